@@ -1,0 +1,1 @@
+"""Exact answers about small associative networks."""

@@ -1,0 +1,1 @@
+"""What a network does: runs, attractors, chains, temperature, barriers."""

@@ -1,0 +1,1 @@
+"""Sheets, exam variants and grading."""

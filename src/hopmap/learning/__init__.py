@@ -1,0 +1,1 @@
+"""From patterns to weights by a rule; unlearning; capacity."""

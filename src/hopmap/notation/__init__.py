@@ -1,0 +1,1 @@
+"""Exact numbers, states, matrices and tables, from text and to text."""

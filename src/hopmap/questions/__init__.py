@@ -1,0 +1,1 @@
+"""The catalogue of asks, and the verdicts on answers to them."""

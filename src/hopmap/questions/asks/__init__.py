@@ -1,0 +1,1 @@
+"""The catalogue entries: each module here lists its own in ``ASKS``."""

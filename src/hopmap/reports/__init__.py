@@ -1,0 +1,1 @@
+"""Composing what the commands print."""

@@ -1,0 +1,1 @@
+"""NumPy kernels over the whole state space, on integers."""

@@ -1,0 +1,1 @@
+"""From wanted states, or an energy polynomial, to weights."""
