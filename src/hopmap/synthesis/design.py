@@ -1,0 +1,115 @@
+"""From wanted states to a network, or to the proof that there is none."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from hopmap.errors import Limit
+from hopmap.synthesis.family import Condition, Family, State, free_family, stability
+from hopmap.synthesis.forms import ONE, Form, Point, satisfies, value
+from hopmap.synthesis.goal import Goal
+from hopmap.synthesis.program import widest
+from hopmap.synthesis.proofs import Contradiction, Proof, refute, shortened
+from hopmap.synthesis.search import Solution, search
+from hopmap.synthesis.tidy import room, smallest
+
+DESIGN_SIZE = Limit(
+    "Designing a network",
+    2_000_000,
+    "terms (patterns × units²)",
+    "A learning rule such as projection stores larger patterns.",
+)
+ONLY_UNITS = Limit(
+    "Ruling out every spurious state", 24, "units", "Name the states that must not be stable."
+)
+HIDDEN_BITS = Limit("Finding hidden bits", 8, "hidden units", "Use fewer, or give their bits.")
+MARGIN_UNKNOWNS = Limit(
+    "The largest margin, exactly", 500, "unknowns", "Ask for small integers instead."
+)
+_MANY_CONDITIONS = 150
+
+
+@dataclass(frozen=True)
+class Design:
+    """Values of the unknowns that meet a goal; `stored` are its patterns with their hidden bits.
+
+    With a `bound`, no values up to that size give a larger margin, for the same hidden bits and
+    the same unit leaving each unwanted state.
+    """
+
+    family: Family
+    values: dict[str, Fraction]
+    stored: tuple[State, ...]
+    bound: int | None = None
+
+    def evaluate(self, form: Form) -> Fraction:
+        return Fraction(value(form, {**self.values, ONE: 1}))
+
+
+def storable(patterns: Sequence[State], low: int) -> bool:
+    """Return whether symmetric weights and thresholds can make all `patterns` strictly stable.
+
+    >>> storable([(0, 1, 0), (1, 1, 1)], low=0), storable([(0, 1, 0), (0, 1, 1)], low=0)
+    (True, False)
+    """
+    return isinstance(attempt(Goal(free_family(len(patterns[0]), low), tuple(patterns))), Solution)
+
+
+def attempt(goal: Goal) -> Solution | Proof:
+    """Return any solution, or any proof that there is none."""
+    family = goal.family
+    DESIGN_SIZE.enforce(len(goal.patterns) * family.size**2)
+    HIDDEN_BITS.enforce(max((pattern.count(None) for pattern in goal.patterns), default=0))
+    if goal.only:
+        ONLY_UNITS.enforce(family.size)
+    return _plain_contradiction(family, goal.required()) or search(goal)
+
+
+def design(goal: Goal, *, widest_margin: bool = False) -> Design | Proof:
+    """Return a network in small numbers or with the largest margin, or a short proof."""
+    family = goal.family
+    if widest_margin:
+        MARGIN_UNKNOWNS.enforce(len(family.names))
+    found = attempt(goal)
+    if not isinstance(found, Solution):
+        return shortened(found, family, goal.required())
+    system = [family.form(condition) for condition in stability(*found.stored)]
+    while True:
+        bound = room(system)[0] if widest_margin else None
+        point = {
+            **dict.fromkeys(family.names, 0),
+            **(widest(system, bound) if bound else smallest(system)),
+        }
+        intruders = goal.intruders(point, found.stored)
+        if not intruders:
+            break
+        # Leaving each as the first solution does keeps the system solvable.
+        system += [_firmest_exit(family, found.point, state) for state in intruders]
+    assert satisfies(point, system)
+    values = {name: Fraction(point[name], point[ONE]) for name in family.names}
+    return Design(family, values, found.stored, bound)
+
+
+def _firmest_exit(family: Family, point: Point, state: State) -> Form:
+    exits = (family.form(Condition(state, unit, supports=False)) for unit in range(family.size))
+    return max(exits, key=lambda form: value(form, point))
+
+
+def _plain_contradiction(family: Family, required: Sequence[Condition]) -> Contradiction | None:
+    """Look where the shortest proofs are, and the cheapest in a large system: at one unit."""
+    by_unit = [required[unit :: family.size] for unit in range(family.size)]
+    for conditions in by_unit:
+        if pair := _opposites(family, conditions):
+            return Contradiction(dict.fromkeys(pair, 1))
+    proofs = (refute(family, conditions) for conditions in by_unit)
+    return next(filter(None, proofs), None) if len(required) > _MANY_CONDITIONS else None
+
+
+def _opposites(family: Family, conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """Return two conditions that ask the same field to be positive and negative, if any."""
+    seen: dict[frozenset[object], Condition] = {}
+    for condition in conditions:
+        field = frozenset(family.net_input(condition.state, condition.unit).items())
+        if seen.setdefault(field, condition).sign != condition.sign:
+            return seen[field], condition
+    return ()

@@ -1,0 +1,68 @@
+"""Linear forms in named unknowns. A system is a list of forms, each of which must be > 0."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from math import gcd, lcm
+
+Rational = int | Fraction
+
+Form = Mapping[str, Rational]
+"""The non-zero coefficients by name; the constant is the coefficient of `ONE`."""
+
+Point = Mapping[str, Rational]
+"""A value for each unknown. That of `ONE` is positive, and is the denominator of the others."""
+
+ONE = ""
+
+
+def combine(terms: Iterable[tuple[Rational, Form]]) -> Form:
+    """Return the sum of the forms, each times its factor.
+
+    >>> combine([(1, {"a": 1, "b": 2}), (-2, {"b": 1, "c": 1})])
+    {'a': 1, 'c': -2}
+    """
+    total: dict[str, Rational] = {}
+    for factor, form in terms:
+        for name, coefficient in form.items():
+            total[name] = total.get(name, 0) + factor * coefficient
+    return {name: coefficient for name, coefficient in total.items() if coefficient}
+
+
+def negated(form: Form) -> Form:
+    return {name: -coefficient for name, coefficient in form.items()}
+
+
+def value(form: Form, point: Point) -> Rational:
+    return sum(coefficient * point[name] for name, coefficient in form.items())
+
+
+def satisfies(point: Point, system: Iterable[Form]) -> bool:
+    return point[ONE] > 0 and all(value(form, point) > 0 for form in system)
+
+
+def whole(values: Iterable[Rational]) -> list[int]:
+    """Return the smallest integers that are a positive multiple of `values`.
+
+    >>> whole([Fraction(2, 3), -4])
+    [1, -6]
+    """
+    numbers = list(values)
+    denominator = lcm(*(number.denominator for number in numbers))
+    integers = [number.numerator * (denominator // number.denominator) for number in numbers]
+    divisor = gcd(*integers) or 1
+    return [integer // divisor for integer in integers]
+
+
+def primitive(form: Form) -> Form:
+    """Return the same inequality in its smallest integers."""
+    return dict(zip(form, whole(form.values()), strict=True))
+
+
+def distinct(system: Iterable[Form]) -> list[Form]:
+    """Return each different inequality once, in its smallest integers."""
+    return list({frozenset(form.items()): form for form in map(primitive, system)}.values())
+
+
+def unknowns(system: Iterable[Form]) -> list[str]:
+    """Return the names that occur, in order of appearance."""
+    return [name for name in dict.fromkeys(name for form in system for name in form) if name != ONE]

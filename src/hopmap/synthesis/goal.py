@@ -1,0 +1,50 @@
+"""What a design must achieve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopmap.space.stable import stable_states
+from hopmap.synthesis.family import Condition, Family, State, stability
+from hopmap.synthesis.forms import Point
+
+Pattern = tuple[int | None, ...]
+"""A wanted state. None is a hidden bit, which may be chosen."""
+
+_MOST_INTRUDERS = 200
+
+
+def complete(pattern: Pattern) -> State | None:
+    """Return `pattern` as a state, unless it has hidden bits."""
+    state = tuple(bit for bit in pattern if bit is not None)
+    return state if len(state) == len(pattern) else None
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`patterns` strictly stable; `unstable`, or with `only` all other states, strictly not."""
+
+    family: Family
+    patterns: tuple[Pattern, ...]
+    only: bool = False
+    unstable: tuple[State, ...] = ()
+
+    def required(self) -> list[Condition]:
+        """Return the conditions that hold whatever is chosen."""
+        return stability(*(state for p in self.patterns if (state := complete(p))))
+
+    def intruders(self, point: Point, stored: Sequence[State]) -> list[State]:
+        """Return unwanted states that no field opposes at `point`, the most stable first."""
+        if not (self.only or self.unstable):
+            return []
+        net = self.family.at(point)
+        states = np.array(self.unstable, dtype=np.int8).reshape(-1, net.size)
+        if self.only:
+            found = np.where(stable_states(net), 1, net.low).astype(np.int8)
+            for state in stored:
+                found = found[(found != state).any(axis=1)]
+            states = np.concatenate((states, found))
+        margins = (np.where(states > 0, 1, -1) * net.fields(states)).min(axis=1)
+        order = np.argsort(-margins, kind="stable")[:_MOST_INTRUDERS]
+        return [tuple(state) for state in states[order[margins[order] >= 0]].tolist()]

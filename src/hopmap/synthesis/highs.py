@@ -1,0 +1,89 @@
+"""HiGHS, the floating-point solver. Whatever it returns is only a proposal."""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+
+import highspy
+
+from hopmap.progress import progress
+from hopmap.synthesis.forms import ONE, Form, Rational
+
+INFINITY = float("inf")
+_LARGEST = 10**9
+MANY_COLUMNS = 300  # From here on, the interior-point method is much the faster.
+
+
+class Model:
+    """Minimise `cost` over named columns within their bounds, with every row ≥ 0."""
+
+    def __init__(self, bounds: Mapping[str, tuple[float, float]], cost: Form) -> None:
+        self._columns = {name: column for column, name in enumerate(bounds)}
+        self._solver = highspy.Highs()
+        self._solver.silent()
+        self._solver.setOptionValue("threads", 1)
+        self._solver.addVars(len(bounds), *zip(*bounds.values(), strict=True))
+        for name, coefficient in cost.items():
+            self._solver.changeColCost(self._columns[name], rough(coefficient))
+
+    def keep(self, count: int) -> None:
+        """Remove every row after the first `count`."""
+        rest = list(range(count, self._solver.getNumRow()))
+        self._solver.deleteRows(len(rest), rest)
+
+    def add(self, rows: Sequence[Form]) -> None:
+        starts = [0, *accumulate(len(row) - (ONE in row) for row in rows)]
+        self._solver.addRows(
+            len(rows),
+            [-rough(row.get(ONE, 0)) for row in rows],
+            [INFINITY] * len(rows),
+            starts[-1],
+            starts[:-1],
+            [self._columns[name] for row in rows for name in row if name != ONE],
+            [rough(c) for row in rows for name, c in row.items() if name != ONE],
+        )
+
+    def solve(self) -> dict[str, float] | None:
+        """Return the best point, if one is found."""
+        self._solver.setOptionValue("presolve", "off")
+        if len(self._columns) < MANY_COLUMNS or self._solver.getBasis().valid:
+            self._solver.setOptionValue("solver", "simplex")
+            self._solver.run()
+        else:
+            self._solver.setOptionValue("solver", "ipm")
+            with progress("Solving the inequalities") as advance:
+                # The callback also lets Python see Ctrl-C.
+                self._solver.cbIpmInterrupt.subscribe(lambda event: advance(1))
+                self._solver.run()
+                self._solver.cbIpmInterrupt.clear()
+        return self._point()
+
+    def solve_in_integers(self, nodes: int) -> dict[str, float] | None:
+        """Return the best integer point that a search of so many nodes finds, if any."""
+        for column in self._columns.values():
+            self._solver.changeColIntegrality(column, highspy.HighsVarType.kInteger)
+        self._solver.setOptionValue("mip_max_nodes", nodes)
+        self._solver.run()
+        return self._point()
+
+    def tight(self) -> tuple[list[int], dict[str, bool]]:
+        """Return the rows that the solution rests on; and the columns, True at an upper bound."""
+        basis, basic = self._solver.getBasis(), highspy.HighsBasisStatus.kBasic
+        rows = [row for row, status in enumerate(basis.row_status) if status != basic]
+        duals = self._solver.getSolution().col_dual
+        columns = zip(self._columns, basis.col_status, duals, strict=False)
+        return rows, {name: dual < 0 for name, status, dual in columns if status != basic}
+
+    def support(self) -> list[int]:
+        """Return the rows whose dual values are not zero."""
+        return [row for row, dual in enumerate(self._solver.getSolution().row_dual) if dual > 1e-9]
+
+    def _point(self) -> dict[str, float] | None:
+        solution = self._solver.getSolution()
+        if not solution.value_valid:
+            return None
+        return dict(zip(self._columns, solution.col_value, strict=True))
+
+
+def rough(number: Rational) -> float:
+    """Return a float near `number`, or the largest that HiGHS works well with."""
+    return float(number if -_LARGEST < number < _LARGEST else _LARGEST if number > 0 else -_LARGEST)

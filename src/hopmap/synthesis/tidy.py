@@ -1,0 +1,75 @@
+"""Choosing, among the solutions of a system, one that is good to look at."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import count
+from math import ceil
+
+from hopmap.synthesis.forms import ONE, Form, Point, combine, primitive, satisfies, unknowns
+from hopmap.synthesis.highs import Model
+from hopmap.synthesis.program import Refutation, constant_size, decide
+
+_MOST_OPTIMISED = 21  # Unknowns: a network of 6 units.
+_DENOMINATORS = (1, 10, 100, 1000)
+_NODES = 200
+_LARGEST = " largest"
+
+
+def smallest(system: Sequence[Form]) -> Point:
+    """Return a solution in small integers, or in few decimals where constants demand them.
+
+    >>> smallest([{"a": 1, "b": -1}, {"b": 1}])
+    {'a': 2, 'b': 1, '': 1}
+    """
+    scalable = not any(ONE in form for form in system)
+    if 0 < len(unknowns(system)) <= _MOST_OPTIMISED:
+        for denominator in _DENOMINATORS[: 1 if scalable else None]:
+            point = _least_integers(system, denominator)
+            if point and satisfies(point, system):
+                return point
+    roundings = _multiples(system) if scalable else _decimals(system)
+    return next(point for point in roundings if satisfies(point, system))
+
+
+def room(system: Sequence[Form]) -> tuple[int, Point]:
+    """Return a bound, not far above the constants if it can be, and a solution within it."""
+    bound, names = ceil(constant_size(system)), unknowns(system)
+    while True:
+        box = [{name: sign, ONE: bound} for name in names for sign in (1, -1)]
+        if not isinstance(point := decide([*system, *box]), Refutation):
+            return bound, point
+        bound *= 2
+
+
+def _least_integers(system: Sequence[Form], denominator: int) -> Point | None:
+    """Propose the numerators whose largest is least, and then whose sum of sizes is."""
+    names = unknowns(system)
+    sizes = {name: f"|{name}|" for name in names}
+    model = Model(
+        dict.fromkeys((*names, *sizes.values(), _LARGEST), (-(10**5), 10**5)),
+        cost=dict.fromkeys(sizes.values(), 1) | {_LARGEST: len(names)},
+    )
+    for form in system:
+        scaled = {**form, ONE: form.get(ONE, 0) * denominator}
+        model.add([combine([(1, primitive(scaled)), (-1, {ONE: 1})])])
+    for name, size in sizes.items():
+        model.add([{size: 1, name: 1}, {size: 1, name: -1}, {_LARGEST: 1, size: -1}])
+    proposal = model.solve_in_integers(_NODES)
+    return proposal and {name: round(proposal[name]) for name in names} | {ONE: denominator}
+
+
+def _multiples(system: Sequence[Form]) -> Iterator[Point]:
+    """Round a central solution ever more finely."""
+    centre = decide(system)
+    assert not isinstance(centre, Refutation)
+    names, largest = unknowns(system), 1
+    top = max((abs(centre[name]) for name in names), default=1)
+    while True:
+        yield {name: round(Fraction(centre[name] * largest, top)) for name in names} | {ONE: 1}
+        largest += 1 + largest // 16
+
+
+def _decimals(system: Sequence[Form]) -> Iterator[Point]:
+    _, centre = room(system)
+    for places in count():
+        yield {name: round(Fraction(x * 10**places, centre[ONE])) for name, x in centre.items()}
