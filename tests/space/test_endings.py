@@ -120,7 +120,7 @@ def test_the_grid_of_a_larger_net_follows_the_unit_rule(tie, low, scale, monkeyp
 
 @pytest.mark.parametrize("tie", ["keep", "coin"])
 def test_forward_and_backward_solutions_agree_on_a_larger_net(tie, monkeypatch):
-    monkeypatch.setattr(endings, "CHUNK", 256)
+    monkeypatch.setattr(endings, "_BATCH_STATES", 256)
     monkeypatch.setattr(balance, "_CACHED_NODES", 16)
     found = all_endings(random_net(10, 2, tie=tie), None)
     shares = found.shares()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import lcm, prod
+from math import gcd, lcm
 
 import numpy as np
 
@@ -15,6 +15,7 @@ _REMEDY = "`attractors`, `basin` and `recall` need no probabilities, and can sti
 LOOP_STATES = Limit("Exact probabilities", 2048, "states that all lead to one another", _REMEDY)
 FRACTION_SIZE = Limit("Exact probabilities", 1000, "MB of fractions", _REMEDY)
 _CACHED_NODES = 512
+_SPARE_BITS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +60,12 @@ class _System:
 
     def solve_singles(self, nodes: IntArray) -> None:
         sums, totals = self._right_sides(nodes), self.totals[nodes].astype(object)
-        if np.count_nonzero(sums % totals):
-            # Rescaling touches every solved node, so take factors for many layers to come.
-            factor = prod(set(totals.tolist())) ** (1 + len(self.solved) // 8)
+        remainders = sums % totals
+        if np.count_nonzero(remainders):
+            pairs = set(zip(totals.tolist(), remainders.tolist(), strict=True))
+            lacking = lcm(*(total // gcd(total, remainder) for total, remainder in pairs))
+            # Rescaling touches every solved node, so take enough for many layers to come.
+            factor = lacking ** (1 + _SPARE_BITS // lacking.bit_length())
             self._rescale(factor)
             sums *= factor
         self.numerators[nodes] = sums // totals

@@ -15,7 +15,6 @@ from hopmap.space.digraph import Digraph
 from hopmap.space.flows import Flow
 from hopmap.space.moves import moves, whole_weight
 from hopmap.space.successors import (
-    CHUNK,
     Blocks,
     block_successors,
     flips_and_ties,
@@ -38,15 +37,15 @@ CHAIN_UNITS = Limit(
     f"{_ONE_STATE}, or use sequential update without coin ties.",
 )
 CHAIN_MOVES = Limit(
-    "Where all runs end, under random update or coin ties",
+    "Where runs end, under random update or coin ties",
     25_000_000,
     "transitions",
-    CHAIN_UNITS.remedy,
+    "Use sequential update without coin ties.",
 )
 REACH = Limit(
     "Following every run that chance allows",
-    250_000_000,
-    "transitions × units that may change",
+    21_000_000,
+    "states × units that may change",
     'With update = "sequential" and no coin ties there is one run, which can be followed.',
 )
 RUN_LENGTH = Limit(
@@ -77,7 +76,6 @@ def all_endings(net: IntegerNet, blocks: Blocks | None) -> Endings:
             codes = np.arange(first, min(first + _BATCH_STATES, len(flips)))
             step = moves(net, blocks, decode(codes, net.size, -1))
             edges.add(codes[step.sources], encode(step.signs), step.weights)
-            CHAIN_MOVES.enforce(edges.count)
             advance(len(codes))
     return edges.endings(len(flips))
 
@@ -102,8 +100,9 @@ def reached_endings(
             states += [*islice(reversed(numbers), len(numbers) - len(states))][::-1]
             edges.add(step.sources + done, np.array(targets, np.int32), step.weights)
             done, rounds = done + len(batch), rounds + 1
-            REACH.enforce(edges.count * net.size)
-            RUN_LENGTH.enforce(rounds * net.size)
+            for limit, amount in ((REACH, len(states)), (RUN_LENGTH, rounds)):
+                if amount * net.size > limit.most:
+                    raise limit.error()
             advance(len(batch))
     return edges.endings(len(states)), _signs(states)
 
@@ -117,8 +116,8 @@ def _flip_graph(flips: IntArray, ties: IntArray | None) -> Digraph:
     degrees = np.bitwise_count(flips).astype(np.int64)
     CHAIN_MOVES.enforce(int(degrees.sum()))
     targets, weights = [], []
-    for first in range(0, len(flips), CHUNK):
-        masks = flips[first : first + CHUNK].astype("<i4").view(np.uint8)
+    for first in range(0, len(flips), _BATCH_STATES):
+        masks = flips[first : first + _BATCH_STATES].astype("<i4").view(np.uint8)
         places = np.unpackbits(masks, bitorder="little").view(bool).nonzero()[0].astype(np.int32)
         sources, bits = (places >> 5) + first, 1 << (places & 31)
         targets.append(sources ^ bits)
@@ -139,6 +138,8 @@ class _Edges:
         sources, targets = sources[moving].astype(np.int32), targets[moving].astype(np.int32)
         self.parts.append((sources, targets, weights[moving]))
         self.count += len(sources)
+        if self.count > CHAIN_MOVES.most:
+            raise CHAIN_MOVES.error()
 
     def endings(self, nodes: int) -> Endings:
         sources, targets, weights = map(np.concatenate, zip(*self.parts, strict=True))
