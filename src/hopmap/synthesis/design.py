@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from hopmap.errors import Limit
-from hopmap.synthesis.family import Condition, Family, State, free_family, stability
+from hopmap.synthesis.family import Condition, Family, Values, free_family, stability
 from hopmap.synthesis.forms import ONE, Form, Point, satisfies, value
 from hopmap.synthesis.goal import Goal
 from hopmap.synthesis.program import widest
@@ -24,7 +24,7 @@ ONLY_UNITS = Limit(
 )
 HIDDEN_BITS = Limit("Finding hidden bits", 8, "hidden units", "Use fewer, or give their bits.")
 MARGIN_UNKNOWNS = Limit(
-    "The largest margin, exactly", 500, "unknowns", "Ask for small integers instead."
+    "The largest margin, exactly", 1_300, "unknowns", "Ask for small integers instead."
 )
 _MANY_CONDITIONS = 150
 
@@ -39,14 +39,14 @@ class Design:
 
     family: Family
     values: dict[str, Fraction]
-    stored: tuple[State, ...]
+    stored: tuple[Values, ...]
     bound: int | None = None
 
     def evaluate(self, form: Form) -> Fraction:
         return Fraction(value(form, {**self.values, ONE: 1}))
 
 
-def storable(patterns: Sequence[State], low: int) -> bool:
+def storable(patterns: Sequence[Values], low: int) -> bool:
     """Return whether symmetric weights and thresholds can make all `patterns` strictly stable.
 
     >>> storable([(0, 1, 0), (1, 1, 1)], low=0), storable([(0, 1, 0), (0, 1, 1)], low=0)
@@ -90,7 +90,7 @@ def design(goal: Goal, *, widest_margin: bool = False) -> Design | Proof:
     return Design(family, values, found.stored, bound)
 
 
-def _firmest_exit(family: Family, point: Point, state: State) -> Form:
+def _firmest_exit(family: Family, point: Point, state: Values) -> Form:
     exits = (family.form(Condition(state, unit, supports=False)) for unit in range(family.size))
     return max(exits, key=lambda form: value(form, point))
 

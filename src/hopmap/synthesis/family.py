@@ -10,13 +10,14 @@ from hopmap.models.integer import IntegerNet, Tie
 from hopmap.notation.integers import integer_type
 from hopmap.synthesis.forms import Form, Point, combine, value, whole
 
-State = tuple[int, ...]
+Values = tuple[int, ...]
+"""A state, as the values of its units."""
 
 
 class Condition(NamedTuple):
     """The field of `unit` (from 0) strictly supports its value in `state`, or opposes it."""
 
-    state: State
+    state: Values
     unit: int
     supports: bool = True
 
@@ -26,7 +27,7 @@ class Condition(NamedTuple):
         return 1 if (self.state[self.unit] > 0) == self.supports else -1
 
 
-def stability(*states: State) -> list[Condition]:
+def stability(*states: Values) -> list[Condition]:
     """Return the conditions under which all of `states` are strictly stable."""
     return [Condition(state, unit) for state in states for unit in range(len(state))]
 
@@ -44,7 +45,7 @@ class Family:
     def size(self) -> int:
         return len(self.thresholds)
 
-    def net_input(self, state: State, unit: int) -> Form:
+    def net_input(self, state: Values, unit: int) -> Form:
         return combine(term for term in zip(state, self.weights[unit], strict=True) if term[0])
 
     def form(self, condition: Condition) -> Form:

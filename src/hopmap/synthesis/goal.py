@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hopmap.space.stable import stable_states
-from hopmap.synthesis.family import Condition, Family, State, stability
+from hopmap.synthesis.family import Condition, Family, Values, stability
 from hopmap.synthesis.forms import Point
 
 Pattern = tuple[int | None, ...]
@@ -15,7 +15,7 @@ Pattern = tuple[int | None, ...]
 _MOST_INTRUDERS = 200
 
 
-def complete(pattern: Pattern) -> State | None:
+def complete(pattern: Pattern) -> Values | None:
     """Return `pattern` as a state, unless it has hidden bits."""
     state = tuple(bit for bit in pattern if bit is not None)
     return state if len(state) == len(pattern) else None
@@ -28,13 +28,13 @@ class Goal:
     family: Family
     patterns: tuple[Pattern, ...]
     only: bool = False
-    unstable: tuple[State, ...] = ()
+    unstable: tuple[Values, ...] = ()
 
     def required(self) -> list[Condition]:
         """Return the conditions that hold whatever is chosen."""
         return stability(*(state for p in self.patterns if (state := complete(p))))
 
-    def intruders(self, point: Point, stored: Sequence[State]) -> list[State]:
+    def intruders(self, point: Point, stored: Sequence[Values]) -> list[Values]:
         """Return unwanted states that no field opposes at `point`, the most stable first."""
         if not (self.only or self.unstable):
             return []

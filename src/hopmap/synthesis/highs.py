@@ -67,11 +67,10 @@ class Model:
 
     def tight(self) -> tuple[list[int], dict[str, bool]]:
         """Return the rows that the solution rests on; and the columns, True at an upper bound."""
-        basis, basic = self._solver.getBasis(), highspy.HighsBasisStatus.kBasic
-        rows = [row for row, status in enumerate(basis.row_status) if status != basic]
-        duals = self._solver.getSolution().col_dual
-        columns = zip(self._columns, basis.col_status, duals, strict=False)
-        return rows, {name: dual < 0 for name, status, dual in columns if status != basic}
+        basis, kinds = self._solver.getBasis(), highspy.HighsBasisStatus
+        rows = [row for row, status in enumerate(basis.row_status) if status != kinds.kBasic]
+        columns = zip(self._columns, basis.col_status, strict=False)
+        return rows, {name: at == kinds.kUpper for name, at in columns if at != kinds.kBasic}
 
     def support(self) -> list[int]:
         """Return the rows whose dual values are not zero."""

@@ -11,7 +11,7 @@ from hopmap.errors import Limit
 from hopmap.models.integer import Tie, can_flip
 from hopmap.notation.integers import IntArray, integer_type, magnitude, widened
 from hopmap.space.codes import decode
-from hopmap.synthesis.family import Family, State
+from hopmap.synthesis.family import Family, Values
 from hopmap.synthesis.forms import ONE, whole
 
 INTERVAL_UNITS = Limit(
@@ -35,7 +35,7 @@ class Interval:
     has_upper: bool = False
 
 
-def stable_intervals(family: Family, tie: Tie) -> dict[Interval, list[State]]:
+def stable_intervals(family: Family, tie: Tie) -> dict[Interval, list[Values]]:
     """Return the longest intervals of the one unknown on which the stable states stay the same.
 
     Each field is linear in the unknown, so each state is stable on one interval. Its ends are

@@ -25,8 +25,6 @@ PROGRAM_UNKNOWNS = Limit(
 # A column takes the place of the constant, so that any solution can be shrunk into the box.
 _UNIT, _MARGIN = " unit", " margin"
 
-Bounds = Mapping[str, tuple[int, int]]
-
 
 @dataclass(frozen=True)
 class Refutation:
@@ -57,27 +55,27 @@ class Program:
 
     def __init__(self, names: Iterable[str], scale: Rational = 1) -> None:
         self._scale = scale
-        self._bounds = dict.fromkeys((*names, _UNIT), (-1, 1))
+        self._columns = [*names, _UNIT]
         self._system: Sequence[Form] = []
         # Row 0 keeps the unit positive; its factor leaves the margin room.
-        self._rows: list[Form] = [{_UNIT: len(self._bounds), _MARGIN: -1}]
-        self._model = _model(self._bounds, self._rows)
+        self._rows: list[Form] = [{_UNIT: len(self._columns), _MARGIN: -1}]
+        self._model = _model(self._columns, self._rows)
 
     def decide(self, system: Sequence[Form]) -> Point | Refutation:
         first = not self._system
         self._load(system)
-        if first and len(self._bounds) >= MANY_COLUMNS:
-            guessed = guess(self._rows, list(self._bounds))
+        if first and len(self._columns) >= MANY_COLUMNS:
+            guessed = guess(self._rows, self._columns)
             if guessed and (point := self._rounded(guessed, margin=0.5)):
                 return point
-        PROGRAM_UNKNOWNS.enforce(len(self._bounds) - 1)
+        PROGRAM_UNKNOWNS.enforce(len(self._columns) - 1)
         proposal = self._model.solve()
         if proposal is not None and proposal[_MARGIN] > 1e-9:
             if point := self._rounded(proposal, proposal[_MARGIN]):
                 return point
         elif refutation := self._refute_part():
             return refutation
-        best = _confirmed(self._model, self._rows, self._bounds)
+        best = _confirmed(self._model, self._rows, self._columns)
         if best.point[_MARGIN] > 0:
             return self._point(best.point)
         used = sorted(row for row in best.multipliers if row > 0)
@@ -91,17 +89,17 @@ class Program:
 
     def _rounded(self, proposal: Mapping[str, float], margin: float) -> Point | None:
         # Rounding this finely moves no row of small coefficients by as much as the margin.
-        fineness = 2 * len(self._bounds) / margin
+        fineness = 2 * len(self._columns) / margin
         point = self._point({name: round(x * fineness) for name, x in proposal.items()})
         return point if satisfies(point, self._system) else None
 
     def _refute_part(self) -> Refutation | None:
         """Spare a large exact solve where the proposed proof involves few of the unknowns."""
-        if len(self._bounds) < MANY_COLUMNS:
+        if len(self._columns) < MANY_COLUMNS:
             return None
         rows = [row - 1 for row in self._model.support() if row > 0]
         part = [self._system[row] for row in rows]
-        if 2 * len(unknowns(part)) < len(self._bounds):
+        if 2 * len(unknowns(part)) < len(self._columns):
             outcome = decide(part)
             if isinstance(outcome, Refutation):
                 return Refutation({rows[row]: y for row, y in outcome.multipliers.items()})
@@ -111,13 +109,13 @@ class Program:
         pairs = enumerate(zip(system, self._system, strict=False))
         shared = min(len(system), len(self._system))
         kept = next((index for index, (new, old) in pairs if new is not old), shared)
-        self._rows[kept + 1 :] = [_row(form, self._scale) for form in system[kept:]]
+        self._rows[kept + 1 :] = [_row(form, self._scale, _UNIT) for form in system[kept:]]
         self._model.keep(kept + 1)
         self._model.add(self._rows[kept + 1 :])
         self._system = list(system)
 
     def _point(self, columns: Point) -> Point:
-        point = {name: columns[name] for name in self._bounds}
+        point = {name: columns[name] for name in self._columns}
         unit = Fraction(point.pop(_UNIT)) / self._scale
         return dict(zip((*point, ONE), whole((*point.values(), unit)), strict=True))
 
@@ -127,40 +125,38 @@ def widest(system: Sequence[Form], bound: Rational) -> Point:
 
     The system must have a solution within that bound.
     """
-    names = unknowns(system)
-    bounds = dict.fromkeys(names, (-1, 1)) | {_UNIT: (1, 1)}
-    rows = [_row(form, bound) for form in system]
-    model = _model(bounds, rows)
+    names, rows = unknowns(system), [_row(form, bound, ONE) for form in system]
+    model = _model(names, rows)
     model.solve()
-    best = _confirmed(model, rows, bounds).point
+    best = _confirmed(model, rows, names).point
     return {name: best[name] * bound for name in names} | {ONE: 1}
 
 
-def _row(form: Form, scale: Rational) -> Form:
+def _row(form: Form, scale: Rational, unit: str) -> Form:
+    """Return `form` less the margin, with its constant scaled down and moved to `unit`."""
     row = {**form, _MARGIN: -1}
     if ONE in row:
-        row[_UNIT] = Fraction(row.pop(ONE)) / scale
+        row[unit] = Fraction(row.pop(ONE)) / scale
     return row
 
 
-def _model(bounds: Bounds, rows: Sequence[Form]) -> Model:
-    model = Model({**bounds, _MARGIN: (-INFINITY, INFINITY)}, cost={_MARGIN: -1})
+def _model(columns: Sequence[str], rows: Sequence[Form]) -> Model:
+    bounds = dict.fromkeys(columns, (-1.0, 1.0)) | {_MARGIN: (-INFINITY, INFINITY)}
+    model = Model(bounds, cost={_MARGIN: -1})
     model.add(rows)
     return model
 
 
-def _confirmed(model: Model, rows: Sequence[Form], bounds: Bounds) -> Vertex:
+def _confirmed(model: Model, rows: Sequence[Form], columns: Sequence[str]) -> Vertex:
     """Return the exact optimum, from the basis that HiGHS ended at if that is sound."""
-    constraints, lower = list(rows), {}
-    for name, (least, most) in bounds.items():
-        lower[name] = len(constraints)
-        constraints += [{name: 1, ONE: -least}, {name: -1, ONE: most}]
-    names = [*bounds, _MARGIN]
+    constraints = [*rows, *({name: sign, ONE: 1} for name in columns for sign in (1, -1))]
+    lower = {name: len(rows) + 2 * index for index, name in enumerate(columns)}
+    names = [*columns, _MARGIN]
     tight, at_top = model.tight()
     basis = tight + [lower[name] + top for name, top in at_top.items() if name in lower]
     best = maximize(constraints, names, basis) if len(basis) == len(names) else None
     # Any one row bounds the margin, with each unknown pushed the way that raises that row.
-    corner = [0, *(lower[name] + (rows[0].get(name, 0) > 0) for name in bounds)]
+    corner = [0, *(lower[name] + (rows[0].get(name, 0) > 0) for name in columns)]
     best = best or maximize(constraints, names, corner)
     assert best is not None
     return best

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hopmap.synthesis.family import Condition, Family, State, stability
+from hopmap.synthesis.family import Condition, Family, Values, stability
 from hopmap.synthesis.goal import Pattern
 from hopmap.synthesis.program import Refutation, decide
 
@@ -21,7 +21,7 @@ class Contradiction:
 class Escape:
     """`state` must not be stable, so one of its units is opposed by its field."""
 
-    state: State
+    state: Values
 
     def option(self, unit: int) -> list[Condition]:
         return [Condition(self.state, unit, supports=False)]
@@ -35,7 +35,7 @@ class Completion:
     """`pattern` must be stable with some hidden bits, so one of `states` is stable."""
 
     pattern: Pattern
-    states: tuple[State, ...]
+    states: tuple[Values, ...]
 
     def option(self, index: int) -> list[Condition]:
         return stability(self.states[index])

@@ -14,7 +14,7 @@ from itertools import chain, product
 
 from hopmap.errors import Limit
 from hopmap.progress import progress
-from hopmap.synthesis.family import Condition, Family, State, stability
+from hopmap.synthesis.family import Condition, Family, Values, stability
 from hopmap.synthesis.forms import Point, value
 from hopmap.synthesis.goal import Goal, Pattern, complete
 from hopmap.synthesis.program import Program, Refutation, constant_size
@@ -35,7 +35,7 @@ class Solution:
     """A point that meets the goal, the patterns with their hidden bits, and what was assumed."""
 
     point: Point
-    stored: tuple[State, ...]
+    stored: tuple[Values, ...]
     assumed: tuple[Condition, ...]
 
 
@@ -78,7 +78,7 @@ class _Search:
                 elif proof := self.retreat(named(outcome, assumed)):
                     return proof
                 elif (failures := failures + 1) > patience:
-                    self.path, failures, patience = [], 0, patience * 3 // 2
+                    self.path, failures, patience = [], 0, patience * 3 // 2 + 1
         raise SEARCH_STEPS.error()
 
     def retreat(self, proof: Proof) -> Proof | None:
@@ -97,7 +97,7 @@ class _Search:
             self.path.pop()
         return proof
 
-    def stored(self) -> dict[Pattern, State]:
+    def stored(self) -> dict[Pattern, Values]:
         """Return the state that stands for each pattern, as far as the hidden bits are chosen."""
         chosen = {
             branch.choice.pattern: branch.choice.states[branch.current]
@@ -121,7 +121,7 @@ class _Search:
         return True
 
 
-def _hidden_bits(family: Family, pattern: Pattern, stored: Sequence[State]) -> _Branch:
+def _hidden_bits(family: Family, pattern: Pattern, stored: Sequence[Values]) -> _Branch:
     """Try first the bits that keep the pattern farthest from the others."""
     states = tuple(product(*((family.low, 1) if bit is None else (bit,) for bit in pattern)))
     spread = [sorted(_distance(state, other) for other in stored) for state in states]
@@ -129,7 +129,7 @@ def _hidden_bits(family: Family, pattern: Pattern, stored: Sequence[State]) -> _
     return _Branch(Completion(pattern, states), order)
 
 
-def _way_out(family: Family, point: Point, state: State, stored: Sequence[State]) -> _Branch:
+def _way_out(family: Family, point: Point, state: Values, stored: Sequence[Values]) -> _Branch:
     """Try first the units that lead toward the nearest pattern, the least firmly held first."""
     nearest = min(stored, key=lambda other: _distance(state, other), default=state)
     holds = [value(family.form(condition), point) for condition in stability(state)]
@@ -137,5 +137,5 @@ def _way_out(family: Family, point: Point, state: State, stored: Sequence[State]
     return _Branch(Escape(state), order)
 
 
-def _distance(state: State, other: State) -> int:
+def _distance(state: Values, other: Values) -> int:
     return sum(a != b for a, b in zip(state, other, strict=True))
