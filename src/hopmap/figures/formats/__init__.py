@@ -1,0 +1,1 @@
+"""A drawing written out as SVG, PDF, PNG, DOT or TikZ."""

@@ -1,0 +1,158 @@
+"""A drawing as TikZ to edit by hand: styles at the top, named nodes, edges that follow them."""
+
+import re
+
+from hopmap.figures import style
+from hopmap.figures.formats.numerals import numeral, pair
+from hopmap.figures.geometry import DOUBLE_GAP, LEADING, Drawing, Edge, Label, Line, Node, Text
+from hopmap.figures.style import INK, Pen
+from hopmap.notation.escaping import latex_text
+
+_COLOURS = {
+    value: "hop" + name.title().replace("_", "")
+    for name, value in vars(style).items()
+    if name.isupper() and isinstance(value, str)
+}
+_MARKS = {
+    "●": r"\unitOn{}",
+    "○": r"\unitOff{}",
+    "▼": r"$\blacktriangledown$",
+    "△": r"$\vartriangle$",
+}
+_ANCHORS = {"middle": "center", "start": "west", "end": "east"}
+
+_DOCUMENT = r"""% Compiles alone. In Beamer, load standalone and the packages below, then:
+%   \includestandalone[width=\linewidth,height=0.8\textheight,keepaspectratio]{this-file}
+\documentclass[border=8pt]{standalone}
+\usepackage{amssymb,iftex,tikz}
+\iftutex
+  \usepackage{fontspec}
+  \IfFontExistsTF{DejaVu Sans}{\setsansfont{DejaVu Sans}}{}
+\else
+  \usepackage[ENCODINGS]{fontenc}
+  \usepackage{lmodern}
+\fi
+\begin{document}
+"""
+_SETUP = r"""\begin{tikzpicture}[x=1pt, y=-1pt]
+  \usepgflibrary{arrows.meta,shapes.misc}
+  \def\unitOn{\scalebox{1.7}{\raisebox{-0.08em}{$\bullet$}}}
+  \def\unitOff{\scalebox{1.7}{\raisebox{-0.08em}{$\circ$}}}"""
+
+
+def to_tikz(drawing: Drawing) -> str:
+    """Return a standalone LaTeX document."""
+    picture = tikz_picture(drawing)
+    preamble = _DOCUMENT.replace("ENCODINGS", "T1")
+    if re.search("[\u0400-\u04ff]", picture):
+        preamble = _DOCUMENT.replace("ENCODINGS", "T1,T2A").replace("  \\usepackage{lmodern}\n", "")
+    return f"{preamble}{picture}\\end{{document}}\n"
+
+
+def tikz_picture(drawing: Drawing) -> str:
+    """Return just the ``tikzpicture``, for a document that loads ``tikz`` and ``amssymb``."""
+    # A label is a node on its edge's path. Drawing those last keeps other edges off them.
+    body = [
+        "% Axis and legend lines",
+        *map(_path, drawing.rules),
+        "% Nodes: move one, and its edges follow",
+        *map(_node, drawing.nodes),
+        "% Edges",
+        *(_path(edge, f"e{number}") for number, edge in enumerate(drawing.edges, 1)),
+        "% Labels",
+        *(
+            rf"\node[on edge, {_font(edge.text[0])}] at (e{number}) {{{_text(edge.text)}}};"
+            for number, edge in enumerate(drawing.edges, 1)
+            if edge.text
+        ),
+        *map(_label, drawing.labels),
+    ]
+    styles = _styles(drawing)
+    used = set(re.findall(r"hop[A-Z]\w+", "".join(styles + body)))
+    colours = [
+        rf"\definecolor{{{name}}}{{HTML}}{{{value[1:].upper()}}}"
+        for value, name in _COLOURS.items()
+        if name in used
+    ]
+    return "\n  ".join([_SETUP, *colours, *styles, *body]) + "\n\\end{tikzpicture}\n"
+
+
+def _styles(drawing: Drawing) -> list[str]:
+    styles = {
+        "every node": "inner sep=0pt, align=center, text=hopInk",
+        "pt": rf"font=\sffamily\fontsize{{#1}}{{\dimexpr#1pt*{round(10 * LEADING)}/10}}\selectfont",
+        "on edge": "fill=white, inner sep=1pt",
+    }
+    for node in drawing.nodes:
+        styles.setdefault(node.look.name, _look(node))
+    entries = [f"  {name}/.style={{{options}}}," for name, options in styles.items()]
+    size = "  size/.style args={#1 by #2}{minimum width=#1pt, minimum height=#2pt, outer sep=2pt},"
+    return [r"\tikzset{", *entries, size, "}"]
+
+
+def _look(node: Node) -> str:
+    look = node.look
+    shape = {
+        "rounded": "rounded corners=6pt",
+        "box": "rectangle",
+        "circle": "rounded rectangle",
+        "octagon": "chamfered rectangle, chamfered rectangle sep=3pt",
+    }[look.shape]
+    double = f", double, double distance={numeral(DOUBLE_GAP - look.pen.width)}pt" * look.double
+    return f"{shape}, fill={_COLOURS[look.fill]}, {_pen(look.pen)}{double}"
+
+
+def _pen(pen: Pen) -> str:
+    options = f"draw={_COLOURS[pen.colour]}, line width={numeral(pen.width)}pt"
+    if pen.pattern:
+        options += ", dash pattern=on {}pt off {}pt".format(*map(numeral, pen.pattern))
+    return options
+
+
+def _node(node: Node) -> str:
+    options = [node.look.name, f"size={pair(node.box.size, ' by ')}"]
+    options += [_font(line) for line in node.text[:1]]
+    place = f"({node.key}) at ({pair(node.box.centre)})"
+    return rf"\node[{', '.join(options)}] {place} {{{_text(node.text)}}};"
+
+
+def _path(edge: Edge, label_name: str = "") -> str:
+    start, one, two, end = map(pair, edge.curve)
+    start, end = edge.ends or (start, end)
+    way = "--" if edge.is_straight else f".. controls ({one}) and ({two}) .."
+    options = _pen(edge.pen)
+    if edge.heads != ("none", "none"):
+        size = f"length={numeral(edge.head_length)}pt, width={numeral(0.72 * edge.head_length)}pt"
+        tail, head = (_head(kind, size) for kind in edge.heads)
+        options += f", {tail}-{head}"
+    spot = f" coordinate[pos={edge.along:.2f}] ({label_name})" * bool(edge.text)
+    return rf"\draw[{options}] ({start}) {way} ({end}){spot};"
+
+
+def _head(kind: str, size: str) -> str:
+    return "" if kind == "none" else f"{{Triangle[{size}{', open' * (kind == 'open')}]}}"
+
+
+def _label(label: Label) -> str:
+    options = ["on edge"] * label.backed + [f"anchor={_ANCHORS[label.align]}", _font(label.text[0])]
+    return rf"\node[{', '.join(options)}] at ({pair(label.at)}) {{{_text(label.text)}}};"
+
+
+def _font(line: Line) -> str:
+    return f"pt={numeral(line.size)}"
+
+
+def _text(text: Text) -> str:
+    return r"\\".join(_line(line, text[0].size) for line in text)
+
+
+def _line(line: Line, usual_size: float) -> str:
+    pieces = re.split(f"([{''.join(_MARKS)}])", line.text)
+    words = "".join(_MARKS.get(piece) or latex_text(piece) for piece in pieces) or r"\strut"
+    if line.bold:
+        words = rf"\textbf{{{words}}}"
+    if line.colour != INK:
+        words = rf"\textcolor{{{_COLOURS[line.colour]}}}{{{words}}}"
+    if line.size != usual_size:
+        words = rf"{{\fontsize{{{numeral(line.size)}}}{{0}}\selectfont {words}}}"
+    return words

@@ -1,0 +1,1 @@
+"""The views that are graphs: map, reach, cube, barriers and network."""

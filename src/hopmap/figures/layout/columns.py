@@ -1,0 +1,129 @@
+"""Choose each node's x, given its height, so that straight edges read well.
+
+Several arrangements are annealed at once on a grid of columns, and the best is kept. Costs are
+integers and the noise is seeded, so every machine finds the same one.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.int32]
+
+_GAP = 26
+_HEADS = 34
+_SWEEPS = 44
+_HOT, _COLD = 260.0, 6.0
+_WORK = 110_000
+
+# What each flaw costs.
+_CROSSING = 100
+_THROUGH_NODE = ((5, 330), (20, 110))  # By the clearance that is missed.
+_NO_ROOM_FOR_LABEL = 700
+_OVERLAP = 4000
+
+
+def choose_columns(
+    heights: Sequence[int], pairs: Sequence[tuple[int, int]], node: complex, label: complex
+) -> list[int]:
+    """Return an x for each node, where all nodes have size `node` and `pairs` of them are joined.
+
+    No two nodes get the same place; whatever else is left too tight, `fit` repairs.
+    """
+    y = np.array(heights, np.int32)
+    ends = np.array(pairs, np.int32).reshape(-1, 2)
+    columns = _columns(heights, pairs, node, label)
+    costs = _Costs(y, ends, columns, node, label)
+    trials = max(1, min(24, _WORK // (len(y) * len(columns) * (len(pairs) + 1))))
+    random = np.random.RandomState(0)  # NumPy promises that this generator's stream never changes.
+    chosen = random.randint(len(columns), size=(trials, len(y)))
+    paid = np.zeros_like(chosen)
+    for sweep, heat in enumerate([*np.geomspace(_HOT, _COLD, _SWEEPS), 0, 0]):
+        # While it is hot, nodes may slip through each other.
+        overlap = int(_OVERLAP * ((sweep + 12) / (_SWEEPS + 12)) ** 2)
+        for moved in range(len(y)):
+            cost = costs.of_moving(moved, columns[chosen], overlap)
+            chosen[:, moved] = (cost - heat * random.gumbel(size=cost.shape)).argmin(axis=1)
+            paid[:, moved] = cost[np.arange(trials), chosen[:, moved]]
+    best = columns[chosen[paid.sum(axis=1).argmin()]]
+    return [int(x) for x in best - best.min()]
+
+
+def _columns(
+    heights: Sequence[int], pairs: Sequence[tuple[int, int]], node: complex, label: complex
+) -> Integers:
+    """Return enough columns, half a node apart, for the fullest row and for the eye."""
+    pitch = ceil((node.real + _GAP) / 2)
+    level = Counter(heights[a] for a, b in pairs if heights[a] == heights[b])
+    extra = ceil((label.real + _HEADS - _GAP) / pitch)
+    rows = Counter(heights).items()
+    # Joined nodes in one row want room for a label, unless that makes a full row wider still.
+    fullest = max(
+        min(2 * count + extra * min(level[y], count - 1), max(2 * count + 2, 18)) + 1
+        for y, count in rows
+    )
+    return pitch * np.arange(max(fullest, ceil(4.6 * sqrt(len(heights)))), dtype=np.int32)
+
+
+@dataclass(frozen=True)
+class _Costs:
+    y: Integers
+    ends: Integers
+    columns: Integers
+    node: complex
+    label: complex
+
+    def of_moving(self, moved: int, x: Integers, overlap: int) -> NDArray[np.int64]:
+        """Return the cost of the node `moved` in each column, for each arrangement (row of x)."""
+        touching = (self.ends == moved).any(axis=1)
+        near = self.ends[touching].sum(axis=1) - moved
+        a, b = self.ends[~touching].T
+        # From here on the moved node is the origin. Axes: arrangement, column, node or edge.
+        dx, dy = x[:, None, :] - self.columns[:, None], self.y - self.y[moved]
+        dx[..., moved] = 0
+        ex, ey = dx[..., near, None], dy[near, None]
+        side_of_own = ex * dy - ey * dx[:, :, None]
+        between = dx[:, :, None] * (dx[:, :, None] - ex) + dy * (dy - ey) < 0
+        cost = self._grazing(side_of_own, between, ex, ey).sum(axis=-1)
+
+        ax, bx = dx[..., a], dx[..., b]
+        side_of_other = ax * dy[b] - dy[a] * bx
+        cost += self._grazing(side_of_other, ax * bx + dy[a] * dy[b] < 0, bx - ax, dy[b] - dy[a])
+
+        sides = np.sign(side_of_own).astype(np.int8)
+        far_end = (ax[:, :1, None] - ex[:, :1]) * (dy[b] - ey)
+        far_end -= (dy[a] - ey) * (bx[:, :1, None] - ex[:, :1])
+        parted = (side_of_other > 0)[:, :, None] != (far_end > 0)
+        cost += _CROSSING * (parted & (sides[..., a] * sides[..., b] < 0)).sum(axis=(2, 3))
+        return cost + self._spacing(dx, dy, near, moved, overlap)
+
+    def _grazing(
+        self, side: Integers, between: NDArray[np.bool_], dx: Integers, dy: Integers
+    ) -> NDArray[np.int64]:
+        """Cost the nodes near lines of direction (dx, dy); `side` is their cross product."""
+        cost = np.zeros(side.shape[:-1], np.int64)
+        for clearance, price in _THROUGH_NODE:
+            half_width, half_height = self.node.real / 2, self.node.imag / 2
+            reach = int(half_width + clearance) * abs(dy) + int(half_height + clearance) * abs(dx)
+            cost += price * (between & (abs(side) < reach)).sum(axis=-1)
+        return cost
+
+    def _spacing(
+        self, dx: Integers, dy: Integers, near: Integers, moved: int, overlap: int
+    ) -> NDArray[np.int64]:
+        """Cost long edges, edges too short for a label, and nodes on top of each other."""
+        across, down, others = abs(dx), abs(dy), np.arange(len(dy)) != moved
+        room = self.node + self.label + _HEADS * (1 + 1j)
+        cramped = (across[..., near] < room.real) & (down[near] < room.imag)
+        in_row = others & (down < self.node.imag + 10)
+        cost: NDArray[np.int64] = (
+            (across[..., near] ** 2).sum(axis=-1) // int(9 * self.node.real)
+            + _NO_ROOM_FOR_LABEL * cramped.sum(axis=-1)
+            + overlap * (in_row & (across < self.node.real + 10)).sum(axis=-1)
+            + 10**6 * (others & (down == 0) & (across == 0)).any(axis=-1)
+        )
+        return cost

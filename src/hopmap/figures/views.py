@@ -1,0 +1,110 @@
+"""The table of views, and `draw`, which picks one."""
+
+from dataclasses import dataclass, replace
+from importlib import import_module
+
+from hopmap.errors import InputError, located
+from hopmap.figures.figure import Figure
+from hopmap.figures.options import Options, read_options
+from hopmap.models.conventions import KEYS
+from hopmap.models.network import Network
+from hopmap.networks.build import vary
+from hopmap.notation.lists import read_choice, read_items
+from hopmap.notation.style import listed
+
+COMMON_OPTIONS = ("title", "caption", "labels", "digits", "decimal_comma")
+LARGEST_MAP = 5
+
+
+@dataclass(frozen=True)
+class View:
+    """A view is the function ``draw(network, options) -> Figure`` of a module of this package.
+
+    It takes networks of these `kinds`, and these `options` beside the common ones.
+    """
+
+    module: str
+    summary: str
+    kinds: tuple[str, ...]
+    options: tuple[str, ...] = ()
+
+
+_RUN = ("state", "run", "steps", "seed")
+
+VIEWS = {
+    "map": View(
+        "graphs.state_map",
+        "Every state at the height of its energy, with the transitions.",
+        ("hopfield", "bam"),
+        ("temperature", *_RUN, "blank", "true_scale"),
+    ),
+    "cube": View(
+        "graphs.cube",
+        "The states as the corners of a square, a cube or two cubes.",
+        ("hopfield",),
+        ("temperature", *_RUN, "blank"),
+    ),
+    "reach": View(
+        "graphs.reach",
+        "The states that one start can reach at T = 0.",
+        ("hopfield", "bam"),
+        (*_RUN, "blank", "true_scale"),
+    ),
+    "barriers": View(
+        "graphs.barriers",
+        "The tree of minima and the barriers between them, with basin bars.",
+        ("hopfield",),
+        ("true_scale",),
+    ),
+    "network": View(
+        "graphs.network",
+        "The units with their weights and thresholds.",
+        ("hopfield", "bam", "hamming", "maxnet", "continuous"),
+    ),
+}
+
+
+def draw(network: Network, view: str | None = None, **options: object) -> Figure:
+    """Return a figure of a network. Without a `view`, the best for its kind and size is chosen.
+
+    Takes the fields of `Options`, conventions such as ``tie="on"``, and the units' `names`.
+    """
+    given = {key: value for key, value in options.items() if value is not None}
+    network = vary(network, {key: given.pop(key) for key in KEYS if key in given})
+    if "names" in given:
+        network = replace(network, names=tuple(map(str, read_items(given.pop("names")))))
+    settings = read_options(given)
+    with located("view"):
+        name = read_choice(view, VIEWS) if view else best_view(network, settings)
+    if not any(settings.temperature):
+        given.pop("temperature", None)
+    _check(name, network, [key for key, value in given.items() if value is not False])
+    module = import_module(f"hopmap.figures.{VIEWS[name].module}")
+    figure: Figure = module.draw(network, settings)
+    return figure
+
+
+def best_view(network: Network, options: Options) -> str:
+    size = getattr(network, "size", 0)
+    if network.kind not in VIEWS["map"].kinds or network.symbols:
+        return "network"
+    if size <= LARGEST_MAP:
+        return "map"
+    return "reach" if options.state is not None else "barriers"
+
+
+def _check(name: str, network: Network, options: list[str]) -> None:
+    view = VIEWS[name]
+    suitable = {other: entry for other, entry in VIEWS.items() if network.kind in entry.kinds}
+    if name not in suitable:
+        raise InputError(
+            f"the view '{name}' does not show a {network.kind} network. "
+            f"Use {listed(suitable, 'or')}."
+        )
+    for option in options:
+        if option not in COMMON_OPTIONS + view.options:
+            takers = [other for other, entry in suitable.items() if option in entry.options]
+            remedy = f", or use the view {listed(takers, 'or')}" if takers else ""
+            raise InputError(
+                f"{option}: the view '{name}' has no use for it. Leave it out{remedy}."
+            )
