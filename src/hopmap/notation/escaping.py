@@ -1,0 +1,117 @@
+"""Plain text made safe for each format, so that users' text stays text."""
+
+import re
+import unicodedata
+
+_LATEX_TEXT = {
+    **{mark: "\\" + mark for mark in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    # Braces stop "--" from becoming a dash, and "[" or "*" from joining a line break.
+    "-": "{-}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+}
+_LATEX_MATHS = {
+    "−": "-",
+    "·": r"\cdot",
+    "×": r"\times",
+    "±": r"\pm",
+    "≈": r"\approx",
+    "≠": r"\neq",
+    "≤": r"\leq",
+    "≥": r"\geq",
+    "→": r"\rightarrow",
+    "←": r"\leftarrow",
+    "↔": r"\leftrightarrow",
+    "⇒": r"\Rightarrow",
+    "∞": r"\infty",
+    "∈": r"\in",
+    "∅": r"\emptyset",
+    "∫": r"\int",
+    "√": r"\surd",
+    "⟨": r"\langle",
+    "⟩": r"\rangle",
+    "●": r"\bullet",
+    "○": r"\circ",
+    "½": r"\frac{1}{2}",
+    "λ": r"\lambda",
+    "ε": r"\varepsilon",
+    **{letter: "\\" + unicodedata.name(letter).split()[-1].lower() for letter in "αβγδηθμπρστφξω"},
+    **{letter: "\\" + unicodedata.name(letter).split()[-1].title() for letter in "ΔΘΠΣΦ"},
+}
+_LATEX = str.maketrans(
+    _LATEX_TEXT | {mark: rf"\ensuremath{{{name}}}" for mark, name in _LATEX_MATHS.items()}
+)
+_SCRIPTS = {"_": "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙₚ₊₋", "^": "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀⁿᵏ⁺⁻"}
+
+_ASCII = {
+    "−": "-",
+    "–": "-",
+    "·": "*",
+    "×": "x",
+    "±": "+/-",
+    "≈": "~",
+    "≠": "!=",
+    "≤": "<=",
+    "≥": ">=",
+    "→": "->",
+    "←": "<-",
+    "↔": "<->",
+    "⇒": "=>",
+    "∞": "inf",
+    "½": "1/2",
+    "●": "#",
+    "○": ".",
+    "─": "-",
+    "Σ": "sum",
+    "Δ": "d",
+    "θ": "t",
+    "⟨": "<",
+    "⟩": ">",
+}
+
+
+def latex_text(text: str) -> str:
+    r"""Return `text` for a LaTeX document that loads ``fontenc`` with T1, or ``fontspec``.
+
+    >>> print(latex_text("w₁₂ ≥ 50%"))
+    w\ensuremath{_{12}} \ensuremath{\geq} 50\%
+    """
+    text = text.translate(_LATEX)
+    for mark, letters in _SCRIPTS.items():
+        runs = re.split(f"([{letters}]+)", text)
+        runs[1::2] = [
+            rf"\ensuremath{{{mark}{{{unicodedata.normalize('NFKC', run).replace('−', '-')}}}}}"
+            for run in runs[1::2]
+        ]
+        text = "".join(runs)
+    return text
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<|$~&]|^[#>]|^[-+](?= )", r"\\\g<0>", " ".join(text.splitlines()))
+
+
+def spreadsheet_text(text: str) -> str:
+    """Return a CSV cell that no spreadsheet runs. Signs and digits alone call nothing."""
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{text}" if is_formula and not re.fullmatch(r"[-+?\d.,/e ]+", text) else text
+
+
+def ascii_text(text: str) -> str:
+    """Return the nearest ASCII, for a console that lacks a character."""
+    pieces = []
+    for character in text:
+        plain = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+        name = _LATEX_MATHS.get(character, "").removeprefix("\\").removeprefix("var")
+        escaped = character.encode("ascii", "backslashreplace").decode()
+        pieces.append(_ASCII.get(character) or plain or name or escaped)
+    return "".join(pieces)

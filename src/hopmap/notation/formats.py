@@ -1,0 +1,156 @@
+"""Blocks rendered as text, JSON, CSV, Markdown, LaTeX or HTML."""
+
+import csv
+import io
+import json
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
+
+from hopmap.notation.document import Block, Heading, Lines, Paragraph, Table
+from hopmap.notation.escaping import latex_text, markdown_text, spreadsheet_text
+from hopmap.notation.lists import read_choice
+
+_GAP = "  "
+_PROSE_WIDTH = 100
+_NUMERIC = re.compile(r"[-+≈]?\d[-\d.,/e]*%?|-?")
+
+
+def render(blocks: Sequence[Block], format: str = "text", width: int | None = None) -> str:
+    """Return the blocks in a format. Text is folded to `width`, if given, and never cut."""
+    format = read_choice(format, ("text", "json", *_RENDERERS), "format")
+    if format == "json":
+        return json_text(
+            [{"type": type(block).__name__.lower(), **vars(block)} for block in blocks]
+        )
+    if format == "text":
+        return "\n\n".join("\n".join(_text(block, width)) for block in blocks) + "\n"
+    return "\n\n".join("\n".join(_RENDERERS[format](block)) for block in blocks) + "\n"
+
+
+def json_text(content: object) -> str:
+    return json.dumps(content, indent=2) + "\n"
+
+
+def numeric_columns(table: Table) -> list[bool]:
+    """Return which columns hold numbers, and so are aligned on the right."""
+    return [
+        index >= table.keys and all(_NUMERIC.fullmatch(row[index]) for row in table.rows[:100])
+        for index in range(len(table.columns))
+    ]
+
+
+def _folded(text: str, width: int | None, indent: str = "") -> list[str]:
+    width = min(width or _PROSE_WIDTH, _PROSE_WIDTH)
+    return textwrap.wrap(
+        text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def _text(block: Block, width: int | None) -> Iterator[str]:
+    match block:
+        case Heading(text):
+            lines = _folded(text, width)
+            yield from (*lines, "=" * max(map(len, lines), default=0))
+        case Paragraph(text):
+            yield from _folded(text, width)
+        case Lines(lines):
+            for line in lines:
+                yield from _folded(line, width, "    ") if width and len(line) > width else [line]
+        case Table():
+            yield from _folded(block.title, width)
+            yield from _text_table(block, width)
+            yield from _folded(block.caption, width)
+
+
+def _text_table(table: Table, width: int | None) -> Iterator[str]:
+    """Columns that do not fit continue in another table below, with the keys repeated."""
+    widths = [max(map(len, column)) for column in zip(table.columns, *table.rows, strict=True)]
+    keys, numeric = list(range(table.keys)), numeric_columns(table)
+    pages = [list(keys)]
+    for index in range(table.keys, len(widths)):
+        needed = sum(widths[i] + len(_GAP) for i in pages[-1]) + widths[index]
+        if width and needed > width and pages[-1] != keys:
+            pages.append(list(keys))
+        pages[-1].append(index)
+    for page in pages:
+        line = _GAP.join(f"{{{i}:{'>' if numeric[i] else '<'}{widths[i]}}}" for i in page)
+        if page is not pages[0]:
+            yield ""
+        for row in (table.columns, ["─" * min(n, width or n) for n in widths], *table.rows):
+            yield line.format(*row).rstrip()
+
+
+def _csv(block: Block) -> Iterator[str]:
+    rows: Sequence[Sequence[str]]
+    match block:
+        case Heading(text) | Paragraph(text):
+            rows = [[text]]
+        case Lines(lines):
+            rows = [[line] for line in lines]
+        case Table(columns, body, title, caption):
+            rows = [*[[title]] * bool(title), columns, *body, *[[caption]] * bool(caption)]
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(map(spreadsheet_text, row) for row in rows)
+    yield stream.getvalue().rstrip("\n")
+
+
+def _markdown(block: Block) -> Iterator[str]:
+    match block:
+        case Heading(text):
+            yield f"## {markdown_text(text)}"
+        case Paragraph(text):
+            yield markdown_text(text)
+        case Lines(lines):
+            yield from (f"- {markdown_text(line)}" for line in lines)
+        case Table(columns, rows, title, caption):
+            yield from [f"**{markdown_text(title)}**", ""] * bool(title)
+            rule = ["--:" if numeric else ":--" for numeric in numeric_columns(block)]
+            yield from (f"| {' | '.join(map(markdown_text, r))} |" for r in (columns, rule, *rows))
+            yield from ["", markdown_text(caption)] * bool(caption)
+
+
+def _latex(block: Block) -> Iterator[str]:
+    match block:
+        case Heading(text):
+            yield rf"\subsection*{{{latex_text(text)}}}"
+        case Paragraph(text):
+            yield latex_text(text)
+        case Lines(lines):
+            yield from (rf"\noindent {latex_text(line)}\par" for line in lines)
+        case Table(columns, rows, title, caption):
+            yield from [rf"\noindent\textbf{{{latex_text(title)}}}\par\nopagebreak"] * bool(title)
+            alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(block))
+            header, *body = (" & ".join(map(latex_text, r)) + r" \\" for r in (columns, *rows))
+            yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *body)
+            yield from (r"\hline", r"\end{tabular}")
+            yield from ["", latex_text(caption)] * bool(caption)
+
+
+def _html(block: Block) -> Iterator[str]:
+    match block:
+        case Heading(text):
+            yield f"<h3>{escape(text)}</h3>"
+        case Paragraph(text):
+            yield f"<p>{escape(text)}</p>"
+        case Lines(lines):
+            yield f"<p>{'<br>'.join(map(escape, lines))}</p>"
+        case Table(columns, rows, title, caption):
+            sides = ["right" if numeric else "left" for numeric in numeric_columns(block)]
+            yield "<table>" + f"<caption>{escape(title)}</caption>" * bool(title)
+            for tag, row in (("th", columns), *(("td", row) for row in rows)):
+                cells = (
+                    f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>'
+                    for cell, side in zip(row, sides, strict=True)
+                )
+                yield f"<tr>{''.join(cells)}</tr>"
+            yield "</table>" + f"<p>{escape(caption)}</p>" * bool(caption)
+
+
+_RENDERERS: dict[str, Callable[[Block], Iterator[str]]] = {
+    "csv": _csv,
+    "markdown": _markdown,
+    "latex": _latex,
+    "html": _html,
+}

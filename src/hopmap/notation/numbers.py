@@ -1,0 +1,137 @@
+"""Numbers from text, TOML, Python, NumPy and SymPy: always exact."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+
+from hopmap.errors import InputError, Limit
+from hopmap.notation.polynomial import Parameter, Polynomial
+
+NUMBER_LENGTH = Limit("Reading a number", 4000, "digits", "Write it with fewer digits.")
+
+PLAIN_TEXT = str.maketrans(
+    dict.fromkeys("−–—‐‑‒﹣－", "-")
+    | dict.fromkeys("·×⋅∙", "*")
+    | dict.fromkeys("\u00a0\u2009\u202f", " ")
+    | dict(zip("₀₁₂₃₄₅₆₇₈₉", "0123456789", strict=True))
+    | {"÷": "/", "⁄": "/", "²": "^2", "³": "^3", "\u200b": "", "\ufeff": ""}
+    | {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅙": "1/6", "⅛": "1/8"}
+)
+"""For ``str.translate``: what word processors make of arithmetic, back to ASCII."""
+
+_DECIMAL = re.compile(
+    r"([-+]?) *(?=[.,]?\d)(\d*)(?:[.,](\d*))?(?:[eE]([-+]?\d{1,9}))? *(%?)", re.ASCII
+)
+_FRACTION = re.compile(r"([-+]?\d{1,4000})/(0*[1-9]\d{0,3999})", re.ASCII)
+_POWER_OF_TEN = re.compile(r" *[*xX] *10 *\^ *[({]?([-+]?\d+)[)}]?$")
+_HAS_DECIMALS = re.compile(r"\.\d*[1-9]|(?<![\d,])\d+,\d+(?![\d,])")
+
+
+@dataclass(frozen=True)
+class Written:
+    """A number with the precision that its writer claims.
+
+    `decimals` is None for an integer, a fraction or a formula, which claim to be exact.
+    """
+
+    value: Any
+    decimals: int | None = None
+    significant: int = 0
+
+
+def shortened(raw: object) -> str:
+    """Return a user's input, cut to a length that fits in a message."""
+    text = " ".join(str(raw)[:200].split())
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def plain_number(text: str) -> Written | None:
+    """Read an integer, a fraction, a decimal or a percentage; None for anything else."""
+    text = _POWER_OF_TEN.sub(r"e\1", text.translate(PLAIN_TEXT).strip()[: 3 * NUMBER_LENGTH.most])
+    if match := _FRACTION.fullmatch(text):
+        return Written(Fraction(int(match[1]), int(match[2])))
+    if not (match := _DECIMAL.fullmatch(text)):
+        return None
+    sign, whole, part, exponent, percent = match.groups("")
+    decimals = len(part) - int(exponent or 0) + 2 * bool(percent)
+    NUMBER_LENGTH.enforce(max(len(whole + part), abs(decimals)))
+    value = int(sign + whole + part) / Fraction(10) ** decimals
+    claims_exact = not (part or exponent or percent)
+    return Written(value, None if claims_exact else decimals, len((whole + part).lstrip("0")))
+
+
+def read_written(raw: object, values: Mapping[str, Fraction] | None = None) -> Written:
+    """Read a number or a formula, in which `values` gives names their values.
+
+    >>> read_written("33 %")
+    Written(value=Fraction(33, 100), decimals=2, significant=2)
+    """
+    if isinstance(raw, Written):
+        return raw
+    if isinstance(raw, bool | np.bool_):
+        raise InputError(f"{str(raw).lower()} is not a number. Write 1 or 0.")
+    if isinstance(raw, Fraction | Polynomial):
+        return Written(raw)
+    if isinstance(raw, Rational):
+        return Written(Fraction(int(raw.numerator), int(raw.denominator)))
+    if isinstance(raw, float | Decimal | np.floating) and not Decimal(str(raw)).is_finite():
+        raise InputError(f"{raw} is not a finite number. Write a number such as 0.25 or 1/3.")
+    if hasattr(raw, "_sympy_"):
+        return Written(raw)
+    if not isinstance(raw, str | float | Decimal | np.floating) and not hasattr(raw, "is_Atom"):
+        raise InputError(f"'{shortened(raw)}' is not a number. Write one such as 0.25 or 1/3.")
+    if (written := plain_number(str(raw))) is not None:
+        return written
+    from hopmap.notation.expressions import evaluate
+
+    return Written(evaluate(str(raw), values))
+
+
+def read_rational(raw: object) -> Fraction:
+    """Read an exact number. A float means its shortest decimal.
+
+    >>> read_rational(0.1), read_rational("−1/3")
+    (Fraction(1, 10), Fraction(-1, 3))
+    """
+    if isinstance(value := read_written(raw).value, Fraction):
+        return value
+    raise InputError(f"'{shortened(raw)}' is not a rational number. Write one like 0.25 or 1/3.")
+
+
+def read_parameter(raw: object) -> Parameter:
+    """Read a weight or a threshold: a rational number, or a linear expression in symbols."""
+    value = read_written(raw).value
+    if isinstance(value, Fraction):
+        return value
+    if isinstance(value, Polynomial) and value.degree == 1 and "T" not in value.symbols:
+        if missing := {name.lower() for name in value.symbols} & {"nan", "inf", "na", "none"}:
+            raise InputError(f"'{missing.pop()}' is not a number. Fill in the missing value.")
+        return value
+    raise InputError(
+        f"'{shortened(raw)}' is not a rational number or a multiple of a symbol. "
+        "Write one like 0.25, 1/3 or 2*a; the names e and T are reserved."
+    )
+
+
+def read_whole(raw: object, least: int = 0) -> int:
+    value = read_written(raw).value
+    if not isinstance(value, Fraction) or value.denominator != 1 or value < least:
+        raise InputError(f"'{shortened(raw)}' must be a whole number, at least {least}.")
+    return value.numerator
+
+
+def has_decimals(raw: object) -> bool:
+    """Return whether the user wrote decimals anywhere in `raw`, and so expects them back."""
+    if isinstance(raw, np.ndarray):
+        return raw.dtype.kind == "f" and bool((raw % 1).any())
+    if isinstance(raw, Mapping):
+        return any(map(has_decimals, raw.values()))
+    if isinstance(raw, list | tuple):
+        return any(has_decimals(item) for item in raw if type(item) is not int)
+    return isinstance(raw, str | float | Decimal) and bool(_HAS_DECIMALS.search(str(raw)))
