@@ -1,0 +1,91 @@
+"""What every kind of network has."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import ClassVar
+
+from hopmap.errors import InputError
+from hopmap.models.conventions import MEANINGS, Conventions
+from hopmap.notation.document import Block, Displayed, Document, Paragraph
+from hopmap.notation.matrix import Matrix
+from hopmap.notation.numbers import shortened
+from hopmap.notation.style import Style
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """How weights were learned from patterns, kept so that they can be learned another way."""
+
+    rule: str = "hebb"
+    start: Matrix | str | None = None
+    step: Fraction | None = None
+    seed: int | None = None
+
+    @property
+    def convention_keys(self) -> tuple[str, ...]:
+        """The conventions that this rule reads."""
+        if self.rule == "delta":
+            return ()
+        return ("scale", "diagonal") if self.rule in ("hebb", "raw") else ("diagonal",)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Network(Displayed):
+    """A frozen network. This base class itself stands for no network, which some asks allow.
+
+    `decimal` records that the user wrote decimals, and so expects them back.
+    """
+
+    kind: ClassVar[str] = "none"
+    convention_keys: ClassVar[tuple[str, ...]] = ()
+
+    conventions: Conventions = field(default_factory=Conventions)
+    recipe: Recipe | None = None
+    decimal: bool = False
+    names: tuple[str, ...] = ()
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The unknowns among the parameters."""
+        return ()
+
+    def require_numbers(self) -> None:
+        if self.symbols:
+            raise InputError(
+                f"this needs numbers, but the network has the unknowns "
+                f"{shortened(', '.join(self.symbols))}. Give them values, or ask for a field, "
+                "an energy, the inequalities or a design."
+            )
+
+    def style(self, digits: int | None = None, comma: bool = False) -> Style:
+        return Style(decimal=self.decimal, digits=digits, comma=comma)
+
+    def in_force(self, keys: Iterable[str]) -> list[str]:
+        """Return those of `keys` that apply here, after the ones that made the weights."""
+        learned = self.recipe.convention_keys if self.recipe else ()
+        return [key for key in dict.fromkeys([*learned, *keys]) if key in self.convention_keys]
+
+    def statement(self, *keys: str) -> str:
+        """Return a sentence that states the conventions `keys`, and how the weights were made."""
+        parts = self.basics() + ([f"rule = {self.recipe.rule}"] if self.recipe else [])
+        for key in self.in_force(keys):
+            meaning, value = self.meaning(key), self.conventions.written(key)
+            value = str(value).lower() if isinstance(value, bool) else value
+            parts.append(f"{key} = {value}" + f" ({meaning})" * bool(meaning))
+        return f"Conventions: {'; '.join(parts)}." if parts else ""
+
+    def basics(self) -> list[str]:
+        """Return what every statement of conventions begins with."""
+        return []
+
+    def meaning(self, key: str) -> str:
+        """Return the words for a convention's value here."""
+        return MEANINGS.get(key, {}).get(getattr(self.conventions, key), "")
+
+    def blocks(self, style: Style | None = None) -> Sequence[Block]:
+        """Return the network's parameters, as a report or a problem sheet opens with them."""
+        return [Paragraph("No network.")]
+
+    def __repr__(self) -> str:
+        return repr(Document(self.blocks()))

@@ -1,0 +1,63 @@
+"""Networks of any kind from their keys.
+
+The module of each kind offers ``KEYS``, ``build(keys)``, its inverse ``keys_of(network)``, and
+``relearned(network)`` if a rule can make its weights.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from importlib import import_module
+from types import ModuleType
+from typing import Any, TypeVar
+
+from hopmap.errors import InputError, located
+from hopmap.models.network import Network
+from hopmap.notation.lists import plain_name, read_choice, read_keys
+
+KINDS = ("hopfield", "bam", "hamming", "maxnet", "continuous")
+
+AnyNetwork = TypeVar("AnyNetwork", bound=Network)
+Value = TypeVar("Value")
+
+
+def _module(kind: str) -> ModuleType:
+    return import_module(f"hopmap.networks.{kind}")
+
+
+def build(raw: Mapping[str, Any]) -> Network:
+    """Return the network that the keys of a ``[network]`` table describe."""
+    kinds = [value for key, value in raw.items() if plain_name(key) == "kind"]
+    with located("kind"):
+        module = _module(read_choice(kinds[0], KINDS) if kinds else KINDS[0])
+    network: Network = module.build(read_keys(raw, (*module.KEYS, "kind")))
+    return network
+
+
+def keys_of(network: Network) -> dict[str, Any]:
+    """Return keys that `build` makes this network from, conventions aside."""
+    kind = {} if network.kind == KINDS[0] else {"kind": network.kind}
+    return kind | dict(_module(network.kind).keys_of(network))
+
+
+def vary(network: AnyNetwork, conventions: Mapping[str, object]) -> AnyNetwork:
+    """Return `network` under other conventions, with its weights learned anew if they change."""
+    if not conventions:
+        return network
+    if foreign := sorted(conventions.keys() - network.convention_keys):
+        known = ", ".join(network.convention_keys) or "none"
+        raise InputError(f"{foreign[0]}: this network has no such convention. It has: {known}.")
+    varied = replace(network, conventions=network.conventions.stating(conventions))
+    if network.recipe and any(
+        getattr(varied.conventions, key) != getattr(network.conventions, key)
+        for key in network.recipe.convention_keys
+    ):
+        varied = _module(network.kind).relearned(varied)
+    return varied
+
+
+def read_key(
+    keys: Mapping[str, Any], key: str, read: Callable[..., Value], *context: object
+) -> Value | None:
+    """Return ``read(keys[key], *context)``, or None if the key is absent. Errors name the key."""
+    with located(key):
+        return read(keys[key], *context) if key in keys else None
