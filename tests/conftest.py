@@ -1,4 +1,10 @@
+import shlex
+
+import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+
+from hopmap.cli.main import hopmap
 
 settings.register_profile(
     "quick",
@@ -9,3 +15,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Call the command in an empty folder: `run("ask ...")` or `run("ask", ...)`."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*words):
+        arguments = shlex.split(words[0]) if len(words) == 1 else list(map(str, words))
+        return CliRunner().invoke(hopmap, arguments, catch_exceptions=False)
+
+    return call

@@ -1,0 +1,67 @@
+"""The ``hopmap`` command. It loads a subcommand only to run it, so that --help is instant."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from hopmap import __version__
+from hopmap.errors import HopmapError, unknown
+
+COMMANDS = {
+    "analyze": "Report states, energies, transitions, attractors and basins.",
+    "check": "Give a verdict on each answer in problem files.",
+    "ask": "Answer one question, with the working on request.",
+    "draw": "Draw a state map, a network or a curve.",
+    "design": "Find weights for wanted stable states, or prove there are none.",
+    "learn": "Trace a learning rule, or compare the rules.",
+    "sheet": "Make a problem sheet or its worked solutions.",
+    "exam": "Make equally hard variants of a problem.",
+    "grade": "Mark a class's answers.",
+    "example": "List the bundled examples, or print one.",
+}
+"""Each is `command` in the module of its name."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        name = {"analyse": "analyze"}.get(cmd_name, cmd_name)
+        if name not in COMMANDS:
+            raise unknown("command", name, COMMANDS)
+        command: click.Command = import_module(f"hopmap.cli.{name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except HopmapError as error:
+            click.echo(f"hopmap: {error}", err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            click.echo("hopmap: stopped.", err=True)
+            ctx.exit(130)
+
+
+@click.group(
+    "hopmap",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit status: 0 all is well; 1 an answer is not right, or a design is impossible; "
+    "2 bad input or a limit.",
+)
+@click.version_option(__version__, prog_name="hopmap")
+def hopmap() -> None:
+    """Exact answers about Hopfield nets, Boltzmann machines, BAM and Hamming nets."""
+
+
+def main() -> None:
+    # Arguments such as 1*0 and -+? are states; on Windows click would expand them as file names.
+    hopmap(sys.argv[1:], prog_name="hopmap", windows_expand_args=False)

@@ -1,0 +1,74 @@
+"""Problems as TOML that `load` reads back."""
+
+import json
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from hopmap.models.network import Network
+from hopmap.networks.build import keys_of
+from hopmap.notation.matrix import Matrix
+from hopmap.notation.polynomial import Polynomial
+from hopmap.notation.style import Style
+from hopmap.questions.question import Problem, Question
+
+_BARE_NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
+
+
+def problem_text(problem: Problem) -> str:
+    """Return a problem file. Its weights are a full matrix, and its numbers stay exact."""
+    style = problem.network.style()
+    texts = {"title": problem.title, "source": problem.source, "note": problem.note}
+    sections = [
+        _table("", {key: text for key, text in texts.items() if text}, style),
+        _table("[network]\n", _network_keys(problem.network), style),
+        *(_table("[[question]]\n", _question_keys(q), style) for q in problem.questions),
+    ]
+    return "\n".join(filter(None, sections))
+
+
+def _network_keys(network: Network) -> dict[str, Any]:
+    conventions = network.conventions
+    stated = [key for key in network.convention_keys if key in conventions.stated]
+    return keys_of(network) | {key: conventions.written(key) for key in stated}
+
+
+def _question_keys(question: Question) -> dict[str, Any]:
+    return {
+        "id": question.id,
+        "ask": question.ask,
+        **question.arguments,
+        **question.conventions,
+        "text": question.text or None,
+        "note": question.note or None,
+        "points": None if question.points == 1 else question.points,
+        "decimals": question.decimals,
+        "tolerance": question.tolerance,
+        "answer": question.answer,
+    }
+
+
+def _table(header: str, keys: Mapping[str, Any], style: Style) -> str:
+    lines = (
+        f"{key} = {_value(value, style)}\n" for key, value in keys.items() if value is not None
+    )
+    return header + "".join(lines)
+
+
+def _value(value: object, style: Style) -> str:
+    if isinstance(value, Fraction | Polynomial):
+        text = style.number(value)
+        return text if _BARE_NUMBER.fullmatch(text) else _value(text, style)
+    if isinstance(value, Matrix):
+        return "[\n" + "".join(f"    {_value(row, style)},\n" for row in value) + "]"
+    if isinstance(value, Mapping):
+        pairs = (f"{_value(str(key), style)} = {_value(v, style)}" for key, v in value.items())
+        return "{ " + ", ".join(pairs) + " }"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(_value(item, style) for item in value)}]"
+    if isinstance(value, Decimal):
+        return str(value)
+    # JSON's strings, integers and truth values are TOML's too, but for one control character.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

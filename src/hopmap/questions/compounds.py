@@ -1,0 +1,263 @@
+"""The kinds of value that hold others: lists, matrices, sets and tables."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from hopmap.errors import InputError, located
+from hopmap.notation.document import Block, Lines, Table
+from hopmap.notation.lists import read_items, unwrapped
+from hopmap.notation.numbers import Written, shortened
+from hopmap.notation.pasted import read_rows
+from hopmap.notation.states import State
+from hopmap.notation.style import Style
+from hopmap.notation.tables import Outcomes
+from hopmap.questions.kinds import CORRECT, ROUNDED, Comparison, Context, Kind
+from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, Number
+
+_EMPTY = ("", "∅", "none", "nothing", "empty", "žádný", "žádné")
+_MOST_NAMED = 6
+
+
+def combined(parts: Sequence[tuple[str, Comparison, str]]) -> Comparison:
+    """Join the comparisons of entries, each with its place and its true value."""
+    wrong = [(place, true) for place, part, true in parts if not part.is_right]
+    if not wrong:
+        return CORRECT if all(part.match == "correct" for _, part, _ in parts) else ROUNDED
+    place, true = wrong[0]
+    more = f" ({len(wrong)} of {len(parts)} entries differ)" * (len(wrong) > 1)
+    share = 1 - Fraction(len(wrong), len(parts))
+    return Comparison("wrong", f"{place} should be {true}{more}", share)
+
+
+def _entry(
+    place: str, kind: Kind, answer: Any, truth: Any, context: Context
+) -> tuple[str, Comparison, str]:
+    part = kind.compare(answer, truth, context)
+    return place, part, "" if part.is_right else kind.show(truth, context.network.style(digits=4))
+
+
+def _read_each(kind: Kind, raw: object, context: Context) -> list[Any]:
+    """Read a list of values; ``(1, -1, 1)`` where states are wanted is a list of one."""
+    if isinstance(raw, str):
+        raw = re.sub(r"\s*(→|->|=>)\s*|\s+(and|a|or)\s+", "; ", raw)
+    items = read_items(raw)
+    try:
+        values = []
+        for number, item in enumerate(items, 1):
+            with located(f"entry {number}"):
+                values.append(kind.read(item, context))
+    except InputError as error:
+        try:
+            return [kind.read(raw, context)]
+        except InputError:
+            raise error from None
+    return values
+
+
+@dataclass(frozen=True)
+class ListOf(Kind):
+    """Values in order. `place` names a position: a unit, an update."""
+
+    item: Kind
+    place: str = "unit"
+
+    def read(self, raw: object, context: Context) -> tuple[Any, ...]:
+        return tuple(_read_each(self.item, raw, context))
+
+    def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
+        if len(answer) != len(truth):
+            raise InputError(f"it has {len(answer)} entries, but {len(truth)} are asked for.")
+        pairs = enumerate(zip(answer, truth, strict=True), 1)
+        return combined(
+            [_entry(f"{self.place} {i}", self.item, *pair, context) for i, pair in pairs]
+        )
+
+    def show(self, value: Sequence[Any], style: Style) -> str:
+        return f"({style.join(self.item.show(entry, style) for entry in value)})"
+
+    def plain(self, value: Sequence[Any], style: Style) -> list[Any]:
+        return [self.item.plain(entry, style) for entry in value]
+
+    def blocks(self, value: Sequence[Any], style: Style) -> list[Block]:
+        rows = [[str(i), self.item.show(entry, style)] for i, entry in enumerate(value, 1)]
+        return [Table([self.place, "state" if self.item is STATE else "value"], rows)]
+
+
+class MatrixKind(Kind):
+    def read(self, raw: object, context: Context) -> list[list[Written]]:
+        return read_rows(raw, lambda entry: NUMBER.read(entry, context))
+
+    def compare(self, answer: list[list[Written]], truth: Any, context: Context) -> Comparison:
+        if (len(answer), len(answer[0])) != truth.shape:
+            found, wanted = f"{len(answer)} by {len(answer[0])}", "{} by {}".format(*truth.shape)
+            return Comparison("wrong", f"the matrix is {wanted}, not {found}")
+        return combined(
+            [
+                _entry(f"row {i}, column {j}", NUMBER, given, true, context)
+                for i, rows in enumerate(zip(answer, truth, strict=True), 1)
+                for j, (given, true) in enumerate(zip(*rows, strict=True), 1)
+            ]
+        )
+
+    def show(self, value: Any, style: Style) -> str:
+        return f"[{style.join(f'[{style.join(map(style.number, row))}]' for row in value)}]"
+
+    def plain(self, value: Any, style: Style) -> list[list[str]]:
+        return [list(map(style.number, row)) for row in value]
+
+    def blocks(self, value: Any, style: Style) -> list[Block]:
+        return [value.table(style)]
+
+
+@dataclass(frozen=True)
+class SetOf(Kind):
+    """Values in any order. They must be hashable, and equal only if the same."""
+
+    item: Kind
+    heading: str = "state"
+
+    def read(self, raw: object, context: Context) -> frozenset[Any]:
+        if isinstance(raw, str) and unwrapped(raw).lower() in _EMPTY:
+            return frozenset()
+        return frozenset(_read_each(self.item, raw, context))
+
+    def compare(self, answer: frozenset[Any], truth: Any, context: Context) -> Comparison:
+        true = frozenset(truth)
+        if answer == true:
+            return CORRECT
+        faults = []
+        for fault, items in (("missing", true - answer), ("extra", answer - true)):
+            texts = sorted(State(self.item.show(item, Style())) for item in items)
+            more = f" and {len(texts) - _MOST_NAMED:,} more" * (len(texts) > _MOST_NAMED)
+            faults += [f"{fault}: {', '.join(texts[:_MOST_NAMED])}{more}"] * bool(texts)
+        share = Fraction(len(answer & true), len(answer | true))
+        return Comparison("wrong", "; ".join(faults), share)
+
+    def show(self, value: Any, style: Style) -> str:
+        return "{" + style.join(self.item.show(item, style) for item in _ordered(value)) + "}"
+
+    def plain(self, value: Any, style: Style) -> list[Any]:
+        return [self.item.plain(item, style) for item in _ordered(value)]
+
+    def blocks(self, value: Any, style: Style) -> list[Block]:
+        rows = [[self.item.show(item, style)] for item in _ordered(value)]
+        return [Table([self.heading], rows) if rows else Lines(["none"])]
+
+
+def _ordered(items: Any) -> Any:
+    return sorted(items) if isinstance(items, frozenset | set) else items
+
+
+STATES = SetOf(STATE)
+
+
+class Attractor(Kind):
+    """Where a run ends: a `State`, or a cycle as the frozenset of its states."""
+
+    def read(self, raw: object, context: Context) -> Any:
+        states = STATES.read(raw, context)
+        return next(iter(states)) if len(states) == 1 else states
+
+    def compare(self, answer: Any, truth: Any, context: Context) -> Comparison:
+        if isinstance(answer, str) and isinstance(truth, str):
+            return STATE.compare(State(answer), State(truth), context)
+        return STATES.compare(_as_set(answer), _as_set(truth), context)
+
+    def show(self, value: Any, style: Style) -> str:
+        return value if isinstance(value, str) else STATES.show(value, style)
+
+    def plain(self, value: Any, style: Style) -> Any:
+        return value if isinstance(value, str) else STATES.plain(value, style)
+
+
+def _as_set(attractor: Any) -> frozenset[State]:
+    return frozenset([attractor] if isinstance(attractor, str) else attractor)  # type: ignore[list-item]
+
+
+@dataclass(frozen=True)
+class TableOf(Kind):
+    """Numbers by key, written ``011: 2/3, 010: 1/3``. A key that is left out has 0."""
+
+    key: Kind = STATE
+    heading: str = "state"
+    item: Number = PROBABILITY
+
+    def read(self, raw: object, context: Context) -> dict[Any, Written]:
+        table = {}
+        for key, entry in self._pairs(raw, context):
+            with located(shortened(key)):
+                if (read := self.key.read(key, context)) in table:
+                    raise InputError("it is given twice.")
+                table[read] = self.item.read(entry, context)
+        return table
+
+    def _pairs(self, raw: object, context: Context) -> list[tuple[Any, Any]]:
+        if isinstance(raw, Mapping):
+            return list(raw.items())
+        text = re.sub(r"\s*[:=]\s*", ":", raw) if isinstance(raw, str) else raw
+        items = read_items(text)
+        if items and all(isinstance(item, str) and ":" in item for item in items):
+            return [(key, entry) for key, _, entry in (item.partition(":") for item in items)]
+        if self.key is STATE and len(items) == 2**context.network.size:
+            states = context.network.units.every_state(context.network.size)
+            return list(zip(states, items, strict=True))
+        raise InputError(f"'{shortened(raw)}' is not a table. Write it like 011: 2/3, 010: 1/3.")
+
+    def compare(self, answer: dict[Any, Written], truth: Any, context: Context) -> Comparison:
+        # An entry may be left out if it rounds to 0 at the precision of those given.
+        claimed = [entry.decimals for entry in answer.values() if entry.decimals]
+        absent = Written(Fraction(0), max(claimed, default=None))
+        return combined(
+            [
+                _entry(self.key.show(key, Style()), self.item, given, true, context)
+                for key in dict.fromkeys([*truth, *answer])
+                for given, true in [(answer.get(key, absent), truth.get(key, Fraction(0)))]
+            ]
+        )
+
+    def show(self, value: Any, style: Style) -> str:
+        pairs = (f"{self.key.show(k, style)}: {self.item.show(v, style)}" for k, v in value.items())
+        return "{" + style.join(pairs) + "}"
+
+    def plain(self, value: Any, style: Style) -> dict[str, Any]:
+        return {self.key.show(key, style): self.item.plain(v, style) for key, v in value.items()}
+
+    def blocks(self, value: Any, style: Style) -> list[Block]:
+        columns = [self.heading, "probability" if self.item.is_probability else "value"]
+        rows = [[self.key.show(key, style), self.item.show(v, style)] for key, v in value.items()]
+        if style.warm and len(rows) <= 16:
+            exact = [self.item.closed_form(entry, style) for entry in value.values()]
+            if all(exact) and exact != [row[1] for row in rows]:
+                columns.append("exactly")
+                rows = [[*row, form] for row, form in zip(rows, exact, strict=True)]
+        return [Table(columns, rows)]
+
+
+@dataclass(frozen=True)
+class OutcomesOf(SetOf):
+    """The set of outcomes where chance decides. Naming just one of them is wrong."""
+
+    heading: str = "outcome"
+
+    def compare(self, answer: frozenset[Any], truth: Any, context: Context) -> Comparison:
+        if answer in truth:  # The states of one cycle, read as several outcomes.
+            answer = frozenset([answer])
+        if len(answer) != 1 or (named := next(iter(answer))) not in truth:
+            return super().compare(answer, truth, context)
+        chance, shown = Style().brief(truth[named]), self.item.show(named, Style())
+        detail = f"chance decides: {shown} has probability {chance}"
+        return Comparison("wrong", detail, Fraction(1, len(truth)))
+
+    def blocks(self, value: Any, style: Style) -> list[Block]:
+        return TableOf(self.item, self.heading).blocks(value, style)
+
+
+def or_outcomes(kind: Kind, value: object) -> Kind:
+    """Return `kind`, or the set of its outcomes if chance decided `value`."""
+    return OutcomesOf(kind) if isinstance(value, Outcomes) else kind
+
+
+MATRIX, ATTRACTOR = MatrixKind(), Attractor()

@@ -1,0 +1,59 @@
+"""What a kind of value knows: how to read, compare and print one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+from hopmap.notation.document import Block, Lines
+from hopmap.notation.style import Style
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an answer is read and compared in: the network and the question's own terms."""
+
+    network: Any
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    decimals: int | None = None
+    tolerance: Fraction | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How an answer stands to the truth. Of a wrong one, `share` is the part that is right."""
+
+    match: Literal["correct", "rounded", "wrong"]
+    detail: str = ""
+    share: Fraction = Fraction(0)
+
+    @property
+    def is_right(self) -> bool:
+        return self.match != "wrong"
+
+
+CORRECT, ROUNDED, WRONG = Comparison("correct"), Comparison("rounded"), Comparison("wrong")
+
+
+class Kind(ABC):
+    """A kind of value. `read` and `compare` raise `InputError` for an unreadable answer."""
+
+    @abstractmethod
+    def read(self, raw: object, context: Context) -> Any:
+        """Return the answer in `raw`: typed text, or a value from TOML or Python."""
+
+    def compare(self, answer: Any, truth: Any, context: Context) -> Comparison:
+        return CORRECT if answer == truth else WRONG
+
+    def show(self, value: Any, style: Style) -> str:
+        """Return the value on one line, in a form that `read` accepts."""
+        return str(value)
+
+    def plain(self, value: Any, style: Style) -> Any:
+        """Return the value for JSON or TOML, in a form that `read` accepts."""
+        return self.show(value, style)
+
+    def blocks(self, value: Any, style: Style) -> list[Block]:
+        """Return the value as `ask` prints it."""
+        return [Lines([self.show(value, style)])]

@@ -1,0 +1,156 @@
+"""The kinds of single value: numbers, counts, truth values and states."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+from hopmap.errors import InputError, LimitError
+from hopmap.notation.document import Block, Lines
+from hopmap.notation.lists import read_boolean, unwrapped
+from hopmap.notation.numbers import Written, read_written, shortened
+from hopmap.notation.polynomial import Polynomial, for_users
+from hopmap.notation.real import Real, exp, total
+from hopmap.notation.states import State, read_state
+from hopmap.notation.style import Style, counted
+from hopmap.questions.kinds import CORRECT, ROUNDED, WRONG, Comparison, Context, Kind
+
+_FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
+_LONGEST_CLOSED_FORM = 400
+# In T only through exponents, two formulas that agree at one rational T agree at all; the
+# others catch a formula that is not of that form.
+_TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
+
+
+@dataclass(frozen=True)
+class Number(Kind):
+    """A number, or a formula in T or in the network's unknowns."""
+
+    is_probability: bool = False
+    zero_is_exact: bool = False
+
+    def read(self, raw: object, context: Context) -> Written:
+        if not isinstance(raw, str):
+            return read_written(raw)
+        # "E = -3", "≈ 0.23" and "1/6 ≈ 0.17" give their first number.
+        text = re.sub(r"^(?:[^\W\d][^=≈]{0,24})?[=≈~]\s*|\s*[=≈].*$", "", raw.strip(), count=2)
+        temperature = context.arguments.get("temperature")
+        if temperature is not None and not isinstance(temperature, Fraction):
+            trials = [read_written(text, {"T": trial}) for trial in _TRIAL_TEMPERATURES]
+            return trials[0] if "T" not in text else Written(tuple(x.value for x in trials))
+        written = read_written(unwrapped(text), {"T": temperature} if temperature else None)
+        value = written.value
+        if isinstance(value, Polynomial) and not value.symbols <= set(context.network.symbols):
+            raise InputError(f"'{shortened(raw)}' is not a number. Write one like 0.25 or 1/3.")
+        return written
+
+    def compare(self, answer: Written, truth: Any, context: Context) -> Comparison:
+        value = answer.value
+        if not (_is_number(truth) and _is_number(value)):
+            return CORRECT if _same_formula(value, truth) else WRONG
+        try:
+            return self._compare_numbers(answer, truth, context)
+        except LimitError:
+            raise InputError("it is too near the true value to decide. Write decimals.") from None
+
+    def _compare_numbers(self, answer: Written, truth: Any, context: Context) -> Comparison:
+        value, decimals = answer.value, answer.decimals
+        if value == truth:
+            return CORRECT
+        if self.zero_is_exact and value == 0:
+            return Comparison("wrong", "the field is not 0, so this is no tie")
+        error = abs(value - truth)
+        if context.tolerance is not None and error <= context.tolerance:
+            return ROUNDED
+        if decimals is None or (decimals <= 0 and value == 0):
+            return WRONG
+        pasted = answer.significant >= _FLOAT_DIGITS and error <= abs(truth) * _FLOAT_ERROR
+        if not pasted and error > Fraction(10) ** -decimals / 2:
+            return WRONG
+        if context.decimals is not None and decimals < context.decimals and not pasted:
+            return Comparison("wrong", f"give at least {counted(context.decimals, 'decimal')}")
+        return ROUNDED
+
+    def show(self, value: Any, style: Style) -> str:
+        return style.probability(value) if self.is_probability else style.number(value)
+
+    def plain(self, value: Any, style: Style) -> str:
+        return self.show(value, replace(style, warm=False))
+
+    def blocks(self, value: Any, style: Style) -> list[Block]:
+        shown, exact = self.show(value, style), self.closed_form(value, style)
+        return [Lines([shown, *[f"exactly {exact}"] * (exact not in ("", shown))])]
+
+    def closed_form(self, value: Any, style: Style) -> str:
+        """Return the exact value, or nothing if that is too long to read."""
+        if not isinstance(value, Real):
+            return self.plain(value, style)
+        text = str(value.sympy()) if value.is_short() else ""
+        return text if len(text) <= _LONGEST_CLOSED_FORM else ""
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | Fraction | Real)
+
+
+def _same_formula(answer: Any, truth: Any) -> bool:
+    import sympy
+
+    formula = sympy.S(truth) if not isinstance(truth, Real) else None
+    if formula is None:
+        return False
+    if isinstance(answer, tuple) or sympy.Symbol("T") in formula.free_symbols:
+        values = answer if isinstance(answer, tuple) else [answer] * len(_TRIAL_TEMPERATURES)
+        trials = zip(values, _TRIAL_TEMPERATURES, strict=True)
+        return all(value == _at(formula, temperature) for value, temperature in trials)
+    return not isinstance(answer, Real) and bool(sympy.expand(formula - for_users(answer)) == 0)
+
+
+def _at(formula: Any, temperature: Fraction) -> Any:
+    """Return one of our own SymPy formulas at a temperature, as a certified number."""
+    if formula.is_Rational:
+        return Fraction(formula.p, formula.q)
+    if formula.is_Symbol:
+        return temperature
+    parts = [_at(part, temperature) for part in formula.args]
+    if formula.is_Pow:
+        return parts[0] ** int(parts[1])
+    return total(parts) if formula.is_Add else prod(parts) if formula.is_Mul else exp(parts[0])
+
+
+class Count(Kind):
+    def read(self, raw: object, context: Context) -> Any:
+        grouped = isinstance(raw, str) and re.fullmatch(r"\d{1,3}([,\s]\d{3})+", raw.strip())
+        return NUMBER.read(re.sub(r"\D", "", str(raw)) if grouped else raw, context).value
+
+
+class Boolean(Kind):
+    def read(self, raw: object, context: Context) -> bool:
+        return read_boolean(raw)
+
+    def show(self, value: bool, style: Style) -> str:
+        return "true" if value else "false"
+
+    def plain(self, value: bool, style: Style) -> bool:
+        return bool(value)
+
+
+class StateKind(Kind):
+    """A state of the whole network. For a part of one, override `size`."""
+
+    def size(self, context: Context) -> int:
+        return int(context.network.size)
+
+    def read(self, raw: object, context: Context) -> State:
+        return read_state(raw, context.network.units, self.size(context), extra="?")
+
+    def compare(self, answer: State, truth: State, context: Context) -> Comparison:
+        for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):
+            if given != true:
+                return Comparison("wrong", f"unit {unit} is {true}, not {given}")
+        return CORRECT
+
+
+NUMBER, FIELD, PROBABILITY = Number(), Number(zero_is_exact=True), Number(is_probability=True)
+COUNT, BOOLEAN, STATE = Count(), Boolean(), StateKind()

@@ -1,0 +1,41 @@
+"""The report of `analyze`, for any kind of network.
+
+The module of each kind offers ``report(network, request)``, which returns blocks.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
+
+from hopmap.models.firing import ZERO, Temperature, read_temperature
+from hopmap.notation.document import Block, Heading, Paragraph
+from hopmap.notation.style import Style
+from hopmap.questions.question import Problem, Question
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a report should cover. `whole` asks for full tables, however large the network."""
+
+    temperatures: tuple[Temperature, ...]
+    style: Style
+    questions: tuple[Question, ...] = ()
+    whole: bool = False
+
+    @staticmethod
+    def of(problem: Problem, temperatures: Iterable[Temperature], digits: int | None) -> "Request":
+        """Without `temperatures`, take T = 0 and those that the problem's questions name."""
+        asked = (q.arguments.get("temperature", 0) for q in problem.questions)
+        chosen = tuple(temperatures) or (ZERO, *map(read_temperature, asked))
+        style = problem.network.style(digits)
+        return Request(tuple(dict.fromkeys(chosen)), style, problem.questions)
+
+
+def analysis_report(problem: Problem, request: Request) -> list[Block]:
+    module = import_module(f"hopmap.reports.{problem.network.kind}")
+    source = f"Source: {problem.source}" if problem.source else ""
+    return [
+        *[Heading(problem.title)] * bool(problem.title),
+        *(Paragraph(text) for text in (source, problem.note) if text),
+        *module.report(problem.network, request),
+    ]

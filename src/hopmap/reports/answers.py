@@ -1,0 +1,129 @@
+"""What `ask` and `check` print."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hopmap.errors import located
+from hopmap.notation.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table
+from hopmap.notation.numbers import plain_number, shortened
+from hopmap.notation.style import Style, counted
+from hopmap.questions.question import Evaluation, Problem, evaluate, written
+from hopmap.questions.verdicts import Judgement, Verdict, judge
+
+_WIDEST_VALUE = 44
+
+
+@dataclass(frozen=True)
+class Checked(Displayed):
+    """A question's value and, if it has an answer, the verdict on that."""
+
+    truth: Evaluation
+    judgement: Judgement | None
+
+    @staticmethod
+    def of(truth: Evaluation) -> "Checked":
+        answer = truth.question.answer
+        return Checked(truth, None if answer is None else judge(truth, answer))
+
+    @property
+    def id(self) -> str:
+        return self.truth.question.id
+
+    @property
+    def value(self) -> Any:
+        return self.truth.value
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.judgement.verdict if self.judgement else None
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        return self.judgement.causes if self.judgement else ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.judgement.notes if self.judgement else ()
+
+    @property
+    def passes(self) -> bool:
+        return self.verdict is None or self.verdict.is_right
+
+    def style(self, digits: int | None = None) -> Style:
+        """Return a style with at least as many digits as the answer has."""
+        number = plain_number(str(self.truth.question.answer)[:100])
+        if digits is None and number and (number.decimals or 0) > 2:
+            digits = number.decimals
+        return self.truth.style(digits)
+
+    def record(self, digits: int | None = None) -> dict[str, Any]:
+        """Return the entry for ``--format json``."""
+        return {
+            "id": self.id,
+            "ask": self.truth.ask.name,
+            "value": self.truth.kind.plain(self.value, self.style(digits)),
+            "verdict": self.verdict,
+            "causes": self.causes,
+            "notes": self.notes,
+            "conventions": self.truth.statement,
+        }
+
+    def blocks(self, digits: int | None = None) -> list[Block]:
+        """Return the working, if it was kept, the value, and the verdict."""
+        blocks = [*self.truth.working, *self.truth.kind.blocks(self.value, self.style(digits))]
+        if self.verdict:
+            answer = shortened(written(self.truth.question.answer))
+            blocks.append(Lines([f"{answer}: {self.verdict}", *self.notes]))
+        return blocks
+
+    def __repr__(self) -> str:
+        return repr(Document(self.blocks()))
+
+
+def check_problem(problem: Problem) -> list[Checked]:
+    results = []
+    for question in problem.questions:
+        with located(": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])):
+            results.append(Checked.of(evaluate(problem.network, question)))
+    return results
+
+
+def check_report(
+    name: str, problem: Problem, results: Sequence[Checked], digits: int | None
+) -> list[Block]:
+    """Return a table of verdicts, then what needs saying about each, then the conventions."""
+    heading = Heading(": ".join(filter(None, [name, problem.title])))
+    if not results:
+        return [heading, Paragraph("There are no questions. Add a [[question]], or use analyze.")]
+    rows, notes = [], []
+    for result in results:
+        question = result.truth.question
+        value = result.truth.kind.show(result.value, result.style(digits))
+        answer = "" if question.answer is None else written(question.answer)
+        if len(value) > _WIDEST_VALUE:
+            needed = result.verdict is None or not result.passes
+            notes += [f"{result.id}: the value is {value}"] * needed
+            value = "(below)" if needed else _cut(value)
+        rows.append([result.id, result.verdict or "", value, _cut(answer), question.label])
+        notes += [f"{result.id}: {note}" for note in result.notes]
+    keys = [key for result in results for key in result.truth.convention_keys]
+    return [
+        heading,
+        Table(["id", "verdict", "value", "answer", "question"], rows),
+        *[Lines(notes)] * bool(notes),
+        Paragraph(problem.network.statement(*keys)),
+        Paragraph(tally(results)),
+    ]
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _WIDEST_VALUE else f"{text[: _WIDEST_VALUE // 2]}..."
+
+
+def tally(results: Sequence[Checked]) -> str:
+    counts = Counter(result.verdict for result in results)
+    parts = [f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]]
+    parts += [f"{counts[None]} without an answer"] * bool(counts[None])
+    return f"{counted(len(results), 'question')}: {', '.join(parts)}."
