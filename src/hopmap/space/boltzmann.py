@@ -18,6 +18,7 @@ from hopmap.notation.integers import IntArray
 from hopmap.progress import progress
 from hopmap.space.landscape import Clamped, Landscape, Tables
 from hopmap.space.levels import FEW_UNITS, UNITS, is_countable, levels_of
+from hopmap.space.parallel import one_blas_thread
 
 LONG_SUM = Limit(
     "Summing over all states with weights of many digits",
@@ -99,7 +100,7 @@ def _level_sums(
 ) -> list[Any]:
     """Return Σ factor and, for a `moment` of 1, Σ level · factor, in floats or in balls."""
     bc, sums = factors(tables.bc), [0] * (1 + moment)
-    with progress(UNITS.job, len(tables.ab)) as advance:
+    with one_blas_thread(), progress(UNITS.job, len(tables.ab)) as advance:
         for start in range(0, len(tables.ab), ROWS):
             ab_levels, ac_levels = tables.ab[start : start + ROWS], tables.ac[start : start + ROWS]
             ab, ac = factors(ab_levels), factors(ac_levels)

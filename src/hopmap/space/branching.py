@@ -5,6 +5,8 @@ other rows hold a guess between −1 and 1 at values of the free units that woul
 """
 
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 
@@ -12,14 +14,16 @@ from hopmap.errors import Limit
 from hopmap.notation.integers import BoolArray, IntArray
 from hopmap.progress import progress
 from hopmap.space.margins import Floats
+from hopmap.space.parallel import WORKERS, Map, threads
 
 SEARCH = Limit(
     "Searching for stable states",
     40_000_000_000,
-    "steps (about 44 densely connected units; far more if sparse or with few patterns)",
+    "steps (about 44 densely connected units, or 500 million stable states)",
     "Questions about one state, such as stable, energy and trajectory, still work.",
 )
-BLOCK_ENTRIES = 1 << 15
+BLOCK_ENTRIES = 1 << 17
+WAITING_ENTRIES = 1 << 25
 QUICK_STEPS = 20_000_000
 SAMPLE_WIDTH = 256
 # How the guesses move. These only affect how early a partial state is dropped.
@@ -44,20 +48,17 @@ def search_order(matrix: Floats) -> IntArray:
 def solutions(matrix: Floats, pinned: int) -> Iterator[Floats]:
     """Yield, in blocks, the states with no negative margin whose first `pinned` entries are +1."""
     tree = _Tree(matrix, pinned)
-    walk, steps = tree.walk(), 0
-    for work, found in walk:
-        yield from found
-        steps += work
-        if steps > QUICK_STEPS:
-            break
-    else:
-        return
-    with progress(SEARCH.job, tree.estimated_steps() - steps) as advance:
-        for work, found in walk:
+    with threads() as in_threads, ExitStack() as stack:
+        steps, advance = 0, None
+        for work, found in tree.walk(in_threads):
             yield from found
             steps += work
-            SEARCH.enforce(steps)
-            advance(work)
+            if steps > SEARCH.most:
+                raise SEARCH.error()
+            if advance:
+                advance(work)
+            elif steps > QUICK_STEPS:
+                advance = stack.enter_context(progress(SEARCH.job, tree.estimated_steps() - steps))
 
 
 class _Tree:
@@ -70,9 +71,9 @@ class _Tree:
         self.reach = np.cumsum(abs(self.matrix)[:, ::-1], axis=1)[:, ::-1]
         self.root = (np.arange(self.size) < pinned).astype(np.float32)[:, None]
 
-    def walk(self) -> Iterator[tuple[int, list[Floats]]]:
+    def walk(self, in_threads: Map) -> Iterator[tuple[int, list[Floats]]]:
         """Yield, after each block, the steps that it took and the full states that it gave."""
-        width = max(BLOCK_ENTRIES // self.size, 16)
+        width = max(min(BLOCK_ENTRIES, WAITING_ENTRIES // self.size) // self.size, 16)
         waiting = {self.pinned: self.root}
         while waiting:
             # Deep first, which bounds the memory, but only in blocks that repay their overhead.
@@ -84,19 +85,19 @@ class _Tree:
                 continue
             if block.shape[1] >= 2 * width:
                 block, waiting[fixed] = block[:, :width], block[:, width:]
-            children = self.children(block, fixed)
-            if fixed + 1 in waiting:
-                children = np.hstack((waiting[fixed + 1], children))
+            parts = np.array_split(block, WORKERS, axis=1) if block.shape[1] >= width else [block]
+            grown = in_threads(partial(self.children, fixed=fixed), parts)
+            children = np.hstack([waiting.get(fixed + 1, block[:, :0]), *grown])
             if children.size:
                 waiting[fixed + 1] = children
-            yield 2 * block.size, []
+            yield _steps(block), []
 
     def estimated_steps(self) -> int:
         """Follow a sample of the partial states, and refuse a search that would pass the limit."""
         random = np.random.default_rng(0)
         block, weight, steps = self.root, 1.0, 0
         for fixed in range(self.pinned, self.size):
-            steps += int(2 * weight * block.size)
+            steps += int(weight * _steps(block))
             if steps > SEARCH.most:
                 raise SEARCH.error()
             block = self.children(block, fixed)
@@ -118,6 +119,11 @@ class _Tree:
         alive = (margins >= -self.reach[:fixed, fixed, None]).all(axis=0)
         alive &= _can_hold_together(self.matrix[:fixed, fixed:], block, margins)
         return block.take(np.flatnonzero(alive), axis=1)
+
+
+def _steps(block: Floats) -> int:
+    """Return the work of extending a block; with many units the matrix products take over."""
+    return 2 * block.size * (1 + len(block) // 128)
 
 
 def _can_hold_together(links: Floats, block: Floats, margins: Floats) -> BoolArray:
