@@ -10,6 +10,7 @@ _HOMES = {
     "hopmap.models.network": ("Network",),
     "hopmap.notation.real": ("Real",),
     "hopmap.notation.states": ("State",),
+    "hopmap.analysis.classification": ("Minimum", "minima", "unstable_patterns"),
     "hopmap.api.networks": ("Hopfield", "BAM", "Hamming", "Maxnet", "Continuous"),
     "hopmap.api.jobs": ("analyze", "check", "example", "explain", "transition_graph"),
     "hopmap.figures.views": ("draw",),
