@@ -48,8 +48,9 @@ def test_attractors_and_basins_equal_the_oracle(net):
     assert [[states[code] for code in end] for end in found.attractors] == expected
     ends = [{k for k, end in enumerate(expected) if end[0] in reach[s]} for s in states]
     for k in range(len(expected)):
-        assert found.basin(k, sure=False).tolist() == [k in end for end in ends]
-        assert found.basin(k, sure=True).tolist() == [end == {k} for end in ends]
+        can, must = found.basin(k)
+        assert can.tolist() == [k in end for end in ends]
+        assert must.tolist() == [end == {k} for end in ends]
 
 
 @settings(max_examples=100)

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import gcd, lcm
+from typing import cast
 
 import numpy as np
+from flint import fmpq_mat, fmpz_mat
 
 from hopmap.errors import Limit
 from hopmap.notation.integers import IntArray
 from hopmap.progress import progress
 from hopmap.space.digraph import Digraph
 
-_REMEDY = "`attractors`, `basin` and `recall` need no probabilities, and can still be asked."
+_REMEDY = "Ask for 'attractors' or a 'basin', or use sequential update without coin ties."
 LOOP_STATES = Limit("Exact probabilities", 2048, "states that all lead to one another", _REMEDY)
 FRACTION_SIZE = Limit("Exact probabilities", 1000, "MB of fractions", _REMEDY)
 _CACHED_NODES = 512
@@ -81,8 +83,6 @@ class _System:
         self.solved.append(np.concatenate(loops))
 
     def _solve_loop(self, nodes: IntArray) -> tuple[list[int], int]:
-        from flint import fmpz_mat
-
         graph, places = self.graph, {node: place for place, node in enumerate(nodes.tolist())}
         matrix, edges = fmpz_mat(len(nodes), len(nodes)), graph.edges(nodes)
         for place, total in enumerate(self.totals[nodes].tolist()):
@@ -93,7 +93,7 @@ class _System:
             if target in places:
                 matrix[row, places[target]] -= weight
         right = fmpz_mat(len(nodes), 1, self._right_sides(nodes).tolist())
-        numerators, denominator = matrix.solve(right).numer_denom()
+        numerators, denominator = cast(fmpq_mat, matrix.solve(right)).numer_denom()
         return [int(entry) for entry in numerators.entries()], int(denominator)
 
     def _right_sides(self, nodes: IntArray) -> IntArray:
@@ -106,7 +106,7 @@ class _System:
             if graph.weights is not None:
                 terms *= graph.weights.take(edges)
             sums[places] += np.add.reduceat(terms, degrees.cumsum() - degrees)
-        return sums
+        return np.asarray(sums)
 
     def _rescale(self, factor: int) -> None:
         self.denominator *= factor

@@ -12,7 +12,7 @@ from hopmap.notation.integers import IntArray, magnitude
 from hopmap.progress import progress
 from hopmap.space.codes import all_doubled_energies, decode
 
-TREE_UNITS = Limit("The tree of barriers", 22, "units", "Ask `barrier` between two nearby states.")
+TREE_UNITS = Limit("The tree of barriers", 22, "units", "Ask 'barrier' between two nearby states.")
 FLOOD = Limit(
     f"A barrier in a network of more than {TREE_UNITS.most} units",
     1_500_000,

@@ -44,8 +44,8 @@ class Chain:
         mass, denominator = self._visits(start)
         return [Fraction(sum(mass[node] for node in end), denominator) for end in self.attractors]
 
-    def basin(self, attractor: int, *, sure: bool) -> BoolArray:
-        """Return which nodes can end in an attractor or, if `sure`, can end in no other."""
+    def basin(self, attractor: int) -> tuple[BoolArray, BoolArray]:
+        """Return which nodes can end in an attractor, and which must."""
         here, elsewhere = 1, 2
         ends = np.where(self._condensed.degrees == 0, np.int8(elsewhere), np.int8(0))
         ends[self._components[self.attractors[attractor][0]]] = here
@@ -54,13 +54,13 @@ class Chain:
             degrees = self._condensed.degrees[layer]
             onward = ends.take(self._condensed.targets.take(self._condensed.edges(layer)))
             ends[layer] = np.bitwise_or.reduceat(onward, degrees.cumsum() - degrees)
-        return np.asarray(ends == here if sure else ends & here > 0)[self._components]
+        ends = ends.take(self._components)
+        return ends != elsewhere, ends == here
 
     def chances(self, attractor: int) -> tuple[IntArray, int]:
         """Return every node's probability of ending in an attractor: numerators, denominator."""
-        sure = self.basin(attractor, sure=True)
-        unsure = self.basin(attractor, sure=False) & ~sure
-        layers = [Layer(sure.nonzero()[0]), *reversed(self._passing(unsure))]
+        possible, sure = self.basin(attractor)
+        layers = [Layer(sure.nonzero()[0]), *reversed(self._passing(possible & ~sure))]
         return solve(
             self._graph, layers, np.where(sure, 1, self._graph.totals()), sure.view(np.int8)
         )

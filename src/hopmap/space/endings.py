@@ -26,7 +26,7 @@ Endings = Flow | Chain
 _BATCH_STATES = 1 << 12
 _BATCH_CELLS = 1 << 24
 
-_ONE_STATE = "Ask `recall` or `absorption` from one state"
+_ONE_STATE = "Ask 'recall' or 'absorption' from one state"
 FLOW_UNITS = Limit(
     "Where all runs end, under sequential or synchronous update", 26, "units", f"{_ONE_STATE}."
 )
@@ -52,7 +52,7 @@ RUN_LENGTH = Limit(
     "Following a run that has not yet repeated",
     500_000,
     "steps × units",
-    "Ask for its `trajectory` over a given number of steps.",
+    "Ask for its 'trajectory' over a given number of steps.",
 )
 
 
@@ -87,16 +87,14 @@ def reached_endings(
 
     States are rows of signs (see `moves`). The starts are the first nodes.
     """
-    row = np.dtype((np.void, net.size))
-    states: list[bytes] = starts.astype(np.int8).view(row).ravel().tolist()
+    states = _keys(starts)
     numbers = {state: number for number, state in enumerate(states)}
     edges, done, rounds = _Edges(net, blocks), 0, 0
     at_once = max(1, min(_BATCH_STATES, _BATCH_CELLS // net.size**2))
     with progress("Following runs") as advance:
         while batch := states[done : done + at_once]:
             step = moves(net, blocks, _signs(batch))
-            reached = step.signs.view(row).ravel().tolist()
-            targets = [numbers.setdefault(state, len(numbers)) for state in reached]
+            targets = [numbers.setdefault(state, len(numbers)) for state in _keys(step.signs)]
             states += [*islice(reversed(numbers), len(numbers) - len(states))][::-1]
             edges.add(step.sources + done, np.array(targets, np.int32), step.weights)
             done, rounds = done + len(batch), rounds + 1
@@ -105,6 +103,11 @@ def reached_endings(
                     raise limit.error()
             advance(len(batch))
     return edges.endings(len(states)), _signs(states)
+
+
+def _keys(signs: IntArray) -> list[bytes]:
+    rows: IntArray = np.ascontiguousarray(signs, np.int8).view(f"V{signs.shape[1]}")
+    return list(rows.ravel().tolist())
 
 
 def _signs(states: list[bytes]) -> IntArray:

@@ -13,7 +13,7 @@ ATTRACTOR_STATES = Limit(
     "Listing attractors",
     1 << 21,
     "states in attractors",
-    "Ask `recall` or `absorption` from one state.",
+    "Ask 'recall' or 'absorption' from one state.",
 )
 
 
@@ -50,13 +50,14 @@ class Flow:
         np.add.at(counts, self._image_ends, self._arrivals)
         return [Fraction(count, len(self._successors)) for count in counts.tolist()]
 
-    def basin(self, attractor: int, *, sure: bool) -> BoolArray:
-        """Return which nodes end in an attractor; whatever can happen here is `sure` to."""
-        return np.asarray(self._ends == attractor)
+    def basin(self, attractor: int) -> tuple[BoolArray, BoolArray]:
+        """Return which nodes can end in an attractor, and which must: here the same."""
+        inside = self._ends == attractor
+        return inside, inside
 
     def chances(self, attractor: int) -> tuple[IntArray, int]:
         """Return every node's probability of ending in an attractor: numerators, denominator."""
-        return self.basin(attractor, sure=True).view(np.int8), 1
+        return self.basin(attractor)[0].view(np.int8), 1
 
     def expected_steps(self, start: int) -> Fraction:
         """Return the number of steps from a node to its attractor."""

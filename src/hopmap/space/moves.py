@@ -93,7 +93,7 @@ def _ordered_moves(net: IntegerNet, blocks: Blocks, signs: IntArray, fields: Int
 def _restless(net: IntegerNet, signs: IntArray, fields: IntArray) -> set[int]:
     """Return the units that can change in any row."""
     rises, falls = _options(net, signs, fields)
-    return set((rises | falls).any(axis=0).nonzero()[0].tolist())
+    return set(np.flatnonzero((rises | falls).any(axis=0)).tolist())
 
 
 def _tossed(runs: Moves, units: IntArray, tied: BoolArray) -> tuple[Moves, IntArray]:
@@ -105,7 +105,7 @@ def _tossed(runs: Moves, units: IntArray, tied: BoolArray) -> tuple[Moves, IntAr
     origins = np.arange(len(coins)).repeat(counts)
     tosses = np.arange(outcomes) - (counts.cumsum() - counts)[origins]
     signs = runs.signs[origins]
-    for column in tied.any(axis=0).nonzero()[0]:
+    for column in np.flatnonzero(tied.any(axis=0)):
         rows = tied[origins, column]
         signs[rows, units[column]] = 2 * (tosses[rows] & 1) - 1
         tosses[rows] >>= 1

@@ -1,0 +1,147 @@
+"""Where the runs from all states end at T = 0: attractors, their basins and their shares."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+
+from hopmap.analysis.minima import stable_states
+from hopmap.analysis.run_tables import MOST_EXPLAINED_STATES, endings_table
+from hopmap.errors import InputError, Limit
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.integers import BoolArray, IntArray
+from hopmap.notation.numbers import shortened
+from hopmap.notation.states import State
+from hopmap.notation.style import counted
+from hopmap.notation.tables import Distribution
+from hopmap.notation.working import Working
+from hopmap.space.codes import decode
+from hopmap.space.endings import all_endings
+from hopmap.space.successors import Blocks
+
+BASIN_STATES = Limit("Listing a basin", 1 << 22, "states", "Ask for its share, with 'absorption'.")
+
+Attractor = State | frozenset[State]
+"""A single state, or the states of a cycle."""
+
+
+def members(attractor: Attractor) -> frozenset[State]:
+    return attractor if isinstance(attractor, frozenset) else frozenset([attractor])
+
+
+def as_attractor(states: list[State]) -> Attractor:
+    return states[0] if len(states) == 1 else frozenset(states)
+
+
+def holding(attractors: Iterable[Attractor], state: State | None) -> Attractor | None:
+    """Return the attractor that holds a state, if one does."""
+    return next((end for end in attractors if state in members(end)), None)
+
+
+def update_blocks(network: Hopfield) -> Blocks | None:
+    """Return the update rule as the kernels take it. Every unit must have its turn."""
+    if network.conventions.update == "random":
+        return None
+    if network.conventions.update == "synchronous":
+        return (tuple(range(network.size)),)
+    if omitted := sorted(set(range(network.size)) - set(network.order)):
+        units = shortened(", ".join(str(unit + 1) for unit in omitted))
+        raise InputError(
+            f"order: it leaves out unit{'s' * (len(omitted) > 1)} {units}, so a run could stop in "
+            "a state that is not stable. List every unit, or ask for 'trajectory'."
+        )
+    return tuple((unit,) for unit in network.order)
+
+
+class Basins:
+    """Where the runs from every state end. Build it once to ask several things.
+
+    Attributes
+    ----------
+    attractors : list of State or frozenset of State
+        In binary order of their first states.
+    """
+
+    def __init__(self, network: Hopfield) -> None:
+        self.network = network
+        self._endings = all_endings(network.integers, update_blocks(network))
+        groups = self._endings.attractors
+        states = iter(self._states(np.array([code for group in groups for code in group])))
+        self.attractors = [as_attractor([*islice(states, len(group))]) for group in groups]
+
+    def shares(self, start: State | None = None) -> Distribution[Attractor]:
+        """Return the probability of ending in each attractor, by default from a uniform start."""
+        shares = self._endings.shares(start.code if start else None)
+        return Distribution(zip(self.attractors, shares, strict=True))
+
+    def marks(self, attractor: Attractor) -> tuple[BoolArray, BoolArray]:
+        """Return, by code, which states can end in an attractor, and which must."""
+        return self._endings.basin(self.attractors.index(attractor))
+
+    def basin(self, attractor: Attractor, sure: bool = False) -> list[State]:
+        codes = np.flatnonzero(self.marks(attractor)[sure])
+        BASIN_STATES.enforce(len(codes))
+        return self._states(codes)
+
+    def chances(self, attractor: Attractor) -> tuple[IntArray, int]:
+        """Return, by code, the probability of ending in an attractor: numerators, denominator."""
+        return self._endings.chances(self.attractors.index(attractor))
+
+    def explain(self, working: Working, to: Attractor | None = None) -> None:
+        """Add a row for each state: where it moves, and where it ends or how likely in `to`."""
+        network = self.network
+        if 2**network.size > MOST_EXPLAINED_STATES:
+            working.say(f"The runs from all {2**network.size:,} states were followed.")
+            return
+        ends = {state: self.shares(state) for state in network.units.every_state(network.size)}
+        working.add(endings_table(network, ends, to, working.style))
+
+    def _states(self, codes: IntArray) -> list[State]:
+        return self.network.units.states(decode(codes, self.network.size, 0).view(bool))
+
+
+def attractors(network: Hopfield, *, working: Working | None = None) -> list[frozenset[State]]:
+    """Return the sets of states that a run never leaves and keeps visiting all of."""
+    update_blocks(network)
+    if _always_settles(network):
+        if working:
+            working.say(
+                "The weights are symmetric and units update one at a time, so the energy never "
+                "rises and there is no cycle. The attractors are the stable states."
+            )
+        return [members(state) for state in stable_states(network, working=working)]
+    basins = Basins(network)
+    if working:
+        basins.explain(working)
+    return [members(end) for end in basins.attractors]
+
+
+def _always_settles(network: Hopfield) -> bool:
+    """Whether the energy theorem leaves the stable states as the only attractors."""
+    conventions = network.conventions
+    return (
+        network.weights.is_symmetric
+        and bool((network.integers.weights.diagonal() >= 0).all())
+        and conventions.update != "synchronous"
+        and conventions.tie != "coin"
+    )
+
+
+def basin(
+    network: Hopfield, to: State, sure: bool = False, *, working: Working | None = None
+) -> list[State]:
+    """Return the states that can end in the attractor that holds `to` or, if `sure`, must."""
+    basins = Basins(network)
+    attractor = holding(basins.attractors, to)
+    states = basins.basin(attractor, sure) if attractor else []
+    if working and attractor:
+        basins.explain(working, attractor)
+        test = "is 1" if sure else "is above 0"
+        working.say(f"The probability of ending there {test} from {counted(len(states), 'state')}.")
+    elif working:
+        working.say(no_attractor(to))
+    return states
+
+
+def no_attractor(state: State) -> str:
+    return f"{state} is in no attractor: every run leaves it for good."

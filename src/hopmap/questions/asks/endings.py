@@ -1,0 +1,100 @@
+"""Asks about where runs end at T = 0."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hopmap.analysis import barriers, basins, noise, recall
+from hopmap.notation.lists import read_boolean
+from hopmap.notation.numbers import read_whole
+from hopmap.notation.style import Style
+from hopmap.questions.compounds import ATTRACTOR, STATES, SetOf, TableOf, or_outcomes
+from hopmap.questions.entry import PROBE, TO, WHOLE_STATE, Argument, Ask, state_argument
+from hopmap.questions.kinds import Context
+from hopmap.questions.scalars import COUNT, NUMBER, PROBABILITY, Count
+
+
+class Radius(Count):
+    """A number of flips, or ``none`` for a state that is not stable."""
+
+    def read(self, raw: object, context: Context) -> Any:
+        return None if str(raw).strip().lower() == "none" else super().read(raw, context)
+
+    def show(self, value: int | None, style: Style) -> str:
+        return "none" if value is None else str(value)
+
+
+_RUNS = ("tie", "update")
+_END = state_argument("to", "A state of the attractor.", extra="?")
+_PATTERN = state_argument("to", "The pattern to recall.")
+_SURE = Argument(
+    "sure", "Only the states that must end there.", lambda raw, _: read_boolean(raw), is_flag=True
+)
+_FLIPS = Argument("flips", "A number of flipped bits.", lambda raw, _: read_whole(raw))
+
+ASKS = [
+    Ask(
+        "recall",
+        recall.recall,
+        lambda value: or_outcomes(ATTRACTOR, value),
+        "The attractor reached: a state, or a cycle as the set of its states.",
+        (PROBE,),
+        conventions=_RUNS,
+    ),
+    Ask(
+        "attractors",
+        basins.attractors,
+        SetOf(STATES, "attractor"),
+        "Every attractor as a set of states, cycles included.",
+        conventions=_RUNS,
+    ),
+    Ask(
+        "basin",
+        basins.basin,
+        STATES,
+        "The states that can end in the attractor that holds `to`; with `sure`, that must.",
+        (TO, _SURE),
+        conventions=_RUNS,
+    ),
+    Ask(
+        "absorption",
+        recall.absorption,
+        lambda value: (
+            TableOf(ATTRACTOR, "attractor") if isinstance(value, Mapping) else PROBABILITY
+        ),
+        "The probability of ending in an attractor, or in each; by default from a uniform start.",
+        (PROBE, _END),
+        conventions=_RUNS,
+    ),
+    Ask(
+        "expected_steps",
+        recall.expected_steps,
+        NUMBER,
+        "The mean number of random updates, idle ones included, or of passes, until an attractor.",
+        (PROBE,),
+        conventions=_RUNS,
+    ),
+    Ask(
+        "barrier",
+        barriers.barrier,
+        NUMBER,
+        "The least possible highest energy on a path of single flips, minus that of `state`.",
+        (WHOLE_STATE, TO),
+        conventions=("energy_form",),
+    ),
+    Ask(
+        "recall_curve",
+        noise.recall_curve,
+        lambda value: TableOf(COUNT, "flips") if isinstance(value, Mapping) else PROBABILITY,
+        "The probability of recalling a pattern with `flips` bits flipped, or with each number.",
+        (_PATTERN, _FLIPS),
+        conventions=_RUNS,
+    ),
+    Ask(
+        "radius",
+        noise.radius,
+        Radius(),
+        "The most bits of a pattern that may be flipped with its recall still certain.",
+        (_PATTERN,),
+        conventions=_RUNS,
+    ),
+]
