@@ -1,0 +1,37 @@
+"""A Hamming net from its keys."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hopmap.errors import InputError
+from hopmap.models.conventions import Conventions
+from hopmap.models.hamming import Hamming
+from hopmap.networks.build import read_key
+from hopmap.networks.hopfield import _read_shape as read_shape
+from hopmap.networks.hopfield import read_units
+from hopmap.networks.parameters import read_names
+from hopmap.notation.numbers import has_decimals, read_rational
+from hopmap.notation.patterns import read_patterns
+
+_OWN_KEYS = ("units", "patterns", "shape", "names", "epsilon")
+KEYS = (*_OWN_KEYS, *Hamming.convention_keys)
+
+
+def build(keys: Mapping[str, Any]) -> Hamming:
+    units, shape = read_units(keys), read_key(keys, "shape", read_shape)
+    patterns, shape = read_key(keys, "patterns", read_patterns, units, shape) or ([], shape)
+    if not patterns:
+        raise InputError('patterns: there are none. Give them, such as ["+--", "++-"].')
+    return Hamming(
+        units=units,
+        patterns=tuple(patterns),
+        shape=shape,
+        names=read_key(keys, "names", read_names) or (),
+        epsilon=read_key(keys, "epsilon", read_rational),
+        conventions=Conventions().stating(keys),
+        decimal=has_decimals(keys.get("epsilon")),
+    )
+
+
+def keys_of(network: Hamming) -> dict[str, Any]:
+    return {key: value for key in _OWN_KEYS if (value := getattr(network, key))}

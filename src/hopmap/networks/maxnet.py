@@ -1,0 +1,28 @@
+"""A MAXNET from its keys."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hopmap.errors import InputError
+from hopmap.models.conventions import Conventions
+from hopmap.models.maxnet import Maxnet
+from hopmap.networks.build import read_key
+from hopmap.networks.parameters import read_numbers
+from hopmap.notation.numbers import has_decimals, read_rational
+
+KEYS = ("epsilon", "inputs", *Maxnet.convention_keys)
+
+
+def build(keys: Mapping[str, Any]) -> Maxnet:
+    if "epsilon" not in keys:
+        raise InputError("epsilon: it is missing. Give the inhibition, such as epsilon = 0.2.")
+    return Maxnet(
+        epsilon=read_key(keys, "epsilon", read_rational),
+        inputs=read_key(keys, "inputs", read_numbers) or (),
+        conventions=Conventions().stating(keys),
+        decimal=has_decimals([keys["epsilon"], keys.get("inputs")]),
+    )
+
+
+def keys_of(network: Maxnet) -> dict[str, Any]:
+    return {key: value for key in ("epsilon", "inputs") if (value := getattr(network, key))}
