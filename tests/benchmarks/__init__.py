@@ -1,0 +1,1 @@
+"""hopmap against the fastest other tool for each job: ``python -m tests.benchmarks``."""
