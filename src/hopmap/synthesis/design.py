@@ -22,7 +22,6 @@ DESIGN_SIZE = Limit(
 ONLY_UNITS = Limit(
     "Ruling out every spurious state", 24, "units", "Name the states that must not be stable."
 )
-HIDDEN_BITS = Limit("Finding hidden bits", 8, "hidden units", "Use fewer, or give their bits.")
 MARGIN_UNKNOWNS = Limit(
     "The largest margin, exactly", 1_300, "unknowns", "Ask for small integers instead."
 )
@@ -37,13 +36,9 @@ class Design:
     the same unit leaving each unwanted state.
     """
 
-    family: Family
     values: dict[str, Fraction]
     stored: tuple[Values, ...]
     bound: int | None = None
-
-    def evaluate(self, form: Form) -> Fraction:
-        return Fraction(value(form, {**self.values, ONE: 1}))
 
 
 def storable(patterns: Sequence[Values], low: int) -> bool:
@@ -52,14 +47,17 @@ def storable(patterns: Sequence[Values], low: int) -> bool:
     >>> storable([(0, 1, 0), (1, 1, 1)], low=0), storable([(0, 1, 0), (0, 1, 1)], low=0)
     (True, False)
     """
+    enforce_size(len(patterns), len(patterns[0]))
     return isinstance(attempt(Goal(free_family(len(patterns[0]), low), tuple(patterns))), Solution)
+
+
+def enforce_size(patterns: int, units: int) -> None:
+    DESIGN_SIZE.enforce(patterns * units**2)
 
 
 def attempt(goal: Goal) -> Solution | Proof:
     """Return any solution, or any proof that there is none."""
     family = goal.family
-    DESIGN_SIZE.enforce(len(goal.patterns) * family.size**2)
-    HIDDEN_BITS.enforce(max((pattern.count(None) for pattern in goal.patterns), default=0))
     if goal.only:
         ONLY_UNITS.enforce(family.size)
     return _plain_contradiction(family, goal.required()) or search(goal)
@@ -87,7 +85,7 @@ def design(goal: Goal, *, widest_margin: bool = False) -> Design | Proof:
         system += [_firmest_exit(family, found.point, state) for state in intruders]
     assert satisfies(point, system)
     values = {name: Fraction(point[name], point[ONE]) for name in family.names}
-    return Design(family, values, found.stored, bound)
+    return Design(values, found.stored, bound)
 
 
 def _firmest_exit(family: Family, point: Point, state: Values) -> Form:

@@ -62,10 +62,14 @@ class Family:
         return IntegerNet(table[:-1], -table[-1], self.low, tie)
 
 
+def weight_name(i: int, j: int, size: int) -> str:
+    """Return ``w12`` for units 0 and 1; past nine units, ``w1_2``."""
+    return f"w{i + 1}{'_' * (size > 9)}{j + 1}"
+
+
 def free_family(size: int, low: int) -> Family:
     """Return every network with symmetric weights, a zero diagonal and any thresholds."""
-    joint = "_" if size > 9 else ""
-    pairs = {(i, j): f"w{i + 1}{joint}{j + 1}" for i, j in combinations(range(size), 2)}
+    pairs = {(i, j): weight_name(i, j, size) for i, j in combinations(range(size), 2)}
     thresholds = [f"t{unit + 1}" for unit in range(size)]
     weights = tuple(
         tuple({pairs[min(i, j), max(i, j)]: 1} if i != j else {} for j in range(size))

@@ -58,9 +58,14 @@ def primitive(form: Form) -> Form:
     return dict(zip(form, whole(form.values()), strict=True))
 
 
+def identity(form: Form) -> frozenset[tuple[str, Rational]]:
+    """Return a key that `form` shares with its positive multiples, and with no other."""
+    return frozenset(primitive(form).items())
+
+
 def distinct(system: Iterable[Form]) -> list[Form]:
     """Return each different inequality once, in its smallest integers."""
-    return list({frozenset(form.items()): form for form in map(primitive, system)}.values())
+    return list({identity(form): primitive(form) for form in system}.values())
 
 
 def unknowns(system: Iterable[Form]) -> list[str]:

@@ -1,13 +1,15 @@
 """The general solution of a system, by Fourier–Motzkin elimination without redundant rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 from hopmap.errors import Limit
+from hopmap.notation.polynomial import natural_order
+from hopmap.notation.style import Style
 from hopmap.synthesis.family import Family
 from hopmap.synthesis.forms import Form, combine, distinct, unknowns
 from hopmap.synthesis.program import Program, constant_size
+from hopmap.synthesis.results import GeneralSolution, Range
 
 GENERAL_ROWS = Limit(
     "The general solution",
@@ -18,28 +20,7 @@ GENERAL_ROWS = Limit(
 _MOST_BOUNDS = 6  # On one weight; more cannot be read as an interval.
 
 
-@dataclass(frozen=True)
-class Range:
-    """`name` lies above all of `lower` and below all of `upper`; with neither it is free."""
-
-    name: str
-    lower: tuple[Form, ...]
-    upper: tuple[Form, ...]
-
-
-@dataclass(frozen=True)
-class GeneralSolution:
-    """Every solution, once: meet `conditions`, then choose a value in each range in turn.
-
-    A range depends only on what comes before it and is never empty. `conditions` is empty unless
-    the ranges of the weights would be unreadable; it then stands in their place.
-    """
-
-    conditions: tuple[Form, ...]
-    ranges: tuple[Range, ...]
-
-
-def general_solution(family: Family, system: Sequence[Form]) -> GeneralSolution:
+def general_solution(family: Family, system: Sequence[Form], style: Style) -> GeneralSolution:
     """Return the general solution of `system`, which must have one."""
     GENERAL_ROWS.enforce(len(system))
     in_weights = set(unknowns(form for row in family.weights for form in row))
@@ -52,8 +33,8 @@ def general_solution(family: Family, system: Sequence[Form]) -> GeneralSolution:
     ranges = _weight_ranges(weights, rows)
     if ranges is None:
         free = [Range(name, (), ()) for name in weights if name not in unknowns(rows)]
-        return GeneralSolution(tuple(rows), (*free, *thresholds))
-    return GeneralSolution((), (*sorted(ranges, key=_dependence), *thresholds))
+        return GeneralSolution(rows, [*free, *thresholds], style)
+    return GeneralSolution([], [*sorted(ranges, key=_dependence), *thresholds], style)
 
 
 def _weight_ranges(names: Sequence[str], rows: list[Form]) -> list[Range] | None:
@@ -75,10 +56,10 @@ def _growth(bounds: Range) -> tuple[int, int]:
     return lower + upper > _MOST_BOUNDS, lower * upper
 
 
-def _dependence(bounds: Range) -> tuple[int, str]:
+def _dependence(bounds: Range) -> tuple[int, list[tuple[str, int]]]:
     """Order the ranges between numbers first, then the free unknowns, then the rest as they are."""
     ends = bounds.lower + bounds.upper
-    return (2, "") if unknowns(ends) else (0 if ends else 1, bounds.name)
+    return (2, []) if unknowns(ends) else (bounds.is_free, natural_order(bounds.name))
 
 
 def _range(name: str, rows: Sequence[Form]) -> Range:

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
+from hopmap.errors import Limit
 from hopmap.space.stable import stable_states
 from hopmap.synthesis.family import Condition, Family, Values, stability
 from hopmap.synthesis.forms import Point
 
 Pattern = tuple[int | None, ...]
 """A wanted state. None is a hidden bit, which may be chosen."""
+
+HIDDEN_BITS = Limit("Finding hidden bits", 8, "hidden units", "Use fewer, or give their bits.")
 
 _MOST_INTRUDERS = 200
 
@@ -19,6 +23,12 @@ def complete(pattern: Pattern) -> Values | None:
     """Return `pattern` as a state, unless it has hidden bits."""
     state = tuple(bit for bit in pattern if bit is not None)
     return state if len(state) == len(pattern) else None
+
+
+def completions(pattern: Pattern, low: int) -> tuple[Values, ...]:
+    """Return `pattern` with each choice of its hidden bits, in binary order."""
+    HIDDEN_BITS.enforce(pattern.count(None))
+    return tuple(product(*((low, 1) if bit is None else (bit,) for bit in pattern)))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """How the stable states of a network change with its one unknown."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, pairwise
 from math import lcm
@@ -13,6 +12,7 @@ from hopmap.notation.integers import IntArray, integer_type, magnitude, widened
 from hopmap.space.codes import decode
 from hopmap.synthesis.family import Family, Values
 from hopmap.synthesis.forms import ONE, whole
+from hopmap.synthesis.results import Interval
 
 INTERVAL_UNITS = Limit(
     "Stable states by interval", 16, "units", "Give the symbol a value and ask for stable_states."
@@ -23,16 +23,6 @@ INTERVAL_STATES = Limit(
     "listed states",
     "Give the symbol a value and ask for stable_states.",
 )
-
-
-@dataclass(frozen=True)
-class Interval:
-    """The numbers from `lower` to `upper`; None is no end. A single number has both ends."""
-
-    lower: Fraction | None
-    upper: Fraction | None
-    has_lower: bool = False
-    has_upper: bool = False
 
 
 def stable_intervals(family: Family, tie: Tie) -> dict[Interval, list[Values]]:

@@ -5,9 +5,10 @@ between −1 and 1. If it is positive there is a solution. If it is 0, the dual 
 multipliers under which the forms cancel (Gordan's theorem), which proves that there is none.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from hopmap.errors import Limit
 from hopmap.synthesis.descent import guess
@@ -40,6 +41,12 @@ def decide(system: Sequence[Form]) -> Point | Refutation:
     Refutation(multipliers={0: 3, 2: 2})
     """
     return Program(unknowns(system), constant_size(system)).decide(system)
+
+
+def follows_from(system: Sequence[Form], others: Sequence[Form]) -> Callable[[Form], bool]:
+    """Return a test of whether `system` implies one of `others`, or a form with no unknown."""
+    forms = [*system, *others]
+    return partial(Program(unknowns(forms), constant_size(forms)).implies, system)
 
 
 def constant_size(forms: Iterable[Form]) -> Rational:

@@ -10,13 +10,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, product
+from itertools import chain
 
 from hopmap.errors import Limit
 from hopmap.progress import progress
 from hopmap.synthesis.family import Condition, Family, Values, stability
 from hopmap.synthesis.forms import Point, value
-from hopmap.synthesis.goal import Goal, Pattern, complete
+from hopmap.synthesis.goal import Goal, Pattern, complete, completions
 from hopmap.synthesis.program import Program, Refutation, constant_size
 from hopmap.synthesis.proofs import Choice, Completion, Escape, Proof, Split, named
 
@@ -123,7 +123,7 @@ class _Search:
 
 def _hidden_bits(family: Family, pattern: Pattern, stored: Sequence[Values]) -> _Branch:
     """Try first the bits that keep the pattern farthest from the others."""
-    states = tuple(product(*((family.low, 1) if bit is None else (bit,) for bit in pattern)))
+    states = completions(pattern, family.low)
     spread = [sorted(_distance(state, other) for other in stored) for state in states]
     order = sorted(range(len(states)), key=spread.__getitem__, reverse=True)
     return _Branch(Completion(pattern, states), order)

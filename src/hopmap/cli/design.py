@@ -1,0 +1,145 @@
+"""``hopmap design``."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hopmap.cli import options
+from hopmap.cli.output import save, show, tell
+from hopmap.errors import InputError, located, unknown
+from hopmap.files.writing import problem_text
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.numbers import has_decimals, read_parameter
+from hopmap.notation.polynomial import Parameter, Polynomial
+from hopmap.notation.states import State
+from hopmap.questions.asks.design import ONLY, UNSTABLE, read_wanted
+from hopmap.questions.designs import read_assignments
+from hopmap.questions.question import Problem
+from hopmap.questions.systems import respelled, symbol_named
+from hopmap.reports.design import design_report
+from hopmap.synthesis.goal import HIDDEN_BITS
+from hopmap.synthesis.results import Impossible
+from hopmap.synthesis.tasks import Task
+from hopmap.synthesis.unknowns import filled, substituted, template_of, with_hidden
+
+_OPTIONS = {
+    key: (options.NETWORK_OPTIONS | options.CONVENTION_OPTIONS)[key]
+    for key in ("patterns", "units", "shape", "tie", "energy_form")
+}
+_DESIGN_ASKS = ("design", "storable", "inequalities", "general_solution")
+
+
+@click.command("design", cls=options.Command)
+@click.argument("words", nargs=-1, metavar="[FILE] [PATTERN]...")
+@click.option("--only", is_flag=True, help="Allow no other stable state.")
+@click.option("--unstable", multiple=True, metavar="STATE...", help=UNSTABLE.help)
+@click.option(
+    "--hidden",
+    type=click.IntRange(0),
+    default=0,
+    metavar="K",
+    help="Add K hidden units; find their bits.",
+)
+@click.option(
+    "--fix",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Fix, remove or tie unknowns, as in 'w12=0.5 w13=0 t2=t1'.",
+)
+@click.option("--zero-thresholds", is_flag=True, help="Fix every threshold at 0.")
+@click.option("--margin", is_flag=True, help="Maximise the margin; by default, small integers.")
+@options.text_options(_OPTIONS)
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="Write the network as a problem file."
+)
+@options.format_option
+@options.encoding_option
+def command(
+    words: tuple[str, ...],
+    only: bool,
+    unstable: tuple[str, ...],
+    hidden: int,
+    fix: tuple[str, ...],
+    zero_thresholds: bool,
+    margin: bool,
+    output: Path | None,
+    format: str,
+    encoding: str | None,
+    **keys: Any,
+) -> None:
+    """Find weights under which the patterns are stable, or prove that there are none.
+
+    A problem FILE gives the patterns, or a network with unknowns, or both.
+
+    \b
+      hopmap design 010 111 --only -o net.toml
+      hopmap design -++ +-- --zero-thresholds
+      hopmap design 000 011 101 110 --hidden 1
+    """
+    problem, demands = _problem(words, options.given(keys), encoding)
+    if not isinstance(problem.network, Hopfield):
+        raise InputError(
+            f"a {problem.network.kind} network cannot be designed. Use a Hopfield net."
+        )
+    HIDDEN_BITS.enforce(hidden)
+    with located("patterns"):
+        wanted = read_wanted(demands.get("patterns", problem.network.patterns), problem.network)
+    patterns = [State(pattern + "?" * hidden) for pattern in wanted]
+    network = template_of(problem.network)
+    network = with_hidden(network, hidden) if hidden else network
+    network = replace(network, thresholds=(), biases=()) if zero_thresholds else network
+    with located("--fix"):
+        network = _fixed(network, "; ".join(fix)) if fix else network
+    with located("unstable"):
+        lists = unstable or [demands.get("unstable", [])]
+        unwanted = [state for raw in lists for state in UNSTABLE.read(raw, network)]
+    task = Task(network, patterns, only or ONLY.read(demands.get("only", False), network), unwanted)
+    result = task.design(widest_margin=margin)
+    show(design_report(task, result), format)
+    if isinstance(result, Impossible):
+        tell(f"Nothing was written to {output}." if output else "")
+        raise click.exceptions.Exit(1)
+    if output:
+        save({output: problem_text(Problem(network=result.network))}, problem.inputs)
+
+
+def _problem(
+    words: tuple[str, ...], keys: dict[str, Any], encoding: str | None
+) -> tuple[Problem, dict[str, Any]]:
+    """Return the problem, and the patterns and other demands of the command line or the file."""
+    file = words[0] if words and _names_problem(words[0]) else None
+    typed = "; ".join([*words[bool(file) :], *filter(None, [keys.pop("patterns", None)])])
+    if not (file or typed):
+        raise InputError("there are no patterns. Name them, as in: hopmap design 010 111.")
+    if file is None:
+        return options.problem_from(None, keys | {"patterns": typed}, encoding), {}
+    problem = options.problem_from(file, keys, encoding)
+    asked = (question.arguments for question in problem.questions if question.ask in _DESIGN_ASKS)
+    return problem, {"patterns": typed} if typed else dict(next(asked, {}))
+
+
+def _names_problem(word: str) -> bool:
+    """A problem file or an example; any other file holds patterns."""
+    return word.lower().endswith(".toml") or bool(re.fullmatch(r"[A-Za-z][-\w]*", word))
+
+
+def _fixed(network: Hopfield, assignments: str) -> Hopfield:
+    """Return `network` with each ``name=value`` put in; a value may name other unknowns."""
+    symbols = network.symbols
+    values: dict[str, Parameter] = {}
+    for name, raw in read_assignments(assignments):
+        if (symbol := symbol_named(name, symbols)) is None:
+            raise unknown("symbol", name, symbols[:30])
+        if symbol in values:
+            raise InputError(f"{symbol} is fixed twice. Keep one.")
+        with located(name):
+            value = filled(read_parameter(respelled(raw, symbols)), values)
+            if isinstance(value, Polynomial) and symbol in value.symbols:
+                raise InputError("it is given in terms of itself. Write a number or other names.")
+        values = {key: filled(old, {symbol: value}) for key, old in values.items()}
+        values[symbol] = value
+    decimal = network.decimal or has_decimals(assignments)
+    return replace(substituted(network, values), decimal=decimal)

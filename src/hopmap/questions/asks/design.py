@@ -1,0 +1,151 @@
+"""Asks that go from wanted states to weights."""
+
+from hopmap.errors import InputError, located
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.document import Paragraph
+from hopmap.notation.lists import read_boolean, read_items
+from hopmap.notation.patterns import read_patterns
+from hopmap.notation.states import State, read_state, read_states
+from hopmap.notation.working import Working
+from hopmap.questions.designs import DESIGN, task_of
+from hopmap.questions.entry import Argument, Ask
+from hopmap.questions.scalars import BOOLEAN
+from hopmap.questions.systems import INTERVALS, SYSTEM
+from hopmap.synthesis import steps
+from hopmap.synthesis.results import ByInterval, Designed, GeneralSolution, Impossible, Stability
+
+
+def inequalities(
+    network: Hopfield, patterns: list[State] | None = None, *, working: Working | None = None
+) -> Stability:
+    task = task_of(network, patterns)
+    if working:
+        working.add(*steps.field_rule(task.network, working.style))
+    return task.inequalities()
+
+
+def general_solution(
+    network: Hopfield, patterns: list[State] | None = None, *, working: Working | None = None
+) -> GeneralSolution | Impossible:
+    task = task_of(network, patterns)
+    if working:
+        working.add(*steps.system(task, task.patterns, working.style), Paragraph(steps.ELIMINATION))
+    return task.general_solution()
+
+
+def storable(
+    network: Hopfield,
+    patterns: list[State] | None = None,
+    only: bool = False,
+    unstable: list[State] | None = None,
+    *,
+    working: Working | None = None,
+) -> bool:
+    if not working:
+        return task_of(network, patterns, only, unstable).is_possible()
+    result = design(network, patterns, only, unstable, working=working)
+    working.add(*result.blocks())
+    return bool(result)
+
+
+def design(
+    network: Hopfield,
+    patterns: list[State] | None = None,
+    only: bool = False,
+    unstable: list[State] | None = None,
+    margin: bool = False,
+    *,
+    working: Working | None = None,
+) -> Designed | Impossible:
+    task = task_of(network, patterns, only, unstable)
+    result = task.design(widest_margin=margin)
+    if working:
+        working.add(Paragraph(task.demands()), *steps.substitution(task, result, working.style))
+    return result
+
+
+def stable_intervals(network: Hopfield, *, working: Working | None = None) -> ByInterval:
+    from hopmap.synthesis import tasks
+
+    result = tasks.stable_intervals(network)
+    if working:
+        working.add(*steps.state_ranges(network, result, working.style))
+    return result
+
+
+def read_wanted(raw: object, network: Hopfield) -> list[State]:
+    """Read patterns. Hidden bits that are left out, or written ``?``, are to be found."""
+    visible = [unit for unit in range(network.size) if unit not in network.hidden]
+    if "?" in str(raw):
+        states = [read_state(item, network.units, extra="?") for item in read_items(raw)]
+    else:
+        states, _ = read_patterns(raw, network.units, network.shape)
+    patterns = []
+    for number, state in enumerate(states, 1):
+        if len(state) == len(visible):
+            marks = dict(zip(visible, state, strict=True))
+            state = State("".join(marks.get(unit, "?") for unit in range(network.size)))
+        with located(f"state {number}"):
+            patterns.append(read_state(state, network.units, network.size, extra="?"))
+            if any(state[unit] == "?" for unit in visible):
+                raise InputError("only a hidden unit may be ?. Give every other unit a value.")
+    return patterns
+
+
+def _flag(name: str, help: str) -> Argument:
+    return Argument(name, help, lambda raw, _: read_boolean(raw), is_flag=True)
+
+
+PATTERNS = Argument(
+    "patterns", "The states to make stable; by default the network's patterns.", read_wanted
+)
+ONLY = _flag("only", "Demand that every other state is strictly unstable.")
+UNSTABLE = Argument(
+    "unstable",
+    "States that must be strictly unstable.",
+    lambda raw, network: read_states(raw, network.units, network.size),
+)
+MARGIN = _flag("margin", "Give the network with the largest margin, not one in small integers.")
+
+ASKS = [
+    Ask(
+        "inequalities",
+        inequalities,
+        SYSTEM,
+        "The strict inequalities under which the patterns are stable, one per unit and pattern.",
+        (PATTERNS,),
+        symbolic=True,
+    ),
+    Ask(
+        "general_solution",
+        general_solution,
+        SYSTEM,
+        "Every solution of the inequalities: the free unknowns, and an interval for each other.",
+        (PATTERNS,),
+        symbolic=True,
+    ),
+    Ask(
+        "storable",
+        storable,
+        BOOLEAN,
+        "Whether some weights and thresholds make the patterns strictly stable.",
+        (PATTERNS, ONLY, UNSTABLE),
+        symbolic=True,
+    ),
+    Ask(
+        "design",
+        design,
+        DESIGN,
+        "Weights and thresholds that make the patterns strictly stable; any valid answer is right.",
+        (PATTERNS, ONLY, UNSTABLE, MARGIN),
+        symbolic=True,
+    ),
+    Ask(
+        "stable_intervals",
+        stable_intervals,
+        INTERVALS,
+        "With one unknown, the intervals on which the set of stable states stays the same.",
+        conventions=("tie",),
+        symbolic=True,
+    ),
+]

@@ -1,0 +1,110 @@
+"""What `design` prints, and what `analyze` prints of a network with unknowns."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hopmap.errors import LimitError
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.document import Block, Heading, Paragraph, Table
+from hopmap.notation.formulas import Formula
+from hopmap.notation.style import Style, listed, subscript
+from hopmap.reports.minima import minima_section
+from hopmap.synthesis import steps
+from hopmap.synthesis.family import free_family
+from hopmap.synthesis.results import Designed, GeneralSolution, Impossible
+from hopmap.synthesis.tasks import Task, stable_intervals
+
+_MOST_UNITS_SOLVED, _MOST_UNITS_SEARCHED, _MOST_UNITS_TABULATED = 8, 32, 5
+
+
+def design_report(task: Task, result: Designed | Impossible) -> list[Block]:
+    """Return the inequalities, their general solution, and the network or the proof."""
+    opening = [Paragraph(task.demands()), *_given(task), Paragraph(task.network.statement())]
+    return [*opening, *_solved(task, result)]
+
+
+def _solved(task: Task, result: Designed | Impossible) -> list[Block]:
+    style = task.network.style()
+    blocks: list[Block] = []
+    patterns = result.network.patterns if isinstance(result, Designed) else task.patterns
+    if all(pattern.is_complete for pattern in patterns):
+        found = Paragraph(f"With the hidden bits found, the patterns are {listed(patterns)}.")
+        blocks += [found] * (set(patterns) != set(task.patterns))
+        blocks += [Heading("Inequalities"), *steps.system(task, patterns, style)]
+        blocks += _general_solution(replace(task, patterns=patterns), style)
+    if isinstance(result, Impossible):
+        return [*blocks, Heading("No such network exists"), *result.blocks()]
+    return [*blocks, *_network(task, result)]
+
+
+def _given(task: Task) -> list[Block]:
+    family, free = task.family, free_family(task.network.size, task.family.low)
+    if (family.weights, family.thresholds) != (free.weights, free.thresholds):
+        return list(replace(task.network, patterns=()).blocks())
+    return [Paragraph("Unknown: symmetric weights w with a zero diagonal, and thresholds t.")]
+
+
+def _general_solution(task: Task, style: Style) -> list[Block]:
+    heading = Heading("General solution")
+    if task.network.size > _MOST_UNITS_SOLVED:
+        return []
+    try:
+        solution = task.general_solution()
+    except LimitError as error:
+        return [heading, Paragraph(str(error))]
+    if not (isinstance(solution, GeneralSolution) and solution):
+        return []
+    caveat = Paragraph("This keeps the patterns stable. It does not rule out other states.")
+    return [heading, *solution.blocks(style), *[caveat] * bool(task.only or task.unstable)]
+
+
+def _network(task: Task, result: Designed) -> Iterator[Block]:
+    network, style = result.network, result.network.style()
+    margin = "Substituted back exactly. The margin, the weakest field in a pattern, is "
+    margin += f"{style.number(result.margin)}."
+    if result.bound is not None:
+        margin += f" {_optimality(task, result.bound)}"
+    yield Heading("A network that works")
+    yield from network.blocks(style)
+    yield Paragraph(margin)
+    yield Heading("Its stable states")
+    if network.size > _MOST_UNITS_SEARCHED:
+        yield Paragraph(f"Spurious states are not searched for past {_MOST_UNITS_SEARCHED} units.")
+    else:
+        yield from minima_section(network, style)
+        yield Paragraph(network.statement("tie", "energy_form"))
+
+
+def _optimality(task: Task, bound: int) -> str:
+    text = f"With every unknown between -{bound} and {bound}, no"
+    if task.only or task.unstable:
+        text += (
+            " larger margin holds for the patterns and for the units chosen to leave other states"
+        )
+    else:
+        text += " margin is larger"
+    return text + ", for these hidden bits" * any("?" in state for state in task.patterns) + "."
+
+
+def unknowns_section(network: Hopfield, style: Style) -> list[Block]:
+    """Return the fields and energies as formulas, and the values that make states stable."""
+    blocks: list[Block] = []
+    if network.size <= _MOST_UNITS_TABULATED:
+        blocks += [Heading("Fields and energies"), _formula_table(network, style)]
+    if len(network.symbols) == 1:
+        blocks.append(Heading(f"Stable states as {network.symbols[0]} varies"))
+        blocks += stable_intervals(network).blocks(style)
+    if not network.patterns:
+        return [*blocks, Paragraph("To solve for the unknowns, name patterns: see hopmap design.")]
+    task = Task(network, network.patterns)
+    result = task.design()
+    return [*blocks, Heading("Design"), Paragraph(task.demands()), *_solved(task, result)]
+
+
+def _formula_table(network: Hopfield, style: Style) -> Table:
+    rows = [
+        [s, *(Formula(style.number(x)) for x in (*network.fields(s), network.reported_energy(s)))]
+        for s in network.units.every_state(network.size)
+    ]
+    energy = "G" if network.conventions.energy_form == "goodness" else "E"
+    return Table(["state", *(f"h{subscript(i + 1)}" for i in range(network.size)), energy], rows)

@@ -1,0 +1,85 @@
+"""The steps of a design, as a worked solution shows them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.document import Block, Lines, Paragraph, Table
+from hopmap.notation.formulas import Formula
+from hopmap.notation.states import State
+from hopmap.notation.style import Style, subscript
+from hopmap.synthesis.results import ByInterval, Designed, Impossible, Interval
+
+if TYPE_CHECKING:
+    from hopmap.synthesis.tasks import Task
+
+ELIMINATION = (
+    "An unknown has a value between its bounds if each lower bound is below each upper one. "
+    "That removes the thresholds, then the weights one by one; conditions that follow from the "
+    "others are dropped."
+)
+_MOST_UNITS, _MOST_ROWS, _MOST_STATES = 12, 150, 32
+
+
+def field_rule(network: Hopfield, style: Style) -> list[Block]:
+    rule = Paragraph(
+        "A unit that is on stays on if the weighted sum of its inputs exceeds its threshold; "
+        "one that is off stays off if the sum is below it."
+    )
+    if network.size > _MOST_UNITS:
+        return [rule]
+    lines = []
+    for unit, row in enumerate(network.weights):
+        terms = (f"{style.factor(w)}·s{subscript(j + 1)}" for j, w in enumerate(row) if w)
+        threshold = style.number(-network.offsets[unit])
+        lines.append(
+            f"unit {network.unit_label(unit)}: {' + '.join(terms) or 0} against {threshold}"
+        )
+    return [rule, Lines(lines)]
+
+
+def system(task: "Task", patterns: Sequence[State], style: Style) -> list[Block]:
+    """Return a table of inequalities for each of `patterns`, unless they are too many to read."""
+    count = len(set(patterns)) * task.network.size
+    if task.network.size > _MOST_UNITS or count > _MOST_ROWS:
+        return [Paragraph(f"There are {count:,} inequalities; the ask inequalities lists them.")]
+    return list(replace(task, patterns=patterns).inequalities().blocks(style))
+
+
+def substitution(task: "Task", result: Designed | Impossible, style: Style) -> list[Block]:
+    """Return the inequalities, with the numbers of the design put in."""
+    if isinstance(result, Impossible):
+        is_whole = all(pattern.is_complete for pattern in task.patterns)
+        return system(task, task.patterns, style) if is_whole else []
+    network = result.network
+    blocks = system(task, network.patterns, style)
+    numbers = system(replace(task, network=network), network.patterns, style)
+    for index, (table, filled) in enumerate(zip(blocks, numbers, strict=True)):
+        if isinstance(table, Table) and isinstance(filled, Table):
+            rows = [[*row, other[-1]] for row, other in zip(table.rows, filled.rows, strict=True)]
+            blocks[index] = replace(table, columns=[*table.columns, "in the design"], rows=rows)
+    if task.only or task.unstable:
+        blocks.append(Paragraph("In each unwanted state, some unit's field opposes it."))
+    return blocks
+
+
+def state_ranges(network: Hopfield, result: ByInterval, style: Style) -> list[Block]:
+    """Return the fields of each state, and the interval on which it is stable."""
+    rule = Paragraph(
+        f"Each field is linear in {result.name}, so each state is stable on one interval at most; "
+        f"{network.field_formula}."
+    )
+    if 2**network.size > _MOST_STATES:
+        return [rule]
+    rows = []
+    for state in network.units.every_state(network.size):
+        where = "never"
+        if parts := [interval for interval, states in result.items() if state in states]:
+            whole = Interval(
+                parts[0].lower, parts[-1].upper, parts[0].has_lower, parts[-1].has_upper
+            )
+            where = whole.text(result.name, style)
+        rows.append([state, *(Formula(style.number(h)) for h in network.fields(state)), where])
+    fields = [f"h{subscript(unit + 1)}" for unit in range(network.size)]
+    return [rule, Table(["state", *fields, "stable for"], rows)]
