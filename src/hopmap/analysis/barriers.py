@@ -1,14 +1,18 @@
 """Energy barriers between states, and the tree in which minima join."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import IntegerNet
+from hopmap.notation.document import Table
 from hopmap.notation.states import State
 from hopmap.notation.working import Working
 from hopmap.space import barriers
+
+_MOST_UNITS_WITH_PATH = 10
 
 
 @dataclass(frozen=True)
@@ -63,12 +67,28 @@ def _reported(network: Hopfield, doubled_energy: int) -> Fraction:
 def _explain(network: Hopfield, state: State, to: State, top: Fraction, working: Working) -> None:
     style, start = working.style, network.reported_energy(state)
     goodness = network.conventions.energy_form == "goodness"
-    working.say(f"E({state}) = {style.number(start)}")
     working.say(
-        f"Every path of single flips to {to} {'falls' if goodness else 'rises'} to "
-        f"{style.number(top)}, and the best goes no further."
+        f"No path of single flips from {state} to {to} stays "
+        f"{'above' if goodness else 'below'} {style.number(top)}, and the best goes no further."
     )
+    if network.size <= _MOST_UNITS_WITH_PATH:
+        path = _path(network, state, to, top)
+        rows = [[step, style.number(network.reported_energy(step))] for step in path]
+        working.add(Table(["state", "energy"], rows))
     high, low = (start, top) if goodness else (top, start)
-    working.equation(
-        "barrier", f"{style.number(high)} - {style.factor(low)}", style.number(high - low)
-    )
+    difference = f"{style.number(high)} - {style.factor(low)}"
+    working.equation("barrier", difference, style.number(high - low))
+
+
+def _path(network: Hopfield, start: State, end: State, top: Fraction) -> list[State]:
+    """Return a shortest path of single flips that does not pass the reported energy `top`."""
+    sign = -1 if network.conventions.energy_form == "goodness" else 1
+    paths, queue = {start: [start]}, deque([start])
+    while end not in paths:
+        state = queue.popleft()
+        for unit in range(network.size):
+            beside = network.units.flipped(state, unit)
+            if beside not in paths and sign * (network.reported_energy(beside) - top) <= 0:
+                paths[beside] = [*paths[state], beside]
+                queue.append(beside)
+    return paths[end]

@@ -40,7 +40,7 @@ def recall_curve(
         curve = curve_of(Basins(network), to)
         curve = curve if flips is None else {flips: curve[flips]}
     else:
-        curve = {flips: _recall_after(network, to, flips)}
+        curve = {flips: chance_after(network, to, flips)}
     if working:
         _explain_curve(network, to, curve, working)
     return curve if flips is None else curve[flips]
@@ -104,7 +104,8 @@ def _nearest_stray(network: Hopfield, to: State) -> State | None:
     return None
 
 
-def _recall_after(network: Hopfield, to: State, flips: int) -> Fraction:
+def chance_after(network: Hopfield, to: State, flips: int) -> Fraction:
+    """Return the probability of recalling `to` after `flips` flips, from those starts alone."""
     if not (flips and stable(network, to)):
         return Fraction(stable(network, to))
     endings, starts = _runs_after(network, to, flips)

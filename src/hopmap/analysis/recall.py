@@ -196,7 +196,7 @@ def _explain_chances(runs: Runs, to: Attractor | None, working: Working) -> None
         working.say(f"Every run was followed, through {runs.count:,} states in all.")
         return
     ends = {state: runs.shares(number) for number, state in enumerate(runs.states())}
-    working.say("A state's chance of an ending is the mean of that chance one step later.")
+    working.say("A state's probability of ending somewhere is the mean of those one step later.")
     working.add(endings_table(runs.network, ends, to, working.style))
     if to is not None and runs.start not in members(to):
         chances = {state: shares[to] for state, shares in ends.items()}

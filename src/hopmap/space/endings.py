@@ -34,7 +34,7 @@ CHAIN_UNITS = Limit(
     "Where all runs end, under random update or coin ties",
     21,
     "units",
-    f"{_ONE_STATE}, or use sequential update without coin ties.",
+    f"{_ONE_STATE}. Sequential update without coin ties goes to {FLOW_UNITS.most} units.",
 )
 CHAIN_MOVES = Limit(
     "Where runs end, under random update or coin ties",
