@@ -21,10 +21,9 @@ class Options:
     labels
         ``exact`` gives fractions and closed forms, ``decimal`` rounds to `digits`. By default,
         numbers are exact where they are rational at T = 0, and rounded otherwise.
-    state, schedule
-        As the user gave them, since the network or the ask reads them.
-    run
-        Highlight a run from `state`. Where chance decides it, `seed` does.
+    state, run, schedule
+        As the user gave them, since the network or the ask reads them. A `run` lists its states,
+        or only the first; then it has `steps` updates, and `seed` decides what chance would.
     """
 
     temperature: tuple[Fraction, ...] = ()
@@ -34,19 +33,12 @@ class Options:
     title: str | None = None
     caption: str | None = None
     state: Any = None
-    run: bool = False
+    run: Any = None
     steps: int | None = None
     seed: int = 0
     schedule: Any = None
     blank: bool = False
     true_scale: bool = False
-
-    @property
-    def one_temperature(self) -> Fraction:
-        """The temperature of a view that shows just one; 0 if none is given."""
-        if len(self.temperature) > 1:
-            raise InputError("temperature: this view shows one temperature. Draw each in turn.")
-        return self.temperature[0] if self.temperature else Fraction(0)
 
 
 def _temperatures(raw: object) -> tuple[Fraction, ...]:
@@ -64,7 +56,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "title": str,
     "caption": str,
     "state": lambda raw: raw,
-    "run": bool,
+    "run": lambda raw: raw,
     "steps": read_whole,
     "seed": read_whole,
     "schedule": lambda raw: raw,

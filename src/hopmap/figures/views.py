@@ -1,11 +1,12 @@
 """The table of views, and `draw`, which picks one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib import import_module
 
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Figure
 from hopmap.figures.options import Options, read_options
+from hopmap.figures.view import LARGEST_MAP, View
 from hopmap.models.conventions import KEYS
 from hopmap.models.network import Network
 from hopmap.networks.build import vary
@@ -13,20 +14,6 @@ from hopmap.notation.lists import read_choice, read_items
 from hopmap.notation.style import listed
 
 COMMON_OPTIONS = ("title", "caption", "labels", "digits", "decimal_comma")
-LARGEST_MAP = 5
-
-
-@dataclass(frozen=True)
-class View:
-    """A view is the function ``draw(network, options) -> Figure`` of a module of this package.
-
-    It takes networks of these `kinds`, and these `options` beside the common ones.
-    """
-
-    module: str
-    summary: str
-    kinds: tuple[str, ...]
-    options: tuple[str, ...] = ()
 
 
 _RUN = ("state", "run", "steps", "seed")
@@ -78,6 +65,8 @@ def draw(network: Network, view: str | None = None, **options: object) -> Figure
         name = read_choice(view, VIEWS) if view else best_view(network, settings)
     if not any(settings.temperature):
         given.pop("temperature", None)
+    elif len(settings.temperature) > 1:
+        given["temperatures"] = given.pop("temperature")
     _check(name, network, [key for key, value in given.items() if value is not False])
     module = import_module(f"hopmap.figures.{VIEWS[name].module}")
     figure: Figure = module.draw(network, settings)
@@ -102,9 +91,10 @@ def _check(name: str, network: Network, options: list[str]) -> None:
             f"Use {listed(suitable, 'or')}."
         )
     for option in options:
-        if option not in COMMON_OPTIONS + view.options:
-            takers = [other for other, entry in suitable.items() if option in entry.options]
+        accepted = {option, f"{option}s"}
+        if accepted.isdisjoint(COMMON_OPTIONS + view.options):
+            if option == "temperatures" and "temperature" in view.options:
+                raise InputError(f"temperature: the view '{name}' shows one. Draw each in turn.")
+            takers = [other for other, entry in suitable.items() if accepted & set(entry.options)]
             remedy = f", or use the view {listed(takers, 'or')}" if takers else ""
-            raise InputError(
-                f"{option}: the view '{name}' has no use for it. Leave it out{remedy}."
-            )
+            raise InputError(f"{option}: the view '{name}' does not take it. Leave it out{remedy}.")

@@ -39,6 +39,13 @@ class Plan:
         a, b, c, d = self.curves[back]
         return Edge((d, c, b, a), pen, heads, ends, text, 1 - self.spots[back])
 
+    def redrawn(self, links: Mapping[Pair, complex]) -> "Plan":
+        """Return the same nodes with fewer links or smaller labels, which lets curves relax."""
+        try:
+            return _attempt(self.nodes, links, may_hide=True)
+        except _CrampedError:
+            return self
+
 
 class _CrampedError(Exception):
     """There is too little room between two nodes."""

@@ -17,10 +17,9 @@ def framed(
     legend: Mapping[str, Look | Pen],
     caption: str | None,
     notes: Sequence[str],
-    bounds: Box | None = None,
 ) -> Drawing:
-    """Add the user's title and caption, the legend, and the `notes` that state conventions."""
-    bounds = bounds or drawing.bounds
+    """Add the user's title and caption, the legend, and paragraphs of `notes`."""
+    bounds = drawing.bounds
     left, width = bounds.top_left.real, max(_LEAST_WIDTH, bounds.size.real)
     heading = _paragraph(Line(title or "", 16, INK, bold=True), width)
     if heading.labels:
@@ -30,7 +29,7 @@ def framed(
     for block in (
         _legend(legend, width),
         _paragraph(Line(caption or "", 12.5), width),
-        _paragraph(Line(" ".join(notes), 11, GREY), width),
+        _paragraph(Line("\n".join(notes), 11, GREY), width),
     ):
         if block.labels:
             drawing += block.moved(complex(left, y - block.bounds.top_left.imag))

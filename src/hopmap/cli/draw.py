@@ -1,0 +1,72 @@
+"""``hopmap draw``."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hopmap.cli import options
+from hopmap.cli.output import save
+from hopmap.errors import located
+from hopmap.figures.views import VIEWS, draw
+
+_TEXT_OPTIONS = {
+    "state": "The start: of a highlighted run, or of the view 'reach'.",
+    "run": "A run to highlight: its first state, or all of them, as in 001,101,100.",
+    "steps": "The number of updates of a run.",
+    "seed": "Decides a run where chance would.",
+    "schedule": "Temperatures and their steps, such as '2 10; 1 10; 0 5'.",
+    "labels": "exact (fractions and closed forms) or decimal.",
+    "title": "Text above the figure.",
+    "caption": "Text below the figure.",
+}
+
+
+@click.command(
+    "draw",
+    cls=options.Command,
+    epilog="\b\nViews:\n" + "\n".join(f"  {name:<11}{v.summary}" for name, v in VIEWS.items()),
+)
+@click.argument("file", required=False)
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    required=True,
+    multiple=True,
+    type=Path,
+    metavar="OUT",
+    help="The file to write: .svg, .pdf, .png, .dot, .tex or .html. May be repeated.",
+)
+@click.option("--view", help="What to draw; by default, what suits the network.")
+@click.option("-T", "--temperature", multiple=True, help="0 by default. Curves take several.")
+@options.text_options(_TEXT_OPTIONS)
+@click.option("--blank", is_flag=True, help="Leave the answers out, for students to fill in.")
+@click.option("--true-scale", is_flag=True, help="Space the energy levels to scale.")
+@click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25.")
+@options.digits_option
+@options.network_options()
+@options.encoding_option
+def command(
+    file: str | None, outputs: tuple[Path, ...], view: str | None, encoding: str | None, **keys: Any
+) -> None:
+    """Draw the network in FILE, or one given by options.
+
+    \b
+      hopmap draw net.toml -T 0.25 -o map.svg -o map.tex
+      hopmap draw --patterns ++-- +-+- --view cube -o cube.pdf
+    """
+    problem = options.problem_from(file, keys, encoding, keys["state"] or keys["run"])
+    own = keys.keys() - options.NETWORK_OPTIONS.keys() - options.CONVENTION_OPTIONS.keys()
+    views = {path: "page" if path.suffix.lower() == ".html" else view for path in outputs}
+    with located(file) if file else nullcontext():
+        settings = {key: value for key, value in keys.items() if key in own}
+        figures = {
+            name: draw(problem.network, name, **settings) for name in dict.fromkeys(views.values())
+        }
+    contents = {}
+    for path, name in views.items():
+        with located(path):
+            contents[path] = figures[name].render(path.suffix)
+    save(contents, problem.inputs)

@@ -1,0 +1,62 @@
+"""The sentences under a state graph, which say how to read it."""
+
+from collections.abc import Iterator
+
+from hopmap.figures.geometry import Drawing
+from hopmap.figures.graphs.arrows import Arrows
+from hopmap.figures.graphs.dynamics import Dynamics
+from hopmap.notation.states import Coding
+from hopmap.notation.style import counted
+
+_TURNS = {
+    "sequential": "The number on an arrow is the unit whose update takes it; "
+    "any other leaves the state as it is.",
+    "layers": "The letter on an arrow is the layer whose update takes it.",
+}
+
+
+def arrow_notes(frame: Arrows, drawing: Drawing, blank: bool) -> Iterator[str]:
+    yield f"{frame.numbers.temperature(frame.temperature)}."
+    if blank:
+        yield "Draw the arrows, give their probabilities and mark the stable states."
+        return
+    if turns := _TURNS.get(frame.dynamics.update):
+        yield turns
+    yield from _chance_notes(frame)
+    words = "".join(line.text for edge in drawing.edges for line in edge.text)
+    if set(words) & set("▼▽▲△▶▷◀◁"):
+        yield "A triangle points the way of its step."
+    if "↔" in words:
+        yield "↔ is either way."
+    if any("open" in edge.heads for edge in drawing.edges):
+        goodness = frame.dynamics.net.conventions.energy_form == "goodness"
+        yield f"On a step with an open head, {'goodness falls' if goodness else 'energy rises'}."
+    if frame.temperature:
+        yield "Shapes show the stable states at T = 0."
+    if not frame.dynamics.net.is_classical:
+        yield "The weights are asymmetric or have a diagonal, so the energy theorem does not apply."
+
+
+def _chance_notes(frame: Arrows) -> Iterator[str]:
+    chances = {
+        move.chance for (a, b), move in frame.moves.items() if a != b and not frame.temperature
+    }
+    if (usual := frame.usual_chance) in chances:
+        which = "Every arrow" if len(chances) == 1 else "An arrow with no fraction"
+        if usual != 1 or len(chances) > 1:
+            yield f"{which} has probability {usual}."
+    elif frame.moves:
+        given = " once that unit is updated" * (frame.dynamics.update == "sequential")
+        digits = frame.numbers.style.digits
+        places = counted(2 if digits is None else digits, "decimal")
+        rounding = f", to {places}" * frame.numbers.rounds(frame.temperature)
+        yield f"Labels are probabilities{given}{rounding}."
+
+
+def unit_notes(dynamics: Dynamics) -> Iterator[str]:
+    if dynamics.layers:
+        yield "A state is x, then y."
+    if dynamics.net.units is Coding.BIPOLAR:
+        yield "● = +1, ○ = −1."
+    if dynamics.network.names:
+        yield f"Units from the left: {', '.join(dynamics.network.names)}."

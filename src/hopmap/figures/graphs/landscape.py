@@ -1,0 +1,60 @@
+"""A state graph with its states at the heights of their energies."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+
+from hopmap.figures.geometry import Drawing, largest
+from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key, pair_of
+from hopmap.figures.graphs.state_graph import StateGraph
+from hopmap.figures.layout.fit import Plan, fit
+from hopmap.figures.layout.levels import arrange, axis
+from hopmap.figures.wording import energy_title
+from hopmap.models.firing import ZERO
+from hopmap.notation.states import State
+
+_MOST_STATES_WITH_STAY = 16
+
+
+def landscapes(graph: StateGraph, start: object, notes: Sequence[str] = ()) -> list[Drawing]:
+    """Return a drawing for each temperature, with the run from `start` highlighted, if any."""
+    options = graph.options
+
+    def stay(state: State, frame: Arrows) -> str:
+        if options.blank:
+            return f"stay {GAP_TO_FILL}"
+        chance = move.chance if (move := frame.moves.get((state, state))) else ZERO
+        return f"stay {graph.numbers.probability(chance, frame.temperature)}"
+
+    # A closed form for staying is a long sum, and only what the arrows leave over.
+    has_formulas = options.labels == "exact" and any(graph.moves)
+    says_stay = graph.dynamics.update == "random" and len(graph.states) <= _MOST_STATES_WITH_STAY
+    if graph.dynamics.update == "synchronous":
+        says_stay = any(graph.moves) or graph.dynamics.net.conventions.tie == "coin"
+    second_line = stay if says_stay and not has_formulas else None
+
+    levels = {node_key(state): energy for state, energy in graph.energies.items()}
+    room = largest(graph.links.values())
+    pairs = [pair_of(step) for step in graph.backbone]
+    plan = fit(
+        arrange(graph.nodes(second_line), levels, pairs, room, options.true_scale), graph.links
+    )
+    runs = [graph.run(frame, start) for frame in graph.frames]
+    pictures = [
+        graph.picture(plan, frame, second_line, run)
+        for frame, run in zip(graph.frames, runs, strict=True)
+    ]
+    scale = _axis(graph, plan, sum(pictures, Drawing()))
+    return [
+        graph.finished(scale + picture, frame, run, notes)
+        for picture, frame, run in zip(pictures, graph.frames, runs, strict=True)
+    ]
+
+
+def _axis(graph: StateGraph, plan: Plan, beside: Drawing) -> Drawing:
+    heights: dict[Fraction, set[float]] = defaultdict(set)
+    for state, energy in graph.energies.items():
+        heights[energy].add(plan.nodes[node_key(state)].box.centre.imag)
+    ticks = [(graph.numbers.value(energy), heights[energy]) for energy in sorted(heights)]
+    title = energy_title(graph.dynamics.network, len(heights) > 2 and not graph.options.true_scale)
+    return axis(ticks, title, beside.bounds)

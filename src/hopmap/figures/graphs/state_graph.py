@@ -1,0 +1,220 @@
+"""States joined by their moves: what the views `map`, `cube` and `reach` have in common."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, pairwise
+from typing import Self
+
+from hopmap.errors import InputError, Limit, located
+from hopmap.figures.geometry import Box, Drawing, Edge, Line, Node, Text, largest, text_size
+from hopmap.figures.graphs import arrows
+from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key, pair_of
+from hopmap.figures.graphs.captions import arrow_notes, unit_notes
+from hopmap.figures.graphs.dynamics import Dynamics, Move, Step, without_repeats
+from hopmap.figures.graphs.roles import Role, legend_of, role_notes, roles_of
+from hopmap.figures.graphs.state_text import row_length, state_lines
+from hopmap.figures.layout.fit import Pair, Plan
+from hopmap.figures.layout.frame import framed
+from hopmap.figures.options import Options
+from hopmap.figures.style import GREY, TRANSIENT, Look, Pen
+from hopmap.figures.wording import Numbers, dots, typeset
+from hopmap.models.firing import ZERO
+from hopmap.notation.states import State, read_states
+
+SecondLine = Callable[[State, Arrows], str]
+"""What a node says under its state."""
+
+LINES = Limit(
+    "A state graph",
+    100,
+    "lines",
+    "More would be a hairball: use the view 'matrix' for the transition probabilities.",
+)
+
+_PADDING = 22 + 13j
+_MOST_PLAIN_STATES = 8
+_MOST_STATES_WITH_TIES = 16
+
+
+@dataclass(frozen=True)
+class StateGraph:
+    """The `moves` among `states` at each temperature. One plan serves all of them.
+
+    It holds the states that can follow `start` or, without one, every state.
+    """
+
+    dynamics: Dynamics
+    options: Options
+    states: Sequence[State]
+    moves: Mapping[Fraction, Mapping[Step, Move]]
+    roles: Mapping[State, Role]
+    start: State | None = None
+
+    @classmethod
+    def of_every_state(cls, dynamics: Dynamics, options: Options) -> Self:
+        net = dynamics.net
+        states = net.units.every_state(net.size)
+        moves = {t: dynamics.moves(states, t) for t in options.temperature or [ZERO]}
+        return cls(dynamics, options, states, moves, roles_of(net, states, dynamics.cycling()))
+
+    @property
+    def joins_neighbours(self) -> bool:
+        """Whether every two states one flip apart have a line, so that T changes only labels."""
+        return self.start is None and self.dynamics.flips_one_unit
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        return Numbers.of(self.dynamics.network, self.options)
+
+    @cached_property
+    def energies(self) -> dict[State, Fraction]:
+        return {state: self.dynamics.energy(state) for state in self.states}
+
+    @cached_property
+    def frames(self) -> list[Arrows]:
+        sign = -1 if self.dynamics.net.conventions.energy_form == "goodness" else 1
+        heights = {state: sign * energy for state, energy in self.energies.items()}
+        crowded = len(self.states) > _MOST_PLAIN_STATES
+        return [
+            Arrows(self.dynamics, moves, temperature, self.numbers, heights, crowded)
+            for temperature, moves in self.moves.items()
+        ]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The pairs of states that need a line at some temperature."""
+        if self.joins_neighbours:
+            net = self.dynamics.net
+            units = set(net.order if self.dynamics.update == "sequential" else range(net.size))
+            return [
+                (state, net.units.flipped(state, unit))
+                for state in self.states
+                for unit in sorted(units)
+                if not state.is_on(unit)
+            ]
+        pairs = combinations(self.states, 2)
+        steps = [step for step in pairs if any(frame.ways(step) for frame in self.frames)]
+        LINES.enforce(len(steps))
+        return steps
+
+    @property
+    def backbone(self) -> list[Step]:
+        """The pairs that decide where the nodes go: in a large map, those with a move at T = 0."""
+        if not self.joins_neighbours or len(self.states) <= _MOST_STATES_WITH_TIES:
+            return self.steps
+        cold = self.dynamics.moves(self.states, ZERO)
+        return [(a, b) for a, b in self.steps if (a, b) in cold or (b, a) in cold]
+
+    @cached_property
+    def links(self) -> dict[Pair, complex]:
+        """The room for each label: for single flips, enough at any temperature."""
+        least = 0j
+        if self.joins_neighbours:
+            size = self.frames[0].text_size
+            turn = [Line("unit 0", size, bold=True)] * (self.dynamics.update == "sequential")
+            least = text_size((*turn, *[Line(f"△{self._widest_chance}", size)] * 2))
+        return {
+            pair_of(step): _room(largest([least, *(text_size(f.label(step)) for f in self.frames)]))
+            for step in self.steps
+        }
+
+    @property
+    def _widest_chance(self) -> str:
+        return self.numbers.style.rounded(Fraction(0), 2)
+
+    def nodes(self, second_line: SecondLine | None) -> list[Node]:
+        """Return the nodes, all of one size and not yet placed."""
+        texts = [self._text(s, second_line, frame) for s in self.states for frame in self.frames]
+        if second_line:
+            texts.append((*texts[0][:-1], Line(f"stay {self._widest_chance}", 10)))
+        box = Box(0, largest(map(text_size, texts)) + _PADDING)
+        return [Node(node_key(state), box, self._look(state)) for state in self.states]
+
+    def _look(self, state: State) -> Look:
+        return (
+            self.roles[state].look if state in self.roles and not self.options.blank else TRANSIENT
+        )
+
+    def _text(self, state: State, second_line: SecondLine | None, frame: Arrows) -> Text:
+        net = self.dynamics.net
+        lines = state_lines(net, state, row_length(net), self.dynamics.layers)
+        return (*lines, Line(second_line(state, frame), 10)) if second_line else lines
+
+    def picture(
+        self, plan: Plan, frame: Arrows, second_line: SecondLine | None, run: Sequence[State]
+    ) -> Drawing:
+        """Return the nodes and edges at one temperature."""
+        nodes = [
+            Node(node.key, node.box, node.look, self._text(state, second_line, frame))
+            for state in self.states
+            for node in [plan.nodes[node_key(state)]]
+        ]
+        return Drawing(tuple(nodes), tuple(self._edges(plan, frame, set(pairwise(run)))))
+
+    def _edges(self, plan: Plan, frame: Arrows, run: set[Step]) -> list[Edge]:
+        if self.options.blank:
+            gap = () if frame.crowded else (Line(GAP_TO_FILL, frame.text_size, GREY),)
+            # Lines between neighbours give nothing away, but those of jumps would.
+            pairs = self.links if self.dynamics.flips_one_unit else {}
+            return [plan.edge(pair, arrows.UNANSWERED, ("none", "none"), gap) for pair in pairs]
+        steps = [step for step in self.steps if frame.ways(step) or self._shows_tie(step)]
+        if frame.crowded and not frame.temperature:
+            plan = plan.redrawn({pair_of(s): _room(text_size(frame.label(s))) for s in steps})
+        astray = {state for state, role in self.roles.items() if role.is_false_memory}
+        return [frame.edge(step, plan, run, astray) for step in steps]
+
+    def _shows_tie(self, step: Step) -> bool:
+        if not self.joins_neighbours or len(self.states) > _MOST_STATES_WITH_TIES:
+            return False
+        unit = next(i for i, (a, b) in enumerate(zip(*step, strict=True)) if a != b)
+        return any(self.dynamics.net.field(state, unit) == 0 for state in step)
+
+    def run(self, frame: Arrows, start: object) -> list[State]:
+        """Return the run to highlight: the one listed, or one from `start`; none if neither."""
+        options, net = self.options, self.dynamics.net
+        given = start if options.run is None else options.run
+        if given is None:
+            return []
+        with located("state" if options.run is None else "run"):
+            if options.blank:
+                raise InputError("a blank figure shows no run. Leave one of the two out.")
+            run = [given] if isinstance(given, State) else read_states(given, net.units, net.size)
+            if len(run) != 1:
+                self.dynamics.check_run(run := without_repeats(run), list(frame.moves))
+                return run
+        return self.dynamics.sampled_run(run[0], frame.temperature, options.steps, options.seed)
+
+    def finished(
+        self, drawing: Drawing, frame: Arrows, run: Sequence[State], notes: Sequence[str] = ()
+    ) -> Drawing:
+        """Add the title, the legend, and the caption with the conventions."""
+        pens = {edge.pen for edge in drawing.edges}
+        meanings = {
+            "tie (field 0)": arrows.TIE,
+            "step into a spurious state": arrows.ASTRAY,
+            f"run: {' → '.join(map(dots, run))}" if len(run) < 7 else "the run": arrows.RUN,
+        }
+        legend: dict[str, Look | Pen] = (
+            {} if self.options.blank else {**legend_of(self.roles.values())}
+        )
+        legend |= {meaning: pen for meaning, pen in meanings.items() if pen in pens}
+        keys = ("update", "tie", *["firing"] * bool(frame.temperature), "energy_form")
+        notes = [
+            *arrow_notes(frame, drawing, self.options.blank),
+            *notes,
+            *(() if self.options.blank else role_notes(self.roles)),
+            *unit_notes(self.dynamics),
+        ]
+        return framed(
+            drawing,
+            title=self.options.title,
+            legend=legend,
+            caption=self.options.caption,
+            notes=[" ".join(notes), typeset(self.dynamics.network.statement(*keys))],
+        )
+
+
+def _room(text: complex) -> complex:
+    return text and text + 4

@@ -1,0 +1,31 @@
+"""A state as the lines of text in or under its node."""
+
+from math import ceil, sqrt
+
+from hopmap.figures.geometry import Line, Text
+from hopmap.figures.wording import dots
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.states import Coding, State
+
+_LONGEST_ROW = 10
+
+
+def row_length(net: Hopfield, longest: int = _LONGEST_ROW) -> int:
+    """Return how many units go in a row: a picture's width, or else all if they are few."""
+    if net.shape:
+        return net.shape[1]
+    rows = ceil(net.size / max(longest, ceil(sqrt(net.size))))
+    return ceil(net.size / rows)
+
+
+def state_lines(net: Hopfield, state: State, length: int, layers: tuple[int, ...] = ()) -> Text:
+    """Return rows of `length` units; for a BAM, its two `layers` side by side or stacked."""
+    parts = [state[: layers[0]], state[layers[0] :]] if layers else [state]
+    if layers and net.size <= _LONGEST_ROW:
+        rows = [" | ".join(parts)]
+    else:
+        rows = [part[i : i + length] for part in parts for i in range(0, len(part), length)]
+    size = 14 if len(rows) == 1 else 11 if len(rows) < 4 else 8
+    if net.units is Coding.BIPOLAR:
+        return tuple(Line(dots(row), size - 1) for row in rows)
+    return tuple(Line(row, size, bold=True) for row in rows)
