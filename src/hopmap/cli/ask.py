@@ -9,6 +9,7 @@ from hopmap.cli import options
 from hopmap.cli.output import show, show_file, tell
 from hopmap.errors import InputError, located
 from hopmap.models.network import Network
+from hopmap.networks.build import vary
 from hopmap.notation.document import Paragraph
 from hopmap.notation.formats import json_text
 from hopmap.notation.lists import plain_name
@@ -98,7 +99,7 @@ def _network(
     if file is not None:
         return options.problem_from(file, for_network, encoding).network
     if ask in asks_for("none") and not for_network.keys() & options.NETWORK_OPTIONS.keys():
-        return Network()
+        return vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
     if not any(entry.name == ask for entry in every_ask()) and ask.endswith(".toml"):
         raise InputError("name the ask after the file, such as stable_states.")
     state = next((keys[key] for key in ("state", "x", "y", "to") if key in keys), None)

@@ -48,6 +48,7 @@ CONVENTION_OPTIONS = {
 }
 
 _FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs")
+_LIST_OPTIONS = ("--patterns", "--unstable")
 _STATE = re.compile(r"[-+?]+|[01?]+|[○●]+")
 
 
@@ -94,9 +95,9 @@ class Command(click.Command):
             is_state = _STATE.fullmatch(word) and (word != "--" or dashes_are_state)
             if re.fullmatch(r"--[a-z]+_[a-z_]+", word):
                 words.append(word.replace("_", "-"))
-            elif word == "--patterns" and word in words[-2:-1]:
+            elif word in _LIST_OPTIONS and word in words[-2:-1]:
                 continue
-            elif is_state and words[-2:-1] == ["--patterns"]:
+            elif is_state and len(words) > 1 and words[-2] in _LIST_OPTIONS:
                 words[-1] += f" {word}"
             elif is_state or re.fullmatch(r"-1([, ]+[-+]?1)+", word):
                 # Readers take the true minus sign, and click does not take it for an option.

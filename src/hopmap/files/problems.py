@@ -1,18 +1,21 @@
 """Problem files."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from hopmap.errors import InputError, located
-from hopmap.files.toml_text import parse_toml
+from hopmap.files.toml_text import parse_toml, with_decimal_points
 from hopmap.models.network import Network
 from hopmap.networks.build import build
 from hopmap.notation.lists import plain_name, read_keys
 from hopmap.questions.question import Problem, Question, read_question
-from hopmap.storage import read_text
+from hopmap.storage import read_bytes, read_text
 
 _TEXT_KEYS = ("title", "source", "note")
+_SOURCES = {"weights", "objective", "rule"}
+"""The keys that each say where the weights come from."""
 
 
 def load(
@@ -21,47 +24,86 @@ def load(
     """Read a problem file. `overrides` replace keys of its ``[network]``."""
     path = Path(path)
     with located(path):
-        tables = read_keys(
-            parse_toml(read_text(path, encoding)), (*_TEXT_KEYS, "network", "question")
-        )
-        if not isinstance(tables.get("network"), Mapping):
-            raise InputError("it needs one [network] table, with units and weights or patterns.")
-        with located("[network]"):
-            network, inputs = network_from(
-                _overridden(tables["network"], overrides or {}), path.parent, encoding
-            )
-        return Problem(
-            network=network,
-            questions=_read_questions(tables.get("question", []), network),
-            inputs=(path, *inputs),
-            **{key: str(tables.get(key, "")) for key in _TEXT_KEYS},
-        )
+        text = read_text(path, encoding)
+        if doubt := with_decimal_points(text):
+            mended, advice = doubt
+            try:
+                _problem(mended, path, encoding, overrides or {})
+            except InputError:
+                pass
+            else:  # It makes sense with decimal commas, so only its author can say what it means.
+                raise InputError(advice)
+        return _problem(text, path, encoding, overrides or {})
+
+
+def _problem(text: str, path: Path, encoding: str | None, overrides: Mapping[str, Any]) -> Problem:
+    tables = read_keys(parse_toml(text), (*_TEXT_KEYS, "network", "question"))
+    if not isinstance(tables.get("network"), Mapping):
+        raise InputError("it needs one [network] table, with units and weights or patterns.")
+    with located("[network]"):
+        keys = _overridden(tables["network"], overrides)
+        network, inputs = network_from(keys, path.parent, encoding)
+    return Problem(
+        network=network,
+        questions=_read_questions(tables.get("question", []), network),
+        inputs=(path, *inputs),
+        **{key: str(tables.get(key, "")) for key in _TEXT_KEYS},
+    )
 
 
 def _overridden(keys: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     replaced = set(overrides)
     if "order" in overrides:
         replaced.add("update")
-    if "rule" in overrides and "weights" not in overrides:
-        replaced.add("weights")
-    return {key: value for key, value in keys.items() if plain_name(key) not in replaced} | {
-        **overrides
-    }
+    if replaced & _SOURCES:
+        replaced |= _SOURCES
+    kept = {key: value for key, value in keys.items() if plain_name(key) not in replaced}
+    return kept | dict(overrides)
 
 
 def network_from(
     keys: Mapping[str, Any], folder: Path, encoding: str | None = None
 ) -> tuple[Network, list[Path]]:
     """Return the network for `keys`, and the files that its ``{ file = ... }`` values name."""
-    resolved, paths = dict(keys), []
-    for key, value in keys.items():
+    paths: list[Path] = []
+
+    def resolved(value: object) -> object:
         if isinstance(value, Mapping) and list(map(plain_name, value)) == ["file"]:
             value = folder / str(*value.values())
-        if isinstance(value, Path):
-            paths.append(value)
-            with located(key), located(value):
-                resolved[key] = read_text(value, encoding)
-    return build(resolved), paths
+        if not isinstance(value, Path):
+            return value
+        paths.append(value)
+        with located(value):
+            return _contents(value, encoding)
+
+    contents = {}
+    for key, value in keys.items():
+        with located(key):
+            contents[key] = list(map(resolved, value)) if type(value) is list else resolved(value)
+    try:
+        return build(contents), paths
+    except InputError as error:
+        for key, value in keys.items():
+            if contents[key] is not value and isinstance(contents[key], str):
+                name = value if isinstance(value, Path) else str(*value.values())
+                error.args = (str(error).replace(f"{plain_name(key)}: ", f"{key}: {name}: ", 1),)
+        raise
+
+
+def _contents(path: Path, encoding: str | None) -> str:
+    """Return a file as text that the readers of matrices and patterns take."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".npy", ".mat"):
+        raise InputError(f"{path.suffix} files are not read here. Save the table as CSV.")
+    if path.suffix.lower() == ".pbm" and (content := read_bytes(path)).startswith(b"P4"):
+        from PIL import Image
+
+        try:
+            picture = Image.open(io.BytesIO(content)).convert("L")
+        except (OSError, ValueError, Image.DecompressionBombError):
+            raise InputError("this PBM picture is damaged. Save it again.") from None
+        pixels = "".join("10"[bool(light)] for light in picture.tobytes())
+        return f"P1 {picture.width} {picture.height} {pixels}"
+    return read_text(path, encoding)
 
 
 def _read_questions(raw: object, network: Network) -> tuple[Question, ...]:

@@ -17,7 +17,7 @@ from hopmap.notation.document import Block, Paragraph, Table
 from hopmap.notation.integers import integer_type, magnitude
 from hopmap.notation.matrix import Matrix, Row
 from hopmap.notation.numbers import shortened
-from hopmap.notation.polynomial import Polynomial, natural_order
+from hopmap.notation.polynomial import Parameter, Polynomial, natural_order
 from hopmap.notation.states import Coding, State
 from hopmap.notation.style import Style, counted, listed
 
@@ -43,7 +43,7 @@ class Hopfield(Network):
     thresholds: Row = ()
     biases: Row = ()
     inputs: Row = ()
-    constant: Fraction = Fraction(0)
+    constant: Parameter = Fraction(0)
     patterns: tuple[State, ...] = ()
     shape: tuple[int, int] | None = None
     hidden: tuple[int, ...] = ()
@@ -129,14 +129,16 @@ class Hopfield(Network):
 
     def energy(self, state: State) -> Any:
         """Return the standard energy, on which dynamics and probabilities rest."""
-        bonds, linear = self.energy_terms(state)
-        return -bonds / 2 + linear + self.constant
+        return self.energy_from(*self.energy_terms(state), "standard")
 
     def reported_energy(self, state: State) -> Any:
         """Return the energy in the user's `energy_form`."""
-        if self.conventions.energy_form == "no-half":
-            return self.energy(state) - self.energy_terms(state)[0] / 2
-        return self.energy(state) * (-1 if self.conventions.energy_form == "goodness" else 1)
+        return self.energy_from(*self.energy_terms(state), self.conventions.energy_form)
+
+    def energy_from(self, bonds: Any, linear: Any, form: str) -> Any:
+        """Return the energy in a form, from sᵀWs and θ·s."""
+        energy = -(bonds if form == "no-half" else bonds / 2) + linear + self.constant
+        return -energy if form == "goodness" else energy
 
     def unit_label(self, unit: int) -> str:
         return self.names[unit] if self.names else str(unit + 1)

@@ -5,9 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from hopmap.notation.integers import BoolArray, IntArray
+from hopmap.notation.integers import BoolArray, IntArray, magnitude
 
 Tie = Literal["keep", "on", "off", "coin"]
+
+_LARGE_PRODUCT = 2**23
 
 
 def can_flip(fields: IntArray, on: BoolArray | bool, tie: Tie) -> BoolArray:
@@ -43,6 +45,10 @@ class IntegerNet:
 
     def fields(self, states: IntArray) -> IntArray:
         """Return the fields of one state, or of a batch with a state in each row."""
+        if states.size * self.size > _LARGE_PRODUCT and magnitude(self.weights) * self.size < 2**53:
+            # Floats multiply ten times as fast, and hold every partial sum exactly.
+            sums = states.astype(float) @ self.weights.T.astype(float)
+            return np.asarray(sums.astype(np.int64) + self.offsets)
         return np.asarray(states @ self.weights.T + self.offsets)
 
     def doubled_energies(self, states: IntArray) -> IntArray:

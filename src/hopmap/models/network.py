@@ -38,7 +38,7 @@ class Network(Displayed):
     """
 
     kind: ClassVar[str] = "none"
-    convention_keys: ClassVar[tuple[str, ...]] = ()
+    convention_keys: ClassVar[tuple[str, ...]] = ("tie", "diagonal")
 
     conventions: Conventions = field(default_factory=Conventions)
     recipe: Recipe | None = None

@@ -10,6 +10,7 @@ from html import escape
 
 from hopmap.notation.document import Block, Heading, Lines, Paragraph, Table
 from hopmap.notation.escaping import latex_text, markdown_text, spreadsheet_text
+from hopmap.notation.formulas import Formula
 from hopmap.notation.lists import read_choice
 
 _GAP = "  "
@@ -111,6 +112,10 @@ def _markdown(block: Block) -> Iterator[str]:
             yield from ["", markdown_text(caption)] * bool(caption)
 
 
+def _latex_cell(text: str) -> str:
+    return f"${text.latex()}$" if isinstance(text, Formula) else latex_text(text)
+
+
 def _latex(block: Block) -> Iterator[str]:
     match block:
         case Heading(text):
@@ -118,11 +123,11 @@ def _latex(block: Block) -> Iterator[str]:
         case Paragraph(text):
             yield latex_text(text)
         case Lines(lines):
-            yield from (rf"\noindent {latex_text(line)}\par" for line in lines)
+            yield from (rf"\noindent {_latex_cell(line)}\par" for line in lines)
         case Table(columns, rows, title, caption):
             yield from [rf"\noindent\textbf{{{latex_text(title)}}}\par\nopagebreak"] * bool(title)
             alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(block))
-            header, *body = (" & ".join(map(latex_text, r)) + r" \\" for r in (columns, *rows))
+            header, *body = (" & ".join(map(_latex_cell, r)) + r" \\" for r in (columns, *rows))
             yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *body)
             yield from (r"\hline", r"\end{tabular}")
             yield from ["", latex_text(caption)] * bool(caption)

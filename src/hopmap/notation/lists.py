@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
+
 from hopmap.errors import InputError, unknown
 from hopmap.notation.numbers import PLAIN_TEXT, shortened
 
@@ -37,6 +39,8 @@ def read_items(raw: object, count: int | None = None) -> list[Any]:
     >>> read_items("(1,-1,1)"), read_items("0,5 1,5"), read_items("{(0, 1), (1, 1)}")
     (['1', '-1', '1'], ['0,5', '1,5'], ['(0, 1)', '(1, 1)'])
     """
+    if isinstance(raw, np.ndarray) and raw.dtype in (np.float16, np.float32):
+        raw = raw.astype(str)  # As Python floats they would gain digits.
     if hasattr(raw, "tolist"):
         raw = raw.tolist()
     if not isinstance(raw, str):

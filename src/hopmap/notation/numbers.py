@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from math import inf
 from numbers import Rational
 from typing import Any
 
@@ -80,8 +81,11 @@ def read_written(raw: object, values: Mapping[str, Fraction] | None = None) -> W
         return Written(raw)
     if isinstance(raw, Rational):
         return Written(Fraction(int(raw.numerator), int(raw.denominator)))
-    if isinstance(raw, float | Decimal | np.floating) and not Decimal(str(raw)).is_finite():
+    if isinstance(raw, float | Decimal | np.floating) and (raw != raw or raw in (inf, -inf)):
         raise InputError(f"{raw} is not a finite number. Write a number such as 0.25 or 1/3.")
+    if type(raw) is float:  # A quick way, for the million entries of a NumPy array.
+        _, figures, exponent = (shortest := Decimal(repr(raw))).as_tuple()
+        return Written(Fraction(*shortest.as_integer_ratio()), -int(exponent), len(figures))
     if hasattr(raw, "_sympy_"):
         return Written(raw)
     if not isinstance(raw, str | float | Decimal | np.floating) and not hasattr(raw, "is_Atom"):

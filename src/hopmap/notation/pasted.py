@@ -1,22 +1,42 @@
-"""Matrices and vectors as people paste them."""
+"""Matrices and vectors from lists, arrays, or text as people paste it."""
 
+import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 
 from hopmap.errors import InputError, located
+from hopmap.notation.cells import split_cells, without_headings
 from hopmap.notation.lists import read_items
+from hopmap.notation.markup import stripped
 from hopmap.notation.matrix import Matrix
-from hopmap.notation.numbers import read_parameter
+from hopmap.notation.numbers import read_parameter, read_rational
 from hopmap.notation.polynomial import Parameter
+from hopmap.notation.style import counted
 
 Entry = TypeVar("Entry")
 
 
+def _text_rows(text: str) -> list[list[Any]]:
+    pasted = stripped(text)
+    rows = split_cells(pasted.lines)
+    rows = rows if pasted.is_enclosed else without_headings(rows)
+    if (factor := read_rational(pasted.factor)) != 1:
+        rows = [[read_parameter(cell) * factor for cell in row] for row in rows]  # type: ignore[misc]
+    if pasted.is_transposed and len(set(map(len, rows))) == 1:
+        return [list(column) for column in zip(*rows, strict=True)]
+    return rows
+
+
 def read_rows(raw: object, read_entry: Callable[[Any], Entry]) -> list[list[Entry]]:
-    """Read a rectangular table of entries."""
-    rows = [read_items(row) for row in read_items(raw)]
+    r"""Read a rectangular table of entries.
+
+    >>> read_rows(r"W = \frac{1}{2} \begin{pmatrix} 0 & 3 \\ 3 & 0 \end{pmatrix}", str)
+    [['0', '3/2'], ['3/2', '0']]
+    """
+    rows = _text_rows(raw) if isinstance(raw, str) else list(map(read_items, read_items(raw)))
     if not rows or not rows[0]:
         raise InputError("the matrix is empty. Write it like [[0, 1], [1, 0]].")
     table = []
@@ -24,23 +44,42 @@ def read_rows(raw: object, read_entry: Callable[[Any], Entry]) -> list[list[Entr
         with located(f"row {number}"):
             if len(row) != len(rows[0]):
                 raise InputError(
-                    f"it has {len(row)} entries, but row 1 has {len(rows[0])}. "
+                    f"it has {counted(len(row), 'column')}, but row 1 has {len(rows[0])}. "
                     "Give every row the same length."
                 )
-            table.append([read_entry(entry) for entry in row])
+            if blank := [i for i, cell in enumerate(row, 1) if isinstance(cell, str) and not cell]:
+                raise InputError(f"column {blank[0]} is empty. Write 0 for no weight.")
+            table.append(list(map(read_entry, row)))
     return table
 
 
 def read_matrix(raw: object) -> Matrix:
     if isinstance(raw, Matrix):
         return raw
+    if hasattr(raw, "to_numpy"):
+        raw = raw.to_numpy()
     if isinstance(raw, np.ndarray) and raw.dtype.kind in "iu" and raw.ndim == 2 and raw.size:
-        return Matrix(raw)
-    return Matrix.of(read_rows(raw, read_parameter))
+        return Matrix(np.asarray(raw))
+    # A large matrix repeats most of its entries.
+    read_known = lru_cache(maxsize=None, typed=True)(read_parameter)
+
+    def read_entry(entry: Any) -> int | Parameter:
+        if type(entry) is int:
+            return entry
+        return read_known(entry) if entry.__hash__ else read_parameter(entry)
+
+    return Matrix.of(read_rows(raw, read_entry))
 
 
 def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:
+    """Read a row or a column of parameters."""
+    if isinstance(raw, str) and re.search(r"[\n=\\]|\w\(\[|[\])]['^]", raw.strip()):
+        raw = _text_rows(raw)
     items = read_items(raw, size)
+    if items and all(isinstance(row, list | tuple) for row in items):
+        if len(items) > 1 and any(len(row) > 1 for row in items):
+            raise InputError("this is a matrix. Give one row or one column of numbers.")
+        items = [item for row in items for item in row]
     if size is not None and len(items) != size:
         raise InputError(f"it has {len(items)} entries, but {size} are needed. Give one per unit.")
     return tuple(map(read_parameter, items))

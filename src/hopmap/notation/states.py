@@ -113,10 +113,8 @@ def _entry(item: object) -> str:
 
 def _characters(raw: object) -> str:
     """Return one character for each unit, from a compact text or from a list."""
-    if isinstance(raw, int):
-        raise InputError(f'{raw} is a number, not a state. Put it in quotes: "{raw}".')
-    if isinstance(raw, str):
-        text = re.sub(r"\^?[Tᵀ']$", "", raw.translate(PLAIN_TEXT).strip(), flags=re.IGNORECASE)
+    if isinstance(raw, str | int):
+        text = re.sub(r"\^?[Tᵀ']$", "", str(raw).translate(PLAIN_TEXT).strip(), flags=re.IGNORECASE)
         text = re.sub(r"(?<=\d)\.0*(?!\d)", "", text)
         text = re.sub(r"([-+]) ?1", r"\1", text) if re.search(r"[-+]1", text) else text
         return re.sub(r"[\s,;|()\[\]{}'\"]", "", text)

@@ -45,6 +45,9 @@ class Ask:
         The kinds of network that it is for; ``none`` if it can do without one.
     symbolic
         Whether the network may have unknowns.
+    remark
+        Takes the same arguments as `function`, and returns what else the value rests on, if
+        anything. It is printed with the value.
     """
 
     name: str
@@ -56,6 +59,7 @@ class Ask:
     conventions: tuple[str, ...] = ()
     networks: tuple[str, ...] = ("hopfield",)
     symbolic: bool = False
+    remark: Callable[..., str] | None = None
 
     @cached_property
     def parameters(self) -> Mapping[str, inspect.Parameter]:

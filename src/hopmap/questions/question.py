@@ -132,8 +132,12 @@ class Evaluation:
         return self.network.in_force(key for key in self.ask.conventions if key not in idle)
 
     @property
+    def remark(self) -> str:
+        return self.ask.remark(self.network, **self.arguments) if self.ask.remark else ""
+
+    @property
     def statement(self) -> str:
-        return self.network.statement(*self.convention_keys)
+        return f"{self.network.statement(*self.convention_keys)} {self.remark}".strip()
 
 
 def evaluate(

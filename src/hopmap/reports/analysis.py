@@ -1,26 +1,27 @@
 """The report of `analyze`, for any kind of network.
 
-The module of each kind offers ``report(network, request)``, which returns blocks.
+The module of each kind offers ``report(network, request)``, which returns blocks, and may offer
+``tables(network, request)`` for tables that are too long for a report.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
+from types import ModuleType
 
 from hopmap.models.firing import ZERO, Temperature, read_temperature
-from hopmap.notation.document import Block, Heading, Paragraph
+from hopmap.notation.document import Block, Heading, Paragraph, Table
 from hopmap.notation.style import Style
 from hopmap.questions.question import Problem, Question
 
 
 @dataclass(frozen=True)
 class Request:
-    """What a report should cover. `whole` asks for full tables, however large the network."""
+    """What a report should cover."""
 
     temperatures: tuple[Temperature, ...]
     style: Style
     questions: tuple[Question, ...] = ()
-    whole: bool = False
 
     @staticmethod
     def of(problem: Problem, temperatures: Iterable[Temperature], digits: int | None) -> "Request":
@@ -31,11 +32,19 @@ class Request:
         return Request(tuple(dict.fromkeys(chosen)), style, problem.questions)
 
 
+def _module(problem: Problem) -> ModuleType:
+    return import_module(f"hopmap.reports.{problem.network.kind}")
+
+
+def whole_tables(problem: Problem, request: Request) -> list[tuple[str, Callable[[], Table]]]:
+    module = _module(problem)
+    return list(module.tables(problem.network, request)) if hasattr(module, "tables") else []
+
+
 def analysis_report(problem: Problem, request: Request) -> list[Block]:
-    module = import_module(f"hopmap.reports.{problem.network.kind}")
     source = f"Source: {problem.source}" if problem.source else ""
     return [
         *[Heading(problem.title)] * bool(problem.title),
         *(Paragraph(text) for text in (source, problem.note) if text),
-        *module.report(problem.network, request),
+        *_module(problem).report(problem.network, request),
     ]

@@ -1,6 +1,6 @@
 """What `ask` and `check` print."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -97,7 +97,7 @@ def check_report(
     heading = Heading(": ".join(filter(None, [name, problem.title])))
     if not results:
         return [heading, Paragraph("There are no questions. Add a [[question]], or use analyze.")]
-    rows, notes = [], []
+    rows, notes, remarks = [], [], defaultdict(list)
     for result in results:
         question = result.truth.question
         value = result.truth.kind.show(result.value, result.style(digits))
@@ -108,6 +108,8 @@ def check_report(
             value = "(below)" if needed else _cut(value)
         rows.append([result.id, result.verdict or "", value, _cut(answer), question.label])
         notes += [f"{result.id}: {note}" for note in result.notes]
+        remarks[result.truth.remark].append(result.id)
+    notes += [f"{', '.join(ids)}: {remark}" for remark, ids in remarks.items() if remark]
     keys = [key for result in results for key in result.truth.convention_keys]
     return [
         heading,

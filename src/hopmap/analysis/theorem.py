@@ -1,0 +1,55 @@
+"""Whether the energy theorem holds: that no update at T = 0 raises the energy."""
+
+import numpy as np
+
+from hopmap.analysis.updates import step_distribution
+from hopmap.errors import Limit
+from hopmap.models.hopfield import Hopfield
+from hopmap.models.integer import can_flip
+from hopmap.notation.states import State
+from hopmap.space.codes import all_doubled_energies, all_fields
+
+RISE_SEARCH = Limit(
+    "Searching for a step that raises the energy",
+    20,
+    "units (half as many with synchronous coin ties)",
+    "Follow one run with 'trajectory' and --explain.",
+)
+
+
+def broken_assumptions(network: Hopfield) -> list[str]:
+    """Return the assumptions of the energy theorem that `network` does not meet."""
+    weights = network.weights
+    faults = {
+        "the weights are not symmetric": not weights.is_symmetric,
+        "a self-connection is negative": bool((weights.numerators.diagonal() < 0).any()),
+        "units are updated all at once": network.conventions.update == "synchronous",
+    }
+    return [fault for fault, found in faults.items() if found]
+
+
+def rising_step(network: Hopfield) -> tuple[State, State] | None:
+    """Return the first single or synchronous update that raises the standard energy, if any."""
+    size, conventions = network.size, network.conventions
+    at_once = conventions.update == "synchronous"
+    branches = at_once and conventions.tie == "coin"
+    RISE_SEARCH.enforce(size * (2 if branches else 1))
+    energies, codes = all_doubled_energies(network.integers), np.arange(2**size)
+    if branches:
+        moves = (
+            (state, target)
+            for state in network.units.every_state(size)
+            for target in step_distribution(network, state)
+        )
+        return next((m for m in moves if energies[m[1].code] > energies[m[0].code]), None)
+    flips = (
+        bit * can_flip(all_fields(network.integers, unit), codes & bit > 0, conventions.tie)
+        for unit in sorted(range(size) if at_once else set(network.order))
+        for bit in [1 << size - 1 - unit]
+    )
+    for flip in [sum(flips)] if at_once else flips:
+        targets = codes ^ flip
+        if len(rising := np.flatnonzero(energies[targets] > energies)):
+            start, end = int(rising[0]), int(targets[rising[0]])
+            return network.units.of_code(start, size), network.units.of_code(end, size)
+    return None

@@ -1,0 +1,97 @@
+"""``hopmap analyze``."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hopmap.cli import options
+from hopmap.cli.output import save, show, tell
+from hopmap.errors import HopmapError, located
+from hopmap.models.firing import read_temperature
+from hopmap.notation.document import Block
+from hopmap.notation.formats import render
+from hopmap.notation.style import Style
+from hopmap.questions.question import Problem
+from hopmap.reports.analysis import Request, analysis_report, whole_tables
+
+_SUFFIXES = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
+
+
+@click.command("analyze", cls=options.Command)
+@click.argument("file", required=False)
+@click.option(
+    "-T",
+    "--temperature",
+    "temperatures",
+    multiple=True,
+    help="A temperature, or T for formulas; repeat it for more. By default 0, and those that the "
+    "file's questions name.",
+)
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for the report, the whole tables, and a map at each temperature.",
+)
+@options.network_options()
+@options.format_option
+@options.digits_option
+@options.encoding_option
+def command(
+    file: str | None,
+    temperatures: tuple[str, ...],
+    folder: Path | None,
+    format: str,
+    digits: int | None,
+    encoding: str | None,
+    **keys: Any,
+) -> None:
+    """Report on the network in FILE, or on one given by options.
+
+    \b
+      hopmap analyze net.toml -T 0 -T 0.25 -o out
+      hopmap analyze --patterns ++-- +-+-
+    """
+    problem = options.problem_from(file, keys, encoding)
+    with located(f"{file}: temperature" if file else "temperature"):
+        request = Request.of(problem, map(read_temperature, temperatures), digits)
+    report = analysis_report(problem, request)
+    show(report, format)
+    if folder:
+        files = _tables(problem, request, report, format) | _maps(problem, request)
+        save({folder / name: content for name, content in files.items()}, problem.inputs)
+
+
+def _tables(
+    problem: Problem, request: Request, report: list[Block], format: str
+) -> dict[str, bytes | str]:
+    files: dict[str, bytes | str] = {f"report.{_SUFFIXES[format]}": render(report, format)}
+    format = "csv" if format == "text" else format
+    for name, make in whole_tables(problem, request):
+        try:
+            files[f"{name}.{_SUFFIXES[format]}"] = render([make()], format)
+        except HopmapError as error:
+            tell(f"No table of {name}. {error}")
+    return files
+
+
+def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
+    from hopmap.figures.views import draw
+
+    files: dict[str, bytes | str] = {}
+    if problem.network.kind not in ("hopfield", "bam"):
+        return {"network.svg": draw(problem.network, "network").render("svg")}
+    for temperature in (t for t in request.temperatures if isinstance(t, Fraction)):
+        try:
+            figure = draw(
+                problem.network, "map", temperature=temperature, digits=request.style.digits
+            )
+        except HopmapError as error:
+            tell(f"No map. {error}")
+            break
+        name = Style(decimal=True).number(temperature).replace("/", "_")
+        files[f"map-T{name}.svg"] = figure.render("svg")
+    return files

@@ -1,0 +1,102 @@
+"""From lines of text to a table of cells, without its title and headings."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from hopmap.errors import InputError
+
+Cells = list[list[str]]
+
+_NUMBER = re.compile(r"[-+]? ?[.,]?\d[-+\d.,/eE]*")
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def split_cells(lines: Sequence[str]) -> Cells:
+    """Split at the strongest separator that the lines with numbers use, and drop what is empty."""
+    lines = [line for line in lines if line.strip(' \t,;|"')]
+    sample = [line.strip().rstrip(";") for line in lines if re.search(r"\d", line)] or lines
+
+    def is_common(pattern: str) -> bool:
+        return 2 * sum(bool(re.search(pattern, line)) for line in sample) > len(sample)
+
+    if is_common(";") and (len(lines) == 1 or is_common(r"(^|;) *[-+\d.,/]+ +[-+\d.]")):
+        return split_cells([row for line in lines for row in line.split(";")])
+    strong = next((mark for mark in "|;\t" if is_common(re.escape(mark))), None)
+    if (
+        strong is None
+        and is_common(",")
+        and not is_common(r"[\d.] +[-+]?[\d.]|\d,\d.*, |, .*\d,\d")
+    ):
+        strong = ","
+    if strong:
+        rows = list(csv.reader(lines, delimiter=strong, skipinitialspace=True))
+    else:
+        rows = [re.sub(r"(?<!\S)([-+]) (?=\d)", r"\1", line).split() for line in lines]
+    rows = [[cell.strip(" \t,;'\"") for cell in row] for row in rows]
+    for row in rows:
+        while row and not row[-1]:
+            row.pop()
+    rows = [row for row in rows if row]
+    while rows and not any(row[0] for row in rows):
+        rows = [row[1:] for row in rows]
+    return rows
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """Return whether the cells are 0, 1, 2, ... or 1, 2, 3, ..., as a program numbers rows."""
+    return any(list(cells) == [str(first + i) for i in range(len(cells))] for first in (0, 1))
+
+
+def without_headings(rows: Cells) -> Cells:
+    """Drop a title, notes, and the headings of rows and columns."""
+    numeric = [i for i, row in enumerate(rows) if any(map(_is_number, row))]
+    if not numeric:
+        return rows
+    width = Counter(len(rows[i]) for i in reversed(numeric)).most_common(1)[0][0]
+    data = [i for i in numeric if not _is_prose(rows[i], width)] or numeric
+    above, body = rows[: data[0]], rows[data[0] : data[-1] + 1]
+    first, rest = body[0], body[1:]
+    header = above[-1] if above and len(above[-1]) in (width - 1, width) else None
+    corner = len(first) == width - 1 or (len(first) == width and not _is_number(first[0]))
+    labels = [row[0] for row in rest]
+    numbered = corner and counts_up(first[len(first) - width + 1 :]) and _are_labels(labels)
+    if rest and numbered and (len(first) < width or not first[0] or len(rest) == width - 1):
+        return [row[1:] for row in rest]
+    if len(rest) == width > 1 and counts_up(first):
+        return rest
+    labels = [row[0] for row in body]
+    unnamed_corner = header is not None and (len(header) == width - 1 or not header[0])
+    named = header is not None and not any(map(_is_number, labels))
+    if _are_labels(labels) and (unnamed_corner or named or 2 < width == len(body) + 1):
+        _require_same_order(header[len(header) - width + 1 :] if header else labels, labels)
+        return [row[1:] for row in body]
+    # Rows of symbols alone belong to the matrix if they make it square and symmetric.
+    whole = [row for row in rows if len(row) == width]
+    return whole if len(body) < len(whole) == width and whole == _transposed(whole) else body
+
+
+def _transposed(rows: Cells) -> Cells:
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def _is_prose(row: Sequence[str], width: int) -> bool:
+    words = sum(bool(re.search(r"[^\W\d]{2}", cell)) for cell in row)
+    return words > (len(row) == width) or (len(row) == 1 < width and not _is_number(row[0]))
+
+
+def _are_labels(cells: Sequence[str]) -> bool:
+    return counts_up(cells) or not any(map(_is_number, cells))
+
+
+def _require_same_order(columns: Sequence[str], rows: Sequence[str]) -> None:
+    across, down = ([label.casefold() for label in labels] for labels in (columns, rows))
+    if across != down and sorted(across) == sorted(down):
+        raise InputError(
+            f"the columns are headed {', '.join(columns)}, but the rows {', '.join(rows)}. "
+            "Put both in the same order."
+        )
