@@ -42,10 +42,12 @@ LAYOUTS = {
     r" 2 & 4 & 0 & 7 \\ 3 & -3 & -1 & 0 \end{tabular}",
     "markdown": "| | x1 | x2 | x3 |\n|--|--:|---|---|\n| **x1** | 0 | ½ | -3 |\n"
     "| x2 | 4 | 0 | 7 |\n| x3 | -3 | -1 | 0 |",
-    "european": "Váhy (Hebb) 2026;;;\r\n;;;\r\nunit;1;2;3\r\n1;0;0,5;-3\r\n2;4;0;7\r\n3;-3;-1;0\r\n",
+    "european": "Váhy (W) 2026;;;\r\n;;;\r\nunit;1;2;3\r\n1;0;0,5;-3\r\n2;4;0;7\r\n3;-3;-1;0\r\n",
     "quoted commas": 'Weights [raw]\n0,"0,5",-3\n\n4,0,7\n-3,-1,0\nChecked by hand\n',
     "tabs": "\tUnit A\tUnit B\tUnit C\nUnit A\t0\t0,5\t-3\nUnit B\t4\t0\t7\nUnit C\t-3\t-1\t0",
     "headed columns": "x,y,z\n0,0.5,-3\n4,0,7\n-3,-1,0",
+    "labels last": "x1,x2,x3,unit\n0,0.5,-3,x1\n4,0,7,x2\n-3,-1,0,x3",
+    "notes": "unit,x,y,z,note\nx,0,0.5,-3,ok\ny,4,0,7,ok\nz,-3,-1,0,to do",
     "headed rows": "x,0,0.5,-3\ny,4,0,7\nz,-3,-1,0",
     "rows in brackets": "Weights:\n[0, 0.5, -3]\n[4, 0, 7]\n[-3, -1, 0]",
 }
@@ -81,6 +83,8 @@ def test_symbols_are_not_headings(text):
         (",a,b\nb,0,1\na,2,0", "same order"),
         ("[[0, 1], [1, 0]] + np.eye(2)", "cannot tell"),
         (r"\frac{1}{N}\begin{pmatrix}0&1\\1&0\end{pmatrix}", "cannot tell"),
+        ("0,(1)\n(1),0", "spreadsheet's way to write -1"),
+        ("unit,a,b\na,0,\nb,1,", "column 'b' is empty"),
         ("0 nan\nnan 0", "missing value"),
         ("[0 1; 1 0", "never closed"),
     ],

@@ -15,6 +15,7 @@ ROWS = {
     "lines": "++-+--\r\n\r\n--+-++\r\n",
     "csv": "Stored patterns, set 1\nx1,x2,x3,x4,x5,x6\n1,1,-1,1,-1,-1\n-1,-1,1,-1,1,1\n",
     "labelled": "name;a;b;c;d;e;f\nfirst;1;1;0;1;0;0\nsecond;0;0;1,0;0;1;1\n",
+    "noted": "```\ra,b,c,d,e,f,note\r1,1,0,1,0,0,first\r0,0,1,0,1,1,second # later\r```",
     "assigned": "x1 = [1 1 −1 1 −1 −1];\nx2 = [−1 −1 1 −1 1 1];",
     "pandas": ",0,1,2,3,4,5\n0,1,1,0,1,0,0\n1,0,0,1,0,1,1\n",
     "numpy": "array([[ 1,  1, -1,\n   1, -1, -1],\n  [-1, -1,  1,\n  -1,  1,  1]])",
@@ -43,6 +44,11 @@ def test_pictures(layout, shape):
     assert read_patterns(PICTURES[layout], Coding.BINARY, shape) == (PATTERNS, (2, 3))
 
 
+@pytest.mark.parametrize("raw", [["00", "01"], "00 01", "00\n01", [[0, 0], [0, 1]]])
+def test_leading_zeros_do_not_make_numbers(raw):
+    assert read_patterns(raw, Coding.BINARY)[0] == ["00", "01"]
+
+
 def test_shape_joins_rows_into_pictures():
     text = "1,1,0\n1,0,0\n\n0,0,1\n0,1,1"
     assert read_patterns(text, Coding.BINARY, (2, 3))[0] == PATTERNS
@@ -55,6 +61,10 @@ def test_shape_joins_rows_into_pictures():
     [
         (["011", "01"], "pattern 2: '01' has 2 units"),
         ("1,0,1\n1,2,1\n0,0,1", "line 2: '2' is not"),
+        ("1,(1),1\n1,1,(1)", "spreadsheet's way"),
+        ("#DIV/0!,1,0\n1,0,1\n0,0,1", "#DIV/0!"),
+        ("a,b\n-,-\n1,-1", "row of dashes"),
+        ("1,,1\n1,0,1", "empty cell"),
         ("1,0,1\n1,0,-1", "mixes 0 and -1"),
         ("##.\n#..\n\n..#", "1, 2 rows"),
         ("##..\n#.+.\n....", r"line 2: '\+' is not a pixel"),

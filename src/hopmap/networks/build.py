@@ -51,8 +51,14 @@ def vary(network: AnyNetwork, conventions: Mapping[str, object]) -> AnyNetwork:
         getattr(varied.conventions, key) != getattr(network.conventions, key)
         for key in network.recipe.convention_keys
     ):
-        varied = _module(network.kind).relearned(varied)
+        return relearned(varied)
     return varied
+
+
+def relearned(network: AnyNetwork) -> AnyNetwork:
+    """Return `network` with the weights that its recipe makes under its conventions."""
+    learned: AnyNetwork = _module(network.kind).relearned(network)
+    return learned
 
 
 def read_key(

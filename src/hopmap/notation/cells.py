@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from hopmap.errors import InputError
 
@@ -38,6 +38,7 @@ def split_cells(lines: Sequence[str]) -> Cells:
     else:
         rows = [re.sub(r"(?<!\S)([-+]) (?=\d)", r"\1", line).split() for line in lines]
     rows = [[cell.strip(" \t,;'\"") for cell in row] for row in rows]
+    refuse_bracketed(cell for row in rows if any(map(_is_number, row)) for cell in row)
     for row in rows:
         while row and not row[-1]:
             row.pop()
@@ -45,6 +46,15 @@ def split_cells(lines: Sequence[str]) -> Cells:
     while rows and not any(row[0] for row in rows):
         rows = [row[1:] for row in rows]
     return rows
+
+
+def refuse_bracketed(cells: Iterable[str]) -> None:
+    for cell in cells:
+        if re.fullmatch(r"\([\d.,]+\)", cell):
+            raise InputError(
+                f"'{cell}' may be a spreadsheet's way to write -{cell[1:-1]}. "
+                "Write it without the brackets, with a minus sign if it is negative."
+            )
 
 
 def counts_up(cells: Sequence[str]) -> bool:
@@ -57,11 +67,17 @@ def without_headings(rows: Cells) -> Cells:
     numeric = [i for i, row in enumerate(rows) if any(map(_is_number, row))]
     if not numeric:
         return rows
+    if numeric[0] and all(re.fullmatch(r"[^\W\d][\w ]+", rows[i][-1]) for i in numeric):
+        # Under a header, a last column of words holds notes, or labels if the first does not.
+        are_labels = all(_is_number(rows[i][0]) for i in numeric)
+        rows = [[*row[-1:] * are_labels, *row[:-1]] for row in rows]
     width = Counter(len(rows[i]) for i in reversed(numeric)).most_common(1)[0][0]
     data = [i for i in numeric if not _is_prose(rows[i], width)] or numeric
     above, body = rows[: data[0]], rows[data[0] : data[-1] + 1]
     first, rest = body[0], body[1:]
     header = above[-1] if above and len(above[-1]) in (width - 1, width) else None
+    if above and len(above[-1]) == width + 1 and {r[0] for r in body} == set(above[-1][1:]):
+        raise InputError(f"the column '{above[-1][-1]}' is empty. Write 0 for no weight.")
     corner = len(first) == width - 1 or (len(first) == width and not _is_number(first[0]))
     labels = [row[0] for row in rest]
     numbered = corner and counts_up(first[len(first) - width + 1 :]) and _are_labels(labels)

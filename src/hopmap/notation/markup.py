@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from hopmap.errors import InputError
 from hopmap.notation.numbers import PLAIN_TEXT, shortened
 
+COMMENT = r"(?:^|(?<=\s))(?:#(?![A-Z/0]+[!?]|N/A)|%|//).*$"
+"""A remark to the end of its line; a spreadsheet's #DIV/0! is none."""
+
 _REWRITES = (
     # Comments, rules and the lines that a program prints around its matrix.
-    (r"(?m)^\s*(#|%|//|sep=).*$|\s(#|%|//).*$|^[-+=:|\s─]*[-=─]{3}[-+=:|\s─]*$", ""),
+    (rf"(?m)^ *(```|sep=).*$|{COMMENT}|^[-+=:| ─]*[-=─]{{3}}[-+=:| ─]*$", ""),
     (r"(?m)^\s*\[\d+ rows x \d+ columns\]\s*$|^\s*\d+[*x]\d+ .*$|,?\s*dtype\s*[=:]\s*[\w.]+", ""),
     (r"np\.\w+\(([-+\d.e]+)\)|\*\*([^*|]+)\*\*", r"\1\2"),
     (r"Fraction\((-?\d+), *(\d+)\)", r"\1/\2"),

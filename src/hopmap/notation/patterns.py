@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from hopmap.errors import InputError, located
-from hopmap.notation.cells import counts_up
+from hopmap.notation.cells import counts_up, refuse_bracketed
 from hopmap.notation.lists import read_items
+from hopmap.notation.markup import COMMENT
 from hopmap.notation.numbers import PLAIN_TEXT, plain_number, shortened
 from hopmap.notation.pictures import Picture, Shape, ink_of, is_pbm, read_drawn, read_pbm
 from hopmap.notation.states import Coding, State, read_state, read_states
@@ -64,6 +65,7 @@ def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture
 
 
 def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
+    text = "\n".join(text.splitlines())
     if is_pbm(text):
         return read_pbm(text)
     if ink := ink_of(text):
@@ -96,7 +98,11 @@ def _cell(item: object) -> str:
 
 
 def _cells(line: str) -> list[str]:
-    values = re.split("[=:]", line.partition("#")[0])[-1]
+    values = re.split("[=:]", re.sub(f"^```.*|{COMMENT}", "", line))[-1]
+    if re.search(r"[,;\t]", values):
+        refuse_bracketed(re.split(r"[,;\t]", values))
+    if re.search(r"\d[,;\t] *[,;\t]+ *[-+\d]|^[^\W\d]\w*[,;\t]{2}[-+\d]", values):
+        raise InputError(f"'{shortened(line)}' has an empty cell. Give every unit a value.")
     separators = r"\s;|()\[\]{}\"'" + ("" if re.search(r"\d[;\t]|\d,0 ", values) else ",")
     return [_cell(cell) for cell in re.findall(f"[^{separators}]+", values) if cell.strip(",")]
 
@@ -106,10 +112,15 @@ def _blocks(text: str, coding: Coding) -> list[list[str]]:
     text = re.sub(r"(?m)^[-|: ]*\|[-|: ]*---[-|: ]*\n", "", text.translate(PLAIN_TEXT))
     if re.search(r"\[\s*\[", text):  # NumPy breaks long rows.
         text = re.sub(r"\[([^\[\]]*)\],?\s?", lambda row: " ".join(row[1].split()) + "\n", text)
-    lines = [_cells(line) for line in re.split(r"\r\n|[\r\n]", text)]
+    if re.search(r"(?m)^[-,; \t]*-[-,; \t]*$", text) and re.search(r"-1|\b0", text):
+        raise InputError("a row of dashes stands among numbers. Remove it, or write it as numbers.")
+    lines = [_cells(line) for line in text.splitlines()]
     header = next((cells for cells in lines if len(cells) > 2 and _is_header(cells)), [])
     lines = [[] if cells is header else cells for cells in lines]
-    data = [cells for cells in lines if cells and _MARKS.fullmatch(cells[-1])]
+    data = [cells for cells in lines if any(map(_MARKS.fullmatch, cells))]
+    while header and data and all(re.fullmatch(r"[^\W\d]\w*", cells[-1]) for cells in data):
+        for cells in data:  # A last column of names or notes.
+            cells.pop()
     index = [cells[0] for cells in data if len(cells) > 1]
     if index and counts_up(index) and ("2" in index or len(data[0]) == len(header) + 1):
         lines = [cells[1:] for cells in lines]
@@ -124,6 +135,8 @@ def _blocks(text: str, coding: Coding) -> list[list[str]]:
             continue
         with located(f"line {number}"):
             labels = cells[: len(cells) - len(kept)]
+            if len("".join(kept)) < usual:  # Some of the words stand where values should.
+                labels = labels[: max(len(cells) - usual, 0)]
             if cells[len(labels) :] != kept or (labels and not is_prose):
                 odd = next(cell for cell in reversed(cells) if cell not in kept)
                 raise InputError(

@@ -107,7 +107,7 @@ def _entry(item: object) -> str:
     if isinstance(item, bool):
         return "○●"[item]
     text = str(item).strip("'\" ")
-    written = plain_number(text)
+    written = None if text.isdigit() else plain_number(text)
     return {1: "1", 0: "0", -1: "-"}.get(written.value, f"<{text}>") if written else text
 
 
