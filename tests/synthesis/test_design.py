@@ -117,7 +117,7 @@ def test_a_search_that_starts_afresh_still_ends_in_a_proof(monkeypatch):
 
 
 def test_giving_up_is_not_impossibility(monkeypatch):
-    monkeypatch.setattr(search, "SEARCH_STEPS", Limit("Searching", 2, "cases", "Gave up."))
+    monkeypatch.setattr(search, "SEARCH_WORK", Limit("Searching", 20, "cases", "Gave up."))
     with pytest.raises(LimitError, match="Gave up"):
         design(mirrored_goal())
 

@@ -4,6 +4,7 @@ import z3
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from hopmap.notation.style import Style
 from hopmap.synthesis import general
 from hopmap.synthesis.design import attempt
 from hopmap.synthesis.family import free_family, stability
@@ -24,7 +25,8 @@ def storable_goals(draw):
 
 
 def solve(goal):
-    return general_solution(goal.family, list(map(goal.family.form, stability(*goal.patterns))))
+    system = list(map(goal.family.form, stability(*goal.patterns)))
+    return general_solution(goal.family, system, Style())
 
 
 def statements(solution, values):
@@ -59,7 +61,7 @@ def test_every_solution_lies_in_the_ranges_and_no_bound_is_redundant(goal):
     assert describes_the_system(goal, solution)
     earlier = []
     for bounds in solution.ranges:
-        own = list(statements(general.GeneralSolution((), (bounds,)), values))
+        own = list(statements(general.GeneralSolution([], [bounds], Style()), values))
         for index, bound in enumerate(own):
             assert solvable(z3.And(*earlier, *own[:index], *own[index + 1 :], z3.Not(bound)))
         earlier += own
@@ -69,6 +71,6 @@ def test_unreadable_ranges_give_way_to_conditions(monkeypatch):
     monkeypatch.setattr(general, "_MOST_BOUNDS", 0)
     goal = Goal(free_family(3, 0), ((0, 1, 0), (1, 1, 1)))
     solution = solve(goal)
-    assert solution.conditions == ({"w13": 1},)
+    assert solution.conditions == [{"w13": 1}]
     assert [bounds.name for bounds in solution.ranges] == ["w12", "w23", "t1", "t2", "t3"]
     assert describes_the_system(goal, solution)

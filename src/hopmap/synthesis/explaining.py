@@ -86,9 +86,8 @@ class _Explainer:
             Inequality(a, 1, b).text(self.style) for a, b in ((greater, lesser), ({}, excess))
         )
         yield Table(["times", "inequality", "because"], rows)
-        yield Paragraph(
-            f"The sum is {', that is '.join(dict.fromkeys((total, false)))}, which is false."
-        )
+        sums = ", that is ".join(dict.fromkeys((total, false)))
+        yield Paragraph(f"The sum is {sums}, which is false.")
         if not excess and (remark := self.one_bit_apart(list(proof.multipliers))):
             yield Paragraph(remark)
 

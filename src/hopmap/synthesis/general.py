@@ -25,7 +25,8 @@ def general_solution(family: Family, system: Sequence[Form], style: Style) -> Ge
     GENERAL_ROWS.enforce(len(system))
     in_weights = set(unknowns(form for row in family.weights for form in row))
     weights = [name for name in family.names if name in in_weights]
-    rows, thresholds = _essential([], system), []
+    rows = _essential([], system)
+    thresholds: list[Range] = []
     for name in reversed(family.names):
         if name not in in_weights:
             thresholds.insert(0, _range(name, rows))

@@ -18,10 +18,11 @@ class Model:
 
     def __init__(self, bounds: Mapping[str, tuple[float, float]], cost: Form) -> None:
         self._columns = {name: column for column, name in enumerate(bounds)}
-        self._solver = highspy.Highs()
+        self._solver = highspy.Highs()  # type: ignore[no-untyped-call]
         self._solver.silent()
         self._solver.setOptionValue("threads", 1)
-        self._solver.addVars(len(bounds), *zip(*bounds.values(), strict=True))
+        lower, upper = ([ends[side] for ends in bounds.values()] for side in (0, 1))
+        self._solver.addVars(len(bounds), lower, upper)
         for name, coefficient in cost.items():
             self._solver.changeColCost(self._columns[name], rough(coefficient))
 
@@ -54,7 +55,6 @@ class Model:
                 # The callback also lets Python see Ctrl-C.
                 self._solver.cbIpmInterrupt.subscribe(lambda event: advance(1))
                 self._solver.run()
-                self._solver.cbIpmInterrupt.clear()
         return self._point()
 
     def solve_in_integers(self, nodes: int) -> dict[str, float] | None:

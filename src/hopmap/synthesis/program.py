@@ -51,7 +51,7 @@ def follows_from(system: Sequence[Form], others: Sequence[Form]) -> Callable[[Fo
 
 def constant_size(forms: Iterable[Form]) -> Rational:
     """Return the size of the largest constant, or 1 if there is none."""
-    return max((abs(form[ONE]) for form in forms if ONE in form), default=1)
+    return max((abs(Fraction(form[ONE])) for form in forms if ONE in form), default=Fraction(1))
 
 
 class Program:

@@ -20,10 +20,10 @@ from hopmap.synthesis.goal import Goal, Pattern, complete, completions
 from hopmap.synthesis.program import Program, Refutation, constant_size
 from hopmap.synthesis.proofs import Choice, Completion, Escape, Proof, Split, named
 
-SEARCH_STEPS = Limit(
+SEARCH_WORK = Limit(
     "Searching for a design",
-    10_000,
-    "cases",
+    2_000_000,
+    "steps (cases × units²)",
     "Gave up: a network may or may not exist. Allow spurious states, add a hidden unit, "
     "or leave out patterns.",
 )
@@ -68,7 +68,7 @@ class _Search:
     def run(self) -> Solution | Proof:
         failures, patience = 0, _FIRST_PATIENCE
         with progress("Searching for a design") as advance:
-            for _ in range(SEARCH_STEPS.most):
+            for _ in range(SEARCH_WORK.most // self.goal.family.size**2):
                 advance(1)
                 assumed = self.required + [c for b in self.path for c in b.choice.option(b.current)]
                 outcome = self.program.decide([self.form(condition) for condition in assumed])
@@ -79,7 +79,7 @@ class _Search:
                     return proof
                 elif (failures := failures + 1) > patience:
                     self.path, failures, patience = [], 0, patience * 3 // 2 + 1
-        raise SEARCH_STEPS.error()
+        raise SEARCH_WORK.error()
 
     def retreat(self, proof: Proof) -> Proof | None:
         """Move on to the next open case; with none left, return the whole proof."""

@@ -55,7 +55,9 @@ def _least_integers(system: Sequence[Form], denominator: int) -> Point | None:
     for name, size in sizes.items():
         model.add([{size: 1, name: 1}, {size: 1, name: -1}, {_LARGEST: 1, size: -1}])
     proposal = model.solve_in_integers(_NODES)
-    return proposal and {name: round(proposal[name]) for name in names} | {ONE: denominator}
+    if proposal is None:
+        return None
+    return {name: round(proposal[name]) for name in names} | {ONE: denominator}
 
 
 def _multiples(system: Sequence[Form]) -> Iterator[Point]:
@@ -63,7 +65,7 @@ def _multiples(system: Sequence[Form]) -> Iterator[Point]:
     centre = decide(system)
     assert not isinstance(centre, Refutation)
     names, largest = unknowns(system), 1
-    top = max((abs(centre[name]) for name in names), default=1)
+    top = max((abs(int(centre[name])) for name in names), default=1)
     while True:
         yield {name: round(Fraction(centre[name] * largest, top)) for name in names} | {ONE: 1}
         largest += 1 + largest // 16

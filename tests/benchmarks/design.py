@@ -1,0 +1,68 @@
+"""Designing networks, against the SMT solver z3."""
+
+import random
+from itertools import combinations, product
+
+import hopmap
+from tests.benchmarks.harness import Case, Job
+from tests.benchmarks.networks import glass, hopfield
+
+
+def glass_minima(size, seed):
+    """The stable states of a random network, so that an exact design is all but sure to exist."""
+    states = hopmap.stable_states(hopfield(*glass(size, seed)))
+    return ([tuple(state.values.tolist()) for state in states],)
+
+
+def random_states(count):
+    def family(size, seed):
+        rng = random.Random(seed)
+        return ([[rng.choice((-1, 1)) for _ in range(size)] for _ in range(count)],)
+
+    family.__name__ = f"{count} patterns"
+    return family
+
+
+def with_hopmap(patterns, only=True):
+    network = hopmap.Hopfield(units="bipolar", size=len(patterns[0]))
+    return bool(hopmap.design(network, patterns, only=only))
+
+
+def with_z3(patterns):
+    """One clause for each unwanted state; a margin of 1 stands for strictness."""
+    import z3
+
+    units = range(len(patterns[0]))
+    names = [*(f"w{i}_{j}" for i, j in combinations(units, 2)), *(f"t{i}" for i in units)]
+
+    def support(state, i):
+        terms = {f"w{min(i, j)}_{max(i, j)}": state[i] * state[j] for j in units if j != i}
+        terms[f"t{i}"] = -state[i]
+        return f"(+ {' '.join(x if sign > 0 else f'(- {x})' for x, sign in terms.items())})"
+
+    facts = [f"(>= {support(state, i)} 1)" for state in patterns for i in units]
+    for state in (bits[::-1] for bits in product((-1, 1), repeat=len(units))):
+        if state not in patterns:
+            facts.append(f"(or {' '.join(f'(<= {support(state, i)} (- 1))' for i in units)})")
+    script = "".join(f"(assert {fact})" for fact in facts)
+    solver = z3.SimpleSolver()
+    solver.add(z3.parse_smt2_string(script, decls={name: z3.Real(name) for name in names}))
+    return solver.check() == z3.sat
+
+
+JOBS = [
+    Job(
+        "design-only",
+        with_hopmap,
+        "z3",
+        with_z3,
+        [Case(glass_minima, 11, target=30, quick=8), Case(random_states(4), 18, quick=14)],
+    ),
+    Job(
+        "design",
+        lambda patterns: with_hopmap(patterns, only=False),
+        "",
+        with_z3,
+        [Case(random_states(30), 50, quick=50)],
+    ),
+]

@@ -1,0 +1,98 @@
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import hopmap
+from hopmap.reports.design import unknowns_section
+
+
+def designed(run, arguments):
+    assert run(f"design {arguments} -o out.toml").exit_code == 0
+    return hopmap.load("out.toml").network
+
+
+@pytest.mark.parametrize("patterns", ["010 111", "-- ++", "--", "--- +-+", "-++-+ ++--- ----+"])
+def test_only_writes_a_network_with_exactly_the_patterns(run, patterns):
+    network = designed(run, f"{patterns} --only")
+    for tie in ("keep", "on", "off"):
+        assert set(hopmap.stable_states(network, tie=tie)) == set(patterns.split())
+
+
+def test_an_impossible_design_gives_the_proof_and_writes_nothing(run):
+    result = run("design 010 011 -o out.toml")
+    assert result.exit_code == 1 and not Path("out.toml").exists()
+    assert "0 > 0" in result.stdout and "Only a tie could hold both" in result.stdout
+
+
+def test_a_case_split_names_each_unit(run):
+    result = run("design -+- --zero-thresholds --only")
+    assert result.exit_code == 1
+    assert "Case 3: unit 3 turns off in +-+." in result.stdout
+
+
+def test_hidden_bits_are_found_or_each_choice_is_refuted(run):
+    network = designed(run, "000 011 101 110 --hidden 1 --only")
+    assert network.hidden == (3,)
+    assert [state[:3] for state in hopmap.stable_states(network)] == ["000", "011", "101", "110"]
+    result = run("design 00 01 --hidden 1 --fix w23=0")
+    assert result.exit_code == 1 and "Case 2.2: it is stored as" in result.stdout
+
+
+def test_constraints_hold_in_the_design(run):
+    network = designed(run, "010 111 --fix 'w12=0.5 t3=T1' --fix w32=w12 --unstable 000 101")
+    assert network.weights[0][1] == network.weights[1][2] == Fraction(1, 2)
+    assert network.thresholds[0] == network.thresholds[2]
+    assert network.patterns == ("010", "111")
+    assert not {"000", "101"} & set(hopmap.stable_states(network))
+
+
+def test_a_network_with_nothing_left_to_choose_is_not_set_free(run):
+    assert run("design 11 --fix w12=-1 --zero-thresholds").exit_code == 1
+    assert run("design 11 --fix w12=1 --zero-thresholds").exit_code == 0
+
+
+def test_a_file_gives_unknowns_and_demands(run):
+    text = """
+        [network]
+        units = "bipolar"
+        weights = { w12 = "a", w23 = "b" }
+        [[question]]
+        ask = "storable"
+        patterns = ["++-"]
+        only = true
+    """
+    Path("net.toml").write_text(text)
+    assert run("design net.toml").exit_code == 1
+    assert designed(run, "net.toml ++- --margin").weights == [[0, 1, 0], [1, 0, -1], [0, -1, 0]]
+    assert run("design net.toml ++- -o net.toml").exit_code == 2
+    assert Path("net.toml").read_text() == text
+
+
+def test_latex_sets_inequalities_as_mathematics(run):
+    assert "$w_{12} + w_{13} > t_{1}$" in run("design 010 111 --format latex").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "no patterns"),
+        ("010 11", "2 units"),
+        ("010 --fix w14=0", "unknown symbol 'w14'"),
+        ("010 --fix 'w12=1 w21=2'", "fixed twice"),
+        ("010 --fix w12=2*w12", "in terms of itself"),
+        ("010 --unstable 01", "unstable"),
+        ("010 --hidden 1000000", "the limit is 8"),
+        (f"{'01' * 20} --only", "the limit is 24"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(run, arguments, message):
+    result = run(f"design {arguments}")
+    assert result.exit_code == 2 and message in result.stderr
+
+
+def test_analyze_tabulates_formulas_and_intervals():
+    network = hopmap.Hopfield(units="binary", weights={"w12": "a"}, thresholds=[1, -1])
+    _, formulas, _, intervals, _ = unknowns_section(network, network.style())
+    assert formulas.rows[-1] == ["11", "a - 1", "a + 1", "-a"]
+    assert intervals.rows == [["a < 1", "01"], ["a = 1", "01, 11"], ["1 < a", "11"]]
