@@ -36,13 +36,16 @@ def ground_states(net: IntegerNet) -> BoolArray:
 
 
 def _by_enumeration(landscape: Landscape) -> Iterator[BoolArray]:
-    tables, lows = landscape.tables(), []
+    tables, lows = landscape.tables(), {}
+    cb, lowest = tables.bc.T.copy(), tables.levels(0).min()
     with progress(MINIMA.job, len(tables.ab)) as advance:
-        for ab, ac in zip(tables.ab, tables.ac, strict=True):
-            lows.append(((tables.bc + ab[:, None]).min(axis=0) + ac).min())
+        for a in tables.ac.min(axis=1).argsort().tolist():
+            # No entry is negative, so one table alone rules most states out.
+            if len(c := np.flatnonzero(tables.ac[a] <= lowest)):
+                lows[a] = ((cb[c] + tables.ab[a]).min(axis=1) + tables.ac[a, c]).min()
+                lowest = min(lowest, lows[a])
             advance(1)
-    lowest = min(lows)
-    for a in np.flatnonzero(np.equal(lows, lowest)).tolist():
+    for a in (a for a, low in lows.items() if low == lowest):
         codes = a * tables.bc.size + np.flatnonzero(tables.levels(a) == lowest)
         yield decode(codes, landscape.net.size, 0) > 0
 
