@@ -38,7 +38,7 @@ def with_storm(weights, thresholds):
     """Send every stable state to one sink: its expected visits are then its probability."""
     import stormpy
 
-    stormpy.set_loglevel_error()
+    stormpy.developer.set_log_level(stormpy.developer.LogLevel.ERR)
     exact, moves = stormpy.Rational, flip_targets(weights, thresholds)
     sink, share = len(moves), {k: exact(1) / exact(k) for k in range(1, len(weights) + 1)}
     rows, columns, entries = [], [], []

@@ -59,7 +59,7 @@ def test_absorption_sums_to_one_and_obeys_its_equation(net):
     found, states = whole(net), net.states()
     shares = [found.shares(code) for code in range(len(states))]
     assert all(sum(row) == 1 for row in shares)
-    for k, end in enumerate(found.attractors[:4]):
+    for k, end in enumerate(list(found.attractors)[:4]):
         numerators, denominator = found.chances(k)
         chances = [Fraction(int(numerator), denominator) for numerator in numerators]
         assert chances == [row[k] for row in shares]

@@ -1,7 +1,6 @@
 """Where the runs from all states end at T = 0: attractors, their basins and their shares."""
 
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 
@@ -66,8 +65,7 @@ class Basins:
         self.network = network
         self._endings = all_endings(network.integers, update_blocks(network))
         groups = self._endings.attractors
-        states = iter(self._states(np.array([code for group in groups for code in group])))
-        self.attractors = [as_attractor([*islice(states, len(group))]) for group in groups]
+        self.attractors = [*map(as_attractor, groups.split(self._states(groups.nodes)))]
 
     def shares(self, start: State | None = None) -> Distribution[Attractor]:
         """Return the probability of ending in each attractor, by default from a uniform start."""

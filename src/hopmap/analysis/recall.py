@@ -77,7 +77,7 @@ class Runs:
         """Whether chance plays no part."""
         return self._blocks is not None and isinstance(self._explored[0], Flow)
 
-    def states(self, numbers: list[int] | None = None) -> list[State]:
+    def states(self, numbers: IntArray | None = None) -> list[State]:
         """Return the states with these numbers, or all."""
         signs = np.tile(self._signs, (self.count if numbers is None else len(numbers), 1))
         signs[:, self.free] = self._explored[1][slice(None) if numbers is None else numbers]
@@ -88,7 +88,7 @@ class Runs:
     def shares(self, number: int = 0) -> Distribution[Attractor]:
         """Return the probability of ending in each attractor reached."""
         endings = self._explored[0]
-        ends = [as_attractor(self.states(group)) for group in endings.attractors]
+        ends = map(as_attractor, endings.attractors.split(self.states(endings.attractors.nodes)))
         pairs = zip(ends, endings.shares(number), strict=True)
         return Distribution(sorted(pairs, key=lambda pair: min(members(pair[0]))))
 

@@ -7,7 +7,7 @@ import numpy as np
 from hopmap.notation.integers import BoolArray, IntArray
 from hopmap.space.balance import Layer, solve
 from hopmap.space.digraph import Digraph
-from hopmap.space.flows import grouped
+from hopmap.space.groups import Groups
 
 
 class Chain:
@@ -22,8 +22,8 @@ class Chain:
 
     Attributes
     ----------
-    attractors : list of lists of int
-        The nodes of each set that a run never leaves and visits all of, sorted.
+    attractors : Groups
+        The nodes of each set that a run never leaves and visits all of.
     """
 
     def __init__(self, graph: Digraph, whole: int) -> None:
@@ -35,7 +35,7 @@ class Chain:
             self._condensed = graph.condensed(self._components)
             self._layers = self._condensed.layers()
         self._final = self._condensed.degrees[self._components] == 0
-        self.attractors = grouped(self._final.nonzero()[0], self._components[self._final])
+        self.attractors = Groups(self._final.nonzero()[0], self._components[self._final])
 
     def shares(self, start: int | None = None) -> list[Fraction]:
         """Return the probability of ending in each attractor, from one node or a uniform start."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from hopmap.errors import Limit
 from hopmap.notation.integers import BoolArray, IntArray
+from hopmap.space.groups import Groups
 from hopmap.space.successors import CHUNK
 
 ATTRACTOR_STATES = Limit(
@@ -22,8 +23,8 @@ class Flow:
 
     Attributes
     ----------
-    attractors : list of lists of int
-        The nodes of each fixed point or cycle, sorted.
+    attractors : Groups
+        The nodes of each fixed point or cycle.
     """
 
     def __init__(self, successors: IntArray) -> None:
@@ -40,7 +41,7 @@ class Flow:
         numbers = np.empty(len(onward), np.int32)
         numbers[cyclic] = np.cumsum(lowest == np.arange(len(lowest)))[lowest] - 1
         self._image_ends = numbers[landings]
-        self.attractors = grouped(self._image[cyclic], lowest)
+        self.attractors = Groups(self._image[cyclic], lowest)
 
     def shares(self, start: int | None = None) -> list[Fraction]:
         """Return the probability of ending in each attractor, from one node or a uniform start."""
@@ -48,7 +49,8 @@ class Flow:
             return [Fraction(int(self._ends[start] == end)) for end in range(len(self.attractors))]
         counts = np.zeros(len(self.attractors), np.int32)
         np.add.at(counts, self._image_ends, self._arrivals)
-        return [Fraction(count, len(self._successors)) for count in counts.tolist()]
+        shares = {count: Fraction(count, len(self._successors)) for count in set(counts.tolist())}
+        return [shares[count] for count in counts.tolist()]
 
     def basin(self, attractor: int) -> tuple[BoolArray, BoolArray]:
         """Return which nodes can end in an attractor, and which must: here the same."""
@@ -73,14 +75,6 @@ class Flow:
         for first in range(0, len(ends), CHUNK):
             ends[first : first + CHUNK] = ends.take(self._successors[first : first + CHUNK])
         return ends
-
-
-def grouped(nodes: IntArray, labels: IntArray) -> list[list[int]]:
-    """Return ascending `nodes` as sorted groups of equal label."""
-    groups: dict[int, list[int]] = {}
-    for node, label in zip(nodes.tolist(), labels.tolist(), strict=True):
-        groups.setdefault(label, []).append(node)
-    return list(groups.values())
 
 
 def _distinct(nodes: IntArray, count: int) -> IntArray:
