@@ -14,6 +14,7 @@ from hopmap.figures.style import INK, Look, Pen
 LEADING = 1.2
 CORNER = 10.0
 DOUBLE_GAP = 3.2
+BACKING = 6.0
 
 Head = Literal["none", "filled", "open"]
 Curve = tuple[complex, complex, complex, complex]
@@ -81,7 +82,7 @@ class Label:
 
     @property
     def box(self) -> Box:
-        size = text_size(self.text) + 4 * self.backed
+        size = text_size(self.text) + BACKING * self.backed
         shift = {"middle": 0, "start": 0.5, "end": -0.5}[self.align]
         return Box(self.at + shift * size.real, size)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 LARGEST_MAP = 5
+LARGEST_TREE = 20
 
 
 @dataclass(frozen=True)

@@ -35,13 +35,12 @@ VIEWS = {
         "graphs.reach",
         "The states that one start can reach at T = 0.",
         ("hopfield", "bam"),
-        (*_RUN, "blank", "true_scale"),
+        (*_RUN, "true_scale"),
     ),
     "barriers": View(
         "graphs.barriers",
         "The tree of minima and the barriers between them, with basin bars.",
         ("hopfield",),
-        ("true_scale",),
     ),
     "network": View(
         "graphs.network",

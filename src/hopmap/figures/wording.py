@@ -28,15 +28,19 @@ def unit_name(network: Network, unit: int) -> str:
     return network.names[unit] if network.names else f"s{subscript(unit + 1)}"
 
 
+def reports_goodness(network: Network) -> bool:
+    """Return whether more is better. Figures still put the best states lowest."""
+    return network.conventions.energy_form == "goodness"
+
+
 def energy_symbol(network: Network) -> str:
-    return "G" if network.conventions.energy_form == "goodness" else "E"
+    return "G" if reports_goodness(network) else "E"
 
 
 def energy_title(network: Network, evened: bool) -> str:
     """Return the title of an axis, which says if unequal steps were `evened` out."""
-    symbol = energy_symbol(network)
-    return (
-        f"{'goodness' if symbol == 'G' else 'energy'} {symbol}" + " (levels evenly spaced)" * evened
+    name = "goodness G" if reports_goodness(network) else "energy E"
+    return name + " (levels evenly spaced)" * evened
     )
 
 
@@ -61,6 +65,12 @@ class Numbers:
             is_exact = (value * 10**digits).denominator == 1
             text = decimal if is_exact else f"≈{self.style.rounded(value, digits)}"
         return typeset(text)
+
+    def share(self, share: Fraction) -> str:
+        """Return a basin's share as a rounded percentage, unless labels are exact."""
+        if self.labels == "exact":
+            return Style().number(share)
+        return f"{self.style.rounded(100 * share, 1)} %"
 
     def temperature(self, temperature: Fraction) -> str:
         return f"T = {replace(self.style, decimal=True).number(temperature)}"

@@ -52,7 +52,7 @@ class Arrows:
 
     @property
     def text_size(self) -> float:
-        return 11.5 if not self.crowded else 10.5 if len(self.heights) <= 16 else 9.5
+        return 12.5 if not self.crowded else 10.5 if len(self.heights) <= 16 else 9.5
 
     @property
     def usual_chance(self) -> Fraction | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from hopmap.figures.geometry import Drawing
 from hopmap.figures.graphs.arrows import Arrows
 from hopmap.figures.graphs.dynamics import Dynamics
+from hopmap.figures.wording import reports_goodness
 from hopmap.notation.states import Coding
 from hopmap.notation.style import counted
 
@@ -29,7 +30,7 @@ def arrow_notes(frame: Arrows, drawing: Drawing, blank: bool) -> Iterator[str]:
     if "↔" in words:
         yield "↔ is either way."
     if any("open" in edge.heads for edge in drawing.edges):
-        goodness = frame.dynamics.net.conventions.energy_form == "goodness"
+        goodness = reports_goodness(frame.dynamics.net)
         yield f"On a step with an open head, {'goodness falls' if goodness else 'energy rises'}."
     if frame.temperature:
         yield "Shapes show the stable states at T = 0."

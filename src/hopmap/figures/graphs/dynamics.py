@@ -8,8 +8,11 @@ from functools import cached_property
 from itertools import count, pairwise
 from typing import Self
 
+from hopmap.analysis.basins import attractors, members
+from hopmap.analysis.recall import absorption
 from hopmap.analysis.updates import step_distribution
 from hopmap.errors import InputError, Limit
+from hopmap.models.bam import Bam
 from hopmap.models.firing import ZERO, Probability
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.network import Network
@@ -45,6 +48,9 @@ class Dynamics:
     @classmethod
     def of(cls, network: Network) -> Self:
         network.require_numbers()
+        if isinstance(network, Bam):
+            x, y = tuple(network.layer("x")), tuple(network.layer("y"))
+            return cls(network, network.hopfield, (("y", y), ("x", x)), (len(x), len(y)))
         assert isinstance(network, Hopfield)
         if network.conventions.update != "sequential":
             return cls(network, network)
@@ -69,10 +75,16 @@ class Dynamics:
         ]
 
     def energy(self, state: State) -> Fraction:
+        if isinstance(self.network, Bam):
+            return self.network.reported_energy(self.network.split(state))
         return Fraction(self.net.reported_energy(state))
 
     def cycling(self, start: State | None = None) -> list[State]:
-        return []
+        """Return the states of the cycles that runs end in: any runs, or those from `start`."""
+        if len(set(self.net.order)) < self.net.size and self.update == "sequential":
+            return []  # Where runs end is not defined if a unit never has its turn.
+        ends = map(members, absorption(self.net, start)) if start else attractors(self.net)
+        return [state for end in ends if len(end) > 1 for state in end]
 
     def outcomes(self, state: State, turn: int, temperature: Fraction) -> dict[State, Probability]:
         """Return what the turn of that number, counted on and on, can make of `state`."""

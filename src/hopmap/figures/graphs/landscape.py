@@ -9,7 +9,7 @@ from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key, pair_of
 from hopmap.figures.graphs.state_graph import StateGraph
 from hopmap.figures.layout.fit import Plan, fit
 from hopmap.figures.layout.levels import arrange, axis
-from hopmap.figures.wording import energy_title
+from hopmap.figures.wording import energy_title, reports_goodness
 from hopmap.models.firing import ZERO
 from hopmap.notation.states import State
 
@@ -33,7 +33,7 @@ def landscapes(graph: StateGraph, start: object, notes: Sequence[str] = ()) -> l
         says_stay = any(graph.moves) or graph.dynamics.net.conventions.tie == "coin"
     second_line = stay if says_stay and not has_formulas else None
 
-    levels = {node_key(state): energy for state, energy in graph.energies.items()}
+    levels = {node_key(state): level for state, level in graph.frames[0].heights.items()}
     room = largest(graph.links.values())
     pairs = [pair_of(step) for step in graph.backbone]
     plan = fit(
@@ -57,4 +57,4 @@ def _axis(graph: StateGraph, plan: Plan, beside: Drawing) -> Drawing:
         heights[energy].add(plan.nodes[node_key(state)].box.centre.imag)
     ticks = [(graph.numbers.value(energy), heights[energy]) for energy in sorted(heights)]
     title = energy_title(graph.dynamics.network, len(heights) > 2 and not graph.options.true_scale)
-    return axis(ticks, title, beside.bounds)
+    return axis(ticks, title, beside.bounds, reports_goodness(graph.dynamics.network))

@@ -16,9 +16,9 @@ _REMEDY = "Use the view 'patterns' for one run, or ask for 'absorption'."
 REACH_UNITS = Limit("The view 'reach'", 144, "units", _REMEDY)
 REACH = Limit(
     "The view 'reach'",
-    40,
+    48,
     "states",
-    f"More would be a hairball. Start nearer to a pattern, or update sequentially. {_REMEDY}",
+    f"That would be a hairball. Start nearer to a pattern, or update sequentially. {_REMEDY}",
 )
 
 

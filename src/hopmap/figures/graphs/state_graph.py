@@ -15,11 +15,11 @@ from hopmap.figures.graphs.captions import arrow_notes, unit_notes
 from hopmap.figures.graphs.dynamics import Dynamics, Move, Step, without_repeats
 from hopmap.figures.graphs.roles import Role, legend_of, role_notes, roles_of
 from hopmap.figures.graphs.state_text import row_length, state_lines
-from hopmap.figures.layout.fit import Pair, Plan
+from hopmap.figures.layout.fit import Pair, Plan, room_for
 from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, TRANSIENT, Look, Pen
-from hopmap.figures.wording import Numbers, dots, typeset
+from hopmap.figures.wording import Numbers, dots, reports_goodness, typeset
 from hopmap.models.firing import ZERO
 from hopmap.notation.states import State, read_states
 
@@ -28,7 +28,7 @@ SecondLine = Callable[[State, Arrows], str]
 
 LINES = Limit(
     "A state graph",
-    100,
+    110,
     "lines",
     "More would be a hairball: use the view 'matrix' for the transition probabilities.",
 )
@@ -74,7 +74,7 @@ class StateGraph:
 
     @cached_property
     def frames(self) -> list[Arrows]:
-        sign = -1 if self.dynamics.net.conventions.energy_form == "goodness" else 1
+        sign = -1 if reports_goodness(self.dynamics.net) else 1
         heights = {state: sign * energy for state, energy in self.energies.items()}
         crowded = len(self.states) > _MOST_PLAIN_STATES
         return [
@@ -114,9 +114,9 @@ class StateGraph:
         if self.joins_neighbours:
             size = self.frames[0].text_size
             turn = [Line("unit 0", size, bold=True)] * (self.dynamics.update == "sequential")
-            least = text_size((*turn, *[Line(f"△{self._widest_chance}", size)] * 2))
+            least = room_for((*turn, *[Line(f"△{self._widest_chance}", size)] * 2))
         return {
-            pair_of(step): _room(largest([least, *(text_size(f.label(step)) for f in self.frames)]))
+            pair_of(step): largest([least, *(room_for(frame.label(step)) for frame in self.frames)])
             for step in self.steps
         }
 
@@ -128,7 +128,7 @@ class StateGraph:
         """Return the nodes, all of one size and not yet placed."""
         texts = [self._text(s, second_line, frame) for s in self.states for frame in self.frames]
         if second_line:
-            texts.append((*texts[0][:-1], Line(f"stay {self._widest_chance}", 10)))
+            texts.append((*texts[0][:-1], Line(f"stay {self._widest_chance}", 10.5)))
         box = Box(0, largest(map(text_size, texts)) + _PADDING)
         return [Node(node_key(state), box, self._look(state)) for state in self.states]
 
@@ -140,7 +140,7 @@ class StateGraph:
     def _text(self, state: State, second_line: SecondLine | None, frame: Arrows) -> Text:
         net = self.dynamics.net
         lines = state_lines(net, state, row_length(net), self.dynamics.layers)
-        return (*lines, Line(second_line(state, frame), 10)) if second_line else lines
+        return (*lines, Line(second_line(state, frame), 10.5)) if second_line else lines
 
     def picture(
         self, plan: Plan, frame: Arrows, second_line: SecondLine | None, run: Sequence[State]
@@ -161,7 +161,7 @@ class StateGraph:
             return [plan.edge(pair, arrows.UNANSWERED, ("none", "none"), gap) for pair in pairs]
         steps = [step for step in self.steps if frame.ways(step) or self._shows_tie(step)]
         if frame.crowded and not frame.temperature:
-            plan = plan.redrawn({pair_of(s): _room(text_size(frame.label(s))) for s in steps})
+            plan = plan.redrawn({pair_of(s): room_for(frame.label(s)) for s in steps})
         astray = {state for state, role in self.roles.items() if role.is_false_memory}
         return [frame.edge(step, plan, run, astray) for step in steps]
 
@@ -207,14 +207,5 @@ class StateGraph:
             *(() if self.options.blank else role_notes(self.roles)),
             *unit_notes(self.dynamics),
         ]
-        return framed(
-            drawing,
-            title=self.options.title,
-            legend=legend,
-            caption=self.options.caption,
-            notes=[" ".join(notes), typeset(self.dynamics.network.statement(*keys))],
-        )
-
-
-def _room(text: complex) -> complex:
-    return text and text + 4
+        statement = typeset(self.dynamics.network.statement(*keys))
+        return framed(drawing, self.options, legend, [" ".join(notes), statement])

@@ -18,14 +18,16 @@ def row_length(net: Hopfield, longest: int = _LONGEST_ROW) -> int:
     return ceil(net.size / rows)
 
 
-def state_lines(net: Hopfield, state: State, length: int, layers: tuple[int, ...] = ()) -> Text:
+def state_lines(
+    net: Hopfield, state: State, length: int, layers: tuple[int, ...] = (), small: bool = False
+) -> Text:
     """Return rows of `length` units; for a BAM, its two `layers` side by side or stacked."""
     parts = [state[: layers[0]], state[layers[0] :]] if layers else [state]
     if layers and net.size <= _LONGEST_ROW:
         rows = [" | ".join(parts)]
     else:
         rows = [part[i : i + length] for part in parts for i in range(0, len(part), length)]
-    size = 14 if len(rows) == 1 else 11 if len(rows) < 4 else 8
+    size = 15 if len(rows) == 1 and not small else 12 if len(rows) < 5 else 8
     if net.units is Coding.BIPOLAR:
-        return tuple(Line(dots(row), size - 1) for row in rows)
+        return tuple(Line(dots(row), size) for row in rows)
     return tuple(Line(row, size, bold=True) for row in rows)

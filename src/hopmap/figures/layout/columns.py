@@ -7,7 +7,7 @@ integers and the noise is seeded, so every machine finds the same one.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, sqrt
+from math import ceil, log2, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,6 +53,11 @@ def choose_columns(
     return [int(x) for x in best - best.min()]
 
 
+def extent(nodes: int, pairs: int) -> float:
+    """Return a measure of the side that a graph needs: more, if it is denser than a cube."""
+    return sqrt(max(nodes, 2.2 * pairs / log2(nodes + 1)))
+
+
 def _columns(
     heights: Sequence[int], pairs: Sequence[tuple[int, int]], node: complex, label: complex
 ) -> Integers:
@@ -66,7 +71,9 @@ def _columns(
         min(2 * count + extra * min(level[y], count - 1), max(2 * count + 2, 18)) + 1
         for y, count in rows
     )
-    return pitch * np.arange(max(fullest, ceil(4.6 * sqrt(len(heights)))), dtype=np.int32)
+    return pitch * np.arange(
+        max(fullest, ceil(4.6 * extent(len(heights), len(pairs)))), dtype=np.int32
+    )
 
 
 @dataclass(frozen=True)
@@ -121,7 +128,7 @@ class _Costs:
         cramped = (across[..., near] < room.real) & (down[near] < room.imag)
         in_row = others & (down < self.node.imag + 10)
         cost: NDArray[np.int64] = (
-            (across[..., near] ** 2).sum(axis=-1) // int(9 * self.node.real)
+            (across[..., near] ** 2).sum(axis=-1) // int(5 * self.node.real)
             + _NO_ROOM_FOR_LABEL * cramped.sum(axis=-1)
             + overlap * (in_row & (across < self.node.real + 10)).sum(axis=-1)
             + 10**6 * (others & (down == 0) & (across == 0)).any(axis=-1)

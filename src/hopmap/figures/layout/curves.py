@@ -19,8 +19,13 @@ _BENDING = abs(_BENDS).sum(axis=1) + abs(_BENDS[:, 0] - _BENDS[:, 1])
 _BATCHES = np.split(_BENDING.round(2).argsort(kind="stable"), [1, 20, 50, 90])
 
 
-def cheapest_curve(start: Node, end: Node, label: complex, canvas: Canvas) -> Curve | None:
-    """Return a curve with room for a `label`, or None if each one hits something solid."""
+def cheapest_curve(
+    start: Node, end: Node, label: complex, canvas: Canvas, has_twin: bool
+) -> Curve | None:
+    """Return a curve with room for a `label`, or None if each one hits something solid.
+
+    If a twin runs the other way, each keeps to its own side.
+    """
     curves = _candidates(start, end)
     length = abs(end.box.centre - start.box.centre)
     costs = (60 * (_BENDING > 0) + (60 + 0.7 * length) * _BENDING).round()
@@ -28,6 +33,8 @@ def cheapest_curve(start: Node, end: Node, label: complex, canvas: Canvas) -> Cu
     points = np.concatenate([rough, curves], axis=-1)
     costs += SOLID * ((_gauge(start, points) < 1) | (_gauge(end, points) < 1)).any(axis=-1)
     costs += SOLID * (abs(curves[:, 3] - curves[:, 0]) < _SHORTEST)
+    if has_twin:
+        costs += 1000 * (_BENDS.min(axis=1) < 0.09)
     if label:
         costs += SOLID * ~_has_room(rough, label, start.box, end.box)
     best, least = None, float(SOLID)

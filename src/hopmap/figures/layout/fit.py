@@ -10,7 +10,7 @@ from itertools import combinations, count
 
 import numpy as np
 
-from hopmap.figures.geometry import Box, Curve, Edge, Head, Node, Text
+from hopmap.figures.geometry import BACKING, Box, Curve, Edge, Head, Node, Text, text_size
 from hopmap.figures.layout.canvas import SOLID, Canvas
 from hopmap.figures.layout.curves import cheapest_curve, sample
 from hopmap.figures.style import Pen
@@ -19,6 +19,7 @@ Pair = tuple[str, str]
 
 _CLEARANCE = 6.0
 _HALO = 14.0
+_TAG = 2000  # Not solid, since a tag moves with its node and stretching cannot free the way.
 _HIDES_A_LINE = 250
 _SPOTS = [0.5 + side * step / 50 for step in range(22) for side in (-1, 1)]
 
@@ -42,7 +43,7 @@ class Plan:
     def redrawn(self, links: Mapping[Pair, complex]) -> "Plan":
         """Return the same nodes with fewer links or smaller labels, which lets curves relax."""
         try:
-            return _attempt(self.nodes, links, may_hide=True)
+            return _attempt(self.nodes, links, {}, may_hide=True)
         except _CrampedError:
             return self
 
@@ -54,17 +55,27 @@ class _CrampedError(Exception):
         self.pair = pair
 
 
-def fit(nodes: Sequence[Node], links: Mapping[Pair, complex]) -> Plan:
+def room_for(text: Text) -> complex:
+    """Return the size of an edge's label, 0 for none."""
+    return text_size(text) + BACKING if text else 0
+
+
+def fit(
+    nodes: Sequence[Node], links: Mapping[Pair, complex], tags: Mapping[str, Box] | None = None
+) -> Plan:
     """Return a plan in which no edge crosses a node, and no label touches a label, node or head.
 
-    `links` gives the size of the label of each, 0 for none. The nodes' centres must differ: they
-    are stretched apart, each direction a little at least, so that room is found in the end.
+    `links` gives the size of the label of each. `tags` are boxes to keep clear, placed from the
+    centres of their nodes. Those centres must differ: they are stretched apart, in each direction
+    a little at least, so that room is found in the end.
     """
     placed, attempts = {node.key: node for node in nodes}, count()
     while True:
         try:
             # A label may hide a piece of another line only where a little more room does not help.
-            return _attempt(placed, links, may_hide=next(attempts) > 2 or len(links) > 16)
+            return _attempt(
+                placed, links, tags or {}, may_hide=next(attempts) > 2 or len(links) > 16
+            )
         except _CrampedError as error:
             a, b = (placed[key].box.centre for key in error.pair)
             size = Box.around(node.box.centre for node in placed.values()).size
@@ -79,14 +90,24 @@ def _stretched(node: Node, across: float, down: float) -> Node:
     return node.at(complex(across * centre.real, down * centre.imag))
 
 
-def _attempt(nodes: Mapping[str, Node], links: Mapping[Pair, complex], may_hide: bool) -> Plan:
-    for a, b in combinations(nodes.values(), 2):
-        if a.box.overlaps(b.box, _CLEARANCE):
-            raise _CrampedError((a.key, b.key))
-    boxes = [node.box for node in nodes.values()]
+def _attempt(
+    nodes: Mapping[str, Node],
+    links: Mapping[Pair, complex],
+    tags: Mapping[str, Box],
+    may_hide: bool,
+) -> Plan:
+    beside = [(key, Box(nodes[key].box.centre + tag.centre, tag.size)) for key, tag in tags.items()]
+    owned = [*((key, node.box) for key, node in nodes.items()), *beside]
+    for (a, one), (b, other) in combinations(owned, 2):
+        if a != b and one.overlaps(other, _CLEARANCE):
+            raise _CrampedError((a, b))
+    boxes = [box for _, box in owned]
     bounds = Box.around(corner for box in boxes for corner in (box.top_left, box.bottom_right))
     bounds = Box(bounds.centre, bounds.size + (140 + 0.3 * abs(bounds.size)) * (1 + 1j))
-    curves = _route(nodes, links, Canvas(bounds))
+    canvas = Canvas(bounds)
+    for _, box in beside:
+        canvas.paint_box(box, 1, _TAG)
+    curves = _route(nodes, links, canvas)
     return Plan(nodes, curves, _place_labels(boxes, curves, links, Canvas(bounds), may_hide))
 
 
@@ -106,7 +127,9 @@ def _route(
     # Short links have the fewest choices, so they choose first.
     for pair in sorted(links, key=length):
         paint(pair, -1)
-        curve = cheapest_curve(nodes[pair[0]], nodes[pair[1]], links[pair], canvas)
+        curve = cheapest_curve(
+            nodes[pair[0]], nodes[pair[1]], links[pair], canvas, pair[::-1] in links
+        )
         if curve is None:
             raise _CrampedError(pair)
         paint(pair, 1)

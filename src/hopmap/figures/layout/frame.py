@@ -1,35 +1,32 @@
 """The title above a drawing, and the legend and captions below it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from hopmap.figures.geometry import LEADING, Box, Drawing, Edge, Label, Line, Node, straight
+from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, INK, Look, Pen
 
-_LEAST_WIDTH = 440
+_LEAST_WIDTH, _MOST_WIDTH = 440, 1000
 _SWATCH = 26 + 17j
 _LEGEND_SIZE = 11.5
 
 
 def framed(
-    drawing: Drawing,
-    *,
-    title: str | None,
-    legend: Mapping[str, Look | Pen],
-    caption: str | None,
-    notes: Sequence[str],
+    drawing: Drawing, options: Options, legend: Mapping[str, Look | Pen], notes: Sequence[str]
 ) -> Drawing:
     """Add the user's title and caption, the legend, and paragraphs of `notes`."""
     bounds = drawing.bounds
-    left, width = bounds.top_left.real, max(_LEAST_WIDTH, bounds.size.real)
-    heading = _paragraph(Line(title or "", 16, INK, bold=True), width)
+    left, width = bounds.top_left.real, min(_MOST_WIDTH, max(_LEAST_WIDTH, bounds.size.real))
+    heading = _paragraph(Line(options.title or "", 16, INK, bold=True), width)
     if heading.labels:
         above = bounds.top_left.imag - 12 - heading.bounds.bottom_right.imag
         drawing += heading.moved(complex(left, above))
     y = bounds.bottom_right.imag + 16
     for block in (
         _legend(legend, width),
-        _paragraph(Line(caption or "", 12.5), width),
-        _paragraph(Line("\n".join(notes), 11, GREY), width),
+        _paragraph(Line(options.caption or "", 12.5), width),
+        _paragraph(Line("\n".join(filter(None, notes)), 11, GREY), width),
     ):
         if block.labels:
             drawing += block.moved(complex(left, y - block.bounds.top_left.imag))
@@ -49,10 +46,9 @@ def _wrap(text: Line, width: float) -> Iterator[Line]:
 
     for paragraph in text.text.splitlines():
         words: list[str] = []
-        for word in paragraph.split(" "):
-            # An equation such as "T = 0" stays on one line.
-            joined = word == "=" or words[-1:] == ["="]
-            if words and not joined and line([*words, word]).width > width:
+        # An equation such as "T = 0" stays on one line.
+        for word in re.split("(?<!=) (?!=)", paragraph):
+            if words and line([*words, word]).width > width:
                 yield line(words)
                 words = []
             words.append(word)

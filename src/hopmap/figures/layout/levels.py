@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import inf, sqrt
 
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Node, largest, straight
-from hopmap.figures.layout.columns import choose_columns
+from hopmap.figures.layout.columns import choose_columns, extent
 from hopmap.figures.layout.fit import Pair
 from hopmap.figures.style import GREY, GRID, MIST, Pen
 
@@ -33,7 +33,11 @@ def arrange(
     ranks = {row: rank for rank, row in enumerate(sorted(set(rows)))}
     # Edges that fan out across a wide row need height to stay apart.
     most = max(_MOST_PITCH, 44 + 12 * max(Counter(rows).values()))
-    pitch = min(most, max(_LEAST_PITCH, (160 + 98 * sqrt(len(nodes))) / max(1, len(ranks) - 1)))
+    side = extent(len(nodes), len(pairs))
+    pitch = min(
+        most * max(1, side / sqrt(len(nodes))),
+        max(_LEAST_PITCH, (160 + 98 * side) / max(1, len(ranks) - 1)),
+    )
     if true_scale:
         scaled = true_heights(levels.values(), pitch * (len(ranks) - 1))
         heights = [round(scaled[levels[node.key]]) for node in nodes]
@@ -70,8 +74,10 @@ def _second_rows(levels: Mapping[str, Fraction], pairs: Collection[Pair]) -> set
     return {key for key, is_lower in lower.items() if is_lower}
 
 
-def axis(ticks: Sequence[tuple[str, Collection[float]]], title: str, beside: Box) -> Drawing:
-    """Return an upward axis left of `beside`. A tick has one y, for a rule, or two, for a band."""
+def axis(
+    ticks: Sequence[tuple[str, Collection[float]]], title: str, beside: Box, downward: bool
+) -> Drawing:
+    """Return an axis left of `beside`. A tick has one y, for a rule, or two, for a band."""
     x, right = beside.top_left.real - 22, beside.bottom_right.real + 10
     top, bottom = beside.top_left.imag - 22, beside.bottom_right.imag + 4
     rules, names = [], {}
@@ -80,7 +86,8 @@ def axis(ticks: Sequence[tuple[str, Collection[float]]], title: str, beside: Box
         pen = Pen(MIST, height) if height else Pen(GRID, 0.8)
         rules.append(Edge(straight(complex(x - 4, y), complex(right, y)), pen))
         names[y] = Label(complex(x - 8, y), (Line(name, _TICK_SIZE),), "end")
-    rules.append(Edge(straight(x + bottom * 1j, x + top * 1j), Pen(GREY, 1), ("none", "filled")))
+    start, end = (top, bottom) if downward else (bottom, top)
+    rules.append(Edge(straight(x + start * 1j, x + end * 1j), Pen(GREY, 1), ("none", "filled")))
     # At true scale two levels may be too close to name both.
     labels = [names[y] for y, below in pairwise([*sorted(names), inf]) if below - y > 15]
     labels.append(Label(complex(x - 30, top - 12), (Line(title, _TICK_SIZE),), "start"))

@@ -1,0 +1,133 @@
+"""Each kind of network as units in layers and the wires between them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+from typing import Any
+
+from hopmap.errors import Limit
+from hopmap.figures.wording import Numbers, unit_name
+from hopmap.models.bam import Bam
+from hopmap.models.continuous import Continuous
+from hopmap.models.hamming import Hamming
+from hopmap.models.hopfield import VECTORS, Hopfield
+from hopmap.models.maxnet import Maxnet
+from hopmap.models.network import Network
+from hopmap.notation.style import subscript
+
+UNITS = Limit("The view 'network'", 40, "units in a layer", "Use the view 'matrix'.")
+_SAMPLE_COMPETITORS = 3
+
+
+@dataclass(frozen=True)
+class Unit:
+    """`facts` stand beside it: its threshold, its bias, its weight from itself."""
+
+    key: str
+    name: str
+    facts: Sequence[str] = ()
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Wire:
+    source: Unit
+    target: Unit
+    weight: Any
+    symbol: str = ""
+    directed: bool = False
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """One layer is drawn as a ring. Several are named rows, the first at the bottom."""
+
+    layers: dict[str, list[Unit]]
+    wires: list[Wire]
+    notes: Sequence[str] = ()
+
+
+def wiring_of(network: Network, numbers: Numbers) -> Wiring:
+    if isinstance(network, Hamming):
+        return _hamming(network, numbers)
+    if isinstance(network, Maxnet):
+        return _maxnet(network, numbers)
+    if isinstance(network, Bam):
+        return _bam(network)
+    net = network.hopfield if isinstance(network, Continuous) else network
+    assert isinstance(net, Hopfield)
+    return _hopfield(net, [unit_name(network, unit) for unit in range(net.size)], numbers)
+
+
+def _row(letter: str, count: int) -> list[Unit]:
+    UNITS.enforce(count)
+    return [Unit(f"{letter}{i}", letter + subscript(i)) for i in range(1, count + 1)]
+
+
+def _hopfield(net: Hopfield, names: Sequence[str], numbers: Numbers) -> Wiring:
+    def facts(i: int) -> Iterator[str]:
+        for key, letter in zip(VECTORS, "θbI", strict=True):
+            if any(vector := getattr(net, key)):
+                yield f"{letter}{subscript(i + 1)} = {numbers.value(vector[i])}"
+        if own := net.weights[i][i]:
+            yield f"w{subscript(i + 1, i + 1)} = {numbers.value(own)}"
+
+    UNITS.enforce(net.size)
+    units = [Unit(f"u{i + 1}", name, [*facts(i)], i in net.hidden) for i, name in enumerate(names)]
+    wires = [
+        Wire(units[j], units[i], weight, f"w{subscript(i + 1, j + 1)}", not mutual)
+        for i, j in permutations(range(net.size), 2)
+        if (weight := net.weights[i][j])
+        for mutual in [weight == net.weights[j][i]]
+        if i < j or not mutual
+    ]
+    directed = any(wire.directed for wire in wires)
+    notes = ["wᵢⱼ is the weight into unit i from unit j; a line with no head acts both ways."]
+    return Wiring({"": units}, wires, notes * directed)
+
+
+def _bam(bam: Bam) -> Wiring:
+    xs, ys = _row("x", len(bam.layer("x"))), _row("y", len(bam.layer("y")))
+    wires = [
+        Wire(x, y, weight)
+        for x, row in zip(xs, bam.weights, strict=True)
+        for y, weight in zip(ys, row, strict=True)
+        if weight
+    ]
+    return Wiring({"layer x": xs, "layer y": ys}, wires, ["Each weight acts both ways."])
+
+
+def _rivals(net: Maxnet, count: int, facts: Sequence[str]) -> tuple[list[Unit], list[Wire]]:
+    units = [
+        Unit(unit.key, net.names[i] if net.names else unit.name, facts)
+        for i, unit in enumerate(_row("a", count))
+    ]
+    weight = -net.epsilon if net.epsilon else "−ε"
+    return units, [Wire(a, b, weight) for a, b in combinations(units, 2)]
+
+
+def _maxnet(net: Maxnet, numbers: Numbers) -> Wiring:
+    count = net.competitors or len(net.names)
+    units, wires = _rivals(net, count or _SAMPLE_COMPETITORS, ())
+    notes = [f"ε = {numbers.value(net.epsilon)}. Each unit also feeds itself, with weight 1."]
+    notes += [f"It takes any number of units; {len(units)} are drawn."] * (not count)
+    return Wiring({"": units}, wires, notes)
+
+
+def _hamming(net: Hamming, numbers: Numbers) -> Wiring:
+    inputs = _row("x", net.size)
+    scores = [
+        Unit(unit.key, unit.name, [f"b = {numbers.value(bias)}"])
+        for unit, bias in zip(_row("y", net.competitors), net.biases, strict=True)
+    ]
+    rivals, wires = _rivals(net, net.competitors, ())
+    wires += [Wire(y, a, 1, directed=True) for y, a in zip(scores, rivals, strict=True)]
+    wires += [
+        Wire(x, y, weight, directed=True)
+        for y, row in zip(scores, net.weights, strict=True)
+        for x, weight in zip(inputs, row, strict=True)
+    ]
+    notes = [
+        "Each score y = W·x + b starts its MAXNET unit, which also feeds itself with weight 1."
+    ]
+    return Wiring({"input": inputs, "scores": scores, "MAXNET": rivals}, wires, notes)
