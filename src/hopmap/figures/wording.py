@@ -41,7 +41,6 @@ def energy_title(network: Network, evened: bool) -> str:
     """Return the title of an axis, which says if unequal steps were `evened` out."""
     name = "goodness G" if reports_goodness(network) else "energy E"
     return name + " (levels evenly spaced)" * evened
-    )
 
 
 @dataclass(frozen=True)
