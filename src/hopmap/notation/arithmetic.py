@@ -1,4 +1,4 @@
-"""The four ways to evaluate one formula in rationals and exponentials."""
+"""Ways to evaluate one formula in rationals and exponentials."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict

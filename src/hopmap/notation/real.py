@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
@@ -18,6 +19,7 @@ from hopmap.notation.arithmetic import (
     Residues,
     Terms,
 )
+from hopmap.notation.nearly import Nearly
 
 if TYPE_CHECKING:
     import sympy
@@ -50,12 +52,16 @@ class Real:
         It may raise `OutOfReachError` for any arithmetic but `Balls`.
     closed
         False where the closed form would be too long to build or to read.
+    parts
+        The size of `formula` itself, where that is a long sum.
     """
 
-    __slots__ = ("_formula", "_operands", "_values", "closed")
+    __slots__ = ("_formula", "_operands", "_parts", "_values", "closed")
 
-    def __init__(self, formula: Callable[..., Any], *operands: Operand, closed: bool = True):
-        self._formula, self._operands = formula, operands
+    def __init__(
+        self, formula: Callable[..., Any], *operands: Operand, closed: bool = True, parts: int = 1
+    ):
+        self._formula, self._operands, self._parts = formula, operands, parts
         self._values: dict[Arithmetic, Any] = {}
         self.closed: bool = closed and all(x.closed for x in operands if isinstance(x, Real))
 
@@ -96,10 +102,11 @@ class Real:
     def is_short(self, most_parts: int = 300) -> bool:
         """Return whether the closed form is small enough to be worth building for display."""
         pending: list[Operand] = [self]
-        while pending and most_parts:
-            node, most_parts = pending.pop(), most_parts - 1
+        while pending and most_parts >= 0:
+            node = pending.pop()
+            most_parts -= node._parts if isinstance(node, Real) else 1
             pending += node._operands if isinstance(node, Real) else ()
-        return self.closed and not pending
+        return self.closed and most_parts >= 0
 
     def sign(self) -> int:
         """Return −1, 0 or 1."""
@@ -119,9 +126,17 @@ class Real:
             except OutOfReachError:
                 pass
         try:
-            return 0 if self.value_in(Residues()) == 0 else None
+            return 0 if self.value_in(Residues()) == 0 else self.value_in(Nearly()).sign()
         except OutOfReachError:
             return None
+
+    def _is_zero(self) -> bool:
+        """A residue proves a value to be other than 0 even where its sign is out of reach."""
+        if all(_sign_of(self.ball(bits)) is None for bits in _PRECISIONS[:2]):
+            with suppress(OutOfReachError):
+                if self.value_in(Residues()) != 0:
+                    return False
+        return self.sign() == 0
 
     def estimate(self, bits: int) -> arb:
         """Return an enclosure whose radius is under 2^−bits."""
@@ -189,10 +204,10 @@ class Real:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, int | Fraction | Real):
             return NotImplemented
-        return self is other or (self - other).sign() == 0
+        return self is other or (self - other)._is_zero()
 
     def __bool__(self) -> bool:
-        return self.sign() != 0
+        return not self._is_zero()
 
     def __lt__(self, other: Operand) -> bool:
         return (self - other).sign() < 0

@@ -1,11 +1,9 @@
 """Asks about the weights, one state, and the steps from it."""
 
-from collections.abc import Mapping
-
-from hopmap.analysis import local, runs, transitions
+from hopmap.analysis import local, runs
 from hopmap.learning.rules import weights
-from hopmap.questions.compounds import MATRIX, ListOf, TableOf, or_outcomes
-from hopmap.questions.entry import PROBE, STEPS, TEMPERATURE, TO, UNIT, WHOLE_STATE, Ask
+from hopmap.questions.compounds import MATRIX, ListOf, or_outcomes
+from hopmap.questions.entry import PROBE, STEPS, TEMPERATURE, UNIT, WHOLE_STATE, Ask
 from hopmap.questions.scalars import BOOLEAN, FIELD, NUMBER, PROBABILITY, STATE
 
 ASKS = [
@@ -73,13 +71,5 @@ ASKS = [
         "The probability that a unit is on after its update.",
         (PROBE, UNIT, TEMPERATURE),
         conventions=("tie", "firing"),
-    ),
-    Ask(
-        "transition",
-        transitions.transition,
-        lambda value: TableOf() if isinstance(value, Mapping) else PROBABILITY,
-        "The probability of moving from one state to another; without `to`, the whole row.",
-        (PROBE, TO, TEMPERATURE),
-        conventions=("tie", "update", "firing"),
     ),
 ]

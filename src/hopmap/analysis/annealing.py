@@ -1,0 +1,199 @@
+"""Simulated annealing, exactly, beside equilibrium and beside a quench."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from hopmap.analysis.boltzmann import BoltzmannLaw
+from hopmap.analysis.evolution import chance_after, cold_row, laws_along
+from hopmap.analysis.laws import ExactLaw, Law
+from hopmap.analysis.long_run import long_run, surely_boltzmann
+from hopmap.analysis.minima import ground_states
+from hopmap.analysis.schedules import Schedule, Stage, cut, stage_ends
+from hopmap.errors import LimitError
+from hopmap.models.firing import ZERO, Probability
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.document import Block, Paragraph, Table
+from hopmap.notation.states import State
+from hopmap.notation.style import Style, counted, listed
+from hopmap.notation.tables import Distribution
+from hopmap.notation.working import Working
+from hopmap.progress import progress
+from hopmap.space.codes import all_doubled_energies, decode
+from hopmap.space.warm import CELLS
+
+_MOST_STAGES_SHOWN = 16
+_MOST_STATES_SHOWN = 8
+_MOST_UNITS_SOLVED = 8
+"""Past this, solving the real chain at every stage would take longer than the annealing."""
+
+
+def annealing(
+    network: Hopfield,
+    schedule: Schedule,
+    state: State | None = None,
+    to: State | None = None,
+    *,
+    working: Working | None = None,
+) -> Probability | Distribution[State]:
+    """Return the probability of `to` after a schedule, or without it the whole distribution.
+
+    Without `state` the start is uniform.
+    """
+    steps = stage_ends(schedule)[-1]
+    if not any(stage.temperature and stage.steps for stage in schedule):
+        row = cold_row(network, state, steps, to)
+        value = row.get(to, ZERO) if to else row
+    elif to:
+        value = chance_after(network, schedule, state, to)
+    else:
+        value = laws_along(network, schedule, state, [steps])[0].table()
+    if working:
+        try:
+            working.add(*comparison(network, schedule, state, to, working.style))
+        except LimitError as error:
+            working.say(f"The stages are not shown. {error}")
+    return value
+
+
+def start_remark(network: Hopfield, state: State | None = None, **_: object) -> str:
+    return "" if state else "The start is uniform over all states."
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """The laws after so many `steps`, the last of them at `temperature`.
+
+    `quenched` took every step at T = 0. `equilibrium` is None where it is out of reach; at T = 0
+    it is the limit of the Boltzmann law, which only the global minima share.
+    """
+
+    steps: int
+    temperature: Fraction
+    annealed: Law
+    equilibrium: Law | None
+    quenched: Law
+
+
+def global_minima(network: Hopfield) -> list[State]:
+    CELLS.enforce(network.size << network.size)
+    return ground_states(network)
+
+
+def compare(
+    network: Hopfield,
+    schedule: Schedule,
+    state: State | None = None,
+    marks: Sequence[int] | None = None,
+) -> list[Checkpoint]:
+    """Return the laws after each stage, or after each of some ascending step counts."""
+    ends = stage_ends(schedule)
+    temperatures = [stage.temperature for stage in schedule]
+    if marks is None:
+        marks = ends
+    else:
+        last = temperatures[0]
+        temperatures = [
+            last := part[-1].temperature if part else last for part in cut(schedule, marks)
+        ]
+    annealed = laws_along(network, schedule, state, marks)
+    quenched = laws_along(network, (Stage(ZERO, ends[-1]),), state, marks)
+    settled = {t: _equilibrium(network, t) for t in dict.fromkeys(temperatures)}
+    return [
+        Checkpoint(mark, temperature, slow, settled[temperature], fast)
+        for mark, temperature, slow, fast in zip(
+            marks, temperatures, annealed, quenched, strict=True
+        )
+    ]
+
+
+def _equilibrium(network: Hopfield, temperature: Fraction) -> Law | None:
+    if network.size > _MOST_UNITS_SOLVED and not surely_boltzmann(network):
+        return None
+    if temperature:
+        return long_run(network, temperature)
+    if not isinstance(long_run(network, Fraction(1)), BoltzmannLaw):
+        return None
+    lowest = global_minima(network)
+    return ExactLaw(network, {state.code: Fraction(1, len(lowest)) for state in lowest})
+
+
+def comparison(
+    network: Hopfield, schedule: Schedule, state: State | None, to: State | None, style: Style
+) -> list[Block]:
+    """Return the distribution, and the chance of a global minimum, after each stage."""
+    style, lowest = replace(style, warm=True), global_minima(network)
+    ends = [*dict.fromkeys(stage_ends(schedule))]
+    count = min(len(ends), _MOST_STAGES_SHOWN)
+    marks = [ends[(len(ends) * k - 1) // count] for k in range(1, count + 1)]
+    checkpoints, states = compare(network, schedule, state, marks), _notable(network, to)
+    spread, success = [], []
+    with progress("Annealing", len(checkpoints)) as advance:
+        for point in checkpoints:
+            when = [f"{point.steps:,}", Style(True, comma=style.comma).number(point.temperature)]
+            laws = {
+                "annealing": point.annealed,
+                "equilibrium": point.equilibrium,
+                "quench": point.quenched,
+            }
+            success.append([*when, *(_chance(law, lowest, style) for law in laws.values())])
+            spread += [
+                [*when, name, *(_chance(law, [s], style) for s in states)]
+                for name, law in laws.items()
+                if law
+            ]
+            advance(1)
+    notes = [_legend(network, state, checkpoints)]
+    notes += [f"Shown are {count} of the {len(ends):,} stages."] * (count < len(ends))
+    some = "Stable states and those of low energy only." * (len(states) < 2**network.size)
+    minima = listed(lowest, "or") if len(lowest) <= 4 else counted(len(lowest), "state")
+    _, _, annealed, _, quenched = success[-1]
+    return [
+        Paragraph(" ".join(notes)),
+        Table(
+            ["steps", "T", "under", *states],
+            spread,
+            "The distribution after each stage",
+            some,
+            keys=3,
+        ),
+        Table(
+            ["steps", "T", "annealing", "equilibrium", "quench"],
+            success,
+            f"The chance of a global minimum ({minima})",
+            keys=2,
+        ),
+        Paragraph(
+            f"After {counted(ends[-1], 'step')}, annealing is in a global minimum with probability "
+            f"{annealed}, and a quench with {quenched}."
+        ),
+    ]
+
+
+def _chance(law: Law | None, states: Sequence[State], style: Style) -> str:
+    return style.probability(law.among(states)) if law else ""
+
+
+def _legend(network: Hopfield, state: State | None, checkpoints: Sequence[Checkpoint]) -> str:
+    start = state or "a uniform start"
+    parts = [
+        f"From {start}, annealing follows the schedule, and a quench takes every step at T = 0."
+    ]
+    if laws := [point.equilibrium for point in checkpoints if point.equilibrium]:
+        parts.append("Equilibrium is the long run at the stage's T")
+        frozen = any(point.equilibrium and point.temperature == 0 for point in checkpoints)
+        parts[-1] += ", and at T = 0 its limit as T falls." if frozen else "."
+        parts += filter(None, dict.fromkeys(law.remark for law in laws))
+    return " ".join(parts)
+
+
+def _notable(network: Hopfield, to: State | None) -> list[State]:
+    """Return every state, or a few: stable ones first, from the lowest energy up."""
+    net = network.integers
+    unstable = net.unstable(decode(np.arange(1 << net.size), net.size, net.low)).any(axis=1)
+    codes = all_doubled_energies(net).argsort(kind="stable")
+    codes = codes[unstable[codes].argsort(kind="stable")][:_MOST_STATES_SHOWN]
+    states = {network.units.of_code(code, net.size) for code in codes.tolist()}
+    return sorted(states | {to} if to else states)

@@ -1,0 +1,124 @@
+"""The Boltzmann law, P(s) = e^(−E(s)/T)/Z, without a list of all states."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any
+
+from hopmap.analysis.laws import Law, fixed_units, logarithm
+from hopmap.errors import Limit, LimitError
+from hopmap.models.firing import Probability, Temperature
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.arithmetic import Arithmetic, Balls, ClosedForms, OutOfReachError, Residues
+from hopmap.notation.real import Real, exp, total
+from hopmap.notation.states import State
+from hopmap.space.boltzmann import boltzmann_sum
+from hopmap.space.levels import UNITS, energy_levels
+
+FORMULA = Limit(
+    "A closed form for a sum over states",
+    2000,
+    "distinct energies",
+    "Give a number for the temperature, and ask for digits.",
+)
+_FEW_UNITS = 5
+_MOST_EXACT_LEVELS = 20_000
+
+
+class BoltzmannLaw(Law):
+    """The law at a temperature above 0, or at the symbol T."""
+
+    def __init__(self, network: Hopfield, temperature: Temperature, remark: str = "") -> None:
+        super().__init__(network, remark)
+        self.temperature = temperature
+        self._sums: dict[State, Any] = {}
+
+    def levels(self, pattern: State) -> dict[Fraction, int]:
+        """Return how many of the states that match have each energy, from the lowest up."""
+        network = self.network
+        counts = energy_levels(network.integers, fixed_units(pattern))
+        return {
+            Fraction(e, 2 * network.denominator) + network.constant: n for e, n in counts.items()
+        }
+
+    def weight(self, pattern: State) -> Any:
+        """Return the sum of e^(−E/T) over the states that match; for all of them, Z."""
+        if "*" not in pattern:
+            return exp(-self._energy(pattern) / self.temperature)
+        if pattern not in self._sums:
+            self._sums[pattern] = self._sum(pattern, moment=0)
+        return self._sums[pattern]
+
+    def among(self, states: Iterable[State]) -> Probability:
+        return total(self.share(state, self.anything) for state in states)
+
+    def share(self, pattern: State, given: State) -> Probability:
+        return Fraction(1) if pattern == given else self.weight(pattern) / self.weight(given)
+
+    def mean_energy(self) -> Any:
+        form = self.network.conventions.energy_form
+        if form == "no-half":
+            return super().mean_energy()
+        return -self._mean if form == "goodness" else self._mean
+
+    def entropy(self, bits: bool = False) -> Any:
+        integers, size = self.network.integers, self.network.size
+        if not (integers.weights.any() or integers.offsets.any()):
+            return Fraction(size) if bits else size * logarithm(2)
+        nats = self._mean / self.temperature + logarithm(self.weight(self.anything))
+        return self._in_unit(nats, bits)
+
+    @cached_property
+    def _mean(self) -> Any:
+        return self._sum(self.anything, moment=1) / self.weight(self.anything)
+
+    def _energy(self, state: State) -> Fraction:
+        doubled = int(self.network.integers.doubled_energies(state.values))
+        return Fraction(doubled, 2 * self.network.denominator) + self.network.constant
+
+    def _sum(self, pattern: State, moment: int) -> Any:
+        """Return Σ E^moment · e^(−E/T)."""
+        UNITS.enforce(free := pattern.count("*"))
+        if not isinstance(self.temperature, Fraction):
+            return self._formula(pattern, moment, self.temperature)
+        if free > _FEW_UNITS:
+            return Real(partial(self._long_sum, pattern, moment), parts=1 << free)
+        levels = self.levels(pattern).items()
+        return total(n * e**moment * exp(-e / self.temperature) for e, n in levels)
+
+    def _long_sum(self, pattern: State, moment: int, way: Arithmetic) -> Any:
+        if isinstance(way, Balls):
+            return self._enclosure(pattern, moment, way)
+        if isinstance(way, ClosedForms):
+            return self._formula(pattern, moment, way.number(self.temperature))
+        try:
+            levels = self.levels(pattern).items()
+        except LimitError:
+            raise OutOfReachError from None
+        if len(levels) > _MOST_EXACT_LEVELS and not isinstance(way, Residues):
+            raise OutOfReachError
+        return _pairwise_sum(
+            [way.number(n * e**moment) * way.exp(-e / self.temperature) for e, n in levels]
+        )
+
+    def _formula(self, pattern: State, moment: int, temperature: Any) -> Any:
+        import sympy
+
+        FORMULA.enforce(len(levels := self.levels(pattern)))
+        return sympy.Add(*(n * e**moment * exp(-e / temperature) for e, n in levels.items()))
+
+    def _enclosure(self, pattern: State, moment: int, way: Balls) -> Any:
+        network, scale = self.network, 2 * self.network.denominator
+        sums = partial(
+            boltzmann_sum, network.integers, 1 / (scale * self.temperature), fixed_units(pattern)
+        )
+        value = sums(moment)
+        if moment:
+            value = value / scale + way.number(network.constant) * sums(0)
+        return value * way.exp(-network.constant / self.temperature)
+
+
+def _pairwise_sum(terms: list[Any]) -> Any:
+    """Adding to an exact sum copies it, so a running total would take quadratic time."""
+    half = len(terms) // 2
+    return _pairwise_sum(terms[:half]) + _pairwise_sum(terms[half:]) if half else terms[0]

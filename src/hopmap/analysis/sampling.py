@@ -1,0 +1,150 @@
+"""One run at T > 0, from a seed or from the random numbers that an exercise supplies."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+from hopmap.analysis.chances import step_blocks
+from hopmap.analysis.schedules import Schedule, Stage, stage_ends
+from hopmap.errors import InputError, Limit
+from hopmap.models.firing import Probability, Temperature, flip_chance, stay_chance
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.document import Table
+from hopmap.notation.states import State
+from hopmap.notation.style import Style, counted
+from hopmap.notation.working import Working
+from hopmap.progress import progress
+
+UPDATES = Limit("A sampled run", 100_000, "updates of a unit", "Take fewer steps.")
+_MOST_ROWS = 200
+
+Turn = tuple[Fraction, tuple[int, ...]]
+"""A temperature, and the units that update at once; none where a number is to pick one."""
+
+
+class Draw(NamedTuple):
+    """One unit's update: `number` fell below `chance` or not, which left `state`."""
+
+    turn: int
+    temperature: Fraction
+    pick: Fraction | None
+    unit: int
+    field: Fraction
+    chance: Probability
+    number: Fraction
+    state: State
+
+
+def sample(
+    network: Hopfield,
+    state: State,
+    temperature: Temperature = None,
+    steps: int | None = None,
+    schedule: Schedule | None = None,
+    seed: int | None = None,
+    numbers: Sequence[Fraction] | None = None,
+    *,
+    working: Working | None = None,
+) -> list[State]:
+    """Return the state after each update: each single one, unless they are synchronous.
+
+    `sample_remark` says how the random numbers are used. Under sequential update a step is a
+    pass. Without `steps`, a run at one `temperature` lasts as long as the `numbers` do.
+    """
+    if (seed is None) == (numbers is None):
+        raise InputError("sample needs one of 'seed' and 'numbers', such as numbers = [0.3, 0.8].")
+    if (temperature is None) == (schedule is None) or (schedule and steps is not None):
+        raise InputError("sample needs either 'temperature' (with 'steps') or 'schedule'.")
+    if not (schedule or isinstance(temperature, Fraction)):
+        raise InputError("temperature: a sampled run needs a number.")
+    if schedule is None and steps is None and numbers:
+        one_step = _turns(network, (Stage(temperature, 1),))
+        turns = [
+            one_step[i % len(one_step)] for i in range(-(-len(numbers) // _needs(one_step[:1])))
+        ]
+    else:
+        turns = _turns(network, schedule or (Stage(temperature, 1 if steps is None else steps),))
+    if numbers is not None and len(numbers) != _needs(turns):
+        raise InputError(
+            f"numbers: the run takes {counted(_needs(turns), 'number')}, not {len(numbers):,}. "
+            f"{sample_remark(network)}"
+        )
+    draws = list(_draws(network, state, turns, iter(numbers) if numbers else _seeded(seed)))
+    if working:
+        working.add(_table(network, draws, working.style, exactly=numbers is not None))
+    return list({draw.turn: draw.state for draw in draws}.values())
+
+
+def sample_remark(network: Hopfield, seed: int | None = None, **_: object) -> str:
+    """Say how the random numbers are used."""
+    takes = {
+        "random": "Each update takes two numbers, u to pick unit "
+        f"floor({network.size}·u) + 1 and then r",
+        "sequential": "Each unit in turn takes one number r",
+        "synchronous": "In each step every unit, from the first to the last, takes one number r",
+    }
+    metropolis = network.conventions.firing == "metropolis"
+    rule = "flips if r < P(flip)" if metropolis else "is on if r < P(on), and otherwise off"
+    source = "" if seed is None else f" The numbers are those of Python's random.Random({seed})."
+    return (
+        f"{takes[network.conventions.update]}. The unit {rule}. A number is taken even where "
+        f"the outcome is certain.{source}"
+    )
+
+
+def _turns(network: Hopfield, schedule: Schedule) -> list[Turn]:
+    blocks = step_blocks(network) or ((),)
+    UPDATES.enforce(stage_ends(schedule)[-1] * sum(len(block) or 1 for block in blocks))
+    return [(heat, block) for heat, steps in schedule for block in blocks * steps]
+
+
+def _needs(turns: Sequence[Turn]) -> int:
+    return sum(len(block) or 2 for _, block in turns)
+
+
+def _seeded(seed: int | None) -> Iterator[Fraction]:
+    source = Random(seed)
+    return (Fraction(source.random()) for _ in count())
+
+
+def _draws(
+    network: Hopfield, state: State, turns: Sequence[Turn], numbers: Iterator[Fraction]
+) -> Iterator[Draw]:
+    metropolis = network.conventions.firing == "metropolis"
+    with progress(UPDATES.job, len(turns)) as advance:
+        for turn, (temperature, block) in enumerate(turns, 1):
+            pick = None if block else next(numbers)
+            units = block if pick is None else (int(pick * network.size),)
+            for unit, field in [(unit, network.field(state, unit)) for unit in units]:
+                on, number = state.is_on(unit), next(numbers)
+                rule = stay_chance if on and not metropolis else flip_chance
+                chance = rule(network, field, on, temperature)
+                below = bool(number < chance)
+                state = network.units.with_unit(state, unit, below != (on and metropolis))
+                yield Draw(turn, temperature, pick, unit, field, chance, number, state)
+            advance(1)
+
+
+def _table(network: Hopfield, draws: Sequence[Draw], style: Style, exactly: bool) -> Table:
+    exact = Style(decimal=True, comma=style.comma).number
+
+    def drawn(number: Fraction) -> str:
+        return exact(number) if exactly else style.rounded(number, 4)
+
+    rows = [
+        [
+            *(str(draw.turn), exact(draw.temperature)),
+            *([] if draw.pick is None else [drawn(draw.pick)]),
+            *(network.unit_label(draw.unit), style.number(draw.field), style.number(draw.chance)),
+            *(drawn(draw.number), "yes" if draw.number < draw.chance else "no", draw.state),
+        ]
+        for draw in draws[:_MOST_ROWS]
+    ]
+    chance = "P(flip)" if network.conventions.firing == "metropolis" else "P(on)"
+    picks = ["u"] * (network.conventions.update == "random")
+    caption = f"The first {_MOST_ROWS} of {len(draws):,} rows." * (len(draws) > _MOST_ROWS)
+    return Table(
+        ["update", "T", *picks, "unit", "h", chance, "r", "r < P", "state"], rows, "", caption
+    )

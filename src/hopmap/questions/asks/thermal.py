@@ -1,0 +1,140 @@
+"""Asks about chance: transitions, equilibrium and annealing."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from hopmap.analysis import annealing, equilibrium, sampling, transitions
+from hopmap.analysis.schedules import read_schedule
+from hopmap.errors import InputError, located
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.lists import read_boolean, read_items
+from hopmap.notation.numbers import read_rational, read_whole, shortened
+from hopmap.notation.states import State, read_state
+from hopmap.questions.compounds import ListOf, TableOf
+from hopmap.questions.entry import PROBE, STEPS, TEMPERATURE, TO, WHOLE_STATE, Argument, Ask
+from hopmap.questions.kinds import Context, Kind
+from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, StateKind
+
+
+def _read_pattern(raw: object, network: Hopfield) -> State:
+    """Read a state with ``*``. One that lists only the visible units has ``*`` for the hidden."""
+    pattern = read_state(raw, network.units, extra="*")
+    hidden = set(network.hidden)
+    if len(pattern) != network.size - len(hidden):
+        return read_state(raw, network.units, network.size, extra="*")
+    marks = iter(pattern)
+    return State("".join("*" if unit in hidden else next(marks) for unit in range(network.size)))
+
+
+def _read_numbers(raw: object, _: Hopfield) -> list[Fraction]:
+    numbers = []
+    for place, item in enumerate(read_items(raw), 1):
+        with located(f"entry {place}"):
+            numbers.append(read_rational(item))
+            if not 0 <= numbers[-1] < 1:
+                raise InputError(f"{shortened(item)} must be at least 0 and below 1.")
+    return numbers
+
+
+class _Pattern(StateKind):
+    def read(self, raw: object, context: Context) -> State:
+        return _read_pattern(raw, context.network)
+
+
+def _probabilities(value: object) -> Kind:
+    if not isinstance(value, Mapping):
+        return PROBABILITY
+    return TableOf(_Pattern()) if any("*" in state for state in value) else TableOf()
+
+
+def _flag(name: str, help: str) -> Argument:
+    return Argument(name, help, lambda raw, _: read_boolean(raw), is_flag=True)
+
+
+_SCHEDULE = Argument(
+    "schedule",
+    "Temperatures with their steps, such as [[2, 10], [0, 20]] or '2:10 0:20'.",
+    lambda raw, _: read_schedule(raw),
+)
+_DYNAMICS = ("tie", "update", "firing")
+
+ASKS = [
+    Ask(
+        "transition",
+        transitions.transition,
+        _probabilities,
+        "The probability of moving from one state to another in `steps` steps (default 1); "
+        "without `to`, the whole row.",
+        (PROBE, TO, TEMPERATURE, STEPS),
+        conventions=_DYNAMICS,
+    ),
+    Ask(
+        "partition",
+        equilibrium.partition,
+        NUMBER,
+        "Z = Σ e^(−E/T) over all states, with the standard energy.",
+        (TEMPERATURE,),
+        remark=equilibrium.partition_remark,
+    ),
+    Ask(
+        "stationary",
+        equilibrium.stationary,
+        _probabilities,
+        "The long-run probability of a state, in which * stands for both values; without "
+        "`state`, the table.",
+        (
+            Argument("state", WHOLE_STATE.help, _read_pattern),
+            Argument("given", "A condition: a state with * for the free units.", _read_pattern),
+            TEMPERATURE,
+            _flag("visible", "Sum the table over the hidden units."),
+        ),
+        conventions=_DYNAMICS,
+        remark=equilibrium.long_run_remark,
+    ),
+    Ask(
+        "mean_energy",
+        equilibrium.mean_energy,
+        NUMBER,
+        "The long-run mean of the energy.",
+        (TEMPERATURE,),
+        conventions=(*_DYNAMICS, "energy_form"),
+        remark=equilibrium.long_run_remark,
+    ),
+    Ask(
+        "entropy",
+        equilibrium.entropy,
+        NUMBER,
+        "The entropy of the long run, −Σ P·ln P.",
+        (TEMPERATURE, _flag("bits", "Give the entropy in bits.")),
+        conventions=_DYNAMICS,
+        remark=equilibrium.entropy_remark,
+    ),
+    Ask(
+        "annealing",
+        annealing.annealing,
+        _probabilities,
+        "The probability of `to` after a schedule, from `state` or a uniform start; without `to`, "
+        "the distribution.",
+        (_SCHEDULE, WHOLE_STATE, TO),
+        conventions=_DYNAMICS,
+        remark=annealing.start_remark,
+    ),
+    Ask(
+        "sample",
+        sampling.sample,
+        ListOf(STATE, "update"),
+        "One run at a temperature or through a schedule: the state after each update.",
+        (
+            WHOLE_STATE,
+            TEMPERATURE,
+            STEPS,
+            _SCHEDULE,
+            Argument("seed", "A seed for the random numbers.", lambda raw, _: read_whole(raw)),
+            Argument(
+                "numbers", "The random numbers to use, each from 0 to below 1.", _read_numbers
+            ),
+        ),
+        conventions=_DYNAMICS,
+        remark=sampling.sample_remark,
+    ),
+]

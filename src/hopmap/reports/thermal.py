@@ -1,0 +1,87 @@
+"""The sections of `analyze` about equilibrium and annealing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from hopmap.analysis.annealing import comparison
+from hopmap.analysis.boltzmann import BoltzmannLaw
+from hopmap.analysis.equilibrium import MOST_UNITS_TABULATED
+from hopmap.analysis.laws import Law, completions
+from hopmap.analysis.long_run import long_run
+from hopmap.analysis.minima import ground_states
+from hopmap.models.firing import Temperature
+from hopmap.models.hopfield import Hopfield
+from hopmap.networks.build import vary
+from hopmap.notation.document import Block, Paragraph, Table
+from hopmap.notation.style import Style, listed
+from hopmap.questions.catalogue import find_ask
+from hopmap.questions.question import Question
+
+
+def equilibrium_section(
+    network: Hopfield, temperatures: Sequence[Temperature], style: Style
+) -> list[Block]:
+    """Return the long run at each temperature above 0, side by side; nothing if there is none."""
+    written = replace(style, decimal=True).number
+    laws = {f"T = {written(t)}": long_run(network, t) for t in temperatures if t != 0}
+    if not laws:
+        return []
+    if formula := laws.pop("T = T", None):
+        blocks = _formulas(formula, style)
+        return blocks + equilibrium_section(
+            network, [t for t in temperatures if isinstance(t, Fraction)], style
+        )
+    style, first = replace(style, warm=True), next(iter(laws.values()))
+    blocks = [Paragraph(first.remark or "The Boltzmann law holds: P(s) = e^(-E(s)/T)/Z.")]
+    if network.size <= MOST_UNITS_TABULATED:
+        blocks.append(_chances(network, laws, (), "Long-run probabilities", style))
+    if network.hidden and network.size - len(network.hidden) <= MOST_UNITS_TABULATED:
+        hidden = listed(map(network.unit_label, network.hidden))
+        title = f"Summed over the hidden units ({hidden})"
+        blocks.append(_chances(network, laws, network.hidden, title, style))
+    return [*blocks, _summary(network, laws, style)]
+
+
+def _formulas(law: Law, style: Style) -> list[Block]:
+    """Return the law in terms of T: by its factors where it is Boltzmann's."""
+    blocks: list[Block] = [Paragraph(law.remark)] * bool(law.remark)
+    if isinstance(law, BoltzmannLaw):
+        law_text = f"P(s) = e^(-E(s)/{style.factor(law.temperature).replace('2*T', '(2T)')})/Z"
+        return [*blocks, Paragraph(f"{law_text}, with Z = {law.weight(law.anything)}.")]
+    if law.network.size > 3:
+        return [*blocks, Paragraph("Ask for 'stationary' to see one state's formula in T.")]
+    return [*blocks, _chances(law.network, {"P": law}, (), "Long-run probabilities", style)]
+
+
+def _chances(
+    network: Hopfield, laws: dict[str, Law], hidden: Sequence[int], title: str, style: Style
+) -> Table:
+    rows = [
+        [state, *(style.probability(law.matching(state)) for law in laws.values())]
+        for state in completions(network, "*" * network.size, hidden)
+    ]
+    return Table(["state", *laws], rows, title)
+
+
+def _summary(network: Hopfield, laws: dict[str, Law], style: Style) -> Table:
+    lowest, each = ground_states(network), laws.values()
+    energy = "goodness" if network.conventions.energy_form == "goodness" else "energy"
+    rows = [
+        ["P(global minimum)", *(style.probability(law.among(lowest)) for law in each)],
+        [f"mean {energy}", *(style.rounded(law.mean_energy(), 4) for law in each)],
+        ["entropy (nats)", *(style.rounded(law.entropy(), 4) for law in each)],
+    ]
+    if sums := [law.weight(law.anything) for law in each if isinstance(law, BoltzmannLaw)]:
+        doubled = network.units.low and network.conventions.firing == "logistic"
+        rows.append(["Z at 2T" if doubled else "Z", *map(style.number, sums)])
+    return Table(["quantity", *laws], rows)
+
+
+def annealing_section(network: Hopfield, question: Question, style: Style) -> list[Block]:
+    """Return the stages of an `annealing` question, beside equilibrium and a quench."""
+    network = vary(network, question.conventions)
+    ask = find_ask("annealing", network)
+    given = ask.read_arguments(question.arguments, network)
+    blocks = comparison(network, given["schedule"], given.get("state"), given.get("to"), style)
+    return blocks + [Paragraph(network.statement(*ask.conventions))] * bool(question.conventions)
