@@ -1,9 +1,10 @@
 """The kinds of value that hold others: lists, matrices, sets and tables."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import prod
 from typing import Any
 
 from hopmap.errors import InputError, located
@@ -14,8 +15,8 @@ from hopmap.notation.pasted import read_rows
 from hopmap.notation.states import State
 from hopmap.notation.style import Style
 from hopmap.notation.tables import Outcomes
-from hopmap.questions.kinds import CORRECT, ROUNDED, Comparison, Context, Kind
-from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, Number
+from hopmap.questions.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
+from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, Number, StateKind
 
 _EMPTY = ("", "∅", "none", "nothing", "empty", "žádný", "žádné")
 _MOST_NAMED = 6
@@ -29,14 +30,23 @@ def combined(parts: Sequence[tuple[str, Comparison, str]]) -> Comparison:
     place, true = wrong[0]
     more = f" ({len(wrong)} of {len(parts)} entries differ)" * (len(wrong) > 1)
     share = 1 - Fraction(len(wrong), len(parts))
-    return Comparison("wrong", f"{place} should be {true}{more}", share)
+    causes = {part.cause for _, part, _ in parts if not part.is_right}
+    cause = causes.pop() if len(causes) == 1 else ""
+    return Comparison("wrong", f"{place} should be {true}{more}", share, cause)
 
 
-def _entry(
-    place: str, kind: Kind, answer: Any, truth: Any, context: Context
-) -> tuple[str, Comparison, str]:
-    part = kind.compare(answer, truth, context)
-    return place, part, "" if part.is_right else kind.show(truth, context.network.style(digits=4))
+def compare_entries(
+    kind: Kind, entries: Iterable[tuple[str, Any, Any]], context: Context
+) -> Comparison:
+    """Compare entries of one kind: each is its place, the answer's value and the true one."""
+    parts = []
+    for place, given, true in entries:
+        part = kind.compare(given, true, context)
+        if context.is_brief and not part.is_right:
+            return WRONG
+        shown = "" if part.is_right else kind.show(true, context.network.style(digits=4))
+        parts.append((place, part, shown))
+    return combined(parts)
 
 
 def _read_each(kind: Kind, raw: object, context: Context) -> list[Any]:
@@ -68,12 +78,22 @@ class ListOf(Kind):
         return tuple(_read_each(self.item, raw, context))
 
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
-        if len(answer) != len(truth):
-            raise InputError(f"it has {len(answer)} entries, but {len(truth)} are asked for.")
-        pairs = enumerate(zip(answer, truth, strict=True), 1)
-        return combined(
-            [_entry(f"{self.place} {i}", self.item, *pair, context) for i, pair in pairs]
-        )
+        is_run = isinstance(self.item, StateKind)
+        if is_run and len(answer) == len(truth) + 1 and answer[0] == context.arguments.get("state"):
+            answer = answer[1:]
+        count = f"it has {len(answer)} entries, but {len(truth)} are asked for"
+        if len(answer) != len(truth) and not (is_run and answer):
+            raise InputError(f"{count}.")
+        pairs = enumerate(zip(answer, truth, strict=False), 1)
+        common = compare_entries(self.item, ((f"{self.place} {i}", *p) for i, p in pairs), context)
+        if len(answer) == len(truth):
+            return common
+        lengths = sorted((len(answer), len(truth)))
+        share = (1 if common.is_right else common.share) * Fraction(*lengths)
+        return Comparison("wrong", "; ".join(filter(None, [common.detail, count])), share)
+
+    def choices(self, answer: Sequence[Any], context: Context) -> int:
+        return prod(self.item.choices(entry, context) for entry in answer[:_MOST_NAMED])
 
     def show(self, value: Sequence[Any], style: Style) -> str:
         return f"({style.join(self.item.show(entry, style) for entry in value)})"
@@ -94,13 +114,12 @@ class MatrixKind(Kind):
         if (len(answer), len(answer[0])) != truth.shape:
             found, wanted = f"{len(answer)} by {len(answer[0])}", "{} by {}".format(*truth.shape)
             return Comparison("wrong", f"the matrix is {wanted}, not {found}")
-        return combined(
-            [
-                _entry(f"row {i}, column {j}", NUMBER, given, true, context)
-                for i, rows in enumerate(zip(answer, truth, strict=True), 1)
-                for j, (given, true) in enumerate(zip(*rows, strict=True), 1)
-            ]
+        entries = (
+            (f"row {i}, column {j}", *pair)
+            for i, rows in enumerate(zip(answer, truth, strict=True), 1)
+            for j, pair in enumerate(zip(*rows, strict=True), 1)
         )
+        return compare_entries(NUMBER, entries, context)
 
     def show(self, value: Any, style: Style) -> str:
         return f"[{style.join(f'[{style.join(map(style.number, row))}]' for row in value)}]"
@@ -128,6 +147,8 @@ class SetOf(Kind):
         true = frozenset(truth)
         if answer == true:
             return CORRECT
+        if context.is_brief:
+            return WRONG
         faults = []
         for fault, items in (("missing", true - answer), ("extra", answer - true)):
             texts = sorted(State(self.item.show(item, Style())) for item in items)
@@ -135,6 +156,9 @@ class SetOf(Kind):
             faults += [f"{fault}: {', '.join(texts[:_MOST_NAMED])}{more}"] * bool(texts)
         share = Fraction(len(answer & true), len(answer | true))
         return Comparison("wrong", "; ".join(faults), share)
+
+    def choices(self, answer: frozenset[Any], context: Context) -> int:
+        return prod(self.item.choices(item, context) for item in list(answer)[:_MOST_NAMED]) * 2
 
     def show(self, value: Any, style: Style) -> str:
         return "{" + style.join(self.item.show(item, style) for item in _ordered(value)) + "}"
@@ -165,6 +189,9 @@ class Attractor(Kind):
         if isinstance(answer, str) and isinstance(truth, str):
             return STATE.compare(State(answer), State(truth), context)
         return STATES.compare(_as_set(answer), _as_set(truth), context)
+
+    def choices(self, answer: Any, context: Context) -> int:
+        return STATE.choices(State(answer), context) if isinstance(answer, str) else MANY
 
     def show(self, value: Any, style: Style) -> str:
         return value if isinstance(value, str) else STATES.show(value, style)
@@ -210,13 +237,11 @@ class TableOf(Kind):
         # An entry may be left out if it rounds to 0 at the precision of those given.
         claimed = [entry.decimals for entry in answer.values() if entry.decimals]
         absent = Written(Fraction(0), max(claimed, default=None))
-        return combined(
-            [
-                _entry(self.key.show(key, Style()), self.item, given, true, context)
-                for key in dict.fromkeys([*truth, *answer])
-                for given, true in [(answer.get(key, absent), truth.get(key, Fraction(0)))]
-            ]
+        entries = (
+            (self.key.show(key, Style()), answer.get(key, absent), truth.get(key, Fraction(0)))
+            for key in dict.fromkeys([*truth, *answer])
         )
+        return compare_entries(self.item, entries, context)
 
     def show(self, value: Any, style: Style) -> str:
         pairs = (f"{self.key.show(k, style)}: {self.item.show(v, style)}" for k, v in value.items())
@@ -249,7 +274,7 @@ class OutcomesOf(SetOf):
             return super().compare(answer, truth, context)
         chance, shown = Style().brief(truth[named]), self.item.show(named, Style())
         detail = f"chance decides: {shown} has probability {chance}"
-        return Comparison("wrong", detail, Fraction(1, len(truth)))
+        return Comparison("wrong", detail, Fraction(1, len(truth)), "one-outcome")
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
         return TableOf(self.item, self.heading).blocks(value, style)

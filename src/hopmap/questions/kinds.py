@@ -12,21 +12,32 @@ from hopmap.notation.style import Style
 
 @dataclass(frozen=True)
 class Context:
-    """What an answer is read and compared in: the network and the question's own terms."""
+    """What an answer is read and compared in: the network and the question's own terms.
+
+    With `is_brief` only the match is wanted, so a comparison may stop at the first wrong entry.
+    With `truncates` a decimal matches if it is the value cut off, not rounded.
+    """
 
     network: Any
     arguments: Mapping[str, Any] = field(default_factory=dict)
     decimals: int | None = None
     tolerance: Fraction | None = None
+    is_brief: bool = False
+    truncates: bool = False
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """How an answer stands to the truth. Of a wrong one, `share` is the part that is right."""
+    """How an answer stands to the truth.
+
+    Of a wrong one, `share` is the part that is right, and `cause` names the mistake if the answer
+    itself shows it.
+    """
 
     match: Literal["correct", "rounded", "wrong"]
     detail: str = ""
     share: Fraction = Fraction(0)
+    cause: str = ""
 
     @property
     def is_right(self) -> bool:
@@ -34,6 +45,7 @@ class Comparison:
 
 
 CORRECT, ROUNDED, WRONG = Comparison("correct"), Comparison("rounded"), Comparison("wrong")
+MANY = 10**6
 
 
 class Kind(ABC):
@@ -45,6 +57,10 @@ class Kind(ABC):
 
     def compare(self, answer: Any, truth: Any, context: Context) -> Comparison:
         return CORRECT if answer == truth else WRONG
+
+    def choices(self, answer: Any, context: Context) -> int:
+        """Return roughly how many answers look like this one: a guess hits one of that many."""
+        return MANY
 
     def show(self, value: Any, style: Style) -> str:
         """Return the value on one line, in a form that `read` accepts."""

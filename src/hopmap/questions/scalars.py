@@ -6,6 +6,8 @@ from fractions import Fraction
 from math import prod
 from typing import Any
 
+from flint import fmpq
+
 from hopmap.errors import InputError, LimitError
 from hopmap.notation.document import Block, Lines
 from hopmap.notation.lists import read_boolean, unwrapped
@@ -14,10 +16,12 @@ from hopmap.notation.polynomial import Polynomial, for_users
 from hopmap.notation.real import Real, exp, total
 from hopmap.notation.states import State, read_state
 from hopmap.notation.style import Style, counted
-from hopmap.questions.kinds import CORRECT, ROUNDED, WRONG, Comparison, Context, Kind
+from hopmap.questions.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
 
 _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
 _LONGEST_CLOSED_FORM = 400
+_SMALL_INTEGERS = 20
+_FRACTION = re.compile(r"[-+−]?\d+ ?/ ?\d+")
 # In T only through exponents, two formulas that agree at one rational T agree at all; the
 # others catch a formula that is not of that form.
 _TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
@@ -33,8 +37,7 @@ class Number(Kind):
     def read(self, raw: object, context: Context) -> Written:
         if not isinstance(raw, str):
             return read_written(raw)
-        # "E = -3", "≈ 0.23" and "1/6 ≈ 0.17" give their first number.
-        text = re.sub(r"^(?:[^\W\d][^=≈]{0,24})?[=≈~]\s*|\s*[=≈].*$", "", raw.strip(), count=2)
+        text = _result(raw)
         temperature = context.arguments.get("temperature")
         if temperature is not None and not isinstance(temperature, Fraction):
             trials = [read_written(text, {"T": trial}) for trial in _TRIAL_TEMPERATURES]
@@ -56,6 +59,8 @@ class Number(Kind):
 
     def _compare_numbers(self, answer: Written, truth: Any, context: Context) -> Comparison:
         value, decimals = answer.value, answer.decimals
+        if context.is_brief and _is_far(answer, truth, context):
+            return WRONG
         if value == truth:
             return CORRECT
         if self.zero_is_exact and value == 0:
@@ -66,11 +71,26 @@ class Number(Kind):
         if decimals is None or (decimals <= 0 and value == 0):
             return WRONG
         pasted = answer.significant >= _FLOAT_DIGITS and error <= abs(truth) * _FLOAT_ERROR
-        if not pasted and error > Fraction(10) ** -decimals / 2:
+        last_place = Fraction(10) ** -decimals
+        if context.truncates:
+            is_near = error < last_place and abs(value) < abs(truth) and value * truth >= 0
+        else:
+            is_near = pasted or error <= last_place / 2
+        if not is_near:
             return WRONG
         if context.decimals is not None and decimals < context.decimals and not pasted:
-            return Comparison("wrong", f"give at least {counted(context.decimals, 'decimal')}")
+            advice = f"give at least {counted(context.decimals, 'decimal')}"
+            return Comparison("wrong", advice, cause="few-decimals")
         return ROUNDED
+
+    def choices(self, answer: Written, context: Context) -> int:
+        if not isinstance(value := answer.value, Fraction):
+            return MANY
+        if not self.is_probability:
+            return _numbers_like(value)
+        return (
+            value.denominator**2 + 1 if answer.decimals is None else 10 ** max(answer.decimals, 0)
+        )
 
     def show(self, value: Any, style: Style) -> str:
         return style.probability(value) if self.is_probability else style.number(value)
@@ -88,6 +108,34 @@ class Number(Kind):
             return self.plain(value, style)
         text = str(value.sympy()) if value.is_short() else ""
         return text if len(text) <= _LONGEST_CLOSED_FORM else ""
+
+
+def _result(text: str) -> str:
+    """Return the number that a chain such as ``P = 0.69/3 = 0.23`` ends in.
+
+    >>> _result("E = -3"), _result("≈ 0.23"), _result("p = 1/6 ≈ 0.17")
+    ('-3', '0.23', '1/6')
+    """
+    *before, last = (part.strip() for part in re.split("[=≈≐~]", text))
+    if any(re.search(r"[,;]\s*[^\W\d]", part) for part in before[1:]):
+        raise InputError(f"'{shortened(text)}' gives several values. Give one number.")
+    # A fraction with its decimal after it is still an exact answer.
+    is_exact = before and _FRACTION.fullmatch(before[-1]) and re.search(r"[.,%]", last)
+    return before[-1] if is_exact else last
+
+
+def _is_far(answer: Written, truth: Any, context: Context) -> bool:
+    """Return whether one cheap enclosure proves that no rounding can join the two."""
+    if not (isinstance(truth, Real) and isinstance(answer.value, Fraction)):
+        return False
+    reach = abs(answer.value) * _FLOAT_ERROR * 2 + (context.tolerance or 0)
+    reach += 0 if answer.decimals is None else Fraction(10) ** -answer.decimals
+    distance = abs(truth.ball() - fmpq(*answer.value.as_integer_ratio()))
+    return bool(distance > fmpq(*reach.as_integer_ratio()))
+
+
+def _numbers_like(value: Fraction) -> int:
+    return (2 * int(abs(value)) + _SMALL_INTEGERS) * value.denominator
 
 
 def _is_number(value: object) -> bool:
@@ -124,10 +172,16 @@ class Count(Kind):
         grouped = isinstance(raw, str) and re.fullmatch(r"\d{1,3}([,\s]\d{3})+", raw.strip())
         return NUMBER.read(re.sub(r"\D", "", str(raw)) if grouped else raw, context).value
 
+    def choices(self, answer: Any, context: Context) -> int:
+        return 2 * int(abs(answer)) + 8 if isinstance(answer, Fraction) else MANY
+
 
 class Boolean(Kind):
     def read(self, raw: object, context: Context) -> bool:
         return read_boolean(raw)
+
+    def choices(self, answer: bool, context: Context) -> int:
+        return 2
 
     def show(self, value: bool, style: Style) -> str:
         return "true" if value else "false"
@@ -150,6 +204,9 @@ class StateKind(Kind):
             if given != true:
                 return Comparison("wrong", f"unit {unit} is {true}, not {given}")
         return CORRECT
+
+    def choices(self, answer: State, context: Context) -> int:
+        return 1 << len(answer)
 
 
 NUMBER, FIELD, PROBABILITY = Number(), Number(zero_is_exact=True), Number(is_probability=True)

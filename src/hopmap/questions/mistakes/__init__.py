@@ -1,0 +1,1 @@
+"""Named mistakes. A mistake is a changed problem, whose value is the wrong answer."""
