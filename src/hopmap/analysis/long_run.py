@@ -209,7 +209,10 @@ def _solved(
 
 
 def _cold_law(network: Hopfield) -> Law:
-    endings, law = all_endings(network.integers, step_blocks(network)), {}
+    blocks = step_blocks(network)
+    if blocks and network.conventions.update == "sequential":
+        blocks += ((),)  # A single block would stand for all units at once.
+    endings, law = all_endings(network.integers, blocks), {}
     for members, share in zip(endings.attractors, endings.shares(), strict=True):
         if len(members) == 1 or isinstance(endings, Flow):
             law |= dict.fromkeys(members, share / len(members))
