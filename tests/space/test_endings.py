@@ -130,6 +130,14 @@ def test_forward_and_backward_solutions_agree_on_a_larger_net(tie, monkeypatch):
     assert Fraction(numerators.sum(), denominator << 10) == shares[1]
 
 
+def test_the_last_digit_of_huge_weights_decides_a_move():
+    huge = 10**40
+    weights = np.array([[0, huge + 1, -huge], [0, huge, 0], [0, 0, huge]], object)
+    for offset, moves in ((0, True), (-1, False), (-2, False)):
+        net = IntegerNet(weights, np.array([offset, 0, 0], object), -1, "keep")
+        assert len(reached_endings(net, None, np.array([[-1, 1, 1]]))[1]) == 1 + moves
+
+
 def test_a_shift_register_has_a_cycle_for_each_necklace():
     ring = IntegerNet(np.roll(np.eye(12, dtype=np.int64), 1, axis=0), np.zeros(12, int), -1, "keep")
     assert len(all_endings(ring, (tuple(range(12)),)).attractors) == 352

@@ -84,7 +84,7 @@ def _basin_table(
     caption = f"Basins count starts, out of {2**basins.network.size:,}."
     if shares:
         chances = [shares[end] for end in ends]
-        chances += [1 - sum(chances)] * bool(more)
+        chances += [Fraction(1) - sum(chances)] * bool(more)
         columns["probability"] = [*map(_printer(chances, style), chances)]
         caption += " The probability is that of ending there from a uniform start."
     return Table([*columns], [*zip_longest(*columns.values(), fillvalue="")], "Basins", caption)

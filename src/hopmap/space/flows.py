@@ -31,6 +31,8 @@ class Flow:
         self._successors = successors
         arrivals = np.zeros(len(successors), np.int32)
         np.add.at(arrivals, successors, np.int32(1))
+        if arrivals.all():  # Every node is on a cycle: refuse before memory is spent.
+            ATTRACTOR_STATES.enforce(len(successors))
         # After one step few nodes are left, so the rest of the work is done on those.
         self._image = np.flatnonzero(arrivals > 0)
         self._arrivals = arrivals[self._image]

@@ -3,13 +3,13 @@
 States here are rows of *signs*: 1 for on, −1 for off and 0 for a missing entry, in either coding.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hopmap.errors import Limit
 from hopmap.models.integer import IntegerNet, can_flip
-from hopmap.notation.integers import BoolArray, IntArray, integer_type
+from hopmap.notation.integers import BoolArray, IntArray, integer_type, magnitude
 from hopmap.space.successors import Blocks
 
 COIN_OUTCOMES = Limit(
@@ -40,15 +40,29 @@ def whole_weight(net: IntegerNet, blocks: Blocks | None) -> int:
 
 def moves(net: IntegerNet, blocks: Blocks | None, signs: IntArray) -> Moves:
     """Return the moves of one step from each row of `signs`."""
-    fields = net.fields(values(net, signs))
     if blocks is None:
-        return _random_moves(net, signs, fields)
-    return _ordered_moves(net, blocks, signs, fields)
+        return _random_moves(net, signs, _rough_fields(net, values(net, signs)))
+    return _ordered_moves(net, blocks, signs, net.fields(values(net, signs)))
 
 
 def values(net: IntegerNet, signs: IntArray) -> IntArray:
     """Return what each entry counts as in a field."""
     return signs if net.low else np.maximum(signs, 0)
+
+
+def _rough_fields(net: IntegerNet, states: IntArray) -> IntArray:
+    """Return int64 numbers with the signs of the fields, since Python integers are slow."""
+    if net.weights.dtype != object:
+        return net.fields(states)
+    largest = max(magnitude(net.weights), magnitude(net.offsets))
+    shift = max((largest * (net.size + 1)).bit_length() - 62, 0)
+    weights, offsets = ((array >> shift).astype(np.int64) for array in (net.weights, net.offsets))
+    fields = replace(net, weights=weights, offsets=offsets).fields(states)
+    # Each of the n + 1 terms is out by less than 1.
+    rows, units = (abs(fields) <= net.size).nonzero()
+    exact = (states[rows] * net.weights[units]).sum(axis=1) + net.offsets[units]
+    fields[rows, units] = np.sign(exact)
+    return fields
 
 
 def _options(net: IntegerNet, signs: IntArray, fields: IntArray) -> tuple[BoolArray, BoolArray]:
