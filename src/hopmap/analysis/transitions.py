@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from hopmap.analysis.evolution import chance_after, cold_row, laws_along
 from hopmap.analysis.local import firing
 from hopmap.analysis.schedules import Stage
-from hopmap.analysis.updates import Chances, step_distribution
-from hopmap.analysis.updates import _merged as merged
+from hopmap.analysis.updates import Chances, merged, step_distribution
 from hopmap.errors import Limit
 from hopmap.models.firing import ZERO, Probability, Temperature
 from hopmap.models.hopfield import Hopfield

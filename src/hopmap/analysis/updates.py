@@ -52,7 +52,7 @@ def step_distribution(
     """
     if network.conventions.update == "random":
         share = Fraction(1, network.size)
-        row = _merged(
+        row = merged(
             (target, chance * share)
             for unit, field in enumerate(network.fields(state))
             for target, chance in unit_outcomes(network, state, unit, field, temperature).items()
@@ -71,7 +71,7 @@ def _in_turn(
     last_turn = {unit: turn for turn, unit in enumerate(order)}
     row: Chances = {state: Fraction(1)}
     for turn, unit in enumerate(order):
-        row = _merged(
+        row = merged(
             (target, mass * chance if turn else chance)
             for source, mass in row.items()
             for field in [fields[unit] if fields else network.field(source, unit)]
@@ -83,7 +83,7 @@ def _in_turn(
     return row
 
 
-def _merged(outcomes: Iterable[tuple[State, Probability]]) -> Chances:
+def merged(outcomes: Iterable[tuple[State, Probability]]) -> Chances:
     row: Chances = {}
     for state, chance in outcomes:
         row[state] = row[state] + chance if state in row else chance
