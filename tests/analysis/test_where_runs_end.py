@@ -146,6 +146,14 @@ def test_every_ask_shows_its_working_and_reads_its_own_value(net, data):
             assert found.kind.compare(answer, found.value, found.context).match == "correct"
 
 
+@pytest.mark.parametrize("answer", [[1, 1, 0, 0], "1, 1, 0, 0", "0: 1, 1: 1", {"0": 1, "1": 1}])
+def test_a_recall_curve_is_read_as_a_list_or_a_table(answer):
+    network = memory(3, 1)
+    found = evaluate(network, Question(ask="recall_curve", arguments={"to": network.patterns[0]}))
+    read = found.kind.read(answer, found.context)
+    assert found.kind.compare(read, found.value, found.context).match == "correct"
+
+
 @pytest.mark.parametrize("update", UPDATES)
 def test_a_thousand_units_recall_a_pattern_without_enumeration(update):
     network = memory(1000, 10, update=update)

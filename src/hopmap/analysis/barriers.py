@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import cast
 
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import IntegerNet
@@ -60,7 +61,7 @@ def _landscape(network: Hopfield) -> IntegerNet:
 
 
 def _reported(network: Hopfield, doubled_energy: int) -> Fraction:
-    energy = Fraction(doubled_energy, 2 * network.denominator) + network.constant
+    energy = Fraction(doubled_energy, 2 * network.denominator) + cast(Fraction, network.constant)
     return -energy if network.conventions.energy_form == "goodness" else energy
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from hopmap.analysis import barriers, basins, noise, recall
-from hopmap.notation.lists import read_boolean
-from hopmap.notation.numbers import read_whole
+from hopmap.notation.lists import read_boolean, read_items
+from hopmap.notation.numbers import Written, read_whole
 from hopmap.notation.style import Style
 from hopmap.questions.compounds import ATTRACTOR, STATES, SetOf, TableOf, or_outcomes
 from hopmap.questions.entry import PROBE, TO, WHOLE_STATE, Argument, Ask, state_argument
@@ -21,6 +21,16 @@ class Radius(Count):
 
     def show(self, value: int | None, style: Style) -> str:
         return "none" if value is None else str(value)
+
+
+class Curve(TableOf):
+    """Probabilities by flips: a table, or a plain list from 0 flips to all."""
+
+    def read(self, raw: object, context: Context) -> dict[Any, Written]:
+        if not isinstance(raw, Mapping) and not set(str(raw)) & set(":="):
+            items = read_items(raw)
+            raw = dict(enumerate(items)) if len(items) == context.network.size + 1 else raw
+        return super().read(raw, context)
 
 
 _RUNS = ("tie", "update")
@@ -84,7 +94,7 @@ ASKS = [
     Ask(
         "recall_curve",
         noise.recall_curve,
-        lambda value: TableOf(COUNT, "flips") if isinstance(value, Mapping) else PROBABILITY,
+        lambda value: Curve(COUNT, "flips") if isinstance(value, Mapping) else PROBABILITY,
         "The probability of recalling a pattern with `flips` bits flipped, or with each number.",
         (_PATTERN, _FLIPS),
         conventions=_RUNS,
