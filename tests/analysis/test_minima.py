@@ -135,3 +135,10 @@ def test_past_the_limit_the_report_still_names_unstable_patterns():
 def test_the_command_shows_the_working(run, ask, line):
     result = run(f"ask three-units-three-temperatures {ask} --explain")
     assert line in " ".join(result.stdout.split())
+
+
+def test_minima_takes_a_problem_and_conventions_but_only_a_hopfield_net():
+    problem = hopmap.example("three-units-three-temperatures")
+    assert hopmap.minima(problem, tie="off") == ["010", "100"]
+    with pytest.raises(hopmap.InputError, match="needs a Hopfield net"):
+        hopmap.minima(hopmap.example("bam-two-pairs"))

@@ -1,9 +1,11 @@
 """The partition function and ground states, against the tree decomposition of dwave-samplers."""
 
 import math
+from functools import partial
 from itertools import combinations
 
 import hopmap
+from hopmap.notation.style import scientific
 from tests.benchmarks.harness import Case, Job
 from tests.benchmarks.networks import floats, fractions, glass, hopfield
 
@@ -17,9 +19,18 @@ def ising_model(weights, thresholds):
     return dimod.BQM.from_ising(thresholds, bonds)
 
 
-def log_partition(weights, thresholds):
-    """Return log Z from Z certified to the full precision of a float."""
-    return math.log(float(hopmap.partition(hopfield(weights, thresholds), temperature=TEMPERATURE)))
+def partition(weights, thresholds):
+    return hopmap.partition(hopfield(weights, thresholds), temperature=TEMPERATURE)
+
+
+def log_of_digits(weights, thresholds):
+    """Return log Z from nine certified digits of Z, enough for six decimals."""
+    return math.log(float(scientific(partition(weights, thresholds), decimals=8)))
+
+
+def log_of_float(weights, thresholds):
+    """Return log Z from `float`, which certifies every bit."""
+    return math.log(float(partition(weights, thresholds)))
 
 
 def dwave_log_partition(weights, thresholds):
@@ -45,15 +56,24 @@ def dwave_ground_state(weights, thresholds):
 JOBS = [
     Job(
         "partition",
-        log_partition,
+        log_of_digits,
         "dwave-samplers",
         dwave_log_partition,
         [
             Case(glass, 24, target=20, quick=20),
             Case(floats, 24, target=20, quick=20),
             Case(fractions, 24),
-            Case(glass, 32, seeds=[1]),
+            Case(glass, 32),
+            Case(floats, 32),
         ],
+        partial(math.isclose, abs_tol=1e-7),
+    ),
+    Job(
+        "partition-float",
+        log_of_float,
+        "dwave-samplers",
+        dwave_log_partition,
+        [Case(glass, 24, target=20), Case(floats, 24), Case(glass, 32, seeds=[1])],
         math.isclose,
     ),
     Job(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import islice
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -110,7 +110,8 @@ def _rows(network: Hopfield, states: Sequence[State]) -> BoolArray:
 def _classified(network: Hopfield, on: BoolArray, complete: bool) -> list[Minimum]:
     if not len(on):
         return []
-    energy = cache(lambda doubled: Fraction(doubled, 2 * network.denominator) + network.constant)
+    scale, constant = 2 * network.denominator, cast(Fraction, network.constant)
+    energy = cache(lambda doubled: Fraction(doubled, scale) + constant)
     found = list(map(Minimum, network.units.states(on)))
     doubled = []
     for minimum, (level, tied) in zip(found, _measured(network.integers, on), strict=True):

@@ -10,9 +10,11 @@ _HOMES = {
     "hopmap.models.network": ("Network",),
     "hopmap.notation.real": ("Real",),
     "hopmap.notation.states": ("State",),
-    "hopmap.analysis.classification": ("Minimum", "minima", "unstable_patterns"),
+    "hopmap.analysis.classification": ("Minimum",),
+    "hopmap.api.minima": ("minima", "unstable_patterns"),
     "hopmap.api.networks": ("Hopfield", "BAM", "Hamming", "Maxnet", "Continuous"),
     "hopmap.api.jobs": ("analyze", "check", "example", "explain", "transition_graph"),
+    "hopmap.api.learning": ("learn", "compare_rules", "unlearn"),
     "hopmap.figures.views": ("draw",),
 }
 
