@@ -1,34 +1,57 @@
 """The rules that make a network's weights from its patterns."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
+from typing import Any
 
-import numpy as np
-
+from hopmap.learning.delta import delta
+from hopmap.learning.hebb import hebb, raw
+from hopmap.learning.kinzel import kinzel
+from hopmap.learning.projection import projection
+from hopmap.learning.storkey import storkey
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.matrix import Matrix
-from hopmap.notation.states import Coding
+from hopmap.notation.polynomial import for_users
 from hopmap.notation.working import Working
+from hopmap.synthesis.objective import ObjectiveNet, explain_reading
 
-RULES = ("hebb", "raw")
+RULES = ("hebb", "raw", "projection", "storkey", "delta", "kinzel")
+
+_WEIGHT_RULES: dict[str, Callable[[Hopfield, Working | None], Matrix]] = {
+    rule.__name__: rule for rule in (hebb, raw, projection, storkey, kinzel)
+}
 
 
 def learned(network: Hopfield, *, working: Working | None = None) -> Hopfield:
     """Return `network` with the weights that its recipe makes from its patterns."""
     assert network.recipe is not None
-    coding = Coding.BIPOLAR if network.recipe.rule == "hebb" else Coding.BINARY
-    values = np.array([coding.recoded(pattern).values for pattern in network.patterns])
-    scale = network.conventions.scale
-    if isinstance(scale, str):
-        scale = Fraction(1, network.size if scale == "1/N" else len(values))
-    weights = Matrix(values.T @ values).scaled(scale)
-    if network.conventions.diagonal == "zero":
-        weights = weights.without_diagonal()
-    return replace(network, weights=weights)
+    if network.recipe.rule == "delta":
+        return delta(network, working)
+    matrix = _WEIGHT_RULES[network.recipe.rule](network, working)
+    keeps = network.conventions.diagonal == "keep"
+    if working and matrix.has_diagonal:
+        working.say("The diagonal is kept." if keeps else "The diagonal is set to 0.")
+    return replace(network, weights=matrix if keeps else matrix.without_diagonal())
 
 
 def weights(network: Hopfield, *, working: Working | None = None) -> Matrix:
     """Return the weight matrix: row i holds the weights into unit i."""
-    if working and network.recipe:
-        return learned(network, working=working).weights
+    if working:
+        _explain_origin(network, working)
     return network.weights
+
+
+def thresholds(network: Hopfield, *, working: Working | None = None) -> list[Any]:
+    """Return each unit's threshold, less its bias and its external input."""
+    if working:
+        if network.recipe is None or network.recipe.rule == "delta":
+            _explain_origin(network, working)
+        working.say(f"{network.field_formula}, so these are the values that W·s must exceed.")
+    return [for_users(-offset) for offset in network.offsets]
+
+
+def _explain_origin(network: Hopfield, working: Working) -> None:
+    if network.recipe:
+        learned(network, working=working)
+    elif isinstance(network, ObjectiveNet):
+        explain_reading(network, working)

@@ -8,26 +8,40 @@ from typing import ClassVar
 from hopmap.errors import InputError
 from hopmap.models.conventions import MEANINGS, Conventions
 from hopmap.notation.document import Block, Displayed, Document, Paragraph
-from hopmap.notation.matrix import Matrix
+from hopmap.notation.matrix import Matrix, Row
 from hopmap.notation.numbers import shortened
 from hopmap.notation.style import Style
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """How weights were learned from patterns, kept so that they can be learned another way."""
+    """How weights were learned from patterns, kept so that they can be learned another way.
+
+    The delta rule and Kinzel's method begin with `start` (weights, or ``zero``, ``hebb`` or
+    ``gaussian``) and `thresholds`. `is_named` is false if the user left the rule to the default.
+    """
 
     rule: str = "hebb"
     start: Matrix | str | None = None
     step: Fraction | None = None
     seed: int | None = None
+    thresholds: Row = ()
+    is_named: bool = True
 
     @property
     def convention_keys(self) -> tuple[str, ...]:
         """The conventions that this rule reads."""
-        if self.rule == "delta":
-            return ()
-        return ("scale", "diagonal") if self.rule in ("hebb", "raw") else ("diagonal",)
+        scaled = self.rule in ("hebb", "raw") or self.start == "hebb"
+        return ("scale",) * scaled + ("diagonal",) * (self.rule != "delta")
+
+    def __str__(self) -> str:
+        """Return the rule with its settings: ``delta (start = zero, step = 1)``."""
+        if self.start is None:
+            return self.rule
+        settings = [f"start = {self.start}" if isinstance(self.start, str) else "given start"]
+        settings += [f"seed = {self.seed or 0}"] * (self.start == "gaussian")
+        settings += [f"step = {self.step or 1}"] * (self.rule == "delta")
+        return f"{self.rule} ({', '.join(settings)})"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -68,7 +82,7 @@ class Network(Displayed):
 
     def statement(self, *keys: str) -> str:
         """Return a sentence that states the conventions `keys`, and how the weights were made."""
-        parts = self.basics() + ([f"rule = {self.recipe.rule}"] if self.recipe else [])
+        parts = self.basics() + ([f"rule = {self.recipe}"] if self.recipe else [])
         for key in self.in_force(keys):
             meaning, value = self.meaning(key), self.conventions.written(key)
             value = str(value).lower() if isinstance(value, bool) else value

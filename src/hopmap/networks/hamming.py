@@ -7,8 +7,7 @@ from hopmap.errors import InputError
 from hopmap.models.conventions import Conventions
 from hopmap.models.hamming import Hamming
 from hopmap.networks.build import read_key
-from hopmap.networks.hopfield import _read_shape as read_shape
-from hopmap.networks.hopfield import read_units
+from hopmap.networks.hopfield import read_shape, read_units
 from hopmap.networks.parameters import read_names
 from hopmap.notation.numbers import has_decimals, read_rational
 from hopmap.notation.patterns import read_patterns

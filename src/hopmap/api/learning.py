@@ -1,0 +1,146 @@
+"""Learning, unlearning and the comparison of rules, as Python functions."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from hopmap.api.asks import network_of
+from hopmap.errors import InputError
+from hopmap.files.problems import network_from
+from hopmap.learning.rules import RULES
+from hopmap.learning.stability import patterns_of
+from hopmap.learning.starts import starting_weights
+from hopmap.learning.unlearning import RATE
+from hopmap.models.hopfield import Hopfield
+from hopmap.models.network import Network
+from hopmap.networks import recipes
+from hopmap.networks.build import read_key, vary
+from hopmap.notation.lists import read_keys
+from hopmap.notation.numbers import has_decimals, read_whole
+from hopmap.notation.states import implied_coding, read_states
+from hopmap.questions.question import Problem
+from hopmap.reports.learning import (
+    Comparison,
+    Learning,
+    comparison_report,
+    dreams_report,
+    expected_report,
+    rule_report,
+)
+
+
+def learn(
+    source: object, rule: str | None = None, *, digits: int | None = None, **keys: Any
+) -> Learning | Comparison:
+    """Trace a learning rule or, if neither `rule` nor the network names one, compare them all.
+
+    Parameters
+    ----------
+    source
+        Patterns, or a network or a problem that has some. Weights that it was given are where the
+        delta rule and Kinzel's method start.
+    keys
+        `start`, `step`, `seed` and conventions; with patterns, any key of a network.
+
+    Returns
+    -------
+    A report that prints itself. Of one rule, its `network` is the result.
+
+    Examples
+    --------
+    >>> learn(["010", "111"], "delta").network.thresholds
+    (Fraction(1, 1), Fraction(-1, 1), Fraction(1, 1))
+    """
+    network, settings = _prepared(source, keys)
+    if rule is None and network.recipe and network.recipe.is_named:
+        rule = network.recipe.rule
+    if rule is None:
+        return compare_rules(network, digits=digits, **settings)
+    plan = _plan(network, {**settings, "rule": rule})
+    before = replace(plan, weights=starting_weights(plan), recipe=None)
+    if network.recipe is None and plan.recipe and plan.recipe.start is None:
+        before = network
+    return rule_report(before, plan, plan.style(digits))
+
+
+def compare_rules(source: object, *, digits: int | None = None, **keys: Any) -> Comparison:
+    """Compare every rule on the patterns: those kept, the spurious states and the margin."""
+    network, settings = _prepared(source, keys)
+    plans = [
+        _plan(network, {"rule": rule, **(settings if rule in recipes.RULES_WITH_A_START else {})})
+        for rule in RULES
+    ]
+    return comparison_report(plans, network.style(digits))
+
+
+def unlearn(
+    source: object,
+    steps: object = None,
+    *,
+    rate: object = None,
+    starts: object = None,
+    seed: object = None,
+    expected: bool = False,
+    digits: int | None = None,
+    **keys: Any,
+) -> Learning:
+    """Weaken the states that runs reach, by Δw_ij = −rate·s_i·s_j. The result is `.network`.
+
+    Parameters
+    ----------
+    source
+        A network, a problem, or patterns for Hebb's rule.
+    steps
+        How many runs; by default one for each of `starts`, or else one.
+    starts, seed
+        The states that the runs start from, in turn; without them, `seed` draws the starts.
+    expected
+        Let each step add the exact mean change over all starts.
+    """
+    network, settings = _prepared(source, keys)
+    if settings:
+        raise InputError(f"{min(settings)}: it belongs to a rule. Give it to the network.")
+    named = {"steps": steps, "rate": rate, "starts": starts, "seed": seed}
+    given = read_keys(named, named)
+    epsilon = read_key(given, "rate", recipes.read_step) or RATE
+    states = read_key(given, "starts", read_states, network.units, network.size) or []
+    count = read_key(given, "steps", read_whole, 1) or len(states) or 1
+    network = replace(network, decimal=network.decimal or rate is None or has_decimals(rate))
+    if expected and states:
+        raise InputError("starts: the expected step is over all starts. Give one of the two.")
+    if expected:
+        return expected_report(network, epsilon, count, network.style(digits))
+    dice = read_key(given, "seed", read_whole) or 0
+    return dreams_report(network, epsilon, count, states, dice, network.style(digits))
+
+
+def _prepared(source: object, keys: Mapping[str, Any]) -> tuple[Hopfield, dict[str, Any]]:
+    """Return the network of `source` under `keys`, and those keys that are a rule's settings."""
+    given = {key: value for key, value in keys.items() if value is not None}
+    settings = {key: given.pop(key) for key in recipes.KEYS[1:] if key in given}
+    if isinstance(source, Network | Problem):
+        network = vary(network_of(source), given)
+    else:
+        implied = None if isinstance(source, Path) else implied_coding(source)
+        network = network_from({"units": implied, "patterns": source, **given}, Path())[0]
+    if not isinstance(network, Hopfield):
+        raise InputError(f"these rules are for a Hopfield net, not a {network.kind} network.")
+    network.require_numbers()
+    # Whatever made the energy function, learning changes it.
+    return Hopfield(**{x.name: getattr(network, x.name) for x in fields(Hopfield)}), settings
+
+
+def _plan(network: Hopfield, keys: dict[str, Any]) -> Hopfield:
+    """Return `network` with the recipe of `keys`, and as it was before any rule had run."""
+    patterns_of(network)
+    rule, old = read_key(keys, "rule", recipes.read_rule), network.recipe
+    thresholds = old.thresholds if old and old.rule == "delta" else network.thresholds
+    inherited = recipes.keys_of(old) if old and old.rule == rule else {}
+    if old is None and rule in recipes.RULES_WITH_A_START:
+        inherited = {"start": network.weights}
+    if "seed" in keys:
+        inherited.pop("start", None)
+    recipe = recipes.read_recipe(inherited | keys, network.size, thresholds)
+    decimal = network.decimal or has_decimals(keys) or recipe.start == "gaussian"
+    return replace(network, recipe=recipe, thresholds=thresholds, decimal=decimal)

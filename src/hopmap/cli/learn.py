@@ -1,0 +1,130 @@
+"""``hopmap learn``."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hopmap.api.learning import compare_rules, learn, unlearn
+from hopmap.cli import options
+from hopmap.cli.output import save, show
+from hopmap.errors import InputError, located
+from hopmap.files.writing import problem_text
+from hopmap.learning.delta import UnstorableError
+from hopmap.models.network import Network
+from hopmap.networks.build import read_key, vary
+from hopmap.notation.document import Document, Paragraph
+from hopmap.notation.numbers import read_whole
+from hopmap.notation.style import Style
+from hopmap.questions.question import Problem
+from hopmap.reports.capacity import capacity_section
+from hopmap.reports.learning import Learning
+from hopmap.storage import read_text
+
+_RULE_OPTIONS = {
+    "start": "Where delta or kinzel starts: zero, hebb, gaussian, a matrix or a file.",
+    "seed": "For Gaussian weights, and for the random starts of unlearning.",
+}
+_FOREIGN = ("kind", "pairs", "multiplicity", "epsilon", "gain", "activation", "score", "clip")
+
+
+@click.command("learn", cls=options.Command)
+@click.argument("words", nargs=-1, metavar="FILE-OR-PATTERNS")
+@click.option("--compare", is_flag=True, help="Compare the rules, though the file names one.")
+@options.text_options(_RULE_OPTIONS)
+@click.option(
+    "--unlearn", "steps", is_flag=False, flag_value="", metavar="[N]", help="Unlearn, in N steps."
+)
+@click.option("--rate", "--epsilon", help="The rate ε of unlearning; 0.1 by default.")
+@click.option("--starts", help="The states that unlearning starts from; by default, seeded ones.")
+@click.option("--expected", is_flag=True, help="Unlearn by the exact mean step over all starts.")
+@click.option("--count", help="With --size alone: a number of patterns, for the capacity table.")
+@click.option("-o", "--output", type=Path, help="Write the learned network as a problem file.")
+@options.network_options(*_FOREIGN, *_RULE_OPTIONS)
+@options.format_option
+@options.digits_option
+@options.encoding_option
+def command(
+    words: tuple[str, ...],
+    output: Path | None,
+    format: str,
+    encoding: str | None,
+    **keys: Any,
+) -> None:
+    """Trace a learning rule or unlearning or, with no rule named, compare the rules.
+
+    \b
+      hopmap learn ++--+ +-+-- --rule storkey -o net.toml
+      hopmap learn net.toml --unlearn 5 --rate 0.05
+      hopmap learn --size 100 --count 15
+    """
+    keys = {key: value for key, value in options.given(keys).items() if value is not False}
+    problem = None
+    try:
+        if words or keys.keys() & {"patterns", "weights", "objective", "puzzle", "distances"}:
+            problem, report = _learned(words, keys, encoding)
+        else:
+            report = _capacity(keys)
+    except UnstorableError as error:
+        show([Paragraph(f"Impossible: {error}")], format)
+        raise click.exceptions.Exit(1) from None
+    if output and not (problem and isinstance(report, Learning)):
+        raise InputError("-o writes one network. Name its rule, as in --rule hebb.")
+    show(report.blocks(), format)
+    if output and problem and isinstance(report, Learning):
+        save({output: problem_text(_as_problem(report))}, problem.inputs)
+
+
+def _learned(
+    words: tuple[str, ...], keys: dict[str, Any], encoding: str | None
+) -> tuple[Problem, Document]:
+    if "count" in keys:
+        raise InputError("--count goes with --size alone. Here the patterns are counted.")
+    file = (
+        words[0] if len(words) == 1 and options.problem_path(words[0]).suffix == ".toml" else None
+    )
+    if words and not file:
+        keys["patterns"] = " ".join([*words, keys.get("patterns", "")]).strip()
+    settings = {key: keys.pop(key) for key in ("rule", "start", "step", "seed") if key in keys}
+    problem = options.problem_from(file, keys, encoding)
+    if (start := Path(settings.get("start", ""))).suffix[1:].isalpha():
+        with located(start):
+            settings["start"] = read_text(start, encoding)
+        problem = replace(problem, inputs=(*problem.inputs, start))
+    if keys.keys() & {"steps", "rate", "starts", "expected"}:
+        return problem, _unlearned(problem, settings, keys)
+    if "compare" in keys and "rule" in settings:
+        raise InputError("--compare covers every rule. Leave out --rule, or --compare.")
+    job = compare_rules if "compare" in keys else learn
+    return problem, job(problem, digits=keys.get("digits"), **settings)
+
+
+def _unlearned(problem: Problem, settings: dict[str, Any], keys: dict[str, Any]) -> Learning:
+    """A rule that is named makes the weights that unlearning starts from."""
+    network, seed = problem.network, settings.get("seed")
+    if settings.get("start") != "gaussian":
+        settings.pop("seed", None)
+    if settings:
+        if not isinstance(first := learn(problem, **settings), Learning):
+            raise InputError(f"--{min(settings)} belongs to a rule. Name it, as in --rule delta.")
+        network = first.network
+    own = options.given(keys, ("rate", "starts", "expected", "digits"))
+    return unlearn(network, keys.get("steps") or None, seed=seed, **own)
+
+
+def _capacity(keys: dict[str, Any]) -> Document:
+    if (size := read_key(keys, "size", read_whole, 2)) is None:
+        raise InputError("give patterns or a problem file; or --size, for the capacity alone.")
+    network = vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
+    count, style = read_key(keys, "count", read_whole, 1), Style(digits=keys.get("digits"))
+    return Document(capacity_section(network, size, count, style))
+
+
+def _as_problem(report: Learning) -> Problem:
+    """The file gives the weights themselves, so the conventions that made them go in a note."""
+    network = report.network
+    stated = network.conventions.stated - {"scale", "diagonal"}
+    fixed = replace(network, recipe=None, conventions=replace(network.conventions, stated=stated))
+    made = f"Learned. {network.statement()}" if network.recipe else "After unlearning."
+    return Problem(network=fixed, note=made)

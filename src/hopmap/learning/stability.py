@@ -1,0 +1,58 @@
+"""How firmly a network holds its patterns, and what their overlaps promise."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from hopmap.errors import InputError
+from hopmap.learning.patterns import entry, inner_products, rows, worked_pairs
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.integers import IntArray, magnitude
+from hopmap.notation.matrix import Matrix
+from hopmap.notation.states import State
+from hopmap.notation.working import Working
+
+
+def patterns_of(network: Hopfield) -> tuple[State, ...]:
+    if not network.patterns:
+        raise InputError("this needs patterns. Give them, such as patterns = ['+-+', '--+'].")
+    return network.patterns
+
+
+def supports(network: Hopfield) -> IntArray:
+    """Return each pattern's least field toward its own values, times `network.denominator`."""
+    states = rows(patterns_of(network), network.units)
+    return np.asarray((network.integers.fields(states) * rows(network.patterns)).min(axis=1))
+
+
+def margin(network: Hopfield) -> Fraction:
+    """Return the least field toward a pattern's values, over the largest weight or threshold.
+
+    It is positive exactly if every pattern is strictly stable, and does not depend on the scale.
+    """
+    net = network.integers
+    largest = max(magnitude(net.weights), magnitude(net.offsets), 1)
+    return Fraction(int(supports(network).min()), largest)
+
+
+def overlaps(network: Hopfield, *, working: Working | None = None) -> Matrix:
+    """Return the product of every two patterns, each read as ±1."""
+    products = inner_products(rows(patterns_of(network)))
+    if working:
+        working.say("The overlap of two ±1 patterns is: units that agree - units that differ.")
+        for j, k in worked_pairs(len(products)):
+            agreeing = (network.size + products[j, k]) // 2
+            numbers = f"{agreeing} - {network.size - agreeing}"
+            working.equation(f"{entry('x', j)}·{entry('x', k)}", numbers, str(products[j, k]))
+    return Matrix(products)
+
+
+def crosstalk(network: Hopfield) -> tuple[list[int], int]:
+    """Return Σ_{k≠j} |x_k·x_j| for each pattern j, and the bound of the weak-correlation test.
+
+    A sum below the bound guarantees that Hebb's weights make the pattern strictly stable, on
+    bipolar units with no thresholds.
+    """
+    sums = abs(overlaps(network).numerators).sum(axis=1) - network.size
+    lost = 0 if network.conventions.diagonal == "keep" else len(network.patterns)
+    return sums.tolist(), network.size - lost

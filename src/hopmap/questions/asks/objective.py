@@ -1,0 +1,77 @@
+"""Asks about energy functions and puzzles."""
+
+from fractions import Fraction
+from typing import Any
+
+from hopmap.errors import InputError
+from hopmap.notation.polynomial import Parameter, Polynomial, natural_order, terms_of
+from hopmap.notation.style import Style
+from hopmap.questions.compounds import STATES
+from hopmap.questions.entry import Ask
+from hopmap.questions.kinds import CORRECT, Comparison, Context, Kind
+from hopmap.questions.scalars import NUMBER
+from hopmap.synthesis.objective import objective, read_polynomial
+from hopmap.synthesis.tours import critical_penalty, solutions
+
+
+class _Energy(Kind):
+    """A polynomial in x1, x2, ... Two are equal if they agree on every state."""
+
+    def read(self, raw: object, context: Context) -> Parameter:
+        polynomial, network = read_polynomial(raw, context.network.units), context.network
+        known = {*network.symbols, *(f"x{unit + 1}" for unit in range(network.size))}
+        if foreign := {name for term in terms_of(polynomial) for name in term} - known:
+            raise InputError(f"'{min(foreign)}' is not a unit. Use x1 to x{network.size}.")
+        return polynomial
+
+    def compare(self, answer: Parameter, truth: Any, context: Context) -> Comparison:
+        given, true = terms_of(answer), terms_of(_polynomial(truth))
+        if not (wrong := [term for term in {*given, *true} if given.get(term) != true.get(term)]):
+            return CORRECT
+        term = min(wrong, key=lambda term: (-len(term), [*map(natural_order, term)]))
+        name = f"the factor of {'*'.join(term)}" if term else "the constant"
+        return Comparison(
+            "wrong", f"{name} should be {context.network.style().number(true.get(term, 0))}"
+        )
+
+    def show(self, value: Any, style: Style) -> str:
+        return style.number(_polynomial(value))
+
+
+def _polynomial(value: Any) -> Parameter:
+    """Return the polynomial of a SymPy sum of products, and a number as it is."""
+    if isinstance(value, Fraction):
+        return value
+    return Polynomial.of(
+        (
+            tuple(sorted(map(str, term.free_symbols), key=natural_order)),
+            Fraction(factor.p, factor.q),
+        )
+        for term, factor in value.as_coefficients_dict().items()
+    )
+
+
+ASKS = [
+    Ask(
+        "objective",
+        objective,
+        _Energy(),
+        "The energy as a polynomial in x1, x2, ...",
+        conventions=("energy_form",),
+        symbolic=True,
+    ),
+    Ask(
+        "solutions",
+        solutions,
+        STATES,
+        "The stable states that obey every rule of the puzzle; of the salesman, the valid tours.",
+        conventions=("tie",),
+    ),
+    Ask(
+        "critical_penalty",
+        critical_penalty,
+        NUMBER,
+        "The salesman's ground states are exactly the shortest tours if and only if A exceeds it.",
+        symbolic=True,
+    ),
+]
