@@ -63,7 +63,7 @@ def _headline(basins: Basins) -> str:
     if lengths:
         span = " to ".join(f"{length:,}" for length in sorted({min(lengths), max(lengths)}))
         parts.append(f"{counted(len(lengths), 'cycle')} of {span} states")
-    return f"At T = 0 there {'is' if len(basins.attractors) == 1 else 'are'} {listed(parts)}."
+    return f"There {'is' if len(basins.attractors) == 1 else 'are'} {listed(parts)}."
 
 
 def _basin_table(
@@ -158,7 +158,8 @@ def _recall_table(network: Hopfield, curves: Curves, count: int, style: Style) -
         for flips in range(last + 1)
     ]
     if last < network.size < known:
-        rows.append([f"{last + 1} or more", *["0"] * len(curves)])
+        rest = f"{last + 1}{' or more' * (last + 1 < network.size)}"
+        rows.append([rest, *["0"] * len(curves)])
     rows.append(["radius", *(_radius(network, curve) for curve in curves.values())])
     caption = (
         "The probability of ending in each stable pattern after some of its bits are flipped. "
