@@ -51,8 +51,8 @@ CONVENTION_OPTIONS = {
     "clip": "Whether MAXNET activations stop at 0: true or false.",
 }
 
-_FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs")
-_LIST_OPTIONS = ("--patterns", "--unstable")
+_FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs", "distances")
+_LIST_OPTIONS = ("--patterns", "--unstable", "--starts")
 _STATE = re.compile(r"[-+?]+|[01?]+|[○●]+")
 
 

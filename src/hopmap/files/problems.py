@@ -14,7 +14,7 @@ from hopmap.questions.question import Problem, Question, read_question
 from hopmap.storage import read_bytes, read_text
 
 _TEXT_KEYS = ("title", "source", "note")
-_SOURCES = {"weights", "objective", "rule"}
+_SOURCES = {"weights", "objective", "puzzle", "rule"}
 """The keys that each say where the weights come from."""
 
 
@@ -56,7 +56,7 @@ def _overridden(keys: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[s
     if "order" in overrides:
         replaced.add("update")
     if replaced & _SOURCES:
-        replaced |= _SOURCES
+        replaced |= _SOURCES | {"start", "step", "seed"}
     kept = {key: value for key, value in keys.items() if plain_name(key) not in replaced}
     return kept | dict(overrides)
 
