@@ -4,7 +4,7 @@ from html import escape
 
 from hopmap.figures.fonts import FAMILY
 from hopmap.figures.formats.numerals import numeral, pair
-from hopmap.figures.geometry import DOUBLE_GAP, Box, Drawing, Edge, Node, Text
+from hopmap.figures.geometry import DOUBLE_GAP, Box, Drawing, Edge, Label, Node, Text
 from hopmap.figures.style import WHITE, Pen
 
 _SHAPES = {"rounded": "box", "box": "box", "octagon": "octagon", "circle": "ellipse"}
@@ -31,7 +31,7 @@ def to_dot(drawing: Drawing) -> str:
         assert edge.ends, "an edge without ends is a rule"
         graph.edge(*edge.ends, **_edge(edge))
     for number, label in enumerate(drawing.labels, 1):
-        graph.node(f"text{number}", _text(label.text, label.backed), **_place(label.box))
+        graph.node(f"text{number}", **_label(label))
     return str(graph.source)
 
 
@@ -57,12 +57,30 @@ def _node(node: Node) -> dict[str, str]:
     look = node.look
     # Graphviz draws a second outline outside the size given.
     box = Box(node.box.centre, node.box.size - look.double * 2 * DOUBLE_GAP * (1 + 1j))
+    is_pill = look.shape == "circle" and box.size.real != box.size.imag
+    shape = "rounded" if is_pill else look.shape
     return {
         **_place(box),
-        **_pen(look.pen, "filled", *["rounded"] * (look.shape == "rounded")),
-        "shape": _SHAPES[look.shape],
+        **_pen(look.pen, "filled", *["rounded"] * (shape == "rounded")),
+        "shape": _SHAPES[shape],
         "fillcolor": look.fill,
         "peripheries": str(1 + look.double),
+    }
+
+
+def _label(label: Label) -> dict[str, str]:
+    if label.align == "middle":
+        return {"label": _text(label.text, label.backed), **_place(label.box)}
+    # Only a plain label keeps to one side of its node, whatever width the font gives it.
+    (line,), side = label.text, 1 if label.align == "start" else -1
+    size = complex(1.25 * label.box.size.real, label.box.size.imag)
+    words = line.text.replace("\\", "\\\\").replace("&", "&amp;")
+    return {
+        "label": words + (r"\l" if side > 0 else r"\r"),
+        "fontname": FAMILY + " Bold" * line.bold,
+        "fontsize": numeral(line.size),
+        "fontcolor": line.colour,
+        **_place(Box(label.at + side * size.real / 2, size)),
     }
 
 

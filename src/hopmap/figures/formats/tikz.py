@@ -17,8 +17,16 @@ _MARKS = {
     "●": r"\unitOn{}",
     "○": r"\unitOff{}",
     "▼": r"$\blacktriangledown$",
+    "▽": r"$\triangledown$",
+    "▲": r"$\blacktriangle$",
     "△": r"$\vartriangle$",
+    "▶": r"$\blacktriangleright$",
+    "▷": r"$\vartriangleright$",
+    "◀": r"$\blacktriangleleft$",
+    "◁": r"$\vartriangleleft$",
 }
+_TIPS = {"none": "", "filled": "full", "open": "hollow"}
+_CYRILLIC = "[\u0400-\u04ff]+"
 _ANCHORS = {"middle": "center", "start": "west", "end": "east"}
 
 _DOCUMENT = r"""% Compiles alone. In Beamer, load standalone and the packages below, then:
@@ -37,28 +45,36 @@ _DOCUMENT = r"""% Compiles alone. In Beamer, load standalone and the packages be
 _SETUP = r"""\begin{tikzpicture}[x=1pt, y=-1pt]
   \usepgflibrary{arrows.meta,shapes.misc}
   \def\unitOn{\scalebox{1.7}{\raisebox{-0.08em}{$\bullet$}}}
-  \def\unitOff{\scalebox{1.7}{\raisebox{-0.08em}{$\circ$}}}"""
+  \def\unitOff{\scalebox{1.7}{\raisebox{-0.08em}{$\circ$}}}
+  \def\cyr{\ifdefined\Umathchar\else\fontencoding{T2A}\fontfamily{cmss}\selectfont\fi}"""
+_KEYS = (
+    "  size/.style args={#1 by #2}{minimum width=#1pt, minimum height=#2pt, outer sep=2pt},",
+    "  full/.tip={Triangle[length=6pt 2.2, width=4.3pt 1.6]}, hollow/.tip={full[open]},",
+)
 
 
 def to_tikz(drawing: Drawing) -> str:
     """Return a standalone LaTeX document."""
     picture = tikz_picture(drawing)
-    preamble = _DOCUMENT.replace("ENCODINGS", "T1")
-    if re.search("[\u0400-\u04ff]", picture):
-        preamble = _DOCUMENT.replace("ENCODINGS", "T1,T2A").replace("  \\usepackage{lmodern}\n", "")
+    preamble = _DOCUMENT.replace("ENCODINGS", "T2A,T1" if re.search(_CYRILLIC, picture) else "T1")
     return f"{preamble}{picture}\\end{{document}}\n"
 
 
 def tikz_picture(drawing: Drawing) -> str:
     """Return just the ``tikzpicture``, for a document that loads ``tikz`` and ``amssymb``."""
     # A label is a node on its edge's path. Drawing those last keeps other edges off them.
+    used_pens = dict.fromkeys(edge.pen for edge in drawing.edges + drawing.rules)
+    pens = {pen: f"pen {number}" for number, pen in enumerate(used_pens, 1)}
     body = [
         "% Axis and legend lines",
-        *map(_path, drawing.rules),
+        *(_path(rule, pens[rule.pen]) for rule in drawing.rules),
         "% Nodes: move one, and its edges follow",
         *map(_node, drawing.nodes),
         "% Edges",
-        *(_path(edge, f"e{number}") for number, edge in enumerate(drawing.edges, 1)),
+        *(
+            _path(edge, pens[edge.pen], f"e{number}")
+            for number, edge in enumerate(drawing.edges, 1)
+        ),
         "% Labels",
         *(
             rf"\node[on edge, {_font(edge.text[0])}] at (e{number}) {{{_text(edge.text)}}};"
@@ -67,7 +83,7 @@ def tikz_picture(drawing: Drawing) -> str:
         ),
         *map(_label, drawing.labels),
     ]
-    styles = _styles(drawing)
+    styles = _styles(drawing, pens)
     used = set(re.findall(r"hop[A-Z]\w+", "".join(styles + body)))
     colours = [
         rf"\definecolor{{{name}}}{{HTML}}{{{value[1:].upper()}}}"
@@ -77,17 +93,17 @@ def tikz_picture(drawing: Drawing) -> str:
     return "\n  ".join([_SETUP, *colours, *styles, *body]) + "\n\\end{tikzpicture}\n"
 
 
-def _styles(drawing: Drawing) -> list[str]:
+def _styles(drawing: Drawing, pens: dict[Pen, str]) -> list[str]:
     styles = {
         "every node": "inner sep=0pt, align=center, text=hopInk",
         "pt": rf"font=\sffamily\fontsize{{#1}}{{\dimexpr#1pt*{round(10 * LEADING)}/10}}\selectfont",
-        "on edge": "fill=white, inner sep=1pt",
+        "on edge": "fill=white, inner sep=1.5pt",
+        **{name: _pen(pen) for pen, name in pens.items()},
     }
     for node in drawing.nodes:
         styles.setdefault(node.look.name, _look(node))
     entries = [f"  {name}/.style={{{options}}}," for name, options in styles.items()]
-    size = "  size/.style args={#1 by #2}{minimum width=#1pt, minimum height=#2pt, outer sep=2pt},"
-    return [r"\tikzset{", *entries, size, "}"]
+    return [r"\tikzset{", *_KEYS, *entries, "}"]
 
 
 def _look(node: Node) -> str:
@@ -96,7 +112,7 @@ def _look(node: Node) -> str:
         "rounded": "rounded corners=6pt",
         "box": "rectangle",
         "circle": "rounded rectangle",
-        "octagon": "chamfered rectangle, chamfered rectangle sep=3pt",
+        "octagon": "chamfered rectangle, chamfered rectangle sep=4pt",
     }[look.shape]
     double = f", double, double distance={numeral(DOUBLE_GAP - look.pen.width)}pt" * look.double
     return f"{shape}, fill={_COLOURS[look.fill]}, {_pen(look.pen)}{double}"
@@ -112,25 +128,20 @@ def _pen(pen: Pen) -> str:
 def _node(node: Node) -> str:
     options = [node.look.name, f"size={pair(node.box.size, ' by ')}"]
     options += [_font(line) for line in node.text[:1]]
+    # TikZ cuts no corner deeper than the text is large.
+    text = _text(node.text) or r"\phantom{\rule{9pt}{4pt}}" * (node.look.shape == "octagon")
     place = f"({node.key}) at ({pair(node.box.centre)})"
-    return rf"\node[{', '.join(options)}] {place} {{{_text(node.text)}}};"
+    return rf"\node[{', '.join(options)}] {place} {{{text}}};"
 
 
-def _path(edge: Edge, label_name: str = "") -> str:
+def _path(edge: Edge, pen: str, label_name: str = "") -> str:
     start, one, two, end = map(pair, edge.curve)
     start, end = edge.ends or (start, end)
     way = "--" if edge.is_straight else f".. controls ({one}) and ({two}) .."
-    options = _pen(edge.pen)
-    if edge.heads != ("none", "none"):
-        size = f"length={numeral(edge.head_length)}pt, width={numeral(0.72 * edge.head_length)}pt"
-        tail, head = (_head(kind, size) for kind in edge.heads)
-        options += f", {tail}-{head}"
+    tips = "-".join(_TIPS[head] for head in edge.heads)
+    options = pen if tips == "-" else f"{pen}, {tips}"
     spot = f" coordinate[pos={edge.along:.2f}] ({label_name})" * bool(edge.text)
     return rf"\draw[{options}] ({start}) {way} ({end}){spot};"
-
-
-def _head(kind: str, size: str) -> str:
-    return "" if kind == "none" else f"{{Triangle[{size}{', open' * (kind == 'open')}]}}"
 
 
 def _label(label: Label) -> str:
@@ -149,6 +160,7 @@ def _text(text: Text) -> str:
 def _line(line: Line, usual_size: float) -> str:
     pieces = re.split(f"([{''.join(_MARKS)}])", line.text)
     words = "".join(_MARKS.get(piece) or latex_text(piece) for piece in pieces) or r"\strut"
+    words = re.sub(_CYRILLIC, r"{\\cyr \g<0>}", words)
     if line.bold:
         words = rf"\textbf{{{words}}}"
     if line.colour != INK:

@@ -79,7 +79,7 @@ class Arrows:
         chances = [self.moves[way].chance for way in ways]
         if turn := self.moves[ways[0]].turn:
             words = f"unit {turn}" if self.temperature and turn.isdigit() else turn
-            lines.append(Line(words, self.text_size, bold=True))
+            lines.append(Line(words, self.text_size if self.temperature else 13, bold=True))
         if (usual := self.usual_chance) and all(chance == usual for chance in chances):
             return tuple(lines)
         texts = [self.numbers.probability(chance, self.temperature) for chance in chances]

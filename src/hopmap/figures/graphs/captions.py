@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from hopmap.figures.geometry import Drawing
 from hopmap.figures.graphs.arrows import Arrows
 from hopmap.figures.graphs.dynamics import Dynamics
+from hopmap.figures.style import MIST
 from hopmap.figures.wording import reports_goodness
 from hopmap.notation.states import Coding
 from hopmap.notation.style import counted
 
 _TURNS = {
-    "sequential": "The number on an arrow is the unit whose update takes it; "
-    "any other leaves the state as it is.",
+    "sequential": "The number on an arrow is the unit whose update takes it.",
     "layers": "The letter on an arrow is the layer whose update takes it.",
 }
 
@@ -32,6 +32,8 @@ def arrow_notes(frame: Arrows, drawing: Drawing, blank: bool) -> Iterator[str]:
     if any("open" in edge.heads for edge in drawing.edges):
         goodness = reports_goodness(frame.dynamics.net)
         yield f"On a step with an open head, {'goodness falls' if goodness else 'energy rises'}."
+    if any(rule.pen.colour == MIST for rule in drawing.rules):
+        yield "A grey band is one level."
     if frame.temperature:
         yield "Shapes show the stable states at T = 0."
     if not frame.dynamics.net.is_classical:
@@ -56,7 +58,7 @@ def _chance_notes(frame: Arrows) -> Iterator[str]:
 
 def unit_notes(dynamics: Dynamics) -> Iterator[str]:
     if dynamics.layers:
-        yield "A state is x, then y."
+        yield "A state has x above y."
     if dynamics.net.units is Coding.BIPOLAR:
         yield "● = +1, ○ = −1."
     if dynamics.network.names:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from hopmap.figures.geometry import Drawing, largest
 from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key, pair_of
 from hopmap.figures.graphs.state_graph import StateGraph
-from hopmap.figures.layout.fit import Plan, fit
+from hopmap.figures.layout.fit import Plan, fit_any
 from hopmap.figures.layout.levels import arrange, axis
 from hopmap.figures.wording import energy_title, reports_goodness
 from hopmap.models.firing import ZERO
@@ -36,7 +36,7 @@ def landscapes(graph: StateGraph, start: object, notes: Sequence[str] = ()) -> l
     levels = {node_key(state): level for state, level in graph.frames[0].heights.items()}
     room = largest(graph.links.values())
     pairs = [pair_of(step) for step in graph.backbone]
-    plan = fit(
+    plan = fit_any(
         arrange(graph.nodes(second_line), levels, pairs, room, options.true_scale), graph.links
     )
     runs = [graph.run(frame, start) for frame in graph.frames]

@@ -4,9 +4,10 @@ from hopmap.errors import InputError, Limit, located
 from hopmap.figures.figure import Diagram
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.landscape import landscapes
-from hopmap.figures.graphs.roles import roles_of
+from hopmap.figures.graphs.roles import Role, roles_of
 from hopmap.figures.graphs.state_graph import StateGraph
 from hopmap.figures.options import Options
+from hopmap.figures.style import START
 from hopmap.figures.wording import dots
 from hopmap.models.firing import ZERO
 from hopmap.models.network import Network
@@ -35,7 +36,9 @@ def draw(network: Network, options: Options) -> Diagram:
         reached.add(step[1])
         if len(reached) > REACH.most:
             raise REACH.error()
-    roles = roles_of(dynamics.net, sorted(reached), dynamics.cycling(start))
+    roles = {start: Role(START, "start")} | roles_of(
+        dynamics.net, sorted(reached), dynamics.cycling(start)
+    )
     graph = StateGraph(dynamics, options, sorted(reached), {ZERO: moves}, roles, start)
     notes = [f"The states that can follow {dots(start) if len(start) <= 20 else 'the start'}."]
     notes += ["? is a missing entry, which counts as 0."] * (not start.is_complete)

@@ -13,7 +13,7 @@ from hopmap.notation.style import listed
 
 # Telling global minima from local ones takes a search of the whole space.
 _MOST_UNITS_SEARCHED = 24
-_MOST_STATES_NAMED = 3
+_LONGEST_LIST = 50
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,15 @@ _KINDS = {
     "global": (style.WANTED, "global minimum"),
     "local": (style.SPURIOUS, "local minimum"),
 }
-_ORDER = (style.WANTED, style.NEGATIVE, style.SPURIOUS, style.TIED, style.CYCLING, style.LOST)
+_ORDER = (
+    style.START,
+    style.WANTED,
+    style.NEGATIVE,
+    style.SPURIOUS,
+    style.TIED,
+    style.CYCLING,
+    style.LOST,
+)
 
 
 def role_of(net: Hopfield, minimum: Minimum) -> Role:
@@ -74,6 +82,8 @@ def legend_of(roles: Iterable[Role]) -> dict[str, Look]:
 def role_notes(roles: Mapping[State, Role]) -> Iterator[str]:
     """Name the states that only the tie rule holds, where their look does not."""
     if tied := [dots(state) for state, role in roles.items() if role.hides_tie]:
-        few = len(tied) <= _MOST_STATES_NAMED and len(tied[0]) <= 12
-        names = listed(tied) if few else f"{len(tied)} of the states in blue"
+        count = len(tied) + sum(role.look is style.TIED for role in roles.values())
+        names = (
+            listed(tied) if len(listed(tied)) <= _LONGEST_LIST else f"{count} of the stable states"
+        )
         yield f"Only the tie rule holds {names}."

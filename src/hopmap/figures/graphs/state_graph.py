@@ -139,7 +139,8 @@ class StateGraph:
 
     def _text(self, state: State, second_line: SecondLine | None, frame: Arrows) -> Text:
         net = self.dynamics.net
-        lines = state_lines(net, state, row_length(net), self.dynamics.layers)
+        length = row_length(net, 7 if frame.crowded and not self.dynamics.layers else 10)
+        lines = state_lines(net, state, length, self.dynamics.layers)
         return (*lines, Line(second_line(state, frame), 10.5)) if second_line else lines
 
     def picture(
@@ -199,6 +200,8 @@ class StateGraph:
         legend: dict[str, Look | Pen] = (
             {} if self.options.blank else {**legend_of(self.roles.values())}
         )
+        if self.dynamics.layers:
+            legend = {meaning.replace("pattern", "pair"): look for meaning, look in legend.items()}
         legend |= {meaning: pen for meaning, pen in meanings.items() if pen in pens}
         keys = ("update", "tie", *["firing"] * bool(frame.temperature), "energy_form")
         notes = [

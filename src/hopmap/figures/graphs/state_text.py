@@ -7,10 +7,8 @@ from hopmap.figures.wording import dots
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.states import Coding, State
 
-_LONGEST_ROW = 10
 
-
-def row_length(net: Hopfield, longest: int = _LONGEST_ROW) -> int:
+def row_length(net: Hopfield, longest: int) -> int:
     """Return how many units go in a row: a picture's width, or else all if they are few."""
     if net.shape:
         return net.shape[1]
@@ -21,13 +19,12 @@ def row_length(net: Hopfield, longest: int = _LONGEST_ROW) -> int:
 def state_lines(
     net: Hopfield, state: State, length: int, layers: tuple[int, ...] = (), small: bool = False
 ) -> Text:
-    """Return rows of `length` units; for a BAM, its two `layers` side by side or stacked."""
+    """Return rows of `length` units; for a BAM, of one of its `layers` above the other."""
     parts = [state[: layers[0]], state[layers[0] :]] if layers else [state]
-    if layers and net.size <= _LONGEST_ROW:
-        rows = [" | ".join(parts)]
-    else:
-        rows = [part[i : i + length] for part in parts for i in range(0, len(part), length)]
-    size = 15 if len(rows) == 1 and not small else 12 if len(rows) < 5 else 8
+    rows = [part[i : i + length] for part in parts for i in range(0, len(part), length)]
+    size = (
+        15 if len(rows) == 1 and not small else 13 if len(rows) < 3 else 11 if len(rows) < 5 else 8
+    )
     if net.units is Coding.BIPOLAR:
         return tuple(Line(dots(row), size) for row in rows)
     return tuple(Line(row, size, bold=True) for row in rows)

@@ -1,12 +1,14 @@
 """Choose each node's x, given its height, so that straight edges read well.
 
-Several arrangements are annealed at once on a grid of columns, and the best is kept. Costs are
+Several arrangements are annealed at once on a grid of columns. Costs are
 integers and the noise is seeded, so every machine finds the same one.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
 from math import ceil, log2, sqrt
 
 import numpy as np
@@ -18,20 +20,23 @@ _GAP = 26
 _HEADS = 34
 _SWEEPS = 44
 _HOT, _COLD = 260.0, 6.0
-_WORK = 110_000
+_WORK = 170_000
 
 # What each flaw costs.
 _CROSSING = 100
 _THROUGH_NODE = ((5, 330), (20, 110))  # By the clearance that is missed.
 _NO_ROOM_FOR_LABEL = 700
+_SHOULDER_TO_SHOULDER = 60
 _OVERLAP = 4000
+_SHARP_ANGLE, _SHARP_SLOPE = 40, 0.25
 
 
 def choose_columns(
     heights: Sequence[int], pairs: Sequence[tuple[int, int]], node: complex, label: complex
-) -> list[int]:
-    """Return an x for each node, where all nodes have size `node` and `pairs` of them are joined.
+) -> list[tuple[int, ...]]:
+    """Return arrangements, the best first. Each gives an x to every node.
 
+    All nodes have the size `node`, and `pairs` of them are joined.
     No two nodes get the same place; whatever else is left too tight, `fit` repairs.
     """
     y = np.array(heights, np.int32)
@@ -49,8 +54,8 @@ def choose_columns(
             cost = costs.of_moving(moved, columns[chosen], overlap)
             chosen[:, moved] = (cost - heat * random.gumbel(size=cost.shape)).argmin(axis=1)
             paid[:, moved] = cost[np.arange(trials), chosen[:, moved]]
-    best = columns[chosen[paid.sum(axis=1).argmin()]]
-    return [int(x) for x in best - best.min()]
+    ranked = columns[chosen[paid.sum(axis=1).argsort(kind="stable")]]
+    return list(dict.fromkeys(tuple((x - x.min()).tolist()) for x in ranked))
 
 
 def extent(nodes: int, pairs: int) -> float:
@@ -84,11 +89,24 @@ class _Costs:
     node: complex
     label: complex
 
+    @cached_property
+    def _angles(self) -> list[Integers]:
+        """For each node, the corner and two far ends of each angle that it is part of."""
+        angles = [
+            (corner, *far)
+            for corner in range(len(self.y))
+            for far in combinations(self._neighbours(corner).tolist(), 2)
+        ]
+        table = np.array(angles, np.int32).reshape(-1, 3)
+        return [table[(table == node).any(axis=1)].T for node in range(len(self.y))]
+
+    def _neighbours(self, node: int) -> Integers:
+        return np.asarray(self.ends[(self.ends == node).any(axis=1)].sum(axis=1) - node)
+
     def of_moving(self, moved: int, x: Integers, overlap: int) -> NDArray[np.int64]:
         """Return the cost of the node `moved` in each column, for each arrangement (row of x)."""
-        touching = (self.ends == moved).any(axis=1)
-        near = self.ends[touching].sum(axis=1) - moved
-        a, b = self.ends[~touching].T
+        near = self._neighbours(moved)
+        a, b = self.ends[(self.ends != moved).all(axis=1)].T
         # From here on the moved node is the origin. Axes: arrangement, column, node or edge.
         dx, dy = x[:, None, :] - self.columns[:, None], self.y - self.y[moved]
         dx[..., moved] = 0
@@ -106,6 +124,7 @@ class _Costs:
         far_end -= (dy[a] - ey) * (bx[:, :1, None] - ex[:, :1])
         parted = (side_of_other > 0)[:, :, None] != (far_end > 0)
         cost += _CROSSING * (parted & (sides[..., a] * sides[..., b] < 0)).sum(axis=(2, 3))
+        cost += _SHARP_ANGLE * self._sharp_angles(dx, dy, moved)
         return cost + self._spacing(dx, dy, near, moved, overlap)
 
     def _grazing(
@@ -119,6 +138,15 @@ class _Costs:
             cost += price * (between & (abs(side) < reach)).sum(axis=-1)
         return cost
 
+    def _sharp_angles(self, dx: Integers, dy: Integers, moved: int) -> NDArray[np.int64]:
+        """Count the pairs of edges that leave a node in nearly the same direction."""
+        corner, one, other = self._angles[moved]
+        ax, ay = dx[..., one] - dx[..., corner], dy[one] - dy[corner]
+        bx, by = dx[..., other] - dx[..., corner], dy[other] - dy[corner]
+        return np.asarray(
+            (abs(ax * by - ay * bx) < _SHARP_SLOPE * (ax * bx + ay * by)).sum(axis=-1)
+        )
+
     def _spacing(
         self, dx: Integers, dy: Integers, near: Integers, moved: int, overlap: int
     ) -> NDArray[np.int64]:
@@ -128,9 +156,10 @@ class _Costs:
         cramped = (across[..., near] < room.real) & (down[near] < room.imag)
         in_row = others & (down < self.node.imag + 10)
         cost: NDArray[np.int64] = (
-            (across[..., near] ** 2).sum(axis=-1) // int(5 * self.node.real)
+            (across[..., near] ** 2).sum(axis=-1) // int(9 * self.node.real)
             + _NO_ROOM_FOR_LABEL * cramped.sum(axis=-1)
             + overlap * (in_row & (across < self.node.real + 10)).sum(axis=-1)
+            + _SHOULDER_TO_SHOULDER * (in_row & (across < 1.7 * self.node.real)).sum(axis=-1)
             + 10**6 * (others & (down == 0) & (across == 0)).any(axis=-1)
         )
         return cost

@@ -5,6 +5,7 @@ either fails, the nodes move apart and it is tried again.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, count
 
@@ -21,6 +22,7 @@ _CLEARANCE = 6.0
 _HALO = 14.0
 _TAG = 2000  # Not solid, since a tag moves with its node and stretching cannot free the way.
 _HIDES_A_LINE = 250
+_MOST_CLEAR_LINKS = 16
 _SPOTS = [0.5 + side * step / 50 for step in range(22) for side in (-1, 1)]
 
 
@@ -74,7 +76,10 @@ def fit(
         try:
             # A label may hide a piece of another line only where a little more room does not help.
             return _attempt(
-                placed, links, tags or {}, may_hide=next(attempts) > 2 or len(links) > 16
+                placed,
+                links,
+                tags or {},
+                may_hide=next(attempts) > 1 or len(links) > _MOST_CLEAR_LINKS,
             )
         except _CrampedError as error:
             a, b = (placed[key].box.centre for key in error.pair)
@@ -83,6 +88,15 @@ def fit(
             wide = size.real > 2 * size.imag
             growth = (1.1, 1.03) if tall else (1.04, 1.14) if wide else (1.08, 1.08)
             placed = {key: _stretched(node, *growth) for key, node in placed.items()}
+
+
+def fit_any(arrangements: Sequence[Sequence[Node]], links: Mapping[Pair, complex]) -> Plan:
+    """Return the plan of the first arrangement that needs no repair, or else repair the first."""
+    for nodes in arrangements:
+        with suppress(_CrampedError):
+            placed = {node.key: node for node in nodes}
+            return _attempt(placed, links, {}, may_hide=len(links) > _MOST_CLEAR_LINKS)
+    return fit(arrangements[0], links)
 
 
 def _stretched(node: Node, across: float, down: float) -> Node:

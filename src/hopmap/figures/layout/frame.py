@@ -7,9 +7,8 @@ from hopmap.figures.geometry import LEADING, Box, Drawing, Edge, Label, Line, No
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, INK, Look, Pen
 
-_LEAST_WIDTH, _MOST_WIDTH = 440, 1000
+_LEAST_WIDTH = 480
 _SWATCH = 26 + 17j
-_LEGEND_SIZE = 11.5
 
 
 def framed(
@@ -17,16 +16,18 @@ def framed(
 ) -> Drawing:
     """Add the user's title and caption, the legend, and paragraphs of `notes`."""
     bounds = drawing.bounds
-    left, width = bounds.top_left.real, min(_MOST_WIDTH, max(_LEAST_WIDTH, bounds.size.real))
-    heading = _paragraph(Line(options.title or "", 16, INK, bold=True), width)
+    left, width = bounds.top_left.real, max(_LEAST_WIDTH, bounds.size.real)
+    # A wide figure is shown smaller, so its words are set larger.
+    zoom = round(min(1.5, max(1, width / 850)), 1)
+    heading = _paragraph(Line(options.title or "", 16 * zoom, INK, bold=True), width)
     if heading.labels:
         above = bounds.top_left.imag - 12 - heading.bounds.bottom_right.imag
         drawing += heading.moved(complex(left, above))
     y = bounds.bottom_right.imag + 16
     for block in (
-        _legend(legend, width),
-        _paragraph(Line(options.caption or "", 12.5), width),
-        _paragraph(Line("\n".join(filter(None, notes)), 11, GREY), width),
+        _legend(legend, width, 11.5 * zoom),
+        _paragraph(Line(options.caption or "", 12.5 * zoom), width),
+        _paragraph(Line("\n".join(filter(None, notes)), 11 * zoom, GREY), width),
     ):
         if block.labels:
             drawing += block.moved(complex(left, y - block.bounds.top_left.imag))
@@ -55,10 +56,10 @@ def _wrap(text: Line, width: float) -> Iterator[Line]:
         yield line(words)
 
 
-def _legend(entries: Mapping[str, Look | Pen], width: float) -> Drawing:
+def _legend(entries: Mapping[str, Look | Pen], width: float, text_size: float) -> Drawing:
     legend, at = Drawing(), 0j
     for number, (meaning, sample) in enumerate(entries.items(), 1):
-        line = Line(meaning, _LEGEND_SIZE)
+        line = Line(meaning, text_size)
         needs = _SWATCH.real + 7 + line.width
         if at.real and at.real + needs > width:
             at = (at.imag + _SWATCH.imag + 7) * 1j

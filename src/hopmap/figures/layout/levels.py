@@ -14,6 +14,8 @@ from hopmap.figures.style import GREY, GRID, MIST, Pen
 _TICK_SIZE = 12
 _LEAST_PITCH = 24
 _MOST_PITCH = 108
+_MOST_CHOICES = 8
+_MOST_IN_ROW = 12
 _MOST_LINKS_IN_ROW = 3
 
 
@@ -23,16 +25,16 @@ def arrange(
     pairs: Collection[Pair],
     label: complex,
     true_scale: bool = False,
-) -> list[Node]:
-    """Return the nodes at the heights of their levels, placed so that the `pairs` join cleanly.
+) -> list[list[Node]]:
+    """Return ways to place the nodes at their levels so that `pairs` join cleanly, best first.
 
-    Levels are evenly spaced unless `true_scale`. One with many links inside it gets two rows.
+    Levels are evenly spaced unless `true_scale`. One with many nodes or links in it gets two rows.
     """
     lowered = set() if true_scale else _second_rows(levels, pairs)
     rows = [(-levels[node.key], node.key in lowered) for node in nodes]
     ranks = {row: rank for rank, row in enumerate(sorted(set(rows)))}
     # Edges that fan out across a wide row need height to stay apart.
-    most = max(_MOST_PITCH, 44 + 12 * max(Counter(rows).values()))
+    most = max(_MOST_PITCH + label.imag * (len(ranks) < 4), 44 + 12 * max(Counter(rows).values()))
     side = extent(len(nodes), len(pairs))
     pitch = min(
         most * max(1, side / sqrt(len(nodes))),
@@ -45,8 +47,11 @@ def arrange(
         heights = [round(pitch) * ranks[row] for row in rows]
     index = {node.key: number for number, node in enumerate(nodes)}
     joined = [(index[a], index[b]) for a, b in pairs]
-    xs = choose_columns(heights, joined, largest(node.box.size for node in nodes), label)
-    return [node.at(complex(x, y)) for node, x, y in zip(nodes, xs, heights, strict=True)]
+    choices = choose_columns(heights, joined, largest(node.box.size for node in nodes), label)
+    return [
+        [node.at(complex(x, y)) for node, x, y in zip(nodes, xs, heights, strict=True)]
+        for xs in choices[:_MOST_CHOICES]
+    ]
 
 
 def true_heights(levels: Collection[Fraction], total: float) -> dict[Fraction, float]:
@@ -58,10 +63,11 @@ def true_heights(levels: Collection[Fraction], total: float) -> dict[Fraction, f
 def _second_rows(levels: Mapping[str, Fraction], pairs: Collection[Pair]) -> set[str]:
     """Return the nodes to put a row lower, so that most links inside a level join its two rows."""
     inside = [(a, b) for a, b in pairs if levels[a] == levels[b]]
-    links = Counter(levels[a] for a, _ in inside)
+    links, sizes = Counter(levels[a] for a, _ in inside), Counter(levels.values())
     lower: dict[str, bool] = {}
     for first in levels:
-        if first in lower or links[levels[first]] <= _MOST_LINKS_IN_ROW:
+        fits = links[levels[first]] <= _MOST_LINKS_IN_ROW and sizes[levels[first]] <= _MOST_IN_ROW
+        if first in lower or fits:
             continue
         placed = [is_lower for key, is_lower in lower.items() if levels[key] == levels[first]]
         lower[first], pending = 2 * sum(placed) < len(placed), [first]
@@ -83,7 +89,7 @@ def axis(
     rules, names = [], {}
     for name, ys in ticks:
         y, height = (min(ys) + max(ys)) / 2, max(ys) - min(ys)
-        pen = Pen(MIST, height) if height else Pen(GRID, 0.8)
+        pen = Pen(MIST, height + 18) if height else Pen(GRID, 0.8)
         rules.append(Edge(straight(complex(x - 4, y), complex(right, y)), pen))
         names[y] = Label(complex(x - 8, y), (Line(name, _TICK_SIZE),), "end")
     start, end = (top, bottom) if downward else (bottom, top)
