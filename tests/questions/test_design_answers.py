@@ -3,10 +3,11 @@ from fractions import Fraction
 import pytest
 import sympy
 import z3
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
+from hopmap.questions.verdicts import judge
 from hopmap.synthesis.family import free_family
 from hopmap.synthesis.goal import Goal
 from tests.design_oracle import meets, solvable, states_of
@@ -188,3 +189,15 @@ def test_the_working_shows_the_numbers_or_the_proof():
     assert "w12 + w13 > t1  2 > 1" in repr(hopmap.explain(FREE, "design", patterns=PAIR))
     assert "Only a tie" in repr(hopmap.explain(FREE, "storable", patterns=["010", "011"]))
     assert "a - 1  a + 1  1 ≤ a" in repr(hopmap.explain(ONE_SYMBOL, "stable_intervals"))
+
+
+PIECES = [*"<>=≤,;:()[]{}+-*/ \n01?", "w12", "t1", "a", "min", "free", " and ", "weights", "2e"]
+STATED = hopmap.Hopfield(units="binary", weights={"w12": "a"}, patterns=["11"], tie="keep")
+TRUTHS = [hopmap.check(STATED, ask).truth for ask in ("inequalities", "design", "stable_intervals")]
+
+
+@settings(max_examples=80)
+@given(st.lists(st.sampled_from(PIECES), max_size=9).map("".join))
+def test_no_text_crashes_the_readers(text):
+    for truth in TRUTHS:
+        assert judge(truth, text).verdict in ("correct", "wrong", "unreadable")

@@ -8,7 +8,7 @@ _TOKEN = re.compile(r"([^\W\d_]+)_?(\d+(?:_\d+)?)?|(\d+)/(\d+)|(?<=\d),(?=\d)|\*
 
 
 class Formula(str):
-    r"""Text that holds only numbers, names, arithmetic, ``min``, ``max`` and relations.
+    r"""Text that holds only numbers, names, arithmetic, relations, and min, max, and, free.
 
     >>> print(Formula("1/2*w1_12 < min(0, t1)").latex())
     \frac{1}{2} w_{1,12} < \min(0, t_{1})
@@ -27,6 +27,8 @@ def _token_latex(token: re.Match[str]) -> str:
         return rf"\frac{{{top}}}{{{bottom}}}"
     if not name:
         return {",": "{,}", "*": " ", "≤": r"\leq"}[token[0]]
+    if name in ("and", "free"):
+        return rf"\mbox{{ {name} }}"
     if name in ("min", "max"):
         name = f"\\{name}"
     elif len(name) > 1 or not name.isascii():

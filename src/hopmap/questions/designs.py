@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from hopmap.errors import InputError, located, unknown
 from hopmap.models.hopfield import VECTORS, Hopfield
-from hopmap.networks.hopfield import read_pair
+from hopmap.networks.weights import read_pair
 from hopmap.notation.document import Block
 from hopmap.notation.lists import plain_name, unwrapped
 from hopmap.notation.matrix import Matrix

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
-from hopmap.errors import InputError, located, unknown
+from hopmap.errors import InputError, Limit, located, unknown
 from hopmap.notation.document import Block
 from hopmap.notation.lists import read_items, unwrapped
 from hopmap.notation.numbers import PLAIN_TEXT, read_parameter, shortened
@@ -18,12 +18,14 @@ from hopmap.synthesis.forms import ONE, Form, combine, identity, unknowns, value
 from hopmap.synthesis.results import ByInterval, Impossible, Inequality, Interval, System
 from hopmap.synthesis.unknowns import form_of, template_of
 
+EXTREME_TERMS = Limit("Reading min or max", 100, "terms", "Write separate inequalities.")
+
 IMPOSSIBLE = "impossible"
 _DENIALS = (IMPOSSIBLE, "none", "no", "false", "no solution", "not possible", "∅", "nelze", "ne")
 
 _RELATIONS = str.maketrans({"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "$": ""})
 # A comma separates unless it is inside brackets, or inside a number such as 0,5.
-_SEPARATOR = re.compile(r"(?:[;\n∧&]|\band\b|(?<!\d),|,(?!\d))(?![^()]*\))")
+_SEPARATOR = re.compile(r"(?:[;\n∧&]|\band\b|(?<!\d),|,(?!\d))(?![^()]{0,2000}\))")
 _NAME = re.compile(r"(?<![^\W\d])[^\W\d_]+(?:_?\d+(?:_\d+)?)?")
 _FREE = re.compile(r"\b(?:free|arbitrary|any)\b", re.IGNORECASE)
 
@@ -68,10 +70,23 @@ def _statements(text: str) -> list[str]:
     return [part for piece in _SEPARATOR.split(text) if (part := piece.strip(" \t\r'\"."))]
 
 
+def _without_free(statements: Sequence[str]) -> list[str]:
+    """Drop ``w12, w13 and w23 free``, which claims nothing, and was split into three."""
+    kept: list[str] = []
+    for statement in statements:
+        if _FREE.search(statement) and not re.search("[<>=]", statement):
+            while kept and _NAME.fullmatch(kept[-1]):
+                kept.pop()
+        else:
+            kept.append(statement)
+    return kept
+
+
 def _side(text: str, function: str, symbols: Sequence[str]) -> list[Form]:
     """Read an expression, or each argument of ``min`` or ``max``, whichever `function` is."""
     call = re.fullmatch(rf"\s*{function}\s*\((.*)\)\s*", text, re.IGNORECASE)
     parts = _statements(call[1]) if call else [text]
+    EXTREME_TERMS.enforce(len(parts))
     forms = [form_of(read_parameter(respelled(part, symbols))) for part in parts]
     if strangers := [name for name in unknowns(forms) if name not in symbols]:
         raise unknown("name", strangers[0], symbols[:30])
@@ -102,12 +117,7 @@ class SystemKind(Kind):
             return [Claim({}, True, IMPOSSIBLE)]
         symbols = template_of(context.network).symbols
         texts = [unwrapped(raw)] if isinstance(raw, str) else map(str, read_items(raw))
-        # "w12, w13 and w23 free" claims nothing, but must not be split at its commas.
-        names = r"(?<![^;,\n])(?:\s*[^\W\d]\w*\s*(?:,|\band\b))*\s*[^\W\d]\w*(?: is| are)? "
-        kept = "; ".join(texts)
-        if _FREE.search(kept):
-            kept = re.sub(names + _FREE.pattern, "", kept, flags=re.IGNORECASE)
-        if not (statements := _statements(kept)):
+        if not (statements := _without_free(_statements("; ".join(texts)))):
             raise InputError("it has no inequality. Write each like w12 + w13 > t1.")
         return [claim for each in statements for claim in read_claims(each, symbols)]
 
@@ -176,7 +186,8 @@ class IntervalsKind(Kind):
         return pieces
 
     def compare(self, answer: list[Piece], truth: ByInterval, context: Context) -> Comparison:
-        name, forms = truth.name, (claim.form for claims, _ in answer for claim in claims)
+        (name,) = context.network.symbols
+        forms = (claim.form for claims, _ in answer for claim in claims)
         roots = {Fraction(-form.get(ONE, 0), form[name]) for form in forms if name in form}
         ends = sorted(roots | {each.lower for each in truth if each.lower is not None}) or [
             Fraction(0)

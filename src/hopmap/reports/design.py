@@ -14,7 +14,7 @@ from hopmap.synthesis.family import free_family
 from hopmap.synthesis.results import Designed, GeneralSolution, Impossible
 from hopmap.synthesis.tasks import Task, stable_intervals
 
-_MOST_UNITS_SOLVED, _MOST_UNITS_SEARCHED, _MOST_UNITS_TABULATED = 8, 32, 5
+_MOST_UNITS_SOLVED, _MOST_UNITS_SHOWN, _MOST_UNITS_TABULATED = 8, 32, 5
 
 
 def design_report(task: Task, result: Designed | Impossible) -> list[Block]:
@@ -65,14 +65,16 @@ def _network(task: Task, result: Designed) -> Iterator[Block]:
     if result.bound is not None:
         margin += f" {_optimality(task, result.bound)}"
     yield Heading("A network that works")
-    yield from network.blocks(style)
-    yield Paragraph(margin)
-    yield Heading("Its stable states")
-    if network.size > _MOST_UNITS_SEARCHED:
-        yield Paragraph(f"Spurious states are not searched for past {_MOST_UNITS_SEARCHED} units.")
-    else:
-        yield from minima_section(network, style)
-        yield Paragraph(network.statement("tie", "energy_form"))
+    if network.size > _MOST_UNITS_SHOWN:
+        yield from (*network.blocks(style), Paragraph(margin))
+        yield Paragraph(
+            f"Past {_MOST_UNITS_SHOWN} units, the weights are not printed and spurious states are "
+            "not searched for. Write the network to a file with -o, and ask that."
+        )
+        return
+    yield from (*result.blocks(style), Paragraph(margin), Heading("Its stable states"))
+    yield from minima_section(network, style)
+    yield Paragraph(network.statement("tie", "energy_form"))
 
 
 def _optimality(task: Task, bound: int) -> str:
@@ -91,14 +93,23 @@ def unknowns_section(network: Hopfield, style: Style) -> list[Block]:
     blocks: list[Block] = []
     if network.size <= _MOST_UNITS_TABULATED:
         blocks += [Heading("Fields and energies"), _formula_table(network, style)]
+    try:
+        blocks += _conclusions(network, style)
+    except LimitError as error:
+        blocks.append(Paragraph(str(error)))
+    return blocks
+
+
+def _conclusions(network: Hopfield, style: Style) -> Iterator[Block]:
     if len(network.symbols) == 1:
-        blocks.append(Heading(f"Stable states as {network.symbols[0]} varies"))
-        blocks += stable_intervals(network).blocks(style)
+        yield Heading(f"Stable states as {network.symbols[0]} varies")
+        yield from stable_intervals(network).blocks(style)
     if not network.patterns:
-        return [*blocks, Paragraph("To solve for the unknowns, name patterns: see hopmap design.")]
+        yield Paragraph("To solve for the unknowns, name patterns: see hopmap design.")
+        return
     task = Task(network, network.patterns)
-    result = task.design()
-    return [*blocks, Heading("Design"), Paragraph(task.demands()), *_solved(task, result)]
+    yield from (Heading("Design"), Paragraph(task.demands()))
+    yield from _solved(task, task.design())
 
 
 def _formula_table(network: Hopfield, style: Style) -> Table:

@@ -8,7 +8,7 @@ from hopmap.errors import Limit
 from hopmap.synthesis.family import Condition, Family, Values, free_family, stability
 from hopmap.synthesis.forms import ONE, Form, Point, satisfies, value
 from hopmap.synthesis.goal import Goal
-from hopmap.synthesis.program import widest
+from hopmap.synthesis.program import Program, Refutation, constant_size, widest
 from hopmap.synthesis.proofs import Contradiction, Proof, refute, shortened
 from hopmap.synthesis.search import Solution, search
 from hopmap.synthesis.tidy import room, smallest
@@ -65,27 +65,32 @@ def attempt(goal: Goal) -> Solution | Proof:
 
 def design(goal: Goal, *, widest_margin: bool = False) -> Design | Proof:
     """Return a network in small numbers or with the largest margin, or a short proof."""
-    family = goal.family
     if widest_margin:
-        MARGIN_UNKNOWNS.enforce(len(family.names))
+        MARGIN_UNKNOWNS.enforce(len(goal.family.names))
     found = attempt(goal)
-    if not isinstance(found, Solution):
-        return shortened(found, family, goal.required())
+    if isinstance(found, Solution):
+        return _polished(goal, found, widest_margin)
+    return shortened(found, goal.family, goal.required())
+
+
+def _polished(goal: Goal, found: Solution, widest_margin: bool) -> Design:
+    """Choose a good point, and rule out each state that it lets in, until it lets in none."""
+    family, centre = goal.family, found.point
     system = [family.form(condition) for condition in stability(*found.stored)]
+    program = Program(family.names, constant_size(system))
     while True:
         bound = room(system)[0] if widest_margin else None
-        point = {
-            **dict.fromkeys(family.names, 0),
-            **(widest(system, bound) if bound else smallest(system)),
-        }
-        intruders = goal.intruders(point, found.stored)
-        if not intruders:
-            break
+        chosen = widest(system, bound) if bound else smallest(system, centre)
+        point = {**dict.fromkeys(family.names, 0), **chosen}
+        if not (intruders := goal.intruders(point, found.stored)):
+            assert satisfies(point, system)
+            values = {name: Fraction(point[name], point[ONE]) for name in family.names}
+            return Design(values, found.stored, bound)
         # Leaving each as the first solution does keeps the system solvable.
         system += [_firmest_exit(family, found.point, state) for state in intruders]
-    assert satisfies(point, system)
-    values = {name: Fraction(point[name], point[ONE]) for name in family.names}
-    return Design(values, found.stored, bound)
+        outcome = program.decide(system)
+        assert not isinstance(outcome, Refutation)
+        centre = outcome
 
 
 def _firmest_exit(family: Family, point: Point, state: Values) -> Form:

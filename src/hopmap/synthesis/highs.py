@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-import highspy
-
 from hopmap.progress import progress
 from hopmap.synthesis.forms import ONE, Form, Rational
 
@@ -17,10 +15,11 @@ class Model:
     """Minimise `cost` over named columns within their bounds, with every row ≥ 0."""
 
     def __init__(self, bounds: Mapping[str, tuple[float, float]], cost: Form) -> None:
+        import highspy
+
         self._columns = {name: column for column, name in enumerate(bounds)}
         self._solver = highspy.Highs()  # type: ignore[no-untyped-call]
         self._solver.silent()
-        self._solver.setOptionValue("threads", 1)
         lower, upper = ([ends[side] for ends in bounds.values()] for side in (0, 1))
         self._solver.addVars(len(bounds), lower, upper)
         for name, coefficient in cost.items():
@@ -51,23 +50,24 @@ class Model:
             self._solver.run()
         else:
             self._solver.setOptionValue("solver", "ipm")
-            with progress("Solving the inequalities") as advance:
-                # The callback also lets Python see Ctrl-C.
-                self._solver.cbIpmInterrupt.subscribe(lambda event: advance(1))
-                self._solver.run()
+            self._run_patiently()
         return self._point()
 
     def solve_in_integers(self, nodes: int) -> dict[str, float] | None:
         """Return the best integer point that a search of so many nodes finds, if any."""
+        from highspy import HighsVarType
+
         for column in self._columns.values():
-            self._solver.changeColIntegrality(column, highspy.HighsVarType.kInteger)
+            self._solver.changeColIntegrality(column, HighsVarType.kInteger)
         self._solver.setOptionValue("mip_max_nodes", nodes)
         self._solver.run()
         return self._point()
 
     def tight(self) -> tuple[list[int], dict[str, bool]]:
         """Return the rows that the solution rests on; and the columns, True at an upper bound."""
-        basis, kinds = self._solver.getBasis(), highspy.HighsBasisStatus
+        from highspy import HighsBasisStatus
+
+        basis, kinds = self._solver.getBasis(), HighsBasisStatus
         rows = [row for row, status in enumerate(basis.row_status) if status != kinds.kBasic]
         columns = zip(self._columns, basis.col_status, strict=False)
         return rows, {name: at == kinds.kUpper for name, at in columns if at != kinds.kBasic}
@@ -75,6 +75,19 @@ class Model:
     def support(self) -> list[int]:
         """Return the rows whose dual values are not zero."""
         return [row for row, dual in enumerate(self._solver.getSolution().row_dual) if dual > 1e-9]
+
+    def _run_patiently(self) -> None:
+        """Solve in another thread, so that this one can show progress and see Ctrl-C."""
+        self._solver.HandleUserInterrupt = True
+        thread = self._solver.startSolve()
+        try:
+            with progress("Solving the inequalities") as advance:
+                while not self._solver.wait(0.1)[0]:
+                    advance(1)
+        finally:
+            self._solver.cancelSolve()  # type: ignore[no-untyped-call]
+            thread.join()
+            self._solver.HandleUserInterrupt = False
 
     def _point(self) -> dict[str, float] | None:
         solution = self._solver.getSolution()

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hopmap.models.hopfield import VECTORS, Hopfield
+from hopmap.models.hopfield import LARGEST_PRINTED_MATRIX, VECTORS, Hopfield
 from hopmap.notation.document import Block, Displayed, Document, Lines, Paragraph, Table
 from hopmap.notation.formulas import Formula
 from hopmap.notation.polynomial import for_users
@@ -145,7 +145,7 @@ class GeneralSolution(System):
         lines: list[str] = [Inequality.positive(form).text(style) for form in self.conditions]
         for is_free, group in groupby(self.ranges, key=lambda each: each.is_free):
             if is_free:
-                lines.append(f"{listed(each.name for each in group)} free")
+                lines.append(Formula(f"{listed(each.name for each in group)} free"))
             else:
                 lines += [each.text(style) for each in group]
         return lines
@@ -183,7 +183,11 @@ class Designed(dict[str, Any], Displayed):
         return Fraction(min(map(abs, fields)))
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
-        return self.network.blocks(style)
+        network, style = self.network, style or self.network.style()
+        if network.size <= LARGEST_PRINTED_MATRIX:
+            return network.blocks(style)
+        vectors = [f"{k}: {style.join(map(style.number, self[k]))}" for k in VECTORS if k in self]
+        return [*network.blocks(style), network.weights.table(style, "Weights"), Lines(vectors)]
 
 
 class Impossible(Document):

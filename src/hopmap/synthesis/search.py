@@ -14,7 +14,7 @@ from itertools import chain
 
 from hopmap.errors import Limit
 from hopmap.progress import progress
-from hopmap.synthesis.family import Condition, Family, Values, stability
+from hopmap.synthesis.family import Family, Values, stability
 from hopmap.synthesis.forms import Point, value
 from hopmap.synthesis.goal import Goal, Pattern, complete, completions
 from hopmap.synthesis.program import Program, Refutation, constant_size
@@ -32,11 +32,10 @@ _FIRST_PATIENCE = 10  # Contradictions before the first fresh start.
 
 @dataclass(frozen=True)
 class Solution:
-    """A point that meets the goal, the patterns with their hidden bits, and what was assumed."""
+    """A point that meets the goal, and the patterns with their hidden bits."""
 
     point: Point
     stored: tuple[Values, ...]
-    assumed: tuple[Condition, ...]
 
 
 @dataclass
@@ -74,7 +73,7 @@ class _Search:
                 outcome = self.program.decide([self.form(condition) for condition in assumed])
                 if not isinstance(outcome, Refutation):
                     if not self.branch(outcome):
-                        return Solution(outcome, tuple(self.stored().values()), tuple(assumed))
+                        return Solution(outcome, tuple(self.stored().values()))
                 elif proof := self.retreat(named(outcome, assumed)):
                     return proof
                 elif (failures := failures + 1) > patience:

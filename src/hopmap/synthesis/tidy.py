@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import count
 from math import ceil
 
-from hopmap.synthesis.forms import ONE, Form, Point, combine, primitive, satisfies, unknowns
+from hopmap.synthesis.forms import ONE, Form, Point, primitive, satisfies, unknowns
 from hopmap.synthesis.highs import Model
 from hopmap.synthesis.program import Refutation, constant_size, decide
 
@@ -15,10 +15,12 @@ _NODES = 200
 _LARGEST = " largest"
 
 
-def smallest(system: Sequence[Form]) -> Point:
+def smallest(system: Sequence[Form], centre: Point) -> Point:
     """Return a solution in small integers, or in few decimals where constants demand them.
 
-    >>> smallest([{"a": 1, "b": -1}, {"b": 1}])
+    `centre` is a solution in integers, well clear of the boundary.
+
+    >>> smallest([{"a": 1, "b": -1}, {"b": 1}], {"a": 100, "b": 50, ONE: 1})
     {'a': 2, 'b': 1, '': 1}
     """
     scalable = not any(ONE in form for form in system)
@@ -27,7 +29,7 @@ def smallest(system: Sequence[Form]) -> Point:
             point = _least_integers(system, denominator)
             if point and satisfies(point, system):
                 return point
-    roundings = _multiples(system) if scalable else _decimals(system)
+    roundings = _multiples(system, centre) if scalable else _decimals(system)
     return next(point for point in roundings if satisfies(point, system))
 
 
@@ -49,9 +51,7 @@ def _least_integers(system: Sequence[Form], denominator: int) -> Point | None:
         dict.fromkeys((*names, *sizes.values(), _LARGEST), (-(10**5), 10**5)),
         cost=dict.fromkeys(sizes.values(), 1) | {_LARGEST: len(names)},
     )
-    for form in system:
-        scaled = {**form, ONE: form.get(ONE, 0) * denominator}
-        model.add([combine([(1, primitive(scaled)), (-1, {ONE: 1})])])
+    model.add([_in_integers(form, denominator) for form in system if unknowns([form])])
     for name, size in sizes.items():
         model.add([{size: 1, name: 1}, {size: 1, name: -1}, {_LARGEST: 1, size: -1}])
     proposal = model.solve_in_integers(_NODES)
@@ -60,10 +60,16 @@ def _least_integers(system: Sequence[Form], denominator: int) -> Point | None:
     return {name: round(proposal[name]) for name in names} | {ONE: denominator}
 
 
-def _multiples(system: Sequence[Form]) -> Iterator[Point]:
+def _in_integers(form: Form, denominator: int) -> Form:
+    """Return the row, ≥ 0, that says of integer numerators what ``form > 0`` says."""
+    row = primitive({name: x for name, x in form.items() if name != ONE})
+    name = next(iter(row))
+    constant = Fraction(form.get(ONE, 0) * denominator * row[name], form[name])
+    return {**row, ONE: ceil(constant) - 1}
+
+
+def _multiples(system: Sequence[Form], centre: Point) -> Iterator[Point]:
     """Round a central solution ever more finely."""
-    centre = decide(system)
-    assert not isinstance(centre, Refutation)
     names, largest = unknowns(system), 1
     top = max((abs(int(centre[name])) for name in names), default=1)
     while True:
