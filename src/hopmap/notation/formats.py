@@ -43,7 +43,9 @@ def numeric_columns(table: Table) -> list[bool]:
 
 
 def _folded(text: str, width: int | None, indent: str = "") -> list[str]:
-    width = min(width or _PROSE_WIDTH, _PROSE_WIDTH)
+    if width is None:
+        return text.splitlines()
+    width = min(width, _PROSE_WIDTH)
     return textwrap.wrap(
         text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )

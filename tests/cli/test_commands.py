@@ -1,0 +1,152 @@
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hopmap.cli.main import COMMANDS
+from hopmap.errors import InputError
+from hopmap.notation.document import Table
+from hopmap.notation.formats import render
+from hopmap.storage import write_files
+
+FIRST = "three-units-three-temperatures"
+
+
+def python(*words, **environment):
+    return subprocess.run(
+        [sys.executable, *words], capture_output=True, env=os.environ | environment, check=False
+    )
+
+
+def test_ask_prints_the_value_and_states_the_conventions_apart(run):
+    result = run(f"ask {FIRST} transition --state 011 --to 111 -T 1")
+    assert result.stdout == "0.17\nexactly 1/6\n"
+    assert "firing = glauber" in result.stderr
+
+
+@pytest.mark.parametrize("patterns", ["--patterns -+ --", "--patterns -- --patterns -+"])
+def test_patterns_may_begin_with_a_dash(run, patterns):
+    result = run(f"ask energy {patterns} --state -- --diagonal keep --format json")
+    assert json.loads(result.stdout)["value"] == "-2"
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict", "status"),
+    [
+        ("0.23", "rounded", 0),
+        ("1/(3+3e^-0.8)", "correct", 0),
+        ("0.9", "wrong", 1),
+        ("x", "unreadable", 1),
+    ],
+)
+def test_the_exit_status_follows_the_verdict(run, answer, verdict, status):
+    result = run(f"ask {FIRST} transition --state 011 --to 010 -T 0.25 --answer {answer}")
+    assert (f"{answer}: {verdict}" in result.stdout, result.exit_code) == (True, status)
+
+
+def test_an_answer_that_needs_an_unstated_convention_depends(run):
+    question = "ask weights --patterns +- --answer '0.5 -0.5; -0.5 0.5'"
+    assert "right under diagonal = keep and scale = 1/N" in run(question).stdout
+    assert ": wrong" in run(f"{question} --scale 1").stdout
+
+
+def test_analyze_keeps_tenths_and_puts_temperatures_side_by_side(run):
+    rows = list(csv.reader(io.StringIO(run(f"analyze {FIRST} --format csv").stdout)))
+    assert ["011", "0", "0.7", "-0.2", "0", "3"] in rows
+    assert ["from", "to", "T = 0", "T = 0.25", "T = 1"] in rows
+    assert ["011", "010", "1/3", "0.23", "0.18"] in rows
+    assert ["011", "111", "0", "0.17", "0.17"] in rows
+
+
+def test_analyze_shows_a_step_that_raises_the_energy(run):
+    report = " ".join(run("analyze --units bipolar --weights '0 1; -3 0'").stdout.split())
+    assert "not symmetric. The update -+ → ++ raises the standard energy from -1 to 1" in report
+
+
+def test_a_large_net_is_summarised_and_its_whole_table_goes_to_a_file(run):
+    result = run("analyze --patterns 01101100 11010010 -o out")
+    assert len(result.stdout.splitlines()) < 120
+    assert len(Path("out/states.csv").read_text(encoding="utf-8").splitlines()) == 257
+
+
+@pytest.mark.parametrize("format", ["text", "json", "csv", "markdown", "latex"])
+def test_analyze_writes_every_format_and_a_map_at_each_temperature(run, format):
+    result = run(f"analyze {FIRST} -T 0 -T 1/3 -T T -o out --format {format}")
+    assert "exp(" in result.stdout
+    assert sorted(path.stem for path in Path("out").iterdir()) == [
+        *("map-T0", "map-T1_3", "report", "states", "transitions")
+    ]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "chekc x.toml",
+        "check missing.toml",
+        "analyze",
+        f"analyze {FIRST} -T -1",
+        f"ask {FIRST} enrgy",
+        f"ask {FIRST} energy --state 011 --steps 2",
+        f"ask {FIRST} step --state 011",
+        f"ask attractors --patterns {'01' * 40} --update synchronous",
+        "example nothing",
+    ],
+)
+def test_bad_input_exits_with_2_and_prints_no_result(run, command):
+    result = run(command)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert result.stderr.startswith("hopmap: ")
+
+
+def test_an_example_is_printed_as_a_file(run):
+    assert FIRST in run("example").stdout
+    Path("copy.toml").write_text(run(f"example {FIRST}").stdout, encoding="utf-8")
+    assert run("check copy.toml").exit_code == 0
+
+
+def test_help_lists_every_command_without_loading_numpy():
+    result = python("-X", "importtime", "-m", "hopmap", "--help")
+    assert all(name.encode() in result.stdout for name in COMMANDS)
+    assert b"numpy" not in result.stderr
+
+
+def test_check_loads_no_heavy_library():
+    imports = python("-X", "importtime", "-m", "hopmap", "check", FIRST).stderr.decode()
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "numpy" in loaded
+    assert not loaded & {"sympy", "scipy", "networkx", "matplotlib", "highspy", "lark", "rich"}
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
+def test_output_survives_a_legacy_console(encoding):
+    result = python("-m", "hopmap", "analyze", FIRST, PYTHONIOENCODING=encoding)
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert "011 -> 111" in result.stdout.decode(encoding)
+
+
+def test_a_narrow_terminal_folds_a_table_and_loses_no_cell():
+    cells = [f"{i}" * 9 for i in range(8)]
+    text = render([Table(["state", *"abcdefgh"], [["011", *cells]])], width=30)
+    assert max(map(len, text.splitlines())) <= 30
+    assert all(cell in text for cell in cells)
+
+
+def test_users_text_stays_text():
+    table = [Table(["=1+x", "<b>"], [[r"\input{x}", "a|b"]])]
+    assert render(table, "csv").startswith("'=1+x")
+    assert "<b>" not in render(table, "html")
+    assert r"\input" not in render(table, "latex")
+    assert r"a\|b" in render(table, "markdown")
+
+
+def test_files_are_written_together_or_not_at_all_and_never_over_an_input(tmp_path):
+    source = tmp_path / "net.toml"
+    source.write_text("mine")
+    with pytest.raises(InputError, match="this is an input"):
+        write_files({tmp_path / "first.txt": "x", source: "y"}, [source])
+    assert (list(tmp_path.iterdir()), source.read_text()) == ([source], "mine")
