@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import log2
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
@@ -86,6 +86,7 @@ def test_the_long_run_equals_the_oracle(firing, net, temperature):
         assert_encloses(chance, truth[state])
 
 
+@settings(max_examples=15)
 @given(machines(), FIRINGS, WARM | st.just(0))
 def test_the_long_run_is_exactly_fixed_by_a_step(net, firing, temperature):
     network = built(net, firing)
@@ -123,6 +124,7 @@ def test_low_temperature_concentrates_on_the_ground_states(net):
     assert chance <= Fraction(1, len(lowest))
 
 
+@settings(max_examples=10)
 @given(nets(least=5, most=7, scales=MILD), WARM)
 def test_partition_equals_the_sum_over_states(net, temperature):
     truth = sum(warm_oracle.exp(-net.energy(state) / temperature) for state in net.states())

@@ -1,10 +1,8 @@
 """Simulated annealing, exactly, beside equilibrium and beside a quench."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-
-import numpy as np
 
 from hopmap.analysis.boltzmann import BoltzmannLaw
 from hopmap.analysis.evolution import chance_after, cold_row, laws_along
@@ -20,12 +18,12 @@ from hopmap.notation.states import State
 from hopmap.notation.style import Style, counted, listed
 from hopmap.notation.tables import Distribution
 from hopmap.notation.working import Working
-from hopmap.progress import progress
-from hopmap.space.codes import all_doubled_energies, decode
+from hopmap.space.codes import all_doubled_energies
+from hopmap.space.successors import flips_and_ties
 from hopmap.space.warm import CELLS
 
-_MOST_STAGES_SHOWN = 16
-_MOST_STATES_SHOWN = 8
+_MOST_STAGES_SHOWN = 24
+_MOST_UNITS_IN_FULL, _MOST_COLUMNS, _FEW_STATES = 6, 16, 6
 _MOST_UNITS_SOLVED = 8
 """Past this, solving the real chain at every stage would take longer than the annealing."""
 
@@ -75,6 +73,14 @@ class Checkpoint:
     annealed: Law
     equilibrium: Law | None
     quenched: Law
+
+    @property
+    def laws(self) -> dict[str, Law | None]:
+        return {
+            "annealing": self.annealed,
+            "equilibrium": self.equilibrium,
+            "quench": self.quenched,
+        }
 
 
 def global_minima(network: Hopfield) -> list[State]:
@@ -128,43 +134,20 @@ def comparison(
     ends = [*dict.fromkeys(stage_ends(schedule))]
     count = min(len(ends), _MOST_STAGES_SHOWN)
     marks = [ends[(len(ends) * k - 1) // count] for k in range(1, count + 1)]
-    checkpoints, states = compare(network, schedule, state, marks), _notable(network, to)
-    spread, success = [], []
-    with progress("Annealing", len(checkpoints)) as advance:
-        for point in checkpoints:
-            when = [f"{point.steps:,}", Style(True, comma=style.comma).number(point.temperature)]
-            laws = {
-                "annealing": point.annealed,
-                "equilibrium": point.equilibrium,
-                "quench": point.quenched,
-            }
-            success.append([*when, *(_chance(law, lowest, style) for law in laws.values())])
-            spread += [
-                [*when, name, *(_chance(law, [s], style) for s in states)]
-                for name, law in laws.items()
-                if law
-            ]
-            advance(1)
-    notes = [_legend(network, state, checkpoints)]
+    points = compare(network, schedule, state, marks)
+    notes = [_legend(state, points)]
     notes += [f"Shown are {count} of the {len(ends):,} stages."] * (count < len(ends))
-    some = "Stable states and those of low energy only." * (len(states) < 2**network.size)
+    success = [
+        [*_when(point, style), *(_chance(law, lowest, style) for law in point.laws.values())]
+        for point in points
+    ]
     minima = listed(lowest, "or") if len(lowest) <= 4 else counted(len(lowest), "state")
+    title = f"The chance of a global minimum ({minima})"
     _, _, annealed, _, quenched = success[-1]
     return [
         Paragraph(" ".join(notes)),
-        Table(
-            ["steps", "T", "under", *states],
-            spread,
-            "The distribution after each stage",
-            some,
-            keys=3,
-        ),
-        Table(
-            ["steps", "T", "annealing", "equilibrium", "quench"],
-            success,
-            f"The chance of a global minimum ({minima})",
-            keys=2,
-        ),
+        *_distributions(network, points, to, style),
+        Table(["steps", "T", *points[0].laws], success, title, keys=2),
         Paragraph(
             f"After {counted(ends[-1], 'step')}, annealing is in a global minimum with probability "
             f"{annealed}, and a quench with {quenched}."
@@ -172,11 +155,34 @@ def comparison(
     ]
 
 
+def _distributions(
+    network: Hopfield, points: Sequence[Checkpoint], to: State | None, style: Style
+) -> Iterator[Table]:
+    """Yield a column for each state, in tables that fit a page; of many states, for a few."""
+    whole = network.size <= _MOST_UNITS_IN_FULL
+    states = network.units.every_state(network.size) if whole else _notable(network, to)
+    caption = "" if whole else "Only the lowest stable states, then others of low energy."
+    for first in range(0, len(states), _MOST_COLUMNS):
+        columns = states[first : first + _MOST_COLUMNS]
+        rows = [
+            [*_when(point, style), name, *(_chance(law, [state], style) for state in columns)]
+            for point in points
+            for name, law in point.laws.items()
+            if law
+        ]
+        title = "The distribution after each stage" + ", continued" * bool(first)
+        yield Table(["steps", "T", "under", *columns], rows, title, caption, keys=3)
+
+
+def _when(point: Checkpoint, style: Style) -> list[str]:
+    return [str(point.steps), replace(style, decimal=True).number(point.temperature)]
+
+
 def _chance(law: Law | None, states: Sequence[State], style: Style) -> str:
     return style.probability(law.among(states)) if law else ""
 
 
-def _legend(network: Hopfield, state: State | None, checkpoints: Sequence[Checkpoint]) -> str:
+def _legend(state: State | None, checkpoints: Sequence[Checkpoint]) -> str:
     start = state or "a uniform start"
     parts = [
         f"From {start}, annealing follows the schedule, and a quench takes every step at T = 0."
@@ -190,10 +196,10 @@ def _legend(network: Hopfield, state: State | None, checkpoints: Sequence[Checkp
 
 
 def _notable(network: Hopfield, to: State | None) -> list[State]:
-    """Return every state, or a few: stable ones first, from the lowest energy up."""
+    """Return `to` and a few states: stable ones first, from the lowest energy up."""
     net = network.integers
-    unstable = net.unstable(decode(np.arange(1 << net.size), net.size, net.low)).any(axis=1)
+    unstable = flips_and_ties(net)[0] > 0
     codes = all_doubled_energies(net).argsort(kind="stable")
-    codes = codes[unstable[codes].argsort(kind="stable")][:_MOST_STATES_SHOWN]
+    codes = codes[unstable[codes].argsort(kind="stable")][:_FEW_STATES]
     states = {network.units.of_code(code, net.size) for code in codes.tolist()}
     return sorted(states | {to} if to else states)

@@ -1,15 +1,20 @@
 """The Boltzmann law, P(s) = e^(−E(s)/T)/Z, without a list of all states."""
 
+from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
+
+from flint import ctx
 
 from hopmap.analysis.laws import Law, fixed_units, logarithm
 from hopmap.errors import Limit, LimitError
 from hopmap.models.firing import Probability, Temperature
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.arithmetic import Arithmetic, Balls, ClosedForms, OutOfReachError, Residues
+from hopmap.notation.integers import magnitude
+from hopmap.notation.numbers import read_rational
 from hopmap.notation.real import Real, exp, total
 from hopmap.notation.states import State
 from hopmap.space.boltzmann import boltzmann_sum
@@ -30,16 +35,14 @@ class BoltzmannLaw(Law):
 
     def __init__(self, network: Hopfield, temperature: Temperature, remark: str = "") -> None:
         super().__init__(network, remark)
-        self.temperature = temperature
+        self.temperature, self._constant = temperature, read_rational(network.constant)
         self._sums: dict[State, Any] = {}
 
     def levels(self, pattern: State) -> dict[Fraction, int]:
         """Return how many of the states that match have each energy, from the lowest up."""
         network = self.network
         counts = energy_levels(network.integers, fixed_units(pattern))
-        return {
-            Fraction(e, 2 * network.denominator) + network.constant: n for e, n in counts.items()
-        }
+        return {Fraction(e, 2 * network.denominator) + self._constant: n for e, n in counts.items()}
 
     def weight(self, pattern: State) -> Any:
         """Return the sum of e^(−E/T) over the states that match; for all of them, Z."""
@@ -50,16 +53,25 @@ class BoltzmannLaw(Law):
         return self._sums[pattern]
 
     def among(self, states: Iterable[State]) -> Probability:
-        return total(self.share(state, self.anything) for state in states)
+        counts = Counter(map(self._energy, states))
+        weight = total(n * exp(-energy / self.temperature) for energy, n in counts.items())
+        return weight / self.weight(self.anything)
 
     def share(self, pattern: State, given: State) -> Probability:
         return Fraction(1) if pattern == given else self.weight(pattern) / self.weight(given)
 
     def mean_energy(self) -> Any:
-        form = self.network.conventions.energy_form
-        if form == "no-half":
-            return super().mean_energy()
-        return -self._mean if form == "goodness" else self._mean
+        network, form = self.network, self.network.conventions.energy_form
+        if form != "no-half":
+            return -self._mean if form == "goodness" else self._mean
+        # Without the half, the energy is twice the standard one, less its linear part.
+        low, on = network.units.low, partial(network.units.with_unit, self.anything, on=True)
+        pulls = (
+            offset * (low + (1 - low) * self.matching(on(unit)))
+            for unit, offset in enumerate(network.offsets)
+            if offset
+        )
+        return 2 * self._mean + total(pulls) - self._constant
 
     def entropy(self, bits: bool = False) -> Any:
         integers, size = self.network.integers, self.network.size
@@ -74,7 +86,7 @@ class BoltzmannLaw(Law):
 
     def _energy(self, state: State) -> Fraction:
         doubled = int(self.network.integers.doubled_energies(state.values))
-        return Fraction(doubled, 2 * self.network.denominator) + self.network.constant
+        return Fraction(doubled, 2 * self.network.denominator) + self._constant
 
     def _sum(self, pattern: State, moment: int) -> Any:
         """Return Σ E^moment · e^(−E/T)."""
@@ -112,10 +124,14 @@ class BoltzmannLaw(Law):
         sums = partial(
             boltzmann_sum, network.integers, 1 / (scale * self.temperature), fixed_units(pattern)
         )
-        value = sums(moment)
-        if moment:
-            value = value / scale + way.number(network.constant) * sums(0)
-        return value * way.exp(-network.constant / self.temperature)
+        # Exponents past the first precision would give no enclosure at all.
+        exponent = magnitude(network.integers.weights) + magnitude(network.integers.offsets)
+        whole_bits = int(exponent * network.size**2 / (scale * self.temperature)).bit_length()
+        with ctx.workprec(way.bits + whole_bits * (whole_bits > 40)):
+            value = sums(moment)
+            if moment:
+                value = value / scale + way.number(self._constant) * sums(0)
+        return value * way.exp(-self._constant / self.temperature)
 
 
 def _pairwise_sum(terms: list[Any]) -> Any:

@@ -52,7 +52,7 @@ def float_chances(
     if temperature == 0:
         tie = network.conventions.tie
         certainty = np.where((kernel.fields == 0) & (tie == "coin"), 0.5, 1)
-        flip = (can_flip(kernel.fields, kernel.on, tie) * certainty).astype(dtype)
+        flip: Masses = (can_flip(kernel.fields, kernel.on, tie) * certainty).astype(dtype)
         return Chances(flip, 1 - flip, share)
     rate = float(_rate(network, temperature))
     costs = (kernel.fields.astype(float) * np.where(kernel.on, rate, -rate)).astype(dtype)
@@ -74,14 +74,12 @@ def chance_roundings(
 
 
 def exact_chances(
-    network: Hopfield, kernel: Kernel, temperature: Temperature, way: Arithmetic
+    network: Hopfield, kernel: Kernel, temperature: Fraction, way: Arithmetic
 ) -> Chances:
-    """Return the chances as numbers of an arithmetic, or as formulas in T."""
+    """Return the chances as numbers of an arithmetic."""
 
-    def value(chance: Any) -> Any:
-        if isinstance(chance, Real):
-            return chance.value_in(way)
-        return way.number(chance) if isinstance(chance, Fraction) else chance
+    def value(chance: Fraction | Real) -> Any:
+        return chance.value_in(way) if isinstance(chance, Real) else way.number(chance)
 
     fields = [Fraction(field, network.denominator) for field in kernel.fields.tolist()]
     situations = list(zip(fields, kernel.on.tolist(), strict=True))
@@ -118,11 +116,13 @@ class Estimate:
         """Return the sum of some entries; of floats, as a ball."""
         if self.masses.dtype == object:
             return self.masses[places].sum()
-        # (1 + u)^k is below 1 + 2ku as long as ku is below 1.
+        # (1 + u)^k and (1 − u)^−k are below 1 + ku + 2(ku)² as long as ku is below 1/2.
         error = (self.roundings + 2) * ROUNDING
         if self.masses.dtype == float:
             total = arb(fsum(self.masses[places]))
         else:
             ratios = (mass.as_integer_ratio() for mass in self.masses[places])
             total = sum((arb(top) / bottom for top, bottom in ratios), arb(0))
-        return total * arb(1, 2 * error) + arb(0, self.lost) if error < 0.5 else arb(0, 1)
+        return (
+            total * arb(1, error + 2 * error**2) + arb(0, self.lost) if error < 0.5 else arb(0, 1)
+        )

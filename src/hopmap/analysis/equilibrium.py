@@ -115,8 +115,13 @@ def entropy(
     return value
 
 
-def long_run_remark(network: Hopfield, temperature: Temperature, **_: object) -> str:
-    return long_run(network, temperature).remark
+def long_run_remark(
+    network: Hopfield, temperature: Temperature, given: State | None = None, **_: object
+) -> str:
+    law = long_run(network, temperature)
+    if given is None or isinstance(law, BoltzmannLaw):
+        return law.remark
+    return f"{law.remark} 'given' is a condition on that long run: it clamps no unit.".strip()
 
 
 def entropy_remark(network: Hopfield, temperature: Temperature, bits: bool = False) -> str:
@@ -184,7 +189,8 @@ def _explain_pattern(law: Law, state: State, given: State | None, working: Worki
         states = completions(law.network, state) if few else []
         if isinstance(law, BoltzmannLaw):
             top = " + ".join(style.number(law.weight(s)) for s in states or [state])
-            sides = [f"({top})/{_term(law.weight(law.anything), style)}"]
+            top = f"({top})" if " " in top else top
+            sides = [f"{top}/{_term(law.weight(law.anything), style)}"]
         else:
             sides = _sum([_term(law.matching(s), style) for s in states]) * (len(states) > 1)
         working.equation(f"P({state})", *sides, style.probability(law.matching(state)))

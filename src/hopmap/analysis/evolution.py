@@ -56,7 +56,7 @@ def cold_row(
         _signs(state)[None] if state else decode(np.arange(1 << network.size), network.size, -1)
     )
     rows, masses = after_steps(
-        network.integers, step_blocks(network), starts, steps, to and _signs(to)
+        network.integers, step_blocks(network), starts, steps, _signs(to) if to else None
     )
     marks = np.frombuffer("?".join(network.units.marks).encode(), np.uint8)
     states = (State(row.tobytes().decode()) for row in marks[rows + 1])

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from math import log2
 from typing import Any
 
 import numpy as np
@@ -93,8 +94,8 @@ class Law(ABC):
     def entropy(self, bits: bool = False) -> Any:
         """Return −Σ p·ln p, or in `bits` −Σ p·log₂ p."""
         chances = self.table().values()
-        if bits and all(_is_power_of_two(p) for p in chances):
-            return total(p * (p.denominator.bit_length() - 1) for p in chances)
+        if bits and all(_halvings(p) is not None for p in chances):
+            return total(Fraction(k, 1 << k) for k in map(_halvings, chances) if k)
         return self._in_unit(-total(p * logarithm(p) for p in chances), bits)
 
     def _in_unit(self, nats: Any, bits: bool) -> Any:
@@ -107,8 +108,12 @@ class Law(ABC):
         return value
 
 
-def _is_power_of_two(chance: Probability) -> bool:
-    return isinstance(chance, Fraction) and chance.numerator == 1 == chance.denominator.bit_count()
+def _halvings(chance: Probability) -> int | None:
+    """Return k if a chance is 2^−k. The entropy in bits of such chances is rational."""
+    if not isinstance(chance, Fraction | Real) or (size := float(chance)) < 2**-64:
+        return None
+    count = round(-log2(size))
+    return count if chance == Fraction(1, 1 << count) else None
 
 
 class _Listed(Law):
@@ -213,10 +218,15 @@ class CertifiedLaw(_Listed):
 
 
 class _Costly(Real):
-    """A value whose higher precisions take long, which ``float()`` does not ask for."""
+    """A value whose higher precisions take long, so ``float`` and ``repr`` do without them."""
 
     __slots__ = ()
 
     def __float__(self) -> float:
         ball = self.ball()
         return float(ball) if ball.rad() < 2**-16 else super().__float__()
+
+    def __repr__(self) -> str:
+        ball = self.ball()
+        settled = (d for d in range(10, 2, -1) if (ball * 10**d + 0.5).floor().is_exact())
+        return f"≈{self.digits(next(settled, 2))}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, lru_cache, partial
-from math import prod
+from math import gcd, prod
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,8 @@ from hopmap.analysis.updates import step_distribution
 from hopmap.errors import Limit
 from hopmap.models.firing import Temperature, gap
 from hopmap.models.hopfield import Hopfield
-from hopmap.notation.arithmetic import Arithmetic, Balls, ClosedForms, OutOfReachError, Residues
+from hopmap.notation.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, Residues
+from hopmap.notation.integers import magnitude
 from hopmap.notation.real import Real, exp, total
 from hopmap.notation.style import listed
 from hopmap.space.codes import all_fields, decode
@@ -38,7 +39,10 @@ PRECISE_CHAIN = Limit(
     "Ask for fewer digits, or at a higher temperature.",
 )
 FORMULA_CHAIN = Limit(
-    f"{_JOB}, as a formula in T", 2, "units", "Give a number for the temperature."
+    f"{_JOB}, as a formula in T",
+    400,
+    "states² × the largest field, in steps of the fields' common divisor",
+    "Give a number for the temperature.",
 )
 COLD_CYCLE = Limit(
     "The long run at T = 0", 1024, "states in one attractor", "Ask for `absorption`."
@@ -121,7 +125,8 @@ def _boltzmann_law(network: Hopfield, temperature: Temperature) -> Law:
 def _split_law(network: Hopfield, temperature: Temperature, classes: Sequence[list[int]]) -> Law:
     """Each class keeps its share of the starts, and spreads it by Boltzmann's factors."""
     boltzmann = BoltzmannLaw(network, effective_temperature(network, temperature))
-    states, law = network.units.every_state(network.size), {}
+    states = network.units.every_state(network.size)
+    law: dict[int, Any] = {}
     for members in classes:
         weights = {code: boltzmann.weight(states[code]) for code in members}
         whole, share = total(weights.values()), Fraction(len(members), len(states))
@@ -164,21 +169,25 @@ def _chain_law(
 ) -> Law:
     remark = _remark(network, _real_chain(network), classes=len(classes))
     possible = np.isin(kernel.codes, np.concatenate(classes))
-    solve = partial(_solved, network, temperature, kernel, classes)
-    if isinstance(temperature, Fraction):
-        estimate = Real(solve, closed=False)
-        return CertifiedLaw(network, kernel.codes, possible, estimate, network.size > 6, remark)
-    FORMULA_CHAIN.enforce(network.size)
-    formulas = solve(ClosedForms()).masses
-    return ExactLaw(
-        network, {c: _tidy(formulas[c]) for c in possible.nonzero()[0].tolist()}, remark
-    )
+    if not isinstance(temperature, Fraction):
+        formulas = _formulas(network, temperature, kernel, classes)
+        return ExactLaw(network, {int(c): formulas[c] for c in possible.nonzero()[0]}, remark)
+    estimate = Real(partial(_solved, network, temperature, kernel, classes), closed=False)
+    return CertifiedLaw(network, kernel.codes, possible, estimate, network.size > 6, remark)
 
 
-def _tidy(formula: Any) -> Any:
+def _formulas(
+    network: Hopfield, symbol: Temperature, kernel: Kernel, classes: Sequence[list[int]]
+) -> list[Any]:
+    """Every chance is a rational function of one exponential, and so is the long run."""
     import sympy
 
-    return sympy.factor_terms(sympy.together(formula))
+    common = gcd(*kernel.fields.tolist()) or 1
+    FORMULA_CHAIN.enforce(len(kernel.codes) ** 2 * max(magnitude(kernel.fields) // common, 2))
+    unit = gap(network, Fraction(common, network.denominator))
+    masses = _solved(network, Fraction(1), kernel, classes, Powers(unit)).masses
+    x, exponential = sympy.Symbol("x"), exp(unit / symbol)
+    return [sympy.factor(mass.as_expr()).subs(x, exponential) if mass else 0 for mass in masses]
 
 
 def _solved(
@@ -212,7 +221,8 @@ def _cold_law(network: Hopfield) -> Law:
     blocks = step_blocks(network)
     if blocks and network.conventions.update == "sequential":
         blocks += ((),)  # A single block would stand for all units at once.
-    endings, law = all_endings(network.integers, blocks), {}
+    endings = all_endings(network.integers, blocks)
+    law: dict[int, Fraction] = {}
     for members, share in zip(endings.attractors, endings.shares(), strict=True):
         if len(members) == 1 or isinstance(endings, Flow):
             law |= dict.fromkeys(members, share / len(members))

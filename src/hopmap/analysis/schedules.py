@@ -34,8 +34,6 @@ def read_schedule(raw: object) -> Schedule:
     if isinstance(raw, str) and ":" in raw:
         raw = re.sub(r"(:\d+),", r"\1, ", re.sub(r"\s*:\s*", ":", raw))
     items = read_items(raw)
-    if len(items) == 2 and all(len(_parts(item, 1)) == 1 for item in items):
-        items = [items]
     if not items:
         raise InputError(f"it is empty. {_EXAMPLE}")
     STAGES.enforce(len(items))
@@ -46,18 +44,17 @@ def read_schedule(raw: object) -> Schedule:
     return tuple(stages)
 
 
-def _parts(item: object, count: int) -> Sequence[object]:
+def _parts(item: object) -> Sequence[object]:
     if isinstance(item, Mapping):
         keys = read_keys(item, ("temperature", "steps"))
         return [keys[key] for key in ("temperature", "steps") if key in keys]
-    if isinstance(item, str) and ":" in item:
+    if isinstance(item, str) and not item.startswith(("[", "(")):
         return item.split(":")
-    bracketed = isinstance(item, str) and item.startswith(("[", "("))
-    return read_items(item, None if bracketed else count)
+    return read_items(item)
 
 
 def _read_stage(item: object) -> Stage:
-    if len(parts := _parts(item, 2)) != 2:
+    if len(parts := _parts(item)) != 2:
         raise InputError(f"'{shortened(item)}' is not a temperature and its steps. {_EXAMPLE}")
     if not isinstance(temperature := read_temperature(parts[0]), Fraction):
         raise InputError("a schedule needs a number for each temperature.")

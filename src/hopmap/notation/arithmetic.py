@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from flint import arb, fmpq, fmpz_mod_ctx
+from flint import arb, ctx, fmpq, fmpz_mod_ctx
 
 
 class OutOfReachError(ArithmeticError):
@@ -39,7 +39,9 @@ class Balls(Arithmetic):
         return arb(fmpq(value.numerator, value.denominator))
 
     def exp(self, power: Fraction) -> arb:
-        return self.number(power).exp()
+        # The whole part of a power costs as many bits as it has.
+        with ctx.workprec(ctx.prec + int(power).bit_length()):
+            return self.number(power).exp()
 
     def function(self, name: str, argument: Any) -> Any:
         return getattr(argument, name)()
@@ -61,6 +63,21 @@ class ClosedForms(Arithmetic):
         import sympy
 
         return getattr(sympy, name)(argument)
+
+
+@dataclass(frozen=True)
+class Powers(Arithmetic):
+    """SymPy's rational functions, in lowest terms, of x = e^`unit`. Every power is a multiple."""
+
+    unit: Fraction
+
+    def number(self, value: Fraction | int) -> Any:
+        return self.exp(Fraction(0)) * value.numerator / value.denominator
+
+    def exp(self, power: Fraction) -> Any:
+        import sympy
+
+        return sympy.field("x", sympy.ZZ)[1] ** int(power / self.unit)
 
 
 Terms = dict[Fraction, Fraction]

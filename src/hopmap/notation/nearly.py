@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Union
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from hopmap.notation.arithmetic import Arithmetic, Balls
 
@@ -69,5 +69,4 @@ class Nearly(Arithmetic):
         return Near(fmpq(value.numerator, value.denominator), arb(0))
 
     def exp(self, power: Fraction) -> Near:
-        with ctx.workprec(64 + power.numerator.bit_length()):
-            return Near(fmpq(0), Balls(ctx.prec).exp(power))
+        return Near(fmpq(0), Balls(64).exp(power))

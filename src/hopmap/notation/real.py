@@ -199,7 +199,10 @@ class Real:
         return 0 - self
 
     def __abs__(self) -> "Real":
-        return -self if self < 0 else self
+        # A ball needs no sign, which may be out of reach when the value is close to 0.
+        return Real(
+            lambda way, x: abs(x) if isinstance(way, Balls) else x * way.number(self.sign()), self
+        )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, int | Fraction | Real):

@@ -18,40 +18,38 @@ from hopmap.notation.style import Style, listed
 from hopmap.questions.catalogue import find_ask
 from hopmap.questions.question import Question
 
+_MOST_UNITS_IN_FORMULAS = 2
+
 
 def equilibrium_section(
     network: Hopfield, temperatures: Sequence[Temperature], style: Style
 ) -> list[Block]:
     """Return the long run at each temperature above 0, side by side; nothing if there is none."""
-    written = replace(style, decimal=True).number
-    laws = {f"T = {written(t)}": long_run(network, t) for t in temperatures if t != 0}
-    if not laws:
+    if not (laws := {t: long_run(network, t) for t in temperatures if t != 0}):
         return []
-    if formula := laws.pop("T = T", None):
-        blocks = _formulas(formula, style)
-        return blocks + equilibrium_section(
-            network, [t for t in temperatures if isinstance(t, Fraction)], style
-        )
-    style, first = replace(style, warm=True), next(iter(laws.values()))
-    blocks = [Paragraph(first.remark or "The Boltzmann law holds: P(s) = e^(-E(s)/T)/Z.")]
+    first, written = next(iter(laws.values())), replace(style, decimal=True).number
+    blocks: list[Block] = [Paragraph(first.remark or "The Boltzmann law holds: P = e^(-E/T)/Z.")]
+    blocks += (_formula(law, style) for t, law in laws.items() if not isinstance(t, Fraction))
+    numeric = {f"T = {written(t)}": law for t, law in laws.items() if isinstance(t, Fraction)}
+    return blocks + (_tables(network, numeric, replace(style, warm=True)) if numeric else [])
+
+
+def _formula(law: Law, style: Style) -> Block:
+    if isinstance(law, BoltzmannLaw):
+        return Paragraph(f"Z = {law.weight(law.anything)}")
+    if law.network.size > _MOST_UNITS_IN_FORMULAS:
+        return Paragraph("Ask for 'stationary' to see one state's formula in T.")
+    return _chances(law.network, {"P": law}, (), "In terms of T", style)
+
+
+def _tables(network: Hopfield, laws: dict[str, Law], style: Style) -> list[Block]:
+    blocks: list[Block] = []
     if network.size <= MOST_UNITS_TABULATED:
         blocks.append(_chances(network, laws, (), "Long-run probabilities", style))
     if network.hidden and network.size - len(network.hidden) <= MOST_UNITS_TABULATED:
-        hidden = listed(map(network.unit_label, network.hidden))
-        title = f"Summed over the hidden units ({hidden})"
+        title = f"Summed over the hidden units ({listed(map(network.unit_label, network.hidden))})"
         blocks.append(_chances(network, laws, network.hidden, title, style))
     return [*blocks, _summary(network, laws, style)]
-
-
-def _formulas(law: Law, style: Style) -> list[Block]:
-    """Return the law in terms of T: by its factors where it is Boltzmann's."""
-    blocks: list[Block] = [Paragraph(law.remark)] * bool(law.remark)
-    if isinstance(law, BoltzmannLaw):
-        law_text = f"P(s) = e^(-E(s)/{style.factor(law.temperature).replace('2*T', '(2T)')})/Z"
-        return [*blocks, Paragraph(f"{law_text}, with Z = {law.weight(law.anything)}.")]
-    if law.network.size > 3:
-        return [*blocks, Paragraph("Ask for 'stationary' to see one state's formula in T.")]
-    return [*blocks, _chances(law.network, {"P": law}, (), "Long-run probabilities", style)]
 
 
 def _chances(
@@ -65,11 +63,14 @@ def _chances(
 
 
 def _summary(network: Hopfield, laws: dict[str, Law], style: Style) -> Table:
-    lowest, each = ground_states(network), laws.values()
+    each = laws.values()
+    # First what is refused at once, before the search for ground states.
+    means = [style.rounded(law.mean_energy(), 4) for law in each]
+    lowest = ground_states(network)
     energy = "goodness" if network.conventions.energy_form == "goodness" else "energy"
     rows = [
         ["P(global minimum)", *(style.probability(law.among(lowest)) for law in each)],
-        [f"mean {energy}", *(style.rounded(law.mean_energy(), 4) for law in each)],
+        [f"mean {energy}", *means],
         ["entropy (nats)", *(style.rounded(law.entropy(), 4) for law in each)],
     ]
     if sums := [law.weight(law.anything) for law in each if isinstance(law, BoltzmannLaw)]:

@@ -23,16 +23,18 @@ BLOCK = 64
 def closed_classes(possible: BoolArray) -> list[list[int]]:
     """Return the sets of states that a run never leaves, given which moves are possible."""
     moves = possible & ~np.eye(len(possible), dtype=bool)
-    return Chain(Digraph(moves.sum(axis=1), moves.nonzero()[1]), len(moves)).attractors
+    chain = Chain(Digraph(moves.sum(axis=1), moves.nonzero()[1]), len(moves))
+    return list(chain.attractors)
 
 
 def roundings(count: int, in_entries: float) -> float:
     """Bound the relative error of `long_run_masses` in floats, counted in roundings.
 
-    A result is a quotient of sums of products of at most `count` entries (the tree theorem), and
-    each of `count` eliminations moves the entries by at most `BLOCK` + 4 roundings.
+    A result is a product of two quotients of sums of products, with one entry of each row in a
+    product (the tree theorem). An elimination meets half of the rows on average, and moves their
+    entries by half a `BLOCK` of roundings on average and a few more, and its own row by a whole.
     """
-    return 4 * count * (in_entries + count * (BLOCK + 4))
+    return 4 * count * (in_entries + 2 * BLOCK + count / 2 * (BLOCK / 2 + 8))
 
 
 def long_run_masses(matrix: Masses, classes: Sequence[Sequence[int]]) -> Masses:
