@@ -92,6 +92,11 @@ class Bam(Network):
             ),
         )
 
+    def updating(self, *layers: Layer) -> Hopfield:
+        """Return `hopfield` with a sequential pass that updates these layers."""
+        order = tuple(unit for layer in layers for unit in self.layer(layer))
+        return replace(self.hopfield, conventions=replace(self.hopfield.conventions, order=order))
+
     def weights_into(self, layer: Layer) -> Matrix:
         """Return the weights with a row for each unit of `layer`."""
         return self.weights if layer == "x" else self._transposed

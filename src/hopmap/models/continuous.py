@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar
 
 from hopmap.models.hopfield import Hopfield
@@ -23,6 +24,7 @@ class Continuous(Network):
     """
 
     kind: ClassVar[str] = "continuous"
+    convention_keys: ClassVar[tuple[str, ...]] = ()
 
     hopfield: Hopfield
     gain: Fraction
@@ -47,6 +49,14 @@ class Continuous(Network):
     @property
     def sigmoid(self) -> Sigmoid:
         return SIGMOIDS[self.activation]
+
+    @cached_property
+    def centred(self) -> tuple[tuple[Row, ...], Row]:
+        """A and c, with which dv/dt = −v + A·g(v) + c for v = span·λu and the odd sigmoid g."""
+        centre, span = self.sigmoid.centre, self.sigmoid.span
+        rows = zip(self.weights, self.biases, strict=True)
+        offsets = tuple(span * self.gain * (centre * sum(row) + bias) for row, bias in rows)
+        return tuple(self.weights.scaled(span * span * self.gain)), offsets
 
     def output(self, way: Arithmetic, potential: Any) -> Any:
         """Return the activation f(u)."""

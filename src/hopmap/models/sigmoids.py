@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from hopmap.notation.arithmetic import Arithmetic
 from hopmap.notation.real import Number, Real, exp
@@ -81,6 +82,8 @@ def _tanh_slope(way: Arithmetic, v: Any) -> Any:
 
 
 def _x_log_x(way: Arithmetic, x: Any) -> Any:
+    if isinstance(x, arb) and not x > 0:  # A saturated unit; on (0, 1), |x·ln x| < √x.
+        return arb(0, x.abs_upper().sqrt())
     return x * way.function("log", x)
 
 

@@ -11,8 +11,9 @@ from hopmap.models.bam import Bam, Pair
 from hopmap.models.conventions import Conventions
 from hopmap.models.network import Recipe
 from hopmap.networks.build import read_key
-from hopmap.networks.hopfield import UNITS, read_units
+from hopmap.networks.hopfield import read_units
 from hopmap.networks.parameters import numeric, read_numbers
+from hopmap.networks.weights import UNITS
 from hopmap.notation.lists import read_choice, read_items, unwrapped
 from hopmap.notation.numbers import has_decimals, shortened
 from hopmap.notation.pasted import read_matrix

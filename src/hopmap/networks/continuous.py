@@ -11,7 +11,7 @@ from hopmap.networks import hopfield
 from hopmap.networks.build import read_key
 from hopmap.networks.parameters import numeric, read_numbers
 from hopmap.notation.lists import read_choice
-from hopmap.notation.numbers import has_decimals, read_rational
+from hopmap.notation.numbers import read_rational
 
 KEYS = ("weights", "biases", "gain", "activation")
 
@@ -30,7 +30,7 @@ def build(keys: Mapping[str, Any]) -> Continuous:
         hopfield=discrete,
         gain=read_key(keys, "gain", _read_gain) or Fraction(1),
         activation=activation,
-        decimal=has_decimals([keys.get(key) for key in ("weights", "biases", "gain")]),
+        decimal=True,
     )
 
 

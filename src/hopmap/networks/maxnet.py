@@ -8,7 +8,7 @@ from hopmap.models.conventions import Conventions
 from hopmap.models.maxnet import Maxnet
 from hopmap.networks.build import read_key
 from hopmap.networks.parameters import read_numbers
-from hopmap.notation.numbers import has_decimals, read_rational
+from hopmap.notation.numbers import read_rational
 
 KEYS = ("epsilon", "inputs", *Maxnet.convention_keys)
 
@@ -20,7 +20,7 @@ def build(keys: Mapping[str, Any]) -> Maxnet:
         epsilon=read_key(keys, "epsilon", read_rational),
         inputs=read_key(keys, "inputs", read_numbers) or (),
         conventions=Conventions().stating(keys),
-        decimal=has_decimals([keys["epsilon"], keys.get("inputs")]),
+        decimal="/" not in str(keys["epsilon"]),
     )
 
 

@@ -1,0 +1,251 @@
+"""The equilibria of a continuous net, with certified digits and certified stability."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache, partial
+from typing import Literal
+
+from flint import arb, arb_mat, ctx
+
+from hopmap.analysis.enclosures import Box, Root, System, balls_of, solve
+from hopmap.errors import Limit
+from hopmap.models.continuous import Continuous
+from hopmap.notation.arithmetic import Arithmetic, Balls, OutOfReachError
+from hopmap.notation.document import Block, Displayed, Document, Lines, Table
+from hopmap.notation.real import Number, Real, midpoint
+from hopmap.notation.style import Style, counted, subscript
+from hopmap.notation.working import Working
+
+UNITS = Limit(
+    "The equilibria of a continuous net", 4, "units", "Ask for a 'trajectory' or a 'step'."
+)
+
+Stability = Literal["stable", "saddle", "unstable", "undecided"]
+Bounds = tuple[tuple[Fraction, Fraction], ...]
+
+
+@dataclass(frozen=True)
+class Equilibrium:
+    """A point where du/dt = 0.
+
+    `stable` attracts all that starts near it. A `saddle` attracts along some directions and repels
+    along others. `unstable` is any other point that repels along some direction.
+    """
+
+    potentials: tuple[Number, ...]
+    activations: tuple[Number, ...]
+    stability: Stability
+
+
+@dataclass(frozen=True)
+class Region:
+    """Bounds on each unit, within which there may be any number of equilibria, or none."""
+
+    potentials: Bounds
+    activations: Bounds
+
+    def text(self, style: Style) -> str:
+        """Return the activations' bounds, rounded outwards."""
+        scale = 10 ** (4 if style.digits is None else style.digits)
+        ends = ((low * scale // 1, -(-high * scale // 1)) for low, high in self.activations)
+        sides = (style.join(style.rounded(Fraction(x, scale), 4) for x in end) for end in ends)
+        return " × ".join(f"[{side}]" for side in sides)
+
+
+class Equilibria(list[Equilibrium], Displayed):
+    """The equilibria that were proved. Any others lie in the regions of `undecided`."""
+
+    undecided: tuple[Region, ...] = ()
+
+    def blocks(self, style: Style | None = None) -> list[Block]:
+        style = style or Style()
+        lines = [f"Undecided: the region a ∈ {each.text(style)}." for each in self.undecided]
+        return [*[self.table(style)] * bool(self), *[Lines(lines)] * bool(lines)]
+
+    def table(self, style: Style) -> Table:
+        units = [subscript(unit + 1) for unit in range(len(self[0].activations))]
+        rows = [[*map(style.number, (*e.activations, *e.potentials)), e.stability] for e in self]
+        columns = [*(f"{letter}{unit}" for letter in "au" for unit in units), "stability"]
+        return Table(columns, rows, keys=0)
+
+    def __repr__(self) -> str:
+        return repr(Document(self.blocks()))
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """Stands for a count of which only a lower bound could be proved."""
+
+    at_least: int
+
+    def __repr__(self) -> str:
+        return f"undecided (at least {self.at_least})"
+
+
+def survey(network: Continuous) -> Equilibria:
+    """Return every equilibrium, in order of the activations."""
+    UNITS.enforce(network.size)
+    roots, boxes = _solved(system := System(*network.centred, network.sigmoid))
+    with ctx.workprec(system.bits):
+        found = Equilibria(_equilibrium(network, root) for root in sorted(roots, key=_position))
+        regions = (_region(network, box) for box in boxes)
+        found.undecided = tuple(sorted(regions, key=lambda region: region.potentials))
+    return found
+
+
+_solved = lru_cache(maxsize=8)(solve)
+
+
+def _position(root: Root) -> list[int]:
+    return [round(midpoint(ball) * 2**100) for ball in balls_of(root.box())]
+
+
+def _equilibrium(network: Continuous, root: Root) -> Equilibrium:
+    sigmoid, point = network.sigmoid, _coordinates(root)
+    return Equilibrium(
+        tuple(v / (sigmoid.span * network.gain) for v in point),
+        tuple(sigmoid.centre + sigmoid.span * sigmoid.certified(v) for v in point),
+        _stability(root.jacobian()),
+    )
+
+
+def _region(network: Continuous, box: Box) -> Region:
+    scale, way = network.sigmoid.span * network.gain, Balls(ctx.prec)
+    potentials = tuple((midpoint(low) / scale, midpoint(high) / scale) for low, high in box)
+    outputs = ([network.output(way, way.number(u)) for u in side] for side in potentials)
+    return Region(potentials, tuple((midpoint(a.lower()), midpoint(b.upper())) for a, b in outputs))
+
+
+def _coordinate(root: Root, unit: int, way: Arithmetic) -> arb:
+    if not isinstance(way, Balls):
+        raise OutOfReachError
+    return balls_of(root.box(way.bits))[unit]
+
+
+def _coordinates(root: Root) -> list[Number]:
+    """Return a solution's v. No enclosure shows that a unit is exactly 0, but a symmetry can."""
+    plan = _signed_copies(balls_of(root.box()))
+    leaders = sorted({leader for sign, leader in plan if sign})
+    if not leaders and not any(root.system.offsets):
+        return [Fraction(0)] * len(plan)
+    if not leaders or (reduced := _reduced_root(root, plan, leaders)) is None:
+        reduced, leaders = root, list(range(len(plan)))
+        plan = [(1, unit) for unit in leaders]
+    rows = enumerate(zip(reduced.system.matrix, reduced.system.offsets, strict=True))
+    values = {
+        leaders[k]: Real(partial(_coordinate, reduced, k), closed=False) if any(row) else offset
+        for k, (row, offset) in rows
+    }
+    return [sign * values[leader] if sign else Fraction(0) for sign, leader in plan]
+
+
+def _signed_copies(balls: Sequence[arb]) -> list[tuple[int, int]]:
+    """Return, for each unit, a sign (or 0) and the first unit that it seems to be a copy of."""
+    return [
+        next(
+            (sign, leader)
+            for leader, other in enumerate(balls)
+            for sign in (0, 1, -1)
+            if ball.overlaps(sign * other)
+        )
+        for ball in balls
+    ]
+
+
+def _reduced_root(root: Root, plan: list[tuple[int, int]], leaders: list[int]) -> Root | None:
+    """Return the root as a solution in the leaders alone, if the equations keep to the plan."""
+    system, balls = root.system, balls_of(root.box())
+    equations = [
+        [sum(w * s for w, (s, of) in zip(row, plan, strict=True) if of == k) for k in leaders] + [c]
+        for row, c in zip(system.matrix, system.offsets, strict=True)
+    ]
+    if any(equations[i] != [s * x for x in equations[of]] for i, (s, of) in enumerate(plan)):
+        return None
+    smaller = replace(
+        system,
+        matrix=tuple(tuple(equations[k][:-1]) for k in leaders),
+        offsets=tuple(equations[k][-1] for k in leaders),
+    )
+    radius = min((high - low).lower() for low, high in root.home) / 1024
+    if (found := smaller.root_near([balls[k].mid() for k in leaders], radius)) is None:
+        return None
+    own = dict(zip(leaders, balls_of(found.box()), strict=True))
+    whole = [sign * own[leader] if sign else arb(0) for sign, leader in plan]
+    return found if root.holds([(ball.lower(), ball.upper()) for ball in whole]) else None
+
+
+def _hurwitz_numbers(jacobian: arb_mat) -> list[arb]:
+    """Return numbers that are all above 0 if every eigenvalue has a negative real part.
+
+    They are the coefficients of the characteristic polynomial and its Hurwitz determinants. If one
+    is below 0, some eigenvalue has a positive real part.
+    """
+    factors = dict(enumerate(reversed(jacobian.charpoly().coeffs())))
+    minors = (
+        arb_mat([[factors.get(2 * j - i + 1, 0) for j in range(order)] for i in range(order)])
+        for order in range(2, jacobian.nrows())
+    )
+    return [*factors.values(), *(minor.det() for minor in minors)]
+
+
+def _stability(jacobian: arb_mat) -> Stability:
+    forward = _hurwitz_numbers(jacobian)
+    if all(number > 0 for number in forward):
+        return "stable"
+    if not any(number < 0 for number in forward):
+        return "undecided"
+    return "saddle" if any(number < 0 for number in _hurwitz_numbers(-jacobian)) else "unstable"
+
+
+def equilibria(network: Continuous, *, working: Working | None = None) -> Equilibria:
+    """Return the equilibria, each with its stability, and any regions that are undecided."""
+    found = survey(network)
+    if working:
+        _explain(network, found, working)
+    return found
+
+
+def equilibrium_count(network: Continuous, *, working: Working | None = None) -> int | Undecided:
+    found = equilibria(network, working=working)
+    if working:
+        working.add(*found.blocks(working.style))
+    return Undecided(len(found)) if found.undecided else len(found)
+
+
+def stable_count(network: Continuous, *, working: Working | None = None) -> int | Undecided:
+    """Return the number of stable equilibria."""
+    equilibrium_count(network, working=working)
+    stabilities = [equilibrium.stability for equilibrium in survey(network)]
+    is_open = survey(network).undecided or "undecided" in stabilities
+    return Undecided(stabilities.count("stable")) if is_open else stabilities.count("stable")
+
+
+def doubts(network: Continuous) -> str:
+    """Return what could not be decided, if anything."""
+    found, parts = survey(network), []
+    if found.undecided:
+        parts.append(
+            f"In {counted(len(found.undecided), 'region')} the equilibria could not be told apart "
+            "or ruled out, as at a critical gain, where several merge. A slightly different gain "
+            "may settle it."
+        )
+    if any(equilibrium.stability == "undecided" for equilibrium in found):
+        parts.append(
+            "Where stability is undecided, an eigenvalue of the Jacobian cannot be told from "
+            "the imaginary axis."
+        )
+    return " ".join(parts)
+
+
+def _explain(network: Continuous, found: Equilibria, working: Working) -> None:
+    factor = working.style.factor
+    working.say(f"At an equilibrium u = W·a + b, with a = {network.sigmoid.text}:")
+    for unit, (row, bias) in enumerate(zip(network.weights, network.biases, strict=True), 1):
+        terms = [f"{factor(w)}·a{subscript(j)}" for j, w in enumerate(row, 1) if w]
+        working.say(f"u{subscript(unit)} = {' + '.join(terms + [factor(bias)] * bool(bias)) or 0}")
+    working.say(
+        f"Interval arithmetic finds {counted(len(found), 'solution')}, and rules out any other"
+        f"{' outside the undecided regions' * bool(found.undecided)}."
+    )
+    working.say("One is stable if all eigenvalues of W·diag(f′(u)) - I have negative real parts.")

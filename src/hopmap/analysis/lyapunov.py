@@ -1,0 +1,112 @@
+"""The Lyapunov function of a continuous net."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from hopmap.errors import InputError, Limit
+from hopmap.models.continuous import Continuous
+from hopmap.notation.arithmetic import ClosedForms
+from hopmap.notation.polynomial import Polynomial
+from hopmap.notation.real import Number, Real
+from hopmap.notation.style import Style
+from hopmap.notation.working import Working
+
+if TYPE_CHECKING:
+    import sympy
+
+FORMULA_UNITS = Limit(
+    "The Lyapunov function as a formula", 100, "units", "Ask for the 'energy' of one state."
+)
+DEFINITION = "E = -½·aᵀWa - b·a + Σ (the integral of f⁻¹ from 0 to aᵢ)"
+
+Activations = tuple[Fraction, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Lyapunov:
+    """The function E of the activations a1, a2, ..."""
+
+    network: Continuous
+
+    @property
+    def names(self) -> list[str]:
+        return [f"a{unit + 1}" for unit in range(self.network.size)]
+
+    def at(self, *activations: Number) -> Number:
+        if all(isinstance(value, Fraction) and not value for value in activations):
+            return Fraction(0)
+        return Real(self.network.lyapunov, *activations, closed=self.network.size <= 4)
+
+    def text(self, style: Style) -> str:
+        network, names = self.network, self.names
+        bonds = (
+            ((names[min(i, j)], names[max(i, j)]), -weight / 2)
+            for i, row in enumerate(network.weights)
+            for j, weight in enumerate(row)
+        )
+        biases = (((name,), -bias) for name, bias in zip(names, network.biases, strict=True))
+        polynomial = Polynomial.of([*bonds, *biases])
+        areas = " + ".join(network.sigmoid.area_text.format(a=name) for name in names)
+        if network.gain != 1:
+            areas = f"({areas})/{style.factor(network.gain)}"
+        return f"{style.number(polynomial)} + {areas}" if polynomial else areas
+
+    def sympy(self) -> "sympy.Expr":
+        import sympy
+
+        return self.network.lyapunov(ClosedForms(), *map(sympy.Symbol, self.names))
+
+    _sympy_ = sympy
+
+    def __repr__(self) -> str:
+        return self.text(self.network.style())
+
+
+def _require_symmetry(network: Continuous) -> None:
+    if not network.weights.is_symmetric:
+        raise InputError(
+            "the weights are not symmetric, so Hopfield's function may rise along a trajectory "
+            "and is no Lyapunov function. Ask for 'equilibria' or a 'trajectory'."
+        )
+
+
+def require_reachable(network: Continuous, state: Activations) -> None:
+    if not all(network.units.low < value < 1 for value in state):
+        raise InputError(
+            f"state: a {network.activation} unit lies strictly between {network.units.low} and 1. "
+            "Give activations in that range."
+        )
+
+
+def lyapunov(network: Continuous, *, working: Working | None = None) -> Lyapunov:
+    """Return the function that does not increase along any trajectory."""
+    _require_symmetry(network)
+    FORMULA_UNITS.enforce(network.size)
+    if working:
+        _explain(network, working)
+        working.say("As W is symmetric, ∂E/∂aᵢ = -duᵢ/dt, and so dE/dt = -Σ f′(uᵢ)·(duᵢ/dt)² ≤ 0.")
+    return Lyapunov(network)
+
+
+def _explain(network: Continuous, working: Working) -> None:
+    working.say(DEFINITION)
+    area = network.sigmoid.area_text.format(a="a")
+    working.say(f"For a = {network.sigmoid.text}, that integral is 1/λ times {area}.")
+
+
+def energy(network: Continuous, state: Activations, *, working: Working | None = None) -> Number:
+    """Return the Lyapunov function at these activations."""
+    _require_symmetry(network)
+    require_reachable(network, state)
+    value = Lyapunov(network).at(*state)
+    if working:
+        _explain(network, working)
+        style, rows = working.style, zip(network.weights, network.biases, state, strict=True)
+        rational = -sum(
+            own * (sum(w * a for w, a in zip(row, state, strict=True)) / 2 + bias)
+            for row, bias, own in rows
+        )
+        working.equation("-½·aᵀWa - b·a", style.number(rational))
+        working.equation("the sum of the integrals", style.number(value - rational))
+    return value

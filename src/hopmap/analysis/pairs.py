@@ -1,0 +1,217 @@
+"""Asks about all the pairs of a BAM: which are stable, and which keys recall them."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from hopmap.analysis.classification import Minimum, minima
+from hopmap.analysis.passes import (
+    Ending,
+    Probe,
+    changing_units,
+    endings_from,
+    fields_of,
+)
+from hopmap.errors import InputError, Limit
+from hopmap.models.bam import OTHER, Bam, Layer, Pair
+from hopmap.notation.document import Table
+from hopmap.notation.integers import IntArray
+from hopmap.notation.naming import some_of
+from hopmap.notation.states import State
+from hopmap.notation.style import Style, counted
+from hopmap.notation.tables import Distribution
+from hopmap.notation.working import Working
+from hopmap.progress import progress
+from hopmap.space import stable
+from hopmap.space.codes import decode
+from hopmap.space.endings import reached_endings
+
+_REMEDY = "Ask `recall` of one key."
+KEY_UNITS = Limit("The basins of a BAM", 18, "units in the presented layer", _REMEDY)
+KEY_ENDINGS = Limit(KEY_UNITS.job, 500_000_000, "endings × pairs reached", _REMEDY)
+
+_MOST_ROWS = 32
+
+
+class StablePair(Pair):
+    """A stable pair. `minimum` classifies it, as a state of the BAM's Hopfield view."""
+
+    minimum: Minimum
+
+    @property
+    def description(self) -> str:
+        """``pair 1``, ``negative of pair 2``, ``mixture sgn(p1 + p2 - p3)``, ..."""
+        return self.minimum.description.replace("pattern", "pair")
+
+    @property
+    def hold(self) -> str:
+        """What keeps it stable: ``strict``, or ``tie rule at x1 and y3``."""
+        split = len(self.x)
+        tied = [f"x{i}" if i <= split else f"y{i - split}" for i in self.minimum.tied_units]
+        return f"tie rule at {some_of(tied)}" if tied else "strict"
+
+
+def classified(network: Bam) -> list[StablePair]:
+    """Return every stable pair, in binary order."""
+    found = []
+    for minimum in minima(network.hopfield):
+        found.append(pair := StablePair(*network.split(minimum)))
+        pair.minimum = minimum
+    return found
+
+
+def stable_states(network: Bam, *, working: Working | None = None) -> list[Pair]:
+    """Return the pairs that no pass can change, in binary order."""
+    states = network.units.states(stable.stable_states(network.hopfield.integers))
+    pairs = list(map(network.split, states))
+    if working:
+        _explain_stable(network, pairs, len(pairs), working)
+    return pairs
+
+
+def stable_count(network: Bam, *, working: Working | None = None) -> int:
+    count = stable.stable_count(network.hopfield.integers)
+    if working:
+        shown = stable_states(network) if count <= _MOST_ROWS else []
+        _explain_stable(network, shown, count, working)
+    return count
+
+
+def spurious(network: Bam, *, working: Working | None = None) -> list[StablePair]:
+    """Return the stable pairs that are not stored ones, each with its classification."""
+    found = classified(network)
+    unwanted = [pair for pair in found if pair.minimum.kind != "stored"]
+    if working:
+        _explain_stable(network, found, len(found), working)
+        working.say(f"Not among the stored pairs, and so spurious: {len(unwanted):,}.")
+    return unwanted
+
+
+def unstable_pairs(network: Bam, *, working: Working | None = None) -> list[Pair]:
+    """Return the stored pairs that a pass can change."""
+    if not network.pairs:
+        raise InputError("the network has weights but no stored pairs. Give it 'pairs' too.")
+    if working:
+        working.add(field_table(network, network.pairs, working.style))
+    return [pair for pair in dict.fromkeys(network.pairs) if changing_units(network, pair)]
+
+
+def _explain_stable(network: Bam, pairs: Sequence[Pair], count: int, working: Working) -> None:
+    working.say("A pair is stable if the fields Wᵀx keep y as it is, and the fields Wy keep x.")
+    if 0 < count <= _MOST_ROWS:
+        working.add(field_table(network, pairs, working.style))
+        working.say("In every other pair, some unit can change.")
+    working.say(f"Stable: {count:,} of the 2^{network.size} pairs.")
+
+
+def field_table(network: Bam, pairs: Sequence[Pair], style: Style) -> Table:
+    def fields(pair: Pair, layer: Layer) -> str:
+        return style.join(map(style.number, fields_of(network, pair, layer)))
+
+    rows = [
+        [*pair, fields(pair, "y"), fields(pair, "x"), some_of(moving) if moving else "none: stable"]
+        for pair in pairs
+        for moving in [changing_units(network, pair)]
+    ]
+    return Table(["x", "y", "fields of y", "fields of x", "can change"], rows, keys=2)
+
+
+def pairs_of(ending: Ending) -> frozenset[Pair]:
+    return frozenset([ending]) if isinstance(ending, Pair) else ending
+
+
+def ending_text(ending: Ending) -> str:
+    if isinstance(ending, Pair):
+        return str(ending)
+    return "{" + ", ".join(map(str, sorted(ending))) + "}"
+
+
+class Keys:
+    """Where recall ends from each key: each state of one layer, with the other all ``?``."""
+
+    def __init__(self, network: Bam, layer: Layer) -> None:
+        self.network, self.layer, self.width = network, layer, len(network.layer(layer))
+        KEY_UNITS.enforce(self.width)
+        self.count = 2**self.width
+        starts = np.zeros((self.count, network.size), np.int8)
+        starts[:, network.layer(layer)] = decode(np.arange(self.count), self.width, -1)
+        blocks = tuple(network.layer(OTHER[layer])), tuple(network.layer(layer))
+        self._runs, signs = reached_endings(network.hopfield.integers, blocks, starts)
+        self._reached = len(signs)
+        self.endings = [self._ending(signs[group]) for group in self._runs.attractors]
+
+    def _ending(self, signs: IntArray) -> Ending:
+        off, on = tuple(self.network.units.marks)
+        texts = np.frombuffer(f"?{on}{off}".encode(), np.uint8)[signs]
+        pairs = [self.network.split(row.tobytes().decode()) for row in texts]
+        return pairs[0] if len(pairs) == 1 else frozenset(pairs)
+
+    def shares(self) -> Distribution[Ending]:
+        """Return the probability of each ending from a uniformly chosen key."""
+        KEY_ENDINGS.enforce(len(self.endings) * self._reached)
+        shares = {}
+        with progress(KEY_UNITS.job, len(self.endings)) as advance:
+            for number, ending in enumerate(self.endings):
+                chances, whole = self._runs.chances(number)
+                own = chances[: self.count]
+                shares[ending] = Fraction(sum(own[own != 0].tolist()), whole * self.count)
+                advance(1)
+        return Distribution(sorted(shares.items(), key=lambda item: min(pairs_of(item[0]))))
+
+    def basin(self, to: Pair, sure: bool) -> list[State]:
+        for number, ending in enumerate(self.endings):
+            if to in pairs_of(ending):
+                codes = np.flatnonzero(self._runs.basin(number)[sure][: self.count])
+                return self.network.units.states(decode(codes, self.width, 0) > 0)
+        return []
+
+    def explain(self, working: Working) -> None:
+        working.say(f"Each of the {self.count:,} keys {self.layer} is presented in turn.")
+        if self.count <= _MOST_ROWS:
+            keys = enumerate(self.network.units.every_state(self.width))
+            rows = [[key, self._outcomes_text(number)] for number, key in keys]
+            working.add(Table([self.layer, "recall ends in"], rows))
+
+    def _outcomes_text(self, key: int) -> str:
+        chances = zip(self.endings, self._runs.shares(key), strict=True)
+        return " or ".join(ending_text(end) + f" ({p})" * (p < 1) for end, p in chances if p)
+
+
+def basin(
+    network: Bam,
+    to: Pair,
+    layer: Layer = "x",
+    sure: bool = False,
+    *,
+    working: Working | None = None,
+) -> list[State]:
+    """Return the keys of a layer whose recall can end in a pair or, if `sure`, must."""
+    keys = Keys(network, layer)
+    found = keys.basin(to, sure)
+    if working:
+        keys.explain(working)
+        working.say(f"{counted(len(found), 'key')} {'must' if sure else 'can'} end in {to}.")
+    return found
+
+
+def absorption(
+    network: Bam,
+    x: State | None = None,
+    y: State | None = None,
+    to: Pair | None = None,
+    layer: Layer | None = None,
+    *,
+    working: Working | None = None,
+) -> Fraction | Distribution[Ending]:
+    """Return the probability of ending in `to`, or of each ending. With no key, one is drawn."""
+    if x or y:
+        shares = endings_from(network, Probe.of(network, x, y, layer), working)
+    else:
+        keys = Keys(network, layer or "x")
+        shares = keys.shares()
+        if working:
+            keys.explain(working)
+    if to is None:
+        return shares
+    return sum((share for end, share in shares.items() if to in pairs_of(end)), Fraction(0))

@@ -1,0 +1,225 @@
+"""Asks about one state of a BAM, and the passes between its layers from there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate, cycle, islice
+
+from hopmap.analysis import runs
+from hopmap.analysis.basins import Attractor
+from hopmap.analysis.recall import Runs
+from hopmap.analysis.updates import step_distribution
+from hopmap.errors import InputError
+from hopmap.models.bam import OTHER, Bam, Layer, Pair
+from hopmap.notation.document import Table
+from hopmap.notation.matrix import Row
+from hopmap.notation.naming import some_of
+from hopmap.notation.states import State
+from hopmap.notation.style import Style, subscript
+from hopmap.notation.tables import Distribution, Outcomes
+from hopmap.notation.working import Working
+
+Ending = Pair | frozenset[Pair]
+"""Where a recall ends: one pair, or those among which coin ties keep it moving."""
+
+_MOST_TERMS_SHOWN = 12
+_FIELD_FORMULAS = {"x": "h = Wy", "y": "h = Wᵀx"}
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Where a recall starts, and the layer that is presented: the other one updates first."""
+
+    pair: Pair
+    source: Layer
+
+    @staticmethod
+    def of(network: Bam, x: State | None, y: State | None, layer: Layer | None) -> "Probe":
+        """A layer that is not given starts as all ``?``, so that a tie invents no value."""
+        if x is None and y is None:
+            raise InputError("give 'x' or 'y': the state of the layer to start from.")
+        source = layer or ("x" if x else "y")
+        if (x if source == "x" else y) is None:
+            raise InputError(f"layer: it is {source}, but '{source}' is not given. Remove 'layer'.")
+        rows, columns = network.weights.shape
+        return Probe(Pair(x or State("?" * rows), y or State("?" * columns)), source)
+
+    @property
+    def target(self) -> Layer:
+        return OTHER[self.source]
+
+    def turns(self, count: int) -> list[Layer]:
+        """Return the layer that each of the first passes updates."""
+        return list(islice(cycle((self.target, self.source)), count))
+
+
+def fields_of(network: Bam, pair: Pair, layer: Layer) -> Row:
+    return network.weights_into(layer).times(getattr(pair, OTHER[layer]).values)
+
+
+def _after(network: Bam, pair: Pair, layer: Layer) -> dict[Pair, Fraction]:
+    row = step_distribution(network.updating(layer), pair.joined)
+    return {network.split(state): chance for state, chance in row.items()}
+
+
+def field(
+    network: Bam,
+    x: State | None = None,
+    y: State | None = None,
+    layer: Layer | None = None,
+    *,
+    working: Working | None = None,
+) -> list[Fraction]:
+    """Return the fields that the presented layer gives the other."""
+    probe = Probe.of(network, x, y, layer)
+    if working:
+        _explain_fields(network, probe.pair, probe.target, working)
+    return list(fields_of(network, probe.pair, probe.target))
+
+
+def _explain_fields(network: Bam, pair: Pair, layer: Layer, working: Working) -> None:
+    style, values = working.style, getattr(pair, OTHER[layer]).values.tolist()
+    working.say(f"Fields of {layer}: {_FIELD_FORMULAS[layer]}")
+    for unit, value in enumerate(fields_of(network, pair, layer)):
+        sums = []
+        if len(values) <= _MOST_TERMS_SHOWN:
+            terms = zip(network.weights_into(layer)[unit], values, strict=True)
+            sums.append(" + ".join(f"{style.factor(w)}·{style.factor(s)}" for w, s in terms))
+        working.equation(f"h({layer}{subscript(unit + 1)})", *sums, style.number(value))
+
+
+def step(
+    network: Bam,
+    x: State | None = None,
+    y: State | None = None,
+    layer: Layer | None = None,
+    *,
+    working: Working | None = None,
+) -> State | Outcomes[State]:
+    """Return the other layer after one pass."""
+    probe = Probe.of(network, x, y, layer)
+    after = _after(network, probe.pair, probe.target)
+    row = Outcomes((getattr(pair, probe.target), chance) for pair, chance in after.items())
+    if working:
+        _explain_fields(network, probe.pair, probe.target, working)
+        working.say("A field above 0 turns its unit on, and one below 0 turns it off.")
+        if 0 in fields_of(network, probe.pair, probe.target):
+            working.say(f"There is a tie: {network.meaning('tie')}.")
+    return next(iter(row)) if len(row) == 1 else row
+
+
+def trajectory(
+    network: Bam,
+    x: State | None = None,
+    y: State | None = None,
+    layer: Layer | None = None,
+    steps: int = 2,
+    *,
+    working: Working | None = None,
+) -> list[Pair] | Outcomes[tuple[Pair, ...]]:
+    """Return the pair after each pass; by default there and back."""
+    probe = Probe.of(network, x, y, layer)
+    runs.TRAJECTORY.enforce(steps * network.size // 2)
+    ends = list(accumulate(len(network.layer(turn)) for turn in probe.turns(steps)))
+    found = runs.trajectory(network.updating(*probe.turns(2)), probe.pair.joined, max([0, *ends]))
+    chances = found.items() if isinstance(found, Outcomes) else [(found, Fraction(1))]
+    outcomes = Outcomes((tuple(network.split(run[k - 1]) for k in ends), p) for run, p in chances)
+    if working:
+        for passes, chance in outcomes.items():
+            title = f"With probability {chance}" * (len(outcomes) > 1)
+            working.add(pass_table(network, probe, passes, working.style, title))
+    return list(next(iter(outcomes))) if len(outcomes) == 1 else outcomes
+
+
+def pass_table(
+    network: Bam, probe: Probe, run: Sequence[Pair], style: Style, title: str = ""
+) -> Table:
+    """Return a row for each pass: its fields, the new pair, and the energy."""
+
+    def energy(pair: Pair) -> str:
+        return style.number(network.reported_energy(pair)) if pair.joined.is_complete else ""
+
+    rows = [["0", "", "", *probe.pair, energy(probe.pair)]]
+    for count, (layer, pair) in enumerate(zip(probe.turns(len(run)), run, strict=True), 1):
+        fields = style.join(map(style.number, fields_of(network, pair, layer)))
+        rows.append([str(count), f"{OTHER[layer]} → {layer}", fields, *pair, energy(pair)])
+    return Table(["pass", "way", "fields", "x", "y", "energy"], rows, title=title)
+
+
+def as_ending(network: Bam, attractor: Attractor) -> Ending:
+    if isinstance(attractor, State):
+        return network.split(attractor)
+    return frozenset(map(network.split, attractor))
+
+
+def endings_from(network: Bam, probe: Probe, working: Working | None) -> Distribution[Ending]:
+    """Return the probability of each ending of one recall."""
+    shares = Runs(network.updating(*probe.turns(2)), probe.pair.joined).shares()
+    if working:
+        _explain_recall(network, probe, working)
+    return Distribution((as_ending(network, end), share) for end, share in shares.items())
+
+
+def recall(
+    network: Bam,
+    x: State | None = None,
+    y: State | None = None,
+    layer: Layer | None = None,
+    *,
+    working: Working | None = None,
+) -> Ending | Outcomes[Ending]:
+    """Return the pair in which the passes end or, where chance decides, every possible ending."""
+    shares = endings_from(network, Probe.of(network, x, y, layer), working)
+    return next(iter(shares)) if len(shares) == 1 else Outcomes(shares)
+
+
+def _explain_recall(network: Bam, probe: Probe, working: Working) -> None:
+    run, verdict = [probe.pair], ""
+    for layer in cycle(probe.turns(2)):
+        pair, *others = _after(network, run[-1], layer)
+        if others:
+            verdict = f"In pass {len(run)} a coin settles a field of 0; every outcome is followed."
+            break
+        run.append(pair)
+        if len(run) > 2 and pair == run[-2]:
+            verdict = f"Pass {len(run) - 1} changes nothing, so the recall ends in {pair}."
+            break
+    working.add(pass_table(network, probe, run[1:], working.style))
+    working.say(verdict)
+    if not others and not pair.joined.is_complete:
+        working.say("A unit shown as ? had a field of 0 in every pass, so it got no value.")
+
+
+def energy(network: Bam, x: State, y: State, *, working: Working | None = None) -> Fraction:
+    """Return the energy of a pair in the network's `energy_form`."""
+    pair = Pair(x, y)
+    value = network.reported_energy(pair)
+    if working:
+        _explain_fields(network, pair, "y", working)
+        factor = working.style.factor
+        terms = zip(fields_of(network, pair, "y"), y.values.tolist(), strict=True)
+        total = " + ".join(f"{factor(h)}·{factor(s)}" for h, s in terms)
+        numbers = f"-{'½·' * (network.conventions.energy_form == 'half')}({total})"
+        working.equation(network.meaning("energy_form"), numbers, working.style.number(value))
+    return value
+
+
+def changing_units(network: Bam, pair: Pair) -> list[str]:
+    """Return the names of the units that a pass can change."""
+    moving = network.hopfield.integers.unstable(pair.joined.values).nonzero()[0]
+    return [network.hopfield.names[unit] for unit in moving]
+
+
+def stable(network: Bam, x: State, y: State, *, working: Working | None = None) -> bool:
+    """Return whether no pass, either way, can change the pair."""
+    pair = Pair(x, y)
+    moving = changing_units(network, pair)
+    if working:
+        _explain_fields(network, pair, "y", working)
+        _explain_fields(network, pair, "x", working)
+        working.say(
+            f"A pass can change {some_of(moving)}, so {pair} is not stable."
+            if moving
+            else f"No pass changes a unit, so {pair} is stable."
+        )
+    return not moving

@@ -1,0 +1,96 @@
+"""Asks of a MAXNET, which a Hamming net answers too."""
+
+from typing import Any
+
+from hopmap.analysis import competition, growth
+from hopmap.models.hamming import Hamming
+from hopmap.models.maxnet import Maxnet, Scores
+from hopmap.networks.parameters import read_numbers
+from hopmap.notation.numbers import read_whole
+from hopmap.questions.competitions import (
+    ACTIVATION,
+    ACTIVATIONS,
+    WINNER,
+    GrowthKind,
+    Iterations,
+    RangeKind,
+    Steps,
+    read_unit,
+)
+from hopmap.questions.compounds import ListOf
+from hopmap.questions.entry import PROBE, STEPS, Argument, Ask
+
+
+def _read_start(raw: object, network: Maxnet) -> Scores:
+    return read_numbers(raw, network.competitors if isinstance(network, Hamming) else None)
+
+
+def _warning(network: Maxnet, **arguments: Any) -> str:
+    return competition.winner(network, **arguments).warning
+
+
+START = Argument("start", "The starting values, one per unit, such as '0.3 0.5 0.7'.", _read_start)
+RIVAL = Argument("unit", "A unit, by its number from 1 or by its name.", read_unit)
+SIZE = Argument("size", "The number of units.", lambda raw, _: read_whole(raw, least=1))
+
+
+def _asks(kind: str, *source: Argument) -> list[Ask]:
+    """`source` are the arguments that give the activations at step 0."""
+    shared: dict[str, Any] = {"conventions": ("score", "clip"), "networks": (kind,)}
+    return [
+        Ask(
+            "activations",
+            competition.activations,
+            lambda value: ACTIVATIONS if isinstance(value, list) else ACTIVATION,
+            "The activations after some steps, or that of one unit.",
+            (*source, STEPS, RIVAL),
+            **shared,
+        ),
+        Ask(
+            "iterations",
+            competition.iterations,
+            Iterations(ACTIVATIONS),
+            "The table of activations from step 0; by default to the step that decides.",
+            (*source, STEPS),
+            **shared,
+        ),
+        Ask(
+            "winner",
+            competition.winner,
+            WINNER,
+            "The unit with the largest start, or a tie; it warns if the iteration would fail.",
+            source,
+            remark=_warning,
+            **shared,
+        ),
+        Ask(
+            "steps_to_winner",
+            competition.steps_to_winner,
+            Steps(),
+            "The fewest steps until at most one activation is positive, or never.",
+            source,
+            remark=competition.ending_remark,
+            **shared,
+        ),
+        Ask(
+            "closed_form",
+            growth.closed_form,
+            lambda value: ListOf(GrowthKind()) if isinstance(value, list) else GrowthKind(),
+            "Without clipping, each activation (or one) as a formula in the step k.",
+            (*source, RIVAL),
+            **shared,
+        ),
+        Ask(
+            "epsilon_range",
+            growth.epsilon_range,
+            RangeKind(),
+            "The range of ε for which the largest of any inputs from 0 up wins.",
+            (SIZE,),
+            remark=growth.epsilon_warning,
+            conventions=("clip",),
+            networks=(kind,),
+        ),
+    ]
+
+
+ASKS = [*_asks("maxnet", START), *_asks("hamming", PROBE, START)]
