@@ -48,6 +48,9 @@ class Ask:
     remark
         Takes the same arguments as `function`, and returns what else the value rests on, if
         anything. It is printed with the value.
+    wording, terms
+        The question as a sheet puts it, and the definitions that it adds even to a lecturer's own
+        text. `hopmap.course.wording` explains their ``{placeholders}`` and ``[choices|...]``.
     """
 
     name: str
@@ -60,6 +63,8 @@ class Ask:
     networks: tuple[str, ...] = ("hopfield",)
     symbolic: bool = False
     remark: Callable[..., str] | None = None
+    wording: str = ""
+    terms: str = ""
 
     @cached_property
     def parameters(self) -> Mapping[str, inspect.Parameter]:

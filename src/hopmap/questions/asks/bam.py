@@ -119,9 +119,17 @@ def _ask(
     summary: str,
     *arguments: Argument,
     conventions: tuple[str, ...] = ("tie",),
+    **words: Any,
 ) -> Ask:
     return Ask(
-        name, function, value, summary, arguments, conventions=conventions, networks=("bam",)
+        name,
+        function,
+        value,
+        summary,
+        arguments,
+        conventions=conventions,
+        networks=("bam",),
+        **words,
     )
 
 
@@ -136,7 +144,15 @@ LAYER = Argument(
 )
 
 ASKS = [
-    _ask("weights", weights, Weights(), "The weight matrix; rows are x units.", conventions=()),
+    _ask(
+        "weights",
+        weights,
+        Weights(),
+        "The weight matrix; rows are x units.",
+        conventions=(),
+        wording="Give the weight matrix.",
+        terms="Give a row to each x unit.",
+    ),
     _ask(
         "field",
         passes.field,
@@ -144,6 +160,8 @@ ASKS = [
         "The fields that one layer gives the other.",
         *(X, Y, LAYER),
         conventions=(),
+        wording="Present [both x = {x} and y = {y}|x = {x}|y = {y}][, with layer {layer} "
+        "presented], and compute the fields of the other layer.",
     ),
     _ask(
         "step",
@@ -151,6 +169,8 @@ ASKS = [
         lambda value: or_outcomes(Response(), value),
         "The other layer after one pass.",
         *(X, Y, LAYER),
+        wording="Present [both x = {x} and y = {y}|x = {x}|y = {y}][, with layer {layer} "
+        "presented]. What is the other layer after one pass?",
     ),
     _ask(
         "trajectory",
@@ -158,6 +178,9 @@ ASKS = [
         lambda value: or_outcomes(ListOf(PAIR, "pass"), value),
         "The pair after each pass; by default there and back.",
         *(X, Y, LAYER, STEPS),
+        wording="Present [both x = {x} and y = {y}|x = {x}|y = {y}][, with layer {layer} "
+        "presented], and give the pair (x, y) after each pass, up to pass {steps}.",
+        terms="A pass updates one layer.",
     ),
     _ask(
         "recall",
@@ -165,9 +188,18 @@ ASKS = [
         lambda value: or_outcomes(ENDING, value),
         "The pair in which the passes end.",
         *(X, Y, LAYER),
+        wording="Present [both x = {x} and y = {y}|x = {x}|y = {y}][, with layer {layer} "
+        "presented]. In which pair (x, y) do the passes end?",
     ),
     _ask(
-        "energy", passes.energy, NUMBER, "The energy of a pair.", X, Y, conventions=("energy_form",)
+        "energy",
+        passes.energy,
+        NUMBER,
+        "The energy of a pair.",
+        X,
+        Y,
+        conventions=("energy_form",),
+        wording="Compute the energy of the pair x = {x}, y = {y}.",
     ),
     _ask(
         "stable",
@@ -175,22 +207,45 @@ ASKS = [
         BOOLEAN,
         "Whether no pass can change the pair.",
         *(_layer_argument("x", ""), _layer_argument("y", "")),
+        wording="Is the pair x = {x}, y = {y} stable?",
     ),
-    _ask("stable_states", pairs.stable_states, PAIRS, "The pairs that no pass can change."),
-    _ask("stable_count", pairs.stable_count, COUNT, "The number of stable pairs."),
+    _ask(
+        "stable_states",
+        pairs.stable_states,
+        PAIRS,
+        "The pairs that no pass can change.",
+        wording="Find all stable pairs (x, y).",
+    ),
+    _ask(
+        "stable_count",
+        pairs.stable_count,
+        COUNT,
+        "The number of stable pairs.",
+        wording="How many stable pairs are there?",
+    ),
     _ask(
         "spurious",
         pairs.spurious,
         StablePairs(PAIR),
         "The stable pairs that are not stored, each classified; a pair's negative counts.",
+        wording="Find all spurious pairs (x, y).",
+        terms="These are the stable pairs that are not stored; a pair's negative counts.",
     ),
-    _ask("unstable_pairs", pairs.unstable_pairs, PAIRS, "The stored pairs that are not stable."),
+    _ask(
+        "unstable_pairs",
+        pairs.unstable_pairs,
+        PAIRS,
+        "The stored pairs that are not stable.",
+        wording="Which of the stored pairs are not stable?",
+    ),
     _ask(
         "basin",
         pairs.basin,
         SetOf(Key(), "key"),
         "The keys of one layer whose recall can (or must) end in a pair.",
         *(TO, LAYER, SURE),
+        wording="From which states of layer {layer} [{sure}must|can] a recall end in the pair "
+        "{to}?",
     ),
     _ask(
         "absorption",
@@ -198,5 +253,8 @@ ASKS = [
         lambda value: TableOf(ENDING, "ending") if isinstance(value, Mapping) else PROBABILITY,
         "The probability of ending in a pair, or in each; without a key, from a uniform one.",
         *(X, Y, TO, LAYER),
+        wording="Present [both x = {x} and y = {y}|x = {x}|y = {y}|a uniformly chosen state of "
+        "layer {layer}|a uniformly chosen x]. What is the probability that the recall "
+        "ends in [the pair {to}|each pair]?",
     ),
 ]

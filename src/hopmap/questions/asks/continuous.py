@@ -43,18 +43,22 @@ ASKS = [
         equilibria.equilibria,
         EquilibriaKind(),
         "The activations at every equilibrium, certified, with its stability.",
+        wording="Find the activations at every equilibrium.",
+        terms="Write a list of points such as (0.12, -0.34), with at least {decimals:decimal}.",
     ),
     _certified(
         "equilibrium_count",
         equilibria.equilibrium_count,
         CertifiedCount(),
         "The number of equilibria, or undecided.",
+        wording="How many equilibria are there?",
     ),
     _certified(
         "stable_count",
         equilibria.stable_count,
         CertifiedCount(),
         "The number of stable equilibria, or undecided.",
+        wording="How many stable equilibria are there?",
     ),
     _ask(
         "step",
@@ -62,6 +66,8 @@ ASKS = [
         POINT,
         "The activations after a ← f(W·a + b), of all units at once or of one.",
         (_ACTIVATIONS, UNIT, STEPS),
+        wording="Start from a = {state}. What are the activations after {steps:step} of a ← "
+        "f(W·a + b), applied to [unit {unit}|all units at once]?",
     ),
     _ask(
         "trajectory",
@@ -70,8 +76,17 @@ ASKS = [
         "The numerical solution of du/dt = −u + W·a + b, at equal steps of time.",
         (_ACTIVATIONS, _POTENTIALS, _TIME, STEPS),
         remark=lambda network, **_: motion.NUMERICAL,
+        wording="Solve the network's equation numerically from [a = {state}|u = {start}] up to "
+        "time {time}, and give the activations at {steps} equal steps of time.",
     ),
-    _ask("lyapunov", lyapunov.lyapunov, LyapunovKind(), "The Lyapunov function, as a formula."),
+    _ask(
+        "lyapunov",
+        lyapunov.lyapunov,
+        LyapunovKind(),
+        "The Lyapunov function, as a formula.",
+        wording="Give Hopfield's Lyapunov function of this network.",
+        terms="Write a formula in a1, a2, ...",
+    ),
     _ask(
         "energy",
         lyapunov.energy,
@@ -79,6 +94,8 @@ ASKS = [
         "The Lyapunov function's value.",
         (_ACTIVATIONS,),
         remark=lambda network, state: f"{lyapunov.DEFINITION}.",
+        wording="Compute the Lyapunov function at a = {state}.",
+        terms="E = -½·aᵀWa - b·a + Σ ∫ f⁻¹, with each integral from 0 to aᵢ.",
     ),
     _ask(
         "high_gain_states",
@@ -86,5 +103,6 @@ ASKS = [
         STATES,
         "The discrete states that stable equilibria are sure to approach as the gain grows.",
         remark=high_gain.tied_remark,
+        wording="Which discrete states are stable equilibria sure to approach as the gain grows?",
     ),
 ]

@@ -115,6 +115,10 @@ ASKS = [
         "The strict inequalities under which the patterns are stable, one per unit and pattern.",
         (PATTERNS,),
         symbolic=True,
+        wording="Under which inequalities on the weights and thresholds are [the states "
+        "{patterns}|the patterns] strictly stable?",
+        terms="A state is strictly stable if every unit's field is non-zero and agrees with "
+        "the unit. Write them like w12 + w13 > t1, separated by semicolons.",
     ),
     Ask(
         "general_solution",
@@ -123,6 +127,11 @@ ASKS = [
         "Every solution of the inequalities: the free unknowns, and an interval for each other.",
         (PATTERNS,),
         symbolic=True,
+        wording="Find all values of the unknowns for which [the states {patterns}|the patterns]"
+        " are strictly stable.",
+        terms="A state is strictly stable if every unit's field is non-zero and agrees with "
+        "the unit. Write inequalities like t1 < w12, separated by semicolons, or "
+        "impossible.",
     ),
     Ask(
         "storable",
@@ -131,6 +140,11 @@ ASKS = [
         "Whether some weights and thresholds make the patterns strictly stable.",
         (PATTERNS, ONLY, UNSTABLE),
         symbolic=True,
+        wording="Can weights and thresholds be chosen that make [the states {patterns}|the "
+        "patterns] strictly stable[{only}, and every other state strictly unstable][, "
+        "and {unstable} strictly unstable]?",
+        terms="A state is strictly stable if every unit's field is non-zero and agrees with "
+        "the unit.",
     ),
     Ask(
         "design",
@@ -139,6 +153,11 @@ ASKS = [
         "Weights and thresholds that make the patterns strictly stable; any valid answer is right.",
         (PATTERNS, ONLY, UNSTABLE, MARGIN),
         symbolic=True,
+        wording="Find weights and thresholds that make [the states {patterns}|the patterns] "
+        "strictly stable[{only}, and every other state strictly unstable][, and "
+        "{unstable} strictly unstable][{margin}, with the largest margin].",
+        terms="A state is strictly stable if every unit's field is non-zero and agrees with "
+        "the unit. Write them like w12 = 1, t1 = -2, or impossible.",
     ),
     Ask(
         "stable_intervals",
@@ -147,5 +166,7 @@ ASKS = [
         "With one unknown, the intervals on which the set of stable states stays the same.",
         conventions=("tie",),
         symbolic=True,
+        wording="Which states are stable for each value of the unknown?",
+        terms="Write each interval with its states, like a < 0: {...}; a ≥ 0: {...}.",
     ),
 ]

@@ -49,6 +49,8 @@ ASKS = [
         "The attractor reached: a state, or a cycle as the set of its states.",
         (PROBE,),
         conventions=_RUNS,
+        wording="The network starts in {state} and runs at T = 0. Where does it end?",
+        terms="A cycle counts as one attractor, written as the set of its states.",
     ),
     Ask(
         "attractors",
@@ -56,6 +58,8 @@ ASKS = [
         SetOf(STATES, "attractor"),
         "Every attractor as a set of states, cycles included.",
         conventions=_RUNS,
+        wording="Find all attractors at T = 0.",
+        terms="A cycle counts as one attractor, written as the set of its states.",
     ),
     Ask(
         "basin",
@@ -64,6 +68,9 @@ ASKS = [
         "The states that can end in the attractor that holds `to`; with `sure`, that must.",
         (TO, _SURE),
         conventions=_RUNS,
+        wording="From which states [{sure}must|can] a run at T = 0 end in the attractor that "
+        "holds {to}?",
+        terms="The attractor's own states count.",
     ),
     Ask(
         "absorption",
@@ -74,6 +81,9 @@ ASKS = [
         "The probability of ending in an attractor, or in each; by default from a uniform start.",
         (PROBE, _END),
         conventions=_RUNS,
+        wording="The network starts in [{state}|a state chosen uniformly] and runs at T = 0. "
+        "What is the probability that it ends in [the attractor that holds {to}|each "
+        "attractor]?",
     ),
     Ask(
         "expected_steps",
@@ -82,6 +92,10 @@ ASKS = [
         "The mean number of random updates, idle ones included, or of passes, until an attractor.",
         (PROBE,),
         conventions=_RUNS,
+        wording="The network starts in {state} and runs at T = 0. How many steps does it take "
+        "on average to reach an attractor?",
+        terms="A step is one random update, one pass, or one synchronous update. Steps that "
+        "change nothing count.",
     ),
     Ask(
         "barrier",
@@ -90,6 +104,9 @@ ASKS = [
         "The least possible highest energy on a path of single flips, minus that of `state`.",
         (WHOLE_STATE, TO),
         conventions=("energy_form",),
+        wording="How high is the energy barrier from {state} to {to}?",
+        terms="It is the least possible highest energy on a path of single flips, minus the "
+        "energy of the start.",
     ),
     Ask(
         "recall_curve",
@@ -98,6 +115,9 @@ ASKS = [
         "The probability of recalling a pattern with `flips` bits flipped, or with each number.",
         (_PATTERN, _FLIPS),
         conventions=_RUNS,
+        wording="The network starts in {to} with [{flips:bit}|k bits], chosen uniformly, "
+        "flipped. What is the probability that it ends in {to} at T = 0[{flips:}|, for "
+        "each k from 0 up]?",
     ),
     Ask(
         "radius",
@@ -106,5 +126,8 @@ ASKS = [
         "The most bits of a pattern that may be flipped with its recall still certain.",
         (_PATTERN,),
         conventions=_RUNS,
+        wording="What is the largest number of bits of {to} that may be flipped, in any way, "
+        "with its recall still certain?",
+        terms="Answer none if the state is not stable.",
     ),
 ]

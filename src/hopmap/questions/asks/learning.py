@@ -7,8 +7,8 @@ from typing import Any
 
 from hopmap.errors import InputError, unknown
 from hopmap.learning.capacity import ESTIMATES, bit_error, capacity, chance_text
+from hopmap.learning.overlaps import overlaps
 from hopmap.learning.rules import thresholds
-from hopmap.learning.stability import overlaps
 from hopmap.learning.unlearning import unlearning
 from hopmap.models.network import Network
 from hopmap.networks.recipes import read_step
@@ -112,8 +112,17 @@ ASKS = [
         ListOf(NUMBER),
         "Each unit's threshold, less its bias and input; also learned ones, or an objective's.",
         symbolic=True,
+        wording="Give each unit's threshold.",
+        terms="Subtract any bias and external input from it.",
     ),
-    Ask("overlaps", overlaps, _Overlaps(), "The product of every two patterns, each read as ±1."),
+    Ask(
+        "overlaps",
+        overlaps,
+        _Overlaps(),
+        "The product of every two patterns, each read as ±1.",
+        wording="Compute the scalar product of every two patterns.",
+        terms="Read each as ±1, and give a row and a column to each pattern.",
+    ),
     Ask(
         "unlearning",
         unlearning,
@@ -126,6 +135,9 @@ ASKS = [
             WHOLE_STATE,
         ),
         conventions=("tie", "update", "diagonal"),
+        wording="What is the mean change of the weights in one step of unlearning, from [the "
+        "state {state}|a uniform start] and at the rate ε = {rate}?",
+        terms="The network runs to a state x, read as ±1, and wᵢⱼ changes by -ε·xᵢ·xⱼ.",
     ),
     Ask(
         "capacity",
@@ -139,6 +151,10 @@ ASKS = [
         ),
         networks=("hopfield", "bam", "none"),
         symbolic=True,
+        wording="By the estimate {estimate}, how many random patterns does [a network of "
+        "{size:unit}|this network] hold[, if a bit may be wrong with probability "
+        "{error}]?",
+        terms="The estimate need not be a whole number.",
     ),
     Ask(
         "bit_error",
@@ -159,5 +175,9 @@ ASKS = [
         networks=("hopfield", "none"),
         symbolic=True,
         remark=_bit_error_model,
+        wording="[A network of {size:unit}|A network of this size] stores [{count:random "
+        "pattern}|as many random patterns]. What is the probability that a given bit of"
+        " one of them is unstable?",
+        terms="{remark} Use [{exact}the exact binomial distribution|the Gaussian approximation].",
     ),
 ]

@@ -44,6 +44,8 @@ def _asks(kind: str, *source: Argument) -> list[Ask]:
             lambda value: ACTIVATIONS if isinstance(value, list) else ACTIVATION,
             "The activations after some steps, or that of one unit.",
             (*source, STEPS, RIVAL),
+            wording="Run the network from [the input {state}|the start {start}|its inputs]. What is"
+            " the activation of [unit {unit}|each unit] after {steps:step}?",
             **shared,
         ),
         Ask(
@@ -52,6 +54,9 @@ def _asks(kind: str, *source: Argument) -> list[Ask]:
             Iterations(ACTIVATIONS),
             "The table of activations from step 0; by default to the step that decides.",
             (*source, STEPS),
+            wording="Run the network from [the input {state}|the start {start}|its inputs], and "
+            "tabulate the activations [for {steps:step}|until at most one is positive].",
+            terms="Give a row to each step, from step 0, exact or with at least {decimals:decimal}.",
             **shared,
         ),
         Ask(
@@ -61,6 +66,8 @@ def _asks(kind: str, *source: Argument) -> list[Ask]:
             "The unit with the largest start, or a tie; it warns if the iteration would fail.",
             source,
             remark=_warning,
+            wording="Which unit wins from [the input {state}|the start {start}|its inputs]?",
+            terms="Give the number of the unit that starts highest, or answer tie.",
             **shared,
         ),
         Ask(
@@ -70,6 +77,9 @@ def _asks(kind: str, *source: Argument) -> list[Ask]:
             "The fewest steps until at most one activation is positive, or never.",
             source,
             remark=competition.ending_remark,
+            wording="Run the network from [the input {state}|the start {start}|its inputs]. After "
+            "how many steps is at most one activation positive?",
+            terms="Give the least such number, or answer never.",
             **shared,
         ),
         Ask(
@@ -78,6 +88,9 @@ def _asks(kind: str, *source: Argument) -> list[Ask]:
             lambda value: ListOf(GrowthKind()) if isinstance(value, list) else GrowthKind(),
             "Without clipping, each activation (or one) as a formula in the step k.",
             (*source, RIVAL),
+            wording="Run the network from [the input {state}|the start {start}|its inputs], without"
+            " clipping. Give the activation of [unit {unit}|each unit] after k steps.",
+            terms="Write a formula in k, like 2*0.5^k + 3^k.",
             **shared,
         ),
         Ask(
@@ -89,6 +102,8 @@ def _asks(kind: str, *source: Argument) -> list[Ask]:
             remark=growth.epsilon_warning,
             conventions=("clip",),
             networks=(kind,),
+            wording="For which ε does the largest of [{size}|the] non-negative inputs always win?",
+            terms="Write a range like 0 < ε ≤ 2.",
         ),
     ]
 

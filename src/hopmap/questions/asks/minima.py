@@ -26,6 +26,8 @@ ASKS = [
         STATES,
         "The states that no update can change.",
         conventions=("tie",),
+        wording="Find all stable states.",
+        terms="A state is stable if no update at T = 0 can change it.",
     ),
     Ask(
         "stable_count",
@@ -33,6 +35,8 @@ ASKS = [
         COUNT,
         "The number of stable states.",
         conventions=("tie",),
+        wording="How many stable states are there?",
+        terms="A state is stable if no update at T = 0 can change it.",
     ),
     Ask(
         "spurious",
@@ -40,6 +44,15 @@ ASKS = [
         Minima(STATE),
         "The stable states that are not patterns, each classified; a pattern's negative counts.",
         conventions=("tie",),
+        wording="Find all spurious states.",
+        terms="These are the stable states that are not patterns; a pattern's negative counts.",
     ),
-    Ask("ground_states", minima.ground_states, STATES, "The states of least standard energy."),
+    Ask(
+        "ground_states",
+        minima.ground_states,
+        STATES,
+        "The states of least standard energy.",
+        wording="Find all states of least energy.",
+        terms="Take the standard energy, with ½ before sᵀWs and a minus sign.",
+    ),
 ]

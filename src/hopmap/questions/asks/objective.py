@@ -59,6 +59,8 @@ ASKS = [
         "The energy as a polynomial in x1, x2, ...",
         conventions=("energy_form",),
         symbolic=True,
+        wording="Write the energy as a polynomial in the units' values.",
+        terms="Call them x1, x2, ..., and multiply it out.",
     ),
     Ask(
         "solutions",
@@ -66,6 +68,7 @@ ASKS = [
         STATES,
         "The stable states that obey every rule of the puzzle; of the salesman, the valid tours.",
         conventions=("tie",),
+        wording="Which stable states solve the puzzle?",
     ),
     Ask(
         "critical_penalty",
@@ -73,5 +76,6 @@ ASKS = [
         NUMBER,
         "The salesman's ground states are exactly the shortest tours if and only if A exceeds it.",
         symbolic=True,
+        wording="Above which penalty A are the states of least energy exactly the shortest tours?",
     ),
 ]

@@ -13,6 +13,8 @@ ASKS = [
         MATRIX,
         "The weight matrix; row i holds the weights into unit i.",
         symbolic=True,
+        wording="Give the weight matrix.",
+        terms="Row i holds the weights into unit i.",
     ),
     Ask(
         "field",
@@ -21,6 +23,7 @@ ASKS = [
         "The field of one unit, or of each.",
         (PROBE, UNIT),
         symbolic=True,
+        wording="Compute the field h of [unit {unit}|each unit] in the state {state}.",
     ),
     Ask(
         "energy",
@@ -30,6 +33,8 @@ ASKS = [
         (PROBE, UNIT),
         conventions=("energy_form",),
         symbolic=True,
+        wording="Compute the energy of [unit {unit} in ]the state {state}.",
+        terms="[{unit:}The energy of one unit is -sᵢ·hᵢ; its goodness is sᵢ·hᵢ.]",
     ),
     Ask(
         "energy_change",
@@ -39,6 +44,8 @@ ASKS = [
         (WHOLE_STATE, UNIT),
         conventions=("energy_form",),
         symbolic=True,
+        wording="By how much does the energy change if unit {unit} flips in the state {state}?",
+        terms="The change is the energy after the flip minus the energy before it.",
     ),
     Ask(
         "stable",
@@ -47,6 +54,8 @@ ASKS = [
         "Whether no update can change the state.",
         (WHOLE_STATE,),
         conventions=("tie",),
+        wording="Is the state {state} stable?",
+        terms="A state is stable if no update at T = 0 can change it.",
     ),
     Ask(
         "step",
@@ -55,6 +64,9 @@ ASKS = [
         "The state after one unit's update, one sequential pass, or one synchronous update.",
         (PROBE, UNIT),
         conventions=("tie", "update"),
+        wording="Start in {state}. What is the state after [unit {unit} is updated|one step] at"
+        " T = 0?",
+        terms="[{unit:}|A step is one whole pass, or one synchronous update.]",
     ),
     Ask(
         "trajectory",
@@ -63,6 +75,10 @@ ASKS = [
         "The state after each update; by default for one pass, or one synchronous update.",
         (PROBE, STEPS),
         conventions=("tie", "update"),
+        wording="Start in {state}, and give the state after each [of the first "
+        "{steps:update}|update of one step] at T = 0.",
+        terms="Under sequential update each unit's turn counts, even if it changes "
+        "nothing[{steps:}|, and a step is one pass].",
     ),
     Ask(
         "firing",
@@ -71,5 +87,7 @@ ASKS = [
         "The probability that a unit is on after its update.",
         (PROBE, UNIT, TEMPERATURE),
         conventions=("tie", "firing"),
+        wording="In the state {state}, unit {unit} is updated at T = {temperature}. What is the"
+        " probability that it is on afterwards?",
     ),
 ]

@@ -67,6 +67,9 @@ ASKS = [
         "without `to`, the whole row.",
         (PROBE, TO, TEMPERATURE, STEPS),
         conventions=_DYNAMICS,
+        wording="At T = {temperature}, what is the probability of moving from {state} to "
+        "[{to}|each state] in {steps:step}?",
+        terms="A step is one random update, one pass, or one synchronous update.",
     ),
     Ask(
         "partition",
@@ -75,6 +78,9 @@ ASKS = [
         "Z = Σ e^(−E/T) over all states, with the standard energy.",
         (TEMPERATURE,),
         remark=equilibrium.partition_remark,
+        wording="Compute the partition function Z at T = {temperature}.",
+        terms="Z = Σ e^(-E/T) over all states, with the standard energy: ½ before sᵀWs, and a"
+        " minus sign.",
     ),
     Ask(
         "stationary",
@@ -90,6 +96,10 @@ ASKS = [
         ),
         conventions=_DYNAMICS,
         remark=equilibrium.long_run_remark,
+        wording="At T = {temperature}, what is the long-run probability of "
+        "[{state}|{visible}each state of the visible units|each state][, given "
+        "{given}]?",
+        terms="If the long run depends on the start, take a uniform start.",
     ),
     Ask(
         "mean_energy",
@@ -99,6 +109,8 @@ ASKS = [
         (TEMPERATURE,),
         conventions=(*_DYNAMICS, "energy_form"),
         remark=equilibrium.long_run_remark,
+        wording="What is the long-run mean of the energy at T = {temperature}?",
+        terms="If the long run depends on the start, take a uniform start.",
     ),
     Ask(
         "entropy",
@@ -108,6 +120,9 @@ ASKS = [
         (TEMPERATURE, _flag("bits", "Give the entropy in bits.")),
         conventions=_DYNAMICS,
         remark=equilibrium.entropy_remark,
+        wording="What is the entropy of the long-run distribution at T = {temperature}?",
+        terms="Give it in [{bits}bits|nats]. If the long run depends on the start, take a "
+        "uniform start.",
     ),
     Ask(
         "annealing",
@@ -118,6 +133,9 @@ ASKS = [
         (_SCHEDULE, WHOLE_STATE, TO),
         conventions=_DYNAMICS,
         remark=annealing.start_remark,
+        wording="The network starts in [{state}|a state chosen uniformly] and runs for "
+        "{schedule}. What is the probability that it is then in [{to}|each state]?",
+        terms="A step is one random update, one pass, or one synchronous update.",
     ),
     Ask(
         "sample",
@@ -136,5 +154,9 @@ ASKS = [
         ),
         conventions=_DYNAMICS,
         remark=sampling.sample_remark,
+        wording="Start in {state} and run the network[ for {schedule}][ for {steps:step}][ at T"
+        " = {temperature}], with the random numbers [{numbers}|of seed {seed}]. Give "
+        "the state after each update.",
+        terms="{remark}",
     ),
 ]
