@@ -15,6 +15,7 @@ _HOMES = {
     "hopmap.api.networks": ("Hopfield", "BAM", "Hamming", "Maxnet", "Continuous"),
     "hopmap.api.jobs": ("analyze", "check", "example", "explain", "transition_graph"),
     "hopmap.api.learning": ("learn", "compare_rules", "unlearn"),
+    "hopmap.api.grading": ("grade",),
     "hopmap.figures.views": ("draw",),
 }
 

@@ -112,6 +112,8 @@ class MatrixKind(Kind):
 
     def compare(self, answer: list[list[Written]], truth: Any, context: Context) -> Comparison:
         if (len(answer), len(answer[0])) != truth.shape:
+            if 1 in (len(answer), len(answer[0])) and 1 not in truth.shape:
+                raise InputError("it is not a matrix. Separate its rows, as in 0 1; 1 0.")
             found, wanted = f"{len(answer)} by {len(answer[0])}", "{} by {}".format(*truth.shape)
             return Comparison("wrong", f"the matrix is {wanted}, not {found}")
         entries = (

@@ -167,12 +167,14 @@ class Judge:
         return not is_local and getattr(self.truth.network, "size", 0) > _MOST_UNITS_SEARCHED_AGAIN
 
 
-def explained(fault: Judgement, answer: Answer, found: Sequence[Explanation]) -> Judgement:
+def explained(
+    fault: Judgement, answer: Answer, found: Sequence[Explanation], basis: str = ""
+) -> Judgement:
     """Return `fault` with the causes in `found`, and a sentence for each."""
     by_name = {" with ".join(m.cause for m in mistakes): mistakes for mistakes in reversed(found)}
     shown = list(reversed(by_name.items()))[:_MOST_EXPLANATIONS_SHOWN]
     notes = [
-        f"{'or ' if index else 'perhaps ' * answer.could_be_a_guess}{name}: "
+        f"{'or ' if index else basis + 'perhaps ' * answer.could_be_a_guess}{name}: "
         + "; and ".join(advice(mistake, answer.truth) for mistake in mistakes)
         for index, (name, mistakes) in enumerate(shown)
     ]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -50,9 +51,11 @@ class Answer:
         kind = self.truth.ask.kind_of(value)
         return kind.compare(self.read(kind), value, self._context)
 
-    def fits(self, attempt: Attempt) -> bool:
+    def fits(self, attempt: Attempt, tolerance: Fraction | None = None) -> bool:
         """Return whether this would be right if `attempt` were the question."""
         context = replace(self._brief, truncates=True) if attempt.truncates else self._brief
+        if tolerance is not None:
+            context = replace(context, tolerance=tolerance)
         try:
             kind = self.truth.ask.kind_of(attempt.value)
             answer = attempt.undo(self.read(kind)) if attempt.undo else self.read(kind)

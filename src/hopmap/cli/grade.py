@@ -1,0 +1,80 @@
+"""``hopmap grade``."""
+
+from pathlib import Path
+
+import click
+
+from hopmap.api.grading import grade
+from hopmap.cli import options
+from hopmap.cli.output import show, show_file, tell
+from hopmap.course.marks_files import marks_path
+from hopmap.errors import InputError
+from hopmap.notation.formats import json_text
+from hopmap.notation.style import counted
+
+
+@click.command("grade", cls=options.Command)
+@click.argument("source", metavar="FILE-OR-DIR")
+@click.argument("answers", type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="Write marks (.xlsx, .csv or a folder) and feedback. Points changed there are kept.",
+)
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ID=HEADING",
+    help="The column of a question, of the student or of the variant: its heading, or #3.",
+)
+@click.option(
+    "--carried",
+    default="1",
+    metavar="SHARE",
+    help="The share of the points for an error carried forward; 1 by default.",
+)
+@click.option("--feedback", is_flag=True, help="Print each student's feedback.")
+@options.format_option
+@options.encoding_option
+def command(
+    source: str,
+    answers: Path,
+    output: Path | None,
+    columns: tuple[str, ...],
+    carried: str,
+    feedback: bool,
+    format: str,
+    encoding: str | None,
+) -> None:
+    """Mark a class's ANSWERS to a problem file, or to the variants in an exam's folder.
+
+    ANSWERS is CSV or XLSX, with a student column, variant if needed, and a column for each
+    question id; or an export from Moodle, Canvas or Google Forms.
+    """
+    path, chosen = options.problem_path(source), dict(map(_split, columns))
+    grades = grade(path, answers, output, columns=chosen, carried=carried, encoding=encoding)
+    if format == "json":
+        show_file(json_text([mark.record() for mark in grades.marks]))
+    elif feedback:
+        show([b for student in grades.students for b in grades.feedback(student).blocks()], format)
+    elif format == "csv":
+        show([grades.table()], format)
+    else:
+        show([*[grades.table()] * (output is None), *grades.overview()], format)
+    for notice in grades.notices:
+        tell(notice)
+    if output:
+        students = counted(len(grades.students), "student")
+        tell(f"Wrote {marks_path(output)}, and feedback for {students}.")
+    if grades.review:
+        how = "Enter their points there, and run this again" if output else "Use -o to enter points"
+        tell(f"{counted(len(grades.review), 'answer')} to review. {how}.")
+
+
+def _split(column: str) -> tuple[str, str]:
+    key, _, heading = map(str.strip, column.partition("="))
+    if not (key and heading):
+        raise InputError(f"--column: '{column}' is not ID=HEADING. Write it like '1a=Energy'.")
+    return key, heading

@@ -1,0 +1,72 @@
+"""From a cell to the answer that a student typed, undoing what spreadsheets do to it."""
+
+import re
+from fractions import Fraction
+
+from hopmap.errors import HopmapError, InputError
+from hopmap.files.spreadsheets import Cell
+from hopmap.notation.states import Coding
+from hopmap.questions.mistakes.attempts import Attempt
+from hopmap.questions.mistakes.search import Answer
+from hopmap.questions.question import Evaluation
+from hopmap.questions.scalars import Count, Number
+
+# 2026-01-03, 3. 1. 2026, 1/3/26, 3-Jan, Jan-03 and 03.I, with or without a time.
+_DATE = re.compile(
+    r"((19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(19|20)\d\d|\d\d?/\d\d?/\d\d"
+    r"|\d\d?[-./ ]+(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|[ivx]{1,4})\.?([-./ ]\d+)?"
+    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[-. ]+\d+)([ T]\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
+_LONGEST_LOST_STATE = 15
+
+
+def typed_answer(cell: Cell, truth: Evaluation) -> Answer:
+    """Return the answer in a cell that is not blank; raise `InputError` if that is lost."""
+    if cell.type == "date" or _DATE.fullmatch(cell.text):
+        raise InputError(
+            f"'{cell.text}' is a date: a spreadsheet may have made it from an answer such as 1/3."
+        )
+    if isinstance(truth.kind, Number):
+        return Answer(truth, _padded(cell.text, truth) if cell.type == "number" else cell.text)
+    if cell.formula and not isinstance(truth.kind, Count):  # +1-1+1 is a sum to a spreadsheet.
+        return Answer(truth, cell.formula)
+    answer = Answer(truth, cell.text)
+    return _with_zeros(answer) if cell.type != "text" and not _is_readable(answer) else answer
+
+
+def _is_readable(answer: Answer) -> bool:
+    try:
+        answer.read(answer.truth.kind)
+    except HopmapError:
+        return False
+    return True
+
+
+def _padded(number: str, truth: Evaluation) -> str:
+    """A spreadsheet stores 0.50 as 0.5."""
+    whole, _, part = number.partition(".")
+    return f"{whole}.{part.ljust(truth.question.decimals or 0, '0')}".rstrip(".")
+
+
+def _with_zeros(answer: Answer) -> Answer:
+    """A spreadsheet stores the binary state 011 as 11."""
+    truth, digits = answer.truth, re.fullmatch(r"([01]+)([.,]0+)?", str(answer.raw))
+    is_binary = getattr(truth.network, "units", None) is Coding.BINARY
+    # Where the true set is empty, 0 may as well mean "none".
+    if digits and is_binary and len(digits[1]) <= _LONGEST_LOST_STATE and truth.value != []:
+        for length in range(len(digits[1]), truth.context.network.size + 1):
+            if _is_readable(state := Answer(truth, digits[1].zfill(length))):
+                return state
+    return answer
+
+
+def is_near_miss(answer: Answer) -> bool:
+    """Return whether a wrong answer is as near to the value as rounding would have left it.
+
+    So are 0.5 in a CSV file that was once 0.50, and a formula of rounded numbers.
+    """
+    decimals = answer.truth.question.decimals or 0
+    return decimals > 0 and answer.fits(
+        Attempt.of(answer.truth), tolerance=Fraction(5, 10 * 10**decimals)
+    )

@@ -1,0 +1,230 @@
+"""Marks as files, and what the lecturer has changed in them since they were written.
+
+Points may be changed wherever they stand. Each answer's row also holds the points as they were
+written (`kept` if it is filled in, or else `automatic`), which is how a change shows.
+"""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from itertools import zip_longest
+from pathlib import Path
+
+from hopmap.course.marks import PENDING, Grades, Mark, points_number, points_text
+from hopmap.errors import InputError, located
+from hopmap.files.class_sheets import student_key
+from hopmap.files.spreadsheets import Grid, Value, csv_text, read_grids, workbook_bytes
+from hopmap.notation.document import Table
+from hopmap.notation.numbers import plain_number, shortened
+from hopmap.notation.style import counted
+
+_COLUMNS = (
+    *("student", "id", "answer", "right answer", "verdict", "points", "out of", "comment"),
+    *("review", "causes", "notes", "automatic", "kept"),
+)
+_GRID_COLUMNS = ("student", "variant", "total", "out of", "undecided")
+_LISTS = ("review", "marked")
+_SHEETS = ("marks", *_LISTS, "summary")
+_GONE = "this answer is no longer in the class; the row is kept for your points and comment"
+_LONGEST_FILE_NAME = 60
+
+Row = dict[str, str]
+Key = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class _Edit:
+    """What the lecturer has put in for one answer, and the row in which it was found."""
+
+    points: Fraction | None
+    row: Row
+
+
+def marks_path(output: Path) -> Path:
+    """Return the file of marks for an output that is a file or a folder."""
+    if output.is_dir() or not output.suffix:
+        return output / "marks.xlsx"
+    if output.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"{output}: marks are written as .xlsx or .csv. Use one of those.")
+    return output
+
+
+def _beside(path: Path, name: str) -> Path:
+    return path if name == "marks" else path.with_name(f"{path.stem}-{name}{path.suffix}")
+
+
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def updated_files(
+    grades: Grades, path: Path, encoding: str | None = None
+) -> tuple[Grades, dict[Path, bytes | str]]:
+    """Return the grades with the overrides that `path` holds, and the files that replace it."""
+    edits, notices, marks = _read_edits(path, encoding), [], []
+    for mark in grades.marks:
+        if edit := edits.pop(_key(mark.student, mark.id), None):
+            mark = replace(mark, override=edit.points, comment=edit.row["comment"])
+            notices += _cautions(mark, edit)
+        marks.append(mark)
+    if count := sum(mark.override is not None for mark in marks):
+        notices.append(f"Kept {counted(count, 'override')} from {path}.")
+    if edits:
+        notices.append(
+            f"The review list keeps your changes to {counted(len(edits), 'lost answer')}."
+        )
+    grades = replace(grades, marks=marks, notices=[*grades.notices, *notices])
+    sheets = _sheets(grades, list(edits.values()))
+    files: dict[Path, bytes | str] = (
+        {path: workbook_bytes(sheets)}
+        if _is_workbook(path)
+        else {_beside(path, name): csv_text(rows) for name, rows in sheets.items()}
+    )
+    folder = path.with_name(f"{path.stem}-feedback")
+    for student, name in _file_names(list(grades.students)):
+        files[folder / f"{name}.txt"] = grades.feedback(student).render()
+    return grades, files
+
+
+def _cautions(mark: Mark, edit: _Edit) -> Iterator[str]:
+    place = f"{mark.student}, question {mark.id}"
+    if mark.override is not None and not 0 <= mark.override <= mark.most:
+        given, most = points_text(mark.override), points_text(mark.most)
+        yield f"{place}: your points stand, but {given} is not within 0 to {most}."
+    if mark.override is not None and edit.row["verdict"] not in (mark.verdict, ""):
+        yield f"{place}: your points stand, but {edit.row['verdict']} is now {mark.verdict}."
+
+
+def _file_names(students: Sequence[str]) -> Iterator[tuple[str, str]]:
+    taken = {"con", "prn", "aux", "nul"}  # Windows keeps these for itself.
+    for student in students:
+        name = re.sub(r"[^\w@.+-]+", "_", student)[:_LONGEST_FILE_NAME].strip("._") or "student"
+        while name.casefold() in taken:
+            name += "_"
+        taken.add(name.casefold())
+        yield student, name
+
+
+def _cell(points: Fraction | None, instead: str = "") -> Value:
+    return instead if points is None else points_number(points)
+
+
+def _numbers(table: Table) -> list[list[Value]]:
+    def value(index: int, text: str) -> Value:
+        is_number = index >= table.keys and table.columns[index] != "questions"
+        return Decimal(text) if is_number and text not in ("", PENDING) else text
+
+    return [[*table.columns], *([value(*pair) for pair in enumerate(row)] for row in table.rows)]
+
+
+def _sheets(grades: Grades, lost: Sequence[_Edit]) -> dict[str, list[list[Value]]]:
+    lists: dict[str, list[list[Value]]] = {name: [[*_COLUMNS]] for name in _LISTS}
+    for mark in grades.marks:
+        lists["review" if mark.review else "marked"].append(
+            [
+                *(mark.student, mark.id, mark.answer, mark.value, mark.verdict.value),
+                *(_cell(mark.points, PENDING), _cell(mark.most), mark.comment, mark.review),
+                *(" ".join(mark.causes), "; ".join(mark.notes)),
+                *(_cell(mark.automatic, PENDING), _cell(mark.override)),
+            ]
+        )
+    for edit in lost:
+        points = {"points": _cell(edit.points, PENDING), "kept": _cell(edit.points)}
+        row = {**edit.row, **points, "automatic": PENDING, "review": _GONE}
+        lists["review"].append([row[column] for column in _COLUMNS])
+    summary = [row for table in grades.summary() for row in (*_numbers(table), [])]
+    summary += [[text] for text in (*grades.notices, *dict.fromkeys(grades.statements.values()))]
+    return {"marks": _numbers(grades.table()), **lists, "summary": summary}
+
+
+def _key(student: str, id: str) -> Key:
+    return student_key(student), id.lstrip("0")
+
+
+def _read_edits(path: Path, encoding: str | None) -> dict[Key, _Edit]:
+    grids = _read_sheets(path, encoding)
+    if not grids:
+        return {}
+    with located(path):
+        if lacking := [name for name in _LISTS if name not in grids]:
+            part = "sheet " + lacking[0] if _is_workbook(path) else _beside(path, lacking[0]).name
+            raise InputError(
+                f"it exists, and without {part} your changes to it cannot be told apart. "
+                "Remove it, or choose another name for the output."
+            )
+        listed = [row for name in _LISTS for row in _rows(grids[name], _COLUMNS, _COLUMNS)]
+        rows = {_key(row["student"], row["id"]): row for row in listed}
+        if len(rows) < len(listed):
+            raise InputError("two rows are about the same answer. Remove one.")
+        known = {*_GRID_COLUMNS, *(row["id"] for row in listed)}
+        in_grid = {
+            _key(row["student"], id): text
+            for row in _rows(grids.get("marks", []), ["student"], known)
+            for id, text in row.items()
+        }
+        edits = {key: _edit(row, in_grid.get(key)) for key, row in rows.items()}
+    return {key: e for key, e in edits.items() if e.points is not None or e.row["comment"]}
+
+
+def _read_sheets(path: Path, encoding: str | None) -> dict[str, Grid]:
+    paths = {name: _beside(path, name) for name in ("marks", *_LISTS * (not _is_workbook(path)))}
+    grids: dict[str, Grid] = {}
+    for name, file in paths.items():
+        if file.is_file() and file.stat().st_size:
+            with located(file):
+                found = read_grids(file, None if _has_bom(file) else encoding)
+                grids |= {sheet or name: grid for sheet, grid in found.items()}
+                if foreign := [sheet for sheet in found if sheet not in ("", *_SHEETS)]:
+                    raise _would_lose(f"sheet {foreign[0]}")
+    return grids
+
+
+def _has_bom(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(3) == BOM_UTF8
+
+
+def _would_lose(part: str) -> InputError:
+    return InputError(
+        f"writing the marks anew would lose its {part}. Move that to a file of its own, or "
+        "choose another name for the output."
+    )
+
+
+def _rows(grid: Grid, needed: Collection[str], known: Collection[str]) -> list[Row]:
+    texts = [[cell.text for cell in row] for row in grid if any(cell.text for cell in row)]
+    if not texts:
+        return []
+    header, *body = texts
+    if missing := [column for column in needed if column not in header]:
+        raise InputError(f"it has no column '{missing[0]}'. Restore it, or choose another name.")
+    allowed = set(map(student_key, known))
+    for index, column in enumerate(zip_longest(*texts, fillvalue=""), 1):
+        if any(column) and not (column[0] and student_key(column[0]) in allowed):
+            raise _would_lose(f"column {column[0] or index}")
+    return [dict(zip_longest(header, row[: len(header)], fillvalue="")) for row in body]
+
+
+def _edit(row: Row, in_grid: str | None) -> _Edit:
+    with located(f"{row['student']}, question {row['id']}"):
+        kept = _read_points(row["kept"])
+        written = _read_points(row["automatic"]) if kept is None else kept
+        found = [row["points"]] if in_grid is None else [row["points"], in_grid]
+        changed = set(map(_read_points, found)) - {written}
+        if len(changed) > 1:
+            raise InputError(
+                f"the points are {found[1] or 'empty'} in the marks, but {found[0] or 'empty'} "
+                "in the answer's row. Make them agree."
+            )
+    return _Edit(changed.pop() if changed else kept, row)
+
+
+def _read_points(text: str) -> Fraction | None:
+    if text in ("", PENDING):
+        return None
+    if "%" in text or not (number := plain_number(text)):
+        raise InputError(f"'{shortened(text)}' is not a number of points. Write one like 0.5.")
+    return Fraction(number.value)
