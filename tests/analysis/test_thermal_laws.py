@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
+from hopmap.notation.arithmetic import Balls
+from hopmap.notation.nearly import Nearly
 from hopmap.notation.real import Real, midpoint, total
 from tests import warm_oracle
 from tests.strategies import UPDATES, nets
@@ -129,3 +131,16 @@ def test_low_temperature_concentrates_on_the_ground_states(net):
 def test_partition_equals_the_sum_over_states(net, temperature):
     truth = sum(warm_oracle.exp(-net.energy(state) / temperature) for state in net.states())
     assert_encloses(hopmap.partition(built(net), temperature) / truth, 1)
+
+
+@settings(max_examples=20)
+@given(machines(scales=(1,)), FIRINGS, st.sampled_from((Fraction(1), Fraction(1, 20))))
+def test_leading_terms_enclose_the_value(net, firing, temperature):
+    network = built(net, firing)
+    tables = (
+        hopmap.stationary(network, temperature=temperature),
+        hopmap.annealing(network, [[temperature, 3], [0, 1]]),
+    )
+    for chance in (p for table in tables for p in table.values() if isinstance(p, Real)):
+        near = chance.value_in(Nearly())
+        assert ((near.rest + near.exact) * Balls(64).exp(near.power)).overlaps(chance.ball(256))

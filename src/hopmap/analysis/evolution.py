@@ -174,7 +174,7 @@ class _Course:
 def _afford(way: Arithmetic, work: int, steps: int) -> None:
     if isinstance(way, Balls):
         PRECISE_WORK.enforce(work * max(1, way.bits // 512))
-    elif work * (1 if isinstance(way, Residues) else 50 + steps // 10) > PRECISE_WORK.most:
+    elif work * (1 if isinstance(way, Residues) else 100 + steps // 10) > PRECISE_WORK.most:
         raise OutOfReachError
 
 

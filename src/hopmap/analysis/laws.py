@@ -227,6 +227,6 @@ class _Costly(Real):
         return float(ball) if ball.rad() < 2**-16 else super().__float__()
 
     def __repr__(self) -> str:
-        ball = self.ball()
-        settled = (d for d in range(10, 2, -1) if (ball * 10**d + 0.5).floor().is_exact())
+        scaled = {digits: self.ball() * 10**digits + 0.5 for digits in range(10, 2, -1)}
+        settled = (d for d, ball in scaled.items() if ball.rad() < 0.01 and ball.floor().is_exact())
         return f"≈{self.digits(next(settled, 2))}"

@@ -211,7 +211,7 @@ def _solved(
         return Estimate(masses, roundings(count, in_entries))
     if isinstance(way, Balls):
         PRECISE_CHAIN.enforce(count**3 * way.bits // 64)
-    elif count > (512 if isinstance(way, Residues) else 128):
+    elif count > (512 if isinstance(way, Residues) else 64):
         raise OutOfReachError
     matrix = kernel.matrix(chances.exact_chances(network, kernel, temperature, way))
     return Estimate(long_run_masses(matrix, classes))
