@@ -8,8 +8,8 @@ from typing import Any
 from hopmap.api.asks import network_of
 from hopmap.errors import InputError
 from hopmap.files.problems import network_from
+from hopmap.learning.overlaps import patterns_of
 from hopmap.learning.rules import RULES
-from hopmap.learning.stability import patterns_of
 from hopmap.learning.starts import starting_weights
 from hopmap.learning.unlearning import RATE
 from hopmap.models.hopfield import Hopfield
@@ -50,7 +50,7 @@ def learn(
     Examples
     --------
     >>> learn(["010", "111"], "delta").network.thresholds
-    (Fraction(1, 1), Fraction(-1, 1), Fraction(1, 1))
+    (Fraction(1, 1), Fraction(-2, 1), Fraction(1, 1))
     """
     network, settings = _prepared(source, keys)
     if rule is None and network.recipe and network.recipe.is_named:

@@ -13,6 +13,7 @@ from hopmap.errors import InputError, located
 from hopmap.files.writing import problem_text
 from hopmap.learning.delta import UnstorableError
 from hopmap.models.network import Network
+from hopmap.networks import recipes
 from hopmap.networks.build import read_key, vary
 from hopmap.notation.document import Document, Paragraph
 from hopmap.notation.numbers import read_whole
@@ -82,11 +83,13 @@ def _learned(
     if "count" in keys:
         raise InputError("--count goes with --size alone. Here the patterns are counted.")
     file = (
-        words[0] if len(words) == 1 and options.problem_path(words[0]).suffix == ".toml" else None
+        words[0]
+        if len(words) == 1 and options.problem_path(words[0]).suffix.lower() == ".toml"
+        else None
     )
     if words and not file:
         keys["patterns"] = " ".join([*words, keys.get("patterns", "")]).strip()
-    settings = {key: keys.pop(key) for key in ("rule", "start", "step", "seed") if key in keys}
+    settings = {key: keys.pop(key) for key in recipes.KEYS if key in keys}
     problem = options.problem_from(file, keys, encoding)
     if (start := Path(settings.get("start", ""))).suffix[1:].isalpha():
         with located(start):

@@ -35,7 +35,12 @@ _LOGARITHMS = {"N/(2 ln N)": 2, "N/(4 ln N)": 4}
 _MOST_TERMS_AS_FRACTION = 200_000
 _LARGEST_PLAIN_DENOMINATOR = 4096
 # The pattern's own bit is on or off with equal chance; under `coin` any tie can change it.
-_UNSTABLE_TIES = {"keep": Fraction(0), "on": Fraction(1, 2), "off": Fraction(1, 2), "coin": 1}
+_UNSTABLE_TIES = {
+    "keep": Fraction(0),
+    "on": Fraction(1, 2),
+    "off": Fraction(1, 2),
+    "coin": Fraction(1),
+}
 
 
 def capacity(
@@ -113,15 +118,15 @@ def _binomial_error(network: Network, size: int, count: int, working: Working | 
     signal, terms = size - 1 + count * keeps, (size - 1) * (count - 1)
     # With K of the terms at +1, the field times the bit is signal + 2K − terms.
     edge, is_odd = divmod(terms - signal, 2)
-    share = Fraction(1 if is_odd else _UNSTABLE_TIES[network.conventions.tie])
+    share = Fraction(1) if is_odd else _UNSTABLE_TIES[network.conventions.tie]
     chance = _lower_tail(terms, edge, share)
     if working:
         working.say("For a bit x of a pattern, x·h = signal + crosstalk.")
         working.equation("signal", "N - 1" + " + P" * keeps, str(signal))
         working.say(
-            f"The crosstalk sums (N - 1)(P - 1) = {terms} independent terms, each +1 or -1. "
-            f"If K of them are +1, x·h = {signal} + 2K - {terms}."
+            f"The crosstalk sums (N - 1)(P - 1) = {terms} independent terms, each +1 or -1."
         )
+        working.say(f"If K of them are +1, x·h = {signal} + 2K - {terms}.")
         parts = [f"P(K < {edge + is_odd})"]
         if not is_odd and edge >= 0:
             working.say(f"At K = {edge} the field is 0, and the tie rule decides.")

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
-from flint import fmpz_mat
+from flint import fmpq_mat, fmpz_mat
 
 from hopmap.errors import Limit
 from hopmap.learning.patterns import (
@@ -18,6 +18,7 @@ from hopmap.models.hopfield import Hopfield
 from hopmap.notation.integers import IntArray
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.working import Working
+from hopmap.progress import progress
 
 PROJECTION = Limit(
     "The projection rule",
@@ -25,6 +26,7 @@ PROJECTION = Limit(
     "terms (patterns × units²)",
     "Use fewer patterns or units, or Hebb's rule.",
 )
+_COLUMNS = 50
 
 
 def projection(network: Hopfield, working: Working | None = None) -> Matrix:
@@ -39,9 +41,15 @@ def projection(network: Hopfield, working: Working | None = None) -> Matrix:
 def _projector(signs: IntArray) -> Matrix:
     """Return Xᵀ(XXᵀ)⁻¹X, where the rows of X are a basis among `signs`."""
     basis = signs[_independent(signs)]
-    exact, gram = fmpz_mat(basis.tolist()), fmpz_mat(inner_products(basis).tolist())
-    solution, denominator = gram.solve(exact).numer_denom()
-    return Matrix(from_flint(exact.transpose() * solution), int(denominator))
+    transposed, gram = fmpz_mat(basis.T.tolist()), fmpq_mat(inner_products(basis).tolist())
+    determinant, blocks = gram.det(), []
+    with progress(PROJECTION.job, basis.shape[1]) as advance:
+        for first in range(0, basis.shape[1], _COLUMNS):
+            columns = fmpq_mat(basis[:, first : first + _COLUMNS].tolist())
+            whole, _ = (gram.solve(columns) * determinant).numer_denom()
+            blocks.append(from_flint(transposed * whole))
+            advance(columns.ncols())
+    return Matrix(np.hstack(blocks), int(determinant.p))
 
 
 def _independent(signs: IntArray) -> list[int]:

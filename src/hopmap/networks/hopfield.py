@@ -12,7 +12,7 @@ from hopmap.models.conventions import Conventions
 from hopmap.models.hopfield import VECTORS, Hopfield
 from hopmap.networks import puzzles, recipes
 from hopmap.networks.build import read_key
-from hopmap.networks.weights import UNITS, read_pair, read_weights, unknown_weights  # noqa: F401
+from hopmap.networks.weights import UNITS, read_weights, unknown_weights
 from hopmap.notation.lists import read_items
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.numbers import has_decimals, read_parameter, read_whole
@@ -58,30 +58,50 @@ def build(keys: Mapping[str, Any]) -> Hopfield:
     constant = network.constant
     if isinstance(constant, Polynomial) and (alone := constant.symbols - set(network.symbols)):
         raise InputError(f"the unknown {min(alone)} is only in the constant. Give it a value.")
-    return learned(network) if network.recipe else network
+    if network.recipe is None:
+        return network
+    network = learned(network)
+    if "weights" in keys:
+        with located("weights"):
+            _require_equal(parameters["weights"], network)
+    return network
+
+
+def _require_equal(given: Matrix, network: Hopfield) -> None:
+    """Weights may stand beside the rule that makes them."""
+    for i, rows in enumerate(zip(given, network.weights, strict=True), 1):
+        for j, (written, true) in enumerate(zip(*rows, strict=True), 1):
+            if written != true:
+                raise InputError(
+                    f"the rule gives other weights (row {i}, column {j} should be "
+                    f"{network.style().number(true)}). Remove 'weights' or 'rule'."
+                )
 
 
 def _parameters(keys: Mapping[str, Any], size: int, patterns: list[State]) -> dict[str, Any]:
     """Return the weights and vectors that are given, to be learned, or unknown."""
-    found: dict[str, Any] = {key: read_key(keys, key, read_vector) or () for key in VECTORS}
-    if "weights" in keys:
+    vectors = [read_key(keys, key, read_vector) or () for key in VECTORS]
+    found: dict[str, Any] = dict(zip(VECTORS, vectors, strict=True))
+    is_given = "weights" in keys
+    if is_given and not (patterns and "rule" in keys):
         _refuse(keys, recipes.KEYS, "the weights are given, so none are learned")
-        with located("weights"):
-            least = size or max(map(len, found.values()))
-            found["weights"] = read_weights(keys["weights"], least)
-    elif not size:
-        raise InputError(
-            "there are no weights. Give 'weights', 'patterns', 'objective', 'puzzle' or 'size'."
-        )
     elif keys.keys() & recipes.KEYS or (patterns and "size" not in keys):
         if not patterns:
             raise InputError("patterns: there are none to learn the weights from. Give some.")
         found["recipe"] = recipes.read_recipe(keys, size, found["thresholds"])
+    if is_given:
+        with located("weights"):
+            found["weights"] = read_weights(keys["weights"], size or max(map(len, vectors)))
+    elif "recipe" in found:
         found["weights"] = Matrix(np.zeros((size, size), np.int64))
-    else:
-        if not any(found.values()):
-            found["thresholds"] = tuple(Polynomial.symbol(f"t{i + 1}") for i in range(size))
+    elif size:
         found["weights"] = unknown_weights(size)
+        if not any(vectors):
+            found["thresholds"] = tuple(Polynomial.symbol(f"t{i + 1}") for i in range(size))
+    else:
+        raise InputError(
+            "there are no weights. Give 'weights', 'patterns', 'objective', 'puzzle' or 'size'."
+        )
     if "constant" in keys:
         found["constant"] = read_key(keys, "constant", read_parameter)
     return found
@@ -95,7 +115,8 @@ def _from_energy(keys: Mapping[str, Any], units: Coding, size: int) -> dict[str,
         return {"puzzle": puzzle, **energy._asdict()}
     _refuse(keys, given, "the objective sets the whole energy")
     with located("objective"):
-        return read_objective(keys["objective"], units, size)._asdict()
+        energy = read_objective(keys["objective"], units, size)
+    return {"written": str(keys["objective"]).strip(), **energy._asdict()}
 
 
 def _refuse(keys: Mapping[str, Any], unwanted: tuple[str, ...], reason: str) -> None:

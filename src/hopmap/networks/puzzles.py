@@ -19,7 +19,7 @@ def read_puzzle(keys: Mapping[str, Any]) -> Puzzle | None:
     """Return the puzzle that `keys` state, if they state one. Distances imply the salesman."""
     if not keys.keys() & KEYS:
         return None
-    name = " ".join(re.findall(r"\d+|[^\W\d_]+", str(keys.get("puzzle", "salesman")).lower()))
+    name = " ".join(re.findall(r"^\s*-|\d+|[^\W\d_]+", str(keys.get("puzzle", "salesman")).lower()))
     if re.fullmatch(r"(travell?ing )?sales(man|person)|tsp", name):
         return _read_salesman(keys)
     if extra := [key for key in KEYS[1:] if key in keys]:

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from hopmap.errors import LimitError
 from hopmap.learning.capacity import ESTIMATES, bit_error, capacity, chance_text
-from hopmap.learning.stability import crosstalk, overlaps
+from hopmap.learning.overlaps import crosstalk, overlaps
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.network import Network
 from hopmap.notation.document import Block, Heading, Lines, Paragraph, Table

@@ -26,7 +26,7 @@ def objective_section(network: Hopfield, style: Style) -> list[Block]:
     blocks: list[Block] = [Paragraph(f"{name} = {polynomial}")] if polynomial else []
     if not (isinstance(network, ObjectiveNet) and (puzzle := network.puzzle)):
         return blocks
-    blocks.append(Paragraph(f"{puzzle.meaning} {puzzle.formula(style)}."))
+    blocks.append(Paragraph(f"{puzzle.meaning} {network.formula(style)}."))
     try:
         if not network.symbols:
             blocks += _minima(network, puzzle, style)

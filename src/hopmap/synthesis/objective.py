@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -37,12 +36,20 @@ _MOST_READ_OFF = 15
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ObjectiveNet(Hopfield):
-    """A network made from an energy function: a polynomial, or that of a `puzzle`."""
+    """A network made from an energy function: a polynomial as `written`, or that of a `puzzle`."""
 
+    written: str = ""
     puzzle: Puzzle | None = None
 
     def basics(self) -> list[str]:
-        return super().basics() + ([self.puzzle.formula(self.style())] if self.puzzle else [])
+        return super().basics() + ([self.formula(self.style())] if self.puzzle else [])
+
+    def formula(self, style: Style) -> str:
+        """Return the energy as the user or the puzzle states it."""
+        if self.puzzle is None:
+            return self.written if "=" in self.written else f"E = {self.written}"
+        recoded = ", with each unit s counted as (s + 1)/2" * (self.units is Coding.BIPOLAR)
+        return self.puzzle.formula(style) + recoded
 
 
 def read_polynomial(raw: object, units: Coding) -> Parameter:
@@ -167,15 +174,17 @@ def explain_reading(network: ObjectiveNet, working: Working) -> None:
     style = working.style
     if network.puzzle:
         working.add(Paragraph(network.puzzle.meaning))
-        recoded = ", where x = (s + 1)/2 for a unit s" * (network.units is Coding.BIPOLAR)
-        working.say(f"{network.puzzle.formula(style)}{recoded}.")
+    working.say(network.formula(style))
     working.say(f"Multiply the energy out; {_square(network.units)}.")
     if polynomial := short_polynomial(network, style):
         working.say(f"E = {polynomial}")
     working.say("Compare with E = -Σ wᵢⱼ·xᵢ·xⱼ + Σ θᵢ·xᵢ + c, where each pair i < j counts once:")
-    for i, j in islice(np.argwhere(np.triu(network.weights.numerators != 0)), _MOST_READ_OFF):
+    bonds = np.argwhere(np.triu(network.weights.numerators != 0))
+    for i, j in bonds[:_MOST_READ_OFF].tolist():
         weight, name = network.weights[i][j], f"w{subscript(i + 1, j + 1)}"
         working.equation(name, f"-(factor of x{i + 1}*x{j + 1})", style.number(weight))
     for unit, offset in enumerate(network.offsets[:_MOST_READ_OFF], 1):
         working.equation(f"θ{subscript(unit)}", f"factor of x{unit}", style.number(-offset))
+    if max(len(bonds), network.size) > _MOST_READ_OFF:
+        working.say("The other weights and thresholds follow in the same way.")
     working.equation("c", style.number(network.constant))

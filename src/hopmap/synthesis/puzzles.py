@@ -11,6 +11,7 @@ from hopmap.errors import InputError, Limit
 from hopmap.notation.integers import BoolArray, IntArray
 from hopmap.notation.matrix import Matrix, Row
 from hopmap.notation.polynomial import Parameter
+from hopmap.notation.real import total
 from hopmap.notation.style import Style
 
 PUZZLE_UNITS = Limit("A puzzle", 1024, "units", "Use a smaller board, or fewer cities.")
@@ -29,8 +30,8 @@ class Quadratic(NamedTuple):
         pairs = zip(self.thresholds, sums, strict=True)
         return Quadratic(
             self.weights.scaled(Fraction(1, 4)),
-            tuple(threshold / 2 - total / 4 for threshold, total in pairs),
-            self.constant + sum(self.thresholds) / 2 - sum(sums) / 8,
+            tuple(threshold / 2 - bonds / 4 for threshold, bonds in pairs),
+            self.constant + total(self.thresholds) / 2 - total(sums) / 8,
         )
 
 

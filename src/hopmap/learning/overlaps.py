@@ -1,13 +1,8 @@
-"""How firmly a network holds its patterns, and what their overlaps promise."""
-
-from fractions import Fraction
-
-import numpy as np
+"""The patterns' overlaps, and what they promise of Hebb's rule."""
 
 from hopmap.errors import InputError
 from hopmap.learning.patterns import entry, inner_products, rows, worked_pairs
 from hopmap.models.hopfield import Hopfield
-from hopmap.notation.integers import IntArray, magnitude
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.states import State
 from hopmap.notation.working import Working
@@ -17,22 +12,6 @@ def patterns_of(network: Hopfield) -> tuple[State, ...]:
     if not network.patterns:
         raise InputError("this needs patterns. Give them, such as patterns = ['+-+', '--+'].")
     return network.patterns
-
-
-def supports(network: Hopfield) -> IntArray:
-    """Return each pattern's least field toward its own values, times `network.denominator`."""
-    states = rows(patterns_of(network), network.units)
-    return np.asarray((network.integers.fields(states) * rows(network.patterns)).min(axis=1))
-
-
-def margin(network: Hopfield) -> Fraction:
-    """Return the least field toward a pattern's values, over the largest weight or threshold.
-
-    It is positive exactly if every pattern is strictly stable, and does not depend on the scale.
-    """
-    net = network.integers
-    largest = max(magnitude(net.weights), magnitude(net.offsets), 1)
-    return Fraction(int(supports(network).min()), largest)
 
 
 def overlaps(network: Hopfield, *, working: Working | None = None) -> Matrix:
