@@ -110,7 +110,13 @@ def check_report(
         notes += [f"{result.id}: {note}" for note in result.notes]
         remarks[result.truth.remark].append(result.id)
     notes += [f"{', '.join(ids)}: {remark}" for remark, ids in remarks.items() if remark]
-    keys = [key for result in results for key in result.truth.convention_keys]
+    # A question's own conventions stand in its row.
+    keys = [
+        key
+        for truth in (result.truth for result in results)
+        for key in truth.convention_keys
+        if truth.network.conventions.written(key) == problem.network.conventions.written(key)
+    ]
     return [
         heading,
         Table(["id", "verdict", "value", "answer", "question"], rows),
