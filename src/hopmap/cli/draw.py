@@ -59,9 +59,9 @@ def command(
     """
     problem = options.problem_from(file, keys, encoding, keys["state"] or keys["run"])
     own = keys.keys() - options.NETWORK_OPTIONS.keys() - options.CONVENTION_OPTIONS.keys()
-    views = {path: "page" if path.suffix.lower() == ".html" else view for path in outputs}
+    views = {path: _view_for(path, view) for path in outputs}
     with located(file) if file else nullcontext():
-        settings = {key: value for key, value in keys.items() if key in own}
+        settings = options.given(keys, own)
         figures = {
             name: draw(problem.network, name, **settings) for name in dict.fromkeys(views.values())
         }
@@ -70,3 +70,8 @@ def command(
         with located(path):
             contents[path] = figures[name].render(path.suffix)
     save(contents, problem.inputs)
+
+
+def _view_for(path: Path, view: str | None) -> str | None:
+    """The web page is the map, made interactive."""
+    return "page" if path.suffix.lower() == ".html" and view in (None, "map") else view

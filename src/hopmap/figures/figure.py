@@ -51,7 +51,7 @@ class Diagram(Figure):
     def _render(self, format: str) -> bytes:
         from hopmap.figures.formats import dot, pages, svg, tikz
 
-        if format == "pdf" or format == "png":
+        if format in ("pdf", "png"):
             return pages.from_svg(svg.to_svg(self.drawing, embed_font=False), format)
         writer = {"svg": svg.to_svg, "dot": dot.to_dot, "tex": tikz.to_tikz}[format]
         return writer(self.drawing).encode()

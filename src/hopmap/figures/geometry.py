@@ -4,12 +4,15 @@ Lengths are in points. A position is a complex number x + yj, with y growing dow
 size is width + height·j.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from hopmap.figures.fonts import text_width
 from hopmap.figures.style import INK, Look, Pen
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 LEADING = 1.2
 CORNER = 10.0
@@ -52,6 +55,10 @@ class Line:
     size: float = 12
     colour: str = INK
     bold: bool = False
+
+    def __post_init__(self) -> None:
+        # Neither XML nor TeX can hold a control character.
+        object.__setattr__(self, "text", _UNPRINTABLE.sub(" ", self.text))
 
     @property
     def width(self) -> float:

@@ -6,8 +6,12 @@ from importlib import import_module
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Figure
 from hopmap.figures.options import Options, read_options
-from hopmap.figures.view import LARGEST_MAP, View
+from hopmap.figures.view import LARGEST_MAP, LARGEST_TREE, View
+from hopmap.models.bam import Bam
+from hopmap.models.continuous import Continuous
 from hopmap.models.conventions import KEYS
+from hopmap.models.hopfield import Hopfield
+from hopmap.models.maxnet import Maxnet
 from hopmap.models.network import Network
 from hopmap.networks.build import vary
 from hopmap.notation.lists import read_choice, read_items
@@ -16,6 +20,7 @@ from hopmap.notation.style import listed
 COMMON_OPTIONS = ("title", "caption", "labels", "digits", "decimal_comma")
 
 
+_LARGEST_NETWORK = 12
 _RUN = ("state", "run", "steps", "seed")
 
 VIEWS = {
@@ -61,7 +66,7 @@ def draw(network: Network, view: str | None = None, **options: object) -> Figure
         network = replace(network, names=tuple(map(str, read_items(given.pop("names")))))
     settings = read_options(given)
     with located("view"):
-        name = read_choice(view, VIEWS) if view else best_view(network, settings)
+        name = read_choice(view or best_view(network, settings), VIEWS)
     if not any(settings.temperature):
         given.pop("temperature", None)
     elif len(settings.temperature) > 1:
@@ -73,12 +78,33 @@ def draw(network: Network, view: str | None = None, **options: object) -> Figure
 
 
 def best_view(network: Network, options: Options) -> str:
-    size = getattr(network, "size", 0)
-    if network.kind not in VIEWS["map"].kinds or network.symbols:
-        return "network"
-    if size <= LARGEST_MAP:
-        return "map"
-    return "reach" if options.state is not None else "barriers"
+    """Return the view that tells most about a network of this kind and size."""
+    if isinstance(network, Bam):
+        if network.size <= LARGEST_MAP:
+            return "map"
+        if options.state is not None:
+            return "reach"
+    if isinstance(network, Hopfield) and not network.symbols:
+        return _best_for_hopfield(network, options)
+    if isinstance(network, Continuous) and network.size == 2:
+        return "portrait"
+    if isinstance(network, Maxnet) and options.state is not None:
+        return "maxnet"
+    return "network" if getattr(network, "size", 0) <= _LARGEST_NETWORK else "matrix"
+
+
+def _best_for_hopfield(network: Hopfield, options: Options) -> str:
+    is_warm = any(options.temperature)
+    if network.size <= LARGEST_MAP:
+        jumps_anywhere = is_warm and network.conventions.update == "synchronous"
+        return "matrix" if jumps_anywhere and network.size > 3 else "map"
+    if is_warm:
+        return "stationary"
+    if options.state is not None:
+        return "patterns" if network.shape else "reach"
+    if network.size <= LARGEST_TREE and network.weights.is_symmetric:
+        return "barriers"
+    return "patterns" if network.patterns else "matrix"
 
 
 def _check(name: str, network: Network, options: list[str]) -> None:

@@ -80,5 +80,7 @@ class Numbers:
 
     def probability(self, chance: Fraction | Real, temperature: Fraction) -> str:
         if isinstance(chance, Real) and self.labels == "exact":
-            return typeset(str(chance.sympy()).replace("exp(", "e^(").replace("E", "e"))
+            return typeset(
+                str(chance.sympy()).replace("exp(", "e^(").replace("E", "e").replace(" ", "")
+            )
         return replace(self.style, warm=self.rounds(temperature)).probability(chance)

@@ -1,14 +1,12 @@
 """SVG as PDF or PNG, through Typst: no system library, and the same bytes each run."""
 
-from typing import Literal
-
 from hopmap.figures.fonts import font_folder, has_glyphs
 
 _PAGE = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg))"
 PIXELS_PER_INCH = 144
 
 
-def from_svg(svg: str, format: Literal["pdf", "png"]) -> bytes:
+def from_svg(svg: str, format: str) -> bytes:
     import typst
 
     # The machine's own fonts are opened only for a script that ours lacks, such as Chinese.
@@ -17,7 +15,7 @@ def from_svg(svg: str, format: Literal["pdf", "png"]) -> bytes:
         _PAGE,
         font_paths=fonts,
         sys_inputs={"svg": svg},
-        format=format,
+        format="pdf" if format == "pdf" else "png",
         ppi=PIXELS_PER_INCH,
         timestamp=0,
     )

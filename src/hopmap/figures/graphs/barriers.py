@@ -61,7 +61,7 @@ def draw(network: Hopfield, options: Options) -> Diagram:
 
     texts = {m: state_lines(network, m, row_length(network, 5), small=True) for m in roles}
     odds = {m: (Line(numbers.share(shares[m]), 11),) for m in roles}
-    tags = {m: (Line(_tag(m), 12, bold=True),) for m in shown}
+    tags = {State(m): (Line(_tag(m), 12, bold=True),) for m in shown}
     size = largest([_LEAF, *(text_size(tag) + 20 for tag in tags.values())])
     pitch = 16 + largest([size, *map(text_size, [*texts.values(), *odds.values()])]).real
     leaves = [valley for valley in _valleys(tree) if not valley.parts]
@@ -82,7 +82,7 @@ def draw(network: Hopfield, options: Options) -> Diagram:
     bars = {state: (shares[state], roles[state].look, odds[state]) for state in roles}
     drawing += _bars(xs, bars, drawing.bounds.bottom_right.imag + 14)
 
-    rest = 1 - sum(shares[minimum] for minimum in shown)
+    rest = Fraction(1) - sum(shares[minimum] for minimum in shown)
     notes = [*_notes(network, len(found), rest, numbers), *role_notes(roles)]
     notes += unit_notes(Dynamics.of(network))
     return Diagram(

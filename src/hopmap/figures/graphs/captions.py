@@ -48,7 +48,7 @@ def _chance_notes(frame: Arrows) -> Iterator[str]:
         which = "Every arrow" if len(chances) == 1 else "An arrow with no fraction"
         if usual != 1 or len(chances) > 1:
             yield f"{which} has probability {usual}."
-    elif frame.moves:
+    elif chances or frame.temperature:
         given = " once that unit is updated" * (frame.dynamics.update == "sequential")
         digits = frame.numbers.style.digits
         places = counted(2 if digits is None else digits, "decimal")

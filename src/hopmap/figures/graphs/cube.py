@@ -71,8 +71,7 @@ def _compass(network: Network, sides: Sequence[complex], beside: Box) -> Drawing
         tip = 56 * side / abs(side)
         rules.append(Edge(straight(0, tip), Pen(GREY, 1), ("none", "filled")))
         name = (Line(unit_name(network, unit), 11, GREY),)
-        align = "start" if tip.real >= 0 else "end"
-        labels.append(Label(1.14 * tip - (4 if tip.real == 0 else 0), name, align))
+        labels.append(Label(1.14 * tip - (4 if tip.real == 0 else 0), name, "start"))
     compass = Drawing(labels=tuple(labels), rules=tuple(rules))
     corner = complex(compass.bounds.top_left.real, compass.bounds.bottom_right.imag)
     return compass.moved(beside.bottom_right + 16 - corner)

@@ -1,24 +1,33 @@
 """The moves that a state graph shows, under each update rule."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import count, groupby, pairwise
 from typing import Self
 
 from hopmap.analysis.basins import attractors, members
-from hopmap.analysis.recall import absorption
+from hopmap.analysis.recall import Runs
 from hopmap.analysis.updates import step_distribution
 from hopmap.errors import InputError, Limit
 from hopmap.models.bam import Bam
 from hopmap.models.firing import ZERO, Probability
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.network import Network
-from hopmap.notation.states import State
+from hopmap.notation.states import State, read_state, read_states
 
 RUN = Limit("A highlighted run", 200, "updates", "Ask for fewer steps.")
+UNITS = Limit("A graph of some states", 144, "units", "Use the view 'patterns' for one run.")
+STATES = Limit(
+    "A graph of some states",
+    48,
+    "states",
+    "That would be a hairball. Use the view 'reach' from a start nearer to a pattern, or with "
+    "sequential update, or 'patterns' for one run.",
+)
 _WARM_STEPS = 12
 
 Step = tuple[State, State]
@@ -83,7 +92,9 @@ class Dynamics:
         """Return the states of the cycles that runs end in: any runs, or those from `start`."""
         if len(set(self.net.order)) < self.net.size and self.update == "sequential":
             return []  # Where runs end is not defined if a unit never has its turn.
-        ends = map(members, absorption(self.net, start)) if start else attractors(self.net)
+        if self.layers and self.net.conventions.tie != "coin":
+            return []  # A BAM always settles.
+        ends = map(members, Runs(self.net, start).shares()) if start else attractors(self.net)
         return [state for end in ends if len(end) > 1 for state in end]
 
     def outcomes(self, state: State, turn: int, temperature: Fraction) -> dict[State, Probability]:
@@ -99,16 +110,36 @@ class Dynamics:
             for target, chance in self.outcomes(state, turn, temperature).items()
         }
 
-    def reachable(self, start: State) -> Iterator[tuple[Step, Move]]:
-        """Yield the moves that runs from `start` can take at T = 0, nearest first."""
-        queue = [(start, 0)]
-        seen = set(queue)
+    def reachable(self, starts: Iterable[State], turn: int = 0) -> dict[Step, Move]:
+        """Return the moves that runs from `starts` can take at T = 0, beginning with `turn`."""
+        UNITS.enforce(self.net.size)
+        queue = [(start, turn) for start in starts]
+        seen, states, moves = set(queue), {start for start, _ in queue}, {}
         for state, turn in queue:
             for target, chance in self.outcomes(state, turn, ZERO).items():
-                yield (state, target), Move(self.turns[turn][0], chance)
+                moves[state, target] = Move(self.turns[turn][0], chance)
+                states.add(target)
+                if len(states) > STATES.most:
+                    raise STATES.error()
                 if (following := (target, (turn + 1) % len(self.turns))) not in seen:
                     seen.add(following)
                     queue.append(following)
+        return moves
+
+    def read_start(self, raw: object) -> State:
+        """Read a state that may have gaps; for a BAM also layer x alone, with y missing."""
+        start = read_state(raw, self.net.units, extra="?")
+        if self.layers and len(start) == self.layers[0]:
+            return State(start.ljust(self.net.size, "?"))
+        return read_state(raw, self.net.units, self.net.size, extra="?")
+
+    def read_run(self, raw: object) -> list[State]:
+        """Read a list of states, or a single one such as ``(1, 0, 1)``."""
+        with suppress(InputError):
+            return [self.read_start(raw)]
+        if not (run := read_states(raw, self.net.units, self.net.size)):
+            raise InputError("it is empty. Give the first state, or all of them.")
+        return without_repeats(run)
 
     def sampled_run(
         self, start: State, temperature: Fraction, steps: int | None, seed: int
@@ -128,7 +159,7 @@ class Dynamics:
             run += dice.choices(list(row), [float(chance) for chance in row.values()])
         return without_repeats(run)
 
-    def check_run(self, run: Sequence[State], moves: Sequence[Step]) -> None:
+    def check_run(self, run: Sequence[State], moves: Container[Step]) -> None:
         for step in pairwise(run):
             if step not in moves:
                 raise InputError(
@@ -138,4 +169,4 @@ class Dynamics:
 
 
 def without_repeats(run: Sequence[State]) -> list[State]:
-    return [run[0], *(state for before, state in pairwise(run) if state != before)]
+    return [state for state, _ in groupby(run)]

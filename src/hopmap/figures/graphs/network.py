@@ -4,7 +4,6 @@ from cmath import rect
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import pi, sin
-from numbers import Rational
 
 from hopmap.errors import Limit
 from hopmap.figures.figure import Diagram
@@ -42,7 +41,7 @@ def draw(network: Network, options: Options) -> Diagram:
     plan = fit(list(nodes.values()), links, {key: label.box for key, label in facts.items()})
 
     heaviest = max(
-        (abs(w.weight) for w in wiring.wires if isinstance(w.weight, Rational)), default=1
+        (abs(w.weight) for w in wiring.wires if isinstance(w.weight, Fraction)), default=Fraction(1)
     )
     boldest = 3 if len(wiring.wires) <= _MOST_ALIKE else 1.6
     edges = [
@@ -79,7 +78,7 @@ def _usual_size(wires: Sequence[Wire]) -> Fraction | None:
 
 def _sign(wire: Wire) -> int:
     """Return the sign of a weight, or 0 if it is a formula."""
-    if isinstance(wire.weight, Fraction | int):
+    if isinstance(wire.weight, Fraction):
         return 1 if wire.weight > 0 else -1
     return -1 if isinstance(wire.weight, str) else 0
 
@@ -101,7 +100,7 @@ def _label(wire: Wire, usual: Fraction | None, count: int, numbers: Numbers) -> 
 
 
 def _pen(wire: Wire, heaviest: Fraction, boldest: float) -> Pen:
-    share = abs(wire.weight) / heaviest if isinstance(wire.weight, Fraction | int) else 0.3
+    share = abs(wire.weight) / heaviest if isinstance(wire.weight, Fraction) else 0.3
     width, sign = round(0.9 + (boldest - 0.9) * float(share), 1), _sign(wire)
     return Pen((INK, BLUE, ORANGE)[sign], width, "dashed" if sign < 0 else "solid")
 
@@ -122,7 +121,7 @@ def _placed(wiring: Wiring, label: complex) -> tuple[dict[str, Node], dict[str, 
                 centre = way * side / (2 * sin(pi / count))
             else:
                 span = max(widest * 66, len(layer) * (size.real + label.real + 56))
-                rise = min(300, 90 + 4 * len(wiring.wires))
+                rise = min(420, 80 + 16 * widest + 3 * len(wiring.wires))
                 way, y = 1, -min(level, 1) * rise - max(level - 1, 0) * 110
                 centre = complex(span * ((place + 0.5) / len(layer) - 0.5), y)
             box = Box(complex(round(centre.real), round(centre.imag)), size)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from hopmap.analysis.classification import Minimum, classify
+from hopmap.analysis.updates import step_distribution
 from hopmap.figures import style
 from hopmap.figures.style import Look
 from hopmap.figures.wording import dots
@@ -68,6 +69,11 @@ def roles_of(
         state: Role(style.CYCLING, "on a cycle that runs end in")
         for state in cycling
         if state in states
+    }
+    roles |= {
+        state: Role(style.TIED, "ties leave gaps")
+        for state in states
+        if not state.is_complete and list(step_distribution(net, state)) == [state]
     }
     stable = [s for s in states if s.is_complete and not net.integers.unstable(s.values).any()]
     if not net.patterns and net.size > _MOST_UNITS_SEARCHED:

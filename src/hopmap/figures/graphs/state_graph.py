@@ -12,7 +12,7 @@ from hopmap.figures.geometry import Box, Drawing, Edge, Line, Node, Text, larges
 from hopmap.figures.graphs import arrows
 from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key, pair_of
 from hopmap.figures.graphs.captions import arrow_notes, unit_notes
-from hopmap.figures.graphs.dynamics import Dynamics, Move, Step, without_repeats
+from hopmap.figures.graphs.dynamics import Dynamics, Move, Step
 from hopmap.figures.graphs.roles import Role, legend_of, role_notes, roles_of
 from hopmap.figures.graphs.state_text import row_length, state_lines
 from hopmap.figures.layout.fit import Pair, Plan, room_for
@@ -21,7 +21,7 @@ from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, TRANSIENT, Look, Pen
 from hopmap.figures.wording import Numbers, dots, reports_goodness, typeset
 from hopmap.models.firing import ZERO
-from hopmap.notation.states import State, read_states
+from hopmap.notation.states import State
 
 SecondLine = Callable[[State, Arrows], str]
 """What a node says under its state."""
@@ -42,7 +42,7 @@ _MOST_STATES_WITH_TIES = 16
 class StateGraph:
     """The `moves` among `states` at each temperature. One plan serves all of them.
 
-    It holds the states that can follow `start` or, without one, every state.
+    It is `whole` if it holds every state and every move.
     """
 
     dynamics: Dynamics
@@ -50,19 +50,21 @@ class StateGraph:
     states: Sequence[State]
     moves: Mapping[Fraction, Mapping[Step, Move]]
     roles: Mapping[State, Role]
-    start: State | None = None
+    whole: bool = False
 
     @classmethod
     def of_every_state(cls, dynamics: Dynamics, options: Options) -> Self:
         net = dynamics.net
         states = net.units.every_state(net.size)
         moves = {t: dynamics.moves(states, t) for t in options.temperature or [ZERO]}
-        return cls(dynamics, options, states, moves, roles_of(net, states, dynamics.cycling()))
+        return cls(
+            dynamics, options, states, moves, roles_of(net, states, dynamics.cycling()), whole=True
+        )
 
     @property
     def joins_neighbours(self) -> bool:
         """Whether every two states one flip apart have a line, so that T changes only labels."""
-        return self.start is None and self.dynamics.flips_one_unit
+        return self.whole and self.dynamics.flips_one_unit
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -174,18 +176,23 @@ class StateGraph:
 
     def run(self, frame: Arrows, start: object) -> list[State]:
         """Return the run to highlight: the one listed, or one from `start`; none if neither."""
-        options, net = self.options, self.dynamics.net
+        options = self.options
         given = start if options.run is None else options.run
         if given is None:
             return []
         with located("state" if options.run is None else "run"):
             if options.blank:
                 raise InputError("a blank figure shows no run. Leave one of the two out.")
-            run = [given] if isinstance(given, State) else read_states(given, net.units, net.size)
-            if len(run) != 1:
-                self.dynamics.check_run(run := without_repeats(run), list(frame.moves))
+            run = self.dynamics.read_run(given)
+            if len(run) > 1:
+                self.dynamics.check_run(run, frame.moves)
                 return run
-        return self.dynamics.sampled_run(run[0], frame.temperature, options.steps, options.seed)
+            run = self.dynamics.sampled_run(run[0], frame.temperature, options.steps, options.seed)
+            if not set(run) <= set(self.states):
+                raise InputError(
+                    "that run passes states that are not in this figure. Use the view 'reach'."
+                )
+        return run
 
     def finished(
         self, drawing: Drawing, frame: Arrows, run: Sequence[State], notes: Sequence[str] = ()
@@ -207,6 +214,7 @@ class StateGraph:
         notes = [
             *arrow_notes(frame, drawing, self.options.blank),
             *notes,
+            *["? is a missing entry, which counts as 0."] * ("?" in "".join(self.states)),
             *(() if self.options.blank else role_notes(self.roles)),
             *unit_notes(self.dynamics),
         ]

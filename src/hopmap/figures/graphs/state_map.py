@@ -2,21 +2,30 @@
 
 from collections.abc import Sequence
 
-from hopmap.errors import Limit
+from hopmap.errors import InputError, Limit
 from hopmap.figures.figure import Diagram
 from hopmap.figures.geometry import Drawing
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.landscape import landscapes
+from hopmap.figures.graphs.roles import roles_of
 from hopmap.figures.graphs.state_graph import StateGraph
 from hopmap.figures.options import Options
 from hopmap.figures.view import LARGEST_MAP
+from hopmap.models.firing import ZERO
 from hopmap.models.network import Network
+from hopmap.notation.states import State
 
 MAP = Limit(
     "The view 'map'",
     LARGEST_MAP,
     "units",
     "More would be a hairball: use the view 'barriers', or 'reach' with a start state.",
+)
+BAM_MAP = Limit(
+    "The view 'map' of a BAM",
+    4,
+    "units in the smaller layer",
+    "Use the view 'reach' with a start.",
 )
 
 
@@ -27,5 +36,27 @@ def draw(network: Network, options: Options) -> Diagram:
 def frames(network: Network, options: Options) -> Sequence[Drawing]:
     """Return the map at each temperature of `options`, with the nodes in the same places."""
     dynamics = Dynamics.of(network)
+    if dynamics.layers and any(options.temperature):
+        raise InputError("temperature: a BAM has none. Leave it out.")
+    if dynamics.layers and dynamics.net.size > MAP.most:
+        return _from_one_layer(dynamics, options)
     MAP.enforce(dynamics.net.size)
     return landscapes(StateGraph.of_every_state(dynamics, options), options.state)
+
+
+def _from_one_layer(dynamics: Dynamics, options: Options) -> Sequence[Drawing]:
+    """Return the map of a larger BAM: the runs from every state of its smaller layer."""
+    net, (x, y) = dynamics.net, dynamics.layers
+    BAM_MAP.enforce(min(x, y))
+    turn, given = (0, "x") if x <= y else (1, "y")
+    cues = [
+        State(cue + "?" * y if x <= y else "?" * x + cue)
+        for cue in net.units.every_state(min(x, y))
+    ]
+    moves = dynamics.reachable(cues, turn)
+    states = sorted({state for step in moves for state in step})
+    roles = roles_of(net, states, dynamics.cycling())
+    note = f"Shown: recall from every {given}."
+    return landscapes(
+        StateGraph(dynamics, options, states, {ZERO: moves}, roles), options.state, [note]
+    )

@@ -1,12 +1,13 @@
 """Each kind of network as units in layers and the wires between them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import combinations, permutations
 from typing import Any
 
 from hopmap.errors import Limit
-from hopmap.figures.wording import Numbers, unit_name
+from hopmap.figures.wording import Numbers
 from hopmap.models.bam import Bam
 from hopmap.models.continuous import Continuous
 from hopmap.models.hamming import Hamming
@@ -54,26 +55,30 @@ def wiring_of(network: Network, numbers: Numbers) -> Wiring:
         return _maxnet(network, numbers)
     if isinstance(network, Bam):
         return _bam(network)
-    net = network.hopfield if isinstance(network, Continuous) else network
-    assert isinstance(net, Hopfield)
-    return _hopfield(net, [unit_name(network, unit) for unit in range(net.size)], numbers)
+    if isinstance(network, Continuous):
+        return _hopfield(network.hopfield, network.names, "a", numbers)
+    assert isinstance(network, Hopfield)
+    return _hopfield(network, network.names, "s", numbers)
 
 
-def _row(letter: str, count: int) -> list[Unit]:
+def _row(letter: str, count: int, names: Sequence[str] = ()) -> list[Unit]:
     UNITS.enforce(count)
-    return [Unit(f"{letter}{i}", letter + subscript(i)) for i in range(1, count + 1)]
+    names = names or [letter + subscript(i + 1) for i in range(count)]
+    return [Unit(f"{letter}{number}", name) for number, name in enumerate(names, 1)]
 
 
-def _hopfield(net: Hopfield, names: Sequence[str], numbers: Numbers) -> Wiring:
+def _hopfield(net: Hopfield, names: Sequence[str], letter: str, numbers: Numbers) -> Wiring:
     def facts(i: int) -> Iterator[str]:
-        for key, letter in zip(VECTORS, "θbI", strict=True):
+        for key, symbol in zip(VECTORS, "θbI", strict=True):
             if any(vector := getattr(net, key)):
-                yield f"{letter}{subscript(i + 1)} = {numbers.value(vector[i])}"
+                yield f"{symbol}{subscript(i + 1)} = {numbers.value(vector[i])}"
         if own := net.weights[i][i]:
             yield f"w{subscript(i + 1, i + 1)} = {numbers.value(own)}"
 
-    UNITS.enforce(net.size)
-    units = [Unit(f"u{i + 1}", name, [*facts(i)], i in net.hidden) for i, name in enumerate(names)]
+    units = [
+        replace(unit, facts=[*facts(i)], hidden=i in net.hidden)
+        for i, unit in enumerate(_row(letter, net.size, names))
+    ]
     wires = [
         Wire(units[j], units[i], weight, f"w{subscript(i + 1, j + 1)}", not mutual)
         for i, j in permutations(range(net.size), 2)
@@ -97,18 +102,15 @@ def _bam(bam: Bam) -> Wiring:
     return Wiring({"layer x": xs, "layer y": ys}, wires, ["Each weight acts both ways."])
 
 
-def _rivals(net: Maxnet, count: int, facts: Sequence[str]) -> tuple[list[Unit], list[Wire]]:
-    units = [
-        Unit(unit.key, net.names[i] if net.names else unit.name, facts)
-        for i, unit in enumerate(_row("a", count))
-    ]
+def _rivals(net: Maxnet, count: int) -> tuple[list[Unit], list[Wire]]:
+    units = _row("a", count, net.names)
     weight = -net.epsilon if net.epsilon else "−ε"
     return units, [Wire(a, b, weight) for a, b in combinations(units, 2)]
 
 
 def _maxnet(net: Maxnet, numbers: Numbers) -> Wiring:
     count = net.competitors or len(net.names)
-    units, wires = _rivals(net, count or _SAMPLE_COMPETITORS, ())
+    units, wires = _rivals(net, count or _SAMPLE_COMPETITORS)
     notes = [f"ε = {numbers.value(net.epsilon)}. Each unit also feeds itself, with weight 1."]
     notes += [f"It takes any number of units; {len(units)} are drawn."] * (not count)
     return Wiring({"": units}, wires, notes)
@@ -117,11 +119,11 @@ def _maxnet(net: Maxnet, numbers: Numbers) -> Wiring:
 def _hamming(net: Hamming, numbers: Numbers) -> Wiring:
     inputs = _row("x", net.size)
     scores = [
-        Unit(unit.key, unit.name, [f"b = {numbers.value(bias)}"])
+        replace(unit, facts=[f"b = {numbers.value(bias)}"])
         for unit, bias in zip(_row("y", net.competitors), net.biases, strict=True)
     ]
-    rivals, wires = _rivals(net, net.competitors, ())
-    wires += [Wire(y, a, 1, directed=True) for y, a in zip(scores, rivals, strict=True)]
+    rivals, wires = _rivals(net, net.competitors)
+    wires += [Wire(y, a, Fraction(1), directed=True) for y, a in zip(scores, rivals, strict=True)]
     wires += [
         Wire(x, y, weight, directed=True)
         for y, row in zip(scores, net.weights, strict=True)

@@ -47,9 +47,10 @@ def choose_columns(
     random = np.random.RandomState(0)  # NumPy promises that this generator's stream never changes.
     chosen = random.randint(len(columns), size=(trials, len(y)))
     paid = np.zeros_like(chosen)
-    for sweep, heat in enumerate([*np.geomspace(_HOT, _COLD, _SWEEPS), 0, 0]):
+    sweeps = min(_SWEEPS, 6 * len(y))
+    for sweep, heat in enumerate([*np.geomspace(_HOT, _COLD, sweeps), 0, 0]):
         # While it is hot, nodes may slip through each other.
-        overlap = int(_OVERLAP * ((sweep + 12) / (_SWEEPS + 12)) ** 2)
+        overlap = int(_OVERLAP * ((sweep + 12) / (sweeps + 12)) ** 2)
         for moved in range(len(y)):
             cost = costs.of_moving(moved, columns[chosen], overlap)
             chosen[:, moved] = (cost - heat * random.gumbel(size=cost.shape)).argmin(axis=1)
@@ -67,7 +68,7 @@ def _columns(
     heights: Sequence[int], pairs: Sequence[tuple[int, int]], node: complex, label: complex
 ) -> Integers:
     """Return enough columns, half a node apart, for the fullest row and for the eye."""
-    pitch = ceil((node.real + _GAP) / 2)
+    pitch = ceil((node.real + max(_GAP, label.real - 20)) / 2)
     level = Counter(heights[a] for a, b in pairs if heights[a] == heights[b])
     extra = ceil((label.real + _HEADS - _GAP) / pitch)
     rows = Counter(heights).items()
@@ -125,7 +126,8 @@ class _Costs:
         parted = (side_of_other > 0)[:, :, None] != (far_end > 0)
         cost += _CROSSING * (parted & (sides[..., a] * sides[..., b] < 0)).sum(axis=(2, 3))
         cost += _SHARP_ANGLE * self._sharp_angles(dx, dy, moved)
-        return cost + self._spacing(dx, dy, near, moved, overlap)
+        cost += self._spacing(dx, dy, near, moved, overlap)
+        return cost
 
     def _grazing(
         self, side: Integers, between: NDArray[np.bool_], dx: Integers, dy: Integers

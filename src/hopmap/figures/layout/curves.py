@@ -28,7 +28,7 @@ def cheapest_curve(
     """
     curves = _candidates(start, end)
     length = abs(end.box.centre - start.box.centre)
-    costs = (85 * (_BENDING > 0) + (60 + 0.7 * length) * _BENDING).round()
+    costs = (85 * (_BENDING > 0) + (60 + (0.6 + _BENDING) * length) * _BENDING).round()
     rough = sample(curves, length / 12)
     points = np.concatenate([rough, curves], axis=-1)
     costs += SOLID * ((_gauge(start, points) < 1) | (_gauge(end, points) < 1)).any(axis=-1)

@@ -11,12 +11,20 @@ from itertools import combinations, count
 
 import numpy as np
 
-from hopmap.figures.geometry import BACKING, Box, Curve, Edge, Head, Node, Text, text_size
+from hopmap.errors import Limit
+from hopmap.figures.geometry import BACKING, Box, Curve, Edge, Head, Node, Text, largest, text_size
 from hopmap.figures.layout.canvas import SOLID, Canvas
 from hopmap.figures.layout.curves import cheapest_curve, sample
 from hopmap.figures.style import Pen
 
 Pair = tuple[str, str]
+
+TEXT_WIDTH = Limit(
+    "A node or label in a graph",
+    600,
+    "points of width",
+    "Use shorter names, or decimal labels with fewer digits.",
+)
 
 _CLEARANCE = 6.0
 _HALO = 14.0
@@ -110,6 +118,12 @@ def _attempt(
     tags: Mapping[str, Box],
     may_hide: bool,
 ) -> Plan:
+    sizes = [
+        *links.values(),
+        *(node.box.size for node in nodes.values()),
+        *(tag.size for tag in tags.values()),
+    ]
+    TEXT_WIDTH.enforce(round(largest(sizes).real))
     beside = [(key, Box(nodes[key].box.centre + tag.centre, tag.size)) for key, tag in tags.items()]
     owned = [*((key, node.box) for key, node in nodes.items()), *beside]
     for (a, one), (b, other) in combinations(owned, 2):
@@ -130,7 +144,7 @@ def _route(
 ) -> dict[Pair, Curve]:
     def paint(keys: Sequence[str], sign: int) -> None:
         for key in keys:
-            canvas.paint_box(nodes[key].box, _CLEARANCE, sign * SOLID)
+            canvas.paint_box(nodes[key].box, max(_CLEARANCE, canvas.cell), sign * SOLID)
             canvas.paint_box(nodes[key].box, _HALO, sign * 2)
 
     def length(pair: Pair) -> int:

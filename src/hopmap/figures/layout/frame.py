@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from hopmap.figures.geometry import LEADING, Box, Drawing, Edge, Label, Line, Node, straight
 from hopmap.figures.options import Options
-from hopmap.figures.style import GREY, INK, Look, Pen
+from hopmap.figures.style import GREY, Look, Pen
 
 _LEAST_WIDTH = 480
 _SWATCH = 26 + 17j
@@ -19,15 +20,15 @@ def framed(
     left, width = bounds.top_left.real, max(_LEAST_WIDTH, bounds.size.real)
     # A wide figure is shown smaller, so its words are set larger.
     zoom = round(min(1.5, max(1, width / 850)), 1)
-    heading = _paragraph(Line(options.title or "", 16 * zoom, INK, bold=True), width)
+    heading = _paragraph(options.title, Line("", 16 * zoom, bold=True), width)
     if heading.labels:
         above = bounds.top_left.imag - 12 - heading.bounds.bottom_right.imag
         drawing += heading.moved(complex(left, above))
     y = bounds.bottom_right.imag + 16
     for block in (
         _legend(legend, width, 11.5 * zoom),
-        _paragraph(Line(options.caption or "", 12.5 * zoom), width),
-        _paragraph(Line("\n".join(filter(None, notes)), 11 * zoom, GREY), width),
+        _paragraph(options.caption, Line("", 12.5 * zoom), width),
+        _paragraph("\n".join(filter(None, notes)), Line("", 11 * zoom, GREY), width),
     ):
         if block.labels:
             drawing += block.moved(complex(left, y - block.bounds.top_left.imag))
@@ -35,25 +36,24 @@ def framed(
     return drawing
 
 
-def _paragraph(text: Line, width: float) -> Drawing:
-    pitch = LEADING * text.size + 2
-    lines = enumerate(_wrap(text, width))
-    return Drawing(labels=tuple(Label(row * pitch * 1j, (line,), "start") for row, line in lines))
+def _paragraph(text: str | None, font: Line, width: float) -> Drawing:
+    pitch = LEADING * font.size + 2
+    lines = [line for part in (text or "").splitlines() for line in _wrap(part, font, width)]
+    return Drawing(
+        labels=tuple(Label(row * pitch * 1j, (line,), "start") for row, line in enumerate(lines))
+    )
 
 
-def _wrap(text: Line, width: float) -> Iterator[Line]:
-    def line(words: Sequence[str]) -> Line:
-        return Line(" ".join(words), text.size, text.colour, text.bold)
-
-    for paragraph in text.text.splitlines():
-        words: list[str] = []
-        # An equation such as "T = 0" stays on one line.
-        for word in re.split("(?<!=) (?!=)", paragraph):
-            if words and line([*words, word]).width > width:
-                yield line(words)
-                words = []
-            words.append(word)
-        yield line(words)
+def _wrap(text: str, font: Line, width: float) -> Iterator[Line]:
+    # An equation such as "T = 0" stays on one line.
+    first, *words = re.split("(?<!=) (?!=)", text)
+    line = replace(font, text=first)
+    for word in words:
+        if (longer := replace(font, text=f"{line.text} {word}")).width > width:
+            yield line
+            longer = replace(font, text=word)
+        line = longer
+    yield line
 
 
 def _legend(entries: Mapping[str, Look | Pen], width: float, text_size: float) -> Drawing:

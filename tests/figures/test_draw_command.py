@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pytest
+
+NET = '[network]\nunits = "binary"\nweights = { w12 = 1 }\n'
+
+
+def test_options_reach_the_figure(run):
+    Path("net.toml").write_text(NET)
+    result = run(
+        "draw net.toml -T 0,5 --tie on --decimal-comma --names a,b --title Hi -o out/m.svg"
+    )
+    assert result.exit_code == 0
+    svg = Path("out/m.svg").read_text(encoding="utf-8")
+    assert [x for x in ("T = 0,5", "tie = on", "left: a, b", ">Hi<") if x not in svg] == []
+
+
+def test_a_network_and_its_start_may_begin_with_a_minus(run):
+    assert run("draw --patterns -+-+-+ --state --++-+ -o reach.dot").exit_code == 0
+    assert "s001101" in Path("reach.dot").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("-o good.svg -o bad.jpg", "bad.jpg: this view cannot be saved as '.jpg'"),
+        ("--view cube -o cube.html", "The view 'page'"),
+        ("-T -1 -o m.svg", "net.toml: temperature:"),
+        ("--view barriers -T 1 -o m.svg", "does not take it"),
+    ],
+)
+def test_a_bad_request_writes_nothing(run, arguments, message):
+    Path("net.toml").write_text(NET)
+    result = run(f"draw net.toml {arguments}")
+    assert (result.exit_code, message in result.stderr) == (2, True)
+    assert [path.name for path in Path().iterdir()] == ["net.toml"]
+
+
+def test_the_input_is_never_overwritten(run):
+    Path("net.tex").write_text(NET)
+    assert run("draw net.tex -o net.tex").exit_code == 2
+    assert Path("net.tex").read_text() == NET

@@ -1,0 +1,119 @@
+"""Every format holds the users' text as typed, and the same bytes each run."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from base64 import b64decode
+from io import BytesIO
+from xml.etree import ElementTree
+
+import pytest
+from fontTools.ttLib import TTFont
+
+from hopmap import Hopfield, draw
+from hopmap.errors import InputError
+from tests.figures.legibility import NAMES, random_network
+
+FORMATS = ("svg", "pdf", "png", "dot", "tex")
+DECK = r"""\documentclass{beamer}
+\usepackage[T2A,T1]{fontenc}
+\usepackage{standalone,tikz}
+\begin{document}
+\begin{frame}\includestandalone[width=\linewidth]{named}\end{frame}
+\begin{frame}\includestandalone[height=\textheight]{warm}\end{frame}
+\end{document}
+"""
+
+
+def needs(*programs):
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
+
+
+@pytest.fixture(scope="module")
+def named():
+    return draw(random_network(7, 1, names=NAMES), "network", title=" ".join(NAMES) + " &lt;")
+
+
+@pytest.fixture(scope="module")
+def warm():
+    return draw(random_network(3, 2, units="bipolar"), temperature=1, state="+-+")
+
+
+def svg_texts(svg):
+    return [element.text for element in ElementTree.fromstring(svg).findall(".//{*}text")]
+
+
+def pdf_text(path):
+    return subprocess.run(["pdftotext", path, "-"], capture_output=True).stdout.decode()
+
+
+def test_svg_holds_every_line_and_the_glyphs_for_it(named):
+    svg = named.render("svg")
+    assert svg_texts(svg) == [line.text for line in named.drawing.lines]
+    assert set(NAMES) <= set(svg_texts(svg))
+    regular = TTFont(BytesIO(b64decode(re.search(rb"base64,([^)]+)", svg)[1])))
+    assert set(map(ord, "".join(NAMES))) <= regular.getBestCmap().keys()
+
+
+def test_a_control_character_does_not_break_the_svg():
+    figure = draw(random_network(2, 1), "network", title="a\x00b\x1bc", names=["p\nq", "r"])
+    assert {"a b c", "p q"} <= set(svg_texts(figure.render("svg")))
+
+
+@pytest.mark.parametrize("name", ["named", "warm"])
+def test_graphviz_draws_the_dot_file_as_it_stands(name, request, capfd):
+    pygraphviz = pytest.importorskip("pygraphviz", exc_type=ImportError)
+    figure = request.getfixturevalue(name)
+    source = figure.render("dot").decode()
+    svg = pygraphviz.AGraph(string=source).draw(format="svg", prog="dot")
+    assert sorted(svg_texts(svg)) == sorted(line.text for line in figure.drawing.lines)
+    assert not re.search("Error|Warning", capfd.readouterr().err)
+    plain = pygraphviz.AGraph(string=source).draw(format="plain", prog="dot").decode()
+    places = {
+        key: 72 * complex(float(x), -float(y))
+        for key, x, y in re.findall(r"^node (\S+) (\S+) (\S+)", plain, re.MULTILINE)
+    }
+    shifts = [places[node.key] - node.box.centre for node in figure.drawing.nodes]
+    assert max(abs(shift - shifts[0]) for shift in shifts) < 0.5
+
+
+@needs("pdftotext")
+def test_pdf_holds_the_text(named, tmp_path):
+    named.save(tmp_path / "named.PDF")
+    assert set(NAMES) <= set(pdf_text(tmp_path / "named.PDF").split())
+
+
+@needs("pdflatex", "pdftotext")
+def test_tikz_compiles_alone_and_in_beamer(named, warm, tmp_path):
+    named.save(tmp_path / "named.tex")
+    warm.save(tmp_path / "warm.tex")
+    (tmp_path / "deck.tex").write_text(DECK)
+    for name in ("named", "deck"):
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True)
+        assert result.returncode == 0, result.stdout.decode(errors="replace")[-800:]
+    assert set(NAMES[:4]) | {NAMES[-1]} <= set(pdf_text(tmp_path / "named.pdf").split())
+
+
+def test_another_process_writes_the_same_bytes_without_graphviz(tmp_path):
+    arguments = ["draw", "--patterns", "++-", "-T", "1", "--state", "+-+"]
+    arguments += [word for format in FORMATS for word in ("-o", f"map.{format}")]
+    script = "import sys; sys.modules['pygraphviz'] = None; import hopmap.cli.main as m; m.main()"
+    environment = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
+    subprocess.run(
+        [sys.executable, "-c", script, *arguments], cwd=tmp_path, env=environment, check=True
+    )
+    network = Hopfield(units="bipolar", patterns=["++-"])
+    figure = draw(network, temperature=1, state="+-+")
+    for format in FORMATS:
+        assert (tmp_path / f"map.{format}").read_bytes() == figure.render(format), format
+
+
+def test_a_figure_shows_itself_in_jupyter_and_refuses_an_unknown_suffix(warm, tmp_path):
+    assert warm._repr_svg_().startswith("<svg")
+    with pytest.raises(InputError, match=r"Use \.svg, \.pdf, \.png, \.dot or \.tex"):
+        warm.save(tmp_path / "map.jpg")
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,257 @@
+"""What the graph views say is true."""
+
+from fractions import Fraction
+from itertools import combinations
+
+import pytest
+
+import hopmap
+from hopmap import draw
+from hopmap.errors import InputError, LimitError
+from hopmap.figures.graphs.arrows import RUN, TIE, node_key
+from hopmap.figures.options import read_options
+from hopmap.figures.views import best_view
+from hopmap.networks.build import build
+from tests.figures.legibility import flaws, random_network
+
+WEIGHTS = {"w12": -0.5, "w13": 0.4, "w23": 0.5}
+BOOK = build({"units": "binary", "weights": WEIGHTS, "thresholds": [-0.1, -0.2, 0.7]})
+BAM = build({"kind": "bam", "units": "bipolar", "pairs": [["+-", "++"], ["--", "-+"]]})
+TEN = build({"units": "bipolar", "patterns": ["++-+----++", "-+----++-+", "---+------"]})
+
+
+def arrows(figure):
+    """Each arrow, as (from, to), with the lines of its label."""
+    return {
+        ends: [line.text for line in edge.text]
+        for edge in figure.drawing.edges
+        for ends, head in zip((edge.ends[::-1], edge.ends), edge.heads, strict=True)
+        if head != "none"
+    }
+
+
+def nodes(figure):
+    return {node.key: node for node in figure.drawing.nodes}
+
+
+def words(figure):
+    return " ".join(line.text for line in figure.drawing.lines)
+
+
+def test_the_cold_map_invents_no_transition_at_a_tie():
+    figure = draw(BOOK)
+    assert {ends: text for ends, text in arrows(figure).items() if "s011" in ends} == {
+        ("s001", "s011"): ["1/3"],
+        ("s011", "s010"): ["1/3"],
+    }
+    assert [set(e.ends) for e in figure.drawing.edges if e.pen == TIE] == [{"s011", "s111"}]
+    assert nodes(figure)["s011"].text[1].text == "stay 2/3"
+    looks = {key: node.look.name for key, node in nodes(figure).items()}
+    assert [looks[key] for key in ("s010", "s100", "s111", "s011")] == [
+        *("wanted", "spurious", "tied", "transient")
+    ]
+    assert "tie = keep" in words(figure)
+
+
+def test_the_warm_map_gives_both_ways_on_one_line():
+    figure = draw(BOOK, temperature="0.25")
+    assert arrows(figure)["s011", "s010"] == ["△0.10", "▼0.23"]
+    assert arrows(figure)["s011", "s111"] == ["↔0.17"]
+    assert nodes(figure)["s011"].text[1].text == "stay 0.58"
+    assert "T = 0.25" in words(figure)
+    assert "firing = glauber" in words(figure)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_arrows_and_heights_agree_with_the_transition_graph(seed):
+    network = random_network(3, seed, update=("random", "synchronous")[seed // 4])
+    figure, graph = draw(network), hopmap.transition_graph(network)
+    drawn, placed = arrows(figure), nodes(figure)
+    assert drawn.keys() == {(node_key(a), node_key(b)) for a, b in graph.edges if a != b}
+    for a, b, chance in graph.edges(data="probability"):
+        if a != b and chance != 1:
+            assert str(chance) in [
+                text.lstrip("↔▼▲△▶◀") for text in drawn[node_key(a), node_key(b)]
+            ]
+    for (a, low), (b, high) in combinations(sorted(graph.nodes("energy"), key=lambda x: x[1]), 2):
+        if low < high:
+            assert placed[node_key(a)].box.centre.imag > placed[node_key(b)].box.centre.imag
+
+
+def test_sequential_arrows_carry_the_number_of_the_unit_that_flips():
+    drawn = arrows(draw(BOOK, update="sequential"))
+    assert len(drawn) == 11
+    assert all(
+        [str(i) for i in (1, 2, 3) if a[i] != b[i]] == text for (a, b), text in drawn.items()
+    )
+
+
+def test_a_synchronous_cycle_is_marked():
+    figure = draw(build({"units": "bipolar", "weights": {"w12": 1}, "update": "synchronous"}))
+    assert [key for key, node in nodes(figure).items() if node.look.name == "cycling"][:2] == [
+        *("s01", "s10")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "steps"),
+    [
+        ({"run": "001, 000, 100"}, [("s001", "s000"), ("s000", "s100")]),
+        ({"state": "001", "update": "sequential"}, [("s001", "s101"), ("s101", "s111")]),
+        ({"run": [0, 0, 1], "order": [3, 2, 1], "steps": 1}, [("s001", "s000")]),
+    ],
+)
+def test_a_run_is_highlighted(options, steps):
+    edges = draw(BOOK, "cube", **options).drawing.edges
+    assert {edge.ends for edge in edges if edge.pen == RUN} == set(steps)
+
+
+def test_a_random_run_ends_in_a_stable_state_that_the_seed_picks():
+    runs = [words(draw(BOOK, "cube", state="001", seed=seed)) for seed in range(8)]
+    ends = {run.split("run: ")[1].split(" T = ")[0][-3:] for run in runs}
+    assert {"010"} < ends <= {"010", "100", "111"}
+
+
+def test_a_blank_map_gives_no_answer_away():
+    figure = draw(BOOK, blank=True)
+    assert not arrows(figure)
+    assert {node.look.name for node in figure.drawing.nodes} == {"transient"}
+    assert len({edge.pen for edge in figure.drawing.edges}) == 1
+    assert "1/3" not in words(figure)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"labels": "decimal", "digits": 3, "decimal_comma": True}, ["0,333", "E = −0,2"]),
+        ({"temperature": "0.25", "labels": "exact"}, ["↔1/6", "e^(−4/5)"]),
+        ({"title": "Week 3", "caption": "From the notes"}, ["Week 3", "From the notes"]),
+        ({"energy_form": "goodness"}, ["G = 0.2"]),
+    ],
+)
+def test_options_change_the_words(options, expected):
+    text = words(draw(BOOK, "cube", **options))
+    assert [part for part in expected if part not in text] == []
+
+
+def test_a_bam_moves_one_layer_at_a_time():
+    drawn = arrows(draw(BAM))
+    assert drawn["s1000", "s1011"] == ["y"]
+    assert all(
+        a[1:3] == b[1:3] if text == ["y"] else a[3:] == b[3:] for (a, b), text in drawn.items()
+    )
+
+
+def test_a_larger_bam_is_mapped_from_its_smaller_layer():
+    bam = build({"kind": "bam", "units": "bipolar", "pairs": [["+-+-+", "+-"], ["++--+", "++"]]})
+    figure = draw(bam, "map")
+    assert arrows(figure)["sxxxxx10", "s1010110"] == ["x"]
+    assert flaws(figure.drawing) == []
+
+
+def test_reach_holds_just_the_states_that_can_follow():
+    figure = draw(BOOK, "reach", state="101")
+    assert arrows(figure).keys() == {("s101", "s100"), ("s101", "s111")}
+    assert arrows(draw(BOOK, "reach", state="101", update="sequential")) == {
+        ("s101", "s111"): ["2"]
+    }
+
+
+def test_the_barrier_tree_has_each_minimum_with_its_share():
+    figure, shares = draw(TEN, "barriers", labels="exact"), hopmap.absorption(TEN)
+    under = {
+        label.at.real: label.text[0].text
+        for label in figure.drawing.labels[::-1]
+        if "/" in label.text[0].text and label.align == "middle"
+    }
+    drawn = {
+        state: Fraction(under[nodes(figure)[node_key(state)].box.centre.real]) for state in shares
+    }
+    assert drawn == dict(shares)
+    ticks = {label.text[0].text for label in figure.drawing.labels if label.align == "end"}
+    assert ticks == {"−19", "−27", "−29", "−35", "−37", "state", "ends here"}
+
+
+def test_a_tree_of_many_minima_says_what_it_leaves_out():
+    text = words(draw(build({"units": "binary", "weights": [[0] * 6] * 6})))
+    assert "64 stable states" in text
+    assert "Runs end elsewhere with probability 68.8 %" in text
+
+
+def test_the_network_shows_which_way_an_asymmetric_weight_acts():
+    network = build({"units": "binary", "weights": [[0, 2], [-1, 3]], "hidden": [2]})
+    figure = draw(network, "network")
+    assert arrows(figure) == {("s2", "s1"): ["w₁₂ = 2"], ("s1", "s2"): ["w₂₁ = −1"]}
+    assert nodes(figure)["s2"].look.name == "hidden"
+    assert "w₂₂ = 3" in words(figure)
+
+
+@pytest.mark.parametrize(
+    ("keys", "lines", "expected"),
+    [
+        ({"kind": "bam", "units": "binary", "weights": [[1, 0, -2], [3, 4, 5]]}, 5, "layer y"),
+        ({"kind": "hamming", "units": "bipolar", "patterns": ["++-", "-+-"]}, 9, "b = 3/2"),
+        ({"kind": "maxnet", "epsilon": 0.2, "inputs": [1, 2, 3, 4]}, 6, "−0.2"),
+        ({"kind": "continuous", "weights": [[0, 1], [1, 0]], "gain": 2}, 1, "λ = 2"),
+        ({"units": "binary", "size": 3}, 3, "θ₃ = t3"),
+    ],
+)
+def test_every_kind_has_a_network_view(keys, lines, expected):
+    figure = draw(build(keys), "network")
+    assert (len(figure.drawing.edges), flaws(figure.drawing)) == (lines, [])
+    assert expected in words(figure)
+
+
+@pytest.mark.parametrize(
+    ("network", "options", "view"),
+    [
+        (BOOK, {}, "map"),
+        (BAM, {}, "map"),
+        (TEN, {}, "barriers"),
+        (TEN, {"state": "+" * 10}, "reach"),
+        (random_network(21, 0), {}, "patterns"),
+        (random_network(21, 1), {}, "matrix"),
+        (build({"units": "binary", "size": 3}), {}, "network"),
+    ],
+)
+def test_the_best_view_suits_the_kind_and_size(network, options, view):
+    assert best_view(network, read_options(options)) == view
+
+
+@pytest.mark.parametrize(
+    ("network", "view", "options", "remedy"),
+    [
+        (TEN, "map", {}, "'barriers'"),
+        (TEN, "cube", {}, "'barriers'"),
+        (TEN, "reach", {"state": "+--++-+-++"}, "sequential"),
+        (random_network(21, 0), "barriers", {}, "'reach'"),
+        (random_network(12, 3), "network", {}, "'matrix'"),
+        (random_network(4, 3, update="synchronous"), "map", {"temperature": 1}, "'matrix'"),
+        (BOOK, "cube", {"temperature": 1, "digits": 200}, "fewer digits"),
+    ],
+)
+def test_a_hairball_is_refused_with_the_view_to_use(network, view, options, remedy):
+    with pytest.raises(LimitError, match=remedy):
+        draw(network, view, **options)
+
+
+@pytest.mark.parametrize(
+    ("network", "view", "options", "message"),
+    [
+        (BOOK, "mapp", {}, "Did you mean 'map'"),
+        (BOOK, "map", {"titel": "x"}, "Did you mean 'title'"),
+        (BOOK, "map", {"temperature": -1}, "negative"),
+        (BOOK, "map", {"temperature": [0, 1]}, "shows one"),
+        (BOOK, "network", {"blank": True}, "use the view map or cube"),
+        (BOOK, "cube", {"run": ["011", "111"]}, "no update leads from 011 to 111"),
+        (BOOK, "cube", {"state": "01"}, "state: .* 2 units"),
+        (BOOK, "cube", {"names": ["a"]}, "names: found 1"),
+        (BOOK, "reach", {}, "needs a start"),
+        (BAM, "cube", {}, "does not show a bam"),
+        (BAM, "map", {"temperature": 1}, "has none"),
+        (build({"units": "binary", "size": 2}), "map", {}, "unknowns"),
+    ],
+)
+def test_bad_requests_say_what_to_do(network, view, options, message):
+    with pytest.raises(InputError, match=message):
+        draw(network, view, **options)
