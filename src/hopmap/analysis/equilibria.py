@@ -61,7 +61,7 @@ class Equilibria(list[Equilibrium], Displayed):
     def blocks(self, style: Style | None = None) -> list[Block]:
         style = style or Style()
         lines = [f"Undecided: the region a ∈ {each.text(style)}." for each in self.undecided]
-        return [*[self.table(style)] * bool(self), *[Lines(lines)] * bool(lines)]
+        return [*([self.table(style)] if self else []), *[Lines(lines)] * bool(lines)]
 
     def table(self, style: Style) -> Table:
         units = [subscript(unit + 1) for unit in range(len(self[0].activations))]

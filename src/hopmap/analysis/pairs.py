@@ -1,11 +1,13 @@
 """Asks about all the pairs of a BAM: which are stable, and which keys recall them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from typing import TypeVar
 
 import numpy as np
 
-from hopmap.analysis.classification import Minimum, minima
+from hopmap.analysis.classification import Minimum, classify
 from hopmap.analysis.passes import (
     Ending,
     Probe,
@@ -13,17 +15,17 @@ from hopmap.analysis.passes import (
     endings_from,
     fields_of,
 )
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError, Limit, LimitError
 from hopmap.models.bam import OTHER, Bam, Layer, Pair
 from hopmap.notation.document import Table
-from hopmap.notation.integers import IntArray
+from hopmap.notation.integers import BoolArray, IntArray
 from hopmap.notation.naming import some_of
 from hopmap.notation.states import State
 from hopmap.notation.style import Style, counted
 from hopmap.notation.tables import Distribution
 from hopmap.notation.working import Working
 from hopmap.progress import progress
-from hopmap.space import stable
+from hopmap.space import bipartite, stable
 from hopmap.space.codes import decode
 from hopmap.space.endings import reached_endings
 
@@ -32,6 +34,9 @@ KEY_UNITS = Limit("The basins of a BAM", 18, "units in the presented layer", _RE
 KEY_ENDINGS = Limit(KEY_UNITS.job, 500_000_000, "endings × pairs reached", _REMEDY)
 
 _MOST_ROWS = 32
+_QUICK_LAYER = 18
+
+Found = TypeVar("Found")
 
 
 class StablePair(Pair):
@@ -52,10 +57,28 @@ class StablePair(Pair):
         return f"tie rule at {some_of(tied)}" if tied else "strict"
 
 
+def _searched(network: Bam, gather: Callable[[Iterable[BoolArray]], Found]) -> Found:
+    """Gather the stable pairs by the narrow layer if that is quick, or as a Hopfield net's."""
+    net, narrow = network.hopfield.integers, min(map(network.layer, OTHER), key=len)
+    first, second = bipartite.stable_batches(net, narrow), stable.stable_batches(net)
+    if len(narrow) > _QUICK_LAYER:
+        first, second = second, first
+    try:
+        return gather(first)
+    except LimitError as error:
+        with suppress(LimitError):
+            return gather(second)
+        raise error
+
+
+def _joined_states(network: Bam) -> list[State]:
+    return network.units.states(_searched(network, lambda on: stable.listed(on, network.size)))
+
+
 def classified(network: Bam) -> list[StablePair]:
     """Return every stable pair, in binary order."""
     found = []
-    for minimum in minima(network.hopfield):
+    for minimum in classify(network.hopfield, _joined_states(network)):
         found.append(pair := StablePair(*network.split(minimum)))
         pair.minimum = minimum
     return found
@@ -63,15 +86,14 @@ def classified(network: Bam) -> list[StablePair]:
 
 def stable_states(network: Bam, *, working: Working | None = None) -> list[Pair]:
     """Return the pairs that no pass can change, in binary order."""
-    states = network.units.states(stable.stable_states(network.hopfield.integers))
-    pairs = list(map(network.split, states))
+    pairs = list(map(network.split, _joined_states(network)))
     if working:
         _explain_stable(network, pairs, len(pairs), working)
     return pairs
 
 
 def stable_count(network: Bam, *, working: Working | None = None) -> int:
-    count = stable.stable_count(network.hopfield.integers)
+    count = _searched(network, lambda batches: sum(map(len, batches)))
     if working:
         shown = stable_states(network) if count <= _MOST_ROWS else []
         _explain_stable(network, shown, count, working)

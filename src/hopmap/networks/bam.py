@@ -28,20 +28,21 @@ _LAYER_NAME = re.compile(r"\b[xy]\s*=\s*", re.IGNORECASE)
 
 def build(keys: Mapping[str, Any]) -> Bam:
     units = read_units(keys)
-    pairs = read_key(keys, "pairs", read_pairs, units) or ()
+    pairs = read_key(keys, "pairs", _read_pairs, units) or ()
     counts, recipe = read_key(keys, "multiplicity", _read_counts, len(pairs)) or (), None
-    if "weights" in keys:
-        if extra := [key for key in ("rule", "multiplicity") if key in keys]:
-            raise InputError(f"{extra[0]}: the weights are given, so none are learned. Remove one.")
-        with located("weights"):
-            weights = numeric(read_matrix(keys["weights"]))
-        UNITS.enforce(sum(weights.shape))
-    elif pairs:
+    weights = read_key(keys, "weights", lambda raw: numeric(read_matrix(raw)))
+    if pairs and (weights is None or "rule" in keys):
         UNITS.enforce(len(pairs[0].joined))
         recipe = Recipe(rule=read_key(keys, "rule", read_choice, PAIR_RULES) or "hebb")
-        weights = correlation(pairs, counts, recipe.rule)
-    else:
+        learned = correlation(pairs, counts, recipe.rule)
+        if weights is not None and weights != learned:
+            raise InputError("weights: the rule gives other weights. Remove 'weights' or 'rule'.")
+        weights = learned
+    elif weights is None:
         raise InputError("there are no weights. Give 'pairs' or 'weights'.")
+    elif extra := [key for key in ("rule", "multiplicity") if key in keys]:
+        raise InputError(f"{extra[0]}: the weights are given, so none are learned. Remove one.")
+    UNITS.enforce(sum(weights.shape))
     return Bam(
         units=units,
         weights=weights,
@@ -82,21 +83,26 @@ def read_pair(
     return Pair(*states)
 
 
-def read_pairs(
-    raw: object, coding: Coding, shape: tuple[int, ...] | None = None
-) -> tuple[Pair, ...]:
-    """Read a list of pairs of one shape, or a single pair."""
+def _read_pairs(raw: object, coding: Coding) -> tuple[Pair, ...]:
     pairs: list[Pair] = []
-    try:
-        for number, item in enumerate(read_items(raw), 1):
-            with located(f"pair {number}"):
-                pairs.append(read_pair(item, coding, tuple(map(len, pairs[0])) if pairs else shape))
-    except InputError as error:
-        try:
-            return (read_pair(raw, coding, shape),)
-        except InputError:
-            raise error from None
+    for number, item in enumerate(_pair_items(raw), 1):
+        with located(f"pair {number}"):
+            pairs.append(read_pair(item, coding, tuple(map(len, pairs[0])) if pairs else None))
     return tuple(pairs)
+
+
+def _pair_items(raw: object) -> list[Any]:
+    """Split into pairs. Text may hold one to a line, under a header, or just one."""
+    if isinstance(raw, str) and "[" not in raw:
+        lines = [line for line in raw.splitlines() if re.search("[01○●+−-]", line)]
+        if len(lines) != 1:
+            return lines
+        raw = lines[0]
+        if ";" not in raw and (len(_ARROW.findall(raw)) == 1 or _LAYER_NAME.search(raw)):
+            return [raw]
+    items = read_items(raw)
+    are_states = all(isinstance(item, str) and len(read_items(item)) == 1 for item in items)
+    return [items] if items and are_states and not _ARROW.search("".join(items)) else items
 
 
 def _read_counts(raw: object, pairs: int) -> tuple[Fraction, ...]:

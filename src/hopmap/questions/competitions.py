@@ -177,7 +177,7 @@ class RangeKind(Kind):
 
     def read(self, raw: object, context: Context) -> tuple[Fraction | None, bool]:
         """Return the upper end, and whether it is included."""
-        text = re.sub(r"epsilon|eps|[ϵe](?![-+\d])", "ε", str(raw).translate(PLAIN_TEXT).lower())
+        text = re.sub(r"\b(epsilon|eps|ϵ|e)\b", "ε", str(raw).translate(PLAIN_TEXT).lower())
         text = "".join(text.split()).replace("<=", "≤")
         if text in ("none", "∅"):
             return Fraction(0), True

@@ -6,7 +6,9 @@ from functools import partial
 
 from hopmap.analysis import pairs, passes
 from hopmap.analysis.pairs import Keys, StablePair
+from hopmap.errors import LimitError
 from hopmap.models.bam import Bam, Layer, Pair
+from hopmap.networks.build import vary
 from hopmap.notation.document import Block, Lines, Paragraph, Table
 from hopmap.notation.naming import some_of
 from hopmap.notation.style import Style, counted
@@ -69,7 +71,18 @@ def _stored(network: Bam, style: Style) -> list[Block]:
 
 
 def _stable(network: Bam, style: Style) -> list[Block]:
-    found = sorted(pairs.classified(network), key=lambda pair: pair.minimum.energy)
+    try:
+        return _stable_summary(network, pairs.classified(network), style)
+    except LimitError as error:
+        if network.conventions.tie != "keep":
+            raise
+        strict = pairs.classified(vary(network, {"tie": "coin"}))
+        note = Paragraph(f"{error} Only the strict ones, with no field of 0, follow.")
+        return [note, *_stable_summary(network, strict, style)]
+
+
+def _stable_summary(network: Bam, found: list[StablePair], style: Style) -> list[Block]:
+    found.sort(key=lambda pair: pair.minimum.energy)
     if not found:
         return [Paragraph("No pair is stable.")]
     text = counted(len(found), "stable pair")
@@ -105,8 +118,8 @@ def _recalls(network: Bam, request: Request) -> list[Block]:
 
 
 def _basins(network: Bam, layer: Layer, style: Style) -> list[Block]:
-    if (width := len(network.layer(layer))) > _MOST_KEY_UNITS or network.size > LONGEST_STATE:
-        return [Paragraph(f"Left out for its size (2^{width} keys). Ask 'absorption' or 'basin'.")]
+    if len(network.layer(layer)) > _MOST_KEY_UNITS or network.size > LONGEST_STATE:
+        return [Paragraph("Too long for a report. Ask 'absorption', 'basin' or 'recall'.")]
     keys = Keys(network, layer)
     shares = keys.shares()
     largest = dict(sorted(shares.items(), key=lambda item: -item[1])[:MOST_ROWS])
@@ -126,8 +139,8 @@ def _basin_table(keys: Keys, shares: Mapping[passes.Ending, Fraction], style: St
         return f"pair {stored[ending]}" if ending in stored else "spurious" * bool(stored)
 
     rows = [
-        [pairs.ending_text(end), kind(end), style.brief(share * keys.count), style.brief(share)]
+        [pairs.ending_text(end), kind(end), style.brief(share * keys.count)]
         for end, share in shares.items()
     ]
     count = "keys, on average" if keys.network.conventions.tie == "coin" else "keys"
-    return Table(["ending (x, y)", "kind", count, "share"], rows)
+    return Table(["ending (x, y)", "kind", count], rows)

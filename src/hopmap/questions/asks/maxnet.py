@@ -56,7 +56,7 @@ def _asks(kind: str, *source: Argument) -> list[Ask]:
             (*source, STEPS),
             wording="Run the network from [the input {state}|the start {start}|its inputs], and "
             "tabulate the activations [for {steps:step}|until at most one is positive].",
-            terms="Give a row to each step, from step 0, exact or with at least {decimals:decimal}.",
+            terms="Give a row per step, from step 0, exact or with at least {decimals:decimal}.",
             **shared,
         ),
         Ask(
