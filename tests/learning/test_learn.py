@@ -116,6 +116,9 @@ def test_the_written_file_holds_the_learned_network(run, rule):
         ("three-units-three-temperatures", 2, "needs patterns"),
         ("bam-two-pairs", 2, "for a Hopfield net"),
         ("absent.toml", 2, "absent.toml: cannot be read"),
+        ("absent", 2, "absent: cannot be read"),
+        ("-++ +-+ --rule unlearning", 0, "1 step, from random starts"),
+        ("design-010-111", 0, "starts with the given thresholds"),
         ("", 2, "give patterns"),
     ],
 )

@@ -16,6 +16,7 @@ from hopmap.models.network import Network
 from hopmap.networks import recipes
 from hopmap.networks.build import read_key, vary
 from hopmap.notation.document import Document, Paragraph
+from hopmap.notation.lists import plain_name
 from hopmap.notation.numbers import read_whole
 from hopmap.notation.style import Style
 from hopmap.questions.question import Problem
@@ -82,11 +83,10 @@ def _learned(
 ) -> tuple[Problem, Document]:
     if "count" in keys:
         raise InputError("--count goes with --size alone. Here the patterns are counted.")
-    file = (
-        words[0]
-        if len(words) == 1 and options.problem_path(words[0]).suffix.lower() == ".toml"
-        else None
-    )
+    file = words[0] if len(words) == 1 and _names_a_problem(words[0]) else None
+    if plain_name(keys.get("rule")).startswith("unlearn"):
+        del keys["rule"]
+        keys.setdefault("steps", "")
     if words and not file:
         keys["patterns"] = " ".join([*words, keys.get("patterns", "")]).strip()
     settings = {key: keys.pop(key) for key in recipes.KEYS if key in keys}
@@ -101,6 +101,12 @@ def _learned(
         raise InputError("--compare covers every rule. Leave out --rule, or --compare.")
     job = compare_rules if "compare" in keys else learn
     return problem, job(problem, digits=keys.get("digits"), **settings)
+
+
+def _names_a_problem(word: str) -> bool:
+    """Return whether `word` is meant as a problem file or an example, and not as patterns."""
+    path = options.problem_path(word)
+    return path.suffix.lower() == ".toml" or (word[:1].isalpha() and not path.suffix)
 
 
 def _unlearned(problem: Problem, settings: dict[str, Any], keys: dict[str, Any]) -> Learning:

@@ -78,6 +78,8 @@ def comparison_report(plans: Sequence[Hopfield], style: Style) -> Comparison:
     first = outcomes["hebb"]
     hebb = first.network
     title = f"{counted(first.patterns, 'pattern')} on {counted(hebb.size, 'unit')}"
+    if any(hebb.offsets):
+        notes.append(Paragraph("Every rule starts with the given thresholds, biases and inputs."))
     blocks = [
         Heading("The rules compared"),
         Table(["rule", *_figures(first, style)], rows, title, _caption(first)),
