@@ -28,7 +28,7 @@ def report(network: Hopfield, request: Request) -> list[Block]:
     keys = ["tie", "update", *["firing"] * bool(warm), "energy_form"]
     blocks = [*network.blocks(style), Paragraph(network.statement(*keys))]
     if network.symbols:
-        return [*blocks, *unknowns_section(network, style)]
+        return [*blocks, *objective_section(network, style), *unknowns_section(network, style)]
     sections: dict[str, Callable[[], list[Block]]] = {
         "Stable states": lambda: minima_section(network, style),
         "Energy": lambda: [*objective_section(network, style), Paragraph(_theorem(network, style))],
