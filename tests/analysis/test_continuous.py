@@ -77,6 +77,12 @@ def test_digits_are_certified_and_zeros_exact():
     assert [each.activations[2] for each in hopmap.equilibria(mirrored)] == [0, 0, 0]
 
 
+def test_a_zero_stays_exact_among_saturated_units_that_only_look_alike():
+    weights = [[0, -1, 0, 0], [-1, 0, 0, 0], [1, 1, 0, 0], [0, 0, 0, 2]]
+    net = hopmap.Continuous(weights=weights, biases=[0, 0, 0, -1], gain=1000)
+    assert [each.potentials[2] for each in hopmap.equilibria(net)] == [0] * 9
+
+
 def test_four_units_have_up_to_81_equilibria():
     net = hopmap.Continuous(weights=np.eye(4, dtype=int), gain=1000)
     assert (hopmap.equilibrium_count(net), hopmap.stable_count(net)) == (81, 16)

@@ -1,19 +1,19 @@
 """The equilibria of a continuous net, with certified digits and certified stability."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Literal
 
 from flint import arb, arb_mat, ctx
 
+from hopmap.analysis.coordinates import coordinates
 from hopmap.analysis.enclosures import Box, Root, System, balls_of, solve
 from hopmap.errors import Limit
 from hopmap.models.continuous import Continuous
-from hopmap.notation.arithmetic import Arithmetic, Balls, OutOfReachError
+from hopmap.notation.arithmetic import Balls
 from hopmap.notation.document import Block, Displayed, Document, Lines, Table
-from hopmap.notation.real import Number, Real, midpoint
+from hopmap.notation.real import Number, midpoint
 from hopmap.notation.style import Style, counted, subscript
 from hopmap.notation.working import Working
 
@@ -102,7 +102,7 @@ def _position(root: Root) -> list[int]:
 
 
 def _equilibrium(network: Continuous, root: Root) -> Equilibrium:
-    sigmoid, point = network.sigmoid, _coordinates(root)
+    sigmoid, point = network.sigmoid, coordinates(root)
     return Equilibrium(
         tuple(v / (sigmoid.span * network.gain) for v in point),
         tuple(sigmoid.centre + sigmoid.span * sigmoid.certified(v) for v in point),
@@ -115,64 +115,6 @@ def _region(network: Continuous, box: Box) -> Region:
     potentials = tuple((midpoint(low) / scale, midpoint(high) / scale) for low, high in box)
     outputs = ([network.output(way, way.number(u)) for u in side] for side in potentials)
     return Region(potentials, tuple((midpoint(a.lower()), midpoint(b.upper())) for a, b in outputs))
-
-
-def _coordinate(root: Root, unit: int, way: Arithmetic) -> arb:
-    if not isinstance(way, Balls):
-        raise OutOfReachError
-    return balls_of(root.box(way.bits))[unit]
-
-
-def _coordinates(root: Root) -> list[Number]:
-    """Return a solution's v. No enclosure shows that a unit is exactly 0, but a symmetry can."""
-    plan = _signed_copies(balls_of(root.box()))
-    leaders = sorted({leader for sign, leader in plan if sign})
-    if not leaders and not any(root.system.offsets):
-        return [Fraction(0)] * len(plan)
-    if not leaders or (reduced := _reduced_root(root, plan, leaders)) is None:
-        reduced, leaders = root, list(range(len(plan)))
-        plan = [(1, unit) for unit in leaders]
-    rows = enumerate(zip(reduced.system.matrix, reduced.system.offsets, strict=True))
-    values = {
-        leaders[k]: Real(partial(_coordinate, reduced, k), closed=False) if any(row) else offset
-        for k, (row, offset) in rows
-    }
-    return [sign * values[leader] if sign else Fraction(0) for sign, leader in plan]
-
-
-def _signed_copies(balls: Sequence[arb]) -> list[tuple[int, int]]:
-    """Return, for each unit, a sign (or 0) and the first unit that it seems to be a copy of."""
-    return [
-        next(
-            (sign, leader)
-            for leader, other in enumerate(balls)
-            for sign in (0, 1, -1)
-            if ball.overlaps(sign * other)
-        )
-        for ball in balls
-    ]
-
-
-def _reduced_root(root: Root, plan: list[tuple[int, int]], leaders: list[int]) -> Root | None:
-    """Return the root as a solution in the leaders alone, if the equations keep to the plan."""
-    system, balls = root.system, balls_of(root.box())
-    equations = [
-        [sum(w * s for w, (s, of) in zip(row, plan, strict=True) if of == k) for k in leaders] + [c]
-        for row, c in zip(system.matrix, system.offsets, strict=True)
-    ]
-    if any(equations[i] != [s * x for x in equations[of]] for i, (s, of) in enumerate(plan)):
-        return None
-    smaller = replace(
-        system,
-        matrix=tuple(tuple(equations[k][:-1]) for k in leaders),
-        offsets=tuple(equations[k][-1] for k in leaders),
-    )
-    radius = min((high - low).lower() for low, high in root.home) / 1024
-    if (found := smaller.root_near([balls[k].mid() for k in leaders], radius)) is None:
-        return None
-    own = dict(zip(leaders, balls_of(found.box()), strict=True))
-    whole = [sign * own[leader] if sign else arb(0) for sign, leader in plan]
-    return found if root.holds([(ball.lower(), ball.upper()) for ball in whole]) else None
 
 
 def _hurwitz_numbers(jacobian: arb_mat) -> list[arb]:

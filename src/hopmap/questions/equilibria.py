@@ -1,6 +1,6 @@
 """The kinds of value of a continuous net. What is undecided or numerical is never marked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -47,7 +47,8 @@ class EquilibriaKind(Kind):
 
     def read(self, raw: object, context: Context) -> list[Point]:
         size = context.network.size
-        points = [read_items(item, size) for item in read_items(raw)]
+        items = (x.get("activations") if isinstance(x, Mapping) else x for x in read_items(raw))
+        points = [read_items(item, size) for item in items]
         if size > 1 and [len(point) for point in points] == [1] * size:
             points = [[value for (value,) in points]]
         if not points or any(len(point) != size for point in points):
@@ -86,8 +87,15 @@ class EquilibriaKind(Kind):
         return f"{{{style.join(points + regions)}}}"
 
     def plain(self, value: Equilibria, style: Style) -> list[Any]:
-        points = [POINT.plain(equilibrium.activations, style) for equilibrium in value]
-        return [*points, *(f"undecided in {region.text(style)}" for region in value.undecided)]
+        points = [
+            {
+                "activations": POINT.plain(equilibrium.activations, style),
+                "potentials": POINT.plain(equilibrium.potentials, style),
+                "stability": equilibrium.stability,
+            }
+            for equilibrium in value
+        ]
+        return [*points, *({"undecided": region.text(style)} for region in value.undecided)]
 
     def blocks(self, value: Equilibria, style: Style) -> list[Block]:
         return value.blocks(style)

@@ -25,7 +25,7 @@ def stable_batches(net: IntegerNet, narrow: range) -> Iterator[BoolArray]:
     """Yield every stable state once. Only `narrow` and the rest are linked, with no offsets."""
     SWEEP.enforce(2 ** len(narrow) * net.size)
     wide = np.setdiff1d(np.arange(net.size), narrow)
-    weights = net.weights[np.ix_(wide, narrow)]
+    weights = net.weights[wide][:, narrow]
     forth, back = (
         IntegerNet(w, np.zeros(len(w), w.dtype), net.low, net.tie) for w in (weights, weights.T)
     )
