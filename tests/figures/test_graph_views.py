@@ -108,7 +108,7 @@ def test_a_run_is_highlighted(options, steps):
 
 def test_a_random_run_ends_in_a_stable_state_that_the_seed_picks():
     runs = [words(draw(BOOK, "cube", state="001", seed=seed)) for seed in range(8)]
-    ends = {run.split("run: ")[1].split(" T = ")[0][-3:] for run in runs}
+    ends = {run.split("The run: ")[1].split(".")[0][-3:] for run in runs}
     assert {"010"} < ends <= {"010", "100", "111"}
 
 
@@ -118,6 +118,7 @@ def test_a_blank_map_gives_no_answer_away():
     assert {node.look.name for node in figure.drawing.nodes} == {"transient"}
     assert len({edge.pen for edge in figure.drawing.edges}) == 1
     assert "1/3" not in words(figure)
+    assert nodes(figure)["s100"].box == nodes(draw(BOOK))["s100"].box
 
 
 @pytest.mark.parametrize(

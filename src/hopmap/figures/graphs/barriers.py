@@ -23,7 +23,7 @@ from hopmap.figures.geometry import (
     text_size,
 )
 from hopmap.figures.graphs.arrows import node_key
-from hopmap.figures.graphs.captions import unit_notes
+from hopmap.figures.graphs.captions import state_notes
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.roles import legend_of, role_notes, role_of
 from hopmap.figures.graphs.state_text import row_length, state_lines
@@ -84,7 +84,7 @@ def draw(network: Hopfield, options: Options) -> Diagram:
 
     rest = Fraction(1) - sum(shares[minimum] for minimum in shown)
     notes = [*_notes(network, len(found), rest, numbers), *role_notes(roles)]
-    notes += unit_notes(Dynamics.of(network))
+    notes += state_notes(Dynamics.of(network))
     return Diagram(
         framed(
             drawing,

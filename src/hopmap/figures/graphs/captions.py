@@ -1,13 +1,14 @@
 """The sentences under a state graph, which say how to read it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hopmap.figures.geometry import Drawing
 from hopmap.figures.graphs.arrows import Arrows
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.style import MIST
-from hopmap.figures.wording import reports_goodness
-from hopmap.notation.states import Coding
+from hopmap.figures.view import LARGEST_MAP
+from hopmap.figures.wording import dots, reports_goodness
+from hopmap.notation.states import Coding, State
 from hopmap.notation.style import counted
 
 _TURNS = {
@@ -56,7 +57,16 @@ def _chance_notes(frame: Arrows) -> Iterator[str]:
         yield f"Labels are probabilities{given}{rounding}."
 
 
-def unit_notes(dynamics: Dynamics) -> Iterator[str]:
+def run_notes(run: Sequence[State]) -> Iterator[str]:
+    if len(run) == 1:
+        yield "The run never leaves its start."
+    elif run and len(run[0]) <= LARGEST_MAP:
+        yield f"The run: {' → '.join(map(dots, run))}."
+
+
+def state_notes(dynamics: Dynamics) -> Iterator[str]:
+    if dynamics.net.conventions.energy_form == "no-half" and not dynamics.net.patterns:
+        yield "Global and local go by the standard energy."
     if dynamics.layers:
         yield "A state has x above y."
     if dynamics.net.units is Coding.BIPOLAR:

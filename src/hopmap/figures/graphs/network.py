@@ -108,26 +108,35 @@ def _pen(wire: Wire, heaviest: Fraction, boldest: float) -> Pen:
 def _placed(wiring: Wiring, label: complex) -> tuple[dict[str, Node], dict[str, complex]]:
     """Return the nodes in a ring or in rows, and the direction in which each has free room."""
     nodes, outward = {}, {}
-    widest = max(map(len, wiring.layers.values()))
     for level, layer in enumerate(wiring.layers.values()):
         names = [(Line(unit.name, 14),) for unit in layer]
         size = largest([44 + 44j, *(text_size(name) + 20 for name in names)])
-        for place, (unit, name) in enumerate(zip(layer, names, strict=True)):
-            if len(wiring.layers) == 1:
-                count = max(len(layer), 2)
-                # Unit 1 is at the top, or top left; the others follow counterclockwise.
-                way = rect(1, -pi / 2 - (2 * place + (count % 2 == 0)) * pi / count)
-                side = max(size.real + label.real + 50, 280 - 22 * count)
-                centre = way * side / (2 * sin(pi / count))
-            else:
-                span = max(widest * 66, len(layer) * (size.real + label.real + 56))
-                rise = min(420, 80 + 16 * widest + 3 * len(wiring.wires))
-                way, y = 1, -min(level, 1) * rise - max(level - 1, 0) * 110
-                centre = complex(span * ((place + 0.5) / len(layer) - 0.5), y)
+        is_ring = len(wiring.layers) == 1
+        pitch = size.real + label.real + 54
+        centres = _ring(len(layer), pitch) if is_ring else _row(wiring, level, size.real, pitch)
+        for unit, name, centre in zip(layer, names, centres, strict=True):
             box = Box(complex(round(centre.real), round(centre.imag)), size)
             nodes[unit.key] = Node(unit.key, box, HIDDEN if unit.hidden else UNIT, name)
-            outward[unit.key] = way
+            outward[unit.key] = centre / abs(centre) if is_ring else 1
     return nodes, outward
+
+
+def _ring(count: int, pitch: float) -> list[complex]:
+    """Unit 1 is at the top, or top left; the others follow counterclockwise."""
+    corners = max(count, 2)
+    radius = max(pitch, 280 - 22 * corners) / (2 * sin(pi / corners))
+    first = pi / 2 + (corners % 2 == 0) * pi / corners
+    return [rect(radius, -first - 2 * pi * place / corners) for place in range(count)]
+
+
+def _row(wiring: Wiring, level: int, width: float, pitch: float) -> list[complex]:
+    """A long row stands shoulder to shoulder; the first gap grows with the wires across it."""
+    counts = [len(layer) for layer in wiring.layers.values()]
+    count = counts[level]
+    span = max(58 * max(counts), count * (pitch if count < 8 else width + 14))
+    rise = min(420, 80 + 16 * max(counts) + 3 * len(wiring.wires))
+    y = -rise - 110 * (level - 1) if level else 0
+    return [complex(span * ((place + 0.5) / count - 0.5), y) for place in range(count)]
 
 
 def _beside(unit: Unit, node: Node, way: complex) -> Label:

@@ -11,7 +11,7 @@ from hopmap.errors import InputError, Limit, located
 from hopmap.figures.geometry import Box, Drawing, Edge, Line, Node, Text, largest, text_size
 from hopmap.figures.graphs import arrows
 from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key, pair_of
-from hopmap.figures.graphs.captions import arrow_notes, unit_notes
+from hopmap.figures.graphs.captions import arrow_notes, run_notes, state_notes
 from hopmap.figures.graphs.dynamics import Dynamics, Move, Step
 from hopmap.figures.graphs.roles import Role, legend_of, role_notes, roles_of
 from hopmap.figures.graphs.state_text import row_length, state_lines
@@ -19,7 +19,7 @@ from hopmap.figures.layout.fit import Pair, Plan, room_for
 from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, TRANSIENT, Look, Pen
-from hopmap.figures.wording import Numbers, dots, reports_goodness, typeset
+from hopmap.figures.wording import Numbers, reports_goodness, typeset
 from hopmap.models.firing import ZERO
 from hopmap.notation.states import State
 
@@ -202,7 +202,7 @@ class StateGraph:
         meanings = {
             "tie (field 0)": arrows.TIE,
             "step into a spurious state": arrows.ASTRAY,
-            f"run: {' → '.join(map(dots, run))}" if len(run) < 7 else "the run": arrows.RUN,
+            "the run": arrows.RUN,
         }
         legend: dict[str, Look | Pen] = (
             {} if self.options.blank else {**legend_of(self.roles.values())}
@@ -214,9 +214,10 @@ class StateGraph:
         notes = [
             *arrow_notes(frame, drawing, self.options.blank),
             *notes,
+            *run_notes(run),
             *["? is a missing entry, which counts as 0."] * ("?" in "".join(self.states)),
             *(() if self.options.blank else role_notes(self.roles)),
-            *unit_notes(self.dynamics),
+            *state_notes(self.dynamics),
         ]
         statement = typeset(self.dynamics.network.statement(*keys))
         return framed(drawing, self.options, legend, [" ".join(notes), statement])

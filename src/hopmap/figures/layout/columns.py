@@ -126,8 +126,7 @@ class _Costs:
         parted = (side_of_other > 0)[:, :, None] != (far_end > 0)
         cost += _CROSSING * (parted & (sides[..., a] * sides[..., b] < 0)).sum(axis=(2, 3))
         cost += _SHARP_ANGLE * self._sharp_angles(dx, dy, moved)
-        cost += self._spacing(dx, dy, near, moved, overlap)
-        return cost
+        return np.asarray(cost + self._spacing(dx, dy, near, moved, overlap))
 
     def _grazing(
         self, side: Integers, between: NDArray[np.bool_], dx: Integers, dy: Integers

@@ -14,6 +14,7 @@ from hopmap.figures.style import GREY, GRID, MIST, Pen
 _TICK_SIZE = 12
 _LEAST_PITCH = 24
 _MOST_PITCH = 108
+_USUAL_HEIGHT = 50
 _MOST_CHOICES = 8
 _MOST_IN_ROW = 12
 _MOST_LINKS_IN_ROW = 3
@@ -40,6 +41,8 @@ def arrange(
         most * max(1, side / sqrt(len(nodes))),
         max(_LEAST_PITCH, (160 + 98 * side) / max(1, len(ranks) - 1)),
     )
+    size = largest(node.box.size for node in nodes)
+    pitch *= max(1, size.imag / _USUAL_HEIGHT)
     if true_scale:
         scaled = true_heights(levels.values(), pitch * (len(ranks) - 1))
         heights = [round(scaled[levels[node.key]]) for node in nodes]
@@ -47,7 +50,7 @@ def arrange(
         heights = [round(pitch) * ranks[row] for row in rows]
     index = {node.key: number for number, node in enumerate(nodes)}
     joined = [(index[a], index[b]) for a, b in pairs]
-    choices = choose_columns(heights, joined, largest(node.box.size for node in nodes), label)
+    choices = choose_columns(heights, joined, size, label)
     return [
         [node.at(complex(x, y)) for node, x, y in zip(nodes, xs, heights, strict=True)]
         for xs in choices[:_MOST_CHOICES]
