@@ -7,6 +7,8 @@ import hopmap
 from tests.benchmarks.harness import Case, Job
 from tests.benchmarks.networks import glass, hopfield
 
+Z3_SECONDS = 45  # Some seeds take it many minutes. Where it is stopped, the speed-up is a floor.
+
 
 def glass_minima(size, seed):
     """The stable states of a random network, so that an exact design is all but sure to exist."""
@@ -29,7 +31,7 @@ def with_hopmap(patterns, only=True):
 
 
 def with_z3(patterns):
-    """One clause for each unwanted state; a margin of 1 stands for strictness."""
+    """One clause for each unwanted state; a margin of 1 is strictness. None if stopped."""
     import z3
 
     units = range(len(patterns[0]))
@@ -47,16 +49,18 @@ def with_z3(patterns):
     script = "".join(f"(assert {fact})" for fact in facts)
     solver = z3.SimpleSolver()
     solver.add(z3.parse_smt2_string(script, decls={name: z3.Real(name) for name in names}))
-    return solver.check() == z3.sat
+    solver.set(timeout=1000 * Z3_SECONDS)
+    return {"sat": True, "unsat": False}.get(str(solver.check()))
 
 
 JOBS = [
     Job(
         "design-only",
         with_hopmap,
-        "z3",
+        f"z3, stopped at {Z3_SECONDS} s",
         with_z3,
         [Case(glass_minima, 11, target=30, quick=8), Case(random_states(4), 18, quick=14)],
+        lambda ours, theirs: theirs in (ours, None),
     ),
     Job(
         "design",

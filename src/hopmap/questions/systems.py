@@ -137,7 +137,10 @@ class SystemKind(Kind):
         share = Fraction(len(true) - len(missing), len(true) + max(len(extra) - len(missing), 0))
         for claim in extra:
             if (claim.form or claim.is_strict) and not from_truth(claim.form):
-                return Comparison("wrong", f"'{shortened(claim.text)}' does not follow", share)
+                fault = f"'{shortened(claim.text)}' does not follow"
+                return Comparison(
+                    "wrong", "solutions exist" if denies(claim.text) else fault, share
+                )
         written = {identity(claim.form) for claim in answer}
         for row in missing:
             if not from_answer(row.form):
