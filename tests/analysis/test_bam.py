@@ -70,6 +70,7 @@ def test_fields_steps_and_trajectories(net, layer, data):
     key = data.draw(st.sampled_from(keys(net, layer)))
     pair, (first, second) = started(net, key, layer)
     assert hopmap.field(net, **{layer: key}) == fields(net, pair, first)
+    assert hopmap.field(net, unit=1, **{layer: key}) == fields(net, pair, first)[0]
     there = passes(net, pair, first)
     states = [after[first == "y"] for after in there]
     spread = dict.fromkeys(states, Fraction(1, len(states)))

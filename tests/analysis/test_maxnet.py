@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 import sympy
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import hopmap
@@ -41,6 +41,10 @@ def test_activations(start, epsilon, clip, steps):
 
 @many
 @given(STARTS, EPSILONS, st.booleans())
+@example([10, 9], Fraction(1, 12), False)
+@example([10, 9, 8, 0], Fraction(13, 12), False)
+@example([0, 0, 0, 1], Fraction(1), False)
+@example([-1, 6, 6, -30, 7], Fraction(1, 2), True)
 def test_steps_to_winner_and_the_warning(start, epsilon, clip):
     net, rows = hopmap.Maxnet(epsilon=epsilon, clip=clip), iterated(start, epsilon, clip, LONG)
     leaders = {unit for unit, value in enumerate(start, 1) if value == max(start)}

@@ -67,14 +67,18 @@ def field(
     x: State | None = None,
     y: State | None = None,
     layer: Layer | None = None,
+    unit: int | None = None,
     *,
     working: Working | None = None,
-) -> list[Fraction]:
-    """Return the fields that the presented layer gives the other."""
+) -> list[Fraction] | Fraction:
+    """Return the fields that the presented layer gives the other, or one unit of it."""
     probe = Probe.of(network, x, y, layer)
+    fields: list[Fraction] = list(fields_of(network, probe.pair, probe.target))
+    if unit is not None and unit >= len(fields):
+        raise InputError(f"unit: {probe.target} has no unit {unit + 1}. Use 1 to {len(fields)}.")
     if working:
         _explain_fields(network, probe.pair, probe.target, working)
-    return list(fields_of(network, probe.pair, probe.target))
+    return fields if unit is None else fields[unit]
 
 
 def _explain_fields(network: Bam, pair: Pair, layer: Layer, working: Working) -> None:

@@ -120,7 +120,15 @@ class Contest:
 
     def _failure_without_clipping(self) -> str:
         if self.swings:
-            return "Without clipping and with ε ≥ 2/(M - 2), the activations change sign for ever."
+            # At the bound itself the swing keeps its proportion, and may be too small to matter.
+            is_steady = -self.decay == 1 + self.network.inhibition
+            if (
+                is_steady
+                and self.second - self.mean <= -abs(self.mean)
+                and max(self.start) - self.mean > abs(self.mean)
+            ):
+                return ""
+            return "Without clipping and with ε ≥ 2/(M - 2), the mean swings in sign for ever."
         if self.second > self.mean:
             above = [unit for unit, value in enumerate(self.start) if value > self.mean]
             return (

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from hopmap.analysis import competition, growth
+from hopmap.analysis import competition, growth, matching
 from hopmap.analysis.winners import Contest, Tie, named
 from hopmap.errors import LimitError
+from hopmap.models.hamming import Hamming
 from hopmap.models.maxnet import Maxnet, Scores
-from hopmap.notation.document import Block, Lines, Paragraph
+from hopmap.notation.document import Block, Paragraph
 from hopmap.notation.numbers import shortened
+from hopmap.notation.states import State
 from hopmap.notation.style import Style, counted
 from hopmap.notation.working import Working
 from hopmap.reports.analysis import Request
@@ -48,43 +50,47 @@ def run_sections(
     network: Maxnet, runs: Iterable[tuple[Maxnet, dict[str, Any]]], style: Style
 ) -> dict[str, Callable[[], list[Block]]]:
     parts: dict[str, Callable[[], list[Block]]] = {}
-    for varied, arguments in runs:
+    for number, (varied, arguments) in enumerate(runs, 1):
         state = arguments.get("state")
         start = competition.start_of(varied, state, arguments.get("start"))
-        title = f"Input {state}" if state else f"From ({style.join(map(style.number, start))})"
+        title = shortened(state or f"({style.join(map(style.number, start))})")
         for key in network.convention_keys:
             if (value := varied.conventions.written(key)) != network.conventions.written(key):
-                title = f"{shortened(title)}, with {key} = {str(value).lower()}"
-        parts[title] = partial(_run, varied, start, style)
+                title += f", with {key} = {str(value).lower()}"
+        parts[f"Run {number}: from {title}"] = partial(_run, varied, state, start, style)
     return parts
 
 
-def _run(network: Maxnet, start: Scores, style: Style) -> list[Block]:
+def _run(network: Maxnet, state: State | None, start: Scores, style: Style) -> list[Block]:
+    working = Working(style)
+    is_small = len(start) <= competition.MOST_UNITS_SHOWN
+    if is_small and isinstance(network, Hamming) and state and state.is_complete:
+        found = style.join(map(str, matching.distances(network, state)))
+        working.say(f"Distances: ({found}). Scores: ({style.join(map(style.number, start))}).")
     contest = Contest(network, start)
     leader, units = contest.leader(), named(network, contest.leaders)
-    lines = [f"A tie of {units}." if isinstance(leader, Tie) else f"The winner is {units}."]
-    lines += [leader.warning] * bool(leader.warning)
-    is_small = len(start) <= competition.MOST_UNITS_SHOWN
+    working.say(f"A tie of {units}." if isinstance(leader, Tie) else f"The winner is {units}.")
+    if leader.warning:
+        working.add(Paragraph(leader.warning))
     if network.epsilon is None:
-        scores = [f"Scores: ({style.join(map(style.number, start))})."] * is_small
-        return [Lines([*scores, *lines])]
+        return working.blocks
+    step, ending = _ending(network, start)
+    working.say(ending)
+    if is_small:
+        goes_on = not step or not network.conventions.clip
+        steps = max(step, competition.STEPS_OF_NO_END * goes_on)
+        working.add(competition.iteration_table(network, start, steps, style))
+    if is_small and not network.conventions.clip:
+        growth.closed_form(network, start=start, working=working)
+    return working.blocks
+
+
+def _ending(network: Maxnet, start: Scores) -> tuple[int, str]:
+    """Return the deciding step, or 0 if none is known, and a sentence on it."""
     try:
         step = competition.deciding_step(network, start)
     except LimitError as error:
-        step, ending = None, str(error)
-    else:
-        ending = (
-            "Two or more activations stay positive at every step."
-            if step is None
-            else f"After {counted(step, 'step')} at most one activation is positive."
-        )
-    blocks: list[Block] = [Lines([*lines, ending])]
-    if is_small:
-        goes_on = not step or not network.conventions.clip
-        steps = max(step or 0, competition.STEPS_OF_NO_END * goes_on)
-        blocks.insert(0, competition.iteration_table(network, start, steps, style))
-    if is_small and not network.conventions.clip:
-        working = Working(style)
-        growth.closed_form(network, start=start, working=working)
-        blocks += working.blocks
-    return blocks
+        return 0, str(error)
+    if step is None:
+        return 0, "Two or more activations stay positive at every step."
+    return step, f"After {counted(step, 'step')} at most one activation is positive."

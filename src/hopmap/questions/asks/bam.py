@@ -13,7 +13,7 @@ from hopmap.notation.lists import read_boolean, read_choice
 from hopmap.notation.states import State, read_state
 from hopmap.notation.style import Style
 from hopmap.questions.compounds import ListOf, MatrixKind, SetOf, TableOf, or_outcomes
-from hopmap.questions.entry import STEPS, Argument, Ask
+from hopmap.questions.entry import STEPS, UNIT, Argument, Ask
 from hopmap.questions.kinds import CORRECT, Comparison, Context, Kind
 from hopmap.questions.scalars import BOOLEAN, COUNT, FIELD, NUMBER, PROBABILITY, STATE, StateKind
 
@@ -156,12 +156,12 @@ ASKS = [
     _ask(
         "field",
         passes.field,
-        ListOf(FIELD),
-        "The fields that one layer gives the other.",
-        *(X, Y, LAYER),
+        lambda value: ListOf(FIELD) if isinstance(value, list) else FIELD,
+        "The fields that one layer gives the other, or one unit of it.",
+        *(X, Y, LAYER, UNIT),
         conventions=(),
         wording="Present [both x = {x} and y = {y}|x = {x}|y = {y}][, with layer {layer} "
-        "presented], and compute the fields of the other layer.",
+        "presented], and compute the [field of unit {unit}|fields] of the other layer.",
     ),
     _ask(
         "step",
