@@ -12,11 +12,12 @@ from hopmap.errors import located
 from hopmap.figures.views import VIEWS, draw
 
 _TEXT_OPTIONS = {
-    "state": "The start: of a highlighted run, or of the view 'reach'.",
+    "state": "Where a run or annealing starts; for 'recall' and 'stationary', the state to plot.",
+    "start": "The starting values of a MAXNET, or the potentials of a continuous net.",
     "run": "A run to highlight: its first state, or all of them, as in 001,101,100.",
     "steps": "The number of updates of a run.",
     "seed": "Decides a run where chance would.",
-    "schedule": "Temperatures and their steps, such as '2 10; 1 10; 0 5'.",
+    "schedule": "Temperatures and their steps, such as '2:10 1:10 0:5'.",
     "labels": "exact (fractions and closed forms) or decimal.",
     "title": "Text above the figure.",
     "caption": "Text below the figure.",
@@ -62,9 +63,7 @@ def command(
     views = {path: _view_for(path, view) for path in outputs}
     with located(file) if file else nullcontext():
         settings = options.given(keys, own)
-        figures = {
-            name: draw(problem.network, name, **settings) for name in dict.fromkeys(views.values())
-        }
+        figures = {name: draw(problem, name, **settings) for name in dict.fromkeys(views.values())}
     contents = {}
     for path, name in views.items():
         with located(path):

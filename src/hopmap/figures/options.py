@@ -8,6 +8,7 @@ from typing import Any, Literal
 from hopmap.errors import InputError, located, unknown
 from hopmap.notation.lists import read_choice
 from hopmap.notation.numbers import read_rational, read_whole
+from hopmap.questions.question import Question
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,9 +22,11 @@ class Options:
     labels
         ``exact`` gives fractions and closed forms, ``decimal`` rounds to `digits`. By default,
         numbers are exact where they are rational at T = 0, and rounded otherwise.
-    state, run, schedule
+    state, start, run, schedule
         As the user gave them, since the network or the ask reads them. A `run` lists its states,
         or only the first; then it has `steps` updates, and `seed` decides what chance would.
+    questions
+        Those of the problem that is drawn, where a chart finds a start or a schedule.
     """
 
     temperature: tuple[Fraction, ...] = ()
@@ -33,12 +36,14 @@ class Options:
     title: str | None = None
     caption: str | None = None
     state: Any = None
+    start: Any = None
     run: Any = None
     steps: int | None = None
     seed: int = 0
     schedule: Any = None
     blank: bool = False
     true_scale: bool = False
+    questions: tuple[Question, ...] = ()
 
 
 def _temperatures(raw: object) -> tuple[Fraction, ...]:
@@ -56,6 +61,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "title": str,
     "caption": str,
     "state": lambda raw: raw,
+    "start": lambda raw: raw,
     "run": lambda raw: raw,
     "steps": read_whole,
     "seed": read_whole,

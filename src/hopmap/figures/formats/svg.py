@@ -1,12 +1,12 @@
 """A drawing as SVG, with real text and its own copy of the glyphs that it uses."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
 from hopmap.figures.fonts import FAMILY, font_subset
 from hopmap.figures.formats.numerals import numeral, pair
-from hopmap.figures.geometry import DOUBLE_GAP, LEADING, Box, Drawing, Edge, Label, Node
+from hopmap.figures.geometry import DOUBLE_GAP, LEADING, Box, Drawing, Edge, Label, Line, Node
 from hopmap.figures.style import WHITE, Pen
 
 MARGIN = 12 + 12j
@@ -21,7 +21,7 @@ def to_svg(drawing: Drawing, *, embed_font: bool = True) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
         f'viewBox="{pair(page.top_left, " ")} {width} {height}" xml:space="preserve" '
         f'font-family="{FAMILY}, Verdana, sans-serif" text-rendering="geometricPrecision">',
-        *(_font_faces(drawing) if embed_font else ()),
+        *(font_faces(drawing.lines) if embed_font else ()),
         _rectangle(page, 0, f'fill="{WHITE}"'),
         *map(_edge, drawing.rules + drawing.edges),
         *map(_node, drawing.nodes),
@@ -31,9 +31,10 @@ def to_svg(drawing: Drawing, *, embed_font: bool = True) -> str:
     return "\n".join(parts)
 
 
-def _font_faces(drawing: Drawing) -> Iterator[str]:
+def font_faces(lines: Sequence[Line]) -> Iterator[str]:
+    """Yield the style elements that embed the glyphs of `lines`."""
     for bold, weight in ((False, "normal"), (True, "bold")):
-        if text := "".join(line.text for line in drawing.lines if line.bold == bold):
+        if text := "".join(line.text for line in lines if line.bold == bold):
             data = b64encode(font_subset(text, bold)).decode()
             yield (
                 f'<style>@font-face{{font-family:"{FAMILY}";font-weight:{weight};'

@@ -1,0 +1,1 @@
+"""Curves, pixel grids and heat maps."""

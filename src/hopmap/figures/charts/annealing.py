@@ -1,0 +1,115 @@
+"""The view `annealing`: the chance of a global minimum along a schedule."""
+
+from fractions import Fraction
+
+from hopmap.analysis.annealing import compare, global_minima
+from hopmap.analysis.schedules import Schedule, Stage, read_schedule, stage_ends
+from hopmap.errors import InputError, located
+from hopmap.figures.charts.chart import PLOT, STROKES, Chart, Stroke
+from hopmap.figures.charts.given import arguments, state_of, warm_temperature
+from hopmap.figures.charts.scales import chances, linear, position
+from hopmap.figures.charts.words import (
+    conventions,
+    reading_states,
+    sentences,
+    some_of,
+    state_name,
+)
+from hopmap.figures.options import Options
+from hopmap.figures.style import INK
+from hopmap.figures.wording import Numbers, typeset
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.style import counted
+from hopmap.progress import progress
+
+_COOLING = tuple(Fraction(tenths, 10) for tenths in (10, 8, 6, 5, 4, 3, 2, 1, 0))
+_SWEEPS_PER_STAGE = 4
+_MOST_STAGES_NAMED = 12
+_STRIP = complex(PLOT.real, 70)
+
+
+def draw(network: Hopfield, options: Options) -> Chart:
+    numbers = Numbers.of(network, options)
+    given = {"state": options.state} | arguments(options, ["schedule"])
+    if options.schedule is None and options.state is None:
+        given |= arguments(options, ["schedule", "state"], "annealing")
+    schedule, start = _schedule(network, given.get("schedule")), state_of(given["state"], network)
+    ends, lowest = stage_ends(schedule), global_minima(network)
+    points = compare(network, schedule, start, _marks(network, ends))
+    laws = {
+        "annealing": [point.annealed for point in points],
+        "quench": [point.quenched for point in points],
+        "equilibrium": [point.equilibrium for point in points],
+    }
+    values = {name: [law and law.among(lowest) for law in row] for name, row in laws.items()}
+    heights = {}
+    with progress("Annealing", len(values)) as advance:
+        for name, row in values.items():
+            heights[name] = [float("nan") if p is None else position(p) for p in row]
+            advance(1)
+
+    def paint(chart: Chart) -> None:
+        steps = linear(_step_name(network), 0, ends[-1], numbers.style, whole=True)
+        plot = chart.plot(steps, chances("probability of a global minimum", numbers.style))
+        plot.legend_title = f"after {counted(ends[-1], 'step')}"
+        for (name, row), stroke in zip(values.items(), STROKES, strict=False):
+            if any(p is not None for p in row):
+                # A long product of exponentials has no closed form worth printing.
+                end = "" if row[-1] is None else f": {numbers.style.rounded(row[-1], 2)}"
+                shape = "steps-pre" if name == "equilibrium" else "default"
+                xs = [point.steps for point in points]
+                plot.curve(name + end, xs, heights[name], stroke, drawstyle=shape)
+        hottest = max(stage.temperature for stage in schedule)
+        heat = linear("temperature T", 0, hottest, numbers.style, intervals=2)
+        ts = [float(stage.temperature) for stage in (schedule[0], *schedule)]
+        strip = chart.plot(steps, heat, _STRIP)
+        strip.curve("", [0, *ends], ts, Stroke(INK), drawstyle="steps-pre")
+        plot.axes.set_xlabel("")
+
+    settled = [law for law in laws["equilibrium"] if law]
+    notes = sentences(
+        f"From {state_name(network, start) if start else 'a uniform start'}.",
+        _described(schedule, numbers, is_own="schedule" not in given),
+        "A quench takes every step at T = 0.",
+        "Equilibrium is the long run at the step's T, and at T = 0 its limit as T falls."
+        * bool(settled),
+        *dict.fromkeys(typeset(law.remark) for law in settled),
+        f"The least energy is at {some_of([state_name(network, state) for state in lowest])}.",
+        reading_states(network),
+    )
+    return Chart(paint, options, [notes, conventions(network, "update", "firing", "tie")])
+
+
+def _schedule(network: Hopfield, raw: object) -> Schedule:
+    if raw is None:
+        sweep = network.size if network.conventions.update == "random" else 1
+        hottest = warm_temperature(network)
+        return tuple(Stage(hottest * share, _SWEEPS_PER_STAGE * sweep) for share in _COOLING)
+    with located("schedule"):
+        if not (schedule := tuple(stage for stage in read_schedule(raw) if stage.steps)):
+            raise InputError("it has no steps. Give each temperature some, as in 2:10 0.5:10.")
+    return schedule
+
+
+def _marks(network: Hopfield, ends: list[int]) -> list[int]:
+    """Return the steps to plot. Each keeps a whole distribution, so a large net gets fewer."""
+    count = 120 if network.size <= 14 else 20
+    even = (ends[-1] * k // count for k in range(count + 1))
+    return sorted({*even, *(ends if len(ends) <= count else ())})
+
+
+def _step_name(network: Hopfield) -> str:
+    kinds = {"random": "single updates", "sequential": "passes", "synchronous": "of all units"}
+    return f"steps ({kinds[network.conventions.update]})"
+
+
+def _described(schedule: Schedule, numbers: Numbers, is_own: bool) -> str:
+    if len(schedule) > _MOST_STAGES_NAMED:
+        return f"The schedule has {len(schedule):,} stages."
+    if len({stage.steps for stage in schedule}) == 1 < len(schedule):
+        levels = (numbers.temperature(stage.temperature).split()[-1] for stage in schedule)
+        text = f"{counted(schedule[0].steps, 'step')} at each of T = {numbers.style.join(levels)}"
+    else:
+        stages = (f"{counted(steps, 'step')} at {numbers.temperature(t)}" for t, steps in schedule)
+        text = numbers.style.join(stages)
+    return f"{'Default schedule' if is_own else 'Schedule'}: {text}."

@@ -1,0 +1,46 @@
+"""What a chart starts from: the user's options, the problem's questions, or the network alone."""
+
+from collections.abc import Collection
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from hopmap.errors import located
+from hopmap.figures.charts.scales import round_up
+from hopmap.figures.options import Options
+from hopmap.models.firing import gap, read_temperature
+from hopmap.models.hamming import Hamming
+from hopmap.models.hopfield import Hopfield
+from hopmap.notation.states import State, read_state
+
+
+def arguments(options: Options, keys: Collection[str], ask: str | None = None) -> dict[str, Any]:
+    """Return those of `keys` that the user gave or, if none, that the first question gives."""
+    given = {key: value for key in keys if (value := getattr(options, key)) is not None}
+    asked = (
+        {key: question.arguments[key] for key in keys if key in question.arguments}
+        for question in options.questions
+        if ask in (None, question.ask)
+    )
+    return given or next(filter(None, asked), {})
+
+
+def state_of(raw: object, network: Hopfield | Hamming, extra: str = "") -> State | None:
+    with located("state"):
+        return None if raw is None else read_state(raw, network.units, network.size, extra)
+
+
+def asked_temperatures(options: Options) -> list[Fraction]:
+    """Return the numbers that the problem's questions give as temperatures, from the lowest."""
+    raws = (q.arguments["temperature"] for q in options.questions if "temperature" in q.arguments)
+    with located("temperature"):
+        return sorted({t for t in map(read_temperature, raws) if isinstance(t, Fraction)})
+
+
+def warm_temperature(network: Hopfield) -> Fraction:
+    """Return a round temperature at which the network's minima are about to melt."""
+    net = network.integers
+    strongest = int(np.abs(net.weights).sum(dtype=object) + np.abs(net.offsets).sum(dtype=object))
+    field = Fraction(strongest, network.size * network.denominator) or Fraction(4)
+    return round_up(gap(network, field) * (1 - network.units.low) / 5)

@@ -1,0 +1,80 @@
+"""The view `maxnet`: the activations of a competition, step by step."""
+
+from hopmap.analysis.competition import (
+    activation_name,
+    deciding_step,
+    ending_remark,
+    iterations,
+    start_of,
+    winner,
+)
+from hopmap.analysis.winners import Tie, named
+from hopmap.errors import InputError, located
+from hopmap.figures.charts.chart import STROKES, THE_REST, Chart
+from hopmap.figures.charts.given import arguments, state_of
+from hopmap.figures.charts.scales import linear
+from hopmap.figures.charts.words import conventions, sentences
+from hopmap.figures.options import Options
+from hopmap.figures.wording import Numbers, dots
+from hopmap.models.hamming import Hamming
+from hopmap.models.maxnet import Maxnet, Scores
+from hopmap.networks.parameters import read_numbers
+from hopmap.notation.style import counted
+
+_LONGEST_INPUT = 40
+
+
+def draw(network: Maxnet, options: Options) -> Chart:
+    numbers, (start, source) = Numbers.of(network, options), _start(network, options)
+    rows = iterations(network, start=start, steps=options.steps)
+    leading = sorted(range(len(start)), key=lambda unit: -start[unit])[: len(STROKES)]
+    low, high = min(0, *map(min, rows)), max(0, *map(max, rows))
+
+    def paint(chart: Chart) -> None:
+        plot = chart.plot(
+            linear("step", 0, len(rows) - 1, numbers.style, whole=True),
+            linear("activation", low, high, numbers.style),
+        )
+        plot.legend_title, steps = f"step 0 → step {len(rows) - 1}", range(len(rows))
+        for unit, stroke in zip(sorted(leading), STROKES, strict=False):
+            name = network.names[unit] if network.names else activation_name(unit)
+            label = f"{name}: {numbers.value(start[unit])} → {numbers.value(rows[-1][unit])}"
+            plot.curve(label, steps, [float(row[unit]) for row in rows], stroke)
+        # Units that start alike stay alike.
+        others = {start[unit]: unit for unit in range(len(start)) if unit not in leading}
+        for index, unit in enumerate(others.values()):
+            label = counted(len(start) - len(leading), "other") * (index == 0)
+            plot.curve(label, steps, [float(row[unit]) for row in rows], THE_REST, zorder=1.5)
+
+    notes = sentences(f"ε = {numbers.value(network.inhibition)}.", source, _outcome(network, start))
+    return Chart(paint, options, [notes, conventions(network, "score", "clip")])
+
+
+def _start(network: Maxnet, options: Options) -> tuple[Scores, str]:
+    """Return the activations at step 0, and a sentence on where they come from."""
+    is_given = options.state is not None or options.start is not None
+    given = {} if network.inputs and not is_given else arguments(options, ["state", "start"])
+    state = start = None
+    if isinstance(network, Hamming):
+        state = state_of(given.get("state"), network, "?")
+    elif "state" in given:
+        raise InputError("state: a MAXNET has none. Give 'start', such as '0.3 0.5 0.7'.")
+    if "start" in given:
+        with located("start"):
+            is_fixed = isinstance(network, Hamming) or network.names
+            size = (len(network.names) or network.competitors) if is_fixed else None
+            start = read_numbers(given["start"], size)
+    shown = f" {dots(state)}" if state and len(state) <= _LONGEST_INPUT else ""
+    source = f"Step 0 holds the scores of the input{shown}." if state else ""
+    return start_of(network, state, start), source
+
+
+def _outcome(network: Maxnet, start: Scores) -> str:
+    leader, step = winner(network, start=start), deciding_step(network, start)
+    if isinstance(leader, Tie):
+        words = f"There is a tie of {named(network, sorted(unit - 1 for unit in leader))}."
+    else:
+        words = f"The winner is {named(network, [leader - 1])}."
+    warning = leader.warning or ending_remark(network, start=start)
+    decided = f"From step {step} on, no other unit is positive." * (step is not None)
+    return sentences(words, warning or decided)

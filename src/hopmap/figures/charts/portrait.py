@@ -1,0 +1,128 @@
+"""The view `portrait`: the flow of two continuous units, in the plane of their activations."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+
+from hopmap.analysis.equilibria import Equilibria, doubts, survey
+from hopmap.analysis.motion import MAGNITUDE, FloatArray, Motion, trajectory
+from hopmap.errors import InputError, located
+from hopmap.figures.charts.chart import Chart, Plot, Stroke
+from hopmap.figures.charts.given import arguments
+from hopmap.figures.charts.scales import linear
+from hopmap.figures.charts.words import conventions, sentences
+from hopmap.figures.options import Options
+from hopmap.figures.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
+from hopmap.figures.wording import Numbers, typeset
+from hopmap.models.continuous import Continuous
+from hopmap.models.sigmoids import Floats
+from hopmap.networks.parameters import read_numbers
+from hopmap.notation.real import Real
+from hopmap.notation.style import subscript
+
+_SQUARE = 360 + 360j
+_NULLCLINES = Stroke(BLUE, (4, 1.6), width=1.5), Stroke(ORANGE, (1, 1.4), width=1.8)
+_POINTS = {
+    "stable": Stroke(INK, marker="o"),
+    "saddle": Stroke(INK, marker="X", hollow=True),
+    "unstable": Stroke(INK, marker="o", hollow=True),
+    "undecided": Stroke(INK, marker="D", hollow=True),
+}
+_LEVELS = 9
+
+
+def draw(network: Continuous, options: Options) -> Chart:
+    if network.size != 2:
+        raise InputError(
+            f"the view 'portrait' shows 2 units, and this network has {network.size}. "
+            "Use the view 'network' or 'matrix', or ask for the 'equilibria'."
+        )
+    parameters = (*network.weights[0], *network.weights[1], *network.biases, network.gain)
+    MAGNITUDE.enforce(int(max(*map(abs, parameters), 1 / network.gain)))
+    numbers, found = Numbers.of(network, options), survey(network)
+    names = network.names or [f"a{subscript(unit)}" for unit in (1, 2)]
+    motion, low = _motion(network, options), network.units.low
+
+    def paint(chart: Chart) -> None:
+        x, y = (linear(f"activation {name}", low, 1, numbers.style) for name in names)
+        plot = chart.plot(x, y, _SQUARE)
+        plot.axes.grid(False)
+        _paint_flow(plot, network)
+        for unit, stroke in enumerate(_NULLCLINES):
+            _paint_nullcline(plot, network, unit, f"{names[unit]} is steady", stroke)
+        if motion:
+            xs, ys = motion.activations.T
+            stroke = Stroke(GREEN, marker="s", width=2.6)
+            plot.curve("a run, from ■", xs.tolist(), ys, stroke, markevery=[0], markersize=8)
+        for label, (a, b), stroke in _equilibria(found, numbers):
+            plot.curve(label, [a], [b], stroke, linestyle="", markersize=10, zorder=4)
+        for region in found.undecided:
+            a, b = (float(sum(side) / 2) for side in region.activations)
+            label = typeset(f"undecided in\n{region.text(numbers.style)}")
+            plot.curve(label, [a], [b], _POINTS["undecided"], linestyle="", markersize=10)
+
+    notes = sentences(
+        "The equilibria and their digits are proved; the lines are numerical.",
+        "Darker is lower in the Lyapunov function." * network.weights.is_symmetric,
+        doubts(network),
+    )
+    return Chart(paint, options, [notes, conventions(network)])
+
+
+def _motion(network: Continuous, options: Options) -> Motion | None:
+    points = {}
+    for key, raw in arguments(options, ["state", "start"], "trajectory").items():
+        with located(key):
+            points[key] = read_numbers(raw, 2)
+    if not points:
+        return None
+    return trajectory(network, points.get("state"), points.get("start"), Fraction(40), 2000)
+
+
+def _equilibria(found: Equilibria, numbers: Numbers) -> Iterator[tuple[str, list[float], Stroke]]:
+    for point in found:
+        texts = (
+            typeset(numbers.style.rounded(a, 3)) if isinstance(a, Real) else numbers.value(a)
+            for a in point.activations
+        )
+        label = f"{point.stability} ({numbers.style.join(texts)})"
+        yield label, list(map(float, point.activations)), _POINTS[point.stability]
+
+
+def _grid(network: Continuous, count: int, inset: float) -> FloatArray:
+    side = np.linspace(network.units.low + inset, 1 - inset, count)
+    return np.array(np.meshgrid(side, side))
+
+
+def _pull(network: Continuous, activations: FloatArray) -> FloatArray:
+    """Return W·a + b, toward which the potentials move."""
+    weights, biases = np.array(network.weights, float), np.array(network.biases, float)
+    return np.tensordot(weights, activations, 1) + biases[:, None, None]
+
+
+def _paint_flow(plot: Plot, network: Continuous) -> None:
+    way, grid, tiny = Floats(), _grid(network, 121, 1e-4), 1e-6
+    if network.weights.is_symmetric:
+        energy = network.lyapunov(way, *grid)
+        levels = np.unique(np.quantile(energy, np.linspace(0, 1, _LEVELS + 1) ** 1.7))
+        shades = LinearSegmentedColormap.from_list("depth", [MID_BLUE, MIST, WHITE])
+        plot.axes.contourf(*grid, energy, levels, colors=shades(np.linspace(0, 1, len(levels))))
+    potentials = network.potential(way, grid)
+    slopes = tiny / (network.potential(way, grid + tiny) - potentials)
+    speeds = slopes * (_pull(network, grid) - potentials)
+    plot.axes.streamplot(*grid, *speeds, density=0.75, color=GREY, linewidth=0.7, zorder=1.5)
+
+
+def _paint_nullcline(
+    plot: Plot, network: Continuous, unit: int, label: str, stroke: Stroke
+) -> None:
+    # The grid reaches past the edge, along which the line runs where the unit is saturated.
+    grid = _grid(network, 401, -0.003)
+    drift = network.output(Floats(), _pull(network, grid)[unit]) - grid[unit]
+    contours = plot.axes.contour(*grid, drift, [0])
+    contours.remove()
+    for index, line in enumerate(contours.allsegs[0]):
+        xs, ys = line.T
+        plot.curve(label * (index == 0), xs.tolist(), ys, stroke)

@@ -1,0 +1,1 @@
+"""The web page to explore a network in class."""
