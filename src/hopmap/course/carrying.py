@@ -10,7 +10,7 @@ from hopmap.errors import HopmapError
 from hopmap.notation.style import listed
 from hopmap.questions.mistakes.attempts import Attempt
 from hopmap.questions.mistakes.search import Answer, Explanation, reworked
-from hopmap.questions.mistakes.table import COMMON, Mistake
+from hopmap.questions.mistakes.table import Mistake
 from hopmap.questions.verdicts import Judge, Judgement, Verdict, explained
 
 OwnAttempts = Sequence[tuple[Attempt, list[str]]]
@@ -90,7 +90,7 @@ class _Student:
         result = judge.diagnose(answer, first)
         if result.verdict is not Verdict.WRONG or result.causes or answer.could_be_a_guess:
             return result
-        common = (mistake for mistake in judge.search.mistakes if mistake.cause in COMMON)
+        common = (mistake for mistake in judge.search.mistakes if mistake.is_common)
         found = [(m,) for m in common if any(map(answer.fits, reworked(attempt, [m])))]
         return explained(first, answer, found, f"{basis}, ") if found else result
 

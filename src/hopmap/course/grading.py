@@ -1,8 +1,10 @@
 """Marking a class."""
 
+import gc
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -66,7 +68,7 @@ def grade_class(
     with located(answers):
         by_variant = _by_variant(sheet.papers, list(problems))
     marks, notices, statements = {}, list(sheet.notices), {}
-    with progress("Marking", len(sheet.papers)) as advance:
+    with progress("Marking", len(sheet.papers)) as advance, _fewer_collections():
         for name, papers in by_variant.items():
             if name not in problems:
                 fault = f"unknown variant '{shortened(name)}'" if name else "no variant is given"
@@ -86,6 +88,17 @@ def grade_class(
         statements=statements,
     )
     return replace(grades, notices=[*notices, *_doubts(grades, sheet.papers)])
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Changed problems are many small objects that all stay alive: collecting finds nothing."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _by_variant(papers: Sequence[Paper], variants: Sequence[str]) -> dict[str, list[Paper]]:
@@ -201,6 +214,8 @@ class _Key:
             review = f"{verdict}: {judgement.notes[0]}"
         elif verdict is Verdict.WRONG and answer and is_near_miss(answer):
             review = "wrong as written, but within rounding of the value"
+        elif verdict is Verdict.WRONG and "idle-updates" in judgement.causes:
+            review = "wrong as written, but every change of state is right"
         cell = paper.cells[item.question.id]
         return Mark(
             student=paper.student,

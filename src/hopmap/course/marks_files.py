@@ -137,7 +137,11 @@ def _sheets(grades: Grades, lost: Sequence[_Edit]) -> dict[str, list[list[Value]
         lists["review"].append([row[column] for column in _COLUMNS])
     summary = [row for table in grades.summary() for row in (*_numbers(table), [])]
     summary += [[text] for text in (*grades.notices, *dict.fromkeys(grades.statements.values()))]
-    return {"marks": _numbers(grades.table()), **lists, "summary": summary}
+    sheets = {"marks": _numbers(grades.table()), **lists, "summary": summary}
+    return {
+        name: [[None if value == "" else value for value in row] for row in rows]
+        for name, rows in sheets.items()
+    }
 
 
 def _key(student: str, id: str) -> Key:

@@ -125,7 +125,8 @@ def _answer(cell: Cell, columns: Columns) -> Cell:
     if columns.system != "Moodle":
         return cell
     # Moodle writes a dash for no answer, and numbers the boxes of an embedded answer.
-    return replace(cell, text=re.sub(r"^-$|\bpart \d+: ", "", cell.text))
+    text = re.sub(r"^-$|\bpart \d+: ?", "", cell.text)
+    return replace(cell, text=text if text.strip("; ") else "")
 
 
 def _remarks(

@@ -6,11 +6,11 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from hopmap.errors import InputError, Limit, LimitError
 from hopmap.notation.escaping import spreadsheet_text
@@ -23,9 +23,10 @@ _SAMPLE_LINES, _SAMPLE_CHARACTERS = 20, 20_000
 _ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\{[^{}\n]*\}|\[[^\[\]\n]*\]|[\'\\]')
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NARROWEST, _WIDEST = 8, 60
+_NO_DATE = datetime(1980, 1, 1)
 
-Value = str | Decimal
-"""What is written to a cell: text, or a number."""
+Value = str | Decimal | None
+"""What is written to a cell: text, a number or nothing. An empty text stays text when typed in."""
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,9 @@ def _cell(typed: Any, value: Any) -> Cell:
 def csv_text(rows: Iterable[Sequence[Value]]) -> str:
     """Return CSV in which no cell is a formula. Its BOM tells spreadsheets that it is UTF-8."""
     stream = io.StringIO()
-    cells = ([spreadsheet_text(str(value)) for value in row] for row in rows)
+    cells = (
+        [spreadsheet_text("" if value is None else str(value)) for value in row] for row in rows
+    )
     csv.writer(stream, lineterminator="\n").writerows(cells)
     return f"\ufeff{stream.getvalue()}"
 
@@ -154,13 +157,17 @@ def workbook_bytes(sheets: Mapping[str, Sequence[Sequence[Value]]]) -> bytes:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
+    from openpyxl.writer.excel import ExcelWriter
 
     book, bold = Workbook(write_only=True), Font(bold=True)
 
     def cell(sheet: Any, value: Value, is_header: bool) -> Any:
         if not isinstance(value, str):
             return value
-        made = WriteOnlyCell(sheet, _NOT_IN_XML.sub(" ", value) or None)
+        text = _NOT_IN_XML.sub(" ", value)
+        if not is_header and text[:1] not in ("", "=", "#"):  # Else a formula, or an error.
+            return text
+        made = WriteOnlyCell(sheet, text or None)
         made.data_type, made.number_format = "s", "@"
         if is_header:
             made.font = bold
@@ -171,9 +178,22 @@ def workbook_bytes(sheets: Mapping[str, Sequence[Sequence[Value]]]) -> bytes:
         sheet.freeze_panes = "B2"
         for index, column in enumerate(zip(*rows, strict=False), 1):
             width = min(max(_NARROWEST, *(len(str(value)) + 2 for value in column)), _WIDEST)
-            sheet.column_dimensions[get_column_letter(index)].width = width
+            dimension = sheet.column_dimensions[get_column_letter(index)]
+            dimension.width = width
+            if all(isinstance(value, str) for value in column):
+                dimension.number_format = "@"
         for number, row in enumerate(rows):
             sheet.append([cell(sheet, value, number == 0) for value in row])
+    book.properties.created = book.properties.modified = _NO_DATE
     stream = io.BytesIO()
-    book.save(stream)
+    ExcelWriter(book, ZipFile(stream, "w")).save()
+    return _without_dates(ZipFile(stream))
+
+
+def _without_dates(archive: ZipFile) -> bytes:
+    """The same content then gives the same bytes."""
+    stream = io.BytesIO()
+    with ZipFile(stream, "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(ZipInfo(name), archive.read(name), ZIP_DEFLATED)
     return stream.getvalue()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import groupby
 from math import prod
 from typing import Any
 
@@ -16,9 +17,10 @@ from hopmap.notation.states import State
 from hopmap.notation.style import Style
 from hopmap.notation.tables import Outcomes
 from hopmap.questions.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
-from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, Number, StateKind
+from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, Number
+from hopmap.questions.typed import listings, unlabelled
 
-_EMPTY = ("", "∅", "none", "nothing", "empty", "žádný", "žádné")
+_EMPTY = ("", "∅", "none", "nothing", "empty", "žádný", "žádné", "žádná", "no", "ø")
 _MOST_NAMED = 6
 
 
@@ -51,20 +53,19 @@ def compare_entries(
 
 def _read_each(kind: Kind, raw: object, context: Context) -> list[Any]:
     """Read a list of values; ``(1, -1, 1)`` where states are wanted is a list of one."""
-    if isinstance(raw, str):
-        raw = re.sub(r"\s*(→|->|=>)\s*|\s+(and|a|or)\s+", "; ", raw)
-    items = read_items(raw)
-    try:
-        values = []
-        for number, item in enumerate(items, 1):
-            with located(f"entry {number}"):
-                values.append(kind.read(item, context))
-    except InputError as error:
+    readings = [read_items(text) for text in (listings(raw) if isinstance(raw, str) else [raw])]
+    errors = []
+    for items in (*readings, [raw]):
         try:
-            return [kind.read(raw, context)]
-        except InputError:
-            raise error from None
-    return values
+            return [_read_entry(kind, *pair, context) for pair in enumerate(items, 1)]
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _read_entry(kind: Kind, number: int, raw: object, context: Context) -> Any:
+    with located(f"entry {number}"):
+        return kind.read(raw, context)
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class ListOf(Kind):
         return tuple(_read_each(self.item, raw, context))
 
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
-        is_run = isinstance(self.item, StateKind)
+        is_run = self.place != "unit"
         if is_run and len(answer) == len(truth) + 1 and answer[0] == context.arguments.get("state"):
             answer = answer[1:]
         count = f"it has {len(answer)} entries, but {len(truth)} are asked for"
@@ -90,6 +91,11 @@ class ListOf(Kind):
             return common
         lengths = sorted((len(answer), len(truth)))
         share = (1 if common.is_right else common.share) * Fraction(*lengths)
+        start = context.arguments.get("state")
+        changes = [[state for state, _ in groupby([start, *run])] for run in (answer, truth)]
+        if changes[0] == changes[1]:
+            detail = "an update that changes nothing counts too; give the state after each"
+            return Comparison("wrong", detail, share, "idle-updates")
         return Comparison("wrong", "; ".join(filter(None, [common.detail, count])), share)
 
     def choices(self, answer: Sequence[Any], context: Context) -> int:
@@ -111,9 +117,12 @@ class MatrixKind(Kind):
         return read_rows(raw, lambda entry: NUMBER.read(entry, context))
 
     def compare(self, answer: list[list[Written]], truth: Any, context: Context) -> Comparison:
+        if 1 in (len(answer), len(answer[0])):  # A plain list, taken row by row.
+            flat, (height, width) = [entry for row in answer for entry in row], truth.shape
+            if len(flat) != height * width:
+                raise InputError(f"it is not a {height} by {width} matrix. Write it like 0 1; 1 0.")
+            answer = [flat[start : start + width] for start in range(0, len(flat), width)]
         if (len(answer), len(answer[0])) != truth.shape:
-            if 1 in (len(answer), len(answer[0])) and 1 not in truth.shape:
-                raise InputError("it is not a matrix. Separate its rows, as in 0 1; 1 0.")
             found, wanted = f"{len(answer)} by {len(answer[0])}", "{} by {}".format(*truth.shape)
             return Comparison("wrong", f"the matrix is {wanted}, not {found}")
         entries = (
@@ -141,7 +150,7 @@ class SetOf(Kind):
     heading: str = "state"
 
     def read(self, raw: object, context: Context) -> frozenset[Any]:
-        if isinstance(raw, str) and unwrapped(raw).lower() in _EMPTY:
+        if isinstance(raw, str) and unwrapped(unlabelled(raw)).lower() in _EMPTY:
             return frozenset()
         return frozenset(_read_each(self.item, raw, context))
 
@@ -160,7 +169,7 @@ class SetOf(Kind):
         return Comparison("wrong", "; ".join(faults), share)
 
     def choices(self, answer: frozenset[Any], context: Context) -> int:
-        return prod(self.item.choices(item, context) for item in list(answer)[:_MOST_NAMED]) * 2
+        return prod(self.item.choices(item, context) for item in list(answer)[:_MOST_NAMED]) * 4
 
     def show(self, value: Any, style: Style) -> str:
         return "{" + style.join(self.item.show(item, style) for item in _ordered(value)) + "}"
@@ -226,7 +235,11 @@ class TableOf(Kind):
     def _pairs(self, raw: object, context: Context) -> list[tuple[Any, Any]]:
         if isinstance(raw, Mapping):
             return list(raw.items())
-        text = re.sub(r"\s*[:=]\s*", ":", raw) if isinstance(raw, str) else raw
+        text = raw
+        if isinstance(raw, str):
+            text = re.sub(
+                r" ?[:=] ?", ":", re.sub(r"\b[Pp]\(([^()]*)\)", r"\1", re.sub(r"[ \t]+", " ", raw))
+            )
         items = read_items(text)
         if items and all(isinstance(item, str) and ":" in item for item in items):
             return [(key, entry) for key, _, entry in (item.partition(":") for item in items)]

@@ -13,15 +13,18 @@ from hopmap.notation.document import Block, Lines
 from hopmap.notation.lists import read_boolean, unwrapped
 from hopmap.notation.numbers import Written, read_written, shortened
 from hopmap.notation.polynomial import Polynomial, for_users
-from hopmap.notation.real import Real, exp, total
+from hopmap.notation.real import Real, applied, exp, total
 from hopmap.notation.states import State, read_state
 from hopmap.notation.style import Style, counted
 from hopmap.questions.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
+from hopmap.questions.typed import result_of, unlabelled
 
 _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
 _LONGEST_CLOSED_FORM = 400
 _SMALL_INTEGERS = 20
-_FRACTION = re.compile(r"[-+−]?\d+ ?/ ?\d+")
+_STABLE = re.compile(
+    r"(?:(?:it )?is |je )?(not |un|in|ne|není )?stab(?:le|il(?:ní)?)\.?", re.IGNORECASE
+)
 # In T only through exponents, two formulas that agree at one rational T agree at all; the
 # others catch a formula that is not of that form.
 _TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
@@ -37,7 +40,7 @@ class Number(Kind):
     def read(self, raw: object, context: Context) -> Written:
         if not isinstance(raw, str):
             return read_written(raw)
-        text = _result(raw)
+        text = result_of(raw)
         temperature = context.arguments.get("temperature")
         if temperature is not None and not isinstance(temperature, Fraction):
             trials = [read_written(text, {"T": trial}) for trial in _TRIAL_TEMPERATURES]
@@ -61,7 +64,7 @@ class Number(Kind):
         value, decimals = answer.value, answer.decimals
         if context.is_brief and _is_far(answer, truth, context):
             return WRONG
-        if value == truth:
+        if _is_equal(answer, truth):
             return CORRECT
         if self.zero_is_exact and value == 0:
             return Comparison("wrong", "the field is not 0, so this is no tie")
@@ -89,7 +92,7 @@ class Number(Kind):
         if not self.is_probability:
             return _numbers_like(value)
         return (
-            value.denominator**2 + 1 if answer.decimals is None else 10 ** max(answer.decimals, 0)
+            value.denominator**2 + 4 if answer.decimals is None else 10 ** max(answer.decimals, 0)
         )
 
     def show(self, value: Any, style: Style) -> str:
@@ -106,22 +109,17 @@ class Number(Kind):
         """Return the exact value, or nothing if that is too long to read."""
         if not isinstance(value, Real):
             return self.plain(value, style)
-        text = str(value.sympy()) if value.is_short() else ""
+        text = re.sub(r"\bE\b", "exp(1)", str(value.sympy())) if value.is_short() else ""
         return text if len(text) <= _LONGEST_CLOSED_FORM else ""
 
 
-def _result(text: str) -> str:
-    """Return the number that a chain such as ``P = 0.69/3 = 0.23`` ends in.
-
-    >>> _result("E = -3"), _result("≈ 0.23"), _result("p = 1/6 ≈ 0.17")
-    ('-3', '0.23', '1/6')
-    """
-    *before, last = (part.strip() for part in re.split("[=≈≐~]", text))
-    if any(re.search(r"[,;]\s*[^\W\d]", part) for part in before[1:]):
-        raise InputError(f"'{shortened(text)}' gives several values. Give one number.")
-    # A fraction with its decimal after it is still an exact answer.
-    is_exact = before and _FRACTION.fullmatch(before[-1]) and re.search(r"[.,%]", last)
-    return before[-1] if is_exact else last
+def _is_equal(answer: Written, truth: Any) -> bool:
+    try:
+        return bool(answer.value == truth)
+    except LimitError:
+        if answer.decimals is None:
+            raise
+        return False  # Too near to tell, so at least rightly rounded.
 
 
 def _is_far(answer: Written, truth: Any, context: Context) -> bool:
@@ -164,13 +162,19 @@ def _at(formula: Any, temperature: Fraction) -> Any:
     parts = [_at(part, temperature) for part in formula.args]
     if formula.is_Pow:
         return parts[0] ** int(parts[1])
-    return total(parts) if formula.is_Add else prod(parts) if formula.is_Mul else exp(parts[0])
+    if formula.is_Function:
+        return exp(parts[0]) if formula.func.__name__ == "exp" else applied("log", parts[0])
+    return total(parts) if formula.is_Add else prod(parts)
 
 
 class Count(Kind):
     def read(self, raw: object, context: Context) -> Any:
-        grouped = isinstance(raw, str) and re.fullmatch(r"\d{1,3}([,\s]\d{3})+", raw.strip())
-        return NUMBER.read(re.sub(r"\D", "", str(raw)) if grouped else raw, context).value
+        if isinstance(raw, str):
+            raw = re.sub(r"(?<=\d) (stable )?(states?|pairs?)$", "", raw.strip())
+            raw = re.sub(r"\D", "", raw) if re.fullmatch(r"\d{1,3}([,\s]\d{3})+", raw) else raw
+        if not isinstance(count := NUMBER.read(raw, context).value, Fraction):
+            raise InputError(f"'{shortened(raw)}' is not a count. Write a whole number.")
+        return count
 
     def choices(self, answer: Any, context: Context) -> int:
         return 2 * int(abs(answer)) + 8 if isinstance(answer, Fraction) else MANY
@@ -178,7 +182,12 @@ class Count(Kind):
 
 class Boolean(Kind):
     def read(self, raw: object, context: Context) -> bool:
-        return read_boolean(raw)
+        if not isinstance(raw, str):
+            return read_boolean(raw)
+        if match := _STABLE.fullmatch(raw.strip()):
+            return not match[1]
+        # "No, unit 3 flips" is an answer with its reason.
+        return read_boolean(re.sub(r"(?<=[^\W\d]{2}), \w+ .*", "", raw, count=1))
 
     def choices(self, answer: bool, context: Context) -> int:
         return 2
@@ -197,6 +206,7 @@ class StateKind(Kind):
         return int(context.network.size)
 
     def read(self, raw: object, context: Context) -> State:
+        raw = unlabelled(raw) if isinstance(raw, str) else raw
         return read_state(raw, context.network.units, self.size(context), extra="?")
 
     def compare(self, answer: State, truth: State, context: Context) -> Comparison:

@@ -1,6 +1,7 @@
 """A question as a student may have worked it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,6 @@ from weakref import WeakKeyDictionary
 from hopmap.models.bam import Pair
 from hopmap.models.network import Network
 from hopmap.notation.states import State
-from hopmap.notation.tables import Outcomes
 from hopmap.questions.question import Evaluation
 
 
@@ -121,8 +121,10 @@ def with_states(change: Callable[[State], State], value: Any) -> Any:
     if isinstance(value, Pair):
         return Pair(*map(change, value))
     if isinstance(value, dict):
-        table = {with_states(change, k): with_states(change, v) for k, v in value.items()}
-        return Outcomes(table) if isinstance(value, Outcomes) else table
+        table = copy(value)  # It keeps its class.
+        table.clear()
+        table.update({with_states(change, k): with_states(change, v) for k, v in value.items()})
+        return table
     if type(value) in (list, tuple, frozenset):
         return type(value)(with_states(change, item) for item in value)
     return value

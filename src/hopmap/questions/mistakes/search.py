@@ -11,7 +11,7 @@ from typing import Any
 from hopmap.errors import HopmapError
 from hopmap.questions.kinds import MANY, Comparison, Kind
 from hopmap.questions.mistakes.attempts import Attempt
-from hopmap.questions.mistakes.table import COMMON, Mistake, mistakes_in
+from hopmap.questions.mistakes.table import Mistake, mistakes_in
 from hopmap.questions.question import Evaluation
 
 Explanation = tuple[Mistake, ...]
@@ -20,8 +20,9 @@ SEARCH_SECONDS = 1.5
 """The processor time that one question may spend on changed problems that decide no verdict."""
 
 # The more explanations are tried, the more answers must be possible for a fit to mean anything.
-_CHOICES_FOR_SINGLES, _CHOICES_FOR_COMMON_PAIRS, _CHOICES_FOR_ALL_PAIRS = 3, 20, 500
+_CHOICES_FOR_SINGLES, _CHOICES_FOR_COMMON_PAIRS, _CHOICES_FOR_RARE_PAIRS = 3, 20, 500
 _CHOICES_OF_A_GUESS = 50
+_QUICK = ("weights", "field", "energy", "step", "trajectory", "scores", "activations")
 # Where these leave a value unchanged, there was no tie to break or nothing to scale.
 _RARELY_ARISING = ("tie-rule", "scale")
 
@@ -104,8 +105,8 @@ class Search:
         found = list(self._fitting(singles, answer))
         if found or answer.choices < _CHOICES_FOR_COMMON_PAIRS:
             return found
-        is_exacting = answer.choices >= _CHOICES_FOR_ALL_PAIRS
-        likely = [m for m in self.mistakes if is_exacting or m.cause in COMMON]
+        is_exacting = answer.choices >= _CHOICES_FOR_RARE_PAIRS and self.truth.ask.name in _QUICK
+        likely = [mistake for mistake in self.mistakes if is_exacting or mistake.is_common]
         return list(self._fitting(_pairs([m for m in likely if self.wrong((m,))]), answer))
 
     def wrong(self, mistakes: Explanation) -> list[Attempt]:
@@ -121,7 +122,7 @@ class Search:
 
     def harmless(self) -> list[str]:
         """Return the common causes that can be made here, and yet leave the value unchanged."""
-        common = [m for m in self.mistakes if m.cause in COMMON and m.cause not in _RARELY_ARISING]
+        common = [m for m in self.mistakes if m.is_common and m.cause not in _RARELY_ARISING]
         possible = {mistake.cause for mistake in common if reworked(self.start, [mistake])}
         showing = {mistake.cause for mistake in common if self.wrong((mistake,))}
         return [] if self.is_cut_short else sorted(possible - showing)
@@ -138,7 +139,11 @@ class Search:
 
 
 def _pairs(mistakes: Sequence[Mistake]) -> list[Explanation]:
-    return [pair for pair in combinations(mistakes, 2) if pair[0].cause != pair[1].cause]
+    return [
+        (first, second)
+        for first, second in combinations(mistakes, 2)
+        if first.cause != second.cause and (first.is_common or second.is_common)
+    ]
 
 
 def advice(mistake: Mistake, truth: Evaluation) -> str:

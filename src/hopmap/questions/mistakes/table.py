@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache
 from operator import neg
 
+from hopmap.models import firing
 from hopmap.models.conventions import MEANINGS
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.states import Coding
@@ -24,6 +25,8 @@ class Mistake:
         A sentence for the student. ``{tie}`` stands for the problem's own convention.
     asks
         The asks in which it can be made: ``*`` for all; by default, all that use the weights.
+    is_usual
+        False for an unlikely way to make a common mistake.
     """
 
     cause: str
@@ -32,21 +35,27 @@ class Mistake:
     _: KW_ONLY
     asks: str = ""
     networks: str = "hopfield"
+    is_usual: bool = True
+
+    @property
+    def is_common(self) -> bool:
+        """Whether students often make it along with another."""
+        return self.is_usual and self.cause in _COMMON
 
 
-COMMON = (
+_COMMON = (
     *("raw-hebb", "diagonal", "scale", "tie-rule", "synchronous", "threshold-sign"),
     *("threshold-ignored", "energy-no-half", "energy-sign", "exponent-sign", "factor-two"),
     "unit-choice",
 )
-"""The causes that students often make two at a time."""
-
 _HALF = Fraction(1, 2)
-_WITHOUT_WEIGHTS = ("weights", "design", "storable", "capacity", "bit_error")
+_WITHOUT_WEIGHTS = (
+    *("weights", "design", "storable", "capacity", "bit_error", "overlaps", "critical_penalty"),
+)
 _DISCRETE, _CONTESTS = "hopfield bam", "hamming maxnet"
 _RUNS = "step trajectory recall attractors basin absorption transition"
 _ENERGIES = "energy energy_change barrier"
-_EXPONENTS = "firing transition stationary partition annealing"
+_EXPONENTS = "firing transition stationary partition annealing mean_energy entropy sample"
 
 
 def _learning() -> Iterable[Mistake]:
@@ -64,7 +73,9 @@ def _learning() -> Iterable[Mistake]:
         yield Mistake("diagonal", advice, convention("diagonal", value), asks="*")
     for scale in ("1", "1/N", "1/P"):
         advice = f"the Hebb sum is scaled by {scale}, but this problem has {{scale}}"
-        yield Mistake("scale", advice, convention("scale", scale), asks="*")
+        yield Mistake(
+            "scale", advice, convention("scale", scale), asks="*", is_usual=scale != "1/P"
+        )
 
 
 def _conventions() -> Iterable[Mistake]:
@@ -206,7 +217,10 @@ def _chances() -> Iterable[Mistake]:
     )
     for size, factor in (("half", Fraction(2)), ("twice", _HALF)):
         advice = f"the exponent is {size} what it should be; this problem has {{firing}}"
-        yield Mistake("factor-two", advice, methods.temperature_times(factor), asks=_EXPONENTS)
+        for gap in (1, 2):  # It is usual to drop a 2 that is there, or to add one that is not.
+            rework = where(_has_gap(gap), methods.temperature_times(factor))
+            is_usual = (gap == 2) == (size == "half")
+            yield Mistake("factor-two", advice, rework, asks=_EXPONENTS, is_usual=is_usual)
     yield Mistake(
         "temperature-ignored",
         "the temperature is left out; divide the exponent by T",
@@ -318,6 +332,10 @@ def _reporting() -> Iterable[Mistake]:
 
 def _updates(update: str) -> Callable[[Attempt], bool]:
     return lambda attempt: attempt.network.conventions.update == update
+
+
+def _has_gap(times_field: int) -> Callable[[Attempt], bool]:
+    return lambda attempt: firing.gap(attempt.network, Fraction(1)) == times_field
 
 
 def _is_bipolar(attempt: Attempt) -> bool:

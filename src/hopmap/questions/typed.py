@@ -1,0 +1,68 @@
+"""What students type around an answer: a name before it, a full stop after it, words between."""
+
+import re
+
+from hopmap.errors import InputError
+from hopmap.notation.numbers import PLAIN_TEXT, shortened
+
+_FRACTION = re.compile(r"[-+−]?\d+ ?/ ?\d+")
+_WITH_REMARK = re.compile(r"([-+−]?[\d.,/]*[.,/]\d+ ?%?) \([≈~]? ?[-+−]?[\d.,]*(?:[.,]\d+|%)\)")
+_NAME = re.compile(r"[^\W\d][^=]{0,24}=\s*|(?:cycle|cyklus)\b[\s:]*", re.IGNORECASE)
+_ARROW_OR_WORD = re.compile(r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒&|]|(?<=\s)(?:>|and|a|or)(?=\s)")
+_INDEXED = re.compile(r"[^\W\d]+_?(\d{1,6}) ?=")
+
+
+def result_of(text: str) -> str:
+    """Return the number that a chain such as ``P = 0.69/3 = 0.23`` ends in.
+
+    >>> [result_of(text) for text in ("E = -3.", "≈ 0.23", "p = 1/6 ≈ 0.17", "0.33 (33%)")]
+    ['-3', '0.23', '1/6', '0.33']
+    """
+    text = re.sub(r"\\d?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))", _bare(text))
+    *before, last = (part.strip() for part in re.split("[=≈≐~]", text))
+    if any(re.search(r"[,;]\s*[^\W\d]", part) for part in before[1:]):
+        raise InputError(f"'{shortened(text)}' gives several values. Give one number.")
+    if re.search(r"[.,]\d*\(\d+\)$", last):
+        raise InputError(f"'{shortened(text)}' may be a recurring decimal. Write a fraction.")
+    # A fraction with its decimal after it is still an exact answer.
+    if before and _FRACTION.fullmatch(before[-1]) and re.search(r"[.,%]", last):
+        return before[-1]
+    return (
+        match[1] if (match := _WITH_REMARK.fullmatch(last)) else re.sub("^([-−]?0)·", r"\1.", last)
+    )
+
+
+def _bare(text: str) -> str:
+    text = text.strip().strip('$"').strip()
+    return text[:-1] if text.endswith((".", ";")) and not text.endswith("..") else text
+
+
+def unlabelled(text: str) -> str:
+    """Return a state, a vector or a set without its name and its mark of transposition.
+
+    >>> unlabelled("h = (0, 0.7)^T."), unlabelled("s' = <1, -1>")
+    ('(0, 0.7)', '(1, -1)')
+    """
+    text = _bare(text)
+    if (name := _NAME.match(text)) and (rest := text[name.end() :]) and "=" not in rest:
+        text = rest
+    text = re.sub(r"(?<=[)\]])(\^?T|ᵀ|')$", "", text)
+    return f"({text[1:-1]})" if text.startswith("<") and text.endswith(">") else text
+
+
+def listings(text: str) -> list[str]:
+    """Return the ways to take `text` as a list, the likeliest first.
+
+    >>> listings("010,100 and 111")
+    ['010,100 ; 111', '010;100 ; 111']
+    """
+    text = unlabelled(text).translate(PLAIN_TEXT)
+    indices = [int(index) for index in _INDEXED.findall(text)]
+    if indices != sorted(indices):
+        raise InputError(
+            f"'{shortened(text)}' is not in the order of the units. Give unit 1 first."
+        )
+    marked = re.sub(r"(?<=[)\]}])(?=[(\[{])", ";", _ARROW_OR_WORD.sub(";", text))
+    # Where separators are mixed, commas outside the inner brackets separate too.
+    commas = re.sub(r"(?<=.)[(\[{][^()\[\]{}]*[)\]}]|(,)", lambda m: ";" if m[1] else m[0], marked)
+    return list(dict.fromkeys([marked, commas]))
