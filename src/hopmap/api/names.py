@@ -17,6 +17,7 @@ _HOMES = {
     "hopmap.api.learning": ("learn", "compare_rules", "unlearn"),
     "hopmap.api.grading": ("grade",),
     "hopmap.figures.views": ("draw",),
+    "hopmap.api.sheets": ("sheet", "exam"),
 }
 
 

@@ -42,15 +42,32 @@ _LATEX_MATHS = {
     "●": r"\bullet",
     "○": r"\circ",
     "½": r"\frac{1}{2}",
+    "⅓": r"\frac{1}{3}",
+    "⅔": r"\frac{2}{3}",
+    "∂": r"\partial",
+    "∑": r"\sum",
+    "∝": r"\propto",
+    "∧": r"\wedge",
+    "∨": r"\vee",
+    "∉": r"\notin",
+    "≡": r"\equiv",
+    "⋅": r"\cdot",
+    "′": "{}'",
+    "ϵ": r"\epsilon",
+    "ϑ": r"\vartheta",
     "λ": r"\lambda",
     "ε": r"\varepsilon",
-    **{letter: "\\" + unicodedata.name(letter).split()[-1].lower() for letter in "αβγδηθμπρστφξω"},
-    **{letter: "\\" + unicodedata.name(letter).split()[-1].title() for letter in "ΔΘΠΣΦ"},
+    **{
+        letter: "\\" + unicodedata.name(letter).split()[-1].lower()
+        for letter in "αβγδζηθικμνξπρστυφχψω"
+    },
+    **{letter: "\\" + unicodedata.name(letter).split()[-1].title() for letter in "ΓΔΘΞΠΣΦΨΩ"},
 }
 _LATEX = str.maketrans(
     _LATEX_TEXT | {mark: rf"\ensuremath{{{name}}}" for mark, name in _LATEX_MATHS.items()}
 )
-_SCRIPTS = {"_": "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙₚ₊₋", "^": "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀⁿᵏ⁺⁻"}
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\u2009\u202f]")
+_SCRIPTS = {"_": "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₘₙₚₜ₊₋", "^": "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀⁿᵏ⁺⁻"}
 
 _ASCII = {
     "−": "-",
@@ -85,7 +102,7 @@ def latex_text(text: str) -> str:
     >>> print(latex_text("w₁₂ ≥ 50%"))
     w\ensuremath{_{12}} \ensuremath{\geq} 50\%
     """
-    text = text.translate(_LATEX)
+    text = _CONTROLS.sub(" ", unicodedata.normalize("NFC", text)).translate(_LATEX)
     for mark, letters in _SCRIPTS.items():
         runs = re.split(f"([{letters}]+)", text)
         runs[1::2] = [
@@ -94,6 +111,11 @@ def latex_text(text: str) -> str:
         ]
         text = "".join(runs)
     return text
+
+
+def typst_string(text: str) -> str:
+    """Return a Typst string literal."""
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", _CONTROLS.sub(" ", text)).replace("\n", " ") + '"'
 
 
 def markdown_text(text: str) -> str:

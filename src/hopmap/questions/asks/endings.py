@@ -94,7 +94,7 @@ ASKS = [
         conventions=_RUNS,
         wording="The network starts in {state} and runs at T = 0. How many steps does it take "
         "on average to reach an attractor?",
-        terms="A step is one random update, one pass, or one synchronous update. Steps that "
+        terms="A step is {step}. Steps that "
         "change nothing count.",
     ),
     Ask(

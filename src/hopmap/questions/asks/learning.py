@@ -137,7 +137,7 @@ ASKS = [
         conventions=("tie", "update", "diagonal"),
         wording="What is the mean change of the weights in one step of unlearning, from [the "
         "state {state}|a uniform start] and at the rate ε = {rate}?",
-        terms="The network runs to a state x, read as ±1, and wᵢⱼ changes by -ε·xᵢ·xⱼ.",
+        terms="At the stable state s reached, coded as in the rule, wᵢⱼ changes by -ε·sᵢ·sⱼ.",
     ),
     Ask(
         "capacity",

@@ -66,7 +66,7 @@ ASKS = [
         conventions=("tie", "update"),
         wording="Start in {state}. What is the state after [unit {unit} is updated|one step] at"
         " T = 0?",
-        terms="[{unit:}|A step is one whole pass, or one synchronous update.]",
+        terms="[{unit:}|A step is {step}.]",
     ),
     Ask(
         "trajectory",

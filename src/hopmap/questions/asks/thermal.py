@@ -69,7 +69,7 @@ ASKS = [
         conventions=_DYNAMICS,
         wording="At T = {temperature}, what is the probability of moving from {state} to "
         "[{to}|each state] in {steps:step}?",
-        terms="A step is one random update, one pass, or one synchronous update.",
+        terms="A step is {step}.",
     ),
     Ask(
         "partition",
@@ -135,7 +135,7 @@ ASKS = [
         remark=annealing.start_remark,
         wording="The network starts in [{state}|a state chosen uniformly] and runs for "
         "{schedule}. What is the probability that it is then in [{to}|each state]?",
-        terms="A step is one random update, one pass, or one synchronous update.",
+        terms="A step is {step}.",
     ),
     Ask(
         "sample",

@@ -1,0 +1,37 @@
+"""Sheets and exams from Python."""
+
+from os import PathLike
+from pathlib import Path
+
+from hopmap.course.exams import Exam, make_exam
+from hopmap.course.sheets import Sheet, make_sheet
+from hopmap.errors import InputError, located
+from hopmap.files.problems import load
+from hopmap.notation.numbers import read_whole
+from hopmap.questions.question import Problem
+
+Source = Problem | str | PathLike[str]
+
+
+def sheet(source: Source, *, solutions: bool = False, decimal_comma: bool = False) -> Sheet:
+    """Return the sheet for a problem or a file. Write it with ``.save("sheet.pdf")``."""
+    return make_sheet(_problem(source), solutions=solutions, decimal_comma=decimal_comma)
+
+
+def exam(
+    source: Source, variants: int, seed: int, *, resample: bool = False, decimal_comma: bool = False
+) -> Exam:
+    """Return equally hard variants of a problem or a file. Write them with ``.save(folder)``."""
+    with located("variants"):
+        count = read_whole(variants, least=1)
+    with located("seed"):
+        seed = read_whole(seed)
+    return make_exam(_problem(source), count, seed, resample=resample, decimal_comma=decimal_comma)
+
+
+def _problem(source: object) -> Problem:
+    if isinstance(source, str | PathLike):
+        return load(Path(source))
+    if not isinstance(source, Problem):
+        raise InputError("this needs questions. Give a problem file, or what hopmap.load returns.")
+    return source

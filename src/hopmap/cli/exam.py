@@ -1,0 +1,66 @@
+"""``hopmap exam``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hopmap.cli import options
+from hopmap.cli.output import show, tell
+from hopmap.cli.sheet import comma_option, template_option
+from hopmap.course.exams import make_exam, require_no_exam
+from hopmap.course.typesetting import FORMATS
+from hopmap.errors import located
+from hopmap.notation.style import counted
+
+
+@click.command("exam", cls=options.Command)
+@click.argument("file")
+@click.option(
+    "--variants", required=True, type=click.IntRange(1), metavar="N", help="How many to make."
+)
+@click.option(
+    "--seed",
+    required=True,
+    type=click.IntRange(0),
+    metavar="S",
+    help="The same seed gives the same files. Keep it from the students.",
+)
+@click.option(
+    "-o", "--output", "folder", required=True, type=Path, metavar="DIR", help="The exam's folder."
+)
+@click.option("--resample", is_flag=True, help="Vary the weights' values in every variant.")
+@click.option(
+    "--format",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default="pdf",
+    help="Of the sheets and solutions; pdf by default, xml for Moodle.",
+)
+@comma_option
+@template_option
+@options.convention_options
+@options.encoding_option
+def command(
+    file: str,
+    variants: int,
+    seed: int,
+    folder: Path,
+    resample: bool,
+    format: str,
+    decimal_comma: bool,
+    template: Path | None,
+    encoding: str | None,
+    **conventions: Any,
+) -> None:
+    """Make equally hard variants of FILE, with sheets, solutions and an answer template.
+
+    \b
+      hopmap exam net.toml --variants 30 --seed 7 -o exam
+    """
+    require_no_exam(folder)
+    problem = options.problem_from(file, conventions, encoding)
+    with located(file):
+        exam = make_exam(problem, variants, seed, resample=resample, decimal_comma=decimal_comma)
+    exam.save(folder, format, template)
+    show(exam.blocks())
+    tell(f"Wrote {counted(variants, 'variant')} in {folder}")

@@ -1,0 +1,81 @@
+"""``hopmap sheet``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hopmap.cli import options
+from hopmap.cli.output import save, show_file, tell
+from hopmap.course.sheets import make_sheet
+from hopmap.course.typesetting import MARKUPS, built_in_template, read_format
+from hopmap.errors import located
+
+template_option = click.option(
+    "--template", type=Path, metavar="FILE", help="Your own template, in place of the built-in one."
+)
+comma_option = click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25.")
+
+
+def _print_template(context: click.Context, _: click.Parameter, format: str | None) -> None:
+    if format:
+        show_file(built_in_template(format))
+        context.exit()
+
+
+@click.command("sheet", cls=options.Command)
+@click.argument("file")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    required=True,
+    multiple=True,
+    type=Path,
+    metavar="OUT",
+    help="The file to write: .pdf, .tex, .md, .html, or .xml for Moodle. May be repeated.",
+)
+@click.option("--solutions", is_flag=True, help="Add the working, the answers and state maps.")
+@comma_option
+@template_option
+@click.option(
+    "--print-template",
+    type=click.Choice(list(MARKUPS), case_sensitive=False),
+    callback=_print_template,
+    is_eager=True,
+    expose_value=False,
+    help="Print the built-in template of a format, to start your own from.",
+)
+@options.convention_options
+@options.encoding_option
+def command(
+    file: str,
+    outputs: tuple[Path, ...],
+    solutions: bool,
+    decimal_comma: bool,
+    template: Path | None,
+    encoding: str | None,
+    **conventions: Any,
+) -> None:
+    """Make a problem sheet from FILE, or its worked solutions.
+
+    \b
+      hopmap sheet net.toml -o sheet.pdf
+      hopmap sheet net.toml --solutions -o solutions.pdf -o solutions.tex
+    """
+    formats = {}
+    for path in outputs:
+        with located(path):
+            formats[path] = read_format(path.suffix)
+    problem = options.problem_from(file, conventions, encoding)
+    with located(file):
+        sheet = make_sheet(problem, solutions=solutions, decimal_comma=decimal_comma)
+    contents = {path: sheet.render(format, template) for path, format in formats.items()}
+    save(contents, [*problem.inputs, *filter(None, [template])])
+    for notice in sheet.notices:
+        tell(notice)
+    if "xml" in formats.values():
+        from hopmap.course.moodle import moodle_notices
+
+        for notice in moodle_notices(sheet):
+            tell(notice)

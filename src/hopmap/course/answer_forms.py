@@ -1,0 +1,97 @@
+"""What form an answer takes, said so that the sentence gives no answer away."""
+
+from typing import Any
+
+from hopmap.course.wording import decimals_of
+from hopmap.notation.style import Style, counted
+from hopmap.questions.asks.bam import EndingKind, PairKind
+from hopmap.questions.asks.endings import Curve
+from hopmap.questions.competitions import Iterations, Regions
+from hopmap.questions.compounds import Attractor, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
+from hopmap.questions.kinds import Kind
+from hopmap.questions.question import Evaluation
+from hopmap.questions.scalars import Boolean, Count, Number, StateKind
+
+_RUNS = ("step", "trajectory", "recall")
+
+
+def single_kind(truth: Evaluation) -> Kind:
+    """Return the kind of one outcome, whether or not chance decided among several."""
+    kind = truth.kind
+    return kind.item if isinstance(kind, OutcomesOf) else kind
+
+
+def chance_may_decide(truth: Evaluation) -> bool:
+    """Return whether the conventions alone leave room for several outcomes."""
+    conventions, keys = truth.network.conventions, truth.convention_keys
+    is_random = "update" in keys and conventions.update == "random"
+    return truth.ask.name in _RUNS and (is_random or conventions.tie == "coin")
+
+
+def is_formula(truth: Evaluation) -> bool:
+    """Return whether the question's numbers may hold T or the network's unknowns."""
+    has_unknowns = truth.network.symbols and "none" not in truth.ask.networks
+    return bool(has_unknowns) or str(truth.arguments.get("temperature")) == "T"
+
+
+def answer_form(truth: Evaluation, style: Style) -> str:
+    """Return a sentence on the answer's form, or nothing where the ask's own terms say it."""
+    if not (form := _form(single_kind(truth), truth, style)):
+        return ""
+    chance = " If chance decides, give the set of all possible outcomes." * chance_may_decide(truth)
+    return f"Answer: {form}.{chance}"
+
+
+def precision(truth: Evaluation, style: Style) -> str:
+    """Return how near a number must be: ``to at least 2 decimals``."""
+    if tolerance := truth.question.tolerance:
+        return f"within ±{Style(decimal=True, comma=style.comma).number(tolerance)}"
+    return f"to at least {counted(max(decimals_of(truth), 1), 'decimal')}"
+
+
+def _form(kind: Kind, truth: Evaluation, style: Style) -> str:
+    exact = "exact" if is_formula(truth) else f"exact or {precision(truth, style)}"
+    match kind:
+        case Boolean():
+            return "yes or no"
+        case Count():
+            return "a whole number"
+        case Number():
+            return "a formula" if is_formula(truth) else f"a number, {exact}"
+        case StateKind():
+            return f"a state, {_marks(truth)}"
+        case Attractor():
+            return f"a state, {_marks(truth)}, or a cycle"
+        case PairKind() | EndingKind():
+            return f"a pair (x, y) of states, {_marks(truth)}"
+        case MatrixKind():
+            return f"a matrix, row by row, {exact}"
+        case Iterations():
+            return ""
+        case ListOf(Count()):
+            return "a list of whole numbers"
+        case ListOf(Number()):
+            return f"a list of {'formulas' if is_formula(truth) else f'numbers, {exact}'}"
+        case ListOf(StateKind() | PairKind() as item):
+            return f"a list of {_plural(item)}, {_marks(truth)}"
+        case SetOf(item):
+            return f"a set of {_plural(item)} in braces, {_marks(truth)}, or none"
+        case Regions():
+            return "a table written unit: count, with a last entry tie: count"
+        case Curve():
+            return f"a list of numbers, {exact}"
+        case TableOf(_, heading):
+            return f"a table written {heading}: probability, {exact}; zeros may be left out"
+    return ""
+
+
+def _plural(item: Kind) -> str:
+    if isinstance(item, SetOf):
+        return "sets of states"
+    return "pairs (x, y)" if isinstance(item, PairKind) else "states"
+
+
+def _marks(truth: Evaluation) -> str:
+    network: Any = truth.network
+    off, on = network.units.marks
+    return f"written with {off} and {on}"

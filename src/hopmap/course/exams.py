@@ -1,0 +1,192 @@
+"""An exam: variants with their keys, sheets and solutions, an answer template and a report."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from hopmap.course.sheets import make_sheet, wrong_answers
+from hopmap.course.variant_texts import portable_text, portable_title
+from hopmap.course.variants import Variant, Variants
+from hopmap.course.wording import decimals_of, filled_text
+from hopmap.errors import InputError, Limit, located
+from hopmap.files.spreadsheets import workbook_bytes
+from hopmap.files.writing import problem_text
+from hopmap.notation.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table
+from hopmap.notation.style import counted, listed
+from hopmap.progress import progress
+from hopmap.questions.mistakes.search import Answer, Search
+from hopmap.questions.question import Evaluation, Problem
+from hopmap.storage import write_files
+
+VARIANTS = Limit("An exam", 1000, "variants", "Let several students share a variant.")
+
+_FILES = ("variant-*.toml", "sheet-[0-9]*", "solutions-[0-9]*", "answers.xlsx", "report.txt")
+_KEY_DIGITS = 4
+_NEUTRAL_TITLE = "Exam"
+
+
+@dataclass(frozen=True, repr=False)
+class Exam(Displayed):
+    """`variants` are problems that hold their answers, by their names ``01``, ``02``, ..."""
+
+    variants: dict[str, Problem]
+    report: Document
+    decimal_comma: bool = False
+
+    def blocks(self) -> Sequence[Block]:
+        return self.report.blocks()
+
+    def __repr__(self) -> str:
+        return repr(self.report)
+
+    def save(
+        self,
+        folder: str | PathLike[str],
+        format: str = "pdf",
+        template: str | PathLike[str] | None = None,
+    ) -> None:
+        """Write the whole exam or nothing, and never over another."""
+        from hopmap.course.typesetting import read_format
+
+        folder, format = Path(folder), read_format(format)
+        require_no_exam(folder)
+        files: dict[str, bytes | str] = {}
+        with progress("Making sheets", len(self.variants)) as advance:
+            for name, problem in self.variants.items():
+                files[f"variant-{name}.toml"] = problem_text(problem)
+                for stem, solutions in (("sheet", False), ("solutions", True)):
+                    sheet = make_sheet(
+                        problem, solutions=solutions, decimal_comma=self.decimal_comma
+                    )
+                    files[f"{stem}-{name}.{format}"] = sheet.render(format, template)
+                advance(1)
+        files |= {"answers.xlsx": self._answer_template(), "report.txt": self.report.render()}
+        require_no_exam(folder)
+        write_files({folder / name: content for name, content in files.items()})
+
+    def _answer_template(self) -> bytes:
+        ids = [question.id for question in next(iter(self.variants.values())).questions]
+        rows = [["", name, *[""] * len(ids)] for name in self.variants]
+        return workbook_bytes({"answers": [["student", "variant", *ids], *rows]})
+
+
+def require_no_exam(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: this is a file. Name a folder for the exam.")
+    if found := sorted(path.name for pattern in _FILES for path in folder.glob(pattern)):
+        raise InputError(
+            f"{folder}: it already holds {found[0]}, and an exam is never overwritten. "
+            "Choose another folder."
+        )
+
+
+def make_exam(
+    problem: Problem, count: int, seed: int, *, resample: bool = False, decimal_comma: bool = False
+) -> Exam:
+    """Return `count` distinct, equally hard variants. The same seed gives the same exam."""
+    VARIANTS.enforce(count)
+    search, texts = Variants(problem, seed), []
+    if resample and not search.can_resample:
+        raise InputError(
+            "only the given weights of a Hopfield net of up to 12 units can be resampled. "
+            "Leave 'resample' out."
+        )
+    for truth in search.truths:
+        with located(f"question {truth.question.id}"):
+            texts.append(portable_text(truth))
+            filled_text(texts[-1], truth, truth.style())
+    title = portable_title(problem.title, search.truths)
+    if len(found := search.find(count, resample)) < count:
+        raise InputError(
+            f"only {counted(len(found), 'distinct, equally hard variant')} can be made, not "
+            f"{count:,}. Ask for {len(found)} or fewer, or use a network with more units."
+        )
+    names = [f"{number:0{max(2, len(str(count)))}}" for number in range(1, count + 1)]
+    variants = {
+        name: _finished(variant, name, title or _NEUTRAL_TITLE, texts, decimal_comma)
+        for name, variant in zip(names, found, strict=True)
+    }
+    notices = [*wrong_answers(search.truths), *_unkeyed(variants[names[0]])]
+    notices += make_sheet(variants[names[0]]).notices
+    if title is None:
+        notices.append(
+            f"The title may not hold in every variant, so they are called '{_NEUTRAL_TITLE}'."
+        )
+    report = _report(found, seed, search.can_resample and not resample, notices)
+    return Exam(variants, Document(report), decimal_comma)
+
+
+def _finished(
+    variant: Variant, name: str, title: str, texts: Sequence[str], comma: bool
+) -> Problem:
+    """Return the variant with its own texts and key. Notes are about the original, and go."""
+
+    def filled(text: str, truth: Evaluation) -> str:
+        return filled_text(text, truth, truth.style(comma=comma), variant.renaming.argument)
+
+    questions = tuple(
+        replace(truth.question, text=filled(text, truth), note="", answer=_key(truth))
+        for text, truth in zip(texts, variant.truths, strict=True)
+    )
+    title = f"{filled(title, variant.truths[0])}, variant {name}"
+    return Problem(network=variant.problem.network, questions=questions, title=title)
+
+
+def _key(truth: Evaluation) -> Any:
+    """Return the answer for the variant's file, or None if it is one that gets no verdict."""
+    key = truth.kind.plain(truth.value, truth.style(max(decimals_of(truth), _KEY_DIGITS)))
+    is_right = Answer(truth, key).fits(Search(truth).start)
+    return key if is_right else None
+
+
+def _unkeyed(problem: Problem) -> Iterator[str]:
+    if ids := [question.id for question in problem.questions if question.answer is None]:
+        yield f"Question {listed(ids)} has no key that can be checked. Mark it from the solutions."
+
+
+def _report(
+    variants: Sequence[Variant], seed: int, could_resample: bool, notices: Sequence[str]
+) -> list[Block]:
+    rows, findings, alike = [], [], []
+    with progress("Trying common mistakes", len(variants[0].truths)) as advance:
+        for truths in zip(*(variant.truths for variant in variants), strict=True):
+            question = truths[0].question
+            answers = Counter(t.kind.show(t.value, t.style()) for t in truths)
+            rows.append([question.id, question.ask, str(len(answers)), str(max(answers.values()))])
+            alike += [question.id] * (len(answers) == 1 < len(variants))
+            findings += _harmless(truths)
+            advance(1)
+    if alike:
+        advice = " --resample varies fields, energies and chances at T > 0." * could_resample
+        notices = [f"Every variant has the same answer to {listed(alike)}.{advice}", *notices]
+    columns = ["question", "ask", "different answers", "most variants with one answer"]
+    return [
+        Heading(f"{counted(len(variants), 'variant')} from seed {seed}"),
+        Paragraph(_origins(variants)),
+        Table(columns, rows, keys=2),
+        *map(Paragraph, notices),
+        Heading("Common mistakes that leave an answer unchanged"),
+        Lines(findings or ["None was found."]),
+    ]
+
+
+def _origins(variants: Sequence[Variant]) -> str:
+    flipped = sum(bool(variant.renaming.flipped) for variant in variants)
+    resampled = sum(variant.is_resampled for variant in variants)
+    return (
+        f"Units are renumbered; in {flipped} of the variants some are flipped, and {resampled} "
+        "have resampled numbers."
+    )
+
+
+def _harmless(truths: Sequence[Evaluation]) -> Iterator[str]:
+    causes = Counter(cause for truth in truths for cause in Search(truth).harmless())
+    if causes:
+        shares = (
+            f"{cause} ({'every variant' if count == len(truths) else counted(count, 'variant')})"
+            for cause, count in sorted(causes.items())
+        )
+        yield f"Question {truths[0].question.id}: {', '.join(shares)}"

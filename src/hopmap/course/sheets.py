@@ -1,0 +1,207 @@
+"""A problem sheet or its worked solutions: what is on it, in no format yet."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from hopmap.course.answer_forms import answer_form
+from hopmap.course.givens import givens
+from hopmap.course.wording import question_text, terms_text
+from hopmap.errors import InputError, LimitError, located
+from hopmap.figures.figure import Diagram
+from hopmap.figures.views import draw
+from hopmap.models.network import Network
+from hopmap.notation.document import Block, Paragraph
+from hopmap.notation.style import Style, listed
+from hopmap.progress import progress
+from hopmap.questions.mistakes.search import Answer
+from hopmap.questions.question import Evaluation, Problem, evaluate
+from hopmap.questions.verdicts import Judge, Verdict
+from hopmap.storage import write_files
+
+_LARGEST_DRAWN = {"network": 6, "map": 4}
+_MOST_MAPS = 3
+
+
+@dataclass(frozen=True)
+class Item:
+    """A question as a template sees it. On a student's sheet `working` and `answer` are empty.
+
+    `terms` are definitions that no earlier question gave. `conventions` hold for this one alone.
+    """
+
+    id: str
+    points: str
+    text: Sequence[Block]
+    terms: str
+    conventions: str
+    form: str
+    working: Sequence[Block] = ()
+    answer: Sequence[Block] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Sheet:
+    """`notices` are for the lecturer, and are not printed on it."""
+
+    title: str
+    solutions: bool
+    network: Sequence[Block]
+    wiring: Sequence[Diagram]
+    conventions: str
+    questions: Sequence[Item]
+    maps: Sequence[Diagram]
+    notices: Sequence[str]
+    truths: Sequence[Evaluation]
+    style: Style
+    inputs: Sequence[Path]
+
+    def render(self, format: str = "pdf", template: str | PathLike[str] | None = None) -> bytes:
+        """Return the file: pdf, tex, md, html, or xml for Moodle. The same bytes each time."""
+        from hopmap.course.typesetting import typeset
+
+        return typeset(self, format, None if template is None else Path(template))
+
+    def save(self, path: str | PathLike[str], template: str | PathLike[str] | None = None) -> None:
+        """Write the sheet in the format that the suffix names."""
+        inputs = [*self.inputs, *([] if template is None else [Path(template)])]
+        write_files({Path(path): self.render(Path(path).suffix, template)}, inputs)
+
+    def __repr__(self) -> str:
+        return f"<Sheet of {len(self.questions)} questions; save it with .save('name.pdf')>"
+
+
+def answered(problem: Problem, *, explain: bool = False, comma: bool = False) -> list[Evaluation]:
+    """Return the value of each question."""
+    if not problem.questions:
+        raise InputError('there are no questions. Add a [[question]], such as ask = "weights".')
+    truths = []
+    with progress("Answering", len(problem.questions)) as advance:
+        for question in problem.questions:
+            with located(f"question {question.id}"):
+                truths.append(evaluate(problem.network, question, explain=explain, comma=comma))
+            advance(1)
+    return truths
+
+
+def make_sheet(problem: Problem, *, solutions: bool = False, decimal_comma: bool = False) -> Sheet:
+    """Return the students' sheet for a problem or, with `solutions`, the worked one."""
+    network, style = problem.network, problem.network.style(comma=decimal_comma)
+    truths = answered(problem, explain=solutions, comma=decimal_comma)
+    stated = givens(network, {truth.ask.name for truth in truths}, style)
+    shared = [key for t in truths for key in t.convention_keys if not _differs(t, network, key)]
+    items, defined = [], set()
+    for truth in truths:
+        with located(f"question {truth.question.id}"):
+            item = _item(truth, network, style, shows_points=_has_points(problem))
+        item = _solved(item, truth, style) if solutions else item
+        items.append(replace(item, terms="") if item.terms in defined else item)
+        defined.add(item.terms)
+    exposed = [truth.question.id for truth in truths if truth.ask.name in stated.exposed]
+    notices = list(wrong_answers(truths))
+    if exposed and not solutions:
+        notices.append(
+            f"Question {listed(exposed)} can be read off the sheet: it asks for what the file gives."
+        )
+    is_drawn = solutions or stated.shows_weights
+    return Sheet(
+        title=problem.title or "Problem sheet",
+        solutions=solutions,
+        network=stated.blocks,
+        wiring=_figures([(network, "network", 0)] * is_drawn, style),
+        conventions=_statement(network, shared, style),
+        questions=items,
+        maps=_figures(_wanted_maps(truths), style) if solutions else (),
+        notices=notices,
+        truths=truths,
+        style=style,
+        inputs=problem.inputs,
+    )
+
+
+def _has_points(problem: Problem) -> bool:
+    return any(question.points != 1 for question in problem.questions)
+
+
+def _differs(truth: Evaluation, network: Network, key: str) -> bool:
+    """Return whether a question changes one of the network's conventions."""
+    keys = ["order", key] if key == "update" else [key]
+    return any(
+        getattr(truth.network.conventions, each) != getattr(network.conventions, each)
+        for each in keys
+    )
+
+
+def _statement(network: Network, keys: Sequence[str], style: Style) -> str:
+    text = network.statement(*keys)
+    if "update" in keys and network.conventions.update == "sequential":
+        order = ", ".join(str(unit + 1) for unit in getattr(network, "order", ()))
+        text += f" The whole order is {order}." * (order not in text)
+    return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if style.comma else text
+
+
+def _item(truth: Evaluation, network: Network, style: Style, shows_points: bool) -> Item:
+    keys, points = truth.convention_keys, truth.question.points
+    conventions = ""
+    if any(_differs(truth, network, key) for key in keys):
+        common = _statement(network, [], style).rstrip(".").split("; ")
+        parts = _statement(truth.network, keys, style).rstrip(".").split("; ")
+        conventions = f"Here {'; '.join(part for part in parts if part not in common)}."
+    shown = f"{replace(style, decimal=True).number(points)} point{'s' * (points != 1)}"
+    return Item(
+        id=truth.question.id,
+        points=shown * shows_points,
+        text=[Paragraph(text) for text in question_text(truth, style)],
+        terms=terms_text(truth, style),
+        conventions=conventions,
+        form=answer_form(truth, style),
+    )
+
+
+def _solved(item: Item, truth: Evaluation, style: Style) -> Item:
+    answer = truth.kind.blocks(truth.value, truth.style(comma=style.comma))
+    remark = "" if truth.remark in item.terms else truth.remark
+    note = " ".join(filter(None, [remark, truth.question.note]))
+    return replace(item, working=truth.working, answer=answer, note=note)
+
+
+def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
+    for truth in truths:
+        if (answer := truth.question.answer) is not None:
+            verdict = Judge(truth).compare(Answer(truth, answer)).verdict
+            if verdict is Verdict.WRONG:
+                yield (
+                    f"Question {truth.question.id}: the file's answer is not the true value, which "
+                    "is used in its place. 'hopmap check' says why."
+                )
+
+
+def _wanted_maps(truths: Sequence[Evaluation]) -> list[tuple[Network, str, Any]]:
+    """Return a state map for each temperature and set of conventions that questions are about."""
+    maps = {}
+    for truth in truths:
+        temperature = truth.arguments.get("temperature", Fraction(0))
+        is_dynamic = {"tie", "firing"} & set(
+            truth.convention_keys
+        ) and "size" not in truth.arguments
+        if is_dynamic and isinstance(temperature, Fraction):
+            key = temperature, replace(truth.network.conventions, stated=frozenset())
+            maps[key] = truth.network, "map", temperature
+    return list(maps.values())[:_MOST_MAPS]
+
+
+def _figures(wanted: Sequence[tuple[Network, str, Any]], style: Style) -> list[Diagram]:
+    figures = []
+    for network, view, temperature in wanted:
+        if getattr(network, "size", 0) <= _LARGEST_DRAWN[view] and not network.symbols:
+            with suppress(LimitError):
+                figure = draw(network, view, temperature=temperature, decimal_comma=style.comma)
+                assert isinstance(figure, Diagram)
+                figures.append(figure)
+    return figures

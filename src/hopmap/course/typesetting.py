@@ -1,0 +1,158 @@
+"""A sheet through its template. Whatever a template prints is escaped for its format."""
+
+import re
+import traceback
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, Undefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from hopmap.course import layout
+from hopmap.course.sheets import Sheet
+from hopmap.errors import InputError, located
+from hopmap.figures.figure import Diagram
+from hopmap.figures.fonts import font_folder, has_glyphs
+from hopmap.figures.formats.svg import to_svg
+from hopmap.figures.formats.tikz import tikz_picture
+from hopmap.notation.document import Block
+from hopmap.notation.escaping import markdown_text, typst_string
+from hopmap.notation.formats import render
+from hopmap.notation.style import listed
+from hopmap.storage import read_text
+
+_SHOWN = ("title", "solutions", "network", "wiring", "conventions", "questions", "maps")
+
+
+@dataclass(frozen=True)
+class Markup:
+    """How a format writes text, blocks and a figure. `suffix` is that of its template."""
+
+    suffix: str
+    text: Callable[[str], str]
+    blocks: Callable[[Sequence[Block]], str]
+    figure: Callable[[Diagram], str]
+
+    def written(self, value: object) -> str:
+        if isinstance(value, Undefined):
+            return str(value)
+        if isinstance(value, Diagram):
+            return self.figure(value)
+        if isinstance(value, Block):
+            value = [value]
+        if isinstance(value, list | tuple) and all(isinstance(item, Block) for item in value):
+            return self.blocks(value).strip()
+        return self.text(str(value))
+
+
+def _address(figure: Diagram) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(figure.render('svg')).decode()}"
+
+
+def _typst_figure(figure: Diagram) -> str:
+    return f"bytes({typst_string(to_svg(figure.drawing, embed_font=False))})"
+
+
+def html_blocks(blocks: Sequence[Block]) -> str:
+    return render(blocks, "html")
+
+
+MARKUPS = {
+    "pdf": Markup("typ", layout.typst_text, layout.typst_blocks, _typst_figure),
+    "tex": Markup(
+        "tex", layout.latex_prose, layout.latex_blocks, lambda f: tikz_picture(f.drawing)
+    ),
+    "md": Markup("md", markdown_text, lambda blocks: render(blocks, "markdown"), _address),
+    "html": Markup("html", escape, html_blocks, _address),
+}
+FORMATS = (*MARKUPS, "xml")
+
+
+def read_format(name: str) -> str:
+    format = name.lower().removeprefix(".")
+    format = {"latex": "tex", "markdown": "md", "htm": "html", "moodle": "xml"}.get(format, format)
+    if format not in FORMATS:
+        choices = listed((f".{known}" for known in FORMATS), "or")
+        raise InputError(f"a sheet cannot be saved as '.{format}'. Use {choices}.")
+    return format
+
+
+@cache
+def built_in_template(format: str) -> str:
+    name = f"sheet.{MARKUPS[format].suffix}"
+    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+
+
+def typeset(sheet: Sheet, format: str, template: Path | None = None) -> bytes:
+    """Return the file for a sheet, through the built-in template or the user's own."""
+    if (format := read_format(format)) == "xml":
+        from hopmap.course.moodle import moodle_xml
+
+        if template:
+            raise InputError("Moodle XML has no template. Leave the template out.")
+        return moodle_xml(sheet)
+    if template is None:
+        return _through(built_in_template(format), sheet, format, Path(str(files(__package__))))
+    with located(template):
+        if (suffix := f".{MARKUPS[format].suffix}") not in map(str.lower, template.suffixes):
+            raise InputError(
+                f"a template for .{format} ends in {suffix}. "
+                f"'hopmap sheet --print-template {format}' gives one to start from."
+            )
+        return _through(read_text(template), sheet, format, template.parent)
+
+
+@lru_cache(maxsize=8)
+def _template(source: str, format: str) -> Template:
+    environment = ImmutableSandboxedEnvironment(
+        undefined=StrictUndefined,
+        finalize=MARKUPS[format].written,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.from_string(source)
+
+
+def _through(source: str, sheet: Sheet, format: str, folder: Path) -> bytes:
+    names = {name: getattr(sheet, name) for name in _SHOWN}
+    try:
+        template = _template(source, format)
+        text = template.render(names, cyrillic=False)
+        if format == "tex" and re.search("[\u0400-\u04ff]", text):
+            text = template.render(names, cyrillic=True)
+    except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"line {_line_of(error)}: {error}. Mend the template.") from None
+    return _pdf(text, folder) if format == "pdf" else re.sub(r"\n{3,}", "\n\n", text).encode()
+
+
+def _line_of(error: Exception) -> int | None:
+    if isinstance(error, TemplateSyntaxError):
+        return error.lineno
+    frames = traceback.extract_tb(error.__traceback__)
+    return next((f.lineno for f in reversed(frames) if f.filename == "<template>"), 1)
+
+
+def _pdf(source: str, folder: Path) -> bytes:
+    """Compile Typst. It can read files, such as a logo, only from `folder`."""
+    import typst
+
+    try:
+        fonts = _fonts(not has_glyphs(source))
+        pages = typst.compile(source.encode(), root=str(folder), font_paths=fonts, timestamp=0)
+    except typst.TypstError as error:
+        raise InputError(f"Typst says: {error}. Mend the template.") from None
+    assert isinstance(pages, bytes), "a PDF is one file"
+    return pages
+
+
+@cache
+def _fonts(with_system_fonts: bool) -> object:
+    import typst
+
+    return typst.Fonts(with_system_fonts, False, [str(font_folder())])

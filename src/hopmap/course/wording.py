@@ -1,0 +1,158 @@
+"""A question in words: the catalogue's wording, or the lecturer's own text.
+
+Both may hold placeholders: ``{state}`` is the argument of that name. In the catalogue's wording
+``{steps:step}`` also counts a noun, ``{unit:}`` and a flag print nothing, and ``[a|b]`` is the
+first choice whose arguments are all given, or nothing. It also knows ``{decimals}``, ``{remark}``,
+and ``{step}`` for what a step is.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from hopmap.analysis.schedules import Stage
+from hopmap.errors import InputError, located
+from hopmap.models.bam import Pair
+from hopmap.notation.states import State
+from hopmap.notation.style import Style, counted, listed
+from hopmap.questions.entry import PROBE, UNIT, Argument
+from hopmap.questions.question import Evaluation
+
+DEFAULT_DECIMALS = 2
+PLACEHOLDER = re.compile(r"\{(\w+)(?: ([^{}]+))?\}")
+
+_SLOT = re.compile(r"\{(\w+)(?::([\w ]*))?\}")
+_CHOICES = re.compile(r"\[([^][]*)\]")
+_STEPS = {
+    "random": "the update of one random unit",
+    "sequential": "one whole pass",
+    "synchronous": "one update of all units at once",
+}
+_NAMING = {"state": PROBE, "unit": UNIT}
+
+
+def decimals_of(truth: Evaluation) -> int:
+    """Return how many decimals an inexact answer needs."""
+    return DEFAULT_DECIMALS if truth.question.decimals is None else truth.question.decimals
+
+
+def argument_text(truth: Evaluation, name: str, value: Any, style: Style) -> str:
+    """Return an argument as a sentence names it."""
+    network: Any = truth.network
+    if name == "unit":
+        return str(network.names[value] if network.names else value + 1)
+    if isinstance(value, bool | str | Pair):
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    if not isinstance(value, list | tuple):
+        return _number(value, style)
+    if all(isinstance(item, Stage) for item in value):
+        stages = (f"{counted(k, 'step')} at T = {_number(t, style)}" for t, k in value)
+        return ", then ".join(stages)
+    if all(isinstance(item, str) for item in value):
+        return listed(value)
+    return f"({style.join(_number(item, style) for item in value)})"
+
+
+def _number(value: object, style: Style) -> str:
+    return Style(decimal=True, comma=style.comma).number(value)
+
+
+def _values(truth: Evaluation) -> dict[str, Any]:
+    """Return the arguments in force, defaults included, without the flags that are off."""
+    defaults = {a.name: truth.ask.parameters[a.name].default for a in truth.ask.arguments}
+    values = defaults | dict(truth.arguments)
+    return {name: x for name, x in values.items() if x is not None and x is not False}
+
+
+def _catalogue_text(template: str, truth: Evaluation, style: Style) -> str:
+    """Return an ask's `wording` or `terms` for this question."""
+    values = _values(truth) | {"decimals": decimals_of(truth)}
+    values |= {"step": _STEPS[truth.network.conventions.update]}
+    values |= {"remark": truth.remark} if "{remark}" in template else {}
+
+    def chosen(choices: re.Match[str]) -> str:
+        possible = (
+            choice
+            for choice in choices[1].split("|")
+            if all(name in values for name, _ in _SLOT.findall(choice))
+        )
+        return next(possible, "")
+
+    def filled(slot: re.Match[str]) -> str:
+        name, noun = slot.groups()
+        if noun == "" or values[name] is True:
+            return ""
+        value = values[name]
+        return counted(value, noun) if noun else argument_text(truth, name, value, style)
+
+    return _SLOT.sub(filled, _CHOICES.sub(chosen, template)).replace("T = T", "temperature T")
+
+
+def terms_text(truth: Evaluation, style: Style) -> str:
+    """Return the definitions that a student needs, whoever worded the question."""
+    terms = _catalogue_text(truth.ask.terms, truth, style)
+    marks = "".join(x for x in truth.arguments.values() if isinstance(x, State))
+    terms += " A ? is a missing entry: it counts as 0 until its unit is set." * ("?" in marks)
+    return (terms + " A * stands for both values." * ("*" in marks)).strip()
+
+
+def question_text(truth: Evaluation, style: Style) -> list[str]:
+    """Return the question's paragraphs. They name every argument, also under a lecturer's text."""
+    own = truth.question.text
+    if not own:
+        return [_catalogue_text(truth.ask.wording, truth, style)]
+    with located("text"):
+        text = filled_text(own, truth, style)
+    shown = {
+        name: argument_text(truth, name, value, style) for name, value in truth.arguments.items()
+    }
+    unnamed = [
+        f"{name} = {value}"
+        for name, value in shown.items()
+        if not re.search(rf"(?<![-+\w])(?<!\d[.,]){re.escape(value)}(?![-+\w]|[.,]\d)", text)
+    ]
+    paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip())]
+    return paragraphs + [f"Given: {'; '.join(unnamed)}."] * bool(unnamed)
+
+
+def filled_text(
+    text: str,
+    truth: Evaluation,
+    style: Style,
+    renamed: Callable[[str, Any], Any] = lambda _, value: value,
+) -> str:
+    """Fill in a lecturer's placeholders. Other braces stay as they are.
+
+    Besides ``{argument}`` there are ``{order}``, and ``{state 011}`` and ``{unit 2}`` for any state
+    or unit, which pass through `renamed`. ``{keep 011}`` is the text 011 in every variant.
+    """
+    arguments = {argument.name: argument for argument in truth.ask.arguments}
+    values = _values(truth)
+
+    def filled(placeholder: re.Match[str]) -> str:
+        name, written = placeholder.groups()
+        if written and name == "keep":
+            return str(written)
+        if written and name in _NAMING:
+            value = _read(arguments.get(name, _NAMING[name]), written, truth)
+            return argument_text(truth, name, renamed(name, value), style)
+        if name == "order" and (order := getattr(truth.network, "order", ())):
+            return ", ".join(argument_text(truth, "unit", unit, style) for unit in order)
+        if written or name not in (*arguments, *_NAMING, "to", "temperature"):
+            return placeholder[0]
+        if name not in values:
+            raise InputError(f"the question has no '{name}' for {{{name}}}. {_choices(values)}")
+        return argument_text(truth, name, values[name], style)
+
+    return PLACEHOLDER.sub(filled, text)
+
+
+def _read(argument: Argument, written: str, truth: Evaluation) -> Any:
+    with located(f"{{{argument.name} {written}}}"):
+        if not hasattr(truth.network, "size") and argument in _NAMING.values():
+            raise InputError(f"this network has no such {argument.name}. Remove the braces.")
+        return argument.read(written.strip(), truth.network)
+
+
+def _choices(values: Mapping[str, object]) -> str:
+    return f"Use {listed((f'{{{name}}}' for name in values), 'or')}." if values else "Remove it."
