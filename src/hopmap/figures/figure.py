@@ -42,7 +42,7 @@ class Figure(ABC):
 class Diagram(Figure):
     """A graph view. Its `drawing` holds the position and size of everything in it."""
 
-    formats = ("svg", "pdf", "png", "dot", "tex")
+    formats: ClassVar[tuple[str, ...]] = ("svg", "pdf", "png", "dot", "tex")
     drawing: Drawing
 
     def __repr__(self) -> str:

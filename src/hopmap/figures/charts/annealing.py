@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from hopmap.analysis.annealing import compare, global_minima
+from hopmap.analysis.laws import Law
 from hopmap.analysis.schedules import Schedule, Stage, read_schedule, stage_ends
 from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import PLOT, STROKES, Chart, Stroke
@@ -36,7 +37,7 @@ def draw(network: Hopfield, options: Options) -> Chart:
     schedule, start = _schedule(network, given.get("schedule")), state_of(given["state"], network)
     ends, lowest = stage_ends(schedule), global_minima(network)
     points = compare(network, schedule, start, _marks(network, ends))
-    laws = {
+    laws: dict[str, list[Law | None]] = {
         "annealing": [point.annealed for point in points],
         "quench": [point.quenched for point in points],
         "equilibrium": [point.equilibrium for point in points],

@@ -56,7 +56,7 @@ class Heat:
 
     @property
     def has_numbers(self) -> bool:
-        return max(self.shares.shape) <= MOST_CELLS_ACROSS
+        return max(len(self.rows.names), len(self.columns.names)) <= MOST_CELLS_ACROSS
 
 
 def heat_map(heat: Heat, options: Options, style: Style, notes: Sequence[str]) -> Figure:

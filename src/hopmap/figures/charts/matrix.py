@@ -8,7 +8,7 @@ from hopmap.analysis.transitions import transition_table
 from hopmap.errors import InputError, Limit
 from hopmap.figures.charts.heat import Heat, Side, heat_map
 from hopmap.figures.charts.scales import position
-from hopmap.figures.charts.words import conventions, reading_states, sentences
+from hopmap.figures.charts.words import conventions, reading_states, sentences, unit_names
 from hopmap.figures.figure import Figure
 from hopmap.figures.options import Options
 from hopmap.figures.wording import Numbers, dots
@@ -58,7 +58,7 @@ def _sides(network: Weighted) -> tuple[Side, Side]:
         return Side("x unit", network.labels("x")), Side("y unit", network.labels("y"))
     count, across = network.weights.shape
     numerals = [str(unit + 1) for unit in range(max(count, across))]
-    names = network.names or numerals[:count]
+    names = unit_names(network, numerals[:count])
     if isinstance(network, Hamming):
         return Side("pattern", names), Side("from input", numerals[:across])
     if max(map(len, names)) <= _LONGEST_HEADING:

@@ -1,5 +1,8 @@
 """The view `maxnet`: the activations of a competition, step by step."""
 
+from fractions import Fraction
+from itertools import chain
+
 from hopmap.analysis.competition import (
     activation_name,
     deciding_step,
@@ -13,7 +16,7 @@ from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import STROKES, THE_REST, Chart
 from hopmap.figures.charts.given import arguments, state_of
 from hopmap.figures.charts.scales import linear
-from hopmap.figures.charts.words import conventions, sentences
+from hopmap.figures.charts.words import conventions, sentences, unit_names
 from hopmap.figures.options import Options
 from hopmap.figures.wording import Numbers, dots
 from hopmap.models.hamming import Hamming
@@ -26,19 +29,19 @@ _LONGEST_INPUT = 40
 
 def draw(network: Maxnet, options: Options) -> Chart:
     numbers, (start, source) = Numbers.of(network, options), _start(network, options)
+    names = unit_names(network, [activation_name(unit) for unit in range(len(start))])
     rows = iterations(network, start=start, steps=options.steps)
     leading = sorted(range(len(start)), key=lambda unit: -start[unit])[: len(STROKES)]
-    low, high = min(0, *map(min, rows)), max(0, *map(max, rows))
+    values = [Fraction(0), *chain.from_iterable(rows)]
 
     def paint(chart: Chart) -> None:
         plot = chart.plot(
             linear("step", 0, len(rows) - 1, numbers.style, whole=True),
-            linear("activation", low, high, numbers.style),
+            linear("activation", min(values), max(values), numbers.style),
         )
         plot.legend_title, steps = f"step 0 → step {len(rows) - 1}", range(len(rows))
         for unit, stroke in zip(sorted(leading), STROKES, strict=False):
-            name = network.names[unit] if network.names else activation_name(unit)
-            label = f"{name}: {numbers.value(start[unit])} → {numbers.value(rows[-1][unit])}"
+            label = f"{names[unit]}: {numbers.value(start[unit])} → {numbers.value(rows[-1][unit])}"
             plot.curve(label, steps, [float(row[unit]) for row in rows], stroke)
         # Units that start alike stay alike.
         others = {start[unit]: unit for unit in range(len(start)) if unit not in leading}
@@ -61,8 +64,7 @@ def _start(network: Maxnet, options: Options) -> tuple[Scores, str]:
         raise InputError("state: a MAXNET has none. Give 'start', such as '0.3 0.5 0.7'.")
     if "start" in given:
         with located("start"):
-            is_fixed = isinstance(network, Hamming) or network.names
-            size = (len(network.names) or network.competitors) if is_fixed else None
+            size = network.competitors if isinstance(network, Hamming) else None
             start = read_numbers(given["start"], size)
     shown = f" {dots(state)}" if state and len(state) <= _LONGEST_INPUT else ""
     source = f"Step 0 holds the scores of the input{shown}." if state else ""

@@ -27,7 +27,7 @@ from hopmap.notation.style import counted
 
 PIXELS = Limit("The view 'patterns'", 4096, "units", "Ask for 'recall' or 'stable' instead.")
 
-_MOST_PATTERNS, _MOST_SPURIOUS, _MOST_SNAPSHOTS = 36, 14, 7
+_MOST_PATTERNS, _MOST_SPURIOUS, _MOST_SNAPSHOTS = 36, 12, 6
 _MOST_UNITS_SEARCHED = 64
 _MOST_PATTERNS_MIXED = 8
 

@@ -12,7 +12,7 @@ from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import Chart, Plot, Stroke
 from hopmap.figures.charts.given import arguments
 from hopmap.figures.charts.scales import linear
-from hopmap.figures.charts.words import conventions, sentences
+from hopmap.figures.charts.words import conventions, sentences, unit_names
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
 from hopmap.figures.wording import Numbers, typeset
@@ -20,7 +20,6 @@ from hopmap.models.continuous import Continuous
 from hopmap.models.sigmoids import Floats
 from hopmap.networks.parameters import read_numbers
 from hopmap.notation.real import Real
-from hopmap.notation.style import subscript
 
 _SQUARE = 360 + 360j
 _NULLCLINES = Stroke(BLUE, (4, 1.6), width=1.5), Stroke(ORANGE, (1, 1.4), width=1.8)
@@ -42,7 +41,7 @@ def draw(network: Continuous, options: Options) -> Chart:
     parameters = (*network.weights[0], *network.weights[1], *network.biases, network.gain)
     MAGNITUDE.enforce(int(max(*map(abs, parameters), 1 / network.gain)))
     numbers, found = Numbers.of(network, options), survey(network)
-    names = network.names or [f"a{subscript(unit)}" for unit in (1, 2)]
+    names = unit_names(network, ["a₁", "a₂"])
     motion, low = _motion(network, options), network.units.low
 
     def paint(chart: Chart) -> None:
@@ -99,7 +98,7 @@ def _grid(network: Continuous, count: int, inset: float) -> FloatArray:
 def _pull(network: Continuous, activations: FloatArray) -> FloatArray:
     """Return W·a + b, toward which the potentials move."""
     weights, biases = np.array(network.weights, float), np.array(network.biases, float)
-    return np.tensordot(weights, activations, 1) + biases[:, None, None]
+    return np.asarray(np.tensordot(weights, activations, 1) + biases[:, None, None])
 
 
 def _paint_flow(plot: Plot, network: Continuous) -> None:
@@ -111,8 +110,8 @@ def _paint_flow(plot: Plot, network: Continuous) -> None:
         plot.axes.contourf(*grid, energy, levels, colors=shades(np.linspace(0, 1, len(levels))))
     potentials = network.potential(way, grid)
     slopes = tiny / (network.potential(way, grid + tiny) - potentials)
-    speeds = slopes * (_pull(network, grid) - potentials)
-    plot.axes.streamplot(*grid, *speeds, density=0.75, color=GREY, linewidth=0.7, zorder=1.5)
+    (x, y), (dx, dy) = grid, slopes * (_pull(network, grid) - potentials)
+    plot.axes.streamplot(x, y, dx, dy, density=0.75, color=GREY, linewidth=0.7, zorder=1.5)
 
 
 def _paint_nullcline(

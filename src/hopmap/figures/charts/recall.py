@@ -26,20 +26,21 @@ from hopmap.figures.options import Options
 from hopmap.figures.wording import Numbers
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.states import State
-from hopmap.notation.style import counted
+from hopmap.notation.style import counted, listed
 from hopmap.progress import progress
 
 Curve = tuple[Fraction, ...]
 
-_MOST_COPIES = 10_000
+_MOST_ENTRIES = 2_000_000
+"""Noisy copies × units at one point of a curve, in a network too large to enumerate."""
 
 
 def draw(network: Hopfield, options: Options) -> Chart:
     style, targets = Numbers.of(network, options).style, _targets(network, options)
     shown = targets[: len(STROKES)]
-    sharing: dict[Curve, list[str]] = defaultdict(list)
+    sharing: dict[Curve, list[State]] = defaultdict(list)
     for target, curve in zip(shown, _curves(network, shown), strict=True):
-        sharing[curve].append(state_name(network, target))
+        sharing[curve].append(target)
     most = max(map(len, sharing)) - 1
 
     def paint(chart: Chart) -> None:
@@ -47,13 +48,16 @@ def draw(network: Hopfield, options: Options) -> Chart:
             linear("flipped bits", 0, most, style, whole=True),
             chances("probability of recall", style),
         )
-        for (curve, names), stroke in zip(sharing.items(), STROKES, strict=False):
+        for (curve, states), stroke in zip(sharing.items(), STROKES, strict=False):
             sure = len([*takewhile(lambda chance: chance == 1, curve)])
             at_least = "at least " * (sure == len(curve) <= network.size)
             reach = f"radius {at_least}{sure - 1}" if sure else "not stable"
-            label = "\n".join([*names[:-1], f"{names[-1]} ({reach})"])
-            label = label if len(names) <= 2 else f"{some_of(names)} ({reach})"
-            plot.curve(label, range(len(curve)), list(map(float, curve)), stroke)
+            plot.curve(
+                f"{_named(network, states)} ({reach})",
+                range(len(curve)),
+                list(map(float, curve)),
+                stroke,
+            )
 
     notes = sentences(
         "T = 0. Each point is exact: the mean, over every way to flip that many bits, of the "
@@ -65,6 +69,12 @@ def draw(network: Hopfield, options: Options) -> Chart:
         reading_states(network),
     )
     return Chart(paint, options, [notes, conventions(network, "update", "tie")])
+
+
+def _named(network: Hopfield, states: Sequence[State]) -> str:
+    if len(states) > 1 and network.patterns:
+        return f"patterns {listed(network.patterns.index(state) + 1 for state in states)}"
+    return some_of([state_name(network, state) for state in states])
 
 
 def _targets(network: Hopfield, options: Options) -> list[State]:
@@ -84,7 +94,9 @@ def _curves(network: Hopfield, targets: Sequence[State]) -> list[Curve]:
         return [tuple(curve_of(basins, target).values()) for target in targets]
     rows = [[Fraction(stable(network, target)) for target in targets]]
     with suppress(LimitError), progress("Recall") as advance:
-        while comb(network.size, len(rows)) <= _MOST_COPIES and len(rows) <= network.size:
-            rows.append([chance_after(network, target, len(rows)) for target in targets])
+        for flips in range(1, network.size + 1):
+            if comb(network.size, flips) * network.size > _MOST_ENTRIES:
+                break
+            rows.append([chance_after(network, target, flips) for target in targets])
             advance(1)
     return list(zip(*rows, strict=True))

@@ -13,8 +13,8 @@ DECADES = Limit(
     "The axis of a chart", 100, "powers of ten, up or down", "Scale the numbers toward 1."
 )
 
-_MOST_INTERVALS = 8
-_LONGEST_TICK = 7
+_MOST_INTERVALS, _FEW_INTERVALS = 8, 4
+_LONGEST_TICK = 6
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNSEEN = 1e-6
 
@@ -66,6 +66,8 @@ def linear(
     values = [k * step for k in range(floor(low / step), ceil(high / step) + 1)]
     texts = [fixed(value, decimal_places(step) or 0) for value in values]
     if max(map(len, texts)) > _LONGEST_TICK:
+        if intervals > _FEW_INTERVALS:
+            return linear(title, low, high, style, whole=whole, intervals=_FEW_INTERVALS)
         texts = [scientific(value, 1).replace(".0", "") if value else "0" for value in values]
     texts = [text.replace("-", "−").replace(".", "," if style.comma else ".") for text in texts]
     return Scale(title, dict(zip(map(float, values), texts, strict=True)))

@@ -29,7 +29,7 @@ from hopmap.progress import progress
 _KEEP = {"tie": "keep"}
 """Under this rule the stable states are the minima of the energy."""
 _MOST_UNITS_LISTED = 4
-_MOST_UNITS_FINE = 8, 20
+_MOST_UNITS_FINE = 8, 26
 """Past these sizes, for the real chain and for the Boltzmann law, fewer points are computed."""
 
 
@@ -41,8 +41,8 @@ def draw(network: Hopfield, options: Options) -> Chart:
     scale = linear("temperature T", 0, hottest or 2 * warm_temperature(network), numbers.style)
     temperatures = sorted({*_grid(network, Fraction(str(scale.ends[1]))), *marked})
     pattern = state_of(options.state, network, "*")
-    last = long_run(network, temperatures[-1])
-    groups = [[pattern]] if pattern else _notable(network, last)
+    cool = long_run(network, temperatures[len(temperatures) // 3])
+    groups = [[pattern]] if pattern else _notable(network, cool)
     is_partial = not pattern and sum(map(len, groups)) < 2**network.size
 
     values, points = {}, []
@@ -61,7 +61,7 @@ def draw(network: Hopfield, options: Options) -> Chart:
             rest = [left - len(group) * y for left, y in zip(rest, ys, strict=True)]
             label = _label(network, group, numbers)
             if marked:
-                shown = (numbers.probability(values[t][index], t) for t in marked)
+                shown = (numbers.style.rounded(values[t][index], 2) for t in marked)
                 label += f": {numbers.style.join(shown)}"
             plot.curve(label, xs, ys, stroke)
         if is_partial:
@@ -72,7 +72,8 @@ def draw(network: Hopfield, options: Options) -> Chart:
             plot.legend_title = f"at {numbers.style.join(map(numbers.temperature, marked))}"
 
     notes = sentences(
-        typeset(last.remark) or "The curves follow the Boltzmann law.",
+        typeset(cool.remark) or "The curves follow the Boltzmann law.",
+        _choice(network, cool) * is_partial,
         "States of equal energy share a curve, which is the probability of each."
         * any(len(group) > 1 for group in groups),
         "* stands for both values." * ("*" in (pattern or "")),
@@ -99,6 +100,13 @@ def _notable(network: Hopfield, law: Law) -> list[list[State]]:
         return [list(level) for _, level in groupby(states, energies.__getitem__)][: len(STROKES)]
     likeliest = sorted(states, key=lambda state: -round(position(law.matching(state)), 9))
     return [[state] for state in likeliest[: len(STROKES)]]
+
+
+def _choice(network: Hopfield, law: Law) -> str:
+    if not isinstance(law, BoltzmannLaw):
+        return "Shown are the states that are likeliest at a low T."
+    kind = "minima" if network.size > _MOST_UNITS_LISTED else "states"
+    return f"Shown are the {kind} of least energy."
 
 
 def _label(network: Hopfield, group: Sequence[State], numbers: Numbers) -> str:

@@ -1,0 +1,228 @@
+"""The views that Matplotlib draws: what they plot, what they say, and that it can be read."""
+
+import math
+import os
+import subprocess
+import sys
+from fractions import Fraction
+from itertools import combinations
+from xml.etree import ElementTree
+
+import matplotlib as mpl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hopmap
+from hopmap.figures.charts.scales import linear
+from hopmap.notation.style import Style
+from tests.figures.legibility import NAMES, random_network
+
+THREE = hopmap.example("three-units-three-temperatures")
+PAIR = hopmap.Continuous(weights=[[0, 1], [1, 0]], activation="arctan", gain=1.4)
+ENERGIES = {"000": 0, "001": 0.7, "010": -0.2, "011": 0, "100": -0.1, "101": 0.2}
+ENERGIES |= {"110": 0.2, "111": 0}
+
+
+def curves(chart):
+    return {label: line.get_xydata() for line, label in chart.plots[0].entries}
+
+
+def words(chart):
+    return " ".join(text.get_text() for text in chart.texts)
+
+
+def overlaps(chart):
+    """Name each text that touches another, or lies on a plot."""
+    chart.canvas.draw_without_rendering()
+    boxes = [(text.get_text(), text.get_window_extent()) for text in chart.texts]
+    boxes += [("a plot", axes.bbox) for axes in chart.canvas.axes]
+    return [(a, b) for (a, p), (b, q) in combinations(boxes, 2) if p.overlaps(q)]
+
+
+@pytest.mark.parametrize(
+    ("units", "firing", "chance"),
+    [
+        ("binary", "glauber", lambda h: 1 / (1 + math.exp(-2 * h))),
+        ("bipolar", "glauber", lambda h: 1 / (1 + math.exp(-4 * h))),
+        ("bipolar", "logistic", lambda h: 1 / (1 + math.exp(-2 * h))),
+        ("binary", "metropolis", lambda h: min(1, math.exp(2 * h))),
+    ],
+)
+def test_firing_follows_the_convention(units, firing, chance):
+    net = hopmap.Hopfield(units=units, weights=[[0]], firing=firing, tie="coin")
+    chart = hopmap.draw(net, "firing", temperature=[0, 0.5])
+    fields, heights = curves(chart)["T = 0.5"].T
+    assert heights == pytest.approx(list(map(chance, fields)))
+    assert curves(chart)["T = 0"][2].tolist() == [0, 0.5]
+    assert f"firing = {firing}" in words(chart)
+
+
+def test_firing_takes_the_temperatures_of_the_questions():
+    assert {"T = 0.25", "T = 1"} <= curves(hopmap.draw(THREE, "firing")).keys()
+    assert "T = 2" not in curves(hopmap.draw(THREE, "firing"))
+
+
+def test_stationary_plots_the_boltzmann_law():
+    found = curves(hopmap.draw(THREE, "stationary", temperature=0.25))
+    assert list(found)[:3] == [
+        "010 (E = −0.2): 0.29",
+        "100 (E = −0.1): 0.19",
+        "000, 011 and 111 (E = 0): 0.13",
+    ]
+    for label, points in found.items():
+        for temperature, chance in points:
+            weights = {state: math.exp(-e / temperature) for state, e in ENERGIES.items()}
+            assert chance == pytest.approx(weights[label[:3]] / sum(weights.values()), abs=1e-9)
+
+
+def test_stationary_solves_the_real_chain_where_it_must():
+    chart = hopmap.draw(THREE, "stationary", state="0*0", update="synchronous")
+    temperature, chance = curves(chart)["0*0"][-1]
+    truth = hopmap.stationary(THREE, state="0*0", temperature=temperature, update="synchronous")
+    assert chance == pytest.approx(float(truth))
+    assert "follow the Boltzmann law" not in words(chart)
+
+
+def test_annealing_ends_where_the_ask_does():
+    schedule = [[1, 10], [0.2, 20], [0, 5]]
+    found = curves(hopmap.draw(THREE, schedule=schedule, state="001", digits=5))
+    for name, plan in (("annealing", schedule), ("quench", [[0, 35]])):
+        truth = float(hopmap.annealing(THREE, schedule=plan, state="001", to="010"))
+        assert found[f"{name}: {truth:.5f}"][-1] == pytest.approx([35, truth])
+
+
+def test_annealing_takes_a_question_or_says_that_the_schedule_is_its_own(tmp_path):
+    (path := tmp_path / "net.toml").write_text(
+        '[network]\nunits = "binary"\nweights = { w12 = 1 }\n'
+        '[[question]]\nask = "annealing"\nschedule = [[2, 3], [0.5, 4]]\nstate = "01"\n'
+    )
+    problem = hopmap.load(path)
+    said = words(hopmap.draw(problem, "annealing"))
+    assert "From 01. Schedule: 3 steps at T = 2, 4 steps at T = 0.5." in said
+    assert "uniform start. Default schedule" in words(hopmap.draw(problem.network, "annealing"))
+
+
+def test_recall_is_the_mean_over_the_noisy_copies():
+    net = hopmap.Hopfield(units="bipolar", patterns=["++++--", "+-+-+-", "++---+"])
+    ((label, points),) = curves(hopmap.draw(net, "recall", state="++++--")).items()
+    for flips, chance in points:
+        units = list(combinations(range(6), int(flips)))
+        copies = [["+-"[(u in some) != (u > 3)] for u in range(6)] for some in units]
+        ends = [hopmap.absorption(net, state="".join(copy))["++++--"] for copy in copies]
+        assert chance == float(Fraction(sum(ends), len(ends)))
+    assert label == f"●●●●○○ (radius {hopmap.radius(net, to='++++--')})"
+
+
+def test_recall_of_a_large_network_says_where_it_stops():
+    chart = hopmap.draw(hopmap.Hopfield(units="bipolar", patterns=["+-" * 100]), "recall")
+    assert list(curves(chart)) == ["pattern 1 (radius at least 1)"]
+    assert "Past 1 flip there" in words(chart)
+
+
+def test_capacity():
+    net = hopmap.Hopfield(units="bipolar", patterns=["++++", "+-+-", "++--"])
+    found = curves(hopmap.draw(net, "capacity"))
+    assert dict(found["exact"])[3] == 7 / 64
+    assert dict(found["½·erfc(√(N/2P))"])[2] == pytest.approx(math.erfc(1) / 2)
+    assert {"P = 3, as here: 7/64", "N/(2 ln N) ≈ 1.4"} <= found.keys()
+
+
+def test_maxnet_is_the_default_and_takes_the_first_start():
+    chart = hopmap.draw(hopmap.example("maxnet-four"))
+    assert curves(chart)["a₄: 0.9 → 0.433152"][:3, 1].tolist() == [0.9, 0.6, 0.504]
+    assert "The winner is unit 4. From step 5 on" in words(chart)
+    assert "tie of units 1 and 2" in words(hopmap.draw(hopmap.Maxnet(epsilon=0.2), start=[1, 1, 0]))
+
+
+def test_portrait_marks_the_equilibria_and_the_nullclines():
+    found = curves(hopmap.draw(PAIR, state=[0.9, -0.6]))
+    assert {"stable (−0.573, −0.573)", "saddle (0, 0)", "stable (0.573, 0.573)"} <= found.keys()
+    for a, b in found["a₁ is steady"]:
+        assert a == pytest.approx(2 / math.pi * math.atan(1.4 * math.pi * b / 2), abs=1e-3)
+    run = found["a run, from ■"]
+    assert [*run[0], *run[-1]] == pytest.approx([0.9, -0.6, 0.573, 0.573], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("source", "view", "options", "message"),
+    [
+        (hopmap.Maxnet(epsilon=0.2), "maxnet", {}, "give 'start'"),
+        (hopmap.Maxnet(epsilon=0.2), "maxnet", {"state": "011"}, "a MAXNET has none"),
+        (hopmap.Maxnet(epsilon=0.2), "maxnet", {"start": [1, 2], "names": ["a"]}, "names: found 1"),
+        (hopmap.Continuous(weights=[[1]], gain=2), "portrait", {}, "shows 2 units"),
+        (THREE, "annealing", {"schedule": "1:0"}, "schedule: it has no steps"),
+        (THREE, "stationary", {"temperature": 0}, "one above 0"),
+        (THREE, "recall", {"state": "01"}, "state: '01' has 2 units"),
+        (THREE, "firing", {"temperature": list(range(9))}, "limit is 8 temperatures"),
+        (THREE, "firing", {"temperature": "1e400"}, "powers of ten"),
+    ],
+)
+def test_errors_say_what_to_do(source, view, options, message):
+    with pytest.raises(hopmap.HopmapError, match=message):
+        hopmap.draw(source, view, **options)
+
+
+@given(st.integers(1, 999), st.integers(-12, 12), st.booleans())
+def test_ticks_cover_the_range_and_say_where_they_are(figures, exponent, is_signed):
+    high = figures * Fraction(10) ** exponent
+    scale = linear("x", -high * is_signed, high, Style())
+    assert scale.ends[0] <= float(-high * is_signed) < float(high) <= scale.ends[1]
+    assert all(float(text.replace("−", "-")) == at for at, text in scale.ticks.items())
+
+
+WORDY = {"title": "A long title " * 9, "caption": "A long caption. " * 20, "digits": 6}
+HARD = [
+    *(
+        (random_network(size, size + seed), view, {"names": NAMES[:size]})
+        for seed, view in enumerate(("stationary", "annealing", "recall"))
+        for size in (2, 4, 5)
+    ),
+    (THREE, "firing", {"temperature": "3e-11"}),
+    (THREE, "stationary", {"temperature": [70_000, 900_000]}),
+    (hopmap.Hopfield(units="bipolar", patterns=["+--" * 20]), "capacity", {}),
+    (hopmap.Hopfield(units="bipolar", patterns=["+--" * 20]), "matrix", {}),
+    (random_network(7, 3), "matrix", {"temperature": 1}),
+    (hopmap.Maxnet(epsilon="1/30", clip=False), "maxnet", {"start": list(range(1, 21))}),
+    (hopmap.Continuous(weights=[[2, 0.3], [0.3, 2]], gain=3), "portrait", {"names": NAMES[:2]}),
+]
+
+
+@pytest.mark.parametrize(("source", "view", "options"), HARD)
+def test_no_text_overlaps(source, view, options):
+    assert not overlaps(hopmap.draw(source, view, **options, **WORDY))
+
+
+def test_an_overlap_would_be_seen():
+    chart = hopmap.draw(THREE, "firing", title="Title")
+    chart.canvas.texts[0].set_position(chart.canvas.texts[1].get_position())
+    assert overlaps(chart)
+
+
+def test_text_comes_out_as_typed_and_commas_everywhere():
+    names = [*NAMES, "_$x^2$"]
+    start = [Fraction(k, 10) for k in range(1, 9)]
+    options = {"names": names, "title": "<b>$\\frac$ 网", "decimal_comma": True}
+    chart = hopmap.draw(hopmap.Maxnet(epsilon=0.1), start=start, labels="decimal", **options)
+    root = ElementTree.fromstring(chart.render("svg"))
+    texts = [element.text for element in root.findall(".//{*}text")]
+    assert {"<b>$\\frac$ 网", "0,2"} <= set(texts)
+    assert [text.rpartition(": ")[0] for text in texts if " → " in text][1:] == names
+    assert not any("0." in text for text in texts)
+
+
+def test_the_same_bytes_in_another_process_and_no_settings_are_read_or_changed(tmp_path):
+    script = (
+        "import sys, hopmap\n"
+        "chart = hopmap.draw(hopmap.example('three-units-three-temperatures'), 'annealing')\n"
+        "for suffix in chart.formats: chart.save(f'chart.{suffix}')\n"
+        "assert 'matplotlib.pyplot' not in sys.modules"
+    )
+    environment = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
+    with mpl.rc_context({"lines.linewidth": 9, "text.usetex": True, "axes.facecolor": "red"}):
+        before = dict(mpl.rcParams.copy())
+        chart = hopmap.draw(THREE, "annealing")
+        for suffix in ("svg", "pdf", "png"):
+            assert chart.render(suffix) == (tmp_path / f"chart.{suffix}").read_bytes()
+        assert dict(mpl.rcParams.copy()) == before
