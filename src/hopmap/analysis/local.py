@@ -1,5 +1,6 @@
 """Asks about one state's fields and energy. None enumerates, so they work at any size."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -7,7 +8,7 @@ from hopmap.models.firing import Probability, Temperature, flip_chance, gap, sta
 from hopmap.models.hopfield import VECTORS, Hopfield
 from hopmap.notation.polynomial import for_users
 from hopmap.notation.states import State
-from hopmap.notation.style import listed, subscript
+from hopmap.notation.style import Style, listed, subscript
 from hopmap.notation.working import Working
 
 _MOST_TERMS_SHOWN = 12
@@ -29,7 +30,13 @@ def field(
 
 def explain_field(network: Hopfield, state: State, unit: int, value: Any, working: Working) -> None:
     """Add ``h₁ = (-0.5)·1 + 0.4·1 - (-0.1) = 0``."""
-    factor, values = working.style.factor, state.values
+    numbers = field_numbers(network, state, unit, working.style)
+    working.equation(f"h{subscript(unit + 1)}", numbers, working.style.number(value))
+
+
+def field_numbers(network: Hopfield, state: State, unit: int, style: Style) -> str:
+    """Return a field's formula with the numbers put in."""
+    factor, values = style.factor, state.values
     if network.size > _MOST_TERMS_SHOWN:
         numbers = factor(network.weights.row_times(unit, values))
     else:
@@ -39,7 +46,15 @@ def explain_field(network: Hopfield, state: State, unit: int, value: Any, workin
     for key, sign in zip(VECTORS, "-++", strict=True):
         if any(vector := getattr(network, key)):
             numbers += f" {sign} {factor(vector[unit])}"
-    working.equation(f"h{subscript(unit + 1)}", numbers, working.style.number(value))
+    return numbers
+
+
+def _effect(network: Hopfield, unit: int, unit_field: Fraction) -> str:
+    """Say what a field does at T = 0."""
+    name = f"h{subscript(unit + 1)}"
+    if unit_field == 0:
+        return f"{name} = 0, and {network.meaning('tie')}"
+    return f"{name} > 0 turns it on" if unit_field > 0 else f"{name} < 0 turns it off"
 
 
 def energy(
@@ -50,6 +65,7 @@ def energy(
         return for_users(_unit_energy(network, state, unit, working))
     value = network.reported_energy(state)
     if working:
+        working.say(_energy_formula(network))
         _explain_energy(network, state, value, working)
     return for_users(value)
 
@@ -66,11 +82,17 @@ def _unit_energy(network: Hopfield, state: State, unit: int, working: Working | 
     return value
 
 
+def _energy_formula(network: Hopfield) -> str:
+    if network.conventions.energy_form != "goodness":
+        return network.meaning("energy_form")
+    standard = replace(network, conventions=replace(network.conventions, energy_form="standard"))
+    return f"G = -E, where {standard.meaning('energy_form')}"
+
+
 def _explain_energy(network: Hopfield, state: State, value: Any, working: Working) -> None:
     style, form = working.style, network.conventions.energy_form
     bonds, linear = network.energy_terms(state)
     values = state.values.tolist()
-    working.say(network.meaning("energy_form") if form != "goodness" else "G = -E")
     products = [style.number(bonds)]
     if network.size <= _MOST_TERMS_SHOWN // 2:
         paired = network.is_classical
@@ -102,12 +124,25 @@ def energy_change(
     flipped = network.units.flipped(state, unit)
     before, after = network.reported_energy(state), network.reported_energy(flipped)
     if working:
+        working.say(_energy_formula(network))
         _explain_energy(network, state, before, working)
         _explain_energy(network, flipped, after, working)
         numbers = f"{working.style.factor(after)} - {working.style.factor(before)}"
         change = working.style.number(after - before)
-        working.equation("ΔE", f"E({flipped}) - E({state})", numbers, change)
+        name = "G" if network.conventions.energy_form == "goodness" else "E"
+        working.equation(f"Δ{name}", f"{name}({flipped}) - {name}({state})", numbers, change)
+        if network.is_classical and network.conventions.energy_form == "standard":
+            _explain_by_field(network, state, unit, working)
     return for_users(after - before)
+
+
+def _explain_by_field(network: Hopfield, state: State, unit: int, working: Working) -> None:
+    style, i, unit_field = working.style, subscript(unit + 1), network.field(state, unit)
+    step = (1 - network.units.low) * (-1 if state.is_on(unit) else 1)
+    working.say("The unit's field gives the same:")
+    explain_field(network, state, unit, unit_field, working)
+    numbers = f"-{style.factor(step)}·{style.factor(unit_field)}"
+    working.equation("ΔE", f"-Δs{i}·h{i}", numbers, style.number(-step * unit_field))
 
 
 def stable(network: Hopfield, state: State, *, working: Working | None = None) -> bool:
@@ -115,6 +150,11 @@ def stable(network: Hopfield, state: State, *, working: Working | None = None) -
     moving = network.integers.unstable(state.values).nonzero()[0]
     if working:
         field(network, state, working=working)
+        for unit in moving[:_MOST_TERMS_SHOWN].tolist():
+            effect = _effect(network, unit, network.field(state, unit))
+            working.say(f"Unit {unit + 1} is {'on' if state.is_on(unit) else 'off'}, but {effect}.")
+        if (0 in network.fields(state)) and not len(moving):
+            working.say(f"Under tie = {network.conventions.tie}, {network.meaning('tie')}.")
         units = listed(str(unit + 1) for unit in moving) if len(moving) else ""
         working.say(
             f"An update can change unit{'s' * (len(moving) > 1)} {units}, so {state} is not stable."
@@ -137,6 +177,8 @@ def firing(
     chance = (stay_chance if on else flip_chance)(network, unit_field, on, temperature)
     if working:
         explain_field(network, state, unit, unit_field, working)
+        if temperature == 0 and unit_field == 0:
+            working.say(f"At T = 0, {network.meaning('tie')}.")
         numbers = _firing_numbers(network, unit_field, on, temperature, working)
         working.equation(f"P(unit {unit + 1} on)", *numbers, working.style.probability(chance))
     return chance

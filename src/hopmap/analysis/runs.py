@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import cycle, islice
 
-from hopmap.analysis.local import explain_field, field
+from hopmap.analysis.local import field, field_numbers
 from hopmap.analysis.updates import OUTCOMES, Chances, step_distribution, unit_outcomes
 from hopmap.errors import InputError, Limit
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
 from hopmap.notation.states import State
+from hopmap.notation.style import counted
 from hopmap.notation.tables import Outcomes
 from hopmap.notation.working import Working
 
@@ -19,6 +20,8 @@ TRAJECTORY = Limit(
     "unit updates (steps × units, if synchronous), summed over its outcomes",
     "Ask for fewer steps, or for 'recall'.",
 )
+
+_MOST_RUNS_SHOWN, _MOST_UNITS_WORKED = 8, 6
 
 Run = tuple[State, ...]
 Turn = int | None
@@ -50,14 +53,8 @@ def step(
     """Return the state after one unit's update, one pass, or one synchronous update."""
     plan = turns(network) if unit is None else [unit]
     row = step_distribution(network, state) if unit is None else _after(network, state, unit)
-    if working and len(row) == 1:
-        if plan == [None]:
-            field(network, state, working=working)
-        elif unit is not None:
-            explain_field(network, state, unit, network.field(state, unit), working)
-        working.add(
-            run_table(network, state, plan, next(iter(_runs(network, state, plan))), working)
-        )
+    if working and len(row) <= _MOST_RUNS_SHOWN:
+        _explain_runs(network, state, plan, _runs(network, state, plan), working)
     elif working:
         field(network, state, unit, working=working)
         working.say("A field of 0 is settled by a coin, so chance decides the outcome.")
@@ -72,9 +69,7 @@ def trajectory(
     plan = turns(network, steps)
     runs = _runs(network, state, plan)
     if working:
-        for run, chance in runs.items():
-            title = f"With probability {chance}" * (len(runs) > 1)
-            working.add(run_table(network, state, plan, run, working, title))
+        _explain_runs(network, state, plan, runs, working)
     return list(next(iter(runs))) if len(runs) == 1 else Outcomes(sorted(runs.items()))
 
 
@@ -91,6 +86,25 @@ def _runs(network: Hopfield, start: State, plan: Sequence[Turn]) -> dict[Run, Fr
     return {tuple(run[1:]): mass for run, mass in runs}
 
 
+def _explain_runs(
+    network: Hopfield,
+    start: State,
+    plan: Sequence[Turn],
+    runs: dict[Run, Fraction],
+    working: Working,
+) -> None:
+    if plan and plan[0] is None:
+        field(network, start, working=working)
+    else:
+        working.say(network.field_formula)
+    working.say("A field above 0 turns its unit on, and one below 0 turns it off.")
+    for run, chance in islice(runs.items(), _MOST_RUNS_SHOWN):
+        title = f"With probability {chance}" * (len(runs) > 1)
+        working.add(run_table(network, start, plan, run, working, title))
+    if len(runs) > _MOST_RUNS_SHOWN:
+        working.say(f"And {counted(len(runs) - _MOST_RUNS_SHOWN, 'more run')}.")
+
+
 def run_table(
     network: Hopfield,
     start: State,
@@ -105,11 +119,14 @@ def run_table(
     def energy(state: State) -> str:
         return number(network.reported_energy(state)) if state.is_complete else ""
 
-    rows = [["0", "", "", start, energy(start)]]
+    rows, has_tie = [["0", "", "", start, energy(start)]], False
     for count, (turn, before, after) in enumerate(zip(plan, [start, *run], run, strict=False), 1):
         fields = network.fields(before) if turn is None else [network.field(before, turn)]
         unit = "all" if turn is None else network.unit_label(turn)
-        rows.append(
-            [str(count), unit, working.style.join(map(number, fields)), after, energy(after)]
-        )
-    return Table(["update", "unit", "field", "state", "energy"], rows, title=title)
+        shown = working.style.join(map(number, fields))
+        if turn is not None and 1 < network.size <= _MOST_UNITS_WORKED:
+            shown = f"{field_numbers(network, before, turn, working.style)} = {shown}"
+        rows.append([str(count), unit, shown, after, energy(after)])
+        has_tie |= 0 in fields
+    caption = f"Under tie = {network.conventions.tie}, {network.meaning('tie')}." * has_tie
+    return Table(["update", "unit", "field", "state", "energy"], rows, title, caption)

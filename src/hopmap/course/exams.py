@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from hopmap.course.sheets import make_sheet, wrong_answers
+from hopmap.course.sheets import Sheet, make_sheet, named_questions, wrong_answers
 from hopmap.course.variant_texts import portable_text, portable_title
 from hopmap.course.variants import Variant, Variants
 from hopmap.course.wording import decimals_of, filled_text
@@ -15,7 +15,7 @@ from hopmap.errors import InputError, Limit, located
 from hopmap.files.spreadsheets import workbook_bytes
 from hopmap.files.writing import problem_text
 from hopmap.notation.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table
-from hopmap.notation.style import counted, listed
+from hopmap.notation.style import counted
 from hopmap.progress import progress
 from hopmap.questions.mistakes.search import Answer, Search
 from hopmap.questions.question import Evaluation, Problem
@@ -57,15 +57,19 @@ class Exam(Displayed):
         with progress("Making sheets", len(self.variants)) as advance:
             for name, problem in self.variants.items():
                 files[f"variant-{name}.toml"] = problem_text(problem)
-                for stem, solutions in (("sheet", False), ("solutions", True)):
-                    sheet = make_sheet(
-                        problem, solutions=solutions, decimal_comma=self.decimal_comma
-                    )
+                for stem in ("sheet", "solutions"):
+                    sheet = self._sheet(problem, solutions=stem == "solutions")
                     files[f"{stem}-{name}.{format}"] = sheet.render(format, template)
                 advance(1)
         files |= {"answers.xlsx": self._answer_template(), "report.txt": self.report.render()}
         require_no_exam(folder)
         write_files({folder / name: content for name, content in files.items()})
+
+    def _sheet(self, problem: Problem, solutions: bool) -> Sheet:
+        # A cube needs no search for a layout, which for a map would take most of the time.
+        return make_sheet(
+            problem, solutions=solutions, decimal_comma=self.decimal_comma, view="cube"
+        )
 
     def _answer_template(self) -> bytes:
         ids = [question.id for question in next(iter(self.variants.values())).questions]
@@ -144,7 +148,7 @@ def _key(truth: Evaluation) -> Any:
 
 def _unkeyed(problem: Problem) -> Iterator[str]:
     if ids := [question.id for question in problem.questions if question.answer is None]:
-        yield f"Question {listed(ids)} has no key that can be checked. Mark it from the solutions."
+        yield f"No key can be checked for {named_questions(ids)}. Mark by the solutions."
 
 
 def _report(
@@ -157,11 +161,14 @@ def _report(
             answers = Counter(t.kind.show(t.value, t.style()) for t in truths)
             rows.append([question.id, question.ask, str(len(answers)), str(max(answers.values()))])
             alike += [question.id] * (len(answers) == 1 < len(variants))
-            findings += _harmless(truths)
+            findings += [] if "none" in truths[0].ask.networks else _harmless(truths)
             advance(1)
     if alike:
         advice = " --resample varies fields, energies and chances at T > 0." * could_resample
-        notices = [f"Every variant has the same answer to {listed(alike)}.{advice}", *notices]
+        notices = [
+            f"Every variant has the same answer to {named_questions(alike)}.{advice}",
+            *notices,
+        ]
     columns = ["question", "ask", "different answers", "most variants with one answer"]
     return [
         Heading(f"{counted(len(variants), 'variant')} from seed {seed}"),

@@ -81,7 +81,8 @@ def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
     """Return what every variant's answer must share with this one, once renamed.
 
     At T = 0 that is its states and truth values, and each number that the graph decides. At T > 0
-    it is which probabilities round to 0 or 1, since those need no calculation.
+    it is which probabilities round to 0 or 1, since those need no calculation; nor does the energy
+    of binary units that are all off.
     """
     is_chance = PROBABILITY in (truth.kind, getattr(truth.kind, "item", None))
 
@@ -103,4 +104,5 @@ def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
             return renaming.state(key) if renaming else str(key)
         return of(key)
 
-    return of(truth.value)
+    is_idle = truth.ask.name == "energy" and set(truth.arguments["state"]) == {"0"}
+    return of(truth.value), is_idle

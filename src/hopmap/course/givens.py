@@ -159,6 +159,10 @@ def _weights(network: Hopfield, style: Style) -> Table:
 def _bam(network: Bam, asks: set[str], style: Style) -> Givens:
     rows, columns = network.weights.shape
     about = f"A BAM has {rows} x units and {columns} y units, all {network.units.described}."
+    if asks & {"step", "trajectory", "recall", "basin", "absorption"}:
+        about += (
+            " In a layer that is not presented, each unit is ? and counts as 0 until it is set."
+        )
     blocks: list[Block] = [Paragraph(about)]
     if network.pairs:
         counts = [style.number(count) for count in network.multiplicity]

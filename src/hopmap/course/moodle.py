@@ -14,13 +14,13 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hopmap.course.answer_forms import chance_may_decide, is_formula, precision, single_kind
-from hopmap.course.sheets import Item, Sheet
+from hopmap.course.sheets import Item, Sheet, named_questions
 from hopmap.course.wording import decimals_of, terms_text
 from hopmap.notation.document import Block, Paragraph
 from hopmap.notation.formats import render
 from hopmap.notation.real import Real, rounded
 from hopmap.notation.states import State
-from hopmap.notation.style import Style, decimal_places, fixed, listed
+from hopmap.notation.style import Style, decimal_places, fixed
 from hopmap.notation.tables import Outcomes
 from hopmap.questions.compounds import Attractor, ListOf, MatrixKind, SetOf, TableOf
 from hopmap.questions.question import Evaluation
@@ -69,13 +69,13 @@ def moodle_notices(sheet: Sheet) -> Iterator[str]:
     """Say which questions need something of the lecturer after the import."""
     types = {truth.question.id: response_to(truth, sheet.style).type for truth in sheet.truths}
     advice = {
-        "essay": "Moodle cannot mark question {}, so the answer is an essay. 'hopmap grade' marks "
+        "essay": "Moodle cannot mark {}: students get an essay box. 'hopmap grade' marks "
         "the downloaded responses.",
-        "cloze": "Moodle gives a mark for each box of question {}. Set the points in the quiz.",
+        "cloze": "Moodle gives a mark for each box of {}. Set the points in the quiz.",
     }
     for type, sentence in advice.items():
         if ids := [id for id, found in types.items() if found == type]:
-            yield sentence.format(listed(ids))
+            yield sentence.format(named_questions(ids))
 
 
 def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:

@@ -10,7 +10,7 @@ from hopmap.course.fairness import largest
 from hopmap.models.hopfield import VECTORS, Hopfield
 from hopmap.notation.matrix import Matrix
 
-_TRIES_PER_SAMPLE, _MOST_FAILURES = 12, 1500
+_TRIES_PER_SAMPLE, _MOST_FAILURES = 60, 1500
 
 
 def resampled(
@@ -19,8 +19,8 @@ def resampled(
     """Walk among the sound networks, and yield them until the walk is stuck.
 
     A parameter keeps its sign, stays a multiple of what all the original's are multiples of, and
-    grows no larger than the largest. Zeros stay, and so does symmetry. A move changes up to three
-    parameters at once, since a tie survives only if the changes cancel.
+    grows no larger than the largest. Zeros stay, and so does symmetry. A move changes up to four
+    parameters by one amount, since a tie survives only if the changes cancel.
     """
     size, is_symmetric = network.size, network.weights.is_symmetric
     rows = [*map(list, network.weights), *(list(getattr(network, key)) for key in VECTORS)]
@@ -39,8 +39,9 @@ def resampled(
 
     def moved() -> list[list[Fraction]] | None:
         trial = [row.copy() for row in rows]
-        for i, j in chance.sample(places, chance.randint(1, min(3, len(places)))):
-            trial[i][j] += grain * chance.choice((-1, 1)) * chance.randint(1, reach)
+        step = grain * chance.randint(1, reach)
+        for i, j in chance.sample(places, chance.randint(1, min(4, len(places)))):
+            trial[i][j] += chance.choice((-step, step))
             if trial[i][j] * rows[i][j] <= 0 or abs(trial[i][j]) > limits[i >= size]:
                 return None
             if is_symmetric and i < size:

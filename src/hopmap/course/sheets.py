@@ -12,19 +12,21 @@ from typing import Any
 from hopmap.course.answer_forms import answer_form
 from hopmap.course.givens import givens
 from hopmap.course.wording import question_text, terms_text
-from hopmap.errors import InputError, LimitError, located
+from hopmap.errors import HopmapError, InputError, located
 from hopmap.figures.figure import Diagram
 from hopmap.figures.views import draw
 from hopmap.models.network import Network
-from hopmap.notation.document import Block, Paragraph
+from hopmap.notation.document import Block, Lines, Paragraph
+from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.style import Style, listed
 from hopmap.progress import progress
 from hopmap.questions.mistakes.search import Answer
 from hopmap.questions.question import Evaluation, Problem, evaluate
 from hopmap.questions.verdicts import Judge, Verdict
 from hopmap.storage import write_files
+from hopmap.synthesis.objective import ObjectiveNet
 
-_LARGEST_DRAWN = {"network": 6, "map": 4}
+_LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
 _MOST_MAPS = 3
 
 
@@ -90,8 +92,13 @@ def answered(problem: Problem, *, explain: bool = False, comma: bool = False) ->
     return truths
 
 
-def make_sheet(problem: Problem, *, solutions: bool = False, decimal_comma: bool = False) -> Sheet:
-    """Return the students' sheet for a problem or, with `solutions`, the worked one."""
+def make_sheet(
+    problem: Problem, *, solutions: bool = False, decimal_comma: bool = False, view: str = "map"
+) -> Sheet:
+    """Return the students' sheet for a problem or, with `solutions`, the worked one.
+
+    Solutions end with the transitions of a small network, drawn in this `view`.
+    """
     network, style = problem.network, problem.network.style(comma=decimal_comma)
     truths = answered(problem, explain=solutions, comma=decimal_comma)
     stated = givens(network, {truth.ask.name for truth in truths}, style)
@@ -107,9 +114,11 @@ def make_sheet(problem: Problem, *, solutions: bool = False, decimal_comma: bool
     notices = list(wrong_answers(truths))
     if exposed and not solutions:
         notices.append(
-            f"Question {listed(exposed)} can be read off the sheet: it asks for what the file gives."
+            f"The answer to {named_questions(exposed)} stands on the sheet, as the file gives it."
         )
     is_drawn = solutions or stated.shows_weights
+    if not is_drawn and isinstance(network, ObjectiveNet) and network.constant:
+        network = replace(network, constant=Polynomial.symbol("c"))  # Its value is asked for.
     return Sheet(
         title=problem.title or "Problem sheet",
         solutions=solutions,
@@ -117,12 +126,16 @@ def make_sheet(problem: Problem, *, solutions: bool = False, decimal_comma: bool
         wiring=_figures([(network, "network", 0)] * is_drawn, style),
         conventions=_statement(network, shared, style),
         questions=items,
-        maps=_figures(_wanted_maps(truths), style) if solutions else (),
+        maps=_figures(_wanted_maps(truths, view), style) if solutions else (),
         notices=notices,
         truths=truths,
         style=style,
         inputs=problem.inputs,
     )
+
+
+def named_questions(ids: Sequence[str]) -> str:
+    return f"question{'s' * (len(ids) > 1)} {listed(ids)}"
 
 
 def _has_points(problem: Problem) -> bool:
@@ -150,8 +163,10 @@ def _item(truth: Evaluation, network: Network, style: Style, shows_points: bool)
     keys, points = truth.convention_keys, truth.question.points
     conventions = ""
     if any(_differs(truth, network, key) for key in keys):
-        common = _statement(network, [], style).rstrip(".").split("; ")
-        parts = _statement(truth.network, keys, style).rstrip(".").split("; ")
+        common, parts = (
+            _statement(net, keys, style).removeprefix("Conventions: ").rstrip(".").split("; ")
+            for net in (network, truth.network)
+        )
         conventions = f"Here {'; '.join(part for part in parts if part not in common)}."
     shown = f"{replace(style, decimal=True).number(points)} point{'s' * (points != 1)}"
     return Item(
@@ -166,6 +181,8 @@ def _item(truth: Evaluation, network: Network, style: Style, shows_points: bool)
 
 def _solved(item: Item, truth: Evaluation, style: Style) -> Item:
     answer = truth.kind.blocks(truth.value, truth.style(comma=style.comma))
+    if isinstance(truth.value, bool):
+        answer = [Lines(["yes" if truth.value else "no"])]
     remark = "" if truth.remark in item.terms else truth.remark
     note = " ".join(filter(None, [remark, truth.question.note]))
     return replace(item, working=truth.working, answer=answer, note=note)
@@ -182,7 +199,7 @@ def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
                 )
 
 
-def _wanted_maps(truths: Sequence[Evaluation]) -> list[tuple[Network, str, Any]]:
+def _wanted_maps(truths: Sequence[Evaluation], view: str) -> list[tuple[Network, str, Any]]:
     """Return a state map for each temperature and set of conventions that questions are about."""
     maps = {}
     for truth in truths:
@@ -192,7 +209,7 @@ def _wanted_maps(truths: Sequence[Evaluation]) -> list[tuple[Network, str, Any]]
         ) and "size" not in truth.arguments
         if is_dynamic and isinstance(temperature, Fraction):
             key = temperature, replace(truth.network.conventions, stated=frozenset())
-            maps[key] = truth.network, "map", temperature
+            maps[key] = truth.network, view, temperature
     return list(maps.values())[:_MOST_MAPS]
 
 
@@ -200,7 +217,7 @@ def _figures(wanted: Sequence[tuple[Network, str, Any]], style: Style) -> list[D
     figures = []
     for network, view, temperature in wanted:
         if getattr(network, "size", 0) <= _LARGEST_DRAWN[view] and not network.symbols:
-            with suppress(LimitError):
+            with suppress(HopmapError):  # The view does not suit this network.
                 figure = draw(network, view, temperature=temperature, decimal_comma=style.comma)
                 assert isinstance(figure, Diagram)
                 figures.append(figure)

@@ -43,8 +43,9 @@ def portable_text(truth: Evaluation) -> str:
             named |= {key for key, x in truth.arguments.items() if written in _states_in(x)}
     if doubt := next(doubts(text, [truth]), None):
         raise InputError(
-            f"text: '{doubt}' may not hold in every variant. Write a state as {{state 011}}, a unit "
-            f"as {{unit 2}} and the order as {{order}}; if it does hold, write {{keep {doubt}}}."
+            f"text: '{doubt}' may not hold in every variant. Write a state as {{state 011}}, "
+            "a unit as {unit 2} and the order as {order}; "
+            f"if it does hold, write {{keep {doubt}}}."
         )
     if missing := [name for name in RENAMED if name in truth.arguments and name not in named]:
         raise InputError(

@@ -12,7 +12,8 @@ from hopmap.questions.entry import Argument, Ask
 from hopmap.questions.scalars import BOOLEAN
 from hopmap.questions.systems import INTERVALS, SYSTEM
 from hopmap.synthesis import steps
-from hopmap.synthesis.results import ByInterval, Designed, GeneralSolution, Impossible, Stability
+from hopmap.synthesis.intervals import stable_intervals
+from hopmap.synthesis.results import Designed, GeneralSolution, Impossible, Stability
 
 
 def inequalities(
@@ -64,15 +65,6 @@ def design(
     return result
 
 
-def stable_intervals(network: Hopfield, *, working: Working | None = None) -> ByInterval:
-    from hopmap.synthesis import tasks
-
-    result = tasks.stable_intervals(network)
-    if working:
-        working.add(*steps.state_ranges(network, result, working.style))
-    return result
-
-
 def read_wanted(raw: object, network: Hopfield) -> list[State]:
     """Read patterns. Hidden bits that are left out, or written ``?``, are to be found."""
     visible = [unit for unit in range(network.size) if unit not in network.hidden]
@@ -118,7 +110,7 @@ ASKS = [
         wording="Under which inequalities on the weights and thresholds are [the states "
         "{patterns}|the patterns] strictly stable?",
         terms="A state is strictly stable if every unit's field is non-zero and agrees with "
-        "the unit. Write them like w12 + w13 > t1, separated by semicolons.",
+        "the unit. Write them like w12 + 2*w13 > t3, separated by semicolons.",
     ),
     Ask(
         "general_solution",
@@ -130,7 +122,7 @@ ASKS = [
         wording="Find all values of the unknowns for which [the states {patterns}|the patterns]"
         " are strictly stable.",
         terms="A state is strictly stable if every unit's field is non-zero and agrees with "
-        "the unit. Write inequalities like t1 < w12, separated by semicolons, or "
+        "the unit. Write inequalities like t1 < 2*w12, separated by semicolons, or "
         "impossible.",
     ),
     Ask(
