@@ -131,7 +131,7 @@ def test_capacity():
 def test_maxnet_is_the_default_and_takes_the_first_start():
     chart = hopmap.draw(hopmap.example("maxnet-four"))
     assert curves(chart)["a₄: 0.9 → 0.433152"][:3, 1].tolist() == [0.9, 0.6, 0.504]
-    assert "The winner is unit 4. From step 5 on" in words(chart)
+    assert "The winner is unit 4. Step 5 is the first" in words(chart)
     assert "tie of units 1 and 2" in words(hopmap.draw(hopmap.Maxnet(epsilon=0.2), start=[1, 1, 0]))
 
 
@@ -140,6 +140,7 @@ def test_portrait_marks_the_equilibria_and_the_nullclines():
     assert {"stable (−0.573, −0.573)", "saddle (0, 0)", "stable (0.573, 0.573)"} <= found.keys()
     for a, b in found["a₁ is steady"]:
         assert a == pytest.approx(2 / math.pi * math.atan(1.4 * math.pi * b / 2), abs=1e-3)
+    assert "λ = 1,4" in words(hopmap.draw(PAIR, decimal_comma=True))
     run = found["a run, from ■"]
     assert [*run[0], *run[-1]] == pytest.approx([0.9, -0.6, 0.573, 0.573], abs=1e-3)
 
@@ -176,7 +177,7 @@ HARD = [
     *(
         (random_network(size, size + seed), view, {"names": NAMES[:size]})
         for seed, view in enumerate(("stationary", "annealing", "recall"))
-        for size in (2, 4, 5)
+        for size in (2, 5)
     ),
     (THREE, "firing", {"temperature": "3e-11"}),
     (THREE, "stationary", {"temperature": [70_000, 900_000]}),

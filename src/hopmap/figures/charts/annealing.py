@@ -42,7 +42,9 @@ def draw(network: Hopfield, options: Options) -> Chart:
         "quench": [point.quenched for point in points],
         "equilibrium": [point.equilibrium for point in points],
     }
-    values = {name: [law and law.among(lowest) for law in row] for name, row in laws.items()}
+    values = {
+        name: [law.among(lowest) if law else None for law in row] for name, row in laws.items()
+    }
     heights = {}
     with progress("Annealing", len(values)) as advance:
         for name, row in values.items():

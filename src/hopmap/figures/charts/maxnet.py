@@ -78,5 +78,5 @@ def _outcome(network: Maxnet, start: Scores) -> str:
     else:
         words = f"The winner is {named(network, [leader - 1])}."
     warning = leader.warning or ending_remark(network, start=start)
-    decided = f"From step {step} on, no other unit is positive." * (step is not None)
-    return sentences(words, warning or decided)
+    decided = f"Step {step} is the first with at most one positive activation."
+    return sentences(words, warning or decided * (step is not None))

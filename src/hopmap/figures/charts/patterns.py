@@ -110,7 +110,7 @@ def _add_patterns(album: _Album, dynamics: Dynamics) -> None:
     if tiles:
         album.add(_noun(dynamics, "Stored patterns"), tiles, len(net.patterns))
     if any(tile.marked for tile in tiles):
-        album.notes.append(_noun(dynamics, "In a pattern, an update changes each marked unit."))
+        album.notes.append(_noun(dynamics, "In a pattern, an update can change a marked unit."))
 
 
 def _hold(minimum: Minimum) -> str:

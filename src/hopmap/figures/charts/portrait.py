@@ -67,7 +67,9 @@ def draw(network: Continuous, options: Options) -> Chart:
         "Darker is lower in the Lyapunov function." * network.weights.is_symmetric,
         doubts(network),
     )
-    return Chart(paint, options, [notes, conventions(network)])
+    gain = f"λ = {network.style().number(network.gain)}"
+    statement = conventions(network).replace(gain, f"λ = {numbers.value(network.gain)}")
+    return Chart(paint, options, [notes, statement])
 
 
 def _motion(network: Continuous, options: Options) -> Motion | None:
