@@ -1,0 +1,82 @@
+"""The report and figure of each worked example, and the gallery."""
+
+import shlex
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from click.testing import CliRunner
+
+from hopmap.cli.main import hopmap
+from hopmap.files.examples import example_paths
+from tests.generated.reference import NOTICE, page
+
+FIRST = "three-units-three-temperatures"
+GALLERY = {
+    "map-cold": ("The state map at T = 0", FIRST),
+    "map-warm": ("The same states at T = 0.25", f"{FIRST} -T 0.25"),
+    "map-run": ("Sequential update, with a run", f"{FIRST} --update sequential --state 001"),
+    "map-blank": ("A map for students to fill in", f"{FIRST} --blank"),
+    "map-four": ("Two patterns on four units", "hagan-orthogonal-pair --diagonal zero"),
+    "map-bam": ("Recall in a BAM", "bam-rao-binary --view map"),
+    "cube": ("The states as a cube", f"{FIRST} --view cube"),
+    "reach": (
+        "What one start can reach",
+        "eight-unit-fourteen-attractors --view reach --state ++---+--",
+    ),
+    "barriers": ("The tree of minima", "eight-unit-fourteen-attractors --view barriers"),
+    "network": ("Visible and hidden units", "hinton-two-visible-two-hidden --view network"),
+    "layers": ("A Hamming net", "hamming-hagan-fruit --view network"),
+    "patterns": ("Pictures, stored and spurious", "letters-tlx --view patterns"),
+    "matrix": ("Transition probabilities", f"{FIRST} --view matrix -T 0.25"),
+    "firing": ("The firing rule", f"{FIRST} --view firing"),
+    "stationary": ("Equilibrium against temperature", f"{FIRST} --view stationary"),
+    "annealing": ("Annealing against a quench", "annealing-beats-quench --view annealing"),
+    "recall": ("Recall against noise", "eight-unit-fourteen-attractors --view recall"),
+    "capacity": ("Capacity", "letters-tlx --view capacity"),
+    "maxnet": ("A MAXNET's iterations", "maxnet-four --view maxnet"),
+    "portrait": ("A continuous net's phase portrait", "continuous-gain-1-4 --view portrait"),
+}
+
+
+def printed(*words):
+    result = CliRunner().invoke(hopmap, words, catch_exceptions=False)
+    assert result.exit_code in (0, 1), result.stderr
+    return result.stdout
+
+
+def figure(arguments):
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "figure.svg")
+        printed("draw", *shlex.split(arguments), "-o", str(path))
+        return path.read_text(encoding="utf-8")
+
+
+def report(name):
+    analysis, verdicts = (
+        printed(job, name, "--format", "markdown") for job in ("analyze", "check")
+    )
+    links = f"[The problem file](../{name}.toml)\n\n![Its figure](../figures/{name}.svg)"
+    return f"{NOTICE}\n\n{links}\n\n{analysis}\n{verdicts}"
+
+
+def gallery():
+    sections = (
+        f"## {title}\n\n`hopmap draw {arguments} -o {name}.svg`\n\n![{title}](gallery/{name}.svg)\n"
+        for name, (title, arguments) in GALLERY.items()
+    )
+    introduction = (
+        "Each figure shows one of the [worked examples](../worked_examples), with its command.\n"
+        "[Figures](figures.md) and [charts](charts.md) explain the views and their options."
+    )
+    return page("Gallery", introduction, "\n".join(sections))
+
+
+def makers():
+    names = example_paths()
+    return {
+        "docs/gallery.md": gallery,
+        **{f"docs/gallery/{name}.svg": partial(figure, x) for name, (_, x) in GALLERY.items()},
+        **{f"worked_examples/reports/{name}.md": partial(report, name) for name in names},
+        **{f"worked_examples/figures/{name}.svg": partial(figure, name) for name in names},
+    }
