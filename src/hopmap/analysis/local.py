@@ -38,7 +38,7 @@ def field_numbers(network: Hopfield, state: State, unit: int, style: Style) -> s
     """Return a field's formula with the numbers put in."""
     factor, values = style.factor, state.values
     if network.size > _MOST_TERMS_SHOWN:
-        numbers = factor(network.weights.row_times(unit, values))
+        numbers = style.number(network.weights.row_times(unit, values))
     else:
         pairs = enumerate(zip(network.weights[unit], values.tolist(), strict=True))
         terms = [f"{factor(w)}·{factor(s)}" for j, (w, s) in pairs if j != unit or w]

@@ -93,7 +93,7 @@ def _explain_runs(
     runs: dict[Run, Fraction],
     working: Working,
 ) -> None:
-    if plan and plan[0] is None:
+    if plan and plan[0] is None and network.size <= 2 * _MOST_UNITS_WORKED:
         field(network, start, working=working)
     else:
         working.say(network.field_formula)

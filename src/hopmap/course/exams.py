@@ -105,7 +105,7 @@ def make_exam(
     title = portable_title(problem.title, search.truths)
     if len(found := search.find(count, resample)) < count:
         raise InputError(
-            f"only {counted(len(found), 'distinct, equally hard variant')} can be made, not "
+            f"only {counted(len(found), 'distinct, equally hard variant')} could be made, not "
             f"{count:,}. Ask for {len(found)} or fewer, or use a network with more units."
         )
     names = [f"{number:0{max(2, len(str(count)))}}" for number in range(1, count + 1)]
@@ -154,7 +154,7 @@ def _unkeyed(problem: Problem) -> Iterator[str]:
 def _report(
     variants: Sequence[Variant], seed: int, could_resample: bool, notices: Sequence[str]
 ) -> list[Block]:
-    rows, findings, alike = [], [], []
+    rows, findings, alike = [], list[str](), []
     with progress("Trying common mistakes", len(variants[0].truths)) as advance:
         for truths in zip(*(variant.truths for variant in variants), strict=True):
             question = truths[0].question

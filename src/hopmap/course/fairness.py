@@ -74,7 +74,7 @@ class Dynamics:
 def largest(network: Hopfield) -> tuple[Fraction, Fraction]:
     """Return the size of the largest weight, and of the largest parameter of any kind."""
     weight = Fraction(magnitude(network.weights.numerators), network.weights.denominator)
-    return weight, max(weight, *(abs(x) for key in VECTORS for x in getattr(network, key) if x), 0)
+    return weight, max([weight, *(abs(x) for key in VECTORS for x in getattr(network, key) if x)])
 
 
 def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:

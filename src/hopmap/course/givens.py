@@ -1,6 +1,6 @@
 """What a sheet says of the network: all that the questions need, and none of their answers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -92,13 +92,20 @@ def _patterns(patterns: Sequence[State], shape: tuple[int, int] | None) -> list[
         return []
     if not shape:
         return [Paragraph(f"Pattern{'s' * (len(patterns) > 1)}: {', '.join(patterns)}.")]
+    numbered = {str(number): pattern for number, pattern in enumerate(patterns, 1)}
+    return [pictures(numbered, shape, "Patterns", "Units are counted row by row; ● is on.")]
+
+
+def pictures(
+    states: Mapping[str, State], shape: tuple[int, int], title: str = "", caption: str = ""
+) -> Table:
+    """Return states side by side as grids of dots, each under its name."""
     dots, (height, width) = str.maketrans("01-+", "○●○●"), shape
     rows = [
-        [pattern[row * width : (row + 1) * width].translate(dots) for pattern in patterns]
+        [state[row * width : (row + 1) * width].translate(dots) for state in states.values()]
         for row in range(height)
     ]
-    numbers = [str(number) for number in range(1, len(patterns) + 1)]
-    return [Table(numbers, rows, "Patterns", "Units are counted row by row; ● is on.", keys=0)]
+    return Table(list(states), rows, title, caption, keys=0)
 
 
 def _rule(recipe: Recipe, style: Style) -> list[Block]:

@@ -13,7 +13,8 @@ LINE = 84
 """The characters of a table that fit across a page."""
 _PADDING, _WIDEST_COLUMN, _LONGEST_WORD = 2, 40, 30
 _MOST_UNBROKEN_ROWS = 20
-_HYPHEN = re.compile(r"(?<![^\W\d_]{2})(?<!\de)-(?![^\W\d_]{3})")
+_HYPHEN = re.compile(r"(?<![^\W\d_])-|(?<!\de)-(?![^\W\d_]{2})")
+_WIDE = re.compile("[-+=<>○●A-Z→×]")
 _POWER = re.compile(r"\^(?:\(((?:[^()]|\([^()]*\))*)\)|(\d+|k\b))")
 
 
@@ -37,8 +38,13 @@ def fitted(table: Table) -> list[Table]:
     ]
 
 
+def _length(cell: str) -> int:
+    """Return a cell's width in digits. Signs, dots and capitals are half as wide again."""
+    return len(cell) + (len(_WIDE.findall(cell)) + 1) // 2
+
+
 def _lengths(table: Table) -> list[int]:
-    return [max(map(len, column)) for column in zip(table.columns, *table.rows, strict=True)]
+    return [max(map(_length, column)) for column in zip(table.columns, *table.rows, strict=True)]
 
 
 def _widths(table: Table) -> list[int]:
@@ -146,10 +152,10 @@ def _latex_table(table: Table) -> str:
     return "\n".join(
         [
             *[rf"\emph{{{latex_prose(table.title)}}}\par\nopagebreak"] * bool(table.title),
-            rf"{{\small\begin{{{name}}}{'[l]' * is_long}{{{columns}}}",
+            rf"\smallskip{{\small\begin{{{name}}}{'[l]' * is_long}{{{columns}}}",
             rf"\toprule {header} \midrule" + r"\endhead" * is_long,
             *rows,
-            rf"\bottomrule\end{{{name}}}}}",
+            rf"\bottomrule\end{{{name}}}}}\smallskip",
             *["", latex_prose(table.caption)] * bool(table.caption),
         ]
     )

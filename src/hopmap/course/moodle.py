@@ -59,8 +59,9 @@ def moodle_xml(sheet: Sheet) -> bytes:
     quiz = Element("quiz")
     category = SubElement(quiz, "question", type="category")
     _text(category, "category", f"$course$/{sheet.title.replace('/', '//')}")
+    pictures = {f"network-{k}.png": f.render("png") for k, f in enumerate(sheet.wiring, 1)}
     for item, truth in zip(sheet.questions, sheet.truths, strict=True):
-        quiz.append(_question(sheet, item, truth))
+        quiz.append(_question(sheet, item, truth, pictures))
     indent(quiz)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(quiz, "unicode")}\n'.encode()
 
@@ -91,11 +92,10 @@ def _html(*blocks: Block) -> str:
     return html.replace("{", "&#123;").replace("}", "&#125;")
 
 
-def _question(sheet: Sheet, item: Item, truth: Evaluation) -> Element:
+def _question(sheet: Sheet, item: Item, truth: Evaluation, pictures: dict[str, bytes]) -> Element:
     response = response_to(truth, sheet.style)
     question = Element("question", type=response.type)
     _text(question, "name", escape(f"{sheet.title}: {item.id}"))
-    pictures = {f"network-{k}.png": f.render("png") for k, f in enumerate(sheet.wiring, 1)}
     images = "".join(
         f'<p><img src="@@PLUGINFILE@@/{name}" alt="The network" style="max-width:24em"></p>'
         for name in pictures
@@ -142,21 +142,20 @@ def response_to(truth: Evaluation, style: Style) -> Response:
 
 
 def _decimal(value: Fraction | Real, places: int) -> str:
-    return fixed(value, places).rstrip("0").rstrip(".")
+    return fixed(rounded(value, places), places).rstrip("0").rstrip(".")
 
 
 def _interval(value: Any, truth: Evaluation) -> tuple[str, str]:
     """Return a value and a tolerance that admit every rounding that the question allows."""
     decimals = max(decimals_of(truth), 1)
-    exact = None if isinstance(value, Real) else decimal_places(Fraction(value))
+    centre = value if isinstance(value, Real) else Fraction(value)
+    exact = None if isinstance(centre, Real) else decimal_places(centre)
     tolerance = truth.question.tolerance or Fraction(0)
     if exact is None or exact > decimals:
         tolerance = max(tolerance, Fraction(1, 2 * 10**decimals))
     places = decimals + _GUARD_DIGITS
     if tolerance:  # Room for our own rounding, and for Moodle's floats.
-        size = abs(rounded(Fraction(value) if isinstance(value, int) else value, 0))
-        tolerance += Fraction(1, 10 ** (places - 1)) + size / 10**14
-    centre = value if isinstance(value, Real) else Fraction(value)
+        tolerance += Fraction(1, 10 ** (places - 1)) + abs(rounded(centre, 0)) / 10**14
     return _decimal(centre, places), _decimal(tolerance, places)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from math import gcd, lcm
 from random import Random
+from typing import Any
 
 from hopmap.course.fairness import largest
 from hopmap.models.hopfield import VECTORS, Hopfield
@@ -53,7 +54,7 @@ def resampled(
         found = None
         for _ in range(_TRIES_PER_SAMPLE):
             if trial := moved():
-                vectors = dict(zip(VECTORS, map(tuple, trial[size:]), strict=True))
+                vectors: dict[str, Any] = dict(zip(VECTORS, map(tuple, trial[size:]), strict=True))
                 candidate = replace(network, weights=Matrix.of(trial[:size]), **vectors)
                 if is_sound(candidate):
                     rows, found = trial, candidate

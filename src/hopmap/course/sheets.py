@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hopmap.course.answer_forms import answer_form
-from hopmap.course.givens import givens
+from hopmap.course.givens import givens, pictures
 from hopmap.course.wording import question_text, terms_text
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.figures.figure import Diagram
@@ -18,6 +18,7 @@ from hopmap.figures.views import draw
 from hopmap.models.network import Network
 from hopmap.notation.document import Block, Lines, Paragraph
 from hopmap.notation.polynomial import Polynomial
+from hopmap.notation.states import State
 from hopmap.notation.style import Style, listed
 from hopmap.progress import progress
 from hopmap.questions.mistakes.search import Answer
@@ -169,10 +170,14 @@ def _item(truth: Evaluation, network: Network, style: Style, shows_points: bool)
         )
         conventions = f"Here {'; '.join(part for part in parts if part not in common)}."
     shown = f"{replace(style, decimal=True).number(points)} point{'s' * (points != 1)}"
+    text: list[Block] = [Paragraph(paragraph) for paragraph in question_text(truth, style)]
+    states = {name: x for name, x in truth.arguments.items() if isinstance(x, State)}
+    if states and (shape := getattr(network, "shape", None)):
+        text.append(pictures(states, shape))
     return Item(
         id=truth.question.id,
         points=shown * shows_points,
-        text=[Paragraph(text) for text in question_text(truth, style)],
+        text=text,
         terms=terms_text(truth, style),
         conventions=conventions,
         form=answer_form(truth, style),

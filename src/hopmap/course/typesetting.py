@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, Undefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -58,17 +59,13 @@ def _typst_figure(figure: Diagram) -> str:
     return f"bytes({typst_string(to_svg(figure.drawing, embed_font=False))})"
 
 
-def html_blocks(blocks: Sequence[Block]) -> str:
-    return render(blocks, "html")
-
-
 MARKUPS = {
     "pdf": Markup("typ", layout.typst_text, layout.typst_blocks, _typst_figure),
     "tex": Markup(
         "tex", layout.latex_prose, layout.latex_blocks, lambda f: tikz_picture(f.drawing)
     ),
     "md": Markup("md", markdown_text, lambda blocks: render(blocks, "markdown"), _address),
-    "html": Markup("html", escape, html_blocks, _address),
+    "html": Markup("html", escape, lambda blocks: render(blocks, "html"), _address),
 }
 FORMATS = (*MARKUPS, "xml")
 
@@ -142,17 +139,15 @@ def _pdf(source: str, folder: Path) -> bytes:
     """Compile Typst. It can read files, such as a logo, only from `folder`."""
     import typst
 
+    places: dict[str, Any] = {"root": str(folder), "font_paths": _fonts(not has_glyphs(source))}
     try:
-        fonts = _fonts(not has_glyphs(source))
-        pages = typst.compile(source.encode(), root=str(folder), font_paths=fonts, timestamp=0)
+        return typst.compile(source.encode(), timestamp=0, **places)
     except typst.TypstError as error:
         raise InputError(f"Typst says: {error}. Mend the template.") from None
-    assert isinstance(pages, bytes), "a PDF is one file"
-    return pages
 
 
 @cache
-def _fonts(with_system_fonts: bool) -> object:
+def _fonts(with_system_fonts: bool) -> Any:
     import typst
 
     return typst.Fonts(with_system_fonts, False, [str(font_folder())])

@@ -45,7 +45,7 @@ class Variant:
 
 
 class Variants:
-    """The search for variants of one problem."""
+    """One search for variants of a problem."""
 
     def __init__(self, problem: Problem, seed: int) -> None:
         network = _plain(problem)
@@ -55,6 +55,8 @@ class Variants:
         self._chance = Random(seed)
         self._symmetries = _symmetries(self.network, self.truths)
         self._dynamics = list(_dynamics(self.truths))
+        self._networks, self._problems = {_identity(self.network)}, set[Hashable]()
+        self._spares: list[Candidate] = []
 
     @property
     def can_resample(self) -> bool:
@@ -70,8 +72,6 @@ class Variants:
         network with another variant or with the original, and differ in the questions, come last.
         """
         found: list[Variant] = []
-        self._networks, self._problems = {_identity(self.network)}, set[Hashable]()
-        self._spares: list[Candidate] = []
         stages = [self._renamings(), self._resamplings()]
         with progress("Finding variants", count) as advance:
             for variant in self._fair(reversed(stages) if resample else stages):
@@ -240,7 +240,9 @@ def _dynamics(truths: Sequence[Evaluation]) -> Iterator[tuple[dict[str, Any], Dy
         settings = {tuple(t.network.conventions.written(key) for key in keys): t for t in truths}
         gaps, is_warm = _gaps(truths), any(truth.is_warm for truth in truths)
         for truth in settings.values():
-            own = {key: x for key, x in truth.question.conventions.items() if key in keys}
+            own: dict[str, Any] = {
+                key: x for key, x in truth.question.conventions.items() if key in keys
+            }
             yield own, Dynamics(_one_layer(truth.network), gaps, is_warm)
 
 

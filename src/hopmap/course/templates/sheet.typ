@@ -34,7 +34,9 @@
 {% for question in questions %}
 == Question {{ question.id }} #h(1fr) #aside(text(weight: "regular")[{{ question.points }}])
 
-#block(sticky: true)[{{ question.text }} {{ question.conventions }}]
+#block(sticky: true)[{{ question.text }}
+
+{{ question.conventions }}]
 
 #aside[{{ question.terms }} {% if not solutions %}{{ question.form }}{% endif %}]
 

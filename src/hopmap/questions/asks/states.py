@@ -77,8 +77,7 @@ ASKS = [
         conventions=("tie", "update"),
         wording="Start in {state}, and give the state after each [of the first "
         "{steps:update}|update of one step] at T = 0.",
-        terms="Under sequential update each unit's turn counts, even if it changes "
-        "nothing[{steps:}|, and a step is one pass].",
+        terms="An update counts even if it changes nothing.[{steps:}| A step is {step}.]",
     ),
     Ask(
         "firing",

@@ -1,0 +1,183 @@
+import re
+import shutil
+import subprocess
+from functools import cache
+from html import unescape
+from pathlib import Path
+
+import pytest
+
+import hopmap
+from hopmap.course.layout import LINE, fitted
+from hopmap.notation.document import Table
+from hopmap.notation.formats import render
+from hopmap.questions.catalogue import every_ask
+
+EVERY_ASK = sorted((Path(__file__).parents[1] / "data" / "every_ask").glob("*.toml"))
+AWKWARD = (
+    "Příliš žluťoučký kůň. Вычислите поле. "
+    '#panic("x") $y$ \\input{z} // *b* _i_ @r <script> {{7*7}} ]] & 100% ~'
+)
+NET = '[network]\nunits = "binary"\nweights = { w12 = -0.5, w13 = 0.4, w23 = 0.5 }\n'
+ENERGY = '[[question]]\nask = "energy"\nstate = "011"\n'
+
+
+@pytest.fixture
+def markdown(run):
+    def made(text, *options):
+        Path("net.toml").write_text(text, encoding="utf-8")
+        result = run("sheet", "net.toml", "-o", "out.md", *options)
+        assert result.exit_code == 0, result.stderr
+        return Path("out.md").read_text(encoding="utf-8").replace("\\", "")
+
+    return made
+
+
+@cache
+def students_sheet(path):
+    return hopmap.sheet(path)
+
+
+def test_the_samples_hold_every_ask():
+    used = {id(truth.ask) for path in EVERY_ASK for truth in students_sheet(path).truths}
+    assert [(a.name, a.networks) for a in every_ask() if id(a) not in used] == []
+
+
+@pytest.mark.parametrize("ask", every_ask(), ids=lambda ask: f"{ask.name}-{ask.networks[0]}")
+def test_a_wording_names_every_argument(ask):
+    named = set(re.findall(r"\{(\w+)", ask.wording + ask.terms))
+    assert ask.wording
+    # Any valid design is right, so a margin is no part of the question.
+    assert {argument.name for argument in ask.arguments} - {"margin"} <= named
+
+
+@pytest.mark.parametrize("path", EVERY_ASK, ids=lambda path: path.stem)
+def test_every_question_is_worded_and_shows_no_answer(path):
+    for item in students_sheet(path).questions:
+        assert not re.search(r"[][|]|\{\w|  | [.,?]$", render(item.text)), item.text
+        assert not item.working and not item.answer and not item.note
+    assert not students_sheet(path).maps
+
+
+@pytest.mark.parametrize("path", EVERY_ASK, ids=lambda path: path.stem)
+def test_solutions_have_working_and_an_answer_with_decimal_commas(path):
+    sheet = hopmap.sheet(path, solutions=True, decimal_comma=True)
+    for item in sheet.questions:
+        assert item.working and item.answer, item.id
+        text = render([*item.text, *item.working, *item.answer]) + item.conventions + item.form
+        assert not re.search(r"\d\.\d", text.replace("0.15", "")), text
+    assert sheet.render("pdf").startswith(b"%PDF")
+
+
+def test_learned_weights_are_shown_unless_they_are_asked(markdown):
+    net = '[network]\nunits = "bipolar"\npatterns = ["-++"]\nscale = 7\n' + ENERGY
+    assert "| 1 | 0 | -7 | -7 |" in markdown(net)
+    asked = markdown(net + '[[question]]\nask = "weights"\n')
+    assert "-7" not in asked and "image/svg" not in asked
+    assert "scale = 7" in asked and "each read as ±1" in asked
+
+
+def test_the_constant_of_an_objective_is_not_given_away(markdown):
+    net = '[network]\nunits = "binary"\nobjective = "(x1 + x2 - 7)^2"\n'
+    assert "49" not in markdown(net + '[[question]]\nask = "objective"\n')
+
+
+def test_notes_and_printed_answers_stay_off_the_students_sheet(markdown, run):
+    text = NET + ENERGY + 'note = "beware"\nanswer = 123\n'
+    assert not re.search("beware|123", markdown(text))
+    solutions = markdown(text, "--solutions")
+    assert "beware" in solutions and "E(011) = -½·1 = -0.5" in solutions
+    assert "not the true value" in run("sheet net.toml -o out.md").stderr
+
+
+def test_conventions_are_stated_for_the_sheet_and_for_one_question(markdown):
+    step = '[[question]]\nask = "step"\nstate = "011"\n'
+    head, first, second = markdown(
+        NET + 'update = "synchronous"\n' + step + step + 'tie = "on"\norder = [3, 1, 2]\n'
+    ).split("## Question")
+    assert "tie = keep" in head and "update = synchronous" in head and "Here" not in first
+    assert "tie = on" in second and "units 3, 1, 2" in second
+
+
+def test_the_form_of_an_answer_does_not_tell_whether_chance_decides(run):
+    Path("net.toml").write_text(
+        NET + "".join(f'[[question]]\nask = "recall"\nstate = "{s}"\n' for s in ("011", "110"))
+    )
+    sheet = hopmap.sheet("net.toml")
+    assert type(sheet.truths[0].value) is not type(sheet.truths[1].value)
+    assert sheet.questions[0].form == sheet.questions[1].form
+
+
+def test_own_text_has_placeholders_and_never_hides_an_argument(markdown, run):
+    assert "Stav 011, {a}." in markdown(NET + ENERGY + 'text = "Stav {state}, {a}."')
+    assert "Given: state = 011." in markdown(NET + ENERGY + 'text = "Spočítejte energii."')
+    Path("net.toml").write_text(NET + ENERGY + 'text = "At {temperature}."')
+    assert (
+        "question 1: text: the question has no 'temperature'"
+        in run("sheet net.toml -o a.md").stderr
+    )
+
+
+@pytest.fixture
+def awkward(run):
+    text = f"title = '{AWKWARD}'\n{NET}{ENERGY}text = '{AWKWARD}'\n"
+    Path("net.toml").write_text(text, encoding="utf-8")
+    return hopmap.sheet("net.toml", solutions=True)
+
+
+def test_html_is_self_contained_and_text_stays_text(awkward):
+    page = awkward.render("html").decode()
+    assert "<script" not in page and unescape(page).count(AWKWARD) == 3
+    assert {source[:5] for source in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+def test_a_pdf_prints_text_as_it_is_and_has_the_same_bytes_each_time(awkward):
+    awkward.save("a.pdf")
+    assert Path("a.pdf").read_bytes() == hopmap.sheet("net.toml", solutions=True).render("pdf")
+    text = subprocess.run(["pdftotext", "a.pdf", "-"], capture_output=True, check=True).stdout
+    assert "".join(text.decode().split()).count("".join(AWKWARD.split())) == 2
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(awkward):
+    awkward.save("a.tex")
+    command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "a.tex"]
+    log = subprocess.run(command, capture_output=True, check=False)
+    if b"t2aenc.def' not found" in log.stdout:
+        pytest.skip("needs LaTeX's Cyrillic fonts")
+    assert log.returncode == 0 and b"Overfull" not in log.stdout
+
+
+def test_a_wide_table_continues_below_with_its_keys():
+    table = Table(["unit", *map(str, range(40))], [["a", *["-0.125"] * 40]])
+    parts = fitted(table)
+    assert [column for part in parts for column in part.columns[1:]] == table.columns[1:]
+    assert all(part.rows[0][0] == "a" and len("  ".join(part.rows[0])) <= LINE for part in parts)
+
+
+def test_a_template_can_be_printed_changed_and_used(markdown, run):
+    own = run("sheet --print-template md").stdout.replace("Question", "Úloha")
+    Path("own.md").write_text(own, encoding="utf-8")
+    assert "## Úloha 1" in markdown(NET + ENERGY, "--template", "own.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "output", "message"),
+    [
+        ("t.md", "\n{{ titel }}", "a.md", "t.md: line 2: 'titel' is undefined"),
+        ("t.md", "{% for %}", "a.md", "t.md: line 1"),
+        ("t.md", "{{ title.__class__.__mro__ }}", "a.md", "unsafe"),
+        ("t.md", "{% include 'net.toml' %}", "a.md", "Mend the template"),
+        ("t.typ", "#nothing()", "a.pdf", "Typst says: unknown variable"),
+        ("t.tex", "", "a.pdf", "ends in .typ"),
+        ("t.md", "", "t.md", "this is an input"),
+        ("t.md", "", "a.docx", "Use .pdf, .tex, .md, .html or .xml"),
+    ],
+)
+def test_a_bad_template_or_output_gets_a_message(run, name, source, output, message):
+    Path("net.toml").write_text(NET + ENERGY)
+    Path(name).write_text(source)
+    result = run("sheet", "net.toml", "-o", output, "--template", name)
+    assert result.exit_code == 2 and message in result.stderr
+    assert sorted(path.name for path in Path().iterdir()) == ["net.toml", name]
