@@ -1,8 +1,10 @@
 """A BAM against a slow and obvious model of its passes."""
 
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
+from random import Random
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.files.writing import problem_text
 from hopmap.questions.question import Problem
+from hopmap.space import bipartite, stable
 from tests.strategies import SCALES, TIES
 
 CERTAIN_TIES = ("keep", "on", "off")
@@ -229,3 +232,35 @@ def test_a_written_network_reads_back(name, tmp_path):
     (path := tmp_path / "copy.toml").write_text(problem_text(Problem(network=net)), "utf-8")
     copy = hopmap.load(path).network
     assert (repr(copy), copy.conventions) == (repr(net), net.conventions)
+
+
+def random_pairs(rows, columns, count):
+    dice = Random(1)
+    return [["".join(dice.choices("+-", k=k)) for k in (rows, columns)] for _ in range(count)]
+
+
+def test_a_report_on_wide_layers_keeps_to_the_strict_pairs():
+    net = hopmap.BAM(units="bipolar", pairs=random_pairs(140, 108, 3))
+    report, count = (
+        " ".join(repr(hopmap.analyze(net)).split()),
+        hopmap.stable_count(net, tie="coin"),
+    )
+    assert "only the strict pairs" in report and f"{count} stable pairs: 3 stored" in report
+
+
+def test_a_report_keeps_to_the_strict_pairs_when_ties_pass_a_limit(monkeypatch):
+    net = hopmap.BAM(units="bipolar", pairs=[["++++", "++++"]])
+    assert "38 stable pairs" in repr(hopmap.analyze(net))
+    monkeypatch.setattr(stable, "LISTED", replace(stable.LISTED, most=10))
+    assert "2 stable pairs: 1 stored" in repr(hopmap.analyze(net))
+
+
+@pytest.mark.parametrize("tie", ["keep", "on", "off", "coin"])
+def test_each_search_stands_in_for_the_other(monkeypatch, tie):
+    net = hopmap.BAM(units="binary", pairs=random_pairs(8, 6, 2), tie=tie)
+    expected = hopmap.stable_states(net.hopfield)
+    for module, name, quick in ((bipartite, "SWEEP", 18), (stable, "UNITS", 0)):
+        with monkeypatch.context() as patch:
+            patch.setattr(module, name, replace(getattr(module, name), most=0))
+            patch.setattr("hopmap.analysis.pairs.QUICK_LAYER", quick)
+            assert [pair.joined for pair in hopmap.stable_states(net)] == expected

@@ -144,6 +144,20 @@ def test_regions_of_long_patterns():
     assert hopmap.regions(net) == {1: half, 2: half, frozenset({1, 2}): tied}
 
 
+@pytest.mark.parametrize("units", ["binary", "bipolar"])
+def test_a_missing_entry_favours_no_pattern(units):
+    net = hopmap.Hamming(units=units, patterns=["011", "001"])
+    assert hopmap.scores(net, "0?1") == [Fraction(5, 2)] * 2
+    assert hopmap.winner(net, state="0?1") == {1, 2}
+
+
+def test_only_iterating_needs_epsilon():
+    net = hopmap.Maxnet(inputs=[1, 3, 2])
+    assert (hopmap.winner(net), repr(hopmap.epsilon_range(net))) == (2, "0 < ε ≤ 1/2")
+    with pytest.raises(hopmap.InputError, match="needs epsilon"):
+        hopmap.steps_to_winner(net)
+
+
 def test_scores_that_clipping_wipes_out_are_flagged(run):
     result = run("ask winner --patterns +++ --- --epsilon 0.2 --score minus_distance --state ++-")
     assert result.stdout.strip() == "1" and "clipping wipes out all" in result.stderr
@@ -204,9 +218,10 @@ PLAIN = hopmap.Maxnet(epsilon=0.3)
             "epsilon_range",
             {"size": 4},
             {
-                "correct": ["0 < eps <= 1/3", "(0, 1/3]", "ε ≤ 1/3"],
-                "wrong": ["0 < ε < 1/4", "(0; 1/3)", "ε > 0"],
-                "unreadable": ["small"],
+                "correct": ["0 < eps <= 1/3", "(0, 1/3]", "ε ≤ 1/3", "ε ≤ 1/(M − 1)"],
+                "rounded": ["0 < ε ≤ 0.33"],
+                "wrong": ["0 < ε < 1/5", "(0; 1/2]", "ε > 0", "none"],
+                "unreadable": ["small", "ε < a", "0 < ε < 1/M", "(0; 1/3)"],
             },
         ),
         (

@@ -39,6 +39,25 @@ def test_hidden_bits_are_found_or_each_choice_is_refuted(run):
     assert result.exit_code == 1 and "Case 2.2: it is stored as" in result.stdout
 
 
+def test_an_unwanted_visible_state_is_unstable_with_any_hidden_bits(run):
+    network = designed(run, "000 011 101 110 --hidden 1 --unstable 111 100")
+    assert not {"111", "100"} & {state[:3] for state in hopmap.stable_states(network)}
+
+
+def test_a_file_gives_hidden_units_and_the_margin(run):
+    Path("net.toml").write_text(
+        'network = { units = "binary", size = 2 }\n'
+        'question = [{ ask = "design", patterns = ["00", "01"], hidden = 1, margin = true }]'
+    )
+    result = run("design net.toml")
+    assert result.exit_code == 0 and "for these hidden bits" in " ".join(result.stdout.split())
+
+
+def test_an_inequality_that_the_fixed_values_break_is_the_whole_proof(run):
+    proof = run("design 0000 0011 --fix 'w13=1 w14=1 t1=0.5'").stdout.partition("No such")[2]
+    assert proof.count("stays") == 1 and "But 0.5 > 2 is false." in proof
+
+
 def test_constraints_hold_in_the_design(run):
     network = designed(run, "010 111 --fix 'w12=0.5 t3=T1' --fix w32=w12 --unstable 000 101")
     assert network.weights[0][1] == network.weights[1][2] == Fraction(1, 2)

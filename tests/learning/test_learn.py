@@ -9,7 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
+from hopmap.errors import Limit
+from hopmap.learning import delta
 from hopmap.learning.unlearning import after_dreams
+from hopmap.synthesis import design
 from tests.learning.test_rules import RULES, square
 from tests.strategies import UPDATES, nets
 
@@ -71,6 +74,12 @@ def test_the_comparison_says_why_a_rule_is_left_out():
     assert "delta is left out: no symmetric weights" in repr(hopmap.learn("010 011"))
 
 
+def test_the_delta_rule_goes_on_where_storable_is_past_its_limit(monkeypatch):
+    monkeypatch.setattr(delta, "_PASSES_ON_TRUST", 1)
+    monkeypatch.setattr(design, "DESIGN_SIZE", Limit("Designing", 0, "terms", ""))
+    assert hopmap.stable(hopmap.learn("010 111", "delta").network, "010")
+
+
 def test_given_weights_are_where_kinzel_starts_unless_a_seed_is_given():
     net = hopmap.Hopfield(units="bipolar", weights="w12=2 w13=3 w23=-1", patterns=["++-"])
     report = hopmap.learn(net, "kinzel")
@@ -112,6 +121,12 @@ def test_the_written_file_holds_the_learned_network(run, rule):
         (f"{PATTERNS} -o net.toml", 2, "Name its rule"),
         (f"{PATTERNS} --rule hebb --step 2", 2, "only the rules delta and kinzel"),
         (f"{PATTERNS} --expected --starts +++++", 2, "over all starts"),
+        (f"{PATTERNS} --expected --seed 1", 2, "over all starts"),
+        (f"{PATTERNS} --expected --rule kinzel --start random --seed 4", 0, "seed = 4"),
+        (f"{PATTERNS} --compare --unlearn 2", 2, "Leave out unlearning"),
+        ("--size 10 --rule delta", 2, "--rule needs patterns"),
+        ("+-+ --unlearn --starts +-+ --rate 0.25", 0, "Δw₁₂ = -0.25·1·(-1) = 0.25"),
+        (f"{PATTERNS} --unlearn 2", 0, "W after step 2"),
         (f"{PATTERNS} --unlearn 99999999", 2, "the limit is"),
         ("three-units-three-temperatures", 2, "needs patterns"),
         ("bam-two-pairs", 2, "for a Hopfield net"),

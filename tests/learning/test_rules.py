@@ -164,3 +164,9 @@ def test_the_working_shows_formula_numbers_and_result():
 def test_bad_recipes_say_what_is_wrong(keys, message):
     with pytest.raises(hopmap.InputError, match=message):
         hopmap.Hopfield(**{"units": "bipolar", "patterns": ["+-"], **keys})
+
+
+@pytest.mark.parametrize("weights", ["w12=1 w12=2", "w12=1 w21=2"])
+def test_a_pair_with_two_weights_is_refused(weights):
+    with pytest.raises(hopmap.InputError, match="another weight already"):
+        hopmap.Hopfield(units="binary", patterns=["01"], rule="kinzel", start=weights)

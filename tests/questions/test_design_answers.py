@@ -201,3 +201,16 @@ TRUTHS = [hopmap.check(STATED, ask).truth for ask in ("inequalities", "design", 
 def test_no_text_crashes_the_readers(text):
     for truth in TRUTHS:
         assert judge(truth, text).verdict in ("correct", "wrong", "unreadable")
+
+
+def test_hidden_units_are_added_to_the_question_and_to_its_answer():
+    parity = {"patterns": ["000", "011", "101", "110"], "only": True}
+    assert not hopmap.storable(FREE, **parity) and hopmap.storable(FREE, hidden=1, **parity)
+    found = hopmap.design(FREE, hidden=1, **parity)
+    assert verdict(FREE, "design", dict(found), hidden=1, **parity).startswith("correct")
+    assert verdict(FREE, "design", "w14 = 1", hidden=1, **parity).startswith("wrong: it breaks")
+
+
+def test_weights_that_play_no_part_are_said_to_play_none(run):
+    assert "Only the network's size and coding" in run("ask storable --patterns 010 111").stderr
+    assert "size and coding" not in hopmap.check(SHARED, "storable", patterns=PAIR).truth.statement

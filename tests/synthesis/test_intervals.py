@@ -1,11 +1,10 @@
 from fractions import Fraction
 from itertools import pairwise
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from hopmap.synthesis.family import Family
-from hopmap.synthesis.intervals import stable_intervals
+import hopmap
 from tests.oracle import Net
 from tests.strategies import nets
 
@@ -25,8 +24,10 @@ def test_intervals_cover_the_line_and_match_the_oracle(net, data):
     rows = [
         list(zip(data.draw(slopes), row, strict=True)) for row in (*net.weights, net.thresholds)
     ]
-    *weights, thresholds = (tuple({"a": k, "": c} for k, c in row) for row in rows)
-    table = stable_intervals(Family(("a",), tuple(weights), thresholds, net.low), net.tie)
+    assume(any(k for row in rows for k, _ in row))
+    *weights, thresholds = ([f"({k})*a + ({c})" for k, c in row] for row in rows)
+    network = hopmap.Hopfield(units=net.units, weights=weights, thresholds=thresholds, tie=net.tie)
+    table = hopmap.stable_intervals(network)
     intervals = list(table)
     assert intervals[0].lower is None and intervals[-1].upper is None
     for left, right in pairwise(intervals):
@@ -35,4 +36,5 @@ def test_intervals_cover_the_line_and_match_the_oracle(net, data):
     for interval, states in table.items():
         for a in samples(interval):
             *weights, thresholds = ([k * a + c for k, c in row] for row in rows)
-            assert Net(weights, thresholds, net.units, net.tie).stable_states() == states
+            stable = Net(weights, thresholds, net.units, net.tie).stable_states()
+            assert list(map(net.text, stable)) == states

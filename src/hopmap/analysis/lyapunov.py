@@ -74,7 +74,7 @@ def _require_symmetry(network: Continuous) -> None:
 def require_reachable(network: Continuous, state: Activations) -> None:
     if not all(network.units.low < value < 1 for value in state):
         raise InputError(
-            f"state: a {network.activation} unit lies strictly between {network.units.low} and 1. "
+            f"state: {network.activation} units lie strictly between {network.units.low} and 1. "
             "Give activations in that range."
         )
 

@@ -69,12 +69,15 @@ def scores(network: Hamming, state: State, *, working: Working | None = None) ->
     """Return the first layer's output W·x + b."""
     found = network.scores(state)
     if working:
-        factor, values = working.style.factor, state.values
+        factor = working.style.factor
+        values = [Fraction(doubled, 2) for doubled in network.doubled_inputs(state).tolist()]
         working.say(f"The scores are W·x + b: {network.meaning('score')}.")
+        if not state.is_complete:
+            working.say("A ? is put halfway between off and on: it half agrees with each pattern.")
         for unit, (score, bias) in enumerate(zip(found, network.biases, strict=True)):
             terms = [factor(score - bias)]
             if network.size <= _MOST_TERMS_SHOWN:
-                products = zip(network.weights[unit], values.tolist(), strict=True)
+                products = zip(network.weights[unit], values, strict=True)
                 terms = [f"{factor(weight)}·{factor(value)}" for weight, value in products]
             numbers = " + ".join([*terms, factor(bias)])
             working.equation(f"a{subscript(unit + 1)}(0)", numbers, working.style.number(score))

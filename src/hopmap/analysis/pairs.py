@@ -34,7 +34,7 @@ KEY_UNITS = Limit("The basins of a BAM", 18, "units in the presented layer", _RE
 KEY_ENDINGS = Limit(KEY_UNITS.job, 500_000_000, "endings × pairs reached", _REMEDY)
 
 _MOST_ROWS = 32
-_QUICK_LAYER = 18
+QUICK_LAYER = 18
 
 Found = TypeVar("Found")
 
@@ -61,7 +61,7 @@ def _searched(network: Bam, gather: Callable[[Iterable[BoolArray]], Found]) -> F
     """Gather the stable pairs by the narrow layer if that is quick, or as a Hopfield net's."""
     net, narrow = network.hopfield.integers, min(map(network.layer, OTHER), key=len)
     first, second = bipartite.stable_batches(net, narrow), stable.stable_batches(net)
-    if len(narrow) > _QUICK_LAYER:
+    if len(narrow) > QUICK_LAYER:
         first, second = second, first
     try:
         return gather(first)

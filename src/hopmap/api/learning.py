@@ -107,8 +107,9 @@ def unlearn(
     states = read_key(given, "starts", read_states, network.units, network.size) or []
     count = read_key(given, "steps", read_whole, 1) or len(states) or 1
     network = replace(network, decimal=network.decimal or rate is None or has_decimals(rate))
-    if expected and states:
-        raise InputError("starts: the expected step is over all starts. Give one of the two.")
+    if expected and (states or seed is not None):
+        key = "starts" if states else "seed"
+        raise InputError(f"{key}: the expected step is over all starts. Give one of the two.")
     if expected:
         return expected_report(network, epsilon, count, network.style(digits))
     dice = read_key(given, "seed", read_whole) or 0

@@ -14,16 +14,15 @@ from hopmap.files.writing import problem_text
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.numbers import has_decimals, read_parameter
 from hopmap.notation.polynomial import Parameter, Polynomial
-from hopmap.notation.states import State
-from hopmap.questions.asks.design import ONLY, UNSTABLE, read_wanted
+from hopmap.questions.asks.design import UNSTABLE
+from hopmap.questions.catalogue import find_ask
 from hopmap.questions.designs import read_assignments
 from hopmap.questions.question import Problem
 from hopmap.questions.systems import respelled, symbol_named
 from hopmap.reports.design import design_report
-from hopmap.synthesis.goal import HIDDEN_BITS
 from hopmap.synthesis.results import Impossible
 from hopmap.synthesis.tasks import Task
-from hopmap.synthesis.unknowns import filled, substituted, template_of, with_hidden
+from hopmap.synthesis.unknowns import filled, padded, substituted, template_of
 
 _OPTIONS = {
     key: (options.NETWORK_OPTIONS | options.CONVENTION_OPTIONS)[key]
@@ -39,7 +38,6 @@ _DESIGN_ASKS = ("design", "storable", "inequalities", "general_solution")
 @click.option(
     "--hidden",
     type=click.IntRange(0),
-    default=0,
     metavar="K",
     help="Add K hidden units; find their bits.",
 )
@@ -84,20 +82,22 @@ def command(
         raise InputError(
             f"a {problem.network.kind} network cannot be designed. Use a Hopfield net."
         )
-    HIDDEN_BITS.enforce(hidden)
-    with located("patterns"):
-        wanted = read_wanted(demands.get("patterns", problem.network.patterns), problem.network)
-    patterns = [State(pattern + "?" * hidden) for pattern in wanted]
-    network = template_of(problem.network)
-    network = with_hidden(network, hidden) if hidden else network
+    flags = {"only": only, "hidden": hidden, "margin": margin}
+    demands |= {key: value for key, value in flags.items() if value}
+    asked = find_ask("design", problem.network).read_arguments(demands, problem.network)
+    network = template_of(problem.network, asked.get("hidden"))
     network = replace(network, thresholds=(), biases=()) if zero_thresholds else network
     with located("--fix"):
         network = _fixed(network, "; ".join(fix)) if fix else network
     with located("unstable"):
-        lists = unstable or [demands.get("unstable", [])]
-        unwanted = [state for raw in lists for state in UNSTABLE.read(raw, network)]
-    task = Task(network, patterns, only or ONLY.read(demands.get("only", False), network), unwanted)
-    result = task.design(widest_margin=margin)
+        unwanted = [state for raw in unstable for state in UNSTABLE.read(raw, network)]
+    task = Task(
+        network,
+        padded(asked.get("patterns", problem.network.patterns), network),
+        asked.get("only", False),
+        unwanted or padded(asked.get("unstable", ()), network),
+    )
+    result = task.design(widest_margin=asked.get("margin", False))
     show(design_report(task, result), format)
     if isinstance(result, Impossible):
         tell(f"Nothing was written to {output}." if output else "")

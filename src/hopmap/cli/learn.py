@@ -95,10 +95,12 @@ def _learned(
         with located(start):
             settings["start"] = read_text(start, encoding)
         problem = replace(problem, inputs=(*problem.inputs, start))
-    if keys.keys() & {"steps", "rate", "starts", "expected"}:
+    unlearns = bool(keys.keys() & {"steps", "rate", "starts", "expected"})
+    if "compare" in keys and (unlearns or "rule" in settings):
+        other = "unlearning" if unlearns else "--rule"
+        raise InputError(f"--compare covers every rule. Leave out {other}, or --compare.")
+    if unlearns:
         return problem, _unlearned(problem, settings, keys)
-    if "compare" in keys and "rule" in settings:
-        raise InputError("--compare covers every rule. Leave out --rule, or --compare.")
     job = compare_rules if "compare" in keys else learn
     return problem, job(problem, digits=keys.get("digits"), **settings)
 
@@ -112,8 +114,10 @@ def _names_a_problem(word: str) -> bool:
 def _unlearned(problem: Problem, settings: dict[str, Any], keys: dict[str, Any]) -> Learning:
     """A rule that is named makes the weights that unlearning starts from."""
     network, seed = problem.network, settings.get("seed")
-    if settings.get("start") != "gaussian":
+    if not recipes.is_gaussian(settings.get("start")):
         settings.pop("seed", None)
+    elif "expected" in keys:
+        seed = None
     if settings:
         if not isinstance(first := learn(problem, **settings), Learning):
             raise InputError(f"--{min(settings)} belongs to a rule. Name it, as in --rule delta.")
@@ -125,6 +129,9 @@ def _unlearned(problem: Problem, settings: dict[str, Any], keys: dict[str, Any])
 def _capacity(keys: dict[str, Any]) -> Document:
     if (size := read_key(keys, "size", read_whole, 2)) is None:
         raise InputError("give patterns or a problem file; or --size, for the capacity alone.")
+    if extra := sorted(keys.keys() - {"size", "count", "digits", *options.CONVENTION_OPTIONS}):
+        name = "unlearn" if extra[0] == "steps" else extra[0]
+        raise InputError(f"--{name} needs patterns. Give some, or leave it out.")
     network = vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
     count, style = read_key(keys, "count", read_whole, 1), Style(digits=keys.get("digits"))
     return Document(capacity_section(network, size, count, style))

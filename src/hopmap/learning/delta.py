@@ -1,12 +1,13 @@
 """The delta rule: correct the units that a pattern leaves wrong, until there are none."""
 
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from math import lcm
 
 import numpy as np
 
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError, Limit, LimitError
 from hopmap.learning.patterns import MOST_TRACED_UNITS, entry, rows, vector
 from hopmap.learning.starts import starting_weights
 from hopmap.models.hopfield import Hopfield
@@ -28,7 +29,7 @@ PASSES = Limit(
     "Waiting for the delta rule to stop",
     10_000,
     "passes",
-    "Use a larger step, or let `hopmap design` find the weights.",
+    "It may or may not stop later. Use a larger step or fewer patterns, or try `hopmap design`.",
 )
 # A run that stops proves the patterns storable, and most do so sooner than a solver could.
 _PASSES_ON_TRUST = 200
@@ -98,7 +99,8 @@ def delta(network: Hopfield, working: Working | None = None) -> Hopfield:
                     trace.explain(step, count, working)
                 return training.network()
             if count == _PASSES_ON_TRUST:
-                _require_storable(states, network.units)
+                with suppress(LimitError):  # Too large to decide: the rule may still stop.
+                    _require_storable(states, network.units)
             advance(1)
     raise PASSES.error()
 

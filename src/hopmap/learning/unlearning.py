@@ -13,7 +13,14 @@ from flint import fmpz_mat
 from hopmap.analysis.basins import update_blocks
 from hopmap.analysis.recall import absorption
 from hopmap.errors import Limit
-from hopmap.learning.patterns import entry, from_flint, rows, worked_pairs
+from hopmap.learning.patterns import (
+    MOST_TRACED_UNITS,
+    entry,
+    from_flint,
+    rows,
+    vector,
+    worked_pairs,
+)
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import can_flip
 from hopmap.notation.document import Table
@@ -35,6 +42,7 @@ RATE = Fraction(1, 10)
 MOST_FLIPS_PER_UNIT = 50
 _LEAST_STEP_COST = 100_000
 _MOST_ROWS = 16
+_MOST_TRACED_STEPS = 6
 
 
 @dataclass(frozen=True)
@@ -143,6 +151,25 @@ def after_dreams(
             dreams.append(Dream(start, end))
             advance(1)
     return network, dreams
+
+
+def explain_dreams(
+    network: Hopfield, dreams: Sequence[Dream], rate: Fraction, working: Working
+) -> None:
+    """Add the arithmetic of the first step that changes the weights, and W after the first few."""
+    style = working.style
+    steps = [(number, dream.end) for number, dream in enumerate(dreams, 1) if dream.end]
+    for number, end in steps[: _MOST_TRACED_STEPS if network.size <= MOST_TRACED_UNITS else 1]:
+        change = _change(network, {end: Fraction(1)}, rate)
+        if number == steps[0][0]:
+            (s,) = rows([end], coding_of(network))
+            working.say(f"Step {number}: s = {vector(s, style)}")
+            for i, j in worked_pairs(network.size):
+                numbers = "·".join(map(style.factor, (rate, int(s[i]), int(s[j]))))
+                working.equation(entry("Δw", i, j), f"-{numbers}", style.number(change[i][j]))
+        network = _changed(network, change)
+        if network.size <= MOST_TRACED_UNITS:
+            working.add(network.weights.table(style, f"W after step {number}"))
 
 
 def _settled(network: Hopfield, start: State, dice: Random) -> State | None:

@@ -65,9 +65,13 @@ class Hamming(Maxnet):
             for row, pattern in enumerate(self.patterns)
         )
 
+    def doubled_inputs(self, state: State) -> IntArray:
+        """Return 2x. A ``?`` lies halfway between off and on, so that it favours no pattern."""
+        return (1 - self.units.low) * Coding.BIPOLAR.recoded(state).values + 1 + self.units.low
+
     def scores(self, state: State) -> Scores:
-        sums = self.weights.times(state.values)
-        return tuple(total + bias for total, bias in zip(sums, self.biases, strict=True))
+        sums = self.weights.times(self.doubled_inputs(state))
+        return tuple(total / 2 + bias for total, bias in zip(sums, self.biases, strict=True))
 
     def basics(self) -> list[str]:
         return [f"{self.units.described} units", f"MAXNET: {self.step_formula}"]

@@ -17,7 +17,7 @@ Scores = tuple[Fraction, ...]
 class Maxnet(Network):
     """One step is a_i ← max(0, a_i − ε·Σ_{j≠i} a_j). It has as many units as its start has.
 
-    `inputs` is the start where a question gives none. Only a Hamming net may lack `epsilon`.
+    `inputs` is the start where a question gives none. Only iterating needs `epsilon`.
     """
 
     kind: ClassVar[str] = "maxnet"
@@ -59,4 +59,5 @@ class Maxnet(Network):
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
         style = style or self.style()
         inputs = f" Inputs: ({style.join(map(style.number, self.inputs))})." * bool(self.inputs)
-        return [Paragraph(f"MAXNET with ε = {style.number(self.epsilon)}.{inputs}")]
+        epsilon = f" with ε = {style.number(self.epsilon)}" if self.epsilon else ""
+        return [Paragraph(f"MAXNET{epsilon}.{inputs}")]

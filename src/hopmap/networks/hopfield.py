@@ -12,7 +12,7 @@ from hopmap.models.conventions import Conventions
 from hopmap.models.hopfield import VECTORS, Hopfield
 from hopmap.networks import puzzles, recipes
 from hopmap.networks.build import read_key
-from hopmap.networks.weights import UNITS, read_weights, unknown_weights
+from hopmap.networks.weights import UNITS, read_weights
 from hopmap.notation.lists import read_items
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.numbers import has_decimals, read_parameter, read_whole
@@ -21,6 +21,7 @@ from hopmap.notation.patterns import Shape, read_patterns
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.states import Coding, State, read_coding
 from hopmap.synthesis.objective import ObjectiveNet, read_objective
+from hopmap.synthesis.unknowns import free_parameters
 
 KEYS = (
     *("units", "weights", *VECTORS, "constant", "patterns", "shape", *recipes.KEYS),
@@ -95,9 +96,10 @@ def _parameters(keys: Mapping[str, Any], size: int, patterns: list[State]) -> di
     elif "recipe" in found:
         found["weights"] = Matrix(np.zeros((size, size), np.int64))
     elif size:
-        found["weights"] = unknown_weights(size)
+        weights, thresholds = free_parameters(size)
+        found["weights"] = Matrix.of(weights)
         if not any(vectors):
-            found["thresholds"] = tuple(Polynomial.symbol(f"t{i + 1}") for i in range(size))
+            found["thresholds"] = tuple(thresholds)
     else:
         raise InputError(
             "there are no weights. Give 'weights', 'patterns', 'objective', 'puzzle' or 'size'."

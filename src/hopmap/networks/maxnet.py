@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hopmap.errors import InputError
 from hopmap.models.conventions import Conventions
 from hopmap.models.maxnet import Maxnet
 from hopmap.networks.build import read_key
@@ -14,13 +13,11 @@ KEYS = ("epsilon", "inputs", *Maxnet.convention_keys)
 
 
 def build(keys: Mapping[str, Any]) -> Maxnet:
-    if "epsilon" not in keys:
-        raise InputError("epsilon: it is missing. Give the inhibition, such as epsilon = 0.2.")
     return Maxnet(
         epsilon=read_key(keys, "epsilon", read_rational),
         inputs=read_key(keys, "inputs", read_numbers) or (),
         conventions=Conventions().stating(keys),
-        decimal="/" not in str(keys["epsilon"]),
+        decimal="/" not in str(keys.get("epsilon")),
     )
 
 

@@ -56,6 +56,10 @@ def keys_of(recipe: Recipe) -> dict[str, Any]:
     return {key: value for key in KEYS if (value := getattr(recipe, key)) is not None}
 
 
+def is_gaussian(start: object) -> bool:
+    return _OTHER_NAMES.get(name := plain_name(start), name) == "gaussian"
+
+
 def _read_start(raw: object, size: int) -> Matrix | str:
     if isinstance(raw, str) and raw.strip().isalpha():
         return read_choice(_OTHER_NAMES.get(plain_name(raw), raw), STARTS)

@@ -1,24 +1,15 @@
-"""Weights as a matrix, as a table of pairs, or as unknowns."""
+"""Weights as a matrix or as a table of pairs."""
 
 import re
-from collections.abc import Mapping
-from itertools import combinations
+from collections.abc import Iterable, Mapping
 
 from hopmap.errors import InputError, Limit, located
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.numbers import read_parameter
 from hopmap.notation.pasted import read_matrix
-from hopmap.notation.polynomial import Parameter, Polynomial
-from hopmap.synthesis.family import weight_name
+from hopmap.notation.polynomial import Parameter
 
 UNITS = Limit("A network", 5000, "units", "Use a smaller network.")
-UNKNOWN_UNITS = Limit("A network of unknowns", 200, "units", "Give weights, or a smaller size.")
-
-
-def unknown_weights(size: int) -> Matrix:
-    UNKNOWN_UNITS.enforce(size)
-    pairs = combinations(range(size), 2)
-    return _symmetric({pair: Polynomial.symbol(weight_name(*pair, size)) for pair in pairs}, size)
 
 
 def _symmetric(pairs: Mapping[tuple[int, int], Parameter], size: int) -> Matrix:
@@ -42,16 +33,21 @@ def read_pair(name: object) -> tuple[int, int]:
 def read_weights(raw: object, least_size: int) -> Matrix:
     if isinstance(raw, str) and re.match(r"\s*\{?\s*w_?\d+(_\d+)?\s*=", raw, re.IGNORECASE):
         found = re.split(r"[\s,;{]*(w_?\d+(?:_\d+)?)\s*=", raw.rstrip("} \n"), flags=re.IGNORECASE)
-        raw = dict(zip(found[1::2], found[2::2], strict=True))
-    if not isinstance(raw, Mapping):
-        return read_matrix(raw)
+        return _read_pairs(zip(found[1::2], found[2::2], strict=True), least_size)
+    return _read_pairs(raw.items(), least_size) if isinstance(raw, Mapping) else read_matrix(raw)
+
+
+def _read_pairs(entries: Iterable[tuple[object, object]], least_size: int) -> Matrix:
     pairs: dict[tuple[int, int], Parameter] = {}
-    for name, entry in raw.items():
+    for name, entry in entries:
         pair = read_pair(name)
         with located(name):
             weight = read_parameter(entry)
             if pairs.setdefault(pair, weight) != weight:
-                raise InputError("pairs are symmetric. Write asymmetric weights as a matrix.")
+                raise InputError(
+                    "this pair has another weight already, and pairs are symmetric. Keep one, or "
+                    "write asymmetric weights as a matrix."
+                )
     if not (size := max([least_size, *(j + 1 for _, j in pairs)])):
         raise InputError("the table is empty. Add a pair such as w12 = 0.5, or give 'size'.")
     return _symmetric(pairs, size)

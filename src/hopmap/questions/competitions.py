@@ -13,7 +13,7 @@ from hopmap.models.hamming import Hamming
 from hopmap.models.maxnet import Maxnet, Scores
 from hopmap.notation.document import Block, Table
 from hopmap.notation.lists import read_items
-from hopmap.notation.numbers import PLAIN_TEXT, Written, read_rational, read_written, shortened
+from hopmap.notation.numbers import PLAIN_TEXT, Written, read_written, shortened
 from hopmap.notation.pasted import read_rows
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.states import read_state
@@ -24,6 +24,7 @@ from hopmap.questions.scalars import COUNT, NUMBER, Number
 
 _TIE = re.compile(r"(?:an? )?(?:tied?|draw)\b(?: (?:of|between))?(?: units)?[\s:.]*", re.IGNORECASE)
 _UNIT = re.compile(r"(?:[^\W\d]+[\s_]*)?([1-9]\d{0,8})(?: \(.*\))?")
+_RANGE = re.compile(r"(?:0<)?ε[<≤](.+)|\(0[,;](.+)[)\]]")
 _NEVER = ("never", "none", "∞", "inf", "infinity")
 _TRIAL_STEPS = range(9)
 
@@ -172,32 +173,40 @@ class GrowthKind(Kind):
         return value.text(style)
 
 
-class RangeKind(Kind):
-    """``0 < ε ≤ 1/3`` or ``(0, 1/3]``; the 0 may be left out."""
+def _competitors(context: Context) -> int:
+    return int(context.arguments.get("size") or context.network.competitors)
 
-    def read(self, raw: object, context: Context) -> tuple[Fraction | None, bool]:
+
+class RangeKind(Kind):
+    """``0 < ε ≤ 1/3``, ``(0, 1/3]`` or ``ε ≤ 1/(M - 1)``; the 0 may be left out."""
+
+    def read(self, raw: object, context: Context) -> tuple[Written | None, bool]:
         """Return the upper end, and whether it is included."""
         text = re.sub(r"\b(epsilon|eps|ϵ|e)\b", "ε", str(raw).translate(PLAIN_TEXT).lower())
         text = "".join(text.split()).replace("<=", "≤")
-        if text in ("none", "∅"):
-            return Fraction(0), True
         if text in ("ε>0", "0<ε", "(0,∞)", "any", "all"):
             return None, True
-        if match := re.fullmatch(r"(?:0<)?ε([<≤])(.+)", text):
-            return read_rational(match[2]), match[1] == "≤"
-        if match := re.fullmatch(r"\(0[,;](.+)([)\]])", text):
-            return read_rational(match[1]), match[2] == "]"
+        if match := _RANGE.fullmatch("ε≤0" if text in ("none", "∅") else text):
+            end = read_written(match[1] or match[2], {"m": Fraction(_competitors(context))})
+            if isinstance(end.value, Fraction):
+                return end, "≤" in match[0] or match[0].endswith("]")
         raise InputError(f"'{shortened(raw)}' is not a range of ε. Write it like 0 < ε <= 1/3.")
 
     def compare(
-        self, answer: tuple[Fraction | None, bool], truth: EpsilonRange, context: Context
+        self, answer: tuple[Written | None, bool], truth: EpsilonRange, context: Context
     ) -> Comparison:
-        most, included = answer
-        if most == truth.most and included:
-            return CORRECT
-        if most and most in truth:
-            return Comparison("wrong", "every such ε is safe, but this is not the whole range")
-        return WRONG
+        end, included = answer
+        if end is None:
+            return CORRECT if truth.most is None else WRONG
+        found = WRONG if truth.most is None else NUMBER.compare(end, truth.most, context)
+        if included and found.is_right:
+            return found
+        if not (isinstance(most := end.value, Fraction) and most in truth):
+            return WRONG
+        narrow = "every such ε is safe, but this is not the whole range"
+        if 1 / most in (_competitors(context), _competitors(context) - 1):
+            raise InputError(f"{narrow}. Textbooks give this bound, so a person should judge it.")
+        return Comparison("wrong", narrow)
 
     def show(self, value: EpsilonRange, style: Style) -> str:
         return value.text(style)

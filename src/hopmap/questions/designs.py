@@ -20,7 +20,7 @@ from hopmap.questions.compounds import MATRIX
 from hopmap.questions.kinds import CORRECT, Comparison, Context, Kind
 from hopmap.questions.systems import IMPOSSIBLE, denies, symbol_named
 from hopmap.synthesis.results import Designed, Impossible
-from hopmap.synthesis.unknowns import substituted, template_of
+from hopmap.synthesis.unknowns import padded, substituted, template_of
 
 if TYPE_CHECKING:
     from hopmap.synthesis.tasks import Task
@@ -39,12 +39,14 @@ def task_of(
     patterns: list[State] | None = None,
     only: bool = False,
     unstable: list[State] | None = None,
+    hidden: int | None = None,
 ) -> "Task":
     """Return what an ask demands. A network with no unknowns gives only its size and coding."""
     from hopmap.synthesis.tasks import Task
 
+    template = template_of(network, hidden)
     wanted = network.patterns if patterns is None else patterns
-    return Task(template_of(network), wanted, only, unstable or ())
+    return Task(template, padded(wanted, template), only, padded(unstable or (), template))
 
 
 def read_assignments(raw: object) -> list[tuple[str, Any]]:
@@ -67,7 +69,7 @@ class DesignKind(Kind):
     def read(self, raw: object, context: Context) -> Hopfield | None:
         if denies(raw):
             return None
-        template = template_of(context.network)
+        template = template_of(context.network, context.arguments.get("hidden"))
         if isinstance(raw, Hopfield):
             raw = {key: getattr(raw, key) for key in ("weights", *VECTORS)}
         values, others = _sorted_out(raw, template.symbols)

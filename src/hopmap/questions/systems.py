@@ -15,7 +15,8 @@ from hopmap.notation.style import Style
 from hopmap.questions.compounds import STATES
 from hopmap.questions.kinds import CORRECT, Comparison, Context, Kind
 from hopmap.synthesis.forms import ONE, Form, combine, identity, unknowns, value
-from hopmap.synthesis.results import ByInterval, Impossible, Inequality, Interval, System
+from hopmap.synthesis.intervals import ByInterval, Interval
+from hopmap.synthesis.results import Impossible, Inequality, System
 from hopmap.synthesis.unknowns import form_of, template_of
 
 EXTREME_TERMS = Limit("Reading min or max", 100, "terms", "Write separate inequalities.")

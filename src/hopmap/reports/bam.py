@@ -1,6 +1,7 @@
 """The report of `analyze` on a BAM."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
@@ -71,14 +72,18 @@ def _stored(network: Bam, style: Style) -> list[Block]:
 
 
 def _stable(network: Bam, style: Style) -> list[Block]:
-    try:
+    """Under `keep`, the pairs that only ties hold can be too many to search for in a report."""
+    if network.conventions.tie != "keep":
         return _stable_summary(network, pairs.classified(network), style)
-    except LimitError as error:
-        if network.conventions.tie != "keep":
-            raise
-        strict = pairs.classified(vary(network, {"tie": "coin"}))
-        note = Paragraph(f"{error} Only the strict ones, with no field of 0, follow.")
-        return [note, *_stable_summary(network, strict, style)]
+    if min(network.weights.shape) <= pairs.QUICK_LAYER:
+        with suppress(LimitError):
+            return _stable_summary(network, pairs.classified(network), style)
+    note = Paragraph(
+        "The layers are wide, so this section has only the strict pairs, with no field of 0. "
+        "Ask stable_count or stable_states to include those that a tie holds."
+    )
+    strict = pairs.classified(vary(network, {"tie": "coin"}))
+    return [note, *_stable_summary(network, strict, style)]
 
 
 def _stable_summary(network: Bam, found: list[StablePair], style: Style) -> list[Block]:

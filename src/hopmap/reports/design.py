@@ -11,8 +11,9 @@ from hopmap.notation.style import Style, listed, subscript
 from hopmap.reports.minima import minima_section
 from hopmap.synthesis import steps
 from hopmap.synthesis.family import free_family
+from hopmap.synthesis.intervals import stable_intervals
 from hopmap.synthesis.results import Designed, GeneralSolution, Impossible
-from hopmap.synthesis.tasks import Task, stable_intervals
+from hopmap.synthesis.tasks import Task
 
 _MOST_UNITS_SOLVED, _MOST_UNITS_SHOWN, _MOST_UNITS_TABULATED = 8, 32, 5
 

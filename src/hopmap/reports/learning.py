@@ -13,6 +13,7 @@ from hopmap.learning.unlearning import (
     MOST_FLIPS_PER_UNIT,
     after_dreams,
     after_expected_steps,
+    explain_dreams,
     rule_in_words,
     unlearning,
 )
@@ -112,7 +113,8 @@ def dreams_report(
             f"{counted(idle, 'run')} found no stable state in {flips:,} flips, and changed nothing."
         )
         blocks.append(Paragraph(text))
-    return _unlearned(network, after, blocks, style)
+    explain_dreams(network, dreams, rate, working := Working(style))
+    return _unlearned(network, after, [*blocks, *working.blocks], style)
 
 
 def _role(network: Hopfield, state: State | None) -> str:

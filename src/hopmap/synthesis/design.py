@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+import numpy as np
+
 from hopmap.errors import Limit
 from hopmap.synthesis.family import Condition, Family, Values, free_family, stability
-from hopmap.synthesis.forms import ONE, Form, Point, satisfies, value
-from hopmap.synthesis.goal import Goal
+from hopmap.synthesis.forms import ONE, satisfies
+from hopmap.synthesis.goal import Goal, holds
 from hopmap.synthesis.program import Program, Refutation, constant_size, widest
 from hopmap.synthesis.proofs import Contradiction, Proof, refute, shortened
 from hopmap.synthesis.search import Solution, search
@@ -87,15 +89,12 @@ def _polished(goal: Goal, found: Solution, widest_margin: bool) -> Design:
             values = {name: Fraction(point[name], point[ONE]) for name in family.names}
             return Design(values, found.stored, bound)
         # Leaving each as the first solution does keeps the system solvable.
-        system += [_firmest_exit(family, found.point, state) for state in intruders]
+        exits = holds(family.at(found.point), np.array(intruders)).argmin(axis=1).tolist()
+        for state, unit in zip(intruders, exits, strict=True):
+            system.append(family.form(Condition(state, unit, supports=False)))
         outcome = program.decide(system)
         assert not isinstance(outcome, Refutation)
         centre = outcome
-
-
-def _firmest_exit(family: Family, point: Point, state: Values) -> Form:
-    exits = (family.form(Condition(state, unit, supports=False)) for unit in range(family.size))
-    return max(exits, key=lambda form: value(form, point))
 
 
 def _plain_contradiction(family: Family, required: Sequence[Condition]) -> Contradiction | None:

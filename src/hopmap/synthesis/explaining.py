@@ -87,7 +87,9 @@ class _Explainer:
         )
         yield Table(["times", "inequality", "because"], rows)
         sums = ", that is ".join(dict.fromkeys((total, false)))
-        yield Paragraph(f"The sum is {sums}, which is false.")
+        yield Paragraph(
+            f"The sum is {sums}, which is false." if len(rows) > 1 else f"But {total} is false."
+        )
         if not excess and (remark := self.one_bit_apart(list(proof.multipliers))):
             yield Paragraph(remark)
 

@@ -33,7 +33,10 @@ def negated(form: Form) -> Form:
 
 
 def value(form: Form, point: Point) -> Rational:
-    return sum(coefficient * point[name] for name, coefficient in form.items())
+    total: Rational = 0
+    for name, coefficient in form.items():  # Half the time of sum(), in the search's inner loop.
+        total += coefficient * point[name]
+    return total
 
 
 def satisfies(point: Point, system: Iterable[Form]) -> bool:

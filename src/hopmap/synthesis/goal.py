@@ -7,6 +7,8 @@ from itertools import product
 import numpy as np
 
 from hopmap.errors import Limit
+from hopmap.models.integer import IntegerNet
+from hopmap.notation.integers import IntArray
 from hopmap.space.stable import stable_states
 from hopmap.synthesis.family import Condition, Family, Values, stability
 from hopmap.synthesis.forms import Point
@@ -55,6 +57,11 @@ class Goal:
             for state in stored:
                 found = found[(found != state).any(axis=1)]
             states = np.concatenate((states, found))
-        margins = (np.where(states > 0, 1, -1) * net.fields(states)).min(axis=1)
+        margins = holds(net, states).min(axis=1)
         order = np.argsort(-margins, kind="stable")[:_MOST_INTRUDERS]
         return [tuple(state) for state in states[order[margins[order] >= 0]].tolist()]
+
+
+def holds(net: IntegerNet, states: IntArray) -> IntArray:
+    """Return each unit's field, signed so that it is positive where it supports the unit."""
+    return np.where(states > 0, 1, -1) * net.fields(states)

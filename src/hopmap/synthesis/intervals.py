@@ -1,18 +1,26 @@
 """How the stable states of a network change with its one unknown."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, pairwise
 from math import lcm
 
 import numpy as np
 
-from hopmap.errors import Limit
+from hopmap.errors import InputError, Limit
+from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import Tie, can_flip
+from hopmap.notation.document import Block, Displayed, Paragraph, Table
+from hopmap.notation.formulas import Formula
 from hopmap.notation.integers import IntArray, integer_type, magnitude, widened
+from hopmap.notation.states import State
+from hopmap.notation.style import Style, subscript
+from hopmap.notation.working import Working
 from hopmap.space.codes import decode
 from hopmap.synthesis.family import Family, Values
 from hopmap.synthesis.forms import ONE, whole
-from hopmap.synthesis.results import Interval
+from hopmap.synthesis.unknowns import family_of, state_of
 
 INTERVAL_UNITS = Limit(
     "Stable states by interval", 16, "units", "Give the symbol a value and ask for stable_states."
@@ -23,13 +31,69 @@ INTERVAL_STATES = Limit(
     "listed states",
     "Give the symbol a value and ask for stable_states.",
 )
+_MOST_STATES_SHOWN = 32
 
 
-def stable_intervals(family: Family, tie: Tie) -> dict[Interval, list[Values]]:
-    """Return the longest intervals of the one unknown on which the stable states stay the same.
+@dataclass(frozen=True)
+class Interval:
+    """The numbers from `lower` to `upper`; None is no end. A single number has both ends."""
 
-    Each field is linear in the unknown, so each state is stable on one interval. Its ends are
-    put on a scale of integers: 2k for the root k/`denominator`, 2k ± 1 for just beside it.
+    lower: Fraction | None
+    upper: Fraction | None
+    has_lower: bool = False
+    has_upper: bool = False
+
+    def __contains__(self, x: Fraction) -> bool:
+        above = self.lower is None or self.lower < x or (self.has_lower and self.lower == x)
+        return above and (
+            self.upper is None or x < self.upper or (self.has_upper and x == self.upper)
+        )
+
+    def text(self, name: str, style: Style) -> str:
+        if self.lower is None and self.upper is None:
+            return f"any {name}"
+        if self.lower == self.upper:
+            return Formula(f"{name} = {style.number(self.lower)}")
+        left = f"{style.number(self.lower)} {'<≤'[self.has_lower]} " * (self.lower is not None)
+        right = f" {'<≤'[self.has_upper]} {style.number(self.upper)}" * (self.upper is not None)
+        return Formula(left + name + right)
+
+
+class ByInterval(dict[Interval, list[State]], Displayed):
+    """The stable states on each interval of the unknown `name`, from left to right."""
+
+    def __init__(self, name: str, table: dict[Interval, list[State]], style: Style) -> None:
+        self.name, self.style = name, style
+        super().__init__(table)
+
+    def blocks(self, style: Style | None = None) -> Sequence[Block]:
+        rows = [
+            [interval.text(self.name, style or self.style), ", ".join(states) or "none"]
+            for interval, states in self.items()
+        ]
+        return [Table(["interval", "stable states"], rows, keys=2)]
+
+
+def stable_intervals(network: Hopfield, *, working: Working | None = None) -> ByInterval:
+    """Return the longest intervals of the one unknown on which the stable states stay the same."""
+    if len(network.symbols) != 1:
+        raise InputError(
+            f"this needs exactly one unknown, but the network has {len(network.symbols)}. "
+            'Write one symbol, such as "a", among the weights or thresholds.'
+        )
+    table = _by_interval(family_of(network), network.conventions.tie)
+    states = {key: [state_of(values, network.units) for values in table[key]] for key in table}
+    result = ByInterval(network.symbols[0], states, network.style())
+    if working:
+        _explain(network, result, working)
+    return result
+
+
+def _by_interval(family: Family, tie: Tie) -> dict[Interval, list[Values]]:
+    """Each field is linear in the unknown, so each state is stable on one interval.
+
+    Its ends are put on a scale of integers: 2k for the root k/`denominator`, 2k ± 1 for just
+    beside it.
     """
     INTERVAL_UNITS.enforce(family.size)
     states = decode(np.arange(2**family.size), family.size, family.low)
@@ -73,3 +137,20 @@ def _interval(first: int, last: int, far: int, denominator: int) -> Interval:
     return Interval(
         lower, upper, lower is not None and first % 2 == 0, upper is not None and last % 2 == 0
     )
+
+
+def _explain(network: Hopfield, result: ByInterval, working: Working) -> None:
+    """Add the fields of each state, and the interval on which it is stable."""
+    rule = f"Each field is linear in {result.name}, so each state is stable on one interval at most"
+    working.add(Paragraph(f"{rule}; {network.field_formula}."))
+    if 2**network.size > _MOST_STATES_SHOWN:
+        return
+    style, rows = working.style, []
+    for state in network.units.every_state(network.size):
+        where = "never"
+        if parts := [interval for interval, states in result.items() if state in states]:
+            joined = replace(parts[0], upper=parts[-1].upper, has_upper=parts[-1].has_upper)
+            where = joined.text(result.name, style)
+        rows.append([state, *(Formula(style.number(h)) for h in network.fields(state)), where])
+    fields = [f"h{subscript(unit + 1)}" for unit in range(network.size)]
+    working.add(Table(["state", *fields, "stable for"], rows))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hopmap.synthesis.family import Condition, Family, Values, stability
+from hopmap.synthesis.forms import ONE, unknowns
 from hopmap.synthesis.goal import Pattern
 from hopmap.synthesis.program import Refutation, decide
 
@@ -96,7 +97,10 @@ def shortened(proof: Proof, family: Family, assumed: Sequence[Condition]) -> Pro
 
 
 def _fewest(best: Contradiction, family: Family, assumed: Sequence[Condition]) -> Contradiction:
-    """Look among one unit's conditions, then among all but one that the proof uses."""
+    """Look for a condition that is false by itself, then among one unit's, then all but one."""
+    for condition in best.multipliers:
+        if not unknowns([form := family.form(condition)]) and form.get(ONE, 0) <= 0:
+            return Contradiction({condition: 1})
     subsets = [[c for c in assumed if c.unit == unit] for unit in range(family.size)]
     subsets += [[c for c in assumed if c != left_out] for left_out in best.multipliers]
     for subset in subsets if len(best.multipliers) > 2 else ():

@@ -10,7 +10,6 @@ from hopmap.models.hopfield import LARGEST_PRINTED_MATRIX, VECTORS, Hopfield
 from hopmap.notation.document import Block, Displayed, Document, Lines, Paragraph, Table
 from hopmap.notation.formulas import Formula
 from hopmap.notation.polynomial import for_users
-from hopmap.notation.states import State
 from hopmap.notation.style import Style, listed
 from hopmap.synthesis.family import Condition, Family
 from hopmap.synthesis.forms import ONE, Form, combine, negated
@@ -195,43 +194,3 @@ class Impossible(Document):
 
     def __bool__(self) -> bool:
         return False
-
-
-@dataclass(frozen=True)
-class Interval:
-    """The numbers from `lower` to `upper`; None is no end. A single number has both ends."""
-
-    lower: Fraction | None
-    upper: Fraction | None
-    has_lower: bool = False
-    has_upper: bool = False
-
-    def __contains__(self, x: Fraction) -> bool:
-        above = self.lower is None or self.lower < x or (self.has_lower and self.lower == x)
-        return above and (
-            self.upper is None or x < self.upper or (self.has_upper and x == self.upper)
-        )
-
-    def text(self, name: str, style: Style) -> str:
-        if self.lower is None and self.upper is None:
-            return f"any {name}"
-        if self.lower == self.upper:
-            return Formula(f"{name} = {style.number(self.lower)}")
-        left = f"{style.number(self.lower)} {'<≤'[self.has_lower]} " * (self.lower is not None)
-        right = f" {'<≤'[self.has_upper]} {style.number(self.upper)}" * (self.upper is not None)
-        return Formula(left + name + right)
-
-
-class ByInterval(dict[Interval, list[State]], Displayed):
-    """The stable states on each interval of the unknown `name`, from left to right."""
-
-    def __init__(self, name: str, table: dict[Interval, list[State]], style: Style) -> None:
-        self.name, self.style = name, style
-        super().__init__(table)
-
-    def blocks(self, style: Style | None = None) -> Sequence[Block]:
-        rows = [
-            [interval.text(self.name, style or self.style), ", ".join(states) or "none"]
-            for interval, states in self.items()
-        ]
-        return [Table(["interval", "stable states"], rows, keys=2)]

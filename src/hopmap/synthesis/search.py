@@ -12,11 +12,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 
+import numpy as np
+
 from hopmap.errors import Limit
 from hopmap.progress import progress
-from hopmap.synthesis.family import Family, Values, stability
-from hopmap.synthesis.forms import Point, value
-from hopmap.synthesis.goal import Goal, Pattern, complete, completions
+from hopmap.synthesis.family import Family, Values
+from hopmap.synthesis.forms import Point
+from hopmap.synthesis.goal import Goal, Pattern, complete, completions, holds
 from hopmap.synthesis.program import Program, Refutation, constant_size
 from hopmap.synthesis.proofs import Choice, Completion, Escape, Proof, Split, named
 
@@ -131,8 +133,8 @@ def _hidden_bits(family: Family, pattern: Pattern, stored: Sequence[Values]) -> 
 def _way_out(family: Family, point: Point, state: Values, stored: Sequence[Values]) -> _Branch:
     """Try first the units that lead toward the nearest pattern, the least firmly held first."""
     nearest = min(stored, key=lambda other: _distance(state, other), default=state)
-    holds = [value(family.form(condition), point) for condition in stability(state)]
-    order = sorted(range(family.size), key=lambda i: (state[i] == nearest[i], holds[i]))
+    firmness = holds(family.at(point), np.array(state)).tolist()
+    order = sorted(range(family.size), key=lambda i: (state[i] == nearest[i], firmness[i]))
     return _Branch(Escape(state), order)
 
 

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Block, Lines, Paragraph, Table
-from hopmap.notation.formulas import Formula
 from hopmap.notation.states import State
 from hopmap.notation.style import Style, subscript
-from hopmap.synthesis.results import ByInterval, Designed, Impossible, Interval
+from hopmap.synthesis.results import Designed, Impossible
 
 if TYPE_CHECKING:
     from hopmap.synthesis.tasks import Task
@@ -19,7 +18,7 @@ ELIMINATION = (
     "That removes the thresholds, then the weights one by one; conditions that follow from the "
     "others are dropped."
 )
-_MOST_UNITS, _MOST_ROWS, _MOST_STATES = 12, 150, 32
+_MOST_UNITS, _MOST_ROWS = 12, 150
 
 
 def field_rule(network: Hopfield, style: Style) -> list[Block]:
@@ -62,24 +61,3 @@ def substitution(task: "Task", result: Designed | Impossible, style: Style) -> l
     if task.only or task.unstable:
         blocks.append(Paragraph("In each unwanted state, some unit's field opposes it."))
     return blocks
-
-
-def state_ranges(network: Hopfield, result: ByInterval, style: Style) -> list[Block]:
-    """Return the fields of each state, and the interval on which it is stable."""
-    rule = Paragraph(
-        f"Each field is linear in {result.name}, so each state is stable on one interval at most; "
-        f"{network.field_formula}."
-    )
-    if 2**network.size > _MOST_STATES:
-        return [rule]
-    rows = []
-    for state in network.units.every_state(network.size):
-        where = "never"
-        if parts := [interval for interval, states in result.items() if state in states]:
-            whole = Interval(
-                parts[0].lower, parts[-1].upper, parts[0].has_lower, parts[-1].has_upper
-            )
-            where = whole.text(result.name, style)
-        rows.append([state, *(Formula(style.number(h)) for h in network.fields(state)), where])
-    fields = [f"h{subscript(unit + 1)}" for unit in range(network.size)]
-    return [rule, Table(["state", *fields, "stable for"], rows)]

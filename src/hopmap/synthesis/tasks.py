@@ -8,20 +8,23 @@ from hopmap.errors import InputError
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.states import State
 from hopmap.notation.style import counted, listed
-from hopmap.synthesis import general, intervals
+from hopmap.synthesis import general
 from hopmap.synthesis.design import Design, attempt, design, enforce_size
 from hopmap.synthesis.explaining import explained
 from hopmap.synthesis.family import Family
-from hopmap.synthesis.goal import Goal, Pattern
+from hopmap.synthesis.goal import Goal, Pattern, completions
 from hopmap.synthesis.proofs import Proof, shortened
-from hopmap.synthesis.results import ByInterval, Designed, GeneralSolution, Impossible, Stability
+from hopmap.synthesis.results import Designed, GeneralSolution, Impossible, Stability
 from hopmap.synthesis.search import Solution
 from hopmap.synthesis.unknowns import family_of, state_of, substituted, values_of
 
 
 @dataclass(frozen=True)
 class Task:
-    """Make `patterns` stable by choosing the unknowns of `network`, and each ``?`` in them."""
+    """Make `patterns` stable by choosing the unknowns of `network`, and each ``?`` in them.
+
+    A ``?`` in one of the `unstable` states stands for both values.
+    """
 
     network: Hopfield
     patterns: Sequence[State]
@@ -40,7 +43,9 @@ class Task:
     @cached_property
     def goal(self) -> Goal:
         patterns = tuple(map(_pattern, dict.fromkeys(self.patterns)))
-        return Goal(self.family, patterns, self.only, tuple(map(values_of, self.unstable)))
+        low = self.family.low
+        unstable = (whole for state in self.unstable for whole in completions(_pattern(state), low))
+        return Goal(self.family, patterns, self.only, tuple(unstable))
 
     def inequalities(self) -> Stability:
         if not all(pattern.is_complete for pattern in self.patterns):
@@ -89,15 +94,3 @@ def _pattern(state: State) -> Pattern:
     return tuple(
         None if mark == "?" else x for mark, x in zip(state, values_of(state), strict=True)
     )
-
-
-def stable_intervals(network: Hopfield) -> ByInterval:
-    """Return the intervals of the one unknown on which the stable states stay the same."""
-    if len(network.symbols) != 1:
-        raise InputError(
-            f"this needs exactly one unknown, but the network has {len(network.symbols)}. "
-            'Write one symbol, such as "a", among the weights or thresholds.'
-        )
-    table = intervals.stable_intervals(family_of(network), network.conventions.tie)
-    states = {key: [state_of(values, network.units) for values in table[key]] for key in table}
-    return ByInterval(network.symbols[0], states, network.style())

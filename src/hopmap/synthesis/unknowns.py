@@ -1,6 +1,6 @@
 """Networks with unknowns: making them, filling them in, and seeing them as a `Family`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -12,12 +12,10 @@ from hopmap.notation.polynomial import Parameter, Polynomial, terms_of
 from hopmap.notation.states import Coding, State
 from hopmap.synthesis.family import Family, Values, free_family
 from hopmap.synthesis.forms import ONE, Form, unknowns
+from hopmap.synthesis.goal import HIDDEN_BITS
 
 FREE_UNITS = Limit(
-    "Designing a network",
-    200,
-    "units",
-    "A learning rule such as projection stores larger patterns.",
+    "A network of unknowns", 200, "units", "Give weights, or a learning rule such as projection."
 )
 
 
@@ -47,19 +45,27 @@ def family_of(network: Hopfield) -> Family:
     return Family(tuple(names), weights, thresholds, network.units.low)
 
 
-def template_of(network: Hopfield) -> Hopfield:
-    """Return `network` if it has unknowns, and otherwise the free one of its size and coding."""
-    if network.symbols:
-        return network
-    blank = replace(network, biases=(), inputs=(), constant=Fraction(0), recipe=None)
-    weights, thresholds = _free_parameters(network.size)
-    return replace(blank, weights=Matrix.of(weights), thresholds=tuple(thresholds))
+def template_of(network: Hopfield, hidden: int | None = None) -> Hopfield:
+    """Return `network` if it has unknowns, and otherwise the free one of its size and coding.
+
+    `hidden` more units are added, whose parameters are unknown.
+    """
+    if not network.symbols:
+        blank = replace(network, biases=(), inputs=(), constant=Fraction(0), recipe=None)
+        weights, thresholds = free_parameters(network.size)
+        network = replace(blank, weights=Matrix.of(weights), thresholds=tuple(thresholds))
+    return _with_hidden(network, hidden) if hidden else network
 
 
-def with_hidden(network: Hopfield, count: int) -> Hopfield:
-    """Return `network` with more hidden units, whose parameters are unknown, and no patterns."""
+def padded(states: Iterable[State], network: Hopfield) -> list[State]:
+    """Return `states` with a ``?`` for each hidden unit that was added to `network`."""
+    return [State(state.ljust(network.size, "?")) for state in states]
+
+
+def _with_hidden(network: Hopfield, count: int) -> Hopfield:
+    HIDDEN_BITS.enforce(count)
     size = network.size
-    weights, thresholds = _free_parameters(size + count)
+    weights, thresholds = free_parameters(size + count)
     added = {str(x) for row in (*weights[size:], thresholds[size:]) for x in row}
     if taken := added.intersection(network.symbols):
         raise InputError(f"a hidden unit needs the name {min(taken)}. Rename that symbol.")
@@ -91,7 +97,8 @@ def substituted(network: Hopfield, values: Mapping[str, Parameter]) -> Hopfield:
     return replace(network, weights=weights, **vectors)
 
 
-def _free_parameters(size: int) -> tuple[list[list[Parameter]], list[Parameter]]:
+def free_parameters(size: int) -> tuple[list[list[Parameter]], list[Parameter]]:
+    """Return the rows w12, ... and the thresholds t1, ... of a wholly unknown network."""
     FREE_UNITS.enforce(size)
     free = free_family(size, 0)
     *weights, thresholds = (

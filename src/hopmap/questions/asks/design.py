@@ -1,11 +1,14 @@
 """Asks that go from wanted states to weights."""
 
+from functools import partial
+
 from hopmap.errors import InputError, located
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Paragraph
 from hopmap.notation.lists import read_boolean, read_items
+from hopmap.notation.numbers import read_whole
 from hopmap.notation.patterns import read_patterns
-from hopmap.notation.states import State, read_state, read_states
+from hopmap.notation.states import State, read_state
 from hopmap.notation.working import Working
 from hopmap.questions.designs import DESIGN, task_of
 from hopmap.questions.entry import Argument, Ask
@@ -39,12 +42,13 @@ def storable(
     patterns: list[State] | None = None,
     only: bool = False,
     unstable: list[State] | None = None,
+    hidden: int | None = None,
     *,
     working: Working | None = None,
 ) -> bool:
     if not working:
-        return task_of(network, patterns, only, unstable).is_possible()
-    result = design(network, patterns, only, unstable, working=working)
+        return task_of(network, patterns, only, unstable, hidden).is_possible()
+    result = design(network, patterns, only, unstable, hidden, working=working)
     working.add(*result.blocks())
     return bool(result)
 
@@ -54,11 +58,12 @@ def design(
     patterns: list[State] | None = None,
     only: bool = False,
     unstable: list[State] | None = None,
+    hidden: int | None = None,
     margin: bool = False,
     *,
     working: Working | None = None,
 ) -> Designed | Impossible:
-    task = task_of(network, patterns, only, unstable)
+    task = task_of(network, patterns, only, unstable, hidden)
     result = task.design(widest_margin=margin)
     if working:
         working.add(Paragraph(task.demands()), *steps.substitution(task, result, working.style))
@@ -84,6 +89,12 @@ def read_wanted(raw: object, network: Hopfield) -> list[State]:
     return patterns
 
 
+def _remark(network: Hopfield, **_: object) -> str:
+    if network.symbols:
+        return ""
+    return "Only the network's size and coding count here: all of W and θ in h = W·s - θ are free."
+
+
 def _flag(name: str, help: str) -> Argument:
     return Argument(name, help, lambda raw, _: read_boolean(raw), is_flag=True)
 
@@ -95,61 +106,59 @@ ONLY = _flag("only", "Demand that every other state is strictly unstable.")
 UNSTABLE = Argument(
     "unstable",
     "States that must be strictly unstable.",
-    lambda raw, network: read_states(raw, network.units, network.size),
+    lambda raw, network: read_wanted(raw, network) if read_items(raw) else [],
+)
+HIDDEN = Argument(
+    "hidden", "How many hidden units to add; their bits are found.", lambda raw, _: read_whole(raw)
 )
 MARGIN = _flag("margin", "Give the network with the largest margin, not one in small integers.")
 
+_STRICT = "A state is strictly stable if every unit's field is non-zero and agrees with the unit."
+_ask = partial(Ask, symbolic=True, remark=_remark)
+
 ASKS = [
-    Ask(
+    _ask(
         "inequalities",
         inequalities,
         SYSTEM,
         "The strict inequalities under which the patterns are stable, one per unit and pattern.",
         (PATTERNS,),
-        symbolic=True,
         wording="Under which inequalities on the weights and thresholds are [the states "
         "{patterns}|the patterns] strictly stable?",
-        terms="A state is strictly stable if every unit's field is non-zero and agrees with "
-        "the unit. Write them like w12 + 2*w13 > t3, separated by semicolons.",
+        terms=f"{_STRICT} Write them like w12 + 2*w13 > t3, separated by semicolons.",
     ),
-    Ask(
+    _ask(
         "general_solution",
         general_solution,
         SYSTEM,
         "Every solution of the inequalities: the free unknowns, and an interval for each other.",
         (PATTERNS,),
-        symbolic=True,
         wording="Find all values of the unknowns for which [the states {patterns}|the patterns]"
         " are strictly stable.",
-        terms="A state is strictly stable if every unit's field is non-zero and agrees with "
-        "the unit. Write inequalities like t1 < 2*w12, separated by semicolons, or "
+        terms=f"{_STRICT} Write inequalities like t1 < 2*w12, separated by semicolons, or "
         "impossible.",
     ),
-    Ask(
+    _ask(
         "storable",
         storable,
         BOOLEAN,
         "Whether some weights and thresholds make the patterns strictly stable.",
-        (PATTERNS, ONLY, UNSTABLE),
-        symbolic=True,
+        (PATTERNS, ONLY, UNSTABLE, HIDDEN),
         wording="Can weights and thresholds be chosen that make [the states {patterns}|the "
         "patterns] strictly stable[{only}, and every other state strictly unstable][, "
-        "and {unstable} strictly unstable]?",
-        terms="A state is strictly stable if every unit's field is non-zero and agrees with "
-        "the unit.",
+        "and {unstable} strictly unstable][, with {hidden:hidden unit} added]?",
+        terms=_STRICT,
     ),
-    Ask(
+    _ask(
         "design",
         design,
         DESIGN,
         "Weights and thresholds that make the patterns strictly stable; any valid answer is right.",
-        (PATTERNS, ONLY, UNSTABLE, MARGIN),
-        symbolic=True,
+        (PATTERNS, ONLY, UNSTABLE, HIDDEN, MARGIN),
         wording="Find weights and thresholds that make [the states {patterns}|the patterns] "
         "strictly stable[{only}, and every other state strictly unstable][, and "
-        "{unstable} strictly unstable][{margin}, with the largest margin].",
-        terms="A state is strictly stable if every unit's field is non-zero and agrees with "
-        "the unit. Write them like w12 = 1, t1 = -2, or impossible.",
+        "{unstable} strictly unstable][, with {hidden:hidden unit} added].",
+        terms=f"{_STRICT} Write them like w12 = 1, t1 = -2, or impossible.",
     ),
     Ask(
         "stable_intervals",

@@ -103,7 +103,7 @@ def _asks(kind: str, *source: Argument) -> list[Ask]:
             conventions=("clip",),
             networks=(kind,),
             wording="For which ε does the largest of [{size}|the] non-negative inputs always win?",
-            terms="Write a range like 0 < ε ≤ 2.",
+            terms="Give the whole range, like 0 < ε ≤ 2.",
         ),
     ]
 
