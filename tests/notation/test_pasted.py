@@ -108,3 +108,23 @@ def test_no_text_crashes_the_reader(pieces):
         assert len(read_matrix("".join(pieces))) > 0
     except HopmapError as error:
         assert str(error).endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("0 1 2; 1 2 1", (2, 3)),
+        ("0 1 2 5\n1 0 3 5\n2 3 0 5", (3, 4)),
+        ("0 1 2\n1 0 3\n2 3 0\n1 1 1", (4, 3)),
+    ],
+)
+def test_thresholds_beside_the_weights_do_not_turn_weights_into_headings(text, shape):
+    assert read_matrix(text).shape == shape
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=4, max_size=4))
+def test_floats_are_read_alike_from_an_array_a_list_and_text(numbers):
+    rows = [numbers[:2], numbers[2:]]
+    exact = [[Fraction(repr(number)) for number in row] for row in rows]
+    text = "\n".join(" ".join(map(repr, row)) for row in rows)
+    assert read_matrix(np.array(rows)) == read_matrix(rows) == read_matrix(text) == exact

@@ -25,7 +25,7 @@ class Arithmetic(ABC):
     def exp(self, power: Fraction) -> Any: ...
 
     def function(self, name: str, argument: Any) -> Any:
-        """Apply ``exp``, ``log``, ``sqrt``, ``atan`` or ``tanh`` to one of its own numbers."""
+        """Apply a function that flint and SymPy both call `name` to one of its own numbers."""
         raise OutOfReachError
 
 

@@ -10,6 +10,8 @@ from hopmap.errors import InputError
 Cells = list[list[str]]
 
 _NUMBER = re.compile(r"[-+]? ?[.,]?\d[-+\d.,/eE]*")
+_WORD = re.compile(r"[^\W\d]{2}")
+_SAMPLE_LINES = 50
 
 
 def _is_number(cell: str) -> bool:
@@ -19,7 +21,8 @@ def _is_number(cell: str) -> bool:
 def split_cells(lines: Sequence[str]) -> Cells:
     """Split at the strongest separator that the lines with numbers use, and drop what is empty."""
     lines = [line for line in lines if line.strip(' \t,;|"')]
-    sample = [line.strip().rstrip(";") for line in lines if re.search(r"\d", line)] or lines
+    numeric = [line.strip().rstrip(";") for line in lines if re.search(r"\d", line)]
+    sample = (numeric or lines)[:_SAMPLE_LINES]
 
     def is_common(pattern: str) -> bool:
         return 2 * sum(bool(re.search(pattern, line)) for line in sample) > len(sample)
@@ -50,7 +53,7 @@ def split_cells(lines: Sequence[str]) -> Cells:
 
 def refuse_bracketed(cells: Iterable[str]) -> None:
     for cell in cells:
-        if re.fullmatch(r"\([\d.,]+\)", cell):
+        if "(" in cell and re.fullmatch(r"\([\d.,]+\)", cell):
             raise InputError(
                 f"'{cell}' may be a spreadsheet's way to write -{cell[1:-1]}. "
                 "Write it without the brackets, with a minus sign if it is negative."
@@ -83,12 +86,15 @@ def without_headings(rows: Cells) -> Cells:
     numbered = corner and counts_up(first[len(first) - width + 1 :]) and _are_labels(labels)
     if rest and numbered and (len(first) < width or not first[0] or len(rest) == width - 1):
         return [row[1:] for row in rest]
-    if len(rest) == width > 1 and counts_up(first):
+    if len(rest) == width > 1 and counts_up(first) and _looks_like_weights(rest):
         return rest
     labels = [row[0] for row in body]
     unnamed_corner = header is not None and (len(header) == width - 1 or not header[0])
     named = header is not None and not any(map(_is_number, labels))
-    if _are_labels(labels) and (unnamed_corner or named or 2 < width == len(body) + 1):
+    one_too_wide = 2 < width == len(body) + 1 and (
+        header is not None or not counts_up(labels) or _looks_like_weights([r[1:] for r in body])
+    )
+    if _are_labels(labels) and (unnamed_corner or named or one_too_wide):
         _require_same_order(header[len(header) - width + 1 :] if header else labels, labels)
         return [row[1:] for row in body]
     # Rows of symbols alone belong to the matrix if they make it square and symmetric.
@@ -100,8 +106,15 @@ def _transposed(rows: Cells) -> Cells:
     return [list(column) for column in zip(*rows, strict=True)]
 
 
+def _looks_like_weights(square: Cells) -> bool:
+    """Whether it is symmetric or has a zero diagonal, as what is left of other data rarely is."""
+    diagonal = (cell for i, row in enumerate(square) for cell in row[i : i + 1])
+    is_square = all(len(row) == len(square) for row in square)
+    return is_square and (square == _transposed(square) or not "".join(diagonal).strip("+-.,0e"))
+
+
 def _is_prose(row: Sequence[str], width: int) -> bool:
-    words = sum(bool(re.search(r"[^\W\d]{2}", cell)) for cell in row)
+    words = sum(bool(_WORD.search(cell)) for cell in row if cell.strip("+-.0123456789"))
     return words > (len(row) == width) or (len(row) == 1 < width and not _is_number(row[0]))
 
 

@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -33,7 +33,7 @@ number: NUMBER
 ?group: NAME -> name | bracket | FUNCTION bracket -> call
 ?bracket: "(" sum ")" | "[" sum "]" | "{" sum "}"
 NUMBER: /([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?( *%)?/
-FUNCTION.2: /(exp|ln|sqrt|tanh|sigmoid|sigma|σ)(?= *[(\[{])/i
+FUNCTION.2: /(exp|ln|log|sqrt|cos|atanh|tanh|sigmoid|sigma|σ)(?= *[(\[{])/i
 NAME: /[^\W\d_]+(_?[0-9]+(_[0-9]+)?)?/
 %ignore /\s+/
 """
@@ -96,9 +96,14 @@ def _quotient(top: Any, bottom: Any) -> Any:
     return top / bottom
 
 
+def _known(value: Any) -> Any:
+    if isinstance(value, Polynomial):
+        raise InputError(f"'{value}' has no value here")
+    return value
+
+
 def _exponential(power: Any) -> Any:
-    _require(not isinstance(power, Polynomial), f"'{power}' has no value here")
-    _require(abs(power) <= _LARGEST_EXPONENT, "an exponent is too large")
+    _require(abs(_known(power)) <= _LARGEST_EXPONENT, "an exponent is too large")
     return exp(power)
 
 
@@ -110,8 +115,10 @@ def _positive(function: str, argument: Any) -> Any:
 _E = exp(1)
 _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "exp": _exponential,
-    "ln": lambda x: _positive("log", x),
-    "sqrt": lambda x: _positive("sqrt", x),
+    **dict.fromkeys(("ln", "log"), partial(_positive, "log")),
+    "sqrt": partial(_positive, "sqrt"),
+    "cos": lambda x: applied("cos", _known(x)),
+    "atanh": lambda x: applied("atanh", _known(x)),
     "tanh": lambda x: 2 / (1 + _exponential(-2 * x)) - 1,
     **dict.fromkeys(("sigmoid", "sigma", "σ"), lambda x: 1 / (1 + _exponential(-x))),
 }
@@ -136,8 +143,8 @@ class _Evaluator(Transformer_NonRecursive[Token, Any]):
         return -operands[0]
 
     def number(self, tokens: list[Token]) -> Fraction:
-        written = plain_number(tokens[0])
-        assert written is not None
+        if (written := plain_number(tokens[0])) is None:
+            raise InputError("an exponent is too large")
         return Fraction(written.value)
 
     def name(self, tokens: list[Token]) -> Any:

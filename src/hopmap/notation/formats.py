@@ -15,7 +15,7 @@ from hopmap.notation.lists import read_choice
 
 _GAP = "  "
 _PROSE_WIDTH = 100
-_NUMERIC = re.compile(r"[-+≈]?\d[-\d.,/e]*%?|-?")
+_NUMERIC = re.compile(r"(≈|≥ )?[-+]?\d[-\d.,/e]*%?|-?|\.\.\.")
 
 
 def render(blocks: Sequence[Block], format: str = "text", width: int | None = None) -> str:
@@ -127,6 +127,7 @@ def _latex(block: Block) -> Iterator[str]:
         case Lines(lines):
             yield from (rf"\noindent {_latex_cell(line)}\par" for line in lines)
         case Table(columns, rows, title, caption):
+            yield r"\medskip"
             yield from [rf"\noindent\textbf{{{latex_text(title)}}}\par\nopagebreak"] * bool(title)
             alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(block))
             header, *body = (" & ".join(map(_latex_cell, r)) + r" \\" for r in (columns, *rows))

@@ -26,6 +26,7 @@ _REWRITES = (
     (r"\\(left|right)\s*\\?[][(){}.|]|\\(begin|end)\{(equation|align|center|table)\*?\}", " "),
     (r"\\(hline|toprule|midrule|bottomrule|quad|phantom\{[^{}]*\})|(?<!\\)\\[,;!: \[\]]|\$", ""),
 )
+_WITHOUT_NUMBERS = str.maketrans("", "", "0123456789+-.eE,; \t\n")
 _ENVIRONMENT = re.compile(
     r"\\begin\{(\w+)\*?\}(?:\[\w\]|\{[^{}]*\})?(.*?)\\end\{\1\*?\}", re.DOTALL
 )
@@ -47,6 +48,8 @@ class Pasted:
 def stripped(text: str) -> Pasted:
     """Return the rows in MATLAB, NumPy, pandas, R, LaTeX, Mathematica, Markdown or CSV text."""
     text = "\n".join(text.translate(PLAIN_TEXT).splitlines())
+    if not (text.translate(_WITHOUT_NUMBERS) or ".." in text or "--" in text):
+        return Pasted(text.splitlines())  # No markup, as in most files of a million entries.
     if re.search(r"\.\.\.(?!\n\s*[-+\d])|[…⋮⋯⋱]|\\[cvdl]?dots|(?<!\S)\.\.(?!\S)", text):
         raise InputError(
             "entries are left out ('...'). Print the whole matrix; in NumPy, with W.tolist()."

@@ -1,8 +1,10 @@
 """An exact matrix, held as integers over one denominator so that 1,000 units stay quick."""
 
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from math import gcd, lcm
 from typing import Any, overload
 
@@ -25,6 +27,10 @@ Row = tuple[Any, ...]
 """Fractions; in a matrix with symbols, polynomials too."""
 
 
+def _has_symbols(entries: Iterable[object]) -> bool:
+    return Polynomial in set(map(type, entries))
+
+
 class Matrix(Sequence[Row]):
     """A sequence of rows of Fractions. It equals any nested list of the same numbers.
 
@@ -34,9 +40,7 @@ class Matrix(Sequence[Row]):
     """
 
     def __init__(self, numerators: IntArray, denominator: int = 1) -> None:
-        self.is_symbolic: bool = numerators.dtype == object and any(
-            isinstance(entry, Polynomial) for entry in numerators.flat
-        )
+        self.is_symbolic: bool = numerators.dtype == object and _has_symbols(numerators.flat)
         if not self.is_symbolic:
             # Room for the sum of every entry, so that products with states cannot overflow.
             numerators = widened(numerators, numerators.size)
@@ -47,16 +51,20 @@ class Matrix(Sequence[Row]):
         self.numerators.flags.writeable = False
 
     @staticmethod
-    def of(rows: Iterable[Iterable[int | Parameter]]) -> "Matrix":
+    def of(rows: Iterable[Iterable[int | Decimal | Parameter]]) -> "Matrix":
         table: list[list[Any]] = [list(row) for row in rows]
-        if any(isinstance(entry, Polynomial) for row in table for entry in row):
-            return Matrix(np.array(table, object))
-        common = 1
-        for denominator in {entry.denominator for row in table for entry in row}:
+        entries = [*chain.from_iterable(table)]
+        if _has_symbols(entries):
+            exact = [[Fraction(x) if type(x) is Decimal else x for x in row] for row in table]
+            return Matrix(np.array(exact, object))
+        ratios = [entry.as_integer_ratio() for entry in entries]
+        common, denominators = 1, {denominator for _, denominator in ratios}
+        for denominator in denominators:
             common = lcm(common, denominator)
-            COMMON_DENOMINATOR.enforce(common.bit_length() * len(table) * len(table[0]))
-        scaled = [[x.numerator * (common // x.denominator) for x in row] for row in table]
-        return Matrix(np.array(scaled, object), common)
+            COMMON_DENOMINATOR.enforce(common.bit_length() * len(entries))
+        factors = {denominator: common // denominator for denominator in denominators}
+        scaled = [numerator * factors[denominator] for numerator, denominator in ratios]
+        return Matrix(np.array(scaled, object).reshape(len(table), -1), common)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -49,7 +49,7 @@ class Written:
 
 def shortened(raw: object) -> str:
     """Return a user's input, cut to a length that fits in a message."""
-    text = " ".join(str(raw)[:200].split())
+    text = " ".join(re.sub(r"Decimal\('(.*?)'\)", r"\1", str(raw)[:400]).split())
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
@@ -84,9 +84,6 @@ def read_written(raw: object, values: Mapping[str, Fraction] | None = None) -> W
         return Written(Fraction(int(raw.numerator), int(raw.denominator)))
     if isinstance(raw, float | Decimal | np.floating) and (raw != raw or raw in (inf, -inf)):
         raise InputError(f"{raw} is not a finite number. Write a number such as 0.25 or 1/3.")
-    if type(raw) is float:  # A quick way, for the million entries of a NumPy array.
-        _, figures, exponent = (shortest := Decimal(repr(raw))).as_tuple()
-        return Written(Fraction(*shortest.as_integer_ratio()), -int(exponent), len(figures))
     if hasattr(raw, "_sympy_"):
         return Written(raw)
     if not isinstance(raw, str | float | Decimal | np.floating) and not hasattr(raw, "is_Atom"):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -18,11 +19,14 @@ from hopmap.notation.style import counted
 
 Entry = TypeVar("Entry")
 
+_SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:\.\d{0,40})?(?:[eE][-+]?\d{1,3})?", re.ASCII)
+
 
 def _text_rows(text: str) -> list[list[Any]]:
     pasted = stripped(text)
     rows = split_cells(pasted.lines)
-    rows = rows if pasted.is_enclosed else without_headings(rows)
+    if not pasted.is_enclosed and len(pasted.lines) > 1:
+        rows = without_headings(rows)
     if (factor := read_rational(pasted.factor)) != 1:
         rows = [[read_parameter(cell) * factor for cell in row] for row in rows]  # type: ignore[misc]
     if pasted.is_transposed and len(set(map(len, rows))) == 1:
@@ -58,14 +62,21 @@ def read_matrix(raw: object) -> Matrix:
         return raw
     if hasattr(raw, "to_numpy"):
         raw = raw.to_numpy()
-    if isinstance(raw, np.ndarray) and raw.dtype.kind in "iu" and raw.ndim == 2 and raw.size:
-        return Matrix(np.asarray(raw))
-    # A large matrix repeats most of its entries.
+    if isinstance(raw, np.ndarray) and raw.ndim == 2 and raw.size:
+        if raw.dtype.kind in "iu":
+            return Matrix(np.asarray(raw))
+        if raw.dtype.kind == "f" and np.isfinite(raw).all():
+            distinct, places = np.unique(np.asarray(raw), return_inverse=True)
+            row = read_matrix([distinct])
+            return Matrix(row.numerators[0][places.reshape(raw.shape)], row.denominator)
+    # A large matrix holds plain decimals, or repeats a few other entries.
     read_known = lru_cache(maxsize=None, typed=True)(read_parameter)
 
-    def read_entry(entry: Any) -> int | Parameter:
+    def read_entry(entry: Any) -> int | Decimal | Parameter:
         if type(entry) is int:
             return entry
+        if type(entry) in (str, float, Decimal) and _SHORT_DECIMAL.fullmatch(text := str(entry)):
+            return Decimal(text)
         return read_known(entry) if entry.__hash__ else read_parameter(entry)
 
     return Matrix.of(read_rows(raw, read_entry))

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from math import isfinite
+from numbers import Rational
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from flint import arb, ctx
@@ -31,6 +33,7 @@ PRECISION = Limit(
     "Ask for another number of digits, or at a less extreme temperature.",
 )
 _PRECISIONS = (64, 256, 1024, 4096, 16384, PRECISION.most)
+_LONG_FORMULA = 2**20
 
 Number: TypeAlias = Union[Fraction, "Real"]
 Operand: TypeAlias = int | Number
@@ -56,14 +59,19 @@ class Real:
         The size of `formula` itself, where that is a long sum.
     """
 
-    __slots__ = ("_formula", "_operands", "_parts", "_values", "closed")
+    __slots__ = ("_formula", "_is_long", "_operands", "_parts", "_values", "closed")
 
     def __init__(
         self, formula: Callable[..., Any], *operands: Operand, closed: bool = True, parts: int = 1
     ):
         self._formula, self._operands, self._parts = formula, operands, parts
         self._values: dict[Arithmetic, Any] = {}
-        self.closed: bool = closed and all(x.closed for x in operands if isinstance(x, Real))
+        self.closed: bool = closed
+        self._is_long: bool = parts >= _LONG_FORMULA
+        for operand in operands:
+            if isinstance(operand, Real):
+                self.closed &= operand.closed
+                self._is_long |= operand._is_long
 
     def value_in(self, arithmetic: Arithmetic) -> Any:
         """Evaluate. `Balls` need flint's precision set, as `ball` does."""
@@ -152,6 +160,9 @@ class Real:
         return fixed(self, decimals)
 
     def __float__(self) -> float:
+        """Return the nearest float; of a sum over a million states or more, to about 10 digits."""
+        if self._is_long and (first := self.ball()).rel_accuracy_bits() > 32:
+            return float(first)
         for bits in _PRECISIONS[1:]:
             if (ball := self.ball(bits)).rel_accuracy_bits() > 64:
                 return float(ball)
@@ -205,9 +216,9 @@ class Real:
         )
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, int | Fraction | Real):
+        if (exact := _operand(other)) is None:
             return NotImplemented
-        return self is other or (self - other)._is_zero()
+        return self is exact or (self - exact)._is_zero()
 
     def __bool__(self) -> bool:
         return not self._is_zero()
@@ -225,9 +236,19 @@ class Real:
         return (self - other).sign() >= 0
 
 
-def _combine(operation: Callable[[Any, Any], Any], left: Operand, right: Operand) -> Real:
-    if not (isinstance(left, int | Fraction | Real) and isinstance(right, int | Fraction | Real)):
-        raise TypeError("a certified number combines with int and Fraction; call float() first")
+def _operand(value: object) -> Operand | None:
+    """Return a number exactly, a float as its shortest decimal; None for anything else."""
+    if isinstance(value, Real | int | Fraction):
+        return value
+    if isinstance(value, Rational) or (isinstance(value, float) and isfinite(value)):
+        return Fraction(str(value))
+    return None
+
+
+def _combine(operation: Callable[[Any, Any], Any], *values: object) -> Real:
+    left, right = map(_operand, values)
+    if left is None or right is None:
+        raise TypeError("a certified number combines with finite numbers only; call float() first")
     return Real(lambda _, x, y: operation(x, y), left, right)
 
 
@@ -259,7 +280,7 @@ def exp(power: Any) -> Any:
 
 
 def applied(function: str, argument: Operand) -> Real:
-    """Return ``exp``, ``log``, ``sqrt``, ``atan`` or ``tanh`` of a number."""
+    """Return a function of a number, by a name such as ``log`` that flint and SymPy share."""
     return Real(lambda way, value: way.function(function, value), argument)
 
 

@@ -75,9 +75,12 @@ class Coding(StrEnum):
 
     def states(self, on: BoolArray) -> list[State]:
         """Return a state for each row."""
-        off_mark, on_mark = self.marks.encode()
-        text, size = np.where(on, on_mark, off_mark).astype("u1").tobytes().decode(), on.shape[1]
-        return [State(text[start : start + size]) for start in range(0, len(text), size)]
+        off_mark, on_mark = np.frombuffer(self.marks.encode(), np.int8)
+        return _states(on.astype(np.int8) * (on_mark - off_mark) + off_mark)
+
+    def signed_states(self, signs: IntArray) -> list[State]:
+        """Return a state for each row of signs: 1 for on, −1 for off and 0 for missing."""
+        return _states(np.frombuffer(f"?{self.marks[::-1]}".encode(), np.int8)[signs])
 
     def of_code(self, code: int, size: int) -> State:
         return State(f"{code:0{size}b}".translate(str.maketrans("01", self.marks)))
@@ -99,13 +102,18 @@ class Coding(StrEnum):
         return State(state.translate(str.maketrans(self.marks, self.marks[::-1])))
 
 
+def _states(characters: IntArray) -> list[State]:
+    lines = np.column_stack((characters, np.full(len(characters), ord("\n"), np.int8)))
+    return list(map(State, lines.tobytes().decode().splitlines()))
+
+
 def read_coding(raw: object) -> Coding:
     return Coding(read_choice(raw, map(str, Coding)))
 
 
 def _entry(item: object) -> str:
-    if isinstance(item, bool):
-        return "○●"[item]
+    if isinstance(item, bool | np.bool_):
+        return "○●"[bool(item)]
     text = str(item).strip("'\" ")
     written = None if text.isdigit() else plain_number(text)
     return {1: "1", 0: "0", -1: "-"}.get(written.value, f"<{text}>") if written else text
@@ -119,7 +127,11 @@ def _characters(raw: object) -> str:
         text = re.sub(r"([-+]) ?1", r"\1", text) if re.search(r"[-+]1", text) else text
         return re.sub(r"[\s,;|()\[\]{}'\"]", "", text)
     rows = [read_items(row) if isinstance(row, list | tuple) else [row] for row in read_items(raw)]
-    return "".join(_entry(item) for row in rows for item in row)
+    entries = [(item, _entry(item)) for row in rows for item in row]
+    # A text may hold several units, as a picture's row does; a number is one unit.
+    return "".join(
+        text if isinstance(item, str) or len(text) == 1 else "!" for item, text in entries
+    )
 
 
 def implied_coding(raw: object) -> Coding | None:

@@ -1,9 +1,11 @@
 """The mappings that asks return."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from fractions import Fraction
+from typing import Any, TypeVar, cast
 
 from hopmap.notation.document import Block, Displayed, Table
+from hopmap.notation.states import Coding, State, read_state
 from hopmap.notation.style import Style
 
 Key = TypeVar("Key")
@@ -17,10 +19,20 @@ def outcome_text(outcome: object) -> str:
 
 
 class Distribution(dict[Key, Any], Displayed):
-    """Probabilities by outcome, in order. An outcome that is not listed has probability 0."""
+    """Probabilities by outcome, in order. An outcome that is not listed has probability 0.
 
-    def __missing__(self, key: Key) -> int:
-        return 0
+    A state may be looked up in any notation.
+    """
+
+    def __missing__(self, key: Key) -> Any:
+        model = next(iter(self), None)
+        if isinstance(model, frozenset):
+            model = min(model)
+        if isinstance(model, State) and not isinstance(key, State | frozenset):
+            is_bipolar = any(mark in str(outcome) for outcome in self for mark in "-+")
+            coding = Coding.BIPOLAR if is_bipolar else Coding.BINARY
+            key = cast(Key, read_state(key, coding, len(model), extra="?*"))
+        return self.get(key, Fraction(0))
 
     def blocks(self) -> Sequence[Block]:
         rows = [[outcome_text(key), Style().brief(value)] for key, value in self.items()]
