@@ -2,8 +2,11 @@ import csv
 import io
 import json
 import os
+import random
+import re
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -150,3 +153,90 @@ def test_files_are_written_together_or_not_at_all_and_never_over_an_input(tmp_pa
     with pytest.raises(InputError, match="this is an input"):
         write_files({tmp_path / "first.txt": "x", source: "y"}, [source])
     assert (list(tmp_path.iterdir()), source.read_text()) == ([source], "mine")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (f"ask {FIRST} energy --state 011 --state 010", "--state is given 2 times"),
+        (f"ask {FIRST} firing --state 011 --unit 1 -T 1 --temperature=2", "given 2 times"),
+        (f"ask {FIRST} energy --state 011 -T 1", "no use for --temperature"),
+        (f"ask {FIRST} weights --scale 1/N", "scale: it is for weights that a rule learns"),
+        ("ask weights --units binary --weights '5 1; 1 5' --diagonal zero", "diagonal: it is for"),
+        (f"ask {FIRST} recall --state 011 --order 3,2,1 --update synchronous", "has no order"),
+        (f"ask {FIRST} weights --shape 2x2", "4 pixels"),
+        (f"ask {FIRST} weights --names 'a a b'", "same name"),
+        ("ask weights --units binary --weights '0 1 2; 1 0 2'", "2 rows and 3 columns"),
+        ("analyze maxnet-four -T 1", "no temperature"),
+    ],
+)
+def test_no_option_is_silently_dropped(run, command, cause):
+    result = run(command)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+
+
+def test_a_key_that_the_rule_does_not_read_is_named(run):
+    result = run("ask weights --patterns ++- --rule projection --scale 1/N")
+    assert "this rule does not use scale" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "network",
+    [
+        "--patterns 1,-1,1 -1,1,1 --thresholds -1 0 2 --state 1 -1 1",
+        "--patterns '1 -1 1' '-1 1 1' --thresholds=-1,0,2 --state +-+",
+    ],
+)
+def test_lists_may_be_typed_as_several_words(run, network):
+    assert run(f"ask energy {network}").stdout == "-1\n"
+
+
+def test_the_file_may_follow_the_ask(run):
+    assert run(f"ask energy {FIRST} --state 010").stdout == "-0.2\n"
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [("scores --patterns -++ +-- --state --+", ["2", "1"]), ("winner --start 1 2", "2")],
+)
+def test_an_ask_implies_its_kind_of_network(run, question, value):
+    assert json.loads(run(f"ask {question} --format json").stdout)["value"] == value
+
+
+def test_an_impossible_design_exits_with_1(run):
+    assert run("ask design --patterns 11 01").exit_code == 1
+
+
+def test_spurious_states_are_classified_in_json(run):
+    record = json.loads(run("ask spurious --patterns ++- --format json").stdout)
+    (state,) = record["classification"]
+    assert (record["value"], state["kind"], state["signs"]) == (["--+"], "negative", {"1": -1})
+
+
+def test_check_gives_one_csv_table_for_all_files(run):
+    for name in ("ch[1].toml", "ch1.toml"):
+        Path(name).write_text(run(f"example {FIRST}").stdout, encoding="utf-8")
+    rows = list(csv.DictReader(io.StringIO(run("check ch[1].toml ch?.toml --format csv").stdout)))
+    assert [row["file"] for row in rows] == ["ch[1].toml"] * 10 + ["ch1.toml"] * 10
+    assert (rows[2]["value"], rows[2]["verdict"]) == ("0.58", "rounded")
+
+
+def test_an_option_changes_weights_that_stand_beside_their_rule(run):
+    keys = 'units = "bipolar"\nrule = "hebb"\npatterns = ["+-"]\nweights = [[0, -1], [-1, 0]]'
+    Path("net.toml").write_text(f"[network]\n{keys}")
+    assert run("ask net.toml energy --state +- --scale 1/N").stdout == "-1/2\n"
+
+
+@pytest.mark.parametrize("update", ["random", "synchronous"])
+@pytest.mark.parametrize("units", ["binary", "bipolar"])
+def test_a_large_net_shows_a_step_that_raises_the_energy(run, units, update):
+    draw = random.Random(1).randint
+    rows = "; ".join(" ".join(str(draw(-3, 3)) for _ in range(30)) for _ in range(30))
+    network = f"--units {units} --update {update} --weights '{rows}'"
+    report = " ".join(run(f"analyze {network}").stdout.split())
+    start, end, before, after = re.search(
+        r"update (\S+) → (\S+) .*? (\S+) to (\S+)\.", report
+    ).groups()
+    assert Fraction(before) < Fraction(after)
+    assert run(f"ask transition {network} --state {start} --to {end}").stdout != "0\n"

@@ -56,7 +56,7 @@ def test_a_decimal_comma_cannot_add_units_unnoticed(refusal):
     [
         (NETWORK.replace("[1, 0, 2]", "[1, 0]"), "weights: row 2: it has 2 columns"),
         (NETWORK + "tresholds = [0, 0, 0]", "Did you mean 'thresholds'?"),
-        (NETWORK + "thresholds = [0, 0]", "thresholds: found 2 entries"),
+        (NETWORK + "thresholds = [0, 0]", "thresholds: found 2 values"),
         (NETWORK + "thresholds = [0, 0, nan]", "thresholds: NaN is not a finite number"),
         (NETWORK + "thresholds = [0, 0, 1e999999999]", "the limit is 4,000 digits"),
         (NETWORK + QUESTION + 'state = "01"', "question 1: state: '01' has 2 units, but 3"),
@@ -94,3 +94,17 @@ def test_a_written_problem_reads_back(name, tmp_path):
     assert (copy.title, copy.questions) == (problem.title, problem.questions)
     assert copy.network.conventions == problem.network.conventions
     assert keys_of(copy.network) == keys_of(problem.network)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('```toml\n[network]\nunits = "binary"\n```', "Remove the lines of ```"),
+        ('[network]\nunits\u00a0= "binary"', "no-break space"),
+        ('[network]\runits = "binary"\r', "CR alone"),
+        (f'{NETWORK}[[question]]\nask = "weights"\nscale = "1/N"', "question 1: scale"),
+        (f'{NETWORK}[[question]]\nask = "weights"\norder = [2]\nupdate = "random"', "no order"),
+    ],
+)
+def test_what_is_hard_to_see_in_a_file_is_named(refusal, text, cause):
+    assert cause in refusal(text)

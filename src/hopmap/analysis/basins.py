@@ -1,6 +1,8 @@
 """Where the runs from all states end at T = 0: attractors, their basins and their shares."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -52,6 +54,18 @@ def update_blocks(network: Hopfield) -> Blocks | None:
     return tuple((unit,) for unit in network.order)
 
 
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Python would scan the whole heap again and again while 100,000 cycles are listed."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Basins:
     """Where the runs from every state end. Build it once to ask several things.
 
@@ -65,7 +79,8 @@ class Basins:
         self.network = network
         self._endings = all_endings(network.integers, update_blocks(network))
         groups = self._endings.attractors
-        self.attractors = [*map(as_attractor, groups.split(self._states(groups.nodes)))]
+        with _no_garbage_collection():
+            self.attractors = [*map(as_attractor, groups.split(self._states(groups.nodes)))]
 
     def shares(self, start: State | None = None) -> Distribution[Attractor]:
         """Return the probability of ending in each attractor, by default from a uniform start."""

@@ -81,9 +81,7 @@ class Runs:
         """Return the states with these numbers, or all."""
         signs = np.tile(self._signs, (self.count if numbers is None else len(numbers), 1))
         signs[:, self.free] = self._explored[1][slice(None) if numbers is None else numbers]
-        off, on = self.network.units.marks.encode()
-        marks = np.array([ord("?"), on, off], np.uint8)[signs]
-        return [State(row.tobytes().decode()) for row in marks]
+        return self.network.units.signed_states(signs)
 
     def shares(self, number: int = 0) -> Distribution[Attractor]:
         """Return the probability of ending in each attractor reached."""

@@ -1,11 +1,14 @@
 """Whether the energy theorem holds: that no update at T = 0 raises the energy."""
 
+from random import Random
+
 import numpy as np
 
 from hopmap.analysis.updates import step_distribution
 from hopmap.errors import Limit
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import can_flip
+from hopmap.notation.integers import IntArray
 from hopmap.notation.states import State
 from hopmap.space.codes import all_doubled_energies, all_fields
 
@@ -15,6 +18,7 @@ RISE_SEARCH = Limit(
     "units (half as many with synchronous coin ties)",
     "Follow one run with 'trajectory' and --explain.",
 )
+_MOST_RUNS, _RUN_LENGTH, _SAMPLED_PRODUCTS = 32, 6, 10**6
 
 
 def broken_assumptions(network: Hopfield) -> list[str]:
@@ -29,11 +33,14 @@ def broken_assumptions(network: Hopfield) -> list[str]:
 
 
 def rising_step(network: Hopfield) -> tuple[State, State] | None:
-    """Return the first single or synchronous update that raises the standard energy, if any."""
+    """Return a single or synchronous update that raises the standard energy, if any."""
     size, conventions = network.size, network.conventions
     at_once = conventions.update == "synchronous"
     branches = at_once and conventions.tie == "coin"
-    RISE_SEARCH.enforce(size * (2 if branches else 1))
+    amount = size * (2 if branches else 1)
+    if amount > RISE_SEARCH.most and (step := _sampled_rise(network)):
+        return step
+    RISE_SEARCH.enforce(amount)
     energies, codes = all_doubled_energies(network.integers), np.arange(2**size)
     if branches:
         moves = (
@@ -53,3 +60,27 @@ def rising_step(network: Hopfield) -> tuple[State, State] | None:
             start, end = int(rising[0]), int(targets[rising[0]])
             return network.units.of_code(start, size), network.units.of_code(end, size)
     return None
+
+
+def _sampled_rise(network: Hopfield) -> tuple[State, State] | None:
+    """Follow a few runs of a network that is too large to search; one usually shows a rise."""
+    net, units, bits = network.integers, network.units, Random(0).getrandbits
+    for _ in range(min(_MOST_RUNS, 1 + _SAMPLED_PRODUCTS // net.size**2)):
+        values = units.of_code(bits(net.size), net.size).values
+        for _ in range(_RUN_LENGTH):
+            after = values + _steepest_update(network, values)
+            if net.doubled_energies(after) > net.doubled_energies(values):
+                return units.state(values > 0), units.state(after > 0)
+            values = after
+    return None
+
+
+def _steepest_update(network: Hopfield, values: IntArray) -> IntArray:
+    """Return the change by a synchronous update, or by the single one that adds most energy."""
+    net = network.integers
+    changes: IntArray = net.unstable(values) * (1 + net.low - 2 * values)
+    if network.conventions.update != "synchronous":
+        pulls = net.fields(values) + values @ net.weights + net.offsets
+        rises = -changes * (pulls + changes * net.weights.diagonal())
+        changes[np.arange(net.size) != max(network.order, key=rises.__getitem__)] = 0
+    return changes

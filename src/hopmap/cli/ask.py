@@ -9,14 +9,18 @@ from hopmap.cli import options
 from hopmap.cli.output import show, show_file, tell
 from hopmap.errors import InputError, located
 from hopmap.models.network import Network
-from hopmap.networks.build import vary
+from hopmap.networks.build import KINDS, vary
 from hopmap.notation.document import Paragraph
 from hopmap.notation.formats import json_text
 from hopmap.notation.lists import plain_name
-from hopmap.questions.catalogue import asks_for, every_ask
+from hopmap.notation.style import listed
+from hopmap.questions.catalogue import asks_for, every_ask, find_ask
+from hopmap.questions.entry import Ask
 from hopmap.questions.question import evaluate, read_question
 from hopmap.reports.answers import Checked
+from hopmap.synthesis.results import Impossible
 
+_ASKS = list(dict.fromkeys(ask.name for ask in every_ask()))
 _ARGUMENTS = {
     argument.name: argument
     for ask in sorted(every_ask(), key=lambda ask: "hopfield" in ask.networks)
@@ -43,7 +47,7 @@ def _argument_options(function: options.Function) -> options.Function:
 @click.command(
     "ask",
     cls=options.Command,
-    epilog=f"Asks: {', '.join(dict.fromkeys(ask.name for ask in every_ask()))}.",
+    epilog=f"Asks: {', '.join(_ASKS)}.",
 )
 @click.argument("words", nargs=-1, required=True, metavar="[FILE] ASK")
 @click.option("--explain", is_flag=True, help="Show the working.")
@@ -67,17 +71,16 @@ def command(
       hopmap ask net.toml transition --state 011 --to 010 --temperature 0.25
       hopmap ask energy --patterns -++ --state --+ --answer 1 --explain
     """
-    if len(words) > 2:
-        raise InputError(f"'{words[2]}' is one word too many. Name it, as in --state 011.")
-    file, name = (None, *words)[-2:]
-    name = plain_name(name)
+    file, name = _file_and_ask(words)
     own = {a.name for ask in every_ask() if ask.name == name for a in ask.arguments}
     question_keys = (
         own | _ARGUMENTS.keys() - options.NETWORK_OPTIONS.keys() | _ANSWER_OPTIONS.keys()
     )
     network = _network(file, name, own, options.given(keys), encoding)
     with located(file) if file else nullcontext():
-        question = read_question({"ask": name, **options.given(keys, question_keys)}, network)
+        asked = options.given(keys, question_keys)
+        _refuse_foreign(asked, find_ask(name, network))
+        question = read_question({"ask": name, **asked}, network)
         result = Checked.of(evaluate(network, question, explain=explain, digits=digits))
     if format == "json":
         working = {"working": [vars(block) for block in result.truth.working]} if explain else {}
@@ -87,8 +90,25 @@ def command(
         tell(result.truth.statement)
     else:
         show([*result.blocks(digits), Paragraph(result.truth.statement)], format)
-    if not result.passes:
+    if not result.passes or (result.verdict is None and isinstance(result.value, Impossible)):
         raise click.exceptions.Exit(1)
+
+
+def _file_and_ask(words: tuple[str, ...]) -> tuple[str | None, str]:
+    """The file may stand before the ask or after it."""
+    if len(words) > 2:
+        raise InputError(f"'{words[2]}' is one word too many. Name it, as in --state 011.")
+    *files, name = sorted(words, key=lambda word: plain_name(word) in _ASKS)
+    if not files and name.lower().endswith(".toml"):
+        raise InputError("name the ask after the file, such as stable_states.")
+    return next(iter(files), None), plain_name(name)
+
+
+def _refuse_foreign(asked: dict[str, Any], ask: Ask) -> None:
+    own = [argument.name for argument in ask.arguments]
+    if foreign := sorted(asked.keys() - {*own, *_ANSWER_OPTIONS}):
+        takes = f" It takes {listed(f'--{name}' for name in own)}." if own else ""
+        raise InputError(f"{ask.name} has no use for --{foreign[0]}. Remove it.{takes}")
 
 
 def _network(
@@ -100,7 +120,10 @@ def _network(
         return options.problem_from(file, for_network, encoding).network
     if ask in asks_for("none") and not for_network.keys() & options.NETWORK_OPTIONS.keys():
         return vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
-    if not any(entry.name == ask for entry in every_ask()) and ask.endswith(".toml"):
-        raise InputError("name the ask after the file, such as stable_states.")
     state = next((keys[key] for key in ("state", "x", "y", "to") if key in keys), None)
-    return options.problem_from(None, keys, encoding, state).network
+    for_network |= options.given(keys, ["patterns"])
+    return options.problem_from(None, for_network, encoding, state, _kinds(ask)).network
+
+
+def _kinds(ask: str) -> list[str]:
+    return [kind for kind in KINDS if ask in asks_for(kind)] or [*KINDS]

@@ -1,15 +1,18 @@
 """The options that commands share, and a problem from a file or from those options."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from hopmap.cli.words import prepared
 from hopmap.errors import InputError
 from hopmap.files.examples import example_paths
 from hopmap.files.problems import load, network_from
+from hopmap.models.conventions import refuse_idle_order
+from hopmap.networks.build import KINDS
 from hopmap.notation.states import implied_coding
 from hopmap.questions.question import Problem
 
@@ -52,8 +55,6 @@ CONVENTION_OPTIONS = {
 }
 
 _FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs", "distances")
-_LIST_OPTIONS = ("--patterns", "--unstable", "--starts")
-_STATE = re.compile(r"[-+?]+|[01?]+|[○●]+")
 
 
 def text_options(helps: Mapping[str, str]) -> Callable[[Function], Function]:
@@ -92,30 +93,7 @@ class Command(click.Command):
     """A command whose arguments may be states such as ``-++``, and several after --patterns."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # A bare "--" ends the options, unless it can be a pattern beside the others.
-        dashes_are_state = {len(word) for word in args if re.fullmatch("[-+]+", word)} == {2}
-        words: list[str] = []
-        for word in args:
-            is_state = _STATE.fullmatch(word) and (word != "--" or dashes_are_state)
-            if re.fullmatch(r"--[a-z]+_[a-z_]+", word):
-                words.append(word.replace("_", "-"))
-            elif word in _LIST_OPTIONS and word in words[-2:-1]:
-                continue
-            elif is_state and len(words) > 1 and words[-2] in _LIST_OPTIONS:
-                words[-1] += f" {word}"
-            elif is_state or re.fullmatch(r"-1([, ]+[-+]?1)+", word):
-                # Readers take the true minus sign, and click does not take it for an option.
-                is_value = bool(words) and re.fullmatch(r"--?[A-Za-z][-\w]*", words[-1])
-                words.append(
-                    word if is_value and self._takes_value(words[-1]) else word.replace("-", "−")
-                )
-            else:
-                words.append(word)
-        return super().parse_args(ctx, words)
-
-    def _takes_value(self, name: str) -> bool:
-        options = (option for option in self.params if isinstance(option, click.Option))
-        return any(name in option.opts and not option.is_flag for option in options)
+        return super().parse_args(ctx, prepared(args, self.params))
 
 
 def given(options: Mapping[str, Any], keys: Iterable[str] | None = None) -> dict[str, Any]:
@@ -127,10 +105,10 @@ def given(options: Mapping[str, Any], keys: Iterable[str] | None = None) -> dict
 def problem_path(name: str) -> Path:
     """Return the file of that name or, if there is none, the bundled example."""
     path = Path(name)
-    return path if _is_file(name) else example_paths().get(name, path)
+    return path if is_file(name) else example_paths().get(name, path)
 
 
-def _is_file(text: str) -> bool:
+def is_file(text: str) -> bool:
     try:
         return Path(text).is_file()
     except (OSError, ValueError):
@@ -138,26 +116,39 @@ def _is_file(text: str) -> bool:
 
 
 def problem_from(
-    file: str | None, options: Mapping[str, Any], encoding: str | None, state: object = None
+    file: str | None,
+    options: Mapping[str, Any],
+    encoding: str | None,
+    state: object = None,
+    kinds: Sequence[str] = KINDS,
 ) -> Problem:
     """Return the problem in `file` with `options` in force, or the network of the options alone.
 
-    Without --units, patterns or else `state` imply them.
+    Without --units, patterns or else `state` imply them. Without --kind, it is the first of `kinds`
+    that suits the options.
     """
     keys = given(options, NETWORK_OPTIONS | CONVENTION_OPTIONS)
+    refuse_idle_order(keys)
     for key in _FILE_KEYS:
-        if _is_file(text := keys.get(key, "")) or re.fullmatch(r".+\.[A-Za-z]{1,4}", text):
+        if is_file(text := keys.get(key, "")) or re.fullmatch(r".+\.[A-Za-z]{1,4}", text):
             keys[key] = Path(text)
     if file is not None:
         return load(problem_path(file), encoding=encoding, overrides=keys)
-    if not keys.keys() & NETWORK_OPTIONS.keys():
+    kind = keys.get("kind") or _implied_kind(keys, kinds)
+    if kind != "maxnet" and not keys.keys() & NETWORK_OPTIONS.keys():
         raise InputError("there is no network. Give a problem file, --weights or --patterns.")
-    implied = {"pairs": "bam", "gain": "continuous", "activation": "continuous"}
-    if "epsilon" in keys:
-        implied["epsilon"] = "hamming" if "patterns" in keys else "maxnet"
-    kind = keys.setdefault("kind", next((implied[k] for k in implied if k in keys), "hopfield"))
     typed = [x for x in (keys.get("patterns"), keys.get("pairs"), state) if isinstance(x, str)]
     if kind.lower() not in ("maxnet", "continuous") and typed:
         keys.setdefault("units", implied_coding(typed[0]))
-    network, inputs = network_from(keys, Path(), encoding)
+    network, inputs = network_from(keys | {"kind": kind}, Path(), encoding)
     return Problem(network=network, inputs=tuple(inputs))
+
+
+def _implied_kind(keys: Mapping[str, Any], kinds: Sequence[str]) -> str:
+    if "pairs" in keys:
+        return "bam"
+    if "gain" in keys or "activation" in keys:
+        return "continuous"
+    if "epsilon" in keys or (kinds[0] == "hamming" and "maxnet" in kinds):
+        return "hamming" if "patterns" in keys else "maxnet"
+    return kinds[0]

@@ -55,8 +55,12 @@ def _overridden(keys: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[s
     replaced = set(overrides)
     if "order" in overrides:
         replaced.add("update")
-    if replaced & _SOURCES:
+    if "rule" in map(plain_name, keys) and replaced & {"patterns", "pairs", "scale", "diagonal"}:
+        replaced.add("weights")  # They only repeat what the rule made before.
+    if overrides.keys() & _SOURCES:
         replaced |= _SOURCES | {"start", "step", "seed"}
+    if "weights" in overrides:
+        replaced |= {"scale", "diagonal"}
     kept = {key: value for key, value in keys.items() if plain_name(key) not in replaced}
     return kept | dict(overrides)
 
@@ -81,13 +85,15 @@ def network_from(
         with located(key):
             contents[key] = list(map(resolved, value)) if type(value) is list else resolved(value)
     try:
-        return build(contents), paths
+        network = build(contents)
     except InputError as error:
         for key, value in keys.items():
             if contents[key] is not value and isinstance(contents[key], str):
                 name = value if isinstance(value, Path) else str(*value.values())
                 error.args = (str(error).replace(f"{plain_name(key)}: ", f"{key}: {name}: ", 1),)
         raise
+    network.refuse_idle_conventions(keys)
+    return network, paths
 
 
 def _contents(path: Path, encoding: str | None) -> str:

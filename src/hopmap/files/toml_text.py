@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from hopmap.errors import InputError
+from hopmap.notation.numbers import shortened
 
 _TYPOGRAPHY = str.maketrans("“”„‘’−–\u00a0", '"""\'\'-- ')
 _STRING_OR_COMMENT = r'"(?:[^"\\]|\\.)*"' + r"|'[^']*'|#.*"
@@ -42,12 +43,17 @@ def _advice(text: str, fault: str) -> str:
     rest = _fault("\n".join([*lines[: number - 1], mended, *lines[number:]]))
     later = re.search(r"at line (\d+)", rest)
     if mended != line and (not rest or (later and int(later[1]) > number)):
-        return f"line {number} is not valid TOML. Write it as:\n    {mended.strip()}"
+        unseen = " (it holds a no-break space)" * ("\u00a0" in line)
+        return f"line {number} is not valid TOML{unseen}. Write it as:\n    {mended.strip()}"
     reason = fault.partition(" (at ")[0].partition(";")[0]
     remedy = "Put text, states and fractions in quotes, and close every bracket."
     if re.search("overwrite|twice", reason):
         remedy = "Give each key once, and begin each question with [[question]]."
-    return f"line {number} is not valid TOML ({reason}): {line.strip()[:80]}\n{remedy}"
+    elif line.startswith("```"):
+        remedy = "Remove the lines of ``` around the text."
+    elif "\r" in line:
+        remedy = "Its lines end in CR alone. Save it with Unix or Windows line ends."
+    return f"line {number} is not valid TOML ({reason}): {shortened(line)}\n{remedy}"
 
 
 def _mended(line: str) -> str:

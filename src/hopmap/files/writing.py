@@ -7,12 +7,15 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from hopmap.models.bam import Bam
+from hopmap.models.hopfield import Hopfield
 from hopmap.models.network import Network
 from hopmap.networks.build import keys_of
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.style import Style
 from hopmap.questions.question import Problem, Question
+from hopmap.synthesis.objective import ObjectiveNet
 
 _BARE_NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
 
@@ -31,8 +34,15 @@ def problem_text(problem: Problem) -> str:
 
 def _network_keys(network: Network) -> dict[str, Any]:
     conventions = network.conventions
-    stated = [key for key in network.convention_keys if key in conventions.stated]
-    return keys_of(network) | {key: conventions.written(key) for key in stated}
+    idle = () if network.recipe else ("scale", "diagonal")
+    stated = [key for key in network.convention_keys if key in conventions.stated.difference(idle)]
+    keys = keys_of(network)
+    if isinstance(network, Hopfield | Bam):
+        keys["weights"] = network.weights
+    if isinstance(network, ObjectiveNet) and network.puzzle is None:
+        keys |= dict.fromkeys(("weights", "thresholds", "constant"))
+        keys |= {"objective": network.written, "size": network.size}
+    return keys | {key: conventions.written(key) for key in stated}
 
 
 def _question_keys(question: Question) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from hopmap.errors import InputError, located
 from hopmap.models.integer import Tie
-from hopmap.notation.lists import read_boolean, read_choice, read_items
+from hopmap.notation.lists import plain_name, read_boolean, read_choice, read_items
 from hopmap.notation.numbers import read_rational, read_whole
 
 MEANINGS: dict[str, dict[Any, str]] = {
@@ -66,7 +66,7 @@ class Conventions:
     def stating(self, keys: Mapping[str, object]) -> "Conventions":
         """Return these conventions with those among `keys` read and put in force."""
         values: dict[str, Any] = {}
-        for key in keys.keys() & KEYS:
+        for key in filter(keys.__contains__, KEYS):
             with located(key):
                 values[key] = _read(key, keys[key])
         if "order" in values:
@@ -79,6 +79,12 @@ class Conventions:
         if key == "order":
             return [unit + 1 for unit in value]
         return str(value) if key == "scale" else value
+
+
+def refuse_idle_order(keys: Mapping[str, object]) -> None:
+    """A question or a command cannot mean both an order and an update that has none."""
+    if "order" in keys and (update := plain_name(keys.get("update", "sequential"))) != "sequential":
+        raise InputError(f"order: update = {update} has no order. Remove one of the two.")
 
 
 def _read(key: str, raw: object) -> object:

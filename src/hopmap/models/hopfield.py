@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from math import lcm
+from math import lcm, prod
 from typing import Any, ClassVar
 
 import numpy as np
@@ -53,7 +53,7 @@ class Hopfield(Network):
         if rows != columns:
             raise InputError(
                 f"weights: the matrix has {counted(rows, 'row')} and {counted(columns, 'column')}."
-                " Give one row and one column for each unit."
+                " Give one row and one column for each unit, with no headings or thresholds."
             )
         for key in VECTORS:
             object.__setattr__(self, key, getattr(self, key) or (Fraction(0),) * rows)
@@ -61,12 +61,19 @@ class Hopfield(Network):
         for key, length in (*lengths, *(("patterns", len(state)) for state in self.patterns)):
             if length != rows:
                 raise InputError(
-                    f"{key}: found {length} entries, but the network has {counted(rows, 'unit')}. "
-                    "Give one for each unit."
+                    f"{key}: found {counted(length, 'value')}, but the network has "
+                    f"{counted(rows, 'unit')}. Give one for each unit."
                 )
         for key, units in (("hidden", self.hidden), ("order", self.conventions.order)):
             if (last := max(units, default=0)) >= rows:
                 raise InputError(f"{key}: there is no unit {last + 1}. Use units 1 to {rows}.")
+        if self.shape and prod(self.shape) != rows:
+            raise InputError(
+                f"shape: it has {counted(prod(self.shape), 'pixel')}, but the network has "
+                f"{counted(rows, 'unit')}. Give one pixel for each unit."
+            )
+        if len(set(self.names)) < len(self.names):
+            raise InputError("names: two units have the same name. Give each its own.")
         if self.conventions.energy_form == "half":
             raise InputError("energy_form: 'half' is for a BAM. Use standard, no-half or goodness.")
 
@@ -170,7 +177,8 @@ class Hopfield(Network):
         if self.hidden:
             about += f" Hidden: {listed(map(self.unit_label, self.hidden))}."
         if self.size > LARGEST_PRINTED_MATRIX:
-            return [Paragraph(about)]
+            patterns = f" It has {counted(len(self.patterns), 'pattern')}." * bool(self.patterns)
+            return [Paragraph(about + patterns)]
         if self.patterns:
             about += f" Patterns: {', '.join(self.patterns)}."
         headings = zip(VECTORS, ("threshold θ", "bias b", "input I"), strict=True)

@@ -1,6 +1,6 @@
 """What every kind of network has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import ClassVar
@@ -8,9 +8,10 @@ from typing import ClassVar
 from hopmap.errors import InputError
 from hopmap.models.conventions import MEANINGS, Conventions
 from hopmap.notation.document import Block, Displayed, Document, Paragraph
+from hopmap.notation.lists import plain_name
 from hopmap.notation.matrix import Matrix, Row
 from hopmap.notation.numbers import shortened
-from hopmap.notation.style import Style
+from hopmap.notation.style import Style, listed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,15 @@ class Recipe:
         """The conventions that this rule reads."""
         scaled = self.rule in ("hebb", "raw") or self.start == "hebb"
         return ("scale",) * scaled + ("diagonal",) * (self.rule != "delta")
+
+    def idle_keys(self, stated: frozenset[str]) -> list[str]:
+        """Return the keys that were given, though this rule does not read them."""
+        given = {
+            **{key: key in stated - set(self.convention_keys) for key in ("scale", "diagonal")},
+            "step": self.step is not None and self.rule != "delta",
+            "seed": self.seed is not None and self.start != "gaussian",
+        }
+        return [key for key, is_idle in given.items() if is_idle]
 
     def __str__(self) -> str:
         """Return the rule with its settings: ``delta (start = zero, step = 1)``."""
@@ -72,6 +82,23 @@ class Network(Displayed):
                 "an energy, the inequalities or a design."
             )
 
+    def refuse_idle_conventions(self, keys: Mapping[str, object]) -> None:
+        """Refuse a `scale` or `diagonal` among `keys` that is meant to change given weights."""
+        weights = getattr(self, "weights", None)
+        if self.recipe or not isinstance(weights, Matrix):
+            return
+        conventions = self.conventions.stating({plain_name(key): keys[key] for key in keys})
+        clashes = {
+            "scale": conventions.scale != 1,
+            "diagonal": conventions.diagonal == "zero" and weights.has_diagonal,
+        }
+        for key in map(plain_name, keys):
+            if clashes.get(key):
+                raise InputError(
+                    f"{key}: it is for weights that a rule learns from patterns, and these are "
+                    "given. Remove it, and write the weights as they are to be used."
+                )
+
     def style(self, digits: int | None = None, comma: bool = False) -> Style:
         return Style(decimal=self.decimal, digits=digits, comma=comma)
 
@@ -83,6 +110,8 @@ class Network(Displayed):
     def statement(self, *keys: str) -> str:
         """Return a sentence that states the conventions `keys`, and how the weights were made."""
         parts = self.basics() + ([f"rule = {self.recipe}"] if self.recipe else [])
+        if self.recipe and (idle := self.recipe.idle_keys(self.conventions.stated)):
+            parts.append(f"this rule does not use {listed(idle, 'or')}")
         for key in self.in_force(keys):
             meaning, value = self.meaning(key), self.conventions.written(key)
             value = str(value).lower() if isinstance(value, bool) else value

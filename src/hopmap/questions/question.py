@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hopmap.errors import InputError
+from hopmap.models.conventions import refuse_idle_order
 from hopmap.models.network import Network
 from hopmap.networks.build import read_key, vary
 from hopmap.notation.document import Block
@@ -73,12 +74,15 @@ def read_question(raw: Mapping[str, Any], network: Network, position: int = 1) -
     ask = find_ask(names[0], network)
     arguments = [argument.name for argument in ask.arguments]
     keys = read_keys(raw, (*arguments, *network.convention_keys, *OWN_KEYS))
+    conventions = {key: keys[key] for key in keys if key not in (*arguments, *OWN_KEYS)}
+    refuse_idle_order(conventions)
+    network.refuse_idle_conventions(conventions)
     points = read_key(keys, "points", _read_amount)
     return Question(
         id=str(keys.get("id", position)).strip(),
         ask=ask.name,
         arguments={key: value for key, value in keys.items() if key in arguments},
-        conventions={key: keys[key] for key in keys if key not in (*arguments, *OWN_KEYS)},
+        conventions=conventions,
         answer=keys.get("answer"),
         note=str(keys.get("note", "")),
         text=str(keys.get("text", "")),

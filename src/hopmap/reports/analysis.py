@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 
+from hopmap.errors import InputError
 from hopmap.models.firing import ZERO, Temperature, read_temperature
 from hopmap.notation.document import Block, Heading, Paragraph, Table
 from hopmap.notation.style import Style
@@ -28,6 +29,8 @@ class Request:
         """Without `temperatures`, take T = 0 and those that the problem's questions name."""
         asked = (q.arguments.get("temperature", 0) for q in problem.questions)
         chosen = tuple(temperatures) or (ZERO, *map(read_temperature, asked))
+        if (kind := problem.network.kind) != "hopfield" and any(t != 0 for t in chosen):
+            raise InputError(f"a {kind} network has no temperature. Leave it out.")
         style = problem.network.style(digits)
         return Request(tuple(dict.fromkeys(chosen)), style, problem.questions)
 

@@ -1,11 +1,13 @@
 """What `ask` and `check` print."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hopmap.analysis.classification import Minimum
 from hopmap.errors import located
+from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table
 from hopmap.notation.numbers import plain_number, shortened
 from hopmap.notation.style import Style, counted
@@ -36,6 +38,12 @@ class Checked(Displayed):
         return self.truth.value
 
     @property
+    def answer(self) -> str:
+        """The answer as it was written, if there is one."""
+        answer = self.truth.question.answer
+        return "" if answer is None else written(answer)
+
+    @property
     def verdict(self) -> Verdict | None:
         return self.judgement.verdict if self.judgement else None
 
@@ -58,9 +66,13 @@ class Checked(Displayed):
             digits = number.decimals
         return self.truth.style(digits)
 
+    def shown(self, digits: int | None = None) -> str:
+        """Return the value on one line."""
+        return self.truth.kind.show(self.value, self.style(digits))
+
     def record(self, digits: int | None = None) -> dict[str, Any]:
         """Return the entry for ``--format json``."""
-        return {
+        record = {
             "id": self.id,
             "ask": self.truth.ask.name,
             "value": self.truth.kind.plain(self.value, self.style(digits)),
@@ -69,17 +81,24 @@ class Checked(Displayed):
             "notes": self.notes,
             "conventions": self.truth.statement,
         }
+        if self.truth.ask.name == "spurious" and isinstance(self.truth.network, Hopfield):
+            record["classification"] = [*map(_classification, self.value)]
+        return record
 
     def blocks(self, digits: int | None = None) -> list[Block]:
         """Return the working, if it was kept, the value, and the verdict."""
         blocks = [*self.truth.working, *self.truth.kind.blocks(self.value, self.style(digits))]
         if self.verdict:
-            answer = shortened(written(self.truth.question.answer))
-            blocks.append(Lines([f"{answer}: {self.verdict}", *self.notes]))
+            blocks.append(Lines([f"{shortened(self.answer)}: {self.verdict}", *self.notes]))
         return blocks
 
     def __repr__(self) -> str:
         return repr(Document(self.blocks()))
+
+
+def _classification(minimum: Minimum) -> dict[str, Any]:
+    keys = ("kind", "description", "signs", "is_strict", "tied_units")
+    return {"state": minimum, **{key: getattr(minimum, key) for key in keys}}
 
 
 def check_problem(problem: Problem) -> list[Checked]:
@@ -99,14 +118,12 @@ def check_report(
         return [heading, Paragraph("There are no questions. Add a [[question]], or use analyze.")]
     rows, notes, remarks = [], [], defaultdict(list)
     for result in results:
-        question = result.truth.question
-        value = result.truth.kind.show(result.value, result.style(digits))
-        answer = "" if question.answer is None else written(question.answer)
+        value, label = result.shown(digits), result.truth.question.label
         if len(value) > _WIDEST_VALUE:
             needed = result.verdict is None or not result.passes
             notes += [f"{result.id}: the value is {value}"] * needed
             value = "(below)" if needed else _cut(value)
-        rows.append([result.id, result.verdict or "", value, _cut(answer), question.label])
+        rows.append([result.id, result.verdict or "", value, _cut(result.answer), label])
         notes += [f"{result.id}: {note}" for note in result.notes]
         remarks[result.truth.remark].append(result.id)
     notes += [f"{', '.join(ids)}: {remark}" for remark, ids in remarks.items() if remark]
@@ -124,6 +141,21 @@ def check_report(
         Paragraph(problem.network.statement(*keys)),
         Paragraph(tally(results)),
     ]
+
+
+def verdict_table(files: Iterable[tuple[str, Sequence[Checked]]], digits: int | None) -> Table:
+    """Return one table for all files, with nothing cut short: a spreadsheet can sort it."""
+    rows = [
+        [
+            *(name, result.id, result.truth.question.label, result.shown(digits), result.answer),
+            *(result.verdict or "", " ".join(result.causes), "; ".join(result.notes)),
+            result.truth.statement,
+        ]
+        for name, results in files
+        for result in results
+    ]
+    about = ["file", "id", "question", "value", "answer"]
+    return Table([*about, "verdict", "causes", "notes", "conventions"], rows)
 
 
 def _cut(text: str) -> str:

@@ -17,6 +17,7 @@ from hopmap.notation.document import Block, Paragraph, Table
 from hopmap.notation.states import State
 from hopmap.notation.style import Style, counted, listed
 from hopmap.notation.tables import outcome_text
+from hopmap.reports.sections import left_out
 
 _MOST_ROWS = 16
 _MOST_PATTERNS = 8
@@ -41,13 +42,13 @@ def basins_section(network: Hopfield, style: Style) -> list[Block]:
         return [Paragraph(str(error))]
     except LimitError as error:
         curves = _first_flips(network, shown)
-        return [Paragraph(str(error)), *_recall_table(network, curves, len(patterns), style)]
+        return [left_out(error), *_recall_table(network, curves, len(patterns), style)]
     headline = Paragraph(_headline(basins))
     try:
         shares = basins.shares()
         curves = {number: curve_of(basins, state) for number, state in shown.items()}
     except LimitError as error:
-        return [headline, _basin_table(basins, None, style), Paragraph(str(error))]
+        return [headline, _basin_table(basins, None, style), left_out(error)]
     return [
         headline,
         _basin_table(basins, shares, style),
@@ -94,7 +95,7 @@ def _printer(chances: Iterable[Fraction], style: Style) -> Callable[[Fraction], 
     """Print probabilities alike, so that they can be compared: all as fractions, or all rounded."""
     if all(chance.denominator <= _LONGEST_DENOMINATOR for chance in chances):
         return style.probability
-    return lambda chance: style.rounded(chance, 4) if chance % 1 else str(chance)
+    return lambda chance: f"≈{style.rounded(chance, 4)}" if chance % 1 else str(chance)
 
 
 def _kinds(network: Hopfield, ends: Sequence[Attractor]) -> list[str]:

@@ -7,14 +7,16 @@ from hopmap.analysis.theorem import broken_assumptions, rising_step
 from hopmap.analysis.updates import step_distribution
 from hopmap.errors import LimitError
 from hopmap.models.hopfield import Hopfield
-from hopmap.notation.document import Block, Heading, Paragraph, Table
+from hopmap.notation.document import Block, Paragraph, Table
+from hopmap.notation.naming import some_of
 from hopmap.notation.style import Style, counted, listed
 from hopmap.reports.analysis import Request
 from hopmap.reports.basins import basins_section
 from hopmap.reports.design import unknowns_section
 from hopmap.reports.minima import minima_section
 from hopmap.reports.objective import objective_section
-from hopmap.reports.tables import state_table, transitions_table
+from hopmap.reports.sections import sections
+from hopmap.reports.tables import STATE_TABLE, state_table, transitions_table
 from hopmap.reports.thermal import annealing_section, equilibrium_section
 
 LARGEST_IN_FULL = 6
@@ -29,7 +31,7 @@ def report(network: Hopfield, request: Request) -> list[Block]:
     blocks = [*network.blocks(style), Paragraph(network.statement(*keys))]
     if network.symbols:
         return [*blocks, *objective_section(network, style), *unknowns_section(network, style)]
-    sections: dict[str, Callable[[], list[Block]]] = {
+    parts: dict[str, Callable[[], list[Block]]] = {
         "Stable states": lambda: minima_section(network, style),
         "Energy": lambda: [*objective_section(network, style), Paragraph(_theorem(network, style))],
         "States": lambda: _states(network, style),
@@ -43,13 +45,7 @@ def report(network: Hopfield, request: Request) -> list[Block]:
             for block in annealing_section(network, question, style)
         ],
     }
-    for title, section in sections.items():
-        try:
-            content = section()
-        except LimitError as error:
-            content = [Paragraph(f"Left out. {error}")]
-        blocks += [Heading(title), *content] * bool(content)
-    return blocks
+    return [*blocks, *sections(parts)]
 
 
 def tables(network: Hopfield, request: Request) -> Iterator[tuple[str, Callable[[], Table]]]:
@@ -84,7 +80,9 @@ def _states(network: Hopfield, style: Style) -> list[Block]:
     if network.size <= LARGEST_IN_FULL:
         return [state_table(network, style)]
     count = counted(2**network.size, "state") if network.size < 40 else f"2^{network.size} states"
-    return [Paragraph(f"There are {count}. 'analyze -o DIR' writes whole tables, within limits.")]
+    if network.size > STATE_TABLE.most:
+        return [Paragraph(f"There are {count}, too many for a table. {STATE_TABLE.remedy}")]
+    return [Paragraph(f"There are {count}. 'analyze -o DIR' writes their table to a file.")]
 
 
 def _transitions(network: Hopfield, request: Request) -> list[Block]:
@@ -107,11 +105,8 @@ def _ties(network: Hopfield) -> list[Block]:
     ]
     if not ties:
         return [Paragraph("No field is exactly 0, so the tie rule does not matter.")]
-    named = [f"unit {network.unit_label(unit)} in {state}" for state, unit in ties]
-    named[_MOST_TIES_NAMED:] = [f"{len(ties) - _MOST_TIES_NAMED} more"] * (
-        len(ties) > _MOST_TIES_NAMED
-    )
-    text = f"The field is exactly 0 for {listed(named)}."
+    named = (f"unit {network.unit_label(unit)} in {state}" for state, unit in ties)
+    text = f"The field is exactly 0 for {some_of(named, _MOST_TIES_NAMED)}."
     if conventions.update == "random":
         state, unit = ties[0]
         to = network.units.flipped(state, unit)

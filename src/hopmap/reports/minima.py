@@ -11,21 +11,22 @@ from hopmap.errors import LimitError
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Block, Lines, Paragraph, Table
 from hopmap.notation.style import Style, counted
+from hopmap.reports.sections import left_out
 
 MOST_ROWS = 24
 LOWEST_SHOWN = 8
 LONGEST_STATE = 64
 
 
-def minima_section(network: Hopfield, style: Style, whole: bool = False) -> list[Block]:
-    """Return the stable states, summarised if many unless `whole`, and the unstable patterns."""
+def minima_section(network: Hopfield, style: Style) -> list[Block]:
+    """Return the stable states, summarised if many, and the unstable patterns."""
     findings = pattern_findings(network, style)
     try:
         found = sorted(minima(network), key=attrgetter("energy"))
     except LimitError as error:
-        return [Paragraph(str(error)), *[Lines(findings)] * bool(findings)]
+        return [left_out(error), *[Lines(findings)] * bool(findings)]
     blocks: list[Block] = [Paragraph(_headline(network, found))]
-    if whole or (len(found) <= MOST_ROWS and network.size <= LONGEST_STATE):
+    if len(found) <= MOST_ROWS and network.size <= LONGEST_STATE:
         blocks += [_state_table(network, found, style)] if found else []
     elif found:
         blocks.append(_kind_table(network, found, style))

@@ -6,6 +6,10 @@ from hopmap.errors import LimitError
 from hopmap.notation.document import Block, Heading, Paragraph
 
 
+def left_out(error: LimitError) -> Paragraph:
+    return Paragraph(f"Left out. {error}")
+
+
 def sections(parts: Mapping[str, Callable[[], list[Block]]]) -> list[Block]:
     """Return each part that is not empty under its title; of one past a limit, the reason."""
     blocks: list[Block] = []
@@ -13,6 +17,6 @@ def sections(parts: Mapping[str, Callable[[], list[Block]]]) -> list[Block]:
         try:
             content = part()
         except LimitError as error:
-            content = [Paragraph(f"Left out. {error}")]
+            content = [left_out(error)]
         blocks += [Heading(title), *content] * bool(content)
     return blocks

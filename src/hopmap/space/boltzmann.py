@@ -29,7 +29,8 @@ LONG_SUM = Limit(
 FIRST_PRECISION = 64
 FLOAT_ERROR = 2.0**-38
 """Bounds the relative error of `_in_floats`: 3 exponentials of arguments up to `CUTOFF` that are
-off by 4 roundings, then sums of positive terms nested 2^10, 2^10 and 2^12 deep, give 2^−40."""
+off by 4 roundings, then sums of positive terms nested 2^10, 2^10 and 2^12 deep, give 2^−40.
+The rest lets each of NumPy's exponentials be off by 2^13 roundings; NumPy tests them to about 2."""
 CUTOFF = 350
 ROWS = 256
 
