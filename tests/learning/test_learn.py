@@ -134,6 +134,9 @@ def test_the_written_file_holds_the_learned_network(run, rule):
         ("absent", 2, "absent: cannot be read"),
         ("-++ +-+ --rule unlearning", 0, "1 step, from random starts"),
         ("design-010-111", 0, "starts with the given thresholds"),
+        ("design-010-111 --rule hebb --scale 1/N", 0, "wᵢⱼ = (1/N)·Σ"),
+        ("design-010-111 --rule hebb --diagonal keep --unlearn", 0, "diagonal = keep"),
+        ("design-010-111 --scale 1/P", 0, "scale = 1/P"),
         ("", 2, "give patterns"),
     ],
 )

@@ -214,3 +214,20 @@ def test_hidden_units_are_added_to_the_question_and_to_its_answer():
 def test_weights_that_play_no_part_are_said_to_play_none(run):
     assert "Only the network's size and coding" in run("ask storable --patterns 010 111").stderr
     assert "size and coding" not in hopmap.check(SHARED, "storable", patterns=PAIR).truth.statement
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer"),
+    [
+        ("design", "w13 = w31 = 2, t1 = t3 = 1, t2 = -1"),
+        ("design", "w₁₃ = 2 and t1 = 1 and t2 = -1 and t3 = 1."),
+        ("design", "w13 = 2, b1 = -1, b2 = 1, b3 = -1"),
+        (
+            "general_solution",
+            r"w12, w23 ∈ ℝ; t1 ∈ (w12, w12 + w13); \theta_{2} < \min\{0, w_{12} + w_{23}\}; "
+            "t3 in (w23, w13 + w23)",
+        ),
+    ],
+)
+def test_answers_as_students_write_them(ask, answer):
+    assert verdict(FREE, ask, answer, patterns=PAIR).startswith("correct")

@@ -145,3 +145,9 @@ def test_the_report_on_five_cities(run):
     assert "with A = 14" in text and "120 valid tours and 0 others" in text
     assert "are exactly the shortest tours, in all rotations and directions" in text
     assert "1 → 2 → 5 → 4 → 3 → 1 15 10" in text and "if and only if A > 5." in text
+
+
+def test_the_critical_penalty_may_be_answered_as_a_range():
+    network = hopmap.Hopfield(distances=[[0, 1, 2], [1, 0, 1], [2, 1, 0]])
+    for answer, verdict in {"A > 1.5": "correct", "3/2": "correct", "A > 2": "wrong"}.items():
+        assert hopmap.check(network, "critical_penalty", answer=answer).verdict == verdict

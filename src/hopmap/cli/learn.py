@@ -90,12 +90,15 @@ def _learned(
     if words and not file:
         keys["patterns"] = " ".join([*words, keys.get("patterns", "")]).strip()
     settings = {key: keys.pop(key) for key in recipes.KEYS if key in keys}
+    unlearns = bool(keys.keys() & {"steps", "rate", "starts", "expected"})
+    if "rule" in settings or not unlearns:
+        # These are for the rule that is about to run, whatever weights the network has now.
+        settings |= {key: keys.pop(key) for key in ("scale", "diagonal") if key in keys}
     problem = options.problem_from(file, keys, encoding)
     if (start := Path(settings.get("start", ""))).suffix[1:].isalpha():
         with located(start):
             settings["start"] = read_text(start, encoding)
         problem = replace(problem, inputs=(*problem.inputs, start))
-    unlearns = bool(keys.keys() & {"steps", "rate", "starts", "expected"})
     if "compare" in keys and (unlearns or "rule" in settings):
         other = "unlearning" if unlearns else "--rule"
         raise InputError(f"--compare covers every rule. Leave out {other}, or --compare.")

@@ -67,7 +67,8 @@ class Hamming(Maxnet):
 
     def doubled_inputs(self, state: State) -> IntArray:
         """Return 2x. A ``?`` lies halfway between off and on, so that it favours no pattern."""
-        return (1 - self.units.low) * Coding.BIPOLAR.recoded(state).values + 1 + self.units.low
+        signs, low = Coding.BIPOLAR.recoded(state).values, self.units.low
+        return np.asarray((1 - low) * signs + 1 + low)
 
     def scores(self, state: State) -> Scores:
         sums = self.weights.times(self.doubled_inputs(state))

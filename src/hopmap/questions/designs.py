@@ -25,6 +25,7 @@ from hopmap.synthesis.unknowns import padded, substituted, template_of
 if TYPE_CHECKING:
     from hopmap.synthesis.tasks import Task
 
+_ENDS = " \t\r\n,;"
 _ALIASES = {
     "w": "weights",
     "t": "thresholds",
@@ -50,17 +51,24 @@ def task_of(
 
 
 def read_assignments(raw: object) -> list[tuple[str, Any]]:
-    """Return the pairs of a table, or of a text such as ``w12 = 1, t1 = -0,5``."""
+    """Return the pairs of a table, or of a text such as ``w12 = w13 = 1, t1 = -0,5``."""
     if isinstance(raw, Mapping):
         return [(str(name), entry) for name, entry in raw.items()]
     text = unwrapped(str(raw).translate(PLAIN_TEXT))
     before, *parts = re.split(r"""["']?(?<!\w)([^\W\d]\w*)["']?\s*[=:]""", text)
     if before.strip() or not parts:
         raise InputError(f"cannot read '{shortened(raw)}'. Write it like w12 = 1, t1 = -0.5.")
-    return [
-        (name, entry.strip(" \t\r\n,;"))
-        for name, entry in zip(parts[::2], parts[1::2], strict=True)
-    ]
+    pairs: list[tuple[str, Any]] = []
+    for name, entry in reversed(list(zip(parts[::2], parts[1::2], strict=True))):
+        # In "w12 = w13 = 0" the first name has the value of the next.
+        is_chained = pairs and not entry.strip()
+        value = (
+            pairs[0][1]
+            if is_chained
+            else entry.strip(_ENDS).removesuffix("and").rstrip(_ENDS + ".")
+        )
+        pairs.insert(0, (name, value))
+    return pairs
 
 
 class DesignKind(Kind):
@@ -126,7 +134,7 @@ def _sorted_out(
 
 
 def _with_entry(network: Hopfield, name: str, raw: object) -> Hopfield:
-    """Return `network` with its weights, a vector, one weight or one threshold replaced."""
+    """Return `network` with its weights, a vector, or one entry of either replaced."""
     name, size = _ALIASES.get(name, name), network.size
     if name == "weights":
         if (weights := read_matrix(raw)).shape != (size, size):
@@ -135,12 +143,12 @@ def _with_entry(network: Hopfield, name: str, raw: object) -> Hopfield:
     if name in VECTORS:
         vector: dict[str, Any] = {name: read_vector(raw, size)}
         return replace(network, **vector)
-    thresholds = [f"t{unit + 1}" for unit in range(size)]
-    if threshold := symbol_named(name, thresholds):
-        pairs = zip(thresholds, network.thresholds, strict=True)
-        return replace(
-            network, thresholds=tuple(read_rational(raw) if t == threshold else x for t, x in pairs)
-        )
+    for key, letter in (("thresholds", "t"), ("biases", "b")):
+        names = [f"{letter}{unit + 1}" for unit in range(size)]
+        if symbol := symbol_named(name, names):
+            entries = list(getattr(network, key))
+            entries[names.index(symbol)] = read_rational(raw)
+            return _with_entry(network, key, entries)
     if not re.match(r"w_?\d", name):
         raise unknown("name", name, ("weights", "thresholds", "w12", "t1"))
     i, j = read_pair(name)

@@ -24,11 +24,12 @@ EXTREME_TERMS = Limit("Reading min or max", 100, "terms", "Write separate inequa
 IMPOSSIBLE = "impossible"
 _DENIALS = (IMPOSSIBLE, "none", "no", "false", "no solution", "not possible", "∅", "nelze", "ne")
 
-_RELATIONS = str.maketrans({"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "$": ""})
+_RELATIONS = str.maketrans({"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "$": "", "\\": ""})
 # A comma separates unless it is inside brackets, or inside a number such as 0,5.
 _SEPARATOR = re.compile(r"(?:[;\n∧&]|\band\b|(?<!\d),|,(?!\d))(?![^()]{0,2000}\))")
 _NAME = re.compile(r"(?<![^\W\d])[^\W\d_]+(?:_?\d+(?:_\d+)?)?")
-_FREE = re.compile(r"\b(?:free|arbitrary|any)\b", re.IGNORECASE)
+_MEMBER = re.compile(r"(\w+)(?:\s*∈|\s+in)\s*\((.*)\)")
+_FREE = re.compile(r"\b(?:free|arbitrary|any)\b|(?:∈|\bin)\s*[Rℝ]$", re.IGNORECASE)
 
 
 def denies(raw: object) -> bool:
@@ -67,6 +68,7 @@ class Claim(NamedTuple):
 
 def _statements(text: str) -> list[str]:
     text = re.sub(r"_\{(\d+)(,?)(\d*)\}", lambda m: m[1] + "_" * len(m[2]) + m[3], text)
+    text = re.sub(r"(min|max)\s*\\?\{([^{}]*)\}", r"\1(\2)", text)
     text = re.sub(r"([^\W\d]\d+),", r"\1, ", text.translate(PLAIN_TEXT).translate(_RELATIONS))
     return [part for piece in _SEPARATOR.split(text) if (part := piece.strip(" \t\r'\"."))]
 
@@ -95,8 +97,10 @@ def _side(text: str, function: str, symbols: Sequence[str]) -> list[Form]:
 
 
 def read_claims(statement: str, symbols: Sequence[str]) -> Iterator[Claim]:
-    """Read an inequality or a chain of them, such as ``w12 < t1 < min(0, w13)``."""
+    """Read an inequality, a chain such as ``w12 < t1 < min(0, w13)``, or ``t1 ∈ (0, w12)``."""
     parts = re.split(r"([<>]=?|=)", statement)
+    if (member := _MEMBER.fullmatch(statement)) and len(ends := _statements(member[2])) == 2:
+        parts = [ends[0], "<", member[1], "<", ends[1]]
     if len({relation[0] for relation in parts[1::2]}) != 1:
         raise InputError(
             f"'{shortened(statement)}' is not an inequality. Write each like w12 + w13 > t1, "

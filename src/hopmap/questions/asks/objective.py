@@ -1,5 +1,6 @@
 """Asks about energy functions and puzzles."""
 
+import re
 from fractions import Fraction
 from typing import Any
 
@@ -9,7 +10,7 @@ from hopmap.notation.style import Style
 from hopmap.questions.compounds import STATES
 from hopmap.questions.entry import Ask
 from hopmap.questions.kinds import CORRECT, Comparison, Context, Kind
-from hopmap.questions.scalars import NUMBER
+from hopmap.questions.scalars import Number
 from hopmap.synthesis.objective import objective, read_polynomial
 from hopmap.synthesis.tours import critical_penalty, solutions
 
@@ -51,6 +52,13 @@ def _polynomial(value: Any) -> Parameter:
     )
 
 
+class _Penalty(Number):
+    """The bound, which may be written as the range ``A > 5/2``."""
+
+    def read(self, raw: object, context: Context) -> Any:
+        return super().read(re.sub(r"^\s*A\s*>", "", raw) if isinstance(raw, str) else raw, context)
+
+
 ASKS = [
     Ask(
         "objective",
@@ -73,7 +81,7 @@ ASKS = [
     Ask(
         "critical_penalty",
         critical_penalty,
-        NUMBER,
+        _Penalty(),
         "The salesman's ground states are exactly the shortest tours if and only if A exceeds it.",
         symbolic=True,
         wording="Above which penalty A are the states of least energy exactly the shortest tours?",
