@@ -71,6 +71,11 @@ def test_every_allowed_rounding_passes_and_the_next_number_does_not(run, value):
     assert not any(accepts(*interval, true + x) for x in (0.0051, -0.0051))
 
 
+def test_solutions_put_no_picture_of_asked_weights_into_the_question():
+    first, *_ = questions_of(hopmap.sheet(hopmap.example("three-unit-one-pattern"), solutions=True))
+    assert "<img" not in first.findtext("questiontext/text")
+
+
 def test_own_text_cannot_open_a_box_and_solutions_become_feedback(run):
     Path("net.toml").write_text(
         '[network]\nunits = "bipolar"\npatterns = ["-++"]\n[[question]]\nask = "field"\n'

@@ -56,7 +56,7 @@ def test_every_question_is_worded_and_shows_no_answer(path):
     for item in students_sheet(path).questions:
         assert not re.search(r"[][|]|\{\w|  | [.,?]$", render(item.text)), item.text
         assert not item.working and not item.answer and not item.note
-    assert not students_sheet(path).maps
+    assert not students_sheet(path).figures
 
 
 @pytest.mark.parametrize("path", EVERY_ASK, ids=lambda path: path.stem)

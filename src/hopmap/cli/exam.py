@@ -29,7 +29,7 @@ from hopmap.notation.style import counted
 @click.option(
     "-o", "--output", "folder", required=True, type=Path, metavar="DIR", help="The exam's folder."
 )
-@click.option("--resample", is_flag=True, help="Vary the weights' values in every variant.")
+@click.option("--resample", is_flag=True, help="Also vary the weights' values, where possible.")
 @click.option(
     "--format",
     type=click.Choice(FORMATS, case_sensitive=False),

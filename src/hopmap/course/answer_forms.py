@@ -4,11 +4,11 @@ from typing import Any
 
 from hopmap.course.wording import decimals_of
 from hopmap.notation.style import Style, counted
-from hopmap.questions.asks.bam import EndingKind, PairKind
 from hopmap.questions.asks.endings import Curve
 from hopmap.questions.competitions import Iterations, Regions
 from hopmap.questions.compounds import Attractor, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
 from hopmap.questions.kinds import Kind
+from hopmap.questions.pairs import EndingKind, PairKind
 from hopmap.questions.question import Evaluation
 from hopmap.questions.scalars import Boolean, Count, Number, StateKind
 

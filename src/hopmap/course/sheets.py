@@ -28,7 +28,7 @@ from hopmap.storage import write_files
 from hopmap.synthesis.objective import ObjectiveNet
 
 _LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
-_MOST_MAPS = 3
+_MOST_MAPS = {"map": 3, "cube": 1}
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,10 @@ class Item:
 
 @dataclass(frozen=True, repr=False)
 class Sheet:
-    """`notices` are for the lecturer, and are not printed on it."""
+    """`wiring` goes with the network, and `figures` close the solutions.
+
+    `notices` are for the lecturer, and are not printed.
+    """
 
     title: str
     solutions: bool
@@ -59,7 +62,7 @@ class Sheet:
     wiring: Sequence[Diagram]
     conventions: str
     questions: Sequence[Item]
-    maps: Sequence[Diagram]
+    figures: Sequence[Diagram]
     notices: Sequence[str]
     truths: Sequence[Evaluation]
     style: Style
@@ -117,17 +120,18 @@ def make_sheet(
         notices.append(
             f"The answer to {named_questions(exposed)} stands on the sheet, as the file gives it."
         )
-    is_drawn = solutions or stated.shows_weights
-    if not is_drawn and isinstance(network, ObjectiveNet) and network.constant:
+    wiring = [(network, "network", 0)]
+    at_the_end = wiring * (not stated.shows_weights) + _wanted_maps(truths, view)
+    if not stated.shows_weights and isinstance(network, ObjectiveNet) and network.constant:
         network = replace(network, constant=Polynomial.symbol("c"))  # Its value is asked for.
     return Sheet(
         title=problem.title or "Problem sheet",
         solutions=solutions,
         network=stated.blocks,
-        wiring=_figures([(network, "network", 0)] * is_drawn, style),
+        wiring=_figures(wiring * stated.shows_weights, style),
         conventions=_statement(network, shared, style),
         questions=items,
-        maps=_figures(_wanted_maps(truths, view), style) if solutions else (),
+        figures=_figures(at_the_end, style) if solutions else (),
         notices=notices,
         truths=truths,
         style=style,
@@ -215,7 +219,7 @@ def _wanted_maps(truths: Sequence[Evaluation], view: str) -> list[tuple[Network,
         if is_dynamic and isinstance(temperature, Fraction):
             key = temperature, replace(truth.network.conventions, stated=frozenset())
             maps[key] = truth.network, view, temperature
-    return list(maps.values())[:_MOST_MAPS]
+    return list(maps.values())[: _MOST_MAPS[view]]
 
 
 def _figures(wanted: Sequence[tuple[Network, str, Any]], style: Style) -> list[Diagram]:

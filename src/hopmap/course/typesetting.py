@@ -27,7 +27,7 @@ from hopmap.notation.formats import render
 from hopmap.notation.style import listed
 from hopmap.storage import read_text
 
-_SHOWN = ("title", "solutions", "network", "wiring", "conventions", "questions", "maps")
+_SHOWN = ("title", "solutions", "network", "wiring", "conventions", "questions", "figures")
 
 
 @dataclass(frozen=True)
@@ -139,9 +139,10 @@ def _pdf(source: str, folder: Path) -> bytes:
     """Compile Typst. It can read files, such as a logo, only from `folder`."""
     import typst
 
-    places: dict[str, Any] = {"root": str(folder), "font_paths": _fonts(not has_glyphs(source))}
+    fonts = _fonts(not has_glyphs("".join(set(source))))
+    places: dict[str, Any] = {"root": str(folder), "font_paths": fonts}
     try:
-        return typst.compile(source.encode(), timestamp=0, **places)
+        return bytes(typst.compile(source.encode(), timestamp=0, **places))
     except typst.TypstError as error:
         raise InputError(f"Typst says: {error}. Mend the template.") from None
 

@@ -54,10 +54,10 @@
 {% endif %}
 {% endfor %}
 
-{% if maps %}
-== State map{% if maps | length > 1 %}s{% endif %}
+{% if figures %}
+== Figures
 
 {% endif %}
-{% for figure in maps %}
+{% for figure in figures %}
 #picture({{ figure }}, 21cm)
 {% endfor %}
