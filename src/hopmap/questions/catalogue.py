@@ -1,5 +1,6 @@
 """Every ask, gathered from the modules of `hopmap.questions.asks`."""
 
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,13 +11,21 @@ from hopmap.notation.lists import plain_name
 from hopmap.questions import asks
 from hopmap.questions.entry import Ask
 
+# Only start-up time depends on this order; a module that is not named here is searched last.
+_COMMONEST = ("states", "minima", "thermal", "endings")
+
+
+def _entries(*first: str) -> Iterator[Ask]:
+    """Import the modules one by one, starting with those of `first` that exist."""
+    modules = [found.name for found in iter_modules(asks.__path__)]
+    for module in dict.fromkeys([*first, *modules]):
+        if module in modules:
+            yield from import_module(f"{asks.__name__}.{module}").ASKS
+
 
 @cache
 def every_ask() -> tuple[Ask, ...]:
-    modules = (
-        import_module(f"{asks.__name__}.{found.name}") for found in iter_modules(asks.__path__)
-    )
-    return tuple(sorted((ask for module in modules for ask in module.ASKS), key=lambda a: a.name))
+    return tuple(sorted(_entries(), key=lambda ask: ask.name))
 
 
 @cache
@@ -24,10 +33,18 @@ def asks_for(kind: str) -> dict[str, Ask]:
     return {ask.name: ask for ask in every_ask() if kind in ask.networks}
 
 
+@cache
+def _search(name: str, kind: str) -> Ask | None:
+    entries = _entries(kind, *_COMMONEST)
+    return next((ask for ask in entries if ask.name == name and kind in ask.networks), None)
+
+
 def find_ask(name: object, network: Network) -> Ask:
-    own, name = asks_for(network.kind), plain_name(name)
-    if name in own:
-        return own[name]
+    """Return the ask of that name for this network, importing no more asks than it takes."""
+    name = plain_name(name)
+    if found := _search(name, network.kind):
+        return found
+    own = asks_for(network.kind)
     if not any(ask.name == name for ask in every_ask()):
         raise unknown("ask", name, own if network.kind != "none" else asks_for("hopfield"))
     if network.kind == "none":
