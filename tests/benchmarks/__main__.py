@@ -1,60 +1,66 @@
-"""Print the benchmarks as a Markdown table."""
+"""Run the benchmarks, and put their figures on the manual's page."""
 
+import compileall
+import os
+import platform
+import re
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-from statistics import median
+from pathlib import Path
 
 import click
 
-from tests.benchmarks.harness import find_jobs, measure
+import hopmap
+from tests.benchmarks.harness import find_jobs
 
-COLUMNS = (
-    *("job", "family", "size", "seeds", "hopmap (s)", "peak (MB)"),
-    *("peer", "peer (s)", "speed-up", "least", "target", "results"),
-)
-
-
-def comparison(job, case, measured):
-    if not measured.theirs:
-        return [f"{job.peer_name} is not installed" if case.target else "", *[""] * 5]
-    ratios = [theirs / ours for ours, theirs in zip(measured.ours, measured.theirs, strict=True)]
-    return [
-        job.peer_name,
-        f"{median(measured.theirs):.3g}",
-        f"{median(ratios):,.1f}×",
-        f"{min(ratios):,.1f}×",
-        f"{case.target}×",
-        "agree" if measured.agreed else "DIFFER",
-    ]
+JOBS = find_jobs()
+PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
+TABLE = re.compile(r"(<!-- (\S+) -->\n(?:\|.*\n){2})((?:\|.*\n)*)")
 
 
-def print_row(cells):
-    click.echo(f"| {' | '.join(map(str, cells))} |")
+def line(job, row):
+    return f"| {' | '.join(map(str, [job, *row.cells]))} |\n"
+
+
+def with_rows(page, job, rows):
+    """Replace one job's rows in each table that a comment names. Other jobs keep theirs."""
+
+    def rewritten(table):
+        lines = {name: re.findall(rf"(?m)^\| {name} \|.*\n", table[3]) for name in JOBS}
+        lines[job] = [line(job, row) for row in rows if row.table == table[2]]
+        return table[1] + "".join(text for texts in lines.values() for text in texts)
+
+    machine = (
+        f"Measured on {os.cpu_count()} cores of {processor()}, under {platform.system()}, "
+        f"with Python {platform.python_version()}."
+    )
+    return re.sub(r"(?m)^Measured on .*$", machine, TABLE.sub(rewritten, page))
+
+
+def processor():
+    about = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", about.read_text() if about.exists() else "")
+    return model[1] if model else platform.machine()
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(list(find_jobs())))
-@click.option("--quick", is_flag=True, help="Smaller networks, and one seed.")
-def main(names, quick):
-    """Time hopmap and its peers (the `peers` extra) on all jobs, or on those named.
+@click.argument("names", nargs=-1, type=click.Choice(list(JOBS)))
+@click.option("--write", is_flag=True, help="Replace these jobs' rows in docs/performance.md.")
+def main(names, write):
+    """Time all jobs, or those named. The peers come with the `peers` extra.
 
-    Times and speed-ups are medians over the seeds. The exit status is 1 if any results differ.
+    The exit status is 1 if a peer's result differs, or an ask, view or command was not timed.
     """
-    jobs, agreed = find_jobs(), True
-    print_row(COLUMNS)
-    print_row("---" for _ in COLUMNS)
-    for job in (jobs[name] for name in names or jobs):
-        for index, case in enumerate(job.cases):
-            if quick and not case.quick:
-                continue
-            with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-                measured = fresh.submit(measure, job.name, index, quick).result()
-            about = [job.name, case.family.__name__, case.quick if quick else case.size]
-            ours = [len(measured.ours), f"{median(measured.ours):.3g}", measured.megabytes or ""]
-            print_row([*about, *ours, *comparison(job, case, measured)])
-            agreed &= measured.agreed
-    sys.exit(0 if agreed else 1)
+    compileall.compile_dir(Path(hopmap.__file__).parent, quiet=1)  # As installing does.
+    faulty = False
+    for name in names or JOBS:
+        rows = []
+        for row in JOBS[name].rows():
+            click.echo(line(name, row), nl=False)
+            rows.append(row)
+            faulty |= row.fault
+        if write:
+            PAGE.write_text(with_rows(PAGE.read_text("utf-8"), name, rows), "utf-8")
+    sys.exit(faulty)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """Designing networks, against the SMT solver z3."""
 
-import random
+from functools import partial
 from itertools import combinations, product
+from random import Random
 
 import hopmap
-from tests.benchmarks.harness import Case, Job
-from tests.benchmarks.networks import glass, hopfield
+from tests.benchmarks.harness import Case, Job, Peer
+from tests.benchmarks.networks import glass, hopfield, random_patterns
 
-Z3_SECONDS = 45  # Some seeds take it many minutes. Where it is stopped, the speed-up is a floor.
+Z3_SECONDS = 20  # Some seeds take it many minutes. Where it is stopped, the speed-up is a floor.
 
 
 def glass_minima(size, seed):
@@ -18,16 +19,22 @@ def glass_minima(size, seed):
 
 def random_states(count):
     def family(size, seed):
-        rng = random.Random(seed)
-        return ([[rng.choice((-1, 1)) for _ in range(size)] for _ in range(count)],)
+        return (random_patterns(Random(seed), size, count),)
 
     family.__name__ = f"{count} patterns"
     return family
 
 
+def unknowns(patterns):
+    return hopmap.Hopfield(units="bipolar", size=len(patterns[0]))
+
+
+def general_solution(patterns):
+    return hopmap.general_solution(unknowns(patterns), patterns)
+
+
 def with_hopmap(patterns, only=True):
-    network = hopmap.Hopfield(units="bipolar", size=len(patterns[0]))
-    return bool(hopmap.design(network, patterns, only=only))
+    return bool(hopmap.design(unknowns(patterns), patterns, only=only))
 
 
 def with_z3(patterns):
@@ -53,20 +60,14 @@ def with_z3(patterns):
     return {"sat": True, "unsat": False}.get(str(solver.check()))
 
 
+Z3 = Peer(
+    f"z3, stopped at {Z3_SECONDS} s",
+    with_z3,
+    [Case(glass_minima, 11, times=30)],
+    lambda ours, theirs: theirs in (ours, None),
+)
 JOBS = [
-    Job(
-        "design-only",
-        with_hopmap,
-        f"z3, stopped at {Z3_SECONDS} s",
-        with_z3,
-        [Case(glass_minima, 11, target=30, quick=8), Case(random_states(4), 18, quick=14)],
-        lambda ours, theirs: theirs in (ours, None),
-    ),
-    Job(
-        "design",
-        lambda patterns: with_hopmap(patterns, only=False),
-        "",
-        with_z3,
-        [Case(random_states(30), 50, quick=50)],
-    ),
+    Job("design-only", with_hopmap, [Case(random_states(4), 18)], Z3),
+    Job("design", partial(with_hopmap, only=False), [Case(random_states(30), 50)]),
+    Job("general-solution", general_solution, [Case(glass_minima, 4, seconds=2)]),
 ]

@@ -1,12 +1,13 @@
 """Where runs end: absorption against Storm, and synchronous basins against boolforge."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 import hopmap
 from hopmap.analysis.basins import members
-from tests.benchmarks.harness import Case, Job
+from tests.benchmarks.harness import Case, Job, Peer
 from tests.benchmarks.networks import floats, fractions, glass, hebb, hopfield
 
 
@@ -18,8 +19,8 @@ def over_all_states(coefficients, dtype):
     return sums
 
 
-def absorption(weights, thresholds):
-    return hopmap.absorption(hopfield(weights, thresholds))
+def absorption(weights, thresholds, **conventions):
+    return hopmap.absorption(hopfield(weights, thresholds), **conventions)
 
 
 def flip_targets(weights, thresholds):
@@ -66,10 +67,6 @@ def same_probabilities(ours, theirs):
     return {state.code: chance for state, chance in ours.items()} == theirs
 
 
-def synchronous_basins(weights, thresholds):
-    return hopmap.absorption(hopfield(weights, thresholds, update="synchronous"))
-
-
 def with_boolforge(weights, thresholds):
     import boolforge
 
@@ -89,34 +86,19 @@ def same_basins(ours, theirs):
     return dict(zip(codes, ours.values(), strict=True)) == dict(expected)
 
 
+STORM = [Case(glass, 16, times=10), Case(hebb, 16, times=10), Case(glass, 18, [1], times=10)]
+BOOLFORGE = [Case(glass, 22, times=5), Case(hebb, 22, times=5)]
 JOBS = [
     Job(
         "absorption",
         absorption,
-        "Storm",
-        with_storm,
-        [
-            Case(glass, 16, target=10, quick=13),
-            Case(hebb, 16, target=10, quick=13),
-            Case(glass, 18, target=10, seeds=[1, 2]),
-            Case(glass, 20, seeds=[1]),
-            Case(floats, 18, quick=13),
-            Case(fractions, 18, seeds=[1]),
-        ],
-        same_probabilities,
+        [Case(glass, 20, [1], gigabytes=2), Case(floats, 18, [1]), Case(fractions, 18, [1])],
+        Peer("Storm", with_storm, STORM, same_probabilities),
     ),
     Job(
         "synchronous",
-        synchronous_basins,
-        "boolforge",
-        with_boolforge,
-        [
-            Case(glass, 22, target=5, quick=18),
-            Case(hebb, 22, target=5),
-            Case(glass, 26, seeds=[1]),
-            Case(floats, 22, quick=18),
-            Case(fractions, 22, seeds=[1]),
-        ],
-        same_basins,
+        partial(absorption, update="synchronous"),
+        [Case(glass, 26, [1], gigabytes=2), Case(floats, 22), Case(fractions, 22, [1])],
+        Peer("boolforge", with_boolforge, BOOLFORGE, same_basins),
     ),
 ]

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import hopmap
 from hopmap.notation.style import scientific
-from tests.benchmarks.harness import Case, Job
+from tests.benchmarks.harness import Case, Job, Peer
 from tests.benchmarks.networks import floats, fractions, glass, hopfield
 
 TEMPERATURE = 100
@@ -53,35 +53,28 @@ def dwave_ground_state(weights, thresholds):
     return "".join("+" if best[unit] > 0 else "-" for unit in range(len(weights)))
 
 
+def dwave(run, agree, times=None):
+    return Peer("dwave-samplers", run, [Case(glass, 24, times=times)], agree)
+
+
+LARGEST = Case(glass, 32, [1], gigabytes=2)
 JOBS = [
     Job(
         "partition",
         log_of_digits,
-        "dwave-samplers",
-        dwave_log_partition,
-        [
-            Case(glass, 24, target=20, quick=20),
-            Case(floats, 24, target=20, quick=20),
-            Case(fractions, 24),
-            Case(glass, 32),
-            Case(floats, 32),
-        ],
-        partial(math.isclose, abs_tol=1e-7),
+        [LARGEST, Case(floats, 24), Case(fractions, 24)],
+        dwave(dwave_log_partition, partial(math.isclose, abs_tol=1e-7), times=20),
     ),
     Job(
         "partition-float",
         log_of_float,
-        "dwave-samplers",
-        dwave_log_partition,
-        [Case(glass, 24, target=20), Case(floats, 24), Case(glass, 32, seeds=[1])],
-        math.isclose,
+        [LARGEST, Case(floats, 24)],
+        dwave(dwave_log_partition, math.isclose, times=20),
     ),
     Job(
         "ground",
         ground_states,
-        "dwave-samplers",
-        dwave_ground_state,
-        [Case(glass, 24, target=20, quick=20), Case(glass, 32), Case(floats, 32)],
-        list.__contains__,
+        [LARGEST, Case(floats, 32)],
+        dwave(dwave_ground_state, list.__contains__),
     ),
 ]

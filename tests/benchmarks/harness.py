@@ -1,59 +1,79 @@
 """What a benchmark is, and how one is measured.
 
-Any module in this folder may define ``JOBS``, a list of `Job`.
+A module in this folder lists its own in ``JOBS``. A job has a `name`, and `rows()` to run it.
 """
 
 import operator
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
 from dataclasses import dataclass
 from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 from pkgutil import iter_modules
+from statistics import median
+from subprocess import DEVNULL, PIPE, run
+from tempfile import TemporaryDirectory
 
+HOPMAP = Path(sys.executable).with_name("hopmap")
 WARM_UP_SIZE = 4
 
 
 @dataclass(frozen=True)
-class Case:
-    """A row of the table. ``family(size, seed)`` returns the arguments of both contenders.
+class Row:
+    """A row of the page's table of that name. `fault` makes the run fail."""
 
-    `target` is the least speed-up wanted; without one, hopmap runs alone. `quick` is the size
-    that ``--quick`` runs; without one, it leaves the case out.
+    table: str
+    cells: Sequence[object]
+    fault: bool = False
+
+
+@dataclass(frozen=True)
+class Case:
+    """``family(size, seed)`` returns the contenders' arguments; it may write files where it runs.
+
+    The targets are the least speed-up over the peer, the most seconds and the most gigabytes.
     """
 
     family: Callable
     size: int
-    target: float | None = None
-    quick: int | None = None
     seeds: Sequence[int] = (1, 2, 3)
+    times: int | None = None
+    seconds: int | None = None
+    gigabytes: int | None = None
 
 
 @dataclass(frozen=True)
-class Job:
-    """Two ways to one result. Building the model is timed; imports and warming up are not.
-
-    `peer` imports its library itself, so that hopmap's memory is measured without it.
-    """
+class Peer:
+    """Another tool's way to the result. `run` imports its library, to keep it out of our memory."""
 
     name: str
-    ours: Callable
-    peer_name: str
-    peer: Callable
+    run: Callable
     cases: Sequence[Case]
     agree: Callable = operator.eq
 
 
 @dataclass(frozen=True)
-class Measurement:
-    """Seconds for each seed. `theirs` is empty if the peer did not run."""
+class Job:
+    """One result, on the `cases` that hopmap runs alone and on those of its peer."""
 
-    ours: list[float]
-    theirs: list[float]
-    megabytes: int | None
-    agreed: bool
+    name: str
+    run: Callable
+    cases: Sequence[Case] = ()
+    peer: Peer | None = None
+
+    @property
+    def all_cases(self):
+        return [*(self.peer.cases if self.peer else ()), *self.cases]
+
+    def rows(self):
+        for index in range(len(self.all_cases)):
+            # A fresh process, whose peak memory is that of this case alone.
+            with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+                yield fresh.submit(_measure, self.name, index).result()
 
 
 def find_jobs():
@@ -62,28 +82,62 @@ def find_jobs():
     return {job.name: job for module in modules for job in getattr(module, "JOBS", ())}
 
 
-def measure(job_name, case_index, quick):
-    """Run one case. Call this in a fresh process, whose peak memory is then hopmap's."""
-    job = find_jobs()[job_name]
-    case = job.cases[case_index]
-    size, seeds = (case.quick, case.seeds[:1]) if quick else (case.size, case.seeds)
-    small, problems = case.family(WARM_UP_SIZE, 0), [case.family(size, seed) for seed in seeds]
-    ours, results = _timed(job.ours, small, problems)
-    megabytes, theirs, expected = _peak_megabytes(), [], []
-    if case.target:
-        with suppress(ModuleNotFoundError):
-            theirs, expected = _timed(job.peer, small, problems)
-    return Measurement(ours, theirs, megabytes, all(map(job.agree, results, expected)))
+def timed(function, *arguments):
+    """Return the seconds that a call takes, and its result."""
+    start = time.perf_counter()
+    result = function(*arguments)
+    return time.perf_counter() - start, result
 
 
-def _timed(contender, warm_up, problems):
-    contender(*warm_up)
-    seconds, results = [], []
-    for problem in problems:
-        start = time.perf_counter()
-        results.append(contender(*problem))
-        seconds.append(time.perf_counter() - start)
-    return seconds, results
+def command_seconds(*words):
+    """Time a process. Exit status 1 is a verdict; 2 is a refusal, which must not count as fast."""
+    seconds, done = timed(lambda: run(words, stdout=DEVNULL, stderr=PIPE, check=False))
+    if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
+        raise RuntimeError(done.stderr.decode(errors="replace").strip().splitlines()[-1])
+    return seconds
+
+
+def figure(number):
+    """Two significant digits: a second run would not confirm a third."""
+    return f"{float(f'{number:.2g}'):,g}"
+
+
+def against(target, is_met):
+    return f"{target}: {'met' if is_met else '**missed**'}"
+
+
+def _measure(name, index):
+    job = find_jobs()[name]
+    case = job.all_cases[index]
+    about = [case.family.__name__.replace("_", " "), f"{case.size:,}"]
+    with TemporaryDirectory() as folder, chdir(folder):
+        ours, results = _each_seed(job.run, case)
+        if case in job.cases:
+            return Row("alone", [*about, *_alone(case, median(ours))])
+        theirs, expected = _each_seed(job.peer.run, case)
+    ratios = [their / our for our, their in zip(ours, theirs, strict=True)]
+    agreed = all(map(job.peer.agree, results, expected))
+    cells = [
+        *(figure(median(ours)), job.peer.name, figure(median(theirs))),
+        f"{figure(median(ratios))}× ({figure(min(ratios))}×)" if agreed else "**results differ**",
+        against(f"{case.times}×", median(ratios) >= case.times) if case.times else "",
+    ]
+    return Row("peers", [*about, *cells], fault=not agreed)
+
+
+def _alone(case, seconds):
+    megabytes, target = _peak_megabytes(), ""
+    if case.seconds:
+        target = against(f"{case.seconds} s", seconds <= case.seconds)
+    elif case.gigabytes and megabytes:
+        target = against(f"{case.gigabytes} GB", megabytes <= 1000 * case.gigabytes)
+    return [figure(seconds), megabytes or "", target]
+
+
+def _each_seed(contender, case):
+    """Return the seconds and the results. A first small run takes the time of the imports."""
+    contender(*case.family(WARM_UP_SIZE, 0))
+    return zip(*(timed(contender, *case.family(case.size, s)) for s in case.seeds), strict=True)
 
 
 def _peak_megabytes():

@@ -4,21 +4,19 @@ import random
 from fractions import Fraction
 from itertools import combinations
 
+import numpy as np
+
 import hopmap
 
 
-def random_patterns(size, seed):
-    """Return the patterns of `hebb`: one for every six units, and at least three."""
-    rng = random.Random(seed)
-    return [[rng.choice((-1, 1)) for _ in range(size)] for _ in range(max(3, size // 6))]
+def random_patterns(rng, size, count):
+    return [[rng.choice((-1, 1)) for _ in range(size)] for _ in range(count)]
 
 
 def hebb(size, seed):
-    columns = list(zip(*random_patterns(size, seed), strict=True))
-    weights = [[sum(map(int.__mul__, one, other)) for other in columns] for one in columns]
-    for unit in range(size):
-        weights[unit][unit] = 0
-    return weights, [0] * size
+    """A pattern for every six units, and at least three."""
+    patterns = np.array(random_patterns(random.Random(seed), size, max(3, size // 6)))
+    return (patterns.T @ patterns - len(patterns) * np.eye(size, dtype=int)).tolist(), [0] * size
 
 
 def _symmetric(size, seed, number):
@@ -48,5 +46,10 @@ def fractions(size, seed):
     return _symmetric(size, seed, number)
 
 
-def hopfield(weights, thresholds, **keys):
-    return hopmap.Hopfield(units="bipolar", weights=weights, thresholds=thresholds, **keys)
+def all_states(size):
+    """Return every bipolar state as a row of floats, in binary order."""
+    return 2.0 * (np.arange(2**size)[:, None] >> np.arange(size)[::-1] & 1) - 1
+
+
+def hopfield(weights, thresholds):
+    return hopmap.Hopfield(units="bipolar", weights=weights, thresholds=thresholds)

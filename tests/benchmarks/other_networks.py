@@ -1,15 +1,17 @@
 """Hamming and continuous nets, against plain NumPy and SciPy."""
 
 from itertools import product
+from random import Random
 
 import numpy as np
 
 import hopmap
-from tests.benchmarks.harness import Case, Job
+from tests.benchmarks.harness import Case, Job, Peer
+from tests.benchmarks.networks import all_states, random_patterns
 
 
 def ten_patterns(size, seed):
-    return (np.random.default_rng(seed).choice([-1, 1], (10, size)),)
+    return (np.array(random_patterns(Random(seed), size, 10)),)
 
 
 def wins(patterns):
@@ -18,8 +20,7 @@ def wins(patterns):
 
 
 def plain_wins(patterns):
-    size = patterns.shape[1]
-    scores = (2.0 * (np.arange(2**size)[:, None] >> np.arange(size) & 1) - 1) @ patterns.T
+    scores = all_states(patterns.shape[1]) @ patterns.T
     best = scores == scores.max(axis=1, keepdims=True)
     return best[best.sum(axis=1) == 1].sum(axis=0).tolist()
 
@@ -43,6 +44,6 @@ def plain_equilibria(weights):
 
 
 JOBS = [
-    Job("hamming-regions", wins, "NumPy", plain_wins, [Case(ten_patterns, 22, 10, quick=16)]),
-    Job("equilibria", equilibria, "SciPy", plain_equilibria, [Case(self_excited, 4, 1, quick=3)]),
+    Job("regions", wins, peer=Peer("NumPy", plain_wins, [Case(ten_patterns, 22)])),
+    Job("equilibria", equilibria, peer=Peer("SciPy", plain_equilibria, [Case(self_excited, 4)])),
 ]

@@ -1,7 +1,7 @@
 """All stable states, against the answer set solver clingo."""
 
 import hopmap
-from tests.benchmarks.harness import Case, Job
+from tests.benchmarks.harness import Case, Job, Peer
 from tests.benchmarks.networks import floats, fractions, glass, hebb, hopfield
 from tests.space import dense
 
@@ -45,20 +45,11 @@ def same_states(states, answer):
     return ours == theirs and len(states) == len(models) * (1 + halved)
 
 
-JOBS = [
-    Job(
-        "stable",
-        with_hopmap,
-        "clingo",
-        with_clingo,
-        [
-            Case(glass, 32, target=10, quick=26),
-            Case(hebb, 40, target=2, quick=30),
-            Case(queens, 64, target=1, quick=36, seeds=[1]),
-            Case(glass, 40, seeds=[1]),
-            Case(floats, 32, quick=26),
-            Case(fractions, 32),
-        ],
-        same_states,
-    )
+CLINGO = [Case(glass, 32, times=10), Case(hebb, 40, times=2)]
+ALONE = [
+    Case(glass, 40, [1], gigabytes=2),
+    Case(queens, 64, [1], gigabytes=2),
+    Case(floats, 32),
+    Case(fractions, 32),
 ]
+JOBS = [Job("stable", with_hopmap, ALONE, Peer("clingo", with_clingo, CLINGO, same_states))]

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 import hopmap
-from tests.benchmarks.harness import Case, Job
-from tests.benchmarks.networks import floats, glass, hopfield
+from tests.benchmarks.harness import Case, Job, Peer
+from tests.benchmarks.networks import all_states, floats, glass, hopfield
 
 DIGITS = 5
 
@@ -37,16 +37,12 @@ def long_run(weights, thresholds):
     return float(chance.digits(DIGITS))
 
 
-def float_states(size):
-    return 2.0 * (np.arange(2**size)[:, None] >> np.arange(size)[::-1] & 1) - 1
-
-
 def float_step(weights, thresholds, temperature):
     """Return the matrix that takes a distribution one random update on."""
     from scipy.sparse import csr_array, diags_array
     from scipy.special import expit
 
-    size, states = len(weights), float_states(len(weights))
+    size, states = len(weights), all_states(len(weights))
     costs = 2 * states * (states @ np.array(weights, float).T - np.array(thresholds, float))
     flips = (expit(-costs / float(temperature)) if temperature else costs < 0) / size
     sources = np.arange(2**size).repeat(size)
@@ -55,7 +51,7 @@ def float_step(weights, thresholds, temperature):
 
 
 def scipy_annealed(weights, thresholds):
-    states = float_states(len(weights))
+    states = all_states(len(weights))
     energies = ((thresholds - states @ np.array(weights, float) / 2) * states).sum(axis=1)
     masses = np.full(len(states), 1 / len(states))
     for temperature, steps in schedule(weights):
@@ -75,23 +71,17 @@ def scipy_long_run(weights, thresholds):
 
 
 agree = partial(math.isclose, abs_tol=10**-DIGITS)
-
-# SciPy proves nothing about its digits, so the targets only say what the proof may cost.
 JOBS = [
     Job(
         "annealing",
         annealed,
-        "SciPy floats",
-        scipy_annealed,
-        [Case(glass, 12, target=0.5, quick=8), Case(floats, 12), Case(glass, 16, seeds=[1])],
-        agree,
+        [Case(floats, 12), Case(glass, 16, [1])],
+        Peer("SciPy floats", scipy_annealed, [Case(glass, 12)], agree),
     ),
     Job(
         "real-chain",
         long_run,
-        "SciPy floats",
-        scipy_long_run,
-        [Case(lopsided, 10, target=0.25, quick=8), Case(lopsided, 12, seeds=[1])],
-        agree,
+        [Case(lopsided, 12, [1])],
+        Peer("SciPy floats", scipy_long_run, [Case(lopsided, 10)], agree),
     ),
 ]
