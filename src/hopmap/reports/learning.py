@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from hopmap.analysis.classification import Minimum, classify, minima
-from hopmap.analysis.minima import legend, pattern_findings
+from hopmap.analysis.classification import classify
 from hopmap.errors import HopmapError
-from hopmap.learning.outcome import MOST_UNITS_SEARCHED, Outcome, outcome
+from hopmap.learning.outcome import Outcome, outcome
 from hopmap.learning.rules import learned
 from hopmap.learning.unlearning import (
     MOST_FLIPS_PER_UNIT,
@@ -19,18 +18,14 @@ from hopmap.learning.unlearning import (
 )
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Block, Document, Heading, Lines, Paragraph, Table
-from hopmap.notation.states import Coding, State
+from hopmap.notation.states import State
 from hopmap.notation.style import Style, counted
 from hopmap.notation.working import Working
 from hopmap.reports.capacity import capacity_section, overlaps_section
 from hopmap.reports.minima import LONGEST_STATE
+from hopmap.reports.outcomes import before_and_after, binary_note, caption_of, figures_of
 
-_MOST_ROWS = 40
-_MOST_FINDINGS = 12
-_MARGIN = (
-    "The margin is the least field toward a pattern's own value, divided by the largest weight or "
-    "threshold; it is positive only if every pattern is strictly stable."
-)
+_MOST_STEPS = 40
 
 
 class Learning(Document):
@@ -55,7 +50,7 @@ def rule_report(before: Hopfield, plan: Hopfield, style: Style) -> Learning:
     working = Working(style)
     after = learned(plan, working=working)
     blocks = [Heading(f"Learning: {plan.recipe.rule}"), *working.blocks]
-    blocks += _result(before, after, after.statement("tie"), style)
+    blocks += before_and_after(before, after, after.statement("tie"), style)
     if plan.recipe.rule == "hebb":
         blocks += _theory(after, style)
     return Learning(blocks, before, after)
@@ -73,7 +68,7 @@ def comparison_report(plans: Sequence[Hopfield], style: Style) -> Comparison:
         assert plan.recipe is not None
         try:
             outcomes[plan.recipe.rule] = found = outcome(learned(plan))
-            rows.append([str(plan.recipe), *_figures(found, style).values()])
+            rows.append([str(plan.recipe), *figures_of(found, style).values()])
         except HopmapError as error:
             notes.append(Paragraph(f"{plan.recipe.rule} is left out: {error}"))
     first = outcomes["hebb"]
@@ -83,9 +78,9 @@ def comparison_report(plans: Sequence[Hopfield], style: Style) -> Comparison:
         notes.append(Paragraph("Every rule starts with the given thresholds, biases and inputs."))
     blocks = [
         Heading("The rules compared"),
-        Table(["rule", *_figures(first, style)], rows, title, _caption(first)),
+        Table(["rule", *figures_of(first, style)], rows, title, caption_of(first)),
         *notes,
-        *_binary_note(hebb),
+        *binary_note(hebb),
         Paragraph(replace(hebb, recipe=None).statement("scale", "diagonal", "tie")),
         *_theory(hebb, style),
     ]
@@ -103,7 +98,7 @@ def dreams_report(
     if network.size <= LONGEST_STATE:
         rows = [
             [str(number), dream.start, dream.end or "none", _role(network, dream.end)]
-            for number, dream in enumerate(dreams[:_MOST_ROWS], 1)
+            for number, dream in enumerate(dreams[:_MOST_STEPS], 1)
         ]
         more = f"And {counted(steps - len(rows), 'more step')}." * (steps > len(rows))
         blocks.append(Table(["step", "start", "state reached", "it is"], rows, caption=more))
@@ -135,95 +130,5 @@ def expected_report(network: Hopfield, rate: Fraction, steps: int, style: Style)
 
 def _unlearned(before: Hopfield, after: Hopfield, trace: list[Block], style: Style) -> Learning:
     after, statement = replace(after, recipe=None), before.statement("diagonal", "tie", "update")
-    blocks = [Heading("Unlearning"), *trace, *_result(before, after, statement, style)]
+    blocks = [Heading("Unlearning"), *trace, *before_and_after(before, after, statement, style)]
     return Learning(blocks, before, after)
-
-
-def _result(before: Hopfield, after: Hopfield, statement: str, style: Style) -> list[Block]:
-    old, new = outcome(before), outcome(after)
-    figures = zip(_figures(old, style).items(), _figures(new, style).values(), strict=True)
-    rows = [[name, first, second] for (name, first), second in figures]
-    findings = pattern_findings(after, style)
-    if (more := len(findings) - _MOST_FINDINGS) > 0:
-        findings[_MOST_FINDINGS:] = [f"And {more:,} more."]
-    return [
-        Heading("The network"),
-        *after.blocks(style),
-        Paragraph(statement),
-        Heading("Before and after"),
-        Table(["", "before", "after"], rows, caption=_caption(new)),
-        *_states(old, new),
-        *[Lines(findings)] * bool(findings),
-        *_binary_note(after) * (new.strict < new.patterns),
-    ]
-
-
-def _figures(found: Outcome, style: Style) -> dict[str, str]:
-    def count(number: int | None) -> str:
-        return "-" if number is None else f"{number:,}"
-
-    if found.margin is None:
-        return {"stable states": count(found.stable)}
-    return {
-        "patterns kept": count(found.kept),
-        "strictly": count(found.strict),
-        "spurious states": count(found.spurious),
-        "margin": style.brief(found.margin),
-    }
-
-
-def _caption(found: Outcome) -> str:
-    unsearched = (
-        f"Past {MOST_UNITS_SEARCHED} units, other stable states are not sought here; ask for "
-        "stable_count."
-    )
-    parts = [_MARGIN] * bool(found.patterns)
-    return " ".join(parts + [unsearched] * (found.network.size > MOST_UNITS_SEARCHED))
-
-
-def _states(old: Outcome, new: Outcome) -> list[Block]:
-    """List the patterns and the states that are stable at either time, if those are few."""
-    network, everything = new.network, 2**new.network.size
-    short = [side.stable is not None and side.stable <= _MOST_ROWS for side in (old, new)]
-    listed = [old] * (short[0] and old.stable != everything) + [new] * short[1]
-    if not listed:
-        return [Paragraph("The stable states are too many to list.")] * (new.stable is not None)
-    found: dict[State, Minimum] = {m: m for side in listed for m in minima(side.network)}
-    rows = [
-        [state, _kind(network, state, found), *(_hold(side.network, state) for side in (old, new))]
-        for state in sorted({*found, *network.patterns[:_MOST_ROWS]})
-    ]
-    caption = " ".join(
-        f"{name} learning, every state is stable."
-        if side.stable == everything
-        else f"Not all the stable states {name.lower()} learning are listed."
-        for name, side in (("Before", old), ("After", new))
-        if side not in listed
-    )
-    lines = legend(network, list(found.values()))
-    table = Table(["state", "kind", "before", "after"], rows, caption=caption)
-    return [table, *[Lines(lines)] * bool(lines)]
-
-
-def _kind(network: Hopfield, state: State, found: Mapping[State, Minimum]) -> str:
-    if state in network.patterns:
-        return f"pattern {network.patterns.index(state) + 1}"
-    return f"spurious: {found[state].description}" if network.patterns else "minimum"
-
-
-def _hold(network: Hopfield, state: State) -> str:
-    if network.integers.unstable(state.values).any():
-        return "not stable"
-    return "stable" if network.integers.fields(state.values).all() else "stable by a tie"
-
-
-def _binary_note(network: Hopfield) -> list[Block]:
-    """Rules made for ±1 units lose patterns on 0/1 units that have no thresholds to match."""
-    rule = network.recipe.rule if network.recipe else None
-    if network.units is Coding.BIPOLAR or rule in (None, "raw", "delta"):
-        return []
-    text = (
-        "Hebb's, the projection, Storkey's and Kinzel's rules read the patterns as ±1 and learn "
-        "no thresholds. Binary units would act as bipolar ones do with θᵢ = ½·Σ wᵢⱼ over j."
-    )
-    return [Paragraph(text)]

@@ -73,7 +73,7 @@ def _multiples(system: Sequence[Form], centre: Point) -> Iterator[Point]:
     names, largest = unknowns(system), 1
     top = max((abs(int(centre[name])) for name in names), default=1)
     while True:
-        yield {name: round(Fraction(centre[name] * largest, top)) for name in names} | {ONE: 1}
+        yield {name: (2 * centre[name] * largest + top) // (2 * top) for name in names} | {ONE: 1}
         largest += 1 + largest // 16
 
 

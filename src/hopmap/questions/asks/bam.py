@@ -21,8 +21,6 @@ from hopmap.questions.pairs import (
     Weights,
     read_own_pair,
 )
-from hopmap.questions.pairs import EndingKind as EndingKind
-from hopmap.questions.pairs import PairKind as PairKind
 from hopmap.questions.scalars import BOOLEAN, COUNT, FIELD, NUMBER, PROBABILITY
 
 
