@@ -48,10 +48,10 @@ def asks():
     rows = [[f"`{name}`", text] for name, text in helps]
     sections.append("## Arguments\n\n" + code_table(["argument", "meaning"], rows))
     introduction = (
-        "An ask has one name and one set of arguments in a [problem file](problem-file.md), after\n"
-        "`hopmap ask`, and as `hopmap.<ask>(network, ...)`. A `?` marks an optional argument. Any\n"
-        "[convention](conventions.md) may be given with an ask, and then holds for it alone. These\n"
-        f"need no network: {', '.join(f'`{name}`' for name in asks_for('none'))}."
+        "An ask has one name and one set of arguments in a [problem file](problem-file.md),\n"
+        "after `hopmap ask`, and as `hopmap.<ask>(network, ...)`. A `?` marks an optional one.\n"
+        "Any [convention](conventions.md) may be given with an ask, and holds for it alone.\n"
+        f"These need no network: {', '.join(f'`{name}`' for name in asks_for('none'))}."
     )
     return page("Asks", introduction, "\n".join(sections))
 
@@ -78,12 +78,12 @@ def commands():
     rows = [[f"`--{key.replace('_', '-')}`", text] for key, text in shared.items()]
     sections.append("## Network options\n\n" + code_table(["option", "meaning"], rows))
     introduction = (
-        "Results go to stdout, and the rest to stderr. The exit status is 0 if all is well, 1 if an\n"
-        "answer is `wrong`, `depends` or `unreadable` or a design is impossible, and 2 for bad input\n"
-        "or a limit. FILE may be the name of a bundled example. The [network\n"
-        "options](#network-options) give a network without a file, or replace a file's keys; `ask`\n"
-        "also has an option for each [argument](asks.md#arguments). Output files are written whole\n"
-        "or not at all, and never over an input."
+        "Results go to stdout, and the rest to stderr. The exit status is 0 if all is well, 1\n"
+        "if an answer is `wrong`, `depends` or `unreadable` or a design is impossible, and 2\n"
+        "for bad input or a limit. FILE may be the name of a bundled example. The [network\n"
+        "options](#network-options) give a network without a file, or replace a file's keys;\n"
+        "`ask` also has an option for each [argument](asks.md#arguments). Output files are\n"
+        "written whole or not at all, and never over an input."
     )
     return page("Commands", introduction, "\n".join(sections))
 
@@ -99,9 +99,9 @@ def limits():
     areas = list(AREAS.values())
     rows.sort(key=lambda row: (areas.index(row[0]), row))
     introduction = (
-        "Past a limit hopmap stops with exit status 2 (in Python, `hopmap.LimitError`) and says what\n"
-        "can still be asked. A limit is never reported as a negative answer. `analyze` leaves out a\n"
-        "section that is past its limit, and says so."
+        "Past a limit hopmap stops with exit status 2 (in Python, `hopmap.LimitError`) and says\n"
+        "what can still be asked. A limit is never reported as a negative answer. `analyze`\n"
+        "leaves out a section that is past its limit, and says so."
     )
     table = Table(["area", "job", "at most", "past it"], rows, keys=4)
     return page("Limits", introduction, render([table], "markdown"))
