@@ -229,3 +229,8 @@ def test_sections_of_the_report():
     text = Document(equilibrium_section(network, [Fraction(0), Fraction(1, 2)], style)).render()
     assert hopmap.partition(network, 0.5).digits(4) in text
     assert equilibrium_section(network, [Fraction(0)], style) == []
+
+
+def test_the_long_run_of_an_order_of_one_unit_moves_only_that_unit():
+    net = hopmap.Hopfield(units="binary", weights=[[0, 0], [0, 0]], biases=[1, 1], order=[1])
+    assert hopmap.stationary(net, temperature=0) == {"10": Fraction(1, 2), "11": Fraction(1, 2)}

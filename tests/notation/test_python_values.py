@@ -34,10 +34,11 @@ def test_a_certified_number_takes_a_float_as_its_shortest_decimal():
     assert chance / chance * np.int64(3) / 10 == 0.3
 
 
-def test_float_of_a_long_sum_takes_the_first_precision():
+def test_float_and_repr_of_a_costly_number_take_the_first_precision():
     tried = []
-    long_sum = Real(lambda way: tried.append(way.bits) or way.exp(Fraction(1)), parts=2**32)
+    long_sum = Real(lambda way: tried.append(way.bits) or way.exp(Fraction(1)), costly=True)
     assert float(long_sum / exp(1)) == pytest.approx(1)
+    assert repr(long_sum * 10**9) == "≈2.718282e9"
     assert tried == [64]
 
 

@@ -175,7 +175,7 @@ def _distributions(
 
 
 def _when(point: Checkpoint, style: Style) -> list[str]:
-    return [str(point.steps), replace(style, decimal=True).number(point.temperature)]
+    return [str(point.steps), style.temperature(point.temperature)]
 
 
 def _chance(law: Law | None, states: Sequence[State], style: Style) -> str:

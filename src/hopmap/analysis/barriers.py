@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import cast
 
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import IntegerNet
@@ -61,7 +60,7 @@ def _landscape(network: Hopfield) -> IntegerNet:
 
 
 def _reported(network: Hopfield, doubled_energy: int) -> Fraction:
-    energy = Fraction(doubled_energy, 2 * network.denominator) + cast(Fraction, network.constant)
+    energy = network.energy_of_doubled(doubled_energy)
     return -energy if network.conventions.energy_form == "goodness" else energy
 
 

@@ -41,17 +41,14 @@ def holding(attractors: Iterable[Attractor], state: State | None) -> Attractor |
 
 def update_blocks(network: Hopfield) -> Blocks | None:
     """Return the update rule as the kernels take it. Every unit must have its turn."""
-    if network.conventions.update == "random":
-        return None
-    if network.conventions.update == "synchronous":
-        return (tuple(range(network.size)),)
-    if omitted := sorted(set(range(network.size)) - set(network.order)):
+    omitted = sorted(set(range(network.size)) - set(network.order))
+    if omitted and network.conventions.update == "sequential":
         units = shortened(", ".join(str(unit + 1) for unit in omitted))
         raise InputError(
             f"order: it leaves out unit{'s' * (len(omitted) > 1)} {units}, so a run could stop in "
             "a state that is not stable. List every unit, or ask for 'trajectory'."
         )
-    return tuple((unit,) for unit in network.order)
+    return network.step_blocks
 
 
 @contextmanager

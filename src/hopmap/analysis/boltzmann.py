@@ -27,6 +27,7 @@ FORMULA = Limit(
     "Give a number for the temperature, and ask for digits.",
 )
 _FEW_UNITS = 5
+_MOST_QUICK_UNITS = 20
 _MOST_EXACT_LEVELS = 20_000
 
 
@@ -40,9 +41,8 @@ class BoltzmannLaw(Law):
 
     def levels(self, pattern: State) -> dict[Fraction, int]:
         """Return how many of the states that match have each energy, from the lowest up."""
-        network = self.network
-        counts = energy_levels(network.integers, fixed_units(pattern))
-        return {Fraction(e, 2 * network.denominator) + self._constant: n for e, n in counts.items()}
+        counts = energy_levels(self.network.integers, fixed_units(pattern))
+        return {self.network.energy_of_doubled(level): n for level, n in counts.items()}
 
     def weight(self, pattern: State) -> Any:
         """Return the sum of e^(−E/T) over the states that match; for all of them, Z."""
@@ -86,7 +86,7 @@ class BoltzmannLaw(Law):
 
     def _energy(self, state: State) -> Fraction:
         doubled = int(self.network.integers.doubled_energies(state.values))
-        return Fraction(doubled, 2 * self.network.denominator) + self._constant
+        return self.network.energy_of_doubled(doubled)
 
     def _sum(self, pattern: State, moment: int) -> Any:
         """Return Σ E^moment · e^(−E/T)."""
@@ -94,7 +94,8 @@ class BoltzmannLaw(Law):
         if not isinstance(self.temperature, Fraction):
             return self._formula(pattern, moment, self.temperature)
         if free > _FEW_UNITS:
-            return Real(partial(self._long_sum, pattern, moment), parts=1 << free)
+            long_sum = partial(self._long_sum, pattern, moment)
+            return Real(long_sum, parts=1 << free, costly=free > _MOST_QUICK_UNITS)
         levels = self.levels(pattern).items()
         return total(n * e**moment * exp(-e / self.temperature) for e, n in levels)
 

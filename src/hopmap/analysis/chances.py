@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from hopmap.analysis.runs import turns
 from hopmap.models.firing import Temperature, flip_chance, gap, stay_chance
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import can_flip
 from hopmap.notation.arithmetic import Arithmetic, Balls
 from hopmap.notation.integers import IntArray, magnitude
 from hopmap.notation.real import Real
-from hopmap.space.successors import Blocks
 from hopmap.space.warm import Chances, Kernel, Masses
 
 FIRST = Balls(64)
@@ -24,13 +22,6 @@ FIRST = Balls(64)
 ROUNDING = 2.0**-53
 _LARGEST_FLOAT_FIELD = 2**500
 _LARGEST_EXPONENT = 10**6
-
-
-def step_blocks(network: Hopfield) -> Blocks | None:
-    """Return the update rule as the kernels take it; its order may omit units."""
-    if network.conventions.update == "random":
-        return None
-    return tuple(tuple(range(network.size)) if turn is None else (turn,) for turn in turns(network))
 
 
 def fits_floats(kernel: Kernel) -> bool:

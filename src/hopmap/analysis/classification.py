@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import islice
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 
@@ -13,15 +13,14 @@ from hopmap.analysis.mixtures import Terms, mixtures
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import IntegerNet
 from hopmap.notation.integers import BoolArray
+from hopmap.notation.naming import some_of
 from hopmap.notation.states import State
-from hopmap.notation.style import listed
 from hopmap.space.ground import ground_states
 from hopmap.space.stable import stable_states
 
 MinimumKind = Literal["stored", "negative", "mixture", "other", "global", "local"]
 
 _BATCH_ENTRIES = 1 << 20
-_MOST_UNITS_NAMED = 12
 
 
 class Minimum(State):
@@ -77,9 +76,7 @@ class UnstablePattern:
 
 def named_units(numbers: Sequence[int]) -> str:
     """Return ``unit 2``, ``units 1 and 3``, or the first few of many."""
-    more = len(numbers) - _MOST_UNITS_NAMED
-    names = [*numbers[:_MOST_UNITS_NAMED], *[f"{more:,} more"] * (more > 0)]
-    return f"unit{'s' * (len(numbers) > 1)} {listed(names)}"
+    return f"unit{'s' * (len(numbers) > 1)} {some_of(map(str, numbers))}"
 
 
 def minima(network: Hopfield) -> list[Minimum]:
@@ -110,8 +107,7 @@ def _rows(network: Hopfield, states: Sequence[State]) -> BoolArray:
 def _classified(network: Hopfield, on: BoolArray, complete: bool) -> list[Minimum]:
     if not len(on):
         return []
-    scale, constant = 2 * network.denominator, cast(Fraction, network.constant)
-    energy = cache(lambda doubled: Fraction(doubled, scale) + constant)
+    energy = cache(network.energy_of_doubled)
     found = list(map(Minimum, network.units.states(on)))
     doubled = []
     for minimum, (level, tied) in zip(found, _measured(network.integers, on), strict=True):

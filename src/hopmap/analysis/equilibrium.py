@@ -89,7 +89,7 @@ def mean_energy(
         if 2**network.size <= _MOST_TERMS:
             energies = ((p, network.reported_energy(state)) for state, p in law.table().items())
             terms = [f"{_term(p, style)}·{style.factor(energy)}" for p, energy in energies]
-        name = "G" if network.conventions.energy_form == "goodness" else "E"
+        name = network.conventions.energy_symbol
         working.equation(f"⟨{name}⟩", f"Σ P(s)·{name}(s)", *_sum(terms), style.number(value))
     return value
 
@@ -178,7 +178,7 @@ def _explain_law(law: Law, temperature: Temperature, working: Working) -> None:
             [state, style.number(network.reported_energy(state)), style.probability(chance)]
             for state, chance in law.table().items()
         ]
-        name = "G" if network.conventions.energy_form == "goodness" else "E"
+        name = network.conventions.energy_symbol
         working.add(Table(["state", name, "P"], cells, "The long run"))
 
 

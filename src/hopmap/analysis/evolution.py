@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from hopmap.analysis import chances
-from hopmap.analysis.chances import FIRST, Estimate, step_blocks
+from hopmap.analysis.chances import FIRST, Estimate
 from hopmap.analysis.laws import ROWS, CertifiedLaw
 from hopmap.analysis.schedules import Schedule, cut, stage_ends
 from hopmap.errors import Limit
@@ -52,19 +52,12 @@ def cold_row(
     """Return the exact distribution after steps at T = 0, from one state or a uniform start."""
     if state is None:
         ROWS.enforce(1 << network.size)
-    starts = (
-        _signs(state)[None] if state else decode(np.arange(1 << network.size), network.size, -1)
-    )
+    starts = state.spins[None] if state else decode(np.arange(1 << network.size), network.size, -1)
     rows, masses = after_steps(
-        network.integers, step_blocks(network), starts, steps, _signs(to) if to else None
+        network.integers, network.step_blocks, starts, steps, to.spins if to else None
     )
-    marks = np.frombuffer("?".join(network.units.marks).encode(), np.uint8)
-    states = (State(row.tobytes().decode()) for row in marks[rows + 1])
+    states = network.units.signed_states(rows)
     return Distribution(sorted(zip(states, masses, strict=True)))
-
-
-def _signs(state: State) -> Masses:
-    return np.array([0 if mark == "?" else 1 if mark in "1+" else -1 for mark in state], np.int8)
 
 
 def laws_along(
@@ -102,7 +95,7 @@ class _Course:
 
     def __init__(self, network: Hopfield, state: State | None, region: Region | None) -> None:
         self.network = network
-        self.kernel = Kernel.of(network.integers, step_blocks(network), region)
+        self.kernel = Kernel.of(network.integers, network.step_blocks, region)
         codes = self.kernel.codes
         self.starts: BoolArray = codes == state.code if state else np.ones(len(codes), bool)
 
@@ -112,9 +105,10 @@ class _Course:
         for part in cut(schedule, marks):
             work += self._precise_work(part)
             possible = self._possible(part, possible)
-            estimate = Real(partial(self._advanced, part, work), estimate)
-            costly = work > _QUICK_WORK
-            laws.append(CertifiedLaw(self.network, self.kernel.codes, possible, estimate, costly))
+            estimate = Real(
+                partial(self._advanced, part, work), estimate, costly=work > _QUICK_WORK
+            )
+            laws.append(CertifiedLaw(self.network, self.kernel.codes, possible, estimate))
         return laws
 
     def _float_work(self, schedule: Schedule) -> int:

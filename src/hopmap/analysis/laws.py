@@ -89,7 +89,7 @@ class Law(ABC):
     def mean_energy(self) -> Any:
         """Return the mean of the energy in the network's `energy_form`."""
         terms = (p * self.network.reported_energy(state) for state, p in self.table().items())
-        return self._finished(total(terms))
+        return total(terms)
 
     def entropy(self, bits: bool = False) -> Any:
         """Return −Σ p·ln p, or in `bits` −Σ p·log₂ p."""
@@ -100,12 +100,9 @@ class Law(ABC):
 
     def _in_unit(self, nats: Any, bits: bool) -> Any:
         if not bits:
-            return self._finished(nats)
+            return nats
         two = logarithm(2)
-        return self._finished(nats / (two if isinstance(nats, Fraction | Real) else two.sympy()))
-
-    def _finished(self, value: Any) -> Any:
-        return value
+        return nats / (two if isinstance(nats, Fraction | Real) else two.sympy())
 
 
 def _halvings(chance: Probability) -> int | None:
@@ -151,7 +148,7 @@ class _Listed(Law):
             return ONE if len(places) else ZERO
         if given == self.anything:
             return self._total(places)
-        return self._finished(self._total(places) / self._total(self._matches(given)))
+        return self._total(places) / self._total(self._matches(given))
 
     def _places(self, codes: list[int]) -> IntArray:
         wanted = np.array(codes, self._codes.dtype)
@@ -187,8 +184,6 @@ class CertifiedLaw(_Listed):
         The states that `estimate` lists, and which of them have a probability above 0.
     estimate
         Evaluates to an `Estimate`.
-    costly
-        Whether ``float()`` should settle for the result in floating point.
     """
 
     def __init__(
@@ -197,12 +192,10 @@ class CertifiedLaw(_Listed):
         codes: IntArray,
         possible: IntArray,
         estimate: Real,
-        costly: bool,
         remark: str = "",
     ) -> None:
         super().__init__(network, codes[possible], remark)
         self._positions, self._estimate = np.flatnonzero(possible), estimate
-        self._number = _Costly if costly else Real
 
     def alone(self, state: State) -> Probability:
         """Return one state's probability, where the listed states need not add up to 1."""
@@ -211,22 +204,4 @@ class CertifiedLaw(_Listed):
 
     def _total(self, places: IntArray) -> Probability:
         positions = self._positions[places]
-        return self._number(lambda _, estimate: estimate.total(positions), self._estimate)
-
-    def _finished(self, value: Any) -> Any:
-        return self._number(lambda _, same: same, value) if isinstance(value, Real) else value
-
-
-class _Costly(Real):
-    """A value whose higher precisions take long, so ``float`` and ``repr`` do without them."""
-
-    __slots__ = ()
-
-    def __float__(self) -> float:
-        ball = self.ball()
-        return float(ball) if ball.rad() < 2**-16 else super().__float__()
-
-    def __repr__(self) -> str:
-        scaled = {digits: self.ball() * 10**digits + 0.5 for digits in range(10, 2, -1)}
-        settled = (d for d, ball in scaled.items() if ball.rad() < 0.01 and ball.floor().is_exact())
-        return f"≈{self.digits(next(settled, 2))}"
+        return Real(lambda _, estimate: estimate.total(positions), self._estimate)

@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_mat
 
 from hopmap.analysis import chances
 from hopmap.analysis.boltzmann import BoltzmannLaw
-from hopmap.analysis.chances import FIRST, Estimate, step_blocks
+from hopmap.analysis.chances import FIRST, Estimate
 from hopmap.analysis.laws import CertifiedLaw, ExactLaw, Law
 from hopmap.analysis.updates import step_distribution
 from hopmap.errors import Limit
@@ -51,6 +51,7 @@ COLD_CYCLE = Limit(
 _UNIFORM = "The long run depends on the start; this is from a uniform start."
 _TIME = "Where runs cycle, it is the share of the time."
 _LARGEST_EXPONENT = 12_000
+_MOST_QUICK_UNITS = 6
 
 
 def effective_temperature(network: Hopfield, temperature: Temperature) -> Temperature:
@@ -91,7 +92,7 @@ def long_run(network: Hopfield, temperature: Temperature) -> Law:
     if mixes and network.conventions.update == "synchronous" and network.weights.is_symmetric:
         return _peretto_law(network, temperature)
     CHAIN.enforce(network.size)
-    kernel = Kernel.of(network.integers, step_blocks(network))
+    kernel = Kernel.of(network.integers, network.step_blocks)
     classes = [kernel.codes.tolist()]
     if not mixes:
         classes = closed_classes(
@@ -172,8 +173,9 @@ def _chain_law(
     if not isinstance(temperature, Fraction):
         formulas = _formulas(network, temperature, kernel, classes)
         return ExactLaw(network, {int(c): formulas[c] for c in possible.nonzero()[0]}, remark)
-    estimate = Real(partial(_solved, network, temperature, kernel, classes), closed=False)
-    return CertifiedLaw(network, kernel.codes, possible, estimate, network.size > 6, remark)
+    solved = partial(_solved, network, temperature, kernel, classes)
+    estimate = Real(solved, closed=False, costly=network.size > _MOST_QUICK_UNITS)
+    return CertifiedLaw(network, kernel.codes, possible, estimate, remark)
 
 
 def _formulas(
@@ -218,10 +220,7 @@ def _solved(
 
 
 def _cold_law(network: Hopfield) -> Law:
-    blocks = step_blocks(network)
-    if blocks and network.conventions.update == "sequential":
-        blocks += ((),)  # A single block would stand for all units at once.
-    endings = all_endings(network.integers, blocks)
+    endings = all_endings(network.integers, network.step_blocks)
     law: dict[int, Fraction] = {}
     for members, share in zip(endings.attractors, endings.shares(), strict=True):
         if len(members) == 1 or isinstance(endings, Flow):

@@ -8,7 +8,6 @@ import numpy as np
 
 from hopmap.analysis.basins import Basins, update_blocks
 from hopmap.analysis.local import stable
-from hopmap.analysis.recall import signs_of
 from hopmap.errors import InputError, Limit, LimitError
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
@@ -120,7 +119,7 @@ def _runs_after(network: Hopfield, to: State, flips: int) -> tuple[Endings, IntA
     """
     count = comb(network.size, flips)
     NOISY_STARTS.enforce(count * network.size)
-    starts = np.tile(signs_of(to), (1 + count, 1))
+    starts = np.tile(to.spins, (1 + count, 1))
     units = np.array([*combinations(range(network.size), flips)])
     starts[np.arange(1, 1 + count)[:, None], units] *= -1
     return reached_endings(network.integers, update_blocks(network), starts)[0], starts[1:]

@@ -36,17 +36,11 @@ _MOST_EXPLAINED_FREE_UNITS = 10
 _STEP_NAMES = {"random": "random updates", "sequential": "passes", "synchronous": "updates"}
 
 
-def signs_of(state: State) -> IntArray:
-    """Return 1 for each unit that is on, −1 for each that is off and 0 for a missing one."""
-    marks = np.frombuffer(state.encode(), np.uint8)
-    return np.where(marks == ord("?"), 0, np.where(state.values > 0, 1, -1)).astype(np.int8)
-
-
 class Runs:
     """The runs from one state. The states that they reach are numbered, and the start is 0."""
 
     def __init__(self, network: Hopfield, start: State) -> None:
-        self.network, self.start, self._signs = network, start, signs_of(start)
+        self.network, self.start, self._signs = network, start, start.spins
         self._blocks, self.free = update_blocks(network), np.ones(network.size, bool)
         if self._blocks is None:
             self.free = free_units(network.integers, self._signs)

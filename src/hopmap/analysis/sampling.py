@@ -6,7 +6,6 @@ from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from hopmap.analysis.chances import step_blocks
 from hopmap.analysis.schedules import Schedule, Stage, stage_ends
 from hopmap.errors import InputError, Limit
 from hopmap.models.firing import Probability, Temperature, flip_chance, stay_chance
@@ -95,7 +94,7 @@ def sample_remark(network: Hopfield, seed: int | None = None, **_: object) -> st
 
 
 def _turns(network: Hopfield, schedule: Schedule) -> list[Turn]:
-    blocks = step_blocks(network) or ((),)
+    blocks = network.step_blocks or ((),)
     UPDATES.enforce(stage_ends(schedule)[-1] * sum(len(block) or 1 for block in blocks))
     return [(heat, block) for heat, steps in schedule for block in blocks * steps]
 

@@ -12,7 +12,6 @@ from hopmap.errors import HopmapError, located
 from hopmap.models.firing import read_temperature
 from hopmap.notation.document import Block
 from hopmap.notation.formats import render
-from hopmap.notation.style import Style
 from hopmap.questions.question import Problem
 from hopmap.reports.analysis import Request, analysis_report, whole_tables
 
@@ -92,6 +91,6 @@ def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
         except HopmapError as error:
             tell(f"No map. {error}")
             break
-        name = Style(decimal=True).number(temperature).replace("/", "_")
+        name = request.style.temperature(temperature).replace("/", "_")
         files[f"map-T{name}.svg"] = figure.render("svg")
     return files

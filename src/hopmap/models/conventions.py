@@ -73,6 +73,10 @@ class Conventions:
             values.setdefault("update", "sequential")
         return replace(self, stated=self.stated | values.keys(), **values)
 
+    @property
+    def energy_symbol(self) -> str:
+        return "G" if self.energy_form == "goodness" else "E"
+
     def written(self, key: str) -> Any:
         """Return a convention as a problem file states it."""
         value = getattr(self, key)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 from math import lcm, prod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -86,6 +86,13 @@ class Hopfield(Network):
         """The units of one sequential pass."""
         return self.conventions.order or tuple(range(self.size))
 
+    @property
+    def step_blocks(self) -> tuple[tuple[int, ...], ...] | None:
+        """The groups of units that one step updates in turn; None under random update."""
+        if self.conventions.update == "synchronous":
+            return (tuple(range(self.size)),)
+        return None if self.conventions.update == "random" else tuple(zip(self.order))
+
     @cached_property
     def offsets(self) -> Row:
         """The field in the absence of weights: biases + inputs − thresholds."""
@@ -146,6 +153,10 @@ class Hopfield(Network):
         """Return the energy in a form, from sᵀWs and θ·s."""
         energy = -(bonds if form == "no-half" else bonds / 2) + linear + self.constant
         return -energy if form == "goodness" else energy
+
+    def energy_of_doubled(self, doubled: int) -> Fraction:
+        """Return the standard energy that a doubled energy of `integers` stands for."""
+        return Fraction(doubled, 2 * self.denominator) + cast(Fraction, self.constant)
 
     def unit_label(self, unit: int) -> str:
         return self.names[unit] if self.names else str(unit + 1)

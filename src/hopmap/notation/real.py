@@ -33,7 +33,6 @@ PRECISION = Limit(
     "Ask for another number of digits, or at a less extreme temperature.",
 )
 _PRECISIONS = (64, 256, 1024, 4096, 16384, PRECISION.most)
-_LONG_FORMULA = 2**20
 
 Number: TypeAlias = Union[Fraction, "Real"]
 Operand: TypeAlias = int | Number
@@ -57,21 +56,28 @@ class Real:
         False where the closed form would be too long to build or to read.
     parts
         The size of `formula` itself, where that is a long sum.
+    costly
+        Whether higher precisions take long, so that ``float`` and ``repr`` do without them.
     """
 
-    __slots__ = ("_formula", "_is_long", "_operands", "_parts", "_values", "closed")
+    __slots__ = ("_formula", "_operands", "_parts", "_values", "closed", "costly")
 
     def __init__(
-        self, formula: Callable[..., Any], *operands: Operand, closed: bool = True, parts: int = 1
+        self,
+        formula: Callable[..., Any],
+        *operands: Operand,
+        closed: bool = True,
+        parts: int = 1,
+        costly: bool = False,
     ):
         self._formula, self._operands, self._parts = formula, operands, parts
         self._values: dict[Arithmetic, Any] = {}
         self.closed: bool = closed
-        self._is_long: bool = parts >= _LONG_FORMULA
+        self.costly: bool = costly
         for operand in operands:
             if isinstance(operand, Real):
                 self.closed &= operand.closed
-                self._is_long |= operand._is_long
+                self.costly |= operand.costly
 
     def value_in(self, arithmetic: Arithmetic) -> Any:
         """Evaluate. `Balls` need flint's precision set, as `ball` does."""
@@ -160,8 +166,7 @@ class Real:
         return fixed(self, decimals)
 
     def __float__(self) -> float:
-        """Return the nearest float; of a sum over a million states or more, to about 10 digits."""
-        if self._is_long and (first := self.ball()).rel_accuracy_bits() > 32:
+        if self.costly and (first := self.ball()).rad() < (1 + abs(first.mid())) * 2**-16:
             return float(first)
         for bits in _PRECISIONS[1:]:
             if (ball := self.ball(bits)).rel_accuracy_bits() > 64:
@@ -171,7 +176,15 @@ class Real:
         raise PRECISION.error()
 
     def __repr__(self) -> str:
-        return f"≈{self.digits(10)}"
+        from hopmap.notation.style import scientific
+
+        if not self.costly:
+            return f"≈{self.digits(10)}"
+        if abs(self.ball()) > 10**6:
+            return f"≈{scientific(self, 6)}"
+        scaled = {digits: self.ball() * 10**digits + 0.5 for digits in range(10, 2, -1)}
+        settled = (d for d, ball in scaled.items() if ball.rad() < 0.01 and ball.floor().is_exact())
+        return f"≈{self.digits(next(settled, 2))}"
 
     def __format__(self, spec: str) -> str:
         if spec.startswith(".") and spec.endswith("f"):

@@ -31,6 +31,11 @@ class State(str):
         return _VALUES[np.frombuffer(self.encode(), np.uint8)]
 
     @property
+    def spins(self) -> IntArray:
+        """In either coding, 1 for on, −1 for off and 0 for a missing entry."""
+        return Coding.BIPOLAR.recoded(self).values.astype(np.int8)
+
+    @property
     def code(self) -> int:
         """The state as a binary number, with unit 1 as the highest bit."""
         return int(self.translate(_BITS), 2)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -127,6 +127,10 @@ class Style:
 
     def rounded(self, value: Number, default_digits: int) -> str:
         return self._point(fixed(value, default_digits if self.digits is None else self.digits))
+
+    def temperature(self, value: Fraction) -> str:
+        """Return a temperature as a decimal, if that is exact."""
+        return replace(self, decimal=True).number(value)
 
     def factor(self, value: Any) -> str:
         """Return a number as it stands inside a product or a sum: ``(-0.5)``."""

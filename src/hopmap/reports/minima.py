@@ -49,15 +49,11 @@ def _headline(network: Hopfield, found: Sequence[Minimum]) -> str:
     return f"{text}."
 
 
-def _energy_name(network: Hopfield) -> str:
-    return "G" if network.conventions.energy_form == "goodness" else "E"
-
-
 def _state_table(
     network: Hopfield, found: Sequence[Minimum], style: Style, title: str = ""
 ) -> Table:
     rows = [[m, style.number(network.reported_energy(m)), m.description, m.hold] for m in found]
-    return Table(["state", _energy_name(network), "kind", "stability"], rows, title)
+    return Table(["state", network.conventions.energy_symbol, "kind", "stability"], rows, title)
 
 
 def _kind_table(network: Hopfield, found: Sequence[Minimum], style: Style) -> Table:
@@ -74,5 +70,5 @@ def _kind_table(network: Hopfield, found: Sequence[Minimum], style: Style) -> Ta
         for kind in get_args(MinimumKind)
         if (group := groups[kind])
     ]
-    name = _energy_name(network)
+    name = network.conventions.energy_symbol
     return Table(["kind", "states", "strict", f"{name} of deepest", f"{name} of shallowest"], rows)

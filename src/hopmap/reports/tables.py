@@ -68,7 +68,7 @@ def state_table(network: Hopfield, style: Style) -> Table:
 def temperature_label(temperature: Temperature, style: Style) -> str:
     if not isinstance(temperature, Fraction):
         return "any T > 0"
-    return f"T = {replace(style, decimal=True).number(temperature)}"
+    return f"T = {style.temperature(temperature)}"
 
 
 def transitions_table(

@@ -17,6 +17,7 @@ from hopmap.notation.document import Block, Paragraph, Table
 from hopmap.notation.style import Style, listed
 from hopmap.questions.catalogue import find_ask
 from hopmap.questions.question import Question
+from hopmap.reports.tables import temperature_label
 
 _MOST_UNITS_IN_FORMULAS = 2
 
@@ -27,10 +28,12 @@ def equilibrium_section(
     """Return the long run at each temperature above 0, side by side; nothing if there is none."""
     if not (laws := {t: long_run(network, t) for t in temperatures if t != 0}):
         return []
-    first, written = next(iter(laws.values())), replace(style, decimal=True).number
+    first = next(iter(laws.values()))
     blocks: list[Block] = [Paragraph(first.remark or "The Boltzmann law holds: P = e^(-E/T)/Z.")]
     blocks += (_formula(law, style) for t, law in laws.items() if not isinstance(t, Fraction))
-    numeric = {f"T = {written(t)}": law for t, law in laws.items() if isinstance(t, Fraction)}
+    numeric = {
+        temperature_label(t, style): law for t, law in laws.items() if isinstance(t, Fraction)
+    }
     return blocks + (_tables(network, numeric, replace(style, warm=True)) if numeric else [])
 
 

@@ -53,19 +53,15 @@ class _Cube:
 
     def release(self, units: BoolArray) -> None:
         down, up = self._reach(units, self.start)
-        self.lowest, self.highest, self.free = (
-            self.lowest + down,
-            self.highest + up,
-            self.free | units,
-        )
+        self.lowest += down
+        self.highest += up
+        self.free |= units
 
     def fix(self, units: BoolArray, signs: IntArray) -> None:
         down, up = self._reach(units, signs)
-        self.lowest, self.highest, self.free = (
-            self.lowest - down,
-            self.highest - up,
-            self.free & ~units,
-        )
+        self.lowest -= down
+        self.highest -= up
+        self.free &= ~units
 
     def _reach(self, units: BoolArray, signs: IntArray) -> tuple[IntArray, IntArray]:
         """Return how far down and up the fields can go when `units` leave their `signs`."""

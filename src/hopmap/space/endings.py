@@ -62,7 +62,7 @@ def all_endings(net: IntegerNet, blocks: Blocks | None) -> Endings:
     No `blocks` means random update.
     """
     (CHAIN_UNITS if blocks is None else FLOW_UNITS).enforce(net.size)
-    if blocks is not None and len(blocks) == 1 and net.tie != "coin":
+    if blocks == (tuple(range(net.size)),) and net.tie != "coin":
         return Flow(synchronous_successors(net))
     flips, ties = flips_and_ties(net)
     if blocks is None:

@@ -23,7 +23,7 @@ LISTED = Limit(
     "Ask stable_count for the number of stable states, or stable about one state.",
 )
 LISTED_ENTRIES = Limit(LISTED.job, 200_000_000, "entries (states × units)", LISTED.remedy)
-FEW_UNITS = 10
+FEW_UNITS = 12
 BATCH_ENTRIES = 1 << 18
 
 
