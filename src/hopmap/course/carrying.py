@@ -13,6 +13,8 @@ from hopmap.questions.mistakes.search import Answer, Explanation, reworked
 from hopmap.questions.mistakes.table import Mistake
 from hopmap.questions.verdicts import Judge, Judgement, Verdict, explained
 
+_TINY = 16
+
 OwnAttempts = Sequence[tuple[Attempt, list[str]]]
 
 
@@ -30,7 +32,7 @@ class _Student:
     def __init__(self, passed: Sequence[Judge]) -> None:
         self._passed = passed
         self._earlier: list[Earlier] = []
-        self._penalised: dict[Mistake, str] = {}
+        self._penalised: dict[Mistake, list[Answer]] = {}
 
     def judge(self, judge: Judge, answer: Answer, first: Judgement) -> Judgement:
         result = first
@@ -41,15 +43,18 @@ class _Student:
         if is_inexact and first.verdict is not Verdict.UNREADABLE:
             self._earlier.append(Earlier.of(answer))
         for mistake in (m for mistakes in result.explanations for m in mistakes):
-            # A guess fits many mistakes; one that the student avoids elsewhere is not theirs.
-            is_doubtful = answer.could_be_a_guess and self._is_avoided(mistake)
-            if answer.truth.question.points and not is_doubtful:
-                self._penalised.setdefault(mistake, answer.truth.question.id)
+            if answer.truth.question.points:
+                self._penalised.setdefault(mistake, []).append(answer)
         return result
 
-    def _is_avoided(self, mistake: Mistake) -> bool:
+    def _is_habit(self, mistake: Mistake, answer: Answer) -> bool:
+        """Tiny answers fit mistakes by chance: they cannot show one that is avoided elsewhere."""
+        if mistake not in self._penalised:
+            return False
+        if any(each.choices > _TINY for each in (answer, *self._penalised[mistake])):
+            return True
         searches = (judge.search for judge in self._passed)
-        return any(mistake in each.mistakes and each.wrong((mistake,)) for each in searches)
+        return not any(mistake in each.mistakes and each.wrong((mistake,)) for each in searches)
 
     def _carried(self, judge: Judge, answer: Answer, own: OwnAttempts) -> Judgement | None:
         for attempt, ids, mistakes in self._continuations(judge, answer, own):
@@ -58,7 +63,8 @@ class _Student:
                     [f"follows from your answer to {listed(dict.fromkeys(ids))}"] if ids else []
                 )
                 reasons += [
-                    f"repeats the mistake in {self._penalised[m]} ({m.cause})" for m in mistakes
+                    f"repeats the mistake in {self._penalised[m][0].truth.question.id} ({m.cause})"
+                    for m in mistakes
                 ]
                 causes = tuple(mistake.cause for mistake in mistakes)
                 return Judgement(Verdict.CARRIED, (f"it {listed(reasons)}",), causes, Fraction(1))
@@ -69,7 +75,7 @@ class _Student:
     ) -> Iterator[tuple[Attempt, list[str], Explanation]]:
         """Yield the ways in which this student's work may go on, the simplest first."""
         yield from ((attempt, ids, ()) for attempt, ids in own)
-        habits = [mistake for mistake in judge.search.mistakes if mistake in self._penalised]
+        habits = [mistake for mistake in judge.search.mistakes if self._is_habit(mistake, answer)]
         for mistakes in (*combinations(habits, 1), *combinations(habits, 2)):
             if len({mistake.cause for mistake in mistakes}) == len(mistakes):
                 yield from ((attempt, [], mistakes) for attempt in judge.search.wrong(mistakes))

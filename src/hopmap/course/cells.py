@@ -28,6 +28,10 @@ def typed_answer(cell: Cell, truth: Evaluation) -> Answer:
             f"'{cell.text}' is a date: a spreadsheet may have made it from an answer such as 1/3."
         )
     if isinstance(truth.kind, Number):
+        if cell.type == "unknown" and re.fullmatch(r"\([\d.,]+\)", cell.text):
+            raise InputError(
+                f"'{cell.text}' may be a spreadsheet's way to write a negative number."
+            )
         return Answer(truth, _padded(cell.text, truth) if cell.type == "number" else cell.text)
     if cell.formula and not isinstance(truth.kind, Count):  # +1-1+1 is a sum to a spreadsheet.
         return Answer(truth, cell.formula)

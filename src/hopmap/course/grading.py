@@ -13,6 +13,7 @@ from pathlib import Path
 from hopmap.course.carrying import judge_in_turn
 from hopmap.course.cells import is_near_miss, typed_answer
 from hopmap.course.marks import Grades, Mark
+from hopmap.course.wording import DEFAULT_DECIMALS
 from hopmap.errors import InputError, located
 from hopmap.files.class_sheets import Paper, read_class
 from hopmap.files.problems import load
@@ -23,8 +24,6 @@ from hopmap.progress import progress
 from hopmap.questions.mistakes.search import Answer
 from hopmap.questions.question import Problem, Question, evaluate, written
 from hopmap.questions.verdicts import Judge, Judgement, Verdict
-
-DEFAULT_DECIMALS = 2
 
 _VARIANT = re.compile(r"(?:v[a-z]*[-_ .]*)?0*(\d{1,9})(?:[.,]0*|\.toml)?", re.IGNORECASE)
 _HUNDREDTH = Fraction(1, 100)
@@ -67,7 +66,8 @@ def grade_class(
     sheet = read_class(answers, questions, columns, encoding)
     with located(answers):
         by_variant = _by_variant(sheet.papers, list(problems))
-    marks, notices, statements = {}, list(sheet.notices), {}
+    marks: dict[str, list[Mark]] = {}
+    notices, statements = list(sheet.notices), {}
     with progress("Marking", len(sheet.papers)) as advance, _fewer_collections():
         for name, papers in by_variant.items():
             if name not in problems:
@@ -208,14 +208,12 @@ class _Key:
         return [self._mark(paper, item, judgements[item], answers.get(item)) for item in items]
 
     def _mark(self, paper: Paper, item: _Item, judgement: Judgement, answer: Answer | None) -> Mark:
-        verdict, most, review = judgement.verdict, item.question.points, ""
+        verdict, most = judgement.verdict, item.question.points
         share = self._carried if verdict is Verdict.CARRIED else judgement.share
-        if is_open := verdict in (Verdict.UNREADABLE, Verdict.DEPENDS):
-            review = f"{verdict}: {judgement.notes[0]}"
-        elif verdict is Verdict.WRONG and answer and is_near_miss(answer):
-            review = "wrong as written, but within rounding of the value"
-        elif verdict is Verdict.WRONG and "idle-updates" in judgement.causes:
-            review = "wrong as written, but every change of state is right"
+        is_open = verdict in (Verdict.UNREADABLE, Verdict.DEPENDS)
+        review = f"{verdict}: {judgement.notes[0]}" if is_open else ""
+        if verdict is Verdict.WRONG and answer:
+            review = _second_look(item.judge, answer, judgement)
         cell = paper.cells[item.question.id]
         return Mark(
             student=paper.student,
@@ -231,6 +229,15 @@ class _Key:
             automatic=None if is_open else _points(share, most),
             review=review,
         )
+
+
+def _second_look(judge: Judge, answer: Answer, judgement: Judgement) -> str:
+    """Return why a person should see a wrong answer, if one should."""
+    if is_near_miss(answer):
+        return "wrong as written, but within rounding of the value"
+    if "idle-updates" in judgement.causes:
+        return "wrong as written, but every change of state is right"
+    return "wrong, and too large to try every carried mistake" * judge.search.is_cut_short
 
 
 def _points(share: Fraction, most: Fraction) -> Fraction:

@@ -89,7 +89,7 @@ class Mark:
 
 
 def total(marks: Sequence[Mark]) -> Fraction:
-    return sum((mark.points or 0 for mark in marks), Fraction(0))
+    return sum((mark.points for mark in marks if mark.points), Fraction(0))
 
 
 def possible(marks: Sequence[Mark]) -> Fraction:

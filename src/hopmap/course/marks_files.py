@@ -64,7 +64,8 @@ def updated_files(
     grades: Grades, path: Path, encoding: str | None = None
 ) -> tuple[Grades, dict[Path, bytes | str]]:
     """Return the grades with the overrides that `path` holds, and the files that replace it."""
-    edits, notices, marks = _read_edits(path, encoding), [], []
+    edits, marks = _read_edits(path, encoding), []
+    notices: list[str] = []
     for mark in grades.marks:
         if edit := edits.pop(_key(mark.student, mark.id), None):
             mark = replace(mark, override=edit.points, comment=edit.row["comment"])

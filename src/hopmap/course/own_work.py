@@ -145,7 +145,8 @@ def _probe(attempt: Attempt) -> Probe:
 
 def _from_fields(own: Sequence[Earlier], attempt: Attempt) -> Step:
     """Shift the network until it gives the student's fields in that state."""
-    network, fields, used = attempt.network, {}, []
+    network, used = attempt.network, []
+    fields: dict[int, Fraction] = {}
     source = _probe(attempt).source if attempt.arguments.keys() & {"x", "y"} else "state"
     for earlier in own:
         unit = earlier.truth.arguments.get("unit")

@@ -15,6 +15,7 @@ from hopmap.notation.style import counted, listed
 from hopmap.questions.question import Question
 
 _MOST_TITLE_ROWS = 30
+_FOOTERS = ("total", "average", "overall average", "celkem", "průměr")
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,10 @@ def _papers(grid: Grid, header_index: int, columns: Columns, prefix: str) -> Ite
         account = next(filter(None, (row[index].text for index in columns.accounts)), "")
         name = " ".join(filter(None, (row[index].text for index in columns.names)))
         is_header = [cell.text for cell in row] == [cell.text for cell in header]
-        if is_header or not (account or name or any(cell.text for cell in cells.values())):
-            continue
         student = (name or account) if columns.system == "Canvas" else (account or name)
+        is_empty = not (re.search(r"\w", student) or any(cell.text for cell in cells.values()))
+        if is_header or is_empty or (student or row[0].text).casefold().rstrip(":") in _FOOTERS:
+            continue
         attempt = "" if columns.attempt is None else row[columns.attempt].text
         yield Paper(
             student=" ".join(student.split()),

@@ -22,9 +22,9 @@ _IDS = ("id", "sis id")
 _VARIANTS = ("variant", "varianta", "variante", "version", "verze")
 _TIMESTAMPS = ("timestamp", "casova znacka", "zeitstempel")
 _SCORES = ("score", "total score", "skore", "punktzahl")
-_MOODLE_ANSWER = re.compile(r"(response|odpoved|antwort) \d+")
-_CANVAS_ANSWER = re.compile(r"\d+: .*", re.DOTALL)
-_FORMS_EXTRA = re.compile(r".*\[(score|feedback)\]", re.IGNORECASE | re.DOTALL)
+_MOODLE_ANSWER = re.compile(r"(response|odpoved|antwort) [0-9]{1,4}")
+_CANVAS_ANSWER = re.compile(r"\d+: .*")
+_FORMS_EXTRA = re.compile(r".*\[(score|feedback)\]", re.IGNORECASE)
 _QUESTION_WORD = r"(?:(?:q|question|answer|task|problem|otázka|úloha)[ ._]*)?"
 
 
@@ -62,6 +62,7 @@ def find_columns(
     header: Sequence[str], questions: Sequence[Question], chosen: Mapping[str, str]
 ) -> Columns | None:
     """Return the columns under `header`, or None if it is no header. `chosen` are the user's."""
+    header = [" ".join(heading.split()) for heading in header]
     plain = list(map(_words, header))
 
     def named(names: Sequence[str]) -> list[int]:
@@ -83,7 +84,9 @@ def find_columns(
             given[question.id] = found[0]
             free.remove(found[0])
     rest = [question.id for question in questions if question.id not in given]
-    by_position = system and (not given or len(rest) == len(free))
+    # A form may also ask for a group or a consent, so its spare columns could be any of them.
+    is_doubtful = given or (system == "Google Forms" and len(free) > len(rest))
+    by_position = system and (len(rest) == len(free) or not is_doubtful)
     in_order = dict(zip(rest, free, strict=False)) if by_position else {}
     attempt = next(iter(named(["attempt"])), None)
     unused = free[len(in_order) :]
@@ -96,7 +99,7 @@ def _answer_columns(header: Sequence[str], plain: Sequence[str]) -> tuple[str, l
     """Return the system that wrote this header, and the columns that may hold answers."""
     filled = [index for index, heading in enumerate(header) if heading]
     if moodle := [i for i in filled if _MOODLE_ANSWER.fullmatch(plain[i])]:
-        return "Moodle", moodle
+        return "Moodle", sorted(moodle, key=lambda i: int(plain[i].split()[1]))
     canvas = [i for i in filled if _CANVAS_ANSWER.fullmatch(header[i])]
     if canvas and {"sis id", "n correct", "section id"} & set(plain):
         return "Canvas", canvas
@@ -116,9 +119,8 @@ def _column_of(
     patterns = [re.escape(question.id), rf"{start}0*{spaced}([.,]0+|[.:)])?"]
     patterns += [start + re.escape(" ".join(question.text.split()))] * bool(question.text)
     patterns += [rf"{start}{spaced}( ?[.:)] ?(?!\d)|[.:)] | [-–(\[]).*"]
-    headings = {index: " ".join(header[index].split()) for index in free}
     for pattern in patterns:
-        found = [i for i, text in headings.items() if re.fullmatch(pattern, text, re.IGNORECASE)]
+        found = [i for i in free if re.fullmatch(pattern, header[i], re.IGNORECASE)]
         if len(found) > 1:
             raise InputError(
                 f"columns {found[0] + 1} and {found[1] + 1} are both headed as question "
@@ -131,7 +133,7 @@ def _column_of(
 
 def _headed(header: Sequence[str], heading: str) -> list[int]:
     """Return the columns with this heading or, if there is none, whose heading holds it."""
-    wanted, texts = heading.strip().casefold(), [text.casefold() for text in header]
+    wanted, texts = " ".join(heading.split()).casefold(), [text.casefold() for text in header]
     if number := re.fullmatch(r"#(\d{1,5})", wanted):
         return [index for index in range(len(header)) if index + 1 == int(number[1])]
     exact = [index for index, text in enumerate(texts) if text == wanted]

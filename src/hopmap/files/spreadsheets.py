@@ -20,7 +20,7 @@ CELLS = Limit("Reading a spreadsheet", 2_000_000, "cells", "Split the class into
 UNPACKED = Limit("Reading a workbook", 200_000_000, "bytes once unpacked", "Save it as CSV.")
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 20, 20_000
-_ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\{[^{}\n]*\}|\[[^\[\]\n]*\]|[\'\\]')
+_ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\{[^{}\n]*\}|\[[^\[\]\n]*\]|[\'\\\x00]')
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NARROWEST, _WIDEST = 8, 60
 _NO_DATE = datetime(1980, 1, 1)
@@ -63,7 +63,8 @@ def _csv_grid(text: str) -> Grid:
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=dialect.delimiter, skipinitialspace=True
     )
-    grid, count, line = [], 0, 1
+    grid: Grid = []
+    count, line = 0, 1
     try:
         for row in reader:
             CELLS.enforce(count := count + len(row) + 1)

@@ -53,9 +53,9 @@ def compare_entries(
 
 def _read_each(kind: Kind, raw: object, context: Context) -> list[Any]:
     """Read a list of values; ``(1, -1, 1)`` where states are wanted is a list of one."""
-    readings = [read_items(text) for text in (listings(raw) if isinstance(raw, str) else [raw])]
+    texts = listings(raw, context.network.symbols) if isinstance(raw, str) else [raw]
     errors = []
-    for items in (*readings, [raw]):
+    for items in (*map(read_items, texts), [raw]):
         try:
             return [_read_entry(kind, *pair, context) for pair in enumerate(items, 1)]
         except InputError as error:

@@ -28,6 +28,7 @@ _STABLE = re.compile(
 # In T only through exponents, two formulas that agree at one rational T agree at all; the
 # others catch a formula that is not of that form.
 _TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
+_TRIAL_BITS = 1000
 
 
 @dataclass(frozen=True)
@@ -149,8 +150,15 @@ def _same_formula(answer: Any, truth: Any) -> bool:
     if isinstance(answer, tuple) or sympy.Symbol("T") in formula.free_symbols:
         values = answer if isinstance(answer, tuple) else [answer] * len(_TRIAL_TEMPERATURES)
         trials = zip(values, _TRIAL_TEMPERATURES, strict=True)
+        if formula.has(sympy.log):  # No proof reaches logarithms, so enclosures must do.
+            gaps = (_at(formula, temperature) - value for value, temperature in trials)
+            return all(map(_is_number, values)) and all(map(_is_negligible, gaps))
         return all(value == _at(formula, temperature) for value, temperature in trials)
     return not isinstance(answer, Real) and bool(sympy.expand(formula - for_users(answer)) == 0)
+
+
+def _is_negligible(gap: Fraction | Real) -> bool:
+    return bool(gap.estimate(_TRIAL_BITS).contains(0)) if isinstance(gap, Real) else gap == 0
 
 
 def _at(formula: Any, temperature: Fraction) -> Any:

@@ -1,6 +1,7 @@
 """What students type around an answer: a name before it, a full stop after it, words between."""
 
 import re
+from collections.abc import Collection
 
 from hopmap.errors import InputError
 from hopmap.notation.numbers import PLAIN_TEXT, shortened
@@ -8,8 +9,8 @@ from hopmap.notation.numbers import PLAIN_TEXT, shortened
 _FRACTION = re.compile(r"[-+−]?\d+ ?/ ?\d+")
 _WITH_REMARK = re.compile(r"([-+−]?[\d.,/]*[.,/]\d+ ?%?) \([≈~]? ?[-+−]?[\d.,]*(?:[.,]\d+|%)\)")
 _NAME = re.compile(r"[^\W\d][^=]{0,24}=\s*|(?:cycle|cyklus)\b[\s:]*", re.IGNORECASE)
-_ARROW_OR_WORD = re.compile(r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒&|]|(?<=\s)(?:>|and|a|or)(?=\s)")
-_INDEXED = re.compile(r"[^\W\d]+_?(\d{1,6}) ?=")
+_ARROW_OR_WORD = re.compile(r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒&|]|(?<=\s)(?:>|and|or)(?=\s)")
+_INDEXED = re.compile(r"[^\W\d](\d{1,6}) ?=")
 
 
 def result_of(text: str) -> str:
@@ -50,13 +51,16 @@ def unlabelled(text: str) -> str:
     return f"({text[1:-1]})" if text.startswith("<") and text.endswith(">") else text
 
 
-def listings(text: str) -> list[str]:
+def listings(text: str, symbols: Collection[str] = ()) -> list[str]:
     """Return the ways to take `text` as a list, the likeliest first.
+
+    The word ``a`` is Czech for "and", unless it is one of the network's `symbols`.
 
     >>> listings("010,100 and 111")
     ['010,100 ; 111', '010;100 ; 111']
     """
     text = unlabelled(text).translate(PLAIN_TEXT)
+    text = text if symbols else text.replace(" a ", " and ")
     indices = [int(index) for index in _INDEXED.findall(text)]
     if indices != sorted(indices):
         raise InputError(

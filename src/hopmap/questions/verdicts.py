@@ -171,12 +171,15 @@ def explained(
     fault: Judgement, answer: Answer, found: Sequence[Explanation], basis: str = ""
 ) -> Judgement:
     """Return `fault` with the causes in `found`, and a sentence for each."""
-    by_name = {" with ".join(m.cause for m in mistakes): mistakes for mistakes in reversed(found)}
-    shown = list(reversed(by_name.items()))[:_MOST_EXPLANATIONS_SHOWN]
+    by_causes: dict[tuple[str, ...], Explanation] = {}
+    for mistakes in found:
+        by_causes.setdefault(tuple(mistake.cause for mistake in mistakes), mistakes)
     notes = [
-        f"{'or ' if index else basis + 'perhaps ' * answer.could_be_a_guess}{name}: "
-        + "; and ".join(advice(mistake, answer.truth) for mistake in mistakes)
-        for index, (name, mistakes) in enumerate(shown)
+        ("or " if index else basis + "perhaps " * answer.could_be_a_guess)
+        + ". Also ".join(
+            f"{mistake.cause}: {advice(mistake, answer.truth)}" for mistake in mistakes
+        )
+        for index, mistakes in enumerate(list(by_causes.values())[:_MOST_EXPLANATIONS_SHOWN])
     ]
     causes = dict.fromkeys([*fault.causes, *(m.cause for mistakes in found for m in mistakes)])
     return replace(

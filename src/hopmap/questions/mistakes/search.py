@@ -1,5 +1,6 @@
 """The search for the mistakes that reproduce a wrong answer."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any
 
-from hopmap.errors import HopmapError
+from hopmap.errors import HopmapError, InputError
 from hopmap.questions.kinds import MANY, Comparison, Kind
 from hopmap.questions.mistakes.attempts import Attempt
 from hopmap.questions.mistakes.table import Mistake, mistakes_in
@@ -20,8 +21,10 @@ SEARCH_SECONDS = 1.5
 """The processor time that one question may spend on changed problems that decide no verdict."""
 
 # The more explanations are tried, the more answers must be possible for a fit to mean anything.
-_CHOICES_FOR_SINGLES, _CHOICES_FOR_COMMON_PAIRS, _CHOICES_FOR_RARE_PAIRS = 3, 20, 500
-_CHOICES_OF_A_GUESS = 50
+_CHOICES_FOR_SINGLES, _CHOICES_FOR_PAIRS, _CHOICES_PER_PAIR, _FEWEST_PAIRS = 3, 20, 10, 3
+_CHOICES_OF_A_GUESS = 100
+_ALWAYS_READ, _TIMES_LONGER = 2000, 10
+# In the other asks, trying the rare pairs too would take longer than it is worth.
 _QUICK = ("weights", "field", "energy", "step", "trajectory", "scores", "activations")
 # Where these leave a value unchanged, there was no tie to break or nothing to scale.
 _RARELY_ARISING = ("tie-rule", "scale")
@@ -40,13 +43,22 @@ class Answer:
         known = [reading for other, reading in self._readings if other is kind or other == kind]
         if not known:
             try:
-                known = [kind.read(self.raw, self._context)]
+                known = [kind.read(self._short_enough(), self._context)]
             except HopmapError as error:
                 known = [error]
             self._readings.append((kind, known[0]))
         if isinstance(known[0], HopmapError):
             raise known[0].with_traceback(None)
         return known[0]
+
+    def _short_enough(self) -> object:
+        if not isinstance(self.raw, str) or len(self.raw) <= _ALWAYS_READ:
+            return self.raw
+        text = re.sub(r"\s{8,}", lambda run: "\n" if "\n" in run[0] else " ", self.raw)
+        true = self.truth.kind.plain(self.truth.value, self.truth.style())
+        if len(text) > max(_ALWAYS_READ, _TIMES_LONGER * len(str(true))):
+            raise InputError(f"it has {len(text):,} characters, far more than the value needs.")
+        return text
 
     def compare(self, value: Any) -> Comparison:
         kind = self.truth.ask.kind_of(value)
@@ -73,7 +85,7 @@ class Answer:
 
     @property
     def could_be_a_guess(self) -> bool:
-        return self.choices < _CHOICES_OF_A_GUESS
+        return self.choices <= _CHOICES_OF_A_GUESS
 
 
 def reworked(attempt: Attempt, mistakes: Iterable[Mistake]) -> list[Attempt]:
@@ -103,11 +115,12 @@ class Search:
         if answer.choices < _CHOICES_FOR_SINGLES:
             singles = [single for single in singles if single[0].cause == "tie-rule"]
         found = list(self._fitting(singles, answer))
-        if found or answer.choices < _CHOICES_FOR_COMMON_PAIRS:
+        if found or answer.choices < _CHOICES_FOR_PAIRS:
             return found
-        is_exacting = answer.choices >= _CHOICES_FOR_RARE_PAIRS and self.truth.ask.name in _QUICK
-        likely = [mistake for mistake in self.mistakes if is_exacting or mistake.is_common]
-        return list(self._fitting(_pairs([m for m in likely if self.wrong((m,))]), answer))
+        likely = (m for m in self.mistakes if m.is_common or self.truth.ask.name in _QUICK)
+        pairs = _pairs([mistake for mistake in likely if self.wrong((mistake,))])
+        most = max(_FEWEST_PAIRS, answer.choices // _CHOICES_PER_PAIR)
+        return list(self._fitting(pairs[:most], answer))
 
     def wrong(self, mistakes: Explanation) -> list[Attempt]:
         """Return the attempts with these mistakes that do not give the true value."""
@@ -139,11 +152,13 @@ class Search:
 
 
 def _pairs(mistakes: Sequence[Mistake]) -> list[Explanation]:
-    return [
+    """Return the pairs that hold a common mistake, the likeliest first."""
+    pairs: list[Explanation] = [
         (first, second)
         for first, second in combinations(mistakes, 2)
         if first.cause != second.cause and (first.is_common or second.is_common)
     ]
+    return sorted(pairs, key=lambda pair: sorted((m.rarity for m in pair), reverse=True))
 
 
 def advice(mistake: Mistake, truth: Evaluation) -> str:

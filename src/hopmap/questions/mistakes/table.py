@@ -42,12 +42,18 @@ class Mistake:
         """Whether students often make it along with another."""
         return self.is_usual and self.cause in _COMMON
 
+    @property
+    def rarity(self) -> int:
+        return _COMMON.index(self.cause) if self.is_common else len(_COMMON)
+
 
 _COMMON = (
-    *("raw-hebb", "diagonal", "scale", "tie-rule", "synchronous", "threshold-sign"),
-    *("threshold-ignored", "energy-no-half", "energy-sign", "exponent-sign", "factor-two"),
-    "unit-choice",
+    *("unit-choice", "exponent-sign", "energy-sign", "energy-no-half", "factor-two"),
+    *("threshold-sign", "tie-rule", "synchronous", "diagonal", "threshold-ignored", "scale"),
+    "raw-hebb",
 )
+"""From the likeliest down."""
+
 _HALF = Fraction(1, 2)
 _WITHOUT_WEIGHTS = (
     *("weights", "design", "storable", "capacity", "bit_error", "overlaps", "critical_penalty"),

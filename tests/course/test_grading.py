@@ -1,0 +1,277 @@
+"""Marks: the answer key, partial marks, carried errors, and what goes to review."""
+
+import csv
+import json
+from datetime import date
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from openpyxl import Workbook
+
+import hopmap
+from hopmap.files.writing import problem_text
+from hopmap.questions.question import Problem, evaluate, read_question
+from tests.course.classes import shown, write_class
+from tests.questions.planted import NETWORKS, PLANTED, SYNCHRONOUS, WARM, truth_of
+from tests.questions.samples import evaluations
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def problem_of(name, *questions):
+    network = truth_of(name, "weights" if name != "maxnet" else "winner", {}).network
+    posed = (
+        read_question({"ask": ask, **k}, network, i) for i, (ask, k) in enumerate(questions, 1)
+    )
+    return Problem(network=network, questions=tuple(posed))
+
+
+def write_csv(rows):
+    with Path("class.csv").open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows(rows)
+    return "class.csv"
+
+
+def write_xlsx(rows):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save("class.xlsx")
+    return "class.xlsx"
+
+
+def marks_of(problem, answers, write=write_csv, **options):
+    header = ["student", *(question.id for question in problem.questions)]
+    return hopmap.grade(problem, write([header, ["s01", *answers]]), **options).marks
+
+
+def verdicts(name, *rows):
+    """Each row is an ask, its keys and the student's answer."""
+    problem = problem_of(name, *(row[:2] for row in rows))
+    return " ".join(mark.verdict for mark in marks_of(problem, [row[2] for row in rows]))
+
+
+def test_the_answer_key_scores_full_marks_in_every_ask():
+    by_network = {}
+    for truth in evaluations():
+        if (truth.network.kind, truth.ask.name) != ("continuous", "trajectory"):  # Numerical.
+            by_network.setdefault(truth.network, []).append(truth)
+    for network, truths in by_network.items():
+        posed = (
+            read_question({"ask": t.ask.name, **t.question.arguments}, network, i)
+            for i, t in enumerate(truths, 1)
+        )
+        problem = Problem(network=network, questions=tuple(posed))
+        marks = marks_of(problem, [shown(truth, truth.value, None) for truth in truths])
+        assert [(m.question, m.answer) for m in marks if m.points != 1 or m.review] == []
+
+
+@pytest.mark.parametrize("network", sorted(NETWORKS.keys() - {"smooth"}))
+def test_each_planted_cause_is_named_in_a_class(network):
+    rows = [row for row in PLANTED if row[1] == network]
+    problem = problem_of(network, *(row[2:4] for row in rows))
+    papers = [[f"s{i}", *[""] * i, row[4]] for i, row in enumerate(rows)]
+    grades = hopmap.grade(problem, write_csv([["student", *range(1, len(rows) + 1)], *papers]))
+    counted = {row[0] for row in grades.summary()[1].rows}
+    for i, row in enumerate(rows):
+        assert set(row[0].split()) <= set(grades.students[f"s{i}"][i].causes) & counted
+
+
+S = {"state": "+-+"}
+OWN_WEIGHTS = ("weights", {}, "0 -1 -3; -1 0 -1; -3 -1 0")
+COLD_FIELDS = ("field", {"state": "011"}, "-0.3 0.7 0.9")
+
+
+@pytest.mark.parametrize(
+    ("network", "earlier", "later"),
+    [
+        ("one", OWN_WEIGHTS, ("field", S, "-2 -2 -2")),
+        ("one", OWN_WEIGHTS, ("energy", S, "1")),
+        ("one", OWN_WEIGHTS, ("stable", S, "no")),
+        ("one", OWN_WEIGHTS, ("stable_states", {}, "++- +-- -++ --+")),
+        ("bam", ("weights", {}, "2 0; 0 2; 0 -5"), ("field", {"x": "+++"}, "2 -3")),
+        ("bam", ("field", {"x": "+-+"}, "-7 -4"), ("step", {"x": "+-+"}, "--")),
+        ("bam", ("step", {"x": "+-+"}, "-+"), ("recall", {"x": "+-+"}, "-+- -+")),
+        ("tenths", ("thresholds", {}, "0 0 1.7"), ("energy", {"state": "001"}, "1.7")),
+        ("tenths", COLD_FIELDS, ("step", {"state": "011", **SYNCHRONOUS}, "011")),
+        ("tenths", COLD_FIELDS, ("stable", {"state": "011"}, "yes")),
+        ("tenths", COLD_FIELDS, ("energy_change", {"state": "011", "unit": 3}, "0.9")),
+        ("tenths", COLD_FIELDS, ("firing", {"state": "011", "unit": 3, "temperature": 1}, "0.711")),
+        ("one", ("field", S, "2 -2 9"), ("energy", S, "-6.5")),
+        (
+            "one",
+            ("field", S, "-2 2 -7"),
+            ("trajectory", {**S, **SYNCHRONOUS, "steps": 2}, "-+-, -+-"),
+        ),
+        ("one", ("step", {"state": "+++", **SYNCHRONOUS}, "++-"), ("energy", S, "1")),
+        ("one", ("step", {**S, **SYNCHRONOUS}, "-+-"), ("recall", {**S, **SYNCHRONOUS}, "-+-")),
+        ("one", ("energy", S, "-10"), ("energy_change", {**S, "unit": 1}, "11")),
+        ("one", ("stable_states", {}, "+-+ +++ ---"), ("stable_count", {}, "3")),
+        ("one", ("stable_states", {}, "+-+ +++"), ("spurious", {}, "+++")),
+        (
+            "tenths",
+            ("firing", {"state": "011", "unit": 3, "temperature": "0.25"}, "0.10"),
+            ("transition", WARM, "0.30"),
+        ),
+        (
+            "pair",
+            ("partition", {"temperature": 1}, "10"),
+            ("stationary", {"state": "++", "temperature": 1}, "0.272"),
+        ),
+        ("hamming", ("scores", {"state": "+++-"}, "3 7"), ("winner", {"state": "+++-"}, "2")),
+        (
+            "maxnet",
+            ("activations", {"steps": 1}, "0 0 1 2"),
+            ("activations", {"steps": 2}, "0 0 0.6 1.8"),
+        ),
+        ("tenths", ("energy", {"state": "111"}, "-0.4"), ("energy", {"state": "110"}, "0.7")),
+        ("tenths", ("transition", WARM, "0.69"), ("transition", {**WARM, "to": "111"}, "0.50")),
+    ],
+)
+def test_an_error_is_carried_only_for_the_student_who_made_it(network, earlier, later):
+    assert verdicts(network, earlier, later) == "wrong carried"
+    assert verdicts(network, (*earlier[:2], ""), later) == "blank wrong"
+
+
+def test_own_weights_fields_and_state_carry_in_a_chain():
+    assert (
+        verdicts(
+            "one",
+            OWN_WEIGHTS,
+            ("field", S, "-2 5 -2"),
+            ("step", {**S, **SYNCHRONOUS}, "-+-"),
+            ("field", S | {"state": "+-+"}, "2 2 2"),
+        )
+        == "wrong wrong carried carried"
+    )
+
+
+def test_a_new_mistake_on_own_weights_is_named_and_then_carried():
+    problem = problem_of("one", OWN_WEIGHTS[:2], ("energy", {"state": "+++"}), ("energy", S))
+    _, first, second = marks_of(problem, ["0 -1 -30.5; -1 0 -1; -30.5 -1 0", "65", "57"])
+    assert (first.verdict, first.causes) == ("wrong", ("energy-no-half",))
+    assert (second.verdict, second.causes) == ("carried", ("energy-no-half",))
+
+
+def test_empty_weights_earn_nothing_later():
+    assert (
+        verdicts("one", ("weights", {}, "0 0 0; 0 0 0; 0 0 0"), ("energy", S, "0")) == "wrong wrong"
+    )
+
+
+def test_a_mistake_that_cost_nothing_is_not_carried():
+    free = ("energy", {"state": "111", "points": 0}, "-0.4")
+    assert verdicts("tenths", free, ("energy", {"state": "110"}, "0.7")) == "wrong wrong"
+
+
+def test_two_guesses_do_not_carry_a_mistake_that_is_avoided_elsewhere():
+    guesses = [("step", {"state": state, "unit": 3}, state) for state in ("011", "101")]
+    assert verdicts("tenths", *guesses) == "wrong carried"
+    right = ("field", {"state": "100"}, "0.1 -0.3 -0.3"), ("energy", {"state": "011"}, "0")
+    assert verdicts("tenths", *guesses, *right) == "wrong wrong correct correct"
+
+
+def test_partial_marks_and_the_share_for_carried_answers():
+    problem = problem_of(
+        "one",
+        ("stable_states", {"points": 3}),
+        ("weights", {"points": 9}),
+        ("field", S),
+        ("energy", {**S, "points": 2}),
+    )
+    marks = marks_of(problem, ["+-+ +++", OWN_WEIGHTS[2], "-2 -2 40", "1"], carried="0.5")
+    assert [mark.points for mark in marks] == [1, 7, Fraction(67, 100), 1]
+
+
+def test_nothing_doubtful_is_a_silent_zero():
+    network = hopmap.Hopfield(units="binary", weights="0 0; 0 0", thresholds="0 0.01")
+    firing = {"ask": "firing", "state": "00", "unit": 2, "temperature": 1}
+    questions = [{"ask": "step", "state": "00", "unit": 1}, *[firing] * 4]
+    posed = tuple(read_question(keys, network, i) for i, keys in enumerate(questions, 1))
+    marks = marks_of(
+        Problem(network=network, questions=posed), ["10", "half", "1/2/2026", "", "0.5"]
+    )
+    assert [(mark.verdict, mark.points, bool(mark.review)) for mark in marks] == [
+        ("depends", None, True),
+        ("unreadable", None, True),
+        ("unreadable", None, True),
+        ("blank", 0, False),
+        ("wrong", 0, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("network", "ask", "keys", "cell", "verdict"),
+    [
+        ("tenths", "step", {"state": "011", "unit": 1}, 11, "correct"),
+        ("tenths", "step", {"state": "011", "unit": 1}, "11", "unreadable"),
+        ("tenths", "recall", {"state": "010"}, 10, "correct"),
+        ("one", "step", {**S, "unit": 1}, 1, "unreadable"),
+        ("one", "step", {**S, "unit": 1}, "=+1-1+1", "correct"),
+        ("tenths", "transition", {**WARM, "temperature": "0.5"}, 0.2, "rounded"),  # 0.1996
+        ("tenths", "transition", WARM, 0.2, "wrong"),
+        ("tenths", "transition", {"state": "011", "to": "010"}, 1 / 3, "rounded"),
+        ("tenths", "transition", {"state": "011", "to": "010"}, "=1/3", "correct"),
+        ("tenths", "transition", {"state": "011", "to": "010"}, "=SUM(A1:A2)", "unreadable"),
+        ("tenths", "transition", {"state": "011", "to": "010"}, date(2026, 1, 3), "unreadable"),
+        ("tenths", "stable", {"state": "111"}, True, "correct"),
+        ("tenths", "energy", {"state": "011"}, 0, "correct"),
+    ],
+)
+def test_what_a_spreadsheet_made_of_an_answer(network, ask, keys, cell, verdict):
+    (mark,) = marks_of(problem_of(network, (ask, keys)), [cell], write_xlsx)
+    assert mark.verdict == verdict
+
+
+def test_a_state_that_became_a_number_in_csv():
+    assert verdicts("tenths", ("step", {"state": "011", "unit": 1}, "11")) == "correct"
+
+
+def test_a_wrong_answer_in_the_file_is_reported_and_not_used():
+    problem = problem_of("one", ("energy", {**S, "answer": 3}))
+    grades = hopmap.grade(problem, write_csv([["student", "1"], ["s01", "-3"]]))
+    assert grades.marks[0].points == 1
+    assert "the file's answer, 3, is not right" in grades.notices[0]
+
+
+def test_an_exam_is_marked_variant_by_variant(run):
+    write_class(Path(), students=0, variants=2, seed=1)
+    problem = hopmap.load("variant-02.toml")
+    key = [shown(t, t.value) for t in (evaluate(problem.network, q) for q in problem.questions)]
+    names = ["2", "02", "variant-02", "1", "7", ""]
+    rows = [[f"s{i}", name, *key] for i, name in enumerate(names)]
+    result = run(
+        "grade", ".", write_csv([["student", "variant", *range(1, 21)], *rows]), "--format", "json"
+    )
+    records = json.loads(result.stdout)
+    points = [[record["points"] for record in records[i : i + 20]] for i in range(0, 120, 20)]
+    assert records[0].keys() >= {"student", "id", "verdict", "points", "causes"}
+    assert points[:3] == [[1] * 20] * 3
+    assert points[3].count(1) < 10
+    assert points[4:] == [[None] * 20] * 2
+    assert "unknown variant '7': s4 (row 6)" in result.stderr
+    assert result.exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("grade . class.csv", "no variant-01.toml"),
+        ("grade p.toml none.csv", "cannot be read"),
+        ("grade p.toml class.csv --column 1", "not ID=HEADING"),
+        ("grade p.toml class.csv --column 9=x", "unknown question '9'"),
+        ("grade p.toml class.csv --carried 2", "from 0 to 1"),
+        ("grade p.toml class.csv -o class.csv", "this is an input"),
+        ("grade p.toml class.csv -o marks.pdf", ".xlsx or .csv"),
+        ("grade p.toml class.csv", "names several variants"),
+    ],
+)
+def test_bad_input_is_explained(run, words, message):
+    Path("p.toml").write_text(problem_text(problem_of("one", ("energy", S))))
+    write_csv([["student", "variant", "1"], ["s01", "1", "-3"], ["s02", "2", "-3"]])
+    result = run(words)
+    assert (result.exit_code, message in result.stderr) == (2, True)
