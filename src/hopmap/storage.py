@@ -15,6 +15,8 @@ def read_bytes(path: Path) -> bytes:
             content = stream.read(FILE_SIZE.most + 1)
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror}). Check the path.") from None
+    except ValueError:
+        raise InputError("no file can have this name. Check the path.") from None
     if len(content) > FILE_SIZE.most:
         raise FILE_SIZE.error()
     return content

@@ -240,3 +240,8 @@ def test_a_large_net_shows_a_step_that_raises_the_energy(run, units, update):
     ).groups()
     assert Fraction(before) < Fraction(after)
     assert run(f"ask transition {network} --state {start} --to {end}").stdout != "0\n"
+
+
+def test_a_long_latex_table_comes_in_pieces_that_fit_a_page():
+    pieces = render([Table(["n"], [[f"r{n}"] for n in range(100)])], "latex").split("\\begin")[1:]
+    assert [piece.count("\nr") for piece in pieces] == [36, 36, 28]

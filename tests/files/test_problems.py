@@ -102,9 +102,17 @@ def test_a_written_problem_reads_back(name, tmp_path):
         ('```toml\n[network]\nunits = "binary"\n```', "Remove the lines of ```"),
         ('[network]\nunits\u00a0= "binary"', "no-break space"),
         ('[network]\runits = "binary"\r', "CR alone"),
+        ('[network]\nunits = "binary"\npatterns = [[]]', "pattern 1: it is empty"),
+        ('[network]\nweights = { file = "a\\u0000" }', "no file can have this name"),
+        (f"{NETWORK}{QUESTION}decimals = 5000", "question 1: decimals"),
         (f'{NETWORK}[[question]]\nask = "weights"\nscale = "1/N"', "question 1: scale"),
         (f'{NETWORK}[[question]]\nask = "weights"\norder = [2]\nupdate = "random"', "no order"),
     ],
 )
 def test_what_is_hard_to_see_in_a_file_is_named(refusal, text, cause):
     assert cause in refusal(text)
+
+
+def test_analyze_names_the_question_that_it_cannot_read(run):
+    Path("net.toml").write_text(f'{NETWORK}[[question]]\nask = "annealing"\nschedule = "x"')
+    assert "net.toml: question 1: schedule" in run("analyze net.toml").stderr

@@ -55,9 +55,10 @@ def command(
       hopmap analyze --patterns ++-- +-+-
     """
     problem = options.problem_from(file, keys, encoding)
-    with located(f"{file}: temperature" if file else "temperature"):
-        request = Request.of(problem, map(read_temperature, temperatures), digits)
-    report = analysis_report(problem, request)
+    with options.in_file(file):
+        with located("temperature"):
+            request = Request.of(problem, map(read_temperature, temperatures), digits)
+        report = analysis_report(problem, request)
     show(report, format)
     if folder:
         files = _tables(problem, request, report, format) | _maps(problem, request)

@@ -1,13 +1,12 @@
 """``hopmap ask``."""
 
-from contextlib import nullcontext
 from typing import Any
 
 import click
 
 from hopmap.cli import options
 from hopmap.cli.output import show, show_file, tell
-from hopmap.errors import InputError, located
+from hopmap.errors import InputError
 from hopmap.models.network import Network
 from hopmap.networks.build import KINDS, vary
 from hopmap.notation.document import Paragraph
@@ -77,7 +76,7 @@ def command(
         own | _ARGUMENTS.keys() - options.NETWORK_OPTIONS.keys() | _ANSWER_OPTIONS.keys()
     )
     network = _network(file, name, own, options.given(keys), encoding)
-    with located(file) if file else nullcontext():
+    with options.in_file(file):
         asked = options.given(keys, question_keys)
         _refuse_foreign(asked, find_ask(name, network))
         question = read_question({"ask": name, **asked}, network)

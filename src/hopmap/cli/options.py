@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from hopmap.cli.words import prepared
-from hopmap.errors import InputError
+from hopmap.errors import InputError, located
 from hopmap.files.examples import example_paths
 from hopmap.files.problems import load, network_from
 from hopmap.models.conventions import refuse_idle_order
@@ -100,6 +101,11 @@ def given(options: Mapping[str, Any], keys: Iterable[str] | None = None) -> dict
     """Return the options that the user gave, or those of them among `keys`."""
     wanted = options if keys is None else set(keys)
     return {key: value for key, value in options.items() if key in wanted and value is not None}
+
+
+def in_file(file: str | None) -> AbstractContextManager[None]:
+    """Put the problem file, if there is one, in front of any error."""
+    return located(file) if file else nullcontext()
 
 
 def problem_path(name: str) -> Path:

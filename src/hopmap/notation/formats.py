@@ -15,6 +15,7 @@ from hopmap.notation.lists import read_choice
 
 _GAP = "  "
 _PROSE_WIDTH = 100
+_ROWS_ON_A_PAGE = 36
 _NUMERIC = re.compile(r"(≈|≥ )?[-+]?\d[-\d.,/e]*%?|-?|\.\.\.")
 
 
@@ -131,8 +132,11 @@ def _latex(block: Block) -> Iterator[str]:
             yield from [rf"\noindent\textbf{{{latex_text(title)}}}\par\nopagebreak"] * bool(title)
             alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(block))
             header, *body = (" & ".join(map(_latex_cell, r)) + r" \\" for r in (columns, *rows))
-            yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *body)
-            yield from (r"\hline", r"\end{tabular}")
+            # A tabular cannot break, so rows past the end of a page would be lost.
+            for first in range(0, max(len(body), 1), _ROWS_ON_A_PAGE):
+                yield from ["", r"\medskip"] * bool(first)
+                yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline")
+                yield from (*body[first : first + _ROWS_ON_A_PAGE], r"\hline", r"\end{tabular}")
             yield from ["", latex_text(caption)] * bool(caption)
 
 

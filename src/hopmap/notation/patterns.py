@@ -52,6 +52,8 @@ def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture
     for number, item in enumerate(items, 1):
         with located(f"pattern {number}"):
             rows = [item] if isinstance(item, str) else read_items(item)
+            if not rows:
+                raise InputError("it is empty. Give one value for each unit.")
             text = "\n".join(rows) if all(isinstance(row, str) for row in rows) else ""
             if is_pbm(text) or ink_of(text):
                 found += _from_text(text, coding, shape)

@@ -9,7 +9,7 @@ from typing import Any
 from hopmap.errors import InputError, located
 from hopmap.models.firing import read_temperature
 from hopmap.models.network import Network
-from hopmap.notation.lists import read_keys
+from hopmap.notation.lists import read_boolean, read_keys
 from hopmap.notation.numbers import read_whole
 from hopmap.notation.states import State, read_state
 from hopmap.questions.kinds import Kind
@@ -94,6 +94,11 @@ def state_argument(name: str, help: str, extra: str = "") -> Argument:
         return read_state(raw, network.units, network.size, extra)
 
     return Argument(name, help, read)
+
+
+def flag(name: str, help: str) -> Argument:
+    """Return an argument that is true or false."""
+    return Argument(name, help, lambda raw, _: read_boolean(raw), is_flag=True)
 
 
 def _read_unit(raw: object, network: Any) -> int:

@@ -13,7 +13,7 @@ from hopmap.networks.build import read_key, vary
 from hopmap.notation.document import Block
 from hopmap.notation.lists import plain_name, read_keys
 from hopmap.notation.numbers import read_rational, read_whole, shortened
-from hopmap.notation.style import Style
+from hopmap.notation.style import DIGITS, Style
 from hopmap.notation.working import Working
 from hopmap.questions.catalogue import find_ask
 from hopmap.questions.entry import Ask
@@ -87,9 +87,14 @@ def read_question(raw: Mapping[str, Any], network: Network, position: int = 1) -
         note=str(keys.get("note", "")),
         text=str(keys.get("text", "")),
         points=Fraction(1) if points is None else points,
-        decimals=read_key(keys, "decimals", read_whole),
+        decimals=read_key(keys, "decimals", _read_decimals),
         tolerance=read_key(keys, "tolerance", _read_amount),
     )
+
+
+def _read_decimals(raw: object) -> int:
+    DIGITS.enforce(decimals := read_whole(raw))
+    return decimals
 
 
 def _read_amount(raw: object) -> Fraction:

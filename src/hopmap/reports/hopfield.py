@@ -34,9 +34,9 @@ def report(network: Hopfield, request: Request) -> list[Block]:
     parts: dict[str, Callable[[], list[Block]]] = {
         "Stable states": lambda: minima_section(network, style),
         "Energy": lambda: [*objective_section(network, style), Paragraph(_theorem(network, style))],
+        "Where runs end at T = 0": lambda: basins_section(network, style),
         "States": lambda: _states(network, style),
         "Transitions": lambda: _transitions(network, request),
-        "Where runs end at T = 0": lambda: basins_section(network, style),
         "Equilibrium": lambda: equilibrium_section(network, warm, style) if warm else [],
         "Annealing": lambda: [
             block

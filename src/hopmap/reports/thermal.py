@@ -10,6 +10,7 @@ from hopmap.analysis.equilibrium import MOST_UNITS_TABULATED
 from hopmap.analysis.laws import Law, completions
 from hopmap.analysis.long_run import long_run
 from hopmap.analysis.minima import ground_states
+from hopmap.errors import located
 from hopmap.models.firing import Temperature
 from hopmap.models.hopfield import Hopfield
 from hopmap.networks.build import vary
@@ -84,8 +85,9 @@ def _summary(network: Hopfield, laws: dict[str, Law], style: Style) -> Table:
 
 def annealing_section(network: Hopfield, question: Question, style: Style) -> list[Block]:
     """Return the stages of an `annealing` question, beside equilibrium and a quench."""
-    network = vary(network, question.conventions)
-    ask = find_ask("annealing", network)
-    given = ask.read_arguments(question.arguments, network)
+    with located(f"question {question.id}"):
+        network = vary(network, question.conventions)
+        ask = find_ask("annealing", network)
+        given = ask.read_arguments(question.arguments, network)
     blocks = comparison(network, given["schedule"], given.get("state"), given.get("to"), style)
     return blocks + [Paragraph(network.statement(*ask.conventions))] * bool(question.conventions)

@@ -6,10 +6,10 @@ from typing import Any
 from hopmap.analysis import pairs, passes
 from hopmap.learning.pairs import weights
 from hopmap.models.bam import OTHER, Bam, Layer
-from hopmap.notation.lists import read_boolean, read_choice
+from hopmap.notation.lists import read_choice
 from hopmap.notation.states import State, read_state
 from hopmap.questions.compounds import ListOf, SetOf, TableOf, or_outcomes
-from hopmap.questions.entry import STEPS, UNIT, Argument, Ask
+from hopmap.questions.entry import STEPS, UNIT, Argument, Ask, flag
 from hopmap.questions.kinds import Kind
 from hopmap.questions.pairs import (
     ENDING,
@@ -54,7 +54,7 @@ def _ask(
 
 X, Y = _layer_argument("x", "?"), _layer_argument("y", "?")
 TO = Argument("to", "The pair to reach, such as '+-+ ++'.", read_own_pair)
-SURE = Argument("sure", "Only those that must.", lambda raw, _: read_boolean(raw), is_flag=True)
+SURE = flag("sure", "Only those that must.")
 LAYER = Argument(
     "layer",
     "The layer of a BAM that is presented, where x and y leave it open: x (the default) or y.",

@@ -5,13 +5,13 @@ from functools import partial
 from hopmap.errors import InputError, located
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Paragraph
-from hopmap.notation.lists import read_boolean, read_items
+from hopmap.notation.lists import read_items
 from hopmap.notation.numbers import read_whole
 from hopmap.notation.patterns import read_patterns
 from hopmap.notation.states import State, read_state
 from hopmap.notation.working import Working
 from hopmap.questions.designs import DESIGN, task_of
-from hopmap.questions.entry import Argument, Ask
+from hopmap.questions.entry import Argument, Ask, flag
 from hopmap.questions.scalars import BOOLEAN
 from hopmap.questions.systems import INTERVALS, SYSTEM
 from hopmap.synthesis import steps
@@ -95,14 +95,10 @@ def _remark(network: Hopfield, **_: object) -> str:
     return "Only the network's size and coding count here: all of W and θ in h = W·s - θ are free."
 
 
-def _flag(name: str, help: str) -> Argument:
-    return Argument(name, help, lambda raw, _: read_boolean(raw), is_flag=True)
-
-
 PATTERNS = Argument(
     "patterns", "The states to make stable; by default the network's patterns.", read_wanted
 )
-ONLY = _flag("only", "Demand that every other state is strictly unstable.")
+ONLY = flag("only", "Demand that every other state is strictly unstable.")
 UNSTABLE = Argument(
     "unstable",
     "States that must be strictly unstable.",
@@ -111,7 +107,7 @@ UNSTABLE = Argument(
 HIDDEN = Argument(
     "hidden", "How many hidden units to add; their bits are found.", lambda raw, _: read_whole(raw)
 )
-MARGIN = _flag("margin", "Give the network with the largest margin, not one in small integers.")
+MARGIN = flag("margin", "Give the network with the largest margin, not one in small integers.")
 
 _STRICT = "A state is strictly stable if every unit's field is non-zero and agrees with the unit."
 _ask = partial(Ask, symbolic=True, remark=_remark)

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from hopmap.analysis import barriers, basins, noise, recall
-from hopmap.notation.lists import read_boolean, read_items
+from hopmap.notation.lists import read_items
 from hopmap.notation.numbers import Written, read_whole
 from hopmap.notation.style import Style
 from hopmap.questions.compounds import ATTRACTOR, STATES, SetOf, TableOf, or_outcomes
-from hopmap.questions.entry import PROBE, TO, WHOLE_STATE, Argument, Ask, state_argument
+from hopmap.questions.entry import PROBE, TO, WHOLE_STATE, Argument, Ask, flag, state_argument
 from hopmap.questions.kinds import Context
 from hopmap.questions.scalars import COUNT, NUMBER, PROBABILITY, Count
 
@@ -36,9 +36,7 @@ class Curve(TableOf):
 _RUNS = ("tie", "update")
 _END = state_argument("to", "A state of the attractor.", extra="?")
 _PATTERN = state_argument("to", "The pattern to recall.")
-_SURE = Argument(
-    "sure", "Only the states that must end there.", lambda raw, _: read_boolean(raw), is_flag=True
-)
+_SURE = flag("sure", "Only the states that must end there.")
 _FLIPS = Argument("flips", "A number of flipped bits.", lambda raw, _: read_whole(raw))
 
 ASKS = [
@@ -94,8 +92,7 @@ ASKS = [
         conventions=_RUNS,
         wording="The network starts in {state} and runs at T = 0. How many steps does it take "
         "on average to reach an attractor?",
-        terms="A step is {step}. Steps that "
-        "change nothing count.",
+        terms="A step is {step}. Steps that change nothing count.",
     ),
     Ask(
         "barrier",

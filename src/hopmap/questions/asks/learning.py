@@ -13,11 +13,11 @@ from hopmap.learning.unlearning import unlearning
 from hopmap.models.network import Network
 from hopmap.networks.recipes import read_step
 from hopmap.notation.document import Block, Lines
-from hopmap.notation.lists import read_boolean, read_items
+from hopmap.notation.lists import read_items
 from hopmap.notation.numbers import PLAIN_TEXT, Written, read_rational, read_whole, shortened
 from hopmap.notation.style import Style
 from hopmap.questions.compounds import MATRIX, ListOf, MatrixKind
-from hopmap.questions.entry import WHOLE_STATE, Argument, Ask
+from hopmap.questions.entry import WHOLE_STATE, Argument, Ask, flag
 from hopmap.questions.kinds import Comparison, Context
 from hopmap.questions.scalars import NUMBER, Number
 
@@ -164,12 +164,7 @@ ASKS = [
         (
             SIZE,
             Argument("count", "The number of patterns P.", lambda raw, _: read_whole(raw, least=1)),
-            Argument(
-                "exact",
-                "The binomial probability (true), or the Gaussian formula (false).",
-                lambda raw, _: read_boolean(raw),
-                is_flag=True,
-            ),
+            flag("exact", "The binomial probability (true), or the Gaussian formula (false)."),
         ),
         conventions=("tie", "diagonal"),
         networks=("hopfield", "none"),

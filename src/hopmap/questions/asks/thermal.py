@@ -7,11 +7,11 @@ from hopmap.analysis import annealing, equilibrium, sampling, transitions
 from hopmap.analysis.schedules import read_schedule
 from hopmap.errors import InputError, located
 from hopmap.models.hopfield import Hopfield
-from hopmap.notation.lists import read_boolean, read_items
+from hopmap.notation.lists import read_items
 from hopmap.notation.numbers import read_rational, read_whole, shortened
 from hopmap.notation.states import State, read_state
 from hopmap.questions.compounds import ListOf, TableOf
-from hopmap.questions.entry import PROBE, STEPS, TEMPERATURE, TO, WHOLE_STATE, Argument, Ask
+from hopmap.questions.entry import PROBE, STEPS, TEMPERATURE, TO, WHOLE_STATE, Argument, Ask, flag
 from hopmap.questions.kinds import Context, Kind
 from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, StateKind
 
@@ -45,10 +45,6 @@ def _probabilities(value: object) -> Kind:
     if not isinstance(value, Mapping):
         return PROBABILITY
     return TableOf(_Pattern()) if any("*" in state for state in value) else TableOf()
-
-
-def _flag(name: str, help: str) -> Argument:
-    return Argument(name, help, lambda raw, _: read_boolean(raw), is_flag=True)
 
 
 _SCHEDULE = Argument(
@@ -92,7 +88,7 @@ ASKS = [
             Argument("state", WHOLE_STATE.help, _read_pattern),
             Argument("given", "A condition: a state with * for the free units.", _read_pattern),
             TEMPERATURE,
-            _flag("visible", "Sum the table over the hidden units."),
+            flag("visible", "Sum the table over the hidden units."),
         ),
         conventions=_DYNAMICS,
         remark=equilibrium.long_run_remark,
@@ -117,7 +113,7 @@ ASKS = [
         equilibrium.entropy,
         NUMBER,
         "The entropy of the long run, −Σ P·ln P.",
-        (TEMPERATURE, _flag("bits", "Give the entropy in bits.")),
+        (TEMPERATURE, flag("bits", "Give the entropy in bits.")),
         conventions=_DYNAMICS,
         remark=equilibrium.entropy_remark,
         wording="What is the entropy of the long-run distribution at T = {temperature}?",
