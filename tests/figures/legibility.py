@@ -39,6 +39,20 @@ def flaws(drawing):
     return found
 
 
+def hiding(drawing):
+    """The ends of each edge whose label hides a piece of another edge."""
+
+    def hides(box, edge):
+        offsets, half = edge.point(np.linspace(0, 1, 400)) - box.centre, box.size / 2 - 1 - 1j
+        return ((abs(offsets.real) < half.real) & (abs(offsets.imag) < half.imag)).any()
+
+    return [
+        edge.ends
+        for edge in drawing.edges
+        if edge.label and any(hides(edge.label.box, e) for e in drawing.edges if e is not edge)
+    ]
+
+
 def random_network(size, seed, **keys):
     """Hebbian, sparse, asymmetric or generic by turns, so ties and equal energies are common."""
     dice, family = random.Random(f"{size} {seed}"), seed % 4

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from fractions import Fraction
 from itertools import combinations
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -14,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
+from hopmap.figures.catalogue import VIEWS
 from hopmap.figures.charts.scales import linear
 from hopmap.notation.style import Style
 from tests.figures.legibility import NAMES, random_network
@@ -103,6 +105,19 @@ def test_annealing_takes_a_question_or_says_that_the_schedule_is_its_own(tmp_pat
     assert "uniform start. Default schedule" in words(hopmap.draw(problem.network, "annealing"))
 
 
+def test_a_question_lends_its_conventions_too_unless_an_option_overrules_them(run):
+    Path("net.toml").write_text(
+        '[network]\nunits = "binary"\nweights = { w12 = 1 }\n'
+        '[[question]]\nask = "annealing"\nschedule = [[2, 3]]\nfiring = "metropolis"\n'
+    )
+    chart = hopmap.draw(problem := hopmap.load("net.toml"), "annealing")
+    truth = hopmap.annealing(problem, schedule=[[2, 3]], to="11", firing="metropolis")
+    assert f"annealing: {truth:.2f}" in curves(chart)
+    assert "metropolis" in words(chart)
+    run("draw net.toml --view annealing --firing glauber -o a.svg")
+    assert "glauber" in Path("a.svg").read_text(encoding="utf-8")
+
+
 def test_recall_is_the_mean_over_the_noisy_copies():
     net = hopmap.Hopfield(units="bipolar", patterns=["++++--", "+-+-+-", "++---+"])
     ((label, points),) = curves(hopmap.draw(net, "recall", state="++++--")).items()
@@ -172,7 +187,7 @@ def test_ticks_cover_the_range_and_say_where_they_are(figures, exponent, is_sign
     assert all(float(text.replace("−", "-")) == at for at, text in scale.ticks.items())
 
 
-WORDY = {"title": "A long title " * 9, "caption": "A long caption. " * 20, "digits": 6}
+WORDY = {"title": "A long title " * 9, "caption": "A long caption. " * 20}
 HARD = [
     *(
         (random_network(size, size + seed), view, {"names": NAMES[:size]})
@@ -191,7 +206,8 @@ HARD = [
 
 @pytest.mark.parametrize(("source", "view", "options"), HARD)
 def test_no_text_overlaps(source, view, options):
-    assert not overlaps(hopmap.draw(source, view, **options, **WORDY))
+    digits = 6 if "digits" in VIEWS[view].options else None
+    assert not overlaps(hopmap.draw(source, view, digits=digits, **options, **WORDY))
 
 
 def test_an_overlap_would_be_seen():

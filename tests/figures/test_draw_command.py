@@ -24,6 +24,7 @@ def test_a_network_and_its_start_may_begin_with_a_minus(run):
     ("arguments", "message"),
     [
         ("-o good.svg -o bad.jpg", "bad.jpg: this view cannot be saved as '.jpg'"),
+        ("-o figure", "figure: it has no suffix"),
         ("--view cube -o cube.html", "The view 'page'"),
         ("-T -1 -o m.svg", "net.toml: temperature:"),
         ("--view barriers -T 1 -o m.svg", "does not take it"),
@@ -34,6 +35,15 @@ def test_a_bad_request_writes_nothing(run, arguments, message):
     result = run(f"draw net.toml {arguments}")
     assert (result.exit_code, message in result.stderr) == (2, True)
     assert [path.name for path in Path().iterdir()] == ["net.toml"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [("--view capacity --size 30", "N = 30"), ("--view firing --units bipolar", "g = 2h")],
+)
+def test_a_curve_that_reads_no_weights_needs_no_network(run, arguments, words):
+    assert run(f"draw {arguments} -o curve.svg").exit_code == 0
+    assert words in Path("curve.svg").read_text(encoding="utf-8")
 
 
 def test_the_input_is_never_overwritten(run):

@@ -8,9 +8,9 @@ import pytest
 import hopmap
 from hopmap import draw
 from hopmap.errors import InputError, LimitError
+from hopmap.figures.choice import best_view
 from hopmap.figures.graphs.arrows import RUN, TIE, node_key
 from hopmap.figures.options import read_options
-from hopmap.figures.views import best_view
 from hopmap.networks.build import build
 from tests.figures.legibility import flaws, random_network
 
@@ -78,6 +78,57 @@ def test_arrows_and_heights_agree_with_the_transition_graph(seed):
             assert placed[node_key(a)].box.centre.imag > placed[node_key(b)].box.centre.imag
 
 
+@pytest.mark.parametrize(
+    ("network", "temperature"),
+    [
+        (random_network(4, 3, update="synchronous"), 1),
+        (
+            build(
+                {"units": "binary", "weights": {"w45": 1}, "update": "synchronous", "tie": "coin"}
+            ),
+            0,
+        ),
+    ],
+)
+def test_of_too_many_jumps_the_likeliest_and_the_run_are_drawn(network, temperature):
+    states = network.units.every_state(network.size)
+    figure = draw(network, temperature=temperature, run=[states[0], states[-1]])
+    drawn, run = arrows(figure).keys(), (node_key(states[0]), node_key(states[-1]))
+    assert run in drawn
+    assert len(drawn) <= len(states) + 1
+    for state in states:
+        row = hopmap.transition(network, state=state, temperature=temperature)
+        away = {node_key(target): chance for target, chance in row.items() if target != state}
+        assert max(away[b] for a, b in drawn if a == node_key(state)) == max(away.values())
+    assert "likeliest move" in words(figure)
+    assert flaws(figure.drawing) == []
+
+
+@pytest.mark.parametrize(("firing", "lines"), [("glauber", 1), ("metropolis", 2)])
+def test_five_warm_units_leave_out_the_way_down_only_if_it_is_the_rest(firing, lines):
+    network = random_network(5, 3, units="binary", firing=firing)
+    figure = draw(network, temperature=5)
+    for (a, b), text in arrows(figure).items():
+        if hopmap.energy(network, state=a[1:]) < hopmap.energy(network, state=b[1:]):
+            up = hopmap.transition(network, state=a[1:], to=b[1:], temperature=5)
+            assert (text[0], len(text)) == (f"△{up:.2f}", lines)
+    assert ("the step down has 1/5 minus that" in words(figure)) == (lines == 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "ending"),
+    [
+        ({}, "update = random; tie = keep; E = −½·sᵀWs + θ·s."),
+        ({"update": "sequential"}, "sequential (unit 1 first); tie = keep; E = −½·sᵀWs + θ·s."),
+        ({"order": [2, 1, 3]}, "units 2, 1, 3); tie = keep; E = −½·sᵀWs + θ·s."),
+        ({"energy_form": "no-half", "tie": "on"}, "tie = on; E = −sᵀWs + θ·s."),
+        ({"energy_form": "goodness"}, "energy_form = goodness (minus the standard energy)."),
+    ],
+)
+def test_the_caption_states_each_convention_briefly(options, ending):
+    assert words(draw(BOOK, "cube", **options)).endswith(ending)
+
+
 def test_sequential_arrows_carry_the_number_of_the_unit_that_flips():
     drawn = arrows(draw(BOOK, update="sequential"))
     assert len(drawn) == 11
@@ -110,6 +161,12 @@ def test_a_random_run_ends_in_a_stable_state_that_the_seed_picks():
     runs = [words(draw(BOOK, "cube", state="001", seed=seed)) for seed in range(8)]
     ends = {run.split("The run: ")[1].split(".")[0][-3:] for run in runs}
     assert {"010"} < ends <= {"010", "100", "111"}
+    assert "Chance decides the run (seed 7)" in runs[7]
+
+
+@pytest.mark.parametrize("options", [{"run": "101"}, {"state": "101", "seed": 1}])
+def test_reach_highlights_a_run_on_request(options):
+    assert [edge.pen for edge in draw(BOOK, "reach", **options).drawing.edges].count(RUN) == 1
 
 
 def test_a_blank_map_gives_no_answer_away():
@@ -210,6 +267,7 @@ def test_every_kind_has_a_network_view(keys, lines, expected):
         (BAM, {}, "map"),
         (TEN, {}, "barriers"),
         (TEN, {"state": "+" * 10}, "reach"),
+        (TEN, {"run": "+" * 10}, "reach"),
         (random_network(21, 0), {}, "patterns"),
         (random_network(21, 1), {}, "matrix"),
         (build({"units": "binary", "size": 3}), {}, "network"),
@@ -227,7 +285,6 @@ def test_the_best_view_suits_the_kind_and_size(network, options, view):
         (TEN, "reach", {"state": "+--++-+-++"}, "sequential"),
         (random_network(21, 0), "barriers", {}, "'reach'"),
         (random_network(12, 3), "network", {}, "'matrix'"),
-        (random_network(4, 3, update="synchronous"), "map", {"temperature": 1}, "'matrix'"),
         (BOOK, "cube", {"temperature": 1, "digits": 200}, "fewer digits"),
     ],
 )
@@ -247,6 +304,13 @@ def test_a_hairball_is_refused_with_the_view_to_use(network, view, options, reme
         (BOOK, "cube", {"run": ["011", "111"]}, "no update leads from 011 to 111"),
         (BOOK, "cube", {"state": "01"}, "state: .* 2 units"),
         (BOOK, "cube", {"names": ["a"]}, "names: found 1"),
+        (BOOK, "map", {"seed": 0}, "seed: it is for a run"),
+        (BOOK, "cube", {"steps": 3}, "steps: it is for a run"),
+        (BOOK, "cube", {"run": "001,000", "steps": 3}, "steps: the run is listed in full"),
+        (BOOK, "cube", {"run": "001", "state": "110"}, "Leave one of the two out"),
+        (BOOK, "firing", {"labels": "exact"}, "labels: the view 'firing' does not take it"),
+        (BAM, "network", {"names": list("abcd")}, "names: the units of a BAM"),
+        (BAM, None, {"temperature": 1}, "has none"),
         (BOOK, "reach", {}, "needs a start"),
         (BAM, "cube", {}, "does not show a bam"),
         (BAM, "map", {"temperature": 1}, "has none"),

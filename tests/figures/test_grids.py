@@ -103,12 +103,18 @@ def test_a_large_matrix_is_an_image_of_the_weights():
     assert picture.get_array().tolist() == [list(row) for row in net.weights]
 
 
+def test_zero_is_white_where_no_weight_is_positive():
+    (picture,) = hopmap.draw(hopmap.example("queens-6"), "matrix").canvas.axes[0].images
+    assert (picture.get_clim(), picture.to_rgba(0)) == ((-2, 0), (1, 1, 1, 1))
+
+
 @pytest.mark.parametrize(
     ("source", "view", "options", "message"),
     [
         (LETTERS, "matrix", {"temperature": 1}, "limit is 8 units"),
-        (hopmap.example("continuous-gain-1-4"), "matrix", {"temperature": 1}, "no transition"),
-        (THREE.network, "patterns", {"steps": 3}, "Give 'state'"),
+        (hopmap.example("continuous-gain-1-4"), "matrix", {"temperature": 0}, "no transition"),
+        (THREE.network, "patterns", {"steps": 3}, "steps: it is for a recall"),
+        (hopmap.example("hamming-hagan-fruit"), "patterns", {"seed": 3}, "seed: it is for a"),
     ],
 )
 def test_errors_say_what_to_do(source, view, options, message):

@@ -12,7 +12,7 @@ from hopmap.figures.layout.fit import fit, room_for
 from hopmap.figures.options import read_options
 from hopmap.figures.style import TRANSIENT, Pen
 from hopmap.networks.build import build
-from tests.figures.legibility import NAMES, flaws, random_network
+from tests.figures.legibility import NAMES, flaws, hiding, random_network
 
 UPDATES = ("random", "sequential", "synchronous")
 LABELS = ({}, {"temperature": "0.5"}, {"temperature": 2, "digits": 12}, {"true_scale": True})
@@ -55,7 +55,21 @@ def test_maps_are_legible(size, seed):
 
 @pytest.mark.parametrize(("seed", "temperature"), [(0, 1), (2, 0)])
 def test_maps_of_five_units_are_legible(seed, temperature):
-    assert flaws(draw(random_network(5, seed), temperature=temperature).drawing) == []
+    drawing = draw(random_network(5, seed), temperature=temperature).drawing
+    assert flaws(drawing) == []
+    assert len(hiding(drawing)) <= 2
+
+
+def test_lines_go_round_the_labels_of_a_dense_map():
+    drawing = draw(random_network(3, 1, update="synchronous"), temperature=1).drawing
+    assert (len(drawing.edges), hiding(drawing), flaws(drawing)) == (28, [], [])
+
+
+def test_a_long_name_is_broken_and_does_not_widen_every_unit():
+    names = ["a", "b", "the unit that listens to the left ear"]
+    drawing = draw(random_network(3, 3), "network", names=names).drawing
+    assert " ".join(line.text for line in drawing.nodes[2].text) == names[2]
+    assert (drawing.nodes[0].box.size.real < 170, flaws(drawing)) == (True, [])
 
 
 def test_a_map_with_every_energy_equal_is_legible():
@@ -90,5 +104,5 @@ def test_nodes_stand_in_the_same_places_at_every_temperature(size, update):
 def test_frames_share_their_places_even_when_heat_adds_jumps():
     network = random_network(2, 3, update="synchronous")
     cold, warm = frames(network, read_options({"temperature": [0, 1]}))
-    assert len(cold.edges) < len(warm.edges)
-    assert places(Diagram(cold)) == places(Diagram(warm))
+    assert len(cold.drawing.edges) < len(warm.drawing.edges)
+    assert places(Diagram(cold.drawing)) == places(Diagram(warm.drawing))

@@ -9,7 +9,8 @@ import click
 from hopmap.cli import options
 from hopmap.cli.output import save
 from hopmap.errors import located
-from hopmap.figures.views import VIEWS, draw
+from hopmap.figures.catalogue import VIEWS
+from hopmap.figures.views import draw
 
 _TEXT_OPTIONS = {
     "state": "Where a run or annealing starts; for 'recall' and 'stationary', the state to plot.",
@@ -22,6 +23,8 @@ _TEXT_OPTIONS = {
     "title": "Text above the figure.",
     "caption": "Text below the figure.",
 }
+# These views read no weights, so they need no network.
+_STAND_INS = {"capacity": {"units": "bipolar", "size": "100"}, "firing": {"size": "1"}}
 
 
 @click.command(
@@ -58,8 +61,10 @@ def command(
       hopmap draw net.toml -T 0.25 -o map.svg -o map.tex
       hopmap draw --patterns ++-- +-+- --view cube -o cube.pdf
     """
+    if file is None and not options.given(keys, options.NETWORK_OPTIONS.keys() - {"size", "units"}):
+        keys = keys | _STAND_INS.get((view or "").lower(), {}) | options.given(keys)
     problem = options.problem_from(file, keys, encoding, keys["state"] or keys["run"])
-    own = keys.keys() - options.NETWORK_OPTIONS.keys() - options.CONVENTION_OPTIONS.keys()
+    own = keys.keys() - options.NETWORK_OPTIONS.keys()
     views = {path: _view_for(path, view) for path in outputs}
     with located(file) if file else nullcontext():
         settings = options.given(keys, own)

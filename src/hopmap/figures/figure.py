@@ -27,7 +27,8 @@ class Figure(ABC):
         if suffix not in self.formats:
             choices = listed((f".{known}" for known in self.formats), "or")
             page = " The view 'page' makes a web page." * (suffix == "html")
-            raise InputError(f"this view cannot be saved as '.{suffix}'. Use {choices}.{page}")
+            cause = f"this view cannot be saved as '.{suffix}'" if suffix else "it has no suffix"
+            raise InputError(f"{cause}. Use {choices}.{page}")
         return self._render(suffix)
 
     def save(self, path: str | PathLike[str]) -> None:

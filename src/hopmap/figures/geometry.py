@@ -21,6 +21,8 @@ BACKING = 6.0
 
 Head = Literal["none", "filled", "open"]
 Curve = tuple[complex, complex, complex, complex]
+Pair = tuple[str, str]
+"""The keys of two nodes."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ class Edge:
     curve: Curve
     pen: Pen
     heads: tuple[Head, Head] = ("none", "none")
-    ends: tuple[str, str] | None = None
+    ends: Pair | None = None
     text: Text = ()
     along: float = 0.5
 

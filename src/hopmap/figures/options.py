@@ -39,11 +39,16 @@ class Options:
     start: Any = None
     run: Any = None
     steps: int | None = None
-    seed: int = 0
+    seed: int | None = None
     schedule: Any = None
     blank: bool = False
     true_scale: bool = False
     questions: tuple[Question, ...] = ()
+
+    @property
+    def sampling(self) -> list[str]:
+        """The options given that only a run from a start has a use for."""
+        return [key for key in ("steps", "seed") if getattr(self, key) is not None]
 
 
 def _temperatures(raw: object) -> tuple[Fraction, ...]:

@@ -1,62 +1,19 @@
-"""The table of views, and `draw`, which picks one."""
+"""`draw`, which reads the options and hands them to a view."""
 
 from dataclasses import replace
 from importlib import import_module
 
 from hopmap.errors import InputError, located
-from hopmap.figures.charts.table import CHART_VIEWS
+from hopmap.figures.catalogue import COMMON_OPTIONS, VIEWS
+from hopmap.figures.choice import best_view
 from hopmap.figures.figure import Figure
-from hopmap.figures.options import Options, read_options
-from hopmap.figures.view import LARGEST_MAP, LARGEST_TREE, View
-from hopmap.models.bam import Bam
-from hopmap.models.continuous import Continuous
+from hopmap.figures.options import read_options
 from hopmap.models.conventions import KEYS
-from hopmap.models.hamming import Hamming
-from hopmap.models.hopfield import Hopfield
-from hopmap.models.maxnet import Maxnet
 from hopmap.models.network import Network
 from hopmap.networks.build import vary
 from hopmap.notation.lists import read_choice, read_items
 from hopmap.notation.style import listed
 from hopmap.questions.question import Problem
-
-COMMON_OPTIONS = ("title", "caption", "labels", "digits", "decimal_comma")
-
-
-_LARGEST_NETWORK = 12
-_RUN = ("state", "run", "steps", "seed")
-
-VIEWS = {
-    "map": View(
-        "graphs.state_map",
-        "Every state at the height of its energy, with the transitions.",
-        ("hopfield", "bam"),
-        ("temperature", *_RUN, "blank", "true_scale"),
-    ),
-    "cube": View(
-        "graphs.cube",
-        "The states as the corners of a square, a cube or two cubes.",
-        ("hopfield",),
-        ("temperature", *_RUN, "blank"),
-    ),
-    "reach": View(
-        "graphs.reach",
-        "The states that one start can reach at T = 0.",
-        ("hopfield", "bam"),
-        (*_RUN, "true_scale"),
-    ),
-    "barriers": View(
-        "graphs.barriers",
-        "The tree of minima and the barriers between them, with basin bars.",
-        ("hopfield",),
-    ),
-    "network": View(
-        "graphs.network",
-        "The units with their weights and thresholds.",
-        ("hopfield", "bam", "hamming", "maxnet", "continuous"),
-    ),
-    **CHART_VIEWS,
-}
 
 
 def draw(source: Network | Problem, view: str | None = None, **options: object) -> Figure:
@@ -67,10 +24,17 @@ def draw(source: Network | Problem, view: str | None = None, **options: object) 
     """
     problem = source if isinstance(source, Problem) else Problem(network=source)
     given = {key: value for key, value in options.items() if value is not None}
-    network = vary(problem.network, {key: given.pop(key) for key in KEYS if key in given})
+    stated = {key: given.pop(key) for key in KEYS if key in given}
+    network = vary(problem.network, stated)
     if "names" in given:
+        if network.kind == "bam":
+            raise InputError("names: the units of a BAM are named by layer. Leave it out.")
         network = replace(network, names=tuple(map(str, read_items(given.pop("names")))))
-    settings = replace(read_options(given), questions=problem.questions)
+    # A convention given here overrules that of a question which a chart borrows from.
+    questions = (replace(q, conventions={**q.conventions, **stated}) for q in problem.questions)
+    settings = replace(read_options(given), questions=tuple(questions))
+    if any(settings.temperature) and network.kind != "hopfield":
+        raise InputError(f"temperature: a {network.kind} network has none. Leave it out.")
     with located("view"):
         name = read_choice(view or best_view(network, settings), VIEWS)
     if not any(settings.temperature):
@@ -81,51 +45,6 @@ def draw(source: Network | Problem, view: str | None = None, **options: object) 
     module = import_module(f"hopmap.figures.{VIEWS[name].module}")
     figure: Figure = module.draw(network, settings)
     return figure
-
-
-def best_view(network: Network, options: Options) -> str:
-    """Return the view that tells most about a network of this kind and size."""
-    if isinstance(network, Bam):
-        if network.size <= LARGEST_MAP:
-            return "map"
-        if options.state is not None:
-            return "reach"
-    if isinstance(network, Hopfield) and not network.symbols:
-        return _best_for_hopfield(network, options)
-    if isinstance(network, Continuous) and network.size == 2:
-        return "portrait"
-    if isinstance(network, Maxnet) and (chart := _best_for_competition(network, options)):
-        return chart
-    return "network" if getattr(network, "size", 0) <= _LARGEST_NETWORK else "matrix"
-
-
-def _best_for_competition(network: Maxnet, options: Options) -> str | None:
-    if options.state is not None or options.start is not None:
-        return "maxnet"
-    if isinstance(network, Hamming):
-        return "patterns" if network.shape else None
-    has_start = network.inputs or any("start" in q.arguments for q in options.questions)
-    return "maxnet" if has_start else None
-
-
-def _best_for_hopfield(network: Hopfield, options: Options) -> str:
-    if options.schedule is not None:
-        return "annealing"
-    if len(options.temperature) > 1:
-        return "stationary"
-    is_warm = any(options.temperature)
-    if network.size <= LARGEST_MAP:
-        jumps_anywhere = is_warm and network.conventions.update == "synchronous"
-        return "matrix" if jumps_anywhere and network.size > 3 else "map"
-    if is_warm:
-        return "stationary"
-    if network.shape:
-        return "patterns"
-    if options.state is not None:
-        return "reach"
-    if network.size <= LARGEST_TREE and network.weights.is_symmetric:
-        return "barriers"
-    return "patterns" if network.patterns else "matrix"
 
 
 def _check(name: str, network: Network, options: list[str]) -> None:

@@ -1,17 +1,24 @@
-"""Numbers and states as figures print them."""
+"""Numbers, states and conventions as figures print them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
+from hopmap.errors import InputError
 from hopmap.figures.options import Options
+from hopmap.models.bam import Bam
+from hopmap.models.hopfield import Hopfield
 from hopmap.models.network import Network
 from hopmap.notation.real import Real
-from hopmap.notation.style import Style, subscript
+from hopmap.notation.states import Coding, State
+from hopmap.notation.style import Style, counted, listed, subscript
 
 _DOTS = str.maketrans("-+", "○●")
 _LONGEST_NUMBER = 12
+_LONGEST_PATTERN, _LONGEST_STATE = 12, 32
+_LONGEST_LIST = 36
 
 
 def dots(state: str) -> str:
@@ -22,6 +29,57 @@ def dots(state: str) -> str:
 def typeset(text: str) -> str:
     """Return a formula or a number with the true minus sign."""
     return re.sub(r"(?<![a-z]{2})-", "−", text).replace("*", "·")
+
+
+def conventions(network: Network, *keys: str) -> str:
+    """State the conventions `keys`. A caption is short, so a name that says it all has no gloss."""
+    text, rules = network.statement(*keys), network.conventions
+    glosses = {"tie": "", "diagonal": "", "clip": ""}
+    if not rules.order:
+        glosses["update"] = " (unit 1 first)" * (rules.update == "sequential")
+    for key, gloss in glosses.items():
+        text = text.replace(f" ({network.meaning(key)})", gloss)
+    if (formula := network.meaning("energy_form")).startswith("E = "):
+        text = text.replace(f"energy_form = {rules.energy_form} ({formula})", formula)
+    return typeset(text)
+
+
+def state_name(network: Hopfield, state: State) -> str:
+    """Return a state or, if it is too long to read, which pattern it is or how it begins."""
+    if len(state) <= _LONGEST_PATTERN:
+        return dots(state)
+    for words, found in (("", state), ("negative of ", network.units.negative(state))):
+        if found in network.patterns:
+            return f"{words}pattern {network.patterns.index(found) + 1}"
+    return dots(state[:_LONGEST_STATE]) + "…" * (len(state) > _LONGEST_STATE)
+
+
+def some_of(names: Sequence[str], last: str = "and") -> str:
+    """Return a few names in full, and of many just the first."""
+    if len(names) == 1 or len(text := listed(names, last)) > _LONGEST_LIST:
+        return names[0] + f" {last} {counted(len(names) - 1, 'other')}" * (len(names) > 1)
+    return text
+
+
+def reading_states(network: Hopfield | Bam) -> str:
+    """Say what the marks of a state mean, where that is not plain."""
+    marks = "● = +1, ○ = −1. " * (network.units is Coding.BIPOLAR)
+    is_named = network.names and network.size <= _LONGEST_STATE
+    return (marks + f"Units from the left: {', '.join(network.names)}." * bool(is_named)).strip()
+
+
+def unit_names(network: Network, usual: Sequence[str]) -> Sequence[str]:
+    """Return the user's names for these units, or else the `usual` ones."""
+    if network.names and len(network.names) != len(usual):
+        raise InputError(
+            f"names: found {len(network.names)} for {counted(len(usual), 'unit')}. "
+            "Give one for each."
+        )
+    return network.names or usual
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
 
 
 def unit_name(network: Network, unit: int) -> str:
@@ -78,9 +136,13 @@ class Numbers:
         """Return whether probabilities at this temperature are printed as decimals."""
         return self.labels == "decimal" or (self.labels is None and temperature > 0)
 
+    def rounding(self, temperature: Fraction) -> str:
+        """Return the end of a sentence about probabilities, which says if they are rounded."""
+        digits = 2 if self.style.digits is None else self.style.digits
+        return f", to {counted(digits, 'decimal')}" * self.rounds(temperature)
+
     def probability(self, chance: Fraction | Real, temperature: Fraction) -> str:
         if isinstance(chance, Real) and self.labels == "exact":
-            return typeset(
-                str(chance.sympy()).replace("exp(", "e^(").replace("E", "e").replace(" ", "")
-            )
+            formula = str(chance.sympy()).replace("exp(", "e^(").replace("E", "e").replace(" ", "")
+            return typeset(re.sub(r"\^\((\d+)\)", r"^\1", formula))
         return replace(self.style, warm=self.rounds(temperature)).probability(chance)

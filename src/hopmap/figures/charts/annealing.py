@@ -6,19 +6,21 @@ from hopmap.analysis.annealing import compare, global_minima
 from hopmap.analysis.laws import Law
 from hopmap.analysis.schedules import Schedule, Stage, read_schedule, stage_ends
 from hopmap.errors import InputError, located
-from hopmap.figures.charts.chart import PLOT, STROKES, Chart, Stroke
-from hopmap.figures.charts.given import arguments, state_of, warm_temperature
+from hopmap.figures.charts.chart import PLOT, Chart
+from hopmap.figures.charts.given import borrowing, state_of, warm_temperature
+from hopmap.figures.charts.plot import STROKES, Stroke
 from hopmap.figures.charts.scales import chances, linear, position
-from hopmap.figures.charts.words import (
+from hopmap.figures.options import Options
+from hopmap.figures.style import INK
+from hopmap.figures.wording import (
+    Numbers,
     conventions,
     reading_states,
     sentences,
     some_of,
     state_name,
+    typeset,
 )
-from hopmap.figures.options import Options
-from hopmap.figures.style import INK
-from hopmap.figures.wording import Numbers, typeset
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.style import counted
 from hopmap.progress import progress
@@ -30,11 +32,9 @@ _STRIP = complex(PLOT.real, 70)
 
 
 def draw(network: Hopfield, options: Options) -> Chart:
+    network, options = borrowing(network, options, ["schedule"], also=["state"])
     numbers = Numbers.of(network, options)
-    given = {"state": options.state} | arguments(options, ["schedule"])
-    if options.schedule is None and options.state is None:
-        given |= arguments(options, ["schedule", "state"], "annealing")
-    schedule, start = _schedule(network, given.get("schedule")), state_of(given["state"], network)
+    schedule, start = _schedule(network, options.schedule), state_of(options.state, network)
     ends, lowest = stage_ends(schedule), global_minima(network)
     points = compare(network, schedule, start, _marks(network, ends))
     laws: dict[str, list[Law | None]] = {
@@ -72,10 +72,9 @@ def draw(network: Hopfield, options: Options) -> Chart:
     settled = [law for law in laws["equilibrium"] if law]
     notes = sentences(
         f"From {state_name(network, start) if start else 'a uniform start'}.",
-        _described(schedule, numbers, is_own="schedule" not in given),
-        "A quench takes every step at T = 0.",
-        "Equilibrium is the long run at the step's T, and at T = 0 its limit as T falls."
-        * bool(settled),
+        _described(schedule, numbers, is_own=options.schedule is None),
+        "A quench stays at T = 0.",
+        "Equilibrium: the long run at each T, or its limit as T → 0." * bool(settled),
         *dict.fromkeys(typeset(law.remark) for law in settled),
         f"The least energy is at {some_of([state_name(network, state) for state in lowest])}.",
         reading_states(network),

@@ -3,12 +3,12 @@
 from math import ceil
 
 from hopmap.errors import InputError
-from hopmap.figures.charts.chart import STROKES, Chart, Stroke
+from hopmap.figures.charts.chart import Chart
+from hopmap.figures.charts.plot import STROKES, Stroke
 from hopmap.figures.charts.scales import decades, linear
-from hopmap.figures.charts.words import conventions, sentences
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREEN, GREY
-from hopmap.figures.wording import Numbers
+from hopmap.figures.wording import Numbers, conventions, sentences
 from hopmap.learning.capacity import bit_error, capacity, chance_text
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.network import Network

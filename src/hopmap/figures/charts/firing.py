@@ -3,12 +3,12 @@
 from fractions import Fraction
 
 from hopmap.errors import Limit
-from hopmap.figures.charts.chart import STROKES, Chart, Plot, Stroke
+from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import asked_temperatures
+from hopmap.figures.charts.plot import STROKES, Plot, Stroke
 from hopmap.figures.charts.scales import chances, linear, position, round_up
-from hopmap.figures.charts.words import conventions, sentences
 from hopmap.figures.options import Options
-from hopmap.figures.wording import Numbers
+from hopmap.figures.wording import Numbers, conventions, sentences
 from hopmap.models.firing import ZERO, flip_chance, gap
 from hopmap.models.hopfield import Hopfield
 

@@ -1,8 +1,8 @@
 """What a chart starts from: the user's options, the problem's questions, or the network alone."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -12,18 +12,28 @@ from hopmap.figures.options import Options
 from hopmap.models.firing import gap, read_temperature
 from hopmap.models.hamming import Hamming
 from hopmap.models.hopfield import Hopfield
+from hopmap.networks.build import AnyNetwork, vary
 from hopmap.notation.states import State, read_state
 
 
-def arguments(options: Options, keys: Collection[str], ask: str | None = None) -> dict[str, Any]:
-    """Return those of `keys` that the user gave or, if none, that the first question gives."""
-    given = {key: value for key in keys if (value := getattr(options, key)) is not None}
-    asked = (
-        {key: question.arguments[key] for key in keys if key in question.arguments}
-        for question in options.questions
-        if ask in (None, question.ask)
-    )
-    return given or next(filter(None, asked), {})
+def borrowing(
+    network: AnyNetwork,
+    options: Options,
+    keys: Sequence[str],
+    ask: str | None = None,
+    also: Sequence[str] = (),
+) -> tuple[AnyNetwork, Options]:
+    """If the user gave none of `keys`, take them from the first question that gives any.
+
+    Its conventions come with them, and so do the arguments `also`.
+    """
+    missing = [key for key in (*keys, *also) if getattr(options, key) is None]
+    if set(keys) <= set(missing):
+        for question in options.questions:
+            if ask in (None, question.ask) and question.arguments.keys() & keys:
+                found = {key: question.arguments.get(key) for key in missing}
+                return vary(network, question.conventions), replace(options, **found)
+    return network, options
 
 
 def state_of(raw: object, network: Hopfield | Hamming, extra: str = "") -> State | None:

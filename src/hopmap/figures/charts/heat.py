@@ -61,7 +61,7 @@ class Heat:
 
 def heat_map(heat: Heat, options: Options, style: Style, notes: Sequence[str]) -> Figure:
     if heat.has_numbers:
-        return HeatMap(framed(_table(heat), options, {}, notes))
+        return HeatMap(framed(_table(heat), {}, notes, options))
     from hopmap.figures.charts.image import image
 
     return image(heat, options, style, notes)

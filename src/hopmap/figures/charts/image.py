@@ -9,23 +9,25 @@ from hopmap.figures.charts.heat import Heat, Side
 from hopmap.figures.charts.scales import linear
 from hopmap.figures.fonts import text_width
 from hopmap.figures.options import Options
-from hopmap.figures.style import BLUE, INK, MID_BLUE, MID_ORANGE, WHITE
+from hopmap.figures.style import BLUE, INK, MID_BLUE, MID_ORANGE, ORANGE, WHITE
 from hopmap.notation.style import Style
 
 _SIDE = 480
-# Each runs from light to dark, so that the sign shows in greyscale too.
+# It runs from light to dark, so that the sign shows in greyscale too.
 _SIGNED = (MID_ORANGE, "#9a9ca0", "#0b2c50")
 _POSITIVE = (WHITE, MID_BLUE, BLUE, INK)
+_NEGATIVE = (ORANGE, MID_ORANGE, WHITE)
 
 
 def image(heat: Heat, options: Options, style: Style, notes: Sequence[str]) -> Chart:
-    is_signed = bool((heat.shares < 0).any())
-    bar = linear(heat.title, -heat.largest * is_signed, heat.largest, style)
+    below, above = bool((heat.shares < 0).any()), bool((heat.shares > 0).any())
+    bar = linear(heat.title, -heat.largest * below, heat.largest * above, style)
+    shades = _SIGNED if below and above else _NEGATIVE if below else _POSITIVE
     low, high = bar.ends
 
     def paint(chart: Chart) -> None:
         axes = chart.axes(_SIDE * (1 + 1j))
-        colours = LinearSegmentedColormap.from_list("heat", _SIGNED if is_signed else _POSITIVE)
+        colours = LinearSegmentedColormap.from_list("heat", shades)
         values = heat.shares * float(heat.largest)
         # Without interpolation the file holds one pixel for each entry.
         picture = axes.imshow(

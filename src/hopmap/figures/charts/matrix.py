@@ -8,17 +8,15 @@ from hopmap.analysis.transitions import transition_table
 from hopmap.errors import InputError, Limit
 from hopmap.figures.charts.heat import Heat, Side, heat_map
 from hopmap.figures.charts.scales import position
-from hopmap.figures.charts.words import conventions, reading_states, sentences, unit_names
 from hopmap.figures.figure import Figure
 from hopmap.figures.options import Options
-from hopmap.figures.wording import Numbers, dots
+from hopmap.figures.wording import Numbers, conventions, dots, reading_states, sentences, unit_names
 from hopmap.models.bam import Bam
 from hopmap.models.continuous import Continuous
 from hopmap.models.hamming import Hamming
 from hopmap.models.hopfield import VECTORS, Hopfield
 from hopmap.notation.integers import magnitude
 from hopmap.notation.matrix import Row
-from hopmap.notation.style import counted
 from hopmap.progress import progress
 
 TRANSITIONS = Limit(
@@ -86,7 +84,7 @@ def _weights(network: Weighted, numbers: Numbers) -> tuple[Heat, list[str]]:
         ),
         extras={name: list(map(numbers.value, vector)) for name, vector in vectors.items()},
     )
-    note = "Weights. The stronger the darker: blue if positive, orange if negative."
+    note = "Weights: blue if positive, orange if negative."
     if not heat.has_numbers:
         note = "Thresholds, biases and inputs are not shown." * bool(vectors)
     return heat, [note, conventions(network, "score")]
@@ -111,8 +109,7 @@ def _transitions(
     heat = Heat(
         "probability", Side("from", names), Side("to", names), shares, Fraction(1), text, {}
     )
-    digits = 2 if numbers.style.digits is None else numbers.style.digits
-    rounding = f", to {counted(digits, 'decimal')}" * numbers.rounds(temperature)
+    rounding = numbers.rounding(temperature)
     notes = sentences(
         f"{numbers.temperature(temperature)}.",
         f"The probabilities of {_STEPS[network.conventions.update]}"

@@ -13,12 +13,12 @@ from hopmap.analysis.competition import (
 )
 from hopmap.analysis.winners import Tie, named
 from hopmap.errors import InputError, located
-from hopmap.figures.charts.chart import STROKES, THE_REST, Chart
-from hopmap.figures.charts.given import arguments, state_of
+from hopmap.figures.charts.chart import Chart
+from hopmap.figures.charts.given import borrowing, state_of
+from hopmap.figures.charts.plot import STROKES, THE_REST
 from hopmap.figures.charts.scales import linear
-from hopmap.figures.charts.words import conventions, sentences, unit_names
 from hopmap.figures.options import Options
-from hopmap.figures.wording import Numbers, dots
+from hopmap.figures.wording import Numbers, conventions, dots, sentences, unit_names
 from hopmap.models.hamming import Hamming
 from hopmap.models.maxnet import Maxnet, Scores
 from hopmap.networks.parameters import read_numbers
@@ -28,6 +28,8 @@ _LONGEST_INPUT = 40
 
 
 def draw(network: Maxnet, options: Options) -> Chart:
+    if not network.inputs:
+        network, options = borrowing(network, options, ["state", "start"])
     numbers, (start, source) = Numbers.of(network, options), _start(network, options)
     names = unit_names(network, [activation_name(unit) for unit in range(len(start))])
     rows = iterations(network, start=start, steps=options.steps)
@@ -55,17 +57,15 @@ def draw(network: Maxnet, options: Options) -> Chart:
 
 def _start(network: Maxnet, options: Options) -> tuple[Scores, str]:
     """Return the activations at step 0, and a sentence on where they come from."""
-    is_given = options.state is not None or options.start is not None
-    given = {} if network.inputs and not is_given else arguments(options, ["state", "start"])
     state = start = None
     if isinstance(network, Hamming):
-        state = state_of(given.get("state"), network, "?")
-    elif "state" in given:
+        state = state_of(options.state, network, "?")
+    elif options.state is not None:
         raise InputError("state: a MAXNET has none. Give 'start', such as '0.3 0.5 0.7'.")
-    if "start" in given:
+    if options.start is not None:
         with located("start"):
             size = network.competitors if isinstance(network, Hamming) else None
-            start = read_numbers(given["start"], size)
+            start = read_numbers(options.start, size)
     shown = f" {dots(state)}" if state and len(state) <= _LONGEST_INPUT else ""
     source = f"Step 0 holds the scores of the input{shown}." if state else ""
     return start_of(network, state, start), source

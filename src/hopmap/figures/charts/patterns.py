@@ -9,15 +9,15 @@ import numpy as np
 
 from hopmap.analysis.classification import Minimum, classify, minima
 from hopmap.errors import InputError, Limit, LimitError
-from hopmap.figures.charts.given import arguments, state_of
+from hopmap.figures.charts.given import borrowing, state_of
 from hopmap.figures.charts.pixels import MARK, MISSING, OFF, ON, Grid, Tile, columns_for, shelves
-from hopmap.figures.charts.words import conventions, sentences
 from hopmap.figures.figure import Diagram
 from hopmap.figures.graphs.dynamics import Dynamics
+from hopmap.figures.graphs.runs import sampled_run, seed_note
 from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import Look, Pen
-from hopmap.figures.wording import Numbers, energy_symbol, typeset
+from hopmap.figures.wording import Numbers, conventions, energy_symbol, sentences, typeset
 from hopmap.models.bam import Bam
 from hopmap.models.firing import ZERO
 from hopmap.models.hamming import Hamming
@@ -47,6 +47,13 @@ class _Album:
 
 def draw(network: Hopfield | Bam | Hamming, options: Options) -> Diagram:
     PIXELS.enforce(network.size)
+    ask = None if isinstance(network, Hamming) else "recall"
+    network, options = borrowing(network, options, ["state"], ask)
+    if options.sampling and (options.state is None or isinstance(network, Hamming)):
+        raise InputError(
+            f"{options.sampling[0]}: it is for a recall, and this figure has none. "
+            "Leave it out, or give the 'state' that a Hopfield net or a BAM starts from."
+        )
     album = _Album(Numbers.of(network, options))
     keys: tuple[str, ...] = ("score",)
     if isinstance(network, Hamming):
@@ -54,11 +61,8 @@ def draw(network: Hopfield | Bam | Hamming, options: Options) -> Diagram:
     else:
         dynamics = Dynamics.of(network)
         _add_patterns(album, dynamics)
-        raw = arguments(options, ["state"], "recall").get("state")
-        if start := state_of(raw, dynamics.net, "?"):
+        if start := state_of(options.state, dynamics.net, "?"):
             _add_recall(album, dynamics, start, options)
-        elif options.steps is not None:
-            raise InputError("steps: they count a recall. Give 'state', where it starts.")
         _add_spurious(album, dynamics)
         keys = (*["update"] * bool(start), "tie", "energy_form")
     tiles = [tile for _, section, _ in album.sections for tile in section]
@@ -70,7 +74,7 @@ def draw(network: Hopfield | Bam | Hamming, options: Options) -> Diagram:
     legend |= {"marked unit": MARK} if any(tile.marked for tile in tiles) else {}
     order = "x is above y. " * isinstance(network, Bam) + "Units run row by row from the top left."
     notes = [sentences(order, *album.notes), conventions(network, *keys)]
-    return Diagram(framed(shelves(_grid(network), album.sections), options, legend, notes))
+    return Diagram(framed(shelves(_grid(network), album.sections), legend, notes, options))
 
 
 def _grid(network: Hopfield | Bam | Hamming) -> Grid:
@@ -153,7 +157,7 @@ def _stable_states(net: Hopfield) -> tuple[list[Minimum], bool]:
 
 
 def _add_recall(album: _Album, dynamics: Dynamics, start: State, options: Options) -> None:
-    net, run = dynamics.net, dynamics.sampled_run(start, ZERO, options.steps, options.seed)
+    run = sampled_run(dynamics, start, ZERO, options)
     count = min(len(run), _MOST_SNAPSHOTS)
     places = [round(Fraction(k * (len(run) - 1), max(count - 1, 1))) for k in range(count)]
     tiles = []
@@ -163,12 +167,11 @@ def _add_recall(album: _Album, dynamics: Dynamics, start: State, options: Option
         words = name, _energy(album, dynamics, state), end
         tiles.append(Tile(state, words, _differing(state, run[before])))
     album.add("Recall at T = 0", tiles, len(tiles), is_run=True)
-    by_chance = dynamics.update == "random" or net.conventions.tie == "coin"
     album.notes.append(
         sentences(
             "A move is an update that changes the state. In the recall, a marked unit differs "
             "from the picture before." * (len(run) > 1),
-            f"Chance decides the run; this one has seed {options.seed}." * by_chance,
+            seed_note(dynamics, ZERO, options),
         )
     )
 
@@ -181,7 +184,7 @@ def _ending(dynamics: Dynamics, run: Sequence[State]) -> str:
 
 
 def _add_scores(album: _Album, network: Hamming, options: Options) -> None:
-    probe = state_of(arguments(options, ["state"]).get("state"), network, "?")
+    probe = state_of(options.state, network, "?")
     scores = network.scores(probe) if probe else ()
     tiles = []
     for unit, pattern in enumerate(network.patterns[:_MOST_PATTERNS]):

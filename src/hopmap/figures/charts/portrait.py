@@ -9,13 +9,13 @@ from matplotlib.colors import LinearSegmentedColormap
 from hopmap.analysis.equilibria import Equilibria, doubts, survey
 from hopmap.analysis.motion import MAGNITUDE, FloatArray, Motion, trajectory
 from hopmap.errors import InputError, located
-from hopmap.figures.charts.chart import Chart, Plot, Stroke
-from hopmap.figures.charts.given import arguments
+from hopmap.figures.charts.chart import Chart
+from hopmap.figures.charts.given import borrowing
+from hopmap.figures.charts.plot import Plot, Stroke
 from hopmap.figures.charts.scales import linear
-from hopmap.figures.charts.words import conventions, sentences, unit_names
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
-from hopmap.figures.wording import Numbers, typeset
+from hopmap.figures.wording import Numbers, conventions, sentences, typeset, unit_names
 from hopmap.models.continuous import Continuous
 from hopmap.models.sigmoids import Floats
 from hopmap.networks.parameters import read_numbers
@@ -38,6 +38,7 @@ def draw(network: Continuous, options: Options) -> Chart:
             f"the view 'portrait' shows 2 units, and this network has {network.size}. "
             "Use the view 'network' or 'matrix', or ask for the 'equilibria'."
         )
+    network, options = borrowing(network, options, ["state", "start"], "trajectory")
     parameters = (*network.weights[0], *network.weights[1], *network.biases, network.gain)
     MAGNITUDE.enforce(int(max(*map(abs, parameters), 1 / network.gain)))
     numbers, found = Numbers.of(network, options), survey(network)
@@ -74,9 +75,10 @@ def draw(network: Continuous, options: Options) -> Chart:
 
 def _motion(network: Continuous, options: Options) -> Motion | None:
     points = {}
-    for key, raw in arguments(options, ["state", "start"], "trajectory").items():
-        with located(key):
-            points[key] = read_numbers(raw, 2)
+    for key, raw in (("state", options.state), ("start", options.start)):
+        if raw is not None:
+            with located(key):
+                points[key] = read_numbers(raw, 2)
     if not points:
         return None
     return trajectory(network, points.get("state"), points.get("start"), Fraction(40), 2000)

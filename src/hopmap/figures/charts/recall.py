@@ -12,18 +12,19 @@ from hopmap.analysis.classification import minima
 from hopmap.analysis.local import stable
 from hopmap.analysis.noise import can_enumerate, chance_after, curve_of
 from hopmap.errors import InputError, LimitError
-from hopmap.figures.charts.chart import STROKES, Chart
+from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import state_of
+from hopmap.figures.charts.plot import STROKES
 from hopmap.figures.charts.scales import chances, linear
-from hopmap.figures.charts.words import (
+from hopmap.figures.options import Options
+from hopmap.figures.wording import (
+    Numbers,
     conventions,
     reading_states,
     sentences,
     some_of,
     state_name,
 )
-from hopmap.figures.options import Options
-from hopmap.figures.wording import Numbers
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.states import State
 from hopmap.notation.style import counted, listed

@@ -9,18 +9,21 @@ from hopmap.analysis.classification import minima
 from hopmap.analysis.laws import Law
 from hopmap.analysis.long_run import long_run, surely_boltzmann
 from hopmap.errors import InputError
-from hopmap.figures.charts.chart import STROKES, THE_REST, Chart
+from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import state_of, warm_temperature
+from hopmap.figures.charts.plot import STROKES, THE_REST
 from hopmap.figures.charts.scales import chances, linear, position
-from hopmap.figures.charts.words import (
+from hopmap.figures.options import Options
+from hopmap.figures.wording import (
+    Numbers,
     conventions,
+    energy_symbol,
     reading_states,
     sentences,
     some_of,
     state_name,
+    typeset,
 )
-from hopmap.figures.options import Options
-from hopmap.figures.wording import Numbers, energy_symbol, typeset
 from hopmap.models.hopfield import Hopfield
 from hopmap.networks.build import vary
 from hopmap.notation.states import State

@@ -1,12 +1,13 @@
 """The line between two states: its heads, its pen and its label."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
-from hopmap.figures.geometry import Edge, Head, Line, Text
+from hopmap.figures.geometry import Edge, Head, Line, Pair, Text
 from hopmap.figures.graphs.dynamics import Dynamics, Move, Step
-from hopmap.figures.layout.fit import Pair, Plan
+from hopmap.figures.layout.fit import Plan
 from hopmap.figures.style import GREEN, GREY, INK, ORANGE, SLATE, Pen
 from hopmap.figures.wording import Numbers
 from hopmap.notation.states import State
@@ -16,6 +17,8 @@ RUN = Pen(GREEN, 3)
 ASTRAY = Pen(ORANGE, 1.7)
 UNANSWERED = Pen(GREY, 0.8)
 GAP_TO_FILL = "____"
+FEW_STATES, SOME_STATES = 8, 16
+"""Past each of these counts, a graph says less."""
 
 _BITS = str.maketrans("-+?", "01x")
 # By the direction on the page: filled, and open for a step on which the energy rises.
@@ -39,8 +42,10 @@ class Arrows:
     ----------
     heights
         Each state's energy, signed so that less is better.
-    crowded
-        There are so many edges that they are thinner and say less.
+    run
+        The states of the highlighted run, if any.
+    is_thinned
+        The `moves` are only the likeliest, since all would be a hairball.
     """
 
     dynamics: Dynamics
@@ -48,11 +53,24 @@ class Arrows:
     temperature: Fraction
     numbers: Numbers
     heights: Mapping[State, Fraction]
-    crowded: bool
+    run: Sequence[State]
+    is_thinned: bool
+
+    @property
+    def crowded(self) -> bool:
+        """Whether there are so many edges that they are thinner and say less."""
+        return len(self.heights) > FEW_STATES
+
+    @property
+    def labels_one_way(self) -> bool:
+        """Whether a flip's label leaves out the way down, whose probability is the rest."""
+        net = self.dynamics.net
+        adds_up = not net.weights.has_diagonal and net.conventions.firing != "metropolis"
+        return adds_up and self.dynamics.flips_one_unit and len(self.heights) > SOME_STATES
 
     @property
     def text_size(self) -> float:
-        return 12.5 if not self.crowded else 10.5 if len(self.heights) <= 16 else 9.5
+        return 12.5 if not self.crowded else 10.5 if len(self.heights) <= SOME_STATES else 9.5
 
     @property
     def usual_chance(self) -> Fraction | None:
@@ -87,15 +105,15 @@ class Arrows:
             return (*lines, Line(texts[0], self.text_size))
         if not self.rises(ways[0]) and chances[0] == chances[1]:
             return (*lines, Line(f"↔{texts[0]}", self.text_size))
-        for way, text in zip(ways, texts, strict=True):
+        if self.labels_one_way and self.temperature and self.rises(ways[0]):
+            del texts[1]
+        for way, text in zip(ways, texts, strict=False):
             rises = self.rises(way)
             triangle = _TRIANGLES[direction if way == step else -direction][rises]
             lines.append(Line(triangle + text, self.text_size, ORANGE if rises else INK))
         return tuple(lines)
 
-    def edge(
-        self, step: Step, plan: Plan, run: Collection[Step], astray: Collection[State]
-    ) -> Edge:
+    def edge(self, step: Step, plan: Plan, astray: Collection[State]) -> Edge:
         """Return the line of a pair: a tie if neither way can happen."""
         ways = self.ways(step)
         step = ways[-1] if ways else step
@@ -105,7 +123,7 @@ class Arrows:
         pen = Pen(SLATE, 0.9) if self.crowded else Pen()
         if not ways:
             pen = TIE
-        elif any(way in run for way in ways):
+        elif any(way in pairwise(self.run) for way in ways):
             pen = RUN
         elif len(ways) == 1 and step[1] in astray:
             pen = ASTRAY

@@ -9,6 +9,7 @@ from hopmap.analysis.basins import Basins
 from hopmap.analysis.classification import Minimum, minima
 from hopmap.analysis.minima import stable_count
 from hopmap.errors import InputError, Limit
+from hopmap.figures.catalogue import LARGEST_TREE
 from hopmap.figures.figure import Diagram
 from hopmap.figures.geometry import (
     Box,
@@ -31,8 +32,7 @@ from hopmap.figures.layout.frame import framed
 from hopmap.figures.layout.levels import axis, true_heights
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, INK, Look, Pen
-from hopmap.figures.view import LARGEST_TREE
-from hopmap.figures.wording import Numbers, energy_title, reports_goodness, typeset
+from hopmap.figures.wording import Numbers, conventions, energy_title, reports_goodness, sentences
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.states import State
 from hopmap.notation.style import counted
@@ -85,14 +85,8 @@ def draw(network: Hopfield, options: Options) -> Diagram:
     rest = Fraction(1) - sum(shares[minimum] for minimum in shown)
     notes = [*_notes(network, len(found), rest, numbers), *role_notes(roles)]
     notes += state_notes(Dynamics.of(network))
-    return Diagram(
-        framed(
-            drawing,
-            options,
-            legend_of(roles.values()),
-            [" ".join(notes), typeset(network.statement("update", "tie", "energy_form"))],
-        )
-    )
+    caption = [sentences(*notes), conventions(network, "update", "tie", "energy_form")]
+    return Diagram(framed(drawing, legend_of(roles.values()), caption, options))
 
 
 def _tag(minimum: Minimum) -> str:
@@ -165,8 +159,8 @@ def _notes(network: Hopfield, count: int, rest: Fraction, numbers: Numbers) -> S
     best = "highest goodness" if reports_goodness(network) else "lowest energy"
     notes = [
         f"{counted(network.size, 'unit')}, {counted(count, 'stable state')}.",
-        f"Branches join at the {best} that lets single flips lead from one to the other.",
-        "Bars: the probability of ending there at T = 0, from a uniformly random start.",
+        f"Branches join at the {best} that single flips need between them.",
+        "Bars: where runs from a uniform start end at T = 0.",
     ]
     if count > _MOST_LEAVES:
         patterns = "the patterns and " * bool(network.patterns)

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from hopmap.figures.catalogue import LARGEST_MAP
 from hopmap.figures.geometry import Drawing
 from hopmap.figures.graphs.arrows import Arrows
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.style import MIST
-from hopmap.figures.view import LARGEST_MAP
-from hopmap.figures.wording import dots, reports_goodness
-from hopmap.notation.states import Coding, State
-from hopmap.notation.style import counted
+from hopmap.figures.wording import dots, reading_states, reports_goodness
+from hopmap.notation.states import State
 
 _TURNS = {
-    "sequential": "The number on an arrow is the unit whose update takes it.",
-    "layers": "The letter on an arrow is the layer whose update takes it.",
+    "sequential": "Bold: the unit that is updated.",
+    "layers": "Bold: the layer that is updated.",
 }
 
 
@@ -25,20 +24,24 @@ def arrow_notes(frame: Arrows, drawing: Drawing, blank: bool) -> Iterator[str]:
     if turns := _TURNS.get(frame.dynamics.update):
         yield turns
     yield from _chance_notes(frame)
+    if frame.is_thinned:
+        yield "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
     words = "".join(line.text for edge in drawing.edges for line in edge.text)
-    if set(words) & set("▼▽▲△▶▷◀◁"):
+    if frame.labels_one_way and "△" in words:
+        both = f"1/{frame.dynamics.net.size}" if frame.dynamics.update == "random" else "1"
+        yield f"△ is the step up; the step down has {both} minus that."
+    elif set(words) & set("▼▽▲△▶▷◀◁"):
         yield "A triangle points the way of its step."
-    if "↔" in words:
-        yield "↔ is either way."
     if any("open" in edge.heads for edge in drawing.edges):
         goodness = reports_goodness(frame.dynamics.net)
-        yield f"On a step with an open head, {'goodness falls' if goodness else 'energy rises'}."
+        yield f"Open head: {'goodness falls' if goodness else 'energy rises'}."
     if any(rule.pen.colour == MIST for rule in drawing.rules):
         yield "A grey band is one level."
     if frame.temperature:
-        yield "Shapes show the stable states at T = 0."
+        yield "Shapes are for T = 0."
     if not frame.dynamics.net.is_classical:
-        yield "The weights are asymmetric or have a diagonal, so the energy theorem does not apply."
+        cause = "self-connections" if frame.dynamics.net.weights.is_symmetric else "asymmetry"
+        yield f"The energy theorem does not apply ({cause})."
 
 
 def _chance_notes(frame: Arrows) -> Iterator[str]:
@@ -51,10 +54,7 @@ def _chance_notes(frame: Arrows) -> Iterator[str]:
             yield f"{which} has probability {usual}."
     elif chances or frame.temperature:
         given = " once that unit is updated" * (frame.dynamics.update == "sequential")
-        digits = frame.numbers.style.digits
-        places = counted(2 if digits is None else digits, "decimal")
-        rounding = f", to {places}" * frame.numbers.rounds(frame.temperature)
-        yield f"Labels are probabilities{given}{rounding}."
+        yield f"Labels are probabilities{given}{frame.numbers.rounding(frame.temperature)}."
 
 
 def run_notes(run: Sequence[State]) -> Iterator[str]:
@@ -69,7 +69,4 @@ def state_notes(dynamics: Dynamics) -> Iterator[str]:
         yield "Global and local go by the standard energy."
     if dynamics.layers:
         yield "A state has x above y."
-    if dynamics.net.units is Coding.BIPOLAR:
-        yield "● = +1, ○ = −1."
-    if dynamics.network.names:
-        yield f"Units from the left: {', '.join(dynamics.network.names)}."
+    yield reading_states(dynamics.network)

@@ -9,6 +9,7 @@ from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.state_graph import StateGraph
 from hopmap.figures.layout.fit import Plan, fit
+from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, GRID, Pen
 from hopmap.figures.wording import energy_symbol, unit_name
@@ -40,10 +41,10 @@ def draw(network: Network, options: Options) -> Diagram:
         for node, state in zip(graph.nodes(energy), graph.states, strict=True)
     ]
     plan, frame = fit(nodes, graph.links), graph.frames[0]
-    run = graph.run(frame, options.state)
-    drawing = graph.picture(plan, frame, energy, run)
+    drawing = graph.picture(plan, frame, energy)
     drawing += _bare_sides(graph, plan, drawing) + _compass(network, sides, drawing.bounds)
-    return Diagram(graph.finished(drawing, frame, run, ["Each side flips one unit."]))
+    captioned = graph.captioned(drawing, frame, ["Each side flips one unit."])
+    return Diagram(framed(*captioned, options))
 
 
 def _bare_sides(graph: StateGraph, plan: Plan, drawn: Drawing) -> Drawing:

@@ -1,25 +1,21 @@
 """The moves that a state graph shows, under each update rule."""
 
-import random
-from collections.abc import Container, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import count, groupby, pairwise
 from typing import Self
 
 from hopmap.analysis.basins import attractors, members
 from hopmap.analysis.recall import Runs
 from hopmap.analysis.updates import step_distribution
-from hopmap.errors import InputError, Limit
+from hopmap.errors import Limit
 from hopmap.models.bam import Bam
 from hopmap.models.firing import ZERO, Probability
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.network import Network
-from hopmap.notation.states import State, read_state, read_states
+from hopmap.notation.states import State, read_state
 
-RUN = Limit("A highlighted run", 200, "updates", "Ask for fewer steps.")
 UNITS = Limit("A graph of some states", 144, "units", "Use the view 'patterns' for one run.")
 STATES = Limit(
     "A graph of some states",
@@ -28,7 +24,6 @@ STATES = Limit(
     "That would be a hairball. Use the view 'reach' from a start nearer to a pattern, or with "
     "sequential update, or 'patterns' for one run.",
 )
-_WARM_STEPS = 12
 
 Step = tuple[State, State]
 
@@ -49,7 +44,7 @@ class Dynamics:
     order, and a BAM has one for each layer. `layers` are the numbers of units in those.
     """
 
-    network: Network
+    network: Hopfield | Bam
     net: Hopfield
     turns: tuple[tuple[str, tuple[int, ...]], ...] = (("", ()),)
     layers: tuple[int, ...] = ()
@@ -132,41 +127,3 @@ class Dynamics:
         if self.layers and len(start) == self.layers[0]:
             return State(start.ljust(self.net.size, "?"))
         return read_state(raw, self.net.units, self.net.size, extra="?")
-
-    def read_run(self, raw: object) -> list[State]:
-        """Read a list of states, or a single one such as ``(1, 0, 1)``."""
-        with suppress(InputError):
-            return [self.read_start(raw)]
-        if not (run := read_states(raw, self.net.units, self.net.size)):
-            raise InputError("it is empty. Give the first state, or all of them.")
-        return without_repeats(run)
-
-    def sampled_run(
-        self, start: State, temperature: Fraction, steps: int | None, seed: int
-    ) -> list[State]:
-        """Return the states that a run passes in `steps` updates, or at T = 0 until it repeats."""
-        steps = _WARM_STEPS if steps is None and temperature else steps
-        RUN.enforce(steps or 0)
-        dice, run, seen = random.Random(seed), [start], set()
-        for turn in count() if steps is None else range(steps):
-            row = self.outcomes(run[-1], turn, temperature)
-            if steps is None:
-                if (place := (run[-1], turn % len(self.turns))) in seen:
-                    break
-                seen.add(place)
-                if len(self.turns) == 1 and len(row) > 1:
-                    row.pop(run[-1], None)  # An idle update would end the run early.
-            run += dice.choices(list(row), [float(chance) for chance in row.values()])
-        return without_repeats(run)
-
-    def check_run(self, run: Sequence[State], moves: Container[Step]) -> None:
-        for step in pairwise(run):
-            if step not in moves:
-                raise InputError(
-                    f"no update leads from {step[0]} to {step[1]} here. List every state of the "
-                    "run, or give just the first."
-                )
-
-
-def without_repeats(run: Sequence[State]) -> list[State]:
-    return [state for state, _ in groupby(run)]

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from hopmap.figures.geometry import Drawing, largest
-from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key, pair_of
+from hopmap.figures.graphs.arrows import GAP_TO_FILL, SOME_STATES, Arrows, node_key, pair_of
 from hopmap.figures.graphs.state_graph import StateGraph
 from hopmap.figures.layout.fit import Plan, fit_any
+from hopmap.figures.layout.frame import Captioned
 from hopmap.figures.layout.levels import arrange, axis
 from hopmap.figures.wording import energy_title, reports_goodness
 from hopmap.models.firing import ZERO
 from hopmap.notation.states import State
 
-_MOST_STATES_WITH_STAY = 16
 
-
-def landscapes(graph: StateGraph, start: object, notes: Sequence[str] = ()) -> list[Drawing]:
-    """Return a drawing for each temperature, with the run from `start` highlighted, if any."""
+def landscapes(graph: StateGraph, notes: Sequence[str] = ()) -> list[Captioned]:
+    """Return a drawing for each temperature, with the nodes in the same places."""
     options = graph.options
 
     def stay(state: State, frame: Arrows) -> str:
@@ -28,7 +27,7 @@ def landscapes(graph: StateGraph, start: object, notes: Sequence[str] = ()) -> l
 
     # A closed form for staying is a long sum, and only what the arrows leave over.
     has_formulas = options.labels == "exact" and any(graph.moves)
-    says_stay = graph.dynamics.update == "random" and len(graph.states) <= _MOST_STATES_WITH_STAY
+    says_stay = graph.dynamics.update == "random" and len(graph.states) <= SOME_STATES
     if graph.dynamics.update == "synchronous":
         says_stay = any(graph.moves) or graph.dynamics.net.conventions.tie == "coin"
     second_line = stay if says_stay and not has_formulas else None
@@ -39,15 +38,11 @@ def landscapes(graph: StateGraph, start: object, notes: Sequence[str] = ()) -> l
     plan = fit_any(
         arrange(graph.nodes(second_line), levels, pairs, room, options.true_scale), graph.links
     )
-    runs = [graph.run(frame, start) for frame in graph.frames]
-    pictures = [
-        graph.picture(plan, frame, second_line, run)
-        for frame, run in zip(graph.frames, runs, strict=True)
-    ]
+    pictures = [graph.picture(plan, frame, second_line) for frame in graph.frames]
     scale = _axis(graph, plan, sum(pictures, Drawing()))
     return [
-        graph.finished(scale + picture, frame, run, notes)
-        for picture, frame, run in zip(pictures, graph.frames, runs, strict=True)
+        graph.captioned(scale + picture, frame, notes)
+        for picture, frame in zip(pictures, graph.frames, strict=True)
     ]
 
 

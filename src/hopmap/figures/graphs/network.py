@@ -4,6 +4,7 @@ from cmath import rect
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import pi, sin
+from textwrap import wrap
 
 from hopmap.errors import Limit
 from hopmap.figures.figure import Diagram
@@ -13,7 +14,7 @@ from hopmap.figures.layout.fit import fit, room_for
 from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, UNIT, Look, Pen
-from hopmap.figures.wording import Numbers, typeset
+from hopmap.figures.wording import Numbers, conventions
 from hopmap.models.network import Network
 
 _REMEDY = "More would be a hairball: use the view 'matrix'."
@@ -22,6 +23,7 @@ LABELLED_WIRES = Limit("The view 'network'", 48, "connections that need a label"
 
 _MOST_NAMED = 6
 _MOST_ALIKE = 15
+_LONGEST_ROW = 16
 
 
 def draw(network: Network, options: Options) -> Diagram:
@@ -65,8 +67,8 @@ def draw(network: Network, options: Options) -> Diagram:
     if any(unit.hidden for unit in units):
         legend["hidden unit"] = HIDDEN
     notes = [f"A line with no number has weight ±{numbers.value(usual)}."] if usual else []
-    notes = [" ".join([*notes, *wiring.notes]), typeset(network.statement("score", "clip"))]
-    return Diagram(framed(drawing, options, legend, notes))
+    notes = [" ".join([*notes, *wiring.notes]), conventions(network, "score", "clip")]
+    return Diagram(framed(drawing, legend, notes, options))
 
 
 def _usual_size(wires: Sequence[Wire]) -> Fraction | None:
@@ -109,8 +111,8 @@ def _placed(wiring: Wiring, label: complex) -> tuple[dict[str, Node], dict[str, 
     """Return the nodes in a ring or in rows, and the direction in which each has free room."""
     nodes, outward = {}, {}
     for level, layer in enumerate(wiring.layers.values()):
-        names = [(Line(unit.name, 14),) for unit in layer]
-        size = largest([44 + 44j, *(text_size(name) + 20 for name in names)])
+        names = [_name(unit) for unit in layer]
+        size = largest([44 + 44j, *(text_size(x) + 10 + len(x) * (10 + 6j) for x in names)])
         is_ring = len(wiring.layers) == 1
         pitch = size.real + label.real + 54
         centres = _ring(len(layer), pitch) if is_ring else _row(wiring, level, size.real, pitch)
@@ -119,6 +121,12 @@ def _placed(wiring: Wiring, label: complex) -> tuple[dict[str, Node], dict[str, 
             nodes[unit.key] = Node(unit.key, box, HIDDEN if unit.hidden else UNIT, name)
             outward[unit.key] = centre / abs(centre) if is_ring else 1
     return nodes, outward
+
+
+def _name(unit: Unit) -> Text:
+    """One long name would widen every node, so it is broken at its spaces."""
+    rows = wrap(unit.name, _LONGEST_ROW, break_long_words=False, break_on_hyphens=False)
+    return tuple(Line(row, 14) for row in rows)
 
 
 def _ring(count: int, pitch: float) -> list[complex]:

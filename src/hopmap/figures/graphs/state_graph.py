@@ -4,22 +4,24 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations
 from typing import Self
 
-from hopmap.errors import InputError, Limit, located
-from hopmap.figures.geometry import Box, Drawing, Edge, Line, Node, Text, largest, text_size
+from hopmap.errors import InputError, Limit
+from hopmap.figures.geometry import Box, Drawing, Edge, Line, Node, Pair, Text, largest, text_size
 from hopmap.figures.graphs import arrows
-from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key, pair_of
+from hopmap.figures.graphs.arrows import GAP_TO_FILL, SOME_STATES, Arrows, node_key, pair_of
 from hopmap.figures.graphs.captions import arrow_notes, run_notes, state_notes
 from hopmap.figures.graphs.dynamics import Dynamics, Move, Step
+from hopmap.figures.graphs.likeliest import thinned
 from hopmap.figures.graphs.roles import Role, legend_of, role_notes, roles_of
+from hopmap.figures.graphs.runs import check_run, given_run, sampled_run, seed_note
 from hopmap.figures.graphs.state_text import row_length, state_lines
-from hopmap.figures.layout.fit import Pair, Plan, room_for
-from hopmap.figures.layout.frame import framed
+from hopmap.figures.layout.fit import Plan, room_for
+from hopmap.figures.layout.frame import Captioned
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, TRANSIENT, Look, Pen
-from hopmap.figures.wording import Numbers, reports_goodness, typeset
+from hopmap.figures.wording import Numbers, conventions, reports_goodness, sentences
 from hopmap.models.firing import ZERO
 from hopmap.notation.states import State
 
@@ -28,21 +30,19 @@ SecondLine = Callable[[State, Arrows], str]
 
 LINES = Limit(
     "A state graph",
-    110,
+    130,
     "lines",
     "More would be a hairball: use the view 'matrix' for the transition probabilities.",
 )
 
 _PADDING = 22 + 13j
-_MOST_PLAIN_STATES = 8
-_MOST_STATES_WITH_TIES = 16
 
 
 @dataclass(frozen=True)
 class StateGraph:
     """The `moves` among `states` at each temperature. One plan serves all of them.
 
-    It is `whole` if it holds every state and every move.
+    It is `whole` if it holds every state and every move. `run` is one to highlight, or its start.
     """
 
     dynamics: Dynamics
@@ -50,6 +50,7 @@ class StateGraph:
     states: Sequence[State]
     moves: Mapping[Fraction, Mapping[Step, Move]]
     roles: Mapping[State, Role]
+    run: Sequence[State]
     whole: bool = False
 
     @classmethod
@@ -57,9 +58,8 @@ class StateGraph:
         net = dynamics.net
         states = net.units.every_state(net.size)
         moves = {t: dynamics.moves(states, t) for t in options.temperature or [ZERO]}
-        return cls(
-            dynamics, options, states, moves, roles_of(net, states, dynamics.cycling()), whole=True
-        )
+        roles = roles_of(net, states, dynamics.cycling())
+        return cls(dynamics, options, states, moves, roles, given_run(dynamics, options), True)
 
     @property
     def joins_neighbours(self) -> bool:
@@ -78,11 +78,26 @@ class StateGraph:
     def frames(self) -> list[Arrows]:
         sign = -1 if reports_goodness(self.dynamics.net) else 1
         heights = {state: sign * energy for state, energy in self.energies.items()}
-        crowded = len(self.states) > _MOST_PLAIN_STATES
-        return [
-            Arrows(self.dynamics, moves, temperature, self.numbers, heights, crowded)
-            for temperature, moves in self.moves.items()
-        ]
+        frames = []
+        for temperature, moves in self.moves.items():
+            run = self._run_at(temperature)
+            shown = thinned(moves, run, bool(temperature)) if self.whole else moves
+            is_thinned = len(shown) < len(moves)
+            frames.append(
+                Arrows(self.dynamics, shown, temperature, self.numbers, heights, run, is_thinned)
+            )
+        return frames
+
+    def _run_at(self, temperature: Fraction) -> Sequence[State]:
+        if len(self.run) != 1:
+            check_run(self.run, self.moves[temperature])
+            return self.run
+        run = sampled_run(self.dynamics, self.run[0], temperature, self.options)
+        if not set(run) <= set(self.states):
+            raise InputError(
+                "the run passes states that are not in this figure. Use the view 'reach'."
+            )
+        return run
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -104,7 +119,7 @@ class StateGraph:
     @property
     def backbone(self) -> list[Step]:
         """The pairs that decide where the nodes go: in a large map, those with a move at T = 0."""
-        if not self.joins_neighbours or len(self.states) <= _MOST_STATES_WITH_TIES:
+        if not self.joins_neighbours or len(self.states) <= SOME_STATES:
             return self.steps
         cold = self.dynamics.moves(self.states, ZERO)
         return [(a, b) for a, b in self.steps if (a, b) in cold or (b, a) in cold]
@@ -114,9 +129,9 @@ class StateGraph:
         """The room for each label: for single flips, enough at any temperature."""
         least = 0j
         if self.joins_neighbours:
-            size = self.frames[0].text_size
+            size, ways = self.frames[0].text_size, 2 - self.frames[0].labels_one_way
             turn = [Line("unit 0", size, bold=True)] * (self.dynamics.update == "sequential")
-            least = room_for((*turn, *[Line(f"△{self._widest_chance}", size)] * 2))
+            least = room_for((*turn, *[Line(f"△{self._widest_chance}", size)] * ways))
         return {
             pair_of(step): largest([least, *(room_for(frame.label(step)) for frame in self.frames)])
             for step in self.steps
@@ -145,18 +160,16 @@ class StateGraph:
         lines = state_lines(net, state, length, self.dynamics.layers)
         return (*lines, Line(second_line(state, frame), 10.5)) if second_line else lines
 
-    def picture(
-        self, plan: Plan, frame: Arrows, second_line: SecondLine | None, run: Sequence[State]
-    ) -> Drawing:
+    def picture(self, plan: Plan, frame: Arrows, second_line: SecondLine | None) -> Drawing:
         """Return the nodes and edges at one temperature."""
         nodes = [
             Node(node.key, node.box, node.look, self._text(state, second_line, frame))
             for state in self.states
             for node in [plan.nodes[node_key(state)]]
         ]
-        return Drawing(tuple(nodes), tuple(self._edges(plan, frame, set(pairwise(run)))))
+        return Drawing(tuple(nodes), tuple(self._edges(plan, frame)))
 
-    def _edges(self, plan: Plan, frame: Arrows, run: set[Step]) -> list[Edge]:
+    def _edges(self, plan: Plan, frame: Arrows) -> list[Edge]:
         if self.options.blank:
             gap = () if frame.crowded else (Line(GAP_TO_FILL, frame.text_size, GREY),)
             # Lines between neighbours give nothing away, but those of jumps would.
@@ -166,38 +179,16 @@ class StateGraph:
         if frame.crowded and not frame.temperature:
             plan = plan.redrawn({pair_of(s): room_for(frame.label(s)) for s in steps})
         astray = {state for state, role in self.roles.items() if role.is_false_memory}
-        return [frame.edge(step, plan, run, astray) for step in steps]
+        return [frame.edge(step, plan, astray) for step in steps]
 
     def _shows_tie(self, step: Step) -> bool:
-        if not self.joins_neighbours or len(self.states) > _MOST_STATES_WITH_TIES:
+        if not self.joins_neighbours or len(self.states) > SOME_STATES:
             return False
         unit = next(i for i, (a, b) in enumerate(zip(*step, strict=True)) if a != b)
         return any(self.dynamics.net.field(state, unit) == 0 for state in step)
 
-    def run(self, frame: Arrows, start: object) -> list[State]:
-        """Return the run to highlight: the one listed, or one from `start`; none if neither."""
-        options = self.options
-        given = start if options.run is None else options.run
-        if given is None:
-            return []
-        with located("state" if options.run is None else "run"):
-            if options.blank:
-                raise InputError("a blank figure shows no run. Leave one of the two out.")
-            run = self.dynamics.read_run(given)
-            if len(run) > 1:
-                self.dynamics.check_run(run, frame.moves)
-                return run
-            run = self.dynamics.sampled_run(run[0], frame.temperature, options.steps, options.seed)
-            if not set(run) <= set(self.states):
-                raise InputError(
-                    "that run passes states that are not in this figure. Use the view 'reach'."
-                )
-        return run
-
-    def finished(
-        self, drawing: Drawing, frame: Arrows, run: Sequence[State], notes: Sequence[str] = ()
-    ) -> Drawing:
-        """Add the title, the legend, and the caption with the conventions."""
+    def captioned(self, drawing: Drawing, frame: Arrows, notes: Sequence[str] = ()) -> Captioned:
+        """Return a drawing with its legend, the notes on how to read it, and the conventions."""
         pens = {edge.pen for edge in drawing.edges}
         meanings = {
             "tie (field 0)": arrows.TIE,
@@ -211,13 +202,15 @@ class StateGraph:
             legend = {meaning.replace("pattern", "pair"): look for meaning, look in legend.items()}
         legend |= {meaning: pen for meaning, pen in meanings.items() if pen in pens}
         keys = ("update", "tie", *["firing"] * bool(frame.temperature), "energy_form")
+        is_sampled = len(self.run) == 1 and bool(frame.temperature or frame.run[1:])
         notes = [
             *arrow_notes(frame, drawing, self.options.blank),
             *notes,
-            *run_notes(run),
-            *["? is a missing entry, which counts as 0."] * ("?" in "".join(self.states)),
+            *run_notes(frame.run),
+            seed_note(self.dynamics, frame.temperature, self.options) * is_sampled,
+            "? is a missing entry, which counts as 0." * ("?" in "".join(self.states)),
             *(() if self.options.blank else role_notes(self.roles)),
             *state_notes(self.dynamics),
         ]
-        statement = typeset(self.dynamics.network.statement(*keys))
-        return framed(drawing, self.options, legend, [" ".join(notes), statement])
+        statement = conventions(self.dynamics.network, *keys)
+        return Captioned(drawing, legend, [sentences(*notes), statement])

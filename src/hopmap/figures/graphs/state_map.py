@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from hopmap.errors import InputError, Limit
+from hopmap.errors import Limit
+from hopmap.figures.catalogue import LARGEST_MAP
 from hopmap.figures.figure import Diagram
-from hopmap.figures.geometry import Drawing
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.landscape import landscapes
 from hopmap.figures.graphs.roles import roles_of
+from hopmap.figures.graphs.runs import given_run
 from hopmap.figures.graphs.state_graph import StateGraph
+from hopmap.figures.layout.frame import Captioned, framed
 from hopmap.figures.options import Options
-from hopmap.figures.view import LARGEST_MAP
 from hopmap.models.firing import ZERO
 from hopmap.models.network import Network
 from hopmap.notation.states import State
@@ -30,21 +31,19 @@ BAM_MAP = Limit(
 
 
 def draw(network: Network, options: Options) -> Diagram:
-    return Diagram(frames(network, options)[0])
+    return Diagram(framed(*frames(network, options)[0], options))
 
 
-def frames(network: Network, options: Options) -> Sequence[Drawing]:
+def frames(network: Network, options: Options) -> Sequence[Captioned]:
     """Return the map at each temperature of `options`, with the nodes in the same places."""
     dynamics = Dynamics.of(network)
-    if dynamics.layers and any(options.temperature):
-        raise InputError("temperature: a BAM has none. Leave it out.")
     if dynamics.layers and dynamics.net.size > MAP.most:
         return _from_one_layer(dynamics, options)
     MAP.enforce(dynamics.net.size)
-    return landscapes(StateGraph.of_every_state(dynamics, options), options.state)
+    return landscapes(StateGraph.of_every_state(dynamics, options))
 
 
-def _from_one_layer(dynamics: Dynamics, options: Options) -> Sequence[Drawing]:
+def _from_one_layer(dynamics: Dynamics, options: Options) -> Sequence[Captioned]:
     """Return the map of a larger BAM: the runs from every state of its smaller layer."""
     net, (x, y) = dynamics.net, dynamics.layers
     BAM_MAP.enforce(min(x, y))
@@ -56,7 +55,7 @@ def _from_one_layer(dynamics: Dynamics, options: Options) -> Sequence[Drawing]:
     moves = dynamics.reachable(cues, turn)
     states = sorted({state for step in moves for state in step})
     roles = roles_of(net, states, dynamics.cycling())
-    note = f"Shown: recall from every {given}."
-    return landscapes(
-        StateGraph(dynamics, options, states, {ZERO: moves}, roles), options.state, [note]
+    graph = StateGraph(
+        dynamics, options, states, {ZERO: moves}, roles, given_run(dynamics, options)
     )
+    return landscapes(graph, [f"Shown: recall from every {given}."])

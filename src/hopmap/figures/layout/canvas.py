@@ -49,6 +49,9 @@ class Canvas:
     def cost_of_box(self, box: Box) -> int:
         return int(self._window(box, 0).sum(dtype=np.int64))
 
+    def cells_taken(self, box: Box, margin: float) -> int:
+        return int(np.count_nonzero(self._window(box, margin)))
+
     def cost_of_lines(self, points: Points) -> NDArray[np.int64]:
         """Return the cost of each row of points."""
         return np.asarray(self._costs.ravel()[self._cells(points)].sum(axis=-1, dtype=np.int64))

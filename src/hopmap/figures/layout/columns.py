@@ -26,9 +26,10 @@ _WORK = 170_000
 _CROSSING = 100
 _THROUGH_NODE = ((5, 330), (20, 110))  # By the clearance that is missed.
 _NO_ROOM_FOR_LABEL = 700
-_SHOULDER_TO_SHOULDER = 60
+_SHOULDER_TO_SHOULDER = 100
 _OVERLAP = 4000
-_SHARP_ANGLE, _SHARP_SLOPE = 40, 0.25
+_SLACK = 12  # The more, the less a long edge costs.
+_SHARP_ANGLE, _SHARP_SLOPE = 60, 0.33
 
 
 def choose_columns(
@@ -157,7 +158,7 @@ class _Costs:
         cramped = (across[..., near] < room.real) & (down[near] < room.imag)
         in_row = others & (down < self.node.imag + 10)
         cost: NDArray[np.int64] = (
-            (across[..., near] ** 2).sum(axis=-1) // int(9 * self.node.real)
+            (across[..., near] ** 2).sum(axis=-1) // int(_SLACK * self.node.real)
             + _NO_ROOM_FOR_LABEL * cramped.sum(axis=-1)
             + overlap * (in_row & (across < self.node.real + 10)).sum(axis=-1)
             + _SHOULDER_TO_SHOULDER * (in_row & (across < 1.7 * self.node.real)).sum(axis=-1)

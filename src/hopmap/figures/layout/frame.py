@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from hopmap.figures.geometry import LEADING, Box, Drawing, Edge, Label, Line, Node, straight
 from hopmap.figures.options import Options
@@ -12,8 +13,16 @@ _LEAST_WIDTH = 480
 _SWATCH = 26 + 17j
 
 
+class Captioned(NamedTuple):
+    """A drawing and what goes under it: the first arguments of `framed`."""
+
+    drawing: Drawing
+    legend: Mapping[str, Look | Pen]
+    notes: Sequence[str]
+
+
 def framed(
-    drawing: Drawing, options: Options, legend: Mapping[str, Look | Pen], notes: Sequence[str]
+    drawing: Drawing, legend: Mapping[str, Look | Pen], notes: Sequence[str], options: Options
 ) -> Drawing:
     """Add the user's title and caption, the legend, and paragraphs of `notes`."""
     bounds = drawing.bounds
@@ -45,8 +54,8 @@ def _paragraph(text: str | None, font: Line, width: float) -> Drawing:
 
 
 def _wrap(text: str, font: Line, width: float) -> Iterator[Line]:
-    # An equation such as "T = 0" stays on one line.
-    first, *words = re.split("(?<!=) (?!=)", text)
+    # An equation such as "h = W·s − θ" stays on one line.
+    first, *words = re.split("(?<![=+−]) (?![=+−] )", text)
     line = replace(font, text=first)
     for word in words:
         if (longer := replace(font, text=f"{line.text} {word}")).width > width:

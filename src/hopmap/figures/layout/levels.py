@@ -6,9 +6,8 @@ from fractions import Fraction
 from itertools import pairwise
 from math import inf, sqrt
 
-from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Node, largest, straight
+from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Node, Pair, largest, straight
 from hopmap.figures.layout.columns import choose_columns, extent
-from hopmap.figures.layout.fit import Pair
 from hopmap.figures.style import GREY, GRID, MIST, Pen
 
 _TICK_SIZE = 12
@@ -16,6 +15,8 @@ _LEAST_PITCH = 24
 _MOST_PITCH = 108
 _USUAL_HEIGHT = 50
 _MOST_CHOICES = 8
+_SLIDE, _MOST_WIDENING = 1.5, 1.6
+_WIDE_ENOUGH = 1100
 _MOST_IN_ROW = 12
 _MOST_LINKS_IN_ROW = 3
 
@@ -53,8 +54,14 @@ def arrange(
     choices = choose_columns(heights, joined, size, label)
     return [
         [node.at(complex(x, y)) for node, x, y in zip(nodes, xs, heights, strict=True)]
-        for xs in choices[:_MOST_CHOICES]
+        for xs in (_widened(choice, max(heights)) for choice in choices[:_MOST_CHOICES])
     ]
+
+
+def _widened(xs: Sequence[int], height: int) -> list[int]:
+    """Spread a narrow arrangement toward the shape of a slide, which gives its labels room."""
+    factor = min(_MOST_WIDENING, max(1, min(_SLIDE * height, _WIDE_ENOUGH) / (max(xs) or 1)))
+    return [round(factor * x) for x in xs]
 
 
 def true_heights(levels: Collection[Fraction], total: float) -> dict[Fraction, float]:

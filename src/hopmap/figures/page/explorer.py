@@ -9,6 +9,7 @@ from string import Template
 
 from hopmap.errors import Limit
 from hopmap.figures import style
+from hopmap.figures.catalogue import LARGEST_MAP
 from hopmap.figures.charts.given import asked_temperatures, state_of, warm_temperature
 from hopmap.figures.figure import Figure
 from hopmap.figures.formats.svg import font_faces
@@ -17,7 +18,6 @@ from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.options import Options
 from hopmap.figures.page.maps import maps
 from hopmap.figures.page.tables import Tables
-from hopmap.figures.view import LARGEST_MAP
 from hopmap.figures.wording import Numbers
 from hopmap.models.firing import ZERO
 from hopmap.models.network import Network
@@ -59,7 +59,7 @@ def draw(network: Network, options: Options) -> Page:
     temperatures = _temperatures(dynamics, options)
     TEMPERATURES.enforce(len(temperatures))
     tables = Tables(dynamics, Numbers.of(network, options))
-    pictures = maps(dynamics, replace(options, temperature=tuple(temperatures)))
+    pictures = maps(network, replace(options, temperature=tuple(temperatures)))
     start = state_of(options.state, dynamics.net) or tables.highest_state
     data = {
         "title": Line(options.title or tables.title).text,
