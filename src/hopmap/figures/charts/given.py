@@ -31,7 +31,7 @@ def borrowing(
     if set(keys) <= set(missing):
         for question in options.questions:
             if ask in (None, question.ask) and question.arguments.keys() & keys:
-                found = {key: question.arguments.get(key) for key in missing}
+                found = {key: raw for key, raw in question.arguments.items() if key in missing}
                 return vary(network, question.conventions), replace(options, **found)
     return network, options
 
