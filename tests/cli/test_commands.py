@@ -245,3 +245,9 @@ def test_a_large_net_shows_a_step_that_raises_the_energy(run, units, update):
 def test_a_long_latex_table_comes_in_pieces_that_fit_a_page():
     pieces = render([Table(["n"], [[f"r{n}"] for n in range(100)])], "latex").split("\\begin")[1:]
     assert [piece.count("\nr") for piece in pieces] == [36, 36, 28]
+
+
+def test_a_wide_latex_table_continues_below_with_its_keys():
+    table = Table(["state", *(f"column {n}" for n in range(10))], [["01", *"0123456789"]])
+    pieces = render([table], "latex").split("\\begin")[1:]
+    assert [(piece.count("state"), piece.count("column")) for piece in pieces] == [(1, 6), (1, 4)]

@@ -122,6 +122,12 @@ def test_thresholds_beside_the_weights_do_not_turn_weights_into_headings(text, s
     assert read_matrix(text).shape == shape
 
 
+@pytest.mark.parametrize("text", ["0 1 -1\n1 -1 0", "y1 y2 y3\n1 0 2\n2 2 0", "1 2\n0 3\n3 0"])
+def test_a_bam_keeps_a_row_or_column_that_happens_to_count_up(text):
+    rows = [list(map(int, line.split())) for line in text.splitlines() if "y" not in line]
+    assert read_matrix(text, is_square=False) == rows
+
+
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=4, max_size=4))
 def test_floats_are_read_alike_from_an_array_a_list_and_text(numbers):
     rows = [numbers[:2], numbers[2:]]

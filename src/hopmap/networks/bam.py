@@ -30,7 +30,7 @@ def build(keys: Mapping[str, Any]) -> Bam:
     units = read_units(keys)
     pairs = read_key(keys, "pairs", _read_pairs, units) or ()
     counts, recipe = read_key(keys, "multiplicity", _read_counts, len(pairs)) or (), None
-    weights = read_key(keys, "weights", lambda raw: numeric(read_matrix(raw)))
+    weights = read_key(keys, "weights", lambda raw: numeric(read_matrix(raw, is_square=False)))
     if pairs and (weights is None or "rule" in keys):
         UNITS.enforce(len(pairs[0].joined))
         recipe = Recipe(rule=read_key(keys, "rule", read_choice, PAIR_RULES) or "hebb")

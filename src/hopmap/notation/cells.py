@@ -65,8 +65,11 @@ def counts_up(cells: Sequence[str]) -> bool:
     return any(list(cells) == [str(first + i) for i in range(len(cells))] for first in (0, 1))
 
 
-def without_headings(rows: Cells) -> Cells:
-    """Drop a title, notes, and the headings of rows and columns."""
+def without_headings(rows: Cells, is_square: bool) -> Cells:
+    """Drop a title, notes, and the headings of rows and columns.
+
+    Only in a matrix that must be square can a spare row or column 1, 2, ... be told from data.
+    """
     numeric = [i for i, row in enumerate(rows) if any(map(_is_number, row))]
     if not numeric:
         return rows
@@ -86,13 +89,14 @@ def without_headings(rows: Cells) -> Cells:
     numbered = corner and counts_up(first[len(first) - width + 1 :]) and _are_labels(labels)
     if rest and numbered and (len(first) < width or not first[0] or len(rest) == width - 1):
         return [row[1:] for row in rest]
-    if len(rest) == width > 1 and counts_up(first) and _looks_like_weights(rest):
+    if is_square and len(rest) == width > 1 and counts_up(first) and _looks_like_weights(rest):
         return rest
     labels = [row[0] for row in body]
     unnamed_corner = header is not None and (len(header) == width - 1 or not header[0])
     named = header is not None and not any(map(_is_number, labels))
     one_too_wide = 2 < width == len(body) + 1 and (
-        header is not None or not counts_up(labels) or _looks_like_weights([r[1:] for r in body])
+        not counts_up(labels)
+        or (is_square and (header is not None or _looks_like_weights([r[1:] for r in body])))
     )
     if _are_labels(labels) and (unnamed_corner or named or one_too_wide):
         _require_same_order(header[len(header) - width + 1 :] if header else labels, labels)

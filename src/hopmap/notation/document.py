@@ -1,7 +1,7 @@
 """What hopmap prints: a few kinds of block, which every format renders."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 class Displayed:
@@ -45,6 +45,32 @@ class Table(Displayed):
 
     def blocks(self) -> Sequence["Block"]:
         return [self]
+
+    def paged(self, widths: Sequence[int], room: int) -> list["Table"]:
+        """Return tables whose columns' `widths` add up to `room` at most, each with the keys.
+
+        >>> table = Table(["state", "h1", "h2"], [["01", "1", "2"]])
+        >>> [part.columns for part in table.paged([5, 2, 2], room=8)]
+        [['state', 'h1'], ['state', 'h2']]
+        """
+        if sum(widths) <= room:
+            return [self]
+        keys = list(range(min(self.keys, len(self.columns))))
+        pages = [list(keys)]
+        for index in range(len(keys), len(widths)):
+            if sum(widths[i] for i in (*pages[-1], index)) > room and pages[-1] != keys:
+                pages.append(list(keys))
+            pages[-1].append(index)
+        return [
+            replace(
+                self,
+                columns=[self.columns[i] for i in page],
+                rows=[[row[i] for i in page] for row in self.rows],
+                title=self.title * (page is pages[0]),
+                caption=self.caption * (page is pages[-1]),
+            )
+            for page in pages
+        ]
 
 
 Block = Heading | Paragraph | Lines | Table

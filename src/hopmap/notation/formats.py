@@ -16,6 +16,7 @@ from hopmap.notation.lists import read_choice
 _GAP = "  "
 _PROSE_WIDTH = 100
 _ROWS_ON_A_PAGE = 36
+_LATEX_WIDTH = 66  # The characters across a page of the article class.
 _NUMERIC = re.compile(r"(≈|≥ )?[-+]?\d[-\d.,/e]*%?|-?|\.\.\.")
 
 
@@ -63,27 +64,28 @@ def _text(block: Block, width: int | None) -> Iterator[str]:
             for line in lines:
                 yield from _folded(line, width, "    ") if width and len(line) > width else [line]
         case Table():
-            yield from _folded(block.title, width)
-            yield from _text_table(block, width)
-            yield from _folded(block.caption, width)
+            yield "\n\n".join("\n".join(_text_table(t, width)) for t in _fitted(block, width))
+
+
+def _widths(table: Table) -> list[int]:
+    return [max(map(len, column)) for column in zip(table.columns, *table.rows, strict=True)]
+
+
+def _fitted(table: Table, width: int | None) -> list[Table]:
+    """Columns that do not fit continue in another table below."""
+    if width is None:
+        return [table]
+    return table.paged([n + len(_GAP) for n in _widths(table)], width + len(_GAP))
 
 
 def _text_table(table: Table, width: int | None) -> Iterator[str]:
-    """Columns that do not fit continue in another table below, with the keys repeated."""
-    widths = [max(map(len, column)) for column in zip(table.columns, *table.rows, strict=True)]
-    keys, numeric = list(range(table.keys)), numeric_columns(table)
-    pages = [list(keys)]
-    for index in range(table.keys, len(widths)):
-        needed = sum(widths[i] + len(_GAP) for i in pages[-1]) + widths[index]
-        if width and needed > width and pages[-1] != keys:
-            pages.append(list(keys))
-        pages[-1].append(index)
-    for page in pages:
-        line = _GAP.join(f"{{{i}:{'>' if numeric[i] else '<'}{widths[i]}}}" for i in page)
-        if page is not pages[0]:
-            yield ""
-        for row in (table.columns, ["─" * min(n, width or n) for n in widths], *table.rows):
-            yield line.format(*row).rstrip()
+    widths = _widths(table)
+    sides = (">" if numeric else "<" for numeric in numeric_columns(table))
+    line = _GAP.join(f"{{:{side}{n}}}" for side, n in zip(sides, widths, strict=True))
+    yield from _folded(table.title, width)
+    for row in (table.columns, ["─" * min(n, width or n) for n in widths], *table.rows):
+        yield line.format(*row).rstrip()
+    yield from _folded(table.caption, width)
 
 
 def _csv(block: Block) -> Iterator[str]:
@@ -127,17 +129,22 @@ def _latex(block: Block) -> Iterator[str]:
             yield latex_text(text)
         case Lines(lines):
             yield from (rf"\noindent {_latex_cell(line)}\par" for line in lines)
-        case Table(columns, rows, title, caption):
-            yield r"\medskip"
-            yield from [rf"\noindent\textbf{{{latex_text(title)}}}\par\nopagebreak"] * bool(title)
-            alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(block))
-            header, *body = (" & ".join(map(_latex_cell, r)) + r" \\" for r in (columns, *rows))
-            # A tabular cannot break, so rows past the end of a page would be lost.
-            for first in range(0, max(len(body), 1), _ROWS_ON_A_PAGE):
-                yield from ["", r"\medskip"] * bool(first)
-                yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline")
-                yield from (*body[first : first + _ROWS_ON_A_PAGE], r"\hline", r"\end{tabular}")
-            yield from ["", latex_text(caption)] * bool(caption)
+        case Table():
+            yield "\n\n".join("\n".join(_tabular(t)) for t in _fitted(block, _LATEX_WIDTH))
+
+
+def _tabular(table: Table) -> Iterator[str]:
+    yield r"\medskip"
+    if table.title:
+        yield rf"\noindent\textbf{{{latex_text(table.title)}}}\par\nopagebreak"
+    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
+    header, *body = (" & ".join(map(_latex_cell, r)) + r" \\" for r in (table.columns, *table.rows))
+    # A tabular cannot break, so rows past the end of a page would be lost.
+    for first in range(0, max(len(body), 1), _ROWS_ON_A_PAGE):
+        yield from ["", r"\medskip"] * bool(first)
+        yield from (rf"\noindent\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline")
+        yield from (*body[first : first + _ROWS_ON_A_PAGE], r"\hline", r"\end{tabular}")
+    yield from ["", latex_text(table.caption)] * bool(table.caption)
 
 
 def _html(block: Block) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from math import gcd, lcm
 from typing import Any, overload
@@ -99,8 +99,13 @@ class Matrix(Sequence[Row]):
     def row_times(self, row: int, values: IntArray) -> Any:
         return self._exact((self.numerators[row : row + 1] @ values).tolist())[0]
 
+    def texts(self, style: Style) -> list[list[str]]:
+        """Return the entries as they print. A large matrix mostly repeats a few."""
+        text = cache(lambda numerator: style.number(*self._exact([numerator])))
+        return [list(map(text, row)) for row in self.numerators.tolist()]
+
     def table(self, style: Style, title: str = "") -> Table:
-        rows = [[str(i), *map(style.number, row)] for i, row in enumerate(self, 1)]
+        rows = [[str(i), *row] for i, row in enumerate(self.texts(style), 1)]
         return Table(["unit", *map(str, range(1, self.shape[1] + 1))], rows, title=title)
 
     def _exact(self, numerators: list[Any]) -> Row:
@@ -129,7 +134,7 @@ class Matrix(Sequence[Row]):
         return hash(tuple(self))
 
     def __repr__(self) -> str:
-        rows = (", ".join(map(Style().number, row)) for row in self)
+        rows = map(", ".join, self.texts(Style()))
         return "[" + ",\n ".join(f"[{row}]" for row in rows) + "]"
 
     def _repr_html_(self) -> str:

@@ -22,11 +22,11 @@ Entry = TypeVar("Entry")
 _SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:\.\d{0,40})?(?:[eE][-+]?\d{1,3})?", re.ASCII)
 
 
-def _text_rows(text: str) -> list[list[Any]]:
+def _text_rows(text: str, is_square: bool = False) -> list[list[Any]]:
     pasted = stripped(text)
     rows = split_cells(pasted.lines)
     if not pasted.is_enclosed and len(pasted.lines) > 1:
-        rows = without_headings(rows)
+        rows = without_headings(rows, is_square)
     if (factor := read_rational(pasted.factor)) != 1:
         rows = [[read_parameter(cell) * factor for cell in row] for row in rows]  # type: ignore[misc]
     if pasted.is_transposed and len(set(map(len, rows))) == 1:
@@ -34,13 +34,18 @@ def _text_rows(text: str) -> list[list[Any]]:
     return rows
 
 
-def read_rows(raw: object, read_entry: Callable[[Any], Entry]) -> list[list[Entry]]:
+def read_rows(
+    raw: object, read_entry: Callable[[Any], Entry], is_square: bool = False
+) -> list[list[Entry]]:
     r"""Read a rectangular table of entries.
 
     >>> read_rows(r"W = \frac{1}{2} \begin{pmatrix} 0 & 3 \\ 3 & 0 \end{pmatrix}", str)
     [['0', '3/2'], ['3/2', '0']]
     """
-    rows = _text_rows(raw) if isinstance(raw, str) else list(map(read_items, read_items(raw)))
+    if isinstance(raw, str):
+        rows = _text_rows(raw, is_square)
+    else:
+        rows = list(map(read_items, read_items(raw)))
     if not rows or not rows[0]:
         raise InputError("the matrix is empty. Write it like [[0, 1], [1, 0]].")
     table = []
@@ -57,7 +62,7 @@ def read_rows(raw: object, read_entry: Callable[[Any], Entry]) -> list[list[Entr
     return table
 
 
-def read_matrix(raw: object) -> Matrix:
+def read_matrix(raw: object, is_square: bool = True) -> Matrix:
     if isinstance(raw, Matrix):
         return raw
     if hasattr(raw, "to_numpy"):
@@ -79,7 +84,7 @@ def read_matrix(raw: object) -> Matrix:
             return Decimal(text)
         return read_known(entry) if entry.__hash__ else read_parameter(entry)
 
-    return Matrix.of(read_rows(raw, read_entry))
+    return Matrix.of(read_rows(raw, read_entry, is_square))
 
 
 def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:
