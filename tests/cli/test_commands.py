@@ -80,7 +80,7 @@ def test_a_large_net_is_summarised_and_its_whole_table_goes_to_a_file(run):
 @pytest.mark.parametrize("format", ["text", "json", "csv", "markdown", "latex"])
 def test_analyze_writes_every_format_and_a_map_at_each_temperature(run, format):
     result = run(f"analyze {FIRST} -T 0 -T 1/3 -T T -o out --format {format}")
-    assert "exp(" in result.stdout
+    assert ("e^{" if format == "latex" else "exp(") in result.stdout
     assert sorted(path.stem for path in Path("out").iterdir()) == [
         *("map-T0", "map-T1_3", "report", "states", "transitions")
     ]
@@ -245,6 +245,11 @@ def test_a_large_net_shows_a_step_that_raises_the_energy(run, units, update):
 def test_a_long_latex_table_comes_in_pieces_that_fit_a_page():
     pieces = render([Table(["n"], [[f"r{n}"] for n in range(100)])], "latex").split("\\begin")[1:]
     assert [piece.count("\nr") for piece in pieces] == [36, 36, 28]
+
+
+def test_formulas_in_t_are_mathematics_in_latex(run):
+    table = run("ask transition --weights 'w12=1' --state 01 -T T --format latex").stdout
+    assert r"\frac{1}{2 \left(1 + e^{- \frac{1}{T}}\right)}$" in table
 
 
 def test_a_wide_latex_table_continues_below_with_its_keys():

@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
+from hopmap.notation.closed_forms import ClosedForm
 from hopmap.notation.document import Block, Heading, Lines, Paragraph, Table
 from hopmap.notation.escaping import latex_text, markdown_text, spreadsheet_text
 from hopmap.notation.formulas import Formula
@@ -126,7 +127,7 @@ def _latex(block: Block) -> Iterator[str]:
         case Heading(text):
             yield rf"\subsection*{{{latex_text(text)}}}"
         case Paragraph(text):
-            yield latex_text(text)
+            yield _latex_cell(text)
         case Lines(lines):
             yield from (rf"\noindent {_latex_cell(line)}\par" for line in lines)
         case Table():
@@ -138,13 +139,17 @@ def _tabular(table: Table) -> Iterator[str]:
     if table.title:
         yield rf"\noindent\textbf{{{latex_text(table.title)}}}\par\nopagebreak"
     alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
-    header, *body = (" & ".join(map(_latex_cell, r)) + r" \\" for r in (table.columns, *table.rows))
+    is_tall = any(isinstance(cell, ClosedForm) for row in table.rows for cell in row)
+    end, height = (r" \\[3ex]", _ROWS_ON_A_PAGE // 3) if is_tall else (r" \\", _ROWS_ON_A_PAGE)
+    header, *body = (" & ".join(map(_latex_cell, row)) for row in (table.columns, *table.rows))
     # A tabular cannot break, so rows past the end of a page would be lost.
-    for first in range(0, max(len(body), 1), _ROWS_ON_A_PAGE):
+    for first in range(0, max(len(body), 1), height):
         yield from ["", r"\medskip"] * bool(first)
-        yield from (rf"\noindent\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline")
-        yield from (*body[first : first + _ROWS_ON_A_PAGE], r"\hline", r"\end{tabular}")
-    yield from ["", latex_text(table.caption)] * bool(table.caption)
+        yield rf"\noindent\begin{{tabular}}{{{alignment}}}"
+        yield from (r"\hline", rf"{header} \\", r"\hline")
+        yield from (row + end for row in body[first : first + height])
+        yield from (r"\hline", r"\end{tabular}\medskip")
+    yield from ["", rf"\noindent {latex_text(table.caption)}"] * bool(table.caption)
 
 
 def _html(block: Block) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb, fmpz
 
 from hopmap.errors import Limit
+from hopmap.notation.closed_forms import ClosedForm
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.real import Number, Real, midpoint, rounded
 
@@ -107,7 +108,7 @@ class Style:
         if isinstance(value, Polynomial):
             return self._polynomial(value)
         if not isinstance(value, int | Fraction):
-            return str(value)
+            return ClosedForm(value) if hasattr(value, "free_symbols") else str(value)
         if value.denominator == 1:
             return _whole(value.numerator)
         if self.decimal and (places := decimal_places(Fraction(value))):

@@ -14,6 +14,7 @@ from hopmap.errors import located
 from hopmap.models.firing import Temperature
 from hopmap.models.hopfield import Hopfield
 from hopmap.networks.build import vary
+from hopmap.notation.closed_forms import ClosedForm
 from hopmap.notation.document import Block, Paragraph, Table
 from hopmap.notation.style import Style, listed
 from hopmap.questions.catalogue import find_ask
@@ -40,7 +41,7 @@ def equilibrium_section(
 
 def _formula(law: Law, style: Style) -> Block:
     if isinstance(law, BoltzmannLaw):
-        return Paragraph(f"Z = {law.weight(law.anything)}")
+        return Paragraph(ClosedForm(law.weight(law.anything), "Z"))
     if law.network.size > _MOST_UNITS_IN_FORMULAS:
         return Paragraph("Ask for 'stationary' to see one state's formula in T.")
     return _chances(law.network, {"P": law}, (), "In terms of T", style)
