@@ -123,6 +123,7 @@ def _blocks(text: str, coding: Coding) -> list[list[str]]:
     while header and data and all(re.fullmatch(r"[^\W\d]\w*", cells[-1]) for cells in data):
         for cells in data:  # A last column of names or notes.
             cells.pop()
+    _require_whole_columns(header, data)
     index = [cells[0] for cells in data if len(cells) > 1]
     if index and counts_up(index) and ("2" in index or len(data[0]) == len(header) + 1):
         lines = [cells[1:] for cells in lines]
@@ -136,6 +137,8 @@ def _blocks(text: str, coding: Coding) -> list[list[str]]:
             rows.append([])
             continue
         with located(f"line {number}"):
+            if cells[0].lower() in ("total", "sum"):
+                raise InputError(f"'{cells[0]}' looks like a row of sums. Remove it, or rename it.")
             labels = cells[: len(cells) - len(kept)]
             if len("".join(kept)) < usual:  # Some of the words stand where values should.
                 labels = labels[: max(len(cells) - usual, 0)]
@@ -146,6 +149,20 @@ def _blocks(text: str, coding: Coding) -> list[list[str]]:
                 )
             rows.append(read_states(kept, coding))
     return [[s for row in block for s in row] for filled, block in groupby(rows, bool) if filled]
+
+
+def _require_whole_columns(header: list[str], data: list[list[str]]) -> None:
+    """Headings such as u1, u2, u3 say how many units there are, and in which order."""
+    found = [m for cell in header if (m := re.fullmatch(r"([^\W\d]+)(\d{1,9})", cell))]
+    if len(found) < 3 or len({match[1] for match in found}) > 1:
+        return
+    if found != sorted(found, key=lambda match: int(match[2])):
+        named = shortened(", ".join(match[0] for match in found))
+        raise InputError(f"the columns are headed {named}. Put them in the order of the units.")
+    if data and all(len("".join(filter(_MARKS.fullmatch, row))) == len(found) - 1 for row in data):
+        raise InputError(
+            f"the column '{found[-1][0]}' is empty. Fill it in, or remove its heading."
+        )
 
 
 def _is_header(cells: list[str]) -> bool:
