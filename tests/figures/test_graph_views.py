@@ -1,7 +1,7 @@
 """What the graph views say is true."""
 
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, groupby
 
 import pytest
 
@@ -162,6 +162,17 @@ def test_a_random_run_ends_in_a_stable_state_that_the_seed_picks():
     ends = {run.split("The run: ")[1].split(".")[0][-3:] for run in runs}
     assert {"010"} < ends <= {"010", "100", "111"}
     assert "Chance decides the run (seed 7)" in runs[7]
+
+
+@pytest.mark.parametrize("firing", ["glauber", "metropolis"])
+@pytest.mark.parametrize("update", ["random", "sequential", "synchronous"])
+def test_a_seed_gives_the_run_that_the_ask_sample_gives(update, firing):
+    keys = {"temperature": "0.5", "seed": 4, "update": update, "firing": firing}
+    states = hopmap.sample(BOOK, state="001", steps=9, **keys)
+    run = [state for state, _ in groupby(["001", *states])]
+    figure = draw(BOOK, "cube", run="001", steps=len(states), **keys)
+    assert len(run) > 2
+    assert f"The run: {' → '.join(run)}." in words(figure)
 
 
 @pytest.mark.parametrize("options", [{"run": "101"}, {"state": "101", "seed": 1}])

@@ -1,14 +1,16 @@
 """The run that a figure highlights: one that the user lists, or one sampled from a start."""
 
-import random
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import count, groupby, pairwise
+from itertools import cycle, groupby, islice, pairwise
+from random import Random
 
+from hopmap.analysis.updates import unit_outcomes
 from hopmap.errors import InputError, Limit, located
 from hopmap.figures.graphs.dynamics import Dynamics, Step
 from hopmap.figures.options import Options
+from hopmap.models.firing import ZERO
 from hopmap.notation.states import State, read_states
 
 RUN = Limit("A highlighted run", 200, "updates", "Ask for fewer steps.")
@@ -44,20 +46,46 @@ def read_run(dynamics: Dynamics, raw: object) -> list[State]:
 def sampled_run(
     dynamics: Dynamics, start: State, temperature: Fraction, options: Options
 ) -> list[State]:
-    """Return the states that a run passes in `steps` updates, or at T = 0 until it repeats."""
+    """Return the states that a run passes in `steps` updates, or at T = 0 until it ends."""
     steps = _WARM_STEPS if options.steps is None and temperature else options.steps
     RUN.enforce(steps or 0)
-    dice, run, seen = random.Random(options.seed or 0), [start], set()
-    for turn in count() if steps is None else range(steps):
-        row = dynamics.outcomes(run[-1], turn, temperature)
-        if steps is None:
-            if (place := (run[-1], turn % len(dynamics.turns))) in seen:
-                break
-            seen.add(place)
-            if len(dynamics.turns) == 1 and len(row) > 1:
-                row.pop(run[-1], None)  # An idle update would end the run early.
-        run += dice.choices(list(row), [float(chance) for chance in row.values()])
+    states = _updates(dynamics, start, temperature, Random(options.seed or 0))
+    run = _until_it_ends(dynamics, states) if steps is None else islice(states, steps + 1)
     return _without_repeats(run)
+
+
+def _updates(
+    dynamics: Dynamics, state: State, temperature: Fraction, dice: Random
+) -> Iterator[State]:
+    """Yield the start and the state after each turn, using the dice as the ask `sample` does."""
+    net = dynamics.net
+    for _, units in cycle(dynamics.turns):
+        yield state
+        if dynamics.update == "random":
+            units = (int(Fraction(dice.random()) * net.size),)
+        for unit, field in [(unit, net.field(state, unit)) for unit in units or range(net.size)]:
+            row = unit_outcomes(net, state, unit, field, temperature)
+            flips_off = net.conventions.firing == "metropolis" and state.is_on(unit)
+            tried = net.units.with_unit(state, unit, not flips_off)
+            is_taken = Fraction(dice.random()) < row.pop(tried, ZERO)
+            state = tried if is_taken else next(iter(row))
+
+
+def _until_it_ends(dynamics: Dynamics, states: Iterator[State]) -> Iterator[State]:
+    """Yield the states of a run at T = 0 until it is stuck, or is back where it has been."""
+    seen, idle, last = set(), 0, None
+    for turn, state in enumerate(states):
+        yield state
+        if dynamics.update == "random" and state == last:
+            # Another unit may still move. Looking at them all is slow, so it is done seldom.
+            idle += 1
+            if idle % len(state) == 0 and list(dynamics.outcomes(state, 0, ZERO)) == [state]:
+                return
+        elif (place := (state, turn % len(dynamics.turns))) in seen:
+            return
+        else:
+            seen.add(place)
+            last = state
 
 
 def seed_note(dynamics: Dynamics, temperature: Fraction, options: Options) -> str:
@@ -75,5 +103,5 @@ def check_run(run: Sequence[State], moves: Container[Step]) -> None:
             )
 
 
-def _without_repeats(run: Sequence[State]) -> list[State]:
+def _without_repeats(run: Iterable[State]) -> list[State]:
     return [state for state, _ in groupby(run)]
