@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from fractions import Fraction
 
 from hopmap.analysis.classification import unstable_patterns
 from hopmap.analysis.minima import stable_count
@@ -31,16 +32,14 @@ def comparison(network: Hamming, style: Style) -> Table:
     broken = {pattern.state for pattern in unstable_patterns(rival)}
     alone = sum(times == 1 for times in Counter(patterns).values())
     kept = sum(pattern not in broken for pattern in patterns)
+    decimal = Style(decimal=True, comma=style.comma).number
+    estimate = f"{decimal(Fraction(15, 100))}N = {decimal(capacity(rival, '0.15N'))}"
     rows = [
         ["units", f"2M = {2 * count:,}", f"N = {inputs:,}"],
         ["first layer's connections", f"N·M = {inputs * count:,}", ""],
         ["MAXNET's connections", f"M(M - 1) = {count * (count - 1):,}", ""],
         ["all connections", f"{connections(network):,}", f"N(N - 1) = {inputs * (inputs - 1):,}"],
-        [
-            "capacity",
-            "any M distinct patterns",
-            f"about 0.15N = {Style(True, comma=style.comma).number(capacity(rival, '0.15N'))}",
-        ],
+        ["capacity", "any M distinct patterns", f"about {estimate}"],
         ["patterns that recall themselves", f"{alone} of {count}", f"{kept} of {count}"],
     ]
     if inputs <= _MOST_UNITS_SEARCHED:
