@@ -101,7 +101,7 @@ def test_annealing_takes_a_question_or_says_that_the_schedule_is_its_own(tmp_pat
     )
     problem = hopmap.load(path)
     said = words(hopmap.draw(problem, "annealing"))
-    assert "From 01. Schedule: 3 steps at T = 2, 4 steps at T = 0.5." in said
+    assert "From 01. Schedule (T:steps): 2:3 0.5:4." in said
     assert "uniform start. Default schedule" in words(hopmap.draw(problem.network, "annealing"))
 
 

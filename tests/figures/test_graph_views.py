@@ -116,6 +116,29 @@ def test_five_warm_units_leave_out_the_way_down_only_if_it_is_the_rest(firing, l
 
 
 @pytest.mark.parametrize(
+    "keys", [{}, {"firing": "metropolis", "energy_form": "goodness", "diagonal": "keep"}]
+)
+def test_a_table_gives_the_probability_of_every_arrow_of_a_dense_map(keys):
+    network = build({"units": "bipolar", "patterns": ["++--", "+-+-", "++++"], **keys})
+    figure = draw(network, "cube", temperature=3)
+    cells = [label.text[0].text for label in figure.drawing.labels if label.align == "end"]
+    table = {
+        Fraction(a.replace("−", "-")): b for a, b in zip(cells[2::2], cells[3::2], strict=True)
+    }
+    assert len(arrows(figure)) == 64
+    for (a, b), text in arrows(figure).items():
+        change = hopmap.energy(network, state=b[1:]) - hopmap.energy(network, state=a[1:])
+        chance = hopmap.transition(network, state=a[1:], to=b[1:], temperature=3)
+        assert (text, table[change]) == ([], f"{float(chance):.4f}")
+
+
+def test_there_is_no_table_where_the_change_of_energy_does_not_decide_the_probability():
+    weights = [[0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]]
+    figure = draw(build({"units": "bipolar", "weights": weights}), "cube", temperature=1)
+    assert all(arrows(figure).values())
+
+
+@pytest.mark.parametrize(
     ("options", "ending"),
     [
         ({}, "update = random; tie = keep; E = −½·sᵀWs + θ·s."),
@@ -168,7 +191,7 @@ def test_a_random_run_ends_in_a_stable_state_that_the_seed_picks():
 @pytest.mark.parametrize("update", ["random", "sequential", "synchronous"])
 def test_a_seed_gives_the_run_that_the_ask_sample_gives(update, firing):
     keys = {"temperature": "0.5", "seed": 4, "update": update, "firing": firing}
-    states = hopmap.sample(BOOK, state="001", steps=9, **keys)
+    states = hopmap.sample(BOOK, state="001", steps=5, **keys)
     run = [state for state, _ in groupby(["001", *states])]
     figure = draw(BOOK, "cube", run="001", steps=len(states), **keys)
     assert len(run) > 2
@@ -193,7 +216,9 @@ def test_a_blank_map_gives_no_answer_away():
     ("options", "expected"),
     [
         ({"labels": "decimal", "digits": 3, "decimal_comma": True}, ["0,333", "E = −0,2"]),
-        ({"temperature": "0.25", "labels": "exact"}, ["↔1/6", "e^(−4/5)"]),
+        ({"temperature": "0.25", "labels": "exact"}, ["↔1/6", "(1+e^(−4/5))"]),
+        ({"digits": 3}, ["0.333", "to 3 decimals"]),
+        ({"temperature": 1, "run": "001", "steps": 200}, [" → … → "]),
         ({"title": "Week 3", "caption": "From the notes"}, ["Week 3", "From the notes"]),
         ({"energy_form": "goodness"}, ["G = 0.2"]),
     ],
@@ -245,6 +270,23 @@ def test_a_tree_of_many_minima_says_what_it_leaves_out():
     text = words(draw(build({"units": "binary", "weights": [[0] * 6] * 6})))
     assert "64 stable states" in text
     assert "Runs end elsewhere with probability 68.8 %" in text
+
+
+def test_the_tree_explains_stable_states_that_are_no_minima():
+    notes = ("theorem does not apply (self-connections)", "on a crossbar has no barrier")
+    assert [note in words(draw(TEN, "barriers")) for note in notes] == [False, False]
+    text = words(draw(hopmap.example("eight-unit-fourteen-attractors")))
+    assert [note in text for note in notes] == [True, True]
+
+
+@pytest.mark.parametrize(("within", "in_rows"), [("w12", True), ("w13", False)])
+def test_hidden_units_get_a_row_unless_a_wire_would_jump_along_one(within, in_rows):
+    weights = {"w14": 1, "w25": -2, "w34": 1, within: 1}
+    network = build({"units": "binary", "weights": weights, "biases": [1] * 5, "hidden": [4, 5]})
+    figure = draw(network, "network")
+    y = [nodes(figure)[f"s{unit}"].box.centre.imag for unit in range(1, 6)]
+    assert (y[0] == y[1] == y[2] > y[3] == y[4]) == in_rows
+    assert flaws(figure.drawing) == []
 
 
 def test_the_network_shows_which_way_an_asymmetric_weight_acts():

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from hopmap import draw
+from hopmap import draw, example
 from hopmap.figures.figure import Diagram
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Node, straight
 from hopmap.figures.graphs.state_map import frames
 from hopmap.figures.layout.fit import fit, room_for
+from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import read_options
 from hopmap.figures.style import TRANSIENT, Pen
 from hopmap.networks.build import build
@@ -99,6 +100,24 @@ def test_the_other_views_are_legible(seed):
 def test_nodes_stand_in_the_same_places_at_every_temperature(size, update):
     network = random_network(size, 5, update=update)
     assert places(draw(network)) == places(draw(network, temperature="0.25"))
+
+
+def test_nodes_keep_their_places_when_heat_labels_a_tie():
+    network = example("three-units-three-temperatures")
+    assert places(draw(network)) == places(draw(network, temperature="0.25"))
+
+
+def test_nodes_that_jam_in_a_full_row_do_not_stretch_the_map():
+    network = build({"units": "bipolar", "patterns": ["-----", "--+-+", "-+++-"]})
+    drawing = draw(network, temperature=2).drawing
+    assert drawing.bounds.size.real < 21 * drawing.nodes[0].box.size.real
+    assert flaws(drawing) == []
+
+
+def test_notes_break_between_clauses_where_that_takes_no_more_lines():
+    notes = ["A" + " long" * 12 + " clause; and the short clause that follows it."]
+    drawing = framed(Drawing((node("a", 0),)), {}, notes, read_options({}))
+    assert drawing.labels[1].text[0].text == "and the short clause that follows it."
 
 
 def test_frames_share_their_places_even_when_heat_adds_jumps():

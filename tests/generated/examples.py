@@ -18,11 +18,12 @@ GALLERY = {
     "map-run": ("Sequential update, with a run", f"{FIRST} --update sequential --state 001"),
     "map-blank": ("A map for students to fill in", f"{FIRST} --blank"),
     "map-four": ("Two patterns on four units", "hagan-orthogonal-pair --diagonal zero"),
+    "map-five": ("Five units at T = 2", "--patterns ----- --+-+ -+++- -T 2"),
     "map-bam": ("Recall in a BAM", "bam-rao-binary --view map"),
     "cube": ("The states as a cube", f"{FIRST} --view cube"),
     "reach": (
         "What one start can reach",
-        "eight-unit-fourteen-attractors --view reach --state ++---+--",
+        "eight-unit-fourteen-attractors --view reach --state -+--+---",
     ),
     "barriers": ("The tree of minima", "eight-unit-fourteen-attractors --view barriers"),
     "network": ("Visible and hidden units", "hinton-two-visible-two-hidden --view network"),
@@ -66,7 +67,7 @@ def gallery():
         for name, (title, arguments) in GALLERY.items()
     )
     introduction = (
-        "Each figure shows one of the [worked examples](../worked_examples), with its command.\n"
+        "Each figure comes with its command. Most show a [worked example](../worked_examples).\n"
         "[Figures](figures.md) and [charts](charts.md) explain the views and their options."
     )
     return page("Gallery", introduction, "\n".join(sections))

@@ -21,7 +21,7 @@ class Options:
         Every temperature given; none leaves the choice to the view.
     labels
         ``exact`` gives fractions and closed forms, ``decimal`` rounds to `digits`. By default,
-        numbers are exact where they are rational at T = 0, and rounded otherwise.
+        numbers are exact where they are rational at T = 0, unless `digits` are given.
     state, start, run, schedule
         As the user gave them, since the network or the ask reads them. A `run` lists its states,
         or only the first; then it has `steps` updates, and `seed` decides what chance would.

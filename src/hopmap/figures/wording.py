@@ -110,7 +110,10 @@ class Numbers:
 
     @classmethod
     def of(cls, network: Network, options: Options) -> Self:
-        return cls(network.style(options.digits, options.decimal_comma), options.labels)
+        # At T = 0 nothing else would be rounded, so the digits would go unused.
+        wants_decimals = options.digits is not None and not any(options.temperature)
+        labels = options.labels or ("decimal" if wants_decimals else None)
+        return cls(network.style(options.digits, options.decimal_comma), labels)
 
     def value(self, value: Any) -> str:
         """Return a weight or an energy. One that had to be rounded starts with ≈."""
@@ -130,7 +133,7 @@ class Numbers:
         return f"{self.style.rounded(100 * share, 1)} %"
 
     def temperature(self, temperature: Fraction) -> str:
-        return f"T = {replace(self.style, decimal=True).number(temperature)}"
+        return f"T = {self.style.temperature(temperature)}"
 
     def rounds(self, temperature: Fraction) -> bool:
         """Return whether probabilities at this temperature are printed as decimals."""
@@ -144,5 +147,6 @@ class Numbers:
     def probability(self, chance: Fraction | Real, temperature: Fraction) -> str:
         if isinstance(chance, Real) and self.labels == "exact":
             formula = str(chance.sympy()).replace("exp(", "e^(").replace("E", "e").replace(" ", "")
+            formula = re.sub(r"\((e\^\([^()]*\))\+1\)", r"(1+\1)", formula)
             return typeset(re.sub(r"\^\((\d+)\)", r"^\1", formula))
         return replace(self.style, warm=self.rounds(temperature)).probability(chance)

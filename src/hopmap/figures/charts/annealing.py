@@ -108,10 +108,5 @@ def _step_name(network: Hopfield) -> str:
 def _described(schedule: Schedule, numbers: Numbers, is_own: bool) -> str:
     if len(schedule) > _MOST_STAGES_NAMED:
         return f"The schedule has {len(schedule):,} stages."
-    if len({stage.steps for stage in schedule}) == 1 < len(schedule):
-        levels = (numbers.temperature(stage.temperature).split()[-1] for stage in schedule)
-        text = f"{counted(schedule[0].steps, 'step')} at each of T = {numbers.style.join(levels)}"
-    else:
-        stages = (f"{counted(steps, 'step')} at {numbers.temperature(t)}" for t, steps in schedule)
-        text = numbers.style.join(stages)
-    return f"{'Default schedule' if is_own else 'Schedule'}: {text}."
+    stages = " ".join(f"{numbers.style.temperature(t)}:{steps}" for t, steps in schedule)
+    return f"{'Default schedule' if is_own else 'Schedule'} (T:steps): {stages}."

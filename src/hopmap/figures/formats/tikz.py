@@ -4,7 +4,7 @@ import re
 
 from hopmap.figures import style
 from hopmap.figures.formats.numerals import numeral, pair
-from hopmap.figures.geometry import DOUBLE_GAP, LEADING, Drawing, Edge, Label, Line, Node, Text
+from hopmap.figures.geometry import DOUBLE_GAP, Drawing, Edge, Label, Line, Node, Text
 from hopmap.figures.style import INK, Pen
 from hopmap.notation.escaping import latex_text
 
@@ -46,6 +46,8 @@ _SETUP = r"""\begin{tikzpicture}[x=1pt, y=-1pt]
   \usepgflibrary{arrows.meta,shapes.misc}
   \def\unitOn{\scalebox{1.7}{\raisebox{-0.08em}{$\bullet$}}}
   \def\unitOff{\scalebox{1.7}{\raisebox{-0.08em}{$\circ$}}}
+  \def\textSize#1{\fontsize{\dimexpr#1pt*\ifdefined\Umathchar 10\else 11\fi/10\relax}%
+    {\dimexpr#1pt*12/10\relax}\selectfont}% Latin Modern is smaller than DejaVu Sans.
   \def\cyr{\ifdefined\Umathchar\else\fontencoding{T2A}\fontfamily{cmss}\selectfont\fi}"""
 _KEYS = (
     "  size/.style args={#1 by #2}{minimum width=#1pt, minimum height=#2pt, outer sep=2pt},",
@@ -96,7 +98,7 @@ def tikz_picture(drawing: Drawing) -> str:
 def _styles(drawing: Drawing, pens: dict[Pen, str]) -> list[str]:
     styles = {
         "every node": "inner sep=0pt, align=center, text=hopInk",
-        "pt": rf"font=\sffamily\fontsize{{#1}}{{\dimexpr#1pt*{round(10 * LEADING)}/10}}\selectfont",
+        "pt": r"font=\sffamily\textSize{#1}",
         "on edge": "fill=white, inner sep=1.5pt",
         **{name: _pen(pen) for pen, name in pens.items()},
     }
@@ -166,5 +168,5 @@ def _line(line: Line, usual_size: float) -> str:
     if line.colour != INK:
         words = rf"\textcolor{{{_COLOURS[line.colour]}}}{{{words}}}"
     if line.size != usual_size:
-        words = rf"{{\fontsize{{{numeral(line.size)}}}{{0}}\selectfont {words}}}"
+        words = rf"{{\textSize{{{numeral(line.size)}}}{words}}}"
     return words

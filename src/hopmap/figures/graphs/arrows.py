@@ -13,10 +13,12 @@ from hopmap.figures.wording import Numbers
 from hopmap.notation.states import State
 
 TIE = Pen(GREY, 1.2, "dotted")
+LEVEL = Pen(SLATE, 1.1, "dotted")
 RUN = Pen(GREEN, 3)
 ASTRAY = Pen(ORANGE, 1.7)
 UNANSWERED = Pen(GREY, 0.8)
-GAP_TO_FILL = "____"
+GAP_TO_FILL = "___"
+TURN_SIZE = 14.5
 FEW_STATES, SOME_STATES = 8, 16
 """Past each of these counts, a graph says less."""
 
@@ -46,6 +48,8 @@ class Arrows:
         The states of the highlighted run, if any.
     is_thinned
         The `moves` are only the likeliest, since all would be a hairball.
+    is_tabulated
+        A table gives the probabilities, so the lines do not.
     """
 
     dynamics: Dynamics
@@ -55,6 +59,7 @@ class Arrows:
     heights: Mapping[State, Fraction]
     run: Sequence[State]
     is_thinned: bool
+    is_tabulated: bool
 
     @property
     def crowded(self) -> bool:
@@ -70,7 +75,7 @@ class Arrows:
 
     @property
     def text_size(self) -> float:
-        return 12.5 if not self.crowded else 10.5 if len(self.heights) <= SOME_STATES else 9.5
+        return 14.5 if not self.crowded else 11.5 if len(self.heights) <= SOME_STATES else 10.5
 
     @property
     def usual_chance(self) -> Fraction | None:
@@ -95,10 +100,12 @@ class Arrows:
             return () if self.crowded else (Line("tie", self.text_size, GREY),)
         lines = []
         chances = [self.moves[way].chance for way in ways]
+        usual = self.usual_chance
+        is_bare = self.is_tabulated or (usual and all(chance == usual for chance in chances))
         if turn := self.moves[ways[0]].turn:
-            words = f"unit {turn}" if self.temperature and turn.isdigit() else turn
-            lines.append(Line(words, self.text_size if self.temperature else 13, bold=True))
-        if (usual := self.usual_chance) and all(chance == usual for chance in chances):
+            words = f"unit {turn}" if turn.isdigit() and not is_bare else turn
+            lines.append(Line(words, TURN_SIZE if is_bare else self.text_size, bold=True))
+        if is_bare:
             return tuple(lines)
         texts = [self.numbers.probability(chance, self.temperature) for chance in chances]
         if len(ways) == 1:
@@ -127,6 +134,8 @@ class Arrows:
             pen = RUN
         elif len(ways) == 1 and step[1] in astray:
             pen = ASTRAY
+        elif self.is_tabulated and self.heights[step[0]] == self.heights[step[1]]:
+            pen = LEVEL
         heads = self._head((step[1], step[0])), self._head(step)
         return plan.edge(pair_of(step), pen, heads, self.label(step, direction))
 

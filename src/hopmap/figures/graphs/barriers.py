@@ -24,7 +24,7 @@ from hopmap.figures.geometry import (
     text_size,
 )
 from hopmap.figures.graphs.arrows import node_key
-from hopmap.figures.graphs.captions import state_notes
+from hopmap.figures.graphs.captions import state_notes, theorem_notes
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.roles import legend_of, role_notes, role_of
 from hopmap.figures.graphs.state_text import row_length, state_lines
@@ -84,6 +84,9 @@ def draw(network: Hopfield, options: Options) -> Diagram:
 
     rest = Fraction(1) - sum(shares[minimum] for minimum in shown)
     notes = [*_notes(network, len(found), rest, numbers), *role_notes(roles)]
+    notes += theorem_notes(network)
+    if any(part.energy == fork.energy for fork in _valleys(tree) for part in fork.parts):
+        notes.append("A state that sits on a crossbar has no barrier.")
     notes += state_notes(Dynamics.of(network))
     caption = [sentences(*notes), conventions(network, "update", "tie", "energy_form")]
     return Diagram(framed(drawing, legend_of(roles.values()), caption, options))

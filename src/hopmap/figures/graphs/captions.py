@@ -8,8 +8,10 @@ from hopmap.figures.graphs.arrows import Arrows
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.style import MIST
 from hopmap.figures.wording import dots, reading_states, reports_goodness
+from hopmap.models.hopfield import Hopfield
 from hopmap.notation.states import State
 
+_LONGEST_RUN = 16
 _TURNS = {
     "sequential": "Bold: the unit that is updated.",
     "layers": "Bold: the layer that is updated.",
@@ -39,8 +41,12 @@ def arrow_notes(frame: Arrows, drawing: Drawing, blank: bool) -> Iterator[str]:
         yield "A grey band is one level."
     if frame.temperature:
         yield "Shapes are for T = 0."
-    if not frame.dynamics.net.is_classical:
-        cause = "self-connections" if frame.dynamics.net.weights.is_symmetric else "asymmetry"
+    yield from theorem_notes(frame.dynamics.net)
+
+
+def theorem_notes(net: Hopfield) -> Iterator[str]:
+    if not net.is_classical:
+        cause = "self-connections" if net.weights.is_symmetric else "asymmetry"
         yield f"The energy theorem does not apply ({cause})."
 
 
@@ -48,12 +54,14 @@ def _chance_notes(frame: Arrows) -> Iterator[str]:
     chances = {
         move.chance for (a, b), move in frame.moves.items() if a != b and not frame.temperature
     }
-    if (usual := frame.usual_chance) in chances:
+    given = " once that unit is updated" * (frame.dynamics.update == "sequential")
+    if frame.is_tabulated:
+        yield f"The table gives probabilities{given}." * bool(given)
+    elif (usual := frame.usual_chance) in chances:
         which = "Every arrow" if len(chances) == 1 else "An arrow with no fraction"
         if usual != 1 or len(chances) > 1:
             yield f"{which} has probability {usual}."
     elif chances or frame.temperature:
-        given = " once that unit is updated" * (frame.dynamics.update == "sequential")
         yield f"Labels are probabilities{given}{frame.numbers.rounding(frame.temperature)}."
 
 
@@ -61,7 +69,8 @@ def run_notes(run: Sequence[State]) -> Iterator[str]:
     if len(run) == 1:
         yield "The run never leaves its start."
     elif run and len(run[0]) <= LARGEST_MAP:
-        yield f"The run: {' → '.join(map(dots, run))}."
+        named = run if len(run) <= _LONGEST_RUN else [*run[: _LONGEST_RUN - 2], "…", run[-1]]
+        yield f"The run: {' → '.join(map(dots, named))}."
 
 
 def state_notes(dynamics: Dynamics) -> Iterator[str]:

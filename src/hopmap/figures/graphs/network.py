@@ -64,7 +64,7 @@ def draw(network: Network, options: Options) -> Diagram:
         for meaning, pen in (("excitatory", Pen(BLUE, 2)), ("inhibitory", Pen(ORANGE, 2, "dashed")))
         if any(edge.pen.colour == pen.colour for edge in edges)
     }
-    if any(unit.hidden for unit in units):
+    if any(unit.hidden for unit in wiring.layers.get("", ())):
         legend["hidden unit"] = HIDDEN
     notes = [f"A line with no number has weight ±{numbers.value(usual)}."] if usual else []
     notes = [" ".join([*notes, *wiring.notes]), conventions(network, "score", "clip")]
@@ -119,8 +119,13 @@ def _placed(wiring: Wiring, label: complex) -> tuple[dict[str, Node], dict[str, 
         for unit, name, centre in zip(layer, names, centres, strict=True):
             box = Box(complex(round(centre.real), round(centre.imag)), size)
             nodes[unit.key] = Node(unit.key, box, HIDDEN if unit.hidden else UNIT, name)
-            outward[unit.key] = centre / abs(centre) if is_ring else 1
+            outward[unit.key] = centre / abs(centre) if is_ring else _free_side(wiring, level)
     return nodes, outward
+
+
+def _free_side(wiring: Wiring, level: int) -> complex:
+    """Below the first row, above the last, and to the right in one between."""
+    return 1j if level == 0 else -1j if level == len(wiring.layers) - 1 else 1
 
 
 def _name(unit: Unit) -> Text:

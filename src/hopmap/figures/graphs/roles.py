@@ -35,15 +35,8 @@ _KINDS = {
     "global": (style.WANTED, "global minimum"),
     "local": (style.SPURIOUS, "local minimum"),
 }
-_ORDER = (
-    style.START,
-    style.WANTED,
-    style.NEGATIVE,
-    style.SPURIOUS,
-    style.TIED,
-    style.CYCLING,
-    style.LOST,
-)
+_STABLE = (style.WANTED, style.NEGATIVE, style.SPURIOUS, style.TIED)
+_ORDER = (style.START, *_STABLE, style.CYCLING, style.LOST)
 
 
 def role_of(net: Hopfield, minimum: Minimum) -> Role:
@@ -89,7 +82,10 @@ def role_notes(roles: Mapping[State, Role]) -> Iterator[str]:
     """Name the states that only the tie rule holds, where their look does not."""
     if tied := [dots(state) for state, role in roles.items() if role.hides_tie]:
         count = len(tied) + sum(role.look is style.TIED for role in roles.values())
-        names = (
-            listed(tied) if len(listed(tied)) <= _LONGEST_LIST else f"{count} of the stable states"
-        )
+        stable = sum(role.look in _STABLE for role in roles.values())
+        names = listed(tied)
+        if count == stable > 1:
+            names = "each stable state shown"
+        elif len(names) > _LONGEST_LIST:
+            names = f"{count} of the stable states shown"
         yield f"Only the tie rule holds {names}."

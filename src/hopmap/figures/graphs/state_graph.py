@@ -10,13 +10,21 @@ from typing import Self
 from hopmap.errors import InputError, Limit
 from hopmap.figures.geometry import Box, Drawing, Edge, Line, Node, Pair, Text, largest, text_size
 from hopmap.figures.graphs import arrows
-from hopmap.figures.graphs.arrows import GAP_TO_FILL, SOME_STATES, Arrows, node_key, pair_of
+from hopmap.figures.graphs.arrows import (
+    FEW_STATES,
+    GAP_TO_FILL,
+    SOME_STATES,
+    Arrows,
+    node_key,
+    pair_of,
+)
 from hopmap.figures.graphs.captions import arrow_notes, run_notes, state_notes
 from hopmap.figures.graphs.dynamics import Dynamics, Move, Step
 from hopmap.figures.graphs.likeliest import thinned
 from hopmap.figures.graphs.roles import Role, legend_of, role_notes, roles_of
 from hopmap.figures.graphs.runs import check_run, given_run, sampled_run, seed_note
 from hopmap.figures.graphs.state_text import row_length, state_lines
+from hopmap.figures.graphs.step_table import can_tabulate, step_table
 from hopmap.figures.layout.fit import Plan, room_for
 from hopmap.figures.layout.frame import Captioned
 from hopmap.figures.options import Options
@@ -35,7 +43,8 @@ LINES = Limit(
     "More would be a hairball: use the view 'matrix' for the transition probabilities.",
 )
 
-_PADDING = 22 + 13j
+_PADDING = 22 + 12j
+_SECOND_SIZE = 12
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,12 @@ class StateGraph:
         return {state: self.dynamics.energy(state) for state in self.states}
 
     @cached_property
+    def _has_table(self) -> bool:
+        """Whether at T > 0 a table takes the place of the labels."""
+        is_dense = self.joins_neighbours and len(self.states) > FEW_STATES
+        return is_dense and can_tabulate(self.dynamics.net, self.energies)
+
+    @cached_property
     def frames(self) -> list[Arrows]:
         sign = -1 if reports_goodness(self.dynamics.net) else 1
         heights = {state: sign * energy for state, energy in self.energies.items()}
@@ -82,9 +97,9 @@ class StateGraph:
         for temperature, moves in self.moves.items():
             run = self._run_at(temperature)
             shown = thinned(moves, run, bool(temperature)) if self.whole else moves
-            is_thinned = len(shown) < len(moves)
+            brevity = len(shown) < len(moves), bool(temperature) and self._has_table
             frames.append(
-                Arrows(self.dynamics, shown, temperature, self.numbers, heights, run, is_thinned)
+                Arrows(self.dynamics, shown, temperature, self.numbers, heights, run, *brevity)
             )
         return frames
 
@@ -127,15 +142,20 @@ class StateGraph:
     @cached_property
     def links(self) -> dict[Pair, complex]:
         """The room for each label: for single flips, enough at any temperature."""
-        least = 0j
-        if self.joins_neighbours:
-            size, ways = self.frames[0].text_size, 2 - self.frames[0].labels_one_way
-            turn = [Line("unit 0", size, bold=True)] * (self.dynamics.update == "sequential")
-            least = room_for((*turn, *[Line(f"△{self._widest_chance}", size)] * ways))
+        least = room_for(self._fullest_label) if self.joins_neighbours else 0j
         return {
             pair_of(step): largest([least, *(room_for(frame.label(step)) for frame in self.frames)])
             for step in self.steps
         }
+
+    @property
+    def _fullest_label(self) -> Text:
+        size, in_turn = self.frames[0].text_size, self.dynamics.update == "sequential"
+        if self._has_table and self.dynamics.net.conventions.tie != "coin":
+            return (Line("0", arrows.TURN_SIZE, bold=True),) * in_turn
+        ways = 1 if self._has_table or self.frames[0].labels_one_way else 2
+        turn = (Line("unit 0", size, bold=True),) * in_turn
+        return turn + (Line(f"↔{self._widest_chance}", size),) * ways
 
     @property
     def _widest_chance(self) -> str:
@@ -145,7 +165,7 @@ class StateGraph:
         """Return the nodes, all of one size and not yet placed."""
         texts = [self._text(s, second_line, frame) for s in self.states for frame in self.frames]
         if second_line:
-            texts.append((*texts[0][:-1], Line(f"stay {self._widest_chance}", 10.5)))
+            texts.append((*texts[0][:-1], Line(f"stay {self._widest_chance}", _SECOND_SIZE)))
         box = Box(0, largest(map(text_size, texts)) + _PADDING)
         return [Node(node_key(state), box, self._look(state)) for state in self.states]
 
@@ -158,7 +178,7 @@ class StateGraph:
         net = self.dynamics.net
         length = row_length(net, 7 if frame.crowded and not self.dynamics.layers else 10)
         lines = state_lines(net, state, length, self.dynamics.layers)
-        return (*lines, Line(second_line(state, frame), 10.5)) if second_line else lines
+        return (*lines, Line(second_line(state, frame), _SECOND_SIZE)) if second_line else lines
 
     def picture(self, plan: Plan, frame: Arrows, second_line: SecondLine | None) -> Drawing:
         """Return the nodes and edges at one temperature."""
@@ -171,7 +191,7 @@ class StateGraph:
 
     def _edges(self, plan: Plan, frame: Arrows) -> list[Edge]:
         if self.options.blank:
-            gap = () if frame.crowded else (Line(GAP_TO_FILL, frame.text_size, GREY),)
+            gap = () if frame.crowded else (Line(f"p={GAP_TO_FILL}", frame.text_size, GREY),)
             # Lines between neighbours give nothing away, but those of jumps would.
             pairs = self.links if self.dynamics.flips_one_unit else {}
             return [plan.edge(pair, arrows.UNANSWERED, ("none", "none"), gap) for pair in pairs]
@@ -189,9 +209,12 @@ class StateGraph:
 
     def captioned(self, drawing: Drawing, frame: Arrows, notes: Sequence[str] = ()) -> Captioned:
         """Return a drawing with its legend, the notes on how to read it, and the conventions."""
+        if frame.is_tabulated and not self.options.blank:
+            drawing += step_table(frame, self.energies, drawing.bounds)
         pens = {edge.pen for edge in drawing.edges}
         meanings = {
             "tie (field 0)": arrows.TIE,
+            "step on one level": arrows.LEVEL,
             "step into a spurious state": arrows.ASTRAY,
             "the run": arrows.RUN,
         }

@@ -23,7 +23,7 @@ def state_lines(
     parts = [state[: layers[0]], state[layers[0] :]] if layers else [state]
     rows = [part[i : i + length] for part in parts for i in range(0, len(part), length)]
     size = (
-        15 if len(rows) == 1 and not small else 13 if len(rows) < 3 else 11 if len(rows) < 5 else 8
+        17 if len(rows) == 1 and not small else 13 if len(rows) < 3 else 11 if len(rows) < 5 else 8
     )
     if net.units is Coding.BIPOLAR:
         return tuple(Line(dots(row), size) for row in rows)

@@ -87,8 +87,21 @@ def _hopfield(net: Hopfield, names: Sequence[str], letter: str, numbers: Numbers
         if i < j or not mutual
     ]
     directed = any(wire.directed for wire in wires)
-    notes = ["wᵢⱼ is the weight into unit i from unit j; a line with no head acts both ways."]
-    return Wiring({"": units}, wires, notes * directed)
+    notes = ["wᵢⱼ is the weight into unit i from unit j."]
+    notes += ["A line with no head acts both ways."] * any(not wire.directed for wire in wires)
+    return Wiring(_layers(units, wires), wires, notes * directed)
+
+
+def _layers(units: list[Unit], wires: Sequence[Wire]) -> dict[str, list[Unit]]:
+    """Put hidden units in a row above the visible ones, unless wires would jump along a row."""
+    rows = [[unit for unit in units if unit.hidden == hidden] for hidden in (False, True)]
+    places = {unit.key: place for row in rows for place, unit in enumerate(row)}
+    jumps = any(
+        wire.source.hidden == wire.target.hidden
+        and abs(places[wire.source.key] - places[wire.target.key]) > 1
+        for wire in wires
+    )
+    return {"visible": rows[0], "hidden": rows[1]} if all(rows) and not jumps else {"": units}
 
 
 def _bam(bam: Bam) -> Wiring:

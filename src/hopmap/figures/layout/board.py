@@ -163,6 +163,8 @@ class Board:
             box = self._label(pair, self.curves[pair], self.spots[pair])
             self._for_lines.paint_box(box, 0, sign * _UNDER_A_LABEL)
             self._for_labels.paint_box(box, 0, sign * SOLID)
+            # Two labels that nearly touch read as one.
+            self._for_labels.paint_box(box, _HALO, sign)
             self._covered.paint_box(box, 0, sign)
 
 

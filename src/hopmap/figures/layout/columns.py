@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import ceil, log2, sqrt
 
 import numpy as np
@@ -56,8 +56,16 @@ def choose_columns(
             cost = costs.of_moving(moved, columns[chosen], overlap)
             chosen[:, moved] = (cost - heat * random.gumbel(size=cost.shape)).argmin(axis=1)
             paid[:, moved] = cost[np.arange(trials), chosen[:, moved]]
-    ranked = columns[chosen[paid.sum(axis=1).argsort(kind="stable")]]
-    return list(dict.fromkeys(tuple((x - x.min()).tolist()) for x in ranked))
+    ranked = (_parted(row, y) for row in chosen[paid.sum(axis=1).argsort(kind="stable")])
+    return list(dict.fromkeys(tuple((columns[1] * (row - row.min())).tolist()) for row in ranked))
+
+
+def _parted(chosen: Integers, y: Integers) -> Integers:
+    """Push apart the nodes that jammed in a full row, which spares stretching the whole graph."""
+    for left, right in pairwise(np.lexsort((chosen, y))):
+        if y[left] == y[right]:
+            chosen[right] = max(chosen[right], chosen[left] + 2)
+    return chosen
 
 
 def extent(nodes: int, pairs: int) -> float:

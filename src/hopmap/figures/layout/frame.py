@@ -21,14 +21,18 @@ class Captioned(NamedTuple):
     notes: Sequence[str]
 
 
+def zoom_for(bounds: Box) -> float:
+    """Return how much larger to set the words around a wide figure, which is shown smaller."""
+    return round(min(1.5, max(1, bounds.size.real / 850)), 1)
+
+
 def framed(
     drawing: Drawing, legend: Mapping[str, Look | Pen], notes: Sequence[str], options: Options
 ) -> Drawing:
     """Add the user's title and caption, the legend, and paragraphs of `notes`."""
     bounds = drawing.bounds
     left, width = bounds.top_left.real, max(_LEAST_WIDTH, bounds.size.real)
-    # A wide figure is shown smaller, so its words are set larger.
-    zoom = round(min(1.5, max(1, width / 850)), 1)
+    zoom = zoom_for(bounds)
     heading = _paragraph(options.title, Line("", 16 * zoom, bold=True), width)
     if heading.labels:
         above = bounds.top_left.imag - 12 - heading.bounds.bottom_right.imag
@@ -53,14 +57,27 @@ def _paragraph(text: str | None, font: Line, width: float) -> Drawing:
     )
 
 
-def _wrap(text: str, font: Line, width: float) -> Iterator[Line]:
+def _wrap(text: str, font: Line, width: float) -> list[Line]:
+    """Break between sentences and clauses or, if that takes more lines, between any words."""
+    clauses = [
+        piece
+        for clause in re.split("(?<=[.;]) ", text)
+        for piece in ([clause] if replace(font, text=clause).width <= width else _words(clause))
+    ]
+    return min(([*_filled(parts, font, width)] for parts in (clauses, _words(text))), key=len)
+
+
+def _words(text: str) -> list[str]:
     # An equation such as "h = W·s − θ" stays on one line.
-    first, *words = re.split("(?<![=+−]) (?![=+−] )", text)
-    line = replace(font, text=first)
-    for word in words:
-        if (longer := replace(font, text=f"{line.text} {word}")).width > width:
+    return re.split("(?<![=+−]) (?![=+−] )", text)
+
+
+def _filled(parts: Sequence[str], font: Line, width: float) -> Iterator[Line]:
+    line = replace(font, text=parts[0])
+    for part in parts[1:]:
+        if (longer := replace(font, text=f"{line.text} {part}")).width > width:
             yield line
-            longer = replace(font, text=word)
+            longer = replace(font, text=part)
         line = longer
     yield line
 

@@ -8,12 +8,13 @@ from math import inf, sqrt
 
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Node, Pair, largest, straight
 from hopmap.figures.layout.columns import choose_columns, extent
+from hopmap.figures.layout.frame import zoom_for
 from hopmap.figures.style import GREY, GRID, MIST, Pen
 
-_TICK_SIZE = 12
+_TICK_SIZE, _LARGEST_TICK = 13, 16
 _LEAST_PITCH = 24
 _MOST_PITCH = 108
-_USUAL_HEIGHT = 50
+_USUAL_HEIGHT = 54
 _MOST_CHOICES = 8
 _SLIDE, _MOST_WIDENING = 1.5, 1.6
 _WIDE_ENOUGH = 1100
@@ -36,7 +37,7 @@ def arrange(
     rows = [(-levels[node.key], node.key in lowered) for node in nodes]
     ranks = {row: rank for rank, row in enumerate(sorted(set(rows)))}
     # Edges that fan out across a wide row need height to stay apart.
-    most = max(_MOST_PITCH + label.imag * (len(ranks) < 4), 44 + 12 * max(Counter(rows).values()))
+    most = max(_MOST_PITCH + label.imag * (len(ranks) < 4), 50 + 14 * max(Counter(rows).values()))
     side = extent(len(nodes), len(pairs))
     pitch = min(
         most * max(1, side / sqrt(len(nodes))),
@@ -96,15 +97,15 @@ def axis(
     """Return an axis left of `beside`. A tick has one y, for a rule, or two, for a band."""
     x, right = beside.top_left.real - 22, beside.bottom_right.real + 10
     top, bottom = beside.top_left.imag - 22, beside.bottom_right.imag + 4
-    rules, names = [], {}
+    rules, names, size = [], {}, min(_TICK_SIZE * zoom_for(beside), _LARGEST_TICK)
     for name, ys in ticks:
         y, height = (min(ys) + max(ys)) / 2, max(ys) - min(ys)
         pen = Pen(MIST, height + 18) if height else Pen(GRID, 0.8)
         rules.append(Edge(straight(complex(x - 4, y), complex(right, y)), pen))
-        names[y] = Label(complex(x - 8, y), (Line(name, _TICK_SIZE),), "end")
+        names[y] = Label(complex(x - 8, y), (Line(name, size),), "end")
     start, end = (top, bottom) if downward else (bottom, top)
     rules.append(Edge(straight(x + start * 1j, x + end * 1j), Pen(GREY, 1), ("none", "filled")))
     # At true scale two levels may be too close to name both.
-    labels = [names[y] for y, below in pairwise([*sorted(names), inf]) if below - y > 15]
-    labels.append(Label(complex(x - 30, top - 12), (Line(title, _TICK_SIZE),), "start"))
+    labels = [names[y] for y, below in pairwise([*sorted(names), inf]) if below - y > 1.25 * size]
+    labels.append(Label(complex(x - 30, top - size), (Line(title, size),), "start"))
     return Drawing(labels=tuple(labels), rules=tuple(rules))

@@ -58,8 +58,8 @@ def draw(network: Network, options: Options) -> Page:
     UNITS.enforce(dynamics.net.size)
     temperatures = _temperatures(dynamics, options)
     TEMPERATURES.enforce(len(temperatures))
-    tables = Tables(dynamics, Numbers.of(network, options))
-    pictures = maps(network, replace(options, temperature=tuple(temperatures)))
+    at_each = replace(options, temperature=tuple(temperatures))
+    tables, pictures = Tables(dynamics, Numbers.of(network, at_each)), maps(network, at_each)
     start = state_of(options.state, dynamics.net) or tables.highest_state
     data = {
         "title": Line(options.title or tables.title).text,
