@@ -60,7 +60,7 @@ def test_the_gaussian_estimate_inverts_the_gaussian_formula(error):
     [
         ("bit_error --size 100 --count 15 --answer 0.0039", 0, "0.0039: rounded"),
         ("bit_error --size 1000 --count 10", 0, "e-26"),
-        ("bit_error --size 3 --count 2 --tie on --explain", 0, "½·P(K = 0) = 1/8"),
+        ("bit_error --size 3 --count 2 --tie on --explain", 0, "½·P(K = 0) = (½·1)/4 = 1/8"),
         ("bit_error --size 10000 --count 1050", 0, "0.001009"),
         ("bit_error --size 1000000 --count 100000", 2, "exact = false"),
         ("bit_error --size 10", 2, "'count'"),

@@ -71,7 +71,13 @@ def test_the_comparison_agrees_with_the_asks():
 
 
 def test_the_comparison_says_why_a_rule_is_left_out():
-    assert "delta is left out: no symmetric weights" in repr(hopmap.learn("010 011"))
+    assert "delta is left out: no symmetric weights" in repr(hopmap.learn("000 011 101 110"))
+
+
+def test_the_delta_rule_refuses_neighbouring_patterns_without_a_solver(monkeypatch):
+    monkeypatch.setattr(design, "DESIGN_SIZE", Limit("Designing", 0, "terms", ""))
+    with pytest.raises(delta.UnstorableError, match="patterns 1 and 3 differ only in unit 3,"):
+        hopmap.learn("0100 1011 0110", "delta")
 
 
 def test_the_delta_rule_goes_on_where_storable_is_past_its_limit(monkeypatch):

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 from hopmap.analysis.boltzmann import BoltzmannLaw
+from hopmap.analysis.chance_steps import explain_course
 from hopmap.analysis.evolution import chance_after, cold_row, laws_along
 from hopmap.analysis.laws import ExactLaw, Law
 from hopmap.analysis.long_run import long_run, surely_boltzmann
@@ -40,20 +42,26 @@ def annealing(
 
     Without `state` the start is uniform.
     """
-    steps = stage_ends(schedule)[-1]
-    if not any(stage.temperature and stage.steps for stage in schedule):
-        row = cold_row(network, state, steps, to)
-        value = row.get(to, ZERO) if to else row
-    elif to:
-        value = chance_after(network, schedule, state, to)
-    else:
-        value = laws_along(network, schedule, state, [steps])[0].table()
+    (row,) = _rows_after(network, schedule, state, to, stage_ends(schedule)[-1:])
     if working:
         try:
             working.add(*comparison(network, schedule, state, to, working.style))
         except LimitError as error:
             working.say(f"The stages are not shown. {error}")
-    return value
+        rows_after = partial(_rows_after, network, schedule, state, None)
+        explain_course(network, schedule, rows_after, to, row, working)
+    return row.get(to, ZERO) if to else row
+
+
+def _rows_after(
+    network: Hopfield, schedule: Schedule, state: State | None, to: State | None, marks: list[int]
+) -> list[Distribution[State]]:
+    """Return the distribution after each of `marks` steps; with `to`, its last chance alone."""
+    if not any(stage.temperature and stage.steps for stage in schedule):
+        return [cold_row(network, state, steps, to) for steps in marks]
+    if to:
+        return [Distribution({to: chance_after(network, schedule, state, to)})]
+    return [law.table() for law in laws_along(network, schedule, state, marks)]
 
 
 def start_remark(network: Hopfield, state: State | None = None, **_: object) -> str:

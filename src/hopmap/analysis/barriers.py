@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from hopmap.analysis.local import energy_formula, energy_name
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import IntegerNet
 from hopmap.notation.document import Table
@@ -67,14 +68,15 @@ def _reported(network: Hopfield, doubled_energy: int) -> Fraction:
 def _explain(network: Hopfield, state: State, to: State, top: Fraction, working: Working) -> None:
     style, start = working.style, network.reported_energy(state)
     goodness = network.conventions.energy_form == "goodness"
+    working.say(energy_formula(network))
     working.say(
-        f"No path of single flips from {state} to {to} stays "
-        f"{'above' if goodness else 'below'} {style.number(top)}, and the best goes no further."
+        f"Every path of single flips from {state} to {to} reaches {style.number(top)} or "
+        f"{'less' if goodness else 'more'}, and the best goes no further."
     )
     if network.size <= _MOST_UNITS_WITH_PATH:
         path = _path(network, state, to, top)
         rows = [[step, style.number(network.reported_energy(step))] for step in path]
-        working.add(Table(["state", "energy"], rows))
+        working.add(Table(["state", energy_name(network)], rows, "A best path"))
     high, low = (start, top) if goodness else (top, start)
     difference = f"{style.number(high)} - {style.factor(low)}"
     working.equation("barrier", difference, style.number(high - low))

@@ -7,15 +7,15 @@ from contextlib import contextmanager
 import numpy as np
 
 from hopmap.analysis.minima import stable_states
-from hopmap.analysis.run_tables import MOST_EXPLAINED_STATES, endings_table
+from hopmap.analysis.run_tables import endings_table, fits_table, mean_of
 from hopmap.errors import InputError, Limit
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.integers import BoolArray, IntArray
 from hopmap.notation.numbers import shortened
 from hopmap.notation.states import State
 from hopmap.notation.style import counted
-from hopmap.notation.tables import Distribution
-from hopmap.notation.working import Working
+from hopmap.notation.tables import Distribution, outcome_text
+from hopmap.notation.working import LONGEST_STATE, MOST_ITEMS, Working, named
 from hopmap.space.codes import decode
 from hopmap.space.endings import all_endings
 from hopmap.space.successors import Blocks
@@ -100,11 +100,24 @@ class Basins:
     def explain(self, working: Working, to: Attractor | None = None) -> None:
         """Add a row for each state: where it moves, and where it ends or how likely in `to`."""
         network = self.network
-        if 2**network.size > MOST_EXPLAINED_STATES:
+        if not fits_table(network, 2**network.size):
             working.say(f"The runs from all {2**network.size:,} states were followed.")
             return
         ends = {state: self.shares(state) for state in network.units.every_state(network.size)}
         working.add(endings_table(network, ends, to, working.style))
+
+    def explain_shares(
+        self, shares: Distribution[Attractor], to: Attractor | None, working: Working
+    ) -> None:
+        """Add how the rows of all states give `shares`, or the share of `to`."""
+        self.explain(working, to)
+        network, count = self.network, 2**self.network.size
+        working.say(f"A uniform start takes the mean over the {count:,} states.")
+        starts = network.units.every_state(network.size) if fits_table(network, count) else []
+        rows = [self.shares(start) for start in starts]
+        for end in working.each([to] if to else shares):
+            mean = mean_of((row[end] for row in rows), count, working.style)
+            working.equation(ending_chance(end), mean, working.probability(shares[end]))
 
     def _states(self, codes: IntArray) -> list[State]:
         return self.network.units.states(decode(codes, self.network.size, 0).view(bool))
@@ -151,6 +164,13 @@ def basin(
     elif working:
         working.say(no_attractor(to))
     return states
+
+
+def ending_chance(end: Attractor, start: str = "a run") -> str:
+    """Return ``P(001 ends in 010)``."""
+    where = outcome_text(end) if len(members(end)) <= MOST_ITEMS else f"the cycle of {min(end)}"
+    where = where if len(min(members(end))) <= LONGEST_STATE else "that attractor"
+    return f"P({named(start, 'the run')} ends in {where})"
 
 
 def no_attractor(state: State) -> str:

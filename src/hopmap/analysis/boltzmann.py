@@ -63,7 +63,7 @@ class BoltzmannLaw(Law):
     def mean_energy(self) -> Any:
         network, form = self.network, self.network.conventions.energy_form
         if form != "no-half":
-            return -self._mean if form == "goodness" else self._mean
+            return -self.standard_mean if form == "goodness" else self.standard_mean
         # Without the half, the energy is twice the standard one, less its linear part.
         low, on = network.units.low, partial(network.units.with_unit, self.anything, on=True)
         pulls = (
@@ -71,17 +71,17 @@ class BoltzmannLaw(Law):
             for unit, offset in enumerate(network.offsets)
             if offset
         )
-        return 2 * self._mean + total(pulls) - self._constant
+        return 2 * self.standard_mean + total(pulls) - self._constant
 
     def entropy(self, bits: bool = False) -> Any:
         integers, size = self.network.integers, self.network.size
         if not (integers.weights.any() or integers.offsets.any()):
             return Fraction(size) if bits else size * logarithm(2)
-        nats = self._mean / self.temperature + logarithm(self.weight(self.anything))
+        nats = self.standard_mean / self.temperature + logarithm(self.weight(self.anything))
         return self._in_unit(nats, bits)
 
     @cached_property
-    def _mean(self) -> Any:
+    def standard_mean(self) -> Any:
         return self._sum(self.anything, moment=1) / self.weight(self.anything)
 
     def _energy(self, state: State) -> Fraction:

@@ -257,5 +257,5 @@ def _explain_first_step(network: Maxnet, rows: Sequence[Scores], working: Workin
     for unit, (before, after) in enumerate(zip(*rows[:2], strict=True)):
         others = style.factor(sum(rows[0]) - before)
         numbers = f"{style.number(before)} - {style.factor(network.inhibition)}·{others}"
-        numbers = f"max(0, {numbers})" if network.conventions.clip else numbers
+        numbers = f"max({style.join(['0', numbers])})" if network.conventions.clip else numbers
         working.equation(f"{activation_name(unit)}(1)", numbers, style.number(after))

@@ -3,23 +3,27 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from flint import arb, arb_mat, ctx
 
 from hopmap.analysis.coordinates import coordinates
 from hopmap.analysis.enclosures import Box, Root, System, balls_of, solve
+from hopmap.analysis.lyapunov import curve_text
+from hopmap.analysis.motion import potential_sums
 from hopmap.errors import Limit
 from hopmap.models.continuous import Continuous
 from hopmap.notation.arithmetic import Balls
 from hopmap.notation.document import Block, Displayed, Document, Lines, Table
-from hopmap.notation.real import Number, midpoint
+from hopmap.notation.real import Number, Real, midpoint
 from hopmap.notation.style import Style, counted, subscript
-from hopmap.notation.working import Working
+from hopmap.notation.working import Working, first_few
 
 UNITS = Limit(
     "The equilibria of a continuous net", 4, "units", "Ask for a 'trajectory' or a 'step'."
 )
+
+_MOST_ROWS = 27
 
 Stability = Literal["stable", "saddle", "unstable", "undecided"]
 Bounds = tuple[tuple[Fraction, Fraction], ...]
@@ -150,17 +154,17 @@ def equilibria(network: Continuous, *, working: Working | None = None) -> Equili
 
 def equilibrium_count(network: Continuous, *, working: Working | None = None) -> int | Undecided:
     found = equilibria(network, working=working)
-    if working:
-        working.add(*found.blocks(working.style))
     return Undecided(len(found)) if found.undecided else len(found)
 
 
 def stable_count(network: Continuous, *, working: Working | None = None) -> int | Undecided:
     """Return the number of stable equilibria."""
-    equilibrium_count(network, working=working)
-    stabilities = [equilibrium.stability for equilibrium in survey(network)]
-    is_open = survey(network).undecided or "undecided" in stabilities
-    return Undecided(stabilities.count("stable")) if is_open else stabilities.count("stable")
+    found = equilibria(network, working=working)
+    stabilities = [equilibrium.stability for equilibrium in found]
+    count = stabilities.count("stable")
+    if working:
+        working.say(f"Proved stable: {count} of {len(found)}.")
+    return Undecided(count) if found.undecided or "undecided" in stabilities else count
 
 
 def doubts(network: Continuous) -> str:
@@ -181,13 +185,36 @@ def doubts(network: Continuous) -> str:
 
 
 def _explain(network: Continuous, found: Equilibria, working: Working) -> None:
-    factor = working.style.factor
-    working.say(f"At an equilibrium u = W·a + b, with a = {network.sigmoid.text}:")
-    for unit, (row, bias) in enumerate(zip(network.weights, network.biases, strict=True), 1):
-        terms = [f"{factor(w)}·a{subscript(j)}" for j, w in enumerate(row, 1) if w]
-        working.say(f"u{subscript(unit)} = {' + '.join(terms + [factor(bias)] * bool(bias)) or 0}")
+    style = working.style
+    working.say(f"At an equilibrium u = W·a + b, with {curve_text(network, style)}:")
+    for unit, total_input in enumerate(potential_sums(network, style), 1):
+        working.equation(f"u{subscript(unit)}", total_input)
     working.say(
         f"Interval arithmetic finds {counted(len(found), 'solution')}, and rules out any other"
         f"{' outside the undecided regions' * bool(found.undecided)}."
     )
-    working.say("One is stable if all eigenvalues of W·diag(f′(u)) - I have negative real parts.")
+    working.say(
+        "One is stable if all eigenvalues of J = W·diag(f′(u)) - I have negative real parts"
+        + ": for two units, if tr J < 0 and det J > 0" * (network.size == 2)
+        + "."
+    )
+    if 0 < len(found) <= _MOST_ROWS:
+        tests = ["tr J", "det J"] * (network.size == 2)
+        rows = [_linearised(network, equilibrium, style) for equilibrium in found]
+        working.add(Table(["a", "f′(u)", *tests, "stability"], rows))
+
+
+def _linearised(network: Continuous, equilibrium: Equilibrium, style: Style) -> list[str]:
+    sigmoid, w = network.sigmoid, network.weights
+    slopes: list[Any] = [
+        sigmoid.span**2 * network.gain * Real(sigmoid.slope, sigmoid.span * network.gain * u)
+        if isinstance(u, Real) or u
+        else sigmoid.span**2 * network.gain
+        for u in equilibrium.potentials
+    ]
+    vectors = [f"({first_few(vector, style)})" for vector in (equilibrium.activations, slopes)]
+    tests = []
+    if network.size == 2:
+        first, second = (w[i][i] * slopes[i] - 1 if w[i][i] else Fraction(-1) for i in range(2))
+        tests = [first + second, first * second - w[0][1] * w[1][0] * slopes[0] * slopes[1]]
+    return [*vectors, *map(style.number, tests), equilibrium.stability]

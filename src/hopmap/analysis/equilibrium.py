@@ -1,19 +1,22 @@
 """The asks about equilibrium: `partition`, `stationary`, `mean_energy` and `entropy`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from hopmap.analysis.boltzmann import BoltzmannLaw
+from hopmap.analysis.chance_steps import explain_rules, step_matrix
 from hopmap.analysis.laws import Law, completions, joined
+from hopmap.analysis.local import energy_formula, standard_formula
 from hopmap.analysis.long_run import departures, effective_temperature, long_run
-from hopmap.analysis.transitions import chance_table, transition_table
 from hopmap.errors import InputError
 from hopmap.models.firing import Probability, Temperature
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
+from hopmap.notation.real import Real
 from hopmap.notation.states import State
-from hopmap.notation.style import Style, listed
+from hopmap.notation.style import listed
 from hopmap.notation.tables import Distribution
 from hopmap.notation.working import Working
 
@@ -70,10 +73,12 @@ def stationary(
         if state:
             _explain_pattern(law, state, given, working)
         elif given:
-            _explain_pattern(law, given, None, working)
-            working.say(f"Each row is its own probability divided by P({given}).")
-        elif visible:
-            working.say("Each row sums the states that differ only in hidden units.")
+            _explain_carried(law, given, working)
+            for row in working.each(value):
+                _explain_ratio(law, row, row, given, working)
+        elif visible or network.size > MOST_UNITS_TABULATED:
+            for row in working.each(value):
+                _explain_pattern(law, row, None, working)
     return value
 
 
@@ -86,11 +91,13 @@ def mean_energy(
     if working:
         _explain_law(law, temperature, working)
         style, terms = working.style, []
-        if 2**network.size <= _MOST_TERMS:
+        if network.conventions.energy_form != "standard":
+            working.say(f"The mean is taken of {energy_formula(network)}.")
+        if 2**network.size <= _MOST_TERMS and isinstance(temperature, Fraction):
             energies = ((p, network.reported_energy(state)) for state, p in law.table().items())
-            terms = [f"{_term(p, style)}·{style.factor(energy)}" for p, energy in energies]
+            terms = [f"{working.term(p)}·{style.factor(energy)}" for p, energy in energies]
         name = network.conventions.energy_symbol
-        working.equation(f"⟨{name}⟩", f"Σ P(s)·{name}(s)", *_sum(terms), style.number(value))
+        working.equation(f"⟨{name}⟩", f"Σ P(s)·{name}(s)", _sum(terms), working.number(value))
     return value
 
 
@@ -106,13 +113,28 @@ def entropy(
     value = law.entropy(bits)
     if working:
         _explain_law(law, temperature, working)
-        log, terms = "log₂" if bits else "ln", []
-        if 2**network.size <= _MOST_TERMS:
-            shown = (_term(p, working.style) for p in law.table().values())
-            terms = [f"{p}·{log} {p}" for p in shown]
-        numbers = (f"-({text})" for text in _sum(terms))
-        working.equation("S", f"-Σ P(s)·{log} P(s)", *numbers, working.style.number(value))
+        log = "log₂" if bits else "ln"
+        sides = _entropy_sides(law, temperature, bits, log, working)
+        working.equation("S", f"-Σ P(s)·{log} P(s)", *sides, working.number(value))
     return value
+
+
+def _entropy_sides(
+    law: Law, temperature: Temperature, bits: bool, log: str, working: Working
+) -> list[str]:
+    if not isinstance(temperature, Fraction):
+        return []
+    if 2**law.network.size <= _MOST_TERMS:
+        return [f"-({_sum([f'{p}·{log} {p}' for p in map(working.term, law.table().values())])})"]
+    if not isinstance(law, BoltzmannLaw):
+        return []
+    mean, whole = law.standard_mean, working.term(law.weight(law.anything))
+    mean = working.term(mean) if isinstance(mean, Real) else working.style.factor(mean)
+    sides = [
+        f"⟨E⟩/{_divisor(law, temperature)} + ln Z",
+        f"{mean}/{_heat(law, working)} + ln {whole}",
+    ]
+    return [f"({side})/ln 2" for side in sides] if bits else sides
 
 
 def long_run_remark(
@@ -129,15 +151,19 @@ def entropy_remark(network: Hopfield, temperature: Temperature, bits: bool = Fal
     return f"Entropy is in {unit}. {long_run_remark(network, temperature)}".strip()
 
 
-def _term(chance: Probability, style: Style) -> str:
-    """Return a probability inside a sum, with the digits of the result."""
-    text = style.number(chance)
-    return f"({text})" if "/" in text or " " in text else text
+def _divisor(law: BoltzmannLaw, temperature: Temperature) -> str:
+    return "T" if law.temperature == temperature else "(2T)"
 
 
-def _sum(terms: Sequence[str]) -> list[str]:
-    """Return the sum as one side of an equation, or no side if it is too long."""
-    return [" + ".join(terms)] * (0 < len(terms) <= _MOST_TERMS)
+def _heat(law: BoltzmannLaw, working: Working) -> str:
+    """Return the law's own temperature as a divisor."""
+    text = replace(working.style, decimal=True).factor(law.temperature)
+    return f"({text})" if "*" in text else text
+
+
+def _sum(terms: Sequence[str]) -> str:
+    """Return the sum as one side of an equation, or nothing if it is too long."""
+    return " + ".join(terms) * (len(terms) <= _MOST_TERMS)
 
 
 def _explain_factors(
@@ -145,37 +171,42 @@ def _explain_factors(
 ) -> None:
     network, style, factors = law.network, working.style, []
     factor = f"e^(-E/{divisor})"
+    working.say(standard_formula(network))
     if network.size <= MOST_UNITS_TABULATED:
         rows = []
         for state in completions(network, law.anything):
-            factors.append(style.number(law.weight(state)))
-            chance = [style.probability(law.matching(state))] if chances else []
-            rows.append([state, style.number(network.energy(state)), factors[-1], *chance])
+            weight = law.weight(state)
+            factors.append(working.carried(weight))
+            chance = [working.cell(law.matching(state))] if chances else []
+            rows.append([state, style.number(network.energy(state)), working.cell(weight), *chance])
         standard = "E" if network.conventions.energy_form == "standard" else "standard E"
         working.add(Table(["state", standard, factor, *["P"] * chances], rows))
-    whole = style.number(law.weight(law.anything))
-    working.equation("Z", f"Σ {factor} over {2**network.size:,} states", *_sum(factors), whole)
+    whole = law.weight(law.anything)
+    result = working.carried(whole) if chances else working.number(whole)
+    working.equation("Z", f"Σ {factor} over {2**network.size:,} states", _sum(factors), result)
 
 
 def _explain_law(law: Law, temperature: Temperature, working: Working) -> None:
     network, style = law.network, working.style
     if isinstance(law, BoltzmannLaw):
-        divisor = "T" if law.temperature == temperature else "(2T)"
+        divisor = _divisor(law, temperature)
         working.say(
             "The weights are symmetric with no self-connections, and units update one at a time, "
             f"so the long run obeys the Boltzmann law: P(s) = e^(-E(s)/{divisor})/Z."
         )
         _explain_factors(law, divisor, working, chances=isinstance(temperature, Fraction))
         return
+    explain_rules(network, [temperature], working)
     working.say(
         "The long run solves P(s) = Σ P(r)·P(r → s), summed over the states r, and Σ P(s) = 1."
+        + " Each attractor holds its share of the starts." * (temperature == 0)
     )
     if network.size <= _MOST_UNITS_IN_MATRIX and isinstance(temperature, Fraction):
-        rows = transition_table(network, temperature)
-        working.add(chance_table(list(rows), rows, style, "One step"))
+        every = network.units.every_state(network.size)
+        working.add(step_matrix(network, every, temperature, working))
     if network.size <= MOST_UNITS_TABULATED and isinstance(temperature, Fraction):
         cells = [
-            [state, style.number(network.reported_energy(state)), style.probability(chance)]
+            [state, style.number(network.reported_energy(state)), working.cell(chance)]
             for state, chance in law.table().items()
         ]
         name = network.conventions.energy_symbol
@@ -183,22 +214,37 @@ def _explain_law(law: Law, temperature: Temperature, working: Working) -> None:
 
 
 def _explain_pattern(law: Law, state: State, given: State | None, working: Working) -> None:
-    style = working.style
     if given is None:
-        few = 2 ** state.count("*") <= _MOST_TERMS
-        states = completions(law.network, state) if few else []
-        if isinstance(law, BoltzmannLaw):
-            top = " + ".join(style.number(law.weight(s)) for s in states or [state])
-            top = f"({top})" if " " in top else top
-            sides = [f"{top}/{_term(law.weight(law.anything), style)}"]
-        else:
-            sides = _sum([_term(law.matching(s), style) for s in states]) * (len(states) > 1)
-        working.equation(f"P({state})", *sides, style.probability(law.matching(state)))
+        working.equation(
+            *_pattern_sides(law, state, working), working.probability(law.matching(state))
+        )
     elif both := joined(state, given):
         for pattern in dict.fromkeys((both, given)):
-            _explain_pattern(law, pattern, None, working)
-        numbers = "/".join(_term(law.matching(pattern), style) for pattern in (both, given))
-        value = style.probability(law.matching(state, given))
-        working.equation(f"P({state} | {given})", f"P({both})/P({given})", numbers, value)
+            _explain_carried(law, pattern, working)
+        _explain_ratio(law, state, both, given, working)
     else:
-        working.say(f"No state matches both {state} and {given}.")
+        working.say(f"No state matches both {state} and {given}, so the probability is 0.")
+
+
+def _explain_carried(law: Law, pattern: State, working: Working) -> None:
+    working.equation(*_pattern_sides(law, pattern, working), working.carried(law.matching(pattern)))
+
+
+def _pattern_sides(law: Law, pattern: State, working: Working) -> list[str]:
+    """Return a pattern's probability by name, and as a sum over the states that match it."""
+    few = 2 ** pattern.count("*") <= _MOST_TERMS
+    name, states = f"P({pattern})", completions(law.network, pattern) if few else []
+    if not isinstance(law, BoltzmannLaw):
+        return [name, _sum([working.carried(law.matching(s)) for s in states]) * (len(states) > 1)]
+    formula, top = "", _sum([working.carried(law.weight(s)) for s in states or [pattern]])
+    if len(states) == 1:
+        energy = working.style.factor(law.network.energy(pattern))
+        formula = f"e^(-{energy}/{_heat(law, working)})/Z"
+    top = f"({top})" if " " in top else top
+    return [name, formula, f"{top}/{working.term(law.weight(law.anything))}"]
+
+
+def _explain_ratio(law: Law, state: State, both: State, given: State, working: Working) -> None:
+    numbers = "/".join(working.term(law.matching(pattern)) for pattern in (both, given))
+    value = working.probability(law.matching(state, given))
+    working.equation(f"P({state} | {given})", f"P({both})/P({given})", numbers, value)

@@ -65,8 +65,8 @@ def closed_form(
     forms = [Growth(value - contest.mean, growth, contest.mean, contest.decay) for value in start]
     if working:
         _explain_closed_form(contest, working)
-        for index, form in enumerate(forms):
-            working.equation(f"{activation_name(index)}(k)", form.text(working.style))
+        for index in working.each(range(len(forms)) if unit is None else [unit]):
+            working.equation(f"{activation_name(index)}(k)", forms[index].text(working.style))
         working.say(fate(contest, working.style))
     return forms if unit is None else forms[unit]
 
@@ -122,22 +122,22 @@ def epsilon_range(
     if not (size := size or network.competitors):
         raise InputError("give 'size': the number of units that compete.")
     if size == 1:
-        safe, reason = EpsilonRange(None), "A single unit has no rival."
+        safe, reason = EpsilonRange(None), "A single unit has no rival, for any {range}."
     elif network.conventions.clip:
         safe = EpsilonRange(Fraction(1, size - 1))
         reason = (
             f"Each of the M - 1 = {size - 1} others is below the largest input, so the largest "
-            "outlives a step if ε ≤ 1/(M - 1). With any greater ε, step 1 wipes out inputs that "
-            "are nearly equal. The usual ε < 1/M is within this range."
+            "outlives a step if ε ≤ 1/(M - 1), that is for {range}. With any greater ε, step 1 "
+            "wipes out inputs that are nearly equal. The usual ε < 1/M is within this range."
         )
     elif size == 2:
         safe = EpsilonRange(None)
-        reason = "Without clipping, the larger of two units tends to +∞ and the other to -∞."
+        reason = "Unclipped, any {range} takes the larger of two units to +∞, the other to -∞."
     else:
         safe = EpsilonRange(Fraction(0))
         reason = "Without clipping, no ε stops a second unit above the mean from growing too."
     if working:
-        working.say(reason)
+        working.say(reason.format(range=safe.text(working.style)))
     return safe
 
 

@@ -9,7 +9,7 @@ from hopmap.models.continuous import Continuous
 from hopmap.notation.document import Table
 from hopmap.notation.states import State
 from hopmap.notation.style import Style
-from hopmap.notation.working import Working
+from hopmap.notation.working import MOST_ITEMS, Working, first_few
 from hopmap.space.stable import stable_states
 
 _GAIN_FACTORS = (1, 2, 10, 100)
@@ -27,18 +27,19 @@ def discrete_states(network: Continuous) -> tuple[list[State], list[State]]:
 
 def high_gain_states(network: Continuous, *, working: Working | None = None) -> list[State]:
     """Return the corners that a stable equilibrium is sure to approach as the gain grows."""
+    strict = discrete_states(network)[0]
     if working:
-        working.say(link(network))
+        working.say(
+            f"As λ → ∞ the units become {network.units.described}, with the field h = W·s + b. "
+            "Each stable state of that net with no field of 0 is the limit of a stable equilibrium."
+        )
+        for state in working.each(strict if network.size <= MOST_ITEMS else []):
+            working.equation(
+                f"h({state})", f"({first_few(network.hopfield.fields(state), working.style)})"
+            )
         if network.size <= equilibria.UNITS.most:
             working.add(gain_table(network, working.style))
-    return discrete_states(network)[0]
-
-
-def link(network: Continuous) -> str:
-    return (
-        f"As λ → ∞ the units become {network.units.described}, with the field h = W·s + b. Each "
-        "stable state of that net with no field of 0 is the limit of a stable equilibrium."
-    )
+    return strict
 
 
 def tied_remark(network: Continuous) -> str:

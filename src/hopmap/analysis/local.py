@@ -4,14 +4,17 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from hopmap.models.firing import Probability, Temperature, flip_chance, gap, stay_chance
+from hopmap.analysis.updates import unit_outcomes
+from hopmap.models.firing import ZERO, Probability, Temperature, gap
 from hopmap.models.hopfield import VECTORS, Hopfield
+from hopmap.models.network import Network
+from hopmap.notation.naming import some_of
 from hopmap.notation.polynomial import for_users
 from hopmap.notation.states import State
-from hopmap.notation.style import Style, listed, subscript
-from hopmap.notation.working import Working
+from hopmap.notation.style import Style, subscript
+from hopmap.notation.working import MOST_ITEMS, Working, named
 
-_MOST_TERMS_SHOWN = 12
+UNIT_RULE = "A field above 0 turns its unit on, and one below 0 turns it off."
 
 
 def field(
@@ -22,10 +25,18 @@ def field(
     if unit is not None:
         fields[unit] = network.field(state, unit)
     if working:
-        working.say(network.field_formula)
-        for index, value in fields.items():
+        explain_formula(network.field_formula, state, working)
+        for index, value in working.each(fields.items()):
             explain_field(network, state, index, value, working)
     return list(map(for_users, fields.values())) if unit is None else for_users(fields[unit])
+
+
+def explain_formula(formula: str, state: State, working: Working) -> None:
+    working.say(formula + ", in which a ? counts as 0" * (not state.is_complete))
+
+
+def tie_rule(network: Network) -> str:
+    return f"Under tie = {network.conventions.tie}, {network.meaning('tie')}."
 
 
 def explain_field(network: Hopfield, state: State, unit: int, value: Any, working: Working) -> None:
@@ -37,7 +48,7 @@ def explain_field(network: Hopfield, state: State, unit: int, value: Any, workin
 def field_numbers(network: Hopfield, state: State, unit: int, style: Style) -> str:
     """Return a field's formula with the numbers put in."""
     factor, values = style.factor, state.values
-    if network.size > _MOST_TERMS_SHOWN:
+    if network.size > MOST_ITEMS:
         numbers = style.number(network.weights.row_times(unit, values))
     else:
         pairs = enumerate(zip(network.weights[unit], values.tolist(), strict=True))
@@ -49,14 +60,6 @@ def field_numbers(network: Hopfield, state: State, unit: int, style: Style) -> s
     return numbers
 
 
-def _effect(network: Hopfield, unit: int, unit_field: Fraction) -> str:
-    """Say what a field does at T = 0."""
-    name = f"h{subscript(unit + 1)}"
-    if unit_field == 0:
-        return f"{name} = 0, and {network.meaning('tie')}"
-    return f"{name} > 0 turns it on" if unit_field > 0 else f"{name} < 0 turns it off"
-
-
 def energy(
     network: Hopfield, state: State, unit: int | None = None, *, working: Working | None = None
 ) -> Any:
@@ -65,8 +68,8 @@ def energy(
         return for_users(_unit_energy(network, state, unit, working))
     value = network.reported_energy(state)
     if working:
-        working.say(_energy_formula(network))
-        _explain_energy(network, state, value, working)
+        explain_formula(energy_formula(network), state, working)
+        _explain_energy(network, state, named(state), value, working)
     return for_users(value)
 
 
@@ -78,23 +81,41 @@ def _unit_energy(network: Hopfield, state: State, unit: int, working: Working | 
         explain_field(network, state, unit, unit_field, working)
         style, sign, i = working.style, "" if goodness else "-", subscript(unit + 1)
         numbers = f"{sign}{style.factor(own)}·{style.factor(unit_field)}"
-        working.equation(f"E{i}", f"{sign}s{i}·h{i}", numbers, style.number(value))
+        name = network.conventions.energy_symbol + i
+        working.equation(name, f"{sign}s{i}·h{i}", numbers, style.number(value))
     return value
 
 
-def _energy_formula(network: Hopfield) -> str:
+def energy_formula(network: Hopfield) -> str:
     if network.conventions.energy_form != "goodness":
         return network.meaning("energy_form")
-    standard = replace(network, conventions=replace(network.conventions, energy_form="standard"))
-    return f"G = -E, where {standard.meaning('energy_form')}"
+    return f"G = -E, where {standard_formula(network)}"
 
 
-def _explain_energy(network: Hopfield, state: State, value: Any, working: Working) -> None:
+def energy_name(network: Hopfield) -> str:
+    return "goodness" if network.conventions.energy_form == "goodness" else "energy"
+
+
+def standard_formula(network: Hopfield) -> str:
+    standard = replace(network.conventions, energy_form="standard")
+    return replace(network, conventions=standard).meaning("energy_form")
+
+
+def net_threshold(network: Hopfield) -> str:
+    """Return ``θ - b - I``, with those of the three that the network has."""
+    terms = zip(VECTORS, ("θ", " - b", " - I"), strict=True)
+    text = "".join(term for key, term in terms if any(getattr(network, key)))
+    return f"-{text[3:]}" if text.startswith(" ") else text
+
+
+def _explain_energy(
+    network: Hopfield, state: State, label: str, value: Any, working: Working
+) -> None:
     style, form = working.style, network.conventions.energy_form
     bonds, linear = network.energy_terms(state)
     values = state.values.tolist()
     products = [style.number(bonds)]
-    if network.size <= _MOST_TERMS_SHOWN // 2:
+    if network.size <= MOST_ITEMS // 2:
         paired = network.is_classical
         terms = [
             "·".join(map(style.factor, (weight, values[i], values[j])))
@@ -108,13 +129,13 @@ def _explain_energy(network: Hopfield, state: State, value: Any, working: Workin
     if any(network.offsets):
         pairs = zip(network.offsets, values, strict=True)
         terms = [f"{style.factor(-offset)}·{style.factor(s)}" for offset, s in pairs]
-        shown = [" + ".join(terms)] * (network.size <= _MOST_TERMS_SHOWN)
-        name = "linear term" if any(network.biases + network.inputs) else "θ·s"
+        shown = [" + ".join(terms)] * (network.size <= MOST_ITEMS)
+        name = f"({net_threshold(network)})·s" if any(network.biases + network.inputs) else "θ·s"
         working.equation(name, *shown, style.number(linear))
         numbers += f" + {style.factor(linear)}"
     numbers += f" + {style.factor(network.constant)}" * bool(network.constant)
-    name, numbers = ("G", f"-({numbers})") if form == "goodness" else ("E", numbers)
-    working.equation(f"{name}({state})", numbers, style.number(value))
+    numbers = f"-({numbers})" if form == "goodness" else numbers
+    working.equation(f"{network.conventions.energy_symbol}({label})", numbers, style.number(value))
 
 
 def energy_change(
@@ -124,13 +145,14 @@ def energy_change(
     flipped = network.units.flipped(state, unit)
     before, after = network.reported_energy(state), network.reported_energy(flipped)
     if working:
-        working.say(_energy_formula(network))
-        _explain_energy(network, state, before, working)
-        _explain_energy(network, flipped, after, working)
+        old, new = named(state, "before"), named(flipped, "after")
+        working.say(energy_formula(network))
+        _explain_energy(network, state, old, before, working)
+        _explain_energy(network, flipped, new, after, working)
         numbers = f"{working.style.factor(after)} - {working.style.factor(before)}"
         change = working.style.number(after - before)
-        name = "G" if network.conventions.energy_form == "goodness" else "E"
-        working.equation(f"Δ{name}", f"{name}({flipped}) - {name}({state})", numbers, change)
+        name = network.conventions.energy_symbol
+        working.equation(f"Δ{name}", f"{name}({new}) - {name}({old})", numbers, change)
         if network.is_classical and network.conventions.energy_form == "standard":
             _explain_by_field(network, state, unit, working)
     return for_users(after - before)
@@ -145,23 +167,42 @@ def _explain_by_field(network: Hopfield, state: State, unit: int, working: Worki
     working.equation("ΔE", f"-Δs{i}·h{i}", numbers, style.number(-step * unit_field))
 
 
+def changing_units(network: Hopfield, state: State) -> list[int]:
+    """Return the units that an update at T = 0 can change. Only a tie under keep leaves a ``?``."""
+    net, values = network.integers, state.values
+    moving = net.unstable(values)
+    if not state.is_complete:
+        moving |= (state.spins == 0) & ((net.fields(values) != 0) | (net.tie != "keep"))
+    return list(moving.nonzero()[0].tolist())
+
+
 def stable(network: Hopfield, state: State, *, working: Working | None = None) -> bool:
     """Return whether no update at T = 0 can change the state."""
-    moving = network.integers.unstable(state.values).nonzero()[0]
     if working:
         field(network, state, working=working)
-        for unit in moving[:_MOST_TERMS_SHOWN].tolist():
-            effect = _effect(network, unit, network.field(state, unit))
-            working.say(f"Unit {unit + 1} is {'on' if state.is_on(unit) else 'off'}, but {effect}.")
-        if (0 in network.fields(state)) and not len(moving):
-            working.say(f"Under tie = {network.conventions.tie}, {network.meaning('tie')}.")
-        units = listed(str(unit + 1) for unit in moving) if len(moving) else ""
-        working.say(
-            f"An update can change unit{'s' * (len(moving) > 1)} {units}, so {state} is not stable."
-            if units
-            else f"No update changes a unit, so {state} is stable."
-        )
-    return not len(moving)
+        explain_verdict(network, state, named(state, "the state"), working)
+    return not changing_units(network, state)
+
+
+def explain_verdict(network: Hopfield, state: State, name: str, working: Working) -> None:
+    """Add which units can change and why, and so whether the state called `name` is stable."""
+    fields, moving = network.fields(state), changing_units(network, state)
+    if 0 in fields:
+        working.say(tie_rule(network))
+    for unit in working.each(moving):
+        now = "missing" if state[unit] == "?" else "on" if state.is_on(unit) else "off"
+        effect = "above 0" if fields[unit] > 0 else "below 0" if fields[unit] else "0"
+        working.say(f"Unit {network.unit_label(unit)} is {now}, but its field is {effect}.")
+    units = (
+        f"unit{'s' * (len(moving) > 1)} {some_of(map(network.unit_label, moving))}"
+        if moving
+        else ""
+    )
+    working.say(
+        f"An update can change {units}, so {name} is not stable."
+        if moving
+        else f"No update changes a unit, so {name} is stable."
+    )
 
 
 def firing(
@@ -173,25 +214,48 @@ def firing(
     working: Working | None = None,
 ) -> Probability:
     """Return the probability that `unit` is on after its update."""
-    unit_field, on = network.field(state, unit), state.is_on(unit)
-    chance = (stay_chance if on else flip_chance)(network, unit_field, on, temperature)
+    unit_field = network.field(state, unit)
+    outcomes = unit_outcomes(network, state, unit, unit_field, temperature)
+    chance = outcomes.get(network.units.with_unit(state, unit, True), ZERO)
     if working:
-        explain_field(network, state, unit, unit_field, working)
-        if temperature == 0 and unit_field == 0:
-            working.say(f"At T = 0, {network.meaning('tie')}.")
-        numbers = _firing_numbers(network, unit_field, on, temperature, working)
-        working.equation(f"P(unit {unit + 1} on)", *numbers, working.style.probability(chance))
+        explain_formula(network.field_formula, state, working)
+        working.say(firing_rule(network, temperature))
+        explain_firing(network, state, unit, temperature, working.probability(chance), working)
     return chance
 
 
-def _firing_numbers(
-    network: Hopfield, unit_field: Fraction, on: bool, temperature: Temperature, working: Working
-) -> list[str]:
+def _gap_name(network: Hopfield) -> str:
+    return "h" if gap(network, Fraction(1)) == 1 else "2h"
+
+
+def firing_rule(network: Hopfield, temperature: Temperature) -> str:
+    """Return what an update does to a unit with the field h."""
+    name = _gap_name(network)
     if temperature == 0:
-        return []
-    factor, size = working.style.factor, gap(network, unit_field)
-    name = "h" if size == unit_field else "2h"
+        return f"{UNIT_RULE} {tie_rule(network)}"
     if network.conventions.firing != "metropolis":
-        return [f"1/(1+e^(-{name}/T))", f"1/(1+e^(-{factor(size)}/{factor(temperature)}))"]
-    form = "1 - min(1, e^(-{}/{}))" if on else "min(1, e^({}/{}))"
-    return [form.format(name, "T"), form.format(factor(size), factor(temperature))]
+        return f"An update turns its unit on with P(on) = 1/(1+e^(-{name}/T))."
+    return (
+        f"An update flips a unit that is off with probability min(1, e^({name}/T)), and one that "
+        f"is on with min(1, e^(-{name}/T))."
+    )
+
+
+def explain_firing(
+    network: Hopfield,
+    state: State,
+    unit: int,
+    temperature: Temperature,
+    chance: str,
+    working: Working,
+) -> None:
+    """Add a unit's field, and `firing_rule` with the numbers put in, which gives `chance`."""
+    unit_field, style = network.field(state, unit), working.style
+    explain_field(network, state, unit, unit_field, working)
+    size = _gap_name(network).replace("2", "2·").replace("h", style.factor(unit_field))
+    ratio = f"{size}/{replace(style, decimal=True).factor(temperature)}"
+    numbers = f"1/(1+e^(-{ratio}))"
+    if network.conventions.firing == "metropolis":
+        numbers = f"1 - min(1, e^(-{ratio}))" if state.is_on(unit) else f"min(1, e^({ratio}))"
+        numbers = numbers.replace("1, ", style.join(["1", ""]))
+    working.equation(f"P(unit {network.unit_label(unit)} on)", numbers * (temperature != 0), chance)

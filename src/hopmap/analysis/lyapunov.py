@@ -1,16 +1,18 @@
 """The Lyapunov function of a continuous net."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import prod
 from typing import TYPE_CHECKING
 
 from hopmap.errors import InputError, Limit
 from hopmap.models.continuous import Continuous
 from hopmap.notation.arithmetic import ClosedForms
-from hopmap.notation.polynomial import Polynomial
+from hopmap.notation.polynomial import Parameter, Polynomial
 from hopmap.notation.real import Number, Real
-from hopmap.notation.style import Style
-from hopmap.notation.working import Working
+from hopmap.notation.style import Style, subscript
+from hopmap.notation.working import MOST_ITEMS, Working
 
 if TYPE_CHECKING:
     import sympy
@@ -38,7 +40,9 @@ class Lyapunov:
             return Fraction(0)
         return Real(self.network.lyapunov, *activations, closed=self.network.size <= 4)
 
-    def text(self, style: Style) -> str:
+    @property
+    def polynomial(self) -> Parameter:
+        """−½·aᵀWa − b·a."""
         network, names = self.network, self.names
         bonds = (
             ((names[min(i, j)], names[max(i, j)]), -weight / 2)
@@ -46,8 +50,11 @@ class Lyapunov:
             for j, weight in enumerate(row)
         )
         biases = (((name,), -bias) for name, bias in zip(names, network.biases, strict=True))
-        polynomial = Polynomial.of([*bonds, *biases])
-        areas = " + ".join(network.sigmoid.area_text.format(a=name) for name in names)
+        return Polynomial.of([*bonds, *biases])
+
+    def text(self, style: Style) -> str:
+        network, polynomial = self.network, self.polynomial
+        areas = " + ".join(network.sigmoid.area_text.format(a=name) for name in self.names)
         if network.gain != 1:
             areas = f"({areas})/{style.factor(network.gain)}"
         return f"{style.number(polynomial)} + {areas}" if polynomial else areas
@@ -85,14 +92,20 @@ def lyapunov(network: Continuous, *, working: Working | None = None) -> Lyapunov
     FORMULA_UNITS.enforce(network.size)
     if working:
         _explain(network, working)
+        if network.size <= MOST_ITEMS // 2:
+            working.equation("-½·aᵀWa - b·a", working.style.number(Lyapunov(network).polynomial))
         working.say("As W is symmetric, ∂E/∂aᵢ = -duᵢ/dt, and so dE/dt = -Σ f′(uᵢ)·(duᵢ/dt)² ≤ 0.")
     return Lyapunov(network)
 
 
+def curve_text(network: Continuous, style: Style) -> str:
+    return f"a = {network.sigmoid.text} and λ = {style.number(network.gain)}"
+
+
 def _explain(network: Continuous, working: Working) -> None:
     working.say(DEFINITION)
-    area = network.sigmoid.area_text.format(a="a")
-    working.say(f"For a = {network.sigmoid.text}, that integral is 1/λ times {area}.")
+    area = network.sigmoid.area_text.format(a="a").replace("*", "·")
+    working.say(f"With {curve_text(network, working.style)}, that integral is ({area})/λ.")
 
 
 def energy(network: Continuous, state: Activations, *, working: Working | None = None) -> Number:
@@ -102,11 +115,30 @@ def energy(network: Continuous, state: Activations, *, working: Working | None =
     value = Lyapunov(network).at(*state)
     if working:
         _explain(network, working)
-        style, rows = working.style, zip(network.weights, network.biases, state, strict=True)
-        rational = -sum(
-            own * (sum(w * a for w, a in zip(row, state, strict=True)) / 2 + bias)
-            for row, bias, own in rows
-        )
-        working.equation("-½·aᵀWa - b·a", style.number(rational))
-        working.equation("the sum of the integrals", style.number(value - rational))
+        _explain_value(network, state, value, working)
     return value
+
+
+def _explain_value(
+    network: Continuous, state: Activations, value: Number, working: Working
+) -> None:
+    style, areas = working.style, []
+
+    def summed(name: str, products: Sequence[tuple[Fraction, ...]]) -> str:
+        terms = ["·".join(map(style.factor, factors)) for factors in products[: MOST_ITEMS + 1]]
+        result = sum(map(prod, products), Fraction(0))
+        working.equation(name, " + ".join(terms) * (len(terms) <= MOST_ITEMS), style.number(result))
+        return style.factor(result)
+
+    rows = zip(network.weights, state, strict=True)
+    products = [(w, a, b) for row, a in rows for w, b in zip(row, state, strict=True) if w]
+    bonds = summed("aᵀWa", products)
+    linear = summed("b·a", [(b, a) for b, a in zip(network.biases, state, strict=True) if b])
+    for unit, own in working.each(enumerate(state, 1)):
+        area = Real(network.sigmoid.area, own) / network.gain if own else Fraction(0)
+        numbers = network.sigmoid.area_text.format(a=style.factor(own)).replace("*", "·")
+        numbers = f"({numbers})/{style.factor(network.gain)}"
+        working.equation(f"integral to a{subscript(unit)}", numbers, working.carried(area))
+        areas.append(working.term(area))
+    numbers = " + ".join([f"-½·{bonds} - {linear}", *areas]) * (len(areas) == network.size)
+    working.equation("E", numbers, working.number(value))

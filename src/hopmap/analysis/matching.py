@@ -12,7 +12,7 @@ from hopmap.notation.integers import BoolArray, IntArray
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.states import Coding, State
 from hopmap.notation.style import counted, subscript
-from hopmap.notation.working import Working
+from hopmap.notation.working import LONGEST_STATE, MOST_ITEMS, Working, first_few
 from hopmap.space.codes import decode
 from hopmap.space.nearest import nearest_counts
 
@@ -20,8 +20,7 @@ LISTED_INPUTS = Limit(
     "Listing the inputs of a Hamming net", 20, "units", "Ask 'regions' for their numbers."
 )
 
-_MOST_TERMS_SHOWN = 12
-_MOST_UNITS_TABULATED = 5
+_MOST_UNITS_TABULATED, _MOST_ROWS = 5, 32
 _LAYERS = {
     (Coding.BIPOLAR, "matches"): ("p/2", "N/2"),
     (Coding.BIPOLAR, "twice_matches"): ("p", "N"),
@@ -44,6 +43,13 @@ def weights(network: Hamming, *, working: Working | None = None) -> Matrix:
     """Return the first layer's weights, a row for each pattern."""
     if working:
         working.say(layer_formula(network))
+        for unit in working.each(range(network.competitors)):
+            vectors = (network.patterns[unit].values.tolist(), network.weights[unit])
+            pattern, row = (first_few(vector, working.style) for vector in vectors)
+            working.say(
+                f"Unit {network.unit_label(unit)}: p = ({pattern}) gives the weights ({row}) and "
+                f"the bias {working.style.number(network.biases[unit])}."
+            )
     return network.weights
 
 
@@ -57,6 +63,8 @@ def distances(network: Hamming, state: State, *, working: Working | None = None)
     """Return the number of units in which the state differs from each pattern."""
     differs = (network.signs > 0) != (state.values > 0)
     if working:
+        working.say("The distance is the number of units in which two states differ.")
+    if working and network.size <= LONGEST_STATE and len(differs) <= _MOST_ROWS:
         rows = [
             [network.unit_label(unit), pattern, "".join(np.where(row, "×", "·")), str(row.sum())]
             for unit, (pattern, row) in enumerate(zip(network.patterns, differs, strict=True))
@@ -74,9 +82,9 @@ def scores(network: Hamming, state: State, *, working: Working | None = None) ->
         working.say(f"The scores are W·x + b: {network.meaning('score')}.")
         if not state.is_complete:
             working.say("A ? is put halfway between off and on: it half agrees with each pattern.")
-        for unit, (score, bias) in enumerate(zip(found, network.biases, strict=True)):
+        for unit, (score, bias) in working.each(enumerate(zip(found, network.biases, strict=True))):
             terms = [factor(score - bias)]
-            if network.size <= _MOST_TERMS_SHOWN:
+            if network.size <= MOST_ITEMS:
                 products = zip(network.weights[unit], values, strict=True)
                 terms = [f"{factor(weight)}·{factor(value)}" for weight, value in products]
             numbers = " + ".join([*terms, factor(bias)])
@@ -89,6 +97,7 @@ def regions(network: Hamming, *, working: Working | None = None) -> dict[Winner 
     counts = nearest_counts(network.signs > 0)
     if working:
         _explain_inputs(network, working)
+        working.say("Count the inputs of each winner, and of each tie.")
     ordered = sorted(counts, key=lambda units: (len(units), units))
     return {outcome(network, units): counts[units] for units in ordered}
 
@@ -126,9 +135,11 @@ def region(network: Hamming, unit: int, *, working: Working | None = None) -> li
 
 def ties(network: Hamming, *, working: Working | None = None) -> list[State]:
     """Return the inputs that have no single nearest pattern."""
+    found = _inputs(network, _nearest(network)[1])
     if working:
         _explain_inputs(network, working)
-    return _inputs(network, _nearest(network)[1])
+        working.say(f"The least distance is shared for {counted(len(found), 'input')}.")
+    return found
 
 
 def _explain_inputs(network: Hamming, working: Working) -> None:

@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from hopmap.analysis.classification import (
     Minimum,
     minima,
     named_units,
     unstable_patterns,
 )
+from hopmap.analysis.local import UNIT_RULE, changing_units, standard_formula, tie_rule
 from hopmap.analysis.mixtures import largest_mixture
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
 from hopmap.notation.states import State
 from hopmap.notation.style import Style, counted, subscript
-from hopmap.notation.working import Working
+from hopmap.notation.working import LONGEST_STATE, MOST_ITEMS, Working
 from hopmap.space import ground, stable
 
 _MOST_UNITS_TABULATED = 5
-_MOST_FIELDS_SHOWN = 12
 _MOST_ROWS = 32
 
 
@@ -46,7 +44,7 @@ def spurious(network: Hopfield, *, working: Working | None = None) -> list[Minim
     unwanted = [minimum for minimum in found if minimum.kind != "stored"]
     if working:
         _explain_stable(network, found, len(found), working)
-        for line in pattern_findings(network, working.style):
+        for line in working.each(pattern_findings(network, working.style)):
             working.say(line)
         working.say(
             f"Not among the patterns, and so spurious: {counted(len(unwanted), 'stable state')}."
@@ -63,11 +61,13 @@ def ground_states(network: Hopfield, *, working: Working | None = None) -> list[
     states = network.units.states(ground.ground_states(network.integers))
     if working:
         number = working.style.number
+        working.say(standard_formula(network))
         if network.conventions.energy_form != "standard":
             working.say("Ground states go by the standard energy, whatever the energy_form.")
-        if network.size <= _MOST_UNITS_TABULATED:
-            every = network.units.every_state(network.size)
-            working.add(Table(["state", "E"], [[s, number(network.energy(s))] for s in every]))
+        is_small = network.size <= _MOST_UNITS_TABULATED
+        shown = network.units.every_state(network.size) if is_small else states
+        if len(shown) <= _MOST_ROWS and network.size <= LONGEST_STATE:
+            working.add(Table(["state", "E"], [[s, number(network.energy(s))] for s in shown]))
         working.say(
             f"The least energy among all 2^{network.size} states is "
             f"{number(network.energy(states[0]))}, in {counted(len(states), 'state')}."
@@ -80,7 +80,7 @@ def pattern_findings(network: Hopfield, style: Style) -> list[str]:
     lines = []
     for broken in unstable_patterns(network):
         fields = [f"h{subscript(unit)} = {style.number(h)}" for unit, h in broken.fields.items()]
-        shown = f" ({style.join(fields)})" * (len(fields) <= _MOST_FIELDS_SHOWN // 2)
+        shown = f" ({style.join(fields)})" * (len(fields) <= MOST_ITEMS // 2)
         state = f" ({broken.state})" * (network.size <= _MOST_ROWS)
         lines.append(
             f"Pattern {broken.number}{state} is not stable: "
@@ -109,9 +109,10 @@ def _explain_stable(
     network: Hopfield, states: Sequence[State], count: int, working: Working
 ) -> None:
     working.say(f"A state is stable if no unit's field can change it; {network.field_formula}.")
+    working.say(f"{UNIT_RULE} {tie_rule(network)}")
     if network.size <= _MOST_UNITS_TABULATED:
         working.add(_field_table(network, network.units.every_state(network.size), working.style))
-    elif network.size <= _MOST_FIELDS_SHOWN and 0 < count <= _MOST_ROWS:
+    elif network.size <= MOST_ITEMS and 0 < count <= _MOST_ROWS:
         working.add(_field_table(network, states, working.style))
         working.say("In every other state, some unit can change.")
     working.say(f"Stable: {count:,} of the 2^{network.size} states.")
@@ -120,7 +121,7 @@ def _explain_stable(
 def _field_table(network: Hopfield, states: Sequence[State], style: Style) -> Table:
     rows = []
     for state in states:
-        moving = (np.flatnonzero(network.integers.unstable(state.values)) + 1).tolist()
+        moving = [unit + 1 for unit in changing_units(network, state)]
         verdict = named_units(moving) if moving else "none: stable"
         rows.append([state, *map(style.number, network.fields(state)), verdict])
     fields = [f"h{subscript(unit + 1)}" for unit in range(network.size)]

@@ -1,6 +1,7 @@
 """How a continuous net moves: in discrete steps, certified, and in continuous time, numerically."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -8,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hopmap.analysis.lyapunov import Activations, require_reachable
+from hopmap.analysis.lyapunov import Activations, curve_text, require_reachable
 from hopmap.errors import InputError, Limit
 from hopmap.models.continuous import Continuous
 from hopmap.models.sigmoids import Floats
 from hopmap.notation.document import Block, Displayed, Document, Table
 from hopmap.notation.real import Number, total
 from hopmap.notation.style import Style, subscript
-from hopmap.notation.working import Working
+from hopmap.notation.working import MOST_ITEMS, Working, first_few
 from hopmap.progress import progress
 
 STEP_TERMS = Limit("Steps of a continuous net", 10_000, "steps × units²", "Ask for fewer steps.")
@@ -87,21 +88,59 @@ def step(
     """Return the activations after steps of a ← f(W·a + b), of all units at once or of one."""
     STEP_TERMS.enforce(steps * network.size**2)
     run, rows = _Steps(network, state), []
-    is_shown = network.size <= _MOST_UNITS_SHOWN and steps <= _MOST_STEPS_SHOWN
-    for count in range(1, steps + 1):
-        potentials = run.potentials() if working and is_shown else []
+    for count in range(steps):
+        is_shown = working and count < _MOST_STEPS_SHOWN
+        potentials = run.potentials() if is_shown else []
         run.update(unit)
-        if working and is_shown:
-            rows.append([str(count), *map(working.style.number, potentials + run.activations())])
+        rows += [(potentials, run.activations())] if is_shown else []
     if working:
-        who = "All units at once" if unit is None else f"Unit {unit + 1} alone"
-        working.say(f"{who}: u = W·a + b, and then a = {network.sigmoid.text}.")
-        working.add(*[Table(["step", *_columns("ua", network.size)], rows)] * is_shown)
+        _explain_steps(network, state, unit, rows, working)
+        if steps > len(rows):
+            working.say(f"And so on, to step {steps:,}.")
     return run.activations()
 
 
-def _columns(letters: str, size: int) -> list[str]:
-    return [f"{letter}{subscript(unit + 1)}" for letter in letters for unit in range(size)]
+def _explain_steps(
+    network: Continuous,
+    state: Activations,
+    unit: int | None,
+    rows: list[tuple[list[Number], list[Number]]],
+    working: Working,
+) -> None:
+    """`rows` hold the potentials and the new activations of each step."""
+    style, units = working.style, range(network.size) if unit is None else [unit]
+    who = "All units at once" if unit is None else f"Unit {unit + 1} alone"
+    working.say(f"{who}: u = W·a + b, and then a = {network.sigmoid.text}.")
+    curve = network.sigmoid.text.replace("λ", f"{style.factor(network.gain)}·")
+    for i in working.each(units if rows else []):
+        (u, a), index = (values[i] for values in rows[0]), subscript(i + 1)
+        numbers = weighted_sum(network, i, [*map(style.factor, state)], style)
+        working.equation(f"u{index}", numbers, style.number(u))
+        numbers = curve.replace("πu", "π·u").replace("u", style.factor(u))
+        working.equation(f"a{index}", numbers, working.number(a))
+    if len(rows) > 1 and network.size <= _MOST_UNITS_SHOWN:
+        cells = [
+            [str(count), *(style.number(values[i]) for values in row for i in units)]
+            for count, row in enumerate(rows, 1)
+        ]
+        working.add(Table(["step", *_columns("ua", units)], cells))
+
+
+def weighted_sum(network: Continuous, unit: int, values: Sequence[str], style: Style) -> str:
+    """Return a unit's row of W·a + b with `values` for the activations; nothing if it is long."""
+    row, bias = zip(network.weights[unit], values, strict=True), network.biases[unit]
+    terms = [f"{style.factor(w)}·{a}" for w, a in row if w] + [style.factor(bias)] * bool(bias)
+    return (" + ".join(terms) or "0") * (len(terms) <= MOST_ITEMS)
+
+
+def potential_sums(network: Continuous, style: Style) -> list[str]:
+    """Return the rows of W·a + b in a₁, a₂, ..., unless they are too many."""
+    units = range(network.size if network.size <= _MOST_UNITS_SHOWN else 0)
+    return [weighted_sum(network, unit, _columns("a", units), style) for unit in units]
+
+
+def _columns(letters: str, units: Sequence[int]) -> list[str]:
+    return [f"{letter}{subscript(unit + 1)}" for letter in letters for unit in units]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,7 +155,7 @@ class Motion(Displayed):
     def table(self, style: Style) -> Table:
         energies = [] if self.energies is None else [self.energies]
         numbers = np.column_stack([self.times, self.activations, self.potentials, *energies])
-        columns = ["t", *_columns("au", self.potentials.shape[1]), *["E"] * len(energies)]
+        columns = ["t", *_columns("au", range(self.potentials.shape[1])), *["E"] * len(energies)]
         rows = [[style.rounded(Fraction(x), 4) for x in row] for row in numbers.tolist()]
         return Table(columns, rows, title="Trajectory (numerical)")
 
@@ -156,7 +195,12 @@ def trajectory(
     if network.weights.is_symmetric:
         energies = network.lyapunov(way, *_inside(network, activations).T)
     if working:
-        working.say(f"du/dt = -u + W·a + b, with a = {network.sigmoid.text}, from t = 0.")
+        working.say(f"du/dt = -u + W·a + b, with {curve_text(network, working.style)}.")
+        for unit, total_input in enumerate(potential_sums(network, working.style), 1):
+            working.say("du{0}/dt = -u{0} + {1}".format(subscript(unit), total_input))
+        shown = first_few((working.style.rounded(Fraction(u), 4) for u in first), working.style)
+        working.equation("u(0)", "f⁻¹(a)" * (state is not None), f"≈({shown})")
+        working.say("From there the equations are integrated numerically.")
     return Motion(times, potentials, activations, energies)
 
 

@@ -1,5 +1,7 @@
 """How well a pattern is recalled after some of its bits are flipped."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 from math import comb
@@ -8,13 +10,13 @@ import numpy as np
 
 from hopmap.analysis.basins import Basins, update_blocks
 from hopmap.analysis.local import stable
+from hopmap.analysis.run_tables import endings_table, fits_table, mean_of
 from hopmap.errors import InputError, Limit, LimitError
 from hopmap.models.hopfield import Hopfield
-from hopmap.notation.document import Table
 from hopmap.notation.integers import IntArray
 from hopmap.notation.states import State
 from hopmap.notation.style import counted
-from hopmap.notation.working import Working
+from hopmap.notation.working import Working, named
 from hopmap.space.endings import CHAIN_UNITS, FLOW_UNITS, Endings, reached_endings
 
 NOISY_STARTS = Limit(
@@ -53,15 +55,18 @@ def radius(network: Hopfield, to: State, *, working: Working | None = None) -> i
     update_blocks(network)
     if not stable(network, to):
         if working:
-            working.say(_not_stable(to))
+            stable(network, to, working=working)
+            working.say("It is never recalled, so its radius is none.")
         return None
     stray = _nearest_stray(network, to)
-    distance = sum(map(str.__ne__, stray, to)) if stray else network.size + 1
+    distance = _flips(stray, to) if stray else network.size + 1
     if working:
-        working.say(f"Every run from within {counted(distance - 1, 'flip')} ends in {to}.")
-        if stray:
-            working.say(f"A run from {stray}, {counted(distance, 'flip')} away, can end elsewhere.")
+        _explain_radius(network, to, stray, distance, working)
     return distance - 1
+
+
+def _flips(state: State, to: State) -> int:
+    return sum(map(str.__ne__, state, to))
 
 
 def can_enumerate(network: Hopfield) -> bool:
@@ -125,22 +130,49 @@ def _runs_after(network: Hopfield, to: State, flips: int) -> tuple[Endings, IntA
     return reached_endings(network.integers, update_blocks(network), starts)[0], starts[1:]
 
 
+def _explain_starts(
+    network: Hopfield, to: State, flips: Collection[int], working: Working
+) -> dict[State, Fraction]:
+    """Add a row for each start with one of these numbers of flips, and return their chances."""
+    if not fits_table(network, 2**network.size):
+        return {}
+    basins, every = Basins(network), network.units.every_state(network.size)
+    starts = [start for k in flips for start in every if _flips(start, to) == k]
+    ends = {start: basins.shares(start) for start in starts}
+    table = endings_table(network, ends, to, working.style)
+    rows = [[str(_flips(start, to)), *row] for start, row in zip(starts, table.rows, strict=True)]
+    working.add(replace(table, columns=["flips", *table.columns], rows=rows, keys=2))
+    return {start: shares[to] for start, shares in ends.items()}
+
+
 def _explain_curve(
     network: Hopfield, to: State, curve: dict[int, Fraction], working: Working
 ) -> None:
     if not stable(network, to):
-        working.say(_not_stable(to))
+        stable(network, to, working=working)
+        working.say("It is never recalled: the probability is 0.")
         return
     working.say(
-        f"With k bits flipped there are C({network.size}, k) starts. "
-        f"Recall is the mean of their probabilities of ending in {to}."
+        f"With k bits flipped there are C({network.size}, k) starts. Recall(k) is the mean of "
+        f"their probabilities of ending in {named(to, 'the pattern')}."
     )
-    brief, rows = working.style.brief, []
-    for flips, chance in curve.items():
-        starts = comb(network.size, flips)
-        rows.append([str(flips), str(starts), brief(chance * starts), brief(chance)])
-    working.add(Table(["k", "starts", "sum of probabilities", "recall"], rows))
+    chances, style = _explain_starts(network, to, curve, working), working.style
+    for flips, chance in working.each(curve.items()):
+        count = comb(network.size, flips)
+        own = [p for start, p in chances.items() if _flips(start, to) == flips]
+        mean = mean_of(own, count, style) or mean_of([chance * count], count, style)
+        working.equation(f"Recall({flips})", mean * (count > 1), working.probability(chance))
 
 
-def _not_stable(state: State) -> str:
-    return f"{state} is not stable, so it is never recalled."
+def _explain_radius(
+    network: Hopfield, to: State, stray: State | None, distance: int, working: Working
+) -> None:
+    pattern = named(to, "the pattern")
+    working.say(f"Flip 0, 1, 2, ... bits of {pattern} in every way, until a run can end elsewhere.")
+    _explain_starts(network, to, range(distance + 1), working)
+    sure = counted(sum(comb(network.size, flips) for flips in range(distance)), "start")
+    working.say(f"Every run from within {counted(distance - 1, 'flip')} ({sure}) ends there.")
+    if stray:
+        start = named(stray, "some start")
+        working.say(f"A run from {start}, {counted(distance, 'flip')} away, can end elsewhere.")
+    working.equation("radius", str(distance - 1))

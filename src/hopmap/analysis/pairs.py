@@ -8,13 +8,18 @@ from typing import TypeVar
 import numpy as np
 
 from hopmap.analysis.classification import Minimum, classify
+from hopmap.analysis.local import tie_rule
 from hopmap.analysis.passes import (
     Ending,
     Probe,
     changing_units,
     endings_from,
+    endings_text,
     fields_of,
+    pair_name,
 )
+from hopmap.analysis.passes import ending_text as ending_text
+from hopmap.analysis.run_tables import mean_of
 from hopmap.errors import InputError, Limit, LimitError
 from hopmap.models.bam import OTHER, Bam, Layer, Pair
 from hopmap.notation.document import Table
@@ -23,7 +28,7 @@ from hopmap.notation.naming import some_of
 from hopmap.notation.states import State
 from hopmap.notation.style import Style, counted
 from hopmap.notation.tables import Distribution
-from hopmap.notation.working import Working
+from hopmap.notation.working import LONGEST_STATE, Working
 from hopmap.progress import progress
 from hopmap.space import bipartite, stable
 from hopmap.space.codes import decode
@@ -114,17 +119,27 @@ def unstable_pairs(network: Bam, *, working: Working | None = None) -> list[Pair
     """Return the stored pairs that a pass can change."""
     if not network.pairs:
         raise InputError("the network has weights but no stored pairs. Give it 'pairs' too.")
+    stored = [*dict.fromkeys(network.pairs)]
+    unstable = [pair for pair in stored if changing_units(network, pair)]
     if working:
-        working.add(field_table(network, network.pairs, working.style))
-    return [pair for pair in dict.fromkeys(network.pairs) if changing_units(network, pair)]
+        _explain_fields(network, stored, working)
+        working.say(f"Not stable: {len(unstable):,} of the {counted(len(stored), 'stored pair')}.")
+    return unstable
 
 
 def _explain_stable(network: Bam, pairs: Sequence[Pair], count: int, working: Working) -> None:
-    working.say("A pair is stable if the fields Wᵀx keep y as it is, and the fields Wy keep x.")
-    if 0 < count <= _MOST_ROWS:
-        working.add(field_table(network, pairs, working.style))
+    if _explain_fields(network, pairs, working):
         working.say("In every other pair, some unit can change.")
     working.say(f"Stable: {count:,} of the 2^{network.size} pairs.")
+
+
+def _explain_fields(network: Bam, pairs: Sequence[Pair], working: Working) -> bool:
+    """Add what makes a pair stable, and the fields of `pairs` if they fit. Return whether so."""
+    working.say("A pair is stable if the fields Wᵀx keep y as it is, and the fields Wy keep x.")
+    working.say(tie_rule(network))
+    if fits := 0 < len(pairs) <= _MOST_ROWS and network.size <= LONGEST_STATE:
+        working.add(field_table(network, pairs, working.style))
+    return fits
 
 
 def field_table(network: Bam, pairs: Sequence[Pair], style: Style) -> Table:
@@ -141,12 +156,6 @@ def field_table(network: Bam, pairs: Sequence[Pair], style: Style) -> Table:
 
 def pairs_of(ending: Ending) -> frozenset[Pair]:
     return frozenset([ending]) if isinstance(ending, Pair) else ending
-
-
-def ending_text(ending: Ending) -> str:
-    if isinstance(ending, Pair):
-        return str(ending)
-    return "{" + ", ".join(map(str, sorted(ending))) + "}"
 
 
 class Keys:
@@ -188,16 +197,18 @@ class Keys:
                 return self.network.units.states(decode(codes, self.width, 0) > 0)
         return []
 
-    def explain(self, working: Working) -> None:
+    def explain(self, working: Working) -> list[dict[Ending, Fraction]]:
+        """Add where the recall of each key ends, if there is room, and return those rows."""
         working.say(f"Each of the {self.count:,} keys {self.layer} is presented in turn.")
-        if self.count <= _MOST_ROWS:
-            keys = enumerate(self.network.units.every_state(self.width))
-            rows = [[key, self._outcomes_text(number)] for number, key in keys]
-            working.add(Table([self.layer, "recall ends in"], rows))
-
-    def _outcomes_text(self, key: int) -> str:
-        chances = zip(self.endings, self._runs.shares(key), strict=True)
-        return " or ".join(ending_text(end) + f" ({p})" * (p < 1) for end, p in chances if p)
+        if self.count > _MOST_ROWS or self.network.size > LONGEST_STATE:
+            return []
+        keys = self.network.units.every_state(self.width)
+        ends = [
+            dict(zip(self.endings, self._runs.shares(k), strict=True)) for k in range(self.count)
+        ]
+        rows = [[key, endings_text(shares)] for key, shares in zip(keys, ends, strict=True)]
+        working.add(Table([self.layer, "recall ends in"], rows))
+        return ends
 
 
 def basin(
@@ -213,7 +224,9 @@ def basin(
     found = keys.basin(to, sure)
     if working:
         keys.explain(working)
-        working.say(f"{counted(len(found), 'key')} {'must' if sure else 'can'} end in {to}.")
+        working.say(
+            f"{counted(len(found), 'key')} {'must' if sure else 'can'} end in {pair_name(to)}."
+        )
     return found
 
 
@@ -227,13 +240,21 @@ def absorption(
     working: Working | None = None,
 ) -> Fraction | Distribution[Ending]:
     """Return the probability of ending in `to`, or of each ending. With no key, one is drawn."""
+    rows = []
     if x or y:
         shares = endings_from(network, Probe.of(network, x, y, layer), working)
     else:
         keys = Keys(network, layer or "x")
         shares = keys.shares()
-        if working:
-            keys.explain(working)
-    if to is None:
-        return shares
-    return sum((share for end, share in shares.items() if to in pairs_of(end)), Fraction(0))
+        rows = keys.explain(working) if working else []
+    if working:
+        for pair in working.each([to] if to else [min(pairs_of(end)) for end in shares]):
+            mean = mean_of((_share_of(pair, row) for row in rows), len(rows), working.style)
+            chance = working.probability(_share_of(pair, shares))
+            working.equation(f"P(recall ends in {pair_name(pair)})", mean, chance)
+    return shares if to is None else _share_of(to, shares)
+
+
+def _share_of(pair: Pair, shares: dict[Ending, Fraction]) -> Fraction:
+    """Return the probability of the ending that holds a pair."""
+    return sum((share for end, share in shares.items() if pair in pairs_of(end)), Fraction(0))

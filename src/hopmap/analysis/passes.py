@@ -1,11 +1,11 @@
 """Asks about one state of a BAM, and the passes between its layers from there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, cycle, islice
 
-from hopmap.analysis import runs
+from hopmap.analysis import local, runs
 from hopmap.analysis.basins import Attractor
 from hopmap.analysis.recall import Runs
 from hopmap.analysis.updates import step_distribution
@@ -13,16 +13,15 @@ from hopmap.errors import InputError
 from hopmap.models.bam import OTHER, Bam, Layer, Pair
 from hopmap.notation.document import Table
 from hopmap.notation.matrix import Row
-from hopmap.notation.naming import some_of
 from hopmap.notation.states import State
 from hopmap.notation.style import Style, subscript
 from hopmap.notation.tables import Distribution, Outcomes
-from hopmap.notation.working import Working
+from hopmap.notation.working import LONGEST_STATE, MOST_ITEMS, Working, first_few, named
 
 Ending = Pair | frozenset[Pair]
 """Where a recall ends: one pair, or those among which coin ties keep it moving."""
 
-_MOST_TERMS_SHOWN = 12
+_MOST_PASSES = 40
 _FIELD_FORMULAS = {"x": "h = Wy", "y": "h = Wᵀx"}
 
 
@@ -77,19 +76,37 @@ def field(
     if unit is not None and unit >= len(fields):
         raise InputError(f"unit: {probe.target} has no unit {unit + 1}. Use 1 to {len(fields)}.")
     if working:
-        _explain_fields(network, probe.pair, probe.target, working)
+        _explain_fields(network, probe.pair, probe.target, working, unit)
     return fields if unit is None else fields[unit]
 
 
-def _explain_fields(network: Bam, pair: Pair, layer: Layer, working: Working) -> None:
+def _explain_fields(
+    network: Bam, pair: Pair, layer: Layer, working: Working, only: int | None = None
+) -> None:
     style, values = working.style, getattr(pair, OTHER[layer]).values.tolist()
-    working.say(f"Fields of {layer}: {_FIELD_FORMULAS[layer]}")
-    for unit, value in enumerate(fields_of(network, pair, layer)):
+    formula = f"Fields of {layer}: {_FIELD_FORMULAS[layer]}"
+    local.explain_formula(formula, getattr(pair, OTHER[layer]), working)
+    fields = enumerate(fields_of(network, pair, layer))
+    for unit, value in working.each(item for item in fields if only in (None, item[0])):
         sums = []
-        if len(values) <= _MOST_TERMS_SHOWN:
+        if len(values) <= MOST_ITEMS:
             terms = zip(network.weights_into(layer)[unit], values, strict=True)
             sums.append(" + ".join(f"{style.factor(w)}·{style.factor(s)}" for w, s in terms))
         working.equation(f"h({layer}{subscript(unit + 1)})", *sums, style.number(value))
+
+
+def _explain_first_pass(network: Bam, probe: Probe, working: Working) -> None:
+    _explain_fields(network, probe.pair, probe.target, working)
+    working.say(f"{local.UNIT_RULE} {local.tie_rule(network)}")
+
+
+def _explain_passes(network: Bam, probe: Probe, working: Working) -> None:
+    _explain_first_pass(network, probe, working)
+    working.say(f"The way back takes {_FIELD_FORMULAS[probe.source]}.")
+
+
+def pair_name(pair: Pair) -> str:
+    return str(pair) if max(map(len, pair)) <= LONGEST_STATE else "that pair"
 
 
 def step(
@@ -105,10 +122,12 @@ def step(
     after = _after(network, probe.pair, probe.target)
     row = Outcomes((getattr(pair, probe.target), chance) for pair, chance in after.items())
     if working:
-        _explain_fields(network, probe.pair, probe.target, working)
-        working.say("A field above 0 turns its unit on, and one below 0 turns it off.")
-        if 0 in fields_of(network, probe.pair, probe.target):
-            working.say(f"There is a tie: {network.meaning('tie')}.")
+        _explain_first_pass(network, probe, working)
+        if len(network.layer(probe.target)) <= LONGEST_STATE:
+            working.equation(
+                probe.target,
+                " or ".join(row) if len(row) <= MOST_ITEMS else f"one of {len(row):,} states",
+            )
     return next(iter(row)) if len(row) == 1 else row
 
 
@@ -129,13 +148,14 @@ def trajectory(
     chances = found.items() if isinstance(found, Outcomes) else [(found, Fraction(1))]
     outcomes = Outcomes((tuple(network.split(run[k - 1]) for k in ends), p) for run, p in chances)
     if working:
-        for passes, chance in outcomes.items():
+        _explain_passes(network, probe, working)
+        for passes, chance in working.each(outcomes.items(), runs.MOST_RUNS_SHOWN):
             title = f"With probability {chance}" * (len(outcomes) > 1)
-            working.add(pass_table(network, probe, passes, working.style, title))
+            working.add(_pass_table(network, probe, passes, working.style, title))
     return list(next(iter(outcomes))) if len(outcomes) == 1 else outcomes
 
 
-def pass_table(
+def _pass_table(
     network: Bam, probe: Probe, run: Sequence[Pair], style: Style, title: str = ""
 ) -> Table:
     """Return a row for each pass: its fields, the new pair, and the energy."""
@@ -143,11 +163,15 @@ def pass_table(
     def energy(pair: Pair) -> str:
         return style.number(network.reported_energy(pair)) if pair.joined.is_complete else ""
 
-    rows = [["0", "", "", *probe.pair, energy(probe.pair)]]
-    for count, (layer, pair) in enumerate(zip(probe.turns(len(run)), run, strict=True), 1):
-        fields = style.join(map(style.number, fields_of(network, pair, layer)))
-        rows.append([str(count), f"{OTHER[layer]} → {layer}", fields, *pair, energy(pair)])
-    return Table(["pass", "way", "fields", "x", "y", "energy"], rows, title=title)
+    rows = [["0", "", "", *(named(state, "the start") for state in probe.pair), energy(probe.pair)]]
+    shown = run[:_MOST_PASSES]
+    turns = zip(probe.turns(len(shown)), [probe.pair, *shown], shown, strict=False)
+    for count, (layer, before, pair) in enumerate(turns, 1):
+        fields = first_few(fields_of(network, pair, layer), style)
+        states = map(runs.change_text, before, pair)
+        rows.append([str(count), f"{OTHER[layer]} → {layer}", fields, *states, energy(pair)])
+    caption = f"The first {len(shown)} of {len(run):,} passes." * (len(shown) < len(run))
+    return Table(["pass", "way", "fields", "x", "y", "energy"], rows, title, caption)
 
 
 def as_ending(network: Bam, attractor: Attractor) -> Ending:
@@ -156,12 +180,24 @@ def as_ending(network: Bam, attractor: Attractor) -> Ending:
     return frozenset(map(network.split, attractor))
 
 
-def endings_from(network: Bam, probe: Probe, working: Working | None) -> Distribution[Ending]:
+def endings_from(
+    network: Bam, probe: Probe, working: Working | None = None
+) -> Distribution[Ending]:
     """Return the probability of each ending of one recall."""
     shares = Runs(network.updating(*probe.turns(2)), probe.pair.joined).shares()
     if working:
         _explain_recall(network, probe, working)
     return Distribution((as_ending(network, end), share) for end, share in shares.items())
+
+
+def ending_text(ending: Ending) -> str:
+    if isinstance(ending, Pair):
+        return str(ending)
+    return "{" + ", ".join(map(str, sorted(ending))) + "}"
+
+
+def endings_text(shares: Mapping[Ending, Fraction]) -> str:
+    return " or ".join(ending_text(end) + f" ({p})" * (p < 1) for end, p in shares.items() if p)
 
 
 def recall(
@@ -178,20 +214,38 @@ def recall(
 
 
 def _explain_recall(network: Bam, probe: Probe, working: Working) -> None:
-    run, verdict = [probe.pair], ""
+    run = [probe.pair]
     for layer in cycle(probe.turns(2)):
-        pair, *others = _after(network, run[-1], layer)
-        if others:
-            verdict = f"In pass {len(run)} a coin settles a field of 0; every outcome is followed."
+        if len(after := _after(network, run[-1], layer)) > 1:
             break
-        run.append(pair)
-        if len(run) > 2 and pair == run[-2]:
-            verdict = f"Pass {len(run) - 1} changes nothing, so the recall ends in {pair}."
+        run += after
+        if len(run) > 2 and run[-1] == run[-2]:
             break
-    working.add(pass_table(network, probe, run[1:], working.style))
-    working.say(verdict)
-    if not others and not pair.joined.is_complete:
+    _explain_passes(network, probe, working)
+    if run[1:]:
+        working.add(_pass_table(network, probe, run[1:], working.style))
+    if len(after) > 1:
+        fields = first_few(fields_of(network, run[-1], layer), working.style)
+        working.say(f"In pass {len(run)} {layer} has the fields {fields}, so a coin decides.")
+        _explain_branches(network, after, layer, working)
+        return
+    working.say(f"Pass {len(run) - 1} changes nothing, so the recall ends in {pair_name(run[-1])}.")
+    if not run[-1].joined.is_complete:
         working.say("A unit shown as ? had a field of 0 in every pass, so it got no value.")
+
+
+def _explain_branches(
+    network: Bam, branches: dict[Pair, Fraction], layer: Layer, working: Working
+) -> None:
+    """Add where the recall ends from each pair that a pass over `layer` can leave."""
+    if len(branches) > runs.MOST_RUNS_SHOWN or network.size > MOST_ITEMS:
+        working.say(f"Each of the {len(branches):,} outcomes was followed to its end.")
+        return
+    rows = [
+        [str(pair), str(chance), endings_text(endings_from(network, Probe(pair, layer)))]
+        for pair, chance in branches.items()
+    ]
+    working.add(Table(["after that pass", "probability", "recall ends in"], rows))
 
 
 def energy(network: Bam, x: State, y: State, *, working: Working | None = None) -> Fraction:
@@ -203,6 +257,7 @@ def energy(network: Bam, x: State, y: State, *, working: Working | None = None) 
         factor = working.style.factor
         terms = zip(fields_of(network, pair, "y"), y.values.tolist(), strict=True)
         total = " + ".join(f"{factor(h)}·{factor(s)}" for h, s in terms)
+        total = total if len(y) <= MOST_ITEMS else "Σ h(yⱼ)·yⱼ"
         numbers = f"-{'½·' * (network.conventions.energy_form == 'half')}({total})"
         working.equation(network.meaning("energy_form"), numbers, working.style.number(value))
     return value
@@ -210,20 +265,15 @@ def energy(network: Bam, x: State, y: State, *, working: Working | None = None) 
 
 def changing_units(network: Bam, pair: Pair) -> list[str]:
     """Return the names of the units that a pass can change."""
-    moving = network.hopfield.integers.unstable(pair.joined.values).nonzero()[0]
+    moving = local.changing_units(network.hopfield, pair.joined)
     return [network.hopfield.names[unit] for unit in moving]
 
 
 def stable(network: Bam, x: State, y: State, *, working: Working | None = None) -> bool:
     """Return whether no pass, either way, can change the pair."""
     pair = Pair(x, y)
-    moving = changing_units(network, pair)
     if working:
         _explain_fields(network, pair, "y", working)
         _explain_fields(network, pair, "x", working)
-        working.say(
-            f"A pass can change {some_of(moving)}, so {pair} is not stable."
-            if moving
-            else f"No pass changes a unit, so {pair} is stable."
-        )
-    return not moving
+        local.explain_verdict(network.hopfield, pair.joined, pair_name(pair), working)
+    return local.stable(network.hopfield, pair.joined)

@@ -9,29 +9,29 @@ from hopmap.analysis.basins import (
     Attractor,
     Basins,
     as_attractor,
+    ending_chance,
     holding,
     members,
     no_attractor,
     update_blocks,
 )
 from hopmap.analysis.run_tables import (
-    MOST_EXPLAINED_STATES,
     endings_table,
+    fits_table,
     moves_table,
     one_step_sum,
 )
-from hopmap.analysis.runs import trajectory, turns
+from hopmap.analysis.runs import explain_runs, turns
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.integers import IntArray
 from hopmap.notation.states import State
-from hopmap.notation.style import counted
-from hopmap.notation.tables import Distribution, Outcomes, outcome_text
-from hopmap.notation.working import Working
+from hopmap.notation.style import Style, counted
+from hopmap.notation.tables import Distribution, Outcomes
+from hopmap.notation.working import Working, named
 from hopmap.space.bounds import free_units, proven_end, restricted
 from hopmap.space.endings import Endings, reached_endings
 from hopmap.space.flows import Flow
 
-_MOST_EXPLAINED_UPDATES = 400
 _MOST_EXPLAINED_FREE_UNITS = 10
 _STEP_NAMES = {"random": "random updates", "sequential": "passes", "synchronous": "updates"}
 
@@ -111,16 +111,16 @@ def absorption(
     if state is None:
         basins = Basins(network)
         shares = basins.shares()
-        if working:
-            basins.explain(working, holding(shares, to))
-            working.say(f"A uniform start takes the mean over the {2**network.size:,} states.")
+        if working and (to is None or holding(shares, to)):
+            basins.explain_shares(shares, holding(shares, to), working)
     else:
         shares = _shares(network, state, to, working)
     if to is None:
         return shares
     attractor = holding(shares, to)
     if working and attractor is None:
-        working.say(f"No run from {state} ends in {to}." if state else no_attractor(to))
+        reason = f"No run ends in {named(to, 'that state')}." if state else no_attractor(to)
+        working.say(f"{reason} The probability is 0.")
     return Fraction(0) if attractor is None else shares[attractor]
 
 
@@ -133,67 +133,72 @@ def expected_steps(network: Hopfield, state: State, *, working: Working | None =
     mean = runs.expected_steps()
     if not working:
         return mean
-    working.say(
-        f"t counts the {_STEP_NAMES[network.conventions.update]} until an attractor. It is 0 in "
-        "one, and elsewhere 1 plus the mean of t one step later."
+    counting, total = (
+        f"t counts the {_STEP_NAMES[network.conventions.update]} until an attractor",
+        "",
     )
     if runs.is_single:
         _explain_run(runs, working)
-    elif runs.count <= MOST_EXPLAINED_STATES:
-        times = {after: runs.expected_steps(number) for number, after in enumerate(runs.states())}
-        cells = {after: working.style.brief(time) for after, time in times.items()}
-        working.add(moves_table(network, "t", cells, working.style))
-        if mean:
-            total = one_step_sum(network, state, times, working.style)
-            working.equation(f"t({state})", f"1 + {total}", cells[state])
+        working.say(f"{counting} is first reached.")
     else:
-        working.say(f"That gives one equation for each of the {runs.count:,} states reached.")
+        working.say(
+            f"{counting}. It is 0 in one, and elsewhere 1 plus the mean of t one step later."
+        )
+        if fits_table(network, runs.count):
+            times = {after: runs.expected_steps(k) for k, after in enumerate(runs.states())}
+            cells = {after: working.style.brief(time) for after, time in times.items()}
+            working.add(moves_table(network, "t", cells, working.style))
+            total = f"1 + {one_step_sum(network, state, times, working.style)}" * bool(mean)
+        else:
+            working.say(f"That gives one equation for each of the {runs.count:,} states reached.")
+    working.equation(f"t({named(state)})", total, Style().number(mean))
     return mean
 
 
 def _shares(
     network: Hopfield, state: State, to: State | None, working: Working | None
 ) -> Distribution[Attractor]:
-    runs = Runs(network, state)
+    runs, total = Runs(network, state), ""
     free = int(runs.free.sum())
-    if not (working and free <= _MOST_EXPLAINED_FREE_UNITS) and (end := runs.proven_end):
-        if working:
-            working.say(
-                f"Whatever the order of updates, only {counted(free, 'unit')} can ever change. "
-                f"Bounds on their fields settle one after another, so every run ends in {end}."
-            )
-        return Distribution({end: Fraction(1)})
-    shares = runs.shares()
-    if working and runs.is_single:
+    is_tabulated = working and free <= _MOST_EXPLAINED_FREE_UNITS and fits_table(network, 1)
+    end = None if is_tabulated else runs.proven_end
+    shares: Distribution[Attractor] = Distribution({end: Fraction(1)}) if end else runs.shares()
+    if not working:
+        return shares
+    goal = holding(shares, to)
+    if end:
+        working.say(
+            f"Whatever the order of updates, only {counted(free, 'unit')} can ever change. Bounds "
+            "on their fields settle one after another, so every run ends in "
+            f"{named(end, 'the same state')}."
+        )
+    elif runs.is_single:
         _explain_run(runs, working)
-    elif working:
-        _explain_chances(runs, holding(shares, to), working)
+    elif fits_table(network, runs.count):
+        total = _explain_chances(runs, goal, working)
+    else:
+        working.say(f"Every run was followed, through {runs.count:,} states in all.")
+    if goal:
+        working.equation(ending_chance(goal, state), total, working.probability(shares[goal]))
     return shares
 
 
 def _explain_run(runs: Runs, working: Working) -> None:
     network, (end,) = runs.network, runs.shares()
-    updates = runs.count * len(turns(network))
-    if updates <= _MOST_EXPLAINED_UPDATES:
-        trajectory(network, runs.start, updates, working=working)
+    explain_runs(network, runs.start, turns(network, runs.count * len(turns(network))), working)
     step = f"{'Pass' if network.conventions.update == 'sequential' else 'Update'} {runs.count}"
     if isinstance(end, State):
-        working.say(f"{step} leaves {end} as it is, so the run has ended.")
+        working.say(f"{step} leaves {named(end, 'the state')} as it is, so the run has ended.")
     else:
         working.say(f"{step} returns to an earlier state: a cycle of length {len(end)}.")
 
 
-def _explain_chances(runs: Runs, to: Attractor | None, working: Working) -> None:
-    if runs.count > MOST_EXPLAINED_STATES:
-        working.say(f"Every run was followed, through {runs.count:,} states in all.")
-        return
+def _explain_chances(runs: Runs, to: Attractor | None, working: Working) -> str:
+    """Add a row for each state reached. Return the sum that gives the start's chance of `to`."""
     ends = {state: runs.shares(number) for number, state in enumerate(runs.states())}
     working.say("A state's probability of ending somewhere is the mean of those one step later.")
     working.add(endings_table(runs.network, ends, to, working.style))
-    if to is not None and runs.start not in members(to):
-        chances = {state: shares[to] for state, shares in ends.items()}
-        working.equation(
-            f"P({runs.start} ends in {outcome_text(to)})",
-            one_step_sum(runs.network, runs.start, chances, working.style),
-            working.style.brief(chances[runs.start]),
-        )
+    if to is None or runs.start in members(to):
+        return ""
+    chances = {state: shares[to] for state, shares in ends.items()}
+    return one_step_sum(runs.network, runs.start, chances, working.style)

@@ -1,6 +1,6 @@
 """The tables with which the asks about where runs end show their working."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -10,18 +10,31 @@ from hopmap.notation.document import Table
 from hopmap.notation.states import State
 from hopmap.notation.style import Style
 from hopmap.notation.tables import outcome_text
+from hopmap.notation.working import LONGEST_STATE, first_few
 
-MOST_EXPLAINED_STATES = 64
+_MOST_STATES, _MOST_SUMMED = 64, 16
+
+
+def fits_table(network: Hopfield, count: int) -> bool:
+    """Return whether a working has room for a row on each of `count` states."""
+    return count <= _MOST_STATES and network.size <= LONGEST_STATE
+
+
+def mean_of(chances: Iterable[Fraction], count: int, style: Style) -> str:
+    """Return ``(1/2 + 1)/8`` for `count` chances, less the zeros; nothing if that is long."""
+    terms = [style.brief(chance) for chance in chances if chance]
+    return f"({' + '.join(terms)})/{count}" * (0 < len(terms) <= _MOST_SUMMED)
 
 
 def moves_table(network: Hopfield, heading: str, cells: Mapping[State, str], style: Style) -> Table:
     """Return a row for each state: its fields, where one step takes it, and its cell."""
     rows = []
     for state, cell in cells.items():
-        fields = style.join(map(style.number, network.fields(state)))
+        fields = first_few(network.fields(state), style)
         row = step_distribution(network, state)
         rows.append([state, fields, "stays" if [*row] == [state] else _spread(row, style), cell])
-    return Table(["state", "fields", "one step later", heading], rows)
+    caption = f"The fields are {network.field_formula}."
+    return Table(["state", "fields", "one step later", heading], rows, caption=caption)
 
 
 def endings_table(

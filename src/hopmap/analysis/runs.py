@@ -1,18 +1,25 @@
 """The asks `step` and `trajectory`: a few updates at T = 0, followed one by one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import cycle, islice
 
-from hopmap.analysis.local import field, field_numbers
+from hopmap.analysis.local import (
+    UNIT_RULE,
+    energy_name,
+    explain_formula,
+    field,
+    field_numbers,
+    tie_rule,
+)
 from hopmap.analysis.updates import OUTCOMES, Chances, step_distribution, unit_outcomes
 from hopmap.errors import InputError, Limit
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
 from hopmap.notation.states import State
-from hopmap.notation.style import counted
+from hopmap.notation.style import Style, counted
 from hopmap.notation.tables import Outcomes
-from hopmap.notation.working import Working
+from hopmap.notation.working import LONGEST_STATE, MOST_ITEMS, Working, first_few, named
 
 TRAJECTORY = Limit(
     "A trajectory",
@@ -21,7 +28,8 @@ TRAJECTORY = Limit(
     "Ask for fewer steps, or for 'recall'.",
 )
 
-_MOST_RUNS_SHOWN, _MOST_UNITS_WORKED = 8, 6
+MOST_RUNS_SHOWN = 8
+_MOST_UNITS_WORKED, _MOST_ROWS = 6, 200
 
 Run = tuple[State, ...]
 Turn = int | None
@@ -53,11 +61,12 @@ def step(
     """Return the state after one unit's update, one pass, or one synchronous update."""
     plan = turns(network) if unit is None else [unit]
     row = step_distribution(network, state) if unit is None else _after(network, state, unit)
-    if working and len(row) <= _MOST_RUNS_SHOWN:
-        _explain_runs(network, state, plan, _runs(network, state, plan), working)
+    if working and len(row) <= MOST_RUNS_SHOWN:
+        explain_runs(network, state, plan, working)
     elif working:
-        field(network, state, unit, working=working)
-        working.say("A field of 0 is settled by a coin, so chance decides the outcome.")
+        field(network, state, working=working)
+        working.say(f"{UNIT_RULE} {tie_rule(network)}")
+        working.say(f"So chance decides among {len(row):,} outcomes.")
     return next(iter(row)) if len(row) == 1 else Outcomes(sorted(row.items()))
 
 
@@ -69,7 +78,7 @@ def trajectory(
     plan = turns(network, steps)
     runs = _runs(network, state, plan)
     if working:
-        _explain_runs(network, state, plan, runs, working)
+        explain_runs(network, state, plan, working)
     return list(next(iter(runs))) if len(runs) == 1 else Outcomes(sorted(runs.items()))
 
 
@@ -86,47 +95,54 @@ def _runs(network: Hopfield, start: State, plan: Sequence[Turn]) -> dict[Run, Fr
     return {tuple(run[1:]): mass for run, mass in runs}
 
 
-def _explain_runs(
-    network: Hopfield,
-    start: State,
-    plan: Sequence[Turn],
-    runs: dict[Run, Fraction],
-    working: Working,
-) -> None:
-    if plan and plan[0] is None and network.size <= 2 * _MOST_UNITS_WORKED:
+def most_rows(network: Hopfield) -> int:
+    """Return how many updates of a run a working tabulates."""
+    return _MOST_ROWS if network.size <= LONGEST_STATE else MOST_ITEMS
+
+
+def explain_runs(network: Hopfield, start: State, plan: Sequence[Turn], working: Working) -> None:
+    """Add the rule of an update, and a table for each run that the turns of `plan` can give."""
+    shown = plan[: most_rows(network)]
+    if shown and shown[0] is None:
         field(network, start, working=working)
     else:
-        working.say(network.field_formula)
-    working.say("A field above 0 turns its unit on, and one below 0 turns it off.")
-    for run, chance in islice(runs.items(), _MOST_RUNS_SHOWN):
+        explain_formula(network.field_formula, start, working)
+    runs = _runs(network, start, shown)
+    has_tie = any(
+        0 in _fields(network, before, turn)
+        for run in islice(runs, MOST_RUNS_SHOWN)
+        for before, turn in zip([start, *run], shown, strict=False)
+    )
+    working.say(UNIT_RULE + f" {tie_rule(network)}" * has_tie)
+    for run, chance in working.each(runs.items(), MOST_RUNS_SHOWN):
         title = f"With probability {chance}" * (len(runs) > 1)
-        working.add(run_table(network, start, plan, run, working, title))
-    if len(runs) > _MOST_RUNS_SHOWN:
-        working.say(f"And {counted(len(runs) - _MOST_RUNS_SHOWN, 'more run')}.")
+        working.add(_run_table(network, start, shown, run, working.style, title))
+    if len(shown) < len(plan):
+        working.say(f"Those are the first {len(shown)} of {len(plan):,} updates.")
 
 
-def run_table(
-    network: Hopfield,
-    start: State,
-    plan: Iterable[Turn],
-    run: Sequence[State],
-    working: Working,
-    title: str = "",
+def _fields(network: Hopfield, state: State, turn: Turn) -> Sequence[Fraction]:
+    return network.fields(state) if turn is None else [network.field(state, turn)]
+
+
+def change_text(before: str, after: str) -> str:
+    """Return the state after an update or, if it is too long to read, how many units changed."""
+    return named(after, f"{counted(sum(map(str.__ne__, before, after)), 'unit')} changed")
+
+
+def _run_table(
+    network: Hopfield, start: State, plan: Sequence[Turn], run: Run, style: Style, title: str
 ) -> Table:
     """Return a row for each update of a run: the unit, its field, the new state and its energy."""
-    number = working.style.number
 
     def energy(state: State) -> str:
-        return number(network.reported_energy(state)) if state.is_complete else ""
+        return style.number(network.reported_energy(state)) if state.is_complete else ""
 
-    rows, has_tie = [["0", "", "", start, energy(start)]], False
+    rows = [["0", "", "", named(start, "the start"), energy(start)]]
     for count, (turn, before, after) in enumerate(zip(plan, [start, *run], run, strict=False), 1):
-        fields = network.fields(before) if turn is None else [network.field(before, turn)]
         unit = "all" if turn is None else network.unit_label(turn)
-        shown = working.style.join(map(number, fields))
+        shown = first_few(_fields(network, before, turn), style)
         if turn is not None and 1 < network.size <= _MOST_UNITS_WORKED:
-            shown = f"{field_numbers(network, before, turn, working.style)} = {shown}"
-        rows.append([str(count), unit, shown, after, energy(after)])
-        has_tie |= 0 in fields
-    caption = f"Under tie = {network.conventions.tie}, {network.meaning('tie')}." * has_tie
-    return Table(["update", "unit", "field", "state", "energy"], rows, title, caption)
+            shown = f"{field_numbers(network, before, turn, style)} = {shown}"
+        rows.append([str(count), unit, shown, change_text(before, after), energy(after)])
+    return Table(["update", "unit", "field", "state", energy_name(network)], rows, title)

@@ -1,23 +1,25 @@
 """One run at T > 0, from a seed or from the random numbers that an exercise supplies."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import count
 from random import Random
 from typing import NamedTuple
 
+from hopmap.analysis.local import firing_rule
+from hopmap.analysis.runs import change_text, most_rows
 from hopmap.analysis.schedules import Schedule, Stage, stage_ends
 from hopmap.errors import InputError, Limit
 from hopmap.models.firing import Probability, Temperature, flip_chance, stay_chance
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
 from hopmap.notation.states import State
-from hopmap.notation.style import Style, counted
+from hopmap.notation.style import counted
 from hopmap.notation.working import Working
 from hopmap.progress import progress
 
 UPDATES = Limit("A sampled run", 100_000, "updates of a unit", "Take fewer steps.")
-_MOST_ROWS = 200
 
 Turn = tuple[Fraction, tuple[int, ...]]
 """A temperature, and the units that update at once; none where a number is to pick one."""
@@ -72,7 +74,10 @@ def sample(
         )
     draws = list(_draws(network, state, turns, iter(numbers) if numbers else _seeded(seed)))
     if working:
-        working.add(_table(network, draws, working.style, exactly=numbers is not None))
+        working.say(network.field_formula)
+        for heat in {heat > 0: heat for heat, _ in turns}.values():
+            working.say(firing_rule(network, heat))
+        working.add(_table(network, state, draws, working, exactly=numbers is not None))
     return list({draw.turn: draw.state for draw in draws}.values())
 
 
@@ -126,24 +131,28 @@ def _draws(
             advance(1)
 
 
-def _table(network: Hopfield, draws: Sequence[Draw], style: Style, exactly: bool) -> Table:
-    exact = Style(decimal=True, comma=style.comma).number
+def _table(
+    network: Hopfield, start: State, draws: Sequence[Draw], working: Working, exactly: bool
+) -> Table:
+    style, most = working.style, most_rows(network)
 
     def drawn(number: Fraction) -> str:
-        return exact(number) if exactly else style.rounded(number, 4)
+        return replace(style, decimal=True).number(number) if exactly else style.rounded(number, 4)
 
+    befores = [start, *(draw.state for draw in draws[:most])]
     rows = [
         [
-            *(str(draw.turn), exact(draw.temperature)),
+            *(str(draw.turn), style.temperature(draw.temperature)),
             *([] if draw.pick is None else [drawn(draw.pick)]),
-            *(network.unit_label(draw.unit), style.number(draw.field), style.number(draw.chance)),
-            *(drawn(draw.number), "yes" if draw.number < draw.chance else "no", draw.state),
+            *(network.unit_label(draw.unit), style.number(draw.field), working.cell(draw.chance)),
+            *(drawn(draw.number), "yes" if draw.number < draw.chance else "no"),
+            change_text(before, draw.state),
         ]
-        for draw in draws[:_MOST_ROWS]
+        for draw, before in zip(draws[:most], befores, strict=False)
     ]
     chance = "P(flip)" if network.conventions.firing == "metropolis" else "P(on)"
     picks = ["u"] * (network.conventions.update == "random")
-    caption = f"The first {_MOST_ROWS} of {len(draws):,} rows." * (len(draws) > _MOST_ROWS)
+    caption = f"The first {most} of {len(draws):,} rows." * (len(draws) > most)
     return Table(
         ["update", "T", *picks, "unit", "h", chance, "r", "r < P", "state"], rows, "", caption
     )

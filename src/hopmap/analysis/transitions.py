@@ -1,21 +1,18 @@
 """The ask `transition`, and the graph of every transition."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from hopmap.analysis.chance_steps import explain_course, explain_step
 from hopmap.analysis.evolution import chance_after, cold_row, laws_along
-from hopmap.analysis.local import firing
 from hopmap.analysis.schedules import Stage
 from hopmap.analysis.updates import Chances, merged, step_distribution
 from hopmap.errors import Limit
 from hopmap.models.firing import ZERO, Probability, Temperature
 from hopmap.models.hopfield import Hopfield
-from hopmap.notation.document import Table
 from hopmap.notation.states import State
-from hopmap.notation.style import Style, subscript
 from hopmap.notation.tables import Distribution
 from hopmap.notation.working import Working
 from hopmap.progress import progress
@@ -39,16 +36,6 @@ MISSING = Limit(
     "Take fewer steps, or give every unit a value.",
 )
 
-_MOST_UNITS_EXPLAINED, _MOST_STATES_IN_MATRIX, _FIRST_STEPS_SHOWN = 6, 8, 5
-_RULES = {
-    "random": "One of the {n} units is chosen, each with probability 1/{n}: a flip has 1/{n} of "
-    "that unit's chance to change, and staying takes the rest.",
-    "sequential": "The units are updated in turn, each with the field that the earlier ones leave: "
-    "a pass has the product of their chances.",
-    "synchronous": "All units are updated at once and independently: a step has the product of "
-    "their chances.",
-}
-
 
 def transition(
     network: Hopfield,
@@ -62,9 +49,10 @@ def transition(
     """Return the probability of being in `to` after `steps` steps, or without it the whole row."""
     row = _row_after(network, state, to, temperature, steps)
     if working and steps == 1:
-        _explain_step(network, state, to, temperature, row, working)
+        explain_step(network, state, to, temperature, row, working)
     elif working:
-        _explain_steps(network, state, to, temperature, steps, working)
+        after = partial(_row_after, network, state, None, temperature)
+        explain_course(network, (Stage(temperature, steps),), partial(map, after), to, row, working)
     return row if to is None else row.get(to, ZERO)
 
 
@@ -98,77 +86,6 @@ def _path_by_path(
             PATHS.enforce(terms.total())
         row = merged((to, mass * p) for at, mass in row.items() for to, p in rows(at).items())
     return Distribution((target, row[target]) for target in sorted(row))
-
-
-def _explain_steps(
-    network: Hopfield,
-    state: State,
-    to: State | None,
-    temperature: Temperature,
-    steps: int,
-    working: Working,
-) -> None:
-    working.say(_RULES[network.conventions.update].format(n=network.size))
-    working.say("After k steps, Pₖ(s) = Σ Pₖ₋₁(r)·P(r → s), summed over the states r.")
-    if not steps or network.size > _MOST_UNITS_EXPLAINED or not isinstance(temperature, Fraction):
-        return
-    counts = sorted({*range(min(steps, _FIRST_STEPS_SHOWN)), steps - 1, steps})
-    rows = {count: _row_after(network, state, None, temperature, count) for count in counts}
-    states, brief = sorted({s for row in rows.values() for s in row}), working.style.brief
-    moves = {s: step_distribution(network, s, temperature) for s in states}
-    if len(states) <= _MOST_STATES_IN_MATRIX:
-        working.add(chance_table(states, moves, working.style, "One step"))
-    cells = [[s, *(brief(row[s]) for row in rows.values())] for s in states]
-    working.add(Table(["state", *(f"k = {count}" for count in counts)], cells, "After k steps"))
-    if to:
-        last = [(mass, moves[s][to]) for s, mass in rows[steps - 1].items() if to in moves[s]]
-        terms = " + ".join(f"{brief(mass)}·{brief(chance)}" for mass, chance in last) or "0"
-        working.equation(f"P{subscript(steps)}({to})", terms, brief(rows[steps][to]))
-
-
-def chance_table(
-    states: Sequence[State],
-    rows: Mapping[State, Distribution[State]],
-    style: Style,
-    title: str,
-) -> Table:
-    """Return rows of probabilities, with a column for each of `states`."""
-    cells = [[source, *(style.brief(row[to]) for to in states)] for source, row in rows.items()]
-    return Table(["from", *(f"to {state}" for state in states)], cells, title)
-
-
-def _explain_step(
-    network: Hopfield,
-    state: State,
-    to: State | None,
-    temperature: Temperature,
-    row: Distribution[State],
-    working: Working,
-) -> None:
-    update, size, shown = network.conventions.update, network.size, working.style.probability
-    working.say(_RULES[update].format(n=size))
-    if update == "sequential" and (to is None or len(set(network.order)) < len(network.order)):
-        return
-    units = network.order if update == "sequential" else range(size)
-    changed = [unit for unit in range(size) if to and to[unit] != state[unit]]
-    if update == "random" and len(changed) > 1:
-        working.say(f"{state} and {to} differ in {len(changed)} units, so one update cannot do it.")
-        return
-    on, current = {}, state
-    for unit in changed if update == "random" and changed else units:
-        on[unit] = firing(network, current, unit, temperature, working=working)
-        if update == "sequential" and to:
-            current = network.units.with_unit(current, unit, to.is_on(unit))
-    for target in [to] if to else row:
-        moved = [unit for unit in on if target[unit] != state[unit]]
-        terms = [
-            f"{shown(on[unit])}" if target.is_on(unit) else f"(1 - {shown(on[unit])})"
-            for unit in (moved if update == "random" and moved else on)
-        ]
-        numbers = " · ".join(terms)
-        if update == "random":
-            numbers = f"1/{size} · " + (terms[0] if moved else f"({' + '.join(terms)})")
-        working.equation(f"P({state} → {target})", numbers, shown(row.get(target, ZERO)))
 
 
 def transition_table(

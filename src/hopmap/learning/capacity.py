@@ -1,6 +1,8 @@
 """How many random patterns Hebb's rule holds: the usual estimates, and one bit's exact error."""
 
+from dataclasses import replace
 from fractions import Fraction
+from math import comb
 from typing import Any
 
 from flint import arb, ctx, fmpz
@@ -34,6 +36,7 @@ _SHARES = {"0.15N": Fraction(15, 100), "0.138N": Fraction(138, 1000), "min(m,n)"
 _LOGARITHMS = {"N/(2 ln N)": 2, "N/(4 ln N)": 4}
 _MOST_TERMS_AS_FRACTION = 200_000
 _LARGEST_PLAIN_DENOMINATOR = 4096
+_MOST_TOSSES_SUMMED = 30
 # The pattern's own bit is on or off with equal chance; under `coin` any tie can change it.
 _UNSTABLE_TIES = {
     "keep": Fraction(0),
@@ -71,7 +74,8 @@ def capacity(
         raise InputError(f"size: {estimate} has no value for one unit. Use 2 or more.")
     if working:
         working.say(f"By {ESTIMATES[estimate]}.")
-        working.equation("P", *sides, Style(True, working.style.digits).number(value))
+        decimal = Working(replace(working.style, decimal=True))
+        working.equation("P", *map(working.pointed, sides), decimal.number(value))
     return value
 
 
@@ -108,7 +112,7 @@ def bit_error(
     if working:
         working.say("The signal is taken as N, and the crosstalk as Gaussian with variance N·P.")
         numbers = f"½·erfc(√({size}/{2 * count}))"
-        working.equation("error", "½·erfc(√(N/2P))", numbers, chance_text(chance, working.style))
+        working.equation("error", "½·erfc(√(N/2P))", numbers, _marked(chance, working))
     return chance
 
 
@@ -127,13 +131,29 @@ def _binomial_error(network: Network, size: int, count: int, working: Working | 
             f"The crosstalk sums (N - 1)(P - 1) = {terms} independent terms, each +1 or -1."
         )
         working.say(f"If K of them are +1, x·h = {signal} + 2K - {terms}.")
-        parts = [f"P(K < {edge + is_odd})"]
+        parts = [f"P(K < {max(edge + is_odd, 0)})"]
         if not is_odd and edge >= 0:
             working.say(f"At K = {edge} the field is 0, and the tie rule decides.")
             parts += [f"{'½·' * (share != 1)}P(K = {edge})"] * bool(share)
         working.say(f"P(K = k) = C({terms}, k)/2^{terms}")
-        working.equation("error", " + ".join(parts), chance_text(chance, working.style))
+        working.equation(
+            "error", " + ".join(parts), _binomials(terms, edge, share), _marked(chance, working)
+        )
     return chance
+
+
+def _binomials(tosses: int, edge: int, share: Fraction) -> str:
+    """Return `_lower_tail` in numbers, if they are few and small."""
+    if tosses > _MOST_TOSSES_SUMMED:
+        return ""
+    terms = [str(comb(tosses, k)) for k in range(edge)]
+    terms += [f"{'½·' * (share != 1)}{comb(tosses, edge)}"] if share and edge >= 0 else []
+    return f"({' + '.join(terms)})/{2**tosses}" * bool(terms)
+
+
+def _marked(chance: Number, working: Working) -> str:
+    is_exact = isinstance(chance, Fraction) and chance.denominator <= _LARGEST_PLAIN_DENOMINATOR
+    return "≈" * (not is_exact) + chance_text(chance, working.style)
 
 
 def _lower_tail(tosses: int, edge: int, share: Fraction) -> Number:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from math import lcm
 
 import numpy as np
@@ -34,6 +35,11 @@ PASSES = Limit(
 # A run that stops proves the patterns storable, and most do so sooner than a solver could.
 _PASSES_ON_TRUST = 200
 _MOST_ROWS = 60
+_NEVER_STOPS = (
+    "no symmetric weights and thresholds make all these patterns strictly stable, and the delta "
+    "rule would cycle for ever. `hopmap design` shows why; leave a pattern out, or add a hidden "
+    "unit."
+)
 
 
 class UnstorableError(InputError):
@@ -86,6 +92,7 @@ def delta(network: Hopfield, working: Working | None = None) -> Hopfield:
     """
     assert network.recipe is not None
     DELTA.enforce(len(network.patterns) * network.size**2)
+    _refuse_neighbours(network)
     step, states = network.recipe.step or Fraction(1), rows(network.patterns, network.units)
     weights = starting_weights(network, working)
     training = _Training(
@@ -118,15 +125,22 @@ def _one_pass(training: _Training, states: IntArray, count: int, trace: "_Trace 
     return mistakes
 
 
+def _refuse_neighbours(network: Hopfield) -> None:
+    """The commonest unstorable patterns show at once, also where no solver could be asked."""
+    numbers = {pattern.code: number for number, pattern in enumerate(network.patterns, 1)}
+    for (code, number), bit in product(numbers.items(), range(network.size)):
+        if other := numbers.get(code ^ 1 << bit):
+            raise UnstorableError(
+                f"patterns {number} and {other} differ only in unit {network.size - bit}, which "
+                f"has the same field in both. So {_NEVER_STOPS}"
+            )
+
+
 def _require_storable(states: IntArray, units: Coding) -> None:
     from hopmap.synthesis.design import storable
 
     if not storable(list(map(tuple, states.tolist())), units.low):
-        raise UnstorableError(
-            "no symmetric weights and thresholds make all these patterns strictly stable, so the "
-            "delta rule would cycle for ever. `hopmap design` shows why; leave a pattern out, or "
-            "add a hidden unit."
-        )
+        raise UnstorableError(_NEVER_STOPS)
 
 
 class _Trace:

@@ -15,9 +15,7 @@ from hopmap.learning.patterns import (
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.states import Coding
-from hopmap.notation.working import Working
-
-_MOST_TERMS = 12
+from hopmap.notation.working import MOST_ITEMS, Working
 
 
 def hebb(
@@ -53,10 +51,10 @@ def _explain(network: Hopfield, coding: Coding, weights: Matrix, working: Workin
         for number, x in enumerate(values, 1):
             title = f"{pattern_line(number, x, style)} gives the products xᵢ·xⱼ"
             working.add(Matrix(np.outer(x, x)).table(style, title))
-    for i, j in worked_pairs(network.size):
+    for i, j in worked_pairs(network.size, working):
         pairs = values[:, [i, j]].tolist()
         terms = " + ".join(f"{style.factor(a)}·{style.factor(b)}" for a, b in pairs)
-        if len(pairs) > _MOST_TERMS:
+        if len(pairs) > MOST_ITEMS:
             agreeing = sum(a * b > 0 for a, b in pairs)
             terms = f"{agreeing}·1 + {sum(a * b < 0 for a, b in pairs)}·(-1)"
         numbers = terms if scale == 1 else f"{style.factor(scale)}·({terms})"

@@ -19,10 +19,11 @@ def overlaps(network: Hopfield, *, working: Working | None = None) -> Matrix:
     products = inner_products(rows(patterns_of(network)))
     if working:
         working.say("The overlap of two ±1 patterns is: units that agree - units that differ.")
-        for j, k in worked_pairs(len(products)):
+        for j, k in worked_pairs(len(products), working):
             agreeing = (network.size + products[j, k]) // 2
             numbers = f"{agreeing} - {network.size - agreeing}"
             working.equation(f"{entry('x', j)}·{entry('x', k)}", numbers, str(products[j, k]))
+        working.say(f"A pattern's overlap with itself is N = {network.size}.")
     return Matrix(products)
 
 

@@ -38,4 +38,6 @@ def weights(network: Bam, *, working: Working | None = None) -> Matrix:
                 title = f"{f'{style.factor(count[0])}·' if count else ''}xyᵀ of {pair}"
                 working.add(network.weight_table(correlation([pair], count, rule), style, title))
             working.say("W is the sum:")
+    elif working:
+        working.say("The weights are given: wᵢⱼ joins unit i of x and unit j of y.")
     return network.weights

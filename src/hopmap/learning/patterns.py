@@ -1,7 +1,7 @@
 """Patterns as arrays, and the pieces that every rule's working is made of."""
 
-from collections.abc import Iterable, Sequence
-from itertools import combinations, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 from flint import fmpz_mat
@@ -10,11 +10,11 @@ from hopmap.models.hopfield import Hopfield
 from hopmap.notation.integers import IntArray
 from hopmap.notation.states import Coding, State
 from hopmap.notation.style import Style, subscript
+from hopmap.notation.working import Working
 
 MOST_TRACED_UNITS = 12
 _MOST_TRACED_PATTERNS = 12
 _MOST_PAIRS = 15
-_SAMPLE_PAIRS = 3
 
 
 def rows(states: Sequence[State], coding: Coding = Coding.BIPOLAR) -> IntArray:
@@ -38,10 +38,9 @@ def is_traced(network: Hopfield) -> bool:
     return network.size <= MOST_TRACED_UNITS and len(network.patterns) <= _MOST_TRACED_PATTERNS
 
 
-def worked_pairs(size: int) -> list[tuple[int, int]]:
-    """Return the pairs of units whose arithmetic a working spells out: all, or the first few."""
-    most = _MOST_PAIRS if size * (size - 1) // 2 <= _MOST_PAIRS else _SAMPLE_PAIRS
-    return list(islice(combinations(range(size), 2), most))
+def worked_pairs(size: int, working: Working) -> Iterator[tuple[int, int]]:
+    """Yield the pairs of units whose arithmetic a working spells out: all, or the first few."""
+    return working.each(combinations(range(size), 2), _MOST_PAIRS)
 
 
 def entry(letter: str, *units: int) -> str:

@@ -1,15 +1,18 @@
 """The rules that make a network's weights from its patterns."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from hopmap.analysis.local import net_threshold
 from hopmap.learning.delta import delta
 from hopmap.learning.hebb import hebb, raw
 from hopmap.learning.kinzel import kinzel
+from hopmap.learning.patterns import entry
 from hopmap.learning.projection import projection
 from hopmap.learning.storkey import storkey
-from hopmap.models.hopfield import Hopfield
+from hopmap.models.hopfield import VECTORS, Hopfield
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.polynomial import for_users
 from hopmap.notation.working import Working
@@ -36,22 +39,31 @@ def learned(network: Hopfield, *, working: Working | None = None) -> Hopfield:
 
 def weights(network: Hopfield, *, working: Working | None = None) -> Matrix:
     """Return the weight matrix: row i holds the weights into unit i."""
-    if working:
-        _explain_origin(network, working)
+    if working and network.recipe:
+        learned(network, working=working)
+    elif working and isinstance(network, ObjectiveNet):
+        explain_reading(network, working)
+    elif working:
+        working.say("The weights are given. The one from unit j into unit i is in row i, column j.")
     return network.weights
 
 
 def thresholds(network: Hopfield, *, working: Working | None = None) -> list[Any]:
     """Return each unit's threshold, less its bias and its external input."""
     if working:
-        if network.recipe is None or network.recipe.rule == "delta":
-            _explain_origin(network, working)
-        working.say(f"{network.field_formula}, so these are the values that W·s must exceed.")
+        if isinstance(network, ObjectiveNet) or (network.recipe and network.recipe.rule == "delta"):
+            weights(network, working=working)
+        _explain_thresholds(network, working)
     return [for_users(-offset) for offset in network.offsets]
 
 
-def _explain_origin(network: Hopfield, working: Working) -> None:
-    if network.recipe:
-        learned(network, working=working)
-    elif isinstance(network, ObjectiveNet):
-        explain_reading(network, working)
+def _explain_thresholds(network: Hopfield, working: Working) -> None:
+    style, formula = working.style, net_threshold(network)
+    working.say(f"{network.field_formula}, so a unit turns on where W·s exceeds {formula or 0}.")
+    if isinstance(network, ObjectiveNet) or not formula:
+        return
+    vectors = [getattr(network, key) for key in VECTORS if any(getattr(network, key))]
+    for unit in working.each(range(network.size)):
+        name = re.sub("[θbI]", entry(r"\g<0>", unit), formula)
+        numbers = "-" * formula.startswith("-") + " - ".join(style.factor(v[unit]) for v in vectors)
+        working.equation(name, numbers * (formula != "θ"), style.number(-network.offsets[unit]))

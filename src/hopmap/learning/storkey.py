@@ -1,6 +1,7 @@
 """Storkey's rule: Hebb's, less what the earlier patterns already tell each pair of units."""
 
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 from flint import fmpz_mat
@@ -65,14 +66,13 @@ def _explain(network: Hopfield, signs: IntArray, working: Working) -> None:
     if not is_traced(network):
         return
     keeps = network.conventions.diagonal == "keep"
-    pairs = [(0, 0)] * keeps + worked_pairs(size)
     before = Matrix(np.zeros((size, size), np.int64))
     for number, x in enumerate(signs.tolist(), 1):
         after, local = _weights(signs[:number]), _local_fields(before, x)
         working.say(pattern_line(number, signs[number - 1], style))
         if number > 1:
             working.add(local.table(style, "hᵢⱼ"))
-        for i, j in pairs:
+        for i, j in chain([(0, 0)] * keeps, worked_pairs(size, working)):
             a, b, h_ij, h_ji = map(style.factor, (x[i], x[j], local[i][j], local[j][i]))
             numbers = f"({a}·{b} - {a}·{h_ji} - {h_ij}·{b})/{size}"
             working.equation(entry("Δw", i, j), numbers, style.number(after[i][j] - before[i][j]))

@@ -27,8 +27,8 @@ from hopmap.notation.document import Table
 from hopmap.notation.integers import BoolArray, widened
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.states import Coding, State
-from hopmap.notation.style import counted
-from hopmap.notation.working import Working
+from hopmap.notation.style import Style, counted
+from hopmap.notation.working import LONGEST_STATE, Working, named
 from hopmap.progress import progress
 
 UNLEARNING = Limit(
@@ -106,17 +106,25 @@ def _explain(
     working: Working,
 ) -> None:
     style, likeliest = working.style, sorted(shares, key=shares.__getitem__, reverse=True)
-    table = [[end, style.brief(shares[end])] for end in sorted(likeliest[:_MOST_ROWS])]
+    table = [
+        [named(end, f"{end[:LONGEST_STATE]}..."), style.brief(shares[end])]
+        for end in sorted(likeliest[:_MOST_ROWS])
+    ]
     more = len(shares) - len(table)
     caption = f"And {counted(more, 'less likely state')}." * bool(more)
     working.add(*[Table(["state reached", "probability"], table, caption=caption)] * bool(table))
     if in_cycles := 1 - sum(shares.values(), Fraction(0)):
         working.say(f"With probability {style.brief(in_cycles)} the run cycles: no change.")
     working.say("⟨sᵢ·sⱼ⟩ is the sum of probability·sᵢ·sⱼ over the states reached.")
-    for i, j in worked_pairs(network.size):
-        numbers = f"-{style.factor(rate)}·({style.brief(change[i][j] / -rate)})"
+    for i, j in worked_pairs(network.size, working):
+        numbers = f"-{style.factor(rate)}·{working.term(change[i][j] / -rate)}"
         mean = f"-ε·⟨{entry('s', i)}·{entry('s', j)}⟩"
-        working.equation(entry("Δw", i, j), mean, numbers, style.brief(change[i][j]))
+        working.equation(entry("Δw", i, j), mean, numbers, _brief(change[i][j], style))
+
+
+def _brief(change: Fraction, style: Style) -> str:
+    """Return a change as the matrix prints it, unless it is a long fraction."""
+    return text if (text := style.brief(change)).startswith("≈") else style.number(change)
 
 
 def _changed(network: Hopfield, change: Matrix) -> Hopfield:
@@ -164,7 +172,7 @@ def explain_dreams(
         if number == steps[0][0]:
             (s,) = rows([end], coding_of(network))
             working.say(f"Step {number}: s = {vector(s, style)}")
-            for i, j in worked_pairs(network.size):
+            for i, j in worked_pairs(network.size, working):
                 numbers = "·".join(map(style.factor, (rate, int(s[i]), int(s[j]))))
                 working.equation(entry("Δw", i, j), f"-{numbers}", style.number(change[i][j]))
         network = _changed(network, change)

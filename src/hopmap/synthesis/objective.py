@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hopmap.analysis.local import energy_formula
 from hopmap.errors import InputError, Limit
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Paragraph
@@ -164,9 +165,22 @@ def _square(units: Coding) -> str:
 def objective(network: Hopfield, *, working: Working | None = None) -> Any:
     """Return the energy, in the network's `energy_form`, as a polynomial in x1, x2, ..."""
     if working:
-        working.say(f"Put s = (x1, x2, ...) into {network.meaning('energy_form')}.")
-        working.say(f"The product xᵢ·xⱼ gets both wᵢⱼ and wⱼᵢ, and {_square(network.units)}.")
+        _explain_polynomial(network, working)
     return for_users(energy_polynomial(network, network.conventions.energy_form))
+
+
+def _explain_polynomial(network: Hopfield, working: Working) -> None:
+    style, form, weights = working.style, network.conventions.energy_form, network.weights
+    working.say(f"Put s = (x1, x2, ...) into {energy_formula(network)}.")
+    working.say(f"The product xᵢ·xⱼ gets both wᵢⱼ and wⱼᵢ, and {_square(network.units)}.")
+    times = {"goodness": "½·", "no-half": "-"}.get(form, "-½·")
+    bonds = np.argwhere(np.triu((weights.numerators != 0) | (weights.numerators.T != 0), 1))
+    for i, j in working.each(bonds.tolist(), _MOST_READ_OFF):
+        numbers = f"{times}({style.factor(weights[i][j])} + {style.factor(weights[j][i])})"
+        factor = network.energy_from(weights[i][j] + weights[j][i], -network.constant, form)
+        working.equation(f"factor of x{i + 1}*x{j + 1}", numbers, style.number(factor))
+    if polynomial := short_polynomial(network, style, form):
+        working.equation(network.conventions.energy_symbol, polynomial)
 
 
 def explain_reading(network: ObjectiveNet, working: Working) -> None:
@@ -174,17 +188,15 @@ def explain_reading(network: ObjectiveNet, working: Working) -> None:
     style = working.style
     if network.puzzle:
         working.add(Paragraph(network.puzzle.meaning))
-    working.say(network.formula(style))
+    working.say(working.pointed(network.formula(style)))
     working.say(f"Multiply the energy out; {_square(network.units)}.")
     if polynomial := short_polynomial(network, style):
         working.say(f"E = {polynomial}")
     working.say("Compare with E = -Σ wᵢⱼ·xᵢ·xⱼ + Σ θᵢ·xᵢ + c, where each pair i < j counts once:")
     bonds = np.argwhere(np.triu(network.weights.numerators != 0))
-    for i, j in bonds[:_MOST_READ_OFF].tolist():
+    for i, j in working.each(bonds.tolist(), _MOST_READ_OFF):
         weight, name = network.weights[i][j], f"w{subscript(i + 1, j + 1)}"
         working.equation(name, f"-(factor of x{i + 1}*x{j + 1})", style.number(weight))
-    for unit, offset in enumerate(network.offsets[:_MOST_READ_OFF], 1):
+    for unit, offset in working.each(enumerate(network.offsets, 1), _MOST_READ_OFF):
         working.equation(f"θ{subscript(unit)}", f"factor of x{unit}", style.number(-offset))
-    if max(len(bonds), network.size) > _MOST_READ_OFF:
-        working.say("The other weights and thresholds follow in the same way.")
     working.equation("c", style.number(network.constant))

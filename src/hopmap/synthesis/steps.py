@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from hopmap.analysis.classification import named_units
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Block, Lines, Paragraph, Table
 from hopmap.notation.states import State
 from hopmap.notation.style import Style, subscript
+from hopmap.notation.working import first_few
 from hopmap.synthesis.results import Designed, Impossible
+from hopmap.synthesis.unknowns import state_of
 
 if TYPE_CHECKING:
     from hopmap.synthesis.tasks import Task
@@ -18,7 +21,7 @@ ELIMINATION = (
     "That removes the thresholds, then the weights one by one; conditions that follow from the "
     "others are dropped."
 )
-_MOST_UNITS, _MOST_ROWS = 12, 150
+_MOST_UNITS, _MOST_ROWS, _MOST_UNITS_TABULATED = 12, 150, 4
 
 
 def field_rule(network: Hopfield, style: Style) -> list[Block]:
@@ -60,4 +63,17 @@ def substitution(task: "Task", result: Designed | Impossible, style: Style) -> l
             blocks[index] = replace(table, columns=[*table.columns, "in the design"], rows=rows)
     if task.only or task.unstable:
         blocks.append(Paragraph("In each unwanted state, some unit's field opposes it."))
+        if network.size <= _MOST_UNITS_TABULATED:
+            blocks.append(_unwanted_table(task, network, style))
     return blocks
+
+
+def _unwanted_table(task: "Task", network: Hopfield, style: Style) -> Table:
+    named = {state_of(values, network.units) for values in task.goal.unstable}
+    rows = []
+    for state in network.units.every_state(network.size):
+        if state in named or (task.only and state not in network.patterns):
+            fields = network.fields(state)
+            opposed = [i + 1 for i, h in enumerate(fields) if h * int(state.spins[i]) < 0]
+            rows.append([state, first_few(fields, style), named_units(opposed)])
+    return Table(["state", "fields in the design", "opposed"], rows)

@@ -8,11 +8,11 @@ import numpy as np
 
 from hopmap.errors import InputError, Limit
 from hopmap.models.hopfield import Hopfield
-from hopmap.notation.document import Paragraph
+from hopmap.notation.document import Paragraph, Table
 from hopmap.notation.integers import BoolArray
 from hopmap.notation.states import Coding, State
 from hopmap.notation.style import counted
-from hopmap.notation.working import Working
+from hopmap.notation.working import LONGEST_STATE, Working
 from hopmap.space.ground import ground_states
 from hopmap.space.stable import stable_states
 from hopmap.synthesis.objective import ObjectiveNet
@@ -21,6 +21,8 @@ from hopmap.synthesis.puzzles import Puzzle, Salesman
 CITIES = Limit(
     "The exact range of the penalty", 6, "cities", "Ask for the energy of single states."
 )
+
+_MOST_ROWS = 16
 
 Tour = tuple[int, ...]
 """The cities in the order of the trip, counted from 0 and starting with 0."""
@@ -35,11 +37,33 @@ def puzzle_of(network: Hopfield) -> Puzzle:
 def solutions(network: Hopfield, *, working: Working | None = None) -> list[State]:
     """Return the stable states that obey every rule of the network's puzzle."""
     puzzle, stable = puzzle_of(network), stable_states(network.integers)
-    found = network.units.states(stable[puzzle.solved(stable)])
+    solved = puzzle.solved(stable)
+    found = network.units.states(stable[solved])
     if working:
         working.add(Paragraph(puzzle.meaning))
-        working.say(f"That holds for {len(found):,} of the {counted(len(stable), 'stable state')}.")
+        working.say(f"{puzzle.formula(working.style)}. A stable state need not be a solution.")
+        if network.size <= LONGEST_STATE:
+            others = network.units.states(stable[~solved][: _MOST_ROWS + 1])
+            working.add(_verdict_table(network, found, others, working))
+        working.say(f"Solutions: {len(found):,} of the {counted(len(stable), 'stable state')}.")
     return found
+
+
+def _verdict_table(
+    network: Hopfield, found: list[State], others: list[State], working: Working
+) -> Table:
+    rows = [
+        [
+            state,
+            str(int((state.spins > 0).sum())),
+            working.style.number(network.energy(state)),
+            verdict,
+        ]
+        for verdict, states in (("yes", found), ("no", others))
+        for state in states[:_MOST_ROWS]
+    ]
+    caption = "And more." * (len(rows) < len(found) + len(others))
+    return Table(["stable state", "units on", "E", "solution"], rows, caption=caption)
 
 
 def tour_of(puzzle: Salesman, on: BoolArray) -> Tour:

@@ -24,9 +24,9 @@ from hopmap.questions.pairs import (
 from hopmap.questions.scalars import BOOLEAN, COUNT, FIELD, NUMBER, PROBABILITY
 
 
-def _layer_argument(layer: Layer, extra: str) -> Argument:
+def _layer_argument(layer: Layer) -> Argument:
     def read(raw: object, network: Bam) -> State:
-        return read_state(raw, network.units, len(network.layer(layer)), extra)
+        return read_state(raw, network.units, len(network.layer(layer)), "?")
 
     return Argument(layer, f"A state of a BAM's {layer} layer.", read)
 
@@ -52,7 +52,7 @@ def _ask(
     )
 
 
-X, Y = _layer_argument("x", "?"), _layer_argument("y", "?")
+X, Y = _layer_argument("x"), _layer_argument("y")
 TO = Argument("to", "The pair to reach, such as '+-+ ++'.", read_own_pair)
 SURE = flag("sure", "Only those that must.")
 LAYER = Argument(
@@ -122,7 +122,7 @@ ASKS = [
         passes.stable,
         BOOLEAN,
         "Whether no pass can change the pair.",
-        *(_layer_argument("x", ""), _layer_argument("y", "")),
+        *(X, Y),
         wording="Is the pair x = {x}, y = {y} stable?",
     ),
     _ask(

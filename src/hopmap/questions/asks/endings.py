@@ -10,7 +10,7 @@ from hopmap.notation.style import Style
 from hopmap.questions.compounds import ATTRACTOR, STATES, SetOf, TableOf, or_outcomes
 from hopmap.questions.entry import PROBE, TO, WHOLE_STATE, Argument, Ask, flag, state_argument
 from hopmap.questions.kinds import Context
-from hopmap.questions.scalars import COUNT, NUMBER, PROBABILITY, Count
+from hopmap.questions.scalars import COUNT, NUMBER, PROBABILITY, Count, Number
 
 
 class Radius(Count):
@@ -21,6 +21,13 @@ class Radius(Count):
 
     def show(self, value: int | None, style: Style) -> str:
         return "none" if value is None else str(value)
+
+
+class _MeanSteps(Number):
+    """A fraction, like the probabilities that it comes from, even if the weights are decimals."""
+
+    def show(self, value: Any, style: Style) -> str:
+        return Style().number(value)
 
 
 class Curve(TableOf):
@@ -86,7 +93,7 @@ ASKS = [
     Ask(
         "expected_steps",
         recall.expected_steps,
-        NUMBER,
+        _MeanSteps(),
         "The mean number of random updates, idle ones included, or of passes, until an attractor.",
         (PROBE,),
         conventions=_RUNS,

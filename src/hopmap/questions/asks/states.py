@@ -52,7 +52,7 @@ ASKS = [
         local.stable,
         BOOLEAN,
         "Whether no update can change the state.",
-        (WHOLE_STATE,),
+        (PROBE,),
         conventions=("tie",),
         wording="Is the state {state} stable?",
         terms="A state is stable if no update at T = 0 can change it.",
