@@ -272,6 +272,17 @@ def test_a_tree_of_many_minima_says_what_it_leaves_out():
     assert "Runs end elsewhere with probability 68.8 %" in text
 
 
+def test_a_tree_of_many_minima_keeps_a_global_one_with_a_small_basin():
+    # Any two of the first seven units are stable. The last six are deeper, but only together.
+    def weight(i, j):
+        return 0 if i == j else 100 if min(i, j) > 6 else -2 if max(i, j) < 7 else -1000
+
+    weights = [[weight(i, j) for j in range(13)] for i in range(13)]
+    network = build({"units": "binary", "weights": weights, "biases": [3] * 7 + [-247] * 6})
+    assert list(hopmap.ground_states(network)) == ["0000000111111"]
+    assert "s0000000111111" in nodes(draw(network, "barriers"))
+
+
 def test_the_tree_explains_stable_states_that_are_no_minima():
     notes = ("theorem does not apply (self-connections)", "on a crossbar has no barrier")
     assert [note in words(draw(TEN, "barriers")) for note in notes] == [False, False]

@@ -1,13 +1,15 @@
 """Legibility, judged from the geometry by code that shares nothing with the layout's."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
-from hopmap import draw, example
+from hopmap import draw
 from hopmap.figures.figure import Diagram
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Node, straight
 from hopmap.figures.graphs.state_map import frames
+from hopmap.figures.layout.columns import choose_columns
 from hopmap.figures.layout.fit import fit, room_for
 from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import read_options
@@ -102,16 +104,10 @@ def test_nodes_stand_in_the_same_places_at_every_temperature(size, update):
     assert places(draw(network)) == places(draw(network, temperature="0.25"))
 
 
-def test_nodes_keep_their_places_when_heat_labels_a_tie():
-    network = example("three-units-three-temperatures")
-    assert places(draw(network)) == places(draw(network, temperature="0.25"))
-
-
-def test_nodes_that_jam_in_a_full_row_do_not_stretch_the_map():
-    network = build({"units": "bipolar", "patterns": ["-----", "--+-+", "-+++-"]})
-    drawing = draw(network, temperature=2).drawing
-    assert drawing.bounds.size.real < 21 * drawing.nodes[0].box.size.real
-    assert flaws(drawing) == []
+def test_no_arrangement_leaves_nodes_jammed_in_a_full_row():
+    heights, pairs = [0] * 12 + [150] * 4, [(a, b) for a in range(12) for b in range(12, 16)]
+    for xs in choose_columns(heights, pairs, 90 + 30j, 0):
+        assert min(right - left for left, right in pairwise(sorted(xs[:12]))) > 90
 
 
 def test_notes_break_between_clauses_where_that_takes_no_more_lines():

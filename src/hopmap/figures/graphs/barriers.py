@@ -55,7 +55,8 @@ def draw(network: Hopfield, options: Options) -> Diagram:
     if not (found := minima(network)):
         raise InputError("no state is stable, so there is no tree. Use the view 'reach' or 'map'.")
     shares = Basins(network).shares()
-    shown = sorted(found, key=lambda m: (m.kind != "stored", -shares[m]))[:_MOST_LEAVES]
+    ranked = sorted(found, key=lambda m: (m.kind not in ("stored", "global"), -shares[m]))
+    shown = ranked[:_MOST_LEAVES]
     roles = {State(minimum): role_of(network, minimum) for minimum in sorted(shown)}
     numbers, tree = Numbers.of(network, options), barrier_tree(network, shown)
 
@@ -166,8 +167,8 @@ def _notes(network: Hopfield, count: int, rest: Fraction, numbers: Numbers) -> S
         "Bars: where runs from a uniform start end at T = 0.",
     ]
     if count > _MOST_LEAVES:
-        patterns = "the patterns and " * bool(network.patterns)
-        notes.append(f"Only {_MOST_LEAVES} are shown: {patterns}those with the largest basins.")
+        first = "patterns" if network.patterns else "global minima"
+        notes.append(f"Only {_MOST_LEAVES} are shown: {first} first, then the largest basins.")
     if rest:
         notes.append(f"Runs end elsewhere with probability {numbers.share(rest)}.")
     return notes
