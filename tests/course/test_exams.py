@@ -123,19 +123,31 @@ def test_a_large_network_is_renamed_and_its_probe_with_it(load):
 
 
 def test_renaming_keeps_probabilities_and_resampling_adds_variants(load):
-    exam = hopmap.exam(load(NET + QUESTIONS), 55, 1)
-    keys = [variant.questions[2].answer for variant in exam.variants.values()]
-    assert set(keys[:40]) == {"0.2300"} != set(keys)
+    problem = load(NET + QUESTIONS)
+    renamed = hopmap.exam(problem, 30, 1, resample=False)
+    assert {variant.questions[2].answer for variant in renamed.variants.values()} == {"0.2300"}
+    with pytest.raises(hopmap.InputError, match=r"only 4\d distinct"):
+        hopmap.exam(problem, 55, 1, resample=False)
+    exam = hopmap.exam(problem, 55, 1)
     networks = {(v.network.weights, v.network.thresholds) for v in exam.variants.values()}
     assert len(networks) == 55
     assert all((x * 10).denominator == 1 for w, t in networks for x in chain(*w, t))
 
 
-def test_resampling_varies_the_numbers_from_the_start(load):
+def test_numbers_are_resampled_if_an_answer_could_otherwise_be_copied(load):
     problem = load(NET + '[[question]]\nask = "barrier"\nstate = "100"\nto = "010"\n')
-    plain, resampled = (hopmap.exam(problem, 12, 1, resample=x) for x in (False, True))
-    assert "same answer to question 1. --resample" in repr(plain)
+    plain, resampled = (hopmap.exam(problem, 12, 1, resample=x) for x in (False, None))
+    assert "same answer to question 1" in repr(plain)
     assert len({variant.questions[0].answer for variant in resampled.variants.values()}) > 1
+    assert "and 0 have resampled" in repr(
+        hopmap.exam(load(NET + '[[question]]\nask = "stable_states"'), 6, 1)
+    )
+
+
+def test_flipping_leaves_an_energy_that_needs_the_weights(load):
+    problem = load(NET + '[[question]]\nask = "energy"\nstate = "011"\n')
+    for variant in hopmap.exam(problem, 12, 1).variants.values():
+        assert variant.questions[0].arguments["state"].count("1") >= 2
 
 
 @pytest.mark.parametrize(
@@ -237,6 +249,24 @@ def test_own_text_follows_the_variant(load, text):
         )
 
 
+def test_plain_text_may_leave_arguments_out_and_hold_other_numbers(load):
+    text = "Cvičení 3.2 (1,5 bodu): bude 3. neuron v tomto stavu aktivní?"
+    for variant in hopmap.exam(with_text(load(FIRING), text), 4, 1).variants.values():
+        (question,) = variant.questions
+        assert question.text == text.replace("3. n", f"{question.arguments['unit']}. n")
+        given = hopmap.sheet(variant).questions[0].text[-1].text
+        assert given == f"Given: state = {question.arguments['state']}; temperature = 0.25."
+
+
+def test_a_written_order_follows_the_variant(load):
+    problem = load(NET + '[[question]]\nask = "step"\nstate = "011"\norder = [3, 1, 2]\n')
+    for variant in hopmap.exam(with_text(problem, "V pořadí 3, 1, 2."), 4, 1).variants.values():
+        (question,) = variant.questions
+        assert question.text == "V pořadí {}, {}, {}.".format(*question.conventions["order"])
+    with pytest.raises(hopmap.InputError, match="'ascending order' may not hold"):
+        hopmap.exam(with_text(problem, "Update in ascending order."), 2, 1)
+
+
 def test_any_state_or_unit_can_be_named(load):
     problem = with_text(load(FIRING), "{state} {unit} {state 011} {unit 3}")
     for variant in hopmap.exam(problem, 6, 1).variants.values():
@@ -251,7 +281,9 @@ def test_any_state_or_unit_can_be_named(load):
         ("{state} {unit}, where w13 matters", "'w13' may not hold"),
         ("{state} {unit}, after unit 1", "'unit 1' may not hold"),
         ("{state} {unit}, whose threshold is 0,7", "'0,7' may not hold"),
-        ("Only the first unit is off. Update {unit}.", r"Write \{state\} where"),
+        ("Only the first unit is off. Update {unit}.", "'first unit' may not hold"),
+        ("Všechny neurony jsou vypnuté.", "'Všechny neurony jsou vypnuté' may not hold"),
+        ("{state} {unit}: show that it is 0.31", "'0.31' may not hold"),
     ],
 )
 def test_a_text_that_a_variant_could_contradict_is_refused(load, text, message):

@@ -142,12 +142,18 @@ def test_own_weights_fields_and_state_carry_in_a_chain():
         verdicts(
             "one",
             OWN_WEIGHTS,
-            ("field", S, "-2 5 -2"),
-            ("step", {**S, **SYNCHRONOUS}, "-+-"),
-            ("field", S | {"state": "+-+"}, "2 2 2"),
+            ("field", {"state": "+++"}, "-2 5 -2"),
+            ("step", {"state": "+++", **SYNCHRONOUS}, "-+-"),
+            ("field", S, "2 2 2"),
         )
         == "wrong wrong carried carried"
     )
+
+
+def test_a_question_about_the_same_start_does_not_go_by_a_wrong_end():
+    idle = ("step", {"state": "011", "unit": 1}, "111")
+    firing = ("firing", {"state": "011", "unit": 3, "temperature": 1}, "0.55")  # Right for 111.
+    assert verdicts("tenths", idle, firing) == "wrong wrong"
 
 
 def test_a_new_mistake_on_own_weights_is_named_and_then_carried():
@@ -185,6 +191,50 @@ def test_partial_marks_and_the_share_for_carried_answers():
     )
     marks = marks_of(problem, ["+-+ +++", OWN_WEIGHTS[2], "-2 -2 40", "1"], carried="0.5")
     assert [mark.points for mark in marks] == [1, 7, Fraction(67, 100), 1]
+
+
+@pytest.mark.parametrize(
+    ("ask", "keys", "answer", "points"),
+    [
+        ("weights", {}, "0 0 0; 0 0 0; 0 0 0", "0"),
+        ("field", {"state": "011"}, "0 0 0", "0"),
+        ("transition", {"state": "011"}, "000: 0, 001: 0, 100: 0, 010: 1/3", "0.5"),
+        ("trajectory", {"state": "110", "steps": 4, "order": [1, 2, 3]}, "110 010 010 010", "0.75"),
+    ],
+)
+def test_partial_marks_are_for_work(ask, keys, answer, points):
+    (mark,) = marks_of(problem_of("tenths", (ask, keys)), [answer])
+    assert mark.points == Fraction(points)
+
+
+@pytest.mark.parametrize(
+    ("ask", "keys", "answer", "reason"),
+    [
+        ("transition", WARM, "23", "right as a percentage"),
+        ("transition", WARM, "1/(3*(1+e-0.8))", "lost a bracket or a ^"),
+        ("transition", {"state": "011", "to": "010"}, "46025", "from a date"),
+        ("recall", {"state": "011", "order": [1, 2, 3]}, "011 -> 010", "the run that ends"),
+        ("trajectory", {"state": "110", "steps": 2, "order": [1, 2, 3]}, "110 010", "every change"),
+        ("transition", WARM, "24", ""),
+    ],
+)
+def test_a_wrong_answer_that_may_be_meant_rightly_goes_to_review(ask, keys, answer, reason):
+    (mark,) = marks_of(problem_of("tenths", (ask, keys)), [answer])
+    assert mark.verdict == "wrong" and reason in mark.review and bool(mark.review) == bool(reason)
+
+
+def test_a_long_state_that_lost_digits_as_a_number_is_unreadable():
+    network = hopmap.Hopfield(units="binary", patterns=["1" * 20])
+    question = read_question({"ask": "step", "state": "1" * 20, "unit": 1}, network)
+    (mark,) = marks_of(
+        Problem(network=network, questions=(question,)), [1.11111111111111e19], write_xlsx
+    )
+    assert mark.verdict == "unreadable"
+
+
+def test_feedback_words_a_question_as_the_sheet_does():
+    (mark,) = marks_of(problem_of("one", ("energy", {**S, "text": "Energie {state}?"})), ["1"])
+    assert mark.question == "Energie +-+?"
 
 
 def test_nothing_doubtful_is_a_silent_zero():

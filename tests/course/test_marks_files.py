@@ -75,6 +75,31 @@ def test_an_override_outlasts_a_run_without_its_student(grade):
     assert grade("m.xlsx") == [1, None, 0.5, 1]
 
 
+def test_an_override_for_another_answer_is_pointed_out(grade, run):
+    grade("m.xlsx")
+    edit("marks", "B3", 0.5)
+    Path("a.csv").write_text(ANSWERS.replace("5", "6"))
+    assert "the answer '5' is now '6'" in run("grade p.toml a.csv -o m.xlsx").stderr
+
+
+def test_an_override_outlasts_its_deleted_row(grade):
+    grade("m.xlsx")
+    edit("marks", "C2", 0.5)
+    book = load_workbook("m.xlsx")
+    book["review"].delete_rows(2)
+    book["marked"].delete_rows(2, 3)
+    book.save("m.xlsx")
+    assert grade("m.xlsx") == grade("m.xlsx") == [1, 0.5, 0, 1]
+
+
+def test_a_comment_confirms_points_that_were_put_up_for_review(grade, run):
+    Path("a.csv").write_text("student,1,2\ns01,-1.001,one\n")
+    assert "2 answers to review" in run("grade p.toml a.csv -o m.xlsx").stderr
+    edit("review", "H2", "No.")
+    edit("review", "H3", "Ask.")
+    assert "1 answer to review" in run("grade p.toml a.csv -o m.xlsx").stderr
+
+
 def test_csv_marks_may_come_back_from_a_spreadsheet(grade):
     grade("m.csv")
     assert Path("m.csv").read_text(encoding="utf-8-sig").splitlines()[1] == "007,1,?,1,2,1"

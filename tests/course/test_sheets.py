@@ -65,6 +65,7 @@ def test_solutions_have_working_and_an_answer_with_decimal_commas(path):
     for item in sheet.questions:
         assert item.working and item.answer, item.id
         text = render([*item.text, *item.working, *item.answer]) + item.conventions + item.form
+        text += item.note
         assert not re.search(r"\d\.\d", text.replace("0.15", "")), text
     assert sheet.render("pdf").startswith(b"%PDF")
 
@@ -116,6 +117,32 @@ def test_own_text_has_placeholders_and_never_hides_an_argument(markdown, run):
         "question 1: text: the question has no 'temperature'"
         in run("sheet net.toml -o a.md").stderr
     )
+
+
+def test_another_number_in_the_text_does_not_pass_for_an_argument(markdown):
+    firing = NET + '[[question]]\nask = "firing"\nstate = "011"\nunit = 2\ntemperature = 2\n'
+    assert "Given: unit = 2." in markdown(firing + 'text = "Stav (0, 1, 1), T = 2."')
+    assert "Given: temperature = 2." in markdown(firing + 'text = "Stav 011, 2. neuron."')
+    assert "Given" not in markdown(firing + 'text = "Stav 011, neuron č. 2, teplota 2."')
+
+
+def test_a_state_that_the_text_leaves_out_does_not_give_an_earlier_answer_away(markdown):
+    run = '[[question]]\nask = "trajectory"\nstate = "010"\norder = [3, 1, 2]\n'
+    sheet = markdown(NET + run + ENERGY + 'text = "What is the energy there?"')
+    assert "Given: state = the one reached in question 1." in sheet and "011" not in sheet
+
+
+def test_an_empty_list_is_not_worded(markdown):
+    question = '[[question]]\nask = "storable"\npatterns = ["011"]\nunstable = []\n'
+    assert "011 strictly stable?" in markdown(NET + question)
+    assert "Given" not in markdown(NET + question + 'text = "Lze uložit 011?"')
+
+
+def test_the_form_allows_a_question_mark_where_one_may_be_the_answer(markdown):
+    bam = '[network]\nkind = "bam"\nunits = "bipolar"\npairs = "+- ++"\n'
+    recall = '[[question]]\nask = "recall"\nx = "++"\n'
+    assert "? for a unit" in markdown(bam + recall)
+    assert "? for a unit" not in markdown(bam + recall + 'tie = "on"')
 
 
 @pytest.fixture

@@ -86,6 +86,11 @@ def test_a_row_shifted_by_a_decimal_comma_is_not_trusted(read):
     assert [bool(paper.fault) for paper in sheet.papers] == [True, False, False]
 
 
+def test_a_matrix_as_wide_as_the_sheet_is_no_open_quotation(read):
+    matrix = "0,1,2\n1,0,3\n2,3,0"
+    assert texts(read(f'student,1,2b\ns01,"{matrix}",++\n')) == [("s01", matrix, "++")]
+
+
 def test_every_sheet_of_a_workbook_is_read(read):
     header = ["student", Decimal(1), "2b"]
     sheets = {"how to": [["Fill in."]], "A": [header, ["s01", Decimal("-1.5"), "011"]]}

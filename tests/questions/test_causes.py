@@ -135,3 +135,12 @@ def test_a_search_that_is_cut_short_says_so_and_still_decides_depends(monkeypatc
 def test_harmless_lists_the_mistakes_that_a_question_cannot_show():
     assert "threshold-sign" in Search(truth_of("tenths", "energy", {"state": "000"})).harmless()
     assert Search(truth_of("tenths", "energy", {"state": "110"})).harmless() == []
+
+
+def test_a_design_does_not_depend_on_how_weights_are_learned():
+    assert Search(truth_of("one", "storable", {})).harmless() == []
+
+
+def test_the_likeliest_cause_comes_first():
+    result = check("tenths", "energy", "-0.4", state="111")
+    assert result.causes == ("energy-no-half", "threshold-ignored")

@@ -19,7 +19,12 @@ def sheet(source: Source, *, solutions: bool = False, decimal_comma: bool = Fals
 
 
 def exam(
-    source: Source, variants: int, seed: int, *, resample: bool = False, decimal_comma: bool = False
+    source: Source,
+    variants: int,
+    seed: int,
+    *,
+    resample: bool | None = None,
+    decimal_comma: bool = False,
 ) -> Exam:
     """Return equally hard variants of a problem or a file. Write them with ``.save(folder)``."""
     with located("variants"):

@@ -29,7 +29,11 @@ from hopmap.notation.style import counted
 @click.option(
     "-o", "--output", "folder", required=True, type=Path, metavar="DIR", help="The exam's folder."
 )
-@click.option("--resample", is_flag=True, help="Also vary the weights' values, where possible.")
+@click.option(
+    "--resample/--no-resample",
+    default=None,
+    help="Vary the weights' values, or never; by default, if that varies more answers.",
+)
 @click.option(
     "--format",
     type=click.Choice(FORMATS, case_sensitive=False),
@@ -45,7 +49,7 @@ def command(
     variants: int,
     seed: int,
     folder: Path,
-    resample: bool,
+    resample: bool | None,
     format: str,
     decimal_comma: bool,
     template: Path | None,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hopmap.course.wording import decimals_of
+from hopmap.course.wording import RUNS, decimals_of
 from hopmap.notation.style import Style, counted
 from hopmap.questions.asks.endings import Curve
 from hopmap.questions.competitions import Iterations, Regions
@@ -11,8 +11,6 @@ from hopmap.questions.kinds import Kind
 from hopmap.questions.pairs import EndingKind, PairKind
 from hopmap.questions.question import Evaluation
 from hopmap.questions.scalars import Boolean, Count, Number, StateKind
-
-_RUNS = ("step", "trajectory", "recall")
 
 
 def single_kind(truth: Evaluation) -> Kind:
@@ -25,7 +23,7 @@ def chance_may_decide(truth: Evaluation) -> bool:
     """Return whether the conventions alone leave room for several outcomes."""
     conventions, keys = truth.network.conventions, truth.convention_keys
     is_random = "update" in keys and conventions.update == "random"
-    return truth.ask.name in _RUNS and (is_random or conventions.tie == "coin")
+    return truth.ask.name in RUNS and (is_random or conventions.tie == "coin")
 
 
 def is_formula(truth: Evaluation) -> bool:
@@ -94,4 +92,10 @@ def _plural(item: Kind) -> str:
 def _marks(truth: Evaluation) -> str:
     network: Any = truth.network
     off, on = network.units.marks
-    return f"written with {off} and {on}"
+    has_gaps = any("?" in str(value) for value in truth.arguments.values())
+    has_gaps = has_gaps or (network.kind == "bam" and not truth.arguments.keys() >= {"x", "y"})
+    keeps_gaps = network.conventions.tie == "keep" or truth.ask.name != "recall"
+    gaps = " (? for a unit that gets no value)" * (
+        has_gaps and keeps_gaps and truth.ask.name in RUNS
+    )
+    return f"written with {off} and {on}{gaps}"

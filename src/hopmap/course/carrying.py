@@ -18,15 +18,7 @@ _TINY = 16
 OwnAttempts = Sequence[tuple[Attempt, list[str]]]
 
 
-def judge_in_turn(answers: Sequence[tuple[Judge, Answer]]) -> list[Judgement]:
-    """Return the verdicts on one student's answers, which are in the order of the questions."""
-    firsts = [judge.compare(answer) for judge, answer in answers]
-    verdicts = zip(answers, firsts, strict=True)
-    student = _Student([judge for (judge, _), first in verdicts if first.verdict.is_right])
-    return [student.judge(*pair, first) for pair, first in zip(answers, firsts, strict=True)]
-
-
-class _Student:
+class Student:
     """What a student has got wrong so far. `passed` are the questions answered rightly."""
 
     def __init__(self, passed: Sequence[Judge]) -> None:
@@ -35,6 +27,7 @@ class _Student:
         self._penalised: dict[Mistake, list[Answer]] = {}
 
     def judge(self, judge: Judge, answer: Answer, first: Judgement) -> Judgement:
+        """Return the verdict on the next answer, given the `first` one on that answer alone."""
         result = first
         if not first.verdict.is_right:
             own = following(self._earlier, judge.search.start)

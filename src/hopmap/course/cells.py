@@ -5,7 +5,8 @@ from fractions import Fraction
 
 from hopmap.errors import HopmapError, InputError
 from hopmap.files.spreadsheets import Cell
-from hopmap.notation.states import Coding
+from hopmap.notation.real import Real
+from hopmap.notation.states import Coding, State
 from hopmap.questions.mistakes.attempts import Attempt
 from hopmap.questions.mistakes.search import Answer
 from hopmap.questions.question import Evaluation
@@ -18,7 +19,8 @@ _DATE = re.compile(
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[-. ]+\d+)([ T]\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
-_LONGEST_LOST_STATE = 15
+_DIGITS_KEPT = 15
+_DAY_NUMBER = re.compile(r"[45]\d{4}")
 
 
 def typed_answer(cell: Cell, truth: Evaluation) -> Answer:
@@ -35,6 +37,8 @@ def typed_answer(cell: Cell, truth: Evaluation) -> Answer:
         return Answer(truth, _padded(cell.text, truth) if cell.type == "number" else cell.text)
     if cell.formula and not isinstance(truth.kind, Count):  # +1-1+1 is a sum to a spreadsheet.
         return Answer(truth, cell.formula)
+    if cell.type == "number" and len(cell.text) > _DIGITS_KEPT:
+        raise InputError(f"'{cell.text}' was stored as a number, which keeps 15 digits only.")
     answer = Answer(truth, cell.text)
     return _with_zeros(answer) if cell.type != "text" and not _is_readable(answer) else answer
 
@@ -58,14 +62,34 @@ def _with_zeros(answer: Answer) -> Answer:
     truth, digits = answer.truth, re.fullmatch(r"([01]+)([.,]0+)?", str(answer.raw))
     is_binary = getattr(truth.network, "units", None) is Coding.BINARY
     # Where the true set is empty, 0 may as well mean "none".
-    if digits and is_binary and len(digits[1]) <= _LONGEST_LOST_STATE and truth.value != []:
+    if digits and is_binary and len(digits[1]) <= _DIGITS_KEPT and truth.value != []:
         for length in range(len(digits[1]), truth.context.network.size + 1):
             if _is_readable(state := Answer(truth, digits[1].zfill(length))):
                 return state
     return answer
 
 
-def is_near_miss(answer: Answer) -> bool:
+def excuse(answer: Answer) -> str:
+    """Return how a wrong answer may have been meant rightly, if it may."""
+    truth, text = answer.truth, str(answer.raw)
+    read = answer.read(truth.kind)
+    if _is_near_miss(answer):
+        return "within rounding of the value"
+    if isinstance(truth.kind, Number):
+        if truth.kind.is_probability and Answer(truth, f"{text}%").fits(Attempt.of(truth)):
+            return "right as a percentage"
+        if _DAY_NUMBER.fullmatch(text.partition(".")[0]):
+            return "a spreadsheet may have made it from a date, and that from an answer such as 1/3"
+    is_path = isinstance(read, frozenset) and isinstance(truth.value, State) and truth.value in read
+    return "it may be the run that ends in the right state" * is_path
+
+
+def has_exponential(answer: Answer) -> bool:
+    """Return whether an answer is a formula in e, which loses brackets and powers when typed."""
+    return isinstance(getattr(answer.read(answer.truth.kind), "value", None), Real)
+
+
+def _is_near_miss(answer: Answer) -> bool:
     """Return whether a wrong answer is as near to the value as rounding would have left it.
 
     So are 0.5 in a CSV file that was once 0.50, and a formula of rounded numbers.

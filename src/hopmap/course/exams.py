@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -24,7 +25,7 @@ from hopmap.storage import write_files
 VARIANTS = Limit("An exam", 1000, "variants", "Let several students share a variant.")
 
 _FILES = ("variant-*.toml", "sheet-[0-9]*", "solutions-[0-9]*", "answers.xlsx", "report.txt")
-_KEY_DIGITS = 4
+_KEY_DIGITS, _MOST_WAITING = 4, 4
 _NEUTRAL_TITLE = "Exam"
 
 
@@ -49,27 +50,36 @@ class Exam(Displayed):
         template: str | PathLike[str] | None = None,
     ) -> None:
         """Write the whole exam or nothing, and never over another."""
-        from hopmap.course.typesetting import read_format
+        from hopmap.course.typesetting import read_format, typeset
 
         folder, format = Path(folder), read_format(format)
         require_no_exam(folder)
         files: dict[str, bytes | str] = {}
-        with progress("Making sheets", len(self.variants)) as advance:
+        own, sheets = None if template is None else Path(template), {}
+        # Typst takes half of the time, and compiles one variant while the next is worked out.
+        with (
+            progress("Making sheets", len(self.variants)) as advance,
+            ThreadPoolExecutor(1) as pool,
+        ):
             for name, problem in self.variants.items():
                 files[f"variant-{name}.toml"] = problem_text(problem)
-                for stem in ("sheet", "solutions"):
-                    sheet = self._sheet(problem, solutions=stem == "solutions")
-                    files[f"{stem}-{name}.{format}"] = sheet.render(format, template)
+                for stem, sheet in self._sheets(problem).items():
+                    sheets[f"{stem}-{name}.{format}"] = pool.submit(typeset(sheet, format, own))
+                for earlier in list(sheets)[:-_MOST_WAITING]:
+                    files[earlier] = sheets.pop(earlier).result()
                 advance(1)
+        files |= {name: sheet.result() for name, sheet in sheets.items()}
         files |= {"answers.xlsx": self._answer_template(), "report.txt": self.report.render()}
         require_no_exam(folder)
         write_files({folder / name: content for name, content in files.items()})
 
-    def _sheet(self, problem: Problem, solutions: bool) -> Sheet:
+    def _sheets(self, problem: Problem) -> dict[str, Sheet]:
         # A cube needs no search for a layout, which for a map would take most of the time.
-        return make_sheet(
-            problem, solutions=solutions, decimal_comma=self.decimal_comma, view="cube"
+        solutions = make_sheet(
+            problem, solutions=True, decimal_comma=self.decimal_comma, view="cube"
         )
+        sheet = make_sheet(problem, decimal_comma=self.decimal_comma, truths=solutions.truths)
+        return {"sheet": sheet, "solutions": solutions}
 
     def _answer_template(self) -> bytes:
         ids = [question.id for question in next(iter(self.variants.values())).questions]
@@ -88,9 +98,17 @@ def require_no_exam(folder: Path) -> None:
 
 
 def make_exam(
-    problem: Problem, count: int, seed: int, *, resample: bool = False, decimal_comma: bool = False
+    problem: Problem,
+    count: int,
+    seed: int,
+    *,
+    resample: bool | None = None,
+    decimal_comma: bool = False,
 ) -> Exam:
-    """Return `count` distinct, equally hard variants. The same seed gives the same exam."""
+    """Return `count` distinct, equally hard variants. The same seed gives the same exam.
+
+    Unless `resample` decides, numbers are resampled if that leaves fewer answers to copy.
+    """
     VARIANTS.enforce(count)
     search, texts = Variants(problem, seed), []
     if resample and not search.can_resample:
@@ -103,7 +121,12 @@ def make_exam(
             texts.append(portable_text(truth))
             filled_text(texts[-1], truth, truth.style())
     title = portable_title(problem.title, search.truths)
-    if len(found := search.find(count, resample)) < count:
+    found = search.find(count, resample)
+    if resample is None and search.can_resample and (alike := _alike(found)):
+        others = Variants(problem, seed).find(count, resample=True)
+        if len(others) >= len(found) and len(_alike(others)) < len(alike):
+            found = others
+    if len(found) < count:
         raise InputError(
             f"only {counted(len(found), 'distinct, equally hard variant')} could be made, not "
             f"{count:,}. Ask for {len(found)} or fewer, or use a network with more units."
@@ -119,8 +142,12 @@ def make_exam(
         notices.append(
             f"The title may not hold in every variant, so they are called '{_NEUTRAL_TITLE}'."
         )
-    report = _report(found, seed, search.can_resample and not resample, notices)
-    return Exam(variants, Document(report), decimal_comma)
+    if worded := [truth.question.id for truth in search.truths if truth.question.text]:
+        notices.append(
+            f"Read your own text of {named_questions(worded)} on one sheet: what it says of the "
+            "network in words is not changed."
+        )
+    return Exam(variants, Document(_report(found, seed, notices)), decimal_comma)
 
 
 def _finished(
@@ -151,24 +178,33 @@ def _unkeyed(problem: Problem) -> Iterator[str]:
         yield f"No key can be checked for {named_questions(ids)}. Mark by the solutions."
 
 
-def _report(
-    variants: Sequence[Variant], seed: int, could_resample: bool, notices: Sequence[str]
-) -> list[Block]:
-    rows, findings, alike = [], list[str](), []
+def _by_question(variants: Sequence[Variant]) -> Iterator[Sequence[Evaluation]]:
+    return zip(*(variant.truths for variant in variants), strict=True)
+
+
+def _answers(truths: Sequence[Evaluation]) -> Counter[str]:
+    """Count the answers as students would write them."""
+    return Counter(t.kind.show(t.value, t.style()) for t in truths)
+
+
+def _alike(variants: Sequence[Variant]) -> list[str]:
+    """Return the ids of the questions whose answer could be copied from any neighbour."""
+    return [ts[0].question.id for ts in _by_question(variants) if len(_answers(ts)) == 1 < len(ts)]
+
+
+def _report(variants: Sequence[Variant], seed: int, notices: Sequence[str]) -> list[Block]:
+    rows, findings = [], list[str]()
     with progress("Trying common mistakes", len(variants[0].truths)) as advance:
-        for truths in zip(*(variant.truths for variant in variants), strict=True):
-            question = truths[0].question
-            answers = Counter(t.kind.show(t.value, t.style()) for t in truths)
+        for truths in _by_question(variants):
+            question, answers = truths[0].question, _answers(truths)
             rows.append([question.id, question.ask, str(len(answers)), str(max(answers.values()))])
-            alike += [question.id] * (len(answers) == 1 < len(variants))
             findings += [] if "none" in truths[0].ask.networks else _harmless(truths)
             advance(1)
-    if alike:
-        advice = " --resample varies fields, energies and chances at T > 0." * could_resample
-        notices = [
-            f"Every variant has the same answer to {named_questions(alike)}.{advice}",
-            *notices,
-        ]
+    if alike := _alike(variants):
+        warning = (
+            f"Every variant has the same answer to {named_questions(alike)}: students can copy."
+        )
+        notices = [warning, *notices]
     columns = ["question", "ask", "different answers", "most variants with one answer"]
     return [
         Heading(f"{counted(len(variants), 'variant')} from seed {seed}"),

@@ -20,6 +20,7 @@ from hopmap.questions.question import Evaluation
 from hopmap.questions.scalars import PROBABILITY
 
 _MOST_STATES_LISTED = 2**12
+_ON_TO_NEED_WEIGHTS = {"energy": 2, "field": 1}
 
 
 class Dynamics:
@@ -81,8 +82,8 @@ def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
     """Return what every variant's answer must share with this one, once renamed.
 
     At T = 0 that is its states and truth values, and each number that the graph decides. At T > 0
-    it is which probabilities round to 0 or 1, since those need no calculation; nor does the energy
-    of binary units that are all off.
+    it is which probabilities round to 0 or 1, since those need no calculation. Nor do binary
+    units that are off, so a state may not have too few on to need the weights.
     """
     is_chance = PROBABILITY in (truth.kind, getattr(truth.kind, "item", None))
 
@@ -104,5 +105,5 @@ def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
             return renaming.state(key) if renaming else str(key)
         return of(key)
 
-    is_idle = truth.ask.name == "energy" and set(truth.arguments["state"]) == {"0"}
-    return of(truth.value), is_idle
+    on = str(truth.arguments.get("state")).count("1")
+    return of(truth.value), min(on, _ON_TO_NEED_WEIGHTS.get(truth.ask.name, 0))

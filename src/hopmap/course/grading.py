@@ -7,16 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-from hopmap.course.carrying import judge_in_turn
-from hopmap.course.cells import is_near_miss, typed_answer
+from hopmap.course.carrying import Student
+from hopmap.course.cells import excuse, has_exponential, typed_answer
 from hopmap.course.marks import Grades, Mark
-from hopmap.course.wording import DEFAULT_DECIMALS
+from hopmap.course.wording import DEFAULT_DECIMALS, question_text
 from hopmap.errors import InputError, located
 from hopmap.files.class_sheets import Paper, read_class
 from hopmap.files.problems import load
+from hopmap.files.spreadsheets import Cell
 from hopmap.notation.numbers import shortened
 from hopmap.notation.real import rounded
 from hopmap.notation.style import counted, listed
@@ -150,16 +151,26 @@ class _Item:
     """One question of one variant, with all that is the same for every student."""
 
     def __init__(self, problem: Problem, question: Question) -> None:
-        self.question, self.place = (
-            question,
-            [*map(str, problem.inputs[:1]), f"question {question.id}"],
-        )
+        self.question = question
+        self.place = ": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])
         if question.decimals is None:
             question = replace(question, decimals=DEFAULT_DECIMALS)
-        with located(": ".join(self.place)):
+        with located(self.place):
             self.truth = evaluate(problem.network, question)
+            own = question.text and " ".join(question_text(self.truth, self.truth.style()))
         self.judge = Judge(self.truth)
-        self.wording = " ".join(question.text.split()) or question.label
+        self.wording = own or question.label
+        self.read = cache(self._read)  # Many students write the same.
+
+    def _read(self, cell: Cell) -> tuple[Answer | None, Judgement]:
+        """Return the answer in a cell, if it has one, and the verdict on that answer alone."""
+        if not cell.text:
+            return None, Judgement(Verdict.BLANK)
+        try:
+            answer = typed_answer(cell, self.truth)
+        except InputError as error:
+            return None, Judgement(Verdict.UNREADABLE, (str(error),))
+        return answer, self.judge.compare(answer)
 
     @cached_property
     def value(self) -> str:
@@ -187,7 +198,7 @@ class _Key:
             as_checked = Answer(replace(item.truth, question=item.question), printed)
             if printed is not None and not as_checked.fits(item.judge.search.start):
                 yield (
-                    f"{': '.join(item.place)}: the file's answer, {shortened(written(printed))}, "
+                    f"{item.place}: the file's answer, {shortened(written(printed))}, "
                     f"is not right. The class is marked against {shortened(item.value)}."
                 )
 
@@ -195,17 +206,14 @@ class _Key:
         if paper.fault:
             return _unmarked(paper, self._problem.questions, self._variant, paper.fault)
         items = [item for item in self._items if item.question.id in paper.cells]
-        answers: dict[_Item, Answer] = {}
-        judgements = dict.fromkeys(items, Judgement(Verdict.BLANK))
-        for item in items:
-            if (cell := paper.cells[item.question.id]).text:
-                try:
-                    answers[item] = typed_answer(cell, item.truth)
-                except InputError as error:
-                    judgements[item] = Judgement(Verdict.UNREADABLE, (str(error),))
-        in_turn = judge_in_turn([(item.judge, answer) for item, answer in answers.items()])
-        judgements.update(zip(answers, in_turn, strict=True))
-        return [self._mark(paper, item, judgements[item], answers.get(item)) for item in items]
+        read = [(item, *item.read(paper.cells[item.question.id])) for item in items]
+        student = Student([item.judge for item, _, first in read if first.verdict.is_right])
+        return [
+            self._mark(
+                paper, item, student.judge(item.judge, answer, first) if answer else first, answer
+            )
+            for item, answer, first in read
+        ]
 
     def _mark(self, paper: Paper, item: _Item, judgement: Judgement, answer: Answer | None) -> Mark:
         verdict, most = judgement.verdict, item.question.points
@@ -233,8 +241,10 @@ class _Key:
 
 def _second_look(judge: Judge, answer: Answer, judgement: Judgement) -> str:
     """Return why a person should see a wrong answer, if one should."""
-    if is_near_miss(answer):
-        return "wrong as written, but within rounding of the value"
+    if reason := excuse(answer):
+        return f"wrong as written, but {reason}"
+    if has_exponential(answer) and not judgement.causes:
+        return "wrong as written, but the formula may have lost a bracket or a ^"
     if "idle-updates" in judgement.causes:
         return "wrong as written, but every change of state is right"
     return "wrong, and too large to try every carried mistake" * judge.search.is_cut_short

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from functools import lru_cache
 
 from hopmap.notation.document import Block, Heading, Lines, Paragraph, Table
 from hopmap.notation.escaping import latex_text, typst_string
@@ -20,22 +20,7 @@ _POWER = re.compile(r"\^(?:\(((?:[^()]|\([^()]*\))*)\)|(\d+|k\b))")
 
 def fitted(table: Table) -> list[Table]:
     """Return tables that each fit the page: other columns go below, with the keys repeated."""
-    widths, keys = _widths(table), list(range(min(table.keys, len(table.columns))))
-    pages = [list(keys)]
-    for index in range(len(keys), len(widths)):
-        if sum(widths[i] for i in (*pages[-1], index)) > LINE and pages[-1] != keys:
-            pages.append(list(keys))
-        pages[-1].append(index)
-    return [
-        replace(
-            table,
-            columns=[table.columns[i] for i in page],
-            rows=[[row[i] for i in page] for row in table.rows],
-            title=table.title * (page is pages[0]),
-            caption=table.caption * (page is pages[-1]),
-        )
-        for page in pages
-    ]
+    return table.paged([min(n, _WIDEST_COLUMN) + _PADDING for n in _lengths(table)], LINE)
 
 
 def _length(cell: str) -> int:
@@ -45,10 +30,6 @@ def _length(cell: str) -> int:
 
 def _lengths(table: Table) -> list[int]:
     return [max(map(_length, column)) for column in zip(table.columns, *table.rows, strict=True)]
-
-
-def _widths(table: Table) -> list[int]:
-    return [min(length, _WIDEST_COLUMN) + _PADDING for length in _lengths(table)]
 
 
 def _shares(table: Table) -> list[float | None]:
@@ -92,9 +73,15 @@ def _typst(block: Block) -> Iterator[str]:
             yield from map(_typst_table, fitted(block))
 
 
+@lru_cache(maxsize=4096)
+def _typst_cell(text: str) -> str:
+    """A bare string compiles faster than markup, and long tables repeat a few."""
+    return f"[{typst_text(text)}]" if "^" in text else _typeset(text, typst_string, "")
+
+
 def _typst_table(table: Table) -> str:
     def cells(row: Sequence[str]) -> str:
-        return "".join(f"[{typst_text(cell)}], " for cell in row)
+        return "".join(f"{_typst_cell(cell)}, " for cell in row)
 
     widths = "".join(f"{share:.1%}, " if share else "auto, " for share in _shares(table))
     sides = "".join("right, " if numeric else "left, " for numeric in numeric_columns(table))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from hopmap.errors import unknown
@@ -20,6 +20,7 @@ PENDING = "?"
 _MOST_DECIMALS = 4
 
 
+@lru_cache(maxsize=1024)
 def points_number(points: Fraction) -> Decimal:
     return Decimal(fixed(points, _MOST_DECIMALS).rstrip("0").rstrip(".") or 0)
 
@@ -61,6 +62,12 @@ class Mark:
     def points(self) -> Fraction | None:
         return self.automatic if self.override is None else self.override
 
+    @property
+    def awaits_review(self) -> bool:
+        """Points settle a review. Where hopmap has given some, a comment confirms them."""
+        is_confirmed = self.comment and self.automatic is not None
+        return bool(self.review) and self.override is None and not is_confirmed
+
     def record(self) -> dict[str, Any]:
         """Return the entry for ``--format json``."""
         number = None if self.points is None else points_number(self.points)
@@ -71,7 +78,7 @@ class Mark:
             "points": None if number is None else float(number) if number % 1 else int(number),
             "causes": self.causes,
             "notes": self.notes,
-            "review": self.review if self.override is None else "",
+            "review": self.review * self.awaits_review,
             "overridden": self.override is not None,
         }
 
@@ -120,7 +127,7 @@ class Grades(Displayed):
     @property
     def review(self) -> list[Mark]:
         """The answers that a person has yet to look at."""
-        return [mark for mark in self.marks if mark.review and mark.override is None]
+        return [mark for mark in self.marks if mark.awaits_review]
 
     def _grouped(self, key: str) -> dict[str, list[Mark]]:
         groups = defaultdict(list)

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def updated_files(
     grades: Grades, path: Path, encoding: str | None = None
 ) -> tuple[Grades, dict[Path, bytes | str]]:
     """Return the grades with the overrides that `path` holds, and the files that replace it."""
-    edits, marks = _read_edits(path, encoding), []
+    edits, marks = _read_edits(path, grades, encoding), []
     notices: list[str] = []
     for mark in grades.marks:
         if edit := edits.pop(_key(mark.student, mark.id), None):
@@ -92,11 +93,23 @@ def updated_files(
 
 def _cautions(mark: Mark, edit: _Edit) -> Iterator[str]:
     place = f"{mark.student}, question {mark.id}"
-    if mark.override is not None and not 0 <= mark.override <= mark.most:
+    if mark.override is None:
+        return
+    if not 0 <= mark.override <= mark.most:
         given, most = points_text(mark.override), points_text(mark.most)
         yield f"{place}: your points stand, but {given} is not within 0 to {most}."
-    if mark.override is not None and edit.row["verdict"] not in (mark.verdict, ""):
+    if not edit.row["verdict"]:
+        yield f"{place}: its row was deleted, so the points in the marks count as yours."
+    elif _gist(edit.row["answer"]) != _gist(mark.answer):
+        before, now = shortened(edit.row["answer"]), shortened(mark.answer)
+        yield f"{place}: your points stand, but the answer '{before}' is now '{now}'."
+    elif edit.row["verdict"] != mark.verdict:
         yield f"{place}: your points stand, but {edit.row['verdict']} is now {mark.verdict}."
+
+
+def _gist(answer: str) -> str:
+    """Return what is left of an answer once a spreadsheet has been at it."""
+    return re.sub(r"[\s'.,]", "", answer).casefold().strip("0")
 
 
 def _file_names(students: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -149,7 +162,7 @@ def _key(student: str, id: str) -> Key:
     return student_key(student), id.lstrip("0")
 
 
-def _read_edits(path: Path, encoding: str | None) -> dict[Key, _Edit]:
+def _read_edits(path: Path, grades: Grades, encoding: str | None) -> dict[Key, _Edit]:
     grids = _read_sheets(path, encoding)
     if not grids:
         return {}
@@ -164,14 +177,23 @@ def _read_edits(path: Path, encoding: str | None) -> dict[Key, _Edit]:
         rows = {_key(row["student"], row["id"]): row for row in listed}
         if len(rows) < len(listed):
             raise InputError("two rows are about the same answer. Remove one.")
-        known = {*_GRID_COLUMNS, *(row["id"] for row in listed)}
+        known = {*_GRID_COLUMNS, *grades.questions, *(row["id"] for row in listed)}
         in_grid = {
             _key(row["student"], id): text
             for row in _rows(grids.get("marks", []), ["student"], known)
             for id, text in row.items()
         }
+        for mark in grades.marks:
+            if (key := _key(mark.student, mark.id)) in in_grid and key not in rows:
+                rows[key] = _stand_in(mark)
         edits = {key: _edit(row, in_grid.get(key)) for key, row in rows.items()}
     return {key: e for key, e in edits.items() if e.points is not None or e.row["comment"]}
+
+
+def _stand_in(mark: Mark) -> Row:
+    """Return a row for one that was deleted, so that other points in the marks are still kept."""
+    points = dict.fromkeys(("points", "automatic"), points_text(mark.automatic))
+    return dict.fromkeys(_COLUMNS, "") | {"student": mark.student, "id": mark.id} | points
 
 
 def _read_sheets(path: Path, encoding: str | None) -> dict[str, Grid]:
@@ -227,6 +249,7 @@ def _edit(row: Row, in_grid: str | None) -> _Edit:
     return _Edit(changed.pop() if changed else kept, row)
 
 
+@lru_cache(maxsize=1024)
 def _read_points(text: str) -> Fraction | None:
     if text in ("", PENDING):
         return None

@@ -93,8 +93,12 @@ def _from_thresholds(own: Sequence[Earlier], attempt: Attempt) -> Step:
 
 
 def _from_states(own: Sequence[Earlier], attempt: Attempt) -> Step:
-    """A question about the state that an earlier one led to is about the student's own."""
+    """A question about the state that an earlier one led to is about the student's own.
+
+    One about the state that it began in is not, even if the true run stayed there.
+    """
     for earlier in own:
+        starts = list(earlier.truth.arguments.values())
         true, given = earlier.truth.value, earlier.value
         if isinstance(true, list) and isinstance(given, list):
             swaps = list(zip(true[::-1], given[::-1], strict=False))
@@ -106,7 +110,9 @@ def _from_states(own: Sequence[Earlier], attempt: Attempt) -> Step:
             changes = {
                 key: own_states[state]
                 for key, state in attempt.arguments.items()
-                if isinstance(state, State | Pair) and own_states.get(state, state) != state
+                if isinstance(state, State | Pair)
+                and state not in starts
+                and own_states.get(state, state) != state
             }
             if changes:
                 yield attempt.given(**changes), [earlier]

@@ -11,7 +11,7 @@ from typing import Any
 
 from hopmap.course.answer_forms import answer_form
 from hopmap.course.givens import givens, pictures
-from hopmap.course.wording import question_text, terms_text
+from hopmap.course.wording import question_text, reached_in, terms_text, unnamed_arguments
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.figures.figure import Diagram
 from hopmap.figures.views import draw
@@ -72,7 +72,7 @@ class Sheet:
         """Return the file: pdf, tex, md, html, or xml for Moodle. The same bytes each time."""
         from hopmap.course.typesetting import typeset
 
-        return typeset(self, format, None if template is None else Path(template))
+        return typeset(self, format, None if template is None else Path(template))()
 
     def save(self, path: str | PathLike[str], template: str | PathLike[str] | None = None) -> None:
         """Write the sheet in the format that the suffix names."""
@@ -97,20 +97,27 @@ def answered(problem: Problem, *, explain: bool = False, comma: bool = False) ->
 
 
 def make_sheet(
-    problem: Problem, *, solutions: bool = False, decimal_comma: bool = False, view: str = "map"
+    problem: Problem,
+    *,
+    solutions: bool = False,
+    decimal_comma: bool = False,
+    view: str = "map",
+    truths: Sequence[Evaluation] = (),
 ) -> Sheet:
     """Return the students' sheet for a problem or, with `solutions`, the worked one.
 
-    Solutions end with the transitions of a small network, drawn in this `view`.
+    Solutions end with the transitions of a small network, drawn in this `view`. `truths` are the
+    problem's, if they are known already.
     """
     network, style = problem.network, problem.network.style(comma=decimal_comma)
-    truths = answered(problem, explain=solutions, comma=decimal_comma)
+    truths = truths or answered(problem, explain=solutions, comma=decimal_comma)
     stated = givens(network, {truth.ask.name for truth in truths}, style)
     shared = [key for t in truths for key in t.convention_keys if not _differs(t, network, key)]
     items, defined = [], set()
-    for truth in truths:
+    shows_points = any(question.points != 1 for question in problem.questions)
+    for index, truth in enumerate(truths):
         with located(f"question {truth.question.id}"):
-            item = _item(truth, network, style, shows_points=_has_points(problem))
+            item = _item(truth, truths[:index], network, style, shows_points)
         item = _solved(item, truth, style) if solutions else item
         items.append(replace(item, terms="") if item.terms in defined else item)
         defined.add(item.terms)
@@ -143,10 +150,6 @@ def named_questions(ids: Sequence[str]) -> str:
     return f"question{'s' * (len(ids) > 1)} {listed(ids)}"
 
 
-def _has_points(problem: Problem) -> bool:
-    return any(question.points != 1 for question in problem.questions)
-
-
 def _differs(truth: Evaluation, network: Network, key: str) -> bool:
     """Return whether a question changes one of the network's conventions."""
     keys = ["order", key] if key == "update" else [key]
@@ -161,10 +164,20 @@ def _statement(network: Network, keys: Sequence[str], style: Style) -> str:
     if "update" in keys and network.conventions.update == "sequential":
         order = ", ".join(str(unit + 1) for unit in getattr(network, "order", ()))
         text += f" The whole order is {order}." * (order not in text)
+    return _localised(text, style)
+
+
+def _localised(text: str, style: Style) -> str:
     return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if style.comma else text
 
 
-def _item(truth: Evaluation, network: Network, style: Style, shows_points: bool) -> Item:
+def _item(
+    truth: Evaluation,
+    earlier: Sequence[Evaluation],
+    network: Network,
+    style: Style,
+    shows_points: bool,
+) -> Item:
     keys, points = truth.convention_keys, truth.question.points
     conventions = ""
     if any(_differs(truth, network, key) for key in keys):
@@ -174,8 +187,11 @@ def _item(truth: Evaluation, network: Network, style: Style, shows_points: bool)
         )
         conventions = f"Here {'; '.join(part for part in parts if part not in common)}."
     shown = f"{replace(style, decimal=True).number(points)} point{'s' * (points != 1)}"
-    text: list[Block] = [Paragraph(paragraph) for paragraph in question_text(truth, style)]
-    states = {name: x for name, x in truth.arguments.items() if isinstance(x, State)}
+    text: list[Block] = [Paragraph(paragraph) for paragraph in question_text(truth, style, earlier)]
+    secret = [x for x in unnamed_arguments(truth).values() if reached_in(x, earlier)]
+    states = {
+        key: x for key, x in truth.arguments.items() if isinstance(x, State) and x not in secret
+    }
     if states and (shape := getattr(network, "shape", None)):
         text.append(pictures(states, shape))
     return Item(
@@ -192,7 +208,7 @@ def _solved(item: Item, truth: Evaluation, style: Style) -> Item:
     answer = truth.kind.blocks(truth.value, truth.style(comma=style.comma))
     if isinstance(truth.value, bool):
         answer = [Lines(["yes" if truth.value else "no"])]
-    remark = "" if truth.remark in item.terms else truth.remark
+    remark = "" if truth.remark in item.terms else _localised(truth.remark, style)
     note = " ".join(filter(None, [remark, truth.question.note]))
     return replace(item, working=truth.working, answer=answer, note=note)
 

@@ -5,9 +5,8 @@ import traceback
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from html import escape
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -79,29 +78,36 @@ def read_format(name: str) -> str:
     return format
 
 
-@cache
+def _built_in_path(format: str) -> Path:
+    return Path(__file__).with_name("templates") / f"sheet.{MARKUPS[format].suffix}"
+
+
 def built_in_template(format: str) -> str:
-    name = f"sheet.{MARKUPS[format].suffix}"
-    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+    return read_text(_built_in_path(format))
 
 
-def typeset(sheet: Sheet, format: str, template: Path | None = None) -> bytes:
-    """Return the file for a sheet, through the built-in template or the user's own."""
+def typeset(sheet: Sheet, format: str, template: Path | None = None) -> Callable[[], bytes]:
+    """Fill in the built-in template, or the user's own.
+
+    Returns the function that makes the file of that. Only this last step may run in another thread.
+    """
     if (format := read_format(format)) == "xml":
         from hopmap.course.moodle import moodle_xml
 
         if template:
             raise InputError("Moodle XML has no template. Leave the template out.")
-        return moodle_xml(sheet)
-    if template is None:
-        return _through(built_in_template(format), sheet, format, Path(str(files(__package__))))
+        return partial(bytes, moodle_xml(sheet))
+    template = template or _built_in_path(format)
     with located(template):
         if (suffix := f".{MARKUPS[format].suffix}") not in map(str.lower, template.suffixes):
             raise InputError(
                 f"a template for .{format} ends in {suffix}. "
                 f"'hopmap sheet --print-template {format}' gives one to start from."
             )
-        return _through(read_text(template), sheet, format, template.parent)
+        text = _filled(read_text(template), sheet, format)
+    if format == "pdf":
+        return partial(_pdf, text, template, _fonts(not has_glyphs("".join(set(text)))))
+    return re.sub(r"\n{3,}", "\n\n", text).encode
 
 
 @lru_cache(maxsize=8)
@@ -116,7 +122,7 @@ def _template(source: str, format: str) -> Template:
     return environment.from_string(source)
 
 
-def _through(source: str, sheet: Sheet, format: str, folder: Path) -> bytes:
+def _filled(source: str, sheet: Sheet, format: str) -> str:
     names = {name: getattr(sheet, name) for name in _SHOWN}
     try:
         template = _template(source, format)
@@ -125,7 +131,7 @@ def _through(source: str, sheet: Sheet, format: str, folder: Path) -> bytes:
             text = template.render(names, cyrillic=True)
     except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError) as error:
         raise InputError(f"line {_line_of(error)}: {error}. Mend the template.") from None
-    return _pdf(text, folder) if format == "pdf" else re.sub(r"\n{3,}", "\n\n", text).encode()
+    return text
 
 
 def _line_of(error: Exception) -> int | None:
@@ -135,16 +141,15 @@ def _line_of(error: Exception) -> int | None:
     return next((f.lineno for f in reversed(frames) if f.filename == "<template>"), 1)
 
 
-def _pdf(source: str, folder: Path) -> bytes:
-    """Compile Typst. It can read files, such as a logo, only from `folder`."""
+def _pdf(source: str, template: Path, fonts: Any) -> bytes:
+    """Compile Typst. It can read files, such as a logo, only from the template's folder."""
     import typst
 
-    fonts = _fonts(not has_glyphs("".join(set(source))))
-    places: dict[str, Any] = {"root": str(folder), "font_paths": fonts}
+    places: dict[str, Any] = {"root": str(template.parent), "font_paths": fonts}
     try:
         return bytes(typst.compile(source.encode(), timestamp=0, **places))
     except typst.TypstError as error:
-        raise InputError(f"Typst says: {error}. Mend the template.") from None
+        raise InputError(f"{template}: Typst says: {error}. Mend the template.") from None
 
 
 @cache

@@ -65,14 +65,15 @@ class Variants:
         is_given = type(network) is Hopfield and not (network.recipe or network.symbols)
         return is_given and all(each.is_listed for _, each in self._dynamics)
 
-    def find(self, count: int, resample: bool = False) -> list[Variant]:
+    def find(self, count: int, resample: bool | None = None) -> list[Variant]:
         """Return up to `count` variants.
 
-        Renamings come first, unless `resample` puts other numbers first. Those that share a
-        network with another variant or with the original, and differ in the questions, come last.
+        Renamings come first. `resample` puts other numbers before them, or if False forbids those.
+        Variants that share a network with another or with the original, and differ in the
+        questions, come last.
         """
         found: list[Variant] = []
-        stages = [self._renamings(), self._resamplings()]
+        stages = [self._renamings(), *[self._resamplings()] * (resample is not False)]
         with progress("Finding variants", count) as advance:
             for variant in self._fair(reversed(stages) if resample else stages):
                 found.append(variant)

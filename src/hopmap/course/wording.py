@@ -7,10 +7,11 @@ and ``{step}`` for what a step is.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from hopmap.analysis.schedules import Stage
+from hopmap.course.mentions import PLACEHOLDER, named_arguments
 from hopmap.errors import InputError, located
 from hopmap.models.bam import Pair
 from hopmap.notation.states import State
@@ -19,7 +20,7 @@ from hopmap.questions.entry import PROBE, UNIT, Argument
 from hopmap.questions.question import Evaluation
 
 DEFAULT_DECIMALS = 2
-PLACEHOLDER = re.compile(r"\{(\w+)(?: ([^{}]+))?\}")
+RUNS = ("step", "trajectory", "recall")
 
 _SLOT = re.compile(r"\{(\w+)(?::([\w ]*))?\}")
 _CHOICES = re.compile(r"\[([^][]*)\]")
@@ -28,6 +29,7 @@ _STEPS = {
     "sequential": "one whole pass",
     "synchronous": "one update of all units at once",
 }
+_BEFORE_TEMPERATURE = r"(?:\bT ?= ?|(?i:temperat|teplot|температур)\w* )"
 _NAMING = {"state": PROBE, "unit": UNIT}
 
 
@@ -58,10 +60,10 @@ def _number(value: object, style: Style) -> str:
 
 
 def _values(truth: Evaluation) -> dict[str, Any]:
-    """Return the arguments in force, defaults included, without the flags that are off."""
+    """Return the arguments in force, with defaults, but for empty lists and flags that are off."""
     defaults = {a.name: truth.ask.parameters[a.name].default for a in truth.ask.arguments}
     values = defaults | dict(truth.arguments)
-    return {name: x for name, x in values.items() if x is not None and x is not False}
+    return {name: x for name, x in values.items() if x is not None and x is not False and x != []}
 
 
 def _catalogue_text(template: str, truth: Evaluation, style: Style) -> str:
@@ -96,23 +98,51 @@ def terms_text(truth: Evaluation, style: Style) -> str:
     return (terms + " A * stands for both values." * ("*" in marks)).strip()
 
 
-def question_text(truth: Evaluation, style: Style) -> list[str]:
-    """Return the question's paragraphs. They name every argument, also under a lecturer's text."""
+def question_text(truth: Evaluation, style: Style, earlier: Sequence[Evaluation] = ()) -> list[str]:
+    """Return the question's paragraphs. They name every argument, also under a lecturer's text.
+
+    A state that the text leaves out is not printed if it is the answer to an `earlier` question.
+    """
     own = truth.question.text
     if not own:
         return [_catalogue_text(truth.ask.wording, truth, style)]
     with located("text"):
         text = filled_text(own, truth, style)
-    shown = {
-        name: argument_text(truth, name, value, style) for name, value in truth.arguments.items()
-    }
     unnamed = [
-        f"{name} = {value}"
-        for name, value in shown.items()
-        if not re.search(rf"(?<![-+\w])(?<!\d[.,]){re.escape(value)}(?![-+\w]|[.,]\d)", text)
+        f"{name} = {reached_in(value, earlier) or argument_text(truth, name, value, style)}"
+        for name, value in unnamed_arguments(truth).items()
     ]
     paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip())]
     return paragraphs + [f"Given: {'; '.join(unnamed)}."] * bool(unnamed)
+
+
+def unnamed_arguments(truth: Evaluation) -> dict[str, Any]:
+    """Return the arguments that a lecturer's text does not surely name. Any 2 is not unit 2."""
+
+    def is_written(name: str, value: Any) -> bool:
+        shown = re.escape(argument_text(truth, name, value, Style())).replace(r"\.", "[.,]")
+        before = _BEFORE_TEMPERATURE if name == "temperature" else r"(?<![-+\w])(?<!\d[.,])"
+        pattern = rf"{before}{shown}(?![-+\w]|[.,]\d)"
+        return name != "unit" and bool(re.search(pattern, truth.question.text))
+
+    named = named_arguments(truth)
+    return {
+        name: value
+        for name, value in _values(truth).items()
+        if truth.question.text and name in truth.arguments.keys() - named
+        if not is_written(name, value)
+    }
+
+
+def reached_in(value: object, earlier: Sequence[Evaluation]) -> str:
+    """Return words for the state in which an earlier question ends, unless it began there."""
+    for truth in earlier:
+        if truth.ask.name in RUNS and isinstance(value, State):
+            end = truth.value[-1] if isinstance(truth.value, list) and truth.value else truth.value
+            if value in (end if isinstance(end, Pair) else [end]):
+                is_start = value in truth.arguments.values()
+                return "" if is_start else f"the one reached in question {truth.question.id}"
+    return ""
 
 
 def filled_text(

@@ -127,7 +127,7 @@ def _answer(cell: Cell, columns: Columns) -> Cell:
     if columns.system != "Moodle":
         return cell
     # Moodle writes a dash for no answer, and numbers the boxes of an embedded answer.
-    text = re.sub(r"^-$|\bpart \d+: ?", "", cell.text)
+    text = re.sub(r"^-$|\b(?:part|část|teil) \d+: ?", "", cell.text, flags=re.IGNORECASE)
     return replace(cell, text=text if text.strip("; ") else "")
 
 

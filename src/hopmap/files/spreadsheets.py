@@ -64,25 +64,26 @@ def _csv_grid(text: str) -> Grid:
         io.StringIO(text, newline=""), delimiter=dialect.delimiter, skipinitialspace=True
     )
     grid: Grid = []
-    count, line = 0, 1
+    count, line, width = 0, 1, 0
     try:
         for row in reader:
             CELLS.enforce(count := count + len(row) + 1)
             # An open quote would swallow the students below it without a trace.
-            if any(
-                cell.count("\n") > 1 and _spans_rows(cell, dialect.delimiter, grid) for cell in row
-            ):
+            if any(_spans_rows(x, dialect.delimiter, i, width) for i, x in enumerate(row)):
                 raise csv.Error
             grid.append([_text_cell(cell, "unknown") for cell in row])
-            line = reader.line_num + 1
+            line, width = reader.line_num + 1, max(width, len(row))
     except csv.Error:
         raise InputError(f'line {line}: a quotation mark (") is not closed. Close it.') from None
     return grid
 
 
-def _spans_rows(cell: str, delimiter: str, above: Grid) -> bool:
-    width = max(map(len, above), default=0)
-    return width > 1 and all(line.count(delimiter) == width - 1 for line in cell.split("\n")[1:-1])
+def _spans_rows(cell: str, delimiter: str, column: int, width: int) -> bool:
+    """Return whether a cell is the rest of its row and then whole rows, unlike a typed matrix."""
+    if cell.count("\n") < 2 or width < 2:
+        return False
+    first, *middle, _ = (line.count(delimiter) + 1 for line in cell.split("\n"))
+    return first == width - column and set(middle) == {width}
 
 
 def _text_cell(text: str, type: Literal["unknown", "text"]) -> Cell:

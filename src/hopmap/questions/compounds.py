@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
 from math import prod
@@ -14,7 +14,7 @@ from hopmap.notation.lists import read_items, unwrapped
 from hopmap.notation.numbers import Written, shortened
 from hopmap.notation.pasted import read_rows
 from hopmap.notation.states import State
-from hopmap.notation.style import Style
+from hopmap.notation.style import Style, counted
 from hopmap.notation.tables import Outcomes
 from hopmap.questions.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
 from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, Number
@@ -41,14 +41,16 @@ def compare_entries(
     kind: Kind, entries: Iterable[tuple[str, Any, Any]], context: Context
 ) -> Comparison:
     """Compare entries of one kind: each is its place, the answer's value and the true one."""
-    parts = []
+    parts, shows_work = [], False
     for place, given, true in entries:
+        shows_work = shows_work or not (isinstance(given, Written) and given.value == 0)
         part = kind.compare(given, true, context)
         if context.is_brief and not part.is_right:
             return WRONG
         shown = "" if part.is_right else kind.show(true, context.network.style(digits=4))
         parts.append((place, part, shown))
-    return combined(parts)
+    # Many true entries are 0, so nothing but zeros would earn much of the mark.
+    return combined(parts) if shows_work else replace(combined(parts), share=Fraction(0))
 
 
 def _read_each(kind: Kind, raw: object, context: Context) -> list[Any]:
@@ -79,24 +81,33 @@ class ListOf(Kind):
         return tuple(_read_each(self.item, raw, context))
 
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
-        is_run = self.place != "unit"
-        if is_run and len(answer) == len(truth) + 1 and answer[0] == context.arguments.get("state"):
-            answer = answer[1:]
-        count = f"it has {len(answer)} entries, but {len(truth)} are asked for"
-        if len(answer) != len(truth) and not (is_run and answer):
-            raise InputError(f"{count}.")
+        if self.place == "unit" or not answer:
+            if len(answer) != len(truth):
+                raise InputError(f"{_miscount(answer, truth)}.")
+            return self._in_step(answer, truth, context)
+        start = context.arguments.get("state")
+        # A run may be written with its start, or without.
+        readings = [answer, *[answer[1:]] * (len(answer) > 1 and answer[0] == start)]
+        readings.sort(key=lambda run: len(run) != len(truth))
+        best = max(
+            (self._in_step(run, truth, context) for run in readings),
+            key=lambda comparison: (comparison.is_right, comparison.share),
+        )
+        changes = [[state for state, _ in groupby([start, *run])] for run in (answer, truth)]
+        if changes[0] == changes[1] and not best.is_right:
+            detail = "an update that changes nothing counts too; give the state after each"
+            return Comparison("wrong", detail, best.share, "idle-updates")
+        return best
+
+    def _in_step(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
         pairs = enumerate(zip(answer, truth, strict=False), 1)
         common = compare_entries(self.item, ((f"{self.place} {i}", *p) for i, p in pairs), context)
         if len(answer) == len(truth):
             return common
         lengths = sorted((len(answer), len(truth)))
         share = (1 if common.is_right else common.share) * Fraction(*lengths)
-        start = context.arguments.get("state")
-        changes = [[state for state, _ in groupby([start, *run])] for run in (answer, truth)]
-        if changes[0] == changes[1]:
-            detail = "an update that changes nothing counts too; give the state after each"
-            return Comparison("wrong", detail, share, "idle-updates")
-        return Comparison("wrong", "; ".join(filter(None, [common.detail, count])), share)
+        detail = "; ".join(filter(None, [common.detail, _miscount(answer, truth)]))
+        return Comparison("wrong", detail, share)
 
     def choices(self, answer: Sequence[Any], context: Context) -> int:
         return prod(self.item.choices(entry, context) for entry in answer[:_MOST_NAMED])
@@ -112,6 +123,10 @@ class ListOf(Kind):
         return [Table([self.place, "state" if self.item is STATE else "value"], rows)]
 
 
+def _miscount(answer: Sequence[Any], truth: Sequence[Any]) -> str:
+    return f"it has {counted(len(answer), 'value')}, not {len(truth)}"
+
+
 class MatrixKind(Kind):
     def read(self, raw: object, context: Context) -> list[list[Written]]:
         return read_rows(raw, lambda entry: NUMBER.read(entry, context))
@@ -124,6 +139,8 @@ class MatrixKind(Kind):
             answer = [flat[start : start + width] for start in range(0, len(flat), width)]
         if (len(answer), len(answer[0])) != truth.shape:
             found, wanted = f"{len(answer)} by {len(answer[0])}", "{} by {}".format(*truth.shape)
+            if (len(answer[0]), len(answer)) != truth.shape:
+                raise InputError(f"it is {found}, but the matrix is {wanted}.")
             return Comparison("wrong", f"the matrix is {wanted}, not {found}")
         entries = (
             (f"row {i}, column {j}", *pair)
@@ -133,10 +150,10 @@ class MatrixKind(Kind):
         return compare_entries(NUMBER, entries, context)
 
     def show(self, value: Any, style: Style) -> str:
-        return f"[{style.join(f'[{style.join(map(style.number, row))}]' for row in value)}]"
+        return f"[{style.join(f'[{style.join(row)}]' for row in value.texts(style))}]"
 
     def plain(self, value: Any, style: Style) -> list[list[str]]:
-        return [list(map(style.number, row)) for row in value]
+        return list(value.texts(style))
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
         return [value.table(style)]
@@ -237,9 +254,8 @@ class TableOf(Kind):
             return list(raw.items())
         text = raw
         if isinstance(raw, str):
-            text = re.sub(
-                r" ?[:=] ?", ":", re.sub(r"\b[Pp]\(([^()]*)\)", r"\1", re.sub(r"[ \t]+", " ", raw))
-            )
+            text = re.sub(r"\b[Pp]\(([^()]*)\)", r"\1", re.sub(r"[ \t]+", " ", raw))
+            text = re.sub(r" ?[:=] ?", ":", text)
         items = read_items(text)
         if items and all(isinstance(item, str) and ":" in item for item in items):
             return [(key, entry) for key, _, entry in (item.partition(":") for item in items)]
@@ -252,9 +268,10 @@ class TableOf(Kind):
         # An entry may be left out if it rounds to 0 at the precision of those given.
         claimed = [entry.decimals for entry in answer.values() if entry.decimals]
         absent = Written(Fraction(0), max(claimed, default=None))
+        named = [key for key, entry in answer.items() if entry.value != 0]
         entries = (
             (self.key.show(key, Style()), answer.get(key, absent), truth.get(key, Fraction(0)))
-            for key in dict.fromkeys([*truth, *answer])
+            for key in dict.fromkeys([*truth, *named])
         )
         return compare_entries(self.item, entries, context)
 

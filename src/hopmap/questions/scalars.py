@@ -23,8 +23,9 @@ _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
 _LONGEST_CLOSED_FORM = 400
 _SMALL_INTEGERS = 20
 _STABLE = re.compile(
-    r"(?:(?:it )?is |je )?(not |un|in|ne|není )?stab(?:le|il(?:ní)?)\.?", re.IGNORECASE
+    r"(?:(?:it )?is |je )?(not |un|in|ne|nen[ií] )?stab(?:le|il(?:n[ií])?)\.?", re.IGNORECASE
 )
+_REASON = re.compile(r"(?<=[^\W\d]{2})(?:[,.;:] | [-–] | \()(?:\w+\W+\w.*|nen[ií]\.?|je\.?)")
 # In T only through exponents, two formulas that agree at one rational T agree at all; the
 # others catch a formula that is not of that form.
 _TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
@@ -195,7 +196,7 @@ class Boolean(Kind):
         if match := _STABLE.fullmatch(raw.strip()):
             return not match[1]
         # "No, unit 3 flips" is an answer with its reason.
-        return read_boolean(re.sub(r"(?<=[^\W\d]{2}), \w+ .*", "", raw, count=1))
+        return read_boolean(_REASON.sub("", raw, count=1))
 
     def choices(self, answer: bool, context: Context) -> int:
         return 2

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Collection
+from fractions import Fraction
 
 from hopmap.errors import InputError
-from hopmap.notation.numbers import PLAIN_TEXT, shortened
+from hopmap.notation.numbers import PLAIN_TEXT, plain_number, shortened
 
 _FRACTION = re.compile(r"[-+−]?\d+ ?/ ?\d+")
-_WITH_REMARK = re.compile(r"([-+−]?[\d.,/]*[.,/]\d+ ?%?) \([≈~]? ?[-+−]?[\d.,]*(?:[.,]\d+|%)\)")
+_NUMBER = r"[-+−]?[\d.,/]{0,40}\d ?%?"
+_WITH_REMARK = re.compile(rf"(?<![^=≈ ])({_NUMBER}) \([=≈~]? ?({_NUMBER})\)$")
+_SEVERAL = re.compile(r"[-+−]?[\d.,/]+(?: +[-+−][\d.,/]+)+")
+_ABOUT = re.compile(r"[=≈≐~]|\b(?:about|approx|cca|ca|asi|přibližně)\b\.?", re.IGNORECASE)
+_ROUNDING = Fraction(1, 20)
 _NAME = re.compile(r"[^\W\d][^=]{0,24}=\s*|(?:cycle|cyklus)\b[\s:]*", re.IGNORECASE)
 _ARROW_OR_WORD = re.compile(r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒&|]|(?<=\s)(?:>|and|or)(?=\s)")
 _INDEXED = re.compile(r"[^\W\d](\d{1,6}) ?=")
@@ -20,17 +25,24 @@ def result_of(text: str) -> str:
     ['-3', '0.23', '1/6', '0.33']
     """
     text = re.sub(r"\\d?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))", _bare(text))
-    *before, last = (part.strip() for part in re.split("[=≈≐~]", text))
-    if any(re.search(r"[,;]\s*[^\W\d]", part) for part in before[1:]):
+    *before, last = map(str.strip, _ABOUT.split(_WITH_REMARK.sub(_without_remark, text)))
+    # 3 -3 would pass for a difference, and 2 (3) for a product.
+    is_list = _SEVERAL.fullmatch(last) or _WITH_REMARK.fullmatch(last)
+    if is_list or any(re.search(r"[,;]\s*[^\W\d]", part) for part in before[1:]):
         raise InputError(f"'{shortened(text)}' gives several values. Give one number.")
     if re.search(r"[.,]\d*\(\d+\)$", last):
         raise InputError(f"'{shortened(text)}' may be a recurring decimal. Write a fraction.")
     # A fraction with its decimal after it is still an exact answer.
     if before and _FRACTION.fullmatch(before[-1]) and re.search(r"[.,%]", last):
         return before[-1]
-    return (
-        match[1] if (match := _WITH_REMARK.fullmatch(last)) else re.sub("^([-−]?0)·", r"\1.", last)
-    )
+    return re.sub("^([-−]?0)·", r"\1.", last)
+
+
+def _without_remark(found: re.Match[str]) -> str:
+    """Return ``0.33`` for a closing ``0.33 (33 %)``, which gives one number in two ways."""
+    first, second = map(plain_number, found.groups())
+    is_same = first and second and abs(first.value - second.value) <= _ROUNDING
+    return found[1] if is_same else found[0]
 
 
 def _bare(text: str) -> str:

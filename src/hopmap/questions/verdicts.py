@@ -12,7 +12,14 @@ from hopmap.networks.build import vary
 from hopmap.notation.style import listed
 from hopmap.questions.mistakes.attempts import Attempt
 from hopmap.questions.mistakes.reasons import reasons
-from hopmap.questions.mistakes.search import SEARCH_SECONDS, Answer, Explanation, Search, advice
+from hopmap.questions.mistakes.search import (
+    SEARCH_SECONDS,
+    Answer,
+    Explanation,
+    Search,
+    advice,
+    rarity,
+)
 from hopmap.questions.question import Evaluation
 
 OPEN_CONVENTIONS = {
@@ -171,6 +178,7 @@ def explained(
     fault: Judgement, answer: Answer, found: Sequence[Explanation], basis: str = ""
 ) -> Judgement:
     """Return `fault` with the causes in `found`, and a sentence for each."""
+    found = sorted(found, key=rarity)
     by_causes: dict[tuple[str, ...], Explanation] = {}
     for mistakes in found:
         by_causes.setdefault(tuple(mistake.cause for mistake in mistakes), mistakes)

@@ -106,11 +106,17 @@ class Search:
         self.truth, self.start = truth, Attempt.of(truth)
         self.mistakes = mistakes_in(truth.network.kind, truth.ask.name)
         self._wrong: dict[Explanation, list[Attempt]] = {}
+        self._explained: dict[Answer, list[Explanation]] = {}
         self._seconds = 0.0
         self.is_cut_short = False
 
     def explain(self, answer: Answer) -> list[Explanation]:
         """Return each single mistake that gives `answer` or, if there is none, each pair."""
+        if answer not in self._explained:
+            self._explained[answer] = self._explain(answer)
+        return self._explained[answer]
+
+    def _explain(self, answer: Answer) -> list[Explanation]:
         singles = [(mistake,) for mistake in self.mistakes]
         if answer.choices < _CHOICES_FOR_SINGLES:
             singles = [single for single in singles if single[0].cause == "tie-rule"]
@@ -158,7 +164,12 @@ def _pairs(mistakes: Sequence[Mistake]) -> list[Explanation]:
         for first, second in combinations(mistakes, 2)
         if first.cause != second.cause and (first.is_common or second.is_common)
     ]
-    return sorted(pairs, key=lambda pair: sorted((m.rarity for m in pair), reverse=True))
+    return sorted(pairs, key=rarity)
+
+
+def rarity(mistakes: Explanation) -> list[int]:
+    """Return a key that sorts the likeliest explanation first."""
+    return sorted((mistake.rarity for mistake in mistakes), reverse=True)
 
 
 def advice(mistake: Mistake, truth: Evaluation) -> str:

@@ -24,7 +24,7 @@ class Mistake:
     advice
         A sentence for the student. ``{tie}`` stands for the problem's own convention.
     asks
-        The asks in which it can be made: ``*`` for all; by default, all that use the weights.
+        The asks in which it can be made: ``*`` for all, and ``+`` for all that use the weights.
     is_usual
         False for an unlikely way to make a common mistake.
     """
@@ -33,7 +33,7 @@ class Mistake:
     advice: str
     rework: Rework
     _: KW_ONLY
-    asks: str = ""
+    asks: str = "+"
     networks: str = "hopfield"
     is_usual: bool = True
 
@@ -58,6 +58,7 @@ _HALF = Fraction(1, 2)
 _WITHOUT_WEIGHTS = (
     *("weights", "design", "storable", "capacity", "bit_error", "overlaps", "critical_penalty"),
 )
+_LEARNED = "weights +"
 _DISCRETE, _CONTESTS = "hopfield bam", "hamming maxnet"
 _RUNS = "step trajectory recall attractors basin absorption transition"
 _ENERGIES = "energy energy_change barrier"
@@ -71,16 +72,18 @@ def _learning() -> Iterable[Mistake]:
         ("raw", "hebb"): "the patterns are mapped to ±1, but this rule multiplies the 0/1 values",
     }
     for rules, advice in rows.items():
-        yield Mistake("raw-hebb", advice, parameters.rule(*rules), asks="*", networks=_DISCRETE)
+        yield Mistake(
+            "raw-hebb", advice, parameters.rule(*rules), asks=_LEARNED, networks=_DISCRETE
+        )
     for value, advice in {
         "keep": "the diagonal of the weights is kept; set each wᵢᵢ to 0",
         "zero": "the diagonal of the weights is set to 0, but this problem keeps it",
     }.items():
-        yield Mistake("diagonal", advice, convention("diagonal", value), asks="*")
+        yield Mistake("diagonal", advice, convention("diagonal", value), asks=_LEARNED)
     for scale in ("1", "1/N", "1/P"):
         advice = f"the Hebb sum is scaled by {scale}, but this problem has {{scale}}"
         yield Mistake(
-            "scale", advice, convention("scale", scale), asks="*", is_usual=scale != "1/P"
+            "scale", advice, convention("scale", scale), asks=_LEARNED, is_usual=scale != "1/P"
         )
 
 
@@ -372,8 +375,5 @@ MISTAKES = (
 @cache
 def mistakes_in(kind: str, ask: str) -> tuple[Mistake, ...]:
     """Return the mistakes that can be made in an ask of a kind of network."""
-
-    def fits(asks: str) -> bool:
-        return asks == "*" or (ask in asks.split() if asks else ask not in _WITHOUT_WEIGHTS)
-
-    return tuple(row for row in MISTAKES if kind in row.networks.split() and fits(row.asks))
+    names = {ask, "*", *"+" * (ask not in _WITHOUT_WEIGHTS)}
+    return tuple(m for m in MISTAKES if kind in m.networks.split() and names & {*m.asks.split()})
