@@ -116,6 +116,10 @@ def test_no_decimal_point_survives_under_decimal_commas():
         assert not re.search(r"\d\.\d", render(worked.working)), worked.question.label
 
 
+def test_no_wording_has_a_decimal_point():
+    assert not [ask.name for ask in every_ask() if re.search(r"\d\.\d", ask.wording + ask.terms)]
+
+
 def test_every_equation_is_true_as_printed():
     found = [equation for _, worked in samples() for equation in equations(worked.working)]
     assert len(found) > 500
@@ -157,6 +161,11 @@ def test_a_design_shows_what_opposes_each_other_state():
 def test_mean_steps_are_a_fraction_even_if_the_weights_are_decimals(run):
     result = run("ask expected_steps --weights 'w12=0.5 w13=0 w23=0' --state +-+ --explain")
     assert result.stdout.endswith("= 3/2\n\n3/2\n")
+
+
+def test_a_mean_has_a_closed_form_only_if_that_is_short(run):
+    assert "exactly" in run("ask mean_energy --weights w12=1 --units binary -T 1").stdout
+    assert "exactly" not in run("ask three-units-three-temperatures mean_energy -T 1").stdout
 
 
 def test_tiny_factors_keep_their_figures():

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from hopmap.analysis.local import (
     explain_firing,
+    explain_firing_rules,
     explain_formula,
     firing,
-    firing_rule,
 )
 from hopmap.analysis.schedules import Schedule, stage_ends
 from hopmap.analysis.updates import Chances, merged, step_distribution, unit_outcomes
@@ -15,7 +15,7 @@ from hopmap.models.firing import ZERO, Temperature
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
 from hopmap.notation.states import State
-from hopmap.notation.style import counted, subscript
+from hopmap.notation.style import counted, listed, subscript
 from hopmap.notation.tables import Distribution
 from hopmap.notation.working import LONGEST_STATE, MOST_ITEMS, Working, first_few, named
 
@@ -34,8 +34,7 @@ Row = Distribution[State]
 def explain_rules(network: Hopfield, temperatures: Iterable[Temperature], working: Working) -> None:
     """Add what a step is, and what an update does at these temperatures."""
     working.say(_UPDATES[network.conventions.update].format(n=network.size))
-    for temperature in {heat == 0: heat for heat in temperatures}.values():
-        working.say(firing_rule(network, temperature))
+    explain_firing_rules(network, temperatures, working)
 
 
 def explain_step(
@@ -197,21 +196,22 @@ def _tabulate_course(
     sources = sorted({state for row in earlier for state in row})
     states, distinct = sorted({*sources, *final}), [*dict.fromkeys(temperatures)]
     if len(states) <= _MOST_STATES_IN_MATRIX:
-        for temperature in distinct if len(distinct) <= _MOST_MATRICES else temperatures[-1:]:
-            working.add(step_matrix(network, sources, temperature, working))
+        shown = distinct if len(distinct) <= _MOST_MATRICES else temperatures[-1:]
+        explain_matrices(network, sources, shown, working)
     cells = [[state, *(working.cell(row[state]) for row in rows.values())] for state in states]
     working.add(Table(["state", *(f"k = {count}" for count in rows)], cells, "After k steps"))
 
 
-def step_matrix(
-    network: Hopfield, sources: Iterable[State], temperature: Fraction, working: Working
-) -> Table:
-    """Return the fields of each of `sources`, and its chance of each state one step later."""
-    rows = {source: step_distribution(network, source, temperature) for source in sources}
-    targets, style = sorted({to for row in rows.values() for to in row}), working.style
-    cells = [
-        [s, first_few(network.fields(s), style), *(working.cell(row[to]) for to in targets)]
-        for s, row in rows.items()
-    ]
-    columns = ["from", "fields", *(f"to {to}" for to in targets)]
-    return Table(columns, cells, f"One step at T = {style.temperature(temperature)}")
+def explain_matrices(
+    network: Hopfield, sources: list[State], temperatures: list[Fraction], working: Working
+) -> None:
+    """Add the fields of `sources`, and at each temperature their chances one step later."""
+    style = working.style
+    fields = (f"({first_few(network.fields(state), style)}) in {state}" for state in sources)
+    working.say(f"The fields {network.field_formula} are {listed(fields)}.")
+    for temperature in temperatures:
+        rows = {source: step_distribution(network, source, temperature) for source in sources}
+        targets = sorted({to for row in rows.values() for to in row})
+        cells = [[s, *(working.cell(row[to]) for to in targets)] for s, row in rows.items()]
+        title = f"One step at T = {style.temperature(temperature)}"
+        working.add(Table(["from", *(f"to {to}" for to in targets)], cells, title))

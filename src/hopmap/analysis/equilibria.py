@@ -23,7 +23,6 @@ UNITS = Limit(
     "The equilibria of a continuous net", 4, "units", "Ask for a 'trajectory' or a 'step'."
 )
 
-_MOST_ROWS = 27
 
 Stability = Literal["stable", "saddle", "unstable", "undecided"]
 Bounds = tuple[tuple[Fraction, Fraction], ...]
@@ -190,15 +189,17 @@ def _explain(network: Continuous, found: Equilibria, working: Working) -> None:
     for unit, total_input in enumerate(potential_sums(network, style), 1):
         working.equation(f"u{subscript(unit)}", total_input)
     working.say(
-        f"Interval arithmetic finds {counted(len(found), 'solution')}, and rules out any other"
+        f"Interval arithmetic proves {counted(len(found), 'solution')}, and rules out any other"
         f"{' outside the undecided regions' * bool(found.undecided)}."
     )
+    for region in working.each(found.undecided):
+        working.say(f"There may be more, or none, with a ∈ {region.text(style)}.")
     working.say(
         "One is stable if all eigenvalues of J = W·diag(f′(u)) - I have negative real parts"
         + ": for two units, if tr J < 0 and det J > 0" * (network.size == 2)
         + "."
     )
-    if 0 < len(found) <= _MOST_ROWS:
+    if found:
         tests = ["tr J", "det J"] * (network.size == 2)
         rows = [_linearised(network, equilibrium, style) for equilibrium in found]
         working.add(Table(["a", "f′(u)", *tests, "stability"], rows))

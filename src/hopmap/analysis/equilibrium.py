@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from hopmap.analysis.boltzmann import BoltzmannLaw
-from hopmap.analysis.chance_steps import explain_rules, step_matrix
+from hopmap.analysis.chance_steps import explain_matrices, explain_rules
 from hopmap.analysis.laws import Law, completions, joined
 from hopmap.analysis.local import energy_formula, standard_formula
 from hopmap.analysis.long_run import departures, effective_temperature, long_run
@@ -202,8 +202,7 @@ def _explain_law(law: Law, temperature: Temperature, working: Working) -> None:
         + " Each attractor holds its share of the starts." * (temperature == 0)
     )
     if network.size <= _MOST_UNITS_IN_MATRIX and isinstance(temperature, Fraction):
-        every = network.units.every_state(network.size)
-        working.add(step_matrix(network, every, temperature, working))
+        explain_matrices(network, network.units.every_state(network.size), [temperature], working)
     if network.size <= MOST_UNITS_TABULATED and isinstance(temperature, Fraction):
         cells = [
             [state, style.number(network.reported_energy(state)), working.cell(chance)]

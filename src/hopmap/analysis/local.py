@@ -1,5 +1,6 @@
 """Asks about one state's fields and energy. None enumerates, so they work at any size."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -13,8 +14,6 @@ from hopmap.notation.polynomial import for_users
 from hopmap.notation.states import State
 from hopmap.notation.style import Style, subscript
 from hopmap.notation.working import MOST_ITEMS, Working, named
-
-UNIT_RULE = "A field above 0 turns its unit on, and one below 0 turns it off."
 
 
 def field(
@@ -37,6 +36,11 @@ def explain_formula(formula: str, state: State, working: Working) -> None:
 
 def tie_rule(network: Network) -> str:
     return f"Under tie = {network.conventions.tie}, {network.meaning('tie')}."
+
+
+def unit_rule(network: Network, has_tie: bool = True) -> str:
+    rule = "A field above 0 turns its unit on, and one below 0 turns it off."
+    return rule + f" {tie_rule(network)}" * has_tie
 
 
 def explain_field(network: Hopfield, state: State, unit: int, value: Any, working: Working) -> None:
@@ -219,7 +223,7 @@ def firing(
     chance = outcomes.get(network.units.with_unit(state, unit, True), ZERO)
     if working:
         explain_formula(network.field_formula, state, working)
-        working.say(firing_rule(network, temperature))
+        explain_firing_rules(network, [temperature], working)
         explain_firing(network, state, unit, temperature, working.probability(chance), working)
     return chance
 
@@ -228,17 +232,21 @@ def _gap_name(network: Hopfield) -> str:
     return "h" if gap(network, Fraction(1)) == 1 else "2h"
 
 
-def firing_rule(network: Hopfield, temperature: Temperature) -> str:
-    """Return what an update does to a unit with the field h."""
+def explain_firing_rules(
+    network: Hopfield, temperatures: Iterable[Temperature], working: Working
+) -> None:
+    """Add what an update does to a unit with the field h, at these temperatures."""
     name = _gap_name(network)
-    if temperature == 0:
-        return f"{UNIT_RULE} {tie_rule(network)}"
-    if network.conventions.firing != "metropolis":
-        return f"An update turns its unit on with P(on) = 1/(1+e^(-{name}/T))."
-    return (
-        f"An update flips a unit that is off with probability min(1, e^({name}/T)), and one that "
-        f"is on with min(1, e^(-{name}/T))."
-    )
+    for is_cold in dict.fromkeys(temperature == 0 for temperature in temperatures):
+        if is_cold:
+            working.say(f"At T = 0: {unit_rule(network)}")
+        elif network.conventions.firing != "metropolis":
+            working.say(f"An update turns its unit on with P(on) = 1/(1+e^(-{name}/T)).")
+        else:
+            working.say(
+                f"An update flips a unit that is off with probability min(1, e^({name}/T)), and "
+                f"one that is on with min(1, e^(-{name}/T))."
+            )
 
 
 def explain_firing(
@@ -249,7 +257,7 @@ def explain_firing(
     chance: str,
     working: Working,
 ) -> None:
-    """Add a unit's field, and `firing_rule` with the numbers put in, which gives `chance`."""
+    """Add a unit's field, and the firing rule with the numbers put in, which gives `chance`."""
     unit_field, style = network.field(state, unit), working.style
     explain_field(network, state, unit, unit_field, working)
     size = _gap_name(network).replace("2", "2·").replace("h", style.factor(unit_field))

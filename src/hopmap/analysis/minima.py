@@ -8,7 +8,7 @@ from hopmap.analysis.classification import (
     named_units,
     unstable_patterns,
 )
-from hopmap.analysis.local import UNIT_RULE, changing_units, standard_formula, tie_rule
+from hopmap.analysis.local import changing_units, standard_formula, unit_rule
 from hopmap.analysis.mixtures import largest_mixture
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
@@ -109,7 +109,7 @@ def _explain_stable(
     network: Hopfield, states: Sequence[State], count: int, working: Working
 ) -> None:
     working.say(f"A state is stable if no unit's field can change it; {network.field_formula}.")
-    working.say(f"{UNIT_RULE} {tie_rule(network)}")
+    working.say(unit_rule(network))
     if network.size <= _MOST_UNITS_TABULATED:
         working.add(_field_table(network, network.units.every_state(network.size), working.style))
     elif network.size <= MOST_ITEMS and 0 < count <= _MOST_ROWS:

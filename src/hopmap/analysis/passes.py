@@ -97,7 +97,7 @@ def _explain_fields(
 
 def _explain_first_pass(network: Bam, probe: Probe, working: Working) -> None:
     _explain_fields(network, probe.pair, probe.target, working)
-    working.say(f"{local.UNIT_RULE} {local.tie_rule(network)}")
+    working.say(local.unit_rule(network))
 
 
 def _explain_passes(network: Bam, probe: Probe, working: Working) -> None:

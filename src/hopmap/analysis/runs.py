@@ -5,12 +5,11 @@ from fractions import Fraction
 from itertools import cycle, islice
 
 from hopmap.analysis.local import (
-    UNIT_RULE,
     energy_name,
     explain_formula,
     field,
     field_numbers,
-    tie_rule,
+    unit_rule,
 )
 from hopmap.analysis.updates import OUTCOMES, Chances, step_distribution, unit_outcomes
 from hopmap.errors import InputError, Limit
@@ -65,7 +64,7 @@ def step(
         explain_runs(network, state, plan, working)
     elif working:
         field(network, state, working=working)
-        working.say(f"{UNIT_RULE} {tie_rule(network)}")
+        working.say(unit_rule(network))
         working.say(f"So chance decides among {len(row):,} outcomes.")
     return next(iter(row)) if len(row) == 1 else Outcomes(sorted(row.items()))
 
@@ -113,7 +112,7 @@ def explain_runs(network: Hopfield, start: State, plan: Sequence[Turn], working:
         for run in islice(runs, MOST_RUNS_SHOWN)
         for before, turn in zip([start, *run], shown, strict=False)
     )
-    working.say(UNIT_RULE + f" {tie_rule(network)}" * has_tie)
+    working.say(unit_rule(network, has_tie))
     for run, chance in working.each(runs.items(), MOST_RUNS_SHOWN):
         title = f"With probability {chance}" * (len(runs) > 1)
         working.add(_run_table(network, start, shown, run, working.style, title))

@@ -7,7 +7,7 @@ from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from hopmap.analysis.local import firing_rule
+from hopmap.analysis.local import explain_firing_rules
 from hopmap.analysis.runs import change_text, most_rows
 from hopmap.analysis.schedules import Schedule, Stage, stage_ends
 from hopmap.errors import InputError, Limit
@@ -75,8 +75,7 @@ def sample(
     draws = list(_draws(network, state, turns, iter(numbers) if numbers else _seeded(seed)))
     if working:
         working.say(network.field_formula)
-        for heat in {heat > 0: heat for heat, _ in turns}.values():
-            working.say(firing_rule(network, heat))
+        explain_firing_rules(network, (heat for heat, _ in turns), working)
         working.add(_table(network, state, draws, working, exactly=numbers is not None))
     return list({draw.turn: draw.state for draw in draws}.values())
 

@@ -44,7 +44,7 @@ ASKS = [
         EquilibriaKind(),
         "The activations at every equilibrium, certified, with its stability.",
         wording="Find the activations at every equilibrium.",
-        terms="Write a list of points such as (0.12, -0.34), with at least {decimals:decimal}.",
+        terms="Write a list of points, each in round brackets, with at least {decimals:decimal}.",
     ),
     _certified(
         "equilibrium_count",

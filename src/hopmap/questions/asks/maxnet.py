@@ -90,7 +90,7 @@ def _asks(kind: str, *source: Argument) -> list[Ask]:
             (*source, RIVAL),
             wording="Run the network from [the input {state}|the start {start}|its inputs], without"
             " clipping. Give the activation of [unit {unit}|each unit] after k steps.",
-            terms="Write a formula in k, like 2*0.5^k + 3^k.",
+            terms="Write a formula in k, like 2*(1/2)^k + 3^k.",
             **shared,
         ),
         Ask(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 from hopmap.analysis import annealing, equilibrium, sampling, transitions
 from hopmap.analysis.schedules import read_schedule
@@ -9,11 +10,15 @@ from hopmap.errors import InputError, located
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.lists import read_items
 from hopmap.notation.numbers import read_rational, read_whole, shortened
+from hopmap.notation.real import Real
 from hopmap.notation.states import State, read_state
+from hopmap.notation.style import Style
 from hopmap.questions.compounds import ListOf, TableOf
 from hopmap.questions.entry import PROBE, STEPS, TEMPERATURE, TO, WHOLE_STATE, Argument, Ask, flag
 from hopmap.questions.kinds import Context, Kind
-from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, StateKind
+from hopmap.questions.scalars import NUMBER, PROBABILITY, STATE, Number, StateKind
+
+_LONGEST_AVERAGE = 80
 
 
 def _read_pattern(raw: object, network: Hopfield) -> State:
@@ -39,6 +44,14 @@ def _read_numbers(raw: object, _: Hopfield) -> list[Fraction]:
 class _Pattern(StateKind):
     def read(self, raw: object, context: Context) -> State:
         return _read_pattern(raw, context.network)
+
+
+class _Average(Number):
+    """A mean over all states, whose closed form is worth reading only on the smallest networks."""
+
+    def closed_form(self, value: Any, style: Style) -> str:
+        text = super().closed_form(value, style)
+        return text if len(text) <= _LONGEST_AVERAGE or not isinstance(value, Real) else ""
 
 
 def _probabilities(value: object) -> Kind:
@@ -100,7 +113,7 @@ ASKS = [
     Ask(
         "mean_energy",
         equilibrium.mean_energy,
-        NUMBER,
+        _Average(),
         "The long-run mean of the energy.",
         (TEMPERATURE,),
         conventions=(*_DYNAMICS, "energy_form"),
@@ -111,7 +124,7 @@ ASKS = [
     Ask(
         "entropy",
         equilibrium.entropy,
-        NUMBER,
+        _Average(),
         "The entropy of the long run, −Σ P·ln P.",
         (TEMPERATURE, flag("bits", "Give the entropy in bits.")),
         conventions=_DYNAMICS,
