@@ -237,6 +237,14 @@ def test_feedback_words_a_question_as_the_sheet_does():
     assert mark.question == "Energie +-+?"
 
 
+def test_feedback_states_a_questions_own_conventions_and_keeps_rows_apart():
+    problem = problem_of("one", ("weights", {}), ("step", {**S, "order": [3, 1, 2]}))
+    answers = write_csv([["student", 1, 2], ["s01", "0 1 1\n1 0 1\n1 1 0", "+++"]])
+    feedback = hopmap.grade(problem, answers).feedback("s01").render()
+    assert "0 1 1; 1 0 1; 1 1 0" in feedback
+    assert "a pass updates units 3, 1, 2" in feedback and "update = random" not in feedback
+
+
 def test_nothing_doubtful_is_a_silent_zero():
     network = hopmap.Hopfield(units="binary", weights="0 0; 0 0", thresholds="0 0.01")
     firing = {"ask": "firing", "state": "00", "unit": 2, "temperature": 1}

@@ -107,13 +107,6 @@ def test_csv_marks_may_come_back_from_a_spreadsheet(grade):
     assert grade("m.csv") == grade("m.csv") == [1, 0.5, 0, 1]
 
 
-def test_marks_stored_in_the_documented_form_stay_readable(grade):
-    header = "student,id,answer,right answer,verdict,points,out of,comment,review,causes,notes,"
-    Path("m-review.csv").write_text(f"{header}automatic,kept\n007,2,one,1,unreadable,1,1,,,,,?,1\n")
-    Path("m-marked.csv").write_text(f"{header}automatic,kept\ns02,1,5,-1,wrong,0.5,1,,,,,0,\n")
-    assert grade("m.csv") == [1, 1, 0.5, 1]
-
-
 @pytest.mark.parametrize(
     ("edits", "message"),
     [

@@ -74,6 +74,11 @@ def test_columns_can_be_chosen(read):
     assert (texts(sheet), sheet.papers[0].variant) == ([("s01", "++", "4")], "B")
 
 
+def test_after_a_chosen_column_a_forms_other_questions_follow_in_order(read):
+    form = "Časová značka,Jméno a příjmení,Skupina,Energie,Krok\n1.2.2026,s01,B,4,++\n"
+    assert texts(read(form, **{"1": "Energie"})) == [("s01", "4", "++")]
+
+
 def test_duplicates_nameless_rows_and_missing_columns_are_reported(read):
     sheet = read("student,1,3\ns01,1,x\nS01,2,x\n,3,x\n")
     assert texts(sheet) == [("s01", "1"), ("S01 (2)", "2"), ("row 4", "3")]

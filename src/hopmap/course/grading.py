@@ -13,6 +13,7 @@ from pathlib import Path
 from hopmap.course.carrying import Student
 from hopmap.course.cells import excuse, has_exponential, typed_answer
 from hopmap.course.marks import Grades, Mark
+from hopmap.course.statements import common_statement, own_statement
 from hopmap.course.wording import DEFAULT_DECIMALS, question_text
 from hopmap.errors import InputError, located
 from hopmap.files.class_sheets import Paper, read_class
@@ -160,6 +161,7 @@ class _Item:
             own = question.text and " ".join(question_text(self.truth, self.truth.style()))
         self.judge = Judge(self.truth)
         self.wording = own or question.label
+        self.conventions = own_statement(self.truth, problem.network, self.truth.style())
         self.read = cache(self._read)  # Many students write the same.
 
     def _read(self, cell: Cell) -> tuple[Answer | None, Judgement]:
@@ -188,8 +190,8 @@ class _Key:
 
     @property
     def statement(self) -> str:
-        keys = (key for item in self._items for key in item.truth.convention_keys)
-        return self._problem.network.statement(*keys)
+        network = self._problem.network
+        return common_statement(network, [item.truth for item in self._items], network.style())
 
     def disagreements(self) -> Iterator[str]:
         """Yield a notice for each answer in the problem file that is not the true value."""
@@ -228,6 +230,7 @@ class _Key:
             id=item.question.id,
             variant=self._variant,
             question=item.wording,
+            conventions=item.conventions,
             answer=f"={cell.formula}" if cell.formula else cell.text,
             value=item.value,
             verdict=verdict,

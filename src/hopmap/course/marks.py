@@ -37,6 +37,8 @@ class Mark:
     ----------
     automatic, override
         The points from hopmap, which gives none to an answer under review, and from the lecturer.
+    conventions
+        Those that hold for this question alone.
     most
         The points for a right answer.
     review
@@ -51,6 +53,7 @@ class Mark:
     override: Fraction | None = None
     variant: str = ""
     question: str = ""
+    conventions: str = ""
     answer: str = ""
     value: str = ""
     causes: tuple[str, ...] = ()
@@ -89,10 +92,14 @@ class Mark:
             lines[-1] += ", set by the lecturer"
         elif self.automatic is None:
             lines[-1] += ", still to be decided by the lecturer"
-        lines += [f"  your answer: {' '.join(self.answer.split())}"] * bool(self.answer)
+        rows = (" ".join(row.split()).rstrip(",;") for row in self.answer.splitlines())
+        lines += [f"  your answer: {'; '.join(filter(None, rows))}"] * bool(self.answer)
         if self.value and self.verdict is not Verdict.CORRECT:
             lines.append(f"  right answer: {self.value}")
-        return [*lines, *(f"  {note}" for note in (*self.notes, self.comment) if note)]
+        return [
+            *lines,
+            *(f"  {note}" for note in (*self.notes, self.comment, self.conventions) if note),
+        ]
 
 
 def total(marks: Sequence[Mark]) -> Fraction:

@@ -1,6 +1,5 @@
 """A problem sheet or its worked solutions: what is on it, in no format yet."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from typing import Any
 
 from hopmap.course.answer_forms import answer_form
 from hopmap.course.givens import givens, pictures
+from hopmap.course.statements import common_statement, localised, own_statement
 from hopmap.course.wording import question_text, reached_in, terms_text, unnamed_arguments
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.figures.figure import Diagram
@@ -112,7 +112,6 @@ def make_sheet(
     network, style = problem.network, problem.network.style(comma=decimal_comma)
     truths = truths or answered(problem, explain=solutions, comma=decimal_comma)
     stated = givens(network, {truth.ask.name for truth in truths}, style)
-    shared = [key for t in truths for key in t.convention_keys if not _differs(t, network, key)]
     items, defined = [], set()
     shows_points = any(question.points != 1 for question in problem.questions)
     for index, truth in enumerate(truths):
@@ -136,7 +135,7 @@ def make_sheet(
         solutions=solutions,
         network=stated.blocks,
         wiring=_figures(wiring * stated.shows_weights, style),
-        conventions=_statement(network, shared, style),
+        conventions=common_statement(network, truths, style),
         questions=items,
         figures=_figures(at_the_end, style) if solutions else (),
         notices=notices,
@@ -150,27 +149,6 @@ def named_questions(ids: Sequence[str]) -> str:
     return f"question{'s' * (len(ids) > 1)} {listed(ids)}"
 
 
-def _differs(truth: Evaluation, network: Network, key: str) -> bool:
-    """Return whether a question changes one of the network's conventions."""
-    keys = ["order", key] if key == "update" else [key]
-    return any(
-        getattr(truth.network.conventions, each) != getattr(network.conventions, each)
-        for each in keys
-    )
-
-
-def _statement(network: Network, keys: Sequence[str], style: Style) -> str:
-    text = network.statement(*keys)
-    if "update" in keys and network.conventions.update == "sequential":
-        order = ", ".join(str(unit + 1) for unit in getattr(network, "order", ()))
-        text += f" The whole order is {order}." * (order not in text)
-    return _localised(text, style)
-
-
-def _localised(text: str, style: Style) -> str:
-    return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if style.comma else text
-
-
 def _item(
     truth: Evaluation,
     earlier: Sequence[Evaluation],
@@ -178,14 +156,7 @@ def _item(
     style: Style,
     shows_points: bool,
 ) -> Item:
-    keys, points = truth.convention_keys, truth.question.points
-    conventions = ""
-    if any(_differs(truth, network, key) for key in keys):
-        common, parts = (
-            _statement(net, keys, style).removeprefix("Conventions: ").rstrip(".").split("; ")
-            for net in (network, truth.network)
-        )
-        conventions = f"Here {'; '.join(part for part in parts if part not in common)}."
+    points = truth.question.points
     shown = f"{replace(style, decimal=True).number(points)} point{'s' * (points != 1)}"
     text: list[Block] = [Paragraph(paragraph) for paragraph in question_text(truth, style, earlier)]
     secret = [x for x in unnamed_arguments(truth).values() if reached_in(x, earlier)]
@@ -199,7 +170,7 @@ def _item(
         points=shown * shows_points,
         text=text,
         terms=terms_text(truth, style),
-        conventions=conventions,
+        conventions=own_statement(truth, network, style),
         form=answer_form(truth, style),
     )
 
@@ -208,7 +179,7 @@ def _solved(item: Item, truth: Evaluation, style: Style) -> Item:
     answer = truth.kind.blocks(truth.value, truth.style(comma=style.comma))
     if isinstance(truth.value, bool):
         answer = [Lines(["yes" if truth.value else "no"])]
-    remark = "" if truth.remark in item.terms else _localised(truth.remark, style)
+    remark = "" if truth.remark in item.terms else localised(truth.remark, style)
     note = " ".join(filter(None, [remark, truth.question.note]))
     return replace(item, working=truth.working, answer=answer, note=note)
 

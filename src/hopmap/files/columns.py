@@ -12,11 +12,12 @@ from hopmap.questions.question import Question
 _ACCOUNTS = (
     *("student", "students", "student id", "student number", "student no", "id number"),
     *("username", "login", "uco", "email address", "e mail address", "email", "e mail"),
-    *("e mailova adresa", "e mail adresse"),
+    *("e mailova adresa", "e mail adresse", "osobni cislo", "matrikelnummer"),
 )
 _NAMES = (
     *("student name", "full name", "name", "first name", "given name", "krestni jmeno", "jmeno"),
-    *("vorname", "surname", "last name", "prijmeni", "nachname"),
+    *("vorname", "surname", "last name", "prijmeni", "nachname", "your name", "name and surname"),
+    *("jmeno a prijmeni", "prijmeni a jmeno"),
 )
 _IDS = ("id", "sis id")
 _VARIANTS = ("variant", "varianta", "variante", "version", "verze")
@@ -84,15 +85,23 @@ def find_columns(
             given[question.id] = found[0]
             free.remove(found[0])
     rest = [question.id for question in questions if question.id not in given]
-    # A form may also ask for a group or a consent, so its spare columns could be any of them.
-    is_doubtful = given or (system == "Google Forms" and len(free) > len(rest))
-    by_position = system and (len(rest) == len(free) or not is_doubtful)
-    in_order = dict(zip(rest, free, strict=False)) if by_position else {}
+    in_order = dict(zip(rest, _by_position(system, free, given, len(rest)), strict=False))
     attempt = next(iter(named(["attempt"])), None)
-    unused = free[len(in_order) :]
+    unused = [index for index in free if index not in in_order.values()]
     return Columns(
         system, accounts, names, variant, attempt, given | in_order, list(in_order), unused
     )
+
+
+def _by_position(system: str, free: list[int], given: Mapping[str, int], wanted: int) -> list[int]:
+    """Return the columns of an export that go to the `wanted` other questions, in order."""
+    if not system or len(free) == wanted:
+        return free * bool(system)
+    if given:
+        later = [index for index in free if index > max(given.values())]
+        return later * (len(later) == wanted)
+    # A form may also ask for a group or a consent, so its spare columns could be any of them.
+    return free * (system != "Google Forms" or len(free) < wanted)
 
 
 def _answer_columns(header: Sequence[str], plain: Sequence[str]) -> tuple[str, list[int]]:

@@ -1,0 +1,46 @@
+"""The conventions of a paper: stated once for all its questions, and again where one differs."""
+
+import re
+from collections.abc import Sequence
+
+from hopmap.models.network import Network
+from hopmap.notation.style import Style
+from hopmap.questions.question import Evaluation
+
+
+def common_statement(network: Network, truths: Sequence[Evaluation], style: Style) -> str:
+    keys = [key for t in truths for key in t.convention_keys if not _differs(t, network, key)]
+    return _statement(network, keys, style)
+
+
+def own_statement(truth: Evaluation, network: Network, style: Style) -> str:
+    """Return the conventions that hold for this question alone, if there are any."""
+    keys = truth.convention_keys
+    if not any(_differs(truth, network, key) for key in keys):
+        return ""
+    common, parts = (
+        _statement(net, keys, style).removeprefix("Conventions: ").rstrip(".").split("; ")
+        for net in (network, truth.network)
+    )
+    return f"Here {'; '.join(part for part in parts if part not in common)}."
+
+
+def localised(text: str, style: Style) -> str:
+    """Return a sentence that was made with no style, with decimal commas if they are wanted."""
+    return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if style.comma else text
+
+
+def _differs(truth: Evaluation, network: Network, key: str) -> bool:
+    keys = ["order", key] if key == "update" else [key]
+    return any(
+        getattr(truth.network.conventions, each) != getattr(network.conventions, each)
+        for each in keys
+    )
+
+
+def _statement(network: Network, keys: Sequence[str], style: Style) -> str:
+    text = network.statement(*keys)
+    if "update" in keys and network.conventions.update == "sequential":
+        order = ", ".join(str(unit + 1) for unit in getattr(network, "order", ()))
+        text += f" The whole order is {order}." * (order not in text)
+    return localised(text, style)

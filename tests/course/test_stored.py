@@ -1,0 +1,32 @@
+"""Files that an earlier hopmap wrote still open, and give the same marks.
+
+Never change the files in a folder of tests/data/stored. When a format grows, add a folder.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+STORED = Path(__file__).parents[1] / "data" / "stored" / "1"
+
+
+@pytest.fixture(autouse=True)
+def copied(run):
+    shutil.copytree(STORED, ".", dirs_exist_ok=True)
+
+
+def test_a_problem_and_its_variants_keep_their_answers(run):
+    result = run("check quiz.toml exam/variant-01.toml exam/variant-02.toml --format json")
+    verdicts = [record["verdict"] for record in json.loads(result.stdout) if record["verdict"]]
+    assert verdicts == ["rounded", *["correct", "correct", "correct", "rounded", "correct"] * 2]
+
+
+@pytest.mark.parametrize("marks", ["marks.xlsx", "marks.csv"])
+def test_marks_keep_an_old_override_a_new_one_and_a_comment(run, marks):
+    result = run(f"grade exam exam/answers.xlsx -o {marks} --format json")
+    records = json.loads(result.stdout)
+    assert [record["points"] for record in records] == [4, 1, 1, 1, 1, 3, 0, 0.5, 0.25, 0.5]
+    assert [record["id"] for record in records if record["overridden"]] == ["2", "3"]
+    assert "Half of it is on the paper." in Path("marks-feedback/007.txt").read_text("utf-8")
