@@ -168,6 +168,11 @@ def test_a_mean_has_a_closed_form_only_if_that_is_short(run):
     assert "exactly" not in run("ask three-units-three-temperatures mean_energy -T 1").stdout
 
 
+def test_attractors_are_counted_where_they_are_not_tabulated():
+    keys = {"units": "bipolar", "patterns": ["++++++++"], "update": "synchronous"}
+    assert "2 stable states and 35 cycles" in text_of(keys, ask="attractors")
+
+
 def test_tiny_factors_keep_their_figures():
     keys = {"units": "binary", "objective": "x1 + 20"}
     assert "7.583e-10/(2.819e-9) ≈ 0.27" in text_of(

@@ -136,6 +136,9 @@ def attractors(network: Hopfield, *, working: Working | None = None) -> list[fro
     basins = Basins(network)
     if working:
         basins.explain(working)
+        cycles = sum(isinstance(end, frozenset) for end in basins.attractors)
+        stays = counted(len(basins.attractors) - cycles, "stable state")
+        working.say(f"Runs end in {stays} and {counted(cycles, 'cycle')}.")
     return [members(end) for end in basins.attractors]
 
 
