@@ -103,7 +103,9 @@ def test_a_comment_confirms_points_that_were_put_up_for_review(grade, run):
 def test_csv_marks_may_come_back_from_a_spreadsheet(grade):
     grade("m.csv")
     assert Path("m.csv").read_text(encoding="utf-8-sig").splitlines()[1] == "007,1,?,1,2,1"
-    Path("m.csv").write_text("student;1;2;total;out of;undecided\ns02;0;1;1;2;0\n7;1;0,5;1;2;1\n")
+    Path("m.csv").write_text(
+        "sep=;\nStudent;1;2.0;total;out of;undecided\ns02;0;1;1;2;0\n7.0;1;0,5;1;2;1\n"
+    )
     assert grade("m.csv") == grade("m.csv") == [1, 0.5, 0, 1]
 
 
@@ -113,6 +115,8 @@ def test_csv_marks_may_come_back_from_a_spreadsheet(grade):
         ([("marks", "C2", 1), ("review", "F2", 0)], "Make them agree"),
         ([("marks", "C2", "good")], "not a number of points"),
         ([("marks", "H1", "bonus")], "would lose its column bonus"),
+        ([("marks", "A4", "s09"), ("marks", "B4", 1)], "would lose its row s09"),
+        ([("review", "N1", "mine")], "sheet review: writing the marks anew would lose"),
         ([("mine", "A1", "notes")], "would lose its sheet mine"),
     ],
 )

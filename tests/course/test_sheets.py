@@ -130,6 +130,13 @@ def test_a_state_that_the_text_leaves_out_does_not_give_an_earlier_answer_away(m
     run = '[[question]]\nask = "trajectory"\nstate = "010"\norder = [3, 1, 2]\n'
     sheet = markdown(NET + run + ENERGY + 'text = "What is the energy there?"')
     assert "Given: state = the one reached in question 1." in sheet and "011" not in sheet
+    assert "Given: state = 011." in markdown(NET + ENERGY + run + ENERGY + 'text = "And again?"')
+
+
+def test_a_closed_form_is_written_with_powers_of_e(markdown):
+    row = '[[question]]\nask = "transition"\nstate = "011"\ntemperature = 1\n'
+    solutions = markdown(NET + row + row + 'to = "010"', "--solutions")
+    assert solutions.count("1/(3·(1 + e^(1/2)))") == 3 and "exp(" not in solutions
 
 
 def test_an_empty_list_is_not_worded(markdown):

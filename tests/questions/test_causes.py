@@ -144,3 +144,8 @@ def test_a_design_does_not_depend_on_how_weights_are_learned():
 def test_the_likeliest_cause_comes_first():
     result = check("tenths", "energy", "-0.4", state="111")
     assert result.causes == ("energy-no-half", "threshold-ignored")
+
+
+def test_a_missing_entry_that_would_be_set_is_the_reason_for_instability():
+    result = check("one", "stable", "yes", state="+?+")
+    assert result.notes[0] == "unit 2 has the field -2, so it turns off"

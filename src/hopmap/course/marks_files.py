@@ -61,6 +61,10 @@ def _is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
+def _part(path: Path, name: str) -> str:
+    return f"sheet {name}" if _is_workbook(path) else _beside(path, name).name
+
+
 def updated_files(
     grades: Grades, path: Path, encoding: str | None = None
 ) -> tuple[Grades, dict[Path, bytes | str]]:
@@ -159,7 +163,7 @@ def _sheets(grades: Grades, lost: Sequence[_Edit]) -> dict[str, list[list[Value]
 
 
 def _key(student: str, id: str) -> Key:
-    return student_key(student), id.lstrip("0")
+    return student_key(student), student_key(id)
 
 
 def _read_edits(path: Path, grades: Grades, encoding: str | None) -> dict[Key, _Edit]:
@@ -168,21 +172,23 @@ def _read_edits(path: Path, grades: Grades, encoding: str | None) -> dict[Key, _
         return {}
     with located(path):
         if lacking := [name for name in _LISTS if name not in grids]:
-            part = "sheet " + lacking[0] if _is_workbook(path) else _beside(path, lacking[0]).name
             raise InputError(
-                f"it exists, and without {part} your changes to it cannot be told apart. "
-                "Remove it, or choose another name for the output."
+                f"it exists, and without {_part(path, lacking[0])} your changes to it cannot be "
+                "told apart. Remove it, or choose another name for the output."
             )
-        listed = [row for name in _LISTS for row in _rows(grids[name], _COLUMNS, _COLUMNS)]
+        listed = []
+        for name in _LISTS:
+            with located(_part(path, name)):
+                listed += _rows(grids[name], _COLUMNS, _COLUMNS)
         rows = {_key(row["student"], row["id"]): row for row in listed}
         if len(rows) < len(listed):
             raise InputError("two rows are about the same answer. Remove one.")
         known = {*_GRID_COLUMNS, *grades.questions, *(row["id"] for row in listed)}
-        in_grid = {
-            _key(row["student"], id): text
-            for row in _rows(grids.get("marks", []), ["student"], known)
-            for id, text in row.items()
-        }
+        grid = _rows(grids.get("marks", []), ["student"], known)
+        students = {*(student for student, _ in rows), *map(student_key, grades.students)}
+        if added := [row["student"] for row in grid if student_key(row["student"]) not in students]:
+            raise _would_lose(f"row {added[0] or 'without a student'}")
+        in_grid = {_key(row["student"], id): text for row in grid for id, text in row.items()}
         for mark in grades.marks:
             if (key := _key(mark.student, mark.id)) in in_grid and key not in rows:
                 rows[key] = _stand_in(mark)
@@ -226,8 +232,12 @@ def _rows(grid: Grid, needed: Collection[str], known: Collection[str]) -> list[R
     if not texts:
         return []
     header, *body = texts
+    header = [heading.lower() if heading.lower() in needed else heading for heading in header]
     if missing := [column for column in needed if column not in header]:
-        raise InputError(f"it has no column '{missing[0]}'. Restore it, or choose another name.")
+        raise InputError(
+            f"its first row has no column '{missing[0]}'. Restore the header there, or choose "
+            "another name for the output."
+        )
     allowed = set(map(student_key, known))
     for index, column in enumerate(zip_longest(*texts, fillvalue=""), 1):
         if any(column) and not (column[0] and student_key(column[0]) in allowed):

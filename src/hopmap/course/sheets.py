@@ -16,7 +16,8 @@ from hopmap.errors import HopmapError, InputError, located
 from hopmap.figures.figure import Diagram
 from hopmap.figures.views import draw
 from hopmap.models.network import Network
-from hopmap.notation.document import Block, Lines, Paragraph
+from hopmap.notation.document import Block, Lines, Paragraph, Table
+from hopmap.notation.formulas import Formula
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.states import State
 from hopmap.notation.style import Style, listed
@@ -176,12 +177,29 @@ def _item(
 
 
 def _solved(item: Item, truth: Evaluation, style: Style) -> Item:
-    answer = truth.kind.blocks(truth.value, truth.style(comma=style.comma))
+    answer = list(
+        map(_as_in_a_book, truth.kind.blocks(truth.value, truth.style(comma=style.comma)))
+    )
     if isinstance(truth.value, bool):
         answer = [Lines(["yes" if truth.value else "no"])]
     remark = "" if truth.remark in item.terms else localised(truth.remark, style)
     note = " ".join(filter(None, [remark, truth.question.note]))
     return replace(item, working=truth.working, answer=answer, note=note)
+
+
+def _as_in_a_book(block: Block) -> Block:
+    """Write a closed form as the working does: ``2·e^(-1/2)`` for ``2*exp(-1/2)``."""
+
+    def rewritten(text: str) -> str:
+        if "exp(" not in text or isinstance(text, Formula):
+            return text
+        return (
+            text.replace("exp(1)", "e").replace("exp(", "e^(").replace("**", "^").replace("*", "·")
+        )
+
+    if isinstance(block, Table):
+        return replace(block, rows=[list(map(rewritten, row)) for row in block.rows])
+    return Lines(list(map(rewritten, block.lines))) if isinstance(block, Lines) else block
 
 
 def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:

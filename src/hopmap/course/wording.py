@@ -135,13 +135,13 @@ def unnamed_arguments(truth: Evaluation) -> dict[str, Any]:
 
 
 def reached_in(value: object, earlier: Sequence[Evaluation]) -> str:
-    """Return words for the state in which an earlier question ends, unless it began there."""
+    """Return words for the state in which an earlier question ends, unless one gave it before."""
     for truth in earlier:
-        if truth.ask.name in RUNS and isinstance(value, State):
-            end = truth.value[-1] if isinstance(truth.value, list) and truth.value else truth.value
-            if value in (end if isinstance(end, Pair) else [end]):
-                is_start = value in truth.arguments.values()
-                return "" if is_start else f"the one reached in question {truth.question.id}"
+        if not isinstance(value, State) or value in truth.arguments.values():
+            break
+        end = truth.value[-1] if isinstance(truth.value, list) and truth.value else truth.value
+        if truth.ask.name in RUNS and value in (end if isinstance(end, Pair) else [end]):
+            return f"the one reached in question {truth.question.id}"
     return ""
 
 

@@ -168,7 +168,8 @@ def _last_attempts(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
 
 def student_key(student: str) -> str:
     """Return what is left of a name once a spreadsheet has been at it."""
-    return unicodedata.normalize("NFC", student).casefold().lstrip("0")
+    name = unicodedata.normalize("NFC", student).casefold()
+    return re.sub(r"^(\d+)[.,]0$", r"\1", name).lstrip("0")
 
 
 def _told_apart(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:

@@ -54,6 +54,7 @@ def read_grids(path: Path, encoding: str | None = None) -> dict[str, Grid]:
 def _csv_grid(text: str) -> Grid:
     from clevercsv import Detector
 
+    text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # A hint for Excel, and no row.
     # Answers are full of commas and semicolons, but those in quotes or brackets separate nothing.
     lines = filter(str.strip, _ENCLOSED.sub("x", text[:_SAMPLE_CHARACTERS]).splitlines())
     sample = "\n".join(list(lines)[:_SAMPLE_LINES])

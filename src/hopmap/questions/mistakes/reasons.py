@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from hopmap.analysis.basins import members
+from hopmap.analysis.local import changing_units
 from hopmap.analysis.recall import absorption
 from hopmap.analysis.updates import step_distribution
 from hopmap.errors import HopmapError
@@ -48,12 +49,12 @@ def _as_hopfield(truth: Evaluation, item: Any) -> tuple[Hopfield, State]:
 
 def _stability(truth: Evaluation, item: State | Pair) -> str:
     network, state = _as_hopfield(truth, item)
-    style, moving = network.style(), network.integers.unstable(state.values).nonzero()[0].tolist()
+    style, moving = network.style(), changing_units(network, state)
     if moving:
         field = network.field(state, moving[0])
-        change = (
-            f"{'can turn' if field == 0 else 'turns'} {'off' if state.is_on(moving[0]) else 'on'}"
-        )
+        can_rise = network.conventions.tie != "off" and not state.is_on(moving[0])
+        end = "on" if field > 0 or (field == 0 and can_rise) else "off"
+        change = f"{'can turn' if field == 0 else 'turns'} {end}"
         tie = f" under tie = {network.conventions.tie}" * (field == 0)
         label = network.unit_label(moving[0])
         return f"unit {label} has the field {style.number(field)}, so it {change}{tie}"
