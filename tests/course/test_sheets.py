@@ -165,6 +165,11 @@ def test_html_is_self_contained_and_text_stays_text(awkward):
     assert {source[:5] for source in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
 
 
+def test_html_has_true_minus_signs(awkward):
+    page = awkward.render("html").decode()
+    assert ">−0.5<" in page and ">-0.5<" not in page and "text-align" in page
+
+
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 def test_a_pdf_prints_text_as_it_is_and_has_the_same_bytes_each_time(awkward):
     awkward.save("a.pdf")

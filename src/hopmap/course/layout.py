@@ -43,9 +43,13 @@ def _shares(table: Table) -> list[float | None]:
     return [room * min(n, LINE) / weight / LINE if n in long else None for n in lengths]
 
 
+def with_minus_signs(text: str) -> str:
+    return _HYPHEN.sub("−", text)
+
+
 def _typeset(text: str, plain: Callable[[str], str], raised: str) -> str:
     """Return `text` with true minus signs, and its exponents put into the format `raised`."""
-    parts = _POWER.split(_HYPHEN.sub("−", text))
+    parts = _POWER.split(with_minus_signs(text))
     pieces = [plain(parts[0])]
     for bracketed, bare, rest in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         pieces += [raised % plain(bracketed or bare or ""), plain(rest)]

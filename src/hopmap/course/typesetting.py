@@ -58,13 +58,18 @@ def _typst_figure(figure: Diagram) -> str:
     return f"bytes({typst_string(to_svg(figure.drawing, embed_font=False))})"
 
 
+def _html(blocks: Sequence[Block]) -> str:
+    """A row of hyphens is hard to count as a state, and a browser breaks the line in it."""
+    return re.sub(r">[^<]+", lambda text: layout.with_minus_signs(text[0]), render(blocks, "html"))
+
+
 MARKUPS = {
     "pdf": Markup("typ", layout.typst_text, layout.typst_blocks, _typst_figure),
     "tex": Markup(
         "tex", layout.latex_prose, layout.latex_blocks, lambda f: tikz_picture(f.drawing)
     ),
     "md": Markup("md", markdown_text, lambda blocks: render(blocks, "markdown"), _address),
-    "html": Markup("html", escape, lambda blocks: render(blocks, "html"), _address),
+    "html": Markup("html", lambda text: escape(layout.with_minus_signs(text)), _html, _address),
 }
 FORMATS = (*MARKUPS, "xml")
 

@@ -70,15 +70,20 @@ class Attempt:
         return value
 
     def on(self, network: Network) -> "Attempt":
-        return replace(self, calculation=replace(self.calculation, network=network))
+        return self._with(self.calculation.function, network, self.arguments)
 
     def given(self, **arguments: Any) -> "Attempt":
-        changed = replace(self.calculation, arguments={**self.arguments, **arguments})
-        return replace(self, calculation=changed)
+        return self._with(self.calculation.function, self.network, {**self.arguments, **arguments})
 
     def by(self, function: Callable[..., Any]) -> "Attempt":
         """Return this with another function in place of the ask's."""
-        return replace(self, calculation=replace(self.calculation, function=function))
+        return self._with(function, self.network, self.arguments)
+
+    def _with(
+        self, function: Callable[..., Any], network: Any, arguments: Mapping[str, Any]
+    ) -> "Attempt":
+        calculation = Calculation(function, network, arguments)
+        return Attempt(self.truth, calculation, self.afterwards, self.undo, self.truncates)
 
     def giving(self, value: Any) -> "Attempt":
         return self.by(lambda *_, **__: value)
