@@ -54,6 +54,10 @@ def write_files(contents: Mapping[Path, bytes | str], inputs: Iterable[Path] = (
         raise InputError(
             f"{path}: cannot be written ({error.strerror}). Close it, or choose another place."
         ) from None
+    except UnicodeError:
+        raise InputError(
+            f"{path}: this system cannot spell the name. Use a UTF-8 locale."
+        ) from None
     finally:
         for draft in drafts.values():
             if draft.exists():

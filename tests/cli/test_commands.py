@@ -132,6 +132,11 @@ def test_output_survives_a_legacy_console(encoding):
     assert "011 -> 111" in result.stdout.decode(encoding)
 
 
+def test_help_survives_a_legacy_console():
+    result = python("-m", "hopmap", "learn", "--help", PYTHONIOENCODING="cp1252")
+    assert (result.returncode, b"The rate epsilon" in result.stdout) == (0, True)
+
+
 def test_a_narrow_terminal_folds_a_table_and_loses_no_cell():
     cells = [f"{i}" * 9 for i in range(8)]
     text = render([Table(["state", *"abcdefgh"], [["011", *cells]])], width=30)

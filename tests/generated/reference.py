@@ -1,5 +1,6 @@
 """The reference pages: asks, commands and limits."""
 
+from collections import defaultdict
 from importlib import import_module
 from inspect import getsource
 from pkgutil import walk_packages
@@ -47,8 +48,16 @@ def asks():
         )
         for kind in KINDS
     ]
-    helps = sorted({(a.name, a.help) for ask in every_ask() for a in ask.arguments})
-    rows = [[f"`{name}`", text] for name, text in helps]
+    users = defaultdict(set)
+    for ask in every_ask():
+        for argument in ask.arguments:
+            users[argument.name, argument.help].add(ask.name)
+    rows = []
+    for name, text in sorted(users, key=lambda key: (key[0], -len(users[key]), key[1])):
+        is_special = bool(rows) and rows[-1][0].startswith(f"`{name}`")
+        rows.append(
+            [f"`{name}`" + f" of {', '.join(sorted(users[name, text]))}" * is_special, text]
+        )
     sections.append("## Arguments\n\n" + code_table(["argument", "meaning"], rows))
     introduction = (
         "An ask has one name and one set of arguments in a [problem file](problem-file.md),\n"

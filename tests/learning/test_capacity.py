@@ -41,6 +41,8 @@ def test_the_enclosure_for_large_networks_holds_the_fraction(size, count, tie, d
 
 def test_the_estimates():
     assert hopmap.capacity(estimate="0.15 N", size=100) == 15
+    assert hopmap.capacity(estimate="n/(2 log₂ n)", size=8) == Fraction(4, 3)
+    assert hopmap.capacity(estimate="N/(2 log2 N)", size=100).digits(2) == "7.53"
     assert hopmap.capacity(estimate="0,138*N", size=100) == Fraction(69, 5)
     assert float(hopmap.capacity(estimate="n/(4ln(n))", size=50)) == pytest.approx(12.5 / log(50))
     bam = hopmap.BAM(units="bipolar", pairs=[["+-+-", "++-"]])

@@ -128,6 +128,38 @@ def test_a_bam_keeps_a_row_or_column_that_happens_to_count_up(text):
     assert read_matrix(text, is_square=False) == rows
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 1½; -0.1 0",
+        r"\begin{pmatrix} \phantom{-}0 & 1\frac{1}{2} \\ -\nicefrac{1}{10} & \num{0} \end{pmatrix}",
+        r"W = 10^{-1} \begin{bmatrix} 0 & -1 \\ 15 & 0 \end{bmatrix}^{\top} \tag{3.1}",
+        "W = [0 15; -1 0] ./ 10;",
+        "0.000000000000000000e+00 1.500000000000000000e+00\n-1.000000000000000056e-01 0",
+    ],
+)
+def test_mixed_numbers_factors_and_saved_floats(text):
+    assert read_matrix(text) == [[0, Fraction(3, 2)], [Fraction(-1, 10), 0]]
+    assert read_matrix(text)[0, 1] == Fraction(3, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("W = [0 1; 1 0];\nW = W/2;", "W = W/2"),
+        ("W = [0 1; 1 0];\nW(1,2) = 3", "does to the matrix"),
+        ("W = np.array([[1, 1], [1, 1]])\nnp.fill_diagonal(W, 0)", "fill_diagonal"),
+        (r"W^T = \begin{pmatrix} 0 & 1 \\ 2 & 0 \end{pmatrix}", r"W\^T"),
+        ("3W = [0 1; 1 0]", "3W"),
+        ("O 1; 1 O", "letter O"),
+        (",a,b,Total\na,0,1,1\nb,1,0,1\nTotal,1,1,2", "row of sums"),
+    ],
+)
+def test_what_would_change_the_matrix_is_never_dropped(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_matrix(text)
+
+
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=4, max_size=4))
 def test_floats_are_read_alike_from_an_array_a_list_and_text(numbers):
     rows = [numbers[:2], numbers[2:]]

@@ -49,6 +49,37 @@ def test_leading_zeros_do_not_make_numbers(raw):
     assert read_patterns(raw, Coding.BINARY)[0] == ["00", "01"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x1=(1,1,-1), x2=(1,-1,1)",
+        "x1=1,1,-1; x2=1,-1,1",
+        "A: ++-, B: +-+",
+        "pattern 1 = ++-, pattern 2 = +-+",
+        "s(1)=[1 1 -1] s(2)=[1 -1 1]",
+        "p1 = [1; 1; -1], p2 = [1; -1; 1]",
+        "p1 = [1 1 -1]'\np2 = [1 -1 1]'",
+        "p1 1 1 -1\np2 1 -1 1",
+        r"\xi^1=(1,1,-1)^T,\ \xi^2=(1,-1,1)^{\top}",
+        r"\{(1,1,-1), (1,-1,1)\}",
+        "X = {(1,1,-1), (1,-1,1)}",
+        "[1; 1; -1] [1; -1; 1]",
+        "[1 1 -1; 1 -1 1]",
+        "T = [1 1 -1; 1 -1 1];",
+        "T = [1 1; 1 -1; -1 1]'",
+        "[1, 1\n 1, -1\n -1, 1]'",
+        r"X = \begin{pmatrix} 1 & 1 & -1 \\ 1 & -1 & 1 \end{pmatrix}",
+        r"\begin{bmatrix}1\\1\\-1\end{bmatrix}, \begin{bmatrix}1\\-1\\1\end{bmatrix}",
+    ],
+)
+def test_patterns_as_books_and_matlab_write_them(text):
+    assert read_patterns(text, Coding.BIPOLAR)[0] == ["++-", "+-+"]
+
+
+def test_each_of_several_matrices_is_one_pattern():
+    assert read_patterns("A = [1 1 0; 1 0 0]\nB = [0 0 1; 0 1 1]", Coding.BINARY)[0] == PATTERNS
+
+
 def test_shape_joins_rows_into_pictures():
     text = "1,1,0\n1,0,0\n\n0,0,1\n0,1,1"
     assert read_patterns(text, Coding.BINARY, (2, 3))[0] == PATTERNS

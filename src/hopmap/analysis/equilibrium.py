@@ -141,9 +141,12 @@ def long_run_remark(
     network: Hopfield, temperature: Temperature, given: State | None = None, **_: object
 ) -> str:
     law = long_run(network, temperature)
-    if given is None or isinstance(law, BoltzmannLaw):
-        return law.remark
-    return f"{law.remark} 'given' is a condition on that long run: it clamps no unit.".strip()
+    remarks = [law.remark]
+    if given is not None and not isinstance(law, BoltzmannLaw):
+        remarks.append("'given' is a condition on that long run: it clamps no unit.")
+    if network.conventions.energy_form != "standard":
+        remarks.append("Probabilities take the standard energy, whatever energy_form is.")
+    return " ".join(filter(None, remarks))
 
 
 def entropy_remark(network: Hopfield, temperature: Temperature, bits: bool = False) -> str:

@@ -16,7 +16,7 @@ from hopmap.notation.document import Document, Paragraph
 from hopmap.notation.lists import read_items
 from hopmap.questions.question import Problem, evaluate
 from hopmap.reports.analysis import Request, analysis_report
-from hopmap.reports.answers import Checked, check_problem
+from hopmap.reports.answers import Checked, Checks, check_problem
 
 
 def example(name: str) -> Problem:
@@ -34,8 +34,11 @@ def analyze(
     return Document(analysis_report(problem, request))
 
 
-def check(source: object, ask: str | None = None, **keys: Any) -> Checked | list[Checked]:
-    """Check every question of a problem or a file, or one `ask` with its `answer`."""
+def check(source: object, ask: str | None = None, **keys: Any) -> Checked | Checks:
+    """Check every question of a problem or a file, or one `ask` with its `answer`.
+
+    The result is true only if every answer is right.
+    """
     problem = load(source) if isinstance(source, str | Path) else source
     if ask is None and isinstance(problem, Problem):
         return check_problem(problem)

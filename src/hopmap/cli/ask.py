@@ -1,5 +1,6 @@
 """``hopmap ask``."""
 
+import re
 from typing import Any
 
 import click
@@ -12,6 +13,7 @@ from hopmap.networks.build import KINDS, vary
 from hopmap.notation.document import Paragraph
 from hopmap.notation.formats import json_text
 from hopmap.notation.lists import plain_name
+from hopmap.notation.states import Coding
 from hopmap.notation.style import listed
 from hopmap.questions.catalogue import asks_for, every_ask, find_ask
 from hopmap.questions.entry import Ask
@@ -37,16 +39,47 @@ def _argument_options(function: options.Function) -> options.Function:
         if name not in options.NETWORK_OPTIONS:
             names = [f"--{name.replace('_', '-')}", *["-T"] * (name == "temperature")]
             flag: dict[str, Any] = (
-                {"is_flag": False, "flag_value": "true"} if argument.is_flag else {}
+                {"is_flag": False, "flag_value": "true", "metavar": "[yes|no]"}
+                if argument.is_flag
+                else {}
             )
             function = click.option(*names, help=argument.help, **flag)(function)
     return function
 
 
+class _AskCommand(options.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        names = [name for name in map(plain_name, args) if name in _ASKS]
+        if names and set(args) & set(ctx.help_option_names):
+            click.echo(_help(names[0], ctx.make_formatter()), nl=False)
+            ctx.exit()
+        return super().parse_args(ctx, args)
+
+
+def _help(name: str, formatter: click.HelpFormatter) -> str:
+    """Return what one ask gives and takes, for each kind of network."""
+    formatter.write_usage(f"hopmap ask [FILE] {name}", "[OPTIONS]")
+    entries = sorted(
+        (ask for ask in every_ask() if ask.name == name), key=lambda a: "hopfield" not in a.networks
+    )
+    for ask in entries:
+        with formatter.section(", ".join(kind for kind in ask.networks if kind != "none")):
+            formatter.write_text(ask.summary)
+            rows = [
+                *((a.name, a.help + " Required." * ask.is_required(a)) for a in ask.arguments),
+                *((key, options.CONVENTION_OPTIONS[key]) for key in ask.conventions),
+            ]
+            if rows:
+                formatter.write_dl([(f"--{key.replace('_', '-')}", text) for key, text in rows])
+    formatter.write_paragraph()
+    formatter.write_text("For --answer, --explain and the network's options: hopmap ask --help.")
+    return formatter.getvalue()
+
+
 @click.command(
     "ask",
-    cls=options.Command,
-    epilog=f"Asks: {', '.join(_ASKS)}.",
+    cls=_AskCommand,
+    epilog=f"Asks: {', '.join(_ASKS)}. For one of them: hopmap ask NAME --help.",
 )
 @click.argument("words", nargs=-1, required=True, metavar="[FILE] ASK")
 @click.option("--explain", is_flag=True, help="Show the working.")
@@ -87,6 +120,7 @@ def command(
     elif format in ("text", "csv"):
         show(result.blocks(digits), format)
         tell(result.truth.statement)
+        tell(_zeros_note(network, asked))
     else:
         show([*result.blocks(digits), Paragraph(result.truth.statement)], format)
     if not result.passes or (result.verdict is None and isinstance(result.value, Impossible)):
@@ -103,7 +137,16 @@ def _file_and_ask(words: tuple[str, ...]) -> tuple[str | None, str]:
     return next(iter(files), None), plain_name(name)
 
 
+def _zeros_note(network: Network, asked: dict[str, Any]) -> str:
+    """Some books write 0 for a missing entry of a bipolar state."""
+    has_zeros = any("0" in asked.get(key, "") for key in ("state", "x", "y"))
+    is_misleading = has_zeros and getattr(network, "units", None) is Coding.BIPOLAR
+    return "Each 0 in the state was read as -1. Write ? for a missing entry." * is_misleading
+
+
 def _refuse_foreign(asked: dict[str, Any], ask: Ask) -> None:
+    if "tolerance" in asked and "answer" not in asked:
+        raise InputError("--tolerance is for an answer. Give one with --answer.")
     own = [argument.name for argument in ask.arguments]
     if foreign := sorted(asked.keys() - {*own, *_ANSWER_OPTIONS}):
         takes = f" It takes {listed(f'--{name}' for name in own)}." if own else ""
@@ -119,7 +162,10 @@ def _network(
         return options.problem_from(file, for_network, encoding).network
     if ask in asks_for("none") and not for_network.keys() & options.NETWORK_OPTIONS.keys():
         return vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
-    state = next((keys[key] for key in ("state", "x", "y", "to") if key in keys), None)
+    hints = ("state", "x", "y", "to", *["answer"] * (ask in ("step", "trajectory", "recall")))
+    states = [keys[key].replace("->", " ") for key in hints if key in keys]
+    # A state of nothing but ones fits both codings, so the next one decides.
+    state = next((text for text in states if re.search("[-+−0]", text)), next(iter(states), None))
     for_network |= options.given(keys, ["patterns"])
     return options.problem_from(None, for_network, encoding, state, _kinds(ask)).network
 

@@ -1,12 +1,13 @@
 """``hopmap check``."""
 
-from glob import glob
+from glob import escape, glob
 from typing import Any
 
 import click
 
 from hopmap.cli import options
 from hopmap.cli.output import show, show_file
+from hopmap.errors import HopmapError, InputError
 from hopmap.notation.document import Paragraph
 from hopmap.notation.formats import json_text
 from hopmap.reports.answers import check_problem, check_report, tally, verdict_table
@@ -23,29 +24,37 @@ def command(
 ) -> None:
     """Give a verdict on each question that has an answer, and the value of each that has none.
 
-    The exit status is 1 if an answer is wrong or unreadable, or depends on a convention that the
-    file does not state. To check one answer without a file, use ask --answer.
+    A folder stands for its .toml files. The exit status is 1 if an answer is wrong or unreadable,
+    or depends on a convention that the file does not state. To check one answer without a file,
+    use ask --answer.
     """
-    names = [name for file in files for name in _expanded(file)]
-    problems = [options.problem_from(name, keys, encoding) for name in names]
-    checked = [check_problem(problem) for problem in problems]
-    results = [result for group in checked for result in group]
-    if format == "json":
-        groups = zip(names, checked, strict=True)
-        show_file(
-            json_text([{"file": n, **r.record(digits)} for n, group in groups for r in group])
+    checked, faults = [], []
+    for name in (name for file in files for name in _expanded(file)):
+        try:
+            problem = options.problem_from(name, keys, encoding)
+            checked.append((name, problem, check_problem(problem)))
+        except HopmapError as error:
+            faults.append(str(error))
+    results = [result for _, _, group in checked for result in group]
+    if checked and format == "json":
+        records = [{"file": name, **r.record(digits)} for name, _, group in checked for r in group]
+        show_file(json_text(records))
+    elif checked and format == "csv":
+        show([verdict_table(((name, group) for name, _, group in checked), digits)], format)
+    elif checked:
+        total = [Paragraph(f"In all, {tally(results)}")] * (len(checked) > 1)
+        show(
+            [*(block for each in checked for block in check_report(*each, digits)), *total], format
         )
-    elif format == "csv":
-        show([verdict_table(zip(names, checked, strict=True), digits)], format)
-    else:
-        reports = map(check_report, names, problems, checked, [digits] * len(names))
-        total = [Paragraph(f"In all, {tally(results)}")] * (len(names) > 1)
-        show([*(block for report in reports for block in report), *total], format)
-    if not all(result.passes for result in results):
+    if faults:
+        raise InputError("\nhopmap: ".join(faults))
+    if not all(results):
         raise click.exceptions.Exit(1)
 
 
 def _expanded(file: str) -> list[str]:
     """Windows shells leave *.toml to the program."""
-    is_pattern = not options.is_file(file)
-    return (is_pattern and sorted(glob(file))) or [file]  # noqa: PTH207
+    if options.is_file(file):
+        return [file]
+    in_folder = glob(f"{escape(file)}/*.toml") if file else []  # noqa: PTH207
+    return sorted(in_folder or glob(file)) or [file]  # noqa: PTH207

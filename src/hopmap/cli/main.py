@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from hopmap import __version__
-from hopmap.errors import HopmapError, unknown
+from hopmap.cli.console import forgive_missing_characters
+from hopmap.errors import HopmapError, InputError, unknown
 
 COMMANDS = {
     "analyze": "Report states, energies, transitions, attractors and basins.",
@@ -24,6 +25,14 @@ COMMANDS = {
 """Each is `command` in the module of its name."""
 
 
+def _no_command(name: str) -> InputError:
+    from hopmap.questions.catalogue import every_ask
+
+    if any(ask.name == name for ask in every_ask()):
+        return InputError(f"{name} is an ask, not a command. Write: hopmap ask {name} ...")
+    return unknown("command", name, COMMANDS)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -31,7 +40,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         name = {"analyse": "analyze"}.get(cmd_name, cmd_name)
         if name not in COMMANDS:
-            raise unknown("command", name, COMMANDS)
+            raise _no_command(name)
         command: click.Command = import_module(f"hopmap.cli.{name}").command
         return command
 
@@ -63,5 +72,6 @@ def hopmap() -> None:
 
 
 def main() -> None:
+    forgive_missing_characters()
     # Arguments such as 1*0 and -+? are states; on Windows click would expand them as file names.
     hopmap(sys.argv[1:], prog_name="hopmap", windows_expand_args=False)

@@ -1,6 +1,5 @@
-"""Printing: results to stdout, the rest to stderr, in whatever encoding the console has."""
+"""Printing: results to stdout, the rest to stderr."""
 
-import codecs
 import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,24 +9,13 @@ from typing import TextIO
 import click
 
 from hopmap.notation.document import Block, Paragraph
-from hopmap.notation.escaping import ascii_text
 from hopmap.notation.formats import render
 from hopmap.storage import write_files
 
 
-def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    return ascii_text(error.object[error.start : error.end]), error.end
-
-
-codecs.register_error("hopmap", _nearest_ascii)
-
-
 def _echo(blocks: Sequence[Block], stream: TextIO) -> None:
     width = shutil.get_terminal_size().columns if stream.isatty() else None
-    encoding = stream.encoding or "utf-8"
-    text = render(blocks, "text", width).encode(encoding, "hopmap").decode(encoding)
-    click.echo(text, nl=False, err=stream is sys.stderr)
+    click.echo(render(blocks, "text", width), stream, nl=False)
 
 
 def show(blocks: Sequence[Block], format: str = "text") -> None:

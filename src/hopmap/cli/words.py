@@ -8,7 +8,8 @@ import click
 
 from hopmap.errors import InputError
 
-_STATE = re.compile(r"[-+?]+|[01?]+|[○●]+|[-+]?[01](?:[, ]+[-+]?[01])+")
+_STATE = re.compile(r"[-+?]+|[01?]+|[○●]+|[-+]?[01](?:[, ]+[-+]?[01])*")
+_VECTOR = re.compile(r"(\w+ ?= ?)?[(\[].*[)\]].{0,2}|\w+ ?= ?[-+01].*")
 _NUMBER = re.compile(r"(?![01]{2,}$)[-+−]?[.\d][\d.,/]*")
 
 _STATE_LISTS = ("--patterns", "--unstable", "--starts")
@@ -37,7 +38,7 @@ def prepared(args: Sequence[str], parameters: Iterable[click.Parameter]) -> list
             words.append(word)
         elif before_last in _STATE_LISTS and word == before_last:
             continue
-        elif before_last in _STATE_LISTS and _STATE.fullmatch(word):
+        elif before_last in _STATE_LISTS and (_STATE.fullmatch(word) or _VECTOR.fullmatch(word)):
             words[-1] += f"{';' * (' ' in word)} {word}"
         elif before_last in _NUMBER_LISTS and _NUMBER.fullmatch(word):
             words[-1] += f" {word}"

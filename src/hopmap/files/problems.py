@@ -1,7 +1,8 @@
 """Problem files."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +44,10 @@ def _problem(text: str, path: Path, encoding: str | None, overrides: Mapping[str
     with located("[network]"):
         keys = _overridden(tables["network"], overrides)
         network, inputs = network_from(keys, path.parent, encoding)
+    resolved = partial(_resolved, folder=path.parent, encoding=encoding, paths=inputs)
     return Problem(
         network=network,
-        questions=_read_questions(tables.get("question", []), network),
+        questions=_read_questions(tables.get("question", []), network, resolved),
         inputs=(path, *inputs),
         **{key: str(tables.get(key, "")) for key in _TEXT_KEYS},
     )
@@ -70,16 +72,7 @@ def network_from(
 ) -> tuple[Network, list[Path]]:
     """Return the network for `keys`, and the files that its ``{ file = ... }`` values name."""
     paths: list[Path] = []
-
-    def resolved(value: object) -> object:
-        if isinstance(value, Mapping) and list(map(plain_name, value)) == ["file"]:
-            value = folder / str(*value.values())
-        if not isinstance(value, Path):
-            return value
-        paths.append(value)
-        with located(value):
-            return _contents(value, encoding)
-
+    resolved = partial(_resolved, folder=folder, encoding=encoding, paths=paths)
     contents = {}
     for key, value in keys.items():
         with located(key):
@@ -94,6 +87,17 @@ def network_from(
         raise
     network.refuse_idle_conventions(keys)
     return network, paths
+
+
+def _resolved(value: object, folder: Path, encoding: str | None, paths: list[Path]) -> object:
+    """Return the text of the file that `value` names, if it names one, and add it to `paths`."""
+    if isinstance(value, Mapping) and list(map(plain_name, value)) == ["file"]:
+        value = folder / str(*value.values())
+    if not isinstance(value, Path):
+        return value
+    paths.append(value)
+    with located(value):
+        return _contents(value, encoding)
 
 
 def _contents(path: Path, encoding: str | None) -> str:
@@ -112,14 +116,16 @@ def _contents(path: Path, encoding: str | None) -> str:
     return read_text(path, encoding)
 
 
-def _read_questions(raw: object, network: Network) -> tuple[Question, ...]:
+def _read_questions(
+    raw: object, network: Network, resolved: Callable[[object], object]
+) -> tuple[Question, ...]:
     tables = [raw] if isinstance(raw, Mapping) else raw
     if not isinstance(tables, list) or not all(isinstance(table, Mapping) for table in tables):
         raise InputError("question: begin each question with a line [[question]].")
     questions: dict[str, Question] = {}
     for position, table in enumerate(tables, 1):
         with located(f"question {table.get('id', position)}"):
-            question = read_question(table, network, position)
+            question = read_question({k: resolved(v) for k, v in table.items()}, network, position)
             if questions.setdefault(question.id, question) is not question:
                 raise InputError("two questions have this id. Give each its own.")
     return tuple(questions.values())

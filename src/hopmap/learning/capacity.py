@@ -28,12 +28,13 @@ ESTIMATES = {
     "0.138N": "Amit, Gutfreund and Sompolinsky: past it recall breaks down",
     "N/(2 ln N)": "McEliece and others: most patterns are exactly stable",
     "N/(4 ln N)": "McEliece and others: all patterns are exactly stable",
+    "N/(2 log2 N)": "some textbooks: N/(2 ln N), with the logarithm to base 2",
     "gaussian": "the Gaussian formula: one bit has the stated error",
     "min(m,n)": "Kosko, for a BAM: the size of the smaller layer",
 }
 
 _SHARES = {"0.15N": Fraction(15, 100), "0.138N": Fraction(138, 1000), "min(m,n)": Fraction(1)}
-_LOGARITHMS = {"N/(2 ln N)": 2, "N/(4 ln N)": 4}
+_LOGARITHMS = {"N/(2 ln N)": 2, "N/(4 ln N)": 4, "N/(2 log2 N)": 2}
 _MOST_TERMS_AS_FRACTION = 200_000
 _LARGEST_PLAIN_DENOMINATOR = 4096
 _MOST_TOSSES_SUMMED = 30
@@ -68,7 +69,8 @@ def capacity(
         value = _SHARES[estimate] * size
         sides = [estimate, estimate.replace("N", f"·{size}")]
     elif size > 1:
-        value = size / (_LOGARITHMS[estimate] * applied("log", size))
+        logarithm = _log2(size) if "log2" in estimate else applied("log", size)
+        value = size / (_LOGARITHMS[estimate] * logarithm)
         sides = [estimate, estimate.replace("N", str(size))]
     else:
         raise InputError(f"size: {estimate} has no value for one unit. Use 2 or more.")
@@ -77,6 +79,11 @@ def capacity(
         decimal = Working(replace(working.style, decimal=True))
         working.equation("P", *map(working.pointed, sides), decimal.number(value))
     return value
+
+
+def _log2(size: int) -> Number:
+    is_whole = size.bit_count() == 1
+    return Fraction(size.bit_length() - 1) if is_whole else applied("log", size) / applied("log", 2)
 
 
 def _size(network: Network, size: int | None) -> int:

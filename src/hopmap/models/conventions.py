@@ -1,5 +1,6 @@
 """The choices on which courses differ."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -95,7 +96,10 @@ def _read(key: str, raw: object) -> object:
     if key == "clip":
         return read_boolean(raw)
     if key == "order":
-        if not (order := tuple(read_whole(unit, least=1) - 1 for unit in read_items(raw))):
+        units = read_items(
+            re.sub(r"(?<=\d) ?(->|[-→>]) ?", " ", raw) if isinstance(raw, str) else raw
+        )
+        if not (order := tuple(read_whole(unit, least=1) - 1 for unit in units)):
             raise InputError("it is empty. List the units in turn, such as [2, 1, 3].")
         return order
     if key == "scale":
@@ -104,4 +108,8 @@ def _read(key: str, raw: object) -> object:
             return named if named in ("1/N", "1/P") else read_rational(raw)
         except InputError:
             raise InputError(f"'{raw}' is not a scale. Use 1, 1/N, 1/P or a number.") from None
+    if key == "update" and plain_name(raw).startswith("async"):
+        raise InputError(
+            "courses mean two things by asynchronous. Use random, or sequential with an order."
+        )
     return read_choice(raw, MEANINGS[key])

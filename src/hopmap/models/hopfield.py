@@ -66,7 +66,9 @@ class Hopfield(Network):
                 )
         for key, units in (("hidden", self.hidden), ("order", self.conventions.order)):
             if (last := max(units, default=0)) >= rows:
-                raise InputError(f"{key}: there is no unit {last + 1}. Use units 1 to {rows}.")
+                raise InputError(
+                    f"{key}: there is no unit {last + 1}. Use units 1 to {rows}, as in 2, 1."
+                )
         if self.shape and prod(self.shape) != rows:
             raise InputError(
                 f"shape: it has {counted(prod(self.shape), 'pixel')}, but the network has "
@@ -167,7 +169,8 @@ class Hopfield(Network):
         return "h = W·s" + "".join(term for key, term in terms if any(getattr(self, key)))
 
     def basics(self) -> list[str]:
-        return [f"{self.units.described} units", self.field_formula]
+        lopsided = ["W is not symmetric (row i feeds unit i)"] * (not self.weights.is_symmetric)
+        return [f"{self.units.described} units", self.field_formula, *lopsided]
 
     def meaning(self, key: str) -> str:
         words = super().meaning(key)

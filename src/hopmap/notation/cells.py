@@ -60,6 +60,11 @@ def refuse_bracketed(cells: Iterable[str]) -> None:
             )
 
 
+def refuse_sums(label: str) -> None:
+    if label.lower() in ("total", "sum", "summe", "suma", "celkem"):
+        raise InputError(f"'{label}' looks like a row of sums. Remove it, or rename it.")
+
+
 def counts_up(cells: Sequence[str]) -> bool:
     """Return whether the cells are 0, 1, 2, ... or 1, 2, 3, ..., as a program numbers rows."""
     return any(list(cells) == [str(first + i) for i in range(len(cells))] for first in (0, 1))
@@ -81,6 +86,7 @@ def without_headings(rows: Cells, is_square: bool) -> Cells:
     data = [i for i in numeric if not _is_prose(rows[i], width)] or numeric
     above, body = rows[: data[0]], rows[data[0] : data[-1] + 1]
     first, rest = body[0], body[1:]
+    refuse_sums(body[-1][0])
     header = above[-1] if above and len(above[-1]) in (width - 1, width) else None
     if above and len(above[-1]) == width + 1 and {r[0] for r in body} == set(above[-1][1:]):
         raise InputError(f"the column '{above[-1][-1]}' is empty. Write 0 for no weight.")

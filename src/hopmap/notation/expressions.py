@@ -11,7 +11,8 @@ from lark import Lark, Token, Tree, UnexpectedInput
 from lark.visitors import Transformer_NonRecursive
 
 from hopmap.errors import HopmapError, InputError, Limit
-from hopmap.notation.numbers import PLAIN_TEXT, plain_number, shortened
+from hopmap.notation.numbers import plain_number, shortened
+from hopmap.notation.plain import plain_text
 from hopmap.notation.polynomial import Polynomial, terms_of
 from hopmap.notation.real import Real, applied, exp
 
@@ -33,7 +34,7 @@ number: NUMBER
 ?group: NAME -> name | bracket | FUNCTION bracket -> call
 ?bracket: "(" sum ")" | "[" sum "]" | "{" sum "}"
 NUMBER: /([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?( *%)?/
-FUNCTION.2: /(exp|ln|log|sqrt|cos|atanh|tanh|sigmoid|sigma|σ)(?= *[(\[{])/i
+FUNCTION.2: /(exp|ln|log|sqrt|cosh?|sinh|atanh|tanh|sigmoid|sigma|σ)(?= *[(\[{])/i
 NAME: /[^\W\d_]+(_?[0-9]+(_[0-9]+)?)?/
 %ignore /\s+/
 """
@@ -52,7 +53,7 @@ def evaluate(text: str, values: Mapping[str, Fraction] | None = None) -> Any:
     """
     LENGTH.enforce(len(text))
     try:
-        tree = _parser().parse(re.sub(r"(?<=\S)[xX](?= *10 *\^)", "*", text.translate(PLAIN_TEXT)))
+        tree = _parser().parse(re.sub(r"(?<=\S)[xX](?= *10 *\^)", "*", plain_text(text)))
         return _Evaluator(values or {}).transform(tree)
     except UnexpectedInput as error:
         at_end = getattr(error, "token", None) is not None and error.token.type == "$END"  # type: ignore[attr-defined]
@@ -118,6 +119,8 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("ln", "log"), partial(_positive, "log")),
     "sqrt": partial(_positive, "sqrt"),
     "cos": lambda x: applied("cos", _known(x)),
+    "cosh": lambda x: (_exponential(x) + _exponential(-x)) / 2,
+    "sinh": lambda x: (_exponential(x) - _exponential(-x)) / 2,
     "atanh": lambda x: applied("atanh", _known(x)),
     "tanh": lambda x: 2 / (1 + _exponential(-2 * x)) - 1,
     **dict.fromkeys(("sigmoid", "sigma", "σ"), lambda x: 1 / (1 + _exponential(-x))),

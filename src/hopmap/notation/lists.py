@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from hopmap.errors import InputError, unknown
-from hopmap.notation.numbers import PLAIN_TEXT, shortened
+from hopmap.notation.numbers import shortened
+from hopmap.notation.plain import bracketed_matrices, plain_text
 
 _OPENING, _CLOSING = "([{", ")]}"
 _SEPARATORS = (r"[;\n]", r",\s", r"\s", ",")
@@ -45,7 +46,7 @@ def read_items(raw: object, count: int | None = None) -> list[Any]:
         raw = raw.tolist()
     if not isinstance(raw, str):
         return list(raw) if isinstance(raw, Iterable) and not isinstance(raw, Mapping) else [raw]
-    text = unwrapped(raw.translate(PLAIN_TEXT))
+    text = unwrapped(bracketed_matrices(plain_text(raw)))
     masked = _outside_brackets(text)
     for separator in _SEPARATORS if count != 1 else _SEPARATORS[:2]:
         cuts = [match.start() for match in re.finditer(separator, masked)]

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from hopmap.errors import InputError
-from hopmap.notation.numbers import PLAIN_TEXT, shortened
+from hopmap.notation.numbers import shortened
+from hopmap.notation.plain import plain_text
 
 COMMENT = r"(?:^|(?<=\s))(?:#(?![A-Z/0]+[!?]|N/A)|%|//).*$"
 """A remark to the end of its line; a spreadsheet's #DIV/0! is none."""
@@ -19,12 +20,8 @@ _REWRITES = (
     (r"\[,(\d+)\]|\[(\d+),\]", r"unit\1\2"),
     (r"[⎡⎢⎣⎤⎥⎦⎛⎜⎝⎞⎟⎠]", " "),
     # LaTeX.
-    (r"\\[dt]?frac\s*(?:\{\s*([^{}]*?)\s*\}|(\d))\s*(?:\{\s*([\w.]*)\s*\}|(\d))", r"\1\2/\3\4"),
-    (r"\\(?:math\w+|text\w*|boldsymbol|bm)\s*\{([^{}]*)\}", r"\1"),
-    (r"\{([-,])\}", r"\1"),
-    (r"\\(cdot|times)\b", "*"),
-    (r"\\(left|right)\s*\\?[][(){}.|]|\\(begin|end)\{(equation|align|center|table)\*?\}", " "),
-    (r"\\(hline|toprule|midrule|bottomrule|quad|phantom\{[^{}]*\})|(?<!\\)\\[,;!: \[\]]|\$", ""),
+    (r"\\(begin|end)\{(equation|align|center|table)\*?\}", " "),
+    (r"\\(hline|toprule|midrule|bottomrule)", ""),
 )
 _WITHOUT_NUMBERS = str.maketrans("", "", "0123456789+-.eE,; \t\n")
 _ENVIRONMENT = re.compile(
@@ -32,7 +29,8 @@ _ENVIRONMENT = re.compile(
 )
 _FIRST_BRACKET = re.compile(r"[\[{]|\((?=\s*(\(|[-+]?[\d.]+[\s,;]+[-+\d.]))")
 _CALL = r"(?:[A-Za-z][\w.]*\s*\(\s*)?"
-_FACTOR = r"\(?([-+]?[\d.,/]+(?:e[-+]?\d+)?)\)?"
+_FACTOR = r"\(?([-+]?(?:10\^\{?-?\d+\}?|[\d.,/]+(?:e[-+]?\d+)?))\)?"
+_CHANGED_NAME = re.compile(r"[-\d./* ]+[A-Za-z]\w*|\w+(\^T|\^\{?-1\}?|\.T| *[*/] *\d+)")
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Pasted:
 
 def stripped(text: str) -> Pasted:
     """Return the rows in MATLAB, NumPy, pandas, R, LaTeX, Mathematica, Markdown or CSV text."""
-    text = "\n".join(text.translate(PLAIN_TEXT).splitlines())
+    text = "\n".join(plain_text(text).splitlines())
     if not (text.translate(_WITHOUT_NUMBERS) or ".." in text or "--" in text):
         return Pasted(text.splitlines())  # No markup, as in most files of a million entries.
     if re.search(r"\.\.\.(?!\n\s*[-+\d])|[…⋮⋯⋱]|\\[cvdl]?dots|(?<!\S)\.\.(?!\S)", text):
@@ -94,14 +92,27 @@ def _framed(text: str, start: int, end: int, lines: list[str], is_enclosed: bool
     head = re.split("[=:]", text[:start])[-1].strip().rpartition("\n")[2]
     tail = text[end:].strip().partition("\n")[0]
     before = re.fullmatch(rf"(?:{_FACTOR}|(-))?\s*\*?\s*{_CALL}[(\[]?", head)
-    after = re.fullmatch(rf"[)\]\s]*('|\.T|\^\{{?T\}}?)?\s*(?:([*/])\s*{_FACTOR})?[\s;,.)]*", tail)
+    after = re.fullmatch(rf"[)\]\s]*('|\.T|\^T)?\s*(?:\.?([*/])\s*{_FACTOR})?[\s;,.)]*", tail)
     on_own_line = re.search(r"\n\s*$", text[:start]) and not head.endswith("*")
     if not after or not (before or on_own_line):
         raise InputError(
             f"cannot tell what '{shortened(tail if not after else head)}' does to the matrix. "
             "Paste the matrix alone, or with a plain number as its factor."
         )
+    _refuse_changes(text[:start], text[end:])
     factor = (before[1] or f"{before[2] or ''}1") if before else "1"
     if after[2]:
         factor = f"({factor}){after[2]}({after[3]})"
     return Pasted(lines, factor, is_enclosed, bool(after[1]))
+
+
+def _refuse_changes(before: str, after: str) -> None:
+    """In ``3W = [...]``, or with ``W = W/2`` below them, the brackets do not hold W."""
+    name = before.rpartition("=")[0].rpartition("\n")[2].partition("=")[0].strip()
+    named = rf"\b{re.escape(name)}\b"
+    later = name and re.search(rf"{named} *([(\[].*[)\]])? *[-+*/]?=.*|fill_diagonal.*", after)
+    if later or _CHANGED_NAME.fullmatch(name):
+        raise InputError(
+            f"cannot tell what '{shortened(later[0] if later else name)}' does to the matrix. "
+            "Paste the weights as they are in the end."
+        )

@@ -117,7 +117,11 @@ class Matrix(Sequence[Row]):
     def __getitem__(self, index: int) -> Row: ...
     @overload
     def __getitem__(self, index: slice) -> list[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+    @overload
+    def __getitem__(self, index: tuple[int, int]) -> Any: ...
+    def __getitem__(self, index: int | slice | tuple[int, int]) -> Any:
+        if isinstance(index, tuple):
+            return np.array(list(self), object)[index]
         if isinstance(index, slice):
             return [self[row] for row in range(len(self))[index]]
         return self._exact(self.numerators[index].tolist())

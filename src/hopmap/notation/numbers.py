@@ -12,20 +12,11 @@ from typing import Any
 import numpy as np
 
 from hopmap.errors import InputError, Limit
+from hopmap.notation.plain import PLAIN_TEXT as PLAIN_TEXT
+from hopmap.notation.plain import plain_text
 from hopmap.notation.polynomial import Parameter, Polynomial
 
 NUMBER_LENGTH = Limit("Reading a number", 4000, "digits", "Write it with fewer digits.")
-
-PLAIN_TEXT = str.maketrans(
-    dict.fromkeys("−–—‐‑‒﹣－", "-")
-    | dict.fromkeys("·×⋅∙", "*")
-    | dict.fromkeys("\u00a0\u2009\u202f", " ")
-    | dict(zip("₀₁₂₃₄₅₆₇₈₉", "0123456789", strict=True))
-    | dict(zip("０１２３４５６７８９", "0123456789", strict=True))
-    | {"÷": "/", "⁄": "/", "²": "^2", "³": "^3", "\u200b": "", "\ufeff": ""}
-    | {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅙": "1/6", "⅛": "1/8"}
-)
-"""For ``str.translate``: what word processors make of arithmetic, back to ASCII."""
 
 _DECIMAL = re.compile(
     r"([-+]?) *(?=[.,]?\d)(\d*)(?:[.,](\d*))?(?:[eE]([-+]?\d{1,9}))? *(%?)", re.ASCII
@@ -55,7 +46,7 @@ def shortened(raw: object) -> str:
 
 def plain_number(text: str) -> Written | None:
     """Read an integer, a fraction, a decimal or a percentage; None for anything else."""
-    text = _POWER_OF_TEN.sub(r"e\1", text.translate(PLAIN_TEXT).strip()[: 3 * NUMBER_LENGTH.most])
+    text = _POWER_OF_TEN.sub(r"e\1", plain_text(text.strip()[: 3 * NUMBER_LENGTH.most]).strip())
     if match := _FRACTION.fullmatch(text):
         return Written(Fraction(int(match[1]), int(match[2])))
     if not (match := _DECIMAL.fullmatch(text)):
@@ -114,6 +105,8 @@ def read_parameter(raw: object) -> Parameter:
     if isinstance(value, Polynomial) and value.degree == 1 and "T" not in value.symbols:
         if missing := {name.lower() for name in value.symbols} & {"nan", "inf", "na", "none"}:
             raise InputError(f"'{missing.pop()}' is not a number. Fill in the missing value.")
+        if "O" in value.symbols:
+            raise InputError("this is the letter O. Write the digit 0, or another name.")
         return value
     raise InputError(
         f"'{shortened(raw)}' is not a rational number or a multiple of a symbol. "

@@ -20,10 +20,21 @@ from hopmap.notation.style import counted
 Entry = TypeVar("Entry")
 
 _SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:\.\d{0,40})?(?:[eE][-+]?\d{1,3})?", re.ASCII)
+_SAVED_FLOAT = re.compile(r"(?<![\d.])\d\.\d{18}e[-+]\d{2,3}(?!\d)", re.ASCII)
+
+
+def _as_typed(text: str) -> str:
+    """NumPy's savetxt writes the float 0.1 as 1.000000000000000056e-01, and it means 0.1."""
+
+    def shortest(saved: re.Match[str]) -> str:
+        number = float(saved[0])
+        return repr(number) if f"{number:.18e}" == saved[0] else saved[0]
+
+    return _SAVED_FLOAT.sub(shortest, text) if "e" in text else text
 
 
 def _text_rows(text: str, is_square: bool = False) -> list[list[Any]]:
-    pasted = stripped(text)
+    pasted = stripped(_as_typed(text))
     rows = split_cells(pasted.lines)
     if not pasted.is_enclosed and len(pasted.lines) > 1:
         rows = without_headings(rows, is_square)
@@ -91,7 +102,7 @@ def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:
     """Read a row or a column of parameters."""
     if isinstance(raw, str) and re.search(r"[\n=\\]|\w\(\[|[\])]['^]", raw.strip()):
         raw = _text_rows(raw)
-    items = read_items(raw, size)
+    items = read_items(_as_typed(raw) if isinstance(raw, str) else raw, size)
     if items and all(isinstance(row, list | tuple) for row in items):
         if len(items) > 1 and any(len(row) > 1 for row in items):
             raise InputError("this is a matrix. Give one row or one column of numbers.")

@@ -6,16 +6,19 @@ from itertools import groupby
 from typing import Any
 
 from hopmap.errors import InputError, located
-from hopmap.notation.cells import counts_up, refuse_bracketed
+from hopmap.notation.cells import counts_up, refuse_bracketed, refuse_sums
 from hopmap.notation.lists import read_items
 from hopmap.notation.markup import COMMENT
-from hopmap.notation.numbers import PLAIN_TEXT, plain_number, shortened
+from hopmap.notation.numbers import plain_number, shortened
 from hopmap.notation.pictures import Picture, Shape, ink_of, is_pbm, read_drawn, read_pbm
+from hopmap.notation.plain import bracketed_matrices, plain_text
 from hopmap.notation.states import Coding, State, read_state, read_states
 
 __all__ = ["Shape", "read_patterns"]
 
 _MARKS = re.compile(r"[01]+|[-+]+|[○●]+")
+_LABEL = re.compile(r"[ \t,;]+((?:[^\W\d]+ )?[^\s,;=:]+ ?[=:])")
+_MATRIX = re.compile(r"\[([^\[\];\n]*[;\n][^\[\]]*)\](\^T|ᵀ|')?")
 
 
 def read_patterns(
@@ -72,6 +75,7 @@ def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
         return read_pbm(text)
     if ink := ink_of(text):
         return read_drawn(text, ink, shape)
+    text = _one_to_a_line(bracketed_matrices(plain_text(text)))
     if "\n" not in text.strip() and not re.search("[=:]", text):
         return [[state] for state in read_states(text, coding)]
     blocks = _blocks(text, coding)
@@ -89,6 +93,27 @@ def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
             f"shape = [{height}, {width}] for pictures, or remove the empty lines."
         )
     return [[row] for row in rows]
+
+
+def _one_to_a_line(text: str) -> str:
+    """Part named patterns that share a line, and the rows of a matrix as MATLAB writes it."""
+    matrices = [] if re.search(r"\[\s*\[", text) else _MATRIX.findall(text)
+
+    def laid_out(matrix: re.Match[str]) -> str:
+        rows = [row for line in re.split("[;\n]", matrix[1]) if (row := _cells(line))]
+        if matrix[2] and len(set(map(len, rows))) == 1:
+            rows = [list(column) for column in zip(*rows, strict=True)]
+        # Each of several matrices is a picture, and a column is one pattern.
+        is_one = len(matrices) > 1 or all(len("".join(row)) == 1 for row in rows)
+        return "[" + (" " if is_one else "\n").join(map(" ".join, rows)) + "]"
+
+    text = _MATRIX.sub(laid_out, text) if matrices else text
+    text = re.sub(r"(?<=[^)\]][)\]])(\^T|ᵀ)", "", text)
+    text = re.sub(r"^[^=:\n]*[=:](?=[^=:\n]*[)\]][ ,;]*[(\[][^=:\n]*$)", "", text)  # A set's name.
+    return "\n".join(
+        _LABEL.sub(r"\n\1", line) if len(re.findall("[=:]", line)) > 1 else line
+        for line in text.splitlines()
+    )
 
 
 def _cell(item: object) -> str:
@@ -111,7 +136,7 @@ def _cells(line: str) -> list[str]:
 
 def _blocks(text: str, coding: Coding) -> list[list[str]]:
     """Return the rows of states, grouped by empty lines, without titles, headings and labels."""
-    text = re.sub(r"(?m)^[-|: ]*\|[-|: ]*---[-|: ]*\n", "", text.translate(PLAIN_TEXT))
+    text = re.sub(r"(?m)^[-|: ]*\|[-|: ]*---[-|: ]*\n", "", plain_text(text))
     if re.search(r"\[\s*\[", text):  # NumPy breaks long rows.
         text = re.sub(r"\[([^\[\]]*)\],?\s?", lambda row: " ".join(row[1].split()) + "\n", text)
     if re.search(r"(?m)^[-,; \t]*-[-,; \t]*$", text) and re.search(r"-1|\b0", text):
@@ -137,8 +162,7 @@ def _blocks(text: str, coding: Coding) -> list[list[str]]:
             rows.append([])
             continue
         with located(f"line {number}"):
-            if cells[0].lower() in ("total", "sum"):
-                raise InputError(f"'{cells[0]}' looks like a row of sums. Remove it, or rename it.")
+            refuse_sums(cells[0])
             labels = cells[: len(cells) - len(kept)]
             if len("".join(kept)) < usual:  # Some of the words stand where values should.
                 labels = labels[: max(len(cells) - usual, 0)]

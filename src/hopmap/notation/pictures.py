@@ -14,7 +14,7 @@ _PAPERS = " ._-·□░O"
 
 
 def is_pbm(text: str) -> bool:
-    return bool(re.match(r"\s*P1\s", text, re.IGNORECASE))
+    return bool(re.match(r"(?is)\s*P1\s+[#\d](?!.*^ *P2\s)", text, re.MULTILINE))
 
 
 def read_pbm(text: str) -> list[Picture]:

@@ -10,7 +10,8 @@ import numpy as np
 from hopmap.errors import InputError, located
 from hopmap.notation.integers import BoolArray, IntArray
 from hopmap.notation.lists import read_choice, read_items
-from hopmap.notation.numbers import PLAIN_TEXT, plain_number, shortened
+from hopmap.notation.numbers import plain_number, shortened
+from hopmap.notation.plain import bracketed_matrices, plain_text
 
 _VALUES = np.zeros(128, np.int64)
 _VALUES[[ord("1"), ord("+"), ord("-")]] = 1, 1, -1
@@ -127,7 +128,8 @@ def _entry(item: object) -> str:
 def _characters(raw: object) -> str:
     """Return one character for each unit, from a compact text or from a list."""
     if isinstance(raw, str | int):
-        text = re.sub(r"\^?[Tᵀ']$", "", str(raw).translate(PLAIN_TEXT).strip(), flags=re.IGNORECASE)
+        text = bracketed_matrices(plain_text(str(raw))).strip()
+        text = re.sub(r"\^?[Tᵀ']$", "", text, flags=re.IGNORECASE)
         text = re.sub(r"(?<=\d)\.0*(?!\d)", "", text)
         text = re.sub(r"([-+]) ?1", r"\1", text) if re.search(r"[-+]1", text) else text
         return re.sub(r"[\s,;|()\[\]{}'\"]", "", text)
@@ -141,7 +143,7 @@ def _characters(raw: object) -> str:
 
 def implied_coding(raw: object) -> Coding | None:
     """Return the coding that a text's marks imply: + or − bipolar, 0 or 1 binary."""
-    text = str(raw).translate(PLAIN_TEXT)
+    text = plain_text(str(raw))
     if re.search("[-+]", text):
         return Coding.BIPOLAR
     return Coding.BINARY if re.search("[01]", text) else None
@@ -154,7 +156,7 @@ def read_state(raw: object, coding: Coding, size: int | None = None, extra: str 
     ['-++', '-++', '-++', '-++']
     """
     text = _characters(raw)
-    if "0" in text and "-" in text:
+    if "0" in text and "-" in text and "." not in text:
         raise InputError(
             f"'{shortened(raw)}' mixes 0 and -1. Use one of them for off, "
             "and ? for a missing entry."

@@ -41,7 +41,7 @@ class Checked(Displayed):
     def answer(self) -> str:
         """The answer as it was written, if there is one."""
         answer = self.truth.question.answer
-        return "" if answer is None else written(answer)
+        return "" if answer is None else written(answer).strip()
 
     @property
     def verdict(self) -> Verdict | None:
@@ -58,6 +58,10 @@ class Checked(Displayed):
     @property
     def passes(self) -> bool:
         return self.verdict is None or self.verdict.is_right
+
+    def __bool__(self) -> bool:
+        """So that ``assert hopmap.check(...)`` fails on a wrong answer."""
+        return self.passes
 
     def style(self, digits: int | None = None) -> Style:
         """Return a style with at least as many digits as the answer has."""
@@ -101,8 +105,15 @@ def _classification(minimum: Minimum) -> dict[str, Any]:
     return {"state": minimum, **{key: getattr(minimum, key) for key in keys}}
 
 
-def check_problem(problem: Problem) -> list[Checked]:
-    results = []
+class Checks(list[Checked]):
+    """A problem's results. It is true only if there are some, and all pass."""
+
+    def __bool__(self) -> bool:
+        return len(self) > 0 and all(self)
+
+
+def check_problem(problem: Problem) -> Checks:
+    results = Checks()
     for question in problem.questions:
         with located(": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])):
             results.append(Checked.of(evaluate(problem.network, question)))
@@ -114,7 +125,7 @@ def check_report(
 ) -> list[Block]:
     """Return a table of verdicts, then what needs saying about each, then the conventions."""
     heading = Heading(": ".join(filter(None, [name, problem.title])))
-    if not results:
+    if len(results) == 0:
         return [heading, Paragraph("There are no questions. Add a [[question]], or use analyze.")]
     rows, notes, remarks = [], [], defaultdict(list)
     for result in results:
@@ -159,6 +170,7 @@ def verdict_table(files: Iterable[tuple[str, Sequence[Checked]]], digits: int | 
 
 
 def _cut(text: str) -> str:
+    text = " ".join(text.split())
     return text if len(text) <= _WIDEST_VALUE else f"{text[: _WIDEST_VALUE // 2]}..."
 
 
