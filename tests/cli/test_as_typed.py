@@ -19,10 +19,46 @@ HEBB = "0 0 0; 0 0 -2; 0 -2 0"
         "ask weights --patterns 1 -1 --answer '0 -1; -1 0'",
         "ask recall --weights '0 -1; -1 0' --state '1 1' --order 2-1 --answer '1 -1'",
         "ask partition --weights w12=1 --units bipolar -T 1 --answer '4cosh(1)'",
+        r"ask energy --weights w12=1.5 --state +- --answer '1\frac{1}{2}'",
+        r"ask firing --weights w12=1 --state 01 --unit 1 -T 3 --answer '\frac{1}{1+e^{-1/3}}'",
+        r"ask stable_states --patterns +- --answer '\{(1,-1), (-1,1)\}'",
+        r"ask step --patterns +- --state ++ --unit 1 --answer '\begin{pmatrix}-1\\1\end{pmatrix}'",
+        "ask field --patterns +- --scale 1/3 --state ++ --answer "
+        r"'\frac{1}{3}\begin{bmatrix}-1\\-1\end{bmatrix}'",
+        r"ask trajectory --patterns +- --state ++ --order 1,2 --answer '++ \to -+ \to -+'",
+        "ask iterations --kind maxnet --epsilon .5 --inputs '2 1' --answer 'k a b\n0 2 1\n1 1.5 0'",
     ],
 )
 def test_a_right_answer_is_correct(run, line):
     assert ": correct" in run(line).stdout
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "state;P\n00;0,17\n01;0,17\n10;0,17\n11;0,48",
+        "| s | P |\n|:--|--:|\n| 00 | 0.17 |\n| 01 | 0.17 |\n| 10 | 0.17 |\n| 11 | 0.48 |",
+        r"\begin{tabular}{ccc} $x_1$ & $x_2$ & $P$ \\ \hline 0 & 0 & 0.17 \\ 0 & 1 & 0.17 \\"
+        r" 1 & 0 & 0.17 \\ 1 & 1 & 0.48 \end{tabular}",
+        "0.17\n0.17\n0.17\n0.48",
+    ],
+)
+def test_a_pasted_table_is_an_answer(table):
+    net = hopmap.Hopfield(units="binary", weights="w12=1")
+    assert hopmap.check(net, "stationary", temperature=1, answer=table).verdict == "rounded"
+    assert not hopmap.check(net, "stationary", temperature=1, answer=table.replace("48", "49"))
+
+
+@pytest.mark.parametrize(("answer", "verdict"), [("2e+2/e", "unreadable"), ("2e + 2/e", "correct")])
+def test_e_is_never_guessed_to_be_a_power_of_ten(answer, verdict):
+    net = hopmap.Hopfield(units="bipolar", weights="w12=1")
+    assert hopmap.check(net, "partition", temperature=1, answer=answer).verdict == verdict
+
+
+def test_a_run_that_goes_on_too_long_is_told_just_that():
+    net = hopmap.Hopfield(units="bipolar", patterns=["+-"], update="synchronous")
+    notes = hopmap.check(net, "trajectory", state="++", answer="++ -> -- -> ++").notes
+    assert notes[0].startswith("it has 2 values, not 1")
 
 
 @pytest.mark.parametrize(

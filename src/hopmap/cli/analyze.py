@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hopmap.cli import options
+from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
 from hopmap.errors import HopmapError, located
 from hopmap.models.firing import read_temperature
@@ -54,8 +54,8 @@ def command(
       hopmap analyze net.toml -T 0 -T 0.25 -o out
       hopmap analyze --patterns ++-- +-+-
     """
-    problem = options.problem_from(file, keys, encoding)
-    with options.in_file(file):
+    problem = sources.problem_from(file, keys, encoding)
+    with sources.in_file(file):
         with located("temperature"):
             request = Request.of(problem, map(read_temperature, temperatures), digits)
         report = analysis_report(problem, request)

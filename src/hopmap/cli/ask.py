@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hopmap.cli import options
+from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file, tell
 from hopmap.errors import InputError
 from hopmap.models.network import Network
@@ -109,7 +109,7 @@ def command(
         own | _ARGUMENTS.keys() - options.NETWORK_OPTIONS.keys() | _ANSWER_OPTIONS.keys()
     )
     network = _network(file, name, own, options.given(keys), encoding)
-    with options.in_file(file):
+    with sources.in_file(file):
         asked = options.given(keys, question_keys)
         _refuse_foreign(asked, find_ask(name, network))
         question = read_question({"ask": name, **asked}, network)
@@ -159,7 +159,7 @@ def _network(
     """Options such as --patterns go to the ask if it takes them, and else to the network."""
     for_network = {key: value for key, value in keys.items() if key not in own}
     if file is not None:
-        return options.problem_from(file, for_network, encoding).network
+        return sources.problem_from(file, for_network, encoding).network
     if ask in asks_for("none") and not for_network.keys() & options.NETWORK_OPTIONS.keys():
         return vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
     hints = ("state", "x", "y", "to", *["answer"] * (ask in ("step", "trajectory", "recall")))
@@ -167,7 +167,7 @@ def _network(
     # A state of nothing but ones fits both codings, so the next one decides.
     state = next((text for text in states if re.search("[-+−0]", text)), next(iter(states), None))
     for_network |= options.given(keys, ["patterns"])
-    return options.problem_from(None, for_network, encoding, state, _kinds(ask)).network
+    return sources.problem_from(None, for_network, encoding, state, _kinds(ask)).network
 
 
 def _kinds(ask: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hopmap.cli import options
+from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file
 from hopmap.errors import HopmapError, InputError
 from hopmap.notation.document import Paragraph
@@ -31,7 +31,7 @@ def command(
     checked, faults = [], []
     for name in (name for file in files for name in _expanded(file)):
         try:
-            problem = options.problem_from(name, keys, encoding)
+            problem = sources.problem_from(name, keys, encoding)
             checked.append((name, problem, check_problem(problem)))
         except HopmapError as error:
             faults.append(str(error))
@@ -54,7 +54,7 @@ def command(
 
 def _expanded(file: str) -> list[str]:
     """Windows shells leave *.toml to the program."""
-    if options.is_file(file):
+    if sources.is_file(file):
         return [file]
     in_folder = glob(f"{escape(file)}/*.toml") if file else []  # noqa: PTH207
     return sorted(in_folder or glob(file)) or [file]  # noqa: PTH207

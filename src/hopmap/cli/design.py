@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from hopmap.cli import options
+from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
 from hopmap.errors import InputError, located, unknown
 from hopmap.files.writing import problem_text
@@ -115,8 +115,8 @@ def _problem(
     if not (file or typed):
         raise InputError("there are no patterns. Name them, as in: hopmap design 010 111.")
     if file is None:
-        return options.problem_from(None, keys | {"patterns": typed}, encoding), {}
-    problem = options.problem_from(file, keys, encoding)
+        return sources.problem_from(None, keys | {"patterns": typed}, encoding), {}
+    problem = sources.problem_from(file, keys, encoding)
     asked = (question.arguments for question in problem.questions if question.ask in _DESIGN_ASKS)
     return problem, {"patterns": typed} if typed else dict(next(asked, {}))
 

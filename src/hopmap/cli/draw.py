@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hopmap.cli import options
+from hopmap.cli import options, sources
 from hopmap.cli.output import save
 from hopmap.errors import located
 from hopmap.figures.catalogue import VIEWS
@@ -63,7 +63,7 @@ def command(
     """
     if file is None and not options.given(keys, options.NETWORK_OPTIONS.keys() - {"size", "units"}):
         keys = keys | _STAND_INS.get((view or "").lower(), {}) | options.given(keys)
-    problem = options.problem_from(file, keys, encoding, keys["state"] or keys["run"])
+    problem = sources.problem_from(file, keys, encoding, keys["state"] or keys["run"])
     own = keys.keys() - options.NETWORK_OPTIONS.keys()
     views = {path: _view_for(path, view) for path in outputs}
     with located(file) if file else nullcontext():

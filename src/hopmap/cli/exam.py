@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hopmap.cli import options
+from hopmap.cli import options, sources
 from hopmap.cli.output import show, tell
 from hopmap.cli.sheet import comma_option, template_option
 from hopmap.course.exams import make_exam, require_no_exam
@@ -62,7 +62,7 @@ def command(
       hopmap exam net.toml --variants 30 --seed 7 -o exam
     """
     require_no_exam(folder)
-    problem = options.problem_from(file, conventions, encoding)
+    problem = sources.problem_from(file, conventions, encoding)
     with located(file):
         exam = make_exam(problem, variants, seed, resample=resample, decimal_comma=decimal_comma)
     exam.save(folder, format, template)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from hopmap.api.grading import grade
-from hopmap.cli import options
+from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file, tell
 from hopmap.course.marks_files import marks_path
 from hopmap.errors import InputError
@@ -53,7 +53,7 @@ def command(
     ANSWERS is CSV or XLSX, with a student column, variant if needed, and a column for each
     question id; or an export from Moodle, Canvas or Google Forms.
     """
-    path, chosen = options.problem_path(source), dict(map(_split, columns))
+    path, chosen = sources.problem_path(source), dict(map(_split, columns))
     grades = grade(path, answers, output, columns=chosen, carried=carried, encoding=encoding)
     if format == "json":
         show_file(json_text([mark.record() for mark in grades.marks]))

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from hopmap.api.learning import compare_rules, learn, unlearn
-from hopmap.cli import options
+from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
 from hopmap.errors import InputError, located
 from hopmap.files.writing import problem_text
@@ -94,7 +94,7 @@ def _learned(
     if "rule" in settings or not unlearns:
         # These are for the rule that is about to run, whatever weights the network has now.
         settings |= {key: keys.pop(key) for key in ("scale", "diagonal") if key in keys}
-    problem = options.problem_from(file, keys, encoding)
+    problem = sources.problem_from(file, keys, encoding)
     if (start := Path(settings.get("start", ""))).suffix[1:].isalpha():
         with located(start):
             settings["start"] = read_text(start, encoding)
@@ -110,7 +110,7 @@ def _learned(
 
 def _names_a_problem(word: str) -> bool:
     """Return whether `word` is meant as a problem file or an example, and not as patterns."""
-    path = options.problem_path(word)
+    path = sources.problem_path(word)
     return path.suffix.lower() == ".toml" or (word[:1].isalpha() and not path.suffix)
 
 

@@ -1,21 +1,11 @@
-"""The options that commands share, and a problem from a file or from those options."""
+"""The options that commands share."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import click
 
 from hopmap.cli.words import prepared
-from hopmap.errors import InputError, located
-from hopmap.files.examples import example_paths
-from hopmap.files.problems import load, network_from
-from hopmap.models.conventions import refuse_idle_order
-from hopmap.networks.build import KINDS
-from hopmap.notation.states import implied_coding
-from hopmap.questions.question import Problem
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,8 +44,6 @@ CONVENTION_OPTIONS = {
     "score": "Of a Hamming net: matches, twice_matches or minus_distance.",
     "clip": "Whether MAXNET activations stop at 0: true or false.",
 }
-
-_FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs", "distances")
 
 
 def text_options(helps: Mapping[str, str]) -> Callable[[Function], Function]:
@@ -101,60 +89,3 @@ def given(options: Mapping[str, Any], keys: Iterable[str] | None = None) -> dict
     """Return the options that the user gave, or those of them among `keys`."""
     wanted = options if keys is None else set(keys)
     return {key: value for key, value in options.items() if key in wanted and value is not None}
-
-
-def in_file(file: str | None) -> AbstractContextManager[None]:
-    """Put the problem file, if there is one, in front of any error."""
-    return located(file) if file else nullcontext()
-
-
-def problem_path(name: str) -> Path:
-    """Return the file of that name or, if there is none, the bundled example."""
-    path = Path(name)
-    return path if is_file(name) else example_paths().get(name, path)
-
-
-def is_file(text: str) -> bool:
-    try:
-        return Path(text).is_file()
-    except (OSError, ValueError):
-        return False
-
-
-def problem_from(
-    file: str | None,
-    options: Mapping[str, Any],
-    encoding: str | None,
-    state: object = None,
-    kinds: Sequence[str] = KINDS,
-) -> Problem:
-    """Return the problem in `file` with `options` in force, or the network of the options alone.
-
-    Without --units, patterns or else `state` imply them. Without --kind, it is the first of `kinds`
-    that suits the options.
-    """
-    keys = given(options, NETWORK_OPTIONS | CONVENTION_OPTIONS)
-    refuse_idle_order(keys)
-    for key in _FILE_KEYS:
-        if is_file(text := keys.get(key, "")) or re.fullmatch(r".+\.[A-Za-z]{1,4}", text):
-            keys[key] = Path(text)
-    if file is not None:
-        return load(problem_path(file), encoding=encoding, overrides=keys)
-    kind = keys.get("kind") or _implied_kind(keys, kinds)
-    if kind != "maxnet" and not keys.keys() & NETWORK_OPTIONS.keys():
-        raise InputError("there is no network. Give a problem file, --weights or --patterns.")
-    typed = [x for x in (keys.get("patterns"), keys.get("pairs"), state) if isinstance(x, str)]
-    if kind.lower() not in ("maxnet", "continuous") and typed:
-        keys.setdefault("units", implied_coding(typed[0]))
-    network, inputs = network_from(keys | {"kind": kind}, Path(), encoding)
-    return Problem(network=network, inputs=tuple(inputs))
-
-
-def _implied_kind(keys: Mapping[str, Any], kinds: Sequence[str]) -> str:
-    if "pairs" in keys:
-        return "bam"
-    if "gain" in keys or "activation" in keys:
-        return "continuous"
-    if "epsilon" in keys or (kinds[0] == "hamming" and "maxnet" in kinds):
-        return "hamming" if "patterns" in keys else "maxnet"
-    return kinds[0]

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hopmap.cli import options
+from hopmap.cli import options, sources
 from hopmap.cli.output import save, show_file, tell
 from hopmap.course.sheets import make_sheet
 from hopmap.course.typesetting import MARKUPS, built_in_template, read_format
@@ -67,7 +67,7 @@ def command(
     for path in outputs:
         with located(path):
             formats[path] = read_format(path.suffix)
-    problem = options.problem_from(file, conventions, encoding)
+    problem = sources.problem_from(file, conventions, encoding)
     with located(file):
         sheet = make_sheet(problem, solutions=solutions, decimal_comma=decimal_comma)
     contents = {path: sheet.render(format, template) for path, format in formats.items()}

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from hopmap.errors import InputError, Limit
-from hopmap.notation.plain import PLAIN_TEXT as PLAIN_TEXT
 from hopmap.notation.plain import plain_text
 from hopmap.notation.polynomial import Parameter, Polynomial
 

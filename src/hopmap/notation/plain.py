@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 
 _FRACTIONS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅙": "1/6", "⅛": "1/8"}
-PLAIN_TEXT = str.maketrans(
+_CHARACTERS = str.maketrans(
     dict.fromkeys("−–—‐‑‒﹣－", "-")
     | dict.fromkeys("·×⋅∙", "*")
     | dict.fromkeys("\u00a0\u2009\u202f", " ")
@@ -47,7 +47,7 @@ def plain_text(text: str) -> str:
     """
     if not text.isascii():
         text = _MIXED.sub(lambda m: str(int(m[1]) + Fraction(_FRACTIONS[m[2]])), text)
-        text = text.translate(PLAIN_TEXT)
+        text = text.translate(_CHARACTERS)
     if "\\" in text or "$" in text or "{,}" in text or "^{T}" in text:
         for pattern, replacement in _LATEX:
             text = re.sub(pattern, replacement, text)

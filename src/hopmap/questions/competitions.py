@@ -11,10 +11,12 @@ from hopmap.analysis.winners import Tie, Winner
 from hopmap.errors import InputError
 from hopmap.models.hamming import Hamming
 from hopmap.models.maxnet import Maxnet, Scores
+from hopmap.notation.cells import counts_up
 from hopmap.notation.document import Block, Table
 from hopmap.notation.lists import read_items
-from hopmap.notation.numbers import PLAIN_TEXT, Written, read_written, shortened
+from hopmap.notation.numbers import Written, read_written, shortened
 from hopmap.notation.pasted import read_rows
+from hopmap.notation.plain import plain_text
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.states import read_state
 from hopmap.notation.style import Style
@@ -54,6 +56,9 @@ class Iterations(ListOf):
         return tuple(read_rows(raw, lambda entry: NUMBER.read(entry, context)))
 
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
+        steps = [str(row[0].value) for row in answer]
+        if len(answer[0]) == len(truth[0]) + 1 and counts_up(steps):
+            answer = [row[1:] for row in answer]
         if (first := len(truth) - len(answer)) not in (0, 1):
             return Comparison("wrong", f"the table has steps 0 to {len(truth) - 1}")
         style, item = context.network.style(), self.item
@@ -182,7 +187,7 @@ class RangeKind(Kind):
 
     def read(self, raw: object, context: Context) -> tuple[Written | None, bool]:
         """Return the upper end, and whether it is included."""
-        text = re.sub(r"\b(epsilon|eps|ϵ|e)\b", "ε", str(raw).translate(PLAIN_TEXT).lower())
+        text = re.sub(r"\b(epsilon|eps|ϵ|e)\b", "ε", plain_text(str(raw)).lower())
         text = "".join(text.split()).replace("<=", "≤")
         if text in ("ε>0", "0<ε", "(0,∞)", "any", "all"):
             return None, True

@@ -9,8 +9,10 @@ from math import prod
 from typing import Any
 
 from hopmap.errors import InputError, located
+from hopmap.notation.cells import split_cells
 from hopmap.notation.document import Block, Lines, Table
 from hopmap.notation.lists import read_items, unwrapped
+from hopmap.notation.markup import stripped
 from hopmap.notation.numbers import Written, shortened
 from hopmap.notation.pasted import read_rows
 from hopmap.notation.states import State
@@ -78,6 +80,8 @@ class ListOf(Kind):
     place: str = "unit"
 
     def read(self, raw: object, context: Context) -> tuple[Any, ...]:
+        if isinstance(self.item, Number) and isinstance(raw, str) and "\\begin" in raw:
+            raw = [entry for row in read_rows(raw, str) for entry in row]  # With its factor.
         return tuple(_read_each(self.item, raw, context))
 
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
@@ -88,7 +92,7 @@ class ListOf(Kind):
         start = context.arguments.get("state")
         # A run may be written with its start, or without.
         readings = [answer, *[answer[1:]] * (len(answer) > 1 and answer[0] == start)]
-        readings.sort(key=lambda run: len(run) != len(truth))
+        readings.sort(key=lambda run: abs(len(run) - len(truth)))
         best = max(
             (self._in_step(run, truth, context) for run in readings),
             key=lambda comparison: (comparison.is_right, comparison.share),
@@ -232,6 +236,15 @@ def _as_set(attractor: Any) -> frozenset[State]:
     return frozenset([attractor] if isinstance(attractor, str) else attractor)  # type: ignore[list-item]
 
 
+def _pasted_pairs(text: str) -> list[tuple[str, str]]:
+    """Return the rows of a table from LaTeX, Markdown or CSV, with the value in its last column."""
+    has_marks = re.search("[:=]", re.sub(r":?-{2,}:?(?= *\|)", "", text))
+    if has_marks or not re.search(r"\n|\\begin", text.strip()):
+        return []
+    rows = [row for row in split_cells(stripped(text).lines) if re.match(r"[-+]?[\d.,(]", row[-1])]
+    return [(" ".join(row[:-1]), row[-1]) for row in rows if min(map(len, rows)) > 1]
+
+
 @dataclass(frozen=True)
 class TableOf(Kind):
     """Numbers by key, written ``011: 2/3, 010: 1/3``. A key that is left out has 0."""
@@ -253,6 +266,8 @@ class TableOf(Kind):
         if isinstance(raw, Mapping):
             return list(raw.items())
         text = raw
+        if isinstance(raw, str) and (rows := _pasted_pairs(raw)):
+            return rows
         if isinstance(raw, str):
             text = re.sub(r"\b[Pp]\(([^()]*)\)", r"\1", re.sub(r"[ \t]+", " ", raw))
             text = re.sub(r" ?[:=] ?", ":", text)

@@ -12,8 +12,9 @@ from hopmap.networks.weights import read_pair
 from hopmap.notation.document import Block
 from hopmap.notation.lists import plain_name, unwrapped
 from hopmap.notation.matrix import Matrix
-from hopmap.notation.numbers import PLAIN_TEXT, read_rational, shortened
+from hopmap.notation.numbers import read_rational, shortened
 from hopmap.notation.pasted import read_matrix, read_vector
+from hopmap.notation.plain import plain_text
 from hopmap.notation.states import State
 from hopmap.notation.style import Style
 from hopmap.questions.compounds import MATRIX
@@ -54,7 +55,7 @@ def read_assignments(raw: object) -> list[tuple[str, Any]]:
     """Return the pairs of a table, or of a text such as ``w12 = w13 = 1, t1 = -0,5``."""
     if isinstance(raw, Mapping):
         return [(str(name), entry) for name, entry in raw.items()]
-    text = unwrapped(str(raw).translate(PLAIN_TEXT))
+    text = unwrapped(plain_text(str(raw)))
     before, *parts = re.split(r"""["']?(?<!\w)([^\W\d]\w*)["']?\s*[=:]""", text)
     if before.strip() or not parts:
         raise InputError(f"cannot read '{shortened(raw)}'. Write it like w12 = 1, t1 = -0.5.")

@@ -10,7 +10,8 @@ from hopmap.analysis.motion import Motion
 from hopmap.errors import InputError
 from hopmap.notation.document import Block
 from hopmap.notation.lists import read_items
-from hopmap.notation.numbers import PLAIN_TEXT, Written, read_written, shortened
+from hopmap.notation.numbers import Written, read_written, shortened
+from hopmap.notation.plain import plain_text
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.real import Number, Real, applied
 from hopmap.notation.style import Style, counted
@@ -139,7 +140,7 @@ class LyapunovKind(Kind):
     """A formula in a1, a2, ... It is right if, up to a constant, it agrees at trial points."""
 
     def read(self, raw: object, context: Context) -> list[Any]:
-        text = str(raw).translate(PLAIN_TEXT).rpartition("=")[2].replace("a_", "a")
+        text = plain_text(str(raw)).rpartition("=")[2].replace("a_", "a")
         function, gain = Lyapunov(context.network), context.network.gain
         known: dict[str, Any] = dict.fromkeys(("pi", "π"), 4 * applied("atan", 1))
         known |= dict.fromkeys(("λ", "lambda"), gain)
@@ -173,7 +174,7 @@ class MotionKind(Kind):
 
     def plain(self, value: Motion, style: Style) -> list[dict[str, str]]:
         table = value.table(style)
-        names = [column.translate(PLAIN_TEXT) for column in table.columns]
+        names = [plain_text(column) for column in table.columns]
         return [dict(zip(names, row, strict=True)) for row in table.rows]
 
     def blocks(self, value: Motion, style: Style) -> list[Block]:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from hopmap.errors import InputError, Limit, located, unknown
 from hopmap.notation.document import Block
 from hopmap.notation.lists import read_items, unwrapped
-from hopmap.notation.numbers import PLAIN_TEXT, read_parameter, shortened
+from hopmap.notation.numbers import read_parameter, shortened
+from hopmap.notation.plain import plain_text
 from hopmap.notation.states import State
 from hopmap.notation.style import Style
 from hopmap.questions.compounds import STATES
@@ -69,7 +70,7 @@ class Claim(NamedTuple):
 def _statements(text: str) -> list[str]:
     text = re.sub(r"_\{(\d+)(,?)(\d*)\}", lambda m: m[1] + "_" * len(m[2]) + m[3], text)
     text = re.sub(r"(min|max)\s*\\?\{([^{}]*)\}", r"\1(\2)", text)
-    text = re.sub(r"([^\W\d]\d+),", r"\1, ", text.translate(PLAIN_TEXT).translate(_RELATIONS))
+    text = re.sub(r"([^\W\d]\d+),", r"\1, ", plain_text(text).translate(_RELATIONS))
     return [part for piece in _SEPARATOR.split(text) if (part := piece.strip(" \t\r'\"."))]
 
 

@@ -5,13 +5,15 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from hopmap.errors import InputError
-from hopmap.notation.numbers import PLAIN_TEXT, plain_number, shortened
+from hopmap.notation.numbers import plain_number, shortened
+from hopmap.notation.plain import plain_text
 
 _FRACTION = re.compile(r"[-+−]?\d+ ?/ ?\d+")
 _NUMBER = r"[-+−]?[\d.,/]{0,40}\d ?%?"
 _WITH_REMARK = re.compile(rf"(?<![^=≈ ])({_NUMBER}) \([=≈~]? ?({_NUMBER})\)$")
 _SEVERAL = re.compile(r"[-+−]?[\d.,/]+(?: +[-+−][\d.,/]+)+")
 _ABOUT = re.compile(r"[=≈≐~]|\b(?:about|approx|cca|ca|asi|přibližně)\b\.?", re.IGNORECASE)
+_EULER_OR_TEN = re.compile(r"(?<![\d.,])\d+e(\+\d(?!\d)|-\d.*(?<![^\W\d])e(?!\w))")
 _ROUNDING = Fraction(1, 20)
 _NAME = re.compile(r"[^\W\d][^=]{0,24}=\s*|(?:cycle|cyklus)\b[\s:]*", re.IGNORECASE)
 _ARROW_OR_WORD = re.compile(r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒&|]|(?<=\s)(?:>|and|or)(?=\s)")
@@ -24,7 +26,7 @@ def result_of(text: str) -> str:
     >>> [result_of(text) for text in ("E = -3.", "≈ 0.23", "p = 1/6 ≈ 0.17", "0.33 (33%)")]
     ['-3', '0.23', '1/6', '0.33']
     """
-    text = re.sub(r"\\d?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))", _bare(text))
+    text = _bare(text)
     *before, last = map(str.strip, _ABOUT.split(_WITH_REMARK.sub(_without_remark, text)))
     # 3 -3 would pass for a difference, and 2 (3) for a product.
     is_list = _SEVERAL.fullmatch(last) or _WITH_REMARK.fullmatch(last)
@@ -35,7 +37,11 @@ def result_of(text: str) -> str:
     # A fraction with its decimal after it is still an exact answer.
     if before and _FRACTION.fullmatch(before[-1]) and re.search(r"[.,%]", last):
         return before[-1]
-    return re.sub("^([-−]?0)·", r"\1.", last)
+    if _EULER_OR_TEN.search(last):
+        raise InputError(
+            f"in '{shortened(text)}' e may be 2.718... or a power of ten. Write 2*e + 1, or 2E+1."
+        )
+    return last
 
 
 def _without_remark(found: re.Match[str]) -> str:
@@ -46,7 +52,9 @@ def _without_remark(found: re.Match[str]) -> str:
 
 
 def _bare(text: str) -> str:
-    text = text.strip().strip('$"').strip()
+    text = (
+        plain_text(re.sub(r"(?<![\d.])0·(?=\d+$)", "0.", text.strip())).strip().strip('"').strip()
+    )
     return text[:-1] if text.endswith((".", ";")) and not text.endswith("..") else text
 
 
@@ -71,7 +79,7 @@ def listings(text: str, symbols: Collection[str] = ()) -> list[str]:
     >>> listings("010,100 and 111")
     ['010,100 ; 111', '010;100 ; 111']
     """
-    text = unlabelled(text).translate(PLAIN_TEXT)
+    text = unlabelled(text)
     text = text if symbols else text.replace(" a ", " and ")
     indices = [int(index) for index in _INDEXED.findall(text)]
     if indices != sorted(indices):

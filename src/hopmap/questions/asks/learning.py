@@ -14,7 +14,8 @@ from hopmap.models.network import Network
 from hopmap.networks.recipes import read_step
 from hopmap.notation.document import Block, Lines
 from hopmap.notation.lists import read_items
-from hopmap.notation.numbers import PLAIN_TEXT, Written, read_rational, read_whole, shortened
+from hopmap.notation.numbers import Written, read_rational, read_whole, shortened
+from hopmap.notation.plain import plain_text
 from hopmap.notation.style import Style
 from hopmap.questions.compounds import MATRIX, ListOf, MatrixKind
 from hopmap.questions.entry import WHOLE_STATE, Argument, Ask, flag
@@ -73,7 +74,7 @@ class _Overlaps(MatrixKind):
 
 
 def _bare(raw: object) -> str:
-    return re.sub(r"[\s*()_]", "", str(raw).translate(PLAIN_TEXT).lower()).replace(",", ".")
+    return re.sub(r"[\s*()_]", "", plain_text(str(raw)).lower()).replace(",", ".")
 
 
 def _read_estimate(raw: object, _: Network) -> str:
