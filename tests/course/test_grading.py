@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 from datetime import date
 from fractions import Fraction
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from openpyxl import Workbook
 
 import hopmap
+from hopmap.course import grading
 from hopmap.files.writing import problem_text
 from hopmap.questions.question import Problem, evaluate, read_question
 from tests.course.classes import shown, write_class
@@ -68,6 +70,19 @@ def test_the_answer_key_scores_full_marks_in_every_ask():
         problem = Problem(network=network, questions=tuple(posed))
         marks = marks_of(problem, [shown(truth, truth.value, None) for truth in truths])
         assert [(m.question, m.answer) for m in marks if m.points != 1 or m.review] == []
+
+
+def test_several_processes_give_the_marks_of_one(monkeypatch):
+    problems, rows = {}, [["student", "variant", "1"]]
+    for truth in {truth.network: truth for truth in evaluations()}.values():
+        name, question = str(len(rows)), replace(truth.question, id="1")
+        problems[name] = Problem(network=truth.network, questions=(question,))
+        rows.append([f"s{name}", name, "1"])
+    alone = grading.grade_class(problems, Path(write_csv(rows)), {})
+    monkeypatch.setattr(grading, "_FEWEST_ANSWERS_TO_SHARE", 0)
+    monkeypatch.setattr(grading, "_FEWEST_PILES_TO_SHARE", 0)
+    assert grading.grade_class(problems, Path("class.csv"), {}) == alone
+    assert len(alone.marks) == len(problems) > 4
 
 
 @pytest.mark.parametrize("network", sorted(NETWORKS.keys() - {"smooth"}))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from flint import ctx
@@ -97,7 +97,7 @@ class BoltzmannLaw(Law):
             long_sum = partial(self._long_sum, pattern, moment)
             return Real(long_sum, parts=1 << free, costly=free > _MOST_QUICK_UNITS)
         levels = self.levels(pattern).items()
-        return total(n * e**moment * exp(-e / self.temperature) for e, n in levels)
+        return total(_term(count, energy, moment, self.temperature) for energy, count in levels)
 
     def _long_sum(self, pattern: State, moment: int, way: Arithmetic) -> Any:
         if isinstance(way, Balls):
@@ -133,6 +133,12 @@ class BoltzmannLaw(Law):
             if moment:
                 value = value / scale + way.number(self._constant) * sums(0)
         return value * way.exp(-self._constant / self.temperature)
+
+
+@lru_cache(maxsize=4096)
+def _term(count: int, energy: Fraction, moment: int, temperature: Fraction) -> Any:
+    """An exam's variants and their mistaken forms share most terms, and so their digits."""
+    return count * energy**moment * exp(-energy / temperature)
 
 
 def _pairwise_sum(terms: list[Any]) -> Any:

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZipFile
 
 from hopmap.errors import InputError, Limit, LimitError
 from hopmap.notation.escaping import spreadsheet_text
@@ -156,47 +157,26 @@ def csv_text(rows: Iterable[Sequence[Value]]) -> str:
 
 def workbook_bytes(sheets: Mapping[str, Sequence[Sequence[Value]]]) -> bytes:
     """Return an XLSX file whose first rows are headers. A string is always a text cell."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
-    from openpyxl.writer.excel import ExcelWriter
+    from xlsxwriter import Workbook
 
-    book, bold = Workbook(write_only=True), Font(bold=True)
-
-    def cell(sheet: Any, value: Value, is_header: bool) -> Any:
-        if not isinstance(value, str):
-            return value
-        text = _NOT_IN_XML.sub(" ", value)
-        if not is_header and text[:1] not in ("", "=", "#"):  # Else a formula, or an error.
-            return text
-        made = WriteOnlyCell(sheet, text or None)
-        made.data_type, made.number_format = "s", "@"
-        if is_header:
-            made.font = bold
-        return made
-
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        sheet.freeze_panes = "B2"
-        for index, column in enumerate(zip(*rows, strict=False), 1):
-            width = min(max(_NARROWEST, *(len(str(value)) + 2 for value in column)), _WIDEST)
-            dimension = sheet.column_dimensions[get_column_letter(index)]
-            dimension.width = width
-            if all(isinstance(value, str) for value in column):
-                dimension.number_format = "@"
-        for number, row in enumerate(rows):
-            sheet.append([cell(sheet, value, number == 0) for value in row])
-    book.properties.created = book.properties.modified = _NO_DATE
     stream = io.BytesIO()
-    ExcelWriter(book, ZipFile(stream, "w")).save()
-    return _without_dates(ZipFile(stream))
-
-
-def _without_dates(archive: ZipFile) -> bytes:
-    """The same content then gives the same bytes."""
-    stream = io.BytesIO()
-    with ZipFile(stream, "w") as copy:
-        for name in archive.namelist():
-            copy.writestr(ZipInfo(name), archive.read(name), ZIP_DEFLATED)
+    with Workbook(stream, {"in_memory": True}) as book:
+        book.set_properties({"created": _NO_DATE})  # The same content gives the same bytes.
+        text, heading = (book.add_format({"num_format": "@", "bold": on}) for on in (False, True))
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 1)
+            for j, column in enumerate(zip_longest(*rows)):
+                width = min(max(_NARROWEST, *(len(str(value)) + 2 for value in column)), _WIDEST)
+                is_text = all(isinstance(value, str) for value in column)
+                sheet.set_column(j, j, width, text if is_text else None)
+                for i, value in enumerate(column):
+                    if isinstance(value, Decimal):
+                        sheet.write_number(i, j, value)
+                    elif value:
+                        sheet.write_string(
+                            i, j, _NOT_IN_XML.sub(" ", value), text if i else heading
+                        )
+                    elif value == "":
+                        sheet.write_blank(i, j, None, text)
     return stream.getvalue()
