@@ -2,11 +2,13 @@
 
 import gc
 import re
+import signal
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,12 +106,18 @@ def _marked_piles(piles: Sequence[_Pile], advance: Callable[[float], None]) -> I
     if len(piles) < _FEWEST_PILES_TO_SHARE or answers < _FEWEST_ANSWERS_TO_SHARE:
         yield from (_marked(pile, advance) for pile in piles)
         return
-    from joblib import Parallel, cpu_count, delayed
+    # Unlike the standard pool, loky's needs no __main__ guard in the user's script.
+    from loky import ProcessPoolExecutor, cpu_count
 
-    in_processes = Parallel(min(cpu_count(), _MOST_PROCESSES), return_as="generator")
-    for pile, marked in zip(piles, in_processes(map(delayed(_marked), piles)), strict=True):
-        advance(len(pile.papers))
-        yield marked
+    leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(min(cpu_count(), _MOST_PROCESSES), initializer=leave_ctrl_c)
+    try:
+        jobs = [pool.submit(_marked, pile) for pile in piles]
+        for pile, job in zip(piles, jobs, strict=True):
+            yield job.result()
+            advance(len(pile.papers))
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 def _marked(pile: _Pile, advance: Callable[[float], None] = lambda _: None) -> _Marked:
