@@ -28,11 +28,6 @@ def log_of_digits(weights, thresholds):
     return math.log(float(scientific(partition(weights, thresholds), decimals=8)))
 
 
-def log_of_float(weights, thresholds):
-    """Return log Z from `float`, which certifies every bit."""
-    return math.log(float(partition(weights, thresholds)))
-
-
 def dwave_log_partition(weights, thresholds):
     from dwave.samplers import TreeDecompositionSampler
 
@@ -64,12 +59,6 @@ JOBS = [
         log_of_digits,
         [LARGEST, Case(floats, 24), Case(fractions, 24)],
         dwave(dwave_log_partition, partial(math.isclose, abs_tol=1e-7), times=20),
-    ),
-    Job(
-        "partition-float",
-        log_of_float,
-        [LARGEST, Case(floats, 24)],
-        dwave(dwave_log_partition, math.isclose, times=20),
     ),
     Job(
         "ground",

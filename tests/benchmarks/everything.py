@@ -52,7 +52,7 @@ ASKS = [
     (salesman, 5, "solutions, critical_penalty"),
     (bam, 1000, "weights, field x, step x, trajectory x, recall x, energy x y, stable x y"),
     (bam, 1000, "unstable_pairs, capacity estimate=min(m,n)"),
-    (bam, 28, "stable_states, stable_count, spurious"),
+    (bam, 36, "stable_states tie=coin, stable_count tie=coin, spurious tie=coin"),
     (bam, 16, "absorption, basin to"),
     (hamming, 1000, "weights, biases, connections, scores state, distances state, epsilon_range"),
     (hamming, 1000, "winner state, steps_to_winner state, iterations state"),

@@ -4,6 +4,7 @@ A module in this folder lists its own in ``JOBS``. A job has a `name`, and `rows
 """
 
 import operator
+import re
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -141,9 +142,7 @@ def _each_seed(contender, case):
 
 
 def _peak_megabytes():
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak >> (20 if sys.platform == "darwin" else 10)
+    """Only Linux tells it; the peak in `resource` would include the parent's."""
+    status = Path("/proc/self/status")
+    peak = re.search(r"VmHWM:\s*(\d+)", status.read_text() if status.exists() else "")
+    return peak and int(peak[1]) >> 10

@@ -42,9 +42,11 @@ def fixed(value: Number, decimals: int) -> str:
 
 def scientific(value: Number, decimals: int) -> str:
     """Return a non-zero `value` as ``1.23e-45``."""
+    DIGITS.enforce(decimals)
     size = Real(lambda way, x: way.function("log", abs(x)) / arb(10).log(), value)
     exponent = int(midpoint(size.estimate(bits=8)) // 1) - 1
-    while abs(rounded(mantissa := value / _power_of_ten(exponent), decimals)) >= 10:
+    rounds_to_ten = 10 - Fraction(1, 2 * 10**decimals)
+    while abs(mantissa := value / _power_of_ten(exponent)) >= rounds_to_ten:
         exponent += 1
     return f"{fixed(mantissa, decimals)}e{exponent}"
 
