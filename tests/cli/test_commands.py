@@ -257,6 +257,15 @@ def test_formulas_in_t_are_mathematics_in_latex(run):
     assert r"\frac{1}{2 \left(1 + e^{- \frac{1}{T}}\right)}$" in table
 
 
+def test_tables_take_decimal_commas_and_true_minus_signs(run):
+    assert not re.search(
+        r"\d\.\d", run(f"analyze {FIRST} --decimal-comma").stdout.split("Weights")[1]
+    )
+    assert (
+        "$-0{,}2$" in run(f"ask {FIRST} energy --state 010 --decimal-comma --format latex").stdout
+    )
+
+
 def test_a_wide_latex_table_continues_below_with_its_keys():
     table = Table(["state", *(f"column {n}" for n in range(10))], [["01", *"0123456789"]])
     pieces = render([table], "latex").split("\\begin")[1:]

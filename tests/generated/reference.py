@@ -95,7 +95,7 @@ def commands():
         "for bad input or a limit. FILE may be the name of a bundled example. The [network\n"
         "options](#network-options) give a network without a file, or replace a file's keys;\n"
         "`ask` also has an option for each [argument](asks.md#arguments). Output files are\n"
-        "written whole or not at all, and never over an input."
+        "written whole or not at all, and never over an input or a problem file that you edited."
     )
     return page("Commands", introduction, "\n".join(sections))
 

@@ -12,6 +12,7 @@ from hopmap.errors import HopmapError, located
 from hopmap.models.firing import read_temperature
 from hopmap.notation.document import Block
 from hopmap.notation.formats import render
+from hopmap.notation.style import Style
 from hopmap.questions.question import Problem
 from hopmap.reports.analysis import Request, analysis_report, whole_tables
 
@@ -38,6 +39,7 @@ _SUFFIXES = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "lat
 @options.network_options()
 @options.format_option
 @options.digits_option
+@options.comma_option
 @options.encoding_option
 def command(
     file: str | None,
@@ -45,6 +47,7 @@ def command(
     folder: Path | None,
     format: str,
     digits: int | None,
+    decimal_comma: bool,
     encoding: str | None,
     **keys: Any,
 ) -> None:
@@ -57,7 +60,9 @@ def command(
     problem = sources.problem_from(file, keys, encoding)
     with sources.in_file(file):
         with located("temperature"):
-            request = Request.of(problem, map(read_temperature, temperatures), digits)
+            request = Request.of(
+                problem, map(read_temperature, temperatures), digits, decimal_comma
+            )
         report = analysis_report(problem, request)
     show(report, format)
     if folder:
@@ -87,11 +92,15 @@ def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
     for temperature in (t for t in request.temperatures if isinstance(t, Fraction)):
         try:
             figure = draw(
-                problem.network, "map", temperature=temperature, digits=request.style.digits
+                problem.network,
+                "map",
+                temperature=temperature,
+                digits=request.style.digits,
+                decimal_comma=request.style.comma,
             )
         except HopmapError as error:
             tell(f"No map. {error}")
             break
-        name = request.style.temperature(temperature).replace("/", "_")
+        name = Style().temperature(temperature).replace("/", "_")
         files[f"map-T{name}.svg"] = figure.render("svg")
     return files

@@ -88,12 +88,14 @@ def _help(name: str, formatter: click.HelpFormatter) -> str:
 @options.network_options()
 @options.format_option
 @options.digits_option
+@options.comma_option
 @options.encoding_option
 def command(
     words: tuple[str, ...],
     explain: bool,
     format: str,
     digits: int | None,
+    decimal_comma: bool,
     encoding: str | None,
     **keys: Any,
 ) -> None:
@@ -113,7 +115,8 @@ def command(
         asked = options.given(keys, question_keys)
         _refuse_foreign(asked, find_ask(name, network))
         question = read_question({"ask": name, **asked}, network)
-        result = Checked.of(evaluate(network, question, explain=explain, digits=digits))
+        truth = evaluate(network, question, explain=explain, digits=digits, comma=decimal_comma)
+        result = Checked.of(truth, decimal_comma)
     if format == "json":
         working = {"working": [vars(block) for block in result.truth.working]} if explain else {}
         show_file(json_text(result.record(digits) | working))

@@ -10,7 +10,7 @@ import click
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
 from hopmap.errors import InputError, located, unknown
-from hopmap.files.writing import problem_text
+from hopmap.files.writing import problem_text, refuse_to_replace
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.numbers import has_decimals, read_parameter
 from hopmap.notation.polynomial import Parameter, Polynomial
@@ -103,6 +103,7 @@ def command(
         tell(f"Nothing was written to {output}." if output else "")
         raise click.exceptions.Exit(1)
     if output:
+        refuse_to_replace(output)
         save({output: problem_text(Problem(network=result.network))}, problem.inputs)
 
 

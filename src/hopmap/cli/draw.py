@@ -33,22 +33,13 @@ _STAND_INS = {"capacity": {"units": "bipolar", "size": "100"}, "firing": {"size"
     epilog="\b\nViews:\n" + "\n".join(f"  {name:<11}{v.summary}" for name, v in VIEWS.items()),
 )
 @click.argument("file", required=False)
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    required=True,
-    multiple=True,
-    type=Path,
-    metavar="OUT",
-    help="The file to write: .svg, .pdf, .png, .dot, .tex or .html. May be repeated.",
-)
+@options.outputs_option(".svg, .pdf, .png, .dot, .tex or .html")
 @click.option("--view", help="What to draw; by default, what suits the network.")
 @click.option("-T", "--temperature", multiple=True, help="0 by default. Curves take several.")
 @options.text_options(_TEXT_OPTIONS)
 @click.option("--blank", is_flag=True, help="Leave the answers out, for students to fill in.")
 @click.option("--true-scale", is_flag=True, help="Space the energy levels to scale.")
-@click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25.")
+@options.comma_option
 @options.digits_option
 @options.network_options()
 @options.encoding_option

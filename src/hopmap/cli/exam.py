@@ -7,7 +7,7 @@ import click
 
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, tell
-from hopmap.cli.sheet import comma_option, template_option
+from hopmap.cli.sheet import template_option
 from hopmap.course.exams import make_exam, require_no_exam
 from hopmap.course.typesetting import FORMATS
 from hopmap.errors import located
@@ -40,7 +40,7 @@ from hopmap.notation.style import counted
     default="pdf",
     help="Of the sheets and solutions; pdf by default, xml for Moodle.",
 )
-@comma_option
+@options.comma_option
 @template_option
 @options.convention_options
 @options.encoding_option

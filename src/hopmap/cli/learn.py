@@ -10,7 +10,7 @@ from hopmap.api.learning import compare_rules, learn, unlearn
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
 from hopmap.errors import InputError, located
-from hopmap.files.writing import problem_text
+from hopmap.files.writing import problem_text, refuse_to_replace
 from hopmap.learning.delta import UnstorableError
 from hopmap.models.network import Network
 from hopmap.networks import recipes
@@ -75,6 +75,7 @@ def command(
         raise InputError("-o writes one network. Name its rule, as in --rule hebb.")
     show(report.blocks(), format)
     if output and problem and isinstance(report, Learning):
+        refuse_to_replace(output)
         save({output: problem_text(_as_problem(report))}, problem.inputs)
 
 
@@ -89,6 +90,10 @@ def _learned(
         keys.setdefault("steps", "")
     if words and not file:
         keys["patterns"] = " ".join([*words, keys.get("patterns", "")]).strip()
+    if {"rule", "rate"} <= keys.keys() and not keys.keys() & {"steps", "starts", "expected"}:
+        raise InputError(
+            "--rate is for unlearning. Add --unlearn; a rule's own rate is --scale, or --step."
+        )
     settings = {key: keys.pop(key) for key in recipes.KEYS if key in keys}
     unlearns = bool(keys.keys() & {"steps", "rate", "starts", "expected"})
     if "rule" in settings or not unlearns:

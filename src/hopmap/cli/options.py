@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -73,9 +74,24 @@ format_option = click.option(
 digits_option = click.option(
     "--digits", type=click.IntRange(0, 1000), help="Decimals of rounded values.", metavar="N"
 )
+comma_option = click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25.")
 encoding_option = click.option(
     "--encoding", help="The encoding of text files, if it is not UTF-8.", metavar="NAME"
 )
+
+
+def outputs_option(suffixes: str) -> Callable[[Function], Function]:
+    text = f"The file to write: {suffixes}. May be repeated."
+    return click.option(
+        "-o",
+        "--output",
+        "outputs",
+        required=True,
+        multiple=True,
+        type=Path,
+        metavar="OUT",
+        help=text,
+    )
 
 
 class Command(click.Command):

@@ -14,7 +14,6 @@ from hopmap.errors import located
 template_option = click.option(
     "--template", type=Path, metavar="FILE", help="Your own template, in place of the built-in one."
 )
-comma_option = click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25.")
 
 
 def _print_template(context: click.Context, _: click.Parameter, format: str | None) -> None:
@@ -25,18 +24,9 @@ def _print_template(context: click.Context, _: click.Parameter, format: str | No
 
 @click.command("sheet", cls=options.Command)
 @click.argument("file")
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    required=True,
-    multiple=True,
-    type=Path,
-    metavar="OUT",
-    help="The file to write: .pdf, .tex, .md, .html, or .xml for Moodle. May be repeated.",
-)
+@options.outputs_option(".pdf, .tex, .md, .html, or .xml for Moodle")
 @click.option("--solutions", is_flag=True, help="Add the working, the answers and state maps.")
-@comma_option
+@options.comma_option
 @template_option
 @click.option(
     "--print-template",

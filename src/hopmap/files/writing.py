@@ -3,10 +3,14 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
+from hopmap.errors import HopmapError, InputError
+from hopmap.files.problems import load
 from hopmap.models.bam import Bam
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.network import Network
@@ -15,6 +19,7 @@ from hopmap.notation.matrix import Matrix
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.style import Style
 from hopmap.questions.question import Problem, Question
+from hopmap.storage import read_bytes, read_text
 from hopmap.synthesis.objective import ObjectiveNet
 
 _BARE_NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
@@ -30,6 +35,19 @@ def problem_text(problem: Problem) -> str:
         *(_table("[[question]]\n", _question_keys(q), style) for q in problem.questions),
     ]
     return "\n".join(filter(None, sections))
+
+
+def refuse_to_replace(path: Path) -> None:
+    """A network that hopmap wrote may be written over, but no problem that a person has edited."""
+    if not path.is_file() or b"[network]" not in read_bytes(path).lower():
+        return
+    with suppress(HopmapError):
+        problem = load(path)
+        if not problem.questions and problem_text(problem) == read_text(path):
+            return
+    raise InputError(
+        f"{path}: this problem file holds your own work. Choose another name, or delete it first."
+    )
 
 
 def _network_keys(network: Network) -> dict[str, Any]:

@@ -19,6 +19,7 @@ RULES_WITH_A_START = ("delta", "kinzel")
 
 _OTHER_NAMES = {
     "hebbian": "hebb",
+    "perceptron": "delta",
     "random": "gaussian",
     **dict.fromkeys(("pseudoinverse", "pseudo_inverse"), "projection"),
 }

@@ -119,6 +119,8 @@ def _markdown(block: Block) -> Iterator[str]:
 
 
 def _latex_cell(text: str) -> str:
+    if re.fullmatch(r"-\d[\d.,/]*", text):  # In text a minus sign is a hyphen.
+        return f"${text.replace(',', '{,}')}$"
     return f"${text.latex()}$" if isinstance(text, Formula) else latex_text(text)
 
 

@@ -25,13 +25,18 @@ class Request:
     questions: tuple[Question, ...] = ()
 
     @staticmethod
-    def of(problem: Problem, temperatures: Iterable[Temperature], digits: int | None) -> "Request":
+    def of(
+        problem: Problem,
+        temperatures: Iterable[Temperature],
+        digits: int | None,
+        comma: bool = False,
+    ) -> "Request":
         """Without `temperatures`, take T = 0 and those that the problem's questions name."""
         asked = (q.arguments.get("temperature", 0) for q in problem.questions)
         chosen = tuple(temperatures) or (ZERO, *map(read_temperature, asked))
         if (kind := problem.network.kind) != "hopfield" and any(t != 0 for t in chosen):
             raise InputError(f"a {kind} network has no temperature. Leave it out.")
-        style = problem.network.style(digits)
+        style = problem.network.style(digits, comma)
         return Request(tuple(dict.fromkeys(chosen)), style, problem.questions)
 
 

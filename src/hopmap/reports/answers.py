@@ -23,11 +23,12 @@ class Checked(Displayed):
 
     truth: Evaluation
     judgement: Judgement | None
+    comma: bool = False
 
     @staticmethod
-    def of(truth: Evaluation) -> "Checked":
+    def of(truth: Evaluation, comma: bool = False) -> "Checked":
         answer = truth.question.answer
-        return Checked(truth, None if answer is None else judge(truth, answer))
+        return Checked(truth, None if answer is None else judge(truth, answer), comma)
 
     @property
     def id(self) -> str:
@@ -68,7 +69,7 @@ class Checked(Displayed):
         number = plain_number(str(self.truth.question.answer)[:100])
         if digits is None and number and (number.decimals or 0) > 2:
             digits = number.decimals
-        return self.truth.style(digits)
+        return self.truth.style(digits, self.comma)
 
     def shown(self, digits: int | None = None) -> str:
         """Return the value on one line."""

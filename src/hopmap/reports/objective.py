@@ -8,6 +8,7 @@ from hopmap.errors import LimitError
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Block, Paragraph, Table
 from hopmap.notation.integers import BoolArray
+from hopmap.notation.formulas import Formula
 from hopmap.notation.style import Style, counted
 from hopmap.space.ground import ground_states
 from hopmap.space.stable import stable_states
@@ -23,7 +24,7 @@ def objective_section(network: Hopfield, style: Style) -> list[Block]:
     form = network.conventions.energy_form
     polynomial = short_polynomial(network, style, form)
     name = "G" if form == "goodness" else "E"
-    blocks: list[Block] = [Paragraph(f"{name} = {polynomial}")] if polynomial else []
+    blocks: list[Block] = [Paragraph(Formula(f"{name} = {polynomial}"))] if polynomial else []
     if not (isinstance(network, ObjectiveNet) and (puzzle := network.puzzle)):
         return blocks
     blocks.append(Paragraph(f"{puzzle.meaning} {network.formula(style)}."))
