@@ -184,6 +184,33 @@ def test_empty_weights_earn_nothing_later():
     )
 
 
+def test_empty_fields_earn_nothing_later():
+    fields, state = ("field", {"state": "011"}, "0 0 0"), {"state": "011", "unit": 3}
+    firing = ("firing", {**state, "temperature": 1}, "0.5")
+    assert verdicts("tenths", fields, firing, ("step", state, "011")) == "wrong wrong wrong"
+
+
+@pytest.mark.parametrize(
+    ("own", "ask", "text", "answer", "verdict"),
+    [
+        ("101", "stable", "", "no", "wrong"),
+        ("101", "stable", "Is 010 stable after 1 step?", "no", "wrong"),
+        ("101", "stable", "Is it stable?", "no", "carried"),
+        ("101", "stable", "Is 010, from question 1, stable?", "no", "carried"),
+        ("101", "energy", "", "0.2", "carried"),
+        ("000", "energy", "", "0", "wrong"),
+        ("000", "energy", "And its energy?", "0", "wrong"),
+        ("000", "field", "", "0.1 0.2 -0.7", "carried"),
+    ],
+)
+def test_a_filler_follows_from_a_state_only_if_the_sheet_refers_to_it(
+    own, ask, text, answer, verdict
+):
+    run = ("recall", {"state": "011", "order": [1, 2, 3]}, own)
+    later = (ask, {"state": "010", "text": text}, answer)
+    assert verdicts("tenths", run, later) == f"wrong {verdict}"
+
+
 def test_a_mistake_that_cost_nothing_is_not_carried():
     free = ("energy", {"state": "111", "points": 0}, "-0.4")
     assert verdicts("tenths", free, ("energy", {"state": "110"}, "0.7")) == "wrong wrong"

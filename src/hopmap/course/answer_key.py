@@ -9,14 +9,14 @@ from hopmap.course.carrying import Student
 from hopmap.course.cells import excuse, has_exponential, typed_answer
 from hopmap.course.marks import Mark
 from hopmap.course.statements import common_statement, own_statement
-from hopmap.course.wording import DEFAULT_DECIMALS, question_text
+from hopmap.course.wording import DEFAULT_DECIMALS, question_text, refers_back
 from hopmap.errors import InputError, located
 from hopmap.files.class_sheets import Paper
 from hopmap.files.spreadsheets import Cell
 from hopmap.notation.numbers import shortened
 from hopmap.notation.real import rounded
 from hopmap.questions.mistakes.search import Answer
-from hopmap.questions.question import Problem, Question, evaluate, written
+from hopmap.questions.question import Evaluation, Problem, Question, evaluate, written
 from hopmap.questions.verdicts import Judge, Judgement, Verdict
 
 _HUNDREDTH = Fraction(1, 100)
@@ -43,7 +43,7 @@ def unmarked(paper: Paper, questions: Sequence[Question], variant: str, fault: s
 class _Item:
     """One question of one variant, with all that is the same for every student."""
 
-    def __init__(self, problem: Problem, question: Question) -> None:
+    def __init__(self, problem: Problem, question: Question, earlier: Sequence[Evaluation]) -> None:
         self.question = question
         self.place = ": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])
         if question.decimals is None:
@@ -52,6 +52,7 @@ class _Item:
             self.truth = evaluate(problem.network, question)
             own = question.text and " ".join(question_text(self.truth, self.truth.style()))
         self.judge = Judge(self.truth)
+        self.refers_back = refers_back(self.truth, earlier)
         self.wording = own or question.label
         self.conventions = own_statement(self.truth, problem.network, self.truth.style())
         self.read = cache(self._read)  # Many students write the same.
@@ -78,7 +79,9 @@ class AnswerKey:
 
     def __init__(self, problem: Problem, variant: str, carried: Fraction) -> None:
         self._problem, self._variant, self._carried = problem, variant, carried
-        self._items = [_Item(problem, question) for question in problem.questions]
+        self._items: list[_Item] = []
+        for question in problem.questions:
+            self._items.append(_Item(problem, question, [item.truth for item in self._items]))
 
     @property
     def statement(self) -> str:
@@ -102,12 +105,11 @@ class AnswerKey:
         items = [item for item in self._items if item.question.id in paper.cells]
         read = [(item, *item.read(paper.cells[item.question.id])) for item in items]
         student = Student([item.judge for item, _, first in read if first.verdict.is_right])
-        return [
-            self._mark(
-                paper, item, student.judge(item.judge, answer, first) if answer else first, answer
-            )
-            for item, answer, first in read
-        ]
+        marks = []
+        for item, answer, first in read:
+            final = student.judge(item.judge, answer, first, item.refers_back) if answer else first
+            marks.append(self._mark(paper, item, final, answer))
+        return marks
 
     def _mark(self, paper: Paper, item: _Item, judgement: Judgement, answer: Answer | None) -> Mark:
         verdict, most = judgement.verdict, item.question.points

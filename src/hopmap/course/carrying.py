@@ -26,11 +26,11 @@ class Student:
         self._earlier: list[Earlier] = []
         self._penalised: dict[Mistake, list[Answer]] = {}
 
-    def judge(self, judge: Judge, answer: Answer, first: Judgement) -> Judgement:
+    def judge(self, judge: Judge, answer: Answer, first: Judgement, refers_back: bool) -> Judgement:
         """Return the verdict on the next answer, given the `first` one on that answer alone."""
         result = first
         if not first.verdict.is_right:
-            own = following(self._earlier, judge.search.start)
+            own = following(self._earlier, judge.search.start, answer, refers_back)
             result = self._carried(judge, answer, own) or self._diagnosed(judge, answer, first, own)
         is_inexact = result.verdict in (Verdict.ROUNDED, Verdict.CARRIED, Verdict.WRONG)
         if is_inexact and first.verdict is not Verdict.UNREADABLE:

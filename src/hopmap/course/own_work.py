@@ -46,6 +46,24 @@ def _values(reading: Any) -> Any:
     return list(map(_values, reading)) if type(reading) in (list, tuple) else reading
 
 
+def _is_zero(value: Any) -> bool:
+    if isinstance(value, State):
+        return set(value) == {"0"}
+    if isinstance(value, list | tuple | frozenset | Matrix):
+        return all(map(_is_zero, value))
+    return isinstance(value, int | Fraction) and value == 0
+
+
+def _is_filler(answer: Answer) -> bool:
+    """Return whether this is what a student may write without doing any work."""
+    try:
+        value = _values(answer.read(kind := answer.truth.kind))
+    except HopmapError:
+        return False
+    is_chance = getattr(kind, "is_probability", False) and isinstance(value, Fraction)
+    return isinstance(value, bool) or _is_zero(value) or (is_chance and 2 * value in (1, 2))
+
+
 def _are_rational(values: Sequence[Any]) -> bool:
     return all(isinstance(value, Fraction) for value in values)
 
@@ -54,11 +72,21 @@ Step = Iterator[tuple[Attempt, Sequence[Earlier]]]
 """Each way to go on from earlier answers, with those that it uses."""
 
 
-def following(earlier: Sequence[Earlier], start: Attempt) -> list[tuple[Attempt, list[str]]]:
-    """Return the question of `start` as each choice of `earlier` answers changes it, with ids."""
+def following(
+    earlier: Sequence[Earlier], start: Attempt, answer: Answer, refers_back: bool
+) -> list[tuple[Attempt, list[str]]]:
+    """Return the question of `start` as each choice of `earlier` answers changes it, with ids.
+
+    An `answer` that is a filler follows neither from zeros nor, unless the question `refers_back`,
+    from another state than the one printed.
+    """
     found: list[tuple[Attempt, list[str]]] = [(start, [])]
     relevant = [each for each in earlier if _same_weights(each.truth.network, start.network)]
+    if is_filler := bool(relevant) and _is_filler(answer):
+        relevant = [each for each in relevant if not _is_zero(each.value)]
     for asks, rule in _RULES:
+        if rule is _from_states and is_filler and not refers_back:
+            continue
         if not (own := [each for each in relevant if each.truth.ask.name in asks]):
             continue
         for attempt, ids in found[:_MOST_ATTEMPTS]:
@@ -157,7 +185,8 @@ def _from_fields(own: Sequence[Earlier], attempt: Attempt) -> Step:
     for earlier in own:
         unit = earlier.truth.arguments.get("unit")
         values = dict(enumerate(earlier.value)) if unit is None else {unit: earlier.value}
-        if earlier.is_about(attempt, source) and _are_rational(list(values.values())):
+        shows_work = unit is not None or not _is_zero(earlier.value)
+        if shows_work and earlier.is_about(attempt, source) and _are_rational([*values.values()]):
             fields |= values
             used.append(earlier)
     if not used or source not in attempt.arguments or network.symbols:

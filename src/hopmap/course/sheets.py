@@ -11,7 +11,7 @@ from typing import Any
 from hopmap.course.answer_forms import answer_form
 from hopmap.course.givens import givens, pictures
 from hopmap.course.statements import common_statement, localised, own_statement
-from hopmap.course.wording import question_text, reached_in, terms_text, unnamed_arguments
+from hopmap.course.wording import hidden_arguments, question_text, terms_text
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.figures.figure import Diagram
 from hopmap.figures.views import draw
@@ -160,7 +160,7 @@ def _item(
     points = truth.question.points
     shown = f"{replace(style, decimal=True).number(points)} point{'s' * (points != 1)}"
     text: list[Block] = [Paragraph(paragraph) for paragraph in question_text(truth, style, earlier)]
-    secret = [x for x in unnamed_arguments(truth).values() if reached_in(x, earlier)]
+    secret = [truth.arguments[name] for name in hidden_arguments(truth, earlier)]
     states = {
         key: x for key, x in truth.arguments.items() if isinstance(x, State) and x not in secret
     }

@@ -30,6 +30,7 @@ _STEPS = {
     "synchronous": "one update of all units at once",
 }
 _BEFORE_TEMPERATURE = r"(?:\bT ?= ?|(?i:temperat|teplot|температур)\w* )"
+_QUESTION_WORD = r"(?:question|problem|part|otáz|úlo|příklad|aufgabe|frage|задач|вопрос)\w* "
 _NAMING = {"state": PROBE, "unit": UNIT}
 
 
@@ -143,6 +144,20 @@ def reached_in(value: object, earlier: Sequence[Evaluation]) -> str:
         if truth.ask.name in RUNS and value in (end if isinstance(end, Pair) else [end]):
             return f"the one reached in question {truth.question.id}"
     return ""
+
+
+def hidden_arguments(truth: Evaluation, earlier: Sequence[Evaluation]) -> set[str]:
+    """Return the arguments for which the sheet names an earlier question."""
+    unnamed = unnamed_arguments(truth) if truth.question.text else {}
+    return {name for name, value in unnamed.items() if reached_in(value, earlier)}
+
+
+def refers_back(truth: Evaluation, earlier: Sequence[Evaluation]) -> bool:
+    """Return whether the sheet or the lecturer's text sends the student to an earlier run."""
+    ids = (each.question.id for each in earlier if each.ask.name in RUNS and truth.question.text)
+    names = (rf"\b{_QUESTION_WORD * id.isdigit()}{re.escape(id)}\b" for id in ids)
+    is_named = any(re.search(name, truth.question.text, re.IGNORECASE) for name in names)
+    return is_named or bool(hidden_arguments(truth, earlier))
 
 
 def filled_text(
