@@ -16,6 +16,7 @@ HEBB = "0 0 0; 0 0 -2; 0 -2 0"
     [
         f"ask weights --patterns 'x1=(1,1,-1)' 'x2=(1,-1,1)' --answer '{HEBB}'",
         f"ask weights --patterns '[1; 1; -1]' '[1; -1; 1]' --answer '{HEBB}'",
+        f"ask weights --patterns 1 1 -1 --patterns 1 -1 1 --answer '{HEBB}'",
         "ask weights --patterns 1 -1 --answer '0 -1; -1 0'",
         "ask recall --weights '0 -1; -1 0' --state '1 1' --order 2-1 --answer '1 -1'",
         "ask partition --weights w12=1 --units bipolar -T 1 --answer '4cosh(1)'",
@@ -40,6 +41,7 @@ def test_a_right_answer_is_correct(run, line):
         "| s | P |\n|:--|--:|\n| 00 | 0.17 |\n| 01 | 0.17 |\n| 10 | 0.17 |\n| 11 | 0.48 |",
         r"\begin{tabular}{ccc} $x_1$ & $x_2$ & $P$ \\ \hline 0 & 0 & 0.17 \\ 0 & 1 & 0.17 \\"
         r" 1 & 0 & 0.17 \\ 1 & 1 & 0.48 \end{tabular}",
+        "s P\n00 17 %\n01 ≈0.17\n10 0.17\n11 48 %",
         "0.17\n0.17\n0.17\n0.48",
     ],
 )

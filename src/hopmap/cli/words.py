@@ -37,9 +37,9 @@ def prepared(args: Sequence[str], parameters: Iterable[click.Parameter]) -> list
         elif last in valued or (word == "--" and not dashes_are_state):
             words.append(word)
         elif before_last in _STATE_LISTS and word == before_last:
-            continue
+            words[-1] += ";" * bool(_STATE.fullmatch(last.rpartition(";")[2].strip()))
         elif before_last in _STATE_LISTS and (_STATE.fullmatch(word) or _VECTOR.fullmatch(word)):
-            words[-1] += f"{';' * (' ' in word)} {word}"
+            words[-1] += f"{';' * (' ' in word and last[-1:] != ';')} {word}"
         elif before_last in _NUMBER_LISTS and _NUMBER.fullmatch(word):
             words[-1] += f" {word}"
         else:

@@ -22,7 +22,8 @@ from hopmap.notation.style import counted
 
 KEYS = ("units", "pairs", "rule", "multiplicity", "weights", *Bam.convention_keys)
 
-_ARROW = re.compile(r"\s*(?:<->|<=>|->|=>|[↔→/|:])\s*")
+_ARROW = re.compile(r"<--?>|<=>|(?<=\s)-->|->|=>|[↔→/|:]")
+_TWO_STATES = re.compile(r"[01]{2}[, ]+[01]|[-+]{2}[, ]+[-+]")
 _LAYER_NAME = re.compile(r"\b[xy]\s*=\s*", re.IGNORECASE)
 
 
@@ -71,10 +72,12 @@ def read_pair(
     if isinstance(raw, Mapping) and set(raw) == {"x", "y"}:
         raw = raw["x"], raw["y"]
     if isinstance(raw, str):
-        if re.match(r"\W*y\s*=", raw, re.IGNORECASE):
-            raise InputError(f"'{shortened(raw)}' begins with y. Write x first.")
+        names = "".join(name[0] for name in _LAYER_NAME.findall(raw)).lower()
+        if names not in ("", "x", "xy") and (names != "y" or re.match(r"\W*[yY]", raw)):
+            raise InputError(f"'{shortened(raw)}' is not in the order x, y. Write x first.")
         raw = _ARROW.sub("; ", _LAYER_NAME.sub("", unwrapped(raw)))
-    if len(layers := read_items(raw)) != 2:
+    layers = read_items(raw)
+    if len(layers) != 2 or (isinstance(raw, str) and any(map(_TWO_STATES.search, layers))):
         raise InputError(f"'{shortened(raw)}' is not a pair. Write x and then y, like (+-+, ++).")
     states = []
     for name, layer, size in zip("xy", layers, shape or (None, None), strict=True):
@@ -88,11 +91,15 @@ def _read_pairs(raw: object, coding: Coding) -> tuple[Pair, ...]:
     for number, item in enumerate(_pair_items(raw), 1):
         with located(f"pair {number}"):
             pairs.append(read_pair(item, coding, tuple(map(len, pairs[0])) if pairs else None))
+    if isinstance(raw, str) and [len(pair.joined) for pair in pairs] == [2, 2]:
+        raise InputError("this may be one pair or two. Write each pair like 10 -> 01.")
     return tuple(pairs)
 
 
 def _pair_items(raw: object) -> list[Any]:
     """Split into pairs. Text may hold one to a line, under a header, or just one."""
+    if isinstance(raw, Mapping):
+        raise InputError('it must be a list. Write [["+-+", "++"], ["--+", "+-"]].')
     if isinstance(raw, str) and "[" not in raw:
         lines = [line for line in raw.splitlines() if re.search("[01○●+−-]", line)]
         if len(lines) != 1:

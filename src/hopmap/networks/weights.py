@@ -7,6 +7,7 @@ from hopmap.errors import InputError, Limit, located
 from hopmap.notation.matrix import Matrix
 from hopmap.notation.numbers import read_parameter
 from hopmap.notation.pasted import read_matrix
+from hopmap.notation.plain import plain_text
 from hopmap.notation.polynomial import Parameter
 
 UNITS = Limit("A network", 5000, "units", "Use a smaller network.")
@@ -31,8 +32,10 @@ def read_pair(name: object) -> tuple[int, int]:
 
 
 def read_weights(raw: object, least_size: int) -> Matrix:
-    if isinstance(raw, str) and re.match(r"\s*\{?\s*w_?\d+(_\d+)?\s*=", raw, re.IGNORECASE):
-        found = re.split(r"[\s,;{]*(w_?\d+(?:_\d+)?)\s*=", raw.rstrip("} \n"), flags=re.IGNORECASE)
+    text = re.sub(r"_\{(\d+)\}", r"\1", plain_text(raw)) if isinstance(raw, str) else ""
+    if re.match(r"[\s{]*w_?\d+(_\d+)?\s*=", text, re.IGNORECASE):
+        found = re.split(r"(?i)(w_?\d+(?:_\d+)?)\s*=", text.rstrip("} \n"))
+        found = [part.rstrip(",; \t\r\n").removesuffix(" and").rstrip(",") for part in found]
         return _read_pairs(zip(found[1::2], found[2::2], strict=True), least_size)
     return _read_pairs(raw.items(), least_size) if isinstance(raw, Mapping) else read_matrix(raw)
 

@@ -12,6 +12,7 @@ Cells = list[list[str]]
 _NUMBER = re.compile(r"[-+]? ?[.,]?\d[-+\d.,/eE]*")
 _WORD = re.compile(r"[^\W\d]{2}")
 _SAMPLE_LINES = 50
+_THREE_LINKS = (["1-2", "1-3", "2-3"], ["0-1", "0-2", "1-2"], ["1-2", "2-3", "3-1"])
 
 
 def _is_number(cell: str) -> bool:
@@ -30,11 +31,7 @@ def split_cells(lines: Sequence[str]) -> Cells:
     if is_common(";") and (len(lines) == 1 or is_common(r"(^|;) *[-+\d.,/]+ +[-+\d.]")):
         return split_cells([row for line in lines for row in line.split(";")])
     strong = next((mark for mark in "|;\t" if is_common(re.escape(mark))), None)
-    if (
-        strong is None
-        and is_common(",")
-        and not is_common(r"[\d.] +[-+]?[\d.]|\d,\d.*, |, .*\d,\d")
-    ):
+    if strong is None and is_common(",") and not is_common(r"[\d.] +[-+]?[\d.]|^(?=.*\d,\d).*, "):
         strong = ","
     if strong:
         rows = list(csv.reader(lines, delimiter=strong, skipinitialspace=True))
@@ -58,6 +55,12 @@ def refuse_bracketed(cells: Iterable[str]) -> None:
                 f"'{cell}' may be a spreadsheet's way to write -{cell[1:-1]}. "
                 "Write it without the brackets, with a minus sign if it is negative."
             )
+
+
+def refuse_bullets(lines: Iterable[str]) -> None:
+    rows = [line for line in lines if re.search(r"\d", line)]
+    if len(rows) > 1 and all(re.match(r" *- ", row) for row in rows):
+        raise InputError("'- ' begins every row. Remove it, or join the minus sign to its number.")
 
 
 def refuse_sums(label: str) -> None:
@@ -87,13 +90,16 @@ def without_headings(rows: Cells, is_square: bool) -> Cells:
     above, body = rows[: data[0]], rows[data[0] : data[-1] + 1]
     first, rest = body[0], body[1:]
     refuse_sums(body[-1][0])
+    if width == 3 and sorted("-".join(row[:2]) for row in body) in _THREE_LINKS:
+        raise InputError("this looks like a list of links. Write a matrix, or w12 = 0.5, w13 = 1.")
     header = above[-1] if above and len(above[-1]) in (width - 1, width) else None
     if above and len(above[-1]) == width + 1 and {r[0] for r in body} == set(above[-1][1:]):
         raise InputError(f"the column '{above[-1][-1]}' is empty. Write 0 for no weight.")
     corner = len(first) == width - 1 or (len(first) == width and not _is_number(first[0]))
     labels = [row[0] for row in rest]
     numbered = corner and counts_up(first[len(first) - width + 1 :]) and _are_labels(labels)
-    if rest and numbered and (len(first) < width or not first[0] or len(rest) == width - 1):
+    is_titled = len(rest) == width - 1 and not _are_alike(first[0], body[-1][0])
+    if rest and numbered and (len(first) < width or not first[0] or is_titled):
         return [row[1:] for row in rest]
     if is_square and len(rest) == width > 1 and counts_up(first) and _looks_like_weights(rest):
         return rest
@@ -105,7 +111,7 @@ def without_headings(rows: Cells, is_square: bool) -> Cells:
         or (is_square and (header is not None or _looks_like_weights([r[1:] for r in body])))
     )
     if _are_labels(labels) and (unnamed_corner or named or one_too_wide):
-        _require_same_order(header[len(header) - width + 1 :] if header else labels, labels)
+        require_same_order(header[len(header) - width + 1 :] if header else labels, labels)
         return [row[1:] for row in body]
     # Rows of symbols alone belong to the matrix if they make it square and symmetric.
     whole = [row for row in rows if len(row) == width]
@@ -132,7 +138,13 @@ def _are_labels(cells: Sequence[str]) -> bool:
     return counts_up(cells) or not any(map(_is_number, cells))
 
 
-def _require_same_order(columns: Sequence[str], rows: Sequence[str]) -> None:
+def _are_alike(one: str, other: str) -> bool:
+    """Whether both could label rows, as x1 and x3 or A and C do."""
+    stems = {re.sub(r"\d+|^[A-Z]$", "", label) for label in (one, other)}
+    return len(stems) == 1 and not _is_number(other)
+
+
+def require_same_order(columns: Sequence[str], rows: Sequence[str]) -> None:
     across, down = ([label.casefold() for label in labels] for labels in (columns, rows))
     if across != down and sorted(across) == sorted(down):
         raise InputError(

@@ -35,7 +35,7 @@ number: NUMBER
 ?bracket: "(" sum ")" | "[" sum "]" | "{" sum "}"
 NUMBER: /([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?( *%)?/
 FUNCTION.2: /(exp|ln|log|sqrt|cosh?|sinh|atanh|tanh|sigmoid|sigma|σ)(?= *[(\[{])/i
-NAME: /[^\W\d_]+(_?[0-9]+(_[0-9]+)?)?/
+NAME: /[^\W\d_]+(_?[0-9]{1,12}(_[0-9]{1,12})?)?/
 %ignore /\s+/
 """
 

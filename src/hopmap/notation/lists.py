@@ -40,6 +40,8 @@ def read_items(raw: object, count: int | None = None) -> list[Any]:
     >>> read_items("(1,-1,1)"), read_items("0,5 1,5"), read_items("{(0, 1), (1, 1)}")
     (['1', '-1', '1'], ['0,5', '1,5'], ['(0, 1)', '(1, 1)'])
     """
+    if hasattr(raw, "to_numpy"):
+        raw = raw.to_numpy()  # A DataFrame would give the names of its columns.
     if isinstance(raw, np.ndarray) and raw.dtype in (np.float16, np.float32):
         raw = raw.astype(str)  # As Python floats they would gain digits.
     if hasattr(raw, "tolist"):

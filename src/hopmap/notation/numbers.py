@@ -21,7 +21,11 @@ _DECIMAL = re.compile(
     r"([-+]?) *(?=[.,]?\d)(\d*)(?:[.,](\d*))?(?:[eE]([-+]?\d{1,9}))? *(%?)", re.ASCII
 )
 _FRACTION = re.compile(r"([-+]?\d{1,4000})/(0*[1-9]\d{0,3999})", re.ASCII)
-_POWER_OF_TEN = re.compile(r" *[*xX] *10 *\^ *[({]?([-+]?\d+)[)}]?$")
+_POWER_OF_TEN = re.compile(r" ?[*xX] *10 *\^ *[({]?([-+]?\d+)[)}]?$")
+_NO_SYMBOL = re.compile(
+    r"(?i)\b(nan?|inf|none|null|true|false|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b"
+    r"|[a-z]{3}\("
+)
 _HAS_DECIMALS = re.compile(r"\.\d*[1-9]|(?<![\d,])\d+,\d+(?![\d,])")
 
 
@@ -102,8 +106,10 @@ def read_parameter(raw: object) -> Parameter:
     if isinstance(value, Fraction):
         return value
     if isinstance(value, Polynomial) and value.degree == 1 and "T" not in value.symbols:
-        if missing := {name.lower() for name in value.symbols} & {"nan", "inf", "na", "none"}:
-            raise InputError(f"'{missing.pop()}' is not a number. Fill in the missing value.")
+        if _NO_SYMBOL.search(str(raw)):
+            raise InputError(
+                f"'{shortened(raw)}' looks like a missing value, a date or code. Write the number."
+            )
         if "O" in value.symbols:
             raise InputError("this is the letter O. Write the digit 0, or another name.")
         return value

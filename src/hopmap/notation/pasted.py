@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hopmap.errors import InputError, located
-from hopmap.notation.cells import split_cells, without_headings
+from hopmap.notation import cells
 from hopmap.notation.lists import read_items
 from hopmap.notation.markup import stripped
 from hopmap.notation.matrix import Matrix
@@ -20,6 +20,7 @@ from hopmap.notation.style import counted
 Entry = TypeVar("Entry")
 
 _SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:\.\d{0,40})?(?:[eE][-+]?\d{1,3})?", re.ASCII)
+_TABLE = re.compile(r"\A[^\n\[({]*\n[^\[({]+\Z|\\begin\{tabular")
 _SAVED_FLOAT = re.compile(r"(?<![\d.])\d\.\d{18}e[-+]\d{2,3}(?!\d)", re.ASCII)
 
 
@@ -35,9 +36,10 @@ def _as_typed(text: str) -> str:
 
 def _text_rows(text: str, is_square: bool = False) -> list[list[Any]]:
     pasted = stripped(_as_typed(text))
-    rows = split_cells(pasted.lines)
+    rows = cells.split_cells(pasted.lines)
     if not pasted.is_enclosed and len(pasted.lines) > 1:
-        rows = without_headings(rows, is_square)
+        cells.refuse_bullets(pasted.lines)
+        rows = cells.without_headings(rows, is_square)
     if (factor := read_rational(pasted.factor)) != 1:
         rows = [[read_parameter(cell) * factor for cell in row] for row in rows]  # type: ignore[misc]
     if pasted.is_transposed and len(set(map(len, rows))) == 1:
@@ -76,7 +78,8 @@ def read_rows(
 def read_matrix(raw: object, is_square: bool = True) -> Matrix:
     if isinstance(raw, Matrix):
         return raw
-    if hasattr(raw, "to_numpy"):
+    if hasattr(raw, "to_numpy") and hasattr(raw, "columns") and hasattr(raw, "index"):
+        cells.require_same_order([*map(str, raw.columns)], [*map(str, raw.index)])
         raw = raw.to_numpy()
     if isinstance(raw, np.ndarray) and raw.ndim == 2 and raw.size:
         if raw.dtype.kind in "iu":
@@ -95,12 +98,32 @@ def read_matrix(raw: object, is_square: bool = True) -> Matrix:
             return Decimal(text)
         return read_known(entry) if entry.__hash__ else read_parameter(entry)
 
-    return Matrix.of(read_rows(raw, read_entry, is_square))
+    rows = read_rows(raw, read_entry, is_square)
+    if not is_square and isinstance(raw, str) and _TABLE.search(raw):
+        for edge in (rows[0], [row[0] for row in rows]):
+            if len(edge) > 2 and cells.counts_up([str(cell).removesuffix(".0") for cell in edge]):
+                raise InputError(
+                    f"{edge[0]}, {edge[1]}, {edge[2]} may be headings. Remove them or, if they "
+                    "are weights, put the matrix in brackets."
+                )
+    return Matrix.of(rows)
+
+
+def _on_one_line(text: str) -> str:
+    """Join a vector that NumPy has wrapped, or a column with decimal commas."""
+    if wrapped := re.fullmatch(r"([^\[\]#%]*)(\[[^\[\];#%]*\]\)?\s*)", text):
+        return wrapped[1] + " ".join(wrapped[2].replace("...\n", "").split())
+    column = re.fullmatch(r"([^\W\d][^,;\t\n]*\n)?((?:[-−]?\d++(?:,\d++)?\s*+)+)", text.strip())
+    index = re.findall(r"(?m)^\d+(?=,)", text)
+    if column and len(column[2].splitlines()) > 1 and (column[1] or not cells.counts_up(index)):
+        return " ".join(column[2].split()).replace(",", ".")
+    return text
 
 
 def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:
     """Read a row or a column of parameters."""
-    if isinstance(raw, str) and re.search(r"[\n=\\]|\w\(\[|[\])]['^]", raw.strip()):
+    raw = _on_one_line(raw) if isinstance(raw, str) else raw
+    if isinstance(raw, str) and re.search(r"[\n=\\]|[-(*]\[|\] ?[*/]|[\])]['^ᵀ]", raw.strip()):
         raw = _text_rows(raw)
     items = read_items(_as_typed(raw) if isinstance(raw, str) else raw, size)
     if items and all(isinstance(row, list | tuple) for row in items):

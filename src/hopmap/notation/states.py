@@ -131,7 +131,9 @@ def _characters(raw: object) -> str:
         text = bracketed_matrices(plain_text(str(raw))).strip()
         text = re.sub(r"\^?[Tᵀ']$", "", text, flags=re.IGNORECASE)
         text = re.sub(r"(?<=\d)\.0*(?!\d)", "", text)
-        text = re.sub(r"([-+]) ?1", r"\1", text) if re.search(r"[-+]1", text) else text
+        if "1" in text and "0" not in text and re.search(r"[-+](?! ?1)", text):
+            return "!"  # A sign by itself may be a unit, or belong to what follows.
+        text = re.sub(r"([-+]) ?1", r"\1", text)
         return re.sub(r"[\s,;|()\[\]{}'\"]", "", text)
     rows = [read_items(row) if isinstance(row, list | tuple) else [row] for row in read_items(raw)]
     entries = [(item, _entry(item)) for row in rows for item in row]

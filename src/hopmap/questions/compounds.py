@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import groupby
+from itertools import dropwhile, groupby
 from math import prod
 from typing import Any
 
@@ -238,11 +238,12 @@ def _as_set(attractor: Any) -> frozenset[State]:
 
 def _pasted_pairs(text: str) -> list[tuple[str, str]]:
     """Return the rows of a table from LaTeX, Markdown or CSV, with the value in its last column."""
-    has_marks = re.search("[:=]", re.sub(r":?-{2,}:?(?= *\|)", "", text))
-    if has_marks or not re.search(r"\n|\\begin", text.strip()):
+    text = re.sub(r"(?m)^(?=.*\|)[-:| ]+$", "", text)
+    if re.search("[:=]", text) or not re.search(r"\n|\\begin", text.strip()):
         return []
-    rows = [row for row in split_cells(stripped(text).lines) if re.match(r"[-+]?[\d.,(]", row[-1])]
-    return [(" ".join(row[:-1]), row[-1]) for row in rows if min(map(len, rows)) > 1]
+    lines = stripped(re.sub(r"(?<=\d)\s%", "%", text)).lines
+    rows = list(dropwhile(lambda row: re.match(r"\W?[^\W\d]", row[0]), split_cells(lines)))
+    return [(" ".join(row[:-1]), row[-1]) for row in rows] if all(row[1:] for row in rows) else []
 
 
 @dataclass(frozen=True)

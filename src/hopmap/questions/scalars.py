@@ -196,7 +196,12 @@ class Boolean(Kind):
         if match := _STABLE.fullmatch(raw.strip()):
             return not match[1]
         # "No, unit 3 flips" is an answer with its reason.
-        return read_boolean(_REASON.sub("", raw, count=1))
+        answer = read_boolean(head := _REASON.sub("", raw, count=1))
+        reason = raw[len(head) :].strip(",.;:-–() ").lower()
+        stated = _STABLE.fullmatch(reason)
+        if (stated and bool(stated[1]) == answer) or reason.endswith(" no" if answer else " yes"):
+            raise InputError(f"'{shortened(raw)}' says both yes and no. Give one of them.")
+        return answer
 
     def choices(self, answer: bool, context: Context) -> int:
         return 2

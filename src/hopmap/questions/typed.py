@@ -17,7 +17,9 @@ _EULER_OR_TEN = re.compile(r"(?<![\d.,])\d+e(\+\d(?!\d)|-\d.*(?<![^\W\d])e(?!\w)
 _ROUNDING = Fraction(1, 20)
 _NAME = re.compile(r"[^\W\d][^=]{0,24}=\s*|(?:cycle|cyklus)\b[\s:]*", re.IGNORECASE)
 _ARROW_OR_WORD = re.compile(r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒&|]|(?<=\s)(?:>|and|or)(?=\s)")
-_INDEXED = re.compile(r"[^\W\d](\d{1,6}) ?=")
+_INDEXED = re.compile(r"[^\W\d][({]?(\d{1,6})[)}]?(?= ?=|(?: ?[^\W\d]\d+){1,9} ?=)")
+_NO_RESULT = re.compile(r"[<>!]=|^(?:-\d*|\d+) ?\*?E ?=|^-?\d+·\d+$")
+_TRANSPOSED = re.compile(r"(?<=[)\]])(\^?T|ᵀ|')$")
 
 
 def result_of(text: str) -> str:
@@ -26,16 +28,20 @@ def result_of(text: str) -> str:
     >>> [result_of(text) for text in ("E = -3.", "≈ 0.23", "p = 1/6 ≈ 0.17", "0.33 (33%)")]
     ['-3', '0.23', '1/6', '0.33']
     """
-    text = _bare(text)
+    typed, text = text.strip(), _bare(text)
+    if _NO_RESULT.search(typed if "*" in text and "·" in typed else text):
+        raise InputError(f"'{shortened(typed)}' does not plainly give a value. Give one number.")
     *before, last = map(str.strip, _ABOUT.split(_WITH_REMARK.sub(_without_remark, text)))
     # 3 -3 would pass for a difference, and 2 (3) for a product.
     is_list = _SEVERAL.fullmatch(last) or _WITH_REMARK.fullmatch(last)
-    if is_list or any(re.search(r"[,;]\s*[^\W\d]", part) for part in before[1:]):
+    if is_list or any(re.search(r"([,;]| or | nebo ) *[^\W\d]", part) for part in before[1:]):
         raise InputError(f"'{shortened(text)}' gives several values. Give one number.")
     if re.search(r"[.,]\d*\(\d+\)$", last):
         raise InputError(f"'{shortened(text)}' may be a recurring decimal. Write a fraction.")
     # A fraction with its decimal after it is still an exact answer.
     if before and _FRACTION.fullmatch(before[-1]) and re.search(r"[.,%]", last):
+        if plain_number(last) and not _are_same(before[-1].replace(" ", ""), last):
+            raise InputError(f"in '{shortened(text)}' the two values differ. Give one number.")
         return before[-1]
     if _EULER_OR_TEN.search(last):
         raise InputError(
@@ -46,9 +52,12 @@ def result_of(text: str) -> str:
 
 def _without_remark(found: re.Match[str]) -> str:
     """Return ``0.33`` for a closing ``0.33 (33 %)``, which gives one number in two ways."""
-    first, second = map(plain_number, found.groups())
-    is_same = first and second and abs(first.value - second.value) <= _ROUNDING
-    return found[1] if is_same else found[0]
+    return found[1] if _are_same(*found.groups()) else found[0]
+
+
+def _are_same(*texts: str) -> bool:
+    first, second = map(plain_number, texts)
+    return bool(first and second and abs(first.value - second.value) <= _ROUNDING)
 
 
 def _bare(text: str) -> str:
@@ -65,9 +74,16 @@ def unlabelled(text: str) -> str:
     ('(0, 0.7)', '(1, -1)')
     """
     text = _bare(text)
+    indices = [int(index) for index in _INDEXED.findall(text)]
+    if indices != sorted(indices):
+        raise InputError(
+            f"'{shortened(text)}' is not in the order of the units. Give unit 1 first."
+        )
     if (name := _NAME.match(text)) and (rest := text[name.end() :]) and "=" not in rest:
         text = rest
-    text = re.sub(r"(?<=[)\]])(\^?T|ᵀ|')$", "", text)
+    if _TRANSPOSED.search(text) and re.search(r"\d +[-+]?\d+ *[;\n]|1, ?-?1 *[;\n]|\]\]", text):
+        raise InputError(f"'{shortened(text)}' is a transposed matrix. Write one state to a row.")
+    text = _TRANSPOSED.sub("", text)
     return f"({text[1:-1]})" if text.startswith("<") and text.endswith(">") else text
 
 
@@ -81,11 +97,6 @@ def listings(text: str, symbols: Collection[str] = ()) -> list[str]:
     """
     text = unlabelled(text)
     text = text if symbols else text.replace(" a ", " and ")
-    indices = [int(index) for index in _INDEXED.findall(text)]
-    if indices != sorted(indices):
-        raise InputError(
-            f"'{shortened(text)}' is not in the order of the units. Give unit 1 first."
-        )
     marked = re.sub(r"(?<=[)\]}])(?=[(\[{])", ";", _ARROW_OR_WORD.sub(";", text))
     # Where separators are mixed, commas outside the inner brackets separate too.
     commas = re.sub(r"(?<=.)[(\[{][^()\[\]{}]*[)\]}]|(,)", lambda m: ";" if m[1] else m[0], marked)
