@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from dataclasses import replace
 from datetime import date
 from fractions import Fraction
@@ -279,6 +280,37 @@ def test_feedback_words_a_question_as_the_sheet_does():
     assert mark.question == "Energie +-+?"
 
 
+def test_feedback_has_the_sheets_sentence_and_says_yes_or_no():
+    run = ("recall", {"state": "011", "order": [1, 2, 3]})
+    problem = problem_of("tenths", run, ("stable", {"state": "010", "text": "Stable?"}))
+    marks = marks_of(problem, ["", "no"])
+    sheet = [" ".join(block.text for block in q.text) for q in hopmap.sheet(problem).questions]
+    assert [mark.question for mark in marks] == sheet
+    assert marks[1].value == "yes"
+
+
+def test_feedback_with_decimal_commas_leaves_ids_and_answers_alone():
+    field = ("field", {"state": "011", "id": "1.1", "points": "1.5"})
+    energy = ("energy_change", {"state": "011", "unit": 3})
+    problem = problem_of("tenths", field, energy, ("stable_states", {}))
+    answers = write_csv([["student", "1.1", 2, 3], ["s01", "-0.3 0.7 0.9", "0.9", "010 111"]])
+    feedback = hopmap.grade(problem, answers, decimal_comma=True).feedback("s01").render()
+    for text in ("0,5 of 1,5", "(0; 0,7; -0,2)", "(0,1; -0,3; -0,3)", "answer to 1.1", ": 0.9"):
+        assert text in feedback
+
+
+def test_a_whole_capacity_goes_to_review_with_advice_for_the_lecturer_alone():
+    problem = problem_of("one", ("capacity", {"estimate": "0.138N", "size": 100}))
+    (mark,) = marks_of(problem, ["14"])
+    assert "tolerance = 1" in mark.review and "tolerance" not in str(mark.feedback())
+
+
+@pytest.mark.parametrize("cell", [0.2, "0,2"])
+def test_too_few_decimals_are_named_in_any_cell(cell):
+    (mark,) = marks_of(problem_of("tenths", ("transition", WARM)), [cell], write_xlsx)
+    assert (mark.notes[0], mark.review) == ("give at least 2 decimals", "")
+
+
 def test_feedback_states_a_questions_own_conventions_and_keeps_rows_apart():
     problem = problem_of("one", ("weights", {}), ("step", {**S, "order": [3, 1, 2]}))
     answers = write_csv([["student", 1, 2], ["s01", "0 1 1\n1 0 1\n1 1 0", "+++"]])
@@ -354,7 +386,18 @@ def test_an_exam_is_marked_variant_by_variant(run):
     assert points[3].count(1) < 10
     assert points[4:] == [[None] * 20] * 2
     assert "unknown variant '7': s4 (row 6)" in result.stderr
+    assert re.findall(r"(s\d) .*20 of 20 answers are right in variant 2", result.stderr) == ["s3"]
+    assert all(r["review"] for r in records[60:80] if r["verdict"] == "wrong")
     assert result.exit_code == 0
+
+
+def test_a_poor_paper_is_not_taken_for_another_variant():
+    problems = {
+        name: problem_of(network, *[("energy", {"state": "111"})] * 6)
+        for name, network in (("1", "one"), ("2", "tenths"))
+    }
+    answers = write_csv([["student", "variant", *"123456"], ["s01", 1, *[0, 0, 0, 9, 9, 9]]])
+    assert grading.grade_class(problems, Path(answers), {}).notices == []
 
 
 @pytest.mark.parametrize(

@@ -75,11 +75,75 @@ def test_an_override_outlasts_a_run_without_its_student(grade):
     assert grade("m.xlsx") == [1, None, 0.5, 1]
 
 
-def test_an_override_for_another_answer_is_pointed_out(grade, run):
+@pytest.mark.parametrize("other", ["6", "50", "0.5"])
+def test_an_override_for_another_answer_waits_for_review(grade, other):
     grade("m.xlsx")
     edit("marks", "B3", 0.5)
-    Path("a.csv").write_text(ANSWERS.replace("5", "6"))
-    assert "the answer '5' is now '6'" in run("grade p.toml a.csv -o m.xlsx").stderr
+    edit("marked", "H3", "Close.")
+    Path("a.csv").write_text(ANSWERS.replace("5", other))
+    assert grade("m.xlsx") == grade("m.xlsx") == [1, None, None, 1]
+    assert "0.5 and 'Close.' for the answer '5'" in load_workbook("m.xlsx")["review"]["I3"].value
+    assert "Close." not in Path("m-feedback/s02.txt").read_text(encoding="utf-8")
+    edit("review", "F3", 0.25)
+    assert grade("m.xlsx") == grade("m.xlsx") == [1, None, 0.25, 1]
+
+
+@pytest.mark.parametrize(
+    ("answer", "saved"), [("0.50", "0,5"), ("32 %", "32,00%"), ("5/3", "05.III"), ("5\a5", "5 5")]
+)
+def test_an_override_outlasts_what_a_spreadsheet_does_to_the_answer(grade, answer, saved):
+    Path("a.csv").write_text(f"student,1\ns01,{answer}\n")
+    grade("m.xlsx")
+    edit("marks", "B2", 0.5)
+    edit("review" if load_workbook("m.xlsx")["review"].max_row > 1 else "marked", "C2", saved)
+    assert grade("m.xlsx") == [0.5]
+
+
+def test_an_override_does_not_pass_to_a_namesake(grade):
+    Path("a.csv").write_text("student,1,2\ns01,5,1\ns01,5,7\n")
+    grade("m.xlsx")
+    edit("marks", "B2", 0.5)
+    Path("a.csv").write_text("student,1,2\ns01,5,7\ns01,5,1\n")
+    assert grade("m.xlsx") == [None, 0, 0, 1]
+
+
+def test_an_override_for_another_variant_waits_for_review(grade, run):
+    for name in "12":
+        Path(f"variant-{name}.toml").write_text(PROBLEM)
+    Path("a.csv").write_text("student,variant,1\ns01,1,5\n")
+    run("grade . a.csv -o m.xlsx")
+    edit("marks", "C2", 0.5)
+    Path("a.csv").write_text("student,variant,1\ns01,2,5\n")
+    assert "you gave 0.5 for variant '1'" in run("grade . a.csv -o m.xlsx").stderr
+
+
+def test_a_renamed_student_is_named_and_leaves_no_feedback_behind(grade, run):
+    grade("m.xlsx")
+    edit("marks", "B3", 0.5)
+    Path("m-feedback/s02 copy.txt").write_bytes(Path("m-feedback/s02.txt").read_bytes())
+    Path("m-feedback/s09.txt").write_text("My notes.")
+    Path("m-feedback/old.txt").write_bytes(b"\xff")
+    Path("a.csv").write_text(ANSWERS.replace("s02", "s03"))
+    notices = run("grade p.toml a.csv -o m.xlsx").stderr
+    assert "1 answer of s02" in notices and "s02.txt" in notices
+    names = {path.stem for path in Path("m-feedback").iterdir()}
+    assert names == {"007", "s03", "s02 copy", "s09", "old"}
+
+
+@pytest.mark.parametrize("output", ["m.xlsx", "m.csv"])
+def test_the_share_for_carried_answers_stays_with_the_marks(grade, output):
+    Path("a.csv").write_text("student,1,2\ns01,-2,2\n")
+    assert grade(f"{output} --carried 0.5") == grade(output) == grade(output) == [0, 0.5]
+    assert grade(f"{output} --carried 1") == grade(output) == [0, 1]
+
+
+def test_feedback_has_no_complaint_where_the_lecturer_read_the_answer(grade):
+    grade("m.xlsx")
+    edit("review", "F2", 1)
+    grade("m.xlsx")
+    feedback = Path("m-feedback/007.txt").read_text(encoding="utf-8")
+    assert "  1 of 1, set by the lecturer" in feedback
+    assert "unreadable" not in feedback and "'one'" not in feedback
 
 
 def test_an_override_outlasts_its_deleted_row(grade):

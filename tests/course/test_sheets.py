@@ -133,6 +133,75 @@ def test_a_state_that_the_text_leaves_out_does_not_give_an_earlier_answer_away(m
     assert "Given: state = 011." in markdown(NET + ENERGY + run + ENERGY + 'text = "And again?"')
 
 
+@pytest.mark.parametrize("update", ["random", "sequential", "synchronous"])
+def test_a_seeded_run_can_be_worked_from_the_printed_numbers(markdown, update):
+    run = f'[[question]]\nask = "sample"\nstate = "011"\ntemperature = 1\nupdate = "{update}"\n'
+    sheet = markdown(NET + run + "steps = 5\nseed = 4")
+    seeded = hopmap.sheet("net.toml").truths[0].value
+    numbers = re.search(r"random numbers \((.*?)\)", sheet)[1]
+    assert "Python" not in sheet and numbers.startswith("0.236, 0.1032, ")
+    markdown(f"{NET}{run}steps = 5\nnumbers = [{numbers}]")
+    assert hopmap.sheet("net.toml").truths[0].value == seeded
+
+
+def test_a_random_number_beside_a_boundary_gets_more_decimals(markdown):
+    net = '[network]\nunits = "binary"\nweights = [[0]]\nthresholds = [1.17457]\n'  # P = 0.236030
+    run = 'ask = "sample"\nstate = "0"\ntemperature = 1\nupdate = "sequential"\nseed = 4'
+    assert "(0.23605)" in markdown(f"{net}[[question]]\n{run}")
+
+
+@pytest.mark.parametrize(
+    ("keys", "text", "notice"),
+    [
+        ('"firing"\nunit = 1\ntemperature = 2', "Bei T = 1: {state}, {unit}", "temperature = 2"),
+        ('"firing"\nunit = 1\ntemperature = 0.5', "T = 0,5, ne T = 1: {state}, {unit}", ""),
+        ('"transition"', "From {state} at temperature 1.", "temperature = 0"),
+        ('"recall"', "Síť běží synchronně z {state}.", "update = random"),
+        ('"recall"', "Run asynchronously from {state}.", ""),
+        ('"recall"\nupdate = "synchronous"', "Asynchron ab {state}.", "update = synchronous"),
+    ],
+)
+def test_a_text_that_contradicts_its_question_is_pointed_out(run, keys, text, notice):
+    question = f'[[question]]\nask = {keys}\nstate = "011"\ntext = "{text}"'
+    Path("net.toml").write_text(NET + question, encoding="utf-8")
+    for report in (run("sheet net.toml -o a.md").stderr, repr(hopmap.exam("net.toml", 1, 1))):
+        assert re.findall(r"worked out with (.*?)\. ", report) == [notice] * bool(notice)
+
+
+def test_an_answer_that_another_question_prints_is_pointed_out(run):
+    def notices(questions):
+        Path("net.toml").write_text(NET + questions)
+        return hopmap.sheet("net.toml").notices
+
+    recall = '[[question]]\nask = "recall"\nstate = "010"\norder = [3, 1, 2]\n'
+    assert notices(recall + ENERGY) == ["The whole answer to question 1 is printed in question 2."]
+    assert "printed in question 2" in repr(hopmap.exam("net.toml", 1, 1))
+    assert notices(recall + ENERGY + 'text = "And its energy?"') == []
+    assert notices('[[question]]\nask = "stable_states"\n' + ENERGY)[0].startswith("A part")
+
+
+def test_a_sheet_with_decimal_commas_asks_for_semicolons(markdown):
+    field = '[[question]]\nask = "field"\nstate = "011"\n'
+    text = NET + field + '[[question]]\nask = "capacity"\nestimate = "0.138N"\n'
+    assert re.search(r"(?s)semicolons.*0,138N", markdown(text, "--decimal-comma"))
+    assert "semicolons" not in markdown(text)
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+def test_no_page_of_solutions_begins_with_an_answer(run):
+    Path("net.toml").write_text(NET + ENERGY)
+    source = "#pagebreak(weak: true)\n" + run("sheet --print-template pdf").stdout
+    lowered = source.replace("{{ network }}", "#v(int([{{ gap }}].text) * 4mm)").replace(
+        "wiring", "[]"
+    )
+    Path("low.typ").write_text(
+        "{% for gap in range(46, 58) %}\n" + lowered + "{% endfor %}", "utf-8"
+    )
+    hopmap.sheet("net.toml", solutions=True).save("a.pdf", "low.typ")
+    text = subprocess.run(["pdftotext", "a.pdf", "-"], capture_output=True, check=True).stdout
+    assert text.count(b"Answer") == 12 and b"\fAnswer" not in text
+
+
 def test_a_closed_form_is_written_with_powers_of_e(markdown):
     row = '[[question]]\nask = "transition"\nstate = "011"\ntemperature = 1\n'
     solutions = markdown(NET + row + row + 'to = "010"', "--solutions")

@@ -1,13 +1,22 @@
 """Grading a class from Python."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from hopmap.course.feedback_files import feedback_files, remove_stale_feedback
 from hopmap.course.grading import grade_class, load_variants
 from hopmap.course.marks import Grades
-from hopmap.course.marks_files import marks_path, updated_files
+from hopmap.course.marks_files import (
+    kept_share,
+    marks_path,
+    read_sheets,
+    share_notices,
+    updated_files,
+)
 from hopmap.errors import InputError, located
 from hopmap.notation.numbers import read_rational
+from hopmap.notation.style import listed
 from hopmap.questions.question import Problem
 from hopmap.storage import write_files
 
@@ -18,7 +27,8 @@ def grade(
     output: str | Path | None = None,
     *,
     columns: Mapping[str, str] | None = None,
-    carried: object = 1,
+    carried: object = None,
+    decimal_comma: bool = False,
     encoding: str | None = None,
 ) -> Grades:
     """Mark a class's answers to a problem, or to the variants in an exam's folder.
@@ -33,17 +43,29 @@ def grade(
         The heading of the column for a question's id, for ``student`` or for ``variant``.
     carried
         The share of the points, from 0 to 1, for an answer that carries an earlier error.
+        By default the one that `output` was made with, or else 1.
+    decimal_comma
+        Write 0,25 in the feedback.
     """
-    with located("carried"):
-        if not 0 <= (share := read_rational(carried)) <= 1:
-            raise InputError(f"{carried} is not a share. Use a number from 0 to 1.")
     path = None if output is None else marks_path(Path(output))
     if path and path.resolve() == Path(answers).resolve():
         raise InputError(f"{path}: this is an input. Choose another name for the output.")
+    earlier = read_sheets(path, encoding) if path else {}
+    with located("carried"):
+        share = kept_share(earlier) if carried is None else read_rational(carried)
+        if not 0 <= share <= 1:
+            raise InputError(f"{carried} is not a share. Use a number from 0 to 1.")
     problems = load_variants(source if isinstance(source, Problem) else Path(source), encoding)
     chosen = {str(key): heading for key, heading in (columns or {}).items()}
-    grades = grade_class(problems, Path(answers), chosen, share, encoding)
-    if path:
-        grades, files = updated_files(grades, path, encoding)
-        write_files(files, [Path(answers), *(p for each in problems.values() for p in each.inputs)])
+    grades = grade_class(problems, Path(answers), chosen, share, encoding, decimal_comma)
+    if not path:
+        return grades
+    grades = replace(grades, notices=[*grades.notices, *share_notices(share)])
+    grades, files = updated_files(grades, path, earlier)
+    feedback = feedback_files(grades, path)
+    inputs = [Path(answers), *(file for each in problems.values() for file in each.inputs)]
+    write_files({**files, **feedback}, inputs)
+    if removed := remove_stale_feedback(path, set(feedback.values())):
+        notice = f"Removed the feedback of students who are not in the class: {listed(removed)}."
+        grades = replace(grades, notices=[*grades.notices, notice])
     return grades

@@ -31,11 +31,11 @@ from hopmap.notation.style import counted
 )
 @click.option(
     "--carried",
-    default="1",
     metavar="SHARE",
-    help="The share of the points for an error carried forward; 1 by default.",
+    help="The share of the points for an error carried forward; by default as last time, or 1.",
 )
 @click.option("--feedback", is_flag=True, help="Print each student's feedback.")
+@click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25 in the feedback.")
 @options.format_option
 @options.encoding_option
 def command(
@@ -43,8 +43,9 @@ def command(
     answers: Path,
     output: Path | None,
     columns: tuple[str, ...],
-    carried: str,
+    carried: str | None,
     feedback: bool,
+    decimal_comma: bool,
     format: str,
     encoding: str | None,
 ) -> None:
@@ -54,7 +55,15 @@ def command(
     question id; or an export from Moodle, Canvas or Google Forms.
     """
     path, chosen = sources.problem_path(source), dict(map(_split, columns))
-    grades = grade(path, answers, output, columns=chosen, carried=carried, encoding=encoding)
+    grades = grade(
+        path,
+        answers,
+        output,
+        columns=chosen,
+        carried=carried,
+        decimal_comma=decimal_comma,
+        encoding=encoding,
+    )
     if format == "json":
         show_file(json_text([mark.record() for mark in grades.marks]))
     elif feedback:

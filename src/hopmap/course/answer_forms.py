@@ -49,6 +49,7 @@ def precision(truth: Evaluation, style: Style) -> str:
 
 def _form(kind: Kind, truth: Evaluation, style: Style) -> str:
     exact = "exact" if is_formula(truth) else f"exact or {precision(truth, style)}"
+    apart = " separated by semicolons" * style.comma
     match kind:
         case Boolean():
             return "yes or no"
@@ -63,13 +64,14 @@ def _form(kind: Kind, truth: Evaluation, style: Style) -> str:
         case PairKind() | EndingKind():
             return f"a pair (x, y) of states, {_marks(truth)}"
         case MatrixKind():
-            return f"a matrix, row by row, {exact}"
+            spaced = " with spaces between entries and semicolons between rows" * style.comma
+            return f"a matrix, row by row{spaced}, {exact}"
         case Iterations():
             return ""
         case ListOf(Count()):
             return "a list of whole numbers"
         case ListOf(Number()):
-            return f"a list of {'formulas' if is_formula(truth) else f'numbers, {exact}'}"
+            return f"a list of {'formulas' if is_formula(truth) else f'numbers{apart}, {exact}'}"
         case ListOf(StateKind() | PairKind() as item):
             return f"a list of {_plural(item)}, {_marks(truth)}"
         case SetOf(item):
@@ -77,9 +79,10 @@ def _form(kind: Kind, truth: Evaluation, style: Style) -> str:
         case Regions():
             return "a table written unit: count, with a last entry tie: count"
         case Curve():
-            return f"a list of numbers, {exact}"
+            return f"a list of numbers{apart}, {exact}"
         case TableOf(_, heading):
-            return f"a table written {heading}: probability, {exact}; zeros may be left out"
+            entries = f"{heading}: probability{apart and f', with entries{apart}'}"
+            return f"a table written {entries}, {exact}; zeros may be left out"
     return ""
 
 

@@ -9,7 +9,7 @@ from hopmap.course.carrying import Student
 from hopmap.course.cells import excuse, has_exponential, typed_answer
 from hopmap.course.marks import Mark
 from hopmap.course.statements import common_statement, own_statement
-from hopmap.course.wording import DEFAULT_DECIMALS, question_text, refers_back
+from hopmap.course.wording import DEFAULT_DECIMALS, on_paper, question_text, refers_back
 from hopmap.errors import InputError, located
 from hopmap.files.class_sheets import Paper
 from hopmap.files.spreadsheets import Cell
@@ -32,7 +32,6 @@ def unmarked(paper: Paper, questions: Sequence[Question], variant: str, fault: s
             most=question.points,
             answer=paper.cells[question.id].text,
             verdict=Verdict.UNREADABLE,
-            notes=(fault,),
             review=fault,
         )
         for question in questions
@@ -40,21 +39,27 @@ def unmarked(paper: Paper, questions: Sequence[Question], variant: str, fault: s
     ]
 
 
+def graded_truth(problem: Problem, question: Question) -> Evaluation:
+    if question.decimals is None:
+        question = replace(question, decimals=DEFAULT_DECIMALS)
+    return evaluate(problem.network, question)
+
+
 class _Item:
     """One question of one variant, with all that is the same for every student."""
 
-    def __init__(self, problem: Problem, question: Question, earlier: Sequence[Evaluation]) -> None:
+    def __init__(
+        self, problem: Problem, question: Question, earlier: Sequence[Evaluation], comma: bool
+    ) -> None:
         self.question = question
         self.place = ": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])
-        if question.decimals is None:
-            question = replace(question, decimals=DEFAULT_DECIMALS)
         with located(self.place):
-            self.truth = evaluate(problem.network, question)
-            own = question.text and " ".join(question_text(self.truth, self.truth.style()))
+            self.truth, self._comma = graded_truth(problem, question), comma
+            style = self.truth.style(comma=comma)
+            self.wording = " ".join(question_text(on_paper(self.truth), style, earlier))
         self.judge = Judge(self.truth)
         self.refers_back = refers_back(self.truth, earlier)
-        self.wording = own or question.label
-        self.conventions = own_statement(self.truth, problem.network, self.truth.style())
+        self.conventions = own_statement(self.truth, problem.network, style)
         self.read = cache(self._read)  # Many students write the same.
 
     def _read(self, cell: Cell) -> tuple[Answer | None, Judgement]:
@@ -65,11 +70,17 @@ class _Item:
             answer = typed_answer(cell, self.truth)
         except InputError as error:
             return None, Judgement(Verdict.UNREADABLE, (str(error),))
-        return answer, self.judge.compare(answer)
+        first = self.judge.compare(answer)
+        if cell.type == "number" and first.verdict is Verdict.WRONG:
+            unpadded = self.judge.compare(Answer(self.truth, cell.text))
+            first = unpadded if "few-decimals" in unpadded.causes else first
+        return answer, first
 
     @cached_property
     def value(self) -> str:
-        style = self.truth.style(max(self.truth.question.decimals or 0, 4))
+        style = self.truth.style(max(self.truth.question.decimals or 0, 4), self._comma)
+        if isinstance(self.truth.value, bool):
+            return "yes" if self.truth.value else "no"
         text = self.truth.kind.show(self.truth.value, style)
         return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
@@ -77,16 +88,18 @@ class _Item:
 class AnswerKey:
     """Marks the papers of one variant."""
 
-    def __init__(self, problem: Problem, variant: str, carried: Fraction) -> None:
+    def __init__(self, problem: Problem, variant: str, carried: Fraction, comma: bool) -> None:
         self._problem, self._variant, self._carried = problem, variant, carried
+        self._style = problem.network.style(comma=comma)
         self._items: list[_Item] = []
         for question in problem.questions:
-            self._items.append(_Item(problem, question, [item.truth for item in self._items]))
+            earlier = [item.truth for item in self._items]
+            self._items.append(_Item(problem, question, earlier, comma))
 
     @property
     def statement(self) -> str:
         network = self._problem.network
-        return common_statement(network, [item.truth for item in self._items], network.style())
+        return common_statement(network, [item.truth for item in self._items], self._style)
 
     def disagreements(self) -> Iterator[str]:
         """Yield a notice for each answer in the problem file that is not the true value."""
@@ -118,7 +131,9 @@ class AnswerKey:
         review = f"{verdict}: {judgement.notes[0]}" if is_open else ""
         if verdict is Verdict.WRONG and answer:
             review = _second_look(item.judge, answer, judgement)
-        cell = paper.cells[item.question.id]
+        cell, notes = paper.cells[item.question.id], judgement.notes
+        if "whole-number" in judgement.causes:  # Its first note is advice to the lecturer.
+            notes = ("the estimate need not be a whole number",)
         return Mark(
             student=paper.student,
             id=item.question.id,
@@ -129,7 +144,7 @@ class AnswerKey:
             value=item.value,
             verdict=verdict,
             causes=judgement.causes,
-            notes=judgement.notes,
+            notes=notes,
             most=most,
             automatic=None if is_open else _points(share, most),
             review=review,
@@ -140,6 +155,8 @@ def _second_look(judge: Judge, answer: Answer, judgement: Judgement) -> str:
     """Return why a person should see a wrong answer, if one should."""
     if reason := excuse(answer):
         return f"wrong as written, but {reason}"
+    if "whole-number" in judgement.causes:
+        return f"wrong as written, as {judgement.notes[0]}"
     if has_exponential(answer) and not judgement.causes:
         return "wrong as written, but the formula may have lost a bracket or a ^"
     if "idle-updates" in judgement.causes:

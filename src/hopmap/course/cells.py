@@ -25,7 +25,7 @@ _DAY_NUMBER = re.compile(r"[45]\d{4}")
 
 def typed_answer(cell: Cell, truth: Evaluation) -> Answer:
     """Return the answer in a cell that is not blank; raise `InputError` if that is lost."""
-    if cell.type == "date" or _DATE.fullmatch(cell.text):
+    if cell.type == "date" or is_date(cell.text):
         raise InputError(
             f"'{cell.text}' is a date: a spreadsheet may have made it from an answer such as 1/3."
         )
@@ -41,6 +41,10 @@ def typed_answer(cell: Cell, truth: Evaluation) -> Answer:
         raise InputError(f"'{cell.text}' was stored as a number, which keeps 15 digits only.")
     answer = Answer(truth, cell.text)
     return _with_zeros(answer) if cell.type != "text" and not _is_readable(answer) else answer
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text))
 
 
 def _is_readable(answer: Answer) -> bool:

@@ -8,10 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from hopmap.course.sheets import Sheet, make_sheet, named_questions, wrong_answers
+from hopmap.course.sheets import Sheet, make_sheet, wrong_answers
 from hopmap.course.variant_texts import portable_text, portable_title
 from hopmap.course.variants import Variant, Variants
-from hopmap.course.wording import decimals_of, filled_text
+from hopmap.course.wording import decimals_of, filled_text, named_questions
 from hopmap.errors import InputError, Limit, located
 from hopmap.files.spreadsheets import workbook_bytes
 from hopmap.files.writing import problem_text

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from hopmap.course.answer_key import AnswerKey, unmarked
 from hopmap.course.marks import Grades, Mark
+from hopmap.course.other_variants import OtherVariants, is_missed
 from hopmap.errors import InputError, located
 from hopmap.files.class_sheets import Paper, read_class
 from hopmap.files.problems import load
@@ -55,6 +56,7 @@ def grade_class(
     columns: Mapping[str, str],
     carried: Fraction = Fraction(1),
     encoding: str | None = None,
+    comma: bool = False,
 ) -> Grades:
     """Mark each row of `answers`. A carried answer gets the share `carried` of its points."""
     every = [question for problem in problems.values() for question in problem.questions]
@@ -71,7 +73,9 @@ def grade_class(
         marks |= {paper.student: unmarked(paper, questions, name, fault) for paper in papers}
         students = listed(f"{paper.student} ({paper.place})" for paper in papers)
         notices.append(f"Not marked, {fault}: {students}.")
-    piles = [_Pile(problems[name], name, papers, carried) for name, papers in by_variant.items()]
+    piles = [
+        _Pile(problems[name], name, papers, carried, comma) for name, papers in by_variant.items()
+    ]
     with progress("Marking", sum(len(pile.papers) for pile in piles)) as advance:
         for pile, (own, statement, doubts) in zip(
             piles, _marked_piles(piles, advance), strict=True
@@ -79,10 +83,16 @@ def grade_class(
             marks |= own
             statements[pile.variant] = statement
             notices += doubts
+    others = OtherVariants(problems)
+    for paper in (paper for pile in piles for paper in pile.papers):
+        if doubt := others.doubt(paper, given := marks[paper.student]):
+            notices.append(f"{paper.student} ({paper.place}): {doubt}. Check the variant.")
+            marks[paper.student] = [replace(m, review=doubt) if is_missed(m) else m for m in given]
     grades = Grades(
         marks=[mark for paper in sheet.papers for mark in marks[paper.student]],
         title=next(iter(problems.values())).title if len(problems) == 1 else "",
         statements=statements,
+        comma=comma,
     )
     return replace(grades, notices=[*notices, *_doubts(grades, sheet.papers)])
 
@@ -94,6 +104,7 @@ class _Pile(NamedTuple):
     variant: str
     papers: list[Paper]
     carried: Fraction
+    comma: bool
 
 
 _Marked = tuple[dict[str, list[Mark]], str, list[str]]
@@ -122,7 +133,7 @@ def _marked_piles(piles: Sequence[_Pile], advance: Callable[[float], None]) -> I
 
 def _marked(pile: _Pile, advance: Callable[[float], None] = lambda _: None) -> _Marked:
     with _fewer_collections():
-        key, marks = AnswerKey(pile.problem, pile.variant, pile.carried), {}
+        key, marks = AnswerKey(pile.problem, pile.variant, pile.carried, pile.comma), {}
         for paper in pile.papers:
             marks[paper.student] = key.mark(paper)
             advance(1)

@@ -1,5 +1,6 @@
 """The marks of a class, and the tables and feedback that show them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,10 @@ PENDING = "?"
 """What stands for points that a person must still decide."""
 
 _MOST_DECIMALS = 4
+# Question ids and quoted answers keep their points.
+_IN_A_NOTE = re.compile(
+    r"((?:answer to|mistake in) [^:(]*|'.*')|(?<=\d)(\.(?=\d)|,(?= -?\d[\d./]*[,)]))"
+)
 
 
 @lru_cache(maxsize=1024)
@@ -25,8 +30,14 @@ def points_number(points: Fraction) -> Decimal:
     return Decimal(fixed(points, _MOST_DECIMALS).rstrip("0").rstrip(".") or 0)
 
 
-def points_text(points: Fraction | None) -> str:
-    return PENDING if points is None else str(points_number(points))
+def points_text(points: Fraction | None, comma: bool = False) -> str:
+    text = PENDING if points is None else str(points_number(points))
+    return text.replace(".", ",") if comma else text
+
+
+def _with_commas(note: str) -> str:
+    """Return a note with decimal commas, and with semicolons in its lists of numbers."""
+    return _IN_A_NOTE.sub(lambda found: found[1] or ("," if found[2] == "." else ";"), note)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,9 +96,12 @@ class Mark:
             "overridden": self.override is not None,
         }
 
-    def feedback(self) -> list[str]:
-        scored = f"{points_text(self.points)} of {points_text(self.most)}"
-        lines = [f"{self.id}. {self.question}".rstrip(), f"  {self.verdict}: {scored}"]
+    def feedback(self, comma: bool = False) -> list[str]:
+        is_deciphered = self.verdict is Verdict.UNREADABLE and self.override is not None
+        verdict, notes = ("", ()) if is_deciphered else (f"{self.verdict}: ", self.notes)
+        notes = tuple(map(_with_commas, notes)) if comma else notes
+        scored = f"{points_text(self.points, comma)} of {points_text(self.most, comma)}"
+        lines = [f"{self.id}. {self.question}".rstrip(), f"  {verdict}{scored}"]
         if self.override is not None:
             lines[-1] += ", set by the lecturer"
         elif self.automatic is None:
@@ -98,7 +112,7 @@ class Mark:
             lines.append(f"  right answer: {self.value}")
         return [
             *lines,
-            *(f"  {note}" for note in (*self.notes, self.comment, self.conventions) if note),
+            *(f"  {note}" for note in (*notes, self.comment, self.conventions) if note),
         ]
 
 
@@ -116,12 +130,16 @@ def pending(marks: Sequence[Mark]) -> list[Mark]:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Grades(Displayed):
-    """A mark for each student and question. `statements` has the conventions of each variant."""
+    """A mark for each student and question. `statements` has the conventions of each variant.
+
+    With `comma`, feedback has decimal commas.
+    """
 
     marks: Sequence[Mark]
     notices: Sequence[str] = ()
     title: str = ""
     statements: Mapping[str, str]
+    comma: bool = False
 
     @cached_property
     def students(self) -> dict[str, list[Mark]]:
@@ -188,12 +206,13 @@ class Grades(Displayed):
         if student not in self.students:
             raise unknown("student", student, self.students)
         marks, variant = self.students[student], self.students[student][0].variant
-        score = f"Total: {points_text(total(marks))} of {points_text(possible(marks))}"
+        score = f"Total: {points_text(total(marks), self.comma)}"
+        score += f" of {points_text(possible(marks), self.comma)}"
         if waiting := pending(marks):
             score += f" so far, with {counted(len(waiting), 'answer')} still to be decided"
         heading = ", ".join(filter(None, [self.title, student, variant and f"variant {variant}"]))
         statement = [Paragraph(text) for text in [self.statements.get(variant)] if text]
-        answers = (Lines(mark.feedback()) for mark in marks)
+        answers = (Lines(mark.feedback(self.comma)) for mark in marks)
         return Document([Heading(heading), Paragraph(f"{score}."), *answers, *statement])
 
     def overview(self) -> list[Block]:

@@ -6,7 +6,7 @@ written (`kept` if it is filled in, or else `automatic`), which is how a change 
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -14,13 +14,14 @@ from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 
+from hopmap.course.cells import is_date
 from hopmap.course.marks import PENDING, Grades, Mark, points_number, points_text
 from hopmap.errors import InputError, located
 from hopmap.files.class_sheets import student_key
 from hopmap.files.spreadsheets import Grid, Value, csv_text, read_grids, workbook_bytes
 from hopmap.notation.document import Table
 from hopmap.notation.numbers import plain_number, shortened
-from hopmap.notation.style import counted
+from hopmap.notation.style import counted, listed
 
 _COLUMNS = (
     *("student", "id", "answer", "right answer", "verdict", "points", "out of", "comment"),
@@ -30,18 +31,26 @@ _GRID_COLUMNS = ("student", "variant", "total", "out of", "undecided")
 _LISTS = ("review", "marked")
 _SHEETS = ("marks", *_LISTS, "summary")
 _GONE = "this answer is no longer in the class; the row is kept for your points and comment"
-_LONGEST_FILE_NAME = 60
+_LONGEST_COMPARED = 30_000  # A cell holds little more.
+_CHANGED = "changed since you gave"
+_SHARE = "A carried answer gets {} of its points. --carried changes that."
+_NUMBERED = re.compile(r" \(\d+\)$")
 
 Row = dict[str, str]
 Key = tuple[str, str]
+Sheets = Mapping[str, Grid]
 
 
 @dataclass(frozen=True)
 class _Edit:
-    """What the lecturer has put in for one answer, and the row in which it was found."""
+    """What the lecturer has put in for one answer, and the row in which it was found.
+
+    With a `doubt`, it was put in for another answer, and does not count.
+    """
 
     points: Fraction | None
     row: Row
+    doubt: str = ""
 
 
 def marks_path(output: Path) -> Path:
@@ -65,34 +74,47 @@ def _part(path: Path, name: str) -> str:
     return f"sheet {name}" if _is_workbook(path) else _beside(path, name).name
 
 
+def kept_share(earlier: Sheets) -> Fraction:
+    """Return the share for carried answers with which the `earlier` marks were made."""
+    pattern = re.escape(_SHARE).replace(r"\{\}", r"(\d{1,99}(?:/[1-9]\d{0,99})?)")
+    lines = (row[0].text for row in earlier.get("summary", []) if row)
+    return next(
+        (Fraction(x[1]) for line in lines if (x := re.fullmatch(pattern, line))), Fraction(1)
+    )
+
+
+def share_notices(share: Fraction) -> list[str]:
+    """Return the notice that `kept_share` finds in the summary."""
+    return [_SHARE.format(share)] * (share != 1)
+
+
 def updated_files(
-    grades: Grades, path: Path, encoding: str | None = None
+    grades: Grades, path: Path, earlier: Sheets
 ) -> tuple[Grades, dict[Path, bytes | str]]:
-    """Return the grades with the overrides that `path` holds, and the files that replace it."""
-    edits, marks = _read_edits(path, grades, encoding), []
+    """Return the grades with the overrides in the `earlier` marks, and the files for `path`."""
+    edits, marks = _read_edits(path, grades, earlier), []
     notices: list[str] = []
     for mark in grades.marks:
-        if edit := edits.pop(_key(mark.student, mark.id), None):
+        if (edit := edits.pop(_key(mark.student, mark.id), None)) and edit.doubt:
+            mark = replace(mark, automatic=None, review=edit.doubt, comment=edit.row["comment"])
+            notices.append(f"{mark.student}, question {mark.id}: {edit.doubt}.")
+        elif edit:
             mark = replace(mark, override=edit.points, comment=edit.row["comment"])
             notices += _cautions(mark, edit)
         marks.append(mark)
     if count := sum(mark.override is not None for mark in marks):
         notices.append(f"Kept {counted(count, 'override')} from {path}.")
     if edits:
+        students = listed(dict.fromkeys(edit.row["student"] for edit in edits.values()))
         notices.append(
-            f"The review list keeps your changes to {counted(len(edits), 'lost answer')}."
+            f"Your changes to {counted(len(edits), 'answer')} of {students} do not count: those "
+            "are no longer in the class. The review list keeps them."
         )
     grades = replace(grades, marks=marks, notices=[*grades.notices, *notices])
     sheets = _sheets(grades, list(edits.values()))
-    files: dict[Path, bytes | str] = (
-        {path: workbook_bytes(sheets)}
-        if _is_workbook(path)
-        else {_beside(path, name): csv_text(rows) for name, rows in sheets.items()}
-    )
-    folder = path.with_name(f"{path.stem}-feedback")
-    for student, name in _file_names(list(grades.students)):
-        files[folder / f"{name}.txt"] = grades.feedback(student).render()
-    return grades, files
+    if _is_workbook(path):
+        return grades, {path: workbook_bytes(sheets)}
+    return grades, {_beside(path, name): csv_text(rows) for name, rows in sheets.items()}
 
 
 def _cautions(mark: Mark, edit: _Edit) -> Iterator[str]:
@@ -104,26 +126,55 @@ def _cautions(mark: Mark, edit: _Edit) -> Iterator[str]:
         yield f"{place}: your points stand, but {given} is not within 0 to {most}."
     if not edit.row["verdict"]:
         yield f"{place}: its row was deleted, so the points in the marks count as yours."
-    elif _gist(edit.row["answer"]) != _gist(mark.answer):
-        before, now = shortened(edit.row["answer"]), shortened(mark.answer)
-        yield f"{place}: your points stand, but the answer '{before}' is now '{now}'."
     elif edit.row["verdict"] != mark.verdict:
         yield f"{place}: your points stand, but {edit.row['verdict']} is now {mark.verdict}."
 
 
+def _changes(grades: Grades, rows: Mapping[Key, Row], grid: Sequence[Row]) -> dict[Key, str]:
+    """Return, for each answer that may not be the one in the earlier marks, what that one was."""
+    variants = {student_key(row["student"]): row.get("variant") for row in grid}
+    names = [*variants, *map(student_key, grades.students)]
+    shared = {_NUMBERED.sub("", name) for name in names if _NUMBERED.search(name)}
+    changes: dict[Key, str] = {}
+    for student, marks in grades.students.items():
+        name, variant = student_key(student), marks[0].variant
+        pairs = {key: m for m in marks if (key := _key(student, m.id)) in rows}
+        if changed := [key for key, mark in pairs.items() if _differs(rows[key], mark)]:
+            if _NUMBERED.sub("", name) in shared:
+                changes |= dict.fromkeys(pairs, "what may be a namesake's paper")
+            changes |= {key: f"the answer '{shortened(rows[key]['answer'])}'" for key in changed}
+        if (old := variants.get(name)) is not None and _gist(old) != _gist(variant):
+            changes |= dict.fromkeys(pairs, f"variant '{shortened(old)}'")
+    return changes
+
+
+def _differs(row: Row, mark: Mark) -> bool:
+    """A spreadsheet that opens the marks as CSV turns 1/3 into a date."""
+    old = row["answer"]
+    if old == mark.answer or not row["verdict"]:
+        return False
+    return _gist(old) != _gist(mark.answer) and not (
+        is_date(old) and row["verdict"] == mark.verdict
+    )
+
+
 def _gist(answer: str) -> str:
     """Return what is left of an answer once a spreadsheet has been at it."""
-    return re.sub(r"[\s'.,]", "", answer).casefold().strip("0")
+    text = "".join(filter(str.isprintable, re.sub(r"[\s']", "", answer[:_LONGEST_COMPARED])))
+    text = text.replace(",", ".").casefold()
+    return re.sub(r"\.0*(?!\d)|(\.\d*[1-9])0+(?!\d)|^0+(?=\d)", r"\1", text)
 
 
-def _file_names(students: Sequence[str]) -> Iterator[tuple[str, str]]:
-    taken = {"con", "prn", "aux", "nul"}  # Windows keeps these for itself.
-    for student in students:
-        name = re.sub(r"[^\w@.+-]+", "_", student)[:_LONGEST_FILE_NAME].strip("._") or "student"
-        while name.casefold() in taken:
-            name += "_"
-        taken.add(name.casefold())
-        yield student, name
+def _doubted(edit: _Edit, change: str | None) -> _Edit:
+    """Return the edit as a matter for review if it was made to another answer, until decided."""
+    points, comment, review = edit.points, edit.row["comment"], edit.row["review"]
+    if points is None and review.startswith(_CHANGED):
+        return replace(edit, doubt=review)
+    if not change or (points is None and not comment):
+        return edit
+    given = [points_text(points)] * (points is not None) + [f"'{comment}'"] * bool(comment)
+    doubt = f"{_CHANGED} {listed(given)} for {change}; decide again"
+    return _Edit(None, edit.row | {"comment": ""}, doubt)
 
 
 def _cell(points: Fraction | None, instead: str = "") -> Value:
@@ -151,7 +202,7 @@ def _sheets(grades: Grades, lost: Sequence[_Edit]) -> dict[str, list[list[Value]
         )
     for edit in lost:
         points = {"points": _cell(edit.points, PENDING), "kept": _cell(edit.points)}
-        row = {**edit.row, **points, "automatic": PENDING, "review": _GONE}
+        row = {**edit.row, **points, "automatic": PENDING, "review": edit.doubt or _GONE}
         lists["review"].append([row[column] for column in _COLUMNS])
     summary = [row for table in grades.summary() for row in (*_numbers(table), [])]
     summary += [[text] for text in (*grades.notices, *dict.fromkeys(grades.statements.values()))]
@@ -166,8 +217,7 @@ def _key(student: str, id: str) -> Key:
     return student_key(student), student_key(id)
 
 
-def _read_edits(path: Path, grades: Grades, encoding: str | None) -> dict[Key, _Edit]:
-    grids = _read_sheets(path, encoding)
+def _read_edits(path: Path, grades: Grades, grids: Sheets) -> dict[Key, _Edit]:
     if not grids:
         return {}
     with located(path):
@@ -176,14 +226,14 @@ def _read_edits(path: Path, grades: Grades, encoding: str | None) -> dict[Key, _
                 f"it exists, and without {_part(path, lacking[0])} your changes to it cannot be "
                 "told apart. Remove it, or choose another name for the output."
             )
-        listed = []
+        found = []
         for name in _LISTS:
             with located(_part(path, name)):
-                listed += _rows(grids[name], _COLUMNS, _COLUMNS)
-        rows = {_key(row["student"], row["id"]): row for row in listed}
-        if len(rows) < len(listed):
+                found += _rows(grids[name], _COLUMNS, _COLUMNS)
+        rows = {_key(row["student"], row["id"]): row for row in found}
+        if len(rows) < len(found):
             raise InputError("two rows are about the same answer. Remove one.")
-        known = {*_GRID_COLUMNS, *grades.questions, *(row["id"] for row in listed)}
+        known = {*_GRID_COLUMNS, *grades.questions, *(row["id"] for row in found)}
         grid = _rows(grids.get("marks", []), ["student"], known)
         students = {*(student for student, _ in rows), *map(student_key, grades.students)}
         if added := [row["student"] for row in grid if student_key(row["student"]) not in students]:
@@ -193,7 +243,9 @@ def _read_edits(path: Path, grades: Grades, encoding: str | None) -> dict[Key, _
             if (key := _key(mark.student, mark.id)) in in_grid and key not in rows:
                 rows[key] = _stand_in(mark)
         edits = {key: _edit(row, in_grid.get(key)) for key, row in rows.items()}
-    return {key: e for key, e in edits.items() if e.points is not None or e.row["comment"]}
+    changes = _changes(grades, rows, grid)
+    edits = {key: _doubted(edit, changes.get(key)) for key, edit in edits.items()}
+    return {k: e for k, e in edits.items() if e.points is not None or e.row["comment"] or e.doubt}
 
 
 def _stand_in(mark: Mark) -> Row:
@@ -202,8 +254,9 @@ def _stand_in(mark: Mark) -> Row:
     return dict.fromkeys(_COLUMNS, "") | {"student": mark.student, "id": mark.id} | points
 
 
-def _read_sheets(path: Path, encoding: str | None) -> dict[str, Grid]:
-    paths = {name: _beside(path, name) for name in ("marks", *_LISTS * (not _is_workbook(path)))}
+def read_sheets(path: Path, encoding: str | None) -> Sheets:
+    """Return the marks that `path` holds from an earlier run. A summary alone is none."""
+    paths = {name: _beside(path, name) for name in _SHEETS[: 1 if _is_workbook(path) else None]}
     grids: dict[str, Grid] = {}
     for name, file in paths.items():
         if file.is_file() and file.stat().st_size:
@@ -212,7 +265,7 @@ def _read_sheets(path: Path, encoding: str | None) -> dict[str, Grid]:
                 grids |= {sheet or name: grid for sheet, grid in found.items()}
                 if foreign := [sheet for sheet in found if sheet not in ("", *_SHEETS)]:
                     raise _would_lose(f"sheet {foreign[0]}")
-    return grids
+    return grids if _is_workbook(path) or grids.keys() - {"summary"} else {}
 
 
 def _has_bom(path: Path) -> bool:

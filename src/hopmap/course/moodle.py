@@ -14,8 +14,8 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hopmap.course.answer_forms import chance_may_decide, is_formula, precision, single_kind
-from hopmap.course.sheets import Item, Sheet, named_questions
-from hopmap.course.wording import decimals_of, terms_text
+from hopmap.course.sheets import Item, Sheet
+from hopmap.course.wording import decimals_of, named_questions, terms_text
 from hopmap.notation.document import Block, Paragraph
 from hopmap.notation.formats import render
 from hopmap.notation.real import Real, rounded

@@ -10,8 +10,15 @@ from typing import Any
 
 from hopmap.course.answer_forms import answer_form
 from hopmap.course.givens import givens, pictures
+from hopmap.course.proofreading import contradictions, printed_answers
 from hopmap.course.statements import common_statement, localised, own_statement
-from hopmap.course.wording import hidden_arguments, question_text, terms_text
+from hopmap.course.wording import (
+    hidden_arguments,
+    named_questions,
+    on_paper,
+    question_text,
+    terms_text,
+)
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.figures.figure import Diagram
 from hopmap.figures.views import draw
@@ -20,7 +27,7 @@ from hopmap.notation.document import Block, Lines, Paragraph, Table
 from hopmap.notation.formulas import Formula
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.states import State
-from hopmap.notation.style import Style, listed
+from hopmap.notation.style import Style
 from hopmap.progress import progress
 from hopmap.questions.mistakes.search import Answer
 from hopmap.questions.question import Evaluation, Problem, evaluate
@@ -112,6 +119,7 @@ def make_sheet(
     """
     network, style = problem.network, problem.network.style(comma=decimal_comma)
     truths = truths or answered(problem, explain=solutions, comma=decimal_comma)
+    truths = list(map(on_paper, truths))
     stated = givens(network, {truth.ask.name for truth in truths}, style)
     items, defined = [], set()
     shows_points = any(question.points != 1 for question in problem.questions)
@@ -122,7 +130,8 @@ def make_sheet(
         items.append(replace(item, terms="") if item.terms in defined else item)
         defined.add(item.terms)
     exposed = [truth.question.id for truth in truths if truth.ask.name in stated.exposed]
-    notices = list(wrong_answers(truths))
+    notices = [*wrong_answers(truths), *contradictions(truths)]
+    notices += [] if solutions else printed_answers(truths)
     if exposed and not solutions:
         notices.append(
             f"The answer to {named_questions(exposed)} stands on the sheet, as the file gives it."
@@ -144,10 +153,6 @@ def make_sheet(
         style=style,
         inputs=problem.inputs,
     )
-
-
-def named_questions(ids: Sequence[str]) -> str:
-    return f"question{'s' * (len(ids) > 1)} {listed(ids)}"
 
 
 def _item(

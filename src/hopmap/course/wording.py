@@ -8,10 +8,14 @@ and ``{step}`` for what a step is.
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from random import Random
 from typing import Any
 
 from hopmap.analysis.schedules import Stage
 from hopmap.course.mentions import PLACEHOLDER, named_arguments
+from hopmap.course.statements import localised
 from hopmap.errors import InputError, located
 from hopmap.models.bam import Pair
 from hopmap.notation.states import State
@@ -31,6 +35,7 @@ _STEPS = {
 }
 _BEFORE_TEMPERATURE = r"(?:\bT ?= ?|(?i:temperat|teplot|температур)\w* )"
 _QUESTION_WORD = r"(?:question|problem|part|otáz|úlo|příklad|aufgabe|frage|задач|вопрос)\w* "
+_FEWEST_RANDOM_DECIMALS, _DECIMALS_OF_A_FLOAT = 4, 53
 _NAMING = {"state": PROBE, "unit": UNIT}
 
 
@@ -39,13 +44,30 @@ def decimals_of(truth: Evaluation) -> int:
     return DEFAULT_DECIMALS if truth.question.decimals is None else truth.question.decimals
 
 
+def on_paper(truth: Evaluation) -> Evaluation:
+    """Return a sampled run with the numbers of its seed, as short as leaves the run the same."""
+    if truth.ask.name != "sample" or "seed" not in truth.arguments:
+        return truth
+    network: Any = truth.network
+    arguments = dict(truth.arguments)
+    source = Random(arguments.pop("seed"))
+    each = {"random": 2, "sequential": 1, "synchronous": network.size}[network.conventions.update]
+    drawn = [Fraction(source.random()) for _ in range(each * len(truth.value))]
+    for decimals in range(_FEWEST_RANDOM_DECIMALS, _DECIMALS_OF_A_FLOAT + 1):
+        arguments["numbers"] = numbers = [round(number, decimals) for number in drawn]
+        if 1 not in numbers and truth.ask.function(network, **arguments) == truth.value:
+            break
+    is_named = "{seed}" in truth.question.text
+    return replace(truth, arguments={**truth.arguments, **arguments} if is_named else arguments)
+
+
 def argument_text(truth: Evaluation, name: str, value: Any, style: Style) -> str:
     """Return an argument as a sentence names it."""
     network: Any = truth.network
     if name == "unit":
         return str(network.names[value] if network.names else value + 1)
     if isinstance(value, bool | str | Pair):
-        return str(value).lower() if isinstance(value, bool) else str(value)
+        return str(value).lower() if isinstance(value, bool) else localised(str(value), style)
     if not isinstance(value, list | tuple):
         return _number(value, style)
     if all(isinstance(item, Stage) for item in value):
@@ -201,3 +223,7 @@ def _read(argument: Argument, written: str, truth: Evaluation) -> Any:
 
 def _choices(values: Mapping[str, object]) -> str:
     return f"Use {listed((f'{{{name}}}' for name in values), 'or')}." if values else "Remove it."
+
+
+def named_questions(ids: Sequence[str]) -> str:
+    return f"question{'s' * (len(ids) > 1)} {listed(ids)}"

@@ -41,7 +41,9 @@
 #aside[{{ question.terms }} {% if not solutions %}{{ question.form }}{% endif %}]
 
 {% if solutions %}
-{{ question.working }}
+{{ question.working[:-1] }}
+
+#block(sticky: true, width: 100%)[{{ question.working[-1:] }}]
 
 #block(stroke: (left: 1.5pt), inset: (left: 8pt, y: 3pt))[
 #block(sticky: true, below: 0.7em)[*Answer*]

@@ -43,10 +43,8 @@ class _Patterns(Number):
         result = super().compare(answer, truth, context)
         is_whole = isinstance(answer.value, Fraction) and answer.value.denominator == 1
         if not result.is_right and is_whole and abs(answer.value - truth) < 1:
-            detail = (
-                "the estimate is not whole; with tolerance = 1, the whole numbers beside it pass"
-            )
-            return replace(result, detail=detail)
+            detail = "the estimate is not whole; with tolerance = 1, whole numbers beside it pass"
+            return replace(result, detail=detail, cause="whole-number")
         return result
 
 
