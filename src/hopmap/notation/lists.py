@@ -12,8 +12,10 @@ from hopmap.notation.plain import bracketed_matrices, plain_text
 
 _OPENING, _CLOSING = "([{", ")]}"
 _SEPARATORS = (r"[;\n]", r",\s", r"\s", ",")
-_TRUE = ("true", "yes", "y", "t", "1", "ano", "ja", "oui", "si", "sí", "tak", "да", "pravda")
-_FALSE = ("false", "no", "n", "f", "0", "ne", "nein", "non", "nie", "нет", "nepravda")
+
+YES_WORDS = ("true", "yes", "ano", "ja", "oui", "si", "sí", "tak", "да", "pravda")
+NO_WORDS = ("false", "no", "ne", "není", "nein", "non", "nie", "нет", "nepravda")
+_TRUE, _FALSE = (*YES_WORDS, "y", "t", "1"), (*NO_WORDS, "n", "f", "0")
 
 
 def _outside_brackets(text: str) -> str:

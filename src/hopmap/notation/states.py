@@ -129,6 +129,8 @@ def _characters(raw: object) -> str:
     """Return one character for each unit, from a compact text or from a list."""
     if isinstance(raw, str | int):
         text = bracketed_matrices(plain_text(str(raw))).strip()
+        if "#" in text and not text.strip("#./ \r\n"):  # A picture, row by row.
+            text = text.translate(str.maketrans("#./", "●○ "))
         text = re.sub(r"\^?[Tᵀ']$", "", text, flags=re.IGNORECASE)
         text = re.sub(r"(?<=\d)\.0*(?!\d)", "", text)
         if "1" in text and "0" not in text and re.search(r"[-+](?! ?1)", text):

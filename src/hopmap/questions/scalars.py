@@ -10,7 +10,7 @@ from flint import fmpq
 
 from hopmap.errors import InputError, LimitError
 from hopmap.notation.document import Block, Lines
-from hopmap.notation.lists import read_boolean, unwrapped
+from hopmap.notation.lists import NO_WORDS, YES_WORDS, read_boolean, unwrapped
 from hopmap.notation.numbers import Written, read_written, shortened
 from hopmap.notation.polynomial import Polynomial, for_users
 from hopmap.notation.real import Real, applied, exp, total
@@ -23,7 +23,8 @@ _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
 _LONGEST_CLOSED_FORM = 400
 _SMALL_INTEGERS = 20
 _STABLE = re.compile(
-    r"(?:(?:it )?is |je )?(not |un|in|ne|nen[ií] )?stab(?:le|il(?:n[ií])?)\.?", re.IGNORECASE
+    r"(?:(?:it )?is |je )?(not |isn't |un|in|ne|nen[ií] )?stab(?:le|il(?:n[ií])?)\.?$",
+    re.IGNORECASE,
 )
 _REASON = re.compile(r"(?<=[^\W\d]{2})(?:[,.;:] | [-–] | \()(?:\w+\W+\w.*|nen[ií]\.?|je\.?)")
 # In T only through exponents, two formulas that agree at one rational T agree at all; the
@@ -197,9 +198,10 @@ class Boolean(Kind):
             return not match[1]
         # "No, unit 3 flips" is an answer with its reason.
         answer = read_boolean(head := _REASON.sub("", raw, count=1))
-        reason = raw[len(head) :].strip(",.;:-–() ").lower()
-        stated = _STABLE.fullmatch(reason)
-        if (stated and bool(stated[1]) == answer) or reason.endswith(" no" if answer else " yes"):
+        reason = raw[len(head) :].strip(",.;:!-–() ").lower()
+        stated = _STABLE.search(reason[-40:])
+        is_denied = stated and bool(stated[1]) == answer
+        if is_denied or reason.rpartition(" ")[2] in (NO_WORDS if answer else YES_WORDS):
             raise InputError(f"'{shortened(raw)}' says both yes and no. Give one of them.")
         return answer
 
@@ -226,7 +228,7 @@ class StateKind(Kind):
     def compare(self, answer: State, truth: State, context: Context) -> Comparison:
         for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):
             if given != true:
-                return Comparison("wrong", f"unit {unit} is {true}, not {given}")
+                return Comparison("wrong", f"unit {unit} should be {true}")
         return CORRECT
 
     def choices(self, answer: State, context: Context) -> int:

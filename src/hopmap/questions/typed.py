@@ -16,9 +16,10 @@ _ABOUT = re.compile(r"[=≈≐~]|\b(?:about|approx|cca|ca|asi|přibližně)\b\.?
 _EULER_OR_TEN = re.compile(r"(?<![\d.,])\d+e(\+\d(?!\d)|-\d.*(?<![^\W\d])e(?!\w))")
 _ROUNDING = Fraction(1, 20)
 _NAME = re.compile(r"[^\W\d][^=]{0,24}=\s*|(?:cycle|cyklus)\b[\s:]*", re.IGNORECASE)
-_ARROW_OR_WORD = re.compile(r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒&|]|(?<=\s)(?:>|and|or)(?=\s)")
+_ARROW_OR_WORD = re.compile(r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒&|]|(?<=\s)(?:>|and|und|or)(?=\s)")
 _INDEXED = re.compile(r"[^\W\d][({]?(\d{1,6})[)}]?(?= ?=|(?: ?[^\W\d]\d+){1,9} ?=)")
 _NO_RESULT = re.compile(r"[<>!]=|^(?:-\d*|\d+) ?\*?E ?=|^-?\d+·\d+$")
+_LIST_NUMBER = re.compile(r"(?<!\S)[1-9]\d?[.)] (?=[-+01]{3,}(?![.,]?\d|\. ))")
 _TRANSPOSED = re.compile(r"(?<=[)\]])(\^?T|ᵀ|')$")
 
 
@@ -64,7 +65,8 @@ def _bare(text: str) -> str:
     text = (
         plain_text(re.sub(r"(?<![\d.])0·(?=\d+$)", "0.", text.strip())).strip().strip('"').strip()
     )
-    return text[:-1] if text.endswith((".", ";")) and not text.endswith("..") else text
+    has_stop = text.endswith((".", ";")) and not text.endswith("..") and "#" not in text
+    return text[:-1] if has_stop else text
 
 
 def unlabelled(text: str) -> str:
@@ -96,6 +98,8 @@ def listings(text: str, symbols: Collection[str] = ()) -> list[str]:
     ['010,100 ; 111', '010;100 ; 111']
     """
     text = unlabelled(text)
+    if _LIST_NUMBER.match(text):
+        text = _LIST_NUMBER.sub(";", text)
     text = text if symbols else text.replace(" a ", " and ")
     marked = re.sub(r"(?<=[)\]}])(?=[(\[{])", ";", _ARROW_OR_WORD.sub(";", text))
     # Where separators are mixed, commas outside the inner brackets separate too.
