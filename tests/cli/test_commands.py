@@ -257,6 +257,15 @@ def test_formulas_in_t_are_mathematics_in_latex(run):
     assert r"\frac{1}{2 \left(1 + e^{- \frac{1}{T}}\right)}$" in table
 
 
+def test_an_exact_value_is_mathematics_in_latex(run):
+    lines = run("ask firing --weights w12=1 --state 01 --unit 1 -T 1 --format latex").stdout
+    assert r"\mbox{exactly }\frac{1}{e^{-1} + 1}$" in lines
+
+
+def test_an_unknown_named_e_is_not_eulers_number(run):
+    assert run("ask field --weights w12=E --state 01 --unit 1").stdout == "E\n"
+
+
 def test_tables_take_decimal_commas_and_true_minus_signs(run):
     assert not re.search(
         r"\d\.\d", run(f"analyze {FIRST} --decimal-comma").stdout.split("Weights")[1]

@@ -46,7 +46,7 @@ def scientific(value: Number, decimals: int) -> str:
     size = Real(lambda way, x: way.function("log", abs(x)) / arb(10).log(), value)
     exponent = int(midpoint(size.estimate(bits=8)) // 1) - 1
     rounds_to_ten = 10 - Fraction(1, 2 * 10**decimals)
-    while abs(mantissa := value / _power_of_ten(exponent)) >= rounds_to_ten:
+    while not -rounds_to_ten < (mantissa := value / _power_of_ten(exponent)) < rounds_to_ten:
         exponent += 1
     return f"{fixed(mantissa, decimals)}e{exponent}"
 

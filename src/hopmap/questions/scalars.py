@@ -9,6 +9,7 @@ from typing import Any
 from flint import fmpq
 
 from hopmap.errors import InputError, LimitError
+from hopmap.notation.closed_forms import ClosedForm
 from hopmap.notation.document import Block, Lines
 from hopmap.notation.lists import NO_WORDS, YES_WORDS, read_boolean, unwrapped
 from hopmap.notation.numbers import Written, read_written, shortened
@@ -106,13 +107,17 @@ class Number(Kind):
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
         shown, exact = self.show(value, style), self.closed_form(value, style)
-        return [Lines([shown, *[f"exactly {exact}"] * (exact not in ("", shown))])]
+        if exact in ("", shown):
+            return [Lines([shown])]
+        is_formula = isinstance(exact, ClosedForm)
+        line = ClosedForm(value.sympy(), "exactly ") if is_formula else f"exactly {exact}"
+        return [Lines([shown, line])]
 
     def closed_form(self, value: Any, style: Style) -> str:
         """Return the exact value, or nothing if that is too long to read."""
         if not isinstance(value, Real):
             return self.plain(value, style)
-        text = re.sub(r"\bE\b", "exp(1)", str(value.sympy())) if value.is_short() else ""
+        text = ClosedForm(value.sympy()) if value.is_short() else ""
         return text if len(text) <= _LONGEST_CLOSED_FORM else ""
 
 

@@ -41,7 +41,7 @@ def equilibrium_section(
 
 def _formula(law: Law, style: Style) -> Block:
     if isinstance(law, BoltzmannLaw):
-        return Paragraph(ClosedForm(law.weight(law.anything), "Z"))
+        return Paragraph(ClosedForm(law.weight(law.anything), "Z = "))
     if law.network.size > _MOST_UNITS_IN_FORMULAS:
         return Paragraph("Ask for 'stationary' to see one state's formula in T.")
     return _chances(law.network, {"P": law}, (), "In terms of T", style)
