@@ -57,6 +57,12 @@ def test_e_is_never_guessed_to_be_a_power_of_ten(answer, verdict):
     assert hopmap.check(net, "partition", temperature=1, answer=answer).verdict == verdict
 
 
+def test_a_range_is_not_a_difference():
+    asked = {"estimate": "0.138N", "size": 100}
+    assert hopmap.check(None, "capacity", answer="13-14", **asked).verdict == "unreadable"
+    assert hopmap.check(None, "capacity", answer="14 - 0.2", **asked).verdict == "correct"
+
+
 def test_a_run_that_goes_on_too_long_is_told_just_that():
     net = hopmap.Hopfield(units="bipolar", patterns=["+-"], update="synchronous")
     notes = hopmap.check(net, "trajectory", state="++", answer="++ -> -- -> ++").notes

@@ -24,7 +24,6 @@ from hopmap.figures.figure import Diagram
 from hopmap.figures.views import draw
 from hopmap.models.network import Network
 from hopmap.notation.document import Block, Lines, Paragraph, Table
-from hopmap.notation.formulas import Formula
 from hopmap.notation.polynomial import Polynomial
 from hopmap.notation.states import State
 from hopmap.notation.style import Style
@@ -196,7 +195,7 @@ def _as_in_a_book(block: Block) -> Block:
     """Write a closed form as the working does: ``2·e^(-1/2)`` for ``2*exp(-1/2)``."""
 
     def rewritten(text: str) -> str:
-        if "exp(" not in text or isinstance(text, Formula):
+        if "exp(" not in text:
             return text
         return (
             text.replace("exp(1)", "e").replace("exp(", "e^(").replace("**", "^").replace("*", "·")

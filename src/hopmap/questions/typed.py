@@ -34,7 +34,7 @@ def result_of(text: str) -> str:
         raise InputError(f"'{shortened(typed)}' does not plainly give a value. Give one number.")
     *before, last = map(str.strip, _ABOUT.split(_WITH_REMARK.sub(_without_remark, text)))
     # 3 -3 would pass for a difference, and 2 (3) for a product.
-    is_list = _SEVERAL.fullmatch(last) or _WITH_REMARK.fullmatch(last)
+    is_list = _SEVERAL.fullmatch(last) or _WITH_REMARK.fullmatch(last) or _is_range(last)
     if is_list or any(re.search(r"([,;]| or | nebo ) *[^\W\d]", part) for part in before[1:]):
         raise InputError(f"'{shortened(text)}' gives several values. Give one number.")
     if re.search(r"[.,]\d*\(\d+\)$", last):
@@ -49,6 +49,12 @@ def result_of(text: str) -> str:
             f"in '{shortened(text)}' e may be 2.718... or a power of ten. Write 2*e + 1, or 2E+1."
         )
     return last
+
+
+def _is_range(text: str) -> bool:
+    """Nobody writes -1 as ``13-14``."""
+    ends = re.fullmatch(r"(\d{1,9}) ?- ?(\d{1,9})", text)
+    return bool(ends and int(ends[2]) == int(ends[1]) + 1)
 
 
 def _without_remark(found: re.Match[str]) -> str:
