@@ -4,6 +4,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from hypothesis import given
@@ -86,7 +87,7 @@ def test_ordinary_writings_are_not_refused():
 
 
 def test_a_data_frame_is_read_by_rows():
-    frame = pytest.importorskip("pandas").DataFrame([[1, 0], [1, 1]], ["b", "a"], ["a", "b"])
+    frame = pd.DataFrame([[1, 0], [1, 1]], ["b", "a"], ["a", "b"])
     assert patterns_of(frame) == ["10", "11"]
     with pytest.raises(InputError, match="same order"):
         weights_of(frame)

@@ -7,8 +7,8 @@ import numpy as np
 from hopmap.errors import LimitError
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Block, Paragraph, Table
-from hopmap.notation.integers import BoolArray
 from hopmap.notation.formulas import Formula
+from hopmap.notation.integers import BoolArray
 from hopmap.notation.style import Style, counted
 from hopmap.space.ground import ground_states
 from hopmap.space.stable import stable_states
