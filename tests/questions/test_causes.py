@@ -1,4 +1,4 @@
-"""Named mistakes. Each planted answer is worked out by hand, or by the oracle."""
+"""Named mistakes. Each planted answer is a stated value, or comes from the oracle."""
 
 import random
 import re
