@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from hopmap.analysis.local import energy_formula, energy_name
+from hopmap.analysis.local import energy_formula
 from hopmap.models.hopfield import Hopfield
 from hopmap.models.integer import IntegerNet
 from hopmap.notation.document import Table
@@ -76,7 +76,7 @@ def _explain(network: Hopfield, state: State, to: State, top: Fraction, working:
     if network.size <= _MOST_UNITS_WITH_PATH:
         path = _path(network, state, to, top)
         rows = [[step, style.number(network.reported_energy(step))] for step in path]
-        working.add(Table(["state", energy_name(network)], rows, "A best path"))
+        working.add(Table(["state", network.conventions.energy_name], rows, "A best path"))
     high, low = (start, top) if goodness else (top, start)
     difference = f"{style.number(high)} - {style.factor(low)}"
     working.equation("barrier", difference, style.number(high - low))

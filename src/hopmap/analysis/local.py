@@ -96,10 +96,6 @@ def energy_formula(network: Hopfield) -> str:
     return f"G = -E, where {standard_formula(network)}"
 
 
-def energy_name(network: Hopfield) -> str:
-    return "goodness" if network.conventions.energy_form == "goodness" else "energy"
-
-
 def standard_formula(network: Hopfield) -> str:
     standard = replace(network.conventions, energy_form="standard")
     return replace(network, conventions=standard).meaning("energy_form")

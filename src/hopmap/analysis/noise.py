@@ -14,7 +14,7 @@ from hopmap.analysis.run_tables import endings_table, fits_table, mean_of
 from hopmap.errors import InputError, Limit, LimitError
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.integers import IntArray
-from hopmap.notation.states import State
+from hopmap.notation.states import State, distance
 from hopmap.notation.style import counted
 from hopmap.notation.working import Working, named
 from hopmap.space.endings import CHAIN_UNITS, FLOW_UNITS, Endings, reached_endings
@@ -59,14 +59,10 @@ def radius(network: Hopfield, to: State, *, working: Working | None = None) -> i
             working.say("It is never recalled, so its radius is none.")
         return None
     stray = _nearest_stray(network, to)
-    distance = _flips(stray, to) if stray else network.size + 1
+    away = distance(stray, to) if stray else network.size + 1
     if working:
-        _explain_radius(network, to, stray, distance, working)
-    return distance - 1
-
-
-def _flips(state: State, to: State) -> int:
-    return sum(map(str.__ne__, state, to))
+        _explain_radius(network, to, stray, away, working)
+    return away - 1
 
 
 def can_enumerate(network: Hopfield) -> bool:
@@ -137,10 +133,10 @@ def _explain_starts(
     if not fits_table(network, 2**network.size):
         return {}
     basins, every = Basins(network), network.units.every_state(network.size)
-    starts = [start for k in flips for start in every if _flips(start, to) == k]
+    starts = [start for k in flips for start in every if distance(start, to) == k]
     ends = {start: basins.shares(start) for start in starts}
     table = endings_table(network, ends, to, working.style)
-    rows = [[str(_flips(start, to)), *row] for start, row in zip(starts, table.rows, strict=True)]
+    rows = [[str(distance(start, to)), *row] for start, row in zip(starts, table.rows, strict=True)]
     working.add(replace(table, columns=["flips", *table.columns], rows=rows, keys=2))
     return {start: shares[to] for start, shares in ends.items()}
 
@@ -159,20 +155,20 @@ def _explain_curve(
     chances, style = _explain_starts(network, to, curve, working), working.style
     for flips, chance in working.each(curve.items()):
         count = comb(network.size, flips)
-        own = [p for start, p in chances.items() if _flips(start, to) == flips]
+        own = [p for start, p in chances.items() if distance(start, to) == flips]
         mean = mean_of(own, count, style) or mean_of([chance * count], count, style)
         working.equation(f"Recall({flips})", mean * (count > 1), working.probability(chance))
 
 
 def _explain_radius(
-    network: Hopfield, to: State, stray: State | None, distance: int, working: Working
+    network: Hopfield, to: State, stray: State | None, away: int, working: Working
 ) -> None:
     pattern = named(to, "the pattern")
     working.say(f"Flip 0, 1, 2, ... bits of {pattern} in every way, until a run can end elsewhere.")
-    _explain_starts(network, to, range(distance + 1), working)
-    sure = counted(sum(comb(network.size, flips) for flips in range(distance)), "start")
-    working.say(f"Every run from within {counted(distance - 1, 'flip')} ({sure}) ends there.")
+    _explain_starts(network, to, range(away + 1), working)
+    sure = counted(sum(comb(network.size, flips) for flips in range(away)), "start")
+    working.say(f"Every run from within {counted(away - 1, 'flip')} ({sure}) ends there.")
     if stray:
         start = named(stray, "some start")
-        working.say(f"A run from {start}, {counted(distance, 'flip')} away, can end elsewhere.")
-    working.equation("radius", str(distance - 1))
+        working.say(f"A run from {start}, {counted(away, 'flip')} away, can end elsewhere.")
+    working.equation("radius", str(away - 1))

@@ -18,7 +18,6 @@ from hopmap.analysis.passes import (
     fields_of,
     pair_name,
 )
-from hopmap.analysis.passes import ending_text as ending_text
 from hopmap.analysis.run_tables import mean_of
 from hopmap.errors import InputError, Limit, LimitError
 from hopmap.models.bam import OTHER, Bam, Layer, Pair

@@ -5,7 +5,6 @@ from fractions import Fraction
 from itertools import cycle, islice
 
 from hopmap.analysis.local import (
-    energy_name,
     explain_formula,
     field,
     field_numbers,
@@ -15,7 +14,7 @@ from hopmap.analysis.updates import OUTCOMES, Chances, step_distribution, unit_o
 from hopmap.errors import InputError, Limit
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
-from hopmap.notation.states import State
+from hopmap.notation.states import State, distance
 from hopmap.notation.style import Style, counted
 from hopmap.notation.tables import Outcomes
 from hopmap.notation.working import LONGEST_STATE, MOST_ITEMS, Working, first_few, named
@@ -126,7 +125,7 @@ def _fields(network: Hopfield, state: State, turn: Turn) -> Sequence[Fraction]:
 
 def change_text(before: str, after: str) -> str:
     """Return the state after an update or, if it is too long to read, how many units changed."""
-    return named(after, f"{counted(sum(map(str.__ne__, before, after)), 'unit')} changed")
+    return named(after, f"{counted(distance(before, after), 'unit')} changed")
 
 
 def _run_table(
@@ -144,4 +143,4 @@ def _run_table(
         if turn is not None and 1 < network.size <= _MOST_UNITS_WORKED:
             shown = f"{field_numbers(network, before, turn, style)} = {shown}"
         rows.append([str(count), unit, shown, change_text(before, after), energy(after)])
-    return Table(["update", "unit", "field", "state", energy_name(network)], rows, title)
+    return Table(["update", "unit", "field", "state", network.conventions.energy_name], rows, title)

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from hopmap.analysis.local import explain_firing_rules
 from hopmap.analysis.runs import change_text, most_rows
 from hopmap.analysis.schedules import Schedule, Stage, stage_ends
+from hopmap.analysis.updates import unit_outcomes
 from hopmap.errors import InputError, Limit
-from hopmap.models.firing import Probability, Temperature, flip_chance, stay_chance
+from hopmap.models.firing import ZERO, Probability, Temperature
 from hopmap.models.hopfield import Hopfield
 from hopmap.notation.document import Table
 from hopmap.notation.states import State
@@ -72,7 +73,7 @@ def sample(
             f"numbers: the run takes {counted(_needs(turns), 'number')}, not {len(numbers):,}. "
             f"{sample_remark(network)}"
         )
-    draws = list(_draws(network, state, turns, iter(numbers) if numbers else _seeded(seed)))
+    draws = list(_draws(network, state, turns, iter(numbers) if numbers else seeded(seed)))
     if working:
         working.say(network.field_formula)
         explain_firing_rules(network, (heat for heat, _ in turns), working)
@@ -107,25 +108,37 @@ def _needs(turns: Sequence[Turn]) -> int:
     return sum(len(block) or 2 for _, block in turns)
 
 
-def _seeded(seed: int | None) -> Iterator[Fraction]:
+def seeded(seed: int | None) -> Iterator[Fraction]:
     source = Random(seed)
     return (Fraction(source.random()) for _ in count())
+
+
+def updated_by(
+    number: Fraction,
+    network: Hopfield,
+    state: State,
+    unit: int,
+    field: Fraction,
+    temperature: Fraction,
+) -> tuple[Probability, State]:
+    """Return the chance that a random `number` is compared with, and the state that results."""
+    row = unit_outcomes(network, state, unit, field, temperature)
+    flips_off = network.conventions.firing == "metropolis" and state.is_on(unit)
+    tried = network.units.with_unit(state, unit, not flips_off)
+    chance = row.pop(tried, ZERO)
+    return chance, tried if number < chance else next(iter(row))
 
 
 def _draws(
     network: Hopfield, state: State, turns: Sequence[Turn], numbers: Iterator[Fraction]
 ) -> Iterator[Draw]:
-    metropolis = network.conventions.firing == "metropolis"
     with progress(UPDATES.job, len(turns)) as advance:
         for turn, (temperature, block) in enumerate(turns, 1):
             pick = None if block else next(numbers)
             units = block if pick is None else (int(pick * network.size),)
             for unit, field in [(unit, network.field(state, unit)) for unit in units]:
-                on, number = state.is_on(unit), next(numbers)
-                rule = stay_chance if on and not metropolis else flip_chance
-                chance = rule(network, field, on, temperature)
-                below = bool(number < chance)
-                state = network.units.with_unit(state, unit, below != (on and metropolis))
+                number = next(numbers)
+                chance, state = updated_by(number, network, state, unit, field, temperature)
                 yield Draw(turn, temperature, pick, unit, field, chance, number, state)
             advance(1)
 

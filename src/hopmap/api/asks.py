@@ -6,7 +6,7 @@ from typing import Any
 
 from hopmap.errors import InputError
 from hopmap.models.network import Network
-from hopmap.questions.catalogue import every_ask, find_ask
+from hopmap.questions.catalogue import asks_named, find_ask
 from hopmap.questions.question import Problem, Question, evaluate, read_question
 
 
@@ -34,8 +34,7 @@ def ask_function(name: str) -> Callable[..., Any]:
         net = network_of(network)
         return evaluate(net, posed(net, name, values, keys)).value
 
-    entries = [entry for entry in every_ask() if entry.name == name]
-    entries.sort(key=lambda entry: "hopfield" not in entry.networks)
+    entries = asks_named(name)
     arguments = {a.name: a.help for entry in entries for a in entry.arguments}
     ask.__name__ = ask.__qualname__ = name
     ask.__doc__ = "\n".join(

@@ -16,7 +16,14 @@ from hopmap.notation.document import Document, Paragraph
 from hopmap.notation.lists import read_items
 from hopmap.questions.question import Problem, evaluate
 from hopmap.reports.analysis import Request, analysis_report
-from hopmap.reports.answers import Checked, Checks, check_problem
+from hopmap.reports.answers import Checked, check_problem
+
+
+class Checks(list[Checked]):
+    """A problem's results. It is true only if there are some, and all pass."""
+
+    def __bool__(self) -> bool:
+        return len(self) > 0 and all(self)
 
 
 def example(name: str) -> Problem:
@@ -41,7 +48,7 @@ def check(source: object, ask: str | None = None, **keys: Any) -> Checked | Chec
     """
     problem = load(source) if isinstance(source, str | Path) else source
     if ask is None and isinstance(problem, Problem):
-        return check_problem(problem)
+        return Checks(check_problem(problem))
     if ask is None:
         raise InputError("name the ask, as in check(net, 'energy', state='011', answer=0).")
     network = network_of(problem)

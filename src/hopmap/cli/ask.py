@@ -15,7 +15,7 @@ from hopmap.notation.formats import json_text
 from hopmap.notation.lists import plain_name
 from hopmap.notation.states import Coding
 from hopmap.notation.style import listed
-from hopmap.questions.catalogue import asks_for, every_ask, find_ask
+from hopmap.questions.catalogue import asks_for, asks_named, every_ask, find_ask
 from hopmap.questions.entry import Ask
 from hopmap.questions.question import evaluate, read_question
 from hopmap.reports.answers import Checked
@@ -59,10 +59,7 @@ class _AskCommand(options.Command):
 def _help(name: str, formatter: click.HelpFormatter) -> str:
     """Return what one ask gives and takes, for each kind of network."""
     formatter.write_usage(f"hopmap ask [FILE] {name}", "[OPTIONS]")
-    entries = sorted(
-        (ask for ask in every_ask() if ask.name == name), key=lambda a: "hopfield" not in a.networks
-    )
-    for ask in entries:
+    for ask in asks_named(name):
         with formatter.section(", ".join(kind for kind in ask.networks if kind != "none")):
             formatter.write_text(ask.summary)
             rows = [
@@ -106,7 +103,7 @@ def command(
       hopmap ask energy --patterns -++ --state --+ --answer 1 --explain
     """
     file, name = _file_and_ask(words)
-    own = {a.name for ask in every_ask() if ask.name == name for a in ask.arguments}
+    own = {a.name for ask in asks_named(name) for a in ask.arguments}
     question_keys = (
         own | _ARGUMENTS.keys() - options.NETWORK_OPTIONS.keys() | _ANSWER_OPTIONS.keys()
     )

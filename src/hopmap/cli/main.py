@@ -26,9 +26,9 @@ COMMANDS = {
 
 
 def _no_command(name: str) -> InputError:
-    from hopmap.questions.catalogue import every_ask
+    from hopmap.questions.catalogue import asks_named
 
-    if any(ask.name == name for ask in every_ask()):
+    if asks_named(name):
         return InputError(f"{name} is an ask, not a command. Write: hopmap ask {name} ...")
     return unknown("command", name, COMMANDS)
 

@@ -9,6 +9,7 @@ from hopmap.questions.question import Evaluation
 
 PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)(?: ([^{}]+))?\}")
 UNIT_WORD = r"(?:unit|neuron|neurón|node|jednot|uz[el]|einheit|нейрон|элемент|узел|вуз)\w*"
+BEFORE_TEMPERATURE = r"(?:\bT ?= ?|(?i:temperat|teplot|температур)\w* )"
 
 _ENTRY = r"[-−+]?\d+(?:\.\d+)?|[?*]"
 _VECTOR = rf"[(\[] *(?:{_ENTRY})(?:[,; ] *(?:{_ENTRY}))+ *[)\]]"

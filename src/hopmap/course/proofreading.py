@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from hopmap.course.mentions import BEFORE_TEMPERATURE
 from hopmap.course.wording import hidden_arguments, named_questions
 from hopmap.notation.numbers import plain_number
 from hopmap.notation.states import State
@@ -10,10 +11,7 @@ from hopmap.notation.style import Style
 from hopmap.notation.tables import Outcomes
 from hopmap.questions.question import Evaluation
 
-_TEMPERATURE = re.compile(
-    r"(?:\bT ?= ?|(?i:temperat|teplot|температур)\w* )"
-    r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])"
-)
+_TEMPERATURE = re.compile(BEFORE_TEMPERATURE + r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])")
 _UPDATE = re.compile(
     r"\b(?:(?P<synchronous>s[yi]nchron|синхрон)|(?P<one_by_one>as[yi]nchron|асинхрон)"
     r"|(?P<sequential>sequen[tz]i|sekvenčn|последовательно\b))\w*",

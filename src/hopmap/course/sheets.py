@@ -11,7 +11,7 @@ from typing import Any
 from hopmap.course.answer_forms import answer_form
 from hopmap.course.givens import givens, pictures
 from hopmap.course.proofreading import contradictions, printed_answers
-from hopmap.course.statements import common_statement, localised, own_statement
+from hopmap.course.statements import common_statement, own_statement
 from hopmap.course.wording import (
     hidden_arguments,
     named_questions,
@@ -186,7 +186,7 @@ def _solved(item: Item, truth: Evaluation, style: Style) -> Item:
     )
     if isinstance(truth.value, bool):
         answer = [Lines(["yes" if truth.value else "no"])]
-    remark = "" if truth.remark in item.terms else localised(truth.remark, style)
+    remark = "" if truth.remark in item.terms else style.localised(truth.remark)
     note = " ".join(filter(None, [remark, truth.question.note]))
     return replace(item, working=truth.working, answer=answer, note=note)
 

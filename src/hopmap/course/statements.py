@@ -1,6 +1,5 @@
 """The conventions of a paper: stated once for all its questions, and again where one differs."""
 
-import re
 from collections.abc import Sequence
 
 from hopmap.models.network import Network
@@ -25,11 +24,6 @@ def own_statement(truth: Evaluation, network: Network, style: Style) -> str:
     return f"Here {'; '.join(part for part in parts if part not in common)}."
 
 
-def localised(text: str, style: Style) -> str:
-    """Return a sentence that was made with no style, with decimal commas if they are wanted."""
-    return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if style.comma else text
-
-
 def _differs(truth: Evaluation, network: Network, key: str) -> bool:
     keys = ["order", key] if key == "update" else [key]
     return any(
@@ -43,4 +37,4 @@ def _statement(network: Network, keys: Sequence[str], style: Style) -> str:
     if "update" in keys and network.conventions.update == "sequential":
         order = ", ".join(str(unit + 1) for unit in getattr(network, "order", ()))
         text += f" The whole order is {order}." * (order not in text)
-    return localised(text, style)
+    return style.localised(text)

@@ -9,13 +9,12 @@ and ``{step}`` for what a step is.
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from random import Random
+from itertools import islice
 from typing import Any
 
+from hopmap.analysis.sampling import seeded
 from hopmap.analysis.schedules import Stage
-from hopmap.course.mentions import PLACEHOLDER, named_arguments
-from hopmap.course.statements import localised
+from hopmap.course.mentions import BEFORE_TEMPERATURE, PLACEHOLDER, named_arguments
 from hopmap.errors import InputError, located
 from hopmap.models.bam import Pair
 from hopmap.notation.states import State
@@ -33,7 +32,6 @@ _STEPS = {
     "sequential": "one whole pass",
     "synchronous": "one update of all units at once",
 }
-_BEFORE_TEMPERATURE = r"(?:\bT ?= ?|(?i:temperat|teplot|температур)\w* )"
 _QUESTION_WORD = r"(?:question|problem|part|otáz|úlo|příklad|aufgabe|frage|задач|вопрос)\w* "
 _FEWEST_RANDOM_DECIMALS, _DECIMALS_OF_A_FLOAT = 4, 53
 _NAMING = {"state": PROBE, "unit": UNIT}
@@ -50,9 +48,8 @@ def on_paper(truth: Evaluation) -> Evaluation:
         return truth
     network: Any = truth.network
     arguments = dict(truth.arguments)
-    source = Random(arguments.pop("seed"))
     each = {"random": 2, "sequential": 1, "synchronous": network.size}[network.conventions.update]
-    drawn = [Fraction(source.random()) for _ in range(each * len(truth.value))]
+    drawn = list(islice(seeded(arguments.pop("seed")), each * len(truth.value)))
     for decimals in range(_FEWEST_RANDOM_DECIMALS, _DECIMALS_OF_A_FLOAT + 1):
         arguments["numbers"] = numbers = [round(number, decimals) for number in drawn]
         if 1 not in numbers and truth.ask.function(network, **arguments) == truth.value:
@@ -67,7 +64,7 @@ def argument_text(truth: Evaluation, name: str, value: Any, style: Style) -> str
     if name == "unit":
         return str(network.names[value] if network.names else value + 1)
     if isinstance(value, bool | str | Pair):
-        return str(value).lower() if isinstance(value, bool) else localised(str(value), style)
+        return str(value).lower() if isinstance(value, bool) else style.localised(str(value))
     if not isinstance(value, list | tuple):
         return _number(value, style)
     if all(isinstance(item, Stage) for item in value):
@@ -144,7 +141,7 @@ def unnamed_arguments(truth: Evaluation) -> dict[str, Any]:
 
     def is_written(name: str, value: Any) -> bool:
         shown = re.escape(argument_text(truth, name, value, Style())).replace(r"\.", "[.,]")
-        before = _BEFORE_TEMPERATURE if name == "temperature" else r"(?<![-+\w])(?<!\d[.,])"
+        before = BEFORE_TEMPERATURE if name == "temperature" else r"(?<![-+\w])(?<!\d[.,])"
         pattern = rf"{before}{shown}(?![-+\w]|[.,]\d)"
         return name != "unit" and bool(re.search(pattern, truth.question.text))
 

@@ -77,7 +77,7 @@ def capacity(
     if working:
         working.say(f"By {ESTIMATES[estimate]}.")
         decimal = Working(replace(working.style, decimal=True))
-        working.equation("P", *map(working.pointed, sides), decimal.number(value))
+        working.equation("P", *map(working.style.localised, sides), decimal.number(value))
     return value
 
 

@@ -78,6 +78,10 @@ class Conventions:
     def energy_symbol(self) -> str:
         return "G" if self.energy_form == "goodness" else "E"
 
+    @property
+    def energy_name(self) -> str:
+        return "goodness" if self.energy_form == "goodness" else "energy"
+
     def written(self, key: str) -> Any:
         """Return a convention as a problem file states it."""
         value = getattr(self, key)

@@ -121,7 +121,8 @@ class Matrix(Sequence[Row]):
     def __getitem__(self, index: tuple[int, int]) -> Any: ...
     def __getitem__(self, index: int | slice | tuple[int, int]) -> Any:
         if isinstance(index, tuple):
-            return np.array(list(self), object)[index]
+            exact = np.frompyfunc(lambda numerator: self._exact([numerator])[0], 1, 1)
+            return exact(self.numerators[index])
         if isinstance(index, slice):
             return [self[row] for row in range(len(self))[index]]
         return self._exact(self.numerators[index].tolist())

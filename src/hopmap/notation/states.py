@@ -108,6 +108,11 @@ class Coding(StrEnum):
         return State(state.translate(str.maketrans(self.marks, self.marks[::-1])))
 
 
+def distance(one: str, other: str) -> int:
+    """Return the number of units in which two states differ."""
+    return sum(map(str.__ne__, one, other))
+
+
 def _states(characters: IntArray) -> list[State]:
     lines = np.column_stack((characters, np.full(len(characters), ord("\n"), np.int8)))
     return list(map(State, lines.tobytes().decode().splitlines()))

@@ -1,5 +1,6 @@
 """Numbers to text."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -142,6 +143,10 @@ class Style:
 
     def join(self, items: Iterable[str]) -> str:
         return ("; " if self.comma else ", ").join(items)
+
+    def localised(self, text: str) -> str:
+        """Return a sentence that was made with no style, with decimal commas if they are wanted."""
+        return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if self.comma else text
 
     def _point(self, text: str) -> str:
         return text.replace(".", ",") if self.comma else text

@@ -1,6 +1,5 @@
 """The steps that an ask records while it computes its value."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -86,7 +85,7 @@ class Working:
         """Return a probability or an irrational number with enough digits to calculate on."""
         digits = min(max(_CARRIED_DIGITS, (self.style.digits or 0) + 2), DIGITS.most - 2)
         if _is_below(value, _TINY):
-            return _ABOUT + self.pointed(scientific(value, digits - 1))
+            return _ABOUT + self.style.localised(scientific(value, digits - 1))
         digits += 2 * _is_below(value, _SMALL)
         style = replace(self.style, digits=digits, warm=False)
         return _ABOUT * isinstance(value, Real) + style.brief(value)
@@ -99,10 +98,6 @@ class Working:
     def cell(self, value: Any) -> str:
         """Return `carried` for a table, whose irrational entries are known to be rounded."""
         return self.carried(value).removeprefix(_ABOUT * isinstance(value, Real))
-
-    def pointed(self, text: str) -> str:
-        """Return text whose numbers have decimal points, with the style's own mark in them."""
-        return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if self.style.comma else text
 
 
 def _is_below(value: Any, bound: float) -> bool:

@@ -33,6 +33,12 @@ def asks_for(kind: str) -> dict[str, Ask]:
     return {ask.name: ask for ask in every_ask() if kind in ask.networks}
 
 
+def asks_named(name: str) -> list[Ask]:
+    """Return the entries of one name, each for its kinds of network, the Hopfield net's first."""
+    entries = (ask for ask in every_ask() if ask.name == name)
+    return sorted(entries, key=lambda ask: "hopfield" not in ask.networks)
+
+
 @cache
 def _search(name: str, kind: str) -> Ask | None:
     entries = _entries(kind, *_COMMONEST)
@@ -45,7 +51,7 @@ def find_ask(name: object, network: Network) -> Ask:
     if found := _search(name, network.kind):
         return found
     own = asks_for(network.kind)
-    if not any(ask.name == name for ask in every_ask()):
+    if not asks_named(name):
         raise unknown("ask", name, own if network.kind != "none" else asks_for("hopfield"))
     if network.kind == "none":
         raise InputError(f"{name} needs a network. Give a problem file, weights or patterns.")

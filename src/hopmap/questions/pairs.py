@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hopmap.analysis import pairs, passes
+from hopmap.analysis.passes import ending_text
 from hopmap.errors import InputError
 from hopmap.models.bam import OTHER, Bam, Layer, Pair
 from hopmap.networks.bam import read_pair
@@ -88,7 +89,7 @@ class EndingKind(Kind):
         return PAIRS.compare(pairs.pairs_of(answer), pairs.pairs_of(truth), context)
 
     def show(self, value: passes.Ending, style: Style) -> str:
-        return pairs.ending_text(value)
+        return ending_text(value)
 
     def plain(self, value: passes.Ending, style: Style) -> Any:
         return PAIR.plain(value, style) if isinstance(value, Pair) else PAIRS.plain(value, style)

@@ -106,15 +106,8 @@ def _classification(minimum: Minimum) -> dict[str, Any]:
     return {"state": minimum, **{key: getattr(minimum, key) for key in keys}}
 
 
-class Checks(list[Checked]):
-    """A problem's results. It is true only if there are some, and all pass."""
-
-    def __bool__(self) -> bool:
-        return len(self) > 0 and all(self)
-
-
-def check_problem(problem: Problem) -> Checks:
-    results = Checks()
+def check_problem(problem: Problem) -> list[Checked]:
+    results = []
     for question in problem.questions:
         with located(": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])):
             results.append(Checked.of(evaluate(problem.network, question)))
@@ -126,7 +119,7 @@ def check_report(
 ) -> list[Block]:
     """Return a table of verdicts, then what needs saying about each, then the conventions."""
     heading = Heading(": ".join(filter(None, [name, problem.title])))
-    if len(results) == 0:
+    if not results:
         return [heading, Paragraph("There are no questions. Add a [[question]], or use analyze.")]
     rows, notes, remarks = [], [], defaultdict(list)
     for result in results:

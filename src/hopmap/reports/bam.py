@@ -7,6 +7,7 @@ from functools import partial
 
 from hopmap.analysis import pairs, passes
 from hopmap.analysis.pairs import Keys, StablePair
+from hopmap.analysis.passes import ending_text
 from hopmap.errors import LimitError
 from hopmap.models.bam import Bam, Layer, Pair
 from hopmap.networks.build import vary
@@ -144,7 +145,7 @@ def _basin_table(keys: Keys, shares: Mapping[passes.Ending, Fraction], style: St
         return f"pair {stored[ending]}" if ending in stored else "spurious" * bool(stored)
 
     rows = [
-        [pairs.ending_text(end), kind(end), style.brief(share * keys.count)]
+        [ending_text(end), kind(end), style.brief(share * keys.count)]
         for end, share in shares.items()
     ]
     count = "keys, on average" if keys.network.conventions.tie == "coin" else "keys"

@@ -118,5 +118,5 @@ def _formula_table(network: Hopfield, style: Style) -> Table:
         [s, *(Formula(style.number(x)) for x in (*network.fields(s), network.reported_energy(s)))]
         for s in network.units.every_state(network.size)
     ]
-    energy = "G" if network.conventions.energy_form == "goodness" else "E"
+    energy = network.conventions.energy_symbol
     return Table(["state", *(f"h{subscript(i + 1)}" for i in range(network.size)), energy], rows)

@@ -23,7 +23,7 @@ def objective_section(network: Hopfield, style: Style) -> list[Block]:
     """Return the energy as a polynomial if it is short and, of a puzzle, what its minima are."""
     form = network.conventions.energy_form
     polynomial = short_polynomial(network, style, form)
-    name = "G" if form == "goodness" else "E"
+    name = network.conventions.energy_symbol
     blocks: list[Block] = [Paragraph(Formula(f"{name} = {polynomial}"))] if polynomial else []
     if not (isinstance(network, ObjectiveNet) and (puzzle := network.puzzle)):
         return blocks

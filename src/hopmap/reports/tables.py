@@ -61,7 +61,7 @@ def state_table(network: Hopfield, style: Style) -> Table:
     heads = [f"h({name})" for name in network.names] or [
         f"h{subscript(unit + 1)}" for unit in range(net.size)
     ]
-    energy_head = "goodness" if form == "goodness" else "energy"
+    energy_head = network.conventions.energy_name
     return Table(["state", *heads, energy_head, "units that can flip at T = 0"], rows)
 
 

@@ -72,7 +72,7 @@ def _summary(network: Hopfield, laws: dict[str, Law], style: Style) -> Table:
     # First what is refused at once, before the search for ground states.
     means = [style.rounded(law.mean_energy(), 4) for law in each]
     lowest = ground_states(network)
-    energy = "goodness" if network.conventions.energy_form == "goodness" else "energy"
+    energy = network.conventions.energy_name
     rows = [
         ["P(global minimum)", *(style.probability(law.among(lowest)) for law in each)],
         [f"mean {energy}", *means],

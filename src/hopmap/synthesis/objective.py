@@ -188,7 +188,7 @@ def explain_reading(network: ObjectiveNet, working: Working) -> None:
     style = working.style
     if network.puzzle:
         working.add(Paragraph(network.puzzle.meaning))
-    working.say(working.pointed(network.formula(style)))
+    working.say(working.style.localised(network.formula(style)))
     working.say(f"Multiply the energy out; {_square(network.units)}.")
     if polynomial := short_polynomial(network, style):
         working.say(f"E = {polynomial}")

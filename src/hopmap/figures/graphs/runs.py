@@ -4,9 +4,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import cycle, groupby, islice, pairwise
-from random import Random
 
-from hopmap.analysis.updates import unit_outcomes
+from hopmap.analysis.sampling import seeded, updated_by
 from hopmap.errors import InputError, Limit, located
 from hopmap.figures.graphs.dynamics import Dynamics, Step
 from hopmap.figures.options import Options
@@ -49,26 +48,22 @@ def sampled_run(
     """Return the states that a run passes in `steps` updates, or at T = 0 until it ends."""
     steps = _WARM_STEPS if options.steps is None and temperature else options.steps
     RUN.enforce(steps or 0)
-    states = _updates(dynamics, start, temperature, Random(options.seed or 0))
+    states = _updates(dynamics, start, temperature, seeded(options.seed or 0))
     run = _until_it_ends(dynamics, states) if steps is None else islice(states, steps + 1)
     return _without_repeats(run)
 
 
 def _updates(
-    dynamics: Dynamics, state: State, temperature: Fraction, dice: Random
+    dynamics: Dynamics, state: State, temperature: Fraction, dice: Iterator[Fraction]
 ) -> Iterator[State]:
     """Yield the start and the state after each turn, using the dice as the ask `sample` does."""
     net = dynamics.net
     for _, units in cycle(dynamics.turns):
         yield state
         if dynamics.update == "random":
-            units = (int(Fraction(dice.random()) * net.size),)
+            units = (int(next(dice) * net.size),)
         for unit, field in [(unit, net.field(state, unit)) for unit in units or range(net.size)]:
-            row = unit_outcomes(net, state, unit, field, temperature)
-            flips_off = net.conventions.firing == "metropolis" and state.is_on(unit)
-            tried = net.units.with_unit(state, unit, not flips_off)
-            is_taken = Fraction(dice.random()) < row.pop(tried, ZERO)
-            state = tried if is_taken else next(iter(row))
+            _, state = updated_by(next(dice), net, state, unit, field, temperature)
 
 
 def _until_it_ends(dynamics: Dynamics, states: Iterator[State]) -> Iterator[State]:

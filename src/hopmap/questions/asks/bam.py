@@ -122,7 +122,8 @@ ASKS = [
         passes.stable,
         BOOLEAN,
         "Whether no pass can change the pair.",
-        *(X, Y),
+        X,
+        Y,
         wording="Is the pair x = {x}, y = {y} stable?",
     ),
     _ask(
