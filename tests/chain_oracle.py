@@ -5,8 +5,8 @@ from math import lcm
 
 import numpy as np
 
-from hopmap.models.integer import IntegerNet
-from hopmap.notation.integers import widened
+from hopmap.exact.integers import widened
+from hopmap.kernels.integer import IntegerNet
 
 
 def integer_net(net):

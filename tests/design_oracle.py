@@ -6,9 +6,9 @@ from itertools import product
 import z3
 from hypothesis import strategies as st
 
-from hopmap.synthesis.family import Family, free_family
-from hopmap.synthesis.goal import Goal
-from hopmap.synthesis.proofs import Contradiction, Escape
+from hopmap.discrete.design.family import Family, free_family
+from hopmap.discrete.design.goal import Goal
+from hopmap.discrete.design.proofs import Contradiction, Escape
 
 
 def evaluate(form, values):

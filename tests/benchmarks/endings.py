@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import hopmap
-from hopmap.analysis.basins import members
+from hopmap.discrete.dynamics.basins import members
 from tests.benchmarks.harness import Case, Job, Peer
 from tests.benchmarks.networks import floats, fractions, glass, hebb, hopfield
 

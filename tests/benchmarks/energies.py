@@ -5,7 +5,7 @@ from functools import partial
 from itertools import combinations
 
 import hopmap
-from hopmap.notation.style import scientific
+from hopmap.text.style import scientific
 from tests.benchmarks.harness import Case, Job, Peer
 from tests.benchmarks.networks import floats, fractions, glass, hopfield
 

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import click
 
 import hopmap
+from hopmap.asks.catalogue import asks_for
 from hopmap.cli.main import COMMANDS
 from hopmap.figures.views import VIEWS
 from hopmap.networks.build import KINDS
-from hopmap.questions.catalogue import asks_for
 from tests.benchmarks import samples
 from tests.benchmarks.harness import HOPMAP, Row, command_seconds, figure, timed
 from tests.benchmarks.samples import (

@@ -3,7 +3,7 @@
 import hopmap
 from tests.benchmarks.harness import Case, Job, Peer
 from tests.benchmarks.networks import floats, fractions, glass, hebb, hopfield
-from tests.space import dense
+from tests.kernels import dense
 
 
 def queens(size, seed):

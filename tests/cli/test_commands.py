@@ -13,9 +13,9 @@ import pytest
 
 from hopmap.cli.main import COMMANDS
 from hopmap.errors import InputError
-from hopmap.notation.document import Table
-from hopmap.notation.formats import render
 from hopmap.storage import write_files
+from hopmap.text.document import Table
+from hopmap.text.formats import render
 
 FIRST = "three-units-three-temperatures"
 

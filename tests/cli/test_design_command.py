@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import hopmap
-from hopmap.reports.design import unknowns_section
+from hopmap.discrete.design.report import unknowns_section
 
 
 def designed(run, arguments):

@@ -5,8 +5,8 @@ import json
 import random
 
 import hopmap
-from hopmap.questions.mistakes.search import Search
-from hopmap.questions.question import evaluate
+from hopmap.asks.question import evaluate
+from hopmap.marking.search import Search
 
 CONVENTIONS = {"tie": "keep", "scale": "1", "diagonal": "zero", "firing": "glauber"}
 

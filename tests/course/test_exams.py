@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.course.variants import Variants
-from hopmap.questions.question import Problem, Question
+from hopmap.asks.question import Problem, Question
+from hopmap.course.variants.variants import Variants
 from tests.oracle import Net
 from tests.strategies import UPDATES, nets
 

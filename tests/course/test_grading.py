@@ -12,12 +12,12 @@ import pytest
 from openpyxl import Workbook
 
 import hopmap
-from hopmap.course import grading
-from hopmap.files.writing import problem_text
-from hopmap.questions.question import Problem, evaluate, read_question
+from hopmap.asks.question import Problem, evaluate, read_question
+from hopmap.course.marks import grading
+from hopmap.course.writing import problem_text
+from tests.asks.samples import evaluations
 from tests.course.classes import shown, write_class
-from tests.questions.planted import NETWORKS, PLANTED, SYNCHRONOUS, WARM, truth_of
-from tests.questions.samples import evaluations
+from tests.marking.planted import NETWORKS, PLANTED, SYNCHRONOUS, WARM, truth_of
 
 
 @pytest.fixture(autouse=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import hopmap
-from hopmap.course.layout import LINE, fitted
-from hopmap.notation.document import Table
-from hopmap.notation.formats import render
-from hopmap.questions.catalogue import every_ask
+from hopmap.asks.catalogue import every_ask
+from hopmap.course.papers.layout import LINE, fitted
+from hopmap.text.document import Table
+from hopmap.text.formats import render
 
 EVERY_ASK = sorted((Path(__file__).parents[1] / "data" / "every_ask").glob("*.toml"))
 AWKWARD = (

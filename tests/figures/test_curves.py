@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.figures.catalogue import VIEWS
 from hopmap.figures.charts.scales import linear
-from hopmap.notation.style import Style
+from hopmap.text.style import Style
 from tests.figures.legibility import NAMES, random_network
 
 THREE = hopmap.example("three-units-three-temperatures")

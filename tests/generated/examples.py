@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from click.testing import CliRunner
 
 from hopmap.cli.main import hopmap
-from hopmap.files.examples import example_paths
+from hopmap.course.examples import example_paths
 from tests.generated.reference import NOTICE, page
 
 FIRST = "three-units-three-temperatures"

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from inspect import Parameter, Signature
 from typing import Any
 
+from hopmap.asks.catalogue import asks_named, find_ask
+from hopmap.asks.question import Problem, Question, evaluate, read_question
 from hopmap.errors import InputError
-from hopmap.models.network import Network
-from hopmap.questions.catalogue import asks_named, find_ask
-from hopmap.questions.question import Problem, Question, evaluate, read_question
+from hopmap.networks.network import Network
 
 
 def network_of(source: object) -> Network:

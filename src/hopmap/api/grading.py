@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from hopmap.course.feedback_files import feedback_files, remove_stale_feedback
-from hopmap.course.grading import grade_class, load_variants
-from hopmap.course.marks import Grades
-from hopmap.course.marks_files import (
+from hopmap.asks.question import Problem
+from hopmap.course.marks.feedback_files import feedback_files, remove_stale_feedback
+from hopmap.course.marks.grading import grade_class, load_variants
+from hopmap.course.marks.marks import Grades
+from hopmap.course.marks.marks_files import (
     kept_share,
     marks_path,
     read_sheets,
@@ -15,10 +16,9 @@ from hopmap.course.marks_files import (
     updated_files,
 )
 from hopmap.errors import InputError, located
-from hopmap.notation.numbers import read_rational
-from hopmap.notation.style import listed
-from hopmap.questions.question import Problem
+from hopmap.read.numbers import read_rational
 from hopmap.storage import write_files
+from hopmap.text.style import listed
 
 
 def grade(

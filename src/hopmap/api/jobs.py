@@ -4,19 +4,19 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hopmap.analysis import transitions
 from hopmap.api.asks import network_of, posed
+from hopmap.asks.question import Problem, evaluate
+from hopmap.asks.report import Request, analysis_report
+from hopmap.course.examples import example_path
+from hopmap.course.problems import load
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature import transitions
+from hopmap.discrete.unit_rule import read_temperature
 from hopmap.errors import InputError, located
-from hopmap.files.examples import example_path
-from hopmap.files.problems import load
-from hopmap.models.firing import read_temperature
-from hopmap.models.hopfield import Hopfield
+from hopmap.marking.report import Checked, check_problem
 from hopmap.networks.build import vary
-from hopmap.notation.document import Document, Paragraph
-from hopmap.notation.lists import read_items
-from hopmap.questions.question import Problem, evaluate
-from hopmap.reports.analysis import Request, analysis_report
-from hopmap.reports.answers import Checked, check_problem
+from hopmap.read.lists import read_items
+from hopmap.text.document import Document, Paragraph
 
 
 class Checks(list[Checked]):

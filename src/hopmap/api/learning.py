@@ -6,21 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from hopmap.api.asks import network_of
-from hopmap.errors import InputError
-from hopmap.files.problems import network_from
-from hopmap.learning.overlaps import patterns_of
-from hopmap.learning.rules import RULES
-from hopmap.learning.starts import starting_weights
-from hopmap.learning.unlearning import RATE
-from hopmap.models.hopfield import Hopfield
-from hopmap.models.network import Network
-from hopmap.networks import recipes
-from hopmap.networks.build import read_key, vary
-from hopmap.notation.lists import read_keys
-from hopmap.notation.numbers import has_decimals, read_whole
-from hopmap.notation.states import implied_coding, read_states
-from hopmap.questions.question import Problem
-from hopmap.reports.learning import (
+from hopmap.asks.question import Problem
+from hopmap.course.problems import network_from
+from hopmap.discrete.learning import recipes
+from hopmap.discrete.learning.overlaps import patterns_of
+from hopmap.discrete.learning.report import (
     Comparison,
     Learning,
     comparison_report,
@@ -28,6 +18,16 @@ from hopmap.reports.learning import (
     expected_report,
     rule_report,
 )
+from hopmap.discrete.learning.rules import RULES
+from hopmap.discrete.learning.starts import starting_weights
+from hopmap.discrete.learning.unlearning import RATE
+from hopmap.discrete.network import Hopfield
+from hopmap.errors import InputError
+from hopmap.exact.states import implied_coding, read_states
+from hopmap.networks.build import read_key, vary
+from hopmap.networks.network import Network
+from hopmap.read.lists import read_keys
+from hopmap.read.numbers import has_decimals, read_whole
 
 
 def learn(

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from hopmap.analysis import classification
-from hopmap.analysis.classification import Minimum, UnstablePattern
 from hopmap.api.asks import network_of
+from hopmap.discrete.minima import classification
+from hopmap.discrete.minima.classification import Minimum, UnstablePattern
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
-from hopmap.models.hopfield import Hopfield
 from hopmap.networks.build import vary
 
 

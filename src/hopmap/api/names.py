@@ -6,11 +6,11 @@ from typing import Any
 
 _HOMES = {
     "hopmap.errors": ("HopmapError", "InputError", "LimitError"),
-    "hopmap.files.problems": ("load",),
-    "hopmap.models.network": ("Network",),
-    "hopmap.notation.real": ("Real",),
-    "hopmap.notation.states": ("State",),
-    "hopmap.analysis.classification": ("Minimum",),
+    "hopmap.course.problems": ("load",),
+    "hopmap.networks.network": ("Network",),
+    "hopmap.exact.real": ("Real",),
+    "hopmap.exact.states": ("State",),
+    "hopmap.discrete.minima.classification": ("Minimum",),
     "hopmap.api.minima": ("minima", "unstable_patterns"),
     "hopmap.api.networks": ("Hopfield", "BAM", "Hamming", "Maxnet", "Continuous"),
     "hopmap.api.jobs": ("analyze", "check", "example", "explain", "transition_graph"),
@@ -29,7 +29,7 @@ def lookup(name: str) -> Any:
     # "from hopmap import errors" asks here first, and must not load the catalogue.
     if name == "__all__" or not find_spec(f"hopmap.{name}"):
         from hopmap.api.asks import ask_function
-        from hopmap.questions.catalogue import every_ask
+        from hopmap.asks.catalogue import every_ask
 
         asks = {ask.name for ask in every_ask()}
         if name == "__all__":

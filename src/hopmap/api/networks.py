@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from hopmap.files.problems import network_from
-from hopmap.models.network import Network
+from hopmap.course.problems import network_from
+from hopmap.networks.network import Network
 
 
 def _constructor(kind: str, name: str, summary: str) -> Callable[..., Network]:

@@ -3,12 +3,12 @@
 from os import PathLike
 from pathlib import Path
 
-from hopmap.course.exams import Exam, make_exam
-from hopmap.course.sheets import Sheet, make_sheet
+from hopmap.asks.question import Problem
+from hopmap.course.papers.sheets import Sheet, make_sheet
+from hopmap.course.problems import load
+from hopmap.course.variants.exams import Exam, make_exam
 from hopmap.errors import InputError, located
-from hopmap.files.problems import load
-from hopmap.notation.numbers import read_whole
-from hopmap.questions.question import Problem
+from hopmap.read.numbers import read_whole
 
 Source = Problem | str | PathLike[str]
 

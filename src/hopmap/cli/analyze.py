@@ -6,15 +6,15 @@ from typing import Any
 
 import click
 
+from hopmap.asks.question import Problem
+from hopmap.asks.report import Request, analysis_report, whole_tables
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
+from hopmap.discrete.unit_rule import read_temperature
 from hopmap.errors import HopmapError, located
-from hopmap.models.firing import read_temperature
-from hopmap.notation.document import Block
-from hopmap.notation.formats import render
-from hopmap.notation.style import Style
-from hopmap.questions.question import Problem
-from hopmap.reports.analysis import Request, analysis_report, whole_tables
+from hopmap.text.document import Block
+from hopmap.text.formats import render
+from hopmap.text.style import Style
 
 _SUFFIXES = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
 

@@ -5,21 +5,21 @@ from typing import Any
 
 import click
 
+from hopmap.asks.ask import Ask
+from hopmap.asks.catalogue import asks_for, asks_named, every_ask, find_ask
+from hopmap.asks.question import evaluate, read_question
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file, tell
+from hopmap.discrete.design.results import Impossible
 from hopmap.errors import InputError
-from hopmap.models.network import Network
+from hopmap.exact.states import Coding
+from hopmap.marking.report import Checked
 from hopmap.networks.build import KINDS, vary
-from hopmap.notation.document import Paragraph
-from hopmap.notation.formats import json_text
-from hopmap.notation.lists import plain_name
-from hopmap.notation.states import Coding
-from hopmap.notation.style import listed
-from hopmap.questions.catalogue import asks_for, asks_named, every_ask, find_ask
-from hopmap.questions.entry import Ask
-from hopmap.questions.question import evaluate, read_question
-from hopmap.reports.answers import Checked
-from hopmap.synthesis.results import Impossible
+from hopmap.networks.network import Network
+from hopmap.read.lists import plain_name
+from hopmap.text.document import Paragraph
+from hopmap.text.formats import json_text
+from hopmap.text.style import listed
 
 _ASKS = list(dict.fromkeys(ask.name for ask in every_ask()))
 _ARGUMENTS = {

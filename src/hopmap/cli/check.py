@@ -8,9 +8,9 @@ import click
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file
 from hopmap.errors import HopmapError, InputError
-from hopmap.notation.document import Paragraph
-from hopmap.notation.formats import json_text
-from hopmap.reports.answers import check_problem, check_report, tally, verdict_table
+from hopmap.marking.report import check_problem, check_report, tally, verdict_table
+from hopmap.text.document import Paragraph
+from hopmap.text.formats import json_text
 
 
 @click.command("check", cls=options.Command)

@@ -8,7 +8,7 @@ NEAREST_ASCII = "hopmap"
 
 
 def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
-    from hopmap.notation.escaping import ascii_text
+    from hopmap.text.escaping import ascii_text
 
     assert isinstance(error, UnicodeEncodeError)
     return ascii_text(error.object[error.start : error.end]), error.end

@@ -7,22 +7,22 @@ from typing import Any
 
 import click
 
+from hopmap.asks.catalogue import find_ask
+from hopmap.asks.question import Problem
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
+from hopmap.course.writing import problem_text, refuse_to_replace
+from hopmap.discrete.design.asks import UNSTABLE
+from hopmap.discrete.design.kinds import read_assignments
+from hopmap.discrete.design.report import design_report
+from hopmap.discrete.design.results import Impossible
+from hopmap.discrete.design.systems import respelled, symbol_named
+from hopmap.discrete.design.tasks import Task
+from hopmap.discrete.design.unknowns import filled, padded, substituted, template_of
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located, unknown
-from hopmap.files.writing import problem_text, refuse_to_replace
-from hopmap.models.hopfield import Hopfield
-from hopmap.notation.numbers import has_decimals, read_parameter
-from hopmap.notation.polynomial import Parameter, Polynomial
-from hopmap.questions.asks.design import UNSTABLE
-from hopmap.questions.catalogue import find_ask
-from hopmap.questions.designs import read_assignments
-from hopmap.questions.question import Problem
-from hopmap.questions.systems import respelled, symbol_named
-from hopmap.reports.design import design_report
-from hopmap.synthesis.results import Impossible
-from hopmap.synthesis.tasks import Task
-from hopmap.synthesis.unknowns import filled, padded, substituted, template_of
+from hopmap.exact.polynomial import Parameter, Polynomial
+from hopmap.read.numbers import has_decimals, read_parameter
 
 _OPTIONS = {
     key: (options.NETWORK_OPTIONS | options.CONVENTION_OPTIONS)[key]

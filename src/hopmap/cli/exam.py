@@ -8,10 +8,10 @@ import click
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, tell
 from hopmap.cli.sheet import template_option
-from hopmap.course.exams import make_exam, require_no_exam
-from hopmap.course.typesetting import FORMATS
+from hopmap.course.papers.typesetting import FORMATS
+from hopmap.course.variants.exams import make_exam, require_no_exam
 from hopmap.errors import located
-from hopmap.notation.style import counted
+from hopmap.text.style import counted
 
 
 @click.command("exam", cls=options.Command)

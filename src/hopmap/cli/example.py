@@ -4,10 +4,10 @@ import click
 
 from hopmap.cli import options
 from hopmap.cli.output import show, show_file, tell
-from hopmap.files.examples import example_path, example_paths
-from hopmap.files.toml_text import parse_toml
-from hopmap.notation.document import Table
+from hopmap.course.examples import example_path, example_paths
+from hopmap.read.toml_text import parse_toml
 from hopmap.storage import read_text
+from hopmap.text.document import Table
 
 
 @click.command("example")

@@ -7,10 +7,10 @@ import click
 from hopmap.api.grading import grade
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file, tell
-from hopmap.course.marks_files import marks_path
+from hopmap.course.marks.marks_files import marks_path
 from hopmap.errors import InputError
-from hopmap.notation.formats import json_text
-from hopmap.notation.style import counted
+from hopmap.text.formats import json_text
+from hopmap.text.style import counted
 
 
 @click.command("grade", cls=options.Command)

@@ -7,22 +7,22 @@ from typing import Any
 import click
 
 from hopmap.api.learning import compare_rules, learn, unlearn
+from hopmap.asks.question import Problem
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
+from hopmap.course.writing import problem_text, refuse_to_replace
+from hopmap.discrete.learning import recipes
+from hopmap.discrete.learning.capacity_report import capacity_section
+from hopmap.discrete.learning.delta import UnstorableError
+from hopmap.discrete.learning.report import Learning
 from hopmap.errors import InputError, located
-from hopmap.files.writing import problem_text, refuse_to_replace
-from hopmap.learning.delta import UnstorableError
-from hopmap.models.network import Network
-from hopmap.networks import recipes
 from hopmap.networks.build import read_key, vary
-from hopmap.notation.document import Document, Paragraph
-from hopmap.notation.lists import plain_name
-from hopmap.notation.numbers import read_whole
-from hopmap.notation.style import Style
-from hopmap.questions.question import Problem
-from hopmap.reports.capacity import capacity_section
-from hopmap.reports.learning import Learning
+from hopmap.networks.network import Network
+from hopmap.read.lists import plain_name
+from hopmap.read.numbers import read_whole
 from hopmap.storage import read_text
+from hopmap.text.document import Document, Paragraph
+from hopmap.text.style import Style
 
 _RULE_OPTIONS = {
     "start": "Where delta or kinzel starts: zero, hebb, gaussian, a matrix or a file.",

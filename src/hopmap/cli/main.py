@@ -26,7 +26,7 @@ COMMANDS = {
 
 
 def _no_command(name: str) -> InputError:
-    from hopmap.questions.catalogue import asks_named
+    from hopmap.asks.catalogue import asks_named
 
     if asks_named(name):
         return InputError(f"{name} is an ask, not a command. Write: hopmap ask {name} ...")

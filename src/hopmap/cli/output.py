@@ -8,9 +8,9 @@ from typing import TextIO
 
 import click
 
-from hopmap.notation.document import Block, Paragraph
-from hopmap.notation.formats import render
 from hopmap.storage import write_files
+from hopmap.text.document import Block, Paragraph
+from hopmap.text.formats import render
 
 
 def _echo(blocks: Sequence[Block], stream: TextIO) -> None:

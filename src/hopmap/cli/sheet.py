@@ -7,8 +7,8 @@ import click
 
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show_file, tell
-from hopmap.course.sheets import make_sheet
-from hopmap.course.typesetting import MARKUPS, built_in_template, read_format
+from hopmap.course.papers.sheets import make_sheet
+from hopmap.course.papers.typesetting import MARKUPS, built_in_template, read_format
 from hopmap.errors import located
 
 template_option = click.option(
@@ -65,7 +65,7 @@ def command(
     for notice in sheet.notices:
         tell(notice)
     if "xml" in formats.values():
-        from hopmap.course.moodle import moodle_notices
+        from hopmap.course.papers.moodle import moodle_notices
 
         for notice in moodle_notices(sheet):
             tell(notice)

@@ -6,14 +6,14 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from hopmap.asks.question import Problem
 from hopmap.cli.options import CONVENTION_OPTIONS, NETWORK_OPTIONS, given
+from hopmap.course.examples import example_paths
+from hopmap.course.problems import load, network_from
 from hopmap.errors import InputError, located
-from hopmap.files.examples import example_paths
-from hopmap.files.problems import load, network_from
-from hopmap.models.conventions import refuse_idle_order
+from hopmap.exact.states import implied_coding
 from hopmap.networks.build import KINDS
-from hopmap.notation.states import implied_coding
-from hopmap.questions.question import Problem
+from hopmap.networks.conventions import refuse_idle_order
 
 _FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs", "distances")
 
@@ -41,7 +41,7 @@ def problem_from(
     options: Mapping[str, Any],
     encoding: str | None,
     state: object = None,
-    kinds: Sequence[str] = KINDS,
+    kinds: Sequence[str] = tuple(KINDS),
 ) -> Problem:
     """Return the problem in `file` with `options` in force, or the network of the options alone.
 

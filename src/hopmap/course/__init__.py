@@ -1,1 +1,1 @@
-"""Sheets, exam variants and grading."""
+"""Problem files, papers, variants and marks."""

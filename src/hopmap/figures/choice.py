@@ -1,13 +1,13 @@
 """The view that is drawn if none is asked for."""
 
+from hopmap.competitive.hamming.network import Hamming
+from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.continuous.network import Continuous
+from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.network import Hopfield
 from hopmap.figures.catalogue import LARGEST_MAP, LARGEST_TREE
 from hopmap.figures.options import Options
-from hopmap.models.bam import Bam
-from hopmap.models.continuous import Continuous
-from hopmap.models.hamming import Hamming
-from hopmap.models.hopfield import Hopfield
-from hopmap.models.maxnet import Maxnet
-from hopmap.models.network import Network
+from hopmap.networks.network import Network
 
 _LARGEST_NETWORK = 12
 

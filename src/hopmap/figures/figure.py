@@ -8,8 +8,8 @@ from typing import ClassVar
 
 from hopmap.errors import InputError
 from hopmap.figures.geometry import Drawing
-from hopmap.notation.style import listed
 from hopmap.storage import write_files
+from hopmap.text.style import listed
 
 
 class Figure(ABC):

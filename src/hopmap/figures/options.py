@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
+from hopmap.asks.question import Question
 from hopmap.errors import InputError, located, unknown
-from hopmap.notation.lists import read_choice
-from hopmap.notation.numbers import read_rational, read_whole
-from hopmap.questions.question import Question
+from hopmap.read.lists import read_choice
+from hopmap.read.numbers import read_rational, read_whole
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from importlib import import_module
 
+from hopmap.asks.question import Problem
 from hopmap.errors import InputError, located
 from hopmap.figures.catalogue import COMMON_OPTIONS, VIEWS
 from hopmap.figures.choice import best_view
 from hopmap.figures.figure import Figure
 from hopmap.figures.options import read_options
-from hopmap.models.conventions import KEYS
-from hopmap.models.network import Network
 from hopmap.networks.build import vary
-from hopmap.notation.lists import read_choice, read_items
-from hopmap.notation.style import listed
-from hopmap.questions.question import Problem
+from hopmap.networks.conventions import KEYS
+from hopmap.networks.network import Network
+from hopmap.read.lists import read_choice, read_items
+from hopmap.text.style import listed
 
 
 def draw(source: Network | Problem, view: str | None = None, **options: object) -> Figure:

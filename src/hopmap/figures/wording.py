@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
+from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
+from hopmap.exact.real import Real
+from hopmap.exact.states import Coding, State
 from hopmap.figures.options import Options
-from hopmap.models.bam import Bam
-from hopmap.models.hopfield import Hopfield
-from hopmap.models.network import Network
-from hopmap.notation.real import Real
-from hopmap.notation.states import Coding, State
-from hopmap.notation.style import Style, counted, listed, subscript
+from hopmap.networks.network import Network
+from hopmap.text.style import Style, counted, listed, subscript
 
 _DOTS = str.maketrans("-+", "○●")
 _LONGEST_NUMBER = 12

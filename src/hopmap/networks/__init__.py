@@ -1,1 +1,1 @@
-"""From the keys of a problem file to a network: one module per kind."""
+"""What every kind of network has: conventions, and the way from a file's keys to a network."""

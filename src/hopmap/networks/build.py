@@ -1,7 +1,7 @@
 """Networks of any kind from their keys.
 
-The module of each kind offers ``KEYS``, ``build(keys)``, its inverse ``keys_of(network)``, and
-``relearned(network)`` if a rule can make its weights.
+The `build` module of each kind offers ``KEYS``, ``build(keys)``, its inverse
+``keys_of(network)``, and ``relearned(network)`` if a rule can make its weights.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,31 +11,39 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from hopmap.errors import InputError, located
-from hopmap.models.network import Network
-from hopmap.notation.lists import plain_name, read_choice, read_keys
+from hopmap.networks.network import Network
+from hopmap.read.lists import plain_name, read_choice, read_keys
 
-KINDS = ("hopfield", "bam", "hamming", "maxnet", "continuous")
+KINDS = {
+    "hopfield": "hopmap.discrete",
+    "bam": "hopmap.discrete.bam",
+    "hamming": "hopmap.competitive.hamming",
+    "maxnet": "hopmap.competitive.maxnet",
+    "continuous": "hopmap.continuous",
+}
+"""The package of each kind of network. It is imported only when a network of that kind is."""
+DEFAULT_KIND = "hopfield"
 
 AnyNetwork = TypeVar("AnyNetwork", bound=Network)
 Value = TypeVar("Value")
 
 
 def _module(kind: str) -> ModuleType:
-    return import_module(f"hopmap.networks.{kind}")
+    return import_module(f"{KINDS[kind]}.build")
 
 
 def build(raw: Mapping[str, Any]) -> Network:
     """Return the network that the keys of a ``[network]`` table describe."""
     kinds = [value for key, value in raw.items() if plain_name(key) == "kind"]
     with located("kind"):
-        module = _module(read_choice(kinds[0], KINDS) if kinds else KINDS[0])
+        module = _module(read_choice(kinds[0], KINDS) if kinds else DEFAULT_KIND)
     network: Network = module.build(read_keys(raw, (*module.KEYS, "kind")))
     return network
 
 
 def keys_of(network: Network) -> dict[str, Any]:
     """Return keys that `build` makes this network from, conventions aside."""
-    kind = {} if network.kind == KINDS[0] else {"kind": network.kind}
+    kind = {} if network.kind == DEFAULT_KIND else {"kind": network.kind}
     return kind | dict(_module(network.kind).keys_of(network))
 
 

@@ -3,10 +3,10 @@
 from fractions import Fraction
 
 from hopmap.errors import InputError
-from hopmap.notation.lists import read_items
-from hopmap.notation.matrix import Matrix
-from hopmap.notation.numbers import read_rational
-from hopmap.notation.pasted import read_vector
+from hopmap.exact.matrix import Matrix
+from hopmap.read.lists import read_items
+from hopmap.read.numbers import read_rational
+from hopmap.read.pasted import read_vector
 
 
 def read_numbers(raw: object, size: int | None = None) -> tuple[Fraction, ...]:

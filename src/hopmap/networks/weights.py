@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 
 from hopmap.errors import InputError, Limit, located
-from hopmap.notation.matrix import Matrix
-from hopmap.notation.numbers import read_parameter
-from hopmap.notation.pasted import read_matrix
-from hopmap.notation.plain import plain_text
-from hopmap.notation.polynomial import Parameter
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.polynomial import Parameter
+from hopmap.read.numbers import read_parameter
+from hopmap.read.pasted import read_matrix
+from hopmap.read.plain import plain_text
 
 UNITS = Limit("A network", 5000, "units", "Use a smaller network.")
 

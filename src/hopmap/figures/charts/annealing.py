@@ -2,9 +2,10 @@
 
 from fractions import Fraction
 
-from hopmap.analysis.annealing import compare, global_minima
-from hopmap.analysis.laws import Law
-from hopmap.analysis.schedules import Schedule, Stage, read_schedule, stage_ends
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature.annealing import compare, global_minima
+from hopmap.discrete.temperature.laws import Law
+from hopmap.discrete.temperature.schedules import Schedule, Stage, read_schedule, stage_ends
 from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import PLOT, Chart
 from hopmap.figures.charts.given import borrowing, state_of, warm_temperature
@@ -21,9 +22,8 @@ from hopmap.figures.wording import (
     state_name,
     typeset,
 )
-from hopmap.models.hopfield import Hopfield
-from hopmap.notation.style import counted
 from hopmap.progress import progress
+from hopmap.text.style import counted
 
 _COOLING = tuple(Fraction(tenths, 10) for tenths in (10, 8, 6, 5, 4, 3, 2, 1, 0))
 _SWEEPS_PER_STAGE = 4

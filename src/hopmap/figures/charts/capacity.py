@@ -2,6 +2,8 @@
 
 from math import ceil
 
+from hopmap.discrete.learning.capacity import bit_error, capacity, chance_text
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.plot import STROKES, Stroke
@@ -9,9 +11,7 @@ from hopmap.figures.charts.scales import decades, linear
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREEN, GREY
 from hopmap.figures.wording import Numbers, conventions, sentences
-from hopmap.learning.capacity import bit_error, capacity, chance_text
-from hopmap.models.hopfield import Hopfield
-from hopmap.models.network import Network
+from hopmap.networks.network import Network
 from hopmap.progress import progress
 
 _ESTIMATES = {"N/(4 ln N)": (1.2, 2.4), "N/(2 ln N)": (6, 3), "0.138N": ()}

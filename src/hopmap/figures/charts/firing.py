@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import ZERO, flip_chance, gap
 from hopmap.errors import Limit
 from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import asked_temperatures
@@ -9,8 +11,6 @@ from hopmap.figures.charts.plot import STROKES, Plot, Stroke
 from hopmap.figures.charts.scales import chances, linear, position, round_up
 from hopmap.figures.options import Options
 from hopmap.figures.wording import Numbers, conventions, sentences
-from hopmap.models.firing import ZERO, flip_chance, gap
-from hopmap.models.hopfield import Hopfield
 
 CURVES = Limit("The view 'firing'", len(STROKES), "temperatures", "Draw them in two figures.")
 

@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
+from hopmap.competitive.hamming.network import Hamming
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import gap, read_temperature
 from hopmap.errors import located
+from hopmap.exact.states import State, read_state
 from hopmap.figures.charts.scales import round_up
 from hopmap.figures.options import Options
-from hopmap.models.firing import gap, read_temperature
-from hopmap.models.hamming import Hamming
-from hopmap.models.hopfield import Hopfield
 from hopmap.networks.build import AnyNetwork, vary
-from hopmap.notation.states import State, read_state
 
 
 def borrowing(

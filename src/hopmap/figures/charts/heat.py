@@ -12,7 +12,7 @@ from hopmap.figures.geometry import Box, Drawing, Label, Line, Node, Text, large
 from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, GRID, ORANGE, WHITE, Look, Pen
-from hopmap.notation.style import Style
+from hopmap.text.style import Style
 
 MOST_CELLS_ACROSS = 32
 _BRIGHT_BLUE = "#3c87d2"

@@ -10,7 +10,7 @@ from hopmap.figures.charts.scales import linear
 from hopmap.figures.fonts import text_width
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, INK, MID_BLUE, MID_ORANGE, ORANGE, WHITE
-from hopmap.notation.style import Style
+from hopmap.text.style import Style
 
 _SIDE = 480
 # It runs from light to dark, so that the sign shows in greyscale too.

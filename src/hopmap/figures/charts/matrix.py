@@ -4,19 +4,19 @@ from fractions import Fraction
 
 import numpy as np
 
-from hopmap.analysis.transitions import transition_table
+from hopmap.competitive.hamming.network import Hamming
+from hopmap.continuous.network import Continuous
+from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.network import VECTORS, Hopfield
+from hopmap.discrete.temperature.transitions import transition_table
 from hopmap.errors import InputError, Limit
+from hopmap.exact.integers import magnitude
+from hopmap.exact.matrix import Row
 from hopmap.figures.charts.heat import Heat, Side, heat_map
 from hopmap.figures.charts.scales import position
 from hopmap.figures.figure import Figure
 from hopmap.figures.options import Options
 from hopmap.figures.wording import Numbers, conventions, dots, reading_states, sentences, unit_names
-from hopmap.models.bam import Bam
-from hopmap.models.continuous import Continuous
-from hopmap.models.hamming import Hamming
-from hopmap.models.hopfield import VECTORS, Hopfield
-from hopmap.notation.integers import magnitude
-from hopmap.notation.matrix import Row
 from hopmap.progress import progress
 
 TRANSITIONS = Limit(

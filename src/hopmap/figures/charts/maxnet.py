@@ -3,7 +3,8 @@
 from fractions import Fraction
 from itertools import chain
 
-from hopmap.analysis.competition import (
+from hopmap.competitive.hamming.network import Hamming
+from hopmap.competitive.maxnet.competition import (
     activation_name,
     deciding_step,
     ending_remark,
@@ -11,7 +12,8 @@ from hopmap.analysis.competition import (
     start_of,
     winner,
 )
-from hopmap.analysis.winners import Tie, named
+from hopmap.competitive.maxnet.network import Maxnet, Scores
+from hopmap.competitive.maxnet.winners import Tie, named
 from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import borrowing, state_of
@@ -19,10 +21,8 @@ from hopmap.figures.charts.plot import STROKES, THE_REST
 from hopmap.figures.charts.scales import linear
 from hopmap.figures.options import Options
 from hopmap.figures.wording import Numbers, conventions, dots, sentences, unit_names
-from hopmap.models.hamming import Hamming
-from hopmap.models.maxnet import Maxnet, Scores
 from hopmap.networks.parameters import read_numbers
-from hopmap.notation.style import counted
+from hopmap.text.style import counted
 
 _LONGEST_INPUT = 40
 

@@ -7,8 +7,13 @@ from itertools import combinations
 
 import numpy as np
 
-from hopmap.analysis.classification import Minimum, classify, minima
+from hopmap.competitive.hamming.network import Hamming
+from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.minima.classification import Minimum, classify, minima
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError, Limit, LimitError
+from hopmap.exact.states import State
 from hopmap.figures.charts.given import borrowing, state_of
 from hopmap.figures.charts.pixels import MARK, MISSING, OFF, ON, Grid, Tile, columns_for, shelves
 from hopmap.figures.figure import Diagram
@@ -18,12 +23,7 @@ from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import Look, Pen
 from hopmap.figures.wording import Numbers, conventions, energy_symbol, sentences, typeset
-from hopmap.models.bam import Bam
-from hopmap.models.firing import ZERO
-from hopmap.models.hamming import Hamming
-from hopmap.models.hopfield import Hopfield
-from hopmap.notation.states import State
-from hopmap.notation.style import counted
+from hopmap.text.style import counted
 
 PIXELS = Limit("The view 'patterns'", 4096, "units", "Ask for 'recall' or 'stable' instead.")
 

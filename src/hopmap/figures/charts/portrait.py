@@ -6,9 +6,12 @@ from fractions import Fraction
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
-from hopmap.analysis.equilibria import Equilibria, doubts, survey
-from hopmap.analysis.motion import MAGNITUDE, FloatArray, Motion, trajectory
+from hopmap.continuous.equilibria import Equilibria, doubts, survey
+from hopmap.continuous.motion import MAGNITUDE, FloatArray, Motion, trajectory
+from hopmap.continuous.network import Continuous
+from hopmap.continuous.sigmoids import Floats
 from hopmap.errors import InputError, located
+from hopmap.exact.real import Real
 from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import borrowing
 from hopmap.figures.charts.plot import Plot, Stroke
@@ -16,10 +19,7 @@ from hopmap.figures.charts.scales import linear
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
 from hopmap.figures.wording import Numbers, conventions, sentences, typeset, unit_names
-from hopmap.models.continuous import Continuous
-from hopmap.models.sigmoids import Floats
 from hopmap.networks.parameters import read_numbers
-from hopmap.notation.real import Real
 
 _SQUARE = 360 + 360j
 _NULLCLINES = Stroke(BLUE, (4, 1.6), width=1.5), Stroke(ORANGE, (1, 1.4), width=1.8)

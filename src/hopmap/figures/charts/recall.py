@@ -7,11 +7,13 @@ from fractions import Fraction
 from itertools import takewhile
 from math import comb
 
-from hopmap.analysis.basins import Basins
-from hopmap.analysis.classification import minima
-from hopmap.analysis.local import stable
-from hopmap.analysis.noise import can_enumerate, chance_after, curve_of
+from hopmap.discrete.dynamics.basins import Basins
+from hopmap.discrete.dynamics.fields import stable
+from hopmap.discrete.dynamics.noise import can_enumerate, chance_after, curve_of
+from hopmap.discrete.minima.classification import minima
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError
+from hopmap.exact.states import State
 from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import state_of
 from hopmap.figures.charts.plot import STROKES
@@ -25,10 +27,8 @@ from hopmap.figures.wording import (
     some_of,
     state_name,
 )
-from hopmap.models.hopfield import Hopfield
-from hopmap.notation.states import State
-from hopmap.notation.style import counted, listed
 from hopmap.progress import progress
+from hopmap.text.style import counted, listed
 
 Curve = tuple[Fraction, ...]
 

@@ -6,8 +6,8 @@ from fractions import Fraction
 from math import ceil, floor
 
 from hopmap.errors import Limit
-from hopmap.notation.real import Number, Real
-from hopmap.notation.style import Style, decimal_places, fixed, scientific
+from hopmap.exact.real import Number, Real
+from hopmap.text.style import Style, decimal_places, fixed, scientific
 
 DECADES = Limit(
     "The axis of a chart", 100, "powers of ten, up or down", "Scale the numbers toward 1."

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import groupby
 
-from hopmap.analysis.boltzmann import BoltzmannLaw
-from hopmap.analysis.classification import minima
-from hopmap.analysis.laws import Law
-from hopmap.analysis.long_run import long_run, surely_boltzmann
+from hopmap.discrete.minima.classification import minima
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.laws import Law
+from hopmap.discrete.temperature.long_run import long_run, surely_boltzmann
 from hopmap.errors import InputError
+from hopmap.exact.states import State
 from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import state_of, warm_temperature
 from hopmap.figures.charts.plot import STROKES, THE_REST
@@ -24,9 +26,7 @@ from hopmap.figures.wording import (
     state_name,
     typeset,
 )
-from hopmap.models.hopfield import Hopfield
 from hopmap.networks.build import vary
-from hopmap.notation.states import State
 from hopmap.progress import progress
 
 _KEEP = {"tie": "keep"}

@@ -6,7 +6,7 @@ from hopmap.figures import style
 from hopmap.figures.formats.numerals import numeral, pair
 from hopmap.figures.geometry import DOUBLE_GAP, Drawing, Edge, Label, Line, Node, Text
 from hopmap.figures.style import INK, Pen
-from hopmap.notation.escaping import latex_text
+from hopmap.text.escaping import latex_text
 
 _COLOURS = {
     value: "hop" + name.title().replace("_", "")

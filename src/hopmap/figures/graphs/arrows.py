@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
+from hopmap.exact.states import State
 from hopmap.figures.geometry import Edge, Head, Line, Pair, Text
 from hopmap.figures.graphs.dynamics import Dynamics, Move, Step
 from hopmap.figures.layout.fit import Plan
 from hopmap.figures.style import GREEN, GREY, INK, ORANGE, SLATE, Pen
 from hopmap.figures.wording import Numbers
-from hopmap.notation.states import State
 
 TIE = Pen(GREY, 1.2, "dotted")
 LEVEL = Pen(SLATE, 1.1, "dotted")

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from hopmap.analysis.barriers import Valley, barrier_tree
-from hopmap.analysis.basins import Basins
-from hopmap.analysis.classification import Minimum, minima
-from hopmap.analysis.minima import stable_count
+from hopmap.discrete.dynamics.basins import Basins
+from hopmap.discrete.minima.barriers import Valley, barrier_tree
+from hopmap.discrete.minima.classification import Minimum, minima
+from hopmap.discrete.minima.stable_states import stable_count
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, Limit
+from hopmap.exact.states import State
 from hopmap.figures.catalogue import LARGEST_TREE
 from hopmap.figures.figure import Diagram
 from hopmap.figures.geometry import (
@@ -33,9 +35,7 @@ from hopmap.figures.layout.levels import axis, true_heights
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, INK, Look, Pen
 from hopmap.figures.wording import Numbers, conventions, energy_title, reports_goodness, sentences
-from hopmap.models.hopfield import Hopfield
-from hopmap.notation.states import State
-from hopmap.notation.style import counted
+from hopmap.text.style import counted
 
 _REMEDY = "Use the view 'reach' with a start state, or 'patterns'."
 TREE = Limit("The view 'barriers'", LARGEST_TREE, "units", _REMEDY)

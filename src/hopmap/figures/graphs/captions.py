@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from hopmap.discrete.network import Hopfield
+from hopmap.exact.states import State
 from hopmap.figures.catalogue import LARGEST_MAP
 from hopmap.figures.geometry import Drawing
 from hopmap.figures.graphs.arrows import Arrows
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.style import MIST
 from hopmap.figures.wording import dots, reading_states, reports_goodness
-from hopmap.models.hopfield import Hopfield
-from hopmap.notation.states import State
 
 _LONGEST_RUN = 16
 _TURNS = {

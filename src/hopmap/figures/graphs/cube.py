@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hopmap.errors import Limit
+from hopmap.exact.states import State
 from hopmap.figures.figure import Diagram
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, straight
 from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key
@@ -13,8 +14,7 @@ from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, GRID, Pen
 from hopmap.figures.wording import energy_symbol, unit_name
-from hopmap.models.network import Network
-from hopmap.notation.states import State
+from hopmap.networks.network import Network
 
 CUBE = Limit("The view 'cube'", 4, "units", "Use the view 'map', 'barriers' or 'reach'.")
 

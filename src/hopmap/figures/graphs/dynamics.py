@@ -6,15 +6,15 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Self
 
-from hopmap.analysis.basins import attractors, members
-from hopmap.analysis.recall import Runs
-from hopmap.analysis.updates import step_distribution
+from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.dynamics.basins import attractors, members
+from hopmap.discrete.dynamics.recall import Runs
+from hopmap.discrete.dynamics.updates import step_distribution
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import ZERO, Probability
 from hopmap.errors import Limit
-from hopmap.models.bam import Bam
-from hopmap.models.firing import ZERO, Probability
-from hopmap.models.hopfield import Hopfield
-from hopmap.models.network import Network
-from hopmap.notation.states import State, read_state
+from hopmap.exact.states import State, read_state
+from hopmap.networks.network import Network
 
 UNITS = Limit("A graph of some states", 144, "units", "Use the view 'patterns' for one run.")
 STATES = Limit(

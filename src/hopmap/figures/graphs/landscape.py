@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 
+from hopmap.discrete.unit_rule import ZERO
+from hopmap.exact.states import State
 from hopmap.figures.geometry import Drawing, largest
 from hopmap.figures.graphs.arrows import GAP_TO_FILL, SOME_STATES, Arrows, node_key, pair_of
 from hopmap.figures.graphs.state_graph import StateGraph
@@ -11,8 +13,6 @@ from hopmap.figures.layout.fit import Plan, fit_any
 from hopmap.figures.layout.frame import Captioned
 from hopmap.figures.layout.levels import arrange, axis
 from hopmap.figures.wording import energy_title, reports_goodness
-from hopmap.models.firing import ZERO
-from hopmap.notation.states import State
 
 
 def landscapes(graph: StateGraph, notes: Sequence[str] = ()) -> list[Captioned]:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from hopmap.exact.states import State
 from hopmap.figures.graphs.arrows import FEW_STATES
 from hopmap.figures.graphs.dynamics import Move, Step
-from hopmap.notation.states import State
 
 _MOST_LINES = 80  # As many as the single flips of five units have.
 

@@ -15,7 +15,7 @@ from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, UNIT, Look, Pen
 from hopmap.figures.wording import Numbers, conventions
-from hopmap.models.network import Network
+from hopmap.networks.network import Network
 
 _REMEDY = "More would be a hairball: use the view 'matrix'."
 WIRES = Limit("The view 'network'", 130, "connections", _REMEDY)

@@ -1,5 +1,6 @@
 """The view `reach`: the states that one start can reach at T = 0."""
 
+from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
 from hopmap.figures.figure import Diagram
 from hopmap.figures.graphs.dynamics import Dynamics
@@ -11,8 +12,7 @@ from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import START
 from hopmap.figures.wording import dots
-from hopmap.models.firing import ZERO
-from hopmap.models.network import Network
+from hopmap.networks.network import Network
 
 
 def draw(network: Network, options: Options) -> Diagram:

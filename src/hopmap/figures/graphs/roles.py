@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from hopmap.analysis.classification import Minimum, classify
-from hopmap.analysis.updates import step_distribution
+from hopmap.discrete.dynamics.updates import step_distribution
+from hopmap.discrete.minima.classification import Minimum, classify
+from hopmap.discrete.network import Hopfield
+from hopmap.exact.states import State
 from hopmap.figures import style
 from hopmap.figures.style import Look
 from hopmap.figures.wording import dots
-from hopmap.models.hopfield import Hopfield
-from hopmap.notation.states import State
-from hopmap.notation.style import listed
+from hopmap.text.style import listed
 
 # Telling global minima from local ones takes a search of the whole space.
 _MOST_UNITS_SEARCHED = 24

@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import cycle, groupby, islice, pairwise
 
-from hopmap.analysis.sampling import seeded, updated_by
+from hopmap.discrete.temperature.sampling import seeded, updated_by
+from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError, Limit, located
+from hopmap.exact.states import State, read_states
 from hopmap.figures.graphs.dynamics import Dynamics, Step
 from hopmap.figures.options import Options
-from hopmap.models.firing import ZERO
-from hopmap.notation.states import State, read_states
 
 RUN = Limit("A highlighted run", 200, "updates", "Ask for fewer steps.")
 _WARM_STEPS = 12

@@ -7,7 +7,9 @@ from functools import cached_property
 from itertools import combinations
 from typing import Self
 
+from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError, Limit
+from hopmap.exact.states import State
 from hopmap.figures.geometry import Box, Drawing, Edge, Line, Node, Pair, Text, largest, text_size
 from hopmap.figures.graphs import arrows
 from hopmap.figures.graphs.arrows import (
@@ -30,8 +32,6 @@ from hopmap.figures.layout.frame import Captioned
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, TRANSIENT, Look, Pen
 from hopmap.figures.wording import Numbers, conventions, reports_goodness, sentences
-from hopmap.models.firing import ZERO
-from hopmap.notation.states import State
 
 SecondLine = Callable[[State, Arrows], str]
 """What a node says under its state."""

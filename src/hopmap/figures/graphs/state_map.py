@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import Limit
+from hopmap.exact.states import State
 from hopmap.figures.catalogue import LARGEST_MAP
 from hopmap.figures.figure import Diagram
 from hopmap.figures.graphs.dynamics import Dynamics
@@ -12,9 +14,7 @@ from hopmap.figures.graphs.runs import given_run
 from hopmap.figures.graphs.state_graph import StateGraph
 from hopmap.figures.layout.frame import Captioned, framed
 from hopmap.figures.options import Options
-from hopmap.models.firing import ZERO
-from hopmap.models.network import Network
-from hopmap.notation.states import State
+from hopmap.networks.network import Network
 
 MAP = Limit(
     "The view 'map'",

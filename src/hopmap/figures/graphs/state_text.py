@@ -2,10 +2,10 @@
 
 from math import ceil, sqrt
 
+from hopmap.discrete.network import Hopfield
+from hopmap.exact.states import Coding, State
 from hopmap.figures.geometry import Line, Text
 from hopmap.figures.wording import dots
-from hopmap.models.hopfield import Hopfield
-from hopmap.notation.states import Coding, State
 
 
 def row_length(net: Hopfield, longest: int) -> int:

@@ -6,15 +6,15 @@ from fractions import Fraction
 from itertools import combinations, permutations
 from typing import Any
 
+from hopmap.competitive.hamming.network import Hamming
+from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.continuous.network import Continuous
+from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.errors import Limit
 from hopmap.figures.wording import Numbers
-from hopmap.models.bam import Bam
-from hopmap.models.continuous import Continuous
-from hopmap.models.hamming import Hamming
-from hopmap.models.hopfield import VECTORS, Hopfield
-from hopmap.models.maxnet import Maxnet
-from hopmap.models.network import Network
-from hopmap.notation.style import subscript
+from hopmap.networks.network import Network
+from hopmap.text.style import subscript
 
 UNITS = Limit("The view 'network'", 40, "units in a layer", "Use the view 'matrix'.")
 _SAMPLE_COMPETITORS = 3

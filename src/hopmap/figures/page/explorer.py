@@ -7,6 +7,7 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
+from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import Limit
 from hopmap.figures import style
 from hopmap.figures.catalogue import LARGEST_MAP
@@ -19,8 +20,7 @@ from hopmap.figures.options import Options
 from hopmap.figures.page.maps import maps
 from hopmap.figures.page.tables import Tables
 from hopmap.figures.wording import Numbers
-from hopmap.models.firing import ZERO
-from hopmap.models.network import Network
+from hopmap.networks.network import Network
 
 UNITS = Limit(
     "The web page",

@@ -9,7 +9,7 @@ from hopmap.figures.graphs.state_map import frames
 from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import WHITE, Pen
-from hopmap.models.network import Network
+from hopmap.networks.network import Network
 
 
 @dataclass(frozen=True)

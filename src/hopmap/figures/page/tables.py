@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from hopmap.analysis.local import firing
-from hopmap.analysis.long_run import long_run
+from hopmap.discrete.dynamics.fields import firing
+from hopmap.discrete.temperature.long_run import long_run
+from hopmap.discrete.unit_rule import Probability
 from hopmap.errors import HopmapError
+from hopmap.exact.real import Real
+from hopmap.exact.states import State
 from hopmap.figures.charts.scales import position
 from hopmap.figures.geometry import Line
 from hopmap.figures.graphs.arrows import node_key
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.roles import roles_of
 from hopmap.figures.wording import Numbers, dots, energy_symbol, typeset, unit_name
-from hopmap.models.firing import Probability
-from hopmap.notation.real import Real
-from hopmap.notation.states import State
-from hopmap.notation.style import counted
+from hopmap.text.style import counted
 
 Json = dict[str, object]
 

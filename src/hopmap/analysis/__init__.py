@@ -1,1 +1,0 @@
-"""What a network does: runs, attractors, chains, temperature, barriers."""

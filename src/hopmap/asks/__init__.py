@@ -1,0 +1,1 @@
+"""The `ask` decorator, the catalogue of asks, and the kinds of value."""

@@ -1,0 +1,75 @@
+"""What a kind of value knows: how to read, compare and print one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+from hopmap.text.document import Block, Lines
+from hopmap.text.style import Style
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an answer is read and compared in: the network and the question's own terms.
+
+    With `is_brief` only the match is wanted, so a comparison may stop at the first wrong entry.
+    With `truncates` a decimal matches if it is the value cut off, not rounded.
+    """
+
+    network: Any
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    decimals: int | None = None
+    tolerance: Fraction | None = None
+    is_brief: bool = False
+    truncates: bool = False
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How an answer stands to the truth.
+
+    Of a wrong one, `share` is the part that is right, and `cause` names the mistake if the answer
+    itself shows it.
+    """
+
+    match: Literal["correct", "rounded", "wrong"]
+    detail: str = ""
+    share: Fraction = Fraction(0)
+    cause: str = ""
+
+    @property
+    def is_right(self) -> bool:
+        return self.match != "wrong"
+
+
+CORRECT, ROUNDED, WRONG = Comparison("correct"), Comparison("rounded"), Comparison("wrong")
+MANY = 10**6
+
+
+class Kind(ABC):
+    """A kind of value. `read` and `compare` raise `InputError` for an unreadable answer."""
+
+    @abstractmethod
+    def read(self, raw: object, context: Context) -> Any:
+        """Return the answer in `raw`: typed text, or a value from TOML or Python."""
+
+    def compare(self, answer: Any, truth: Any, context: Context) -> Comparison:
+        return CORRECT if answer == truth else WRONG
+
+    def choices(self, answer: Any, context: Context) -> int:
+        """Return roughly how many answers look like this one: a guess hits one of that many."""
+        return MANY
+
+    def show(self, value: Any, style: Style) -> str:
+        """Return the value on one line, in a form that `read` accepts."""
+        return str(value)
+
+    def plain(self, value: Any, style: Style) -> Any:
+        """Return the value for JSON or TOML, in a form that `read` accepts."""
+        return self.show(value, style)
+
+    def blocks(self, value: Any, style: Style) -> list[Block]:
+        """Return the value as `ask` prints it."""
+        return [Lines([self.show(value, style)])]

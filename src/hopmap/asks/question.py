@@ -1,0 +1,170 @@
+"""A question, and its value for a network."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from hopmap.asks.ask import Ask
+from hopmap.asks.catalogue import find_ask
+from hopmap.asks.kinds import Context, Kind
+from hopmap.errors import InputError
+from hopmap.networks.build import read_key, vary
+from hopmap.networks.conventions import refuse_idle_order
+from hopmap.networks.network import Network
+from hopmap.read.lists import plain_name, read_keys
+from hopmap.read.numbers import read_rational, read_whole, shortened
+from hopmap.text.document import Block
+from hopmap.text.style import DIGITS, Style
+from hopmap.text.working import Working
+
+OWN_KEYS = ("id", "ask", "answer", "note", "text", "points", "decimals", "tolerance")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """A question as the user wrote it: `arguments`, `conventions` and `answer` are still raw."""
+
+    id: str = "1"
+    ask: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    conventions: Mapping[str, Any] = field(default_factory=dict)
+    answer: Any = None
+    note: str = ""
+    text: str = ""
+    points: Fraction = Fraction(1)
+    decimals: int | None = None
+    tolerance: Fraction | None = None
+
+    @property
+    def label(self) -> str:
+        """The ask with its arguments: ``transition(state = 011, to = 010)``."""
+        pairs = {**self.arguments, **self.conventions}.items()
+        given = ", ".join(f"{key} = {shortened(written(value))}" for key, value in pairs)
+        return f"{self.ask}({given})" if given else self.ask
+
+
+def written(raw: object) -> str:
+    """Return a raw value much as the user typed it."""
+    if isinstance(raw, Mapping):
+        return "{" + ", ".join(f"{key}: {written(value)}" for key, value in raw.items()) + "}"
+    if isinstance(raw, list | tuple):
+        return f"[{', '.join(map(written, raw))}]"
+    return str(raw).lower() if isinstance(raw, bool) else str(raw)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """A network and its questions. `inputs` are the files that it was read from."""
+
+    network: Network
+    questions: tuple[Question, ...] = ()
+    title: str = ""
+    source: str = ""
+    note: str = ""
+    inputs: tuple[Path, ...] = ()
+
+
+def read_question(raw: Mapping[str, Any], network: Network, position: int = 1) -> Question:
+    """Return the question that a ``[[question]]`` table states."""
+    names = [value for key, value in raw.items() if plain_name(key) == "ask"]
+    if not names:
+        raise InputError('it has no ask. Add one, such as ask = "energy".')
+    ask = find_ask(names[0], network)
+    arguments = [argument.name for argument in ask.arguments]
+    keys = read_keys(raw, (*arguments, *network.convention_keys, *OWN_KEYS))
+    conventions = {key: keys[key] for key in keys if key not in (*arguments, *OWN_KEYS)}
+    refuse_idle_order(conventions)
+    network.refuse_idle_conventions(conventions)
+    points = read_key(keys, "points", _read_amount)
+    return Question(
+        id=str(keys.get("id", position)).strip(),
+        ask=ask.name,
+        arguments={key: value for key, value in keys.items() if key in arguments},
+        conventions=conventions,
+        answer=keys.get("answer"),
+        note=str(keys.get("note", "")),
+        text=str(keys.get("text", "")),
+        points=Fraction(1) if points is None else points,
+        decimals=read_key(keys, "decimals", _read_decimals),
+        tolerance=read_key(keys, "tolerance", _read_amount),
+    )
+
+
+def _read_decimals(raw: object) -> int:
+    DIGITS.enforce(decimals := read_whole(raw))
+    return decimals
+
+
+def _read_amount(raw: object) -> Fraction:
+    if (amount := read_rational(raw)) < 0:
+        raise InputError(f"{raw} is negative. Use 0 or more.")
+    return amount
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A question's value. `network` is under the question's own conventions."""
+
+    question: Question
+    ask: Ask
+    network: Network
+    arguments: Mapping[str, Any]
+    value: Any = None
+    working: tuple[Block, ...] = ()
+
+    @property
+    def kind(self) -> Kind:
+        return self.ask.kind_of(self.value)
+
+    @property
+    def context(self) -> Context:
+        question = self.question
+        return Context(self.network, self.arguments, question.decimals, question.tolerance)
+
+    @property
+    def is_warm(self) -> bool:
+        return bool(self.arguments.get("temperature", 0) != 0 or "schedule" in self.arguments)
+
+    def style(self, digits: int | None = None, comma: bool = False) -> Style:
+        digits = self.question.decimals if digits is None else digits
+        in_formulas = not isinstance(self.arguments.get("temperature", Fraction(0)), Fraction)
+        return replace(self.network.style(digits, comma), warm=self.is_warm and not in_formulas)
+
+    @property
+    def convention_keys(self) -> list[str]:
+        """The conventions that can affect this value."""
+        idle = {"update"} if "unit" in self.arguments else set()
+        if "schedule" not in self.arguments:
+            idle.add("tie" if self.is_warm else "firing")
+        return self.network.in_force(key for key in self.ask.conventions if key not in idle)
+
+    @property
+    def remark(self) -> str:
+        return self.ask.remark(self.network, **self.arguments) if self.ask.remark else ""
+
+    @property
+    def statement(self) -> str:
+        return f"{self.network.statement(*self.convention_keys)} {self.remark}".strip()
+
+
+def evaluate(
+    network: Network,
+    question: Question,
+    *,
+    explain: bool = False,
+    digits: int | None = None,
+    comma: bool = False,
+) -> Evaluation:
+    """Answer a question. With `explain`, keep the steps, printed with `digits` and `comma`."""
+    network = vary(network, question.conventions)
+    ask = find_ask(question.ask, network)
+    if not ask.symbolic:
+        network.require_numbers()
+    posed = Evaluation(question, ask, network, ask.read_arguments(question.arguments, network))
+    if not (explain and "working" in ask.parameters):
+        return replace(posed, value=ask.function(network, **posed.arguments))
+    working = Working(posed.style(digits, comma))
+    value = ask.function(network, **posed.arguments, working=working)
+    return replace(posed, value=value, working=tuple(working.blocks))

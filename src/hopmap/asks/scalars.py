@@ -1,0 +1,244 @@
+"""The kinds of single value: numbers, counts, truth values and states."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+from flint import fmpq
+
+from hopmap.asks.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
+from hopmap.errors import InputError, LimitError
+from hopmap.exact.polynomial import Polynomial, for_users
+from hopmap.exact.real import Real, applied, exp, total
+from hopmap.exact.states import State, read_state
+from hopmap.read.lists import NO_WORDS, YES_WORDS, read_boolean, unwrapped
+from hopmap.read.numbers import Written, read_written, shortened
+from hopmap.read.typed import result_of, unlabelled
+from hopmap.text.closed_forms import ClosedForm
+from hopmap.text.document import Block, Lines
+from hopmap.text.style import Style, counted
+
+_FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
+_LONGEST_CLOSED_FORM = 400
+_SMALL_INTEGERS = 20
+_STABLE = re.compile(
+    r"(?:(?:it )?is |je )?(not |isn't |un|in|ne|nen[ií] )?stab(?:le|il(?:n[ií])?)\.?$",
+    re.IGNORECASE,
+)
+_REASON = re.compile(r"(?<=[^\W\d]{2})(?:[,.;:] | [-–] | \()(?:\w+\W+\w.*|nen[ií]\.?|je\.?)")
+# In T only through exponents, two formulas that agree at one rational T agree at all; the
+# others catch a formula that is not of that form.
+_TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
+_TRIAL_BITS = 1000
+
+
+@dataclass(frozen=True)
+class Number(Kind):
+    """A number, or a formula in T or in the network's unknowns."""
+
+    is_probability: bool = False
+    zero_is_exact: bool = False
+
+    def read(self, raw: object, context: Context) -> Written:
+        if not isinstance(raw, str):
+            return read_written(raw)
+        text = result_of(raw)
+        temperature = context.arguments.get("temperature")
+        if temperature is not None and not isinstance(temperature, Fraction):
+            trials = [read_written(text, {"T": trial}) for trial in _TRIAL_TEMPERATURES]
+            return trials[0] if "T" not in text else Written(tuple(x.value for x in trials))
+        written = read_written(unwrapped(text), {"T": temperature} if temperature else None)
+        value = written.value
+        if isinstance(value, Polynomial) and not value.symbols <= set(context.network.symbols):
+            raise InputError(f"'{shortened(raw)}' is not a number. Write one like 0.25 or 1/3.")
+        return written
+
+    def compare(self, answer: Written, truth: Any, context: Context) -> Comparison:
+        value = answer.value
+        if not (_is_number(truth) and _is_number(value)):
+            return CORRECT if _same_formula(value, truth) else WRONG
+        try:
+            return self._compare_numbers(answer, truth, context)
+        except LimitError:
+            raise InputError("it is too near the true value to decide. Write decimals.") from None
+
+    def _compare_numbers(self, answer: Written, truth: Any, context: Context) -> Comparison:
+        value, decimals = answer.value, answer.decimals
+        if context.is_brief and _is_far(answer, truth, context):
+            return WRONG
+        if _is_equal(answer, truth):
+            return CORRECT
+        if self.zero_is_exact and value == 0:
+            return Comparison("wrong", "the field is not 0, so this is no tie")
+        error = abs(value - truth)
+        if context.tolerance is not None and error <= context.tolerance:
+            return ROUNDED
+        if decimals is None or (decimals <= 0 and value == 0):
+            return WRONG
+        pasted = answer.significant >= _FLOAT_DIGITS and error <= abs(truth) * _FLOAT_ERROR
+        last_place = Fraction(10) ** -decimals
+        if context.truncates:
+            is_near = error < last_place and abs(value) < abs(truth) and value * truth >= 0
+        else:
+            is_near = pasted or error <= last_place / 2
+        if not is_near:
+            return WRONG
+        if context.decimals is not None and decimals < context.decimals and not pasted:
+            advice = f"give at least {counted(context.decimals, 'decimal')}"
+            return Comparison("wrong", advice, cause="few-decimals")
+        return ROUNDED
+
+    def choices(self, answer: Written, context: Context) -> int:
+        if not isinstance(value := answer.value, Fraction):
+            return MANY
+        if not self.is_probability:
+            return _numbers_like(value)
+        return (
+            value.denominator**2 + 4 if answer.decimals is None else 10 ** max(answer.decimals, 0)
+        )
+
+    def show(self, value: Any, style: Style) -> str:
+        return style.probability(value) if self.is_probability else style.number(value)
+
+    def plain(self, value: Any, style: Style) -> str:
+        return self.show(value, replace(style, warm=False))
+
+    def blocks(self, value: Any, style: Style) -> list[Block]:
+        shown, exact = self.show(value, style), self.closed_form(value, style)
+        if exact in ("", shown):
+            return [Lines([shown])]
+        is_formula = isinstance(exact, ClosedForm)
+        line = ClosedForm(value.sympy(), "exactly ") if is_formula else f"exactly {exact}"
+        return [Lines([shown, line])]
+
+    def closed_form(self, value: Any, style: Style) -> str:
+        """Return the exact value, or nothing if that is too long to read."""
+        if not isinstance(value, Real):
+            return self.plain(value, style)
+        text = ClosedForm(value.sympy()) if value.is_short() else ""
+        return text if len(text) <= _LONGEST_CLOSED_FORM else ""
+
+
+def _is_equal(answer: Written, truth: Any) -> bool:
+    try:
+        return bool(answer.value == truth)
+    except LimitError:
+        if answer.decimals is None:
+            raise
+        return False  # Too near to tell, so at least rightly rounded.
+
+
+def _is_far(answer: Written, truth: Any, context: Context) -> bool:
+    """Return whether one cheap enclosure proves that no rounding can join the two."""
+    if not (isinstance(truth, Real) and isinstance(answer.value, Fraction)):
+        return False
+    reach = abs(answer.value) * _FLOAT_ERROR * 2 + (context.tolerance or 0)
+    reach += 0 if answer.decimals is None else Fraction(10) ** -answer.decimals
+    distance = abs(truth.ball() - fmpq(*answer.value.as_integer_ratio()))
+    return bool(distance > fmpq(*reach.as_integer_ratio()))
+
+
+def _numbers_like(value: Fraction) -> int:
+    return (2 * int(abs(value)) + _SMALL_INTEGERS) * value.denominator
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | Fraction | Real)
+
+
+def _same_formula(answer: Any, truth: Any) -> bool:
+    import sympy
+
+    formula = sympy.S(truth) if not isinstance(truth, Real) else None
+    if formula is None:
+        return False
+    if isinstance(answer, tuple) or sympy.Symbol("T") in formula.free_symbols:
+        values = answer if isinstance(answer, tuple) else [answer] * len(_TRIAL_TEMPERATURES)
+        trials = zip(values, _TRIAL_TEMPERATURES, strict=True)
+        if formula.has(sympy.log):  # No proof reaches logarithms, so enclosures must do.
+            gaps = (_at(formula, temperature) - value for value, temperature in trials)
+            return all(map(_is_number, values)) and all(map(_is_negligible, gaps))
+        return all(value == _at(formula, temperature) for value, temperature in trials)
+    return not isinstance(answer, Real) and bool(sympy.expand(formula - for_users(answer)) == 0)
+
+
+def _is_negligible(gap: Fraction | Real) -> bool:
+    return bool(gap.estimate(_TRIAL_BITS).contains(0)) if isinstance(gap, Real) else gap == 0
+
+
+def _at(formula: Any, temperature: Fraction) -> Any:
+    """Return one of our own SymPy formulas at a temperature, as a certified number."""
+    if formula.is_Rational:
+        return Fraction(formula.p, formula.q)
+    if formula.is_Symbol:
+        return temperature
+    parts = [_at(part, temperature) for part in formula.args]
+    if formula.is_Pow:
+        return parts[0] ** int(parts[1])
+    if formula.is_Function:
+        return exp(parts[0]) if formula.func.__name__ == "exp" else applied("log", parts[0])
+    return total(parts) if formula.is_Add else prod(parts)
+
+
+class Count(Kind):
+    def read(self, raw: object, context: Context) -> Any:
+        if isinstance(raw, str):
+            raw = re.sub(r"(?<=\d) (stable )?(states?|pairs?)$", "", raw.strip())
+            raw = re.sub(r"\D", "", raw) if re.fullmatch(r"\d{1,3}([,\s]\d{3})+", raw) else raw
+        if not isinstance(count := NUMBER.read(raw, context).value, Fraction):
+            raise InputError(f"'{shortened(raw)}' is not a count. Write a whole number.")
+        return count
+
+    def choices(self, answer: Any, context: Context) -> int:
+        return 2 * int(abs(answer)) + 8 if isinstance(answer, Fraction) else MANY
+
+
+class Boolean(Kind):
+    def read(self, raw: object, context: Context) -> bool:
+        if not isinstance(raw, str):
+            return read_boolean(raw)
+        if match := _STABLE.fullmatch(raw.strip()):
+            return not match[1]
+        # "No, unit 3 flips" is an answer with its reason.
+        answer = read_boolean(head := _REASON.sub("", raw, count=1))
+        reason = raw[len(head) :].strip(",.;:!-–() ").lower()
+        stated = _STABLE.search(reason[-40:])
+        is_denied = stated and bool(stated[1]) == answer
+        if is_denied or reason.rpartition(" ")[2] in (NO_WORDS if answer else YES_WORDS):
+            raise InputError(f"'{shortened(raw)}' says both yes and no. Give one of them.")
+        return answer
+
+    def choices(self, answer: bool, context: Context) -> int:
+        return 2
+
+    def show(self, value: bool, style: Style) -> str:
+        return "true" if value else "false"
+
+    def plain(self, value: bool, style: Style) -> bool:
+        return bool(value)
+
+
+class StateKind(Kind):
+    """A state of the whole network. For a part of one, override `size`."""
+
+    def size(self, context: Context) -> int:
+        return int(context.network.size)
+
+    def read(self, raw: object, context: Context) -> State:
+        raw = unlabelled(raw) if isinstance(raw, str) else raw
+        return read_state(raw, context.network.units, self.size(context), extra="?")
+
+    def compare(self, answer: State, truth: State, context: Context) -> Comparison:
+        for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):
+            if given != true:
+                return Comparison("wrong", f"unit {unit} should be {true}")
+        return CORRECT
+
+    def choices(self, answer: State, context: Context) -> int:
+        return 1 << len(answer)
+
+
+NUMBER, FIELD, PROBABILITY = Number(), Number(zero_is_exact=True), Number(is_probability=True)
+COUNT, BOOLEAN, STATE = Count(), Boolean(), StateKind()

@@ -1,0 +1,1 @@
+"""Networks whose units compete: MAXNET and the Hamming net."""

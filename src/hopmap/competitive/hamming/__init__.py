@@ -1,0 +1,1 @@
+"""Lippmann's Hamming net."""

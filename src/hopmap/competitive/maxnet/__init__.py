@@ -1,0 +1,1 @@
+"""MAXNET: units that inhibit each other until one is left."""

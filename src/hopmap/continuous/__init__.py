@@ -1,0 +1,1 @@
+"""Hopfield's net of graded units."""

@@ -1,0 +1,240 @@
+"""Every solution of v = A·g(v) + c, each in a box that provably holds it and no other.
+
+A box is narrowed by the map itself and by Krawczyk's operator, neither of which loses a solution,
+and is cut in two when that stalls. Floats only choose where to cut.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from math import asinh, sinh
+
+from flint import arb, arb_mat, ctx
+
+from hopmap.continuous.sigmoids import Sigmoid
+from hopmap.errors import Limit
+from hopmap.exact.arithmetic import Balls
+from hopmap.exact.matrix import Row
+from hopmap.progress import progress
+
+STEEPNESS = Limit(
+    "The equilibria of a continuous net",
+    10**9,
+    "for the gain × the sizes of a unit's weights and bias",
+    "Ask for 'high_gain_states', the limit of high gain.",
+)
+
+_MOST_NARROWINGS = 60_000
+_RESOLUTION_BITS = 32
+# Off the middle, so that a cut seldom runs through a solution.
+_CUT = 0.47
+
+Box = list[tuple[arb, arb]]
+"""The least and the greatest value of each unit, as exact numbers."""
+
+
+def _column(entries: Sequence[arb]) -> arb_mat:
+    return arb_mat(len(entries), 1, list(entries))
+
+
+def _diagonal(entries: Sequence[arb | int]) -> arb_mat:
+    matrix = arb_mat(len(entries), len(entries))
+    for index, entry in enumerate(entries):
+        matrix[index, index] = entry
+    return matrix
+
+
+def balls_of(box: Box) -> list[arb]:
+    return [low.union(high) for low, high in box]
+
+
+def _within(box: Box, balls: Sequence[arb]) -> Box | None:
+    """Return the part of `box` inside `balls`, or None if there is none."""
+    part = []
+    for (low, high), ball in zip(box, balls, strict=True):
+        low, high = max(low, ball.lower()), min(high, ball.upper())
+        if low > high:
+            return None
+        part.append((low, high))
+    return part
+
+
+def _width(box: Box) -> arb:
+    return max((high - low).upper() for low, high in box)
+
+
+class _Operators:
+    """A system's maps on boxes, at the precision that was in force when it was made."""
+
+    def __init__(self, system: "System") -> None:
+        self.way, self.sigmoid = Balls(ctx.prec), system.sigmoid
+        self.matrix = arb_mat([[self.way.number(x) for x in row] for row in system.matrix])
+        self.offsets = _column([self.way.number(x) for x in system.offsets])
+        self.identity = _diagonal([1] * len(system.offsets))
+
+    def image(self, box: Box) -> list[arb]:
+        """Return balls that hold A·g(v) + c for every v in the box."""
+        odd = self.sigmoid.odd
+        outputs = [odd(self.way, low).union(odd(self.way, high)) for low, high in box]
+        return list((self.matrix * _column(outputs) + self.offsets).entries())
+
+    def slopes(self, box: Box) -> arb_mat:
+        ranges = []
+        for low, high in box:
+            ends = self.sigmoid.slope(self.way, low).union(self.sigmoid.slope(self.way, high))
+            ranges.append(ends.union(1) if low < 0 < high else ends)
+        return _diagonal(ranges)
+
+    def krawczyk(self, box: Box) -> list[arb] | None:
+        """Return balls that hold every solution in the box, or None where it is singular."""
+        slopes = self.slopes(box)
+        try:
+            inverse = (self.matrix * slopes.mid() - self.identity).inv().mid()
+        except ZeroDivisionError:
+            return None
+        middle = [((low + high) / 2).mid() for low, high in box]
+        outputs = _column([self.sigmoid.odd(self.way, value) for value in middle])
+        residual = self.matrix * outputs + self.offsets - _column(middle)
+        spread = self.identity + inverse - inverse * self.matrix * slopes
+        reach = _column(balls_of(box)) - _column(middle)
+        return list((_column(middle) - inverse * residual + spread * reach).entries())
+
+    def narrowed(self, box: Box) -> Box | None:
+        if (part := _within(box, self.image(box))) is None:
+            return None
+        balls = self.krawczyk(part)
+        return part if balls is None else _within(part, balls)
+
+
+@dataclass(frozen=True)
+class System:
+    """The equations v = `matrix`·g(v) + `offsets`, where g is the odd form of `sigmoid`."""
+
+    matrix: tuple[Row, ...]
+    offsets: Row
+    sigmoid: Sigmoid
+    _operators: dict[int, _Operators] = field(default_factory=dict, compare=False, init=False)
+
+    @cached_property
+    def reach(self) -> int:
+        """A whole number above every |v|."""
+        rows = zip(self.matrix, self.offsets, strict=True)
+        return 1 + int(max(sum(map(abs, row), Fraction(0)) + abs(offset) for row, offset in rows))
+
+    @property
+    def bits(self) -> int:
+        """A precision that still sees the cube of the smallest box's width."""
+        return 6 * _RESOLUTION_BITS + 4 * self.reach.bit_length()
+
+    @property
+    def operators(self) -> _Operators:
+        if ctx.prec not in self._operators:
+            self._operators[ctx.prec] = _Operators(self)
+        return self._operators[ctx.prec]
+
+    def root_near(self, point: Sequence[arb], radius: arb) -> "Root | None":
+        """Return the solution within `radius` of `point`, if there provably is just one."""
+        box = [((value - radius).lower(), (value + radius).upper()) for value in point]
+        balls = self.operators.krawczyk(box)
+        if balls and all(low < x < high for (low, high), x in zip(box, balls, strict=True)):
+            return Root(self, box)
+        return None
+
+
+class Root:
+    """The one solution in the box `home`."""
+
+    def __init__(self, system: System, home: Box) -> None:
+        self.system, self.home = system, home
+        self._best, self._bits = home, 0
+
+    def box(self, bits: int = 0) -> Box:
+        """Return the narrowest box that `bits` of precision give, or a narrower one."""
+        if (bits := max(bits, self.system.bits)) > self._bits:
+            with ctx.workprec(bits):
+                while (width := _width(self._best)) > arb(2) ** -bits:
+                    self._best = self.system.operators.narrowed(self._best) or self._best
+                    if _width(self._best) > width * 0.99:
+                        break
+            self._bits = bits
+        return self._best
+
+    def holds(self, box: Box) -> bool:
+        """Return whether `box` lies in `home`, so that a solution in it is this one."""
+        return all(
+            a <= low and high <= b for (a, b), (low, high) in zip(self.home, box, strict=True)
+        )
+
+    def jacobian(self) -> arb_mat:
+        """Return an enclosure of A·diag(g′(v)) − I."""
+        operators = self.system.operators
+        return operators.matrix * operators.slopes(self.box()) - operators.identity
+
+
+def solve(system: System) -> tuple[list[Root], list[Box]]:
+    """Return the solutions that were proved, and boxes that hold any others."""
+    STEEPNESS.enforce(system.reach - 1)
+    roots: list[Root] = []
+    with ctx.workprec(system.bits):
+        smallest = arb(2) ** -(_RESOLUTION_BITS + system.reach.bit_length())
+        specks, undecided = _specks(system, smallest)
+        for speck in specks:
+            if any(root.holds(speck) for root in roots):
+                continue
+            found = system.root_near([ball.mid() for ball in balls_of(speck)], 4 * smallest)
+            if found and any(root.holds(found.box()) for root in roots):
+                continue
+            if found and not any(_within(root.box(), balls_of(found.box())) for root in roots):
+                roots.append(found)
+            else:
+                undecided.append(speck)
+        return roots, _clusters(undecided, 64 * smallest)
+
+
+def _specks(system: System, smallest: arb) -> tuple[list[Box], list[Box]]:
+    """Return the tiny boxes that may hold a solution, and those left when the work ran out."""
+    pending = deque([[(arb(-system.reach), arb(system.reach))] * len(system.offsets)])
+    specks = []
+    with progress(STEEPNESS.job) as advance:
+        for _ in range(_MOST_NARROWINGS):
+            if not pending:
+                break
+            if part := system.operators.narrowed(box := pending.popleft()):
+                if _width(part) < smallest:
+                    specks.append(part)
+                elif _width(part) < _width(box) * 0.6:
+                    pending.appendleft(part)
+                else:
+                    pending += _halves(part)
+            advance(1)
+    return specks, list(pending)
+
+
+def _halves(box: Box) -> list[Box]:
+    """Cut on a scale that is linear where the sigmoid is steep and logarithmic where it is flat."""
+    ends = [(asinh(float(low)), asinh(float(high))) for low, high in box]
+    unit = max(range(len(box)), key=lambda i: ends[i][1] - ends[i][0])
+    cut = arb(sinh(ends[unit][0] + _CUT * (ends[unit][1] - ends[unit][0])))
+    if ends[unit][1] - ends[unit][0] < 1e-3:
+        unit = max(range(len(box)), key=lambda i: (box[i][1] - box[i][0]).upper())
+        cut = (box[unit][0] + _CUT * (box[unit][1] - box[unit][0])).mid()
+    low, high = box[unit]
+    return [[*box[:unit], half, *box[unit + 1 :]] for half in ((low, cut), (cut, high))]
+
+
+def _clusters(boxes: Sequence[Box], gap: arb) -> list[Box]:
+    """Return the hulls of the boxes that lie within `gap` of each other."""
+    hulls: list[Box] = []
+    for box in boxes:
+        while near := [hull for hull in hulls if _are_near(hull, box, gap)]:
+            hulls = [hull for hull in hulls if not any(hull is other for other in near)]
+            sides = zip(box, *near, strict=True)
+            box = [(min(low for low, _ in side), max(high for _, high in side)) for side in sides]
+        hulls.append(box)
+    return hulls
+
+
+def _are_near(left: Box, right: Box, gap: arb) -> bool:
+    return not any(a - d > gap or c - b > gap for (a, b), (c, d) in zip(left, right, strict=True))

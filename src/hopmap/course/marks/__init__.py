@@ -1,0 +1,1 @@
+"""From a class's answers to the mark book and feedback."""

@@ -1,0 +1,70 @@
+"""What a lecturer should hear of a sheet before it is printed."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from hopmap.asks.question import Evaluation
+from hopmap.course.papers.mentions import BEFORE_TEMPERATURE
+from hopmap.course.papers.wording import hidden_arguments, named_questions
+from hopmap.exact.distributions import Outcomes
+from hopmap.exact.states import State
+from hopmap.read.numbers import plain_number
+from hopmap.text.style import Style
+
+_TEMPERATURE = re.compile(BEFORE_TEMPERATURE + r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])")
+_UPDATE = re.compile(
+    r"\b(?:(?P<synchronous>s[yi]nchron|синхрон)|(?P<one_by_one>as[yi]nchron|асинхрон)"
+    r"|(?P<sequential>sequen[tz]i|sekvenčn|последовательно\b))\w*",
+    re.IGNORECASE,
+)
+
+
+def contradictions(truths: Sequence[Evaluation]) -> Iterator[str]:
+    """Yield a notice where a lecturer's text names a temperature or an update, and not its own."""
+    for truth in truths:
+        for said, key, value in (*_other_temperature(truth), *_other_update(truth)):
+            yield (
+                f"Question {truth.question.id}: the text says '{said}', but the answer is worked "
+                f"out with {key} = {value}. Change the text, or set '{key}'."
+            )
+
+
+def _other_temperature(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
+    if "temperature" not in truth.ask.parameters or "schedule" in truth.arguments:
+        return
+    true = truth.arguments.get("temperature", truth.ask.parameters["temperature"].default)
+    found = list(_TEMPERATURE.finditer(truth.question.text))
+    numbers = (plain_number(each[1]) for each in found)
+    if found and true is not None and not any(x and x.value == true for x in numbers):
+        yield found[0][0], "temperature", Style(decimal=True).number(true)
+
+
+def _other_update(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
+    true = truth.network.conventions.update
+    fitting = {true, "one_by_one"} if true != "synchronous" else {true}
+    found = list(_UPDATE.finditer(truth.question.text))
+    if found and "update" in truth.convention_keys and not fitting & {x.lastgroup for x in found}:
+        yield found[0][0], "update", true
+
+
+def printed_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
+    """Yield a notice for each answer that holds a state which only other questions print."""
+    printed = {}
+    for index, truth in enumerate(truths):
+        shown = truth.arguments.keys() - hidden_arguments(truth, truths[:index])
+        printed[truth.question.id] = _states([truth.arguments[name] for name in shown])
+    for truth in truths:
+        answer = _states(truth.value)
+        secret = answer - printed[truth.question.id]
+        if ids := [id for id, states in printed.items() if states & secret]:
+            is_all = answer <= set[State]().union(*(printed[id] for id in ids))
+            yield (
+                f"{'The whole' if is_all else 'A part of the'} answer to question "
+                f"{truth.question.id} is printed in {named_questions(ids)}."
+            )
+
+
+def _states(value: object) -> set[State]:
+    if isinstance(value, list | tuple | frozenset | Outcomes):
+        return {state for item in value for state in _states(item)}
+    return {value} if isinstance(value, State) else set()

@@ -1,0 +1,164 @@
+"""A sheet through its template. Whatever a template prints is escaped for its format."""
+
+import re
+import traceback
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, Undefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from hopmap.course.papers import layout
+from hopmap.course.papers.sheets import Sheet
+from hopmap.errors import InputError, located
+from hopmap.figures.figure import Diagram
+from hopmap.figures.fonts import font_folder, has_glyphs
+from hopmap.figures.formats.svg import to_svg
+from hopmap.figures.formats.tikz import tikz_picture
+from hopmap.storage import read_text
+from hopmap.text.document import Block
+from hopmap.text.escaping import markdown_text, typst_string
+from hopmap.text.formats import render
+from hopmap.text.style import listed
+
+_SHOWN = ("title", "solutions", "network", "wiring", "conventions", "questions", "figures")
+
+
+@dataclass(frozen=True)
+class Markup:
+    """How a format writes text, blocks and a figure. `suffix` is that of its template."""
+
+    suffix: str
+    text: Callable[[str], str]
+    blocks: Callable[[Sequence[Block]], str]
+    figure: Callable[[Diagram], str]
+
+    def written(self, value: object) -> str:
+        if isinstance(value, Undefined):
+            return str(value)
+        if isinstance(value, Diagram):
+            return self.figure(value)
+        if isinstance(value, Block):
+            value = [value]
+        if isinstance(value, list | tuple) and all(isinstance(item, Block) for item in value):
+            return self.blocks(value).strip()
+        return self.text(str(value))
+
+
+def _address(figure: Diagram) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(figure.render('svg')).decode()}"
+
+
+def _typst_figure(figure: Diagram) -> str:
+    return f"bytes({typst_string(to_svg(figure.drawing, embed_font=False))})"
+
+
+def _html(blocks: Sequence[Block]) -> str:
+    """A row of hyphens is hard to count as a state, and a browser breaks the line in it."""
+    return re.sub(r">[^<]+", lambda text: layout.with_minus_signs(text[0]), render(blocks, "html"))
+
+
+MARKUPS = {
+    "pdf": Markup("typ", layout.typst_text, layout.typst_blocks, _typst_figure),
+    "tex": Markup(
+        "tex", layout.latex_prose, layout.latex_blocks, lambda f: tikz_picture(f.drawing)
+    ),
+    "md": Markup("md", markdown_text, lambda blocks: render(blocks, "markdown"), _address),
+    "html": Markup("html", lambda text: escape(layout.with_minus_signs(text)), _html, _address),
+}
+FORMATS = (*MARKUPS, "xml")
+
+
+def read_format(name: str) -> str:
+    format = name.lower().removeprefix(".")
+    format = {"latex": "tex", "markdown": "md", "htm": "html", "moodle": "xml"}.get(format, format)
+    if format not in FORMATS:
+        choices = listed((f".{known}" for known in FORMATS), "or")
+        raise InputError(f"a sheet cannot be saved as '.{format}'. Use {choices}.")
+    return format
+
+
+def _built_in_path(format: str) -> Path:
+    return Path(__file__).with_name("templates") / f"sheet.{MARKUPS[format].suffix}"
+
+
+def built_in_template(format: str) -> str:
+    return read_text(_built_in_path(format))
+
+
+def typeset(sheet: Sheet, format: str, template: Path | None = None) -> Callable[[], bytes]:
+    """Fill in the built-in template, or the user's own.
+
+    Returns the function that makes the file of that. Only this last step may run in another thread.
+    """
+    if (format := read_format(format)) == "xml":
+        from hopmap.course.papers.moodle import moodle_xml
+
+        if template:
+            raise InputError("Moodle XML has no template. Leave the template out.")
+        return partial(bytes, moodle_xml(sheet))
+    template = template or _built_in_path(format)
+    with located(template):
+        if (suffix := f".{MARKUPS[format].suffix}") not in map(str.lower, template.suffixes):
+            raise InputError(
+                f"a template for .{format} ends in {suffix}. "
+                f"'hopmap sheet --print-template {format}' gives one to start from."
+            )
+        text = _filled(read_text(template), sheet, format)
+    if format == "pdf":
+        return partial(_pdf, text, template, _fonts(not has_glyphs("".join(set(text)))))
+    return re.sub(r"\n{3,}", "\n\n", text).encode
+
+
+@lru_cache(maxsize=8)
+def _template(source: str, format: str) -> Template:
+    environment = ImmutableSandboxedEnvironment(
+        undefined=StrictUndefined,
+        finalize=MARKUPS[format].written,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.from_string(source)
+
+
+def _filled(source: str, sheet: Sheet, format: str) -> str:
+    names = {name: getattr(sheet, name) for name in _SHOWN}
+    try:
+        template = _template(source, format)
+        text = template.render(names, cyrillic=False)
+        if format == "tex" and re.search("[\u0400-\u04ff]", text):
+            text = template.render(names, cyrillic=True)
+    except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"line {_line_of(error)}: {error}. Mend the template.") from None
+    return text
+
+
+def _line_of(error: Exception) -> int | None:
+    if isinstance(error, TemplateSyntaxError):
+        return error.lineno
+    frames = traceback.extract_tb(error.__traceback__)
+    return next((f.lineno for f in reversed(frames) if f.filename == "<template>"), 1)
+
+
+def _pdf(source: str, template: Path, fonts: Any) -> bytes:
+    """Compile Typst. It can read files, such as a logo, only from the template's folder."""
+    import typst
+
+    places: dict[str, Any] = {"root": str(template.parent), "font_paths": fonts}
+    try:
+        return bytes(typst.compile(source.encode(), timestamp=0, **places))
+    except typst.TypstError as error:
+        raise InputError(f"{template}: Typst says: {error}. Mend the template.") from None
+
+
+@cache
+def _fonts(with_system_fonts: bool) -> Any:
+    import typst
+
+    return typst.Fonts(with_system_fonts, False, [str(font_folder())])

@@ -1,0 +1,1 @@
+"""Equally hard variants of a problem, and the exam made of them."""

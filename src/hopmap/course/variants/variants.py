@@ -1,0 +1,272 @@
+"""Distinct, equally hard variants of a problem."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from random import Random
+from typing import Any
+
+from hopmap.asks.question import Evaluation, Problem, Question
+from hopmap.competitive.hamming.network import Hamming
+from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.course.papers.sheets import answered
+from hopmap.course.variants.fairness import Dynamics, outline
+from hopmap.course.variants.renaming import Renaming, Symmetries, renamed
+from hopmap.course.variants.resampling import resampled
+from hopmap.course.variants.texts import RENAMED
+from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.objectives.objective import ObjectiveNet
+from hopmap.errors import HopmapError, InputError
+from hopmap.exact.states import Coding
+from hopmap.networks.build import keys_of, vary
+from hopmap.networks.network import Network
+from hopmap.progress import progress
+
+_MOST_RENAMINGS_LISTED = 4000
+_MOST_MISSES = 1500
+"""A random search ends after this many candidates in a row that bring nothing new."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    network: Network
+    renaming: Renaming
+    is_resampled: bool
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A variant's network and questions, still with the original's texts and answers."""
+
+    problem: Problem
+    truths: Sequence[Evaluation]
+    renaming: Renaming
+    is_resampled: bool
+
+
+class Variants:
+    """One search for variants of a problem."""
+
+    def __init__(self, problem: Problem, seed: int) -> None:
+        network = _plain(problem)
+        conventions = replace(network.conventions, stated=frozenset(network.convention_keys))
+        self.network = replace(network, conventions=conventions)
+        self.problem, self.truths = problem, answered(problem)
+        self._chance = Random(seed)
+        self._symmetries = _symmetries(self.network, self.truths)
+        self._dynamics = list(_dynamics(self.truths))
+        self._networks, self._problems = {_identity(self.network)}, set[Hashable]()
+        self._spares: list[Candidate] = []
+
+    @property
+    def can_resample(self) -> bool:
+        """Whether the network's numbers are given, rather than learned or unknown."""
+        network = self.network
+        is_given = type(network) is Hopfield and not (network.recipe or network.symbols)
+        return is_given and all(each.is_listed for _, each in self._dynamics)
+
+    def find(self, count: int, resample: bool | None = None) -> list[Variant]:
+        """Return up to `count` variants.
+
+        Renamings come first. `resample` puts other numbers before them, or if False forbids those.
+        Variants that share a network with another or with the original, and differ in the
+        questions, come last.
+        """
+        found: list[Variant] = []
+        stages = [self._renamings(), *[self._resamplings()] * (resample is not False)]
+        with progress("Finding variants", count) as advance:
+            for variant in self._fair(reversed(stages) if resample else stages):
+                found.append(variant)
+                advance(1)
+                if len(found) == count:
+                    break
+        return found
+
+    def _fair(self, stages: Iterable[Iterator[tuple[Network, Renaming]]]) -> Iterator[Variant]:
+        for stage in stages:
+            misses = 0
+            for base, renaming in stage:
+                variant = self._new(base, renaming)
+                misses = 0 if variant else misses + 1
+                if variant:
+                    yield variant
+                elif misses > _MOST_MISSES and not (self._is_listed and base is self.network):
+                    break
+        yield from filter(None, map(self._verified, self._spares))
+
+    @property
+    def _is_listed(self) -> bool:
+        return self._symmetries.count <= _MOST_RENAMINGS_LISTED
+
+    def _renamings(self) -> Iterator[tuple[Network, Renaming]]:
+        while not self._is_listed:
+            yield self.network, self._symmetries.random(self._chance)
+        renamings = list(self._symmetries.every())
+        self._chance.shuffle(renamings)
+        yield from ((self.network, renaming) for renaming in renamings)
+
+    def _resamplings(self) -> Iterator[tuple[Network, Renaming]]:
+        if self.can_resample and isinstance(self.network, Hopfield):
+            same = Renaming(tuple(range(self.network.size)))
+
+            def is_sound(network: Hopfield) -> bool:
+                return self._keeps_graph(Candidate(network, same, True))
+
+            for base in resampled(self.network, is_sound, self._chance):
+                yield base, self._symmetries.random(self._chance)
+
+    def _new(self, base: Network, renaming: Renaming) -> Variant | None:
+        """Return a variant whose network is new, or keep the candidate as a spare."""
+        try:
+            candidate = Candidate(renamed(base, renaming), renaming, base is not self.network)
+        except HopmapError:  # The rule cannot learn the flipped patterns.
+            return None
+        network = _identity(candidate.network)
+        problem = network, self._questions_identity(candidate)
+        if problem in self._problems or not self._keeps_graph(candidate):
+            return None
+        self._problems.add(problem)
+        if network in self._networks:
+            self._spares.append(candidate)
+            return None
+        if variant := self._verified(candidate):
+            self._networks.add(network)
+        return variant
+
+    def _keeps_graph(self, candidate: Candidate) -> bool:
+        return all(
+            dynamics.is_kept_by(
+                _one_layer(vary(candidate.network, conventions)),
+                candidate.renaming,
+                candidate.is_resampled,
+            )
+            for conventions, dynamics in self._dynamics
+        )
+
+    def _questions_identity(self, candidate: Candidate) -> Hashable:
+        renaming, parts = candidate.renaming, []
+        for truth in self.truths:
+            arguments = {name: renaming.argument(name, x) for name, x in truth.arguments.items()}
+            parts += [sorted(x) if isinstance(x, list) else x for x in arguments.values()]
+            if (
+                "update" in truth.convention_keys
+                and truth.network.conventions.update == "sequential"
+            ):
+                parts.append(_order(truth, renaming))
+        return repr([*parts, sorted(getattr(candidate.network, "patterns", ()))])
+
+    def _verified(self, candidate: Candidate) -> Variant | None:
+        renaming = candidate.renaming
+        questions = tuple(_question(truth, renaming) for truth in self.truths)
+        problem = replace(self.problem, network=candidate.network, questions=questions)
+        try:
+            truths = answered(problem)
+        except HopmapError:
+            return None
+        if isinstance(self.network, Hopfield) and any(
+            outline(original, renaming) != outline(truth)
+            for original, truth in zip(self.truths, truths, strict=True)
+        ):
+            return None
+        return Variant(problem, truths, renaming, candidate.is_resampled)
+
+
+def _plain(problem: Problem) -> Network:
+    """Return the network as weights, unless a question is about the energy that it came from."""
+    if not isinstance(network := problem.network, ObjectiveNet):
+        return network
+    if network.puzzle:
+        raise InputError(
+            "a puzzle's units have fixed meanings, so it has no variants. Give its energy as an "
+            "objective, or make a sheet for each of several puzzles."
+        )
+    if any(
+        question.ask in ("weights", "thresholds", "objective") for question in problem.questions
+    ):
+        return network
+    return Hopfield(**{field.name: getattr(network, field.name) for field in fields(Hopfield)})
+
+
+def _one_layer(network: Any) -> Hopfield:
+    hopfield: Hopfield = network.hopfield if isinstance(network, Bam) else network
+    return hopfield
+
+
+def _gaps(truths: Sequence[Evaluation]) -> set[int]:
+    """Return the units that some question starts without a value."""
+    network, gaps = truths[0].network, set[int]()
+    for truth in truths:
+        for name, value in truth.arguments.items():
+            first = len(network.weights) if name == "y" and isinstance(network, Bam) else 0
+            if isinstance(value, str):
+                gaps |= {unit for unit, mark in enumerate(value, first) if mark == "?"}
+    return gaps
+
+
+def _symmetries(network: Any, truths: Sequence[Evaluation]) -> Symmetries:
+    if isinstance(network, Maxnet) and not isinstance(network, Hamming):
+        starts = [network.inputs, *(truth.arguments.get("start", ()) for truth in truths)]
+        if len(sizes := {len(start) for start in starts if start}) > 1:
+            raise InputError(
+                "the starts have different lengths. For variants, give them one length."
+            )
+        return Symmetries([range(max(sizes, default=0))])
+    units = range(network.size)
+    flippable = set(units) - (_gaps(truths) if network.units is Coding.BINARY else set())
+    match network:
+        case Hamming():
+            return Symmetries([units], flippable, network.competitors)
+        case Bam():
+            return Symmetries([network.layer("x"), network.layer("y")], flippable)
+        case Hopfield():
+            groups = [[unit for unit in units if unit not in network.hidden], network.hidden]
+            return Symmetries(groups, flippable if _may_flip(network, truths) else ())
+    return Symmetries([units])
+
+
+def _may_flip(network: Hopfield, truths: Sequence[Evaluation]) -> bool:
+    """Return whether flips are worth trying. With unknowns no graph can tell, so algebra must."""
+    designs = any("patterns" in truth.ask.parameters for truth in truths)
+    if isinstance(network, ObjectiveNet) or (designs and network.units is Coding.BINARY):
+        return False
+    is_even = all(truth.network.conventions.tie in ("keep", "coin") for truth in truths)
+    return not network.symbols or (network.units is Coding.BIPOLAR and is_even)
+
+
+def _dynamics(truths: Sequence[Evaluation]) -> Iterator[tuple[dict[str, Any], Dynamics]]:
+    """Yield the dynamics under each question's conventions, with those that matter to a unit."""
+    network = truths[0].network
+    if isinstance(network, Hopfield | Bam) and not network.symbols:
+        keys = [key for key in ("tie", "scale", "diagonal") if key in network.convention_keys]
+        settings = {tuple(t.network.conventions.written(key) for key in keys): t for t in truths}
+        gaps, is_warm = _gaps(truths), any(truth.is_warm for truth in truths)
+        for truth in settings.values():
+            own: dict[str, Any] = {
+                key: x for key, x in truth.question.conventions.items() if key in keys
+            }
+            yield own, Dynamics(_one_layer(truth.network), gaps, is_warm)
+
+
+def _identity(network: Network) -> Hashable:
+    """Return what tells two networks apart: their numbers, however they were learned."""
+    if isinstance(network, Hopfield | Bam):
+        net = _one_layer(network)
+        if not net.symbols:
+            return repr((net.weights.numerators.tolist(), net.weights.denominator, net.offsets))
+    return repr(keys_of(network))
+
+
+def _order(truth: Evaluation, renaming: Renaming) -> list[int]:
+    return [renaming.order.index(unit) + 1 for unit in _one_layer(truth.network).order]
+
+
+def _question(truth: Evaluation, renaming: Renaming) -> Question:
+    question = truth.question
+    arguments = dict(question.arguments)
+    for name in arguments.keys() & set(RENAMED):
+        value = renaming.argument(name, truth.arguments[name])
+        arguments[name] = value + 1 if name == "unit" else value
+    conventions = dict(question.conventions)
+    if "order" in conventions:
+        conventions["order"] = _order(truth, renaming)
+    return replace(question, arguments=arguments, conventions=conventions)

@@ -1,0 +1,1 @@
+"""Kosko's bidirectional associative memory."""

@@ -1,0 +1,166 @@
+"""A Hopfield net from its keys."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hopmap.discrete.design.unknowns import free_parameters
+from hopmap.discrete.learning import recipes
+from hopmap.discrete.learning.rules import learned
+from hopmap.discrete.network import VECTORS, Hopfield
+from hopmap.discrete.objectives import build as puzzles
+from hopmap.discrete.objectives.objective import ObjectiveNet, read_objective
+from hopmap.errors import InputError, located
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.polynomial import Polynomial
+from hopmap.exact.states import Coding, State, read_coding
+from hopmap.networks.build import read_key
+from hopmap.networks.conventions import Conventions
+from hopmap.networks.weights import UNITS, read_weights
+from hopmap.read.lists import read_items
+from hopmap.read.numbers import has_decimals, read_parameter, read_whole
+from hopmap.read.pasted import read_vector
+from hopmap.read.patterns import Shape, read_patterns
+
+KEYS = (
+    *("units", "weights", *VECTORS, "constant", "patterns", "shape", *recipes.KEYS),
+    *("objective", *puzzles.KEYS, "size", "hidden", "names", *Hopfield.convention_keys),
+)
+_NUMBER_KEYS = ("weights", *VECTORS, "scale", "start", "step", "objective", "distances", "penalty")
+
+relearned = learned
+
+
+def build(keys: Mapping[str, Any]) -> Hopfield:
+    is_puzzle = bool(keys.keys() & puzzles.KEYS)
+    units = read_units({"units": Coding.BINARY, **keys} if is_puzzle else keys)
+    shape = read_key(keys, "shape", read_shape)
+    patterns, shape = read_key(keys, "patterns", read_patterns, units, shape) or ([], shape)
+    size = read_key(keys, "size", read_whole, 1) or (len(patterns[0]) if patterns else 0)
+    UNITS.enforce(size)
+    from_energy = is_puzzle or "objective" in keys
+    parameters = (
+        _from_energy(keys, units, size) if from_energy else _parameters(keys, size, patterns)
+    )
+    if "size" in keys and size != (rows := len(parameters["weights"])):
+        raise InputError(f"size: it is {size}, but the weights have {rows} rows. Remove it.")
+    is_gaussian = "recipe" in parameters and parameters["recipe"].start == "gaussian"
+    network = (ObjectiveNet if from_energy else Hopfield)(
+        units=units,
+        patterns=tuple(patterns),
+        shape=shape,
+        hidden=read_key(keys, "hidden", _read_hidden) or (),
+        names=tuple(map(str, read_key(keys, "names", read_items) or ())),
+        conventions=Conventions().stating(keys),
+        decimal=has_decimals([keys.get(key) for key in _NUMBER_KEYS]) or is_gaussian,
+        **parameters,
+    )
+    constant = network.constant
+    if isinstance(constant, Polynomial) and (alone := constant.symbols - set(network.symbols)):
+        raise InputError(f"the unknown {min(alone)} is only in the constant. Give it a value.")
+    if network.recipe is None:
+        return network
+    network = learned(network)
+    if "weights" in keys:
+        with located("weights"):
+            _require_equal(parameters["weights"], network)
+    return network
+
+
+def _require_equal(given: Matrix, network: Hopfield) -> None:
+    """Weights may stand beside the rule that makes them."""
+    for i, rows in enumerate(zip(given, network.weights, strict=True), 1):
+        for j, (written, true) in enumerate(zip(*rows, strict=True), 1):
+            if written != true:
+                raise InputError(
+                    f"the rule gives other weights (row {i}, column {j} should be "
+                    f"{network.style().number(true)}). Remove 'weights' or 'rule'."
+                )
+
+
+def _parameters(keys: Mapping[str, Any], size: int, patterns: list[State]) -> dict[str, Any]:
+    """Return the weights and vectors that are given, to be learned, or unknown."""
+    vectors = [read_key(keys, key, read_vector) or () for key in VECTORS]
+    found: dict[str, Any] = dict(zip(VECTORS, vectors, strict=True))
+    is_given = "weights" in keys
+    if is_given and not (patterns and "rule" in keys):
+        _refuse(keys, recipes.KEYS, "the weights are given, so none are learned")
+    elif keys.keys() & recipes.KEYS or (patterns and "size" not in keys):
+        if not patterns:
+            raise InputError("patterns: there are none to learn the weights from. Give some.")
+        found["recipe"] = recipes.read_recipe(keys, size, found["thresholds"])
+    if is_given:
+        with located("weights"):
+            found["weights"] = read_weights(keys["weights"], size or max(map(len, vectors)))
+    elif "recipe" in found:
+        found["weights"] = Matrix(np.zeros((size, size), np.int64))
+    elif size:
+        weights, thresholds = free_parameters(size)
+        found["weights"] = Matrix.of(weights)
+        if not any(vectors):
+            found["thresholds"] = tuple(thresholds)
+    else:
+        raise InputError(
+            "there are no weights. Give 'weights', 'patterns', 'objective', 'puzzle' or 'size'."
+        )
+    if "constant" in keys:
+        found["constant"] = read_key(keys, "constant", read_parameter)
+    return found
+
+
+def _from_energy(keys: Mapping[str, Any], units: Coding, size: int) -> dict[str, Any]:
+    given = ("weights", *VECTORS, "constant", *recipes.KEYS)
+    if puzzle := puzzles.read_puzzle(keys):
+        _refuse(keys, ("objective", *given), "the puzzle sets the whole energy")
+        energy = puzzle.energy() if units is Coding.BINARY else puzzle.energy().bipolar()
+        return {"puzzle": puzzle, **energy._asdict()}
+    _refuse(keys, given, "the objective sets the whole energy")
+    with located("objective"):
+        energy = read_objective(keys["objective"], units, size)
+    return {"written": str(keys["objective"]).strip(), **energy._asdict()}
+
+
+def _refuse(keys: Mapping[str, Any], unwanted: tuple[str, ...], reason: str) -> None:
+    if extra := [key for key in unwanted if key in keys]:
+        raise InputError(f"{extra[0]}: {reason}. Remove one.")
+
+
+def keys_of(network: Hopfield) -> dict[str, Any]:
+    """Return the keys of `network`: its rule if it has a recipe, and otherwise its weights."""
+    source: dict[str, Any] = {"weights": network.weights}
+    vectors = {key: getattr(network, key) for key in VECTORS}
+    if recipe := network.recipe:
+        source = recipes.keys_of(recipe)
+        if recipe.rule == "delta":
+            vectors["thresholds"] = recipe.thresholds
+    optional = {
+        **{key: vector for key, vector in vectors.items() if any(vector)},
+        "constant": network.constant,
+        "patterns": network.patterns,
+        "shape": network.shape,
+        "hidden": [unit + 1 for unit in network.hidden],
+        "names": network.names,
+    }
+    return {"units": network.units, **source} | {key: v for key, v in optional.items() if v}
+
+
+def read_units(keys: Mapping[str, Any]) -> Coding:
+    if (units := read_key(keys, "units", read_coding)) is None:
+        raise InputError(
+            'units: it is missing, and courses differ. Add units = "binary" (0/1) or '
+            'units = "bipolar" (-1/+1); on the command line, --units.'
+        )
+    return units
+
+
+def read_shape(raw: object) -> Shape:
+    sides = read_items(re.sub("[x×]", " ", raw) if isinstance(raw, str) else raw)
+    if len(sides) != 2:
+        raise InputError("it needs two numbers. Write [rows, columns].")
+    return read_whole(sides[0], 1), read_whole(sides[1], 1)
+
+
+def _read_hidden(raw: object) -> tuple[int, ...]:
+    return tuple(sorted({read_whole(unit, 1) - 1 for unit in read_items(raw)}))

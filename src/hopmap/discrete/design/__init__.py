@@ -1,0 +1,1 @@
+"""From wanted states to weights, by inequalities."""

@@ -1,0 +1,91 @@
+"""The general solution of a system, by Fourier–Motzkin elimination without redundant rows."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from hopmap.discrete.design.family import Family
+from hopmap.discrete.design.forms import Form, combine, distinct, unknowns
+from hopmap.discrete.design.program import Program, constant_size
+from hopmap.discrete.design.results import GeneralSolution, Range
+from hopmap.errors import Limit
+from hopmap.exact.polynomial import natural_order
+from hopmap.text.style import Style
+
+GENERAL_ROWS = Limit(
+    "The general solution",
+    400,
+    "inequalities",
+    "The inequalities themselves and one network can still be given.",
+)
+_MOST_BOUNDS = 6  # On one weight; more cannot be read as an interval.
+
+
+def general_solution(family: Family, system: Sequence[Form], style: Style) -> GeneralSolution:
+    """Return the general solution of `system`, which must have one."""
+    GENERAL_ROWS.enforce(len(system))
+    in_weights = set(unknowns(form for row in family.weights for form in row))
+    weights = [name for name in family.names if name in in_weights]
+    rows = _essential([], system)
+    thresholds: list[Range] = []
+    for name in reversed(family.names):
+        if name not in in_weights:
+            thresholds.insert(0, _range(name, rows))
+            rows = _without(thresholds[0], rows)
+    ranges = _weight_ranges(weights, rows)
+    if ranges is None:
+        free = [Range(name, (), ()) for name in weights if name not in unknowns(rows)]
+        return GeneralSolution(rows, [*free, *thresholds], style)
+    return GeneralSolution([], [*sorted(ranges, key=_dependence), *thresholds], style)
+
+
+def _weight_ranges(names: Sequence[str], rows: list[Form]) -> list[Range] | None:
+    """Eliminate the weight with the fewest bounds first; give up if it has too many."""
+    ranges: list[Range] = []
+    left = list(reversed(names))
+    while left:
+        last = min((_range(name, rows) for name in left), key=_growth)
+        if len(last.lower) + len(last.upper) > _MOST_BOUNDS:
+            return None
+        ranges.insert(0, last)
+        left.remove(last.name)
+        rows = _without(last, rows)
+    return ranges
+
+
+def _growth(bounds: Range) -> tuple[int, int]:
+    lower, upper = len(bounds.lower), len(bounds.upper)
+    return lower + upper > _MOST_BOUNDS, lower * upper
+
+
+def _dependence(bounds: Range) -> tuple[int, list[tuple[str, int]]]:
+    """Order the ranges between numbers first, then the free unknowns, then the rest as they are."""
+    ends = bounds.lower + bounds.upper
+    return (2, []) if unknowns(ends) else (bounds.is_free, natural_order(bounds.name))
+
+
+def _range(name: str, rows: Sequence[Form]) -> Range:
+    def ends(sign: int) -> tuple[Form, ...]:
+        bounding = (row for row in rows if sign * row.get(name, 0) > 0)
+        return tuple(combine([(Fraction(-1, row[name]), row), (1, {name: 1})]) for row in bounding)
+
+    return Range(name, ends(1), ends(-1))
+
+
+def _without(bounds: Range, rows: Sequence[Form]) -> list[Form]:
+    """Return the conditions on the other unknowns under which `bounds` is not empty."""
+    gaps = [combine([(1, top), (-1, bottom)]) for top in bounds.upper for bottom in bounds.lower]
+    return _essential([row for row in rows if bounds.name not in row], gaps)
+
+
+def _essential(known: Sequence[Form], candidates: Sequence[Form]) -> list[Form]:
+    """Return `known`, which are essential, and the candidates that the rest do not imply."""
+    GENERAL_ROWS.enforce(len(known) + len(candidates))
+    rows = [*known, *candidates]
+    program, kept = Program(unknowns(rows), constant_size(rows)), list(known)
+    for form in sorted(distinct(candidates), key=len):
+        if not program.implies(kept, form):
+            kept.append(form)
+    for index in reversed(range(len(known), len(kept) - 1)):
+        if program.implies(kept[:index] + kept[index + 1 :], kept[index]):
+            del kept[index]
+    return kept

@@ -1,0 +1,1 @@
+"""Fields, energies, updates, and where runs end at T = 0."""

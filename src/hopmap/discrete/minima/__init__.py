@@ -1,0 +1,1 @@
+"""Stable states, ground states, spurious states and the barriers between them."""

@@ -1,0 +1,1 @@
+"""From an energy polynomial or a puzzle to weights, and back."""

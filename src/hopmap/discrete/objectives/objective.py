@@ -1,0 +1,202 @@
+"""From an energy polynomial to a network, and back."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from hopmap.discrete.dynamics.fields import energy_formula
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.objectives.puzzles import Puzzle, Quadratic
+from hopmap.errors import InputError, Limit
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.polynomial import (
+    Monomial,
+    Parameter,
+    Polynomial,
+    for_users,
+    natural_order,
+    terms_of,
+)
+from hopmap.exact.states import Coding
+from hopmap.read.numbers import read_written, shortened
+from hopmap.text.document import Paragraph
+from hopmap.text.style import Style, subscript
+from hopmap.text.working import Working
+
+OBJECTIVE_UNITS = Limit("An objective", 1024, "units", "Number the units from x1 without gaps.")
+TERMS = Limit("Writing the energy as a polynomial", 20_000, "terms", "Ask for the weights.")
+
+_VARIABLE = re.compile(r"x([1-9]\d*)")
+_MOST_TERMS_SHOWN = 60
+_MOST_READ_OFF = 15
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ObjectiveNet(Hopfield):
+    """A network made from an energy function: a polynomial as `written`, or that of a `puzzle`."""
+
+    written: str = ""
+    puzzle: Puzzle | None = None
+
+    def basics(self) -> list[str]:
+        return super().basics() + ([self.formula(self.style())] if self.puzzle else [])
+
+    def formula(self, style: Style) -> str:
+        """Return the energy as the user or the puzzle states it."""
+        if self.puzzle is None:
+            return self.written if "=" in self.written else f"E = {self.written}"
+        recoded = ", with each unit s counted as (s + 1)/2" * (self.units is Coding.BIPOLAR)
+        return self.puzzle.formula(style) + recoded
+
+
+def read_polynomial(raw: object, units: Coding) -> Parameter:
+    """Read a polynomial in x1, x2, ..., and drop the powers that the units cannot tell apart.
+
+    >>> read_polynomial("E = (x1 + X_2 - 1)^2", Coding.BINARY)
+    2*x1*x2 - x1 - x2 + 1
+    """
+    return _reduced(_written(raw), units)
+
+
+def _written(raw: object) -> Parameter:
+    if isinstance(raw, str):
+        raw = re.sub(r"[xX]_?\{?(\d+)\}?", r" x\1", re.sub(r"^[^=]{1,40}=", "", raw)).strip()
+    if not isinstance(value := read_written(raw).value, Fraction | Polynomial):
+        raise InputError(f"'{shortened(raw)}' is not a polynomial. Write one like x1*x2 - 2*x1.")
+    return value
+
+
+def _reduced(polynomial: Parameter, units: Coding) -> Parameter:
+    """Use x² = x on binary units, and x² = 1 on bipolar ones."""
+
+    def reduced(monomial: Monomial) -> Monomial:
+        names: list[str] = []
+        for name, power in Counter(monomial).items():
+            least = 1 if units is Coding.BINARY else power % 2
+            names += [name] * (least if _VARIABLE.fullmatch(name) else power)
+        return tuple(names)
+
+    return Polynomial.of((reduced(term), factor) for term, factor in terms_of(polynomial).items())
+
+
+def _units_in(monomial: Monomial) -> tuple[int, ...]:
+    return tuple(int(match[1]) - 1 for name in monomial if (match := _VARIABLE.fullmatch(name)))
+
+
+def read_objective(raw: object, units: Coding, least_size: int) -> Quadratic:
+    """Return the weights, thresholds and constant whose standard energy is the polynomial."""
+    written = _written(raw)
+    terms = terms_of(written)
+    for name in sorted({name for monomial in terms for name in monomial}):
+        if not _VARIABLE.fullmatch(name) and (not re.fullmatch(r"[^\W\d]", name) or name in "xT"):
+            raise InputError(
+                f"'{shortened(name)}' is not a unit. Call the units x1, x2, ...; an unknown "
+                "factor is one letter other than e and T, as in A*x1."
+            )
+    size = max([least_size, *(unit + 1 for monomial in terms for unit in _units_in(monomial))])
+    if not size:
+        raise InputError(f"'{shortened(raw)}' names no unit. Write one like x1*x2 - 2*x1.")
+    OBJECTIVE_UNITS.enforce(size)
+    factors = _factors(_reduced(written, units))
+    bonds = np.zeros((size, size), object)
+    for pair, factor in factors.items():
+        if len(pair) == 2:
+            bonds[pair] = bonds[pair[::-1]] = -factor
+    thresholds = tuple(factors[unit,] for unit in range(size))
+    return Quadratic(Matrix.of(bonds), thresholds, factors[()])
+
+
+def _factors(polynomial: Parameter) -> dict[tuple[int, ...], Parameter]:
+    """Return the factor of each product of units."""
+    factors: dict[tuple[int, ...], Parameter] = defaultdict(Fraction)
+    for monomial, factor in terms_of(polynomial).items():
+        units = _units_in(monomial)
+        unknowns = tuple(name for name in monomial if not _VARIABLE.fullmatch(name))
+        if len(units) > 2 or len(unknowns) > 1:
+            term = Polynomial({monomial: factor})
+            degree = "cubic" if len(units) == 3 else f"of degree {len(units)}"
+            raise InputError(
+                f"the term {term} is {degree}, but a weight joins only two units. Remove it, or "
+                "let a new unit stand for the product of two."
+                if len(units) > 2
+                else f"the term {term} multiplies unknowns. Use one letter for their product."
+            )
+        factors[units] += Polynomial.of([(unknowns, factor)])
+    return factors
+
+
+def energy_polynomial(network: Hopfield, form: str = "standard") -> Parameter:
+    """Return the energy in x1, x2, ..., in an `energy_form`, with no square left in it."""
+    numerators = network.weights.numerators
+    TERMS.enforce(int(np.count_nonzero(np.triu(numerators != 0) | np.tril(numerators != 0).T)))
+    share = Fraction(-1, (1 if form == "no-half" else 2) * network.weights.denominator)
+    parts: list[tuple[tuple[int, ...], Any]] = [
+        *(
+            ((i, j), share * numerators.item(i, j))
+            for i, j in np.argwhere(numerators != 0).tolist()
+        ),
+        *(((unit,), -offset) for unit, offset in enumerate(network.offsets)),
+        ((), network.constant),
+    ]
+    energy = Polynomial.of(
+        (tuple(sorted([*unknowns, *(f"x{unit + 1}" for unit in units)], key=natural_order)), factor)
+        for units, parameter in parts
+        for unknowns, factor in terms_of(parameter).items()
+    )
+    return _reduced(-energy if form == "goodness" else energy, network.units)
+
+
+def short_polynomial(network: Hopfield, style: Style, form: str = "standard") -> str | None:
+    """Return the energy as a polynomial, unless that is too long to read."""
+    if np.count_nonzero(network.weights.numerators != 0) + network.size > 3 * _MOST_TERMS_SHOWN:
+        return None
+    energy = energy_polynomial(network, form)
+    return style.number(energy) if len(terms_of(energy)) <= _MOST_TERMS_SHOWN else None
+
+
+def _square(units: Coding) -> str:
+    return f"on {units} units x² = {'x' if units is Coding.BINARY else 1}"
+
+
+def objective(network: Hopfield, *, working: Working | None = None) -> Any:
+    """Return the energy, in the network's `energy_form`, as a polynomial in x1, x2, ..."""
+    if working:
+        _explain_polynomial(network, working)
+    return for_users(energy_polynomial(network, network.conventions.energy_form))
+
+
+def _explain_polynomial(network: Hopfield, working: Working) -> None:
+    style, form, weights = working.style, network.conventions.energy_form, network.weights
+    working.say(f"Put s = (x1, x2, ...) into {energy_formula(network)}.")
+    working.say(f"The product xᵢ·xⱼ gets both wᵢⱼ and wⱼᵢ, and {_square(network.units)}.")
+    times = {"goodness": "½·", "no-half": "-"}.get(form, "-½·")
+    bonds = np.argwhere(np.triu((weights.numerators != 0) | (weights.numerators.T != 0), 1))
+    for i, j in working.each(bonds.tolist(), _MOST_READ_OFF):
+        numbers = f"{times}({style.factor(weights[i][j])} + {style.factor(weights[j][i])})"
+        factor = network.energy_from(weights[i][j] + weights[j][i], -network.constant, form)
+        working.equation(f"factor of x{i + 1}*x{j + 1}", numbers, style.number(factor))
+    if polynomial := short_polynomial(network, style, form):
+        working.equation(network.conventions.energy_symbol, polynomial)
+
+
+def explain_reading(network: ObjectiveNet, working: Working) -> None:
+    """Add how the weights, the thresholds and the constant are read off the polynomial."""
+    style = working.style
+    if network.puzzle:
+        working.add(Paragraph(network.puzzle.meaning))
+    working.say(working.style.localised(network.formula(style)))
+    working.say(f"Multiply the energy out; {_square(network.units)}.")
+    if polynomial := short_polynomial(network, style):
+        working.say(f"E = {polynomial}")
+    working.say("Compare with E = -Σ wᵢⱼ·xᵢ·xⱼ + Σ θᵢ·xᵢ + c, where each pair i < j counts once:")
+    bonds = np.argwhere(np.triu(network.weights.numerators != 0))
+    for i, j in working.each(bonds.tolist(), _MOST_READ_OFF):
+        weight, name = network.weights[i][j], f"w{subscript(i + 1, j + 1)}"
+        working.equation(name, f"-(factor of x{i + 1}*x{j + 1})", style.number(weight))
+    for unit, offset in working.each(enumerate(network.offsets, 1), _MOST_READ_OFF):
+        working.equation(f"θ{subscript(unit)}", f"factor of x{unit}", style.number(-offset))
+    working.equation("c", style.number(network.constant))

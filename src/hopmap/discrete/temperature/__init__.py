@@ -1,0 +1,1 @@
+"""Chance: transitions, equilibrium and annealing."""

@@ -1,0 +1,207 @@
+"""Probability laws over the states, and what can be asked of any of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from math import log2
+from typing import Any
+
+import numpy as np
+
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import ZERO, Probability, is_possible
+from hopmap.errors import InputError, Limit
+from hopmap.exact.arithmetic import ClosedForms
+from hopmap.exact.distributions import Distribution
+from hopmap.exact.integers import IntArray
+from hopmap.exact.real import Real, applied, total
+from hopmap.exact.states import State
+from hopmap.kernels.codes import decode
+
+ROWS = Limit(
+    "A table of probabilities at T > 0",
+    1 << 16,
+    "rows",
+    "Ask for one state, or for some units with * for the others.",
+)
+ONE = Fraction(1)
+
+
+def fixed_units(pattern: str) -> dict[int, bool]:
+    """Return whether each unit that is not ``*`` is on."""
+    return {unit: mark in "1+" for unit, mark in enumerate(pattern) if mark != "*"}
+
+
+def joined(pattern: str, other: str) -> State | None:
+    """Return the pattern of the states that match both, or None if there are none."""
+    pairs = list(zip(pattern, other, strict=True))
+    if any(a != b and "*" not in (a, b) for a, b in pairs):
+        return None
+    return State("".join(b if a == "*" else a for a, b in pairs))
+
+
+def completions(network: Hopfield, pattern: str, kept: Iterable[int] = ()) -> list[State]:
+    """Return every way to fill in the ``*`` of a pattern, except at the `kept` units."""
+    free = sorted(set(range(network.size)) - fixed_units(pattern).keys() - set(kept))
+    ROWS.enforce(1 << len(free))
+    states = [State(pattern)]
+    for unit in free:
+        states = [network.units.with_unit(s, unit, on) for s in states for on in (False, True)]
+    return states
+
+
+def logarithm(value: Any) -> Any:
+    if isinstance(value, Fraction) and value == 1:
+        return ZERO
+    if isinstance(value, int | Fraction | Real):
+        return applied("log", value)
+    return ClosedForms().function("log", value)
+
+
+class Law(ABC):
+    """A probability for each state. `remark` says which law it is, where that needs saying."""
+
+    def __init__(self, network: Hopfield, remark: str = "") -> None:
+        self.network, self.remark = network, remark
+        self.anything = State("*" * network.size)
+
+    @abstractmethod
+    def among(self, states: Iterable[State]) -> Probability:
+        """Return the probability of being in one of some distinct states."""
+
+    @abstractmethod
+    def share(self, pattern: State, given: State) -> Probability:
+        """Return the probability of `pattern` among the states that match the wider `given`."""
+
+    def matching(self, pattern: State, given: State | None = None) -> Probability:
+        """Return the probability of a pattern with ``*``, on condition of another."""
+        given = given or self.anything
+        both = joined(pattern, given)
+        certain = self.share(given, given)
+        return ZERO if both is None else certain if both == given else self.share(both, given)
+
+    def table(self, given: State | None = None, hidden: Iterable[int] = ()) -> Distribution[State]:
+        """Return each state's probability, summed over the `hidden` units, without the zeros."""
+        given = given or self.anything
+        rows = ((row, self.share(row, given)) for row in completions(self.network, given, hidden))
+        return Distribution((row, chance) for row, chance in rows if is_possible(chance))
+
+    def mean_energy(self) -> Any:
+        """Return the mean of the energy in the network's `energy_form`."""
+        terms = (p * self.network.reported_energy(state) for state, p in self.table().items())
+        return total(terms)
+
+    def entropy(self, bits: bool = False) -> Any:
+        """Return −Σ p·ln p, or in `bits` −Σ p·log₂ p."""
+        chances = self.table().values()
+        if bits and all(_halvings(p) is not None for p in chances):
+            return total(Fraction(k, 1 << k) for k in map(_halvings, chances) if k)
+        return self._in_unit(-total(p * logarithm(p) for p in chances), bits)
+
+    def _in_unit(self, nats: Any, bits: bool) -> Any:
+        if not bits:
+            return nats
+        two = logarithm(2)
+        return nats / (two if isinstance(nats, Fraction | Real) else two.sympy())
+
+
+def _halvings(chance: Probability) -> int | None:
+    """Return k if a chance is 2^−k. The entropy in bits of such chances is rational."""
+    if not isinstance(chance, Fraction | Real) or (size := float(chance)) < 2**-64:
+        return None
+    count = round(-log2(size))
+    return count if chance == Fraction(1, 1 << count) else None
+
+
+class _Listed(Law):
+    """A law that lists the `codes` of its possible states, in ascending order."""
+
+    def __init__(self, network: Hopfield, codes: IntArray, remark: str) -> None:
+        super().__init__(network, remark)
+        self._codes = codes
+
+    @abstractmethod
+    def _total(self, places: IntArray) -> Probability:
+        """Return the probability of one or more of the listed states."""
+
+    def among(self, states: Iterable[State]) -> Probability:
+        places = self._places([state.code for state in states])
+        return self._ratio(places, len(self._codes), self.anything)
+
+    def share(self, pattern: State, given: State) -> Probability:
+        count = len(self._codes) if given == self.anything else len(self._matches(given))
+        if not count:
+            raise InputError(f"given: {given} has probability 0, so nothing can be given it.")
+        return self._ratio(self._matches(pattern), count, given)
+
+    def table(self, given: State | None = None, hidden: Iterable[int] = ()) -> Distribution[State]:
+        if given or hidden:
+            return super().table(given, hidden)
+        ROWS.enforce(len(self._codes))
+        states = self.network.units.states(decode(self._codes, self.network.size, 0) > 0)
+        places = np.arange(len(states))[:, None]
+        chances = (self._ratio(place, len(states), self.anything) for place in places)
+        return Distribution(zip(states, chances, strict=True))
+
+    def _ratio(self, places: IntArray, count: int, given: State) -> Probability:
+        if len(places) in (0, count):
+            return ONE if len(places) else ZERO
+        if given == self.anything:
+            return self._total(places)
+        return self._total(places) / self._total(self._matches(given))
+
+    def _places(self, codes: list[int]) -> IntArray:
+        wanted = np.array(codes, self._codes.dtype)
+        places = np.minimum(self._codes.searchsorted(wanted), len(self._codes) - 1)
+        return np.asarray(places[self._codes[places] == wanted])
+
+    def _matches(self, pattern: State) -> IntArray:
+        if "*" not in pattern:
+            return self._places([pattern.code])
+        mask = int("".join("01"[mark != "*"] for mark in pattern), 2)
+        return np.flatnonzero(self._codes & mask == State(pattern.replace("*", "0")).code)
+
+
+class ExactLaw(_Listed):
+    """A law of Fractions, closed forms or formulas in T, by the code of each possible state."""
+
+    def __init__(self, network: Hopfield, chances: Mapping[int, Any], remark: str = "") -> None:
+        codes = sorted(chances)
+        super().__init__(network, np.array(codes, int if network.size < 64 else object), remark)
+        self._chances = [chances[code] for code in codes]
+
+    def _total(self, places: IntArray) -> Probability:
+        first, *others = (self._chances[place] for place in places.tolist())
+        return sum(others, first)
+
+
+class CertifiedLaw(_Listed):
+    """A law that is computed as a whole, once for each arithmetic that a question needs.
+
+    Parameters
+    ----------
+    codes, possible
+        The states that `estimate` lists, and which of them have a probability above 0.
+    estimate
+        Evaluates to an `Estimate`.
+    """
+
+    def __init__(
+        self,
+        network: Hopfield,
+        codes: IntArray,
+        possible: IntArray,
+        estimate: Real,
+        remark: str = "",
+    ) -> None:
+        super().__init__(network, codes[possible], remark)
+        self._positions, self._estimate = np.flatnonzero(possible), estimate
+
+    def alone(self, state: State) -> Probability:
+        """Return one state's probability, where the listed states need not add up to 1."""
+        places = self._places([state.code]) if len(self._codes) else ()
+        return self._total(np.asarray(places)) if len(places) else ZERO
+
+    def _total(self, places: IntArray) -> Probability:
+        positions = self._positions[places]
+        return Real(lambda _, estimate: estimate.total(positions), self._estimate)

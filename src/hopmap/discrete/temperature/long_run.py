@@ -1,0 +1,245 @@
+"""Which law the long run obeys: Boltzmann's where it holds, and otherwise the real chain's."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache, lru_cache, partial
+from math import gcd, prod
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from hopmap.discrete.dynamics.updates import step_distribution
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature import chances
+from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.chances import FIRST, Estimate
+from hopmap.discrete.temperature.laws import CertifiedLaw, ExactLaw, Law
+from hopmap.discrete.unit_rule import Temperature, gap
+from hopmap.errors import Limit
+from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, Residues
+from hopmap.exact.integers import magnitude
+from hopmap.exact.real import Real, exp, total
+from hopmap.kernels.codes import all_fields, decode
+from hopmap.kernels.elimination import closed_classes, long_run_masses, roundings
+from hopmap.kernels.endings import all_endings
+from hopmap.kernels.flows import Flow
+from hopmap.kernels.parallel import one_blas_thread
+from hopmap.kernels.warm import Kernel
+from hopmap.text.style import listed
+
+_JOB = "The long run where the Boltzmann law does not hold"
+_REMEDY = "`annealing` gives the distribution after a number of steps at one temperature."
+CHAIN = Limit(_JOB, 12, "units", _REMEDY)
+SYNCHRONOUS = Limit(f"{_JOB}, for symmetric weights updated at once", 14, "units", _REMEDY)
+PRECISE_CHAIN = Limit(
+    f"{_JOB}, past the range or digits of floats",
+    1 << 32,
+    "states³ × words of precision",
+    "Ask for fewer digits, or at a higher temperature.",
+)
+FORMULA_CHAIN = Limit(
+    f"{_JOB}, as a formula in T",
+    400,
+    "states² × the largest field, in steps of the fields' common divisor",
+    "Give a number for the temperature.",
+)
+COLD_CYCLE = Limit(
+    "The long run at T = 0", 1024, "states in one attractor", "Ask for `absorption`."
+)
+
+_UNIFORM = "The long run depends on the start; this is from a uniform start."
+_TIME = "Where runs cycle, it is the share of the time."
+_LARGEST_EXPONENT = 12_000
+_MOST_QUICK_UNITS = 6
+
+
+def effective_temperature(network: Hopfield, temperature: Temperature) -> Temperature:
+    """Return the temperature of the Boltzmann law that a unit obeys: 2T for logistic ±1 units."""
+    return temperature * (1 - network.units.low) / gap(network, Fraction(1))
+
+
+def departures(network: Hopfield) -> list[str]:
+    """Return what keeps the Boltzmann law from being fixed by an update."""
+    found = {
+        "asymmetric weights": not network.weights.is_symmetric,
+        "self-connections": network.weights.has_diagonal,
+        "synchronous update": network.conventions.update == "synchronous" and network.size > 1,
+    }
+    return [reason for reason, holds in found.items() if holds]
+
+
+def _surely_mixes(network: Hopfield) -> bool:
+    """Return whether, at T > 0, every state leads to every other whatever the weights."""
+    conventions = network.conventions
+    all_update = conventions.update != "sequential" or len(set(network.order)) == network.size
+    return conventions.update == "random" or (all_update and conventions.firing != "metropolis")
+
+
+def surely_boltzmann(network: Hopfield) -> bool:
+    """Return whether the long run at T > 0 is Boltzmann's, with no look at the chain."""
+    return _surely_mixes(network) and not departures(network)
+
+
+@lru_cache(maxsize=8)
+def long_run(network: Hopfield, temperature: Temperature) -> Law:
+    """Return the share of the time spent in each state, from a uniform start."""
+    if temperature == 0:
+        return _cold_law(network)
+    if surely_boltzmann(network):
+        return _boltzmann_law(network, temperature)
+    mixes = _surely_mixes(network)
+    if mixes and network.conventions.update == "synchronous" and network.weights.is_symmetric:
+        return _peretto_law(network, temperature)
+    CHAIN.enforce(network.size)
+    kernel = Kernel.of(network.integers, network.step_blocks)
+    classes = [kernel.codes.tolist()]
+    if not mixes:
+        classes = closed_classes(
+            kernel.matrix(chances.possible_chances(network, kernel, temperature))
+        )
+    if departures(network):
+        return _chain_law(network, temperature, kernel, classes)
+    if len(classes) == 1:
+        return _boltzmann_law(network, temperature)
+    return _split_law(network, temperature, classes)
+
+
+def _remark(network: Hopfield, *first: str, classes: int = 1) -> str:
+    cycles = network.conventions.firing == "metropolis"
+    return " ".join([*first, *[_UNIFORM] * (classes > 1), *[_TIME] * cycles])
+
+
+def _real_chain(network: Hopfield) -> str:
+    return (
+        f"The Boltzmann law is not assured with {listed(departures(network))}, "
+        "so this solves the real chain."
+    )
+
+
+def _boltzmann_law(network: Hopfield, temperature: Temperature) -> Law:
+    effective = effective_temperature(network, temperature)
+    doubled = ["Logistic firing on bipolar units obeys the Boltzmann law at 2T."]
+    return BoltzmannLaw(network, effective, _remark(network, *doubled * (effective != temperature)))
+
+
+def _split_law(network: Hopfield, temperature: Temperature, classes: Sequence[list[int]]) -> Law:
+    """Each class keeps its share of the starts, and spreads it by Boltzmann's factors."""
+    boltzmann = BoltzmannLaw(network, effective_temperature(network, temperature))
+    states = network.units.every_state(network.size)
+    law: dict[int, Any] = {}
+    for members in classes:
+        weights = {code: boltzmann.weight(states[code]) for code in members}
+        whole, share = total(weights.values()), Fraction(len(members), len(states))
+        law |= {
+            code: share * w / whole if len(members) > 1 else share for code, w in weights.items()
+        }
+    split = (
+        f"The states fall into {len(classes)} classes that no run leaves, and the Boltzmann law "
+        "holds only within each."
+    )
+    return ExactLaw(network, law, _remark(network, split, classes=len(classes)))
+
+
+def _peretto_law(network: Hopfield, temperature: Temperature) -> Law:
+    """Detailed balance holds with P(s) ∝ e^(−θ·s/T) · Π (e^(hᵢ/T) + e^(low·hᵢ/T))."""
+    SYNCHRONOUS.enforce(network.size)
+    net = network.integers
+    scale = network.denominator * effective_temperature(network, temperature)
+    power = cache(lambda integer: exp(integer / scale))
+    factor = cache(lambda field: power(field) + power(net.low * field))
+    pulls = (decode(np.arange(1 << net.size), net.size, net.low) @ net.offsets).tolist()
+    fields = zip(*(all_fields(net, unit).tolist() for unit in range(net.size)), strict=True)
+    weights = [
+        _product([power(pull), *map(factor, row)]) for pull, row in zip(pulls, fields, strict=True)
+    ]
+    whole = total(weights)
+    law = {code: weight / whole for code, weight in enumerate(weights)}
+    return ExactLaw(network, law, _real_chain(network))
+
+
+def _product(factors: list[Any]) -> Any:
+    """Return a product; of certified numbers, as one node of the formula."""
+    if not any(isinstance(factor, Real) for factor in factors):
+        return prod(factors)
+    return Real(lambda _, first, *others: prod(others, start=first), *factors)
+
+
+def _chain_law(
+    network: Hopfield, temperature: Temperature, kernel: Kernel, classes: Sequence[list[int]]
+) -> Law:
+    remark = _remark(network, _real_chain(network), classes=len(classes))
+    possible = np.isin(kernel.codes, np.concatenate(classes))
+    if not isinstance(temperature, Fraction):
+        formulas = _formulas(network, temperature, kernel, classes)
+        return ExactLaw(network, {int(c): formulas[c] for c in possible.nonzero()[0]}, remark)
+    solved = partial(_solved, network, temperature, kernel, classes)
+    estimate = Real(solved, closed=False, costly=network.size > _MOST_QUICK_UNITS)
+    return CertifiedLaw(network, kernel.codes, possible, estimate, remark)
+
+
+def _formulas(
+    network: Hopfield, symbol: Temperature, kernel: Kernel, classes: Sequence[list[int]]
+) -> list[Any]:
+    """Every chance is a rational function of one exponential, and so is the long run."""
+    import sympy
+
+    common = gcd(*kernel.fields.tolist()) or 1
+    FORMULA_CHAIN.enforce(len(kernel.codes) ** 2 * max(magnitude(kernel.fields) // common, 2))
+    unit = gap(network, Fraction(common, network.denominator))
+    masses = _solved(network, Fraction(1), kernel, classes, Powers(unit)).masses
+    x, exponential = sympy.Symbol("x"), exp(unit / symbol)
+    return [sympy.factor(mass.as_expr()).subs(x, exponential) if mass else 0 for mass in masses]
+
+
+def _solved(
+    network: Hopfield,
+    temperature: Temperature,
+    kernel: Kernel,
+    classes: Sequence[list[int]],
+    way: Arithmetic,
+) -> Estimate:
+    count = len(kernel.codes)
+    for dtype in (
+        (np.float64, np.longdouble) if way == FIRST and chances.fits_floats(kernel) else ()
+    ):
+        try:
+            with np.errstate(all="raise"), one_blas_thread():
+                matrix = kernel.matrix(chances.float_chances(network, kernel, temperature, dtype))
+                masses = long_run_masses(matrix, classes)
+        except FloatingPointError:
+            continue
+        in_entries = chances.chance_roundings(network, kernel, temperature, _LARGEST_EXPONENT)
+        return Estimate(masses, roundings(count, in_entries))
+    if isinstance(way, Balls):
+        PRECISE_CHAIN.enforce(count**3 * way.bits // 64)
+    elif count > (512 if isinstance(way, Residues) else 64):
+        raise OutOfReachError
+    matrix = kernel.matrix(chances.exact_chances(network, kernel, temperature, way))
+    return Estimate(long_run_masses(matrix, classes))
+
+
+def _cold_law(network: Hopfield) -> Law:
+    endings = all_endings(network.integers, network.step_blocks)
+    law: dict[int, Fraction] = {}
+    for members, share in zip(endings.attractors, endings.shares(), strict=True):
+        if len(members) == 1 or isinstance(endings, Flow):
+            law |= dict.fromkeys(members, share / len(members))
+        else:
+            law |= {code: share * part for code, part in _within(network, members).items()}
+    count = len(endings.attractors)
+    return ExactLaw(network, law, " ".join([_UNIFORM] * (count > 1) + [_TIME] * (len(law) > count)))
+
+
+def _within(network: Hopfield, members: list[int]) -> dict[int, Fraction]:
+    """Solve πP = π on one attractor at T = 0, with Σπ = 1 in place of the first equation."""
+    COLD_CYCLE.enforce(count := len(members))
+    places = {network.units.of_code(code, network.size): i for i, code in enumerate(members)}
+    equations = fmpq_mat(count, count)
+    for state, source in places.items():
+        for target, chance in step_distribution(network, state).items():
+            equations[places[target], source] = fmpq(chance.numerator, chance.denominator)
+        equations[source, source] -= 1
+        equations[0, source] = 1
+    shares = equations.solve(fmpq_mat(count, 1, [1] + [0] * (count - 1))).entries()
+    return {code: Fraction(int(x.p), int(x.q)) for code, x in zip(members, shares, strict=True)}

@@ -1,0 +1,1 @@
+"""Exact numbers, reals, matrices, polynomials and states."""

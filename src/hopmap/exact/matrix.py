@@ -1,0 +1,146 @@
+"""An exact matrix, held as integers over one denominator so that 1,000 units stay quick."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import chain
+from math import gcd, lcm
+from typing import Any, overload
+
+import numpy as np
+
+from hopmap.errors import Limit
+from hopmap.exact.integers import IntArray, widened
+from hopmap.exact.polynomial import Parameter, Polynomial
+from hopmap.text.document import Table
+from hopmap.text.style import Style
+
+COMMON_DENOMINATOR = Limit(
+    "Scaling a matrix to integers",
+    2_000_000_000,
+    "bits (entries × bits of their common denominator)",
+    "Round the entries to decimals.",
+)
+
+Row = tuple[Any, ...]
+"""Fractions; in a matrix with symbols, polynomials too."""
+
+
+def _has_symbols(entries: Iterable[object]) -> bool:
+    return Polynomial in set(map(type, entries))
+
+
+class Matrix(Sequence[Row]):
+    """A sequence of rows of Fractions. It equals any nested list of the same numbers.
+
+    >>> half = Matrix.of([[0, Fraction(1, 2)], [Fraction(1, 2), 0]])
+    >>> half[0], half.numerators.tolist(), half.denominator
+    ((Fraction(0, 1), Fraction(1, 2)), [[0, 1], [1, 0]], 2)
+    """
+
+    def __init__(self, numerators: IntArray, denominator: int = 1) -> None:
+        self.is_symbolic: bool = numerators.dtype == object and _has_symbols(numerators.flat)
+        if not self.is_symbolic:
+            # Room for the sum of every entry, so that products with states cannot overflow.
+            numerators = widened(numerators, numerators.size)
+            if denominator > 1 and (shared := gcd(denominator, *numerators.ravel().tolist())) > 1:
+                numerators = numerators // shared if numerators.any() else numerators
+                denominator //= shared
+        self.numerators, self.denominator = numerators, denominator
+        self.numerators.flags.writeable = False
+
+    @staticmethod
+    def of(rows: Iterable[Iterable[int | Decimal | Parameter]]) -> "Matrix":
+        table: list[list[Any]] = [list(row) for row in rows]
+        entries = [*chain.from_iterable(table)]
+        if _has_symbols(entries):
+            exact = [[Fraction(x) if type(x) is Decimal else x for x in row] for row in table]
+            return Matrix(np.array(exact, object))
+        ratios = [entry.as_integer_ratio() for entry in entries]
+        common, denominators = 1, {denominator for _, denominator in ratios}
+        for denominator in denominators:
+            common = lcm(common, denominator)
+            COMMON_DENOMINATOR.enforce(common.bit_length() * len(entries))
+        factors = {denominator: common // denominator for denominator in denominators}
+        scaled = [numerator * factors[denominator] for numerator, denominator in ratios]
+        return Matrix(np.array(scaled, object).reshape(len(table), -1), common)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.numerators), self.numerators.shape[1]
+
+    @cached_property
+    def is_symmetric(self) -> bool:
+        return bool(np.array_equal(self.numerators, self.numerators.T))
+
+    @cached_property
+    def has_diagonal(self) -> bool:
+        return bool((self.numerators.diagonal() != 0).any())
+
+    def transposed(self) -> "Matrix":
+        return Matrix(self.numerators.T, self.denominator)
+
+    def scaled(self, factor: Fraction | int) -> "Matrix":
+        if self.is_symbolic:
+            return Matrix.of([entry * factor for entry in row] for row in self)
+        numerators = widened(self.numerators, factor.numerator) * factor.numerator
+        return Matrix(numerators, self.denominator * factor.denominator)
+
+    def without_diagonal(self) -> "Matrix":
+        numerators = self.numerators.copy()
+        np.fill_diagonal(numerators, 0)
+        return Matrix.of(numerators) if self.is_symbolic else Matrix(numerators, self.denominator)
+
+    def times(self, values: IntArray) -> Row:
+        """Return the product with a state's values."""
+        return self._exact((self.numerators @ values).tolist())
+
+    def row_times(self, row: int, values: IntArray) -> Any:
+        return self._exact((self.numerators[row : row + 1] @ values).tolist())[0]
+
+    def texts(self, style: Style) -> list[list[str]]:
+        """Return the entries as they print. A large matrix mostly repeats a few."""
+        text = cache(lambda numerator: style.number(*self._exact([numerator])))
+        return [list(map(text, row)) for row in self.numerators.tolist()]
+
+    def table(self, style: Style, title: str = "") -> Table:
+        rows = [[str(i), *row] for i, row in enumerate(self.texts(style), 1)]
+        return Table(["unit", *map(str, range(1, self.shape[1] + 1))], rows, title=title)
+
+    def _exact(self, numerators: list[Any]) -> Row:
+        return tuple(
+            x if isinstance(x, Polynomial) else Fraction(x, self.denominator) for x in numerators
+        )
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    @overload
+    def __getitem__(self, index: tuple[int, int]) -> Any: ...
+    def __getitem__(self, index: int | slice | tuple[int, int]) -> Any:
+        if isinstance(index, tuple):
+            exact = np.frompyfunc(lambda numerator: self._exact([numerator])[0], 1, 1)
+            return exact(self.numerators[index])
+        if isinstance(index, slice):
+            return [self[row] for row in range(len(self))[index]]
+        return self._exact(self.numerators[index].tolist())
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sequence):
+            return NotImplemented
+        return list(self) == [tuple(row) if isinstance(row, Iterable) else row for row in other]
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        rows = map(", ".join, self.texts(Style()))
+        return "[" + ",\n ".join(f"[{row}]" for row in rows) + "]"
+
+    def _repr_html_(self) -> str:
+        return self.table(Style())._repr_html_()

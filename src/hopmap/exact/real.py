@@ -1,0 +1,325 @@
+"""Numbers such as 1/(1 + e^−0.8), whose every printed digit and comparison is certain."""
+
+import operator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+from math import isfinite
+from numbers import Rational
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
+
+from flint import arb, ctx
+
+from hopmap.errors import InputError, Limit
+from hopmap.exact.arithmetic import (
+    Arithmetic,
+    Balls,
+    ClosedForms,
+    OutOfReachError,
+    Quotients,
+    Residues,
+    Terms,
+)
+from hopmap.exact.nearly import Nearly
+
+if TYPE_CHECKING:
+    import sympy
+
+PRECISION = Limit(
+    "Certifying a digit or a comparison",
+    2**16,
+    "bits of precision",
+    "Ask for another number of digits, or at a less extreme temperature.",
+)
+_PRECISIONS = (64, 256, 1024, 4096, 16384, PRECISION.most)
+
+Number: TypeAlias = Union[Fraction, "Real"]
+Operand: TypeAlias = int | Number
+
+
+class Real:
+    """A formula in rationals and exponentials. Build one with `exp` and the usual operators.
+
+    >>> on = 1 / (1 + exp(Fraction(-4, 5)))
+    >>> on.digits(6), on + 1 / (1 + exp(Fraction(4, 5))) == 1
+    ('0.689974', True)
+    >>> on.sympy()
+    1/(exp(-4/5) + 1)
+
+    Parameters
+    ----------
+    formula
+        Takes an `Arithmetic` and the values of `operands` in it, and returns this value in it.
+        It may raise `OutOfReachError` for any arithmetic but `Balls`.
+    closed
+        False where the closed form would be too long to build or to read.
+    parts
+        The size of `formula` itself, where that is a long sum.
+    costly
+        Whether higher precisions take long, so that ``float`` and ``repr`` do without them.
+    """
+
+    __slots__ = ("_formula", "_operands", "_parts", "_values", "closed", "costly")
+
+    def __init__(
+        self,
+        formula: Callable[..., Any],
+        *operands: Operand,
+        closed: bool = True,
+        parts: int = 1,
+        costly: bool = False,
+    ):
+        self._formula, self._operands, self._parts = formula, operands, parts
+        self._values: dict[Arithmetic, Any] = {}
+        self.closed: bool = closed
+        self.costly: bool = costly
+        for operand in operands:
+            if isinstance(operand, Real):
+                self.closed &= operand.closed
+                self.costly |= operand.costly
+
+    def value_in(self, arithmetic: Arithmetic) -> Any:
+        """Evaluate. `Balls` need flint's precision set, as `ball` does."""
+        # A stack of our own, since a long sum is deeper than Python's.
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            if arithmetic in node._values:
+                continue
+            if missing := [
+                x for x in node._operands if isinstance(x, Real) and arithmetic not in x._values
+            ]:
+                pending += [node, *missing]
+                continue
+            operands = (
+                x._values[arithmetic] if isinstance(x, Real) else arithmetic.number(x)
+                for x in node._operands
+            )
+            node._values[arithmetic] = node._formula(arithmetic, *operands)
+        return self._values[arithmetic]
+
+    def ball(self, bits: int = 64) -> arb:
+        """Return an enclosure, computed with `bits` of precision."""
+        with ctx.workprec(bits):
+            enclosure: arb = self.value_in(Balls(bits))
+        return enclosure
+
+    def sympy(self) -> "sympy.Expr":
+        """Return the closed form."""
+        if not self.closed:
+            raise InputError("this value has no closed form short enough to read. Use its digits.")
+        return self.value_in(ClosedForms())
+
+    _sympy_ = sympy
+
+    def is_short(self, most_parts: int = 300) -> bool:
+        """Return whether the closed form is small enough to be worth building for display."""
+        pending: list[Operand] = [self]
+        while pending and most_parts >= 0:
+            node = pending.pop()
+            most_parts -= node._parts if isinstance(node, Real) else 1
+            pending += node._operands if isinstance(node, Real) else ()
+        return self.closed and most_parts >= 0
+
+    def sign(self) -> int:
+        """Return −1, 0 or 1."""
+        for bits in _PRECISIONS:
+            if (sign := _sign_of(self.ball(bits))) is not None:
+                return sign
+            if bits == _PRECISIONS[1] and (sign := self._algebraic_sign()) is not None:
+                return sign
+        raise PRECISION.error()
+
+    def _algebraic_sign(self) -> int | None:
+        """Decide what no precision can: that a value is 0, or is beside 0 by e^−100000."""
+        if self.closed:
+            try:
+                exact = self.value_in(Quotients())
+                return _sum_sign(exact.top) * _sum_sign(exact.bottom)
+            except OutOfReachError:
+                pass
+        try:
+            return 0 if self.value_in(Residues()) == 0 else self.value_in(Nearly()).sign()
+        except OutOfReachError:
+            return None
+
+    def _is_zero(self) -> bool:
+        """A residue proves a value to be other than 0 even where its sign is out of reach."""
+        if all(_sign_of(self.ball(bits)) is None for bits in _PRECISIONS[:2]):
+            with suppress(OutOfReachError):
+                if self.value_in(Residues()) != 0:
+                    return False
+        return self.sign() == 0
+
+    def estimate(self, bits: int) -> arb:
+        """Return an enclosure whose radius is under 2^−bits."""
+        for precision in _PRECISIONS:
+            if (ball := self.ball(precision)).is_finite() and ball.rad() < arb(2) ** -bits:
+                return ball
+        raise PRECISION.error()
+
+    def digits(self, decimals: int) -> str:
+        """Return the value correctly rounded, halves away from zero."""
+        from hopmap.text.style import fixed
+
+        return fixed(self, decimals)
+
+    def __float__(self) -> float:
+        if self.costly and (first := self.ball()).rad() < (1 + abs(first.mid())) * 2**-16:
+            return float(first)
+        for bits in _PRECISIONS[1:]:
+            if (ball := self.ball(bits)).rel_accuracy_bits() > 64:
+                return float(ball)
+            if self.sign() == 0:
+                return 0.0
+        raise PRECISION.error()
+
+    def __repr__(self) -> str:
+        from hopmap.text.style import scientific
+
+        if not self.costly:
+            return f"≈{self.digits(10)}"
+        if abs(self.ball()) > 10**6:
+            return f"≈{scientific(self, 6)}"
+        scaled = {digits: self.ball() * 10**digits + 0.5 for digits in range(10, 2, -1)}
+        settled = (d for d, ball in scaled.items() if ball.rad() < 0.01 and ball.floor().is_exact())
+        return f"≈{self.digits(next(settled, 2))}"
+
+    def __format__(self, spec: str) -> str:
+        if spec.startswith(".") and spec.endswith("f"):
+            return self.digits(int(spec[1:-1]))
+        return format(float(self) if spec else repr(self), spec)
+
+    def __round__(self, decimals: int = 0) -> Fraction:
+        return rounded(self, decimals)
+
+    def __add__(self, other: Operand) -> "Real":
+        return _combine(operator.add, self, other)
+
+    def __sub__(self, other: Operand) -> "Real":
+        return _combine(operator.sub, self, other)
+
+    def __rsub__(self, other: Operand) -> "Real":
+        return _combine(operator.sub, other, self)
+
+    def __mul__(self, other: Operand) -> "Real":
+        return _combine(operator.mul, self, other)
+
+    def __truediv__(self, other: Operand) -> "Real":
+        return _combine(operator.truediv, self, other)
+
+    def __rtruediv__(self, other: Operand) -> "Real":
+        return _combine(operator.truediv, other, self)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __pow__(self, power: int) -> Number:
+        if power <= 0:
+            return 1 / self**-power if power else Fraction(1)
+        return Real(lambda _, base: base**power, self)
+
+    def __neg__(self) -> "Real":
+        return 0 - self
+
+    def __abs__(self) -> "Real":
+        # A ball needs no sign, which may be out of reach when the value is close to 0.
+        return Real(
+            lambda way, x: abs(x) if isinstance(way, Balls) else x * way.number(self.sign()), self
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if (exact := _operand(other)) is None:
+            return NotImplemented
+        return self is exact or (self - exact)._is_zero()
+
+    def __bool__(self) -> bool:
+        return not self._is_zero()
+
+    def __lt__(self, other: Operand) -> bool:
+        return (self - other).sign() < 0
+
+    def __le__(self, other: Operand) -> bool:
+        return (self - other).sign() <= 0
+
+    def __gt__(self, other: Operand) -> bool:
+        return (self - other).sign() > 0
+
+    def __ge__(self, other: Operand) -> bool:
+        return (self - other).sign() >= 0
+
+
+def _operand(value: object) -> Operand | None:
+    """Return a number exactly, a float as its shortest decimal; None for anything else."""
+    if isinstance(value, Real | int | Fraction):
+        return value
+    if isinstance(value, Rational) or (isinstance(value, float) and isfinite(value)):
+        return Fraction(str(value))
+    return None
+
+
+def _combine(operation: Callable[[Any, Any], Any], *values: object) -> Real:
+    left, right = map(_operand, values)
+    if left is None or right is None:
+        raise TypeError("a certified number combines with finite numbers only; call float() first")
+    return Real(lambda _, x, y: operation(x, y), left, right)
+
+
+def _sign_of(ball: arb) -> int | None:
+    if ball > 0:
+        return 1
+    if ball < 0:
+        return -1
+    return 0 if ball.is_zero() else None
+
+
+def _sum_sign(terms: Terms) -> int:
+    if not terms:
+        return 0
+    value = Real(lambda way: sum(way.number(c) * way.exp(r) for r, c in terms.items()))
+    for bits in _PRECISIONS:
+        if sign := _sign_of(value.ball(bits)):
+            return sign
+    raise PRECISION.error()
+
+
+def exp(power: Any) -> Any:
+    """Return e^power: a `Real`, exactly 1 for a power of 0, or SymPy's for a formula in T."""
+    if isinstance(power, int | Fraction):
+        return Real(lambda way: way.exp(Fraction(power))) if power else Fraction(1)
+    if isinstance(power, Real):
+        return applied("exp", power)
+    return ClosedForms().function("exp", power)
+
+
+def applied(function: str, argument: Operand) -> Real:
+    """Return a function of a number, by a name such as ``log`` that flint and SymPy share."""
+    return Real(lambda way, value: way.function(function, value), argument)
+
+
+def total(terms: Iterable[Any]) -> Any:
+    """Return the sum, as a Fraction if every term is rational."""
+    return reduce(operator.add, terms, Fraction(0))
+
+
+def midpoint(ball: arb) -> Fraction:
+    mantissa, exponent = ball.mid().man_exp()
+    return int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def rounded(value: Number, decimals: int) -> Fraction:
+    """Round as people do, halves away from zero.
+
+    >>> rounded(Fraction(1, 8), 2)
+    Fraction(13, 100)
+    """
+    scale, half = Fraction(10) ** decimals, Fraction(1, 2)
+    scaled = value * scale
+    if isinstance(scaled, Real):
+        ball = scaled.estimate(bits=4)
+        # The midpoint of e^−1000000 has a million bits, and is of no use.
+        below = 0 if abs(ball) < 0.25 else int(midpoint(ball) // 1)
+    else:
+        below = int(scaled // 1)
+    up = scaled >= below + half if below >= 0 else scaled > below + half
+    return (below + up) / scale

@@ -1,0 +1,1 @@
+"""NumPy over the whole state space, on integers."""

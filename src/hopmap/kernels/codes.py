@@ -1,0 +1,64 @@
+"""States as binary numbers, and fields and energies as arrays indexed by those codes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hopmap.exact.integers import IntArray, integer_type
+from hopmap.kernels.integer import IntegerNet
+
+
+def decode(codes: IntArray | int, size: int, low: int) -> IntArray:
+    """Return the state of one code, or a state in each row for an array of codes.
+
+    Examples
+    --------
+    >>> decode(np.array([3, 4]), size=3, low=-1).tolist()
+    [[-1, 1, 1], [1, -1, -1]]
+    """
+    kind = np.int64 if size < 64 else object
+    bits = np.asarray(codes, kind)[..., None] >> np.arange(size - 1, -1, -1).astype(kind) & 1
+    return np.where(bits == 1, np.int8(1), np.int8(low))
+
+
+def encode(states: IntArray) -> IntArray:
+    """Return the code of one state, or of each row: int64 up to 63 units, then Python integers."""
+    size = states.shape[-1]
+    kind = np.int64 if size < 64 else object
+    return np.asarray((states > 0) @ np.array([1 << bit for bit in range(size)][::-1], kind))
+
+
+def all_sums(weights: Sequence[int] | IntArray, offset: int, low: int) -> IntArray:
+    """Return ``weights @ state + offset`` for every state, in the narrowest type that holds it.
+
+    Examples
+    --------
+    >>> all_sums([10, 1], offset=100, low=0).tolist()
+    [100, 101, 110, 111]
+    """
+    terms = [int(weight) for weight in weights]
+    bound = abs(int(offset)) + (1 - low) * sum(map(abs, terms))
+    sums = np.empty(1 << len(terms), integer_type(bound))
+    sums[0] = int(offset) + low * sum(terms)
+    for bit, weight in enumerate(reversed(terms)):
+        np.add(sums[: 1 << bit], (1 - low) * weight, out=sums[1 << bit : 2 << bit])
+    return sums
+
+
+def all_fields(net: IntegerNet, unit: int) -> IntArray:
+    """Return the field of one unit, counted from 0, in every state."""
+    return all_sums(net.weights[unit], net.offsets[unit], net.low)
+
+
+def all_doubled_energies(net: IntegerNet) -> IntArray:
+    """Return 2E for every state, in the narrowest type that holds any difference of two."""
+    weights, offsets = net.weights.astype(object), net.offsets.astype(object)
+    kind = integer_type(2 * abs(weights).sum() + 4 * abs(offsets).sum())
+    energies = np.zeros(1, kind)
+    for unit in reversed(range(net.size)):
+        bonds = (weights[unit] + weights[:, unit])[unit + 1 :]
+        pull = all_sums(bonds, 2 * offsets[unit], net.low).astype(kind, copy=False)
+        own = weights[unit, unit]
+        off = energies + pull - own if net.low else energies
+        energies = np.concatenate((off, energies - pull - own))
+    return energies

@@ -1,0 +1,64 @@
+"""The states of least energy."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hopmap.errors import Limit
+from hopmap.exact.integers import BoolArray, integer_type
+from hopmap.kernels.branching import SEARCH
+from hopmap.kernels.codes import all_doubled_energies, decode
+from hopmap.kernels.integer import IntegerNet
+from hopmap.kernels.landscape import Landscape
+from hopmap.kernels.levels import FEW_UNITS, UNITS
+from hopmap.kernels.stable import listed, stable_batches
+from hopmap.progress import progress
+
+MINIMA = Limit("Searching for ground states", 5_000_000, "local minima", SEARCH.remedy)
+
+
+def ground_states(net: IntegerNet) -> BoolArray:
+    """Return the states of least energy in ascending order: a row for each, true where on.
+
+    Examples
+    --------
+    >>> rivals = IntegerNet(np.array([[0, -4], [-4, 0]]), np.array([1, 2]), low=0, tie="keep")
+    >>> ground_states(rivals).tolist()
+    [[False, True]]
+    """
+    if net.size <= FEW_UNITS:
+        energies = all_doubled_energies(net)
+        return decode(np.flatnonzero(energies == energies.min()), net.size, 0) > 0
+    landscape = Landscape.of(net)
+    if net.size <= UNITS.most and integer_type(8 * landscape.height) is not object:
+        return listed(_by_enumeration(landscape), net.size)
+    return _among_minima(landscape.net)
+
+
+def _by_enumeration(landscape: Landscape) -> Iterator[BoolArray]:
+    tables, lows = landscape.tables(), {}
+    cb, lowest = tables.bc.T.copy(), tables.levels(0).min()
+    with progress(MINIMA.job, len(tables.ab)) as advance:
+        for a in tables.ac.min(axis=1).argsort().tolist():
+            # No entry is negative, so one table alone rules most states out.
+            if len(c := np.flatnonzero(tables.ac[a] <= lowest)):
+                lows[a] = ((cb[c] + tables.ab[a]).min(axis=1) + tables.ac[a, c]).min()
+                lowest = min(lowest, lows[a])
+            advance(1)
+    for a in (a for a, low in lows.items() if low == lowest):
+        codes = a * tables.bc.size + np.flatnonzero(tables.levels(a) == lowest)
+        yield decode(codes, landscape.net.size, 0) > 0
+
+
+def _among_minima(net: IntegerNet) -> BoolArray:
+    best: list[BoolArray] = []
+    lowest, seen = None, 0
+    for batch in filter(len, stable_batches(net)):
+        seen += len(batch)
+        if seen > MINIMA.most:
+            raise MINIMA.error()
+        energies = net.doubled_energies(np.where(batch, 1, net.low))
+        if lowest is None or energies.min() < lowest:
+            lowest, best = energies.min(), []
+        best.append(batch[energies == lowest])
+    return listed(best, net.size)

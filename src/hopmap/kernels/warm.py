@@ -1,0 +1,202 @@
+"""One step of a distribution over states, when each unit flips with a given chance.
+
+Only sums and products of non-negative terms occur, so the same code runs on floats, whose
+relative error is then easy to bound, on balls and residues, and on booleans for "is possible".
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from math import comb
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopmap.errors import Limit
+from hopmap.exact.integers import BoolArray, IntArray, widened
+from hopmap.kernels.codes import all_fields, decode
+from hopmap.kernels.integer import IntegerNet
+from hopmap.kernels.successors import Blocks
+
+_REMEDY = "A sampled run (`sample`) and one-step transitions work at any size."
+CELLS = Limit("Following a distribution at T > 0", 1 << 23, "states reached × units", _REMEDY)
+AT_ONCE = Limit(f"{CELLS.job} under synchronous update", 15, "units", _REMEDY)
+
+Masses = NDArray[Any]
+Step = Callable[[Masses], Masses]
+
+
+class Chances(NamedTuple):
+    """For each situation of a unit, the chances to flip and to stay; and 1/n."""
+
+    flip: Masses
+    stay: Masses
+    share: Any
+
+
+@dataclass(frozen=True)
+class Region:
+    """The states that differ from `centre` in any `free` units, and in up to `radius` others."""
+
+    centre: int
+    free: Sequence[int]
+    radius: int = 0
+
+    def count(self, size: int) -> int:
+        others = size - len(self.free)
+        near = sum(comb(others, flips) for flips in range(min(self.radius, others) + 1))
+        return near << len(self.free)
+
+    def codes(self, size: int) -> IntArray:
+        bits = {unit: 1 << size - 1 - unit for unit in range(size)}
+        codes = np.array([self.centre], np.int64 if size < 64 else object)
+        for unit in self.free:
+            codes = np.concatenate((codes, codes ^ bits.pop(unit)))
+        counts = range(min(self.radius, len(bits)) + 1)
+        masks = [sum(chosen) for count in counts for chosen in combinations(bits.values(), count)]
+        return np.sort(np.bitwise_xor.outer(codes, np.array(masks, codes.dtype)), axis=None)
+
+
+class Kernel(ABC):
+    """The states of a region, and the *situation* of each unit in each: its field and value.
+
+    Probability that leaves the region is dropped.
+
+    Attributes
+    ----------
+    fields, on
+        The distinct situations.
+    factors, terms
+        A path through one step multiplies `factors` chances, and passes sums of `terms` terms.
+    work
+        The products in one step.
+    """
+
+    factors: int
+    terms: int
+    work: int
+
+    def __init__(self, net: IntegerNet, region: Region | None = None) -> None:
+        self.size = size = net.size
+        count = region.count(size) if region else 1 << size
+        CELLS.enforce(count * size)
+        if region and count < 1 << size:
+            self.codes = region.codes(size)
+            states = decode(self.codes, size, net.low)
+            fields, on = net.fields(states).T, states.T > 0
+            flipped = np.array([self.codes ^ 1 << bit for bit in reversed(range(size))])
+            self._partners = np.minimum(self.codes.searchsorted(flipped), count - 1)
+            self._outside = self.codes[self._partners] != flipped
+        else:
+            self.codes = np.arange(count)
+            bits = 1 << np.arange(size)[::-1, None]
+            fields = np.array([all_fields(net, unit) for unit in range(size)])
+            on, self._partners = self.codes & bits > 0, self.codes ^ bits
+            self._outside = np.zeros_like(on)
+        keys, situations = np.unique(2 * widened(fields, 4) + on, return_inverse=True)
+        self.fields: IntArray = keys >> 1
+        self.on: BoolArray = keys & 1 == 1
+        self._situations = situations.reshape(on.shape)
+        self._arrivals = np.take_along_axis(self._situations, self._partners, axis=1)
+        self._arrivals[self._outside] = len(keys)
+
+    @staticmethod
+    def of(net: IntegerNet, blocks: Blocks | None, region: Region | None = None) -> "Kernel":
+        """Return the kernel of an update rule. No `blocks` means random update."""
+        if blocks is None:
+            return _Random(net, region)
+        if len(blocks[0]) == 1:
+            return _Sequential(net, region, [unit for (unit,) in blocks])
+        return _Synchronous(net)
+
+    @abstractmethod
+    def step(self, chances: Chances) -> Step:
+        """Return the function that takes a distribution one step on."""
+
+    @abstractmethod
+    def matrix(self, chances: Chances) -> Masses:
+        """Return the transition matrix of the whole space, with a row for each source."""
+
+    def _inflows(self, flip: Masses) -> Masses:
+        """Return, by unit and state, the chance that the unit flips into that state."""
+        return np.append(flip, np.zeros(1, flip.dtype)).take(self._arrivals)
+
+
+class _Random(Kernel):
+    def __init__(self, net: IntegerNet, region: Region | None) -> None:
+        super().__init__(net, region)
+        self.factors, self.terms, self.work = 1, 2 * self.size, self._partners.size
+        self._sources = np.vstack((self._partners, np.arange(len(self.codes))))
+
+    def _weights(self, chances: Chances) -> Masses:
+        stays = chances.stay.take(self._situations).sum(axis=0, dtype=chances.stay.dtype)
+        return np.vstack((self._inflows(chances.flip * chances.share), stays * chances.share))
+
+    def step(self, chances: Chances) -> Step:
+        weights, sources = self._weights(chances), self._sources
+        return lambda masses: np.einsum("us,us->s", weights, masses.take(sources, mode="clip"))
+
+    def matrix(self, chances: Chances) -> Masses:
+        matrix = np.zeros((len(self.codes),) * 2, chances.flip.dtype)
+        matrix[self._sources, self.codes] = self._weights(chances)
+        return matrix
+
+
+class _Sequential(Kernel):
+    def __init__(self, net: IntegerNet, region: Region | None, order: Sequence[int]) -> None:
+        super().__init__(net, region)
+        self.factors, self.terms, self.work = len(order), 0, 2 * len(order) * len(self.codes)
+        self._order = order
+
+    def step(self, chances: Chances) -> Step:
+        stays, inflows = chances.stay.take(self._situations), self._inflows(chances.flip)
+        turns = [(stays[unit], inflows[unit], self._partners[unit]) for unit in self._order]
+
+        def one_pass(masses: Masses) -> Masses:
+            for stay, inflow, partners in turns:
+                masses = stay * masses + inflow * masses.take(partners, axis=-1, mode="clip")
+            return masses
+
+        return one_pass
+
+    def matrix(self, chances: Chances) -> Masses:
+        one_pass, matrix = self.step(chances), np.eye(len(self.codes), dtype=chances.flip.dtype)
+        for top in range(0, len(matrix), 8):
+            matrix[top : top + 8] = one_pass(matrix[top : top + 8])
+        return matrix
+
+
+class _Synchronous(Kernel):
+    """The two halves of the next state are independent, so a step is one matrix product."""
+
+    def __init__(self, net: IntegerNet) -> None:
+        AT_ONCE.enforce(net.size)
+        super().__init__(net)
+        self.factors, self.terms, self.work = self.size, len(self.codes), len(self.codes) ** 2
+
+    def _halves(self, chances: Chances) -> list[Masses]:
+        """Return, for the first units and for the last, each outcome's chance by source."""
+        halves = []
+        for units in np.array_split(np.arange(self.size), 2):
+            table = np.ones((len(self.codes), 1), chances.flip.dtype)
+            for situations in self._situations[units]:
+                flip, stay, on = (part[situations] for part in (*chances[:2], self.on))
+                pair = np.column_stack((np.where(on, flip, stay), np.where(on, stay, flip)))
+                table = _row_products(table, pair)
+            halves.append(table)
+        return halves
+
+    def step(self, chances: Chances) -> Step:
+        first, last = self._halves(chances)
+        if first.dtype == bool:  # Only floats have a fast product.
+            last = last.astype(np.float32)
+        return lambda masses: ((first.T * masses) @ last).ravel().astype(masses.dtype)
+
+    def matrix(self, chances: Chances) -> Masses:
+        return _row_products(*self._halves(chances))
+
+
+def _row_products(left: Masses, right: Masses) -> Masses:
+    return np.asarray(left[:, :, None] * right[:, None, :]).reshape(len(left), -1)

@@ -1,0 +1,1 @@
+"""Verdicts, named mistakes, and what follows from a student's own work."""

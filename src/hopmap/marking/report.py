@@ -1,0 +1,175 @@
+"""What `ask` and `check` print."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hopmap.asks.question import Evaluation, Problem, evaluate, written
+from hopmap.discrete.minima.classification import Minimum
+from hopmap.discrete.network import Hopfield
+from hopmap.errors import located
+from hopmap.marking.verdicts import Judgement, Verdict, judge
+from hopmap.read.numbers import plain_number, shortened
+from hopmap.text.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table
+from hopmap.text.style import Style, counted
+
+_WIDEST_VALUE = 44
+
+
+@dataclass(frozen=True)
+class Checked(Displayed):
+    """A question's value and, if it has an answer, the verdict on that."""
+
+    truth: Evaluation
+    judgement: Judgement | None
+    comma: bool = False
+
+    @staticmethod
+    def of(truth: Evaluation, comma: bool = False) -> "Checked":
+        answer = truth.question.answer
+        return Checked(truth, None if answer is None else judge(truth, answer), comma)
+
+    @property
+    def id(self) -> str:
+        return self.truth.question.id
+
+    @property
+    def value(self) -> Any:
+        return self.truth.value
+
+    @property
+    def answer(self) -> str:
+        """The answer as it was written, if there is one."""
+        answer = self.truth.question.answer
+        return "" if answer is None else written(answer).strip()
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.judgement.verdict if self.judgement else None
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        return self.judgement.causes if self.judgement else ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.judgement.notes if self.judgement else ()
+
+    @property
+    def passes(self) -> bool:
+        return self.verdict is None or self.verdict.is_right
+
+    def __bool__(self) -> bool:
+        """So that ``assert hopmap.check(...)`` fails on a wrong answer."""
+        return self.passes
+
+    def style(self, digits: int | None = None) -> Style:
+        """Return a style with at least as many digits as the answer has."""
+        number = plain_number(str(self.truth.question.answer)[:100])
+        if digits is None and number and (number.decimals or 0) > 2:
+            digits = number.decimals
+        return self.truth.style(digits, self.comma)
+
+    def shown(self, digits: int | None = None) -> str:
+        """Return the value on one line."""
+        return self.truth.kind.show(self.value, self.style(digits))
+
+    def record(self, digits: int | None = None) -> dict[str, Any]:
+        """Return the entry for ``--format json``."""
+        record = {
+            "id": self.id,
+            "ask": self.truth.ask.name,
+            "value": self.truth.kind.plain(self.value, self.style(digits)),
+            "verdict": self.verdict,
+            "causes": self.causes,
+            "notes": self.notes,
+            "conventions": self.truth.statement,
+        }
+        if self.truth.ask.name == "spurious" and isinstance(self.truth.network, Hopfield):
+            record["classification"] = [*map(_classification, self.value)]
+        return record
+
+    def blocks(self, digits: int | None = None) -> list[Block]:
+        """Return the working, if it was kept, the value, and the verdict."""
+        blocks = [*self.truth.working, *self.truth.kind.blocks(self.value, self.style(digits))]
+        if self.verdict:
+            blocks.append(Lines([f"{shortened(self.answer)}: {self.verdict}", *self.notes]))
+        return blocks
+
+    def __repr__(self) -> str:
+        return repr(Document(self.blocks()))
+
+
+def _classification(minimum: Minimum) -> dict[str, Any]:
+    keys = ("kind", "description", "signs", "is_strict", "tied_units")
+    return {"state": minimum, **{key: getattr(minimum, key) for key in keys}}
+
+
+def check_problem(problem: Problem) -> list[Checked]:
+    results = []
+    for question in problem.questions:
+        with located(": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])):
+            results.append(Checked.of(evaluate(problem.network, question)))
+    return results
+
+
+def check_report(
+    name: str, problem: Problem, results: Sequence[Checked], digits: int | None
+) -> list[Block]:
+    """Return a table of verdicts, then what needs saying about each, then the conventions."""
+    heading = Heading(": ".join(filter(None, [name, problem.title])))
+    if not results:
+        return [heading, Paragraph("There are no questions. Add a [[question]], or use analyze.")]
+    rows, notes, remarks = [], [], defaultdict(list)
+    for result in results:
+        value, label = result.shown(digits), result.truth.question.label
+        if len(value) > _WIDEST_VALUE:
+            needed = result.verdict is None or not result.passes
+            notes += [f"{result.id}: the value is {value}"] * needed
+            value = "(below)" if needed else _cut(value)
+        rows.append([result.id, result.verdict or "", value, _cut(result.answer), label])
+        notes += [f"{result.id}: {note}" for note in result.notes]
+        remarks[result.truth.remark].append(result.id)
+    notes += [f"{', '.join(ids)}: {remark}" for remark, ids in remarks.items() if remark]
+    # A question's own conventions stand in its row.
+    keys = [
+        key
+        for truth in (result.truth for result in results)
+        for key in truth.convention_keys
+        if truth.network.conventions.written(key) == problem.network.conventions.written(key)
+    ]
+    return [
+        heading,
+        Table(["id", "verdict", "value", "answer", "question"], rows),
+        *[Lines(notes)] * bool(notes),
+        Paragraph(problem.network.statement(*keys)),
+        Paragraph(tally(results)),
+    ]
+
+
+def verdict_table(files: Iterable[tuple[str, Sequence[Checked]]], digits: int | None) -> Table:
+    """Return one table for all files, with nothing cut short: a spreadsheet can sort it."""
+    rows = [
+        [
+            *(name, result.id, result.truth.question.label, result.shown(digits), result.answer),
+            *(result.verdict or "", " ".join(result.causes), "; ".join(result.notes)),
+            result.truth.statement,
+        ]
+        for name, results in files
+        for result in results
+    ]
+    about = ["file", "id", "question", "value", "answer"]
+    return Table([*about, "verdict", "causes", "notes", "conventions"], rows)
+
+
+def _cut(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _WIDEST_VALUE else f"{text[: _WIDEST_VALUE // 2]}..."
+
+
+def tally(results: Sequence[Checked]) -> str:
+    counts = Counter(result.verdict for result in results)
+    parts = [f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]]
+    parts += [f"{counts[None]} without an answer"] * bool(counts[None])
+    return f"{counted(len(results), 'question')}: {', '.join(parts)}."

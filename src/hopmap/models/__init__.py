@@ -1,1 +1,0 @@
-"""Frozen, validated networks and their conventions."""

@@ -1,0 +1,119 @@
+"""The choices on which courses differ."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Literal
+
+from hopmap.errors import InputError, located
+from hopmap.kernels.integer import Tie
+from hopmap.read.lists import plain_name, read_boolean, read_choice, read_items
+from hopmap.read.numbers import read_rational, read_whole
+
+MEANINGS: dict[str, dict[Any, str]] = {
+    "tie": {
+        "keep": "a field of 0 leaves the unit as it is",
+        "on": "a field of 0 turns the unit on",
+        "off": "a field of 0 turns the unit off",
+        "coin": "at a field of 0 the unit is on with probability 1/2",
+    },
+    "update": {
+        "random": "one unit, chosen uniformly",
+        "sequential": "a pass updates the units in turn",
+        "synchronous": "all units at once",
+    },
+    "firing": {
+        "glauber": "P(on) = 1/(1+e^(-g/T))",
+        "logistic": "P(on) = 1/(1+e^(-h/T))",
+        "metropolis": "flip with min(1, e^(-Δ/T)), Δ = g if on and -g if off",
+    },
+    "energy_form": {
+        "standard": "E = -½·sᵀWs + θ·s",
+        "no-half": "E = -sᵀWs + θ·s",
+        "goodness": "minus the standard energy",
+        "half": "half the standard energy",
+    },
+    "diagonal": {"zero": "no self-connections", "keep": "self-connections kept"},
+    "score": {
+        "matches": "the number of agreeing units",
+        "twice_matches": "twice the number of agreeing units",
+        "minus_distance": "minus the Hamming distance",
+    },
+    "clip": {True: "negative activations become 0", False: "activations may be negative"},
+}
+
+KEYS = ("tie", "update", "order", "scale", "diagonal", "firing", "energy_form", "score", "clip")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conventions:
+    """The conventions in force. `stated` names those that the user chose.
+
+    `order` counts units from 0, and is empty for the natural order.
+    """
+
+    tie: Tie = "keep"
+    update: Literal["random", "sequential", "synchronous"] = "random"
+    order: tuple[int, ...] = ()
+    scale: Fraction | Literal["1/N", "1/P"] = Fraction(1)
+    diagonal: Literal["zero", "keep"] = "zero"
+    firing: Literal["glauber", "logistic", "metropolis"] = "glauber"
+    energy_form: Literal["standard", "no-half", "goodness", "half"] = "standard"
+    score: Literal["matches", "twice_matches", "minus_distance"] = "matches"
+    clip: bool = True
+    stated: frozenset[str] = frozenset()
+
+    def stating(self, keys: Mapping[str, object]) -> "Conventions":
+        """Return these conventions with those among `keys` read and put in force."""
+        values: dict[str, Any] = {}
+        for key in filter(keys.__contains__, KEYS):
+            with located(key):
+                values[key] = _read(key, keys[key])
+        if "order" in values:
+            values.setdefault("update", "sequential")
+        return replace(self, stated=self.stated | values.keys(), **values)
+
+    @property
+    def energy_symbol(self) -> str:
+        return "G" if self.energy_form == "goodness" else "E"
+
+    @property
+    def energy_name(self) -> str:
+        return "goodness" if self.energy_form == "goodness" else "energy"
+
+    def written(self, key: str) -> Any:
+        """Return a convention as a problem file states it."""
+        value = getattr(self, key)
+        if key == "order":
+            return [unit + 1 for unit in value]
+        return str(value) if key == "scale" else value
+
+
+def refuse_idle_order(keys: Mapping[str, object]) -> None:
+    """A question or a command cannot mean both an order and an update that has none."""
+    if "order" in keys and (update := plain_name(keys.get("update", "sequential"))) != "sequential":
+        raise InputError(f"order: update = {update} has no order. Remove one of the two.")
+
+
+def _read(key: str, raw: object) -> object:
+    if key == "clip":
+        return read_boolean(raw)
+    if key == "order":
+        units = read_items(
+            re.sub(r"(?<=\d) ?(->|[-→>]) ?", " ", raw) if isinstance(raw, str) else raw
+        )
+        if not (order := tuple(read_whole(unit, least=1) - 1 for unit in units)):
+            raise InputError("it is empty. List the units in turn, such as [2, 1, 3].")
+        return order
+    if key == "scale":
+        named = str(raw).replace(" ", "").upper()
+        try:
+            return named if named in ("1/N", "1/P") else read_rational(raw)
+        except InputError:
+            raise InputError(f"'{raw}' is not a scale. Use 1, 1/N, 1/P or a number.") from None
+    if key == "update" and plain_name(raw).startswith("async"):
+        raise InputError(
+            "courses mean two things by asynchronous. Use random, or sequential with an order."
+        )
+    return read_choice(raw, MEANINGS[key])

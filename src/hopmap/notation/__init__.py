@@ -1,1 +1,0 @@
-"""Exact numbers, states, matrices and tables, from text and to text."""

@@ -1,1 +1,0 @@
-"""The catalogue of asks, and the verdicts on answers to them."""

@@ -1,1 +1,0 @@
-"""The catalogue entries: each module here lists its own in ``ASKS``."""

@@ -1,1 +1,0 @@
-"""Named mistakes. A mistake is a changed problem, whose value is the wrong answer."""

@@ -1,0 +1,1 @@
+"""Everything that users type, paste or save, read into exact values."""

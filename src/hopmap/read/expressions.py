@@ -1,0 +1,173 @@
+"""Typed arithmetic, such as ``1/(1+e^-0,8)`` or ``2a - 1``, evaluated without running it."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import cache, partial, reduce
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedInput
+from lark.visitors import Transformer_NonRecursive
+
+from hopmap.errors import HopmapError, InputError, Limit
+from hopmap.exact.polynomial import Polynomial, terms_of
+from hopmap.exact.real import Real, applied, exp
+from hopmap.read.numbers import plain_number, shortened
+from hopmap.read.plain import plain_text
+
+LENGTH = Limit("Reading a formula", 20_000, "characters", "Write it more simply.")
+
+_MOST_BITS = 20_000
+_LARGEST_EXPONENT = 10**7
+_HIGHEST_DEGREE = 8
+
+# A product without a sign cannot follow "/": people mean either thing by 1/3(1+x).
+_GRAMMAR = r"""
+?sum: term | sum "+" term -> add | sum "-" term -> subtract
+?term: signed{product} | term "*" signed{product} -> multiply | term "/" signed{power} -> divide
+?signed{x}: x | "-" x -> negate | "+" x
+?product: power | product raised{group} -> multiply
+?power: raised{number} | raised{group}
+?raised{x}: x | x ("^" | "**") signed{power} -> power
+number: NUMBER
+?group: NAME -> name | bracket | FUNCTION bracket -> call
+?bracket: "(" sum ")" | "[" sum "]" | "{" sum "}"
+NUMBER: /([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?( *%)?/
+FUNCTION.2: /(exp|ln|log|sqrt|cosh?|sinh|atanh|tanh|sigmoid|sigma|σ)(?= *[(\[{])/i
+NAME: /[^\W\d_]+(_?[0-9]{1,12}(_[0-9]{1,12})?)?/
+%ignore /\s+/
+"""
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, start="sum", parser="lalr")
+
+
+def evaluate(text: str, values: Mapping[str, Fraction] | None = None) -> Any:
+    """Return a Fraction, a `Real`, or a `Polynomial` in the names that `values` lacks.
+
+    >>> evaluate("2(a - 1/2)"), evaluate("1/(1+e^(-0,8/T))", {"T": Fraction(1)})
+    (2*a - 1, ≈0.6899744811)
+    """
+    LENGTH.enforce(len(text))
+    try:
+        tree = _parser().parse(re.sub(r"(?<=\S)[xX](?= *10 *\^)", "*", plain_text(text)))
+        return _Evaluator(values or {}).transform(tree)
+    except UnexpectedInput as error:
+        at_end = getattr(error, "token", None) is not None and error.token.type == "$END"  # type: ignore[attr-defined]
+        reason = "it ends too early" if at_end else f"see character {error.column}"
+    except ZeroDivisionError:
+        reason = "it divides by zero"
+    except HopmapError as error:
+        reason = str(error).rstrip(".")
+    raise InputError(
+        f"cannot read '{shortened(text)}' as a number or formula: {reason}. "
+        "Write it like 0.25, 1/3 or 1/(3*(1+exp(-0.8)))."
+    )
+
+
+def _require(holds: bool, reason: str) -> None:
+    if not holds:
+        raise InputError(reason)
+
+
+def _is_moderate(value: Any) -> bool:
+    if isinstance(value, Real):
+        ball = value.ball(256)
+        return bool(ball.is_finite() and (ball == 0 or abs(ball.abs_upper().log()) < 2**25))
+    factors = terms_of(value).values()
+    return all(max(abs(x.numerator), x.denominator).bit_length() <= _MOST_BITS for x in factors)
+
+
+def _binary(operation: Callable[[Any, Any], Any]) -> Callable[[Any, list[Any]], Any]:
+    def combine(_: Any, operands: list[Any]) -> Any:
+        kinds = set(map(type, operands))
+        _require(not {Real, Polynomial} <= kinds, "it mixes unknown names with e^x")
+        return operation(*operands)
+
+    return combine
+
+
+def _quotient(top: Any, bottom: Any) -> Any:
+    _require(not isinstance(bottom, Polynomial), f"it divides by the unknown {bottom}")
+    if bottom == 0:
+        raise ZeroDivisionError
+    return top / bottom
+
+
+def _known(value: Any) -> Any:
+    if isinstance(value, Polynomial):
+        raise InputError(f"'{value}' has no value here")
+    return value
+
+
+def _exponential(power: Any) -> Any:
+    _require(abs(_known(power)) <= _LARGEST_EXPONENT, "an exponent is too large")
+    return exp(power)
+
+
+def _positive(function: str, argument: Any) -> Any:
+    _require(not isinstance(argument, Polynomial) and argument > 0, "it needs a positive number")
+    return applied(function, argument)
+
+
+_E = exp(1)
+_FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+    "exp": _exponential,
+    **dict.fromkeys(("ln", "log"), partial(_positive, "log")),
+    "sqrt": partial(_positive, "sqrt"),
+    "cos": lambda x: applied("cos", _known(x)),
+    "cosh": lambda x: (_exponential(x) + _exponential(-x)) / 2,
+    "sinh": lambda x: (_exponential(x) - _exponential(-x)) / 2,
+    "atanh": lambda x: applied("atanh", _known(x)),
+    "tanh": lambda x: 2 / (1 + _exponential(-2 * x)) - 1,
+    **dict.fromkeys(("sigmoid", "sigma", "σ"), lambda x: 1 / (1 + _exponential(-x))),
+}
+
+
+class _Evaluator(Transformer_NonRecursive[Token, Any]):
+    def __init__(self, values: Mapping[str, Fraction]) -> None:
+        super().__init__(visit_tokens=False)
+        self._values = values
+
+    def _call_userfunc(self, tree: Tree[Token], new_children: list[Any] | None = None) -> Any:
+        value = getattr(self, tree.data)(new_children)
+        _require(_is_moderate(value), "a number in it is too large or too small")
+        return value
+
+    add = _binary(operator.add)
+    subtract = _binary(operator.sub)
+    multiply = _binary(operator.mul)
+    divide = _binary(_quotient)
+
+    def negate(self, operands: list[Any]) -> Any:
+        return -operands[0]
+
+    def number(self, tokens: list[Token]) -> Fraction:
+        if (written := plain_number(tokens[0])) is None:
+            raise InputError("an exponent is too large")
+        return Fraction(written.value)
+
+    def name(self, tokens: list[Token]) -> Any:
+        name = str(tokens[0])
+        return _E if name == "e" else self._values.get(name, Polynomial.symbol(name))
+
+    def call(self, operands: list[Any]) -> Any:
+        return _FUNCTIONS[operands[0].lower()](operands[1])
+
+    def power(self, operands: list[Any]) -> Any:
+        base, power = operands
+        if base is _E:
+            return _exponential(power)
+        if not isinstance(power, Fraction) or power.denominator > 1:
+            return _exponential(self.multiply([power, _positive("log", base)]))
+        if isinstance(base, Polynomial):
+            _require(0 <= power * base.degree <= _HIGHEST_DEGREE, f"the power {power} is too far")
+            return reduce(operator.mul, [base] * int(power), Fraction(1))
+        bits = (
+            1 if isinstance(base, Real) else (abs(base.numerator) * base.denominator).bit_length()
+        )
+        _require(abs(power) * bits <= 2 * _MOST_BITS, "a power is too large")
+        return base ** int(power) if power >= 0 else _quotient(Fraction(1), base ** -int(power))

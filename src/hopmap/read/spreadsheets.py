@@ -1,0 +1,182 @@
+"""Cells from CSV and XLSX files, and back."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Literal
+from zipfile import ZipFile
+
+from hopmap.errors import InputError, Limit, LimitError
+from hopmap.storage import read_bytes, read_text
+from hopmap.text.escaping import spreadsheet_text
+
+CELLS = Limit("Reading a spreadsheet", 2_000_000, "cells", "Split the class into several files.")
+UNPACKED = Limit("Reading a workbook", 200_000_000, "bytes once unpacked", "Save it as CSV.")
+
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 20, 20_000
+_ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\{[^{}\n]*\}|\[[^\[\]\n]*\]|[\'\\\x00]')
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NARROWEST, _WIDEST = 8, 60
+_NO_DATE = datetime(1980, 1, 1)
+
+Value = str | Decimal | None
+"""What is written to a cell: text, a number or nothing. An empty text stays text when typed in."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A cell's text, and what the file says that it is. A CSV file does not say."""
+
+    text: str = ""
+    type: Literal["unknown", "text", "number", "date"] = "text"
+    formula: str = ""
+
+
+Grid = list[list[Cell]]
+
+
+def read_grids(path: Path, encoding: str | None = None) -> dict[str, Grid]:
+    """Return the sheets of a workbook by name, or the one of a CSV file, which has no name."""
+    suffix = path.suffix.lower()
+    if suffix in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{suffix} files cannot be read. Save it as .xlsx or .csv.")
+    if suffix in (".xlsx", ".xlsm"):
+        return _workbook_grids(read_bytes(path))
+    return {"": _csv_grid(read_text(path, encoding))}
+
+
+def _csv_grid(text: str) -> Grid:
+    from clevercsv import Detector
+
+    text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # A hint for Excel, and no row.
+    # Answers are full of commas and semicolons, but those in quotes or brackets separate nothing.
+    lines = filter(str.strip, _ENCLOSED.sub("x", text[:_SAMPLE_CHARACTERS]).splitlines())
+    sample = "\n".join(list(lines)[:_SAMPLE_LINES])
+    dialect = Detector().detect(sample, delimiters=list(",;\t|"))
+    if not (dialect and dialect.delimiter):
+        raise InputError("it has no columns. Save it as .xlsx, or as CSV with a header row.")
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=dialect.delimiter, skipinitialspace=True
+    )
+    grid: Grid = []
+    count, line, width = 0, 1, 0
+    try:
+        for row in reader:
+            CELLS.enforce(count := count + len(row) + 1)
+            # An open quote would swallow the students below it without a trace.
+            if any(_spans_rows(x, dialect.delimiter, i, width) for i, x in enumerate(row)):
+                raise csv.Error
+            grid.append([_text_cell(cell, "unknown") for cell in row])
+            line, width = reader.line_num + 1, max(width, len(row))
+    except csv.Error:
+        raise InputError(f'line {line}: a quotation mark (") is not closed. Close it.') from None
+    return grid
+
+
+def _spans_rows(cell: str, delimiter: str, column: int, width: int) -> bool:
+    """Return whether a cell is the rest of its row and then whole rows, unlike a typed matrix."""
+    if cell.count("\n") < 2 or width < 2:
+        return False
+    first, *middle, _ = (line.count(delimiter) + 1 for line in cell.split("\n"))
+    return first == width - column and set(middle) == {width}
+
+
+def _text_cell(text: str, type: Literal["unknown", "text"]) -> Cell:
+    text = text.strip(" \t\r\n\u00a0\u200b\ufeff")
+    if quoted := re.fullmatch(r"""'([^']*)'?|="(.*)\"""", text):  # How spreadsheets mark text.
+        return Cell((quoted[1] or quoted[2] or "").strip())
+    return Cell(text, type)
+
+
+def _workbook_grids(content: bytes) -> dict[str, Grid]:
+    typed = _workbook_values(content, computed=False)
+    cells = (value for rows in typed.values() for row in rows for value in row)
+    computed = _workbook_values(content, computed=True) if any(map(_is_formula, cells)) else typed
+    return {
+        name: [list(map(_cell, *rows)) for rows in zip(typed[name], computed[name], strict=True)]
+        for name in typed
+    }
+
+
+def _workbook_values(content: bytes, computed: bool) -> dict[str, list[tuple[Any, ...]]]:
+    from openpyxl import load_workbook
+
+    sheets: dict[str, list[tuple[Any, ...]]] = {}
+    count = 0
+    try:
+        UNPACKED.enforce(sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist()))
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
+            book = load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # Some programs state a wrong size.
+                rows = sheets[sheet.title] = []
+                for row in sheet.iter_rows(values_only=True):
+                    CELLS.enforce(count := count + len(row) + 1)
+                    rows.append(row)
+    except LimitError:
+        raise
+    except Exception:  # A damaged file can fail anywhere in zipfile, the XML parser or openpyxl.
+        raise InputError(
+            "this is not a readable workbook. Save it again as .xlsx, without a password."
+        ) from None
+    return sheets
+
+
+def _is_formula(value: object) -> bool:
+    return isinstance(value, str) and value.startswith("=")
+
+
+def _cell(typed: Any, value: Any) -> Cell:
+    formula = typed[1:] if _is_formula(typed) and typed != value else ""
+    if value is None:
+        return Cell(f"={formula}" * bool(formula), formula=formula)
+    if isinstance(value, date | time | timedelta):
+        return Cell(str(value).removesuffix(" 00:00:00"), "date")
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Cell(f"{Decimal(str(value)).normalize():f}", "number", formula)
+    cell = _text_cell(str(value), "text")
+    return Cell(cell.text, formula=formula) if formula else cell
+
+
+def csv_text(rows: Iterable[Sequence[Value]]) -> str:
+    """Return CSV in which no cell is a formula. Its BOM tells spreadsheets that it is UTF-8."""
+    stream = io.StringIO()
+    cells = (
+        [spreadsheet_text("" if value is None else str(value)) for value in row] for row in rows
+    )
+    csv.writer(stream, lineterminator="\n").writerows(cells)
+    return f"\ufeff{stream.getvalue()}"
+
+
+def workbook_bytes(sheets: Mapping[str, Sequence[Sequence[Value]]]) -> bytes:
+    """Return an XLSX file whose first rows are headers. A string is always a text cell."""
+    from xlsxwriter import Workbook
+
+    stream = io.BytesIO()
+    with Workbook(stream, {"in_memory": True}) as book:
+        book.set_properties({"created": _NO_DATE})  # The same content gives the same bytes.
+        text, heading = (book.add_format({"num_format": "@", "bold": on}) for on in (False, True))
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 1)
+            for j, column in enumerate(zip_longest(*rows)):
+                width = min(max(_NARROWEST, *(len(str(value)) + 2 for value in column)), _WIDEST)
+                is_text = all(isinstance(value, str) for value in column)
+                sheet.set_column(j, j, width, text if is_text else None)
+                for i, value in enumerate(column):
+                    if isinstance(value, Decimal):
+                        sheet.write_number(i, j, value)
+                    elif value:
+                        sheet.write_string(
+                            i, j, _NOT_IN_XML.sub(" ", value), text if i else heading
+                        )
+                    elif value == "":
+                        sheet.write_blank(i, j, None, text)
+    return stream.getvalue()

@@ -1,1 +1,0 @@
-"""Composing what the commands print."""

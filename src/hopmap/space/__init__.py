@@ -1,1 +1,0 @@
-"""NumPy kernels over the whole state space, on integers."""

@@ -1,1 +1,0 @@
-"""From wanted states, or an energy polynomial, to weights."""

@@ -1,0 +1,1 @@
+"""Formulas, messages and documents, and a renderer for each format."""

@@ -1,0 +1,160 @@
+"""Numbers to text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, fmpz
+
+from hopmap.errors import Limit
+from hopmap.exact.polynomial import Polynomial
+from hopmap.exact.real import Number, Real, midpoint, rounded
+from hopmap.text.closed_forms import ClosedForm
+
+DIGITS = Limit("Printing a number", 1000, "decimals", "Ask for fewer digits.")
+
+_LONGEST_WHOLE_PART = 15
+_LONGEST_TABLE_DENOMINATOR = 9999
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def _whole(value: int) -> str:
+    # Python's own conversion refuses integers of more than 4,300 digits.
+    return str(value) if value.bit_length() < 10_000 else str(fmpz(value))
+
+
+def fixed(value: Number, decimals: int) -> str:
+    """Return `value` rounded to `decimals` places; a huge irrational one gets an exponent.
+
+    >>> fixed(Fraction(-1, 8), 2)
+    '-0.13'
+    """
+    DIGITS.enforce(decimals)
+    if isinstance(value, Real) and abs(value.ball(64)) > 10**_LONGEST_WHOLE_PART:
+        return scientific(value, decimals)
+    units = int(rounded(value, decimals) * 10**decimals)
+    figures = _whole(abs(units)).rjust(decimals + 1, "0")
+    point = len(figures) - decimals
+    return f"{'-' * (units < 0)}{figures[:point]}{'.' * (decimals > 0)}{figures[point:]}"
+
+
+def scientific(value: Number, decimals: int) -> str:
+    """Return a non-zero `value` as ``1.23e-45``."""
+    DIGITS.enforce(decimals)
+    size = Real(lambda way, x: way.function("log", abs(x)) / arb(10).log(), value)
+    exponent = int(midpoint(size.estimate(bits=8)) // 1) - 1
+    rounds_to_ten = 10 - Fraction(1, 2 * 10**decimals)
+    while not -rounds_to_ten < (mantissa := value / _power_of_ten(exponent)) < rounds_to_ten:
+        exponent += 1
+    return f"{fixed(mantissa, decimals)}e{exponent}"
+
+
+def _power_of_ten(exponent: int) -> Number:
+    if abs(exponent) <= DIGITS.most:
+        return Fraction(10) ** exponent
+    return Real(lambda _, ten: ten**exponent, 10, closed=False)
+
+
+def decimal_places(value: Fraction) -> int | None:
+    """Return how many decimals write `value` exactly, or None if they never end."""
+    twos = (value.denominator & -value.denominator).bit_length() - 1
+    rest, fives = value.denominator >> twos, 0
+    while rest % 5 == 0 and fives < DIGITS.most:
+        rest, fives = rest // 5, fives + 1
+    return max(twos, fives) if rest == 1 and twos <= DIGITS.most else None
+
+
+def subscript(*units: int) -> str:
+    """Return unit numbers, counted from 1, as in w₁₂ or w₁,₁₂."""
+    return ("," * (max(units) > 9)).join(map(str, units)).translate(_SUBSCRIPTS)
+
+
+def counted(count: int, noun: str) -> str:
+    """Return ``1 unit`` or ``1,024 states``."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(items: Iterable[object], last: str = "and") -> str:
+    """Return ``1, 2 and 3``."""
+    *first, final = map(str, items)
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+@dataclass(frozen=True)
+class Style:
+    """How numbers are printed.
+
+    Attributes
+    ----------
+    decimal
+        Write fields, energies and weights as decimals where that is exact: tenths in, tenths out.
+    digits
+        Decimals of a rounded value. By default probabilities get 2, and other values 4.
+    comma
+        Write a decimal comma. Lists are then separated by semicolons.
+    warm
+        The probabilities are at T > 0, so rational ones are rounded like their neighbours.
+    """
+
+    decimal: bool = False
+    digits: int | None = None
+    comma: bool = False
+    warm: bool = False
+
+    def number(self, value: Any) -> str:
+        """Return a rational or a formula exactly, and an irrational number rounded."""
+        if isinstance(value, Real):
+            return self.rounded(value, 4)
+        if isinstance(value, Polynomial):
+            return self._polynomial(value)
+        if not isinstance(value, int | Fraction):
+            return ClosedForm(value) if hasattr(value, "free_symbols") else str(value)
+        if value.denominator == 1:
+            return _whole(value.numerator)
+        if self.decimal and (places := decimal_places(Fraction(value))):
+            return self._point(fixed(Fraction(value), places))
+        return f"{_whole(value.numerator)}/{_whole(value.denominator)}"
+
+    def probability(self, value: Any) -> str:
+        """Return a fraction at T = 0, and decimals at T > 0 unless it is exactly 0 or 1."""
+        if isinstance(value, Real) or (self.warm and isinstance(value, Fraction) and value % 1):
+            return self.rounded(value, 2)
+        return Style().number(value)
+
+    def brief(self, value: Any) -> str:
+        """Return a probability for a table's cell: a long fraction becomes ``≈0.1234``."""
+        long = isinstance(value, Fraction) and value.denominator > _LONGEST_TABLE_DENOMINATOR
+        return f"≈{self.rounded(value, 4)}" if long and not self.warm else self.probability(value)
+
+    def rounded(self, value: Number, default_digits: int) -> str:
+        return self._point(fixed(value, default_digits if self.digits is None else self.digits))
+
+    def temperature(self, value: Fraction) -> str:
+        """Return a temperature as a decimal, if that is exact."""
+        return replace(self, decimal=True).number(value)
+
+    def factor(self, value: Any) -> str:
+        """Return a number as it stands inside a product or a sum: ``(-0.5)``."""
+        text = self.number(value)
+        return f"({text})" if any(mark in text for mark in "-+/") else text
+
+    def join(self, items: Iterable[str]) -> str:
+        return ("; " if self.comma else ", ").join(items)
+
+    def localised(self, text: str) -> str:
+        """Return a sentence that was made with no style, with decimal commas if they are wanted."""
+        return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if self.comma else text
+
+    def _point(self, text: str) -> str:
+        return text.replace(".", ",") if self.comma else text
+
+    def _polynomial(self, value: Polynomial) -> str:
+        text = ""
+        for monomial, factor in value.sorted_terms():
+            parts = [self.number(abs(factor))] * (abs(factor) != 1 or not monomial)
+            parts += [x if k == 1 else f"{x}^{k}" for x, k in Counter(monomial).items()]
+            text += f" {'-' if factor < 0 else '+'} {'*'.join(parts)}"
+        return text[3:] if text.startswith(" +") else f"-{text[3:]}"

@@ -1,0 +1,132 @@
+import random
+from fractions import Fraction
+
+import pytest
+import z3
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hopmap.discrete.design import highs, search
+from hopmap.discrete.design.design import Design, design, storable
+from hopmap.discrete.design.family import Family, free_family
+from hopmap.discrete.design.goal import Goal
+from hopmap.discrete.design.proofs import Split
+from hopmap.errors import Limit, LimitError
+from tests.design_oracle import (
+    check_proof,
+    completions,
+    goals,
+    meets,
+    reals,
+    solvable,
+    support,
+    z3_finds_design,
+)
+
+XOR = ((0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0))
+
+
+def judge(goal, **options):
+    result = design(goal, **options)
+    if isinstance(result, Design):
+        for pattern, state in zip(goal.patterns, result.stored, strict=True):
+            assert state in completions(goal.family, pattern)
+        assert meets(goal, result.values, result.stored)
+    else:
+        check_proof(goal, result)
+    return result
+
+
+def random_patterns(size, count):
+    rng = random.Random(2)
+    return tuple(tuple(rng.choice((-1, 1)) for _ in range(size)) for _ in range(count))
+
+
+def supports(family, values, patterns):
+    return [support(family, values, p, unit) for p in patterns for unit in range(family.size)]
+
+
+@settings(max_examples=80)
+@given(goals() | goals(hidden=True))
+def test_designs_hold_proofs_check_and_z3_agrees(goal):
+    assert isinstance(judge(goal), Design) == z3_finds_design(goal)
+
+
+@pytest.mark.parametrize("proposal", [None, 1.0], ids=["silent", "wrong"])
+@settings(max_examples=20)
+@given(goal=goals())
+def test_the_result_does_not_rest_on_floating_point(proposal, goal):
+    def misleading(model):
+        return proposal and dict.fromkeys(model._columns, proposal)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(highs.Model, "solve", misleading)
+        patch.setattr(highs.Model, "solve_in_integers", lambda model, nodes: misleading(model))
+        judge(goal)
+
+
+@given(goals(), st.booleans())
+def test_z3_finds_no_margin_above_the_largest(goal, plain):
+    goal = Goal(goal.family, goal.patterns) if plain else goal
+    result = judge(goal, widest_margin=True)
+    if plain and isinstance(result, Design):
+        margin = min(supports(goal.family, result.values, goal.patterns))
+        assert all(abs(x) <= result.bound for x in result.values.values())
+        values = reals(goal.family)
+        box = [z3.And(-result.bound <= x, x <= result.bound) for x in values.values()]
+        better = [held > margin for held in supports(goal.family, values, goal.patterns)]
+        assert not solvable(z3.And(box + better))
+
+
+@pytest.mark.parametrize("scale", [Fraction(1, 10**30), 1, 10**400])
+@pytest.mark.parametrize("gap", [Fraction(1, 10**25), 0])
+def test_a_gap_that_floats_cannot_see_is_decided(scale, gap):
+    weights = (({}, {"": scale}, {"": scale * (1 + gap)}), ({}, {"": 2}, {}), ({}, {}, {"": 2}))
+    family = Family(("t",), weights, ({"t": 1}, {"": 1}, {"": 1}), 0)
+    assert isinstance(judge(Goal(family, ((0, 1, 0), (1, 0, 1)))), Design) == bool(gap)
+
+
+def test_the_textbook_pair_gets_the_smallest_integers():
+    result = judge(Goal(free_family(3, 0), ((0, 1, 0), (1, 1, 1))))
+    assert result.values == {"w12": 0, "w13": 2, "w23": 0, "t1": 1, "t2": -1, "t3": 1}
+
+
+def test_parity_needs_a_hidden_unit():
+    proof = judge(Goal(free_family(3, 0), XOR))
+    assert list(proof.multipliers.values()) == [1, 1, 1, 1]
+    assert len({condition.unit for condition in proof.multipliers}) == 1
+    hidden = Goal(free_family(4, 0), tuple((*pattern, None) for pattern in XOR), only=True)
+    assert isinstance(judge(hidden), Design)
+
+
+def mirrored_goal():
+    """Without thresholds, the negative of a stable bipolar state is stable."""
+    free = free_family(3, -1)
+    return Goal(Family(free.names[:3], free.weights, ({},) * 3, -1), ((1, -1, 1),), only=True)
+
+
+def test_only_splits_into_cases():
+    proof = judge(mirrored_goal())
+    assert isinstance(proof, Split) and proof.choice.state == (-1, 1, -1)
+    assert [len(case.multipliers) for case in proof.cases] == [2, 2, 2]
+
+
+def test_a_search_that_starts_afresh_still_ends_in_a_proof(monkeypatch):
+    monkeypatch.setattr(search, "_FIRST_PATIENCE", 0)
+    assert isinstance(judge(mirrored_goal()), Split)
+
+
+def test_giving_up_is_not_impossibility(monkeypatch):
+    monkeypatch.setattr(search, "SEARCH_WORK", Limit("Searching", 20, "cases", "Gave up."))
+    with pytest.raises(LimitError, match="Gave up"):
+        design(mirrored_goal())
+
+
+def test_eight_units_hold_exactly_their_patterns():
+    assert isinstance(judge(Goal(free_family(8, -1), random_patterns(8, 3), only=True)), Design)
+
+
+def test_a_large_design_holds_and_too_many_patterns_do_not():
+    family, patterns = free_family(26, -1), random_patterns(26, 15)
+    assert min(supports(family, design(Goal(family, patterns)).values, patterns)) > 0
+    assert not storable(random_patterns(26, 70), low=-1)

@@ -1,0 +1,76 @@
+from fractions import Fraction
+
+import z3
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from hopmap.discrete.design import general
+from hopmap.discrete.design.design import attempt
+from hopmap.discrete.design.family import free_family, stability
+from hopmap.discrete.design.general import general_solution
+from hopmap.discrete.design.goal import Goal
+from hopmap.discrete.design.search import Solution
+from hopmap.text.style import Style
+from tests.design_oracle import evaluate, families, meets, reals, solvable, states_of
+
+
+@st.composite
+def storable_goals(draw):
+    family, patterns = draw(families(least=3)), ()
+    for state in draw(st.lists(states_of(family), min_size=3, max_size=8, unique=True)):
+        if isinstance(attempt(Goal(family, (*patterns, state))), Solution):
+            patterns += (state,)
+    assume(patterns)
+    return Goal(family, patterns)
+
+
+def solve(goal):
+    system = list(map(goal.family.form, stability(*goal.patterns)))
+    return general_solution(goal.family, system, Style())
+
+
+def statements(solution, values):
+    yield from (evaluate(form, values) > 0 for form in solution.conditions)
+    for bounds in solution.ranges:
+        yield from (evaluate(end, values) < values[bounds.name] for end in bounds.lower)
+        yield from (evaluate(end, values) > values[bounds.name] for end in bounds.upper)
+
+
+def describes_the_system(goal, solution):
+    values = reals(goal.family)
+    system = meets(goal, values, goal.patterns, z3.And, z3.Or)
+    return not solvable(system != z3.And(list(statements(solution, values))))
+
+
+@given(storable_goals(), st.data())
+def test_points_drawn_from_the_ranges_solve_the_system(goal, data):
+    values = {}
+    for bounds in solve(goal).ranges:
+        lower = [evaluate(end, values) for end in bounds.lower]
+        upper = [evaluate(end, values) for end in bounds.upper]
+        least = max(lower, default=min(upper, default=9) - 20)
+        most = min(upper, default=least + 20)
+        assert least < most
+        values[bounds.name] = least + (most - least) * Fraction(data.draw(st.integers(1, 99)), 100)
+    assert meets(goal, values, goal.patterns)
+
+
+@given(storable_goals())
+def test_every_solution_lies_in_the_ranges_and_no_bound_is_redundant(goal):
+    solution, values = solve(goal), reals(goal.family)
+    assert describes_the_system(goal, solution)
+    earlier = []
+    for bounds in solution.ranges:
+        own = list(statements(general.GeneralSolution([], [bounds], Style()), values))
+        for index, bound in enumerate(own):
+            assert solvable(z3.And(*earlier, *own[:index], *own[index + 1 :], z3.Not(bound)))
+        earlier += own
+
+
+def test_unreadable_ranges_give_way_to_conditions(monkeypatch):
+    monkeypatch.setattr(general, "_MOST_BOUNDS", 0)
+    goal = Goal(free_family(3, 0), ((0, 1, 0), (1, 1, 1)))
+    solution = solve(goal)
+    assert solution.conditions == [{"w13": 1}]
+    assert [bounds.name for bounds in solution.ranges] == ["w12", "w23", "t1", "t2", "t3"]
+    assert describes_the_system(goal, solution)
