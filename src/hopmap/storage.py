@@ -4,9 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from hopmap.errors import InputError, Limit
-
-FILE_SIZE = Limit("Reading a file", 50_000_000, "bytes", "Check that this is the right file.")
+from hopmap.errors import InputError
+from hopmap.limits import FILE_SIZE
 
 
 def read_bytes(path: Path) -> bytes:

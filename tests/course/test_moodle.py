@@ -8,8 +8,8 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 import hopmap
+from hopmap.exact.digits import fixed
 from hopmap.marking.verdicts import judge
-from hopmap.text.style import fixed
 
 EVERY_ASK = sorted((Path(__file__).parents[1] / "data" / "every_ask").glob("*.toml"))
 GRADES = [0, *(sign * 100 / k for k in range(1, 11) for sign in (1, -1))]

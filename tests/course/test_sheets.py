@@ -45,7 +45,7 @@ def test_the_samples_hold_every_ask():
 
 @pytest.mark.parametrize("ask", every_ask(), ids=lambda ask: f"{ask.name}-{ask.networks[0]}")
 def test_a_wording_names_every_argument(ask):
-    named = set(re.findall(r"\{(\w+)", ask.wording + ask.terms))
+    named = set(re.findall(r"\{(\w+)", ask.wording + (ask.terms or "")))
     assert ask.wording
     # Any valid design is right, so a margin is no part of the question.
     assert {argument.name for argument in ask.arguments} - {"margin"} <= named

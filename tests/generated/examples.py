@@ -1,4 +1,4 @@
-"""The report and figure of each worked example, and the gallery."""
+"""The reports of a few worked examples, and the gallery."""
 
 import shlex
 from functools import partial
@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from click.testing import CliRunner
 
 from hopmap.cli.main import hopmap
-from hopmap.course.examples import example_paths
 from tests.generated.reference import NOTICE, page
 
 FIRST = "three-units-three-temperatures"
+FROZEN = (FIRST, "bam-rao-binary", "maxnet-four")
 GALLERY = {
     "map-cold": ("The state map at T = 0", FIRST),
     "map-warm": ("The same states at T = 0.25", f"{FIRST} -T 0.25"),
@@ -57,7 +57,7 @@ def report(name):
     analysis, verdicts = (
         printed(job, name, "--format", "markdown") for job in ("analyze", "check")
     )
-    links = f"[The problem file](../{name}.toml)\n\n![Its figure](../figures/{name}.svg)"
+    links = f"[The problem file](../{name}.toml)"
     return f"{NOTICE}\n\n{links}\n\n{analysis}\n{verdicts}"
 
 
@@ -74,10 +74,8 @@ def gallery():
 
 
 def makers():
-    names = example_paths()
     return {
         "docs/gallery.md": gallery,
         **{f"docs/gallery/{name}.svg": partial(figure, x) for name, (_, x) in GALLERY.items()},
-        **{f"worked_examples/reports/{name}.md": partial(report, name) for name in names},
-        **{f"worked_examples/figures/{name}.svg": partial(figure, name) for name in names},
+        **{f"worked_examples/reports/{name}.md": partial(report, name) for name in FROZEN},
     }

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.catalogue import every_ask
+from hopmap.exact.digits import fixed
 from hopmap.marking.search import Answer
 from hopmap.marking.verdicts import Judge, judge
-from hopmap.text.style import fixed
 from tests.asks.samples import evaluations
 from tests.marking.planted import TIE_UNSTATED, WARM, truth_of
 

@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.errors import InputError
-from hopmap.exact.states import Coding, read_state
+from hopmap.exact.states import Coding
 from hopmap.read.numbers import read_rational
 from hopmap.read.pasted import read_matrix, read_vector
 from hopmap.read.patterns import read_patterns
+from hopmap.read.states import read_state
 
 
 def joined(table, between, below):

@@ -8,10 +8,13 @@ from hypothesis import strategies as st
 
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.arithmetic import PRIME
+from hopmap.exact.digits import fixed
 from hopmap.exact.real import Real, exp
-from hopmap.exact.states import Coding, read_state
+from hopmap.exact.states import Coding
 from hopmap.read.numbers import read_rational, read_written
-from hopmap.text.style import Style, fixed
+from hopmap.read.states import read_state
+from hopmap.text.languages import Locale
+from hopmap.text.style import Style
 
 FRACTIONS = st.fractions(-50, 50, max_denominator=1000)
 
@@ -55,7 +58,10 @@ def test_what_is_huge_ambiguous_or_code_is_refused(text):
 
 @given(FRACTIONS, st.booleans(), st.booleans())
 def test_a_printed_rational_reads_back(value, decimal, comma):
-    assert read_rational(Style(decimal=decimal, comma=comma).number(value)) == value
+    assert (
+        read_rational(Style(decimal=decimal, locale=Locale(asks_for_comma=comma)).number(value))
+        == value
+    )
 
 
 @given(FRACTIONS, st.integers(0, 40))

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from hopmap.api.asks import network_of, posed
+from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Problem, evaluate
 from hopmap.asks.report import Request, analysis_report
 from hopmap.course.examples import example_path
 from hopmap.course.problems import load
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import transitions
-from hopmap.discrete.unit_rule import read_temperature
 from hopmap.errors import InputError, located
 from hopmap.marking.report import Checked, check_problem
 from hopmap.networks.build import vary

@@ -23,11 +23,11 @@ from hopmap.discrete.learning.starts import starting_weights
 from hopmap.discrete.learning.unlearning import RATE
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
-from hopmap.exact.states import implied_coding, read_states
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network
 from hopmap.read.lists import read_keys
 from hopmap.read.numbers import has_decimals, read_whole
+from hopmap.read.states import implied_coding, read_states
 
 
 def learn(

@@ -1,31 +1,28 @@
-"""What a catalogue entry is made of, and the arguments that many asks share."""
+"""The `ask` decorator, which enters a function in the catalogue with its traits."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
+from hopmap.asks.arguments import Argument
 from hopmap.asks.kinds import Kind
-from hopmap.discrete.unit_rule import read_temperature
+from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import InputError, located
-from hopmap.exact.states import State, read_state
 from hopmap.networks.network import Network
-from hopmap.read.lists import read_boolean, read_keys
-from hopmap.read.numbers import read_whole
+from hopmap.read.lists import read_keys
+from hopmap.text.document import Block
+from hopmap.text.message import Message
+from hopmap.text.values import Text
 
+Function = TypeVar("Function", bound=Callable[..., Any])
+Phrasing: TypeAlias = Message | Sequence[Message] | Callable[..., Text | None]
+"""A sentence whose holes are the ask's arguments; or several, of which the first is taken whose
+holes are all given; or a function that takes what the ask takes, and returns the sentence."""
 
-@dataclass(frozen=True)
-class Argument:
-    """An argument of an ask: its name, its help, and ``read(raw, network)``.
-
-    `is_flag` lets the command line give it with no value, as in ``--only``.
-    """
-
-    name: str
-    help: str
-    read: Callable[[Any, Any], Any]
-    is_flag: bool = False
+REGISTERED: dict[tuple[str, str], "Ask"] = {}
+"""The asks of the modules imported so far, by name and kind of network. See `catalogue`."""
 
 
 @dataclass(frozen=True)
@@ -35,22 +32,25 @@ class Ask:
     Attributes
     ----------
     function
-        Takes the network, then the arguments by name, and `working` if it can show its steps.
-        An argument without a default is required.
+        Takes the network, then the `arguments` as they have been read: a unit counts from 0. One
+        without a default is required. Its docstring is what users read.
     value
         The kind of its value, or a function that picks the kind from the value.
-    conventions
-        Those that can affect the value, apart from those of a learning rule.
     networks
         The kinds of network that it is for; ``none`` if it can do without one.
+    conventions
+        Those that can affect the value, apart from those of a learning rule.
     symbolic
         Whether the network may have unknowns.
-    remark
-        Takes the same arguments as `function`, and returns what else the value rests on, if
-        anything. It is printed with the value.
+    gives, computed_from, traits
+        What its value is, which earlier values a student computes it from, and what else marking
+        and variants need to know of it.
     wording, terms
-        The question as a sheet puts it, and the definitions that it adds even to a lecturer's own
-        text. `course.papers.wording` explains their ``{placeholders}`` and ``[choices|...]``.
+        The question as a sheet puts it, and the definitions that it adds even to a lecturer's text.
+    remark
+        What else the value rests on. It is printed with the value.
+    working
+        Takes the network, the value and the arguments, and yields the worked solution.
     """
 
     name: str
@@ -59,12 +59,16 @@ class Ask:
     summary: str
     arguments: tuple[Argument, ...] = ()
     _: KW_ONLY
-    conventions: tuple[str, ...] = ()
     networks: tuple[str, ...] = ("hopfield",)
+    conventions: tuple[str, ...] = ()
     symbolic: bool = False
-    remark: Callable[..., str] | None = None
-    wording: str = ""
-    terms: str = ""
+    gives: Quantity | None = None
+    computed_from: tuple[Quantity, ...] = ()
+    traits: tuple[Trait, ...] = ()
+    wording: Any = ()
+    terms: Any = ()
+    remark: Any = ()
+    working: Callable[..., Iterable[Block]] | None = None
 
     @cached_property
     def parameters(self) -> Mapping[str, inspect.Parameter]:
@@ -86,35 +90,62 @@ class Ask:
     def kind_of(self, value: object) -> Kind:
         return self.value if isinstance(self.value, Kind) else self.value(value)
 
+    def phrased(
+        self, phrasing: Phrasing, network: Network, arguments: Mapping[str, Any]
+    ) -> Text | None:
+        """Return the `wording`, the `terms` or the `remark` for these arguments, if any."""
+        if callable(phrasing):
+            return phrasing(network, **arguments)
+        shown = self.shown_arguments(network, arguments)
+        choices = [phrasing] if isinstance(phrasing, Message) else phrasing
+        return next((x.filled(**shown) for x in choices if x.open_holes <= shown.keys()), None)
 
-def state_argument(name: str, help: str, extra: str = "") -> Argument:
-    """Return an argument that is a state. `extra` allows ``?`` or ``*`` in it."""
-
-    def read(raw: object, network: Any) -> State:
-        return read_state(raw, network.units, network.size, extra)
-
-    return Argument(name, help, read)
-
-
-def flag(name: str, help: str) -> Argument:
-    """Return an argument that is true or false."""
-    return Argument(name, help, lambda raw, _: read_boolean(raw), is_flag=True)
-
-
-def _read_unit(raw: object, network: Any) -> int:
-    if raw in network.names:
-        return int(network.names.index(raw))
-    if (unit := read_whole(raw, least=1)) > network.size:
-        raise InputError(f"there is no unit {unit}. Use 1 to {network.size}.")
-    return unit - 1
+    def shown_arguments(self, network: Network, arguments: Mapping[str, Any]) -> dict[str, object]:
+        """Return the arguments in force, defaults included, as a sentence names them."""
+        shown = {}
+        for argument in self.arguments:
+            value = arguments.get(argument.name, self.parameters[argument.name].default)
+            if value is not None and value is not False:
+                shown[argument.name] = argument.shown(value, network)
+        return shown
 
 
-STATE_HELP = "A state, unit 1 first, such as 011 or -++."
-WHOLE_STATE = state_argument("state", STATE_HELP)
-PROBE = state_argument("state", STATE_HELP, extra="?")
-TO = state_argument("to", "The state to reach.")
-UNIT = Argument("unit", "A unit, by its number from 1 or by its name.", _read_unit)
-STEPS = Argument("steps", "A number of steps.", lambda raw, _: read_whole(raw))
-TEMPERATURE = Argument(
-    "temperature", "A number from 0 up, or T for a formula.", lambda raw, _: read_temperature(raw)
-)
+def ask(
+    value: Kind | Callable[[Any], Kind],
+    *arguments: Argument,
+    networks: tuple[str, ...] = ("hopfield",),
+    conventions: tuple[str, ...] = (),
+    symbolic: bool = False,
+    gives: Quantity | None = None,
+    computed_from: tuple[Quantity, ...] = (),
+    traits: tuple[Trait, ...] = (),
+    wording: Phrasing,
+    terms: Phrasing = (),
+    remark: Phrasing = (),
+    working: Callable[..., Iterable[Block]] | None = None,
+) -> Callable[[Function], Function]:
+    """Enter a function in the catalogue, under its own name. `Ask` explains the traits."""
+
+    def register(function: Function) -> Function:
+        first_paragraph = inspect.cleandoc(function.__doc__ or "").partition("\n\n")[0]
+        entry = Ask(
+            function.__name__,
+            function,
+            value,
+            " ".join(first_paragraph.split()),
+            arguments,
+            networks=networks,
+            conventions=conventions,
+            symbolic=symbolic,
+            gives=gives,
+            computed_from=computed_from,
+            traits=traits,
+            wording=wording,
+            terms=terms,
+            remark=remark,
+            working=working,
+        )
+        REGISTERED.update({(entry.name, kind): entry for kind in networks})
+        return function
+
+    return register

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
-from hopmap.asks.ask import Ask
+from hopmap.asks.ask import REGISTERED, Ask
 from hopmap.errors import InputError, unknown
 from hopmap.networks.build import DEFAULT_KIND, KINDS
 from hopmap.networks.network import Network
@@ -16,44 +16,46 @@ _DISCRETE_SUBJECTS = ("dynamics", "minima", "temperature", "learning", "design",
 _PACKAGES = (*(f"hopmap.discrete.{name}" for name in _DISCRETE_SUBJECTS), *KINDS.values())
 
 
-def _entries(*first: str) -> Iterator[Ask]:
-    """Import each package's asks in turn, starting with the packages `first`."""
+def _importing(*first: str) -> Iterator[None]:
+    """Import one module of asks at each step, starting with those of the packages `first`."""
     for package in dict.fromkeys([*first, *_PACKAGES]):
         for module in iter_modules(import_module(package).__path__):
-            if module.name in ("asks", "ending_asks"):
-                yield from import_module(f"{package}.{module.name}").ASKS
+            if module.name == "asks" or module.name.endswith("_asks"):
+                for old in getattr(import_module(f"{package}.{module.name}"), "ASKS", ()):  # OLD
+                    REGISTERED.update({(old.name, kind): old for kind in old.networks})  # OLD
+                yield
 
 
 @cache
 def every_ask() -> tuple[Ask, ...]:
-    return tuple(sorted(_entries(), key=lambda ask: ask.name))
+    list(_importing())
+    distinct = {id(entry): entry for entry in REGISTERED.values()}
+    return tuple(sorted(distinct.values(), key=lambda entry: (entry.name, _rank(entry))))
+
+
+def _rank(entry: Ask) -> int:
+    return min([*KINDS, "none"].index(kind) for kind in entry.networks)
 
 
 @cache
 def asks_for(kind: str) -> dict[str, Ask]:
-    return {ask.name: ask for ask in every_ask() if kind in ask.networks}
+    return {entry.name: entry for entry in every_ask() if kind in entry.networks}
 
 
 def asks_named(name: str) -> list[Ask]:
     """Return the entries of one name, each for its kinds of network, the Hopfield net's first."""
-    entries = (ask for ask in every_ask() if ask.name == name)
-    return sorted(entries, key=lambda ask: "hopfield" not in ask.networks)
-
-
-@cache
-def _search(name: str, kind: str) -> Ask | None:
-    entries = _entries(KINDS.get(kind, KINDS[DEFAULT_KIND]))
-    return next((ask for ask in entries if ask.name == name and kind in ask.networks), None)
+    return [entry for entry in every_ask() if entry.name == name]
 
 
 def find_ask(name: object, network: Network) -> Ask:
     """Return the ask of that name for this network, importing no more asks than it takes."""
-    name = plain_name(name)
-    if found := _search(name, network.kind):
-        return found
-    own = asks_for(network.kind)
+    key = plain_name(name), network.kind
+    imports = _importing(KINDS.get(network.kind, KINDS[DEFAULT_KIND]))
+    if key in REGISTERED or any(key in REGISTERED for _ in imports):
+        return REGISTERED[key]
+    name, own = key[0], asks_for(network.kind)
     if not asks_named(name):
-        raise unknown("ask", name, own if network.kind != "none" else asks_for("hopfield"))
+        raise unknown("ask", name, own if network.kind != "none" else asks_for(DEFAULT_KIND))
     if network.kind == "none":
         raise InputError(f"{name} needs a network. Give a problem file, weights or patterns.")
     raise InputError(

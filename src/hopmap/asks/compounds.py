@@ -1,28 +1,23 @@
 """The kinds of value that hold others: lists, matrices, sets and tables."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import dropwhile, groupby
+from functools import partial
+from itertools import groupby
 from math import prod
 from typing import Any
 
 from hopmap.asks.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
 from hopmap.asks.scalars import NUMBER, PROBABILITY, STATE, Number
-from hopmap.errors import InputError, located
+from hopmap.errors import InputError
 from hopmap.exact.distributions import Outcomes
 from hopmap.exact.states import State
-from hopmap.read.cells import split_cells
-from hopmap.read.lists import read_items, unwrapped
-from hopmap.read.markup import stripped
-from hopmap.read.numbers import Written, shortened
-from hopmap.read.pasted import read_rows
-from hopmap.read.typed import listings, unlabelled
+from hopmap.read.answers import read_answered_matrix, read_list, read_set, read_table
+from hopmap.read.numbers import Written
 from hopmap.text.document import Block, Lines, Table
 from hopmap.text.style import Style, counted
 
-_EMPTY = ("", "∅", "none", "nothing", "empty", "žádný", "žádné", "žádná", "no", "ø")
 _MOST_NAMED = 6
 
 
@@ -55,23 +50,6 @@ def compare_entries(
     return combined(parts) if shows_work else replace(combined(parts), share=Fraction(0))
 
 
-def _read_each(kind: Kind, raw: object, context: Context) -> list[Any]:
-    """Read a list of values; ``(1, -1, 1)`` where states are wanted is a list of one."""
-    texts = listings(raw, context.network.symbols) if isinstance(raw, str) else [raw]
-    errors = []
-    for items in (*map(read_items, texts), [raw]):
-        try:
-            return [_read_entry(kind, *pair, context) for pair in enumerate(items, 1)]
-        except InputError as error:
-            errors.append(error)
-    raise errors[0]
-
-
-def _read_entry(kind: Kind, number: int, raw: object, context: Context) -> Any:
-    with located(f"entry {number}"):
-        return kind.read(raw, context)
-
-
 @dataclass(frozen=True)
 class ListOf(Kind):
     """Values in order. `place` names a position: a unit, an update."""
@@ -80,9 +58,8 @@ class ListOf(Kind):
     place: str = "unit"
 
     def read(self, raw: object, context: Context) -> tuple[Any, ...]:
-        if isinstance(self.item, Number) and isinstance(raw, str) and "\\begin" in raw:
-            raw = [entry for row in read_rows(raw, str) for entry in row]  # With its factor.
-        return tuple(_read_each(self.item, raw, context))
+        read_item, symbols = partial(self.item.read, context=context), context.network.symbols
+        return tuple(read_list(raw, read_item, symbols, of_numbers=isinstance(self.item, Number)))
 
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
         if self.place == "unit" or not answer:
@@ -133,7 +110,7 @@ def _miscount(answer: Sequence[Any], truth: Sequence[Any]) -> str:
 
 class MatrixKind(Kind):
     def read(self, raw: object, context: Context) -> list[list[Written]]:
-        return read_rows(raw, lambda entry: NUMBER.read(entry, context))
+        return read_answered_matrix(raw, partial(NUMBER.read, context=context))
 
     def compare(self, answer: list[list[Written]], truth: Any, context: Context) -> Comparison:
         if 1 in (len(answer), len(answer[0])):  # A plain list, taken row by row.
@@ -154,10 +131,10 @@ class MatrixKind(Kind):
         return compare_entries(NUMBER, entries, context)
 
     def show(self, value: Any, style: Style) -> str:
-        return f"[{style.join(f'[{style.join(row)}]' for row in value.texts(style))}]"
+        return f"[{style.join(f'[{style.join(row)}]' for row in value.texts(style.number))}]"
 
     def plain(self, value: Any, style: Style) -> list[list[str]]:
-        return list(value.texts(style))
+        return list(value.texts(style.number))
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
         return [value.table(style)]
@@ -171,9 +148,7 @@ class SetOf(Kind):
     heading: str = "state"
 
     def read(self, raw: object, context: Context) -> frozenset[Any]:
-        if isinstance(raw, str) and unwrapped(unlabelled(raw)).lower() in _EMPTY:
-            return frozenset()
-        return frozenset(_read_each(self.item, raw, context))
+        return read_set(raw, partial(self.item.read, context=context), context.network.symbols)
 
     def compare(self, answer: frozenset[Any], truth: Any, context: Context) -> Comparison:
         true = frozenset(truth)
@@ -236,16 +211,6 @@ def _as_set(attractor: Any) -> frozenset[State]:
     return frozenset([attractor] if isinstance(attractor, str) else attractor)  # type: ignore[list-item]
 
 
-def _pasted_pairs(text: str) -> list[tuple[str, str]]:
-    """Return the rows of a table from LaTeX, Markdown or CSV, with the value in its last column."""
-    text = re.sub(r"(?m)^(?=.*\|)[-:| ]+$", "", text)
-    if re.search("[:=]", text) or not re.search(r"\n|\\begin", text.strip()):
-        return []
-    lines = stripped(re.sub(r"(?<=\d)\s%", "%", text)).lines
-    rows = list(dropwhile(lambda row: re.match(r"\W?[^\W\d]", row[0]), split_cells(lines)))
-    return [(" ".join(row[:-1]), row[-1]) for row in rows] if all(row[1:] for row in rows) else []
-
-
 @dataclass(frozen=True)
 class TableOf(Kind):
     """Numbers by key, written ``011: 2/3, 010: 1/3``. A key that is left out has 0."""
@@ -255,30 +220,14 @@ class TableOf(Kind):
     item: Number = PROBABILITY
 
     def read(self, raw: object, context: Context) -> dict[Any, Written]:
-        table = {}
-        for key, entry in self._pairs(raw, context):
-            with located(shortened(key)):
-                if (read := self.key.read(key, context)) in table:
-                    raise InputError("it is given twice.")
-                table[read] = self.item.read(entry, context)
-        return table
+        read_key, read_item = (partial(x.read, context=context) for x in (self.key, self.item))
+        return read_table(raw, read_key, read_item, partial(self.implied_keys, context=context))
 
-    def _pairs(self, raw: object, context: Context) -> list[tuple[Any, Any]]:
-        if isinstance(raw, Mapping):
-            return list(raw.items())
-        text = raw
-        if isinstance(raw, str) and (rows := _pasted_pairs(raw)):
-            return rows
-        if isinstance(raw, str):
-            text = re.sub(r"\b[Pp]\(([^()]*)\)", r"\1", re.sub(r"[ \t]+", " ", raw))
-            text = re.sub(r" ?[:=] ?", ":", text)
-        items = read_items(text)
-        if items and all(isinstance(item, str) and ":" in item for item in items):
-            return [(key, entry) for key, _, entry in (item.partition(":") for item in items)]
-        if self.key is STATE and len(items) == 2**context.network.size:
-            states = context.network.units.every_state(context.network.size)
-            return list(zip(states, items, strict=True))
-        raise InputError(f"'{shortened(raw)}' is not a table. Write it like 011: 2/3, 010: 1/3.")
+    def implied_keys(self, count: int, context: Context) -> Sequence[Any] | None:
+        """Return the keys that a plain list of `count` numbers stands for, if it can."""
+        if self.key is STATE and count == 2**context.network.size:
+            return list(context.network.units.every_state(context.network.size))
+        return None
 
     def compare(self, answer: dict[Any, Written], truth: Any, context: Context) -> Comparison:
         # An entry may be left out if it rounds to 0 at the precision of those given.

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from hopmap.text.document import Block, Lines
 from hopmap.text.style import Style
+from hopmap.text.values import Deferred, as_text
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,22 @@ class Kind(ABC):
         """Return roughly how many answers look like this one: a guess hits one of that many."""
         return MANY
 
+    def formula(self, value: Any) -> object:
+        """Return the value as people read it within a line: anything that `styled` takes."""
+        return value
+
     def show(self, value: Any, style: Style) -> str:
-        """Return the value on one line, in a form that `read` accepts."""
-        return str(value)
+        """Return `formula` as plain text, in a form that `read` accepts."""
+        return as_text(self.formula(value), style)
+
+    def __init_subclass__(cls) -> None:  # OLD: for kinds that still override show.
+        if "show" in vars(cls) and "formula" not in vars(cls):
+            cls.formula = lambda self, value: Deferred(lambda style: cls.show(self, value, style))  # type: ignore[method-assign]
 
     def plain(self, value: Any, style: Style) -> Any:
         """Return the value for JSON or TOML, in a form that `read` accepts."""
         return self.show(value, style)
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
-        """Return the value as `ask` prints it."""
-        return [Lines([self.show(value, style)])]
+        """Return the value as `ask` prints it. Whoever prints the blocks styles them."""
+        return [Lines([self.formula(value)])]

@@ -10,13 +10,17 @@ from hopmap.asks.ask import Ask
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.kinds import Context, Kind
 from hopmap.errors import InputError
+from hopmap.limits import DIGITS
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.conventions import refuse_idle_order
 from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name, read_keys
+from hopmap.read.locales import read_language
 from hopmap.read.numbers import read_rational, read_whole, shortened
-from hopmap.text.document import Block
-from hopmap.text.style import DIGITS, Style
+from hopmap.text.document import Block, styled_blocks
+from hopmap.text.languages import ENGLISH, Locale
+from hopmap.text.style import Style
+from hopmap.text.values import Text
 from hopmap.text.working import Working
 
 OWN_KEYS = ("id", "ask", "answer", "note", "text", "points", "decimals", "tolerance")
@@ -63,7 +67,16 @@ class Problem:
     title: str = ""
     source: str = ""
     note: str = ""
+    locale: Locale = ENGLISH
     inputs: tuple[Path, ...] = ()
+
+    def written_in(self, language: str | None = None, decimal_comma: bool = False) -> "Problem":
+        """Return this problem under a command's ``--language`` and ``--decimal-comma``."""
+        own = self.locale
+        chosen = read_language(language) if language else own.language
+        return replace(
+            self, locale=Locale(chosen, own.notation, own.asks_for_comma or decimal_comma)
+        )
 
 
 def read_question(raw: Mapping[str, Any], network: Network, position: int = 1) -> Question:
@@ -127,10 +140,14 @@ class Evaluation:
     def is_warm(self) -> bool:
         return bool(self.arguments.get("temperature", 0) != 0 or "schedule" in self.arguments)
 
-    def style(self, digits: int | None = None, comma: bool = False) -> Style:
+    def style(
+        self, digits: int | None = None, comma: bool = False, locale: Locale = ENGLISH
+    ) -> Style:
         digits = self.question.decimals if digits is None else digits
         in_formulas = not isinstance(self.arguments.get("temperature", Fraction(0)), Fraction)
-        return replace(self.network.style(digits, comma), warm=self.is_warm and not in_formulas)
+        return replace(
+            self.network.style(digits, comma, locale), warm=self.is_warm and not in_formulas
+        )
 
     @property
     def convention_keys(self) -> list[str]:
@@ -141,12 +158,20 @@ class Evaluation:
         return self.network.in_force(key for key in self.ask.conventions if key not in idle)
 
     @property
-    def remark(self) -> str:
-        return self.ask.remark(self.network, **self.arguments) if self.ask.remark else ""
+    def remark(self) -> Text | None:
+        return self.ask.phrased(self.ask.remark, self.network, self.arguments)
+
+    @property
+    def wording(self) -> Text | None:
+        return self.ask.phrased(self.ask.wording, self.network, self.arguments)
+
+    @property
+    def terms(self) -> Text | None:
+        return self.ask.phrased(self.ask.terms, self.network, self.arguments)
 
     @property
     def statement(self) -> str:
-        return f"{self.network.statement(*self.convention_keys)} {self.remark}".strip()
+        return f"{self.network.statement(*self.convention_keys)} {self.remark or ''}".strip()
 
 
 def evaluate(
@@ -156,15 +181,20 @@ def evaluate(
     explain: bool = False,
     digits: int | None = None,
     comma: bool = False,
+    locale: Locale = ENGLISH,
 ) -> Evaluation:
-    """Answer a question. With `explain`, keep the steps, printed with `digits` and `comma`."""
+    """Answer a question. With `explain`, add the working, styled with `digits` and `locale`."""
     network = vary(network, question.conventions)
     ask = find_ask(question.ask, network)
     if not ask.symbolic:
         network.require_numbers()
     posed = Evaluation(question, ask, network, ask.read_arguments(question.arguments, network))
-    if not (explain and "working" in ask.parameters):
-        return replace(posed, value=ask.function(network, **posed.arguments))
-    working = Working(posed.style(digits, comma))
-    value = ask.function(network, **posed.arguments, working=working)
-    return replace(posed, value=value, working=tuple(working.blocks))
+    if explain and "working" in ask.parameters:  # OLD
+        working = Working(posed.style(digits, comma, locale))
+        value = ask.function(network, **posed.arguments, working=working)
+        return replace(posed, value=value, working=tuple(working.blocks))
+    truth = replace(posed, value=ask.function(network, **posed.arguments))
+    if not (explain and ask.working):
+        return truth
+    steps = ask.working(network, truth.value, **truth.arguments)
+    return replace(truth, working=tuple(styled_blocks(steps, truth.style(digits, comma, locale))))

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 
+from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Problem, Question
-from hopmap.discrete.unit_rule import ZERO, Temperature, read_temperature
+from hopmap.discrete.unit_rule import ZERO, Temperature
 from hopmap.errors import InputError
 from hopmap.networks.build import KINDS
 from hopmap.text.document import Block, Heading, Paragraph, Table

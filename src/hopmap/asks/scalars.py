@@ -1,6 +1,5 @@
 """The kinds of single value: numbers, counts, truth values and states."""
 
-import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import prod
@@ -10,12 +9,17 @@ from flint import fmpq
 
 from hopmap.asks.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
 from hopmap.errors import InputError, LimitError
-from hopmap.exact.polynomial import Polynomial, for_users
+from hopmap.exact.polynomial import for_users
 from hopmap.exact.real import Real, applied, exp, total
-from hopmap.exact.states import State, read_state
-from hopmap.read.lists import NO_WORDS, YES_WORDS, read_boolean, unwrapped
-from hopmap.read.numbers import Written, read_written, shortened
-from hopmap.read.typed import result_of, unlabelled
+from hopmap.exact.states import State
+from hopmap.read.answers import (
+    TRIAL_TEMPERATURES,
+    read_answered_state,
+    read_count,
+    read_number,
+    read_yes_or_no,
+)
+from hopmap.read.numbers import Written
 from hopmap.text.closed_forms import ClosedForm
 from hopmap.text.document import Block, Lines
 from hopmap.text.style import Style, counted
@@ -23,14 +27,6 @@ from hopmap.text.style import Style, counted
 _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
 _LONGEST_CLOSED_FORM = 400
 _SMALL_INTEGERS = 20
-_STABLE = re.compile(
-    r"(?:(?:it )?is |je )?(not |isn't |un|in|ne|nen[ií] )?stab(?:le|il(?:n[ií])?)\.?$",
-    re.IGNORECASE,
-)
-_REASON = re.compile(r"(?<=[^\W\d]{2})(?:[,.;:] | [-–] | \()(?:\w+\W+\w.*|nen[ií]\.?|je\.?)")
-# In T only through exponents, two formulas that agree at one rational T agree at all; the
-# others catch a formula that is not of that form.
-_TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
 _TRIAL_BITS = 1000
 
 
@@ -42,18 +38,7 @@ class Number(Kind):
     zero_is_exact: bool = False
 
     def read(self, raw: object, context: Context) -> Written:
-        if not isinstance(raw, str):
-            return read_written(raw)
-        text = result_of(raw)
-        temperature = context.arguments.get("temperature")
-        if temperature is not None and not isinstance(temperature, Fraction):
-            trials = [read_written(text, {"T": trial}) for trial in _TRIAL_TEMPERATURES]
-            return trials[0] if "T" not in text else Written(tuple(x.value for x in trials))
-        written = read_written(unwrapped(text), {"T": temperature} if temperature else None)
-        value = written.value
-        if isinstance(value, Polynomial) and not value.symbols <= set(context.network.symbols):
-            raise InputError(f"'{shortened(raw)}' is not a number. Write one like 0.25 or 1/3.")
-        return written
+        return read_number(raw, context.arguments.get("temperature"), context.network.symbols)
 
     def compare(self, answer: Written, truth: Any, context: Context) -> Comparison:
         value = answer.value
@@ -155,8 +140,8 @@ def _same_formula(answer: Any, truth: Any) -> bool:
     if formula is None:
         return False
     if isinstance(answer, tuple) or sympy.Symbol("T") in formula.free_symbols:
-        values = answer if isinstance(answer, tuple) else [answer] * len(_TRIAL_TEMPERATURES)
-        trials = zip(values, _TRIAL_TEMPERATURES, strict=True)
+        values = answer if isinstance(answer, tuple) else [answer] * len(TRIAL_TEMPERATURES)
+        trials = zip(values, TRIAL_TEMPERATURES, strict=True)
         if formula.has(sympy.log):  # No proof reaches logarithms, so enclosures must do.
             gaps = (_at(formula, temperature) - value for value, temperature in trials)
             return all(map(_is_number, values)) and all(map(_is_negligible, gaps))
@@ -184,12 +169,7 @@ def _at(formula: Any, temperature: Fraction) -> Any:
 
 class Count(Kind):
     def read(self, raw: object, context: Context) -> Any:
-        if isinstance(raw, str):
-            raw = re.sub(r"(?<=\d) (stable )?(states?|pairs?)$", "", raw.strip())
-            raw = re.sub(r"\D", "", raw) if re.fullmatch(r"\d{1,3}([,\s]\d{3})+", raw) else raw
-        if not isinstance(count := NUMBER.read(raw, context).value, Fraction):
-            raise InputError(f"'{shortened(raw)}' is not a count. Write a whole number.")
-        return count
+        return read_count(raw)
 
     def choices(self, answer: Any, context: Context) -> int:
         return 2 * int(abs(answer)) + 8 if isinstance(answer, Fraction) else MANY
@@ -197,18 +177,7 @@ class Count(Kind):
 
 class Boolean(Kind):
     def read(self, raw: object, context: Context) -> bool:
-        if not isinstance(raw, str):
-            return read_boolean(raw)
-        if match := _STABLE.fullmatch(raw.strip()):
-            return not match[1]
-        # "No, unit 3 flips" is an answer with its reason.
-        answer = read_boolean(head := _REASON.sub("", raw, count=1))
-        reason = raw[len(head) :].strip(",.;:!-–() ").lower()
-        stated = _STABLE.search(reason[-40:])
-        is_denied = stated and bool(stated[1]) == answer
-        if is_denied or reason.rpartition(" ")[2] in (NO_WORDS if answer else YES_WORDS):
-            raise InputError(f"'{shortened(raw)}' says both yes and no. Give one of them.")
-        return answer
+        return read_yes_or_no(raw)
 
     def choices(self, answer: bool, context: Context) -> int:
         return 2
@@ -227,8 +196,7 @@ class StateKind(Kind):
         return int(context.network.size)
 
     def read(self, raw: object, context: Context) -> State:
-        raw = unlabelled(raw) if isinstance(raw, str) else raw
-        return read_state(raw, context.network.units, self.size(context), extra="?")
+        return read_answered_state(raw, context.network.units, self.size(context))
 
     def compare(self, answer: State, truth: State, context: Context) -> Comparison:
         for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Problem
 from hopmap.asks.report import Request, analysis_report, whole_tables
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
-from hopmap.discrete.unit_rule import read_temperature
 from hopmap.errors import HopmapError, located
 from hopmap.text.document import Block
 from hopmap.text.formats import render

@@ -75,6 +75,9 @@ digits_option = click.option(
     "--digits", type=click.IntRange(0, 1000), help="Decimals of rounded values.", metavar="N"
 )
 comma_option = click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25.")
+language_option = click.option(
+    "--language", help="The language of what students see: en, cs, sk or uk.", metavar="CODE"
+)
 encoding_option = click.option(
     "--encoding", help="The encoding of text files, if it is not UTF-8.", metavar="NAME"
 )

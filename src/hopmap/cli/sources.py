@@ -11,9 +11,9 @@ from hopmap.cli.options import CONVENTION_OPTIONS, NETWORK_OPTIONS, given
 from hopmap.course.examples import example_paths
 from hopmap.course.problems import load, network_from
 from hopmap.errors import InputError, located
-from hopmap.exact.states import implied_coding
 from hopmap.networks.build import KINDS
 from hopmap.networks.conventions import refuse_idle_order
+from hopmap.read.states import implied_coding
 
 _FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs", "distances")
 

@@ -3,7 +3,8 @@
 from fractions import Fraction
 from functools import partial
 
-from hopmap.asks.ask import STEPS, UNIT, Argument, Ask
+from hopmap.asks.arguments import STEPS, UNIT, Argument
+from hopmap.asks.ask import Ask
 from hopmap.asks.compounds import STATES
 from hopmap.asks.scalars import NUMBER
 from hopmap.continuous import equilibria, high_gain, lyapunov, motion

@@ -14,9 +14,9 @@ from math import asinh, sinh
 from flint import arb, arb_mat, ctx
 
 from hopmap.continuous.sigmoids import Sigmoid
-from hopmap.errors import Limit
 from hopmap.exact.arithmetic import Balls
 from hopmap.exact.matrix import Row
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 STEEPNESS = Limit(

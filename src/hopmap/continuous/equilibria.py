@@ -12,9 +12,9 @@ from hopmap.continuous.enclosures import Box, Root, System, balls_of, solve
 from hopmap.continuous.lyapunov import curve_text
 from hopmap.continuous.motion import potential_sums
 from hopmap.continuous.network import Continuous
-from hopmap.errors import Limit
 from hopmap.exact.arithmetic import Balls
 from hopmap.exact.real import Number, Real, midpoint
+from hopmap.limits import Limit
 from hopmap.text.document import Block, Displayed, Document, Lines, Table
 from hopmap.text.style import Style, counted, subscript
 from hopmap.text.working import Working, first_few

@@ -7,10 +7,11 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from hopmap.continuous.network import Continuous
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.arithmetic import ClosedForms
 from hopmap.exact.polynomial import Parameter, Polynomial
 from hopmap.exact.real import Number, Real
+from hopmap.limits import Limit
 from hopmap.text.style import Style, subscript
 from hopmap.text.working import MOST_ITEMS, Working
 

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from hopmap.continuous.lyapunov import Activations, curve_text, require_reachable
 from hopmap.continuous.network import Continuous
 from hopmap.continuous.sigmoids import Floats
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.real import Number, total
+from hopmap.limits import Limit
 from hopmap.progress import progress
 from hopmap.text.document import Block, Displayed, Document, Table
 from hopmap.text.style import Style, subscript

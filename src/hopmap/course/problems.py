@@ -11,6 +11,7 @@ from hopmap.errors import InputError, located
 from hopmap.networks.build import build
 from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name, read_keys
+from hopmap.read.locales import read_locale
 from hopmap.read.toml_text import parse_toml, with_decimal_points
 from hopmap.storage import read_bytes, read_text
 
@@ -38,7 +39,9 @@ def load(
 
 
 def _problem(text: str, path: Path, encoding: str | None, overrides: Mapping[str, Any]) -> Problem:
-    tables = read_keys(parse_toml(text), (*_TEXT_KEYS, "network", "question"))
+    tables = read_keys(
+        parse_toml(text), (*_TEXT_KEYS, "language", "notation", "network", "question")
+    )
     if not isinstance(tables.get("network"), Mapping):
         raise InputError("it needs one [network] table, with units and weights or patterns.")
     with located("[network]"):
@@ -48,6 +51,7 @@ def _problem(text: str, path: Path, encoding: str | None, overrides: Mapping[str
     return Problem(
         network=network,
         questions=_read_questions(tables.get("question", []), network, resolved),
+        locale=read_locale(tables.get("language"), tables.get("notation")),
         inputs=(path, *inputs),
         **{key: str(tables.get(key, "")) for key in _TEXT_KEYS},
     )

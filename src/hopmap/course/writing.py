@@ -20,6 +20,7 @@ from hopmap.exact.polynomial import Polynomial
 from hopmap.networks.build import keys_of
 from hopmap.networks.network import Network
 from hopmap.storage import read_bytes, read_text
+from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.style import Style
 
 _BARE_NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
@@ -29,8 +30,9 @@ def problem_text(problem: Problem) -> str:
     """Return a problem file. Its weights are a full matrix, and its numbers stay exact."""
     style = problem.network.style()
     texts = {"title": problem.title, "source": problem.source, "note": problem.note}
+    head = {**texts, **_locale_keys(problem.locale)}
     sections = [
-        _table("", {key: text for key, text in texts.items() if text}, style),
+        _table("", {key: value for key, value in head.items() if value}, style),
         _table("[network]\n", _network_keys(problem.network), style),
         *(_table("[[question]]\n", _question_keys(q), style) for q in problem.questions),
     ]
@@ -48,6 +50,14 @@ def refuse_to_replace(path: Path) -> None:
     raise InputError(
         f"{path}: this problem file holds your own work. Choose another name, or delete it first."
     )
+
+
+def _locale_keys(locale: Locale) -> dict[str, Any]:
+    notation = dict(locale.notation.symbols)
+    if locale.notation.states != ENGLISH.notation.states:
+        notation["states"] = locale.notation.states
+    language = None if locale.language == ENGLISH.language else locale.language
+    return {"language": language, "notation": notation}
 
 
 def _network_keys(network: Network) -> dict[str, Any]:

@@ -15,14 +15,16 @@ from hopmap.discrete.objectives.objective import ObjectiveNet, read_objective
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
-from hopmap.exact.states import Coding, State, read_coding
+from hopmap.exact.states import Coding, State
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.weights import UNITS, read_weights
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import has_decimals, read_parameter, read_whole
 from hopmap.read.pasted import read_vector
-from hopmap.read.patterns import Shape, read_patterns
+from hopmap.read.patterns import read_patterns
+from hopmap.read.pictures import Shape
+from hopmap.read.states import read_coding
 
 KEYS = (
     *("units", "weights", *VECTORS, "constant", "patterns", "shape", *recipes.KEYS),

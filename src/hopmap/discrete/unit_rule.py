@@ -5,11 +5,9 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError
 from hopmap.exact.real import exp
 from hopmap.exact.states import Coding
 from hopmap.kernels.integer import can_flip
-from hopmap.read.numbers import read_rational, shortened
 
 Temperature: TypeAlias = Any
 """A Fraction, at least 0, or SymPy's symbol T."""
@@ -18,16 +16,6 @@ Probability: TypeAlias = Any
 """A Fraction, a `Real`, or a SymPy formula in T."""
 
 ZERO = Fraction(0)
-
-
-def read_temperature(raw: object) -> Temperature:
-    if str(raw).strip() in ("T", "t"):
-        import sympy
-
-        return sympy.Symbol("T")
-    if (temperature := read_rational(raw)) < 0:
-        raise InputError(f"{shortened(raw)} is negative. Use 0, a positive number, or T.")
-    return temperature
 
 
 def gap(network: Hopfield, field: Fraction) -> Fraction:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, TypeVar, cast
 
-from hopmap.exact.states import Coding, State, read_state
+from hopmap.exact.states import Coding, State
+from hopmap.read.states import read_state
 from hopmap.text.document import Block, Displayed, Table
 from hopmap.text.style import Style
 

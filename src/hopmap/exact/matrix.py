@@ -1,6 +1,6 @@
 """An exact matrix, held as integers over one denominator so that 1,000 units stay quick."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property
@@ -10,11 +10,9 @@ from typing import Any, overload
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray, widened
 from hopmap.exact.polynomial import Parameter, Polynomial
-from hopmap.text.document import Table
-from hopmap.text.style import Style
+from hopmap.limits import Limit
 
 COMMON_DENOMINATOR = Limit(
     "Scaling a matrix to integers",
@@ -99,13 +97,15 @@ class Matrix(Sequence[Row]):
     def row_times(self, row: int, values: IntArray) -> Any:
         return self._exact((self.numerators[row : row + 1] @ values).tolist())[0]
 
-    def texts(self, style: Style) -> list[list[str]]:
+    def texts(self, write: Callable[[Any], str]) -> list[list[str]]:
         """Return the entries as they print. A large matrix mostly repeats a few."""
-        text = cache(lambda numerator: style.number(*self._exact([numerator])))
+        text = cache(lambda numerator: write(*self._exact([numerator])))
         return [list(map(text, row)) for row in self.numerators.tolist()]
 
-    def table(self, style: Style, title: str = "") -> Table:
-        rows = [[str(i), *row] for i, row in enumerate(self.texts(style), 1)]
+    def table(self, style: Any, title: str = "") -> Any:  # OLD: use matrix_table.
+        from hopmap.text.document import Table
+
+        rows = [[str(i), *row] for i, row in enumerate(self.texts(style.number), 1)]
         return Table(["unit", *map(str, range(1, self.shape[1] + 1))], rows, title=title)
 
     def _exact(self, numerators: list[Any]) -> Row:
@@ -139,8 +139,10 @@ class Matrix(Sequence[Row]):
         return hash(tuple(self))
 
     def __repr__(self) -> str:
-        rows = map(", ".join, self.texts(Style()))
+        rows = map(", ".join, self.texts(str))
         return "[" + ",\n ".join(f"[{row}]" for row in rows) + "]"
 
     def _repr_html_(self) -> str:
-        return self.table(Style())._repr_html_()
+        from hopmap.text.document import matrix_table
+
+        return matrix_table(self)._repr_html_()

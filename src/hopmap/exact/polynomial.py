@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import prod
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
-from hopmap.errors import Limit
+from hopmap.limits import Limit
 
 if TYPE_CHECKING:
     import sympy

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from flint import arb, ctx
 
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.arithmetic import (
     Arithmetic,
     Balls,
@@ -22,6 +22,7 @@ from hopmap.exact.arithmetic import (
     Terms,
 )
 from hopmap.exact.nearly import Nearly
+from hopmap.limits import Limit
 
 if TYPE_CHECKING:
     import sympy
@@ -161,7 +162,7 @@ class Real:
 
     def digits(self, decimals: int) -> str:
         """Return the value correctly rounded, halves away from zero."""
-        from hopmap.text.style import fixed
+        from hopmap.exact.digits import fixed
 
         return fixed(self, decimals)
 
@@ -176,7 +177,7 @@ class Real:
         raise PRECISION.error()
 
     def __repr__(self) -> str:
-        from hopmap.text.style import scientific
+        from hopmap.exact.digits import scientific
 
         if not self.costly:
             return f"≈{self.digits(10)}"

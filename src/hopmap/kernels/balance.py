@@ -8,9 +8,9 @@ from typing import cast
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.digraph import Digraph
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 _REMEDY = "Ask for 'attractors' or a 'basin', or use sequential update without coin ties."

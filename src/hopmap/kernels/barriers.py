@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray, magnitude
 from hopmap.kernels.codes import all_doubled_energies, decode
 from hopmap.kernels.integer import IntegerNet
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 TREE_UNITS = Limit("The tree of barriers", 22, "units", "Ask 'barrier' between two nearby states.")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import IntegerNet, can_flip
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 _JOB = "Searching for stable pairs"

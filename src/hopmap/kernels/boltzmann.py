@@ -12,12 +12,12 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq
 from numpy.typing import NDArray
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.landscape import Clamped, Landscape, Tables
 from hopmap.kernels.levels import FEW_UNITS, UNITS, is_countable, levels_of
 from hopmap.kernels.parallel import one_blas_thread
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 LONG_SUM = Limit(

@@ -10,10 +10,10 @@ from functools import partial
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.kernels.margins import Floats
 from hopmap.kernels.parallel import WORKERS, Map, threads
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 SEARCH = Limit(

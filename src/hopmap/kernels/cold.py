@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.moves import Moves, moves, whole_weight
 from hopmap.kernels.successors import Blocks
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 REACHED = Limit(

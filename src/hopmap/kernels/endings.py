@@ -5,7 +5,6 @@ from math import gcd
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.chains import Chain
 from hopmap.kernels.codes import decode, encode
@@ -19,6 +18,7 @@ from hopmap.kernels.successors import (
     flips_and_ties,
     synchronous_successors,
 )
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 Endings = Flow | Chain

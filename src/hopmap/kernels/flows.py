@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.kernels.groups import Groups
 from hopmap.kernels.successors import CHUNK
+from hopmap.limits import Limit
 
 ATTRACTOR_STATES = Limit(
     "Listing attractors",

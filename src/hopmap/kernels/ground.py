@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, integer_type
 from hopmap.kernels.branching import SEARCH
 from hopmap.kernels.codes import all_doubled_energies, decode
@@ -12,6 +11,7 @@ from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.landscape import Landscape
 from hopmap.kernels.levels import FEW_UNITS, UNITS
 from hopmap.kernels.stable import listed, stable_batches
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 MINIMA = Limit("Searching for ground states", 5_000_000, "local minima", SEARCH.remedy)

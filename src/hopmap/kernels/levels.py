@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.codes import all_doubled_energies
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.landscape import Clamped, Landscape, Tables
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 UNITS = Limit(

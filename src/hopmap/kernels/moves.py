@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, IntArray, integer_type, magnitude
 from hopmap.kernels.integer import IntegerNet, can_flip
 from hopmap.kernels.successors import Blocks
+from hopmap.limits import Limit
 
 COIN_OUTCOMES = Limit(
     "Following coin ties through a step",

@@ -6,8 +6,8 @@ from math import comb, prod
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, IntArray, integer_type
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 CLASSES = Limit(

@@ -8,12 +8,12 @@ from functools import cache
 
 import numpy as np
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.kernels.branching import SEARCH, search_order, solutions
 from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.margins import Floats, Margins, twin_classes
+from hopmap.limits import Limit
 
 UNITS = Limit(SEARCH.job, 2_000, "units", SEARCH.remedy)
 LISTED = Limit(

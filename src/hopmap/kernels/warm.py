@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, IntArray, widened
 from hopmap.kernels.codes import all_fields, decode
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.successors import Blocks
+from hopmap.limits import Limit
 
 _REMEDY = "A sampled run (`sample`) and one-step transitions work at any size."
 CELLS = Limit("Following a distribution at T > 0", 1 << 23, "states reached × units", _REMEDY)

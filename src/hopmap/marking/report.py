@@ -11,7 +11,16 @@ from hopmap.discrete.network import Hopfield
 from hopmap.errors import located
 from hopmap.marking.verdicts import Judgement, Verdict, judge
 from hopmap.read.numbers import plain_number, shortened
-from hopmap.text.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table
+from hopmap.text.document import (
+    Block,
+    Displayed,
+    Document,
+    Heading,
+    Lines,
+    Paragraph,
+    Table,
+    styled_blocks,
+)
 from hopmap.text.style import Style, counted
 
 _WIDEST_VALUE = 44
@@ -92,7 +101,9 @@ class Checked(Displayed):
 
     def blocks(self, digits: int | None = None) -> list[Block]:
         """Return the working, if it was kept, the value, and the verdict."""
-        blocks = [*self.truth.working, *self.truth.kind.blocks(self.value, self.style(digits))]
+        style = self.style(digits)
+        value = styled_blocks(self.truth.kind.blocks(self.value, style), style)
+        blocks = [*self.truth.working, *value]
         if self.verdict:
             blocks.append(Lines([f"{shortened(self.answer)}: {self.verdict}", *self.notes]))
         return blocks
@@ -130,7 +141,7 @@ def check_report(
             value = "(below)" if needed else _cut(value)
         rows.append([result.id, result.verdict or "", value, _cut(result.answer), label])
         notes += [f"{result.id}: {note}" for note in result.notes]
-        remarks[result.truth.remark].append(result.id)
+        remarks[str(result.truth.remark or "")].append(result.id)
     notes += [f"{', '.join(ids)}: {remark}" for remark, ids in remarks.items() if remark]
     # A question's own conventions stand in its row.
     keys = [

@@ -1,7 +1,7 @@
 """What every kind of network has."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import ClassVar
 
@@ -11,7 +11,9 @@ from hopmap.networks.conventions import MEANINGS, Conventions
 from hopmap.read.lists import plain_name
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Displayed, Document, Paragraph
+from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.style import Style, listed
+from hopmap.text.values import Text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +60,9 @@ class Recipe:
 class Network(Displayed):
     """A frozen network. This base class itself stands for no network, which some asks allow.
 
-    `decimal` records that the user wrote decimals, and so expects them back.
+    `decimal` records that the user wrote decimals, and so expects them back. `notices` say how
+    the input was understood, such as which fractions were recovered from floats. `unrounded` is
+    the network that decimals such as 0.3333 probably stand for.
     """
 
     kind: ClassVar[str] = "none"
@@ -68,6 +72,8 @@ class Network(Displayed):
     recipe: Recipe | None = None
     decimal: bool = False
     names: tuple[str, ...] = ()
+    notices: tuple[Text, ...] = ()
+    unrounded: "Network | None" = None
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -99,8 +105,11 @@ class Network(Displayed):
                     "given. Remove it, and write the weights as they are to be used."
                 )
 
-    def style(self, digits: int | None = None, comma: bool = False) -> Style:
-        return Style(decimal=self.decimal, digits=digits, comma=comma)
+    def style(
+        self, digits: int | None = None, comma: bool = False, locale: Locale = ENGLISH
+    ) -> Style:
+        locale = replace(locale, asks_for_comma=True) if comma else locale  # OLD
+        return Style(decimal=self.decimal, digits=digits, locale=locale)
 
     def in_force(self, keys: Iterable[str]) -> list[str]:
         """Return those of `keys` that apply here, after the ones that made the weights."""
@@ -117,6 +126,10 @@ class Network(Displayed):
             value = str(value).lower() if isinstance(value, bool) else value
             parts.append(f"{key} = {value}" + f" ({meaning})" * bool(meaning))
         return f"Conventions: {'; '.join(parts)}." if parts else ""
+
+    def rules(self, *keys: str) -> list[Text]:
+        """Return the conventions `keys` as students read them: sentences and formulas."""
+        return []
 
     def basics(self) -> list[str]:
         """Return what every statement of conventions begins with."""

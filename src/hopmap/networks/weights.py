@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from hopmap.errors import InputError, Limit, located
+from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter
+from hopmap.limits import Limit
 from hopmap.read.numbers import read_parameter
 from hopmap.read.pasted import read_matrix
 from hopmap.read.plain import plain_text

@@ -10,9 +10,10 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 from lark.visitors import Transformer_NonRecursive
 
-from hopmap.errors import HopmapError, InputError, Limit
+from hopmap.errors import HopmapError, InputError
 from hopmap.exact.polynomial import Polynomial, terms_of
 from hopmap.exact.real import Real, applied, exp
+from hopmap.limits import Limit
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.plain import plain_text
 

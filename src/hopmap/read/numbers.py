@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.polynomial import Parameter, Polynomial
+from hopmap.limits import Limit
 from hopmap.read.plain import plain_text
 
 NUMBER_LENGTH = Limit("Reading a number", 4000, "digits", "Write it with fewer digits.")

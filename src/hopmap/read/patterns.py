@@ -7,13 +7,14 @@ from itertools import groupby
 from typing import Any
 
 from hopmap.errors import InputError, located
-from hopmap.exact.states import Coding, State, read_state, read_states
+from hopmap.exact.states import Coding, State
 from hopmap.read.cells import counts_up, refuse_bracketed, refuse_bullets, refuse_sums
 from hopmap.read.lists import read_items
 from hopmap.read.markup import COMMENT, WRAPPER, stripped
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.pictures import Picture, Shape, ink_of, is_pbm, read_drawn, read_pbm
 from hopmap.read.plain import bracketed_matrices, plain_text
+from hopmap.read.states import read_state, read_states
 
 __all__ = ["Shape", "read_patterns"]
 

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, Literal
 from zipfile import ZipFile
 
-from hopmap.errors import InputError, Limit, LimitError
+from hopmap.errors import InputError, LimitError
+from hopmap.limits import Limit
 from hopmap.storage import read_bytes, read_text
 from hopmap.text.escaping import spreadsheet_text
 

@@ -1,7 +1,17 @@
-"""What hopmap prints: a few kinds of block, which every format renders."""
+"""What hopmap prints: a few kinds of block, which every format renders.
 
-from collections.abc import Iterable, Sequence
+Wherever a block holds text it takes anything that `values.styled` does: a message, a formula, a
+number, a state, or a string, which is never markup.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
+
+from hopmap.exact.matrix import Matrix
+from hopmap.text.message import say
+from hopmap.text.style import Style
+from hopmap.text.values import styled
 
 
 class Displayed:
@@ -18,29 +28,36 @@ class Displayed:
 
 @dataclass(frozen=True)
 class Heading:
-    text: str
+    text: Any
 
 
 @dataclass(frozen=True)
 class Paragraph:
-    text: str
+    text: Any
 
 
 @dataclass(frozen=True)
 class Lines:
-    """Lines that keep their breaks: steps of a calculation, or short findings."""
+    """Lines that keep their breaks, such as short findings."""
 
-    lines: Sequence[str]
+    lines: Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Equations:
+    """Displayed formulas, one on each line, aligned at their first relation."""
+
+    lines: Sequence[Any]
 
 
 @dataclass(frozen=True)
 class Table(Displayed):
-    """Cells of plain text. The first `keys` columns say what each row is about."""
+    """Rows of cells. The first `keys` columns say what each row is about."""
 
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    title: str = ""
-    caption: str = ""
+    columns: Sequence[Any]
+    rows: Sequence[Sequence[Any]]
+    title: Any = ""
+    caption: Any = ""
     keys: int = 1
 
     def blocks(self) -> Sequence["Block"]:
@@ -66,22 +83,65 @@ class Table(Displayed):
                 self,
                 columns=[self.columns[i] for i in page],
                 rows=[[row[i] for i in page] for row in self.rows],
-                title=self.title * (page is pages[0]),
-                caption=self.caption * (page is pages[-1]),
+                title=self.title if page is pages[0] else "",
+                caption=self.caption if page is pages[-1] else "",
             )
             for page in pages
         ]
 
 
-Block = Heading | Paragraph | Lines | Table
-"""All text in a block is plain Unicode, never markup: each format escapes it."""
+@dataclass(frozen=True)
+class General:
+    """A definition or a formula that holds for every question. A document states it only once."""
+
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Lines | Equations | Table | General
+
+
+def matrix_table(matrix: Matrix, title: object = "") -> Table:
+    """Return a matrix with its rows and columns numbered."""
+    rows = [[number, *entries] for number, entries in enumerate(matrix, 1)]
+    return Table([say("unit"), *range(1, matrix.shape[1] + 1)], rows, title=title)
+
+
+def mapped(change: Callable[[Any], Any], block: Block) -> Block:
+    """Return a block with `change` done to each of its texts."""
+    match block:
+        case Heading(text) | Paragraph(text):
+            return replace(block, text=change(text))
+        case Lines(lines) | Equations(lines):
+            return replace(block, lines=list(map(change, lines)))
+        case General(blocks):
+            return General([mapped(change, each) for each in blocks])
+        case Table(columns, rows, title, caption, keys):
+            cells = [list(map(change, row)) for row in rows]
+            return Table(list(map(change, columns)), cells, change(title), change(caption), keys)
+
+
+def styled_blocks(blocks: Iterable[Block], style: Style) -> list[Block]:
+    """Return blocks that hold only trees. Styling them again changes nothing."""
+    return [mapped(lambda text: styled(text, style), block) for block in blocks]
+
+
+def stated_once(blocks: Iterable[Block], stated: list[General]) -> list[Block]:
+    """Return styled blocks with each `General` opened or, if it is in `stated`, left out."""
+    kept: list[Block] = []
+    for block in blocks:
+        if not isinstance(block, General):
+            kept.append(block)
+        elif block not in stated:
+            stated.append(block)
+            kept += stated_once(block.blocks, stated)
+    return kept
 
 
 class Document(Displayed):
     """A report. It prints as text, and shows itself in Jupyter."""
 
-    def __init__(self, blocks: Iterable[Block]) -> None:
-        self._blocks = tuple(blocks)
+    def __init__(self, blocks: Iterable[Block], style: Style | None = None) -> None:
+        self._blocks = styled_blocks(blocks, style or Style())
 
     def blocks(self) -> Sequence[Block]:
         return self._blocks

@@ -44,6 +44,14 @@ _LATEX_MATHS = {
     "½": r"\frac{1}{2}",
     "⅓": r"\frac{1}{3}",
     "⅔": r"\frac{2}{3}",
+    "⊤": r"\top",
+    "⇔": r"\Leftrightarrow",
+    "∏": r"\prod",
+    "…": r"\dots",
+    "⌊": r"\lfloor",
+    "⌋": r"\rfloor",
+    "⌈": r"\lceil",
+    "⌉": r"\rceil",
     "∂": r"\partial",
     "∑": r"\sum",
     "∝": r"\propto",
@@ -111,6 +119,17 @@ def latex_text(text: str) -> str:
         ]
         text = "".join(runs)
     return text
+
+
+def latex_symbol(character: str) -> str:
+    """Return one character for math mode."""
+    if character in _LATEX_MATHS:
+        return _LATEX_MATHS[character] + " "
+    if character in "{}%":
+        return "\\" + character
+    if character.isascii() and character not in "#$&_^~\\":
+        return r"\mid " if character == "|" else character
+    return rf"\text{{{latex_text(character)}}}"
 
 
 def typst_string(text: str) -> str:

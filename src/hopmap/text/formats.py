@@ -10,9 +10,21 @@ from html import escape
 
 from hopmap.read.lists import read_choice
 from hopmap.text.closed_forms import ClosedForm
-from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
+from hopmap.text.document import (
+    Block,
+    Equations,
+    Heading,
+    Lines,
+    Paragraph,
+    Table,
+    mapped,
+    stated_once,
+    styled_blocks,
+)
 from hopmap.text.escaping import latex_text, markdown_text, spreadsheet_text
 from hopmap.text.formulas import Formula
+from hopmap.text.printers import plain
+from hopmap.text.style import Style
 
 _GAP = "  "
 _PROSE_WIDTH = 100
@@ -24,6 +36,7 @@ _NUMERIC = re.compile(r"(≈|≥ )?[-+]?\d[-\d.,/e]*%?|-?|\.\.\.")
 def render(blocks: Sequence[Block], format: str = "text", width: int | None = None) -> str:
     """Return the blocks in a format. Text is folded to `width`, if given, and never cut."""
     format = read_choice(format, ("text", "json", *_RENDERERS), "format")
+    blocks = flattened(blocks)
     if format == "json":
         return json_text(
             [{"type": type(block).__name__.lower(), **vars(block)} for block in blocks]
@@ -31,6 +44,13 @@ def render(blocks: Sequence[Block], format: str = "text", width: int | None = No
     if format == "text":
         return "\n\n".join("\n".join(_text(block, width)) for block in blocks) + "\n"
     return "\n\n".join("\n".join(_RENDERERS[format](block)) for block in blocks) + "\n"
+
+
+def flattened(blocks: Sequence[Block]) -> list[Block]:
+    """Return blocks whose every text is a plain string."""
+    opened = stated_once(styled_blocks(blocks, Style()), [])
+    flat = (mapped(plain, block) for block in opened)
+    return [Lines(block.lines) if isinstance(block, Equations) else block for block in flat]
 
 
 def json_text(content: object) -> str:

@@ -1,4 +1,4 @@
-"""Numbers to text."""
+"""How a document writes its numbers, and the exact text of a value in a file."""
 
 import re
 from collections import Counter
@@ -7,64 +7,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, fmpz
-
-from hopmap.errors import Limit
+from hopmap.exact.digits import decimal_places, fixed, whole
 from hopmap.exact.polynomial import Polynomial
-from hopmap.exact.real import Number, Real, midpoint, rounded
+from hopmap.exact.real import Number, Real
 from hopmap.text.closed_forms import ClosedForm
+from hopmap.text.languages import ENGLISH, Locale
 
-DIGITS = Limit("Printing a number", 1000, "decimals", "Ask for fewer digits.")
-
-_LONGEST_WHOLE_PART = 15
 _LONGEST_TABLE_DENOMINATOR = 9999
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-
-
-def _whole(value: int) -> str:
-    # Python's own conversion refuses integers of more than 4,300 digits.
-    return str(value) if value.bit_length() < 10_000 else str(fmpz(value))
-
-
-def fixed(value: Number, decimals: int) -> str:
-    """Return `value` rounded to `decimals` places; a huge irrational one gets an exponent.
-
-    >>> fixed(Fraction(-1, 8), 2)
-    '-0.13'
-    """
-    DIGITS.enforce(decimals)
-    if isinstance(value, Real) and abs(value.ball(64)) > 10**_LONGEST_WHOLE_PART:
-        return scientific(value, decimals)
-    units = int(rounded(value, decimals) * 10**decimals)
-    figures = _whole(abs(units)).rjust(decimals + 1, "0")
-    point = len(figures) - decimals
-    return f"{'-' * (units < 0)}{figures[:point]}{'.' * (decimals > 0)}{figures[point:]}"
-
-
-def scientific(value: Number, decimals: int) -> str:
-    """Return a non-zero `value` as ``1.23e-45``."""
-    DIGITS.enforce(decimals)
-    size = Real(lambda way, x: way.function("log", abs(x)) / arb(10).log(), value)
-    exponent = int(midpoint(size.estimate(bits=8)) // 1) - 1
-    rounds_to_ten = 10 - Fraction(1, 2 * 10**decimals)
-    while not -rounds_to_ten < (mantissa := value / _power_of_ten(exponent)) < rounds_to_ten:
-        exponent += 1
-    return f"{fixed(mantissa, decimals)}e{exponent}"
-
-
-def _power_of_ten(exponent: int) -> Number:
-    if abs(exponent) <= DIGITS.most:
-        return Fraction(10) ** exponent
-    return Real(lambda _, ten: ten**exponent, 10, closed=False)
-
-
-def decimal_places(value: Fraction) -> int | None:
-    """Return how many decimals write `value` exactly, or None if they never end."""
-    twos = (value.denominator & -value.denominator).bit_length() - 1
-    rest, fives = value.denominator >> twos, 0
-    while rest % 5 == 0 and fives < DIGITS.most:
-        rest, fives = rest // 5, fives + 1
-    return max(twos, fives) if rest == 1 and twos <= DIGITS.most else None
 
 
 def subscript(*units: int) -> str:
@@ -93,16 +43,20 @@ class Style:
         Write fields, energies and weights as decimals where that is exact: tenths in, tenths out.
     digits
         Decimals of a rounded value. By default probabilities get 2, and other values 4.
-    comma
-        Write a decimal comma. Lists are then separated by semicolons.
+    locale
+        The language and the course's notation.
     warm
         The probabilities are at T > 0, so rational ones are rounded like their neighbours.
     """
 
     decimal: bool = False
     digits: int | None = None
-    comma: bool = False
+    locale: Locale = ENGLISH
     warm: bool = False
+
+    @property
+    def comma(self) -> bool:
+        return self.locale.comma
 
     def number(self, value: Any) -> str:
         """Return a rational or a formula exactly, and an irrational number rounded."""
@@ -113,10 +67,10 @@ class Style:
         if not isinstance(value, int | Fraction):
             return ClosedForm(value) if hasattr(value, "free_symbols") else str(value)
         if value.denominator == 1:
-            return _whole(value.numerator)
+            return whole(value.numerator)
         if self.decimal and (places := decimal_places(Fraction(value))):
             return self._point(fixed(Fraction(value), places))
-        return f"{_whole(value.numerator)}/{_whole(value.denominator)}"
+        return f"{whole(value.numerator)}/{whole(value.denominator)}"
 
     def probability(self, value: Any) -> str:
         """Return a fraction at T = 0, and decimals at T > 0 unless it is exactly 0 or 1."""

@@ -1,4 +1,4 @@
-"""The steps that an ask records while it computes its value."""
+"""OLD: to be deleted. The steps that an ask records while it computes its value."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -6,10 +6,12 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeVar
 
+from hopmap.exact.digits import scientific
 from hopmap.exact.real import Real
+from hopmap.limits import DIGITS
 from hopmap.read.numbers import read_rational
 from hopmap.text.document import Block, Lines
-from hopmap.text.style import DIGITS, Style, scientific
+from hopmap.text.style import Style
 
 MOST_ITEMS = 12
 """How many terms of a sum, or lines of one sort, a working writes out."""

@@ -11,7 +11,8 @@ from hopmap.discrete.design.design import Design, design, storable
 from hopmap.discrete.design.family import Family, free_family
 from hopmap.discrete.design.goal import Goal
 from hopmap.discrete.design.proofs import Split
-from hopmap.errors import Limit, LimitError
+from hopmap.errors import LimitError
+from hopmap.limits import Limit
 from tests.design_oracle import (
     check_proof,
     completions,

@@ -12,7 +12,7 @@ import hopmap
 from hopmap.discrete.design import design
 from hopmap.discrete.learning import delta
 from hopmap.discrete.learning.unlearning import after_dreams
-from hopmap.errors import Limit
+from hopmap.limits import Limit
 from tests.discrete.learning.test_rules import RULES, square
 from tests.strategies import UPDATES, nets
 

@@ -218,7 +218,7 @@ def test_large_chains_are_refused_rather_than_taken_for_boltzmann():
 
 
 def test_sections_of_the_report():
-    problem = hopmap.load(Path(__file__).parents[2] / "worked_examples/annealing-beats-quench.toml")
+    problem = hopmap.load(Path(__file__).parents[3] / "worked_examples/annealing-beats-quench.toml")
     network, style = problem.network, problem.network.style()
     stages = annealing_section(network, problem.questions[2], style)
     annealed, quenched = (

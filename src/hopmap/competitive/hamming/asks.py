@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from hopmap.asks.ask import PROBE, WHOLE_STATE, Ask
+from hopmap.asks.arguments import PROBE, WHOLE_STATE
+from hopmap.asks.ask import Ask
 from hopmap.asks.compounds import MATRIX, STATES, ListOf
 from hopmap.asks.scalars import COUNT, NUMBER
 from hopmap.competitive.hamming import matching

@@ -6,12 +6,12 @@ import numpy as np
 
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.winners import Tie, Winner, named, outcome
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding, State
 from hopmap.kernels.codes import decode
 from hopmap.kernels.nearest import nearest_counts
+from hopmap.limits import Limit
 from hopmap.text.document import Table
 from hopmap.text.style import counted, subscript
 from hopmap.text.working import LONGEST_STATE, MOST_ITEMS, Working, first_few

@@ -32,7 +32,7 @@ def comparison(network: Hamming, style: Style) -> Table:
     broken = {pattern.state for pattern in unstable_patterns(rival)}
     alone = sum(times == 1 for times in Counter(patterns).values())
     kept = sum(pattern not in broken for pattern in patterns)
-    decimal = Style(decimal=True, comma=style.comma).number
+    decimal = Style(decimal=True, locale=style.locale).number
     estimate = f"{decimal(Fraction(15, 100))}N = {decimal(capacity(rival, '0.15N'))}"
     rows = [
         ["units", f"2M = {2 * count:,}", f"N = {inputs:,}"],

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from hopmap.asks.ask import PROBE, STEPS, Argument, Ask
+from hopmap.asks.arguments import PROBE, STEPS, Argument
+from hopmap.asks.ask import Ask
 from hopmap.asks.compounds import ListOf
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet import competition, growth

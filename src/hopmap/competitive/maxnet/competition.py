@@ -11,11 +11,13 @@ from hopmap.competitive.hamming.matching import scores
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet, Scores
 from hopmap.competitive.maxnet.winners import Contest, Tie, Winner, named
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
+from hopmap.exact.digits import scientific
 from hopmap.exact.states import State
+from hopmap.limits import Limit
 from hopmap.progress import progress
 from hopmap.text.document import Table
-from hopmap.text.style import Style, counted, scientific, subscript
+from hopmap.text.style import Style, counted, subscript
 from hopmap.text.working import Working
 
 _REMEDY = "Ask for fewer steps, or for the 'winner', which needs none."

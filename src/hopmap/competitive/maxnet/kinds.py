@@ -15,12 +15,12 @@ from hopmap.competitive.maxnet.network import Maxnet, Scores
 from hopmap.competitive.maxnet.winners import Tie, Winner
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial
-from hopmap.exact.states import read_state
 from hopmap.read.cells import counts_up
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import Written, read_written, shortened
 from hopmap.read.pasted import read_rows
 from hopmap.read.plain import plain_text
+from hopmap.read.states import read_state
 from hopmap.text.document import Block, Table
 from hopmap.text.style import Style
 

@@ -10,10 +10,11 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from hopmap.errors import unknown
+from hopmap.exact.digits import fixed
 from hopmap.marking.verdicts import Verdict
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table
-from hopmap.text.style import counted, fixed
+from hopmap.text.style import counted
 
 PENDING = "?"
 """What stands for points that a person must still decide."""

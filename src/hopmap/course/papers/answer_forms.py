@@ -43,7 +43,7 @@ def answer_form(truth: Evaluation, style: Style) -> str:
 def precision(truth: Evaluation, style: Style) -> str:
     """Return how near a number must be: ``to at least 2 decimals``."""
     if tolerance := truth.question.tolerance:
-        return f"within ±{Style(decimal=True, comma=style.comma).number(tolerance)}"
+        return f"within ±{Style(decimal=True, locale=style.locale).number(tolerance)}"
     return f"to at least {counted(max(decimals_of(truth), 1), 'decimal')}"
 
 

@@ -9,9 +9,9 @@ from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
 from hopmap.discrete.objectives.puzzles import Salesman
-from hopmap.errors import Limit
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
+from hopmap.limits import Limit
 from hopmap.networks.network import Network, Recipe
 from hopmap.text.document import Block, Paragraph, Table
 from hopmap.text.style import Style, counted, listed, subscript

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
 from hopmap.text.escaping import latex_text, typst_string
-from hopmap.text.formats import numeric_columns
+from hopmap.text.formats import flattened, numeric_columns
 from hopmap.text.formulas import Formula
 
 LINE = 84
@@ -62,7 +62,7 @@ def typst_text(text: str) -> str:
 
 
 def typst_blocks(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(line for block in blocks for line in _typst(block))
+    return "\n\n".join(line for block in flattened(blocks) for line in _typst(block))
 
 
 def _typst(block: Block) -> Iterator[str]:
@@ -117,7 +117,7 @@ def latex_prose(text: str) -> str:
 
 
 def latex_blocks(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(part for block in blocks for part in _latex(block))
+    return "\n\n".join(part for block in flattened(blocks) for part in _latex(block))
 
 
 def _latex(block: Block) -> Iterator[str]:

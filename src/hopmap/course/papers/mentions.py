@@ -5,7 +5,8 @@ from typing import Any
 
 from hopmap.asks.question import Evaluation
 from hopmap.errors import InputError
-from hopmap.exact.states import State, read_state
+from hopmap.exact.states import State
+from hopmap.read.states import read_state
 
 PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)(?: ([^{}]+))?\}")
 UNIT_WORD = r"(?:unit|neuron|neurón|node|jednot|uz[el]|einheit|нейрон|элемент|узел|вуз)\w*"

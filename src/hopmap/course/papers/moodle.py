@@ -19,12 +19,13 @@ from hopmap.asks.scalars import STATE, Boolean, Count, Number, StateKind
 from hopmap.course.papers.answer_forms import chance_may_decide, is_formula, precision, single_kind
 from hopmap.course.papers.sheets import Item, Sheet
 from hopmap.course.papers.wording import decimals_of, named_questions, terms_text
+from hopmap.exact.digits import decimal_places, fixed
 from hopmap.exact.distributions import Outcomes
 from hopmap.exact.real import Real, rounded
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Paragraph
 from hopmap.text.formats import render
-from hopmap.text.style import Style, decimal_places, fixed
+from hopmap.text.style import Style
 
 _MOST_UNITS_LISTED, _MOST_BOXES = 5, 100
 _MOST_TICKS = 10

@@ -31,7 +31,8 @@ from hopmap.marking.verdicts import Judge, Verdict
 from hopmap.networks.network import Network
 from hopmap.progress import progress
 from hopmap.storage import write_files
-from hopmap.text.document import Block, Lines, Paragraph, Table
+from hopmap.text.document import Block, Lines, Paragraph, Table, styled_blocks
+from hopmap.text.formats import flattened
 from hopmap.text.style import Style
 
 _LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
@@ -181,12 +182,14 @@ def _item(
 
 
 def _solved(item: Item, truth: Evaluation, style: Style) -> Item:
+    own = truth.style(comma=style.comma)
     answer = list(
-        map(_as_in_a_book, truth.kind.blocks(truth.value, truth.style(comma=style.comma)))
+        map(_as_in_a_book, flattened(styled_blocks(truth.kind.blocks(truth.value, own), own)))
     )
     if isinstance(truth.value, bool):
         answer = [Lines(["yes" if truth.value else "no"])]
-    remark = "" if truth.remark in item.terms else style.localised(truth.remark)
+    remark = str(truth.remark or "")
+    remark = "" if remark in item.terms else style.localised(remark)
     note = " ".join(filter(None, [remark, truth.question.note]))
     return replace(item, working=truth.working, answer=answer, note=note)
 

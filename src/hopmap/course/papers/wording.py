@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from hopmap.asks.ask import PROBE, UNIT, Argument
+from hopmap.asks.arguments import PROBE, UNIT, Argument
 from hopmap.asks.question import Evaluation
 from hopmap.course.papers.mentions import BEFORE_TEMPERATURE, PLACEHOLDER, named_arguments
 from hopmap.discrete.bam.network import Pair
@@ -21,6 +21,7 @@ from hopmap.discrete.temperature.schedules import Stage
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.text.style import Style, counted, listed
+from hopmap.text.values import as_text
 
 DEFAULT_DECIMALS = 2
 RUNS = ("step", "trajectory", "recall")
@@ -76,7 +77,7 @@ def argument_text(truth: Evaluation, name: str, value: Any, style: Style) -> str
 
 
 def _number(value: object, style: Style) -> str:
-    return Style(decimal=True, comma=style.comma).number(value)
+    return Style(decimal=True, locale=style.locale).number(value)
 
 
 def _values(truth: Evaluation) -> dict[str, Any]:
@@ -88,9 +89,12 @@ def _values(truth: Evaluation) -> dict[str, Any]:
 
 def _catalogue_text(template: str, truth: Evaluation, style: Style) -> str:
     """Return an ask's `wording` or `terms` for this question."""
+    if not isinstance(template, str):  # OLD
+        phrase = truth.ask.phrased(template, truth.network, truth.arguments)
+        return as_text(phrase or "", style)
     values = _values(truth) | {"decimals": decimals_of(truth)}
     values |= {"step": _STEPS[truth.network.conventions.update]}
-    values |= {"remark": truth.remark} if "{remark}" in template else {}
+    values |= {"remark": str(truth.remark or "")} if "{remark}" in template else {}
 
     def chosen(choices: re.Match[str]) -> str:
         possible = (

@@ -14,7 +14,8 @@ from hopmap.course.papers.wording import decimals_of, filled_text, named_questio
 from hopmap.course.variants.texts import portable_text, portable_title
 from hopmap.course.variants.variants import Variant, Variants
 from hopmap.course.writing import problem_text
-from hopmap.errors import InputError, Limit, located
+from hopmap.errors import InputError, located
+from hopmap.limits import Limit
 from hopmap.marking.search import Answer, Search
 from hopmap.progress import progress
 from hopmap.read.spreadsheets import workbook_bytes

@@ -16,7 +16,8 @@ from hopmap.course.papers.mentions import (
 )
 from hopmap.course.papers.wording import argument_text
 from hopmap.errors import InputError
-from hopmap.text.formats import render
+from hopmap.text.document import styled_blocks
+from hopmap.text.formats import flattened, render
 from hopmap.text.style import Style
 
 RENAMED = ("state", "to", "given", "x", "y", "start", "unit", "patterns", "unstable")
@@ -100,7 +101,8 @@ def _changing_decimals(truth: Evaluation) -> set[str]:
     """Return the decimals of the network and of the solution, but for those of every variant."""
     network, question, style = truth.network, truth.question, Style(decimal=True)
     worked = evaluate(replace(network, decimal=True), question, explain=True)
-    blocks = [*network.blocks(style), *worked.working, *truth.kind.blocks(truth.value, style)]
+    raw = [*network.blocks(style), *worked.working, *truth.kind.blocks(truth.value, style)]
+    blocks = flattened(styled_blocks(raw, style))
     fixed = [value for name, value in truth.arguments.items() if name not in RENAMED]
     fixed += [getattr(network, key, None) for key in ("epsilon", "gain")]
     fixed += [network.conventions.scale, question.points, question.tolerance]

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from hopmap.asks.ask import STEPS, UNIT, Argument, Ask, flag
+from hopmap.asks.arguments import STEPS, UNIT, Argument, flag
+from hopmap.asks.ask import Ask
 from hopmap.asks.compounds import ListOf, SetOf, TableOf, or_outcomes
 from hopmap.asks.kinds import Kind
 from hopmap.asks.scalars import BOOLEAN, COUNT, FIELD, NUMBER, PROBABILITY
@@ -20,8 +21,9 @@ from hopmap.discrete.bam.kinds import (
 )
 from hopmap.discrete.bam.learning import weights
 from hopmap.discrete.bam.network import OTHER, Bam, Layer
-from hopmap.exact.states import State, read_state
+from hopmap.exact.states import State
 from hopmap.read.lists import read_choice
+from hopmap.read.states import read_state
 
 
 def _layer_argument(layer: Layer) -> Argument:

@@ -9,7 +9,7 @@ from hopmap.discrete.bam.learning import PAIR_RULES, correlation
 from hopmap.discrete.bam.network import Bam, Pair
 from hopmap.discrete.build import read_units
 from hopmap.errors import InputError, located
-from hopmap.exact.states import Coding, read_state
+from hopmap.exact.states import Coding
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Recipe
@@ -18,6 +18,7 @@ from hopmap.networks.weights import UNITS
 from hopmap.read.lists import read_choice, read_items, unwrapped
 from hopmap.read.numbers import has_decimals, shortened
 from hopmap.read.pasted import read_matrix
+from hopmap.read.states import read_state
 from hopmap.text.style import counted
 
 KEYS = ("units", "pairs", "rule", "multiplicity", "weights", *Bam.convention_keys)

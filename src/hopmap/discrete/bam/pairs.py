@@ -20,13 +20,14 @@ from hopmap.discrete.bam.passes import (
 from hopmap.discrete.dynamics.fields import tie_rule
 from hopmap.discrete.dynamics.run_tables import mean_of
 from hopmap.discrete.minima.classification import Minimum, classify
-from hopmap.errors import InputError, Limit, LimitError
+from hopmap.errors import InputError, LimitError
 from hopmap.exact.distributions import Distribution
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels import bipartite, stable
 from hopmap.kernels.codes import decode
 from hopmap.kernels.endings import reached_endings
+from hopmap.limits import Limit
 from hopmap.progress import progress
 from hopmap.text.document import Table
 from hopmap.text.naming import some_of

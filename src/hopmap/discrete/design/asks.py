@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from hopmap.asks.ask import Argument, Ask, flag
+from hopmap.asks.arguments import Argument, flag
+from hopmap.asks.ask import Ask
 from hopmap.asks.scalars import BOOLEAN
 from hopmap.discrete.design import steps
 from hopmap.discrete.design.intervals import stable_intervals
@@ -11,10 +12,11 @@ from hopmap.discrete.design.results import Designed, GeneralSolution, Impossible
 from hopmap.discrete.design.systems import INTERVALS, SYSTEM
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located
-from hopmap.exact.states import State, read_state
+from hopmap.exact.states import State
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import read_whole
 from hopmap.read.patterns import read_patterns
+from hopmap.read.states import read_state
 from hopmap.text.document import Paragraph
 from hopmap.text.working import Working
 

@@ -13,7 +13,7 @@ from hopmap.discrete.design.program import Program, Refutation, constant_size, w
 from hopmap.discrete.design.proofs import Contradiction, Proof, refute, shortened
 from hopmap.discrete.design.search import Solution, search
 from hopmap.discrete.design.tidy import room, smallest
-from hopmap.errors import Limit
+from hopmap.limits import Limit
 
 DESIGN_SIZE = Limit(
     "Designing a network",

@@ -7,8 +7,8 @@ from hopmap.discrete.design.family import Family
 from hopmap.discrete.design.forms import Form, combine, distinct, unknowns
 from hopmap.discrete.design.program import Program, constant_size
 from hopmap.discrete.design.results import GeneralSolution, Range
-from hopmap.errors import Limit
 from hopmap.exact.polynomial import natural_order
+from hopmap.limits import Limit
 from hopmap.text.style import Style
 
 GENERAL_ROWS = Limit(

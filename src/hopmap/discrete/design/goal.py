@@ -8,10 +8,10 @@ import numpy as np
 
 from hopmap.discrete.design.family import Condition, Family, Values, stability
 from hopmap.discrete.design.forms import Point
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.stable import stable_states
+from hopmap.limits import Limit
 
 Pattern = tuple[int | None, ...]
 """A wanted state. None is a hidden bit, which may be chosen."""

@@ -12,11 +12,12 @@ from hopmap.discrete.design.family import Family, Values
 from hopmap.discrete.design.forms import ONE, whole
 from hopmap.discrete.design.unknowns import family_of, state_of
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.integers import IntArray, integer_type, magnitude, widened
 from hopmap.exact.states import State
 from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import Tie, can_flip
+from hopmap.limits import Limit
 from hopmap.text.document import Block, Displayed, Paragraph, Table
 from hopmap.text.formulas import Formula
 from hopmap.text.style import Style, subscript

@@ -23,7 +23,7 @@ from hopmap.discrete.design.forms import (
 )
 from hopmap.discrete.design.highs import INFINITY, MANY_COLUMNS, Model
 from hopmap.discrete.design.simplex import Vertex, maximize
-from hopmap.errors import Limit
+from hopmap.limits import Limit
 
 PROGRAM_UNKNOWNS = Limit(
     "Deciding a design close to the limit of capacity",

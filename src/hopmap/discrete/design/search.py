@@ -19,7 +19,7 @@ from hopmap.discrete.design.forms import Point
 from hopmap.discrete.design.goal import Goal, Pattern, complete, completions, holds
 from hopmap.discrete.design.program import Program, Refutation, constant_size
 from hopmap.discrete.design.proofs import Choice, Completion, Escape, Proof, Split, named
-from hopmap.errors import Limit
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 SEARCH_WORK = Limit(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mat
 
 from hopmap.discrete.design.forms import ONE, Form, Point, value
-from hopmap.errors import Limit
+from hopmap.limits import Limit
 
 EXACT_WORK = Limit(
     "Solving inequalities that floating point cannot decide",

@@ -12,8 +12,9 @@ from hopmap.discrete.design.forms import ONE, Form, combine, identity, unknowns,
 from hopmap.discrete.design.intervals import ByInterval, Interval
 from hopmap.discrete.design.results import Impossible, Inequality, System
 from hopmap.discrete.design.unknowns import form_of, template_of
-from hopmap.errors import InputError, Limit, located, unknown
+from hopmap.errors import InputError, located, unknown
 from hopmap.exact.states import State
+from hopmap.limits import Limit
 from hopmap.read.lists import read_items, unwrapped
 from hopmap.read.numbers import read_parameter, shortened
 from hopmap.read.plain import plain_text

@@ -9,10 +9,11 @@ from hopmap.discrete.design.family import Family, Values, free_family
 from hopmap.discrete.design.forms import ONE, Form, unknowns
 from hopmap.discrete.design.goal import HIDDEN_BITS
 from hopmap.discrete.network import VECTORS, Hopfield
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter, Polynomial, terms_of
 from hopmap.exact.states import Coding, State
+from hopmap.limits import Limit
 
 FREE_UNITS = Limit(
     "A network of unknowns", 200, "units", "Give weights, or a learning rule such as projection."

@@ -1,6 +1,7 @@
 """Asks about the weights, one state, and the steps from it."""
 
-from hopmap.asks.ask import PROBE, STEPS, TEMPERATURE, UNIT, WHOLE_STATE, Ask
+from hopmap.asks.arguments import PROBE, STEPS, TEMPERATURE, UNIT, WHOLE_STATE
+from hopmap.asks.ask import Ask
 from hopmap.asks.compounds import MATRIX, ListOf, or_outcomes
 from hopmap.asks.scalars import BOOLEAN, FIELD, NUMBER, PROBABILITY, STATE
 from hopmap.discrete.dynamics import fields as local

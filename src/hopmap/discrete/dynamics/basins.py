@@ -9,13 +9,14 @@ import numpy as np
 from hopmap.discrete.dynamics.run_tables import endings_table, fits_table, mean_of
 from hopmap.discrete.minima.stable_states import stable_states
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.distributions import Distribution, outcome_text
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.codes import decode
 from hopmap.kernels.endings import all_endings
 from hopmap.kernels.successors import Blocks
+from hopmap.limits import Limit
 from hopmap.read.numbers import shortened
 from hopmap.text.style import counted
 from hopmap.text.working import LONGEST_STATE, MOST_ITEMS, Working, named

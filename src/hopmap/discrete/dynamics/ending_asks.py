@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hopmap.asks.ask import PROBE, TO, WHOLE_STATE, Argument, Ask, flag, state_argument
+from hopmap.asks.arguments import PROBE, TO, WHOLE_STATE, Argument, flag, state_argument
+from hopmap.asks.ask import Ask
 from hopmap.asks.compounds import ATTRACTOR, STATES, SetOf, TableOf, or_outcomes
 from hopmap.asks.kinds import Context
 from hopmap.asks.scalars import COUNT, NUMBER, PROBABILITY, Count, Number

@@ -12,10 +12,11 @@ from hopmap.discrete.dynamics.basins import Basins, update_blocks
 from hopmap.discrete.dynamics.fields import stable
 from hopmap.discrete.dynamics.run_tables import endings_table, fits_table, mean_of
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError, Limit, LimitError
+from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import IntArray
 from hopmap.exact.states import State, distance
 from hopmap.kernels.endings import CHAIN_UNITS, FLOW_UNITS, Endings, reached_endings
+from hopmap.limits import Limit
 from hopmap.text.style import counted
 from hopmap.text.working import Working, named
 

@@ -12,9 +12,10 @@ from hopmap.discrete.dynamics.fields import (
 )
 from hopmap.discrete.dynamics.updates import OUTCOMES, Chances, step_distribution, unit_outcomes
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.distributions import Outcomes
 from hopmap.exact.states import State, distance
+from hopmap.limits import Limit
 from hopmap.text.document import Table
 from hopmap.text.style import Style, counted
 from hopmap.text.working import LONGEST_STATE, MOST_ITEMS, Working, first_few, named

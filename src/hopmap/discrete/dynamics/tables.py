@@ -10,9 +10,9 @@ import numpy as np
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.transitions import transition_table
 from hopmap.discrete.unit_rule import ZERO, Temperature
-from hopmap.errors import Limit
 from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import can_flip
+from hopmap.limits import Limit
 from hopmap.text.document import Table
 from hopmap.text.style import Style, subscript
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from hopmap.discrete.dynamics.updates import step_distribution
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.codes import all_doubled_energies, all_fields
 from hopmap.kernels.integer import can_flip
+from hopmap.limits import Limit
 
 RISE_SEARCH = Limit(
     "Searching for a step that raises the energy",

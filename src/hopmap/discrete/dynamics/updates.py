@@ -12,9 +12,10 @@ from hopmap.discrete.unit_rule import (
     is_possible,
     stay_chance,
 )
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.distributions import Distribution
 from hopmap.exact.states import State
+from hopmap.limits import Limit
 
 OUTCOMES = Limit(
     "Listing the outcomes of chance",

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from hopmap.asks.ask import WHOLE_STATE, Argument, Ask, flag
+from hopmap.asks.arguments import WHOLE_STATE, Argument, flag
+from hopmap.asks.ask import Ask
 from hopmap.asks.compounds import MATRIX, ListOf, MatrixKind
 from hopmap.asks.kinds import Comparison, Context
 from hopmap.asks.scalars import NUMBER, Number

@@ -11,10 +11,11 @@ import numpy as np
 from hopmap.discrete.learning.patterns import MOST_TRACED_UNITS, entry, rows, vector
 from hopmap.discrete.learning.starts import starting_weights
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError, Limit, LimitError
+from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import IntArray, integer_type, magnitude
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding
+from hopmap.limits import Limit
 from hopmap.progress import progress
 from hopmap.text.document import Table
 from hopmap.text.style import Style, counted

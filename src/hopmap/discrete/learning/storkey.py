@@ -15,9 +15,9 @@ from hopmap.discrete.learning.patterns import (
     worked_pairs,
 )
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import Limit
 from hopmap.exact.integers import IntArray
 from hopmap.exact.matrix import Matrix
+from hopmap.limits import Limit
 from hopmap.progress import progress
 from hopmap.text.working import Working
 

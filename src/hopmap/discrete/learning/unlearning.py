@@ -21,11 +21,11 @@ from hopmap.discrete.learning.patterns import (
     worked_pairs,
 )
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import Limit
 from hopmap.exact.integers import BoolArray, widened
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding, State
 from hopmap.kernels.integer import can_flip
+from hopmap.limits import Limit
 from hopmap.progress import progress
 from hopmap.text.document import Table
 from hopmap.text.style import Style, counted

@@ -11,7 +11,7 @@ import numpy as np
 from hopmap.discrete.dynamics.fields import energy_formula
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.puzzles import Puzzle, Quadratic
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import (
     Monomial,
@@ -22,6 +22,7 @@ from hopmap.exact.polynomial import (
     terms_of,
 )
 from hopmap.exact.states import Coding
+from hopmap.limits import Limit
 from hopmap.read.numbers import read_written, shortened
 from hopmap.text.document import Paragraph
 from hopmap.text.style import Style, subscript

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.polynomial import Parameter
 from hopmap.exact.real import total
+from hopmap.limits import Limit
 from hopmap.text.style import Style
 
 PUZZLE_UNITS = Limit("A puzzle", 1024, "units", "Use a smaller board, or fewer cities.")

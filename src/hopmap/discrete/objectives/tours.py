@@ -9,11 +9,12 @@ import numpy as np
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
 from hopmap.discrete.objectives.puzzles import Puzzle, Salesman
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.states import Coding, State
 from hopmap.kernels.ground import ground_states
 from hopmap.kernels.stable import stable_states
+from hopmap.limits import Limit
 from hopmap.text.document import Paragraph, Table
 from hopmap.text.style import counted
 from hopmap.text.working import LONGEST_STATE, Working

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from hopmap.asks.ask import PROBE, STEPS, TEMPERATURE, TO, WHOLE_STATE, Argument, Ask, flag
+from hopmap.asks.arguments import PROBE, STEPS, TEMPERATURE, TO, WHOLE_STATE, Argument, flag
+from hopmap.asks.ask import Ask
 from hopmap.asks.compounds import ListOf, TableOf
 from hopmap.asks.kinds import Context, Kind
 from hopmap.asks.scalars import NUMBER, PROBABILITY, STATE, Number, StateKind
@@ -13,9 +14,10 @@ from hopmap.discrete.temperature import annealing, equilibrium, sampling, transi
 from hopmap.discrete.temperature.schedules import read_schedule
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real
-from hopmap.exact.states import State, read_state
+from hopmap.exact.states import State
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import read_rational, read_whole, shortened
+from hopmap.read.states import read_state
 from hopmap.text.style import Style
 
 _LONGEST_AVERAGE = 80

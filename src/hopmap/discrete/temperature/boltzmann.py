@@ -11,13 +11,14 @@ from flint import ctx
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.laws import Law, fixed_units, logarithm
 from hopmap.discrete.unit_rule import Probability, Temperature
-from hopmap.errors import Limit, LimitError
+from hopmap.errors import LimitError
 from hopmap.exact.arithmetic import Arithmetic, Balls, ClosedForms, OutOfReachError, Residues
 from hopmap.exact.integers import magnitude
 from hopmap.exact.real import Real, exp, total
 from hopmap.exact.states import State
 from hopmap.kernels.boltzmann import boltzmann_sum
 from hopmap.kernels.levels import UNITS, energy_levels
+from hopmap.limits import Limit
 from hopmap.read.numbers import read_rational
 
 FORMULA = Limit(

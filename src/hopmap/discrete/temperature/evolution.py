@@ -12,7 +12,6 @@ from hopmap.discrete.temperature.chances import FIRST, Estimate
 from hopmap.discrete.temperature.laws import ROWS, CertifiedLaw
 from hopmap.discrete.temperature.schedules import Schedule, cut, stage_ends
 from hopmap.discrete.unit_rule import Probability
-from hopmap.errors import Limit
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Residues
 from hopmap.exact.distributions import Distribution
 from hopmap.exact.integers import BoolArray
@@ -22,6 +21,7 @@ from hopmap.kernels.codes import decode
 from hopmap.kernels.cold import after_steps
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.kernels.warm import Chances, Kernel, Masses, Region, Step
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 WORK = Limit(

@@ -10,13 +10,14 @@ import numpy as np
 
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Probability, is_possible
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.arithmetic import ClosedForms
 from hopmap.exact.distributions import Distribution
 from hopmap.exact.integers import IntArray
 from hopmap.exact.real import Real, applied, total
 from hopmap.exact.states import State
 from hopmap.kernels.codes import decode
+from hopmap.limits import Limit
 
 ROWS = Limit(
     "A table of probabilities at T > 0",

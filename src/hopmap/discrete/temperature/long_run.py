@@ -16,7 +16,6 @@ from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.chances import FIRST, Estimate
 from hopmap.discrete.temperature.laws import CertifiedLaw, ExactLaw, Law
 from hopmap.discrete.unit_rule import Temperature, gap
-from hopmap.errors import Limit
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, Residues
 from hopmap.exact.integers import magnitude
 from hopmap.exact.real import Real, exp, total
@@ -26,6 +25,7 @@ from hopmap.kernels.endings import all_endings
 from hopmap.kernels.flows import Flow
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.kernels.warm import Kernel
+from hopmap.limits import Limit
 from hopmap.text.style import listed
 
 _JOB = "The long run where the Boltzmann law does not hold"

@@ -13,8 +13,9 @@ from hopmap.discrete.dynamics.updates import unit_outcomes
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.schedules import Schedule, Stage, stage_ends
 from hopmap.discrete.unit_rule import ZERO, Probability, Temperature
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.states import State
+from hopmap.limits import Limit
 from hopmap.progress import progress
 from hopmap.text.document import Table
 from hopmap.text.style import counted

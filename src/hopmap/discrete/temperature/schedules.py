@@ -6,8 +6,9 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple
 
-from hopmap.discrete.unit_rule import read_temperature
-from hopmap.errors import InputError, Limit, located
+from hopmap.asks.arguments import read_temperature
+from hopmap.errors import InputError, located
+from hopmap.limits import Limit
 from hopmap.read.lists import read_items, read_keys
 from hopmap.read.numbers import read_whole, shortened
 

@@ -11,9 +11,9 @@ from hopmap.discrete.temperature.chance_steps import explain_course, explain_ste
 from hopmap.discrete.temperature.evolution import chance_after, cold_row, laws_along
 from hopmap.discrete.temperature.schedules import Stage
 from hopmap.discrete.unit_rule import ZERO, Probability, Temperature
-from hopmap.errors import Limit
 from hopmap.exact.distributions import Distribution
 from hopmap.exact.states import State
+from hopmap.limits import Limit
 from hopmap.progress import progress
 from hopmap.text.working import Working
 

@@ -4,13 +4,13 @@ from fractions import Fraction
 
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, flip_chance, gap
-from hopmap.errors import Limit
 from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import asked_temperatures
 from hopmap.figures.charts.plot import STROKES, Plot, Stroke
 from hopmap.figures.charts.scales import chances, linear, position, round_up
 from hopmap.figures.options import Options
 from hopmap.figures.wording import Numbers, conventions, sentences
+from hopmap.limits import Limit
 
 CURVES = Limit("The view 'firing'", len(STROKES), "temperatures", "Draw them in two figures.")
 

@@ -6,14 +6,16 @@ from fractions import Fraction
 
 import numpy as np
 
+from hopmap.asks.arguments import read_temperature
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import gap, read_temperature
+from hopmap.discrete.unit_rule import gap
 from hopmap.errors import located
-from hopmap.exact.states import State, read_state
+from hopmap.exact.states import State
 from hopmap.figures.charts.scales import round_up
 from hopmap.figures.options import Options
 from hopmap.networks.build import AnyNetwork, vary
+from hopmap.read.states import read_state
 
 
 def borrowing(

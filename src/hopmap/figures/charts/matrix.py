@@ -9,7 +9,7 @@ from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.temperature.transitions import transition_table
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row
 from hopmap.figures.charts.heat import Heat, Side, heat_map
@@ -17,6 +17,7 @@ from hopmap.figures.charts.scales import position
 from hopmap.figures.figure import Figure
 from hopmap.figures.options import Options
 from hopmap.figures.wording import Numbers, conventions, dots, reading_states, sentences, unit_names
+from hopmap.limits import Limit
 from hopmap.progress import progress
 
 TRANSITIONS = Limit(

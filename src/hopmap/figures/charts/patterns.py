@@ -12,7 +12,7 @@ from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO
-from hopmap.errors import InputError, Limit, LimitError
+from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
 from hopmap.figures.charts.given import borrowing, state_of
 from hopmap.figures.charts.pixels import MARK, MISSING, OFF, ON, Grid, Tile, columns_for, shelves
@@ -23,6 +23,7 @@ from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import Look, Pen
 from hopmap.figures.wording import Numbers, conventions, energy_symbol, sentences, typeset
+from hopmap.limits import Limit
 from hopmap.text.style import counted
 
 PIXELS = Limit("The view 'patterns'", 4096, "units", "Ask for 'recall' or 'stable' instead.")

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
 
-from hopmap.errors import Limit
+from hopmap.exact.digits import decimal_places, fixed, scientific
 from hopmap.exact.real import Number, Real
-from hopmap.text.style import Style, decimal_places, fixed, scientific
+from hopmap.limits import Limit
+from hopmap.text.style import Style
 
 DECADES = Limit(
     "The axis of a chart", 100, "powers of ten, up or down", "Scale the numbers toward 1."

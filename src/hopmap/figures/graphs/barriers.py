@@ -9,7 +9,7 @@ from hopmap.discrete.minima.barriers import Valley, barrier_tree
 from hopmap.discrete.minima.classification import Minimum, minima
 from hopmap.discrete.minima.stable_states import stable_count
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.catalogue import LARGEST_TREE
 from hopmap.figures.figure import Diagram
@@ -35,6 +35,7 @@ from hopmap.figures.layout.levels import axis, true_heights
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, INK, Look, Pen
 from hopmap.figures.wording import Numbers, conventions, energy_title, reports_goodness, sentences
+from hopmap.limits import Limit
 from hopmap.text.style import counted
 
 _REMEDY = "Use the view 'reach' with a start state, or 'patterns'."

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from hopmap.errors import Limit
 from hopmap.exact.states import State
 from hopmap.figures.figure import Diagram
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, straight
@@ -14,6 +13,7 @@ from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, GRID, Pen
 from hopmap.figures.wording import energy_symbol, unit_name
+from hopmap.limits import Limit
 from hopmap.networks.network import Network
 
 CUBE = Limit("The view 'cube'", 4, "units", "Use the view 'map', 'barriers' or 'reach'.")

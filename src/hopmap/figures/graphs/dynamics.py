@@ -12,9 +12,10 @@ from hopmap.discrete.dynamics.recall import Runs
 from hopmap.discrete.dynamics.updates import step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Probability
-from hopmap.errors import Limit
-from hopmap.exact.states import State, read_state
+from hopmap.exact.states import State
+from hopmap.limits import Limit
 from hopmap.networks.network import Network
+from hopmap.read.states import read_state
 
 UNITS = Limit("A graph of some states", 144, "units", "Use the view 'patterns' for one run.")
 STATES = Limit(

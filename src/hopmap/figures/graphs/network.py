@@ -6,7 +6,6 @@ from fractions import Fraction
 from math import pi, sin
 from textwrap import wrap
 
-from hopmap.errors import Limit
 from hopmap.figures.figure import Diagram
 from hopmap.figures.geometry import Box, Drawing, Label, Line, Node, Text, largest, text_size
 from hopmap.figures.graphs.wiring import Unit, Wire, Wiring, wiring_of
@@ -15,6 +14,7 @@ from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, UNIT, Look, Pen
 from hopmap.figures.wording import Numbers, conventions
+from hopmap.limits import Limit
 from hopmap.networks.network import Network
 
 _REMEDY = "More would be a hairball: use the view 'matrix'."

@@ -7,10 +7,12 @@ from itertools import cycle, groupby, islice, pairwise
 
 from hopmap.discrete.temperature.sampling import seeded, updated_by
 from hopmap.discrete.unit_rule import ZERO
-from hopmap.errors import InputError, Limit, located
-from hopmap.exact.states import State, read_states
+from hopmap.errors import InputError, located
+from hopmap.exact.states import State
 from hopmap.figures.graphs.dynamics import Dynamics, Step
 from hopmap.figures.options import Options
+from hopmap.limits import Limit
+from hopmap.read.states import read_states
 
 RUN = Limit("A highlighted run", 200, "updates", "Ask for fewer steps.")
 _WARM_STEPS = 12

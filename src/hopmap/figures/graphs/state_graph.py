@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Self
 
 from hopmap.discrete.unit_rule import ZERO
-from hopmap.errors import InputError, Limit
+from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.geometry import Box, Drawing, Edge, Line, Node, Pair, Text, largest, text_size
 from hopmap.figures.graphs import arrows
@@ -32,6 +32,7 @@ from hopmap.figures.layout.frame import Captioned
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, TRANSIENT, Look, Pen
 from hopmap.figures.wording import Numbers, conventions, reports_goodness, sentences
+from hopmap.limits import Limit
 
 SecondLine = Callable[[State, Arrows], str]
 """What a node says under its state."""

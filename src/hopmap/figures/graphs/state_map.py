@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from hopmap.discrete.unit_rule import ZERO
-from hopmap.errors import Limit
 from hopmap.exact.states import State
 from hopmap.figures.catalogue import LARGEST_MAP
 from hopmap.figures.figure import Diagram
@@ -14,6 +13,7 @@ from hopmap.figures.graphs.runs import given_run
 from hopmap.figures.graphs.state_graph import StateGraph
 from hopmap.figures.layout.frame import Captioned, framed
 from hopmap.figures.options import Options
+from hopmap.limits import Limit
 from hopmap.networks.network import Network
 
 MAP = Limit(

@@ -11,8 +11,8 @@ from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import VECTORS, Hopfield
-from hopmap.errors import Limit
 from hopmap.figures.wording import Numbers
+from hopmap.limits import Limit
 from hopmap.networks.network import Network
 from hopmap.text.style import subscript
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, count
 
-from hopmap.errors import Limit
 from hopmap.figures.geometry import (
     BACKING,
     Box,
@@ -23,6 +22,7 @@ from hopmap.figures.geometry import (
 )
 from hopmap.figures.layout.board import CLEARANCE, Board, CrampedError
 from hopmap.figures.style import Pen
+from hopmap.limits import Limit
 
 TEXT_WIDTH = Limit(
     "A node or label in a graph",

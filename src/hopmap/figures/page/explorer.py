@@ -8,7 +8,6 @@ from importlib.resources import files
 from string import Template
 
 from hopmap.discrete.unit_rule import ZERO
-from hopmap.errors import Limit
 from hopmap.figures import style
 from hopmap.figures.catalogue import LARGEST_MAP
 from hopmap.figures.charts.given import asked_temperatures, state_of, warm_temperature
@@ -20,6 +19,7 @@ from hopmap.figures.options import Options
 from hopmap.figures.page.maps import maps
 from hopmap.figures.page.tables import Tables
 from hopmap.figures.wording import Numbers
+from hopmap.limits import Limit
 from hopmap.networks.network import Network
 
 UNITS = Limit(

@@ -1,0 +1,96 @@
+"""The arguments of asks: how each is read, and how a sentence names it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from hopmap.errors import InputError
+from hopmap.exact.states import State
+from hopmap.read.lists import read_boolean
+from hopmap.read.numbers import read_rational, read_whole, shortened
+from hopmap.read.states import read_state
+from hopmap.text.formula import in_style
+
+
+def _as_typed(value: Any, _: Any) -> object:
+    return value if isinstance(value, int | str) else in_style(value, decimal=True)
+
+
+@dataclass(frozen=True)
+class Argument:
+    """An argument of an ask: its name, its help, and ``read(raw, network)``.
+
+    Attributes
+    ----------
+    accepts
+        The type that Python users may pass, as `hopmap.api.types` spells it.
+    shown
+        Takes the value that was read and the network, and returns what a sentence shows.
+    """
+
+    name: str
+    help: str
+    read: Callable[[Any, Any], Any]
+    accepts: str = "NumberLike"
+    shown: Callable[[Any, Any], object] = _as_typed
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether the command line may give it with no value, as in ``--only``."""
+        return self.accepts == "bool"
+
+
+def state_argument(name: str, help: str, extra: str = "") -> Argument:
+    """Return an argument that is a state. `extra` allows ``?`` or ``*`` in it."""
+
+    def read(raw: object, network: Any) -> State:
+        return read_state(raw, network.units, network.size, extra)
+
+    return Argument(name, help, read, "StateLike")
+
+
+def whole_argument(name: str, help: str, least: int = 0) -> Argument:
+    return Argument(name, help, lambda raw, _: read_whole(raw, least), "int")
+
+
+def flag(name: str, help: str) -> Argument:
+    """Return an argument that is true or false."""
+    return Argument(name, help, lambda raw, _: read_boolean(raw), "bool")
+
+
+def read_temperature(raw: object) -> Any:
+    """Return a Fraction, at least 0, or SymPy's symbol T."""
+    if str(raw).strip() in ("T", "t"):
+        import sympy
+
+        return sympy.Symbol("T")
+    temperature: Fraction = read_rational(raw)
+    if temperature < 0:
+        raise InputError(f"{shortened(raw)} is negative. Use 0, a positive number, or T.")
+    return temperature
+
+
+def _read_unit(raw: object, network: Any) -> int:
+    if raw in network.names:
+        return int(network.names.index(raw))
+    if (unit := read_whole(raw, least=1)) > network.size:
+        raise InputError(f"there is no unit {unit}. Use 1 to {network.size}.")
+    return unit - 1
+
+
+def _unit_name(unit: int, network: Any) -> object:
+    return network.names[unit] if network.names else unit + 1
+
+
+STATE_HELP = "A state, unit 1 first, such as 011 or -++."
+WHOLE_STATE = state_argument("state", STATE_HELP)
+PROBE = state_argument("state", STATE_HELP, extra="?")
+TO = state_argument("to", "The state to reach.")
+UNIT = Argument(
+    "unit", "A unit, by its number from 1 or by its name.", _read_unit, "int | str", _unit_name
+)
+STEPS = whole_argument("steps", "A number of steps.")
+TEMPERATURE = Argument(
+    "temperature", "A number from 0 up, or T for a formula.", lambda raw, _: read_temperature(raw)
+)

@@ -1,0 +1,271 @@
+r"""Formulas, written as templates with holes for values.
+
+>>> from fractions import Fraction
+>>> print(math("P = 1/(1 + e^(-{h}/{t}))", h=Fraction(-1, 5), t=decimal(Fraction(1, 4))))
+P = 1/(1 + e^(-(-1/5)/0.25))
+>>> print(chain(math("h_{i}", i=1), added([product(-2, 1), product(3, 1)]), 1))
+h₁ = (-2)·1 + 3·1 = 1
+
+In a template ``2a/3b`` is a fraction, which reaches to the next sign on each side. ``^`` and ``_``
+raise and lower. Round brackets around the operands of these three only group.
+``·`` is the one multiplication sign, ``⊤`` transposes, ``¦x¦`` is an
+absolute value, ``"on"`` is a word, and a comma is the language's list separator. Each letter is
+a variable, but for e and `FUNCTIONS`. Those of `languages.LETTERS` become the course's own
+symbols, unless a backslash comes first, as in ``\h``. A value that is negative or a sum gets
+brackets where it needs them. Templates are hopmap's own text: what users wrote goes into holes.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, TypeAlias
+
+from hopmap.text import tree
+from hopmap.text.printers import plain
+from hopmap.text.style import Style
+from hopmap.text.tree import Fenced, Grid, Marked, Name, Node, Numeral, Prose, Ratio, Row, Sign
+from hopmap.text.values import Deferred, Text, Value, separator, signed_sum, styled
+
+FUNCTIONS = (
+    "min",
+    "max",
+    "ln",
+    "log",
+    "sgn",
+    "artanh",
+    "arctan",
+    "tanh",
+    "tan",
+    "cos",
+    "lim",
+    "erf",
+)
+_TOKEN = re.compile(rf'\{{\w+\}}|"[^"]*"|\d+(?:\.\d+)?|{"|".join(FUNCTIONS)}|\\.|\S')
+_BRACKETS = {"(": ")", "[": "]", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "¦": "¦", r"\{": r"\}"}
+
+Holes: TypeAlias = Mapping[str, object]
+Maker: TypeAlias = Callable[[Holes, Style], Node]
+
+
+@dataclass(frozen=True)
+class Formula(Text):
+    template: str
+    holes: Holes = field(hash=False)
+
+    def styled(self, style: Style) -> Node:
+        return compiled(self.template)(self.holes, style)
+
+
+def math(template: str, /, **holes: object) -> Text:
+    """Return a formula. The module's docstring explains the templates."""
+    return Formula(template, holes)
+
+
+@cache
+def compiled(template: str) -> Maker:
+    """Return the function that makes a template's tree. A faulty template raises ValueError."""
+    tokens = _TOKEN.findall(template)[::-1]
+    try:
+        return _sequence(tokens, closing=None, in_index=False)
+    except IndexError:
+        raise ValueError(f"the template {template!r} ends too soon") from None
+
+
+def _sequence(tokens: list[str], closing: str | None, in_index: bool) -> Maker:
+    makers = []
+    while (tokens[-1] != closing) if closing else tokens:
+        is_group = tokens[-1] == "("
+        factors = _factors(tokens, closing, in_index)
+        if tokens[-1:] != ["/"]:
+            makers += factors
+            continue
+        tokens.pop()
+        are_groups = is_group, tokens[-1] == "("
+        makers.append(_fraction(factors, _factors(tokens, closing, in_index), are_groups))
+    if closing:
+        tokens.pop()
+    return _side_by_side(makers)
+
+
+def _side_by_side(makers: Sequence[Maker]) -> Maker:
+    return lambda holes, style: tree.row(make(holes, style) for make in makers)
+
+
+def _factors(tokens: list[str], closing: str | None, in_index: bool) -> list[Maker]:
+    """Take one sign, or all that stands side by side up to the next sign."""
+    is_sign, makers = _is_sign(tokens[-1]), [_scripted(tokens, in_index)]
+    while tokens and not (is_sign or tokens[-1] == closing or _is_sign(tokens[-1])):
+        makers.append(_scripted(tokens, in_index))
+    return makers
+
+
+def _is_sign(token: str) -> bool:
+    is_operand = token.isalnum() or len(token) > 1 or token in _BRACKETS or token in "∞∂"
+    return token in "ΣΠ" or not is_operand
+
+
+def _fraction(top: list[Maker], bottom: list[Maker], are_groups: tuple[bool, bool]) -> Maker:
+    sides = list(zip(map(_side_by_side, (top, bottom)), are_groups, strict=True))
+    return lambda holes, style: Ratio(
+        *(_ungrouped(make(holes, style), is_group) for make, is_group in sides)
+    )
+
+
+def _ungrouped(node: Node, is_group: bool) -> Node:
+    return node.body if is_group and isinstance(node, Fenced) else node
+
+
+def _scripted(tokens: list[str], in_index: bool) -> Maker:
+    base, scripts = _atom(tokens, in_index), {}
+    while tokens[-1:] in (["_"], ["^"]):
+        mark, is_group = tokens.pop(), tokens[-1] == "("
+        scripts[mark] = _atom(tokens, in_index=mark == "_"), is_group
+
+    def make(holes: Holes, style: Style) -> Node:
+        made = {k: _ungrouped(f(holes, style), is_group) for k, (f, is_group) in scripts.items()}
+        return tree.power(base(holes, style), made.get("_"), made.get("^"))
+
+    return make if scripts else base
+
+
+def _atom(tokens: list[str], in_index: bool) -> Maker:
+    token = tokens.pop()
+    if token in _BRACKETS:
+        body = _sequence(tokens, _BRACKETS[token], in_index)
+        opening, closing = (mark[-1].replace("¦", "|") for mark in (token, _BRACKETS[token]))
+        return lambda holes, style: Fenced(body(holes, style), opening, closing)
+    if token[0] == "{":
+        return lambda holes, style: styled(holes[token[1:-1]], style)
+    if token[0].isdecimal():
+        return lambda _, style: Numeral(token.replace(".", ",") if style.comma else token)
+    if token == "," and not in_index:
+        return lambda _, style: separator(style)
+    if token.isalpha() and token not in ("e", "Σ", "Π", *FUNCTIONS):
+        return lambda _, style: Name(style.locale.notation.symbol(token))
+    fixed = _fixed_atom(token)
+    return lambda _, __: fixed
+
+
+def _fixed_atom(token: str) -> Node:
+    if token[0] == '"':
+        return Prose((token[1:-1],))
+    if token == "½":
+        return Ratio(Numeral("1"), Numeral("2"))
+    if token[0] == "\\" or token in "∞∂":
+        return Name(token[-1])
+    return Name(token, is_function=True) if token in ("e", *FUNCTIONS) else Sign(token)
+
+
+def probability(value: Any) -> Text:
+    """A probability as an answer gives it: a fraction at T = 0, and decimals at T > 0."""
+    return Value(value, "probability")
+
+
+def brief(value: Any) -> Text:
+    """A probability for a table's cell, where a long fraction becomes ``≈0.1234``."""
+    return Value(value, "brief")
+
+
+def carried(value: Any) -> Text:
+    """A probability or an irrational number, with enough digits to calculate on."""
+    return Value(value, "carried")
+
+
+def decimal(value: Any) -> Text:
+    """A number as a decimal if that is exact, as temperatures are written."""
+    return Value(value, "decimal")
+
+
+def fraction(value: Any) -> Text:
+    """A rational number as a fraction, even if the network's numbers are decimals."""
+    return Value(value, "fraction")
+
+
+def rounded(value: Any, digits: int) -> Text:
+    return Value(value, digits=digits)
+
+
+def in_style(value: object, **changes: Any) -> Text:
+    """Something under other settings of `Style`, such as ``warm=True``."""
+    return Deferred(lambda style: styled(value, replace(style, **changes)))
+
+
+def indices(*units: int) -> Text:
+    """Unit numbers for an index: 12 in w₁₂, and 1,12 in w₁,₁₂."""
+    numerals = [Numeral(str(unit)) for unit in units]
+    parts = tree.interleaved(numerals, Sign(",")) if max(units) > 9 else numerals
+    return Deferred(lambda _: Row(tuple(parts)))
+
+
+def between(sign: str, items: Iterable[object]) -> Text:
+    """Items with a sign between them, such as the states of a run with ``→``."""
+    parts = list(items)
+
+    def make(style: Style) -> Node:
+        mark = separator(style) if sign == "," else Sign(sign)
+        return tree.row(tree.interleaved((styled(part, style) for part in parts), mark))
+
+    return Deferred(make)
+
+
+def added(terms: Iterable[object]) -> Text:
+    """``2 + (-1) + 3``, or 0 if there are no terms."""
+    return between("+", list(terms) or [0])
+
+
+def product(*factors: object) -> Text:
+    """``(-0.5)·1·1``."""
+    return between("·", factors)
+
+
+def linear(terms: Iterable[tuple[Any, object | None]]) -> Text:
+    """``-0.8x + y + 2``, from rational factors with what each multiplies, or None."""
+    pairs = list(terms)
+    return Deferred(
+        lambda style: signed_sum(
+            ((factor, None if x is None else styled(x, style)) for factor, x in pairs), style
+        )
+    )
+
+
+def matrix(rows: Iterable[Iterable[object]]) -> Text:
+    return _grid(rows, is_cases=False)
+
+
+def cases(*rows: tuple[object, object]) -> Text:
+    """Values under one brace, each with its condition."""
+    return _grid(rows, is_cases=True)
+
+
+def _grid(rows: Iterable[Iterable[object]], is_cases: bool) -> Text:
+    entries: Sequence[Sequence[object]] = [list(each) for each in rows]
+    return Deferred(
+        lambda style: Grid(
+            tuple(tuple(styled(x, style) for x in each) for each in entries), is_cases
+        )
+    )
+
+
+def answer(value: object) -> Text:
+    """The answer, where the eye finds it: boxed or shaded on paper."""
+    return Deferred(lambda style: Marked(styled(value, style), "answer"))
+
+
+def strong(value: object) -> Text:
+    return Deferred(lambda style: Marked(styled(value, style), "strong"))
+
+
+def chain(*sides: object | None) -> Text:
+    """``name = formula ≈ numbers ≈ result``, without the sides that are None or repeat."""
+
+    def make(style: Style) -> Node:
+        trees = {plain(node): node for node in (styled(x, style) for x in sides if x is not None)}
+        items: list[Node] = []
+        for node in trees.values():
+            if items:
+                items.append(Sign("≈" if any(map(tree.is_rounded, (items[-1], node))) else "="))
+            items.append(node)
+        return Row(tuple(items))
+
+    return Deferred(make)

@@ -1,0 +1,326 @@
+"""One printer of trees for each format: the terminal, LaTeX, Typst and HTML with MathML.
+
+Each has a function for running text, which finds the formulas in it, and one for mathematics.
+"""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from hopmap.text.escaping import latex_symbol, latex_text, markdown_text, typst_string
+from hopmap.text.tree import (
+    ADDITIONS,
+    MINUS,
+    RELATIONS,
+    SEPARATORS,
+    TIMES,
+    Bits,
+    Fenced,
+    Grid,
+    Marked,
+    Name,
+    Node,
+    Numeral,
+    Prose,
+    Ratio,
+    Row,
+    Script,
+    Sign,
+    is_words,
+    slashed,
+)
+
+_BELOW = dict(
+    zip("0123456789+-=,aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
+)
+_ABOVE = dict(zip("0123456789+-⊤kn*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵏⁿ*", strict=True))
+_HALF = Ratio(Numeral("1"), Numeral("2"))
+_EULER = Name("e", is_function=True)
+_LARGE_SIGNS = {"Σ": "∑", "Π": "∏", "∫": "∫"}
+
+
+def _signs(items: Sequence[Node]) -> Iterator[tuple[Node, bool]]:
+    """Yield each item, and whether it is a sign with no operand before it."""
+    for before, item in zip([None, *items], items, strict=False):
+        yield item, isinstance(item, Sign) and (before is None or isinstance(before, Sign))
+
+
+def _times_ten(numeral: Numeral) -> Node:
+    size = Numeral(str(abs(numeral.exponent or 0)))
+    exponent = Row((MINUS, size)) if (numeral.exponent or 0) < 0 else size
+    return Row((Numeral(numeral.digits), TIMES, Script(Numeral("10"), above=exponent)))
+
+
+def plain(node: Node, is_tight: bool = False) -> str:
+    """Return Unicode text on one line. Indices and exponents are `is_tight`: they have no gaps."""
+    match node:
+        case str():
+            return node
+        case Numeral(digits, exponent):
+            return digits if exponent is None else f"{digits}e{exponent}"
+        case Name(text) | Sign(text) | Bits(text):
+            return text
+        case Prose(parts):
+            return "".join(map(plain, parts))
+        case Marked(body):
+            return plain(body, is_tight)
+        case Fenced(body, opening, closing):
+            return opening + plain(body, is_tight) + closing
+        case Ratio():
+            return plain(slashed(node), is_tight)
+        case Script(base, below, above):
+            raised = {} if base == _EULER else _ABOVE
+            return (
+                plain(base) + _plain_script(below, "_", _BELOW) + _plain_script(above, "^", raised)
+            )
+        case Grid(rows, is_cases=True):
+            return "; ".join(" ".join(map(plain, entries)) for entries in rows)
+        case Grid(rows):
+            return "[" + "; ".join(" ".join(map(plain, entries)) for entries in rows) + "]"
+        case Row(items):
+            return _plain_row(items, is_tight)
+
+
+def _plain_script(node: Node | None, mark: str, letters: dict[str, str]) -> str:
+    if node is None:
+        return ""
+    text = plain(node, is_tight=True)
+    if all(letter in letters for letter in text):
+        return "".join(map(letters.__getitem__, text))
+    return mark + (text if text.isalnum() or isinstance(node, Fenced) else f"({text})")
+
+
+def _plain_row(items: Sequence[Node], is_tight: bool) -> str:
+    followed = zip(items, [*items[1:], None], strict=True)
+    halved = [
+        Name("½") if item == _HALF and _is_factor(after) else item for item, after in followed
+    ]
+    flat = slashed(Row(tuple(halved)))
+    assert isinstance(flat, Row)
+    text, wants_gap = "", False
+    for item, is_leading in _signs(flat.items):
+        piece = plain(item, is_tight)
+        if isinstance(item, Sign) and not is_tight:
+            if item.text in SEPARATORS:
+                piece += " "
+            elif text and (
+                piece in RELATIONS or piece in "|×" or (piece in ADDITIONS and not is_leading)
+            ):
+                piece = f" {piece} "
+        elif text[-1:].strip() and (wants_gap or _stands_apart(item)):
+            is_bound = isinstance(item, Fenced) or text[-1] in "-·/("
+            piece = piece if is_bound or is_tight else f" {piece}"
+        text, wants_gap = text + piece, _stands_apart(item)
+    return text.replace("  ", " ")
+
+
+def _is_factor(node: Node | None) -> bool:
+    return node == TIMES or not (node is None or isinstance(node, Sign))
+
+
+def _stands_apart(node: Node) -> bool:
+    """Return whether a node would run into its neighbour: a word, a function or a sum."""
+    match node:
+        case Script(base):
+            return _stands_apart(base)
+        case Name(text):
+            return len(text) > 1
+        case Sign(text):
+            return text in _LARGE_SIGNS
+    return is_words(node)
+
+
+def latex(node: Node) -> str:
+    """Return running text for a document that loads amsmath."""
+    match node:
+        case str():
+            return latex_text(node)
+        case Prose(parts):
+            return "".join(map(latex, parts))
+        case Marked(body, role) if is_words(body):
+            text = rf"\textbf{{{latex(body)}}}"
+            return rf"\fbox{{{text}}}" if role == "answer" else text
+    return f"${latex_math(node)}$"
+
+
+def markdown(node: Node) -> str:
+    """Return running text, with its formulas as LaTeX between dollars."""
+    match node:
+        case str():
+            return markdown_text(node)
+        case Prose(parts):
+            return "".join(map(markdown, parts))
+        case Marked(body) if is_words(body):
+            return f"**{markdown(body)}**"
+        case Bits() | Numeral(exponent=None) | Row((Sign("-"), Numeral(exponent=None))):
+            return markdown_text(plain(node))
+    return f"${latex_math(node)}$"
+
+
+def latex_math(node: Node) -> str:
+    match node:
+        case str() | Prose():
+            return rf"\text{{ {latex(node)} }}"
+        case Numeral(digits, None):
+            return digits.replace(",", "{,}")
+        case Numeral():
+            return latex_math(_times_ten(node))
+        case Name(text, is_function=True):
+            return rf"\mathrm{{{text}}}" if len(text) == 1 else rf"\operatorname{{{text}}}"
+        case Name(text):
+            return latex_symbol(text) if len(text) == 1 else rf"\textit{{{latex_text(text)}}}"
+        case Sign(text):
+            return latex_symbol(_LARGE_SIGNS.get(text, text))
+        case Bits(text):
+            return "".join(f"{{{latex_symbol(mark)}}}" for mark in text)
+        case Row(items):
+            return " ".join(map(latex_math, items))
+        case Fenced(body, opening, closing):
+            left, right = (
+                "|" if mark == "|" else latex_symbol(mark) for mark in (opening, closing)
+            )
+            fenced = rf"{{\left{left} {latex_math(body)} \right{right}}}"
+            return fenced.replace("|", r"\vert ")
+        case Ratio(top, bottom):
+            return rf"\dfrac{{{latex_math(top)}}}{{{latex_math(bottom)}}}"
+        case Script(base, below, above):
+            scripts = zip("_^", (below, above), strict=True)
+            return latex_math(base) + "".join(f"{k}{{{latex_math(x)}}}" for k, x in scripts if x)
+        case Grid(rows, is_cases):
+            lines = r" \\ ".join(" & ".join(map(latex_math, entries)) for entries in rows)
+            if is_cases:
+                return rf"\begin{{cases}} {lines} \end{{cases}}"
+            columns = "r" * len(rows[0])
+            return rf"\left(\begin{{array}}{{{columns}}} {lines} \end{{array}}\right)"
+        case Marked(body, role):
+            command = "boxed" if role == "answer" else "boldsymbol"
+            return rf"\{command}{{{latex_math(body)}}}"
+
+
+def typst(node: Node) -> str:
+    """Return markup for running text."""
+    match node:
+        case str():
+            return f"#{typst_string(node)};" if node else ""
+        case Prose(parts):
+            return "".join(map(typst, parts))
+        case Marked(body, "strong"):
+            return f"#strong[{typst(body)}];"
+        case Marked(body):
+            return f"{_TYPST_ANSWER}[{typst(body)}];"
+    return f"$display({typst_math(node)})$"
+
+
+_TYPST_ANSWER = (
+    '#box(fill: rgb("#e9f0f8"), stroke: 0.7pt + rgb("#17457a"), '
+    "outset: (y: 1.3mm), inset: (x: 1.5mm))"
+)
+
+
+def typst_math(node: Node) -> str:
+    match node:
+        case str() | Prose():
+            return f'#text(font: "Libertinus Serif")[ {typst(node)} ];'
+        case Numeral(digits, None):
+            return digits.replace(",", r' class("normal", \,) ')
+        case Numeral():
+            return typst_math(_times_ten(node))
+        case Name(text, is_function=True):
+            return f"upright({text})" if len(text) == 1 else f"op({typst_string(text)})"
+        case Name(text):
+            return text if len(text) == 1 and text.isalpha() else f"italic({typst_string(text)})"
+        case Sign(text):
+            return _typst_sign(text)
+        case Bits(text):
+            return typst_string(text.replace("-", "−"))
+        case Row(items):
+            return " ".join(map(typst_math, items))
+        case Fenced(body, opening, closing):
+            return f"lr({_typst_sign(opening)} {typst_math(body)} {_typst_sign(closing)})"
+        case Ratio(top, bottom):
+            return f"frac({typst_math(top)}, {typst_math(bottom)})"
+        case Script(base, below, above):
+            scripts = zip("bt", (below, above), strict=True)
+            attached = "".join(f", {key}: {typst_math(x)}" for key, x in scripts if x)
+            return f"attach({typst_math(base)}{attached})"
+        case Grid(rows, is_cases=True):
+            return f"cases({', '.join(' & quad '.join(map(typst_math, each)) for each in rows)})"
+        case Grid(rows):
+            lines = " ; ".join(" , ".join(map(typst_math, entries)) for entries in rows)
+            return f"mat(align: #right, {lines})"
+        case Marked(body, "strong"):
+            return f"bold({typst_math(body)})"
+        case Marked():
+            return typst(node)
+
+
+def _typst_sign(text: str) -> str:
+    text = _LARGE_SIGNS.get(text, text).replace("-", "−").replace("·", "⋅")
+    return f"\\{text}" if text.isascii() else text
+
+
+def html(node: Node) -> str:
+    """Return running text, with its formulas as MathML."""
+    match node:
+        case str():
+            return escape(node)
+        case Prose(parts):
+            return "".join(map(html, parts))
+        case Marked(body, role):
+            return f'<strong class="{role}">{html(body)}</strong>'
+    return f'<math displaystyle="true">{mathml(node)}</math>'
+
+
+def mathml(node: Node) -> str:
+    """Return one MathML element."""
+    match node:
+        case str():
+            return f"<mtext>{escape(node).replace(' ', '&#160;')}</mtext>"
+        case Prose(parts):
+            return f"<mrow>{_MATHML_GAP}{''.join(map(mathml, parts))}{_MATHML_GAP}</mrow>"
+        case Numeral(digits, None):
+            return f"<mn>{digits}</mn>"
+        case Numeral():
+            return mathml(_times_ten(node))
+        case Name(text, is_function):
+            upright = ' mathvariant="normal"' if is_function else ""
+            return f"<mi{upright}>{escape(text)}</mi>"
+        case Sign(text):
+            return _mathml_sign(text)
+        case Bits(text):
+            return f"<mn>{text.replace('-', '−')}</mn>"
+        case Row(items):
+            return f"<mrow>{''.join(_mathml_items(items))}</mrow>"
+        case Fenced(body, opening, closing):
+            return f"<mrow><mo>{opening}</mo>{mathml(body)}<mo>{closing}</mo></mrow>"
+        case Ratio(top, bottom):
+            return f"<mfrac>{mathml(top)}{mathml(bottom)}</mfrac>"
+        case Script(base, below, above):
+            tag = "msubsup" if below and above else "msub" if below else "msup"
+            return f"<{tag}>{''.join(mathml(x) for x in (base, below, above) if x)}</{tag}>"
+        case Grid(rows, is_cases):
+            cell = f'<mtd style="text-align:{"left" if is_cases else "-webkit-right"}">'
+            lines = ("".join(f"{cell}{mathml(x)}</mtd>" for x in entries) for entries in rows)
+            table = f"<mtable>{''.join(f'<mtr>{line}</mtr>' for line in lines)}</mtable>"
+            if is_cases:
+                return f"<mrow><mo>{{</mo>{table}</mrow>"
+            return f"<mrow><mo>(</mo>{table}<mo>)</mo></mrow>"
+        case Marked(body, role):
+            return f'<mrow class="{role}">{mathml(body)}</mrow>'
+
+
+_MATHML_GAP = '<mspace width="0.25em"></mspace>'
+
+
+def _mathml_items(items: Sequence[Node]) -> Iterator[str]:
+    for item, is_leading in _signs(items):
+        if is_leading and isinstance(item, Sign) and item.text in ADDITIONS:
+            yield _mathml_sign(item.text, ' form="prefix"')
+        else:
+            yield mathml(item)
+
+
+def _mathml_sign(text: str, attributes: str = "") -> str:
+    if text == "/":
+        attributes = ' lspace="0" rspace="0"'
+    text = _LARGE_SIGNS.get(text, text).replace("-", "−").replace("·", "⋅")
+    return f"<mo{attributes}>{escape(text)}</mo>"

@@ -1,0 +1,218 @@
+"""A formula or a sentence as a tree, ready to print: translated, with its digits chosen.
+
+Nothing here is ever simplified. `formula` and `message` build these trees, and `printers`
+writes them out.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, Union
+
+RELATIONS = frozenset("=≈≠<>≤≥→←↔⇒⇔∈∝")
+ADDITIONS = frozenset("+-±")
+SEPARATORS = frozenset(",;:")
+
+
+@dataclass(frozen=True, slots=True)
+class Numeral:
+    """Digits without a sign, times ten to the `exponent` if there is one."""
+
+    digits: str
+    exponent: int | None = None
+    is_rounded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A variable, or a function such as ln."""
+
+    text: str
+    is_function: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Sign:
+    """An operator, a relation or a separator: one character."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Bits:
+    """A state in one piece: 011, -++ or ○●●."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    items: tuple["Node", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Fenced:
+    body: "Node"
+    opening: str = "("
+    closing: str = ")"
+
+
+@dataclass(frozen=True, slots=True)
+class Ratio:
+    top: "Node"
+    bottom: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    base: "Node"
+    below: "Node | None" = None
+    above: "Node | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A matrix or, with `is_cases`, values beside their conditions."""
+
+    rows: tuple[tuple["Node", ...], ...]
+    is_cases: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """Words, with formulas among them."""
+
+    parts: tuple["Node", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    """What the eye should find: the answer, or a word that matters."""
+
+    body: "Node"
+    role: Literal["answer", "strong"]
+
+
+Node: TypeAlias = Union[  # noqa: UP007
+    str, Numeral, Name, Sign, Bits, Row, Fenced, Ratio, Script, Grid, Prose, Marked
+]
+"""A plain string is words as they stand, never markup."""
+
+PLUS, MINUS, TIMES, SLASH = Sign("+"), Sign("-"), Sign("·"), Sign("/")
+
+
+def walk(node: Node | None) -> Iterator[Node]:
+    """Yield a node and all that are inside it."""
+    children: Iterable[Node | None] = ()
+    match node:
+        case None:
+            return
+        case Row(items) | Prose(items):
+            children = items
+        case Fenced(body) | Marked(body):
+            children = (body,)
+        case Ratio(top, bottom):
+            children = (top, bottom)
+        case Script(base, below, above):
+            children = (base, below, above)
+        case Grid(rows):
+            children = (entry for entries in rows for entry in entries)
+    yield node
+    for child in children:
+        yield from walk(child)
+
+
+def is_rounded(node: Node) -> bool:
+    return any(isinstance(part, Numeral) and part.is_rounded for part in walk(node))
+
+
+def is_words(node: Node) -> bool:
+    """Return whether a node is set as running text, and not as mathematics."""
+    return is_words(node.body) if isinstance(node, Marked) else isinstance(node, str | Prose)
+
+
+def is_number(node: Node) -> bool:
+    """Return whether a node is one number, such as -1/3 or ≈0.25."""
+    match node:
+        case Marked(body) | Row((Sign("-" | "+" | "≈" | "≥"), body)):
+            return is_number(body)
+        case Ratio(Numeral(), Numeral()) | Numeral():
+            return True
+    return False
+
+
+def interleaved(items: Iterable[Node], between: Node) -> list[Node]:
+    return [part for item in items for part in (between, item)][1:]
+
+
+def row(items: Iterable[Node]) -> Node:
+    """Return items side by side, with the brackets that a negative number or a sum needs."""
+    parts = list(items)
+    if len(parts) == 1:
+        return parts[0]
+    neighbours = zip([None, *parts], parts, [*parts[1:], None], strict=False)
+    return Row(
+        tuple(
+            Fenced(item) if _needs_brackets(before, item, after) else item
+            for before, item, after in neighbours
+        )
+    )
+
+
+def _needs_brackets(before: Node | None, item: Node, after: Node | None) -> bool:
+    if not isinstance(item, Row) or not item.items:
+        return False
+    is_multiplied = _multiplies(before) or after == TIMES
+    if item.items[0] == MINUS and (is_multiplied or before in (PLUS, MINUS)):
+        return True
+    is_sum = any(part in (PLUS, MINUS) for part in item.items[1:])
+    return is_sum and (is_multiplied or _multiplies(after) or before == MINUS)
+
+
+def _multiplies(neighbour: Node | None) -> bool:
+    if isinstance(neighbour, Sign):
+        return neighbour == TIMES
+    return neighbour is not None and not is_words(neighbour)
+
+
+def power(base: Node, below: Node | None, above: Node | None) -> Script:
+    """Return a base with its index and exponent, in which fractions take a slash."""
+    if isinstance(base, Script) and not (base.above and above) and not (base.below and below):
+        return power(base.base, base.below or below, base.above or above)
+    if isinstance(base, Row | Ratio | Script):
+        base = Fenced(base)
+    return Script(base, below, above and slashed(above))
+
+
+def slashed(node: Node) -> Node:
+    """Return a formula with its fractions on one line."""
+    match node:
+        case Ratio(top, bottom):
+            return Row((_operand(top, is_top=True), SLASH, _operand(bottom, is_top=False)))
+        case Row(items):
+            neighbours = zip([None, *items], items, [*items[1:], None], strict=False)
+            return Row(tuple(_slashed_between(*each) for each in neighbours))
+        case Fenced(body, opening, closing):
+            return Fenced(slashed(body), opening, closing)
+    return node
+
+
+def _slashed_between(before: Node | None, item: Node, after: Node | None) -> Node:
+    is_fraction = isinstance(item, Ratio) or (isinstance(item, Row) and is_number(item))
+    if isinstance(item, Row) and not any(isinstance(part, Ratio) for part in item.items):
+        is_fraction = False
+    if isinstance(before, Script) and isinstance(before.base, Sign):  # The terms of a Σ.
+        before = None
+    if is_fraction and (_multiplies(before) or _multiplies(after)):
+        return Fenced(slashed(item))
+    return slashed(item)
+
+
+def _operand(node: Node, is_top: bool) -> Node:
+    if isinstance(node, Row):
+        is_product = not any(
+            isinstance(part, Ratio) or part in (PLUS, MINUS) for part in node.items
+        )
+        is_call = [type(part) for part in node.items] == [Name, Fenced]
+        if is_call or (is_top and is_product):
+            return slashed(node)
+    return Fenced(slashed(node)) if isinstance(node, Row | Ratio) else slashed(node)
