@@ -20,9 +20,9 @@ from hopmap.read.answers import (
     read_yes_or_no,
 )
 from hopmap.read.numbers import Written
-from hopmap.text.closed_forms import ClosedForm
 from hopmap.text.document import Block, Lines
 from hopmap.text.style import Style, counted
+from hopmap.text.sympy_text import ClosedForm
 
 _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
 _LONGEST_CLOSED_FORM = 400

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
 from hopmap.read.lists import read_choice
-from hopmap.text.closed_forms import ClosedForm
 from hopmap.text.document import (
     Block,
     Equations,
@@ -25,6 +24,7 @@ from hopmap.text.escaping import latex_text, markdown_text, spreadsheet_text
 from hopmap.text.formulas import Formula
 from hopmap.text.printers import plain
 from hopmap.text.style import Style
+from hopmap.text.sympy_text import ClosedForm
 
 _GAP = "  "
 _PROSE_WIDTH = 100

@@ -10,8 +10,8 @@ from typing import Any
 from hopmap.exact.digits import decimal_places, fixed, whole
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Number, Real
-from hopmap.text.closed_forms import ClosedForm
 from hopmap.text.languages import ENGLISH, Locale
+from hopmap.text.sympy_text import ClosedForm
 
 _LONGEST_TABLE_DENOMINATOR = 9999
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")

@@ -17,9 +17,9 @@ from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.unit_rule import Temperature
 from hopmap.errors import located
 from hopmap.networks.build import vary
-from hopmap.text.closed_forms import ClosedForm
 from hopmap.text.document import Block, Paragraph, Table
 from hopmap.text.style import Style, listed
+from hopmap.text.sympy_text import ClosedForm
 
 _MOST_UNITS_IN_FORMULAS = 2
 
