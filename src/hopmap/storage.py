@@ -1,11 +1,21 @@
-"""Files in and out: read with a clear error, written whole or not at all."""
+"""Files in and out: read with a clear error, written whole or not at all, and never over work.
 
+hopmap knows its own files by a hidden list of checksums in their folder. Unlike a stamp in the
+file, that serves every format, and leaves what people hand out as it is.
+"""
+
+import errno
 import os
-from collections.abc import Iterable, Mapping
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from hopmap.errors import InputError
 from hopmap.limits import FILE_SIZE
+
+CHECKSUMS = ".hopmap-written"
+_PICTURES = (".pdf", ".png", ".svg")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -34,21 +44,81 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         ) from None
 
 
-def write_files(contents: Mapping[Path, bytes | str], inputs: Iterable[Path] = ()) -> None:
-    """Write every file, or leave them all as they were. None may be one of `inputs`."""
+def write_files(
+    contents: Mapping[Path, bytes | str],
+    inputs: Iterable[Path] = (),
+    *,
+    force: bool = False,
+    merged: Collection[Path] = (),
+) -> None:
+    """Write every file or, after an error or Ctrl-C, leave them all as they were.
+
+    None may be one of `inputs`. Without `force`, a file that can be edited is replaced only if
+    hopmap wrote it and it is unchanged, or if it is `merged`: the caller has kept its changes.
+    A file keeps its permissions and links.
+    """
+    files = {path: x.encode() if isinstance(x, str) else x for path, x in contents.items()}
     sources = [source for source in inputs if source.exists()]
-    drafts: dict[Path, Path] = {}
+    for path, content in files.items():
+        with _writing(path):
+            _require_replaceable(path, sources)
+            if not (force or path in merged) and _holds_work(path, content):
+                raise InputError(
+                    f"{path}: {_whose(path)}. Choose another name, or replace it with --force."
+                )
+    with ExitStack() as undo:
+        drafts: dict[Path, Path] = {}
+        for path, content in files.items():
+            with _writing(path):
+                drafts[path] = _draft(path.resolve(), len(drafts), content, undo)
+        for path, content in files.items():
+            with _writing(path):
+                _record(path, content, undo)
+                _put_in_place(drafts[path], path.resolve(), undo)
+        undo.pop_all()
+
+
+def was_written(path: Path) -> bool:
+    """Return whether hopmap has written a file of this name here, whatever it holds now."""
+    return _entry(path, b"").partition(b" ")[2] in _checksums(path)
+
+
+def is_unchanged(path: Path) -> bool:
+    """Return whether a file is just as hopmap wrote it."""
+    return was_written(path) and _entry(path, path.read_bytes()) in _checksums(path)
+
+
+def _entry(path: Path, content: bytes) -> bytes:
+    from hashlib import sha256
+
+    return os.fsencode(f"{sha256(content).hexdigest()[:32]}  {path.resolve().name}\n")
+
+
+def _checksums(path: Path) -> bytes:
+    file = path.resolve().with_name(CHECKSUMS)
+    return file.read_bytes() if file.is_file() else b""
+
+
+def _is_picture(path: Path) -> bool:
+    return path.suffix.lower() in _PICTURES
+
+
+def _holds_work(path: Path, content: bytes) -> bool:
+    if _is_picture(path) or not path.exists() or is_unchanged(path):
+        return False
+    return path.stat().st_size > 0 and path.read_bytes() != content
+
+
+def _whose(path: Path) -> str:
+    if was_written(path):
+        return "it has been edited since hopmap wrote it"
+    return "it exists, and may be your own work"
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
     try:
-        for path, content in contents.items():
-            if path.is_dir():
-                raise InputError(f"{path}: this is a folder. Name a file.")
-            if path.exists() and any(path.samefile(source) for source in sources):
-                raise InputError(f"{path}: this is an input. Choose another name for the output.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.part")
-            drafts[path].write_bytes(content.encode() if isinstance(content, str) else content)
-        for path, draft in drafts.items():
-            draft.replace(path)
+        yield
     except OSError as error:
         raise InputError(
             f"{path}: cannot be written ({error.strerror}). Close it, or choose another place."
@@ -57,7 +127,71 @@ def write_files(contents: Mapping[Path, bytes | str], inputs: Iterable[Path] = (
         raise InputError(
             f"{path}: this system cannot spell the name. Use a UTF-8 locale."
         ) from None
-    finally:
-        for draft in drafts.values():
-            if draft.exists():
-                draft.unlink()
+
+
+def _require_replaceable(path: Path, inputs: Iterable[Path]) -> None:
+    try:
+        path.stat()
+    except FileNotFoundError:
+        return
+    if not path.is_file():
+        raise InputError(
+            f"{path}: this is a {'folder' if path.is_dir() else 'device'}. Name a file."
+        )
+    if any(path.samefile(source) for source in inputs):
+        raise InputError(f"{path}: this is an input. Choose another name for the output.")
+    if not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, "it is read-only")
+
+
+def _draft(file: Path, number: int, content: bytes, undo: ExitStack) -> Path:
+    for folder in reversed(file.parents):
+        if not folder.exists():
+            undo.callback(_remove, folder)
+            folder.mkdir(exist_ok=True)
+    draft = file.with_name(f".hopmap-{os.getpid()}-{number}.part")
+    undo.callback(_remove, draft)
+    if file.exists():
+        draft.touch()
+        shutil.copystat(file, draft)  # First, so that private marks are never open to others.
+    draft.write_bytes(content)
+    return draft
+
+
+def _record(path: Path, content: bytes, undo: ExitStack) -> None:
+    """The list only grows, so that commands that run side by side lose none of its lines."""
+    if _is_picture(path) or (entry := _entry(path, content)) in _checksums(path):
+        return
+    file = path.resolve().with_name(CHECKSUMS)
+    if not file.exists():
+        undo.callback(_remove, file)
+    with file.open("ab") as stream:
+        stream.write(entry)
+
+
+def _put_in_place(draft: Path, file: Path, undo: ExitStack) -> None:
+    if not file.exists():
+        undo.callback(_remove, file)
+        draft.replace(file)
+        return
+    undo.callback(_restore, file, file.read_bytes())
+    old, new = file.stat(), draft.stat()
+    if (old.st_nlink, old.st_uid, old.st_gid) == (1, new.st_uid, new.st_gid):
+        draft.replace(file)
+    else:  # A new file would have lost the other names, or the owner.
+        shutil.copyfile(draft, file)
+        draft.unlink()
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        if path.is_dir():
+            path.rmdir()
+        else:
+            path.unlink()
+
+
+def _restore(file: Path, content: bytes) -> None:
+    with suppress(OSError):
+        if file.read_bytes() != content:
+            file.write_bytes(content)

@@ -64,7 +64,7 @@ def grade(
     grades, files = updated_files(grades, path, earlier)
     feedback = feedback_files(grades, path)
     inputs = [Path(answers), *(file for each in problems.values() for file in each.inputs)]
-    write_files({**files, **feedback}, inputs)
+    write_files({**files, **feedback}, inputs, merged=files)
     if removed := remove_stale_feedback(path, set(feedback.values())):
         notice = f"Removed the feedback of students who are not in the class: {listed(removed)}."
         grades = replace(grades, notices=[*grades.notices, notice])

@@ -40,6 +40,7 @@ _SUFFIXES = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "lat
 @options.format_option
 @options.digits_option
 @options.comma_option
+@options.force_option
 @options.encoding_option
 def command(
     file: str | None,
@@ -48,6 +49,7 @@ def command(
     format: str,
     digits: int | None,
     decimal_comma: bool,
+    force: bool,
     encoding: str | None,
     **keys: Any,
 ) -> None:
@@ -67,7 +69,7 @@ def command(
     show(report, format)
     if folder:
         files = _tables(problem, request, report, format) | _maps(problem, request)
-        save({folder / name: content for name, content in files.items()}, problem.inputs)
+        save({folder / name: content for name, content in files.items()}, problem.inputs, force)
 
 
 def _tables(

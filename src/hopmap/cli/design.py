@@ -11,7 +11,7 @@ from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Problem
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
-from hopmap.course.writing import problem_text, refuse_to_replace
+from hopmap.course.writing import problem_text
 from hopmap.discrete.design.asks import UNSTABLE
 from hopmap.discrete.design.kinds import read_assignments
 from hopmap.discrete.design.report import design_report
@@ -54,6 +54,7 @@ _DESIGN_ASKS = ("design", "storable", "inequalities", "general_solution")
     "-o", "--output", type=click.Path(path_type=Path), help="Write the network as a problem file."
 )
 @options.format_option
+@options.force_option
 @options.encoding_option
 def command(
     words: tuple[str, ...],
@@ -65,6 +66,7 @@ def command(
     margin: bool,
     output: Path | None,
     format: str,
+    force: bool,
     encoding: str | None,
     **keys: Any,
 ) -> None:
@@ -103,8 +105,7 @@ def command(
         tell(f"Nothing was written to {output}." if output else "")
         raise click.exceptions.Exit(1)
     if output:
-        refuse_to_replace(output)
-        save({output: problem_text(Problem(network=result.network))}, problem.inputs)
+        save({output: problem_text(Problem(network=result.network))}, problem.inputs, force)
 
 
 def _problem(

@@ -42,9 +42,15 @@ _STAND_INS = {"capacity": {"units": "bipolar", "size": "100"}, "firing": {"size"
 @options.comma_option
 @options.digits_option
 @options.network_options()
+@options.force_option
 @options.encoding_option
 def command(
-    file: str | None, outputs: tuple[Path, ...], view: str | None, encoding: str | None, **keys: Any
+    file: str | None,
+    outputs: tuple[Path, ...],
+    view: str | None,
+    force: bool,
+    encoding: str | None,
+    **keys: Any,
 ) -> None:
     """Draw the network in FILE, or one given by options.
 
@@ -64,7 +70,7 @@ def command(
     for path, name in views.items():
         with located(path):
             contents[path] = figures[name].render(path.suffix)
-    save(contents, problem.inputs)
+    save(contents, problem.inputs, force)
 
 
 def _view_for(path: Path, view: str | None) -> str | None:

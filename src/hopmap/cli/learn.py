@@ -10,7 +10,7 @@ from hopmap.api.learning import compare_rules, learn, unlearn
 from hopmap.asks.question import Problem
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
-from hopmap.course.writing import problem_text, refuse_to_replace
+from hopmap.course.writing import problem_text
 from hopmap.discrete.learning import recipes
 from hopmap.discrete.learning.capacity_report import capacity_section
 from hopmap.discrete.learning.delta import UnstorableError
@@ -46,11 +46,13 @@ _FOREIGN = ("kind", "pairs", "multiplicity", "epsilon", "gain", "activation", "s
 @options.network_options(*_FOREIGN, *_RULE_OPTIONS)
 @options.format_option
 @options.digits_option
+@options.force_option
 @options.encoding_option
 def command(
     words: tuple[str, ...],
     output: Path | None,
     format: str,
+    force: bool,
     encoding: str | None,
     **keys: Any,
 ) -> None:
@@ -75,8 +77,7 @@ def command(
         raise InputError("-o writes one network. Name its rule, as in --rule hebb.")
     show(report.blocks(), format)
     if output and problem and isinstance(report, Learning):
-        refuse_to_replace(output)
-        save({output: problem_text(_as_problem(report))}, problem.inputs)
+        save({output: problem_text(_as_problem(report))}, problem.inputs, force)
 
 
 def _learned(

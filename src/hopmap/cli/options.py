@@ -78,6 +78,9 @@ comma_option = click.option("--decimal-comma", is_flag=True, help="Write 0,25 fo
 language_option = click.option(
     "--language", help="The language of what students see: en, cs, sk or uk.", metavar="CODE"
 )
+force_option = click.option(
+    "--force", is_flag=True, help="Replace a file that hopmap did not write, or that was edited."
+)
 encoding_option = click.option(
     "--encoding", help="The encoding of text files, if it is not UTF-8.", metavar="NAME"
 )

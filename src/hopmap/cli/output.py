@@ -37,8 +37,8 @@ def tell(message: str) -> None:
         _echo([Paragraph(message)], sys.stderr)
 
 
-def save(contents: Mapping[Path, bytes | str], inputs: Iterable[Path] = ()) -> None:
+def save(contents: Mapping[Path, bytes | str], inputs: Iterable[Path], force: bool) -> None:
     """Write files whole, never over an input, and say so."""
-    write_files(contents, inputs)
+    write_files(contents, inputs, force=force)
     first, *others = contents
     tell(f"Wrote {len(contents)} files in {first.parent}" if others else f"Wrote {first}")

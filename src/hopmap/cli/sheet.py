@@ -37,6 +37,7 @@ def _print_template(context: click.Context, _: click.Parameter, format: str | No
     help="Print the built-in template of a format, to start your own from.",
 )
 @options.convention_options
+@options.force_option
 @options.encoding_option
 def command(
     file: str,
@@ -44,6 +45,7 @@ def command(
     solutions: bool,
     decimal_comma: bool,
     template: Path | None,
+    force: bool,
     encoding: str | None,
     **conventions: Any,
 ) -> None:
@@ -61,7 +63,7 @@ def command(
     with located(file):
         sheet = make_sheet(problem, solutions=solutions, decimal_comma=decimal_comma)
     contents = {path: sheet.render(format, template) for path, format in formats.items()}
-    save(contents, [*problem.inputs, *filter(None, [template])])
+    save(contents, [*problem.inputs, *filter(None, [template])], force)
     for notice in sheet.notices:
         tell(notice)
     if "xml" in formats.values():
