@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tests.generated import examples, reference
+from tests.generated import examples, python, reference
 
 ROOT = Path(__file__).parents[2]
-MAKERS = {**reference.makers(), **examples.makers()}
+MAKERS = {**reference.makers(), **python.makers(), **examples.makers()}
 """For each path from the project's root, a function that returns the file's text."""

@@ -1,13 +1,29 @@
-"""Each ask of the catalogue as a Python function."""
+"""The public face of each ask: a function that reads loose arguments and takes conventions.
 
-from collections.abc import Callable, Mapping, Sequence
+Asks of one name for several kinds of network share one function.
+"""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import fields
 from inspect import Parameter, Signature
 from typing import Any
 
-from hopmap.asks.catalogue import asks_named, find_ask
+from hopmap.asks.arguments import Argument
+from hopmap.asks.ask import Ask
+from hopmap.asks.catalogue import asks_named, every_ask, find_ask
 from hopmap.asks.question import Problem, Question, evaluate, read_question
 from hopmap.errors import InputError
+from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network
+
+_CONVENTION_TYPES = {str: "str", bool: "bool", tuple: "VectorLike"}
+_EXAMPLES = "Examples\n--------\n"
+
+
+class ArgumentError(InputError, TypeError):
+    """Arguments that do not fit a function's signature."""
 
 
 def network_of(source: object) -> Network:
@@ -21,36 +37,117 @@ def network_of(source: object) -> Network:
     )
 
 
-def posed(network: Network, ask: str, values: Sequence[Any], keys: Mapping[str, Any]) -> Question:
-    """Return the question for arguments given by position and by name."""
-    names = [argument.name for argument in find_ask(ask, network).arguments]
-    if len(values) > len(names):
-        raise InputError(f"{ask} takes these arguments only: {', '.join(names) or 'the network'}.")
-    return read_question({"ask": ask, **dict(zip(names, values, strict=False)), **keys}, network)
+def posed(network: Network, name: str, keys: Mapping[str, Any]) -> Question:
+    """Return the question for keyword arguments, of which those that are None are not given."""
+    given = {key: value for key, value in keys.items() if value is not None}
+    return read_question({"ask": name, **given}, network)
 
 
-def ask_function(name: str) -> Callable[..., Any]:
-    def ask(network: object = None, *values: Any, **keys: Any) -> Any:
-        net = network_of(network)
-        return evaluate(net, posed(net, name, values, keys)).value
+def ask_names() -> set[str]:
+    return {entry.name for entry in every_ask()}
 
-    entries = asks_named(name)
-    arguments = {a.name: a.help for entry in entries for a in entry.arguments}
-    ask.__name__ = ask.__qualname__ = name
-    ask.__doc__ = "\n".join(
-        [
-            *(f"{entry.summary} ({', '.join(entry.networks)})" for entry in entries),
-            "",
-            *(f"{argument}: {text}" for argument, text in arguments.items()),
-            "Any convention, such as tie='on', may be given too.",
-        ]
+
+def public_function(name: str) -> Callable[..., Any]:
+    if not (entries := asks_named(name)):
+        raise AttributeError(f"module 'hopmap' has no attribute '{name}'")
+    signature = _signature(entries)
+
+    def function(*values: Any, **keys: Any) -> Any:
+        try:
+            given = signature.bind_partial(*values, **keys).arguments
+        except TypeError as error:
+            advice = " To judge an answer, use hopmap.check." if "answer" in keys else ""
+            raise ArgumentError(f"{name}{_short(signature)} {error}.{advice}") from None
+        network = network_of(given.pop("network", None))
+        own = [argument.name for argument in find_ask(name, network).arguments]
+        if own and "state" not in own and given.get("state") is not None:
+            if given.get(own[0]) is not None:
+                raise ArgumentError(f"{name} takes 'state' or '{own[0]}', not both.")
+            given[own[0]] = given.pop("state")
+        return evaluate(network, posed(network, name, given)).value
+
+    function.__name__ = function.__qualname__ = name
+    function.__module__, function.__doc__ = "hopmap", _docstring(entries)
+    vars(function).update(__signature__=signature, __wrapped__=entries[0].function)
+    return function
+
+
+def _short(signature: Signature) -> str:
+    names = (x.name for x in signature.parameters.values() if x.kind is not x.KEYWORD_ONLY)
+    return f"({', '.join(names)}):"
+
+
+def _arguments(entries: Sequence[Ask]) -> dict[str, list[Argument]]:
+    """Return the arguments by name, those of the first kind of network first."""
+    found: dict[str, list[Argument]] = {}
+    for argument in (argument for entry in entries for argument in entry.arguments):
+        found.setdefault(argument.name, []).append(argument)
+    return found
+
+
+def _convention_keys(entries: Sequence[Ask]) -> list[str]:
+    kinds = {kind for entry in entries for kind in entry.networks}
+    keys = (key for cls in _family(Network) if cls.kind in kinds for key in cls.convention_keys)
+    return sorted(set(keys) - _arguments(entries).keys())
+
+
+def _family(cls: type[Network]) -> Iterator[type[Network]]:
+    yield cls
+    for subclass in cls.__subclasses__():
+        yield from _family(subclass)
+
+
+class _Spelled(str):
+    """An annotation that `help` prints without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _signature(entries: Sequence[Ask]) -> Signature:
+    def parameter(name: str, accepts: str, is_required: bool, is_named: bool = False) -> Parameter:
+        return Parameter(
+            name,
+            Parameter.KEYWORD_ONLY if is_named else Parameter.POSITIONAL_OR_KEYWORD,
+            default=Parameter.empty if is_required else None,
+            annotation=_Spelled(accepts if is_required else f"{accepts} | None"),
+        )
+
+    is_required = not any("none" in entry.networks for entry in entries)
+    parameters = [parameter("network", "NetworkLike", is_required)]
+    for name, same in _arguments(entries).items():
+        # No required parameter may follow an optional one.
+        is_required &= len(same) == len(entries) and all(map(Ask.is_required, entries, same))
+        accepts = " | ".join(dict.fromkeys(argument.accepts for argument in same))
+        parameters.append(parameter(name, accepts, is_required))
+    defaults = {field.name: field.default for field in fields(Conventions)}
+    for key in _convention_keys(entries):
+        accepts = _CONVENTION_TYPES.get(type(defaults.get(key, "")), "NumberLike")
+        parameters.append(parameter(key, accepts, is_required=False, is_named=True))
+    return Signature(parameters)
+
+
+def _docstring(entries: Sequence[Ask]) -> str:
+    """Join the asks' docstrings, and describe the parameters between definitions and examples."""
+    definitions, examples = [], []
+    for entry in entries:
+        text, _, example = inspect.cleandoc(entry.function.__doc__ or "").partition(_EXAMPLES)
+        kinds = f"For the kind {', '.join(entry.networks)}: " if definitions else ""
+        definitions.append(kinds + text.strip())
+        examples.append(example.strip())
+    kinds = ", ".join(kind for entry in entries for kind in entry.networks if kind != "none")
+    described = {"network": f"A network or a problem, of the kind {kinds}."}
+    for name, same in _arguments(entries).items():
+        described[name] = same[0].help
+    for entry in entries:
+        names = [argument.name for argument in entry.arguments]
+        if names and "state" in described and "state" not in names:
+            described["state"] += f" For the kind {entry.networks[0]}, the same as `{names[0]}`."
+    if keys := _convention_keys(entries):
+        described[", ".join(keys)] = "Conventions that replace the network's own for this call."
+    parameters = (
+        f"{name}\n{textwrap.indent(textwrap.fill(text, 88), '    ')}"
+        for name, text in described.items()
     )
-    named = (Parameter(key, Parameter.POSITIONAL_OR_KEYWORD, default=None) for key in arguments)
-    vars(ask)["__signature__"] = Signature(
-        [
-            Parameter("network", Parameter.POSITIONAL_OR_KEYWORD),
-            *named,
-            Parameter("conventions", Parameter.VAR_KEYWORD),
-        ]
-    )
-    return ask
+    parts = [*definitions, "Parameters\n----------\n" + "\n".join(parameters)]
+    return "\n\n".join([*parts, _EXAMPLES + "\n".join(filter(None, examples))])

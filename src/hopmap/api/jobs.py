@@ -1,20 +1,18 @@
-"""The commands' jobs as Python functions."""
+"""Checking, explaining and analysing, as Python functions."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from hopmap.api.asks import network_of, posed
+from hopmap.api.types import NetworkLike, NumberLike
 from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Problem, evaluate
 from hopmap.asks.report import Request, analysis_report
 from hopmap.course.examples import example_path
 from hopmap.course.problems import load
-from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature import transitions
 from hopmap.errors import InputError, located
 from hopmap.marking.report import Checked, check_problem
-from hopmap.networks.build import vary
 from hopmap.read.lists import read_items
 from hopmap.text.document import Document, Paragraph
 
@@ -26,49 +24,89 @@ class Checks(list[Checked]):
         return len(self) > 0 and all(self)
 
 
+def _problem(source: NetworkLike | None) -> Problem:
+    return source if isinstance(source, Problem) else Problem(network=network_of(source))
+
+
 def example(name: str) -> Problem:
-    """Return one of the bundled problems, which ``hopmap example`` lists."""
+    """Return one of the bundled problems, which ``hopmap example`` lists.
+
+    Examples
+    --------
+    >>> hopmap.example("three-units-three-temperatures").network.size
+    3
+    """
     return load(example_path(name))
 
 
 def analyze(
-    source: object, temperatures: Iterable[object] = (), digits: int | None = None
+    source: NetworkLike,
+    temperatures: Iterable[NumberLike] | NumberLike = (),
+    digits: int | None = None,
+    *,
+    language: str | None = None,
 ) -> Document:
-    """Return the report of ``hopmap analyze`` on a network or a problem."""
-    problem = source if isinstance(source, Problem) else Problem(network=network_of(source))
+    """Return the report of ``hopmap analyze`` on a network or a problem.
+
+    Examples
+    --------
+    >>> report = hopmap.analyze(hopmap.Hopfield(units="bipolar", patterns=["++-"]), [0, 1])
+    >>> "Stable states" in report.render("markdown")
+    True
+    """
+    problem = _problem(source).written_in(language)
     with located("temperatures"):
         request = Request.of(problem, map(read_temperature, read_items(temperatures)), digits)
-    return Document(analysis_report(problem, request))
+    return Document(analysis_report(problem, request), request.style)
 
 
-def check(source: object, ask: str | None = None, **keys: Any) -> Checked | Checks:
+@overload
+def check(source: Problem | str | Path) -> Checks: ...
+@overload
+def check(source: NetworkLike | str | Path | None, ask: str, **keys: Any) -> Checked: ...
+def check(
+    source: NetworkLike | str | Path | None, ask: str | None = None, **keys: Any
+) -> Checked | Checks:
     """Check every question of a problem or a file, or one `ask` with its `answer`.
 
-    The result is true only if every answer is right.
+    `keys` are those of a ``[[question]]``. A result has `value`, `verdict`, `causes` and `notes`,
+    and is true only if the answer is right.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 0.1})
+    >>> result = hopmap.check(net, "energy", state="++", answer="-0,2")
+    >>> print(bool(result), result.verdict, result.causes[0])
+    False wrong energy-no-half
     """
     problem = load(source) if isinstance(source, str | Path) else source
     if ask is None and isinstance(problem, Problem):
+        if keys:
+            raise InputError(f"'{next(iter(keys))}' belongs to one question. Name its ask too.")
         return Checks(check_problem(problem))
     if ask is None:
         raise InputError("name the ask, as in check(net, 'energy', state='011', answer=0).")
     network = network_of(problem)
-    return Checked.of(evaluate(network, posed(network, ask, (), keys)))
+    return Checked.of(evaluate(network, posed(network, ask, keys)))
 
 
-def explain(source: object, ask: str, *, digits: int | None = None, **keys: Any) -> Document:
-    """Return the working of an ask, its value, and the conventions that it rests on."""
-    network = network_of(source)
-    truth = evaluate(network, posed(network, ask, (), keys), explain=True, digits=digits)
-    return Document([*Checked.of(truth).blocks(digits), Paragraph(truth.statement)])
+def explain(
+    source: NetworkLike | None,
+    ask: str,
+    *,
+    digits: int | None = None,
+    language: str | None = None,
+    **keys: Any,
+) -> Document:
+    """Return the working of an ask, its value, and the conventions that it rests on.
 
-
-def transition_graph(source: object, temperature: object = 0, **conventions: Any) -> Any:
-    """Return a ``networkx.DiGraph`` of the states, with an edge for each possible transition.
-
-    Nodes have `energy` and `stable`. An edge's exact `probability` is also its `weight`.
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
+    >>> "<math" in hopmap.explain(net, "energy", state="+-").render("html")
+    True
     """
-    if not isinstance(network := vary(network_of(source), conventions), Hopfield):
-        raise InputError(f"a {network.kind} network has no transition graph. Use a Hopfield net.")
-    with located("temperature"):
-        temperature = read_temperature(temperature)
-    return transitions.transition_graph(network, temperature)
+    problem = _problem(source).written_in(language)
+    network, locale = problem.network, problem.locale
+    truth = evaluate(network, posed(network, ask, keys), explain=True, digits=digits, locale=locale)
+    return Document([*Checked.of(truth, locale).blocks(digits), Paragraph(truth.statement)])

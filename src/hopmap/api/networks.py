@@ -1,27 +1,234 @@
-"""Networks from the keys of a problem file, given as Python arguments."""
+"""The kinds of network as users make them: from the keys of a problem file."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from hopmap.api.types import MatrixLike, NumberLike, VectorLike
+from hopmap.competitive.hamming import network as hamming
+from hopmap.competitive.maxnet import network as maxnet
+from hopmap.continuous import network as continuous
 from hopmap.course.problems import network_from
+from hopmap.discrete import network as discrete
+from hopmap.discrete.bam import network as bam
 from hopmap.networks.network import Network
 
 
-def _constructor(kind: str, name: str, summary: str) -> Callable[..., Network]:
-    def construct(**keys: Any) -> Network:
-        return network_from({**keys, "kind": kind}, Path())[0]
+class _Kind(type):
+    """Makes a class stand for every network of its kind, however that was made."""
 
-    construct.__name__ = construct.__qualname__ = name
-    construct.__doc__ = (
-        f"Return {summary}\n\nIt takes the keys of a problem file's [network] table. Matrices and "
-        "vectors may be lists, NumPy arrays, SymPy matrices, pasted text or a Path."
-    )
-    return construct
+    kind: str
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, Network) and instance.kind == cls.kind
 
 
-Hopfield = _constructor("hopfield", "Hopfield", "a Hopfield net or Boltzmann machine.")
-BAM = _constructor("bam", "BAM", "a bidirectional associative memory.")
-Hamming = _constructor("hamming", "Hamming", "a Hamming net.")
-Maxnet = _constructor("maxnet", "Maxnet", "a MAXNET.")
-Continuous = _constructor("continuous", "Continuous", "a continuous Hopfield net.")
+def _built(arguments: Mapping[str, Any]) -> Any:
+    """Return the network for the `locals` of a constructor."""
+    keys = {key: value for key, value in arguments.items() if value is not None}
+    kind, others = keys.pop("cls").kind, keys.pop("others")
+    return network_from({**keys, **others, "kind": kind}, Path())[0]
+
+
+class Hopfield(discrete.Hopfield, metaclass=_Kind):
+    """A Hopfield net. Asked at a temperature, it is a Boltzmann machine.
+
+    The field of the units is h = W·s − thresholds + biases + inputs. A network is frozen, and
+    equals any other with the same parameters and conventions.
+
+    Parameters
+    ----------
+    units
+        ``"binary"`` (0/1) or ``"bipolar"`` (−1/+1).
+    weights
+        A matrix whose row i holds the weights into unit i: nested lists, an array, a frame, pasted
+        text or a path. Or symmetric pairs, as in ``{"w12": -0.5}``. Floats that were computed
+        from fractions become those fractions.
+    thresholds, biases, inputs, constant
+        One number for each unit, 0 if absent, and a number that is added to the energy.
+    patterns, shape, rule, start, step, seed
+        The intended memories, as pictures of `shape` if given. Without `weights`, the `rule` (by
+        default ``"hebb"``) learns them.
+    objective, puzzle, distances, penalty
+        In place of weights, an energy function to minimise.
+    size
+        With no weights and no rule, a network of this many units whose parameters are unknown.
+    hidden, names
+        The hidden units, by their numbers from 1, and the units' names.
+    tie, update, order, scale, diagonal, firing, energy_form
+        Conventions, which the manual's page of that name explains.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++-"], tie="on")
+    >>> hopmap.stable_states(net)
+    ['--+', '++-']
+    >>> isinstance(net, hopmap.Hopfield)
+    True
+    """
+
+    def __new__(
+        cls,
+        *,
+        units: str | None = None,
+        weights: MatrixLike | None = None,
+        thresholds: VectorLike | NumberLike | None = None,
+        biases: VectorLike | NumberLike | None = None,
+        inputs: VectorLike | NumberLike | None = None,
+        constant: NumberLike | None = None,
+        patterns: MatrixLike | None = None,
+        shape: Sequence[int] | str | None = None,
+        rule: str | None = None,
+        start: MatrixLike | None = None,
+        step: NumberLike | None = None,
+        seed: int | None = None,
+        objective: object = None,
+        puzzle: str | None = None,
+        distances: MatrixLike | None = None,
+        penalty: NumberLike | None = None,
+        size: int | None = None,
+        hidden: VectorLike | int | None = None,
+        names: Sequence[str] | None = None,
+        tie: str | None = None,
+        update: str | None = None,
+        order: VectorLike | None = None,
+        scale: NumberLike | None = None,
+        diagonal: str | None = None,
+        firing: str | None = None,
+        energy_form: str | None = None,
+        **others: object,
+    ) -> Self:
+        network: Self = _built(locals())
+        return network
+
+
+class BAM(bam.Bam, metaclass=_Kind):
+    """Kosko's bidirectional associative memory, with the layers x and y.
+
+    Parameters
+    ----------
+    units
+        ``"binary"`` or ``"bipolar"``.
+    pairs, rule, multiplicity
+        The pairs (x, y) to store, the rule that does it, and how often each counts.
+    weights
+        In place of pairs, a matrix with a row for each unit of x.
+    tie, energy_form
+        Conventions.
+
+    Examples
+    --------
+    >>> memory = hopmap.BAM(units="bipolar", pairs=[["+-+", "++"], ["++-", "+-"]])
+    >>> hopmap.recall(memory, x="+-+")
+    Pair(x='+-+', y='++')
+    """
+
+    def __new__(
+        cls,
+        *,
+        units: str | None = None,
+        pairs: MatrixLike | None = None,
+        rule: str | None = None,
+        multiplicity: VectorLike | None = None,
+        weights: MatrixLike | None = None,
+        tie: str | None = None,
+        energy_form: str | None = None,
+        **others: object,
+    ) -> Self:
+        network: Self = _built(locals())
+        return network
+
+
+class Hamming(hamming.Hamming, metaclass=_Kind):
+    """Lippmann's Hamming net: a layer that scores each pattern, under a MAXNET.
+
+    Parameters
+    ----------
+    units, patterns, shape, names
+        The coding, the patterns, their shape as pictures, and a name for each.
+    epsilon, clip
+        As for a `Maxnet`.
+    score
+        ``"matches"``, ``"twice_matches"`` or ``"minus_distance"``.
+
+    Examples
+    --------
+    >>> net = hopmap.Hamming(units="bipolar", patterns=["+---", "++-+"], epsilon=0.5)
+    >>> hopmap.winner(net, state="-+-+")
+    2
+    """
+
+    def __new__(
+        cls,
+        *,
+        units: str | None = None,
+        patterns: MatrixLike | None = None,
+        shape: Sequence[int] | str | None = None,
+        names: Sequence[str] | None = None,
+        epsilon: NumberLike | None = None,
+        score: str | None = None,
+        clip: bool | None = None,
+        **others: object,
+    ) -> Self:
+        network: Self = _built(locals())
+        return network
+
+
+class Maxnet(maxnet.Maxnet, metaclass=_Kind):
+    """Units that inhibit each other until one is left: aᵢ ← max(0, aᵢ − ε·(sum of the others)).
+
+    Parameters
+    ----------
+    epsilon
+        The inhibition ε, above 0.
+    inputs
+        The start, for asks that give none.
+    clip
+        False drops the max, so that activations may be negative.
+
+    Examples
+    --------
+    >>> hopmap.steps_to_winner(hopmap.Maxnet(epsilon=0.2), start=[0.3, 0.5, 0.7, 0.9])
+    5
+    """
+
+    def __new__(
+        cls,
+        *,
+        epsilon: NumberLike | None = None,
+        inputs: VectorLike | None = None,
+        clip: bool | None = None,
+        **others: object,
+    ) -> Self:
+        network: Self = _built(locals())
+        return network
+
+
+class Continuous(continuous.Continuous, metaclass=_Kind):
+    """Hopfield's net of graded units.
+
+    Parameters
+    ----------
+    weights, biases
+        A matrix, and a number for each unit.
+    activation, gain
+        The name of the sigmoid, and its steepness.
+
+    Examples
+    --------
+    >>> net = hopmap.Continuous(weights=[[0, 1], [1, 0]], activation="tanh", gain=2)
+    >>> hopmap.equilibrium_count(net)
+    3
+    """
+
+    def __new__(
+        cls,
+        *,
+        weights: MatrixLike | None = None,
+        biases: VectorLike | None = None,
+        gain: NumberLike | None = None,
+        activation: str | None = None,
+        **others: object,
+    ) -> Self:
+        network: Self = _built(locals())
+        return network

@@ -1,0 +1,103 @@
+"""The Python API as editors, type checkers and users meet it."""
+
+import doctest
+import inspect
+import pickle
+import subprocess
+import sys
+from fractions import Fraction
+from importlib import import_module
+from pathlib import Path
+
+import jedi
+import numpy as np
+import pytest
+
+import hopmap
+from hopmap.networks.build import KINDS
+
+PROJECT = jedi.Project(Path(hopmap.__file__).parents[1])
+FUNCTIONS = [name for name in hopmap.__all__ if inspect.isfunction(getattr(hopmap, name))]
+CONSTRUCTORS = [
+    thing for name in hopmap.__all__ if getattr(thing := getattr(hopmap, name), "kind", "") in KINDS
+]
+SCRIPT = """
+from fractions import Fraction
+
+import numpy as np
+
+import hopmap
+
+net: hopmap.Hopfield = hopmap.Hopfield(units="bipolar", weights=np.zeros((2, 2)), tie="on")
+change = hopmap.energy_change(net, [1, -1], unit=2, energy_form="no-half")
+count: int = hopmap.stable_count(hopmap.example("maxnet-four"))
+notes: tuple[str, ...] = hopmap.check(net, "energy", state="++", answer=Fraction(0)).notes
+hopmap.draw(net, temperature=0.5).save("map.svg")
+hopmap.energy(net, "++", answer=3)  # error
+text: str = hopmap.stable_count(net)  # error
+hopmap.stable_stats(net)  # error
+"""
+
+
+def pair():
+    return hopmap.Hopfield(units="bipolar", weights={"w12": 0.5})
+
+
+def test_an_editor_completes_every_name_and_shows_its_parameters_and_help():
+    def script(line):
+        return jedi.Script(f"import hopmap\n{line}", project=PROJECT)
+
+    assert {each.name for each in script("hopmap.").complete()} >= set(hopmap.__all__)
+    (signature,) = script("hopmap.transition(").get_signatures()
+    assert [each.name for each in signature.params][:3] == ["network", "state", "to"]
+    assert ">>> hopmap.transition(" in signature.docstring()
+    assert "thresholds=" in {each.name for each in script("hopmap.Hopfield(thr").complete()}
+
+
+def test_mypy_finds_the_mistakes_in_a_users_script_and_nothing_else(tmp_path):
+    pytest.importorskip("mypy")
+    (tmp_path / "script.py").write_text(SCRIPT)
+    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", "script.py"]
+    report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    found = {int(line.split(":")[1]) for line in report.splitlines() if ": error:" in line}
+    lines = enumerate(SCRIPT.splitlines(), 1)
+    assert found == {number for number, line in lines if line.endswith("# error")}, report
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_has_an_example_and_can_be_pickled(name):
+    function = getattr(hopmap, name)
+    examples = doctest.DocTestParser().get_examples(function.__doc__)
+    assert any(f"{name}(" in example.source for example in examples)
+    assert pickle.loads(pickle.dumps(function)) is function
+
+
+@pytest.mark.parametrize("constructor", CONSTRUCTORS, ids=lambda each: each.kind)
+def test_a_constructor_names_every_key_of_its_kind(constructor):
+    keys = import_module(f"{KINDS[constructor.kind]}.build").KEYS
+    assert set(inspect.signature(constructor).parameters) - {"others"} == set(keys)
+
+
+def test_networks_are_instances_equal_by_value_and_pickle():
+    net, loaded = pair(), hopmap.example("maxnet-four").network
+    assert isinstance(net, hopmap.Hopfield) and isinstance(net, hopmap.Network)
+    assert isinstance(loaded, hopmap.Maxnet) and not isinstance(loaded, hopmap.Hopfield)
+    same = hopmap.Hopfield(units="bipolar", weights=np.array([[0, 0.5], [0.5, 0]]))
+    assert net == same == pickle.loads(pickle.dumps(net)) and hash(net) == hash(same)
+    assert net != hopmap.Hopfield(units="bipolar", weights={"w12": 0.5}, tie="on")
+    chance = hopmap.firing(net, "++", 1, temperature=1)
+    assert pickle.loads(pickle.dumps(chance)) == chance
+
+
+def test_arguments_bind_as_the_signature_shows():
+    memory = hopmap.BAM(units="bipolar", pairs=[["+-+", "++-"]])
+    assert list(inspect.signature(hopmap.recall).parameters)[:3] == ["network", "state", "x"]
+    assert hopmap.recall(memory, None, "+-+") == ("+-+", "++-") == hopmap.recall(memory, "+-+")
+    assert hopmap.field(pair(), "+-", 1) == Fraction(-1, 2)
+
+
+@pytest.mark.parametrize("keys", [{"answer": 3}, {"points": 2}, {"stat": "++"}])
+def test_no_argument_is_ignored(keys):
+    with pytest.raises(TypeError, match=next(iter(keys))) as refusal:
+        hopmap.energy(pair(), "++", **keys)
+    assert isinstance(refusal.value, hopmap.InputError)
