@@ -1,10 +1,10 @@
 """The kinds of value that hold others: lists, matrices, sets and tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import groupby
+from itertools import count, groupby
 from math import prod
 from typing import Any
 
@@ -15,13 +15,17 @@ from hopmap.exact.distributions import Outcomes
 from hopmap.exact.states import State
 from hopmap.read.answers import read_answered_matrix, read_list, read_set, read_table
 from hopmap.read.numbers import Written
-from hopmap.text.document import Block, Lines, Table
+from hopmap.text.document import Block, Lines, Table, matrix_table
+from hopmap.text.formula import between, brief, in_style, math
+from hopmap.text.message import listed, say, say_as, say_count, together
 from hopmap.text.style import Style, counted
+from hopmap.text.values import Text
 
-_MOST_NAMED = 6
+_MOST_NAMED, _MOST_EXACT_ROWS, _DIGITS_OF_A_DETAIL = 6, 16, 4
+_UNIT, _STATE, _OUTCOME = say("unit"), say("state"), say("outcome")
 
 
-def combined(parts: Sequence[tuple[str, Comparison, str]]) -> Comparison:
+def combined(parts: Sequence[tuple[str, Comparison, str]]) -> Comparison:  # OLD
     """Join the comparisons of entries, each with its place and its true value."""
     wrong = [(place, true) for place, part, true in parts if not part.is_right]
     if not wrong:
@@ -34,41 +38,73 @@ def combined(parts: Sequence[tuple[str, Comparison, str]]) -> Comparison:
     return Comparison("wrong", f"{place} should be {true}{more}", share, cause)
 
 
+def is_zero(value: object) -> bool:
+    """Return whether an entry of an answer or of the truth is the number 0."""
+    number = value.value if isinstance(value, Written) else value
+    return isinstance(number, int | Fraction) and number == 0
+
+
 def compare_entries(
-    kind: Kind, entries: Iterable[tuple[str, Any, Any]], context: Context
+    kind: Kind,
+    entries: Iterable[tuple[Hashable, Any, Any]],
+    context: Context,
+    place: Callable[[Any], object],
+    counts_as: Callable[[Any], Hashable | None] = lambda key: key,
 ) -> Comparison:
-    """Compare entries of one kind: each is its place, the answer's value and the true one."""
-    parts, shows_work = [], False
-    for place, given, true in entries:
-        shows_work = shows_work or not (isinstance(given, Written) and given.value == 0)
+    """Compare entries of one kind: each is its key, the answer's value and the true one.
+
+    `place` names a key for the student. Keys for which `counts_as` gives one result count as one
+    entry. None means that the sheet gives the entry. A 0 that is right shows no work either.
+    """
+    counting: dict[Hashable, bool] = {}
+    wrong, causes, is_rounded = [], set(), False
+    for key, given, true in entries:
         part = kind.compare(given, true, context)
-        if context.is_brief and not part.is_right:
-            return WRONG
-        shown = "" if part.is_right else kind.show(true, context.network.style(digits=4))
-        parts.append((place, part, shown))
-    # Many true entries are 0, so nothing but zeros would earn much of the mark.
-    return combined(parts) if shows_work else replace(combined(parts), share=Fraction(0))
+        if not part.is_right:
+            if context.is_brief:
+                return WRONG
+            wrong.append((key, true))
+            causes.add(part.cause)
+        is_rounded = is_rounded or part.match == "rounded"
+        shows_work = not (part.is_right and is_zero(given))
+        if shows_work and (entry := counts_as(key)) is not None:
+            counting[entry] = counting.get(entry, True) and part.is_right
+    if not wrong:
+        return replace(ROUNDED if is_rounded else CORRECT, entries=counting)
+    key, true = wrong[0]
+    value = in_style(kind.formula(true), digits=_DIGITS_OF_A_DETAIL)
+    first = say("The entry for {place} should be {value}.", place=place(key), value=value)
+    others = len(wrong) - 1
+    more = say_count("{n} more entry is wrong.", "{n} more entries are wrong.", others)
+    detail = together(first, more) if others else first
+    return by_entries(counting, detail, causes.pop() if len(causes) == 1 else "")
+
+
+def by_entries(entries: dict[Hashable, bool], detail: Text, cause: str = "") -> Comparison:
+    """Return the comparison of a wrong answer, from whether each entry that counts is right."""
+    share = Fraction(sum(entries.values()), len(entries) or 1)
+    return Comparison("wrong", detail, share, cause, entries)
 
 
 @dataclass(frozen=True)
 class ListOf(Kind):
-    """Values in order. `place` names a position: a unit, an update."""
+    """Values in order: one for each unit or, if `place` names a step, a run."""
 
     item: Kind
-    place: str = "unit"
+    place: Text | str = _UNIT
 
     def read(self, raw: object, context: Context) -> tuple[Any, ...]:
         read_item, symbols = partial(self.item.read, context=context), context.network.symbols
         return tuple(read_list(raw, read_item, symbols, of_numbers=isinstance(self.item, Number)))
 
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
-        if self.place == "unit" or not answer:
+        if self.place == _UNIT or not answer:
             if len(answer) != len(truth):
-                raise InputError(f"{_miscount(answer, truth)}.")
+                raise InputError(f"it has {counted(len(answer), 'value')}, not {len(truth)}.")
             return self._in_step(answer, truth, context)
         start = context.arguments.get("state")
         # A run may be written with its start, or without.
-        readings = [answer, *[answer[1:]] * (len(answer) > 1 and answer[0] == start)]
+        readings = [answer, answer[1:]] if len(answer) > 1 and answer[0] == start else [answer]
         readings.sort(key=lambda run: abs(len(run) - len(truth)))
         best = max(
             (self._in_step(run, truth, context) for run in readings),
@@ -76,36 +112,37 @@ class ListOf(Kind):
         )
         changes = [[state for state, _ in groupby([start, *run])] for run in (answer, truth)]
         if changes[0] == changes[1] and not best.is_right:
-            detail = "an update that changes nothing counts too; give the state after each"
-            return Comparison("wrong", detail, best.share, "idle-updates")
+            detail = say("An update that changes nothing counts too: give the state after each.")
+            return replace(best, detail=detail, cause="idle-updates")
         return best
 
     def _in_step(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
-        pairs = enumerate(zip(answer, truth, strict=False), 1)
-        common = compare_entries(self.item, ((f"{self.place} {i}", *p) for i, p in pairs), context)
+        start = context.arguments.get("state")
+        common = compare_entries(
+            self.item,
+            zip(count(), answer, truth),
+            context,
+            place=lambda index: together(self.place, str(index + 1)),
+            counts_as=lambda index: None if answer[index] == truth[index] == start else index,
+        )
         if len(answer) == len(truth):
             return common
-        lengths = sorted((len(answer), len(truth)))
-        share = (1 if common.is_right else common.share) * Fraction(*lengths)
-        detail = "; ".join(filter(None, [common.detail, _miscount(answer, truth)]))
-        return Comparison("wrong", detail, share)
+        unpaired = dict.fromkeys(range(*sorted((len(answer), len(truth)))), False)
+        length = say_count("It should have {n} entry.", "It should have {n} entries.", len(truth))
+        return by_entries({**common.entries, **unpaired}, together(common.detail, length))
 
     def choices(self, answer: Sequence[Any], context: Context) -> int:
         return prod(self.item.choices(entry, context) for entry in answer[:_MOST_NAMED])
 
-    def show(self, value: Sequence[Any], style: Style) -> str:
-        return f"({style.join(self.item.show(entry, style) for entry in value)})"
+    def formula(self, value: Sequence[Any]) -> object:
+        return tuple(map(self.item.formula, value))
 
     def plain(self, value: Sequence[Any], style: Style) -> list[Any]:
         return [self.item.plain(entry, style) for entry in value]
 
     def blocks(self, value: Sequence[Any], style: Style) -> list[Block]:
-        rows = [[str(i), self.item.show(entry, style)] for i, entry in enumerate(value, 1)]
-        return [Table([self.place, "state" if self.item is STATE else "value"], rows)]
-
-
-def _miscount(answer: Sequence[Any], truth: Sequence[Any]) -> str:
-    return f"it has {counted(len(answer), 'value')}, not {len(truth)}"
+        rows = [[number, self.item.formula(entry)] for number, entry in enumerate(value, 1)]
+        return [Table([self.place, _STATE if self.item is STATE else say("value")], rows)]
 
 
 class MatrixKind(Kind):
@@ -122,22 +159,28 @@ class MatrixKind(Kind):
             found, wanted = f"{len(answer)} by {len(answer[0])}", "{} by {}".format(*truth.shape)
             if (len(answer[0]), len(answer)) != truth.shape:
                 raise InputError(f"it is {found}, but the matrix is {wanted}.")
-            return Comparison("wrong", f"the matrix is {wanted}, not {found}")
+            rows, columns = truth.shape
+            detail = say("The matrix should be ${rows}×{columns}$.", rows=rows, columns=columns)
+            return Comparison("wrong", detail)
         entries = (
-            (f"row {i}, column {j}", *pair)
+            ((i, j), *pair)
             for i, rows in enumerate(zip(answer, truth, strict=True), 1)
             for j, pair in enumerate(zip(*rows, strict=True), 1)
         )
-        return compare_entries(NUMBER, entries, context)
-
-    def show(self, value: Any, style: Style) -> str:
-        return f"[{style.join(f'[{style.join(row)}]' for row in value.texts(style.number))}]"
+        has_pairs = truth.shape[0] == truth.shape[1] and truth.is_symmetric
+        return compare_entries(
+            NUMBER,
+            entries,
+            context,
+            place=lambda at: say("row {row}, column {column}", row=at[0], column=at[1]),
+            counts_as=frozenset if has_pairs else tuple,
+        )
 
     def plain(self, value: Any, style: Style) -> list[list[str]]:
         return list(value.texts(style.number))
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
-        return [value.table(style)]
+        return [matrix_table(value)]
 
 
 @dataclass(frozen=True)
@@ -145,7 +188,7 @@ class SetOf(Kind):
     """Values in any order. They must be hashable, and equal only if the same."""
 
     item: Kind
-    heading: str = "state"
+    heading: Text | str = _STATE
 
     def read(self, raw: object, context: Context) -> frozenset[Any]:
         return read_set(raw, partial(self.item.read, context=context), context.network.symbols)
@@ -156,30 +199,39 @@ class SetOf(Kind):
             return CORRECT
         if context.is_brief:
             return WRONG
-        faults = []
-        for fault, items in (("missing", true - answer), ("extra", answer - true)):
-            texts = sorted(State(self.item.show(item, Style())) for item in items)
-            more = f" and {len(texts) - _MOST_NAMED:,} more" * (len(texts) > _MOST_NAMED)
-            faults += [f"{fault}: {', '.join(texts[:_MOST_NAMED])}{more}"] * bool(texts)
-        share = Fraction(len(answer & true), len(answer | true))
-        return Comparison("wrong", "; ".join(faults), share)
+        faults = (
+            sentence.filled(items=listed(map(self.item.formula, _ordered(items)), _MOST_NAMED))
+            for sentence, items in (
+                (say("Missing: {items}."), true - answer),
+                (say("Wrongly included: {items}."), answer - true),
+            )
+            if items
+        )
+        entries = dict.fromkeys(answer ^ true, False) | dict.fromkeys(answer & true, True)
+        return by_entries(entries, together(*faults))
 
     def choices(self, answer: frozenset[Any], context: Context) -> int:
         return prod(self.item.choices(item, context) for item in list(answer)[:_MOST_NAMED]) * 4
 
-    def show(self, value: Any, style: Style) -> str:
-        return "{" + style.join(self.item.show(item, style) for item in _ordered(value)) + "}"
+    def formula(self, value: Any) -> object:
+        return _braced(map(self.item.formula, _ordered(value)))
 
     def plain(self, value: Any, style: Style) -> list[Any]:
         return [self.item.plain(item, style) for item in _ordered(value)]
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
-        rows = [[self.item.show(item, style)] for item in _ordered(value)]
-        return [Table([self.heading], rows) if rows else Lines(["none"])]
+        rows = [[self.item.formula(item)] for item in _ordered(value)]
+        return [Table([self.heading], rows) if rows else Lines([say_as("empty set", "none")])]
 
 
 def _ordered(items: Any) -> Any:
-    return sorted(items) if isinstance(items, frozenset | set) else items
+    if not isinstance(items, frozenset | set):
+        return items
+    return sorted(items, key=lambda item: sorted(item) if isinstance(item, frozenset) else [item])
+
+
+def _braced(items: Iterable[object]) -> Text:
+    return math(r"\{{items}\}", items=between(",", items))
 
 
 STATES = SetOf(STATE)
@@ -200,8 +252,8 @@ class Attractor(Kind):
     def choices(self, answer: Any, context: Context) -> int:
         return STATE.choices(State(answer), context) if isinstance(answer, str) else MANY
 
-    def show(self, value: Any, style: Style) -> str:
-        return value if isinstance(value, str) else STATES.show(value, style)
+    def formula(self, value: Any) -> object:
+        return value if isinstance(value, str) else STATES.formula(value)
 
     def plain(self, value: Any, style: Style) -> Any:
         return value if isinstance(value, str) else STATES.plain(value, style)
@@ -216,7 +268,7 @@ class TableOf(Kind):
     """Numbers by key, written ``011: 2/3, 010: 1/3``. A key that is left out has 0."""
 
     key: Kind = STATE
-    heading: str = "state"
+    heading: Text | str = _STATE
     item: Number = PROBABILITY
 
     def read(self, raw: object, context: Context) -> dict[Any, Written]:
@@ -235,26 +287,31 @@ class TableOf(Kind):
         absent = Written(Fraction(0), max(claimed, default=None))
         named = [key for key, entry in answer.items() if entry.value != 0]
         entries = (
-            (self.key.show(key, Style()), answer.get(key, absent), truth.get(key, Fraction(0)))
+            (key, answer.get(key, absent), truth.get(key, Fraction(0)))
             for key in dict.fromkeys([*truth, *named])
         )
-        return compare_entries(self.item, entries, context)
+        return compare_entries(self.item, entries, context, self.key.formula)
 
-    def show(self, value: Any, style: Style) -> str:
-        pairs = (f"{self.key.show(k, style)}: {self.item.show(v, style)}" for k, v in value.items())
-        return "{" + style.join(pairs) + "}"
+    def formula(self, value: Any) -> object:
+        return _braced(
+            math("{key}:{entry}", key=self.key.formula(key), entry=self.item.formula(entry))
+            for key, entry in value.items()
+        )
 
     def plain(self, value: Any, style: Style) -> dict[str, Any]:
-        return {self.key.show(key, style): self.item.plain(v, style) for key, v in value.items()}
+        return {self.key.show(key, Style()): self.item.plain(v, style) for key, v in value.items()}
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
-        columns = [self.heading, "probability" if self.item.is_probability else "value"]
-        rows = [[self.key.show(key, style), self.item.show(v, style)] for key, v in value.items()]
-        if style.warm and len(rows) <= 16:
-            exact = [self.item.closed_form(entry, style) for entry in value.values()]
-            if all(exact) and exact != [row[1] for row in rows]:
-                columns.append("exactly")
-                rows = [[*row, form] for row, form in zip(rows, exact, strict=True)]
+        columns = [self.heading, say("probability") if self.item.is_probability else say("value")]
+        rows = [[self.key.formula(key), self.item.formula(v)] for key, v in value.items()]
+        if style.warm and len(rows) <= _MOST_EXACT_ROWS:
+            exact = [self.item.exactly(v, style) for v in value.values()]
+            pairs = list(zip(value.values(), exact, strict=True))
+            is_whole = all(form is not None or isinstance(v, Fraction) for v, form in pairs)
+            if is_whole and any(form is not None for form in exact):
+                columns.append(say("exactly"))
+                for row, (entry, form) in zip(rows, pairs, strict=True):
+                    row.append(entry if form is None else form)
         return [Table(columns, rows)]
 
 
@@ -262,15 +319,18 @@ class TableOf(Kind):
 class OutcomesOf(SetOf):
     """The set of outcomes where chance decides. Naming just one of them is wrong."""
 
-    heading: str = "outcome"
+    heading: Text | str = _OUTCOME
 
     def compare(self, answer: frozenset[Any], truth: Any, context: Context) -> Comparison:
         if answer in truth:  # The states of one cycle, read as several outcomes.
             answer = frozenset([answer])
         if len(answer) != 1 or (named := next(iter(answer))) not in truth:
             return super().compare(answer, truth, context)
-        chance, shown = Style().brief(truth[named]), self.item.show(named, Style())
-        detail = f"chance decides: {shown} has probability {chance}"
+        detail = say(
+            "Chance decides: {outcome} has the probability {chance}.",
+            outcome=self.item.formula(named),
+            chance=brief(truth[named]),
+        )
         return Comparison("wrong", detail, Fraction(1, len(truth)), "one-outcome")
 
     def blocks(self, value: Any, style: Style) -> list[Block]:

@@ -1,14 +1,14 @@
 """What a kind of value knows: how to read, compare and print one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
 from hopmap.text.document import Block, Lines
 from hopmap.text.style import Style
-from hopmap.text.values import Deferred, as_text
+from hopmap.text.values import Deferred, Text, as_text
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,15 @@ class Comparison:
     """How an answer stands to the truth.
 
     Of a wrong one, `share` is the part that is right, and `cause` names the mistake if the answer
-    itself shows it.
+    itself shows it. `entries` says, for each entry that counts towards that share, whether it is
+    right. `detail` is a sentence for the student.
     """
 
     match: Literal["correct", "rounded", "wrong"]
-    detail: str = ""
+    detail: Text | str = ""
     share: Fraction = Fraction(0)
     cause: str = ""
+    entries: Mapping[Hashable, bool] = field(default_factory=dict)
 
     @property
     def is_right(self) -> bool:
@@ -69,7 +71,9 @@ class Kind(ABC):
 
     def show(self, value: Any, style: Style) -> str:
         """Return `formula` as plain text, in a form that `read` accepts."""
-        return as_text(self.formula(value), style)
+        owners = (vars(cls).get("formula") for cls in type(self).__mro__)  # OLD
+        formula = next(f for f in owners if f and f.__name__ == "formula")  # OLD
+        return as_text(formula(self, value), style)
 
     def __init_subclass__(cls) -> None:  # OLD: for kinds that still override show.
         if "show" in vars(cls) and "formula" not in vars(cls):

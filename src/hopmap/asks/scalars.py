@@ -21,8 +21,10 @@ from hopmap.read.answers import (
 )
 from hopmap.read.numbers import Written
 from hopmap.text.document import Block, Lines
-from hopmap.text.style import Style, counted
-from hopmap.text.sympy_text import ClosedForm
+from hopmap.text.formula import fraction, probability
+from hopmap.text.message import say, say_as, say_count
+from hopmap.text.style import Style
+from hopmap.text.values import as_text
 
 _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
 _LONGEST_CLOSED_FORM = 400
@@ -56,7 +58,7 @@ class Number(Kind):
         if _is_equal(answer, truth):
             return CORRECT
         if self.zero_is_exact and value == 0:
-            return Comparison("wrong", "the field is not 0, so this is no tie")
+            return Comparison("wrong", say("The field is not 0, so this is no tie."))
         error = abs(value - truth)
         if context.tolerance is not None and error <= context.tolerance:
             return ROUNDED
@@ -71,7 +73,9 @@ class Number(Kind):
         if not is_near:
             return WRONG
         if context.decimals is not None and decimals < context.decimals and not pasted:
-            advice = f"give at least {counted(context.decimals, 'decimal')}"
+            advice = say_count(
+                "Give at least {n} decimal.", "Give at least {n} decimals.", context.decimals
+            )
             return Comparison("wrong", advice, cause="few-decimals")
         return ROUNDED
 
@@ -84,26 +88,28 @@ class Number(Kind):
             value.denominator**2 + 4 if answer.decimals is None else 10 ** max(answer.decimals, 0)
         )
 
-    def show(self, value: Any, style: Style) -> str:
-        return style.probability(value) if self.is_probability else style.number(value)
+    def formula(self, value: Any) -> object:
+        return probability(value) if self.is_probability else value
 
     def plain(self, value: Any, style: Style) -> str:
-        return self.show(value, replace(style, warm=False))
+        if not self.is_probability:
+            return style.number(value)
+        return replace(style, warm=False).probability(value)
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
-        shown, exact = self.show(value, style), self.closed_form(value, style)
-        if exact in ("", shown):
-            return [Lines([shown])]
-        is_formula = isinstance(exact, ClosedForm)
-        line = ClosedForm(value.sympy(), "exactly ") if is_formula else f"exactly {exact}"
-        return [Lines([shown, line])]
+        exact = self.exactly(value, style)
+        more = [] if exact is None else [say("exactly {value}", value=exact)]
+        return [Lines([self.formula(value), *more])]
 
-    def closed_form(self, value: Any, style: Style) -> str:
-        """Return the exact value, or nothing if that is too long to read."""
-        if not isinstance(value, Real):
-            return self.plain(value, style)
-        text = ClosedForm(value.sympy()) if value.is_short() else ""
-        return text if len(text) <= _LONGEST_CLOSED_FORM else ""
+    def exactly(self, value: Any, style: Style) -> object | None:
+        """Return the exact value, if `formula` rounds it and it is short enough to read."""
+        if isinstance(value, Real):
+            exact = value.sympy() if value.is_short() else None
+        else:
+            exact = fraction(value) if self.is_probability and style.warm else None
+        if exact is None or (text := as_text(exact, style)) == self.show(value, style):
+            return None
+        return exact if len(text) <= _LONGEST_CLOSED_FORM else None
 
 
 def _is_equal(answer: Written, truth: Any) -> bool:
@@ -182,8 +188,8 @@ class Boolean(Kind):
     def choices(self, answer: bool, context: Context) -> int:
         return 2
 
-    def show(self, value: bool, style: Style) -> str:
-        return "true" if value else "false"
+    def formula(self, value: bool) -> object:
+        return say_as("answer", "true") if value else say_as("answer", "false")
 
     def plain(self, value: bool, style: Style) -> bool:
         return bool(value)
@@ -201,11 +207,16 @@ class StateKind(Kind):
     def compare(self, answer: State, truth: State, context: Context) -> Comparison:
         for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):
             if given != true:
-                return Comparison("wrong", f"unit {unit} should be {true}")
+                return Comparison(
+                    "wrong", say("Unit {unit} should be {mark}.", unit=unit, mark=State(true))
+                )
         return CORRECT
 
     def choices(self, answer: State, context: Context) -> int:
         return 1 << len(answer)
+
+    def plain(self, value: State, style: Style) -> str:
+        return str(value)
 
 
 NUMBER, FIELD, PROBABILITY = Number(), Number(zero_is_exact=True), Number(is_probability=True)

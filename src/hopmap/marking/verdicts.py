@@ -97,7 +97,9 @@ class Judge:
             return Judgement(Verdict.UNREADABLE, (str(error),))
         if comparison.is_right:
             return Judgement(Verdict(comparison.match), self._reliance(answer), share=Fraction(1))
-        notes, causes = ((text,) * bool(text) for text in (comparison.detail, comparison.cause))
+        notes, causes = (
+            (text,) * bool(text) for text in (str(comparison.detail), comparison.cause)
+        )
         return Judgement(Verdict.WRONG, notes, causes, comparison.share)
 
     def diagnose(self, answer: Answer, fault: Judgement) -> Judgement:
