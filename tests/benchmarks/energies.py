@@ -5,7 +5,7 @@ from functools import partial
 from itertools import combinations
 
 import hopmap
-from hopmap.exact.digits import scientific
+from hopmap.exact.real import scientific
 from tests.benchmarks.harness import Case, Job, Peer
 from tests.benchmarks.networks import floats, fractions, glass, hopfield
 

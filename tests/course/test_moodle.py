@@ -8,7 +8,7 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 import hopmap
-from hopmap.exact.digits import fixed
+from hopmap.exact.real import fixed
 from hopmap.marking.verdicts import judge
 
 EVERY_ASK = sorted((Path(__file__).parents[1] / "data" / "every_ask").glob("*.toml"))

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.arithmetic import PRIME
-from hopmap.exact.digits import fixed
-from hopmap.exact.real import Real, exp
+from hopmap.exact.real import Real, exp, fixed
 from hopmap.exact.states import Coding
 from hopmap.read.numbers import read_rational, read_written
 from hopmap.read.states import read_state

@@ -8,10 +8,10 @@ from itertools import count, groupby
 from math import prod
 from typing import Any
 
+from hopmap.asks.distributions import Outcomes
 from hopmap.asks.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
 from hopmap.asks.scalars import NUMBER, PROBABILITY, STATE, Number
 from hopmap.errors import InputError
-from hopmap.exact.distributions import Outcomes
 from hopmap.exact.states import State
 from hopmap.read.answers import read_answered_matrix, read_list, read_set, read_table
 from hopmap.read.numbers import Written

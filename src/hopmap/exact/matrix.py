@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property
+from html import escape
 from itertools import chain
 from math import gcd, lcm
 from typing import Any, overload
@@ -12,14 +13,9 @@ import numpy as np
 
 from hopmap.exact.integers import IntArray, widened
 from hopmap.exact.polynomial import Parameter, Polynomial
-from hopmap.limits import Limit
+from hopmap.limits import afford
 
-COMMON_DENOMINATOR = Limit(
-    "Scaling a matrix to integers",
-    2_000_000_000,
-    "bits (entries × bits of their common denominator)",
-    "Round the entries to decimals.",
-)
+_WORK_PER_BIT = 30
 
 Row = tuple[Any, ...]
 """Fractions; in a matrix with symbols, polynomials too."""
@@ -59,7 +55,8 @@ class Matrix(Sequence[Row]):
         common, denominators = 1, {denominator for _, denominator in ratios}
         for denominator in denominators:
             common = lcm(common, denominator)
-            COMMON_DENOMINATOR.enforce(common.bit_length() * len(entries))
+            work = _WORK_PER_BIT * common.bit_length() * len(entries)
+            afford("Scaling a matrix to integers", work, "Round the entries to decimals.")
         factors = {denominator: common // denominator for denominator in denominators}
         scaled = [numerator * factors[denominator] for numerator, denominator in ratios]
         return Matrix(np.array(scaled, object).reshape(len(table), -1), common)
@@ -143,6 +140,5 @@ class Matrix(Sequence[Row]):
         return "[" + ",\n ".join(f"[{row}]" for row in rows) + "]"
 
     def _repr_html_(self) -> str:
-        from hopmap.text.document import matrix_table
-
-        return matrix_table(self)._repr_html_()
+        rows = ("".join(f"<td>{escape(x)}</td>" for x in row) for row in self.texts(str))
+        return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"

@@ -1,18 +1,19 @@
 """Polynomials with rational coefficients: symbolic parameters and energy functions."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from math import prod
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
-from hopmap.limits import Limit
+from hopmap.limits import PYTHON_STEP, afford
 
 if TYPE_CHECKING:
     import sympy
 
-EXPANSION = Limit("Expanding a product", 250_000, "terms", "Write the polynomial more simply.")
+_WORK_PER_TERM = 240 * PYTHON_STEP
+"""With what is then done to each term: sorting, substituting and printing."""
 
 Monomial = tuple[str, ...]
 """Names in natural order, each as often as its power; empty for the constant term."""
@@ -94,7 +95,8 @@ class Polynomial:
 
     def __mul__(self, other: int | Parameter) -> Parameter:
         factors = terms_of(other)
-        EXPANSION.enforce(len(self.terms) * len(factors))
+        work = _WORK_PER_TERM * len(self.terms) * len(factors)
+        afford("Expanding a product", work, "Write the polynomial more simply.")
         return Polynomial.of(
             (tuple(sorted(left + right, key=natural_order)) if right else left, x * y)
             for left, x in self.terms.items()
@@ -121,10 +123,18 @@ class Polynomial:
     def __hash__(self) -> int:
         return hash(frozenset(self.terms.items()))
 
-    def __repr__(self) -> str:
-        from hopmap.text.style import Style
+    def typed(self, write: Callable[[Fraction], str] = str) -> str:
+        """Return the polynomial as people type it, with `write` for its numbers."""
+        text = ""
+        for monomial, factor in self.sorted_terms():
+            parts = [x if k == 1 else f"{x}^{k}" for x, k in Counter(monomial).items()]
+            if abs(factor) != 1 or not monomial:
+                parts.insert(0, write(abs(factor)))
+            text += f" {'-' if factor < 0 else '+'} {'*'.join(parts)}"
+        return text[3:] if text.startswith(" +") else f"-{text[3:]}"
 
-        return Style().number(self)
+    def __repr__(self) -> str:
+        return self.typed()
 
 
 def terms_of(value: int | Parameter) -> Mapping[Monomial, Fraction]:

@@ -4,14 +4,14 @@ import operator
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from math import isfinite
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from flint import arb, ctx
 
-from hopmap.errors import InputError
+from hopmap.errors import InputError, LimitError
 from hopmap.exact.arithmetic import (
     Arithmetic,
     Balls,
@@ -21,19 +21,16 @@ from hopmap.exact.arithmetic import (
     Residues,
     Terms,
 )
+from hopmap.exact.digits import whole
 from hopmap.exact.nearly import Nearly
-from hopmap.limits import Limit
+from hopmap.limits import DIGITS
 
 if TYPE_CHECKING:
     import sympy
 
-PRECISION = Limit(
-    "Certifying a digit or a comparison",
-    2**16,
-    "bits of precision",
-    "Ask for another number of digits, or at a less extreme temperature.",
-)
-_PRECISIONS = (64, 256, 1024, 4096, 16384, PRECISION.most)
+_PRECISIONS = (64, 256, 1024, 4096, 16384, 65536)
+_LONGEST_WHOLE_PART = 15
+_DEEPEST_PICKLE = 40
 
 Number: TypeAlias = Union[Fraction, "Real"]
 Operand: TypeAlias = int | Number
@@ -52,7 +49,8 @@ class Real:
     ----------
     formula
         Takes an `Arithmetic` and the values of `operands` in it, and returns this value in it.
-        It may raise `OutOfReachError` for any arithmetic but `Balls`.
+        It may raise `OutOfReachError` for any arithmetic but `Balls`. It must be no
+        lambda or local function, so that the number can be pickled.
     closed
         False where the closed form would be too long to build or to read.
     parts
@@ -61,7 +59,7 @@ class Real:
         Whether higher precisions take long, so that ``float`` and ``repr`` do without them.
     """
 
-    __slots__ = ("_formula", "_operands", "_parts", "_values", "closed", "costly")
+    __slots__ = ("_depth", "_formula", "_operands", "_parts", "_values", "closed", "costly")
 
     def __init__(
         self,
@@ -75,10 +73,34 @@ class Real:
         self._values: dict[Arithmetic, Any] = {}
         self.closed: bool = closed
         self.costly: bool = costly
+        self._depth: int = 0
         for operand in operands:
             if isinstance(operand, Real):
                 self.closed &= operand.closed
                 self.costly |= operand.costly
+                self._depth = max(self._depth, operand._depth + 1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickle recurses, so the deep part of a long formula is flattened into a list.
+        deep, pending = {id(self): self}, [self]
+        while pending:
+            for x in pending.pop()._operands:
+                if isinstance(x, Real) and x._depth > _DEEPEST_PICKLE and id(x) not in deep:
+                    deep[id(x)] = x
+                    pending.append(x)
+        nodes = sorted(deep.values(), key=lambda node: node._depth)
+        places = {id(node): [place] for place, node in enumerate(nodes)}
+        recipes = [
+            (
+                partial(Real, x._formula, closed=x.closed, parts=x._parts, costly=x.costly),
+                [places.get(id(operand), operand) for operand in x._operands],
+            )
+            for x in nodes
+        ]
+        return _unpickled, (recipes,)
+
+    def __deepcopy__(self, _: object) -> "Real":
+        return self
 
     def value_in(self, arithmetic: Arithmetic) -> Any:
         """Evaluate. `Balls` need flint's precision set, as `ball` does."""
@@ -130,7 +152,7 @@ class Real:
                 return sign
             if bits == _PRECISIONS[1] and (sign := self._algebraic_sign()) is not None:
                 return sign
-        raise PRECISION.error()
+        raise _too_close()
 
     def _algebraic_sign(self) -> int | None:
         """Decide what no precision can: that a value is 0, or is beside 0 by e^−100000."""
@@ -158,12 +180,10 @@ class Real:
         for precision in _PRECISIONS:
             if (ball := self.ball(precision)).is_finite() and ball.rad() < arb(2) ** -bits:
                 return ball
-        raise PRECISION.error()
+        raise _too_close()
 
     def digits(self, decimals: int) -> str:
         """Return the value correctly rounded, halves away from zero."""
-        from hopmap.exact.digits import fixed
-
         return fixed(self, decimals)
 
     def __float__(self) -> float:
@@ -174,11 +194,9 @@ class Real:
                 return float(ball)
             if self.sign() == 0:
                 return 0.0
-        raise PRECISION.error()
+        raise _too_close()
 
     def __repr__(self) -> str:
-        from hopmap.exact.digits import scientific
-
         if not self.costly:
             return f"≈{self.digits(10)}"
         if abs(self.ball()) > 10**6:
@@ -218,16 +236,17 @@ class Real:
     def __pow__(self, power: int) -> Number:
         if power <= 0:
             return 1 / self**-power if power else Fraction(1)
-        return Real(lambda _, base: base**power, self)
+        return Real(partial(_raised, power), self)
 
     def __neg__(self) -> "Real":
         return 0 - self
 
     def __abs__(self) -> "Real":
+        return Real(self._size, self)
+
+    def _size(self, way: Arithmetic, value: Any) -> Any:
         # A ball needs no sign, which may be out of reach when the value is close to 0.
-        return Real(
-            lambda way, x: abs(x) if isinstance(way, Balls) else x * way.number(self.sign()), self
-        )
+        return abs(value) if isinstance(way, Balls) else value * way.number(self.sign())
 
     def __eq__(self, other: object) -> bool:
         if (exact := _operand(other)) is None:
@@ -263,7 +282,38 @@ def _combine(operation: Callable[[Any, Any], Any], *values: object) -> Real:
     left, right = map(_operand, values)
     if left is None or right is None:
         raise TypeError("a certified number combines with finite numbers only; call float() first")
-    return Real(lambda _, x, y: operation(x, y), left, right)
+    return Real(partial(_folded, operation), left, right)
+
+
+def _folded(operation: Callable[[Any, Any], Any], _: Arithmetic, *values: Any) -> Any:
+    return reduce(operation, values)
+
+
+def _raised(power: int, _: Arithmetic, base: Any) -> Any:
+    return base**power
+
+
+def _exponential(power: Fraction, way: Arithmetic) -> Any:
+    return way.exp(power)
+
+
+def _function(name: str, way: Arithmetic, argument: Any) -> Any:
+    return way.function(name, argument)
+
+
+def _unpickled(recipes: Iterable[tuple[Callable[..., Real], list[Any]]]) -> Real:
+    """Make each number in turn. An operand [k] stands for the k-th that was made."""
+    made: list[Real] = []
+    for make, operands in recipes:
+        made.append(make(*(made[x[0]] if isinstance(x, list) else x for x in operands)))
+    return made[-1]
+
+
+def _too_close() -> LimitError:
+    return LimitError(
+        f"Certifying a digit or a comparison: {_PRECISIONS[-1]:,} bits of precision do not decide "
+        "it. Ask for another number of digits, or at a less extreme temperature."
+    )
 
 
 def _sign_of(ball: arb) -> int | None:
@@ -281,13 +331,13 @@ def _sum_sign(terms: Terms) -> int:
     for bits in _PRECISIONS:
         if sign := _sign_of(value.ball(bits)):
             return sign
-    raise PRECISION.error()
+    raise _too_close()
 
 
 def exp(power: Any) -> Any:
     """Return e^power: a `Real`, exactly 1 for a power of 0, or SymPy's for a formula in T."""
     if isinstance(power, int | Fraction):
-        return Real(lambda way: way.exp(Fraction(power))) if power else Fraction(1)
+        return Real(partial(_exponential, Fraction(power))) if power else Fraction(1)
     if isinstance(power, Real):
         return applied("exp", power)
     return ClosedForms().function("exp", power)
@@ -295,12 +345,23 @@ def exp(power: Any) -> Any:
 
 def applied(function: str, argument: Operand) -> Real:
     """Return a function of a number, by a name such as ``log`` that flint and SymPy share."""
-    return Real(lambda way, value: way.function(function, value), argument)
+    return Real(partial(_function, function), argument)
 
 
 def total(terms: Iterable[Any]) -> Any:
     """Return the sum, as a Fraction if every term is rational."""
-    return reduce(operator.add, terms, Fraction(0))
+    return _of_all(operator.add, [Fraction(0), *terms])
+
+
+def product_of(factors: Iterable[Any]) -> Any:
+    """Return the product, as a Fraction if every factor is rational."""
+    return _of_all(operator.mul, [Fraction(1), *factors])
+
+
+def _of_all(operation: Callable[[Any, Any], Any], values: list[Any]) -> Any:
+    if any(isinstance(value, Real) for value in values):
+        return Real(partial(_folded, operation), *values)
+    return reduce(operation, values)
 
 
 def midpoint(ball: arb) -> Fraction:
@@ -324,3 +385,40 @@ def rounded(value: Number, decimals: int) -> Fraction:
         below = int(scaled // 1)
     up = scaled >= below + half if below >= 0 else scaled > below + half
     return (below + up) / scale
+
+
+def fixed(value: Number, decimals: int) -> str:
+    """Return `value` rounded to `decimals` places; a huge irrational one gets an exponent.
+
+    >>> fixed(Fraction(-1, 8), 2)
+    '-0.13'
+    """
+    DIGITS.enforce(decimals)
+    if isinstance(value, Real) and abs(value.ball(64)) > 10**_LONGEST_WHOLE_PART:
+        return scientific(value, decimals)
+    units = int(rounded(value, decimals) * 10**decimals)
+    figures = whole(abs(units)).rjust(decimals + 1, "0")
+    point = len(figures) - decimals
+    text = f"{figures[:point]}.{figures[point:]}" if decimals else figures
+    return f"-{text}" if units < 0 else text
+
+
+def scientific(value: Number, decimals: int) -> str:
+    """Return a non-zero `value` as ``1.23e-45``."""
+    DIGITS.enforce(decimals)
+    size = Real(_decimal_logarithm, value)
+    exponent = int(midpoint(size.estimate(bits=8)) // 1) - 1
+    rounds_to_ten = 10 - Fraction(1, 2 * 10**decimals)
+    while not -rounds_to_ten < (mantissa := value / _power_of_ten(exponent)) < rounds_to_ten:
+        exponent += 1
+    return f"{fixed(mantissa, decimals)}e{exponent}"
+
+
+def _power_of_ten(exponent: int) -> Number:
+    if abs(exponent) <= DIGITS.most:
+        return Fraction(10) ** exponent
+    return Real(partial(_raised, exponent), 10, closed=False)
+
+
+def _decimal_logarithm(way: Arithmetic, value: arb) -> arb:
+    return abs(value).log() / arb(10).log()

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from hopmap.asks.distributions import Outcomes
 from hopmap.competitive.maxnet.competition import start_of
 from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.discrete.bam import passes
@@ -13,7 +14,6 @@ from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.dynamics import runs
 from hopmap.discrete.dynamics.recall import Runs
 from hopmap.discrete.network import Hopfield
-from hopmap.exact.distributions import Outcomes
 from hopmap.exact.real import exp
 from hopmap.exact.states import State
 from hopmap.marking.attempts import Attempt, Rework, with_states

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from hopmap.asks.distributions import outcome_text
 from hopmap.asks.question import Evaluation
 from hopmap.discrete.bam.network import Bam, Pair
 from hopmap.discrete.dynamics.basins import members
@@ -11,7 +12,6 @@ from hopmap.discrete.dynamics.recall import absorption
 from hopmap.discrete.dynamics.updates import step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import HopmapError
-from hopmap.exact.distributions import outcome_text
 from hopmap.exact.states import State
 from hopmap.text.style import listed
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from hopmap.exact.digits import decimal_places, fixed, whole
+from hopmap.exact.digits import decimal_places, whole
 from hopmap.exact.polynomial import Polynomial
-from hopmap.exact.real import Number, Real
+from hopmap.exact.real import Number, Real, fixed
 from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.sympy_text import ClosedForm
 

@@ -10,10 +10,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hopmap.exact.digits import decimal_places, fixed, scientific, whole
+from hopmap.exact.digits import decimal_places, whole
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
-from hopmap.exact.real import Real
+from hopmap.exact.real import Real, fixed, scientific
 from hopmap.exact.states import State
 from hopmap.limits import DIGITS
 from hopmap.text.printers import plain

@@ -6,8 +6,7 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeVar
 
-from hopmap.exact.digits import scientific
-from hopmap.exact.real import Real
+from hopmap.exact.real import Real, scientific
 from hopmap.limits import DIGITS
 from hopmap.read.numbers import read_rational
 from hopmap.text.document import Block, Lines

@@ -12,7 +12,7 @@ from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet, Scores
 from hopmap.competitive.maxnet.winners import Contest, Tie, Winner, named
 from hopmap.errors import InputError
-from hopmap.exact.digits import scientific
+from hopmap.exact.real import scientific
 from hopmap.exact.states import State
 from hopmap.limits import Limit
 from hopmap.progress import progress

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from hopmap.errors import unknown
-from hopmap.exact.digits import fixed
+from hopmap.exact.real import fixed
 from hopmap.marking.verdicts import Verdict
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table

@@ -14,14 +14,14 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hopmap.asks.compounds import Attractor, ListOf, MatrixKind, SetOf, TableOf
+from hopmap.asks.distributions import Outcomes
 from hopmap.asks.question import Evaluation
 from hopmap.asks.scalars import STATE, Boolean, Count, Number, StateKind
 from hopmap.course.papers.answer_forms import chance_may_decide, is_formula, precision, single_kind
 from hopmap.course.papers.sheets import Item, Sheet
 from hopmap.course.papers.wording import decimals_of, named_questions, terms_text
-from hopmap.exact.digits import decimal_places, fixed
-from hopmap.exact.distributions import Outcomes
-from hopmap.exact.real import Real, rounded
+from hopmap.exact.digits import decimal_places
+from hopmap.exact.real import Real, fixed, rounded
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Paragraph
 from hopmap.text.formats import render

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from hopmap.asks.distributions import Outcomes
 from hopmap.asks.question import Evaluation
 from hopmap.course.papers.mentions import BEFORE_TEMPERATURE
 from hopmap.course.papers.wording import hidden_arguments, named_questions
-from hopmap.exact.distributions import Outcomes
 from hopmap.exact.states import State
 from hopmap.read.numbers import plain_number
 from hopmap.text.style import Style

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from hopmap.asks.distributions import Distribution
 from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair
 from hopmap.discrete.bam.passes import (
     Ending,
@@ -21,7 +22,6 @@ from hopmap.discrete.dynamics.fields import tie_rule
 from hopmap.discrete.dynamics.run_tables import mean_of
 from hopmap.discrete.minima.classification import Minimum, classify
 from hopmap.errors import InputError, LimitError
-from hopmap.exact.distributions import Distribution
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels import bipartite, stable

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, cycle, islice
 
+from hopmap.asks.distributions import Distribution, Outcomes
 from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair
 from hopmap.discrete.dynamics import fields as local
 from hopmap.discrete.dynamics import runs
@@ -12,7 +13,6 @@ from hopmap.discrete.dynamics.basins import Attractor
 from hopmap.discrete.dynamics.recall import Runs
 from hopmap.discrete.dynamics.updates import step_distribution
 from hopmap.errors import InputError
-from hopmap.exact.distributions import Distribution, Outcomes
 from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
 from hopmap.text.document import Table

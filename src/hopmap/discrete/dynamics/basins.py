@@ -6,11 +6,11 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from hopmap.asks.distributions import Distribution, outcome_text
 from hopmap.discrete.dynamics.run_tables import endings_table, fits_table, mean_of
 from hopmap.discrete.minima.stable_states import stable_states
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
-from hopmap.exact.distributions import Distribution, outcome_text
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.codes import decode

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hopmap.asks.distributions import Distribution, Outcomes
 from hopmap.discrete.dynamics.basins import (
     Attractor,
     Basins,
@@ -23,7 +24,6 @@ from hopmap.discrete.dynamics.run_tables import (
 )
 from hopmap.discrete.dynamics.runs import explain_runs, turns
 from hopmap.discrete.network import Hopfield
-from hopmap.exact.distributions import Distribution, Outcomes
 from hopmap.exact.integers import IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.bounds import free_units, proven_end, restricted

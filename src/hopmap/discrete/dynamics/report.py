@@ -7,6 +7,7 @@ from heapq import nlargest
 from itertools import zip_longest
 from math import comb
 
+from hopmap.asks.distributions import outcome_text
 from hopmap.asks.sections import left_out
 from hopmap.discrete.dynamics.basins import Attractor, Basins, members
 from hopmap.discrete.dynamics.fields import stable
@@ -14,7 +15,6 @@ from hopmap.discrete.dynamics.noise import chance_after, curve_of
 from hopmap.discrete.minima.classification import classify
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError
-from hopmap.exact.distributions import outcome_text
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Paragraph, Table
 from hopmap.text.style import Style, counted, listed

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
+from hopmap.asks.distributions import outcome_text
 from hopmap.discrete.dynamics.updates import step_distribution
 from hopmap.discrete.network import Hopfield
-from hopmap.exact.distributions import outcome_text
 from hopmap.exact.states import State
 from hopmap.text.document import Table
 from hopmap.text.style import Style

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import cycle, islice
 
+from hopmap.asks.distributions import Outcomes
 from hopmap.discrete.dynamics.fields import (
     explain_formula,
     field,
@@ -13,7 +14,6 @@ from hopmap.discrete.dynamics.fields import (
 from hopmap.discrete.dynamics.updates import OUTCOMES, Chances, step_distribution, unit_outcomes
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
-from hopmap.exact.distributions import Outcomes
 from hopmap.exact.states import State, distance
 from hopmap.limits import Limit
 from hopmap.text.document import Table

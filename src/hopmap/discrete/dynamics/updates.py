@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
+from hopmap.asks.distributions import Distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import (
     ZERO,
@@ -13,7 +14,6 @@ from hopmap.discrete.unit_rule import (
     stay_chance,
 )
 from hopmap.errors import InputError
-from hopmap.exact.distributions import Distribution
 from hopmap.exact.states import State
 from hopmap.limits import Limit
 

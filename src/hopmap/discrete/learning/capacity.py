@@ -11,8 +11,7 @@ from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError
-from hopmap.exact.digits import scientific
-from hopmap.exact.real import Number, Real, applied
+from hopmap.exact.real import Number, Real, applied, scientific
 from hopmap.limits import Limit
 from hopmap.networks.network import Network
 from hopmap.text.style import Style

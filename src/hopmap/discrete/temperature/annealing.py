@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
+from hopmap.asks.distributions import Distribution
 from hopmap.discrete.minima.stable_states import ground_states
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
@@ -15,7 +16,6 @@ from hopmap.discrete.temperature.long_run import long_run, surely_boltzmann
 from hopmap.discrete.temperature.schedules import Schedule, Stage, cut, stage_ends
 from hopmap.discrete.unit_rule import ZERO, Probability
 from hopmap.errors import LimitError
-from hopmap.exact.distributions import Distribution
 from hopmap.exact.states import State
 from hopmap.kernels.codes import all_doubled_energies
 from hopmap.kernels.successors import flips_and_ties

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 
+from hopmap.asks.distributions import Distribution
 from hopmap.discrete.dynamics.fields import (
     explain_firing,
     explain_firing_rules,
@@ -13,7 +14,6 @@ from hopmap.discrete.dynamics.updates import Chances, merged, step_distribution,
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.schedules import Schedule, stage_ends
 from hopmap.discrete.unit_rule import ZERO, Temperature
-from hopmap.exact.distributions import Distribution
 from hopmap.exact.states import State
 from hopmap.text.document import Table
 from hopmap.text.style import counted, listed, subscript

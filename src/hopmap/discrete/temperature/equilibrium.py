@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from hopmap.asks.distributions import Distribution
 from hopmap.discrete.dynamics.fields import energy_formula, standard_formula
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
@@ -13,7 +14,6 @@ from hopmap.discrete.temperature.laws import Law, completions, joined
 from hopmap.discrete.temperature.long_run import departures, effective_temperature, long_run
 from hopmap.discrete.unit_rule import Probability, Temperature
 from hopmap.errors import InputError
-from hopmap.exact.distributions import Distribution
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
 from hopmap.text.document import Table

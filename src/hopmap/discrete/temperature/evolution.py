@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hopmap.asks.distributions import Distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import chances
 from hopmap.discrete.temperature.chances import FIRST, Estimate
@@ -13,7 +14,6 @@ from hopmap.discrete.temperature.laws import ROWS, CertifiedLaw
 from hopmap.discrete.temperature.schedules import Schedule, cut, stage_ends
 from hopmap.discrete.unit_rule import Probability
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Residues
-from hopmap.exact.distributions import Distribution
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.real import Real
 from hopmap.exact.states import State

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from hopmap.asks.distributions import Distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Probability, is_possible
 from hopmap.errors import InputError
 from hopmap.exact.arithmetic import ClosedForms
-from hopmap.exact.distributions import Distribution
 from hopmap.exact.integers import IntArray
 from hopmap.exact.real import Real, applied, total
 from hopmap.exact.states import State

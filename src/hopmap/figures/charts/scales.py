@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
 
-from hopmap.exact.digits import decimal_places, fixed, scientific
-from hopmap.exact.real import Number, Real
+from hopmap.exact.digits import decimal_places
+from hopmap.exact.real import Number, Real, fixed, scientific
 from hopmap.limits import Limit
 from hopmap.text.style import Style
 

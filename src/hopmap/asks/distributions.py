@@ -7,12 +7,13 @@ from typing import Any, TypeVar, cast
 from hopmap.exact.states import Coding, State
 from hopmap.read.states import read_state
 from hopmap.text.document import Block, Displayed, Table
-from hopmap.text.style import Style
+from hopmap.text.formula import between, brief
+from hopmap.text.message import say
 
 Key = TypeVar("Key")
 
 
-def outcome_text(outcome: object) -> str:
+def outcome_text(outcome: object) -> str:  # OLD: states and sets are formulas as they are.
     """Return a state as it is, a set of states in braces, and a run with arrows."""
     if isinstance(outcome, frozenset):
         return "{" + ", ".join(map(outcome_text, sorted(outcome))) + "}"
@@ -36,8 +37,11 @@ class Distribution(dict[Key, Any], Displayed):
         return self.get(key, Fraction(0))
 
     def blocks(self) -> Sequence[Block]:
-        rows = [[outcome_text(key), Style().brief(value)] for key, value in self.items()]
-        return [Table(["outcome", "probability"], rows)]
+        rows = [
+            [between("→", key) if isinstance(key, tuple) else key, brief(value)]
+            for key, value in self.items()
+        ]
+        return [Table([say("outcome"), say("probability")], rows)]
 
 
 class Outcomes(Distribution[Key]):

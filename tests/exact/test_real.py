@@ -1,0 +1,56 @@
+"""Certified numbers survive pickling, and their closed forms read back as themselves."""
+
+import copy
+import operator
+import pickle
+import subprocess
+import sys
+from fractions import Fraction
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hopmap.exact.real import exp
+from hopmap.read.numbers import read_written
+from hopmap.text.closed_forms import closed_form
+
+RATIONALS = st.fractions(Fraction(1, 6), 3, max_denominator=6)
+OPERATIONS = st.sampled_from((operator.add, operator.mul, operator.truediv))
+POSITIVE = st.recursive(
+    RATIONALS | RATIONALS.map(exp) | RATIONALS.map(lambda power: exp(-power)),
+    lambda inner: st.builds(operator.call, OPERATIONS, inner, inner),
+    max_leaves=5,
+)
+NUMBERS = st.builds(operator.sub, POSITIVE, POSITIVE)
+
+
+@given(NUMBERS)
+def test_a_closed_form_reads_back_as_the_number(value):
+    assert read_written(str(closed_form(value))).value == value
+
+
+def test_like_terms_are_collected():
+    e = exp(1)
+    assert str(closed_form((e + e) / (2 + e + e))) == "e/(1 + e)"
+    assert str(closed_form(1 / (1 + e) / 3 + 1 / (3 + 3 * e) - 1)) == "-1 + 2/(3(1 + e))"
+    assert closed_form(sum(exp(k) for k in range(60))) is None
+
+
+def test_a_closed_form_is_printed_without_sympy():
+    program = (
+        "import sys; from hopmap.exact.real import exp; "
+        "from hopmap.text.closed_forms import closed_form; "
+        "str(closed_form(1 / (1 + exp(2)))); sys.exit('sympy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+@given(NUMBERS)
+def test_a_pickled_number_is_exactly_itself(value):
+    assert pickle.loads(pickle.dumps(abs(value) ** 2)) == value * value
+    assert copy.deepcopy(value) == value
+
+
+def test_a_sum_deeper_than_the_stack_is_pickled():
+    long = sum(exp(Fraction(k % 7, 3)) for k in range(5000))
+    assert pickle.loads(pickle.dumps(long)) - long == 0
