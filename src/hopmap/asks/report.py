@@ -6,39 +6,42 @@ The module of each kind offers ``report(network, request)``, which returns block
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
 from importlib import import_module
 from types import ModuleType
+from typing import Any, cast
 
 from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Problem, Question
-from hopmap.discrete.unit_rule import ZERO, Temperature
 from hopmap.errors import InputError
 from hopmap.networks.build import KINDS
-from hopmap.text.document import Block, Heading, Paragraph, Table
+from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
+from hopmap.text.message import say
 from hopmap.text.style import Style
 
 
 @dataclass(frozen=True)
 class Request:
-    """What a report should cover."""
+    """What a report should cover. A temperature is a Fraction, or SymPy's symbol T."""
 
-    temperatures: tuple[Temperature, ...]
+    temperatures: tuple[Any, ...]
     style: Style
     questions: tuple[Question, ...] = ()
 
     @staticmethod
     def of(
         problem: Problem,
-        temperatures: Iterable[Temperature],
+        temperatures: Iterable[Any],
         digits: int | None,
-        comma: bool = False,
+        comma: bool = False,  # OLD: use problem.written_in(language, decimal_comma).
     ) -> "Request":
         """Without `temperatures`, take T = 0 and those that the problem's questions name."""
         asked = (q.arguments.get("temperature", 0) for q in problem.questions)
-        chosen = tuple(temperatures) or (ZERO, *map(read_temperature, asked))
+        chosen = tuple(temperatures) or (Fraction(0), *map(read_temperature, asked))
         if (kind := problem.network.kind) != "hopfield" and any(t != 0 for t in chosen):
             raise InputError(f"a {kind} network has no temperature. Leave it out.")
-        style = problem.network.style(digits, comma)
+        style = problem.network.style(digits, comma, problem.locale)
         return Request(tuple(dict.fromkeys(chosen)), style, problem.questions)
 
 
@@ -47,14 +50,21 @@ def _module(problem: Problem) -> ModuleType:
 
 
 def whole_tables(problem: Problem, request: Request) -> list[tuple[str, Callable[[], Table]]]:
+    """Return the name of each table that ``analyze -o`` writes, and a way to make it, styled."""
+
+    def styled_table(make: Callable[[], Table]) -> Table:
+        return cast(Table, *styled_blocks([make()], request.style))
+
     module = _module(problem)
-    return list(module.tables(problem.network, request)) if hasattr(module, "tables") else []
+    tables = module.tables(problem.network, request) if hasattr(module, "tables") else []
+    return [(name, partial(styled_table, make)) for name, make in tables]
 
 
 def analysis_report(problem: Problem, request: Request) -> list[Block]:
-    source = f"Source: {problem.source}" if problem.source else ""
-    return [
-        *[Heading(problem.title)] * bool(problem.title),
-        *(Paragraph(text) for text in (source, problem.note) if text),
-        *_module(problem).report(problem.network, request),
-    ]
+    blocks: list[Block] = [Heading(problem.title)] if problem.title else []
+    if problem.source:
+        blocks.append(Paragraph(say("Source: {source}", source=problem.source)))
+    if problem.note:
+        blocks.append(Paragraph(problem.note))
+    blocks += _module(problem).report(problem.network, request)
+    return styled_blocks(blocks, request.style)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 from math import lcm, prod
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 
@@ -17,20 +17,35 @@ from hopmap.exact.polynomial import Parameter, Polynomial, natural_order
 from hopmap.exact.states import Coding, State
 from hopmap.kernels.integer import IntegerNet
 from hopmap.networks.network import Network
-from hopmap.read.numbers import shortened
-from hopmap.text.document import Block, Paragraph, Table
-from hopmap.text.style import Style, counted, listed
+from hopmap.text.document import Block, Paragraph, Table, styled_blocks
+from hopmap.text.formula import linear, math
+from hopmap.text.message import joined, listed, say, say_as, say_count, together
+from hopmap.text.style import Style, counted
+from hopmap.text.values import Text
 
 VECTORS = ("thresholds", "biases", "inputs")
 LARGEST_PRINTED_MATRIX = 16
+UNIT_VALUES = {
+    Coding.BINARY: say("Units are binary: 0 (off) or 1 (on)."),
+    Coding.BIPOLAR: say("Units are bipolar: $-1$ (off) or $+1$ (on)."),
+}
+
+
+class Term(NamedTuple):
+    """A vector that a network adds to its fields: its `sign` there, its letter and its heading."""
+
+    values: Row
+    sign: int
+    letter: Text
+    heading: Text
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Hopfield(Network):
     """Units with the field h = W·s − thresholds + biases + inputs.
 
-    Parameters are Fractions, or polynomials of degree 1 where they are unknown. Attributes and
-    methods count units from 0; only what users type and read counts from 1.
+    Parameters are Fractions, or polynomials of degree 1 where they are unknown. An `index`, and
+    the units in `hidden` and `order`, count from 0 as in any array; a `unit` of an ask, from 1.
     """
 
     kind: ClassVar[str] = "hopfield"
@@ -89,7 +104,7 @@ class Hopfield(Network):
         return self.conventions.order or tuple(range(self.size))
 
     @property
-    def step_blocks(self) -> tuple[tuple[int, ...], ...] | None:
+    def step_blocks(self) -> tuple[tuple[int, ...], ...] | None:  # OLD: Dynamics.ordered_blocks
         """The groups of units that one step updates in turn; None under random update."""
         if self.conventions.update == "synchronous":
             return (tuple(range(self.size)),)
@@ -129,8 +144,11 @@ class Hopfield(Network):
         """Whether the weights are symmetric with a zero diagonal, as the theorems assume."""
         return self.weights.is_symmetric and not self.weights.has_diagonal
 
-    def field(self, state: State, unit: int) -> Any:
-        return self.weights.row_times(unit, state.values) + self.offsets[unit]
+    def field_at(self, state: State, index: int) -> Any:
+        """Return ``fields(state)[index]``, without computing the others."""
+        return self.weights.row_times(index, state.values) + self.offsets[index]
+
+    field = field_at  # OLD
 
     def fields(self, state: State) -> Row:
         sums = self.weights.times(state.values)
@@ -160,47 +178,123 @@ class Hopfield(Network):
         """Return the standard energy that a doubled energy of `integers` stands for."""
         return Fraction(doubled, 2 * self.denominator) + cast(Fraction, self.constant)
 
-    def unit_label(self, unit: int) -> str:
-        return self.names[unit] if self.names else str(unit + 1)
+    def unit_label(self, index: int) -> str:
+        return self.names[index] if self.names else str(index + 1)
 
     @property
-    def field_formula(self) -> str:
-        terms = zip(VECTORS, (" - θ", " + b", " + I"), strict=True)
-        return "h = W·s" + "".join(term for key, term in terms if any(getattr(self, key)))
+    def terms(self) -> list[Term]:
+        """Those of the thresholds, biases and inputs that the network has."""
+        every = [
+            Term(self.thresholds, -1, math("θ"), say("threshold $θ$")),
+            Term(self.biases, 1, math("b"), say("bias $b$")),
+            Term(self.inputs, 1, math("I"), say("input $I$")),
+        ]
+        return [term for term in every if any(term.values)]
 
-    def basics(self) -> list[str]:
-        lopsided = ["W is not symmetric (row i feeds unit i)"] * (not self.weights.is_symmetric)
-        return [f"{self.units.described} units", self.field_formula, *lopsided]
+    @property
+    def field_formula(self) -> Text:
+        terms = ((term.sign, math("{x}_i", x=term.letter)) for term in self.terms)
+        return math("h_i = {sum}", sum=linear([(1, math("Σ_j w_(ij)s_j")), *terms]))
 
-    def meaning(self, key: str) -> str:
-        words = super().meaning(key)
-        if key == "update" and self.conventions.update == "sequential":
-            return f"a pass updates units {shortened(', '.join(str(i + 1) for i in self.order))}"
-        if key == "firing" and self.conventions.firing != "logistic":
-            return f"{words}, g = {'h' if self.units is Coding.BINARY else '2h'}"
+    @property
+    def energy_symbol(self) -> Text:
+        return math("G") if self.conventions.energy_form == "goodness" else math("E")
+
+    @property
+    def energy_name(self) -> Text:
+        is_goodness = self.conventions.energy_form == "goodness"
+        return say_as("heading", "goodness") if is_goodness else say_as("heading", "energy")
+
+    def energy_formula(self, form: str | None = None) -> Text:
+        """Return the definition of the energy in a form, by default the user's."""
+        form = form or self.conventions.energy_form
+        sign, symbol = (-1, math("G")) if form == "goodness" else (1, math("E"))
+        bonds = math("Σ_(i,j) w_(ij)s_i s_j")
+        terms: list[tuple[Any, object]] = [
+            (-sign, bonds if form == "no-half" else math("½·Σ_(i,j) w_(ij)s_i s_j")),
+            *((-sign * term.sign, math("Σ_i {x}_i s_i", x=term.letter)) for term in self.terms),
+        ]
+        is_number = isinstance(self.constant, Fraction)
+        terms.append((sign * self.constant, None) if is_number else (sign, self.constant))
+        return math("{symbol} = {sum}", symbol=symbol, sum=linear(terms))
+
+    def basics(self) -> list[Text]:
+        field = say("The field of unit $i$ is {formula}.", formula=self.field_formula)
+        if self.weights.is_symmetric:
+            return [UNIT_VALUES[self.units], field]
+        lopsided = say("The weights are not symmetric: $w_(ij)$ leads from unit $j$ into unit $i$.")
+        return [UNIT_VALUES[self.units], field, lopsided]
+
+    def rule(self, key: str) -> Text | None:
+        conventions = self.conventions
+        if key == "update" and conventions.update == "sequential" and conventions.order:
+            return say(
+                "A step is one pass, which updates the units in the order {order}.",
+                order=joined(map(self.unit_label, self.order)),
+            )
+        if key == "firing":
+            return self._firing_rule()
+        if key == "energy_form" and conventions.energy_form == "goodness":
+            return say("The goodness is {formula}.", formula=self.energy_formula())
         if key == "energy_form":
-            terms = zip(VECTORS, (" + θ·s", " - b·s", " - I·s"), strict=True)
-            linear = "".join(term for name, term in terms if any(getattr(self, name)))
-            constant = f" + {self.style().factor(self.constant)}" * bool(self.constant)
-            return words.replace(" + θ·s", linear + constant)
-        return words
+            return say("The energy is {formula}.", formula=self.energy_formula())
+        return super().rule(key)
+
+    @property
+    def gap_factor(self) -> int:
+        """What the firing rule multiplies a field by: 2 gives a bipolar unit's energy gap."""
+        return 2 if self.units is Coding.BIPOLAR and self.conventions.firing != "logistic" else 1
+
+    def _firing_rule(self) -> Text:
+        gap = linear([(self.gap_factor, math("h_i"))])
+        if self.conventions.firing == "metropolis":
+            return say(
+                "At $T > 0$ an update flips a unit that is off with probability {rising}, and one "
+                "that is on with probability {falling}.",
+                rising=math("min(1, e^({gap}/T))", gap=gap),
+                falling=math("min(1, e^(-{gap}/T))", gap=gap),
+            )
+        return say(
+            "At $T > 0$ an update turns a unit on with probability {chance}.",
+            chance=math("1/(1 + e^(-{gap}/T))", gap=gap),
+        )
+
+    def meaning(self, key: str) -> str:  # OLD
+        return str(self.energy_formula()) if key == "energy_form" else super().meaning(key)
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
-        style = style or self.style()
-        about = f"Hopfield net of {counted(self.size, f'{self.units.described} unit')}."
+        about = [self._headline()]
         if self.hidden:
-            about += f" Hidden: {listed(map(self.unit_label, self.hidden))}."
-        if self.size > LARGEST_PRINTED_MATRIX:
-            patterns = f" It has {counted(len(self.patterns), 'pattern')}." * bool(self.patterns)
-            return [Paragraph(about + patterns)]
-        if self.patterns:
-            about += f" Patterns: {', '.join(self.patterns)}."
-        headings = zip(VECTORS, ("threshold θ", "bias b", "input I"), strict=True)
-        vectors = {name: getattr(self, key) for key, name in headings if any(getattr(self, key))}
-        labels = [self.unit_label(unit) for unit in range(self.size)]
+            about.append(say("Hidden: {units}.", units=listed(map(self.unit_label, self.hidden))))
+        is_small, count = self.size <= LARGEST_PRINTED_MATRIX, len(self.patterns)
+        if self.patterns and is_small:
+            about.append(say("Patterns: {patterns}.", patterns=joined(self.patterns)))
+        elif self.patterns:
+            about.append(say_count("It has {n} pattern.", "It has {n} patterns.", count))
+        blocks: list[Block] = [Paragraph(together(*about))]
+        if is_small:
+            blocks.append(self._weight_table())
+        return styled_blocks(blocks, style or self.style())
+
+    def _headline(self) -> Text:
+        if self.units is Coding.BINARY:
+            return say_count(
+                "Hopfield net of {n} binary (0/1) unit.",
+                "Hopfield net of {n} binary (0/1) units.",
+                self.size,
+            )
+        return say_count(
+            "Hopfield net of {n} bipolar (-1/+1) unit.",
+            "Hopfield net of {n} bipolar (-1/+1) units.",
+            self.size,
+        )
+
+    def _weight_table(self) -> Table:
+        labels, terms = [*map(self.unit_label, range(self.size))], self.terms
         rows = [
-            [labels[unit], *map(style.number, (*row, *(v[unit] for v in vectors.values())))]
-            for unit, row in enumerate(self.weights)
+            [labels[index], *row, *(term.values[index] for term in terms)]
+            for index, row in enumerate(self.weights)
         ]
-        columns = ["into unit", *(f"from {label}" for label in labels), *vectors]
-        return [Paragraph(about), Table(columns, rows, title="Weights")]
+        sources = [say("from {unit}", unit=label) for label in labels]
+        columns = [say("into unit"), *sources, *(term.heading for term in terms)]
+        return Table(columns, rows, title=say("Weights"))

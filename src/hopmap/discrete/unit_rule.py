@@ -5,8 +5,9 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from hopmap.discrete.network import Hopfield
+from hopmap.errors import InputError
 from hopmap.exact.real import exp
-from hopmap.exact.states import Coding
+from hopmap.exact.states import State
 from hopmap.kernels.integer import can_flip
 
 Temperature: TypeAlias = Any
@@ -15,13 +16,14 @@ Temperature: TypeAlias = Any
 Probability: TypeAlias = Any
 """A Fraction, a `Real`, or a SymPy formula in T."""
 
+Chances: TypeAlias = dict[State, Probability]
+
 ZERO = Fraction(0)
 
 
 def gap(network: Hopfield, field: Fraction) -> Fraction:
     """Return what the firing rule divides by T: h, or 2h for a bipolar unit's energy gap."""
-    doubled = network.units is Coding.BIPOLAR and network.conventions.firing != "logistic"
-    return field * (2 if doubled else 1)
+    return field * network.gap_factor
 
 
 def flip_chance(network: Hopfield, field: Fraction, on: bool, temperature: Temperature) -> Any:
@@ -46,6 +48,32 @@ def stay_chance(network: Hopfield, field: Fraction, on: bool, temperature: Tempe
     if temperature == 0 or network.conventions.firing == "metropolis":
         return 1 - flip_chance(network, field, on, temperature)
     return flip_chance(network, field, not on, temperature)
+
+
+def unit_outcomes(
+    network: Hopfield, state: State, unit: int, field: Fraction, temperature: Temperature = ZERO
+) -> Chances:
+    """Return what `state` can become when `unit` is updated with `field`."""
+    on, conventions = state.is_on(unit), network.conventions
+    if state[unit] == "?":
+        if temperature != 0 and conventions.firing == "metropolis":
+            raise InputError(f"metropolis firing cannot flip the missing unit {unit + 1}. Set it.")
+        if temperature == 0 and field == 0 and conventions.tie == "keep":
+            return {state: Fraction(1)}
+    chances = (
+        (on, stay_chance(network, field, on, temperature)),
+        (not on, flip_chance(network, field, on, temperature)),
+    )
+    return {network.units.with_unit(state, unit, now): p for now, p in chances if is_possible(p)}
+
+
+def changing_units(network: Hopfield, state: State) -> list[int]:
+    """Return the units that an update at T = 0 can change. Only a tie under keep leaves a ``?``."""
+    net, values = network.integers, state.values
+    moving = net.unstable(values)
+    if not state.is_complete:
+        moving |= (state.spins == 0) & ((net.fields(values) != 0) | (net.tie != "keep"))
+    return list(moving.nonzero()[0].tolist())
 
 
 def is_possible(chance: Probability) -> bool:

@@ -7,10 +7,10 @@ from hopmap.asks.distributions import outcome_text
 from hopmap.asks.question import Evaluation
 from hopmap.discrete.bam.network import Bam, Pair
 from hopmap.discrete.dynamics.basins import members
-from hopmap.discrete.dynamics.fields import changing_units
 from hopmap.discrete.dynamics.recall import absorption
 from hopmap.discrete.dynamics.updates import step_distribution
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import changing_units
 from hopmap.errors import HopmapError
 from hopmap.exact.states import State
 from hopmap.text.style import listed

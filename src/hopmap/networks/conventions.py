@@ -4,14 +4,56 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal
+from functools import cache
+from typing import Any, Literal, get_args, get_type_hints
 
 from hopmap.errors import InputError, located
 from hopmap.kernels.integer import Tie
 from hopmap.read.lists import plain_name, read_boolean, read_choice, read_items
 from hopmap.read.numbers import read_rational, read_whole
+from hopmap.text.message import say
+from hopmap.text.values import Text
 
-MEANINGS: dict[str, dict[Any, str]] = {
+SIGN_RULE = say("An update turns a unit on if its field is above 0, and off if it is below 0.")
+COLD_SIGN_RULE = say(
+    "At $T = 0$ an update turns a unit on if its field is above 0, and off if it is below 0."
+)
+SENTENCES: dict[str, dict[object, Text]] = {
+    "tie": {
+        "keep": say("A field of 0 leaves the unit as it is."),
+        "on": say("A field of 0 turns the unit on."),
+        "off": say("A field of 0 turns the unit off."),
+        "coin": say("At a field of 0 the unit is on with probability $1/2$."),
+    },
+    "update": {
+        "random": say("A step updates one unit, chosen uniformly at random."),
+        "sequential": say("A step is one pass, which updates the units in turn, unit 1 first."),
+        "synchronous": say("A step updates all units at once."),
+    },
+    "scale": {
+        1: say("The sum over the patterns is not scaled."),
+        "1/N": say("The sum over the patterns is divided by the number of units."),
+        "1/P": say("The sum over the patterns is divided by the number of patterns."),
+    },
+    "diagonal": {
+        "zero": say("No unit is connected to itself: $w_(ii) = 0$."),
+        "keep": say("The self-connections $w_(ii)$ are kept."),
+    },
+    "score": {
+        "matches": say("A pattern's score is the number of units in which the input agrees."),
+        "twice_matches": say(
+            "A pattern's score is twice the number of units in which the input agrees."
+        ),
+        "minus_distance": say("A pattern's score is minus its Hamming distance from the input."),
+    },
+    "clip": {
+        True: say("An activation that would be negative becomes 0."),
+        False: say("Activations may become negative."),
+    },
+}
+"""What each value means, where that is the same for every network. See `Network.rule`."""
+
+MEANINGS: dict[str, dict[Any, str]] = {  # OLD: use SENTENCES, or choices(key).
     "tie": {
         "keep": "a field of 0 leaves the unit as it is",
         "on": "a field of 0 turns the unit on",
@@ -72,14 +114,14 @@ class Conventions:
                 values[key] = _read(key, keys[key])
         if "order" in values:
             values.setdefault("update", "sequential")
-        return replace(self, stated=self.stated | values.keys(), **values)
+        return replace(self, stated=self.stated.union(values), **values)
 
     @property
-    def energy_symbol(self) -> str:
+    def energy_symbol(self) -> str:  # OLD: Hopfield.energy_symbol
         return "G" if self.energy_form == "goodness" else "E"
 
     @property
-    def energy_name(self) -> str:
+    def energy_name(self) -> str:  # OLD: Hopfield.energy_name
         return "goodness" if self.energy_form == "goodness" else "energy"
 
     def written(self, key: str) -> Any:
@@ -88,6 +130,12 @@ class Conventions:
         if key == "order":
             return [unit + 1 for unit in value]
         return str(value) if key == "scale" else value
+
+
+@cache
+def choices(key: str) -> tuple[str, ...]:
+    """Return the values of a convention that is a choice among words, the default first."""
+    return get_args(get_type_hints(Conventions)[key])
 
 
 def refuse_idle_order(keys: Mapping[str, object]) -> None:
@@ -116,4 +164,4 @@ def _read(key: str, raw: object) -> object:
         raise InputError(
             "courses mean two things by asynchronous. Use random, or sequential with an order."
         )
-    return read_choice(raw, MEANINGS[key])
+    return read_choice(raw, choices(key))

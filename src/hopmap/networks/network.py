@@ -1,19 +1,23 @@
 """What every kind of network has."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import ClassVar
+
+import numpy as np
 
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix, Row
-from hopmap.networks.conventions import MEANINGS, Conventions
+from hopmap.networks.conventions import COLD_SIGN_RULE, MEANINGS, SENTENCES, SIGN_RULE, Conventions
 from hopmap.read.lists import plain_name
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Displayed, Document, Paragraph
 from hopmap.text.languages import ENGLISH, Locale
-from hopmap.text.style import Style, listed
-from hopmap.text.values import Text
+from hopmap.text.message import either, say, together
+from hopmap.text.style import Style
+from hopmap.text.values import Text, as_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,13 +33,16 @@ class Recipe:
     step: Fraction | None = None
     seed: int | None = None
     thresholds: Row = ()
-    is_named: bool = True
+    is_named: bool = field(default=True, compare=False)
 
     @property
     def convention_keys(self) -> tuple[str, ...]:
         """The conventions that this rule reads."""
-        scaled = self.rule in ("hebb", "raw") or self.start == "hebb"
-        return ("scale",) * scaled + ("diagonal",) * (self.rule != "delta")
+        is_read = {
+            "scale": self.rule in ("hebb", "raw") or self.start == "hebb",
+            "diagonal": self.rule != "delta",
+        }
+        return tuple(filter(is_read.get, is_read))
 
     def idle_keys(self, stated: frozenset[str]) -> list[str]:
         """Return the keys that were given, though this rule does not read them."""
@@ -51,8 +58,10 @@ class Recipe:
         if self.start is None:
             return self.rule
         settings = [f"start = {self.start}" if isinstance(self.start, str) else "given start"]
-        settings += [f"seed = {self.seed or 0}"] * (self.start == "gaussian")
-        settings += [f"step = {self.step or 1}"] * (self.rule == "delta")
+        if self.start == "gaussian":
+            settings.append(f"seed = {self.seed or 0}")
+        if self.rule == "delta":
+            settings.append(f"step = {self.step or 1}")
         return f"{self.rule} ({', '.join(settings)})"
 
 
@@ -62,7 +71,8 @@ class Network(Displayed):
 
     `decimal` records that the user wrote decimals, and so expects them back. `notices` say how
     the input was understood, such as which fractions were recovered from floats. `unrounded` is
-    the network that decimals such as 0.3333 probably stand for.
+    the network that decimals such as 0.3333 probably stand for. These three say how a network was
+    written, so networks that differ only in them are equal.
     """
 
     kind: ClassVar[str] = "none"
@@ -70,10 +80,10 @@ class Network(Displayed):
 
     conventions: Conventions = field(default_factory=Conventions)
     recipe: Recipe | None = None
-    decimal: bool = False
+    decimal: bool = field(default=False, compare=False)
     names: tuple[str, ...] = ()
-    notices: tuple[Text, ...] = ()
-    unrounded: "Network | None" = None
+    notices: tuple[Text, ...] = field(default=(), compare=False)
+    unrounded: "Network | None" = field(default=None, compare=False)
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -116,32 +126,89 @@ class Network(Displayed):
         learned = self.recipe.convention_keys if self.recipe else ()
         return [key for key in dict.fromkeys([*learned, *keys]) if key in self.convention_keys]
 
-    def statement(self, *keys: str) -> str:
-        """Return a sentence that states the conventions `keys`, and how the weights were made."""
-        parts = self.basics() + ([f"rule = {self.recipe}"] if self.recipe else [])
-        if self.recipe and (idle := self.recipe.idle_keys(self.conventions.stated)):
-            parts.append(f"this rule does not use {listed(idle, 'or')}")
-        for key in self.in_force(keys):
-            meaning, value = self.meaning(key), self.conventions.written(key)
-            value = str(value).lower() if isinstance(value, bool) else value
-            parts.append(f"{key} = {value}" + f" ({meaning})" * bool(meaning))
-        return f"Conventions: {'; '.join(parts)}." if parts else ""
+    def basics(self) -> list[Text]:
+        """Return the sentences that hold whatever is asked, such as the units' values."""
+        return []
+
+    def rule(self, key: str) -> Text | None:
+        """Return what one convention means for this network, as a whole sentence."""
+        value = getattr(self.conventions, key)
+        if key == "scale" and value not in SENTENCES[key]:
+            return say("The sum over the patterns is multiplied by {scale}.", scale=value)
+        return SENTENCES.get(key, {}).get(value)
 
     def rules(self, *keys: str) -> list[Text]:
-        """Return the conventions `keys` as students read them: sentences and formulas."""
-        return []
+        """Return the `basics` and the conventions `keys` as students read them."""
+        sentences = self.basics()
+        for key in self.in_force(keys):
+            if key == "tie":
+                sentences.append(COLD_SIGN_RULE if "firing" in keys else SIGN_RULE)
+            if rule := self.rule(key):
+                sentences.append(rule)
+        return sentences
 
-    def basics(self) -> list[str]:
-        """Return what every statement of conventions begins with."""
-        return []
+    def settings(self, *keys: str) -> str:
+        """Return the learning rule and the conventions `keys` as a lecturer sets them."""
+        settings = [f"rule = {self.recipe}"] if self.recipe else []
+        for key in self.in_force(keys):
+            value = self.conventions.written(key)
+            settings.append(f"{key} = {str(value).lower() if isinstance(value, bool) else value}")
+        return "; ".join(settings)
 
-    def meaning(self, key: str) -> str:
-        """Return the words for a convention's value here."""
+    def stated(self, *keys: str) -> Text:
+        """Return the `settings` with what they mean, and how the input was understood."""
+        sentences = [*self.basics(), *map(self.rule, self.in_force(keys)), *self.notices]
+        if settings := self.settings(*keys):
+            sentences.insert(0, say("Conventions: {settings}.", settings=settings))
+        if self.recipe and (idle := self.recipe.idle_keys(self.conventions.stated)):
+            sentences.append(say("This rule does not use {keys}.", keys=either(idle)))
+        return together(*sentences)
+
+    def statement(self, *keys: str) -> str:
+        """Return `stated` in English, for the terminal."""
+        return as_text(self.stated(*keys), self.style())
+
+    def meaning(self, key: str) -> str:  # OLD: use rule(key).
         return MEANINGS.get(key, {}).get(getattr(self.conventions, key), "")
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
         """Return the network's parameters, as a report or a problem sheet opens with them."""
-        return [Paragraph("No network.")]
+        return [Paragraph(say("No network."))]
+
+    def _document(self) -> Document:
+        return Document([*self.blocks(), *map(Paragraph, self.notices)], self.style())
 
     def __repr__(self) -> str:
-        return repr(Document(self.blocks()))
+        return repr(self._document())
+
+    def _repr_html_(self) -> str:
+        return self._document()._repr_html_()
+
+    def _compared(self) -> list[object]:
+        return [getattr(self, each.name) for each in fields(self) if each.compare]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Network):
+            return NotImplemented
+        return self is other or (
+            type(self) is type(other) and all(map(_are_equal, self._compared(), other._compared()))
+        )
+
+    @cached_property
+    def _hash(self) -> int:
+        # A matrix counts by its first row, since a large one has millions of entries.
+        return hash(tuple(x[0] if isinstance(x, Matrix) else x for x in self._compared()))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out what is cached: another process hashes strings differently."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+def _are_equal(one: object, other: object) -> bool:
+    if isinstance(one, Matrix) and isinstance(other, Matrix):
+        same_scale = one.denominator == other.denominator
+        return same_scale and np.array_equal(one.numerators, other.numerators)
+    return one == other

@@ -8,16 +8,21 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, Hopfield
+from hopmap.discrete.dynamics.updates import Dynamics
+from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, UNIT_VALUES, Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding, State
 from hopmap.networks.network import Network
-from hopmap.text.document import Block, Paragraph, Table
-from hopmap.text.style import Style, counted
+from hopmap.text.document import Block, Paragraph, Table, styled_blocks
+from hopmap.text.formula import math
+from hopmap.text.message import joined, say, say_count, together
+from hopmap.text.style import Style
+from hopmap.text.values import Text
 
 Layer = Literal["x", "y"]
 OTHER: dict[Layer, Layer] = {"x": "y", "y": "x"}
+FIELD_FORMULAS = {"x": math("h(x) = Wy"), "y": math("h(y) = W^⊤x")}
 
 
 class Pair(NamedTuple):
@@ -30,6 +35,9 @@ class Pair(NamedTuple):
     def joined(self) -> State:
         """The state of `Bam.hopfield`."""
         return State(self.x + self.y)
+
+    def formula(self) -> Text:
+        return math("({x}, {y})", x=self.x, y=self.y)
 
     def __str__(self) -> str:
         return f"({self.x}, {self.y})"
@@ -92,7 +100,12 @@ class Bam(Network):
             ),
         )
 
-    def updating(self, *layers: Layer) -> Hopfield:
+    def dynamics(self, presented: Layer = "x") -> Dynamics:
+        """Return the passes as two blocks of `hopfield`: first the layer that is not presented."""
+        layers = self.layer(OTHER[presented]), self.layer(presented)
+        return Dynamics(self.hopfield, tuple(map(tuple, layers)))
+
+    def updating(self, *layers: Layer) -> Hopfield:  # OLD
         """Return `hopfield` with a sequential pass that updates these layers."""
         order = tuple(unit for layer in layers for unit in self.layer(layer))
         return replace(self.hopfield, conventions=replace(self.hopfield.conventions, order=order))
@@ -114,25 +127,55 @@ class Bam(Network):
     def labels(self, layer: Layer) -> list[str]:
         return [f"{layer}{unit + 1}" for unit in range(len(self.layer(layer)))]
 
-    def basics(self) -> list[str]:
-        return [f"{self.units.described} units", "the layers update in turn, each all at once"]
+    def energy_formula(self) -> Text:
+        is_halved = self.conventions.energy_form == "half"
+        return math("E = -½x^⊤Wy") if is_halved else math("E = -x^⊤Wy")
 
-    def meaning(self, key: str) -> str:
+    def basics(self) -> list[Text]:
+        passes = say(
+            "A pass updates all units of one layer at once, with the fields {forward} or "
+            "{backward}. The layers take turns.",
+            forward=FIELD_FORMULAS["y"],
+            backward=FIELD_FORMULAS["x"],
+        )
+        return [UNIT_VALUES[self.units], passes]
+
+    def rule(self, key: str) -> Text | None:
         if key == "energy_form":
-            return "E = -½·xᵀWy" if self.conventions.energy_form == "half" else "E = -xᵀWy"
-        return super().meaning(key)
+            return say("The energy is {formula}.", formula=self.energy_formula())
+        return super().rule(key)
 
-    def weight_table(self, weights: Matrix, style: Style, title: str = "") -> Table:
-        named = zip(self.labels("x"), weights, strict=True)
-        rows = [[label, *map(style.number, row)] for label, row in named]
-        return Table(["unit", *self.labels("y")], rows, title=title)
+    def meaning(self, key: str) -> str:  # OLD
+        return str(self.energy_formula()) if key == "energy_form" else super().meaning(key)
+
+    def weight_table(self, weights: Matrix, style: Style, title: str = "") -> Table:  # OLD
+        return styled_blocks([layer_table(weights, title)], style)[0]
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
-        style, (rows, columns) = style or self.style(), self.weights.shape
-        about = f"BAM of {rows} + {columns} {self.units.described} units"
-        if max(rows, columns) > LARGEST_PRINTED_MATRIX:
-            return [Paragraph(f"{about}, with {counted(len(self.pairs), 'stored pair')}.")]
-        about += f". Pairs (x, y): {', '.join(map(str, self.pairs))}" * bool(self.pairs)
-        if self.multiplicity:
-            about += f", counted {style.join(map(style.number, self.multiplicity))} times"
-        return [Paragraph(f"{about}."), self.weight_table(self.weights, style, "Weights")]
+        rows, columns = self.weights.shape
+        if self.units is Coding.BINARY:
+            about = [say("BAM of {m} + {n} binary (0/1) units.", m=rows, n=columns)]
+        else:
+            about = [say("BAM of {m} + {n} bipolar (-1/+1) units.", m=rows, n=columns)]
+        is_small = max(rows, columns) <= LARGEST_PRINTED_MATRIX
+        if self.pairs and is_small:
+            about.append(say("Pairs $(x, y)$: {pairs}.", pairs=joined(self.pairs)))
+        elif self.pairs:
+            about.append(say_count("It stores {n} pair.", "It stores {n} pairs.", len(self.pairs)))
+        if self.multiplicity and is_small:
+            about.append(say("Their multiplicities: {counts}.", counts=joined(self.multiplicity)))
+        blocks: list[Block] = [Paragraph(together(*about))]
+        if is_small:
+            blocks.append(layer_table(self.weights, say("Weights")))
+        return styled_blocks(blocks, style or self.style())
+
+
+def unit_symbol(layer: Layer, index: int) -> Text:
+    return math("x_{i}" if layer == "x" else "y_{i}", i=index + 1)
+
+
+def layer_table(weights: Matrix, title: object = "") -> Table:
+    """Return weights with a row for each unit of x, and a column for each of y."""
+    rows = [[unit_symbol("x", index), *row] for index, row in enumerate(weights)]
+    columns = [unit_symbol("y", index) for index in range(weights.shape[1])]
+    return Table([say("unit"), *columns], rows, title=title)

@@ -12,7 +12,7 @@ from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair
 from hopmap.discrete.bam.passes import (
     Ending,
     Probe,
-    changing_units,
+    changing_names,
     endings_from,
     endings_text,
     fields_of,
@@ -120,7 +120,7 @@ def unstable_pairs(network: Bam, *, working: Working | None = None) -> list[Pair
     if not network.pairs:
         raise InputError("the network has weights but no stored pairs. Give it 'pairs' too.")
     stored = [*dict.fromkeys(network.pairs)]
-    unstable = [pair for pair in stored if changing_units(network, pair)]
+    unstable = [pair for pair in stored if changing_names(network, pair)]
     if working:
         _explain_fields(network, stored, working)
         working.say(f"Not stable: {len(unstable):,} of the {counted(len(stored), 'stored pair')}.")
@@ -149,7 +149,7 @@ def field_table(network: Bam, pairs: Sequence[Pair], style: Style) -> Table:
     rows = [
         [*pair, fields(pair, "y"), fields(pair, "x"), some_of(moving) if moving else "none: stable"]
         for pair in pairs
-        for moving in [changing_units(network, pair)]
+        for moving in [changing_names(network, pair)]
     ]
     return Table(["x", "y", "fields of y", "fields of x", "can change"], rows, keys=2)
 

@@ -264,7 +264,7 @@ def energy(network: Bam, x: State, y: State, *, working: Working | None = None) 
     return value
 
 
-def changing_units(network: Bam, pair: Pair) -> list[str]:
+def changing_names(network: Bam, pair: Pair) -> list[str]:
     """Return the names of the units that a pass can change."""
     moving = local.changing_units(network.hopfield, pair.joined)
     return [network.hopfield.names[unit] for unit in moving]

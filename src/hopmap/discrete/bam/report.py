@@ -59,7 +59,7 @@ def _stored(network: Bam, style: Style) -> list[Block]:
     faults = [
         f"Pair {number} is not stable: a pass can change {some_of(moving)}."
         for number, pair in enumerate(network.pairs, 1)
-        if (moving := passes.changing_units(network, pair))
+        if (moving := passes.changing_names(network, pair))
     ]
     if (more := len(faults) - MOST_ROWS) > 0:
         faults[MOST_ROWS:] = [f"Nor are {more:,} more; ask unstable_pairs for all."]

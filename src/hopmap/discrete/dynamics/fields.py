@@ -5,9 +5,15 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from hopmap.discrete.dynamics.updates import unit_outcomes
 from hopmap.discrete.network import VECTORS, Hopfield
-from hopmap.discrete.unit_rule import ZERO, Probability, Temperature, gap
+from hopmap.discrete.unit_rule import (
+    ZERO,
+    Probability,
+    Temperature,
+    changing_units,
+    gap,
+    unit_outcomes,
+)
 from hopmap.exact.polynomial import for_users
 from hopmap.exact.states import State
 from hopmap.networks.network import Network
@@ -31,7 +37,7 @@ def field(
 
 
 def explain_formula(formula: str, state: State, working: Working) -> None:
-    working.say(formula + ", in which a ? counts as 0" * (not state.is_complete))
+    working.say(f"{formula}" + ", in which a ? counts as 0" * (not state.is_complete))
 
 
 def tie_rule(network: Network) -> str:
@@ -165,15 +171,6 @@ def _explain_by_field(network: Hopfield, state: State, unit: int, working: Worki
     explain_field(network, state, unit, unit_field, working)
     numbers = f"-{style.factor(step)}·{style.factor(unit_field)}"
     working.equation("ΔE", f"-Δs{i}·h{i}", numbers, style.number(-step * unit_field))
-
-
-def changing_units(network: Hopfield, state: State) -> list[int]:
-    """Return the units that an update at T = 0 can change. Only a tie under keep leaves a ``?``."""
-    net, values = network.integers, state.values
-    moving = net.unstable(values)
-    if not state.is_complete:
-        moving |= (state.spins == 0) & ((net.fields(values) != 0) | (net.tie != "keep"))
-    return list(moving.nonzero()[0].tolist())
 
 
 def stable(network: Hopfield, state: State, *, working: Working | None = None) -> bool:

@@ -11,14 +11,16 @@ from hopmap.discrete.dynamics.fields import (
     field_numbers,
     unit_rule,
 )
-from hopmap.discrete.dynamics.updates import OUTCOMES, Chances, step_distribution, unit_outcomes
+from hopmap.discrete.dynamics.telling import most_rows
+from hopmap.discrete.dynamics.updates import step_distribution
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import Chances, unit_outcomes
 from hopmap.errors import InputError
 from hopmap.exact.states import State, distance
 from hopmap.limits import Limit
 from hopmap.text.document import Table
 from hopmap.text.style import Style, counted
-from hopmap.text.working import LONGEST_STATE, MOST_ITEMS, Working, first_few, named
+from hopmap.text.working import Working, first_few, named
 
 TRAJECTORY = Limit(
     "A trajectory",
@@ -89,14 +91,8 @@ def _runs(network: Hopfield, start: State, plan: Sequence[Turn]) -> dict[Run, Fr
             runs += [([*run, other], mass * p) for other, p in others]
             run.append(state)
             runs[index] = run, mass * chance
-            OUTCOMES.enforce(len(runs))
             TRAJECTORY.enforce(len(runs) * len(plan))
     return {tuple(run[1:]): mass for run, mass in runs}
-
-
-def most_rows(network: Hopfield) -> int:
-    """Return how many updates of a run a working tabulates."""
-    return _MOST_ROWS if network.size <= LONGEST_STATE else MOST_ITEMS
 
 
 def explain_runs(network: Hopfield, start: State, plan: Sequence[Turn], working: Working) -> None:

@@ -1,91 +1,206 @@
-"""One update from one state, under every update rule and at every temperature."""
+"""How a network moves: its blocks of units, and one step at any temperature.
 
-from collections.abc import Iterable
+This is the readable stepper. `kernels.moves` steps a batch of states at T = 0, and
+`kernels.endings` explores where their runs end.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from itertools import cycle, islice
+from typing import NamedTuple, TypeAlias
 
 from hopmap.asks.distributions import Distribution
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import (
-    ZERO,
-    Probability,
-    Temperature,
-    flip_chance,
-    is_possible,
-    stay_chance,
-)
+from hopmap.discrete.unit_rule import ZERO, Chances, Probability, Temperature, unit_outcomes
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.limits import Limit
+from hopmap.limits import PYTHON_STEP, STEPS, afford
+from hopmap.read.numbers import shortened
 
-OUTCOMES = Limit(
-    "Listing the outcomes of chance",
-    2**15,
-    "outcomes",
-    "Ask for the probability of one of them, with 'to'.",
-)
+Units: TypeAlias = tuple[int, ...]
+"""A block: units, counted from 0, that are updated at once."""
 
-Chances = dict[State, Probability]
+Run: TypeAlias = tuple[State, ...]
+"""The state after each update."""
+
+_UNIT_UPDATE = 50 * PYTHON_STEP
+_OUTCOME = 500 * PYTHON_STEP
+"""An outcome's exact chance is multiplied along, sorted and printed."""
 
 
-def unit_outcomes(
-    network: Hopfield, state: State, unit: int, field: Fraction, temperature: Temperature = ZERO
-) -> Chances:
-    """Return what `state` can become when `unit` is updated with `field`."""
-    on, conventions = state.is_on(unit), network.conventions
-    if state[unit] == "?":
-        if temperature != 0 and conventions.firing == "metropolis":
-            raise InputError(f"metropolis firing cannot flip the missing unit {unit + 1}. Set it.")
-        if temperature == 0 and field == 0 and conventions.tie == "keep":
-            return {state: Fraction(1)}
-    chances = (
-        (on, stay_chance(network, field, on, temperature)),
-        (not on, flip_chance(network, field, on, temperature)),
-    )
-    return {network.units.with_unit(state, unit, now): p for now, p in chances if is_possible(p)}
+class Transition(NamedTuple):
+    """`source` becomes `target` with this `chance`, when the block numbered `turn` is due."""
+
+    source: State
+    turn: int
+    target: State
+    chance: Probability
+
+
+@dataclass(frozen=True)
+class Dynamics:
+    """A network whose `blocks` of units are updated by the unit rule.
+
+    A step updates every block in turn or, if it `is_random`, one that is chosen uniformly.
+    Random and sequential update have a block for each unit, synchronous update has a single
+    block, and a BAM has one for each layer. A unit in no block holds its value.
+    """
+
+    network: Hopfield
+    blocks: tuple[Units, ...]
+    is_random: bool = False
+
+    @staticmethod
+    def of(network: Hopfield) -> "Dynamics":
+        """Return the dynamics that a network's conventions state."""
+        units = range(network.size)
+        match network.conventions.update:
+            case "random":
+                return Dynamics(network, tuple(zip(units)), is_random=True)
+            case "sequential":
+                return Dynamics(network, tuple(zip(network.order)))
+            case "synchronous":
+                return Dynamics(network, (tuple(units),))
+
+    @property
+    def ordered_blocks(self) -> tuple[Units, ...] | None:
+        """The blocks as the kernels take them, for which None means random update."""
+        return None if self.is_random else self.blocks
+
+    def require_every_unit(self) -> None:
+        """Refuse an order under which a run could stop in a state that is not stable."""
+        if omitted := sorted(set(range(self.network.size)).difference(*self.blocks)):
+            units = shortened(", ".join(str(unit + 1) for unit in omitted))
+            raise InputError(
+                f"order: it leaves out {'units' if omitted[1:] else 'unit'} {units}, so a run "
+                "could stop in a state that is not stable. List every unit, or ask for "
+                "'trajectory'."
+            )
+
+    def fields(self, state: State, block: Units) -> list[Fraction]:
+        if len(block) == 1:
+            return [self.network.field_at(state, block[0])]
+        fields = self.network.fields(state)
+        return [fields[unit] for unit in block]
+
+    def update(self, state: State, block: Units, temperature: Temperature = ZERO) -> Chances:
+        """Return what `state` can become when the units of one block are updated."""
+        return self._update(state, block, temperature, None, ())
+
+    def _update(
+        self,
+        state: State,
+        block: Units,
+        temperature: Temperature,
+        to: State | None,
+        later: Collection[int],
+    ) -> Chances:
+        """Drop the outcomes that differ from `to` in a unit that has no `later` turn."""
+        row: Chances = {state: Fraction(1)}
+        for unit, field in zip(block, self.fields(state, block), strict=True):
+            outcomes = unit_outcomes(self.network, state, unit, field, temperature)
+            row = {
+                State(source[:unit] + after[unit] + source[unit + 1 :]): _both(mass, chance)
+                for source, mass in row.items()
+                for after, chance in outcomes.items()
+                if to is None or unit in later or after[unit] == to[unit]
+            }
+            _afford_outcomes(len(row))
+        return row
+
+    def step(
+        self, state: State, temperature: Temperature = ZERO, to: State | None = None
+    ) -> Distribution[State]:
+        """Return the outcomes of one step, in binary order.
+
+        With `to`, other outcomes are dropped as soon as they show, so any size of network will do.
+        """
+        if self.is_random:
+            row = self._random_step(state, temperature)
+        else:
+            row = self._step_in_turn(state, temperature, to)
+        return Distribution((target, row[target]) for target in sorted(row) if to in (None, target))
+
+    def _random_step(self, state: State, temperature: Temperature) -> Chances:
+        network, share = self.network, Fraction(1, len(self.blocks))
+        fields = network.fields(state)
+        rows = (unit_outcomes(network, state, i, fields[i], temperature) for (i,) in self.blocks)
+        return merged((target, chance * share) for row in rows for target, chance in row.items())
+
+    def _step_in_turn(self, state: State, temperature: Temperature, to: State | None) -> Chances:
+        last_turns = {unit: turn for turn, block in enumerate(self.blocks) for unit in block}
+        row: Chances = {state: Fraction(1)}
+        for turn, block in enumerate(self.blocks):
+            later = {unit for unit in block if last_turns[unit] > turn}
+            row = merged(
+                (target, _both(mass, chance))
+                for source, mass in row.items()
+                for target, chance in self._update(source, block, temperature, to, later).items()
+            )
+        return row
+
+    def turns(self, count: int | None = None) -> list[Units]:
+        """Return the block of each of the first `count` updates; by default, of one step."""
+        if self.is_random:
+            raise InputError(
+                "under random update the next unit is not known. Set update to sequential or "
+                "synchronous, give 'unit' for one step, or ask for 'transition'."
+            )
+        STEPS.enforce(count or 0)
+        return list(self.blocks if count is None else islice(cycle(self.blocks), count))
+
+    def runs(self, start: State, turns: Sequence[Units]) -> dict[Run, Fraction]:
+        """Return every run that these updates can give at T = 0, with its probability."""
+        cost = sum(map(len, turns)) * _UNIT_UPDATE
+        runs: list[tuple[list[State], Fraction]] = [([start], Fraction(1))]
+        for block in turns:
+            for index, (run, mass) in enumerate(runs[:]):
+                afford("A trajectory", len(runs) * cost, "Ask for fewer steps, or for 'recall'.")
+                (state, chance), *others = self.update(run[-1], block).items()
+                runs += [([*run, other], mass * p) for other, p in others]
+                run.append(state)
+                runs[index] = run, mass * chance
+        return {tuple(run[1:]): mass for run, mass in runs}
+
+    def transitions(self, starts: Iterable[State], turn: int = 0) -> Iterator[Transition]:
+        """Yield, nearest first, every update that runs from `starts` can make at T = 0.
+
+        The block numbered `turn` is due first. Under random update every turn is 0.
+        """
+        queue = [(start, turn) for start in starts]
+        seen = set(queue)
+        for source, due in queue:
+            row = self.step(source) if self.is_random else self.update(source, self.blocks[due])
+            following = 0 if self.is_random else (due + 1) % len(self.blocks)
+            for target, chance in sorted(row.items()):
+                yield Transition(source, due, target, chance)
+                if (target, following) not in seen:
+                    seen.add((target, following))
+                    queue.append((target, following))
 
 
 def step_distribution(
     network: Hopfield, state: State, temperature: Temperature = ZERO, to: State | None = None
 ) -> Distribution[State]:
-    """Return the outcomes of one step: one random update, one pass, or one synchronous update.
-
-    With `to`, other outcomes are dropped as soon as they show, so any size of network will do.
-    """
-    if network.conventions.update == "random":
-        share = Fraction(1, network.size)
-        row = merged(
-            (target, chance * share)
-            for unit, field in enumerate(network.fields(state))
-            for target, chance in unit_outcomes(network, state, unit, field, temperature).items()
-        )
-    else:
-        row = _in_turn(network, state, temperature, to)
-    return Distribution((target, row[target]) for target in sorted(row) if to in (None, target))
-
-
-def _in_turn(
-    network: Hopfield, state: State, temperature: Temperature, to: State | None
-) -> Chances:
-    """A synchronous update is a pass in which every field is that of the first state."""
-    fields = network.fields(state) if network.conventions.update == "synchronous" else None
-    order = range(network.size) if fields else network.order
-    last_turn = {unit: turn for turn, unit in enumerate(order)}
-    row: Chances = {state: Fraction(1)}
-    for turn, unit in enumerate(order):
-        row = merged(
-            (target, mass * chance if turn else chance)
-            for source, mass in row.items()
-            for field in [fields[unit] if fields else network.field(source, unit)]
-            for target, chance in unit_outcomes(network, source, unit, field, temperature).items()
-            if to is None or turn < last_turn[unit] or target[unit] == to[unit]
-        )
-        if len(row) > OUTCOMES.most:
-            raise OUTCOMES.error()
-    return row
+    """Return the outcomes of one step under the network's own update rule."""
+    return Dynamics.of(network).step(state, temperature, to)
 
 
 def merged(outcomes: Iterable[tuple[State, Probability]]) -> Chances:
+    """Add up the chances of equal outcomes."""
     row: Chances = {}
     for state, chance in outcomes:
         row[state] = row[state] + chance if state in row else chance
+        _afford_outcomes(len(row))
     return row
+
+
+def _both(first: Probability, second: Probability) -> Probability:
+    """Multiply two chances, leaving no factor of 1 in a closed form."""
+    return second if isinstance(first, Fraction) and first == 1 else first * second
+
+
+def _afford_outcomes(count: int) -> None:
+    remedy = "Ask for the probability of one of them, with 'to'."
+    afford("Listing the outcomes of chance", count * _OUTCOME, remedy)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hopmap.discrete.dynamics.fields import changing_units, standard_formula, unit_rule
+from hopmap.discrete.dynamics.fields import standard_formula, unit_rule
 from hopmap.discrete.minima.classification import (
     Minimum,
     minima,
@@ -11,6 +11,7 @@ from hopmap.discrete.minima.classification import (
 )
 from hopmap.discrete.minima.mixtures import largest_mixture
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import changing_units
 from hopmap.exact.states import State
 from hopmap.kernels import ground, stable
 from hopmap.text.document import Table

@@ -10,10 +10,10 @@ from hopmap.discrete.dynamics.fields import (
     explain_formula,
     firing,
 )
-from hopmap.discrete.dynamics.updates import Chances, merged, step_distribution, unit_outcomes
+from hopmap.discrete.dynamics.updates import merged, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.schedules import Schedule, stage_ends
-from hopmap.discrete.unit_rule import ZERO, Temperature
+from hopmap.discrete.unit_rule import ZERO, Chances, Temperature, unit_outcomes
 from hopmap.exact.states import State
 from hopmap.text.document import Table
 from hopmap.text.style import counted, listed, subscript

@@ -8,11 +8,11 @@ from random import Random
 from typing import NamedTuple
 
 from hopmap.discrete.dynamics.fields import explain_firing_rules
-from hopmap.discrete.dynamics.runs import change_text, most_rows
-from hopmap.discrete.dynamics.updates import unit_outcomes
+from hopmap.discrete.dynamics.runs import change_text
+from hopmap.discrete.dynamics.telling import most_rows
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.schedules import Schedule, Stage, stage_ends
-from hopmap.discrete.unit_rule import ZERO, Probability, Temperature
+from hopmap.discrete.unit_rule import ZERO, Probability, Temperature, unit_outcomes
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.limits import Limit

@@ -6,12 +6,12 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from hopmap.asks.distributions import Distribution
-from hopmap.discrete.dynamics.updates import Chances, merged, step_distribution
+from hopmap.discrete.dynamics.updates import merged, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.chance_steps import explain_course, explain_step
 from hopmap.discrete.temperature.evolution import chance_after, cold_row, laws_along
 from hopmap.discrete.temperature.schedules import Stage
-from hopmap.discrete.unit_rule import ZERO, Probability, Temperature
+from hopmap.discrete.unit_rule import ZERO, Chances, Probability, Temperature
 from hopmap.exact.states import State
 from hopmap.limits import Limit
 from hopmap.progress import progress
