@@ -9,7 +9,6 @@ import pytest
 
 import hopmap
 from hopmap.asks.catalogue import every_ask
-from hopmap.course.papers.layout import LINE, fitted
 from hopmap.text.document import Table
 from hopmap.text.formats import render
 

@@ -3,7 +3,8 @@ from hypothesis import given
 
 import hopmap
 from hopmap.discrete.dynamics.report import basins_section
-from hopmap.text.document import Document, Table
+from hopmap.text.document import Table
+from hopmap.text.formats import Document
 from tests import chain_oracle as slow
 from tests.strategies import UPDATES, nets
 

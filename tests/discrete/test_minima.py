@@ -11,7 +11,7 @@ import hopmap
 from hopmap.discrete.minima import mixtures
 from hopmap.discrete.minima.classification import classify
 from hopmap.discrete.minima.report import minima_section
-from hopmap.text.document import Document
+from hopmap.text.formats import Document
 from tests.oracle import Net
 from tests.strategies import TIES, nets
 

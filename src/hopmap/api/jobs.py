@@ -14,7 +14,8 @@ from hopmap.course.problems import load
 from hopmap.errors import InputError, located
 from hopmap.marking.report import Checked, check_problem
 from hopmap.read.lists import read_items
-from hopmap.text.document import Document, Paragraph
+from hopmap.text.document import Paragraph
+from hopmap.text.formats import Document
 
 
 class Checks(list[Checked]):

@@ -6,7 +6,8 @@ from typing import Any, TypeVar, cast
 
 from hopmap.exact.states import Coding, State
 from hopmap.read.states import read_state
-from hopmap.text.document import Block, Displayed, Table
+from hopmap.text.document import Block, Table
+from hopmap.text.formats import Displayed
 from hopmap.text.formula import between, brief
 from hopmap.text.message import say
 

@@ -21,7 +21,8 @@ from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
 from hopmap.read.numbers import read_whole
 from hopmap.storage import read_text
-from hopmap.text.document import Document, Paragraph
+from hopmap.text.document import Paragraph
+from hopmap.text.formats import Document
 from hopmap.text.style import Style
 
 _RULE_OPTIONS = {

@@ -15,7 +15,8 @@ from hopmap.continuous.network import Continuous
 from hopmap.exact.arithmetic import Balls
 from hopmap.exact.real import Number, Real, midpoint
 from hopmap.limits import Limit
-from hopmap.text.document import Block, Displayed, Document, Lines, Table
+from hopmap.text.document import Block, Lines, Table
+from hopmap.text.formats import Displayed, Document
 from hopmap.text.style import Style, counted, subscript
 from hopmap.text.working import Working, first_few
 

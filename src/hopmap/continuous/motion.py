@@ -16,7 +16,8 @@ from hopmap.errors import InputError
 from hopmap.exact.real import Number, total
 from hopmap.limits import Limit
 from hopmap.progress import progress
-from hopmap.text.document import Block, Displayed, Document, Table
+from hopmap.text.document import Block, Table
+from hopmap.text.formats import Displayed, Document
 from hopmap.text.style import Style, subscript
 from hopmap.text.working import MOST_ITEMS, Working, first_few
 

@@ -11,16 +11,8 @@ from hopmap.discrete.network import Hopfield
 from hopmap.errors import located
 from hopmap.marking.verdicts import Judgement, Verdict, judge
 from hopmap.read.numbers import plain_number, shortened
-from hopmap.text.document import (
-    Block,
-    Displayed,
-    Document,
-    Heading,
-    Lines,
-    Paragraph,
-    Table,
-    styled_blocks,
-)
+from hopmap.text.document import Block, Heading, Lines, Paragraph, Table, styled_blocks
+from hopmap.text.formats import Displayed, Document
 from hopmap.text.style import Style, counted
 
 _WIDEST_VALUE = 44

@@ -13,7 +13,8 @@ from hopmap.exact.matrix import Matrix, Row
 from hopmap.networks.conventions import COLD_SIGN_RULE, MEANINGS, SENTENCES, SIGN_RULE, Conventions
 from hopmap.read.lists import plain_name
 from hopmap.read.numbers import shortened
-from hopmap.text.document import Block, Displayed, Document, Paragraph
+from hopmap.text.document import Block, Paragraph
+from hopmap.text.formats import Displayed, Document
 from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import either, say, together
 from hopmap.text.style import Style

@@ -14,18 +14,6 @@ from hopmap.text.style import Style
 from hopmap.text.values import styled
 
 
-class Displayed:
-    """Shows its blocks in Jupyter."""
-
-    def blocks(self) -> Sequence["Block"]:
-        raise NotImplementedError
-
-    def _repr_html_(self) -> str:
-        from hopmap.text.formats import render
-
-        return render(self.blocks(), "html")
-
-
 @dataclass(frozen=True)
 class Heading:
     text: Any
@@ -51,7 +39,7 @@ class Equations:
 
 
 @dataclass(frozen=True)
-class Table(Displayed):
+class Table:
     """Rows of cells. The first `keys` columns say what each row is about."""
 
     columns: Sequence[Any]
@@ -60,10 +48,12 @@ class Table(Displayed):
     caption: Any = ""
     keys: int = 1
 
-    def blocks(self) -> Sequence["Block"]:
-        return [self]
+    def _repr_html_(self) -> str:  # OLD
+        from hopmap.text.web import html_fragment
 
-    def paged(self, widths: Sequence[int], room: int) -> list["Table"]:
+        return html_fragment([self])
+
+    def paged(self, widths: Sequence[float], room: float) -> list["Table"]:
         """Return tables whose columns' `widths` add up to `room` at most, each with the keys.
 
         >>> table = Table(["state", "h1", "h2"], [["01", "1", "2"]])
@@ -107,7 +97,7 @@ def matrix_table(matrix: Matrix, title: object = "") -> Table:
 
 
 def mapped(change: Callable[[Any], Any], block: Block) -> Block:
-    """Return a block with `change` done to each of its texts."""
+    """Return a block with `change` done to each of its texts, but for plain strings in cells."""
     match block:
         case Heading(text) | Paragraph(text):
             return replace(block, text=change(text))
@@ -116,7 +106,7 @@ def mapped(change: Callable[[Any], Any], block: Block) -> Block:
         case General(blocks):
             return General([mapped(change, each) for each in blocks])
         case Table(columns, rows, title, caption, keys):
-            cells = [list(map(change, row)) for row in rows]
+            cells = [[x if type(x) is str else change(x) for x in row] for row in rows]
             return Table(list(map(change, columns)), cells, change(title), change(caption), keys)
 
 
@@ -137,20 +127,6 @@ def stated_once(blocks: Iterable[Block], stated: list[General]) -> list[Block]:
     return kept
 
 
-class Document(Displayed):
-    """A report. It prints as text, and shows itself in Jupyter."""
-
-    def __init__(self, blocks: Iterable[Block], style: Style | None = None) -> None:
-        self._blocks = styled_blocks(blocks, style or Style())
-
-    def blocks(self) -> Sequence[Block]:
-        return self._blocks
-
-    def render(self, format: str = "text") -> str:
-        """Return the report as text, json, csv, markdown, latex or html."""
-        from hopmap.text.formats import render
-
-        return render(self._blocks, format)
-
-    def __repr__(self) -> str:
-        return self.render().rstrip("\n")
+def opened(blocks: Iterable[Block]) -> list[Block]:
+    """Return blocks as a format takes them: styled, and with each `General` opened once."""
+    return stated_once(styled_blocks(blocks, Style()), [])

@@ -18,6 +18,8 @@ _LATEX_TEXT = {
     "[": "{[}",
     "]": "{]}",
     "*": "{*}",
+    "ʼ": "’",
+    "\u00a0": "~",
 }
 _LATEX_MATHS = {
     "−": "-",
@@ -63,6 +65,12 @@ _LATEX_MATHS = {
     "′": "{}'",
     "ϵ": r"\epsilon",
     "ϑ": r"\vartheta",
+    "ϕ": r"\phi",
+    "↑": r"\uparrow",
+    "↓": r"\downarrow",
+    "∪": r"\cup",
+    "‖": r"\Vert",
+    "Λ": r"\Lambda",
     "λ": r"\lambda",
     "ε": r"\varepsilon",
     **{
@@ -129,7 +137,7 @@ def latex_symbol(character: str) -> str:
         return "\\" + character
     if character.isascii() and character not in "#$&_^~\\":
         return r"\mid " if character == "|" else character
-    return rf"\text{{{latex_text(character)}}}"
+    return rf"\textrm{{{latex_text(character)}}}"
 
 
 def typst_string(text: str) -> str:

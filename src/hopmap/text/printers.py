@@ -3,6 +3,7 @@
 Each has a function for running text, which finds the formulas in it, and one for mathematics.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 
@@ -25,6 +26,8 @@ from hopmap.text.tree import (
     Row,
     Script,
     Sign,
+    in_a_cell,
+    is_tall,
     is_words,
     slashed,
 )
@@ -35,6 +38,10 @@ _BELOW = dict(
 _ABOVE = dict(zip("0123456789+-⊤kn*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵏⁿ*", strict=True))
 _HALF = Ratio(Numeral("1"), Numeral("2"))
 _EULER = Name("e", is_function=True)
+_CYRILLIC = re.compile("[\u0400-\u04ff]+(?: [\u0400-\u04ff]+)*")
+_LONG_WORD = re.compile(r"(\S{24})(?=\S{8})")
+INK, WASH = "#17457a", "#e9f0f8"
+"""The colours of an answer, and of the ground behind it."""
 _LARGE_SIGNS = {"Σ": "∑", "Π": "∏", "∫": "∫"}
 
 
@@ -48,6 +55,23 @@ def _times_ten(numeral: Numeral) -> Node:
     size = Numeral(str(abs(numeral.exponent or 0)))
     exponent = Row((MINUS, size)) if (numeral.exponent or 0) < 0 else size
     return Row((Numeral(numeral.digits), TIMES, Script(Numeral("10"), above=exponent)))
+
+
+def _entries(rows: Sequence[Sequence[Node]]) -> Iterator[Iterator[Node]]:
+    return (map(in_a_cell, entries) for entries in rows)
+
+
+def _spaced(items: Sequence[Node]) -> Iterator[Node]:
+    """Yield a row's items, with a space between words and what no sign parts from them."""
+    for before, item in zip([None, *items], items, strict=False):
+        pair = before, item
+        if before and any(is_words(x) for x in pair if x) and not any(map(_binds, pair)):
+            yield "\u00a0"
+        yield item
+
+
+def _binds(node: Node | None) -> bool:
+    return isinstance(node, Sign | Fenced)
 
 
 def plain(node: Node, is_tight: bool = False) -> str:
@@ -130,16 +154,25 @@ def _stands_apart(node: Node) -> bool:
 
 
 def latex(node: Node) -> str:
-    """Return running text for a document that loads amsmath."""
+    r"""Return running text, for a document that defines ``\boxed`` and ``\cyr``."""
     match node:
         case str():
-            return latex_text(node)
+            pieces = _LONG_WORD.sub("\\1\0", node.replace("\0", "")).split("\0")
+            text = r"\allowbreak{}".join(latex_text(x).replace("\n", " ") for x in pieces)
+            return with_cyr(text)
         case Prose(parts):
             return "".join(map(latex, parts))
         case Marked(body, role) if is_words(body):
-            text = rf"\textbf{{{latex(body)}}}"
-            return rf"\fbox{{{text}}}" if role == "answer" else text
-    return f"${latex_math(node)}$"
+            return rf"\{'fbox' if role == 'answer' else 'textbf'}{{{latex(body)}}}"
+    formula = latex_math(node)
+    if is_tall(node):
+        formula = rf"\displaystyle {formula}"
+    return f"${with_cyr(formula)}$"
+
+
+def with_cyr(text: str) -> str:
+    """Return LaTeX in which Cyrillic words ask for their own font, as pdfLaTeX needs."""
+    return _CYRILLIC.sub(r"{\\cyr \g<0>}", text)
 
 
 def markdown(node: Node) -> str:
@@ -157,42 +190,52 @@ def markdown(node: Node) -> str:
 
 
 def latex_math(node: Node) -> str:
+    r"""Return a formula that LaTeX, MathJax and KaTeX all set. Only ``\boxed`` needs amsmath."""
     match node:
-        case str() | Prose():
-            return rf"\text{{ {latex(node)} }}"
+        case str():
+            return rf"\textrm{{{latex_text(node)}}}"
+        case Prose(parts):
+            return " ".join(map(latex_math, parts))
         case Numeral(digits, None):
             return digits.replace(",", "{,}")
         case Numeral():
             return latex_math(_times_ten(node))
         case Name(text, is_function=True):
-            return rf"\mathrm{{{text}}}" if len(text) == 1 else rf"\operatorname{{{text}}}"
+            return (
+                rf"\mathrm{{{text}}}"
+                if len(text) == 1
+                else rf"\mathop{{\mathrm{{{text}}}}}\nolimits"
+            )
         case Name(text):
             return latex_symbol(text) if len(text) == 1 else rf"\textit{{{latex_text(text)}}}"
         case Sign(text):
             return latex_symbol(_LARGE_SIGNS.get(text, text))
         case Bits(text):
-            return "".join(f"{{{latex_symbol(mark)}}}" for mark in text)
+            return "".join(x if x.isdecimal() else f"{{{latex_symbol(x)}}}" for x in text)
+        case Row((Sign("-"), Numeral() as number)):
+            return f"-{latex_math(number)}"
         case Row(items):
-            return " ".join(map(latex_math, items))
+            return " ".join(map(latex_math, _spaced(items)))
         case Fenced(body, opening, closing):
             left, right = (
                 "|" if mark == "|" else latex_symbol(mark) for mark in (opening, closing)
             )
-            fenced = rf"{{\left{left} {latex_math(body)} \right{right}}}"
-            return fenced.replace("|", r"\vert ")
+            if is_tall(body) or opening == "|":
+                left, right = rf"\left{left}", rf"\right{right}"
+            return f"{{{left}{latex_math(body)}{right}}}".replace("|", r"\vert ")
         case Ratio(top, bottom):
-            return rf"\dfrac{{{latex_math(top)}}}{{{latex_math(bottom)}}}"
+            return rf"\frac{{{latex_math(top)}}}{{{latex_math(bottom)}}}"
         case Script(base, below, above):
             scripts = zip("_^", (below, above), strict=True)
             return latex_math(base) + "".join(f"{k}{{{latex_math(x)}}}" for k, x in scripts if x)
         case Grid(rows, is_cases):
-            lines = r" \\ ".join(" & ".join(map(latex_math, entries)) for entries in rows)
+            lines = r" \\ ".join(" & ".join(map(latex_math, each)) for each in _entries(rows))
             if is_cases:
-                return rf"\begin{{cases}} {lines} \end{{cases}}"
+                return rf"\left\{{\begin{{array}}{{ll}} {lines} \end{{array}}\right."
             columns = "r" * len(rows[0])
             return rf"\left(\begin{{array}}{{{columns}}} {lines} \end{{array}}\right)"
         case Marked(body, role):
-            command = "boxed" if role == "answer" else "boldsymbol"
+            command = "boxed" if role == "answer" else "mathbf"
             return rf"\{command}{{{latex_math(body)}}}"
 
 
@@ -200,26 +243,35 @@ def typst(node: Node) -> str:
     """Return markup for running text."""
     match node:
         case str():
-            return f"#{typst_string(node)};" if node else ""
+            text = _LONG_WORD.sub("\\1\u200b", node)
+            return f"#{typst_string(text)};" if node else ""
         case Prose(parts):
             return "".join(map(typst, parts))
         case Marked(body, "strong"):
             return f"#strong[{typst(body)}];"
         case Marked(body):
-            return f"{_TYPST_ANSWER}[{typst(body)}];"
-    return f"$display({typst_math(node)})$"
+            return f"{_TYPST_ANSWER}[{typst_inked(typst(body))}];"
+    formula = typst_math(node)
+    if is_tall(node):  # Without its full bounds, a tall formula would run into the next line.
+        edges = 'top-edge: "bounds", bottom-edge: "bounds"'
+        return f"#text({edges})[$display({formula})$];"
+    return f"#box(${formula}$);" if isinstance(node, Row | Fenced) else f"${formula}$"
 
 
 _TYPST_ANSWER = (
-    '#box(fill: rgb("#e9f0f8"), stroke: 0.7pt + rgb("#17457a"), '
-    "outset: (y: 1.3mm), inset: (x: 1.5mm))"
+    f'#box(fill: rgb("{WASH}"), stroke: 0.7pt + rgb("{INK}"), '
+    "outset: (y: 1.2mm), inset: (x: 1.5mm))"
 )
+
+
+def typst_inked(markup: str) -> str:
+    return f'#text(fill: rgb("{INK}"))[{markup}];'
 
 
 def typst_math(node: Node) -> str:
     match node:
         case str() | Prose():
-            return f'#text(font: "Libertinus Serif")[ {typst(node)} ];'
+            return f'#text(font: "Libertinus Serif")[{typst(node)}];'
         case Numeral(digits, None):
             return digits.replace(",", r' class("normal", \,) ')
         case Numeral():
@@ -233,7 +285,7 @@ def typst_math(node: Node) -> str:
         case Bits(text):
             return typst_string(text.replace("-", "−"))
         case Row(items):
-            return " ".join(map(typst_math, items))
+            return " ".join(map(typst_math, _spaced(items)))
         case Fenced(body, opening, closing):
             return f"lr({_typst_sign(opening)} {typst_math(body)} {_typst_sign(closing)})"
         case Ratio(top, bottom):
@@ -245,8 +297,8 @@ def typst_math(node: Node) -> str:
         case Grid(rows, is_cases=True):
             return f"cases({', '.join(' & quad '.join(map(typst_math, each)) for each in rows)})"
         case Grid(rows):
-            lines = " ; ".join(" , ".join(map(typst_math, entries)) for entries in rows)
-            return f"mat(align: #right, {lines})"
+            lines = " ; ".join(" , ".join(map(typst_math, each)) for each in _entries(rows))
+            return f"mat(align: #right, column-gap: #0.9em, row-gap: #0.35em, {lines})"
         case Marked(body, "strong"):
             return f"bold({typst_math(body)})"
         case Marked():
@@ -255,6 +307,8 @@ def typst_math(node: Node) -> str:
 
 def _typst_sign(text: str) -> str:
     text = _LARGE_SIGNS.get(text, text).replace("-", "−").replace("·", "⋅")
+    if text == "/":
+        return 'class("normal", slash)'
     return f"\\{text}" if text.isascii() else text
 
 
@@ -276,7 +330,7 @@ def mathml(node: Node) -> str:
         case str():
             return f"<mtext>{escape(node).replace(' ', '&#160;')}</mtext>"
         case Prose(parts):
-            return f"<mrow>{_MATHML_GAP}{''.join(map(mathml, parts))}{_MATHML_GAP}</mrow>"
+            return f"<mrow>{''.join(map(mathml, parts))}</mrow>"
         case Numeral(digits, None):
             return f"<mn>{digits}</mn>"
         case Numeral():
@@ -291,7 +345,8 @@ def mathml(node: Node) -> str:
         case Row(items):
             return f"<mrow>{''.join(_mathml_items(items))}</mrow>"
         case Fenced(body, opening, closing):
-            return f"<mrow><mo>{opening}</mo>{mathml(body)}<mo>{closing}</mo></mrow>"
+            fence = "<mo>" if is_tall(body) else '<mo stretchy="false">'
+            return f"<mrow>{fence}{opening}</mo>{mathml(body)}{fence}{closing}</mo></mrow>"
         case Ratio(top, bottom):
             return f"<mfrac>{mathml(top)}{mathml(bottom)}</mfrac>"
         case Script(base, below, above):
@@ -299,7 +354,7 @@ def mathml(node: Node) -> str:
             return f"<{tag}>{''.join(mathml(x) for x in (base, below, above) if x)}</{tag}>"
         case Grid(rows, is_cases):
             cell = f'<mtd style="text-align:{"left" if is_cases else "-webkit-right"}">'
-            lines = ("".join(f"{cell}{mathml(x)}</mtd>" for x in entries) for entries in rows)
+            lines = ("".join(f"{cell}{mathml(x)}</mtd>" for x in each) for each in _entries(rows))
             table = f"<mtable>{''.join(f'<mtr>{line}</mtr>' for line in lines)}</mtable>"
             if is_cases:
                 return f"<mrow><mo>{{</mo>{table}</mrow>"
@@ -308,11 +363,8 @@ def mathml(node: Node) -> str:
             return f'<mrow class="{role}">{mathml(body)}</mrow>'
 
 
-_MATHML_GAP = '<mspace width="0.25em"></mspace>'
-
-
 def _mathml_items(items: Sequence[Node]) -> Iterator[str]:
-    for item, is_leading in _signs(items):
+    for item, is_leading in _signs(list(_spaced(items))):
         if is_leading and isinstance(item, Sign) and item.text in ADDITIONS:
             yield _mathml_sign(item.text, ' form="prefix"')
         else:

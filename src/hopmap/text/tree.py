@@ -140,6 +140,22 @@ def is_number(node: Node) -> bool:
     return False
 
 
+def is_tall(node: Node) -> bool:
+    return any(isinstance(part, Ratio | Grid) for part in walk(node))
+
+
+def in_a_cell(node: Node) -> Node:
+    """Return a fraction of two numbers on one line, as tables and matrices have it."""
+    match node:
+        case Marked(body, role):
+            return Marked(in_a_cell(body), role)
+        case Ratio(Numeral() as top, Numeral() as bottom):
+            return Row((top, SLASH, bottom))
+        case Row((Sign() as sign, Ratio(Numeral() as top, Numeral() as bottom))):
+            return Row((sign, top, SLASH, bottom))
+    return node
+
+
 def interleaved(items: Iterable[Node], between: Node) -> list[Node]:
     return [part for item in items for part in (between, item)][1:]
 

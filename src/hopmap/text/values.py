@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -43,6 +43,7 @@ _PROBABILITY_DIGITS, _OTHER_DIGITS = 2, 4
 _LONGEST_TABLE_DENOMINATOR = 9999
 _SMALL, _TINY = 0.01, 0.001
 _INDEXED = re.compile(r"([^\W\d_]+)_?(\d+(?:_\d+)?)")
+_NODES = frozenset(get_args(Node))
 _PARAMETER_LETTERS = {"t": "θ"}
 
 Role = Literal["number", "decimal", "fraction", "probability", "brief", "carried"]
@@ -105,6 +106,8 @@ def styled(value: object, style: Style) -> Node:
 
     A string stays as it is. Any other object may offer ``formula()``.
     """
+    if type(value) in _NODES:
+        return value  # type: ignore[return-value]
     match value:
         case State():
             return _state(value, style)
@@ -133,8 +136,6 @@ def styled(value: object, style: Style) -> Node:
             return Fenced(separated((styled(x, style) for x in sorted(value)), style), "{", "}")
         case list() | tuple() | np.ndarray():
             return Fenced(separated((styled(x, style) for x in value), style))
-        case _ if isinstance(value, Node):  # type: ignore[arg-type]
-            return value  # type: ignore[return-value]
     raise TypeError(f"a {type(value).__name__} cannot be shown")
 
 

@@ -11,7 +11,7 @@ import sympy
 import hopmap
 from hopmap.discrete.temperature.report import annealing_section, equilibrium_section
 from hopmap.discrete.temperature.schedules import read_schedule
-from hopmap.text.document import Document
+from hopmap.text.formats import Document
 
 LOPSIDED = {"units": "binary", "weights": [[0, -1], [2, 0]]}
 

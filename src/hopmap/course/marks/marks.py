@@ -13,7 +13,8 @@ from hopmap.errors import unknown
 from hopmap.exact.real import fixed
 from hopmap.marking.verdicts import Verdict
 from hopmap.read.numbers import shortened
-from hopmap.text.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table
+from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
+from hopmap.text.formats import Displayed, Document
 from hopmap.text.style import counted
 
 PENDING = "?"

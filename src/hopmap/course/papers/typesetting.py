@@ -6,14 +6,12 @@ from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from html import escape
 from pathlib import Path
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, Undefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from hopmap.course.papers import layout
 from hopmap.course.papers.sheets import Sheet
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Diagram
@@ -21,10 +19,12 @@ from hopmap.figures.fonts import font_folder, has_glyphs
 from hopmap.figures.formats.svg import to_svg
 from hopmap.figures.formats.tikz import tikz_picture
 from hopmap.storage import read_text
+from hopmap.text import printers
 from hopmap.text.document import Block
-from hopmap.text.escaping import markdown_text, typst_string
-from hopmap.text.formats import render
+from hopmap.text.escaping import typst_string
 from hopmap.text.style import listed
+from hopmap.text.typeset import latex_blocks, typst_blocks
+from hopmap.text.web import html_blocks, markdown_blocks
 
 _SHOWN = ("title", "solutions", "network", "wiring", "conventions", "questions", "figures")
 
@@ -58,18 +58,11 @@ def _typst_figure(figure: Diagram) -> str:
     return f"bytes({typst_string(to_svg(figure.drawing, embed_font=False))})"
 
 
-def _html(blocks: Sequence[Block]) -> str:
-    """A row of hyphens is hard to count as a state, and a browser breaks the line in it."""
-    return re.sub(r">[^<]+", lambda text: layout.with_minus_signs(text[0]), render(blocks, "html"))
-
-
 MARKUPS = {
-    "pdf": Markup("typ", layout.typst_text, layout.typst_blocks, _typst_figure),
-    "tex": Markup(
-        "tex", layout.latex_prose, layout.latex_blocks, lambda f: tikz_picture(f.drawing)
-    ),
-    "md": Markup("md", markdown_text, lambda blocks: render(blocks, "markdown"), _address),
-    "html": Markup("html", lambda text: escape(layout.with_minus_signs(text)), _html, _address),
+    "pdf": Markup("typ", printers.typst, typst_blocks, _typst_figure),
+    "tex": Markup("tex", printers.latex, latex_blocks, lambda f: tikz_picture(f.drawing)),
+    "md": Markup("md", printers.markdown, markdown_blocks, _address),
+    "html": Markup("html", printers.html, html_blocks, _address),
 }
 FORMATS = (*MARKUPS, "xml")
 
@@ -161,4 +154,4 @@ def _pdf(source: str, template: Path, fonts: Any) -> bytes:
 def _fonts(with_system_fonts: bool) -> Any:
     import typst
 
-    return typst.Fonts(with_system_fonts, False, [str(font_folder())])
+    return typst.Fonts(with_system_fonts, True, [str(font_folder())])

@@ -20,7 +20,8 @@ from hopmap.marking.search import Answer, Search
 from hopmap.progress import progress
 from hopmap.read.spreadsheets import workbook_bytes
 from hopmap.storage import write_files
-from hopmap.text.document import Block, Displayed, Document, Heading, Lines, Paragraph, Table
+from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
+from hopmap.text.formats import Displayed, Document
 from hopmap.text.style import counted
 
 VARIANTS = Limit("An exam", 1000, "variants", "Let several students share a variant.")

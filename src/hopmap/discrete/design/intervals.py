@@ -18,7 +18,8 @@ from hopmap.exact.states import State
 from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import Tie, can_flip
 from hopmap.limits import Limit
-from hopmap.text.document import Block, Displayed, Paragraph, Table
+from hopmap.text.document import Block, Paragraph, Table
+from hopmap.text.formats import Displayed
 from hopmap.text.formulas import Formula
 from hopmap.text.style import Style, subscript
 from hopmap.text.working import Working

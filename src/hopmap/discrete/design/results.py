@@ -11,7 +11,8 @@ from hopmap.discrete.design.forms import ONE, Form, combine, negated
 from hopmap.discrete.design.unknowns import parameter_of
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, VECTORS, Hopfield
 from hopmap.exact.polynomial import for_users
-from hopmap.text.document import Block, Displayed, Document, Lines, Paragraph, Table
+from hopmap.text.document import Block, Lines, Paragraph, Table
+from hopmap.text.formats import Displayed, Document
 from hopmap.text.formulas import Formula
 from hopmap.text.style import Style, listed
 

@@ -26,7 +26,8 @@ from hopmap.discrete.minima.report import LONGEST_STATE
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import HopmapError
 from hopmap.exact.states import State
-from hopmap.text.document import Block, Document, Heading, Lines, Paragraph, Table
+from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
+from hopmap.text.formats import Document
 from hopmap.text.style import Style, counted
 from hopmap.text.working import Working
 
