@@ -54,7 +54,7 @@ def compare_entries(
     """Compare entries of one kind: each is its key, the answer's value and the true one.
 
     `place` names a key for the student. Keys for which `counts_as` gives one result count as one
-    entry. None means that the sheet gives the entry. A 0 that is right shows no work either.
+    entry. None means that the sheet gives it, so that, like a 0, it counts only if it is wrong.
     """
     counting: dict[Hashable, bool] = {}
     wrong, causes, is_rounded = [], set(), False
@@ -66,9 +66,11 @@ def compare_entries(
             wrong.append((key, true))
             causes.add(part.cause)
         is_rounded = is_rounded or part.match == "rounded"
-        shows_work = not (part.is_right and is_zero(given))
-        if shows_work and (entry := counts_as(key)) is not None:
-            counting[entry] = counting.get(entry, True) and part.is_right
+        entry = counts_as(key)
+        if not part.is_right:
+            counting[key if entry is None else entry] = False
+        elif entry is not None and not is_zero(given):
+            counting.setdefault(entry, True)
     if not wrong:
         return replace(ROUNDED if is_rounded else CORRECT, entries=counting)
     key, true = wrong[0]

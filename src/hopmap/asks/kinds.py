@@ -61,6 +61,10 @@ class Kind(ABC):
     def compare(self, answer: Any, truth: Any, context: Context) -> Comparison:
         return CORRECT if answer == truth else WRONG
 
+    def solves(self, answer: Any, system: Any, context: Context) -> bool:
+        """Return whether `answer` solves a student's own inequalities, as their kind read them."""
+        return False
+
     def choices(self, answer: Any, context: Context) -> int:
         """Return roughly how many answers look like this one: a guess hits one of that many."""
         return MANY

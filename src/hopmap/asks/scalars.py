@@ -20,14 +20,14 @@ from hopmap.read.answers import (
     read_yes_or_no,
 )
 from hopmap.read.numbers import Written
+from hopmap.text.closed_forms import closed_form
 from hopmap.text.document import Block, Lines
-from hopmap.text.formula import fraction, probability
+from hopmap.text.formula import probability
 from hopmap.text.message import say, say_as, say_count
 from hopmap.text.style import Style
 from hopmap.text.values import as_text
 
 _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
-_LONGEST_CLOSED_FORM = 400
 _SMALL_INTEGERS = 20
 _TRIAL_BITS = 1000
 
@@ -103,13 +103,9 @@ class Number(Kind):
 
     def exactly(self, value: Any, style: Style) -> object | None:
         """Return the exact value, if `formula` rounds it and it is short enough to read."""
-        if isinstance(value, Real):
-            exact = value.sympy() if value.is_short() else None
-        else:
-            exact = fraction(value) if self.is_probability and style.warm else None
-        if exact is None or (text := as_text(exact, style)) == self.show(value, style):
-            return None
-        return exact if len(text) <= _LONGEST_CLOSED_FORM else None
+        is_rounded = isinstance(value, Fraction) and self.is_probability and style.warm
+        exact = closed_form(value) if is_rounded or isinstance(value, Real) else None
+        return None if exact is None or as_text(exact, style) == self.show(value, style) else exact
 
 
 def _is_equal(answer: Written, truth: Any) -> bool:
