@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.continuous import enclosures
-from hopmap.continuous.equilibria import Undecided
+from hopmap.continuous.values import Undecided
 
 OUTPUTS = {
     "tanh": np.tanh,

@@ -10,22 +10,18 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import asinh, sinh
+from typing import Any
 
 from flint import arb, arb_mat, ctx
 
 from hopmap.continuous.sigmoids import Sigmoid
+from hopmap.errors import LimitError
 from hopmap.exact.arithmetic import Balls
 from hopmap.exact.matrix import Row
-from hopmap.limits import Limit
+from hopmap.limits import EQUILIBRIA
 from hopmap.progress import progress
 
-STEEPNESS = Limit(
-    "The equilibria of a continuous net",
-    10**9,
-    "for the gain × the sizes of a unit's weights and bias",
-    "Ask for 'high_gain_states', the limit of high gain.",
-)
-
+_STEEPEST = 10**9
 _MOST_NARROWINGS = 60_000
 _RESOLUTION_BITS = 32
 # Off the middle, so that a cut seldom runs through a solution.
@@ -117,6 +113,9 @@ class System:
     sigmoid: Sigmoid
     _operators: dict[int, _Operators] = field(default_factory=dict, compare=False, init=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return System, (self.matrix, self.offsets, self.sigmoid)
+
     @cached_property
     def reach(self) -> int:
         """A whole number above every |v|."""
@@ -150,6 +149,16 @@ class Root:
         self.system, self.home = system, home
         self._best, self._bits = home, 0
 
+    def __getstate__(self) -> tuple[System, list[list[tuple[int, ...]]]]:
+        # Flint's numbers cannot be pickled, but the ends of a box are exact.
+        ends = [[tuple(map(int, end.man_exp())) for end in side] for side in self.home]
+        return self.system, ends
+
+    def __setstate__(self, state: tuple[System, list[list[tuple[int, ...]]]]) -> None:
+        self.system, ends = state
+        self.home = self._best = [(arb(low), arb(high)) for low, high in ends]
+        self._bits = 0
+
     def box(self, bits: int = 0) -> Box:
         """Return the narrowest box that `bits` of precision give, or a narrower one."""
         if (bits := max(bits, self.system.bits)) > self._bits:
@@ -175,7 +184,11 @@ class Root:
 
 def solve(system: System) -> tuple[list[Root], list[Box]]:
     """Return the solutions that were proved, and boxes that hold any others."""
-    STEEPNESS.enforce(system.reach - 1)
+    if system.reach - 1 > _STEEPEST:
+        raise LimitError(
+            f"{EQUILIBRIA.job}: the gain times the sizes of a unit's weights and bias is past the "
+            f"limit of {_STEEPEST:,}. Ask for 'high_gain_states', the limit of high gain."
+        )
     roots: list[Root] = []
     with ctx.workprec(system.bits):
         smallest = arb(2) ** -(_RESOLUTION_BITS + system.reach.bit_length())
@@ -197,7 +210,7 @@ def _specks(system: System, smallest: arb) -> tuple[list[Box], list[Box]]:
     """Return the tiny boxes that may hold a solution, and those left when the work ran out."""
     pending = deque([[(arb(-system.reach), arb(system.reach))] * len(system.offsets)])
     specks = []
-    with progress(STEEPNESS.job) as advance:
+    with progress(EQUILIBRIA.job) as advance:
         for _ in range(_MOST_NARROWINGS):
             if not pending:
                 break

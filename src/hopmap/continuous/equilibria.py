@@ -1,95 +1,25 @@
-"""The equilibria of a continuous net, with certified digits and certified stability."""
+"""The equilibria of a continuous net, certified, and their limits as the gain grows."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Literal
+from typing import NamedTuple
 
 from flint import arb, arb_mat, ctx
 
 from hopmap.continuous.coordinates import coordinates
 from hopmap.continuous.enclosures import Box, Root, System, balls_of, solve
-from hopmap.continuous.lyapunov import curve_text
-from hopmap.continuous.motion import potential_sums
 from hopmap.continuous.network import Continuous
+from hopmap.continuous.values import Equilibria, Equilibrium, Region, Stability, Undecided
 from hopmap.exact.arithmetic import Balls
 from hopmap.exact.real import Number, Real, midpoint
-from hopmap.limits import Limit
-from hopmap.text.document import Block, Lines, Table
-from hopmap.text.formats import Displayed, Document
-from hopmap.text.style import Style, counted, subscript
-from hopmap.text.working import Working, first_few
-
-UNITS = Limit(
-    "The equilibria of a continuous net", 4, "units", "Ask for a 'trajectory' or a 'step'."
-)
-
-
-Stability = Literal["stable", "saddle", "unstable", "undecided"]
-Bounds = tuple[tuple[Fraction, Fraction], ...]
-
-
-@dataclass(frozen=True)
-class Equilibrium:
-    """A point where du/dt = 0.
-
-    `stable` attracts all that starts near it. A `saddle` attracts along some directions and repels
-    along others. `unstable` is any other point that repels along some direction.
-    """
-
-    potentials: tuple[Number, ...]
-    activations: tuple[Number, ...]
-    stability: Stability
-
-
-@dataclass(frozen=True)
-class Region:
-    """Bounds on each unit, within which there may be any number of equilibria, or none."""
-
-    potentials: Bounds
-    activations: Bounds
-
-    def text(self, style: Style) -> str:
-        """Return the activations' bounds, rounded outwards."""
-        scale = 10 ** (4 if style.digits is None else style.digits)
-        ends = ((low * scale // 1, -(-high * scale // 1)) for low, high in self.activations)
-        sides = (style.join(style.rounded(Fraction(x, scale), 4) for x in end) for end in ends)
-        return " × ".join(f"[{side}]" for side in sides)
-
-
-class Equilibria(list[Equilibrium], Displayed):
-    """The equilibria that were proved. Any others lie in the regions of `undecided`."""
-
-    undecided: tuple[Region, ...] = ()
-
-    def blocks(self, style: Style | None = None) -> list[Block]:
-        style = style or Style()
-        lines = [f"Undecided: the region a ∈ {each.text(style)}." for each in self.undecided]
-        return [*([self.table(style)] if self else []), *[Lines(lines)] * bool(lines)]
-
-    def table(self, style: Style) -> Table:
-        units = [subscript(unit + 1) for unit in range(len(self[0].activations))]
-        rows = [[*map(style.number, (*e.activations, *e.potentials)), e.stability] for e in self]
-        columns = [*(f"{letter}{unit}" for letter in "au" for unit in units), "stability"]
-        return Table(columns, rows, keys=0)
-
-    def __repr__(self) -> str:
-        return repr(Document(self.blocks()))
-
-
-@dataclass(frozen=True)
-class Undecided:
-    """Stands for a count of which only a lower bound could be proved."""
-
-    at_least: int
-
-    def __repr__(self) -> str:
-        return f"undecided (at least {self.at_least})"
+from hopmap.exact.states import State
+from hopmap.kernels.stable import stable_states
+from hopmap.limits import EQUILIBRIA
 
 
 def survey(network: Continuous) -> Equilibria:
     """Return every equilibrium, in order of the activations."""
-    UNITS.enforce(network.size)
+    EQUILIBRIA.enforce(network.size)
     roots, boxes = _solved(system := System(*network.centred, network.sigmoid))
     with ctx.workprec(system.bits):
         found = Equilibria(_equilibrium(network, root) for root in sorted(roots, key=_position))
@@ -144,79 +74,47 @@ def _stability(jacobian: arb_mat) -> Stability:
     return "saddle" if any(number < 0 for number in _hurwitz_numbers(-jacobian)) else "unstable"
 
 
-def equilibria(network: Continuous, *, working: Working | None = None) -> Equilibria:
-    """Return the equilibria, each with its stability, and any regions that are undecided."""
-    found = survey(network)
-    if working:
-        _explain(network, found, working)
-    return found
-
-
-def equilibrium_count(network: Continuous, *, working: Working | None = None) -> int | Undecided:
-    found = equilibria(network, working=working)
+def count_of_all(found: Equilibria) -> int | Undecided:
     return Undecided(len(found)) if found.undecided else len(found)
 
 
-def stable_count(network: Continuous, *, working: Working | None = None) -> int | Undecided:
-    """Return the number of stable equilibria."""
-    found = equilibria(network, working=working)
-    stabilities = [equilibrium.stability for equilibrium in found]
-    count = stabilities.count("stable")
-    if working:
-        working.say(f"Proved stable: {count} of {len(found)}.")
-    return Undecided(count) if found.undecided or "undecided" in stabilities else count
+def count_of_stable(found: Equilibria) -> int | Undecided:
+    count = sum(each.stability == "stable" for each in found)
+    return Undecided(count) if found.undecided or found.has_undecided_stability else count
 
 
-def doubts(network: Continuous) -> str:
-    """Return what could not be decided, if anything."""
-    found, parts = survey(network), []
-    if found.undecided:
-        parts.append(
-            f"In {counted(len(found.undecided), 'region')} the equilibria could not be told apart "
-            "or ruled out, as at a critical gain, where several merge. A slightly different gain "
-            "may settle it."
-        )
-    if any(equilibrium.stability == "undecided" for equilibrium in found):
-        parts.append(
-            "Where stability is undecided, an eigenvalue of the Jacobian cannot be told from "
-            "the imaginary axis."
-        )
-    return " ".join(parts)
-
-
-def _explain(network: Continuous, found: Equilibria, working: Working) -> None:
-    style = working.style
-    working.say(f"At an equilibrium u = W·a + b, with {curve_text(network, style)}:")
-    for unit, total_input in enumerate(potential_sums(network, style), 1):
-        working.equation(f"u{subscript(unit)}", total_input)
-    working.say(
-        f"Interval arithmetic proves {counted(len(found), 'solution')}, and rules out any other"
-        f"{' outside the undecided regions' * bool(found.undecided)}."
-    )
-    for region in working.each(found.undecided):
-        working.say(f"There may be more, or none, with a ∈ {region.text(style)}.")
-    working.say(
-        "One is stable if all eigenvalues of J = W·diag(f′(u)) - I have negative real parts"
-        + ": for two units, if tr J < 0 and det J > 0" * (network.size == 2)
-        + "."
-    )
-    if found:
-        tests = ["tr J", "det J"] * (network.size == 2)
-        rows = [_linearised(network, equilibrium, style) for equilibrium in found]
-        working.add(Table(["a", "f′(u)", *tests, "stability"], rows))
-
-
-def _linearised(network: Continuous, equilibrium: Equilibrium, style: Style) -> list[str]:
-    sigmoid, w = network.sigmoid, network.weights
-    slopes: list[Any] = [
-        sigmoid.span**2 * network.gain * Real(sigmoid.slope, sigmoid.span * network.gain * u)
-        if isinstance(u, Real) or u
-        else sigmoid.span**2 * network.gain
+def slopes(network: Continuous, equilibrium: Equilibrium) -> tuple[Number, ...]:
+    """Return f′(u) of each unit."""
+    sigmoid, scale = network.sigmoid, network.sigmoid.span * network.gain
+    return tuple(
+        sigmoid.span * scale * (Real(sigmoid.slope, scale * u) if isinstance(u, Real) or u else 1)
         for u in equilibrium.potentials
-    ]
-    vectors = [f"({first_few(vector, style)})" for vector in (equilibrium.activations, slopes)]
-    tests = []
-    if network.size == 2:
-        first, second = (w[i][i] * slopes[i] - 1 if w[i][i] else Fraction(-1) for i in range(2))
-        tests = [first + second, first * second - w[0][1] * w[1][0] * slopes[0] * slopes[1]]
-    return [*vectors, *map(style.number, tests), equilibrium.stability]
+    )
+
+
+def trace_and_determinant(network: Continuous, equilibrium: Equilibrium) -> tuple[Number, Number]:
+    """Return those of the Jacobian W·diag(f′(u)) − I, for two units."""
+    w, slope = network.weights, slopes(network, equilibrium)
+    first, second = (w[i][i] * slope[i] - 1 if w[i][i] else Fraction(-1) for i in range(2))
+    return first + second, first * second - w[0][1] * w[1][0] * slope[0] * slope[1]
+
+
+class Corners(NamedTuple):
+    """The stable states of the discrete net: those with no field of 0, and those with one."""
+
+    strict: list[State]
+    tied: list[State]
+
+
+def corners(network: Continuous) -> Corners:
+    net, found = network.hopfield.integers, Corners([], [])
+    for state in network.units.states(stable_states(net)):
+        (found.strict if net.fields(state.values).all() else found.tied).append(state)
+    return found
+
+
+def corner_of(network: Continuous, equilibrium: Equilibrium) -> State:
+    """Return the sign of each potential, with ``?`` for one that is 0 or too near to tell."""
+    off, on = tuple(network.units.marks)
+    balls = (u if isinstance(u, Fraction) else u.ball(256) for u in equilibrium.potentials)
+    return State("".join(on if u > 0 else off if u < 0 else "?" for u in balls))

@@ -7,27 +7,31 @@ from typing import Any
 from hopmap.asks.compounds import ListOf
 from hopmap.asks.kinds import CORRECT, ROUNDED, Comparison, Context, Kind
 from hopmap.asks.scalars import NUMBER, Count
-from hopmap.continuous.equilibria import Equilibria, Undecided
-from hopmap.continuous.lyapunov import Lyapunov
-from hopmap.continuous.motion import Motion
+from hopmap.continuous.values import Equilibria, Lyapunov, Motion, Undecided, numerical
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Number, Real, applied
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import Written, read_written, shortened
 from hopmap.read.plain import plain_text
+from hopmap.read.words import says
 from hopmap.text.document import Block
+from hopmap.text.formula import between, math
+from hopmap.text.message import listed, say, say_as
 from hopmap.text.style import Style, counted
+from hopmap.text.values import as_text
 
 POINT = ListOf(NUMBER)
 
 _BY_HAND = "Mark this answer by hand."
+_UNDECIDED = say_as("answer words", "undecided")
+_MOST_MISSING = 3
 _TRIALS, _TRIAL_BITS = 4, 200
 
 
 class CertifiedCount(Count):
     def read(self, raw: object, context: Context) -> Any:
-        says_undecided = str(raw).strip().lower().startswith("undecided")
+        says_undecided = says(str(raw).partition("(")[0].strip(), _UNDECIDED)
         return Undecided(0) if says_undecided else super().read(raw, context)
 
     def compare(self, answer: Any, truth: int | Undecided, context: Context) -> Comparison:
@@ -36,8 +40,11 @@ class CertifiedCount(Count):
         if isinstance(answer, Undecided):
             return CORRECT
         if isinstance(answer, Fraction) and answer < truth.at_least:
-            return Comparison("wrong", f"there are at least {truth.at_least}")
+            return Comparison("wrong", say("The number is at least {count}.", count=truth.at_least))
         raise InputError(f"the true count is {truth}. {_BY_HAND}")
+
+    def plain(self, value: int | Undecided, style: Style) -> Any:
+        return repr(value) if isinstance(value, Undecided) else super().plain(value, style)
 
 
 Point = tuple[Written, ...]
@@ -72,20 +79,20 @@ class EquilibriaKind(Kind):
             == len(truth)
             > len(matches)
         ):
-            return Comparison("wrong", "these are the potentials u; the activations a are asked")
+            return Comparison(
+                "wrong", say("These are the potentials $u$, but the activations $a$ are asked for.")
+            )
         missing = [point for j, point in enumerate(points) if j not in matches]
-        detail = (
-            f"missing: {POINT.show(missing[0], context.network.style())}"
-            + f" and {len(missing) - 1} more" * (len(missing) > 1)
-            if missing
-            else f"there are only {len(truth)}"
-        )
+        if missing:
+            detail = say("Missing: {items}.", items=listed(missing, _MOST_MISSING))
+        else:
+            detail = say("The number of equilibria is {count}.", count=len(truth))
         return Comparison("wrong", detail, Fraction(len(matches), max(len(answer), len(truth))))
 
-    def show(self, value: Equilibria, style: Style) -> str:
-        points = [POINT.show(equilibrium.activations, style) for equilibrium in value]
-        regions = [f"undecided in {region.text(style)}" for region in value.undecided]
-        return f"{{{style.join(points + regions)}}}"
+    def formula(self, value: Equilibria) -> object:
+        points = (equilibrium.activations for equilibrium in value)
+        regions = (say("undecided in ${region}$", region=each) for each in value.undecided)
+        return math(r"\{{items}\}", items=between(",", [*points, *regions]))
 
     def plain(self, value: Equilibria, style: Style) -> list[Any]:
         points = [
@@ -96,10 +103,10 @@ class EquilibriaKind(Kind):
             }
             for equilibrium in value
         ]
-        return [*points, *({"undecided": region.text(style)} for region in value.undecided)]
+        return [*points, *({"undecided": as_text(region, style)} for region in value.undecided)]
 
     def blocks(self, value: Equilibria, style: Style) -> list[Block]:
-        return value.blocks(style)
+        return value.blocks()
 
 
 def _matched(
@@ -158,24 +165,32 @@ class LyapunovKind(Kind):
         gaps = [other - first for other in others]
         if all(isinstance(gap, Real) and gap.estimate(_TRIAL_BITS).contains(0) for gap in gaps):
             return CORRECT
-        return Comparison("wrong", "it differs from Hopfield's function by more than a constant")
+        return Comparison(
+            "wrong", say("It differs from Hopfield's function by more than a constant.")
+        )
 
     def show(self, value: Lyapunov, style: Style) -> str:
-        return value.text(style)
+        """A Σ over the units cannot be read back, so this gives every term."""
+        return value.typed(style)
+
+    def formula(self, value: Lyapunov) -> object:
+        return value.formula()
 
 
 class MotionKind(Kind):
     def read(self, raw: object, context: Context) -> Any:
         raise InputError(f"a trajectory is numerical, so it gives no verdict. {_BY_HAND}")
 
-    def show(self, value: Motion, style: Style) -> str:
-        numbers = value.table(style).rows[-1][1 : 1 + value.activations.shape[1]]
-        return f"ends at ≈({style.join(numbers)}), numerical"
+    def formula(self, value: Motion) -> object:
+        return say("ends near ${point}$ (numerical)", point=tuple(numerical(value.activations[-1])))
 
     def plain(self, value: Motion, style: Style) -> list[dict[str, str]]:
-        table = value.table(style)
-        names = [plain_text(column) for column in table.columns]
-        return [dict(zip(names, row, strict=True)) for row in table.rows]
+        table = value.table()
+        names = [plain_text(as_text(column)) for column in table.columns]
+        return [
+            {name: as_text(cell, style) for name, cell in zip(names, row, strict=True)}
+            for row in table.rows
+        ]
 
     def blocks(self, value: Motion, style: Style) -> list[Block]:
-        return [value.table(style)]
+        return value.blocks()

@@ -1,40 +1,27 @@
 """How a continuous net moves: in discrete steps, certified, and in continuous time, numerically."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hopmap.continuous.lyapunov import Activations, curve_text, require_reachable
 from hopmap.continuous.network import Continuous
 from hopmap.continuous.sigmoids import Floats
-from hopmap.errors import InputError
+from hopmap.continuous.values import Activations, FloatArray, Motion
+from hopmap.errors import InputError, LimitError
 from hopmap.exact.real import Number, total
-from hopmap.limits import Limit
-from hopmap.progress import progress
-from hopmap.text.document import Block, Table
-from hopmap.text.formats import Displayed, Document
-from hopmap.text.style import Style, subscript
-from hopmap.text.working import MOST_ITEMS, Working, first_few
+from hopmap.limits import LISTED, PYTHON_STEP, counted_work
 
-STEP_TERMS = Limit("Steps of a continuous net", 10_000, "steps × units²", "Ask for fewer steps.")
-SAMPLES = Limit("A numerical trajectory", 1_000_000, "steps × units", "Ask for fewer steps.")
-EVALUATIONS = Limit(SAMPLES.job, 300_000, "evaluations of du/dt", "Ask for a shorter time.")
-MAGNITUDE = Limit(SAMPLES.job, 10**12, "for the size of any number", "Scale the network down.")
+_JOB, _SHORTER = "A numerical trajectory", "Ask for a shorter time."
+_LARGEST_NUMBER = 10**12
+_WORK_PER_EVALUATION = 200 * PYTHON_STEP
 
-NUMERICAL = "Numerical (LSODA, relative tolerance 1e-10): these digits are not certified."
-_MOST_UNITS_SHOWN, _MOST_STEPS_SHOWN = 8, 30
-
-FloatArray = NDArray[np.float64]
 Form = tuple[tuple[int, Fraction], ...]
 """A sum of multiples of sigmoids, each by its number; number 0 stands for the constant 1."""
 
 
-class _Steps:
+class Iteration:
     """Follows g(v) of each unit as a `Form`. Units that mirror each other then cancel exactly."""
 
     def __init__(self, network: Continuous, state: Activations) -> None:
@@ -79,103 +66,22 @@ class _Steps:
         return [self.value(self.argument(unit)) / scale for unit in range(self.network.size)]
 
 
-def step(
-    network: Continuous,
-    state: Activations,
-    unit: int | None = None,
-    steps: int = 1,
-    *,
-    working: Working | None = None,
-) -> list[Number]:
-    """Return the activations after steps of a ← f(W·a + b), of all units at once or of one."""
-    STEP_TERMS.enforce(steps * network.size**2)
-    run, rows = _Steps(network, state), []
-    for count in range(steps):
-        is_shown = working and count < _MOST_STEPS_SHOWN
-        potentials = run.potentials() if is_shown else []
-        run.update(unit)
-        rows += [(potentials, run.activations())] if is_shown else []
-    if working:
-        _explain_steps(network, state, unit, rows, working)
-        if steps > len(rows):
-            working.say(f"And so on, to step {steps:,}.")
-    return run.activations()
+def require_floats(network: Continuous, *others: Fraction) -> None:
+    """Refuse parameters, or `others`, too large for the floats of a numerical result."""
+    parameters = (x for row in (*network.weights, network.biases) for x in row)
+    if max(map(abs, (*parameters, *others, network.gain, 1 / network.gain))) > _LARGEST_NUMBER:
+        raise LimitError(
+            f"{_JOB}: the limit on the size of any number is {_LARGEST_NUMBER:,}. "
+            "Scale the network down."
+        )
 
 
-def _explain_steps(
-    network: Continuous,
-    state: Activations,
-    unit: int | None,
-    rows: list[tuple[list[Number], list[Number]]],
-    working: Working,
-) -> None:
-    """`rows` hold the potentials and the new activations of each step."""
-    style, units = working.style, range(network.size) if unit is None else [unit]
-    who = "All units at once" if unit is None else f"Unit {unit + 1} alone"
-    working.say(f"{who}: u = W·a + b, and then a = {network.sigmoid.text}.")
-    curve = network.sigmoid.text.replace("λ", f"{style.factor(network.gain)}·")
-    for i in working.each(units if rows else []):
-        (u, a), index = (values[i] for values in rows[0]), subscript(i + 1)
-        numbers = weighted_sum(network, i, [*map(style.factor, state)], style)
-        working.equation(f"u{index}", numbers, style.number(u))
-        numbers = curve.replace("πu", "π·u").replace("u", style.factor(u))
-        working.equation(f"a{index}", numbers, working.number(a))
-    if len(rows) > 1 and network.size <= _MOST_UNITS_SHOWN:
-        cells = [
-            [str(count), *(style.number(values[i]) for values in row for i in units)]
-            for count, row in enumerate(rows, 1)
-        ]
-        working.add(Table(["step", *_columns("ua", units)], cells))
-
-
-def weighted_sum(network: Continuous, unit: int, values: Sequence[str], style: Style) -> str:
-    """Return a unit's row of W·a + b with `values` for the activations; nothing if it is long."""
-    row, bias = zip(network.weights[unit], values, strict=True), network.biases[unit]
-    terms = [f"{style.factor(w)}·{a}" for w, a in row if w] + [style.factor(bias)] * bool(bias)
-    return (" + ".join(terms) or "0") * (len(terms) <= MOST_ITEMS)
-
-
-def potential_sums(network: Continuous, style: Style) -> list[str]:
-    """Return the rows of W·a + b in a₁, a₂, ..., unless they are too many."""
-    units = range(network.size if network.size <= _MOST_UNITS_SHOWN else 0)
-    return [weighted_sum(network, unit, _columns("a", units), style) for unit in units]
-
-
-def _columns(letters: str, units: Sequence[int]) -> list[str]:
-    return [f"{letter}{subscript(unit + 1)}" for letter in letters for unit in units]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Motion(Displayed):
-    """A numerical trajectory, with a row for each time. `energies` need symmetric weights."""
-
-    times: FloatArray
-    potentials: FloatArray
-    activations: FloatArray
-    energies: FloatArray | None
-
-    def table(self, style: Style) -> Table:
-        energies = [] if self.energies is None else [self.energies]
-        numbers = np.column_stack([self.times, self.activations, self.potentials, *energies])
-        columns = ["t", *_columns("au", range(self.potentials.shape[1])), *["E"] * len(energies)]
-        rows = [[style.rounded(Fraction(x), 4) for x in row] for row in numbers.tolist()]
-        return Table(columns, rows, title="Trajectory (numerical)")
-
-    def blocks(self) -> list[Block]:
-        return [self.table(Style())]
-
-    def __repr__(self) -> str:
-        return repr(Document(self.blocks()))
-
-
-def trajectory(
+def integrate(
     network: Continuous,
     state: Activations | None = None,
     start: Activations | None = None,
     time: Fraction = Fraction(10),
     steps: int = 10,
-    *,
-    working: Working | None = None,
 ) -> Motion:
     """Integrate du/dt from the activations `state` or the potentials `start`.
 
@@ -183,12 +89,11 @@ def trajectory(
     """
     if (state is None) == (start is None):
         raise InputError("give either 'state', the activations a, or 'start', the potentials u.")
-    SAMPLES.enforce(steps * network.size)
-    largest = max(abs(x) for row in (*network.weights, network.biases, start or ()) for x in row)
-    MAGNITUDE.enforce(int(max(largest, time, 1 / time, network.gain, 1 / network.gain)))
+    LISTED.enforce(steps * network.size, _JOB, "Ask for fewer steps.")
+    require_floats(network, *(start or ()), time, 1 / time)
     way, times = Floats(), np.linspace(0, float(time), max(steps, 1) + 1)
     if state is not None:
-        require_reachable(network, state)
+        network.require_reachable(state)
         first = network.potential(way, _inside(network, np.array(state, float)))
     else:
         first = np.array(start, float)
@@ -196,13 +101,6 @@ def trajectory(
     activations, energies = network.output(way, potentials), None
     if network.weights.is_symmetric:
         energies = network.lyapunov(way, *_inside(network, activations).T)
-    if working:
-        working.say(f"du/dt = -u + W·a + b, with {curve_text(network, working.style)}.")
-        for unit, total_input in enumerate(potential_sums(network, working.style), 1):
-            working.say("du{0}/dt = -u{0} + {1}".format(subscript(unit), total_input))
-        shown = first_few((working.style.rounded(Fraction(u), 4) for u in first), working.style)
-        working.equation("u(0)", "f⁻¹(a)" * (state is not None), f"≈({shown})")
-        working.say("From there the equations are integrated numerically.")
     return Motion(times, potentials, activations, energies)
 
 
@@ -216,19 +114,20 @@ def _integrated(network: Continuous, first: FloatArray, times: FloatArray) -> Fl
     from scipy.integrate import solve_ivp
 
     weights, biases = np.array(network.weights, float), np.array(network.biases, float)
-    way, calls = Floats(), 0
+    way = Floats()
 
-    with progress(SAMPLES.job) as advance:
+    with counted_work(_JOB, _SHORTER) as spend:
 
         def slope(_: float, potentials: FloatArray) -> Any:
-            nonlocal calls
-            if (calls := calls + 1) > EVALUATIONS.most:
-                raise EVALUATIONS.error()
-            advance(1)
+            spend(_WORK_PER_EVALUATION)
             return weights @ network.output(way, potentials) + biases - potentials
 
         floor = 1e-12 / max(1, float(network.gain))
         result = solve_ivp(slope, times[[0, -1]], first, "LSODA", times, rtol=1e-10, atol=floor)
     if not result.success:
-        raise EVALUATIONS.error()
+        raise LimitError(f"{_JOB}: the solver does not converge. {_SHORTER}")
     return np.asarray(result.y.T)
+
+
+trajectory = integrate  # OLD
+MAGNITUDE = __import__("hopmap.limits").limits.Limit(_JOB, 10**12, "in size", "")  # OLD

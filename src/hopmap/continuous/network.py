@@ -8,12 +8,19 @@ from typing import Any, ClassVar
 
 from hopmap.continuous.sigmoids import SIGMOIDS, Sigmoid
 from hopmap.discrete.network import Hopfield
+from hopmap.errors import InputError
 from hopmap.exact.arithmetic import Arithmetic
 from hopmap.exact.matrix import Matrix, Row
+from hopmap.exact.real import Number, Real
 from hopmap.exact.states import Coding
 from hopmap.networks.network import Network
 from hopmap.text.document import Block, Paragraph
-from hopmap.text.style import Style, counted
+from hopmap.text.formula import decimal, math
+from hopmap.text.message import say, say_count
+from hopmap.text.style import Style
+from hopmap.text.values import Text
+
+_MOST_UNITS_IN_CLOSED_FORM = 4
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -79,17 +86,42 @@ class Continuous(Network):
             energy = energy + area - own * (pull + way.number(bias))
         return energy
 
-    def basics(self) -> list[str]:
+    def energy(self, *activations: Number) -> Number:
+        """Return the Lyapunov function's value."""
+        if all(isinstance(value, Fraction) and not value for value in activations):
+            return Fraction(0)
+        return Real(self.lyapunov, *activations, closed=self.size <= _MOST_UNITS_IN_CLOSED_FORM)
+
+    def area(self, activation: Fraction) -> Number:
+        """Return the integral of f⁻¹ from 0 to an activation."""
+        return Real(self.sigmoid.area, activation) / self.gain if activation else Fraction(0)
+
+    def require_reachable(self, activations: Sequence[Fraction]) -> None:
+        if not all(self.units.low < value < 1 for value in activations):
+            raise InputError(
+                f"state: {self.activation} units lie strictly between {self.units.low} and 1. "
+                "Give activations in that range."
+            )
+
+    def curve(self, potential: object, gain: object = None) -> Text:
+        """Return the formula of f at a potential, by default with the gain as a number."""
+        return math(self.sigmoid.curve, gain=gain or self.gain, u=potential)
+
+    def basics(self) -> list[Text]:
         return [
-            "du/dt = -u + W·a + b",
-            f"activation = {self.activation} (a = {self.sigmoid.text})",
-            f"gain λ = {self.style().number(self.gain)}",
+            say(
+                "The potentials follow $du/dt = -u + W·a + b$, and the activations are "
+                "$a = f(u) = {curve}$, with the gain $λ = {gain}$.",
+                curve=self.curve(math("u"), math("λ")),
+                gain=decimal(self.gain),
+            )
         ]
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
-        style = style or self.style()
-        about = (
-            f"Continuous Hopfield net of {counted(self.size, 'unit')}, with "
-            f"a = {self.sigmoid.text} and λ = {style.number(self.gain)}."
+        about = say_count(
+            "Continuous Hopfield net of {n} unit, with $a = {curve}$.",
+            "Continuous Hopfield net of {n} units, with $a = {curve}$.",
+            self.size,
+            curve=self.curve(math("u"), decimal(self.gain)),
         )
-        return [Paragraph(about), *self.hopfield.blocks(style)[1:]]
+        return [Paragraph(about), *self.hopfield.blocks()[1:]]

@@ -6,82 +6,72 @@ from dataclasses import replace
 from hopmap.asks.asked import asked_starts
 from hopmap.asks.report import Request
 from hopmap.asks.sections import sections
-from hopmap.continuous import equilibria, high_gain, lyapunov, motion
-from hopmap.continuous.kinds import POINT
+from hopmap.continuous import asks, working
+from hopmap.continuous.equilibria import count_of_all, count_of_stable, survey
 from hopmap.continuous.network import Continuous
-from hopmap.text.document import Block, Lines, Paragraph, Table
-from hopmap.text.style import Style
-from hopmap.text.working import Working
-
-_MOST_UNITS_SHOWN = 8
-_MOST_STATES_NAMED = 32
+from hopmap.continuous.values import Lyapunov
+from hopmap.text.document import Block, Paragraph, Table
+from hopmap.text.formula import math
+from hopmap.text.message import say, together
 
 
 def report(network: Continuous, request: Request) -> list[Block]:
-    style = request.style
-    parts: dict[str, Callable[[], list[Block]]] = {
-        "Equilibria": lambda: _equilibria(network, style),
-        "Lyapunov function": lambda: _lyapunov(network, style),
-        "Steps": lambda: _steps(network, request),
-        "Trajectories": lambda: _trajectories(network, request),
-        "High gain": lambda: _high_gain(network, style),
+    parts = {
+        say("Equilibria"): lambda: _equilibria(network),
+        say("Lyapunov function"): lambda: _lyapunov(network),
+        say("Steps"): lambda: _steps(network, request),
+        say("Trajectories"): lambda: _trajectories(network, request),
+        say("High gain"): lambda: _high_gain(network),
     }
-    return [*network.blocks(style), Paragraph(network.statement()), *sections(parts)]
+    return [*network.blocks(), Paragraph(network.stated()), *sections(parts)]
 
 
 def tables(network: Continuous, request: Request) -> Iterator[tuple[str, Callable[[], Table]]]:
-    yield "high-gain", lambda: high_gain.gain_table(network, request.style)
+    yield "high-gain", lambda: working.gain_table(network)
 
 
-def _equilibria(network: Continuous, style: Style) -> list[Block]:
-    found = equilibria.survey(network)
-    total, stable = equilibria.equilibrium_count(network), equilibria.stable_count(network)
-    blocks = found.blocks(style)
+def _equilibria(network: Continuous) -> list[Block]:
+    found = survey(network)
+    blocks = found.blocks()
     if found and network.weights.is_symmetric:
-        table, function = found.table(style), lyapunov.Lyapunov(network)
-        energies = (style.number(function.at(*each.activations)) for each in found)
+        table = found.table()
+        energies = (network.energy(*each.activations) for each in found)
         rows = [[*row, energy] for row, energy in zip(table.rows, energies, strict=True)]
-        blocks[0] = replace(table, columns=[*table.columns, "E"], rows=rows)
-    certain = (
+        blocks[0] = replace(table, columns=[*table.columns, math("E")], rows=rows)
+    counts = together(
+        say("The number of equilibria is {count}.", count=count_of_all(found)),
+        say("The number of stable equilibria is {count}.", count=count_of_stable(found)),
+    )
+    certain = say(
         "Interval arithmetic certifies each digit and each stability, and that none is missing."
     )
-    return [
-        Paragraph(f"Equilibria: {total}. Stable: {stable}."),
-        *blocks,
-        Paragraph(equilibria.doubts(network) or certain),
-    ]
+    return [Paragraph(counts), *blocks, Paragraph(working.doubts(network) or certain)]
 
 
-def _lyapunov(network: Continuous, style: Style) -> list[Block]:
+def _lyapunov(network: Continuous) -> list[Block]:
     if not network.weights.is_symmetric:
-        return [Paragraph("The weights are not symmetric, so Hopfield's function may rise.")]
-    if network.size > _MOST_UNITS_SHOWN:
-        return [Lines([lyapunov.DEFINITION, "Ask 'lyapunov' for it term by term."])]
-    working = Working(style)
-    working.say(f"E = {lyapunov.lyapunov(network, working=working).text(style)}")
-    return working.blocks
+        return [Paragraph(say("The weights are not symmetric, so Hopfield's function may rise."))]
+    return list(working.lyapunov(network, Lyapunov(network)))
 
 
 def _steps(network: Continuous, request: Request) -> list[Block]:
-    working, keys = Working(request.style), ("state", "unit", "steps")
-    for _, arguments in asked_starts(network, request.questions, ("step",), *keys):
-        working.add(Paragraph(f"From a = {POINT.show(arguments['state'], request.style)}:"))
-        motion.step(network, **arguments, working=working)
-    return working.blocks
+    blocks: list[Block] = []
+    for _, given in asked_starts(network, request.questions, ("step",), "state", "unit", "steps"):
+        blocks.append(Paragraph(say("From $a = {state}$:", state=given["state"])))
+        blocks += working.step(network, asks.step(network, **given), **given)
+    return blocks
 
 
 def _trajectories(network: Continuous, request: Request) -> list[Block]:
-    keys = ("state", "start", "time")
-    runs = asked_starts(network, request.questions, ("trajectory",), *keys)
-    if not runs or network.size > _MOST_UNITS_SHOWN:
+    runs = asked_starts(network, request.questions, ("trajectory",), "state", "start", "time")
+    if not runs or network.size > working.MOST_UNITS_SHOWN:
         return []
-    tables = (motion.trajectory(network, **start).table(request.style) for _, start in runs)
-    return [*tables, Paragraph(motion.NUMERICAL)]
+    motions = (asks.trajectory(network, **start) for _, start in runs)
+    return [*(motion.table() for motion in motions), Paragraph(working.NUMERICAL)]
 
 
-def _high_gain(network: Continuous, style: Style) -> list[Block]:
-    working = Working(style)
-    states = high_gain.high_gain_states(network, working=working)
-    names = ", ".join(states) if len(states) <= _MOST_STATES_NAMED else f"{len(states):,} states"
-    text = f"Sure limits: {names or 'none'}. {high_gain.tied_remark(network)}"
-    return [*working.blocks, Paragraph(text.strip())]
+def _high_gain(network: Continuous) -> list[Block]:
+    blocks = list(working.high_gain_states(network, asks.high_gain_states(network)))
+    if tied := working.tied_corners(network):
+        blocks.append(Paragraph(tied))
+    return blocks

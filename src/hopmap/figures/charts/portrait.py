@@ -6,10 +6,12 @@ from fractions import Fraction
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
-from hopmap.continuous.equilibria import Equilibria, doubts, survey
-from hopmap.continuous.motion import MAGNITUDE, FloatArray, Motion, trajectory
+from hopmap.continuous.equilibria import survey
+from hopmap.continuous.motion import MAGNITUDE, trajectory
 from hopmap.continuous.network import Continuous
 from hopmap.continuous.sigmoids import Floats
+from hopmap.continuous.values import Equilibria, FloatArray, Motion
+from hopmap.continuous.working import doubts
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real
 from hopmap.figures.charts.chart import Chart
