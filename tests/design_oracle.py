@@ -7,8 +7,7 @@ import z3
 from hypothesis import strategies as st
 
 from hopmap.discrete.design.family import Family, free_family
-from hopmap.discrete.design.goal import Goal
-from hopmap.discrete.design.proofs import Contradiction, Escape
+from hopmap.discrete.design.proofs import Contradiction, Escape, Goal
 
 
 def evaluate(form, values):

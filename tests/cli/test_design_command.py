@@ -5,6 +5,7 @@ import pytest
 
 import hopmap
 from hopmap.discrete.design.report import unknowns_section
+from hopmap.text.values import as_text
 
 
 def designed(run, arguments):
@@ -22,13 +23,13 @@ def test_only_writes_a_network_with_exactly_the_patterns(run, patterns):
 def test_an_impossible_design_gives_the_proof_and_writes_nothing(run):
     result = run("design 010 011 -o out.toml")
     assert result.exit_code == 1 and not Path("out.toml").exists()
-    assert "0 > 0" in result.stdout and "Only a tie could hold both" in result.stdout
+    assert "The states 010 and 011 differ only in unit 3" in result.stdout
 
 
 def test_a_case_split_names_each_unit(run):
     result = run("design -+- --zero-thresholds --only")
     assert result.exit_code == 1
-    assert "Case 3: unit 3 turns off in +-+." in result.stdout
+    assert "Case 3. Unit 3 turns off in +-+." in result.stdout
 
 
 def test_hidden_bits_are_found_or_each_choice_is_refuted(run):
@@ -36,7 +37,7 @@ def test_hidden_bits_are_found_or_each_choice_is_refuted(run):
     assert network.hidden == (3,)
     assert [state[:3] for state in hopmap.stable_states(network)] == ["000", "011", "101", "110"]
     result = run("design 00 01 --hidden 1 --fix w23=0")
-    assert result.exit_code == 1 and "Case 2.2: it is stored as" in result.stdout
+    assert result.exit_code == 1 and "Case 2.2. It is stored as" in result.stdout
 
 
 def test_an_unwanted_visible_state_is_unstable_with_any_hidden_bits(run):
@@ -55,7 +56,7 @@ def test_a_file_gives_hidden_units_and_the_margin(run):
 
 def test_an_inequality_that_the_fixed_values_break_is_the_whole_proof(run):
     proof = run("design 0000 0011 --fix 'w13=1 w14=1 t1=0.5'").stdout.partition("No such")[2]
-    assert proof.count("stays") == 1 and "But 0.5 > 2 is false." in proof
+    assert proof.count("stays") == 1 and "needs 1.5 < 0, which is false." in proof
 
 
 def test_constraints_hold_in_the_design(run):
@@ -89,7 +90,7 @@ def test_a_file_gives_unknowns_and_demands(run):
 
 
 def test_latex_sets_inequalities_as_mathematics(run):
-    assert "$w_{12} + w_{13} > t_{1}$" in run("design 010 111 --format latex").stdout
+    assert "$w_{12} + w_{13} - \\theta_{1} > 0$" in run("design 010 111 --format latex").stdout
 
 
 @pytest.mark.parametrize(
@@ -101,8 +102,8 @@ def test_latex_sets_inequalities_as_mathematics(run):
         ("010 --fix 'w12=1 w21=2'", "fixed twice"),
         ("010 --fix w12=2*w12", "in terms of itself"),
         ("010 --unstable 01", "unstable"),
-        ("010 --hidden 1000000", "the limit is 8"),
-        (f"{'01' * 20} --only", "the limit is 24"),
+        ("010 --hidden 1000000", "the limit is 200"),
+        (f"{'01' * 20} --only", "at most 24 units"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(run, arguments, message):
@@ -113,5 +114,6 @@ def test_bad_input_is_refused_with_its_cause(run, arguments, message):
 def test_analyze_tabulates_formulas_and_intervals():
     network = hopmap.Hopfield(units="binary", weights={"w12": "a"}, thresholds=[1, -1])
     _, formulas, _, intervals, _ = unknowns_section(network, network.style())
-    assert formulas.rows[-1] == ["11", "a - 1", "a + 1", "-a"]
-    assert intervals.rows == [["a < 1", "01"], ["a = 1", "01, 11"], ["1 < a", "11"]]
+    assert list(map(as_text, formulas.rows[-1])) == ["11", "a - 1", "a + 1", "-a"]
+    rows = [list(map(as_text, row)) for row in intervals.rows]
+    assert rows == [["a < 1", "01"], ["a = 1", "01, 11"], ["a > 1", "11"]]

@@ -13,12 +13,11 @@ from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
 from hopmap.course.writing import problem_text
 from hopmap.discrete.design.asks import UNSTABLE
-from hopmap.discrete.design.kinds import read_assignments
+from hopmap.discrete.design.family import filled, padded, substituted, template_of
 from hopmap.discrete.design.report import design_report
 from hopmap.discrete.design.results import Impossible
-from hopmap.discrete.design.systems import respelled, symbol_named
+from hopmap.discrete.design.systems import read_assignments, respelled, symbol_named
 from hopmap.discrete.design.tasks import Task
-from hopmap.discrete.design.unknowns import filled, padded, substituted, template_of
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located, unknown
 from hopmap.exact.polynomial import Parameter, Polynomial

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.discrete.design.unknowns import free_parameters
+from hopmap.discrete.design.family import free_parameters
 from hopmap.discrete.learning import recipes
 from hopmap.discrete.learning.rules import learned
 from hopmap.discrete.network import VECTORS, Hopfield

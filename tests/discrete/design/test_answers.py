@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.discrete.design.family import free_family
-from hopmap.discrete.design.goal import Goal
+from hopmap.discrete.design.kinds import SYSTEM
+from hopmap.discrete.design.proofs import Goal
 from hopmap.marking.verdicts import judge
 from tests.design_oracle import meets, solvable, states_of
 
@@ -22,7 +23,7 @@ PAIR = ["010", "111"]
 
 def verdict(network, ask, answer, **keys):
     result = hopmap.check(network, ask, answer=answer, **keys)
-    return f"{result.verdict}: {' '.join(result.notes)}"
+    return f"{result.verdict}: {' '.join(map(str, result.notes))}"
 
 
 def test_the_system_comes_as_text_latex_and_sympy():
@@ -50,9 +51,12 @@ def test_the_general_solution_is_the_textbook_one():
         ("θ₁ < W31; 0,5 w_{12} + 0,5 w_{2,3} − t2/2 < 0 and w13 - theta3 > 0", "correct"),
         ("w13 > max(t1, t3)\nw12 + w23 < t2\n2 w13 ≥ t1 + t3", "correct"),
         ("w12, w13 and w23 are free; t1 < w13; t2 > w12 + w23; t3 < w13", "correct"),
-        ("w13 > t1; w12 + w23 < t2", "wrong: w13 > t3 is missing"),
-        ("w13 >= t1; w12 + w23 < t2; w13 > t3", "wrong: w13 > t1 must be strict"),
-        ("w13 > t1; w12 + w23 > t2; w13 > t3", "wrong: 'w12 + w23 > t2' does not follow"),
+        ("w13 > t1; w12 + w23 < t2", "wrong: The inequality w₁₃ - θ₃ > 0 is missing"),
+        (
+            "w13 >= t1; w12 + w23 < t2; w13 > t3",
+            "wrong: The inequality w₁₃ - θ₁ > 0 must be strict",
+        ),
+        ("w13 > t1; w12 + w23 > t2; w13 > t3", "wrong: “w12 + w23 > t2” does not follow"),
         ("impossible", "wrong"),
         ("w14 > t1", "unreadable: unknown name 'w14'"),
         ("w13 + t1", "unreadable"),
@@ -92,15 +96,21 @@ def test_equivalence_agrees_with_z3(sums):
         ("W = [0 0 2; 0 0 0; 2 0 0]; biases = (-1, 1, -1)", "correct"),
         (
             "w13 = 2, t1 = 3, t2 = -1, t3 = 1",
-            "wrong: it breaks w12 + w13 > t1 (unit 1 of 111): 2 > 3 is false",
+            "wrong: In the state 111, unit 1 needs w₁₂ + w₁₃ - θ₁ > 0, but its field is -1.",
         ),
         (
             "w13 = 2, t1 = 1, t3 = 1",
-            "wrong: it breaks 0 > t2 (unit 2 of 010): 0 > 0 is false; a tie",
+            "wrong: In the state 010, unit 2 needs -θ₂ > 0, but its field is 0. A tie",
         ),
-        ("weights = 0 0 2; 0 0 0; 3 0 0, thresholds = 1 -1 1", "wrong: w31 must be w13 = 2, not 3"),
-        ("weights = 1 0 2; 0 0 0; 2 0 0, thresholds = 1 -1 1", "wrong: w11 must be 0, not 1"),
-        (False, "wrong: such a network exists"),
+        (
+            "weights = 0 0 2; 0 0 0; 3 0 0, thresholds = 1 -1 1",
+            "wrong: The value of w₃₁ must be w₁₃ = 2, not 3",
+        ),
+        (
+            "weights = 1 0 2; 0 0 0; 2 0 0, thresholds = 1 -1 1",
+            "wrong: The value of w₁₁ must be 0, not 1",
+        ),
+        (False, "wrong: Such a network exists"),
         ("weights = 0 1; 1 0", "unreadable"),
         ("w13 = 2, w31 = 3", "unreadable"),
         ("w14 = 2", "unreadable"),
@@ -130,7 +140,7 @@ def test_a_partly_known_network_constrains_the_design():
     assert hopmap.stable(design.network, "111") and not hopmap.stable(design.network, "000")
     assert verdict(SHARED, "design", "a = 1, t = 0", patterns=["111"]).startswith("correct")
     answer = {"weights": {"w12": 1, "w13": 1}, "thresholds": [0, 0.1, 0]}
-    assert "w13 must be 2*a = 2, not 1" in verdict(SHARED, "design", answer, patterns=["111"])
+    assert "w₁₃ must be 2a = 2, not 1" in verdict(SHARED, "design", answer, patterns=["111"])
     assert hopmap.storable(FREE, ["010"]) and not hopmap.storable(SHARED, ["010"])
 
 
@@ -148,7 +158,7 @@ def test_intervals_are_compared_point_by_point():
     assert verdict(network, "stable_intervals", right).startswith("correct")
     by_state = {"a <= 1": ["01"], "a ≥ 1": ["11"]}
     assert verdict(network, "stable_intervals", by_state).startswith("correct")
-    assert "at a = 1, missing: 01" in verdict(network, "stable_intervals", "a<1: 01; a>=1: 11")
+    assert "at a = 1. Missing: 01" in verdict(network, "stable_intervals", "a<1: 01; a>=1: 11")
     assert verdict(ONE_SYMBOL, "stable_intervals", "a<1: 01; a>=1: 11").startswith("depends")
 
 
@@ -186,9 +196,11 @@ def test_a_printed_value_reads_back_as_correct(network, ask, keys, comma):
 
 
 def test_the_working_shows_the_numbers_or_the_proof():
-    assert "w12 + w13 > t1  2 > 1" in repr(hopmap.explain(FREE, "design", patterns=PAIR))
-    assert "Only a tie" in repr(hopmap.explain(FREE, "storable", patterns=["010", "011"]))
-    assert "a - 1  a + 1  1 ≤ a" in repr(hopmap.explain(ONE_SYMBOL, "stable_intervals"))
+    assert "w₁₂ + w₁₃ - θ₁ > 0" in repr(hopmap.explain(FREE, "design", patterns=PAIR))
+    assert "No. The states 010 and 011 differ" in repr(
+        hopmap.explain(FREE, "storable", patterns=["010", "011"])
+    )
+    assert "a - 1  a + 1  a ≥ 1" in repr(hopmap.explain(ONE_SYMBOL, "stable_intervals"))
 
 
 PIECES = [*"<>=≤,;:()[]{}+-*/ \n01?", "w12", "t1", "a", "min", "free", " and ", "weights", "2e"]
@@ -208,7 +220,7 @@ def test_hidden_units_are_added_to_the_question_and_to_its_answer():
     assert not hopmap.storable(FREE, **parity) and hopmap.storable(FREE, hidden=1, **parity)
     found = hopmap.design(FREE, hidden=1, **parity)
     assert verdict(FREE, "design", dict(found), hidden=1, **parity).startswith("correct")
-    assert verdict(FREE, "design", "w14 = 1", hidden=1, **parity).startswith("wrong: it breaks")
+    assert verdict(FREE, "design", "w14 = 1", hidden=1, **parity).startswith("wrong: In the state")
 
 
 def test_weights_that_play_no_part_are_said_to_play_none(run):
@@ -231,3 +243,15 @@ def test_weights_that_play_no_part_are_said_to_play_none(run):
 )
 def test_answers_as_students_write_them(ask, answer):
     assert verdict(FREE, ask, answer, patterns=PAIR).startswith("correct")
+
+
+def test_a_design_is_held_against_a_students_own_inequalities():
+    truth = hopmap.check(SHARED, "design", patterns=["111"]).truth
+    kind, context = truth.kind, truth.context
+    own = SYSTEM.read("a < 0; t > 2*a", context)
+    assert kind.solves(kind.read("a = -1, t = -1", context), own, context)
+    assert not kind.solves(kind.read("a = -1, t = -2", context), own, context)
+    assert not kind.solves(None, own, context)
+    assert kind.solves(None, SYSTEM.read("a < t < a", context), context)
+    assert SYSTEM.solves(SYSTEM.read("a < min(0, t/2)", context), own, context)
+    assert not SYSTEM.solves(SYSTEM.read("a < 0", context), own, context)

@@ -1,21 +1,24 @@
 import random
+import sys
 from fractions import Fraction
+from itertools import product
 
 import pytest
 import z3
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from hopmap.discrete.design import highs, search
-from hopmap.discrete.design.design import Design, design, storable
+import hopmap
+from hopmap.discrete.design import highs, program, search
 from hopmap.discrete.design.family import Family, free_family
-from hopmap.discrete.design.goal import Goal
-from hopmap.discrete.design.proofs import Split
+from hopmap.discrete.design.proofs import Goal, Split
+from hopmap.discrete.design.search import Design, design, storable
 from hopmap.errors import LimitError
-from hopmap.limits import Limit
+from hopmap.limits import allowing
 from tests.design_oracle import (
     check_proof,
     completions,
+    evaluate,
     goals,
     meets,
     reals,
@@ -62,8 +65,47 @@ def test_the_result_does_not_rest_on_floating_point(proposal, goal):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(highs.Model, "solve", misleading)
-        patch.setattr(highs.Model, "solve_in_integers", lambda model, nodes: misleading(model))
+        patch.setattr(program, "MOST_EXACT", 0)
         judge(goal)
+
+
+@settings(max_examples=30)
+@given(goals(), st.booleans())
+def test_highs_and_the_exact_simplex_agree(goal, widest):
+    exact = judge(goal, widest_margin=widest)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(program, "MOST_EXACT", 0)
+        assert isinstance(judge(goal, widest_margin=widest), Design) == isinstance(exact, Design)
+
+
+def test_classroom_sizes_need_neither_highs_nor_scipy(monkeypatch):
+    for name in ("highspy", "scipy"):
+        monkeypatch.setitem(sys.modules, name, None)
+    net, patterns = hopmap.Hopfield(units="bipolar", size=6), ["++++--", "+-+-+-", "--++++"]
+    found = hopmap.design(net, patterns, only=True)
+    assert set(hopmap.stable_states(found.network)) == set(patterns)
+    assert hopmap.design(net, patterns, margin=True).margin > 0
+    general = hopmap.general_solution(net, patterns)
+    assert hopmap.check(net, "inequalities", patterns=patterns, answer=general).verdict == "correct"
+    with pytest.raises(hopmap.InputError, match="cycle"):
+        hopmap.learn("000000 011000 101000 110000", "delta")
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(*[st.integers(-3, 3)] * 3), min_size=1, max_size=4))
+def test_no_integers_are_smaller_than_those_found(rows):
+    system = [{name: x for name, x in zip("abc", row, strict=True) if x} for row in rows]
+    centre = program.decide(system)
+    assume(not isinstance(centre, program.Refutation))
+    found = program.smallest(system, centre)
+    names = [name for name in found if name]
+
+    def cost(values):
+        return len(names) * max(map(abs, values)) + sum(map(abs, values))
+
+    for values in product(range(-4, 5), repeat=len(names)):
+        if all(evaluate(form, dict(zip(names, values, strict=True))) > 0 for form in system):
+            assert cost(values) >= cost([found[name] for name in names])
 
 
 @given(goals(), st.booleans())
@@ -117,9 +159,8 @@ def test_a_search_that_starts_afresh_still_ends_in_a_proof(monkeypatch):
     assert isinstance(judge(mirrored_goal()), Split)
 
 
-def test_giving_up_is_not_impossibility(monkeypatch):
-    monkeypatch.setattr(search, "SEARCH_WORK", Limit("Searching", 20, "cases", "Gave up."))
-    with pytest.raises(LimitError, match="Gave up"):
+def test_giving_up_is_not_impossibility():
+    with allowing(600_000), pytest.raises(LimitError, match="Gave up"):
         design(mirrored_goal())
 
 

@@ -4,13 +4,11 @@ import z3
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from hopmap.discrete.design import general
-from hopmap.discrete.design.design import attempt
+from hopmap.discrete.design import elimination
+from hopmap.discrete.design.elimination import Eliminated, eliminate
 from hopmap.discrete.design.family import free_family, stability
-from hopmap.discrete.design.general import general_solution
-from hopmap.discrete.design.goal import Goal
-from hopmap.discrete.design.search import Solution
-from hopmap.text.style import Style
+from hopmap.discrete.design.proofs import Goal
+from hopmap.discrete.design.search import Solution, attempt
 from tests.design_oracle import evaluate, families, meets, reals, solvable, states_of
 
 
@@ -26,7 +24,7 @@ def storable_goals(draw):
 
 def solve(goal):
     system = list(map(goal.family.form, stability(*goal.patterns)))
-    return general_solution(goal.family, system, Style())
+    return eliminate(goal.family, system)
 
 
 def statements(solution, values):
@@ -61,14 +59,14 @@ def test_every_solution_lies_in_the_ranges_and_no_bound_is_redundant(goal):
     assert describes_the_system(goal, solution)
     earlier = []
     for bounds in solution.ranges:
-        own = list(statements(general.GeneralSolution([], [bounds], Style()), values))
+        own = list(statements(Eliminated([], [bounds]), values))
         for index, bound in enumerate(own):
             assert solvable(z3.And(*earlier, *own[:index], *own[index + 1 :], z3.Not(bound)))
         earlier += own
 
 
 def test_unreadable_ranges_give_way_to_conditions(monkeypatch):
-    monkeypatch.setattr(general, "_MOST_BOUNDS", 0)
+    monkeypatch.setattr(elimination, "_MOST_BOUNDS", 0)
     goal = Goal(free_family(3, 0), ((0, 1, 0), (1, 1, 1)))
     solution = solve(goal)
     assert solution.conditions == [{"w13": 1}]

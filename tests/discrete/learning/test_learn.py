@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.design import design
+from hopmap.discrete.design import search
 from hopmap.discrete.learning import delta
 from hopmap.discrete.learning.unlearning import after_dreams
 from hopmap.limits import Limit

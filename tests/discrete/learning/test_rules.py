@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.design.design import storable
+from hopmap.discrete.design.search import storable
 from hopmap.discrete.learning.delta import UnstorableError
 from hopmap.discrete.learning.starts import gaussian_weights
 from hopmap.networks.build import build, keys_of

@@ -15,7 +15,7 @@ from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.learning import correlation
 from hopmap.discrete.bam.network import Bam, Pair
-from hopmap.discrete.design.unknowns import template_of
+from hopmap.discrete.design.family import template_of
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
 from hopmap.exact.matrix import Matrix, Row

@@ -1,75 +1,30 @@
 """Asks that go from wanted states to weights."""
 
-from functools import partial
+from collections.abc import Callable, Sequence
 
-from hopmap.asks.arguments import Argument, flag
-from hopmap.asks.ask import Ask
+from hopmap.asks.arguments import Argument, flag, whole_argument
+from hopmap.asks.ask import ask
 from hopmap.asks.scalars import BOOLEAN
-from hopmap.discrete.design import steps
-from hopmap.discrete.design.intervals import stable_intervals
-from hopmap.discrete.design.kinds import DESIGN, task_of
-from hopmap.discrete.design.results import Designed, GeneralSolution, Impossible, Stability
-from hopmap.discrete.design.systems import INTERVALS, SYSTEM
+from hopmap.asks.traits import Quantity, Trait
+from hopmap.discrete.design import working
+from hopmap.discrete.design.kinds import DESIGN, INTERVALS, SYSTEM
+from hopmap.discrete.design.results import (
+    ByInterval,
+    Designed,
+    GeneralSolution,
+    Impossible,
+    Stability,
+    symbol,
+)
+from hopmap.discrete.design.tasks import intervals_of, task_of
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.read.lists import read_items
-from hopmap.read.numbers import read_whole
 from hopmap.read.patterns import read_patterns
 from hopmap.read.states import read_state
-from hopmap.text.document import Paragraph
-from hopmap.text.working import Working
-
-
-def inequalities(
-    network: Hopfield, patterns: list[State] | None = None, *, working: Working | None = None
-) -> Stability:
-    task = task_of(network, patterns)
-    if working:
-        working.add(*steps.field_rule(task.network, working.style))
-    return task.inequalities()
-
-
-def general_solution(
-    network: Hopfield, patterns: list[State] | None = None, *, working: Working | None = None
-) -> GeneralSolution | Impossible:
-    task = task_of(network, patterns)
-    if working:
-        working.add(*steps.system(task, task.patterns, working.style), Paragraph(steps.ELIMINATION))
-    return task.general_solution()
-
-
-def storable(
-    network: Hopfield,
-    patterns: list[State] | None = None,
-    only: bool = False,
-    unstable: list[State] | None = None,
-    hidden: int | None = None,
-    *,
-    working: Working | None = None,
-) -> bool:
-    if not working:
-        return task_of(network, patterns, only, unstable, hidden).is_possible()
-    result = design(network, patterns, only, unstable, hidden, working=working)
-    working.add(*result.blocks())
-    return bool(result)
-
-
-def design(
-    network: Hopfield,
-    patterns: list[State] | None = None,
-    only: bool = False,
-    unstable: list[State] | None = None,
-    hidden: int | None = None,
-    margin: bool = False,
-    *,
-    working: Working | None = None,
-) -> Designed | Impossible:
-    task = task_of(network, patterns, only, unstable, hidden)
-    result = task.design(widest_margin=margin)
-    if working:
-        working.add(Paragraph(task.demands()), *steps.substitution(task, result, working.style))
-    return result
+from hopmap.text.message import Message, listed, say, say_count, together
+from hopmap.text.values import Text
 
 
 def read_wanted(raw: object, network: Hopfield) -> list[State]:
@@ -91,81 +46,209 @@ def read_wanted(raw: object, network: Hopfield) -> list[State]:
     return patterns
 
 
-def _remark(network: Hopfield, **_: object) -> str:
-    if network.symbols:
-        return ""
-    return "Only the network's size and coding count here: all of W and θ in h = W·s - θ are free."
+def _listed(states: list[State], _: Hopfield) -> Text:
+    return listed(states)
 
 
 PATTERNS = Argument(
-    "patterns", "The states to make stable; by default the network's patterns.", read_wanted
+    "patterns",
+    "The states to make stable; by default the network's patterns.",
+    read_wanted,
+    "Sequence[StateLike]",
+    _listed,
 )
-ONLY = flag("only", "Demand that every other state is strictly unstable.")
 UNSTABLE = Argument(
     "unstable",
     "States that must be strictly unstable.",
     lambda raw, network: read_wanted(raw, network) if read_items(raw) else [],
+    "Sequence[StateLike]",
+    _listed,
 )
-HIDDEN = Argument(
-    "hidden", "How many hidden units to add; their bits are found.", lambda raw, _: read_whole(raw)
-)
+ONLY = flag("only", "Demand that every other state is strictly unstable.")
+HIDDEN = whole_argument("hidden", "How many hidden units to add; their bits are found.")
 MARGIN = flag("margin", "Give the network with the largest margin, not one in small integers.")
 
-_STRICT = "A state is strictly stable if every unit's field is non-zero and agrees with the unit."
-_ask = partial(Ask, symbolic=True, remark=_remark)
+_STRICT = say("A state is strictly stable if each unit's field is not 0 and agrees with the unit.")
+_OR_IMPOSSIBLE = say("If there are none, write “impossible”.")
 
-ASKS = [
-    _ask(
-        "inequalities",
-        inequalities,
-        SYSTEM,
-        "The strict inequalities under which the patterns are stable, one per unit and pattern.",
-        (PATTERNS,),
-        wording="Under which inequalities on the weights and thresholds are [the states "
-        "{patterns}|the patterns] strictly stable?",
-        terms=f"{_STRICT} Write them like w12 + 2*w13 > t3, separated by semicolons.",
+
+def _remark(network: Hopfield, **_: object) -> Text | None:
+    if network.symbols:
+        return None
+    return say(
+        "Only the network's size and coding count here: all weights and thresholds are free."
+    )
+
+
+def _demanding(of_one: Message, of_several: Message) -> Callable[..., Text]:
+    """Return a wording: one of two sentences on the patterns, then one for each other demand."""
+
+    def wording(
+        network: Hopfield,
+        patterns: Sequence[State] = (),
+        only: bool = False,
+        unstable: Sequence[State] = (),
+        hidden: int = 0,
+        margin: bool = False,
+    ) -> Text:
+        states = list(dict.fromkeys(patterns or network.patterns))
+        sentences = [(of_one if len(states) == 1 else of_several).filled(states=listed(states))]
+        if only:
+            sentences.append(say("Every other state must be strictly unstable."))
+        if unstable:
+            sentences.append(say("Wanted strictly unstable: {states}.", states=listed(unstable)))
+        if hidden:
+            sentences.append(say_count("Add {n} hidden unit.", "Add {n} hidden units.", hidden))
+        return together(*sentences)
+
+    return wording
+
+
+@ask(
+    SYSTEM,
+    PATTERNS,
+    symbolic=True,
+    gives=Quantity.INEQUALITIES,
+    traits=(Trait.WITHOUT_WEIGHTS,),
+    wording=_demanding(
+        say("Write the inequalities under which the state {states} is strictly stable."),
+        say("Write the inequalities under which the states {states} are strictly stable."),
     ),
-    _ask(
-        "general_solution",
-        general_solution,
-        SYSTEM,
-        "Every solution of the inequalities: the free unknowns, and an interval for each other.",
-        (PATTERNS,),
-        wording="Find all values of the unknowns for which [the states {patterns}|the patterns]"
-        " are strictly stable.",
-        terms=f"{_STRICT} Write inequalities like t1 < 2*w12, separated by semicolons, or "
-        "impossible.",
+    terms=_STRICT,
+    remark=_remark,
+    working=working.inequalities,
+)
+def inequalities(network: Hopfield, patterns: list[State] | None = None) -> Stability:
+    """Return the strict inequalities that make the patterns stable, one per unit and pattern.
+
+    Examples
+    --------
+    >>> hopmap.inequalities(hopmap.Hopfield(units="binary", size=3), ["101"])
+    ['w13 > t1', 'w12 + w23 < t2', 'w13 > t3']
+    """
+    return task_of(network, patterns).inequalities()
+
+
+@ask(
+    SYSTEM,
+    PATTERNS,
+    symbolic=True,
+    gives=Quantity.GENERAL_SOLUTION,
+    computed_from=(Quantity.INEQUALITIES,),
+    traits=(Trait.WITHOUT_WEIGHTS,),
+    wording=_demanding(
+        say("Find all values of the unknowns that make the state {states} strictly stable."),
+        say("Find all values of the unknowns that make the states {states} strictly stable."),
     ),
-    _ask(
-        "storable",
-        storable,
-        BOOLEAN,
-        "Whether some weights and thresholds make the patterns strictly stable.",
-        (PATTERNS, ONLY, UNSTABLE, HIDDEN),
-        wording="Can weights and thresholds be chosen that make [the states {patterns}|the "
-        "patterns] strictly stable[{only}, and every other state strictly unstable][, "
-        "and {unstable} strictly unstable][, with {hidden:hidden unit} added]?",
-        terms=_STRICT,
+    terms=lambda *_, **__: together(_STRICT, _OR_IMPOSSIBLE),
+    remark=_remark,
+    working=working.general_solution,
+)
+def general_solution(
+    network: Hopfield, patterns: list[State] | None = None
+) -> GeneralSolution | Impossible:
+    """Return every solution of the inequalities: the free unknowns, and an interval for the rest.
+
+    Examples
+    --------
+    >>> hopmap.general_solution(hopmap.Hopfield(units="binary", size=2), ["00", "11"])
+    ['w12 > 0', '0 < t1 < w12', '0 < t2 < w12']
+    """
+    return task_of(network, patterns).general_solution()
+
+
+@ask(
+    BOOLEAN,
+    PATTERNS,
+    ONLY,
+    UNSTABLE,
+    HIDDEN,
+    symbolic=True,
+    traits=(Trait.WITHOUT_WEIGHTS,),
+    wording=_demanding(
+        say("Are there weights and thresholds that make the state {states} strictly stable?"),
+        say("Are there weights and thresholds that make the states {states} strictly stable?"),
     ),
-    _ask(
-        "design",
-        design,
-        DESIGN,
-        "Weights and thresholds that make the patterns strictly stable; any valid answer is right.",
-        (PATTERNS, ONLY, UNSTABLE, HIDDEN, MARGIN),
-        wording="Find weights and thresholds that make [the states {patterns}|the patterns] "
-        "strictly stable[{only}, and every other state strictly unstable][, and "
-        "{unstable} strictly unstable][, with {hidden:hidden unit} added].",
-        terms=f"{_STRICT} Write them like w12 = 1, t1 = -2, or impossible.",
+    terms=_STRICT,
+    remark=_remark,
+    working=working.storable,
+)
+def storable(
+    network: Hopfield,
+    patterns: list[State] | None = None,
+    only: bool = False,
+    unstable: list[State] | None = None,
+    hidden: int | None = None,
+) -> bool:
+    """Return whether some weights and thresholds make the patterns strictly stable.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", size=3)
+    >>> hopmap.storable(net, ["010", "111"]), hopmap.storable(net, ["010", "011"])
+    (True, False)
+    """
+    return task_of(network, patterns, only, unstable, hidden).is_possible()
+
+
+@ask(
+    DESIGN,
+    PATTERNS,
+    ONLY,
+    UNSTABLE,
+    HIDDEN,
+    MARGIN,
+    symbolic=True,
+    gives=Quantity.DESIGN,
+    computed_from=(Quantity.INEQUALITIES,),
+    traits=(Trait.WITHOUT_WEIGHTS,),
+    wording=_demanding(
+        say("Find weights and thresholds that make the state {states} strictly stable."),
+        say("Find weights and thresholds that make the states {states} strictly stable."),
     ),
-    Ask(
-        "stable_intervals",
-        stable_intervals,
-        INTERVALS,
-        "With one unknown, the intervals on which the set of stable states stays the same.",
-        conventions=("tie",),
-        symbolic=True,
-        wording="Which states are stable for each value of the unknown?",
-        terms="Write each interval with its states, like a < 0: {...}; a ≥ 0: {...}.",
+    terms=lambda *_, **__: together(_STRICT, _OR_IMPOSSIBLE),
+    remark=_remark,
+    working=working.design,
+)
+def design(
+    network: Hopfield,
+    patterns: list[State] | None = None,
+    only: bool = False,
+    unstable: list[State] | None = None,
+    hidden: int | None = None,
+    margin: bool = False,
+) -> Designed | Impossible:
+    """Return weights and thresholds that make the patterns strictly stable. Any such are right.
+
+    If there are none, the result counts as false and prints as the proof.
+
+    Examples
+    --------
+    >>> found = hopmap.design(hopmap.Hopfield(units="binary", size=3), ["010", "111"], only=True)
+    >>> hopmap.stable_states(found.network)
+    ['010', '111']
+    """
+    return task_of(network, patterns, only, unstable, hidden).design(widest_margin=margin)
+
+
+@ask(
+    INTERVALS,
+    conventions=("tie",),
+    symbolic=True,
+    wording=lambda network: say(
+        "Which states are stable for each value of {unknown}?",
+        unknown=listed(map(symbol, network.symbols)),
     ),
-]
+    terms=say("Give each interval with its stable states."),
+    working=working.stable_intervals,
+)
+def stable_intervals(network: Hopfield) -> ByInterval:
+    """Return the intervals of the one unknown on which the stable states stay the same.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": "a"}, thresholds=[1, -1])
+    >>> list(hopmap.stable_intervals(net).values())
+    [['01'], ['01', '11'], ['11']]
+    """
+    return intervals_of(network)

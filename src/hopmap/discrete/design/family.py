@@ -1,14 +1,31 @@
-"""A network with unknown parameters, and the conditions under which a state is stable in it."""
+"""Networks with unknown parameters, and the conditions under which a state is stable in them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hopmap.discrete.design.forms import Form, Point, combine, value, whole
+from hopmap.discrete.design.forms import (
+    Form,
+    Point,
+    combine,
+    form_of,
+    parameter_of,
+    unknowns,
+    value,
+    whole,
+)
+from hopmap.discrete.network import VECTORS, Hopfield
+from hopmap.errors import InputError
 from hopmap.exact.integers import integer_type
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.polynomial import Parameter, Polynomial
+from hopmap.exact.states import Coding, State
 from hopmap.kernels.integer import IntegerNet, Tie
+from hopmap.limits import DESIGN
 
 Values = tuple[int, ...]
 """A state, as the values of its units."""
@@ -76,3 +93,81 @@ def free_family(size: int, low: int) -> Family:
         for i in range(size)
     )
     return Family((*pairs.values(), *thresholds), weights, tuple({t: 1} for t in thresholds), low)
+
+
+def free_parameters(size: int) -> tuple[list[list[Parameter]], list[Parameter]]:
+    """Return the rows w12, ... and the thresholds t1, ... of a wholly unknown network."""
+    DESIGN.enforce(size)
+    free = free_family(size, 0)
+    *weights, thresholds = (
+        list(map(parameter_of, row)) for row in (*free.weights, free.thresholds)
+    )
+    return weights, thresholds
+
+
+def values_of(state: State) -> Values:
+    return tuple(state.values.tolist())
+
+
+def state_of(values: Values, units: Coding) -> State:
+    return units.state(value > 0 for value in values)
+
+
+def family_of(network: Hopfield) -> Family:
+    """Return the networks that `network` stands for. Biases and inputs join the thresholds."""
+    weights = tuple(tuple(map(form_of, row)) for row in network.weights)
+    thresholds = tuple(form_of(-offset) for offset in network.offsets)
+    in_weights = set(unknowns(form for row in weights for form in row))
+    names = sorted(network.symbols, key=lambda name: name not in in_weights)
+    return Family(tuple(names), weights, thresholds, network.units.low)
+
+
+def template_of(network: Hopfield, hidden: int | None = None) -> Hopfield:
+    """Return `network` if it has unknowns, and otherwise the free one of its size and coding.
+
+    `hidden` more units are added, whose parameters are unknown.
+    """
+    if not network.symbols:
+        blank = replace(network, biases=(), inputs=(), constant=Fraction(0), recipe=None)
+        weights, thresholds = free_parameters(network.size)
+        network = replace(blank, weights=Matrix.of(weights), thresholds=tuple(thresholds))
+    return _with_hidden(network, hidden) if hidden else network
+
+
+def padded(states: Iterable[State], network: Hopfield) -> list[State]:
+    """Return `states` with a ``?`` for each hidden unit that was added to `network`."""
+    return [State(state.ljust(network.size, "?")) for state in states]
+
+
+def _with_hidden(network: Hopfield, count: int) -> Hopfield:
+    size = network.size
+    weights, thresholds = free_parameters(size + count)
+    added = {str(x) for row in (*weights[size:], thresholds[size:]) for x in row}
+    if taken := added.intersection(network.symbols):
+        raise InputError(f"a hidden unit needs the name {min(taken)}. Rename that symbol.")
+    for row, known in zip(weights, network.weights, strict=False):
+        row[:size] = known
+    return replace(
+        network,
+        weights=Matrix.of(weights),
+        thresholds=(*network.thresholds, *thresholds[size:]),
+        biases=network.biases + (Fraction(0),) * count,
+        inputs=network.inputs + (Fraction(0),) * count,
+        hidden=(*network.hidden, *range(size, size + count)),
+        names=network.names and (*network.names, *(str(size + k + 1) for k in range(count))),
+        patterns=(),
+        shape=None,
+    )
+
+
+def filled(entry: Parameter, values: Mapping[str, Parameter]) -> Parameter:
+    return entry.substitute(values) if isinstance(entry, Polynomial) else entry
+
+
+def substituted(network: Hopfield, values: Mapping[str, Parameter]) -> Hopfield:
+    """Return `network` with `values` for the unknowns that they name."""
+    vectors: dict[str, Any] = {
+        key: tuple(filled(entry, values) for entry in getattr(network, key)) for key in VECTORS
+    }
+    weights = Matrix.of([filled(entry, values) for entry in row] for row in network.weights)
+    return replace(network, weights=weights, **vectors)

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import gcd, lcm
 
-Rational = int | Fraction
+from hopmap.exact.polynomial import Parameter, Polynomial, terms_of
 
+Rational = int | Fraction
 Form = Mapping[str, Rational]
 """The non-zero coefficients by name; the constant is the coefficient of `ONE`."""
 
@@ -13,6 +14,15 @@ Point = Mapping[str, Rational]
 """A value for each unknown. That of `ONE` is positive, and is the denominator of the others."""
 
 ONE = ""
+
+
+def form_of(parameter: Parameter) -> Form:
+    terms = terms_of(parameter).items()
+    return {"".join(names): x.numerator if x.denominator == 1 else x for names, x in terms}
+
+
+def parameter_of(form: Form) -> Parameter:
+    return Polynomial.of((() if name == ONE else (name,), Fraction(x)) for name, x in form.items())
 
 
 def combine(terms: Iterable[tuple[Rational, Form]]) -> Form:

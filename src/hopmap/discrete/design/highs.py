@@ -1,7 +1,9 @@
-"""HiGHS, the floating-point solver. Whatever it returns is only a proposal."""
+"""Floating-point solvers for large systems. Whatever they return is only a proposal."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
+
+import numpy as np
 
 from hopmap.discrete.design.forms import ONE, Form, Rational
 from hopmap.progress import progress
@@ -9,6 +11,7 @@ from hopmap.progress import progress
 INFINITY = float("inf")
 _LARGEST = 10**9
 MANY_COLUMNS = 300  # From here on, the interior-point method is much the faster.
+_DESCENT_STEPS = 1000
 
 
 class Model:
@@ -53,16 +56,6 @@ class Model:
             self._run_patiently()
         return self._point()
 
-    def solve_in_integers(self, nodes: int) -> dict[str, float] | None:
-        """Return the best integer point that a search of so many nodes finds, if any."""
-        from highspy import HighsVarType
-
-        for column in self._columns.values():
-            self._solver.changeColIntegrality(column, HighsVarType.kInteger)
-        self._solver.setOptionValue("mip_max_nodes", nodes)
-        self._solver.run()
-        return self._point()
-
     def tight(self) -> tuple[list[int], dict[str, bool]]:
         """Return the rows that the solution rests on; and the columns, True at an upper bound."""
         from highspy import HighsBasisStatus
@@ -99,3 +92,30 @@ class Model:
 def rough(number: Rational) -> float:
     """Return a float near `number`, or the largest that HiGHS works well with."""
     return float(number if -_LARGEST < number < _LARGEST else _LARGEST if number > 0 else -_LARGEST)
+
+
+def guess(rows: Sequence[Form], names: Sequence[str]) -> dict[str, float] | None:
+    """Propose values of `names` at which each row exceeds ½; other names count as 0.
+
+    Nesterov's accelerated descent on Σ max(0, 1 − row)². Away from the limit of capacity it
+    takes a few dozen steps, where a linear program takes seconds or minutes.
+    """
+    columns = {name: column for column, name in enumerate(names)}
+    entries = (
+        (index, columns[name], rough(coefficient))
+        for index, form in enumerate(rows)
+        for name, coefficient in form.items()
+        if name in columns
+    )
+    table = np.fromiter(entries, dtype=[("row", np.intp), ("column", np.intp), ("value", float)])
+    row, column, values = (table[key].copy() for key in ("row", "column", "value"))
+    curvature = np.bincount(column, abs(values) * np.bincount(row, abs(values))[row], len(names))
+    point = ahead = np.zeros(len(names))
+    for step in range(_DESCENT_STEPS):
+        shortfall = np.maximum(1 - np.bincount(row, values * ahead[column], len(rows)), 0)
+        if shortfall.max() < 0.5:
+            return dict(zip(names, ahead.tolist(), strict=True))
+        slope = np.bincount(column, values * shortfall[row], len(names))
+        point, before = ahead + slope / np.maximum(curvature, 1e-9), point
+        ahead = point + step / (step + 3) * (point - before)
+    return None

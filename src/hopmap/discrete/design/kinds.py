@@ -1,32 +1,57 @@
-"""The kind of value of `design`: any network that does the job is right."""
+"""The kinds of value of design: systems of inequalities, designs, and states by interval."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from itertools import pairwise
+from typing import Any
 
-from hopmap.asks.compounds import MATRIX
+from hopmap.asks.compounds import MATRIX, STATES
 from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
-from hopmap.discrete.design.results import Designed, Impossible
-from hopmap.discrete.design.systems import IMPOSSIBLE, denies, symbol_named
-from hopmap.discrete.design.unknowns import padded, substituted, template_of
+from hopmap.discrete.design.family import Condition, family_of, state_of, substituted, template_of
+from hopmap.discrete.design.forms import ONE, Point, identity, unknowns, value
+from hopmap.discrete.design.intervals import Interval
+from hopmap.discrete.design.program import Refutation, decide, follows_from
+from hopmap.discrete.design.results import (
+    ByInterval,
+    Designed,
+    Impossible,
+    Inequalities,
+    Inequality,
+    form_formula,
+    interval_formula,
+    symbol,
+    unit_name,
+)
+from hopmap.discrete.design.systems import (
+    _FREE,
+    Claim,
+    _statements,
+    _without_free,
+    read_assignments,
+    read_claims,
+    symbol_named,
+)
+from hopmap.discrete.design.tasks import Misfit, Task, task_of, unknowns_in
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.errors import InputError, located, unknown
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
 from hopmap.networks.weights import read_pair
-from hopmap.read.lists import plain_name, unwrapped
+from hopmap.read.lists import plain_name, read_items, unwrapped
 from hopmap.read.numbers import read_rational, shortened
 from hopmap.read.pasted import read_matrix, read_vector
-from hopmap.read.plain import plain_text
+from hopmap.read.words import NO, NONE, says
 from hopmap.text.document import Block
+from hopmap.text.formula import chain
+from hopmap.text.languages import Locale
+from hopmap.text.message import say, say_as, together
 from hopmap.text.style import Style
+from hopmap.text.values import Text, as_text
 
-if TYPE_CHECKING:
-    from hopmap.discrete.design.tasks import Task
-
-_ENDS = " \t\r\n,;"
+IMPOSSIBLE = "impossible"
+_DENIAL = say_as("answer words", "impossible|not possible|no solution")
 _ALIASES = {
     "w": "weights",
     "t": "thresholds",
@@ -36,47 +61,92 @@ _ALIASES = {
 }
 
 
-def task_of(
-    network: Hopfield,
-    patterns: list[State] | None = None,
-    only: bool = False,
-    unstable: list[State] | None = None,
-    hidden: int | None = None,
-) -> "Task":
-    """Return what an ask demands. A network with no unknowns gives only its size and coding."""
-    from hopmap.discrete.design.tasks import Task
-
-    template = template_of(network, hidden)
-    wanted = network.patterns if patterns is None else patterns
-    return Task(template, padded(wanted, template), only, padded(unstable or (), template))
+def _denies(raw: object) -> bool:
+    """Return whether an answer says that there is no solution."""
+    if isinstance(raw, str | bool):
+        return raw == "∅" or says(str(raw), _DENIAL, NO, NONE)
+    return isinstance(raw, Impossible)
 
 
-def read_assignments(raw: object) -> list[tuple[str, Any]]:
-    """Return the pairs of a table, or of a text such as ``w12 = w13 = 1, t1 = -0,5``."""
-    if isinstance(raw, Mapping):
-        return [(str(name), entry) for name, entry in raw.items()]
-    text = unwrapped(plain_text(str(raw)))
-    before, *parts = re.split(r"""["']?(?<!\w)([^\W\d]\w*)["']?\s*[=:]""", text)
-    if before.strip() or not parts:
-        raise InputError(f"cannot read '{shortened(raw)}'. Write it like w12 = 1, t1 = -0.5.")
-    pairs: list[tuple[str, Any]] = []
-    for name, entry in reversed(list(zip(parts[::2], parts[1::2], strict=True))):
-        # In "w12 = w13 = 0" the first name has the value of the next.
-        is_chained = pairs and not entry.strip()
-        value = (
-            pairs[0][1]
-            if is_chained
-            else entry.strip(_ENDS).removesuffix("and").rstrip(_ENDS + ".")
+class SystemKind(Kind):
+    """Strict inequalities. Any system with the same solutions is right."""
+
+    def read(self, raw: object, context: Context) -> list[Claim]:
+        if _denies(raw):
+            return [Claim({}, True, IMPOSSIBLE)]
+        symbols = template_of(context.network).symbols
+        texts = [unwrapped(raw)] if isinstance(raw, str) else map(str, read_items(raw))
+        if not (statements := _without_free(_statements("; ".join(texts)))):
+            raise InputError("it has no inequality. Write each like w12 + w13 > t1.")
+        return [claim for each in statements for claim in read_claims(each, symbols)]
+
+    def compare(
+        self, answer: list[Claim], truth: Inequalities | Impossible, context: Context
+    ) -> Comparison:
+        if isinstance(truth, Impossible):
+            return _compared(answer, [Inequality({}, 1, {})])
+        return _compared(answer, [row.against_zero() for row in truth.rows])
+
+    def solves(self, answer: list[Claim], system: list[Claim], context: Context) -> bool:
+        try:
+            return _compared(answer, [Inequality.positive(x.form) for x in system]).is_right
+        except InputError:
+            return False
+
+    def formula(self, value: Inequalities | Impossible) -> Text:
+        return value.formula()
+
+    def plain(self, value: Inequalities | Impossible, style: Style) -> list[str] | str:
+        return value.texts(style) if isinstance(value, Inequalities) else IMPOSSIBLE
+
+    def blocks(self, value: Inequalities | Impossible, style: Style) -> list[Block]:
+        return value.laid_out()
+
+
+def _compared(answer: Sequence[Claim], rows: Sequence[Inequality]) -> Comparison:
+    true = {identity(row.form): row for row in rows}
+    strict = {identity(claim.form): claim.form for claim in answer if claim.is_strict}
+    extra = [claim for claim in answer if identity(claim.form) not in true]
+    missing = [row for key, row in true.items() if key not in strict]
+    if not (extra or missing):
+        return CORRECT
+    from_truth = follows_from([row.form for row in true.values()], [c.form for c in extra])
+    from_answer = follows_from(list(strict.values()), [row.form for row in missing])
+    share = Fraction(len(true) - len(missing), len(true) + max(len(extra) - len(missing), 0))
+    for claim in extra:
+        if (claim.form or claim.is_strict) and not from_truth(claim.form):
+            if claim.text == IMPOSSIBLE:
+                return Comparison("wrong", say("There are solutions."), share)
+            detail = say("“{inequality}” does not follow.", inequality=shortened(claim.text))
+            return Comparison("wrong", detail, share)
+    written = {identity(claim.form) for claim in answer}
+    for row in missing:
+        if not from_answer(row.form):
+            if not row.form:
+                return Comparison("wrong", say("There is no solution."), share)
+            detail = say("The inequality {inequality} is missing.")
+            if identity(row.form) in written:
+                detail = say("The inequality {inequality} must be strict.")
+            return Comparison("wrong", detail.filled(inequality=row), share)
+    if from_truth({}) and (strays := [claim for claim in extra if unknowns([claim.form])]):
+        # All contradictory systems are equivalent, so equivalence says nothing of mistakes.
+        raise InputError(
+            f"like the true system it has no solution, but '{shortened(strays[0].text)}' is "
+            "not one of the conditions. A person should judge it."
         )
-        pairs.insert(0, (name, value))
-    return pairs
+    return CORRECT
+
+
+def _all_hold(claims: Sequence[Claim], point: Point) -> bool:
+    heights = ((value(claim.form, point), claim.is_strict) for claim in claims)
+    return all(height > 0 or (height == 0 and not is_strict) for height, is_strict in heights)
 
 
 class DesignKind(Kind):
     """Weights and thresholds, or values of the unknowns. An unknown that is left out is 0."""
 
     def read(self, raw: object, context: Context) -> Hopfield | None:
-        if denies(raw):
+        if _denies(raw):
             return None
         template = template_of(context.network, context.arguments.get("hidden"))
         if isinstance(raw, Hopfield):
@@ -90,29 +160,57 @@ class DesignKind(Kind):
             raise InputError(f"'{network.symbols[0]}' is not a number. Give numbers only.")
         return network
 
-    def compare(self, answer: Hopfield | None, truth: Any, context: Context) -> Comparison:
-        from hopmap.discrete.design.checking import fault_in
-
+    def compare(
+        self, answer: Hopfield | None, truth: Designed | Impossible, context: Context
+    ) -> Comparison:
         if answer is None:
-            return Comparison("wrong", "such a network exists") if truth else CORRECT
+            return Comparison("wrong", say("Such a network exists.")) if truth else CORRECT
         demands = {key: x for key, x in context.arguments.items() if key != "margin"}
-        if not (fault := fault_in(answer, task_of(context.network, **demands))):
+        task = task_of(context.network, **demands)
+        if (fault := task.fault_in(answer)) is None:
             return CORRECT
-        return Comparison("wrong", fault if truth else f"no such network exists; {fault}")
+        denial = None if truth else say("No such network exists.")
+        return Comparison("wrong", together(denial, _told(fault, answer, task)))
 
-    def show(self, value: Designed | Impossible, style: Style) -> str:
-        if isinstance(value, Impossible):
-            return IMPOSSIBLE
-        return style.join(f"{name} = {style.number(x)}" for name, x in value.unknowns.items())
+    def solves(self, answer: Hopfield | None, system: list[Claim], context: Context) -> bool:
+        if answer is None:
+            return isinstance(decide([claim.form for claim in system]), Refutation)
+        point = unknowns_in(family_of(answer), family_of(template_of(context.network)))
+        return not isinstance(point, Misfit) and _all_hold(system, point)
 
-    def plain(self, value: Designed | Impossible, style: Style) -> Any:
+    def formula(self, value: Designed | Impossible) -> Text:
+        return value.formula()
+
+    def plain(self, value: Designed | Impossible, style: Style) -> dict[str, Any] | str:
         if isinstance(value, Impossible):
             return IMPOSSIBLE
         vectors = {key: list(map(style.number, value[key])) for key in VECTORS if key in value}
         return {"weights": MATRIX.plain(value["weights"], style), **vectors}
 
     def blocks(self, value: Designed | Impossible, style: Style) -> list[Block]:
-        return list(value.blocks(style) if isinstance(value, Designed) else value.blocks())
+        return value.laid_out()
+
+
+def _told(fault: Misfit | Condition | State, answer: Hopfield, task: Task) -> Text:
+    if isinstance(fault, State):
+        return say("The state {state} must not be stable, but no field opposes it.", state=fault)
+    if isinstance(fault, Misfit):
+        return say(
+            "The value of {parameter} must be {needed}, not {given}.",
+            parameter=symbol(fault.name),
+            needed=chain(form_formula(fault.form), form_formula(fault.needed)),
+            given=form_formula(fault.given),
+        )
+    state = state_of(fault.state, answer.units)
+    field = answer.fields(state)[fault.unit]
+    breach = say(
+        "In the state {state}, unit {unit} needs {inequality}, but its field is {field}.",
+        state=state,
+        unit=unit_name(answer, fault.unit),
+        inequality=Inequality.stating(fault, task.family).against_zero(),
+        field=field,
+    )
+    return together(breach, None if field else say("A tie is not enough."))
 
 
 def _sorted_out(
@@ -160,4 +258,63 @@ def _with_entry(network: Hopfield, name: str, raw: object) -> Hopfield:
     return replace(network, weights=Matrix.of(rows))
 
 
-DESIGN = DesignKind()
+Piece = tuple[list[Claim], frozenset[State]]
+
+
+class IntervalsKind(Kind):
+    """States by interval, written ``a < 0: {01}; a ≥ 0: {01, 11}``. Intervals may overlap."""
+
+    def read(self, raw: object, context: Context) -> list[Piece]:
+        if isinstance(raw, Mapping):
+            pairs = list(raw.items())
+        else:
+            text = "; ".join(map(str, raw)) if isinstance(raw, list | tuple) else str(raw)
+            rows = re.split(r"[;\n](?=[^;\n]*:)|(?<=\}),", unwrapped(text))
+            pairs = [row.partition(":")[::2] for row in rows]
+        pieces = []
+        (name,) = symbols = context.network.symbols
+        for key, states in pairs:
+            where = str(interval_formula(key, name) if isinstance(key, Interval) else key)
+            with located(shortened(where)):
+                statements = [] if _FREE.search(where) else _statements(where) or [""]
+                claims = [claim for each in statements for claim in read_claims(each, symbols)]
+                pieces.append((claims, STATES.read(states, context)))
+        return pieces
+
+    def compare(self, answer: list[Piece], truth: ByInterval, context: Context) -> Comparison:
+        name = truth.name
+        forms = (claim.form for claims, _ in answer for claim in claims)
+        roots = {Fraction(-form.get(ONE, 0), form[name]) for form in forms if name in form}
+        roots |= {each.lower for each in truth if each.lower is not None}
+        ends = sorted(roots) or [Fraction(0)]
+        samples = [ends[0] - 1, *ends, *((a + b) / 2 for a, b in pairwise(ends)), ends[-1] + 1]
+        faults: dict[Interval, Text] = {}
+        for x in sorted(samples):
+            interval = next(each for each in truth if x in each)
+            here = (states for claims, states in answer if _all_hold(claims, {name: x, ONE: 1}))
+            part = STATES.compare(frozenset().union(*here), truth[interval], context)
+            if not part.is_right:
+                place = say("It is wrong at ${unknown} = {x}$.", unknown=symbol(name), x=x)
+                faults.setdefault(interval, together(place, part.detail))
+        share = 1 - Fraction(len(faults), len(truth))
+        return Comparison("wrong", next(iter(faults.values())), share) if faults else CORRECT
+
+    def formula(self, value: ByInterval) -> Text:
+        rows = (
+            together(interval_formula(key, symbol(value.name)), frozenset(states), gap=": ")
+            for key, states in value.items()
+        )
+        return together(*rows, gap="; ")
+
+    def plain(self, value: ByInterval, style: Style) -> dict[str, list[State]]:
+        in_files = replace(style, locale=Locale(asks_for_comma=style.comma))
+        return {
+            as_text(interval_formula(key, value.name), in_files): states
+            for key, states in value.items()
+        }
+
+    def blocks(self, value: ByInterval, style: Style) -> list[Block]:
+        return value.laid_out()
+
+
+SYSTEM, DESIGN, INTERVALS = SystemKind(), DesignKind(), IntervalsKind()

@@ -1,14 +1,72 @@
-"""Proofs that no network exists, which plain arithmetic can check."""
+"""What a design must achieve, and proofs that none does, which plain arithmetic can check."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
 
 from hopmap.discrete.design.family import Condition, Family, Values, stability
-from hopmap.discrete.design.forms import ONE, unknowns
-from hopmap.discrete.design.goal import Pattern
+from hopmap.discrete.design.forms import ONE, Point, unknowns
 from hopmap.discrete.design.program import Refutation, decide
+from hopmap.exact.integers import IntArray
+from hopmap.kernels.integer import IntegerNet
+from hopmap.kernels.stable import stable_states
+from hopmap.limits import afford
 
+Pattern = tuple[int | None, ...]
+"""A wanted state. None is a hidden bit, which may be chosen."""
+
+_MOST_INTRUDERS = 200
 _MOST_SHORTENED = 150  # Inequalities in a case, and cases in a proof.
+_MANY_CONDITIONS = 150
+
+
+def complete(pattern: Pattern) -> Values | None:
+    """Return `pattern` as a state, unless it has hidden bits."""
+    state = tuple(bit for bit in pattern if bit is not None)
+    return state if len(state) == len(pattern) else None
+
+
+def completions(pattern: Pattern, low: int) -> tuple[Values, ...]:
+    """Return `pattern` with each choice of its hidden bits, in binary order."""
+    # Each pattern tries each choice, so even four patterns make 16 cases for every bit.
+    afford("Finding hidden bits", 10 * 16 ** pattern.count(None), "Use at most 8, or give them.")
+    return tuple(product(*((low, 1) if bit is None else (bit,) for bit in pattern)))
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`patterns` strictly stable; `unstable`, or with `only` all other states, strictly not."""
+
+    family: Family
+    patterns: tuple[Pattern, ...]
+    only: bool = False
+    unstable: tuple[Values, ...] = ()
+
+    def required(self) -> list[Condition]:
+        """Return the conditions that hold whatever is chosen."""
+        return stability(*(state for p in self.patterns if (state := complete(p))))
+
+    def intruders(self, point: Point, stored: Sequence[Values]) -> list[Values]:
+        """Return unwanted states that no field opposes at `point`, the most stable first."""
+        if not (self.only or self.unstable):
+            return []
+        net = self.family.at(point)
+        states = np.array(self.unstable, dtype=np.int8).reshape(-1, net.size)
+        if self.only:
+            found = np.where(stable_states(net), 1, net.low).astype(np.int8)
+            for state in stored:
+                found = found[(found != state).any(axis=1)]
+            states = np.concatenate((states, found))
+        margins = holds(net, states).min(axis=1)
+        order = np.argsort(-margins, kind="stable")[:_MOST_INTRUDERS]
+        return [tuple(state) for state in states[order[margins[order] >= 0]].tolist()]
+
+
+def holds(net: IntegerNet, states: IntArray) -> IntArray:
+    """Return each unit's field, signed so that it is positive where it supports the unit."""
+    return np.where(states > 0, 1, -1) * net.fields(states)
 
 
 @dataclass(frozen=True)
@@ -80,6 +138,26 @@ def named(refutation: Refutation, assumed: Sequence[Condition]) -> Contradiction
 def refute(family: Family, assumed: Sequence[Condition]) -> Contradiction | None:
     outcome = decide([family.form(condition) for condition in assumed])
     return named(outcome, assumed) if isinstance(outcome, Refutation) else None
+
+
+def plain_contradiction(family: Family, required: Sequence[Condition]) -> Contradiction | None:
+    """Look where the shortest proofs are, and the cheapest in a large system: at one unit."""
+    by_unit = [required[unit :: family.size] for unit in range(family.size)]
+    for conditions in by_unit:
+        if pair := _opposites(family, conditions):
+            return Contradiction(dict.fromkeys(pair, 1))
+    proofs = (refute(family, conditions) for conditions in by_unit)
+    return next(filter(None, proofs), None) if len(required) > _MANY_CONDITIONS else None
+
+
+def _opposites(family: Family, conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """Return two conditions that ask the same field to be positive and negative, if any."""
+    seen: dict[frozenset[object], Condition] = {}
+    for condition in conditions:
+        field = frozenset(family.net_input(condition.state, condition.unit).items())
+        if seen.setdefault(field, condition).sign != condition.sign:
+            return seen[field], condition
+    return ()
 
 
 def shortened(proof: Proof, family: Family, assumed: Sequence[Condition]) -> Proof:

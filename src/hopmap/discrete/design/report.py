@@ -1,122 +1,137 @@
 """What `design` prints, and what `analyze` prints of a network with unknowns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from hopmap.discrete.design import steps
+from hopmap.asks.sections import left_out
 from hopmap.discrete.design.family import free_family
-from hopmap.discrete.design.intervals import stable_intervals
-from hopmap.discrete.design.results import Designed, GeneralSolution, Impossible
-from hopmap.discrete.design.tasks import Task
+from hopmap.discrete.design.results import Designed, Impossible, symbol
+from hopmap.discrete.design.tasks import Task, intervals_of
+from hopmap.discrete.design.working import field_headings, system
 from hopmap.discrete.minima.report import minima_section
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import LimitError
-from hopmap.text.document import Block, Heading, Paragraph, Table
-from hopmap.text.formulas import Formula
-from hopmap.text.style import Style, listed, subscript
+from hopmap.exact.states import State
+from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
+from hopmap.text.formula import math
+from hopmap.text.message import listed, say, together
+from hopmap.text.style import Style
+from hopmap.text.values import Text
 
 _MOST_UNITS_SOLVED, _MOST_UNITS_SHOWN, _MOST_UNITS_TABULATED = 8, 32, 5
+_MOST_STATES_NAMED = 12
 
 
 def design_report(task: Task, result: Designed | Impossible) -> list[Block]:
     """Return the inequalities, their general solution, and the network or the proof."""
-    opening = [Paragraph(task.demands()), *_given(task), Paragraph(task.network.statement())]
-    return [*opening, *_solved(task, result)]
+    opening = [_demands(task), *_given(task), Paragraph(task.network.statement())]
+    return styled_blocks([*opening, *_solved(task, result)], task.network.style())
 
 
-def _solved(task: Task, result: Designed | Impossible) -> list[Block]:
-    style = task.network.style()
-    blocks: list[Block] = []
-    patterns = result.network.patterns if isinstance(result, Designed) else task.patterns
-    if all(pattern.is_complete for pattern in patterns):
-        found = Paragraph(f"With the hidden bits found, the patterns are {listed(patterns)}.")
-        blocks += [found] * (set(patterns) != set(task.patterns))
-        blocks += [Heading("Inequalities"), *steps.system(task, patterns, style)]
-        blocks += _general_solution(replace(task, patterns=patterns), style)
-    if isinstance(result, Impossible):
-        return [*blocks, Heading("No such network exists"), *result.blocks()]
-    return [*blocks, *_network(task, result)]
+def _demands(task: Task) -> Paragraph:
+    def named(states: Sequence[State]) -> Text:
+        return listed(dict.fromkeys(states), _MOST_STATES_NAMED)
+
+    sentences = [say("Wanted strictly stable: {states}.", states=named(task.patterns))]
+    if task.has_hidden_bits:
+        sentences.append(say("Each needs one choice of its hidden bits (?)."))
+    if task.only:
+        sentences.append(say("Every other state must be strictly unstable."))
+    elif task.unstable:
+        sentences.append(say("Wanted strictly unstable: {states}.", states=named(task.unstable)))
+    sentences.append(say("A field of exactly 0 counts neither way, so no tie rule is needed."))
+    return Paragraph(together(*sentences))
 
 
 def _given(task: Task) -> list[Block]:
     family, free = task.family, free_family(task.network.size, task.family.low)
     if (family.weights, family.thresholds) != (free.weights, free.thresholds):
         return list(replace(task.network, patterns=()).blocks())
-    return [Paragraph("Unknown: symmetric weights w with a zero diagonal, and thresholds t.")]
+    return [Paragraph(say("The weights $w_(ij) = w_(ji)$ and the thresholds $θ_i$ are unknown."))]
 
 
-def _general_solution(task: Task, style: Style) -> list[Block]:
-    heading = Heading("General solution")
+def _solved(task: Task, result: Designed | Impossible) -> Iterator[Block]:
+    settled = task
+    if isinstance(result, Designed) and task.has_hidden_bits:
+        settled = replace(task, patterns=result.network.patterns)
+        states = listed(settled.patterns)
+        yield Paragraph(
+            say("With the hidden bits found, the patterns are {states}.", states=states)
+        )
+    if not settled.has_hidden_bits:
+        yield from (Heading(say("Inequalities")), *system(settled), *_general_solution(settled))
+    if isinstance(result, Impossible):
+        yield from (Heading(say("No such network exists")), *result.laid_out())
+    else:
+        yield from _network(task, result)
+
+
+def _general_solution(task: Task) -> Iterator[Block]:
+    heading = Heading(say("General solution"))
     if task.network.size > _MOST_UNITS_SOLVED:
-        return []
+        return
     try:
         solution = task.general_solution()
     except LimitError as error:
-        return [heading, Paragraph(str(error))]
-    if not (isinstance(solution, GeneralSolution) and solution):
-        return []
-    caveat = Paragraph("This keeps the patterns stable. It does not rule out other states.")
-    return [heading, *solution.blocks(style), *[caveat] * bool(task.only or task.unstable)]
+        yield from (heading, left_out(error))
+        return
+    if solution:
+        yield from (heading, *solution.laid_out())
+        if task.only or task.unstable:
+            yield Paragraph(
+                say("This keeps the patterns stable. It does not rule out other states.")
+            )
 
 
 def _network(task: Task, result: Designed) -> Iterator[Block]:
-    network, style = result.network, result.network.style()
-    margin = "Substituted back exactly. The margin, the weakest field in a pattern, is "
-    margin += f"{style.number(result.margin)}."
-    if result.bound is not None:
-        margin += f" {_optimality(task, result.bound)}"
-    yield Heading("A network that works")
+    network = result.network
+    margin = Paragraph(together(*_margin(task, result)))
+    yield Heading(say("A network that works"))
     if network.size > _MOST_UNITS_SHOWN:
-        yield from (*network.blocks(style), Paragraph(margin))
-        yield Paragraph(
-            f"Past {_MOST_UNITS_SHOWN} units, the weights are not printed and spurious states are "
-            "not searched for. Write the network to a file with -o, and ask that."
-        )
+        yield from (*network.blocks(), margin)
+        yield Paragraph(say("It is too large to print. Write it to a file with -o, and ask that."))
         return
-    yield from (*result.blocks(style), Paragraph(margin), Heading("Its stable states"))
-    yield from minima_section(network, style)
+    yield from (*result.laid_out(), margin, Heading(say("Its stable states")))
+    yield from minima_section(network, network.style())
     yield Paragraph(network.statement("tie", "energy_form"))
 
 
-def _optimality(task: Task, bound: int) -> str:
-    text = f"With every unknown between -{bound} and {bound}, no"
+def _margin(task: Task, result: Designed) -> Iterator[Text]:
+    yield say("The margin, the weakest field in a pattern, is {margin}.", margin=result.margin)
+    if result.bound is None:
+        return
+    yield say(
+        "With every unknown between $-{bound}$ and {bound}, none is larger.", bound=result.bound
+    )
     if task.only or task.unstable:
-        text += (
-            " larger margin holds for the patterns and for the units chosen to leave other states"
-        )
-    else:
-        text += " margin is larger"
-    return text + ", for these hidden bits" * any("?" in state for state in task.patterns) + "."
+        yield say("That holds for the units chosen here to leave the unwanted states.")
+    if task.has_hidden_bits:
+        yield say("That holds for these hidden bits.")
 
 
 def unknowns_section(network: Hopfield, style: Style) -> list[Block]:
     """Return the fields and energies as formulas, and the values that make states stable."""
     blocks: list[Block] = []
     if network.size <= _MOST_UNITS_TABULATED:
-        blocks += [Heading("Fields and energies"), _formula_table(network, style)]
+        rows = [
+            [state, *network.fields(state), network.reported_energy(state)]
+            for state in network.units.every_state(network.size)
+        ]
+        columns = [say("state"), *field_headings(network), math(network.conventions.energy_symbol)]
+        blocks += [Heading(say("Fields and energies")), Table(columns, rows)]
     try:
-        blocks += _conclusions(network, style)
+        blocks += _conclusions(network)
     except LimitError as error:
-        blocks.append(Paragraph(str(error)))
-    return blocks
+        blocks.append(left_out(error))
+    return styled_blocks(blocks, style)
 
 
-def _conclusions(network: Hopfield, style: Style) -> Iterator[Block]:
+def _conclusions(network: Hopfield) -> Iterator[Block]:
     if len(network.symbols) == 1:
-        yield Heading(f"Stable states as {network.symbols[0]} varies")
-        yield from stable_intervals(network).blocks(style)
+        yield Heading(say("Stable states as {unknown} varies", unknown=symbol(network.symbols[0])))
+        yield from intervals_of(network).laid_out()
     if not network.patterns:
-        yield Paragraph("To solve for the unknowns, name patterns: see hopmap design.")
+        yield Paragraph(say("To solve for the unknowns, name patterns: see hopmap design."))
         return
     task = Task(network, network.patterns)
-    yield from (Heading("Design"), Paragraph(task.demands()))
-    yield from _solved(task, task.design())
-
-
-def _formula_table(network: Hopfield, style: Style) -> Table:
-    rows = [
-        [s, *(Formula(style.number(x)) for x in (*network.fields(s), network.reported_energy(s)))]
-        for s in network.units.every_state(network.size)
-    ]
-    energy = network.conventions.energy_symbol
-    return Table(["state", *(f"h{subscript(i + 1)}" for i in range(network.size)), energy], rows)
+    yield from (Heading(say("Design")), _demands(task), *_solved(task, task.design()))

@@ -9,27 +9,45 @@ then the search starts afresh, to deal first with the states that have caused mo
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cache
 from itertools import chain
 
 import numpy as np
 
-from hopmap.discrete.design.family import Family, Values
-from hopmap.discrete.design.forms import Point
-from hopmap.discrete.design.goal import Goal, Pattern, complete, completions, holds
-from hopmap.discrete.design.program import Program, Refutation, constant_size
-from hopmap.discrete.design.proofs import Choice, Completion, Escape, Proof, Split, named
-from hopmap.limits import Limit
-from hopmap.progress import progress
-
-SEARCH_WORK = Limit(
-    "Searching for a design",
-    2_000_000,
-    "steps (cases × units²)",
-    "Gave up: a network may or may not exist. Allow spurious states, add a hidden unit, "
-    "or leave out patterns.",
+from hopmap.discrete.design.family import Condition, Family, Values, free_family, stability
+from hopmap.discrete.design.forms import ONE, Point, satisfies
+from hopmap.discrete.design.program import (
+    Program,
+    Refutation,
+    constant_size,
+    room,
+    smallest,
+    widest,
 )
+from hopmap.discrete.design.proofs import (
+    Choice,
+    Completion,
+    Escape,
+    Goal,
+    Pattern,
+    Proof,
+    Split,
+    complete,
+    completions,
+    holds,
+    named,
+    plain_contradiction,
+    shortened,
+)
+from hopmap.limits import PYTHON_STEP, afford, counted_work
+
 _FIRST_PATIENCE = 10  # Contradictions before the first fresh start.
+_TERM_COST = 30 * PYTHON_STEP  # Of one weight in one pattern, or in one case of the search.
+_GAVE_UP = (
+    "Gave up: a network may or may not exist. Allow spurious states, add a hidden unit, "
+    "or leave out patterns."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +56,78 @@ class Solution:
 
     point: Point
     stored: tuple[Values, ...]
+
+
+@dataclass(frozen=True)
+class Design:
+    """Values of the unknowns that meet a goal; `stored` are its patterns with their hidden bits.
+
+    With a `bound`, no values up to that size give a larger margin, for the same hidden bits and
+    the same unit leaving each unwanted state.
+    """
+
+    values: dict[str, Fraction]
+    stored: tuple[Values, ...]
+    bound: int | None = None
+
+
+def storable(patterns: Sequence[Values], low: int) -> bool:
+    """Return whether symmetric weights and thresholds can make all `patterns` strictly stable.
+
+    >>> storable([(0, 1, 0), (1, 1, 1)], low=0), storable([(0, 1, 0), (0, 1, 1)], low=0)
+    (True, False)
+    """
+    afford_design(len(patterns), len(patterns[0]))
+    return isinstance(attempt(Goal(free_family(len(patterns[0]), low), tuple(patterns))), Solution)
+
+
+def afford_design(patterns: int, units: int) -> None:
+    afford(
+        "Designing a network",
+        _TERM_COST * patterns * units**2,
+        "A learning rule such as projection stores larger patterns.",
+    )
+
+
+def attempt(goal: Goal) -> Solution | Proof:
+    """Return any solution, or any proof that there is none; raise `LimitError` if neither."""
+    if goal.only:
+        afford(
+            "Ruling out every spurious state",
+            3 * PYTHON_STEP * 2**goal.family.size,
+            "Use at most 24 units, or name the states that must not be stable.",
+        )
+    return plain_contradiction(goal.family, goal.required()) or _Search(goal).run()
+
+
+def design(goal: Goal, *, widest_margin: bool = False) -> Design | Proof:
+    """Return a network in small numbers or with the largest margin, or a short proof."""
+    found = attempt(goal)
+    if isinstance(found, Solution):
+        return _polished(goal, found, widest_margin)
+    return shortened(found, goal.family, goal.required())
+
+
+def _polished(goal: Goal, found: Solution, widest_margin: bool) -> Design:
+    """Choose a good point, and rule out each state that it lets in, until it lets in none."""
+    family, centre = goal.family, found.point
+    system = [family.form(condition) for condition in stability(*found.stored)]
+    program = Program(family.names, constant_size(system))
+    while True:
+        bound = room(system)[0] if widest_margin else None
+        chosen = widest(system, bound) if bound else smallest(system, centre)
+        point = {**dict.fromkeys(family.names, 0), **chosen}
+        if not (intruders := goal.intruders(point, found.stored)):
+            assert satisfies(point, system)
+            values = {name: Fraction(point[name], point[ONE]) for name in family.names}
+            return Design(values, found.stored, bound)
+        # Leaving each as the first solution does keeps the system solvable.
+        exits = holds(family.at(found.point), np.array(intruders)).argmin(axis=1).tolist()
+        for state, unit in zip(intruders, exits, strict=True):
+            system.append(family.form(Condition(state, unit, supports=False)))
+        outcome = program.decide(system)
+        assert not isinstance(outcome, Refutation)
+        centre = outcome
 
 
 @dataclass
@@ -49,11 +139,6 @@ class _Branch:
     @property
     def current(self) -> int:
         return self.untried[0]
-
-
-def search(goal: Goal) -> Solution | Proof:
-    """Return a solution, or a proof that there is none; raise `LimitError` if neither is found."""
-    return _Search(goal).run()
 
 
 class _Search:
@@ -68,9 +153,9 @@ class _Search:
 
     def run(self) -> Solution | Proof:
         failures, patience = 0, _FIRST_PATIENCE
-        with progress("Searching for a design") as advance:
-            for _ in range(SEARCH_WORK.most // self.goal.family.size**2):
-                advance(1)
+        with counted_work("Searching for a design", _GAVE_UP) as spend:
+            while True:
+                spend(_TERM_COST * self.goal.family.size**2)
                 assumed = self.required + [c for b in self.path for c in b.choice.option(b.current)]
                 outcome = self.program.decide([self.form(condition) for condition in assumed])
                 if not isinstance(outcome, Refutation):
@@ -80,7 +165,6 @@ class _Search:
                     return proof
                 elif (failures := failures + 1) > patience:
                     self.path, failures, patience = [], 0, patience * 3 // 2 + 1
-        raise SEARCH_WORK.error()
 
     def retreat(self, proof: Proof) -> Proof | None:
         """Move on to the next open case; with none left, return the whole proof."""

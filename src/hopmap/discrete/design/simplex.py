@@ -1,57 +1,165 @@
-"""The dual simplex method in exact arithmetic, to confirm or mend what HiGHS proposes."""
+"""The dual simplex method, and branch and bound over it, in exact arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import count
+from math import ceil, floor
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
-from hopmap.discrete.design.forms import ONE, Form, Point, value
-from hopmap.limits import Limit
+from hopmap.discrete.design.forms import ONE, Form, Point, Rational, value
+from hopmap.limits import afford
 
-EXACT_WORK = Limit(
-    "Solving inequalities that floating point cannot decide",
-    20_000_000,
-    "exact operations",
-    "Nothing is decided. Give the fixed parameters with fewer digits, or leave out patterns.",
-)
+_ENTRY_COST = 200  # Operations for one product of two small rationals.
 
 
 class Vertex(NamedTuple):
-    """A point, and multipliers by constraint which prove that none is better."""
+    """A point, its cost, and multipliers by constraint which prove that none costs less."""
 
     point: Point
+    cost: Fraction
     multipliers: dict[int, Fraction]
 
 
-def maximize(constraints: Sequence[Form], names: Sequence[str], basis: list[int]) -> Vertex | None:
-    """Maximise the last of `names` while every constraint is ≥ 0; stop if it cannot be positive.
+class _Basis(NamedTuple):
+    """Constraints that hold as equalities, and the inverse of their matrix.
 
-    `basis` lists as many constraints as there are names, to be taken as equalities at first.
-    Returns None if they are singular or bound nothing. Bland's rule rules out cycling.
+    Its last column is their common point. Each other is the edge along which one of them loosens.
     """
-    goal = _matrix([{names[-1]: -1}], names).transpose()
-    for pivots in count():
-        EXACT_WORK.enforce(pivots * len(names) * len(constraints))
-        tight = [constraints[index] for index in basis]
-        rows = _matrix(tight, names)
-        try:
-            multipliers = _solve(rows.transpose(), goal)
-        except ZeroDivisionError:
+
+    tight: tuple[int, ...]
+    edges: fmpq_mat
+
+
+class Simplex:
+    """Minimise `cost` while every constraint is ≥ 0, as constraints come and go.
+
+    The first constraints are the `corner`, one for each name. Along each edge from their common
+    point the cost must rise or, if it stays, the first name that changes. Ties go to the least
+    values in the order of `names`, so the method cannot cycle and the optimum is unique.
+
+    >>> simplex = Simplex(["x", "y"], {"x": 1, "y": 2}, corner=[{"x": 1}, {"y": 1}])
+    >>> simplex.add([{"x": 2, "y": 1, ONE: -3}])
+    >>> simplex.solve().cost
+    Fraction(3, 2)
+    """
+
+    def __init__(self, names: Sequence[str], cost: Form, corner: Sequence[Form]) -> None:
+        self._names = [*names, ONE]
+        self._cost = _matrix([cost], self._names)
+        self._rows: list[list[fmpq]] = []
+        self.add(corner)
+        edges = _matrix([*corner, {ONE: 1}], self._names).inv()
+        self._bases = [_Basis(tuple(range(len(names))), edges)]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def add(self, constraints: Sequence[Form]) -> None:
+        self._rows += _matrix(constraints, self._names).tolist()
+
+    def keep(self, count: int) -> None:
+        """Remove every constraint after the first `count`, and each basis that rests on one."""
+        del self._rows[count:]
+        while max(self._bases[-1].tight) >= count:
+            self._bases.pop()
+
+    def solve(self, ceiling: Rational | None = None) -> Vertex | None:
+        """Return the optimum, or None if no point meets the constraints.
+
+        A vertex whose cost has reached `ceiling` is returned at once: it proves that no point is
+        cheaper, though it may break a constraint.
+        """
+        basis, constraints = self._bases[-1], fmpq_mat(self._rows)
+        size = len(basis.tight)
+        for pivots in count():
+            afford(
+                "Solving inequalities in exact arithmetic",
+                _ENTRY_COST * pivots * size * (size + len(self)),
+                "Nothing is decided. Give the fixed values fewer digits, or leave out patterns.",
+            )
+            *slopes, cost = (self._cost * basis.edges).entries()
+            point = _column(basis.edges, size)
+            slacks = (constraints * point).entries()
+            worst = min(slacks)
+            if worst >= 0 or (ceiling is not None and _fraction(cost) >= ceiling):
+                break
+            if (following := self._pivot(basis, slopes, slacks.index(worst))) is None:
+                return None
+            basis = following
+        self._bases.append(basis)
+        values = dict(zip(self._names, map(_fraction, point.entries()), strict=True))
+        multipliers = {k: _fraction(y) for k, y in zip(basis.tight, slopes, strict=True) if y}
+        return Vertex(values, _fraction(cost), multipliers)
+
+    def _pivot(self, basis: _Basis, slopes: Sequence[fmpq], entering: int) -> _Basis | None:
+        """Follow the edge that mends the broken constraint `entering` at the least cost."""
+        tight, edges = basis
+        gains = fmpq_mat([self._rows[entering]]) * edges
+        rates = {edge: rate for edge, rate in enumerate(gains.entries()[:-1]) if rate > 0}
+        if not rates:
+            return None
+        best = _least({edge: slopes[edge] / rate for edge, rate in rates.items()})
+        for row in range(len(tight)):
+            if len(best) > 1:
+                best = _least({edge: edges[row, edge] / rates[edge] for edge in best})
+        (leaving,) = best
+        gains[0, leaving] -= 1
+        return _Basis(
+            (*tight[:leaving], entering, *tight[leaving + 1 :]),
+            edges - _column(edges, leaving) / rates[leaving] * gains,
+        )
+
+
+def _least(values: Mapping[int, fmpq]) -> list[int]:
+    least = min(values.values())
+    return [key for key, each in values.items() if each == least]
+
+
+def whole_optimum(simplex: Simplex, nodes: int) -> Point | None:
+    """Return the cheapest point in integers that a search of so many `nodes` finds, if any.
+
+    The cost must have integer coefficients, and the values must be bounded from below.
+    """
+    best: Vertex | None = None
+    pending: list[tuple[int, list[Form]]] = [(len(simplex), [])]
+    for _ in range(nodes):
+        if not pending:
             break
-        if min(multipliers) < 0:
-            break
-        point = dict(zip(names, _solve(rows, -_matrix(tight, [ONE])), strict=True))
-        point[ONE] = Fraction(1)
-        broken = (index for index, form in enumerate(constraints) if value(form, point) < 0)
-        if point[names[-1]] <= 0 or (entering := next(broken, None)) is None:
-            return Vertex(point, {k: y for k, y in zip(basis, multipliers, strict=True) if y})
-        shares = _solve(rows.transpose(), _matrix([constraints[entering]], names).transpose())
-        ratios = zip(multipliers, shares, basis, strict=True)
-        _, leaving = min((y / share, index) for y, share, index in ratios if share > 0)
-        basis = [entering if index == leaving else index for index in basis]
-    return None
+        kept, branch = pending.pop()
+        simplex.keep(kept)
+        simplex.add(branch)
+        vertex = simplex.solve(best.cost if best else None)
+        if vertex is None or (best and ceil(vertex.cost) >= best.cost):
+            continue
+        broken = [(name, x) for name, x in vertex.point.items() if x.denominator > 1]
+        if not broken:
+            best = vertex
+            continue
+        name, x = broken[0]
+        # Rounding up is tried first: it seldom leaves the constraints without a solution.
+        pending.append((len(simplex), [{name: -1, ONE: floor(x)}]))
+        pending.append((len(simplex), [{name: 1, ONE: -ceil(x)}]))
+    return best.point if best else None
+
+
+def vertex_at(
+    basis: Sequence[int], constraints: Sequence[Form], names: Sequence[str], cost: Form
+) -> Vertex | None:
+    """Return where the constraints `basis` meet, if they prove that no point costs less."""
+    tight = [constraints[index] for index in basis]
+    rows = _matrix(tight, names)
+    try:
+        multipliers = rows.transpose().solve(_matrix([cost], names).transpose()).entries()
+    except ZeroDivisionError:
+        return None
+    if min(multipliers) < 0:
+        return None
+    values = map(_fraction, rows.solve(-_matrix(tight, [ONE])).entries())
+    point = dict(zip(names, values, strict=True)) | {ONE: Fraction(1)}
+    used = {k: _fraction(y) for k, y in zip(basis, multipliers, strict=True) if y}
+    return Vertex(point, Fraction(value(cost, point)), used)
 
 
 def _matrix(forms: Sequence[Form], names: Sequence[str]) -> fmpq_mat:
@@ -64,5 +172,11 @@ def _matrix(forms: Sequence[Form], names: Sequence[str]) -> fmpq_mat:
     return matrix
 
 
-def _solve(matrix: fmpq_mat, column: fmpq_mat) -> list[Fraction]:
-    return [Fraction(int(entry.p), int(entry.q)) for entry in matrix.solve(column).entries()]
+def _column(matrix: fmpq_mat, column: int) -> fmpq_mat:
+    selector = fmpq_mat(matrix.ncols(), 1)
+    selector[column, 0] = 1
+    return matrix * selector
+
+
+def _fraction(number: fmpq) -> Fraction:
+    return Fraction(int(number.p), int(number.q))

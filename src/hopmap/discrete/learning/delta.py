@@ -138,7 +138,7 @@ def _refuse_neighbours(network: Hopfield) -> None:
 
 
 def _require_storable(states: IntArray, units: Coding) -> None:
-    from hopmap.discrete.design.design import storable
+    from hopmap.discrete.design.search import storable
 
     if not storable(list(map(tuple, states.tolist())), units.low):
         raise UnstorableError(_NEVER_STOPS)

@@ -1,28 +1,45 @@
 """The general solution of a system, by Fourier–Motzkin elimination without redundant rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from hopmap.discrete.design.family import Family
 from hopmap.discrete.design.forms import Form, combine, distinct, unknowns
 from hopmap.discrete.design.program import Program, constant_size
-from hopmap.discrete.design.results import GeneralSolution, Range
 from hopmap.exact.polynomial import natural_order
-from hopmap.limits import Limit
-from hopmap.text.style import Style
+from hopmap.limits import afford
 
-GENERAL_ROWS = Limit(
-    "The general solution",
-    400,
-    "inequalities",
-    "The inequalities themselves and one network can still be given.",
-)
 _MOST_BOUNDS = 6  # On one weight; more cannot be read as an interval.
 
 
-def general_solution(family: Family, system: Sequence[Form], style: Style) -> GeneralSolution:
+@dataclass(frozen=True)
+class Range:
+    """`name` lies above all of `lower` and below all of `upper`; with neither it is free."""
+
+    name: str
+    lower: tuple[Form, ...]
+    upper: tuple[Form, ...]
+
+    @property
+    def is_free(self) -> bool:
+        return not (self.lower or self.upper)
+
+
+class Eliminated(NamedTuple):
+    """Every solution, once: meet `conditions`, then choose a value in each range in turn.
+
+    A range depends only on what comes before it and is never empty. `conditions` is empty unless
+    the ranges of the weights would be unreadable; it then stands in their place.
+    """
+
+    conditions: Sequence[Form]
+    ranges: Sequence[Range]
+
+
+def eliminate(family: Family, system: Sequence[Form]) -> Eliminated:
     """Return the general solution of `system`, which must have one."""
-    GENERAL_ROWS.enforce(len(system))
     in_weights = set(unknowns(form for row in family.weights for form in row))
     weights = [name for name in family.names if name in in_weights]
     rows = _essential([], system)
@@ -34,8 +51,8 @@ def general_solution(family: Family, system: Sequence[Form], style: Style) -> Ge
     ranges = _weight_ranges(weights, rows)
     if ranges is None:
         free = [Range(name, (), ()) for name in weights if name not in unknowns(rows)]
-        return GeneralSolution(rows, [*free, *thresholds], style)
-    return GeneralSolution([], [*sorted(ranges, key=_dependence), *thresholds], style)
+        return Eliminated(rows, [*free, *thresholds])
+    return Eliminated([], [*sorted(ranges, key=_dependence), *thresholds])
 
 
 def _weight_ranges(names: Sequence[str], rows: list[Form]) -> list[Range] | None:
@@ -79,8 +96,9 @@ def _without(bounds: Range, rows: Sequence[Form]) -> list[Form]:
 
 def _essential(known: Sequence[Form], candidates: Sequence[Form]) -> list[Form]:
     """Return `known`, which are essential, and the candidates that the rest do not imply."""
-    GENERAL_ROWS.enforce(len(known) + len(candidates))
     rows = [*known, *candidates]
+    remedy = "The inequalities themselves and one network can still be given."
+    afford("The general solution", 900 * len(rows) ** 3, remedy)
     program, kept = Program(unknowns(rows), constant_size(rows)), list(known)
     for form in sorted(distinct(candidates), key=len):
         if not program.implies(kept, form):

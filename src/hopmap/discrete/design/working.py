@@ -1,0 +1,162 @@
+"""Designs, as a worked solution shows them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from hopmap.discrete.design.family import Family, family_of, state_of
+from hopmap.discrete.design.forms import ONE, Rational
+from hopmap.discrete.design.results import (
+    ByInterval,
+    Designed,
+    GeneralSolution,
+    Impossible,
+    Stability,
+    interval_formula,
+    symbol,
+)
+from hopmap.discrete.design.tasks import Task, task_of
+from hopmap.discrete.network import Hopfield
+from hopmap.exact.states import State
+from hopmap.text.document import Block, Equations, General, Paragraph, Table
+from hopmap.text.formula import answer, chain, linear, math, strong
+from hopmap.text.message import say, say_count, together
+from hopmap.text.values import Text
+
+_MOST_UNITS, _MOST_INEQUALITIES = 12, 150
+_MOST_UNITS_SPELLED_OUT, _MOST_UNITS_TABULATED = 6, 4
+_MOST_UNKNOWNS_SIDE_BY_SIDE = 10
+_MOST_STATES = 32
+
+
+def inequalities(network: Hopfield, found: Stability, **_: object) -> Iterator[Block]:
+    yield Paragraph(
+        say(
+            "Put each pattern into the formula for $h_i$. The field must be positive where the "
+            "unit is on, and negative where it is off."
+        )
+    )
+    if found.network.size <= _MOST_UNITS_SPELLED_OUT:
+        family = family_of(found.network)
+        yield Equations([_field_formula(family, unit) for unit in range(family.size)])
+    yield from found.laid_out(as_answer=True)
+
+
+def _field_formula(family: Family, unit: int) -> Text:
+    terms: list[tuple[Rational, object | None]] = []
+    for j, weight in enumerate(family.weights[unit], 1):
+        for name, factor in weight.items():
+            held = math("s_{j}", j=j)
+            terms.append((factor, held if name == ONE else math("{w}{s}", w=symbol(name), s=held)))
+    for name, factor in family.thresholds[unit].items():
+        terms.append((-factor, None if name == ONE else symbol(name)))
+    return chain(math("h_{i}", i=unit + 1), linear(terms))
+
+
+def system(task: Task) -> list[Block]:
+    """Return the table of inequalities, unless they are too many to read."""
+    size = len(set(task.patterns)) * task.network.size
+    if task.network.size <= _MOST_UNITS and size <= _MOST_INEQUALITIES:
+        return task.inequalities().laid_out()
+    too_many = say_count(
+        "There is {n} inequality, one for each unit of each pattern.",
+        "There are {n} inequalities, one for each unit of each pattern.",
+        size,
+    )
+    return [Paragraph(too_many)]
+
+
+def _conditions(task: Task) -> General:
+    opening = say("The field must be positive where a unit is on, and negative where it is off:")
+    return General([Paragraph(opening), *system(task)])
+
+
+def general_solution(
+    network: Hopfield, found: GeneralSolution | Impossible, patterns: list[State] | None = None
+) -> Iterator[Block]:
+    if isinstance(found, Impossible):
+        yield from found.laid_out(answer(say("Impossible.")))
+        return
+    yield _conditions(task_of(network, patterns))
+    yield Paragraph(
+        say(
+            "An unknown has a value if each of its lower bounds is below each upper bound. That "
+            "removes the thresholds, and then the weights one by one."
+        )
+    )
+    yield from found.laid_out(as_answer=True)
+
+
+def storable(network: Hopfield, is_possible: bool, **demands: Any) -> Iterator[Block]:
+    task = task_of(network, **demands)
+    found = task.design()
+    if isinstance(found, Impossible):
+        yield from found.laid_out(answer(say("No.")))
+    else:
+        yield Paragraph(together(answer(say("Yes.")), say("These values do it, for example:")))
+        yield from (*_values(found, as_answer=False), *_check(task, found))
+
+
+def design(
+    network: Hopfield, found: Designed | Impossible, margin: bool = False, **demands: Any
+) -> Iterator[Block]:
+    if isinstance(found, Impossible):
+        yield from found.laid_out(answer(say("Impossible.")))
+        return
+    task = task_of(network, **demands)
+    yield _conditions(replace(task, patterns=found.network.patterns))
+    yield Paragraph(say("Any values that meet all the conditions are right, for example:"))
+    yield from (*_values(found, as_answer=True), *_check(task, found))
+
+
+def _values(found: Designed, as_answer: bool) -> list[Block]:
+    if len(found.unknowns) > _MOST_UNKNOWNS_SIDE_BY_SIDE:
+        return found.laid_out()
+    values = [answer(x) if as_answer else x for x in found.unknowns.values()]
+    return [Table([say("unknown"), *map(symbol, found.unknowns)], [[say("value"), *values]])]
+
+
+def _check(task: Task, found: Designed) -> Iterator[Block]:
+    """Yield the fields of the design in each pattern and, if they are few, each unwanted state."""
+    network = found.network
+    if network.size > _MOST_UNITS or len(network.patterns) > _MOST_STATES:
+        return
+    unwanted = {state_of(values, network.units) for values in task.goal.unstable}
+    if task.only and network.size <= _MOST_UNITS_TABULATED:
+        unwanted |= set(network.units.every_state(network.size)) - set(network.patterns)
+    text = say("With them, the field of every unit agrees with each pattern.")
+    if task.only or task.unstable:
+        text = say(
+            "With them, the field of every unit agrees with each pattern. In each unwanted state "
+            "the field of some unit, in bold, opposes it."
+        )
+    rows = []
+    for state in [*network.patterns, *sorted(unwanted)[:_MOST_STATES]]:
+        pairs = zip(network.fields(state), state.spins.tolist(), strict=True)
+        rows.append([state, *(strong(h) if h * spin < 0 else h for h, spin in pairs)])
+    yield Paragraph(text)
+    yield Table([say("state"), *field_headings(network)], rows)
+
+
+def field_headings(network: Hopfield) -> list[Text]:
+    return [math("h_{i}", i=unit + 1) for unit in range(network.size)]
+
+
+def stable_intervals(network: Hopfield, found: ByInterval) -> Iterator[Block]:
+    unknown = symbol(found.name)
+    yield Paragraph(
+        say(
+            "Each field is linear in {unknown}, so each state is stable on at most one interval.",
+            unknown=unknown,
+        )
+    )
+    if 2**network.size <= _MOST_STATES:
+        rows = []
+        for state in network.units.every_state(network.size):
+            where: Text = say("never")
+            if parts := [interval for interval, states in found.items() if state in states]:
+                whole = replace(parts[0], upper=parts[-1].upper, has_upper=parts[-1].has_upper)
+                where = interval_formula(whole, unknown)
+            rows.append([state, *network.fields(state), where])
+        yield Table([say("state"), *field_headings(network), say("stable for")], rows)
+    yield from found.laid_out(as_answer=True)
