@@ -4,14 +4,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
+from hopmap.figures.layout.columns import choose_columns
 
 from hopmap import draw
 from hopmap.figures.figure import Diagram
-from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Node, straight
+from hopmap.figures.frame import framed
+from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Shape, straight
 from hopmap.figures.graphs.state_map import frames
-from hopmap.figures.layout.columns import choose_columns
-from hopmap.figures.layout.fit import fit, room_for
-from hopmap.figures.layout.frame import framed
+from hopmap.figures.layout import fit, room_for
 from hopmap.figures.options import read_options
 from hopmap.figures.style import TRANSIENT, Pen
 from hopmap.networks.build import build
@@ -23,7 +23,7 @@ MAPS = [(1, 1), (2, 0), (2, 1), (2, 2), (2, 5), *((3, s) for s in range(8)), (4,
 
 
 def node(key, centre):
-    return Node(key, Box(centre, 60 + 30j), TRANSIENT, (Line(key),))
+    return Shape(key, Box(centre, 60 + 30j), TRANSIENT, (Line(key),))
 
 
 def places(figure):

@@ -1,11 +1,13 @@
 """The one font of every figure, taken from matplotlib's wheel so that no machine differs."""
 
 import io
+import json
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 FAMILY = "DejaVu Sans"
+_EM = 2048
 
 
 @cache
@@ -22,11 +24,10 @@ def _font_file(bold: bool) -> Path:
 
 @cache
 def _advances(bold: bool) -> dict[str, float]:
-    from fontTools.ttLib import TTFont
-
-    with TTFont(_font_file(bold), lazy=True) as font:
-        metrics, em = font["hmtx"], font["head"].unitsPerEm
-        return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items()}
+    """Read the font's widths from a table, so that a graph is built without the font itself."""
+    table = json.loads(Path(__file__).with_name("widths.json").read_bytes())
+    by_width = table["bold" if bold else "normal"]
+    return {mark: int(width) / _EM for width, marks in by_width.items() for mark in marks}
 
 
 def text_width(text: str, size: float, bold: bool = False) -> float:

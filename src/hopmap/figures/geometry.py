@@ -5,9 +5,13 @@ size is width + height·j.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from hopmap.figures.fonts import text_width
 from hopmap.figures.style import INK, Look, Pen
@@ -15,13 +19,14 @@ from hopmap.figures.style import INK, Look, Pen
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 LEADING = 1.2
-CORNER = 10.0
-DOUBLE_GAP = 3.2
+DOUBLE_GAP = 4.0
 BACKING = 6.0
+MARGIN = 12 + 12j
 
 Head = Literal["none", "filled", "open"]
-Curve = tuple[complex, complex, complex, complex]
-Pair = tuple[str, str]
+Curve = tuple[complex, ...]
+"""Cubic Bézier segments end to end: a first point, then three more for each."""
+Ends = tuple[str, str]
 """The keys of two nodes."""
 
 
@@ -67,10 +72,10 @@ class Line:
         return text_width(self.text, self.size, self.bold)
 
 
-Text = tuple[Line, ...]
+Stack = tuple[Line, ...]
 
 
-def text_size(text: Text) -> complex:
+def text_size(text: Stack) -> complex:
     width = max((line.width for line in text), default=0)
     return complex(width, LEADING * sum(line.size for line in text))
 
@@ -85,7 +90,7 @@ class Label:
     """Text whose middle, left end or right end is `at`. A `backed` label hides what is under it."""
 
     at: complex
-    text: Text
+    text: Stack
     align: Literal["middle", "start", "end"] = "middle"
     backed: bool = False
 
@@ -95,24 +100,26 @@ class Label:
         shift = {"middle": 0, "start": 0.5, "end": -0.5}[self.align]
         return Box(self.at + shift * size.real, size)
 
+    @property
+    def placed_lines(self) -> Iterator[tuple[complex, Line]]:
+        """Each line with the point that its baseline is aligned to."""
+        top = self.box.top_left.imag
+        for line in self.text:
+            yield complex(self.at.real, top + (LEADING / 2 + 0.36) * line.size), line
+            top += LEADING * line.size
+
     def moved(self, by: complex) -> Self:
         return replace(self, at=self.at + by)
 
 
 @dataclass(frozen=True)
-class Node:
+class Shape:
     """A shape with text in it. The key, such as ``s011``, is its name in every format."""
 
     key: str
     box: Box
     look: Look
-    text: Text = ()
-
-    @property
-    def corner(self) -> float:
-        """The radius of a rounded corner, or how much an octagon cuts off."""
-        shorter = min(self.box.size.real, self.box.size.imag)
-        return {"box": 0, "circle": shorter / 2}.get(self.look.shape, min(CORNER, 0.3 * shorter))
+    text: Stack = ()
 
     def at(self, centre: complex) -> Self:
         return replace(self, box=Box(centre, self.box.size))
@@ -120,7 +127,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Edge:
-    """A cubic Bézier curve. Between nodes, `ends` holds their keys; a mere rule has none.
+    """A curve from tip to tip. Between nodes, `ends` holds their keys; a mere rule has none.
 
     `heads` are the arrowheads at the start and at the end. The label sits on the curve, at the
     parameter `along`.
@@ -129,48 +136,78 @@ class Edge:
     curve: Curve
     pen: Pen
     heads: tuple[Head, Head] = ("none", "none")
-    ends: Pair | None = None
-    text: Text = ()
+    ends: Ends | None = None
+    text: Stack = ()
     along: float = 0.5
-
-    def point(self, t: float) -> complex:
-        a, b, c, d = self.curve
-        return (1 - t) ** 3 * a + 3 * (1 - t) * t * ((1 - t) * b + t * c) + t**3 * d
-
-    @property
-    def is_straight(self) -> bool:
-        a, b, c, d = self.curve
-        return abs(b - a) + abs(c - b) + abs(d - c) - abs(d - a) < 1e-6
 
     @property
     def label(self) -> Label | None:
-        return Label(self.point(self.along), self.text, backed=True) if self.text else None
+        if not self.text:
+            return None
+        return Label(complex(points_on(self.curve, self.along)), self.text, backed=True)
 
     @property
     def head_length(self) -> float:
         return 6 + 2.2 * self.pen.width
 
-    def arrowheads(self) -> Iterator[tuple[Head, complex, complex]]:
-        """Yield the kind, tip and middle of the base of the head at each end, even if "none"."""
-        a, b, c, d = self.curve
-        for head, tip, behind in ((self.heads[0], a, b), (self.heads[1], d, c)):
-            length = 0 if head == "none" else self.head_length
-            yield head, tip, tip + length * (behind - tip) / (abs(behind - tip) or 1)
+    @property
+    def shaft(self) -> Curve:
+        """The curve without the pieces that its arrowheads take."""
+        curve = self.curve
+        for head in self.heads:
+            if head != "none":
+                curve = _shortened(curve, self.head_length)
+            curve = curve[::-1]
+        return curve
 
     def moved(self, by: complex) -> Self:
-        a, b, c, d = self.curve
-        return replace(self, curve=(a + by, b + by, c + by, d + by))
+        return replace(self, curve=tuple(point + by for point in self.curve))
+
+
+def points_on(curve: Curve, along: ArrayLike) -> NDArray[np.complex128]:
+    """Return the points at parameters from 0 to 1, of which each segment has an equal share."""
+    controls, count = np.array(curve, complex), len(curve) // 3
+    place = np.asarray(along, float) * count
+    segment = np.minimum(place.astype(np.intp), count - 1)
+    t = place - segment
+    a, b, c, d = (controls[3 * segment + k] for k in range(4))
+    return np.asarray((1 - t) ** 3 * a + 3 * (1 - t) * t * ((1 - t) * b + t * c) + t**3 * d)
+
+
+def _shortened(curve: Curve, length: float) -> Curve:
+    """Cut off the start of a curve, up to where it is `length` away from its tip."""
+    count = len(curve) // 3
+    along = np.linspace(0, 0.98, 400)
+    far = along[(abs(points_on(curve, along) - curve[0]) >= length).argmax()]
+    segment, t = divmod(float(far) * count, 1)
+    a, b, c, d, *rest = curve[3 * int(segment) :]
+    ab, bc, cd = a + t * (b - a), b + t * (c - b), c + t * (d - c)
+    abc, bcd = ab + t * (bc - ab), bc + t * (cd - bc)
+    return abc + t * (bcd - abc), bcd, cd, d, *rest
 
 
 def straight(start: complex, end: complex) -> Curve:
     return start, start + (end - start) / 3, end - (end - start) / 3, end
 
 
+def numeral(length: float) -> str:
+    """Return a length to a tenth of a point.
+
+    >>> numeral(12.04), numeral(-0.01), numeral(2.5)
+    ('12', '0', '2.5')
+    """
+    return f"{length:z.1f}".removesuffix(".0")
+
+
+def coordinates(point: complex, separator: str = ",") -> str:
+    return f"{numeral(point.real)}{separator}{numeral(point.imag)}"
+
+
 @dataclass(frozen=True)
 class Drawing:
     """Painted in this order: rules, edges, nodes, the edges' labels, the other labels."""
 
-    nodes: tuple[Node, ...] = ()
+    nodes: tuple[Shape, ...] = ()
     edges: tuple[Edge, ...] = ()
     labels: tuple[Label, ...] = ()
     rules: tuple[Edge, ...] = ()
@@ -196,8 +233,10 @@ class Drawing:
     def bounds(self) -> Box:
         boxes = [node.box for node in self.nodes] + [label.box for label in self.all_labels]
         corners = [point for box in boxes for point in (box.top_left, box.bottom_right)]
-        curves = [edge.point(k / 16) for edge in self.edges + self.rules for k in range(17)]
-        return Box.around(corners + curves)
+        for edge in self.edges + self.rules:
+            points = points_on(edge.curve, np.linspace(0, 1, 8 * len(edge.curve)))
+            corners += [complex(pick(points.real), pick(points.imag)) for pick in (np.min, np.max)]
+        return Box.around(corners)
 
     def moved(self, by: complex) -> "Drawing":
         return Drawing(
@@ -206,3 +245,9 @@ class Drawing:
             tuple(label.moved(by) for label in self.labels),
             tuple(rule.moved(by) for rule in self.rules),
         )
+
+
+def true_heights(levels: Collection[Fraction], total: float) -> dict[Fraction, float]:
+    """Return each level's y: 0 for the highest and `total` for the lowest."""
+    top, span = max(levels), max(levels) - min(levels) or 1
+    return {level: total * float((top - level) / span) for level in levels}

@@ -19,7 +19,7 @@ GREEN = "#1b6e45"
 PALE_GREEN = "#bfe6cf"
 
 Dash = Literal["solid", "dashed", "dotted"]
-Shape = Literal["rounded", "octagon", "circle", "box"]
+Outline = Literal["rounded", "octagon", "circle", "box"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Look:
     """How a node is drawn. The name is its class in SVG and its style in TikZ."""
 
     name: str
-    shape: Shape
+    shape: Outline
     fill: str
     pen: Pen
     double: bool = False

@@ -16,8 +16,8 @@ from hopmap.course.papers.sheets import Sheet
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Diagram
 from hopmap.figures.fonts import font_folder, has_glyphs
-from hopmap.figures.formats.svg import to_svg
-from hopmap.figures.formats.tikz import tikz_picture
+from hopmap.figures.svg import to_svg
+from hopmap.figures.tikz import tikz_picture
 from hopmap.storage import read_text
 from hopmap.text import printers
 from hopmap.text.document import Block

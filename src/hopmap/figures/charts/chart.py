@@ -17,12 +17,11 @@ from hopmap.figures.charts.plot import Plot
 from hopmap.figures.charts.scales import Scale
 from hopmap.figures.figure import Figure
 from hopmap.figures.fonts import FAMILY
-from hopmap.figures.formats import pages
-from hopmap.figures.formats.svg import MARGIN, font_faces
-from hopmap.figures.geometry import Box, Drawing, Line, Node
-from hopmap.figures.layout.frame import framed
+from hopmap.figures.frame import framed
+from hopmap.figures.geometry import MARGIN, Box, Drawing, Line, Shape
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, GRID, INK, TRANSIENT
+from hopmap.figures.svg import font_faces, printed
 
 INCH = 72
 TEXT_SIZE = 11.5
@@ -108,7 +107,7 @@ class Chart(Figure):
     def _frame(self, options: Options, notes: Sequence[str]) -> None:
         left, bottom, right, top = self.canvas.get_tightbbox().extents * INCH
         taken = Box.around([complex(left, -bottom), complex(right, -top)])
-        frame = framed(Drawing((Node("", taken, TRANSIENT),)), {}, notes, options)
+        frame = framed(Drawing((Shape("", taken, TRANSIENT),)), {}, notes, options)
         for label in frame.labels:
             (line,) = label.text
             self.canvas.text(
@@ -138,6 +137,6 @@ class Chart(Figure):
         svg = stream.getvalue()
         svg = svg[svg.index("<svg ") :].replace("<svg ", '<svg xml:space="preserve" ', 1)
         if format == "pdf" or format == "png":
-            return pages.from_svg(svg, format)
+            return printed(svg, format)
         lines = [Line(t.get_text(), bold=t.get_fontweight() == "bold") for t in self.texts]
         return svg.replace("<defs>", "".join(["<defs>", *font_faces(lines)]), 1).encode()

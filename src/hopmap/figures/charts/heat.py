@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from hopmap.figures.figure import Diagram, Figure
-from hopmap.figures.geometry import Box, Drawing, Label, Line, Node, Text, largest, text_size
-from hopmap.figures.layout.frame import framed
+from hopmap.figures.figure import Cells, Figure
+from hopmap.figures.frame import framed
+from hopmap.figures.geometry import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, GRID, ORANGE, WHITE, Look, Pen
 from hopmap.text.style import Style
@@ -20,7 +20,7 @@ _DARKEST = 0.62
 """How far a cell with text in it goes from white to the full colour."""
 
 
-class HeatMap(Diagram):
+class HeatMap(Cells):
     formats = Figure.formats
 
 
@@ -76,7 +76,7 @@ def _look(share: float) -> Look:
     return Look("cell", "box", f"#{bytes(mixed.round().astype(np.uint8)).hex()}", Pen(GRID, 0.8))
 
 
-def _heading(name: str, size: float, width: float) -> Text:
+def _heading(name: str, size: float, width: float) -> Stack:
     """Return a column's name; a state too wide for its column is written downward."""
     line = Line(name, size, bold=True)
     if line.width > width and not name.strip("01○●"):
@@ -98,7 +98,7 @@ def _table(heat: Heat) -> Drawing:
         return complex((column + 0.5) * cell.real, (row + 0.5) * cell.imag)
 
     nodes = [
-        Node(f"r{i + 1}c{j + 1}", Box(at(i, j), cell), _look(heat.shares[i, j]), (line,))
+        Shape(f"r{i + 1}c{j + 1}", Box(at(i, j), cell), _look(heat.shares[i, j]), (line,))
         for i, row in enumerate(texts)
         for j, line in enumerate(row)
     ]

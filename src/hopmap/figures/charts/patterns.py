@@ -17,9 +17,9 @@ from hopmap.exact.states import State
 from hopmap.figures.charts.given import borrowing, state_of
 from hopmap.figures.charts.pixels import MARK, MISSING, OFF, ON, Grid, Tile, columns_for, shelves
 from hopmap.figures.figure import Diagram
+from hopmap.figures.frame import framed
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.runs import sampled_run, seed_note
-from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import Look, Pen
 from hopmap.figures.wording import Numbers, conventions, energy_symbol, sentences, typeset

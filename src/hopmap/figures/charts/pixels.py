@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from math import isqrt
 
-from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Node, straight, text_size
+from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Shape, straight, text_size
 from hopmap.figures.style import (
     GREY,
     GRID,
@@ -82,18 +82,18 @@ class Grid:
         gaps = _LAYER_GAP * (len(self.layers) - 1)
         return complex(self.columns * self.pixel, len(self.rows) * self.pixel + gaps)
 
-    def cells(self, tile: Tile, key: str) -> Iterator[Node]:
+    def cells(self, tile: Tile, key: str) -> Iterator[Shape]:
         pixel, left = self.pixel, -self.size.real / 2
         for row, (layer, units) in enumerate(self.rows):
             y = (row + 0.5) * pixel + layer * _LAYER_GAP
             for first, count, look in self._stretches(tile.state, units):
                 centre = complex(left + (first - units[0] + count / 2) * pixel, y)
                 text = (Line("?", 0.7 * pixel),) * (look is MISSING)
-                yield Node(f"{key}u{first + 1}", Box(centre, pixel * (count + 1j)), look, text)
+                yield Shape(f"{key}u{first + 1}", Box(centre, pixel * (count + 1j)), look, text)
             for unit in sorted(tile.marked.intersection(units)):
                 centre = complex(left + (unit - units[0] + 0.5) * pixel, y)
                 size = max(0.45 * pixel, min(pixel, 3)) * (1 + 1j)
-                yield Node(f"{key}m{unit + 1}", Box(centre, size), MARK)
+                yield Shape(f"{key}m{unit + 1}", Box(centre, size), MARK)
 
     def _stretches(self, state: str, units: range) -> Iterator[tuple[int, int, Look]]:
         """Yield each pixel or, where outlines would drown them, each run of equal ones."""
@@ -108,7 +108,7 @@ class Grid:
 
 def shelves(grid: Grid, sections: Sequence[tuple[str, Sequence[Tile], bool]]) -> Drawing:
     """Set each section's tiles under its heading. If its flag is set, arrows join them."""
-    nodes: list[Node] = []
+    nodes: list[Shape] = []
     labels, arrows, top = [], [], 0.0
     for number, (heading, tiles, is_run) in enumerate(sections, 1):
         labels.append(Label(complex(0, top + 8), (Line(heading, 13.5, bold=True),), "start"))

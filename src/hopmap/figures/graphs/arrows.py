@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import pairwise
 
 from hopmap.exact.states import State
-from hopmap.figures.geometry import Edge, Head, Line, Pair, Text
+from hopmap.figures.geometry import Edge, Ends, Head, Line, Stack
 from hopmap.figures.graphs.dynamics import Dynamics, Move, Step
-from hopmap.figures.layout.fit import Plan
+from hopmap.figures.layout import Plan
 from hopmap.figures.style import GREEN, GREY, INK, ORANGE, SLATE, Pen
 from hopmap.figures.wording import Numbers
 
@@ -32,7 +32,7 @@ def node_key(state: State) -> str:
     return f"s{state.translate(_BITS)}"
 
 
-def pair_of(step: Step) -> Pair:
+def pair_of(step: Step) -> Ends:
     return node_key(step[0]), node_key(step[1])
 
 
@@ -94,7 +94,7 @@ class Arrows:
         both = (way for way in (step, (step[1], step[0])) if way in self.moves)
         return sorted(both, key=lambda way: not self.rises(way))
 
-    def label(self, step: Step, direction: complex = 1) -> Text:
+    def label(self, step: Step, direction: complex = 1) -> Stack:
         """Return the label of the line that runs in `direction` on the page."""
         if not (ways := self.ways(step)):
             return () if self.crowded else (Line("tie", self.text_size, GREY),)

@@ -13,25 +13,25 @@ from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.catalogue import LARGEST_TREE
 from hopmap.figures.figure import Diagram
+from hopmap.figures.frame import axis, framed
 from hopmap.figures.geometry import (
     Box,
     Drawing,
     Edge,
     Label,
     Line,
-    Node,
-    Text,
+    Shape,
+    Stack,
     largest,
     straight,
     text_size,
+    true_heights,
 )
 from hopmap.figures.graphs.arrows import node_key
 from hopmap.figures.graphs.captions import state_notes, theorem_notes
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.roles import legend_of, role_notes, role_of
 from hopmap.figures.graphs.state_text import row_length, state_lines
-from hopmap.figures.layout.frame import framed
-from hopmap.figures.layout.levels import axis, true_heights
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, INK, Look, Pen
 from hopmap.figures.wording import Numbers, conventions, energy_title, reports_goodness, sentences
@@ -70,7 +70,7 @@ def draw(network: Hopfield, options: Options) -> Diagram:
     xs = {leaf.state: pitch * column for column, leaf in enumerate(leaves)}
     ys, evened = _heights(network, tree)
     nodes = [
-        Node(node_key(s), Box(complex(xs[s], ys[leaf.energy]), size), roles[s].look, tags[s])
+        Shape(node_key(s), Box(complex(xs[s], ys[leaf.energy]), size), roles[s].look, tags[s])
         for leaf in leaves
         for s in [leaf.state]
     ]
@@ -140,14 +140,14 @@ def _heading(words: str, y: float) -> Label:
     return Label(complex(-_LEAF.real, y), (Line(words, 11, GREY),), "end")
 
 
-def _states(xs: Mapping[State, float], texts: Mapping[State, Text], top: float) -> Drawing:
+def _states(xs: Mapping[State, float], texts: Mapping[State, Stack], top: float) -> Drawing:
     y = top + largest(map(text_size, texts.values())).imag / 2
     labels = [Label(complex(x, y), texts[state]) for state, x in xs.items()]
     return Drawing(labels=(_heading("state", y), *labels))
 
 
 def _bars(
-    xs: Mapping[State, float], bars: Mapping[State, tuple[Fraction, Look, Text]], top: float
+    xs: Mapping[State, float], bars: Mapping[State, tuple[Fraction, Look, Stack]], top: float
 ) -> Drawing:
     base, most = top + _TALLEST_BAR, max(share for share, _, _ in bars.values())
     nodes, labels = [], [_heading("ends here", base - 10)]
@@ -155,7 +155,7 @@ def _bars(
         height = max(0.5, _TALLEST_BAR * float(share / most))
         box = Box(complex(xs[state], base - height / 2), complex(38, height))
         bar = Look(f"{look.name}-bar", "box", look.fill, Pen(look.pen.colour, 1))
-        nodes.append(Node(f"bar{node_key(state)}", box, bar))
+        nodes.append(Shape(f"bar{node_key(state)}", box, bar))
         labels.append(Label(complex(xs[state], base + 11), text))
     return Drawing(tuple(nodes), labels=tuple(labels))
 

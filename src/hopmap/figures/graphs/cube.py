@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from hopmap.exact.states import State
 from hopmap.figures.figure import Diagram
+from hopmap.figures.frame import framed
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, straight
 from hopmap.figures.graphs.arrows import GAP_TO_FILL, Arrows, node_key
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.state_graph import StateGraph
-from hopmap.figures.layout.fit import Plan, fit
-from hopmap.figures.layout.frame import framed
+from hopmap.figures.layout import Plan, routed
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, GRID, Pen
 from hopmap.figures.wording import energy_symbol, unit_name
@@ -34,13 +34,13 @@ def draw(network: Network, options: Options) -> Diagram:
 
     def energy(state: State, _: Arrows) -> str:
         value = GAP_TO_FILL if options.blank else graph.numbers.value(graph.energies[state])
-        return f"{energy_symbol(network)} = {value}"
+        return [f"{energy_symbol(network)} = {value}"]
 
     nodes = [
         node.at(sum(side for unit, side in enumerate(sides) if state.is_on(unit)))
         for node, state in zip(graph.nodes(energy), graph.states, strict=True)
     ]
-    plan, frame = fit(nodes, graph.links), graph.frames[0]
+    plan, frame = routed(nodes, graph.links), graph.frames[0]
     drawing = graph.picture(plan, frame, energy)
     drawing += _bare_sides(graph, plan, drawing) + _compass(network, sides, drawing.bounds)
     captioned = graph.captioned(drawing, frame, ["Each side flips one unit."])

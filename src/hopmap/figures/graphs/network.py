@@ -7,10 +7,10 @@ from math import pi, sin
 from textwrap import wrap
 
 from hopmap.figures.figure import Diagram
-from hopmap.figures.geometry import Box, Drawing, Label, Line, Node, Text, largest, text_size
+from hopmap.figures.frame import framed
+from hopmap.figures.geometry import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
 from hopmap.figures.graphs.wiring import Unit, Wire, Wiring, wiring_of
-from hopmap.figures.layout.fit import fit, room_for
-from hopmap.figures.layout.frame import framed
+from hopmap.figures.layout import room_for, routed
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, UNIT, Look, Pen
 from hopmap.figures.wording import Numbers, conventions
@@ -40,7 +40,7 @@ def draw(network: Network, options: Options) -> Diagram:
     nodes, outward = _placed(wiring, largest(links.values()))
     units = [unit for layer in wiring.layers.values() for unit in layer]
     facts = {u.key: _beside(u, nodes[u.key], outward[u.key]) for u in units if u.facts}
-    plan = fit(list(nodes.values()), links, {key: label.box for key, label in facts.items()})
+    plan = routed(list(nodes.values()), links, {key: label.box for key, label in facts.items()})
 
     heaviest = max(
         (abs(w.weight) for w in wiring.wires if isinstance(w.weight, Fraction)), default=Fraction(1)
@@ -85,7 +85,7 @@ def _sign(wire: Wire) -> int:
     return -1 if isinstance(wire.weight, str) else 0
 
 
-def _label(wire: Wire, usual: Fraction | None, count: int, numbers: Numbers) -> Text:
+def _label(wire: Wire, usual: Fraction | None, count: int, numbers: Numbers) -> Stack:
     if usual and wire.weight in (usual, -usual):
         return ()
     value = numbers.value(wire.weight)
@@ -107,7 +107,7 @@ def _pen(wire: Wire, heaviest: Fraction, boldest: float) -> Pen:
     return Pen((INK, BLUE, ORANGE)[sign], width, "dashed" if sign < 0 else "solid")
 
 
-def _placed(wiring: Wiring, label: complex) -> tuple[dict[str, Node], dict[str, complex]]:
+def _placed(wiring: Wiring, label: complex) -> tuple[dict[str, Shape], dict[str, complex]]:
     """Return the nodes in a ring or in rows, and the direction in which each has free room."""
     nodes, outward = {}, {}
     for level, layer in enumerate(wiring.layers.values()):
@@ -118,7 +118,7 @@ def _placed(wiring: Wiring, label: complex) -> tuple[dict[str, Node], dict[str, 
         centres = _ring(len(layer), pitch) if is_ring else _row(wiring, level, size.real, pitch)
         for unit, name, centre in zip(layer, names, centres, strict=True):
             box = Box(complex(round(centre.real), round(centre.imag)), size)
-            nodes[unit.key] = Node(unit.key, box, HIDDEN if unit.hidden else UNIT, name)
+            nodes[unit.key] = Shape(unit.key, box, HIDDEN if unit.hidden else UNIT, name)
             outward[unit.key] = centre / abs(centre) if is_ring else _free_side(wiring, level)
     return nodes, outward
 
@@ -128,7 +128,7 @@ def _free_side(wiring: Wiring, level: int) -> complex:
     return 1j if level == 0 else -1j if level == len(wiring.layers) - 1 else 1
 
 
-def _name(unit: Unit) -> Text:
+def _name(unit: Unit) -> Stack:
     """One long name would widen every node, so it is broken at its spaces."""
     rows = wrap(unit.name, _LONGEST_ROW, break_long_words=False, break_on_hyphens=False)
     return tuple(Line(row, 14) for row in rows)
@@ -152,7 +152,7 @@ def _row(wiring: Wiring, level: int, width: float, pitch: float) -> list[complex
     return [complex(span * ((place + 0.5) / count - 0.5), y) for place in range(count)]
 
 
-def _beside(unit: Unit, node: Node, way: complex) -> Label:
+def _beside(unit: Unit, node: Shape, way: complex) -> Label:
     """Return a unit's facts, placed from its centre: above or below it, or else to one side."""
     text = tuple(Line(fact, 13) for fact in unit.facts)
     reach = (node.box.size + text_size(text)) / 2 + 7 + 7j
@@ -161,7 +161,7 @@ def _beside(unit: Unit, node: Node, way: complex) -> Label:
     return Label(reach.real * (1 if way.real > 0 else -1), text)
 
 
-def _layer_names(wiring: Wiring, nodes: Mapping[str, Node], beside: Box) -> Drawing:
+def _layer_names(wiring: Wiring, nodes: Mapping[str, Shape], beside: Box) -> Drawing:
     x = beside.top_left.real - 16
     labels = [
         Label(complex(x, nodes[layer[0].key].box.centre.imag), (Line(name, 12, GREY),), "end")

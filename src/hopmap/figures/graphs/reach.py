@@ -2,13 +2,13 @@
 
 from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
-from hopmap.figures.figure import Diagram
+from hopmap.figures.figure import Diagram, Graph
+from hopmap.figures.frame import framed
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.landscape import landscapes
 from hopmap.figures.graphs.roles import Role, roles_of
 from hopmap.figures.graphs.runs import given_run
 from hopmap.figures.graphs.state_graph import StateGraph
-from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import START
 from hopmap.figures.wording import dots
@@ -26,4 +26,4 @@ def draw(network: Network, options: Options) -> Diagram:
     shows_run = options.run is not None or options.sampling
     graph = StateGraph(dynamics, options, states, {ZERO: moves}, roles, run if shows_run else ())
     notes = [f"The states that can follow {dots(start) if len(start) <= 20 else 'the start'}."]
-    return Diagram(framed(*landscapes(graph, notes)[0], options))
+    return Graph(framed(*landscapes(graph, notes)[0], options))

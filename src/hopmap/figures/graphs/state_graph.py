@@ -10,7 +10,8 @@ from typing import Self
 from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.figures.geometry import Box, Drawing, Edge, Line, Node, Pair, Text, largest, text_size
+from hopmap.figures.frame import Captioned
+from hopmap.figures.geometry import Box, Drawing, Edge, Ends, Line, Shape, Stack, largest, text_size
 from hopmap.figures.graphs import arrows
 from hopmap.figures.graphs.arrows import (
     FEW_STATES,
@@ -27,14 +28,13 @@ from hopmap.figures.graphs.roles import Role, legend_of, role_notes, roles_of
 from hopmap.figures.graphs.runs import check_run, given_run, sampled_run, seed_note
 from hopmap.figures.graphs.state_text import row_length, state_lines
 from hopmap.figures.graphs.step_table import can_tabulate, step_table
-from hopmap.figures.layout.fit import Plan, room_for
-from hopmap.figures.layout.frame import Captioned
+from hopmap.figures.layout import Plan, room_for
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, TRANSIENT, Look, Pen
 from hopmap.figures.wording import Numbers, conventions, reports_goodness, sentences
 from hopmap.limits import Limit
 
-SecondLine = Callable[[State, Arrows], str]
+SecondLine = Callable[[State, Arrows], Sequence[str]]
 """What a node says under its state."""
 
 LINES = Limit(
@@ -118,7 +118,7 @@ class StateGraph:
     @cached_property
     def steps(self) -> list[Step]:
         """The pairs of states that need a line at some temperature."""
-        if self.joins_neighbours:
+        if self.joins_neighbours and (len(self.states) <= SOME_STATES or self.options.blank):
             net = self.dynamics.net
             units = set(net.order if self.dynamics.update == "sequential" else range(net.size))
             return [
@@ -132,25 +132,21 @@ class StateGraph:
         LINES.enforce(len(steps))
         return steps
 
-    @property
-    def backbone(self) -> list[Step]:
-        """The pairs that decide where the nodes go: in a large map, those with a move at T = 0."""
-        if not self.joins_neighbours or len(self.states) <= SOME_STATES:
-            return self.steps
-        cold = self.dynamics.moves(self.states, ZERO)
-        return [(a, b) for a, b in self.steps if (a, b) in cold or (b, a) in cold]
-
     @cached_property
-    def links(self) -> dict[Pair, complex]:
+    def links(self) -> dict[Ends, complex]:
         """The room for each label: for single flips, enough at any temperature."""
-        least = room_for(self._fullest_label) if self.joins_neighbours else 0j
+        least = (
+            room_for(self._fullest_label)
+            if self.joins_neighbours and len(self.states) <= SOME_STATES
+            else 0j
+        )
         return {
             pair_of(step): largest([least, *(room_for(frame.label(step)) for frame in self.frames)])
             for step in self.steps
         }
 
     @property
-    def _fullest_label(self) -> Text:
+    def _fullest_label(self) -> Stack:
         size, in_turn = self.frames[0].text_size, self.dynamics.update == "sequential"
         if self._has_table and self.dynamics.net.conventions.tie != "coin":
             return (Line("0", arrows.TURN_SIZE, bold=True),) * in_turn
@@ -162,29 +158,30 @@ class StateGraph:
     def _widest_chance(self) -> str:
         return self.numbers.style.rounded(Fraction(0), 2)
 
-    def nodes(self, second_line: SecondLine | None) -> list[Node]:
+    def nodes(self, second_line: SecondLine | None) -> list[Shape]:
         """Return the nodes, all of one size and not yet placed."""
         texts = [self._text(s, second_line, frame) for s in self.states for frame in self.frames]
-        if second_line:
-            texts.append((*texts[0][:-1], Line(f"stay {self._widest_chance}", _SECOND_SIZE)))
-        box = Box(0, largest(map(text_size, texts)) + _PADDING)
-        return [Node(node_key(state), box, self._look(state)) for state in self.states]
+        size = largest(map(text_size, texts))
+        if texts[0][-1].size == _SECOND_SIZE:
+            size = largest([size, Line(f"↺ {self._widest_chance}", _SECOND_SIZE).width])
+        box = Box(0, size + complex(max(20, 0.3 * size.real), 9))
+        return [Shape(node_key(state), box, self._look(state)) for state in self.states]
 
     def _look(self, state: State) -> Look:
         return (
             self.roles[state].look if state in self.roles and not self.options.blank else TRANSIENT
         )
 
-    def _text(self, state: State, second_line: SecondLine | None, frame: Arrows) -> Text:
+    def _text(self, state: State, second_line: SecondLine | None, frame: Arrows) -> Stack:
         net = self.dynamics.net
         length = row_length(net, 7 if frame.crowded and not self.dynamics.layers else 10)
         lines = state_lines(net, state, length, self.dynamics.layers)
-        return (*lines, Line(second_line(state, frame), _SECOND_SIZE)) if second_line else lines
+        return (*lines, *(Line(x, _SECOND_SIZE) for x in second_line(state, frame)))
 
     def picture(self, plan: Plan, frame: Arrows, second_line: SecondLine | None) -> Drawing:
         """Return the nodes and edges at one temperature."""
         nodes = [
-            Node(node.key, node.box, node.look, self._text(state, second_line, frame))
+            Shape(node.key, node.box, node.look, self._text(state, second_line, frame))
             for state in self.states
             for node in [plan.nodes[node_key(state)]]
         ]
@@ -197,8 +194,6 @@ class StateGraph:
             pairs = self.links if self.dynamics.flips_one_unit else {}
             return [plan.edge(pair, arrows.UNANSWERED, ("none", "none"), gap) for pair in pairs]
         steps = [step for step in self.steps if frame.ways(step) or self._shows_tie(step)]
-        if frame.crowded and not frame.temperature:
-            plan = plan.redrawn({pair_of(s): room_for(frame.label(s)) for s in steps})
         astray = {state for state, role in self.roles.items() if role.is_false_memory}
         return [frame.edge(step, plan, astray) for step in steps]
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from hopmap.discrete.unit_rule import ZERO
 from hopmap.exact.states import State
 from hopmap.figures.catalogue import LARGEST_MAP
-from hopmap.figures.figure import Diagram
+from hopmap.figures.figure import Diagram, Graph
+from hopmap.figures.frame import Captioned, framed
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.graphs.landscape import landscapes
 from hopmap.figures.graphs.roles import roles_of
 from hopmap.figures.graphs.runs import given_run
 from hopmap.figures.graphs.state_graph import StateGraph
-from hopmap.figures.layout.frame import Captioned, framed
 from hopmap.figures.options import Options
 from hopmap.limits import Limit
 from hopmap.networks.network import Network
@@ -31,7 +31,7 @@ BAM_MAP = Limit(
 
 
 def draw(network: Network, options: Options) -> Diagram:
-    return Diagram(framed(*frames(network, options)[0], options))
+    return Graph(framed(*frames(network, options)[0], options))
 
 
 def frames(network: Network, options: Options) -> Sequence[Captioned]:

@@ -4,7 +4,7 @@ from math import ceil, sqrt
 
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import Coding, State
-from hopmap.figures.geometry import Line, Text
+from hopmap.figures.geometry import Line, Stack
 from hopmap.figures.wording import dots
 
 
@@ -18,7 +18,7 @@ def row_length(net: Hopfield, longest: int) -> int:
 
 def state_lines(
     net: Hopfield, state: State, length: int, layers: tuple[int, ...] = (), small: bool = False
-) -> Text:
+) -> Stack:
     """Return rows of `length` units; for a BAM, of one of its `layers` above the other."""
     parts = [state[: layers[0]], state[layers[0] :]] if layers else [state]
     rows = [part[i : i + length] for part in parts for i in range(0, len(part), length)]

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
+from hopmap.figures.frame import zoom_for
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, straight, text_size
 from hopmap.figures.graphs.arrows import Arrows
-from hopmap.figures.layout.frame import zoom_for
 from hopmap.figures.style import GREY, Pen
 from hopmap.figures.wording import energy_symbol
 

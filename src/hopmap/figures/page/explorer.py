@@ -12,12 +12,12 @@ from hopmap.figures import style
 from hopmap.figures.catalogue import LARGEST_MAP
 from hopmap.figures.charts.given import asked_temperatures, state_of, warm_temperature
 from hopmap.figures.figure import Figure
-from hopmap.figures.formats.svg import font_faces
 from hopmap.figures.geometry import Line
 from hopmap.figures.graphs.dynamics import Dynamics
 from hopmap.figures.options import Options
 from hopmap.figures.page.maps import maps
 from hopmap.figures.page.tables import Tables
+from hopmap.figures.svg import font_faces
 from hopmap.figures.wording import Numbers
 from hopmap.limits import Limit
 from hopmap.networks.network import Network

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from hopmap.figures.formats.svg import to_svg
+from hopmap.figures.frame import framed
 from hopmap.figures.geometry import Drawing, Edge, straight
 from hopmap.figures.graphs.state_map import frames
-from hopmap.figures.layout.frame import framed
 from hopmap.figures.options import Options
 from hopmap.figures.style import WHITE, Pen
+from hopmap.figures.svg import to_svg
 from hopmap.networks.network import Network
 
 

@@ -3,8 +3,18 @@
 import re
 
 from hopmap.figures import style
-from hopmap.figures.formats.numerals import numeral, pair
-from hopmap.figures.geometry import DOUBLE_GAP, Drawing, Edge, Label, Line, Node, Text
+from hopmap.figures.geometry import (
+    DOUBLE_GAP,
+    Drawing,
+    Edge,
+    Label,
+    Line,
+    Shape,
+    Stack,
+    coordinates,
+    numeral,
+    straight,
+)
 from hopmap.figures.style import INK, Pen
 from hopmap.text.escaping import latex_text
 
@@ -16,6 +26,7 @@ _COLOURS = {
 _MARKS = {
     "●": r"\unitOn{}",
     "○": r"\unitOff{}",
+    "↺": r"$\circlearrowleft$",
     "▼": r"$\blacktriangledown$",
     "▽": r"$\triangledown$",
     "▲": r"$\blacktriangle$",
@@ -55,9 +66,8 @@ _KEYS = (
 )
 
 
-def to_tikz(drawing: Drawing) -> str:
-    """Return a standalone LaTeX document."""
-    picture = tikz_picture(drawing)
+def standalone(picture: str) -> str:
+    """Return a LaTeX document of one picture."""
     preamble = _DOCUMENT.replace("ENCODINGS", "T2A,T1" if re.search(_CYRILLIC, picture) else "T1")
     return f"{preamble}{picture}\\end{{document}}\n"
 
@@ -108,7 +118,7 @@ def _styles(drawing: Drawing, pens: dict[Pen, str]) -> list[str]:
     return [r"\tikzset{", *_KEYS, *entries, "}"]
 
 
-def _look(node: Node) -> str:
+def _look(node: Shape) -> str:
     look = node.look
     shape = {
         "rounded": "rounded corners=6pt",
@@ -116,8 +126,10 @@ def _look(node: Node) -> str:
         "circle": "rounded rectangle",
         "octagon": "chamfered rectangle, chamfered rectangle sep=4pt",
     }[look.shape]
-    double = f", double, double distance={numeral(DOUBLE_GAP - look.pen.width)}pt" * look.double
-    return f"{shape}, fill={_COLOURS[look.fill]}, {_pen(look.pen)}{double}"
+    options = f"{shape}, fill={_COLOURS[look.fill]}, {_pen(look.pen)}"
+    if look.double:
+        options += f", double, double distance={numeral(DOUBLE_GAP - look.pen.width)}pt"
+    return options
 
 
 def _pen(pen: Pen) -> str:
@@ -127,35 +139,46 @@ def _pen(pen: Pen) -> str:
     return options
 
 
-def _node(node: Node) -> str:
-    options = [node.look.name, f"size={pair(node.box.size, ' by ')}"]
+def _node(node: Shape) -> str:
+    options = [node.look.name, f"size={coordinates(node.box.size, ' by ')}"]
     options += [_font(line) for line in node.text[:1]]
-    # TikZ cuts no corner deeper than the text is large.
-    text = _text(node.text) or r"\phantom{\rule{9pt}{4pt}}" * (node.look.shape == "octagon")
-    place = f"({node.key}) at ({pair(node.box.centre)})"
+    text = _text(node.text)
+    if not text and node.look.shape == "octagon":
+        text = r"\phantom{\rule{9pt}{4pt}}"  # TikZ cuts no corner deeper than the text is large.
+    place = f"({node.key}) at ({coordinates(node.box.centre)})"
     return rf"\node[{', '.join(options)}] {place} {{{text}}};"
 
 
 def _path(edge: Edge, pen: str, label_name: str = "") -> str:
-    start, one, two, end = map(pair, edge.curve)
-    start, end = edge.ends or (start, end)
-    way = "--" if edge.is_straight else f".. controls ({one}) and ({two}) .."
+    points = list(map(coordinates, edge.curve))
+    if edge.ends:
+        points[0], points[-1] = edge.ends
+    ways = [
+        f".. controls ({points[k - 2]}) and ({points[k - 1]}) .. ({points[k]})"
+        for k in range(3, len(points), 3)
+    ]
+    if points[1:-1] == list(map(coordinates, straight(edge.curve[0], edge.curve[-1])[1:-1])):
+        ways = [f"-- ({points[-1]})"]
+    if edge.text:
+        segment, share = divmod(edge.along * len(ways), 1)
+        ways[int(segment)] += f" coordinate[pos={share:.2f}] ({label_name})"
     tips = "-".join(_TIPS[head] for head in edge.heads)
     options = pen if tips == "-" else f"{pen}, {tips}"
-    spot = f" coordinate[pos={edge.along:.2f}] ({label_name})" * bool(edge.text)
-    return rf"\draw[{options}] ({start}) {way} ({end}){spot};"
+    return rf"\draw[{options}] ({points[0]}) {' '.join(ways)};"
 
 
 def _label(label: Label) -> str:
-    options = ["on edge"] * label.backed + [f"anchor={_ANCHORS[label.align]}", _font(label.text[0])]
-    return rf"\node[{', '.join(options)}] at ({pair(label.at)}) {{{_text(label.text)}}};"
+    options = [f"anchor={_ANCHORS[label.align]}", _font(label.text[0])]
+    if label.backed:
+        options.append("on edge")
+    return rf"\node[{', '.join(options)}] at ({coordinates(label.at)}) {{{_text(label.text)}}};"
 
 
 def _font(line: Line) -> str:
     return f"pt={numeral(line.size)}"
 
 
-def _text(text: Text) -> str:
+def _text(text: Stack) -> str:
     return r"\\".join(_line(line, text[0].size) for line in text)
 
 

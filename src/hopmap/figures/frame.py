@@ -1,15 +1,18 @@
-"""The title above a drawing, and the legend and captions below it."""
+"""What goes round a drawing: the energy axis, the title above it, and the legend and captions below it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
-from hopmap.figures.geometry import LEADING, Box, Drawing, Edge, Label, Line, Node, straight
+from hopmap.figures.geometry import LEADING, Box, Drawing, Edge, Label, Line, Shape, straight
 from hopmap.figures.options import Options
-from hopmap.figures.style import GREY, Look, Pen
+from hopmap.figures.style import GREY, GRID, MIST, Look, Pen
 
 _LEAST_WIDTH = 480
+_TICK_SIZE, _LARGEST_TICK = 13, 16
 _SWATCH = 26 + 17j
 
 
@@ -23,7 +26,7 @@ class Captioned(NamedTuple):
 
 def zoom_for(bounds: Box) -> float:
     """Return how much larger to set the words around a wide figure, which is shown smaller."""
-    return round(min(1.5, max(1, bounds.size.real / 850)), 1)
+    return round(min(1.5, max(1, bounds.size.real / 850, bounds.size.imag / 500)), 1)
 
 
 def framed(
@@ -93,7 +96,27 @@ def _legend(entries: Mapping[str, Look | Pen], width: float, text_size: float) -
             legend += Drawing(rules=(Edge(straight(at, at + _SWATCH.real), sample),))
         else:
             size = _SWATCH.imag * (1 + 1j) if sample.shape == "circle" else _SWATCH
-            legend += Drawing((Node(f"key{number}", Box(at + _SWATCH.real / 2, size), sample),))
+            legend += Drawing((Shape(f"key{number}", Box(at + _SWATCH.real / 2, size), sample),))
         legend += Drawing(labels=(Label(at + _SWATCH.real + 7, (line,), "start"),))
         at += needs + 22
     return legend
+
+
+def axis(
+    ticks: Sequence[tuple[str, Collection[float]]], title: str, beside: Box, downward: bool
+) -> Drawing:
+    """Return an axis left of `beside`. A tick has one y, for a rule, or two, for a band."""
+    x, right = beside.top_left.real - 22, beside.bottom_right.real + 10
+    top, bottom = beside.top_left.imag - 22, beside.bottom_right.imag + 4
+    rules, names, size = [], {}, min(_TICK_SIZE * zoom_for(beside), _LARGEST_TICK)
+    for name, ys in ticks:
+        y, height = (min(ys) + max(ys)) / 2, max(ys) - min(ys)
+        pen = Pen(MIST, height + 18) if height else Pen(GRID, 0.8)
+        rules.append(Edge(straight(complex(x - 4, y), complex(right, y)), pen))
+        names[y] = Label(complex(x - 8, y), (Line(name, size),), "end")
+    start, end = (top, bottom) if downward else (bottom, top)
+    rules.append(Edge(straight(x + start * 1j, x + end * 1j), Pen(GREY, 1), ("none", "filled")))
+    # At true scale two levels may be too close to name both.
+    labels = [names[y] for y, below in pairwise([*sorted(names), inf]) if below - y > 1.25 * size]
+    labels.append(Label(complex(x - 30, top - size), (Line(title, size),), "start"))
+    return Drawing(labels=tuple(labels), rules=tuple(rules))

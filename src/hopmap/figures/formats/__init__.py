@@ -1,1 +1,0 @@
-"""A drawing written out as SVG, PDF, PNG, DOT or TikZ."""

@@ -1,0 +1,334 @@
+"""Chooses among the layouts that Graphviz offers, and slides each label to a clear spot.
+
+Graphviz would overprint the labels of lines that serve both ways, so it is given none. Where
+they find no room, the nodes move apart and it is asked again.
+"""
+
+import json
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from math import inf, log
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopmap.errors import LimitError
+from hopmap.figures import dot, graphviz
+from hopmap.figures.geometry import (
+    BACKING,
+    Box,
+    Curve,
+    Edge,
+    Ends,
+    Head,
+    Shape,
+    Stack,
+    largest,
+    points_on,
+    straight,
+    text_size,
+)
+from hopmap.figures.style import TRANSIENT, Pen
+
+Points = NDArray[np.complex128]
+Links = Mapping[Ends, complex]
+"""The pairs of nodes that a line joins, each with the size of its label, or 0."""
+
+_WIDEST_TEXT = 600
+_STEP = 3.0
+"""Between the points by which a line is judged."""
+_HEAD = 10.0
+_SHORTEST = 24.0
+_ROUNDS, _FUSSY_ROUNDS = 24, 3
+_FEW_LINKS, _SOME_LINKS = 8, 20
+_RATIO = 0.5
+_SLIDE = 1280 + 640j
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Where the nodes stand, each link's curve, and the place of its label on that.
+
+    `hidden` counts the labels that lie on another line too.
+    """
+
+    nodes: Mapping[str, Shape]
+    curves: Mapping[Ends, Curve]
+    spots: Mapping[Ends, float] = field(default_factory=dict)
+    hidden: int = 0
+
+    def edge(self, ends: Ends, pen: Pen, heads: tuple[Head, Head], text: Stack = ()) -> Edge:
+        """Return a link as an edge, in either direction."""
+        if ends in self.curves:
+            return Edge(self.curves[ends], pen, heads, ends, text, self.spots.get(ends, 0.5))
+        back = ends[1], ends[0]
+        return Edge(self.curves[back][::-1], pen, heads, ends, text, 1 - self.spots.get(back, 0.5))
+
+
+def room_for(text: Stack) -> complex:
+    """Return the size of an edge's label, 0 for none."""
+    return text_size(text) + BACKING if text else 0
+
+
+def arranged(nodes: Sequence[Shape], rows: Sequence[Sequence[str]], links: Links) -> Plan:
+    """Return the best layout that ``dot`` finds for nodes in `rows`, from shuffled input."""
+    _check_widths(nodes, links)
+    by_key = {node.key: node for node in nodes}
+    if not graphviz.is_available():
+        places = {key: complex(x, y) for y, row in enumerate(rows) for x, key in enumerate(row)}
+        return _unrouted([node.at(100 * places[node.key]) for node in nodes], links)
+    seeds, best, least = (
+        range(min(24, max(5, 900 // (len(links) + 1)), 2 * len(links) + 1)),
+        None,
+        inf,
+    )
+    for attempt in range(_ROUNDS):
+        plans = {seed: _from_dot(by_key, rows, links, seed, 1.12**attempt) for seed in seeds}
+        costs = {seed: _cost(plan) for seed, plan in plans.items() if plan}
+        order = sorted(costs, key=costs.__getitem__)
+        for seed in order:
+            plan = plans[seed]
+            if plan and costs[seed] < least and (plan := _labelled(plan, links)):
+                if (cost := costs[seed] + _hiding_cost(links) * plan.hidden) < least:
+                    best, least = plan, cost
+        if best and (not best.hidden or attempt >= _FUSSY_ROUNDS - 1):
+            return best
+        seeds = order[: max(2, len(seeds) // 2)] or seeds
+    raise _no_room()
+
+
+def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None = None) -> Plan:
+    """Return lines between nodes that keep their places, but for being stretched apart.
+
+    `tags` are boxes to keep clear, placed from the centres of their nodes.
+    """
+    _check_widths(nodes, links)
+    if not graphviz.is_available():
+        return _unrouted(nodes, links)
+    best = None
+    for attempt in range(_ROUNDS):
+        placed = {node.key: node.at(1.08**attempt * node.box.centre) for node in nodes}
+        beside = [
+            Shape(f"{key}_tag", Box(placed[key].box.centre + tag.centre, tag.size), TRANSIENT)
+            for key, tag in (tags or {}).items()
+        ]
+        boxes = [shape.box for shape in (*placed.values(), *beside)]
+        if any(one.overlaps(other, 4) for one, other in combinations(boxes, 2)):
+            continue
+        curves = {ends: arc for ends in links if (arc := _arc(ends, placed, links))}
+        source = dot.to_route([*placed.values(), *beside], (x for x in links if x not in curves))
+        curves |= _read(graphviz.run(source, "nop", "json0"))[1]
+        plan = _labelled(Plan(placed, curves), links, [shape.box for shape in beside])
+        if plan and (not best or plan.hidden < best.hidden):
+            best = plan
+        if best and (not best.hidden or attempt >= _FUSSY_ROUNDS):
+            return best
+    raise _no_room()
+
+
+def _no_room() -> LimitError:
+    return LimitError(
+        "The labels of this graph are too long to place. "
+        "Use shorter names, or decimal labels with fewer digits."
+    )
+
+
+def _check_widths(nodes: Sequence[Shape], links: Links) -> None:
+    if largest([*links.values(), *(node.box.size for node in nodes)]).real > _WIDEST_TEXT:
+        raise _no_room()
+
+
+def _unrouted(nodes: Sequence[Shape], links: Links) -> Plan:
+    """Return a plan that serves for DOT without positions, where Graphviz is missing."""
+    placed = {node.key: node for node in nodes}
+    centres = {key: node.box.centre for key, node in placed.items()}
+    return Plan(placed, {(a, b): straight(centres[a], centres[b]) for a, b in links})
+
+
+def _from_dot(
+    nodes: Mapping[str, Shape],
+    rows: Sequence[Sequence[str]],
+    links: Links,
+    seed: int,
+    spread: float,
+) -> Plan | None:
+    """Return the layout for one order of the input, unless ``dot`` loses a line."""
+    dice, row_of = random.Random(seed), {key: y for y, row in enumerate(rows) for key in row}
+    sizes = {key: node.box.size for key, node in nodes.items()}
+    node, label = largest(sizes.values()), largest(links.values())
+    gaps = spread * _gaps(rows, node, label, len(links))
+    rows, push = [list(row) for row in rows], spread * dice.random()
+    edges: dict[Ends, dot.Attributes] = {}
+    for ends in sorted(links, key=lambda _: dice.random()):
+        upper, lower = sorted(ends, key=lambda key: (row_of[key], dice.random()))
+        need, drop = links[ends] + 2 * _HEAD * (1 + 1j), row_of[lower] - row_of[upper]
+        edges[upper, lower] = {} if drop else {"minlen": 1 + int(need.real / gaps.real)}
+        if drop == 1 and need.imag > gaps.imag + 5 and (ghost := f"under_{upper}") not in sizes:
+            # Stacked nodes would leave this line no room, so an unseen one takes that place.
+            sizes[ghost] = complex(push * (node.real + need.real) + 1, 1)
+            rows[row_of[lower]] = [*rows[row_of[lower]], ghost]
+            edges[upper, ghost] = {"weight": 20}
+    shuffled = {key: sizes[key] for key in sorted(sizes, key=lambda _: dice.random())}
+    shape: dot.Attributes = {}
+    if len(links) >= _SOME_LINKS and seed % 2:
+        # Straight lines make a large graph too wide, so every other try packs it.
+        width = len(rows) * (node.imag + gaps.imag + 5) / _RATIO
+        shape = {"ratio": "compress", "size": f"{width / dot.INCH:.1f},1000"}
+    elif len(links) >= _FEW_LINKS:
+        shape = {"ratio": _RATIO if len(links) >= _SOME_LINKS else 1.15 * _RATIO}
+    source = dot.in_rows(shuffled, rows, edges, gaps, shape)
+    centres, found = _read(graphviz.run(source, "dot", "json0"))
+    curves = {(a, b): found.get((a, b)) or found.get((b, a), ())[::-1] for a, b in links}
+    if not all(curves.values()):
+        return None
+    return Plan({key: node.at(centres[key]) for key, node in nodes.items()}, curves)
+
+
+def _gaps(rows: Sequence[Sequence[str]], node: complex, label: complex, links: int) -> complex:
+    """Return the space between neighbours in a row, and between rows."""
+    height = 230 + 36 * links**0.55
+    widest = max(map(len, rows))
+    pitch = min(height / max(len(rows) - 1, 1), node.imag + label.imag + 44 + 8 * widest)
+    return complex(max(12, label.real / 2), max(8, pitch - node.imag - 5))
+
+
+def _read(output: bytes) -> tuple[dict[str, complex], dict[Ends, Curve]]:
+    """Return the centres and the curves in Graphviz's JSON."""
+
+    def point(text: str) -> complex:
+        x, y = text.split(",")
+        return complex(float(x), -float(y))
+
+    graph = json.loads(output)
+    nodes = {node["_gvid"]: node for node in graph.get("objects", ()) if "pos" in node}
+    curves = {
+        (nodes[edge["tail"]]["name"], nodes[edge["head"]]["name"]): tuple(
+            map(point, edge["pos"].split())
+        )
+        for edge in graph.get("edges", ())
+        if "pos" in edge
+    }
+    return {node["name"]: point(node["pos"]) for node in nodes.values()}, curves
+
+
+def _arc(ends: Ends, nodes: Mapping[str, Shape], links: Links) -> Curve | None:
+    """Return a bow where Graphviz would draw lines on each other: along a row, or both ways."""
+    start, end = (nodes[key].box for key in ends)
+    chord = end.centre - start.centre
+    between = ((node.box.centre - start.centre) / chord for node in nodes.values())
+    if not chord.imag and any(not z.imag and 0.001 < z.real < 0.999 for z in between):
+        bend = -1j * (start.size.imag + 0.16 * abs(chord))
+    elif ends[::-1] in links:
+        bend = 1j * chord * max(0.11, 26 / abs(chord))
+    else:
+        return None
+    b, c = start.centre + 0.25 * chord + bend, start.centre + 0.75 * chord + bend
+    return _border(start, b), b, c, _border(end, c)
+
+
+def _border(box: Box, toward: complex) -> complex:
+    way, half = toward - box.centre, box.size / 2 + 3 + 3j
+    if half.real == half.imag:
+        return box.centre + half.real * way / abs(way)
+    return box.centre + way / max(abs(way.real) / half.real, abs(way.imag) / half.imag)
+
+
+def _cost(plan: Plan) -> float:
+    """Weigh crossings against how small a slide would show the text, and against long lines."""
+    if not plan.curves:
+        return 0
+    along = np.linspace(0, 1, 10)
+    lines = np.array([points_on(curve, along) for curve in plan.curves.values()])
+    starts, ways = lines[:, :-1].ravel(), np.diff(lines).ravel()
+    normal = ways.conj()[:, None]
+    before, after = ((normal * (x - starts[:, None])).imag for x in (starts, starts + ways))
+    straddles = before * after < -1e-6
+    crossings = np.count_nonzero(straddles & straddles.T) / 2
+    size = complex(np.ptp(lines.real), np.ptp(lines.imag)) + 160 + 60j
+    shrinking = max(size.real / _SLIDE.real, size.imag / _SLIDE.imag)
+    return float(crossings + 1.5 * len(lines) * log(shrinking) + abs(ways).sum() / 500)
+
+
+def _hiding_cost(links: Links) -> float:
+    return 12
+
+
+def _labelled(plan: Plan, links: Links, tags: Sequence[Box] = ()) -> Plan | None:
+    """Return a plan with its labels placed, or None if anything would overlap."""
+    if not links:
+        return plan
+    traces = {ends: _trace(curve) for ends, curve in plan.curves.items()}
+    every = np.concatenate([points for _, points in traces.values()])
+    boxes = [*(node.box for node in plan.nodes.values()), *tags]
+    if min(len(points) for _, points in traces.values()) * _STEP < _SHORTEST:
+        return None
+    if any(_is_crossed(node, every) for node in plan.nodes.values()):
+        return None
+    if any(_within(every, tag.centre, tag.size).any() for tag in tags):
+        return None
+    middle = int(_HEAD / 2 / _STEP)
+    heads = [points[end] for _, points in traces.values() for end in (middle, -1 - middle)]
+    centres = np.array([*(box.centre for box in boxes), *heads])
+    sizes = np.array([*(box.size + 4 + 4j for box in boxes), *[_HEAD * (1 + 1j)] * len(heads)])
+    choices = {}
+    for ends, size in links.items():
+        if size:
+            along, points = traces[ends]
+            offered = np.arange(0, len(points), max(1, len(points) // 40))
+            is_free = ~_within(points[offered, None], centres, sizes + size).any(axis=1)
+            if not len(offered := offered[is_free]):
+                return None
+            spots, reach = points[offered], Box.around(points[offered].tolist())
+            near = every[_within(every, reach.centre, reach.size + size + 16 + 16j)]
+            others = near[~np.isin(near, points)]
+            hides = _within(others, spots[:, None], size + 1 + 1j).sum(axis=1)
+            crowds = _within(others, spots[:, None], size + 16 + 16j).any(axis=1)
+            off_centre = abs(offered / len(points) - 0.5)
+            costs = 10 * (hides > 0) + 0.2 * hides + 0.3 * crowds + off_centre
+            choices[ends] = along[offered], spots, costs
+    return _with_spots(plan, links, choices)
+
+
+def _with_spots(
+    plan: Plan,
+    links: Links,
+    choices: Mapping[Ends, tuple[NDArray[np.float64], Points, NDArray[np.float64]]],
+) -> Plan | None:
+    """Give each label its cheapest free spot. Those with the fewest good ones choose first."""
+    spots, taken, sizes, hidden = {}, [], [], 0
+    for ends in sorted(choices, key=lambda ends: float((1 / (1 + choices[ends][2])).sum())):
+        along, points, costs = choices[ends]
+        reach = np.array(sizes) + links[ends]
+        blocked, close = (
+            _within(points[:, None], np.array(taken), reach + gap).any(axis=1)
+            for gap in (3 + 3j, 20 + 14j)
+        )
+        if blocked.all():
+            return None
+        best = np.where(blocked, inf, costs + close).argmin()
+        spots[ends], hidden = float(along[best]), hidden + int(costs[best] >= 10)
+        taken.append(points[best])
+        sizes.append(links[ends])
+    return replace(plan, spots=spots, hidden=hidden)
+
+
+def _trace(curve: Curve) -> tuple[NDArray[np.float64], Points]:
+    """Return evenly spaced points of a curve, after their parameters."""
+    along = np.linspace(0, 1, 6 * len(curve))
+    lengths = np.concatenate([[0], abs(np.diff(points_on(curve, along))).cumsum()])
+    even = np.interp(np.linspace(0, lengths[-1], int(lengths[-1] / _STEP) + 2), lengths, along)
+    return even, points_on(curve, even)
+
+
+def _within(points: Points, centre: complex | Points, size: complex | Points) -> NDArray[np.bool_]:
+    across, down = abs(points.real - centre.real), abs(points.imag - centre.imag)
+    return np.asarray((across < size.real / 2) & (down < size.imag / 2))
+
+
+def _is_crossed(node: Shape, points: Points) -> bool:
+    centre, size = node.box.centre, node.box.size
+    if node.look.shape == "circle" and size.real == size.imag:
+        return bool((abs(points - centre) < size.real / 2).any())
+    return bool(_within(points, centre, size + 1 + 1j).any())

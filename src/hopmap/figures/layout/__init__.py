@@ -1,1 +1,0 @@
-"""Where the nodes, edges and labels of a graph go. Nothing here knows about networks."""

@@ -1,0 +1,107 @@
+"""SVG with real text and its own copy of the glyphs that it uses, and PDF and PNG made from it."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from hopmap.figures import dot, graphviz
+from hopmap.figures.fonts import FAMILY, font_folder, font_subset, has_glyphs
+from hopmap.figures.geometry import MARGIN, Box, Drawing, Label, Line, coordinates, numeral
+from hopmap.figures.style import WHITE, Pen
+
+PIXELS_PER_INCH = 144
+
+_PAGE = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg))"
+_THEME = (
+    f'<style>.hopmap text{{font-family:"{FAMILY}",Verdana,sans-serif;'
+    "text-rendering:geometricPrecision}.hopmap .bold text{font-weight:bold}</style>"
+)
+# Graphviz names every part in a comment, and in a title that a browser shows as a tooltip.
+_NAMES = re.compile(r"<!--.*?-->\n|<title>.*?</title>\n", re.DOTALL)
+
+
+def of_graph(drawing: Drawing) -> str:
+    """Return Graphviz's picture. A node's id is its key, and an edge's is ``key_key``."""
+    return _NAMES.sub("", graphviz.run(dot.pinned(drawing), "nop2", "svg").decode())
+
+
+def of_cells(drawing: Drawing) -> str:
+    """Return a table or pixel grids: boxes, discs and text, which need no Graphviz."""
+    bounds = drawing.bounds
+    page = Box(bounds.centre, bounds.size + 2 * MARGIN)
+    width, height = numeral(page.size.real), numeral(page.size.imag)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
+        f'viewBox="{coordinates(page.top_left, " ")} {width} {height}">',
+        _rectangle(page, WHITE, Pen(WHITE, 0), 0),
+    ]
+    for cell in drawing.nodes:
+        radius = cell.box.size.imag / 2 if cell.look.shape == "circle" else 0
+        parts.append(_rectangle(cell.box, cell.look.fill, cell.look.pen, radius))
+        parts += _text(Label(cell.box.centre, cell.text))
+    parts += [text for label in drawing.labels for text in _text(label)]
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _rectangle(box: Box, fill: str, pen: Pen, radius: float) -> str:
+    return (
+        f'<rect x="{numeral(box.top_left.real)}" y="{numeral(box.top_left.imag)}" '
+        f'width="{numeral(box.size.real)}" height="{numeral(box.size.imag)}" rx="{radius:g}" '
+        f'fill="{fill}" stroke="{pen.colour}" stroke-width="{numeral(pen.width)}"/>'
+    )
+
+
+def _text(label: Label) -> Iterator[str]:
+    for at, line in label.placed_lines:
+        yield (
+            f'<text x="{numeral(at.real)}" y="{numeral(at.imag)}" text-anchor="{label.align}" '
+            f'font-size="{numeral(line.size)}" font-weight="{"bold" if line.bold else "normal"}" '
+            f'fill="{line.colour}">{escape(line.text, quote=False)}</text>'
+        )
+
+
+def finished(svg: str, description: str, embedded: Sequence[Line] = ()) -> str:
+    """Return an SVG element with our font, its description, and the glyphs of some lines."""
+    root, _, body = svg.partition("<svg ")[2].partition(">")
+    return "".join(
+        [
+            f'<svg class="hopmap" role="img" xml:space="preserve" {root}>\n',
+            f"<desc>{escape(Line(description).text, quote=False)}</desc>{_THEME}",
+            *font_faces(embedded),
+            body,
+        ]
+    )
+
+
+def font_faces(lines: Sequence[Line]) -> Iterator[str]:
+    """Yield the style elements that embed the glyphs of `lines`."""
+    for bold, weight in ((False, "normal"), (True, "bold")):
+        if text := "".join(line.text for line in lines if line.bold == bold):
+            data = b64encode(font_subset(text, bold)).decode()
+            yield (
+                f'<style>@font-face{{font-family:"{FAMILY}";font-weight:{weight};'
+                f"src:url(data:font/ttf;base64,{data})}}</style>"
+            )
+
+
+def printed(svg: str, format: str) -> bytes:
+    """Return a PDF or a PNG through Typst, which takes our font and gives the same bytes."""
+    import typst
+
+    # The machine's own fonts are opened only for a script that ours lacks, such as Chinese.
+    fonts = typst.Fonts(not has_glyphs(svg), False, [str(font_folder())])
+    page = typst.compile(
+        _PAGE,
+        font_paths=fonts,
+        sys_inputs={"svg": svg},
+        format="pdf" if format == "pdf" else "png",
+        ppi=PIXELS_PER_INCH,
+        timestamp=0,
+    )
+    assert isinstance(page, bytes), "one image makes one page"
+    return page
+
+
+def to_svg(drawing: Drawing, *, embed_font: bool = True) -> str:  # OLD
+    return finished(of_graph(drawing), "", drawing.lines if embed_font else ())
