@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from hopmap.discrete.design.family import Family
-from hopmap.discrete.design.forms import Form, combine, distinct, unknowns
+from hopmap.discrete.design.forms import ONE, Form, combine, distinct, unknowns
 from hopmap.discrete.design.program import Program, constant_size
 from hopmap.exact.polynomial import natural_order
 from hopmap.limits import afford
@@ -100,10 +100,17 @@ def _essential(known: Sequence[Form], candidates: Sequence[Form]) -> list[Form]:
     remedy = "The inequalities themselves and one network can still be given."
     afford("The general solution", 900 * len(rows) ** 3, remedy)
     program, kept = Program(unknowns(rows), constant_size(rows)), list(known)
+
+    def follows(form: Form, others: Sequence[Form]) -> bool:
+        # It cannot, if moving one unknown lowers it and none of the others.
+        signs = {(name, x > 0) for other in others for name, x in other.items()}
+        is_covered = all((name, x > 0) in signs for name, x in form.items() if name != ONE)
+        return is_covered and program.implies(others, form)
+
     for form in sorted(distinct(candidates), key=len):
-        if not program.implies(kept, form):
+        if not follows(form, kept):
             kept.append(form)
     for index in reversed(range(len(known), len(kept) - 1)):
-        if program.implies(kept[:index] + kept[index + 1 :], kept[index]):
+        if follows(kept[index], kept[:index] + kept[index + 1 :]):
             del kept[index]
     return kept
