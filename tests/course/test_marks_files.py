@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
+from openpyxl.comments import Comment
 
 PROBLEM = """
 [network]
@@ -126,7 +127,7 @@ def test_a_renamed_student_is_named_and_leaves_no_feedback_behind(grade, run):
     Path("a.csv").write_text(ANSWERS.replace("s02", "s03"))
     notices = run("grade p.toml a.csv -o m.xlsx").stderr
     assert "1 answer of s02" in notices and "s02.txt" in notices
-    names = {path.stem for path in Path("m-feedback").iterdir()}
+    names = {path.stem for path in Path("m-feedback").glob("[!.]*")}
     assert names == {"007", "s03", "s02 copy", "s09", "old"}
 
 
@@ -211,5 +212,88 @@ def test_students_text_is_never_a_formula_or_a_path(grade):
         for c in path.read_text("utf-8").replace("\n", ",").split(",")
     ]
     assert not [cell for cell in cells if cell.startswith(("=", "@", "+"))]
-    assert sorted(path.name for path in Path("m-feedback").iterdir()) == ["1+1.txt", "up.txt"]
+    assert sorted(path.name for path in Path("m-feedback").glob("*.txt")) == ["1+1.txt", "up.txt"]
     assert grade("m.csv") == grade("out") == [None] * 4
+
+
+def test_force_gives_up_only_what_cannot_be_kept(grade):
+    Path("m.xlsx").write_text("mine")
+    assert grade("m.xlsx --force") == [1, None, 0, 1]
+    edit("marks", "C2", 0.5)
+    edit("marks", "H1", "bonus")
+    edit("mine", "A1", "notes")
+    assert grade("m.xlsx --force") == grade("m.xlsx") == [1, 0.5, 0, 1]
+
+
+@pytest.mark.parametrize("name", ["m-feedback/s02.txt", "m-feedback/s02.html", "m-summary.csv"])
+def test_an_edited_side_file_is_not_replaced(grade, name):
+    grade("m.csv")
+    Path(name).write_bytes(edited := Path(name).read_bytes() + b"See me.\n")
+    assert "edited since" in grade("m.csv")
+    assert Path(name).read_bytes() == edited
+    assert grade("m.csv --force") == [1, None, 0, 1]
+
+
+@pytest.mark.parametrize("name", ["m-review.csv", "m-summary.csv"])
+def test_a_persons_file_with_the_name_of_a_side_file_is_not_replaced(grade, name):
+    Path(name).write_text("student,remark\ns02,late\n")
+    assert "--force" in grade("m.csv")
+    assert not Path("m.csv").exists()
+
+
+def test_edited_feedback_stays_when_its_student_leaves(grade):
+    grade("m.xlsx")
+    Path("m-feedback/s02.txt").write_text("See me.")
+    Path("a.csv").write_text(ANSWERS.replace("s02,5,1\n", ""))
+    assert grade("m.xlsx") == [1, None]
+    assert [path.name for path in Path("m-feedback").glob("s02*")] == ["s02.txt"]
+
+
+def test_an_override_waits_for_review_when_the_question_is_worth_other_points(grade):
+    grade("m.xlsx")
+    edit("marks", "C2", 1)
+    grade("m.xlsx")
+    Path("p.toml").write_text(PROBLEM + "points = 4\n")
+    assert grade("m.xlsx") == grade("m.xlsx") == [1, None, 0, 4]
+    assert "you gave 1 for a question worth 1" in load_workbook("m.xlsx")["review"]["I2"].value
+    edit("marks", "C2", 4)
+    assert grade("m.xlsx") == grade("m.xlsx") == [1, 4, 0, 4]
+
+
+def test_cell_comments_and_links_follow_their_rows(grade):
+    grade("m.xlsx")
+    book = load_workbook("m.xlsx")
+    book["marks"]["B3"].comment = Comment("Asked to see it.", "Me")
+    book["marks"]["A3"].hyperlink = "https://example.test/scan"
+    book["review"]["C2"].comment = Comment("Check the scan.", "Me")
+    book.save("m.xlsx")
+    Path("a.csv").write_text("student,1,2\ns02,5,1\n007,-1,1\n")
+    assert grade("m.xlsx") == grade("m.xlsx") == [0, 1, 1, 1]
+    book = load_workbook("m.xlsx")
+    assert book["marks"]["B2"].comment.text == "Asked to see it."
+    assert book["marks"]["A2"].hyperlink.target == "https://example.test/scan"
+    assert book["marks"]["A2"].value == "s02"
+    assert book["marked"]["C5"].comment.text == "Check the scan."
+    Path("a.csv").write_text("student,1,2\n007,-1,1\n")
+    assert "would lose its note in sheet marks, row 2" in grade("m.xlsx")
+
+
+def test_a_total_is_provisional_until_the_review_is_done(grade):
+    def is_provisional():
+        grade("m.xlsx")
+        *_, total, _, undecided = load_workbook("m.xlsx")["marks"][2]
+        texts = [Path(f"m-feedback/s01.{suffix}").read_text("utf-8") for suffix in ("txt", "html")]
+        return {undecided.value > 0, *("provisional" in x for x in [total.number_format, *texts])}
+
+    Path("a.csv").write_text("student,1,2\ns01,-1.001,1\n")
+    assert is_provisional() == {True}
+    edit("review", "F2", 1)
+    assert is_provisional() == {False}
+
+
+def test_a_students_text_stays_text_on_the_page(grade):
+    Path("p.toml").write_text(f'title = "Quiz <3"\n{PROBLEM}')
+    Path("a.csv").write_text("student,1,2\ns01,<b>1,1\n")
+    grade("m.xlsx")
+    page = Path("m-feedback/s01.html").read_text("utf-8")
+    assert "<h1>Quiz &lt;3</h1>" in page and "&lt;b&gt;1" in page

@@ -30,3 +30,13 @@ def test_marks_keep_an_old_override_a_new_one_and_a_comment(run, marks):
     assert [record["points"] for record in records] == [4, 1, 1, 1, 1, 3, 0, 0.5, 0.25, 0.5]
     assert [record["id"] for record in records if record["overridden"]] == ["2", "3"]
     assert "Half of it is on the paper." in Path("marks-feedback/007.txt").read_text("utf-8")
+
+
+def test_feedback_without_a_checksum_is_kept_aside_and_written_anew(run):
+    old = "007, variant 2\n==============\n\nTotal: 4 of 8.\n\nSee me.\n"
+    Path("marks-feedback").mkdir()
+    Path("marks-feedback/007.txt").write_text(old)
+    for _ in range(2):
+        assert run("grade exam exam/answers.xlsx -o marks.csv").exit_code == 0
+    assert Path("marks-earlier/007.txt").read_text() == old
+    assert Path("marks-feedback/007.txt").read_text("utf-8").startswith("Stored quiz, 007, variant")

@@ -2,33 +2,33 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from os import PathLike
 from pathlib import Path
 
 from hopmap.asks.question import Problem
-from hopmap.course.marks.feedback_files import feedback_files, remove_stale_feedback
+from hopmap.course.marks.grades import Grades
 from hopmap.course.marks.grading import grade_class, load_variants
-from hopmap.course.marks.marks import Grades
-from hopmap.course.marks.marks_files import (
-    kept_share,
-    marks_path,
-    read_sheets,
-    share_notices,
-    updated_files,
-)
+from hopmap.course.marks.marks_files import kept_share, marks_path, write_marks
+from hopmap.course.marks.overrides import EarlierMarks, read_earlier
 from hopmap.errors import InputError, located
 from hopmap.read.numbers import read_rational
-from hopmap.storage import write_files
-from hopmap.text.style import listed
+
+Share = float | Fraction | Decimal | str
 
 
 def grade(
-    source: str | Path | Problem,
-    answers: str | Path,
-    output: str | Path | None = None,
+    source: str | PathLike[str] | Problem,
+    answers: str | PathLike[str],
+    output: str | PathLike[str] | None = None,
     *,
     columns: Mapping[str, str] | None = None,
-    carried: object = None,
+    carried: Share | None = None,
+    repeated: Share | None = None,
+    language: str | None = None,
     decimal_comma: bool = False,
+    force: bool = False,
     encoding: str | None = None,
 ) -> Grades:
     """Mark a class's answers to a problem, or to the variants in an exam's folder.
@@ -41,31 +41,48 @@ def grade(
         Where to write marks and feedback. Points that were changed there by hand are kept.
     columns
         The heading of the column for a question's id, for ``student`` or for ``variant``.
-    carried
-        The share of the points, from 0 to 1, for an answer that carries an earlier error.
-        By default the one that `output` was made with, or else 1.
-    decimal_comma
-        Write 0,25 in the feedback.
+    carried, repeated
+        The share of the points, from 0 to 1, for an answer that follows from an earlier error,
+        and for one that makes a mistake again. By default as in `output`, or else 1 and ½.
+    language, decimal_comma
+        Of the feedback. By default the problem decides.
+    force
+        Replace files that hopmap did not write, or that have been edited since.
+
+    Examples
+    --------
+    >>> grades = hopmap.grade("quiz.toml", "answers.csv", "marks.xlsx")  # doctest: +SKIP
+    >>> grades.feedback("s01")  # doctest: +SKIP
     """
-    path = None if output is None else marks_path(Path(output))
-    if path and path.resolve() == Path(answers).resolve():
-        raise InputError(f"{path}: this is an input. Choose another name for the output.")
-    earlier = read_sheets(path, encoding) if path else {}
-    with located("carried"):
-        share = kept_share(earlier) if carried is None else read_rational(carried)
-        if not 0 <= share <= 1:
-            raise InputError(f"{carried} is not a share. Use a number from 0 to 1.")
-    problems = load_variants(source if isinstance(source, Problem) else Path(source), encoding)
+    sheet, earlier = Path(answers), None
+    if output is not None:
+        if (path := marks_path(Path(output))).resolve() == sheet.resolve():
+            raise InputError(f"{path}: this is an input. Choose another name for the output.")
+        earlier = read_earlier(path, encoding, force)
+    given = {"carried": carried, "repeated": repeated}
+    shares = {name: _share(name, raw, earlier) for name, raw in given.items()}
+    variants = load_variants(source if isinstance(source, Problem) else Path(source), encoding)
+    problems = {name: each.written_in(language, decimal_comma) for name, each in variants.items()}
     chosen = {str(key): heading for key, heading in (columns or {}).items()}
-    grades = grade_class(problems, Path(answers), chosen, share, encoding, decimal_comma)
-    if not path:
+    locale = next(iter(problems.values())).locale
+    grades = grade_class(problems, sheet, chosen, shares["carried"], encoding, locale.comma)
+    grades = replace(grades, locale=locale, title=_title(problems))
+    if earlier is None:
         return grades
-    grades = replace(grades, notices=[*grades.notices, *share_notices(share)])
-    grades, files = updated_files(grades, path, earlier)
-    feedback = feedback_files(grades, path)
-    inputs = [Path(answers), *(file for each in problems.values() for file in each.inputs)]
-    write_files({**files, **feedback}, inputs, merged=files)
-    if removed := remove_stale_feedback(path, set(feedback.values())):
-        notice = f"Removed the feedback of students who are not in the class: {listed(removed)}."
-        grades = replace(grades, notices=[*grades.notices, notice])
-    return grades
+    inputs = [sheet, *(file for problem in problems.values() for file in problem.inputs)]
+    return write_marks(grades, earlier, shares, inputs)
+
+
+def _title(problems: Mapping[str, Problem]) -> str:
+    """The title of a variant ends in its name, after a comma."""
+    name, problem = next(iter(problems.items()))
+    exam, comma, ending = problem.title.rpartition(", ")
+    return exam if name and comma and name in ending else problem.title
+
+
+def _share(name: str, raw: Share | None, earlier: EarlierMarks | None) -> Fraction:
+    with located(name):
+        share = kept_share(name, earlier) if raw is None else read_rational(raw)
+        if not 0 <= share <= 1:
+            raise InputError(f"{raw} is not a share. Use a number from 0 to 1.")
+    return share

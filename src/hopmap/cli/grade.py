@@ -34,9 +34,16 @@ from hopmap.text.style import counted
     metavar="SHARE",
     help="The share of the points for an error carried forward; by default as last time, or 1.",
 )
+@click.option(
+    "--repeated",
+    metavar="SHARE",
+    help="The share of the points for a mistake made again; by default as last time, or 1/2.",
+)
 @click.option("--feedback", is_flag=True, help="Print each student's feedback.")
+@options.language_option
 @click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25 in the feedback.")
 @options.format_option
+@options.force_option
 @options.encoding_option
 def command(
     source: str,
@@ -44,9 +51,12 @@ def command(
     output: Path | None,
     columns: tuple[str, ...],
     carried: str | None,
+    repeated: str | None,
     feedback: bool,
+    language: str | None,
     decimal_comma: bool,
     format: str,
+    force: bool,
     encoding: str | None,
 ) -> None:
     """Mark a class's ANSWERS to a problem file, or to the variants in an exam's folder.
@@ -61,6 +71,9 @@ def command(
         output,
         columns=chosen,
         carried=carried,
+        repeated=repeated,
+        language=language,
+        force=force,
         decimal_comma=decimal_comma,
         encoding=encoding,
     )
@@ -70,8 +83,10 @@ def command(
         show([b for student in grades.students for b in grades.feedback(student).blocks()], format)
     elif format == "csv":
         show([grades.table()], format)
+    elif output:
+        show(grades.overview(), format)
     else:
-        show([*[grades.table()] * (output is None), *grades.overview()], format)
+        show([grades.table(), *grades.overview()], format)
     for notice in grades.notices:
         tell(notice)
     if output:

@@ -10,7 +10,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from zipfile import ZipFile
 
 from hopmap.errors import InputError, LimitError
@@ -41,6 +41,30 @@ class Cell:
 
 
 Grid = list[list[Cell]]
+
+
+class Place(NamedTuple):
+    """Where a cell is. Rows and columns count from 0."""
+
+    sheet: str
+    row: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"sheet {self.sheet}, row {self.row + 1}, column {self.column + 1}"
+
+
+@dataclass(frozen=True)
+class Note:
+    """What a cell has beside its value. A `suffix` is shown after a number, which still sums."""
+
+    comment: str = ""
+    author: str = ""
+    link: str = ""
+    suffix: str = ""
+
+
+Notes = Mapping[Place, Note]
 
 
 def read_grids(path: Path, encoding: str | None = None) -> dict[str, Grid]:
@@ -130,6 +154,29 @@ def _workbook_values(content: bytes, computed: bool) -> dict[str, list[tuple[Any
     return sheets
 
 
+def read_notes(path: Path) -> Notes:
+    """Return the comments and links in a workbook that `read_grids` has read."""
+    from openpyxl import load_workbook
+
+    content = io.BytesIO(read_bytes(path))
+    # Both need a file of relations, and opening the whole workbook is slow.
+    if not any("worksheets/_rels" in name for name in ZipFile(content).namelist()):
+        return {}
+    with warnings.catch_warnings(action="ignore"):
+        sheets = load_workbook(content).worksheets
+    return {
+        Place(sheet.title, cell.row - 1, cell.column - 1): Note(
+            comment=cell.comment.text if cell.comment else "",
+            author=(cell.comment and cell.comment.author) or "",
+            link=(cell.hyperlink and cell.hyperlink.target) or "",
+        )
+        for sheet in sheets
+        for row in sheet.iter_rows()
+        for cell in row
+        if cell.comment or cell.hyperlink
+    }
+
+
 def _is_formula(value: object) -> bool:
     return isinstance(value, str) and value.startswith("=")
 
@@ -137,7 +184,7 @@ def _is_formula(value: object) -> bool:
 def _cell(typed: Any, value: Any) -> Cell:
     formula = typed[1:] if _is_formula(typed) and typed != value else ""
     if value is None:
-        return Cell(f"={formula}" * bool(formula), formula=formula)
+        return Cell(f"={formula}" if formula else "", formula=formula)
     if isinstance(value, date | time | timedelta):
         return Cell(str(value).removesuffix(" 00:00:00"), "date")
     if isinstance(value, int | float) and not isinstance(value, bool):
@@ -156,7 +203,9 @@ def csv_text(rows: Iterable[Sequence[Value]]) -> str:
     return f"\ufeff{stream.getvalue()}"
 
 
-def workbook_bytes(sheets: Mapping[str, Sequence[Sequence[Value]]]) -> bytes:
+def workbook_bytes(
+    sheets: Mapping[str, Sequence[Sequence[Value]]], notes: Notes | None = None
+) -> bytes:
     """Return an XLSX file whose first rows are headers. A string is always a text cell."""
     from xlsxwriter import Workbook
 
@@ -167,13 +216,17 @@ def workbook_bytes(sheets: Mapping[str, Sequence[Sequence[Value]]]) -> bytes:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             sheet.freeze_panes(1, 1)
+            own = {(at.row, at.column): x for at, x in (notes or {}).items() if at.sheet == name}
+            formats = {at: _add_note(book, sheet, at, note) for at, note in own.items()}
             for j, column in enumerate(zip_longest(*rows)):
                 width = min(max(_NARROWEST, *(len(str(value)) + 2 for value in column)), _WIDEST)
                 is_text = all(isinstance(value, str) for value in column)
+                if suffixes := [len(x.suffix) for at, x in own.items() if at[1] == j]:
+                    width += max(suffixes)
                 sheet.set_column(j, j, width, text if is_text else None)
                 for i, value in enumerate(column):
                     if isinstance(value, Decimal):
-                        sheet.write_number(i, j, value)
+                        sheet.write_number(i, j, value, formats.get((i, j)))
                     elif value:
                         sheet.write_string(
                             i, j, _NOT_IN_XML.sub(" ", value), text if i else heading
@@ -181,3 +234,13 @@ def workbook_bytes(sheets: Mapping[str, Sequence[Sequence[Value]]]) -> bytes:
                     elif value == "":
                         sheet.write_blank(i, j, None, text)
     return stream.getvalue()
+
+
+def _add_note(book: Any, sheet: Any, at: tuple[int, int], note: Note) -> Any:
+    """Attach a note to a cell, and return the format that its number needs."""
+    if note.comment:
+        sheet.write_comment(*at, note.comment, {"author": note.author})
+    if note.link:
+        is_address = re.match("(https?|ftps?|mailto|file):", note.link)
+        sheet.write_url(*at, note.link if is_address else f"external:{note.link}")
+    return book.add_format({"num_format": f'General"{note.suffix}"'}) if note.suffix else None

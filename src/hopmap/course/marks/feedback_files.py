@@ -1,12 +1,14 @@
-"""The folder of feedback: a text file for each student, and none for anyone else."""
+"""The folder of feedback: a text and a web page for each student, and none for anyone else."""
 
 import re
 from collections.abc import Collection
 from pathlib import Path
 
-from hopmap.course.marks.marks import Grades
+from hopmap.course.marks.class_sheets import student_key
+from hopmap.course.marks.grades import Grades
 from hopmap.errors import InputError
-from hopmap.storage import read_text
+from hopmap.progress import progress
+from hopmap.storage import is_unchanged, read_text, was_written
 
 _LONGEST_FILE_NAME = 60
 _HEAD = re.compile(r"(.+?)(?:, variant .*)?\n=+\n\nTotal: \S+ of \d")
@@ -22,36 +24,52 @@ def _stem(student: str) -> str:
 
 def feedback_files(grades: Grades, marks: Path) -> dict[Path, str]:
     files, taken = {}, {"con", "prn", "aux", "nul"}  # Windows keeps these for itself.
-    for student in grades.students:
-        name = _stem(student)
-        while name.casefold() in taken:
-            name += "_"
-        taken.add(name.casefold())
-        files[_folder(marks) / f"{name}.txt"] = grades.feedback(student).render()
+    with progress("Writing feedback", len(grades.students)) as advance:
+        for student in grades.students:
+            name = _stem(student)
+            while name.casefold() in taken:
+                name += "_"
+            taken.add(name.casefold())
+            files[_folder(marks) / f"{name}.txt"] = grades.feedback(student).render()
+            files[_folder(marks) / f"{name}.html"] = grades.feedback_page(student)
+            advance(1)
     return files
 
 
-def remove_stale_feedback(marks: Path, fresh: Collection[str]) -> list[str]:
-    """Remove the feedback of earlier runs that is none of the texts `fresh`; return its names."""
+def remove_stale(marks: Path, fresh: Collection[Path], copied: Collection[Path]) -> list[str]:
+    """Remove old feedback that is as it was written, or has been `copied`. Return its names."""
     removed = []
-    for path in sorted(_folder(marks).glob("*.txt")):
-        try:
-            text = read_text(path)
-        except InputError:
+    for path in sorted(_folder(marks).glob("*.*")):
+        if path in fresh or any(path.samefile(x) for x in _respelled(path, fresh)):
             continue
-        if text not in fresh and _is_feedback(path, text):
-            try:
+        try:
+            if path in copied or is_unchanged(path):
                 path.unlink()
-            except OSError as error:
-                raise InputError(
-                    f"{path}: this old feedback cannot be removed ({error.strerror}). Remove it."
-                ) from None
-            removed.append(path.name)
+                removed.append(path.name)
+        except OSError as error:
+            raise InputError(
+                f"{path}: this old feedback cannot be removed ({error.strerror}). Remove it."
+            ) from None
     return removed
 
 
-def _is_feedback(path: Path, text: str) -> bool:
+def _respelled(path: Path, others: Collection[Path]) -> list[Path]:
+    """On Windows and macOS, a name in other capitals or accents may be the same file."""
+    return [other for other in others if student_key(other.name) == student_key(path.name)]
+
+
+def unproven_feedback(marks: Path) -> list[Path]:
+    """Return the files that look like feedback, but have no checksum."""
+    texts = sorted(_folder(marks).glob("*.txt"))
+    return [path for path in texts if not was_written(path) and _is_feedback(path)]
+
+
+def _is_feedback(path: Path) -> bool:
     """A copy under another name is the lecturer's own file."""
-    parts = head[1].split(", ") if (head := _HEAD.match(text)) else []
+    try:
+        head = _HEAD.match(read_text(path))
+    except InputError:
+        return False
+    parts = head[1].split(", ") if head else []
     students = (", ".join(parts[start:]) for start in range(len(parts)))
     return any(_stem(student).rstrip("_") == path.stem.rstrip("_") for student in students)

@@ -15,7 +15,8 @@ from typing import NamedTuple
 from hopmap.asks.question import Problem
 from hopmap.course.marks.answer_key import AnswerKey, unmarked
 from hopmap.course.marks.class_sheets import Paper, read_class
-from hopmap.course.marks.marks import Grades, Mark
+from hopmap.course.marks.grades import Grades
+from hopmap.course.marks.marks import Mark
 from hopmap.course.marks.other_variants import OtherVariants, is_missed
 from hopmap.course.problems import load
 from hopmap.errors import InputError, located

@@ -1,0 +1,129 @@
+"""What a student is told about a marked paper."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from hopmap.course.marks.marks import PENDING, Mark, points_number, possible, total, undecided
+from hopmap.marking.verdicts import Verdict
+from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
+from hopmap.text.formula import strong
+from hopmap.text.languages import Locale
+from hopmap.text.message import Message, prose, say, say_as, say_count, together
+from hopmap.text.style import Style
+from hopmap.text.tree import Node
+from hopmap.text.values import Text, as_text, styled
+from hopmap.text.web import html_page
+
+_SCORES = {
+    Verdict.CORRECT: say_as("points", "correct: {points} of {most}"),
+    Verdict.ROUNDED: say_as("points", "rounded: {points} of {most}"),
+    Verdict.CARRIED: say_as("points", "carried: {points} of {most}"),
+    Verdict.WRONG: say_as("points", "wrong: {points} of {most}"),
+    Verdict.BLANK: say_as("points", "blank: {points} of {most}"),
+}
+_OVERRIDDEN = say_as("points", "{points} of {most}, set by the lecturer")
+_UNDECIDED = say_as("points", "{points} of {most}, still to be decided by the lecturer")
+_PROVISIONAL = say_as("points", "{points} of {most} for now; the lecturer will look at it")
+_INDENT = "  "
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """One student's marks, with the `conventions` that hold for all of them."""
+
+    title: str
+    marks: Sequence[Mark]
+    conventions: Sequence[Block]
+    locale: Locale
+
+    def blocks(self) -> list[Block]:
+        """Return it laid out for plain text."""
+        heading = together(self.title, self._student(), gap=", ")
+        answers = [Lines([_title(mark), *self._indented(mark)]) for mark in self.marks]
+        return [Heading(heading), Paragraph(self._total()), *answers, *self.conventions]
+
+    def page(self) -> str:
+        """Return it as a web page."""
+        blocks: list[Block] = [Paragraph(self._student())] if self.title else []
+        blocks.append(Paragraph(strong(self._total())))
+        for mark in self.marks:
+            blocks.append(Heading(prose([f"{mark.id}. ", self._score(mark)])))
+            lines = [mark.question, *self._answers(mark, with_table=False)]
+            blocks += [Paragraph(line) for line in lines if line]
+            if isinstance(table := mark.value, Table) and _shows_value(mark):
+                blocks.append(table)
+            blocks += map(Paragraph, _remarks(mark))
+        if self.conventions:
+            blocks += [Heading(say("Conventions")), *self.conventions]
+        return html_page(self.title or self._student(), blocks, Style(locale=self.locale))
+
+    def _student(self) -> Text | str:
+        student, variant = self.marks[0].student, self.marks[0].variant
+        if not variant:
+            return student
+        return say("{student}, variant {variant}", student=student, variant=variant)
+
+    def _total(self) -> Text:
+        points = _points(total(self.marks), self.locale)
+        most = _points(possible(self.marks), self.locale)
+        if not (waiting := undecided(self.marks)):
+            return say("Total: {points} of {most}.", points=points, most=most)
+        return say_count(
+            "Total: {points} of {most}, provisional: {n} answer is still to be decided.",
+            "Total: {points} of {most}, provisional: {n} answers are still to be decided.",
+            len(waiting),
+            points=points,
+            most=most,
+        )
+
+    def _indented(self, mark: Mark) -> Iterator[Node]:
+        lines = (self._score(mark), *self._answers(mark, with_table=True), *_remarks(mark))
+        return (prose([_INDENT, line]) for line in lines)
+
+    def _score(self, mark: Mark) -> Node:
+        if mark.override is not None:
+            message = _OVERRIDDEN
+        elif mark.automatic is None:
+            message = _UNDECIDED
+        else:
+            message = _PROVISIONAL if mark.awaits_review else _SCORES[mark.verdict]
+        return _scored(message, mark.points, mark.most, self.locale)
+
+    def _answers(self, mark: Mark, with_table: bool) -> Iterator[Node]:
+        style = Style(locale=self.locale)
+        if mark.answer:
+            rows = (" ".join(row.split()).rstrip(",;") for row in mark.answer.splitlines())
+            yield say("your answer: {answer}", answer="; ".join(filter(None, rows))).styled(style)
+        if _shows_value(mark):
+            value = mark.value
+            if isinstance(value, Table):
+                value = mark.value_text if with_table else ""
+            yield say("right answer: {value}", value=value).styled(style)
+
+
+def _title(mark: Mark) -> Node:
+    return prose([f"{mark.id}. ", mark.question]) if mark.question else f"{mark.id}."
+
+
+def _shows_value(mark: Mark) -> bool:
+    return bool(mark.value) and mark.verdict is not Verdict.CORRECT
+
+
+def _remarks(mark: Mark) -> list[Node]:
+    """Why hopmap could not decide is the lecturer's business."""
+    notes = mark.feedback_notes if mark.verdict in _SCORES else ()
+    return [remark for remark in (*notes, mark.comment, mark.conventions) if remark]
+
+
+def _points(points: Fraction | None, locale: Locale) -> str:
+    if points is None:
+        return PENDING
+    return as_text(Fraction(points_number(points)), Style(decimal=True, locale=locale))
+
+
+@lru_cache(maxsize=1024)  # A class has few different scores.
+def _scored(message: Message, points: Fraction | None, most: Fraction, locale: Locale) -> Node:
+    holes = {"points": _points(points, locale), "most": _points(most, locale)}
+    return styled(message.filled(**holes), Style(locale=locale))
