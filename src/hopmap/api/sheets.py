@@ -13,9 +13,15 @@ from hopmap.read.numbers import read_whole
 Source = Problem | str | PathLike[str]
 
 
-def sheet(source: Source, *, solutions: bool = False, decimal_comma: bool = False) -> Sheet:
+def sheet(
+    source: Source,
+    *,
+    solutions: bool = False,
+    decimal_comma: bool = False,
+    language: str | None = None,
+) -> Sheet:
     """Return the sheet for a problem or a file. Write it with ``.save("sheet.pdf")``."""
-    return make_sheet(_problem(source), solutions=solutions, decimal_comma=decimal_comma)
+    return make_sheet(_problem(source).written_in(language, decimal_comma), solutions=solutions)
 
 
 def exam(
@@ -25,13 +31,15 @@ def exam(
     *,
     resample: bool | None = None,
     decimal_comma: bool = False,
+    language: str | None = None,
 ) -> Exam:
     """Return equally hard variants of a problem or a file. Write them with ``.save(folder)``."""
     with located("variants"):
         count = read_whole(variants, least=1)
     with located("seed"):
         seed = read_whole(seed)
-    return make_exam(_problem(source), count, seed, resample=resample, decimal_comma=decimal_comma)
+    problem = _problem(source).written_in(language, decimal_comma)
+    return make_exam(problem, count, seed, resample=resample)
 
 
 def _problem(source: object) -> Problem:

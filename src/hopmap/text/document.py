@@ -4,8 +4,9 @@ Wherever a block holds text it takes anything that `values.styled` does: a messa
 number, a state, or a string, which is never markup.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from hopmap.exact.matrix import Matrix
@@ -108,6 +109,20 @@ def mapped(change: Callable[[Any], Any], block: Block) -> Block:
         case Table(columns, rows, title, caption, keys):
             cells = [[x if type(x) is str else change(x) for x in row] for row in rows]
             return Table(list(map(change, columns)), cells, change(title), change(caption), keys)
+
+
+def texts_of(blocks: Iterable[Block]) -> Iterator[Any]:
+    """Yield every text in the blocks."""
+    for block in blocks:
+        match block:
+            case Heading(text) | Paragraph(text):
+                yield text
+            case Lines(lines) | Equations(lines):
+                yield from lines
+            case General(inner):
+                yield from texts_of(inner)
+            case Table(columns, rows, title, caption):
+                yield from (title, *columns, *chain(*rows), caption)
 
 
 def styled_blocks(blocks: Iterable[Block], style: Style) -> list[Block]:

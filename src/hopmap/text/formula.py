@@ -209,6 +209,13 @@ def between(sign: str, items: Iterable[object]) -> Text:
     return Deferred(make)
 
 
+def side_by_side(*formulas: object) -> Text:
+    """Short formulas on one line, with a wide gap between them."""
+    return Deferred(
+        lambda style: Row(tuple(tree.interleaved((styled(x, style) for x in formulas), tree.GAP)))
+    )
+
+
 def added(terms: Iterable[object]) -> Text:
     """``2 + (-1) + 3``, or 0 if there are no terms."""
     return between("+", list(terms) or [0])

@@ -9,6 +9,7 @@ from hopmap.text.document import Block, Equations, Paragraph, Table, mapped
 from hopmap.text.message import prose
 from hopmap.text.tree import (
     ADDITIONS,
+    GAP,
     RELATIONS,
     SEPARATORS,
     Bits,
@@ -34,7 +35,7 @@ Side = Literal["left", "center", "right"]
 
 PADDING = 2.6
 """The gap between two columns."""
-_WIDEST_COLUMN, _NARROW_COLUMN = 34, 14
+_NARROW_COLUMN = 14
 _TALLEST_MATRIX, _SAMPLED_ROWS = 24, 100
 _NUMERIC = re.compile(r"(≈|≥ )?[-+]?\d[-\d.,/e]*%?|-?|\.\.\.")
 _WIDE = re.compile(r"[-+=<>○●A-Z→×mwА-я]")
@@ -67,6 +68,16 @@ def width(node: Node) -> float:
             return 3 + sum(max(map(width, column)) + 2 for column in zip(*rows, strict=False))
 
 
+def natural_width(block: Block) -> float:
+    """Return the width that a block needs. Running text needs none."""
+    match block:
+        case Equations(lines):
+            return max(map(width, lines), default=0)
+        case Table():
+            return sum(length + PADDING for length in _lengths(block))
+    return 0
+
+
 def breakable(node: Node, room: float) -> Node:
     """Return a node whose formulas, where wider than `room`, are pieces with spaces between."""
     if width(node) <= room:
@@ -91,7 +102,10 @@ def breakable(node: Node, room: float) -> Node:
 def _pieces(items: Sequence[Node], room: float) -> Iterator[Node]:
     term: list[Node] = []
     for item in items:
-        if term and isinstance(item, Sign) and item.text in RELATIONS | ADDITIONS | SEPARATORS:
+        if item == GAP:
+            yield from (*_term(term, room), f"{GAP} ")
+            term = []
+        elif term and isinstance(item, Sign) and item.text in RELATIONS | ADDITIONS | SEPARATORS:
             yield from _term(term, room)
             yield from ("" if item.text in SEPARATORS else "\u00a0", item, " ")
             term = []
@@ -165,18 +179,21 @@ def _lengths(table: Table) -> list[float]:
 
 def shares(table: Table, room: float) -> list[float | None]:
     """Return the part of the page for each column that has to wrap, and None for the others."""
-    lengths = _lengths(table)
+    lengths, widest = _lengths(table), _widest(room)
     if sum(lengths) + PADDING * len(lengths) <= room:
         return [None] * len(lengths)
-    long = [length for length in lengths if length > _NARROW_COLUMN]
-    left = max(room - (sum(lengths) - sum(long)) - PADDING * len(lengths), PADDING * len(long))
-    weight = sum(min(length, _WIDEST_COLUMN) for length in long)
-    return [left * min(n, _WIDEST_COLUMN) / weight / room if n in long else None for n in lengths]
+    long = [length for length in lengths if length > widest]
+    left = max(room - (sum(lengths) - sum(long)) - PADDING * len(lengths), widest * len(long))
+    return [left / len(long) / room if length > widest else None for length in lengths]
+
+
+def _widest(room: float) -> float:
+    """Return the width past which a column would sooner wrap than send others below."""
+    return room * 0.4
 
 
 def _paged(table: Table, room: float) -> list[Table]:
-    widest = min(_WIDEST_COLUMN, room / 2 - PADDING)
-    return table.paged([min(n, widest) + PADDING for n in _lengths(table)], room)
+    return table.paged([min(n, _widest(room)) + PADDING for n in _lengths(table)], room)
 
 
 def _wrapped(table: Table, room: float) -> Table:

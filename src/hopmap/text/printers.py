@@ -254,8 +254,8 @@ def typst(node: Node) -> str:
     formula = typst_math(node)
     if is_tall(node):  # Without its full bounds, a tall formula would run into the next line.
         edges = 'top-edge: "bounds", bottom-edge: "bounds"'
-        return f"#text({edges})[$display({formula})$];"
-    return f"#box(${formula}$);" if isinstance(node, Row | Fenced) else f"${formula}$"
+        return f"#box(text({edges})[$display({formula})$]);"
+    return f"#box(${formula}$);" if isinstance(node, Row | Fenced | Bits) else f"${formula}$"
 
 
 _TYPST_ANSWER = (
@@ -283,9 +283,12 @@ def typst_math(node: Node) -> str:
         case Sign(text):
             return _typst_sign(text)
         case Bits(text):
-            return typst_string(text.replace("-", "−"))
+            if text.isdecimal():
+                return typst_string(text)
+            marks = (f'class("normal", {_typst_sign(mark)})' for mark in text)
+            return " #h(0.06em) ".join(marks)
         case Row(items):
-            return " ".join(map(typst_math, _spaced(items)))
+            return " ".join(map(typst_math, items))
         case Fenced(body, opening, closing):
             return f"lr({_typst_sign(opening)} {typst_math(body)} {_typst_sign(closing)})"
         case Ratio(top, bottom):
@@ -309,7 +312,7 @@ def _typst_sign(text: str) -> str:
     text = _LARGE_SIGNS.get(text, text).replace("-", "−").replace("·", "⋅")
     if text == "/":
         return 'class("normal", slash)'
-    return f"\\{text}" if text.isascii() else text
+    return f"\\{text}" if text.isascii() and not text.isalnum() else text
 
 
 def html(node: Node) -> str:

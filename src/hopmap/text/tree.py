@@ -98,6 +98,7 @@ Node: TypeAlias = Union[  # noqa: UP007
 """A plain string is words as they stand, never markup."""
 
 PLUS, MINUS, TIMES, SLASH = Sign("+"), Sign("-"), Sign("·"), Sign("/")
+GAP = "\u2003\u2003"
 
 
 def walk(node: Node | None) -> Iterator[Node]:
@@ -229,6 +230,7 @@ def _operand(node: Node, is_top: bool) -> Node:
             isinstance(part, Ratio) or part in (PLUS, MINUS) for part in node.items
         )
         is_call = [type(part) for part in node.items] == [Name, Fenced]
-        if is_call or (is_top and is_product):
+        is_differential = len(node.items) == 2 and node.items[0] in (Name("d"), Name("∂"))
+        if is_call or is_differential or (is_top and is_product):
             return slashed(node)
     return Fenced(slashed(node)) if isinstance(node, Row | Ratio) else slashed(node)

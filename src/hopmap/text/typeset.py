@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from hopmap.text.document import Block, Equations, Heading, Lines, Paragraph, Table, opened
-from hopmap.text.layout import column_sides, fitted, shares, sides_of, unmarked
+from hopmap.text.layout import column_sides, fitted, shares, sides_of, turned, unmarked
 from hopmap.text.printers import WASH, latex, latex_math, typst, typst_inked, typst_math, with_cyr
 from hopmap.text.tree import Grid, Node, is_tall, is_words, walk
 
@@ -16,7 +16,12 @@ _MOST_UNBROKEN_ROWS, _LINES_ON_A_PAGE = 20, 36
 
 def typst_blocks(blocks: Iterable[Block]) -> str:
     """Return Typst markup, which needs no definition from the document around it."""
-    return "\n\n".join(map(_typst, fitted(opened(blocks), A4_ROOM)))
+    return "\n\n".join(map(_typst, _on_a4(blocks)))
+
+
+def _on_a4(blocks: Iterable[Block]) -> Iterator[Block]:
+    compact = (turned(x, A4_ROOM) if isinstance(x, Table) else x for x in opened(blocks))
+    return fitted(compact, A4_ROOM)
 
 
 def _typst(block: Block) -> str:
@@ -77,7 +82,7 @@ _CYRILLIC_FONTS = r"""\def\cyr{}\ifx\Umathchar\undefined % pdfLaTeX: Cyrillic wi
 
 def latex_fragment(blocks: Iterable[Block]) -> str:
     """Return LaTeX for a document that loads ``fontenc`` with T1, and nothing else."""
-    body = latex_blocks(blocks, ARTICLE_ROOM)
+    body = "\n\n".join(_latex(x, ARTICLE_ROOM) for x in fitted(opened(blocks), ARTICLE_ROOM))
     opening = [definition for name, definition in LATEX_COMMANDS.items() if name in body]
     if letters := sorted(set(re.findall(f"[А-я{''.join(_T2A)}]", body))):
         places = (rf"\letter {x}={_T2A.get(x) or x.encode('cp1251')[0]};" for x in letters)
@@ -86,9 +91,9 @@ def latex_fragment(blocks: Iterable[Block]) -> str:
     return "\n".join([start, *opening, body, r"\par\endgroup", ""])
 
 
-def latex_blocks(blocks: Iterable[Block], room: float = A4_ROOM) -> str:
-    """Return LaTeX for a document that has the `LATEX_COMMANDS`."""
-    return "\n\n".join(_latex(block, room) for block in fitted(opened(blocks), room))
+def latex_blocks(blocks: Iterable[Block]) -> str:
+    """Return LaTeX for an A4 document that has the `LATEX_COMMANDS`."""
+    return "\n\n".join(_latex(block, A4_ROOM) for block in _on_a4(blocks))
 
 
 def _latex(block: Block, room: float) -> str:

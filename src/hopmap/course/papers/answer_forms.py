@@ -1,16 +1,17 @@
 """What form an answer takes, said so that the sentence gives no answer away."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from hopmap.asks.compounds import Attractor, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
 from hopmap.asks.kinds import Kind
 from hopmap.asks.question import Evaluation
-from hopmap.asks.scalars import Boolean, Count, Number, StateKind
-from hopmap.competitive.maxnet.kinds import Iterations, Regions
-from hopmap.course.papers.wording import RUNS, decimals_of
-from hopmap.discrete.bam.kinds import EndingKind, PairKind
-from hopmap.discrete.dynamics.ending_asks import Curve
-from hopmap.text.style import Style, counted
+from hopmap.asks.scalars import Count, Number, StateKind
+from hopmap.asks.traits import Quantity
+from hopmap.course.papers.wording import DEFAULT_DECIMALS, decimals_of, is_run
+from hopmap.text.formula import decimal
+from hopmap.text.message import say, say_count, together
+from hopmap.text.style import Style
+from hopmap.text.values import Text
 
 
 def single_kind(truth: Evaluation) -> Kind:
@@ -23,7 +24,7 @@ def chance_may_decide(truth: Evaluation) -> bool:
     """Return whether the conventions alone leave room for several outcomes."""
     conventions, keys = truth.network.conventions, truth.convention_keys
     is_random = "update" in keys and conventions.update == "random"
-    return truth.ask.name in RUNS and (is_random or conventions.tie == "coin")
+    return is_run(truth) and (is_random or conventions.tie == "coin")
 
 
 def is_formula(truth: Evaluation) -> bool:
@@ -32,73 +33,70 @@ def is_formula(truth: Evaluation) -> bool:
     return bool(has_unknowns) or str(truth.arguments.get("temperature")) == "T"
 
 
-def answer_form(truth: Evaluation, style: Style) -> str:
-    """Return a sentence on the answer's form, or nothing where the ask's own terms say it."""
-    if not (form := _form(single_kind(truth), truth, style)):
-        return ""
-    chance = " If chance decides, give the set of all possible outcomes." * chance_may_decide(truth)
-    return f"Answer: {form}.{chance}"
+def _holds_numbers(kind: Kind) -> bool:
+    if isinstance(kind, ListOf | TableOf):
+        return _holds_numbers(kind.item)
+    return isinstance(kind, Number | MatrixKind) and not isinstance(kind, Count)
 
 
-def precision(truth: Evaluation, style: Style) -> str:
-    """Return how near a number must be: ``to at least 2 decimals``."""
+def _may_be_rounded(truth: Evaluation) -> bool:
+    return _holds_numbers(single_kind(truth)) and not is_formula(truth)
+
+
+def _has_own_precision(truth: Evaluation) -> bool:
+    return bool(truth.question.tolerance) or decimals_of(truth) != DEFAULT_DECIMALS
+
+
+def precision(truth: Evaluation) -> Text:
+    """Return how near a number must be."""
     if tolerance := truth.question.tolerance:
-        return f"within ±{Style(decimal=True, locale=style.locale).number(tolerance)}"
-    return f"to at least {counted(max(decimals_of(truth), 1), 'decimal')}"
-
-
-def _form(kind: Kind, truth: Evaluation, style: Style) -> str:
-    exact = "exact" if is_formula(truth) else f"exact or {precision(truth, style)}"
-    apart = " separated by semicolons" * style.comma
-    match kind:
-        case Boolean():
-            return "yes or no"
-        case Count():
-            return "a whole number"
-        case Number():
-            return "a formula" if is_formula(truth) else f"a number, {exact}"
-        case StateKind():
-            return f"a state, {_marks(truth)}"
-        case Attractor():
-            return f"a state, {_marks(truth)}, or a cycle"
-        case PairKind() | EndingKind():
-            return f"a pair (x, y) of states, {_marks(truth)}"
-        case MatrixKind():
-            spaced = " with spaces between entries and semicolons between rows" * style.comma
-            return f"a matrix, row by row{spaced}, {exact}"
-        case Iterations():
-            return ""
-        case ListOf(Count()):
-            return "a list of whole numbers"
-        case ListOf(Number()):
-            return f"a list of {'formulas' if is_formula(truth) else f'numbers{apart}, {exact}'}"
-        case ListOf(StateKind() | PairKind() as item):
-            return f"a list of {_plural(item)}, {_marks(truth)}"
-        case SetOf(item):
-            return f"a set of {_plural(item)} in braces, {_marks(truth)}, or none"
-        case Regions():
-            return "a table written unit: count, with a last entry tie: count"
-        case Curve():
-            return f"a list of numbers{apart}, {exact}"
-        case TableOf(_, heading):
-            entries = f"{heading}: probability{apart and f', with entries{apart}'}"
-            return f"a table written {entries}, {exact}; zeros may be left out"
-    return ""
-
-
-def _plural(item: Kind) -> str:
-    if isinstance(item, SetOf):
-        return "sets of states"
-    return "pairs (x, y)" if isinstance(item, PairKind) else "states"
-
-
-def _marks(truth: Evaluation) -> str:
-    network: Any = truth.network
-    off, on = network.units.marks
-    has_gaps = any("?" in str(value) for value in truth.arguments.values())
-    has_gaps = has_gaps or (network.kind == "bam" and not truth.arguments.keys() >= {"x", "y"})
-    keeps_gaps = network.conventions.tie == "keep" or truth.ask.name != "recall"
-    gaps = " (? for a unit that gets no value)" * (
-        has_gaps and keeps_gaps and truth.ask.name in RUNS
+        return say("A number may be off by at most {tolerance}.", tolerance=decimal(tolerance))
+    return say_count(
+        "Give numbers exactly, or to at least {n} decimal place.",
+        "Give numbers exactly, or to at least {n} decimal places.",
+        max(decimals_of(truth), 1),
     )
-    return f"written with {off} and {on}{gaps}"
+
+
+def common_precision(truths: Sequence[Evaluation], style: Style) -> Text:
+    """Return how to write numbers, for the questions that have no precision of their own."""
+    numeric = list(filter(_may_be_rounded, truths))
+    sentences = [precision(truth) for truth in numeric if not _has_own_precision(truth)][:1]
+    if style.comma and any(not isinstance(truth.kind, Number) for truth in numeric):
+        sentences.append(say("Separate the numbers of a list with semicolons."))
+    return together(*sentences)
+
+
+def answer_form(truth: Evaluation, style: Style) -> Text:
+    """Return what the question itself does not say of its answer's form."""
+    sentences = [_form(single_kind(truth), truth, style)]
+    if _may_stay_unset(truth):
+        sentences.append(say("Write ? for a unit that gets no value."))
+    if chance_may_decide(truth):
+        sentences.append(say("If chance decides, give all possible outcomes."))
+    if _may_be_rounded(truth) and _has_own_precision(truth):
+        sentences.append(precision(truth))
+    return together(*sentences)
+
+
+def _form(kind: Kind, truth: Evaluation, style: Style) -> Text | None:
+    match kind:
+        case Number() | ListOf(Number()) if is_formula(truth):
+            return say("Answer with formulas.")
+        case Attractor():
+            return say("Give a state, or the states of a cycle.")
+        case MatrixKind() if style.comma:
+            return say("On one line, put spaces between entries and semicolons between rows.")
+        case SetOf(StateKind()):
+            return say("List the states, or write “none”.")
+        case TableOf(StateKind()):
+            return say("Give each state with its value. States whose value is 0 may be left out.")
+    return None
+
+
+def _may_stay_unset(truth: Evaluation) -> bool:
+    has_gaps = any("?" in str(value) for value in truth.arguments.values())
+    if truth.network.kind == "bam" and not truth.arguments.keys() >= {"x", "y"}:
+        has_gaps = True
+    ends = truth.ask.gives is Quantity.END
+    return has_gaps and is_run(truth) and (truth.network.conventions.tie == "keep" or not ends)

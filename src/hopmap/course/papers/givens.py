@@ -1,203 +1,313 @@
 """What a sheet says of the network: all that the questions need, and none of their answers."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
+from math import prod
 
+from hopmap.asks.ask import Ask
+from hopmap.asks.question import Evaluation
+from hopmap.asks.traits import Quantity, Trait
 from hopmap.competitive.hamming.network import Hamming
+from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.network import VECTORS, Hopfield
+from hopmap.discrete.design.unknowns import template_of
+from hopmap.discrete.learning.definitions import rule_definition
+from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
 from hopmap.discrete.objectives.puzzles import Salesman
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.states import State
-from hopmap.limits import Limit
-from hopmap.networks.network import Network, Recipe
-from hopmap.text.document import Block, Paragraph, Table
-from hopmap.text.style import Style, counted, listed, subscript
+from hopmap.exact.polynomial import Polynomial
+from hopmap.exact.states import Coding, State
+from hopmap.limits import PYTHON_STEP, afford
+from hopmap.networks.network import Network
+from hopmap.text.document import Block, Equations, Paragraph, Table
+from hopmap.text.formula import indices, math, matrix, side_by_side
+from hopmap.text.message import joined, listed, say, say_count, together
+from hopmap.text.style import Style
+from hopmap.text.tree import Bits
+from hopmap.text.values import Text, as_text
 
-PRINTED_WEIGHTS = Limit(
-    "Printing weights on a sheet", 10_000, "weights", "Give patterns and a rule in their place."
-)
-
-_LARGEST_SHOWN = 16
-"""Past this many units, weights that follow from what the sheet states are left out."""
-_VECTOR_NAMES = dict(zip(VECTORS, ("threshold θ", "bias b", "input I"), strict=True))
-_RULES = {
-    "hebb": "wᵢⱼ = scale·Σ xᵢ·xⱼ over the patterns x, each read as ±1.",
-    "raw": "wᵢⱼ = scale·Σ xᵢ·xⱼ over the patterns x, each read as 0/1.",
-    "projection": "W = Xᵀ(XXᵀ)⁻¹X, where the rows of X are the independent patterns, read as ±1.",
-    "storkey": "From W = 0, each pattern x in turn, read as ±1, adds (xᵢ·xⱼ - xᵢ·hⱼᵢ - hᵢⱼ·xⱼ)/N "
-    "to wᵢⱼ, where hᵢⱼ = Σ wᵢₖ·xₖ over k ≠ i, j.",
-    "delta": "Each pattern s is shown in turn, until a pass corrects nothing. All units i whose "
-    "field is 0 or opposes sᵢ are corrected at once, with eᵢ = +1 (should be on) or -1 (off): "
-    "Δθᵢ = -step·eᵢ and Δwᵢⱼ = Δwⱼᵢ = step·eᵢ·sⱼ for j ≠ i.",
-    "kinzel": "From the starting weights, a bond is deleted if wᵢⱼ·xᵢ·xⱼ < 0 for some pattern x, "
-    "read as ±1.",
-}
+_LARGEST_BESIDE = 6
+"""Up to this many units the vectors stand beside the matrix, as columns."""
+_COST_OF_A_WEIGHT = 1000 * PYTHON_STEP
+_OBJECTIVES = ObjectiveNet.__module__.rpartition(".")[0]
+_DOTS = say("● is on, and ○ is off.")
+_PARAMETERS = frozenset({Quantity.WEIGHTS, Quantity.THRESHOLDS})
 
 
 @dataclass(frozen=True)
 class Givens:
-    """`exposed` are the asks whose answers had to be printed, since nothing else defines them."""
+    """`network` is the one that the blocks state, for its conventions and its figure.
 
+    `exposed` is what questions ask for and yet is printed, since nothing else defines it.
+    """
+
+    network: Network
     blocks: Sequence[Block]
     shows_weights: bool = True
-    exposed: Collection[str] = field(default_factory=set)
+    exposed: frozenset[Quantity] = frozenset()
 
 
-def givens(network: Network, asks: Collection[str], style: Style) -> Givens:
-    """Return the network as a sheet with these asks states it."""
+def givens(network: Network, truths: Sequence[Evaluation], style: Style) -> Givens:
+    """Return the network as a sheet with these questions states it."""
     match network:
         case Hopfield():
-            return _hopfield(network, set(asks), style)
+            return _hopfield(network, truths, style)
         case Bam():
-            return _bam(network, set(asks), style)
+            return _bam(network, truths)
         case Hamming():
-            return _hamming(network, set(asks), style)
-    return Givens(network.blocks(style))
+            return _hamming(network, truths)
+        case Continuous():
+            return Givens(network, [network.blocks(style)[0], *_parameters(network.hopfield)])
+    return Givens(network, () if network.kind == "none" else network.blocks(style))
 
 
-def _hopfield(network: Hopfield, asks: set[str], style: Style) -> Givens:
-    about = f"A Hopfield network has {counted(network.size, f'{network.units.described} unit')}."
-    if network.hidden:
-        about += f" Hidden: {listed(map(network.unit_label, network.hidden))}."
-    order = listed(network.names) if network.names else "unit 1 first"
-    blocks: list[Block] = [Paragraph(f"{about} A state lists {order}.")]
-    blocks += _patterns(network.patterns, network.shape)
+def _asked(truths: Sequence[Evaluation]) -> frozenset[Quantity]:
+    return frozenset(truth.ask.gives for truth in truths if truth.ask.gives)
+
+
+def _hopfield(network: Hopfield, truths: Sequence[Evaluation], style: Style) -> Givens:
+    blocks, asked = [_about(network, style), *_patterns(network)], _asked(truths)
+    if isinstance(network, ObjectiveNet):
+        return _objective(network, truths, blocks, style)
+    if all(Trait.WITHOUT_WEIGHTS in truth.ask.traits for truth in truths):
+        return _without_weights(network, truths, blocks)
     if network.recipe:
-        learned = {"weights", *["thresholds"] * (network.recipe.rule == "delta")}
-        blocks += _rule(network.recipe, style)
-    elif isinstance(network, ObjectiveNet):
-        learned = {
-            "weights",
-            "thresholds",
-            "objective",
-            *["critical_penalty"] * bool(network.puzzle),
-        }
-        blocks += _objective(network, style)
-    elif "weights" in asks and network.is_classical:
-        pairs = [Paragraph(_pairs(network, style)), *_vectors(network, style)]
-        return Givens([*blocks, *pairs], False, asks & {"thresholds"})
+        return _learned(network, truths, blocks)
+    if Quantity.WEIGHTS in asked and network.is_classical:
+        blocks += [Paragraph(_bonds(network)), *_vectors(network)]
+        return Givens(network, blocks, False, asked & {Quantity.THRESHOLDS})
+    return Givens(network, [*blocks, *_parameters(network)], True, asked & _PARAMETERS)
+
+
+def _about(network: Hopfield, style: Style) -> Block:
+    sentences = [say_count("The network has {n} unit.", "The network has {n} units.", network.size)]
+    if network.hidden:
+        sentences.append(
+            say("Hidden: {units}.", units=listed(map(network.unit_label, network.hidden)))
+        )
+    if network.names:
+        sentences.append(say("A state lists {names}, in this order.", names=listed(network.names)))
     else:
-        return Givens([*blocks, _weights(network, style)], True, asks & {"weights", "thresholds"})
-    if not asks & learned and network.size <= _LARGEST_SHOWN:
-        return Givens([*blocks, _weights(network, style)], True, asks & {"thresholds"})
-    vectors = _vectors(network, style) if network.recipe else []
-    return Givens([*blocks, *vectors], False, asks & {"thresholds"} - learned)
+        sentences.append(say("A state lists unit 1 first."))
+    if style.locale.notation.states == "dots":
+        sentences.append(_DOTS)
+    return Paragraph(together(*sentences))
 
 
-def _patterns(patterns: Sequence[State], shape: tuple[int, int] | None) -> list[Block]:
-    if not patterns:
+def _without_weights(
+    network: Hopfield, truths: Sequence[Evaluation], blocks: Sequence[Block]
+) -> Givens:
+    """A design starts from unknowns. The file's own numbers might answer it."""
+    if not any("patterns" in truth.ask.parameters for truth in truths):
+        return Givens(replace(network, recipe=None), blocks, False)
+    template = template_of(network)
+    if network.symbols or network.size <= _LARGEST_BESIDE:
+        return Givens(template, [*blocks, *_parameters(template)], False)
+    unknown = say(
+        "The weights $w_(ij) = w_(ji)$ and thresholds $θ_i$ are unknown, and $w_(ii) = 0$."
+    )
+    return Givens(template, [*blocks, Paragraph(unknown)], False)
+
+
+def _learned(network: Hopfield, truths: Sequence[Evaluation], blocks: Sequence[Block]) -> Givens:
+    assert network.recipe is not None
+    learns_thresholds, asked = network.recipe.rule == "delta", _asked(truths)
+    learned = _PARAMETERS if learns_thresholds else {Quantity.WEIGHTS}
+    exposed = (asked & _PARAMETERS) - learned
+    are_the_same = all(getattr(x.network, "weights", None) == network.weights for x in truths)
+    if not asked & learned and are_the_same and network.size <= LARGEST_PRINTED_MATRIX:
+        return Givens(
+            replace(network, recipe=None), [*blocks, *_parameters(network)], True, exposed
+        )
+    if not learns_thresholds:
+        return Givens(
+            network, [*blocks, *rule_definition(network), *_vectors(network)], False, exposed
+        )
+    start = network.recipe.thresholds or (0,) * network.size
+    thresholds = Paragraph(say("The thresholds start at {start}.", start=tuple(start)))
+    others = _vectors(replace(network, thresholds=()))
+    return Givens(network, [*blocks, *rule_definition(network), thresholds, *others], False)
+
+
+def _objective(
+    network: ObjectiveNet, truths: Sequence[Evaluation], blocks: list[Block], style: Style
+) -> Givens:
+    if puzzle := network.puzzle:
+        blocks.append(Paragraph(puzzle.meaning))
+        if isinstance(puzzle, Salesman):
+            blocks.append(Paragraph(say("The distances between the cities are:")))
+            blocks.append(Equations([math("d = {distances}", distances=puzzle.distances)]))
+    else:
+        energy = say(
+            "In the units' values, its energy is {formula}.", formula=network.formula(style)
+        )
+        blocks.append(Paragraph(energy))
+    if (
+        not any(is_about_the_objective(truth.ask) for truth in truths)
+        and network.size <= LARGEST_PRINTED_MATRIX
+    ):
+        return Givens(network, [*blocks, *_parameters(network)])
+    if network.constant:  # Its value may be asked for.
+        network = replace(network, constant=Polynomial.symbol("c"))
+    return Givens(network, blocks, False)
+
+
+def is_about_the_objective(ask: Ask) -> bool:
+    """Return whether a question asks how an energy function turns into a network."""
+    return ask.gives in _PARAMETERS or ask.function.__module__.startswith(_OBJECTIVES)
+
+
+def _patterns(network: Hopfield | Hamming) -> list[Block]:
+    if not network.patterns:
         return []
-    if not shape:
-        return [Paragraph(f"Pattern{'s' * (len(patterns) > 1)}: {', '.join(patterns)}.")]
-    numbered = {str(number): pattern for number, pattern in enumerate(patterns, 1)}
-    return [pictures(numbered, shape, "Patterns", "Units are counted row by row; ● is on.")]
+    if not network.shape:
+        return [Paragraph(say("Patterns: {patterns}.", patterns=joined(network.patterns)))]
+    numbered = {str(number): pattern for number, pattern in enumerate(network.patterns, 1)}
+    caption = together(say("Units are counted row by row."), _DOTS)
+    return [replace(pictures(numbered, network.shape), title=say("Patterns"), caption=caption)]
 
 
-def pictures(
-    states: Mapping[str, State], shape: tuple[int, int], title: str = "", caption: str = ""
-) -> Table:
+def pictures(states: Mapping[object, State] | Mapping[str, State], shape: tuple[int, int]) -> Table:
     """Return states side by side as grids of dots, each under its name."""
     dots, (height, width) = str.maketrans("01-+", "○●○●"), shape
     rows = [
-        [state[row * width : (row + 1) * width].translate(dots) for state in states.values()]
+        [Bits(state[row * width : (row + 1) * width].translate(dots)) for state in states.values()]
         for row in range(height)
     ]
-    return Table(list(states), rows, title, caption, keys=0)
+    return Table(list(states), rows, keys=0)
 
 
-def _rule(recipe: Recipe, style: Style) -> list[Block]:
-    blocks: list[Block] = [Paragraph(f"The weights are learned. {_RULES[recipe.rule]}")]
-    if isinstance(recipe.start, Matrix):
-        blocks.append(recipe.start.table(style, "Starting weights"))
-    return blocks
+def _printed(weights: Matrix) -> Text:
+    remedy = "Give patterns and a rule in their place."
+    afford("Printing the weights on a sheet", prod(weights.shape) * _COST_OF_A_WEIGHT, remedy)
+    return math("W = {weights}", weights=weights)
 
 
-def _objective(network: ObjectiveNet, style: Style) -> list[Block]:
-    if not (puzzle := network.puzzle):
-        return [
-            Paragraph(f"In the units' values, its standard energy is {network.formula(style)}.")
-        ]
-    blocks: list[Block] = [Paragraph(puzzle.meaning)]
-    if isinstance(puzzle, Salesman):
-        table = puzzle.distances.table(style)
-        blocks.append(Table(["city", *table.columns[1:]], table.rows, "Distances"))
-    return blocks
-
-
-def _pairs(network: Hopfield, style: Style) -> str:
-    PRINTED_WEIGHTS.enforce(network.size**2)
+def _bonds(network: Hopfield) -> Text:
+    _printed(network.weights)
     rows = list(network.weights)
-    bonds = style.join(
-        f"w{subscript(i + 1, j + 1)} = {style.number(rows[i][j])}"
+    bonds = [
+        math("w_{units} = {weight}", units=indices(i + 1, j + 1), weight=rows[i][j])
         for i, j in combinations(range(network.size), 2)
         if rows[i][j]
-    )
-    return f"The weights are symmetric: {bonds}. All others are 0." if bonds else "No weights."
-
-
-def _named_vectors(network: Hopfield) -> dict[str, Sequence[object]]:
-    vectors = {name: getattr(network, key) for key, name in _VECTOR_NAMES.items()}
-    return {name: vector for name, vector in vectors.items() if any(vector)}
-
-
-def _vectors(network: Hopfield, style: Style) -> list[Block]:
-    vectors = _named_vectors(network)
-    if network.recipe and network.recipe.rule == "delta":
-        vectors.pop(_VECTOR_NAMES["thresholds"], None)
-        vectors["starting threshold"] = network.recipe.thresholds or (0,) * network.size
-    rows = [[name, *map(style.number, vector)] for name, vector in vectors.items()]
-    columns = ["unit", *map(network.unit_label, range(network.size))]
-    return [Table(columns, rows)] * bool(rows)
-
-
-def _weights(network: Hopfield, style: Style) -> Table:
-    PRINTED_WEIGHTS.enforce(network.size**2)
-    labels, vectors = list(map(network.unit_label, range(network.size))), _named_vectors(network)
-    rows = [
-        [label, *map(style.number, (*row, *entries))]
-        for label, row, *entries in zip(labels, network.weights, *vectors.values(), strict=True)
     ]
-    return Table(["unit", *labels, *vectors], rows, "Weights (row i: into unit i)")
+    if not bonds:
+        return say("All weights are 0.")
+    return say("The weights are symmetric: {weights}. All others are 0.", weights=joined(bonds))
 
 
-def _bam(network: Bam, asks: set[str], style: Style) -> Givens:
-    rows, columns = network.weights.shape
-    about = f"A BAM has {rows} x units and {columns} y units, all {network.units.described}."
-    if asks & {"step", "trajectory", "recall", "basin", "absorption"}:
-        about += (
-            " In a layer that is not presented, each unit is ? and counts as 0 until it is set."
+def _vectors(network: Hopfield) -> list[Block]:
+    lines = [math("{x} = {values}", x=term.letter, values=term.values) for term in network.terms]
+    return [Equations(lines)] if lines else []
+
+
+def _parameters(network: Hopfield) -> list[Block]:
+    weights = _printed(network.weights)
+    if network.size > _LARGEST_BESIDE or network.symbols:
+        return [Equations([weights]), *_vectors(network)]
+    columns = (
+        math("{x} = {values}", x=term.letter, values=matrix([x] for x in term.values))
+        for term in network.terms
+    )
+    return [Equations([side_by_side(weights, *columns)])]
+
+
+def _bam(network: Bam, truths: Sequence[Evaluation]) -> Givens:
+    (rows, columns), asked = network.weights.shape, _asked(truths)
+    about = [say("The BAM has layers $x$ and $y$ of {m} and {n} units.", m=rows, n=columns)]
+    if any(len(truth.arguments.keys() & {"x", "y"}) == 1 for truth in truths if _runs(truth)):
+        about.append(
+            say("In a layer that is not presented, each unit is ? and counts as 0 until it is set.")
         )
-    blocks: list[Block] = [Paragraph(about)]
-    if network.pairs:
-        counts = [style.number(count) for count in network.multiplicity]
-        table = [[*pair, *counts[k : k + 1]] for k, pair in enumerate(network.pairs)]
-        blocks.append(Table(["x", "y", *["q"] * bool(counts)], table, "Stored pairs", keys=2))
-    if network.recipe:
-        values = "0/1" if network.recipe.rule == "raw" else "±1"
-        product = f"{'q·' * bool(network.multiplicity)}xyᵀ"
-        blocks.append(Paragraph(f"W = Σ {product} over the pairs, each read as {values}."))
-        if "weights" in asks or max(rows, columns) > _LARGEST_SHOWN:
-            return Givens(blocks, False)
-    PRINTED_WEIGHTS.enforce(rows * columns)
-    weights = network.weight_table(network.weights, style, "Weights")
-    return Givens([*blocks, weights], True, asks & {"weights"})
+    blocks: list[Block] = [Paragraph(together(*about)), *_pairs(network)]
+    if network.recipe and (
+        Quantity.WEIGHTS in asked or max(rows, columns) > LARGEST_PRINTED_MATRIX
+    ):
+        return Givens(network, [*blocks, Paragraph(_pair_rule(network))], False)
+    blocks.append(Equations([_printed(network.weights)]))
+    return Givens(network, blocks, True, asked & {Quantity.WEIGHTS})
 
 
-def _hamming(network: Hamming, asks: set[str], style: Style) -> Givens:
-    about = (
-        f"A Hamming network has {counted(network.size, f'{network.units.described} input')}. Its "
-        "first layer gives each pattern a score, from which a MAXNET starts"
+def _runs(truth: Evaluation) -> bool:
+    return "tie" in truth.ask.conventions
+
+
+def _pairs(network: Bam) -> Iterator[Block]:
+    heads, rows = [math("x"), math("y")], [list[object](pair) for pair in network.pairs]
+    if network.multiplicity:
+        heads.append(math("q"))
+        rows = [[*row, count] for row, count in zip(rows, network.multiplicity, strict=True)]
+    if rows:
+        yield Table(heads, rows, say("Stored pairs"), keys=2)
+
+
+def _pair_rule(network: Bam) -> Text:
+    assert network.recipe is not None
+    return say(
+        "The weights are {formula}, summed over the pairs with off read as {off} and on as 1.",
+        formula=math("W = Σ q·xy^⊤") if network.multiplicity else math("W = Σ xy^⊤"),
+        off=(Coding.BINARY if network.recipe.rule == "raw" else Coding.BIPOLAR).low,
     )
-    about += f", with ε = {style.number(network.epsilon)}." if network.epsilon else "."
-    rows = [
-        [str(unit + 1), *network.names[unit : unit + 1], pattern]
-        for unit, pattern in enumerate(network.patterns)
+
+
+def _hamming(network: Hamming, truths: Sequence[Evaluation]) -> Givens:
+    about = [
+        say_count(
+            "The Hamming net has {n} input.", "The Hamming net has {n} inputs.", network.size
+        ),
+        say("Its first layer gives each pattern a score, from which a MAXNET starts."),
     ]
-    table = Table(["unit", *["name"] * bool(network.names), "pattern"], rows, keys=3)
-    patterns = _patterns(network.patterns, network.shape) * bool(network.shape)
-    return Givens(
-        [Paragraph(about), table, *patterns], not asks & {"weights", "biases", "connections"}
+    if network.epsilon:
+        about.append(say("The inhibition is $ε = {epsilon}$.", epsilon=network.epsilon))
+    rows = [[network.unit_label(unit), pattern] for unit, pattern in enumerate(network.patterns)]
+    blocks = [Paragraph(together(*about)), Table([say("unit"), say("pattern")], rows, keys=2)]
+    is_asked = any(not truth.arguments for truth in truths)  # These are about the layers.
+    return Givens(network, [*blocks, *(_patterns(network) if network.shape else ())], not is_asked)
+
+
+def common_rules(network: Network, truths: Sequence[Evaluation]) -> Text:
+    """Return the conventions that matter to some question, but for those that each one changes."""
+    keys = list(dict.fromkeys(key for truth in truths for key in truth.convention_keys))
+    if not network.recipe:  # The weights are given, so it does not matter how they were learned.
+        keys = [key for key in keys if any(key in truth.ask.conventions for truth in truths)]
+    kept = {key for x in truths for key in x.convention_keys if not _differs(x, network, key)}
+    idle = [network.rule(key) for key in keys if key not in kept]
+    if isinstance(network, Hopfield) and not any(map(_needs_fields, truths)):
+        idle.append(network.basics()[1])
+    return together(*(rule for rule in network.rules(*keys) if not _is_among(rule, idle)))
+
+
+def _is_among(rule: Text, others: Sequence[Text | None]) -> bool:
+    return str(rule) in map(str, others)
+
+
+def _needs_fields(truth: Evaluation) -> bool:
+    recipe, ask = truth.network.recipe, truth.ask
+    if ask.gives in _PARAMETERS:
+        return recipe is None or recipe.rule == "delta"
+    return "none" not in ask.networks and ask.gives not in (Quantity.ENERGY, Quantity.GROUND_STATES)
+
+
+def own_rules(truth: Evaluation, network: Network) -> Text | None:
+    """Return the conventions that hold for this question alone, if there are any."""
+    keys = [key for key in truth.convention_keys if _differs(truth, network, key)]
+    rules = list(filter(None, map(truth.network.rule, keys)))
+    return together(say("For this question only:"), *rules) if rules else None
+
+
+def _differs(truth: Evaluation, network: Network, key: str) -> bool:
+    keys = ["order", key] if key == "update" else [key]
+    return any(
+        getattr(truth.network.conventions, each) != getattr(network.conventions, each)
+        for each in keys
     )
+
+
+def common_statement(network: Network, truths: Sequence[Evaluation], style: Style) -> str:  # OLD
+    return as_text(common_rules(network, truths), style)
+
+
+def own_statement(truth: Evaluation, network: Network, style: Style) -> str:  # OLD
+    return as_text(own_rules(truth, network) or "", style)

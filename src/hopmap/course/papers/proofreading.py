@@ -5,11 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from hopmap.asks.distributions import Outcomes
 from hopmap.asks.question import Evaluation
+from hopmap.asks.traits import Quantity
+from hopmap.course.papers.givens import Givens
 from hopmap.course.papers.mentions import BEFORE_TEMPERATURE
 from hopmap.course.papers.wording import hidden_arguments, named_questions
+from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
+from hopmap.marking.search import Answer
+from hopmap.marking.verdicts import Judge, Verdict
 from hopmap.read.numbers import plain_number
-from hopmap.text.style import Style
+from hopmap.text.formula import decimal
 
 _TEMPERATURE = re.compile(BEFORE_TEMPERATURE + r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])")
 _UPDATE = re.compile(
@@ -19,7 +24,43 @@ _UPDATE = re.compile(
 )
 
 
-def contradictions(truths: Sequence[Evaluation]) -> Iterator[str]:
+def notices(truths: Sequence[Evaluation], stated: Givens, for_students: bool) -> Iterator[str]:
+    yield from wrong_answers(truths)
+    yield from _contradictions(truths)
+    if not for_students:
+        return
+    yield from _printed_answers(truths)
+    ids = [x.question.id for x in truths if x.ask.gives in stated.exposed or _is_solved(x, stated)]
+    if ids:
+        yield f"The answer to {named_questions(ids)} stands on the sheet, as the file gives it."
+
+
+def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
+    for truth in truths:
+        if (answer := truth.question.answer) is None:
+            continue
+        if Judge(truth).compare(Answer(truth, answer)).verdict is Verdict.WRONG:
+            yield (
+                f"Question {truth.question.id}: the file's answer is not the true value, which "
+                "is used in its place. 'hopmap check' says why."
+            )
+
+
+def _is_solved(truth: Evaluation, stated: Givens) -> bool:
+    """Return whether weights that other questions need make a design's patterns stable."""
+    network = stated.network
+    if truth.ask.gives is not Quantity.DESIGN or not isinstance(network, Hopfield):
+        return False
+    if not stated.shows_weights or network.symbols:
+        return False
+    return all(
+        field != 0 and (field > 0) == (value > 0)
+        for pattern in truth.arguments.get("patterns") or network.patterns
+        for field, value in zip(network.fields(pattern), pattern.values, strict=True)
+    )
+
+
+def _contradictions(truths: Sequence[Evaluation]) -> Iterator[str]:
     """Yield a notice where a lecturer's text names a temperature or an update, and not its own."""
     for truth in truths:
         for said, key, value in (*_other_temperature(truth), *_other_update(truth)):
@@ -36,7 +77,7 @@ def _other_temperature(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
     found = list(_TEMPERATURE.finditer(truth.question.text))
     numbers = (plain_number(each[1]) for each in found)
     if found and true is not None and not any(x and x.value == true for x in numbers):
-        yield found[0][0], "temperature", Style(decimal=True).number(true)
+        yield found[0][0], "temperature", str(decimal(true))
 
 
 def _other_update(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
@@ -47,7 +88,7 @@ def _other_update(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
         yield found[0][0], "update", true
 
 
-def printed_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
+def _printed_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
     """Yield a notice for each answer that holds a state which only other questions print."""
     printed = {}
     for index, truth in enumerate(truths):

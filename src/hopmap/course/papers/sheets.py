@@ -1,97 +1,77 @@
-"""A problem sheet or its worked solutions: what is on it, in no format yet."""
+"""From a problem to its sheet, or to its worked solutions."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from hopmap.asks.question import Evaluation, Problem, evaluate
-from hopmap.course.papers.answer_forms import answer_form
-from hopmap.course.papers.givens import givens, pictures
-from hopmap.course.papers.proofreading import contradictions, printed_answers
-from hopmap.course.papers.statements import common_statement, own_statement
-from hopmap.course.papers.wording import (
-    hidden_arguments,
-    named_questions,
-    on_paper,
-    question_text,
-    terms_text,
-)
-from hopmap.discrete.objectives.objective import ObjectiveNet
+from hopmap.asks.traits import Trait
+from hopmap.course.papers.answer_forms import answer_form, common_precision
+from hopmap.course.papers.contents import Item, Paper, Section, Words
+from hopmap.course.papers.givens import Givens, common_rules, givens, own_rules, pictures
+from hopmap.course.papers.proofreading import notices
+from hopmap.course.papers.typesetting import typeset
+from hopmap.course.papers.wording import hidden_arguments, on_paper, question_paragraphs, terms_of
 from hopmap.errors import HopmapError, InputError, located
-from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.states import State
 from hopmap.figures.figure import Diagram
 from hopmap.figures.views import draw
-from hopmap.marking.search import Answer
-from hopmap.marking.verdicts import Judge, Verdict
 from hopmap.networks.network import Network
 from hopmap.progress import progress
 from hopmap.storage import write_files
-from hopmap.text.document import Block, Lines, Paragraph, Table, styled_blocks
-from hopmap.text.formats import flattened
+from hopmap.text.document import (
+    Block,
+    Equations,
+    General,
+    Lines,
+    Paragraph,
+    Table,
+    stated_once,
+    styled_blocks,
+    texts_of,
+)
+from hopmap.text.formula import answer, decimal
+from hopmap.text.layout import natural_width
+from hopmap.text.message import say, say_as, say_count, together
+from hopmap.text.printers import plain
 from hopmap.text.style import Style
+from hopmap.text.tree import Marked, walk
+from hopmap.text.values import Text
 
 _LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
 _MOST_MAPS = {"map": 3, "cube": 1}
-
-
-@dataclass(frozen=True)
-class Item:
-    """A question as a template sees it. On a student's sheet `working` and `answer` are empty.
-
-    `terms` are definitions that no earlier question gave. `conventions` hold for this one alone.
-    """
-
-    id: str
-    points: str
-    text: Sequence[Block]
-    terms: str
-    conventions: str
-    form: str
-    working: Sequence[Block] = ()
-    answer: Sequence[Block] = ()
-    note: str = ""
+_ROOM_BESIDE_A_FIGURE = 56
 
 
 @dataclass(frozen=True, repr=False)
-class Sheet:
-    """`wiring` goes with the network, and `figures` close the solutions.
+class Sheet(Paper):
+    """A paper that can be saved. `notices` are for the lecturer, and are not printed."""
 
-    `notices` are for the lecturer, and are not printed.
-    """
-
-    title: str
-    solutions: bool
-    network: Sequence[Block]
-    wiring: Sequence[Diagram]
-    conventions: str
-    questions: Sequence[Item]
-    figures: Sequence[Diagram]
     notices: Sequence[str]
-    truths: Sequence[Evaluation]
-    style: Style
     inputs: Sequence[Path]
 
     def render(self, format: str = "pdf", template: str | PathLike[str] | None = None) -> bytes:
         """Return the file: pdf, tex, md, html, or xml for Moodle. The same bytes each time."""
-        from hopmap.course.papers.typesetting import typeset
-
         return typeset(self, format, None if template is None else Path(template))()
 
-    def save(self, path: str | PathLike[str], template: str | PathLike[str] | None = None) -> None:
-        """Write the sheet in the format that the suffix names."""
+    def save(
+        self,
+        path: str | PathLike[str],
+        template: str | PathLike[str] | None = None,
+        *,
+        force: bool = False,
+    ) -> None:
+        """Write the sheet in the format that the suffix names. `force` replaces an edited file."""
         inputs = [*self.inputs, *([] if template is None else [Path(template)])]
-        write_files({Path(path): self.render(Path(path).suffix, template)}, inputs)
+        write_files({Path(path): self.render(Path(path).suffix, template)}, inputs, force=force)
 
     def __repr__(self) -> str:
         return f"<Sheet of {len(self.questions)} questions; save it with .save('name.pdf')>"
 
 
-def answered(problem: Problem, *, explain: bool = False, comma: bool = False) -> list[Evaluation]:
+def answered(problem: Problem, *, explain: bool = False) -> list[Evaluation]:
     """Return the value of each question."""
     if not problem.questions:
         raise InputError('there are no questions. Add a [[question]], such as ask = "weights".')
@@ -99,7 +79,8 @@ def answered(problem: Problem, *, explain: bool = False, comma: bool = False) ->
     with progress("Answering", len(problem.questions)) as advance:
         for question in problem.questions:
             with located(f"question {question.id}"):
-                truths.append(evaluate(problem.network, question, explain=explain, comma=comma))
+                truth = evaluate(problem.network, question, explain=explain, locale=problem.locale)
+            truths.append(truth)
             advance(1)
     return truths
 
@@ -108,138 +89,157 @@ def make_sheet(
     problem: Problem,
     *,
     solutions: bool = False,
-    decimal_comma: bool = False,
     view: str = "map",
     truths: Sequence[Evaluation] = (),
+    decimal_comma: bool = False,  # OLD
 ) -> Sheet:
     """Return the students' sheet for a problem or, with `solutions`, the worked one.
 
     Solutions end with the transitions of a small network, drawn in this `view`. `truths` are the
     problem's, if they are known already.
     """
-    network, style = problem.network, problem.network.style(comma=decimal_comma)
-    truths = truths or answered(problem, explain=solutions, comma=decimal_comma)
-    truths = list(map(on_paper, truths))
-    stated = givens(network, {truth.ask.name for truth in truths}, style)
-    items, defined = [], set()
-    shows_points = any(question.points != 1 for question in problem.questions)
-    for index, truth in enumerate(truths):
-        with located(f"question {truth.question.id}"):
-            item = _item(truth, truths[:index], network, style, shows_points)
-        item = _solved(item, truth, style) if solutions else item
-        items.append(replace(item, terms="") if item.terms in defined else item)
-        defined.add(item.terms)
-    exposed = [truth.question.id for truth in truths if truth.ask.name in stated.exposed]
-    notices = [*wrong_answers(truths), *contradictions(truths)]
-    notices += [] if solutions else printed_answers(truths)
-    if exposed and not solutions:
-        notices.append(
-            f"The answer to {named_questions(exposed)} stands on the sheet, as the file gives it."
-        )
-    wiring = [(network, "network", 0)]
-    at_the_end = wiring * (not stated.shows_weights) + _wanted_maps(truths, view)
-    if not stated.shows_weights and isinstance(network, ObjectiveNet) and network.constant:
-        network = replace(network, constant=Polynomial.symbol("c"))  # Its value is asked for.
+    problem = problem.written_in(decimal_comma=decimal_comma)  # OLD
+    network, style = problem.network, problem.network.style(locale=problem.locale)
+    truths = list(map(on_paper, truths or answered(problem, explain=solutions)))
+    stated, drawings = givens(network, truths, style), _Drawings(problem)
+    section = _section(problem, truths, stated, style)
+    if stated.shows_weights:
+        section = replace(section, wiring=drawings.of(network, "network"))
+    if solutions:
+        is_asked = not stated.shows_weights and stated.network.recipe
+        figures = drawings.of(network, "network") if is_asked else []
+        for each, temperature in _wanted_maps(truths)[: _MOST_MAPS[view]]:
+            figures += drawings.of(each, view, temperature)
+        section = replace(section, questions=list(_solved(section, style)), figures=figures)
     return Sheet(
-        title=problem.title or "Problem sheet",
+        title=Words.of(problem.title or say("Problem sheet"), style),
         solutions=solutions,
-        network=stated.blocks,
-        wiring=_figures(wiring * stated.shows_weights, style),
-        conventions=common_statement(network, truths, style),
-        questions=items,
-        figures=_figures(at_the_end, style) if solutions else (),
-        notices=notices,
-        truths=truths,
+        sections=[section],
         style=style,
+        notices=[*notices(truths, stated, for_students=not solutions), *drawings.notices],
         inputs=problem.inputs,
     )
 
 
-def _item(
-    truth: Evaluation,
-    earlier: Sequence[Evaluation],
-    network: Network,
-    style: Style,
-    shows_points: bool,
-) -> Item:
-    points = truth.question.points
-    shown = f"{replace(style, decimal=True).number(points)} point{'s' * (points != 1)}"
-    text: list[Block] = [Paragraph(paragraph) for paragraph in question_text(truth, style, earlier)]
+def _section(
+    problem: Problem, truths: Sequence[Evaluation], stated: Givens, style: Style
+) -> Section:
+    items, defined = [], set()
+    shows_points = any(question.points != 1 for question in problem.questions)
+    for index, truth in enumerate(truths):
+        with located(f"question {truth.question.id}"):
+            text = styled_blocks(_question(truth, truths[:index]), style)
+        terms = Words.of(terms_of(truth), style)
+        item = Item(
+            id=truth.question.id,
+            points=Words.of(_points(truth.question.points) if shows_points else None, style),
+            text=text,
+            terms=Words.of(None, style) if terms in defined else terms,
+            conventions=Words.of(own_rules(truth, problem.network), style),
+            form=Words.of(answer_form(truth, style), style),
+        )
+        items.append(item)
+        defined.add(terms)
+    network = styled_blocks(stated.blocks, style)
+    return Section(
+        network=network,
+        is_narrow=all(natural_width(block) <= _ROOM_BESIDE_A_FIGURE for block in network),
+        wiring=(),
+        conventions=Words.of(common_rules(stated.network, truths), style),
+        precision=Words.of(common_precision(truths, style), style),
+        questions=items,
+        figures=(),
+        truths=truths,
+    )
+
+
+def _points(points: Fraction) -> Text:
+    if points.denominator == 1:
+        return say_count("{n} point", "{n} points", int(points))
+    return say_as("a number with decimals", "{points} points", points=decimal(points))
+
+
+def _question(truth: Evaluation, earlier: Sequence[Evaluation]) -> Iterator[Block]:
+    yield from map(Paragraph, question_paragraphs(truth, earlier))
     secret = [truth.arguments[name] for name in hidden_arguments(truth, earlier)]
-    states = {
-        key: x for key, x in truth.arguments.items() if isinstance(x, State) and x not in secret
-    }
-    if states and (shape := getattr(network, "shape", None)):
-        text.append(pictures(states, shape))
-    return Item(
-        id=truth.question.id,
-        points=shown * shows_points,
-        text=text,
-        terms=terms_text(truth, style),
-        conventions=own_statement(truth, network, style),
-        form=answer_form(truth, style),
-    )
+    states = [x for x in truth.arguments.values() if isinstance(x, State) and x not in secret]
+    if states and (shape := getattr(truth.network, "shape", None)):
+        yield pictures({state: state for state in states}, shape)
 
 
-def _solved(item: Item, truth: Evaluation, style: Style) -> Item:
-    own = truth.style(comma=style.comma)
-    answer = list(
-        map(_as_in_a_book, flattened(styled_blocks(truth.kind.blocks(truth.value, own), own)))
-    )
-    if isinstance(truth.value, bool):
-        answer = [Lines(["yes" if truth.value else "no"])]
-    remark = str(truth.remark or "")
-    remark = "" if remark in item.terms else style.localised(remark)
-    note = " ".join(filter(None, [remark, truth.question.note]))
-    return replace(item, working=truth.working, answer=answer, note=note)
-
-
-def _as_in_a_book(block: Block) -> Block:
-    """Write a closed form as the working does: ``2·e^(-1/2)`` for ``2*exp(-1/2)``."""
-
-    def rewritten(text: str) -> str:
-        if "exp(" not in text:
-            return text
-        return (
-            text.replace("exp(1)", "e").replace("exp(", "e^(").replace("**", "^").replace("*", "·")
+def _solved(section: Section, style: Style) -> Iterator[Item]:
+    """Yield the questions with their solutions, in which nothing is stated a second time."""
+    told = " ".join([*map(plain, texts_of(section.network)), section.conventions])
+    stated: list[General] = []
+    for item, truth in zip(section.questions, section.truths, strict=True):
+        told += f" {item.terms}"
+        known = f"{told} {item.conventions}"
+        own = truth.style(locale=style.locale)
+        steps = (block for block in styled_blocks(truth.working, own) if not _repeats(block, known))
+        working = stated_once(steps, stated)
+        remark = Words.of(truth.remark, own)
+        is_new = remark not in " ".join([known, *map(plain, texts_of([*item.text, *working]))])
+        yield replace(
+            item,
+            working=working,
+            answer=styled_blocks(_answer(truth, own), own),
+            marks_answer=_marks_answer(working),
+            note=Words.of(together(remark.tree if is_new else None, truth.question.note), own),
         )
 
-    if isinstance(block, Table):
-        return replace(block, rows=[list(map(rewritten, row)) for row in block.rows])
-    return Lines(list(map(rewritten, block.lines))) if isinstance(block, Lines) else block
+
+def _repeats(block: Block, known: str) -> bool:
+    return isinstance(block, General) and all(plain(text) in known for text in texts_of([block]))
 
 
-def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
-    for truth in truths:
-        if (answer := truth.question.answer) is not None:
-            verdict = Judge(truth).compare(Answer(truth, answer)).verdict
-            if verdict is Verdict.WRONG:
-                yield (
-                    f"Question {truth.question.id}: the file's answer is not the true value, which "
-                    "is used in its place. 'hopmap check' says why."
-                )
+def _marks_answer(blocks: Iterable[Block]) -> bool:
+    parts = (part for text in texts_of(blocks) for part in walk(text))
+    return any(isinstance(part, Marked) and part.role == "answer" for part in parts)
 
 
-def _wanted_maps(truths: Sequence[Evaluation], view: str) -> list[tuple[Network, str, Any]]:
-    """Return a state map for each temperature and set of conventions that questions are about."""
+def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:
+    if isinstance(truth.value, bool):
+        word = say_as("answer", "yes") if truth.value else say_as("answer", "no")
+        yield Paragraph(answer(word))
+        return
+    for block in truth.kind.blocks(truth.value, style):
+        match block:
+            case Lines([first, *others]) | Equations([first, *others]) if len(others) < 2:
+                yield Paragraph(together(answer(first), *others))
+            case Table(columns, rows, keys=keys):
+                shown = min(keys, len(columns) - 1)
+                yield replace(block, rows=[[*x[:shown], *map(answer, x[shown:])] for x in rows])
+            case _:
+                yield block
+
+
+def _wanted_maps(truths: Sequence[Evaluation]) -> list[tuple[Network, Fraction]]:
+    """Return each temperature and set of conventions that questions on the dynamics are about."""
     maps = {}
     for truth in truths:
         temperature = truth.arguments.get("temperature", Fraction(0))
-        is_dynamic = {"tie", "firing"} & set(
-            truth.convention_keys
-        ) and "size" not in truth.arguments
-        if is_dynamic and isinstance(temperature, Fraction):
+        is_dynamic = {"tie", "firing"} & set(truth.convention_keys)
+        rests_on_weights = Trait.WITHOUT_WEIGHTS not in truth.ask.traits
+        if is_dynamic and rests_on_weights and isinstance(temperature, Fraction):
             key = temperature, replace(truth.network.conventions, stated=frozenset())
-            maps[key] = truth.network, view, temperature
-    return list(maps.values())[: _MOST_MAPS[view]]
+            maps[key] = truth.network, temperature
+    return list(maps.values())
 
 
-def _figures(wanted: Sequence[tuple[Network, str, Any]], style: Style) -> list[Diagram]:
-    figures = []
-    for network, view, temperature in wanted:
-        if getattr(network, "size", 0) <= _LARGEST_DRAWN[view] and not network.symbols:
-            with suppress(HopmapError):  # The view does not suit this network.
-                figure = draw(network, view, temperature=temperature, decimal_comma=style.comma)
-                assert isinstance(figure, Diagram)
-                figures.append(figure)
-    return figures
+class _Drawings:
+    """Draws a problem's figures where they are small enough."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._locale = problem.locale
+        self.notices: set[str] = set()
+
+    def of(self, network: Network, view: str, temperature: Fraction = Fraction(0)) -> list[Diagram]:
+        if getattr(network, "size", 0) > _LARGEST_DRAWN[view] or network.symbols:
+            return []
+        try:
+            problem = Problem(network=network, locale=self._locale)
+            figure = draw(problem, view, temperature=temperature)
+        except HopmapError:  # The view does not suit this network.
+            return []
+        assert isinstance(figure, Diagram)
+        return [figure]

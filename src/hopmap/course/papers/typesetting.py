@@ -9,10 +9,8 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, Undefined
-from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-from hopmap.course.papers.sheets import Sheet
+from hopmap.course.papers.contents import Paper, Words
+from hopmap.course.papers.moodle import moodle_xml
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Diagram
 from hopmap.figures.fonts import font_folder, has_glyphs
@@ -22,11 +20,24 @@ from hopmap.storage import read_text
 from hopmap.text import printers
 from hopmap.text.document import Block
 from hopmap.text.escaping import typst_string
+from hopmap.text.message import Message, say, together
 from hopmap.text.style import listed
-from hopmap.text.typeset import latex_blocks, typst_blocks
-from hopmap.text.web import html_blocks, markdown_blocks
+from hopmap.text.tree import Node
+from hopmap.text.typeset import LATEX_COMMANDS, latex_blocks, typst_blocks
+from hopmap.text.web import html_blocks, markdown_blocks, stylesheet
 
-_SHOWN = ("title", "solutions", "network", "wiring", "conventions", "questions", "figures")
+_LATEX_START = r"\begin{document}"
+TEMPLATE_WORDS = (
+    say("Worked solutions"),
+    say("Question {id}"),
+    say("Answer"),
+    say("Figures"),
+)
+"""What the built-in templates pass to ``say``. They stand here so that they get translated."""
+
+
+class Verbatim(str):
+    """hopmap's own markup, which is not escaped."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +45,15 @@ class Markup:
     """How a format writes text, blocks and a figure. `suffix` is that of its template."""
 
     suffix: str
-    text: Callable[[str], str]
+    text: Callable[[Node], str]
     blocks: Callable[[Sequence[Block]], str]
     figure: Callable[[Diagram], str]
 
     def written(self, value: object) -> str:
-        if isinstance(value, Undefined):
-            return str(value)
+        if isinstance(value, Verbatim):
+            return value
+        if isinstance(value, Words):
+            return self.text(value.tree)
         if isinstance(value, Diagram):
             return self.figure(value)
         if isinstance(value, Block):
@@ -84,14 +97,12 @@ def built_in_template(format: str) -> str:
     return read_text(_built_in_path(format))
 
 
-def typeset(sheet: Sheet, format: str, template: Path | None = None) -> Callable[[], bytes]:
+def typeset(sheet: Paper, format: str, template: Path | None = None) -> Callable[[], bytes]:
     """Fill in the built-in template, or the user's own.
 
     Returns the function that makes the file of that. Only this last step may run in another thread.
     """
     if (format := read_format(format)) == "xml":
-        from hopmap.course.papers.moodle import moodle_xml
-
         if template:
             raise InputError("Moodle XML has no template. Leave the template out.")
         return partial(bytes, moodle_xml(sheet))
@@ -105,11 +116,17 @@ def typeset(sheet: Sheet, format: str, template: Path | None = None) -> Callable
         text = _filled(read_text(template), sheet, format)
     if format == "pdf":
         return partial(_pdf, text, template, _fonts(not has_glyphs("".join(set(text)))))
+    if format == "tex":  # A user's template need not define them.
+        used = (line for name, line in LATEX_COMMANDS.items() if name in text and line not in text)
+        text = text.replace(_LATEX_START, "\n".join([*used, _LATEX_START]), 1)
     return re.sub(r"\n{3,}", "\n\n", text).encode
 
 
 @lru_cache(maxsize=8)
-def _template(source: str, format: str) -> Template:
+def _template(source: str, format: str) -> Any:
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
     environment = ImmutableSandboxedEnvironment(
         undefined=StrictUndefined,
         finalize=MARKUPS[format].written,
@@ -120,21 +137,52 @@ def _template(source: str, format: str) -> Template:
     return environment.from_string(source)
 
 
-def _filled(source: str, sheet: Sheet, format: str) -> str:
-    names = {name: getattr(sheet, name) for name in _SHOWN}
+def _names(sheet: Paper) -> dict[str, object]:
+    """Return what a template can use."""
+    (section,), style = sheet.sections, sheet.style
+    rules = [section.conventions.tree]
+    if not sheet.solutions:
+        rules.append(section.precision.tree)
+    return {
+        "title": sheet.title,
+        "solutions": sheet.solutions,
+        "network": section.network,
+        "is_narrow": section.is_narrow,
+        "wiring": section.wiring,
+        "conventions": Words.of(together(*rules), style),
+        "questions": section.questions,
+        "figures": section.figures,
+        "language": Verbatim(style.locale.language),
+        "stylesheet": Verbatim(stylesheet()),
+        "typst_string": lambda text: Verbatim(typst_string(str(text))),
+        "say": lambda template, **holes: Words.of(Message(template, holes), style),
+    }
+
+
+def _filled(source: str, sheet: Paper, format: str) -> str:
+    from jinja2 import TemplateError
+
+    names = _names(sheet)
     try:
         template = _template(source, format)
         text = template.render(names, cyrillic=False)
         if format == "tex" and re.search("[\u0400-\u04ff]", text):
             text = template.render(names, cyrillic=True)
-    except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError) as error:
+    except (
+        TemplateError,
+        ArithmeticError,
+        LookupError,
+        TypeError,
+        ValueError,
+        RecursionError,
+    ) as error:
         raise InputError(f"line {_line_of(error)}: {error}. Mend the template.") from None
     return text
 
 
 def _line_of(error: Exception) -> int | None:
-    if isinstance(error, TemplateSyntaxError):
-        return error.lineno
+    if hasattr(error, "lineno"):
+        return int(error.lineno)
     frames = traceback.extract_tb(error.__traceback__)
     return next((f.lineno for f in reversed(frames) if f.filename == "<template>"), 1)
 

@@ -1,41 +1,49 @@
-"""A question in words: the catalogue's wording, or the lecturer's own text.
-
-Both may hold placeholders: ``{state}`` is the argument of that name. In the catalogue's wording
-``{steps:step}`` also counts a noun, ``{unit:}`` and a flag print nothing, and ``[a|b]`` is the
-first choice whose arguments are all given, or nothing. It also knows ``{decimals}``, ``{remark}``,
-and ``{step}`` for what a step is.
-"""
+"""A question in words: the ask's wording or the lecturer's own text."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from hopmap.asks.arguments import PROBE, UNIT, Argument
 from hopmap.asks.question import Evaluation
+from hopmap.asks.traits import Trait
 from hopmap.course.papers.mentions import BEFORE_TEMPERATURE, PLACEHOLDER, named_arguments
 from hopmap.discrete.bam.network import Pair
 from hopmap.discrete.temperature.sampling import seeded
-from hopmap.discrete.temperature.schedules import Stage
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
-from hopmap.text.style import Style, counted, listed
-from hopmap.text.values import as_text
+from hopmap.text.formula import math
+from hopmap.text.message import joined, say, together
+from hopmap.text.style import Style, listed
+from hopmap.text.values import Text, as_text
 
 DEFAULT_DECIMALS = 2
-RUNS = ("step", "trajectory", "recall")
 
-_SLOT = re.compile(r"\{(\w+)(?::([\w ]*))?\}")
-_CHOICES = re.compile(r"\[([^][]*)\]")
-_STEPS = {
-    "random": "the update of one random unit",
-    "sequential": "one whole pass",
-    "synchronous": "one update of all units at once",
-}
-_QUESTION_WORD = r"(?:question|problem|part|otáz|úlo|příklad|aufgabe|frage|задач|вопрос)\w* "
+_QUESTION_WORD = r"(?:question|problem|part|otáz|úlo|příklad|aufgabe|frage|задач|вопрос|питан)\w* "
 _FEWEST_RANDOM_DECIMALS, _DECIMALS_OF_A_FLOAT = 4, 53
 _NAMING = {"state": PROBE, "unit": UNIT}
+_GIVEN = {
+    "state": say("The state is {value}."),
+    "to": say("The state to reach is {value}."),
+    "unit": say("The unit is {value}."),
+    "temperature": say("The temperature is {value}."),
+    "steps": say("The number of steps is {value}."),
+    "patterns": say("Patterns: {patterns}."),
+    "x": say("The layer $x$ is {value}."),
+    "y": say("The layer $y$ is {value}."),
+}
+_REACHED = {
+    "to": say("The state to reach is the one in which question {id} ends."),
+    "x": say("The layer $x$ is the one in which question {id} ends."),
+    "y": say("The layer $y$ is the one in which question {id} ends."),
+}
+_STATE_REACHED = say("The state is the one in which question {id} ends.")
+
+
+def is_run(truth: Evaluation) -> bool:
+    return Trait.RUN in truth.ask.traits
 
 
 def decimals_of(truth: Evaluation) -> int:
@@ -45,7 +53,7 @@ def decimals_of(truth: Evaluation) -> int:
 
 def on_paper(truth: Evaluation) -> Evaluation:
     """Return a sampled run with the numbers of its seed, as short as leaves the run the same."""
-    if truth.ask.name != "sample" or "seed" not in truth.arguments:
+    if "numbers" not in truth.ask.parameters or "seed" not in truth.arguments:
         return truth
     network: Any = truth.network
     arguments = dict(truth.arguments)
@@ -59,160 +67,127 @@ def on_paper(truth: Evaluation) -> Evaluation:
     return replace(truth, arguments={**truth.arguments, **arguments} if is_named else arguments)
 
 
-def argument_text(truth: Evaluation, name: str, value: Any, style: Style) -> str:
-    """Return an argument as a sentence names it."""
-    network: Any = truth.network
-    if name == "unit":
-        return str(network.names[value] if network.names else value + 1)
-    if isinstance(value, bool | str | Pair):
-        return str(value).lower() if isinstance(value, bool) else style.localised(str(value))
-    if not isinstance(value, list | tuple):
-        return _number(value, style)
-    if all(isinstance(item, Stage) for item in value):
-        stages = (f"{counted(k, 'step')} at T = {_number(t, style)}" for t, k in value)
-        return ", then ".join(stages)
-    if all(isinstance(item, str) for item in value):
-        return listed(value)
-    return f"({style.join(_number(item, style) for item in value)})"
+def _shown(truth: Evaluation) -> dict[str, object]:
+    """Return the arguments in force as a sentence names them, but for empty lists."""
+    shown = truth.ask.shown_arguments(truth.network, truth.arguments)
+    return {name: x for name, x in shown.items() if truth.arguments.get(name) != []}
 
 
-def _number(value: object, style: Style) -> str:
-    return Style(decimal=True, locale=style.locale).number(value)
-
-
-def _values(truth: Evaluation) -> dict[str, Any]:
-    """Return the arguments in force, with defaults, but for empty lists and flags that are off."""
-    defaults = {a.name: truth.ask.parameters[a.name].default for a in truth.ask.arguments}
-    values = defaults | dict(truth.arguments)
-    return {name: x for name, x in values.items() if x is not None and x is not False and x != []}
-
-
-def _catalogue_text(template: str, truth: Evaluation, style: Style) -> str:
-    """Return an ask's `wording` or `terms` for this question."""
-    if not isinstance(template, str):  # OLD
-        phrase = truth.ask.phrased(template, truth.network, truth.arguments)
-        return as_text(phrase or "", style)
-    values = _values(truth) | {"decimals": decimals_of(truth)}
-    values |= {"step": _STEPS[truth.network.conventions.update]}
-    values |= {"remark": str(truth.remark or "")} if "{remark}" in template else {}
-
-    def chosen(choices: re.Match[str]) -> str:
-        possible = (
-            choice
-            for choice in choices[1].split("|")
-            if all(name in values for name, _ in _SLOT.findall(choice))
-        )
-        return next(possible, "")
-
-    def filled(slot: re.Match[str]) -> str:
-        name, noun = slot.groups()
-        if noun == "" or values[name] is True:
-            return ""
-        value = values[name]
-        return counted(value, noun) if noun else argument_text(truth, name, value, style)
-
-    return _SLOT.sub(filled, _CHOICES.sub(chosen, template)).replace("T = T", "temperature T")
-
-
-def terms_text(truth: Evaluation, style: Style) -> str:
+def terms_of(truth: Evaluation) -> Text:
     """Return the definitions that a student needs, whoever worded the question."""
-    terms = _catalogue_text(truth.ask.terms, truth, style)
+    sentences = [truth.terms]
     marks = "".join(x for x in truth.arguments.values() if isinstance(x, State))
-    terms += " A ? is a missing entry: it counts as 0 until its unit is set." * ("?" in marks)
-    return (terms + " A * stands for both values." * ("*" in marks)).strip()
+    if "?" in marks and truth.network.kind != "hamming":
+        sentences.append(say("A missing unit, shown as ?, counts as 0."))
+    if "*" in marks:
+        sentences.append(say("A * stands for both values."))
+    return together(*sentences)
 
 
-def question_text(truth: Evaluation, style: Style, earlier: Sequence[Evaluation] = ()) -> list[str]:
-    """Return the question's paragraphs. They name every argument, also under a lecturer's text.
+def question_paragraphs(truth: Evaluation, earlier: Sequence[Evaluation] = ()) -> list[Text]:
+    """Return the question. It names every argument, also under a lecturer's text.
 
     A state that the text leaves out is not printed if it is the answer to an `earlier` question.
     """
-    own = truth.question.text
-    if not own:
-        return [_catalogue_text(truth.ask.wording, truth, style)]
+    if not truth.question.text:
+        return [together(truth.wording)]
     with located("text"):
-        text = filled_text(own, truth, style)
-    unnamed = [
-        f"{name} = {reached_in(value, earlier) or argument_text(truth, name, value, style)}"
-        for name, value in unnamed_arguments(truth).items()
-    ]
-    paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip())]
-    return paragraphs + [f"Given: {'; '.join(unnamed)}."] * bool(unnamed)
+        parts = re.split(r"\n\s*\n", truth.question.text.strip())
+        paragraphs = [filled_text(" ".join(part.split()), truth) for part in parts]
+    unnamed = unnamed_arguments(truth)
+    if unnamed.keys() - _GIVEN.keys() and not hidden_arguments(truth, earlier):
+        return [*paragraphs, together(truth.wording)]
+    if unnamed:
+        paragraphs.append(together(*_given(truth, unnamed, earlier)))
+    return paragraphs
 
 
-def unnamed_arguments(truth: Evaluation) -> dict[str, Any]:
+def question_text(truth: Evaluation, style: Style, earlier: Any = ()) -> list[str]:  # OLD
+    return [as_text(text, style) for text in question_paragraphs(truth, earlier)]
+
+
+def _given(
+    truth: Evaluation, unnamed: Mapping[str, object], earlier: Sequence[Evaluation]
+) -> Iterator[Text]:
+    for name, shown in unnamed.items():
+        if source := _reached_in(truth.arguments[name], earlier):
+            yield _REACHED.get(name, _STATE_REACHED).filled(id=source)
+        elif name in _GIVEN:
+            yield _GIVEN[name].filled(value=shown, patterns=shown)
+        else:
+            yield together(math("{name} = {value}", name=name, value=shown), ".", gap="")
+
+
+def unnamed_arguments(truth: Evaluation) -> dict[str, object]:
     """Return the arguments that a lecturer's text does not surely name. Any 2 is not unit 2."""
 
-    def is_written(name: str, value: Any) -> bool:
-        shown = re.escape(argument_text(truth, name, value, Style())).replace(r"\.", "[.,]")
+    def is_written(name: str, shown: object) -> bool:
+        text = re.escape(as_text(shown)).replace(r"\.", "[.,]")
         before = BEFORE_TEMPERATURE if name == "temperature" else r"(?<![-+\w])(?<!\d[.,])"
-        pattern = rf"{before}{shown}(?![-+\w]|[.,]\d)"
+        pattern = rf"{before}{text}(?![-+\w]|[.,]\d)"
         return name != "unit" and bool(re.search(pattern, truth.question.text))
 
-    named = named_arguments(truth)
-    return {
-        name: value
-        for name, value in _values(truth).items()
-        if truth.question.text and name in truth.arguments.keys() - named
-        if not is_written(name, value)
-    }
+    if not truth.question.text:
+        return {}
+    unnamed = truth.arguments.keys() - named_arguments(truth)
+    return {k: x for k, x in _shown(truth).items() if k in unnamed and not is_written(k, x)}
 
 
-def reached_in(value: object, earlier: Sequence[Evaluation]) -> str:
-    """Return words for the state in which an earlier question ends, unless one gave it before."""
+def _reached_in(value: object, earlier: Sequence[Evaluation]) -> str:
+    """Return the id of an earlier question that ends in this state, unless one gave it before."""
     for truth in earlier:
         if not isinstance(value, State) or value in truth.arguments.values():
             break
         end = truth.value[-1] if isinstance(truth.value, list) and truth.value else truth.value
-        if truth.ask.name in RUNS and value in (end if isinstance(end, Pair) else [end]):
-            return f"the one reached in question {truth.question.id}"
+        if is_run(truth) and value in (end if isinstance(end, Pair) else [end]):
+            return truth.question.id
     return ""
 
 
 def hidden_arguments(truth: Evaluation, earlier: Sequence[Evaluation]) -> set[str]:
     """Return the arguments for which the sheet names an earlier question."""
-    unnamed = unnamed_arguments(truth) if truth.question.text else {}
-    return {name for name, value in unnamed.items() if reached_in(value, earlier)}
+    return {key for key in unnamed_arguments(truth) if _reached_in(truth.arguments[key], earlier)}
 
 
 def refers_back(truth: Evaluation, earlier: Sequence[Evaluation]) -> bool:
     """Return whether the sheet or the lecturer's text sends the student to an earlier run."""
-    ids = (each.question.id for each in earlier if each.ask.name in RUNS and truth.question.text)
+    ids = (each.question.id for each in earlier if is_run(each) and truth.question.text)
     names = (rf"\b{_QUESTION_WORD * id.isdigit()}{re.escape(id)}\b" for id in ids)
     is_named = any(re.search(name, truth.question.text, re.IGNORECASE) for name in names)
     return is_named or bool(hidden_arguments(truth, earlier))
 
 
 def filled_text(
-    text: str,
-    truth: Evaluation,
-    style: Style,
-    renamed: Callable[[str, Any], Any] = lambda _, value: value,
-) -> str:
-    """Fill in a lecturer's placeholders. Other braces stay as they are.
+    text: str, truth: Evaluation, renamed: Callable[[str, Any], Any] = lambda _, value: value
+) -> Text:
+    """Fill in a lecturer's placeholders. All else stays as typed, other braces too.
 
     Besides ``{argument}`` there are ``{order}``, and ``{state 011}`` and ``{unit 2}`` for any state
     or unit, which pass through `renamed`. ``{keep 011}`` is the text 011 in every variant.
     """
-    arguments = {argument.name: argument for argument in truth.ask.arguments}
-    values = _values(truth)
+    arguments = _NAMING | {argument.name: argument for argument in truth.ask.arguments}
+    shown, network = _shown(truth), truth.network
 
-    def filled(placeholder: re.Match[str]) -> str:
-        name, written = placeholder.groups()
+    def filled(name: str, written: str | None) -> object:
         if written and name == "keep":
-            return str(written)
+            return written
         if written and name in _NAMING:
-            value = _read(arguments.get(name, _NAMING[name]), written, truth)
-            return argument_text(truth, name, renamed(name, value), style)
-        if name == "order" and (order := getattr(truth.network, "order", ())):
-            return ", ".join(argument_text(truth, "unit", unit, style) for unit in order)
-        if written or name not in (*arguments, *_NAMING, "to", "temperature"):
-            return placeholder[0]
-        if name not in values:
-            raise InputError(f"the question has no '{name}' for {{{name}}}. {_choices(values)}")
-        return argument_text(truth, name, values[name], style)
+            value = renamed(name, _read(arguments[name], written, truth))
+            return arguments[name].shown(value, network)
+        if name == "order" and (order := getattr(network, "order", ())):
+            return joined(UNIT.shown(unit, network) for unit in order)
+        if written or name not in (*arguments, "to", "temperature"):
+            return f"{{{name} {written}}}" if written else f"{{{name}}}"
+        if name not in shown:
+            raise InputError(f"the question has no '{name}' for {{{name}}}. {_choices(shown)}")
+        return shown[name]
 
-    return PLACEHOLDER.sub(filled, text)
+    first, *pieces = PLACEHOLDER.split(text)
+    parts: list[object] = [first]
+    for name, written, after in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        value = filled(name, written)
+        parts += [str(value).lower() if isinstance(value, int) else value, after]
+    return together(*parts, gap="")
 
 
 def _read(argument: Argument, written: str, truth: Evaluation) -> Any:
@@ -227,4 +202,4 @@ def _choices(values: Mapping[str, object]) -> str:
 
 
 def named_questions(ids: Sequence[str]) -> str:
-    return f"question{'s' * (len(ids) > 1)} {listed(ids)}"
+    return f"questions {listed(ids)}" if len(ids) > 1 else f"question {ids[0]}"

@@ -9,26 +9,28 @@ from pathlib import Path
 from typing import Any
 
 from hopmap.asks.question import Evaluation, Problem
-from hopmap.course.papers.sheets import Sheet, make_sheet, wrong_answers
+from hopmap.course.papers.proofreading import wrong_answers
+from hopmap.course.papers.sheets import Sheet, make_sheet
+from hopmap.course.papers.typesetting import read_format, typeset
 from hopmap.course.papers.wording import decimals_of, filled_text, named_questions
 from hopmap.course.variants.texts import portable_text, portable_title
 from hopmap.course.variants.variants import Variant, Variants
 from hopmap.course.writing import problem_text
 from hopmap.errors import InputError, located
-from hopmap.limits import Limit
+from hopmap.limits import VARIANTS
 from hopmap.marking.search import Answer, Search
 from hopmap.progress import progress
 from hopmap.read.spreadsheets import workbook_bytes
-from hopmap.storage import write_files
+from hopmap.storage import was_written, write_files
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
 from hopmap.text.formats import Displayed, Document
+from hopmap.text.message import say
 from hopmap.text.style import counted
-
-VARIANTS = Limit("An exam", 1000, "variants", "Let several students share a variant.")
+from hopmap.text.values import as_text
 
 _FILES = ("variant-*.toml", "sheet-[0-9]*", "solutions-[0-9]*", "answers.xlsx", "report.txt")
 _KEY_DIGITS, _MOST_WAITING = 4, 4
-_NEUTRAL_TITLE = "Exam"
+_NEUTRAL_TITLE = say("Exam")
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +39,7 @@ class Exam(Displayed):
 
     variants: dict[str, Problem]
     report: Document
-    decimal_comma: bool = False
+    inputs: tuple[Path, ...] = ()
 
     def blocks(self) -> Sequence[Block]:
         return self.report.blocks()
@@ -50,12 +52,12 @@ class Exam(Displayed):
         folder: str | PathLike[str],
         format: str = "pdf",
         template: str | PathLike[str] | None = None,
+        *,
+        force: bool = False,
     ) -> None:
-        """Write the whole exam or nothing, and never over another."""
-        from hopmap.course.papers.typesetting import read_format, typeset
-
+        """Write the whole exam or nothing. Only `force` replaces another one in the folder."""
         folder, format = Path(folder), read_format(format)
-        require_no_exam(folder)
+        require_no_exam(folder, force)
         files: dict[str, bytes | str] = {}
         own, sheets = None if template is None else Path(template), {}
         # Typst takes half of the time, and compiles one variant while the next is worked out.
@@ -72,15 +74,18 @@ class Exam(Displayed):
                 advance(1)
         files |= {name: sheet.result() for name, sheet in sheets.items()}
         files |= {"answers.xlsx": self._answer_template(), "report.txt": self.report.render()}
-        require_no_exam(folder)
-        write_files({folder / name: content for name, content in files.items()})
+        require_no_exam(folder, force)
+        inputs = [*self.inputs, *([own] if own else [])]
+        stale = [path for path in _exam_files(folder) if path.name not in files]
+        write_files({folder / name: data for name, data in files.items()}, inputs, force=force)
+        for path in stale:  # `grade` would take the variants of the replaced exam for this one's.
+            if was_written(path) and not any(map(path.samefile, filter(Path.exists, inputs))):
+                path.unlink()
 
     def _sheets(self, problem: Problem) -> dict[str, Sheet]:
         # A cube needs no search for a layout, which for a map would take most of the time.
-        solutions = make_sheet(
-            problem, solutions=True, decimal_comma=self.decimal_comma, view="cube"
-        )
-        sheet = make_sheet(problem, decimal_comma=self.decimal_comma, truths=solutions.truths)
+        solutions = make_sheet(problem, solutions=True, view="cube")
+        sheet = make_sheet(problem, truths=solutions.truths)
         return {"sheet": sheet, "solutions": solutions}
 
     def _answer_template(self) -> bytes:
@@ -89,13 +94,17 @@ class Exam(Displayed):
         return workbook_bytes({"answers": [["student", "variant", *ids], *rows]})
 
 
-def require_no_exam(folder: Path) -> None:
+def _exam_files(folder: Path) -> list[Path]:
+    return sorted(path for pattern in _FILES for path in folder.glob(pattern))
+
+
+def require_no_exam(folder: Path, force: bool = False) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: this is a file. Name a folder for the exam.")
-    if found := sorted(path.name for pattern in _FILES for path in folder.glob(pattern)):
+    if not force and (found := _exam_files(folder)):
         raise InputError(
-            f"{folder}: it already holds {found[0]}, and an exam is never overwritten. "
-            "Choose another folder."
+            f"{folder}: it already holds {found[0].name}, of another exam. "
+            "Choose another folder, or replace that exam with --force."
         )
 
 
@@ -105,13 +114,14 @@ def make_exam(
     seed: int,
     *,
     resample: bool | None = None,
-    decimal_comma: bool = False,
+    decimal_comma: bool = False,  # OLD
 ) -> Exam:
     """Return `count` distinct, equally hard variants. The same seed gives the same exam.
 
     Unless `resample` decides, numbers are resampled if that leaves fewer answers to copy.
     """
     VARIANTS.enforce(count)
+    problem = problem.written_in(decimal_comma=decimal_comma)  # OLD
     search, texts = Variants(problem, seed), []
     if resample and not search.can_resample:
         raise InputError(
@@ -121,7 +131,7 @@ def make_exam(
     for truth in search.truths:
         with located(f"question {truth.question.id}"):
             texts.append(portable_text(truth))
-            filled_text(texts[-1], truth, truth.style())
+            filled_text(texts[-1], truth)
     title = portable_title(problem.title, search.truths)
     found = search.find(count, resample)
     if resample is None and search.can_resample and (alike := _alike(found)):
@@ -135,7 +145,7 @@ def make_exam(
         )
     names = [f"{number:0{max(2, len(str(count)))}}" for number in range(1, count + 1)]
     variants = {
-        name: _finished(variant, name, title or _NEUTRAL_TITLE, texts, decimal_comma)
+        name: _finished(variant, name, title, texts)
         for name, variant in zip(names, found, strict=True)
     }
     notices = [*wrong_answers(search.truths), *_unkeyed(variants[names[0]])]
@@ -149,23 +159,24 @@ def make_exam(
             f"Read your own text of {named_questions(worded)} on one sheet: what it says of the "
             "network in words is not changed."
         )
-    return Exam(variants, Document(_report(found, seed, notices)), decimal_comma)
+    return Exam(variants, Document(_report(found, seed, notices)), problem.inputs)
 
 
-def _finished(
-    variant: Variant, name: str, title: str, texts: Sequence[str], comma: bool
-) -> Problem:
+def _finished(variant: Variant, name: str, title: str | None, texts: Sequence[str]) -> Problem:
     """Return the variant with its own texts and key. Notes are about the original, and go."""
+    network, locale = variant.problem.network, variant.problem.locale
+    style = network.style(locale=locale)
 
     def filled(text: str, truth: Evaluation) -> str:
-        return filled_text(text, truth, truth.style(comma=comma), variant.renaming.argument)
+        return as_text(filled_text(text, truth, variant.renaming.argument), style)
 
     questions = tuple(
         replace(truth.question, text=filled(text, truth), note="", answer=_key(truth))
         for text, truth in zip(texts, variant.truths, strict=True)
     )
-    title = f"{filled(title, variant.truths[0])}, variant {name}"
-    return Problem(network=variant.problem.network, questions=questions, title=title)
+    shared = filled(title, variant.truths[0]) if title else _NEUTRAL_TITLE
+    own = as_text(say("{title}, variant {name}", title=shared, name=name), style)
+    return Problem(network=network, questions=questions, title=own, locale=locale)
 
 
 def _key(truth: Evaluation) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 
 from hopmap.asks.question import Evaluation
 from hopmap.asks.scalars import PROBABILITY
+from hopmap.asks.traits import Quantity
 from hopmap.course.papers.wording import decimals_of
 from hopmap.course.variants.renaming import Renaming
 from hopmap.discrete.network import VECTORS, Hopfield
@@ -20,7 +21,7 @@ from hopmap.exact.states import State
 from hopmap.kernels.integer import can_flip
 
 _MOST_STATES_LISTED = 2**12
-_ON_TO_NEED_WEIGHTS = {"energy": 2, "field": 1}
+_ON_TO_NEED_WEIGHTS: dict[Quantity | None, int] = {Quantity.ENERGY: 2, Quantity.FIELDS: 1}
 
 
 class Dynamics:
@@ -106,4 +107,4 @@ def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
         return of(key)
 
     on = str(truth.arguments.get("state")).count("1")
-    return of(truth.value), min(on, _ON_TO_NEED_WEIGHTS.get(truth.ask.name, 0))
+    return of(truth.value), min(on, _ON_TO_NEED_WEIGHTS.get(truth.ask.gives, 0))

@@ -14,11 +14,11 @@ from hopmap.course.papers.mentions import (
     states_in,
     with_placeholders,
 )
-from hopmap.course.papers.wording import argument_text
 from hopmap.errors import InputError
 from hopmap.text.document import styled_blocks
 from hopmap.text.formats import flattened, render
 from hopmap.text.style import Style
+from hopmap.text.values import as_text
 
 RENAMED = ("state", "to", "given", "x", "y", "start", "unit", "patterns", "unstable")
 """The arguments that differ between variants."""
@@ -103,9 +103,10 @@ def _changing_decimals(truth: Evaluation) -> set[str]:
     worked = evaluate(replace(network, decimal=True), question, explain=True)
     raw = [*network.blocks(style), *worked.working, *truth.kind.blocks(truth.value, style)]
     blocks = flattened(styled_blocks(raw, style))
-    fixed = [value for name, value in truth.arguments.items() if name not in RENAMED]
+    shown = truth.ask.shown_arguments(network, truth.arguments)
+    fixed = [value for name, value in shown.items() if name not in RENAMED]
     fixed += [getattr(network, key, None) for key in ("epsilon", "gain")]
     fixed += [network.conventions.scale, question.points, question.tolerance]
-    kept = " ".join(argument_text(truth, "", value, style) for value in fixed)
+    kept = " ".join(as_text(value, style) for value in fixed if value is not None)
     found, kept_digits = ({*map(_digits, _DECIMAL.findall(x))} for x in (render(blocks), kept))
     return found - kept_digits

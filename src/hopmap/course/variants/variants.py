@@ -5,9 +5,11 @@ from dataclasses import dataclass, fields, replace
 from random import Random
 from typing import Any
 
+from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Evaluation, Problem, Question
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.course.papers.givens import is_about_the_objective
 from hopmap.course.papers.sheets import answered
 from hopmap.course.variants.fairness import Dynamics, outline
 from hopmap.course.variants.renaming import Renaming, Symmetries, renamed
@@ -73,7 +75,9 @@ class Variants:
         questions, come last.
         """
         found: list[Variant] = []
-        stages = [self._renamings(), *[self._resamplings()] * (resample is not False)]
+        stages = [self._renamings()]
+        if resample is not False:
+            stages.append(self._resamplings())
         with progress("Finding variants", count) as advance:
             for variant in self._fair(reversed(stages) if resample else stages):
                 found.append(variant)
@@ -180,9 +184,7 @@ def _plain(problem: Problem) -> Network:
             "a puzzle's units have fixed meanings, so it has no variants. Give its energy as an "
             "objective, or make a sheet for each of several puzzles."
         )
-    if any(
-        question.ask in ("weights", "thresholds", "objective") for question in problem.questions
-    ):
+    if any(is_about_the_objective(find_ask(each.ask, network)) for each in problem.questions):
         return network
     return Hopfield(**{field.name: getattr(network, field.name) for field in fields(Hopfield)})
 

@@ -1,65 +1,78 @@
 // A Typst document, filled in by Jinja. Text and tables print as markup, a figure as SVG bytes.
 #set document(title: [{{ title }}], date: none)
-#set page(paper: "a4", margin: 2cm, numbering: "1")
-#set text(font: "DejaVu Sans", size: 9.5pt, features: (liga: 0))
-#set par(leading: 0.7em, spacing: 1em)
-#set super(typographic: false, size: 0.75em)
-#set table(inset: (x: 5pt, y: 3.5pt), stroke: (_, y) => if y < 2 { (top: 0.5pt) })
-#set table.hline(stroke: 0.5pt)
-#show table: set text(size: 8.5pt)
-#show heading.where(level: 1): set block(below: 1.2em)
-#show heading.where(level: 2): set block(above: 1.7em, below: 0.8em)
-#show heading.where(level: 2): set text(size: 10.5pt)
-// A state is never broken across lines, and a very long number may be.
-#show regex("[+−?*]{2,32}|[0-9]{24}|[○●]{24}"): box
+#set page(paper: "a4", margin: (x: 20mm, top: 17mm, bottom: 20mm), footer: context {
+  set text(9pt, fill: luma(70))
+  h(1fr); counter(page).display("1 / 1", both: true)
+})
+#set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, lang: "{{ language }}")
+#set par(leading: 0.6em, spacing: 0.85em)
+#set table(inset: (x: 2.1mm, y: 1.4mm), stroke: (_, y) => if y < 2 { (top: if y == 0 { 0.8pt } else { 0.4pt }) })
+#set table.hline(stroke: 0.8pt)
+#show table: set align(center)
+#show math.equation.where(block: true): set block(spacing: 0.95em, breakable: true)
+// A state in the lecturer's text is never broken, and no one-letter word ends a Slavic line.
+#show regex("[-+?*]{2,32}"): box
+{% if language in ("cs", "sk") %}
+#show regex("\b[ksvzouaiKSVZOUAI] "): it => [#it.text.trim()~]
+{% endif %}
 
-#let aside(body) = text(size: 8.5pt, fill: luma(70), body)
-#let picture(svg, largest) = layout(room => {
+#let picture(svg, alt, tallest) = layout(room => {
   let (width, height) = measure(image(svg))
-  let scale = calc.min(0.7, room.width / width, largest / height)
-  align(center, image(svg, width: width * scale))
+  let scale = calc.min(0.7, room.width / width, tallest / height)
+  align(center, image(svg, alt: alt, width: width * scale))
 })
 
-= {{ title }}{% if solutions %}: solutions{% endif %}
+#block(width: 100%, below: 5mm, stroke: (bottom: 1pt), inset: (bottom: 3mm))[
+{% if solutions %}
+#text(11pt, tracking: 0.04em)[{{ say("Worked solutions") }}]
 
+{% endif %}
+#text(18pt, weight: "bold")[{{ title }}]
+]
 
+{% if wiring and is_narrow %}
+#grid(columns: (1fr, 56mm), column-gutter: 5mm, align: horizon, [
+{{ network }}
+], picture({{ wiring[0] }}, {{ typst_string(wiring[0].description) }}, 45mm))
+{% else %}
 {{ network }}
 
 {% for figure in wiring %}
-#picture({{ figure }}, 7.5cm)
+#picture({{ figure }}, {{ typst_string(figure.description) }}, 55mm)
 {% endfor %}
+{% endif %}
 
 {{ conventions }}
 
 {% for question in questions %}
-== Question {{ question.id }} #h(1fr) #aside(text(weight: "regular")[{{ question.points }}])
+#block(above: 6mm, sticky: {% if solutions %}true{% else %}false{% endif %}, breakable: false, grid(columns: (1fr, auto), [
+#strong[{{ say("Question {id}", id=question.id) }}.] #h(0.3em) {{ question.text }}
 
-#block(sticky: true)[{{ question.text }}
+{{ question.conventions }} {{ question.terms }} {% if not solutions %}{{ question.form }}{% endif %}
 
-{{ question.conventions }}]
-
-#aside[{{ question.terms }} {% if not solutions %}{{ question.form }}{% endif %}]
+], [{% if question.points %}#h(6mm)#text(0.9em, emph[{{ question.points }}]){% endif %}]))
 
 {% if solutions %}
+#pad(left: 7mm)[
+{% if question.marks_answer %}
+{{ question.working }}
+{% else %}
 {{ question.working[:-1] }}
 
 #block(sticky: true, width: 100%)[{{ question.working[-1:] }}]
 
-#block(stroke: (left: 1.5pt), inset: (left: 8pt, y: 3pt))[
-#block(sticky: true, below: 0.7em)[*Answer*]
-{{ question.answer }}
-
-{% if question.note %}
-#aside[{{ question.note }}]
+#block(sticky: true, width: 100%, height: 0pt, below: 0pt)
+#strong[{{ say("Answer") }}:] #h(0.3em) {{ question.answer }}
 {% endif %}
+
+{{ question.note }}
 ]
 {% endif %}
 {% endfor %}
 
 {% if figures %}
-== Figures
-
+#block(above: 6mm, sticky: true, strong[{{ say("Figures") }}])
 {% endif %}
 {% for figure in figures %}
-#picture({{ figure }}, 21cm)
+#picture({{ figure }}, {{ typst_string(figure.description) }}, 115mm)
 {% endfor %}
