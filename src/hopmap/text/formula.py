@@ -186,6 +186,11 @@ def rounded(value: Any, digits: int) -> Text:
     return Value(value, digits=digits)
 
 
+def scientifically(value: Any, digits: int) -> Text:
+    """A number such as 1.2345e-7, with so many `digits` after the point."""
+    return Value(value, "scientific", digits)
+
+
 def in_style(value: object, **changes: Any) -> Text:
     """Something under other settings of `Style`, such as ``warm=True``."""
     return Deferred(lambda style: styled(value, replace(style, **changes)))

@@ -46,7 +46,7 @@ _INDEXED = re.compile(r"([^\W\d_]+)_?(\d+(?:_\d+)?)")
 _NODES = frozenset(get_args(Node))
 _PARAMETER_LETTERS = {"t": "θ"}
 
-Role = Literal["number", "decimal", "fraction", "probability", "brief", "carried"]
+Role = Literal["number", "decimal", "fraction", "probability", "brief", "carried", "scientific"]
 
 
 class Text(ABC):
@@ -84,6 +84,8 @@ class Value(Text):
         value = Fraction(self.value) if isinstance(self.value, int) else self.value
         if not isinstance(value, Fraction | Real):
             return styled(value, style)
+        if self.digits is not None and self.role == "scientific":
+            return _numeral(scientific(value, self.digits), style, is_rounded=True)
         if self.digits is not None:
             return _rounded(value, self.digits, style)
         if self.role == "carried":

@@ -9,7 +9,7 @@ from hopmap.asks.question import Evaluation, Problem, Question, evaluate, writte
 from hopmap.course.marks.cells import excuse, has_exponential, typed_answer
 from hopmap.course.marks.class_sheets import Paper
 from hopmap.course.marks.marks import Mark
-from hopmap.course.papers.statements import common_statement, own_statement
+from hopmap.course.papers.givens import common_statement, own_statement
 from hopmap.course.papers.wording import DEFAULT_DECIMALS, on_paper, question_text, refers_back
 from hopmap.errors import InputError, located
 from hopmap.exact.real import rounded

@@ -11,7 +11,7 @@ from hopmap.asks.traits import Quantity, Trait
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.design.unknowns import template_of
+from hopmap.discrete.design.family import template_of
 from hopmap.discrete.learning.definitions import rule_definition
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
