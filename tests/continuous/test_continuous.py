@@ -1,5 +1,6 @@
 """Continuous nets against floats, SymPy, and cases that can be solved by hand."""
 
+import pickle
 from fractions import Fraction
 from itertools import product
 
@@ -220,3 +221,13 @@ def test_a_trajectory_is_labelled_numerical_and_gives_no_verdict(run):
 def test_bad_questions(run, words, message):
     result = run(f"ask {words}")
     assert result.exit_code == 2 and message in result.stderr
+
+
+@pytest.mark.parametrize("activation", OUTPUTS)
+def test_values_are_pickled_with_all_their_digits(activation):
+    net = hopmap.Continuous(weights=PAIR, biases=[0.1, 0], gain=5, activation=activation)
+    values = [hopmap.equilibria(net), hopmap.step(net, [0.5, 0.5]), hopmap.lyapunov(net)]
+    values += [hopmap.energy(net, [0.5, 0.5]), hopmap.trajectory(net, [0.5, 0.5])]
+    copies = pickle.loads(pickle.dumps(values))
+    assert repr(copies) == repr(values)
+    assert copies[0][-1].activations[0].digits(150) == values[0][-1].activations[0].digits(150)

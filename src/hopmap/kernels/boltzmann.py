@@ -15,17 +15,13 @@ from numpy.typing import NDArray
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.landscape import Clamped, Landscape, Tables
-from hopmap.kernels.levels import FEW_UNITS, UNITS, is_countable, levels_of
+from hopmap.kernels.levels import FEW_UNITS, is_countable, levels_of
 from hopmap.kernels.parallel import one_blas_thread
-from hopmap.limits import Limit
+from hopmap.limits import BOLTZMANN_SUM, afford
 from hopmap.progress import progress
 
-LONG_SUM = Limit(
-    "Summing over all states with weights of many digits",
-    1 << 32,
-    "states at 256 bits of precision (fewer at more)",
-    "Ask for fewer digits, or round the weights.",
-)
+_WORK_PER_STATE = 13
+"""At 256 bits of precision."""
 FIRST_PRECISION = 64
 FLOAT_ERROR = 2.0**-38
 """Bounds the relative error of `_in_floats`: 3 exponentials of arguments up to `CUTOFF` that are
@@ -52,7 +48,7 @@ def boltzmann_sum(
     '7.4365637'
     """
     landscape = Landscape.of(net, clamped)
-    UNITS.enforce(landscape.net.size)
+    BOLTZMANN_SUM.enforce(landscape.net.size)
     if landscape.net.size > FEW_UNITS and ctx.prec <= FIRST_PRECISION:
         sums = _in_floats(landscape, rate, moment)
         if sums[0].rel_accuracy_bits() >= 30:
@@ -80,7 +76,8 @@ def _in_floats(landscape: Landscape, rate: Fraction, moment: int) -> list[arb]:
 
 
 def _in_balls(landscape: Landscape, rate: Fraction, moment: int) -> list[arb]:
-    LONG_SUM.enforce(ctx.prec**2 << landscape.net.size >> 16)
+    work = _WORK_PER_STATE * (ctx.prec**2 << landscape.net.size >> 16)
+    afford(BOLTZMANN_SUM.job, work, "Ask for fewer digits, or round the weights.")
     tables = landscape.tables()
     slope = -arb(fmpq(rate.numerator * tables.step, rate.denominator))
     exponential = np.frompyfunc(lambda level: (slope * level).exp(), 1, 1)
@@ -101,7 +98,7 @@ def _level_sums(
 ) -> list[Any]:
     """Return Σ factor and, for a `moment` of 1, Σ level · factor, in floats or in balls."""
     bc, sums = factors(tables.bc), [0] * (1 + moment)
-    with one_blas_thread(), progress(UNITS.job, len(tables.ab)) as advance:
+    with one_blas_thread(), progress(BOLTZMANN_SUM.job, len(tables.ab)) as advance:
         for start in range(0, len(tables.ab), ROWS):
             ab_levels, ac_levels = tables.ab[start : start + ROWS], tables.ac[start : start + ROWS]
             ab, ac = factors(ab_levels), factors(ac_levels)

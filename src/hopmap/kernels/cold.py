@@ -8,21 +8,12 @@ from hopmap.exact.integers import IntArray
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.moves import Moves, moves, whole_weight
 from hopmap.kernels.successors import Blocks
-from hopmap.limits import Limit
+from hopmap.limits import afford, counted_work
 from hopmap.progress import progress
 
-REACHED = Limit(
-    "Following several steps at T = 0",
-    1 << 26,
-    "transitions × units",
-    "Ask for fewer steps, for one state with 'to', or for a sampled run (`sample`).",
-)
-LONG_FRACTIONS = Limit(
-    "Exact fractions after many steps",
-    2 * 10**9,
-    "steps × transitions × words in a fraction",
-    "Ask for fewer steps, or for `absorption`, which is their limit.",
-)
+_JOB = "Following several steps at T = 0"
+_REMEDY = "Ask for fewer steps, for one state with 'to', or for a sampled run (`sample`)."
+_WORK_PER_CELL, _WORK_PER_WORD = 890, 30
 _BATCH_CELLS = 1 << 22
 
 
@@ -41,11 +32,11 @@ def after_steps(
         ends = _jumped(successors, steps)[: len(starts)]
         masses, whole = np.bincount(ends, minlength=len(states)).astype(object), 1
     else:
-        LONG_FRACTIONS.enforce(
-            steps * (len(sources) + 20) * (steps * whole.bit_length() // 64 + 20)
-        )
-        masses = (np.arange(len(states)) < len(starts)).astype(int).astype(object)
-        with progress(REACHED.job, steps) as advance:
+        words = steps * (len(sources) + 20) * (steps * whole.bit_length() // 64 + 20)
+        remedy = "Ask for fewer steps, or for `absorption`, which is their limit."
+        afford("Exact fractions after many steps", _WORK_PER_WORD * words, remedy)
+        masses = (np.arange(len(states)) < len(starts)).astype(np.int8).astype(object)
+        with progress(_JOB, steps) as advance:
             for _ in range(steps):
                 moved, masses = masses[sources] * weights, np.zeros_like(masses)
                 np.add.at(masses, targets, moved)
@@ -68,9 +59,9 @@ def _reach(
 ) -> tuple[IntArray, list[IntArray]]:
     """Return the states within `steps`, starts first, and sources, targets and weights."""
     numbers = {row.tobytes(): number for number, row in enumerate(starts)}
-    found, edges, count = [starts], [(np.zeros(0, int),) * 2 + (np.zeros(0, object),)], 0
+    found, edges = [starts], [(np.zeros(0, np.intp),) * 2 + (np.zeros(0, object),)]
     at_once = max(1, _BATCH_CELLS // net.size**2)
-    with progress(REACHED.job) as advance:
+    with counted_work(_JOB, _REMEDY) as spend:
         while len(layer := found[-1]) and len(found) <= steps:
             first, new = len(numbers) - len(layer), []
             for top in range(0, len(layer), at_once):
@@ -79,15 +70,13 @@ def _reach(
                 if to is not None and blocks is None:
                     kept = (step.signs != to).sum(axis=1) <= steps - len(found)
                 signs, known = step.signs[kept], len(numbers)
-                if (count := count + signs.size) > REACHED.most:
-                    raise REACHED.error()
+                spend(_WORK_PER_CELL * signs.size)
                 targets = np.array(
-                    [numbers.setdefault(s.tobytes(), len(numbers)) for s in signs], int
+                    [numbers.setdefault(s.tobytes(), len(numbers)) for s in signs], np.intp
                 )
                 reached, where = np.unique(targets, return_index=True)
                 new.append(signs[where[reached >= known]])
                 edges.append((step.sources[kept] + first + top, targets, step.weights[kept]))
-                advance(len(signs))
             found.append(np.concatenate(new))
     return np.concatenate(found), list(map(np.concatenate, zip(*edges, strict=True)))
 

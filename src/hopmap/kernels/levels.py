@@ -8,22 +8,13 @@ from hopmap.exact.integers import IntArray
 from hopmap.kernels.codes import all_doubled_energies
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.landscape import Clamped, Landscape, Tables
-from hopmap.limits import Limit
+from hopmap.limits import BOLTZMANN_SUM, LISTED, PYTHON_STEP, afford
 from hopmap.progress import progress
 
-UNITS = Limit(
-    "Summing over all states",
-    32,
-    "free units",
-    "The energy of one state, firing, one-step transitions and ground states still work.",
-)
-LEVELS = Limit(
-    "Listing energy levels",
-    1 << 20,
-    "distinct energies",
-    "Ask for digits in place of a closed form, or round the weights.",
-)
-LONG_UNITS = Limit(LEVELS.job, 24, "free units with weights of many digits", LEVELS.remedy)
+UNITS = BOLTZMANN_SUM  # OLD
+_JOB = "Listing energy levels"
+_REMEDY = "Ask for digits in place of a closed form, or round the weights."
+_MOST_BINS = 1 << 20
 FEW_UNITS = 14
 
 
@@ -41,12 +32,12 @@ def energy_levels(net: IntegerNet, clamped: Clamped | None = None) -> dict[int, 
 
 def is_countable(landscape: Landscape) -> bool:
     """Return whether counting the levels is sure to be quick and within the limits."""
-    return landscape.net.size <= FEW_UNITS or 2 * landscape.height < LEVELS.most
+    return landscape.net.size <= FEW_UNITS or 2 * landscape.height < _MOST_BINS
 
 
 def levels_of(landscape: Landscape) -> dict[int, int]:
     """Return `energy_levels` for a landscape."""
-    UNITS.enforce(landscape.net.size)
+    BOLTZMANN_SUM.enforce(landscape.net.size)
     if landscape.net.size <= FEW_UNITS:
         levels, counts = np.unique(all_doubled_energies(landscape.net) // 2, return_counts=True)
         base, step = landscape.base, landscape.step
@@ -61,7 +52,7 @@ def levels_of(landscape: Landscape) -> dict[int, int]:
 def _count_in_bins(tables: Tables) -> tuple[IntArray, IntArray]:
     highest = sum(int(table.max()) for table in (tables.ab, tables.bc, tables.ac))
     counts = np.zeros(highest + 1, np.int64)
-    with progress(LEVELS.job, len(tables.ab)) as advance:
+    with progress(_JOB, len(tables.ab)) as advance:
         for a in range(len(tables.ab)):
             np.add.at(counts, tables.levels(a), 1)
             advance(1)
@@ -69,13 +60,12 @@ def _count_in_bins(tables: Tables) -> tuple[IntArray, IntArray]:
 
 
 def _count_distinct(tables: Tables) -> tuple[IntArray, IntArray]:
-    LONG_UNITS.enforce((len(tables.ab) * tables.bc.size).bit_length() - 1)
+    afford(_JOB, 3 * PYTHON_STEP * len(tables.ab) * tables.bc.size, _REMEDY)
     counts: Counter[int] = Counter()
-    with progress(LEVELS.job, len(tables.ab)) as advance:
+    with progress(_JOB, len(tables.ab)) as advance:
         for a in range(len(tables.ab)):
             counts.update(tables.levels(a).tolist())
-            if len(counts) > LEVELS.most:
-                raise LEVELS.error()
+            LISTED.enforce(len(counts), _JOB, _REMEDY)
             advance(1)
     levels = sorted(counts)
     return np.array(levels, object), np.array([counts[level] for level in levels])

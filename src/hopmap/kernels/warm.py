@@ -18,17 +18,23 @@ from hopmap.exact.integers import BoolArray, IntArray, widened
 from hopmap.kernels.codes import all_fields, decode
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.successors import Blocks
-from hopmap.limits import Limit
+from hopmap.limits import afford
 
+JOB = "Following a distribution at T > 0"
 _REMEDY = "A sampled run (`sample`) and one-step transitions work at any size."
-CELLS = Limit("Following a distribution at T > 0", 1 << 23, "states reached × units", _REMEDY)
-AT_ONCE = Limit(f"{CELLS.job} under synchronous update", 15, "units", _REMEDY)
+_WORK_PER_CELL, _WORK_PER_PAIR = 7000, 55
+"""A kernel is built to take many steps, and its tables must fit into memory."""
 
 Masses = NDArray[Any]
-Step = Callable[[Masses], Masses]
+Advance = Callable[[Masses], Masses]
 
 
-class Chances(NamedTuple):
+def afford_states(count: int, size: int) -> None:
+    """Refuse a kernel over `count` states of `size` units, if that is too large."""
+    afford(JOB, _WORK_PER_CELL * count * size, _REMEDY)
+
+
+class FlipChances(NamedTuple):
     """For each situation of a unit, the chances to flip and to stay; and 1/n."""
 
     flip: Masses
@@ -37,7 +43,7 @@ class Chances(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Region:
+class Neighbourhood:
     """The states that differ from `centre` in any `free` units, and in up to `radius` others."""
 
     centre: int
@@ -78,10 +84,10 @@ class Kernel(ABC):
     terms: int
     work: int
 
-    def __init__(self, net: IntegerNet, region: Region | None = None) -> None:
+    def __init__(self, net: IntegerNet, region: Neighbourhood | None = None) -> None:
         self.size = size = net.size
         count = region.count(size) if region else 1 << size
-        CELLS.enforce(count * size)
+        afford_states(count, size)
         if region and count < 1 << size:
             self.codes = region.codes(size)
             states = decode(self.codes, size, net.low)
@@ -90,7 +96,7 @@ class Kernel(ABC):
             self._partners = np.minimum(self.codes.searchsorted(flipped), count - 1)
             self._outside = self.codes[self._partners] != flipped
         else:
-            self.codes = np.arange(count)
+            self.codes = np.arange(count, dtype=np.int64)
             bits = 1 << np.arange(size)[::-1, None]
             fields = np.array([all_fields(net, unit) for unit in range(size)])
             on, self._partners = self.codes & bits > 0, self.codes ^ bits
@@ -103,7 +109,7 @@ class Kernel(ABC):
         self._arrivals[self._outside] = len(keys)
 
     @staticmethod
-    def of(net: IntegerNet, blocks: Blocks | None, region: Region | None = None) -> "Kernel":
+    def of(net: IntegerNet, blocks: Blocks | None, region: Neighbourhood | None = None) -> "Kernel":
         """Return the kernel of an update rule. No `blocks` means random update."""
         if blocks is None:
             return _Random(net, region)
@@ -112,11 +118,11 @@ class Kernel(ABC):
         return _Synchronous(net)
 
     @abstractmethod
-    def step(self, chances: Chances) -> Step:
+    def step(self, chances: FlipChances) -> Advance:
         """Return the function that takes a distribution one step on."""
 
     @abstractmethod
-    def matrix(self, chances: Chances) -> Masses:
+    def matrix(self, chances: FlipChances) -> Masses:
         """Return the transition matrix of the whole space, with a row for each source."""
 
     def _inflows(self, flip: Masses) -> Masses:
@@ -125,32 +131,32 @@ class Kernel(ABC):
 
 
 class _Random(Kernel):
-    def __init__(self, net: IntegerNet, region: Region | None) -> None:
+    def __init__(self, net: IntegerNet, region: Neighbourhood | None) -> None:
         super().__init__(net, region)
         self.factors, self.terms, self.work = 1, 2 * self.size, self._partners.size
         self._sources = np.vstack((self._partners, np.arange(len(self.codes))))
 
-    def _weights(self, chances: Chances) -> Masses:
+    def _weights(self, chances: FlipChances) -> Masses:
         stays = chances.stay.take(self._situations).sum(axis=0, dtype=chances.stay.dtype)
         return np.vstack((self._inflows(chances.flip * chances.share), stays * chances.share))
 
-    def step(self, chances: Chances) -> Step:
+    def step(self, chances: FlipChances) -> Advance:
         weights, sources = self._weights(chances), self._sources
         return lambda masses: np.einsum("us,us->s", weights, masses.take(sources, mode="clip"))
 
-    def matrix(self, chances: Chances) -> Masses:
+    def matrix(self, chances: FlipChances) -> Masses:
         matrix = np.zeros((len(self.codes),) * 2, chances.flip.dtype)
         matrix[self._sources, self.codes] = self._weights(chances)
         return matrix
 
 
 class _Sequential(Kernel):
-    def __init__(self, net: IntegerNet, region: Region | None, order: Sequence[int]) -> None:
+    def __init__(self, net: IntegerNet, region: Neighbourhood | None, order: Sequence[int]) -> None:
         super().__init__(net, region)
         self.factors, self.terms, self.work = len(order), 0, 2 * len(order) * len(self.codes)
         self._order = order
 
-    def step(self, chances: Chances) -> Step:
+    def step(self, chances: FlipChances) -> Advance:
         stays, inflows = chances.stay.take(self._situations), self._inflows(chances.flip)
         turns = [(stays[unit], inflows[unit], self._partners[unit]) for unit in self._order]
 
@@ -161,7 +167,7 @@ class _Sequential(Kernel):
 
         return one_pass
 
-    def matrix(self, chances: Chances) -> Masses:
+    def matrix(self, chances: FlipChances) -> Masses:
         one_pass, matrix = self.step(chances), np.eye(len(self.codes), dtype=chances.flip.dtype)
         for top in range(0, len(matrix), 8):
             matrix[top : top + 8] = one_pass(matrix[top : top + 8])
@@ -172,11 +178,11 @@ class _Synchronous(Kernel):
     """The two halves of the next state are independent, so a step is one matrix product."""
 
     def __init__(self, net: IntegerNet) -> None:
-        AT_ONCE.enforce(net.size)
+        afford(f"{JOB} under synchronous update", _WORK_PER_PAIR * 4**net.size, _REMEDY)
         super().__init__(net)
         self.factors, self.terms, self.work = self.size, len(self.codes), len(self.codes) ** 2
 
-    def _halves(self, chances: Chances) -> list[Masses]:
+    def _halves(self, chances: FlipChances) -> list[Masses]:
         """Return, for the first units and for the last, each outcome's chance by source."""
         halves = []
         for units in np.array_split(np.arange(self.size), 2):
@@ -188,13 +194,13 @@ class _Synchronous(Kernel):
             halves.append(table)
         return halves
 
-    def step(self, chances: Chances) -> Step:
+    def step(self, chances: FlipChances) -> Advance:
         first, last = self._halves(chances)
         if first.dtype == bool:  # Only floats have a fast product.
             last = last.astype(np.float32)
         return lambda masses: ((first.T * masses) @ last).ravel().astype(masses.dtype)
 
-    def matrix(self, chances: Chances) -> Masses:
+    def matrix(self, chances: FlipChances) -> Masses:
         return _row_products(*self._halves(chances))
 
 

@@ -1,5 +1,6 @@
 """Hard cases, working and bad input for the asks at T > 0."""
 
+import pickle
 from fractions import Fraction
 from pathlib import Path
 from random import Random
@@ -12,6 +13,7 @@ import hopmap
 from hopmap.discrete.temperature.report import annealing_section, equilibrium_section
 from hopmap.discrete.temperature.schedules import read_schedule
 from hopmap.text.formats import Document
+from hopmap.text.values import as_text
 
 LOPSIDED = {"units": "binary", "weights": [[0, -1], [2, 0]]}
 
@@ -116,10 +118,13 @@ def test_steps_from_one_state_of_a_large_network():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--weights 0,1;2,0", "asymmetric weights, so this solves the real chain"),
-        ("--weights 1,1;1,0", "self-connections, so this solves the real chain"),
-        ("--weights 0,1;1,0 --update synchronous", "synchronous update, so this solves"),
-        ("--weights 0,1;1,0 --firing logistic", "obeys the Boltzmann law at 2T"),
+        ("--weights 0,1;2,0", "not symmetric. So the Boltzmann law is not assured"),
+        ("--weights 1,1;1,0", "connected to themselves. So the Boltzmann law is not assured"),
+        (
+            "--weights 0,1;1,0 --update synchronous",
+            "updated at once. So the Boltzmann law is not assured",
+        ),
+        ("--weights 0,1;1,0 --firing logistic", "obey the Boltzmann law at 2T"),
         ("--weights 0,1;1,0 --order 1", "from a uniform start"),
         ("--weights 0,0;0,0 --firing metropolis --update sequential", "share of the time"),
     ],
@@ -127,7 +132,7 @@ def test_steps_from_one_state_of_a_large_network():
 def test_the_law_is_named(run, options, words):
     result = run(f"ask stationary -T 1 --units bipolar {options} --explain")
     assert words in " ".join(result.stderr.split())
-    assert ("obeys the Boltzmann law: P" in result.stdout) == ("2T" in words)
+    assert ("P(s) = e^(-E(s)/(2T))/Z" in result.stdout) == ("2T" in words)
 
 
 def test_hidden_units_are_summed_over(run):
@@ -194,7 +199,7 @@ def test_a_schedule_as_people_write_it(written):
         ("annealing --schedule [2,1]", "stage 1: '2' is not a temperature and its steps"),
         ("annealing --schedule '1:2 -1:2'", "stage 2: -1 is negative"),
         ("annealing --schedule T:2", "needs a number"),
-        ("annealing --schedule 1:1e15", "the limit is"),
+        ("annealing --schedule 1:1e15", "limit on work"),
         ("transition --state 00 --steps 1e9", "absorption"),
         ("transition --state 00 --steps 30 -T T", "Give a number"),
         ("partition -T 0", "not defined at T = 0"),
@@ -219,18 +224,35 @@ def test_large_chains_are_refused_rather_than_taken_for_boltzmann():
 
 def test_sections_of_the_report():
     problem = hopmap.load(Path(__file__).parents[3] / "worked_examples/annealing-beats-quench.toml")
-    network, style = problem.network, problem.network.style()
-    stages = annealing_section(network, problem.questions[2], style)
+    network = problem.network
+    stages = annealing_section(network, problem.questions[2])
     annealed, quenched = (
         hopmap.annealing(network, schedule, to="0101")
         for schedule in (problem.questions[2].arguments["schedule"], [[0, 400]])
     )
-    assert stages[2].rows[-1] == ["400", "0", annealed.digits(2), "1", f"{float(quenched):.2f}"]
-    text = Document(equilibrium_section(network, [Fraction(0), Fraction(1, 2)], style)).render()
+    last = [as_text(cell) for cell in stages[2].rows[-1]]
+    assert last == ["400", "0", annealed.digits(2), "1", f"{float(quenched):.2f}"]
+    text = Document(equilibrium_section(network, [Fraction(0), Fraction(1, 2)])).render()
     assert hopmap.partition(network, 0.5).digits(4) in text
-    assert equilibrium_section(network, [Fraction(0)], style) == []
+    assert equilibrium_section(network, [Fraction(0)]) == []
 
 
 def test_the_long_run_of_an_order_of_one_unit_moves_only_that_unit():
     net = hopmap.Hopfield(units="binary", weights=[[0, 0], [0, 0]], biases=[1, 1], order=[1])
     assert hopmap.stationary(net, temperature=0) == {"10": Fraction(1, 2), "11": Fraction(1, 2)}
+
+
+@pytest.mark.parametrize("update", ["random", "sequential", "synchronous"])
+@pytest.mark.parametrize("network", [free_units(7, bias=1), ring(3)], ids=["boltzmann", "chain"])
+def test_values_are_pickled_exactly(network, update):
+    state = network.units.every_state(network.size)[1]
+    values = [
+        hopmap.partition(network, 2),
+        hopmap.mean_energy(network, 2, update=update),
+        hopmap.stationary(network, temperature=2, update=update),
+        hopmap.annealing(network, [[2, 3], [0, 1]], state, update=update),
+        hopmap.transition(network, state, temperature=2, update=update),
+    ]
+    copies = pickle.loads(pickle.dumps(values))
+    assert repr(copies) == repr(values)
+    assert (copies[0], copies[2][state]) == (values[0], values[2][state])

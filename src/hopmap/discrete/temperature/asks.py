@@ -1,26 +1,50 @@
 """Asks about chance: transitions, equilibrium and annealing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from hopmap.asks.arguments import PROBE, STEPS, TEMPERATURE, TO, WHOLE_STATE, Argument, flag
-from hopmap.asks.ask import Ask
+from hopmap.asks.arguments import (
+    PROBE,
+    STEPS,
+    TEMPERATURE,
+    TO,
+    WHOLE_STATE,
+    Argument,
+    flag,
+    whole_argument,
+)
+from hopmap.asks.ask import ask
 from hopmap.asks.compounds import ListOf, TableOf
+from hopmap.asks.distributions import Distribution
 from hopmap.asks.kinds import Context, Kind
 from hopmap.asks.scalars import NUMBER, PROBABILITY, STATE, Number, StateKind
+from hopmap.asks.traits import Quantity
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature import annealing, equilibrium, sampling, transitions
-from hopmap.discrete.temperature.schedules import read_schedule
+from hopmap.discrete.temperature import long_run_working, remarks, working
+from hopmap.discrete.temperature.annealing import distributions_after
+from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.long_run import long_run
+from hopmap.discrete.temperature.sampling import sampled_run
+from hopmap.discrete.temperature.schedules import Schedule, read_schedule, stage_ends
+from hopmap.discrete.temperature.transitions import row_after
+from hopmap.discrete.unit_rule import ZERO, Temperature
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
 from hopmap.read.lists import read_items
-from hopmap.read.numbers import read_rational, read_whole, shortened
+from hopmap.read.numbers import read_rational, shortened
 from hopmap.read.states import read_state
+from hopmap.text.closed_forms import closed_form
+from hopmap.text.message import say
 from hopmap.text.style import Style
 
+if TYPE_CHECKING:
+    import sympy
+
 _LONGEST_AVERAGE = 80
+_DYNAMICS = ("tie", "update", "firing")
+_FROM_ENERGIES = (Quantity.ENERGY, Quantity.PARTITION)
 
 
 def _read_pattern(raw: object, network: Hopfield) -> State:
@@ -51,9 +75,8 @@ class _Pattern(StateKind):
 class _Average(Number):
     """A mean over all states, whose closed form is worth reading only on the smallest networks."""
 
-    def closed_form(self, value: Any, style: Style) -> str:
-        text = super().closed_form(value, style)
-        return text if len(text) <= _LONGEST_AVERAGE or not isinstance(value, Real) else ""
+    def exactly(self, value: Any, style: Style) -> object | None:
+        return closed_form(value, _LONGEST_AVERAGE) if isinstance(value, Real) else None
 
 
 def _probabilities(value: object) -> Kind:
@@ -66,108 +89,226 @@ _SCHEDULE = Argument(
     "schedule",
     "Temperatures with their steps, such as [[2, 10], [0, 20]] or '2:10 0:20'.",
     lambda raw, _: read_schedule(raw),
+    "MatrixLike",
+    lambda schedule, _: remarks.stages(schedule),
 )
-_DYNAMICS = ("tie", "update", "firing")
 
-ASKS = [
-    Ask(
-        "transition",
-        transitions.transition,
-        _probabilities,
-        "The probability of moving from one state to another in `steps` steps (default 1); "
-        "without `to`, the whole row.",
-        (PROBE, TO, TEMPERATURE, STEPS),
-        conventions=_DYNAMICS,
-        wording="At T = {temperature}, what is the probability of moving from {state} to "
-        "[{to}|each state] in {steps:step}?",
-        terms="A step is {step}.",
+
+@ask(
+    _probabilities,
+    PROBE,
+    TO,
+    TEMPERATURE,
+    STEPS,
+    conventions=_DYNAMICS,
+    gives=Quantity.TRANSITION,
+    computed_from=(Quantity.FIELDS, Quantity.FIRING),
+    wording=remarks.transition_question,
+    working=working.transition,
+)
+def transition(
+    network: Hopfield,
+    state: State,
+    to: State | None = None,
+    temperature: Temperature = ZERO,
+    steps: int = 1,
+) -> "Fraction | Real | sympy.Expr | Distribution[State]":
+    """Return the probability of being in `to` after `steps` steps; without `to`, the whole row.
+
+    A step is one random update, one sequential pass, or one synchronous update.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1}, biases=[0.5, 0.5])
+    >>> hopmap.transition(net, "11", to="10")
+    Fraction(1, 2)
+    >>> hopmap.transition(net, "11", temperature=1)
+    {'01': ≈0.3112296656, '10': ≈0.3112296656, '11': ≈0.3775406688}
+    """
+    row = row_after(network, state, to, temperature, steps)
+    return row if to is None else row.get(to, ZERO)
+
+
+@ask(
+    NUMBER,
+    TEMPERATURE,
+    gives=Quantity.PARTITION,
+    computed_from=(Quantity.ENERGY,),
+    wording=remarks.at_temperature(say("Compute the partition function $Z$.")),
+    terms=remarks.partition_terms,
+    remark=remarks.partition,
+    working=long_run_working.partition,
+)
+def partition(network: Hopfield, temperature: Temperature) -> "Fraction | Real | sympy.Expr":
+    """Return Z = Σ e^(−E/T) over all states, with the standard energy.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1})
+    >>> hopmap.partition(net, 1), hopmap.partition(net, "T")
+    (≈3.3678794412, 3 + exp(-1/T))
+    """
+    if temperature == 0:
+        raise InputError(
+            "temperature: Z is not defined at T = 0. Use a positive number, or ask for "
+            "'ground_states'."
+        )
+    return BoltzmannLaw(network, temperature).partition
+
+
+@ask(
+    _probabilities,
+    Argument("state", WHOLE_STATE.help, _read_pattern, "StateLike"),
+    Argument(
+        "given", "A condition: a state with * for the free units.", _read_pattern, "StateLike"
     ),
-    Ask(
-        "partition",
-        equilibrium.partition,
-        NUMBER,
-        "Z = Σ e^(−E/T) over all states, with the standard energy.",
-        (TEMPERATURE,),
-        remark=equilibrium.partition_remark,
-        wording="Compute the partition function Z at T = {temperature}.",
-        terms="Z = Σ e^(-E/T) over all states, with the standard energy: ½ before sᵀWs, and a"
-        " minus sign.",
+    TEMPERATURE,
+    flag("visible", "Sum the table over the hidden units."),
+    conventions=_DYNAMICS,
+    gives=Quantity.EQUILIBRIUM,
+    computed_from=_FROM_ENERGIES,
+    wording=remarks.stationary_question,
+    terms=remarks.long_run_terms,
+    remark=remarks.about_long_run,
+    working=long_run_working.stationary,
+)
+def stationary(
+    network: Hopfield,
+    temperature: Temperature,
+    state: State | None = None,
+    given: State | None = None,
+    visible: bool = False,
+) -> "Fraction | Real | sympy.Expr | Distribution[State]":
+    """Return the long-run probability of a state; without `state`, the table.
+
+    A ``*`` in `state` or `given` stands for both values. `visible` sums the table over the
+    hidden units. Where the Boltzmann law does not hold, the real chain is solved.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1})
+    >>> hopmap.stationary(net, "*1", given="1*", temperature=1).digits(4)
+    '0.2689'
+    """
+    if visible and not network.hidden:
+        raise InputError("visible: the network has no hidden units. Name them, as in hidden = [3].")
+    law = long_run(network, temperature)
+    if state:
+        return law.matching(state, given)
+    return law.table(given, network.hidden if visible else ())
+
+
+@ask(
+    _Average(),
+    TEMPERATURE,
+    conventions=(*_DYNAMICS, "energy_form"),
+    gives=Quantity.MEAN_ENERGY,
+    computed_from=_FROM_ENERGIES,
+    wording=remarks.mean_energy_question,
+    terms=remarks.long_run_terms,
+    remark=remarks.about_long_run,
+    working=long_run_working.mean_energy,
+)
+def mean_energy(network: Hopfield, temperature: Temperature) -> "Fraction | Real | sympy.Expr":
+    """Return the long-run mean of the energy, in the network's `energy_form`.
+
+    Examples
+    --------
+    >>> hopmap.mean_energy(hopmap.Hopfield(units="binary", weights={"w12": -1}), 1).digits(4)
+    '0.1092'
+    """
+    return long_run(network, temperature).mean_energy()
+
+
+@ask(
+    _Average(),
+    TEMPERATURE,
+    flag("bits", "Give the entropy in bits."),
+    conventions=_DYNAMICS,
+    gives=Quantity.ENTROPY,
+    computed_from=_FROM_ENERGIES,
+    wording=remarks.at_temperature(say("What is the entropy of the long-run distribution?")),
+    terms=remarks.entropy_terms,
+    remark=remarks.entropy,
+    working=long_run_working.entropy,
+)
+def entropy(
+    network: Hopfield, temperature: Temperature, bits: bool = False
+) -> "Fraction | Real | sympy.Expr":
+    """Return the entropy of the long run, −Σ P·ln P, in nats or in `bits`.
+
+    Examples
+    --------
+    >>> hopmap.entropy(hopmap.Hopfield(units="binary", weights={"w12": 0}), 1, bits=True)
+    Fraction(2, 1)
+    """
+    return long_run(network, temperature).entropy(bits)
+
+
+@ask(
+    _probabilities,
+    _SCHEDULE,
+    WHOLE_STATE,
+    TO,
+    conventions=_DYNAMICS,
+    wording=remarks.annealing_question,
+    remark=remarks.about_start,
+    working=working.annealing,
+)
+def annealing(
+    network: Hopfield, schedule: Schedule, state: State | None = None, to: State | None = None
+) -> Fraction | Real | Distribution[State]:
+    """Return the probability of `to` after a schedule; without `to`, the distribution.
+
+    The run starts from `state`, or else from a state that is chosen uniformly.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -3}, biases=[2, 1])
+    >>> hopmap.annealing(net, [[1, 20], [0.5, 20], [0, 10]], to="10").digits(2)
+    '0.86'
+    """
+    (row,) = distributions_after(network, schedule, state, to, stage_ends(schedule)[-1:])
+    return row.get(to, ZERO) if to else row
+
+
+@ask(
+    ListOf(STATE, say("update")),
+    WHOLE_STATE,
+    TEMPERATURE,
+    STEPS,
+    _SCHEDULE,
+    whole_argument("seed", "A seed for the random numbers."),
+    Argument(
+        "numbers", "The random numbers to use, each from 0 to below 1.", _read_numbers, "VectorLike"
     ),
-    Ask(
-        "stationary",
-        equilibrium.stationary,
-        _probabilities,
-        "The long-run probability of a state, in which * stands for both values; without "
-        "`state`, the table.",
-        (
-            Argument("state", WHOLE_STATE.help, _read_pattern),
-            Argument("given", "A condition: a state with * for the free units.", _read_pattern),
-            TEMPERATURE,
-            flag("visible", "Sum the table over the hidden units."),
-        ),
-        conventions=_DYNAMICS,
-        remark=equilibrium.long_run_remark,
-        wording="At T = {temperature}, what is the long-run probability of "
-        "[{state}|{visible}each state of the visible units|each state][, given "
-        "{given}]?",
-        terms="If the long run depends on the start, take a uniform start.",
-    ),
-    Ask(
-        "mean_energy",
-        equilibrium.mean_energy,
-        _Average(),
-        "The long-run mean of the energy.",
-        (TEMPERATURE,),
-        conventions=(*_DYNAMICS, "energy_form"),
-        remark=equilibrium.long_run_remark,
-        wording="What is the long-run mean of the energy at T = {temperature}?",
-        terms="If the long run depends on the start, take a uniform start.",
-    ),
-    Ask(
-        "entropy",
-        equilibrium.entropy,
-        _Average(),
-        "The entropy of the long run, −Σ P·ln P.",
-        (TEMPERATURE, flag("bits", "Give the entropy in bits.")),
-        conventions=_DYNAMICS,
-        remark=equilibrium.entropy_remark,
-        wording="What is the entropy of the long-run distribution at T = {temperature}?",
-        terms="Give it in [{bits}bits|nats]. If the long run depends on the start, take a "
-        "uniform start.",
-    ),
-    Ask(
-        "annealing",
-        annealing.annealing,
-        _probabilities,
-        "The probability of `to` after a schedule, from `state` or a uniform start; without `to`, "
-        "the distribution.",
-        (_SCHEDULE, WHOLE_STATE, TO),
-        conventions=_DYNAMICS,
-        remark=annealing.start_remark,
-        wording="The network starts in [{state}|a state chosen uniformly] and runs for "
-        "{schedule}. What is the probability that it is then in [{to}|each state]?",
-        terms="A step is {step}.",
-    ),
-    Ask(
-        "sample",
-        sampling.sample,
-        ListOf(STATE, "update"),
-        "One run at a temperature or through a schedule: the state after each update.",
-        (
-            WHOLE_STATE,
-            TEMPERATURE,
-            STEPS,
-            _SCHEDULE,
-            Argument("seed", "A seed for the random numbers.", lambda raw, _: read_whole(raw)),
-            Argument(
-                "numbers", "The random numbers to use, each from 0 to below 1.", _read_numbers
-            ),
-        ),
-        conventions=_DYNAMICS,
-        remark=sampling.sample_remark,
-        wording="Start in {state} and run the network[ for {schedule}][ for {steps:step}][ at T"
-        " = {temperature}], with the random numbers [{numbers}|of seed {seed}]. Give "
-        "the state after each update.",
-        terms="{remark}",
-    ),
-]
+    conventions=_DYNAMICS,
+    wording=remarks.sample_question,
+    terms=remarks.use_of_numbers,
+    remark=remarks.use_of_numbers,
+    working=working.sample,
+)
+def sample(
+    network: Hopfield,
+    state: State,
+    temperature: Temperature = None,
+    steps: int | None = None,
+    schedule: Schedule | None = None,
+    seed: int | None = None,
+    numbers: Sequence[Fraction] | None = None,
+) -> list[State]:
+    """Return one run at a temperature or through a schedule: the state after each update.
+
+    Give a `seed` or the random `numbers`. A unit is on if its number is below its chance to be
+    on or, under Metropolis firing, flips if it is below its chance to flip. Under random update
+    one more number, taken first, picks the unit. Without `steps`, the run lasts as long as the
+    `numbers` do.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1}, update="sequential")
+    >>> hopmap.sample(net, "00", temperature=1, numbers=[0.4, 0.3])
+    ['10', '10']
+    """
+    draws = sampled_run(network, state, temperature, steps, schedule, seed, numbers)
+    return list({draw.turn: draw.state for draw in draws}.values())

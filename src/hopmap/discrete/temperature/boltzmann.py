@@ -9,7 +9,13 @@ from typing import Any
 from flint import ctx
 
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.laws import Law, fixed_units, logarithm
+from hopmap.discrete.temperature.probability_laws import (
+    NO_CAVEATS,
+    Caveats,
+    Law,
+    fixed_units,
+    logarithm,
+)
 from hopmap.discrete.unit_rule import Probability, Temperature
 from hopmap.errors import LimitError
 from hopmap.exact.arithmetic import Arithmetic, Balls, ClosedForms, OutOfReachError, Residues
@@ -17,16 +23,10 @@ from hopmap.exact.integers import magnitude
 from hopmap.exact.real import Real, exp, total
 from hopmap.exact.states import State
 from hopmap.kernels.boltzmann import boltzmann_sum
-from hopmap.kernels.levels import UNITS, energy_levels
-from hopmap.limits import Limit
+from hopmap.kernels.levels import energy_levels
+from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford
 from hopmap.read.numbers import read_rational
 
-FORMULA = Limit(
-    "A closed form for a sum over states",
-    2000,
-    "distinct energies",
-    "Give a number for the temperature, and ask for digits.",
-)
 _FEW_UNITS = 5
 _MOST_QUICK_UNITS = 20
 _MOST_EXACT_LEVELS = 20_000
@@ -35,10 +35,17 @@ _MOST_EXACT_LEVELS = 20_000
 class BoltzmannLaw(Law):
     """The law at a temperature above 0, or at the symbol T."""
 
-    def __init__(self, network: Hopfield, temperature: Temperature, remark: str = "") -> None:
-        super().__init__(network, remark)
+    def __init__(
+        self, network: Hopfield, temperature: Temperature, caveats: Caveats = NO_CAVEATS
+    ) -> None:
+        super().__init__(network, caveats)
         self.temperature, self._constant = temperature, read_rational(network.constant)
         self._sums: dict[State, Any] = {}
+
+    @property
+    def partition(self) -> Any:
+        """Z, the sum of e^(−E/T) over all states."""
+        return self.weight(self.anything)
 
     def levels(self, pattern: State) -> dict[Fraction, int]:
         """Return how many of the states that match have each energy, from the lowest up."""
@@ -46,7 +53,7 @@ class BoltzmannLaw(Law):
         return {self.network.energy_of_doubled(level): n for level, n in counts.items()}
 
     def weight(self, pattern: State) -> Any:
-        """Return the sum of e^(−E/T) over the states that match; for all of them, Z."""
+        """Return the sum of e^(−E/T) over the states that match."""
         if "*" not in pattern:
             return exp(-self._energy(pattern) / self.temperature)
         if pattern not in self._sums:
@@ -56,7 +63,7 @@ class BoltzmannLaw(Law):
     def among(self, states: Iterable[State]) -> Probability:
         counts = Counter(map(self._energy, states))
         weight = total(n * exp(-energy / self.temperature) for energy, n in counts.items())
-        return weight / self.weight(self.anything)
+        return weight / self.partition
 
     def share(self, pattern: State, given: State) -> Probability:
         return Fraction(1) if pattern == given else self.weight(pattern) / self.weight(given)
@@ -78,12 +85,12 @@ class BoltzmannLaw(Law):
         integers, size = self.network.integers, self.network.size
         if not (integers.weights.any() or integers.offsets.any()):
             return Fraction(size) if bits else size * logarithm(2)
-        nats = self.standard_mean / self.temperature + logarithm(self.weight(self.anything))
+        nats = self.standard_mean / self.temperature + logarithm(self.partition)
         return self._in_unit(nats, bits)
 
     @cached_property
     def standard_mean(self) -> Any:
-        return self._sum(self.anything, moment=1) / self.weight(self.anything)
+        return self._sum(self.anything, moment=1) / self.partition
 
     def _energy(self, state: State) -> Fraction:
         doubled = int(self.network.integers.doubled_energies(state.values))
@@ -91,7 +98,7 @@ class BoltzmannLaw(Law):
 
     def _sum(self, pattern: State, moment: int) -> Any:
         """Return Σ E^moment · e^(−E/T)."""
-        UNITS.enforce(free := pattern.count("*"))
+        BOLTZMANN_SUM.enforce(free := pattern.count("*"))
         if not isinstance(self.temperature, Fraction):
             return self._formula(pattern, moment, self.temperature)
         if free > _FEW_UNITS:
@@ -118,7 +125,9 @@ class BoltzmannLaw(Law):
     def _formula(self, pattern: State, moment: int, temperature: Any) -> Any:
         import sympy
 
-        FORMULA.enforce(len(levels := self.levels(pattern)))
+        levels = self.levels(pattern)
+        remedy = "Give a number for the temperature, and ask for digits."
+        afford("A closed form for a sum over states", len(levels) ** 2 * 15 * PYTHON_STEP, remedy)
         return sympy.Add(*(n * e**moment * exp(-e / temperature) for e, n in levels.items()))
 
     def _enclosure(self, pattern: State, moment: int, way: Balls) -> Any:

@@ -3,53 +3,45 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, lru_cache, partial
-from math import gcd, prod
+from math import gcd
 from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from hopmap.discrete.dynamics.updates import step_distribution
+from hopmap.discrete.dynamics.updates import Dynamics, step_distribution
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature import chances
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
-from hopmap.discrete.temperature.chances import FIRST, Estimate
-from hopmap.discrete.temperature.laws import CertifiedLaw, ExactLaw, Law
+from hopmap.discrete.temperature.markov_chain import (
+    FIRST,
+    Approximation,
+    chance_roundings,
+    exact_chances,
+    fits_floats,
+    float_chances,
+    kernel_of,
+    possible_chances,
+)
+from hopmap.discrete.temperature.probability_laws import (
+    Caveats,
+    CertifiedLaw,
+    Departure,
+    ExactLaw,
+    Law,
+)
 from hopmap.discrete.unit_rule import Temperature, gap
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, Residues
 from hopmap.exact.integers import magnitude
-from hopmap.exact.real import Real, exp, total
+from hopmap.exact.real import Real, exp, product_of, total
 from hopmap.kernels.codes import all_fields, decode
 from hopmap.kernels.elimination import closed_classes, long_run_masses, roundings
 from hopmap.kernels.endings import all_endings
 from hopmap.kernels.flows import Flow
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.kernels.warm import Kernel
-from hopmap.limits import Limit
-from hopmap.text.style import listed
+from hopmap.limits import PYTHON_STEP, REAL_CHAIN, afford
 
-_JOB = "The long run where the Boltzmann law does not hold"
-_REMEDY = "`annealing` gives the distribution after a number of steps at one temperature."
-CHAIN = Limit(_JOB, 12, "units", _REMEDY)
-SYNCHRONOUS = Limit(f"{_JOB}, for symmetric weights updated at once", 14, "units", _REMEDY)
-PRECISE_CHAIN = Limit(
-    f"{_JOB}, past the range or digits of floats",
-    1 << 32,
-    "states³ × words of precision",
-    "Ask for fewer digits, or at a higher temperature.",
-)
-FORMULA_CHAIN = Limit(
-    f"{_JOB}, as a formula in T",
-    400,
-    "states² × the largest field, in steps of the fields' common divisor",
-    "Give a number for the temperature.",
-)
-COLD_CYCLE = Limit(
-    "The long run at T = 0", 1024, "states in one attractor", "Ask for `absorption`."
-)
-
-_UNIFORM = "The long run depends on the start; this is from a uniform start."
-_TIME = "Where runs cycle, it is the share of the time."
+_PRECISE_REMEDY = "Ask for fewer digits, or at a higher temperature."
 _LARGEST_EXPONENT = 12_000
 _MOST_QUICK_UNITS = 6
 
@@ -59,14 +51,14 @@ def effective_temperature(network: Hopfield, temperature: Temperature) -> Temper
     return temperature * (1 - network.units.low) / gap(network, Fraction(1))
 
 
-def departures(network: Hopfield) -> list[str]:
+def departures(network: Hopfield) -> tuple[Departure, ...]:
     """Return what keeps the Boltzmann law from being fixed by an update."""
     found = {
-        "asymmetric weights": not network.weights.is_symmetric,
-        "self-connections": network.weights.has_diagonal,
-        "synchronous update": network.conventions.update == "synchronous" and network.size > 1,
+        Departure.ASYMMETRY: not network.weights.is_symmetric,
+        Departure.SELF_CONNECTIONS: network.weights.has_diagonal,
+        Departure.SYNCHRONOUS: network.conventions.update == "synchronous" and network.size > 1,
     }
-    return [reason for reason, holds in found.items() if holds]
+    return tuple(reason for reason, holds in found.items() if holds)
 
 
 def _surely_mixes(network: Hopfield) -> bool:
@@ -91,13 +83,11 @@ def long_run(network: Hopfield, temperature: Temperature) -> Law:
     mixes = _surely_mixes(network)
     if mixes and network.conventions.update == "synchronous" and network.weights.is_symmetric:
         return _peretto_law(network, temperature)
-    CHAIN.enforce(network.size)
-    kernel = Kernel.of(network.integers, network.step_blocks)
+    REAL_CHAIN.enforce(network.size)
+    kernel = kernel_of(network)
     classes = [kernel.codes.tolist()]
     if not mixes:
-        classes = closed_classes(
-            kernel.matrix(chances.possible_chances(network, kernel, temperature))
-        )
+        classes = closed_classes(kernel.matrix(possible_chances(network, kernel, temperature)))
     if departures(network):
         return _chain_law(network, temperature, kernel, classes)
     if len(classes) == 1:
@@ -105,22 +95,16 @@ def long_run(network: Hopfield, temperature: Temperature) -> Law:
     return _split_law(network, temperature, classes)
 
 
-def _remark(network: Hopfield, *first: str, classes: int = 1) -> str:
-    cycles = network.conventions.firing == "metropolis"
-    return " ".join([*first, *[_UNIFORM] * (classes > 1), *[_TIME] * cycles])
-
-
-def _real_chain(network: Hopfield) -> str:
-    return (
-        f"The Boltzmann law is not assured with {listed(departures(network))}, "
-        "so this solves the real chain."
-    )
+def _caveats(network: Hopfield, classes: int = 1) -> Caveats:
+    reasons = departures(network)
+    is_split = classes > 1 and not reasons
+    is_doubled = effective_temperature(network, Fraction(1)) != 1 and not reasons
+    may_cycle = network.conventions.firing == "metropolis"
+    return Caveats(reasons, is_doubled, classes, is_split, may_cycle)
 
 
 def _boltzmann_law(network: Hopfield, temperature: Temperature) -> Law:
-    effective = effective_temperature(network, temperature)
-    doubled = ["Logistic firing on bipolar units obeys the Boltzmann law at 2T."]
-    return BoltzmannLaw(network, effective, _remark(network, *doubled * (effective != temperature)))
+    return BoltzmannLaw(network, effective_temperature(network, temperature), _caveats(network))
 
 
 def _split_law(network: Hopfield, temperature: Temperature, classes: Sequence[list[int]]) -> Law:
@@ -134,16 +118,12 @@ def _split_law(network: Hopfield, temperature: Temperature, classes: Sequence[li
         law |= {
             code: share * w / whole if len(members) > 1 else share for code, w in weights.items()
         }
-    split = (
-        f"The states fall into {len(classes)} classes that no run leaves, and the Boltzmann law "
-        "holds only within each."
-    )
-    return ExactLaw(network, law, _remark(network, split, classes=len(classes)))
+    return ExactLaw(network, law, _caveats(network, len(classes)))
 
 
 def _peretto_law(network: Hopfield, temperature: Temperature) -> Law:
     """Detailed balance holds with P(s) ∝ e^(−θ·s/T) · Π (e^(hᵢ/T) + e^(low·hᵢ/T))."""
-    SYNCHRONOUS.enforce(network.size)
+    afford(REAL_CHAIN.job, 250 * PYTHON_STEP * network.size << network.size, REAL_CHAIN.remedy)
     net = network.integers
     scale = network.denominator * effective_temperature(network, temperature)
     power = cache(lambda integer: exp(integer / scale))
@@ -151,31 +131,25 @@ def _peretto_law(network: Hopfield, temperature: Temperature) -> Law:
     pulls = (decode(np.arange(1 << net.size), net.size, net.low) @ net.offsets).tolist()
     fields = zip(*(all_fields(net, unit).tolist() for unit in range(net.size)), strict=True)
     weights = [
-        _product([power(pull), *map(factor, row)]) for pull, row in zip(pulls, fields, strict=True)
+        product_of([power(pull), *map(factor, row)])
+        for pull, row in zip(pulls, fields, strict=True)
     ]
     whole = total(weights)
     law = {code: weight / whole for code, weight in enumerate(weights)}
-    return ExactLaw(network, law, _real_chain(network))
-
-
-def _product(factors: list[Any]) -> Any:
-    """Return a product; of certified numbers, as one node of the formula."""
-    if not any(isinstance(factor, Real) for factor in factors):
-        return prod(factors)
-    return Real(lambda _, first, *others: prod(others, start=first), *factors)
+    return ExactLaw(network, law, _caveats(network))
 
 
 def _chain_law(
     network: Hopfield, temperature: Temperature, kernel: Kernel, classes: Sequence[list[int]]
 ) -> Law:
-    remark = _remark(network, _real_chain(network), classes=len(classes))
+    caveats = _caveats(network, len(classes))
     possible = np.isin(kernel.codes, np.concatenate(classes))
     if not isinstance(temperature, Fraction):
         formulas = _formulas(network, temperature, kernel, classes)
-        return ExactLaw(network, {int(c): formulas[c] for c in possible.nonzero()[0]}, remark)
+        return ExactLaw(network, {int(c): formulas[c] for c in possible.nonzero()[0]}, caveats)
     solved = partial(_solved, network, temperature, kernel, classes)
     estimate = Real(solved, closed=False, costly=network.size > _MOST_QUICK_UNITS)
-    return CertifiedLaw(network, kernel.codes, possible, estimate, remark)
+    return CertifiedLaw(network, kernel.codes, possible, estimate, caveats)
 
 
 def _formulas(
@@ -185,7 +159,9 @@ def _formulas(
     import sympy
 
     common = gcd(*kernel.fields.tolist()) or 1
-    FORMULA_CHAIN.enforce(len(kernel.codes) ** 2 * max(magnitude(kernel.fields) // common, 2))
+    degree = len(kernel.codes) ** 2 * max(magnitude(kernel.fields) // common, 2)
+    remedy = "Give a number for the temperature."
+    afford(f"{REAL_CHAIN.job}, as a formula in T", 900 * degree**3, remedy)
     unit = gap(network, Fraction(common, network.denominator))
     masses = _solved(network, Fraction(1), kernel, classes, Powers(unit)).masses
     x, exponential = sympy.Symbol("x"), exp(unit / symbol)
@@ -198,29 +174,28 @@ def _solved(
     kernel: Kernel,
     classes: Sequence[list[int]],
     way: Arithmetic,
-) -> Estimate:
+) -> Approximation:
     count = len(kernel.codes)
-    for dtype in (
-        (np.float64, np.longdouble) if way == FIRST and chances.fits_floats(kernel) else ()
-    ):
+    for dtype in (np.float64, np.longdouble) if way == FIRST and fits_floats(kernel) else ():
         try:
             with np.errstate(all="raise"), one_blas_thread():
-                matrix = kernel.matrix(chances.float_chances(network, kernel, temperature, dtype))
+                matrix = kernel.matrix(float_chances(network, kernel, temperature, dtype))
                 masses = long_run_masses(matrix, classes)
         except FloatingPointError:
             continue
-        in_entries = chances.chance_roundings(network, kernel, temperature, _LARGEST_EXPONENT)
-        return Estimate(masses, roundings(count, in_entries))
+        in_entries = chance_roundings(network, kernel, temperature, _LARGEST_EXPONENT)
+        return Approximation(masses, roundings(count, in_entries))
     if isinstance(way, Balls):
-        PRECISE_CHAIN.enforce(count**3 * way.bits // 64)
+        job = f"{REAL_CHAIN.job}, past the range or digits of floats"
+        afford(job, 13 * count**3 * way.bits // 64, _PRECISE_REMEDY)
     elif count > (512 if isinstance(way, Residues) else 64):
         raise OutOfReachError
-    matrix = kernel.matrix(chances.exact_chances(network, kernel, temperature, way))
-    return Estimate(long_run_masses(matrix, classes))
+    matrix = kernel.matrix(exact_chances(network, kernel, temperature, way))
+    return Approximation(long_run_masses(matrix, classes))
 
 
 def _cold_law(network: Hopfield) -> Law:
-    endings = all_endings(network.integers, network.step_blocks)
+    endings = all_endings(network.integers, Dynamics.of(network).ordered_blocks)
     law: dict[int, Fraction] = {}
     for members, share in zip(endings.attractors, endings.shares(), strict=True):
         if len(members) == 1 or isinstance(endings, Flow):
@@ -228,12 +203,13 @@ def _cold_law(network: Hopfield) -> Law:
         else:
             law |= {code: share * part for code, part in _within(network, members).items()}
     count = len(endings.attractors)
-    return ExactLaw(network, law, " ".join([_UNIFORM] * (count > 1) + [_TIME] * (len(law) > count)))
+    return ExactLaw(network, law, Caveats(classes=count, may_cycle=len(law) > count))
 
 
 def _within(network: Hopfield, members: list[int]) -> dict[int, Fraction]:
     """Solve πP = π on one attractor at T = 0, with Σπ = 1 in place of the first equation."""
-    COLD_CYCLE.enforce(count := len(members))
+    count = len(members)
+    afford("The long run at T = 0", 55 * count**3, "Ask for `absorption`.")
     places = {network.units.of_code(code, network.size): i for i, code in enumerate(members)}
     equations = fmpq_mat(count, count)
     for state, source in places.items():

@@ -1,29 +1,24 @@
 """One run at T > 0, from a seed or from the random numbers that an exercise supplies."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
-from itertools import count
+from itertools import count, cycle, islice
 from random import Random
 from typing import NamedTuple
 
-from hopmap.discrete.dynamics.fields import explain_firing_rules
-from hopmap.discrete.dynamics.runs import change_text
-from hopmap.discrete.dynamics.telling import most_rows
+from hopmap.discrete.dynamics.updates import Dynamics, Units
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.schedules import Schedule, Stage, stage_ends
 from hopmap.discrete.unit_rule import ZERO, Probability, Temperature, unit_outcomes
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.limits import Limit
+from hopmap.limits import STEPS
 from hopmap.progress import progress
-from hopmap.text.document import Table
 from hopmap.text.style import counted
-from hopmap.text.working import Working
 
-UPDATES = Limit("A sampled run", 100_000, "updates of a unit", "Take fewer steps.")
+_JOB = "A sampled run"
 
-Turn = tuple[Fraction, tuple[int, ...]]
+Turn = tuple[Fraction, Units]
 """A temperature, and the units that update at once; none where a number is to pick one."""
 
 
@@ -40,7 +35,7 @@ class Draw(NamedTuple):
     state: State
 
 
-def sample(
+def sampled_run(
     network: Hopfield,
     state: State,
     temperature: Temperature = None,
@@ -48,60 +43,32 @@ def sample(
     schedule: Schedule | None = None,
     seed: int | None = None,
     numbers: Sequence[Fraction] | None = None,
-    *,
-    working: Working | None = None,
-) -> list[State]:
-    """Return the state after each update: each single one, unless they are synchronous.
-
-    `sample_remark` says how the random numbers are used. Under sequential update a step is a
-    pass. Without `steps`, a run at one `temperature` lasts as long as the `numbers` do.
-    """
+) -> list[Draw]:
+    """Return every unit's update. Without `steps`, a run lasts as long as the `numbers` do."""
     if (seed is None) == (numbers is None):
         raise InputError("sample needs one of 'seed' and 'numbers', such as numbers = [0.3, 0.8].")
     if (temperature is None) == (schedule is None) or (schedule and steps is not None):
         raise InputError("sample needs either 'temperature' (with 'steps') or 'schedule'.")
     if not (schedule or isinstance(temperature, Fraction)):
         raise InputError("temperature: a sampled run needs a number.")
+    dynamics = Dynamics.of(network)
     if schedule is None and steps is None and numbers:
-        one_step = _turns(network, (Stage(temperature, 1),))
-        turns = [
-            one_step[i % len(one_step)] for i in range(-(-len(numbers) // _needs(one_step[:1])))
-        ]
+        one_step = _turns(dynamics, (Stage(temperature, 1),))
+        turns = list(islice(cycle(one_step), -(-len(numbers) // _needs(one_step[:1]))))
     else:
-        turns = _turns(network, schedule or (Stage(temperature, 1 if steps is None else steps),))
+        turns = _turns(dynamics, schedule or (Stage(temperature, 1 if steps is None else steps),))
     if numbers is not None and len(numbers) != _needs(turns):
         raise InputError(
             f"numbers: the run takes {counted(_needs(turns), 'number')}, not {len(numbers):,}. "
-            f"{sample_remark(network)}"
+            "Each update of a unit takes one, even if its outcome is certain, and a random "
+            "choice of the unit takes one before that."
         )
-    draws = list(_draws(network, state, turns, iter(numbers) if numbers else seeded(seed)))
-    if working:
-        working.say(network.field_formula)
-        explain_firing_rules(network, (heat for heat, _ in turns), working)
-        working.add(_table(network, state, draws, working, exactly=numbers is not None))
-    return list({draw.turn: draw.state for draw in draws}.values())
+    return list(_draws(dynamics, state, turns, iter(numbers) if numbers else seeded(seed)))
 
 
-def sample_remark(network: Hopfield, seed: int | None = None, **_: object) -> str:
-    """Say how the random numbers are used."""
-    takes = {
-        "random": "Each update takes two numbers, u to pick unit "
-        f"floor({network.size}·u) + 1 and then r",
-        "sequential": "Each unit in turn takes one number r",
-        "synchronous": "In each step every unit, from the first to the last, takes one number r",
-    }
-    metropolis = network.conventions.firing == "metropolis"
-    rule = "flips if r < P(flip)" if metropolis else "is on if r < P(on), and otherwise off"
-    source = "" if seed is None else f" The numbers are those of Python's random.Random({seed})."
-    return (
-        f"{takes[network.conventions.update]}. The unit {rule}. A number is taken even where "
-        f"the outcome is certain.{source}"
-    )
-
-
-def _turns(network: Hopfield, schedule: Schedule) -> list[Turn]:
-    blocks = network.step_blocks or ((),)
-    UPDATES.enforce(stage_ends(schedule)[-1] * sum(len(block) or 1 for block in blocks))
+def _turns(dynamics: Dynamics, schedule: Schedule) -> list[Turn]:
+    blocks = dynamics.ordered_blocks or ((),)
+    STEPS.enforce(stage_ends(schedule)[-1] * sum(len(block) or 1 for block in blocks), _JOB)
     return [(heat, block) for heat, steps in schedule for block in blocks * steps]
 
 
@@ -131,41 +98,15 @@ def updated_by(
 
 
 def _draws(
-    network: Hopfield, state: State, turns: Sequence[Turn], numbers: Iterator[Fraction]
+    dynamics: Dynamics, state: State, turns: Sequence[Turn], numbers: Iterator[Fraction]
 ) -> Iterator[Draw]:
-    with progress(UPDATES.job, len(turns)) as advance:
+    network, blocks = dynamics.network, dynamics.blocks
+    with progress(_JOB, len(turns)) as advance:
         for turn, (temperature, block) in enumerate(turns, 1):
             pick = None if block else next(numbers)
-            units = block if pick is None else (int(pick * network.size),)
-            for unit, field in [(unit, network.field(state, unit)) for unit in units]:
+            units = block if pick is None else blocks[int(pick * len(blocks))]
+            for unit, field in zip(units, dynamics.fields(state, units), strict=True):
                 number = next(numbers)
                 chance, state = updated_by(number, network, state, unit, field, temperature)
                 yield Draw(turn, temperature, pick, unit, field, chance, number, state)
             advance(1)
-
-
-def _table(
-    network: Hopfield, start: State, draws: Sequence[Draw], working: Working, exactly: bool
-) -> Table:
-    style, most = working.style, most_rows(network)
-
-    def drawn(number: Fraction) -> str:
-        return replace(style, decimal=True).number(number) if exactly else style.rounded(number, 4)
-
-    befores = [start, *(draw.state for draw in draws[:most])]
-    rows = [
-        [
-            *(str(draw.turn), style.temperature(draw.temperature)),
-            *([] if draw.pick is None else [drawn(draw.pick)]),
-            *(network.unit_label(draw.unit), style.number(draw.field), working.cell(draw.chance)),
-            *(drawn(draw.number), "yes" if draw.number < draw.chance else "no"),
-            change_text(before, draw.state),
-        ]
-        for draw, before in zip(draws[:most], befores, strict=False)
-    ]
-    chance = "P(flip)" if network.conventions.firing == "metropolis" else "P(on)"
-    picks = ["u"] * (network.conventions.update == "random")
-    caption = f"The first {most} of {len(draws):,} rows." * (len(draws) > most)
-    return Table(
-        ["update", "T", *picks, "unit", "h", chance, "r", "r < P", "state"], rows, "", caption
-    )

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from hopmap.asks.arguments import read_temperature
 from hopmap.errors import InputError, located
-from hopmap.limits import Limit
+from hopmap.limits import STEPS
 from hopmap.read.lists import read_items, read_keys
 from hopmap.read.numbers import read_whole, shortened
 
-STAGES = Limit("Reading a schedule", 100_000, "stages", "Take more steps at fewer temperatures.")
 _EXAMPLE = "Write a schedule like [[2, 10], [0.5, 10], [0, 20]] or 2:10 0.5:10 0:20."
 
 
@@ -37,7 +36,7 @@ def read_schedule(raw: object) -> Schedule:
     items = read_items(raw)
     if not items:
         raise InputError(f"it is empty. {_EXAMPLE}")
-    STAGES.enforce(len(items))
+    STEPS.enforce(len(items), "A schedule", "Take more steps at fewer temperatures.")
     stages = []
     for number, item in enumerate(items, 1):
         with located(f"stage {number}"):
@@ -76,6 +75,7 @@ def cut(schedule: Schedule, marks: Sequence[int]) -> Iterator[Schedule]:
         while done < mark and stages:
             temperature, steps = stages.pop()
             part.append(Stage(temperature, taken := min(steps, mark - done)))
-            stages += [Stage(temperature, steps - taken)] * (taken < steps)
+            if taken < steps:
+                stages.append(Stage(temperature, steps - taken))
             done += taken
         yield tuple(part)

@@ -1,4 +1,4 @@
-"""The ask `transition`, and the graph of every transition."""
+"""The probabilities of moving from a state, and the graph of every transition."""
 
 from collections import Counter
 from fractions import Fraction
@@ -8,55 +8,21 @@ from typing import TYPE_CHECKING
 from hopmap.asks.distributions import Distribution
 from hopmap.discrete.dynamics.updates import merged, step_distribution
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.chance_steps import explain_course, explain_step
-from hopmap.discrete.temperature.evolution import chance_after, cold_row, laws_along
+from hopmap.discrete.temperature.markov_chain import chance_after, cold_row, laws_along
 from hopmap.discrete.temperature.schedules import Stage
-from hopmap.discrete.unit_rule import ZERO, Chances, Probability, Temperature
+from hopmap.discrete.unit_rule import ZERO, Chances, Temperature
 from hopmap.exact.states import State
-from hopmap.limits import Limit
+from hopmap.limits import PYTHON_STEP, afford
 from hopmap.progress import progress
-from hopmap.text.working import Working
 
 if TYPE_CHECKING:
     import networkx
 
-GRAPH = Limit(
-    "The table or graph of all transitions",
-    600_000,
-    "possible transitions",
-    "Ask for 'transition' from one state, or for 'attractors'.",
-)
-PATHS = Limit(
-    "A formula in T for several steps", 600, "paths", "Give a number for the temperature."
-)
-MISSING = Limit(
-    "Several steps at T > 0 from a state with missing entries",
-    100_000,
-    "products",
-    "Take fewer steps, or give every unit a value.",
-)
+_WITH_A_NUMBER = "Give a number for the temperature."
+_WITH_EVERY_UNIT = "Take fewer steps, or give every unit a value."
 
 
-def transition(
-    network: Hopfield,
-    state: State,
-    to: State | None = None,
-    temperature: Temperature = ZERO,
-    steps: int = 1,
-    *,
-    working: Working | None = None,
-) -> Probability | Distribution[State]:
-    """Return the probability of being in `to` after `steps` steps, or without it the whole row."""
-    row = _row_after(network, state, to, temperature, steps)
-    if working and steps == 1:
-        explain_step(network, state, to, temperature, row, working)
-    elif working:
-        after = partial(_row_after, network, state, None, temperature)
-        explain_course(network, (Stage(temperature, steps),), partial(map, after), to, row, working)
-    return row if to is None else row.get(to, ZERO)
-
-
-def _row_after(
+def row_after(
     network: Hopfield, state: State, to: State | None, temperature: Temperature, steps: int
 ) -> Distribution[State]:
     """Return the row, in which only the entry of `to` need be right."""
@@ -80,10 +46,12 @@ def _path_by_path(
     row: Chances = {state: Fraction(1)}
     terms, products = Counter(row.keys()), 0
     for _ in range(steps):
-        MISSING.enforce(products := products + sum(len(rows(source)) for source in row))
+        products += sum(len(rows(source)) for source in row)
+        afford("Several steps, path by path", products * 500 * PYTHON_STEP, _WITH_EVERY_UNIT)
         if not isinstance(temperature, Fraction):
             terms = Counter(merged((to, n) for at, n in terms.items() for to in rows(at)))
-            PATHS.enforce(terms.total())
+            work = terms.total() ** 2 * 160 * PYTHON_STEP
+            afford("A formula in T for several steps", work, _WITH_A_NUMBER)
         row = merged((to, mass * p) for at, mass in row.items() for to, p in rows(at).items())
     return Distribution((target, row[target]) for target in sorted(row))
 
@@ -93,14 +61,19 @@ def transition_table(
 ) -> dict[State, Distribution[State]]:
     """Return every state's row of transition probabilities, without the zeros."""
     network.require_numbers()
-    GRAPH.enforce(2**network.size * _most_successors(network, temperature))
+    _afford_transitions(2**network.size * _most_successors(network, temperature))
     table, count = {}, 0
     with progress("Transitions", 2**network.size) as advance:
         for state in network.units.every_state(network.size):
             table[state] = step_distribution(network, state, temperature)
-            GRAPH.enforce(count := count + len(table[state]))
+            _afford_transitions(count := count + len(table[state]))
             advance(1)
     return table
+
+
+def _afford_transitions(count: int) -> None:
+    remedy = "Ask for 'transition' from one state, or for 'attractors'."
+    afford("The table or graph of all transitions", count * 100 * PYTHON_STEP, remedy)
 
 
 def _most_successors(network: Hopfield, temperature: Temperature) -> int:

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.annealing import compare, global_minima
-from hopmap.discrete.temperature.laws import Law
+from hopmap.discrete.temperature.probability_laws import Law
 from hopmap.discrete.temperature.schedules import Schedule, Stage, read_schedule, stage_ends
 from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import PLOT, Chart

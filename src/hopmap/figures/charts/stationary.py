@@ -7,8 +7,8 @@ from itertools import groupby
 from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
-from hopmap.discrete.temperature.laws import Law
 from hopmap.discrete.temperature.long_run import long_run, surely_boltzmann
+from hopmap.discrete.temperature.probability_laws import Law
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.charts.chart import Chart

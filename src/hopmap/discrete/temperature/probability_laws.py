@@ -2,7 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
 from fractions import Fraction
+from functools import partial
 from math import log2
 from typing import Any
 
@@ -12,20 +15,55 @@ from hopmap.asks.distributions import Distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Probability, is_possible
 from hopmap.errors import InputError
-from hopmap.exact.arithmetic import ClosedForms
+from hopmap.exact.arithmetic import Arithmetic, ClosedForms
 from hopmap.exact.integers import IntArray
 from hopmap.exact.real import Real, applied, total
 from hopmap.exact.states import State
 from hopmap.kernels.codes import decode
-from hopmap.limits import Limit
+from hopmap.limits import PYTHON_STEP, afford
 
-ROWS = Limit(
-    "A table of probabilities at T > 0",
-    1 << 16,
-    "rows",
-    "Ask for one state, or for some units with * for the others.",
-)
 ONE = Fraction(1)
+
+
+class Departure(Enum):
+    """What keeps an update from fixing the Boltzmann law."""
+
+    ASYMMETRY = auto()
+    SELF_CONNECTIONS = auto()
+    SYNCHRONOUS = auto()
+
+
+@dataclass(frozen=True)
+class Caveats:
+    """How a long run differs from the Boltzmann law at the temperature that was asked for.
+
+    Attributes
+    ----------
+    departures
+        Why the real chain had to be solved.
+    is_doubled
+        It is the Boltzmann law at 2T.
+    classes
+        How many sets of states no run leaves. Past 1, the law is that from a uniform start.
+    is_split
+        The Boltzmann law holds within each of the `classes`.
+    may_cycle
+        The probabilities may never settle, so the law is the share of the time.
+    """
+
+    departures: tuple[Departure, ...] = ()
+    is_doubled: bool = False
+    classes: int = 1
+    is_split: bool = False
+    may_cycle: bool = False
+
+
+NO_CAVEATS = Caveats()
+
+
+def afford_rows(count: int) -> None:
+    remedy = "Ask for one state, or for some units with * for the others."
+    afford("A table of probabilities", count * 900 * PYTHON_STEP, remedy)
 
 
 def fixed_units(pattern: str) -> dict[int, bool]:
@@ -33,7 +71,7 @@ def fixed_units(pattern: str) -> dict[int, bool]:
     return {unit: mark in "1+" for unit, mark in enumerate(pattern) if mark != "*"}
 
 
-def joined(pattern: str, other: str) -> State | None:
+def intersection(pattern: str, other: str) -> State | None:
     """Return the pattern of the states that match both, or None if there are none."""
     pairs = list(zip(pattern, other, strict=True))
     if any(a != b and "*" not in (a, b) for a, b in pairs):
@@ -44,7 +82,7 @@ def joined(pattern: str, other: str) -> State | None:
 def completions(network: Hopfield, pattern: str, kept: Iterable[int] = ()) -> list[State]:
     """Return every way to fill in the ``*`` of a pattern, except at the `kept` units."""
     free = sorted(set(range(network.size)) - fixed_units(pattern).keys() - set(kept))
-    ROWS.enforce(1 << len(free))
+    afford_rows(1 << len(free))
     states = [State(pattern)]
     for unit in free:
         states = [network.units.with_unit(s, unit, on) for s in states for on in (False, True)]
@@ -60,11 +98,16 @@ def logarithm(value: Any) -> Any:
 
 
 class Law(ABC):
-    """A probability for each state. `remark` says which law it is, where that needs saying."""
+    """A probability for each state."""
 
-    def __init__(self, network: Hopfield, remark: str = "") -> None:
-        self.network, self.remark = network, remark
+    def __init__(self, network: Hopfield, caveats: Caveats = NO_CAVEATS) -> None:
+        self.network, self.caveats = network, caveats
         self.anything = State("*" * network.size)
+
+    @property
+    def remark(self) -> str:  # OLD
+        remarks = __import__("importlib").import_module("hopmap.discrete.temperature.remarks")
+        return str(remarks.about_law(self) or "")
 
     @abstractmethod
     def among(self, states: Iterable[State]) -> Probability:
@@ -77,7 +120,7 @@ class Law(ABC):
     def matching(self, pattern: State, given: State | None = None) -> Probability:
         """Return the probability of a pattern with ``*``, on condition of another."""
         given = given or self.anything
-        both = joined(pattern, given)
+        both = intersection(pattern, given)
         certain = self.share(given, given)
         return ZERO if both is None else certain if both == given else self.share(both, given)
 
@@ -117,8 +160,8 @@ def _halvings(chance: Probability) -> int | None:
 class _Listed(Law):
     """A law that lists the `codes` of its possible states, in ascending order."""
 
-    def __init__(self, network: Hopfield, codes: IntArray, remark: str) -> None:
-        super().__init__(network, remark)
+    def __init__(self, network: Hopfield, codes: IntArray, caveats: Caveats) -> None:
+        super().__init__(network, caveats)
         self._codes = codes
 
     @abstractmethod
@@ -138,7 +181,7 @@ class _Listed(Law):
     def table(self, given: State | None = None, hidden: Iterable[int] = ()) -> Distribution[State]:
         if given or hidden:
             return super().table(given, hidden)
-        ROWS.enforce(len(self._codes))
+        afford_rows(len(self._codes))
         states = self.network.units.states(decode(self._codes, self.network.size, 0) > 0)
         places = np.arange(len(states))[:, None]
         chances = (self._ratio(place, len(states), self.anything) for place in places)
@@ -166,14 +209,18 @@ class _Listed(Law):
 class ExactLaw(_Listed):
     """A law of Fractions, closed forms or formulas in T, by the code of each possible state."""
 
-    def __init__(self, network: Hopfield, chances: Mapping[int, Any], remark: str = "") -> None:
+    def __init__(
+        self, network: Hopfield, chances: Mapping[int, Any], caveats: Caveats = NO_CAVEATS
+    ) -> None:
         codes = sorted(chances)
-        super().__init__(network, np.array(codes, int if network.size < 64 else object), remark)
+        super().__init__(
+            network, np.array(codes, np.int64 if network.size < 64 else object), caveats
+        )
         self._chances = [chances[code] for code in codes]
 
     def _total(self, places: IntArray) -> Probability:
-        first, *others = (self._chances[place] for place in places.tolist())
-        return sum(others, first)
+        chances = [self._chances[place] for place in places.tolist()]
+        return total(chances) if len(chances) > 1 else chances[0]
 
 
 class CertifiedLaw(_Listed):
@@ -184,7 +231,7 @@ class CertifiedLaw(_Listed):
     codes, possible
         The states that `estimate` lists, and which of them have a probability above 0.
     estimate
-        Evaluates to an `Estimate`.
+        Evaluates to an `Approximation`.
     """
 
     def __init__(
@@ -193,9 +240,9 @@ class CertifiedLaw(_Listed):
         codes: IntArray,
         possible: IntArray,
         estimate: Real,
-        remark: str = "",
+        caveats: Caveats = NO_CAVEATS,
     ) -> None:
-        super().__init__(network, codes[possible], remark)
+        super().__init__(network, codes[possible], caveats)
         self._positions, self._estimate = np.flatnonzero(possible), estimate
 
     def alone(self, state: State) -> Probability:
@@ -204,5 +251,8 @@ class CertifiedLaw(_Listed):
         return self._total(np.asarray(places)) if len(places) else ZERO
 
     def _total(self, places: IntArray) -> Probability:
-        positions = self._positions[places]
-        return Real(lambda _, estimate: estimate.total(positions), self._estimate)
+        return Real(partial(_sum_at, self._positions[places]), self._estimate)
+
+
+def _sum_at(positions: IntArray, _: Arithmetic, masses: Any) -> Any:
+    return masses.total(positions)

@@ -1,0 +1,249 @@
+"""How the questions about chance are put, and what is said beside their values."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.long_run import (
+    departures,
+    effective_temperature,
+    long_run,
+    surely_boltzmann,
+)
+from hopmap.discrete.temperature.probability_laws import Departure, Law
+from hopmap.discrete.temperature.schedules import Schedule
+from hopmap.discrete.unit_rule import ZERO, Temperature
+from hopmap.exact.states import State
+from hopmap.text.formula import decimal
+from hopmap.text.message import joined, say, say_count, together
+from hopmap.text.values import Text
+
+COURSES = {
+    "annealing": say("annealing"),
+    "equilibrium": say("equilibrium"),
+    "quench": say("quench"),
+}
+"""The labels of `Checkpoint.laws`."""
+
+_DEPARTURES = {
+    Departure.ASYMMETRY: say("The weights are not symmetric."),
+    Departure.SELF_CONNECTIONS: say("Some units are connected to themselves."),
+    Departure.SYNCHRONOUS: say("All units are updated at once."),
+}
+_STANDARD_ENERGY = say("The probabilities rest on the standard energy, {formula}.")
+_START = say("The network starts in the state {state}.")
+_UNIFORM_START = say("The network starts in a state that is chosen uniformly at random.")
+
+
+def _any_of(*sentences: Text | None) -> Text | None:
+    return together(*sentences) if any(sentences) else None
+
+
+def _temperature(temperature: Temperature) -> Text:
+    if isinstance(temperature, Fraction):
+        return say("Let $T = {temperature}$.", temperature=decimal(temperature))
+    return say("Answer with a formula in $T$.")
+
+
+def at_temperature(question: Text) -> Callable[..., Text]:
+    """Return the wording of an ask whose only argument worth naming is the temperature."""
+    return lambda network, temperature, **_: together(_temperature(temperature), question)
+
+
+def stages(schedule: Schedule) -> Text:
+    return joined(
+        say_count("{n} step at $T = {t}$", "{n} steps at $T = {t}$", steps, t=decimal(temperature))
+        for temperature, steps in schedule
+    )
+
+
+def _schedule(schedule: Schedule) -> Text:
+    return say("It follows this schedule: {stages}.", stages=stages(schedule))
+
+
+def transition_question(
+    network: Hopfield,
+    state: State,
+    to: State | None = None,
+    temperature: Temperature = ZERO,
+    steps: int = 1,
+) -> Text:
+    if to is None:
+        question = say_count(
+            "What is the probability of moving from {state} to each state in {n} step?",
+            "What is the probability of moving from {state} to each state in {n} steps?",
+            steps,
+        )
+    else:
+        question = say_count(
+            "What is the probability of moving from {state} to {to} in {n} step?",
+            "What is the probability of moving from {state} to {to} in {n} steps?",
+            steps,
+        )
+    return together(_temperature(temperature), question.filled(state=state, to=to))
+
+
+def partition_terms(network: Hopfield, **_: object) -> Text:
+    return say(
+        "Here $Z = Σ_s e^(-E(s)/T)$ over all states, with {formula}.",
+        formula=network.energy_formula("standard"),
+    )
+
+
+def _standard_energy(network: Hopfield) -> Text | None:
+    if network.conventions.energy_form == "standard":
+        return None
+    return _STANDARD_ENERGY.filled(formula=network.energy_formula("standard"))
+
+
+def partition(network: Hopfield, temperature: Temperature) -> Text | None:
+    """Say where e^(−E/T)/Z is not what it is usually taken for."""
+    sentences = [_standard_energy(network), *map(_DEPARTURES.get, departures(network))]
+    if departures(network):
+        sentences.append(say("So $e^(-E/T)/Z$ need not be the long-run probability."))
+    elif effective_temperature(network, temperature) != temperature:
+        sentences.append(say("With this rule the long run takes $Z$ at $2T$, not this $Z$ at $T$."))
+    return _any_of(*sentences)
+
+
+def stationary_question(
+    network: Hopfield,
+    temperature: Temperature,
+    state: State | None = None,
+    given: State | None = None,
+    visible: bool = False,
+) -> Text:
+    if state:
+        question = say("What is the long-run probability of {state}?", state=state)
+    elif visible:
+        question = say("What is the long-run probability of each state of the visible units?")
+    else:
+        question = say("What is the long-run probability of each state?")
+    condition = say("It is given that the state is {given}.", given=given) if given else None
+    return together(_temperature(temperature), condition, question)
+
+
+def mean_energy_question(network: Hopfield, temperature: Temperature) -> Text:
+    question = say("What is the long-run mean of ${energy}$?", energy=network.energy_symbol)
+    return together(_temperature(temperature), question)
+
+
+def long_run_terms(
+    network: Hopfield,
+    temperature: Temperature,
+    state: State | None = None,
+    given: State | None = None,
+    **_: object,
+) -> Text | None:
+    sentences = []
+    if any("*" in pattern for pattern in (state, given) if pattern):
+        sentences.append(say("A * stands for either value of a unit."))
+    if temperature == 0 or not surely_boltzmann(network):
+        sentences.append(say("If the long run depends on the start, take a uniform start."))
+    return _any_of(*sentences)
+
+
+def about_law(law: Law) -> Text | None:
+    """Say which law a long run obeys, unless it is simply Boltzmann's at T."""
+    caveats = law.caveats
+    sentences: list[Text] = [_DEPARTURES[reason] for reason in caveats.departures]
+    if caveats.departures:
+        sentences.append(
+            say("So the Boltzmann law is not assured, and this solves the real chain.")
+        )
+    if caveats.is_doubled:
+        sentences.append(say("With this rule, bipolar units obey the Boltzmann law at $2T$."))
+    if caveats.is_split:
+        sentences.append(
+            say(
+                "The states fall into classes that no run leaves, and the Boltzmann law holds "
+                "only within each."
+            )
+        )
+    if caveats.classes > 1:
+        sentences.append(say("The long run depends on the start; this is from a uniform start."))
+    if caveats.may_cycle:
+        sentences.append(say("Where runs cycle, it is the share of the time."))
+    return _any_of(*sentences)
+
+
+def about_long_run(
+    network: Hopfield, temperature: Temperature, given: State | None = None, **_: object
+) -> Text | None:
+    law = long_run(network, temperature)
+    sentences = [about_law(law)]
+    if given and not isinstance(law, BoltzmannLaw):
+        sentences.append(say("What is given is a condition on that long run: it clamps no unit."))
+    return _any_of(*sentences, _standard_energy(network))
+
+
+def _entropy_unit(bits: bool) -> Text:
+    if bits:
+        return say("The entropy is in bits.")
+    return say("The entropy is in nats, with the natural logarithm.")
+
+
+def entropy_terms(network: Hopfield, temperature: Temperature, bits: bool = False) -> Text:
+    return together(_entropy_unit(bits), long_run_terms(network, temperature))
+
+
+def entropy(network: Hopfield, temperature: Temperature, bits: bool = False) -> Text:
+    return together(_entropy_unit(bits), about_long_run(network, temperature))
+
+
+def start(state: State | None) -> Text:
+    return _START.filled(state=state) if state else _UNIFORM_START
+
+
+def about_start(network: Hopfield, state: State | None = None, **_: object) -> Text | None:
+    return None if state else _UNIFORM_START
+
+
+def annealing_question(
+    network: Hopfield, schedule: Schedule, state: State | None = None, to: State | None = None
+) -> Text:
+    if to is None:
+        question = say("What is the probability of each state at the end?")
+    else:
+        question = say("What is the probability that it ends in {to}?", to=to)
+    return together(start(state), _schedule(schedule), question)
+
+
+def sample_question(
+    network: Hopfield,
+    state: State,
+    temperature: Temperature = None,
+    steps: int | None = None,
+    schedule: Schedule | None = None,
+    seed: int | None = None,
+    numbers: Sequence[Fraction] | None = None,
+) -> Text:
+    sentences = [start(state), _schedule(schedule) if schedule else _temperature(temperature)]
+    if steps is not None:
+        sentences.append(say_count("Take {n} step.", "Take {n} steps.", steps))
+    if numbers:
+        drawn = joined(map(decimal, numbers))
+        sentences.append(say("Use these random numbers in turn: {numbers}.", numbers=drawn))
+    return together(*sentences, say("Give the state after each update."))
+
+
+def use_of_numbers(network: Hopfield, seed: int | None = None, **_: object) -> Text:
+    """Say how a sampled run uses its random numbers."""
+    takes = {
+        "random": say(
+            "Each update takes two numbers: $u$ picks unit $⌊{size}·u⌋ + 1$, and then comes $r$.",
+            size=network.size,
+        ),
+        "sequential": say("Each unit in turn takes one number $r$."),
+        "synchronous": say("In each step every unit, from the first on, takes one number $r$."),
+    }
+    if network.conventions.firing == "metropolis":
+        rule = say("The unit flips if $r$ is below its probability to flip.")
+    else:
+        rule = say("The unit is on if $r$ is below its probability to be on, and otherwise off.")
+    always = say("A number is taken even where the outcome is certain.")
+    source = say("The numbers are those of Python's random.Random({seed}).", seed=str(seed))
+    return together(
+        takes[network.conventions.update], rule, always, None if seed is None else source
+    )
