@@ -24,6 +24,7 @@ UNPACKED = Limit("Reading a workbook", 200_000_000, "bytes once unpacked", "Save
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 20, 20_000
 _ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\{[^{}\n]*\}|\[[^\[\]\n]*\]|[\'\\\x00]')
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_LAST_LINE = "\x04"
 _NARROWEST, _WIDEST = 8, 60
 _NO_DATE = datetime(1980, 1, 1)
 
@@ -33,11 +34,17 @@ Value = str | Decimal | None
 
 @dataclass(frozen=True)
 class Cell:
-    """A cell's text, and what the file says that it is. A CSV file does not say."""
+    """A cell's text, and what the file says that it is. A CSV file does not say.
+
+    `doubt` says why the text cannot be trusted. If it `lost_tags`, whatever looked like an HTML
+    tag is gone from it.
+    """
 
     text: str = ""
     type: Literal["unknown", "text", "number", "date"] = "text"
     formula: str = ""
+    doubt: str = ""
+    lost_tags: bool = False
 
 
 Grid = list[list[Cell]]
@@ -88,7 +95,9 @@ def _csv_grid(text: str) -> Grid:
     if not (dialect and dialect.delimiter):
         raise InputError("it has no columns. Save it as .xlsx, or as CSV with a header row.")
     reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=dialect.delimiter, skipinitialspace=True
+        io.StringIO(f"{text}\n{_LAST_LINE}", newline=""),
+        delimiter=dialect.delimiter,
+        skipinitialspace=True,
     )
     grid: Grid = []
     count, line, width = 0, 1, 0
@@ -96,21 +105,33 @@ def _csv_grid(text: str) -> Grid:
         for row in reader:
             CELLS.enforce(count := count + len(row) + 1)
             # An open quote would swallow the students below it without a trace.
-            if any(_spans_rows(x, dialect.delimiter, i, width) for i, x in enumerate(row)):
+            if any(_spans_rows(row, i, dialect.delimiter, width) for i in range(len(row))):
                 raise csv.Error
             grid.append([_text_cell(cell, "unknown") for cell in row])
             line, width = reader.line_num + 1, max(width, len(row))
     except csv.Error:
         raise InputError(f'line {line}: a quotation mark (") is not closed. Close it.') from None
-    return grid
+    return grid[:-1]
 
 
-def _spans_rows(cell: str, delimiter: str, column: int, width: int) -> bool:
-    """Return whether a cell is the rest of its row and then whole rows, unlike a typed matrix."""
-    if cell.count("\n") < 2 or width < 2:
+def _spans_rows(row: Sequence[str], column: int, delimiter: str, width: int) -> bool:
+    """Return whether a cell holds the start of other rows, unlike a typed matrix or table."""
+    cell = row[column]
+    if "\n" not in cell and "\r" not in cell:
         return False
-    first, *middle, _ = (line.count(delimiter) + 1 for line in cell.split("\n"))
-    return first == width - column and set(middle) == {width}
+    if cell.endswith(_LAST_LINE):
+        return True
+    lines = [line.split(delimiter) for line in cell.splitlines() if line.strip()]
+    if len(lines) < 2 or width < 2 or all(len(line) == 1 for line in lines[1:]):
+        return False
+    first, *middle, last = lines
+    if len({(len(line), any(map(str.isalpha, line[0]))) for line in lines}) == 1 and first[0]:
+        return False
+    if len(row) < width and len(last) >= width:
+        return True
+    # The quote that ends the cell stands where one would open, or the rows around it are whole.
+    is_whole = len(first) == width - column and all(len(line) == width for line in middle)
+    return not last[-1].strip() or (is_whole and len(last) + len(row) - column - 1 == width)
 
 
 def _text_cell(text: str, type: Literal["unknown", "text"]) -> Cell:

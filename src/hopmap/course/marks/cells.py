@@ -19,12 +19,33 @@ _DATE = re.compile(
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[-. ]+\d+)([ T]\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
+_CALL = re.compile(r"[^\W\d_]+ ?(\([^()]*[,; ][^()]*\))")
+_MOST_SIDES = 4
 _DIGITS_KEPT = 15
 _DAY_NUMBER = re.compile(r"[45]\d{4}")
 
 
 def typed_answer(cell: Cell, truth: Evaluation) -> Answer:
     """Return the answer in a cell that is not blank; raise `InputError` if that is lost."""
+    if cell.doubt:
+        raise InputError(cell.doubt)
+    answer = _as_typed(cell, truth)
+    if cell.lost_tags and _has_inequalities(truth) and not is_right(answer):
+        raise InputError(
+            "Moodle's download may have dropped what follows a '<'. Read this answer in Moodle."
+        )
+    return answer
+
+
+def _has_inequalities(truth: Evaluation) -> bool:
+    return bool(re.search("[<>≤≥]", str(truth.kind.plain(truth.value, truth.style()))))
+
+
+def is_right(answer: Answer) -> bool:
+    return answer.fits(Attempt.of(answer.truth))
+
+
+def _as_typed(cell: Cell, truth: Evaluation) -> Answer:
     if cell.type == "date" or is_date(cell.text):
         raise InputError(
             f"'{cell.text}' is a date: a spreadsheet may have made it from an answer such as 1/3."
@@ -40,14 +61,14 @@ def typed_answer(cell: Cell, truth: Evaluation) -> Answer:
     if cell.type == "number" and len(cell.text) > _DIGITS_KEPT:
         raise InputError(f"'{cell.text}' was stored as a number, which keeps 15 digits only.")
     answer = Answer(truth, cell.text)
-    return _with_zeros(answer) if cell.type != "text" and not _is_readable(answer) else answer
+    return _with_zeros(answer) if cell.type != "text" and not is_readable(answer) else answer
 
 
 def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
 
 
-def _is_readable(answer: Answer) -> bool:
+def is_readable(answer: Answer) -> bool:
     try:
         answer.read(answer.truth.kind)
     except HopmapError:
@@ -68,7 +89,7 @@ def _with_zeros(answer: Answer) -> Answer:
     # Where the true set is empty, 0 may as well mean "none".
     if digits and is_binary and len(digits[1]) <= _DIGITS_KEPT and truth.value != []:
         for length in range(len(digits[1]), truth.context.network.size + 1):
-            if _is_readable(state := Answer(truth, digits[1].zfill(length))):
+            if is_readable(state := Answer(truth, digits[1].zfill(length))):
                 return state
     return answer
 
@@ -80,12 +101,23 @@ def excuse(answer: Answer) -> str:
     if _is_near_miss(answer):
         return "within rounding of the value"
     if isinstance(truth.kind, Number):
-        if truth.kind.is_probability and Answer(truth, f"{text}%").fits(Attempt.of(truth)):
+        if truth.kind.is_probability and is_right(Answer(truth, f"{text}%")):
             return "right as a percentage"
         if _DAY_NUMBER.fullmatch(text.partition(".")[0]):
             return "a spreadsheet may have made it from a date, and that from an answer such as 1/3"
-    is_path = isinstance(read, frozenset) and isinstance(truth.value, State) and truth.value in read
-    return "it may be the run that ends in the right state" * is_path
+    if isinstance(read, frozenset) and isinstance(truth.value, State) and truth.value in read:
+        return "it may be the run that ends in the right state"
+    if any(is_right(Answer(truth, part)) for part in _parts(text)):
+        return "the right value is part of it"
+    return ""
+
+
+def _parts(text: str) -> list[str]:
+    """Return the sides of a calculation such as ``sgn(4; -4) = (1; -1)``, and their arguments."""
+    sides = [side.strip() for side in text.split("=")]
+    if not 1 < len(sides) <= _MOST_SIDES:
+        return []
+    return [*sides, *(found[1] for side in sides if (found := _CALL.fullmatch(side)))]
 
 
 def has_exponential(answer: Answer) -> bool:

@@ -4,25 +4,31 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hopmap.asks.question import Question
+from hopmap.course.marks.attempt_times import latest
 from hopmap.course.marks.columns import Columns, find_columns
+from hopmap.course.marks.headings import FOOTER, REMARKS, means
 from hopmap.errors import InputError, located, unknown
 from hopmap.read.numbers import shortened
 from hopmap.read.spreadsheets import Cell, Grid, read_grids
 from hopmap.text.style import counted, listed
 
 _MOST_TITLE_ROWS = 30
-_FOOTERS = ("total", "average", "overall average", "celkem", "průměr")
+_BOX = re.compile(r"(?:^|; ?)[^\W\d_]+ ?([0-9]{1,4}) ?: ?")
+_SHUFFLED_CHOICES = re.compile(r"\{[^{}]*\}|:[^:;]*;[^:]*$")
+_BROKEN_NUMBER = re.compile(r"(?<![\d.])\d+\n[-+]?\d")
 
 
 @dataclass(frozen=True)
 class Paper:
     """One student's answers by question id. `fault` says why the row cannot be trusted.
 
-    A course system gives each student an `account`, and may list several attempts under it.
+    A course system gives each student an `account`, and may list several attempts under it, with
+    their `times`. Its headings are no proof, so `unsure` has the cells, by the number of their
+    column, that could answer another question.
     """
 
     student: str
@@ -30,14 +36,18 @@ class Paper:
     cells: Mapping[str, Cell]
     place: str
     account: str = ""
-    attempt: int = 0
+    times: Sequence[str] = ()
     fault: str = ""
+    unsure: Mapping[int, Cell] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class ClassSheet:
+    """`columns` has the number of each question's column, where hopmap chose it in an export."""
+
     papers: Sequence[Paper]
     notices: Sequence[str]
+    columns: Mapping[str, int]
 
 
 def read_class(
@@ -52,20 +62,29 @@ def read_class(
         raise unknown("question", strangers[0], keys)
     papers: list[Paper] = []
     notices: list[str] = []
+    guessed: dict[str, int] = {}
     with located(path):
         grids = {name: grid for name, grid in read_grids(path, encoding).items() if grid}
         headers = {name: _find_header(grid, questions, chosen) for name, grid in grids.items()}
         for name, found in headers.items():
             if found and found[1].answers:
-                prefix = f"sheet {name}, " * (len(grids) > 1)
-                papers += _papers(grids[name], *found, prefix)
+                own = _guessed(found[1], chosen) if not papers else {}
+                prefix = f"sheet {name}, " if len(grids) > 1 else ""
+                papers += _papers(grids[name], *found, prefix, list(own.values()))
+                guessed |= own
                 notices += _remarks(grids[name][found[0]], found[1], questions)
             else:
                 notices.append(f"The sheet {name} has no header with questions, and is left out.")
         if not papers:
             raise _nothing_found([found[1] for found in headers.values() if found], questions)
     papers = _last_attempts(papers, notices)
-    return ClassSheet(_told_apart(papers, notices), list(dict.fromkeys(notices)))
+    return ClassSheet(_told_apart(papers, notices), list(dict.fromkeys(notices)), guessed)
+
+
+def _guessed(columns: Columns, chosen: Mapping[str, str]) -> dict[str, int]:
+    if not columns.system:
+        return {}
+    return {id: index + 1 for id, index in columns.answers.items() if id not in chosen}
 
 
 def _find_header(
@@ -73,8 +92,9 @@ def _find_header(
 ) -> tuple[int, Columns] | None:
     """Return the first row that heads students and answers or, failing that, students."""
     without_answers = None
-    for index, row in enumerate(grid[:_MOST_TITLE_ROWS]):
-        if columns := find_columns([cell.text for cell in row], questions, chosen):
+    texts = [[cell.text for cell in row] for row in grid]
+    for index in range(min(len(grid), _MOST_TITLE_ROWS)):
+        if columns := find_columns(texts[index:], questions, chosen):
             if columns.answers:
                 return index, columns
             without_answers = without_answers or (index, columns)
@@ -96,39 +116,113 @@ def _nothing_found(headers: Sequence[Columns], questions: Sequence[Question]) ->
     )
 
 
-def _papers(grid: Grid, header_index: int, columns: Columns, prefix: str) -> Iterator[Paper]:
-    header = grid[header_index]
-    for number, row in enumerate(grid[header_index + 1 :], header_index + 2):
-        is_csv = any(cell.type == "unknown" for cell in row)
-        has_surplus = is_csv and any(cell.text for cell in row[len(header) :])
-        row = row + [Cell()] * (len(header) - len(row))
+def _papers(
+    grid: Grid, header_index: int, columns: Columns, prefix: str, guessed: Sequence[int]
+) -> Iterator[Paper]:
+    header = [cell.text for cell in grid[header_index]]
+    rows = {
+        f"{prefix}row {number}": row + [Cell()] * (len(header) - len(row))
+        for number, row in enumerate(grid[header_index + 1 :], header_index + 2)
+        if [cell.text for cell in row] != header and any(cell.text for cell in row)
+    }
+    _require_same_questions(rows, header, columns)
+    unsure = [*guessed, *(index + 1 for index in columns.unused)] if guessed else []
+    overflow = _overflow_column(list(rows.values()), header, columns)
+    for place, row in rows.items():
         cells = {id: _answer(row[index], columns) for id, index in columns.answers.items()}
         account = next(filter(None, (row[index].text for index in columns.accounts)), "")
         name = " ".join(filter(None, (row[index].text for index in columns.names)))
-        is_header = [cell.text for cell in row] == [cell.text for cell in header]
         student = (name or account) if columns.system == "Canvas" else (account or name)
         is_empty = not (re.search(r"\w", student) or any(cell.text for cell in cells.values()))
-        if is_header or is_empty or (student or row[0].text).casefold().rstrip(":") in _FOOTERS:
+        if is_empty or means(student or row[0].text, FOOTER):
             continue
-        attempt = "" if columns.attempt is None else row[columns.attempt].text
         yield Paper(
             student=" ".join(student.split()),
             variant=None if columns.variant is None else row[columns.variant].text,
             cells=cells,
-            place=f"{prefix}row {number}",
-            account=account.casefold() * bool(columns.system),
-            attempt=int(attempt) if re.fullmatch(r"[0-9]{1,9}", attempt) else 0,
-            fault="the row has more cells than the header: put answers with commas in quotes"
-            * has_surplus,
+            place=place,
+            account=account.casefold() if columns.system else "",
+            times=[row[index].text for index in columns.times],
+            fault=_shift(row, header, columns, overflow),
+            unsure={number: _answer(row[number - 1], columns) for number in unsure},
         )
 
 
+def _require_same_questions(
+    rows: Mapping[str, Sequence[Cell]], header: Sequence[str], columns: Columns
+) -> None:
+    """Moodle can draw each question from another variant, and does not say from which."""
+    seen: dict[tuple[int, str], tuple[str, str]] = {}
+    for place, row in rows.items():
+        variant = "" if columns.variant is None else row[columns.variant].text
+        for index in columns.wordings:
+            if text := _SHUFFLED_CHOICES.sub("", row[index].text).strip("- "):
+                first_place, first = seen.setdefault((index, variant), (place, text))
+                if text != first:
+                    raise InputError(
+                        f"'{header[index]}' differs between {first_place} and {place}, so these "
+                        "students had different variants. Give each student one whole variant, "
+                        "and add a 'variant' column. If only the wording differs, delete the "
+                        "questions' texts."
+                    )
+
+
+def _overflow_column(
+    rows: Sequence[Sequence[Cell]], header: Sequence[str], columns: Columns
+) -> int | None:
+    """Return the column after the answers, unless numbers belong in it."""
+    index = max(columns.answers.values()) + 1
+    if columns.system or index >= len(header) or (header[index] and index not in columns.unused):
+        return None
+    numbers = sum(_has_no_words(row[index].text) for row in rows)
+    is_for_words = not header[index] or 2 * numbers <= len(rows) or means(header[index], REMARKS)
+    return index if is_for_words else None
+
+
+def _has_no_words(text: str) -> bool:
+    return bool(text) and not re.search(r"[^\W\d_]{2}", text)
+
+
+def _shift(
+    row: Sequence[Cell], header: Sequence[str], columns: Columns, overflow: int | None
+) -> str:
+    """Return why a separator inside an answer may have shifted a row of a CSV file."""
+    if not any(cell.type == "unknown" for cell in row):
+        return ""
+    if any(cell.text for cell in row[len(header) :]):
+        return "the row has more cells than the header: put answers with commas in quotes"
+    if overflow is None or not _has_no_words(spilled := row[overflow].text):
+        return ""
+    answers = row[min(columns.answers.values()) : overflow + 1]
+    if not _BROKEN_NUMBER.search("\n".join(cell.text for cell in answers)):
+        return ""
+    return (
+        f"'{shortened(spilled)}' stands after the answers, and may be part of them: put answers "
+        "with commas in quotes"
+    )
+
+
 def _answer(cell: Cell, columns: Columns) -> Cell:
+    """Return an answer without what its course system has added."""
+    if columns.system == "Canvas" and "\\," in cell.text:  # Commas part the boxes, or are escaped.
+        boxes = re.split(r"(?<!\\),", cell.text)
+        return _from_boxes(cell, [box.replace("\\,", ",") for box in boxes])
     if columns.system != "Moodle":
         return cell
-    # Moodle writes a dash for no answer, and numbers the boxes of an embedded answer.
-    text = re.sub(r"^-$|\b(?:part|část|teil) \d+: ?", "", cell.text, flags=re.IGNORECASE)
-    return replace(cell, text=text if text.strip("; ") else "")
+    # Moodle writes a dash for no answer, and "part 1: ", in its own language, before each box.
+    before, *parts = _BOX.split(cell.text)
+    numbers, boxes = parts[::2], parts[1::2]
+    if boxes and not before and list(map(int, numbers)) == list(range(1, len(boxes) + 1)):
+        return _from_boxes(cell, boxes)
+    return replace(cell, text="" if cell.text == "-" else cell.text, lost_tags=True)
+
+
+def _from_boxes(cell: Cell, boxes: Sequence[str]) -> Cell:
+    empty = [number for number, box in enumerate(boxes, 1) if not box.strip()]
+    if len(empty) == len(boxes):
+        return Cell()
+    doubt = f"box {empty[0]} of {len(boxes)} is empty." if empty else ""
+    return replace(cell, text="; ".join(boxes), doubt=doubt)
 
 
 def _remarks(
@@ -141,8 +235,9 @@ def _remarks(
         pairs = ", ".join(f"{id} = {heading(columns.answers[id])}" for id in columns.in_order)
         yield f"The {columns.system} columns are taken in order: {pairs}. --column changes that."
     if missing := [question.id for question in questions if question.id not in columns.answers]:
+        noun = "questions" if len(missing) > 1 else "question"
         yield (
-            f"Missing column for question{'s' * (len(missing) > 1)} {listed(missing)}: not marked, "
+            f"Missing column for {noun} {listed(missing)}: not marked, "
             "and left out of the totals. Name the column with --column ID=HEADING."
         )
     if columns.unused:
@@ -153,16 +248,25 @@ def _last_attempts(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
     by_account: dict[str, list[Paper]] = defaultdict(list)
     for paper in papers:
         by_account[paper.account or paper.place].append(paper)
-    kept = []
+    kept, every_time = [], [paper.times for paper in papers]
     for attempts in by_account.values():
-        answered = [p for p in attempts if any(cell.text for cell in p.cells.values())]
-        kept.append(last := sorted(answered or attempts, key=lambda paper: paper.attempt)[-1])
-        if len(attempts) > 1:
+        if len(attempts) == 1:
+            kept += attempts
+            continue
+        answered = [p for p in attempts if any(cell.text for cell in p.cells.values())] or attempts
+        *rivals, last = (answered[i] for i in latest([p.times for p in answered], every_time))
+        count = counted(len(attempts), "attempt")
+        if any((rival.cells, rival.variant) != (last.cells, last.variant) for rival in rivals):
+            places = listed(paper.place for paper in (*rivals, last))
+            fault = f"the times do not tell which of {places} is the latest: keep one of them"
+            last = replace(last, fault=fault)
+        else:
             which = "attempt" if len(answered) == len(attempts) else "attempt with answers"
             notices.append(
-                f"Duplicate student: {last.student} has {counted(len(attempts), 'attempt')}; "
-                f"the last {which} counts ({last.place})."
+                f"Duplicate student: {last.student} has {count}; the last {which} counts "
+                f"({last.place})."
             )
+        kept.append(last)
     return kept
 
 

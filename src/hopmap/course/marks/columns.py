@@ -1,38 +1,24 @@
 """Which column of a class sheet holds what: in a plain sheet, or a course system's export."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from hopmap.asks.question import Question
+from hopmap.course.marks import headings
+from hopmap.course.marks.headings import bare, means
 from hopmap.errors import InputError, unknown
 from hopmap.read.numbers import shortened
+from hopmap.text.message import Message
 
-_ACCOUNTS = (
-    *("student", "students", "student id", "student number", "student no", "id number"),
-    *("username", "login", "uco", "email address", "e mail address", "email", "e mail"),
-    *("e mailova adresa", "e mail adresse", "osobni cislo", "matrikelnummer"),
-)
-_NAMES = (
-    *("student name", "full name", "name", "first name", "given name", "krestni jmeno", "jmeno"),
-    *("vorname", "surname", "last name", "prijmeni", "nachname", "your name", "name and surname"),
-    *("jmeno a prijmeni", "prijmeni a jmeno"),
-)
-_IDS = ("id", "sis id")
-_VARIANTS = ("variant", "varianta", "variante", "version", "verze")
-_TIMESTAMPS = ("timestamp", "casova znacka", "zeitstempel")
-_SCORES = ("score", "total score", "skore", "punktzahl")
-_MOODLE_ANSWER = re.compile(r"(response|odpoved|antwort) [0-9]{1,4}")
-_CANVAS_ANSWER = re.compile(r"\d+: .*")
+_ACCOUNTS = (headings.STUDENT, headings.LOGIN, headings.EMAIL, headings.ENROLMENT)
+_NAMES = (headings.FULL_NAME, headings.FIRST_NAME, headings.SURNAME)
+_TIMES = (headings.ATTEMPT, headings.STARTED, headings.COMPLETED, headings.TIMESTAMP)
+_CANVAS_IDS = ("id", "sis id")
+_CANVAS_ITEM = re.compile(r"\d+:( |$)")
 _FORMS_EXTRA = re.compile(r".*\[(score|feedback)\]", re.IGNORECASE)
-_QUESTION_WORD = r"(?:(?:q|question|answer|task|problem|otázka|úloha)[ ._]*)?"
-
-
-def _words(text: str) -> str:
-    """Return a heading without its letter case, accents and punctuation."""
-    letters = (x for x in unicodedata.normalize("NFKD", text) if not unicodedata.combining(x))
-    return " ".join(re.findall(r"[^\W_]+", "".join(letters).casefold()))
+_FIRST_WORD = re.compile(r"([^\W\d_]+)[ ._]*(.+)")
+_NUMBERED = re.compile(r"\d+[a-z]?([.:)]( .*)?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -45,99 +31,163 @@ class Columns:
         The course system that wrote the file, if any.
     accounts, names
         The first account that is filled in identifies a student; failing that, the names do.
+    times
+        What orders a student's attempts, the most telling first.
     in_order
         The questions that got their column by position alone.
+    wordings
+        Where Moodle says what each student was asked.
     """
 
     system: str
     accounts: Sequence[int]
     names: Sequence[int]
     variant: int | None
-    attempt: int | None
+    times: Sequence[int]
     answers: Mapping[str, int]
     in_order: Sequence[str]
     unused: Sequence[int]
+    wordings: Sequence[int]
 
 
 def find_columns(
-    header: Sequence[str], questions: Sequence[Question], chosen: Mapping[str, str]
+    rows: Sequence[Sequence[str]], questions: Sequence[Question], chosen: Mapping[str, str]
 ) -> Columns | None:
-    """Return the columns under `header`, or None if it is no header. `chosen` are the user's."""
-    header = [" ".join(heading.split()) for heading in header]
-    plain = list(map(_words, header))
+    """Return the columns under the first row, or None if it is no header.
 
-    def named(names: Sequence[str]) -> list[int]:
-        return [plain.index(name) for name in names if name in plain]
-
-    system, candidates = _answer_columns(header, plain)
+    `chosen` are the user's.
+    """
+    header = [" ".join(heading.split()) for heading in rows[0]]
+    if sum(map(bool, header)) < 2:
+        return None
+    system, labels = _answer_columns(header)
     student = _headed(header, chosen["student"])[:1] if "student" in chosen else []
-    if not (student or system or named((*_ACCOUNTS, *_NAMES, *_IDS))) or sum(map(bool, header)) < 2:
+    accounts, names = _named(header, *_ACCOUNTS), _named(header, *_NAMES)
+    ids = [i for name in _CANVAS_IDS for i, heading in enumerate(header) if bare(heading) == name]
+    if not (student or system or accounts or names or ids):
         return None
     given = {key: _chosen_column(header, key, heading) for key, heading in chosen.items()}
-    names = [] if student else named(_NAMES)
-    accounts = student or named(_ACCOUNTS) + named(_IDS) * (system == "Canvas" or not names)
-    variant = given.pop("variant", next(iter(named(_VARIANTS)), None))
+    variant = given.pop("variant", next(iter(_named(header, headings.VARIANT)), None))
     given.pop("student", None)
-    taken = {*accounts, *named((*_ACCOUNTS, *_NAMES, *_IDS)), variant, *given.values()}
-    free = [index for index in candidates if index not in taken]
-    for question in questions:
-        if question.id not in given and (found := _column_of(question, header, free, system)):
-            given[question.id] = found[0]
-            free.remove(found[0])
+    taken = {*student, *accounts, *names, *ids, variant, *given.values()}
+    free = {index: label for index, label in labels.items() if index not in taken}
+    if system == "Canvas" and len(free) > len(questions) - len(given):
+        free = {index: label for index, label in free.items() if not _is_text_item(rows, index)}
+    if system != "Moodle" or _has_own_numbers(labels, questions):
+        given |= _by_heading([q for q in questions if q.id not in given], free)
     rest = [question.id for question in questions if question.id not in given]
-    in_order = dict(zip(rest, _by_position(system, free, given, len(rest)), strict=False))
-    attempt = next(iter(named(["attempt"])), None)
-    unused = [index for index in free if index not in in_order.values()]
+    spare = [index for index in free if index not in given.values()]
+    if given.keys() - chosen.keys():  # Beside headings that name questions, a number names one too.
+        spare = [index for index in spare if not _NUMBERED.fullmatch(_after_word(free[index]))]
+    in_order = dict(zip(rest, _by_position(system, spare, given, len(rest)), strict=False))
+    answers = given | in_order
+    if system == "Canvas" or not names:
+        accounts += ids
     return Columns(
-        system, accounts, names, variant, attempt, given | in_order, list(in_order), unused
+        system=system,
+        accounts=student or accounts,
+        names=[] if student else names,
+        variant=variant,
+        times=_named(header, *_TIMES),
+        answers=answers,
+        in_order=list(in_order),
+        unused=[index for index in free if index not in answers.values()],
+        wordings=list(_labels(header, headings.QUESTION)) if system == "Moodle" else [],
     )
+
+
+def _named(header: Sequence[str], *meanings: Message) -> list[int]:
+    """Return the columns with these meanings, the most telling first."""
+    found = []
+    for meaning in meanings:
+        own = {bare(x): i for i, x in reversed(list(enumerate(header))) if means(x, meaning)}
+        found += [own.pop(word) for word in headings.english(meaning) if word in own]
+        found += sorted(own.values())
+    return found
+
+
+def _labels(header: Sequence[str], meaning: Message) -> dict[int, str]:
+    """Return what follows the word, in headings such as ``Response 1a``."""
+    parts = {index: heading.split(" ", 1) for index, heading in enumerate(header)}
+    return {i: x[1] for i, x in parts.items() if len(x) == 2 and means(x[0], meaning)}
+
+
+def _answer_columns(header: Sequence[str]) -> tuple[str, dict[int, str]]:
+    """Return the system that wrote this header, and the label of each column for answers."""
+    filled = {index: heading for index, heading in enumerate(header) if heading}
+    responses = _labels(header, headings.RESPONSE)
+    if any(re.search(r"\d|^\w$", label) for label in responses.values()):
+        if all(re.fullmatch("[0-9]{1,4}", label) for label in responses.values()):
+            responses = dict(sorted(responses.items(), key=lambda pair: int(pair[1])))
+        return "Moodle", responses
+    items = {i: text[x.end() :] for i, text in filled.items() if (x := _CANVAS_ITEM.match(text))}
+    if items and {"sis id", "n correct", "section id"} & set(map(bare, header)):
+        return "Canvas", items
+    if _named(header, headings.TIMESTAMP):
+        own = _named(header, headings.TIMESTAMP, headings.SCORE)
+        asked = {i: x for i, x in filled.items() if i not in own and not _FORMS_EXTRA.fullmatch(x)}
+        return "Google Forms", asked
+    return "", filled
+
+
+def _is_text_item(rows: Sequence[Sequence[str]], index: int) -> bool:
+    """Canvas gives text between the questions a column too. The next heading is its points."""
+    points = "".join(rows[0][index + 1 : index + 2])
+    return not points.strip("0.,") and not any("".join(row[index : index + 1]) for row in rows[1:])
+
+
+def _has_own_numbers(labels: Mapping[int, str], questions: Sequence[Question]) -> bool:
+    """Moodle counts 1, 2, 3 unless it is given numbers, so its 2 need not be the question 2."""
+    ids = {question.id for question in questions}
+    return set(labels.values()) <= ids or not all(map(str.isdigit, labels.values()))
 
 
 def _by_position(system: str, free: list[int], given: Mapping[str, int], wanted: int) -> list[int]:
     """Return the columns of an export that go to the `wanted` other questions, in order."""
-    if not system or len(free) == wanted:
-        return free * bool(system)
+    if not system:
+        return []
+    if len(free) == wanted:
+        return free
     if given:
         later = [index for index in free if index > max(given.values())]
-        return later * (len(later) == wanted)
+        return later if len(later) == wanted else []
     # A form may also ask for a group or a consent, so its spare columns could be any of them.
-    return free * (system != "Google Forms" or len(free) < wanted)
+    return [] if system == "Google Forms" and len(free) > wanted else free
 
 
-def _answer_columns(header: Sequence[str], plain: Sequence[str]) -> tuple[str, list[int]]:
-    """Return the system that wrote this header, and the columns that may hold answers."""
-    filled = [index for index, heading in enumerate(header) if heading]
-    if moodle := [i for i in filled if _MOODLE_ANSWER.fullmatch(plain[i])]:
-        return "Moodle", sorted(moodle, key=lambda i: int(plain[i].split()[1]))
-    canvas = [i for i in filled if _CANVAS_ANSWER.fullmatch(header[i])]
-    if canvas and {"sis id", "n correct", "section id"} & set(plain):
-        return "Canvas", canvas
-    if set(_TIMESTAMPS) & set(plain):
-        others = [i for i in filled if plain[i] not in (*_TIMESTAMPS, *_SCORES)]
-        return "Google Forms", [i for i in others if not _FORMS_EXTRA.fullmatch(header[i])]
-    return "", filled
+def _after_word(label: str) -> str:
+    """Return ``1a`` for ``Question 1a`` or ``Q1a``."""
+    found = _FIRST_WORD.fullmatch(label)
+    return found[2] if found and means(found[1], headings.QUESTION) else label
 
 
-def _column_of(
-    question: Question, header: Sequence[str], free: Sequence[int], system: str
-) -> list[int]:
-    """Return the column headed by a question's id or its text, if there is one."""
-    start = r"\d+: " * (system == "Canvas") + _QUESTION_WORD
-    bare = re.sub(rf"^{_QUESTION_WORD}(?=\d)", "", question.id, flags=re.IGNORECASE)
-    spaced = " ?".join(map(re.escape, bare))
-    patterns = [re.escape(question.id), rf"{start}0*{spaced}([.,]0+|[.:)])?"]
-    patterns += [start + re.escape(" ".join(question.text.split()))] * bool(question.text)
-    patterns += [rf"{start}{spaced}( ?[.:)] ?(?!\d)|[.:)] | [-–(\[]).*"]
-    for pattern in patterns:
-        found = [i for i in free if re.fullmatch(pattern, header[i], re.IGNORECASE)]
-        if len(found) > 1:
-            raise InputError(
-                f"columns {found[0] + 1} and {found[1] + 1} are both headed as question "
-                f"{question.id}. Rename one, or choose with --column."
-            )
-        if found:
-            return found
-    return []
+def _by_heading(questions: Sequence[Question], labels: Mapping[int, str]) -> dict[str, int]:
+    """Return the columns that are headed by a question's id or its text."""
+    columns: dict[str, int] = {}
+    for question in questions:
+        free = {index: label for index, label in labels.items() if index not in columns.values()}
+        for pattern in _heading_patterns(question):
+            fits = re.compile(pattern, re.IGNORECASE).fullmatch
+            found = [i for i, label in free.items() if fits(label) or fits(_after_word(label))]
+            exact = [index for index in found if free[index].casefold() == question.id.casefold()]
+            if len(found := exact or found) > 1:
+                raise InputError(
+                    f"columns {found[0] + 1} and {found[1] + 1} are both headed as question "
+                    f"{question.id}. Rename one, or choose with --column."
+                )
+            if found:
+                columns[question.id] = found[0]
+                break
+    return columns
+
+
+def _heading_patterns(question: Question) -> list[str]:
+    short = _after_word(question.id)
+    spaced = " ?".join(map(re.escape, short if short[:1].isdigit() else question.id))
+    patterns = [rf"{re.escape(question.id)}|0*{spaced}([.,]0+|[.:)])?"]
+    if question.text:
+        patterns.append(re.escape(" ".join(question.text.split())))
+    return [*patterns, rf"{spaced}( ?[.:)] ?(?!\d)|[.:)] | [-–(\[]).*"]
 
 
 def _headed(header: Sequence[str], heading: str) -> list[int]:

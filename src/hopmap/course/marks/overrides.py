@@ -117,7 +117,8 @@ def _read_sheets(path: Path, encoding: str | None) -> dict[str, Grid]:
 def with_overrides(grades: Grades, earlier: EarlierMarks) -> tuple[Grades, list[Edit]]:
     """Return the grades with the lecturer's changes, and the changes that belong to no answer."""
     edits, marks = _read_edits(earlier, grades), []
-    notices: list[str] = []
+    notices = list(_remarked(grades, edits))
+    edits = {k: e for k, e in edits.items() if e.points is not None or e.row["comment"] or e.doubt}
     for mark in grades.marks:
         if (edit := edits.pop(_key(mark.student, mark.id), None)) and edit.doubt:
             mark = replace(mark, automatic=None, review=edit.doubt, comment=edit.row["comment"])
@@ -135,6 +136,23 @@ def with_overrides(grades: Grades, earlier: EarlierMarks) -> tuple[Grades, list[
             "are no longer in the class. The review list keeps them."
         )
     return replace(grades, marks=marks, notices=[*grades.notices, *notices]), list(edits.values())
+
+
+def _remarked(grades: Grades, edits: Mapping[Key, Edit]) -> Iterator[str]:
+    """Say so if the same answers now get other points, since the class may have seen the old."""
+    changed = []
+    for mark in grades.marks:
+        edit = edits.get(_key(mark.student, mark.id))
+        if edit and edit.points is None and not edit.doubt and not _differs(edit.row, mark):
+            old = plain_number(edit.row["automatic"])
+            if old and (
+                mark.automatic is None or old.value != Fraction(points_number(mark.automatic))
+            ):
+                changed.append(mark)
+    if changed:
+        ids = listed(dict.fromkeys(mark.id for mark in changed))
+        verb = "have" if len(changed) > 1 else "has"
+        yield f"{counted(len(changed), 'mark')} that hopmap gave {verb} changed, under {ids}."
 
 
 def _cautions(mark: Mark, edit: Edit) -> Iterator[str]:
@@ -234,8 +252,7 @@ def _read_edits(earlier: EarlierMarks, grades: Grades) -> dict[Key, Edit]:
                 rows[key] = _stand_in(mark)
         edits = {key: _edit(row, in_grid.get(key)) for key, row in rows.items()}
     changes = _changes(grades, rows, grid)
-    edits = {key: _doubted(edit, changes.get(key)) for key, edit in edits.items()}
-    return {k: e for k, e in edits.items() if e.points is not None or e.row["comment"] or e.doubt}
+    return {key: _doubted(edit, changes.get(key)) for key, edit in edits.items()}
 
 
 def _stand_in(mark: Mark) -> Record:
