@@ -66,7 +66,7 @@ def test_a_range_is_not_a_difference():
 def test_a_run_that_goes_on_too_long_is_told_just_that():
     net = hopmap.Hopfield(units="bipolar", patterns=["+-"], update="synchronous")
     notes = hopmap.check(net, "trajectory", state="++", answer="++ -> -- -> ++").notes
-    assert notes[0].startswith("it has 2 values, not 1")
+    assert notes[0].startswith("It should have 1 entry")
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_a_large_net_is_summarised_and_its_whole_table_goes_to_a_file(run):
 def test_analyze_writes_every_format_and_a_map_at_each_temperature(run, format):
     result = run(f"analyze {FIRST} -T 0 -T 1/3 -T T -o out --format {format}")
     assert ("e^{" if format == "latex" else "exp(") in result.stdout
-    assert sorted(path.stem for path in Path("out").iterdir()) == [
+    assert sorted(path.stem for path in Path("out").glob("[!.]*")) == [
         *("map-T0", "map-T1_3", "report", "states", "transitions")
     ]
 
@@ -183,7 +183,7 @@ def test_no_option_is_silently_dropped(run, command, cause):
 
 def test_a_key_that_the_rule_does_not_read_is_named(run):
     result = run("ask weights --patterns ++- --rule projection --scale 1/N")
-    assert "this rule does not use scale" in result.stderr
+    assert "This rule does not use scale" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from hopmap.cli.output import save, show, tell
 from hopmap.errors import HopmapError, located
 from hopmap.text.document import Block
 from hopmap.text.formats import render
-from hopmap.text.style import Style
+from hopmap.text.formula import decimal
+from hopmap.text.values import as_text
 
 _SUFFIXES = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
 
@@ -39,6 +40,7 @@ _SUFFIXES = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "lat
 @options.network_options()
 @options.format_option
 @options.digits_option
+@options.language_option
 @options.comma_option
 @options.force_option
 @options.encoding_option
@@ -48,6 +50,7 @@ def command(
     folder: Path | None,
     format: str,
     digits: int | None,
+    language: str | None,
     decimal_comma: bool,
     force: bool,
     encoding: str | None,
@@ -59,12 +62,10 @@ def command(
       hopmap analyze net.toml -T 0 -T 0.25 -o out
       hopmap analyze --patterns ++-- +-+-
     """
-    problem = sources.problem_from(file, keys, encoding)
+    problem = sources.problem_from(file, keys, encoding).written_in(language, decimal_comma)
     with sources.in_file(file):
         with located("temperature"):
-            request = Request.of(
-                problem, map(read_temperature, temperatures), digits, decimal_comma
-            )
+            request = Request.of(problem, map(read_temperature, temperatures), digits)
         report = analysis_report(problem, request)
     show(report, format)
     if folder:
@@ -89,12 +90,13 @@ def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
     from hopmap.figures.views import draw
 
     files: dict[str, bytes | str] = {}
+    bare = Problem(network=problem.network, locale=problem.locale)
     if problem.network.kind not in ("hopfield", "bam"):
-        return {"network.svg": draw(problem.network, "network").render("svg")}
+        return {"network.svg": draw(bare, "network").render("svg")}
     for temperature in (t for t in request.temperatures if isinstance(t, Fraction)):
         try:
             figure = draw(
-                problem.network,
+                bare,
                 "map",
                 temperature=temperature,
                 digits=request.style.digits,
@@ -103,6 +105,6 @@ def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
         except HopmapError as error:
             tell(f"No map. {error}")
             break
-        name = Style().temperature(temperature).replace("/", "_")
+        name = as_text(decimal(temperature)).replace("/", "_")
         files[f"map-T{name}.svg"] = figure.render("svg")
     return files

@@ -7,7 +7,8 @@ import click
 
 from hopmap.asks.ask import Ask
 from hopmap.asks.catalogue import asks_for, asks_named, every_ask, find_ask
-from hopmap.asks.question import evaluate, read_question
+from hopmap.asks.question import Problem, evaluate, read_question
+from hopmap.asks.traits import Trait
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file, tell
 from hopmap.discrete.design.results import Impossible
@@ -17,8 +18,9 @@ from hopmap.marking.report import Checked
 from hopmap.networks.build import KINDS, vary
 from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
-from hopmap.text.document import Paragraph
+from hopmap.text.document import Paragraph, styled_blocks
 from hopmap.text.formats import json_text
+from hopmap.text.message import together
 from hopmap.text.style import listed
 
 _ASKS = list(dict.fromkeys(ask.name for ask in every_ask()))
@@ -37,7 +39,9 @@ _ANSWER_OPTIONS = {
 def _argument_options(function: options.Function) -> options.Function:
     for name, argument in sorted(_ARGUMENTS.items(), reverse=True):
         if name not in options.NETWORK_OPTIONS:
-            names = [f"--{name.replace('_', '-')}", *["-T"] * (name == "temperature")]
+            names = [f"--{name.replace('_', '-')}"]
+            if name == "temperature":
+                names.append("-T")
             flag: dict[str, Any] = (
                 {"is_flag": False, "flag_value": "true", "metavar": "[yes|no]"}
                 if argument.is_flag
@@ -63,7 +67,10 @@ def _help(name: str, formatter: click.HelpFormatter) -> str:
         with formatter.section(", ".join(kind for kind in ask.networks if kind != "none")):
             formatter.write_text(ask.summary)
             rows = [
-                *((a.name, a.help + " Required." * ask.is_required(a)) for a in ask.arguments),
+                *(
+                    (a.name, f"{a.help} Required." if ask.is_required(a) else a.help)
+                    for a in ask.arguments
+                ),
                 *((key, options.CONVENTION_OPTIONS[key]) for key in ask.conventions),
             ]
             if rows:
@@ -85,6 +92,7 @@ def _help(name: str, formatter: click.HelpFormatter) -> str:
 @options.network_options()
 @options.format_option
 @options.digits_option
+@options.language_option
 @options.comma_option
 @options.encoding_option
 def command(
@@ -92,6 +100,7 @@ def command(
     explain: bool,
     format: str,
     digits: int | None,
+    language: str | None,
     decimal_comma: bool,
     encoding: str | None,
     **keys: Any,
@@ -107,13 +116,14 @@ def command(
     question_keys = (
         own | _ARGUMENTS.keys() - options.NETWORK_OPTIONS.keys() | _ANSWER_OPTIONS.keys()
     )
-    network = _network(file, name, own, options.given(keys), encoding)
+    problem = _problem(file, name, own, options.given(keys), encoding)
+    network, locale = problem.network, problem.written_in(language, decimal_comma).locale
     with sources.in_file(file):
         asked = options.given(keys, question_keys)
         _refuse_foreign(asked, find_ask(name, network))
         question = read_question({"ask": name, **asked}, network)
-        truth = evaluate(network, question, explain=explain, digits=digits, comma=decimal_comma)
-        result = Checked.of(truth, decimal_comma)
+        truth = evaluate(network, question, explain=explain, digits=digits, locale=locale)
+        result = Checked.of(truth, locale.comma)
     if format == "json":
         working = {"working": [vars(block) for block in result.truth.working]} if explain else {}
         show_file(json_text(result.record(digits) | working))
@@ -122,7 +132,9 @@ def command(
         tell(result.truth.statement)
         tell(_zeros_note(network, asked))
     else:
-        show([*result.blocks(digits), Paragraph(result.truth.statement)], format)
+        conventions = together(truth.network.stated(*truth.convention_keys), truth.remark)
+        statement = styled_blocks([Paragraph(conventions)], truth.style(digits, locale=locale))
+        show([*result.blocks(digits), *statement], format)
     if not result.passes or (result.verdict is None and isinstance(result.value, Impossible)):
         raise click.exceptions.Exit(1)
 
@@ -140,8 +152,9 @@ def _file_and_ask(words: tuple[str, ...]) -> tuple[str | None, str]:
 def _zeros_note(network: Network, asked: dict[str, Any]) -> str:
     """Some books write 0 for a missing entry of a bipolar state."""
     has_zeros = any("0" in asked.get(key, "") for key in ("state", "x", "y"))
-    is_misleading = has_zeros and getattr(network, "units", None) is Coding.BIPOLAR
-    return "Each 0 in the state was read as -1. Write ? for a missing entry." * is_misleading
+    if has_zeros and getattr(network, "units", None) is Coding.BIPOLAR:
+        return "Each 0 in the state was read as -1. Write ? for a missing entry."
+    return ""
 
 
 def _refuse_foreign(asked: dict[str, Any], ask: Ask) -> None:
@@ -153,21 +166,23 @@ def _refuse_foreign(asked: dict[str, Any], ask: Ask) -> None:
         raise InputError(f"{ask.name} has no use for --{foreign[0]}. Remove it.{takes}")
 
 
-def _network(
+def _problem(
     file: str | None, ask: str, own: set[str], keys: dict[str, Any], encoding: str | None
-) -> Network:
+) -> Problem:
     """Options such as --patterns go to the ask if it takes them, and else to the network."""
     for_network = {key: value for key, value in keys.items() if key not in own}
     if file is not None:
-        return sources.problem_from(file, for_network, encoding).network
+        return sources.problem_from(file, for_network, encoding)
     if ask in asks_for("none") and not for_network.keys() & options.NETWORK_OPTIONS.keys():
-        return vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
-    hints = ("state", "x", "y", "to", *["answer"] * (ask in ("step", "trajectory", "recall")))
+        return Problem(network=vary(Network(), options.given(keys, options.CONVENTION_OPTIONS)))
+    hints = ["state", "x", "y", "to"]
+    if any(Trait.RUN in each.traits for each in asks_named(ask)):  # Its answer is made of states.
+        hints.append("answer")
     states = [keys[key].replace("->", " ") for key in hints if key in keys]
     # A state of nothing but ones fits both codings, so the next one decides.
     state = next((text for text in states if re.search("[-+−0]", text)), next(iter(states), None))
     for_network |= options.given(keys, ["patterns"])
-    return sources.problem_from(None, for_network, encoding, state, _kinds(ask)).network
+    return sources.problem_from(None, for_network, encoding, state, _kinds(ask))
 
 
 def _kinds(ask: str) -> list[str]:

@@ -42,10 +42,10 @@ def command(
     elif checked and format == "csv":
         show([verdict_table(((name, group) for name, _, group in checked), digits)], format)
     elif checked:
-        total = [Paragraph(f"In all, {tally(results)}")] * (len(checked) > 1)
-        show(
-            [*(block for each in checked for block in check_report(*each, digits)), *total], format
-        )
+        blocks = [block for each in checked for block in check_report(*each, digits)]
+        if len(checked) > 1:
+            blocks.append(Paragraph(f"In all, {tally(results)}"))
+        show(blocks, format)
     if faults:
         raise InputError("\nhopmap: ".join(faults))
     if not all(results):

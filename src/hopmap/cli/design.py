@@ -53,6 +53,7 @@ _DESIGN_ASKS = ("design", "storable", "inequalities", "general_solution")
     "-o", "--output", type=click.Path(path_type=Path), help="Write the network as a problem file."
 )
 @options.format_option
+@options.language_option
 @options.force_option
 @options.encoding_option
 def command(
@@ -65,6 +66,7 @@ def command(
     margin: bool,
     output: Path | None,
     format: str,
+    language: str | None,
     force: bool,
     encoding: str | None,
     **keys: Any,
@@ -79,6 +81,7 @@ def command(
       hopmap design 000 011 101 110 --hidden 1
     """
     problem, demands = _problem(words, options.given(keys), encoding)
+    problem = problem.written_in(language)
     if not isinstance(problem.network, Hopfield):
         raise InputError(
             f"a {problem.network.kind} network cannot be designed. Use a Hopfield net."

@@ -1,6 +1,5 @@
 """``hopmap draw``."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -33,12 +32,13 @@ _STAND_INS = {"capacity": {"units": "bipolar", "size": "100"}, "firing": {"size"
     epilog="\b\nViews:\n" + "\n".join(f"  {name:<11}{v.summary}" for name, v in VIEWS.items()),
 )
 @click.argument("file", required=False)
-@options.outputs_option(".svg, .pdf, .png, .dot, .tex or .html")
+@options.outputs_option(".svg, .pdf, .png, .dot, .gv, .tex or .html")
 @click.option("--view", help="What to draw; by default, what suits the network.")
 @click.option("-T", "--temperature", multiple=True, help="0 by default. Curves take several.")
 @options.text_options(_TEXT_OPTIONS)
 @click.option("--blank", is_flag=True, help="Leave the answers out, for students to fill in.")
 @click.option("--true-scale", is_flag=True, help="Space the energy levels to scale.")
+@options.language_option
 @options.comma_option
 @options.digits_option
 @options.network_options()
@@ -48,6 +48,7 @@ def command(
     file: str | None,
     outputs: tuple[Path, ...],
     view: str | None,
+    language: str | None,
     force: bool,
     encoding: str | None,
     **keys: Any,
@@ -61,9 +62,10 @@ def command(
     if file is None and not options.given(keys, options.NETWORK_OPTIONS.keys() - {"size", "units"}):
         keys = keys | _STAND_INS.get((view or "").lower(), {}) | options.given(keys)
     problem = sources.problem_from(file, keys, encoding, keys["state"] or keys["run"])
+    problem = problem.written_in(language)
     own = keys.keys() - options.NETWORK_OPTIONS.keys()
     views = {path: _view_for(path, view) for path in outputs}
-    with located(file) if file else nullcontext():
+    with sources.in_file(file):
         settings = options.given(keys, own)
         figures = {name: draw(problem, name, **settings) for name in dict.fromkeys(views.values())}
     contents = {}

@@ -40,6 +40,7 @@ from hopmap.text.style import counted
     default="pdf",
     help="Of the sheets and solutions; pdf by default, xml for Moodle.",
 )
+@options.language_option
 @options.comma_option
 @template_option
 @options.convention_options
@@ -51,6 +52,7 @@ def command(
     folder: Path,
     resample: bool | None,
     format: str,
+    language: str | None,
     decimal_comma: bool,
     template: Path | None,
     encoding: str | None,
@@ -62,7 +64,7 @@ def command(
       hopmap exam net.toml --variants 30 --seed 7 -o exam
     """
     require_no_exam(folder)
-    problem = sources.problem_from(file, conventions, encoding)
+    problem = sources.problem_from(file, conventions, encoding).written_in(language, decimal_comma)
     with located(file):
         exam = make_exam(problem, variants, seed, resample=resample, decimal_comma=decimal_comma)
     exam.save(folder, format, template)

@@ -1,5 +1,6 @@
 """The ``hopmap`` command. It loads a subcommand only to run it, so that --help is instant."""
 
+import errno
 import sys
 from importlib import import_module
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import click
 
 from hopmap import __version__
-from hopmap.cli.console import forgive_missing_characters
+from hopmap.cli.console import forgive_missing_characters, give_up_output
 from hopmap.errors import HopmapError, InputError, unknown
+from hopmap.progress import progress
 
 COMMANDS = {
     "analyze": "Report states, energies, transitions, attractors and basins.",
@@ -50,7 +52,11 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with progress("Working"):
+                return super().invoke(ctx)
+        except BrokenPipeError as error:  # click would exit with 1, which means a wrong answer.
+            give_up_output(error)
+            ctx.exit(2)
         except HopmapError as error:
             click.echo(f"hopmap: {error}", err=True)
             ctx.exit(2)
@@ -64,7 +70,7 @@ class _Commands(click.Group):
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit status: 0 all is well; 1 an answer is not right, or a design is impossible; "
-    "2 bad input or a limit.",
+    "2 bad input, a limit, or output that cannot be written.",
 )
 @click.version_option(__version__, prog_name="hopmap")
 def hopmap() -> None:
@@ -73,5 +79,13 @@ def hopmap() -> None:
 
 def main() -> None:
     forgive_missing_characters()
-    # Arguments such as 1*0 and -+? are states; on Windows click would expand them as file names.
-    hopmap(sys.argv[1:], prog_name="hopmap", windows_expand_args=False)
+    try:
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "it is closed")
+        # Arguments such as 1*0 and -+? are states; on Windows click would expand them as files.
+        hopmap(sys.argv[1:], prog_name="hopmap", windows_expand_args=False)
+    except OSError as error:
+        if error.filename is not None:
+            raise
+        give_up_output(error)
+        sys.exit(2)

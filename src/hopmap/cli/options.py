@@ -1,12 +1,14 @@
-"""The options that commands share."""
+"""The options that commands share, and command lines as people type them."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from hopmap.cli.words import prepared
+from hopmap.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,6 +48,16 @@ CONVENTION_OPTIONS = {
     "clip": "Whether MAXNET activations stop at 0: true or false.",
 }
 
+_STATE = re.compile(r"[-+?]+|[01?]+|[○●]+|[-+]?[01](?:[, ]+[-+]?[01])*")
+_VECTOR = re.compile(r"(\w+ ?= ?)?[(\[].*[)\]].{0,2}|\w+ ?= ?[-+01].*")
+_NUMBER = re.compile(r"(?![01]{2,}$)[-+−]?[.\d][\d.,/]*")
+
+_STATE_LISTS = ("--patterns", "--unstable", "--starts")
+_NUMBER_LISTS = (
+    *("--thresholds", "--biases", "--inputs", "--start", "--numbers", "--order"),
+    *("--state", "--to", "--x", "--y"),
+)
+
 
 def text_options(helps: Mapping[str, str]) -> Callable[[Function], Function]:
     """Add an option for each key; the library reads its text as it would a file's."""
@@ -76,7 +88,9 @@ digits_option = click.option(
 )
 comma_option = click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25.")
 language_option = click.option(
-    "--language", help="The language of what students see: en, cs, sk or uk.", metavar="CODE"
+    "--language",
+    help="Of what students and audiences see, such as en, cs, sk or uk.",
+    metavar="CODE",
 )
 force_option = click.option(
     "--force", is_flag=True, help="Replace a file that hopmap did not write, or that was edited."
@@ -104,7 +118,45 @@ class Command(click.Command):
     """A command whose arguments may be states such as ``-++``, and several after --patterns."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, prepared(args, self.params))
+        return super().parse_args(ctx, _prepared(args, self.params))
+
+
+def _prepared(args: Sequence[str], parameters: Iterable[click.Parameter]) -> list[str]:
+    """Return `args` with each list as one word, and no state that looks like an option."""
+    valued = {
+        name: option
+        for option in parameters
+        if isinstance(option, click.Option) and not option.is_flag
+        for name in option.opts
+    }
+    # A bare "--" ends the options, unless it can be a pattern beside the others.
+    dashes_are_state = {len(word) for word in args if re.fullmatch("[-+]+", word)} == {2}
+    words: list[str] = []
+    for word in args:
+        before_last, last = ["", "", *words][-2:]
+        if re.fullmatch(r"--[a-z]+_[a-z_]+", word):
+            words.append(word.replace("_", "-"))
+        elif last in valued or (word == "--" and not dashes_are_state):
+            words.append(word)
+        elif before_last in _STATE_LISTS and word == before_last:
+            if _STATE.fullmatch(last.rpartition(";")[2].strip()):
+                words[-1] += ";"
+        elif before_last in _STATE_LISTS and (_STATE.fullmatch(word) or _VECTOR.fullmatch(word)):
+            words[-1] += f"; {word}" if " " in word and not last.endswith(";") else f" {word}"
+        elif before_last in _NUMBER_LISTS and _NUMBER.fullmatch(word):
+            words[-1] += f" {word}"
+        else:
+            # Readers take the true minus sign, and click does not take it for an option.
+            words.append(word.replace("-", "−") if _STATE.fullmatch(word) else word)
+    _refuse_repeats(valued[name] for word in words if (name := word.partition("=")[0]) in valued)
+    return words
+
+
+def _refuse_repeats(options: Iterable[click.Option]) -> None:
+    """click would keep the last value, and drop the others without a word."""
+    for option, times in Counter(options).items():
+        if times > 1 and not option.multiple:
+            raise InputError(f"{max(option.opts, key=len)} is given {times} times. Give it once.")
 
 
 def given(options: Mapping[str, Any], keys: Iterable[str] | None = None) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import TextIO
 
 import click
 
+from hopmap.progress import paused
 from hopmap.storage import write_files
 from hopmap.text.document import Block, Paragraph
 from hopmap.text.formats import render
@@ -15,7 +16,9 @@ from hopmap.text.formats import render
 
 def _echo(blocks: Sequence[Block], stream: TextIO) -> None:
     width = shutil.get_terminal_size().columns if stream.isatty() else None
-    click.echo(render(blocks, "text", width), stream, nl=False)
+    text = render(blocks, "text", width)
+    with paused():
+        click.echo(text, stream, nl=False)
 
 
 def show(blocks: Sequence[Block], format: str = "text") -> None:
@@ -28,7 +31,8 @@ def show(blocks: Sequence[Block], format: str = "text") -> None:
 
 def show_file(text: str) -> None:
     """Print what is meant for a file or a program, as UTF-8 on every system."""
-    click.echo(text.encode(), nl=False)
+    with paused():
+        click.echo(text.encode(), nl=False)
 
 
 def tell(message: str) -> None:

@@ -26,6 +26,7 @@ def _print_template(context: click.Context, _: click.Parameter, format: str | No
 @click.argument("file")
 @options.outputs_option(".pdf, .tex, .md, .html, or .xml for Moodle")
 @click.option("--solutions", is_flag=True, help="Add the working, the answers and state maps.")
+@options.language_option
 @options.comma_option
 @template_option
 @click.option(
@@ -43,6 +44,7 @@ def command(
     file: str,
     outputs: tuple[Path, ...],
     solutions: bool,
+    language: str | None,
     decimal_comma: bool,
     template: Path | None,
     force: bool,
@@ -59,7 +61,7 @@ def command(
     for path in outputs:
         with located(path):
             formats[path] = read_format(path.suffix)
-    problem = sources.problem_from(file, conventions, encoding)
+    problem = sources.problem_from(file, conventions, encoding).written_in(language, decimal_comma)
     with located(file):
         sheet = make_sheet(problem, solutions=solutions, decimal_comma=decimal_comma)
     contents = {path: sheet.render(format, template) for path, format in formats.items()}
