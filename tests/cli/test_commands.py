@@ -80,7 +80,7 @@ def test_a_large_net_is_summarised_and_its_whole_table_goes_to_a_file(run):
 @pytest.mark.parametrize("format", ["text", "json", "csv", "markdown", "latex"])
 def test_analyze_writes_every_format_and_a_map_at_each_temperature(run, format):
     result = run(f"analyze {FIRST} -T 0 -T 1/3 -T T -o out --format {format}")
-    assert ("e^{" if format == "latex" else "exp(") in result.stdout
+    assert ("{e}^{" if format == "latex" else "exp(") in result.stdout
     assert sorted(path.stem for path in Path("out").glob("[!.]*")) == [
         *("map-T0", "map-T1_3", "report", "states", "transitions")
     ]
@@ -248,7 +248,9 @@ def test_a_large_net_shows_a_step_that_raises_the_energy(run, units, update):
 
 
 def test_a_long_latex_table_comes_in_pieces_that_fit_a_page():
-    pieces = render([Table(["n"], [[f"r{n}"] for n in range(100)])], "latex").split("\\begin")[1:]
+    pieces = render([Table(["n"], [[f"r{n}"] for n in range(100)])], "latex").split(
+        "\\begin{tabular}"
+    )[1:]
     assert [piece.count("\nr") for piece in pieces] == [36, 36, 28]
 
 
@@ -277,5 +279,5 @@ def test_tables_take_decimal_commas_and_true_minus_signs(run):
 
 def test_a_wide_latex_table_continues_below_with_its_keys():
     table = Table(["state", *(f"column {n}" for n in range(10))], [["01", *"0123456789"]])
-    pieces = render([table], "latex").split("\\begin")[1:]
-    assert [(piece.count("state"), piece.count("column")) for piece in pieces] == [(1, 6), (1, 4)]
+    pieces = render([table], "latex").split("\\begin{tabular}")[1:]
+    assert [(piece.count("state"), piece.count("column")) for piece in pieces] == [(1, 5), (1, 5)]

@@ -44,6 +44,7 @@ from hopmap.text.style import counted
 @options.comma_option
 @template_option
 @options.convention_options
+@options.force_option
 @options.encoding_option
 def command(
     file: str,
@@ -55,6 +56,7 @@ def command(
     language: str | None,
     decimal_comma: bool,
     template: Path | None,
+    force: bool,
     encoding: str | None,
     **conventions: Any,
 ) -> None:
@@ -63,10 +65,10 @@ def command(
     \b
       hopmap exam net.toml --variants 30 --seed 7 -o exam
     """
-    require_no_exam(folder)
+    require_no_exam(folder, force)
     problem = sources.problem_from(file, conventions, encoding).written_in(language, decimal_comma)
     with located(file):
-        exam = make_exam(problem, variants, seed, resample=resample, decimal_comma=decimal_comma)
-    exam.save(folder, format, template)
+        exam = make_exam(problem, variants, seed, resample=resample)
+    exam.save(folder, format, template, force=force)
     show(exam.blocks())
     tell(f"Wrote {counted(variants, 'variant')} in {folder}")

@@ -63,7 +63,7 @@ def command(
             formats[path] = read_format(path.suffix)
     problem = sources.problem_from(file, conventions, encoding).written_in(language, decimal_comma)
     with located(file):
-        sheet = make_sheet(problem, solutions=solutions, decimal_comma=decimal_comma)
+        sheet = make_sheet(problem, solutions=solutions)
     contents = {path: sheet.render(format, template) for path, format in formats.items()}
     save(contents, [*problem.inputs, *filter(None, [template])], force)
     for notice in sheet.notices:
