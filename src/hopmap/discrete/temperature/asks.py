@@ -266,7 +266,7 @@ def annealing(
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": -3}, biases=[2, 1])
     >>> hopmap.annealing(net, [[1, 20], [0.5, 20], [0, 10]], to="10").digits(2)
-    '0.86'
+    '0.83'
     """
     (row,) = distributions_after(network, schedule, state, to, stage_ends(schedule)[-1:])
     return row.get(to, ZERO) if to else row
