@@ -5,7 +5,7 @@ import random
 import re
 from fractions import Fraction
 from functools import cache
-from itertools import pairwise
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -14,8 +14,14 @@ import hopmap
 from hopmap.asks.catalogue import every_ask
 from hopmap.asks.question import evaluate, read_question
 from hopmap.networks.build import build
-from hopmap.text.document import Lines
+from hopmap.text.document import texts_of
 from hopmap.text.formats import render
+from hopmap.text.languages import ENGLISH, Locale
+from hopmap.text.layout import spliced
+from hopmap.text.message import together
+from hopmap.text.printers import plain
+from hopmap.text.tree import Fenced, Marked, Name, Numeral, Prose, Ratio, Row, Script, Sign
+from hopmap.text.values import as_text
 from tests.asks.samples import evaluations
 
 FILES = sorted((Path(__file__).parents[1] / "data" / "every_ask").glob("*.toml"))
@@ -25,15 +31,17 @@ TABLES = {
     *("inequalities", "general_solution", "design", "stable_intervals"),
 }
 ATOM = re.compile(r"[-+?*01]{3,}(?![\d,/])|\d+(?:[,/]\d+)?")
-NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e-?\d+)?")
-FUNCTIONS = {"e": math.e, "pi": math.pi, "ln": math.log, "log": math.log2, "sqrt": math.sqrt}
-FUNCTIONS |= {name: getattr(math, name) for name in ("tanh", "atan", "cos", "erfc")}
+SIGNS = {"+": "+", "-": "-", "·": "*", "/": "/", ",": ",", ";": ","}
+EQUALS = Sign("="), Sign("≈")
+COMMAS = Locale(asks_for_locale=COMMAS)
+FUNCTIONS = {"e": math.e, "π": math.pi, "ln": math.log, "arctan": math.atan}
+FUNCTIONS |= {name: getattr(math, name) for name in ("tanh", "cos", "erf")}
 FUNCTIONS |= {"min": min, "max": max, "F": Fraction}
 
 
-def explained(network, comma=False, digits=None, **question):
+def explained(network, locale=ENGLISH, digits=None, **question):
     question = read_question(question, network)
-    return evaluate(network, question, explain=True, comma=comma, digits=digits)
+    return evaluate(network, question, explain=True, locale=locale, digits=digits)
 
 
 def text_of(keys, **question):
@@ -44,33 +52,65 @@ def text_of(keys, **question):
 def samples():
     """Return each sample without its working, and with it under decimal commas."""
     problems = map(hopmap.load, FILES)
-    plain = [*evaluations(), *(evaluate(p.network, q) for p in problems for q in p.questions)]
-    return [(one, evaluate(one.network, one.question, explain=True, comma=True)) for one in plain]
+    truths = [*evaluations(), *(evaluate(p.network, q) for p in problems for q in p.questions)]
+    return [
+        (one, evaluate(one.network, one.question, explain=True, locale=COMMAS)) for one in truths
+    ]
+
+
+class NotANumberError(Exception):
+    pass
+
+
+def as_python(node):
+    """Return a formula of numbers as Python source."""
+    match node:
+        case Numeral(digits, exponent):
+            return f"F('{digits.replace(',', '.')}e{exponent or 0}')"
+        case Sign(text) if text in SIGNS:
+            return SIGNS[text]
+        case Name(text) if text in FUNCTIONS:
+            return text
+        case Marked(body):
+            return as_python(body)
+        case Fenced(body, opening) if opening in "(|":
+            return f"{'abs' if opening == '|' else ''}({as_python(body)})"
+        case Ratio(top, bottom):
+            return f"(({as_python(top)})/({as_python(bottom)}))"
+        case Script(base, None, above):
+            return f"({as_python(base)})**({as_python(above)})"
+        case Row(items):
+            return "".join(map(_after, [Sign("+"), *items], items))
+    raise NotANumberError
+
+
+def _after(before, item):
+    if isinstance(before, Name) and callable(FUNCTIONS.get(before.text)):
+        return as_python(item) if isinstance(item, Fenced) else f"({as_python(item)})"
+    is_product = not isinstance(before, Sign) and not isinstance(item, Sign)
+    return f"*{as_python(item)}" if is_product else as_python(item)
 
 
 def calculated(side):
     """Return the value of a side of an equation, or None if it holds more than numbers."""
-    side = side.replace(",", ".").replace(";", ",").replace("log₂", "log")
-    side = re.sub(rf"(ln|log) ({NUMBER.pattern})", r"\1(\2)", side)
-    side = re.sub(r"(?<=\d) (?=ln)", "·", side)
-    side = NUMBER.sub(lambda number: f"F('{number[0]}')", side)
-    for old, new in zip("·^²½π√", ("*", "**", "**2", "F(1, 2)", "pi", "sqrt"), strict=True):
-        side = side.replace(old, new)
     try:
-        value = eval(side, {"__builtins__": {}}, FUNCTIONS)
-    except (NameError, AttributeError, SyntaxError, TypeError, OverflowError):
+        value = eval(as_python(Row(tuple(side))), {"__builtins__": {"abs": abs}}, FUNCTIONS)
+    except (NotANumberError, SyntaxError, TypeError, OverflowError):
         return None
     return value if isinstance(value, Fraction | float) else None
 
 
 def equations(working):
-    """Yield each two neighbouring sides that hold only numbers, and whether ≈ joins them."""
-    for line in (line for block in working if isinstance(block, Lines) for line in block.lines):
-        parts = re.split(" ([=≈]) ", line)
-        for (left, right), relation in zip(pairwise(parts[::2]), parts[1::2], strict=True):
+    """Yield each two neighbouring sides that hold only numbers, and the right one if ≈ is between."""
+    lines = (
+        x for text in texts_of(working) for x in (text.parts if type(text) is Prose else [text])
+    )
+    for line in lines:
+        parts = [list(group) for _, group in groupby(spliced(line), lambda x: x in EQUALS)]
+        for left, (relation, *_), right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
             values = calculated(left), calculated(right)
             if None not in values:
-                yield line, *values, relation == "≈" and right
+                yield plain(line), *values, relation == Sign("≈") and plain(Row(tuple(right)))
 
 
 def holds(left, right, rounded):
@@ -83,13 +123,13 @@ def holds(left, right, rounded):
 
 
 def test_every_ask_has_a_sample():
-    assert {id(ask) for ask in every_ask()} == {id(plain.ask) for plain, _ in samples()}
+    assert {id(ask) for ask in every_ask()} == {id(bare.ask) for bare, _ in samples()}
 
 
 def test_the_value_is_the_same_with_the_working():
-    for plain, worked in samples():
-        shown = [one.kind.plain(one.value, one.style(8)) for one in (plain, worked)]
-        assert shown[0] == shown[1], plain.question.label
+    for bare, worked in samples():
+        shown = [one.kind.plain(one.value, one.style(8)) for one in (bare, worked)]
+        assert shown[0] == shown[1], bare.question.label
 
 
 def test_every_working_holds_its_result():
@@ -103,7 +143,7 @@ def test_every_working_holds_its_result():
         elif name not in TABLES and (name, worked.network.kind) != ("trajectory", "continuous"):
             # A table of probabilities is worked with more decimals than it is printed with.
             is_table = isinstance(worked.value, dict) and worked.is_warm
-            shown = worked.kind.show(worked.value, worked.style(comma=True))
+            shown = worked.kind.show(worked.value, worked.style(locale=COMMAS))
             shown = re.sub(r"\d+: ", "", shown) if name == "recall_curve" else shown
             atoms = list(worked.value) if is_table else ATOM.findall(shown)
             missing = [atom for atom in atoms if atom not in text]
@@ -116,8 +156,10 @@ def test_no_decimal_point_survives_under_decimal_commas():
         assert not re.search(r"\d\.\d", render(worked.working)), worked.question.label
 
 
-def test_no_wording_has_a_decimal_point():
-    assert not [ask.name for ask in every_ask() if re.search(r"\d\.\d", ask.wording + ask.terms)]
+def test_no_wording_keeps_a_decimal_point():
+    for _, worked in samples():
+        text = as_text(together(worked.wording, worked.terms), worked.style(locale=COMMAS))
+        assert not re.search(r"\d\.\d", text), text
 
 
 def test_every_equation_is_true_as_printed():
@@ -142,7 +184,7 @@ TIED = {"units": "bipolar", "weights": "0 1 1; 1 0 -1; 1 -1 0"}
     ],
 )
 def test_the_working_of_one_step(question, line):
-    worked = explained(build(TIED), comma=True, ask="transition", **question)
+    worked = explained(build(TIED), locale=COMMAS, ask="transition", **question)
     assert line in render(worked.working).replace(",", ".")
     assert all(holds(*sides) for _, *sides in equations(worked.working))
 

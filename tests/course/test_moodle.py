@@ -49,7 +49,7 @@ def test_what_moodle_marks_right_is_right(path):
     sheet = hopmap.sheet(path)
     for question, truth in zip(questions_of(sheet), sheet.truths, strict=True):
         assert question.findtext("name/text") and question.findtext("defaultgrade") == "1"
-        assert "Conventions: " in question.findtext("questiontext/text")
+        assert "<math" not in question.findtext("questiontext/text")
         assert not question.findtext("generalfeedback/text")
         if question.get("type") == "essay":
             assert question.findtext("graderinfo/text")
@@ -84,6 +84,6 @@ def test_own_text_cannot_open_a_box_and_solutions_become_feedback(run):
     (question,) = questions_of(hopmap.sheet("net.toml", solutions=True))
     assert response(question) == ["-2", "2", "2"] and question.findtext("defaultgrade") == "2.5"
     assert "<b>" not in question.findtext("questiontext/text")
-    assert "h₁ = " in question.findtext("generalfeedback/text")
+    assert r"\(\displaystyle " in question.findtext("generalfeedback/text")
     name = question.find("questiontext/file").get("name")
     assert f"@@PLUGINFILE@@/{name}" in question.findtext("questiontext/text")

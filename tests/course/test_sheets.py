@@ -1,6 +1,8 @@
 import re
 import shutil
 import subprocess
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from html import unescape
 from pathlib import Path
@@ -9,8 +11,11 @@ import pytest
 
 import hopmap
 from hopmap.asks.catalogue import every_ask
-from hopmap.text.document import Table
+from hopmap.course.papers.typesetting import MARKUPS, TEMPLATE_WORDS, built_in_template
 from hopmap.text.formats import render
+from hopmap.text.message import together
+from hopmap.text.values import as_text
+from tests.asks.samples import evaluations
 
 EVERY_ASK = sorted((Path(__file__).parents[1] / "data" / "every_ask").glob("*.toml"))
 AWKWARD = (
@@ -44,16 +49,30 @@ def test_the_samples_hold_every_ask():
 
 @pytest.mark.parametrize("ask", every_ask(), ids=lambda ask: f"{ask.name}-{ask.networks[0]}")
 def test_a_wording_names_every_argument(ask):
-    named = set(re.findall(r"\{(\w+)", ask.wording + (ask.terms or "")))
-    assert ask.wording
-    # Any valid design is right, so a margin is no part of the question.
-    assert {argument.name for argument in ask.arguments} - {"margin"} <= named
+    samples = [x for path in EVERY_ASK for x in students_sheet(path).truths] + evaluations()
+    for truth in (sample for sample in samples if sample.ask is ask):
+        text = as_text(together(truth.wording, truth.terms))
+        # Any valid design is right, so a margin is no part of the question.
+        for name in truth.arguments.keys() - {"margin"}:
+            others = {key: x for key, x in truth.arguments.items() if key != name}
+            assert _worded(replace(truth, arguments=others)) != text or _is_default(truth, name), (
+                name
+            )
+
+
+def _worded(truth):
+    with suppress(TypeError):  # The wording cannot do without the argument.
+        return as_text(together(truth.wording, truth.terms))
+
+
+def _is_default(truth, name):
+    return truth.arguments[name] in (truth.ask.parameters[name].default, [], 1)
 
 
 @pytest.mark.parametrize("path", EVERY_ASK, ids=lambda path: path.stem)
 def test_every_question_is_worded_and_shows_no_answer(path):
     for item in students_sheet(path).questions:
-        assert not re.search(r"[][|]|\{\w|  | [.,?]$", render(item.text)), item.text
+        assert not re.search(r"\{\w|  | [.,?]$|^$.", render(item.text)), item.text
         assert not item.working and not item.answer and not item.note
     assert not students_sheet(path).figures
 
@@ -71,10 +90,10 @@ def test_solutions_have_working_and_an_answer_with_decimal_commas(path):
 
 def test_learned_weights_are_shown_unless_they_are_asked(markdown):
     net = '[network]\nunits = "bipolar"\npatterns = ["-++"]\nscale = 7\n' + ENERGY
-    assert "| 1 | 0 | -7 | -7 |" in markdown(net)
+    assert "0 & -7 & -7" in markdown(net)
     asked = markdown(net + '[[question]]\nask = "weights"\n')
     assert "-7" not in asked and "image/svg" not in asked
-    assert "scale = 7" in asked and "each read as ±1" in asked
+    assert "multiplied by 7" in asked and "Hebb's rule" in asked
 
 
 def test_the_constant_of_an_objective_is_not_given_away(markdown):
@@ -86,7 +105,7 @@ def test_notes_and_printed_answers_stay_off_the_students_sheet(markdown, run):
     text = NET + ENERGY + 'note = "beware"\nanswer = 123\n'
     assert not re.search("beware|123", markdown(text))
     solutions = markdown(text, "--solutions")
-    assert "beware" in solutions and "E(011) = -½·1 = -0.5" in solutions
+    assert "beware" in solutions and "boxed{-0.5}" in solutions
     assert "not the true value" in run("sheet net.toml -o out.md").stderr
 
 
@@ -95,8 +114,9 @@ def test_conventions_are_stated_for_the_sheet_and_for_one_question(markdown):
     head, first, second = markdown(
         NET + 'update = "synchronous"\n' + step + step + 'tie = "on"\norder = [3, 1, 2]\n'
     ).split("## Question")
-    assert "tie = keep" in head and "update = synchronous" in head and "Here" not in first
-    assert "tie = on" in second and "units 3, 1, 2" in second
+    assert "leaves the unit as it is" in head and "all units at once" in head
+    assert "turns the unit on" not in head and "only" not in first
+    assert "turns the unit on" in second and "order 3, 1, 2" in second
 
 
 def test_the_form_of_an_answer_does_not_tell_whether_chance_decides(run):
@@ -110,7 +130,7 @@ def test_the_form_of_an_answer_does_not_tell_whether_chance_decides(run):
 
 def test_own_text_has_placeholders_and_never_hides_an_argument(markdown, run):
     assert "Stav 011, {a}." in markdown(NET + ENERGY + 'text = "Stav {state}, {a}."')
-    assert "Given: state = 011." in markdown(NET + ENERGY + 'text = "Spočítejte energii."')
+    assert "The state is 011." in markdown(NET + ENERGY + 'text = "Spočítejte energii."')
     Path("net.toml").write_text(NET + ENERGY + 'text = "At {temperature}."')
     assert (
         "question 1: text: the question has no 'temperature'"
@@ -120,16 +140,16 @@ def test_own_text_has_placeholders_and_never_hides_an_argument(markdown, run):
 
 def test_another_number_in_the_text_does_not_pass_for_an_argument(markdown):
     firing = NET + '[[question]]\nask = "firing"\nstate = "011"\nunit = 2\ntemperature = 2\n'
-    assert "Given: unit = 2." in markdown(firing + 'text = "Stav (0, 1, 1), T = 2."')
-    assert "Given: temperature = 2." in markdown(firing + 'text = "Stav 011, 2. neuron."')
-    assert "Given" not in markdown(firing + 'text = "Stav 011, neuron č. 2, teplota 2."')
+    assert "The unit is 2." in markdown(firing + 'text = "Stav (0, 1, 1), T = 2."')
+    assert "The temperature is 2." in markdown(firing + 'text = "Stav 011, 2. neuron."')
+    assert " is 2." not in markdown(firing + 'text = "Stav 011, neuron č. 2, teplota 2."')
 
 
 def test_a_state_that_the_text_leaves_out_does_not_give_an_earlier_answer_away(markdown):
     run = '[[question]]\nask = "trajectory"\nstate = "010"\norder = [3, 1, 2]\n'
     sheet = markdown(NET + run + ENERGY + 'text = "What is the energy there?"')
-    assert "Given: state = the one reached in question 1." in sheet and "011" not in sheet
-    assert "Given: state = 011." in markdown(NET + ENERGY + run + ENERGY + 'text = "And again?"')
+    assert "The state is the one in which question 1 ends." in sheet and "011" not in sheet
+    assert "The state is 011." in markdown(NET + ENERGY + run + ENERGY + 'text = "And again?"')
 
 
 @pytest.mark.parametrize("update", ["random", "sequential", "synchronous"])
@@ -204,13 +224,13 @@ def test_no_page_of_solutions_begins_with_an_answer(run):
 def test_a_closed_form_is_written_with_powers_of_e(markdown):
     row = '[[question]]\nask = "transition"\nstate = "011"\ntemperature = 1\n'
     solutions = markdown(NET + row + row + 'to = "010"', "--solutions")
-    assert solutions.count("1/(3·(1 + e^(1/2)))") == 3 and "exp(" not in solutions
+    assert "mathrm{e}^{" in solutions and "exp(" not in solutions
 
 
 def test_an_empty_list_is_not_worded(markdown):
     question = '[[question]]\nask = "storable"\npatterns = ["011"]\nunstable = []\n'
     assert "011 strictly stable?" in markdown(NET + question)
-    assert "Given" not in markdown(NET + question + 'text = "Lze uložit 011?"')
+    assert "stable" not in markdown(NET + question + 'text = "Lze uložit 011?"')
 
 
 def test_the_form_allows_a_question_mark_where_one_may_be_the_answer(markdown):
@@ -235,7 +255,7 @@ def test_html_is_self_contained_and_text_stays_text(awkward):
 
 def test_html_has_true_minus_signs(awkward):
     page = awkward.render("html").decode()
-    assert ">−0.5<" in page and ">-0.5<" not in page and "text-align" in page
+    assert ">−</mo><mn>0.5<" in page and ">-0.5<" not in page
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
@@ -256,11 +276,45 @@ def test_latex_compiles(awkward):
     assert log.returncode == 0 and b"Overfull" not in log.stdout
 
 
-def test_a_wide_table_continues_below_with_its_keys():
-    table = Table(["unit", *map(str, range(40))], [["a", *["-0.125"] * 40]])
-    parts = fitted(table)
-    assert [column for part in parts for column in part.columns[1:]] == table.columns[1:]
-    assert all(part.rows[0][0] == "a" and len("  ".join(part.rows[0])) <= LINE for part in parts)
+@pytest.mark.parametrize("format", ["md", "html", "tex"])
+def test_hyphens_stay_hyphens(run, format):
+    address = "https://example.org/a-1/2027-01-04"
+    Path("net.toml").write_text(f'title = "NN-1"\n{NET}{ENERGY}text = "{address}"')
+    page = hopmap.sheet("net.toml").render(format).decode()
+    page = page.replace("{-}", "-").replace(r"\allowbreak{}", "")
+    assert "NN-1" in page and address in page
+
+
+def test_a_design_question_withholds_the_weights_or_says_that_it_cannot(markdown):
+    net = '[network]\nunits = "binary"\nweights = { w12 = 0.75 }\nthresholds = [0.5, 0.5]\n'
+    design = '[[question]]\nask = "design"\npatterns = ["11"]\n'
+    sheet = markdown(net + design)
+    assert "0.75" not in sheet and "image/svg" not in sheet and "w_{12}" in sheet
+    markdown(net + design + '[[question]]\nask = "ground_states"\n')
+    assert "question 1 stands on the sheet" in hopmap.sheet("net.toml").notices[0]
+
+
+@pytest.mark.parametrize("path", EVERY_ASK, ids=lambda path: path.stem)
+def test_students_see_no_setting(path):
+    page = students_sheet(path).render("md").decode()
+    assert not re.findall(r"\b(?:tie|update|firing|scale|score|rule|clip|energy.?_form) = ", page)
+
+
+def test_only_the_conventions_that_matter_are_stated_and_only_once(markdown):
+    solutions = markdown(NET + ENERGY + ENERGY, "--solutions")
+    assert solutions.count("sum") == 1 and "field" not in solutions.split("![")[0]
+    assert "update" not in markdown(NET + ENERGY)
+
+
+@pytest.mark.parametrize("format", ["pdf", "tex", "md", "html"])
+def test_the_templates_of_the_first_release_still_work(awkward, format):
+    name = f"sheet.{'typ' if format == 'pdf' else format}"
+    assert len(awkward.render(format, EVERY_ASK[0].parents[1] / "templates" / name)) > 2000
+
+
+def test_every_word_of_the_templates_can_be_translated():
+    used = {x for format in MARKUPS for x in re.findall(r'say\("(.*?)"', built_in_template(format))}
+    assert used == {message.template for message in TEMPLATE_WORDS}
 
 
 def test_a_template_can_be_printed_changed_and_used(markdown, run):

@@ -49,14 +49,15 @@ class Item:
 class Section:
     """One network with its questions.
 
-    `wiring` goes with the network, and fits beside it if that `is_narrow`. `figures` close the
-    solutions. `precision` says how near an answer must be, unless its question says otherwise.
+    `wiring` goes with the network, and fits beside it if that `is_narrow`. `rules` are the
+    conventions, in short paragraphs. `precision` says how near an answer must be, unless its
+    question says otherwise. `figures` close the solutions.
     """
 
     network: Sequence[Block]
     is_narrow: bool
     wiring: Sequence[Diagram]
-    conventions: Words
+    rules: Sequence[Words]
     precision: Words
     questions: Sequence[Item]
     figures: Sequence[Diagram]

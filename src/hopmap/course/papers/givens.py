@@ -268,6 +268,10 @@ def _hamming(network: Hamming, truths: Sequence[Evaluation]) -> Givens:
 
 
 def common_rules(network: Network, truths: Sequence[Evaluation]) -> Text:
+    return together(*rule_sentences(network, truths))
+
+
+def rule_sentences(network: Network, truths: Sequence[Evaluation]) -> list[Text]:
     """Return the conventions that matter to some question, but for those that each one changes."""
     keys = list(dict.fromkeys(key for truth in truths for key in truth.convention_keys))
     if not network.recipe:  # The weights are given, so it does not matter how they were learned.
@@ -276,11 +280,7 @@ def common_rules(network: Network, truths: Sequence[Evaluation]) -> Text:
     idle = [network.rule(key) for key in keys if key not in kept]
     if isinstance(network, Hopfield) and not any(map(_needs_fields, truths)):
         idle.append(network.basics()[1])
-    return together(*(rule for rule in network.rules(*keys) if not _is_among(rule, idle)))
-
-
-def _is_among(rule: Text, others: Sequence[Text | None]) -> bool:
-    return str(rule) in map(str, others)
+    return [rule for rule in network.rules(*keys) if str(rule) not in map(str, idle)]
 
 
 def _needs_fields(truth: Evaluation) -> bool:

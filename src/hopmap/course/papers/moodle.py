@@ -130,7 +130,7 @@ def _question(
     )
     form = [item.form.tree, section.precision.tree] if response is _ESSAY else [response.advice]
     asked = [
-        Paragraph(section.conventions.tree),
+        *(Paragraph(rule.tree) for rule in section.rules),
         *item.text,
         Paragraph(item.conventions.tree),
         Paragraph(together(terms_of(truth), *form)),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 
@@ -10,12 +11,13 @@ from hopmap.asks.question import Evaluation, Problem, evaluate
 from hopmap.asks.traits import Trait
 from hopmap.course.papers.answer_forms import answer_form, common_precision
 from hopmap.course.papers.contents import Item, Paper, Section, Words
-from hopmap.course.papers.givens import Givens, common_rules, givens, own_rules, pictures
+from hopmap.course.papers.givens import Givens, givens, own_rules, pictures, rule_sentences
 from hopmap.course.papers.proofreading import notices
 from hopmap.course.papers.typesetting import typeset
 from hopmap.course.papers.wording import hidden_arguments, on_paper, question_paragraphs, terms_of
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.exact.states import State
+from hopmap.figures import graphviz
 from hopmap.figures.figure import Diagram
 from hopmap.figures.views import draw
 from hopmap.networks.network import Network
@@ -34,11 +36,11 @@ from hopmap.text.document import (
 )
 from hopmap.text.formula import answer, decimal
 from hopmap.text.layout import natural_width
-from hopmap.text.message import say, say_as, say_count, together
+from hopmap.text.message import MOST_LISTED, listed, say, say_as, say_count, together
 from hopmap.text.printers import plain
 from hopmap.text.style import Style
-from hopmap.text.tree import Marked, walk
-from hopmap.text.values import Text
+from hopmap.text.tree import Marked, Node, is_tall, walk
+from hopmap.text.values import Text, styled
 
 _LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
 _MOST_MAPS = {"map": 3, "cube": 1}
@@ -104,12 +106,12 @@ def make_sheet(
     stated, drawings = givens(network, truths, style), _Drawings(problem)
     section = _section(problem, truths, stated, style)
     if stated.shows_weights:
-        section = replace(section, wiring=drawings.of(network, "network"))
+        section = replace(section, wiring=drawings.of(network, "network", title="", caption=""))
     if solutions:
         is_asked = not stated.shows_weights and stated.network.recipe
-        figures = drawings.of(network, "network") if is_asked else []
+        figures = drawings.of(network, "network", title="", caption="") if is_asked else []
         for each, temperature in _wanted_maps(truths)[: _MOST_MAPS[view]]:
-            figures += drawings.of(each, view, temperature)
+            figures += drawings.of(each, view, temperature=temperature)
         section = replace(section, questions=list(_solved(section, style)), figures=figures)
     return Sheet(
         title=Words.of(problem.title or say("Problem sheet"), style),
@@ -145,12 +147,20 @@ def _section(
         network=network,
         is_narrow=all(natural_width(block) <= _ROOM_BESIDE_A_FIGURE for block in network),
         wiring=(),
-        conventions=Words.of(common_rules(stated.network, truths), style),
+        rules=_paragraphs(rule_sentences(stated.network, truths), style),
         precision=Words.of(common_precision(truths, style), style),
         questions=items,
         figures=(),
         truths=truths,
     )
+
+
+def _paragraphs(sentences: Iterable[Text], style: Style) -> list[Words]:
+    """A sentence with a tall formula would tear the lines around it apart, so it stands alone."""
+    paragraphs: list[Node] = []
+    for has_tall_formula, group in groupby((styled(x, style) for x in sentences), is_tall):
+        paragraphs += group if has_tall_formula else [styled(together(*group), style)]
+    return [Words.of(paragraph, style) for paragraph in paragraphs]
 
 
 def _points(points: Fraction) -> Text:
@@ -169,7 +179,7 @@ def _question(truth: Evaluation, earlier: Sequence[Evaluation]) -> Iterator[Bloc
 
 def _solved(section: Section, style: Style) -> Iterator[Item]:
     """Yield the questions with their solutions, in which nothing is stated a second time."""
-    told = " ".join([*map(plain, texts_of(section.network)), section.conventions])
+    told = " ".join([*map(plain, texts_of(section.network)), *section.rules])
     stated: list[General] = []
     for item, truth in zip(section.questions, section.truths, strict=True):
         told += f" {item.terms}"
@@ -206,6 +216,8 @@ def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:
         match block:
             case Lines([first, *others]) | Equations([first, *others]) if len(others) < 2:
                 yield Paragraph(together(answer(first), *others))
+            case Table([_], rows) if 0 < len(rows) <= MOST_LISTED:
+                yield Paragraph(answer(listed(entry for (entry,) in rows)))
             case Table(columns, rows, keys=keys):
                 shown = min(keys, len(columns) - 1)
                 yield replace(block, rows=[[*x[:shown], *map(answer, x[shown:])] for x in rows])
@@ -233,12 +245,15 @@ class _Drawings:
         self._locale = problem.locale
         self.notices: set[str] = set()
 
-    def of(self, network: Network, view: str, temperature: Fraction = Fraction(0)) -> list[Diagram]:
+    def of(self, network: Network, view: str, **options: object) -> list[Diagram]:
         if getattr(network, "size", 0) > _LARGEST_DRAWN[view] or network.symbols:
             return []
         try:
-            problem = Problem(network=network, locale=self._locale)
-            figure = draw(problem, view, temperature=temperature)
+            figure = draw(Problem(network=network, locale=self._locale), view, **options)
+            graphviz.require()
+        except graphviz.NoGraphvizError as error:
+            self.notices.add(f"The sheet has no figures. {error}")
+            return []
         except HopmapError:  # The view does not suit this network.
             return []
         assert isinstance(figure, Diagram)

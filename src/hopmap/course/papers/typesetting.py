@@ -14,8 +14,6 @@ from hopmap.course.papers.moodle import moodle_xml
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Diagram
 from hopmap.figures.fonts import font_folder, has_glyphs
-from hopmap.figures.svg import to_svg
-from hopmap.figures.tikz import tikz_picture
 from hopmap.storage import read_text
 from hopmap.text import printers
 from hopmap.text.document import Block
@@ -68,12 +66,12 @@ def _address(figure: Diagram) -> str:
 
 
 def _typst_figure(figure: Diagram) -> str:
-    return f"bytes({typst_string(to_svg(figure.drawing, embed_font=False))})"
+    return f"bytes({typst_string(figure.svg(embed_font=False))})"
 
 
 MARKUPS = {
     "pdf": Markup("typ", printers.typst, typst_blocks, _typst_figure),
-    "tex": Markup("tex", printers.latex, latex_blocks, lambda f: tikz_picture(f.drawing)),
+    "tex": Markup("tex", printers.latex, latex_blocks, lambda figure: figure.tikz()),
     "md": Markup("md", printers.markdown, markdown_blocks, _address),
     "html": Markup("html", printers.html, html_blocks, _address),
 }
@@ -140,16 +138,17 @@ def _template(source: str, format: str) -> Any:
 def _names(sheet: Paper) -> dict[str, object]:
     """Return what a template can use."""
     (section,), style = sheet.sections, sheet.style
-    rules = [section.conventions.tree]
-    if not sheet.solutions:
-        rules.append(section.precision.tree)
+    rules = list(section.rules)
+    if section.precision and not sheet.solutions:
+        rules.append(section.precision)
     return {
         "title": sheet.title,
         "solutions": sheet.solutions,
         "network": section.network,
         "is_narrow": section.is_narrow,
         "wiring": section.wiring,
-        "conventions": Words.of(together(*rules), style),
+        "conventions": Words.of(together(*(rule.tree for rule in rules)), style),
+        "rules": rules,
         "questions": section.questions,
         "figures": section.figures,
         "language": Verbatim(style.locale.language),

@@ -103,8 +103,8 @@ def require_no_exam(folder: Path, force: bool = False) -> None:
         raise InputError(f"{folder}: this is a file. Name a folder for the exam.")
     if not force and (found := _exam_files(folder)):
         raise InputError(
-            f"{folder}: it already holds {found[0].name}, of another exam. "
-            "Choose another folder, or replace that exam with --force."
+            f"{folder}: it already holds {found[0].name}, and an exam is never overwritten "
+            "without --force. Choose another folder."
         )
 
 

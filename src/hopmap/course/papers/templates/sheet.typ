@@ -42,7 +42,10 @@
 {% endfor %}
 {% endif %}
 
-{{ conventions }}
+{% for rule in rules %}
+{{ rule }}
+
+{% endfor %}
 
 {% for question in questions %}
 #block(above: 6mm, sticky: {% if solutions %}true{% else %}false{% endif %}, breakable: false, grid(columns: (1fr, auto), [
@@ -61,8 +64,9 @@
 
 #block(sticky: true, width: 100%)[{{ question.working[-1:] }}]
 
-#block(sticky: true, width: 100%, height: 0pt, below: 0pt)
+#block(breakable: {% if question.answer[0].rows|default([])|length > 20 %}true{% else %}false{% endif %}, width: 100%)[
 #strong[{{ say("Answer") }}:] #h(0.3em) {{ question.answer }}
+]
 {% endif %}
 
 {{ question.note }}
@@ -74,5 +78,5 @@
 #block(above: 6mm, sticky: true, strong[{{ say("Figures") }}])
 {% endif %}
 {% for figure in figures %}
-#picture({{ figure }}, {{ typst_string(figure.description) }}, 115mm)
+#picture({{ figure }}, {{ typst_string(figure.description) }}, 100mm)
 {% endfor %}
