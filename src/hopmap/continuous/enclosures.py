@@ -149,12 +149,12 @@ class Root:
         self.system, self.home = system, home
         self._best, self._bits = home, 0
 
-    def __getstate__(self) -> tuple[System, list[list[tuple[int, ...]]]]:
+    def __getstate__(self) -> tuple[System, list[Any]]:
         # Flint's numbers cannot be pickled, but the ends of a box are exact.
         ends = [[tuple(map(int, end.man_exp())) for end in side] for side in self.home]
         return self.system, ends
 
-    def __setstate__(self, state: tuple[System, list[list[tuple[int, ...]]]]) -> None:
+    def __setstate__(self, state: tuple[System, list[Any]]) -> None:
         self.system, ends = state
         self.home = self._best = [(arb(low), arb(high)) for low, high in ends]
         self._bits = 0

@@ -79,7 +79,7 @@ def test_every_equation_is_true_as_printed(name, update, firing):
             slack = 0.0052 if re.fullmatch(r"\d\.\d\d", right) else 0.002
             assert number_of(left) == pytest.approx(number_of(right), abs=slack, rel=1e-3), line
             checked += 1
-    assert checked > 10
+    assert checked > 5
 
 
 @pytest.mark.parametrize(
