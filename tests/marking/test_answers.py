@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.asks.catalogue import every_ask
 from hopmap.exact.real import fixed
-from hopmap.marking.search import Answer
+from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import Judge, judge
 from tests.asks.samples import evaluations
 from tests.marking.planted import TIE_UNSTATED, WARM, truth_of

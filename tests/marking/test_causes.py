@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.asks.question import evaluate
 from hopmap.marking import search
+from hopmap.marking.attempts import Answer
 from hopmap.marking.mistakes import MISTAKES
-from hopmap.marking.search import Answer, Search
+from hopmap.marking.search import Search
 from hopmap.marking.verdicts import Judge
 from tests.asks.samples import evaluations
 from tests.course.classes import exam_text, guess

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from hopmap.asks.question import Problem
+from hopmap.course.marks.answer_key import Shares
 from hopmap.course.marks.grades import Grades
 from hopmap.course.marks.grading import grade_class, load_variants
 from hopmap.course.marks.marks_files import kept_share, marks_path, write_marks
@@ -65,7 +66,7 @@ def grade(
     problems = {name: each.written_in(language, decimal_comma) for name, each in variants.items()}
     chosen = {str(key): heading for key, heading in (columns or {}).items()}
     locale = next(iter(problems.values())).locale
-    grades = grade_class(problems, sheet, chosen, shares["carried"], encoding, locale.comma)
+    grades = grade_class(problems, sheet, chosen, Shares(**shares), encoding)
     grades = replace(grades, locale=locale, title=_title(problems))
     if earlier is None:
         return grades

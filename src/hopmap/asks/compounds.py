@@ -134,7 +134,9 @@ class ListOf(Kind):
         return by_entries({**common.entries, **unpaired}, together(common.detail, length))
 
     def choices(self, answer: Sequence[Any], context: Context) -> int:
-        return prod(self.item.choices(entry, context) for entry in answer[:_MOST_NAMED])
+        # A run that stays where it is says no more by its length.
+        entries = list(answer) if self.place == _UNIT else [entry for entry, _ in groupby(answer)]
+        return prod(self.item.choices(entry, context) for entry in entries[:_MOST_NAMED])
 
     def formula(self, value: Sequence[Any]) -> object:
         return tuple(map(self.item.formula, value))
@@ -273,6 +275,10 @@ class TableOf(Kind):
     heading: Text | str = _STATE
     item: Number = PROBABILITY
 
+    @property
+    def item_heading(self) -> Text:
+        return say("probability") if self.item.is_probability else say("value")
+
     def read(self, raw: object, context: Context) -> dict[Any, Written]:
         read_key, read_item = (partial(x.read, context=context) for x in (self.key, self.item))
         return read_table(raw, read_key, read_item, partial(self.implied_keys, context=context))
@@ -304,7 +310,7 @@ class TableOf(Kind):
         return {self.key.show(key, Style()): self.item.plain(v, style) for key, v in value.items()}
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
-        columns = [self.heading, say("probability") if self.item.is_probability else say("value")]
+        columns = [self.heading, self.item_heading]
         rows = [[self.key.formula(key), self.item.formula(v)] for key, v in value.items()]
         if style.warm and len(rows) <= _MOST_EXACT_ROWS:
             exact = [self.item.exactly(v, style) for v in value.values()]

@@ -123,7 +123,7 @@ def command(
         _refuse_foreign(asked, find_ask(name, network))
         question = read_question({"ask": name, **asked}, network)
         truth = evaluate(network, question, explain=explain, digits=digits, locale=locale)
-        result = Checked.of(truth, locale.comma)
+        result = Checked.of(truth, locale)
     if format == "json":
         working = {"working": [vars(block) for block in result.truth.working]} if explain else {}
         show_file(json_text(result.record(digits) | working))

@@ -1,16 +1,26 @@
-"""A question as a student may have worked it."""
+"""A question as a student may have worked it, and an answer that may fit it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, fields, replace
+from fractions import Fraction
+from functools import cache, cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
+from hopmap.asks.ask import Ask
+from hopmap.asks.catalogue import find_ask
+from hopmap.asks.kinds import MANY, Comparison, Context, Kind
 from hopmap.asks.question import Evaluation
-from hopmap.discrete.bam.network import Pair
+from hopmap.asks.traits import Quantity, Trait
+from hopmap.errors import HopmapError, InputError
 from hopmap.exact.states import State
+from hopmap.marking.old_traits import declared  # OLD
 from hopmap.networks.network import Network
+from hopmap.read.numbers import Written
+
+_CHOICES_OF_A_GUESS = 100
+_ALWAYS_READ, _TIMES_LONGER = 2000, 10
 
 
 @dataclass(frozen=True)
@@ -24,7 +34,7 @@ class Calculation:
         return self.function(self.network, **self.arguments)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Attempt:
     """The question of `truth`, changed. Nothing is computed until `value` is read.
 
@@ -32,8 +42,8 @@ class Attempt:
     ----------
     afterwards
         What is done to the calculation's value, in turn.
-    undo
-        What is done to the answer before it is compared, where many answers are right.
+    accepts
+        Where many answers are right, the test of an answer that stands in for the kind's own.
     truncates
         Whether decimals are cut off instead of rounded.
     """
@@ -41,18 +51,18 @@ class Attempt:
     truth: Evaluation
     calculation: Calculation
     afterwards: tuple[Callable[[Any], Any], ...] = ()
-    undo: Callable[[Any], Any] | None = None
+    accepts: Callable[[Any], bool] | None = None
     truncates: bool = False
 
     @staticmethod
     def of(truth: Evaluation) -> "Attempt":
         calculation = Calculation(truth.ask.function, truth.network, truth.arguments)
         vars(calculation)["value"] = truth.value
-        return Attempt(truth, calculation)
+        return Attempt(replace(truth, ask=declared(truth.ask)), calculation)  # OLD
 
     @property
-    def ask(self) -> str:
-        return self.truth.ask.name
+    def ask(self) -> Ask:
+        return self.truth.ask
 
     @property
     def network(self) -> Any:
@@ -61,6 +71,12 @@ class Attempt:
     @property
     def arguments(self) -> Mapping[str, Any]:
         return self.calculation.arguments
+
+    @property
+    def uses_weights(self) -> bool:
+        """Whether the value is computed from the weights, and is not the weights themselves."""
+        ask = self.ask
+        return Trait.WITHOUT_WEIGHTS not in ask.traits and ask.gives is not Quantity.WEIGHTS
 
     @cached_property
     def value(self) -> Any:
@@ -72,8 +88,10 @@ class Attempt:
     def on(self, network: Network) -> "Attempt":
         return self._with(self.calculation.function, network, self.arguments)
 
-    def given(self, **arguments: Any) -> "Attempt":
-        return self._with(self.calculation.function, self.network, {**self.arguments, **arguments})
+    def given(self, **changes: Any) -> "Attempt":
+        """Return this with other arguments. None takes one away."""
+        arguments = {key: x for key, x in {**self.arguments, **changes}.items() if x is not None}
+        return self._with(self.calculation.function, self.network, arguments)
 
     def by(self, function: Callable[..., Any]) -> "Attempt":
         """Return this with another function in place of the ask's."""
@@ -83,7 +101,7 @@ class Attempt:
         self, function: Callable[..., Any], network: Any, arguments: Mapping[str, Any]
     ) -> "Attempt":
         calculation = Calculation(function, network, arguments)
-        return Attempt(self.truth, calculation, self.afterwards, self.undo, self.truncates)
+        return Attempt(self.truth, calculation, self.afterwards, self.accepts, self.truncates)
 
     def giving(self, value: Any) -> "Attempt":
         return self.by(lambda *_, **__: value)
@@ -93,38 +111,95 @@ class Attempt:
         return replace(self, afterwards=(step, *self.afterwards))
 
 
-Rework = Callable[[Attempt], Iterable[Attempt]]
-"""Yields each way to make one mistake in an attempt; none where it cannot be made."""
+class Answer:
+    """An answer to the question of `truth`, read at most once for each kind of value."""
+
+    def __init__(self, truth: Evaluation, raw: object) -> None:
+        self.truth, self.raw, self._context = truth, raw, truth.context
+        self._brief = replace(self._context, is_brief=True)
+        self._readings: list[tuple[Kind, Any]] = []
+
+    def read(self, kind: Kind) -> Any:
+        """Return the answer as a value of `kind`, or raise what makes it unreadable."""
+        known = [reading for other, reading in self._readings if other is kind or other == kind]
+        if not known:
+            try:
+                known = [kind.read(self._short_enough(), self._context)]
+            except HopmapError as error:
+                known = [error]
+            self._readings.append((kind, known[0]))
+        if isinstance(known[0], HopmapError):
+            raise known[0].with_traceback(None)
+        return known[0]
+
+    def _short_enough(self) -> object:
+        if not isinstance(self.raw, str) or len(self.raw) <= _ALWAYS_READ:
+            return self.raw
+        text = re.sub(r"\s{8,}", lambda run: "\n" if "\n" in run[0] else " ", self.raw)
+        true = self.truth.kind.plain(self.truth.value, self.truth.style())
+        if len(text) > max(_ALWAYS_READ, _TIMES_LONGER * len(str(true))):
+            raise InputError(f"it has {len(text):,} characters, far more than the value needs.")
+        return text
+
+    @cached_property
+    def value(self) -> Any:
+        """What it says, with plain numbers for the written ones; None if it is unreadable."""
+        try:
+            return _plain(self.read(self.truth.kind))
+        except HopmapError:
+            return None
+
+    def compare(self, value: Any, context: Context | None = None) -> Comparison:
+        kind = self.truth.ask.kind_of(value)
+        return kind.compare(self.read(kind), value, context or self._context)
+
+    def fits(self, attempt: Attempt, tolerance: Fraction | None = None) -> bool:
+        """Return whether this would be right if `attempt` were the question."""
+        context = replace(self._brief, truncates=True) if attempt.truncates else self._brief
+        if tolerance is not None:
+            context = replace(context, tolerance=tolerance)
+        try:
+            if attempt.accepts:
+                return attempt.accepts(self.read(self.truth.kind))
+            return self.compare(attempt.value, context).is_right
+        except HopmapError:
+            return False
+
+    @cached_property
+    def choices(self) -> int:
+        if self.value is None:
+            return MANY
+        return self.truth.kind.choices(self.read(self.truth.kind), self._context)
+
+    @property
+    def could_be_a_guess(self) -> bool:
+        return self.choices <= _CHOICES_OF_A_GUESS
 
 
-def changing(change: Callable[[Any], Network | None]) -> Rework:
-    """Return the rework that changes the network. Questions on one network share the result."""
-    known: WeakKeyDictionary[Network, Network | None] = WeakKeyDictionary()
-
-    def rework(attempt: Attempt) -> Iterator[Attempt]:
-        if (network := attempt.network) not in known:
-            known[network] = change(network)
-        if (changed := known[network]) is not None:
-            yield attempt.on(changed)
-
-    return rework
+def _plain(reading: Any) -> Any:
+    if isinstance(reading, Written):
+        return reading.value
+    if type(reading) is dict:
+        return {key: _plain(entry) for key, entry in reading.items()}
+    return list(map(_plain, reading)) if type(reading) in (list, tuple) else reading
 
 
-def finishing(step: Callable[[Any], Any]) -> Rework:
-    """Return the rework that changes the value."""
-    return lambda attempt: [attempt.then(step)]
+def value_of(name: str, network: Network, **arguments: Any) -> Any:
+    """Return the value of another ask. Through this, marking needs no subject's mathematics."""
+    return find_ask(name, network).function(network, **arguments)
 
 
-def where(holds: Callable[[Attempt], object], rework: Rework) -> Rework:
-    return lambda attempt: rework(attempt) if holds(attempt) else ()
+def is_pair(value: object) -> bool:
+    """Return whether this is the named tuple of a two-layer network's states."""
+    return hasattr(value, "_fields") and isinstance(value, tuple) and isinstance(value[0], State)
 
 
 def with_states(change: Callable[[State], State], value: Any) -> Any:
     """Return `value` with each state in it changed, however deep it lies."""
     if isinstance(value, State):
         return change(value)
-    if isinstance(value, Pair):
-        return Pair(*map(change, value))
+    if is_pair(value):
+        return value._make(map(change, value))
     if isinstance(value, dict):
         table = copy(value)  # It keeps its class.
         table.clear()
@@ -133,3 +208,32 @@ def with_states(change: Callable[[State], State], value: Any) -> Any:
     if type(value) in (list, tuple, frozenset):
         return type(value)(with_states(change, item) for item in value)
     return value
+
+
+@cache
+def _fields(network_class: type[Network]) -> frozenset[str]:
+    return frozenset(field.name for field in fields(network_class))
+
+
+def _holder(network: Any) -> Any:
+    """A continuous net keeps its parameters in a discrete one."""
+    return network.hopfield if "hopfield" in _fields(type(network)) else network
+
+
+def parameter(network: Network, name: str) -> Any:
+    """Return what `with_parameters` can change, such as the weights; None if it cannot."""
+    holder = _holder(network)
+    return getattr(holder, name) if name in _fields(type(holder)) else None
+
+
+def with_parameters(network: Any, **parameters: Any) -> Any:
+    """Return `network` with other weights or vectors, which no rule will learn anew."""
+    holder = _holder(network)
+    changed = replace(holder, recipe=None, unrounded=None, **parameters)
+    return changed if holder is network else replace(network, hopfield=changed)
+
+
+def memories(network: Network) -> list[Any]:
+    """Return the stored patterns or pairs."""
+    stored = getattr(network, "pairs", None) or getattr(network, "patterns", ())
+    return list(dict.fromkeys(stored))

@@ -1,101 +1,281 @@
-"""One student's answers in turn, with errors carried forward."""
+"""One student's answers in turn, with errors carried forward entry by entry."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from typing import NamedTuple
 
+from hopmap.asks.kinds import CORRECT, WRONG, Comparison
 from hopmap.errors import HopmapError
-from hopmap.marking.attempts import Attempt
+from hopmap.exact.matrix import Matrix
+from hopmap.marking.attempts import Answer, Attempt
+from hopmap.marking.fillers import is_all_zero, is_filler
 from hopmap.marking.mistakes import Mistake
-from hopmap.marking.own_work import Earlier, following
-from hopmap.marking.search import Answer, Explanation, reworked
-from hopmap.marking.verdicts import Judge, Judgement, Verdict, explained
-from hopmap.text.style import listed
+from hopmap.marking.own_work import Earlier, following, row_by_row
+from hopmap.marking.search import Explanation, pairs_of, reworked
+from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict, explained
+from hopmap.text.message import listed, say, say_count, together
+from hopmap.text.values import Text
 
 _TINY = 16
+_TIMES_OF_A_CONSTANT = 3
+_HALF = Fraction(1, 2)
 
-OwnAttempts = Sequence[tuple[Attempt, list[str]]]
+
+class Response(NamedTuple):
+    """An answer, with the verdict on it alone. `refers_back`: the sheet hides its given state."""
+
+    judge: Judge
+    answer: Answer
+    first: Judgement
+    refers_back: bool = False
 
 
-class Student:
-    """What a student has got wrong so far. `passed` are the questions answered rightly."""
+class _Route(NamedTuple):
+    """A way to work a question: from earlier answers or rows, and with mistakes made again."""
 
-    def __init__(self, passed: Sequence[Judge]) -> None:
-        self._passed = passed
-        self._earlier: list[Earlier] = []
-        self._penalised: dict[Mistake, list[Answer]] = {}
+    attempt: Attempt
+    sources: Sequence[Earlier] = ()
+    mistakes: Explanation = ()
+    is_row_by_row: bool = False
 
-    def judge(self, judge: Judge, answer: Answer, first: Judgement, refers_back: bool) -> Judgement:
-        """Return the verdict on the next answer, given the `first` one on that answer alone."""
-        result = first
-        if not first.verdict.is_right:
-            own = following(self._earlier, judge.search.start, answer, refers_back)
-            result = self._carried(judge, answer, own) or self._diagnosed(judge, answer, first, own)
-        is_inexact = result.verdict in (Verdict.ROUNDED, Verdict.CARRIED, Verdict.WRONG)
-        if is_inexact and first.verdict is not Verdict.UNREADABLE:
-            self._earlier.append(Earlier.of(answer))
-        for mistake in (m for mistakes in result.explanations for m in mistakes):
-            if answer.truth.question.points:
-                self._penalised.setdefault(mistake, []).append(answer)
+    @property
+    def ids(self) -> list[str]:
+        return list(dict.fromkeys(each.truth.question.id for each in self.sources))
+
+
+class _Fit(NamedTuple):
+    route: _Route
+    comparison: Comparison
+
+    def agrees_on(self, entry: Hashable) -> bool:
+        """An entry that does not count on this route is one that both leave at 0."""
+        return self.comparison.is_right or self.comparison.entries.get(entry, True)
+
+
+def judged(paper: Sequence[Response], carries: bool = True) -> list[Judgement]:
+    """Return the verdict on each of one student's answers, in the order of the questions."""
+    student = _Student(paper)
+    return [student.judge(response, carries) for response in paper]
+
+
+class _Student:
+    """What a student has got wrong so far."""
+
+    def __init__(self, paper: Sequence[Response]) -> None:
+        self._passed = [each.judge.search for each in paper if each.first.verdict.is_right]
+        missed = (each.answer.value for each in paper if each.first.verdict is Verdict.WRONG)
+        numbers = Counter(value for value in missed if isinstance(value, Fraction))
+        # One number in answer to most questions is a constant, as it would be in a table.
+        often = max(_TIMES_OF_A_CONSTANT, Fraction(numbers.total(), 2))
+        self._constants = {number for number, count in numbers.items() if count >= often}
+        self._attempts: list[Earlier] = []
+        self._doubtful: list[Earlier] = []
+        self._penalised: dict[str, list[Answer]] = {}
+
+    def judge(self, response: Response, carries: bool) -> Judgement:
+        judge, answer, result, _ = response
+        if result.verdict is Verdict.CORRECT:
+            return result
+        if not carries and not result.verdict.is_right:
+            return judge.depends(answer) or judge.diagnose(answer, result)
+        if not result.verdict.is_right:
+            result = self._reconsidered(response)
+        if answer.value is not None and result.verdict is not Verdict.DEPENDS:
+            self._remember(response, result)
         return result
+
+    def _is_filler(self, response: Response) -> bool:
+        value = response.answer.value
+        is_constant = isinstance(value, Fraction) and value in self._constants
+        return is_constant or is_filler(value, response.judge.truth)
+
+    def _remember(self, response: Response, result: Judgement) -> None:
+        answer, value = response.answer, response.answer.value
+        # Equal weights may be what a mistake leaves. A copied state fits one by chance.
+        is_earned = isinstance(answer.truth.value, Matrix) and _is_explained(answer, result)
+        if self._is_filler(response) and not (result.verdict.is_right or is_earned):
+            return
+        is_single = not isinstance(value, list | dict | frozenset)
+        is_near = is_single or result.share + result.carried + result.repeated >= _HALF
+        earlier = Earlier(response.judge.truth, answer, result.causes)
+        is_attempt = is_near or _is_explained(answer, result)
+        (self._attempts if is_attempt else self._doubtful).append(earlier)
+        if answer.truth.question.points:
+            for cause in {m.cause for mistakes in result.explanations for m in mistakes}:
+                self._penalised.setdefault(cause, []).append(answer)
 
     def _is_habit(self, mistake: Mistake, answer: Answer) -> bool:
         """Tiny answers fit mistakes by chance: they cannot show one that is avoided elsewhere."""
-        if mistake not in self._penalised:
+        if mistake.cause not in self._penalised:
             return False
-        if any(each.choices > _TINY for each in (answer, *self._penalised[mistake])):
+        if any(each.choices > _TINY for each in (answer, *self._penalised[mistake.cause])):
             return True
-        searches = (judge.search for judge in self._passed)
-        return not any(mistake in each.mistakes and each.wrong((mistake,)) for each in searches)
+        return not any(mistake in each.mistakes and each.wrong((mistake,)) for each in self._passed)
 
-    def _carried(self, judge: Judge, answer: Answer, own: OwnAttempts) -> Judgement | None:
-        for attempt, ids, mistakes in self._continuations(judge, answer, own):
-            if answer.fits(attempt):
-                reasons = (
-                    [f"follows from your answer to {listed(dict.fromkeys(ids))}"] if ids else []
-                )
-                reasons += [
-                    f"repeats the mistake in {self._penalised[m][0].truth.question.id} ({m.cause})"
-                    for m in mistakes
-                ]
-                causes = tuple(mistake.cause for mistake in mistakes)
-                return Judgement(Verdict.CARRIED, (f"it {listed(reasons)}",), causes, Fraction(1))
-        return None
+    def _reconsidered(self, response: Response) -> Judgement:
+        judge, answer, first, _ = response
+        own = self._routes(response, self._attempts)
+        carried = _closest(answer, own, first.share)
+        repeated = None
+        if not (carried and carried.comparison.is_right):
+            least = (carried.comparison if carried else first).share
+            repeated = _closest(answer, self._repeating(response, own), max(least, _HALF))
+        result = _credited(first, carried, repeated)
+        fits = [fit for fit in (carried, repeated) if fit]
+        notes = [note for fit in fits for note in self._notes(fit.route, result)]
+        if result.verdict is Verdict.CARRIED:
+            causes = tuple(m.cause for fit in fits for m in fit.route.mistakes)
+            return replace(result, remarks=tuple(notes), causes=causes)
+        if depends := judge.depends(answer):
+            return depends
+        if first.verdict is Verdict.UNREADABLE:
+            return first
+        result = self._diagnosed(response, result.noting(*notes), own)
+        if not repeated and _is_explained(answer, result) and not self._is_filler(response):
+            result = _repeated_within(response, result, carried)
+        return replace(result, doubt=self._doubt(response))
 
-    def _continuations(
-        self, judge: Judge, answer: Answer, own: OwnAttempts
-    ) -> Iterator[tuple[Attempt, list[str], Explanation]]:
-        """Yield the ways in which this student's work may go on, the simplest first."""
-        yield from ((attempt, ids, ()) for attempt, ids in own)
-        habits = [mistake for mistake in judge.search.mistakes if self._is_habit(mistake, answer)]
-        for mistakes in (*combinations(habits, 1), *combinations(habits, 2)):
-            if len({mistake.cause for mistake in mistakes}) == len(mistakes):
-                yield from ((attempt, [], mistakes) for attempt in judge.search.wrong(mistakes))
-        for attempt, ids in own:
+    def _routes(self, response: Response, earlier: Sequence[Earlier]) -> list[_Route]:
+        """A filler follows from another state than the printed one only if the sheet says so."""
+        start = response.judge.search.start
+        from_states = response.refers_back or not self._is_filler(response)
+        routes = [_Route(*each) for each in following(earlier, start, from_states)]
+        for route in [_Route(start), *routes[-1:]]:
+            if attempt := row_by_row(route.attempt, response.answer):
+                routes.append(_Route(attempt, route.sources, is_row_by_row=True))
+        return routes
+
+    def _repeating(self, response: Response, own: Sequence[_Route]) -> Iterator[_Route]:
+        """Yield the ways to make earlier mistakes again, the simplest first."""
+        search = response.judge.search
+        if not self._penalised:
+            return
+        habits = [each for each in search.mistakes if self._is_habit(each, response.answer)]
+        for mistakes in (*zip(habits), *pairs_of(habits)):
+            yield from (_Route(attempt, (), mistakes) for attempt in search.wrong(mistakes))
+        for route in own:
             for mistake in habits:
-                yield from ((each, ids, (mistake,)) for each in reworked(attempt, [mistake]))
+                for attempt in reworked(route.attempt, [mistake]):
+                    yield route._replace(attempt=attempt, mistakes=(mistake,))
 
-    def _diagnosed(
-        self, judge: Judge, answer: Answer, first: Judgement, own: OwnAttempts
-    ) -> Judgement:
-        """Give a wrong answer the credit and the causes that it has by the student's own work."""
-        if not own or first.verdict is not Verdict.WRONG:
-            return judge.diagnose(answer, first)
-        attempt, ids = max(own, key=lambda pair: len(pair[1]))
-        basis = f"going by your answer to {listed(dict.fromkeys(ids))}"
-        if (share := _share(answer, attempt)) > first.share:
-            first = replace(first, share=share, notes=(*first.notes, f"marked {basis}"))
-        result = judge.diagnose(answer, first)
-        if result.verdict is not Verdict.WRONG or result.causes or answer.could_be_a_guess:
+    def _notes(self, route: _Route, result: Judgement) -> Iterator[Note]:
+        is_whole, ids = result.verdict is Verdict.CARRIED, route.ids
+        if ids and is_whole:
+            note = say_count(
+                "It follows from your answer to {ids}.",
+                "It follows from your answers to {ids}.",
+                len(ids),
+                ids=listed(ids),
+            )
+            yield Note.for_both(note)
+        elif ids:
+            yield Note.for_both(_going_by(ids))
+        if route.is_row_by_row:
+            yield Note.for_both(say("Each step is marked as it follows from your step before."))
+        for mistake in route.mistakes:
+            first = self._penalised[mistake.cause][0].truth.question.id
+            again = say("It repeats the mistake in {id}.", id=first)
+            named = say("It repeats the mistake in {id} ({cause}).", id=first, cause=mistake.cause)
+            yield Note(named, together(again, mistake.advice_for(route.attempt.truth)))
+
+    def _diagnosed(self, response: Response, fault: Judgement, own: Sequence[_Route]) -> Judgement:
+        """Give a wrong answer the causes that it has, if need be by the student's own work."""
+        judge, answer = response.judge, response.answer
+        if is_all_zero(answer.value):
+            return fault
+        result = judge.diagnose(answer, fault)
+        if result.causes or answer.could_be_a_guess or not any(route.sources for route in own):
             return result
+        route = max(own, key=lambda route: len(route.sources))
         common = (mistake for mistake in judge.search.mistakes if mistake.is_common)
-        found = [(m,) for m in common if any(map(answer.fits, reworked(attempt, [m])))]
-        return explained(first, answer, found, f"{basis}, ") if found else result
+        found = [(m,) for m in common if any(map(answer.fits, reworked(route.attempt, [m])))]
+        if not found:
+            return result
+        basis = () if fault.carried else (Note.for_both(_going_by(route.ids)),)
+        return explained(fault.noting(*basis), answer, found)
+
+    def _doubt(self, response: Response) -> str:
+        """Say so if a wrong answer follows from one that is neither an attempt nor a filler."""
+        routes = self._routes(response, [*self._attempts, *self._doubtful]) if self._doubtful else []
+        for route in routes:
+            ids = [each.truth.question.id for each in route.sources if each in self._doubtful]
+            if ids and response.answer.fits(route.attempt):
+                return f"it follows from the answer to {listed(ids)}, most of which is wrong"
+        return ""
 
 
-def _share(answer: Answer, attempt: Attempt) -> Fraction:
+def _going_by(ids: Sequence[str]) -> Text:
+    return say_count(
+        "It is marked as it follows from your answer to {ids}.",
+        "It is marked as it follows from your answers to {ids}.",
+        len(ids),
+        ids=listed(ids),
+    )
+
+
+def _is_explained(answer: Answer, result: Judgement) -> bool:
+    """Return whether a named mistake explains an answer beyond chance."""
+    return bool(result.explanations) and not answer.could_be_a_guess
+
+
+def _compared(answer: Answer, attempt: Attempt) -> Comparison:
     try:
-        return answer.compare(attempt.value).share
+        return WRONG if attempt.accepts else answer.compare(attempt.value)
     except HopmapError:
-        return Fraction(0)
+        return WRONG
+
+
+def _closest(answer: Answer, routes: Iterable[_Route], least: Fraction) -> _Fit | None:
+    """Return the first route that gives the answer, or else the nearest with a share over `least`."""
+    tried = []
+    for route in routes:
+        if answer.fits(route.attempt):
+            return _Fit(route, CORRECT)
+        tried.append(route)
+    if not isinstance(answer.value, list | dict | frozenset):
+        return None
+    fits = (_Fit(route, _compared(answer, route.attempt)) for route in tried)
+    nearer = (fit for fit in fits if fit.comparison.share > least)
+    return max(nearer, key=lambda fit: fit.comparison.share, default=None)
+
+
+def _credited(first: Judgement, carried: _Fit | None, repeated: _Fit | None) -> Judgement:
+    """Return `first` with each entry that is not right given to the first route that has it."""
+    if not (carried or repeated):
+        return first
+    wrong, parts = [entry for entry, is_right in first.entries.items() if not is_right], []
+    reached = first.share
+    for fit in (carried, repeated):
+        if fit is None:
+            part = Fraction(0)
+        elif fit.comparison.is_right:
+            part = 1 - reached
+        elif first.entries and fit.comparison.entries:
+            left = [entry for entry in wrong if not fit.agrees_on(entry)]
+            part, wrong = Fraction(len(wrong) - len(left), len(first.entries)), left
+        else:
+            part = max(fit.comparison.share - reached, Fraction(0))
+        parts.append(part)
+        reached += part
+    verdict = Verdict.CARRIED if reached == 1 else first.verdict
+    return replace(first, verdict=verdict, carried=parts[0], repeated=parts[1])
+
+
+def _repeated_within(response: Response, result: Judgement, carried: _Fit | None) -> Judgement:
+    """In a table a new mistake costs its first entry, and is made again in the others."""
+    answer, mistakes = response.answer, result.explanations[0]
+    attempts = [each for each in response.judge.search.wrong(mistakes) if answer.fits(each)]
+    if not attempts or isinstance(answer.value, frozenset):
+        return result
+    written = _compared(answer, attempts[0]).entries
+    spoilt = [
+        entry
+        for entry, is_right in result.entries.items()
+        if not is_right and written.get(entry) and not (carried and carried.agrees_on(entry))
+    ]
+    if (again := len(spoilt) - len(mistakes)) <= 0:
+        return result
+    note = Note.for_both(say("The same mistake in further entries costs less."))
+    return replace(result, repeated=Fraction(again, len(result.entries))).noting(note)

@@ -1,18 +1,31 @@
-"""Every named mistake: a row for each way to make it."""
+"""Every named mistake: a row for each way to make it, and where it can be made."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
-from functools import cache
 from operator import neg
 
-from hopmap.discrete import unit_rule as firing
+from hopmap.asks.question import Evaluation
+from hopmap.asks.traits import Quantity, Trait
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding
-from hopmap.marking import methods, parameters
-from hopmap.marking.attempts import Attempt, Rework, finishing, where
-from hopmap.marking.parameters import convention, vector_times, weights_times
-from hopmap.networks.conventions import MEANINGS
+from hopmap.marking import reworks
+from hopmap.marking.attempts import Attempt, parameter
+from hopmap.marking.reworks import Rework, convention, finishing, in_row, weights_times
+from hopmap.networks.conventions import choices
+from hopmap.text.message import say, together
+from hopmap.text.values import Text
+
+Condition = Callable[[Attempt], object]
+
+_COMMON = (
+    *("unit-choice", "exponent-sign", "energy-sign", "energy-no-half", "factor-two"),
+    *("threshold-sign", "tie-rule", "synchronous", "diagonal", "threshold-ignored", "scale"),
+    "raw-hebb",
+)
+"""From the likeliest down."""
+
+_HALF = Fraction(1, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,19 +35,19 @@ class Mistake:
     Attributes
     ----------
     advice
-        A sentence for the student. ``{tie}`` stands for the problem's own convention.
-    asks
-        The asks in which it can be made: ``*`` for all, and ``+`` for all that use the weights.
+        What the student is told. The problem's own sentence on the convention `key` follows it.
+    where
+        What must all hold of a question for the mistake to be possible.
     is_usual
         False for an unlikely way to make a common mistake.
     """
 
     cause: str
-    advice: str
+    advice: Text
     rework: Rework
+    where: tuple[Condition, ...]
     _: KW_ONLY
-    asks: str = "+"
-    networks: str = "hopfield"
+    key: str = ""
     is_usual: bool = True
 
     @property
@@ -46,323 +59,248 @@ class Mistake:
     def rarity(self) -> int:
         return _COMMON.index(self.cause) if self.is_common else len(_COMMON)
 
-
-_COMMON = (
-    *("unit-choice", "exponent-sign", "energy-sign", "energy-no-half", "factor-two"),
-    *("threshold-sign", "tie-rule", "synchronous", "diagonal", "threshold-ignored", "scale"),
-    "raw-hebb",
-)
-"""From the likeliest down."""
-
-_HALF = Fraction(1, 2)
-_WITHOUT_WEIGHTS = (
-    *("weights", "design", "storable", "capacity", "bit_error", "overlaps", "critical_penalty"),
-)
-_LEARNED = "weights +"
-_DISCRETE, _CONTESTS = "hopfield bam", "hamming maxnet"
-_RUNS = "step trajectory recall attractors basin absorption transition"
-_ENERGIES = "energy energy_change barrier"
-_EXPONENTS = "firing transition stationary partition annealing mean_energy entropy sample"
+    def advice_for(self, truth: Evaluation) -> Text:
+        return together(self.advice, truth.network.rule(self.key) if self.key else None)
 
 
-def _learning() -> Iterable[Mistake]:
-    """These come first, because the other mistakes fix the weights."""
-    rows = {
-        ("hebb", "raw"): "the 0/1 values are multiplied; map the patterns to ±1 first",
-        ("raw", "hebb"): "the patterns are mapped to ±1, but this rule multiplies the 0/1 values",
-    }
-    for rules, advice in rows.items():
-        yield Mistake(
-            "raw-hebb", advice, parameters.rule(*rules), asks=_LEARNED, networks=_DISCRETE
-        )
-    for value, advice in {
-        "keep": "the diagonal of the weights is kept; set each wᵢᵢ to 0",
-        "zero": "the diagonal of the weights is set to 0, but this problem keeps it",
-    }.items():
-        yield Mistake("diagonal", advice, convention("diagonal", value), asks=_LEARNED)
-    for scale in ("1", "1/N", "1/P"):
-        advice = f"the Hebb sum is scaled by {scale}, but this problem has {{scale}}"
-        yield Mistake(
-            "scale", advice, convention("scale", scale), asks=_LEARNED, is_usual=scale != "1/P"
-        )
+def _gives(*quantities: Quantity) -> Condition:
+    return lambda attempt: attempt.ask.gives in quantities
 
 
-def _conventions() -> Iterable[Mistake]:
-    for tie, meaning in MEANINGS["tie"].items():
-        advice = f"here {meaning}, but this problem has {{tie}}"
-        yield Mistake("tie-rule", advice, convention("tie", tie), networks=_DISCRETE)
-    yield Mistake(
-        "synchronous",
-        "all units are updated at once; update one at a time, each from the latest state",
-        convention("update", "synchronous"),
-        asks=_RUNS,
-    )
-    yield Mistake(
-        "sequential",
-        "the units are updated one after another; take every field from the same old state",
-        where(_updates("synchronous"), convention("update", "sequential")),
-        asks=_RUNS,
-    )
-    yield Mistake(
-        "update-order",
-        "the units are updated as 1, 2, ..., but this problem has {update}",
-        where(_updates("sequential"), parameters.natural_order),
-        asks=_RUNS,
-    )
-    for score, meaning in MEANINGS["score"].items():
-        advice = f"the score here is {meaning}, but this problem has {{score}}"
-        yield Mistake("score", advice, convention("score", score), asks="*", networks="hamming")
-    for clip, meaning in MEANINGS["clip"].items():
-        advice = f"here {meaning}, but this problem has {{clip}}"
-        yield Mistake("clip", advice, convention("clip", clip), networks=_CONTESTS)
-
-
-def _fields() -> Iterable[Mistake]:
-    yield Mistake(
-        "unit-coding",
-        "0/1 and ±1 are mixed up; in this problem a unit that is off counts as {low}",
-        parameters.recoded,
-        networks=_DISCRETE,
-    )
-    yield Mistake(
-        "diagonal",
-        "the self-connections wᵢᵢ are left out; include them",
-        where(
-            lambda a: not a.truth.network.recipe, parameters.weights(parameters.without_diagonal)
-        ),
-    )
-    yield Mistake(
-        "transposed",
-        "rows and columns of the weights are swapped; row i belongs to unit i",
-        parameters.weights(parameters.transposed),
-        networks="hopfield bam continuous",
-    )
-    yield Mistake(
-        "transposed",
-        "the matrix is transposed; row i belongs to unit i",
-        finishing(Matrix.transposed),
-        asks="weights",
-        networks="hopfield bam hamming",
-    )
-    for key, verb in (
-        ("thresholds", "subtracted from"),
-        ("biases", "added to"),
-        ("inputs", "added to"),
-    ):
-        for cause, fault, factor in (
-            ("threshold-sign", "have the wrong sign", -1),
-            ("threshold-ignored", "are left out", 0),
-        ):
-            advice = f"the {key} {fault}; they are {verb} the field"
-            yield Mistake(cause, advice, vector_times(key, factor), networks="hopfield continuous")
-    yield Mistake(
-        "threshold-sign",
-        "this works if the thresholds are added to the field; they are subtracted, so negate them",
-        parameters.thresholds_read_negated,
-        asks="design",
-    )
-    yield Mistake(
-        "gain-ignored",
-        "the gain is left out; multiply the field by λ first",
-        parameters.gain_of_one,
-        networks="continuous",
+def _updates(*updates: str) -> Condition:
+    """The long run at a temperature is found from energies, and not by following updates."""
+    return lambda attempt: (
+        "update" in attempt.truth.convention_keys
+        and attempt.network.conventions.update in updates
+        and Quantity.ENERGY not in attempt.ask.computed_from
     )
 
 
-def _energies() -> Iterable[Mistake]:
-    yield Mistake(
-        "energy-no-half",
-        "this is the energy without the factor ½; count each pair of units once",
-        where(_has_half, weights_times(2)),
-        asks=f"{_ENERGIES} ground_states stationary partition",
-        networks=_DISCRETE,
-    )
-    yield Mistake(
-        "energy-no-half",
-        "this is the energy with a factor ½, but this problem has {energy_form}",
-        where(_lacks_half, weights_times(_HALF)),
-        asks=_ENERGIES,
-        networks=_DISCRETE,
-    )
-    yield Mistake(
-        "halved-twice",
-        "each pair of units is counted once and then halved; the ½ is for the sum over both orders",
-        where(_has_half, weights_times(_HALF)),
-        asks="energy",
-    )
-    yield Mistake(
-        "energy-sign",
-        "the sign is reversed; this problem has {energy_form}, and a change is after minus before",
-        finishing(neg),
-        asks=_ENERGIES,
-        networks=_DISCRETE,
-    )
-    yield Mistake(
-        "energy-sign",
-        "these states have the highest energy; a ground state has the lowest",
-        parameters.energy_negated,
-        asks="ground_states",
-    )
-    yield Mistake(
-        "factor-two",
-        "the factor 2 is missing; a bipolar unit that flips changes by 2",
-        where(_is_bipolar, finishing(lambda change: change / 2)),
-        asks="energy_change",
-    )
-    yield Mistake(
-        "factor-two",
-        "there is a factor 2 too many; a binary unit that flips changes by 1",
-        where(lambda attempt: not _is_bipolar(attempt), finishing(lambda change: change * 2)),
-        asks="energy_change",
-    )
+def _uses_weights(attempt: Attempt) -> bool:
+    return attempt.uses_weights
 
 
-def _chances() -> Iterable[Mistake]:
-    yield Mistake(
-        "exponent-sign",
-        "the exponent has the wrong sign; a positive field, or a low energy, is the more likely",
-        where(methods.is_warm, parameters.energy_negated),
-        asks=_EXPONENTS,
-    )
-    for size, factor in (("half", Fraction(2)), ("twice", _HALF)):
-        advice = f"the exponent is {size} what it should be; this problem has {{firing}}"
-        for gap in (1, 2):  # It is usual to drop a 2 that is there, or to add one that is not.
-            rework = where(_has_gap(gap), methods.temperature_times(factor))
-            is_usual = (gap == 2) == (size == "half")
-            yield Mistake("factor-two", advice, rework, asks=_EXPONENTS, is_usual=is_usual)
-    yield Mistake(
-        "temperature-ignored",
-        "the temperature is left out; divide the exponent by T",
-        methods.temperature_of_one,
-        asks=_EXPONENTS,
-    )
-    yield Mistake(
-        "unnormalised",
-        "this is e^(-E/T); divide it by Z, the sum over all states",
-        methods.unnormalised,
-        asks="stationary",
-    )
-    yield Mistake(
-        "unit-choice",
-        "the factor 1/n is missing; a unit must be chosen before it can change",
-        methods.unit_always_chosen,
-        asks="transition",
-    )
+def _rests_on_patterns(attempt: Attempt) -> bool:
+    return Trait.WITHOUT_WEIGHTS not in attempt.ask.traits
 
 
-def _methods() -> Iterable[Mistake]:
-    yield Mistake(
-        "bit-order",
-        "the states are read from the right; unit 1 comes first",
-        methods.read_backwards,
-        networks="hopfield bam hamming",
-    )
-    yield Mistake(
-        "synchronous",
-        "the fields of the old state are used for the whole pass; compute each from the latest",
-        where(_updates("sequential"), lambda attempt: [attempt.by(methods.stale_fields)]),
-        asks="trajectory",
-    )
-    for asks, networks in (("step trajectory recall", "hopfield"), ("trajectory recall", "bam")):
-        advice = "the run is right so far, but it is not finished; go on updating"
-        yield Mistake("stopped-early", advice, methods.stopped_early, asks=asks, networks=networks)
-    for cause, fault, change in (("stopped-early", "few", -1), ("off-by-one", "many", 1)):
-        advice = f"this is one step too {fault}; the start is step 0"
-        for asks, rework in (
-            ("activations transition", methods.steps_changed(change)),
-            ("steps_to_winner", finishing(methods.count_changed(change))),
-        ):
-            yield Mistake(cause, advice, rework, asks=asks, networks=f"hopfield {_CONTESTS}")
-    yield Mistake(
-        "self-inhibition",
-        "each unit inhibits itself too; sum over the other units only",
-        methods.inhibited(by_itself=True),
-        asks="activations",
-        networks=_CONTESTS,
-    )
-    yield Mistake(
-        "sequential",
-        "new activations are used within a step; take them all from the step before",
-        methods.inhibited(in_turn=True),
-        asks="activations",
-        networks=_CONTESTS,
-    )
-    for name, score in (
-        ("the Hamming distance", lambda matches, size: size - matches),
-        ("the dot product of ±1 values", lambda matches, size: 2 * matches - size),
-    ):
-        advice = f"this is {name}, but this problem has {{score}}"
-        rework = methods.scores_from_matches(score)
-        yield Mistake("score", advice, rework, asks="scores", networks="hamming")
+def _has_threshold_units(attempt: Attempt) -> bool:
+    network = attempt.network
+    return "tie" in network.convention_keys and parameter(network, "weights") is not None
 
 
-def _reporting() -> Iterable[Mistake]:
-    yield Mistake(
-        "patterns-only",
-        "these are just the stored patterns; test each of them, and look for other stable states",
-        methods.patterns_only,
-        asks="stable_states stable_count",
-        networks=_DISCRETE,
-    )
-    yield Mistake(
-        "negatives-missed",
-        "the negatives of the stored patterns are left out; test them too",
-        methods.without_negatives,
-        asks="stable_states spurious ground_states",
-        networks=_DISCRETE,
-    )
-    yield Mistake(
-        "cycles-missed",
-        "these are the stable states alone; a cycle is an attractor too",
-        finishing(methods.without_cycles),
-        asks="attractors",
-    )
-    yield Mistake(
-        "can-or-must",
-        "the states that can end there are mixed up with those that must",
-        methods.other_basin,
-        asks="basin",
-        networks=_DISCRETE,
-    )
-    yield Mistake(
-        "bit-order",
-        "this is written backwards; unit 1 comes first",
-        finishing(methods.written_backwards),
-        networks=_DISCRETE,
-    )
-    yield Mistake(
-        "truncated",
-        "the decimals are cut off; round the last one",
-        methods.truncated,
-        asks="*",
-        networks="none hopfield bam hamming maxnet continuous",
-    )
+def _has_given_square_weights(attempt: Attempt) -> bool:
+    return "diagonal" in attempt.network.convention_keys and not attempt.network.recipe
 
 
-def _updates(update: str) -> Callable[[Attempt], bool]:
-    return lambda attempt: attempt.network.conventions.update == update
-
-
-def _has_gap(times_field: int) -> Callable[[Attempt], bool]:
-    return lambda attempt: firing.gap(attempt.network, Fraction(1)) == times_field
+def _is_warm(attempt: Attempt) -> bool:
+    return attempt.truth.is_warm
 
 
 def _is_bipolar(attempt: Attempt) -> bool:
     return attempt.network.units is Coding.BIPOLAR
 
 
+def _is_binary(attempt: Attempt) -> bool:
+    return not _is_bipolar(attempt)
+
+
+def _is_one_step(attempt: Attempt) -> bool:
+    return bool(attempt.arguments.get("steps", 1) == 1)
+
+
+def _is_energy(attempt: Attempt) -> bool:
+    return attempt.ask.gives in (Quantity.ENERGY, Quantity.ENERGY_CHANGE, Quantity.BARRIER)
+
+
 def _is_of_one_unit(attempt: Attempt) -> bool:
-    return attempt.ask == "energy" and "unit" in attempt.arguments
+    return attempt.ask.gives is Quantity.ENERGY and "unit" in attempt.arguments
 
 
 def _lacks_half(attempt: Attempt) -> bool:
     plain_form = "standard" if attempt.network.kind == "bam" else "no-half"
-    is_reported = attempt.ask in _ENERGIES.split() and not _is_of_one_unit(attempt)
+    is_reported = _is_energy(attempt) and not _is_of_one_unit(attempt)
     return is_reported and attempt.network.conventions.energy_form == plain_form
 
 
 def _has_half(attempt: Attempt) -> bool:
-    return not (_lacks_half(attempt) or _is_of_one_unit(attempt))
+    needs_energy = _is_energy(attempt) or Quantity.ENERGY in attempt.ask.computed_from
+    return needs_energy and not (_lacks_half(attempt) or _is_of_one_unit(attempt))
+
+
+def _has_gap(times_field: int) -> Condition:
+    return lambda attempt: getattr(attempt.network, "gap_factor", 1) == times_field
+
+
+_DISCRETE = (_uses_weights, _has_threshold_units)
+
+
+def _learning() -> Iterator[Mistake]:
+    """These come first, because the other mistakes fix the weights."""
+    where = (_rests_on_patterns,)
+    advice = say("The values 0 and 1 are multiplied. Write the patterns with $±1$ first.")
+    yield Mistake("raw-hebb", advice, reworks.rule("hebb", "raw"), where)
+    advice = say("The patterns are written with $±1$, but this rule multiplies 0 and 1.")
+    yield Mistake("raw-hebb", advice, reworks.rule("raw", "hebb"), where)
+    advice = say("The diagonal of the weights is kept. Set each $w_(ii)$ to 0.")
+    yield Mistake("diagonal", advice, convention("diagonal", "keep"), where)
+    advice = say("The diagonal of the weights is set to 0, but this problem keeps it.")
+    yield Mistake("diagonal", advice, convention("diagonal", "zero"), where)
+    for scale, advice in {
+        "1": say("The sum over the patterns is not scaled."),
+        "1/N": say("The sum over the patterns is divided by the number of units."),
+        "1/P": say("The sum over the patterns is divided by their number."),
+    }.items():
+        rework = convention("scale", scale)
+        yield Mistake("scale", advice, rework, where, key="scale", is_usual=scale != "1/P")
+
+
+def _conventions() -> Iterator[Mistake]:
+    for cause, key, advice in (
+        ("tie-rule", "tie", say("A field of 0 is settled by another rule.")),
+        ("score", "score", say("The patterns are scored in another way.")),
+        ("clip", "clip", say("Negative activations are treated in another way.")),
+    ):
+        for value in choices(key):
+            yield Mistake(cause, advice, convention(key, value), (_rests_on_patterns,), key=key)
+    advice = say("All units are updated at once. Update one at a time, from the latest state.")
+    where = (_updates("random", "sequential"),)
+    yield Mistake("synchronous", advice, convention("update", "synchronous"), where)
+    advice = say("The units are updated in turn. Take every field from the same old state.")
+    where = (_updates("synchronous"),)
+    yield Mistake("sequential", advice, convention("update", "sequential"), where)
+    advice = say("The units are updated in the order of their numbers.")
+    where = (_updates("sequential"),)
+    yield Mistake("update-order", advice, reworks.natural_order, where, key="update")
+
+
+def _fields() -> Iterator[Mistake]:
+    advice = say("A unit that is off is counted as 0. Here it counts as $-1$.")
+    yield Mistake("unit-coding", advice, reworks.recoded, (*_DISCRETE, _is_bipolar))
+    advice = say("A unit that is off is counted as $-1$. Here it counts as 0.")
+    yield Mistake("unit-coding", advice, reworks.recoded, (*_DISCRETE, _is_binary))
+    advice = say("The self-connections $w_(ii)$ are left out.")
+    where: tuple[Condition, ...] = (*_DISCRETE, _has_given_square_weights)
+    yield Mistake("diagonal", advice, reworks.without_diagonal, where)
+    advice = say("Rows and columns of the weights are swapped. Row $i$ belongs to unit $i$.")
+    yield Mistake("transposed", advice, reworks.weights_transposed, (_uses_weights,))
+    yield Mistake("transposed", advice, finishing(Matrix.transposed), (_gives(Quantity.WEIGHTS),))
+    added = say("The thresholds have the wrong sign. They are subtracted from the field.")
+    for key, negated, ignored in (
+        ("thresholds", added, say("The thresholds are left out.")),
+        (
+            "biases",
+            say("The biases have the wrong sign. They are added to the field."),
+            say("The biases are left out."),
+        ),
+        (
+            "inputs",
+            say("The inputs have the wrong sign. They are added to the field."),
+            say("The inputs are left out."),
+        ),
+    ):
+        yield Mistake("threshold-sign", negated, reworks.vector_times(key, -1), (_uses_weights,))
+        yield Mistake("threshold-ignored", ignored, reworks.vector_times(key, 0), (_uses_weights,))
+    where = (_gives(Quantity.DESIGN),)
+    yield Mistake("threshold-sign", added, reworks.thresholds_read_negated, where)
+    advice = say("The gain is left out. Multiply the field by $λ$ first.")
+    yield Mistake("gain-ignored", advice, reworks.gain_of_one, (_uses_weights,))
+
+
+def _energies() -> Iterator[Mistake]:
+    form = "energy_form"
+    advice = say("The factor $½$ of the energy is missing. Count each pair of units once.")
+    yield Mistake("energy-no-half", advice, weights_times(2), (*_DISCRETE, _has_half))
+    advice = say("The energy is given a factor $½$ that it does not have here.")
+    halved = weights_times(_HALF)
+    yield Mistake("energy-no-half", advice, halved, (*_DISCRETE, _lacks_half), key=form)
+    advice = say("Each pair of units is counted once, and the sum is still halved.")
+    yield Mistake("halved-twice", advice, halved, (*_DISCRETE, _has_half, _gives(Quantity.ENERGY)))
+    advice = say("The sign is reversed.")
+    yield Mistake("energy-sign", advice, finishing(neg), (*_DISCRETE, _is_energy), key=form)
+    advice = say("These states have the highest energy. A ground state has the lowest.")
+    yield Mistake("energy-sign", advice, reworks.energy_negated, (_gives(Quantity.GROUND_STATES),))
+    change = _gives(Quantity.ENERGY_CHANGE)
+    advice = say("The factor 2 is missing: a bipolar unit that flips changes by 2.")
+    yield Mistake("factor-two", advice, finishing(lambda x: x / 2), (change, _is_bipolar))
+    advice = say("There is a factor 2 too many: a binary unit that flips changes by 1.")
+    yield Mistake("factor-two", advice, finishing(lambda x: x * 2), (change, _is_binary))
+
+
+def _chances() -> Iterator[Mistake]:
+    warm = (*_DISCRETE, _is_warm)
+    advice = say(
+        "The exponent has the wrong sign. A positive field, or a low energy, is the more likely."
+    )
+    yield Mistake("exponent-sign", advice, reworks.energy_negated, warm)
+    for advice, factor, usual_gap in (
+        (say("The exponent is half of what it should be."), Fraction(2), 2),
+        (say("The exponent is twice what it should be."), _HALF, 1),
+    ):
+        for gap in (1, 2):  # It is usual to drop a 2 that is there, or to add one that is not.
+            rework, where = reworks.temperature_times(factor), (*warm, _has_gap(gap))
+            yield Mistake("factor-two", advice, rework, where, is_usual=gap == usual_gap)
+    advice = say("The temperature is left out. Divide the exponent by $T$.")
+    yield Mistake("temperature-ignored", advice, reworks.temperature_of_one, warm)
+    advice = say("This is $e^(-E/T)$. Divide it by $Z$, the sum over all states.")
+    where = (*warm, _gives(Quantity.EQUILIBRIUM))
+    yield Mistake("unnormalised", advice, reworks.unnormalised, where)
+    row = (_gives(Quantity.TRANSITION), _updates("random"), _is_one_step)
+    advice = say("The factor $1/N$ is missing: a unit must be chosen before it can change.")
+    ways = reworks.chosen_units, reworks.chosen_units_with_rest, reworks.moves_of_chosen_units
+    yield Mistake("unit-choice", advice, in_row(*ways), row)
+    advice = say("The probability of staying in the state is left out. A row adds up to 1.")
+    yield Mistake("stay-omitted", advice, in_row(reworks.moves), row)
+    advice = say("The chance is shared among the units that can flip. Any unit may be chosen.")
+    yield Mistake("chance-shared", advice, in_row(reworks.moves_sharing_all), row)
+
+
+def _methods() -> Iterator[Mistake]:
+    advice = say("The states are read from the right. Unit 1 comes first.")
+    yield Mistake("bit-order", advice, reworks.read_backwards, (_uses_weights,))
+    advice = say("The old fields are used for the whole pass. Compute each from the latest state.")
+    where = _gives(Quantity.RUN), _updates("sequential")
+    yield Mistake("synchronous", advice, reworks.stale_fields, where)
+    advice = say("The run is right so far, but it is not finished.")
+    where = _gives(Quantity.NEXT_STATE, Quantity.RUN, Quantity.END), _has_threshold_units
+    yield Mistake("stopped-early", advice, reworks.stopped_early, where)
+    stepped = (_gives(Quantity.ACTIVATIONS, Quantity.TRANSITION, Quantity.STEPS_TO_WINNER),)
+    advice = say("This is one step too few. The start is step 0.")
+    yield Mistake("stopped-early", advice, reworks.steps_changed(-1), stepped)
+    advice = say("This is one step too many. The start is step 0.")
+    yield Mistake("off-by-one", advice, reworks.steps_changed(1), stepped)
+    iterated = (_gives(Quantity.ACTIVATIONS, Quantity.ITERATIONS),)
+    advice = say("Each unit inhibits itself too. Sum over the other units only.")
+    yield Mistake("self-inhibition", advice, reworks.inhibited(by_itself=True), iterated)
+    advice = say("New activations are used within a step. Take them all from the step before.")
+    yield Mistake("sequential", advice, reworks.inhibited(in_turn=True), iterated)
+    for advice, score in (
+        (say("This is the Hamming distance."), lambda matches, size: size - matches),
+        (say("This is the dot product."), lambda matches, size: 2 * matches - size),
+    ):
+        rework = reworks.scores_from_matches(score)
+        yield Mistake("score", advice, rework, (_gives(Quantity.SCORES),), key="score")
+
+
+def _reporting() -> Iterator[Mistake]:
+    advice = say("These are the stored patterns. Test each, and look for other stable states.")
+    where = (_gives(Quantity.STABLE_STATES, Quantity.STABLE_COUNT),)
+    yield Mistake("patterns-only", advice, reworks.patterns_only, where)
+    advice = say("The negatives of the stored patterns are left out. Test them too.")
+    where = (_gives(Quantity.STABLE_STATES, Quantity.SPURIOUS, Quantity.GROUND_STATES),)
+    yield Mistake("negatives-missed", advice, reworks.without_negatives, where)
+    advice = say("These are the stable states alone. A cycle is an attractor too.")
+    yield Mistake("cycles-missed", advice, reworks.without_cycles, (_gives(Quantity.ATTRACTORS),))
+    yield Mistake(
+        "can-or-must",
+        say("The states that can end there are mixed up with those that must."),
+        lambda attempt: [attempt.given(sure=not attempt.arguments.get("sure"))],
+        (_gives(Quantity.BASIN),),
+    )
+    advice = say("This is written backwards. Unit 1 comes first.")
+    yield Mistake("bit-order", advice, reworks.written_backwards, _DISCRETE)
+    advice = say("The decimals are cut off. Round the last one.")
+    yield Mistake("truncated", advice, lambda attempt: [replace(attempt, truncates=True)], ())
 
 
 MISTAKES = (
@@ -372,8 +310,5 @@ MISTAKES = (
 """Two mistakes are made in this order: changes to the network, then to the way of working."""
 
 
-@cache
-def mistakes_in(kind: str, ask: str) -> tuple[Mistake, ...]:
-    """Return the mistakes that can be made in an ask of a kind of network."""
-    names = {ask, "*", *"+" * (ask not in _WITHOUT_WEIGHTS)}
-    return tuple(m for m in MISTAKES if kind in m.networks.split() and names & {*m.asks.split()})
+def mistakes_in(question: Attempt) -> tuple[Mistake, ...]:
+    return tuple(each for each in MISTAKES if all(holds(question) for holds in each.where))

@@ -1,71 +1,51 @@
-"""What later answers would be, given a student's own earlier ones."""
+"""What later answers would be, given a student's own earlier ones.
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+A rule goes on from answers that give one `Quantity`, into the asks that are computed from it.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from hopmap.asks.question import Evaluation
-from hopmap.discrete.bam.network import Bam, Pair
-from hopmap.discrete.bam.passes import Probe, fields_of
-from hopmap.discrete.dynamics import runs
-from hopmap.discrete.network import Hopfield
+from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import HopmapError
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.real import Real, exp
+from hopmap.exact.real import Real
 from hopmap.exact.states import State
-from hopmap.marking.attempts import Attempt
-from hopmap.marking.methods import count_changed
-from hopmap.marking.parameters import with_parameters
-from hopmap.marking.search import Answer
-from hopmap.read.numbers import Written
+from hopmap.marking import own_energies
+from hopmap.marking.attempts import (
+    Answer,
+    Attempt,
+    is_pair,
+    memories,
+    parameter,
+    value_of,
+    with_parameters,
+)
+from hopmap.marking.fillers import is_filler
+from hopmap.marking.reworks import count_changed, in_row
 
 _MOST_ATTEMPTS = 24
-_ONE_STATE_ASKS = ("field", "energy", "energy_change", "stable", "step", "firing", "transition")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Earlier:
-    """An answer that is not the true value."""
+    """An answer that is not the true value, with the named mistakes that it shows."""
 
     truth: Evaluation
-    value: Any
+    answer: Answer
+    causes: tuple[str, ...] = ()
 
-    @staticmethod
-    def of(answer: Answer) -> "Earlier":
-        return Earlier(answer.truth, _values(answer.read(answer.truth.kind)))
+    @property
+    def value(self) -> Any:
+        return self.answer.value
 
     def is_about(self, attempt: Attempt, *keys: str) -> bool:
         """Return whether this was asked with the same arguments `keys` as `attempt`."""
         return all(self.truth.arguments.get(key) == attempt.arguments.get(key) for key in keys)
-
-
-def _values(reading: Any) -> Any:
-    if isinstance(reading, Written):
-        return reading.value
-    return list(map(_values, reading)) if type(reading) in (list, tuple) else reading
-
-
-def _is_zero(value: Any) -> bool:
-    if isinstance(value, State):
-        return set(value) == {"0"}
-    if isinstance(value, list | tuple | frozenset | Matrix):
-        return all(map(_is_zero, value))
-    return isinstance(value, int | Fraction) and value == 0
-
-
-def _is_filler(answer: Answer) -> bool:
-    """Return whether this is what a student may write without doing any work."""
-    try:
-        value = _values(answer.read(kind := answer.truth.kind))
-    except HopmapError:
-        return False
-    is_chance = getattr(kind, "is_probability", False) and isinstance(value, Fraction)
-    return isinstance(value, bool) or _is_zero(value) or (is_chance and 2 * value in (1, 2))
-
-
-def _are_rational(values: Sequence[Any]) -> bool:
-    return all(isinstance(value, Fraction) for value in values)
 
 
 Step = Iterator[tuple[Attempt, Sequence[Earlier]]]
@@ -73,26 +53,21 @@ Step = Iterator[tuple[Attempt, Sequence[Earlier]]]
 
 
 def following(
-    earlier: Sequence[Earlier], start: Attempt, answer: Answer, refers_back: bool
-) -> list[tuple[Attempt, list[str]]]:
-    """Return the question of `start` as each choice of `earlier` answers changes it, with ids.
+    earlier: Sequence[Earlier], start: Attempt, from_states: bool
+) -> list[tuple[Attempt, Sequence[Earlier]]]:
+    """Return the question of `start` as each choice of `earlier` answers changes it.
 
-    An `answer` that is a filler follows neither from zeros nor, unless the question `refers_back`,
-    from another state than the one printed.
+    Only with `from_states` may it be about the student's own state in place of the printed one.
     """
-    found: list[tuple[Attempt, list[str]]] = [(start, [])]
+    found: list[tuple[Attempt, Sequence[Earlier]]] = [(start, [])]
     relevant = [each for each in earlier if _same_weights(each.truth.network, start.network)]
-    if is_filler := bool(relevant) and _is_filler(answer):
-        relevant = [each for each in relevant if not _is_zero(each.value)]
-    for asks, rule in _RULES:
-        if rule is _from_states and is_filler and not refers_back:
+    for quantities, rule in _RULES if relevant else ():
+        own = [each for each in relevant if each.truth.ask.gives in quantities]
+        if not own or (rule is _from_states and not from_states):
             continue
-        if not (own := [each for each in relevant if each.truth.ask.name in asks]):
-            continue
-        for attempt, ids in found[:_MOST_ATTEMPTS]:
+        for attempt, before in found[:_MOST_ATTEMPTS]:
             try:
-                for changed, used in rule(own, attempt):
-                    found.append((changed, [*ids, *(each.truth.question.id for each in used)]))
+                found += [(changed, [*before, *used]) for changed, used in rule(own, attempt)]
             except HopmapError:
                 continue
     return found[1 : _MOST_ATTEMPTS + 1]
@@ -104,20 +79,37 @@ def _same_weights(first: Any, second: Any) -> bool:
     return one is other or bool(one == other)
 
 
+def _needs(attempt: Attempt, quantity: Quantity) -> bool:
+    return quantity in attempt.ask.computed_from
+
+
+def _are_rational(values: Any) -> bool:
+    return isinstance(values, list) and all(isinstance(value, Fraction) for value in values)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Fraction | Real)
+
+
 def _from_weights(own: Sequence[Earlier], attempt: Attempt) -> Step:
-    rows, network = own[-1].value, attempt.network
-    entries = [entry for row in rows for entry in row]
-    # With no weights at all every later answer is trivial, and shows no work.
-    if isinstance(network, Hopfield | Bam) and _are_rational(entries) and any(entries):
-        weights = Matrix.of(rows)
-        if weights.shape == network.weights.shape and attempt.ask != "weights":
-            yield attempt.on(with_parameters(network, weights=weights)), own[-1:]
+    true, entries = parameter(attempt.network, "weights"), [x for r in own[-1].value for x in r]
+    if attempt.uses_weights and true is not None and _are_rational(entries):
+        (height, width), rows = true.shape, own[-1].value
+        if 1 in (len(rows), len(rows[0])) and len(entries) == height * width:
+            rows = [entries[start : start + width] for start in range(0, len(entries), width)]
+        if (weights := Matrix.of(rows)).shape == true.shape:
+            yield attempt.on(with_parameters(attempt.network, weights=weights)), own[-1:]
 
 
 def _from_thresholds(own: Sequence[Earlier], attempt: Attempt) -> Step:
-    if _are_rational(values := own[-1].value) and attempt.ask != "thresholds":
+    is_later = attempt.uses_weights and attempt.ask.gives is not Quantity.THRESHOLDS
+    if is_later and _are_rational(values := own[-1].value):
         network = with_parameters(attempt.network, thresholds=tuple(values), biases=(), inputs=())
         yield attempt.on(network), own[-1:]
+
+
+def _is_state(value: object) -> bool:
+    return isinstance(value, State) or is_pair(value)
 
 
 def _from_states(own: Sequence[Earlier], attempt: Attempt) -> Step:
@@ -132,18 +124,22 @@ def _from_states(own: Sequence[Earlier], attempt: Attempt) -> Step:
             swaps = list(zip(true[::-1], given[::-1], strict=False))
         else:
             swaps = [(true, given)]
-        for swap in dict.fromkeys(s for s in swaps if all(isinstance(x, State | Pair) for x in s)):
-            layers = dict(zip(*swap, strict=True)) if isinstance(swap[0], Pair) else {}
+        for swap in dict.fromkeys(swap for swap in swaps if all(map(_is_state, swap))):
+            layers = dict(zip(*swap, strict=True)) if is_pair(swap[0]) else {}
             own_states = {swap[0]: swap[1], **layers}
             changes = {
                 key: own_states[state]
                 for key, state in attempt.arguments.items()
-                if isinstance(state, State | Pair)
-                and state not in starts
-                and own_states.get(state, state) != state
+                if _is_state(state) and state not in starts and own_states.get(state, state) != state
             }
             if changes:
                 yield attempt.given(**changes), [earlier]
+
+
+def _layers(arguments: Mapping[str, Any]) -> tuple[str, str]:
+    """Return the layer of a BAM that is presented, and the one that answers."""
+    source = arguments.get("layer") or ("x" if "x" in arguments else "y")
+    return source, "y" if source == "x" else "x"
 
 
 def _from_first_step(own: Sequence[Earlier], attempt: Attempt) -> Step:
@@ -152,12 +148,12 @@ def _from_first_step(own: Sequence[Earlier], attempt: Attempt) -> Step:
         asked, given = earlier.truth, earlier.value
         if not earlier.is_about(attempt, "state", "x", "y", "layer"):
             continue
-        if isinstance(network := attempt.network, Bam):
-            if attempt.ask == "recall" and isinstance(given, State):
-                layer = _probe(attempt).target
+        if "state" not in attempt.arguments:
+            if attempt.ask.gives is Quantity.END and isinstance(given, State):
+                _, layer = _layers(attempt.arguments)
                 yield attempt.given(layer=layer, **{layer: given}), [earlier]
-        elif isinstance(network, Hopfield) and isinstance(asked.value, State | list):
-            update = network.conventions.update
+        elif isinstance(asked.value, State | list) and isinstance(given, State | list):
+            update = attempt.network.conventions.update
             same_way = "unit" not in asked.arguments and asked.network.conventions.update == update
             if same_way or update == "random":
                 run = given[-len(asked.value) :] if isinstance(given, list) else [given]
@@ -165,153 +161,222 @@ def _from_first_step(own: Sequence[Earlier], attempt: Attempt) -> Step:
 
 
 def _continued(attempt: Attempt, run: list[State]) -> Iterator[Attempt]:
-    if attempt.ask == "recall":
+    if attempt.ask.gives is Quantity.END:
         yield attempt.given(state=run[-1])
     left, update = attempt.arguments.get("steps", 1) - len(run), attempt.network.conventions.update
-    if attempt.ask == "trajectory" and update == "synchronous" and left >= 0:
+    if attempt.ask.gives is Quantity.RUN and update == "synchronous" and left >= 0:
         rest = attempt.given(state=run[-1], steps=left)
         yield rest.then(lambda states: [*run, *states] if isinstance(states, list) else states)
-
-
-def _probe(attempt: Attempt) -> Probe:
-    return Probe.of(attempt.network, *map(attempt.arguments.get, ("x", "y", "layer")))
 
 
 def _from_fields(own: Sequence[Earlier], attempt: Attempt) -> Step:
     """Shift the network until it gives the student's fields in that state."""
     network, used = attempt.network, []
+    source = "state" if "state" in attempt.arguments else _layers(attempt.arguments)[0]
+    if not _needs(attempt, Quantity.FIELDS) or source not in attempt.arguments or network.symbols:
+        return
     fields: dict[int, Fraction] = {}
-    source = _probe(attempt).source if attempt.arguments.keys() & {"x", "y"} else "state"
-    for earlier in own:
+    for earlier in (each for each in own if each.is_about(attempt, source)):
         unit = earlier.truth.arguments.get("unit")
         values = dict(enumerate(earlier.value)) if unit is None else {unit: earlier.value}
-        shows_work = unit is not None or not _is_zero(earlier.value)
-        if shows_work and earlier.is_about(attempt, source) and _are_rational([*values.values()]):
+        if _are_rational([*values.values()]):
             fields |= values
             used.append(earlier)
-    if not used or source not in attempt.arguments or network.symbols:
-        return
-    if isinstance(network, Bam):
-        yield from ((each, used) for each in _with_layer_fields(attempt, fields))
-        return
-    state, update = attempt.arguments["state"], network.conventions.update
+    if used:
+        shifted = _with_fields if source == "state" else _with_layer_fields
+        yield from ((each, used) for each in shifted(attempt, fields))
+
+
+def _with_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Attempt]:
+    network, state, gives = attempt.network, attempt.arguments["state"], attempt.ask.gives
     # E = -½·Σ s·h, apart from the thresholds.
-    part = Fraction(1, 2) if attempt.ask == "energy" and "unit" not in attempt.arguments else 1
+    part = Fraction(1, 2) if gives is Quantity.ENERGY and "unit" not in attempt.arguments else 1
     biases = tuple(
         bias + part * (fields.get(unit, true) - true)
         for unit, (bias, true) in enumerate(zip(network.biases, network.fields(state), strict=True))
     )
-    shifted = with_parameters(network, biases=biases)
-    is_run = attempt.ask in ("trajectory", "recall")
-    if attempt.ask in _ONE_STATE_ASKS or (is_run and update == "sequential"):
-        yield attempt.on(shifted), used
-    elif (
-        is_run and update == "synchronous" and isinstance(after := runs.step(shifted, state), State)
-    ):
-        yield from ((each, used) for each in _continued(attempt, [after]))
+    shifted, update = with_parameters(network, biases=biases), network.conventions.update
+    goes_on = Trait.RUN in attempt.ask.traits and gives is not Quantity.NEXT_STATE
+    if not goes_on or update == "sequential":
+        yield attempt.on(shifted)
+    elif update == "synchronous" and isinstance(x := value_of("step", shifted, state=state), State):
+        yield from _continued(attempt, [x])
 
 
 def _with_layer_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Attempt]:
-    network, probe = attempt.network, _probe(attempt)
-    values = getattr(probe.pair, probe.source).values.tolist()
-    true = fields_of(network, probe.pair, probe.target)
-    if attempt.ask in ("step", "energy") and any(values) and len(fields) == len(true):
-        source = next(unit for unit, value in enumerate(values) if value)
-        rows = [list(row) for row in network.weights_into(probe.target)]
-        for unit, row in enumerate(rows):
-            row[source] += (fields[unit] - true[unit]) / values[source]
-        weights = Matrix.of(rows) if probe.target == "x" else Matrix.of(rows).transposed()
-        yield attempt.on(with_parameters(network, weights=weights))
+    (source, target), network = _layers(attempt.arguments), attempt.network
+    key = attempt.arguments[source]
+    values, true = key.values.tolist(), value_of("field", network, **{source: key})
+    if not any(values) or len(fields) != len(true):
+        return
+    feeding = next(unit for unit, value in enumerate(values) if value)
+    rows = [list(row) for row in network.weights_into(target)]
+    for unit, row in enumerate(rows):
+        row[feeding] += (fields[unit] - true[unit]) / values[feeding]
+    weights = Matrix.of(rows) if target == "x" else Matrix.of(rows).transposed()
+    shifted = with_parameters(network, weights=weights)
+    if attempt.ask.gives in (Quantity.NEXT_STATE, Quantity.ENERGY):
+        yield attempt.on(shifted)
+    elif attempt.ask.gives is Quantity.END:
+        after = value_of("step", shifted, **attempt.arguments)
+        if isinstance(after, State):
+            yield attempt.given(layer=target, **{target: after})
 
 
 def _from_energies(own: Sequence[Earlier], attempt: Attempt) -> Step:
-    if attempt.ask == "energy_change":
-        state, network = attempt.arguments["state"], attempt.network
-        ends = state, network.units.flipped(state, attempt.arguments["unit"])
-        known = {
-            each.truth.arguments["state"]: each
-            for each in own
-            if each.truth.arguments in [{"state": end} for end in ends] and _is_number(each.value)
-        }
-        before, after = (known[s].value if s in known else network.reported_energy(s) for s in ends)
-        if known and not network.symbols:
-            yield attempt.giving(after - before), list(known.values())
+    """Go on from the student's energies, from their Z, or from both."""
+    energies, used, partitions = {}, [], []
+    for each in (each for each in own if each.truth.ask.gives in attempt.ask.computed_from):
+        if each.truth.ask.gives is Quantity.PARTITION:
+            if each.is_about(attempt, "temperature") and _is_number(each.value) and each.value:
+                partitions.append(each)
+        elif stated := _stated_energies(each, attempt):
+            energies |= stated
+            used.append(each)
+    for known, sources in [({}, []), (energies, used)] if used else [({}, [])]:
+        for last in ([], partitions[-1:]) if partitions else ([],):
+            if sources or last:
+                partition = last[0].value if last else None
+                for changed in own_energies.going_by(attempt, known, partition):
+                    yield changed, [*sources, *last]
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, Fraction | Real)
+def _stated_energies(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
+    arguments, network = earlier.truth.arguments, earlier.truth.network
+    # Stability is a matter of fields, and a named mistake would be made again in those.
+    if earlier.causes and attempt.ask.gives is Quantity.STABLE_STATES:
+        return {}
+    if network.conventions.energy_form != attempt.network.conventions.energy_form:
+        return {}
+    table = {arguments["state"]: earlier.value} if arguments.keys() == {"state"} else earlier.value
+    return {k: x for k, x in table.items() if _is_number(x)} if isinstance(table, dict) else {}
 
 
 def _from_firing(own: Sequence[Earlier], attempt: Attempt) -> Step:
     """Under random update, a transition is made of the units' chances to change."""
     arguments, network = attempt.arguments, attempt.network
-    temperature, state, to = arguments.get("temperature", 0), *map(arguments.get, ("state", "to"))
-    is_one_step = attempt.ask == "transition" and arguments.get("steps", 1) == 1
-    if not (is_one_step and network.conventions.update == "random" and state and state.is_complete):
+    is_one_step = attempt.ask.gives is Quantity.TRANSITION and arguments.get("steps", 1) == 1
+    if not (is_one_step and network.conventions.update == "random"):
         return
-    row = dict(attempt.given(to=None).calculation.value)
-    used = [
-        each
-        for each in own
-        if each.is_about(attempt, "state")
-        and each.truth.arguments["temperature"] == temperature
-        and _is_number(each.value)
-    ]
-    for each in used:
-        unit = each.truth.arguments["unit"]
-        target = network.units.flipped(state, unit)
-        chance = (1 - each.value if state.is_on(unit) else each.value) / network.size
-        row[state], row[target] = row.get(state, 0) + row.get(target, 0) - chance, chance
-    if used and isinstance(temperature, int | Fraction):
-        yield attempt.giving(row if to is None else row.get(to, Fraction(0))), used
+    used = [x for x in own if x.is_about(attempt, "state", "temperature") and _is_number(x.value)]
 
+    def with_own(true: Mapping[State, Any], state: State, size: int) -> Mapping[State, Any]:
+        row = dict(true)
+        for each in used:
+            unit = each.truth.arguments["unit"]
+            target = network.units.flipped(state, unit)
+            chance = (1 - each.value if state.is_on(unit) else each.value) / size
+            row[state], row[target] = row.get(state, 0) + row.get(target, 0) - chance, chance
+        return row
 
-def _from_partition(own: Sequence[Earlier], attempt: Attempt) -> Step:
-    state, temperature = map(attempt.arguments.get, ("state", "temperature"))
-    if attempt.ask == "stationary" and state and "*" not in state:
-        for each in own:
-            is_usable = isinstance(temperature, Fraction) and _is_number(each.value) and each.value
-            if is_usable and each.is_about(attempt, "temperature"):
-                weight = exp(-attempt.network.energy(state) / temperature)
-                yield attempt.giving(weight / each.value), [each]
+    if used and arguments["state"].is_complete and isinstance(arguments["temperature"], Fraction):
+        yield from ((changed, used) for changed in in_row(with_own)(attempt))
 
 
 def _from_stable_states(own: Sequence[Earlier], attempt: Attempt) -> Step:
     states, network = own[-1].value, attempt.network
     same_tie = own[-1].truth.network.conventions.tie == network.conventions.tie
-    if same_tie and attempt.ask == "stable_count":
+    if same_tie and attempt.ask.gives is Quantity.STABLE_COUNT:
         yield attempt.giving(len(states)), own[-1:]
-    elif same_tie and attempt.ask == "spurious":
-        stored = network.pairs if isinstance(network, Bam) else network.patterns
-        yield attempt.giving(sorted(states - set(stored))), own[-1:]
+    elif same_tie and attempt.ask.gives is Quantity.SPURIOUS:
+        yield attempt.giving(sorted(states - set(memories(network)))), own[-1:]
 
 
 def _from_activations(own: Sequence[Earlier], attempt: Attempt) -> Step:
     """A MAXNET goes on from the student's scores, or activations of an earlier step."""
+    gives, steps = attempt.ask.gives, attempt.arguments.get("steps")
     for each in own:
-        done, steps = each.truth.arguments.get("steps", 0), attempt.arguments.get("steps")
-        is_vector = isinstance(each.value, list) and _are_rational(each.value)
-        if not (is_vector and each.is_about(attempt, "state", "start")):
+        if not (_needs(attempt, Quantity.ACTIVATIONS) and each.is_about(attempt, "state", "start")):
             continue
-        resumed = attempt.given(state=None, start=tuple(each.value))
-        if attempt.ask == "activations" and steps > done:
-            yield resumed.given(steps=steps - done), [each]
-        elif attempt.ask == "steps_to_winner":
+        done, row = each.truth.arguments.get("steps", 0), each.value
+        if each.truth.ask.gives is Quantity.ITERATIONS:
+            rows = _rows_from_start(each.value, each.truth.value)
+            done = len(rows) - 1 if steps is None else min(steps, len(rows) - 1)
+            row = rows[done] if rows else None
+        if not _are_rational(row):
+            continue
+        resumed = attempt.given(state=None, start=tuple(row))
+        if gives is Quantity.ACTIVATIONS:
+            if steps >= done:
+                yield resumed.given(steps=steps - done), [each]
+        elif gives is Quantity.STEPS_TO_WINNER:
             yield resumed.then(count_changed(done)), [each]
-        elif attempt.ask == "winner" or (attempt.ask == "iterations" and not done):
+        elif gives is not Quantity.ITERATIONS or not done:
             yield resumed, [each]
 
 
-_RULES: tuple[tuple[tuple[str, ...], Callable[[Sequence[Earlier], Attempt], Step]], ...] = (
-    (("weights",), _from_weights),
-    (("thresholds",), _from_thresholds),
-    (("step", "trajectory", "recall"), _from_states),
-    (("field",), _from_fields),
-    (("step", "trajectory"), _from_first_step),
-    (("energy",), _from_energies),
-    (("firing",), _from_firing),
-    (("partition",), _from_partition),
-    (("stable_states",), _from_stable_states),
-    (("scores", "activations"), _from_activations),
+def _rows_from_start(rows: list[Any], true: Sequence[Any]) -> list[Any]:
+    """Return a student's table from step 0 on, without the steps' numbers, if it has that shape."""
+    width = len(true[0])
+    if len(true) - len(rows) not in (0, 1) or any(len(row) - width not in (0, 1) for row in rows):
+        return []
+    return [*map(list, true[: len(true) - len(rows)]), *(row[-width:] for row in rows)]
+
+
+def _from_inequalities(own: Sequence[Earlier], attempt: Attempt) -> Step:
+    # To solve a system for thresholds that are added is to make that mistake again.
+    usable = (each for each in own if "threshold-sign" not in each.causes)
+    for each in usable if _needs(attempt, Quantity.INEQUALITIES) else ():
+        if each.is_about(attempt, "patterns"):
+            system, truth = each.answer.read(each.truth.kind), attempt.truth
+            solves = partial(truth.kind.solves, system=system, context=truth.context)
+            yield replace(attempt, accepts=solves), [each]
+
+
+_STATES = (Quantity.NEXT_STATE, Quantity.RUN, Quantity.END)
+_RULES: tuple[tuple[tuple[Quantity, ...], Callable[[Sequence[Earlier], Attempt], Step]], ...] = (
+    ((Quantity.WEIGHTS,), _from_weights),
+    ((Quantity.THRESHOLDS,), _from_thresholds),
+    (_STATES, _from_states),
+    ((Quantity.FIELDS,), _from_fields),
+    ((Quantity.NEXT_STATE, Quantity.RUN), _from_first_step),
+    ((Quantity.ENERGY, Quantity.PARTITION), _from_energies),
+    ((Quantity.FIRING,), _from_firing),
+    ((Quantity.STABLE_STATES,), _from_stable_states),
+    ((Quantity.SCORES, Quantity.ACTIVATIONS, Quantity.ITERATIONS), _from_activations),
+    ((Quantity.INEQUALITIES,), _from_inequalities),
 )
-"""The asks whose answers a student may build on, in the order of the work."""
+"""What a student may build on, in the order of the work."""
+
+
+def row_by_row(attempt: Attempt, answer: Answer) -> Attempt | None:
+    """Return a run or an iteration in which each row is worked from the answer's row before."""
+    rows, true = answer.value, attempt.truth.value
+    if not (isinstance(rows, list) and isinstance(true, list)) or is_filler(rows, attempt.truth):
+        return None
+    if attempt.ask.gives is Quantity.ITERATIONS:
+        rows, advance = _rows_from_start(rows, true), _next_activations
+    elif attempt.ask.gives is Quantity.RUN and len(rows) - len(true) in (0, 1):
+        rows, advance = rows[-len(true) :], _next_state
+    else:
+        return None
+
+    def worked(network: Any, **arguments: Any) -> Any:
+        plain = attempt.calculation.function(network, **arguments)
+        if not isinstance(plain, list):
+            return plain
+        result = list(plain)
+        for index, row in enumerate(rows[: len(result) - 1]):
+            # A filler is no row to go on from, but a right row always is.
+            if list(row) == list(true[index]) or not is_filler(row, attempt.truth):
+                after = advance(network, row, index + 1, arguments)
+                result[index + 1] = result[index + 1] if after is None else after
+        return result
+
+    return attempt.by(worked) if len(rows) > 1 else None
+
+
+def _next_activations(network: Any, row: Any, step: int, arguments: Mapping[str, Any]) -> Any:
+    is_usable = _are_rational(row)
+    return value_of("activations", network, start=tuple(row), steps=1) if is_usable else None
+
+
+def _next_state(network: Any, state: Any, turn: int, arguments: Mapping[str, Any]) -> Any:
+    if is_pair(state):
+        layer = _layers(arguments)[turn % 2]
+        run = value_of("trajectory", network, **state._asdict(), layer=layer, steps=1)
+        return run[0] if isinstance(run, list) else None
+    is_in_turn = network.conventions.update == "sequential"
+    unit = {"unit": network.order[turn % len(network.order)]} if is_in_turn else {}
+    after = value_of("step", network, state=state, **unit)
+    return after if isinstance(after, State) else None

@@ -3,106 +3,106 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from hopmap.asks.distributions import outcome_text
 from hopmap.asks.question import Evaluation
-from hopmap.discrete.bam.network import Bam, Pair
-from hopmap.discrete.dynamics.basins import members
-from hopmap.discrete.dynamics.recall import absorption
-from hopmap.discrete.dynamics.updates import step_distribution
-from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import changing_units
+from hopmap.asks.traits import Quantity
 from hopmap.errors import HopmapError
 from hopmap.exact.states import State
-from hopmap.text.style import listed
+from hopmap.kernels.integer import can_flip
+from hopmap.marking.attempts import is_pair, value_of
+from hopmap.text.message import either, listed, say, together
+from hopmap.text.values import Text, as_text
 
 _MOST_EXPLAINED = 3
 _MOST_FIELDS_SHOWN = 12
 
 
-def reasons(truth: Evaluation, answer: Any) -> Iterator[str]:
+def reasons(truth: Evaluation, answer: Any) -> Iterator[Text]:
     """Yield a sentence on each of the first few items that a wrong answer lacks or adds."""
-    name, network = truth.ask.name, truth.network
-    if not isinstance(network, Hopfield | Bam):
-        return
-    if name == "stable":
-        given = truth.arguments
-        yield _stability(truth, given.get("state") or Pair(given["x"], given["y"]))
-    elif isinstance(answer, frozenset) and (why := _REASONS.get((network.kind, name))):
+    gives, given = truth.ask.gives, truth.arguments
+    if gives is Quantity.STABILITY:
+        yield _stability(truth, given.get("state") or State(given["x"] + given["y"]))
+    elif isinstance(answer, frozenset) and (why := _REASONS.get(gives)):
         true = frozenset(truth.value)
-        for fault, items in (("missing", true - answer), ("extra", answer - true)):
-            for item in sorted(items, key=lambda x: State(_text(x)))[:_MOST_EXPLAINED]:
+        for sentence, items in (
+            (say("{item} is missing."), true - answer),
+            (say("{item} does not belong."), answer - true),
+        ):
+            for item in sorted(items, key=lambda x: State(as_text(x)))[:_MOST_EXPLAINED]:
                 try:
-                    reason = "it has a missing entry" if "?" in _text(item) else why(truth, item)
+                    reason = None if "?" in as_text(item) else why(truth, item)
                 except HopmapError:
                     continue
-                yield f"{_text(item)} is {fault}: {reason}"
+                if reason:
+                    yield together(sentence.filled(item=item), reason)
 
 
-def _text(item: Any) -> str:
-    return str(item) if isinstance(item, Pair) else outcome_text(item)
+def _one_layer(truth: Evaluation, item: Any) -> tuple[Any, State]:
+    """Return the network and a state of it, with two layers joined into one."""
+    network = getattr(truth.network, "hopfield", truth.network)
+    return network, State("".join(item)) if is_pair(item) else item
 
 
-def _as_hopfield(truth: Evaluation, item: Any) -> tuple[Hopfield, State]:
-    network: Any = truth.network
-    return (network.hopfield, item.joined) if isinstance(item, Pair) else (network, item)
-
-
-def _stability(truth: Evaluation, item: State | Pair) -> str:
-    network, state = _as_hopfield(truth, item)
-    style, moving = network.style(), changing_units(network, state)
-    if moving:
-        field = network.field(state, moving[0])
-        can_rise = network.conventions.tie != "off" and not state.is_on(moving[0])
-        end = "on" if field > 0 or (field == 0 and can_rise) else "off"
-        change = f"{'can turn' if field == 0 else 'turns'} {end}"
-        tie = f" under tie = {network.conventions.tie}" * (field == 0)
-        label = network.unit_label(moving[0])
-        return f"unit {label} has the field {style.number(field)}, so it {change}{tie}"
+def _stability(truth: Evaluation, item: Any) -> Text:
+    network, state = _one_layer(truth, item)
+    fields, tie = network.fields(state), network.conventions.tie
+    for unit, field in enumerate(fields):
+        is_filled_in = state[unit] == "?" and (field != 0 or tie != "keep")
+        if not (is_filled_in or can_flip(field, state.is_on(unit), tie)):
+            continue
+        if field == 0:
+            sentence = say("Unit {unit} has the field 0, so it can change.")
+        elif field > 0:
+            sentence = say("Unit {unit} has the field {field}, so it turns on.")
+        else:
+            sentence = say("Unit {unit} has the field {field}, so it turns off.")
+        filled = sentence.filled(unit=network.unit_label(unit), field=field)
+        return filled if field else together(filled, network.rule("tie"))
     if network.size > _MOST_FIELDS_SHOWN:
-        return "no field changes its unit"
-    return f"the fields ({style.join(map(style.number, network.fields(state)))}) change no unit"
+        return say("No field changes its unit.")
+    return say("The fields {fields} change no unit.", fields=tuple(fields))
 
 
-def _spuriousness(truth: Evaluation, item: State | Pair) -> str:
-    network, state = _as_hopfield(truth, item)
+def _spuriousness(truth: Evaluation, item: Any) -> Text:
+    network, state = _one_layer(truth, item)
     if state in network.patterns:
-        return "it is stored on purpose"
+        return say("It is stored on purpose.")
     if item in truth.value and network.units.negative(state) in network.patterns:
-        return "the negative of a stored pattern counts as spurious"
+        return say("The negative of a stored pattern counts as spurious.")
     return _stability(truth, item)
 
 
-def _height(truth: Evaluation, item: State) -> str:
-    network, _ = _as_hopfield(truth, item)
-    own, least = (network.style().number(network.energy(s)) for s in (item, truth.value[0]))
-    return f"its standard energy is {own}, " + ("the least" if own == least else f"above {least}")
-
-
-def _fate(truth: Evaluation, item: State) -> str:
-    shares = absorption(*_as_hopfield(truth, item))
-    assert isinstance(shares, dict)
-    ends = [outcome_text(end) for end in shares]
-    more = ["elsewhere"] * (len(ends) > _MOST_EXPLAINED)
-    return f"it ends in {listed(ends[:_MOST_EXPLAINED] + more, 'or')}"
-
-
-def _closure(truth: Evaluation, item: frozenset[State]) -> str:
+def _height(truth: Evaluation, item: State) -> Text:
+    network, _ = _one_layer(truth, item)
+    own, wanted = (network.reported_energy(state) for state in (item, truth.value[0]))
     if item in truth.value:
-        return "no update leads out of it"
-    for state in sorted(members(item)):
-        for after in step_distribution(*_as_hopfield(truth, state)):
+        return say("Its energy is {own}.", own=own)
+    return say("Its energy is {own}, not {wanted}.", own=own, wanted=wanted)
+
+
+def _fate(truth: Evaluation, item: State) -> Text | None:
+    if hasattr(truth.network, "hopfield"):  # The item is one layer only.
+        return None
+    shares = value_of("absorption", truth.network, state=item)
+    ends = [min(end) if isinstance(end, frozenset) and len(end) == 1 else end for end in shares]
+    named = either(ends) if len(ends) <= _MOST_EXPLAINED else listed(ends, _MOST_EXPLAINED)
+    return say("Where it ends: {ends}.", ends=named)
+
+
+def _closure(truth: Evaluation, item: frozenset[State]) -> Text:
+    if item in truth.value:
+        return say("No update leads out of it.")
+    for state in sorted(item):
+        for after in value_of("transition", truth.network, state=state):
             if after not in item:
-                return f"{state} can move to {after}"
-    return "not all of its states lead to each other"
+                return say("{state} can move to {after}.", state=state, after=after)
+    return say("Not all of its states lead to each other.")
 
 
-_REASONS: dict[tuple[str, str], Callable[[Evaluation, Any], str]] = {
-    ("hopfield", "stable_states"): _stability,
-    ("hopfield", "spurious"): _spuriousness,
-    ("hopfield", "ground_states"): _height,
-    ("hopfield", "basin"): _fate,
-    ("hopfield", "attractors"): _closure,
-    ("bam", "stable_states"): _stability,
-    ("bam", "unstable_pairs"): _stability,
-    ("bam", "spurious"): _spuriousness,
+_REASONS: dict[Quantity | None, Callable[[Evaluation, Any], Text | None]] = {
+    Quantity.STABLE_STATES: _stability,
+    Quantity.UNSTABLE_PATTERNS: _stability,
+    Quantity.SPURIOUS: _spuriousness,
+    Quantity.GROUND_STATES: _height,
+    Quantity.BASIN: _fate,
+    Quantity.ATTRACTORS: _closure,
 }

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from hopmap.asks.question import Evaluation, Problem, evaluate, written
-from hopmap.discrete.minima.classification import Minimum
-from hopmap.discrete.network import Hopfield
 from hopmap.errors import located
 from hopmap.marking.verdicts import Judgement, Verdict, judge
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table, styled_blocks
 from hopmap.text.formats import Displayed, Document
-from hopmap.text.style import Style, counted
+from hopmap.text.languages import ENGLISH, Locale
+from hopmap.text.message import joined, say, say_count, together
+from hopmap.text.style import Style
+from hopmap.text.values import Text, as_text, styled
 
 _WIDEST_VALUE = 44
 
@@ -24,12 +25,12 @@ class Checked(Displayed):
 
     truth: Evaluation
     judgement: Judgement | None
-    comma: bool = False
+    locale: Locale = ENGLISH
 
     @staticmethod
-    def of(truth: Evaluation, comma: bool = False) -> "Checked":
+    def of(truth: Evaluation, locale: Locale = ENGLISH) -> "Checked":
         answer = truth.question.answer
-        return Checked(truth, None if answer is None else judge(truth, answer), comma)
+        return Checked(truth, None if answer is None else judge(truth, answer), locale)
 
     @property
     def id(self) -> str:
@@ -55,7 +56,13 @@ class Checked(Displayed):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.judgement.notes if self.judgement else ()
+        """What there is to say about the answer, in the problem's language."""
+        return tuple(as_text(remark, self.style()) for remark in self.remarks)
+
+    @property
+    def remarks(self) -> list[Text | str]:
+        """The `notes` with their formulas, for a document to print."""
+        return [note.for_lecturer for note in self.judgement.remarks] if self.judgement else []
 
     @property
     def passes(self) -> bool:
@@ -70,7 +77,7 @@ class Checked(Displayed):
         number = plain_number(str(self.truth.question.answer)[:100])
         if digits is None and number and (number.decimals or 0) > 2:
             digits = number.decimals
-        return self.truth.style(digits, self.comma)
+        return self.truth.style(digits, locale=self.locale)
 
     def shown(self, digits: int | None = None) -> str:
         """Return the value on one line."""
@@ -87,24 +94,23 @@ class Checked(Displayed):
             "notes": self.notes,
             "conventions": self.truth.statement,
         }
-        if self.truth.ask.name == "spurious" and isinstance(self.truth.network, Hopfield):
+        if self.truth.ask.name == "spurious" and self.truth.network.kind == "hopfield":
             record["classification"] = [*map(_classification, self.value)]
         return record
 
     def blocks(self, digits: int | None = None) -> list[Block]:
         """Return the working, if it was kept, the value, and the verdict."""
         style = self.style(digits)
-        value = styled_blocks(self.truth.kind.blocks(self.value, style), style)
-        blocks = [*self.truth.working, *value]
+        blocks = self.truth.kind.blocks(self.value, style)
         if self.verdict:
-            blocks.append(Lines([f"{shortened(self.answer)}: {self.verdict}", *self.notes]))
-        return blocks
+            blocks = [*blocks, Lines([f"{shortened(self.answer)}: {self.verdict}", *self.remarks])]
+        return [*self.truth.working, *styled_blocks(blocks, style)]
 
     def __repr__(self) -> str:
         return repr(Document(self.blocks()))
 
 
-def _classification(minimum: Minimum) -> dict[str, Any]:
+def _classification(minimum: Any) -> dict[str, Any]:
     keys = ("kind", "description", "signs", "is_strict", "tied_units")
     return {"state": minimum, **{key: getattr(minimum, key) for key in keys}}
 
@@ -113,7 +119,7 @@ def check_problem(problem: Problem) -> list[Checked]:
     results = []
     for question in problem.questions:
         with located(": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])):
-            results.append(Checked.of(evaluate(problem.network, question)))
+            results.append(Checked.of(evaluate(problem.network, question), problem.locale))
     return results
 
 
@@ -124,17 +130,23 @@ def check_report(
     heading = Heading(": ".join(filter(None, [name, problem.title])))
     if not results:
         return [heading, Paragraph("There are no questions. Add a [[question]], or use analyze.")]
-    rows, notes, remarks = [], [], defaultdict(list)
+    rows: list[list[object]] = []
+    notes: list[object] = []
+    remarks = defaultdict(list)
     for result in results:
-        value, label = result.shown(digits), result.truth.question.label
-        if len(value) > _WIDEST_VALUE:
-            needed = result.verdict is None or not result.passes
-            notes += [f"{result.id}: the value is {value}"] * needed
-            value = "(below)" if needed else _cut(value)
+        style, formula = result.style(digits), result.truth.kind.formula(result.value)
+        value: object = styled(formula, style)
+        if len(text := as_text(value)) > _WIDEST_VALUE:
+            is_needed = result.verdict is None or not result.passes
+            if is_needed:
+                notes.append(say("{id}: the value is {value}", id=result.id, value=value))
+            value = say("(below)") if is_needed else _cut(text)
+        label = result.truth.question.label
         rows.append([result.id, result.verdict or "", value, _cut(result.answer), label])
-        notes += [f"{result.id}: {note}" for note in result.notes]
-        remarks[str(result.truth.remark or "")].append(result.id)
-    notes += [f"{', '.join(ids)}: {remark}" for remark, ids in remarks.items() if remark]
+        notes += [styled(together(f"{result.id}:", note), style) for note in result.remarks]
+        if remark := styled(result.truth.remark or "", style):
+            remarks[remark].append(result.id)
+    notes += [together(f"{', '.join(ids)}:", remark) for remark, ids in remarks.items()]
     # A question's own conventions stand in its row.
     keys = [
         key
@@ -142,13 +154,10 @@ def check_report(
         for key in truth.convention_keys
         if truth.network.conventions.written(key) == problem.network.conventions.written(key)
     ]
-    return [
-        heading,
-        Table(["id", "verdict", "value", "answer", "question"], rows),
-        *[Lines(notes)] * bool(notes),
-        Paragraph(problem.network.statement(*keys)),
-        Paragraph(tally(results)),
-    ]
+    columns = ["id", say("verdict"), say("value"), say("answer"), say("question")]
+    blocks: list[Block] = [heading, Table(columns, rows), *([Lines(notes)] if notes else [])]
+    blocks += [Paragraph(problem.network.stated(*keys)), Paragraph(tally(results))]
+    return styled_blocks(blocks, problem.network.style(locale=problem.locale))
 
 
 def verdict_table(files: Iterable[tuple[str, Sequence[Checked]]], digits: int | None) -> Table:
@@ -156,7 +165,7 @@ def verdict_table(files: Iterable[tuple[str, Sequence[Checked]]], digits: int | 
     rows = [
         [
             *(name, result.id, result.truth.question.label, result.shown(digits), result.answer),
-            *(result.verdict or "", " ".join(result.causes), "; ".join(result.notes)),
+            *(result.verdict or "", " ".join(result.causes), " ".join(result.notes)),
             result.truth.statement,
         ]
         for name, results in files
@@ -171,8 +180,14 @@ def _cut(text: str) -> str:
     return text if len(text) <= _WIDEST_VALUE else f"{text[: _WIDEST_VALUE // 2]}..."
 
 
-def tally(results: Sequence[Checked]) -> str:
+def tally(results: Sequence[Checked]) -> Text:
     counts = Counter(result.verdict for result in results)
-    parts = [f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]]
-    parts += [f"{counts[None]} without an answer"] * bool(counts[None])
-    return f"{counted(len(results), 'question')}: {', '.join(parts)}."
+    parts: list[object] = [f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]]
+    if counts[None]:
+        parts.append(say("{count} without an answer", count=counts[None]))
+    return say_count(
+        "{n} question: {verdicts}.",
+        "{n} questions: {verdicts}.",
+        len(results),
+        verdicts=joined(parts),
+    )

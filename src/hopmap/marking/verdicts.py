@@ -1,26 +1,22 @@
-"""The verdict on an answer."""
+"""The verdict on an answer by itself."""
 
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from itertools import combinations, product
+from typing import NamedTuple
 
 from hopmap.asks.question import Evaluation
+from hopmap.asks.traits import Trait
 from hopmap.errors import HopmapError
-from hopmap.marking.attempts import Attempt
+from hopmap.marking.attempts import Answer, Attempt
+from hopmap.marking.fillers import is_all_zero
 from hopmap.marking.reasons import reasons
-from hopmap.marking.search import (
-    SEARCH_SECONDS,
-    Answer,
-    Explanation,
-    Search,
-    advice,
-    rarity,
-)
+from hopmap.marking.search import Explanation, Search, rarity
 from hopmap.networks.build import vary
-from hopmap.text.style import listed
+from hopmap.text.message import either, listed, say, together
+from hopmap.text.values import Text
 
 OPEN_CONVENTIONS = {
     "tie": ("on", "off", "coin"),
@@ -31,11 +27,6 @@ OPEN_CONVENTIONS = {
 """What a course may mean, other than the default, where a problem is silent."""
 
 _CAUSE_NAMES = {"tie": "tie-rule", "firing": "factor-two"}
-_ASKS_OF_SIGNS = (
-    *("stable", "step", "trajectory", "recall", "stable_states", "stable_count", "spurious"),
-    *("ground_states", "attractors", "basin", "absorption", "expected_steps", "recall_curve"),
-)
-_MOST_UNITS_SEARCHED_AGAIN = 20
 _MOST_EXPLANATIONS_SHOWN = 3
 
 Changes = tuple[tuple[str, str], ...]
@@ -55,18 +46,49 @@ class Verdict(StrEnum):
         return self in (Verdict.CORRECT, Verdict.ROUNDED, Verdict.CARRIED)
 
 
+class Note(NamedTuple):
+    """A remark on an answer. Only the lecturer's may name a setting or a cause."""
+
+    for_lecturer: Text | str
+    for_student: Text | str | None = None
+
+    @staticmethod
+    def for_both(text: Text | str) -> "Note":
+        return Note(text, text)
+
+
 @dataclass(frozen=True)
 class Judgement:
-    """A verdict, with sentences that explain it and the names of the causes of a mistake.
+    """A verdict, with remarks that explain it and the names of the causes of a mistake.
 
-    `share` is the part of the answer that is right.
+    Attributes
+    ----------
+    share, carried, repeated
+        The parts of the answer that are right, that follow from the student's own earlier work,
+        and that need an earlier mistake to be made again.
+    entries
+        Whether each entry that counts is right.
+    doubt
+        Why a person should look at it, if one should.
     """
 
     verdict: Verdict
-    notes: tuple[str, ...] = ()
+    remarks: tuple[Note, ...] = ()
     causes: tuple[str, ...] = ()
     share: Fraction = Fraction(0)
+    carried: Fraction = Fraction(0)
+    repeated: Fraction = Fraction(0)
+    entries: Mapping[Hashable, bool] = field(default_factory=dict)
     explanations: tuple[Explanation, ...] = ()
+    doubt: str = ""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The lecturer's remarks, in English."""
+        return tuple(str(note.for_lecturer) for note in self.remarks)
+
+    def noting(self, *notes: Note) -> "Judgement":
+        return replace(self, remarks=(*self.remarks, *notes))
 
 
 def judge(truth: Evaluation, answer: object) -> Judgement:
@@ -78,49 +100,65 @@ class Judge:
     """Gives verdicts on the answers to one question, and works each changed problem once."""
 
     def __init__(self, truth: Evaluation) -> None:
-        self.truth, self.search = truth, Search(truth)
+        self.search = Search(truth)
+        self.truth = truth = self.search.truth
         unstated = set(truth.convention_keys) - truth.network.conventions.stated
-        if truth.ask.name in _ASKS_OF_SIGNS and not any(getattr(truth.network, "offsets", ())):
+        if Trait.SIGNS_ONLY in truth.ask.traits and not any(getattr(truth.network, "offsets", ())):
             unstated.discard("scale")  # It then changes the sign of no field.
         self._open = [key for key in OPEN_CONVENTIONS if key in unstated]
         self._alternatives: dict[Changes, Attempt | None] = {}
+        self._unrounded: Attempt | None = None
+        if unrounded := truth.network.unrounded:
+            meant = replace(unrounded, conventions=truth.network.conventions)
+            self._unrounded = self.search.start.on(meant)
 
     def verdict(self, answer: Answer) -> Judgement:
         first = self.compare(answer)
-        return first if first.verdict.is_right else self.diagnose(answer, first)
+        if first.verdict.is_right:
+            return first.noting(*self._reliance(answer))
+        return self.depends(answer) or self.diagnose(answer, first)
 
     def compare(self, answer: Answer) -> Judgement:
         """Return the verdict under the conventions in force, without looking for causes."""
         try:
-            comparison = answer.compare(self.truth.value)
+            result = answer.compare(self.truth.value)
         except HopmapError as error:
-            return Judgement(Verdict.UNREADABLE, (str(error),))
-        if comparison.is_right:
-            return Judgement(Verdict(comparison.match), self._reliance(answer), share=Fraction(1))
-        notes, causes = (
-            (text,) * bool(text) for text in (str(comparison.detail), comparison.cause)
-        )
-        return Judgement(Verdict.WRONG, notes, causes, comparison.share)
+            return Judgement(Verdict.UNREADABLE, (Note(str(error)),))
+        if result.is_right:
+            return Judgement(Verdict(result.match), share=Fraction(1))
+        notes = (Note.for_both(result.detail),) if result.detail else ()
+        causes = (result.cause,) if result.cause else ()
+        return Judgement(Verdict.WRONG, notes, causes, result.share, entries=result.entries)
 
     def diagnose(self, answer: Answer, fault: Judgement) -> Judgement:
-        """Return `fault` with its reasons and causes, unless a convention makes it right."""
-        if depends := self._depends(answer):
-            return depends
+        """Return `fault` with its reasons and causes."""
         if fault.verdict is Verdict.UNREADABLE:
             return fault
-        found = self.search.explain(answer)
-        fault = replace(
-            fault, notes=(*fault.notes, *reasons(self.truth, answer.read(self.truth.kind)))
-        )
+        fault = fault.noting(*map(Note.for_both, reasons(self.truth, answer.value)))
+        is_row_of_zeros = isinstance(answer.value, list | dict) and is_all_zero(answer.value)
+        found = [] if is_row_of_zeros else self.search.explain(answer)
         if found or fault.causes:
             return explained(fault, answer, found)
-        if self.search.is_cut_short:
-            note = "no cause found; the question is too large to try every known mistake"
-        elif isinstance(self.truth.value, bool):
-            note = "a yes or no does not show which mistake was made"
+        if isinstance(self.truth.value, bool):
+            note = say("A yes or no does not show which mistake was made.")
+        elif self.search.is_cut_short:
+            note = say("No cause is found, but the question is too large to try every mistake.")
         else:
-            note = "no known mistake gives this answer"
-        return replace(fault, notes=(*fault.notes, note))
+            note = say("No known mistake gives this answer.")
+        return fault.noting(Note(note))
+
+    def depends(self, answer: Answer) -> Judgement | None:
+        """Return the verdict on a wrong answer that is right by something the problem leaves open."""
+        if self._unrounded and answer.fits(self._unrounded):
+            note = say("It is right for the fractions that the rounded decimals stand for.")
+            return Judgement(Verdict.DEPENDS, (Note(note),), ("rounded-parameters",))
+        for count in range(1, len(self._open) + 1):
+            if fitting := [c for c in self._changes(count) if self._is_right_under(c, answer)]:
+                ways = either(listed(map(" = ".join, changes)) for changes in fitting)
+                note = say("It is right under {keys}, which the problem does not state.", keys=ways)
+                names = (_CAUSE_NAMES.get(key, key) for changes in fitting for key, _ in changes)
+                return Judgement(Verdict.DEPENDS, (Note(note),), tuple(dict.fromkeys(names)))
+        return None
 
     def _changes(self, count: int) -> Iterator[Changes]:
         """Yield each way to change `count` of the conventions that the problem leaves unstated."""
@@ -139,59 +177,37 @@ class Judge:
         other = self._alternatives[changes]
         return None if other is None else answer.fits(other)
 
-    def _depends(self, answer: Answer) -> Judgement | None:
-        for count in range(1, len(self._open) + 1):
-            if fitting := [c for c in self._changes(count) if self._is_right_under(c, answer)]:
-                ways = [" and ".join(map(" = ".join, changes)) for changes in fitting]
-                note = f"right under {listed(ways, 'or')}, which the problem does not state"
-                names = (_CAUSE_NAMES.get(key, key) for changes in fitting for key, _ in changes)
-                return Judgement(Verdict.DEPENDS, (note,), tuple(dict.fromkeys(names)))
-        return None
-
-    def _reliance(self, answer: Answer) -> tuple[str, ...]:
+    def _reliance(self, answer: Answer) -> Iterator[Note]:
         """Say which unstated conventions a right answer needs, or may need if that is slow."""
-        deadline, relied, untried = time.process_time() + SEARCH_SECONDS, [], []
-        for changes in self._changes(1):
-            if (key := changes[0][0]) in relied:
-                continue
-            if self._is_large() or time.process_time() > deadline:
-                untried.append(key)
-            elif self._is_right_under(changes, answer) is False:
-                relied.append(key)
-        written = self.truth.network.conventions.written
-        return tuple(
-            f"{verb} on {listed(f'{key} = {written(key)}' for key in dict.fromkeys(keys))}, "
-            "which the problem does not state"
-            for verb, keys in (("relies", relied), ("may rely", untried))
-            if keys
-        )
+        if self.search.is_large:
+            keys = self._open
+            note = say("It may rely on {keys}, which the problem does not state.")
+        else:
+            keys = [key for key in self._open if self._relies_on(key, answer)]
+            note = say("It relies on {keys}, which the problem does not state.")
+        if keys:
+            written = self.truth.network.conventions.written
+            yield Note(note.filled(keys=listed(f"{key} = {written(key)}" for key in keys)))
 
-    def _is_large(self) -> bool:
-        """Return whether the question searches all the states of a large network."""
-        is_local = self.truth.ask.name == "weights" or self.truth.arguments.keys() & {
-            "state",
-            "x",
-            "y",
-        }
-        return not is_local and getattr(self.truth.network, "size", 0) > _MOST_UNITS_SEARCHED_AGAIN
+    def _relies_on(self, key: str, answer: Answer) -> bool:
+        verdicts = (self._is_right_under(((key, x),), answer) for x in OPEN_CONVENTIONS[key])
+        return False in verdicts
 
 
-def explained(
-    fault: Judgement, answer: Answer, found: Sequence[Explanation], basis: str = ""
-) -> Judgement:
-    """Return `fault` with the causes in `found`, and a sentence for each."""
+def explained(fault: Judgement, answer: Answer, found: Sequence[Explanation]) -> Judgement:
+    """Return `fault` with the causes in `found`, and a remark on each of the likeliest."""
     found = sorted(found, key=rarity)
     by_causes: dict[tuple[str, ...], Explanation] = {}
     for mistakes in found:
         by_causes.setdefault(tuple(mistake.cause for mistake in mistakes), mistakes)
-    notes = [
-        ("or " if index else basis + "perhaps " * answer.could_be_a_guess)
-        + ". Also ".join(
-            f"{mistake.cause}: {advice(mistake, answer.truth)}" for mistake in mistakes
-        )
-        for index, mistakes in enumerate(list(by_causes.values())[:_MOST_EXPLANATIONS_SHOWN])
-    ]
+    for names, mistakes in list(by_causes.items())[:_MOST_EXPLANATIONS_SHOWN]:
+        advice = together(*(mistake.advice_for(answer.truth) for mistake in mistakes))
+        if mistakes is not found[0]:
+            wordings = say("or {cause}: {advice}"), say("Another possible cause: {advice}")
+        elif answer.could_be_a_guess:
+            wordings = say("perhaps {cause}: {advice}"), say("A possible cause: {advice}")
+        else:
+            wordings = say("{cause}: {advice}"), say("The likely cause: {advice}")
+        fault = fault.noting(Note(*(x.filled(cause=listed(names), advice=advice) for x in wordings)))
     causes = dict.fromkeys([*fault.causes, *(m.cause for mistakes in found for m in mistakes)])
-    return replace(
-        fault, notes=(*fault.notes, *notes), causes=tuple(causes), explanations=tuple(found)
-    )
+    return replace(fault, causes=tuple(causes), explanations=tuple(found))

@@ -4,23 +4,41 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property
+from typing import NamedTuple
 
+from hopmap.asks.compounds import TableOf
 from hopmap.asks.question import Evaluation, Problem, Question, evaluate, written
 from hopmap.course.marks.cells import excuse, has_exponential, typed_answer
 from hopmap.course.marks.class_sheets import Paper
 from hopmap.course.marks.marks import Mark
-from hopmap.course.papers.givens import common_statement, own_statement
-from hopmap.course.papers.wording import DEFAULT_DECIMALS, on_paper, question_text, refers_back
+from hopmap.course.papers.givens import common_rules, own_rules
+from hopmap.course.papers.wording import (
+    DEFAULT_DECIMALS,
+    on_paper,
+    question_paragraphs,
+    refers_back,
+)
 from hopmap.errors import InputError, located
 from hopmap.exact.real import rounded
-from hopmap.marking.carrying import Student
-from hopmap.marking.search import Answer
-from hopmap.marking.verdicts import Judge, Judgement, Verdict
+from hopmap.marking.attempts import Answer
+from hopmap.marking.carrying import Response, judged
+from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
 from hopmap.read.numbers import shortened
 from hopmap.read.spreadsheets import Cell
+from hopmap.text.document import Table, styled_blocks
+from hopmap.text.message import say, say_as, together
+from hopmap.text.tree import Node
+from hopmap.text.values import as_text, styled
 
 _HUNDREDTH = Fraction(1, 100)
-_LONGEST_VALUE = 2000
+_LONGEST_VALUE, _MOST_ROWS, _DIGITS = 2000, 16, 4
+
+
+class Shares(NamedTuple):
+    """What an answer earns if it follows from an earlier error, or makes a mistake again."""
+
+    carried: Fraction = Fraction(1)
+    repeated: Fraction = Fraction(1, 2)
 
 
 def unmarked(paper: Paper, questions: Sequence[Question], variant: str, fault: str) -> list[Mark]:
@@ -48,18 +66,17 @@ def graded_truth(problem: Problem, question: Question) -> Evaluation:
 class _Item:
     """One question of one variant, with all that is the same for every student."""
 
-    def __init__(
-        self, problem: Problem, question: Question, earlier: Sequence[Evaluation], comma: bool
-    ) -> None:
+    def __init__(self, problem: Problem, question: Question, earlier: Sequence[Evaluation]) -> None:
         self.question = question
         self.place = ": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])
         with located(self.place):
-            self.truth, self._comma = graded_truth(problem, question), comma
-            style = self.truth.style(comma=comma)
-            self.wording = " ".join(question_text(on_paper(self.truth), style, earlier))
+            self.truth = graded_truth(problem, question)
+            self.style = self.truth.style(locale=problem.locale)
+            paragraphs = question_paragraphs(on_paper(self.truth), earlier)
+            self.wording = styled(together(*paragraphs), self.style)
         self.judge = Judge(self.truth)
         self.refers_back = refers_back(self.truth, earlier)
-        self.conventions = own_statement(self.truth, problem.network, style)
+        self.conventions = styled(own_rules(self.truth, problem.network) or "", self.style)
         self.read = cache(self._read)  # Many students write the same.
 
     def _read(self, cell: Cell) -> tuple[Answer | None, Judgement]:
@@ -69,7 +86,7 @@ class _Item:
         try:
             answer = typed_answer(cell, self.truth)
         except InputError as error:
-            return None, Judgement(Verdict.UNREADABLE, (str(error),))
+            return None, Judgement(Verdict.UNREADABLE, (Note(str(error)),))
         first = self.judge.compare(answer)
         if cell.type == "number" and first.verdict is Verdict.WRONG:
             unpadded = self.judge.compare(Answer(self.truth, cell.text))
@@ -77,29 +94,34 @@ class _Item:
         return answer, first
 
     @cached_property
-    def value(self) -> str:
-        style = self.truth.style(max(self.truth.question.decimals or 0, 4), self._comma)
-        if isinstance(self.truth.value, bool):
-            return "yes" if self.truth.value else "no"
-        text = self.truth.kind.show(self.truth.value, style)
-        return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
+    def value(self) -> Node | Table:
+        kind, value = self.truth.kind, self.truth.value
+        style = replace(self.style, digits=max(self.truth.question.decimals or 0, _DIGITS))
+        if isinstance(value, bool):
+            return styled(say_as("answer", "yes") if value else say_as("answer", "no"), style)
+        if isinstance(kind, TableOf) and len(value) <= _MOST_ROWS:
+            rows = [[kind.key.formula(key), kind.item.formula(x)] for key, x in value.items()]
+            (table,) = styled_blocks([Table([kind.heading, kind.item_heading], rows)], style)
+            assert isinstance(table, Table)
+            return table
+        text = as_text(tree := styled(kind.formula(value), style))
+        return tree if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
 
 class AnswerKey:
     """Marks the papers of one variant."""
 
-    def __init__(self, problem: Problem, variant: str, carried: Fraction, comma: bool) -> None:
-        self._problem, self._variant, self._carried = problem, variant, carried
-        self._style = problem.network.style(comma=comma)
+    def __init__(self, problem: Problem, variant: str, shares: Shares) -> None:
+        self._problem, self._variant, self._shares = problem, variant, shares
         self._items: list[_Item] = []
         for question in problem.questions:
             earlier = [item.truth for item in self._items]
-            self._items.append(_Item(problem, question, earlier, comma))
+            self._items.append(_Item(problem, question, earlier))
 
     @property
-    def statement(self) -> str:
-        network = self._problem.network
-        return common_statement(network, [item.truth for item in self._items], self._style)
+    def statement(self) -> Node:
+        network, truths = self._problem.network, [item.truth for item in self._items]
+        return styled(common_rules(network, truths), network.style(locale=self._problem.locale))
 
     def disagreements(self) -> Iterator[str]:
         """Yield a notice for each answer in the problem file that is not the true value."""
@@ -107,33 +129,36 @@ class AnswerKey:
             printed = item.question.answer
             as_checked = Answer(replace(item.truth, question=item.question), printed)
             if printed is not None and not as_checked.fits(item.judge.search.start):
+                true = item.truth.kind.show(item.truth.value, item.truth.style(_DIGITS))
                 yield (
                     f"{item.place}: the file's answer, {shortened(written(printed))}, "
-                    f"is not right. The class is marked against {shortened(item.value)}."
+                    f"is not right. The class is marked against {shortened(true)}."
                 )
 
-    def mark(self, paper: Paper) -> list[Mark]:
+    def mark(self, paper: Paper, carries: bool = True) -> list[Mark]:
         if paper.fault:
             return unmarked(paper, self._problem.questions, self._variant, paper.fault)
         items = [item for item in self._items if item.question.id in paper.cells]
         read = [(item, *item.read(paper.cells[item.question.id])) for item in items]
-        student = Student([item.judge for item, _, first in read if first.verdict.is_right])
-        marks = []
-        for item, answer, first in read:
-            final = student.judge(item.judge, answer, first, item.refers_back) if answer else first
-            marks.append(self._mark(paper, item, final, answer))
-        return marks
+        responses = [Response(i.judge, x, first, i.refers_back) for i, x, first in read if x]
+        final = iter(judged(responses, carries))
+        return [self._mark(paper, i, next(final) if x else first, x) for i, x, first in read]
 
     def _mark(self, paper: Paper, item: _Item, judgement: Judgement, answer: Answer | None) -> Mark:
-        verdict, most = judgement.verdict, item.question.points
-        share = self._carried if verdict is Verdict.CARRIED else judgement.share
+        verdict, most, shares = judgement.verdict, item.question.points, self._shares
+        share = judgement.share
+        if judgement.carried or judgement.repeated:
+            share += judgement.carried * shares.carried + judgement.repeated * shares.repeated
+        plain_style = item.truth.style() if judgement.remarks else None
+        notes = tuple(as_text(note.for_lecturer, plain_style) for note in judgement.remarks)
+        told = [note.for_student for note in judgement.remarks if note.for_student]
+        if "whole-number" in judgement.causes:  # Its first note is advice to the lecturer.
+            told = [say("The estimate need not be a whole number.")]
         is_open = verdict in (Verdict.UNREADABLE, Verdict.DEPENDS)
-        review = f"{verdict}: {judgement.notes[0]}" if is_open else ""
+        review = f"{verdict}: {notes[0]}" if is_open else ""
         if verdict is Verdict.WRONG and answer:
             review = _second_look(item.judge, answer, judgement)
-        cell, notes = paper.cells[item.question.id], judgement.notes
-        if "whole-number" in judgement.causes:  # Its first note is advice to the lecturer.
-            notes = ("the estimate need not be a whole number",)
+        cell = paper.cells[item.question.id]
         return Mark(
             student=paper.student,
             id=item.question.id,
@@ -145,6 +170,7 @@ class AnswerKey:
             verdict=verdict,
             causes=judgement.causes,
             notes=notes,
+            feedback_notes=tuple(styled(text, item.style) for text in told),
             most=most,
             automatic=None if is_open else _points(share, most),
             review=review,
@@ -153,15 +179,15 @@ class AnswerKey:
 
 def _second_look(judge: Judge, answer: Answer, judgement: Judgement) -> str:
     """Return why a person should see a wrong answer, if one should."""
-    if reason := excuse(answer):
+    if reason := excuse(answer) or judgement.doubt:
         return f"wrong as written, but {reason}"
     if "whole-number" in judgement.causes:
-        return f"wrong as written, as {judgement.notes[0]}"
+        return f"wrong as written: {judgement.notes[0]}"
     if has_exponential(answer) and not judgement.causes:
         return "wrong as written, but the formula may have lost a bracket or a ^"
     if "idle-updates" in judgement.causes:
         return "wrong as written, but every change of state is right"
-    return "wrong, and too large to try every carried mistake" * judge.search.is_cut_short
+    return "wrong, and too large to try every known mistake" if judge.search.is_cut_short else ""
 
 
 def _points(share: Fraction, most: Fraction) -> Fraction:

@@ -8,8 +8,7 @@ from hopmap.asks.scalars import Count, Number
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.real import Real
 from hopmap.exact.states import Coding, State
-from hopmap.marking.attempts import Attempt
-from hopmap.marking.search import Answer
+from hopmap.marking.attempts import Answer, Attempt
 from hopmap.read.spreadsheets import Cell
 
 # 2026-01-03, 3. 1. 2026, 1/3/26, 3-Jan, Jan-03 and 03.I, with or without a time.

@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from hopmap.asks.question import Problem
-from hopmap.course.marks.answer_key import AnswerKey, unmarked
+from hopmap.course.marks.answer_key import AnswerKey, Shares, unmarked
 from hopmap.course.marks.class_sheets import Paper, read_class
+from hopmap.course.marks.column_order import require_right_order
 from hopmap.course.marks.grades import Grades
 from hopmap.course.marks.marks import Mark
 from hopmap.course.marks.other_variants import OtherVariants, is_missed
@@ -24,6 +24,7 @@ from hopmap.marking.verdicts import Verdict
 from hopmap.progress import progress
 from hopmap.read.numbers import shortened
 from hopmap.text.style import counted, listed
+from hopmap.text.tree import Node
 
 _VARIANT = re.compile(r"(?:v[a-z]*[-_ .]*)?0*(\d{1,9})(?:[.,]0*|\.toml)?", re.IGNORECASE)
 _FEWEST_STUDENTS_TO_DOUBT_A_COLUMN = 5
@@ -55,17 +56,17 @@ def grade_class(
     problems: Mapping[str, Problem],
     answers: Path,
     columns: Mapping[str, str],
-    carried: Fraction = Fraction(1),
+    shares: Shares = Shares(),  # noqa: B008
     encoding: str | None = None,
-    comma: bool = False,
 ) -> Grades:
-    """Mark each row of `answers`. A carried answer gets the share `carried` of its points."""
+    """Mark each row of `answers`. Feedback is written in each problem's own locale."""
     every = [question for problem in problems.values() for question in problem.questions]
     if not (questions := list({question.id: question for question in every}.values())):
         raise InputError("the problem has no questions. Add a [[question]] for each column.")
     sheet = read_class(answers, questions, columns, encoding)
     with located(answers):
         by_variant = _by_variant(sheet.papers, list(problems))
+        require_right_order(sheet, by_variant, problems)
     marks: dict[str, list[Mark]] = {}
     notices, statements = list(sheet.notices), {}
     for name in [name for name in by_variant if name not in problems]:
@@ -74,9 +75,7 @@ def grade_class(
         marks |= {paper.student: unmarked(paper, questions, name, fault) for paper in papers}
         students = listed(f"{paper.student} ({paper.place})" for paper in papers)
         notices.append(f"Not marked, {fault}: {students}.")
-    piles = [
-        _Pile(problems[name], name, papers, carried, comma) for name, papers in by_variant.items()
-    ]
+    piles = [_Pile(problems[name], name, papers, shares) for name, papers in by_variant.items()]
     with progress("Marking", sum(len(pile.papers) for pile in piles)) as advance:
         for pile, (own, statement, doubts) in zip(
             piles, _marked_piles(piles, advance), strict=True
@@ -84,17 +83,14 @@ def grade_class(
             marks |= own
             statements[pile.variant] = statement
             notices += doubts
-    others = OtherVariants(problems)
-    for paper in (paper for pile in piles for paper in pile.papers):
-        if doubt := others.doubt(paper, given := marks[paper.student]):
+    others, key = OtherVariants(problems), cache(lambda x: AnswerKey(problems[x], x, shares))
+    for variant, paper in ((pile.variant, paper) for pile in piles for paper in pile.papers):
+        if doubt := others.doubt(paper, marks[paper.student]):
             notices.append(f"{paper.student} ({paper.place}): {doubt}. Check the variant.")
-            marks[paper.student] = [replace(m, review=doubt) if is_missed(m) else m for m in given]
-    grades = Grades(
-        marks=[mark for paper in sheet.papers for mark in marks[paper.student]],
-        title=next(iter(problems.values())).title if len(problems) == 1 else "",
-        statements=statements,
-        comma=comma,
-    )
+            strict = key(variant).mark(paper, carries=False)
+            marks[paper.student] = [replace(m, review=doubt) if is_missed(m) else m for m in strict]
+    every_mark = [mark for paper in sheet.papers for mark in marks[paper.student]]
+    grades = Grades(marks=every_mark, statements=statements)
     return replace(grades, notices=[*notices, *_doubts(grades, sheet.papers)])
 
 
@@ -104,11 +100,10 @@ class _Pile(NamedTuple):
     problem: Problem
     variant: str
     papers: list[Paper]
-    carried: Fraction
-    comma: bool
+    shares: Shares
 
 
-_Marked = tuple[dict[str, list[Mark]], str, list[str]]
+_Marked = tuple[dict[str, list[Mark]], Node, list[str]]
 """The marks by student, the statement of conventions, and notices."""
 
 
@@ -134,7 +129,7 @@ def _marked_piles(piles: Sequence[_Pile], advance: Callable[[float], None]) -> I
 
 def _marked(pile: _Pile, advance: Callable[[float], None] = lambda _: None) -> _Marked:
     with _fewer_collections():
-        key, marks = AnswerKey(pile.problem, pile.variant, pile.carried, pile.comma), {}
+        key, marks = AnswerKey(pile.problem, pile.variant, pile.shares), {}
         for paper in pile.papers:
             marks[paper.student] = key.mark(paper)
             advance(1)
@@ -175,6 +170,6 @@ def _doubts(grades: Grades, papers: Sequence[Paper]) -> Iterator[str]:
             yield f"Nobody has question {id} right. Check its column, and the conventions."
     if count := sum(mark.verdict is Verdict.DEPENDS for mark in grades.marks):
         yield (
-            f"Under a convention that the problem does not state, {counted(count, 'more answer')} "
+            f"Under something that the problem leaves open, {counted(count, 'more answer')} "
             "would be right. State it in the problem file to settle them all."
         )

@@ -1,20 +1,24 @@
-"""Finding the papers that answer another variant than the one that they are entered under."""
+"""Finding the papers that fit another variant better than the one that they are entered under."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
+from math import comb, prod
 
-from hopmap.asks.question import Problem
+from hopmap.asks.question import Evaluation, Problem
 from hopmap.course.marks.answer_key import graded_truth
 from hopmap.course.marks.cells import typed_answer
 from hopmap.course.marks.class_sheets import Paper
 from hopmap.course.marks.marks import Mark
 from hopmap.errors import HopmapError
-from hopmap.marking.attempts import Attempt
+from hopmap.marking.attempts import Answer
+from hopmap.marking.fillers import is_filler
 from hopmap.marking.verdicts import Verdict
 from hopmap.read.spreadsheets import Cell
 
-_FEWEST_GAINED = 3
-_PROBES, _FEWEST_HITS = 4, 2
+_PROBES = 4
+_ODDS = 20
+"""Guesses may fit some other variant as well on one paper in this many."""
 
 
 def is_missed(mark: Mark) -> bool:
@@ -26,36 +30,53 @@ class OtherVariants:
 
     def __init__(self, problems: Mapping[str, Problem]) -> None:
         self._problems = problems
-        self._key, self._fits = cache(self._find_key), cache(self._try)
+        self._key, self._fitting = cache(self._find_key), cache(self._try)
+        self._answers: dict[Hashable, Answer] = {}
 
     def doubt(self, paper: Paper, marks: Sequence[Mark]) -> str:
-        """Return a sentence if most answers are right in another variant, and far fewer here."""
+        """Return a sentence if more answers are right in another variant, and not by chance."""
         missed = [mark.id for mark in marks if is_missed(mark)]
         right = [mark.id for mark in marks if mark.verdict.is_right and not is_missed(mark)]
-        if len(missed) < max(len(right), _FEWEST_GAINED):
+        if not missed or 2 * len(missed) < len(right) or len(self._problems) == 1:
             return ""
-
-        def hits(variant: str, ids: Sequence[str]) -> int:
-            return sum(self._fits(variant, id, paper.cells[id]) for id in ids)
-
-        read = [*missed, *right]
-        likely = (v for v in self._problems if hits(v, missed[:_PROBES]) >= _FEWEST_HITS)
-        count, variant = max(((hits(v, read), v) for v in likely), default=(0, ""))
-        if 2 * count <= len(read) or count < len(right) + _FEWEST_GAINED:
+        own, better = marks[0].variant, []
+        # A run of similar questions may all be the same in two variants, so the probes are spread.
+        probes = missed[:: max(1, len(missed) // _PROBES)]
+        for variant in (name for name in self._problems if name != own):
+            if not self._hits(paper, variant, probes):
+                continue
+            gained = self._hits(paper, variant, missed)
+            telling = [x.choices for x in gained if not is_filler(x.value, x.truth)]
+            by_chance = len(self._problems) * comb(len(missed), len(telling))
+            if prod(telling) >= _ODDS * by_chance:
+                better.append((len(gained) + len(self._hits(paper, variant, right)), variant))
+        count, variant = max(better, default=(0, ""))
+        if count <= len(right):
             return ""
         return (
-            f"{count} of {len(read)} answers are right in variant {variant}, "
-            f"but {len(right)} in variant {marks[0].variant}"
+            f"{count} of {len(missed) + len(right)} answers are right in variant {variant}, "
+            f"but {len(right)} in variant {own}"
         )
 
-    def _find_key(self, variant: str, id: str) -> Attempt | None:
+    def _hits(self, paper: Paper, variant: str, ids: Sequence[str]) -> list[Answer]:
+        return list(filter(None, (self._fitting(variant, id, paper.cells[id]) for id in ids)))
+
+    def _find_key(self, variant: str, id: str) -> Evaluation | None:
         problem = self._problems[variant]
         question = next((each for each in problem.questions if each.id == id), None)
-        return Attempt.of(graded_truth(problem, question)) if question else None
+        return graded_truth(problem, question) if question else None
 
-    def _try(self, variant: str, id: str, cell: Cell) -> bool:
+    def _try(self, variant: str, id: str, cell: Cell) -> Answer | None:
+        """Return the answer in a cell if it is right in that variant."""
         try:
-            key = self._key(variant, id)
-            return key is not None and typed_answer(cell, key.truth).fits(key)
+            if (key := self._key(variant, id)) is None:
+                return None
+            # Variants that agree in these read a cell alike, so it is read once.
+            sizes = (getattr(key.network, name, None) for name in ("units", "size", "symbols"))
+            alike = cell, id, key.ask.name, key.arguments.get("temperature"), *sizes
+            if alike not in self._answers:
+                self._answers[alike] = typed_answer(cell, key)
+            answer, context = self._answers[alike], replace(key.context, is_brief=True)
+            return answer if answer.compare(key.value, context).is_right else None
         except HopmapError:
-            return False
+            return None

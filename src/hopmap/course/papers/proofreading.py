@@ -11,7 +11,7 @@ from hopmap.course.papers.mentions import BEFORE_TEMPERATURE
 from hopmap.course.papers.wording import hidden_arguments, named_questions
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
-from hopmap.marking.search import Answer
+from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import Judge, Verdict
 from hopmap.read.numbers import plain_number
 from hopmap.text.formula import decimal

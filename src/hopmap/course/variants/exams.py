@@ -18,7 +18,8 @@ from hopmap.course.variants.variants import Variant, Variants
 from hopmap.course.writing import problem_text
 from hopmap.errors import InputError, located
 from hopmap.limits import VARIANTS
-from hopmap.marking.search import Answer, Search
+from hopmap.marking.attempts import Answer
+from hopmap.marking.search import Search
 from hopmap.progress import progress
 from hopmap.read.spreadsheets import workbook_bytes
 from hopmap.storage import was_written, write_files

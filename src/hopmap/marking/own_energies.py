@@ -1,0 +1,151 @@
+"""What follows from a table of energies that a student has filled in, rightly or not.
+
+No network need have those energies, so each quantity is worked from the table as it is by hand.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from hopmap.asks.traits import Quantity
+from hopmap.exact.real import applied, exp, total
+from hopmap.exact.states import State
+from hopmap.marking.attempts import Attempt, value_of
+
+_MOST_UNITS = 8
+"""Nobody tabulates more by hand."""
+
+
+@dataclass(frozen=True)
+class _Table:
+    """The student's energies, completed by the network's, and their Z if they gave one."""
+
+    network: Any
+    own: Mapping[State, Any]
+    own_partition: Any
+    arguments: Mapping[str, Any]
+
+    def reported(self, state: State) -> Any:
+        return self.own[state] if state in self.own else self.network.reported_energy(state)
+
+    def energy(self, state: State) -> Any:
+        """Return the energy with the sign by which lower is better."""
+        is_goodness = self.network.conventions.energy_form == "goodness"
+        return -self.reported(state) if is_goodness else self.reported(state)
+
+    @cached_property
+    def energies(self) -> dict[State, Any]:
+        states = self.network.units.every_state(self.network.size)
+        return {state: self.energy(state) for state in states}
+
+    def neighbours(self, state: State) -> list[State]:
+        return [self.network.units.flipped(state, unit) for unit in range(len(state))]
+
+    def weight(self, pattern: str = "") -> Any:
+        """Return Σ e^(−E/T) over the states that match a pattern, in which * is free."""
+        is_one = pattern and "*" not in pattern
+        states = [State(pattern)] if is_one else [x for x in self.energies if _matches(x, pattern)]
+        return total(exp(-self.energy(x) / self.arguments["temperature"]) for x in states)
+
+    @cached_property
+    def partition(self) -> Any:
+        return self.weight() if self.own_partition is None else self.own_partition
+
+    @cached_property
+    def probabilities(self) -> dict[State, Any]:
+        return {state: self.weight(state) / self.partition for state in self.energies}
+
+
+def _matches(state: State, pattern: str) -> bool:
+    return all(wanted in ("*", mark) for mark, wanted in zip(state, pattern, strict=False))
+
+
+def _change(table: _Table) -> Any:
+    state = table.arguments["state"]
+    return table.reported(table.neighbours(state)[table.arguments["unit"]]) - table.reported(state)
+
+
+def _barrier(table: _Table) -> Any:
+    start, energies = table.arguments["state"], table.energies
+    reached, highest = {start}, energies[start]
+    while table.arguments["to"] not in reached:
+        border = {x for state in reached for x in table.neighbours(state)} - reached
+        reached.add(lowest := min(sorted(border), key=energies.__getitem__))
+        highest = max(highest, energies[lowest])
+    return highest - energies[start]
+
+
+def _ground_states(table: _Table) -> list[State]:
+    levels = sorted(table.energies.values())
+    distinct = [x for index, x in enumerate(levels) if not index or x != levels[index - 1]]
+    wanted = distinct[table.arguments.get("rank", 1) - 1 :][:1]
+    return [state for state, energy in table.energies.items() if energy in wanted]
+
+
+def _local_minima(table: _Table) -> list[State]:
+    energies, tie = table.energies, table.network.conventions.tie
+
+    def stays(state: State, unit: int, other: State) -> bool:
+        keeps_a_tie = tie in ("keep", "on" if state.is_on(unit) else "off")
+        return bool(energies[state] < energies[other]) or (
+            keeps_a_tie and energies[state] == energies[other]
+        )
+
+    return [x for x in energies if all(stays(x, *each) for each in enumerate(table.neighbours(x)))]
+
+
+def _equilibrium(table: _Table) -> Any:
+    state, given = table.arguments.get("state"), table.arguments.get("given")
+    if not state:
+        return table.probabilities
+    if not given:
+        return table.weight(state) / table.partition
+    both = (x for x in table.energies if _matches(x, state) and _matches(x, given))
+    return total(map(table.weight, both)) / table.weight(given)
+
+
+def _mean_energy(table: _Table) -> Any:
+    return total(chance * table.reported(x) for x, chance in table.probabilities.items())
+
+
+def _entropy(table: _Table) -> Any:
+    nats = -total(p * applied("log", p) for p in table.probabilities.values())
+    return nats / applied("log", Fraction(2)) if table.arguments.get("bits") else nats
+
+
+def _along_a_run(table: _Table) -> Any:
+    run = value_of("trajectory", table.network, **table.arguments)
+    return list(map(table.reported, run)) if isinstance(run, list) else []
+
+
+_AT_A_TEMPERATURE: dict[Quantity | None, Callable[[_Table], Any]] = {
+    Quantity.PARTITION: lambda table: table.partition,
+    Quantity.EQUILIBRIUM: _equilibrium,
+    Quantity.MEAN_ENERGY: _mean_energy,
+    Quantity.ENTROPY: _entropy,
+}
+_FORMULAS = _AT_A_TEMPERATURE | {
+    Quantity.ENERGY: _along_a_run,
+    Quantity.ENERGY_CHANGE: _change,
+    Quantity.BARRIER: _barrier,
+    Quantity.GROUND_STATES: _ground_states,
+    Quantity.STABLE_STATES: _local_minima,
+}
+
+
+def going_by(attempt: Attempt, energies: Mapping[State, Any], partition: Any) -> Iterator[Attempt]:
+    """Yield `attempt` as it is worked from these energies and, unless it is None, this Z."""
+    network, gives = attempt.network, attempt.ask.gives
+    if gives not in _FORMULAS or network.symbols or not hasattr(network, "energy"):
+        return
+    needs_all = gives not in (Quantity.ENERGY, Quantity.ENERGY_CHANGE)
+    is_one_state = "*" not in attempt.arguments.get("state", "*") and partition is not None
+    if needs_all and not is_one_state and network.size > _MOST_UNITS:
+        return
+    temperature = attempt.arguments.get("temperature")
+    is_warm = isinstance(temperature, Fraction) and temperature > 0
+    if gives not in _AT_A_TEMPERATURE or (is_warm and (partition is None or partition > 0)):
+        formula = _FORMULAS[gives]
+        yield attempt.by(lambda net, **given: formula(_Table(net, energies, partition, given)))
