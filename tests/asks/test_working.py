@@ -33,7 +33,7 @@ TABLES = {
 ATOM = re.compile(r"[-+?*01]{3,}(?![\d,/])|\d+(?:[,/]\d+)?")
 SIGNS = {"+": "+", "-": "-", "·": "*", "/": "/", ",": ",", ";": ","}
 EQUALS = Sign("="), Sign("≈")
-COMMAS = Locale(asks_for_locale=COMMAS)
+COMMAS = Locale(asks_for_comma=True)
 FUNCTIONS = {"e": math.e, "π": math.pi, "ln": math.log, "arctan": math.atan}
 FUNCTIONS |= {name: getattr(math, name) for name in ("tanh", "cos", "erf")}
 FUNCTIONS |= {"min": min, "max": max, "F": Fraction}

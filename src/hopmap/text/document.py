@@ -6,13 +6,16 @@ number, a state, or a string, which is never markup.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import chain
 from typing import Any
 
 from hopmap.exact.matrix import Matrix
+from hopmap.exact.states import State
 from hopmap.text.message import say
 from hopmap.text.style import Style
-from hopmap.text.values import styled
+from hopmap.text.tree import Bits
+from hopmap.text.values import Value, styled
 
 
 @dataclass(frozen=True)
@@ -107,8 +110,31 @@ def mapped(change: Callable[[Any], Any], block: Block) -> Block:
         case General(blocks):
             return General([mapped(change, each) for each in blocks])
         case Table(columns, rows, title, caption, keys):
-            cells = [[x if type(x) is str else change(x) for x in row] for row in rows]
+            cells = _mapped_rows(change, rows)
             return Table(list(map(change, columns)), cells, change(title), change(caption), keys)
+
+
+def _mapped_rows(change: Callable[[Any], Any], rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
+    """A long table repeats a few values, so each is changed only once."""
+    known: dict[object, tuple[Any, Any]] = {}
+
+    def changed(cell: Any) -> Any:
+        kind = type(cell)
+        if kind is str:
+            return cell
+        if kind is State or kind is Bits:  # These seldom repeat.
+            return change(cell)
+        key = (_key(cell.value), cell.role, cell.digits) if kind is Value else _key(cell)
+        if key not in known:  # The cell is kept too, so that no other takes its id.
+            known[key] = change(cell), cell
+        return known[key][0]
+
+    return [list(map(changed, row)) for row in rows]
+
+
+def _key(value: Any) -> object:
+    """Hashing a Fraction or a tree is slow."""
+    return value.as_integer_ratio() if type(value) in (int, Fraction) else id(value)
 
 
 def texts_of(blocks: Iterable[Block]) -> Iterator[Any]:

@@ -86,32 +86,6 @@ _LATEX = str.maketrans(
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\u2009\u202f]")
 _SCRIPTS = {"_": "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₘₙₚₜ₊₋", "^": "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀⁿᵏ⁺⁻"}
 
-_ASCII = {
-    "−": "-",
-    "–": "-",
-    "·": "*",
-    "×": "x",
-    "±": "+/-",
-    "≈": "~",
-    "≠": "!=",
-    "≤": "<=",
-    "≥": ">=",
-    "→": "->",
-    "←": "<-",
-    "↔": "<->",
-    "⇒": "=>",
-    "∞": "inf",
-    "½": "1/2",
-    "●": "#",
-    "○": ".",
-    "─": "-",
-    "Σ": "sum",
-    "Δ": "d",
-    "θ": "t",
-    "⟨": "<",
-    "⟩": ">",
-}
-
 
 def latex_text(text: str) -> str:
     r"""Return `text` for a LaTeX document that loads ``fontenc`` with T1, or ``fontspec``.
@@ -154,14 +128,3 @@ def spreadsheet_text(text: str) -> str:
     """Return a CSV cell that no spreadsheet runs. Signs and digits alone call nothing."""
     is_formula = text.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{text}" if is_formula and not re.fullmatch(r"[-+?\d.,/e ]+", text) else text
-
-
-def ascii_text(text: str) -> str:
-    """Return the nearest ASCII, for a console that lacks a character."""
-    pieces = []
-    for character in text:
-        plain = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
-        name = _LATEX_MATHS.get(character, "").removeprefix("\\").removeprefix("var")
-        escaped = character.encode("ascii", "backslashreplace").decode()
-        pieces.append(_ASCII.get(character) or plain or name or escaped)
-    return "".join(pieces)

@@ -79,10 +79,12 @@ def plain(node: Node, is_tight: bool = False) -> str:
     match node:
         case str():
             return node
+        case Bits(text) | Name(text) | Sign(text):
+            return text
         case Numeral(digits, exponent):
             return digits if exponent is None else f"{digits}e{exponent}"
-        case Name(text) | Sign(text) | Bits(text):
-            return text
+        case Row((Sign("-"), Numeral() as size)):
+            return f"-{plain(size)}"
         case Prose(parts):
             return "".join(map(plain, parts))
         case Marked(body):

@@ -1,7 +1,7 @@
 """What is on a sheet, in no format yet. Its texts are styled, and templates see them by name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hopmap.asks.question import Evaluation
 from hopmap.figures.figure import Diagram
@@ -45,6 +45,10 @@ class Item:
     note: str = ""
 
 
+def _unsolved(item: Item) -> Item:
+    return Item(item.id, item.points, item.text, item.terms, item.conventions, item.form)
+
+
 @dataclass(frozen=True)
 class Section:
     """One network with its questions.
@@ -72,6 +76,14 @@ class Paper:
     solutions: bool
     sections: Sequence[Section]
     style: Style
+
+    def for_students(self) -> "Paper":
+        """Return the sheet that these are the solutions of."""
+        sections = [
+            replace(each, questions=list(map(_unsolved, each.questions)), figures=())
+            for each in self.sections
+        ]
+        return Paper(self.title, False, sections, self.style)
 
     @property
     def questions(self) -> list[Item]:

@@ -92,17 +92,13 @@ def make_sheet(
     *,
     solutions: bool = False,
     view: str = "map",
-    truths: Sequence[Evaluation] = (),
-    decimal_comma: bool = False,  # OLD
 ) -> Sheet:
     """Return the students' sheet for a problem or, with `solutions`, the worked one.
 
-    Solutions end with the transitions of a small network, drawn in this `view`. `truths` are the
-    problem's, if they are known already.
+    Solutions end with the transitions of a small network, drawn in this `view`.
     """
-    problem = problem.written_in(decimal_comma=decimal_comma)  # OLD
     network, style = problem.network, problem.network.style(locale=problem.locale)
-    truths = list(map(on_paper, truths or answered(problem, explain=solutions)))
+    truths = list(map(on_paper, answered(problem, explain=solutions)))
     stated, drawings = givens(network, truths, style), _Drawings(problem)
     section = _section(problem, truths, stated, style)
     if stated.shows_weights:
@@ -159,7 +155,8 @@ def _paragraphs(sentences: Iterable[Text], style: Style) -> list[Words]:
     """A sentence with a tall formula would tear the lines around it apart, so it stands alone."""
     paragraphs: list[Node] = []
     for has_tall_formula, group in groupby((styled(x, style) for x in sentences), is_tall):
-        paragraphs += group if has_tall_formula else [styled(together(*group), style)]
+        trees = list(group)
+        paragraphs += trees if has_tall_formula else [styled(together(*trees), style)]
     return [Words.of(paragraph, style) for paragraph in paragraphs]
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from hopmap.asks.question import Evaluation, Problem
+from hopmap.course.papers.contents import Paper
 from hopmap.course.papers.proofreading import wrong_answers
-from hopmap.course.papers.sheets import Sheet, make_sheet
+from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.typesetting import read_format, typeset
 from hopmap.course.papers.wording import decimals_of, filled_text, named_questions
 from hopmap.course.variants.texts import portable_text, portable_title
@@ -83,11 +84,10 @@ class Exam(Displayed):
             if was_written(path) and not any(map(path.samefile, filter(Path.exists, inputs))):
                 path.unlink()
 
-    def _sheets(self, problem: Problem) -> dict[str, Sheet]:
+    def _sheets(self, problem: Problem) -> dict[str, Paper]:
         # A cube needs no search for a layout, which for a map would take most of the time.
         solutions = make_sheet(problem, solutions=True, view="cube")
-        sheet = make_sheet(problem, truths=solutions.truths)
-        return {"sheet": sheet, "solutions": solutions}
+        return {"sheet": solutions.for_students(), "solutions": solutions}
 
     def _answer_template(self) -> bytes:
         ids = [question.id for question in next(iter(self.variants.values())).questions]
@@ -115,14 +115,12 @@ def make_exam(
     seed: int,
     *,
     resample: bool | None = None,
-    decimal_comma: bool = False,  # OLD
 ) -> Exam:
     """Return `count` distinct, equally hard variants. The same seed gives the same exam.
 
     Unless `resample` decides, numbers are resampled if that leaves fewer answers to copy.
     """
     VARIANTS.enforce(count)
-    problem = problem.written_in(decimal_comma=decimal_comma)  # OLD
     search, texts = Variants(problem, seed), []
     if resample and not search.can_resample:
         raise InputError(
