@@ -23,6 +23,7 @@ from hopmap.text.message import say, say_count
 from hopmap.text.values import Text
 
 _CONTINUOUS = ("continuous",)
+_DEFAULT_TIME, _DEFAULT_STEPS = Fraction(10), 10
 
 
 def _read_point(raw: object, network: Continuous) -> tuple[Fraction, ...]:
@@ -158,6 +159,12 @@ def step(
     return run.activations()
 
 
+def _trajectory_terms(
+    network: Continuous, time: Fraction = _DEFAULT_TIME, steps: int = _DEFAULT_STEPS, **_: object
+) -> Text:
+    return say("Give the activations at steps of $Δt = {step}$.", step=time / max(steps, 1))
+
+
 @ask(
     MotionKind(),
     _ACTIVATIONS,
@@ -170,7 +177,7 @@ def step(
         say("Solve the network's equation numerically, from $a = {state}$ up to $t = {time}$."),
         say("Solve the network's equation numerically, from $u = {start}$ up to $t = {time}$."),
     ),
-    terms=say("Give the activations at each multiple of ${time}/{steps}$."),
+    terms=_trajectory_terms,
     remark=working.NUMERICAL,
     working=working.trajectory,
 )
@@ -178,8 +185,8 @@ def trajectory(
     network: Continuous,
     state: Activations | None = None,
     start: Activations | None = None,
-    time: Fraction = Fraction(10),
-    steps: int = 10,
+    time: Fraction = _DEFAULT_TIME,
+    steps: int = _DEFAULT_STEPS,
 ) -> Motion:
     """Return the numerical solution of du/dt = −u + W·a + b, at equal steps of time.
 

@@ -96,7 +96,6 @@ def _stabilities(network: Continuous, found: Equilibria) -> Iterator[Block]:
 
 def equilibria(network: Continuous, found: Equilibria) -> Iterator[Block]:
     yield from _solving(network, found)
-    yield from found.blocks()
     yield from _stabilities(network, found)
 
 

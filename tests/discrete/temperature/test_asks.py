@@ -2,6 +2,7 @@
 
 import pickle
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -10,8 +11,11 @@ import pytest
 import sympy
 
 import hopmap
+from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.temperature.report import annealing_section, equilibrium_section
+from hopmap.discrete.temperature.sampling import walk
 from hopmap.discrete.temperature.schedules import read_schedule
+from hopmap.exact.states import State
 from hopmap.text.formats import Document
 from hopmap.text.values import as_text
 
@@ -256,3 +260,10 @@ def test_values_are_pickled_exactly(network, update):
     copies = pickle.loads(pickle.dumps(values))
     assert repr(copies) == repr(values)
     assert (copies[0], copies[2][state]) == (values[0], values[2][state])
+
+
+@pytest.mark.parametrize("update", ["random", "sequential", "synchronous"])
+def test_a_walk_goes_as_the_sampled_run_of_its_seed(update):
+    network = hopmap.Hopfield(**LOPSIDED, update=update)
+    run = hopmap.sample(network, "01", 1, steps=9, seed=4)
+    assert list(islice(walk(Dynamics.of(network), State("01"), Fraction(1), 4), len(run))) == run

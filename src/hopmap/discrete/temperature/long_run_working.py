@@ -6,7 +6,6 @@ from typing import Any
 
 from hopmap.discrete.dynamics.telling import (
     energy_definition,
-    field_definition,
     temperature_heading,
 )
 from hopmap.discrete.network import Hopfield
@@ -14,7 +13,7 @@ from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.probability_laws import Law, completions, intersection
 from hopmap.discrete.temperature.step_working import answer_table, step_rules
-from hopmap.discrete.temperature.working import one_step_matrix
+from hopmap.discrete.temperature.working import one_step_matrices
 from hopmap.discrete.unit_rule import Temperature
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
@@ -44,6 +43,7 @@ def _is_small(law: Law, temperature: Temperature) -> bool:
 def _sum_of_factors(law: BoltzmannLaw, temperature: Temperature, result: Text) -> Iterator[Block]:
     network, numbers = law.network, None
     yield energy_definition(network, "standard")
+    yield General([Equations([math("Z = Σ_s {x}", x=_factor(law))])])
     if network.size <= MOST_UNITS_TABULATED:
         factors = {
             state: carried(law.weight(state)) for state in completions(network, law.anything)
@@ -52,7 +52,7 @@ def _sum_of_factors(law: BoltzmannLaw, temperature: Temperature, result: Text) -
         title = temperature_heading(temperature)
         yield General([Table([say("state"), math("E"), _factor(law)], rows, title)])
         numbers = added(factors.values()) if _is_small(law, temperature) else None
-    yield Equations([chain(math("Z"), math("Σ_s {x}", x=_factor(law)), numbers, result)])
+    yield Equations([chain(math("Z"), numbers, result)])
 
 
 def partition(network: Hopfield, value: Any, temperature: Temperature) -> Iterator[Block]:
@@ -67,16 +67,16 @@ def _which_law(law: Law, temperature: Temperature) -> Iterator[Block]:
             "so the long run obeys the Boltzmann law:"
         )
         yield General([Paragraph(reason), Equations([math("P(s) = {x}/Z", x=_factor(law))])])
-        yield from _sum_of_factors(law, temperature, carried(law.partition))
+        *table, total = _sum_of_factors(law, temperature, carried(law.partition))
+        yield from [*table, General([total])]
         return
     yield from step_rules(network, [temperature])
     balance = say("The long run solves $P(s) = Σ_r P(r)·P(r → s)$ and $Σ_s P(s) = 1$.")
     shares = say("Each attractor holds its share of the starts.") if temperature == 0 else None
     yield General([Paragraph(together(balance, shares))])
     if network.size <= _MOST_UNITS_IN_MATRIX and isinstance(temperature, Fraction):
-        yield from field_definition(network)
         states = network.units.every_state(network.size)
-        yield General([one_step_matrix(network, states, temperature)])
+        yield from one_step_matrices(network, states, [temperature])
 
 
 def _law_table(law: Law, temperature: Temperature) -> Iterator[Block]:
@@ -151,7 +151,7 @@ def mean_energy(network: Hopfield, value: Any, temperature: Temperature) -> Iter
         chances = law.table().items()
         numbers = added(product(carried(p), network.reported_energy(s)) for s, p in chances)
     name, formula = (math(x, x=network.energy_symbol) for x in ("⟨{x}⟩", "Σ_s P(s)·{x}(s)"))
-    yield Equations([chain(name, formula, numbers, answer(value))])
+    yield Equations([chain(name, formula), chain(name, numbers, answer(value))])
 
 
 def entropy(
@@ -176,4 +176,4 @@ def entropy(
         ]
         sides = [math("{nats}/ln(2)", nats=side) for side in sides] if bits else sides
     formula = math("-Σ_s P(s)·{log} P(s)", log=log)
-    yield Equations([chain(math("S"), formula, *sides, answer(value))])
+    yield Equations([chain(math("S"), formula), chain(math("S"), *sides, answer(value))])

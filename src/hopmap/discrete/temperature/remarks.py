@@ -129,19 +129,10 @@ def mean_energy_question(network: Hopfield, temperature: Temperature) -> Text:
     return together(_temperature(temperature), question)
 
 
-def long_run_terms(
-    network: Hopfield,
-    temperature: Temperature,
-    state: State | None = None,
-    given: State | None = None,
-    **_: object,
-) -> Text | None:
-    sentences = []
-    if any("*" in pattern for pattern in (state, given) if pattern):
-        sentences.append(say("A * stands for either value of a unit."))
-    if temperature == 0 or not surely_boltzmann(network):
-        sentences.append(say("If the long run depends on the start, take a uniform start."))
-    return _any_of(*sentences)
+def long_run_terms(network: Hopfield, temperature: Temperature, **_: object) -> Text | None:
+    if temperature != 0 and surely_boltzmann(network):
+        return None
+    return say("If the long run depends on the start, take a uniform start.")
 
 
 def about_law(law: Law) -> Text | None:

@@ -1,6 +1,6 @@
 """One run at T > 0, from a seed or from the random numbers that an exercise supplies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import count, cycle, islice
 from random import Random
@@ -63,7 +63,12 @@ def sampled_run(
             "Each update of a unit takes one, even if its outcome is certain, and a random "
             "choice of the unit takes one before that."
         )
-    return list(_draws(dynamics, state, turns, iter(numbers) if numbers else seeded(seed)))
+    run: list[Draw] = []
+    with progress(_JOB, len(turns)) as advance:
+        for draws in _draws(dynamics, state, turns, iter(numbers) if numbers else seeded(seed)):
+            run += draws
+            advance(1)
+    return run
 
 
 def _turns(dynamics: Dynamics, schedule: Schedule) -> list[Turn]:
@@ -97,16 +102,24 @@ def updated_by(
     return chance, tried if number < chance else next(iter(row))
 
 
+def walk(
+    dynamics: Dynamics, start: State, temperature: Fraction, seed: int | None
+) -> Iterator[State]:
+    """Yield, without end, the state after each block's update in the run of a seed."""
+    turns = cycle(_turns(dynamics, (Stage(temperature, 1),)))
+    return (draws[-1].state for draws in _draws(dynamics, start, turns, seeded(seed)))
+
+
 def _draws(
-    dynamics: Dynamics, state: State, turns: Sequence[Turn], numbers: Iterator[Fraction]
-) -> Iterator[Draw]:
+    dynamics: Dynamics, state: State, turns: Iterable[Turn], numbers: Iterator[Fraction]
+) -> Iterator[list[Draw]]:
+    """Yield the updates of each turn."""
     network, blocks = dynamics.network, dynamics.blocks
-    with progress(_JOB, len(turns)) as advance:
-        for turn, (temperature, block) in enumerate(turns, 1):
-            pick = None if block else next(numbers)
-            units = block if pick is None else blocks[int(pick * len(blocks))]
-            for unit, field in zip(units, dynamics.fields(state, units), strict=True):
-                number = next(numbers)
-                chance, state = updated_by(number, network, state, unit, field, temperature)
-                yield Draw(turn, temperature, pick, unit, field, chance, number, state)
-            advance(1)
+    for turn, (temperature, block) in enumerate(turns, 1):
+        pick = None if block else next(numbers)
+        units, draws = block if pick is None else blocks[int(pick * len(blocks))], []
+        for unit, field in zip(units, dynamics.fields(state, units), strict=True):
+            number = next(numbers)
+            chance, state = updated_by(number, network, state, unit, field, temperature)
+            draws.append(Draw(turn, temperature, pick, unit, field, chance, number, state))
+        yield draws

@@ -9,6 +9,7 @@ from hopmap.asks.distributions import Distribution
 from hopmap.discrete.dynamics.telling import (
     MOST_TERMS,
     field_definition,
+    field_symbol,
     firing_rules,
     most_rows,
     state_or_change,
@@ -136,25 +137,27 @@ def _course_tables(
     sources = sorted({state for row in earlier for state in row})
     states, distinct = sorted({*sources, *final}), [*dict.fromkeys(temperatures)]
     if len(states) <= _MOST_STATES_IN_MATRIX:
-        yield from field_definition(network)
-        for temperature in distinct if len(distinct) <= _MOST_MATRICES else temperatures[-1:]:
-            yield one_step_matrix(network, sources, temperature)
+        shown = distinct if len(distinct) <= _MOST_MATRICES else temperatures[-1:]
+        yield from one_step_matrices(network, sources, shown)
     cells = [[state, *(carried(row[state]) for row in rows.values())] for state in states]
     yield Table([say("state"), *(math("P_{k}", k=count) for count in rows)], cells)
 
 
-def one_step_matrix(network: Hopfield, sources: Sequence[State], temperature: Fraction) -> Table:
-    """Return the fields of `sources`, and their chances one step later."""
-    rows = {source: step_distribution(network, source, temperature) for source in sources}
-    targets = sorted({to for row in rows.values() for to in row})
-    cells = [
-        [source, network.fields(source), *(carried(row[to]) for to in targets)]
-        for source, row in rows.items()
-    ]
-    title = say(
-        "One step at $T = {t}$, from the row's state to the column's", t=decimal(temperature)
-    )
-    return Table([say("state"), math("h"), *targets], cells, title, keys=2)
+def one_step_matrices(
+    network: Hopfield, sources: Sequence[State], temperatures: Iterable[Fraction]
+) -> Iterator[Block]:
+    """Yield the fields of `sources`, and at each temperature their chances one step later."""
+    yield from field_definition(network)
+    fields = [[source, *network.fields(source)] for source in sources]
+    yield General([Table([say("state"), *map(field_symbol, range(network.size))], fields)])
+    title = say("One step at $T = {t}$, from the row's state to the column's")
+    for temperature in temperatures:
+        rows = {source: step_distribution(network, source, temperature) for source in sources}
+        targets = sorted({to for row in rows.values() for to in row})
+        cells = [[source, *(carried(row[to]) for to in targets)] for source, row in rows.items()]
+        yield General(
+            [Table([say("state"), *targets], cells, title.filled(t=decimal(temperature)))]
+        )
 
 
 def stage_by_stage(
