@@ -256,12 +256,12 @@ def test_a_long_latex_table_comes_in_pieces_that_fit_a_page():
 
 def test_formulas_in_t_are_mathematics_in_latex(run):
     table = run("ask transition --weights 'w12=1' --state 01 -T T --format latex").stdout
-    assert r"\frac{1}{2 \left(1 + e^{- \frac{1}{T}}\right)}$" in table
+    assert r"\frac{1}{2 {(1 + \mathrm{e}^{- 1 / T})}}$" in table
 
 
 def test_an_exact_value_is_mathematics_in_latex(run):
     lines = run("ask firing --weights w12=1 --state 01 --unit 1 -T 1 --format latex").stdout
-    assert r"\mbox{exactly }\frac{1}{e^{-1} + 1}$" in lines
+    assert r"exactly $\displaystyle \frac{1}{1 + \mathrm{e}^{-1}}$" in lines
 
 
 def test_an_unknown_named_e_is_not_eulers_number(run):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import lru_cache
 
 from hopmap.course.marks.headings import bare
@@ -26,7 +27,7 @@ _ORDERS = ("ymd", "dmy", "mdy")
 _AFTERNOON = say_as("answer words", "pm")
 _MORNING = say_as("answer words", "am")
 
-Moment = tuple[int, ...]
+Moment = tuple[int | Fraction, ...]
 
 
 def latest(attempts: Sequence[Sequence[str]], everyone: Sequence[Sequence[str]]) -> list[int]:
@@ -63,8 +64,8 @@ def _possible_orders(everyone: Sequence[Sequence[str]]) -> list[str]:
 @lru_cache(maxsize=10_000)
 def _moment(text: str, order: str) -> Moment:
     """Return an attempt's number, or year to second, or nothing if it cannot be read so."""
-    if re.fullmatch(r"[0-9]{1,9}", text):
-        return (int(text),)
+    if re.fullmatch(r"[0-9]{1,13}|[0-9]{5}[.,][0-9]{1,20}", text):  # Or a spreadsheet's day number.
+        return (Fraction(text.replace(",", ".")),)
     date, time = text, (0, 0, 0)
     if clocks := [x for x in _CLOCK.finditer(text) if re.search(r"\d\D+\d", text[: x.start()])]:
         date, time = text[: clocks[0].start()], _time(clocks[0], text[clocks[0].end() :])
