@@ -19,7 +19,7 @@ from hopmap.text.formula import decimal
 _TEMPERATURE = re.compile(BEFORE_TEMPERATURE + r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])")
 _UPDATE = re.compile(
     r"\b(?:(?P<synchronous>s[yi]nchron|синхрон)|(?P<one_by_one>as[yi]nchron|асинхрон)"
-    r"|(?P<sequential>sequen[tz]i|sekvenčn|последовательно\b))\w*",
+    r"|(?P<sequential>sequen[tz]i|sekvenčn|последовательно\b|послідовн))\w*",
     re.IGNORECASE,
 )
 

@@ -25,21 +25,24 @@ RENAMED = ("state", "to", "given", "x", "y", "start", "unit", "patterns", "unsta
 
 _ORDINAL = (
     r"(?:\d+(?:\.|st|nd|rd|th)|first|second|third|fourth|fifth|last|(?:prvn|druh|třet|čtvrt|pát"
-    r"|posledn|erst|zweit|dritt|letzt|перв|втор|трет|последн)\w+)"
+    r"|posledn|erst|zweit|dritt|letzt|prv|tret|štvrt|piat"
+    r"|перв|втор|трет|последн|перш|друг|четверт|останн)\w+)"
 )
 _NUMBERED = re.compile(
     rf"\b{UNIT_WORD}\s+(?:č\. ?)?\d+|\b{_ORDINAL} +(?:\w+ +)??{UNIT_WORD}"
-    r"|\b(?-i:[Wwhsxyatbuθ])_?\{?[\d₀-₉]+|\b\d+(?:, *\d+){2,}\b",
+    r"|\b(?-i:[WwVhsxyatbuθϑξ])_?\{?[\d₀-₉]+|\b\d+(?:, *\d+){2,}\b",
     re.IGNORECASE,
 )
 _STATE_IN_WORDS = re.compile(
-    r"\b(?:all|every|both|only|no|none|všechn\w+|oba|pouze|jen|žádn\w+|alle|nur|все|только)\b"
-    r"[^.?!]{0,30}?\b(?:on|off|zeros?|ones|(?:in|ne)?a[ck]tiv\w*|[zv][ay]pnut\w+|вы?ключ\w+)\b"
-    r"|\b(?:zero|nulov\w+|нулев\w+) (?:state|vector|stav|vektor|состоян)\w*",
+    r"\b(?:all|every|both|only|no|none|všechn\w+|oba|pouze|jen|žádn\w+|všetk\w+|iba|len"
+    r"|žiadn\w+|alle|nur|все|только|[ув]сі|лише|тільки|жод\w+)\b"
+    r"[^.?!]{0,30}?\b(?:on|off|zeros?|ones|(?:in|ne)?a[ck]tiv\w*|[zv][ay]pnut\w+"
+    r"|вы?ключ\w+|[ув]вімкн\w+|вимкн\w+|(?:не)?активн\w+)\b"
+    r"|\b(?:zero|nulov\w+|нул(?:е|ьо)в\w+) (?:state|vector|stav|vektor|состоян|стан)\w*",
     re.IGNORECASE,
 )
 _ORDER_IN_WORDS = re.compile(
-    r"\b(?:(?:as|des)cending|(?:in|de)creasing|natural|numerical) order|\b(?:vze|se)stupn\w+",
+    r"\b(?:(?:as|des)cending|(?:in|de)creasing|natural|numerical) order|\b(?:vz[eo]|se|zo)stupn\w+",
     re.IGNORECASE,
 )
 _DECIMAL = re.compile(r"\d+[.,]\d+")

@@ -11,9 +11,8 @@ from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.course.papers.givens import is_about_the_objective
 from hopmap.course.papers.sheets import answered
-from hopmap.course.variants.fairness import Dynamics, outline
+from hopmap.course.variants.fairness import Dynamics, outline, resampled
 from hopmap.course.variants.renaming import Renaming, Symmetries, renamed
-from hopmap.course.variants.resampling import resampled
 from hopmap.course.variants.texts import RENAMED
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
