@@ -3,23 +3,21 @@
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 from hopmap.asks.question import Problem, Question
-from hopmap.course.problems import load
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
-from hopmap.errors import HopmapError, InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
 from hopmap.networks.build import keys_of
 from hopmap.networks.network import Network
-from hopmap.storage import read_bytes, read_text
+from hopmap.networks.rounding import recovers_fractions
+from hopmap.read.toml_text import parse_toml
 from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.style import Style
 
@@ -33,23 +31,10 @@ def problem_text(problem: Problem) -> str:
     head = {**texts, **_locale_keys(problem.locale)}
     sections = [
         _table("", {key: value for key, value in head.items() if value}, style),
-        _table("[network]\n", _network_keys(problem.network), style),
+        _network_table(_network_keys(problem.network), style),
         *(_table("[[question]]\n", _question_keys(q), style) for q in problem.questions),
     ]
     return "\n".join(filter(None, sections))
-
-
-def refuse_to_replace(path: Path) -> None:
-    """A network that hopmap wrote may be written over, but no problem that a person has edited."""
-    if not path.is_file() or b"[network]" not in read_bytes(path).lower():
-        return
-    with suppress(HopmapError):
-        problem = load(path)
-        if not problem.questions and problem_text(problem) == read_text(path):
-            return
-    raise InputError(
-        f"{path}: this problem file holds your own work. Choose another name, or delete it first."
-    )
 
 
 def _locale_keys(locale: Locale) -> dict[str, Any]:
@@ -58,6 +43,14 @@ def _locale_keys(locale: Locale) -> dict[str, Any]:
         notation["states"] = locale.notation.states
     language = None if locale.language == ENGLISH.language else locale.language
     return {"language": language, "notation": notation}
+
+
+def _network_table(keys: Mapping[str, Any], style: Style) -> str:
+    """Write decimals as fractions where they would be read back as rounded ones."""
+    text = _table("", keys, style)
+    if style.decimal and recovers_fractions(parse_toml(text)):
+        text = _table("", keys, replace(style, decimal=False))
+    return f"[network]\n{text}"
 
 
 def _network_keys(network: Network) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from hopmap.errors import InputError, located
 from hopmap.networks.network import Network
+from hopmap.networks.rounding import without_rounding
 from hopmap.read.lists import plain_name, read_choice, read_keys
 
 KINDS = {
@@ -37,8 +38,7 @@ def build(raw: Mapping[str, Any]) -> Network:
     kinds = [value for key, value in raw.items() if plain_name(key) == "kind"]
     with located("kind"):
         module = _module(read_choice(kinds[0], KINDS) if kinds else DEFAULT_KIND)
-    network: Network = module.build(read_keys(raw, (*module.KEYS, "kind")))
-    return network
+    return without_rounding(module.build, read_keys(raw, (*module.KEYS, "kind")))
 
 
 def keys_of(network: Network) -> dict[str, Any]:
@@ -54,7 +54,11 @@ def vary(network: AnyNetwork, conventions: Mapping[str, object]) -> AnyNetwork:
     if foreign := sorted(conventions.keys() - network.convention_keys):
         known = ", ".join(network.convention_keys) or "none"
         raise InputError(f"{foreign[0]}: this network has no such convention. It has: {known}.")
-    varied = replace(network, conventions=network.conventions.stating(conventions))
+    varied = replace(
+        network,
+        conventions=network.conventions.stating(conventions),
+        unrounded=network.unrounded and vary(network.unrounded, conventions),
+    )
     if network.recipe and any(
         getattr(varied.conventions, key) != getattr(network.conventions, key)
         for key in network.recipe.convention_keys

@@ -75,12 +75,17 @@ def read_rows(
     return table
 
 
+def as_array(raw: Any) -> Any:
+    """Return pandas' tables and NumPy's matrices as plain arrays, and all else as it is."""
+    if hasattr(raw, "columns") and hasattr(raw, "index"):
+        cells.require_same_order([*map(str, raw.columns)], [*map(str, raw.index)])
+    return np.asarray(raw) if hasattr(raw, "to_numpy") or isinstance(raw, np.ndarray) else raw
+
+
 def read_matrix(raw: object, is_square: bool = True) -> Matrix:
     if isinstance(raw, Matrix):
         return raw
-    if hasattr(raw, "to_numpy") and hasattr(raw, "columns") and hasattr(raw, "index"):
-        cells.require_same_order([*map(str, raw.columns)], [*map(str, raw.index)])
-        raw = raw.to_numpy()
+    raw = as_array(raw)
     if isinstance(raw, np.ndarray) and raw.ndim == 2 and raw.size:
         if raw.dtype.kind in "iu":
             return Matrix(np.asarray(raw))
