@@ -90,7 +90,7 @@ def test_a_file_gives_unknowns_and_demands(run):
 
 
 def test_latex_sets_inequalities_as_mathematics(run):
-    assert "$w_{12} + w_{13} - \\theta_{1} > 0$" in run("design 010 111 --format latex").stdout
+    assert "$w_{12} + w_{13} - \\theta _{1} > 0$" in run("design 010 111 --format latex").stdout
 
 
 @pytest.mark.parametrize(

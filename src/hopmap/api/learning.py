@@ -3,23 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from hopmap.api.asks import network_of
+from hopmap.api.types import MatrixLike, NetworkLike, NumberLike
 from hopmap.asks.question import Problem
 from hopmap.course.problems import network_from
 from hopmap.discrete.learning import recipes
-from hopmap.discrete.learning.overlaps import patterns_of
+from hopmap.discrete.learning.outcome import patterns_of
+from hopmap.discrete.learning.recipes import RULES
 from hopmap.discrete.learning.report import (
-    Comparison,
     Learning,
+    RulesCompared,
     comparison_report,
     dreams_report,
     expected_report,
     rule_report,
 )
-from hopmap.discrete.learning.rules import RULES
-from hopmap.discrete.learning.starts import starting_weights
+from hopmap.discrete.learning.rules import starting_weights
 from hopmap.discrete.learning.unlearning import RATE
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
@@ -28,11 +29,25 @@ from hopmap.networks.network import Network
 from hopmap.read.lists import read_keys
 from hopmap.read.numbers import has_decimals, read_whole
 from hopmap.read.states import implied_coding, read_states
+from hopmap.text.languages import ENGLISH
+from hopmap.text.style import Style
 
 
+@overload
 def learn(
-    source: object, rule: str | None = None, *, digits: int | None = None, **keys: Any
-) -> Learning | Comparison:
+    source: NetworkLike | MatrixLike, rule: str, *, digits: int | None = None, **keys: Any
+) -> Learning: ...
+@overload
+def learn(
+    source: NetworkLike | MatrixLike, rule: None = None, *, digits: int | None = None, **keys: Any
+) -> Learning | RulesCompared: ...
+def learn(
+    source: NetworkLike | MatrixLike,
+    rule: str | None = None,
+    *,
+    digits: int | None = None,
+    **keys: Any,
+) -> Learning | RulesCompared:
     """Trace a learning rule or, if neither `rule` nor the network names one, compare them all.
 
     Parameters
@@ -40,6 +55,10 @@ def learn(
     source
         Patterns, or a network or a problem that has some. Weights that it was given are where the
         delta rule and Kinzel's method start.
+    rule
+        ``hebb``, ``raw``, ``projection``, ``storkey``, ``delta`` or ``kinzel``.
+    digits
+        The decimals of rounded values in the report.
     keys
         `start`, `step`, `seed` and conventions; with patterns, any key of a network.
 
@@ -56,31 +75,46 @@ def learn(
     if rule is None and network.recipe and network.recipe.is_named:
         rule = network.recipe.rule
     if rule is None:
-        return compare_rules(network, digits=digits, **settings)
+        return compare_rules(source, digits=digits, **keys)
     plan = _plan(network, {**settings, "rule": rule})
     before = replace(plan, weights=starting_weights(plan), recipe=None)
     if network.recipe is None and plan.recipe and plan.recipe.start is None:
         before = network
-    return rule_report(before, plan, plan.style(digits))
+    return rule_report(before, plan, _style(source, plan, digits))
 
 
-def compare_rules(source: object, *, digits: int | None = None, **keys: Any) -> Comparison:
-    """Compare every rule on the patterns: those kept, the spurious states and the margin."""
+def compare_rules(
+    source: NetworkLike | MatrixLike, *, digits: int | None = None, **keys: Any
+) -> RulesCompared:
+    """Compare every rule on the patterns: those kept, the spurious states and the margin.
+
+    The arguments are those of `learn`.
+
+    Returns
+    -------
+    A report that prints itself. Its `outcomes` hold the figures and the network of each rule.
+
+    Examples
+    --------
+    >>> outcomes = compare_rules(["++++--", "+++-+-", "++-++-"]).outcomes
+    >>> outcomes["hebb"].kept, outcomes["projection"].kept
+    (0, 3)
+    """
     network, settings = _prepared(source, keys)
     plans = [
         _plan(network, {"rule": rule, **(settings if rule in recipes.RULES_WITH_A_START else {})})
         for rule in RULES
     ]
-    return comparison_report(plans, network.style(digits))
+    return comparison_report(plans, _style(source, network, digits))
 
 
 def unlearn(
-    source: object,
-    steps: object = None,
+    source: NetworkLike | MatrixLike,
+    steps: int | str | None = None,
     *,
-    rate: object = None,
-    starts: object = None,
-    seed: object = None,
+    rate: NumberLike | None = None,
+    starts: MatrixLike | None = None,
+    seed: int | str | None = None,
     expected: bool = False,
     digits: int | None = None,
     **keys: Any,
@@ -93,10 +127,22 @@ def unlearn(
         A network, a problem, or patterns for Hebb's rule.
     steps
         How many runs; by default one for each of `starts`, or else one.
+    rate
+        0.1 by default.
     starts, seed
         The states that the runs start from, in turn; without them, `seed` draws the starts.
     expected
         Let each step add the exact mean change over all starts.
+    digits
+        The decimals of rounded values in the report.
+    keys
+        Conventions; with patterns, any key of a network.
+
+    Examples
+    --------
+    >>> unlearn(["+-"], starts=["+-"], rate="1/4").network.weights
+    [[0, -3/4],
+     [-3/4, 0]]
     """
     network, settings = _prepared(source, keys)
     if settings:
@@ -111,9 +157,13 @@ def unlearn(
         key = "starts" if states else "seed"
         raise InputError(f"{key}: the expected step is over all starts. Give one of the two.")
     if expected:
-        return expected_report(network, epsilon, count, network.style(digits))
+        return expected_report(network, epsilon, count, _style(source, network, digits))
     dice = read_key(given, "seed", read_whole) or 0
-    return dreams_report(network, epsilon, count, states, dice, network.style(digits))
+    return dreams_report(network, epsilon, count, states, dice, _style(source, network, digits))
+
+
+def _style(source: object, network: Hopfield, digits: int | None) -> Style:
+    return network.style(digits, locale=source.locale if isinstance(source, Problem) else ENGLISH)
 
 
 def _prepared(source: object, keys: Mapping[str, Any]) -> tuple[Hopfield, dict[str, Any]]:

@@ -8,26 +8,23 @@ from typing import Any
 import click
 
 from hopmap.asks.catalogue import find_ask
-from hopmap.asks.question import Problem
+from hopmap.asks.question import Problem, Question
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
 from hopmap.course.writing import problem_text
-from hopmap.discrete.design.asks import UNSTABLE
-from hopmap.discrete.design.family import filled, padded, substituted, template_of
+from hopmap.discrete.design.asks import PATTERNS, UNSTABLE
+from hopmap.discrete.design.family import padded, template_of
+from hopmap.discrete.design.kinds import fixed
 from hopmap.discrete.design.report import design_report
 from hopmap.discrete.design.results import Impossible
-from hopmap.discrete.design.systems import read_assignments, respelled, symbol_named
 from hopmap.discrete.design.tasks import Task
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError, located, unknown
-from hopmap.exact.polynomial import Parameter, Polynomial
-from hopmap.read.numbers import has_decimals, read_parameter
+from hopmap.errors import InputError, located
 
 _OPTIONS = {
     key: (options.NETWORK_OPTIONS | options.CONVENTION_OPTIONS)[key]
     for key in ("patterns", "units", "shape", "tie", "energy_form")
 }
-_DESIGN_ASKS = ("design", "storable", "inequalities", "general_solution")
 
 
 @click.command("design", cls=options.Command)
@@ -92,7 +89,7 @@ def command(
     network = template_of(problem.network, asked.get("hidden"))
     network = replace(network, thresholds=(), biases=()) if zero_thresholds else network
     with located("--fix"):
-        network = _fixed(network, "; ".join(fix)) if fix else network
+        network = fixed(network, "; ".join(fix)) if fix else network
     with located("unstable"):
         unwanted = [state for raw in unstable for state in UNSTABLE.read(raw, network)]
     task = Task(
@@ -102,7 +99,7 @@ def command(
         unwanted or padded(asked.get("unstable", ()), network),
     )
     result = task.design(widest_margin=asked.get("margin", False))
-    show(design_report(task, result), format)
+    show(design_report(task, result, problem.locale), format)
     if isinstance(result, Impossible):
         tell(f"Nothing was written to {output}." if output else "")
         raise click.exceptions.Exit(1)
@@ -121,29 +118,14 @@ def _problem(
     if file is None:
         return sources.problem_from(None, keys | {"patterns": typed}, encoding), {}
     problem = sources.problem_from(file, keys, encoding)
-    asked = (question.arguments for question in problem.questions if question.ask in _DESIGN_ASKS)
+    asked = (question.arguments for question in problem.questions if _is_design(question, problem))
     return problem, {"patterns": typed} if typed else dict(next(asked, {}))
+
+
+def _is_design(question: Question, problem: Problem) -> bool:
+    return PATTERNS in find_ask(question.ask, problem.network).arguments
 
 
 def _names_problem(word: str) -> bool:
     """A problem file or an example; any other file holds patterns."""
     return word.lower().endswith(".toml") or bool(re.fullmatch(r"[A-Za-z][-\w]*", word))
-
-
-def _fixed(network: Hopfield, assignments: str) -> Hopfield:
-    """Return `network` with each ``name=value`` put in; a value may name other unknowns."""
-    symbols = network.symbols
-    values: dict[str, Parameter] = {}
-    for name, raw in read_assignments(assignments):
-        if (symbol := symbol_named(name, symbols)) is None:
-            raise unknown("symbol", name, symbols[:30])
-        if symbol in values:
-            raise InputError(f"{symbol} is fixed twice. Keep one.")
-        with located(name):
-            value = filled(read_parameter(respelled(raw, symbols)), values)
-            if isinstance(value, Polynomial) and symbol in value.symbols:
-                raise InputError("it is given in terms of itself. Write a number or other names.")
-        values = {key: filled(old, {symbol: value}) for key, old in values.items()}
-        values[symbol] = value
-    decimal = network.decimal or has_decimals(assignments)
-    return replace(substituted(network, values), decimal=decimal)

@@ -12,9 +12,8 @@ from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
 from hopmap.course.writing import problem_text
 from hopmap.discrete.learning import recipes
-from hopmap.discrete.learning.capacity_report import capacity_section
 from hopmap.discrete.learning.delta import UnstorableError
-from hopmap.discrete.learning.report import Learning
+from hopmap.discrete.learning.report import Learning, capacity_section
 from hopmap.errors import InputError, located
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network

@@ -8,7 +8,7 @@ import numpy as np
 
 from hopmap.discrete.design.family import free_parameters
 from hopmap.discrete.learning import recipes
-from hopmap.discrete.learning.rules import learned
+from hopmap.discrete.learning.recipes import learned
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.objectives import build as puzzles
 from hopmap.discrete.objectives.objective import ObjectiveNet, read_objective

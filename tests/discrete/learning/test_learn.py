@@ -12,7 +12,6 @@ import hopmap
 from hopmap.discrete.design import search
 from hopmap.discrete.learning import delta
 from hopmap.discrete.learning.unlearning import after_dreams
-from hopmap.limits import Limit
 from tests.discrete.learning.test_rules import RULES, square
 from tests.strategies import UPDATES, nets
 
@@ -75,14 +74,14 @@ def test_the_comparison_says_why_a_rule_is_left_out():
 
 
 def test_the_delta_rule_refuses_neighbouring_patterns_without_a_solver(monkeypatch):
-    monkeypatch.setattr(design, "DESIGN_SIZE", Limit("Designing", 0, "terms", ""))
+    monkeypatch.setattr(search, "_TERM_COST", 10**20)
     with pytest.raises(delta.UnstorableError, match="patterns 1 and 3 differ only in unit 3,"):
         hopmap.learn("0100 1011 0110", "delta")
 
 
 def test_the_delta_rule_goes_on_where_storable_is_past_its_limit(monkeypatch):
     monkeypatch.setattr(delta, "_PASSES_ON_TRUST", 1)
-    monkeypatch.setattr(design, "DESIGN_SIZE", Limit("Designing", 0, "terms", ""))
+    monkeypatch.setattr(search, "_TERM_COST", 10**20)
     assert hopmap.stable(hopmap.learn("010 111", "delta").network, "010")
 
 
@@ -116,11 +115,11 @@ def test_the_written_file_holds_the_learned_network(run, rule):
     [
         ("storkey-four-unit", 0, "Learning: storkey"),
         ("storkey-four-unit --compare", 0, "The rules compared"),
-        ("-++ --+ --rule kinzel --seed 3", 0, "(seed 3)"),
+        ("-++ --+ --rule kinzel --seed 3", 0, "seed = 3"),
         ("-++ +-+ --unlearn --starts --+ +++ --epsilon 1/4", 0, "2 steps, from the given starts"),
-        (f"{PATTERNS} --rule storkey --unlearn 2 --expected", 0, "first of 2 steps"),
+        (f"{PATTERNS} --rule storkey --unlearn 2 --expected", 0, "step 1 of 2"),
         ("--weights '0 1; -1 0' --units bipolar --unlearn 1", 0, "found no stable state"),
-        (f"{'+-' * 14} --rule hebb", 0, "268,435,455"),
+        (f"{'+-' * 14} --rule hebb", 0, "268435455"),
         (f"{'+-' * 50} {'++--' * 25}", 0, "not sought here"),
         ("--size 100 --count 15", 0, "0.003905"),
         ("010 011 --rule delta", 1, "would cycle"),
@@ -131,16 +130,16 @@ def test_the_written_file_holds_the_learned_network(run, rule):
         (f"{PATTERNS} --expected --rule kinzel --start random --seed 4", 0, "seed = 4"),
         (f"{PATTERNS} --compare --unlearn 2", 2, "Leave out unlearning"),
         ("--size 10 --rule delta", 2, "--rule needs patterns"),
-        ("+-+ --unlearn --starts +-+ --rate 0.25", 0, "Δw₁₂ = -0.25·1·(-1) = 0.25"),
-        (f"{PATTERNS} --unlearn 2", 0, "W after step 2"),
-        (f"{PATTERNS} --unlearn 99999999", 2, "the limit is"),
+        ("+-+ --unlearn --starts +-+ --rate 0.25", 0, "-0.75"),
+        (f"{PATTERNS} --unlearn 2", 0, "W₂ ="),
+        (f"{PATTERNS} --unlearn 99999999", 2, "Take fewer"),
         ("three-units-three-temperatures", 2, "needs patterns"),
         ("bam-two-pairs", 2, "for a Hopfield net"),
         ("absent.toml", 2, "absent.toml: cannot be read"),
         ("absent", 2, "absent: cannot be read"),
-        ("-++ +-+ --rule unlearning", 0, "1 step, from random starts"),
+        ("-++ +-+ --rule unlearning", 0, "1 step, from a random start"),
         ("design-010-111", 0, "starts with the given thresholds"),
-        ("design-010-111 --rule hebb --scale 1/N", 0, "wᵢⱼ = (1/N)·Σ"),
+        ("design-010-111 --rule hebb --scale 1/N", 0, "divided by the number of units"),
         ("design-010-111 --rule hebb --diagonal keep --unlearn", 0, "diagonal = keep"),
         ("design-010-111 --scale 1/P", 0, "scale = 1/P"),
         ("", 2, "give patterns"),
@@ -155,6 +154,6 @@ def test_files_of_patterns_and_starting_weights_are_read_and_never_overwritten(r
     Path("p.txt").write_text("++-\n")
     Path("w.csv").write_text("0,2,3\n2,0,-1\n3,-1,0\n")
     words = "learn p.txt --units bipolar --rule kinzel --start w.csv"
-    assert "Bonds deleted: 1 of 3." in run(words).stdout
+    assert "Weights deleted: 1 of 3." in run(words).stdout
     assert json.loads(run(f"{words} --format json").stdout)[0]["type"] == "heading"
     assert "this is an input" in run(f"{words} -o w.csv").stderr

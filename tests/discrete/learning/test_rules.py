@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.discrete.design.search import storable
 from hopmap.discrete.learning.delta import UnstorableError
-from hopmap.discrete.learning.starts import gaussian_weights
+from hopmap.discrete.learning.rules import gaussian_weights
 from hopmap.networks.build import build, keys_of
 from tests.oracle import Net
 
@@ -141,9 +141,11 @@ def test_each_rule_explains_itself_and_is_rebuilt_from_its_keys(rule, size):
 
 def test_the_working_shows_formula_numbers_and_result():
     net = learned(["++-", "+-+"], scale="1/N")
-    assert "w₂₃ = w₃₂ = (1/3)·(1·(-1) + (-1)·1) = -2/3" in repr(hopmap.explain(net, "weights"))
+    assert "x₁ᵀx₁ + x₂ᵀx₂" in repr(hopmap.explain(net, "weights"))
+    wide = learned(["+++---", "+-+-+-", "++--++"], scale="1/N")
+    assert "w₁₂ = (1/6)·(1·1 + 1·(-1) + 1·1) = 1/6" in repr(hopmap.explain(wide, "weights"))
     dependent = learned(["++-", "--+"], rule="projection")
-    assert "combination of the earlier patterns" in repr(hopmap.explain(dependent, "weights"))
+    assert "combinations of earlier patterns: 2" in repr(hopmap.explain(dependent, "weights"))
 
 
 @pytest.mark.parametrize(

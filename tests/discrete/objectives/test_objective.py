@@ -42,13 +42,13 @@ def test_any_networks_polynomial_is_its_reported_energy(net, form):
 def test_a_letter_is_an_unknown_factor():
     net, a = hopmap.Hopfield(units="binary", objective="E = A(x₁ + X_2 - 1)²"), sympy.Symbol("A")
     assert hopmap.thresholds(net) == [-a, -a] and hopmap.energy(net, "11") == a
-    assert "w₁₂ = -(factor of x1*x2) = -2*A" in repr(hopmap.explain(net, "weights"))
+    assert "E = 2Ax₁x₂ - Ax₁ - Ax₂ + A" in repr(hopmap.explain(net, "weights"))
     assert hopmap.check(net, "objective", answer="A*(1 - x1 - x2)^2").verdict == "correct"
 
 
 def test_a_wrong_polynomial_is_told_its_first_wrong_factor():
     net = hopmap.Hopfield(units="bipolar", objective="x1x2 - 3x2")
-    assert "the factor of x2 should be -3" in hopmap.check(net, "objective", answer="x1x2").notes
+    assert "The factor of x₂ should be -3." in hopmap.check(net, "objective", answer="x1x2").notes
     assert hopmap.check(net, "objective", answer="x1*x3").verdict == "unreadable"
 
 
@@ -63,11 +63,11 @@ def test_a_wrong_polynomial_is_told_its_first_wrong_factor():
         ({"objective": "3"}, "names no unit"),
         ({"objective": "x1*x3", "size": 2}, "size: it is 2"),
         ({"objective": "x1", "thresholds": [1]}, "thresholds: the objective sets"),
-        ({"objective": "x99999999"}, "the limit is"),
+        ({"objective": "x99999999"}, "at most 1,024 units"),
         ({"puzzle": "queens"}, "is not a puzzle"),
         ({"puzzle": "-2 of 5"}, "is not a puzzle"),
         ({"puzzle": "6 of 5"}, "cannot be on"),
-        ({"puzzle": "99999 rooks"}, "the limit is"),
+        ({"puzzle": "99999 rooks"}, "at most 1,024 units"),
         ({"puzzle": "4 rooks", "penalty": 2}, "only for"),
         ({"puzzle": "TSP"}, "distances: they are missing"),
         ({"distances": [[0, 1], [1, 0]]}, "at least 3 cities"),
@@ -142,9 +142,9 @@ def test_the_range_of_the_penalty_is_open_and_sharp(distances):
 def test_the_report_on_five_cities(run):
     table = "; ".join(" ".join(map(str, row)) for row in FIVE)
     text = " ".join(run("analyze", "--distances", table).stdout.split())
-    assert "with A = 14" in text and "120 valid tours and 0 others" in text
+    assert "length + 14·[" in text and "Stable states: 120. Valid tours among them: 120." in text
     assert "are exactly the shortest tours, in all rotations and directions" in text
-    assert "1 → 2 → 5 → 4 → 3 → 1 15 10" in text and "if and only if A > 5." in text
+    assert "1 → 2 → 5 → 4 → 3 → 1 15 10" in text and "if and only if the penalty is A > 5." in text
 
 
 def test_the_critical_penalty_may_be_answered_as_a_range():

@@ -9,7 +9,14 @@ from typing import Any
 
 from hopmap.asks.compounds import MATRIX, STATES
 from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
-from hopmap.discrete.design.family import Condition, family_of, state_of, substituted, template_of
+from hopmap.discrete.design.family import (
+    Condition,
+    family_of,
+    filled,
+    state_of,
+    substituted,
+    template_of,
+)
 from hopmap.discrete.design.forms import ONE, Point, identity, unknowns, value
 from hopmap.discrete.design.intervals import Interval
 from hopmap.discrete.design.program import Refutation, decide, follows_from
@@ -31,16 +38,18 @@ from hopmap.discrete.design.systems import (
     _without_free,
     read_assignments,
     read_claims,
+    respelled,
     symbol_named,
 )
 from hopmap.discrete.design.tasks import Misfit, Task, task_of, unknowns_in
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.errors import InputError, located, unknown
 from hopmap.exact.matrix import Matrix
+from hopmap.exact.polynomial import Parameter, Polynomial
 from hopmap.exact.states import State
 from hopmap.networks.weights import read_pair
 from hopmap.read.lists import plain_name, read_items, unwrapped
-from hopmap.read.numbers import read_rational, shortened
+from hopmap.read.numbers import has_decimals, read_parameter, read_rational, shortened
 from hopmap.read.pasted import read_matrix, read_vector
 from hopmap.read.words import NO, NONE, says
 from hopmap.text.document import Block
@@ -318,3 +327,22 @@ class IntervalsKind(Kind):
 
 
 SYSTEM, DESIGN, INTERVALS = SystemKind(), DesignKind(), IntervalsKind()
+
+
+def fixed(network: Hopfield, assignments: str) -> Hopfield:
+    """Return `network` with each ``name=value`` put in; a value may name other unknowns."""
+    symbols = network.symbols
+    values: dict[str, Parameter] = {}
+    for name, raw in read_assignments(assignments):
+        if (symbol := symbol_named(name, symbols)) is None:
+            raise unknown("symbol", name, symbols[:30])
+        if symbol in values:
+            raise InputError(f"{symbol} is fixed twice. Keep one.")
+        with located(name):
+            value = filled(read_parameter(respelled(raw, symbols)), values)
+            if isinstance(value, Polynomial) and symbol in value.symbols:
+                raise InputError("it is given in terms of itself. Write a number or other names.")
+        values = {key: filled(old, {symbol: value}) for key, old in values.items()}
+        values[symbol] = value
+    decimal = network.decimal or has_decimals(assignments)
+    return replace(substituted(network, values), decimal=decimal)

@@ -14,6 +14,7 @@ from hopmap.errors import LimitError
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
 from hopmap.text.formula import math
+from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import listed, say, together
 from hopmap.text.style import Style
 from hopmap.text.values import Text
@@ -22,10 +23,12 @@ _MOST_UNITS_SOLVED, _MOST_UNITS_SHOWN, _MOST_UNITS_TABULATED = 8, 32, 5
 _MOST_STATES_NAMED = 12
 
 
-def design_report(task: Task, result: Designed | Impossible) -> list[Block]:
+def design_report(
+    task: Task, result: Designed | Impossible, locale: Locale = ENGLISH
+) -> list[Block]:
     """Return the inequalities, their general solution, and the network or the proof."""
-    opening = [_demands(task), *_given(task), Paragraph(task.network.statement())]
-    return styled_blocks([*opening, *_solved(task, result)], task.network.style())
+    opening = [_demands(task), *_given(task), Paragraph(task.network.stated())]
+    return styled_blocks([*opening, *_solved(task, result)], task.network.style(locale=locale))
 
 
 def _demands(task: Task) -> Paragraph:
@@ -93,7 +96,7 @@ def _network(task: Task, result: Designed) -> Iterator[Block]:
         return
     yield from (*result.laid_out(), margin, Heading(say("Its stable states")))
     yield from minima_section(network, network.style())
-    yield Paragraph(network.statement("tie", "energy_form"))
+    yield Paragraph(network.stated("tie", "energy_form"))
 
 
 def _margin(task: Task, result: Designed) -> Iterator[Text]:

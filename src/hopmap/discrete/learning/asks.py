@@ -1,30 +1,45 @@
-"""Asks about learning: thresholds, overlaps, unlearning and capacity."""
+"""Asks about learning: weights, thresholds, overlaps, unlearning and capacity."""
 
 import re
-from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING
 
-from hopmap.asks.arguments import WHOLE_STATE, Argument, flag
-from hopmap.asks.ask import Ask
-from hopmap.asks.compounds import MATRIX, ListOf, MatrixKind
-from hopmap.asks.kinds import Comparison, Context
-from hopmap.asks.scalars import NUMBER, Number
-from hopmap.discrete.learning.capacity import ESTIMATES, bit_error, capacity, chance_text
-from hopmap.discrete.learning.overlaps import overlaps
+from hopmap.asks.arguments import WHOLE_STATE, Argument, flag, whole_argument
+from hopmap.asks.ask import ask
+from hopmap.asks.compounds import MATRIX, ListOf
+from hopmap.asks.scalars import NUMBER
+from hopmap.asks.traits import Quantity, Trait
+from hopmap.discrete.learning import working
+from hopmap.discrete.learning.capacity import (
+    ESTIMATES,
+    Crosstalk,
+    count_of,
+    estimated_capacity,
+    gaussian_error,
+    size_of,
+)
+from hopmap.discrete.learning.definitions import estimate_formula, unlearning_definition
+from hopmap.discrete.learning.kinds import OVERLAPS, PATTERN_COUNT, SMALL_CHANCE
+from hopmap.discrete.learning.outcome import overlap_matrix
 from hopmap.discrete.learning.recipes import read_step
-from hopmap.discrete.learning.rules import thresholds
-from hopmap.discrete.learning.unlearning import unlearning
+from hopmap.discrete.learning.unlearning import RATE, reached, weight_change
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, unknown
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.polynomial import for_users
+from hopmap.exact.real import Number
+from hopmap.exact.states import State
 from hopmap.networks.network import Network
 from hopmap.read.lists import read_items
-from hopmap.read.numbers import Written, read_rational, read_whole, shortened
+from hopmap.read.numbers import read_rational, read_whole, shortened
 from hopmap.read.plain import plain_text
-from hopmap.text.document import Block, Lines
-from hopmap.text.style import Style
+from hopmap.text.formula import decimal
+from hopmap.text.message import say, together
+from hopmap.text.values import Text
 
-_MOST_EXACT_BITS = 13_000  # Within the digits that can be read back.
-_MOST_SHOWN_BITS = 128
+if TYPE_CHECKING:
+    import sympy
+
 _OTHER_NAMES = {
     **dict.fromkeys(("hopfield", "0.15"), "0.15N"),
     **dict.fromkeys(("amit", "0.138"), "0.138N"),
@@ -32,44 +47,6 @@ _OTHER_NAMES = {
     "n/4logn": "N/(4 ln N)",
     **dict.fromkeys(("kosko", "bam", "minn.m"), "min(m,n)"),
 }
-
-
-class _Patterns(Number):
-    """An estimate of a number of patterns, which need not be whole."""
-
-    def show(self, value: Any, style: Style) -> str:
-        return super().show(value, replace(style, decimal=True))
-
-    def compare(self, answer: Written, truth: Any, context: Context) -> Comparison:
-        result = super().compare(answer, truth, context)
-        is_whole = isinstance(answer.value, Fraction) and answer.value.denominator == 1
-        if not result.is_right and is_whole and abs(answer.value - truth) < 1:
-            detail = "the estimate is not whole; with tolerance = 1, whole numbers beside it pass"
-            return replace(result, detail=detail, cause="whole-number")
-        return result
-
-
-@dataclass(frozen=True)
-class _SmallChance(Number):
-    """A probability that may be tiny, or a fraction of thousands of digits."""
-
-    def show(self, value: Any, style: Style) -> str:
-        return chance_text(value, style)
-
-    def plain(self, value: Any, style: Style) -> str:
-        fits = isinstance(value, Fraction) and value.denominator.bit_length() <= _MOST_EXACT_BITS
-        return Style().number(value) if fits else self.show(value, style)
-
-    def blocks(self, value: Any, style: Style) -> list[Block]:
-        if isinstance(value, Fraction) and value.denominator.bit_length() > _MOST_SHOWN_BITS:
-            return [Lines([self.show(value, style)])]
-        return super().blocks(value, style)
-
-
-class _Overlaps(MatrixKind):
-    def blocks(self, value: Any, style: Style) -> list[Block]:
-        table = value.table(style)
-        return [replace(table, columns=["pattern", *table.columns[1:]])]
 
 
 def _bare(raw: object) -> str:
@@ -96,83 +73,192 @@ def _read_error(raw: object, _: Network) -> Fraction:
     return error
 
 
-def _bit_error_model(network: Network, **arguments: Any) -> str:
-    model = "For random patterns on bipolar units, with Hebb's weights and no thresholds."
-    if arguments.get("exact", True):
-        return model
-    return f"{model} The Gaussian formula takes no account of ties or the diagonal."
+SIZE = Argument(
+    "size", "The number of units N; by default the network's.", _read_size, "int | Sequence[int]"
+)
+ESTIMATE = Argument("estimate", f"One of {', '.join(ESTIMATES)}.", _read_estimate, "str")
+ERROR = Argument("error", "One bit's chance of error, for the gaussian estimate.", _read_error)
+COUNT = whole_argument("count", "The number of patterns P.", least=1)
+EXACT = flag("exact", "The binomial probability (true), or the Gaussian formula (false).")
+EPSILON = Argument("rate", "The rate ε of unlearning; 0.1 by default.", lambda x, _: read_step(x))
 
 
-SIZE = Argument("size", "The number of units N; by default the network's.", _read_size)
+@ask(
+    MATRIX,
+    symbolic=True,
+    gives=Quantity.WEIGHTS,
+    wording=say("Give the weight matrix."),
+    terms=lambda network: (
+        None if network.weights.is_symmetric else say("Row $i$ holds the weights into unit $i$.")
+    ),
+    working=working.weights,
+)
+def weights(network: Hopfield) -> Matrix:
+    """Return the weight matrix; row i holds the weights into unit i.
 
-ASKS = [
-    Ask(
-        "thresholds",
-        thresholds,
-        ListOf(NUMBER),
-        "Each unit's threshold, less its bias and input; also learned ones, or an objective's.",
-        symbolic=True,
-        wording="Give each unit's threshold.",
-        terms="Subtract any bias and external input from it.",
+    Examples
+    --------
+    >>> hopmap.weights(hopmap.Hopfield(units="bipolar", patterns=["++-", "+-+"]))
+    [[0, 0, 0],
+     [0, 0, -2],
+     [0, -2, 0]]
+    """
+    return network.weights
+
+
+@ask(
+    ListOf(NUMBER),
+    symbolic=True,
+    gives=Quantity.THRESHOLDS,
+    wording=say("Give each unit's threshold."),
+    terms=lambda network: (
+        say("Subtract any bias and external input from it.")
+        if any(network.biases + network.inputs)
+        else None
     ),
-    Ask(
-        "overlaps",
-        overlaps,
-        _Overlaps(),
-        "The product of every two patterns, each read as ±1.",
-        wording="Compute the scalar product of every two patterns.",
-        terms="Read each as ±1, and give a row and a column to each pattern.",
-    ),
-    Ask(
-        "unlearning",
-        unlearning,
-        MATRIX,
-        "The mean change of the weights in a step of unlearning, from a state or a uniform start.",
-        (
-            Argument(
-                "rate", "The rate ε of unlearning; 0.1 by default.", lambda x, _: read_step(x)
-            ),
-            WHOLE_STATE,
+    working=working.thresholds,
+)
+def thresholds(network: Hopfield) -> "list[Fraction | sympy.Expr]":
+    """Return each unit's threshold, less its bias and input; also learned ones, or an objective's.
+
+    Examples
+    --------
+    >>> hopmap.thresholds(hopmap.Hopfield(units="binary", objective="(x1 + 2*x2 - 2)^2"))
+    [Fraction(-3, 1), Fraction(-4, 1)]
+    """
+    return [for_users(-offset) for offset in network.offsets]
+
+
+@ask(
+    OVERLAPS,
+    traits=(Trait.WITHOUT_WEIGHTS,),
+    wording=say("Compute the scalar product of every two patterns."),
+    terms=say("Read each as ±1, and give a row and a column to each pattern."),
+    working=working.overlaps,
+)
+def overlaps(network: Hopfield) -> Matrix:
+    """Return the scalar product of every two patterns, each read as ±1.
+
+    Examples
+    --------
+    >>> hopmap.overlaps(hopmap.Hopfield(units="bipolar", patterns=["++-", "+-+"]))
+    [[3, -1],
+     [-1, 3]]
+    """
+    return overlap_matrix(network)
+
+
+@ask(
+    MATRIX,
+    EPSILON,
+    WHOLE_STATE,
+    conventions=("tie", "update", "diagonal"),
+    wording=(
+        say("What is the mean change of the weights in one step of unlearning from {state}?"),
+        say(
+            "What is the mean change of the weights in one step of unlearning from a random state?"
         ),
-        conventions=("tie", "update", "diagonal"),
-        wording="What is the mean change of the weights in one step of unlearning, from [the "
-        "state {state}|a uniform start] and at the rate ε = {rate}?",
-        terms="At the stable state s reached, coded as in the rule, wᵢⱼ changes by -ε·sᵢ·sⱼ.",
     ),
-    Ask(
-        "capacity",
-        capacity,
-        _Patterns(),
-        "How many random patterns a network holds, by one of the usual estimates.",
-        (
-            Argument("estimate", f"One of {', '.join(ESTIMATES)}.", _read_estimate),
-            SIZE,
-            Argument("error", "One bit's chance of error, for the gaussian estimate.", _read_error),
-        ),
-        networks=("hopfield", "bam", "none"),
-        symbolic=True,
-        wording="By the estimate {estimate}, how many random patterns does [a network of "
-        "{size:unit}|this network] hold[, if a bit may be wrong with probability "
-        "{error}]?",
-        terms="The estimate need not be a whole number.",
+    terms=lambda network, rate=RATE, **_: unlearning_definition(network, rate),
+    working=working.unlearning,
+)
+def unlearning(network: Hopfield, rate: Fraction = RATE, state: State | None = None) -> Matrix:
+    """Return the mean change of the weights in a step of unlearning, from a state or from any.
+
+    Examples
+    --------
+    >>> hopmap.unlearning(hopmap.Hopfield(units="bipolar", patterns=["+-"]), rate="1/4")
+    [[0, 1/4],
+     [1/4, 0]]
+    """
+    return weight_change(network, reached(network, state), rate)
+
+
+def _capacity_wording(
+    network: Network, estimate: str, size: int | None = None, error: Fraction | None = None
+) -> Text:
+    if error is not None:
+        return say(
+            "By the Gaussian approximation, how many random patterns do $N = {size}$ units hold, "
+            "if a bit may be wrong with probability {error}?",
+            size=size_of(network, size),
+            error=decimal(error),
+        )
+    question = say("By the estimate {estimate}, how many random patterns does this network hold?")
+    if size is not None:
+        question = say(
+            "By the estimate {estimate}, how many random patterns do $N = {size}$ units hold?"
+        )
+    return question.filled(estimate=estimate_formula(estimate), size=size)
+
+
+@ask(
+    PATTERN_COUNT,
+    ESTIMATE,
+    SIZE,
+    ERROR,
+    networks=("hopfield", "bam", "none"),
+    symbolic=True,
+    traits=(Trait.WITHOUT_WEIGHTS,),
+    wording=_capacity_wording,
+    terms=say("Do not round the estimate to a whole number."),
+    working=working.capacity,
+)
+def capacity(
+    network: Network, estimate: str, size: int | None = None, error: Fraction | None = None
+) -> Number:
+    """Return how many random patterns a network holds, by one of the usual estimates.
+
+    Examples
+    --------
+    >>> hopmap.capacity(estimate="0.138N", size=100)
+    Fraction(69, 5)
+    """
+    return estimated_capacity(estimate, size_of(network, size), error)
+
+
+_RANDOM_PATTERNS = say("The units are bipolar, with Hebb's weights and no thresholds.")
+
+
+@ask(
+    SMALL_CHANCE,
+    SIZE,
+    COUNT,
+    EXACT,
+    conventions=("tie", "diagonal"),
+    networks=("hopfield", "none"),
+    symbolic=True,
+    traits=(Trait.WITHOUT_WEIGHTS,),
+    wording=lambda network, size=None, count=None, **_: say(
+        "A network of $N = {size}$ units stores $P = {count}$ random patterns. What is the "
+        "probability that a given bit of one of them is unstable?",
+        size=size_of(network, size),
+        count=count_of(network, count),
     ),
-    Ask(
-        "bit_error",
-        bit_error,
-        _SmallChance(is_probability=True),
-        "The chance that a bit of a random pattern is unstable under Hebb's rule.",
-        (
-            SIZE,
-            Argument("count", "The number of patterns P.", lambda raw, _: read_whole(raw, least=1)),
-            flag("exact", "The binomial probability (true), or the Gaussian formula (false)."),
-        ),
-        conventions=("tie", "diagonal"),
-        networks=("hopfield", "none"),
-        symbolic=True,
-        remark=_bit_error_model,
-        wording="[A network of {size:unit}|A network of this size] stores [{count:random "
-        "pattern}|as many random patterns]. What is the probability that a given bit of"
-        " one of them is unstable?",
-        terms="{remark} Use [{exact}the exact binomial distribution|the Gaussian approximation].",
+    terms=lambda _, exact=True, **__: together(
+        _RANDOM_PATTERNS,
+        say("Give the exact probability.") if exact else say("Use the Gaussian approximation."),
     ),
-]
+    remark=lambda _, exact=True, **__: together(
+        _RANDOM_PATTERNS,
+        None if exact else say("The Gaussian formula takes no account of ties or the diagonal."),
+    ),
+    working=working.bit_error,
+)
+def bit_error(
+    network: Network, size: int | None = None, count: int | None = None, exact: bool = True
+) -> Number:
+    """Return the chance that a bit of a random pattern is unstable under Hebb's rule.
+
+    There are `count` random patterns of `size` bipolar units, and no thresholds. Unless `exact`,
+    it is the Gaussian formula ½·erfc(√(N/2P)).
+
+    Examples
+    --------
+    >>> hopmap.bit_error(size=4, count=3)
+    Fraction(7, 64)
+    """
+    size, count = size_of(network, size), count_of(network, count)
+    if exact:
+        return Crosstalk.of(size, count, network.conventions).error()
+    return gaussian_error(size, count)

@@ -1,12 +1,15 @@
-"""Each learning rule as a student is told it, on a sheet and in a working."""
+"""Each rule and each estimate as a student is told it, on a sheet and in a working."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
-from hopmap.discrete.learning.starts import starting_weights
+from hopmap.discrete.learning.rules import coding_of, starting_weights
 from hopmap.discrete.network import Hopfield
+from hopmap.exact.states import Coding
 from hopmap.text.document import Block, Equations, Paragraph
-from hopmap.text.formula import math
-from hopmap.text.message import say
+from hopmap.text.formula import decimal, math
+from hopmap.text.message import say, together
+from hopmap.text.values import Text
 
 DEFINITIONS = {
     "hebb": say(
@@ -30,12 +33,30 @@ DEFINITIONS = {
         "The patterns $s$ are shown in turn, until a pass corrects nothing. Every unit $i$ whose "
         "field is 0 or opposes $s_i$ is corrected at once: $Δθ_i = -η·d_i$, and "
         "$Δw_(ij) = Δw_(ji) = η·d_i s_j$ for $j ≠ i$. Here $η = {step}$, and $d_i$ is $+1$ if the "
-        "unit should be on and $-1$ if it should be off."
+        "unit should be on and $-1$ if it should be off. A weight between two such units "
+        "gets both corrections."
     ),
     "kinzel": say(
         "A starting weight becomes 0 if $w_(ij)x_i x_j < 0$ for some pattern $x$, with off read "
         "as $-1$ and on as $+1$."
     ),
+}
+SOURCES = {
+    "0.15N": say("In Hopfield's simulations, recall has few errors up to $0.15N$ patterns."),
+    "0.138N": say("By Amit, Gutfreund and Sompolinsky, recall breaks down past $0.138N$ patterns."),
+    "N/(2 ln N)": say("By McEliece and others, most of $N/(2 ln N)$ patterns are exactly stable."),
+    "N/(4 ln N)": say("By McEliece and others, all of $N/(4 ln N)$ patterns are exactly stable."),
+}
+
+
+_ESTIMATES = {
+    "0.15N": "0.15·{n}",
+    "0.138N": "0.138·{n}",
+    "N/(2 ln N)": "{n}/(2 ln {n})",
+    "N/(4 ln N)": "{n}/(4 ln {n})",
+    "N/(2 log2 N)": "{n}/(2 log_2 {n})",
+    "gaussian": '{n}/(2·"erfcinv"(2·{error})^2)',
+    "min(m,n)": "min(m, n)",
 }
 
 
@@ -56,3 +77,24 @@ def rule_definition(network: Hopfield) -> Iterator[Block]:
     elif recipe.start is not None:
         yield Paragraph(say("The starting weights are:"))
         yield Equations([math("W_0 = {start}", start=starting_weights(network))])
+
+
+def unlearning_definition(network: Hopfield, rate: Fraction) -> Text:
+    rule = say(
+        "A run reaches a stable state $x$, and the weights change by $Δw_(ij) = -εx_i x_j$, with "
+        "$ε = {rate}$.",
+        rate=rate,
+    )
+    values = say("The state is read with the values $-1$ and $+1$.")
+    if coding_of(network) is Coding.BINARY:
+        values = say("The state is read with the values 0 and 1.")
+    return together(rule, values, network.rule("diagonal"))
+
+
+def estimate_formula(estimate: str, size: object = None, error: Fraction | None = None) -> Text:
+    """Return an estimate in N, or with the number `size` for it."""
+    return math(_ESTIMATES[estimate], n=size or math("N"), error=decimal(error or 0))
+
+
+def gaussian_formula(size: object, count: object) -> Text:
+    return math('½·"erfc"(({n}/(2·{p}))^(1/2))', n=size, p=count)

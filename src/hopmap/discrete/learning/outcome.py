@@ -1,4 +1,4 @@
-"""What a network holds once it has learned: its patterns, and what else."""
+"""What a network holds once it has learned, and what the patterns' overlaps promise of that."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -6,9 +6,12 @@ from itertools import compress
 
 import numpy as np
 
-from hopmap.discrete.learning.patterns import rows
+from hopmap.discrete.learning.rules import inner_products, pattern_rows
 from hopmap.discrete.network import Hopfield
+from hopmap.errors import InputError
 from hopmap.exact.integers import magnitude
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.states import State
 from hopmap.kernels.integer import IntegerNet, can_flip
 from hopmap.kernels.stable import stable_count
 
@@ -45,7 +48,7 @@ def outcome(network: Hopfield) -> Outcome:
     stable = _stable_count(net) if net.size <= MOST_UNITS_SEARCHED else None
     if not patterns:
         return Outcome(network, 0, 0, 0, None, stable)
-    fields, signs = net.fields(rows(patterns, network.units)), rows(patterns)
+    fields, signs = net.fields(pattern_rows(patterns, network.units)), pattern_rows(patterns)
     supports = (fields * signs).min(axis=1)
     kept = set(compress(patterns, can_flip(fields, signs > 0, net.tie).sum(axis=1) == 0))
     strict = set(compress(patterns, supports > 0))
@@ -62,3 +65,25 @@ def _stable_count(net: IntegerNet) -> int:
         count *= 2 - int(can_flip(np.array([offset] * 2), np.array([True, False]), net.tie).sum())
     rest = replace(net, weights=net.weights[np.ix_(joined, joined)], offsets=net.offsets[joined])
     return count * stable_count(rest) if rest.size else count
+
+
+def patterns_of(network: Hopfield) -> tuple[State, ...]:
+    if not network.patterns:
+        raise InputError("this needs patterns. Give them, such as patterns = ['+-+', '--+'].")
+    return network.patterns
+
+
+def overlap_matrix(network: Hopfield) -> Matrix:
+    """Return the product of every two patterns, each read as ±1."""
+    return Matrix(inner_products(pattern_rows(patterns_of(network))))
+
+
+def crosstalk(network: Hopfield) -> tuple[list[int], int]:
+    """Return Σ_{k≠j} |x_k·x_j| for each pattern j, and the bound of the weak-correlation test.
+
+    A sum below the bound guarantees that Hebb's weights make the pattern strictly stable, on
+    bipolar units with no thresholds.
+    """
+    sums = abs(overlap_matrix(network).numerators).sum(axis=1) - network.size
+    lost = 0 if network.conventions.diagonal == "keep" else len(network.patterns)
+    return sums.tolist(), network.size - lost

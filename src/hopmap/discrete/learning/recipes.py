@@ -1,11 +1,20 @@
-"""A learning rule from its keys."""
+"""A learning rule from its keys, and the network that it makes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from hopmap.discrete.learning.rules import RULES
-from hopmap.discrete.learning.starts import STARTS
+from hopmap.discrete.learning.delta import delta
+from hopmap.discrete.learning.rules import (
+    STARTS,
+    hebb,
+    kinzel,
+    projection,
+    storkey,
+    with_diagonal_rule,
+)
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.networks.build import read_key
@@ -14,15 +23,31 @@ from hopmap.networks.weights import read_weights
 from hopmap.read.lists import plain_name, read_choice
 from hopmap.read.numbers import read_rational, read_whole, shortened
 
+RULES = ("hebb", "raw", "projection", "storkey", "delta", "kinzel")
 KEYS = ("rule", "start", "step", "seed")
 RULES_WITH_A_START = ("delta", "kinzel")
-
+_WEIGHT_RULES = {
+    "hebb": hebb,
+    "raw": hebb,
+    "projection": projection,
+    "storkey": storkey,
+    "kinzel": kinzel,
+}
 _OTHER_NAMES = {
     "hebbian": "hebb",
     "perceptron": "delta",
     "random": "gaussian",
     **dict.fromkeys(("pseudoinverse", "pseudo_inverse"), "projection"),
 }
+
+
+def learned(network: Hopfield) -> Hopfield:
+    """Return `network` with the weights that its recipe makes from its patterns."""
+    assert network.recipe is not None
+    if network.recipe.rule == "delta":
+        return delta(network)
+    weights = _WEIGHT_RULES[network.recipe.rule](network)
+    return replace(network, weights=with_diagonal_rule(weights, network))
 
 
 def read_rule(raw: object) -> str:

@@ -2,17 +2,31 @@
 
 import re
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from hopmap.asks.ask import Ask
+from hopmap.asks.ask import ask
 from hopmap.asks.compounds import STATES
 from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
 from hopmap.asks.scalars import Number
-from hopmap.discrete.objectives.objective import objective, read_polynomial
-from hopmap.discrete.objectives.tours import critical_penalty, solutions
+from hopmap.asks.traits import Trait
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.objectives import working
+from hopmap.discrete.objectives.objective import (
+    energy_polynomial,
+    puzzle_of,
+    read_polynomial,
+    salesman_of,
+)
+from hopmap.discrete.objectives.puzzles import last_rival
 from hopmap.errors import InputError
-from hopmap.exact.polynomial import Parameter, Polynomial, natural_order, terms_of
+from hopmap.exact.polynomial import Parameter, Polynomial, for_users, natural_order, terms_of
+from hopmap.exact.states import State
+from hopmap.kernels.stable import stable_states
+from hopmap.text.message import say
 from hopmap.text.style import Style
+
+if TYPE_CHECKING:
+    import sympy
 
 
 class _Energy(Kind):
@@ -30,12 +44,16 @@ class _Energy(Kind):
         if not (wrong := [term for term in {*given, *true} if given.get(term) != true.get(term)]):
             return CORRECT
         term = min(wrong, key=lambda term: (-len(term), [*map(natural_order, term)]))
-        name = f"the factor of {'*'.join(term)}" if term else "the constant"
-        return Comparison(
-            "wrong", f"{name} should be {context.network.style().number(true.get(term, 0))}"
-        )
+        detail = say("The constant should be {value}.")
+        if term:
+            units = Polynomial({term: Fraction(1)})
+            detail = say("The factor of {term} should be {value}.", term=units)
+        return Comparison("wrong", detail.filled(value=true.get(term, Fraction(0))))
 
-    def show(self, value: Any, style: Style) -> str:
+    def formula(self, value: Any) -> Parameter:
+        return _polynomial(value)
+
+    def plain(self, value: Any, style: Style) -> str:
         return style.number(_polynomial(value))
 
 
@@ -59,31 +77,58 @@ class _Penalty(Number):
         return super().read(re.sub(r"^\s*A\s*>", "", raw) if isinstance(raw, str) else raw, context)
 
 
-ASKS = [
-    Ask(
-        "objective",
-        objective,
-        _Energy(),
-        "The energy as a polynomial in x1, x2, ...",
-        conventions=("energy_form",),
-        symbolic=True,
-        wording="Write the energy as a polynomial in the units' values.",
-        terms="Call them x1, x2, ..., and multiply it out.",
+@ask(
+    _Energy(),
+    conventions=("energy_form",),
+    symbolic=True,
+    wording=say("Write the energy as a polynomial in the units' values."),
+    terms=say("Call them $x_1, x_2, …$, and multiply out."),
+    working=working.objective,
+)
+def objective(network: Hopfield) -> "sympy.Expr | Fraction":
+    """Return the energy, in the network's `energy_form`, as a polynomial in x1, x2, ...
+
+    Examples
+    --------
+    >>> hopmap.objective(hopmap.Hopfield(units="binary", weights={"w12": -2}, thresholds=[-1, 0]))
+    2*x1*x2 - x1
+    """
+    return for_users(energy_polynomial(network, network.conventions.energy_form))
+
+
+@ask(
+    STATES,
+    conventions=("tie",),
+    wording=say("Which stable states solve the puzzle?"),
+    working=working.solutions,
+)
+def solutions(network: Hopfield) -> list[State]:
+    """Return the stable states that obey every rule of the puzzle; of the salesman, the tours.
+
+    Examples
+    --------
+    >>> hopmap.solutions(hopmap.Hopfield(puzzle="2 rooks"))
+    ['0110', '1001']
+    """
+    puzzle, stable = puzzle_of(network), stable_states(network.integers)
+    return network.units.states(stable[puzzle.solved(stable)])
+
+
+@ask(
+    _Penalty(),
+    symbolic=True,
+    traits=(Trait.WITHOUT_WEIGHTS,),
+    wording=say(
+        "Above which penalty $A$ are the states of least energy exactly the shortest tours?"
     ),
-    Ask(
-        "solutions",
-        solutions,
-        STATES,
-        "The stable states that obey every rule of the puzzle; of the salesman, the valid tours.",
-        conventions=("tie",),
-        wording="Which stable states solve the puzzle?",
-    ),
-    Ask(
-        "critical_penalty",
-        critical_penalty,
-        _Penalty(),
-        "The salesman's ground states are exactly the shortest tours if and only if A exceeds it.",
-        symbolic=True,
-        wording="Above which penalty A are the states of least energy exactly the shortest tours?",
-    ),
-]
+    working=working.critical_penalty,
+)
+def critical_penalty(network: Hopfield) -> Fraction:
+    """Return what the penalty A must exceed for the ground states to be the shortest tours.
+
+    Examples
+    --------
+    >>> hopmap.critical_penalty(hopmap.Hopfield(distances=[[0, 1, 2], [1, 0, 1], [2, 1, 0]]))
+    Fraction(3, 2)
+    """
+    return last_rival(salesman_of(network)).penalty

@@ -8,32 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.discrete.dynamics.fields import energy_formula
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.objectives.puzzles import Puzzle, Quadratic
+from hopmap.discrete.objectives.puzzles import Puzzle, Quadratic, Salesman, afford_units
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.polynomial import (
-    Monomial,
-    Parameter,
-    Polynomial,
-    for_users,
-    natural_order,
-    terms_of,
-)
+from hopmap.exact.polynomial import Monomial, Parameter, Polynomial, natural_order, terms_of
 from hopmap.exact.states import Coding
-from hopmap.limits import Limit
+from hopmap.limits import PYTHON_STEP, afford
 from hopmap.read.numbers import read_written, shortened
-from hopmap.text.document import Paragraph
-from hopmap.text.style import Style, subscript
-from hopmap.text.working import Working
-
-OBJECTIVE_UNITS = Limit("An objective", 1024, "units", "Number the units from x1 without gaps.")
-TERMS = Limit("Writing the energy as a polynomial", 20_000, "terms", "Ask for the weights.")
+from hopmap.text.message import say
+from hopmap.text.style import Style
+from hopmap.text.values import Text, as_text
 
 _VARIABLE = re.compile(r"x([1-9]\d*)")
 _MOST_TERMS_SHOWN = 60
-_MOST_READ_OFF = 15
+_TERM_COST = 3000 * PYTHON_STEP  # SymPy, which users get, adds up terms slowly.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -43,15 +32,35 @@ class ObjectiveNet(Hopfield):
     written: str = ""
     puzzle: Puzzle | None = None
 
-    def basics(self) -> list[str]:
-        return super().basics() + ([self.formula(self.style())] if self.puzzle else [])
+    def basics(self) -> list[Text]:
+        return [*super().basics(), self.energy_function] if self.puzzle else super().basics()
 
-    def formula(self, style: Style) -> str:
-        """Return the energy as the user or the puzzle states it."""
+    @property
+    def energy_function(self) -> Text:
+        """A sentence that gives the energy as the user or the puzzle states it."""
         if self.puzzle is None:
-            return self.written if "=" in self.written else f"E = {self.written}"
-        recoded = ", with each unit s counted as (s + 1)/2" * (self.units is Coding.BIPOLAR)
-        return self.puzzle.formula(style) + recoded
+            return say(
+                "The energy is $E = {formula}$, where $x_i$ is the value of unit $i$.",
+                formula=self.written.rpartition("=")[2].strip(),
+            )
+        if self.units is Coding.BIPOLAR:
+            return say("The energy is {formula}, where $x = (s + 1)/2$.", formula=self.puzzle)
+        return say("The energy is {formula}.", formula=self.puzzle)
+
+    def formula(self, style: Style) -> str:  # OLD
+        return as_text(self.puzzle or self.written, style)
+
+
+def puzzle_of(network: Hopfield) -> Puzzle:
+    if isinstance(network, ObjectiveNet) and network.puzzle:
+        return network.puzzle
+    raise InputError('this needs a puzzle. Give one, such as puzzle = "4 queens", or distances.')
+
+
+def salesman_of(network: Hopfield) -> Salesman:
+    if not isinstance(puzzle := puzzle_of(network), Salesman):
+        raise InputError("only the travelling salesman has a penalty. Give 'distances'.")
+    return puzzle
 
 
 def read_polynomial(raw: object, units: Coding) -> Parameter:
@@ -101,7 +110,7 @@ def read_objective(raw: object, units: Coding, least_size: int) -> Quadratic:
     size = max([least_size, *(unit + 1 for monomial in terms for unit in _units_in(monomial))])
     if not size:
         raise InputError(f"'{shortened(raw)}' names no unit. Write one like x1*x2 - 2*x1.")
-    OBJECTIVE_UNITS.enforce(size)
+    afford_units(size)
     factors = _factors(_reduced(written, units))
     bonds = np.zeros((size, size), object)
     for pair, factor in factors.items():
@@ -133,7 +142,8 @@ def _factors(polynomial: Parameter) -> dict[tuple[int, ...], Parameter]:
 def energy_polynomial(network: Hopfield, form: str = "standard") -> Parameter:
     """Return the energy in x1, x2, ..., in an `energy_form`, with no square left in it."""
     numerators = network.weights.numerators
-    TERMS.enforce(int(np.count_nonzero(np.triu(numerators != 0) | np.tril(numerators != 0).T)))
+    terms = int(np.count_nonzero(np.triu(numerators != 0) | np.tril(numerators != 0).T))
+    afford("Writing the energy as a polynomial", _TERM_COST * terms, "Ask for the weights.")
     share = Fraction(-1, (1 if form == "no-half" else 2) * network.weights.denominator)
     parts: list[tuple[tuple[int, ...], Any]] = [
         *(
@@ -151,53 +161,9 @@ def energy_polynomial(network: Hopfield, form: str = "standard") -> Parameter:
     return _reduced(-energy if form == "goodness" else energy, network.units)
 
 
-def short_polynomial(network: Hopfield, style: Style, form: str = "standard") -> str | None:
+def short_polynomial(network: Hopfield, form: str = "standard") -> Parameter | None:
     """Return the energy as a polynomial, unless that is too long to read."""
     if np.count_nonzero(network.weights.numerators != 0) + network.size > 3 * _MOST_TERMS_SHOWN:
         return None
     energy = energy_polynomial(network, form)
-    return style.number(energy) if len(terms_of(energy)) <= _MOST_TERMS_SHOWN else None
-
-
-def _square(units: Coding) -> str:
-    return f"on {units} units x² = {'x' if units is Coding.BINARY else 1}"
-
-
-def objective(network: Hopfield, *, working: Working | None = None) -> Any:
-    """Return the energy, in the network's `energy_form`, as a polynomial in x1, x2, ..."""
-    if working:
-        _explain_polynomial(network, working)
-    return for_users(energy_polynomial(network, network.conventions.energy_form))
-
-
-def _explain_polynomial(network: Hopfield, working: Working) -> None:
-    style, form, weights = working.style, network.conventions.energy_form, network.weights
-    working.say(f"Put s = (x1, x2, ...) into {energy_formula(network)}.")
-    working.say(f"The product xᵢ·xⱼ gets both wᵢⱼ and wⱼᵢ, and {_square(network.units)}.")
-    times = {"goodness": "½·", "no-half": "-"}.get(form, "-½·")
-    bonds = np.argwhere(np.triu((weights.numerators != 0) | (weights.numerators.T != 0), 1))
-    for i, j in working.each(bonds.tolist(), _MOST_READ_OFF):
-        numbers = f"{times}({style.factor(weights[i][j])} + {style.factor(weights[j][i])})"
-        factor = network.energy_from(weights[i][j] + weights[j][i], -network.constant, form)
-        working.equation(f"factor of x{i + 1}*x{j + 1}", numbers, style.number(factor))
-    if polynomial := short_polynomial(network, style, form):
-        working.equation(network.conventions.energy_symbol, polynomial)
-
-
-def explain_reading(network: ObjectiveNet, working: Working) -> None:
-    """Add how the weights, the thresholds and the constant are read off the polynomial."""
-    style = working.style
-    if network.puzzle:
-        working.add(Paragraph(network.puzzle.meaning))
-    working.say(working.style.localised(network.formula(style)))
-    working.say(f"Multiply the energy out; {_square(network.units)}.")
-    if polynomial := short_polynomial(network, style):
-        working.say(f"E = {polynomial}")
-    working.say("Compare with E = -Σ wᵢⱼ·xᵢ·xⱼ + Σ θᵢ·xᵢ + c, where each pair i < j counts once:")
-    bonds = np.argwhere(np.triu(network.weights.numerators != 0))
-    for i, j in working.each(bonds.tolist(), _MOST_READ_OFF):
-        weight, name = network.weights[i][j], f"w{subscript(i + 1, j + 1)}"
-        working.equation(name, f"-(factor of x{i + 1}*x{j + 1})", style.number(weight))
-    for unit, offset in working.each(enumerate(network.offsets, 1), _MOST_READ_OFF):
-        working.equation(f"θ{subscript(unit)}", f"factor of x{unit}", style.number(-offset))
-    working.equation("c", style.number(network.constant))
+    return energy if len(terms_of(energy)) <= _MOST_TERMS_SHOWN else None

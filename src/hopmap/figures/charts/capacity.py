@@ -2,7 +2,8 @@
 
 from math import ceil
 
-from hopmap.discrete.learning.capacity import bit_error, capacity, chance_text
+from hopmap.discrete.learning.asks import bit_error, capacity
+from hopmap.discrete.learning.kinds import chance_text
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.figures.charts.chart import Chart

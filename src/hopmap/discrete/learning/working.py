@@ -1,0 +1,326 @@
+"""Learning rules, unlearning and capacity, as a worked solution shows them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations
+from math import comb
+
+import numpy as np
+
+from hopmap.discrete.dynamics.telling import first_numbers
+from hopmap.discrete.learning.capacity import Crosstalk, count_of, size_of
+from hopmap.discrete.learning.definitions import (
+    SOURCES,
+    estimate_formula,
+    gaussian_formula,
+    rule_definition,
+    unlearning_definition,
+)
+from hopmap.discrete.learning.delta import Training
+from hopmap.discrete.learning.kinds import small_chance
+from hopmap.discrete.learning.rules import (
+    coding_of,
+    independent,
+    inner_products,
+    inverse_overlaps,
+    local_fields,
+    pattern_rows,
+    scale_of,
+    starting_weights,
+    storkey,
+    with_diagonal_rule,
+    zero_weights,
+)
+from hopmap.discrete.learning.unlearning import RATE, reached
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.objectives.objective import ObjectiveNet
+from hopmap.discrete.objectives.working import reading_off
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.real import Number
+from hopmap.exact.states import State
+from hopmap.networks.network import Network
+from hopmap.text.document import Block, Equations, General, Paragraph, Table, matrix_table
+from hopmap.text.formula import (
+    added,
+    answer,
+    brief,
+    chain,
+    decimal,
+    indices,
+    linear,
+    math,
+    product,
+)
+from hopmap.text.message import joined, listed, say, say_count, together
+from hopmap.text.values import Text
+
+MOST_TRACED = 12
+"""The most units, or patterns, for which a working shows each step."""
+
+_MOST_COLUMNS = 16  # Of the matrices on one line.
+_LARGEST_BRACKETED = 8
+_MOST_SHOWINGS, _MOST_STATES, _MOST_TOSSES = 60, 16, 30
+
+
+def matrix_blocks(name: Text, entries: Matrix, is_answer: bool = False) -> list[Block]:
+    """Return ``name = matrix`` in brackets, as a table if it is larger, or not at all."""
+    if max(entries.shape) <= _LARGEST_BRACKETED:
+        return [Equations([chain(name, answer(entries) if is_answer else entries)])]
+    return [matrix_table(entries, name)] if max(entries.shape) <= MOST_TRACED else []
+
+
+def more_rows(count: int) -> Text | str:
+    return say_count("And {n} more row.", "And {n} more rows.", count) if count else ""
+
+
+def weights(network: Hopfield, found: Matrix) -> Iterator[Block]:
+    if network.recipe:
+        yield from learning(network)
+    elif isinstance(network, ObjectiveNet):
+        yield reading_off(network)
+    else:
+        yield Paragraph(
+            say("The weight from unit $j$ into unit $i$ stands in row $i$, column $j$.")
+        )
+    yield from matrix_blocks(math("W"), found, is_answer=True)
+
+
+def learning(network: Hopfield) -> Iterator[Block]:
+    """Yield the rule of a network that has learned, and its steps."""
+    assert network.recipe is not None
+    yield General([*rule_definition(network)])
+    for key in network.recipe.convention_keys:
+        if key != "scale" or scale_of(network) != 1:
+            yield General([Paragraph(network.rule(key))])
+    steps = {"projection": _projection, "storkey": _storkey, "kinzel": _kinzel, "delta": _delta}
+    yield General(list(steps.get(network.recipe.rule, _hebb)(network)))
+
+
+def _hebb(network: Hopfield) -> Iterator[Block]:
+    values, scale = pattern_rows(network.patterns, coding_of(network)), scale_of(network)
+    if network.size * (len(values) + 1) <= _MOST_COLUMNS:
+        names = added(math("x_{k}^⊤x_{k}", k=k) for k in range(1, len(values) + 1))
+        outer = added(Matrix(np.outer(x, x)) for x in values)
+        total = Matrix(inner_products(values.T))
+        yield Paragraph(say("Add the outer products of the patterns:"))
+        yield Equations([chain(names, outer, total)])
+    elif network.size > 1:
+        pairs = values[:, :2].tolist()
+        terms = [product(a, b) for a, b in pairs]
+        if len(pairs) > MOST_TRACED:
+            terms = [product(sum(a * b == x for a, b in pairs), x) for x in (1, -1)]
+        numbers = added(terms) if scale == 1 else product(scale, added(terms))
+        yield Paragraph(say("For example:"))
+        yield Equations([chain(math("w_12"), numbers, network.weights[0][1])])
+
+
+def _projection(network: Hopfield) -> Iterator[Block]:
+    signs = pattern_rows(network.patterns)
+    kept = independent(signs)
+    if dependent := [k + 1 for k in range(len(signs)) if k not in kept]:
+        numbers = listed(dependent, MOST_TRACED)
+        yield Paragraph(
+            say("Left out as combinations of earlier patterns: {numbers}.", numbers=numbers)
+        )
+    if network.size <= MOST_TRACED:
+        yield from matrix_blocks(math("X"), Matrix(signs[kept]))
+        yield from matrix_blocks(math("XX^⊤"), Matrix(inner_products(signs[kept])))
+        yield from matrix_blocks(math("(XX^⊤)^(-1)"), inverse_overlaps(signs[kept]))
+
+
+def _storkey(network: Hopfield) -> Iterator[Block]:
+    if not 1 < network.size <= MOST_TRACED or len(network.patterns) > MOST_TRACED:
+        return
+    before = zero_weights(network.size)
+    for k, x in enumerate(pattern_rows(network.patterns).tolist(), 1):
+        after = with_diagonal_rule(
+            storkey(replace(network, patterns=network.patterns[:k])), network
+        )
+        local = local_fields(before, x)
+        yield Paragraph(say("Pattern {number} is $x = {values}$.", number=k, values=x))
+        if k > 1:
+            yield from matrix_blocks(math("(h_(ij))"), local)
+        if k == min(2, len(network.patterns)):
+            numbers = math(
+                "({a}·{b} - {a}·{hji} - {hij}·{b})/{n}",
+                a=x[0],
+                b=x[1],
+                hji=local[1][0],
+                hij=local[0][1],
+                n=network.size,
+            )
+            yield Equations([chain(math("Δw_12"), numbers, after[0][1] - before[0][1])])
+        yield from matrix_blocks(math("W_{k}", k=k), after)
+        before = after
+
+
+def _weight(i: int, j: int) -> Text:
+    return math("w_{ij}", ij=indices(i + 1, j + 1))
+
+
+def _kinzel(network: Hopfield) -> Iterator[Block]:
+    start, signs = starting_weights(network), pattern_rows(network.patterns)
+    bonds = (np.triu(start.numerators) if start.is_symmetric else start.numerators) != 0
+    deleted = np.argwhere(bonds & (network.weights.numerators == 0)).tolist()
+    if deleted and network.size <= MOST_TRACED:
+        rows = []
+        for i, j in deleted:
+            weight, pairs = start[i][j], enumerate(signs[:, [i, j]].tolist(), 1)
+            number, (a, b) = next((k, x) for k, x in pairs if weight * x[0] * x[1] < 0)
+            rows.append([_weight(i, j), number, chain(product(weight, a, b), weight * a * b)])
+        yield Table([say("weight"), say("pattern"), math("w_(ij)x_i x_j")], rows)
+    total = int(bonds.sum())
+    yield Paragraph(
+        say("Weights deleted: {deleted} of {total}.", deleted=len(deleted), total=total)
+    )
+
+
+def _delta(network: Hopfield) -> Iterator[Block]:
+    training, rows = Training(network), []
+    before, mistakes = training.network(), Counter[int]()
+    for number, pattern, fields, errors in training.showings():
+        wrong = errors.nonzero()[0].tolist()
+        mistakes[number] += len(wrong)
+        if network.size <= MOST_TRACED and len(rows) < _MOST_SHOWINGS:
+            after = training.network()
+            units = joined(map(network.unit_label, wrong)) if wrong else say("none")
+            rows.append([number, pattern, training.exact(fields), units, _changes(before, after)])
+            before = after
+    if rows:
+        columns = [
+            say("pass"),
+            say("pattern"),
+            say("fields"),
+            say("wrong units"),
+            say("new values"),
+        ]
+        more = len(mistakes) * len(network.patterns) - len(rows)
+        yield Table(columns, rows, caption=more_rows(more), keys=2)
+    yield Paragraph(
+        say(
+            "Wrong units in each pass: {counts}. Pass {last} corrects nothing, so every pattern "
+            "is strictly stable.",
+            counts=first_numbers(mistakes.values()),
+            last=len(mistakes),
+        )
+    )
+
+
+def _changes(before: Hopfield, after: Hopfield) -> Text:
+    pairs = combinations(range(after.size), 2)
+    values = [(_weight(i, j), before.weights[i][j], after.weights[i][j]) for i, j in pairs]
+    values += [
+        (math("θ_{i}", i=i + 1), before.thresholds[i], after.thresholds[i])
+        for i in range(after.size)
+    ]
+    return joined(chain(name, new) for name, old, new in values if new != old)
+
+
+def thresholds(network: Hopfield, _: object) -> Iterator[Block]:
+    if isinstance(network, ObjectiveNet):
+        yield reading_off(network)
+    elif network.recipe and network.recipe.rule == "delta":
+        yield from learning(network)
+    letters = [(term.sign, math("{x}_i", x=term.letter)) for term in network.terms]
+    total = linear((-sign, letter) for sign, letter in letters) if letters else math("θ_i")
+    yield Paragraph(say("A unit turns on where $Σ_j w_(ij)s_j$ exceeds {total}.", total=total))
+    if network.size <= MOST_TRACED:
+        rows = [[total, *(answer(-offset) for offset in network.offsets)]]
+        if any(network.biases + network.inputs):
+            rows[:0] = [[math("{x}_i", x=term.letter), *term.values] for term in network.terms]
+        yield Table([say("unit"), *map(network.unit_label, range(network.size))], rows)
+
+
+def overlaps(network: Hopfield, found: Matrix) -> Iterator[Block]:
+    yield Paragraph(
+        say(
+            "The scalar product of two patterns is the number of units in which they agree, minus "
+            "the number in which they differ. That of a pattern with itself is {size}.",
+            size=network.size,
+        )
+    )
+    if len(found) > 1:
+        agreeing = (network.size + found[0][1]) // 2
+        numbers = math("{a} - {b}", a=agreeing, b=network.size - agreeing)
+        yield Equations([chain(math("x_1·x_2"), numbers, found[0][1])])
+    yield from matrix_blocks(math("(x_j·x_k)"), found, is_answer=True)
+
+
+def unlearning(
+    network: Hopfield, change: Matrix, rate: Fraction = RATE, state: State | None = None
+) -> Iterator[Block]:
+    yield General([Paragraph(unlearning_definition(network, rate))])
+    shares = reached(network, state)
+    likeliest = sorted(shares, key=shares.__getitem__, reverse=True)[:_MOST_STATES]
+    if rows := [[end, brief(shares[end])] for end in sorted(likeliest)]:
+        columns = [say("state reached"), say("probability")]
+        yield Table(columns, rows, caption=more_rows(len(shares) - len(rows)))
+    if cycling := 1 - sum(shares.values(), Fraction(0)):
+        yield Paragraph(say("With probability {p} the run cycles: no change.", p=brief(cycling)))
+    if network.size > 1:
+        numbers = math("-{rate}·{mean}", rate=rate, mean=brief(change[0][1] / -rate))
+        yield Paragraph(say("Weigh the product in each state by its probability. For example:"))
+        yield Equations([chain(math("Δw_12"), math("-ε⟨x_1 x_2⟩"), numbers, change[0][1])])
+    yield from matrix_blocks(math("ΔW"), change, is_answer=True)
+
+
+def capacity(
+    network: Network,
+    value: Number,
+    estimate: str,
+    size: int | None = None,
+    error: Fraction | None = None,
+) -> Iterator[Block]:
+    if estimate in SOURCES:
+        yield Paragraph(SOURCES[estimate])
+    sides = (estimate_formula(estimate, n, error) for n in (None, size_of(network, size)))
+    yield Equations([chain(math("P"), *sides, answer(decimal(value)))])
+
+
+def bit_error(
+    network: Network,
+    chance: Number,
+    size: int | None = None,
+    count: int | None = None,
+    exact: bool = True,
+) -> Iterator[Block]:
+    size, count, result = (
+        size_of(network, size),
+        count_of(network, count),
+        answer(small_chance(chance)),
+    )
+    if not exact:
+        yield Paragraph(
+            say("Take the signal as $N$, and the crosstalk as Gaussian with variance $NP$.")
+        )
+        yield Equations(
+            [chain(gaussian_formula(math("N"), math("P")), gaussian_formula(size, count), result)]
+        )
+        return
+    talk = Crosstalk.of(size, count, network.conventions)
+    keeps = network.conventions.diagonal == "keep"
+    explanation = say(
+        "A bit times its field is a signal ${formula} = {signal}$, plus $(N - 1)(P - 1) = {terms}$ "
+        "independent terms that are $+1$ or $-1$. If $K$ of them are $+1$, that is "
+        "${signal} + 2K - {terms}$, and $K$ is binomial.",
+        formula=math("N - 1 + P") if keeps else math("N - 1"),
+        signal=talk.signal,
+        terms=talk.terms,
+    )
+    tie = say("At $K = {k}$ the field is 0.", k=talk.edge) if talk.can_tie else None
+    yield Paragraph(together(explanation, tie, network.rule("tie") if tie else None))
+    yield Equations([chain(*_binomial_sides(talk), result)])
+
+
+def _binomial_sides(talk: Crosstalk) -> Iterator[Text]:
+    """Yield the chance of an unstable bit in K and, if they are few and small, in numbers."""
+    is_half = talk.can_tie and talk.share == Fraction(1, 2)
+    below = max(talk.edge + (1 if talk.share == 1 else 0), 0)
+    yield math("P(K < {k}) + ½·P(K = {k})" if is_half else "P(K < {k})", k=below)
+    if talk.terms <= _MOST_TOSSES:
+        ways: list[object] = [comb(talk.terms, k) for k in range(below)]
+        if is_half:
+            ways.append(math("½·{ways}", ways=comb(talk.terms, below)))
+        yield math("({ways})/2^{n}", ways=added(ways), n=talk.terms)
