@@ -1,11 +1,14 @@
-"""A simulated exam and class: most answers right, some with a named mistake, some guessed."""
+"""Simulated exams and classes: right answers, named mistakes, slips, guesses and fillers."""
 
 import csv
 import json
 import random
+from dataclasses import replace
+from fractions import Fraction
 
 import hopmap
 from hopmap.asks.question import evaluate
+from hopmap.exact.matrix import Matrix
 from hopmap.marking.search import Search
 
 CONVENTIONS = {"tie": "keep", "scale": "1", "diagonal": "zero", "firing": "glauber"}
@@ -107,3 +110,85 @@ def _answer(rng, search):
             if attempts := search.wrong((mistake,)):
                 return shown(truth, attempts[0].value)
     return shown(truth, truth.value)
+
+
+def worked_with(problem, **changes):
+    """Return the paper of a student who works faultlessly on a network with other parameters."""
+    network = replace(problem.network, recipe=None, **changes)
+    truths = (evaluate(network, question) for question in problem.questions)
+    return [shown(truth, truth.value, 4) for truth in truths]
+
+
+def with_one_slip(rng, problem):
+    """One weight is off by 1 or 2, and all else follows from that."""
+    rows = [list(row) for row in problem.network.weights]
+    i, j = rng.sample(range(len(rows)), 2)
+    rows[i][j] = rows[j][i] = rows[i][j] + rng.choice([-2, -1, 1, 2])
+    return worked_with(problem, weights=Matrix.of(rows))
+
+
+def with_thresholds_added(rng, problem):
+    return worked_with(problem, thresholds=tuple(-t for t in problem.network.thresholds))
+
+
+def with_trivial_weights(rng, problem):
+    """Zeros, the identity or ones for the weights, and whatever follows from them."""
+    size, entry = problem.network.size, rng.choice([(0, 0), (1, 0), (0, 1)])
+    rows = [[entry[i != j] for j in range(size)] for i in range(size)]
+    return worked_with(problem, weights=Matrix.of(rows), thresholds=(Fraction(0),) * size)
+
+
+def with_copies(rng, problem):
+    """Zeros for numbers, and the sheet's own states and patterns for the rest."""
+    network = problem.network
+
+    def filler(truth):
+        state, value = truth.arguments.get("state"), truth.value
+        fillers = {
+            "weights": "; ".join([" ".join("0" * network.size)] * network.size),
+            "field": " ".join("0" * network.size) if isinstance(value, list) else "0",
+            "stable": "yes",
+            "step": state,
+            "recall": state,
+            "trajectory": " ".join([state or ""] * network.size),
+            "stable_states": " ".join(network.patterns),
+            "attractors": " ".join(network.patterns),
+            "spurious": "none",
+            "firing": "0.5",
+            "transition": "0.5" if "to" in truth.arguments else f"{state}: 1",
+        }
+        return fillers.get(truth.ask.name, "0")
+
+    return [filler(evaluate(network, question)) for question in problem.questions]
+
+
+def with_guesses(rng, problem):
+    truths = [evaluate(problem.network, question) for question in problem.questions]
+    size = problem.network.size
+    weights = "; ".join(" ".join(rng.choices(["-3", "-1", "1", "3"], k=size)) for _ in range(size))
+    toss = rng.choice(["yes", "no"])
+    own = {"weights": weights, "stable": toss}
+    return [own.get(truth.ask.name) or guess(rng, truth) for truth in truths]
+
+
+STUDENTS = (with_copies, with_trivial_weights, with_guesses, with_one_slip, with_thresholds_added)
+
+
+def simulated_marks(folder, quizzes, seed):
+    """Return, for each sort of student, their marks in each of some random quizzes."""
+    rng, papers = random.Random(seed), {student: [] for student in STUDENTS}
+    for number in range(quizzes):
+        (folder / "quiz.toml").write_text(exam_text(rng, size=4 + number % 2))
+        problem = hopmap.load(folder / "quiz.toml")
+        rows = [[student.__name__, *student(rng, problem)] for student in STUDENTS]
+        with (folder / "answers.csv").open("w", newline="", encoding="utf-8") as stream:
+            csv.writer(stream).writerows([["student", *range(1, 21)], *rows])
+        grades = hopmap.grade(problem, folder / "answers.csv")
+        for student in STUDENTS:
+            papers[student].append(grades.students[student.__name__])
+    return papers
+
+
+def mean_share(papers):
+    marks = [mark for paper in papers for mark in paper]
+    return sum(mark.points or 0 for mark in marks) / sum(mark.most for mark in marks)

@@ -76,6 +76,8 @@ class Attempt:
     def uses_weights(self) -> bool:
         """Whether the value is computed from the weights, and is not the weights themselves."""
         ask = self.ask
+        if ask.gives in (Quantity.INEQUALITIES, Quantity.GENERAL_SOLUTION):
+            return bool(self.network.symbols)  # They are about the network's own unknowns.
         return Trait.WITHOUT_WEIGHTS not in ask.traits and ask.gives is not Quantity.WEIGHTS
 
     @cached_property
