@@ -5,20 +5,35 @@ The module of each kind offers ``report(network, request)``, which returns block
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import Any, cast
-
 from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Problem, Question
 from hopmap.errors import InputError
 from hopmap.networks.build import KINDS
 from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
 from hopmap.text.message import say
+from hopmap.text.values import Text
 from hopmap.text.style import Style
+from collections.abc import Callable, Mapping
+from hopmap.errors import LimitError
+from hopmap.text.document import Block, Heading, Paragraph
+from collections.abc import Collection, Iterable
+from typing import Any, TypeVar
+from hopmap.asks.catalogue import find_ask
+from hopmap.asks.question import Question
+from hopmap.errors import located
+from hopmap.networks.build import vary
+from hopmap.networks.network import Network
+
+AnyNetwork = TypeVar("AnyNetwork", bound=Network)
+Title = TypeVar("Title", bound=Text | str)
+
+MOST_RUNS = 8
 
 
 @dataclass(frozen=True)
@@ -68,3 +83,42 @@ def analysis_report(problem: Problem, request: Request) -> list[Block]:
         blocks.append(Paragraph(problem.note))
     blocks += _module(problem).report(problem.network, request)
     return styled_blocks(blocks, request.style)
+
+
+
+def left_out(error: LimitError) -> Paragraph:
+    return Paragraph(say("Left out. {reason}", reason=str(error)))
+
+
+def sections(parts: Mapping[Title, Callable[[], Iterable[Block]]]) -> list[Block]:
+    """Return each part that is not empty under its title; of one past a limit, the reason."""
+    blocks: list[Block] = []
+    for title, part in parts.items():
+        try:
+            content = list(part())
+        except LimitError as error:
+            content = [left_out(error)]
+        if content:
+            blocks += [Heading(title), *content]
+    return blocks
+
+
+
+
+def asked_starts(
+    network: AnyNetwork, questions: Iterable[Question], *keys: str
+) -> list[tuple[AnyNetwork, dict[str, Any]]]:
+    """Return the first few distinct values of the arguments `keys` among the questions.
+
+    Each comes with the network under its question's own conventions.
+    """
+    found = {}
+    if keys and not isinstance(keys[0], str):  # OLD: the names of the asks
+        questions, keys = [q for q in questions if q.ask in keys[0]], keys[1:]  # OLD
+    for question in questions:
+        with located(f"question {question.id}"):
+            varied = vary(network, question.conventions)
+            arguments = find_ask(question.ask, varied).read_arguments(question.arguments, varied)
+        if start := {key: arguments[key] for key in keys if key in arguments}:
+            found[replace(varied.conventions, stated=frozenset()), *start.items()] = varied, start
+    return list(found.values())[:MOST_RUNS]

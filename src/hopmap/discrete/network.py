@@ -201,6 +201,11 @@ class Hopfield(Network):
         return math("G") if self.conventions.energy_form == "goodness" else math("E")
 
     @property
+    def energy_sign(self) -> int:
+        """−1 if what is reported is the goodness, which rises where the energy falls."""
+        return -1 if self.conventions.energy_form == "goodness" else 1
+
+    @property
     def energy_name(self) -> Text:
         is_goodness = self.conventions.energy_form == "goodness"
         return say_as("heading", "goodness") if is_goodness else say_as("heading", "energy")

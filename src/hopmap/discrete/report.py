@@ -1,102 +1,195 @@
 """The report of `analyze` on a Hopfield net."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
-from hopmap.asks.report import Request
-from hopmap.asks.sections import sections
+import numpy as np
+
+from hopmap.asks.report import Request, sections
 from hopmap.discrete.design.report import unknowns_section
-from hopmap.discrete.dynamics.report import basins_section
-from hopmap.discrete.dynamics.tables import STATE_TABLE, state_table, transitions_table
-from hopmap.discrete.dynamics.theorem import broken_assumptions, rising_step
-from hopmap.discrete.dynamics.updates import step_distribution
+from hopmap.discrete.dynamics.report import basins_section, theorem_finding
+from hopmap.discrete.dynamics.telling import field_symbol, temperature_heading
+from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.minima.report import minima_section
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.report import objective_section
 from hopmap.discrete.temperature.report import annealing_section, equilibrium_section
-from hopmap.errors import LimitError
+from hopmap.discrete.temperature.transitions import transition_table
+from hopmap.discrete.unit_rule import ZERO, Temperature
+from hopmap.exact.states import State
+from hopmap.kernels.codes import decode
+from hopmap.kernels.integer import can_flip
+from hopmap.limits import CERTAIN_ENDINGS, MOST_OPERATIONS, PYTHON_STEP, afford, allowing
 from hopmap.text.document import Block, Paragraph, Table
-from hopmap.text.naming import some_of
-from hopmap.text.style import Style, counted, listed
+from hopmap.text.formula import between, fraction, in_style, math, probability
+from hopmap.text.message import listed, say, say_as, say_count, together
+from hopmap.text.style import Style
+from hopmap.text.values import Text, as_text
 
 LARGEST_IN_FULL = 6
+QUICK = 300_000_000
+"""The operations that each job may take in the report on a network too large to enumerate."""
+
 _MOST_TRANSITIONS_SHOWN = 512
 _MOST_TIES_NAMED = 4
+_MOST_UNITS_COMPARED = 16
+_TABLE_CELL = 12 * PYTHON_STEP
 
 
 def report(network: Hopfield, request: Request) -> list[Block]:
-    style, temperatures = request.style, request.temperatures
-    warm = [temperature for temperature in temperatures if temperature != 0]
-    keys = ["tie", "update", *["firing"] * bool(warm), "energy_form"]
-    blocks = [*network.blocks(style), Paragraph(network.statement(*keys))]
+    style = request.style
+    warm = [temperature for temperature in request.temperatures if temperature != 0]
+    keys = ("tie", "update", "firing", "energy_form") if warm else ("tie", "update", "energy_form")
+    blocks = [*network.blocks(style), Paragraph(network.stated(*keys))]
     if network.symbols:
         return [*blocks, *objective_section(network, style), *unknowns_section(network, style)]
-    parts: dict[str, Callable[[], list[Block]]] = {
-        "Stable states": lambda: minima_section(network, style),
-        "Energy": lambda: [*objective_section(network, style), Paragraph(_theorem(network, style))],
-        "Where runs end at T = 0": lambda: basins_section(network, style),
-        "States": lambda: _states(network, style),
-        "Transitions": lambda: _transitions(network, request),
-        "Equilibrium": lambda: equilibrium_section(network, warm, style) if warm else [],
-        "Annealing": lambda: [
+    parts: dict[Text, Callable[[], Iterable[Block]]] = {
+        say("Stable states"): lambda: [*minima_section(network), *_rounding(network)],
+        say("Energy"): lambda: [
+            *objective_section(network, style),
+            Paragraph(theorem_finding(network)),
+        ],
+        say("Where runs end at $T = 0$"): lambda: basins_section(network),
+        say("States"): lambda: _states(network, style),
+        say("Transitions"): lambda: _transitions(network, request.temperatures),
+    }
+    with allowing(QUICK if network.size > CERTAIN_ENDINGS.most else MOST_OPERATIONS):
+        blocks += sections(parts)
+    asked_for: dict[Text, Callable[[], Iterable[Block]]] = {
+        say("Equilibrium"): lambda: equilibrium_section(network, warm, style) if warm else [],
+        say("Annealing"): lambda: [
             block
             for question in request.questions
             if question.ask == "annealing"
             for block in annealing_section(network, question, style)
         ],
     }
-    return [*blocks, *sections(parts)]
+    return [*blocks, *sections(asked_for)]
 
 
 def tables(network: Hopfield, request: Request) -> Iterator[tuple[str, Callable[[], Table]]]:
     """Yield the name of each whole table that ``analyze -o`` writes, and a way to make it."""
     if not network.symbols:
         yield "states", lambda: state_table(network, request.style)
-        yield "transitions", lambda: transitions_table(network, request.temperatures, request.style)
+        yield "transitions", lambda: transitions_table(network, request.temperatures)
 
 
-def _theorem(network: Hopfield, style: Style) -> str:
-    if not (broken := broken_assumptions(network)):
-        if network.weights.has_diagonal:
-            return (
-                "The energy theorem does not apply in full, since there are self-connections. "
-                "None is negative, so no update at T = 0 raises the standard energy, but a stable "
-                "state may have a neighbour of lower energy."
+def _rounding(network: Hopfield) -> Iterator[Block]:
+    """Name a state that moves otherwise under the fractions that the decimals look like."""
+    if not isinstance(network.unrounded, Hopfield):
+        return
+    size, net = network.size, network.integers
+    if size <= _MOST_UNITS_COMPARED:
+        values = decode(np.arange(2**size), size, net.low)
+    else:
+        values = np.array([x.values for x in network.patterns], np.int64).reshape(-1, size)
+    meant = replace(network.unrounded.integers, tie=net.tie)
+    differing = values[(net.unstable(values) != meant.unstable(values)).any(axis=1)]
+    if len(differing):
+        yield Paragraph(
+            say(
+                "The decimals look like rounded fractions, and the rounding matters: with the "
+                "fractions, other units could change in {state}. Write the fractions if you mean "
+                "them.",
+                state=network.units.state(differing[0] > 0),
             )
-        return "The energy theorem applies: no update at T = 0 raises the standard energy."
-    text = f"The energy theorem does not apply, since {listed(broken)}."
-    try:
-        step = rising_step(network)
-    except LimitError as error:
-        return f"{text} {error}"
-    if step is None:
-        return f"{text} Even so, no update of this network raises the standard energy."
-    before, after = (style.number(network.energy(state)) for state in step)
-    update = " → ".join(step)
-    return f"{text} The update {update} raises the standard energy from {before} to {after}."
+        )
+
+
+def state_table(network: Hopfield, style: Style) -> Table:
+    """Return each state's fields and energy, and the units that an update at T = 0 can change."""
+    net, scale, form = network.integers, network.denominator, network.conventions.energy_form
+    remedy = "Ask for 'field' or 'energy' of the states you need."
+    afford("The table of all states", 2**net.size * net.size * _TABLE_CELL, remedy)
+    values = decode(np.arange(2**net.size), net.size, net.low)
+    fields = net.fields(values)
+    linear = -(values * net.offsets).sum(axis=1)
+    bonds = (fields * values).sum(axis=1) + linear
+    moving = can_flip(fields, values > 0, net.tie)
+
+    def cell(value: object) -> object:
+        """A table that only a file can hold has millions of cells, which stay plain text."""
+        return value if net.size <= LARGEST_IN_FULL else as_text(value, style)
+
+    @cache
+    def number(scaled: int) -> object:
+        return cell(Fraction(scaled, scale))
+
+    @cache
+    def energy(bonds: int, linear: int) -> object:
+        return cell(network.energy_from(Fraction(bonds, scale), Fraction(linear, scale), form))
+
+    def flips(units: list[bool], row: list[int]) -> object:
+        if any(units):
+            return ", ".join(network.unit_label(i) for i, moves in enumerate(units) if moves)
+        return say("none: stable, by the tie rule") if 0 in row else say("none: stable")
+
+    columns = (fields.tolist(), bonds.tolist(), linear.tolist(), moving.tolist())
+    rows = [
+        [state, *map(number, row), energy(first, second), flips(units, row)]
+        for state, row, first, second, units in zip(
+            network.units.states(values > 0), *columns, strict=True
+        )
+    ]
+    names = [math("h({name})", name=name) for name in network.names]
+    heads = names or map(field_symbol, range(net.size))
+    last = say("units that can flip at $T = 0$")
+    return Table([say("state"), *heads, network.energy_name, last], rows)
 
 
 def _states(network: Hopfield, style: Style) -> list[Block]:
     if network.size <= LARGEST_IN_FULL:
         return [state_table(network, style)]
-    count = counted(2**network.size, "state") if network.size < 40 else f"2^{network.size} states"
-    if network.size > STATE_TABLE.most:
-        return [Paragraph(f"There are {count}, too many for a table. {STATE_TABLE.remedy}")]
-    return [Paragraph(f"There are {count}. 'analyze -o DIR' writes their table to a file.")]
+    if 2**network.size * network.size * _TABLE_CELL > MOST_OPERATIONS:
+        return [Paragraph(say("There are $2^{n}$ states, too many for a table.", n=network.size))]
+    return [Paragraph(_only_in_a_file(2**network.size))]
 
 
-def _transitions(network: Hopfield, request: Request) -> list[Block]:
+def _only_in_a_file(rows: int) -> Text:
+    return say_count(
+        "The table has {n} row. 'analyze -o DIR' writes it to a file.",
+        "The table has {n} rows. 'analyze -o DIR' writes it to a file.",
+        rows,
+    )
+
+
+def transitions_table(network: Hopfield, temperatures: Sequence[Temperature]) -> Table:
+    """Return a row for each possible transition, with its probability at each temperature."""
+    columns = [transition_table(network, temperature) for temperature in temperatures]
+    are_warm = [isinstance(t, Fraction) and t > 0 for t in temperatures]
+    rows = [
+        [
+            state,
+            to,
+            *(
+                in_style(probability(column[state].get(to, ZERO)), warm=is_warm)
+                for column, is_warm in zip(columns, are_warm, strict=True)
+            ),
+        ]
+        for state in columns[0]
+        for to in sorted({to for column in columns for to in column[state]})
+    ]
+    caption = [say("Probabilities after one step; other moves have 0.")]
+    if any(are_warm):
+        caption.append(say("Decimals are correctly rounded, so they may not add up to exactly 1."))
+    headings: list[Text] = [say_as("transition", "from"), say_as("transition", "to")]
+    headings += map(temperature_heading, temperatures)
+    return Table(headings, rows, caption=together(*caption), keys=2)
+
+
+def _transitions(network: Hopfield, temperatures: Sequence[Temperature]) -> list[Block]:
     if network.size > LARGEST_IN_FULL:
         return []
-    table = transitions_table(network, request.temperatures, request.style)
+    table = transitions_table(network, temperatures)
     if len(table.rows) > _MOST_TRANSITIONS_SHOWN:
-        return [Paragraph(f"There are {len(table.rows):,}. 'analyze -o DIR' writes them all.")]
-    return [table, *_ties(network)]
+        return [Paragraph(_only_in_a_file(len(table.rows)))]
+    return [table, Paragraph(_ties(network))]
 
 
-def _ties(network: Hopfield) -> list[Block]:
+def _ties(network: Hopfield) -> Text:
     """Say where a field of exactly 0 makes T = 0 differ from the limit of small T."""
-    conventions = network.conventions
     ties = [
         (state, unit)
         for state in network.units.every_state(network.size)
@@ -104,13 +197,19 @@ def _ties(network: Hopfield) -> list[Block]:
         if field == 0
     ]
     if not ties:
-        return [Paragraph("No field is exactly 0, so the tie rule does not matter.")]
-    named = (f"unit {network.unit_label(unit)} in {state}" for state, unit in ties)
-    text = f"The field is exactly 0 for {some_of(named, _MOST_TIES_NAMED)}."
-    if conventions.update == "random":
-        state, unit = ties[0]
-        to = network.units.flipped(state, unit)
-        cold, warm = (step_distribution(network, state, Fraction(t), to)[to] for t in (0, 1))
-        link = "and" if cold == warm else "but"
-        text += f" So {state} → {to} has probability {cold} at T = 0, {link} {warm} at every T > 0."
-    return [Paragraph(text)]
+        return say("No field is exactly 0, so the tie rule does not matter.")
+    fields = (math("{h}({state})", h=field_symbol(unit), state=state) for state, unit in ties)
+    found = say("Fields that are exactly 0: {fields}.", fields=listed(fields, _MOST_TIES_NAMED))
+    dynamics = Dynamics.of(network)
+    return together(found, _tied_move(dynamics, *ties[0]) if dynamics.is_random else None)
+
+
+def _tied_move(dynamics: Dynamics, state: State, unit: int) -> Text:
+    to = dynamics.network.units.flipped(state, unit)
+    cold, warm = (dynamics.step(state, Fraction(t), to)[to] for t in (0, 1))
+    return say(
+        "So {move} has probability {cold} at $T = 0$, and {warm} at every $T > 0$.",
+        move=between("→", (state, to)),
+        cold=fraction(cold),
+        warm=fraction(warm),
+    )

@@ -9,16 +9,11 @@ import numpy as np
 from hopmap.exact.integers import IntArray, magnitude
 from hopmap.kernels.codes import all_doubled_energies, decode
 from hopmap.kernels.integer import IntegerNet
-from hopmap.limits import Limit
+from hopmap.limits import afford, counted_work
 from hopmap.progress import progress
 
-TREE_UNITS = Limit("The tree of barriers", 22, "units", "Ask 'barrier' between two nearby states.")
-FLOOD = Limit(
-    f"A barrier in a network of more than {TREE_UNITS.most} units",
-    1_500_000,
-    "states examined",
-    "Ask about states that are closer together.",
-)
+MOST_TREE_UNITS = 22
+_TREE_ENTRY, _FLOODED_STATE = 600, 40_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +30,8 @@ class Valley:
 
 def barrier_tree(net: IntegerNet, leaves: Sequence[int]) -> Valley:
     """Return the tree in which the states with the codes `leaves` join as the energy rises."""
-    TREE_UNITS.enforce(net.size)
+    remedy = "Ask 'barrier' between two nearby states."
+    afford("The tree of barriers", 2**net.size * net.size * _TREE_ENTRY, remedy)
     energies = all_doubled_energies(net)
     order = _ascending(energies)
     ranks = np.empty(len(order), np.int32)
@@ -57,22 +53,21 @@ def barrier_tree(net: IntegerNet, leaves: Sequence[int]) -> Valley:
 
 def pass_height(net: IntegerNet, start: int, end: int) -> int:
     """Return the least doubled energy that a path of single flips between two codes must reach."""
-    if net.size <= TREE_UNITS.most:
+    if net.size <= MOST_TREE_UNITS:
         return barrier_tree(net, [start, end]).height
     # Each flood takes its lowest neighbour next, so neither rises higher than it must.
     floods = _flood(net, start), _flood(net, end)
     wet: tuple[set[int], set[int]] = set(), set()
     heights: list[int] = []
-    with progress("Searching for a pass", FLOOD.most) as advance:
-        while len(heights) * net.size <= FLOOD.most:
+    with counted_work("Searching for a pass", "Ask about states that are closer together.") as spend:
+        while True:
             for side in (0, 1):
                 height, code = next(floods[side])
                 heights.append(height)
                 if code in wet[1 - side]:
                     return max(heights)
                 wet[side].add(code)
-            advance(2 * net.size)
-    raise FLOOD.error()
+            spend(2 * net.size * _FLOODED_STATE)
 
 
 def _flood(net: IntegerNet, start: int) -> Iterator[tuple[int, int]]:

@@ -7,23 +7,20 @@ import numpy as np
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import IntegerNet, can_flip
-from hopmap.limits import Limit
+from hopmap.limits import afford
 from hopmap.progress import progress
 
 _JOB = "Searching for stable pairs"
-SWEEP = Limit(_JOB, 2**31, "states of the narrow layer × units", "Ask 'stable' of one pair.")
-TIED = Limit(
-    _JOB,
-    100_000_000,
-    "settings of tied units × units",
-    'Under tie = "keep" each tied unit can double their number; tie = "coin" leaves strict ones.',
+_TIED_REMEDY = (
+    'Under tie = "keep" each tied unit can double their number; tie = "coin" leaves strict ones.'
 )
+_SWEPT_UNIT, _TIED_UNIT = 27, 600
 _BATCH_ENTRIES = 1 << 18
 
 
 def stable_batches(net: IntegerNet, narrow: range) -> Iterator[BoolArray]:
     """Yield every stable state once. Only `narrow` and the rest are linked, with no offsets."""
-    SWEEP.enforce(2 ** len(narrow) * net.size)
+    afford(_JOB, 2 ** len(narrow) * net.size * _SWEPT_UNIT, "Ask 'stable' of one pair.")
     wide = np.setdiff1d(np.arange(net.size), narrow)
     weights = net.weights[wide][:, narrow]
     forth, back = (
@@ -39,7 +36,7 @@ def stable_batches(net: IntegerNet, narrow: range) -> Iterator[BoolArray]:
                 keys, on, work = _settings(back, keys, on, tied, work)
             else:
                 moving = can_flip(back.fields(np.where(on, 1, net.low)), keys > 0, net.tie)
-                kept = ~(moving.any(axis=1) | (tied.any(axis=1) & (net.tie == "coin")))
+                kept = ~(moving.any(axis=1) | (tied.any(axis=1) & (net.tosses_coins)))
                 keys, on = keys[kept], on[kept]
             states = np.empty((len(keys), net.size), bool)
             states[:, narrow], states[:, wide] = keys > 0, on
@@ -69,8 +66,6 @@ def _settings(
         risen[:, unit] = True
         rows, on = np.append(rows[stay], rows[rise]), np.concatenate((on[stay], risen))
         slacks = np.concatenate((if_off[stay], if_on[rise]))
-        if (
-            work := work + max(len(rows) - len(keys), 0) * (on.shape[1] + keys.shape[1])
-        ) > TIED.most:
-            raise TIED.error()
+        work += max(len(rows) - len(keys), 0) * (on.shape[1] + keys.shape[1])
+        afford(_JOB, work * _TIED_UNIT, _TIED_REMEDY)
     return keys[rows], on, work

@@ -1,27 +1,24 @@
-"""Branch and bound over blocks of partial states, for the inequalities of `margins`.
+"""Branch and bound over blocks of partial states, for the inequalities of `stable`.
 
 A block has a partial state in each column. Its first rows are the units fixed so far, ±1. The
 other rows hold a guess between −1 and 1 at values of the free units that would satisfy them.
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopmap.exact.integers import BoolArray, IntArray
-from hopmap.kernels.margins import Floats
 from hopmap.kernels.parallel import WORKERS, Map, threads
-from hopmap.limits import Limit
-from hopmap.progress import progress
+from hopmap.limits import afford, counted_work
 
-SEARCH = Limit(
-    "Searching for stable states",
-    40_000_000_000,
-    "steps (about 44 densely connected units, or 500 million stable states)",
-    "Questions about one state, such as stable, energy and trajectory, still work.",
-)
+Floats = NDArray[np.float32]
+
+JOB = "Searching for stable states"
+REMEDY = "Questions about one state, such as stable, energy and trajectory, still work."
+OPERATIONS_PER_STEP = 1.5
 BLOCK_ENTRIES = 1 << 17
 WAITING_ENTRIES = 1 << 25
 QUICK_STEPS = 20_000_000
@@ -48,17 +45,14 @@ def search_order(matrix: Floats) -> IntArray:
 def solutions(matrix: Floats, pinned: int) -> Iterator[Floats]:
     """Yield, in blocks, the states with no negative margin whose first `pinned` entries are +1."""
     tree = _Tree(matrix, pinned)
-    with threads() as in_threads, ExitStack() as stack:
-        steps, advance = 0, None
+    with threads() as in_threads, counted_work(JOB, REMEDY) as spend:
+        steps = 0
         for work, found in tree.walk(in_threads):
             yield from found
+            spend(work * OPERATIONS_PER_STEP)
+            if steps <= QUICK_STEPS < steps + work:
+                tree.refuse_if_hopeless()
             steps += work
-            if steps > SEARCH.most:
-                raise SEARCH.error()
-            if advance:
-                advance(work)
-            elif steps > QUICK_STEPS:
-                advance = stack.enter_context(progress(SEARCH.job, tree.estimated_steps() - steps))
 
 
 class _Tree:
@@ -92,19 +86,17 @@ class _Tree:
                 waiting[fixed + 1] = children
             yield _steps(block), []
 
-    def estimated_steps(self) -> int:
+    def refuse_if_hopeless(self) -> None:
         """Follow a sample of the partial states, and refuse a search that would pass the limit."""
         random = np.random.default_rng(0)
         block, weight, steps = self.root, 1.0, 0
         for fixed in range(self.pinned, self.size):
             steps += int(weight * _steps(block))
-            if steps > SEARCH.most:
-                raise SEARCH.error()
+            afford(JOB, steps * OPERATIONS_PER_STEP, REMEDY)
             block = self.children(block, fixed)
             if (count := block.shape[1]) > SAMPLE_WIDTH:
                 block = block.take(random.choice(count, SAMPLE_WIDTH, replace=False), axis=1)
                 weight *= count / SAMPLE_WIDTH
-        return steps
 
     def children(self, block: Floats, fixed: int) -> Floats:
         """Fix one more unit both ways, and drop the partial states that cannot be completed."""

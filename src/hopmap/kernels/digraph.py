@@ -1,11 +1,18 @@
-"""Directed graphs in flat arrays, and the order in which runs pass through them."""
+"""Directed graphs and groups of their nodes, in flat arrays."""
 
 from dataclasses import dataclass
 from functools import cached_property
-
 import numpy as np
-
 from hopmap.exact.integers import IntArray
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TypeVar
+import numpy as np
+from hopmap.exact.integers import IntArray
+
+Item = TypeVar("Item")
+
+CLASSROOM_NODES = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +34,7 @@ class Digraph:
         keys = sources.astype(np.int64) << 32
         keys |= targets if weights is None else np.arange(len(keys), dtype=np.int32)
         keys.sort()
-        degrees = np.diff(keys.searchsorted(np.arange(count + 1) << 32))
+        degrees = np.diff(keys.searchsorted(np.arange(count + 1, dtype=np.int64) << 32))
         payload = keys.astype(np.int32)
         if weights is None:
             return cls(degrees, payload)
@@ -78,6 +85,16 @@ class Digraph:
 
     def components(self) -> IntArray:
         """Number the strongly connected components from 0, and return each node's number."""
+        if len(self) <= CLASSROOM_NODES:  # The browser has networkx, but no SciPy.
+            import networkx as nx
+
+            graph = nx.empty_graph(len(self), nx.DiGraph)
+            graph.add_edges_from(zip(self.sources().tolist(), self.targets.tolist(), strict=True))
+            numbers = np.empty(len(self), np.int32)
+            for number, nodes in enumerate(nx.strongly_connected_components(graph)):
+                numbers[list(nodes)] = number
+            return numbers
+
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import connected_components
 
@@ -91,3 +108,37 @@ class Digraph:
         sources, targets = components.repeat(self.degrees), components[self.targets]
         between = sources != targets
         return Digraph.from_edges(components.max() + 1, sources[between], targets[between])
+
+
+
+
+class Groups:
+    """Ascending `nodes` grouped by equal `labels`. Groups are in order of their lowest nodes.
+
+    Examples
+    --------
+    >>> groups = Groups(np.array([2, 3, 7]), labels=np.array([9, 0, 9]))
+    >>> list(groups), list(groups.split(["a", "b", "c"]))
+    ([[2, 7], [3]], [['a', 'b'], ['c']])
+    """
+
+    def __init__(self, nodes: IntArray, labels: IntArray) -> None:
+        firsts = np.full(labels.max() + 1, len(nodes))
+        np.minimum.at(firsts, labels, np.arange(len(nodes)))
+        leaders = firsts[labels]
+        order = leaders.argsort(kind="stable")
+        self.nodes = nodes[order]
+        self._bounds = [*np.flatnonzero(leaders[order] == order).tolist(), len(nodes)]
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def __getitem__(self, group: int) -> list[int]:
+        return list(self.nodes[self._bounds[group] : self._bounds[group + 1]].tolist())
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return self.split(self.nodes.tolist())
+
+    def split(self, items: list[Item]) -> Iterator[list[Item]]:
+        """Group one item for each of `nodes` in the same way."""
+        return (items[start:stop] for start, stop in pairwise(self._bounds))

@@ -18,7 +18,7 @@ from hopmap.kernels.successors import (
     flips_and_ties,
     synchronous_successors,
 )
-from hopmap.limits import Limit
+from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, afford, counted_work
 from hopmap.progress import progress
 
 Endings = Flow | Chain
@@ -26,33 +26,13 @@ Endings = Flow | Chain
 _BATCH_STATES = 1 << 12
 _BATCH_CELLS = 1 << 24
 
-_ONE_STATE = "Ask 'recall' or 'absorption' from one state"
-FLOW_UNITS = Limit(
-    "Where all runs end, under sequential or synchronous update", 26, "units", f"{_ONE_STATE}."
-)
-CHAIN_UNITS = Limit(
-    "Where all runs end, under random update or coin ties",
-    21,
-    "units",
-    f"{_ONE_STATE}. Sequential update without coin ties goes to {FLOW_UNITS.most} units.",
-)
-CHAIN_MOVES = Limit(
-    "Where runs end, under random update or coin ties",
-    25_000_000,
-    "transitions",
-    "Use sequential update without coin ties.",
-)
-REACH = Limit(
-    "Following every run that chance allows",
-    21_000_000,
-    "states × units that may change",
-    'With update = "sequential" and no coin ties there is one run, which can be followed.',
-)
-RUN_LENGTH = Limit(
-    "Following a run that has not yet repeated",
-    500_000,
-    "steps × units",
-    "Ask for its 'trajectory' over a given number of steps.",
+REACHED_UNIT = 2800
+"""The operations that each unit of a state that is reached costs, with all its moves."""
+_ROUND_UNIT, _TRANSITION = 120_000, 2400
+
+_RUNS_REMEDY = (
+    'With update = "sequential" and no coin ties there is only one run. If that is too long, ask '
+    "for its 'trajectory' over a given number of steps."
 )
 
 
@@ -61,15 +41,15 @@ def all_endings(net: IntegerNet, blocks: Blocks | None) -> Endings:
 
     No `blocks` means random update.
     """
-    (CHAIN_UNITS if blocks is None else FLOW_UNITS).enforce(net.size)
-    if blocks == (tuple(range(net.size)),) and net.tie != "coin":
+    (CHANCE_ENDINGS if blocks is None else CERTAIN_ENDINGS).enforce(net.size)
+    if blocks == (tuple(range(net.size)),) and not net.tosses_coins:
         return Flow(synchronous_successors(net))
     flips, ties = flips_and_ties(net)
     if blocks is None:
         return Chain(_flip_graph(flips, ties), net.size * (1 if ties is None else 2))
     if ties is None:
         return Flow(block_successors(flips, blocks))
-    CHAIN_UNITS.enforce(net.size)
+    CHANCE_ENDINGS.enforce(net.size)
     edges = _Edges(net, blocks)
     with progress("Updating every state", len(flips)) as advance:
         for first in range(0, len(flips), _BATCH_STATES):
@@ -89,20 +69,22 @@ def reached_endings(
     """
     states = _keys(starts)
     numbers = {state: number for number, state in enumerate(states)}
-    edges, done, rounds = _Edges(net, blocks), 0, 0
+    edges, done, paid = _Edges(net, blocks), 0, 0
     at_once = max(1, min(_BATCH_STATES, _BATCH_CELLS // net.size**2))
-    with progress("Following runs") as advance:
+    with counted_work("Following every run", _RUNS_REMEDY) as spend:
         while batch := states[done : done + at_once]:
             step = moves(net, blocks, _signs(batch))
             targets = [numbers.setdefault(state, len(numbers)) for state in _keys(step.signs)]
             states += [*islice(reversed(numbers), len(numbers) - len(states))][::-1]
             edges.add(step.sources + done, np.array(targets, np.int32), step.weights)
-            done, rounds = done + len(batch), rounds + 1
-            for limit, amount in ((REACH, len(states)), (RUN_LENGTH, rounds)):
-                if amount * net.size > limit.most:
-                    raise limit.error()
-            advance(len(batch))
+            spend(net.size * max((len(states) - paid) * REACHED_UNIT, _ROUND_UNIT))
+            done, paid = done + len(batch), len(states)
     return edges.endings(len(states)), _signs(states)
+
+
+def _afford_transitions(count: int) -> None:
+    remedy = "Use sequential update without coin ties."
+    afford("Where runs end, under random update or coin ties", count * _TRANSITION, remedy)
 
 
 def _keys(signs: IntArray) -> list[bytes]:
@@ -117,7 +99,7 @@ def _signs(states: list[bytes]) -> IntArray:
 def _flip_graph(flips: IntArray, ties: IntArray | None) -> Digraph:
     """Return the graph of single flips. A certain flip weighs twice as much as a tied one."""
     degrees = np.bitwise_count(flips).astype(np.int64)
-    CHAIN_MOVES.enforce(int(degrees.sum()))
+    _afford_transitions(int(degrees.sum()))
     targets, weights = [], []
     for first in range(0, len(flips), _BATCH_STATES):
         masks = flips[first : first + _BATCH_STATES].astype("<i4").view(np.uint8)
@@ -141,8 +123,7 @@ class _Edges:
         sources, targets = sources[moving].astype(np.int32), targets[moving].astype(np.int32)
         self.parts.append((sources, targets, weights[moving]))
         self.count += len(sources)
-        if self.count > CHAIN_MOVES.most:
-            raise CHAIN_MOVES.error()
+        _afford_transitions(self.count)
 
     def endings(self, nodes: int) -> Endings:
         sources, targets, weights = map(np.concatenate, zip(*self.parts, strict=True))

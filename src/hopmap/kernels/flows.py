@@ -8,14 +8,7 @@ import numpy as np
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.kernels.groups import Groups
 from hopmap.kernels.successors import CHUNK
-from hopmap.limits import Limit
-
-ATTRACTOR_STATES = Limit(
-    "Listing attractors",
-    1 << 21,
-    "states in attractors",
-    "Ask 'recall' or 'absorption' from one state.",
-)
+from hopmap.limits import LISTED
 
 
 class Flow:
@@ -32,7 +25,7 @@ class Flow:
         arrivals = np.zeros(len(successors), np.int32)
         np.add.at(arrivals, successors, np.int32(1))
         if arrivals.all():  # Every node is on a cycle: refuse before memory is spent.
-            ATTRACTOR_STATES.enforce(len(successors))
+            _limit_attractors(len(successors))
         # After one step few nodes are left, so the rest of the work is done on those.
         self._image = np.flatnonzero(arrivals > 0)
         self._arrivals = arrivals[self._image]
@@ -79,6 +72,10 @@ class Flow:
         return ends
 
 
+def _limit_attractors(states: int) -> None:
+    LISTED.enforce(states, "Listing attractors", "Ask 'recall' or 'absorption' from one state.")
+
+
 def _distinct(nodes: IntArray, count: int) -> IntArray:
     present = np.zeros(count, bool)
     present[nodes] = True
@@ -96,7 +93,7 @@ def _landings(successors: IntArray) -> IntArray:
     """Return for each node one of the cycle that it runs into. Every node of a cycle occurs."""
     image = _distinct(successors, len(successors))
     if len(image) == len(successors):
-        ATTRACTOR_STATES.enforce(len(image))
+        _limit_attractors(len(image))
         return successors
     onward = _restricted(successors, image)
     landings = np.empty_like(successors)

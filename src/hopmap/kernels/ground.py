@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from hopmap.exact.integers import BoolArray, integer_type
-from hopmap.kernels.branching import SEARCH
+from hopmap.kernels.branching import REMEDY
 from hopmap.kernels.codes import all_doubled_energies, decode
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.landscape import Landscape
-from hopmap.kernels.levels import FEW_UNITS, UNITS
-from hopmap.kernels.stable import listed, stable_batches
-from hopmap.limits import Limit
+from hopmap.kernels.levels import FEW_UNITS
+from hopmap.kernels.stable import LISTED_ENTRY, listed, stable_batches
+from hopmap.limits import BOLTZMANN_SUM, afford
 from hopmap.progress import progress
 
-MINIMA = Limit("Searching for ground states", 5_000_000, "local minima", SEARCH.remedy)
+_JOB = "Searching for ground states"
 
 
 def ground_states(net: IntegerNet) -> BoolArray:
@@ -30,7 +30,7 @@ def ground_states(net: IntegerNet) -> BoolArray:
         energies = all_doubled_energies(net)
         return decode(np.flatnonzero(energies == energies.min()), net.size, 0) > 0
     landscape = Landscape.of(net)
-    if net.size <= UNITS.most and integer_type(8 * landscape.height) is not object:
+    if net.size <= BOLTZMANN_SUM.most and integer_type(8 * landscape.height) is not object:
         return listed(_by_enumeration(landscape), net.size)
     return _among_minima(landscape.net)
 
@@ -38,7 +38,7 @@ def ground_states(net: IntegerNet) -> BoolArray:
 def _by_enumeration(landscape: Landscape) -> Iterator[BoolArray]:
     tables, lows = landscape.tables(), {}
     cb, lowest = tables.bc.T.copy(), tables.levels(0).min()
-    with progress(MINIMA.job, len(tables.ab)) as advance:
+    with progress(_JOB, len(tables.ab)) as advance:
         for a in tables.ac.min(axis=1).argsort().tolist():
             # No entry is negative, so one table alone rules most states out.
             if len(c := np.flatnonzero(tables.ac[a] <= lowest)):
@@ -55,8 +55,7 @@ def _among_minima(net: IntegerNet) -> BoolArray:
     lowest, seen = None, 0
     for batch in filter(len, stable_batches(net)):
         seen += len(batch)
-        if seen > MINIMA.most:
-            raise MINIMA.error()
+        afford(_JOB, seen * net.size * LISTED_ENTRY, REMEDY)
         energies = net.doubled_energies(np.where(batch, 1, net.low))
         if lowest is None or energies.min() < lowest:
             lowest, best = energies.min(), []

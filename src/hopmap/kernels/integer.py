@@ -43,6 +43,11 @@ class IntegerNet:
     def size(self) -> int:
         return len(self.offsets)
 
+    @property
+    def tosses_coins(self) -> bool:
+        """Whether chance decides a tie."""
+        return self.tie == "coin"
+
     def fields(self, states: IntArray) -> IntArray:
         """Return the fields of one state, or of a batch with a state in each row."""
         if states.size * self.size > _LARGE_PRODUCT and magnitude(self.weights) * self.size < 2**53:

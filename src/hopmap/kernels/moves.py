@@ -1,23 +1,20 @@
-"""The steps that a batch of states can take at T = 0, with their probabilities.
+"""The steps that a batch of states can take at T = 0, and bounds on where any run can go.
 
 States here are rows of *signs*: 1 for on, −1 for off and 0 for a missing entry, in either coding.
 """
 
 from dataclasses import dataclass, replace
-
 import numpy as np
-
 from hopmap.exact.integers import BoolArray, IntArray, integer_type, magnitude
 from hopmap.kernels.integer import IntegerNet, can_flip
 from hopmap.kernels.successors import Blocks
-from hopmap.limits import Limit
+from hopmap.limits import afford
+import numpy as np
+from hopmap.exact.integers import BoolArray, IntArray
+from hopmap.kernels.integer import IntegerNet, can_flip
 
-COIN_OUTCOMES = Limit(
-    "Following coin ties through a step",
-    50_000_000,
-    "outcomes × units",
-    "Choose another tie rule, or ask about one state.",
-)
+_TOSSED_UNIT = 1200
+"""The operations that each unit of an outcome of coin ties costs, until it is stored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +31,7 @@ class Moves:
 
 def whole_weight(net: IntegerNet, blocks: Blocks | None) -> int:
     """Return the weight that stands for probability 1. No `blocks` means random update."""
-    sides = 2 if net.tie == "coin" else 1
+    sides = 2 if net.tosses_coins else 1
     return sides * net.size if blocks is None else int(sides ** sum(map(len, blocks)))
 
 
@@ -77,7 +74,7 @@ def _random_moves(net: IntegerNet, signs: IntArray, fields: IntArray) -> Moves:
     after = signs.take(sources, axis=0)
     after[np.arange(len(after)), units] = 1 - 2 * falling
     weights = np.ones(len(after), np.int8)
-    if net.tie == "coin":
+    if net.tosses_coins:
         weights += fields[sources, units] != 0
     return Moves(sources, after, weights)
 
@@ -95,7 +92,7 @@ def _ordered_moves(net: IntegerNet, blocks: Blocks, signs: IntArray, fields: Int
         before = runs.signs[:, units]
         rises, falls = _options(net, before, fields[:, units])
         runs.signs[:, units] = np.where(rises, 1, np.where(falls, -1, before))
-        if net.tie == "coin":
+        if net.tosses_coins:
             runs, origins = _tossed(runs, units, fields[:, units] == 0)
             before, fields = before[origins], fields[origins]
         change = values(net, runs.signs[:, units]) - values(net, before)
@@ -114,7 +111,8 @@ def _tossed(runs: Moves, units: IntArray, tied: BoolArray) -> tuple[Moves, IntAr
     """Split each run into every outcome of its tied units. Also return the row each came from."""
     coins = tied.sum(axis=1)
     outcomes = sum(count << coin for coin, count in enumerate(np.bincount(coins).tolist()))
-    COIN_OUTCOMES.enforce(outcomes * runs.signs.shape[1])
+    remedy = "Choose another tie rule, or ask about one state."
+    afford("Following coin ties", outcomes * runs.signs.shape[1] * _TOSSED_UNIT, remedy)
     counts = 1 << coins
     origins = np.arange(len(coins)).repeat(counts)
     tosses = np.arange(outcomes) - (counts.cumsum() - counts)[origins]
@@ -125,3 +123,67 @@ def _tossed(runs: Moves, units: IntArray, tied: BoolArray) -> tuple[Moves, IntAr
         tosses[rows] >>= 1
     weights = runs.weights >> coins.astype(runs.weights.dtype)
     return Moves(runs.sources[origins], signs, weights[origins]), origins
+
+
+
+def free_units(net: IntegerNet, start: IntArray) -> BoolArray:
+    """Return units such that no run from the signs `start` ever changes any other."""
+    cube = _Cube(net, start, start == 0)
+    while True:
+        worst = np.where(start > 0, cube.lowest, cube.highest)
+        loose = can_flip(worst, start > 0, net.tie) & ~cube.free
+        if not loose.any():
+            return cube.free
+        cube.release(loose)
+
+
+def proven_end(net: IntegerNet, start: IntArray, free: BoolArray) -> IntArray | None:
+    """Return the signs of the state in which every run ends, if the bounds prove that.
+
+    A free unit whose field keeps one sign takes that value at its next update, and keeps it.
+    That narrows the bounds on the others.
+    """
+    cube, end = _Cube(net, start, free), start.copy()
+    while cube.free.any():
+        on = can_flip(cube.lowest, False, net.tie) & ~can_flip(cube.lowest, True, net.tie)
+        off = can_flip(cube.highest, True, net.tie) & ~can_flip(cube.highest, False, net.tie)
+        settled = (on | off) & cube.free
+        if not settled.any():
+            return None
+        end[settled] = np.where(on[settled], 1, -1)
+        cube.fix(settled, end)
+    return end
+
+
+def restricted(net: IntegerNet, start: IntArray, free: BoolArray) -> IntegerNet:
+    """Return the network of the `free` units, with the others held as in `start`."""
+    offsets = net.fields(values(net, start) * ~free)
+    return IntegerNet(net.weights[np.ix_(free, free)], offsets[free], net.low, net.tie)
+
+
+class _Cube:
+    """The least and greatest field of each unit while the `free` units take any value."""
+
+    def __init__(self, net: IntegerNet, start: IntArray, free: BoolArray) -> None:
+        self.net, self.start, self.free = net, start, np.zeros_like(free)
+        self.lowest = net.fields(values(net, start))
+        self.highest = self.lowest.copy()
+        self.release(free)
+
+    def release(self, units: BoolArray) -> None:
+        down, up = self._reach(units, self.start)
+        self.lowest += down
+        self.highest += up
+        self.free |= units
+
+    def fix(self, units: BoolArray, signs: IntArray) -> None:
+        down, up = self._reach(units, signs)
+        self.lowest -= down
+        self.highest -= up
+        self.free &= ~units
+
+    def _reach(self, units: BoolArray, signs: IntArray) -> tuple[IntArray, IntArray]:
+        """Return how far down and up the fields can go when `units` leave their `signs`."""
+        weights, held = self.net.weights[:, units], values(self.net, signs[units])
+        to_on, to_off = weights * (1 - held), weights * (self.net.low - held)
+        return np.minimum(to_on, to_off).sum(axis=1), np.maximum(to_on, to_off).sum(axis=1)

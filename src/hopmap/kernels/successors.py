@@ -25,7 +25,7 @@ def flips_and_ties(net: IntegerNet) -> tuple[IntArray, IntArray | None]:
     The second is None if no coin is ever tossed.
     """
     codes = np.arange(1 << net.size, dtype=np.int32)
-    if net.tie != "coin":
+    if not net.tosses_coins:
         return np.bitwise_xor(synchronous_successors(net), codes, out=codes), None
     upper = synchronous_successors(replace(net, tie="on"))
     ties = upper ^ synchronous_successors(replace(net, tie="off"))

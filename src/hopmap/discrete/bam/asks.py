@@ -1,14 +1,16 @@
 """Asks of a BAM."""
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
-from hopmap.asks.arguments import STEPS, UNIT, Argument, flag
-from hopmap.asks.ask import Ask
+from hopmap.asks.arguments import STEPS, UNIT, Argument
+from hopmap.asks.ask import ask
 from hopmap.asks.compounds import ListOf, SetOf, TableOf, or_outcomes
-from hopmap.asks.kinds import Kind
+from hopmap.asks.distributions import Distribution, Outcomes
 from hopmap.asks.scalars import BOOLEAN, COUNT, FIELD, NUMBER, PROBABILITY
-from hopmap.discrete.bam import pairs, passes
+from hopmap.asks.traits import Quantity, Trait
+from hopmap.discrete.bam import passes, working
 from hopmap.discrete.bam.kinds import (
     ENDING,
     PAIR,
@@ -19,161 +21,388 @@ from hopmap.discrete.bam.kinds import (
     Weights,
     read_own_pair,
 )
-from hopmap.discrete.bam.learning import weights
-from hopmap.discrete.bam.network import OTHER, Bam, Layer
+from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair
+from hopmap.discrete.bam.passes import Ending, Keys, Probe, StablePair
+from hopmap.discrete.dynamics.ending_asks import SURE
+from hopmap.discrete.dynamics.updates import certain_or_outcomes
+from hopmap.errors import InputError
+from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
 from hopmap.read.lists import read_choice
 from hopmap.read.states import read_state
+from hopmap.text.formula import math
+from hopmap.text.message import say, say_count, together
+from hopmap.text.values import Text
 
 
 def _layer_argument(layer: Layer) -> Argument:
     def read(raw: object, network: Bam) -> State:
         return read_state(raw, network.units, len(network.layer(layer)), "?")
 
-    return Argument(layer, f"A state of a BAM's {layer} layer.", read)
-
-
-def _ask(
-    name: str,
-    function: Callable[..., Any],
-    value: Kind | Callable[[Any], Kind],
-    summary: str,
-    *arguments: Argument,
-    conventions: tuple[str, ...] = ("tie",),
-    **words: Any,
-) -> Ask:
-    return Ask(
-        name,
-        function,
-        value,
-        summary,
-        arguments,
-        conventions=conventions,
-        networks=("bam",),
-        **words,
-    )
+    return Argument(layer, f"A state of a BAM's {layer} layer.", read, "StateLike")
 
 
 X, Y = _layer_argument("x"), _layer_argument("y")
-TO = Argument("to", "The pair to reach, such as '+-+ ++'.", read_own_pair)
-SURE = flag("sure", "Only those that must.")
+TO = Argument(
+    "to", "The pair to reach, such as '+-+ ++'.", read_own_pair, "str | Sequence[StateLike]"
+)
 LAYER = Argument(
     "layer",
     "The layer of a BAM that is presented, where x and y leave it open: x (the default) or y.",
     lambda raw, _: read_choice(raw, OTHER),
+    "str",
 )
 
-_PRESENT = "Present [both x = {x} and y = {y}|x = {x}|y = {y}][, with layer {layer} presented]"
 
-ASKS = [
-    _ask(
-        "weights",
-        weights,
-        Weights(),
-        "The weight matrix; rows are x units.",
-        conventions=(),
-        wording="Give the weight matrix.",
-        terms="Give a row to each x unit.",
-    ),
-    _ask(
-        "field",
-        passes.field,
-        lambda value: ListOf(FIELD) if isinstance(value, list) else FIELD,
-        "The fields that one layer gives the other, or one unit of it.",
-        *(X, Y, LAYER, UNIT),
-        conventions=(),
-        wording=_PRESENT + ", and compute the [field of unit {unit}|fields] of the other layer.",
-    ),
-    _ask(
-        "step",
-        passes.step,
-        lambda value: or_outcomes(Response(), value),
-        "The other layer after one pass.",
-        *(X, Y, LAYER),
-        wording=_PRESENT + ". What is the other layer after one pass?",
-    ),
-    _ask(
-        "trajectory",
-        passes.trajectory,
-        lambda value: or_outcomes(ListOf(PAIR, "pass"), value),
-        "The pair after each pass; by default there and back.",
-        *(X, Y, LAYER, STEPS),
-        wording=_PRESENT + ", and give the pair (x, y) after each pass, up to pass {steps}.",
-        terms="A pass updates one layer.",
-    ),
-    _ask(
-        "recall",
-        passes.recall,
-        lambda value: or_outcomes(ENDING, value),
-        "The pair in which the passes end.",
-        *(X, Y, LAYER),
-        wording=_PRESENT + ". In which pair (x, y) do the passes end?",
-    ),
-    _ask(
-        "energy",
-        passes.energy,
-        NUMBER,
-        "The energy of a pair.",
-        X,
-        Y,
-        conventions=("energy_form",),
-        wording="Compute the energy of the pair x = {x}, y = {y}.",
-    ),
-    _ask(
-        "stable",
-        passes.stable,
-        BOOLEAN,
-        "Whether no pass can change the pair.",
-        X,
-        Y,
-        wording="Is the pair x = {x}, y = {y} stable?",
-    ),
-    _ask(
-        "stable_states",
-        pairs.stable_states,
-        PAIRS,
-        "The pairs that no pass can change.",
-        wording="Find all stable pairs (x, y).",
-    ),
-    _ask(
-        "stable_count",
-        pairs.stable_count,
-        COUNT,
-        "The number of stable pairs.",
-        wording="How many stable pairs are there?",
-    ),
-    _ask(
-        "spurious",
-        pairs.spurious,
-        StablePairs(PAIR),
-        "The stable pairs that are not stored, each classified; a pair's negative counts.",
-        wording="Find all spurious pairs (x, y).",
-        terms="These are the stable pairs that are not stored; a pair's negative counts.",
-    ),
-    _ask(
-        "unstable_pairs",
-        pairs.unstable_pairs,
-        PAIRS,
-        "The stored pairs that are not stable.",
-        wording="Which of the stored pairs are not stable?",
-    ),
-    _ask(
-        "basin",
-        pairs.basin,
-        SetOf(Key(), "key"),
-        "The keys of one layer whose recall can (or must) end in a pair.",
-        *(TO, LAYER, SURE),
-        wording="From which states of layer {layer} [{sure}must|can] a recall end in the pair "
-        "{to}?",
-    ),
-    _ask(
-        "absorption",
-        pairs.absorption,
-        lambda value: TableOf(ENDING, "ending") if isinstance(value, Mapping) else PROBABILITY,
-        "The probability of ending in a pair, or in each; without a key, from a uniform one.",
-        *(X, Y, TO, LAYER),
-        wording="Present [both x = {x} and y = {y}|x = {x}|y = {y}|a uniformly chosen state of "
-        "layer {layer}|a uniformly chosen x]. What is the probability that the recall "
-        "ends in [the pair {to}|each pair]?",
-    ),
-]
+def _presenting(question: Callable[..., Text]) -> Callable[..., Text]:
+    """Return a wording that says what is presented, and then the `question` of the other arguments."""
+
+    def wording(
+        network: Bam,
+        x: State | None = None,
+        y: State | None = None,
+        layer: Layer | None = None,
+        **others: Any,
+    ) -> Text:
+        return together(working.presentation(x, y, layer), question(**others))
+
+    return wording
+
+
+@ask(
+    Weights(),
+    networks=("bam",),
+    gives=Quantity.WEIGHTS,
+    wording=say("Give the weight matrix."),
+    terms=say("Give a row to each unit of $x$."),
+    working=working.weights,
+)
+def weights(network: Bam) -> Matrix:
+    """Return the weight matrix; rows are x units.
+
+    Examples
+    --------
+    >>> hopmap.weights(hopmap.BAM(units="bipolar", pairs=[["+-", "++-"]]))
+    [[1, 1, -1],
+     [-1, -1, 1]]
+    """
+    return network.weights
+
+
+def _field_question(unit: int | None = None) -> Text:
+    if unit is None:
+        return say("Compute the fields of the other layer.")
+    return say("Compute the field of unit {unit} of the other layer.", unit=unit + 1)
+
+
+@ask(
+    lambda value: ListOf(FIELD) if isinstance(value, list) else FIELD,
+    *(X, Y, LAYER, UNIT),
+    networks=("bam",),
+    gives=Quantity.FIELDS,
+    wording=_presenting(_field_question),
+    working=working.field,
+)
+def field(
+    network: Bam,
+    x: State | None = None,
+    y: State | None = None,
+    layer: Layer | None = None,
+    unit: int | None = None,
+) -> list[Fraction] | Fraction:
+    """Return the fields that one layer gives the other, or one unit of it.
+
+    Examples
+    --------
+    >>> hopmap.field(hopmap.BAM(units="bipolar", pairs=[["+-", "++-"]]), x="+-", unit=3)
+    Fraction(-2, 1)
+    """
+    probe = Probe.of(network, x, y, layer)
+    fields: list[Fraction] = list(passes.fields_of(network, probe.pair, probe.target))
+    if unit is not None and unit >= len(fields):
+        raise InputError(f"unit: {probe.target} has no unit {unit + 1}. Use 1 to {len(fields)}.")
+    return fields if unit is None else fields[unit]
+
+
+@ask(
+    lambda value: or_outcomes(Response(), value),
+    *(X, Y, LAYER),
+    networks=("bam",),
+    conventions=("tie",),
+    gives=Quantity.NEXT_STATE,
+    computed_from=(Quantity.FIELDS,),
+    traits=(Trait.RUN, Trait.SIGNS_ONLY),
+    wording=_presenting(lambda: say("What is the other layer after one pass?")),
+    working=working.step,
+)
+def step(
+    network: Bam, x: State | None = None, y: State | None = None, layer: Layer | None = None
+) -> State | Outcomes[State]:
+    """Return the other layer after one pass.
+
+    Examples
+    --------
+    >>> hopmap.step(hopmap.BAM(units="bipolar", pairs=[["+-", "++-"]]), y="+++")
+    '+-'
+    """
+    probe = Probe.of(network, x, y, layer)
+    runs = passes.runs(network, probe, 1)
+    return certain_or_outcomes({getattr(pair, probe.target): p for (pair,), p in runs.items()})
+
+
+def _trajectory_question(steps: int = 2) -> Text:
+    return say_count(
+        "Give the pair $(x, y)$ after the first {n} pass.",
+        "Give the pair $(x, y)$ after each of the first {n} passes.",
+        steps,
+    )
+
+
+@ask(
+    lambda value: or_outcomes(ListOf(PAIR, say("pass")), value),
+    *(X, Y, LAYER, STEPS),
+    networks=("bam",),
+    conventions=("tie",),
+    gives=Quantity.RUN,
+    computed_from=(Quantity.FIELDS,),
+    traits=(Trait.RUN, Trait.SIGNS_ONLY),
+    wording=_presenting(_trajectory_question),
+    working=working.trajectory,
+)
+def trajectory(
+    network: Bam,
+    x: State | None = None,
+    y: State | None = None,
+    layer: Layer | None = None,
+    steps: int = 2,
+) -> list[Pair] | Outcomes[tuple[Pair, ...]]:
+    """Return the pair after each pass; by default there and back.
+
+    Examples
+    --------
+    >>> bam = hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]])
+    >>> [str(pair) for pair in hopmap.trajectory(bam, x="+++")]
+    ['(+++, +-)', '(++-, +-)']
+    """
+    runs = passes.runs(network, Probe.of(network, x, y, layer), steps)
+    return list(*runs) if len(runs) == 1 else Outcomes(sorted(runs.items()))
+
+
+@ask(
+    lambda value: or_outcomes(ENDING, value),
+    *(X, Y, LAYER),
+    networks=("bam",),
+    conventions=("tie",),
+    gives=Quantity.END,
+    computed_from=(Quantity.FIELDS,),
+    traits=(Trait.RUN, Trait.SIGNS_ONLY),
+    wording=_presenting(lambda: say("In which pair $(x, y)$ do the passes end?")),
+    working=working.recall,
+)
+def recall(
+    network: Bam, x: State | None = None, y: State | None = None, layer: Layer | None = None
+) -> Ending | Outcomes[Ending]:
+    """Return the pair in which the passes end or, where chance decides, every possible ending.
+
+    Examples
+    --------
+    >>> print(hopmap.recall(hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]]), x="+++"))
+    (++-, +-)
+    """
+    return certain_or_outcomes(passes.endings_from(network, Probe.of(network, x, y, layer)))
+
+
+@ask(
+    NUMBER,
+    *(X, Y),
+    networks=("bam",),
+    conventions=("energy_form",),
+    gives=Quantity.ENERGY,
+    computed_from=(Quantity.FIELDS,),
+    wording=say("Compute the energy of the pair $x = {x}$, $y = {y}$."),
+    working=working.energy,
+)
+def energy(network: Bam, x: State, y: State) -> Fraction:
+    """Return the energy of a pair: −xᵀWy, or half of it.
+
+    Examples
+    --------
+    >>> hopmap.energy(hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]]), x="++-", y="+-")
+    Fraction(-6, 1)
+    """
+    return network.reported_energy(Pair(x, y))
+
+
+@ask(
+    BOOLEAN,
+    *(X, Y),
+    networks=("bam",),
+    conventions=("tie",),
+    gives=Quantity.STABILITY,
+    computed_from=(Quantity.FIELDS,),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say("Is the pair $x = {x}$, $y = {y}$ stable?"),
+    working=working.stable,
+)
+def stable(network: Bam, x: State, y: State) -> bool:
+    """Return whether no pass, either way, can change the pair.
+
+    Examples
+    --------
+    >>> hopmap.stable(hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]]), x="+++", y="+-")
+    False
+    """
+    return passes.is_stable(network, Pair(x, y))
+
+
+@ask(
+    PAIRS,
+    networks=("bam",),
+    conventions=("tie",),
+    gives=Quantity.STABLE_STATES,
+    computed_from=(Quantity.ENERGY,),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say("Find all stable pairs $(x, y)$."),
+    working=working.stable_states,
+)
+def stable_states(network: Bam) -> list[Pair]:
+    """Return the pairs that no pass can change, in binary order.
+
+    Examples
+    --------
+    >>> [*map(str, hopmap.stable_states(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]])))]
+    ['(--+, -)', '(++-, +)']
+    """
+    return passes.stable_pairs(network)
+
+
+@ask(
+    COUNT,
+    networks=("bam",),
+    conventions=("tie",),
+    gives=Quantity.STABLE_COUNT,
+    computed_from=(Quantity.STABLE_STATES,),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say("How many stable pairs are there?"),
+    working=working.stable_count,
+)
+def stable_count(network: Bam) -> int:
+    """Return the number of stable pairs.
+
+    Examples
+    --------
+    >>> hopmap.stable_count(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]))
+    2
+    """
+    return passes.searched(network, lambda batches: sum(map(len, batches)))
+
+
+@ask(
+    StablePairs(PAIR),
+    networks=("bam",),
+    conventions=("tie",),
+    gives=Quantity.SPURIOUS,
+    computed_from=(Quantity.STABLE_STATES,),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say("Find all spurious pairs $(x, y)$."),
+    terms=say("Every stable pair that is not one of the stored pairs is spurious."),
+    working=working.spurious,
+)
+def spurious(network: Bam) -> list[StablePair]:
+    """Return the stable pairs that are not stored, each classified; a pair's negative counts.
+
+    Examples
+    --------
+    >>> (pair,) = hopmap.spurious(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]))
+    >>> str(pair), pair.description
+    ('(--+, -)', 'negative of pair 1')
+    """
+    return [pair for pair in passes.classified(network) if pair.minimum.kind != "stored"]
+
+
+@ask(
+    PAIRS,
+    networks=("bam",),
+    conventions=("tie",),
+    gives=Quantity.UNSTABLE_PATTERNS,
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say("Which of the stored pairs are not stable?"),
+    working=working.unstable_pairs,
+)
+def unstable_pairs(network: Bam) -> list[Pair]:
+    """Return the stored pairs that a pass can change.
+
+    Examples
+    --------
+    >>> bam = hopmap.BAM(units="bipolar", pairs=[["+", "+"], ["+", "-"]], multiplicity=[2, 1])
+    >>> [*map(str, hopmap.unstable_pairs(bam))]
+    ['(+, -)']
+    """
+    if not network.pairs:
+        raise InputError("the network has weights but no stored pairs. Give it 'pairs' too.")
+    return [pair for pair in dict.fromkeys(network.pairs) if not passes.is_stable(network, pair)]
+
+
+def _basin_wording(network: Bam, to: Pair, layer: Layer = "x", sure: bool = False) -> Text:
+    if sure:
+        question = say("From which states of layer {layer} must a recall end in the pair {to}?")
+    else:
+        question = say("From which states of layer {layer} can a recall end in the pair {to}?")
+    return question.filled(layer=math(layer), to=to)
+
+
+@ask(
+    SetOf(Key(), say("key")),
+    *(TO, LAYER, SURE),
+    networks=("bam",),
+    conventions=("tie",),
+    gives=Quantity.BASIN,
+    traits=(Trait.SIGNS_ONLY,),
+    wording=_basin_wording,
+    working=working.basin,
+)
+def basin(network: Bam, to: Pair, layer: Layer = "x", sure: bool = False) -> list[State]:
+    """Return the keys of one layer whose recall can end in a pair; with `sure`, must.
+
+    Examples
+    --------
+    >>> hopmap.basin(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]), to="++- +")
+    ['-+-', '+--', '++-', '+++']
+    """
+    return Keys(network, layer).basin(to, sure)
+
+
+def _absorption_question(to: Pair | None = None) -> Text:
+    if to is None:
+        return say("With what probability does the recall end in each pair?")
+    return say("What is the probability that the recall ends in the pair {to}?", to=to)
+
+
+@ask(
+    lambda value: TableOf(ENDING, say("ending")) if isinstance(value, Mapping) else PROBABILITY,
+    *(X, Y, TO, LAYER),
+    networks=("bam",),
+    conventions=("tie",),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=_presenting(_absorption_question),
+    working=working.absorption,
+)
+def absorption(
+    network: Bam,
+    x: State | None = None,
+    y: State | None = None,
+    to: Pair | None = None,
+    layer: Layer | None = None,
+) -> Fraction | Distribution[Ending]:
+    """Return the probability of ending in a pair, or in each; without a key, from a uniform one.
+
+    Examples
+    --------
+    >>> hopmap.absorption(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]), to="++- +")
+    Fraction(1, 2)
+    """
+    if x or y:
+        shares = passes.endings_from(network, Probe.of(network, x, y, layer))
+    else:
+        shares = Keys(network, layer or "x").shares()
+    return shares if to is None else passes.share_of(to, shares)

@@ -6,12 +6,13 @@ from typing import Any
 from hopmap.asks.compounds import MatrixKind, SetOf
 from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
 from hopmap.asks.scalars import STATE, StateKind
-from hopmap.discrete.bam import pairs, passes
+from hopmap.discrete.bam import passes
 from hopmap.discrete.bam.build import read_pair
-from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair
-from hopmap.discrete.bam.passes import ending_text
+from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair, layer_table
 from hopmap.errors import InputError
 from hopmap.text.document import Block, Table
+from hopmap.text.formula import math
+from hopmap.text.message import say, together
 from hopmap.text.style import Style
 
 
@@ -43,9 +44,10 @@ class PairKind(Kind):
         return read_own_pair(raw, context.network)
 
     def compare(self, answer: Pair, truth: Pair, context: Context) -> Comparison:
+        wrong = say("Layer {layer} is wrong.")
         for layer, given, true in zip("xy", answer, truth, strict=True):
             if not (part := STATE.compare(given, true, context)).is_right:
-                return Comparison("wrong", f"in {layer}, {part.detail}")
+                return Comparison("wrong", together(wrong.filled(layer=math(layer)), part.detail))
         return CORRECT
 
     def plain(self, value: Pair, style: Style) -> list[str]:
@@ -54,15 +56,16 @@ class PairKind(Kind):
 
 class Pairs(SetOf):
     def blocks(self, value: Sequence[Pair], style: Style) -> list[Block]:
-        return [Table(["x", "y"], list(value), keys=2)] if value else super().blocks(value, style)
+        table = Table([math("x"), math("y")], list(value), keys=2)
+        return [table] if value else super().blocks(value, style)
 
 
 class StablePairs(SetOf):
     """A set of stable pairs, printed with their classification."""
 
-    def blocks(self, value: Sequence[pairs.StablePair], style: Style) -> list[Block]:
-        rows = [[*pair, pair.description, pair.hold] for pair in value]
-        table = Table(["x", "y", "kind", "stability"], rows, keys=2)
+    def blocks(self, value: Sequence[passes.StablePair], style: Style) -> list[Block]:
+        rows = [[*pair, pair.label, pair.hold_label] for pair in value]
+        table = Table([math("x"), math("y"), say("kind"), say("stability")], rows, keys=2)
         return [table] if rows else super().blocks(value, style)
 
 
@@ -86,10 +89,7 @@ class EndingKind(Kind):
     def compare(self, answer: passes.Ending, truth: passes.Ending, context: Context) -> Comparison:
         if isinstance(answer, Pair) and isinstance(truth, Pair):
             return PAIR.compare(answer, truth, context)
-        return PAIRS.compare(pairs.pairs_of(answer), pairs.pairs_of(truth), context)
-
-    def show(self, value: passes.Ending, style: Style) -> str:
-        return ending_text(value)
+        return PAIRS.compare(passes.pairs_of(answer), passes.pairs_of(truth), context)
 
     def plain(self, value: passes.Ending, style: Style) -> Any:
         return PAIR.plain(value, style) if isinstance(value, Pair) else PAIRS.plain(value, style)
@@ -97,9 +97,7 @@ class EndingKind(Kind):
 
 class Weights(MatrixKind):
     def blocks(self, value: Any, style: Style) -> list[Block]:
-        table = value.table(style)
-        rows = [[f"x{row[0]}", *row[1:]] for row in table.rows]
-        return [Table(["unit", *(f"y{unit}" for unit in table.columns[1:])], rows)]
+        return [layer_table(value)]
 
 
 ENDING = EndingKind()

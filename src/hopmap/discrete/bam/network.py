@@ -11,6 +11,7 @@ import numpy as np
 from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, UNIT_VALUES, Hopfield
 from hopmap.errors import InputError
+from hopmap.exact.integers import widened
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding, State
 from hopmap.networks.network import Network
@@ -22,6 +23,8 @@ from hopmap.text.values import Text
 
 Layer = Literal["x", "y"]
 OTHER: dict[Layer, Layer] = {"x": "y", "y": "x"}
+PAIR_RULES = {"hebb": Coding.BIPOLAR, "raw": Coding.BINARY}
+"""The values whose products each rule adds up."""
 FIELD_FORMULAS = {"x": math("h(x) = Wy"), "y": math("h(y) = W^⊤x")}
 
 
@@ -168,6 +171,16 @@ class Bam(Network):
         if is_small:
             blocks.append(layer_table(self.weights, say("Weights")))
         return styled_blocks(blocks, style or self.style())
+
+
+def correlation(pairs: Sequence[Pair], counts: Sequence[Fraction], rule: str) -> Matrix:
+    """Return Σ count·xyᵀ. Without `counts`, each pair counts once."""
+    xs, ys = (
+        np.array([PAIR_RULES[rule].recoded(state).values for state in layer])
+        for layer in zip(*pairs, strict=True)
+    )
+    times = Matrix.of([counts or [1] * len(pairs)])
+    return Matrix(xs.T * widened(times.numerators, len(pairs)) @ ys, times.denominator)
 
 
 def unit_symbol(layer: Layer, index: int) -> Text:

@@ -5,148 +5,152 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from hopmap.asks.asked import asked_starts
-from hopmap.asks.report import Request
-from hopmap.asks.sections import sections
-from hopmap.discrete.bam import pairs, passes
-from hopmap.discrete.bam.network import Bam, Layer, Pair
-from hopmap.discrete.bam.pairs import Keys, StablePair
-from hopmap.discrete.bam.passes import ending_text
-from hopmap.discrete.minima.report import LONGEST_STATE, MOST_ROWS
+from hopmap.asks.catalogue import find_ask
+from hopmap.asks.traits import Trait
+from hopmap.asks.report import Request, asked_starts, sections
+from hopmap.discrete.bam import passes, working
+from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair
+from hopmap.discrete.bam.passes import Ending, Keys, StablePair
+from hopmap.discrete.minima.report import (
+    LONGEST_STATE,
+    MOST_ROWS,
+    lowest_title,
+    stored_and_spurious,
+)
 from hopmap.errors import LimitError
 from hopmap.networks.build import vary
-from hopmap.text.document import Block, Lines, Paragraph, Table
-from hopmap.text.naming import some_of
-from hopmap.text.style import Style, counted
-from hopmap.text.working import Working
+from hopmap.text.document import Block, General, Lines, Paragraph, Table
+from hopmap.text.formula import brief, math
+from hopmap.text.message import say, say_count, together
+from hopmap.text.values import Text
 
-_LAYERS: tuple[Layer, ...] = ("x", "y")
 _MOST_KEY_UNITS = 14
 _MOST_FIELDS_SHOWN = 24
 
 
 def report(network: Bam, request: Request) -> list[Block]:
-    style = request.style
-    return [
-        *network.blocks(style),
-        Paragraph(network.statement(*network.convention_keys)),
-        *sections(
-            {
-                "Stored pairs": lambda: _stored(network, style),
-                "Stable pairs": lambda: _stable(network, style),
-                "Recall": lambda: _recalls(network, request),
-                **{f"Basins of keys {x}": partial(_basins, network, x, style) for x in _LAYERS},
-            }
-        ),
-    ]
+    basins = {
+        say("Basins of keys {layer}", layer=math(layer)): partial(_basins, network, layer)
+        for layer in OTHER
+    }
+    parts = {
+        say("Stored pairs"): lambda: _stored(network),
+        say("Stable pairs"): lambda: _stable(network),
+        say("Recall"): lambda: _recalls(network, request),
+        **basins,
+    }
+    conventions = Paragraph(network.stated(*network.convention_keys))
+    return [*network.blocks(request.style), conventions, *sections(parts)]
 
 
 def tables(network: Bam, request: Request) -> Iterator[tuple[str, Callable[[], Table]]]:
-    style = request.style
-
     def basins(layer: Layer) -> Table:
         keys = Keys(network, layer)
-        return _basin_table(keys, keys.shares(), style)
+        return _basin_table(keys, keys.shares())
 
-    yield "stable-pairs", lambda: _stable_table(network, pairs.classified(network), style)
-    for layer in _LAYERS:
+    yield "stable-pairs", lambda: _stable_table(network, passes.classified(network))
+    for layer in OTHER:
         yield f"basins-{layer}", partial(basins, layer)
 
 
-def _stored(network: Bam, style: Style) -> list[Block]:
+def _stored(network: Bam) -> list[Block]:
     if not network.pairs:
         return []
     faults = [
-        f"Pair {number} is not stable: a pass can change {some_of(moving)}."
+        together(
+            say("Pair {number} is not stable.", number=number),
+            say("Units that can change: {x}.", x=moving),
+        )
         for number, pair in enumerate(network.pairs, 1)
-        if (moving := passes.changing_names(network, pair))
+        if (moving := working.changing_names(network, pair))
     ]
     if (more := len(faults) - MOST_ROWS) > 0:
-        faults[MOST_ROWS:] = [f"Nor are {more:,} more; ask unstable_pairs for all."]
-    capacity = (
-        f"{counted(len(network.pairs), 'pair')} stored. Kosko's estimate of the capacity is "
-        f"min(m, n) = {min(network.weights.shape)}, which guarantees nothing."
+        faults[MOST_ROWS:] = [say_count("Nor is {n} more.", "Nor are {n} more.", more)]
+    capacity = together(
+        say_count("It stores {n} pair.", "It stores {n} pairs.", len(network.pairs)),
+        say(
+            "Kosko's estimate of the capacity is $min(m, n) = {size}$, which guarantees nothing.",
+            size=min(network.weights.shape),
+        ),
     )
-    is_small = network.size <= _MOST_FIELDS_SHOWN and len(network.pairs) <= MOST_ROWS
-    table = [pairs.field_table(network, network.pairs, style)] if is_small else []
-    return [*table, Lines([*(faults or ["Every stored pair is stable."]), capacity])]
+    findings = Lines([*(faults or [say("Every stored pair is stable.")]), capacity])
+    if network.size <= _MOST_FIELDS_SHOWN and len(network.pairs) <= MOST_ROWS:
+        return [working.field_table(network, network.pairs), findings]
+    return [findings]
 
 
-def _stable(network: Bam, style: Style) -> list[Block]:
+def _stable(network: Bam) -> list[Block]:
     """Under `keep`, the pairs that only ties hold can be too many to search for in a report."""
     if network.conventions.tie != "keep":
-        return _stable_summary(network, pairs.classified(network), style)
-    if min(network.weights.shape) <= pairs.QUICK_LAYER:
+        return _stable_summary(network, passes.classified(network))
+    if min(network.weights.shape) <= passes.QUICK_LAYER:
         with suppress(LimitError):
-            return _stable_summary(network, pairs.classified(network), style)
-    note = Paragraph(
+            return _stable_summary(network, passes.classified(network))
+    note = say(
         "The layers are wide, so this section has only the strict pairs, with no field of 0. "
         "Ask stable_count or stable_states to include those that a tie holds."
     )
-    strict = pairs.classified(vary(network, {"tie": "coin"}))
-    return [note, *_stable_summary(network, strict, style)]
+    strict = passes.classified(vary(network, {"tie": "coin"}))
+    return [Paragraph(note), *_stable_summary(network, strict)]
 
 
-def _stable_summary(network: Bam, found: list[StablePair], style: Style) -> list[Block]:
+def _stable_summary(network: Bam, found: list[StablePair]) -> list[Block]:
     found.sort(key=lambda pair: pair.minimum.energy)
     if not found:
-        return [Paragraph("No pair is stable.")]
-    text = counted(len(found), "stable pair")
-    if network.pairs:
-        stored = sum(pair.minimum.kind == "stored" for pair in found)
-        text += f": {stored:,} stored and {len(found) - stored:,} spurious"
-    headline = Paragraph(f"{text}. No pass raises the energy.")
+        return [Paragraph(say("No pair is stable."))]
+    headline = together(
+        say_count("{n} stable pair.", "{n} stable pairs.", len(found)),
+        stored_and_spurious([pair.minimum for pair in found]) if network.pairs else None,
+        say("No pass raises the energy."),
+    )
     if network.size > LONGEST_STATE:
-        return [headline]
-    title = f"The {MOST_ROWS} of least energy (ask stable_states or spurious for all)"
-    shown = found[:MOST_ROWS]
-    return [headline, _stable_table(network, shown, style, title * (len(found) > MOST_ROWS))]
+        return [Paragraph(headline)]
+    title = lowest_title(MOST_ROWS) if len(found) > MOST_ROWS else ""
+    return [Paragraph(headline), _stable_table(network, found[:MOST_ROWS], title)]
 
 
-def _stable_table(
-    network: Bam, found: Sequence[StablePair], style: Style, title: str = ""
-) -> Table:
-    rows = [[*p, style.number(network.reported_energy(p)), p.description, p.hold] for p in found]
-    return Table(["x", "y", "E", "kind", "stability"], rows, title, keys=2)
+def _stable_table(network: Bam, found: Sequence[StablePair], title: object = "") -> Table:
+    rows = [[*p, network.reported_energy(p), p.label, p.hold_label] for p in found]
+    columns = [math("x"), math("y"), math("E"), say("kind"), say("stability")]
+    return Table(columns, rows, title, keys=2)
 
 
-def _recalls(network: Bam, request: Request) -> list[Block]:
+def _recalls(network: Bam, request: Request) -> Iterator[Block]:
     if network.size > _MOST_FIELDS_SHOWN:
-        return []
-    asks = ("recall", "trajectory", "step", "field", "absorption")
-    working = Working(request.style)
-    for varied, start in asked_starts(network, request.questions, asks, "x", "y", "layer"):
-        if given := [f"{layer} = {start[layer]}" for layer in _LAYERS if layer in start]:
-            tie = f", with tie = {varied.conventions.tie}" * (varied is not network)
-            working.add(Paragraph(f"From {' and '.join(given)}{tie}:"))
-            passes.recall(varied, **start, working=working)
-    return working.blocks
+        return
+    runs = (q for q in request.questions if Trait.RUN in find_ask(q.ask, network).traits)
+    for varied, start in asked_starts(network, runs, "x", "y", "layer"):
+        if start.keys() & OTHER:
+            opening = working.presentation(start.get("x"), start.get("y"), start.get("layer"))
+            is_varied = varied.conventions.tie != network.conventions.tie
+            yield Paragraph(together(opening, varied.rule("tie") if is_varied else None))
+            # The report's statement of conventions has the general formulas.
+            yield from (x for x in working.recall(varied, **start) if not isinstance(x, General))
 
 
-def _basins(network: Bam, layer: Layer, style: Style) -> list[Block]:
+def _basins(network: Bam, layer: Layer) -> list[Block]:
     if len(network.layer(layer)) > _MOST_KEY_UNITS or network.size > LONGEST_STATE:
-        return [Paragraph("Too long for a report. Ask 'absorption', 'basin' or 'recall'.")]
+        return [Paragraph(say("Too long for a report. Ask absorption, basin or recall."))]
     keys = Keys(network, layer)
     shares = keys.shares()
     largest = dict(sorted(shares.items(), key=lambda item: -item[1])[:MOST_ROWS])
-    text = f"The {keys.count:,} keys have {counted(len(shares), 'ending')}"
-    text += f"; these are the {MOST_ROWS} largest." if len(shares) > MOST_ROWS else "."
-    return [Paragraph(text), _basin_table(keys, largest, style)]
+    counts = say("Keys: {keys}. Endings: {endings}.", keys=keys.count, endings=len(shares))
+    more = say("The table has the largest basins.") if len(shares) > MOST_ROWS else None
+    return [Paragraph(together(counts, more)), _basin_table(keys, largest)]
 
 
-def _basin_table(keys: Keys, shares: Mapping[passes.Ending, Fraction], style: Style) -> Table:
+def _basin_table(keys: Keys, shares: Mapping[Ending, Fraction]) -> Table:
     stored = {pair: number for number, pair in reversed([*enumerate(keys.network.pairs, 1)])}
 
-    def kind(ending: passes.Ending) -> str:
+    def kind(ending: Ending) -> Text | str:
         if not isinstance(ending, Pair):
-            return "coin ties never settle"
+            return say("ties never settle")
         if not ending.joined.is_complete:
-            return "ties leave ?"
-        return f"pair {stored[ending]}" if ending in stored else "spurious" * bool(stored)
+            return say("ties leave ?")
+        if ending in stored:
+            return say("pair {number}", number=stored[ending])
+        return say("spurious") if stored else ""
 
-    rows = [
-        [ending_text(end), kind(end), style.brief(share * keys.count)]
-        for end, share in shares.items()
-    ]
-    count = "keys, on average" if keys.network.conventions.tie == "coin" else "keys"
-    return Table(["ending (x, y)", "kind", count], rows)
+    rows = [[end, kind(end), brief(share * keys.count)] for end, share in shares.items()]
+    count = say("keys, on average") if keys.network.hopfield.integers.tosses_coins else say("keys")
+    return Table([say("ending"), say("kind"), count], rows)

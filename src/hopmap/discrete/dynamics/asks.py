@@ -1,94 +1,243 @@
-"""Asks about the weights, one state, and the steps from it."""
+"""Asks about one state and the steps from it. None enumerates, so they work at any size."""
+
+from fractions import Fraction
+from typing import cast
 
 from hopmap.asks.arguments import PROBE, STEPS, TEMPERATURE, UNIT, WHOLE_STATE
-from hopmap.asks.ask import Ask
-from hopmap.asks.compounds import MATRIX, ListOf, or_outcomes
+from hopmap.asks.ask import ask
+from hopmap.asks.compounds import ListOf, or_outcomes
+from hopmap.asks.distributions import Outcomes
 from hopmap.asks.scalars import BOOLEAN, FIELD, NUMBER, PROBABILITY, STATE
-from hopmap.discrete.dynamics import fields as local
-from hopmap.discrete.dynamics import runs
-from hopmap.discrete.learning.rules import weights
+from hopmap.asks.traits import Quantity, Trait
+from hopmap.discrete.dynamics import working
+from hopmap.discrete.dynamics.telling import STABLE_MEANS
+from hopmap.discrete.dynamics.updates import Dynamics, Run, certain_or_outcomes
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import ZERO, Probability, Temperature, changing_units, unit_outcomes
+from hopmap.exact.polynomial import for_users
+from hopmap.exact.states import State
+from hopmap.text.message import say, say_count
+from hopmap.text.values import Text
 
-ASKS = [
-    Ask(
-        "weights",
-        weights,
-        MATRIX,
-        "The weight matrix; row i holds the weights into unit i.",
-        symbolic=True,
-        wording="Give the weight matrix.",
-        terms="Row i holds the weights into unit i.",
+
+@ask(
+    lambda value: ListOf(FIELD) if isinstance(value, list) else FIELD,
+    PROBE,
+    UNIT,
+    symbolic=True,
+    gives=Quantity.FIELDS,
+    wording=(
+        say("Compute the field of unit {unit} in the state {state}."),
+        say("Compute the field of each unit in the state {state}."),
     ),
-    Ask(
-        "field",
-        local.field,
-        lambda value: ListOf(FIELD) if isinstance(value, list) else FIELD,
-        "The field of one unit, or of each.",
-        (PROBE, UNIT),
-        symbolic=True,
-        wording="Compute the field h of [unit {unit}|each unit] in the state {state}.",
+    working=working.field,
+)
+def field(network: Hopfield, state: State, unit: int | None = None) -> Fraction | list[Fraction]:
+    """Return the field of one unit, or a list with the field of each.
+
+    A unit's field is its weighted input, minus its threshold, plus its bias and external input.
+    With unknown parameters it is a SymPy formula.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1}, thresholds=[0, "1/2"])
+    >>> hopmap.field(net, "10", unit=2)
+    Fraction(-3, 2)
+    """
+    if unit is None:
+        return [*map(for_users, network.fields(state))]
+    return cast(Fraction, for_users(network.field_at(state, unit)))
+
+
+def _energy_wording(network: Hopfield, state: State, unit: int | None = None) -> Text:
+    is_goodness = network.conventions.energy_form == "goodness"
+    if unit is None and is_goodness:
+        return say("Compute the goodness of the state {state}.", state=state)
+    if unit is None:
+        return say("Compute the energy of the state {state}.", state=state)
+    if is_goodness:
+        sentence = say("Compute the goodness $s_i h_i$ of unit {unit} in the state {state}.")
+    else:
+        sentence = say("Compute the energy $-s_i h_i$ of unit {unit} in the state {state}.")
+    return sentence.filled(unit=network.unit_label(unit), state=state)
+
+
+@ask(
+    NUMBER,
+    PROBE,
+    UNIT,
+    conventions=("energy_form",),
+    symbolic=True,
+    gives=Quantity.ENERGY,
+    computed_from=(Quantity.FIELDS,),
+    wording=_energy_wording,
+    working=working.energy,
+)
+def energy(network: Hopfield, state: State, unit: int | None = None) -> Fraction:
+    """Return the energy of a state; of one unit, −s·h.
+
+    It is in the network's `energy_form`, by default −½·sᵀWs + θ·s.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 3})
+    >>> hopmap.energy(net, "++"), hopmap.energy(net, "++", energy_form="goodness")
+    (Fraction(-3, 1), Fraction(3, 1))
+    """
+    if unit is None:
+        return cast(Fraction, for_users(network.reported_energy(state)))
+    goodness = int(state.values[unit]) * network.field_at(state, unit)
+    return cast(Fraction, for_users(-network.energy_sign * goodness))
+
+
+def _change_wording(network: Hopfield, state: State, unit: int) -> Text:
+    if network.conventions.energy_form == "goodness":
+        sentence = say("By how much does the goodness change if unit {unit} flips in {state}?")
+    else:
+        sentence = say("By how much does the energy change if unit {unit} flips in {state}?")
+    return sentence.filled(unit=network.unit_label(unit), state=state)
+
+
+@ask(
+    NUMBER,
+    WHOLE_STATE,
+    UNIT,
+    conventions=("energy_form",),
+    symbolic=True,
+    gives=Quantity.ENERGY_CHANGE,
+    computed_from=(Quantity.FIELDS, Quantity.ENERGY),
+    wording=_change_wording,
+    terms=say("The change is the value after the flip minus the value before it."),
+    working=working.energy_change,
+)
+def energy_change(network: Hopfield, state: State, unit: int) -> Fraction:
+    """Return the change in energy if a unit flips.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1})
+    >>> hopmap.energy_change(net, "10", unit=2)
+    Fraction(1, 1)
+    """
+    flipped = network.units.flipped(state, unit)
+    change = network.reported_energy(flipped) - network.reported_energy(state)
+    return cast(Fraction, for_users(change))
+
+
+@ask(
+    BOOLEAN,
+    PROBE,
+    conventions=("tie",),
+    gives=Quantity.STABILITY,
+    computed_from=(Quantity.FIELDS,),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say("Is the state {state} stable?"),
+    terms=STABLE_MEANS,
+    working=working.stable,
+)
+def stable(network: Hopfield, state: State) -> bool:
+    """Return whether no update at T = 0 can change the state.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++-"])
+    >>> hopmap.stable(net, "++-"), hopmap.stable(net, "+++")
+    (True, False)
+    """
+    return not changing_units(network, state)
+
+
+@ask(
+    lambda value: or_outcomes(STATE, value),
+    PROBE,
+    UNIT,
+    conventions=("tie", "update"),
+    gives=Quantity.NEXT_STATE,
+    computed_from=(Quantity.FIELDS,),
+    traits=(Trait.RUN, Trait.SIGNS_ONLY),
+    wording=(
+        say("Start in {state}. What is the state after unit {unit} is updated at $T = 0$?"),
+        say("Start in {state}. What is the state after one step at $T = 0$?"),
     ),
-    Ask(
-        "energy",
-        local.energy,
-        NUMBER,
-        "The energy of a state; of one unit, −s·h.",
-        (PROBE, UNIT),
-        conventions=("energy_form",),
-        symbolic=True,
-        wording="Compute the energy of [unit {unit} in ]the state {state}.",
-        terms="[{unit:}The energy of one unit is -sᵢ·hᵢ; its goodness is sᵢ·hᵢ.]",
+    working=working.step,
+)
+def step(network: Hopfield, state: State, unit: int | None = None) -> State | Outcomes[State]:
+    """Return the state after one unit's update, one sequential pass, or one synchronous update.
+
+    Where a coin decides a tie, return every outcome with its probability.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
+    >>> hopmap.step(net, "+-", unit=2), hopmap.step(net, "+-", update="synchronous")
+    ('++', '-+')
+    """
+    dynamics = Dynamics.of(network)
+    turns = dynamics.turns() if unit is None else [(unit,)]
+    return certain_or_outcomes(Dynamics(network, tuple(turns)).step(state))
+
+
+def _trajectory_wording(network: Hopfield, state: State, steps: int | None = None) -> Text:
+    return say_count(
+        "Start in {state}, and give the state after the first {n} update at $T = 0$.",
+        "Start in {state}, and give the state after each of the first {n} updates at $T = 0$.",
+        len(Dynamics.of(network).turns(steps)),
+        state=state,
+    )
+
+
+@ask(
+    lambda value: or_outcomes(ListOf(STATE, say("update")), value),
+    PROBE,
+    STEPS,
+    conventions=("tie", "update"),
+    gives=Quantity.RUN,
+    computed_from=(Quantity.FIELDS,),
+    traits=(Trait.RUN, Trait.SIGNS_ONLY),
+    wording=_trajectory_wording,
+    terms=say("An update counts even if it changes nothing."),
+    working=working.trajectory,
+)
+def trajectory(
+    network: Hopfield, state: State, steps: int | None = None
+) -> list[State] | Outcomes[Run]:
+    """Return the state after each update; by default for one pass, or one synchronous update.
+
+    Under sequential update `steps` counts the updates of single units.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++-"], update="sequential")
+    >>> hopmap.trajectory(net, "+++")
+    ['+++', '+++', '++-']
+    """
+    dynamics = Dynamics.of(network)
+    runs = dynamics.runs(state, dynamics.turns(steps))
+    return list(*runs) if len(runs) == 1 else Outcomes(sorted(runs.items()))
+
+
+@ask(
+    PROBABILITY,
+    PROBE,
+    UNIT,
+    TEMPERATURE,
+    conventions=("tie", "firing"),
+    gives=Quantity.FIRING,
+    computed_from=(Quantity.FIELDS,),
+    wording=say(
+        "In the state {state}, unit {unit} is updated at $T = {temperature}$. What is the "
+        "probability that it is on afterwards?"
     ),
-    Ask(
-        "energy_change",
-        local.energy_change,
-        NUMBER,
-        "The change in energy if a unit flips.",
-        (WHOLE_STATE, UNIT),
-        conventions=("energy_form",),
-        symbolic=True,
-        wording="By how much does the energy change if unit {unit} flips in the state {state}?",
-        terms="The change is the energy after the flip minus the energy before it.",
-    ),
-    Ask(
-        "stable",
-        local.stable,
-        BOOLEAN,
-        "Whether no update can change the state.",
-        (PROBE,),
-        conventions=("tie",),
-        wording="Is the state {state} stable?",
-        terms="A state is stable if no update at T = 0 can change it.",
-    ),
-    Ask(
-        "step",
-        runs.step,
-        lambda value: or_outcomes(STATE, value),
-        "The state after one unit's update, one sequential pass, or one synchronous update.",
-        (PROBE, UNIT),
-        conventions=("tie", "update"),
-        wording="Start in {state}. What is the state after [unit {unit} is updated|one step] at"
-        " T = 0?",
-        terms="[{unit:}|A step is {step}.]",
-    ),
-    Ask(
-        "trajectory",
-        runs.trajectory,
-        lambda value: or_outcomes(ListOf(STATE, "update"), value),
-        "The state after each update; by default for one pass, or one synchronous update.",
-        (PROBE, STEPS),
-        conventions=("tie", "update"),
-        wording="Start in {state}, and give the state after each [of the first "
-        "{steps:update}|update of one step] at T = 0.",
-        terms="An update counts even if it changes nothing.[{steps:}| A step is {step}.]",
-    ),
-    Ask(
-        "firing",
-        local.firing,
-        PROBABILITY,
-        "The probability that a unit is on after its update.",
-        (PROBE, UNIT, TEMPERATURE),
-        conventions=("tie", "firing"),
-        wording="In the state {state}, unit {unit} is updated at T = {temperature}. What is the"
-        " probability that it is on afterwards?",
-    ),
-]
+    working=working.firing,
+)
+def firing(network: Hopfield, state: State, unit: int, temperature: Temperature) -> Probability:
+    """Return the probability that a unit is on after its update.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": 1})
+    >>> hopmap.firing(net, "01", unit=1, temperature=2).digits(3)
+    '0.622'
+    """
+    outcomes = unit_outcomes(network, state, unit, network.field_at(state, unit), temperature)
+    return outcomes.get(network.units.with_unit(state, unit, True), ZERO)

@@ -1,27 +1,23 @@
-"""Where the runs from all states end at T = 0: attractors, their basins and their shares."""
+"""Where runs end at T = 0: from all states (`Basins`), or from one (`Runs`)."""
 
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
-from hopmap.asks.distributions import Distribution, outcome_text
-from hopmap.discrete.dynamics.run_tables import endings_table, fits_table, mean_of
-from hopmap.discrete.minima.stable_states import stable_states
+from hopmap.asks.distributions import Distribution
+from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.codes import decode
-from hopmap.kernels.endings import all_endings
-from hopmap.kernels.successors import Blocks
-from hopmap.limits import Limit
-from hopmap.read.numbers import shortened
-from hopmap.text.style import counted
-from hopmap.text.working import LONGEST_STATE, MOST_ITEMS, Working, named
-
-BASIN_STATES = Limit("Listing a basin", 1 << 22, "states", "Ask for its share, with 'absorption'.")
+from hopmap.kernels.endings import Endings, all_endings, reached_endings
+from hopmap.kernels.flows import Flow
+from hopmap.kernels.moves import free_units, proven_end, restricted
+from hopmap.limits import LISTED
 
 Attractor = State | frozenset[State]
 """A single state, or the states of a cycle."""
@@ -40,16 +36,9 @@ def holding(attractors: Iterable[Attractor], state: State | None) -> Attractor |
     return next((end for end in attractors if state in members(end)), None)
 
 
-def update_blocks(network: Hopfield) -> Blocks | None:
-    """Return the update rule as the kernels take it. Every unit must have its turn."""
-    omitted = sorted(set(range(network.size)) - set(network.order))
-    if omitted and network.conventions.update == "sequential":
-        units = shortened(", ".join(str(unit + 1) for unit in omitted))
-        raise InputError(
-            f"order: it leaves out unit{'s' * (len(omitted) > 1)} {units}, so a run could stop in "
-            "a state that is not stable. List every unit, or ask for 'trajectory'."
-        )
-    return network.step_blocks
+def update_blocks(network: Hopfield) -> object:  # OLD: Dynamics.require_every_unit
+    Dynamics.of(network).require_every_unit()
+    return Dynamics.of(network).ordered_blocks
 
 
 @contextmanager
@@ -74,8 +63,9 @@ class Basins:
     """
 
     def __init__(self, network: Hopfield) -> None:
-        self.network = network
-        self._endings = all_endings(network.integers, update_blocks(network))
+        self.network, dynamics = network, Dynamics.of(network)
+        dynamics.require_every_unit()
+        self._endings = all_endings(network.integers, dynamics.ordered_blocks)
         groups = self._endings.attractors
         with _no_garbage_collection():
             self.attractors = [*map(as_attractor, groups.split(self._states(groups.nodes)))]
@@ -91,91 +81,79 @@ class Basins:
 
     def basin(self, attractor: Attractor, sure: bool = False) -> list[State]:
         codes = np.flatnonzero(self.marks(attractor)[sure])
-        BASIN_STATES.enforce(len(codes))
+        LISTED.enforce(len(codes), "Listing a basin", "Ask for its share, with 'absorption'.")
         return self._states(codes)
 
     def chances(self, attractor: Attractor) -> tuple[IntArray, int]:
         """Return, by code, the probability of ending in an attractor: numerators, denominator."""
         return self._endings.chances(self.attractors.index(attractor))
 
-    def explain(self, working: Working, to: Attractor | None = None) -> None:
-        """Add a row for each state: where it moves, and where it ends or how likely in `to`."""
-        network = self.network
-        if not fits_table(network, 2**network.size):
-            working.say(f"The runs from all {2**network.size:,} states were followed.")
-            return
-        ends = {state: self.shares(state) for state in network.units.every_state(network.size)}
-        working.add(endings_table(network, ends, to, working.style))
-
-    def explain_shares(
-        self, shares: Distribution[Attractor], to: Attractor | None, working: Working
-    ) -> None:
-        """Add how the rows of all states give `shares`, or the share of `to`."""
-        self.explain(working, to)
-        network, count = self.network, 2**self.network.size
-        working.say(f"A uniform start takes the mean over the {count:,} states.")
-        starts = network.units.every_state(network.size) if fits_table(network, count) else []
-        rows = [self.shares(start) for start in starts]
-        for end in working.each([to] if to else shares):
-            mean = mean_of((row[end] for row in rows), count, working.style)
-            working.equation(ending_chance(end), mean, working.probability(shares[end]))
+    def shares_by_start(self) -> dict[State, Distribution[Attractor]]:
+        states = self.network.units.every_state(self.network.size)
+        return {state: self.shares(state) for state in states}
 
     def _states(self, codes: IntArray) -> list[State]:
         return self.network.units.states(decode(codes, self.network.size, 0).view(bool))
 
 
-def attractors(network: Hopfield, *, working: Working | None = None) -> list[frozenset[State]]:
-    """Return the sets of states that a run never leaves and keeps visiting all of."""
-    update_blocks(network)
-    if _always_settles(network):
-        if working:
-            working.say(
-                "The weights are symmetric and units update one at a time, so the energy never "
-                "rises and there is no cycle. The attractors are the stable states."
-            )
-        return [members(state) for state in stable_states(network, working=working)]
-    basins = Basins(network)
-    if working:
-        basins.explain(working)
-        cycles = sum(isinstance(end, frozenset) for end in basins.attractors)
-        stays = counted(len(basins.attractors) - cycles, "stable state")
-        working.say(f"Runs end in {stays} and {counted(cycles, 'cycle')}.")
-    return [members(end) for end in basins.attractors]
+class Runs:
+    """The runs from one state. The states that they reach are numbered, and the start is 0.
 
+    `free` marks the units that may ever change. The others are left out of the search.
+    """
 
-def _always_settles(network: Hopfield) -> bool:
-    """Whether the energy theorem leaves the stable states as the only attractors."""
-    conventions = network.conventions
-    return (
-        network.weights.is_symmetric
-        and bool((network.integers.weights.diagonal() >= 0).all())
-        and conventions.update != "synchronous"
-        and conventions.tie != "coin"
-    )
+    def __init__(self, dynamics: Dynamics, start: State) -> None:
+        dynamics = dynamics if isinstance(dynamics, Dynamics) else Dynamics.of(dynamics)  # OLD
+        dynamics.require_every_unit()
+        self.dynamics, self.network, self.start = dynamics, dynamics.network, start
+        self._signs, self._blocks = start.spins, dynamics.ordered_blocks
+        self.free = np.ones(len(start), bool)
+        if self._blocks is None:
+            self.free = free_units(self.network.integers, self._signs)
+            self.free[0] |= not self.free.any()  # A network needs a unit.
 
+    @cached_property
+    def _explored(self) -> tuple[Endings, IntArray]:
+        net = self.network.integers
+        if not self.free.all():
+            net = restricted(net, self._signs, self.free)
+        return reached_endings(net, self._blocks, self._signs[None, self.free])
 
-def basin(
-    network: Hopfield, to: State, sure: bool = False, *, working: Working | None = None
-) -> list[State]:
-    """Return the states that can end in the attractor that holds `to` or, if `sure`, must."""
-    basins = Basins(network)
-    attractor = holding(basins.attractors, to)
-    states = basins.basin(attractor, sure) if attractor else []
-    if working and attractor:
-        basins.explain(working, attractor)
-        test = "is 1" if sure else "is above 0"
-        working.say(f"The probability of ending there {test} from {counted(len(states), 'state')}.")
-    elif working:
-        working.say(no_attractor(to))
-    return states
+    @cached_property
+    def proven_end(self) -> State | None:
+        """The one end of all runs under random update, if bounds on the fields prove it."""
+        if self._blocks is not None:
+            return None
+        end = proven_end(self.network.integers, self._signs, self.free)
+        return None if end is None else self.network.units.state(end > 0)
 
+    @property
+    def count(self) -> int:
+        """The number of states reached."""
+        return len(self._explored[1])
 
-def ending_chance(end: Attractor, start: str = "a run") -> str:
-    """Return ``P(001 ends in 010)``."""
-    where = outcome_text(end) if len(members(end)) <= MOST_ITEMS else f"the cycle of {min(end)}"
-    where = where if len(min(members(end))) <= LONGEST_STATE else "that attractor"
-    return f"P({named(start, 'the run')} ends in {where})"
+    @property
+    def is_single(self) -> bool:
+        """Whether chance plays no part."""
+        return self._blocks is not None and isinstance(self._explored[0], Flow)
 
+    def states(self, numbers: IntArray | None = None) -> list[State]:
+        """Return the states with these numbers, or all."""
+        signs = np.tile(self._signs, (self.count if numbers is None else len(numbers), 1))
+        signs[:, self.free] = self._explored[1][slice(None) if numbers is None else numbers]
+        return self.network.units.signed_states(signs)
 
-def no_attractor(state: State) -> str:
-    return f"{state} is in no attractor: every run leaves it for good."
+    def shares(self, number: int = 0) -> Distribution[Attractor]:
+        """Return the probability of ending in each attractor reached."""
+        endings = self._explored[0]
+        ends = map(as_attractor, endings.attractors.split(self.states(endings.attractors.nodes)))
+        pairs = zip(ends, endings.shares(number), strict=True)
+        return Distribution(sorted(pairs, key=lambda pair: min(members(pair[0]))))
+
+    def ends(self) -> Distribution[Attractor]:
+        """Return the `shares` of the start, with no search if the end is proven."""
+        return Distribution({self.proven_end: Fraction(1)}) if self.proven_end else self.shares()
+
+    def expected_steps(self, number: int = 0) -> Fraction:
+        # A random update of a unit that cannot change is idle, and still counts.
+        return self._explored[0].expected_steps(number) * self.network.size / int(self.free.sum())

@@ -1,139 +1,308 @@
 """Asks about where runs end at T = 0."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
-from hopmap.asks.arguments import PROBE, TO, WHOLE_STATE, Argument, flag, state_argument
-from hopmap.asks.ask import Ask
+from hopmap.asks.arguments import PROBE, TO, flag, state_argument, whole_argument
+from hopmap.asks.ask import ask
 from hopmap.asks.compounds import ATTRACTOR, STATES, SetOf, TableOf, or_outcomes
+from hopmap.asks.distributions import Distribution, Outcomes
 from hopmap.asks.kinds import Context
-from hopmap.asks.scalars import COUNT, NUMBER, PROBABILITY, Count, Number
-from hopmap.discrete.dynamics import basins, noise, recall
-from hopmap.discrete.minima import barriers
-from hopmap.read.lists import read_items
-from hopmap.read.numbers import Written, read_whole
-from hopmap.text.style import Style
+from hopmap.asks.scalars import COUNT, PROBABILITY, Count, Number
+from hopmap.asks.traits import Quantity, Trait
+from hopmap.discrete.dynamics import ending_working as working
+from hopmap.discrete.dynamics import noise
+from hopmap.discrete.dynamics.basins import Attractor, Basins, Runs, holding, members
+from hopmap.discrete.dynamics.theorem import always_settles
+from hopmap.discrete.dynamics.updates import Dynamics, certain_or_outcomes
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import changing_units
+from hopmap.errors import InputError
+from hopmap.exact.states import State, distance
+from hopmap.kernels.stable import stable_states
+from hopmap.read.words import NONE, says
+from hopmap.text.formula import fraction
+from hopmap.text.message import say, say_as, say_count
+from hopmap.text.style import Style, counted
+from hopmap.text.values import Text
 
 
 class Radius(Count):
     """A number of flips, or ``none`` for a state that is not stable."""
 
     def read(self, raw: object, context: Context) -> Any:
-        return None if str(raw).strip().lower() == "none" else super().read(raw, context)
+        return None if says(str(raw), NONE) else super().read(raw, context)
 
-    def show(self, value: int | None, style: Style) -> str:
+    def formula(self, value: int | None) -> object:
+        return say_as("radius", "none") if value is None else value
+
+    def plain(self, value: int | None, style: Style) -> str:
         return "none" if value is None else str(value)
 
 
-class _MeanSteps(Number):
+class MeanSteps(Number):
     """A fraction, like the probabilities that it comes from, even if the weights are decimals."""
 
-    def show(self, value: Any, style: Style) -> str:
-        return Style().number(value)
+    def formula(self, value: Fraction) -> object:
+        return fraction(value)
+
+    def plain(self, value: Fraction, style: Style) -> str:
+        return super().plain(value, Style())
 
 
 class Curve(TableOf):
     """Probabilities by flips: a table, or a plain list from 0 flips to all."""
 
-    def read(self, raw: object, context: Context) -> dict[Any, Written]:
-        if not isinstance(raw, Mapping) and not set(str(raw)) & set(":="):
-            items = read_items(raw)
-            raw = dict(enumerate(items)) if len(items) == context.network.size + 1 else raw
-        return super().read(raw, context)
+    def implied_keys(self, count: int, context: Context) -> Sequence[int] | None:
+        return range(count) if count == context.network.size + 1 else None
 
 
-_RUNS = ("tie", "update")
+SURE = flag("sure", "Only the states that must end there.")
 _END = state_argument("to", "A state of the attractor.", extra="?")
 _PATTERN = state_argument("to", "The pattern to recall.")
-_SURE = flag("sure", "Only the states that must end there.")
-_FLIPS = Argument("flips", "A number of flipped bits.", lambda raw, _: read_whole(raw))
+_FLIPS = whole_argument("flips", "A number of flipped bits.")
 
-ASKS = [
-    Ask(
-        "recall",
-        recall.recall,
-        lambda value: or_outcomes(ATTRACTOR, value),
-        "The attractor reached: a state, or a cycle as the set of its states.",
-        (PROBE,),
-        conventions=_RUNS,
-        wording="The network starts in {state} and runs at T = 0. Where does it end?",
-        terms="A cycle counts as one attractor, written as the set of its states.",
+
+def _cycle_terms(network: Hopfield, **_: object) -> Text | None:
+    if always_settles(network):
+        return None
+    return say("A cycle counts as one attractor, written as the set of its states.")
+
+
+@ask(
+    lambda value: or_outcomes(ATTRACTOR, value),
+    PROBE,
+    conventions=("tie", "update"),
+    gives=Quantity.END,
+    computed_from=(Quantity.FIELDS,),
+    traits=(Trait.RUN, Trait.SIGNS_ONLY),
+    wording=say("The network starts in {state} and runs at $T = 0$. Where does it end?"),
+    terms=_cycle_terms,
+    working=working.recall,
+)
+def recall(network: Hopfield, state: State) -> Attractor | Outcomes[Attractor]:
+    """Return the attractor reached: a state, or a cycle as the set of its states.
+
+    Where chance decides, return every possible one with its probability. Only the states that the
+    runs reach are visited, so the network may be large.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++--+"])
+    >>> hopmap.recall(net, "+?---")
+    '++--+'
+    """
+    return certain_or_outcomes(Runs(Dynamics.of(network), state).ends())
+
+
+@ask(
+    SetOf(STATES, say("attractor")),
+    conventions=("tie", "update"),
+    gives=Quantity.ATTRACTORS,
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say("Find all attractors at $T = 0$."),
+    terms=_cycle_terms,
+    working=working.attractors,
+)
+def attractors(network: Hopfield) -> list[frozenset[State]]:
+    """Return every attractor as a set of states, cycles included.
+
+    An attractor is a set of states that a run at T = 0 never leaves, and keeps visiting all of.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1}, update="synchronous")
+    >>> [sorted(states) for states in hopmap.attractors(net)]
+    [['--'], ['-+', '+-'], ['++']]
+    """
+    Dynamics.of(network).require_every_unit()
+    if always_settles(network):
+        return [*map(members, network.units.states(stable_states(network.integers)))]
+    return [*map(members, Basins(network).attractors)]
+
+
+def _basin_wording(network: Hopfield, to: State, sure: bool = False) -> Text:
+    if sure:
+        return say("From which states must a run at $T = 0$ end in the attractor of {to}?", to=to)
+    return say("From which states can a run at $T = 0$ end in the attractor of {to}?", to=to)
+
+
+@ask(
+    STATES,
+    TO,
+    SURE,
+    conventions=("tie", "update"),
+    gives=Quantity.BASIN,
+    traits=(Trait.SIGNS_ONLY,),
+    wording=_basin_wording,
+    terms=say("The attractor's own states count."),
+    working=working.basin,
+)
+def basin(network: Hopfield, to: State, sure: bool = False) -> list[State]:
+    """Return the states that can end in the attractor that holds `to`; with `sure`, that must.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
+    >>> hopmap.basin(net, to="++"), hopmap.basin(net, to="++", sure=True)
+    (['-+', '+-', '++'], ['++'])
+    """
+    basins = Basins(network)
+    attractor = holding(basins.attractors, to)
+    return basins.basin(attractor, sure) if attractor else []
+
+
+@ask(
+    lambda value: (
+        TableOf(ATTRACTOR, say("attractor")) if isinstance(value, Mapping) else PROBABILITY
     ),
-    Ask(
-        "attractors",
-        basins.attractors,
-        SetOf(STATES, "attractor"),
-        "Every attractor as a set of states, cycles included.",
-        conventions=_RUNS,
-        wording="Find all attractors at T = 0.",
-        terms="A cycle counts as one attractor, written as the set of its states.",
-    ),
-    Ask(
-        "basin",
-        basins.basin,
-        STATES,
-        "The states that can end in the attractor that holds `to`; with `sure`, that must.",
-        (TO, _SURE),
-        conventions=_RUNS,
-        wording="From which states [{sure}must|can] a run at T = 0 end in the attractor that "
-        "holds {to}?",
-        terms="The attractor's own states count.",
-    ),
-    Ask(
-        "absorption",
-        recall.absorption,
-        lambda value: (
-            TableOf(ATTRACTOR, "attractor") if isinstance(value, Mapping) else PROBABILITY
+    PROBE,
+    _END,
+    conventions=("tie", "update"),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=(
+        say(
+            "The network starts in {state} and runs at $T = 0$. What is the probability that it "
+            "ends in the attractor of {to}?"
         ),
-        "The probability of ending in an attractor, or in each; by default from a uniform start.",
-        (PROBE, _END),
-        conventions=_RUNS,
-        wording="The network starts in [{state}|a state chosen uniformly] and runs at T = 0. "
-        "What is the probability that it ends in [the attractor that holds {to}|each "
-        "attractor]?",
+        say(
+            "The network starts in {state} and runs at $T = 0$. With what probability does it "
+            "end in each attractor?"
+        ),
+        say(
+            "The network starts in a uniformly chosen state and runs at $T = 0$. What is the "
+            "probability that it ends in the attractor of {to}?"
+        ),
+        say(
+            "The network starts in a uniformly chosen state and runs at $T = 0$. With what "
+            "probability does it end in each attractor?"
+        ),
     ),
-    Ask(
-        "expected_steps",
-        recall.expected_steps,
-        _MeanSteps(),
-        "The mean number of random updates, idle ones included, or of passes, until an attractor.",
-        (PROBE,),
-        conventions=_RUNS,
-        wording="The network starts in {state} and runs at T = 0. How many steps does it take "
-        "on average to reach an attractor?",
-        terms="A step is {step}. Steps that change nothing count.",
+    terms=_cycle_terms,
+    working=working.absorption,
+)
+def absorption(
+    network: Hopfield, state: State | None = None, to: State | None = None
+) -> Fraction | Distribution[Attractor]:
+    """Return the probability of ending in an attractor, or in each; by default from a uniform start.
+
+    The attractor is the one that holds `to`. With `state`, the table leaves out attractors that
+    are never reached.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
+    >>> hopmap.absorption(net, "+-", to="++")
+    Fraction(1, 2)
+    """
+    shares = Runs(Dynamics.of(network), state).ends() if state else Basins(network).shares()
+    if to is None:
+        return shares
+    attractor = holding(shares, to)
+    return Fraction(shares[attractor] if attractor else 0)
+
+
+@ask(
+    MeanSteps(),
+    PROBE,
+    conventions=("tie", "update"),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say(
+        "The network starts in {state} and runs at $T = 0$. How many steps does it take on "
+        "average to reach an attractor?"
     ),
-    Ask(
-        "barrier",
-        barriers.barrier,
-        NUMBER,
-        "The least possible highest energy on a path of single flips, minus that of `state`.",
-        (WHOLE_STATE, TO),
-        conventions=("energy_form",),
-        wording="How high is the energy barrier from {state} to {to}?",
-        terms="It is the least possible highest energy on a path of single flips, minus the "
-        "energy of the start.",
+    terms=say("A step counts even if it changes nothing."),
+    working=working.expected_steps,
+)
+def expected_steps(network: Hopfield, state: State) -> Fraction:
+    """Return the mean number of steps until an attractor, idle ones included.
+
+    A step is one random update, one sequential pass or one synchronous update.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["+++"])
+    >>> hopmap.expected_steps(net, "++-")
+    Fraction(3, 1)
+    """
+    return Runs(Dynamics.of(network), state).expected_steps()
+
+
+def _curve_wording(network: Hopfield, to: State, flips: int | None = None) -> Text:
+    if flips is None:
+        return say(
+            "The network starts in {to} with $k$ uniformly chosen bits flipped. For each $k$ from "
+            "0 up, what is the probability that it ends in {to} at $T = 0$?",
+            to=to,
+        )
+    return say_count(
+        "The network starts in {to} with {n} uniformly chosen bit flipped. What is the "
+        "probability that it ends in {to} at $T = 0$?",
+        "The network starts in {to} with {n} uniformly chosen bits flipped. What is the "
+        "probability that it ends in {to} at $T = 0$?",
+        flips,
+        to=to,
+    )
+
+
+@ask(
+    lambda value: Curve(COUNT, say("flipped bits")) if isinstance(value, Mapping) else PROBABILITY,
+    _PATTERN,
+    _FLIPS,
+    conventions=("tie", "update"),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=_curve_wording,
+    working=working.recall_curve,
+)
+def recall_curve(
+    network: Hopfield, to: State, flips: int | None = None
+) -> Fraction | dict[int, Fraction]:
+    """Return the probability of recalling a pattern with `flips` bits flipped, or with each number.
+
+    Every choice of the bits is equally likely. A state that is not stable is never recalled.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++++"])
+    >>> hopmap.recall_curve(net, to="++++", flips=2)
+    Fraction(1, 2)
+    """
+    Dynamics.of(network).require_every_unit()
+    if flips is None:
+        return noise.curve_of(Basins(network), to)
+    if flips > network.size:
+        raise InputError(f"flips: the network has {counted(network.size, 'unit')}. Flip fewer.")
+    if noise.can_enumerate(network):
+        return noise.curve_of(Basins(network), to)[flips]
+    return noise.chance_after(network, to, flips)
+
+
+@ask(
+    Radius(),
+    _PATTERN,
+    conventions=("tie", "update"),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say(
+        "What is the largest number of bits of {to} that may be flipped, in any way, with its "
+        "recall still certain?"
     ),
-    Ask(
-        "recall_curve",
-        noise.recall_curve,
-        lambda value: Curve(COUNT, "flips") if isinstance(value, Mapping) else PROBABILITY,
-        "The probability of recalling a pattern with `flips` bits flipped, or with each number.",
-        (_PATTERN, _FLIPS),
-        conventions=_RUNS,
-        wording="The network starts in {to} with [{flips:bit}|k bits], chosen uniformly, "
-        "flipped. What is the probability that it ends in {to} at T = 0[{flips:}|, for "
-        "each k from 0 up]?",
-    ),
-    Ask(
-        "radius",
-        noise.radius,
-        Radius(),
-        "The most bits of a pattern that may be flipped with its recall still certain.",
-        (_PATTERN,),
-        conventions=_RUNS,
-        wording="What is the largest number of bits of {to} that may be flipped, in any way, "
-        "with its recall still certain?",
-        terms="Answer none if the state is not stable.",
-    ),
-]
+    terms=say("Answer “none” if the state is not stable."),
+    working=working.radius,
+)
+def radius(network: Hopfield, to: State) -> int | None:
+    """Return the most bits of a pattern that may be flipped with its recall still certain.
+
+    A state that is not stable has no radius.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["+++++"])
+    >>> hopmap.radius(net, to="+++++")
+    2
+    """
+    Dynamics.of(network).require_every_unit()
+    if changing_units(network, to):
+        return None
+    stray = noise.nearest_stray(network, to)
+    return distance(stray, to) - 1 if stray else network.size

@@ -1,23 +1,25 @@
-"""Where runs end, in the report of `analyze`."""
+"""Where runs end, and whether the energy falls on the way, in the report of `analyze`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from heapq import nlargest
-from itertools import zip_longest
+from itertools import count
 from math import comb
 
-from hopmap.asks.distributions import outcome_text
-from hopmap.asks.sections import left_out
+from hopmap.asks.report import left_out
 from hopmap.discrete.dynamics.basins import Attractor, Basins, members
-from hopmap.discrete.dynamics.fields import stable
 from hopmap.discrete.dynamics.noise import chance_after, curve_of
+from hopmap.discrete.dynamics.theorem import Violation, broken_assumptions, rising_step
 from hopmap.discrete.minima.classification import classify
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import changing_units
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Paragraph, Table
-from hopmap.text.style import Style, counted, listed
+from hopmap.text.formula import between, brief, fraction, math, rounded
+from hopmap.text.message import say, say_count, together
+from hopmap.text.values import Deferred, Text
 
 _MOST_ROWS = 16
 _MOST_PATTERNS = 8
@@ -25,16 +27,49 @@ _MOST_CYCLE_CHARACTERS = 40
 _LONGEST_DENOMINATOR = 256
 _QUICK_COPIES_TIMES_UNITS = 60_000
 
+_VIOLATIONS = {
+    Violation.ASYMMETRIC_WEIGHTS: say("The weights are not symmetric."),
+    Violation.NEGATIVE_SELF_CONNECTION: say("A self-connection is negative."),
+    Violation.SYNCHRONOUS_UPDATE: say("The units are updated all at once."),
+}
+
 Curves = Mapping[int, Mapping[int, Fraction]]
 """The probability of recall by the pattern's number, from 1, and then by flipped bits."""
 
 
-def basins_section(network: Hopfield, style: Style) -> list[Block]:
+def theorem_finding(network: Hopfield) -> Text:
+    """Say whether the energy theorem applies and, if not, show a step that raises the energy."""
+    if broken := broken_assumptions(network):
+        causes = [_VIOLATIONS[violation] for violation in broken]
+        return together(*causes, say("So the energy theorem does not apply."), _rise(network))
+    if network.weights.has_diagonal:
+        return say(
+            "The energy theorem does not apply in full, since there are self-connections. None is "
+            "negative, so no update at $T = 0$ raises the standard energy, but a stable state may "
+            "have a neighbour of lower energy."
+        )
+    return say("The energy theorem applies: no update at $T = 0$ raises the standard energy.")
+
+
+def _rise(network: Hopfield) -> Text:
+    try:
+        step = rising_step(network)
+    except LimitError as error:
+        return together(left_out(error).text)
+    if step is None:
+        return say("Even so, no update of this network raises the standard energy.")
+    before, after = map(network.energy, step)
+    rise = say("The update {update} raises the standard energy from {before} to {after}.")
+    return rise.filled(update=between("→", step), before=before, after=after)
+
+
+def basins_section(network: Hopfield) -> list[Block]:
     """Return the attractors with their basins, and each pattern's recall against noise.
 
     Of a network too large for that, return only the recall after a few flips.
     """
-    patterns = {n: state for n, state in enumerate(network.patterns, 1) if stable(network, state)}
+    numbered = enumerate(network.patterns, 1)
+    patterns = {n: state for n, state in numbered if not changing_units(network, state)}
     shown = dict([*patterns.items()][:_MOST_PATTERNS])
     try:
         basins = Basins(network)
@@ -42,136 +77,151 @@ def basins_section(network: Hopfield, style: Style) -> list[Block]:
         return [Paragraph(str(error))]
     except LimitError as error:
         curves = _first_flips(network, shown)
-        return [left_out(error), *_recall_table(network, curves, len(patterns), style)]
+        return [left_out(error), *_recall_table(network, curves, len(patterns))]
     headline = Paragraph(_headline(basins))
     try:
         shares = basins.shares()
         curves = {number: curve_of(basins, state) for number, state in shown.items()}
     except LimitError as error:
-        return [headline, _basin_table(basins, None, style), left_out(error)]
+        return [headline, _basin_table(basins, {}), left_out(error)]
     return [
         headline,
-        _basin_table(basins, shares, style),
-        *_split_of_runs(network, shares, style),
-        *_recall_table(network, curves, len(patterns), style),
+        _basin_table(basins, shares),
+        *_split_of_runs(network, shares),
+        *_recall_table(network, curves, len(patterns)),
     ]
 
 
-def _headline(basins: Basins) -> str:
+def _headline(basins: Basins) -> Text:
     lengths = [len(end) for end in basins.attractors if isinstance(end, frozenset)]
-    fixed = len(basins.attractors) - len(lengths)
-    parts = [counted(fixed, "fixed point")] * bool(fixed)
-    if lengths:
-        span = " to ".join(f"{length:,}" for length in sorted({min(lengths), max(lengths)}))
-        parts.append(f"{counted(len(lengths), 'cycle')} of {span} states")
-    return f"There {'is' if len(basins.attractors) == 1 else 'are'} {listed(parts)}."
-
-
-def _basin_table(
-    basins: Basins, shares: Mapping[Attractor, Fraction] | None, style: Style
-) -> Table:
-    ends = (
-        nlargest(_MOST_ROWS, shares, key=shares.__getitem__)
-        if shares
-        else basins.attractors[:_MOST_ROWS]
+    fixed = say_count(
+        "There is {n} fixed point.",
+        "There are {n} fixed points.",
+        len(basins.attractors) - len(lengths),
     )
-    can, must = zip(
-        *([f"{marks.sum():,}" for marks in basins.marks(end)] for end in ends), strict=True
+    if not lengths:
+        return fixed
+    span = "–".join(map(str, sorted({min(lengths), max(lengths)})))
+    cycles = say_count(
+        "There is {n} cycle, of length {span}.",
+        "There are {n} cycles, of length {span}.",
+        len(lengths),
+        span=span,
     )
-    columns = {"attractor": [*map(_shortened, ends)], "kind": _kinds(basins.network, ends)}
-    columns |= {"starts": [*can]} if can == must else {"can end here": [*can], "must": [*must]}
-    if more := len(basins.attractors) - len(ends):
-        columns["attractor"].append(f"{more:,} more")
-    caption = f"Basins count starts, out of {2**basins.network.size:,}."
-    if shares:
-        chances = [shares[end] for end in ends]
-        chances += [Fraction(1) - sum(chances)] * bool(more)
-        columns["probability"] = [*map(_printer(chances, style), chances)]
-        caption += " The probability is that of ending there from a uniform start."
-    return Table([*columns], [*zip_longest(*columns.values(), fillvalue="")], "Basins", caption)
+    return together(fixed, cycles)
 
 
-def _printer(chances: Iterable[Fraction], style: Style) -> Callable[[Fraction], str]:
-    """Print probabilities alike, so that they can be compared: all as fractions, or all rounded."""
-    if all(chance.denominator <= _LONGEST_DENOMINATOR for chance in chances):
-        return style.probability
-    return lambda chance: f"≈{style.rounded(chance, 4)}" if chance % 1 else str(chance)
-
-
-def _kinds(network: Hopfield, ends: Sequence[Attractor]) -> list[str]:
-    held = [end for end in ends if isinstance(end, State) and stable(network, end)]
-    kinds: dict[Attractor, str] = {state: state.description for state in classify(network, held)}
-    # A pass that repeats a unit can flip it and flip it back.
-    return [
-        kinds.get(
-            end, "restored by each pass" if isinstance(end, State) else f"cycle of {len(end):,}"
-        )
-        for end in ends
+def _basin_table(basins: Basins, shares: Mapping[Attractor, Fraction]) -> Table:
+    """Return the largest basins or, without `shares`, the first."""
+    ends = nlargest(_MOST_ROWS, basins.attractors, key=lambda end: shares.get(end, 0))
+    sizes = [[int(marks.sum()) for marks in basins.marks(end)] for end in ends]
+    is_certain = all(can == must for can, must in sizes)
+    counts = [say("starts")] if is_certain else [say("can end here"), say("must end here")]
+    columns = [say("attractor"), say("kind"), *counts]
+    rows = [
+        [_shortened(end), kind, *size[: len(counts)]]
+        for end, kind, size in zip(ends, _kinds(basins.network, ends), sizes, strict=True)
     ]
+    chances = [shares.get(end, Fraction(0)) for end in ends]
+    if more := len(basins.attractors) - len(ends):
+        rows.append([say_count("{n} more", "{n} more", more), *[""] * (len(columns) - 1)])
+        chances.append(Fraction(1) - sum(chances))
+    caption = [say("Basins count starts, out of {all}.", all=2**basins.network.size)]
+    if shares:
+        columns.append(say("probability"))
+        caption.append(say("The probability is that of ending there from a uniform start."))
+        for row, shown in zip(rows, map(_printer(chances), chances), strict=True):
+            row.append(shown)
+    return Table(columns, rows, say("Basins"), together(*caption))
 
 
-def _shortened(end: Attractor) -> str:
+def _printer(chances: Iterable[Fraction]) -> Callable[[Fraction], Text]:
+    """Print probabilities alike, so that they can be compared: all as fractions, or all rounded."""
+
+    def approximate(chance: Fraction) -> Text:
+        return Deferred(lambda style: math("≈{p}", p=rounded(chance, style.digits or 4)))
+
+    if all(chance.denominator <= _LONGEST_DENOMINATOR for chance in chances):
+        return fraction
+    return lambda chance: approximate(chance) if chance % 1 else fraction(chance)
+
+
+def _kinds(network: Hopfield, ends: Sequence[Attractor]) -> Iterator[Text]:
+    held = [end for end in ends if isinstance(end, State) and not changing_units(network, end)]
+    labels: dict[State, Text] = {state: state.label for state in classify(network, held)}
+    for end in ends:
+        if isinstance(end, State):
+            # A pass that repeats a unit can flip it and flip it back.
+            yield labels.get(end, say("restored by each pass"))
+        else:
+            yield say("cycle of length {n}", n=len(end))
+
+
+def _shortened(end: Attractor) -> object:
     first = min(members(end))
-    if len(members(end)) * (len(first) + 2) <= _MOST_CYCLE_CHARACTERS or isinstance(end, State):
-        return outcome_text(end)
-    return f"{{{first}, …}}"
+    if isinstance(end, State) or len(end) * (len(first) + 2) <= _MOST_CYCLE_CHARACTERS:
+        return end
+    return math(r"\{{first}, {more}\}", first=first, more="…")
 
 
-def _split_of_runs(
-    network: Hopfield, shares: Mapping[Attractor, Fraction], style: Style
-) -> list[Block]:
+def _split_of_runs(network: Hopfield, shares: Mapping[Attractor, Fraction]) -> Iterator[Block]:
     if not network.patterns:
-        return []
+        return
     patterns = set(network.patterns)
     stored = sum(shares[state] for state in patterns)
-    negatives = sum(
-        shares[state] for state in set(map(network.units.negative, patterns)) - patterns
-    )
+    negatives = sum(shares[state] for state in {*map(network.units.negative, patterns)} - patterns)
     cycles = sum(share for end, share in shares.items() if isinstance(end, frozenset))
-    spurious = f"in a spurious state with {style.brief(1 - stored - cycles)}"
+    sentences = [
+        say(
+            "From a uniform start a run ends in a pattern with probability {stored}, and in a "
+            "spurious state with {spurious}.",
+            stored=brief(stored),
+            spurious=brief(1 - stored - cycles),
+        )
+    ]
     if negatives:
-        spurious += f" (the patterns' negatives take {style.brief(negatives)})"
-    parts = [f"in a pattern with probability {style.brief(stored)}", spurious]
-    parts += [f"in a cycle with {style.brief(cycles)}"] * bool(cycles)
-    return [Paragraph(f"From a uniform start a run ends {listed(parts)}.")]
+        sentences.append(say("Of that, the patterns' negatives take {p}.", p=brief(negatives)))
+    if cycles:
+        sentences.append(say("It ends in a cycle with probability {p}.", p=brief(cycles)))
+    yield Paragraph(together(*sentences))
 
 
 def _first_flips(network: Hopfield, patterns: Mapping[int, State]) -> Curves:
     """Return the start of each curve, as far as it is quick to find."""
-    curves: dict[int, dict[int, Fraction]] = {number: {} for number in patterns}
-    flips = 1
-    with suppress(LimitError):
-        while comb(network.size, flips) * network.size <= _QUICK_COPIES_TIMES_UNITS:
-            for number, pattern in patterns.items():
+    curves: dict[int, dict[int, Fraction]] = {number: {0: Fraction(1)} for number in patterns}
+    for number, pattern in patterns.items():
+        with suppress(LimitError):
+            for flips in count(1):
+                if not 0 < comb(network.size, flips) * network.size <= _QUICK_COPIES_TIMES_UNITS:
+                    break
                 curves[number][flips] = chance_after(network, pattern, flips)
-            flips += 1
-    return {number: {0: Fraction(1), **curve} for number, curve in curves.items() if curve}
+    return {number: curve for number, curve in curves.items() if len(curve) > 1}
 
 
-def _recall_table(network: Hopfield, curves: Curves, count: int, style: Style) -> list[Block]:
+def _recall_table(network: Hopfield, curves: Curves, stable_patterns: int) -> Iterator[Block]:
     if not curves:
-        return []
+        return
     known = min(map(len, curves.values()))
     last = max(flips for curve in curves.values() for flips in range(known) if curve[flips])
-    shown = _printer((chance for curve in curves.values() for chance in curve.values()), style)
-    rows = [
-        [str(flips), *(shown(curve[flips]) for curve in curves.values())]
-        for flips in range(last + 1)
+    shown = _printer(chance for curve in curves.values() for chance in curve.values())
+    rows: list[list[object]] = [
+        [flips, *(shown(curve[flips]) for curve in curves.values())] for flips in range(last + 1)
     ]
     if last < network.size < known:
-        rest = f"{last + 1}{' or more' * (last + 1 < network.size)}"
-        rows.append([rest, *["0"] * len(curves)])
-    rows.append(["radius", *(_radius(network, curve) for curve in curves.values())])
-    caption = (
+        rest = say("{n} or more", n=last + 1) if last + 1 < network.size else last + 1
+        rows.append([rest, *[0] * len(curves)])
+    rows.append([say("radius"), *(_radius(network, curve) for curve in curves.values())])
+    caption = say(
         "The probability of ending in each stable pattern after some of its bits are flipped. "
         "Within the radius, recall is certain."
     )
-    if count > len(curves):
-        caption += f" For the other {count - len(curves):,}, ask 'recall_curve' and 'radius'."
-    columns = ["flipped bits", *(f"pattern {number}" for number in curves)]
-    return [Table(columns, rows, "Recall against noise", caption)]
+    others = say("For the other stable patterns, ask recall_curve and radius.")
+    columns = [say("flipped bits"), *(say("pattern {number}", number=n) for n in curves)]
+    notes = together(caption, others if stable_patterns > len(curves) else None)
+    yield Table(columns, rows, say("Recall against noise"), notes)
 
 
-def _radius(network: Hopfield, curve: Mapping[int, Fraction]) -> str:
-    unsure = [flips for flips, chance in curve.items() if chance < 1]
-    return str(unsure[0] - 1) if unsure else f"{'≥ ' * (len(curve) <= network.size)}{max(curve)}"
+def _radius(network: Hopfield, curve: Mapping[int, Fraction]) -> object:
+    if unsure := [flips for flips, chance in curve.items() if chance < 1]:
+        return unsure[0] - 1
+    return math("≥{n}", n=max(curve)) if len(curve) <= network.size else network.size

@@ -10,13 +10,15 @@ from hopmap.exact.states import State, distance
 from hopmap.networks.conventions import COLD_SIGN_RULE, SIGN_RULE
 from hopmap.networks.network import Network
 from hopmap.text.document import Block, Equations, General, Paragraph
-from hopmap.text.formula import added, answer, between, chain, decimal, math, product
-from hopmap.text.message import MOST_LISTED, listed, say, say_count, together
+from hopmap.text.formula import added, answer, between, chain, decimal, fraction, math, product
+from hopmap.text.message import MOST_LISTED, listed, say, say_as, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
 MOST_TERMS = 12
 """The most terms of a sum that a working writes out."""
+MOST_RUNS = 8
 
+STABLE_MEANS = say("A state is stable if no update at $T = 0$ can change it.")
 GAP_COUNTS_ZERO = say("A missing unit, shown as ?, counts as 0.")
 
 
@@ -106,6 +108,22 @@ def first_numbers(values: Iterable[object]) -> Text:
 def unit_list(network: Hopfield, indices: Sequence[int]) -> Text:
     """Return ``1, 2 and 5``, or the first few of many."""
     return listed(map(network.unit_label, indices), MOST_LISTED)
+
+
+def marked_list(items: Sequence[object], are_shown: bool) -> object:
+    """Return a set of states as the answer or, if it is too long to be shown, only its size."""
+    if not items:
+        return answer(say_as("empty set", "none"))
+    return answer(listed(items)) if are_shown else len(items)
+
+
+def run_title(chance: Fraction) -> Text | str:
+    return "" if chance == 1 else say("With probability {chance}", chance=fraction(chance))
+
+
+def first_rows(shown: int, count: int) -> Text | str:
+    """Return the caption of a table that may be cut short."""
+    return "" if shown == count else say("Rows shown: {shown} of {all}.", shown=shown, all=count)
 
 
 def most_rows(network: Hopfield) -> int:

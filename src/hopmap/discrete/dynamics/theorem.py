@@ -1,5 +1,6 @@
 """Whether the energy theorem holds: that no update at T = 0 raises the energy."""
 
+from enum import Enum, auto
 from random import Random
 
 import numpy as np
@@ -10,37 +11,45 @@ from hopmap.exact.integers import IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.codes import all_doubled_energies, all_fields
 from hopmap.kernels.integer import can_flip
-from hopmap.limits import Limit
+from hopmap.limits import PYTHON_STEP, afford
 
-RISE_SEARCH = Limit(
-    "Searching for a step that raises the energy",
-    20,
-    "units (half as many with synchronous coin ties)",
-    "Follow one run with 'trajectory' and --explain.",
-)
+_MOST_SEARCHED_BITS = 20
 _MOST_RUNS, _RUN_LENGTH, _SAMPLED_PRODUCTS = 32, 6, 10**6
 
 
-def broken_assumptions(network: Hopfield) -> list[str]:
-    """Return the assumptions of the energy theorem that `network` does not meet."""
+class Violation(Enum):
+    """A way to break the assumptions of the energy theorem."""
+
+    ASYMMETRIC_WEIGHTS = auto()
+    NEGATIVE_SELF_CONNECTION = auto()
+    SYNCHRONOUS_UPDATE = auto()
+
+
+def broken_assumptions(network: Hopfield) -> list[Violation]:
     weights = network.weights
     faults = {
-        "the weights are not symmetric": not weights.is_symmetric,
-        "a self-connection is negative": bool((weights.numerators.diagonal() < 0).any()),
-        "units are updated all at once": network.conventions.update == "synchronous",
+        Violation.ASYMMETRIC_WEIGHTS: not weights.is_symmetric,
+        Violation.NEGATIVE_SELF_CONNECTION: bool((weights.numerators.diagonal() < 0).any()),
+        Violation.SYNCHRONOUS_UPDATE: network.conventions.update == "synchronous",
     }
     return [fault for fault, found in faults.items() if found]
+
+
+def always_settles(network: Hopfield) -> bool:
+    """Whether the energy theorem leaves the stable states as the only attractors."""
+    return not broken_assumptions(network) and not network.integers.tosses_coins
 
 
 def rising_step(network: Hopfield) -> tuple[State, State] | None:
     """Return a single or synchronous update that raises the standard energy, if any."""
     size, conventions = network.size, network.conventions
     at_once = conventions.update == "synchronous"
-    branches = at_once and conventions.tie == "coin"
+    branches = at_once and network.integers.tosses_coins
     amount = size * (2 if branches else 1)
-    if amount > RISE_SEARCH.most and (step := _sampled_rise(network)):
+    if amount > _MOST_SEARCHED_BITS and (step := _sampled_rise(network)):
         return step
-    RISE_SEARCH.enforce(amount)
+    job, remedy = "Searching for a step that raises the energy", "Follow one run with 'trajectory'."
+    afford(job, 2**amount * amount * 2 * PYTHON_STEP, remedy)
     energies, codes = all_doubled_energies(network.integers), np.arange(2**size)
     if branches:
         moves = (

@@ -4,13 +4,13 @@ This is the readable stepper. `kernels.moves` steps a batch of states at T = 0, 
 `kernels.endings` explores where their runs end.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import cycle, islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from hopmap.asks.distributions import Distribution
+from hopmap.asks.distributions import Distribution, Outcomes
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Chances, Probability, Temperature, unit_outcomes
 from hopmap.errors import InputError
@@ -23,6 +23,8 @@ Units: TypeAlias = tuple[int, ...]
 
 Run: TypeAlias = tuple[State, ...]
 """The state after each update."""
+
+Outcome = TypeVar("Outcome")
 
 _UNIT_UPDATE = 50 * PYTHON_STEP
 _OUTCOME = 500 * PYTHON_STEP
@@ -185,6 +187,11 @@ def step_distribution(
 ) -> Distribution[State]:
     """Return the outcomes of one step under the network's own update rule."""
     return Dynamics.of(network).step(state, temperature, to)
+
+
+def certain_or_outcomes(chances: Mapping[Outcome, Probability]) -> Outcome | Outcomes[Outcome]:
+    """Return the only outcome or, where chance decides, all of them."""
+    return next(iter(chances)) if len(chances) == 1 else Outcomes(chances)
 
 
 def merged(outcomes: Iterable[tuple[State, Probability]]) -> Chances:

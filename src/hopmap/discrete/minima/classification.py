@@ -1,26 +1,44 @@
 """What each stable state is, and which intended patterns are not stable."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import islice
 from typing import Literal
-
 import numpy as np
-
-from hopmap.discrete.minima.mixtures import Terms, mixtures
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.states import State
 from hopmap.kernels.ground import ground_states
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.stable import stable_states
-from hopmap.text.naming import some_of
+from hopmap.limits import PYTHON_STEP, afford
+from hopmap.text.formula import linear, math
+from hopmap.text.message import MOST_LISTED, listed, say, say_as
+from hopmap.text.values import Text
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, islice, product
+from math import comb
+import numpy as np
+from hopmap.exact.integers import BoolArray
 
 MinimumKind = Literal["stored", "negative", "mixture", "other", "global", "local"]
 
-_BATCH_ENTRIES = 1 << 20
+KIND_NAMES: dict[MinimumKind, Text] = {
+    "stored": say_as("kind of minimum", "stored"),
+    "negative": say_as("kind of minimum", "negative"),
+    "mixture": say_as("kind of minimum", "mixture"),
+    "other": say_as("kind of minimum", "other"),
+    "global": say("global minimum"),
+    "local": say("local minimum"),
+}
+
+Terms = tuple[tuple[int, int], ...]
+"""Pairs of a sign and a pattern, counted from 0. The state is the sign of their ±1 sum."""
+
+_MOST_MIXTURES, _MOST_ENTRIES, _BATCH_ENTRIES = 1_500_000, 300_000_000, 1 << 20
+_CLASSIFYING = 40 * PYTHON_STEP
 
 
 class Minimum(State):
@@ -50,19 +68,38 @@ class Minimum(State):
         return not self.tied_units
 
     @property
-    def description(self) -> str:
-        """The kind in words: ``negative of pattern 2``, ``mixture sgn(p1 + p2 - p3)``."""
+    def label(self) -> Text:
+        """The `description`, for a document in any language."""
         if self.kind == "mixture":
-            terms = " ".join(f"{'+' if sign > 0 else '-'} p{p}" for p, sign in self.signs.items())
-            return f"mixture sgn({terms[2:] if terms[0] == '+' else '-' + terms[2:]})"
-        if self.signs:
-            return f"{'negative of ' * (self.kind == 'negative')}pattern {min(self.signs)}"
-        return self.kind if self.kind == "other" else f"{self.kind} minimum"
+            return self._mixture(lambda number: math("p_{k}", k=number))
+        if self.kind == "stored":
+            return say("pattern {number}", number=min(self.signs))
+        if self.kind == "negative":
+            return say("negative of pattern {number}", number=min(self.signs))
+        return KIND_NAMES[self.kind]
+
+    def _mixture(self, pattern: Callable[[int], object]) -> Text:
+        terms = linear((sign, pattern(number)) for number, sign in self.signs.items())
+        return say("mixture $sgn({terms})$", terms=terms)
+
+    @property
+    def hold_label(self) -> Text:
+        """The `hold`, for a document in any language."""
+        if self.is_strict:
+            return say("strict")
+        if len(self.tied_units) == 1:
+            return say("tie rule at unit {unit}", unit=self.tied_units[0])
+        return say("tie rule at units {units}", units=listed(self.tied_units, MOST_LISTED))
+
+    @property
+    def description(self) -> str:
+        """The kind in English: ``negative of pattern 2``, ``mixture sgn(p1 + p2 - p3)``."""
+        return str(self._mixture("p{}".format) if self.kind == "mixture" else self.label)
 
     @property
     def hold(self) -> str:
-        """What keeps it stable: ``strict``, or ``tie rule at units 1 and 3``."""
-        return f"tie rule at {named_units(self.tied_units)}" if self.tied_units else "strict"
+        """What keeps it stable, in English: ``strict``, or ``tie rule at units 1 and 3``."""
+        return str(self.hold_label)
 
 
 @dataclass(frozen=True)
@@ -74,9 +111,8 @@ class UnstablePattern:
     fields: dict[int, Fraction]
 
 
-def named_units(numbers: Sequence[int]) -> str:
-    """Return ``unit 2``, ``units 1 and 3``, or the first few of many."""
-    return f"unit{'s' * (len(numbers) > 1)} {some_of(map(str, numbers))}"
+def named_units(numbers: Sequence[int]) -> str:  # OLD: telling.unit_list
+    return f"unit{'s' * (len(numbers) > 1)} {listed(numbers, MOST_LISTED)}"
 
 
 def minima(network: Hopfield) -> list[Minimum]:
@@ -107,6 +143,7 @@ def _rows(network: Hopfield, states: Sequence[State]) -> BoolArray:
 def _classified(network: Hopfield, on: BoolArray, complete: bool) -> list[Minimum]:
     if not len(on):
         return []
+    afford("Classifying the stable states", len(on) * _CLASSIFYING, "Ask for 'stable_count'.")
     energy = cache(network.energy_of_doubled)
     found = list(map(Minimum, network.units.states(on)))
     doubled = []
@@ -146,3 +183,63 @@ def _measured(net: IntegerNet, on: BoolArray) -> Iterator[tuple[int, tuple[int, 
 
 def _least_doubled_energy(net: IntegerNet) -> int:
     return int(net.doubled_energies(np.where(ground_states(net)[0], 1, net.low)))
+
+
+def largest_mixture(count: int, size: int) -> int:
+    """Return how many of `count` patterns of `size` units `mixtures` tries to combine.
+
+    That is all of them for up to 14 patterns of 200 units.
+    """
+    most, tried = min(_MOST_MIXTURES, _MOST_ENTRIES // size), 0
+    for length in range(3, count + 1, 2):
+        tried += comb(count, length) << (length - 1)
+        if tried > most:
+            return length - 2
+    return count
+
+
+def mixtures(patterns: BoolArray, states: BoolArray) -> list[Terms]:
+    """Return for each state the fewest signed patterns whose majority it is, or no terms.
+
+    One term makes a pattern or its negative. An even number is never needed: where their vote
+    has no tie, any one of them can be left out.
+
+    Examples
+    --------
+    >>> patterns = np.array([[1, 1, 1, 1], [1, 1, 0, 0], [1, 0, 1, 0]]) > 0
+    >>> mixtures(patterns, np.array([[0, 0, 1, 1], [1, 1, 0, 1], [1, 0, 0, 1]]) > 0)
+    [((-1, 1),), ((1, 0), (1, 1), (-1, 2)), ()]
+    """
+    keys = _keys(states)
+    wanted, found = set(keys), dict[bytes, Terms]()
+    for groups, signs, votes in _majorities(patterns):
+        for sign, made in ((1, _keys(votes)), (-1, _keys(~votes))):
+            for index in [index for index, key in enumerate(made) if key in wanted]:
+                group, choice = divmod(index, len(signs))
+                terms = zip([sign * s for s in signs[choice]], groups[group], strict=True)
+                found.setdefault(made[index], tuple(terms))
+        wanted -= found.keys()
+        if not wanted:
+            break
+    return [found.get(key, ()) for key in keys]
+
+
+def _majorities(
+    patterns: BoolArray,
+) -> Iterator[tuple[Sequence[Sequence[int]], Sequence[Sequence[int]], BoolArray]]:
+    """Yield groups of patterns, the choices of signs that begin with +, and each pair's vote."""
+    count, size = patterns.shape
+    spins = np.where(patterns, np.float32(1), np.float32(-1))
+    for length in range(1, largest_mixture(count, size) + 1, 2):
+        signs = [(1, *rest) for rest in product((1, -1), repeat=length - 1)]
+        remaining = combinations(range(count), length)
+        batch = max(_BATCH_ENTRIES // (len(signs) * size), count)
+        while groups := list(islice(remaining, batch)):
+            votes = np.array(signs, np.float32) @ spins[np.array(groups)]
+            yield groups, signs, votes.reshape(-1, size) > 0
+
+
+def _keys(states: BoolArray) -> list[bytes]:
+    packed = np.ascontiguousarray(np.packbits(states, axis=1))
+    keys: list[bytes] = packed.view(f"V{packed.shape[1]}").ravel().tolist()
+    return keys

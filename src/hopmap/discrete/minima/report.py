@@ -1,74 +1,101 @@
 """The stable states in the report of `analyze`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
-from typing import get_args
 
-from hopmap.asks.sections import left_out
-from hopmap.discrete.minima.classification import Minimum, MinimumKind, minima
-from hopmap.discrete.minima.stable_states import legend, pattern_findings
+from hopmap.discrete.minima.classification import KIND_NAMES, Minimum, classify, minima
+from hopmap.discrete.minima.working import NONE_STABLE, legend, pattern_findings
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import changing_units
 from hopmap.errors import LimitError
 from hopmap.text.document import Block, Lines, Paragraph, Table
-from hopmap.text.style import Style, counted
+from hopmap.text.message import Message, say, say_count, together
+from hopmap.text.values import Text
 
 MOST_ROWS = 24
 LOWEST_SHOWN = 8
 LONGEST_STATE = 64
 
+SEARCH_LEFT_OUT = say(
+    "Left out: the search for all stable states, which is too long for a report. The asks "
+    "stable_count and stable_states search for longer."
+)
 
-def minima_section(network: Hopfield, style: Style) -> list[Block]:
+
+def minima_section(network: Hopfield, style: object = None) -> list[Block]:  # OLD: style
     """Return the stable states, summarised if many, and the unstable patterns."""
-    findings = pattern_findings(network, style)
+    blocks: list[Block]
     try:
         found = sorted(minima(network), key=attrgetter("energy"))
-    except LimitError as error:
-        return [left_out(error), *[Lines(findings)] * bool(findings)]
-    blocks: list[Block] = [Paragraph(_headline(network, found))]
-    if len(found) <= MOST_ROWS and network.size <= LONGEST_STATE:
-        blocks += [_state_table(network, found, style)] if found else []
-    elif found:
-        blocks.append(_kind_table(network, found, style))
-        if network.size <= LONGEST_STATE:
-            title = f"The {LOWEST_SHOWN} of least energy (ask stable_states or spurious for all)"
-            blocks.append(_state_table(network, found[:LOWEST_SHOWN], style, title))
-    lines = [*findings, *legend(network, found)]
-    return [*blocks, *[Lines(lines)] * bool(lines)]
+        blocks = [Paragraph(_headline(network, found)), *_tables(network, found)]
+    except LimitError:
+        found = _without_search(network)
+        blocks = [Paragraph(SEARCH_LEFT_OUT)]
+        if found:
+            title = say("Stable among the patterns and their negatives")
+            blocks.append(_kind_table(network, found, title))
+    if lines := [*pattern_findings(network), *legend(network, found)]:
+        blocks.append(Lines(lines))
+    return blocks
 
 
-def _headline(network: Hopfield, found: Sequence[Minimum]) -> str:
+def _without_search(network: Hopfield) -> list[Minimum]:
+    candidates = {*network.patterns, *map(network.units.negative, network.patterns)}
+    held = [state for state in sorted(candidates) if not changing_units(network, state)]
+    return sorted(classify(network, held), key=attrgetter("energy"))
+
+
+def _headline(network: Hopfield, found: Sequence[Minimum]) -> Text:
     if not found:
-        return "No state is stable."
-    text = counted(len(found), "stable state")
+        return NONE_STABLE
+    sentences = [say_count("{n} stable state.", "{n} stable states.", len(found))]
     if network.patterns:
-        stored = sum(minimum.kind == "stored" for minimum in found)
-        text += f": {stored:,} stored and {len(found) - stored:,} spurious"
+        sentences.append(stored_and_spurious(found))
     if tied := sum(not minimum.is_strict for minimum in found):
-        text += f". The tie rule alone holds {tied:,}, where a field is exactly 0"
-    return f"{text}."
+        sentences.append(say("Held only by the tie rule, at a field of exactly 0: {n}.", n=tied))
+    return together(*sentences)
 
 
-def _state_table(
-    network: Hopfield, found: Sequence[Minimum], style: Style, title: str = ""
-) -> Table:
-    rows = [[m, style.number(network.reported_energy(m)), m.description, m.hold] for m in found]
-    return Table(["state", network.conventions.energy_symbol, "kind", "stability"], rows, title)
+def stored_and_spurious(found: Sequence[Minimum]) -> Message:
+    stored = sum(minimum.kind == "stored" for minimum in found)
+    return say("Stored: {stored}. Spurious: {rest}.", stored=stored, rest=len(found) - stored)
 
 
-def _kind_table(network: Hopfield, found: Sequence[Minimum], style: Style) -> Table:
+def lowest_title(count: int) -> Text:
+    return say("The {n} of least energy (ask stable_states or spurious for all)", n=count)
+
+
+def _tables(network: Hopfield, found: Sequence[Minimum]) -> Iterator[Table]:
+    are_short = network.size <= LONGEST_STATE
+    if found and are_short and len(found) <= MOST_ROWS:
+        yield _state_table(network, found)
+    elif found:
+        yield _kind_table(network, found)
+        if are_short:
+            yield _state_table(network, found[:LOWEST_SHOWN], lowest_title(LOWEST_SHOWN))
+
+
+def _state_table(network: Hopfield, found: Sequence[Minimum], title: object = "") -> Table:
+    rows = [[m, network.reported_energy(m), m.label, m.hold_label] for m in found]
+    return Table([say("state"), network.energy_symbol, say("kind"), say("stability")], rows, title)
+
+
+def _kind_table(network: Hopfield, found: Sequence[Minimum], title: object = "") -> Table:
     groups = defaultdict(list)
     for minimum in found:
         groups[minimum.kind].append(minimum)
     rows = [
         [
-            kind,
-            str(len(group)),
-            str(sum(minimum.is_strict for minimum in group)),
-            *(style.number(network.reported_energy(group[end])) for end in (0, -1)),
+            name,
+            len(group),
+            sum(minimum.is_strict for minimum in group),
+            *(network.reported_energy(group[end]) for end in (0, -1)),
         ]
-        for kind in get_args(MinimumKind)
+        for kind, name in KIND_NAMES.items()
         if (group := groups[kind])
     ]
-    name = network.conventions.energy_symbol
-    return Table(["kind", "states", "strict", f"{name} of deepest", f"{name} of shallowest"], rows)
+    depths = [say("{energy} of deepest"), say("{energy} of shallowest")]
+    columns = [say("kind"), say("states"), say("strict")]
+    columns += [heading.filled(energy=network.energy_symbol) for heading in depths]
+    return Table(columns, rows, title)
