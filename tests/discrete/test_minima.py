@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.minima import mixtures
+from hopmap.discrete.minima import classification
 from hopmap.discrete.minima.classification import classify
 from hopmap.discrete.minima.report import minima_section
 from hopmap.text.formats import Document
@@ -19,7 +19,7 @@ THREE = ["++++++++", "++++----", "++--++--"]
 
 
 def section(network):
-    return " ".join(repr(Document(minima_section(network, network.style()))).split())
+    return " ".join(repr(Document(minima_section(network), network.style())).split())
 
 
 def fewest_terms(patterns, state):
@@ -97,7 +97,7 @@ def test_classifying_some_states_still_finds_the_global_minimum_elsewhere():
 
 
 def test_the_report_says_how_far_mixtures_were_tried(monkeypatch):
-    monkeypatch.setattr(mixtures, "_MOST_MIXTURES", 0)
+    monkeypatch.setattr(classification, "_MOST_MIXTURES", 0)
     assert "no mixture of up to 1 pattern" in section(
         hopmap.Hopfield(units="bipolar", patterns=THREE)
     )

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import combinations
 from unittest.mock import patch
 
@@ -36,5 +35,5 @@ def test_the_tree_joins_any_two_states_at_their_lowest_pass(net, data):
 def test_flooding_from_both_ends_finds_the_pass_of_the_tree(net, start, end):
     scaled, start, end = slow.integer_net(net)[0], start % 2**net.size, end % 2**net.size
     expected = barriers.pass_height(scaled, start, end)
-    with patch.object(barriers, "TREE_UNITS", replace(barriers.TREE_UNITS, most=0)):
+    with patch.object(barriers, "MOST_TREE_UNITS", 0):
         assert barriers.pass_height(scaled, start, end) == expected

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hopmap.errors import LimitError
-from hopmap.kernels import balance, endings, successors
-from hopmap.kernels.bounds import free_units, proven_end, restricted
+from hopmap.kernels import chains, endings, successors
 from hopmap.kernels.codes import decode, encode
 from hopmap.kernels.endings import all_endings, reached_endings
 from hopmap.kernels.integer import IntegerNet
+from hopmap.kernels.moves import free_units, proven_end, restricted
 from tests import chain_oracle as slow
 from tests.strategies import TIES, UPDATES, nets
 
@@ -122,7 +122,7 @@ def test_the_grid_of_a_larger_net_follows_the_unit_rule(tie, low, scale, monkeyp
 @pytest.mark.parametrize("tie", ["keep", "coin"])
 def test_forward_and_backward_solutions_agree_on_a_larger_net(tie, monkeypatch):
     monkeypatch.setattr(endings, "_BATCH_STATES", 256)
-    monkeypatch.setattr(balance, "_CACHED_NODES", 16)
+    monkeypatch.setattr(chains, "_CACHED_NODES", 16)
     found = all_endings(random_net(10, 2, tie=tie), None)
     shares = found.shares()
     assert len(shares) > 1 and sum(shares) == 1

@@ -4,31 +4,24 @@ The module of each kind offers ``report(network, request)``, which returns block
 ``tables(network, request)`` for tables that are too long for a report.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from importlib import import_module
 from types import ModuleType
-from typing import Any, cast
+from typing import Any, TypeVar, cast
+
 from hopmap.asks.arguments import read_temperature
+from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Problem, Question
-from hopmap.errors import InputError
-from hopmap.networks.build import KINDS
+from hopmap.errors import InputError, LimitError, located
+from hopmap.networks.build import KINDS, vary
+from hopmap.networks.network import Network
 from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
 from hopmap.text.message import say
-from hopmap.text.values import Text
 from hopmap.text.style import Style
-from collections.abc import Callable, Mapping
-from hopmap.errors import LimitError
-from hopmap.text.document import Block, Heading, Paragraph
-from collections.abc import Collection, Iterable
-from typing import Any, TypeVar
-from hopmap.asks.catalogue import find_ask
-from hopmap.asks.question import Question
-from hopmap.errors import located
-from hopmap.networks.build import vary
-from hopmap.networks.network import Network
+from hopmap.text.values import Text
 
 AnyNetwork = TypeVar("AnyNetwork", bound=Network)
 Title = TypeVar("Title", bound=Text | str)
@@ -85,7 +78,6 @@ def analysis_report(problem: Problem, request: Request) -> list[Block]:
     return styled_blocks(blocks, request.style)
 
 
-
 def left_out(error: LimitError) -> Paragraph:
     return Paragraph(say("Left out. {reason}", reason=str(error)))
 
@@ -101,8 +93,6 @@ def sections(parts: Mapping[Title, Callable[[], Iterable[Block]]]) -> list[Block
         if content:
             blocks += [Heading(title), *content]
     return blocks
-
-
 
 
 def asked_starts(

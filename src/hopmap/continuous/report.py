@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from hopmap.asks.asked import asked_starts
-from hopmap.asks.report import Request
-from hopmap.asks.sections import sections
+from hopmap.asks.report import Request, asked_starts, sections
 from hopmap.continuous import asks, working
 from hopmap.continuous.equilibria import count_of_all, count_of_stable, survey
 from hopmap.continuous.network import Continuous

@@ -59,7 +59,9 @@ def pass_height(net: IntegerNet, start: int, end: int) -> int:
     floods = _flood(net, start), _flood(net, end)
     wet: tuple[set[int], set[int]] = set(), set()
     heights: list[int] = []
-    with counted_work("Searching for a pass", "Ask about states that are closer together.") as spend:
+    with counted_work(
+        "Searching for a pass", "Ask about states that are closer together."
+    ) as spend:
         while True:
             for side in (0, 1):
                 height, code = next(floods[side])

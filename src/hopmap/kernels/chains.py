@@ -1,18 +1,16 @@
 """Where runs end when chance decides, from the exact solution of a chain's linear equations."""
 
-from fractions import Fraction
-import numpy as np
-from hopmap.exact.integers import BoolArray, IntArray
-from hopmap.kernels.digraph import Digraph
-from hopmap.kernels.groups import Groups
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from math import gcd, lcm
 from typing import cast
+
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
-from hopmap.exact.integers import IntArray
-from hopmap.kernels.digraph import Digraph
+
+from hopmap.exact.integers import BoolArray, IntArray
+from hopmap.kernels.digraph import Digraph, Groups
 from hopmap.limits import afford
 from hopmap.progress import progress
 
@@ -117,7 +115,6 @@ class _Balance:
         afford(_JOB, len(self.graph) * self.denominator.bit_length() * _STORED_BIT, _REMEDY)
         for nodes in self.solved:
             self.numerators[nodes] *= factor
-
 
 
 class Chain:

@@ -1,13 +1,13 @@
 """Directed graphs and groups of their nodes, in flat arrays."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-import numpy as np
-from hopmap.exact.integers import IntArray
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import TypeVar
+
 import numpy as np
+
 from hopmap.exact.integers import IntArray
 
 Item = TypeVar("Item")
@@ -108,8 +108,6 @@ class Digraph:
         sources, targets = components.repeat(self.degrees), components[self.targets]
         between = sources != targets
         return Digraph.from_edges(components.max() + 1, sources[between], targets[between])
-
-
 
 
 class Groups:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from hopmap.exact.integers import BoolArray, IntArray
-from hopmap.kernels.groups import Groups
+from hopmap.kernels.digraph import Groups
 from hopmap.kernels.successors import CHUNK
 from hopmap.limits import LISTED
 

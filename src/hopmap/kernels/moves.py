@@ -4,14 +4,13 @@ States here are rows of *signs*: 1 for on, −1 for off and 0 for a missing entr
 """
 
 from dataclasses import dataclass, replace
+
 import numpy as np
+
 from hopmap.exact.integers import BoolArray, IntArray, integer_type, magnitude
 from hopmap.kernels.integer import IntegerNet, can_flip
 from hopmap.kernels.successors import Blocks
 from hopmap.limits import afford
-import numpy as np
-from hopmap.exact.integers import BoolArray, IntArray
-from hopmap.kernels.integer import IntegerNet, can_flip
 
 _TOSSED_UNIT = 1200
 """The operations that each unit of an outcome of coin ties costs, until it is stored."""
@@ -123,7 +122,6 @@ def _tossed(runs: Moves, units: IntArray, tied: BoolArray) -> tuple[Moves, IntAr
         tosses[rows] >>= 1
     weights = runs.weights >> coins.astype(runs.weights.dtype)
     return Moves(runs.sources[origins], signs, weights[origins]), origins
-
 
 
 def free_units(net: IntegerNet, start: IntArray) -> BoolArray:

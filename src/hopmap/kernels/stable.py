@@ -8,17 +8,16 @@ negative: the coding, the tie rule and the self-connection all go into column 0 
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
+
 import numpy as np
-from hopmap.exact.integers import BoolArray, IntArray
+
+from hopmap.exact.integers import BoolArray, IntArray, widened
 from hopmap.kernels.branching import JOB, REMEDY, Floats, search_order, solutions
 from hopmap.kernels.codes import decode
-from hopmap.kernels.integer import IntegerNet
-from hopmap.limits import LISTED, afford
-from dataclasses import dataclass
-import numpy as np
-from hopmap.exact.integers import BoolArray, IntArray, widened
 from hopmap.kernels.integer import IntegerNet, can_flip
+from hopmap.limits import LISTED, afford
 
 LISTED_ENTRY = 300
 FEW_UNITS = 12
@@ -85,8 +84,6 @@ def listed(batches: Iterable[BoolArray], size: int) -> BoolArray:
 @cache
 def _all_states(size: int, low: int) -> IntArray:
     return decode(np.arange(1 << size), size, low).astype(np.int64)
-
-
 
 
 @dataclass(frozen=True, eq=False)

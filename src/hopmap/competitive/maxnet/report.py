@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from hopmap.asks.asked import asked_starts
-from hopmap.asks.report import Request
-from hopmap.asks.sections import sections
+from hopmap.asks.report import Request, asked_starts, sections
 from hopmap.competitive.hamming import matching
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet import competition, growth

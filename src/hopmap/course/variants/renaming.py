@@ -13,8 +13,7 @@ import numpy as np
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.continuous.network import Continuous
-from hopmap.discrete.bam.learning import correlation
-from hopmap.discrete.bam.network import Bam, Pair
+from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.design.family import template_of
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet

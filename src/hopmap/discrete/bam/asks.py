@@ -55,7 +55,7 @@ LAYER = Argument(
 
 
 def _presenting(question: Callable[..., Text]) -> Callable[..., Text]:
-    """Return a wording that says what is presented, and then the `question` of the other arguments."""
+    """Return a wording: what is presented, then the `question` about the other arguments."""
 
     def wording(
         network: Bam,

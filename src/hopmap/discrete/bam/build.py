@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from hopmap.discrete.bam.learning import PAIR_RULES, correlation
-from hopmap.discrete.bam.network import Bam, Pair
+from hopmap.discrete.bam.network import PAIR_RULES, Bam, Pair, correlation
 from hopmap.discrete.build import read_units
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding

@@ -34,8 +34,18 @@ from hopmap.discrete.unit_rule import changing_units
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
-from hopmap.text.formula import added, answer, between, brief, chain, fraction, math, product, strong
-from hopmap.text.message import either, listed, say, together
+from hopmap.text.formula import (
+    added,
+    answer,
+    between,
+    brief,
+    chain,
+    fraction,
+    math,
+    product,
+    strong,
+)
+from hopmap.text.message import either, say, together
 from hopmap.text.values import LONGEST_STATE, Text
 
 _MOST_PASSES, _MOST_ROWS, _MOST_COLUMNS_IN_A_LINE = 40, 32, 12

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from hopmap.asks.sections import left_out
+from hopmap.asks.report import left_out
 from hopmap.discrete.design.family import free_family
 from hopmap.discrete.design.results import Designed, Impossible, symbol
 from hopmap.discrete.design.tasks import Task, intervals_of

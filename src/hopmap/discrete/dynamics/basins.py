@@ -157,3 +157,7 @@ class Runs:
     def expected_steps(self, number: int = 0) -> Fraction:
         # A random update of a unit that cannot change is idle, and still counts.
         return self._explored[0].expected_steps(number) * self.network.size / int(self.free.sum())
+
+
+def attractors(network: Hopfield) -> list[frozenset[State]]:  # OLD: ending_asks.attractors
+    return [*map(members, Basins(network).attractors)]

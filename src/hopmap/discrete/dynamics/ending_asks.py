@@ -185,10 +185,10 @@ def basin(network: Hopfield, to: State, sure: bool = False) -> list[State]:
 def absorption(
     network: Hopfield, state: State | None = None, to: State | None = None
 ) -> Fraction | Distribution[Attractor]:
-    """Return the probability of ending in an attractor, or in each; by default from a uniform start.
+    """Return the probability of ending in an attractor, or in each; by default from a random start.
 
-    The attractor is the one that holds `to`. With `state`, the table leaves out attractors that
-    are never reached.
+    The attractor is the one that holds `to`. Without `state` all starts are equally likely. With
+    it, the table leaves out attractors that are never reached.
 
     Examples
     --------

@@ -25,13 +25,17 @@ from hopmap.discrete.unit_rule import changing_units
 from hopmap.exact.states import State, distance
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
 from hopmap.text.formula import added, answer, brief, chain, fraction, math, product, strong
-from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, together
+from hopmap.text.message import joined, say, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
 _MOST_STATES, _MOST_SUMMED, _MOST_FREE_UNITS = 64, 16, 10
 
 _MEAN_OF_NEXT = General(
-    [Paragraph(say("A state's probability of ending somewhere is the mean of those one step later."))]
+    [
+        Paragraph(
+            say("A state's probability of ending somewhere is the mean of those one step later.")
+        )
+    ]
 )
 _EVERY_RUN = Paragraph(say("There are too many states to list. Every possible run is followed."))
 
@@ -216,7 +220,10 @@ def absorption(
                 sums[end] = mean_of((row[own] for row in rows if own), len(rows))
     mark = answer if to or len(value) == len(shares) else strong
     yield Equations(
-        [chain(_chance_of(end, state), sums.get(end), mark(fraction(p))) for end, p in shares.items()]
+        [
+            chain(_chance_of(end, state), sums.get(end), mark(fraction(p)))
+            for end, p in shares.items()
+        ]
     )
 
 
@@ -227,7 +234,9 @@ def expected_steps(network: Hopfield, mean: Fraction, state: State) -> Iterator[
     if runs.is_single:
         yield from _single_run(runs)
     else:
-        rule = say("In an attractor $t = 0$. Elsewhere it is 1 plus the mean of $t$ one step later.")
+        rule = say(
+            "In an attractor $t = 0$. Elsewhere it is 1 plus the mean of $t$ one step later."
+        )
         yield General([Paragraph(rule)])
         if _fits(network, runs.count):
             times = {after: runs.expected_steps(k) for k, after in enumerate(runs.states())}

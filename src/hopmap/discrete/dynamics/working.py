@@ -165,7 +165,9 @@ def step(network: Hopfield, value: Any, state: State, unit: int | None = None) -
 
 
 def chance_decides(count: int) -> Text:
-    return say_count("Chance decides among {n} outcome.", "Chance decides among {n} outcomes.", count)
+    return say_count(
+        "Chance decides among {n} outcome.", "Chance decides among {n} outcomes.", count
+    )
 
 
 def trajectory(
@@ -210,7 +212,13 @@ def _run_rows(
         if len(block) == 1 and network.size <= _MOST_UNITS_WORKED:
             fields = chain(field_numbers(network, before, block[0]), fields)
         state = state_or_change(before, after)
-        yield [number, units, fields, answer(state) if number in marked else state, energy_of(after)]
+        yield [
+            number,
+            units,
+            fields,
+            answer(state) if number in marked else state,
+            energy_of(after),
+        ]
 
 
 def firing(

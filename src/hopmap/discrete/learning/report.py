@@ -26,7 +26,7 @@ from hopmap.discrete.learning.unlearning import (
 )
 from hopmap.discrete.learning.working import MOST_TRACED, matrix_blocks, more_rows
 from hopmap.discrete.minima.classification import Minimum, classify, minima
-from hopmap.discrete.minima.stable_states import legend, pattern_findings
+from hopmap.discrete.minima.working import legend, pattern_findings
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import HopmapError, LimitError
 from hopmap.exact import real

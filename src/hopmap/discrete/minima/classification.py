@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from itertools import islice
+from itertools import combinations, islice, product
+from math import comb
 from typing import Literal
+
 import numpy as np
+
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.states import State
@@ -17,11 +20,6 @@ from hopmap.limits import PYTHON_STEP, afford
 from hopmap.text.formula import linear, math
 from hopmap.text.message import MOST_LISTED, listed, say, say_as
 from hopmap.text.values import Text
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, islice, product
-from math import comb
-import numpy as np
-from hopmap.exact.integers import BoolArray
 
 MinimumKind = Literal["stored", "negative", "mixture", "other", "global", "local"]
 

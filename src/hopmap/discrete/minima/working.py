@@ -21,7 +21,7 @@ from hopmap.exact.states import State
 from hopmap.kernels import stable
 from hopmap.text.document import Block, Equations, Lines, Paragraph, Table
 from hopmap.text.formula import answer, between, chain, math
-from hopmap.text.message import listed, say, say_count, together
+from hopmap.text.message import say, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
 _MOST_UNITS_TABULATED, _MOST_UNITS_WITH_PATH, _MOST_ROWS = 5, 10, 32
@@ -76,7 +76,9 @@ def ground_states(network: Hopfield, states: Sequence[State]) -> Iterator[Block]
         rows = [[state, network.energy(state)] for state in network.units.every_state(network.size)]
         yield Table([say("state"), math("E")], rows)
     least = say("The least energy is {energy}.", energy=network.energy(states[0]))
-    yield Paragraph(together(least, say("Ground states: {x}.", x=_states_or_count(network, states))))
+    yield Paragraph(
+        together(least, say("Ground states: {x}.", x=_states_or_count(network, states)))
+    )
 
 
 def barrier(network: Hopfield, height: Fraction, state: State, to: State) -> Iterator[Block]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hopmap.asks.sections import left_out
+from hopmap.asks.report import left_out
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet, short_polynomial
 from hopmap.discrete.objectives.puzzles import Puzzle, Salesman, last_rival, tour_lengths, tour_of

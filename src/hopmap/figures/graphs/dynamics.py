@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.dynamics.basins import attractors, members
-from hopmap.discrete.dynamics.recall import Runs
+from hopmap.discrete.dynamics.basins import Runs, attractors, members
 from hopmap.discrete.dynamics.updates import step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Probability
