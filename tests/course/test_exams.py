@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.asks.question import Problem, Question
 from hopmap.course.variants.variants import Variants
+from hopmap.text.printers import plain
 from tests.oracle import Net
 from tests.strategies import UPDATES, nets
 
@@ -137,7 +138,7 @@ def test_renaming_keeps_probabilities_and_resampling_adds_variants(load):
 def test_numbers_are_resampled_if_an_answer_could_otherwise_be_copied(load):
     problem = load(NET + '[[question]]\nask = "barrier"\nstate = "100"\nto = "010"\n')
     plain, resampled = (hopmap.exam(problem, 12, 1, resample=x) for x in (False, None))
-    assert "same answer to question 1" in repr(plain)
+    assert "same answer to question 1" in repr(renamed)
     assert len({variant.questions[0].answer for variant in resampled.variants.values()}) > 1
     assert "and 0 have resampled" in repr(
         hopmap.exam(load(NET + '[[question]]\nask = "stable_states"'), 6, 1)
@@ -176,7 +177,7 @@ def test_the_template_filled_with_the_key_gets_full_marks(run, name):
 
 
 def files_in(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+    return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*")}
 
 
 def test_the_same_seed_gives_the_same_files_and_none_is_overwritten(load, run):
@@ -189,6 +190,21 @@ def test_the_same_seed_gives_the_same_files_and_none_is_overwritten(load, run):
     again = run("exam net.toml --variants 3 --seed 2 -o a")
     assert again.exit_code == 2 and "never overwritten" in again.stderr
     assert files_in("a") == files_in("b")
+
+
+def test_force_replaces_an_exam_whole(load, run):
+    load(NET + QUESTIONS)
+    for count in (3, 2):
+        assert (
+            run(f"exam net.toml --variants {count} --seed 1 --format md -o a --force").exit_code
+            == 0
+        )
+    assert not list(Path("a").glob("*-03.*")) and Path("a/variant-02.toml").exists()
+
+
+def test_variants_keep_the_language_and_notation(load):
+    problem = load('language = "cs"\nnotation = { state = "V" }\n' + NET + QUESTIONS)
+    assert hopmap.exam(problem, 1, 1).variants["01"].locale == problem.locale
 
 
 def test_a_variant_states_every_convention_and_its_weights(run):
@@ -255,7 +271,9 @@ def test_plain_text_may_leave_arguments_out_and_hold_other_numbers(load):
         (question,) = variant.questions
         assert question.text == text.replace("3. n", f"{question.arguments['unit']}. n")
         given = hopmap.sheet(variant).questions[0].text[-1].text
-        assert given == f"Given: state = {question.arguments['state']}; temperature = 0.25."
+        assert (
+            plain(given) == f"The state is {question.arguments['state']}. The temperature is 0.25."
+        )
 
 
 def test_a_written_order_follows_the_variant(load):

@@ -35,7 +35,7 @@ Side = Literal["left", "center", "right"]
 
 PADDING = 2.6
 """The gap between two columns."""
-_NARROW_COLUMN = 14
+_NARROW_COLUMN, _WRAPPING_SHARE = 14, 0.35
 _TALLEST_MATRIX, _SAMPLED_ROWS = 24, 100
 _NUMERIC = re.compile(r"(≈|≥ )?[-+]?\d[-\d.,/e]*%?|-?|\.\.\.")
 _WIDE = re.compile(r"[-+=<>○●A-Z→×mwА-я]")
@@ -177,23 +177,35 @@ def _lengths(table: Table) -> list[float]:
     return [max(width(unmarked(cell)[0]) for cell in set(column)) for column in columns]
 
 
+def least_widths(table: Table, room: float) -> list[float]:
+    """Return the width that each column needs. One that takes much of the page may wrap."""
+    widths = []
+    for index, length in enumerate(_lengths(table)):
+        if length > room * _WRAPPING_SHARE:
+            parts = (part for row in table.rows for part in walk(row[index]))
+            states = (width(part) + 2 for part in parts if isinstance(part, Bits))
+            widths.append(min(length, max([room * _WRAPPING_SHARE, *states])) + PADDING)
+        else:
+            widths.append(length + PADDING)
+    return widths
+
+
 def shares(table: Table, room: float) -> list[float | None]:
     """Return the part of the page for each column that has to wrap, and None for the others."""
-    lengths, widest = _lengths(table), _widest(room)
-    if sum(lengths) + PADDING * len(lengths) <= room:
-        return [None] * len(lengths)
-    long = [length for length in lengths if length > widest]
-    left = max(room - (sum(lengths) - sum(long)) - PADDING * len(lengths), widest * len(long))
-    return [left / len(long) / room if length > widest else None for length in lengths]
-
-
-def _widest(room: float) -> float:
-    """Return the width past which a column would sooner wrap than send others below."""
-    return room * 0.4
+    natural = [length + PADDING for length in _lengths(table)]
+    if sum(natural) <= room:
+        return [None] * len(natural)
+    least = least_widths(table, room)
+    wrapping = [index for index, needed in enumerate(least) if needed < natural[index]]
+    spare = max(room - sum(least), 0) / max(len(wrapping), 1)
+    return [
+        (needed + spare - PADDING) / room if index in wrapping else None
+        for index, needed in enumerate(least)
+    ]
 
 
 def _paged(table: Table, room: float) -> list[Table]:
-    return table.paged([min(n, _widest(room)) + PADDING for n in _lengths(table)], room)
+    return table.paged(least_widths(table, room), room)
 
 
 def _wrapped(table: Table, room: float) -> Table:

@@ -116,7 +116,7 @@ def _plain_script(node: Node | None, mark: str, letters: dict[str, str]) -> str:
 
 
 def _plain_row(items: Sequence[Node], is_tight: bool) -> str:
-    followed = zip(items, [*items[1:], None], strict=True)
+    followed = zip(items, [*items[1:], None], strict=False)
     halved = [
         Name("½") if item == _HALF and _is_factor(after) else item for item, after in followed
     ]

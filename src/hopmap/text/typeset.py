@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from hopmap.text.document import Block, Equations, Heading, Lines, Paragraph, Table, opened
-from hopmap.text.layout import column_sides, fitted, shares, sides_of, turned, unmarked
+from hopmap.text.layout import (
+    column_sides,
+    fitted,
+    least_widths,
+    shares,
+    sides_of,
+    turned,
+    unmarked,
+)
 from hopmap.text.printers import WASH, latex, latex_math, typst, typst_inked, typst_math, with_cyr
 from hopmap.text.tree import Grid, Node, is_tall, is_words, walk
 
@@ -154,12 +162,13 @@ def _latex_table(table: Table, room: float) -> Iterator[str]:
     if table.title:
         yield rf"\medskip\noindent\textbf{{{latex(table.title)}}}\par\nopagebreak"
     sides = "".join(side[0] for side in column_sides(table))
+    size = r"\scriptsize" if sum(least_widths(table, room)) > room + 1 else ""
     pages = _on_pages(table.rows)
     if any(widths):  # Nobody knows how many lines a cell wraps to.
         pages = [page[k : k + 6] for page in pages for k in range(0, len(page), 6)]
     for rows in pages:
-        yield rf"\smallskip\noindent\begin{{tabular}}{{{sides}}}"
+        yield rf"\smallskip\noindent{{{size}\begin{{tabular}}{{{sides}}}"
         yield from (r"\hline", line(table.columns), r"\hline", *map(line, rows))
-        yield r"\hline\end{tabular}\par\smallskip"
+        yield r"\hline\end{tabular}}\par\smallskip"
     if table.caption:
         yield rf"\noindent {latex(table.caption)}"

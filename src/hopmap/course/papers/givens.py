@@ -70,7 +70,7 @@ def _asked(truths: Sequence[Evaluation]) -> frozenset[Quantity]:
 def _hopfield(network: Hopfield, truths: Sequence[Evaluation], style: Style) -> Givens:
     blocks, asked = [_about(network, style), *_patterns(network)], _asked(truths)
     if isinstance(network, ObjectiveNet):
-        return _objective(network, truths, blocks, style)
+        return _objective(network, truths, blocks)
     if all(Trait.WITHOUT_WEIGHTS in truth.ask.traits for truth in truths):
         return _without_weights(network, truths, blocks)
     if network.recipe:
@@ -131,19 +131,14 @@ def _learned(network: Hopfield, truths: Sequence[Evaluation], blocks: Sequence[B
     return Givens(network, [*blocks, *rule_definition(network), thresholds, *others], False)
 
 
-def _objective(
-    network: ObjectiveNet, truths: Sequence[Evaluation], blocks: list[Block], style: Style
-) -> Givens:
+def _objective(network: ObjectiveNet, truths: Sequence[Evaluation], blocks: list[Block]) -> Givens:
     if puzzle := network.puzzle:
         blocks.append(Paragraph(puzzle.meaning))
         if isinstance(puzzle, Salesman):
             blocks.append(Paragraph(say("The distances between the cities are:")))
             blocks.append(Equations([math("d = {distances}", distances=puzzle.distances)]))
     else:
-        energy = say(
-            "In the units' values, its energy is {formula}.", formula=network.formula(style)
-        )
-        blocks.append(Paragraph(energy))
+        blocks.append(Paragraph(network.energy_function))
     if (
         not any(is_about_the_objective(truth.ask) for truth in truths)
         and network.size <= LARGEST_PRINTED_MATRIX
