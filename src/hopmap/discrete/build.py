@@ -18,7 +18,8 @@ from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.states import Coding, State
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.networks.weights import UNITS, read_weights
+from hopmap.limits import UNITS
+from hopmap.read.links import read_links, read_weights
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import has_decimals, read_parameter, read_whole
 from hopmap.read.pasted import read_vector
@@ -36,6 +37,7 @@ relearned = learned
 
 
 def build(keys: Mapping[str, Any]) -> Hopfield:
+    keys = _with_qubo_as_objective(keys)
     is_puzzle = bool(keys.keys() & puzzles.KEYS)
     units = read_units({"units": Coding.BINARY, **keys} if is_puzzle else keys)
     shape = read_key(keys, "shape", read_shape)
@@ -69,6 +71,19 @@ def build(keys: Mapping[str, Any]) -> Hopfield:
         with located("weights"):
             _require_equal(parameters["weights"], network)
     return network
+
+
+def _with_qubo_as_objective(keys: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A QUBO is an objective of binary units, also where its file is given for the weights."""
+    key = "objective" if "objective" in keys else "weights"
+    with located(key):
+        links = read_links(keys.get(key))
+    if not (links and links.is_objective):
+        return keys
+    if read_key(keys, "units", read_coding) is Coding.BIPOLAR:
+        raise InputError('units: the variables of a QUBO are 0 and 1. Write units = "binary".')
+    others = {name: value for name, value in keys.items() if name != key}
+    return {"units": Coding.BINARY, "size": links.size, **others, "objective": links.objective()}
 
 
 def _require_equal(given: Matrix, network: Hopfield) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import dropwhile
 from typing import Any, TypeVar
@@ -9,42 +10,56 @@ from typing import Any, TypeVar
 from hopmap.errors import InputError, located
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.states import Coding, State
-from hopmap.read.cells import split_cells
-from hopmap.read.lists import NO_WORDS, YES_WORDS, read_boolean, read_items, unwrapped
-from hopmap.read.markup import stripped
-from hopmap.read.numbers import Written, read_written, shortened
-from hopmap.read.pasted import read_rows
+from hopmap.limits import UNITS
+from hopmap.read import words
+from hopmap.read.grammar import unwrapped
+from hopmap.read.links import named_pairs
+from hopmap.read.lists import read_boolean, read_items
+from hopmap.read.locales import symbol_named
+from hopmap.read.numbers import Written, plain_number, read_whole, read_written
+from hopmap.read.pasted import read_rows, vector_cells
+from hopmap.read.plain import plain_table, plain_text, shortened
 from hopmap.read.states import read_state
-from hopmap.read.typed import listings, result_of, unlabelled
+from hopmap.read.tables import bare_lines
+from hopmap.read.typed import (
+    ARROW,
+    listings,
+    parted,
+    refuse_signs,
+    result_of,
+    ungrouped,
+    unlabelled,
+)
+from hopmap.read.words import says
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
 
-_EMPTY = ("", "∅", "none", "nothing", "empty", "žádný", "žádné", "žádná", "no", "ø")
-_STABLE = re.compile(
-    r"(?:(?:it )?is |je )?(not |isn't |un|in|ne|nen[ií] )?stab(?:le|il(?:n[ií])?)\.?$",
-    re.IGNORECASE,
-)
-_REASON = re.compile(r"(?<=[^\W\d]{2})(?:[,.;:] | [-–] | \()(?:\w+\W+\w.*|nen[ií]\.?|je\.?)")
+_REASON = re.compile(r"(?<=[^\W\d]{2})(?:[,.;:] | [-–] | \()")
 # In T only through exponents, two formulas that agree at one rational T agree at all; the
 # others catch a formula that is not of that form.
 TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
 
 
 def is_blank(raw: object) -> bool:
-    """Return whether a cell holds no attempt at an answer."""
-    return raw is None or not str(raw).strip()
+    """Return whether a cell holds no attempt: nothing, a dash, "?" or "I don't know"."""
+    text = "" if raw is None else plain_text(str(raw)[:200]).strip()
+    return text in ("", "-", "?") or (text[0].isalpha() and says(text, words.UNKNOWN))
 
 
 def read_number(raw: object, temperature: Any = None, symbols: Sequence[str] = ()) -> Written:
     """Read a number, or a formula in T or in `symbols`. One in T gives its trial values."""
     if not isinstance(raw, str):
         return read_written(raw)
-    text = result_of(raw)
+    text = unwrapped(result_of(raw, symbols))
+    written, whole = plain_number(text), plain_number(ungrouped(text) or "")
+    if written or whole:
+        return replace(written, also=whole) if written else read_written(whole)
+    text = re.sub(r"[^\W\d]+[\d_]*", lambda name: symbol_named(name[0], (*symbols, "T")), text)
     if temperature is not None and not isinstance(temperature, Fraction):
         trials = [read_written(text, {"T": trial}) for trial in TRIAL_TEMPERATURES]
         return trials[0] if "T" not in text else Written(tuple(x.value for x in trials))
-    written = read_written(unwrapped(text), {"T": temperature} if temperature else None)
+    written = read_written(text, {"T": temperature} if temperature else None)
     value = written.value
     if isinstance(value, Polynomial) and not value.symbols <= set(symbols):
         raise InputError(f"'{shortened(raw)}' is not a number. Write one like 0.25 or 1/3.")
@@ -52,26 +67,50 @@ def read_number(raw: object, temperature: Any = None, symbols: Sequence[str] = (
 
 
 def read_count(raw: object) -> Fraction:
-    if isinstance(raw, str):
-        raw = re.sub(r"(?<=\d) (stable )?(states?|pairs?)$", "", raw.strip())
-        raw = re.sub(r"\D", "", raw) if re.fullmatch(r"\d{1,3}([,\s]\d{3})+", raw) else raw
-    if not isinstance(count := read_number(raw).value, Fraction):
+    if isinstance(raw, str) and (noun := re.search(r"(?<=\d) (\D+)$", raw)):
+        raw = raw[: noun.start()] if says(noun[1], words.COUNTED) else raw
+    written = read_number(raw)
+    is_grouped = written.also and ("," in str(raw) or written.value.denominator > 1)
+    if not isinstance(
+        count := (written.also if written.also and is_grouped else written).value, Fraction
+    ):
         raise InputError(f"'{shortened(raw)}' is not a count. Write a whole number.")
     return count
 
 
+def read_unit_number(raw: object) -> int:
+    """Read the number of a unit or a pattern, as it is written: from 1.
+
+    >>> [read_unit_number(text) for text in ("1. neuron", "vzor 2", "y₃", "the fourth unit", "#5")]
+    [1, 2, 3, 4, 5]
+    """
+    tokens = re.findall(
+        r"\d+(?:st|nd|rd|th)?|[^\W\d_][\w']*(?<!\d)|[^\s\w.#:()]", unlabelled(str(raw))
+    )
+    tokens = [x.rstrip("_") for x in tokens if x.lower() != "the" and not says(x, words.UNIT)]
+    if len(tokens) == 2 and len(tokens[0]) == 1 and tokens[0].isalpha():  # y1
+        del tokens[0]
+    if len(tokens) == 1 and tokens[0][0].isdecimal():
+        return read_whole(tokens[0].rstrip("stndrh"))
+    for number, ordinal in enumerate(words.ORDINALS, 1):
+        if says(" ".join(tokens), ordinal):
+            return number
+    raise InputError(f"'{shortened(raw)}' does not name one unit. Give its number.")
+
+
 def read_yes_or_no(raw: object) -> bool:
-    if not isinstance(raw, str):
-        return read_boolean(raw)
-    if match := _STABLE.fullmatch(raw.strip()):
-        return not match[1]
-    # "No, unit 3 flips" is an answer with its reason.
-    answer = read_boolean(head := _REASON.sub("", raw, count=1))
-    reason = raw[len(head) :].strip(",.;:!-–() ").lower()
-    stated = _STABLE.search(reason[-40:])
-    is_denied = stated and bool(stated[1]) == answer
-    if is_denied or reason.rpartition(" ")[2] in (NO_WORDS if answer else YES_WORDS):
-        raise InputError(f"'{shortened(raw)}' says both yes and no. Give one of them.")
+    """Read a word for yes or no, which a reason may follow: "No, unit 3 flips"."""
+    head, *reason = _REASON.split(str(raw).strip(), maxsplit=1)
+    if says(head, words.STABLE, words.UNSTABLE):
+        answer = says(head, words.STABLE)
+    else:
+        answer = read_boolean(head)
+    last = re.findall(r"[\w'’]+", "".join(reason))[-4:]
+    for ending in (" ".join(last[start:]) for start in range(len(last))):
+        if says(ending, words.YES, words.NO, words.STABLE, words.UNSTABLE):
+            if says(ending, words.YES, words.STABLE) != answer:
+                raise InputError(f"'{shortened(raw)}' says both yes and no. Give one of them.")
+            break
     return answer
 
 
@@ -79,8 +118,26 @@ def read_answered_state(raw: object, coding: Coding, size: int) -> State:
     return read_state(unlabelled(raw) if isinstance(raw, str) else raw, coding, size, extra="?")
 
 
-def read_answered_matrix(raw: object, read_item: Callable[[object], Item]) -> list[list[Item]]:
-    return read_rows(raw, read_item)
+def read_answered_matrix(
+    raw: object, read_item: Callable[[object], Item], shape: tuple[int, int] | None = None
+) -> list[list[Item]]:
+    """Read rows, or entries by name. In a square, w12 stands for w21 too; what is not named is 0."""
+    if (named := named_pairs(raw)) is None:
+        return read_rows(raw, read_item)
+    if len(entries := dict(named)) < len(named):
+        raise InputError("an entry is given twice. Give each once.")
+    size = max((max(pair) + 1 for pair in entries), default=0)
+    UNITS.enforce(size)
+    rows, columns = shape or (size, size)
+    if not entries or any(i >= rows or j >= columns for i, j in entries):
+        raise InputError(f"it does not name entries of a matrix of {rows} by {columns}.")
+    if rows == columns:
+        entries = {(j, i): value for (i, j), value in named} | entries
+    zero = read_item(0)
+    return [
+        [read_item(entries[i, j]) if (i, j) in entries else zero for j in range(columns)]
+        for i in range(rows)
+    ]
 
 
 def read_list(
@@ -90,8 +147,10 @@ def read_list(
     of_numbers: bool = False,
 ) -> list[Item]:
     """Read a list of values; ``(1, -1, 1)`` where states are wanted is a list of one."""
-    if of_numbers and isinstance(raw, str) and "\\begin" in raw:
-        raw = [entry for row in read_rows(raw, str) for entry in row]  # With its factor.
+    if of_numbers and isinstance(raw, str):
+        refuse_signs(raw)
+        if "\\begin" in raw:
+            raw = vector_cells(raw)  # With its factor.
     texts = listings(raw, symbols) if isinstance(raw, str) else [raw]
     errors = []
     for items in (*map(read_items, texts), [raw]):
@@ -110,7 +169,8 @@ def _read_entry(read_item: Callable[[object], Item], number: int, raw: object) -
 def read_set(
     raw: object, read_item: Callable[[object], Item], symbols: Sequence[str] = ()
 ) -> frozenset[Item]:
-    if isinstance(raw, str) and unwrapped(unlabelled(raw)).lower() in _EMPTY:
+    text = unwrapped(unlabelled(raw)) if isinstance(raw, str) else None
+    if text is not None and (text.lower() in ("", "∅", "ø") or says(text, words.NONE)):
         return frozenset()
     return frozenset(read_list(raw, read_item, symbols))
 
@@ -120,15 +180,32 @@ def read_table(
     read_key: Callable[[object], Key],
     read_item: Callable[[object], Item],
     implied_keys: Callable[[int], Sequence[object] | None],
+    start: object = None,
 ) -> dict[Key, Item]:
-    """Read ``011: 2/3, 010: 1/3``, or a plain list for whose length there are `implied_keys`."""
-    table = {}
+    """Read ``011: 2/3, 010: 1/3``, or a plain list for whose length there are `implied_keys`.
+
+    A key may be a move, ``101 → 001``. All begin at `start`, the question's state, if it has one.
+    """
+    table, sources = {}, set() if start is None else {read_key(start)}
     for key, entry in _pairs(raw, implied_keys):
         with located(shortened(key)):
-            if (read := read_key(key)) in table:
+            *source, target = _move(key) if isinstance(key, str) else [key]
+            sources.update(map(read_key, source))
+            if len(sources) > 1:
+                raise InputError("this move begins at another state.")
+            is_stay = start is not None and says(str(target), words.STAY)
+            if (read := read_key(start if is_stay else target)) in table:
                 raise InputError("it is given twice.")
             table[read] = read_item(entry)
     return table
+
+
+def _move(key: str) -> list[str]:
+    """Return the states in ``001``, ``P(001)``, ``101 → 001`` or ``P(001|101)``, the target last."""
+    if named := re.fullmatch(r"[^\W\d_]{1,2}(\(.*\))", key):
+        key = unwrapped(named[1])
+    parts = key.split("|")[::-1] if key.count("|") == 1 else re.split(ARROW, key)
+    return [part.strip() for part in parts]
 
 
 def _pairs(
@@ -137,14 +214,16 @@ def _pairs(
     if isinstance(raw, Mapping):
         return list(raw.items())
     text = raw
-    if isinstance(raw, str) and (rows := _pasted_pairs(raw)):
-        return rows
     if isinstance(raw, str):
-        text = re.sub(r"\b[Pp]\(([^()]*)\)", r"\1", re.sub(r"[ \t]+", " ", raw))
-        text = re.sub(r" ?[:=] ?", ":", text)
+        text = plain_text(raw).strip()
+        if "\n" in text and (rows := _pasted_pairs(text)):
+            return rows
+        text = re.sub(r"[ \t]+", " ", parted(text))
+        text = re.sub(r" ?[:=] ?", ":", re.sub(rf" ?(?:{ARROW}) ?", "→", text))
     items = read_items(text)
     if items and all(isinstance(item, str) and ":" in item for item in items):
-        return [(key, entry) for key, _, entry in (item.partition(":") for item in items)]
+        pairs = (item.partition(":") for item in items)
+        return [(key, entry.replace(":", "=")) for key, _, entry in pairs]
     if keys := implied_keys(len(items)):
         return list(zip(keys, items, strict=True))
     raise InputError(f"'{shortened(raw)}' is not a table. Write it like 011: 2/3, 010: 1/3.")
@@ -152,9 +231,9 @@ def _pairs(
 
 def _pasted_pairs(text: str) -> list[tuple[str, str]]:
     """Return the rows of a table from LaTeX, Markdown or CSV, with the value in its last column."""
-    text = re.sub(r"(?m)^(?=.*\|)[-:| ]+$", "", text)
-    if re.search("[:=]", text) or not re.search(r"\n|\\begin", text.strip()):
+    text = plain_table(re.sub(r"(?<=\d)\s%", "%", re.sub(r"(?m)^(?=.*\|)[-:| ]+$", "", text)))
+    if re.search("[:=]", text):
         return []
-    lines = stripped(re.sub(r"(?<=\d)\s%", "%", text)).lines
-    rows = list(dropwhile(lambda row: re.match(r"\W?[^\W\d]", row[0]), split_cells(lines)))
+    lines = [line.cells for line in bare_lines(text) if line.cells]
+    rows = list(dropwhile(lambda row: re.match(r"\W?[^\W\d]", row[0]), lines))
     return [(" ".join(row[:-1]), row[-1]) for row in rows] if all(row[1:] for row in rows) else []

@@ -2,48 +2,52 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
-from functools import cache, partial, reduce
-from typing import Any
+from functools import partial, reduce
+from itertools import pairwise
+from typing import Any, NamedTuple
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Token, Tree
 from lark.visitors import Transformer_NonRecursive
 
 from hopmap.errors import HopmapError, InputError
-from hopmap.exact.polynomial import Polynomial, terms_of
+from hopmap.exact.polynomial import Parameter, Polynomial, terms_of
 from hopmap.exact.real import Real, applied, exp
-from hopmap.limits import Limit
-from hopmap.read.numbers import plain_number, shortened
-from hopmap.read.plain import plain_text
-
-LENGTH = Limit("Reading a formula", 20_000, "characters", "Write it more simply.")
+from hopmap.limits import TYPED
+from hopmap.read.grammar import parse
+from hopmap.read.locales import symbol_named
+from hopmap.read.numbers import plain_number
+from hopmap.read.plain import plain_text, shortened
 
 _MOST_BITS = 20_000
 _LARGEST_EXPONENT = 10**7
 _HIGHEST_DEGREE = 8
-
-# A product without a sign cannot follow "/": people mean either thing by 1/3(1+x).
-_GRAMMAR = r"""
-?sum: term | sum "+" term -> add | sum "-" term -> subtract
-?term: signed{product} | term "*" signed{product} -> multiply | term "/" signed{power} -> divide
-?signed{x}: x | "-" x -> negate | "+" x
-?product: power | product raised{group} -> multiply
-?power: raised{number} | raised{group}
-?raised{x}: x | x ("^" | "**") signed{power} -> power
-number: NUMBER
-?group: NAME -> name | bracket | FUNCTION bracket -> call
-?bracket: "(" sum ")" | "[" sum "]" | "{" sum "}"
-NUMBER: /([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?( *%)?/
-FUNCTION.2: /(exp|ln|log|sqrt|cosh?|sinh|atanh|tanh|sigmoid|sigma|σ)(?= *[(\[{])/i
-NAME: /[^\W\d_]+(_?[0-9]{1,12}(_[0-9]{1,12})?)?/
-%ignore /\s+/
-"""
+_SIGNS = {"≤": "<=", "=<": "<=", "≥": ">=", "=>": ">=", "≠": "!="}
 
 
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, start="sum", parser="lalr")
+class Relation(NamedTuple):
+    left: Parameter
+    sign: str
+    right: Parameter
+
+
+def _tree(text: str, start: str = "sum") -> Tree[Token]:
+    TYPED.enforce(len(text))
+    return parse(re.sub(r"(?<=\S)[xX](?= *10 *\^)", "*", plain_text(text)), start)
+
+
+@contextmanager
+def _reading(text: str, what: str, example: str) -> Iterator[None]:
+    try:
+        yield
+    except (HopmapError, ZeroDivisionError) as error:
+        reason = str(error) if isinstance(error, HopmapError) else "it divides by zero"
+        raise InputError(
+            f"cannot read '{shortened(text)}' as {what}: {reason.rstrip('.')}. "
+            f"Write it like {example}."
+        ) from None
 
 
 def evaluate(text: str, values: Mapping[str, Fraction] | None = None) -> Any:
@@ -52,21 +56,46 @@ def evaluate(text: str, values: Mapping[str, Fraction] | None = None) -> Any:
     >>> evaluate("2(a - 1/2)"), evaluate("1/(1+e^(-0,8/T))", {"T": Fraction(1)})
     (2*a - 1, ≈0.6899744811)
     """
-    LENGTH.enforce(len(text))
-    try:
-        tree = _parser().parse(re.sub(r"(?<=\S)[xX](?= *10 *\^)", "*", plain_text(text)))
-        return _Evaluator(values or {}).transform(tree)
-    except UnexpectedInput as error:
-        at_end = getattr(error, "token", None) is not None and error.token.type == "$END"  # type: ignore[attr-defined]
-        reason = "it ends too early" if at_end else f"see character {error.column}"
-    except ZeroDivisionError:
-        reason = "it divides by zero"
-    except HopmapError as error:
-        reason = str(error).rstrip(".")
-    raise InputError(
-        f"cannot read '{shortened(text)}' as a number or formula: {reason}. "
-        "Write it like 0.25, 1/3 or 1/(3*(1+exp(-0.8)))."
-    )
+    with _reading(text, "a number or formula", "0.25, 1/3 or 1/(3*(1+exp(-0.8)))"):
+        return _Evaluator(values or {}).transform(_tree(text))
+
+
+def read_relations(text: str, symbols: Collection[str] = ()) -> list[Relation]:
+    """Read one chain of equations and inequalities. Names are taken for those of `symbols`.
+
+    >>> read_relations("0 < ϑ₁ ≤ 2w₂₁", ["t1", "w12"])
+    [Relation(left=Fraction(0, 1), sign='<', right=t1), Relation(left=t1, sign='<=', right=2*w12)]
+    """
+    with _reading(text, "a relation", "w12 + w13 > t1"):
+        parts = _Evaluator({}, symbols).transform(_tree(text, "relations"))
+        _require(not any(isinstance(side, Real) for side in parts), "its numbers must be rational")
+    return [
+        Relation(left, _SIGNS.get(sign, str(sign)), right)
+        for sign, (left, right) in zip(parts[1::2], pairwise(parts[::2]), strict=True)
+    ]
+
+
+def is_multiplied_out(text: str, is_variable: Callable[[str], object]) -> bool:
+    """Return whether no sum with a variable is raised to a power, or multiplied by a variable.
+
+    >>> [is_multiplied_out(x, "xy".count) for x in ("A*(x + y) - x*y", "(x - 1)^2", "x(1 - y)")]
+    [True, False, False]
+    """
+    variables, sums = set(), set()  # The subtrees that hold a variable, and a sum with one.
+    with _reading(text, "a formula", "x1*x2 - 2*x1"):
+        tree = _tree(text)
+    for node in tree.iter_subtrees():
+        parts = list(map(id, node.children))
+        if variables.intersection(parts) or (
+            node.data == "name" and is_variable(str(node.children[0]))
+        ):
+            variables.add(id(node))
+            if node.data in ("add", "subtract") or sums.intersection(parts):
+                sums.add(id(node))
+        is_product = node.data == "multiply" and variables.issuperset(parts)
+        if (is_product or node.data == "power") and sums.intersection(parts):
+            return False
+    return True
 
 
 def _require(holds: bool, reason: str) -> None:
@@ -129,11 +158,13 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
 
 
 class _Evaluator(Transformer_NonRecursive[Token, Any]):
-    def __init__(self, values: Mapping[str, Fraction]) -> None:
+    def __init__(self, values: Mapping[str, Fraction], symbols: Collection[str] = ()) -> None:
         super().__init__(visit_tokens=False)
-        self._values = values
+        self._values, self._symbols = values, (*symbols, *values)
 
     def _call_userfunc(self, tree: Tree[Token], new_children: list[Any] | None = None) -> Any:
+        if tree.data == "relations":
+            return new_children
         value = getattr(self, tree.data)(new_children)
         _require(_is_moderate(value), "a number in it is too large or too small")
         return value
@@ -152,7 +183,7 @@ class _Evaluator(Transformer_NonRecursive[Token, Any]):
         return Fraction(written.value)
 
     def name(self, tokens: list[Token]) -> Any:
-        name = str(tokens[0])
+        name = symbol_named(str(tokens[0]), self._symbols)
         return _E if name == "e" else self._values.get(name, Polynomial.symbol(name))
 
     def call(self, operands: list[Any]) -> Any:

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hopmap.exact.matrix import Matrix
-from hopmap.read.markup import COMMENT
 from hopmap.read.pasted import as_array
+from hopmap.read.plain import COMMENT
 
 EXACT_PLACES = 7
 FEWEST_ROUNDED_PLACES = 3
@@ -126,7 +126,7 @@ def _literals(raw: object) -> Iterable[Literal]:
     if isinstance(raw, np.ndarray):
         return np.unique(abs(raw)) if raw.dtype.kind == "f" else []
     if isinstance(raw, str) and _MAY_BE_ROUNDED.search(raw):
-        text = re.sub(f"(?m){COMMENT}", "", raw) if any(mark in raw for mark in "#%/") else raw
+        text = COMMENT.sub("", raw) if any(mark in raw for mark in "#%/") else raw
         found = dict.fromkeys(_numbers_in(raw).findall(text.replace("e−", "e-")))
         return [number.replace(",", ".") for number in found]
     items = raw.values() if isinstance(raw, Mapping) else raw

@@ -7,31 +7,11 @@ from typing import Any
 import numpy as np
 
 from hopmap.errors import InputError, unknown
-from hopmap.read.numbers import shortened
-from hopmap.read.plain import bracketed_matrices, plain_text
+from hopmap.read.grammar import split, unwrapped
+from hopmap.read.plain import plain_text, shortened
+from hopmap.read.words import NO, YES, says
 
-_OPENING, _CLOSING = "([{", ")]}"
 _SEPARATORS = (r"[;\n]", r",\s", r"\s", ",")
-
-YES_WORDS = ("true", "yes", "ano", "ja", "oui", "si", "sí", "tak", "да", "pravda")
-NO_WORDS = ("false", "no", "ne", "není", "nein", "non", "nie", "нет", "nepravda")
-_TRUE, _FALSE = (*YES_WORDS, "y", "t", "1"), (*NO_WORDS, "n", "f", "0")
-
-
-def _outside_brackets(text: str) -> str:
-    """Return `text` with all that is inside brackets masked."""
-    depth, masked = 0, []
-    for character in text:
-        depth -= character in _CLOSING
-        masked.append("_" if depth > 0 else character)
-        depth += character in _OPENING
-    return "".join(masked)
-
-
-def unwrapped(text: str) -> str:
-    """Return `text` without one pair of brackets around the whole of it."""
-    text = text.strip()
-    return text[1:-1].strip() if re.fullmatch(r"[(\[{]_*[)\]}]", _outside_brackets(text)) else text
 
 
 def read_items(raw: object, count: int | None = None) -> list[Any]:
@@ -50,12 +30,9 @@ def read_items(raw: object, count: int | None = None) -> list[Any]:
         raw = raw.tolist()
     if not isinstance(raw, str):
         return list(raw) if isinstance(raw, Iterable) and not isinstance(raw, Mapping) else [raw]
-    text = unwrapped(bracketed_matrices(plain_text(raw)))
-    masked = _outside_brackets(text)
+    text = unwrapped(plain_text(raw))
     for separator in _SEPARATORS if count != 1 else _SEPARATORS[:2]:
-        cuts = [match.start() for match in re.finditer(separator, masked)]
-        pieces = (text[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(text)], strict=True))
-        items = [item for piece in pieces if (item := piece.strip(" \t\r\n,'\""))]
+        items = [item for part in split(text, separator) if (item := part.strip(" \t\r\n,'\""))]
         if len(items) > 1:
             return items
     return [text.strip(";'\"")] if text else []
@@ -89,6 +66,9 @@ def read_keys(raw: object, known: Iterable[str]) -> dict[str, Any]:
 
 def read_boolean(raw: object) -> bool:
     text = str(raw).strip(" .!").lower()
-    if text not in _TRUE + _FALSE:
+    known = {"1": True, "y": True, "t": True, "0": False, "n": False, "f": False, "false": False}
+    if text in known:
+        return known[text]
+    if not says(text, YES, NO):
         raise InputError(f"'{shortened(raw)}' must be true or false (or yes or no).")
-    return text in _TRUE
+    return says(text, YES)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from math import inf
@@ -13,16 +13,16 @@ import numpy as np
 
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Parameter, Polynomial
-from hopmap.limits import Limit
 from hopmap.read.plain import plain_text
 
-NUMBER_LENGTH = Limit("Reading a number", 4000, "digits", "Write it with fewer digits.")
-
+_MOST_DIGITS = 4000
 _DECIMAL = re.compile(
     r"([-+]?) *(?=[.,]?\d)(\d*)(?:[.,](\d*))?(?:[eE]([-+]?\d{1,9}))? *(%?)", re.ASCII
 )
 _FRACTION = re.compile(r"([-+]?\d{1,4000})/(0*[1-9]\d{0,3999})", re.ASCII)
-_POWER_OF_TEN = re.compile(r" ?[*xX] *10 *\^ *[({]?([-+]?\d+)[)}]?$")
+_POWER_OF_TEN = re.compile(
+    r"(?: ?[*xX] *|(?:(?<=,\d)|(?<=,\d\d)|(?<=,\d\d\d))\.)10 *(?:\^|\*\*) *\(?([-+]?\d+)\)?$"
+)
 _NO_SYMBOL = re.compile(
     r"(?i)\b(nan?|inf|none|null|true|false|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b"
     r"|[a-z]{3}\("
@@ -35,11 +35,13 @@ class Written:
     """A number with the precision that its writer claims.
 
     `decimals` is None for an integer, a fraction or a formula, which claim to be exact.
+    `also` is what else the same spelling can mean, as 1099 for ``1,099``.
     """
 
     value: Any
     decimals: int | None = None
     significant: int = 0
+    also: "Written | None" = field(default=None, repr=False, compare=False)
 
 
 def shortened(raw: object) -> str:
@@ -50,14 +52,15 @@ def shortened(raw: object) -> str:
 
 def plain_number(text: str) -> Written | None:
     """Read an integer, a fraction, a decimal or a percentage; None for anything else."""
-    text = _POWER_OF_TEN.sub(r"e\1", plain_text(text.strip()[: 3 * NUMBER_LENGTH.most]).strip())
+    text = _POWER_OF_TEN.sub(r"e\1", plain_text(text.strip()[: 3 * _MOST_DIGITS]).strip())
     if match := _FRACTION.fullmatch(text):
         return Written(Fraction(int(match[1]), int(match[2])))
     if not (match := _DECIMAL.fullmatch(text)):
         return None
     sign, whole, part, exponent, percent = match.groups("")
     decimals = len(part) - int(exponent or 0) + 2 * bool(percent)
-    NUMBER_LENGTH.enforce(max(len(whole + part), abs(decimals)))
+    if max(len(whole + part), abs(decimals)) > _MOST_DIGITS:
+        raise InputError(f"{shortened(text)}: the limit is {_MOST_DIGITS:,} digits. Write fewer.")
     value = int(sign + whole + part) / Fraction(10) ** decimals
     claims_exact = not (part or exponent or percent)
     return Written(value, None if claims_exact else decimals, len((whole + part).lstrip("0")))

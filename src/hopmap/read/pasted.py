@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,40 +11,47 @@ import numpy as np
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter
-from hopmap.read import cells
+from hopmap.read.headings import counts_up, header_and_body, require_same_order, without_headings
 from hopmap.read.lists import read_items
-from hopmap.read.markup import stripped
-from hopmap.read.numbers import read_parameter, read_rational
+from hopmap.read.numbers import read_parameter
+from hopmap.read.plain import plain_table, unclear
+from hopmap.read.tables import Panel, read_panels, require_plain_name
 from hopmap.text.style import counted
 
 Entry = TypeVar("Entry")
 
 _SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:\.\d{0,40})?(?:[eE][-+]?\d{1,3})?", re.ASCII)
-_TABLE = re.compile(r"\A[^\n\[({]*\n[^\[({]+\Z|\\begin\{tabular")
 _SAVED_FLOAT = re.compile(r"(?<![\d.])\d\.\d{18}e[-+]\d{2,3}(?!\d)", re.ASCII)
 
 
-def _as_typed(text: str) -> str:
-    """NumPy's savetxt writes the float 0.1 as 1.000000000000000056e-01, and it means 0.1."""
+def _panel(text: str) -> Panel:
+    """Return the one table in a text."""
 
-    def shortest(saved: re.Match[str]) -> str:
-        number = float(saved[0])
-        return repr(number) if f"{number:.18e}" == saved[0] else saved[0]
+    @cache
+    def shortest(saved: str) -> str:
+        """NumPy's savetxt writes the float 0.1 as 1.000000000000000056e-01, and it means 0.1."""
+        return repr(float(saved)) if f"{float(saved):.18e}" == saved else saved
 
-    return _SAVED_FLOAT.sub(shortest, text) if "e" in text else text
+    if "e" in text:
+        text = _SAVED_FLOAT.sub(lambda found: shortest(found[0]), text)
+    panel, *others = read_panels(text)
+    if others:
+        raise unclear(others[0].label or "the second matrix")
+    for label in (panel.label, *(line.label for line in panel.lines)):
+        require_plain_name(label)
+    return panel
 
 
-def _text_rows(text: str, is_square: bool = False) -> list[list[Any]]:
-    pasted = stripped(_as_typed(text))
-    rows = cells.split_cells(pasted.lines)
-    if not pasted.is_enclosed and len(pasted.lines) > 1:
-        cells.refuse_bullets(pasted.lines)
-        rows = cells.without_headings(rows, is_square)
-    if (factor := read_rational(pasted.factor)) != 1:
-        rows = [[read_parameter(cell) * factor for cell in row] for row in rows]  # type: ignore[misc]
-    if pasted.is_transposed and len(set(map(len, rows))) == 1:
-        return [list(column) for column in zip(*rows, strict=True)]
-    return rows
+def _is_bare_table(panel: Panel) -> bool:
+    """Text in brackets or on one line never has headings."""
+    return not panel.is_enclosed and len({line.number for line in panel.lines if line.cells}) > 1
+
+
+def _text_rows(text: str, is_square: bool) -> list[list[str]]:
+    panel = _panel(text)
+    if not _is_bare_table(panel):
+        return panel.rows
+    return without_headings(*header_and_body(panel.rows), is_square)
 
 
 def read_rows(
@@ -55,6 +62,7 @@ def read_rows(
     >>> read_rows(r"W = \frac{1}{2} \begin{pmatrix} 0 & 3 \\ 3 & 0 \end{pmatrix}", str)
     [['0', '3/2'], ['3/2', '0']]
     """
+    rows: list[list[Any]]
     if isinstance(raw, str):
         rows = _text_rows(raw, is_square)
     else:
@@ -78,7 +86,7 @@ def read_rows(
 def as_array(raw: Any) -> Any:
     """Return pandas' tables and NumPy's matrices as plain arrays, and all else as it is."""
     if hasattr(raw, "columns") and hasattr(raw, "index"):
-        cells.require_same_order([*map(str, raw.columns)], [*map(str, raw.index)])
+        require_same_order([*map(str, raw.columns)], [*map(str, raw.index)])
     return np.asarray(raw) if hasattr(raw, "to_numpy") or isinstance(raw, np.ndarray) else raw
 
 
@@ -104,9 +112,9 @@ def read_matrix(raw: object, is_square: bool = True) -> Matrix:
         return read_known(entry) if entry.__hash__ else read_parameter(entry)
 
     rows = read_rows(raw, read_entry, is_square)
-    if not is_square and isinstance(raw, str) and _TABLE.search(raw):
+    if not is_square and isinstance(raw, str) and _is_bare_table(_panel(raw)):
         for edge in (rows[0], [row[0] for row in rows]):
-            if len(edge) > 2 and cells.counts_up([str(cell).removesuffix(".0") for cell in edge]):
+            if len(edge) > 2 and counts_up([str(cell).removesuffix(".0") for cell in edge]):
                 raise InputError(
                     f"{edge[0]}, {edge[1]}, {edge[2]} may be headings. Remove them or, if they "
                     "are weights, put the matrix in brackets."
@@ -114,23 +122,38 @@ def read_matrix(raw: object, is_square: bool = True) -> Matrix:
     return Matrix.of(rows)
 
 
-def _on_one_line(text: str) -> str:
-    """Join a vector that NumPy has wrapped, or a column with decimal commas."""
-    if wrapped := re.fullmatch(r"([^\[\]#%]*)(\[[^\[\];#%]*\]\)?\s*)", text):
-        return wrapped[1] + " ".join(wrapped[2].replace("...\n", "").split())
-    column = re.fullmatch(r"([^\W\d][^,;\t\n]*\n)?((?:[-−]?\d++(?:,\d++)?\s*+)+)", text.strip())
-    index = re.findall(r"(?m)^\d+(?=,)", text)
-    if column and len(column[2].splitlines()) > 1 and (column[1] or not cells.counts_up(index)):
-        return " ".join(column[2].split()).replace(",", ".")
-    return text
+def vector_cells(text: str, size: int | None = None) -> list[str]:
+    """Return the entries of a row or a column, with its factor applied and without its name."""
+    panel = _panel(text)
+    plain = plain_table(text).strip()
+    if not re.search(r"[\n=]|[\])] *[.'^*/]|[-\d*(] *\[|e[-+]\d\d", plain):
+        return read_items(plain, size)
+    header, rows = header_and_body(panel.rows) if _is_bare_table(panel) else ([], panel.rows)
+    if len(rows) > 1 and _is_column_with_commas(header, rows, plain):
+        return [",".join(row) for row in rows]
+    rows = without_headings(header, rows, is_square=False) if _is_bare_table(panel) else rows
+    is_wrapped = panel.is_enclosed and plain.count("[") == 1 and ";" not in plain.rstrip(";")
+    if len(rows) > 1 and max(map(len, rows)) > 1 and not is_wrapped:
+        raise InputError("this is a matrix. Give one row or one column of numbers.")
+    return [cell for row in rows for cell in row]
+
+
+def _is_column_with_commas(header: list[str], rows: list[list[str]], text: str) -> bool:
+    """Whether rows such as 0,5 are single numbers, and not a unit's number and its value."""
+    if len(header) > 1 or re.search(r"\d[ \t]*[ \t.][-+]?\d|, |\d;[-+]?\d+;|,-", text):
+        return False
+    is_indexed = not header and ";" not in text and counts_up([row[0] for row in rows])
+    return (
+        "," in text
+        and max(map(len, rows)) == 2
+        and not is_indexed
+        and not any("," in x for row in rows for x in row)
+    )
 
 
 def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:
     """Read a row or a column of parameters."""
-    raw = _on_one_line(raw) if isinstance(raw, str) else raw
-    if isinstance(raw, str) and re.search(r"[\n=\\]|[-(*]\[|\] ?[*/]|[\])]['^ᵀ]", raw.strip()):
-        raw = _text_rows(raw)
-    items = read_items(_as_typed(raw) if isinstance(raw, str) else raw, size)
+    items: list[Any] = vector_cells(raw, size) if isinstance(raw, str) else read_items(raw, size)
     if items and all(isinstance(row, list | tuple) for row in items):
         if len(items) > 1 and any(len(row) > 1 for row in items):
             raise InputError("this is a matrix. Give one row or one column of numbers.")

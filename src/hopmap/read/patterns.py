@@ -1,79 +1,102 @@
-"""Patterns as people keep them: states, rows of numbers and pictures."""
+"""Patterns as people keep them: states, rows of numbers and pictures.
+
+- Each row is a pattern, a column is one, and each of several matrices is a picture.
+- With a `shape`, rows of its width are grouped into pictures, and a stream is cut into them.
+- Words before a row or above a picture are its label. A column that is no unit is refused.
+"""
 
 import re
 from collections import Counter
 from functools import lru_cache
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
-from hopmap.read.cells import counts_up, refuse_bracketed, refuse_bullets, refuse_sums
+from hopmap.read.headings import counts_up, is_number, refuse_sums, stem
 from hopmap.read.lists import read_items
-from hopmap.read.markup import COMMENT, WRAPPER, stripped
-from hopmap.read.numbers import plain_number, shortened
+from hopmap.read.numbers import plain_number
 from hopmap.read.pictures import Picture, Shape, ink_of, is_pbm, read_drawn, read_pbm
-from hopmap.read.plain import bracketed_matrices, plain_text
-from hopmap.read.states import read_state, read_states
-
-__all__ = ["Shape", "read_patterns"]
+from hopmap.read.plain import shortened
+from hopmap.read.states import implied_coding, read_state, read_states
+from hopmap.read.tables import Line, Panel, read_panels
+from hopmap.read.words import CLASS, INDEX, says
 
 _MARKS = re.compile(r"[01]+|[-+]+|[○●]+")
-_LABEL = re.compile(r"(?<![ \t,;])[ \t,;]+((?:[^\W\d]+ )?[^\s,;=:]+ ?[=:])")
-_MATRIX = re.compile(r"\[([^\[\];\n]*+[;\n][^\[\]]*+)\](\^T|ᵀ|\.?'|\)?\.T)?")
-_NESTED = re.compile(r"\[\s*+((?:[\s,;]*+\[[^\[\];]*+\])++)[\s,;]*\]")
-_VALUES = re.compile(r"\((?=[^()]*[\s,;])([-+\d.\s,;\[\]]++)\)")
-_CHANGE = re.compile(
-    r"(?<![\w.])[\w.]++[(\[]\(? *[\[{]|[-+*] ?[(\[]+[-+\d]|\} *// *\w+|\{\"?\d+\"?: ?[\[{]|<td"
-)
+
+
+class Patterns(NamedTuple):
+    """States, their rows and columns if they are pictures, and their labels, which may be empty."""
+
+    states: list[State]
+    shape: Shape | None
+    labels: list[str]
 
 
 def read_patterns(
     raw: object, coding: Coding, shape: Shape | None = None
 ) -> tuple[list[State], Shape | None]:
-    """Return the patterns, and their rows and columns if they are pictures.
+    """Return the patterns, and their rows and columns if they are pictures."""
+    return read_labelled_patterns(raw, coding, shape)[:2]
 
-    >>> read_patterns("##\\n#.\\n\\n.#\\n.#", Coding.BINARY)
-    (['1110', '0101'], (2, 2))
+
+def read_labelled_patterns(raw: object, coding: Coding, shape: Shape | None = None) -> Patterns:
+    r"""Read patterns from a text, a list or an array.
+
+    >>> read_labelled_patterns("A\n##\n#.\n\nB\n.#\n.#", Coding.BINARY)
+    Patterns(states=['1110', '0101'], shape=(2, 2), labels=['A', 'B'])
     """
-    found = (
-        _from_text(raw, coding, shape) if isinstance(raw, str) else _from_list(raw, coding, shape)
-    )
-    if not found:
+    read = _from_text if isinstance(raw, str) else _from_list
+    if not (found := read(raw, coding, shape)):  # type: ignore[arg-type]
         raise InputError('there are none. Write them like ["011", "101"].')
-    sides = {(len(picture), len(picture[0])) for picture in found if len(picture) > 1}
+    sides = {(len(rows), len(rows[0])) for rows, _ in found if len(rows) > 1}
     if len(sides | ({shape} if shape else set())) > 1:
         named = " and ".join(f"{r} by {c}" for r, c in sorted(sides | {shape or min(sides)}))
         raise InputError(f"the pictures' shapes differ: {named}. Make them all the same.")
     shape = shape or next(iter(sides), None)
-    patterns: list[State] = []
-    size = shape[0] * shape[1] if shape else len(found[0][0])
-    for number, picture in enumerate(found, 1):
+    size = shape[0] * shape[1] if shape else len(found[0].rows[0])
+    states = []
+    for number, (rows, _) in enumerate(found, 1):
         with located(f"pattern {number}"):
-            patterns.append(read_state("".join(picture), coding, size))
-    return patterns, shape
+            if len(set(map(len, rows))) > 1:
+                raise InputError("its rows differ in length. Give every row the same length.")
+            states.append(read_state("".join(rows), coding, size))
+    return Patterns(states, shape, [picture.label for picture in found])
+
+
+def coding_of_patterns(raw: object) -> Coding | None:
+    """Return the coding that the values imply, whatever titles there are. Drawings imply none."""
+    if not isinstance(raw, str):
+        return implied_coding([read_items(item) for item in read_items(raw)])
+    if is_pbm(raw) or ink_of(raw):
+        return Coding.BINARY if is_pbm(raw) else None
+    lines = (line for panel in read_panels(raw) for line in panel.lines)
+    return implied_coding({x for line in lines for x in _values(line) if _MARKS.fullmatch(x)})
 
 
 def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture]:
     items: list[Any] = read_items(raw)
-    if all(not isinstance(item, list | tuple) and len(str(item)) < 3 for item in items):
-        return [[state] for state in read_states(items, coding)]
+    if all(not isinstance(item, list | tuple) and len(_value(str(item))) < 2 for item in items):
+        return _grouped([[Picture([x]) for x in read_states(items, coding)]], shape)
     found: list[Picture] = []
     for number, item in enumerate(items, 1):
         with located(f"pattern {number}"):
-            rows = [item] if isinstance(item, str) else read_items(item)
-            if not rows:
-                raise InputError("it is empty. Give one value for each unit.")
-            text = "\n".join(rows) if all(isinstance(row, str) for row in rows) else ""
-            if is_pbm(text) or ink_of(text):
-                found += _from_text(text, coding, shape)
-            elif "\n" in text.strip() and isinstance(item, str):
-                found.append([row for block in _blocks(text, coding) for row in block])
-            elif all(isinstance(row, list | tuple) or len(_cell(str(row))) > 1 for row in rows):
-                found.append([read_state(row, coding) for row in rows])
-            else:
-                found.append([read_state(item, coding)])
+            found += _from_item(item, coding, shape)
     return found
+
+
+def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Picture]:
+    rows = [item] if isinstance(item, str) else read_items(item)
+    if not rows:
+        raise InputError("it is empty. Give one value for each unit.")
+    text = "\n".join(rows) if all(isinstance(row, str) for row in rows) else ""
+    if is_pbm(text) or ink_of(text):
+        return _from_text(text, coding, shape)
+    if isinstance(item, str) and "\n" in text.strip():
+        return [_picture(panel, coding) for panel in read_panels(text)]
+    if all(isinstance(row, list | tuple) or len(_value(str(row))) > 1 for row in rows):
+        return [Picture([read_state(row, coding) for row in rows])]
+    return [Picture([read_state(item, coding)])]
 
 
 def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
@@ -82,156 +105,59 @@ def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
         return read_pbm(text)
     if ink := ink_of(text):
         return read_drawn(text, ink, shape)
-    text = _one_to_a_line(_as_in_matlab(text))
-    if "\n" not in text.strip() and not re.search("[=:]", text):
-        return [[state] for state in read_states(text, coding)]
-    blocks = _blocks(text, coding)
-    rows = [row for block in blocks for row in block]
-    if shape and rows and len(rows[0]) == shape[1]:
-        return [rows[start : start + shape[0]] for start in range(0, len(rows), shape[0])]
-    if (
-        not shape
-        and len(blocks) > 1
-        and {len(block) for block in blocks} == {len(blocks[0])} != {1}
-    ):
-        height, width = len(blocks[0]), len(rows[0])
+    panels = read_panels(text)
+    if panels[0].is_member:
+        return [_picture(panel, coding) for panel in panels]
+    blocks = _blocks(panels[0], coding)
+    if len(blocks) == 1 and all(len(rows[0]) == 1 for rows, _ in blocks[0]):
+        blocks = [[Picture(["".join(rows[0] for rows, _ in blocks[0])], blocks[0][0].label)]]
+    return _grouped(blocks, shape)
+
+
+def _picture(panel: Panel, coding: Coding) -> Picture:
+    rows = [row.rows[0] for block in _blocks(panel, coding) for row in block]
+    if not rows:
+        raise InputError("it is empty. Give one value for each unit.")
+    return Picture(rows, panel.label)
+
+
+def _grouped(blocks: list[list[Picture]], shape: Shape | None) -> list[Picture]:
+    """Return the patterns that blocks of single rows make."""
+    found = [row for block in blocks for row in block]
+    rows, heights = [row.rows[0] for row in found], {len(block) for block in blocks}
+    if not shape and len(blocks) > 1 and len(heights) == 1 and heights != {1}:
         raise InputError(
             f"these may be {len(blocks)} pictures or {len(rows)} patterns, one to a row. Give "
-            f"shape = [{height}, {width}] for pictures, or remove the empty lines."
+            f"shape = [{len(blocks[0])}, {len(rows[0])}] for pictures, or remove the empty lines."
         )
-    return [[row] for row in rows]
-
-
-def _as_in_matlab(text: str) -> str:
-    """Write the matrices of LaTeX, NumPy and Mathematica as ``[1 0; 0 1]``."""
-    text = "\n".join(stripped(text).lines) if r"\begin{tabular}" in text else text
-    text = re.sub(r"Out ?\[\d+\]|,?\s{0,40}dtype=[\w.]+", "", bracketed_matrices(plain_text(text)))
-    text = re.sub(rf"\b{WRAPPER}\((?=\s*\[)", "", text)
-    if change := _CHANGE.search(re.sub(r"[#%].*|// *\w+Form", "", text)):
-        raise InputError(
-            f"cannot tell what '{shortened(change[0])}' does. Give the patterns alone."
-        )
-    text = re.sub(COMMENT, "", text, flags=re.MULTILINE)
-    refuse_bullets(text.splitlines())
-    text = re.sub(r"(?<![^\s,;(\[])([-+]) (?=1)", r"\1", text)
-    for _depth in ("row", "picture", "set"):
-        text = _VALUES.sub(r"[\1]", text)
-    if re.search(r"\{\s*\{", text):
-        text = text.replace("{", "[").replace("}", "]")
-    return _NESTED.sub(lambda m: re.sub(r"\][ ,;]*\[", ";", " ".join(m[1].split())), text)
-
-
-def _one_to_a_line(text: str) -> str:
-    """Part the patterns that share a line, and the rows of a matrix."""
-    are_several = len(_MATRIX.findall(text)) > 1 or bool(re.search(r"\[\s*\[", text))
-
-    def laid_out(matrix: re.Match[str]) -> str:
-        rows = [row for line in re.split("[;\n]", matrix[1]) if (row := _cells(line))]
-        if matrix[2] and len(set(map(len, rows))) == 1:
-            rows = [list(column) for column in zip(*rows, strict=True)]
-        # Each of several matrices is a picture, and a column is one pattern.
-        is_one = are_several or all(len("".join(row)) == 1 for row in rows)
-        lines = (" ".join("-1" if cell == "-" else cell for cell in row) for row in rows)
-        return "[" + (" " if is_one else "\n").join(lines) + "]"
-
-    text = _MATRIX.sub(laid_out, text)
-    text = re.sub(r"(?<=[^)\]][)\]])(\^T|ᵀ)", "", text)
-    text = re.sub(r"(?<=[)\]])'?[ ,;]*(and )?(?=[(\[])", "\n", text)
-    text = re.sub(r"([01] +[-+]?[01]|[01],[-+]?[01],[-+]?[01]) *;(?= *[-+\d])", "\\1\n", text)
-    return "\n".join(
-        _LABEL.sub(r"\n\1", line) if len(re.findall("[=:]", line)) > 1 else line
-        for line in text.splitlines()
-    )
+    if not shape or not rows:
+        return found
+    (height, width), size = shape, shape[0] * shape[1]
+    if len(rows[0]) == width:
+        starts = range(0, len(rows), height)
+        return [Picture(rows[i : i + height], found[i].label) for i in starts]
+    if all(len(row) % size == 0 for row in rows) and len(rows[0]) > size:
+        return [Picture([row[i : i + size]]) for row in rows for i in range(0, len(row), size)]
+    return found
 
 
 @lru_cache(maxsize=256)
-def _cell(item: str) -> str:
+def _value(cell: str) -> str:
     """Return one unit's value as one character; anything else stays as it is."""
-    text = item.strip()
+    text = cell.strip()
     number = None if _MARKS.fullmatch(text) else plain_number(text)
     value = {"true": 1, "false": 0}.get(text.lower(), number.value if number else None)
     return {1: "1", 0: "0", -1: "-", None: text}.get(value, text)
 
 
-def _cells(line: str) -> list[str]:
-    values = re.split("[=:]", re.sub(f"^```.*|{COMMENT}", "", line))[-1].rstrip(" \t;")
-    if re.search(r"[,;\t]", values):
-        refuse_bracketed(re.split(r"[,;\t]", values))
-    if re.search(r"\d[,;\t] *[,;\t]+ *[-+\d]|^[^\W\d]\w*[,;\t]{2}[-+\d]", values):
-        raise InputError(f"'{shortened(line)}' has an empty cell. Give every unit a value.")
-    separators = r"\s;|()\[\]{}\"'" + ("" if re.search(r"\d[;\t]|\d,0 ", values) else ",")
-    return [_cell(cell) for cell in re.findall(f"[^{separators}]+", values) if cell.strip(",")]
-
-
-def _blocks(text: str, coding: Coding) -> list[list[str]]:
-    """Return the rows of states, grouped by empty lines, without titles, headings and labels."""
-    text = re.sub(r"(?m)^(?=.*\|)(?=.*---)[-|: ]*\n", "", plain_text(text))
-    if re.search(r"(?m)^[,; \t]*-[-,; \t]*$", text) and re.search(r"-1|\b0", text):
-        raise InputError("a row of dashes stands among numbers. Remove it, or write it as numbers.")
-    lines = [_cells(line) for line in text.splitlines()]
-    header = next((cells for cells in lines if len(cells) > 2 and _is_header(cells)), [])
-    if lines[1:] and lines[0] == ["0", "1"] and lines[1] and _is_word(lines[1][0]):
-        header = lines[0]
-    lines = [[] if cells is header else cells for cells in lines]
-    data = [cells for cells in lines if any(map(_MARKS.fullmatch, cells))]
-    while header and data and all(re.fullmatch(r"[^\W\d]\w*", cells[-1]) for cells in data):
-        for cells in data:  # A last column of names or notes.
-            cells.pop()
-    if len(named := [cells for cells in data if len(cells) > 2]) > 1 and _are_numbered(named):
-        for cells in named:
-            del cells[1]
-    index, units = [cells[0] for cells in data if len(cells) > 1], _count_units(header)
-    if index and counts_up(index) and ("2" in index or len(data[0]) == (units or len(header)) + 1):
-        lines = [cells[1:] for cells in lines]
-    marks = [[cell for cell in cells if _MARKS.fullmatch(cell)] for cells in lines]
-    lengths = Counter(len("".join(cells)) for cells in reversed(marks) if cells)
-    usual = lengths.most_common(1)[0][0] if lengths else 0
-    if units and 0 < usual < units:
-        raise InputError(f"the column '{header[-1]}' is empty. Fill it in, or remove its heading.")
-    if units and usual > units:
-        raise InputError(f"{units} columns are headed as units, not {usual}. Remove the others.")
-    whole = (cells for cells in marks if len("".join(cells)) == usual)
-    if {"0", "-"} <= {cell for cells in whole for cell in cells}:
-        raise InputError("this mixes 0 and -1. Use one of them for off.")
-    rows: list[list[State]] = []
-    is_assigned = [re.match(r" *[^\s=]+ *=", line) for line in text.splitlines()]
-    for number, (cells, kept) in enumerate(zip(lines, marks, strict=True), 1):
-        is_prose = any(map(_is_word, set(cells))) and not is_assigned[number - 1]
-        if not cells or (is_prose and 2 * len("".join(kept)) <= usual):
-            rows.append([])
-            continue
-        with located(f"line {number}"):
-            refuse_sums(cells[0])
-            labels = cells[: len(cells) - len(kept)]
-            if len("".join(kept)) < usual:  # Some of the words stand where values should.
-                labels = labels[: max(len(cells) - usual, 0)]
-            if cells[len(labels) :] != kept or (labels and not is_prose):
-                odd = next(cell for cell in reversed(cells) if not _MARKS.fullmatch(cell))
-                raise InputError(
-                    f"'{shortened(odd)}' is not a unit's value. Use 0 and 1, or -1 and 1."
-                )
-            is_one = len(row := "".join(kept)) == len(kept) == usual and row.isascii()
-            rows.append([coding.recoded(row)] if is_one else read_states(kept, coding))
-    return [[s for row in block for s in row] for filled, block in groupby(rows, bool) if filled]
-
-
-def _count_units(header: list[str]) -> int:
-    """Headings such as u1, u2, u3 say how many units there are, and in which order."""
-    if counts_up(header[1:]) and header[3:] and not counts_up(header):
-        return len(header) - 1
-    found = [m for cell in header if (m := re.fullmatch(r"([^\W\d]+)(\d{1,9})", cell))]
-    if len(found) < 3 or len({match[1] for match in found}) > 1:
-        return 0
-    if found != sorted(found, key=lambda match: int(match[2])):
-        named = shortened(", ".join(match[0] for match in found))
-        raise InputError(f"the columns are headed {named}. Put them in the order of the units.")
-    return len(found)
-
-
-def _are_numbered(rows: list[list[str]]) -> bool:
-    """Whether they begin like Digit 0, Digit 1, ..., where the number is no unit."""
-    names = {row[0] for row in rows}
-    return len(names) == 1 and _is_word(*names) and counts_up([row[1] for row in rows])
+def _values(line: Line) -> list[str]:
+    """Return a line's values and words, also where a label has a separator of its own."""
+    values = list(map(_value, line.cells))
+    if all(map(_MARKS.fullmatch, set(values))):
+        return values
+    has_decimals = sum(map(is_number, line.cells)) > 1
+    parts = ([x] if has_decimals and is_number(x) else re.split(r"[\s,]+", x) for x in line.cells)
+    return [_value(part) for cell in parts for part in cell]
 
 
 def _is_word(cell: str) -> bool:
@@ -239,6 +165,129 @@ def _is_word(cell: str) -> bool:
     return bool(re.search(r"[^\W\d]", cell)) and not re.fullmatch(r"(?=.*\d)[01OoIl]{3,}", cell)
 
 
-def _is_header(cells: list[str]) -> bool:
-    is_numbered = counts_up(cells) or (len(cells) > 3 and counts_up(cells[1:]))
-    return is_numbered or not any(map(_MARKS.fullmatch, cells))
+def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
+    """Return the rows of values with their labels, in the groups that other lines part."""
+    lines = panel.lines if panel.is_enclosed else _unit_columns(panel.lines)
+    values = list(map(_values, lines))
+    widths = Counter(sum(len(x) for x in row if _MARKS.fullmatch(x)) for row in reversed(values))
+    usual = next((width for width, _ in widths.most_common() if width), 0)
+    _refuse_mixed_notations(lines)
+    rows: list[list[Picture]] = []
+    title = panel.label
+    for position, (line, row) in enumerate(zip(lines, values, strict=True), 1):
+        marks = "".join(filter(_MARKS.fullmatch, row))
+        is_title = 2 * len(marks) <= usual and any(map(_is_word, row)) and not panel.is_enclosed
+        if not row or is_title:
+            title = " ".join([line.label, *line.cells]).strip() or title
+            rows.append([])
+            continue
+        with located(f"line {line.number}" if line.number else f"pattern {position}"):
+            label, states = _labelled_states(row, usual, coding)
+            refuse_sums(label := label or line.label)
+        rows.append([Picture([state], label or title) for state in states])
+        title = ""
+    return [[x for row in block for x in row] for filled, block in groupby(rows, bool) if filled]
+
+
+def _labelled_states(row: list[str], usual: int, coding: Coding) -> tuple[str, list[State]]:
+    kept = list(filter(_MARKS.fullmatch, row))
+    words = row[: len(row) - len(kept)]
+    if len(marks := "".join(kept)) < usual:  # Some of the words stand where values should.
+        words = words[: max(len(row) - usual, 0)]
+    if row[len(words) :] != kept or (words and not any(map(_is_word, words))):
+        odd = next(cell for cell in reversed(row) if not _MARKS.fullmatch(cell))
+        if not odd:
+            raise InputError("it has an empty cell. Give every unit a value.")
+        raise InputError(f"'{shortened(odd)}' is not a unit's value. Use 0 and 1, or -1 and 1.")
+    if words and not words[-1]:
+        raise InputError("it has an empty cell. Give every unit a value.")
+    is_one = len(marks) == len(kept) and marks.isascii()
+    return " ".join(words), [coding.recoded(marks)] if is_one else read_states(kept, coding)
+
+
+def _refuse_mixed_notations(lines: list[Line]) -> None:
+    cells = {x for line in lines if not any(map(_is_word, set(line.cells[1:]))) for x in line.cells}
+    numbers = {_value(cell) for cell in cells if is_number(cell)}
+    if {"0", "-"} <= numbers:
+        raise InputError("this mixes 0 and -1. Use one of them for off.")
+    if numbers & {"0", "-"} and any(cell and not cell.strip("-") for cell in cells):
+        raise InputError("a row of dashes stands among numbers. Remove it, or write it as numbers.")
+
+
+def _unit_columns(lines: list[Line]) -> list[Line]:
+    """Return a bare table without its header, and with its other columns moved into labels."""
+    numeric = [i for i, x in enumerate(lines) if any(_MARKS.fullmatch(_value(c)) for c in x.cells)]
+    if not numeric:
+        return lines
+    width = Counter(len(lines[i].cells) for i in reversed(numeric)).most_common(1)[0][0]
+    data = [i for i in numeric if len(lines[i].cells) == width]
+    above = [i for i in range(data[0]) if lines[i].cells]
+    if len(data) > 1 and _is_numbered(lines[data[0]].cells, width):
+        above.append(data.pop(0))
+    header = lines[above[-1]].cells if above else []
+    if any(_MARKS.fullmatch(_value(x)) for x in header) and not _is_numbered(header, width):
+        header = []
+    columns = list(zip(*(lines[i].cells for i in data), strict=True))
+    others = _other_columns(header, columns)
+    result = list(lines)
+    if header and len(header) > 1:
+        result[above[-1]] = Line([])
+    for i in data if others else ():
+        cells = lines[i].cells
+        units = [cell for j, cell in enumerate(cells) if j not in others]
+        result[i] = Line(units, lines[i].label or cells[min(others)], lines[i].number)
+    return result
+
+
+def _is_numbered(cells: list[str], width: int) -> bool:
+    """Whether these are headings 0, 1, 2, ..., which a 2 or a blank corner tells from values."""
+    numbers = cells if cells and is_number(cells[0]) else cells[1:]
+    is_cornered = len(cells) < width or not cells[0]
+    return len(numbers) > 1 and counts_up(numbers) and ("2" in numbers or is_cornered)
+
+
+def _other_columns(header: list[str], columns: list[tuple[str, ...]]) -> set[int]:
+    """Return the columns of labels, notes and row numbers, and refuse any other that is no unit."""
+    first, width = columns[0], len(columns)
+    are_words = [all(_is_word(x) and not _MARKS.fullmatch(_value(x)) for x in c) for c in columns]
+    numbered = [re.fullmatch(r"([^\W\d]+) (\d+)", cell) for cell in first]  # Digit 0, Digit 1
+    is_named = len(first) > 1 and all(numbered) and len({m[1] for m in numbered if m}) == 1
+    is_named = is_named and counts_up([m[2] for m in numbered if m])
+    if len(header) == width - 1 > 0 and (counts_up(first) or are_words[0]):
+        header = ["", *header]
+    series = _series(header)
+    if len(header) != width or width == 1:
+        if len(series) > width:
+            raise InputError(
+                f"the column '{header[-1]}' is empty. Fill it in, or remove its heading."
+            )
+        if series and width > len(header) and not any(are_words):
+            raise InputError(
+                f"{len(series)} columns are headed as units, not {width}. Remove the others."
+            )
+        return {0} if width > 1 and (is_named or (counts_up(first) and "2" in first)) else set()
+    others = {j for j in range(width) if are_words[j]}
+    is_index = counts_up(first) and ("2" in first or not header[0] or (series and 0 not in series))
+    if is_index or (len(set(first)) == len(first) and 0 not in series and says(header[0], INDEX)):
+        others.add(0)
+    for j in sorted(set(range(width)) - others - set(series)):
+        if series or says(header[j], CLASS):
+            raise InputError(
+                f"the column '{header[j]}' may be a unit or a label, as the others are headed as "
+                "units. Remove the column, or the headings."
+            )
+    return others
+
+
+def _series(header: list[str]) -> list[int]:
+    """Return the columns whose headings are alike, such as u1, u2, u3 or a, b, c, if most are."""
+    stems = Counter(stem(cell) for cell in header if cell)
+    common, count = stems.most_common(1)[0] if stems else ("", 0)
+    if count < max(3, len(header) - 2):
+        return []
+    columns = [j for j, cell in enumerate(header) if cell and stem(cell) == common]
+    numbers = [[int(x) for x in re.findall(r"\d{1,9}", header[j])] for j in columns]
+    if all(numbers) and numbers != sorted(numbers):
+        named = shortened(", ".join(header[j] for j in columns))
+        raise InputError(f"the columns are headed {named}. Put them in the order of the units.")
+    return columns

@@ -3,12 +3,18 @@
 import re
 from collections import Counter
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from hopmap.errors import InputError
 from hopmap.read.plain import plain_text
 
 Shape = tuple[int, int]
-Picture = list[str]
+
+
+class Picture(NamedTuple):
+    rows: list[str]
+    label: str = ""
+
 
 _INKS = "#*X@█■▓O"
 _PAPERS = " ._-·□░O"
@@ -28,7 +34,7 @@ def read_pbm(text: str) -> list[Picture]:
             raise InputError(
                 "a PBM picture needs P1, its width and height, and a 0 or 1 per pixel."
             )
-        pictures.append(re.findall(f".{{{match[1]}}}", pixels))
+        pictures.append(Picture(re.findall(f".{{{match[1]}}}", pixels)))
     return pictures
 
 
@@ -47,44 +53,116 @@ def ink_of(text: str) -> str | None:
 
 def read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
     """Read pictures parted by empty lines or by labels. Short rows end in inactive units."""
-    lines = [line.rstrip() for line in text.upper().splitlines()]
+    lines = text.splitlines()
+    kinds = _kinds_of_line([line.upper().rstrip() for line in lines], ink)
+    drawn = [line.upper() for line, is_row in zip(lines, kinds, strict=True) if is_row]
+    has_paper = any(row.strip(ink + " ") for row in drawn)
+    blocks: list[Picture] = []
+    label = ""
+    for is_row, group in groupby(zip(lines, kinds, strict=True), key=lambda pair: pair[1]):
+        texts = [line.rstrip() for line, _ in group]
+        if is_row:
+            blocks.append(Picture(texts, label))
+        else:
+            label = next((x.strip(" :") for x in reversed(texts) if re.search(r"\w", x)), "")
+    blocks = _with_letter_labels(blocks, shape, has_paper)
+    if not has_paper and shape and any(len(rows) % shape[0] for rows, _ in blocks):
+        blocks = _with_blank_rows(lines, kinds, shape)
+    rows = _pixels([row.upper() for block in blocks for row in block.rows], has_paper)
+    widest, heights = max(map(len, rows)), {len(block.rows) for block in blocks}
+    height, width = shape or _stated_shape(lines, len(blocks[0].rows), widest)
+    if widest > width or any(x % height if shape else x != height for x in heights):
+        raise InputError(
+            f"the pictures have {', '.join(map(str, sorted(heights)))} rows and up to "
+            f"{widest} columns, but each must be {height} by {width}. Draw every "
+            "row, with '.' for inactive units, or give shape = [rows, columns]."
+        )
+    bits = ["".join("1" if x == ink else "0" for x in row.ljust(width)) for row in rows]
+    labels = [block.label for block in blocks for _ in block.rows]
+    return [Picture(bits[i : i + height], labels[i]) for i in range(0, len(bits), height)]
+
+
+def _kinds_of_line(lines: list[str], ink: str) -> list[bool]:
+    """Return whether each line is a row of a picture."""
     papers = _PAPERS.replace(ink, "")
     # Beside ink on dots, a row of dashes is a rule between pictures.
     used = set("".join(line for line in lines if ink in line and not line.strip(ink + papers)))
     papers = " " + "".join(used - {ink}) if used - {ink, " "} else papers
-
-    def is_row(line: str) -> bool:
-        return bool(line) and not line.strip(ink + papers) and (ink != "#" or line != "O")
-
-    for number, line in enumerate(lines, 1):
+    kinds = [bool(x) and not x.strip(ink + papers) and (ink != "#" or x != "O") for x in lines]
+    for number, (line, is_row) in enumerate(zip(lines, kinds, strict=True), 1):
         is_mostly_drawn = line.count(ink) + line.count(".") > len(line) / 2 > 1
-        if not is_row(line) and (is_mostly_drawn or (ink in line and "\t" in line)):
+        if not is_row and (is_mostly_drawn or (ink in line and "\t" in line)):
             odd = line.strip(ink + papers)[0]
             raise InputError(f"line {number}: {odd!r} is not a pixel. Use '{ink}' and '.' alone.")
-    blocks = [list(block) for drawn, block in groupby(lines, is_row) if drawn]
-    rows = [row for block in blocks for row in block]
-    has_paper = any(row.strip(ink + " ") for row in rows)
-    indent = min(len(row) - len(row.lstrip()) for row in rows) if has_paper else 0
+    if not any(kinds):
+        raise InputError(f"no line is a row of a picture. Use '{ink}' and '.' alone.")
+    return kinds
+
+
+def _with_letter_labels(
+    blocks: list[Picture], shape: Shape | None, has_paper: bool
+) -> list[Picture]:
+    """Tell the label X from a short first row: by the height, or by the other rows being whole."""
+
+    def is_doubtful(block: Picture) -> bool:
+        first = block.rows[0].strip()
+        is_label = block.label and not block.label[0].isdigit()
+        return len(first) == 1 < len(block.rows) and first.isalpha() and not is_label
+
+    heights = {shape[0]} if shape else {len(x.rows) for x in blocks if not is_doubtful(x)}
+    found = []
+    for block in blocks:
+        first, *rest = block.rows
+        if not is_doubtful(block) or (not heights and max(map(len, rest)) == 1):
+            is_label = False
+        elif heights:
+            is_label = len(rest) in heights
+        else:
+            is_label = has_paper and len(set(map(len, rest))) == 1
+            if not is_label and first == first.strip() and len(rest[0]) > 1:
+                raise InputError(
+                    f"the first '{first}' may be a label or a row. Give shape = [rows, columns]."
+                )
+        found.append(Picture(rest, first.strip()) if is_label else block)
+    return found
+
+
+def _with_blank_rows(lines: list[str], kinds: list[bool], shape: Shape) -> list[Picture]:
+    """On spaces, a row without ink looks like a gap. Within a picture's height it is a row."""
+    height, width = shape
+    blocks, rows, label = [], list[str](), ""
+    for line, is_row in zip(lines, kinds, strict=True):
+        if is_row or (not line.strip() and (rows or len(line) >= width)):
+            rows.append(line.rstrip())
+        elif rows:
+            blocks.append(Picture(rows, label))
+            rows, label = [], line.strip()
+        else:
+            label = line.strip() or label
+        if len(rows) == height:
+            blocks.append(Picture(rows, label))
+            rows, label = [], ""
+    return [*blocks, Picture(rows, label)] if any(rows) else blocks
+
+
+def _pixels(rows: list[str], has_paper: bool) -> list[str]:
+    """Return the rows without their indent, and without spaces between their pixels."""
+    if not has_paper:
+        return rows
+    indent = min(len(row) - len(row.lstrip()) for row in rows)
     rows = [row[indent:] for row in rows]
-    if max(map(len, rows)) > 2 and has_paper and not any(r[1::2].strip() for r in rows):
+    if max(map(len, rows)) > 2 and not any(row[1::2].strip() for row in rows):
         rows = [row[::2] for row in rows]
-    if has_paper and all(" " in row.strip() for row in rows):
+    if all(" " in row.strip() for row in rows):
         raise InputError("these may be pictures side by side. Put each below the one before.")
-    height, width = shape or _stated_shape(lines, len(blocks[0]), max(map(len, rows)))
-    heights = {len(block) for block in blocks}
-    if max(map(len, rows)) > width or (len(rows) % height if shape else heights != {height}):
-        raise InputError(
-            f"the pictures have {', '.join(map(str, sorted(heights)))} rows and up to "
-            f"{max(map(len, rows))} columns, but each must be {height} by {width}. Draw every "
-            "row, with '.' for inactive units, or give shape = [rows, columns]."
-        )
-    bits = ["".join("01"[mark == ink] for mark in row.ljust(width)) for row in rows]
-    return [bits[start : start + height] for start in range(0, len(bits), height)]
+    return rows
 
 
 def _stated_shape(lines: list[str], height: int, width: int) -> Shape:
     """A first line such as ``5 4 2`` gives the sides, in either order, and then the count."""
-    header = re.fullmatch(r"\s*(\d{1,3})\s+(\d{1,3})(\s+\d+)?", next(filter(None, lines)))
+    header = re.fullmatch(
+        r"\s*(\d{1,3})\s+(\d{1,3})(\s+\d+)?", next(filter(str.strip, lines)).rstrip()
+    )
     if header and height in (sides := [int(header[1]), int(header[2])]):
         sides.remove(height)
         return height, sides[0]

@@ -8,8 +8,9 @@ import numpy as np
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
 from hopmap.read.lists import read_choice, read_items
-from hopmap.read.numbers import plain_number, shortened
-from hopmap.read.plain import bracketed_matrices, plain_text
+from hopmap.read.numbers import plain_number
+from hopmap.read.pictures import ink_of, read_drawn
+from hopmap.read.plain import plain_text, shortened
 
 
 def read_coding(raw: object) -> Coding:
@@ -24,13 +25,27 @@ def _entry(item: object) -> str:
     return {1: "1", 0: "0", -1: "-"}.get(written.value, f"<{text}>") if written else text
 
 
+def _drawn(text: str) -> str | None:
+    """Return the units of a picture: on one line like ``#./.#``, or drawn like a pattern."""
+    text = text.strip("\r\n")
+    if "?" in text:  # Every pixel of such a picture is drawn.
+        text = "/".join(text.split())
+    if re.search("[#Xx█■]", text) and re.fullmatch(r"[#█■./? ]+|(?=.*[./])[Xx./? ]+", text):
+        return re.sub("[#Xx█■]", "●", re.sub("[/ ]", "", text)).replace(".", "○")
+    if "\n" not in text or not (ink := ink_of(text)):
+        return None
+    bits = ["".join(picture.rows) for picture in read_drawn(text, ink, None)]
+    return bits[0].replace("1", "●").replace("0", "○") if len(bits) == 1 else "!"
+
+
 def _characters(raw: object) -> str:
     """Return one character for each unit, from a compact text or from a list."""
     if isinstance(raw, str | int):
-        text = bracketed_matrices(plain_text(str(raw))).strip()
-        if "#" in text and not text.strip("#./ \r\n"):  # A picture, row by row.
-            text = text.translate(str.maketrans("#./", "●○ "))
-        text = re.sub(r"\^?[Tᵀ']$", "", text, flags=re.IGNORECASE)
+        if not str(raw).strip("01"):
+            return str(raw)
+        if (drawn := _drawn(str(raw))) is not None:
+            return drawn
+        text = re.sub(r"(\^?[Tt]|')$", "", plain_text(str(raw)).strip())
         text = re.sub(r"(?<=\d)\.0*(?!\d)", "", text)
         if "1" in text and "0" not in text and re.search(r"[-+](?! ?1)", text):
             return "!"  # A sign by itself may be a unit, or belong to what follows.

@@ -5,50 +5,94 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from hopmap.errors import InputError
-from hopmap.read.numbers import plain_number, shortened
-from hopmap.read.plain import plain_text
+from hopmap.read.grammar import Group, pieces, split
+from hopmap.read.numbers import plain_number
+from hopmap.read.plain import plain_text, shortened
+from hopmap.read.words import ABOUT, AND, CYCLE, says
+from hopmap.text.message import Message
 
-_FRACTION = re.compile(r"[-+−]?\d+ ?/ ?\d+")
-_NUMBER = r"[-+−]?[\d.,/]{0,40}\d ?%?"
+ARROW = r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒]"
+
+_FRACTION = re.compile(r"[-+]?\d+ ?/ ?\d+")
+_NUMBER = r"[-+]?[\d.,/]{0,40}\d ?%?"
 _WITH_REMARK = re.compile(rf"(?<![^=≈ ])({_NUMBER}) \([=≈~]? ?({_NUMBER})\)$")
-_SEVERAL = re.compile(r"[-+−]?[\d.,/]+(?: +[-+−][\d.,/]+)+")
-_ABOUT = re.compile(r"[=≈≐~]|\b(?:about|approx|cca|ca|asi|přibližně)\b\.?", re.IGNORECASE)
-_EULER_OR_TEN = re.compile(r"(?<![\d.,])\d+e(\+\d(?!\d)|-\d.*(?<![^\W\d])e(?!\w))")
 _ROUNDING = Fraction(1, 20)
-_NAME = re.compile(r"[^\W\d][^=]{0,24}=\s*|(?:cycle|cyklus)\b[\s:]*", re.IGNORECASE)
-_ARROW_OR_WORD = re.compile(r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒&|]|(?<=\s)(?:>|and|und|or)(?=\s)")
-_INDEXED = re.compile(r"[^\W\d][({]?(\d{1,6})[)}]?(?= ?=|(?: ?[^\W\d]\d+){1,9} ?=)")
-_NO_RESULT = re.compile(r"[<>!]=|^(?:-\d*|\d+) ?\*?E ?=|^-?\d+·\d+$")
+_INDEXED = re.compile(r"[^\W\d]\(?(\d{1,6})\)?(?= ?=|(?: ?[^\W\d]\d+){1,9} ?=)")
 _LIST_NUMBER = re.compile(r"(?<!\S)[1-9]\d?[.)] (?=[-+01]{3,}(?![.,]?\d|\. ))")
-_TRANSPOSED = re.compile(r"(?<=[)\]])(\^?T|ᵀ|')$")
+_TRANSPOSED = re.compile(r"(?<=[)\]])(\^?T|')$")
+_SIGN_TAKEN = re.compile(r"(?i)\b(sgn|sign|signum|step) ?[(\[]")
+_TWO_READINGS = (
+    (r"[-+]?[\d.,/]+( +[-+][\d.,/]+)+", "gives several values. Give one number"),
+    (rf"{_NUMBER} \([=≈~]? ?{_NUMBER}\)", "gives several values. Give one number"),
+    (r".*[.,]\d*\(\d+\)", "may be a recurring decimal. Write a fraction"),
+    (
+        r".*(?<![\d.,])\d+e(\+\d(?!\d)|-\d.*(?<![^\W\d])e(?!\w)).*",
+        "has an e that may be 2.718... or a power of ten. Write 2*e + 1, or 2E+1",
+    ),
+    (
+        r".*((?<![\w.])e-\d|\d e-\d+[.,]\d).*",
+        "may be a power of e or a difference. Write e^-1, or e - 1",
+    ),
+)
 
 
-def result_of(text: str) -> str:
+def _bare(text: str) -> str:
+    text = plain_text(re.sub(r"(?<![\d.])0·(?=\d+$)", "0.", text.strip())).strip(' \t\r\n"')
+    has_stop = text.endswith((".", ";")) and not re.search(r"\.\.$|#|[Xx]\.+[Xx/]", text)
+    return text[:-1] if has_stop else text
+
+
+def _marked(text: str, meaning: Message, mark: str, symbols: Collection[str] = ()) -> str:
+    """Return `text` with `mark` in place of each word for `meaning` that is not a symbol."""
+    return re.sub(
+        r"(?<![^\s,;])[^\W\d_]+\.?(?=\s|:)",
+        lambda word: mark if word[0] not in symbols and says(word[0], meaning) else word[0],
+        text,
+    )
+
+
+def refuse_signs(text: str) -> None:
+    """Where numbers are asked, ``sgn(4) = 1`` holds two answers."""
+    if _SIGN_TAKEN.search(text):
+        raise InputError(
+            f"'{shortened(text)}' gives values and their signs. Give the one that is asked."
+        )
+
+
+def result_of(text: str, symbols: Collection[str] = ()) -> str:
     """Return the number that a chain such as ``P = 0.69/3 = 0.23`` ends in.
 
     >>> [result_of(text) for text in ("E = -3.", "≈ 0.23", "p = 1/6 ≈ 0.17", "0.33 (33%)")]
     ['-3', '0.23', '1/6', '0.33']
     """
     typed, text = text.strip(), _bare(text)
-    if _NO_RESULT.search(typed if "*" in text and "·" in typed else text):
+    refuse_signs(text)
+    if re.search(r"[<>!]=|[≤≥≠]|^(-\d*|\d+) ?\*?E ?=", text) or re.fullmatch(r"-?[1-9]\d*·\d+", typed):
         raise InputError(f"'{shortened(typed)}' does not plainly give a value. Give one number.")
-    *before, last = map(str.strip, _ABOUT.split(_WITH_REMARK.sub(_without_remark, text)))
-    # 3 -3 would pass for a difference, and 2 (3) for a product.
-    is_list = _SEVERAL.fullmatch(last) or _WITH_REMARK.fullmatch(last) or _is_range(last)
-    if is_list or any(re.search(r"([,;]| or | nebo ) *[^\W\d]", part) for part in before[1:]):
+    chain = _marked(_WITH_REMARK.sub(_without_remark, text), ABOUT, "≈", symbols)
+    *before, last = map(str.strip, re.split("[=≈≐~]", chain))
+    others = (_marked(part, AND, ";", (*symbols, "a", "i")) for part in before[1:])
+    if _is_range(last) or any(re.search(r"[,;] *[^\W\d]", part) for part in others):
         raise InputError(f"'{shortened(text)}' gives several values. Give one number.")
-    if re.search(r"[.,]\d*\(\d+\)$", last):
-        raise InputError(f"'{shortened(text)}' may be a recurring decimal. Write a fraction.")
+    for pattern, doubt in _TWO_READINGS:
+        if re.fullmatch(pattern, last[:200]):
+            raise InputError(f"'{shortened(text)}' {doubt}.")
     # A fraction with its decimal after it is still an exact answer.
     if before and _FRACTION.fullmatch(before[-1]) and re.search(r"[.,%]", last):
         if plain_number(last) and not _are_same(before[-1].replace(" ", ""), last):
             raise InputError(f"in '{shortened(text)}' the two values differ. Give one number.")
         return before[-1]
-    if _EULER_OR_TEN.search(last):
-        raise InputError(
-            f"in '{shortened(text)}' e may be 2.718... or a power of ten. Write 2*e + 1, or 2E+1."
-        )
     return last
+
+
+def ungrouped(text: str) -> str | None:
+    """Return a number without the marks between its thousands, if it can have such marks.
+
+    >>> [ungrouped(text) for text in ("1,099.63", "2 983,96", "1.099,6", "1,099", "0,099")]
+    ['1099.63', '2983,96', '1099,6', '1099', None]
+    """
+    found = re.fullmatch(r"([-+]?[1-9]\d{0,2}([ ,.'])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)?", text)
+    return found[1].replace(found[2], "") + (found[3] or "") if found else None
 
 
 def _is_range(text: str) -> bool:
@@ -67,18 +111,10 @@ def _are_same(*texts: str) -> bool:
     return bool(first and second and abs(first.value - second.value) <= _ROUNDING)
 
 
-def _bare(text: str) -> str:
-    text = (
-        plain_text(re.sub(r"(?<![\d.])0·(?=\d+$)", "0.", text.strip())).strip().strip('"').strip()
-    )
-    has_stop = text.endswith((".", ";")) and not text.endswith("..") and "#" not in text
-    return text[:-1] if has_stop else text
-
-
 def unlabelled(text: str) -> str:
     """Return a state, a vector or a set without its name and its mark of transposition.
 
-    >>> unlabelled("h = (0, 0.7)^T."), unlabelled("s' = <1, -1>")
+    >>> unlabelled("h = W·s = (0, 0.7)^T."), unlabelled("s' = <1, -1>")
     ('(0, 0.7)', '(1, -1)')
     """
     text = _bare(text)
@@ -87,12 +123,24 @@ def unlabelled(text: str) -> str:
         raise InputError(
             f"'{shortened(text)}' is not in the order of the units. Give unit 1 first."
         )
-    if (name := _NAME.match(text)) and (rest := text[name.end() :]) and "=" not in rest:
-        text = rest
-    if _TRANSPOSED.search(text) and re.search(r"\d +[-+]?\d+ *[;\n]|1, ?-?1 *[;\n]|\]\]", text):
+    *names, value = text.split("=")
+    # Each side before the last is a name, unless it is a value that a further name follows.
+    are_names = all(re.match(r" *[^\W\d]", name) for name in names) and not any(
+        len(split(name.strip(), r"[,;\s]+(?=[^\W\d])")) > 1 for name in names[1:]
+    )
+    if names and are_names and value.strip() and value[0] != ">":
+        text = value.strip()
+    if (word := re.match(r"([^\W\d]{2,})\b[\s:]*(?=\S)", text)) and says(word[1], CYCLE):
+        text = text[word.end() :]
+    if _TRANSPOSED.search(text) and re.search(r"\d\s+[-+]?\d+ *[;\n]|1, ?-?1 *[;\n]|\]\]", text):
         raise InputError(f"'{shortened(text)}' is a transposed matrix. Write one state to a row.")
     text = _TRANSPOSED.sub("", text)
     return f"({text[1:-1]})" if text.startswith("<") and text.endswith(">") else text
+
+
+def parted(text: str, symbols: Collection[str] = ()) -> str:
+    """Return `text` with a semicolon for each word such as "and"."""
+    return _marked(text, AND, ";", symbols)
 
 
 def listings(text: str, symbols: Collection[str] = ()) -> list[str]:
@@ -106,8 +154,10 @@ def listings(text: str, symbols: Collection[str] = ()) -> list[str]:
     text = unlabelled(text)
     if _LIST_NUMBER.match(text):
         text = _LIST_NUMBER.sub(";", text)
-    text = text if symbols else text.replace(" a ", " and ")
-    marked = re.sub(r"(?<=[)\]}])(?=[(\[{])", ";", _ARROW_OR_WORD.sub(";", text))
+    marked = re.sub(
+        rf"{ARROW}|[&|]|(?<=\s)>(?=\s)|(?<=[)\]}}])(?=[(\[{{])", ";", parted(text, symbols)
+    )
     # Where separators are mixed, commas outside the inner brackets separate too.
-    commas = re.sub(r"(?<=.)[(\[{][^()\[\]{}]*[)\]}]|(,)", lambda m: ";" if m[1] else m[0], marked)
-    return list(dict.fromkeys([marked, commas]))
+    whole = pieces(marked)[0]
+    inside = whole.inside if isinstance(whole, Group) and whole == marked else marked
+    return list(dict.fromkeys([marked, ";".join(split(inside, ","))]))

@@ -11,6 +11,9 @@ UNSTABLE = say_as(
 )
 NONE = say_as("answer words", "none|nothing|empty|no|there are none")
 UNKNOWN = say_as("answer words", "I don't know|I do not know|don't know|no idea|idk")
+IMPOSSIBLE = say_as("answer words", "impossible|none|no|false|no solution|not possible")
+FREE = say_as("answer words", "free|arbitrary|any")
+STAY = say_as("answer words", "stay|stays|no change")
 AND = say_as("answer words", "and|or")
 ABOUT = say_as("answer words", "about|approx|approximately|ca|cca")
 UNIT = say_as("answer words", "unit|neuron|node|pattern")
@@ -27,6 +30,13 @@ ORDINALS = (
     say_as("answer words", "fourth|4th"),
     say_as("answer words", "fifth|5th"),
 )
+_WITHOUT_CATALOGUE = {
+    YES.template: ("ja", "oui", "si", "sí", "tak", "да"),
+    NO.template: ("nein", "non", "нет"),
+    AND.template: ("und",),
+    SUM.template: ("summe",),
+}
+"""Common words of languages that hopmap does not write."""
 
 
 def says(text: str, *meanings: Message) -> bool:
@@ -36,8 +46,9 @@ def says(text: str, *meanings: Message) -> bool:
     (True, True, False)
     """
     word = " ".join(text.replace("’", "'").replace("ʼ", "'").split()).strip(" .!").casefold()
-    if any(word in meaning.template.casefold().split("|") for meaning in meanings):
-        return True
+    for template in (meaning.template for meaning in meanings):
+        if word in template.casefold().split("|") or word in _WITHOUT_CATALOGUE.get(template, ()):
+            return True
     # Opening the catalogues takes time, which numbers and English need not pay.
     has_letters = any(map(str.isalpha, word))
     return has_letters and any(word in words_for(meaning) for meaning in meanings)

@@ -13,7 +13,7 @@ from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Recipe
 from hopmap.networks.parameters import numeric, read_numbers
-from hopmap.networks.weights import UNITS
+from hopmap.limits import UNITS
 from hopmap.read.lists import read_choice, read_items, unwrapped
 from hopmap.read.numbers import has_decimals, shortened
 from hopmap.read.pasted import read_matrix
