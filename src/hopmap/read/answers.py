@@ -16,9 +16,9 @@ from hopmap.read.grammar import unwrapped
 from hopmap.read.links import named_pairs
 from hopmap.read.lists import read_boolean, read_items
 from hopmap.read.locales import symbol_named
-from hopmap.read.numbers import Written, plain_number, read_whole, read_written
+from hopmap.read.numbers import Written, plain_number, read_whole, read_written, shortened
 from hopmap.read.pasted import read_rows, vector_cells
-from hopmap.read.plain import plain_table, plain_text, shortened
+from hopmap.read.plain import plain_table, plain_text
 from hopmap.read.states import read_state
 from hopmap.read.tables import bare_lines
 from hopmap.read.typed import (

@@ -18,8 +18,8 @@ from hopmap.exact.real import Real, applied, exp
 from hopmap.limits import TYPED
 from hopmap.read.grammar import parse
 from hopmap.read.locales import symbol_named
-from hopmap.read.numbers import plain_number
-from hopmap.read.plain import plain_text, shortened
+from hopmap.read.numbers import plain_number, shortened
+from hopmap.read.plain import plain_text
 
 _MOST_BITS = 20_000
 _LARGEST_EXPONENT = 10**7

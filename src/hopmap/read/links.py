@@ -11,9 +11,9 @@ from hopmap.limits import UNITS
 from hopmap.read.grammar import labelled, unwrapped
 from hopmap.read.headings import header_and_body, is_number, looks_like_weights
 from hopmap.read.locales import usual_letter
-from hopmap.read.numbers import read_parameter, read_whole
+from hopmap.read.numbers import read_parameter, read_whole, shortened
 from hopmap.read.pasted import read_matrix
-from hopmap.read.plain import plain_text, shortened
+from hopmap.read.plain import plain_text
 from hopmap.read.tables import read_panels
 from hopmap.read.words import AND, says
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from hopmap.errors import InputError, unknown
 from hopmap.read.grammar import split, unwrapped
-from hopmap.read.plain import plain_text, shortened
+from hopmap.read.numbers import shortened
+from hopmap.read.plain import plain_text
 from hopmap.read.words import NO, YES, says
 
 _SEPARATORS = (r"[;\n]", r",\s", r"\s", ",")

@@ -14,8 +14,8 @@ from hopmap.exact.polynomial import Parameter
 from hopmap.read.headings import counts_up, header_and_body, require_same_order, without_headings
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import read_parameter
-from hopmap.read.plain import plain_table, unclear
-from hopmap.read.tables import Panel, read_panels, require_plain_name
+from hopmap.read.plain import plain_table
+from hopmap.read.tables import Panel, read_panels, require_plain_name, unclear
 from hopmap.text.style import counted
 
 Entry = TypeVar("Entry")

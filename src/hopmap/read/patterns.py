@@ -15,9 +15,8 @@ from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
 from hopmap.read.headings import counts_up, is_number, refuse_sums, stem
 from hopmap.read.lists import read_items
-from hopmap.read.numbers import plain_number
+from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.pictures import Picture, Shape, ink_of, is_pbm, read_drawn, read_pbm
-from hopmap.read.plain import shortened
 from hopmap.read.states import implied_coding, read_state, read_states
 from hopmap.read.tables import Line, Panel, read_panels
 from hopmap.read.words import CLASS, INDEX, says

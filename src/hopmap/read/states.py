@@ -8,9 +8,9 @@ import numpy as np
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
 from hopmap.read.lists import read_choice, read_items
-from hopmap.read.numbers import plain_number
+from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.pictures import ink_of, read_drawn
-from hopmap.read.plain import plain_text, shortened
+from hopmap.read.plain import plain_text
 
 
 def read_coding(raw: object) -> Coding:

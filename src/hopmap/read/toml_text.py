@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from hopmap.errors import InputError
-from hopmap.read.plain import shortened
+from hopmap.read.numbers import shortened
 
 _TYPOGRAPHY = str.maketrans("“”„‘’−–\u00a0", '"""\'\'-- ')
 _STRING_OR_COMMENT = r'"(?:[^"\\]|\\.)*"' + r"|'[^']*'|#.*"

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from hopmap.errors import InputError
 from hopmap.read.grammar import Group, pieces, split
-from hopmap.read.numbers import plain_number
-from hopmap.read.plain import plain_text, shortened
+from hopmap.read.numbers import plain_number, shortened
+from hopmap.read.plain import plain_text
 from hopmap.read.words import ABOUT, AND, CYCLE, says
 from hopmap.text.message import Message
 
@@ -67,7 +67,9 @@ def result_of(text: str, symbols: Collection[str] = ()) -> str:
     """
     typed, text = text.strip(), _bare(text)
     refuse_signs(text)
-    if re.search(r"[<>!]=|[≤≥≠]|^(-\d*|\d+) ?\*?E ?=", text) or re.fullmatch(r"-?[1-9]\d*·\d+", typed):
+    if re.search(r"[<>!]=|[≤≥≠]|^(-\d*|\d+) ?\*?E ?=", text) or re.fullmatch(
+        r"-?[1-9]\d*·\d+", typed
+    ):
         raise InputError(f"'{shortened(typed)}' does not plainly give a value. Give one number.")
     chain = _marked(_WITH_REMARK.sub(_without_remark, text), ABOUT, "≈", symbols)
     *before, last = map(str.strip, re.split("[=≈≐~]", chain))

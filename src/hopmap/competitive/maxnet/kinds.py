@@ -15,7 +15,7 @@ from hopmap.competitive.maxnet.network import Maxnet, Scores
 from hopmap.competitive.maxnet.winners import Tie, Winner
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial
-from hopmap.read.cells import counts_up
+from hopmap.read.headings import counts_up
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import Written, read_written, shortened
 from hopmap.read.pasted import read_rows

@@ -9,12 +9,13 @@ from hopmap.discrete.bam.network import PAIR_RULES, Bam, Pair, correlation
 from hopmap.discrete.build import read_units
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding
+from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Recipe
 from hopmap.networks.parameters import numeric, read_numbers
-from hopmap.limits import UNITS
-from hopmap.read.lists import read_choice, read_items, unwrapped
+from hopmap.read.grammar import unwrapped
+from hopmap.read.lists import read_choice, read_items
 from hopmap.read.numbers import has_decimals, shortened
 from hopmap.read.pasted import read_matrix
 from hopmap.read.states import read_state

@@ -47,8 +47,9 @@ from hopmap.errors import InputError, located, unknown
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter, Polynomial
 from hopmap.exact.states import State
-from hopmap.networks.weights import read_pair
-from hopmap.read.lists import plain_name, read_items, unwrapped
+from hopmap.read.grammar import unwrapped
+from hopmap.read.links import read_pair
+from hopmap.read.lists import plain_name, read_items
 from hopmap.read.numbers import has_decimals, read_parameter, read_rational, shortened
 from hopmap.read.pasted import read_matrix, read_vector
 from hopmap.read.words import NO, NONE, says

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hopmap.discrete.design.forms import Form, combine, form_of, unknowns
 from hopmap.errors import InputError, unknown
-from hopmap.read.lists import unwrapped
+from hopmap.read.grammar import unwrapped
 from hopmap.read.numbers import read_parameter, shortened
 from hopmap.read.plain import plain_text
 

@@ -19,7 +19,7 @@ from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.networks.build import read_key
 from hopmap.networks.network import Recipe
-from hopmap.networks.weights import read_weights
+from hopmap.read.links import read_weights
 from hopmap.read.lists import plain_name, read_choice
 from hopmap.read.numbers import read_rational, read_whole, shortened
 
