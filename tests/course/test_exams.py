@@ -137,7 +137,7 @@ def test_renaming_keeps_probabilities_and_resampling_adds_variants(load):
 
 def test_numbers_are_resampled_if_an_answer_could_otherwise_be_copied(load):
     problem = load(NET + '[[question]]\nask = "barrier"\nstate = "100"\nto = "010"\n')
-    plain, resampled = (hopmap.exam(problem, 12, 1, resample=x) for x in (False, None))
+    renamed, resampled = (hopmap.exam(problem, 12, 1, resample=x) for x in (False, None))
     assert "same answer to question 1" in repr(renamed)
     assert len({variant.questions[0].answer for variant in resampled.variants.values()}) > 1
     assert "and 0 have resampled" in repr(
