@@ -7,8 +7,11 @@ file, that serves every format, and leaves what people hand out as it is.
 import errno
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from hopmap.errors import InputError
@@ -59,9 +62,11 @@ def write_files(
     """
     files = {path: x.encode() if isinstance(x, str) else x for path, x in contents.items()}
     sources = [source for source in inputs if source.exists()]
+    targets = {}
     for path, content in files.items():
         with _writing(path):
             _require_replaceable(path, sources)
+            targets[path] = path.resolve()
             if not (force or path in merged) and _holds_work(path, content):
                 raise InputError(
                     f"{path}: {_whose(path)}. Choose another name, or replace it with --force."
@@ -70,33 +75,47 @@ def write_files(
         drafts: dict[Path, Path] = {}
         for path, content in files.items():
             with _writing(path):
-                drafts[path] = _draft(path.resolve(), len(drafts), content, undo)
-        for path, content in files.items():
+                drafts[path] = _draft(targets[path], len(drafts), content, undo)
+        _record({targets[path]: x for path, x in files.items() if not _is_picture(path)}, undo)
+        for path, draft in drafts.items():
             with _writing(path):
-                _record(path, content, undo)
-                _put_in_place(drafts[path], path.resolve(), undo)
+                _put_in_place(draft, targets[path], undo)
         undo.pop_all()
 
 
 def was_written(path: Path) -> bool:
     """Return whether hopmap has written a file of this name here, whatever it holds now."""
-    return _entry(path, b"").partition(b" ")[2] in _checksums(path)
+    return bool(_checksums(path.resolve()))
 
 
 def is_unchanged(path: Path) -> bool:
     """Return whether a file is just as hopmap wrote it."""
-    return was_written(path) and _entry(path, path.read_bytes()) in _checksums(path)
+    known = _checksums(path.resolve())
+    return bool(known) and _checksum(path.read_bytes()) in known
 
 
-def _entry(path: Path, content: bytes) -> bytes:
+def _checksum(content: bytes) -> str:
     from hashlib import sha256
 
-    return os.fsencode(f"{sha256(content).hexdigest()[:32]}  {path.resolve().name}\n")
+    return sha256(content).hexdigest()[:32]
 
 
-def _checksums(path: Path) -> bytes:
-    file = path.resolve().with_name(CHECKSUMS)
-    return file.read_bytes() if file.is_file() else b""
+def _checksums(file: Path) -> Collection[str]:
+    """Return those of every version of a file that hopmap has written."""
+    try:
+        status = (listing := file.with_name(CHECKSUMS)).stat()
+        return _listed(listing, (status.st_size, status.st_mtime_ns)).get(file.name, ())
+    except OSError:
+        return ()
+
+
+@lru_cache(maxsize=4)  # A class's feedback asks thousands of times.
+def _listed(listing: Path, version: tuple[int, int]) -> Mapping[str, Collection[str]]:
+    by_name = defaultdict(list)
+    for line in listing.read_text("utf-8", "surrogateescape").splitlines():
+        checksum, _, name = line.partition("  ")
+        by_name[name].append(checksum)
+    return by_name
 
 
 def _is_picture(path: Path) -> bool:
@@ -145,10 +164,9 @@ def _require_replaceable(path: Path, inputs: Iterable[Path]) -> None:
 
 
 def _draft(file: Path, number: int, content: bytes, undo: ExitStack) -> Path:
-    for folder in reversed(file.parents):
-        if not folder.exists():
-            undo.callback(_remove, folder)
-            folder.mkdir(exist_ok=True)
+    for folder in reversed(list(takewhile(lambda each: not each.exists(), file.parents))):
+        undo.callback(_remove, folder)
+        folder.mkdir(exist_ok=True)
     draft = file.with_name(f".hopmap-{os.getpid()}-{number}.part")
     undo.callback(_remove, draft)
     if file.exists():
@@ -158,15 +176,17 @@ def _draft(file: Path, number: int, content: bytes, undo: ExitStack) -> Path:
     return draft
 
 
-def _record(path: Path, content: bytes, undo: ExitStack) -> None:
-    """The list only grows, so that commands that run side by side lose none of its lines."""
-    if _is_picture(path) or (entry := _entry(path, content)) in _checksums(path):
-        return
-    file = path.resolve().with_name(CHECKSUMS)
-    if not file.exists():
-        undo.callback(_remove, file)
-    with file.open("ab") as stream:
-        stream.write(entry)
+def _record(files: Mapping[Path, bytes], undo: ExitStack) -> None:
+    """A list only grows, so that commands that run side by side lose none of its lines."""
+    additions = defaultdict(list)
+    for file, content in files.items():
+        if (checksum := _checksum(content)) not in _checksums(file):
+            additions[file.with_name(CHECKSUMS)].append(f"{checksum}  {file.name}\n")
+    for listing, lines in additions.items():
+        if not listing.exists():
+            undo.callback(_remove, listing)
+        with _writing(listing), listing.open("ab") as stream:
+            stream.write("".join(lines).encode("utf-8", "surrogateescape"))
 
 
 def _put_in_place(draft: Path, file: Path, undo: ExitStack) -> None:

@@ -1,9 +1,9 @@
 """Which of a student's attempts is the latest, by times in whatever form a system wrote them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache
 
 from hopmap.course.marks.headings import bare
 from hopmap.text.message import say_as, words_for
@@ -30,17 +30,21 @@ _MORNING = say_as("answer words", "am")
 Moment = tuple[int | Fraction, ...]
 
 
-def latest(attempts: Sequence[Sequence[str]], everyone: Sequence[Sequence[str]]) -> list[int]:
-    """Return which `attempts` may be the latest. Each has its number and times, as texts.
+def date_orders(texts: Iterable[str]) -> list[str]:
+    """Return the orders of day, month and year that suit a class's times.
 
-    Whether 1/2 is in January or February shows only in the dates of `everyone`, if at all.
-
-    >>> times = [["1/2/2026 9:00"], ["2/1/2026 9:00"]]
-    >>> latest(times, times), latest(times, [*times, ["13/1/2026 9:00"]])
-    ([0, 1], [0])
+    >>> date_orders(["1/2/2026 9:00"]), date_orders(["1/2/2026 9:00", "13/1/2026 9:00"])
+    (['dmy', 'mdy'], ['dmy'])
     """
+    distinct = set(texts)
+    counts = {order: sum(bool(_moment(text, order)) for text in distinct) for order in _ORDERS}
+    return [order for order in _ORDERS if counts[order] == max(counts.values())]
+
+
+def latest(attempts: Sequence[Sequence[str]], orders: Sequence[str]) -> list[int]:
+    """Return which `attempts` may be the latest. Each has its number and times, as texts."""
     found: set[int] = set()
-    for order in _possible_orders(everyone):
+    for order in orders:
         left = list(range(len(attempts)))
         for texts in zip(*attempts, strict=False):
             moments = {index: _moment(texts[index], order) for index in left}
@@ -55,13 +59,6 @@ def _last(moments: Mapping[int, Moment]) -> list[int]:
     return [index for index, moment in moments.items() if moment == max(moments.values())]
 
 
-def _possible_orders(everyone: Sequence[Sequence[str]]) -> list[str]:
-    texts = {text for row in everyone for text in row}
-    counts = {order: sum(bool(_moment(text, order)) for text in texts) for order in _ORDERS}
-    return [order for order in _ORDERS if counts[order] == max(counts.values())]
-
-
-@lru_cache(maxsize=10_000)
 def _moment(text: str, order: str) -> Moment:
     """Return an attempt's number, or year to second, or nothing if it cannot be read so."""
     if re.fullmatch(r"[0-9]{1,13}|[0-9]{5}[.,][0-9]{1,20}", text):  # Or a spreadsheet's day number.
@@ -91,6 +88,9 @@ def _time(clock: re.Match[str], after: str) -> tuple[int, int, int]:
 
 
 def _month(date: str) -> int:
-    words = set(bare(date).split())
-    named = (n for n, month in enumerate(_MONTHS, 1) if words & set(map(bare, words_for(month))))
-    return next(named, 0)
+    return max((_month_numbers().get(word, 0) for word in bare(date).split()), default=0)
+
+
+@cache
+def _month_numbers() -> dict[str, int]:
+    return {bare(word): n for n, month in enumerate(_MONTHS, 1) for word in words_for(month)}

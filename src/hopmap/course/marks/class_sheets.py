@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hopmap.asks.question import Question
-from hopmap.course.marks.attempt_times import latest
+from hopmap.course.marks.attempt_times import date_orders, latest
 from hopmap.course.marks.columns import Columns, find_columns
 from hopmap.course.marks.headings import FOOTER, REMARKS, means
 from hopmap.errors import InputError, located, unknown
@@ -248,13 +248,15 @@ def _last_attempts(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
     by_account: dict[str, list[Paper]] = defaultdict(list)
     for paper in papers:
         by_account[paper.account or paper.place].append(paper)
-    kept, every_time = [], [paper.times for paper in papers]
+    if len(by_account) == len(papers):
+        return list(papers)
+    kept, orders = [], date_orders(time for paper in papers for time in paper.times)
     for attempts in by_account.values():
         if len(attempts) == 1:
             kept += attempts
             continue
         answered = [p for p in attempts if any(cell.text for cell in p.cells.values())] or attempts
-        *rivals, last = (answered[i] for i in latest([p.times for p in answered], every_time))
+        *rivals, last = (answered[i] for i in latest([p.times for p in answered], orders))
         count = counted(len(attempts), "attempt")
         if any((rival.cells, rival.variant) != (last.cells, last.variant) for rival in rivals):
             places = listed(paper.place for paper in (*rivals, last))

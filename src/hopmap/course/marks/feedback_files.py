@@ -38,9 +38,11 @@ def feedback_files(grades: Grades, marks: Path) -> dict[Path, str]:
 
 def remove_stale(marks: Path, fresh: Collection[Path], copied: Collection[Path]) -> list[str]:
     """Remove old feedback that is as it was written, or has been `copied`. Return its names."""
-    removed = []
+    removed, by_name = [], {student_key(path.name): path for path in fresh}
     for path in sorted(_folder(marks).glob("*.*")):
-        if path in fresh or any(path.samefile(x) for x in _respelled(path, fresh)):
+        # On Windows and macOS, a name in other capitals or accents may be the same file.
+        twin = by_name.get(student_key(path.name))
+        if path in fresh or (twin and path.is_file() and path.samefile(twin)):
             continue
         try:
             if path in copied or is_unchanged(path):
@@ -51,11 +53,6 @@ def remove_stale(marks: Path, fresh: Collection[Path], copied: Collection[Path])
                 f"{path}: this old feedback cannot be removed ({error.strerror}). Remove it."
             ) from None
     return removed
-
-
-def _respelled(path: Path, others: Collection[Path]) -> list[Path]:
-    """On Windows and macOS, a name in other capitals or accents may be the same file."""
-    return [other for other in others if student_key(other.name) == student_key(path.name)]
 
 
 def unproven_feedback(marks: Path) -> list[Path]:

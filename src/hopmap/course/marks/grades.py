@@ -31,7 +31,6 @@ class Grades(Displayed):
     title: str = ""
     statements: Mapping[str, Node | Sequence[Block]]
     locale: Locale = ENGLISH
-    comma: bool = False  # OLD
 
     @cached_property
     def students(self) -> dict[str, list[Mark]]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from hopmap.text.message import Message, say_as, words_for
 
@@ -44,7 +44,7 @@ _ENGLISH = (
 )
 
 
-@cache
+@lru_cache(maxsize=1024)
 def bare(text: str) -> str:
     """Return a heading without its letter case, accents and punctuation."""
     letters = (x for x in unicodedata.normalize("NFKD", text) if not unicodedata.combining(x))

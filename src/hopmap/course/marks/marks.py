@@ -65,7 +65,8 @@ class Mark:
     def value_text(self) -> str:
         """The right answer on one line."""
         if isinstance(self.value, Table):
-            return "; ".join(" ".join(map(plain, row)) for row in self.value.rows)
+            rows = (list(map(plain, row)) for row in self.value.rows)
+            return "; ".join(f"{key}: {' '.join(rest)}" for key, *rest in rows)
         return plain(self.value)
 
     @property

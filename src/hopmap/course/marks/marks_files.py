@@ -81,7 +81,7 @@ def write_marks(
     if unproven:
         notice = f"The earlier feedback or summary may hold your changes, and is kept in {attic}."
         grades = _with_notice(grades, notice)
-    if removed := remove_stale(path, files, unproven):
+    if removed := remove_stale(path, files, set(unproven)):
         notice = f"Removed the feedback of students who are not in the class: {listed(removed)}."
         grades = _with_notice(grades, notice)
     return grades
