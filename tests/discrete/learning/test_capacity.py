@@ -61,11 +61,11 @@ def test_the_gaussian_estimate_inverts_the_gaussian_formula(error):
     [
         ("bit_error --size 100 --count 15 --answer 0.0039", 0, "0.0039: rounded"),
         ("bit_error --size 1000 --count 10", 0, "e-26"),
-        ("bit_error --size 3 --count 2 --tie on --explain", 0, "½·P(K = 0) = (½·1)/2² = 1/8"),
+        ("bit_error --size 3 --count 2 --tie on --explain", 0, "P(K = 0) = ((1/2)·1)/2² = 1/8"),
         ("bit_error --size 10000 --count 1050", 0, "0.001009"),
         ("bit_error --size 1000000 --count 100000", 2, "exact = false"),
         ("bit_error --size 10", 2, "'count'"),
-        ("capacity --estimate 0.138N --size 100 --answer 13", 1, "not a whole number"),
+        ("capacity --estimate 0.138N --size 100 --answer 13", 1, "tolerance = 1"),
         ("capacity --estimate gaussian --size 100", 2, "needs 'error'"),
         ("capacity --estimate gaussian --size 100 --error 0.5", 2, "between 0 and 1/2"),
         ("capacity --estimate 0.15N --size 100 --error 0.1", 2, "does not depend"),

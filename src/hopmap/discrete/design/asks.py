@@ -80,7 +80,9 @@ def _remark(network: Hopfield, **_: object) -> Text | None:
     )
 
 
-def _demanding(of_one: Message, of_several: Message) -> Callable[..., Text]:
+def _demanding(
+    of_one: Message, of_several: Message, last: Message | None = None
+) -> Callable[..., Text]:
     """Return a wording: one of two sentences on the patterns, then one for each other demand."""
 
     def wording(
@@ -99,7 +101,7 @@ def _demanding(of_one: Message, of_several: Message) -> Callable[..., Text]:
             sentences.append(say("Wanted strictly unstable: {states}.", states=listed(unstable)))
         if hidden:
             sentences.append(say_count("Add {n} hidden unit.", "Add {n} hidden units.", hidden))
-        return together(*sentences)
+        return together(*sentences, last)
 
     return wording
 
@@ -139,8 +141,9 @@ def inequalities(network: Hopfield, patterns: list[State] | None = None) -> Stab
     wording=_demanding(
         say("Find all values of the unknowns that make the state {states} strictly stable."),
         say("Find all values of the unknowns that make the states {states} strictly stable."),
+        _OR_IMPOSSIBLE,
     ),
-    terms=lambda *_, **__: together(_STRICT, _OR_IMPOSSIBLE),
+    terms=_STRICT,
     remark=_remark,
     working=working.general_solution,
 )
@@ -205,8 +208,9 @@ def storable(
     wording=_demanding(
         say("Find weights and thresholds that make the state {states} strictly stable."),
         say("Find weights and thresholds that make the states {states} strictly stable."),
+        _OR_IMPOSSIBLE,
     ),
-    terms=lambda *_, **__: together(_STRICT, _OR_IMPOSSIBLE),
+    terms=_STRICT,
     remark=_remark,
     working=working.design,
 )

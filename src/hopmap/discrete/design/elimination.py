@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from hopmap.discrete.design.family import Family
-from hopmap.discrete.design.forms import ONE, Form, combine, distinct, unknowns
+from hopmap.discrete.design.forms import ONE, Form, combine, distinct, negated, unknowns
 from hopmap.discrete.design.program import Program, constant_size
 from hopmap.exact.polynomial import natural_order
 from hopmap.limits import afford
 
 _MOST_BOUNDS = 6  # On one weight; more cannot be read as an interval.
+_FEW_CANDIDATES = 30
 
 
 @dataclass(frozen=True)
@@ -99,18 +101,34 @@ def _essential(known: Sequence[Form], candidates: Sequence[Form]) -> list[Form]:
     rows = [*known, *candidates]
     remedy = "The inequalities themselves and one network can still be given."
     afford("The general solution", 900 * len(rows) ** 3, remedy)
-    program, kept = Program(unknowns(rows), constant_size(rows)), list(known)
+    program = cache(lambda: Program(unknowns(rows), constant_size(rows)))
+    kept = list(known)
 
     def follows(form: Form, others: Sequence[Form]) -> bool:
-        # It cannot, if moving one unknown lowers it and none of the others.
-        signs = {(name, x > 0) for other in others for name, x in other.items()}
-        is_covered = all((name, x > 0) in signs for name, x in form.items() if name != ONE)
-        return is_covered and program.implies(others, form)
+        return _able_to_cancel([negated(form), *others]) and program().implies(others, form)
 
+    # Among many candidates, a first pass keeps the programs small. Among few it only adds to them.
+    are_few = len(candidates) <= _FEW_CANDIDATES
     for form in sorted(distinct(candidates), key=len):
-        if not follows(form, kept):
+        if are_few or not follows(form, kept):
             kept.append(form)
-    for index in reversed(range(len(known), len(kept) - 1)):
+    for index in reversed(range(len(known), len(kept))):
         if follows(kept[index], kept[:index] + kept[index + 1 :]):
             del kept[index]
     return kept
+
+
+def _able_to_cancel(system: Sequence[Form]) -> bool:
+    """Return whether signs allow the first form to cancel in a sum with some of the others.
+
+    A form is of no use there if it has an unknown that no useful form has with the other sign.
+    """
+    signs = [{(name, x > 0) for name, x in form.items() if name != ONE} for form in system]
+    useful = signs
+    while True:
+        opposites = {(name, not is_positive) for each in useful for name, is_positive in each}
+        if not signs[0] <= opposites:
+            return False
+        if len(fewer := [each for each in useful if each <= opposites]) == len(useful):
+            return True
+        useful = fewer

@@ -191,14 +191,19 @@ class GeneralSolution(Inequalities):
         return list(map(_line_formula, self._lines()))
 
     def laid_out(self, as_answer: bool = False) -> list[Block]:
-        lines, count = _marked(self.formulas(), as_answer), len(self.conditions)
+        def shown(lines: Sequence[Text]) -> Block:
+            if not as_answer:
+                return Lines(lines)
+            return Table([say("step"), say("condition")], list(enumerate(map(answer, lines), 1)))
+
+        lines, count = self.formulas(), len(self.conditions)
         if not count:
-            return [Paragraph(say("Choose in this order; no interval is empty:")), Lines(lines)]
+            return [Paragraph(say("Choose in this order; no interval is empty:")), shown(lines)]
         return [
             Paragraph(say("The weights must meet these conditions, none of them redundant:")),
-            Lines(lines[:count]),
+            shown(lines[:count]),
             Paragraph(say("For any such weights, no interval here is empty:")),
-            Lines(lines[count:]),
+            shown(lines[count:]),
         ]
 
 
@@ -380,18 +385,18 @@ class _Prover:
             falsehood = say("That needs {inequality}, which is false.", inequality=needed)
             yield Paragraph(together(self.reason(condition), falsehood))
         else:
-            yield Paragraph(
-                say(
+            rows = [[self.reason(c), Inequality(form, 1, {})] for c, form in forms.items()]
+            columns = [say("condition"), say("inequality")]
+            claim = say("These inequalities add up to ${total} > 0$, which is false.")
+            if max(proof.multipliers.values()) > 1:
+                claim = say(
                     "These inequalities, each times its factor, add up to ${total} > 0$, which "
-                    "is false.",
-                    total=total.get(ONE, 0),
+                    "is false."
                 )
-            )
-            rows = [
-                [self.reason(c), Inequality(forms[c], 1, {}), times]
-                for c, times in proof.multipliers.items()
-            ]
-            yield Table([say("condition"), say("inequality"), say("factor")], rows, keys=2)
+                columns.append(say("factor"))
+                rows = [[*row, y] for row, y in zip(rows, proof.multipliers.values(), strict=True)]
+            yield Paragraph(claim.filled(total=total.get(ONE, 0)))
+            yield Table(columns, rows, keys=2)
 
     def neighbours(self, conditions: Sequence[Condition]) -> Text | None:
         """Return the proof for two patterns that are one bit apart, if that is what it is."""

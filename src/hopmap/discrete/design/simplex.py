@@ -81,14 +81,15 @@ class Simplex:
             )
             *slopes, cost = (self._cost * basis.edges).entries()
             point = _column(basis.edges, size)
-            slacks = (constraints * point).entries()
+            slacks = (constraints * point).numer_denom()[0].entries()
             worst = min(slacks)
             if worst >= 0 or (ceiling is not None and _fraction(cost) >= ceiling):
                 break
             if (following := self._pivot(basis, slopes, slacks.index(worst))) is None:
                 return None
             basis = following
-        self._bases.append(basis)
+        if basis is not self._bases[-1]:
+            self._bases.append(basis)
         values = dict(zip(self._names, map(_fraction, point.entries()), strict=True))
         multipliers = {k: _fraction(y) for k, y in zip(basis.tight, slopes, strict=True) if y}
         return Vertex(values, _fraction(cost), multipliers)

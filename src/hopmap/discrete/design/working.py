@@ -27,18 +27,15 @@ _MOST_UNITS, _MOST_INEQUALITIES = 12, 150
 _MOST_UNITS_SPELLED_OUT, _MOST_UNITS_TABULATED = 6, 4
 _MOST_UNKNOWNS_SIDE_BY_SIDE = 10
 _MOST_STATES = 32
+_SIGNS = say("The field must be positive where a unit is on, and negative where it is off.")
 
 
 def inequalities(network: Hopfield, found: Stability, **_: object) -> Iterator[Block]:
-    yield Paragraph(
-        say(
-            "Put each pattern into the formula for $h_i$. The field must be positive where the "
-            "unit is on, and negative where it is off."
-        )
-    )
     if found.network.size <= _MOST_UNITS_SPELLED_OUT:
         family = family_of(found.network)
+        yield Paragraph(say("Put each pattern into the formulas for the fields:"))
         yield Equations([_field_formula(family, unit) for unit in range(family.size)])
+    yield Paragraph(_SIGNS)
     yield from found.laid_out(as_answer=True)
 
 
@@ -67,8 +64,7 @@ def system(task: Task) -> list[Block]:
 
 
 def _conditions(task: Task) -> General:
-    opening = say("The field must be positive where a unit is on, and negative where it is off:")
-    return General([Paragraph(opening), *system(task)])
+    return General([Paragraph(_SIGNS), *system(task)])
 
 
 def general_solution(

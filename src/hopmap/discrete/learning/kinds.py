@@ -56,7 +56,7 @@ class _Patterns(Number):
         result = super().compare(answer, truth, context)
         is_whole = isinstance(answer.value, Fraction) and answer.value.denominator == 1
         if not result.is_right and is_whole and abs(answer.value - truth) < 1:
-            detail = say("The estimate is not a whole number, and was not to be rounded to one.")
+            detail = "The estimate is not whole. With tolerance = 1, whole numbers beside it pass."
             return replace(result, detail=detail, cause="whole-number")
         return result
 

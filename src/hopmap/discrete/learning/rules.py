@@ -185,7 +185,3 @@ def _bounds() -> NDArray[np.float64]:
         width = arb(2).sqrt() * 2 * _HUNDREDTHS
         chances = ((arb(-2 * k - 1) / width).erfc() / 2 for k in range(-_FARTHEST, _FARTHEST))
         return np.array([float((p * 2**_DRAW_BITS).floor()) / 2**_DRAW_BITS for p in chances])
-
-
-def weights(network: Hopfield) -> Matrix:  # OLD
-    return network.weights

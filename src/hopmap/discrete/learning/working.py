@@ -318,7 +318,8 @@ def _binomial_sides(talk: Crosstalk) -> Iterator[Text]:
     """Yield the chance of an unstable bit in K and, if they are few and small, in numbers."""
     is_half = talk.can_tie and talk.share == Fraction(1, 2)
     below = max(talk.edge + (1 if talk.share == 1 else 0), 0)
-    yield math("P(K < {k}) + ½·P(K = {k})" if is_half else "P(K < {k})", k=below)
+    chances = [math("P(K < {k})", k=below)] if below or not is_half else []
+    yield added([*chances, math("½·P(K = {k})", k=below)] if is_half else chances)
     if talk.terms <= _MOST_TOSSES:
         ways: list[object] = [comb(talk.terms, k) for k in range(below)]
         if is_half:
