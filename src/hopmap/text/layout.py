@@ -25,7 +25,9 @@ from hopmap.text.tree import (
     Script,
     Sign,
     in_a_cell,
+    interleaved,
     is_number,
+    is_tall,
     is_words,
     slashed,
     walk,
@@ -45,7 +47,7 @@ def width(node: Node) -> float:
     """Return about how wide a node is on one line, and rather more than less."""
     match node:
         case str():
-            return len(node) + 0.3 * len(_WIDE.findall(node))
+            return len(node) + node.count(GAP[0]) + 0.3 * len(_WIDE.findall(node))
         case Bits(text):
             return len(text) * (1 if text.isdecimal() else 1.6)
         case Numeral(digits, exponent):
@@ -65,7 +67,8 @@ def width(node: Node) -> float:
         case Script(base, below, above):
             return width(base) + 0.75 * max(width(below or ""), width(above or ""))
         case Grid(rows):
-            return 3 + sum(max(map(width, column)) + 2 for column in zip(*rows, strict=False))
+            columns = zip(*rows, strict=False)
+            return 3 + sum(max(width(in_a_cell(x)) for x in column) + 2 for column in columns)
 
 
 def natural_width(block: Block) -> float:
@@ -223,7 +226,18 @@ def _wrapped(table: Table, room: float) -> Table:
     return replace(table, columns=cells(table.columns), rows=list(map(cells, table.rows)))
 
 
-def turned(table: Table, room: float) -> Table:
+def compact(block: Block, room: float) -> Block:
+    """Return a block in a shape that takes fewer lines, where there is one."""
+    if isinstance(block, Table):
+        return _turned(block, room)
+    if isinstance(block, Equations) and any(map(is_tall, block.lines)):
+        line = Row(tuple(interleaved(block.lines, GAP)))
+        if width(line) <= room and all(width(sides_of(each)[0]) for each in block.lines):
+            return Equations([line])
+    return block
+
+
+def _turned(table: Table, room: float) -> Table:
     """Return a tall table of short entries on its side, if it then takes far fewer lines."""
     if table.keys != 1 or not len(table.columns) < len(table.rows) <= _SAMPLED_ROWS:
         return table

@@ -141,6 +141,10 @@ def is_number(node: Node) -> bool:
     return False
 
 
+def holds_answer(node: Node) -> bool:
+    return any(isinstance(part, Marked) and part.role == "answer" for part in walk(node))
+
+
 def is_tall(node: Node) -> bool:
     return any(isinstance(part, Ratio | Grid) for part in walk(node))
 

@@ -7,17 +7,17 @@ from functools import lru_cache
 from hopmap.text.document import Block, Equations, Heading, Lines, Paragraph, Table, opened
 from hopmap.text.layout import (
     column_sides,
+    compact,
     fitted,
     least_widths,
     shares,
     sides_of,
-    turned,
     unmarked,
 )
 from hopmap.text.printers import WASH, latex, latex_math, typst, typst_inked, typst_math, with_cyr
-from hopmap.text.tree import Grid, Node, is_tall, is_words, walk
+from hopmap.text.tree import Grid, Node, holds_answer, is_tall, is_words, walk
 
-A4_ROOM, ARTICLE_ROOM = 86, 68
+A4_ROOM, ARTICLE_ROOM = 84, 68
 """The digits across a sheet's page, and across one of LaTeX's article class."""
 _MOST_UNBROKEN_ROWS, _LINES_ON_A_PAGE = 20, 36
 
@@ -28,8 +28,7 @@ def typst_blocks(blocks: Iterable[Block]) -> str:
 
 
 def _on_a4(blocks: Iterable[Block]) -> Iterator[Block]:
-    compact = (turned(x, A4_ROOM) if isinstance(x, Table) else x for x in opened(blocks))
-    return fitted(compact, A4_ROOM)
+    return fitted((compact(block, A4_ROOM) for block in opened(blocks)), A4_ROOM)
 
 
 def _typst(block: Block) -> str:
@@ -39,7 +38,8 @@ def _typst(block: Block) -> str:
         case Paragraph(text):
             return typst(text)
         case Lines(lines):
-            return " \\\n".join(map(typst, lines))
+            gap = "\n\n" if any(map(holds_answer, lines)) else " \\\n"  # Frames need room.
+            return gap.join(map(typst, lines))
         case Equations([line]):
             return f"$ {typst_math(line)} $"
         case Equations(lines):
@@ -63,11 +63,12 @@ def _typst_table(table: Table) -> Iterator[str]:
     is_long = len(table.rows) > _MOST_UNBROKEN_ROWS
     yield f"#block(breakable: {str(is_long).lower()}, width: 100%)["
     if table.title:
-        yield f"#block(sticky: true, below: 0.6em, emph[{typst(table.title)}])"
+        yield f"#block(sticky: true, below: 0.6em, width: 100%, align(center)[{typst(table.title)}])"
     yield f"#table(columns: ({widths}), align: ({sides}),"
     yield f"table.header({''.join(map(_typst_cell, table.columns))}),"
     yield from ("".join(map(_typst_cell, row)) for row in table.rows)
-    yield f"table.hline())\n{typst(table.caption)}]"
+    yield "table.hline())"
+    yield f"#align(center, text(0.9em)[{typst(table.caption)}])]" if table.caption else "]"
 
 
 LATEX_COMMANDS = {

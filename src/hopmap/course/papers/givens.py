@@ -200,7 +200,7 @@ def _vectors(network: Hopfield) -> list[Block]:
 
 def _parameters(network: Hopfield) -> list[Block]:
     weights = _printed(network.weights)
-    if network.size > _LARGEST_BESIDE or network.symbols:
+    if network.size > _LARGEST_BESIDE:
         return [Equations([weights]), *_vectors(network)]
     columns = (
         math("{x} = {values}", x=term.letter, values=matrix([x] for x in term.values))

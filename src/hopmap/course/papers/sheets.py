@@ -39,7 +39,7 @@ from hopmap.text.layout import natural_width
 from hopmap.text.message import MOST_LISTED, listed, say, say_as, say_count, together
 from hopmap.text.printers import plain
 from hopmap.text.style import Style
-from hopmap.text.tree import Marked, Node, is_tall, walk
+from hopmap.text.tree import Node, holds_answer, is_tall
 from hopmap.text.values import Text, styled
 
 _LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
@@ -190,18 +190,14 @@ def _solved(section: Section, style: Style) -> Iterator[Item]:
             item,
             working=working,
             answer=styled_blocks(_answer(truth, own), own),
-            marks_answer=_marks_answer(working),
+            marks_answer=any(map(holds_answer, texts_of(working))),
             note=Words.of(together(remark.tree if is_new else None, truth.question.note), own),
         )
 
 
 def _repeats(block: Block, known: str) -> bool:
-    return isinstance(block, General) and all(plain(text) in known for text in texts_of([block]))
-
-
-def _marks_answer(blocks: Iterable[Block]) -> bool:
-    parts = (part for text in texts_of(blocks) for part in walk(text))
-    return any(isinstance(part, Marked) and part.role == "answer" for part in parts)
+    texts = (plain(text).casefold() for text in texts_of([block]))
+    return isinstance(block, General) and all(text in known.casefold() for text in texts)
 
 
 def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:

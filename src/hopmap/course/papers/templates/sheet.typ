@@ -78,5 +78,5 @@
 #block(above: 6mm, sticky: true, strong[{{ say("Figures") }}])
 {% endif %}
 {% for figure in figures %}
-#picture({{ figure }}, {{ typst_string(figure.description) }}, 100mm)
+#picture({{ figure }}, {{ typst_string(figure.description) }}, 85mm)
 {% endfor %}
