@@ -4,7 +4,6 @@ import csv
 import json
 import random
 from dataclasses import replace
-from fractions import Fraction
 
 import hopmap
 from hopmap.asks.question import evaluate
@@ -135,7 +134,7 @@ def with_trivial_weights(rng, problem):
     """Zeros, the identity or ones for the weights, and whatever follows from them."""
     size, entry = problem.network.size, rng.choice([(0, 0), (1, 0), (0, 1)])
     rows = [[entry[i != j] for j in range(size)] for i in range(size)]
-    return worked_with(problem, weights=Matrix.of(rows), thresholds=(Fraction(0),) * size)
+    return worked_with(problem, weights=Matrix.of(rows))
 
 
 def with_copies(rng, problem):

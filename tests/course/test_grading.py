@@ -15,8 +15,19 @@ import hopmap
 from hopmap.asks.question import Problem, evaluate, read_question
 from hopmap.course.marks import grading
 from hopmap.course.writing import problem_text
+from hopmap.text.values import as_text
 from tests.asks.samples import evaluations
-from tests.course.classes import shown, write_class
+from tests.course.classes import (
+    mean_share,
+    shown,
+    simulated_marks,
+    with_copies,
+    with_guesses,
+    with_one_slip,
+    with_thresholds_added,
+    with_trivial_weights,
+    write_class,
+)
 from tests.marking.planted import NETWORKS, PLANTED, SYNCHRONOUS, WARM, truth_of
 
 
@@ -99,7 +110,8 @@ def test_each_planted_cause_is_named_in_a_class(network):
 
 S = {"state": "+-+"}
 OWN_WEIGHTS = ("weights", {}, "0 -1 -3; -1 0 -1; -3 -1 0")
-COLD_FIELDS = ("field", {"state": "011"}, "-0.3 0.7 0.9")
+LOW_ENERGY = ("energy", {"state": "101"}, "-3")
+COLD_FIELDS = ("field", {"state": "011"}, "0 0.7 0.9")
 
 
 @pytest.mark.parametrize(
@@ -112,7 +124,7 @@ COLD_FIELDS = ("field", {"state": "011"}, "-0.3 0.7 0.9")
         ("bam", ("weights", {}, "2 0; 0 2; 0 -5"), ("field", {"x": "+++"}, "2 -3")),
         ("bam", ("field", {"x": "+-+"}, "-7 -4"), ("step", {"x": "+-+"}, "--")),
         ("bam", ("step", {"x": "+-+"}, "-+"), ("recall", {"x": "+-+"}, "-+- -+")),
-        ("tenths", ("thresholds", {}, "0 0 1.7"), ("energy", {"state": "001"}, "1.7")),
+        ("tenths", ("thresholds", {}, "-0.1 -0.2 1.7"), ("energy", {"state": "001"}, "1.7")),
         ("tenths", COLD_FIELDS, ("step", {"state": "011", **SYNCHRONOUS}, "011")),
         ("tenths", COLD_FIELDS, ("stable", {"state": "011"}, "yes")),
         ("tenths", COLD_FIELDS, ("energy_change", {"state": "011", "unit": 3}, "0.9")),
@@ -120,14 +132,14 @@ COLD_FIELDS = ("field", {"state": "011"}, "-0.3 0.7 0.9")
         ("one", ("field", S, "2 -2 9"), ("energy", S, "-6.5")),
         (
             "one",
-            ("field", S, "-2 2 -7"),
-            ("trajectory", {**S, **SYNCHRONOUS, "steps": 2}, "-+-, -+-"),
+            ("field", S, "2 -2 -7"),
+            ("trajectory", {**S, **SYNCHRONOUS, "steps": 2}, "+--, +-+"),
         ),
         ("one", ("step", {"state": "+++", **SYNCHRONOUS}, "++-"), ("energy", S, "1")),
         ("one", ("step", {**S, **SYNCHRONOUS}, "-+-"), ("recall", {**S, **SYNCHRONOUS}, "-+-")),
         ("one", ("energy", S, "-10"), ("energy_change", {**S, "unit": 1}, "11")),
-        ("one", ("stable_states", {}, "+-+ +++ ---"), ("stable_count", {}, "3")),
-        ("one", ("stable_states", {}, "+-+ +++"), ("spurious", {}, "+++")),
+        ("one", ("stable_states", {}, "+-+ -+- ++-"), ("stable_count", {}, "3")),
+        ("one", ("stable_states", {}, "+-+ -+- ++-"), ("spurious", {}, "-+- ++-")),
         (
             "tenths",
             ("firing", {"state": "011", "unit": 3, "temperature": "0.25"}, "0.10"),
@@ -141,8 +153,21 @@ COLD_FIELDS = ("field", {"state": "011"}, "-0.3 0.7 0.9")
         ("hamming", ("scores", {"state": "+++-"}, "3 7"), ("winner", {"state": "+++-"}, "2")),
         (
             "maxnet",
-            ("activations", {"steps": 1}, "0 0 1 2"),
-            ("activations", {"steps": 2}, "0 0 0.6 1.8"),
+            ("activations", {"steps": 1}, "0 0.08 0.32 2"),
+            ("activations", {"steps": 2}, "0 0 0 1.92"),
+        ),
+        ("tenths", LOW_ENERGY, ("ground_states", {}, "101")),
+        ("tenths", LOW_ENERGY, ("stable_states", {}, "010 101")),
+        ("tenths", LOW_ENERGY, ("partition", {"temperature": 1}, "26.73")),
+        ("tenths", LOW_ENERGY, ("stationary", {"state": "1**", "temperature": 1}, "0.861")),
+        ("tenths", LOW_ENERGY, ("mean_energy", {"temperature": 1}, "-2.25")),
+        ("tenths", LOW_ENERGY, ("entropy", {"temperature": 1}, "1.04")),
+        ("tenths", LOW_ENERGY, ("barrier", {"state": "101", "to": "111"}, "3")),
+        ("bam", ("field", {"x": "+-+"}, "-7 -4"), ("recall", {"x": "+-+"}, "--+ --")),
+        (
+            "unknown",
+            ("inequalities", {"patterns": "10"}, "t1 > 0; w12 < t2"),
+            ("design", {"patterns": "10"}, "w12 = 0, t1 = 1, t2 = 1"),
         ),
         ("tenths", ("energy", {"state": "111"}, "-0.4"), ("energy", {"state": "110"}, "0.7")),
         ("tenths", ("transition", WARM, "0.69"), ("transition", {**WARM, "to": "111"}, "0.50")),
@@ -158,9 +183,9 @@ def test_own_weights_fields_and_state_carry_in_a_chain():
         verdicts(
             "one",
             OWN_WEIGHTS,
-            ("field", {"state": "+++"}, "-2 5 -2"),
-            ("step", {"state": "+++", **SYNCHRONOUS}, "-+-"),
-            ("field", S, "2 2 2"),
+            ("field", {"state": "+++"}, "-4 -2 9"),
+            ("step", {"state": "+++", **SYNCHRONOUS}, "--+"),
+            ("field", S, "-2 0 4"),
         )
         == "wrong wrong carried carried"
     )
@@ -201,7 +226,8 @@ def test_empty_fields_earn_nothing_later():
         ("101", "energy", "", "0.2", "carried"),
         ("000", "energy", "", "0", "wrong"),
         ("000", "energy", "And its energy?", "0", "wrong"),
-        ("000", "field", "", "0.1 0.2 -0.7", "carried"),
+        ("000", "field", "", "0.1 0.2 -0.7", "wrong"),
+        ("110", "field", "", "-0.4 -0.3 0.2", "carried"),
     ],
 )
 def test_a_filler_follows_from_a_state_only_if_the_sheet_refers_to_it(
@@ -218,10 +244,73 @@ def test_a_mistake_that_cost_nothing_is_not_carried():
 
 
 def test_two_guesses_do_not_carry_a_mistake_that_is_avoided_elsewhere():
-    guesses = [("step", {"state": state, "unit": 3}, state) for state in ("011", "101")]
+    guesses = [
+        ("step", {"state": "010", "unit": 3}, "011"),
+        ("step", {"state": "100", "unit": 3}, "101"),
+    ]
     assert verdicts("tenths", *guesses) == "wrong carried"
     right = ("field", {"state": "100"}, "0.1 -0.3 -0.3"), ("energy", {"state": "011"}, "0")
     assert verdicts("tenths", *guesses, *right) == "wrong wrong correct correct"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        (("weights", {}, "1 0 0; 0 1 0; 0 0 1"), ("energy", S, "-1.5")),
+        (("weights", {}, "0 7 7; 7 0 7; 7 7 0"), ("energy", S, "7")),
+        (("field", S, "1 -1 1"), ("energy", S, "-1.5")),
+        (("field", S, "7 7 7"), ("energy", S, "-3.5")),
+    ],
+)
+def test_nothing_follows_from_a_filler(earlier, later):
+    marks = marks_of(problem_of("one", earlier[:2], later[:2]), [earlier[2], later[2]])
+    assert (marks[1].verdict, marks[1].points, marks[1].review) == ("wrong", 0, "")
+
+
+def test_what_follows_from_a_far_miss_goes_to_review():
+    _, mark = marks_of(problem_of("one", ("field", S), ("energy", S)), ["5 7 30", "-14"])
+    assert (mark.verdict, mark.points) == ("wrong", 0)
+    assert "follows from the answer to 1" in mark.review
+
+
+def test_one_number_for_every_energy_is_a_filler():
+    energies = [("energy", {"state": state}, "-5") for state in ("001", "101", "110")]
+    assert verdicts("tenths", *energies, ("ground_states", {}, "001 101 110")).endswith("wrong")
+
+
+def test_a_mistake_made_again_earns_half_in_questions_and_in_entries():
+    units = [("field", {"state": "011", "unit": unit}) for unit in (1, 2, 3)]
+    added = ["-0.2", "0.3", "1.2"]
+    separate = marks_of(problem_of("tenths", *units), added)
+    assert [mark.points for mark in separate] == [0, Fraction(1, 2), Fraction(1, 2)]
+    table = problem_of("tenths", ("field", {"state": "011", "points": 3}))
+    assert marks_of(table, [" ".join(added)])[0].points == 1
+    assert marks_of(table, [" ".join(added)], repeated=0)[0].points == 0
+
+
+def test_each_row_of_an_iteration_is_marked_from_the_row_before():
+    problem = problem_of("maxnet", ("iterations", {"steps": 2, "points": 6}))
+    slip = "0 0.08 0.32 0.66; 0 0 0.172 0.58"  # 0.66 for 0.56; five entries count.
+    assert marks_of(problem, [slip])[0].points == Fraction("4.8")
+    assert marks_of(problem, [slip], carried=0)[0].points == Fraction("2.4")
+    assert marks_of(problem, ["0.2 0.4 0.6 0.8; 0 0 0 0; 0 0 0 0"])[0].points == 0
+
+
+def test_each_state_of_a_run_is_marked_from_the_state_before():
+    problem = problem_of(
+        "tenths", ("trajectory", {"state": "000", "order": [1, 2, 3], "points": 3})
+    )
+    (mark,) = marks_of(problem, ["101 111 111"])  # The true run stays in 100.
+    assert (mark.verdict, mark.points) == ("wrong", 2)
+
+
+def test_simulated_students_get_what_their_work_deserves():
+    papers = simulated_marks(Path(), quizzes=6, seed=2)
+    for student in (with_copies, with_trivial_weights, with_guesses):
+        assert mean_share(papers[student]) < Fraction(1, 5), student.__name__
+    assert all(mark.points == 1 for paper in papers[with_one_slip] for mark in paper[1:])
+    assert all(paper[0].points < 1 for paper in papers[with_one_slip])
+    assert mean_share(papers[with_thresholds_added]) < mean_share(papers[with_one_slip]) - 0.1
 
 
 def test_partial_marks_and_the_share_for_carried_answers():
@@ -233,7 +322,7 @@ def test_partial_marks_and_the_share_for_carried_answers():
         ("energy", {**S, "points": 2}),
     )
     marks = marks_of(problem, ["+-+ +++", OWN_WEIGHTS[2], "-2 -2 40", "1"], carried="0.5")
-    assert [mark.points for mark in marks] == [1, 7, Fraction(67, 100), 1]
+    assert [mark.points for mark in marks] == [1, 6, Fraction(1, 2), 1]
 
 
 @pytest.mark.parametrize(
@@ -277,15 +366,16 @@ def test_a_long_state_that_lost_digits_as_a_number_is_unreadable():
 
 def test_feedback_words_a_question_as_the_sheet_does():
     (mark,) = marks_of(problem_of("one", ("energy", {**S, "text": "Energie {state}?"})), ["1"])
-    assert mark.question == "Energie +-+?"
+    assert as_text(mark.question) == "Energie +-+?"
 
 
 def test_feedback_has_the_sheets_sentence_and_says_yes_or_no():
     run = ("recall", {"state": "011", "order": [1, 2, 3]})
     problem = problem_of("tenths", run, ("stable", {"state": "010", "text": "Stable?"}))
     marks = marks_of(problem, ["", "no"])
-    sheet = [" ".join(block.text for block in q.text) for q in hopmap.sheet(problem).questions]
-    assert [mark.question for mark in marks] == sheet
+    questions = hopmap.sheet(problem).questions
+    sheet = [" ".join(as_text(block.text) for block in question.text) for question in questions]
+    assert [as_text(mark.question) for mark in marks] == sheet
     assert marks[1].value == "yes"
 
 
@@ -293,22 +383,22 @@ def test_feedback_with_decimal_commas_leaves_ids_and_answers_alone():
     field = ("field", {"state": "011", "id": "1.1", "points": "1.5"})
     energy = ("energy_change", {"state": "011", "unit": 3})
     problem = problem_of("tenths", field, energy, ("stable_states", {}))
-    answers = write_csv([["student", "1.1", 2, 3], ["s01", "-0.3 0.7 0.9", "0.9", "010 111"]])
+    answers = write_csv([["student", "1.1", 2, 3], ["s01", "0 0.7 0.9", "0.9", "010 111"]])
     feedback = hopmap.grade(problem, answers, decimal_comma=True).feedback("s01").render()
-    for text in ("0,5 of 1,5", "(0; 0,7; -0,2)", "(0,1; -0,3; -0,3)", "answer to 1.1", ": 0.9"):
+    for text in ("0,75 of 1,5", "(0; 0,7; -0,2)", "(0,1; -0,3; -0,3)", "answer to 1.1", ": 0.9"):
         assert text in feedback
 
 
 def test_a_whole_capacity_goes_to_review_with_advice_for_the_lecturer_alone():
     problem = problem_of("one", ("capacity", {"estimate": "0.138N", "size": 100}))
     (mark,) = marks_of(problem, ["14"])
-    assert "tolerance = 1" in mark.review and "tolerance" not in str(mark.feedback())
+    assert "tolerance = 1" in mark.review and "tolerance" not in str(mark.feedback_notes)
 
 
 @pytest.mark.parametrize("cell", [0.2, "0,2"])
 def test_too_few_decimals_are_named_in_any_cell(cell):
     (mark,) = marks_of(problem_of("tenths", ("transition", WARM)), [cell], write_xlsx)
-    assert (mark.notes[0], mark.review) == ("give at least 2 decimals", "")
+    assert (mark.notes[0], mark.review) == ("Give at least 2 decimals.", "")
 
 
 def test_feedback_states_a_questions_own_conventions_and_keeps_rows_apart():
@@ -316,7 +406,7 @@ def test_feedback_states_a_questions_own_conventions_and_keeps_rows_apart():
     answers = write_csv([["student", 1, 2], ["s01", "0 1 1\n1 0 1\n1 1 0", "+++"]])
     feedback = hopmap.grade(problem, answers).feedback("s01").render()
     assert "0 1 1; 1 0 1; 1 1 0" in feedback
-    assert "a pass updates units 3, 1, 2" in feedback and "update = random" not in feedback
+    assert "3, 1, 2" in feedback and "random" not in feedback
 
 
 def test_nothing_doubtful_is_a_silent_zero():
@@ -389,6 +479,17 @@ def test_an_exam_is_marked_variant_by_variant(run):
     assert re.findall(r"(s\d) .*20 of 20 answers are right in variant 2", result.stderr) == ["s3"]
     assert all(r["review"] for r in records[60:80] if r["verdict"] == "wrong")
     assert result.exit_code == 0
+
+
+def test_a_paper_that_fits_another_variant_carries_nothing():
+    asked = [("weights", {}), ("field", S), ("energy", S)]
+    mine = problem_of("one", *asked)
+    theirs = hopmap.Hopfield(units="bipolar", weights=OWN_WEIGHTS[2])
+    problems = {"1": mine, "2": replace(mine, network=theirs)}
+    rows = [["student", "variant", 1, 2, 3], ["s01", 1, OWN_WEIGHTS[2], "-2 -2 -2", "1"]]
+    marks = grading.grade_class(problems, Path(write_csv(rows)), {}).marks
+    assert [mark.verdict for mark in marks] == ["wrong"] * 3
+    assert all("right in variant 2" in mark.review for mark in marks)
 
 
 def test_a_poor_paper_is_not_taken_for_another_variant():

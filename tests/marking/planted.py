@@ -30,6 +30,7 @@ NETWORKS = {
 }
 TIE_UNSTATED = {key: value for key, value in NETWORKS["tenths"].items() if key != "tie"}
 WARM = {"state": "011", "to": "010", "temperature": "0.25"}
+ROW = {"state": "011", "temperature": "0.25"}
 SEQUENTIAL, SYNCHRONOUS = {"update": "sequential"}, {"update": "synchronous"}
 
 PLANTED = [
@@ -67,6 +68,9 @@ PLANTED = [
     ("temperature-ignored", "tenths", "transition", WARM, "0.1833"),  # σ(0.2)/3
     ("unit-choice", "tenths", "transition", WARM, "0.69"),
     ("unit-choice", "tenths", "transition", {"state": "011", "to": "010"}, "1"),
+    ("unit-choice", "tenths", "transition", ROW, "111: 0.50, 001: 0.06, 010: 0.69"),
+    ("stay-omitted", "tenths", "transition", ROW, "111: 0.17, 001: 0.02, 010: 0.23"),
+    ("chance-shared", "tenths", "transition", {"state": "000"}, "100: 1/2, 010: 1/2"),
     ("unnormalised", "pair", "stationary", {"state": "+-", "temperature": 1}, "0.368"),
     ("bit-order", "tenths", "field", {"state": "011"}, "-0.4 -0.3 0.2"),  # of 110
     ("bit-order", "tenths", "stable_states", {}, "010 001 111"),
@@ -81,6 +85,7 @@ PLANTED = [
     ("score", "hamming", "scores", {"state": "+++-"}, "6 2"),
     ("clip", "maxnet", "activations", {"steps": 1}, "-0.16 0.08 0.32 0.56"),
     ("self-inhibition", "maxnet", "activations", {"steps": 1}, "0 0 0.2 0.4"),
+    ("self-inhibition", "maxnet", "iterations", {"steps": 1}, "0.2 0.4 0.6 0.8; 0 0 0.2 0.4"),
     ("gain-ignored", "smooth", "step", {"state": "1 1"}, "0.762 0.762"),  # tanh 1
     ("few-decimals", "tenths", "transition", {**WARM, "decimals": 2}, "0.2"),
     ("one-outcome", "pair", "recall", {"state": "+-"}, "++"),

@@ -1,6 +1,7 @@
 """Reading answers and giving verdicts."""
 
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -117,8 +118,8 @@ def test_an_unstated_convention_is_named_both_ways():
         hopmap.check(network, "step", state="011", unit=1, answer=s) for s in ("111", "011")
     )
     assert (other.verdict, other.causes) == ("depends", ("tie-rule",))
-    assert other.notes == ("right under tie = on, which the problem does not state",)
-    assert own.notes == ("relies on tie = keep, which the problem does not state",)
+    assert other.notes == ("It is right under tie = on, which the problem does not state.",)
+    assert own.notes == ("It relies on tie = keep, which the problem does not state.",)
 
 
 def test_two_unstated_conventions_combine():
@@ -127,10 +128,18 @@ def test_two_unstated_conventions_combine():
     assert (result.verdict, result.causes) == ("depends", ("diagonal", "scale"))
 
 
+def test_an_answer_for_the_fractions_behind_rounded_decimals_depends():
+    truth = truth_of("pair", "field", {"state": "++", "unit": 1})
+    weights = hopmap.Hopfield(units="bipolar", weights="0 1/3; 1/3 0")
+    network = replace(truth.network, unrounded=weights)
+    assert judge(replace(truth, network=network), "1/3").verdict == "depends"
+    assert judge(truth, "1/3").verdict == "wrong"
+
+
 def test_a_large_search_is_not_repeated_for_a_right_answer():
     network = hopmap.Hopfield(units="bipolar", patterns=["+-" * 11], scale=1, diagonal="zero")
     (note,) = hopmap.check(network, "stable_count", answer=2).notes
-    assert note.startswith("may rely on tie = keep")
+    assert note.startswith("It may rely on tie = keep")
 
 
 def test_the_samples_cover_every_ask():

@@ -32,7 +32,10 @@ def test_a_planted_mistake_is_named(causes, network, ask, keys, answer):
     result = check(network, ask, answer, **keys)
     assert result.verdict == "wrong"
     assert set(causes.split()) <= set(result.causes)
-    assert not any("{" in note and "missing" not in note for note in result.notes)
+    assert not any(re.search(r"\{[a-z]|\$", note) for note in result.notes)
+    told = " ".join(str(note.for_student) for note in result.remarks)
+    assert not re.search(r"\b(tie|update|firing|scale|clip|score|energy_form) =", told)
+    assert not any(cause in told for cause in result.causes if "-" in cause and "self" not in cause)
 
 
 def test_every_cause_is_planted_and_documented():
@@ -68,15 +71,20 @@ def test_every_mistake_can_be_tried_in_every_ask_and_is_found_again():
     assert tried > 150
 
 
+def test_a_row_of_zeros_gets_no_cause():
+    network = hopmap.Hopfield(units="binary", weights="0 1; 1 0", thresholds=[1, 2])
+    assert hopmap.check(network, "field", state="00", answer="0 0").causes == ()
+
+
 def test_no_cause_is_said_plainly():
     result = check("hebb", "energy", "123.4", state="+++++")
-    assert (result.causes, result.notes) == ((), ("no known mistake gives this answer",))
+    assert (result.causes, result.notes) == ((), ("No known mistake gives this answer.",))
 
 
 def test_a_yes_or_no_gets_a_reason_but_no_cause():
     result = check("tenths", "stable", "yes", state="011")
     assert not result.causes
-    assert result.notes[0] == "unit 3 has the field -0.2, so it turns off"
+    assert result.notes[0] == "Unit 3 has the field -0.2, so it turns off."
 
 
 def test_a_small_state_gets_a_hedged_cause_and_a_long_decimal_a_firm_one():
@@ -89,21 +97,39 @@ def test_a_small_state_gets_a_hedged_cause_and_a_long_decimal_a_firm_one():
 @pytest.mark.parametrize(
     ("network", "ask", "keys", "answer", "note"),
     [
-        ("tenths", "stable_states", {}, "010 111", "100 is missing: the fields (0.1, -0.3, -0.3)"),
+        ("tenths", "stable_states", {}, "010 111", "100 is missing. The fields (0.1, -0.3, -0.3)"),
         (
             "tenths",
             "ground_states",
             {},
             "000",
-            "000 is extra: its standard energy is 0, above -0.2",
+            "000 does not belong. Its energy is 0, not -0.2",
         ),
-        ("tenths", "basin", {"to": "010"}, "010 111", "111 is extra: it ends in 111"),
-        ("tenths", "attractors", {}, "011", "{011} is extra: 011 can move to 010"),
-        ("one", "spurious", {}, "none", "-+- is missing: the negative of a stored pattern"),
-        ("one", "spurious", {}, "+-+ -+-", "+-+ is extra: it is stored on purpose"),
-        ("bam", "stable_states", {}, "+++ ++", "(+++, ++) is extra: unit x3 has the field -2"),
-        ("one", "weights", {}, "0 -1 1; -1 0 5; 1 -1 0", "row 2, column 3 should be -1"),
-        ("tenths", "transition", {"state": "011"}, "011: 2/3, 010: 1/4", "010 should be 1/3"),
+        ("tenths", "basin", {"to": "010"}, "010 111", "111 does not belong. Where it ends: 111"),
+        ("tenths", "attractors", {}, "011", "{011} does not belong. 011 can move to 010"),
+        ("one", "spurious", {}, "none", "-+- is missing. The negative of a stored pattern"),
+        ("one", "spurious", {}, "+-+ -+-", "+-+ does not belong. It is stored on purpose"),
+        (
+            "bam",
+            "stable_states",
+            {},
+            "+++ ++",
+            "(+++, ++) does not belong. Unit x3 has the field -2",
+        ),
+        (
+            "one",
+            "weights",
+            {},
+            "0 -1 1; -1 0 5; 1 -1 0",
+            "The entry for row 2, column 3 should be -1",
+        ),
+        (
+            "tenths",
+            "transition",
+            {"state": "011"},
+            "011: 2/3, 010: 1/4",
+            "The entry for 010 should be 1/3",
+        ),
     ],
 )
 def test_a_wrong_entry_is_pointed_to(network, ask, keys, answer, note):
@@ -127,7 +153,7 @@ def test_guesses_rarely_get_a_cause(tmp_path):
 
 
 def test_a_search_that_is_cut_short_says_so_and_still_decides_depends(monkeypatch):
-    monkeypatch.setattr(search, "SEARCH_SECONDS", -1)
+    monkeypatch.setattr(search, "OPERATIONS", 0)
     assert "too large" in check("hebb", "energy", "12.5", state="+++++").notes[-1]
     network = hopmap.Hopfield(**TIE_UNSTATED)
     assert hopmap.check(network, "step", state="011", unit=1, answer="111").verdict == "depends"
@@ -149,4 +175,4 @@ def test_the_likeliest_cause_comes_first():
 
 def test_a_missing_entry_that_would_be_set_is_the_reason_for_instability():
     result = check("one", "stable", "yes", state="+?+")
-    assert result.notes[0] == "unit 2 has the field -2, so it turns off"
+    assert result.notes[0] == "Unit 2 has the field -2, so it turns off."

@@ -62,8 +62,11 @@ def test_every_ask_shows_its_working_and_accepts_its_own_value(kind, net, keys):
         ("--kind hamming --patterns 00 11", ["tie: 1, 2"]),
         ("--epsilon 0.2 --inputs '1 1 0.5'", ["A tie of units 1 and 2", "0 < ε ≤ 0.5"]),
         ("--epsilon 0.2", ["give 'inputs'"]),
-        ("continuous-flip-flop", ["saddle", "Sure limits: 01, 10", "Trajectory (numerical)"]),
-        ("--weights w12=1 --gain 1", ["Equilibria: undecided", "Undecided: the region"]),
+        (
+            "continuous-flip-flop",
+            ["saddle", "The sure limits: 01 and 10", "Trajectory (numerical)"],
+        ),
+        ("--weights w12=1 --gain 1", ["The number of equilibria is undecided"]),
         ("--weights w15=1 --gain 2", ["limit is 4 units", "Lyapunov function"]),
     ],
 )

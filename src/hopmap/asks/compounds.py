@@ -235,7 +235,7 @@ def _ordered(items: Any) -> Any:
 
 
 def _braced(items: Iterable[object]) -> Text:
-    return math(r"\{{items}\}", items=between(",", items))
+    return math(r"\{{items}\}", items=between(",", list(items) or [""]))
 
 
 STATES = SetOf(STATE)

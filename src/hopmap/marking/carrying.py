@@ -72,6 +72,7 @@ class _Student:
         self._constants = {number for number, count in numbers.items() if count >= often}
         self._attempts: list[Earlier] = []
         self._doubtful: list[Earlier] = []
+        self._fillers: list[Earlier] = []
         self._penalised: dict[str, list[Answer]] = {}
 
     def judge(self, response: Response, carries: bool) -> Judgement:
@@ -91,16 +92,23 @@ class _Student:
         is_constant = isinstance(value, Fraction) and value in self._constants
         return is_constant or is_filler(value, response.judge.truth)
 
+    def _takes_no_work(self, response: Response, result: Judgement) -> bool:
+        """Return whether a wrong answer is a filler, or follows from one."""
+        if self._is_filler(response):
+            # Equal weights may be what a mistake leaves. A copied state fits one by chance.
+            is_matrix = isinstance(response.judge.truth.value, Matrix)
+            return not (is_matrix and _is_explained(response.answer, result))
+        return bool(self._sources_among(self._fillers, response))
+
     def _remember(self, response: Response, result: Judgement) -> None:
         answer, value = response.answer, response.answer.value
-        # Equal weights may be what a mistake leaves. A copied state fits one by chance.
-        is_earned = isinstance(answer.truth.value, Matrix) and _is_explained(answer, result)
-        if self._is_filler(response) and not (result.verdict.is_right or is_earned):
+        earlier = Earlier(response.judge.truth, answer, result.causes)
+        if not result.verdict.is_right and self._takes_no_work(response, result):
+            self._fillers.append(earlier)
             return
         is_single = not isinstance(value, list | dict | frozenset)
         is_near = is_single or result.share + result.carried + result.repeated >= _HALF
-        earlier = Earlier(response.judge.truth, answer, result.causes)
-        is_attempt = is_near or _is_explained(answer, result)
+        is_attempt = _is_explained(answer, result) or (is_near and not result.doubt)
         (self._attempts if is_attempt else self._doubtful).append(earlier)
         if answer.truth.question.points:
             for cause in {m.cause for mistakes in result.explanations for m in mistakes}:
@@ -135,7 +143,10 @@ class _Student:
         result = self._diagnosed(response, result.noting(*notes), own)
         if not repeated and _is_explained(answer, result) and not self._is_filler(response):
             result = _repeated_within(response, result, carried)
-        return replace(result, doubt=self._doubt(response))
+        if ids := self._sources_among(self._doubtful, response):
+            doubt = f"it follows from the answer to {listed(ids)}, which shows little work"
+            return replace(result, doubt=doubt)
+        return result
 
     def _routes(self, response: Response, earlier: Sequence[Earlier]) -> list[_Route]:
         """A filler follows from another state than the printed one only if the sheet says so."""
@@ -196,14 +207,14 @@ class _Student:
         basis = () if fault.carried else (Note.for_both(_going_by(route.ids)),)
         return explained(fault.noting(*basis), answer, found)
 
-    def _doubt(self, response: Response) -> str:
-        """Say so if a wrong answer follows from one that is neither an attempt nor a filler."""
-        routes = self._routes(response, [*self._attempts, *self._doubtful]) if self._doubtful else []
+    def _sources_among(self, others: Sequence[Earlier], response: Response) -> list[str]:
+        """Return the ids of those `others` from which an answer follows, if it does."""
+        routes = self._routes(response, [*self._attempts, *others]) if others else []
         for route in routes:
-            ids = [each.truth.question.id for each in route.sources if each in self._doubtful]
+            ids = [each.truth.question.id for each in route.sources if each in others]
             if ids and response.answer.fits(route.attempt):
-                return f"it follows from the answer to {listed(ids)}, most of which is wrong"
-        return ""
+                return ids
+        return []
 
 
 def _going_by(ids: Sequence[str]) -> Text:

@@ -156,12 +156,12 @@ def _learning() -> Iterator[Mistake]:
 
 
 def _conventions() -> Iterator[Mistake]:
-    for cause, key, advice in (
-        ("tie-rule", "tie", say("A field of 0 is settled by another rule.")),
-        ("score", "score", say("The patterns are scored in another way.")),
-        ("clip", "clip", say("Negative activations are treated in another way.")),
+    for cause, key, values, advice in (
+        ("tie-rule", "tie", choices("tie"), say("A field of 0 is settled by another rule.")),
+        ("score", "score", choices("score"), say("The patterns are scored in another way.")),
+        ("clip", "clip", (True, False), say("Negative activations are treated in another way.")),
     ):
-        for value in choices(key):
+        for value in values:
             yield Mistake(cause, advice, convention(key, value), (_rests_on_patterns,), key=key)
     advice = say("All units are updated at once. Update one at a time, from the latest state.")
     where = (_updates("random", "sequential"),)

@@ -130,7 +130,9 @@ def _from_states(own: Sequence[Earlier], attempt: Attempt) -> Step:
             changes = {
                 key: own_states[state]
                 for key, state in attempt.arguments.items()
-                if _is_state(state) and state not in starts and own_states.get(state, state) != state
+                if _is_state(state)
+                and state not in starts
+                and own_states.get(state, state) != state
             }
             if changes:
                 yield attempt.given(**changes), [earlier]
@@ -357,8 +359,8 @@ def row_by_row(attempt: Attempt, answer: Answer) -> Attempt | None:
             return plain
         result = list(plain)
         for index, row in enumerate(rows[: len(result) - 1]):
-            # A filler is no row to go on from, but a right row always is.
-            if list(row) == list(true[index]) or not is_filler(row, attempt.truth):
+            # A filler is no row to go on from, unless the work led to it.
+            if list(row) == list(result[index]) or not is_filler(row, attempt.truth):
                 after = advance(network, row, index + 1, arguments)
                 result[index + 1] = result[index + 1] if after is None else after
         return result

@@ -16,7 +16,8 @@ from hopmap.marking.reasons import reasons
 from hopmap.marking.search import Explanation, Search, rarity
 from hopmap.networks.build import vary
 from hopmap.text.message import either, listed, say, together
-from hopmap.text.values import Text
+from hopmap.text.style import Style
+from hopmap.text.values import Text, as_text
 
 OPEN_CONVENTIONS = {
     "tie": ("on", "off", "coin"),
@@ -70,6 +71,8 @@ class Judgement:
         Whether each entry that counts is right.
     doubt
         Why a person should look at it, if one should.
+    style
+        How `notes` writes numbers.
     """
 
     verdict: Verdict
@@ -81,11 +84,12 @@ class Judgement:
     entries: Mapping[Hashable, bool] = field(default_factory=dict)
     explanations: tuple[Explanation, ...] = ()
     doubt: str = ""
+    style: Style = field(default_factory=Style)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """The lecturer's remarks, in English."""
-        return tuple(str(note.for_lecturer) for note in self.remarks)
+        return tuple(as_text(note.for_lecturer, self.style) for note in self.remarks)
 
     def noting(self, *notes: Note) -> "Judgement":
         return replace(self, remarks=(*self.remarks, *notes))
@@ -102,6 +106,7 @@ class Judge:
     def __init__(self, truth: Evaluation) -> None:
         self.search = Search(truth)
         self.truth = truth = self.search.truth
+        self._style = truth.style()
         unstated = set(truth.convention_keys) - truth.network.conventions.stated
         if Trait.SIGNS_ONLY in truth.ask.traits and not any(getattr(truth.network, "offsets", ())):
             unstated.discard("scale")  # It then changes the sign of no field.
@@ -128,7 +133,9 @@ class Judge:
             return Judgement(Verdict(result.match), share=Fraction(1))
         notes = (Note.for_both(result.detail),) if result.detail else ()
         causes = (result.cause,) if result.cause else ()
-        return Judgement(Verdict.WRONG, notes, causes, result.share, entries=result.entries)
+        return Judgement(
+            Verdict.WRONG, notes, causes, result.share, entries=result.entries, style=self._style
+        )
 
     def diagnose(self, answer: Answer, fault: Judgement) -> Judgement:
         """Return `fault` with its reasons and causes."""
@@ -148,7 +155,7 @@ class Judge:
         return fault.noting(Note(note))
 
     def depends(self, answer: Answer) -> Judgement | None:
-        """Return the verdict on a wrong answer that is right by something the problem leaves open."""
+        """Return the verdict on a wrong answer that is right by what the problem leaves open."""
         if self._unrounded and answer.fits(self._unrounded):
             note = say("It is right for the fractions that the rounded decimals stand for.")
             return Judgement(Verdict.DEPENDS, (Note(note),), ("rounded-parameters",))
@@ -208,6 +215,8 @@ def explained(fault: Judgement, answer: Answer, found: Sequence[Explanation]) ->
             wordings = say("perhaps {cause}: {advice}"), say("A possible cause: {advice}")
         else:
             wordings = say("{cause}: {advice}"), say("The likely cause: {advice}")
-        fault = fault.noting(Note(*(x.filled(cause=listed(names), advice=advice) for x in wordings)))
+        fault = fault.noting(
+            Note(*(x.filled(cause=listed(names), advice=advice) for x in wordings))
+        )
     causes = dict.fromkeys([*fault.causes, *(m.cause for mistakes in found for m in mistakes)])
     return replace(fault, causes=tuple(causes), explanations=tuple(found))

@@ -26,7 +26,7 @@ from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
 from hopmap.read.numbers import shortened
 from hopmap.read.spreadsheets import Cell
 from hopmap.text.document import Table, styled_blocks
-from hopmap.text.message import say, say_as, together
+from hopmap.text.message import say_as, together
 from hopmap.text.tree import Node
 from hopmap.text.values import as_text, styled
 
@@ -149,11 +149,8 @@ class AnswerKey:
         share = judgement.share
         if judgement.carried or judgement.repeated:
             share += judgement.carried * shares.carried + judgement.repeated * shares.repeated
-        plain_style = item.truth.style() if judgement.remarks else None
-        notes = tuple(as_text(note.for_lecturer, plain_style) for note in judgement.remarks)
+        notes = judgement.notes
         told = [note.for_student for note in judgement.remarks if note.for_student]
-        if "whole-number" in judgement.causes:  # Its first note is advice to the lecturer.
-            told = [say("The estimate need not be a whole number.")]
         is_open = verdict in (Verdict.UNREADABLE, Verdict.DEPENDS)
         review = f"{verdict}: {notes[0]}" if is_open else ""
         if verdict is Verdict.WRONG and answer:
@@ -182,7 +179,7 @@ def _second_look(judge: Judge, answer: Answer, judgement: Judgement) -> str:
     if reason := excuse(answer) or judgement.doubt:
         return f"wrong as written, but {reason}"
     if "whole-number" in judgement.causes:
-        return f"wrong as written: {judgement.notes[0]}"
+        return "wrong as written, but with tolerance = 1 a whole number beside the value passes"
     if has_exponential(answer) and not judgement.causes:
         return "wrong as written, but the formula may have lost a bracket or a ^"
     if "idle-updates" in judgement.causes:
