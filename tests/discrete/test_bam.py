@@ -245,22 +245,27 @@ def test_a_report_on_wide_layers_keeps_to_the_strict_pairs():
         " ".join(repr(hopmap.analyze(net)).split()),
         hopmap.stable_count(net, tie="coin"),
     )
-    assert "only the strict pairs" in report and f"{count} stable pairs: 3 stored" in report
+    assert "only the strict pairs" in report and f"{count} stable pairs. Stored: 3." in report
 
 
 def test_a_report_keeps_to_the_strict_pairs_when_ties_pass_a_limit(monkeypatch):
     net = hopmap.BAM(units="bipolar", pairs=[["++++", "++++"]])
     assert "38 stable pairs" in repr(hopmap.analyze(net))
     monkeypatch.setattr(stable, "LISTED", replace(stable.LISTED, most=10))
-    assert "2 stable pairs: 1 stored" in repr(hopmap.analyze(net))
+    assert "2 stable pairs. Stored: 1." in repr(hopmap.analyze(net))
 
 
 @pytest.mark.parametrize("tie", ["keep", "on", "off", "coin"])
 def test_each_search_stands_in_for_the_other(monkeypatch, tie):
     net = hopmap.BAM(units="binary", pairs=random_pairs(8, 6, 2), tie=tie)
     expected = hopmap.stable_states(net.hopfield)
-    for module, name, quick in ((bipartite, "SWEEP", 18), (stable, "UNITS", 0)):
+
+    def refusing(*_):
+        raise hopmap.LimitError("too long")
+        yield
+
+    for module, quick in ((bipartite, 18), (stable, 0)):
         with monkeypatch.context() as patch:
-            patch.setattr(module, name, replace(getattr(module, name), most=0))
-            patch.setattr("hopmap.discrete.bam.pairs.QUICK_LAYER", quick)
+            patch.setattr(module, "stable_batches", refusing)
+            patch.setattr("hopmap.discrete.bam.passes.QUICK_LAYER", quick)
             assert [pair.joined for pair in hopmap.stable_states(net)] == expected

@@ -5,14 +5,19 @@ import hopmap
 from hopmap.discrete.dynamics.report import basins_section
 from hopmap.text.document import Table
 from hopmap.text.formats import Document
+from hopmap.text.values import as_text
 from tests import chain_oracle as slow
 from tests.strategies import UPDATES, nets
 
 
 def section(**keys):
     network = hopmap.Hopfield(**keys)
-    blocks = basins_section(network, network.style())
-    tables = {b.title: list(map(list, b.rows)) for b in blocks if isinstance(b, Table)}
+    blocks = basins_section(network)
+    tables = {
+        str(block.title): [[*map(as_text, row)] for row in block.rows]
+        for block in blocks
+        if isinstance(block, Table)
+    }
     return " ".join(Document(blocks).render().split()), tables
 
 
@@ -22,16 +27,16 @@ def test_one_pattern_shares_the_starts_with_its_negative():
         ["---", "negative of pattern 1", "4", "1/2"],
         ["+++", "pattern 1", "4", "1/2"],
     ]
-    assert "in a spurious state with 1/2 (the patterns' negatives take 1/2)" in text
+    assert "in a spurious state with 1/2. Of that, the patterns' negatives take 1/2." in text
     curve = [["0", "1"], ["1", "1"], ["2 or more", "0"], ["radius", "1"]]
     assert tables["Recall against noise"] == curve
 
 
 def test_cycles_are_not_counted_as_spurious_states():
     text, tables = section(units="bipolar", patterns=["++"], update="synchronous")
-    assert "2 fixed points and 1 cycle of 2 states" in text
-    assert "probability 1/4, in a spurious state with 1/4" in text
-    assert tables["Basins"][0] == ["{-+, +-}", "cycle of 2", "2", "1/2"]
+    assert "2 fixed points. There is 1 cycle, of length 2." in text
+    assert "probability 1/4, and in a spurious state with 1/4" in text
+    assert tables["Basins"][0] == ["{-+, +-}", "cycle of length 2", "2", "1/2"]
 
 
 def test_many_attractors_are_summarised():
@@ -42,7 +47,7 @@ def test_many_attractors_are_summarised():
 def test_a_large_net_gets_the_limit_and_the_first_flips():
     text, tables = section(units="bipolar", patterns=["+" * 40])
     assert "the limit is 21 units" in text
-    assert tables["Recall against noise"][-1] == ["radius", "≥ 2"]
+    assert tables["Recall against noise"][-1] == ["radius", "≥2"]
 
 
 @given(nets(updates=UPDATES))

@@ -111,25 +111,25 @@ def test_the_report_shows_a_state_held_by_the_tie_rule_in_tenths():
 
 def test_the_report_summarises_many_states():
     text = section(hopmap.example("queens-6").network)
-    assert "global 4 4 -6 -6" in text
-    assert text.count("minimum") == 8
+    assert "global minimum 4 4 -6 -6" in text
+    assert text.count("minimum") == 2 + 8
 
 
 def test_past_the_limit_the_report_still_names_unstable_patterns():
     weights = np.zeros((64, 64), int)
     weights[0, 1] = weights[1, 0] = -3
     text = section(hopmap.Hopfield(units="bipolar", weights=weights, patterns=["+" * 64]))
-    assert "the limit is" in text
-    assert "Pattern 1 is not stable: units 1 and 2 can change (h₁ = -3, h₂ = -3)." in text
+    assert "Left out: the search for all stable states" in text
+    assert "Pattern 1 is not stable. Units that can change: 1 and 2 (h₁ = -3, h₂ = -3)." in text
 
 
 @pytest.mark.parametrize(
     ("ask", "line"),
     [
-        ("stable_states", "011 0 0.7 -0.2 unit 3"),
-        ("stable_count", "Stable: 3 of the 2^3 states."),
+        ("stable_states", "011 0 0.7 -0.2 3"),
+        ("stable_count", "Stable states: 3."),
         ("spurious", "111 local minimum tie rule at unit 1"),
-        ("ground_states", "The least energy among all 2^3 states is -0.2, in 1 state."),
+        ("ground_states", "The least energy is -0.2. Ground states: 010."),
     ],
 )
 def test_the_command_shows_the_working(run, ask, line):

@@ -1,5 +1,6 @@
 """Fields, energies and single steps: against the oracle, and against the laws."""
 
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -7,12 +8,14 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
 from hopmap.discrete.dynamics.theorem import broken_assumptions, rising_step
+from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.exact.real import exp, total
+from tests.chain_oracle import reachable
 from tests.strategies import UPDATES, nets
 
 SMALL = (1, Fraction(1, 10))
@@ -60,14 +63,53 @@ def test_warm_rows_equal_the_oracle_and_sum_to_one(net, firing, temperature, dat
     )
 
 
-@given(nets(symmetric=True))
-def test_energy_falls_on_every_flip_that_is_not_a_tie(net):
+@settings(max_examples=100)
+@given(nets(most=6, symmetric=True, updates=("random", "sequential")), st.data())
+def test_energy_never_rises_and_falls_wherever_a_field_opposes_its_unit(net, data):
     network = built(net)
-    for source, target in edges(network):
-        for unit in (i + 1 for i in range(net.size) if source[i] != target[i]):
-            change = hopmap.energy_change(network, source, unit)
-            assert change == hopmap.energy(network, target) - hopmap.energy(network, source)
-            assert change == 0 if hopmap.field(network, source, unit) == 0 else change < 0
+    dynamics, energy = Dynamics.of(network), {net.text(s): net.energy(s) for s in net.states()}
+    for state in data.draw(st.lists(st.sampled_from(net.states()), min_size=1, max_size=6)):
+        source = hopmap.State(net.text(state))
+        fields = [net.field(state, unit) for unit in range(net.size)]
+        is_opposed = any(h and (h > 0) != (s == 1) for h, s in zip(fields, state, strict=True))
+        changes = [energy[target] - energy[source] for target in dynamics.step(source)]
+        assert max(changes) <= 0
+        assert min(changes) < 0 or not is_opposed
+        for unit, field in enumerate(fields):
+            for target in dynamics.update(source, (unit,)).keys() - {source}:
+                change = hopmap.energy_change(network, source, unit + 1)
+                assert change == energy[target] - energy[source] == -abs(field) * (1 - net.low)
+
+
+@pytest.mark.parametrize("tie", ["keep", "on", "off"])
+@pytest.mark.parametrize("units", ["binary", "bipolar"])
+@pytest.mark.parametrize("size", [12, 30, 80])
+def test_a_sequential_run_of_a_large_net_descends_to_a_stable_state(size, units, tie):
+    dice = np.random.default_rng(size)
+    upper, thresholds = np.triu(dice.integers(-3, 4, (size, size)), 1), dice.integers(-2, 3, size)
+    weights, order = upper + upper.T, dice.permutation(size) + 1
+    network = hopmap.Hopfield(
+        units=units, weights=weights, thresholds=thresholds, tie=tie, order=order.tolist()
+    )
+    start = network.units.state(dice.integers(0, 2, size))
+    steps = size * int(hopmap.expected_steps(network, start))
+    run = [start, *hopmap.trajectory(network, start, steps)]
+    doubled = [2 * thresholds @ s.values - s.values @ weights @ s.values for s in run]
+    assert all(after <= before for before, after in pairwise(doubled))
+    assert doubled[-1] < doubled[0]
+    assert run[-1] == hopmap.recall(network, start)
+    assert hopmap.stable(network, run[-1])
+
+
+@given(nets(updates=UPDATES), st.data())
+def test_the_transitions_from_a_start_are_those_that_runs_can_take(net, data):
+    dynamics, start = Dynamics.of(built(net)), data.draw(st.sampled_from(net.states()))
+    found = list(dynamics.transitions([hopmap.State(net.text(start))]))
+    assert {x.source for x in found if x.turn == 0} == set(map(net.text, reachable(net)[start]))
+    totals = Counter()
+    for each in found:
+        totals[each.source, each.turn] += each.chance
+    assert set(totals.values()) == {1}
 
 
 @given(nets(updates=("random", "synchronous")))

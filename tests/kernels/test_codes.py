@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 
 from hopmap.kernels.codes import all_doubled_energies, all_fields, all_sums, decode, encode
+from hopmap.kernels.integer import IntegerNet
 from tests.chain_oracle import integer_net
 from tests.strategies import nets
 
@@ -15,6 +16,15 @@ def test_fields_and_energies_of_all_states_equal_the_oracle(net):
     assert all_doubled_energies(scaled).tolist() == [2 * scale * net.energy(s) for s in states]
     for unit in range(net.size):
         assert all_fields(scaled, unit).tolist() == [scale * net.field(s, unit) for s in states]
+
+
+@pytest.mark.parametrize("bits", [40, 46, 47, 48, 50, 53, 56])
+def test_the_fields_of_a_large_batch_are_exact_where_floats_would_round(bits):
+    dice, size = np.random.default_rng(bits), 64
+    weights = dice.integers(2 ** (bits - 1), 2**bits, (size, size)) | 1
+    states = dice.integers(0, 2, (2100, size))
+    fields = IntegerNet(weights, np.zeros(size, np.int64), 0, "keep").fields(states)
+    assert fields[:20].tolist() == (states[:20].astype(object) @ weights.T.astype(object)).tolist()
 
 
 @pytest.mark.parametrize("size", [1, 63, 64, 200])

@@ -75,7 +75,7 @@ def test_astronomically_many_stable_states_are_refused():
 
 def test_too_long_a_list_is_refused_with_a_remedy():
     with pytest.raises(LimitError, match="stable_count"):
-        stable_states(build(np.zeros((21, 21), int), [0] * 21))
+        stable_states(build(np.zeros((23, 23), int), [0] * 23))
 
 
 def test_a_hopeless_search_is_refused():

@@ -58,12 +58,12 @@ def report(network: Hopfield, request: Request) -> list[Block]:
     with allowing(QUICK if network.size > CERTAIN_ENDINGS.most else MOST_OPERATIONS):
         blocks += sections(parts)
     asked_for: dict[Text, Callable[[], Iterable[Block]]] = {
-        say("Equilibrium"): lambda: equilibrium_section(network, warm, style) if warm else [],
+        say("Equilibrium"): lambda: equilibrium_section(network, warm) if warm else [],
         say("Annealing"): lambda: [
             block
             for question in request.questions
             if question.ask == "annealing"
-            for block in annealing_section(network, question, style)
+            for block in annealing_section(network, question)
         ],
     }
     return [*blocks, *sections(asked_for)]
