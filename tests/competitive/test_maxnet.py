@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.kernels import nearest
+from hopmap.text.values import as_text
 
 EPSILONS = st.sampled_from([Fraction(n, 12) for n in (1, 2, 3, 4, 6, 8, 9, 12, 15, 24, 30)])
 STARTS = st.lists(st.integers(-3, 6).map(lambda n: Fraction(n, 2)), min_size=1, max_size=5)
@@ -166,7 +167,8 @@ def test_scores_that_clipping_wipes_out_are_flagged(run):
 def test_the_comparison_with_a_hopfield_net():
     net = hopmap.Hamming(units="bipolar", patterns=["+++++", "++++-", "+++-+"])
     assert hopmap.connections(net) == 5 * 3 + 3 * 2
-    rows = {row[0]: row[1:] for row in hopmap.explain(net, "connections").blocks()[0].rows}
+    table = hopmap.explain(net, "connections").blocks()[0]
+    rows = {row[0]: list(map(as_text, row[1:])) for row in table.rows}
     assert rows["all connections"] == ["21", "N(N - 1) = 20"]
     assert rows["patterns that recall themselves"] == ["3 of 3", "1 of 3"]
 
@@ -253,3 +255,22 @@ def test_answers(net, ask, keys, verdicts):
 def test_bad_questions(run, words, message):
     result = run(f"ask {words}")
     assert result.exit_code == 2 and message in result.stderr
+
+
+@many
+@given(STARTS, EPSILONS, st.sampled_from([Fraction(1), Fraction(5, 2)]))
+def test_no_activation_exceeds_the_cap(start, epsilon, cap):
+    net, rows = hopmap.Maxnet(epsilon=epsilon, cap=cap), [tuple(min(a, cap) for a in start)]
+    for _ in range(LONG):
+        rows.append(tuple(min(a, cap) for a in iterated(rows[-1], epsilon, True, 1)[1]))
+    assert hopmap.iterations(net, start=start, steps=5) == rows[:6]
+    first = next((step for step, row in enumerate(rows) if len(positive(row)) < 2), None)
+    assert hopmap.steps_to_winner(net, start=start) == (
+        set(positive(rows[-1])) if first is None else first
+    )
+
+
+def test_a_cap_on_the_scores_can_make_a_tie():
+    net = hopmap.Hamming(units="bipolar", patterns=["++++", "+++-", "----"], epsilon=0.2, cap=3)
+    assert hopmap.scores(net, "++++") == [3, 3, 0]
+    assert hopmap.winner(net, state="++++") == {1, 2}

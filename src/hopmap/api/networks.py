@@ -146,7 +146,7 @@ class Hamming(hamming.Hamming, metaclass=_Kind):
     ----------
     units, patterns, shape, names
         The coding, the patterns, their shape as pictures, and a name for each.
-    epsilon, clip
+    epsilon, clip, cap
         As for a `Maxnet`.
     score
         ``"matches"``, ``"twice_matches"`` or ``"minus_distance"``.
@@ -168,6 +168,7 @@ class Hamming(hamming.Hamming, metaclass=_Kind):
         epsilon: NumberLike | None = None,
         score: str | None = None,
         clip: bool | None = None,
+        cap: NumberLike | None = None,
         **others: object,
     ) -> Self:
         network: Self = _built(locals())
@@ -185,6 +186,8 @@ class Maxnet(maxnet.Maxnet, metaclass=_Kind):
         The start, for asks that give none.
     clip
         False drops the max, so that activations may be negative.
+    cap
+        No activation exceeds it.
 
     Examples
     --------
@@ -198,6 +201,7 @@ class Maxnet(maxnet.Maxnet, metaclass=_Kind):
         epsilon: NumberLike | None = None,
         inputs: VectorLike | None = None,
         clip: bool | None = None,
+        cap: NumberLike | None = None,
         **others: object,
     ) -> Self:
         network: Self = _built(locals())

@@ -7,16 +7,10 @@ from math import comb, prod
 import numpy as np
 
 from hopmap.exact.integers import BoolArray, IntArray, integer_type
-from hopmap.limits import Limit
-from hopmap.progress import progress
+from hopmap.limits import PYTHON_STEP, afford, counted_work
 
-CLASSES = Limit(
-    "Sorting all inputs by their nearest pattern",
-    2**30,
-    "patterns × classes of inputs (2^n at most, and far fewer for few patterns)",
-    "Ask for the winner of one input.",
-)
-TIES = Limit(CLASSES.job, 200_000, "different ties", CLASSES.remedy)
+_JOB, _REMEDY = "Sorting all inputs by their nearest pattern", "Ask for the winner of one input."
+_COST_OF_A_DISTANCE = 40
 _BLOCK_CELLS = 1 << 20
 
 
@@ -31,7 +25,7 @@ def nearest_counts(patterns: BoolArray) -> dict[tuple[int, ...], int]:
     """
     columns, sizes = np.unique(patterns ^ patterns[0], axis=1, return_counts=True)
     groups = [(c, size) for c, size in zip(columns.T, sizes.tolist(), strict=True) if c.any()]
-    CLASSES.enforce(len(patterns) * prod(size + 1 for _, size in groups))
+    afford(_JOB, cost := _COST_OF_A_DISTANCE * len(patterns) * _classes(groups), _REMEDY)
     split = 0
     while split < len(groups) - 1 and _classes(groups[split:]) * len(patterns) > _BLOCK_CELLS:
         split += 1
@@ -40,12 +34,12 @@ def nearest_counts(patterns: BoolArray) -> dict[tuple[int, ...], int]:
         _distances(patterns, groups[split:]),
     )
     counts: Counter[bytes] = Counter()
-    with progress(CLASSES.job, len(outer[1])) as advance:
+    with counted_work(_JOB, _REMEDY, cost) as spend:
         for offsets, times in zip(outer[0].T, outer[1].tolist(), strict=True):
             for leaders, count in _tally(inner + offsets[:, None], ways):
                 counts[leaders] += count * times
-            TIES.enforce(len(counts))
-            advance(1)
+            spend(cost / len(outer[1]))
+            afford(_JOB, 200 * PYTHON_STEP * len(counts), _REMEDY)  # Each tie is named and printed.
     shared = patterns.shape[1] - sum(size for _, size in groups)
     return dict(sorted((_members(leaders), count << shared) for leaders, count in counts.items()))
 

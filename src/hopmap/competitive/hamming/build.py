@@ -12,7 +12,7 @@ from hopmap.networks.parameters import read_names
 from hopmap.read.numbers import has_decimals, read_rational
 from hopmap.read.patterns import read_patterns
 
-_OWN_KEYS = ("units", "patterns", "shape", "names", "epsilon")
+_OWN_KEYS = ("units", "patterns", "shape", "names", "epsilon", "cap")
 KEYS = (*_OWN_KEYS, *Hamming.convention_keys)
 
 
@@ -27,6 +27,7 @@ def build(keys: Mapping[str, Any]) -> Hamming:
         shape=shape,
         names=read_key(keys, "names", read_names) or (),
         epsilon=read_key(keys, "epsilon", read_rational),
+        cap=read_key(keys, "cap", read_rational),
         conventions=Conventions().stating(keys),
         decimal=has_decimals(keys.get("epsilon")),
     )

@@ -8,13 +8,17 @@ from typing import ClassVar
 import numpy as np
 
 from hopmap.competitive.maxnet.network import Maxnet, Scores
-from hopmap.discrete.network import LARGEST_PRINTED_MATRIX
 from hopmap.errors import InputError
 from hopmap.exact.integers import IntArray
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding, State
 from hopmap.text.document import Block, Paragraph, Table
+from hopmap.text.formula import math
+from hopmap.text.message import say, say_count, together
 from hopmap.text.style import Style, counted
+from hopmap.text.values import Text
+
+_LARGEST_PRINTED = 16
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -72,23 +76,38 @@ class Hamming(Maxnet):
 
     def scores(self, state: State) -> Scores:
         sums = self.weights.times(self.doubled_inputs(state))
-        return tuple(total / 2 + bias for total, bias in zip(sums, self.biases, strict=True))
+        return self.capped(
+            [total / 2 + bias for total, bias in zip(sums, self.biases, strict=True)]
+        )
 
-    def basics(self) -> list[str]:
-        return [f"{self.units.described} units", f"MAXNET: {self.step_formula}"]
+    def start_of(self, state: State | None, start: Scores | None) -> Scores:
+        if (state is None) == (start is None):
+            raise InputError("give either 'state', the input, or 'start', a score per pattern.")
+        return self.scores(state) if state else super().start_of(None, start)
+
+    def basics(self) -> list[Text]:
+        values = (self.units.low, 1)
+        inputs = say("Each input is {off} or {on}.", off=values[0], on=values[1])
+        return [inputs, *super().basics()] if self.epsilon or self.cap else [inputs]
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
-        style = style or self.style()
-        about = (
-            f"Hamming net of {counted(self.size, f'{self.units.described} input')} and "
-            f"{counted(len(self.patterns), 'pattern')}"
+        about = say_count(
+            "A Hamming net with {n} input.", "A Hamming net with {n} inputs.", self.size
         )
-        about += f", with ε = {style.number(self.epsilon)}." if self.epsilon else "."
-        if max(self.weights.shape) > LARGEST_PRINTED_MATRIX:
-            return [Paragraph(about)]
+        stored = say_count("It stores {n} pattern.", "It stores {n} patterns.", self.competitors)
+        inhibition = say("Its MAXNET has $ε = {epsilon}$.", epsilon=self.epsilon)
+        opening = Paragraph(together(about, stored, inhibition if self.epsilon else None))
+        return (
+            [opening]
+            if max(self.weights.shape) > _LARGEST_PRINTED
+            else [opening, self.first_layer()]
+        )
+
+    def first_layer(self) -> Table:
         rows = [
-            [self.unit_label(unit), self.patterns[unit], *map(style.number, (*row, bias))]
+            [self.unit_label(unit), self.patterns[unit], *row, bias]
             for unit, (row, bias) in enumerate(zip(self.weights, self.biases, strict=True))
         ]
-        columns = ["unit", "pattern", *(f"from x{i + 1}" for i in range(self.size)), "bias b"]
-        return [Paragraph(about), Table(columns, rows, title="First layer", keys=2)]
+        inputs = (math("x_{j}", j=j + 1) for j in range(self.size))
+        columns = [say("unit"), say("pattern"), *inputs, math("b")]
+        return Table(columns, rows, title=say("The first layer's weights and biases"), keys=2)

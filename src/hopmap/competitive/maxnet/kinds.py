@@ -2,47 +2,49 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from hopmap.asks.compounds import ListOf, TableOf, combined
+from hopmap.asks.compounds import ListOf, TableOf, compare_entries
 from hopmap.asks.kinds import CORRECT, WRONG, Comparison, Context, Kind
 from hopmap.asks.scalars import COUNT, NUMBER, Number
-from hopmap.competitive.hamming.network import Hamming
-from hopmap.competitive.maxnet.competition import activation_name, brief
-from hopmap.competitive.maxnet.growth import EpsilonRange, Growth
 from hopmap.competitive.maxnet.network import Maxnet, Scores
-from hopmap.competitive.maxnet.winners import Tie, Winner
+from hopmap.competitive.maxnet.winner import EpsilonRange, Growth, Tie, Winner
+from hopmap.competitive.maxnet.working import activation, activation_name
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial
-from hopmap.read.headings import counts_up
+from hopmap.read.answers import read_answered_matrix, read_unit_number
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import Written, read_written, shortened
-from hopmap.read.pasted import read_rows
 from hopmap.read.plain import plain_text
 from hopmap.read.states import read_state
+from hopmap.read.words import AND, NONE, UNIT, says
 from hopmap.text.document import Block, Table
+from hopmap.text.formula import between
+from hopmap.text.message import Message, joined, say, say_as
 from hopmap.text.style import Style
 
-_TIE = re.compile(r"(?:an? )?(?:tied?|draw)\b(?: (?:of|between))?(?: units)?[\s:.]*", re.IGNORECASE)
-_UNIT = re.compile(r"(?:[^\W\d]+[\s_]*)?([1-9]\d{0,8})(?: \(.*\))?")
+_TIE = say_as("answer words", "tie|tied|draw")
+_AROUND_A_TIE = say_as("answer words", "a|of|between|units")
+_NEVER = say_as("answer words", "never|inf|infinity")
+_STEPS = say_as("answer words", "step|steps|after")
+_ANY = say_as("answer words", "any|all")
+_WORD = re.compile(r"[^\W\d_]+")
 _RANGE = re.compile(r"(?:0<)?ε[<≤](.+)|\(0[,;](.+)[)\]]")
-_NEVER = ("never", "none", "∞", "inf", "infinity")
+_LONGEST_EXACT = 400
 _TRIAL_STEPS = range(9)
 
 
 class Activation(Number):
     """A rational number, whose digits grow with every step."""
 
-    def show(self, value: Fraction, style: Style) -> str:
-        return brief(value, style)
+    def formula(self, value: Fraction) -> object:
+        return activation(value)
 
-    def plain(self, value: Fraction, style: Style) -> str:
-        return style.number(value)
-
-    def closed_form(self, value: Fraction, style: Style) -> str:
-        exact = self.plain(value, style)
-        return exact * (len(exact) <= 400)
+    def exactly(self, value: Fraction, style: Style) -> object | None:
+        exact = style.number(value)
+        return value if len(exact) <= _LONGEST_EXACT and "≈" in self.show(value, style) else None
 
 
 ACTIVATION = Activation()
@@ -53,38 +55,55 @@ class Iterations(ListOf):
     """A row of activations for each step from 0. An answer may leave out step 0."""
 
     def read(self, raw: object, context: Context) -> tuple[Any, ...]:
-        return tuple(read_rows(raw, lambda entry: NUMBER.read(entry, context)))
+        return tuple(read_answered_matrix(raw, lambda entry: NUMBER.read(entry, context)))
 
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
-        steps = [str(row[0].value) for row in answer]
-        if len(answer[0]) == len(truth[0]) + 1 and counts_up(steps):
+        width, first = len(truth[0]), len(truth) - len(answer)
+        if first not in (0, 1):
+            return Comparison("wrong", say("The table should have the steps 0 to {last}.", last=len(truth) - 1))
+        if [row[0].value for row in answer] == [*range(first, len(truth))] and answer[0][width:]:
             answer = [row[1:] for row in answer]
-        if (first := len(truth) - len(answer)) not in (0, 1):
-            return Comparison("wrong", f"the table has steps 0 to {len(truth) - 1}")
-        style, item = context.network.style(), self.item
-        rows = enumerate(zip(answer, truth[first:], strict=True), first)
-        return combined(
-            [(f"step {k}", item.compare(x, y, context), item.show(y, style)) for k, (x, y) in rows]
+        if len(answer[0]) != width:
+            raise InputError(f"a row has {len(answer[0])} values, not {width}.")
+        entries = (
+            ((step, unit), given, truth[step][unit])
+            for step, row in enumerate(answer, first)
+            for unit, given in enumerate(row)
+        )
+        return compare_entries(
+            ACTIVATION,
+            entries,
+            context,
+            place=lambda at: say("unit {unit} in step {step}", step=at[0], unit=at[1] + 1),
+            counts_as=lambda at: at if at[0] else None,
         )
 
     def blocks(self, value: Sequence[Scores], style: Style) -> list[Block]:
-        rows = [[str(k), *(brief(x, style) for x in row)] for k, row in enumerate(value)]
-        return [Table(["step", *map(activation_name, range(len(value[0])))], rows)]
+        rows = [[step, *map(activation, row)] for step, row in enumerate(value)]
+        return [Table([say("step"), *map(activation_name, range(len(value[0])))], rows)]
 
 
-def read_unit(raw: object, network: Maxnet) -> int:
+def _without(text: str, *meanings: Message) -> str:
+    return _WORD.sub(lambda word: " " if says(word[0], *meanings) else word[0], text).strip(" :.,")
+
+
+def _holds(text: str, meaning: Message) -> bool:
+    return any(says(word, meaning) for word in _WORD.findall(text))
+
+
+def read_unit(raw: object, network: Any) -> int:
     """Return a unit, counted from 0, from its name, its number, or a Hamming net's pattern."""
     text, names = str(raw).strip(" ."), [name.casefold() for name in network.names]
     if text.casefold() in names:
         return names.index(text.casefold())
-    count = network.competitors if isinstance(network, Hamming) else None
-    if (match := _UNIT.fullmatch(text)) and int(match[1]) <= (count or int(match[1])):
-        return int(match[1]) - 1
-    try:
-        if isinstance(network, Hamming):
-            return network.patterns.index(read_state(raw, network.units, network.size))
-    except ValueError:
-        pass
+    patterns = getattr(network, "patterns", ())
+    count = len(patterns)
+    with suppress(InputError):
+        if (number := read_unit_number(text.partition(" (")[0])) <= (count or number):
+            return number - 1
+    with suppress(ValueError):
+        if patterns:
+            return int(patterns.index(read_state(raw, network.units, len(patterns[0]))))
     choices = f"1 to {count}" if count else "a number from 1"
     raise InputError(f"there is no unit '{shortened(raw)}'. Use {choices}.")
 
@@ -93,8 +112,8 @@ class WinnerKind(Kind):
     """A unit, or ``tie``, which may name its units."""
 
     def read(self, raw: object, context: Context) -> int | Tie:
-        if isinstance(raw, str) and (match := _TIE.match(raw.strip())):
-            return self._tie(raw.strip()[match.end() :], context)
+        if isinstance(raw, str) and _holds(raw, _TIE):
+            return self._tie(_without(raw, _TIE, _AROUND_A_TIE, UNIT), context)
         try:
             return read_unit(raw, context.network) + 1
         except InputError:
@@ -103,17 +122,19 @@ class WinnerKind(Kind):
         return tie if len(tie) > 1 else min(tie)
 
     def _tie(self, raw: object, context: Context) -> Tie:
-        items = read_items(raw.replace(" and ", ", ") if isinstance(raw, str) else raw)
+        items = read_items(_without(raw, AND) if isinstance(raw, str) else raw)
         return Tie(read_unit(item, context.network) + 1 for item in items)
 
     def compare(self, answer: int | Tie, truth: Winner | Tie, context: Context) -> Comparison:
         if answer == truth or (isinstance(truth, Tie) and answer == Tie()):
             return CORRECT
-        return Comparison("wrong", f"it is a {truth}") if isinstance(truth, Tie) else WRONG
+        return WRONG
 
-    def show(self, value: int | Tie, style: Style) -> str:
+    def formula(self, value: int | Tie) -> object:
+        if isinstance(value, Tie):
+            return say("tie ({units})", units=joined(sorted(value))) if value else say("a tie")
         name = value.name if isinstance(value, Winner) else ""
-        return f"{value}" + f" ({name})" * bool(name)
+        return f"{value} ({name})" if name else int(value)
 
     def plain(self, value: int | Tie, style: Style) -> str:
         return str(value)
@@ -122,24 +143,26 @@ class WinnerKind(Kind):
 WINNER = WinnerKind()
 
 
-class Steps(Kind):
+class StepCount(Kind):
     """A number of steps, or ``never``, for which a tie may be the reason."""
 
     def read(self, raw: object, context: Context) -> Any:
-        text = str(raw).strip(" .").lower()
-        if text in _NEVER:
+        text = str(raw).strip(" .")
+        if text == "∞" or says(text, _NEVER, NONE):
             return None
-        if _TIE.match(text := re.sub(r"^never\W*", "", text)):
-            return WINNER.read(text, context)
-        return COUNT.read(re.sub(r" *steps?$", "", text), context)
+        if _holds(text, _TIE):
+            return WINNER.read(_without(text, _NEVER), context)
+        return COUNT.read(_without(text, _STEPS), context)
 
     def compare(self, answer: Any, truth: int | Tie | None, context: Context) -> Comparison:
         if isinstance(truth, Tie):
             return CORRECT if answer in (None, Tie(), truth) else WRONG
         return super().compare(answer, truth, context)
 
-    def show(self, value: int | Tie | None, style: Style) -> str:
-        return str(value) if isinstance(value, int) else "never" + f": {value}" * bool(value)
+    def formula(self, value: int | Tie | None) -> object:
+        if isinstance(value, Tie):
+            return say("never: {tie}", tie=WINNER.formula(value))
+        return say("never") if value is None else value
 
 
 class Regions(TableOf):
@@ -152,8 +175,8 @@ class Regions(TableOf):
         return super().compare(answer, truth, context)
 
     def blocks(self, value: Mapping[Winner | Tie, int], style: Style) -> list[Block]:
-        rows = [[self.key.show(key, style), style.number(count)] for key, count in value.items()]
-        return [Table(["winner", "inputs"], rows)]
+        rows = [[self.key.formula(key), count] for key, count in value.items()]
+        return [Table([say("winner"), say("inputs")], rows)]
 
 
 class GrowthKind(Kind):
@@ -170,12 +193,12 @@ class GrowthKind(Kind):
     def compare(self, answer: list[Any], truth: Growth, context: Context) -> Comparison:
         for step, value in zip(_TRIAL_STEPS, answer, strict=True):
             if value != truth.at(step):
-                true = brief(truth.at(step), context.network.style())
-                return Comparison("wrong", f"at k = {step} the activation is {true}")
+                true = activation(truth.at(step))
+                return Comparison("wrong", say("At $k = {k}$ the activation is {a}.", k=step, a=true))
         return CORRECT
 
-    def show(self, value: Growth, style: Style) -> str:
-        return value.text(style)
+
+GROWTH = GrowthKind()
 
 
 def _competitors(context: Context) -> int:
@@ -189,9 +212,9 @@ class RangeKind(Kind):
         """Return the upper end, and whether it is included."""
         text = re.sub(r"\b(epsilon|eps|ϵ|e)\b", "ε", plain_text(str(raw)).lower())
         text = "".join(text.split()).replace("<=", "≤")
-        if text in ("ε>0", "0<ε", "(0,∞)", "any", "all"):
+        if text in ("ε>0", "0<ε", "(0,∞)") or says(text, _ANY):
             return None, True
-        if match := _RANGE.fullmatch("ε≤0" if text in ("none", "∅") else text):
+        if match := _RANGE.fullmatch("ε≤0" if text == "∅" or says(text, NONE) else text):
             end = read_written(match[1] or match[2], {"m": Fraction(_competitors(context))})
             if isinstance(end.value, Fraction):
                 return end, "≤" in match[0] or match[0].endswith("]")
@@ -208,10 +231,9 @@ class RangeKind(Kind):
             return found
         if not (isinstance(most := end.value, Fraction) and most in truth):
             return WRONG
-        narrow = "every such ε is safe, but this is not the whole range"
         if 1 / most in (_competitors(context), _competitors(context) - 1):
-            raise InputError(f"{narrow}. Textbooks give this bound, so a person should judge it.")
-        return Comparison("wrong", narrow)
-
-    def show(self, value: EpsilonRange, style: Style) -> str:
-        return value.text(style)
+            raise InputError(
+                "every such ε is safe, but this is not the whole range. Textbooks give this "
+                "bound, so a person should judge it."
+            )
+        return Comparison("wrong", say("Every such $ε$ is safe, but this is not the whole range."))

@@ -6,9 +6,13 @@ from fractions import Fraction
 from typing import ClassVar
 
 from hopmap.errors import InputError
+from hopmap.exact.states import State
 from hopmap.networks.network import Network
-from hopmap.text.document import Block, Paragraph
+from hopmap.text.document import Block, Equations, Paragraph
+from hopmap.text.formula import math
+from hopmap.text.message import say, say_as
 from hopmap.text.style import Style
+from hopmap.text.values import Text
 
 Scores = tuple[Fraction, ...]
 
@@ -17,7 +21,8 @@ Scores = tuple[Fraction, ...]
 class Maxnet(Network):
     """One step is a_i ← max(0, a_i − ε·Σ_{j≠i} a_j). It has as many units as its start has.
 
-    `inputs` is the start where a question gives none. Only iterating needs `epsilon`.
+    `inputs` is the start where a question gives none. Only iterating needs `epsilon`. No
+    activation exceeds the `cap`, if there is one.
     """
 
     kind: ClassVar[str] = "maxnet"
@@ -25,6 +30,7 @@ class Maxnet(Network):
 
     epsilon: Fraction | None
     inputs: Scores = ()
+    cap: Fraction | None = None
 
     def __post_init__(self) -> None:
         if self.epsilon is not None and self.epsilon <= 0:
@@ -32,6 +38,10 @@ class Maxnet(Network):
                 f"epsilon: it is {self.style().number(self.epsilon)}, but must be above 0. "
                 "Give the strength of the inhibition: the weight between two units is -ε."
             )
+        if self.cap is not None and self.cap <= 0:
+            raise InputError("cap: it must be above 0. Give the largest activation of a unit.")
+        if self.cap is not None and not self.conventions.clip:
+            raise InputError("cap: a capped unit lies between 0 and the cap. Remove clip = false.")
 
     @property
     def inhibition(self) -> Fraction:
@@ -45,19 +55,43 @@ class Maxnet(Network):
         """The number of units that compete, if the network fixes it."""
         return len(self.inputs) or None
 
-    @property
-    def step_formula(self) -> str:
-        change = "aᵢ - ε·(sum of the others)"
-        return f"aᵢ ← max(0, {change})" if self.conventions.clip else f"aᵢ ← {change}"
+    def start_of(self, state: State | None, start: Scores | None) -> Scores:
+        """Return the activations at step 0."""
+        if not (start or self.inputs):
+            raise InputError("give 'start': the activations at step 0, such as [0.3, 0.5, 0.7].")
+        return self.capped(start or self.inputs)
+
+    def capped(self, values: Sequence[Fraction]) -> Scores:
+        cap = self.cap
+        return tuple(values) if cap is None else tuple(min(value, cap) for value in values)
 
     def unit_label(self, unit: int) -> str:
         return self.names[unit] if self.names else str(unit + 1)
 
-    def basics(self) -> list[str]:
-        return [f"all units at once, {self.step_formula}"]
+    def limited(self, activation: object) -> object:
+        """Return the formula that keeps an activation within its bounds."""
+        if self.conventions.clip:
+            activation = math("max(0, {x})", x=activation)
+        return activation if self.cap is None else math("min({c}, {x})", c=self.cap, x=activation)
+
+    @property
+    def step_formula(self) -> Text:
+        return math("a_i ← {x}", x=self.limited(math("a_i - ε Σ_(j ≠ i) a_j")))
+
+    def basics(self) -> list[Text]:
+        rules: list[Text] = [
+            say("A step updates all units at once: {rule}.", rule=self.step_formula)
+        ]
+        if self.cap is not None:
+            rules.append(say("A start above {cap} counts as {cap}.", cap=self.cap))
+        return rules
+
+    def rule(self, key: str) -> Text | None:
+        return None if key == "clip" else super().rule(key)  # The step's formula shows it.
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
-        style = style or self.style()
-        inputs = f" Inputs: ({style.join(map(style.number, self.inputs))})." * bool(self.inputs)
-        epsilon = f" with ε = {style.number(self.epsilon)}" if self.epsilon else ""
-        return [Paragraph(f"MAXNET{epsilon}.{inputs}")]
+        about = say("A MAXNET with $ε = {epsilon}$.", epsilon=self.epsilon)
+        blocks: list[Block] = [Paragraph(about if self.epsilon else say_as("network", "A MAXNET."))]
+        if self.inputs:
+            blocks.append(Equations([math("a(0) = {inputs}", inputs=self.inputs)]))
+        return blocks

@@ -1,95 +1,78 @@
 """The report of `analyze` on a MAXNET."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from hopmap.asks.report import Request, asked_starts, sections
-from hopmap.competitive.hamming import matching
-from hopmap.competitive.hamming.network import Hamming
-from hopmap.competitive.maxnet import competition, growth
+from hopmap.asks.asked import asked_starts
+from hopmap.asks.catalogue import asks_for
+from hopmap.asks.report import Request
+from hopmap.asks.sections import sections
+from hopmap.competitive.maxnet import working
+from hopmap.competitive.maxnet.iteration import decision
 from hopmap.competitive.maxnet.network import Maxnet, Scores
-from hopmap.competitive.maxnet.winners import Contest, Tie, named
-from hopmap.errors import LimitError
-from hopmap.exact.states import State
-from hopmap.read.numbers import shortened
+from hopmap.competitive.maxnet.winner import Contest, safe_range
 from hopmap.text.document import Block, Paragraph
-from hopmap.text.style import Style, counted
-from hopmap.text.working import Working
+from hopmap.text.message import say, together
+from hopmap.text.values import Text
 
-RUNNING_ASKS = ("activations", "iterations", "winner", "steps_to_winner", "closed_form")
+RANGE_HEADING = say("The range of $ε$")
+
+Sections = dict[Text, Callable[[], Iterable[Block]]]
 
 
 def report(network: Maxnet, request: Request) -> list[Block]:
-    style = request.style
-    runs = [(network, {"start": network.inputs})] * bool(network.inputs)
-    runs += asked_starts(network, request.questions, RUNNING_ASKS, "start")
-    sizes = sorted({len(arguments["start"]) for _, arguments in runs})
-    opening = [*network.blocks(style), Paragraph(network.statement("clip"))]
+    runs = [(network, {"start": network.inputs})] if network.inputs else []
+    runs += asked_starts(network, request.questions, asks_for(network.kind), "start")
+    opening = [*network.blocks(), Paragraph(network.stated("clip"))]
     if not runs:
-        return [*opening, Paragraph("To see a run, give 'inputs', or a question with a 'start'.")]
-    ranges = {"Range of ε": lambda: [b for n in sizes for b in range_section(network, n, style)]}
-    return [*opening, *sections(ranges | run_sections(network, runs, style))]
+        return [*opening, Paragraph(say("To see a run, give 'inputs', or a question with a 'start'."))]
+    sizes = sorted({len(arguments["start"]) for _, arguments in runs})
+    ranges: Sections = {RANGE_HEADING: lambda: [x for n in sizes for x in range_section(network, n)]}
+    return [*opening, *sections(ranges | run_sections(network, runs))]
 
 
-def range_section(network: Maxnet, size: int, style: Style) -> list[Block]:
-    working = Working(style)
-    safe = growth.epsilon_range(network, size, working=working)
-    verdict = growth.epsilon_warning(network, size)
-    if network.epsilon and not verdict:
-        verdict = f"ε = {style.number(network.epsilon)} is in that range."
-    headline = (
-        f"With M = {size}, the range in which the largest of any inputs ≥ 0 wins: "
-        f"{safe.text(style)}. {verdict}"
+def range_section(network: Maxnet, size: int) -> Iterator[Block]:
+    safe = safe_range(network, size)
+    headline = say(
+        "With $M = {size}$, the largest of any non-negative inputs wins in this range: {range}.",
+        size=size,
+        range=safe,
     )
-    return [Paragraph(headline.strip()), *working.blocks]
+    inside = say("$ε = {epsilon}$ is in that range.", epsilon=network.epsilon)
+    verdict = working.epsilon_warning(network, safe) or inside
+    yield Paragraph(together(headline, verdict if network.epsilon else None))
+    yield from working.epsilon_range(network, safe, size)
 
 
-def run_sections(
-    network: Maxnet, runs: Iterable[tuple[Maxnet, dict[str, Any]]], style: Style
-) -> dict[str, Callable[[], list[Block]]]:
-    parts: dict[str, Callable[[], list[Block]]] = {}
+def run_sections(network: Maxnet, runs: Iterable[tuple[Maxnet, dict[str, Any]]]) -> Sections:
+    parts: Sections = {}
     for number, (varied, arguments) in enumerate(runs, 1):
         state = arguments.get("state")
-        start = competition.start_of(varied, state, arguments.get("start"))
-        title = shortened(state or f"({style.join(map(style.number, start))})")
-        for key in network.convention_keys:
-            if (value := varied.conventions.written(key)) != network.conventions.written(key):
-                title += f", with {key} = {str(value).lower()}"
-        parts[f"Run {number}: from {title}"] = partial(_run, varied, state, start, style)
+        start = varied.start_of(state, arguments.get("start"))
+        is_short = len(state or start) <= 2 * working.MOST_UNITS_SHOWN
+        title = say("Run {number}: from {start}", number=number, start=state or start)
+        parts[title if is_short else say("Run {number}", number=number)] = partial(
+            _run, network, varied, start
+        )
     return parts
 
 
-def _run(network: Maxnet, state: State | None, start: Scores, style: Style) -> list[Block]:
-    working = Working(style)
-    is_small = len(start) <= competition.MOST_UNITS_SHOWN
-    if is_small and isinstance(network, Hamming) and state and state.is_complete:
-        found = style.join(map(str, matching.distances(network, state)))
-        working.say(f"Distances: ({found}). Scores: ({style.join(map(style.number, start))}).")
-    contest = Contest(network, start)
-    leader, units = contest.leader(), named(network, contest.leaders)
-    working.say(f"A tie of {units}." if isinstance(leader, Tie) else f"The winner is {units}.")
-    if leader.warning:
-        working.add(Paragraph(leader.warning))
+def _run(usual: Maxnet, network: Maxnet, start: Scores) -> Iterator[Block]:
+    keys, contest = network.convention_keys, Contest(network, start)
+    if network.settings(*keys) != usual.settings(*keys):
+        yield Paragraph(network.stated(*keys))
+    yield Paragraph(together(working.outcome_sentence(contest), working.warning(contest)))
+    is_small = len(start) <= working.MOST_UNITS_SHOWN
     if network.epsilon is None:
-        return working.blocks
-    step, ending = _ending(network, start)
-    working.say(ending)
+        if is_small:
+            yield Paragraph(say("The competition starts from the scores, $a(0) = {a}$.", a=start))
+        return
+    yield Paragraph(working.ending_sentence(network, start))
     if is_small:
-        goes_on = not step or not network.conventions.clip
-        steps = max(step, competition.STEPS_OF_NO_END * goes_on)
-        working.add(competition.iteration_table(network, start, steps, style))
+        steps = found.step if (found := decision(network, start)) else 0
+        if not (steps and network.conventions.clip):
+            steps = max(steps, working.STEPS_OF_NO_END)
+        yield working.iteration_table(network, start, steps)
     if is_small and not network.conventions.clip:
-        growth.closed_form(network, start=start, working=working)
-    return working.blocks
-
-
-def _ending(network: Maxnet, start: Scores) -> tuple[int, str]:
-    """Return the deciding step, or 0 if none is known, and a sentence on it."""
-    try:
-        step = competition.deciding_step(network, start)
-    except LimitError as error:
-        return 0, str(error)
-    if step is None:
-        return 0, "Two or more activations stay positive at every step."
-    return step, f"After {counted(step, 'step')} at most one activation is positive."
+        yield from working.closed_form(network, None, start=start)

@@ -5,7 +5,6 @@ from itertools import chain
 
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.competition import (
-    activation_name,
     deciding_step,
     ending_remark,
     iterations,
@@ -13,7 +12,8 @@ from hopmap.competitive.maxnet.competition import (
     winner,
 )
 from hopmap.competitive.maxnet.network import Maxnet, Scores
-from hopmap.competitive.maxnet.winners import Tie, named
+from hopmap.competitive.maxnet.winner import Tie, named
+from hopmap.competitive.maxnet.working import activation_name
 from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import Chart
 from hopmap.figures.charts.given import borrowing, state_of
