@@ -57,8 +57,11 @@ def test_every_ask_shows_its_working_and_accepts_its_own_value(kind, net, keys):
     [
         ("bam-lost-pair", ["Pair 1 is not stable", "negative of pair 3", "ties leave ?"]),
         ("--pairs '+-+ ++; --+ -+' --tie coin", ["keys, on average"]),
-        ("hamming-unclipped-two-survivors", ["units 1 and 2 start above", "N(N - 1) = 30"]),
-        ("--patterns +++ --- --epsilon 2 --score minus_distance", ["not always win", "wipe out"]),
+        ("hamming-unclipped-two-survivors", ["tends to +∞ (1 and 2)", "N(N - 1) = 30"]),
+        (
+            "--patterns +++ --- --epsilon 2 --score minus_distance",
+            ["not always win", "clipping wipes them out"],
+        ),
         ("--kind hamming --patterns 00 11", ["tie: 1, 2"]),
         ("--epsilon 0.2 --inputs '1 1 0.5'", ["A tie of units 1 and 2", "0 < ε ≤ 0.5"]),
         ("--epsilon 0.2", ["give 'inputs'"]),

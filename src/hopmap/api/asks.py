@@ -129,7 +129,8 @@ def _signature(entries: Sequence[Ask]) -> Signature:
 
 def _docstring(entries: Sequence[Ask]) -> str:
     """Join the asks' docstrings, and describe the parameters between definitions and examples."""
-    definitions, examples = [], []
+    definitions: list[str] = []
+    examples = []
     for entry in entries:
         text, _, example = inspect.cleandoc(entry.function.__doc__ or "").partition(_EXAMPLES)
         kinds = f"For the kind {', '.join(entry.networks)}: " if definitions else ""

@@ -3,10 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from hopmap.asks.asked import asked_starts
-from hopmap.asks.catalogue import asks_for
-from hopmap.asks.report import Request
-from hopmap.asks.sections import sections
+from hopmap.asks.report import Request, asked_starts, sections
 from hopmap.competitive.hamming import asks, working
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.report import RANGE_HEADING, Sections, range_section, run_sections
@@ -19,12 +16,14 @@ _MOST_ROWS = 32
 
 
 def report(network: Hamming, request: Request) -> list[Block]:
-    runs = asked_starts(network, request.questions, asks_for(network.kind), "state", "start")
+    runs = asked_starts(network, request.questions, "state", "start")
     parts: Sections = {
         RANGE_HEADING: lambda: _range(network),
         **run_sections(network, runs),
         say("All inputs"): lambda: _inputs(network),
-        say("Beside a Hopfield net"): lambda: working.connections(network, asks.connections(network)),
+        say("Beside a Hopfield net"): lambda: working.connections(
+            network, asks.connections(network)
+        ),
     }
     conventions = Paragraph(network.stated(*network.convention_keys))
     return [*network.blocks(), conventions, *sections(parts)]

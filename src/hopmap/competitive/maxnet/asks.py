@@ -60,8 +60,16 @@ def _competition_ask(
 
     def register(function: Function) -> Function:
         for kind, source in (("maxnet", [START]), ("hamming", [PROBE, START])):
-            shared = {"networks": (kind,), "conventions": ("score", "clip"), "wording": wording}
-            ask(value, *source, *arguments, **shared, **traits)(function)
+            keys = ("score", "clip")
+            ask(
+                value,
+                *source,
+                *arguments,
+                networks=(kind,),
+                conventions=keys,
+                wording=wording,
+                **traits,
+            )(function)
         return function
 
     return register
@@ -252,6 +260,10 @@ def closed_form(
     return picked
 
 
+def _range_remark(network: Maxnet, size: int | None = None) -> Text | None:
+    return working.epsilon_warning(network, epsilon_range(network, size))
+
+
 @ask(
     kinds.RangeKind(),
     whole_argument("size", "The number of units.", least=1),
@@ -262,9 +274,7 @@ def closed_form(
         say("For which $ε$ does the largest of the non-negative inputs always win?"),
     ),
     terms=say("Give the whole range."),
-    remark=lambda network, size=None: working.epsilon_warning(
-        network, epsilon_range(network, size)
-    ),
+    remark=_range_remark,
     working=working.epsilon_range,
 )
 def epsilon_range(network: Maxnet, size: int | None = None) -> EpsilonRange:

@@ -9,7 +9,7 @@ from typing import Any
 from hopmap.asks.compounds import ListOf, TableOf, compare_entries
 from hopmap.asks.kinds import CORRECT, WRONG, Comparison, Context, Kind
 from hopmap.asks.scalars import COUNT, NUMBER, Number
-from hopmap.competitive.maxnet.network import Maxnet, Scores
+from hopmap.competitive.maxnet.network import Scores
 from hopmap.competitive.maxnet.winner import EpsilonRange, Growth, Tie, Winner
 from hopmap.competitive.maxnet.working import activation, activation_name
 from hopmap.errors import InputError
@@ -21,7 +21,6 @@ from hopmap.read.plain import plain_text
 from hopmap.read.states import read_state
 from hopmap.read.words import AND, NONE, UNIT, says
 from hopmap.text.document import Block, Table
-from hopmap.text.formula import between
 from hopmap.text.message import Message, joined, say, say_as
 from hopmap.text.style import Style
 
@@ -60,7 +59,9 @@ class Iterations(ListOf):
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
         width, first = len(truth[0]), len(truth) - len(answer)
         if first not in (0, 1):
-            return Comparison("wrong", say("The table should have the steps 0 to {last}.", last=len(truth) - 1))
+            return Comparison(
+                "wrong", say("The table should have the steps 0 to {last}.", last=len(truth) - 1)
+            )
         if [row[0].value for row in answer] == [*range(first, len(truth))] and answer[0][width:]:
             answer = [row[1:] for row in answer]
         if len(answer[0]) != width:
@@ -194,8 +195,14 @@ class GrowthKind(Kind):
         for step, value in zip(_TRIAL_STEPS, answer, strict=True):
             if value != truth.at(step):
                 true = activation(truth.at(step))
-                return Comparison("wrong", say("At $k = {k}$ the activation is {a}.", k=step, a=true))
+                return Comparison(
+                    "wrong", say("At $k = {k}$ the activation is {a}.", k=step, a=true)
+                )
         return CORRECT
+
+    def plain(self, value: Growth, style: Style) -> str:
+        terms = ((value.lead, value.growth), (value.mean, value.decay))
+        return " + ".join(f"({style.number(a)})*({style.number(b)})^k" for a, b in terms)
 
 
 GROWTH = GrowthKind()

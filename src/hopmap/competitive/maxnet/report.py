@@ -4,10 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from hopmap.asks.asked import asked_starts
-from hopmap.asks.catalogue import asks_for
-from hopmap.asks.report import Request
-from hopmap.asks.sections import sections
+from hopmap.asks.report import Request, asked_starts, sections
 from hopmap.competitive.maxnet import working
 from hopmap.competitive.maxnet.iteration import decision
 from hopmap.competitive.maxnet.network import Maxnet, Scores
@@ -23,12 +20,17 @@ Sections = dict[Text, Callable[[], Iterable[Block]]]
 
 def report(network: Maxnet, request: Request) -> list[Block]:
     runs = [(network, {"start": network.inputs})] if network.inputs else []
-    runs += asked_starts(network, request.questions, asks_for(network.kind), "start")
+    runs += asked_starts(network, request.questions, "start")
     opening = [*network.blocks(), Paragraph(network.stated("clip"))]
     if not runs:
-        return [*opening, Paragraph(say("To see a run, give 'inputs', or a question with a 'start'."))]
+        return [
+            *opening,
+            Paragraph(say("To see a run, give 'inputs', or a question with a 'start'.")),
+        ]
     sizes = sorted({len(arguments["start"]) for _, arguments in runs})
-    ranges: Sections = {RANGE_HEADING: lambda: [x for n in sizes for x in range_section(network, n)]}
+    ranges: Sections = {
+        RANGE_HEADING: lambda: [x for n in sizes for x in range_section(network, n)]
+    }
     return [*opening, *sections(ranges | run_sections(network, runs))]
 
 

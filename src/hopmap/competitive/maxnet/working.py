@@ -49,7 +49,7 @@ def iteration_table(network: Maxnet, start: Scores, steps: int) -> Table:
         if steps <= _MOST_ROWS or step < _MOST_ROWS // 2 or step > steps - _LAST_ROWS:
             rows.append([step, *map(activation, now.values())])
         elif step == _MOST_ROWS // 2:
-            rows.append(["..."] + [""] * len(start))
+            rows.append(["...", *("" for _ in start)])
     return Table([say("step"), *(network.names or map(activation_name, range(len(start))))], rows)
 
 
@@ -191,7 +191,8 @@ def closed_form(
     yield from _opening(network, state, start)
     contest = Contest(network, network.start_of(state, start))
     reason = say(
-        "With $M$ units, a step multiplies their mean $m$ by $1 - (M - 1)ε$, and each $a_i - m$ by $1 + ε$."
+        "With $M$ units, a step multiplies their mean $m$ by $1 - (M - 1)ε$, "
+        "and each $a_i - m$ by $1 + ε$."
     )
     formula = math("a_i(k) = (a_i(0) - m)·(1 + ε)^k + m·(1 - (M - 1)ε)^k")
     yield General([Paragraph(reason), Equations([formula])])
