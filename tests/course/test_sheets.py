@@ -98,7 +98,9 @@ def test_learned_weights_are_shown_unless_they_are_asked(markdown):
 
 def test_the_constant_of_an_objective_is_not_given_away(markdown):
     net = '[network]\nunits = "binary"\nobjective = "(x1 + x2 - 7)^2"\n'
-    assert "49" not in markdown(net + '[[question]]\nask = "objective"\n')
+    assert "49" not in markdown(
+        net + '[[question]]\nask = "objective"\n[[question]]\nask = "ground_states"\n'
+    )
 
 
 def test_notes_and_printed_answers_stay_off_the_students_sheet(markdown, run):

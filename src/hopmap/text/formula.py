@@ -196,6 +196,23 @@ def in_style(value: object, **changes: Any) -> Text:
     return Deferred(lambda style: styled(value, replace(style, **changes)))
 
 
+def typed(text: str) -> object:
+    """A polynomial in x1, x2, ... as a user typed it: as mathematics, if it is plainly written.
+
+    >>> print(typed("(x1 + 2*x12 - 3)**2"))
+    (x₁ + 2x₁₂ - 3)²
+    """
+    template = re.sub(r"\s*\*\s*(?=[x(])", " ", text.replace("**", "^")).replace("*", "·")
+    template = re.sub(r"x_?(\d+)", r"x_(\1)", template)
+    if not re.fullmatch(r"[-+·^()\d. x_]{1,500}", template) or re.search(r"[\^·]\s*[-+]", template):
+        return text
+    try:
+        compiled(template)
+    except ValueError:
+        return text
+    return math(template)
+
+
 def indices(*units: int) -> Text:
     """Unit numbers for an index: 12 in w₁₂, and 1,12 in w₁,₁₂."""
     numerals = [Numeral(str(unit)) for unit in units]

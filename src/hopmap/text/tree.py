@@ -146,18 +146,25 @@ def holds_answer(node: Node) -> bool:
 
 
 def is_tall(node: Node) -> bool:
-    return any(isinstance(part, Ratio | Grid) for part in walk(node))
+    """Return whether a node needs more than a line's height."""
+    return any(
+        isinstance(part, Ratio | Grid) or (isinstance(part, Fenced) and Sign("Σ") in walk(part))
+        for part in walk(node)
+    )
 
 
 def in_a_cell(node: Node) -> Node:
-    """Return a fraction of two numbers on one line, as tables and matrices have it."""
+    """Return a node with its fractions on one line, if each is just two numbers."""
     match node:
         case Marked(body, role):
             return Marked(in_a_cell(body), role)
-        case Ratio(Numeral() as top, Numeral() as bottom):
-            return Row((top, SLASH, bottom))
+        case Prose(parts):
+            return Prose(tuple(map(in_a_cell, parts)))
         case Row((Sign() as sign, Ratio(Numeral() as top, Numeral() as bottom))):
             return Row((sign, top, SLASH, bottom))
+        case Row() | Ratio() | Fenced():
+            ratios = [part for part in walk(node) if isinstance(part, Ratio)]
+            return slashed(node) if ratios and all(map(is_number, ratios)) else node
     return node
 
 

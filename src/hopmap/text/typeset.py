@@ -43,10 +43,14 @@ def _typst(block: Block) -> str:
         case Equations([line]):
             return f"$ {typst_math(line)} $"
         case Equations(lines):
-            aligned = (" & ".join(map(typst_math, sides_of(line))) for line in lines)
-            return "$ " + " \\\n".join(aligned) + " $"
+            return "\n".join(map(_typst_equations, _on_pages([[line] for line in lines])))
     assert isinstance(block, Table)
     return "\n".join(_typst_table(block))
+
+
+def _typst_equations(rows: Sequence[Sequence[Node]]) -> str:
+    aligned = (" & ".join(map(typst_math, sides_of(line))) for (line,) in rows)
+    return "$ " + " \\\n".join(aligned) + " $"
 
 
 @lru_cache(maxsize=4096)
@@ -63,7 +67,8 @@ def _typst_table(table: Table) -> Iterator[str]:
     is_long = len(table.rows) > _MOST_UNBROKEN_ROWS
     yield f"#block(breakable: {str(is_long).lower()}, width: 100%)["
     if table.title:
-        yield f"#block(sticky: true, below: 0.6em, width: 100%, align(center)[{typst(table.title)}])"
+        title = f"align(center)[{typst(table.title)}]"
+        yield f"#block(sticky: true, below: 0.6em, width: 100%, {title})"
     yield f"#table(columns: ({widths}), align: ({sides}),"
     yield f"table.header({''.join(map(_typst_cell, table.columns))}),"
     yield from ("".join(map(_typst_cell, row)) for row in table.rows)
@@ -128,7 +133,7 @@ def _height(row: Sequence[Node]) -> int:
 
 
 def _on_pages(rows: Sequence[Sequence[Node]]) -> list[Sequence[Sequence[Node]]]:
-    """A tabular cannot break, so rows past the end of a page would be lost."""
+    """A tabular or an equation cannot break, so rows past the end of a page would be lost."""
     count = max(_LINES_ON_A_PAGE // max(map(_height, rows), default=1), 1)
     return [rows[first : first + count] for first in range(0, max(len(rows), 1), count)]
 

@@ -48,6 +48,12 @@ class Givens:
     shows_weights: bool = True
     exposed: frozenset[Quantity] = frozenset()
 
+    def posed(self, truth: Evaluation) -> Evaluation:
+        """Return a question whose definitions keep an energy's constant as secret as these do."""
+        if isinstance(self.network, ObjectiveNet) and isinstance(truth.network, ObjectiveNet):
+            return replace(truth, network=replace(truth.network, constant=self.network.constant))
+        return truth
+
 
 def givens(network: Network, truths: Sequence[Evaluation], style: Style) -> Givens:
     """Return the network as a sheet with these questions states it."""

@@ -122,28 +122,29 @@ def make_sheet(
 def _section(
     problem: Problem, truths: Sequence[Evaluation], stated: Givens, style: Style
 ) -> Section:
-    items, defined = [], set()
+    items, rules = [], _paragraphs(rule_sentences(stated.network, truths), style)
+    defined = list(rules)
     shows_points = any(question.points != 1 for question in problem.questions)
     for index, truth in enumerate(truths):
         with located(f"question {truth.question.id}"):
             text = styled_blocks(_question(truth, truths[:index]), style)
-        terms = Words.of(terms_of(truth), style)
+        terms = Words.of(terms_of(stated.posed(truth)), style)
         item = Item(
             id=truth.question.id,
             points=Words.of(_points(truth.question.points) if shows_points else None, style),
             text=text,
-            terms=Words.of(None, style) if terms in defined else terms,
-            conventions=Words.of(own_rules(truth, problem.network), style),
+            terms=Words.of(None, style) if any(terms in x for x in defined) else terms,
+            conventions=Words.of(own_rules(stated.posed(truth), problem.network), style),
             form=Words.of(answer_form(truth, style), style),
         )
         items.append(item)
-        defined.add(terms)
+        defined.append(terms)
     network = styled_blocks(stated.blocks, style)
     return Section(
         network=network,
         is_narrow=all(natural_width(block) <= _ROOM_BESIDE_A_FIGURE for block in network),
         wiring=(),
-        rules=_paragraphs(rule_sentences(stated.network, truths), style),
+        rules=rules,
         precision=Words.of(common_precision(truths, style), style),
         questions=items,
         figures=(),
@@ -178,14 +179,17 @@ def _solved(section: Section, style: Style) -> Iterator[Item]:
     """Yield the questions with their solutions, in which nothing is stated a second time."""
     told = " ".join([*map(plain, texts_of(section.network)), *section.rules])
     stated: list[General] = []
+    tables: dict[tuple[str, ...], str] = {}
     for item, truth in zip(section.questions, section.truths, strict=True):
         told += f" {item.terms}"
         known = f"{told} {item.conventions}"
         own = truth.style(locale=style.locale)
         steps = (block for block in styled_blocks(truth.working, own) if not _repeats(block, known))
-        working = stated_once(steps, stated)
+        fresh = (_once(block, item.id, tables) for block in stated_once(steps, stated))
+        working = styled_blocks(fresh, own)
+        told = " ".join([told, *map(plain, texts_of(working))])
         remark = Words.of(truth.remark, own)
-        is_new = remark not in " ".join([known, *map(plain, texts_of([*item.text, *working]))])
+        is_new = remark not in " ".join([told, *map(plain, texts_of(item.text))])
         yield replace(
             item,
             working=working,
@@ -193,6 +197,16 @@ def _solved(section: Section, style: Style) -> Iterator[Item]:
             marks_answer=any(map(holds_answer, texts_of(working))),
             note=Words.of(together(remark.tree if is_new else None, truth.question.note), own),
         )
+
+
+def _once(block: Block, id: str, tables: dict[tuple[str, ...], str]) -> Block:
+    """Return a block or, for a table that an earlier question has, where to find that."""
+    if not isinstance(block, Table):
+        return block
+    first = tables.setdefault(tuple(map(plain, texts_of([block]))), id)
+    if first == id or any(map(holds_answer, texts_of([block]))):
+        return block
+    return Paragraph(say("See the table of question {id}.", id=first))
 
 
 def _repeats(block: Block, known: str) -> bool:

@@ -5,11 +5,11 @@
   h(1fr); counter(page).display("1 / 1", both: true)
 })
 #set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, lang: "{{ language }}")
-#set par(leading: 0.6em, spacing: 0.85em)
+#set par(leading: 0.6em, spacing: 0.95em)
 #set table(inset: (x: 2.1mm, y: 1.4mm), stroke: (_, y) => if y < 2 { (top: if y == 0 { 0.8pt } else { 0.4pt }) })
 #set table.hline(stroke: 0.8pt)
 #show table: set align(center)
-#show math.equation.where(block: true): set block(spacing: 0.95em, breakable: true)
+#show math.equation.where(block: true): set block(spacing: 0.95em)
 // A state in the lecturer's text is never broken, and no one-letter word ends a Slavic line.
 #show regex("[-+?*]{2,32}"): box
 {% if language in ("cs", "sk") %}
