@@ -1,7 +1,7 @@
 """Blocks for a screen, as Markdown and as HTML with MathML."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from pathlib import Path
 
@@ -88,9 +88,15 @@ def html_blocks(
     """Return HTML, in which `printer` writes each text."""
 
     def text(node: Node) -> str:
-        return printer(breakable(node, _PHONE_ROOM))
+        return _printed(node, printer)
 
     return "\n".join(line for block in opened(blocks) for line in _html(block, text, heading))
+
+
+@lru_cache(maxsize=4096)
+def _printed(node: Node, printer: Callable[[Node], str]) -> str:
+    """The feedback pages of a class repeat most of their texts."""
+    return printer(node if isinstance(node, str) else breakable(node, _PHONE_ROOM))
 
 
 def _html(block: Block, text: Callable[[Node], str], heading: str) -> Iterator[str]:

@@ -210,8 +210,10 @@ def _once(block: Block, id: str, tables: dict[tuple[str, ...], str]) -> Block:
 
 
 def _repeats(block: Block, known: str) -> bool:
-    texts = (plain(text).casefold() for text in texts_of([block]))
-    return isinstance(block, General) and all(text in known.casefold() for text in texts)
+    if not isinstance(block, General):
+        return False
+    passages = (" ".join(map(plain, texts_of([each]))) for each in block.blocks)
+    return all(passage.strip().casefold() in known.casefold() for passage in passages)
 
 
 def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:

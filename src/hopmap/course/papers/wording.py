@@ -73,16 +73,9 @@ def _shown(truth: Evaluation) -> dict[str, object]:
     return {name: x for name, x in shown.items() if truth.arguments.get(name) != []}
 
 
-def _phrase(truth: Evaluation, part: str) -> Any:  # OLD
-    if not isinstance(template := getattr(truth.ask, part), str):
-        return getattr(truth, part)
-    shown = {key: as_text(x) for key, x in _shown(truth).items()}
-    return re.sub(r"\{(\w+)[^}]*\}", lambda slot: shown.get(slot[1], ""), template)
-
-
 def terms_of(truth: Evaluation) -> Text:
     """Return the definitions that a student needs, whoever worded the question."""
-    sentences = [_phrase(truth, "terms")]
+    sentences = [truth.terms]
     marks = "".join(x for x in truth.arguments.values() if isinstance(x, State))
     if "?" in marks and truth.network.kind != "hamming":
         sentences.append(say("A missing unit, shown as ?, counts as 0."))
@@ -97,13 +90,13 @@ def question_paragraphs(truth: Evaluation, earlier: Sequence[Evaluation] = ()) -
     A state that the text leaves out is not printed if it is the answer to an `earlier` question.
     """
     if not truth.question.text:
-        return [together(_phrase(truth, "wording"))]
+        return [together(truth.wording)]
     with located("text"):
         parts = re.split(r"\n\s*\n", truth.question.text.strip())
         paragraphs = [filled_text(" ".join(part.split()), truth) for part in parts]
     unnamed = unnamed_arguments(truth)
     if unnamed.keys() - _GIVEN.keys() and not hidden_arguments(truth, earlier):
-        return [*paragraphs, together(_phrase(truth, "wording"))]
+        return [*paragraphs, together(truth.wording)]
     if unnamed:
         paragraphs.append(together(*_given(truth, unnamed, earlier)))
     return paragraphs
