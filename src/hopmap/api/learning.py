@@ -29,23 +29,33 @@ from hopmap.networks.network import Network
 from hopmap.read.lists import read_keys
 from hopmap.read.numbers import has_decimals, read_whole
 from hopmap.read.states import implied_coding, read_states
-from hopmap.text.languages import ENGLISH
 from hopmap.text.style import Style
 
 
 @overload
 def learn(
-    source: NetworkLike | MatrixLike, rule: str, *, digits: int | None = None, **keys: Any
+    source: NetworkLike | MatrixLike,
+    rule: str,
+    *,
+    digits: int | None = None,
+    language: str | None = None,
+    **keys: Any,
 ) -> Learning: ...
 @overload
 def learn(
-    source: NetworkLike | MatrixLike, rule: None = None, *, digits: int | None = None, **keys: Any
+    source: NetworkLike | MatrixLike,
+    rule: None = None,
+    *,
+    digits: int | None = None,
+    language: str | None = None,
+    **keys: Any,
 ) -> Learning | RulesCompared: ...
 def learn(
     source: NetworkLike | MatrixLike,
     rule: str | None = None,
     *,
     digits: int | None = None,
+    language: str | None = None,
     **keys: Any,
 ) -> Learning | RulesCompared:
     """Trace a learning rule or, if neither `rule` nor the network names one, compare them all.
@@ -57,8 +67,8 @@ def learn(
         delta rule and Kinzel's method start.
     rule
         ``hebb``, ``raw``, ``projection``, ``storkey``, ``delta`` or ``kinzel``.
-    digits
-        The decimals of rounded values in the report.
+    digits, language
+        The decimals of rounded values in the report, and its language; by default the problem's.
     keys
         `start`, `step`, `seed` and conventions; with patterns, any key of a network.
 
@@ -75,16 +85,20 @@ def learn(
     if rule is None and network.recipe and network.recipe.is_named:
         rule = network.recipe.rule
     if rule is None:
-        return compare_rules(source, digits=digits, **keys)
+        return compare_rules(source, digits=digits, language=language, **keys)
     plan = _plan(network, {**settings, "rule": rule})
     before = replace(plan, weights=starting_weights(plan), recipe=None)
     if network.recipe is None and plan.recipe and plan.recipe.start is None:
         before = network
-    return rule_report(before, plan, _style(source, plan, digits))
+    return rule_report(before, plan, _style(source, plan, digits, language))
 
 
 def compare_rules(
-    source: NetworkLike | MatrixLike, *, digits: int | None = None, **keys: Any
+    source: NetworkLike | MatrixLike,
+    *,
+    digits: int | None = None,
+    language: str | None = None,
+    **keys: Any,
 ) -> RulesCompared:
     """Compare every rule on the patterns: those kept, the spurious states and the margin.
 
@@ -105,7 +119,7 @@ def compare_rules(
         _plan(network, {"rule": rule, **(settings if rule in recipes.RULES_WITH_A_START else {})})
         for rule in RULES
     ]
-    return comparison_report(plans, _style(source, network, digits))
+    return comparison_report(plans, _style(source, network, digits, language))
 
 
 def unlearn(
@@ -117,6 +131,7 @@ def unlearn(
     seed: int | str | None = None,
     expected: bool = False,
     digits: int | None = None,
+    language: str | None = None,
     **keys: Any,
 ) -> Learning:
     """Weaken the states that runs reach, by Δw_ij = −rate·s_i·s_j. The result is `.network`.
@@ -133,8 +148,8 @@ def unlearn(
         The states that the runs start from, in turn; without them, `seed` draws the starts.
     expected
         Let each step add the exact mean change over all starts.
-    digits
-        The decimals of rounded values in the report.
+    digits, language
+        The decimals of rounded values in the report, and its language; by default the problem's.
     keys
         Conventions; with patterns, any key of a network.
 
@@ -157,13 +172,16 @@ def unlearn(
         key = "starts" if states else "seed"
         raise InputError(f"{key}: the expected step is over all starts. Give one of the two.")
     if expected:
-        return expected_report(network, epsilon, count, _style(source, network, digits))
+        return expected_report(network, epsilon, count, _style(source, network, digits, language))
     dice = read_key(given, "seed", read_whole) or 0
-    return dreams_report(network, epsilon, count, states, dice, _style(source, network, digits))
+    return dreams_report(
+        network, epsilon, count, states, dice, _style(source, network, digits, language)
+    )
 
 
-def _style(source: object, network: Hopfield, digits: int | None) -> Style:
-    return network.style(digits, locale=source.locale if isinstance(source, Problem) else ENGLISH)
+def _style(source: object, network: Hopfield, digits: int | None, language: str | None) -> Style:
+    problem = source if isinstance(source, Problem) else Problem(network=network)
+    return network.style(digits, locale=problem.written_in(language).locale)
 
 
 def _prepared(source: object, keys: Mapping[str, Any]) -> tuple[Hopfield, dict[str, Any]]:

@@ -14,7 +14,7 @@ from hopmap.cli.output import save, show, tell
 from hopmap.course.writing import problem_text
 from hopmap.discrete.design.asks import PATTERNS, UNSTABLE
 from hopmap.discrete.design.family import padded, template_of
-from hopmap.discrete.design.kinds import fixed
+from hopmap.discrete.design.reading import fixed
 from hopmap.discrete.design.report import design_report
 from hopmap.discrete.design.results import Impossible
 from hopmap.discrete.design.tasks import Task

@@ -255,3 +255,20 @@ def test_a_design_is_held_against_a_students_own_inequalities():
     assert kind.solves(None, SYSTEM.read("a < t < a", context), context)
     assert SYSTEM.solves(SYSTEM.read("a < min(0, t/2)", context), own, context)
     assert not SYSTEM.solves(SYSTEM.read("a < 0", context), own, context)
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer", "patterns", "expected"),
+    [
+        ("inequalities", "2w₁₃ − 2ϑ₁ > 0 a w₁₂ + w₂₃ − ϑ₂ < 0 a w₁₃ > ϑ3", ["101"], "correct"),
+        ("inequalities", "w12, w23 libovolné; w13 > t1; w12 + w23 < t2; w13 > t3", ["101"], "corr"),
+        ("inequalities", "w13 > t1 or w12 + w23 < t2 or w13 > t3", ["101"], "unreadable"),
+        ("inequalities", "w13 > t1 nebo w12 + w23 < t2 nebo w13 > t3", ["101"], "unreadable"),
+        ("inequalities", "w13 ≠ t1", ["101"], "unreadable"),
+        ("design", "w₁₃ = 2 a θ₁ = 1 a θ₂ = −1 a θ₃ = 1", PAIR, "correct"),
+        ("design", "Nelze.", ["010", "011"], "correct"),
+        ("general_solution", "неможливо", ["010", "011"], "correct"),
+    ],
+)
+def test_answers_in_the_courses_languages(ask, answer, patterns, expected):
+    assert verdict(FREE, ask, answer, patterns=patterns).startswith(expected)

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
+from hopmap.discrete.objectives.objective import as_written
 from tests.strategies import nets
 
 UNITS = st.sampled_from(("binary", "bipolar"))
@@ -43,7 +44,41 @@ def test_a_letter_is_an_unknown_factor():
     net, a = hopmap.Hopfield(units="binary", objective="E = A(x₁ + X_2 - 1)²"), sympy.Symbol("A")
     assert hopmap.thresholds(net) == [-a, -a] and hopmap.energy(net, "11") == a
     assert "E = 2Ax₁x₂ - Ax₁ - Ax₂ + A" in repr(hopmap.explain(net, "weights"))
-    assert hopmap.check(net, "objective", answer="A*(1 - x1 - x2)^2").verdict == "correct"
+    assert hopmap.check(net, "objective", answer="A*(1 - x1 - x2 + 2x1x2)").verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    ("objective", "answer", "verdict"),
+    [
+        ("(x1 + x2 - 1)^2", "(x1 + x2 - 1)^2", "wrong"),
+        ("(x1 + x2 - 1)^2", "E = (1 - x₂ - x₁)²", "wrong"),
+        ("(x1 + x2 - 1)^2", "(x1 + x2 - 1)(x1 + x2 - 1)", "wrong"),
+        ("(x1 + x2 - 1)^2", "E = 2x₁x₂ - x₁ - x₂ + 1", "correct"),
+        ("(x1 + x2 - 1)^2", "x1^2 + x2^2 + 2x1x2 - 2(x1 + x2) + 1", "correct"),
+        ("2*(x1 + x2) - x1*x2", "2(x1+x2) - x1 x2", "wrong"),
+        ("2*x1 - x1*x2", "2*x1 - x1*x2", "correct"),
+    ],
+)
+def test_a_formula_that_is_not_multiplied_out_is_not_the_answer(objective, answer, verdict):
+    net = hopmap.Hopfield(units="binary", objective=objective)
+    assert hopmap.check(net, "objective", answer=answer).verdict == verdict
+
+
+def test_a_polynomial_from_given_weights_may_keep_its_brackets():
+    net = hopmap.Hopfield(units="binary", weights={"w12": 2}, thresholds=[1, 0])
+    assert hopmap.check(net, "objective", answer="x1*(1 - 2*x2)").verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("E = A*(x1 + 2*X_2 - 1)^2", "A(x₁ + 2x₂ - 1)²"),
+        ("x1*2 - (x2 - x1)*x3", "x₁·2 - (x₂ - x₁)x₃"),
+        ("-(x1 + x2)/3", "-(x₁ + x₂)/3"),
+    ],
+)
+def test_an_objective_is_set_as_it_was_written(written, shown):
+    assert str(as_written(written)) == shown
 
 
 def test_a_wrong_polynomial_is_told_its_first_wrong_factor():

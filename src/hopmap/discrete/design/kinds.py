@@ -12,14 +12,13 @@ from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
 from hopmap.discrete.design.family import (
     Condition,
     family_of,
-    filled,
     state_of,
-    substituted,
     template_of,
 )
 from hopmap.discrete.design.forms import ONE, Point, identity, unknowns, value
 from hopmap.discrete.design.intervals import Interval
 from hopmap.discrete.design.program import Refutation, decide, follows_from
+from hopmap.discrete.design.reading import Claim, denies, read_design, read_system
 from hopmap.discrete.design.results import (
     ByInterval,
     Designed,
@@ -31,64 +30,34 @@ from hopmap.discrete.design.results import (
     symbol,
     unit_name,
 )
-from hopmap.discrete.design.systems import (
-    _FREE,
-    Claim,
-    _statements,
-    _without_free,
-    read_assignments,
-    read_claims,
-    respelled,
-    symbol_named,
-)
 from hopmap.discrete.design.tasks import Misfit, Task, task_of, unknowns_in
 from hopmap.discrete.network import VECTORS, Hopfield
-from hopmap.errors import InputError, located, unknown
-from hopmap.exact.matrix import Matrix
-from hopmap.exact.polynomial import Parameter, Polynomial
+from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.read.grammar import unwrapped
-from hopmap.read.links import read_pair
-from hopmap.read.lists import plain_name, read_items
-from hopmap.read.numbers import has_decimals, read_parameter, read_rational, shortened
-from hopmap.read.pasted import read_matrix, read_vector
-from hopmap.read.words import NO, NONE, says
+from hopmap.read.lists import read_items
+from hopmap.read.numbers import shortened
 from hopmap.text.document import Block
 from hopmap.text.formula import chain
 from hopmap.text.languages import Locale
-from hopmap.text.message import say, say_as, together
+from hopmap.text.message import say, together
 from hopmap.text.style import Style
 from hopmap.text.values import Text, as_text
 
 IMPOSSIBLE = "impossible"
-_DENIAL = say_as("answer words", "impossible|not possible|no solution")
-_ALIASES = {
-    "w": "weights",
-    "t": "thresholds",
-    "θ": "thresholds",
-    "theta": "thresholds",
-    "b": "biases",
-}
-
-
-def _denies(raw: object) -> bool:
-    """Return whether an answer says that there is no solution."""
-    if isinstance(raw, str | bool):
-        return raw == "∅" or says(str(raw), _DENIAL, NO, NONE)
-    return isinstance(raw, Impossible)
 
 
 class SystemKind(Kind):
     """Strict inequalities. Any system with the same solutions is right."""
 
     def read(self, raw: object, context: Context) -> list[Claim]:
-        if _denies(raw):
+        if denies(raw):
             return [Claim({}, True, IMPOSSIBLE)]
         symbols = template_of(context.network).symbols
         texts = [unwrapped(raw)] if isinstance(raw, str) else map(str, read_items(raw))
-        if not (statements := _without_free(_statements("; ".join(texts)))):
+        if not (claims := read_system("; ".join(texts), symbols)):
             raise InputError("it has no inequality. Write each like w12 + w13 > t1.")
-        return [claim for each in statements for claim in read_claims(each, symbols)]
+        return claims
 
     def compare(
         self, answer: list[Claim], truth: Inequalities | Impossible, context: Context
@@ -156,19 +125,9 @@ class DesignKind(Kind):
     """Weights and thresholds, or values of the unknowns. An unknown that is left out is 0."""
 
     def read(self, raw: object, context: Context) -> Hopfield | None:
-        if _denies(raw):
+        if denies(raw):
             return None
-        template = template_of(context.network, context.arguments.get("hidden"))
-        if isinstance(raw, Hopfield):
-            raw = {key: getattr(raw, key) for key in ("weights", *VECTORS)}
-        values, others = _sorted_out(raw, template.symbols)
-        network = substituted(template, dict.fromkeys(template.symbols, Fraction(0)) | values)
-        for name, entry in others:
-            with located(name):
-                network = _with_entry(network, plain_name(name), entry)
-        if network.symbols:
-            raise InputError(f"'{network.symbols[0]}' is not a number. Give numbers only.")
-        return network
+        return read_design(raw, template_of(context.network, context.arguments.get("hidden")))
 
     def compare(
         self, answer: Hopfield | None, truth: Designed | Impossible, context: Context
@@ -223,51 +182,6 @@ def _told(fault: Misfit | Condition | State, answer: Hopfield, task: Task) -> Te
     return together(breach, None if field else say("A tie is not enough."))
 
 
-def _sorted_out(
-    raw: object, symbols: Sequence[str]
-) -> tuple[dict[str, Fraction], list[tuple[str, Any]]]:
-    """Return the values that an answer gives to `symbols`, and its other entries."""
-    values: dict[str, Fraction] = {}
-    others = []
-    # In "weights = { w12 = 1, w13 = 2 }" the pairs speak for themselves.
-    text = re.sub(r"(?is)weights\s*[=:]\s*\{(.*?)\}", r"\1", raw) if isinstance(raw, str) else raw
-    for key, entry in read_assignments(text):
-        for name, item in read_assignments(entry) if isinstance(entry, Mapping) else [(key, entry)]:
-            if not (symbol := symbol_named(name, symbols)):
-                others.append((name, item))
-                continue
-            with located(name):
-                if values.setdefault(symbol, number := read_rational(item)) != number:
-                    raise InputError(f"{symbol} is given two different values. Keep one.")
-    return values, others
-
-
-def _with_entry(network: Hopfield, name: str, raw: object) -> Hopfield:
-    """Return `network` with its weights, a vector, or one entry of either replaced."""
-    name, size = _ALIASES.get(name, name), network.size
-    if name == "weights":
-        if (weights := read_matrix(raw)).shape != (size, size):
-            raise InputError(f"the matrix must be {size} by {size}.")
-        return replace(network, weights=weights)
-    if name in VECTORS:
-        vector: dict[str, Any] = {name: read_vector(raw, size)}
-        return replace(network, **vector)
-    for key, letter in (("thresholds", "t"), ("biases", "b")):
-        names = [f"{letter}{unit + 1}" for unit in range(size)]
-        if symbol := symbol_named(name, names):
-            entries = list(getattr(network, key))
-            entries[names.index(symbol)] = read_rational(raw)
-            return _with_entry(network, key, entries)
-    if not re.match(r"w_?\d", name):
-        raise unknown("name", name, ("weights", "thresholds", "w12", "t1"))
-    i, j = read_pair(name)
-    if j >= size:
-        raise InputError(f"there is no unit {j + 1}. Use units 1 to {size}.")
-    rows = [list(row) for row in network.weights]
-    rows[i][j] = rows[j][i] = read_rational(raw)
-    return replace(network, weights=Matrix.of(rows))
-
-
 Piece = tuple[list[Claim], frozenset[State]]
 
 
@@ -286,9 +200,9 @@ class IntervalsKind(Kind):
         for key, states in pairs:
             where = str(interval_formula(key, name) if isinstance(key, Interval) else key)
             with located(shortened(where)):
-                statements = [] if _FREE.search(where) else _statements(where) or [""]
-                claims = [claim for each in statements for claim in read_claims(each, symbols)]
-                pieces.append((claims, STATES.read(states, context)))
+                if not where.strip():
+                    raise InputError("an interval is missing. Write each like a < 0: {01, 11}.")
+                pieces.append((read_system(where, symbols), STATES.read(states, context)))
         return pieces
 
     def compare(self, answer: list[Piece], truth: ByInterval, context: Context) -> Comparison:
@@ -328,22 +242,3 @@ class IntervalsKind(Kind):
 
 
 SYSTEM, DESIGN, INTERVALS = SystemKind(), DesignKind(), IntervalsKind()
-
-
-def fixed(network: Hopfield, assignments: str) -> Hopfield:
-    """Return `network` with each ``name=value`` put in; a value may name other unknowns."""
-    symbols = network.symbols
-    values: dict[str, Parameter] = {}
-    for name, raw in read_assignments(assignments):
-        if (symbol := symbol_named(name, symbols)) is None:
-            raise unknown("symbol", name, symbols[:30])
-        if symbol in values:
-            raise InputError(f"{symbol} is fixed twice. Keep one.")
-        with located(name):
-            value = filled(read_parameter(respelled(raw, symbols)), values)
-            if isinstance(value, Polynomial) and symbol in value.symbols:
-                raise InputError("it is given in terms of itself. Write a number or other names.")
-        values = {key: filled(old, {symbol: value}) for key, old in values.items()}
-        values[symbol] = value
-    decimal = network.decimal or has_decimals(assignments)
-    return replace(substituted(network, values), decimal=decimal)

@@ -95,7 +95,7 @@ def _network(task: Task, result: Designed) -> Iterator[Block]:
         yield Paragraph(say("It is too large to print. Write it to a file with -o, and ask that."))
         return
     yield from (*result.laid_out(), margin, Heading(say("Its stable states")))
-    yield from minima_section(network, network.style())
+    yield from minima_section(network)
     yield Paragraph(network.stated("tie", "energy_form"))
 
 

@@ -73,7 +73,7 @@ def rule_report(before: Hopfield, plan: Hopfield, style: Style) -> Learning:
     blocks = [
         Heading(say("Learning: {rule}", rule=plan.recipe.rule)),
         *working.learning(after),
-        *_before_and_after(before, after, after.stated("tie"), style),
+        *_before_and_after(before, after, after.stated("tie")),
     ]
     if plan.recipe.rule == "hebb":
         blocks += _theory(after, style)
@@ -149,7 +149,7 @@ def _dreams(network: Hopfield, dreams: Sequence[Dream], rate: Fraction) -> Itera
 def _role(network: Hopfield, state: State | None) -> object:
     if state is None:
         return ""
-    return classify(network, [state])[0].description if network.patterns else say("stable")
+    return classify(network, [state])[0].label if network.patterns else say("stable")
 
 
 def expected_report(network: Hopfield, rate: Fraction, steps: int, style: Style) -> Learning:
@@ -171,13 +171,11 @@ def expected_report(network: Hopfield, rate: Fraction, steps: int, style: Style)
 
 def _unlearned(before: Hopfield, after: Hopfield, trace: list[Block], style: Style) -> Learning:
     after, conventions = replace(after, recipe=None), before.stated("diagonal", "tie", "update")
-    result = _before_and_after(before, after, conventions, style)
+    result = _before_and_after(before, after, conventions)
     return Learning([Heading(say("Unlearning")), *trace, *result], style, before, after)
 
 
-def _before_and_after(
-    before: Hopfield, after: Hopfield, conventions: Text, style: Style
-) -> Iterator[Block]:
+def _before_and_after(before: Hopfield, after: Hopfield, conventions: Text) -> Iterator[Block]:
     """Yield the learned network, and what learning has changed."""
     old, new = outcome(before), outcome(after)
     yield from (Heading(say("The network")), *after.blocks(), Paragraph(conventions))
@@ -185,7 +183,7 @@ def _before_and_after(
     rows = [[name, figure, _figures(new)[name]] for name, figure in _figures(old).items()]
     yield Table(["", say("before"), say("after")], rows, caption=_caption(new))
     yield from _states(old, new)
-    if findings := pattern_findings(after, style):
+    if findings := pattern_findings(after):
         more = len(findings) - MOST_TRACED
         yield Lines([*findings[:MOST_TRACED], more_rows(more)] if more > 0 else findings)
     if new.strict < new.patterns:
@@ -250,7 +248,7 @@ def _states(old: Outcome, new: Outcome) -> Iterator[Block]:
 def _kind(network: Hopfield, state: State, found: Mapping[State, Minimum]) -> object:
     if state in network.patterns:
         return say("pattern {number}", number=network.patterns.index(state) + 1)
-    return found[state].description if network.patterns else say("minimum")
+    return found[state].label if network.patterns else say("minimum")
 
 
 def _hold(network: Hopfield, state: State) -> Text:

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 from flint import fmpz_mat
 
-from hopmap.discrete.dynamics.recall import absorption
+from hopmap.discrete.dynamics.ending_asks import absorption
 from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.learning.rules import coding_of, from_flint, pattern_rows, with_diagonal_rule
 from hopmap.discrete.network import Hopfield

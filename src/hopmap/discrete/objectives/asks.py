@@ -2,7 +2,7 @@
 
 import re
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopmap.asks.ask import ask
 from hopmap.asks.compounds import STATES
@@ -13,6 +13,7 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives import working
 from hopmap.discrete.objectives.objective import (
     energy_polynomial,
+    is_expanded,
     puzzle_of,
     read_polynomial,
     salesman_of,
@@ -29,18 +30,25 @@ if TYPE_CHECKING:
     import sympy
 
 
+class _Answer(NamedTuple):
+    polynomial: Parameter
+    is_expanded: bool
+
+
 class _Energy(Kind):
     """A polynomial in x1, x2, ... Two are equal if they agree on every state."""
 
-    def read(self, raw: object, context: Context) -> Parameter:
+    def read(self, raw: object, context: Context) -> _Answer:
         polynomial, network = read_polynomial(raw, context.network.units), context.network
         known = {*network.symbols, *(f"x{unit + 1}" for unit in range(network.size))}
         if foreign := {name for term in terms_of(polynomial) for name in term} - known:
             raise InputError(f"'{min(foreign)}' is not a unit. Use x1 to x{network.size}.")
-        return polynomial
+        return _Answer(polynomial, is_expanded(raw, network))
 
-    def compare(self, answer: Parameter, truth: Any, context: Context) -> Comparison:
-        given, true = terms_of(answer), terms_of(_polynomial(truth))
+    def compare(self, answer: _Answer, truth: Any, context: Context) -> Comparison:
+        if not answer.is_expanded:
+            return Comparison("wrong", say("It is not multiplied out."))
+        given, true = terms_of(answer.polynomial), terms_of(_polynomial(truth))
         if not (wrong := [term for term in {*given, *true} if given.get(term) != true.get(term)]):
             return CORRECT
         term = min(wrong, key=lambda term: (-len(term), [*map(natural_order, term)]))

@@ -9,8 +9,8 @@ from hopmap.discrete.objectives.puzzles import Board, KOfN, Puzzle, Salesman
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.networks.build import read_key
+from hopmap.read.links import read_distances
 from hopmap.read.numbers import read_parameter, read_whole, shortened
-from hopmap.read.pasted import read_matrix
 
 KEYS = ("puzzle", "distances", "penalty")
 
@@ -45,7 +45,7 @@ def _read_salesman(keys: Mapping[str, Any]) -> Salesman:
 
 
 def _read_distances(raw: object) -> Matrix:
-    distances = read_matrix(raw)
+    distances = read_distances(raw)
     rows, columns = distances.shape
     if rows != columns or rows < 3:
         raise InputError(

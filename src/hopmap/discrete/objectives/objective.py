@@ -15,13 +15,26 @@ from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Monomial, Parameter, Polynomial, natural_order, terms_of
 from hopmap.exact.states import Coding
 from hopmap.limits import PYTHON_STEP, afford
+from hopmap.read.expressions import evaluate, is_multiplied_out
+from hopmap.read.grammar import labelled, parse
 from hopmap.read.numbers import read_written, shortened
+from hopmap.read.plain import plain_text
+from hopmap.text.formula import math
 from hopmap.text.message import say
 from hopmap.text.style import Style
 from hopmap.text.values import Text, as_text
 
 _VARIABLE = re.compile(r"x([1-9]\d*)")
 _MOST_TERMS_SHOWN = 60
+_LONGEST_SET = 300  # Characters of an objective that is set as mathematics.
+_TEMPLATES = {
+    "add": "{a} + {b}",
+    "subtract": "{a} - {b}",
+    "multiply": "{a}·{b}",
+    "divide": "{a}/{b}",
+    "power": "{a}^{b}",
+    "negate": "-{a}",
+}
 _TERM_COST = 3000 * PYTHON_STEP  # SymPy, which users get, adds up terms slowly.
 
 
@@ -41,7 +54,7 @@ class ObjectiveNet(Hopfield):
         if self.puzzle is None:
             return say(
                 "The energy is $E = {formula}$, where $x_i$ is the value of unit $i$.",
-                formula=self.written.rpartition("=")[2].strip(),
+                formula=as_written(self.written),
             )
         if self.units is Coding.BIPOLAR:
             return say("The energy is {formula}, where $x = (s + 1)/2$.", formula=self.puzzle)
@@ -72,9 +85,51 @@ def read_polynomial(raw: object, units: Coding) -> Parameter:
     return _reduced(_written(raw), units)
 
 
+def right_side(text: str) -> str:
+    """Return a polynomial without ``E =``, and with each unit spelled like x1."""
+    _, formula = labelled(plain_text(text))[-1]
+    return re.sub(r"[xX]_?(\d+)", r" x\1", formula).strip()
+
+
+def as_written(text: str) -> object:
+    """Return a polynomial as a formula, with its products left as they stand."""
+    if len(text) > _LONGEST_SET:
+        return right_side(text)
+
+    def formula(node: Any) -> object:
+        if node.data in ("number", "name"):
+            return evaluate(node.children[0])
+        if node.data == "call":
+            return math("{f}({x})", f=str(node.children[0]), x=formula(node.children[1]))
+        if node.data == "divide" and (top := node.children[0]).data == "negate":
+            return math("-{a}/{b}", a=formula(top.children[0]), b=formula(node.children[1]))
+        template = _TEMPLATES[node.data]
+        if node.data == "multiply" and not _starts_with_number(node.children[1]):
+            template = "{a}{b}"
+        return math(template, **dict(zip("ab", map(formula, node.children), strict=False)))
+
+    return formula(parse(right_side(text), "sum"))
+
+
+def _starts_with_number(node: Any) -> bool:
+    is_product = node.data in ("multiply", "power", "divide")
+    return (
+        _starts_with_number(node.children[0]) if is_product else node.data in ("number", "negate")
+    )
+
+
+def is_expanded(raw: object, network: Hopfield) -> bool:
+    """Return whether an answer has multiplied out the formula that the network was given by."""
+    if not isinstance(network, ObjectiveNet):
+        return True
+    text = right_side(str(raw))
+    if "(" in network.written and parse(text, "sum") == parse(right_side(network.written), "sum"):
+        return False
+    return is_multiplied_out(text, _VARIABLE.fullmatch)
+
+
 def _written(raw: object) -> Parameter:
-    if isinstance(raw, str):
-        raw = re.sub(r"[xX]_?\{?(\d+)\}?", r" x\1", re.sub(r"^[^=]{1,40}=", "", raw)).strip()
+    raw = right_side(raw) if isinstance(raw, str) else raw
     if not isinstance(value := read_written(raw).value, Fraction | Polynomial):
         raise InputError(f"'{shortened(raw)}' is not a polynomial. Write one like x1*x2 - 2*x1.")
     return value
