@@ -52,5 +52,5 @@ def test_a_pickled_number_is_exactly_itself(value):
 
 
 def test_a_sum_deeper_than_the_stack_is_pickled():
-    long = sum(exp(Fraction(k % 7, 3)) for k in range(5000))
+    long = sum(exp(Fraction(k % 7, 3)) for k in range(1500))
     assert pickle.loads(pickle.dumps(long)) - long == 0

@@ -14,13 +14,6 @@ from hopmap.text.message import say
 Key = TypeVar("Key")
 
 
-def outcome_text(outcome: object) -> str:  # OLD: states and sets are formulas as they are.
-    """Return a state as it is, a set of states in braces, and a run with arrows."""
-    if isinstance(outcome, frozenset):
-        return "{" + ", ".join(map(outcome_text, sorted(outcome))) + "}"
-    return " → ".join(outcome) if isinstance(outcome, tuple) else str(outcome)
-
-
 class Distribution(dict[Key, Any], Displayed):
     """Probabilities by outcome, in order. An outcome that is not listed has probability 0.
 

@@ -54,14 +54,16 @@ def _lyapunov(network: Continuous) -> list[Block]:
 
 def _steps(network: Continuous, request: Request) -> list[Block]:
     blocks: list[Block] = []
-    for _, given in asked_starts(network, request.questions, ("step",), "state", "unit", "steps"):
+    questions = [each for each in request.questions if each.ask == asks.step.__name__]
+    for _, given in asked_starts(network, questions, "state", "unit", "steps"):
         blocks.append(Paragraph(say("From $a = {state}$:", state=given["state"])))
         blocks += working.step(network, asks.step(network, **given), **given)
     return blocks
 
 
 def _trajectories(network: Continuous, request: Request) -> list[Block]:
-    runs = asked_starts(network, request.questions, ("trajectory",), "state", "start", "time")
+    questions = [each for each in request.questions if each.ask == asks.trajectory.__name__]
+    runs = asked_starts(network, questions, "state", "start", "time")
     if not runs or network.size > working.MOST_UNITS_SHOWN:
         return []
     motions = (asks.trajectory(network, **start) for _, start in runs)

@@ -99,12 +99,6 @@ class Matrix(Sequence[Row]):
         text = cache(lambda numerator: write(*self._exact([numerator])))
         return [list(map(text, row)) for row in self.numerators.tolist()]
 
-    def table(self, style: Any, title: str = "") -> Any:  # OLD: use matrix_table.
-        from hopmap.text.document import Table
-
-        rows = [[str(i), *row] for i, row in enumerate(self.texts(style.number), 1)]
-        return Table(["unit", *map(str, range(1, self.shape[1] + 1))], rows, title=title)
-
     def _exact(self, numerators: list[Any]) -> Row:
         return tuple(
             x if isinstance(x, Polynomial) else Fraction(x, self.denominator) for x in numerators

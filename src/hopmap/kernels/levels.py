@@ -11,7 +11,6 @@ from hopmap.kernels.landscape import Clamped, Landscape, Tables
 from hopmap.limits import BOLTZMANN_SUM, LISTED, PYTHON_STEP, afford
 from hopmap.progress import progress
 
-UNITS = BOLTZMANN_SUM  # OLD
 _JOB = "Listing energy levels"
 _REMEDY = "Ask for digits in place of a closed form, or round the weights."
 _MOST_BINS = 1 << 20

@@ -27,11 +27,7 @@ _MOST_UNITS_IN_FORMULAS = 2
 Laws = Mapping[Temperature, Law]
 
 
-def equilibrium_section(
-    network: Hopfield,
-    temperatures: Sequence[Temperature],
-    style: object = None,  # OLD
-) -> list[Block]:
+def equilibrium_section(network: Hopfield, temperatures: Sequence[Temperature]) -> list[Block]:
     """Return the long run at each temperature above 0, side by side; nothing if there is none."""
     if not (laws := {t: long_run(network, t) for t in temperatures if t != 0}):
         return []
@@ -86,11 +82,7 @@ def _summary(network: Hopfield, laws: Laws) -> Table:
     return Table([say("quantity"), *map(temperature_heading, laws)], rows)
 
 
-def annealing_section(
-    network: Hopfield,
-    question: Question,
-    style: object = None,  # OLD
-) -> list[Block]:
+def annealing_section(network: Hopfield, question: Question) -> list[Block]:
     """Return the stages of an `annealing` question, beside equilibrium and a quench."""
     with located(f"question {question.id}"):
         network = vary(network, question.conventions)

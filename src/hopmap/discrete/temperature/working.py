@@ -50,7 +50,7 @@ from hopmap.text.message import either, say, say_as, together
 from hopmap.text.values import Text
 
 _MOST_UNITS_TABULATED, _MOST_STATES_IN_MATRIX, _MOST_MATRICES = 5, 8, 3
-_FIRST_STEPS_SHOWN, _MOST_STEPS_BY_HAND = 5, 6
+_FIRST_STEPS_SHOWN, _MOST_STEPS_BY_HAND, _MOST_STATES_ACROSS = 5, 6, 16
 _MOST_STAGES_SHOWN, _MOST_UNITS_IN_FULL, _FEW_STATES, _MOST_MINIMA_NAMED = 24, 6, 6, 4
 
 
@@ -181,10 +181,11 @@ def stage_by_stage(
         annealed=_chance(points[-1].annealed, lowest),
         quenched=_chance(points[-1].quenched, lowest),
     )
+    table = _distributions(network, points, to)
     columns = [say("steps"), math("T"), *remarks.COURSES.values()]
     return [
         Paragraph(_legend(state, points)),
-        _distributions(network, points, to),
+        *table.paged([1] * len(table.columns), room=table.keys + _MOST_STATES_ACROSS),
         Table(columns, success, title, caption, keys=2),
         Paragraph(outcome),
     ]
