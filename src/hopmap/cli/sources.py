@@ -11,8 +11,11 @@ from hopmap.cli.options import CONVENTION_OPTIONS, NETWORK_OPTIONS, given
 from hopmap.course.examples import example_paths
 from hopmap.course.problems import load, network_from
 from hopmap.errors import InputError, located
+from hopmap.exact.states import Coding
 from hopmap.networks.build import KINDS
 from hopmap.networks.conventions import refuse_idle_order
+from hopmap.read.files import read_data_file
+from hopmap.read.patterns import coding_of_patterns
 from hopmap.read.states import implied_coding
 
 _FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs", "distances")
@@ -58,11 +61,21 @@ def problem_from(
     kind = keys.get("kind") or _implied_kind(keys, kinds)
     if kind != "maxnet" and not keys.keys() & NETWORK_OPTIONS.keys():
         raise InputError("there is no network. Give a problem file, --weights or --patterns.")
-    typed = [x for x in (keys.get("patterns"), keys.get("pairs"), state) if isinstance(x, str)]
-    if kind.lower() not in ("maxnet", "continuous") and typed:
-        keys.setdefault("units", implied_coding(typed[0]))
+    if kind.lower() not in ("maxnet", "continuous") and "units" not in keys:
+        keys["units"] = _implied_units(keys, state, encoding)
     network, inputs = network_from(keys | {"kind": kind}, Path(), encoding)
     return Problem(network=network, inputs=tuple(inputs))
+
+
+def _implied_units(keys: Mapping[str, Any], state: object, encoding: str | None) -> Coding | None:
+    """Return the coding of the first of patterns, pairs and `state` whose marks imply one."""
+    for key in ("patterns", "pairs"):
+        if (given := keys.get(key)) is not None:
+            with located(f"{key}: {given}" if isinstance(given, Path) else key):
+                raw = read_data_file(given, encoding) if isinstance(given, Path) else given
+                if coding := coding_of_patterns(raw) if key == "patterns" else implied_coding(raw):
+                    return coding
+    return implied_coding(state) if isinstance(state, str) else None
 
 
 def _implied_kind(keys: Mapping[str, Any], kinds: Sequence[str]) -> str:

@@ -1,6 +1,5 @@
 """Problem files."""
 
-import io
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -10,10 +9,11 @@ from hopmap.asks.question import Problem, Question, read_question
 from hopmap.errors import InputError, located
 from hopmap.networks.build import build
 from hopmap.networks.network import Network
+from hopmap.read.files import read_data_file
 from hopmap.read.lists import plain_name, read_keys
 from hopmap.read.locales import read_locale
 from hopmap.read.toml_text import parse_toml, with_decimal_points
-from hopmap.storage import read_bytes, read_text
+from hopmap.storage import read_text
 
 _TEXT_KEYS = ("title", "source", "note")
 _SOURCES = {"weights", "objective", "puzzle", "rule"}
@@ -94,30 +94,14 @@ def network_from(
 
 
 def _resolved(value: object, folder: Path, encoding: str | None, paths: list[Path]) -> object:
-    """Return the text of the file that `value` names, if it names one, and add it to `paths`."""
+    """Return the contents of the file that `value` names, if it names one, and add it to `paths`."""
     if isinstance(value, Mapping) and list(map(plain_name, value)) == ["file"]:
         value = folder / str(*value.values())
     if not isinstance(value, Path):
         return value
     paths.append(value)
     with located(value):
-        return _contents(value, encoding)
-
-
-def _contents(path: Path, encoding: str | None) -> str:
-    """Return a file as text that the readers of matrices and patterns take."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".npy", ".mat"):
-        raise InputError(f"{path.suffix} files are not read here. Save the table as CSV.")
-    if path.suffix.lower() == ".pbm" and (content := read_bytes(path)).startswith(b"P4"):
-        from PIL import Image
-
-        try:
-            picture = Image.open(io.BytesIO(content)).convert("L")
-        except (OSError, ValueError, Image.DecompressionBombError):
-            raise InputError("this PBM picture is damaged. Save it again.") from None
-        pixels = "".join("10"[bool(light)] for light in picture.tobytes())
-        return f"P1 {picture.width} {picture.height} {pixels}"
-    return read_text(path, encoding)
+        return read_data_file(value, encoding)
 
 
 def _read_questions(

@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
 from hopmap.read.headings import counts_up, is_number, refuse_sums, stem
@@ -64,9 +66,9 @@ def read_labelled_patterns(raw: object, coding: Coding, shape: Shape | None = No
 
 
 def coding_of_patterns(raw: object) -> Coding | None:
-    """Return the coding that the values imply, whatever titles there are. Drawings imply none."""
+    """Return the coding that the values of a text or an array imply. Drawings imply none."""
     if not isinstance(raw, str):
-        return implied_coding([read_items(item) for item in read_items(raw)])
+        return Coding.BIPOLAR if (np.asarray(raw) < 0).any() else Coding.BINARY
     if is_pbm(raw) or ink_of(raw):
         return Coding.BINARY if is_pbm(raw) else None
     lines = (line for panel in read_panels(raw) for line in panel.lines)

@@ -268,7 +268,7 @@ def _phrases(text: str) -> Iterator[tuple[int, str, str]]:
         else:
             for name, body in labelled(line):
                 if "=" in line and name and re.search(r"(?<![\d.])[^\W\d]", body):
-                    require_note(line, is_below=has_data and not re.match(r"[-+\d]", body))
+                    require_note(line, is_below=has_data and not re.match(r"[-+]?\d", body))
                 yield number, name, body
         has_data = has_data or not WORD.search(line) and bool(re.search(r"\d", line))
 

@@ -1,0 +1,78 @@
+"""Files of weights and patterns: text, arrays and images, each opened by its own library."""
+
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hopmap.errors import HopmapError, InputError
+from hopmap.limits import FILE_SIZE, UNITS
+from hopmap.storage import read_bytes, read_text
+
+_ARRAYS = (".npy", ".npz", ".mat")
+_IMAGES = (".png", ".bmp", ".jpg", ".jpeg", ".gif", ".pgm")
+_MIDDLE_GREY = 128
+
+
+def read_data_file(path: Path, encoding: str | None = None) -> str | np.ndarray:
+    """Return a file as the text or the array that the readers of matrices and patterns take."""
+    suffix = path.suffix.lower()
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"{suffix} files are not read here. Save the table as CSV.")
+    if suffix in _ARRAYS:
+        with _opening(f"a {suffix} file of numbers"):
+            return _only_array(_arrays(read_bytes(path), suffix))
+    if suffix in _IMAGES or (suffix == ".pbm" and read_bytes(path).startswith(b"P4")):
+        with _opening("a picture"):
+            return _as_pbm(read_bytes(path))
+    return read_text(path, encoding)
+
+
+@contextmanager
+def _opening(what: str) -> Iterator[None]:
+    try:
+        yield
+    except HopmapError:
+        raise
+    except Exception:  # noqa: BLE001  The libraries raise errors of every class on damaged files.
+        raise InputError(f"it cannot be opened as {what}. Save it again.") from None
+
+
+def _arrays(content: bytes, suffix: str) -> Mapping[str, Any]:
+    if suffix == ".mat":
+        from scipy.io import loadmat
+
+        found = loadmat(io.BytesIO(content))
+        return {name: array for name, array in found.items() if not name.startswith("__")}
+    loaded = np.load(io.BytesIO(content), allow_pickle=False)
+    if isinstance(loaded, np.ndarray):
+        return {"": loaded}
+    FILE_SIZE.enforce(sum(member.file_size for member in loaded.zip.infolist()))
+    return dict(loaded)
+
+
+def _only_array(arrays: Mapping[str, Any]) -> np.ndarray:
+    if len(arrays) != 1:
+        named = ", ".join(arrays) or "none"
+        raise InputError(f"it must hold one array, but has: {named}. Save that array alone.")
+    array = np.asarray(*arrays.values())
+    if array.dtype.kind not in "biuf":
+        raise InputError("its array does not hold real numbers. Save it as a plain array.")
+    return array
+
+
+def _as_pbm(content: bytes) -> str:
+    """Return an image as the text of a PBM picture. Dark is on, and what is transparent is off."""
+    from PIL import Image, ImageOps
+
+    image = Image.open(io.BytesIO(content))
+    UNITS.enforce(image.width * image.height, remedy="Scale the picture down.")
+    if image.mode.startswith("I"):  # 16 bits of grey, which a conversion would clip.
+        image = image.point(lambda level: level / 256)
+    image = ImageOps.exif_transpose(image).convert("RGBA")
+    grey = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("L")
+    pixels = "".join("1" if level < _MIDDLE_GREY else "0" for level in grey.tobytes())
+    return f"P1 {grey.width} {grey.height} {pixels}"
