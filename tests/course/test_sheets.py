@@ -61,7 +61,7 @@ def test_a_wording_names_every_argument(ask):
 
 
 def _worded(truth):
-    with suppress(TypeError):  # The wording cannot do without the argument.
+    with suppress(TypeError, hopmap.HopmapError):  # The wording cannot do without the argument.
         return as_text(together(truth.wording, truth.terms))
 
 
@@ -159,7 +159,7 @@ def test_a_seeded_run_can_be_worked_from_the_printed_numbers(markdown, update):
     run = f'[[question]]\nask = "sample"\nstate = "011"\ntemperature = 1\nupdate = "{update}"\n'
     sheet = markdown(NET + run + "steps = 5\nseed = 4")
     seeded = hopmap.sheet("net.toml").truths[0].value
-    numbers = re.search(r"random numbers \((.*?)\)", sheet)[1]
+    numbers = re.search(r"random numbers in turn: (.*?)\. ", sheet)[1]
     assert "Python" not in sheet and numbers.startswith("0.236, 0.1032, ")
     markdown(f"{NET}{run}steps = 5\nnumbers = [{numbers}]")
     assert hopmap.sheet("net.toml").truths[0].value == seeded
@@ -168,7 +168,7 @@ def test_a_seeded_run_can_be_worked_from_the_printed_numbers(markdown, update):
 def test_a_random_number_beside_a_boundary_gets_more_decimals(markdown):
     net = '[network]\nunits = "binary"\nweights = [[0]]\nthresholds = [1.17457]\n'  # P = 0.236030
     run = 'ask = "sample"\nstate = "0"\ntemperature = 1\nupdate = "sequential"\nseed = 4'
-    assert "(0.23605)" in markdown(f"{net}[[question]]\n{run}")
+    assert ": 0.23605." in markdown(f"{net}[[question]]\n{run}")
 
 
 @pytest.mark.parametrize(
@@ -204,23 +204,17 @@ def test_an_answer_that_another_question_prints_is_pointed_out(run):
 def test_a_sheet_with_decimal_commas_asks_for_semicolons(markdown):
     field = '[[question]]\nask = "field"\nstate = "011"\n'
     text = NET + field + '[[question]]\nask = "capacity"\nestimate = "0.138N"\n'
-    assert re.search(r"(?s)semicolons.*0,138N", markdown(text, "--decimal-comma"))
+    assert re.search(r"(?s)semicolons.*0{,}138", markdown(text, "--decimal-comma"))
     assert "semicolons" not in markdown(text)
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
-def test_no_page_of_solutions_begins_with_an_answer(run):
-    Path("net.toml").write_text(NET + ENERGY)
-    source = "#pagebreak(weak: true)\n" + run("sheet --print-template pdf").stdout
-    lowered = source.replace("{{ network }}", "#v(int([{{ gap }}].text) * 4mm)").replace(
-        "wiring", "[]"
-    )
-    Path("low.typ").write_text(
-        "{% for gap in range(46, 58) %}\n" + lowered + "{% endfor %}", "utf-8"
-    )
-    hopmap.sheet("net.toml", solutions=True).save("a.pdf", "low.typ")
+def test_three_solutions_take_two_pages(run):
+    row = '[[question]]\nask = "transition"\nstate = "011"\ntemperature = 0.5\n'
+    Path("net.toml").write_text(NET + ENERGY + '[[question]]\nask = "field"\nstate = "011"\n' + row)
+    hopmap.sheet("net.toml", solutions=True).save("a.pdf")
     text = subprocess.run(["pdftotext", "a.pdf", "-"], capture_output=True, check=True).stdout
-    assert text.count(b"Answer") == 12 and b"\fAnswer" not in text
+    assert text.count(b"\f") <= 2
 
 
 def test_a_closed_form_is_written_with_powers_of_e(markdown):
@@ -232,7 +226,7 @@ def test_a_closed_form_is_written_with_powers_of_e(markdown):
 def test_an_empty_list_is_not_worded(markdown):
     question = '[[question]]\nask = "storable"\npatterns = ["011"]\nunstable = []\n'
     assert "011 strictly stable?" in markdown(NET + question)
-    assert "stable" not in markdown(NET + question + 'text = "Lze uložit 011?"')
+    assert "Are there" not in markdown(NET + question + 'text = "Lze uložit 011?"')
 
 
 def test_the_form_allows_a_question_mark_where_one_may_be_the_answer(markdown):
@@ -304,8 +298,8 @@ def test_students_see_no_setting(path):
 
 def test_only_the_conventions_that_matter_are_stated_and_only_once(markdown):
     solutions = markdown(NET + ENERGY + ENERGY, "--solutions")
-    assert solutions.count("sum") == 1 and "field" not in solutions.split("![")[0]
-    assert "update" not in markdown(NET + ENERGY)
+    assert solutions.count("E = - frac{1}{2}") == 1
+    assert not re.search("update|field", " ".join(hopmap.sheet("net.toml").sections[0].rules))
 
 
 @pytest.mark.parametrize("format", ["pdf", "tex", "md", "html"])

@@ -52,11 +52,6 @@ class Table:
     caption: Any = ""
     keys: int = 1
 
-    def _repr_html_(self) -> str:  # OLD
-        from hopmap.text.web import html_fragment
-
-        return html_fragment([self])
-
     def paged(self, widths: Sequence[float], room: float) -> list["Table"]:
         """Return tables whose columns' `widths` add up to `room` at most, each with the keys.
 

@@ -1,7 +1,6 @@
 """How a document writes its numbers, and the exact text of a value in a file."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -11,7 +10,6 @@ from hopmap.exact.digits import decimal_places, whole
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Number, Real, fixed
 from hopmap.text.languages import ENGLISH, Locale
-from hopmap.text.sympy_text import ClosedForm
 
 _LONGEST_TABLE_DENOMINATOR = 9999
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -24,7 +22,7 @@ def subscript(*units: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Return ``1 unit`` or ``1,024 states``."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listed(items: Iterable[object], last: str = "and") -> str:
@@ -63,9 +61,9 @@ class Style:
         if isinstance(value, Real):
             return self.rounded(value, 4)
         if isinstance(value, Polynomial):
-            return self._polynomial(value)
+            return value.typed(self.number)
         if not isinstance(value, int | Fraction):
-            return ClosedForm(value) if hasattr(value, "free_symbols") else str(value)
+            return _formula_text(value) if hasattr(value, "free_symbols") else str(value)
         if value.denominator == 1:
             return whole(value.numerator)
         if self.decimal and (places := decimal_places(Fraction(value))):
@@ -90,11 +88,6 @@ class Style:
         """Return a temperature as a decimal, if that is exact."""
         return replace(self, decimal=True).number(value)
 
-    def factor(self, value: Any) -> str:
-        """Return a number as it stands inside a product or a sum: ``(-0.5)``."""
-        text = self.number(value)
-        return f"({text})" if any(mark in text for mark in "-+/") else text
-
     def join(self, items: Iterable[str]) -> str:
         return ("; " if self.comma else ", ").join(items)
 
@@ -105,10 +98,8 @@ class Style:
     def _point(self, text: str) -> str:
         return text.replace(".", ",") if self.comma else text
 
-    def _polynomial(self, value: Polynomial) -> str:
-        text = ""
-        for monomial, factor in value.sorted_terms():
-            parts = [self.number(abs(factor))] * (abs(factor) != 1 or not monomial)
-            parts += [x if k == 1 else f"{x}^{k}" for x, k in Counter(monomial).items()]
-            text += f" {'-' if factor < 0 else '+'} {'*'.join(parts)}"
-        return text[3:] if text.startswith(" +") else f"-{text[3:]}"
+
+def _formula_text(formula: Any) -> str:
+    if "E" in map(str, formula.free_symbols):
+        return str(formula)
+    return re.sub(r"\bE\b", "exp(1)", str(formula))  # E is SymPy's name for e.

@@ -26,7 +26,7 @@ from hopmap.text.formula import indices, math, matrix, side_by_side
 from hopmap.text.message import joined, listed, say, say_count, together
 from hopmap.text.style import Style
 from hopmap.text.tree import Bits
-from hopmap.text.values import Text, as_text
+from hopmap.text.values import Text
 
 _LARGEST_BESIDE = 6
 """Up to this many units the vectors stand beside the matrix, as columns."""
@@ -304,11 +304,3 @@ def _differs(truth: Evaluation, network: Network, key: str) -> bool:
         getattr(truth.network.conventions, each) != getattr(network.conventions, each)
         for each in keys
     )
-
-
-def common_statement(network: Network, truths: Sequence[Evaluation], style: Style) -> str:  # OLD
-    return as_text(common_rules(network, truths), style)
-
-
-def own_statement(truth: Evaluation, network: Network, style: Style) -> str:  # OLD
-    return as_text(own_rules(truth, network) or "", style)

@@ -16,7 +16,7 @@ from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.text.formula import math
 from hopmap.text.message import joined, say, together
-from hopmap.text.style import Style, listed
+from hopmap.text.style import listed
 from hopmap.text.values import Text, as_text
 
 DEFAULT_DECIMALS = 2
@@ -100,10 +100,6 @@ def question_paragraphs(truth: Evaluation, earlier: Sequence[Evaluation] = ()) -
     if unnamed:
         paragraphs.append(together(*_given(truth, unnamed, earlier)))
     return paragraphs
-
-
-def question_text(truth: Evaluation, style: Style, earlier: Any = ()) -> list[str]:  # OLD
-    return [as_text(text, style) for text in question_paragraphs(truth, earlier)]
 
 
 def _given(
