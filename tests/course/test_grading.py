@@ -306,9 +306,10 @@ def test_each_state_of_a_run_is_marked_from_the_state_before():
 
 def test_simulated_students_get_what_their_work_deserves():
     papers = simulated_marks(Path(), quizzes=6, seed=2)
-    for student in (with_copies, with_trivial_weights, with_guesses):
+    for student in (with_copies, with_guesses):
         assert mean_share(papers[student]) < Fraction(1, 5), student.__name__
     assert all(mark.points == 1 for paper in papers[with_one_slip] for mark in paper[1:])
+    assert all(m.verdict != "carried" for paper in papers[with_trivial_weights] for m in paper)
     assert all(paper[0].points < 1 for paper in papers[with_one_slip])
     assert mean_share(papers[with_thresholds_added]) < mean_share(papers[with_one_slip]) - 0.1
 

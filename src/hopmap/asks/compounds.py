@@ -151,7 +151,8 @@ class ListOf(Kind):
 
 class MatrixKind(Kind):
     def read(self, raw: object, context: Context) -> list[list[Written]]:
-        return read_answered_matrix(raw, partial(NUMBER.read, context=context))
+        shape = getattr(getattr(context.network, "weights", None), "shape", None)
+        return read_answered_matrix(raw, partial(NUMBER.read, context=context), shape)
 
     def compare(self, answer: list[list[Written]], truth: Any, context: Context) -> Comparison:
         if 1 in (len(answer), len(answer[0])):  # A plain list, taken row by row.
@@ -281,7 +282,9 @@ class TableOf(Kind):
 
     def read(self, raw: object, context: Context) -> dict[Any, Written]:
         read_key, read_item = (partial(x.read, context=context) for x in (self.key, self.item))
-        return read_table(raw, read_key, read_item, partial(self.implied_keys, context=context))
+        implied_keys = partial(self.implied_keys, context=context)
+        start = context.arguments.get("state") if self.key is STATE else None
+        return read_table(raw, read_key, read_item, implied_keys, start)
 
     def implied_keys(self, count: int, context: Context) -> Sequence[Any] | None:
         """Return the keys that a plain list of `count` numbers stands for, if it can."""

@@ -47,7 +47,12 @@ class Number(Kind):
         if not (_is_number(truth) and _is_number(value)):
             return CORRECT if _same_formula(value, truth) else WRONG
         try:
-            return self._compare_numbers(answer, truth, context)
+            result = self._compare_numbers(answer, truth, context)
+            if answer.also and not result.is_right:
+                other = self._compare_numbers(answer.also, truth, context)
+                if other.is_right:
+                    raise InputError("it can be read as two numbers, and one of them is right.")
+            return result
         except LimitError:
             raise InputError("it is too near the true value to decide. Write decimals.") from None
 

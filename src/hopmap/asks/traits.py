@@ -50,6 +50,9 @@ class Quantity(Enum):
     DESIGN = auto()
     """Any one network that solves the inequalities."""
     GENERAL_SOLUTION = auto()
+    OBJECTIVE = auto()
+    """The energy as a polynomial."""
+    PENALTY = auto()
     SCORES = auto()
     ACTIVATIONS = auto()
     """Those of a MAXNET after `steps` steps."""

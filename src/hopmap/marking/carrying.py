@@ -166,7 +166,7 @@ class _Student:
         habits = [each for each in search.mistakes if self._is_habit(each, response.answer)]
         for mistakes in (*zip(habits), *pairs_of(habits)):
             yield from (_Route(attempt, (), mistakes) for attempt in search.wrong(mistakes))
-        for route in own:
+        for route in _furthest(own):
             for mistake in habits:
                 for attempt in reworked(route.attempt, [mistake]):
                     yield route._replace(attempt=attempt, mistakes=(mistake,))
@@ -199,7 +199,7 @@ class _Student:
         result = judge.diagnose(answer, fault)
         if result.causes or answer.could_be_a_guess or not any(route.sources for route in own):
             return result
-        route = max(own, key=lambda route: len(route.sources))
+        route = _furthest(own)[0]
         common = (mistake for mistake in judge.search.mistakes if mistake.is_common)
         found = [(m,) for m in common if any(map(answer.fits, reworked(route.attempt, [m])))]
         if not found:
@@ -215,6 +215,12 @@ class _Student:
             if ids and response.answer.fits(route.attempt):
                 return ids
         return []
+
+
+def _furthest(routes: Sequence[_Route]) -> list[_Route]:
+    """Return the routes that use the most of the student's own answers."""
+    most = max((len(route.sources) for route in routes), default=0)
+    return [route for route in routes if len(route.sources) == most]
 
 
 def _going_by(ids: Sequence[str]) -> Text:

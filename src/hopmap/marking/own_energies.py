@@ -3,11 +3,14 @@
 No network need have those energies, so each quantity is worked from the table as it is by hand.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
+
+import numpy as np
 
 from hopmap.asks.traits import Quantity
 from hopmap.exact.real import applied, exp, total
@@ -16,6 +19,13 @@ from hopmap.marking.attempts import Attempt, value_of
 
 _MOST_UNITS = 8
 """Nobody tabulates more by hand."""
+
+
+@lru_cache(maxsize=64)
+def _standard_energies(network: Any) -> dict[State, Fraction]:
+    states = network.units.every_state(network.size)
+    doubled = network.integers.doubled_energies(np.array([state.values for state in states]))
+    return dict(zip(states, map(network.energy_of_doubled, doubled.tolist()), strict=True))
 
 
 @dataclass(frozen=True)
@@ -31,23 +41,25 @@ class _Table:
         return self.own[state] if state in self.own else self.network.reported_energy(state)
 
     def energy(self, state: State) -> Any:
-        """Return the energy with the sign by which lower is better."""
-        is_goodness = self.network.conventions.energy_form == "goodness"
-        return -self.reported(state) if is_goodness else self.reported(state)
+        """Return the standard energy, or what the student takes for it."""
+        if state not in self.own:
+            return self.network.energy(state)
+        return self.network.energy_sign * self.own[state]
 
     @cached_property
     def energies(self) -> dict[State, Any]:
-        states = self.network.units.every_state(self.network.size)
-        return {state: self.energy(state) for state in states}
+        return _standard_energies(self.network) | {state: self.energy(state) for state in self.own}
 
     def neighbours(self, state: State) -> list[State]:
         return [self.network.units.flipped(state, unit) for unit in range(len(state))]
 
     def weight(self, pattern: str = "") -> Any:
         """Return Σ e^(−E/T) over the states that match a pattern, in which * is free."""
-        is_one = pattern and "*" not in pattern
-        states = [State(pattern)] if is_one else [x for x in self.energies if _matches(x, pattern)]
-        return total(exp(-self.energy(x) / self.arguments["temperature"]) for x in states)
+        temperature = self.arguments["temperature"]
+        if pattern and "*" not in pattern:
+            return exp(-self.energy(State(pattern)) / temperature)
+        energies = [x for state, x in self.energies.items() if _matches(state, pattern)]
+        return total(n * exp(-x / temperature) for x, n in Counter(energies).items())
 
     @cached_property
     def partition(self) -> Any:
@@ -55,7 +67,8 @@ class _Table:
 
     @cached_property
     def probabilities(self) -> dict[State, Any]:
-        return {state: self.weight(state) / self.partition for state in self.energies}
+        temperature, energies = self.arguments["temperature"], self.energies.items()
+        return {state: exp(-energy / temperature) / self.partition for state, energy in energies}
 
 
 def _matches(state: State, pattern: str) -> bool:
@@ -78,9 +91,7 @@ def _barrier(table: _Table) -> Any:
 
 
 def _ground_states(table: _Table) -> list[State]:
-    levels = sorted(table.energies.values())
-    distinct = [x for index, x in enumerate(levels) if not index or x != levels[index - 1]]
-    wanted = distinct[table.arguments.get("rank", 1) - 1 :][:1]
+    wanted = sorted(set(table.energies.values()))[table.arguments.get("rank", 1) - 1 :][:1]
     return [state for state, energy in table.energies.items() if energy in wanted]
 
 
@@ -138,9 +149,12 @@ _FORMULAS = _AT_A_TEMPERATURE | {
 def going_by(attempt: Attempt, energies: Mapping[State, Any], partition: Any) -> Iterator[Attempt]:
     """Yield `attempt` as it is worked from these energies and, unless it is None, this Z."""
     network, gives = attempt.network, attempt.ask.gives
-    if gives not in _FORMULAS or network.symbols or not hasattr(network, "energy"):
+    if gives not in _FORMULAS or network.symbols or not hasattr(network, "integers"):
         return
     needs_all = gives not in (Quantity.ENERGY, Quantity.ENERGY_CHANGE)
+    # Without its ½ an energy is no longer the one that probabilities and stability rest on.
+    if energies and needs_all and network.conventions.energy_form == "no-half":
+        return
     is_one_state = "*" not in attempt.arguments.get("state", "*") and partition is not None
     if needs_all and not is_one_state and network.size > _MOST_UNITS:
         return

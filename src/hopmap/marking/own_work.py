@@ -251,7 +251,8 @@ def _stated_energies(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
     if network.conventions.energy_form != attempt.network.conventions.energy_form:
         return {}
     table = {arguments["state"]: earlier.value} if arguments.keys() == {"state"} else earlier.value
-    return {k: x for k, x in table.items() if _is_number(x)} if isinstance(table, dict) else {}
+    entries = table.items() if isinstance(table, dict) else ()
+    return {state: energy for state, energy in entries if isinstance(energy, Fraction)}
 
 
 def _from_firing(own: Sequence[Earlier], attempt: Attempt) -> Step:

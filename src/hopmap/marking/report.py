@@ -8,6 +8,7 @@ from typing import Any
 from hopmap.asks.question import Evaluation, Problem, evaluate, written
 from hopmap.errors import located
 from hopmap.marking.verdicts import Judgement, Verdict, judge
+from hopmap.read.locales import using
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table, styled_blocks
 from hopmap.text.formats import Displayed, Document
@@ -30,7 +31,8 @@ class Checked(Displayed):
     @staticmethod
     def of(truth: Evaluation, locale: Locale = ENGLISH) -> "Checked":
         answer = truth.question.answer
-        return Checked(truth, None if answer is None else judge(truth, answer), locale)
+        with using(locale.notation):
+            return Checked(truth, None if answer is None else judge(truth, answer), locale)
 
     @property
     def id(self) -> str:

@@ -20,9 +20,12 @@ from hopmap.course.papers.wording import (
 )
 from hopmap.errors import InputError, located
 from hopmap.exact.real import rounded
+from hopmap.exact.states import State
 from hopmap.marking.attempts import Answer
 from hopmap.marking.carrying import Response, judged
 from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
+from hopmap.read.answers import is_blank
+from hopmap.read.locales import using
 from hopmap.read.numbers import shortened
 from hopmap.read.spreadsheets import Cell
 from hopmap.text.document import Table, styled_blocks
@@ -81,7 +84,7 @@ class _Item:
 
     def _read(self, cell: Cell) -> tuple[Answer | None, Judgement]:
         """Return the answer in a cell, if it has one, and the verdict on that answer alone."""
-        if not cell.text:
+        if is_blank(cell.text) and not (cell.text == "-" and self._is_a_dash_an_answer()):
             return None, Judgement(Verdict.BLANK)
         try:
             answer = typed_answer(cell, self.truth)
@@ -92,6 +95,11 @@ class _Item:
             unpadded = self.judge.compare(Answer(self.truth, cell.text))
             first = unpadded if "few-decimals" in unpadded.causes else first
         return answer, first
+
+    def _is_a_dash_an_answer(self) -> bool:
+        """It may be the empty set, or the state of one unit."""
+        value = self.truth.value
+        return len(value) == 1 if isinstance(value, State) else value == []
 
     @cached_property
     def value(self) -> Node | Table:
@@ -128,7 +136,9 @@ class AnswerKey:
         for item in self._items:
             printed = item.question.answer
             as_checked = Answer(replace(item.truth, question=item.question), printed)
-            if printed is not None and not as_checked.fits(item.judge.search.start):
+            with using(self._problem.locale.notation):
+                is_wrong = printed is not None and not as_checked.fits(item.judge.search.start)
+            if is_wrong:
                 true = item.truth.kind.show(item.truth.value, item.truth.style(_DIGITS))
                 yield (
                     f"{item.place}: the file's answer, {shortened(written(printed))}, "
@@ -139,10 +149,11 @@ class AnswerKey:
         if paper.fault:
             return unmarked(paper, self._problem.questions, self._variant, paper.fault)
         items = [item for item in self._items if item.question.id in paper.cells]
-        read = [(item, *item.read(paper.cells[item.question.id])) for item in items]
-        responses = [Response(i.judge, x, first, i.refers_back) for i, x, first in read if x]
-        final = iter(judged(responses, carries))
-        return [self._mark(paper, i, next(final) if x else first, x) for i, x, first in read]
+        with using(self._problem.locale.notation):
+            read = [(item, *item.read(paper.cells[item.question.id])) for item in items]
+            responses = [Response(i.judge, x, first, i.refers_back) for i, x, first in read if x]
+            final = iter(judged(responses, carries))
+            return [self._mark(paper, i, next(final) if x else first, x) for i, x, first in read]
 
     def _mark(self, paper: Paper, item: _Item, judgement: Judgement, answer: Answer | None) -> Mark:
         verdict, most, shares = judgement.verdict, item.question.points, self._shares

@@ -14,6 +14,7 @@ from hopmap.errors import HopmapError
 from hopmap.marking.attempts import Answer
 from hopmap.marking.fillers import is_filler
 from hopmap.marking.verdicts import Verdict
+from hopmap.read.locales import using
 from hopmap.read.spreadsheets import Cell
 
 _PROBES = 4
@@ -75,7 +76,8 @@ class OtherVariants:
             sizes = (getattr(key.network, name, None) for name in ("units", "size", "symbols"))
             alike = cell, id, key.ask.name, key.arguments.get("temperature"), *sizes
             if alike not in self._answers:
-                self._answers[alike] = typed_answer(cell, key)
+                with using(self._problems[variant].locale.notation):
+                    self._answers[alike] = typed_answer(cell, key)
             answer, context = self._answers[alike], replace(key.context, is_brief=True)
             return answer if answer.compare(key.value, context).is_right else None
         except HopmapError:
