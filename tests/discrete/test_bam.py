@@ -8,13 +8,14 @@ from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.asks.question import Problem
+from hopmap.asks.question import Problem, Question, evaluate
 from hopmap.course.writing import problem_text
 from hopmap.kernels import bipartite, stable
+from hopmap.text.formats import render
 from tests.strategies import SCALES, TIES
 
 CERTAIN_TIES = ("keep", "on", "off")
@@ -32,6 +33,10 @@ def bams(draw, ties=TIES):
 
 def keys(net, layer):
     return ["".join(key) for key in product(net.units.marks, repeat=len(net.layer(layer)))]
+
+
+def layers(pair):
+    return dict(zip("xy", pair, strict=True))
 
 
 def values(state):
@@ -113,7 +118,7 @@ def test_stable_pairs_are_those_that_no_pass_changes(net):
     stable = [pair for pair in every if all(passes(net, pair, turn) == [pair] for turn in "xy")]
     assert hopmap.stable_states(net) == hopmap.spurious(net) == stable
     assert hopmap.stable_count(net) == len(stable)
-    assert hopmap.stable(net, *every[-1]) == (every[-1] in stable)
+    assert hopmap.stable(net, **layers(every[-1])) == (every[-1] in stable)
 
 
 @pytest.mark.parametrize("tie", TIES)
@@ -136,15 +141,35 @@ def test_stable_pairs_of_pictures_and_labels():
 @given(bams(), st.data())
 def test_no_pass_raises_the_energy(net, data):
     pair = tuple(data.draw(st.sampled_from(keys(net, layer))) for layer in "xy")
-    energy = hopmap.energy(net, *pair)
+    energy = hopmap.energy(net, **layers(pair))
     assert energy == net.hopfield.energy(hopmap.State("".join(pair)))
-    assert hopmap.energy(net, *pair, energy_form="half") == energy / 2
-    assert all(hopmap.energy(net, *to) <= energy for t in "xy" for to in passes(net, pair, t))
+    assert hopmap.energy(net, **layers(pair), energy_form="half") == energy / 2
+    assert all(
+        hopmap.energy(net, **layers(to)) <= energy for t in "xy" for to in passes(net, pair, t)
+    )
+
+
+@settings(max_examples=25)
+@given(bams(), st.sampled_from("xy"), st.data())
+def test_every_ask_shows_its_working(net, layer, data):
+    x, y = (data.draw(st.sampled_from(keys(net, each))) for each in "xy")
+    key, both = {layer: x if layer == "x" else y}, {"x": x, "y": y}
+    for ask, arguments in [
+        *[(ask, key) for ask in ("field", "step", "trajectory", "recall", "absorption")],
+        *[(ask, both) for ask in ("energy", "stable", "recall")],
+        *[(ask, {"to": [x, y], "layer": layer}) for ask in ("basin", "absorption")],
+        *[(ask, {}) for ask in ("stable_states", "stable_count", "spurious", "absorption")],
+    ]:
+        found = evaluate(net, Question(ask=ask, arguments=arguments), explain=True)
+        assert '"answer"' in render(found.working, "html") or ask in ("recall", "step")
+        assert "None" not in f"{found.wording} {render(found.working)}"
 
 
 def test_energy_falls_along_a_recall():
     net = hopmap.example("bam-lost-pair").network
-    energies = [hopmap.energy(net, *pair) for pair in hopmap.trajectory(net, x="+-+-+", steps=5)]
+    energies = [
+        hopmap.energy(net, **layers(pair)) for pair in hopmap.trajectory(net, x="+-+-+", steps=5)
+    ]
     assert all(a >= b for a, b in pairwise(energies)) and energies[0] > energies[-1]
 
 

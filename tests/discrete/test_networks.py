@@ -1,4 +1,4 @@
-"""Networks as values, their conventions in words, and what a report says of large or rounded ones."""
+"""Networks as values, their conventions in words, and reports on large or rounded ones."""
 
 import pickle
 from dataclasses import replace

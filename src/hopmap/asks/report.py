@@ -61,7 +61,7 @@ def whole_tables(problem: Problem, request: Request) -> list[tuple[str, Callable
     """Return the name of each table that ``analyze -o`` writes, and a way to make it, styled."""
 
     def styled_table(make: Callable[[], Table]) -> Table:
-        return cast(Table, *styled_blocks([make()], request.style))
+        return cast(Table, styled_blocks([make()], request.style)[0])
 
     module = _module(problem)
     tables = module.tables(problem.network, request) if hasattr(module, "tables") else []

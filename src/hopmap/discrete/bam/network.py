@@ -1,6 +1,6 @@
 """Kosko's bidirectional associative memory: a Hopfield net of two layers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -17,7 +17,7 @@ from hopmap.exact.states import Coding, State
 from hopmap.networks.network import Network
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
 from hopmap.text.formula import math
-from hopmap.text.message import joined, say, say_count, together
+from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, together
 from hopmap.text.style import Style
 from hopmap.text.values import Text
 
@@ -185,6 +185,12 @@ def correlation(pairs: Sequence[Pair], counts: Sequence[Fraction], rule: str) ->
 
 def unit_symbol(layer: Layer, index: int) -> Text:
     return math("x_{i}" if layer == "x" else "y_{i}", i=index + 1)
+
+
+def unit_symbols(rows: int, indices: Iterable[int]) -> Text:
+    """Return ``x₁ and y₃`` for units of `Bam.hopfield`, of which the first `rows` are x."""
+    symbols = (unit_symbol("x", i) if i < rows else unit_symbol("y", i - rows) for i in indices)
+    return listed(symbols, MOST_LISTED)
 
 
 def layer_table(weights: Matrix, title: object = "") -> Table:

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from hopmap.asks.distributions import Distribution
-from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair
+from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair, unit_symbols
 from hopmap.discrete.dynamics.basins import Runs, as_attractor
 from hopmap.discrete.minima.classification import Minimum, classify
 from hopmap.discrete.unit_rule import changing_units
@@ -150,9 +150,8 @@ class StablePair(Pair):
     def hold_label(self) -> Text:
         if self.minimum.is_strict:
             return self.minimum.hold_label
-        split = len(self.x)
-        tied = (f"x{i}" if i <= split else f"y{i - split}" for i in self.minimum.tied_units)
-        return say("tie rule at {units}", units=listed(tied, MOST_LISTED))
+        tied = (number - 1 for number in self.minimum.tied_units)
+        return say("tie rule at {units}", units=unit_symbols(len(self.x), tied))
 
     @property
     def description(self) -> str:
@@ -162,7 +161,9 @@ class StablePair(Pair):
     @property
     def hold(self) -> str:
         """What keeps it stable: ``strict``, or ``tie rule at x1 and y3``."""
-        return str(self.hold_label)
+        split = len(self.x)
+        tied = [f"x{i}" if i <= split else f"y{i - split}" for i in self.minimum.tied_units]
+        return f"tie rule at {listed(tied, MOST_LISTED)}" if tied else "strict"
 
 
 def searched(network: Bam, gather: Callable[[Iterable[BoolArray]], Found]) -> Found:

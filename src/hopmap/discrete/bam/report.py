@@ -1,6 +1,6 @@
 """The report of `analyze` on a BAM."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -33,7 +33,7 @@ def report(network: Bam, request: Request) -> list[Block]:
         say("Basins of keys {layer}", layer=math(layer)): partial(_basins, network, layer)
         for layer in OTHER
     }
-    parts = {
+    parts: dict[Text, Callable[[], Iterable[Block]]] = {
         say("Stored pairs"): lambda: _stored(network),
         say("Stable pairs"): lambda: _stable(network),
         say("Recall"): lambda: _recalls(network, request),

@@ -14,6 +14,7 @@ from hopmap.discrete.bam.network import (
     Pair,
     correlation,
     unit_symbol,
+    unit_symbols,
 )
 from hopmap.discrete.bam.passes import Ending, Keys, Probe, fields_of
 from hopmap.discrete.dynamics.ending_working import mean_of, spread
@@ -26,7 +27,6 @@ from hopmap.discrete.dynamics.telling import (
     marked_list,
     run_title,
     state_or_change,
-    unit_list,
     unit_rule,
 )
 from hopmap.discrete.dynamics.working import chance_decides, stability
@@ -216,7 +216,7 @@ def energy(network: Bam, value: Fraction, x: State, y: State) -> Iterator[Block]
 
 def changing_names(network: Bam, pair: Pair) -> Text | None:
     moving = changing_units(network.hopfield, pair.joined)
-    return unit_list(network.hopfield, moving) if moving else None
+    return unit_symbols(len(pair.x), moving) if moving else None
 
 
 def field_table(network: Bam, pairs: Sequence[Pair]) -> Table:

@@ -16,6 +16,7 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Probability, Temperature, changing_units, unit_outcomes
 from hopmap.exact.polynomial import for_users
 from hopmap.exact.states import State
+from hopmap.text.formula import decimal
 from hopmap.text.message import say, say_count
 from hopmap.text.values import Text
 
@@ -216,6 +217,21 @@ def trajectory(
     return list(*runs) if len(runs) == 1 else Outcomes(sorted(runs.items()))
 
 
+def _firing_wording(network: Hopfield, state: State, unit: int, temperature: Temperature) -> Text:
+    if isinstance(temperature, Fraction):
+        question = say(
+            "In the state {state}, unit {unit} is updated at $T = {temperature}$. What is the "
+            "probability that it is on afterwards?"
+        )
+    else:
+        question = say(
+            "In the state {state}, unit {unit} is updated. Give the probability that it is on "
+            "afterwards as a formula in $T$."
+        )
+    heat = decimal(temperature)
+    return question.filled(state=state, unit=network.unit_label(unit), temperature=heat)
+
+
 @ask(
     PROBABILITY,
     PROBE,
@@ -224,10 +240,7 @@ def trajectory(
     conventions=("tie", "firing"),
     gives=Quantity.FIRING,
     computed_from=(Quantity.FIELDS,),
-    wording=say(
-        "In the state {state}, unit {unit} is updated at $T = {temperature}$. What is the "
-        "probability that it is on afterwards?"
-    ),
+    wording=_firing_wording,
     working=working.firing,
 )
 def firing(network: Hopfield, state: State, unit: int, temperature: Temperature) -> Probability:

@@ -92,6 +92,7 @@ def _endings(
 ) -> Iterator[Block]:
     """Yield the moves of each state with where it ends, or with its chance to end in `to`."""
     yield from field_definition(network, next(iter(ends)))
+    yield unit_rule(network)
     if any(0 < chance < 1 for shares in ends.values() for chance in shares.values()):
         yield _MEAN_OF_NEXT
     if to is None:
@@ -138,7 +139,7 @@ def _from_one_start(
         return [_EVERY_RUN], None
     ends = {each: runs.shares(number) for number, each in enumerate(runs.states())}
     goal = holding(ends[state], to)
-    blocks = [unit_rule(network), *_endings(network, ends, goal)]
+    blocks = [*_endings(network, ends, goal)]
     if goal is None or state in members(goal):
         return blocks, None
     return blocks, _one_step_sum(network, state, {s: row[goal] for s, row in ends.items()})
@@ -149,7 +150,6 @@ def _from_all_starts(network: Hopfield, to: State | None = None) -> Iterator[Blo
         yield _EVERY_RUN
         return
     basins = Basins(network)
-    yield unit_rule(network)
     yield from _endings(network, basins.shares_by_start(), holding(basins.attractors, to))
 
 
@@ -261,7 +261,7 @@ def _noisy_starts(
     assert isinstance(table, Table)
     rows = [[distance(start, to), *row] for start, row in zip(ends, table.rows, strict=True)]
     table = replace(table, columns=[say("flipped bits"), *table.columns], rows=rows, keys=2)
-    return [unit_rule(network), *opening, table], {start: row[to] for start, row in ends.items()}
+    return [*opening, table], {start: row[to] for start, row in ends.items()}
 
 
 def _not_recalled(network: Hopfield, to: State) -> Iterator[Block]:
