@@ -25,19 +25,6 @@ _MOST_NAMED, _MOST_EXACT_ROWS, _DIGITS_OF_A_DETAIL = 6, 16, 4
 _UNIT, _STATE, _OUTCOME = say("unit"), say("state"), say("outcome")
 
 
-def combined(parts: Sequence[tuple[str, Comparison, str]]) -> Comparison:  # OLD
-    """Join the comparisons of entries, each with its place and its true value."""
-    wrong = [(place, true) for place, part, true in parts if not part.is_right]
-    if not wrong:
-        return CORRECT if all(part.match == "correct" for _, part, _ in parts) else ROUNDED
-    place, true = wrong[0]
-    more = f" ({len(wrong)} of {len(parts)} entries differ)" * (len(wrong) > 1)
-    share = 1 - Fraction(len(wrong), len(parts))
-    causes = {part.cause for _, part, _ in parts if not part.is_right}
-    cause = causes.pop() if len(causes) == 1 else ""
-    return Comparison("wrong", f"{place} should be {true}{more}", share, cause)
-
-
 def is_zero(value: object) -> bool:
     """Return whether an entry of an answer or of the truth is the number 0."""
     number = value.value if isinstance(value, Written) else value

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from hopmap.text.document import Block, Lines
 from hopmap.text.style import Style
-from hopmap.text.values import Deferred, Text, as_text
+from hopmap.text.values import Text, as_text
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,7 @@ class Kind(ABC):
 
     def show(self, value: Any, style: Style) -> str:
         """Return `formula` as plain text, in a form that `read` accepts."""
-        owners = (vars(cls).get("formula") for cls in type(self).__mro__)  # OLD
-        formula = next(f for f in owners if f and f.__name__ == "formula")  # OLD
-        return as_text(formula(self, value), style)
-
-    def __init_subclass__(cls) -> None:  # OLD: for kinds that still override show.
-        if "show" in vars(cls) and "formula" not in vars(cls):
-            cls.formula = lambda self, value: Deferred(lambda style: cls.show(self, value, style))  # type: ignore[method-assign]
+        return as_text(self.formula(value), style)
 
     def plain(self, value: Any, style: Style) -> Any:
         """Return the value for JSON or TOML, in a form that `read` accepts."""

@@ -15,7 +15,6 @@ from hopmap.asks.question import Evaluation
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.states import State
-from hopmap.marking.old_traits import declared  # OLD
 from hopmap.networks.network import Network
 from hopmap.read.numbers import Written
 
@@ -58,7 +57,7 @@ class Attempt:
     def of(truth: Evaluation) -> "Attempt":
         calculation = Calculation(truth.ask.function, truth.network, truth.arguments)
         vars(calculation)["value"] = truth.value
-        return Attempt(replace(truth, ask=declared(truth.ask)), calculation)  # OLD
+        return Attempt(truth, calculation)
 
     @property
     def ask(self) -> Ask:

@@ -102,7 +102,7 @@ class _Student:
 
     def _remember(self, response: Response, result: Judgement) -> None:
         answer, value = response.answer, response.answer.value
-        earlier = Earlier(response.judge.truth, answer, result.causes)
+        earlier = Earlier(answer, result.causes)
         if not result.verdict.is_right and self._takes_no_work(response, result):
             self._fillers.append(earlier)
             return

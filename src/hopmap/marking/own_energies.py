@@ -161,5 +161,10 @@ def going_by(attempt: Attempt, energies: Mapping[State, Any], partition: Any) ->
     temperature = attempt.arguments.get("temperature")
     is_warm = isinstance(temperature, Fraction) and temperature > 0
     if gives not in _AT_A_TEMPERATURE or (is_warm and (partition is None or partition > 0)):
-        formula = _FORMULAS[gives]
-        yield attempt.by(lambda net, **given: formula(_Table(net, energies, partition, given)))
+
+        def worked(network: Any, **arguments: Any) -> Any:
+            # A further mistake may have changed the coding.
+            own = {network.units.recoded(x): energies[x] for x in energies if x.is_complete}
+            return _FORMULAS[gives](_Table(network, own, partition, arguments))
+
+        yield attempt.by(worked)

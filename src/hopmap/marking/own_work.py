@@ -35,9 +35,12 @@ _MOST_ATTEMPTS = 24
 class Earlier:
     """An answer that is not the true value, with the named mistakes that it shows."""
 
-    truth: Evaluation
     answer: Answer
     causes: tuple[str, ...] = ()
+
+    @property
+    def truth(self) -> Evaluation:
+        return self.answer.truth
 
     @property
     def value(self) -> Any:

@@ -43,8 +43,7 @@ class Search:
     """
 
     def __init__(self, truth: Evaluation) -> None:
-        self.start = Attempt.of(truth)
-        self.truth = self.start.truth
+        self.truth, self.start = truth, Attempt.of(truth)
         self._wrong: dict[Explanation, list[Attempt]] = {}
         self._refused: set[Explanation] = set()
         self._explained: dict[Answer, list[Explanation]] = {}
@@ -63,7 +62,9 @@ class Search:
         size: int = getattr(self.truth.network, "size", 1)
         has_states = "tie" in self.truth.network.convention_keys and not self._is_local
         fields = size * 2**size if has_states else 0
-        return int(OPERATIONS // (size**2 * _OPERATIONS_PER_WEIGHT + fields * _OPERATIONS_PER_FIELD))
+        return int(
+            OPERATIONS // (size**2 * _OPERATIONS_PER_WEIGHT + fields * _OPERATIONS_PER_FIELD)
+        )
 
     @property
     def is_large(self) -> bool:

@@ -104,9 +104,7 @@ class Judge:
     """Gives verdicts on the answers to one question, and works each changed problem once."""
 
     def __init__(self, truth: Evaluation) -> None:
-        self.search = Search(truth)
-        self.truth = truth = self.search.truth
-        self._style = truth.style()
+        self.truth, self.search, self._style = truth, Search(truth), truth.style()
         unstated = set(truth.convention_keys) - truth.network.conventions.stated
         if Trait.SIGNS_ONLY in truth.ask.traits and not any(getattr(truth.network, "offsets", ())):
             unstated.discard("scale")  # It then changes the sign of no field.
