@@ -15,6 +15,7 @@ from hopmap.text.tree import walk
 
 SOURCES = sorted(Path(hopmap.__file__).parent.rglob("*.py"))
 EVERY_ASK = sorted((Path(__file__).parents[1] / "data" / "every_ask").glob("*.toml"))
+FUNCTIONS = {"det", "diag", "tr"}
 TEMPLATE_PLACES = {"math": [0], "say": [0], "say_as": [1], "say_count": [0, 1]}
 
 
@@ -65,7 +66,7 @@ def test_no_word_escapes_translation(path, monkeypatch):
     for item in section.questions:
         texts = [x.tree for x in (item.points, item.terms, item.conventions, item.form, item.note)]
         found |= english_words([*item.text, *item.working, *item.answer], texts)
-    assert found <= set(problem.network.names)
+    assert found <= {*problem.network.names, *FUNCTIONS}
     if problem.network.kind != "none":
         settings = re.findall(
             "[a-zA-Z]+", problem.network.settings(*problem.network.convention_keys)
@@ -73,4 +74,5 @@ def test_no_word_escapes_translation(path, monkeypatch):
         assert english_words(hopmap.analyze(problem.network).blocks()) <= {
             *problem.network.names,
             *settings,
+            *FUNCTIONS,
         }
