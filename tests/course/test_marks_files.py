@@ -1,11 +1,14 @@
 """The files of marks, and the lecturer's changes to them."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
 from openpyxl.comments import Comment
+
+import hopmap
 
 PROBLEM = """
 [network]
@@ -289,6 +292,33 @@ def test_a_total_is_provisional_until_the_review_is_done(grade):
     assert is_provisional() == {True}
     edit("review", "F2", 1)
     assert is_provisional() == {False}
+
+
+def test_the_feedback_file_is_what_python_shows(grade):
+    grades = hopmap.grade("p.toml", "a.csv", "m.xlsx", decimal_comma=True)
+    for student in grades.students:
+        text = Path(f"m-feedback/{student}.txt").read_text("utf-8")
+        assert text == grades.feedback(student).render()
+
+
+def test_feedback_names_no_setting_that_the_problem_left_open(grade):
+    question = '[[question]]\nask = "step"\nstate = "--"\nupdate = "synchronous"\n'
+    Path("p.toml").write_text(f'[network]\nunits = "bipolar"\nweights = "0 0; 0 0"\n{question}')
+    Path("a.csv").write_text("student,1\ns01,++\n")
+    (mark,) = hopmap.grade("p.toml", "a.csv", "m.xlsx").marks
+    assert mark.verdict == "depends" and "tie" in mark.review
+    text = Path("m-feedback/s01.txt").read_text("utf-8")
+    assert "still to be decided" in text
+    assert not re.search("not stated|tie|depends|synchronous", text)
+
+
+def test_the_share_for_repeated_mistakes_stays_with_the_marks(grade):
+    network = '[network]\nunits = "bipolar"\nweights = "0 7; 7 0"\nthresholds = [3, 11]\n'
+    questions = (f'[[question]]\nask = "energy"\nstate = "{x}"\n' for x in ("++", "+-"))
+    Path("p.toml").write_text(network + "".join(questions))
+    Path("a.csv").write_text("student,1,2\ns01,-21,15\n")  # The thresholds have the wrong sign.
+    assert grade("m.xlsx") == [0, 0.5]
+    assert grade("m.xlsx --repeated 1/4") == grade("m.xlsx") == [0, 0.25]
 
 
 def test_a_students_text_stays_text_on_the_page(grade):

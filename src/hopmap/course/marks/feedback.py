@@ -1,6 +1,6 @@
 """What a student is told about a marked paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -11,6 +11,8 @@ from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
 from hopmap.text.formula import strong
 from hopmap.text.languages import Locale
 from hopmap.text.message import Message, prose, say, say_as, say_count, together
+from hopmap.text.formats import Document
+from hopmap.text.printers import plain
 from hopmap.text.style import Style
 from hopmap.text.tree import Node
 from hopmap.text.values import Text, as_text, styled
@@ -26,7 +28,10 @@ _SCORES = {
 _OVERRIDDEN = say_as("points", "{points} of {most}, set by the lecturer")
 _UNDECIDED = say_as("points", "{points} of {most}, still to be decided by the lecturer")
 _PROVISIONAL = say_as("points", "{points} of {most} for now; the lecturer will look at it")
+_OWN_ANSWER, _RIGHT_ANSWER = say("your answer: {value}"), say("right answer: {value}")
 _INDENT = "  "
+_MOST_REMEMBERED = 4096
+_plain = lru_cache(_MOST_REMEMBERED)(plain)
 
 
 @dataclass(frozen=True)
@@ -39,10 +44,22 @@ class Feedback:
     locale: Locale
 
     def blocks(self) -> list[Block]:
-        """Return it laid out for plain text."""
+        """Return it with the lines about each answer indented under its question."""
+        return self._laid_out(prose)
+
+    def text(self) -> str:
+        """Return `blocks` as plain text, printing only once what a class's feedback shares."""
+        blocks = self._laid_out(lambda parts: "".join(map(_plain, parts)))
+        return Document(blocks, Style(locale=self.locale)).render()
+
+    def _laid_out(self, line: Callable[[Sequence[Node]], Node]) -> list[Block]:
         heading = together(self.title, self._student(), gap=", ")
-        answers = [Lines([_title(mark), *self._indented(mark)]) for mark in self.marks]
-        return [Heading(heading), Paragraph(self._total()), *answers, *self.conventions]
+        blocks: list[Block] = [Heading(heading), Paragraph(self._total())]
+        for mark in self.marks:
+            about = (self._score(mark), *self._answers(mark, with_table=True), *_remarks(mark))
+            title = line([f"{mark.id}. ", mark.question]) if mark.question else f"{mark.id}."
+            blocks.append(Lines([title, *(line([_INDENT, each]) for each in about)]))
+        return [*blocks, *self.conventions]
 
     def page(self) -> str:
         """Return it as a web page."""
@@ -78,10 +95,6 @@ class Feedback:
             most=most,
         )
 
-    def _indented(self, mark: Mark) -> Iterator[Node]:
-        lines = (self._score(mark), *self._answers(mark, with_table=True), *_remarks(mark))
-        return (prose([_INDENT, line]) for line in lines)
-
     def _score(self, mark: Mark) -> Node:
         if mark.override is not None:
             message = _OVERRIDDEN
@@ -92,19 +105,14 @@ class Feedback:
         return _scored(message, mark.points, mark.most, self.locale)
 
     def _answers(self, mark: Mark, with_table: bool) -> Iterator[Node]:
-        style = Style(locale=self.locale)
         if mark.answer:
             rows = (" ".join(row.split()).rstrip(",;") for row in mark.answer.splitlines())
-            yield say("your answer: {answer}", answer="; ".join(filter(None, rows))).styled(style)
+            yield _told(_OWN_ANSWER, "; ".join(filter(None, rows)), self.locale)
         if _shows_value(mark):
             value = mark.value
             if isinstance(value, Table):
                 value = mark.value_text if with_table else ""
-            yield say("right answer: {value}", value=value).styled(style)
-
-
-def _title(mark: Mark) -> Node:
-    return prose([f"{mark.id}. ", mark.question]) if mark.question else f"{mark.id}."
+            yield _told(_RIGHT_ANSWER, value, self.locale)
 
 
 def _shows_value(mark: Mark) -> bool:
@@ -123,7 +131,12 @@ def _points(points: Fraction | None, locale: Locale) -> str:
     return as_text(Fraction(points_number(points)), Style(decimal=True, locale=locale))
 
 
-@lru_cache(maxsize=1024)  # A class has few different scores.
+@lru_cache(_MOST_REMEMBERED)
+def _told(message: Message, value: Node, locale: Locale) -> Node:
+    return styled(message.filled(value=value), Style(locale=locale))
+
+
+@lru_cache(_MOST_REMEMBERED)
 def _scored(message: Message, points: Fraction | None, most: Fraction, locale: Locale) -> Node:
     holes = {"points": _points(points, locale), "most": _points(most, locale)}
     return styled(message.filled(**holes), Style(locale=locale))

@@ -30,8 +30,9 @@ def feedback_files(grades: Grades, marks: Path) -> dict[Path, str]:
             while name.casefold() in taken:
                 name += "_"
             taken.add(name.casefold())
-            files[_folder(marks) / f"{name}.txt"] = grades.feedback(student).render()
-            files[_folder(marks) / f"{name}.html"] = grades.feedback_page(student)
+            feedback = grades.told_to(student)
+            files[_folder(marks) / f"{name}.txt"] = feedback.text()
+            files[_folder(marks) / f"{name}.html"] = feedback.page()
             advance(1)
     return files
 

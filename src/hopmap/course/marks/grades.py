@@ -105,13 +105,13 @@ class Grades(Displayed):
 
     def feedback(self, student: str) -> Document:
         """Return what one student is told."""
-        return Document(self._feedback(student).blocks(), Style(locale=self.locale))
+        return Document(self.told_to(student).blocks(), Style(locale=self.locale))
 
     def feedback_page(self, student: str) -> str:
         """Return what one student is told, as a web page."""
-        return self._feedback(student).page()
+        return self.told_to(student).page()
 
-    def _feedback(self, student: str) -> Feedback:
+    def told_to(self, student: str) -> Feedback:
         if student not in self.students:
             raise unknown("student", student, self.students)
         marks = self.students[student]
