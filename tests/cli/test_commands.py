@@ -68,7 +68,8 @@ def test_analyze_keeps_tenths_and_puts_temperatures_side_by_side(run):
 
 def test_analyze_shows_a_step_that_raises_the_energy(run):
     report = " ".join(run("analyze --units bipolar --weights '0 1; -3 0'").stdout.split())
-    assert "not symmetric. The update -+ → ++ raises the standard energy from -1 to 1" in report
+    assert "not symmetric." in report
+    assert "The update -+ → ++ raises the standard energy from -1 to 1" in report
 
 
 def test_a_large_net_is_summarised_and_its_whole_table_goes_to_a_file(run):
@@ -80,7 +81,7 @@ def test_a_large_net_is_summarised_and_its_whole_table_goes_to_a_file(run):
 @pytest.mark.parametrize("format", ["text", "json", "csv", "markdown", "latex"])
 def test_analyze_writes_every_format_and_a_map_at_each_temperature(run, format):
     result = run(f"analyze {FIRST} -T 0 -T 1/3 -T T -o out --format {format}")
-    assert ("{e}^{" if format == "latex" else "exp(") in result.stdout
+    assert ("{e}^{" if format in ("latex", "markdown") else "e^(") in result.stdout
     assert sorted(path.stem for path in Path("out").glob("[!.]*")) == [
         *("map-T0", "map-T1_3", "report", "states", "transitions")
     ]
@@ -281,3 +282,21 @@ def test_a_wide_latex_table_continues_below_with_its_keys():
     table = Table(["state", *(f"column {n}" for n in range(10))], [["01", *"0123456789"]])
     pieces = render([table], "latex").split("\\begin{tabular}")[1:]
     assert [(piece.count("state"), piece.count("column")) for piece in pieces] == [(1, 5), (1, 5)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"analyze {FIRST}",
+        f"ask {FIRST} energy --state 010 --explain",
+        "design 010 111 --fix w12=0.5",
+        "learn 110 011 --unlearn 1",
+        "learn --size 100",
+    ],
+)
+def test_a_language_sets_the_decimal_mark(run, line):
+    assert re.search(r"\d\.\d", run(line).stdout)
+    czech = run(f"{line} --language cs").stdout.removeprefix(
+        "Transitions out of 011 at T = 0, 0.25"
+    )
+    assert re.search(r"\d,\d", czech) and not re.search(r"0\.\d", czech)

@@ -136,9 +136,11 @@ def test_a_renamed_student_is_named_and_leaves_no_feedback_behind(grade, run):
 
 @pytest.mark.parametrize("output", ["m.xlsx", "m.csv"])
 def test_the_share_for_carried_answers_stays_with_the_marks(grade, output):
-    Path("a.csv").write_text("student,1,2\ns01,-2,2\n")
-    assert grade(f"{output} --carried 0.5") == grade(output) == grade(output) == [0, 0.5]
-    assert grade(f"{output} --carried 1") == grade(output) == [0, 1]
+    questions = '[[question]]\nask = "weights"\n[[question]]\nask = "energy"\nstate = "+-+"\n'
+    Path("p.toml").write_text(f'[network]\nunits = "bipolar"\npatterns = ["++-"]\n{questions}')
+    Path("a.csv").write_text("student,1,2\ns01,0 9 -1; 9 0 -1; -1 -1 0,9\n")
+    assert grade(f"{output} --carried 0.5") == grade(output) == grade(output) == [0.67, 0.5]
+    assert grade(f"{output} --carried 1") == grade(output) == [0.67, 1]
 
 
 def test_feedback_has_no_complaint_where_the_lecturer_read_the_answer(grade):

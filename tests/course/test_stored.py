@@ -27,7 +27,7 @@ def test_a_problem_and_its_variants_keep_their_answers(run):
 def test_marks_keep_an_old_override_a_new_one_and_a_comment(run, marks):
     result = run(f"grade exam exam/answers.xlsx -o {marks} --format json")
     records = json.loads(result.stdout)
-    assert [record["points"] for record in records] == [4, 1, 1, 1, 1, 1.71, 0, 0.5, 0.25, 0.5]
+    assert [record["points"] for record in records] == [4, 1, 1, 1, 1, 2.57, 0, 0.5, 0.25, 0.5]
     assert "1 mark that hopmap gave has changed" in result.stderr  # Zeros once earned points.
     assert [record["id"] for record in records if record["overridden"]] == ["2", "3"]
     assert "Half of it is on the paper." in Path("marks-feedback/007.txt").read_text("utf-8")

@@ -1,8 +1,9 @@
 """``hopmap analyze``."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,6 +17,9 @@ from hopmap.text.document import Block
 from hopmap.text.formats import render
 from hopmap.text.formula import decimal
 from hopmap.text.values import as_text
+
+if TYPE_CHECKING:
+    from hopmap.figures.figure import Figure
 
 _SUFFIXES = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
 
@@ -87,24 +91,30 @@ def _tables(
 
 
 def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
+    from hopmap.figures.graphviz import NoGraphvizError
+
+    figures = dict(_figures(Problem(network=problem.network, locale=problem.locale), request))
+    try:
+        return {f"{name}.svg": figure.render("svg") for name, figure in figures.items()}
+    except NoGraphvizError as error:
+        tell(f"The figures are written as DOT. {error}")
+        return {f"{name}.dot": figure.render("dot") for name, figure in figures.items()}
+    except HopmapError as error:
+        tell(f"No map. {error}")
+        return {}
+
+
+def _figures(problem: Problem, request: Request) -> Iterator[tuple[str, "Figure"]]:
     from hopmap.figures.views import draw
 
-    files: dict[str, bytes | str] = {}
-    bare = Problem(network=problem.network, locale=problem.locale)
     if problem.network.kind not in ("hopfield", "bam"):
-        return {"network.svg": draw(bare, "network").render("svg")}
+        yield "network", draw(problem, "network")
+        return
     for temperature in (t for t in request.temperatures if isinstance(t, Fraction)):
+        name = as_text(decimal(temperature)).replace("/", "_")
         try:
-            figure = draw(
-                bare,
-                "map",
-                temperature=temperature,
-                digits=request.style.digits,
-                decimal_comma=request.style.comma,
-            )
+            figure = draw(problem, "map", temperature=temperature, digits=request.style.digits)
         except HopmapError as error:
             tell(f"No map. {error}")
-            break
-        name = as_text(decimal(temperature)).replace("/", "_")
-        files[f"map-T{name}.svg"] = figure.render("svg")
-    return files
+            return
+        yield f"map-T{name}", figure

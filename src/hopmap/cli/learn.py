@@ -18,6 +18,7 @@ from hopmap.errors import InputError, located
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
+from hopmap.read.locales import read_locale
 from hopmap.read.numbers import read_whole
 from hopmap.storage import read_text
 from hopmap.text.document import Paragraph
@@ -46,6 +47,7 @@ _FOREIGN = ("kind", "pairs", "multiplicity", "epsilon", "gain", "activation", "s
 @options.network_options(*_FOREIGN, *_RULE_OPTIONS)
 @options.format_option
 @options.digits_option
+@options.language_option
 @options.force_option
 @options.encoding_option
 def command(
@@ -100,7 +102,7 @@ def _learned(
     if "rule" in settings or not unlearns:
         # These are for the rule that is about to run, whatever weights the network has now.
         settings |= {key: keys.pop(key) for key in ("scale", "diagonal") if key in keys}
-    problem = sources.problem_from(file, keys, encoding)
+    problem = sources.problem_from(file, keys, encoding).written_in(keys.get("language"))
     if (start := Path(settings.get("start", ""))).suffix[1:].isalpha():
         with located(start):
             settings["start"] = read_text(start, encoding)
@@ -132,18 +134,22 @@ def _unlearned(problem: Problem, settings: dict[str, Any], keys: dict[str, Any])
             raise InputError(f"--{min(settings)} belongs to a rule. Name it, as in --rule delta.")
         network = first.network
     own = options.given(keys, ("rate", "starts", "expected", "digits"))
-    return unlearn(network, keys.get("steps") or None, seed=seed, **own)
+    learned = replace(problem, network=network)
+    return unlearn(learned, keys.get("steps") or None, seed=seed, **own)
 
 
 def _capacity(keys: dict[str, Any]) -> Document:
     if (size := read_key(keys, "size", read_whole, 2)) is None:
         raise InputError("give patterns or a problem file; or --size, for the capacity alone.")
-    if extra := sorted(keys.keys() - {"size", "count", "digits", *options.CONVENTION_OPTIONS}):
+    if extra := sorted(
+        keys.keys() - {"size", "count", "digits", "language", *options.CONVENTION_OPTIONS}
+    ):
         name = "unlearn" if extra[0] == "steps" else extra[0]
         raise InputError(f"--{name} needs patterns. Give some, or leave it out.")
     network = vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
-    count, style = read_key(keys, "count", read_whole, 1), Style(digits=keys.get("digits"))
-    return Document(capacity_section(network, size, count, style))
+    count = read_key(keys, "count", read_whole, 1)
+    style = Style(digits=keys.get("digits"), locale=read_locale(keys.get("language"), None))
+    return Document(capacity_section(network, size, count, style), style)
 
 
 def _as_problem(report: Learning) -> Problem:

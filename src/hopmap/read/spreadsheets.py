@@ -14,13 +14,11 @@ from typing import Any, Literal, NamedTuple
 from zipfile import ZipFile
 
 from hopmap.errors import InputError, LimitError
-from hopmap.limits import Limit
+from hopmap.limits import afford
 from hopmap.storage import read_bytes, read_text
 from hopmap.text.escaping import spreadsheet_text
 
-CELLS = Limit("Reading a spreadsheet", 2_000_000, "cells", "Split the class into several files.")
-UNPACKED = Limit("Reading a workbook", 200_000_000, "bytes once unpacked", "Save it as CSV.")
-
+_CELL_OPERATIONS, _BYTE_OPERATIONS = 30_000, 300
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 20, 20_000
 _ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\{[^{}\n]*\}|\[[^\[\]\n]*\]|[\'\\\x00]')
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -84,6 +82,10 @@ def read_grids(path: Path, encoding: str | None = None) -> dict[str, Grid]:
     return {"": _csv_grid(read_text(path, encoding))}
 
 
+def _afford(operations: int) -> None:
+    afford("Reading a spreadsheet", operations, "Split the class into several files.")
+
+
 def _csv_grid(text: str) -> Grid:
     from clevercsv import Detector
 
@@ -103,7 +105,7 @@ def _csv_grid(text: str) -> Grid:
     count, line, width = 0, 1, 0
     try:
         for row in reader:
-            CELLS.enforce(count := count + len(row) + 1)
+            _afford((count := count + len(row) + 1) * _CELL_OPERATIONS)
             # An open quote would swallow the students below it without a trace.
             if any(_spans_rows(row, i, dialect.delimiter, width) for i in range(len(row))):
                 raise csv.Error
@@ -157,14 +159,15 @@ def _workbook_values(content: bytes, computed: bool) -> dict[str, list[tuple[Any
     sheets: dict[str, list[tuple[Any, ...]]] = {}
     count = 0
     try:
-        UNPACKED.enforce(sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist()))
+        parts = ZipFile(io.BytesIO(content)).infolist()
+        _afford(sum(part.file_size for part in parts) * _BYTE_OPERATIONS)
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
             book = load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # Some programs state a wrong size.
                 rows = sheets[sheet.title] = []
                 for row in sheet.iter_rows(values_only=True):
-                    CELLS.enforce(count := count + len(row) + 1)
+                    _afford((count := count + len(row) + 1) * _CELL_OPERATIONS)
                     rows.append(row)
     except LimitError:
         raise

@@ -8,10 +8,10 @@ from functools import lru_cache
 from hopmap.course.marks.marks import PENDING, Mark, points_number, possible, total, undecided
 from hopmap.marking.verdicts import Verdict
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
+from hopmap.text.formats import Document
 from hopmap.text.formula import strong
 from hopmap.text.languages import Locale
 from hopmap.text.message import Message, prose, say, say_as, say_count, together
-from hopmap.text.formats import Document
 from hopmap.text.printers import plain
 from hopmap.text.style import Style
 from hopmap.text.tree import Node
