@@ -2,54 +2,65 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf
-from typing import NamedTuple
 
 from hopmap.figures.geometry import LEADING, Box, Drawing, Edge, Label, Line, Shape, straight
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, GRID, MIST, Look, Pen
+from hopmap.figures.wording import Words
+from hopmap.text.values import Text
 
-_LEAST_WIDTH = 480
+_LEAST_WIDTH = 560
 _TICK_SIZE, _LARGEST_TICK = 13, 16
 _SWATCH = 26 + 17j
 
 
-class Captioned(NamedTuple):
-    """A drawing and what goes under it: the first arguments of `framed`."""
+@dataclass(frozen=True)
+class Captioned:
+    """A drawing and what goes under it. `summary` is for those who cannot see it."""
 
+    words: Words
     drawing: Drawing
-    legend: Mapping[str, Look | Pen]
-    notes: Sequence[str]
+    legend: Mapping[Text, Look | Pen]
+    notes: Sequence[object]
+    summary: Sequence[object] = ()
+
+    def description(self, options: Options) -> str:
+        title = options.title and f"{options.title.rstrip('.')}."
+        return Line(self.words(title, *self.summary, options.caption, *self.notes)).text
+
+    def framed(self, options: Options) -> Drawing:
+        """Add the user's title and caption, the legend and the notes."""
+        drawing, bounds = self.drawing, self.drawing.bounds
+        least = _LEAST_WIDTH if options.footer else _LEAST_WIDTH / 2
+        left, width = bounds.top_left.real, max(least, bounds.size.real)
+        zoom = zoom_for(bounds)
+        heading = _paragraph(options.title, Line("", 16 * zoom, bold=True), width)
+        if heading.labels:
+            above = bounds.top_left.imag - 12 - heading.bounds.bottom_right.imag
+            drawing += heading.moved(complex(left, above))
+        legend = {self.words(meaning): sample for meaning, sample in self.legend.items()}
+        y = bounds.bottom_right.imag + 14
+        for block in (
+            _legend(legend, width, 11.5 * zoom),
+            _paragraph(options.caption, Line("", 12.5 * zoom), width),
+            _paragraph(self.words(*self.notes), Line("", 11 * zoom, GREY), width),
+        ):
+            if block.labels:
+                drawing += block.moved(complex(left, y - block.bounds.top_left.imag))
+                y += block.bounds.size.imag + 7
+        return drawing
+
+    def finished(self, options: Options) -> tuple[Drawing, str]:
+        """Return what a `Diagram` is made of."""
+        return self.framed(options), self.description(options)
 
 
 def zoom_for(bounds: Box) -> float:
     """Return how much larger to set the words around a wide figure, which is shown smaller."""
     return round(min(1.5, max(1, bounds.size.real / 850, bounds.size.imag / 500)), 1)
-
-
-def framed(
-    drawing: Drawing, legend: Mapping[str, Look | Pen], notes: Sequence[str], options: Options
-) -> Drawing:
-    """Add the user's title and caption, the legend, and paragraphs of `notes`."""
-    bounds = drawing.bounds
-    left, width = bounds.top_left.real, max(_LEAST_WIDTH, bounds.size.real)
-    zoom = zoom_for(bounds)
-    heading = _paragraph(options.title, Line("", 16 * zoom, bold=True), width)
-    if heading.labels:
-        above = bounds.top_left.imag - 12 - heading.bounds.bottom_right.imag
-        drawing += heading.moved(complex(left, above))
-    y = bounds.bottom_right.imag + 16
-    for block in (
-        _legend(legend, width, 11.5 * zoom),
-        _paragraph(options.caption, Line("", 12.5 * zoom), width),
-        _paragraph("\n".join(filter(None, notes)), Line("", 11 * zoom, GREY), width),
-    ):
-        if block.labels:
-            drawing += block.moved(complex(left, y - block.bounds.top_left.imag))
-            y += block.bounds.size.imag + 8
-    return drawing
 
 
 def _paragraph(text: str | None, font: Line, width: float) -> Drawing:
@@ -61,18 +72,13 @@ def _paragraph(text: str | None, font: Line, width: float) -> Drawing:
 
 
 def _wrap(text: str, font: Line, width: float) -> list[Line]:
-    """Break between sentences and clauses or, if that takes more lines, between any words."""
-    clauses = [
+    """Break between sentences or, if that takes more lines, between any words."""
+    sentences = [
         piece
-        for clause in re.split("(?<=[.;]) ", text)
-        for piece in ([clause] if replace(font, text=clause).width <= width else _words(clause))
+        for each in re.split("(?<=[.;]) ", text)
+        for piece in ([each] if replace(font, text=each).width <= width else each.split(" "))
     ]
-    return min(([*_filled(parts, font, width)] for parts in (clauses, _words(text))), key=len)
-
-
-def _words(text: str) -> list[str]:
-    # An equation such as "h = W·s − θ" stays on one line.
-    return re.split("(?<![=+−]) (?![=+−] )", text)
+    return min(([*_filled(parts, font, width)] for parts in (sentences, text.split(" "))), key=len)
 
 
 def _filled(parts: Sequence[str], font: Line, width: float) -> Iterator[Line]:

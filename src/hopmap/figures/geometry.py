@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from hopmap.figures.fonts import text_width
 from hopmap.figures.style import INK, Look, Pen
 
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\xa0\ud800-\udfff]")
 
 LEADING = 1.2
 DOUBLE_GAP = 4.0
@@ -64,7 +64,7 @@ class Line:
     bold: bool = False
 
     def __post_init__(self) -> None:
-        # Neither XML nor TeX can hold a control character.
+        # Neither XML nor TeX can hold a control character, and a line is past being broken.
         object.__setattr__(self, "text", _UNPRINTABLE.sub(" ", self.text))
 
     @property

@@ -131,7 +131,7 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
 def _no_room() -> LimitError:
     return LimitError(
         "The labels of this graph are too long to place. "
-        "Use shorter names, or decimal labels with fewer digits."
+        "Use shorter names, decimal labels with fewer digits, or the view 'matrix'."
     )
 
 

@@ -1,38 +1,34 @@
-"""What a user can ask of a figure, read from the text or values given."""
+"""What a user can ask of a figure, read from the values given or from the questions."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
+from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Question
+from hopmap.competitive.hamming.network import Hamming
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located, unknown
+from hopmap.exact.states import State
+from hopmap.networks.build import AnyNetwork, vary
 from hopmap.read.lists import read_choice
 from hopmap.read.numbers import read_rational, read_whole
+from hopmap.read.states import read_state
+from hopmap.text.languages import ENGLISH, Locale
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The options of `draw`. Each view lists those that it takes, and the rest are refused.
+    """The options of `draw`, with the `questions` and the `locale` of the problem that is drawn.
 
-    Attributes
-    ----------
-    temperature
-        Every temperature given; none leaves the choice to the view.
-    labels
-        ``exact`` gives fractions and closed forms, ``decimal`` rounds to `digits`. By default,
-        numbers are exact where they are rational at T = 0, unless `digits` are given.
-    state, start, run, schedule
-        As the user gave them, since the network or the ask reads them. A `run` lists its states,
-        or only the first; then it has `steps` updates, and `seed` decides what chance would.
-    questions
-        Those of the problem that is drawn, where a chart finds a start or a schedule.
+    `state`, `start`, `run` and `schedule` stay as the user gave them, for the view to read.
     """
 
     temperature: tuple[Fraction, ...] = ()
     labels: Literal["exact", "decimal"] | None = None
     digits: int | None = None
-    decimal_comma: bool = False
+    locale: Locale = ENGLISH
     title: str | None = None
     caption: str | None = None
     state: Any = None
@@ -41,6 +37,7 @@ class Options:
     steps: int | None = None
     seed: int | None = None
     schedule: Any = None
+    footer: bool = True
     blank: bool = False
     true_scale: bool = False
     questions: tuple[Question, ...] = ()
@@ -62,7 +59,6 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "temperature": _temperatures,
     "labels": lambda raw: read_choice(raw, ("exact", "decimal")),
     "digits": read_whole,
-    "decimal_comma": bool,
     "title": str,
     "caption": str,
     "state": lambda raw: raw,
@@ -84,3 +80,35 @@ def read_options(given: Mapping[str, object]) -> Options:
         with located(name):
             values[name] = _READERS[name](raw)
     return Options(**values)
+
+
+def borrowing(
+    network: AnyNetwork,
+    options: Options,
+    keys: Sequence[str],
+    ask: str | None = None,
+    also: Sequence[str] = (),
+) -> tuple[AnyNetwork, Options]:
+    """If the user gave none of `keys`, take them from the first question that gives any.
+
+    Its conventions come with them, and so do the arguments `also`.
+    """
+    missing = [key for key in (*keys, *also) if getattr(options, key) is None]
+    if set(keys) <= set(missing):
+        for question in options.questions:
+            if ask in (None, question.ask) and question.arguments.keys() & keys:
+                found = {key: raw for key, raw in question.arguments.items() if key in missing}
+                return vary(network, question.conventions), replace(options, **found)
+    return network, options
+
+
+def state_of(raw: object, network: Hopfield | Hamming, extra: str = "") -> State | None:
+    with located("state"):
+        return None if raw is None else read_state(raw, network.units, network.size, extra)
+
+
+def asked_temperatures(options: Options) -> list[Fraction]:
+    """Return the numbers that the problem's questions give as temperatures, from the lowest."""
+    raws = (q.arguments["temperature"] for q in options.questions if "temperature" in q.arguments)
+    with located("temperature"):
+        return sorted({t for t in map(read_temperature, raws) if isinstance(t, Fraction)})

@@ -1,53 +1,143 @@
-"""`draw`, which reads the options and hands them to a view."""
+"""`draw`, which reads the options, chooses a view if none is named, and hands them to it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib import import_module
+from fractions import Fraction
+from pkgutil import resolve_name
+from typing import Any, Literal, TypeAlias
 
 from hopmap.asks.question import Problem
+from hopmap.competitive.hamming.network import Hamming
+from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.continuous.network import Continuous
+from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located
 from hopmap.figures.catalogue import COMMON_OPTIONS, VIEWS
-from hopmap.figures.choice import best_view
 from hopmap.figures.figure import Figure
-from hopmap.figures.options import read_options
+from hopmap.figures.options import Options, read_options
+from hopmap.limits import MAP
 from hopmap.networks.build import vary
 from hopmap.networks.conventions import KEYS
 from hopmap.networks.network import Network
 from hopmap.read.lists import read_choice, read_items
 from hopmap.text.style import listed
 
+_Number: TypeAlias = float | Fraction | str
+_Values: TypeAlias = str | Sequence[Any]
 
-def draw(source: Network | Problem, view: str | None = None, **options: object) -> Figure:
-    """Return a figure of a network. Without a `view`, the best for its kind and size is chosen.
+_LARGEST_NETWORK = 12
+_LARGEST_TREE = 20
 
-    Takes the fields of `Options`, conventions such as ``tie="on"``, and the units' `names`.
-    The questions of a problem supply what a chart needs and the options leave out.
+
+def draw(
+    source: Network | Problem,
+    view: str | None = None,
+    *,
+    temperature: _Number | Sequence[_Number] | None = None,
+    state: _Values | None = None,
+    start: _Values | None = None,
+    run: _Values | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    schedule: _Values | None = None,
+    blank: bool = False,
+    true_scale: bool = False,
+    labels: Literal["exact", "decimal"] | None = None,
+    digits: int | None = None,
+    names: str | Sequence[str] | None = None,
+    title: str | None = None,
+    caption: str | None = None,
+    footer: bool = True,
+    language: str | None = None,
+    decimal_comma: bool = False,
+    **conventions: Any,
+) -> Figure:
+    """Return a figure of a network, to save or to show in Jupyter.
+
+    An option that the view has no use for is an error, which names the views that take it.
+
+    Parameters
+    ----------
+    source
+        A network, or a problem. A problem lends its language and notation, and its questions
+        supply a start or a schedule that the options leave out.
+    view
+        ``map``, ``cube``, ``reach``, ``barriers``, ``network``, ``patterns``, ``matrix``,
+        ``firing``, ``stationary``, ``annealing``, ``recall``, ``capacity``, ``maxnet``,
+        ``portrait`` or ``page``. By default, the one that suits the network's kind and size.
+    temperature
+        0 by default. Curves and the page take several.
+    state
+        Where a run or annealing starts. For ``recall`` and ``stationary``, the state to plot.
+    start
+        The starting values of a MAXNET, or the potentials of a continuous net.
+    run, steps, seed
+        A run to highlight: all its states, or just the first. Then it has `steps` updates, and
+        `seed` decides what chance would.
+    schedule
+        Temperatures with their steps, such as ``"2:10 1:10 0:5"``.
+    blank
+        Leave the answers out, for students to fill in.
+    true_scale
+        Space the energy levels to scale.
+    labels, digits
+        ``exact`` gives fractions and closed forms, and ``decimal`` rounds to `digits`.
+    names
+        The units' names.
+    title, caption
+        Your text above and below the figure.
+    footer
+        False leaves out the conventions, where the text around the figure states them.
+    language, decimal_comma
+        How words and numbers are written, such as ``language="cs"``.
+    **conventions
+        Any convention, for this figure, such as ``tie="on"`` or ``update="sequential"``.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1})
+    >>> hopmap.draw(net, "map", temperature=0.5).render("pdf")[:4]
+    b'%PDF'
     """
+    options = {
+        **{"temperature": temperature, "state": state, "start": start, "schedule": schedule},
+        **{"run": run, "steps": steps, "seed": seed, "labels": labels, "digits": digits},
+        **{"blank": blank, "true_scale": true_scale, "title": title, "caption": caption},
+        **conventions,
+    }
+    given = {key: raw for key, raw in options.items() if raw is not None and raw is not False}
+    stated = {key: raw for key, raw in conventions.items() if key in KEYS and raw is not None}
+    given = {key: raw for key, raw in given.items() if key not in stated}
     problem = source if isinstance(source, Problem) else Problem(network=source)
-    given = {key: value for key, value in options.items() if value is not None}
-    stated = {key: given.pop(key) for key in KEYS if key in given}
-    network = vary(problem.network, stated)
-    if "names" in given:
-        if network.kind == "bam":
-            raise InputError("names: the units of a BAM are named by layer. Leave it out.")
-        network = replace(network, names=tuple(map(str, read_items(given.pop("names")))))
+    network = _named(vary(problem.network, stated), names)
     # A convention given here overrules that of a question which a chart borrows from.
     questions = (replace(q, conventions={**q.conventions, **stated}) for q in problem.questions)
-    settings = replace(read_options(given), questions=tuple(questions))
+    with located("language"):
+        locale = problem.written_in(language, decimal_comma).locale
+    settings = replace(
+        read_options(given), questions=tuple(questions), locale=locale, footer=footer
+    )
     if any(settings.temperature) and network.kind != "hopfield":
         raise InputError(f"temperature: a {network.kind} network has none. Leave it out.")
     with located("view"):
         name = read_choice(view or best_view(network, settings), VIEWS)
-    if not any(settings.temperature):
-        given.pop("temperature", None)
-    elif len(settings.temperature) > 1:
-        given["temperatures"] = given.pop("temperature")
-    _check(name, network, [key for key, value in given.items() if value is not False])
-    module = import_module(f"hopmap.figures.{VIEWS[name].module}")
-    figure: Figure = module.draw(network, settings)
+    _check(name, network, given, settings.temperature)
+    figure: Figure = resolve_name(f"hopmap.figures.{VIEWS[name].function}")(network, settings)
     return figure
 
 
-def _check(name: str, network: Network, options: list[str]) -> None:
+def _named(network: Network, names: object) -> Network:
+    if names is None:
+        return network
+    if network.kind == "bam":
+        raise InputError("names: the units of a BAM are named by layer. Leave it out.")
+    return replace(network, names=tuple(map(str, read_items(names))))
+
+
+def _check(
+    name: str, network: Network, given: Mapping[str, object], temperatures: Sequence[Fraction]
+) -> None:
     view = VIEWS[name]
     suitable = {other: entry for other, entry in VIEWS.items() if network.kind in entry.kinds}
     if name not in suitable:
@@ -55,11 +145,57 @@ def _check(name: str, network: Network, options: list[str]) -> None:
             f"the view '{name}' does not show a {network.kind} network. "
             f"Use {listed(suitable, 'or')}."
         )
-    for option in options:
+    if len(temperatures) > 1 and "temperature" in view.options:
+        raise InputError(f"temperature: the view '{name}' shows one. Draw each in turn.")
+    for option in given:
         accepted = {option, f"{option}s"}
-        if accepted.isdisjoint(COMMON_OPTIONS + view.options):
-            if option == "temperatures" and "temperature" in view.options:
-                raise InputError(f"temperature: the view '{name}' shows one. Draw each in turn.")
+        is_idle = option == "temperature" and not any(temperatures)
+        if not is_idle and accepted.isdisjoint(COMMON_OPTIONS + view.options):
             takers = [other for other, entry in suitable.items() if accepted & set(entry.options)]
             remedy = f", or use the view {listed(takers, 'or')}" if takers else ""
             raise InputError(f"{option}: the view '{name}' does not take it. Leave it out{remedy}.")
+
+
+def best_view(network: Network, options: Options) -> str:
+    """Return the view that tells most about a network of this kind and size."""
+    if isinstance(network, Bam):
+        if network.size <= MAP.most:
+            return "map"
+        if options.state is not None or options.run is not None:
+            return "reach"
+    if isinstance(network, Hopfield) and not network.symbols:
+        return _best_for_hopfield(network, options)
+    if isinstance(network, Continuous) and network.size == 2:
+        return "portrait"
+    if isinstance(network, Maxnet) and (chart := _best_for_competition(network, options)):
+        return chart
+    return "network" if getattr(network, "size", 0) <= _LARGEST_NETWORK else "matrix"
+
+
+def _best_for_competition(network: Maxnet, options: Options) -> str | None:
+    if options.state is not None or options.start is not None:
+        return "maxnet"
+    if isinstance(network, Hamming):
+        return "patterns" if network.shape else None
+    has_start = network.inputs or any("start" in q.arguments for q in options.questions)
+    return "maxnet" if has_start else None
+
+
+def _best_for_hopfield(network: Hopfield, options: Options) -> str:
+    if options.schedule is not None:
+        return "annealing"
+    if len(options.temperature) > 1:
+        return "stationary"
+    if network.size <= MAP.most:
+        return "map"
+    if any(options.temperature):
+        return "stationary"
+    if options.run is not None:
+        return "reach"
+    if network.shape:
+        return "patterns"
+    if options.state is not None:
+        return "reach"
+    if network.size <= _LARGEST_TREE and network.weights.is_symmetric:
+        return "barriers"
+    return "patterns" if network.patterns else "matrix"

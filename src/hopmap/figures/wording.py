@@ -1,89 +1,187 @@
-"""Numbers, states and conventions as figures print them."""
+"""Messages, numbers and states as the lines of text that figures print."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Self
+from typing import Self
 
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.network import Hopfield
+from hopmap.discrete.network import UNIT_VALUES, Hopfield
 from hopmap.errors import InputError
-from hopmap.exact.real import Real
+from hopmap.exact.real import Number, Real
 from hopmap.exact.states import Coding, State
 from hopmap.figures.options import Options
 from hopmap.networks.network import Network
-from hopmap.text.style import Style, counted, listed, subscript
+from hopmap.text import formula, tree
+from hopmap.text.closed_forms import closed_form
+from hopmap.text.formula import decimal, fraction, in_style, indices, math, rounded
+from hopmap.text.message import joined, listed, say, say_count, together
+from hopmap.text.printers import plain
+from hopmap.text.style import Style, counted
+from hopmap.text.values import Text, styled
 
-_DOTS = str.maketrans("-+", "○●")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_EULER = tree.Name("e", is_function=True)
+_LONGEST_UNBROKEN = 60
 _LONGEST_NUMBER = 12
 _LONGEST_PATTERN, _LONGEST_STATE = 12, 32
 _LONGEST_LIST = 36
 
 
-def dots(state: str) -> str:
-    """Return a bipolar state as ○●●, since runs of + and − fuse into a bar."""
-    return state.translate(_DOTS)
+def typeset(node: tree.Node) -> str:
+    """Return one line with true minus signs and exponents, which breaks in no short formula."""
+    if isinstance(node, str):
+        return node
+    if isinstance(node, tree.Prose):
+        return "".join(map(typeset, node.parts))
+    text = plain(_on_one_line(node)).replace("-", "−")
+    return text.replace(" ", "\N{NO-BREAK SPACE}") if len(text) <= _LONGEST_UNBROKEN else text
 
 
-def typeset(text: str) -> str:
-    """Return a formula or a number with the true minus sign."""
-    return re.sub(r"(?<![a-z]{2})-", "−", text).replace("*", "·")
+def _on_one_line(node: tree.Node) -> tree.Node:
+    """Raise a whole exponent, and write any other power of e as exp."""
+    match node:
+        case tree.Numeral(digits, int(exponent)):
+            power = f"10{str(exponent).translate(_SUPERSCRIPTS)}"
+            return tree.Numeral(power if digits == "1" else f"{digits}·{power}")
+        case tree.Script(base, None, above) if base == _EULER and above:
+            if (exponent_text := plain(above)).removeprefix("-").isdecimal():
+                return tree.Numeral(f"e{exponent_text.translate(_SUPERSCRIPTS)}")
+            return tree.Row((tree.Name("exp", is_function=True), tree.Fenced(above)))
+        case tree.Row(items):
+            return tree.Row(tuple(map(_on_one_line, items)))
+        case tree.Ratio(top, bottom):
+            return tree.Ratio(_on_one_line(top), _on_one_line(bottom))
+        case tree.Fenced(body) | tree.Marked(body):
+            return replace(node, body=_on_one_line(body))
+    return node
 
 
-def conventions(network: Network, *keys: str) -> str:
-    """State the conventions `keys`. A caption is short, so a name that says it all has no gloss."""
-    text, rules = network.statement(*keys), network.conventions
-    glosses = {"tie": "", "diagonal": "", "clip": ""}
-    if not rules.order:
-        glosses["update"] = " (unit 1 first)" * (rules.update == "sequential")
-    for key, gloss in glosses.items():
-        text = text.replace(f" ({network.meaning(key)})", gloss)
-    if (formula := network.meaning("energy_form")).startswith("E = "):
-        text = text.replace(f"energy_form = {rules.energy_form} ({formula})", formula)
-    return typeset(text)
+@dataclass(frozen=True)
+class Words:
+    """Call it to print anything in the figure's language, under `labels` and `digits`."""
 
+    style: Style
+    labels: str | None = None
+    has_footer: bool = True
 
-def state_name(network: Hopfield, state: State) -> str:
-    """Return a state or, if it is too long to read, which pattern it is or how it begins."""
-    if len(state) <= _LONGEST_PATTERN:
-        return dots(state)
-    for words, found in (("", state), ("negative of ", network.units.negative(state))):
-        if found in network.patterns:
-            return f"{words}pattern {network.patterns.index(found) + 1}"
-    return dots(state[:_LONGEST_STATE]) + "…" * (len(state) > _LONGEST_STATE)
+    @classmethod
+    def of(cls, network: Network, options: Options) -> Self:
+        labels, locale = options.labels, options.locale
+        if options.digits is not None and not any(options.temperature):
+            labels = labels or "decimal"  # At T = 0 nothing else would be rounded.
+        is_bipolar = getattr(network, "units", None) is Coding.BIPOLAR
+        if is_bipolar and locale.notation.states == "compact":
+            # Runs of + and − would fuse into a bar.
+            locale = replace(locale, notation=replace(locale.notation, states="dots"))
+        return cls(network.style(digits=options.digits, locale=locale), labels, options.footer)
 
+    def __call__(self, *sentences: object | None) -> str:
+        return typeset(styled(together(*sentences), self.style))
 
-def some_of(names: Sequence[str], last: str = "and") -> str:
-    """Return a few names in full, and of many just the first."""
-    if len(names) == 1 or len(text := listed(names, last)) > _LONGEST_LIST:
-        return names[0] + f" {last} {counted(len(names) - 1, 'other')}" * (len(names) > 1)
-    return text
+    def digits(self, default: int) -> int:
+        return default if self.style.digits is None else self.style.digits
 
+    def _is_rounded(self, value: object) -> bool:
+        if not isinstance(value, Fraction) or (value * 10 ** self.digits(4)).denominator == 1:
+            return False
+        return self.labels == "decimal" or (not self.labels and len(self(value)) > _LONGEST_NUMBER)
 
-def reading_states(network: Hopfield | Bam) -> str:
-    """Say what the marks of a state mean, where that is not plain."""
-    marks = "● = +1, ○ = −1. " * (network.units is Coding.BIPOLAR)
-    is_named = network.names and network.size <= _LONGEST_STATE
-    return (marks + f"Units from the left: {', '.join(network.names)}." * bool(is_named)).strip()
+    def value(self, value: object) -> object:
+        """Return a weight or an energy. One that had to be rounded starts with ≈."""
+        if self._is_rounded(value):
+            return math("≈{value}", value=rounded(value, self.digits(4)))
+        return decimal(value) if self.labels == "decimal" else value
 
+    def signed(self, value: object) -> object:
+        """Return a `value` with its plus, so that a line beside it is not read as a minus."""
+        if isinstance(value, Fraction) and value > 0 and not self._is_rounded(value):
+            return math("+{value}", value=self.value(value))
+        return self.value(value)
 
-def unit_names(network: Network, usual: Sequence[str]) -> Sequence[str]:
-    """Return the user's names for these units, or else the `usual` ones."""
-    if network.names and len(network.names) != len(usual):
-        raise InputError(
-            f"names: found {len(network.names)} for {counted(len(usual), 'unit')}. "
-            "Give one for each."
+    def equation(self, symbol: Text, value: object) -> Text:
+        """Return ``E = 2`` or ``E ≈ 0.3333``."""
+        if self._is_rounded(value):
+            return math("{symbol} ≈ {value}", symbol=symbol, value=rounded(value, self.digits(4)))
+        return math("{symbol} = {value}", symbol=symbol, value=self.value(value))
+
+    def share(self, share: Fraction) -> Text:
+        """Return a basin's share as a rounded percentage, unless labels are exact."""
+        if self.labels == "exact":
+            return fraction(share)
+        return say("{percentage} %", percentage=rounded(100 * share, self.digits(1)))
+
+    def rounds(self, temperature: Fraction) -> bool:
+        """Return whether probabilities at this temperature are printed as decimals."""
+        return self.labels == "decimal" or (self.labels is None and temperature > 0)
+
+    def rounding(self, temperature: Fraction) -> Text | None:
+        if not self.rounds(temperature):
+            return None
+        return say_count(
+            "Probabilities are rounded to {n} decimal.",
+            "Probabilities are rounded to {n} decimals.",
+            self.digits(2),
         )
-    return network.names or usual
+
+    def probability(self, chance: Number, temperature: Fraction) -> Text:
+        if isinstance(chance, Real) and self.labels == "exact" and (form := closed_form(chance)):
+            return form
+        return in_style(formula.probability(chance), warm=self.rounds(temperature))
+
+    def some_of(self, names: Sequence[object]) -> Text:
+        """Return a few names in full, and of many just the first."""
+        return listed(names, None if len(self(listed(names))) <= _LONGEST_LIST else 1)
+
+    def conventions(self, network: Network, *keys: str) -> Text | None:
+        """State the conventions `keys`, without the units' values, which a figure shows."""
+        if not self.has_footer:
+            return None
+        basics = (text for text in network.basics() if text not in UNIT_VALUES.values())
+        return together(*basics, *map(network.rule, network.in_force(keys)))
+
+    def reading_states(self, network: Hopfield | Bam) -> Text:
+        """Say what the marks of a state mean, where that is not plain."""
+        marks = order = None
+        if self.style.locale.notation.states == "dots":
+            marks = say("● is $1$ and ○ is {off}.", off=math("{low}", low=network.units.low))
+        if network.names and network.size <= _LONGEST_STATE:
+            order = say("Units from the left: {names}.", names=joined(network.names))
+        return together(marks, order)
 
 
-def sentences(*parts: str) -> str:
-    return " ".join(filter(None, parts))
+def at_temperature(temperature: Fraction) -> Text:
+    return math("T = {value}", value=decimal(temperature))
 
 
-def unit_name(network: Network, unit: int) -> str:
-    return network.names[unit] if network.names else f"s{subscript(unit + 1)}"
+def with_value(name: object, value: object) -> Text:
+    return say("{name}: {value}", name=name, value=value)
+
+
+def state_name(network: Hopfield, state: State) -> object:
+    """Return a state or, if it is too long to read, which pattern it is or how it begins."""
+    if len(state) > _LONGEST_PATTERN:
+        if state in network.patterns:
+            return say("pattern {number}", number=network.patterns.index(state) + 1)
+        if (negative := network.units.negative(state)) in network.patterns:
+            return say("negative of pattern {number}", number=network.patterns.index(negative) + 1)
+    if len(state) > _LONGEST_STATE:
+        return together(State(state[:_LONGEST_STATE]), "…", gap="")
+    return state
+
+
+def indexed(letter: Text, *units: int) -> Text:
+    """Return a symbol such as w₁₂, for units counted from 0."""
+    return math("{letter}_{index}", letter=letter, index=indices(*(unit + 1 for unit in units)))
+
+
+def unit_names(network: Network, letter: Text, count: int) -> Sequence[object]:
+    """Return the user's names for the units, or else the `letter` with each one's number."""
+    if network.names and len(network.names) != count:
+        raise InputError(
+            f"names: found {len(network.names)} for {counted(count, 'unit')}. Give one for each."
+        )
+    return network.names or [indexed(letter, unit) for unit in range(count)]
 
 
 def reports_goodness(network: Network) -> bool:
@@ -91,62 +189,7 @@ def reports_goodness(network: Network) -> bool:
     return network.conventions.energy_form == "goodness"
 
 
-def energy_symbol(network: Network) -> str:
-    return "G" if reports_goodness(network) else "E"
-
-
-def energy_title(network: Network, evened: bool) -> str:
-    """Return the title of an axis, which says if unequal steps were `evened` out."""
-    name = "goodness G" if reports_goodness(network) else "energy E"
-    return name + " (levels evenly spaced)" * evened
-
-
-@dataclass(frozen=True)
-class Numbers:
-    """Prints numbers under the options `labels`, `digits` and `decimal_comma`."""
-
-    style: Style
-    labels: str | None
-
-    @classmethod
-    def of(cls, network: Network, options: Options) -> Self:
-        # At T = 0 nothing else would be rounded, so the digits would go unused.
-        wants_decimals = options.digits is not None and not any(options.temperature)
-        labels = options.labels or ("decimal" if wants_decimals else None)
-        return cls(network.style(options.digits, options.decimal_comma), labels)
-
-    def value(self, value: Any) -> str:
-        """Return a weight or an energy. One that had to be rounded starts with ≈."""
-        text = self.style.number(value)
-        is_long = self.labels is None and len(text) > _LONGEST_NUMBER
-        if isinstance(value, Fraction) and (self.labels == "decimal" or is_long):
-            digits = 4 if self.style.digits is None else self.style.digits
-            decimal = replace(self.style, decimal=True).number(value)
-            is_exact = (value * 10**digits).denominator == 1
-            text = decimal if is_exact else f"≈{self.style.rounded(value, digits)}"
-        return typeset(text)
-
-    def share(self, share: Fraction) -> str:
-        """Return a basin's share as a rounded percentage, unless labels are exact."""
-        if self.labels == "exact":
-            return Style().number(share)
-        return f"{self.style.rounded(100 * share, 1)} %"
-
-    def temperature(self, temperature: Fraction) -> str:
-        return f"T = {self.style.temperature(temperature)}"
-
-    def rounds(self, temperature: Fraction) -> bool:
-        """Return whether probabilities at this temperature are printed as decimals."""
-        return self.labels == "decimal" or (self.labels is None and temperature > 0)
-
-    def rounding(self, temperature: Fraction) -> str:
-        """Return the end of a sentence about probabilities, which says if they are rounded."""
-        digits = 2 if self.style.digits is None else self.style.digits
-        return f", to {counted(digits, 'decimal')}" * self.rounds(temperature)
-
-    def probability(self, chance: Fraction | Real, temperature: Fraction) -> str:
-        if isinstance(chance, Real) and self.labels == "exact":
-            formula = str(chance.sympy()).replace("exp(", "e^(").replace("E", "e").replace(" ", "")
-            formula = re.sub(r"\((e\^\([^()]*\))\+1\)", r"(1+\1)", formula)
-            return typeset(re.sub(r"\^\((\d+)\)", r"^\1", formula))
-        return replace(self.style, warm=self.rounds(temperature)).probability(chance)
+def energy_title(network: Network, to_scale: bool) -> Text:
+    if reports_goodness(network):
+        return say("goodness $G$") if to_scale else say("goodness $G$ (not to scale)")
+    return say("energy $E$") if to_scale else say("energy $E$ (not to scale)")

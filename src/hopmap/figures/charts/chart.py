@@ -4,26 +4,31 @@ import io
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
+import matplotlib.text
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Canvas
-from matplotlib.text import Text
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
 
-from hopmap.figures.charts.plot import Plot
+from hopmap.figures import svg
 from hopmap.figures.charts.scales import Scale
+from hopmap.figures.dot import INCH
 from hopmap.figures.figure import Figure
 from hopmap.figures.fonts import FAMILY
-from hopmap.figures.frame import framed
+from hopmap.figures.frame import Captioned
 from hopmap.figures.geometry import MARGIN, Box, Drawing, Line, Shape
 from hopmap.figures.options import Options
-from hopmap.figures.style import GREY, GRID, INK, TRANSIENT
-from hopmap.figures.svg import font_faces, printed
+from hopmap.figures.style import BLUE, GREEN, GREY, GRID, INK, ORANGE, TRANSIENT, WHITE
+from hopmap.figures.wording import Words
+from hopmap.text.message import say, together
+from hopmap.text.values import Text
 
-INCH = 72
 TEXT_SIZE = 11.5
 PLOT = 440 + 270j
 
@@ -45,6 +50,88 @@ _SETTINGS: dict[Any, Any] = {
     "svg.hashsalt": "hopmap",
 }
 _SPARE = 0.025
+_MOST_MARKERS = 26
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """How a curve is told from the others: by its dashes and its marker, and only then colour."""
+
+    colour: str
+    dashes: tuple[float, ...] = ()
+    marker: str = ""
+    width: float = 1.8
+    hollow: bool = False
+
+
+STROKES = (
+    Stroke(BLUE, (), "o"),
+    Stroke(ORANGE, (4, 1.6), "s", hollow=True),
+    Stroke(GREEN, (1, 1.4), "^"),
+    Stroke(INK, (5, 1.4, 1, 1.4), "D", hollow=True),
+    Stroke(ORANGE, (), "v"),
+    Stroke(BLUE, (4, 1.6), "o", hollow=True),
+    Stroke(INK, (1, 1.4), "s"),
+    Stroke(GREEN, (5, 1.4, 1, 1.4), "^", hollow=True),
+)
+THE_REST = Stroke(GREY, width=0.9)
+RULE = Stroke(GREY, (1.4, 3), width=1)
+
+
+class Plot:
+    """One pair of axes, and the entries of its legend."""
+
+    def __init__(self, axes: Axes, words: Words) -> None:
+        self.axes, self._words = axes, words
+        self.entries: list[tuple[Line2D, str]] = []
+        self.legend_title: Text | None = None
+
+    def curve(
+        self, label: object, xs: Sequence[float], ys: ArrayLike, stroke: Stroke, **keys: Any
+    ) -> None:
+        """Draw a line. On a long one the markers are staggered, so equal curves all show."""
+        if len(xs) > _MOST_MARKERS:
+            pitch, turn = 0.14, len(self.entries) * 3 % len(STROKES)
+            keys.setdefault("markevery", (pitch * (turn + 1) / len(STROKES), pitch))
+        style: dict[str, Any] = {
+            "color": stroke.colour,
+            "linewidth": stroke.width,
+            "linestyle": (0, stroke.dashes) if stroke.dashes else "solid",
+            "marker": stroke.marker,
+            "markersize": 6.5 if stroke.hollow else 5.5,
+            "markerfacecolor": WHITE if stroke.hollow else stroke.colour,
+            "markeredgewidth": 1.2,
+            "zorder": 2.5 if stroke.marker and not stroke.hollow else 2,
+        }
+        (line,) = self.axes.plot(xs, ys, **style | keys)
+        if label:
+            self.entries.append(
+                (line, "\n".join(Line(x).text for x in self._words(label).split("\n")))
+            )
+
+    def rule(self, label: object, x: float, stroke: Stroke = RULE) -> None:
+        """Draw an upright line."""
+        self.curve(label, [x, x], self.axes.get_ylim(), stroke, zorder=1.5)
+
+    def place_legend(self) -> None:
+        """Put the legend beside the axes, where it covers nothing."""
+        if self.entries:
+            lines, labels = zip(*self.entries, strict=True)
+            # Matplotlib would leave out a label that starts with an underscore.
+            legend = self.axes.legend(
+                lines,
+                ["label"] * len(lines),
+                title=Line(self._words(self.legend_title)).text or None,
+                loc="upper left",
+                bbox_to_anchor=(1.02, 1),
+                alignment="left",
+                frameon=False,
+                borderaxespad=0,
+                handlelength=3,
+                labelspacing=0.65,
+            )
+            for text, label in zip(legend.get_texts(), labels, strict=True):
+                text.set_text(label)
 
 
 @contextmanager
@@ -64,9 +151,15 @@ class Chart(Figure):
     """
 
     def __init__(
-        self, paint: Callable[["Chart"], None], options: Options, notes: Sequence[str]
+        self,
+        paint: Callable[["Chart"], None],
+        words: Words,
+        options: Options,
+        notes: Sequence[object],
     ) -> None:
         self.plots: list[Plot] = []
+        self.summary: list[Text] = []
+        self._words = words
         with _house_style():
             # One point is one pixel, and the saved page is cut to whatever is drawn.
             self.canvas = Canvas((1, 1), INCH)
@@ -77,8 +170,8 @@ class Chart(Figure):
                 plot.place_legend()
             self._frame(options, notes)
 
-    def __repr__(self) -> str:
-        return "<Chart; save it with .save('name.svg')>"
+    def printed(self, text: object) -> str:
+        return Line(self._words(text)).text
 
     def axes(self, size: complex) -> Axes:
         """Add bare axes of `size` points, under any that there are."""
@@ -93,21 +186,26 @@ class Chart(Figure):
             (axes.xaxis, x, axes.set_xlim),
             (axes.yaxis, y, axes.set_ylim),
         ):
-            axis.set_ticks(list(scale.ticks), list(scale.ticks.values()))
+            axis.set_ticks(list(scale.ticks), list(map(self.printed, scale.ticks.values())))
             low, high = scale.ends
             spare = 0 if scale.logarithmic else _SPARE * (high - low)
             set_ends(low - spare, high + spare)
         axes.minorticks_off()
         axes.grid(axis="y")
-        axes.set_xlabel(Line(x.title).text, fontsize=12.5)
-        axes.set_title(Line(y.title).text, loc="left", fontsize=12.5, pad=9)
-        self.plots.append(plot := Plot(axes))
+        axes.set_xlabel(self.printed(x.title), fontsize=12.5)
+        axes.set_title(self.printed(y.title), loc="left", fontsize=12.5, pad=9)
+        self.summary.append(say("A chart. Across: {x}. Upward: {y}.", x=x.title, y=y.title))
+        self.plots.append(plot := Plot(axes, self._words))
         return plot
 
-    def _frame(self, options: Options, notes: Sequence[str]) -> None:
+    def _frame(self, options: Options, notes: Sequence[object]) -> None:
         left, bottom, right, top = self.canvas.get_tightbbox().extents * INCH
         taken = Box.around([complex(left, -bottom), complex(right, -top)])
-        frame = framed(Drawing((Shape("", taken, TRANSIENT),)), {}, notes, options)
+        if labels := [label for plot in self.plots for _, label in plot.entries]:
+            self.summary.append(say("Legend: {entries}.", entries=together(*labels, gap="; ")))
+        outline = Drawing((Shape("", taken, TRANSIENT),))
+        captioned = Captioned(self._words, outline, {}, notes, self.summary)
+        frame, self.description = captioned.finished(options)
         for label in frame.labels:
             (line,) = label.text
             self.canvas.text(
@@ -120,9 +218,9 @@ class Chart(Figure):
             )
 
     @property
-    def texts(self) -> list[Text]:
+    def texts(self) -> list[matplotlib.text.Text]:
         """Every piece of text that shows."""
-        found = self.canvas.findobj(Text)
+        found = self.canvas.findobj(matplotlib.text.Text)
         return [text for text in found if text.get_visible() and text.get_text()]
 
     def _render(self, format: str) -> bytes:
@@ -134,9 +232,7 @@ class Chart(Figure):
                 pad_inches=MARGIN.real / INCH,
                 metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")),
             )
-        svg = stream.getvalue()
-        svg = svg[svg.index("<svg ") :].replace("<svg ", '<svg xml:space="preserve" ', 1)
-        if format == "pdf" or format == "png":
-            return printed(svg, format)
+        if format != "svg":
+            return svg.printed(svg.finished(stream.getvalue(), self.description), format)
         lines = [Line(t.get_text(), bold=t.get_fontweight() == "bold") for t in self.texts]
-        return svg.replace("<defs>", "".join(["<defs>", *font_faces(lines)]), 1).encode()
+        return svg.finished(stream.getvalue(), self.description, lines).encode()

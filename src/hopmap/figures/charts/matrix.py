@@ -1,100 +1,184 @@
-"""The view `matrix`: the weights, or the transition probabilities, as a heat map."""
+"""The view `matrix`: the weights, or the transition probabilities, as a heat map.
 
+It has a number in each cell while those can be read. Past that it is an image with a colour bar.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.network import VECTORS, Hopfield
+from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.transitions import transition_table
 from hopmap.errors import InputError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row
-from hopmap.figures.charts.heat import Heat, Side, heat_map
-from hopmap.figures.charts.scales import position
-from hopmap.figures.figure import Figure
+from hopmap.figures.charts.scales import linear, position
+from hopmap.figures.figure import Cells, Figure
+from hopmap.figures.fonts import text_width
+from hopmap.figures.frame import Captioned
+from hopmap.figures.geometry import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
 from hopmap.figures.options import Options
-from hopmap.figures.wording import Numbers, conventions, dots, reading_states, sentences, unit_names
-from hopmap.limits import Limit
-from hopmap.progress import progress
-
-TRANSITIONS = Limit(
-    "The view 'matrix' at a temperature",
-    8,
-    "units",
-    "Use the view 'stationary', or ask for the 'transition' from one state.",
+from hopmap.figures.style import (
+    BLUE,
+    GREY,
+    GRID,
+    INK,
+    MID_BLUE,
+    MID_ORANGE,
+    ORANGE,
+    WHITE,
+    Look,
+    Pen,
 )
+from hopmap.figures.wording import Words, at_temperature, indexed, unit_names
+from hopmap.limits import PYTHON_STEP, afford
+from hopmap.progress import progress
+from hopmap.text.formula import math
+from hopmap.text.message import say, say_as, together
+from hopmap.text.values import Text
 
 Weighted = Hopfield | Bam | Hamming | Continuous
 
+_MOST_CELLS_ACROSS = 32
 _LONGEST_HEADING = 5
-_STEPS = {
-    "random": "one update",
-    "sequential": "one pass",
-    "synchronous": "one update of all units",
-}
+_CELL = 500 * PYTHON_STEP
+_BRIGHT_BLUE = "#3c87d2"
+_DARKEST = 0.62
+"""How far a cell with text in it goes from white to the full colour."""
+_SIDE = 480
+# It runs from light to dark, so that the sign shows in greyscale too.
+_SIGNED = (MID_ORANGE, "#9a9ca0", "#0b2c50")
+_POSITIVE = (WHITE, MID_BLUE, BLUE, INK)
+_NEGATIVE = (ORANGE, MID_ORANGE, WHITE)
+
+
+class HeatMap(Cells):
+    formats = Figure.formats
+
+
+@dataclass(frozen=True)
+class Side:
+    """The rows or the columns: what they stand for, and the name of each."""
+
+    title: Text
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Heat:
+    """A matrix to show.
+
+    Attributes
+    ----------
+    shares
+        Each value over `largest`, so from −1 to 1. They decide colours only.
+    text
+        Returns the exact or certified value at a row and a column.
+    extras
+        Further columns, such as the thresholds, by their headings. They have no colour.
+    """
+
+    title: Text
+    rows: Side
+    columns: Side
+    shares: NDArray[np.float64]
+    largest: Fraction
+    text: Callable[[int, int], str]
+    extras: Mapping[str, Sequence[str]]
+
+    @property
+    def has_numbers(self) -> bool:
+        return max(len(self.rows.names), len(self.columns.names)) <= _MOST_CELLS_ACROSS
 
 
 def draw(network: Weighted, options: Options) -> Figure:
     network.require_numbers()
-    numbers = Numbers.of(network, options)
+    words = Words.of(network, options)
     if not options.temperature:
-        heat, notes = _weights(network, numbers)
+        heat, notes = _weights(network, words)
     elif isinstance(network, Hopfield):
-        heat, notes = _transitions(network, options.temperature[0], numbers)
+        heat, notes = _transitions(network, options.temperature[0], words)
     else:
         raise InputError(
             f"temperature: a {network.kind} network has no transition matrix. "
             "Leave it out to see the weights."
         )
-    return heat_map(heat, options, numbers.style, notes)
+    summary = say(
+        "A heat map. Cells: {cells}. Rows: {rows}. Columns: {columns}.",
+        cells=heat.title,
+        rows=heat.rows.title,
+        columns=heat.columns.title,
+    )
+    if not heat.has_numbers:
+        return _image(heat, words, options, notes, summary)
+    return HeatMap(*Captioned(words, _table(heat, words), {}, notes, [summary]).finished(options))
 
 
-def _sides(network: Weighted) -> tuple[Side, Side]:
-    if isinstance(network, Bam):
-        return Side("x unit", network.labels("x")), Side("y unit", network.labels("y"))
+def _sides(network: Weighted, words: Words) -> tuple[Side, Side]:
     count, across = network.weights.shape
+    if isinstance(network, Bam):
+        x, y = (
+            Side(say("layer {layer}", layer=x), [words(indexed(math(x), i)) for i in range(size)])
+            for x, size in (("x", count), ("y", across))
+        )
+        return x, y
     numerals = [str(unit + 1) for unit in range(max(count, across))]
-    names = unit_names(network, numerals[:count])
+    names = numerals[:count]
+    if network.names:
+        names = list(map(words, unit_names(network, math("s"), count)))
     if isinstance(network, Hamming):
-        return Side("pattern", names), Side("from input", numerals[:across])
+        return Side(say("pattern"), names), Side(say("from input"), numerals[:across])
+    into, out_of = say("into unit"), say("from unit")
     if max(map(len, names)) <= _LONGEST_HEADING:
-        return Side("into unit", names), Side("from unit", names)
+        return Side(into, names), Side(out_of, names)
     both = [f"{name}  {numeral}" for name, numeral in zip(names, numerals, strict=True)]
-    return Side("into unit", both), Side("from unit", numerals)
+    return Side(into, both), Side(out_of, numerals)
 
 
-def _vectors(network: Weighted) -> dict[str, Row]:
-    named = zip(VECTORS, ("threshold θ", "bias b", "input I"), strict=True)
-    found = {name: getattr(network, key, ()) for key, name in named}
-    return {name: vector for name, vector in found.items() if any(vector)}
+def _vectors(network: Weighted) -> dict[Text, Row]:
+    if isinstance(network, Hamming):
+        return {say("bias $b$"): network.biases} if any(network.biases) else {}
+    net = network if isinstance(network, Hopfield) else network.hopfield
+    return {term.heading: term.values for term in net.terms}
 
 
-def _weights(network: Weighted, numbers: Numbers) -> tuple[Heat, list[str]]:
+def _weights(network: Weighted, words: Words) -> tuple[Heat, list[Text | None]]:
     weights, vectors = network.weights, _vectors(network)
     top = magnitude(weights.numerators) or 1
+
+    def text(i: int, j: int) -> str:
+        return words(words.value(Fraction(int(weights.numerators[i, j]), weights.denominator)))
+
     heat = Heat(
-        "weight",
-        *_sides(network),
+        say("weight"),
+        *_sides(network, words),
         shares=np.asarray(weights.numerators / top, float),
         largest=Fraction(top, weights.denominator),
-        text=lambda i, j: numbers.value(
-            Fraction(int(weights.numerators[i, j]), weights.denominator)
-        ),
-        extras={name: list(map(numbers.value, vector)) for name, vector in vectors.items()},
+        text=text,
+        extras={words(k): [words(words.value(x)) for x in row] for k, row in vectors.items()},
     )
-    note = "Weights: blue if positive, orange if negative."
-    if not heat.has_numbers:
-        note = "Thresholds, biases and inputs are not shown." * bool(vectors)
-    return heat, [note, conventions(network, "score")]
+    note = None
+    if heat.has_numbers:
+        note = say("Weights: blue if positive, orange if negative.")
+    elif vectors:
+        note = say("Only the weights are shown.")
+    return heat, [note, words.conventions(network, "score")]
 
 
 def _transitions(
-    network: Hopfield, temperature: Fraction, numbers: Numbers
-) -> tuple[Heat, list[str]]:
-    TRANSITIONS.enforce(network.size)
+    network: Hopfield, temperature: Fraction, words: Words
+) -> tuple[Heat, list[Text | None]]:
+    afford(
+        "The view 'matrix' at a temperature",
+        4**network.size * _CELL,
+        "Use the view 'stationary', or ask for the 'transition' from one state.",
+    )
     table = transition_table(network, temperature)
     states, shares = list(table), np.zeros((len(table), len(table)))
     with progress("Transition probabilities", len(table)) as advance:
@@ -104,17 +188,118 @@ def _transitions(
 
     def text(i: int, j: int) -> str:
         row, target = table[states[i]], states[j]
-        return numbers.probability(row[target], temperature) if target in row else ""
+        return words(words.probability(row[target], temperature)) if target in row else ""
 
-    names = list(map(dots, states))
-    heat = Heat(
-        "probability", Side("from", names), Side("to", names), shares, Fraction(1), text, {}
+    names = list(map(words, states))
+    sides = Side(say_as("a state", "from"), names), Side(say_as("a state", "to"), names)
+    heat = Heat(say("probability"), *sides, shares, Fraction(1), text, {})
+    notes: list[Text | None] = [
+        together(at_temperature(temperature), ".", gap=""),
+        say("The probabilities are those of one step."),
+    ]
+    if heat.has_numbers:
+        notes += [words.rounding(temperature), say("An empty cell is exactly 0.")]
+    rules = words.conventions(network, "update", "firing" if temperature else "tie")
+    return heat, [*notes, words.reading_states(network), rules]
+
+
+def _look(share: float) -> Look:
+    white, full = (
+        np.frombuffer(bytes.fromhex(colour[1:]), np.uint8).astype(float)
+        for colour in (WHITE, ORANGE if share < 0 else _BRIGHT_BLUE)
     )
-    rounding = numbers.rounding(temperature)
-    notes = sentences(
-        f"{numbers.temperature(temperature)}.",
-        f"The probabilities of {_STEPS[network.conventions.update]}"
-        + (f"{rounding}. An empty cell is exactly 0." if heat.has_numbers else "."),
-        reading_states(network),
-    )
-    return heat, [notes, conventions(network, "update", "firing" if temperature else "tie")]
+    mixed = white + _DARKEST * abs(share) * (full - white)
+    return Look("cell", "box", f"#{bytes(mixed.round().astype(np.uint8)).hex()}", Pen(GRID, 0.8))
+
+
+def _heading(name: str, size: float, width: float) -> Stack:
+    """Return a column's name; a state too wide for its column is written downward."""
+    line = Line(name, size, bold=True)
+    if line.width > width and not name.strip("01○●"):
+        return tuple(Line(mark, size, bold=True) for mark in name)
+    return (line,)
+
+
+def _table(heat: Heat, words: Words) -> Drawing:
+    count, across = heat.shares.shape
+    size = 13 if max(count, across) <= 8 else 11 if max(count, across) <= 16 else 10
+    texts = [[Line(heat.text(i, j), size) for j in range(across)] for i in range(count)]
+    inner = largest(text_size((line,)) for row in texts for line in row)
+    width = max(inner.real + 0.9 * size, 2.4 * size)
+    headings = [
+        _heading(name, size, width + size if across <= 8 else width) for name in heat.columns.names
+    ]
+    header = largest(map(text_size, headings))
+    cell = complex(max(width, header.real + 6), 2.4 * size if count <= 16 else 2 * size)
+
+    def at(row: int, column: float) -> complex:
+        return complex((column + 0.5) * cell.real, (row + 0.5) * cell.imag)
+
+    nodes = [
+        Shape(f"r{i + 1}c{j + 1}", Box(at(i, j), cell), _look(heat.shares[i, j]), (line,))
+        for i, row in enumerate(texts)
+        for j, line in enumerate(row)
+    ]
+    labels = [
+        Label(complex(at(0, j).real, -5 - text_size(text).imag / 2), text)
+        for j, text in enumerate(headings)
+    ]
+    labels += [
+        Label(complex(-8, at(i, 0).imag), (Line(name, size, bold=True),), "end")
+        for i, name in enumerate(heat.rows.names)
+    ]
+    right = across * cell.real
+    for name, values in heat.extras.items():
+        column = [Line(name, size, bold=True), *(Line(value, size) for value in values)]
+        right += 16 + max(line.width for line in column)
+        heights = [-5 - 0.6 * size, *(at(i, 0).imag for i in range(count))]
+        labels += [
+            Label(complex(right, y), (line,), "end")
+            for y, line in zip(heights, column, strict=True)
+        ]
+    labels += [
+        Label(complex(-8, -5 - 0.6 * size), (Line(words(heat.rows.title), 12, GREY),), "end"),
+        Label(complex(0, -header.imag - 16), (Line(words(heat.columns.title), 12, GREY),), "start"),
+    ]
+    return Drawing(tuple(nodes), labels=tuple(labels))
+
+
+def _image(
+    heat: Heat, words: Words, options: Options, notes: Sequence[object], summary: Text
+) -> Figure:
+    from matplotlib.colors import LinearSegmentedColormap
+
+    from hopmap.figures.charts.chart import Chart
+
+    below, above = bool((heat.shares < 0).any()), bool((heat.shares > 0).any())
+    bar = linear(heat.title, -heat.largest if below else 0, heat.largest if above else 0)
+    shades = _SIGNED if below and above else _NEGATIVE if below else _POSITIVE
+    low, high = bar.ends
+
+    def paint(chart: Chart) -> None:
+        axes = chart.axes(_SIDE * (1 + 1j))
+        colours = LinearSegmentedColormap.from_list("heat", shades)
+        values = heat.shares * float(heat.largest)
+        # Without interpolation the file holds one pixel for each entry.
+        picture = axes.imshow(
+            values, colours, aspect="auto", interpolation="none", vmin=low, vmax=high
+        )
+        axes.spines[:].set_visible(True)
+        axes.set_xticks(*_ticks(heat.columns))
+        axes.set_yticks(*_ticks(heat.rows))
+        axes.set(xlabel=chart.printed(heat.columns.title), ylabel=chart.printed(heat.rows.title))
+        key = chart.canvas.colorbar(picture, axes.inset_axes((1.04, 0, 0.035, 1)))
+        key.set_label(chart.printed(bar.title))
+        key.set_ticks(list(bar.ticks), labels=list(map(chart.printed, bar.ticks.values())))
+        chart.summary.append(summary)
+
+    return Chart(paint, words, options, notes)
+
+
+def _ticks(side: Side) -> tuple[list[int], list[str]]:
+    """Return as many evenly spaced names as fit."""
+    room = max(text_width(name, 12) for name in side.names) + 24
+    count = min(max(int(_SIDE // room), 1), 8)
+    stride = 1 << (-(-len(side.names) // count) - 1).bit_length()
+    places = list(range(0, len(side.names), stride))
+    return places, [side.names[place] for place in places]

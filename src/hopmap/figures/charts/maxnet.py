@@ -12,50 +12,51 @@ from hopmap.competitive.maxnet.competition import (
     winner,
 )
 from hopmap.competitive.maxnet.network import Maxnet, Scores
-from hopmap.competitive.maxnet.winner import Tie, named
-from hopmap.competitive.maxnet.working import activation_name
+from hopmap.competitive.maxnet.winners import Tie
 from hopmap.errors import InputError, located
-from hopmap.figures.charts.chart import Chart
-from hopmap.figures.charts.given import borrowing, state_of
-from hopmap.figures.charts.plot import STROKES, THE_REST
+from hopmap.figures.charts.chart import STROKES, THE_REST, Chart
 from hopmap.figures.charts.scales import linear
-from hopmap.figures.options import Options
-from hopmap.figures.wording import Numbers, conventions, dots, sentences, unit_names
+from hopmap.figures.options import Options, borrowing, state_of
+from hopmap.figures.wording import Words, unit_names, with_value
 from hopmap.networks.parameters import read_numbers
-from hopmap.text.style import counted
-
-_LONGEST_INPUT = 40
+from hopmap.text.formula import between, math
+from hopmap.text.message import listed, say, say_count, together
+from hopmap.text.values import LONGEST_STATE, Text
 
 
 def draw(network: Maxnet, options: Options) -> Chart:
     if not network.inputs:
         network, options = borrowing(network, options, ["state", "start"])
-    numbers, (start, source) = Numbers.of(network, options), _start(network, options)
-    names = unit_names(network, [activation_name(unit) for unit in range(len(start))])
+    words, (start, source) = Words.of(network, options), _start(network, options)
+    names = unit_names(network, math("a"), len(start))
     rows = iterations(network, start=start, steps=options.steps)
     leading = sorted(range(len(start)), key=lambda unit: -start[unit])[: len(STROKES)]
     values = [Fraction(0), *chain.from_iterable(rows)]
 
     def paint(chart: Chart) -> None:
         plot = chart.plot(
-            linear("step", 0, len(rows) - 1, numbers.style, whole=True),
-            linear("activation", min(values), max(values), numbers.style),
+            linear(say("step"), 0, len(rows) - 1, whole=True),
+            linear(say("activation"), min(values), max(values)),
         )
-        plot.legend_title, steps = f"step 0 → step {len(rows) - 1}", range(len(rows))
+        steps = range(len(rows))
+        plot.legend_title = say("step 0 → step {last}", last=steps[-1])
         for unit, stroke in zip(sorted(leading), STROKES, strict=False):
-            label = f"{names[unit]}: {numbers.value(start[unit])} → {numbers.value(rows[-1][unit])}"
+            change = between("→", map(words.value, (start[unit], rows[-1][unit])))
+            label = with_value(names[unit], change)
             plot.curve(label, steps, [float(row[unit]) for row in rows], stroke)
         # Units that start alike stay alike.
         others = {start[unit]: unit for unit in range(len(start)) if unit not in leading}
+        rest = say_count("{n} other unit", "{n} other units", len(start) - len(leading))
         for index, unit in enumerate(others.values()):
-            label = counted(len(start) - len(leading), "other") * (index == 0)
-            plot.curve(label, steps, [float(row[unit]) for row in rows], THE_REST, zorder=1.5)
+            ys = [float(row[unit]) for row in rows]
+            plot.curve(None if index else rest, steps, ys, THE_REST, zorder=1.5)
 
-    notes = sentences(f"ε = {numbers.value(network.inhibition)}.", source, _outcome(network, start))
-    return Chart(paint, options, [notes, conventions(network, "score", "clip")])
+    epsilon = together(words.equation(math("ε"), network.inhibition), ".", gap="")
+    rules = words.conventions(network, "score", "clip")
+    return Chart(paint, words, options, [epsilon, source, _outcome(network, start), rules])
 
 
-def _start(network: Maxnet, options: Options) -> tuple[Scores, str]:
+def _start(network: Maxnet, options: Options) -> tuple[Scores, Text | None]:
     """Return the activations at step 0, and a sentence on where they come from."""
     state = start = None
     if isinstance(network, Hamming):
@@ -66,17 +67,23 @@ def _start(network: Maxnet, options: Options) -> tuple[Scores, str]:
         with located("start"):
             size = network.competitors if isinstance(network, Hamming) else None
             start = read_numbers(options.start, size)
-    shown = f" {dots(state)}" if state and len(state) <= _LONGEST_INPUT else ""
-    source = f"Step 0 holds the scores of the input{shown}." if state else ""
+    source = None
+    if state and len(state) <= LONGEST_STATE:
+        source = say("Step 0 holds the scores of the input {state}.", state=state)
+    elif state:
+        source = say("Step 0 holds the scores of the input.")
     return start_of(network, state, start), source
 
 
-def _outcome(network: Maxnet, start: Scores) -> str:
+def _outcome(network: Maxnet, start: Scores) -> Text:
     leader, step = winner(network, start=start), deciding_step(network, start)
     if isinstance(leader, Tie):
-        words = f"There is a tie of {named(network, sorted(unit - 1 for unit in leader))}."
+        units = listed((network.unit_label(unit - 1) for unit in sorted(leader)), len(STROKES))
+        result = say("There is a tie of units {units}.", units=units)
     else:
-        words = f"The winner is {named(network, [leader - 1])}."
+        result = say("The winner is unit {unit}.", unit=network.unit_label(leader - 1))
     warning = leader.warning or ending_remark(network, start=start)
-    decided = f"Step {step} is the first with at most one positive activation."
-    return sentences(words, warning or decided * (step is not None))
+    if warning or step is None:
+        return together(result, warning)
+    decided = say("Step {step} is the first with at most one positive activation.", step=step)
+    return together(result, decided)

@@ -1,6 +1,6 @@
 """The view `patterns`: stored patterns, spurious states and a recall, as pixel grids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations
@@ -14,19 +14,16 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
-from hopmap.figures.charts.given import borrowing, state_of
 from hopmap.figures.charts.pixels import MARK, MISSING, OFF, ON, Grid, Tile, columns_for, shelves
-from hopmap.figures.figure import Diagram
-from hopmap.figures.frame import framed
-from hopmap.figures.graphs.dynamics import Dynamics
-from hopmap.figures.graphs.runs import sampled_run, seed_note
-from hopmap.figures.options import Options
+from hopmap.figures.figure import Cells
+from hopmap.figures.frame import Captioned
+from hopmap.figures.graphs.turns import Turns, sampled_run, seed_note
+from hopmap.figures.options import Options, borrowing, state_of
 from hopmap.figures.style import Look, Pen
-from hopmap.figures.wording import Numbers, conventions, energy_symbol, sentences, typeset
-from hopmap.limits import Limit
-from hopmap.text.style import counted
-
-PIXELS = Limit("The view 'patterns'", 4096, "units", "Ask for 'recall' or 'stable' instead.")
+from hopmap.figures.wording import Words, indexed
+from hopmap.text.formula import linear, math
+from hopmap.text.message import joined, say, say_as, say_count
+from hopmap.text.values import Text
 
 _MOST_PATTERNS, _MOST_SPURIOUS, _MOST_SNAPSHOTS = 36, 12, 6
 _MOST_UNITS_SEARCHED = 64
@@ -37,17 +34,28 @@ _MOST_PATTERNS_MIXED = 8
 class _Album:
     """The sections of the figure, and the notes that they need, as they are gathered."""
 
-    numbers: Numbers
+    words: Words
     sections: list[tuple[str, Sequence[Tile], bool]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Text | None] = field(default_factory=list)
 
-    def add(self, heading: str, tiles: Sequence[Tile], count: int, is_run: bool = False) -> None:
-        some = f": {len(tiles)} of {count:,}" if len(tiles) < count else ": none" * (not tiles)
-        self.sections.append((heading + some, tiles, is_run))
+    def tile(self, state: State, *lines: object, marked: frozenset[int] = frozenset()) -> Tile:
+        return Tile(state, list(map(self.words, lines)), marked)
+
+    def add(self, heading: Text, tiles: Sequence[Tile], count: int, is_run: bool = False) -> None:
+        if len(tiles) < count:
+            heading = say("{heading}: {some} of {all}", heading=heading, some=len(tiles), all=count)
+        elif not tiles:
+            heading = say("{heading}: none", heading=heading)
+        self.sections.append((self.words(heading), tiles, is_run))
+
+    def summary(self) -> Iterator[Text]:
+        yield say("States as grids of pixels.")
+        for heading, tiles, _ in self.sections:
+            names = joined(dict.fromkeys(tile.words[0] for tile in tiles))
+            yield say("{heading}: {items}.", heading=heading, items=names)
 
 
-def draw(network: Hopfield | Bam | Hamming, options: Options) -> Diagram:
-    PIXELS.enforce(network.size)
+def draw(network: Hopfield | Bam | Hamming, options: Options) -> Cells:
     ask = None if isinstance(network, Hamming) else "recall"
     network, options = borrowing(network, options, ["state"], ask)
     if options.sampling and (options.state is None or isinstance(network, Hamming)):
@@ -55,27 +63,30 @@ def draw(network: Hopfield | Bam | Hamming, options: Options) -> Diagram:
             f"{options.sampling[0]}: it is for a recall, and this figure has none. "
             "Leave it out, or give the 'state' that a Hopfield net or a BAM starts from."
         )
-    album = _Album(Numbers.of(network, options))
-    keys: tuple[str, ...] = ("score",)
+    words = Words.of(network, options)
+    album = _Album(words, notes=[say("Units run row by row from the top left.")])
     if isinstance(network, Hamming):
+        keys = ["score"]
         _add_scores(album, network, options)
     else:
-        dynamics = Dynamics.of(network)
-        _add_patterns(album, dynamics)
-        if start := state_of(options.state, dynamics.net, "?"):
-            _add_recall(album, dynamics, start, options)
-        _add_spurious(album, dynamics)
-        keys = (*["update"] * bool(start), "tie", "energy_form")
+        turns, keys = Turns.of(network), ["tie", "energy_form"]
+        if turns.layers:
+            album.notes.append(say("A state has $x$ above $y$."))
+        _add_patterns(album, turns)
+        if start := state_of(options.state, turns.net, "?"):
+            keys.insert(0, "update")
+            _add_recall(album, turns, start, options)
+        _add_spurious(album, turns)
     tiles = [tile for _, section, _ in album.sections for tile in section]
-    legend: dict[str, Look | Pen] = {
-        "on (+1)" if network.units.low else "on (1)": ON,
-        typeset(f"off ({network.units.low})"): OFF,
-    }
-    legend |= {"missing": MISSING} if any("?" in tile.state for tile in tiles) else {}
-    legend |= {"marked unit": MARK} if any(tile.marked for tile in tiles) else {}
-    order = "x is above y. " * isinstance(network, Bam) + "Units run row by row from the top left."
-    notes = [sentences(order, *album.notes), conventions(network, *keys)]
-    return Diagram(framed(shelves(_grid(network), album.sections), legend, notes, options))
+    off = say("off (${value}$)", value=network.units.low)
+    legend: dict[Text, Look | Pen] = {say("on (${value}$)", value=1): ON, off: OFF}
+    if any("?" in tile.state for tile in tiles):
+        legend[say_as("a unit", "missing")] = MISSING
+    if any(tile.marked for tile in tiles):
+        legend[say("marked unit")] = MARK
+    notes = [*album.notes, words.conventions(network, *keys)]
+    drawing = shelves(_grid(network), album.sections)
+    return Cells(*Captioned(words, drawing, legend, notes, [*album.summary()]).finished(options))
 
 
 def _grid(network: Hopfield | Bam | Hamming) -> Grid:
@@ -86,15 +97,31 @@ def _grid(network: Hopfield | Bam | Hamming) -> Grid:
     return Grid([(range(network.size), columns)])
 
 
-def _noun(dynamics: Dynamics, text: str) -> str:
-    return text.replace("pattern", "pair") if dynamics.layers else text
-
-
-def _energy(album: _Album, dynamics: Dynamics, state: State) -> str:
+def _energy(album: _Album, turns: Turns, state: State) -> Text | None:
     if not state.is_complete:
-        return ""
-    text = album.numbers.value(dynamics.energy(state))
-    return f"{energy_symbol(dynamics.network)} = {text}".replace("= ≈", "≈ ")
+        return None
+    return album.words.equation(turns.net.energy_symbol, turns.energy(state))
+
+
+def _pattern(turns: Turns, number: int) -> Text:
+    if turns.layers:
+        return say("pair {number}", number=number)
+    return say("pattern {number}", number=number)
+
+
+def _name(turns: Turns, minimum: Minimum) -> tuple[Text, ...]:
+    """Return what a stable state is and, on a second line, what it is made of."""
+    terms = linear((sign, indexed(math("p"), number - 1)) for number, sign in minimum.signs.items())
+    match minimum.kind:
+        case "stored":
+            return (_pattern(turns, min(minimum.signs)),)
+        case "negative":
+            return say_as("of a pattern", "negative"), terms
+        case "mixture":
+            return say("mixture"), math("sgn({terms})", terms=terms)
+        case "other":
+            return (say("spurious state"),)
+    return (say("global minimum") if minimum.kind == "global" else say("local minimum"),)
 
 
 def _unstable(net: Hopfield, state: State) -> frozenset[int]:
@@ -105,38 +132,42 @@ def _differing(state: str, other: str) -> frozenset[int]:
     return frozenset(unit for unit, (a, b) in enumerate(zip(state, other, strict=True)) if a != b)
 
 
-def _add_patterns(album: _Album, dynamics: Dynamics) -> None:
-    net, tiles = dynamics.net, []
+def _add_patterns(album: _Album, turns: Turns) -> None:
+    net, tiles = turns.net, []
     for number, state in enumerate(net.patterns[:_MOST_PATTERNS], 1):
         moving = _unstable(net, state)
-        hold = "not stable" if moving else _hold(classify(net, [state])[0]) or "stable"
-        words = _noun(dynamics, f"pattern {number}"), _energy(album, dynamics, state), hold
-        tiles.append(Tile(state, words, moving))
+        hold = say("not stable") if moving else _hold(classify(net, [state])[0]) or say("stable")
+        lines = _pattern(turns, number), _energy(album, turns, state), hold
+        tiles.append(album.tile(state, *lines, marked=moving))
     if tiles:
-        album.add(_noun(dynamics, "Stored patterns"), tiles, len(net.patterns))
+        heading = say("Stored pairs") if turns.layers else say("Stored patterns")
+        album.add(heading, tiles, len(net.patterns))
     if any(tile.marked for tile in tiles):
-        album.notes.append(_noun(dynamics, "In a pattern, an update can change a marked unit."))
+        album.notes.append(say("In what is stored, an update can change a marked unit."))
 
 
-def _hold(minimum: Minimum) -> str:
-    return "held by a tie" * (not minimum.is_strict)
+def _hold(minimum: Minimum) -> Text | None:
+    return None if minimum.is_strict else say("held by a tie")
 
 
-def _add_spurious(album: _Album, dynamics: Dynamics) -> None:
-    net = dynamics.net
+def _add_spurious(album: _Album, turns: Turns) -> None:
+    net = turns.net
     found, is_complete = _stable_states(net)
     found = sorted((m for m in found if m.kind != "stored"), key=lambda m: (m.energy, m.code))
-    tiles = []
-    for minimum in found[:_MOST_SPURIOUS]:
-        name, _, rest = _noun(dynamics, typeset(minimum.description)).partition(" ")
-        tiles.append(Tile(minimum, (name, rest, _energy(album, dynamics, minimum), _hold(minimum))))
-    heading = "Spurious states" if net.patterns else "Stable states"
-    album.add(heading + " found" * (not is_complete), tiles, len(found))
+    tiles = [
+        album.tile(m, *_name(turns, m), _energy(album, turns, m), _hold(m))
+        for m in found[:_MOST_SPURIOUS]
+    ]
+    heading = say("Spurious states") if net.patterns else say("Stable states")
+    album.add(heading if is_complete else say("Spurious states found"), tiles, len(found))
     if len(tiles) < len(found):
-        album.notes.append(f"The {heading.lower()} shown are those of least energy.")
-    if not is_complete:
-        tried = " and mixtures of three" * (3 <= len(net.patterns) <= _MOST_PATTERNS_MIXED)
-        album.notes.append(f"Only negatives{tried} were tried, so there may be more.")
+        album.notes.append(say("Shown are the states of least energy."))
+    if not is_complete and 3 <= len(net.patterns) <= _MOST_PATTERNS_MIXED:
+        album.notes.append(
+            say("Only negatives and mixtures of three were tried, so there may be more.")
+        )
+    elif not is_complete:
+        album.notes.append(say("Only negatives were tried, so there may be more."))
 
 
 def _stable_states(net: Hopfield) -> tuple[list[Minimum], bool]:
@@ -157,31 +188,30 @@ def _stable_states(net: Hopfield) -> tuple[list[Minimum], bool]:
     return classify(net, [state for state in states if not _unstable(net, state)]), False
 
 
-def _add_recall(album: _Album, dynamics: Dynamics, start: State, options: Options) -> None:
-    run = sampled_run(dynamics, start, ZERO, options)
+def _add_recall(album: _Album, turns: Turns, start: State, options: Options) -> None:
+    run = sampled_run(turns, start, ZERO, options)
     count = min(len(run), _MOST_SNAPSHOTS)
     places = [round(Fraction(k * (len(run) - 1), max(count - 1, 1))) for k in range(count)]
     tiles = []
     for before, place in zip([0, *places], places, strict=False):
-        state, name = run[place], f"after {counted(place, 'move')}" if place else "start"
-        end = _ending(dynamics, run) if place == len(run) - 1 else ""
-        words = name, _energy(album, dynamics, state), end
-        tiles.append(Tile(state, words, _differing(state, run[before])))
-    album.add("Recall at T = 0", tiles, len(tiles), is_run=True)
-    album.notes.append(
-        sentences(
-            "A move is an update that changes the state. In the recall, a marked unit differs "
-            "from the picture before." * (len(run) > 1),
-            seed_note(dynamics, ZERO, options),
-        )
-    )
+        state, moves = run[place], say_count("after {n} move", "after {n} moves", place)
+        lines = [moves if place else say_as("of a run", "start"), _energy(album, turns, state)]
+        if place == len(run) - 1:
+            lines += _ending(turns, run)
+        tiles.append(album.tile(state, *lines, marked=_differing(state, run[before])))
+    album.add(say("Recall at $T = 0$"), tiles, len(tiles), is_run=True)
+    if len(run) > 1:
+        album.notes += [
+            say("A move is an update that changes the state."),
+            say("In the recall, a marked unit differs from the picture before."),
+        ]
+    album.notes.append(seed_note(turns, ZERO, options))
 
 
-def _ending(dynamics: Dynamics, run: Sequence[State]) -> str:
-    if run[-1].is_complete and not _unstable(dynamics.net, run[-1]):
-        minimum = classify(dynamics.net, run[-1:])[0]
-        return _noun(dynamics, typeset(minimum.description)).replace("other", "spurious")
-    return "seen before" if run[-1] in run[:-1] else "not stable"
+def _ending(turns: Turns, run: Sequence[State]) -> tuple[Text, ...]:
+    if run[-1].is_complete and not _unstable(turns.net, run[-1]):
+        return _name(turns, classify(turns.net, run[-1:])[0])
+    return (say("seen before") if run[-1] in run[:-1] else say("not stable"),)
 
 
 def _add_scores(album: _Album, network: Hamming, options: Options) -> None:
@@ -189,13 +219,16 @@ def _add_scores(album: _Album, network: Hamming, options: Options) -> None:
     scores = network.scores(probe) if probe else ()
     tiles = []
     for unit, pattern in enumerate(network.patterns[:_MOST_PATTERNS]):
-        words = [network.names[unit] if network.names else f"pattern {unit + 1}"]
+        name = network.names[unit] if network.names else say("pattern {number}", number=unit + 1)
+        lines: list[object] = [name]
         if probe:
-            best = ("winner" if scores.count(max(scores)) == 1 else "tied winner",)
-            words += [f"score {album.numbers.value(scores[unit])}"]
-            words += best * (scores[unit] == max(scores))
-        tiles.append(Tile(pattern, words, _differing(pattern, probe or pattern)))
-    album.add("Stored patterns", tiles, len(network.patterns))
+            lines.append(say("score ${score}$", score=album.words.value(scores[unit])))
+            if scores[unit] == max(scores):
+                lines.append(
+                    say("winner") if scores.count(max(scores)) == 1 else say("tied winner")
+                )
+        tiles.append(album.tile(pattern, *lines, marked=_differing(pattern, probe or pattern)))
+    album.add(say("Stored patterns"), tiles, len(network.patterns))
     if probe:
-        album.add("Input", [Tile(probe, ["x"])], 1)
-        album.notes.append("A marked unit differs from the input.")
+        album.add(say("Input"), [album.tile(probe, math("x"))], 1)
+        album.notes.append(say("A marked unit differs from the input."))

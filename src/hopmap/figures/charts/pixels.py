@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from math import isqrt
 
-from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Shape, straight, text_size
+from hopmap.figures.geometry import Box, Drawing, Label, Line, Shape, text_size
 from hopmap.figures.style import (
     GREY,
     GRID,
@@ -88,7 +88,7 @@ class Grid:
             y = (row + 0.5) * pixel + layer * _LAYER_GAP
             for first, count, look in self._stretches(tile.state, units):
                 centre = complex(left + (first - units[0] + count / 2) * pixel, y)
-                text = (Line("?", 0.7 * pixel),) * (look is MISSING)
+                text = (Line("?", 0.7 * pixel),) if look is MISSING else ()
                 yield Shape(f"{key}u{first + 1}", Box(centre, pixel * (count + 1j)), look, text)
             for unit in sorted(tile.marked.intersection(units)):
                 centre = complex(left + (unit - units[0] + 0.5) * pixel, y)
@@ -109,7 +109,7 @@ class Grid:
 def shelves(grid: Grid, sections: Sequence[tuple[str, Sequence[Tile], bool]]) -> Drawing:
     """Set each section's tiles under its heading. If its flag is set, arrows join them."""
     nodes: list[Shape] = []
-    labels, arrows, top = [], [], 0.0
+    labels, top = [], 0.0
     for number, (heading, tiles, is_run) in enumerate(sections, 1):
         labels.append(Label(complex(0, top + 8), (Line(heading, 13.5, bold=True),), "start"))
         top += 26
@@ -126,7 +126,6 @@ def shelves(grid: Grid, sections: Sequence[tuple[str, Sequence[Tile], bool]]) ->
                 labels.append(Label(at + below * 1j, tile.text))
                 if is_run and first + column + 1 < len(tiles):
                     middle = at + complex(pitch / 2, grid.size.imag / 2)
-                    line = straight(middle - 12, middle + 12)
-                    arrows.append(Edge(line, Pen(), ("none", "filled")))
+                    labels.append(Label(middle, (Line("→", 24),)))
             top += grid.size.imag + max(text_size(tile.text).imag for tile in row) + 22
-    return Drawing(tuple(nodes), (), tuple(labels), tuple(arrows))
+    return Drawing(tuple(nodes), (), tuple(labels))

@@ -7,21 +7,22 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
 from hopmap.continuous.equilibria import survey
-from hopmap.continuous.motion import MAGNITUDE, trajectory
+from hopmap.continuous.motion import integrate, require_floats
 from hopmap.continuous.network import Continuous
 from hopmap.continuous.sigmoids import Floats
-from hopmap.continuous.values import Equilibria, FloatArray, Motion
+from hopmap.continuous.values import STABILITIES, Equilibria, FloatArray, Motion
 from hopmap.continuous.working import doubts
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real
-from hopmap.figures.charts.chart import Chart
-from hopmap.figures.charts.given import borrowing
-from hopmap.figures.charts.plot import Plot, Stroke
+from hopmap.figures.charts.chart import Chart, Plot, Stroke
 from hopmap.figures.charts.scales import linear
-from hopmap.figures.options import Options
+from hopmap.figures.options import Options, borrowing
 from hopmap.figures.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
-from hopmap.figures.wording import Numbers, conventions, sentences, typeset, unit_names
+from hopmap.figures.wording import Words, unit_names
 from hopmap.networks.parameters import read_numbers
+from hopmap.text.formula import math, rounded
+from hopmap.text.message import say, together
+from hopmap.text.values import Text
 
 _SQUARE = 360 + 360j
 _NULLCLINES = Stroke(BLUE, (4, 1.6), width=1.5), Stroke(ORANGE, (1, 1.4), width=1.8)
@@ -41,38 +42,35 @@ def draw(network: Continuous, options: Options) -> Chart:
             "Use the view 'network' or 'matrix', or ask for the 'equilibria'."
         )
     network, options = borrowing(network, options, ["state", "start"], "trajectory")
-    parameters = (*network.weights[0], *network.weights[1], *network.biases, network.gain)
-    MAGNITUDE.enforce(int(max(*map(abs, parameters), 1 / network.gain)))
-    numbers, found = Numbers.of(network, options), survey(network)
-    names = unit_names(network, ["a₁", "a₂"])
+    require_floats(network)
+    words, found = Words.of(network, options), survey(network)
+    names = unit_names(network, math("a"), 2)
     motion, low = _motion(network, options), network.units.low
 
     def paint(chart: Chart) -> None:
-        x, y = (linear(f"activation {name}", low, 1, numbers.style) for name in names)
+        x, y = (linear(say("activation {unit}", unit=name), low, 1) for name in names)
         plot = chart.plot(x, y, _SQUARE)
         plot.axes.grid(False)
         _paint_flow(plot, network)
         for unit, stroke in enumerate(_NULLCLINES):
-            _paint_nullcline(plot, network, unit, f"{names[unit]} is steady", stroke)
+            _paint_nullcline(plot, network, unit, say("{unit} is steady", unit=names[unit]), stroke)
         if motion:
             xs, ys = motion.activations.T
             stroke = Stroke(GREEN, marker="s", width=2.6)
-            plot.curve("a run, from ■", xs.tolist(), ys, stroke, markevery=[0], markersize=8)
-        for label, (a, b), stroke in _equilibria(found, numbers):
+            plot.curve(say("a run, from ■"), xs.tolist(), ys, stroke, markevery=[0], markersize=8)
+        for label, (a, b), stroke in _equilibria(found, words):
             plot.curve(label, [a], [b], stroke, linestyle="", markersize=10, zorder=4)
         for region in found.undecided:
             a, b = (float(sum(side) / 2) for side in region.activations)
-            label = typeset(f"undecided in\n{region.text(numbers.style)}")
+            label = together(STABILITIES["undecided"], region, gap="\n")
             plot.curve(label, [a], [b], _POINTS["undecided"], linestyle="", markersize=10)
 
-    notes = sentences(
-        "The equilibria and their digits are proved; the lines are numerical.",
-        "Darker is lower in the Lyapunov function." * network.weights.is_symmetric,
-        doubts(network),
-    )
-    gain = f"λ = {network.style().number(network.gain)}"
-    statement = conventions(network).replace(gain, f"λ = {numbers.value(network.gain)}")
-    return Chart(paint, options, [notes, statement])
+    notes: list[Text] = [
+        say("The equilibria and their digits are proved; the lines are numerical.")
+    ]
+    if network.weights.is_symmetric:
+        notes.append(say("Darker is lower in the Lyapunov function."))
+    return Chart(paint, words, options, [*notes, doubts(network), words.conventions(network)])
 
 
 def _motion(network: Continuous, options: Options) -> Motion | None:
@@ -83,16 +81,16 @@ def _motion(network: Continuous, options: Options) -> Motion | None:
                 points[key] = read_numbers(raw, 2)
     if not points:
         return None
-    return trajectory(network, points.get("state"), points.get("start"), Fraction(40), 2000)
+    return integrate(network, points.get("state"), points.get("start"), Fraction(40), 2000)
 
 
-def _equilibria(found: Equilibria, numbers: Numbers) -> Iterator[tuple[str, list[float], Stroke]]:
+def _equilibria(found: Equilibria, words: Words) -> Iterator[tuple[Text, list[float], Stroke]]:
     for point in found:
-        texts = (
-            typeset(numbers.style.rounded(a, 3)) if isinstance(a, Real) else numbers.value(a)
+        place = [
+            rounded(a, words.digits(3)) if isinstance(a, Real) else words.value(a)
             for a in point.activations
-        )
-        label = f"{point.stability} ({numbers.style.join(texts)})"
+        ]
+        label = together(STABILITIES[point.stability], place)
         yield label, list(map(float, point.activations)), _POINTS[point.stability]
 
 
@@ -121,7 +119,7 @@ def _paint_flow(plot: Plot, network: Continuous) -> None:
 
 
 def _paint_nullcline(
-    plot: Plot, network: Continuous, unit: int, label: str, stroke: Stroke
+    plot: Plot, network: Continuous, unit: int, label: Text, stroke: Stroke
 ) -> None:
     # The grid reaches past the edge, along which the line runs where the unit is saturated.
     grid = _grid(network, 401, -0.003)
@@ -130,4 +128,4 @@ def _paint_nullcline(
     contours.remove()
     for index, line in enumerate(contours.allsegs[0]):
         xs, ys = line.T
-        plot.curve(label * (index == 0), xs.tolist(), ys, stroke)
+        plot.curve(None if index else label, xs.tolist(), ys, stroke)

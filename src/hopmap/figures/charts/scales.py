@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
 
+import numpy as np
+
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.unit_rule import gap
+from hopmap.errors import InputError
 from hopmap.exact.digits import decimal_places
 from hopmap.exact.real import Number, Real, fixed, scientific
-from hopmap.limits import Limit
-from hopmap.text.style import Style
-
-DECADES = Limit(
-    "The axis of a chart", 100, "powers of ten, up or down", "Scale the numbers toward 1."
-)
+from hopmap.text.formula import decimal, math, rounded
+from hopmap.text.values import Text
 
 _MOST_INTERVALS, _FEW_INTERVALS = 8, 4
+_MOST_DECADES = 100
 _LONGEST_TICK = 6
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNSEEN = 1e-6
 
 
@@ -26,10 +27,16 @@ def round_up(value: Fraction) -> Fraction:
     >>> round_up(Fraction(3, 10)), round_up(Fraction(20))
     (Fraction(1, 2), Fraction(20, 1))
     """
-    exponent = int(scientific(value, 0).partition("e")[2])
-    DECADES.enforce(abs(exponent))
+    if abs(exponent := _exponent(value)) > _MOST_DECADES:
+        raise InputError(
+            f"an axis reaches {_MOST_DECADES} powers of ten, up or down. Scale the numbers toward 1."
+        )
     power = Fraction(10) ** exponent
     return next(step * power for step in (1, 2, 5, 10) if step * power >= value)
+
+
+def _exponent(value: Fraction) -> int:
+    return int(scientific(value, 1).partition("e")[2])
 
 
 def position(value: Number) -> float:
@@ -43,8 +50,8 @@ def position(value: Number) -> float:
 class Scale:
     """An axis from its first tick to its last."""
 
-    title: str
-    ticks: Mapping[float, str]
+    title: Text
+    ticks: Mapping[float, object]
     logarithmic: bool = False
 
     @property
@@ -53,10 +60,9 @@ class Scale:
 
 
 def linear(
-    title: str,
+    title: Text,
     low: Fraction | int,
     high: Fraction | int,
-    style: Style,
     *,
     whole: bool = False,
     intervals: int = _MOST_INTERVALS,
@@ -65,21 +71,32 @@ def linear(
     high = high if high > low else low + 1
     step = round_up(max(Fraction(high - low, intervals), Fraction(whole)))
     values = [k * step for k in range(floor(low / step), ceil(high / step) + 1)]
-    texts = [fixed(value, decimal_places(step) or 0) for value in values]
-    if max(map(len, texts)) > _LONGEST_TICK:
-        if intervals > _FEW_INTERVALS:
-            return linear(title, low, high, style, whole=whole, intervals=_FEW_INTERVALS)
-        texts = [scientific(value, 1).replace(".0", "") if value else "0" for value in values]
-    texts = [text.replace("-", "−").replace(".", "," if style.comma else ".") for text in texts]
-    return Scale(title, dict(zip(map(float, values), texts, strict=True)))
+    places = decimal_places(step) or 0
+    if max(len(fixed(value, places)) for value in values) <= _LONGEST_TICK:
+        return Scale(title, {float(value): rounded(value, places) for value in values})
+    if intervals > _FEW_INTERVALS:
+        return linear(title, low, high, whole=whole, intervals=_FEW_INTERVALS)
+    return Scale(title, {float(value): _times_ten(value) if value else 0 for value in values})
 
 
-def chances(title: str, style: Style) -> Scale:
-    return linear(title, 0, 1, style)
+def _times_ten(value: Fraction) -> Text:
+    exponent = _exponent(value)
+    return math("{figures}·10^{k}", figures=decimal(value / Fraction(10) ** exponent), k=exponent)
 
 
-def decades(title: str, lowest: int) -> Scale:
+def chances(title: Text) -> Scale:
+    return linear(title, 0, 1)
+
+
+def decades(title: Text, lowest: int) -> Scale:
     """Return a logarithmic axis from 10^`lowest` to 1."""
-    powers = range(lowest, 1)
-    ticks = {10.0**k: f"10{str(k).translate(_SUPERSCRIPTS)}" if k else "1" for k in powers}
+    ticks = {10.0**k: math("10^{k}", k=k) if k else 1 for k in range(lowest, 1)}
     return Scale(title, ticks, logarithmic=True)
+
+
+def warm_temperature(network: Hopfield) -> Fraction:
+    """Return a round temperature at which the network's minima are about to melt."""
+    net = network.integers
+    strongest = int(np.abs(net.weights).sum(dtype=object) + np.abs(net.offsets).sum(dtype=object))
+    field = Fraction(strongest, network.size * network.denominator) or Fraction(4)
+    return round_up(gap(network, field) * (1 - network.units.low) / 5)

@@ -7,33 +7,49 @@ from itertools import pairwise
 
 from hopmap.exact.states import State
 from hopmap.figures.geometry import Edge, Ends, Head, Line, Stack
-from hopmap.figures.graphs.dynamics import Dynamics, Move, Step
+from hopmap.figures.graphs.roles import node_key
+from hopmap.figures.graphs.turns import Arc, Moves, Turns
 from hopmap.figures.layout import Plan
 from hopmap.figures.style import GREEN, GREY, INK, ORANGE, SLATE, Pen
-from hopmap.figures.wording import Numbers
+from hopmap.figures.wording import Words
+from hopmap.text.message import say, say_as
 
 TIE = Pen(GREY, 1.2, "dotted")
 LEVEL = Pen(SLATE, 1.1, "dotted")
 RUN = Pen(GREEN, 3)
 ASTRAY = Pen(ORANGE, 1.7)
 UNANSWERED = Pen(GREY, 0.8)
-GAP_TO_FILL = "___"
-TURN_SIZE = 14.5
+GAP = "___"
+STAY = "↺"
 FEW_STATES, SOME_STATES = 8, 16
 """Past each of these counts, a graph says less."""
 
-_BITS = str.maketrans("-+?", "01x")
+_MOST_LINES = 80  # As many as the single flips of five units have.
+_LARGE_TEXT = 14.5
 # By the direction on the page: filled, and open for a step on which the energy rises.
-_TRIANGLES = {1j: "▼▽", -1j: "▲△", 1: "▶▷", -1: "◀◁"}
+TRIANGLES = {1j: "▼▽", -1j: "▲△", 1: "▶▷", -1: "◀◁"}
 
 
-def node_key(state: State) -> str:
-    """Return a name that every format accepts, such as ``s011``."""
-    return f"s{state.translate(_BITS)}"
+def ends_of(arc: Arc) -> Ends:
+    return node_key(arc[0]), node_key(arc[1])
 
 
-def pair_of(step: Step) -> Ends:
-    return node_key(step[0]), node_key(step[1])
+def thinned(moves: Moves, run: Sequence[State], is_warm: bool) -> Moves:
+    """Return all moves or, of too many, those of the run, staying, and each state's likeliest."""
+    leaving = [(a, b) for a, b in moves if a != b]
+    jumps = len({state for state, _ in moves}) > FEW_STATES and max(map(_flips, moves)) > 1
+    if not (is_warm and jumps) and len(set(map(frozenset, leaving))) <= _MOST_LINES:
+        return moves
+    best: dict[State, Arc] = {}
+    for arc in sorted(leaving, key=_flips):
+        if arc[0] not in best or moves[arc].chance > moves[best[arc[0]]].chance:
+            best[arc[0]] = arc
+    kept = {*best.values(), *pairwise(run)}
+    return {arc: move for arc, move in moves.items() if arc in kept or arc[0] == arc[1]}
+
+
+def _flips(arc: Arc) -> int:
+    return (arc[0].code ^ arc[1].code).bit_count()
 
 
 @dataclass(frozen=True)
@@ -52,10 +68,10 @@ class Arrows:
         A table gives the probabilities, so the lines do not.
     """
 
-    dynamics: Dynamics
-    moves: Mapping[Step, Move]
+    turns: Turns
+    moves: Moves
     temperature: Fraction
-    numbers: Numbers
+    words: Words
     heights: Mapping[State, Fraction]
     run: Sequence[State]
     is_thinned: bool
@@ -69,45 +85,53 @@ class Arrows:
     @property
     def labels_one_way(self) -> bool:
         """Whether a flip's label leaves out the way down, whose probability is the rest."""
-        net = self.dynamics.net
+        net = self.turns.net
         adds_up = not net.weights.has_diagonal and net.conventions.firing != "metropolis"
-        return adds_up and self.dynamics.flips_one_unit and len(self.heights) > SOME_STATES
+        return adds_up and self.turns.flips_one_unit and len(self.heights) > SOME_STATES
 
     @property
     def text_size(self) -> float:
-        return 14.5 if not self.crowded else 11.5 if len(self.heights) <= SOME_STATES else 10.5
+        return _LARGE_TEXT if not self.crowded else 12
 
     @property
     def usual_chance(self) -> Fraction | None:
         """The probability that the caption gives once, in place of a label on each arrow."""
         if self.temperature:
             return None
-        if self.dynamics.update != "random":
+        if self.turns.update != "random":
             return Fraction(1)
-        return Fraction(1, self.dynamics.net.size) if self.crowded else None
+        return Fraction(1, self.turns.net.size) if self.crowded else None
 
-    def rises(self, step: Step) -> bool:
-        return self.heights[step[1]] > self.heights[step[0]]
+    def rises(self, arc: Arc) -> bool:
+        return self.heights[arc[1]] > self.heights[arc[0]]
 
-    def ways(self, step: Step) -> list[Step]:
+    def ways(self, arc: Arc) -> list[Arc]:
         """Return those of a step and its reverse that can happen, a rising one first."""
-        both = (way for way in (step, (step[1], step[0])) if way in self.moves)
+        both = (way for way in (arc, (arc[1], arc[0])) if way in self.moves)
         return sorted(both, key=lambda way: not self.rises(way))
 
-    def label(self, step: Step, direction: complex = 1) -> Stack:
+    def turn_line(self, turn: int, is_alone: bool) -> Line:
+        """Name the unit or the layer. Above a probability, a bare number would look like one."""
+        name = self.turns.name(turn)
+        if is_alone:
+            return Line(name, _LARGE_TEXT, bold=True)
+        words = name if self.turns.layers else self.words(say("unit {unit}", unit=int(name)))
+        return Line(words, self.text_size, bold=True)
+
+    def label(self, arc: Arc, direction: complex = 1) -> Stack:
         """Return the label of the line that runs in `direction` on the page."""
-        if not (ways := self.ways(step)):
-            return () if self.crowded else (Line("tie", self.text_size, GREY),)
+        if not (ways := self.ways(arc)):
+            tie = Line(self.words(say_as("a field of 0", "tie")), self.text_size, GREY)
+            return () if self.crowded else (tie,)
         lines = []
         chances = [self.moves[way].chance for way in ways]
         usual = self.usual_chance
         is_bare = self.is_tabulated or (usual and all(chance == usual for chance in chances))
-        if turn := self.moves[ways[0]].turn:
-            words = f"unit {turn}" if turn.isdigit() and not is_bare else turn
-            lines.append(Line(words, TURN_SIZE if is_bare else self.text_size, bold=True))
+        if self.turns.name(turn := self.moves[ways[0]].turn):
+            lines.append(self.turn_line(turn, is_alone=bool(is_bare)))
         if is_bare:
             return tuple(lines)
-        texts = [self.numbers.probability(chance, self.temperature) for chance in chances]
+        texts = [self.words(self.words.probability(p, self.temperature)) for p in chances]
         if len(ways) == 1:
             return (*lines, Line(texts[0], self.text_size))
         if not self.rises(ways[0]) and chances[0] == chances[1]:
@@ -116,15 +140,15 @@ class Arrows:
             del texts[1]
         for way, text in zip(ways, texts, strict=False):
             rises = self.rises(way)
-            triangle = _TRIANGLES[direction if way == step else -direction][rises]
+            triangle = TRIANGLES[direction if way == arc else -direction][rises]
             lines.append(Line(triangle + text, self.text_size, ORANGE if rises else INK))
         return tuple(lines)
 
-    def edge(self, step: Step, plan: Plan, astray: Collection[State]) -> Edge:
+    def edge(self, arc: Arc, plan: Plan, astray: Collection[State]) -> Edge:
         """Return the line of a pair: a tie if neither way can happen."""
-        ways = self.ways(step)
-        step = ways[-1] if ways else step
-        start, end = (plan.nodes[key].box.centre for key in pair_of(step))
+        ways = self.ways(arc)
+        arc = ways[-1] if ways else arc
+        start, end = (plan.nodes[key].box.centre for key in ends_of(arc))
         rise, across = (end - start).imag, (end - start).real
         direction = 1j * rise / abs(rise) if rise else across / abs(across)
         pen = Pen(SLATE, 0.9) if self.crowded else Pen()
@@ -132,12 +156,12 @@ class Arrows:
             pen = TIE
         elif any(way in pairwise(self.run) for way in ways):
             pen = RUN
-        elif len(ways) == 1 and step[1] in astray:
+        elif len(ways) == 1 and arc[1] in astray:
             pen = ASTRAY
-        elif self.is_tabulated and self.heights[step[0]] == self.heights[step[1]]:
+        elif self.is_tabulated and self.heights[arc[0]] == self.heights[arc[1]]:
             pen = LEVEL
-        heads = self._head((step[1], step[0])), self._head(step)
-        return plan.edge(pair_of(step), pen, heads, self.label(step, direction))
+        heads = self._head((arc[1], arc[0])), self._head(arc)
+        return plan.edge(ends_of(arc), pen, heads, self.label(arc, direction))
 
-    def _head(self, step: Step) -> Head:
-        return "none" if step not in self.moves else "open" if self.rises(step) else "filled"
+    def _head(self, arc: Arc) -> Head:
+        return "none" if arc not in self.moves else "open" if self.rises(arc) else "filled"

@@ -1,6 +1,6 @@
 """The view `barriers`: the tree in which minima join, over a bar for each one's basin."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import pairwise
 
@@ -11,9 +11,8 @@ from hopmap.discrete.minima.stable_states import stable_count
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.figures.catalogue import LARGEST_TREE
 from hopmap.figures.figure import Diagram
-from hopmap.figures.frame import axis, framed
+from hopmap.figures.frame import Captioned, axis
 from hopmap.figures.geometry import (
     Box,
     Drawing,
@@ -27,21 +26,33 @@ from hopmap.figures.geometry import (
     text_size,
     true_heights,
 )
-from hopmap.figures.graphs.arrows import node_key
-from hopmap.figures.graphs.captions import state_notes, theorem_notes
-from hopmap.figures.graphs.dynamics import Dynamics
-from hopmap.figures.graphs.roles import legend_of, role_notes, role_of
-from hopmap.figures.graphs.state_text import row_length, state_lines
+from hopmap.figures.graphs.captions import state_notes, theorem_note
+from hopmap.figures.graphs.roles import (
+    described_roles,
+    legend_of,
+    node_key,
+    role_notes,
+    role_of,
+    state_lines,
+)
+from hopmap.figures.graphs.turns import Turns
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, INK, Look, Pen
-from hopmap.figures.wording import Numbers, conventions, energy_title, reports_goodness, sentences
-from hopmap.limits import Limit
-from hopmap.text.style import counted
+from hopmap.figures.wording import Words, energy_title, indexed, reports_goodness
+from hopmap.limits import CHANCE_ENDINGS, PYTHON_STEP, afford
+from hopmap.text.formula import math
+from hopmap.text.message import say, say_as, say_count
+from hopmap.text.values import Text
 
 _REMEDY = "Use the view 'reach' with a start state, or 'patterns'."
-TREE = Limit("The view 'barriers'", LARGEST_TREE, "units", _REMEDY)
-TREE_MINIMA = Limit("The view 'barriers'", 20_000, "stable states", _REMEDY)
-
+_MINIMUM = 2000 * PYTHON_STEP
+"""Each one's share of the runs is an exact sum."""
+_TAGS = {
+    "mixture": say_as("short tag of a minimum", "mix"),
+    "other": say_as("short tag of a minimum", "other"),
+    "global": say_as("short tag of a minimum", "global"),
+    "local": say_as("short tag of a minimum", "local"),
+}
 _MOST_LEAVES = 20
 _LEAF = 54 + 28j
 _LEAST_STEP = 21
@@ -50,54 +61,56 @@ _BRANCH = Pen(INK, 1.6)
 
 
 def draw(network: Hopfield, options: Options) -> Diagram:
-    network.require_numbers()
-    TREE.enforce(network.size)
-    TREE_MINIMA.enforce(stable_count(network))
+    turns, words, job = Turns.of(network), Words.of(network, options), "The view 'barriers'"
+    CHANCE_ENDINGS.enforce(network.size, job, _REMEDY)
+    afford(job, stable_count(network) * _MINIMUM, _REMEDY)
     if not (found := minima(network)):
         raise InputError("no state is stable, so there is no tree. Use the view 'reach' or 'map'.")
     shares = Basins(network).shares()
     ranked = sorted(found, key=lambda m: (m.kind not in ("stored", "global"), -shares[m]))
     shown = ranked[:_MOST_LEAVES]
-    roles = {State(minimum): role_of(network, minimum) for minimum in sorted(shown)}
-    numbers, tree = Numbers.of(network, options), barrier_tree(network, shown)
+    roles = {State(minimum): role_of(turns, minimum) for minimum in sorted(shown)}
+    tree = barrier_tree(network, shown)
 
-    texts = {m: state_lines(network, m, row_length(network, 5), small=True) for m in roles}
-    odds = {m: (Line(numbers.share(shares[m]), 11),) for m in roles}
-    tags = {State(m): (Line(_tag(m), 12, bold=True),) for m in shown}
+    texts = {m: state_lines(turns, m, words, longest=5, size=13) for m in roles}
+    odds = {m: (Line(words(words.share(shares[m])), 11),) for m in roles}
+    tags = {State(m): (Line(words(_tag(m)), 12, bold=True),) for m in shown}
     size = largest([_LEAF, *(text_size(tag) + 20 for tag in tags.values())])
     pitch = 16 + largest([size, *map(text_size, [*texts.values(), *odds.values()])]).real
     leaves = [valley for valley in _valleys(tree) if not valley.parts]
     xs = {leaf.state: pitch * column for column, leaf in enumerate(leaves)}
-    ys, evened = _heights(network, tree)
+    ys, to_scale = _heights(network, tree)
     nodes = [
         Shape(node_key(s), Box(complex(xs[s], ys[leaf.energy]), size), roles[s].look, tags[s])
         for leaf in leaves
         for s in [leaf.state]
     ]
     drawing = Drawing(tuple(nodes), rules=tuple(_branches(tree, xs, ys)))
-    ticks = [(numbers.value(energy), [y]) for energy, y in ys.items()]
-    drawing = (
-        axis(ticks, energy_title(network, evened), drawing.bounds, reports_goodness(network))
-        + drawing
-    )
-    drawing += _states(xs, texts, drawing.bounds.bottom_right.imag + 10)
+    ticks = [(words(words.value(energy)), [y]) for energy, y in ys.items()]
+    title = words(energy_title(network, to_scale))
+    drawing = axis(ticks, title, drawing.bounds, reports_goodness(network)) + drawing
+    drawing += _states(xs, texts, words(say("state")), drawing.bounds.bottom_right.imag + 10)
     bars = {state: (shares[state], roles[state].look, odds[state]) for state in roles}
-    drawing += _bars(xs, bars, drawing.bounds.bottom_right.imag + 14)
+    drawing += _bars(xs, bars, words(say("ends here")), drawing.bounds.bottom_right.imag + 14)
 
     rest = Fraction(1) - sum(shares[minimum] for minimum in shown)
-    notes = [*_notes(network, len(found), rest, numbers), *role_notes(roles)]
-    notes += theorem_notes(network)
+    notes = [*_notes(network, len(found), rest, words), *role_notes(roles), theorem_note(network)]
     if any(part.energy == fork.energy for fork in _valleys(tree) for part in fork.parts):
-        notes.append("A state that sits on a crossbar has no barrier.")
-    notes += state_notes(Dynamics.of(network))
-    caption = [sentences(*notes), conventions(network, "update", "tie", "energy_form")]
-    return Diagram(framed(drawing, legend_of(roles.values()), caption, options))
+        notes.append(say("A state that sits on a crossbar has no barrier."))
+    notes += [
+        *state_notes(turns, words),
+        words.conventions(network, "update", "tie", "energy_form"),
+    ]
+    summary = [say("A tree of the minima and their barriers."), *described_roles(turns, roles)]
+    legend = legend_of(roles.values())
+    return Diagram(*Captioned(words, drawing, legend, notes, summary).finished(options))
 
 
-def _tag(minimum: Minimum) -> str:
-    if len(minimum.signs) == 1:
-        return f"{'−' * (minimum.kind == 'negative')}p{min(minimum.signs)}"
-    return "mix" if minimum.kind == "mixture" else minimum.kind
+def _tag(minimum: Minimum) -> Text:
+    if minimum.kind in _TAGS:
+        return _TAGS[minimum.kind]
+    pattern = indexed(math("p"), min(minimum.signs) - 1)
+    return math("-{pattern}", pattern=pattern) if minimum.kind == "negative" else pattern
 
 
 def _valleys(valley: Valley) -> Iterator[Valley]:
@@ -107,16 +120,16 @@ def _valleys(valley: Valley) -> Iterator[Valley]:
 
 
 def _heights(network: Hopfield, tree: Valley) -> tuple[dict[Fraction, float], bool]:
-    """Return each energy's y, to scale if that leaves room, and whether they are evenly spaced."""
+    """Return each energy's y, to scale if that leaves room, and whether it does."""
     sign = -1 if reports_goodness(network) else 1
     levels = sorted({sign * valley.energy for valley in _valleys(tree)}, reverse=True)
     steps = len(levels) - 1
     for total in (min(260, 110 * steps), 340, 420):
         ys = true_heights(levels, total)
         if all(ys[low] - ys[high] >= _LEAST_STEP for high, low in pairwise(levels)):
-            return {sign * level: y for level, y in ys.items()}, False
+            return {sign * level: y for level, y in ys.items()}, True
     step = max(_LEAST_STEP, 260 / steps)
-    return {sign * level: step * rank for rank, level in enumerate(levels)}, True
+    return {sign * level: step * rank for rank, level in enumerate(levels)}, False
 
 
 def _branches(
@@ -140,17 +153,22 @@ def _heading(words: str, y: float) -> Label:
     return Label(complex(-_LEAF.real, y), (Line(words, 11, GREY),), "end")
 
 
-def _states(xs: Mapping[State, float], texts: Mapping[State, Stack], top: float) -> Drawing:
+def _states(
+    xs: Mapping[State, float], texts: Mapping[State, Stack], name: str, top: float
+) -> Drawing:
     y = top + largest(map(text_size, texts.values())).imag / 2
     labels = [Label(complex(x, y), texts[state]) for state, x in xs.items()]
-    return Drawing(labels=(_heading("state", y), *labels))
+    return Drawing(labels=(_heading(name, y), *labels))
 
 
 def _bars(
-    xs: Mapping[State, float], bars: Mapping[State, tuple[Fraction, Look, Stack]], top: float
+    xs: Mapping[State, float],
+    bars: Mapping[State, tuple[Fraction, Look, Stack]],
+    name: str,
+    top: float,
 ) -> Drawing:
     base, most = top + _TALLEST_BAR, max(share for share, _, _ in bars.values())
-    nodes, labels = [], [_heading("ends here", base - 10)]
+    nodes, labels = [], [_heading(name, base - 10)]
     for state, (share, look, text) in bars.items():
         height = max(0.5, _TALLEST_BAR * float(share / most))
         box = Box(complex(xs[state], base - height / 2), complex(38, height))
@@ -160,16 +178,16 @@ def _bars(
     return Drawing(tuple(nodes), labels=tuple(labels))
 
 
-def _notes(network: Hopfield, count: int, rest: Fraction, numbers: Numbers) -> Sequence[str]:
-    best = "highest goodness" if reports_goodness(network) else "lowest energy"
-    notes = [
-        f"{counted(network.size, 'unit')}, {counted(count, 'stable state')}.",
-        f"Branches join at the {best} that single flips need between them.",
-        "Bars: where runs from a uniform start end at T = 0.",
-    ]
-    if count > _MOST_LEAVES:
-        first = "patterns" if network.patterns else "global minima"
-        notes.append(f"Only {_MOST_LEAVES} are shown: {first} first, then the largest basins.")
+def _notes(network: Hopfield, count: int, rest: Fraction, words: Words) -> Iterator[Text]:
+    yield say_count("There is {n} stable state.", "There are {n} stable states.", count)
+    if reports_goodness(network):
+        yield say("Branches join at the highest goodness that single flips need between them.")
+    else:
+        yield say("Branches join at the lowest energy that single flips need between them.")
+    yield say("Bars: where runs from a uniform start end at $T = 0$.")
+    if count > _MOST_LEAVES and network.patterns:
+        yield say("Only the patterns and the largest basins are shown.")
+    elif count > _MOST_LEAVES:
+        yield say("Only the global minima and the largest basins are shown.")
     if rest:
-        notes.append(f"Runs end elsewhere with probability {numbers.share(rest)}.")
-    return notes
+        yield say("Runs end elsewhere with probability {share}.", share=words.share(rest))

@@ -1,81 +1,130 @@
-"""The sentences under a state graph, which say how to read it."""
+"""What stands under a state graph: the sentences on how to read it, and a table of chances."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
-from hopmap.figures.catalogue import LARGEST_MAP
-from hopmap.figures.geometry import Drawing
-from hopmap.figures.graphs.arrows import Arrows
-from hopmap.figures.graphs.dynamics import Dynamics
-from hopmap.figures.style import MIST
-from hopmap.figures.wording import dots, reading_states, reports_goodness
+from hopmap.figures.frame import zoom_for
+from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, straight, text_size
+from hopmap.figures.graphs.arrows import STAY, TRIANGLES, Arrows
+from hopmap.figures.graphs.turns import Turns
+from hopmap.figures.style import GREY, MIST, Pen
+from hopmap.figures.wording import Words, at_temperature, reports_goodness
+from hopmap.limits import MAP
+from hopmap.text.formula import fraction
+from hopmap.text.message import say, together
+from hopmap.text.values import Text
 
 _LONGEST_RUN = 16
-_TURNS = {
-    "sequential": "Bold: the unit that is updated.",
-    "layers": "Bold: the layer that is updated.",
-}
+_MOST_COLUMNS = 13
+_TABLE_DIGITS = 4
+"""Two decimals would show most steps up as 0.00."""
 
 
-def arrow_notes(frame: Arrows, drawing: Drawing, blank: bool) -> Iterator[str]:
-    yield f"{frame.numbers.temperature(frame.temperature)}."
+def arrow_notes(frame: Arrows, drawing: Drawing, blank: bool) -> Iterator[Text | None]:
+    turns, marks = frame.turns, set("".join(line.text for line in drawing.lines))
+    yield together(at_temperature(frame.temperature), ".", gap="")
     if blank:
-        yield "Draw the arrows, give their probabilities and mark the stable states."
-        return
-    if turns := _TURNS.get(frame.dynamics.update):
-        yield turns
-    yield from _chance_notes(frame)
-    if frame.is_thinned:
-        yield "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
-    words = "".join(line.text for edge in drawing.edges for line in edge.text)
-    if frame.labels_one_way and "△" in words:
-        both = f"1/{frame.dynamics.net.size}" if frame.dynamics.update == "random" else "1"
-        yield f"△ is the step up; the step down has {both} minus that."
-    elif set(words) & set("▼▽▲△▶▷◀◁"):
-        yield "A triangle points the way of its step."
+        yield say("Draw the arrows, give their probabilities and mark the stable states.")
+    else:
+        yield from _chance_notes(frame)
+    if STAY in marks:
+        yield say("↺ is the chance of no change.")
+    if frame.is_thinned and not blank:
+        yield say(
+            "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
+        )
+    if frame.labels_one_way and "△" in marks:
+        total = Fraction(1, turns.net.size if turns.update == "random" else 1)
+        yield say("△ is the step up; the step down has {total} minus that.", total=fraction(total))
+    elif marks.intersection("".join(TRIANGLES.values())):
+        yield say("A triangle points the way of its step.")
     if any("open" in edge.heads for edge in drawing.edges):
-        goodness = reports_goodness(frame.dynamics.net)
-        yield f"Open head: {'goodness falls' if goodness else 'energy rises'}."
+        is_goodness = reports_goodness(turns.net)
+        yield say("Open head: goodness falls.") if is_goodness else say("Open head: energy rises.")
     if any(rule.pen.colour == MIST for rule in drawing.rules):
-        yield "A grey band is one level."
-    if frame.temperature:
-        yield "Shapes are for T = 0."
-    yield from theorem_notes(frame.dynamics.net)
+        yield say("A grey band is one level.")
+    if not blank:
+        if frame.temperature:
+            yield say("Shapes are for $T = 0$.")
+        yield theorem_note(turns.net)
 
 
-def theorem_notes(net: Hopfield) -> Iterator[str]:
-    if not net.is_classical:
-        cause = "self-connections" if net.weights.is_symmetric else "asymmetry"
-        yield f"The energy theorem does not apply ({cause})."
+def theorem_note(net: Hopfield) -> Text | None:
+    if net.is_classical:
+        return None
+    if net.weights.is_symmetric:
+        return say("The energy theorem does not apply (self-connections).")
+    return say("The energy theorem does not apply (asymmetry).")
 
 
-def _chance_notes(frame: Arrows) -> Iterator[str]:
-    chances = {
-        move.chance for (a, b), move in frame.moves.items() if a != b and not frame.temperature
-    }
-    given = " once that unit is updated" * (frame.dynamics.update == "sequential")
-    if frame.is_tabulated:
-        yield f"The table gives probabilities{given}." * bool(given)
-    elif (usual := frame.usual_chance) in chances:
-        which = "Every arrow" if len(chances) == 1 else "An arrow with no fraction"
-        if usual != 1 or len(chances) > 1:
-            yield f"{which} has probability {usual}."
-    elif chances or frame.temperature:
-        yield f"Labels are probabilities{given}{frame.numbers.rounding(frame.temperature)}."
+def _chance_notes(frame: Arrows) -> Iterator[Text | None]:
+    in_turn = frame.turns.update == "sequential"
+    if in_turn:
+        yield say("Bold: the unit that is updated.")
+    elif frame.turns.layers:
+        yield say("Bold: the layer that is updated.")
+    chances = [move.chance for (a, b), move in frame.moves.items() if a != b]
+    if (usual := frame.usual_chance) and usual in chances:
+        if any(chance != usual for chance in chances):
+            yield say("An arrow with no number has probability {chance}.", chance=fraction(usual))
+        elif usual != 1:
+            yield say("Every arrow has probability {chance}.", chance=fraction(usual))
+    elif chances:
+        if in_turn:
+            yield say("Probabilities hold once that unit is updated.")
+        if frame.is_tabulated:
+            yield _for_table(frame.words).rounding(frame.temperature)
+        else:
+            yield frame.words.rounding(frame.temperature) or say("Labels are probabilities.")
 
 
-def run_notes(run: Sequence[State]) -> Iterator[str]:
+def run_note(run: Sequence[State]) -> Text | None:
     if len(run) == 1:
-        yield "The run never leaves its start."
-    elif run and len(run[0]) <= LARGEST_MAP:
-        named = run if len(run) <= _LONGEST_RUN else [*run[: _LONGEST_RUN - 2], "…", run[-1]]
-        yield f"The run: {' → '.join(map(dots, named))}."
+        return say("The run never leaves its start.")
+    if not run or len(run[0]) > MAP.most:
+        return None
+    named = run if len(run) <= _LONGEST_RUN else [*run[: _LONGEST_RUN - 2], "…", run[-1]]
+    return say("The run: {states}.", states=together(*named, gap=" → "))
 
 
-def state_notes(dynamics: Dynamics) -> Iterator[str]:
-    if dynamics.net.conventions.energy_form == "no-half" and not dynamics.net.patterns:
-        yield "Global and local go by the standard energy."
-    if dynamics.layers:
-        yield "A state has x above y."
-    yield reading_states(dynamics.network)
+def state_notes(turns: Turns, words: Words) -> Iterator[Text]:
+    if turns.net.conventions.energy_form == "no-half" and not turns.net.patterns:
+        yield say("Global and local go by the standard energy.")
+    if turns.layers:
+        yield say("A state has $x$ above $y$.")
+    yield words.reading_states(turns.network)
+
+
+def can_tabulate(net: Hopfield, energies: Mapping[State, Fraction]) -> bool:
+    """Return whether flips change the energy in few ways, each with one probability at any T."""
+    flips = {
+        (energies[net.units.flipped(state, unit)] - energy, -field if state.is_on(unit) else field)
+        for state, energy in energies.items()
+        for unit, field in enumerate(net.fields(state))
+    }
+    return len(dict(flips)) == len(flips) <= _MOST_COLUMNS
+
+
+def _for_table(words: Words) -> Words:
+    return replace(words, style=replace(words.style, digits=words.digits(_TABLE_DIGITS)))
+
+
+def step_table(frame: Arrows, energies: Mapping[State, Fraction], under: Box) -> Drawing:
+    """Return the probability of each change of energy, in two rows below `under`."""
+    chances = {energies[b] - energies[a]: m.chance for (a, b), m in frame.moves.items() if a != b}
+    words, size = _for_table(frame.words), 12.5 * zoom_for(under)
+    heading = say("an arrow's $Δ{energy}$", energy=frame.turns.net.energy_symbol)
+    columns: list[tuple[object, object]] = [(heading, say("probability"))]
+    for change, chance in sorted(chances.items()):
+        columns.append((words.signed(change), words.probability(chance, frame.temperature)))
+    start = at = complex(under.top_left.real, under.bottom_right.imag + 14 + 1.5 * size)
+    labels: list[Label] = []
+    for top, bottom in columns:
+        above, below = Line(words(top), size, bold=True), Line(words(bottom), size)
+        at += text_size((above, below)).real + (1.5 * size if labels else 0)
+        labels += [Label(at - 0.8j * size, (above,), "end")]
+        labels += [Label(at + 0.8j * size, (below,), "end")]
+    return Drawing(labels=tuple(labels), rules=(Edge(straight(start, at), Pen(GREY, 0.6)),))

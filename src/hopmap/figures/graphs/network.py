@@ -6,40 +6,45 @@ from fractions import Fraction
 from math import pi, sin
 from textwrap import wrap
 
-from hopmap.figures.figure import Diagram
-from hopmap.figures.frame import framed
+from hopmap.errors import LimitError
+from hopmap.figures.figure import Graph
+from hopmap.figures.frame import Captioned
 from hopmap.figures.geometry import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
-from hopmap.figures.graphs.wiring import Unit, Wire, Wiring, wiring_of
+from hopmap.figures.graphs.wiring import MINUS_EPSILON, Unit, Wire, Wiring, wiring_of
 from hopmap.figures.layout import room_for, routed
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, UNIT, Look, Pen
-from hopmap.figures.wording import Numbers, conventions
-from hopmap.limits import Limit
+from hopmap.figures.wording import Words, with_value
+from hopmap.limits import DRAWN
 from hopmap.networks.network import Network
+from hopmap.text.formula import between
+from hopmap.text.message import listed, say, say_count
+from hopmap.text.values import Text
 
-_REMEDY = "More would be a hairball: use the view 'matrix'."
-WIRES = Limit("The view 'network'", 130, "connections", _REMEDY)
-LABELLED_WIRES = Limit("The view 'network'", 48, "connections that need a label", _REMEDY)
-
+_SIGNS = {say("excitatory"): Pen(BLUE, 2), say("inhibitory"): Pen(ORANGE, 2, "dashed")}
+_MOST_LABELS = 48
 _MOST_NAMED = 6
 _MOST_ALIKE = 15
 _LONGEST_ROW = 16
 
 
-def draw(network: Network, options: Options) -> Diagram:
-    numbers = Numbers.of(network, options)
-    wiring = wiring_of(network, numbers)
-    WIRES.enforce(len(wiring.wires))
+def draw(network: Network, options: Options) -> Graph:
+    words = Words.of(network, options)
+    wiring = wiring_of(network, words)
+    DRAWN.enforce(len(wiring.wires))
     usual = _usual_size(wiring.wires)
     texts = {
-        (wire.source.key, wire.target.key): _label(wire, usual, len(wiring.wires), numbers)
+        (wire.source.key, wire.target.key): _label(wire, usual, len(wiring.wires), words)
         for wire in wiring.wires
     }
-    LABELLED_WIRES.enforce(sum(map(bool, texts.values())))
+    if sum(map(bool, texts.values())) > _MOST_LABELS:
+        raise LimitError(
+            f"The view 'network' has room for {_MOST_LABELS} weights. Use the view 'matrix'."
+        )
     links = {pair: room_for(text) for pair, text in texts.items()}
-    nodes, outward = _placed(wiring, largest(links.values()))
+    nodes, outward = _placed(wiring, largest(links.values()), words)
     units = [unit for layer in wiring.layers.values() for unit in layer]
-    facts = {u.key: _beside(u, nodes[u.key], outward[u.key]) for u in units if u.facts}
+    facts = {u.key: _beside(u, nodes[u.key], outward[u.key], words) for u in units if u.facts}
     plan = routed(list(nodes.values()), links, {key: label.box for key, label in facts.items()})
 
     heaviest = max(
@@ -57,18 +62,36 @@ def draw(network: Network, options: Options) -> Diagram:
     ]
     labels = [label.moved(plan.nodes[key].box.centre) for key, label in facts.items()]
     drawing = Drawing(tuple(plan.nodes.values()), tuple(edges), tuple(labels))
-    drawing += _layer_names(wiring, plan.nodes, drawing.bounds)
+    drawing += _layer_names(wiring, plan.nodes, drawing.bounds, words)
 
-    legend: dict[str, Look | Pen] = {
-        meaning: pen
-        for meaning, pen in (("excitatory", Pen(BLUE, 2)), ("inhibitory", Pen(ORANGE, 2, "dashed")))
-        if any(edge.pen.colour == pen.colour for edge in edges)
-    }
-    if any(unit.hidden for unit in wiring.layers.get("", ())):
-        legend["hidden unit"] = HIDDEN
-    notes = [f"A line with no number has weight ±{numbers.value(usual)}."] if usual else []
-    notes = [" ".join([*notes, *wiring.notes]), conventions(network, "score", "clip")]
-    return Diagram(framed(drawing, legend, notes, options))
+    colours = {edge.pen.colour for edge in edges}
+    legend: dict[Text, Look | Pen] = {k: pen for k, pen in _SIGNS.items() if pen.colour in colours}
+    if any(unit.hidden for unit in wiring.layers.get(None, ())):
+        legend[say("hidden unit")] = HIDDEN
+    notes = [*wiring.notes, words.conventions(network, "score", "clip")]
+    if usual:
+        notes.insert(0, say("A line with no number has weight $±{size}$.", size=words.value(usual)))
+    captioned = Captioned(words, drawing, legend, notes, _described(units, wiring.wires, words))
+    rows = [
+        (words(name), [unit.key for unit in layer]) for name, layer in wiring.layers.items() if name
+    ]
+    return Graph(*captioned.finished(options), rows[::-1])
+
+
+def _described(units: Sequence[Unit], wires: Sequence[Wire], words: Words) -> list[Text]:
+    sentences: list[Text] = [
+        say_count("A network of {n} unit.", "A network of {n} units.", len(units))
+    ]
+    weights = [
+        with_value(ends, words.value(wire.weight))
+        for wire in wires
+        for ends in [between("→" if wire.directed else "↔", (wire.source.name, wire.target.name))]
+    ]
+    if weights:
+        sentences.append(say("Weights: {weights}.", weights=listed(weights, _MOST_ALIKE)))
+    if facts := [fact for unit in units for fact in unit.facts]:
+        sentences.append(say("Beside the units: {values}.", values=listed(facts, _MOST_ALIKE)))
+    return sentences
 
 
 def _usual_size(wires: Sequence[Wire]) -> Fraction | None:
@@ -82,23 +105,18 @@ def _sign(wire: Wire) -> int:
     """Return the sign of a weight, or 0 if it is a formula."""
     if isinstance(wire.weight, Fraction):
         return 1 if wire.weight > 0 else -1
-    return -1 if isinstance(wire.weight, str) else 0
+    return -1 if wire.weight is MINUS_EPSILON else 0
 
 
-def _label(wire: Wire, usual: Fraction | None, count: int, numbers: Numbers) -> Stack:
+def _label(wire: Wire, usual: Fraction | None, count: int, words: Words) -> Stack:
     if usual and wire.weight in (usual, -usual):
         return ()
-    value = numbers.value(wire.weight)
-    is_named = wire.symbol and count <= _MOST_NAMED and value[:1] != "w"
-    colour = (INK, BLUE, ORANGE)[_sign(wire)]
+    label = words.signed(wire.weight)
+    # An unknown weight is its own name.
+    if wire.symbol and count <= _MOST_NAMED and words(wire.symbol) != words(label):
+        label = words.equation(wire.symbol, wire.weight)
     size = 13 if count <= _MOST_ALIKE else 11.5
-    # Without its plus, the line on the left of a number could be read as a minus.
-    words = (
-        f"{wire.symbol} = {value}"
-        if is_named
-        else "+" * (_sign(wire) > 0 and value[0] != "≈") + value
-    )
-    return (Line(words, size, colour),)
+    return (Line(words(label), size, (INK, BLUE, ORANGE)[_sign(wire)]),)
 
 
 def _pen(wire: Wire, heaviest: Fraction, boldest: float) -> Pen:
@@ -107,11 +125,13 @@ def _pen(wire: Wire, heaviest: Fraction, boldest: float) -> Pen:
     return Pen((INK, BLUE, ORANGE)[sign], width, "dashed" if sign < 0 else "solid")
 
 
-def _placed(wiring: Wiring, label: complex) -> tuple[dict[str, Shape], dict[str, complex]]:
+def _placed(
+    wiring: Wiring, label: complex, words: Words
+) -> tuple[dict[str, Shape], dict[str, complex]]:
     """Return the nodes in a ring or in rows, and the direction in which each has free room."""
     nodes, outward = {}, {}
     for level, layer in enumerate(wiring.layers.values()):
-        names = [_name(unit) for unit in layer]
+        names = [_name(words(unit.name)) for unit in layer]
         size = largest([44 + 44j, *(text_size(x) + 10 + len(x) * (10 + 6j) for x in names)])
         is_ring = len(wiring.layers) == 1
         pitch = size.real + label.real + 54
@@ -128,9 +148,9 @@ def _free_side(wiring: Wiring, level: int) -> complex:
     return 1j if level == 0 else -1j if level == len(wiring.layers) - 1 else 1
 
 
-def _name(unit: Unit) -> Stack:
+def _name(name: str) -> Stack:
     """One long name would widen every node, so it is broken at its spaces."""
-    rows = wrap(unit.name, _LONGEST_ROW, break_long_words=False, break_on_hyphens=False)
+    rows = wrap(name, _LONGEST_ROW, break_long_words=False, break_on_hyphens=False)
     return tuple(Line(row, 14) for row in rows)
 
 
@@ -138,7 +158,7 @@ def _ring(count: int, pitch: float) -> list[complex]:
     """Unit 1 is at the top, or top left; the others follow counterclockwise."""
     corners = max(count, 2)
     radius = max(pitch, 280 - 22 * corners) / (2 * sin(pi / corners))
-    first = pi / 2 + (corners % 2 == 0) * pi / corners
+    first = pi / 2 if corners % 2 else pi / 2 + pi / corners
     return [rect(radius, -first - 2 * pi * place / corners) for place in range(count)]
 
 
@@ -152,19 +172,21 @@ def _row(wiring: Wiring, level: int, width: float, pitch: float) -> list[complex
     return [complex(span * ((place + 0.5) / count - 0.5), y) for place in range(count)]
 
 
-def _beside(unit: Unit, node: Shape, way: complex) -> Label:
+def _beside(unit: Unit, node: Shape, way: complex, words: Words) -> Label:
     """Return a unit's facts, placed from its centre: above or below it, or else to one side."""
-    text = tuple(Line(fact, 13) for fact in unit.facts)
+    text = tuple(Line(words(fact), 13) for fact in unit.facts)
     reach = (node.box.size + text_size(text)) / 2 + 7 + 7j
     if abs(way.imag) > 0.45:
         return Label(reach.imag * (1j if way.imag > 0 else -1j), text)
     return Label(reach.real * (1 if way.real > 0 else -1), text)
 
 
-def _layer_names(wiring: Wiring, nodes: Mapping[str, Shape], beside: Box) -> Drawing:
+def _layer_names(wiring: Wiring, nodes: Mapping[str, Shape], beside: Box, words: Words) -> Drawing:
     x = beside.top_left.real - 16
     labels = [
-        Label(complex(x, nodes[layer[0].key].box.centre.imag), (Line(name, 12, GREY),), "end")
+        Label(
+            complex(x, nodes[layer[0].key].box.centre.imag), (Line(words(name), 12, GREY),), "end"
+        )
         for name, layer in wiring.layers.items()
         if name
     ]

@@ -1,6 +1,6 @@
 """States joined by their moves: what the views `map`, `cube` and `reach` have in common."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -11,41 +11,46 @@ from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.frame import Captioned
-from hopmap.figures.geometry import Box, Drawing, Edge, Ends, Line, Shape, Stack, largest, text_size
-from hopmap.figures.graphs import arrows
-from hopmap.figures.graphs.arrows import (
-    FEW_STATES,
-    GAP_TO_FILL,
-    SOME_STATES,
-    Arrows,
+from hopmap.figures.geometry import Box, Drawing, Edge, Line, Shape, Stack, largest, text_size
+from hopmap.figures.graphs import arrows, captions
+from hopmap.figures.graphs.arrows import FEW_STATES, GAP, SOME_STATES, Arrows, ends_of, thinned
+from hopmap.figures.graphs.roles import (
+    Role,
+    described_roles,
+    legend_of,
     node_key,
-    pair_of,
+    role_notes,
+    roles_of,
+    state_lines,
 )
-from hopmap.figures.graphs.captions import arrow_notes, run_notes, state_notes
-from hopmap.figures.graphs.dynamics import Dynamics, Move, Step
-from hopmap.figures.graphs.likeliest import thinned
-from hopmap.figures.graphs.roles import Role, legend_of, role_notes, roles_of
-from hopmap.figures.graphs.runs import check_run, given_run, sampled_run, seed_note
-from hopmap.figures.graphs.state_text import row_length, state_lines
-from hopmap.figures.graphs.step_table import can_tabulate, step_table
-from hopmap.figures.layout import Plan, room_for
+from hopmap.figures.graphs.turns import (
+    Arc,
+    Moves,
+    Turns,
+    check_run,
+    given_run,
+    sampled_run,
+    seed_note,
+)
+from hopmap.figures.layout import Links, Plan, room_for
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, TRANSIENT, Look, Pen
-from hopmap.figures.wording import Numbers, conventions, reports_goodness, sentences
-from hopmap.limits import Limit
+from hopmap.figures.wording import Words, reports_goodness
+from hopmap.limits import DRAWN
+from hopmap.text.formula import between, rounded
+from hopmap.text.message import joined, say, say_count
+from hopmap.text.values import Text
 
-SecondLine = Callable[[State, Arrows], Sequence[str]]
+Fact = Callable[[State, Arrows], str]
 """What a node says under its state."""
 
-LINES = Limit(
-    "A state graph",
-    130,
-    "lines",
-    "More would be a hairball: use the view 'matrix' for the transition probabilities.",
-)
-
-_PADDING = 22 + 12j
-_SECOND_SIZE = 12
+_MOST_MARKS_DESCRIBED = 100
+_PENS = {
+    arrows.TIE: say("tie (field 0)"),
+    arrows.LEVEL: say("step on one level"),
+    arrows.ASTRAY: say("step into a spurious state"),
+    arrows.RUN: say("the run"),
+}
 
 
 @dataclass(frozen=True)
@@ -55,44 +60,58 @@ class StateGraph:
     It is `whole` if it holds every state and every move. `run` is one to highlight, or its start.
     """
 
-    dynamics: Dynamics
+    turns: Turns
     options: Options
     states: Sequence[State]
-    moves: Mapping[Fraction, Mapping[Step, Move]]
+    moves: Mapping[Fraction, Moves]
     roles: Mapping[State, Role]
     run: Sequence[State]
     whole: bool = False
 
     @classmethod
-    def of_every_state(cls, dynamics: Dynamics, options: Options) -> Self:
-        net = dynamics.net
-        states = net.units.every_state(net.size)
-        moves = {t: dynamics.moves(states, t) for t in options.temperature or [ZERO]}
-        roles = roles_of(net, states, dynamics.cycling())
-        return cls(dynamics, options, states, moves, roles, given_run(dynamics, options), True)
-
-    @property
-    def joins_neighbours(self) -> bool:
-        """Whether every two states one flip apart have a line, so that T changes only labels."""
-        return self.whole and self.dynamics.flips_one_unit
+    def of_every_state(cls, turns: Turns, options: Options) -> Self:
+        states = turns.net.units.every_state(turns.net.size)
+        moves = {t: turns.moves(states, t) for t in options.temperature or [ZERO]}
+        roles = {} if options.blank else roles_of(turns, states)
+        return cls(turns, options, states, moves, roles, given_run(turns, options), whole=True)
 
     @cached_property
-    def numbers(self) -> Numbers:
-        return Numbers.of(self.dynamics.network, self.options)
+    def words(self) -> Words:
+        return Words.of(self.turns.network, self.options)
 
     @cached_property
     def energies(self) -> dict[State, Fraction]:
-        return {state: self.dynamics.energy(state) for state in self.states}
+        return {state: self.turns.energy(state) for state in self.states}
+
+    @property
+    def flips(self) -> list[Arc]:
+        """Every two states that differ in one unit."""
+        net = self.turns.net
+        return [
+            (state, net.units.flipped(state, unit))
+            for state in self.states
+            for unit in range(net.size)
+            if not state.is_on(unit)
+        ]
+
+    @property
+    def _is_of_flips(self) -> bool:
+        return self.whole and self.turns.flips_one_unit
+
+    @property
+    def _keeps_its_places(self) -> bool:
+        """Whether there is room for each flip and label, so that T and blanks move nothing."""
+        return self._is_of_flips and (len(self.states) <= SOME_STATES or self.options.blank)
 
     @cached_property
     def _has_table(self) -> bool:
         """Whether at T > 0 a table takes the place of the labels."""
-        is_dense = self.joins_neighbours and len(self.states) > FEW_STATES
-        return is_dense and can_tabulate(self.dynamics.net, self.energies)
+        is_dense = self._is_of_flips and len(self.states) > FEW_STATES
+        return is_dense and captions.can_tabulate(self.turns.net, self.energies)
 
     @cached_property
     def frames(self) -> list[Arrows]:
-        sign = -1 if reports_goodness(self.dynamics.net) else 1
+        sign = -1 if reports_goodness(self.turns.net) else 1
         heights = {state: sign * energy for state, energy in self.energies.items()}
         frames = []
         for temperature, moves in self.moves.items():
@@ -100,7 +119,7 @@ class StateGraph:
             shown = thinned(moves, run, bool(temperature)) if self.whole else moves
             brevity = len(shown) < len(moves), bool(temperature) and self._has_table
             frames.append(
-                Arrows(self.dynamics, shown, temperature, self.numbers, heights, run, *brevity)
+                Arrows(self.turns, shown, temperature, self.words, heights, run, *brevity)
             )
         return frames
 
@@ -108,7 +127,7 @@ class StateGraph:
         if len(self.run) != 1:
             check_run(self.run, self.moves[temperature])
             return self.run
-        run = sampled_run(self.dynamics, self.run[0], temperature, self.options)
+        run = sampled_run(self.turns, self.run[0], temperature, self.options)
         if not set(run) <= set(self.states):
             raise InputError(
                 "the run passes states that are not in this figure. Use the view 'reach'."
@@ -116,72 +135,76 @@ class StateGraph:
         return run
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def _arcs(self) -> list[Arc]:
         """The pairs of states that need a line at some temperature."""
-        if self.joins_neighbours and (len(self.states) <= SOME_STATES or self.options.blank):
-            net = self.dynamics.net
-            units = set(net.order if self.dynamics.update == "sequential" else range(net.size))
+        if self._keeps_its_places:
             return [
-                (state, net.units.flipped(state, unit))
-                for state in self.states
-                for unit in sorted(units)
-                if not state.is_on(unit)
+                arc for arc in self.flips if (_flipped_unit(arc),) in self.turns.dynamics.blocks
             ]
         pairs = combinations(self.states, 2)
-        steps = [step for step in pairs if any(frame.ways(step) for frame in self.frames)]
-        LINES.enforce(len(steps))
-        return steps
+        arcs = [arc for arc in pairs if any(frame.ways(arc) for frame in self.frames)]
+        DRAWN.enforce(len(arcs), "A state graph", "Use the view 'matrix' for the probabilities.")
+        return arcs
 
     @cached_property
-    def links(self) -> dict[Ends, complex]:
-        """The room for each label: for single flips, enough at any temperature."""
-        least = (
-            room_for(self._fullest_label)
-            if self.joins_neighbours and len(self.states) <= SOME_STATES
-            else 0j
-        )
+    def links(self) -> Links:
+        """The room for each label."""
+        least = 0j
+        if self._keeps_its_places and len(self.states) <= SOME_STATES:
+            least = room_for(self._fullest_label)
         return {
-            pair_of(step): largest([least, *(room_for(frame.label(step)) for frame in self.frames)])
-            for step in self.steps
+            ends_of(arc): largest([least, *(room_for(frame.label(arc)) for frame in self.frames)])
+            for arc in self._arcs
         }
 
     @property
     def _fullest_label(self) -> Stack:
-        size, in_turn = self.frames[0].text_size, self.dynamics.update == "sequential"
-        if self._has_table and self.dynamics.net.conventions.tie != "coin":
-            return (Line("0", arrows.TURN_SIZE, bold=True),) * in_turn
-        ways = 1 if self._has_table or self.frames[0].labels_one_way else 2
-        turn = (Line("unit 0", size, bold=True),) * in_turn
-        return turn + (Line(f"↔{self._widest_chance}", size),) * ways
+        frame, in_turn = self.frames[0], self.turns.update == "sequential"
+        if self._has_table and self.turns.net.conventions.tie != "coin":
+            return (frame.turn_line(0, is_alone=True),) if in_turn else ()
+        chance = Line(f"↔{self._widest_chance}", frame.text_size)
+        chances = (chance,) if self._has_table else (chance, chance)
+        return (frame.turn_line(0, is_alone=False), *chances) if in_turn else chances
 
     @property
     def _widest_chance(self) -> str:
-        return self.numbers.style.rounded(Fraction(0), 2)
+        return self.words(rounded(ZERO, self.words.digits(2)))
 
-    def nodes(self, second_line: SecondLine | None) -> list[Shape]:
+    def energy_fact(self, state: State, _: Arrows) -> str:
+        return self.words(self.words.equation(self.turns.net.energy_symbol, self.energies[state]))
+
+    def stay_fact(self, state: State, frame: Arrows) -> str:
+        if self.options.blank:
+            return f"{arrows.STAY} {GAP}"
+        chance = move.chance if (move := frame.moves.get((state, state))) else ZERO
+        return f"{arrows.STAY} {self.words(self.words.probability(chance, frame.temperature))}"
+
+    def nodes(self, fact: Fact | None) -> list[Shape]:
         """Return the nodes, all of one size and not yet placed."""
-        texts = [self._text(s, second_line, frame) for s in self.states for frame in self.frames]
+        texts = [self._text(state, fact, frame) for state in self.states for frame in self.frames]
+        if fact:
+            texts.append((Line(f"{arrows.STAY} {self._widest_chance}", self._fact_size),))
         size = largest(map(text_size, texts))
-        if texts[0][-1].size == _SECOND_SIZE:
-            size = largest([size, Line(f"↺ {self._widest_chance}", _SECOND_SIZE).width])
+        # The corners of an octagon need room.
         box = Box(0, size + complex(max(20, 0.3 * size.real), 9))
-        return [Shape(node_key(state), box, self._look(state)) for state in self.states]
+        return [
+            Shape(node_key(s), box, self.roles[s].look if s in self.roles else TRANSIENT)
+            for s in self.states
+        ]
 
-    def _look(self, state: State) -> Look:
-        return (
-            self.roles[state].look if state in self.roles and not self.options.blank else TRANSIENT
-        )
+    @property
+    def _fact_size(self) -> int:
+        return 12 if len(self.states) <= SOME_STATES else 14
 
-    def _text(self, state: State, second_line: SecondLine | None, frame: Arrows) -> Stack:
-        net = self.dynamics.net
-        length = row_length(net, 7 if frame.crowded and not self.dynamics.layers else 10)
-        lines = state_lines(net, state, length, self.dynamics.layers)
-        return (*lines, *(Line(x, _SECOND_SIZE) for x in second_line(state, frame)))
+    def _text(self, state: State, fact: Fact | None, frame: Arrows) -> Stack:
+        longest = 7 if frame.crowded and not self.turns.layers else 10
+        lines = state_lines(self.turns, state, self.words, longest)
+        return (*lines, Line(fact(state, frame), self._fact_size)) if fact else lines
 
-    def picture(self, plan: Plan, frame: Arrows, second_line: SecondLine | None) -> Drawing:
+    def picture(self, plan: Plan, frame: Arrows, fact: Fact | None) -> Drawing:
         """Return the nodes and edges at one temperature."""
         nodes = [
-            Shape(node.key, node.box, node.look, self._text(state, second_line, frame))
+            Shape(node.key, node.box, node.look, self._text(state, fact, frame))
             for state in self.states
             for node in [plan.nodes[node_key(state)]]
         ]
@@ -189,47 +212,50 @@ class StateGraph:
 
     def _edges(self, plan: Plan, frame: Arrows) -> list[Edge]:
         if self.options.blank:
-            gap = () if frame.crowded else (Line(f"p={GAP_TO_FILL}", frame.text_size, GREY),)
+            gap = () if frame.crowded else (Line(f"p={GAP}", frame.text_size, GREY),)
             # Lines between neighbours give nothing away, but those of jumps would.
-            pairs = self.links if self.dynamics.flips_one_unit else {}
+            pairs = self.links if self.turns.flips_one_unit else {}
             return [plan.edge(pair, arrows.UNANSWERED, ("none", "none"), gap) for pair in pairs]
-        steps = [step for step in self.steps if frame.ways(step) or self._shows_tie(step)]
         astray = {state for state, role in self.roles.items() if role.is_false_memory}
-        return [frame.edge(step, plan, astray) for step in steps]
+        arcs = [arc for arc in self._arcs if frame.ways(arc) or self._shows_tie(arc)]
+        return [frame.edge(arc, plan, astray) for arc in arcs]
 
-    def _shows_tie(self, step: Step) -> bool:
-        if not self.joins_neighbours or len(self.states) > SOME_STATES:
+    def _shows_tie(self, arc: Arc) -> bool:
+        if not self._keeps_its_places:
             return False
-        unit = next(i for i, (a, b) in enumerate(zip(*step, strict=True)) if a != b)
-        return any(self.dynamics.net.field(state, unit) == 0 for state in step)
+        return any(self.turns.net.field_at(state, _flipped_unit(arc)) == 0 for state in arc)
 
-    def captioned(self, drawing: Drawing, frame: Arrows, notes: Sequence[str] = ()) -> Captioned:
+    def captioned(self, drawing: Drawing, frame: Arrows, note: Text | None = None) -> Captioned:
         """Return a drawing with its legend, the notes on how to read it, and the conventions."""
         if frame.is_tabulated and not self.options.blank:
-            drawing += step_table(frame, self.energies, drawing.bounds)
+            drawing += captions.step_table(frame, self.energies, drawing.bounds)
         pens = {edge.pen for edge in drawing.edges}
-        meanings = {
-            "tie (field 0)": arrows.TIE,
-            "step on one level": arrows.LEVEL,
-            "step into a spurious state": arrows.ASTRAY,
-            "the run": arrows.RUN,
-        }
-        legend: dict[str, Look | Pen] = (
-            {} if self.options.blank else {**legend_of(self.roles.values())}
-        )
-        if self.dynamics.layers:
-            legend = {meaning.replace("pattern", "pair"): look for meaning, look in legend.items()}
-        legend |= {meaning: pen for meaning, pen in meanings.items() if pen in pens}
-        keys = ("update", "tie", *["firing"] * bool(frame.temperature), "energy_form")
-        is_sampled = len(self.run) == 1 and bool(frame.temperature or frame.run[1:])
+        legend: dict[Text, Look | Pen] = {**legend_of(self.roles.values())}
+        legend |= {meaning: pen for pen, meaning in _PENS.items() if pen in pens}
         notes = [
-            *arrow_notes(frame, drawing, self.options.blank),
-            *notes,
-            *run_notes(frame.run),
-            seed_note(self.dynamics, frame.temperature, self.options) * is_sampled,
-            "? is a missing entry, which counts as 0." * ("?" in "".join(self.states)),
-            *(() if self.options.blank else role_notes(self.roles)),
-            *state_notes(self.dynamics),
+            *captions.arrow_notes(frame, drawing, self.options.blank),
+            note,
+            captions.run_note(frame.run),
         ]
-        statement = conventions(self.dynamics.network, *keys)
-        return Captioned(drawing, legend, [sentences(*notes), statement])
+        if len(self.run) == 1 and (frame.temperature or frame.run[1:]):
+            notes.append(seed_note(self.turns, frame.temperature, self.options))
+        if not all(state.is_complete for state in self.states):
+            notes.append(say("? is a missing entry, which counts as 0."))
+        notes += [*role_notes(self.roles), *captions.state_notes(self.turns, self.words)]
+        keys = ("update", "tie", "firing") if frame.temperature else ("update", "tie")
+        notes.append(self.words.conventions(self.turns.network, *keys, "energy_form"))
+        return Captioned(self.words, drawing, legend, notes, list(self._described(frame)))
+
+    def _described(self, frame: Arrows) -> Iterator[Text]:
+        yield say_count("A graph of {n} state.", "A graph of {n} states.", len(self.states))
+        yield from described_roles(self.turns, self.roles)
+        leaving = [between("→", arc) for arc in frame.moves if arc[0] != arc[1]]
+        if (
+            0 < len(leaving) * self.turns.net.size <= _MOST_MARKS_DESCRIBED
+            and not self.options.blank
+        ):
+            yield say("Arrows: {arrows}.", arrows=joined(leaving))
+
+
+def _flipped_unit(arc: Arc) -> int:
+    return next(unit for unit, (a, b) in enumerate(zip(*arc, strict=True)) if a != b)

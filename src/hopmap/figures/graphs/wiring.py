@@ -10,14 +10,17 @@ from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.network import VECTORS, Hopfield
-from hopmap.figures.wording import Numbers
-from hopmap.limits import Limit
+from hopmap.discrete.network import Hopfield
+from hopmap.figures.wording import Words, indexed, unit_names
+from hopmap.limits import DRAWN
 from hopmap.networks.network import Network
-from hopmap.text.style import subscript
+from hopmap.text.formula import math
+from hopmap.text.message import say, say_as
+from hopmap.text.values import Text
 
-UNITS = Limit("The view 'network'", 40, "units in a layer", "Use the view 'matrix'.")
+MINUS_EPSILON = math("-ε")
 _SAMPLE_COMPETITORS = 3
+_FEEDS_ITSELF = say("Each MAXNET unit also feeds itself, with weight 1.")
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Unit:
     """`facts` stand beside it: its threshold, its bias, its weight from itself."""
 
     key: str
-    name: str
-    facts: Sequence[str] = ()
+    name: object
+    facts: Sequence[Text] = ()
     hidden: bool = False
 
 
@@ -35,7 +38,7 @@ class Wire:
     source: Unit
     target: Unit
     weight: Any
-    symbol: str = ""
+    symbol: Text | None = None
     directed: bool = False
 
 
@@ -43,56 +46,54 @@ class Wire:
 class Wiring:
     """One layer is drawn as a ring. Several are named rows, the first at the bottom."""
 
-    layers: dict[str, list[Unit]]
+    layers: dict[Text | None, list[Unit]]
     wires: list[Wire]
-    notes: Sequence[str] = ()
+    notes: Sequence[Text] = ()
 
 
-def wiring_of(network: Network, numbers: Numbers) -> Wiring:
+def wiring_of(network: Network, words: Words) -> Wiring:
     if isinstance(network, Hamming):
-        return _hamming(network, numbers)
+        return _hamming(network, words)
     if isinstance(network, Maxnet):
-        return _maxnet(network, numbers)
+        return _maxnet(network)
     if isinstance(network, Bam):
         return _bam(network)
     if isinstance(network, Continuous):
-        return _hopfield(network.hopfield, network.names, "a", numbers)
+        return _hopfield(network.hopfield, network, "a", words)
     assert isinstance(network, Hopfield)
-    return _hopfield(network, network.names, "s", numbers)
+    return _hopfield(network, network, "s", words)
 
 
-def _row(letter: str, count: int, names: Sequence[str] = ()) -> list[Unit]:
-    UNITS.enforce(count)
-    names = names or [letter + subscript(i + 1) for i in range(count)]
+def _row(letter: str, count: int, named: Network | None = None) -> list[Unit]:
+    DRAWN.enforce(count)
+    names = unit_names(named or Network(), math(letter), count)
     return [Unit(f"{letter}{number}", name) for number, name in enumerate(names, 1)]
 
 
-def _hopfield(net: Hopfield, names: Sequence[str], letter: str, numbers: Numbers) -> Wiring:
-    def facts(i: int) -> Iterator[str]:
-        for key, symbol in zip(VECTORS, "θbI", strict=True):
-            if any(vector := getattr(net, key)):
-                yield f"{symbol}{subscript(i + 1)} = {numbers.value(vector[i])}"
+def _hopfield(net: Hopfield, named: Network, letter: str, words: Words) -> Wiring:
+    def facts(i: int) -> Iterator[Text]:
+        for term in net.terms:
+            yield words.equation(indexed(term.letter, i), term.values[i])
         if own := net.weights[i][i]:
-            yield f"w{subscript(i + 1, i + 1)} = {numbers.value(own)}"
+            yield words.equation(indexed(math("w"), i, i), own)
 
     units = [
         replace(unit, facts=[*facts(i)], hidden=i in net.hidden)
-        for i, unit in enumerate(_row(letter, net.size, names))
+        for i, unit in enumerate(_row(letter, net.size, named))
     ]
     wires = [
-        Wire(units[j], units[i], weight, f"w{subscript(i + 1, j + 1)}", not mutual)
+        Wire(units[j], units[i], weight, indexed(math("w"), i, j), not mutual)
         for i, j in permutations(range(net.size), 2)
         if (weight := net.weights[i][j])
         for mutual in [weight == net.weights[j][i]]
         if i < j or not mutual
     ]
-    directed = any(wire.directed for wire in wires)
-    notes = ["wᵢⱼ is the weight into unit i from unit j."]
-    notes += ["A line with no head acts both ways."] * any(not wire.directed for wire in wires)
-    return Wiring(_layers(units, wires), wires, notes * directed)
+    has_both_kinds = len({wire.directed for wire in wires}) > 1
+    notes = [say("A line with no head acts both ways.")] if has_both_kinds else []
+    return Wiring(_layers(units, wires), wires, notes)
 
 
-def _layers(units: list[Unit], wires: Sequence[Wire]) -> dict[str, list[Unit]]:
+def _layers(units: list[Unit], wires: Sequence[Wire]) -> dict[Text | None, list[Unit]]:
     """Put hidden units in a row above the visible ones, unless wires would jump along a row."""
     rows = [[unit for unit in units if unit.hidden == hidden] for hidden in (False, True)]
     places = {unit.key: place for row in rows for place, unit in enumerate(row)}
@@ -101,7 +102,9 @@ def _layers(units: list[Unit], wires: Sequence[Wire]) -> dict[str, list[Unit]]:
         and abs(places[wire.source.key] - places[wire.target.key]) > 1
         for wire in wires
     )
-    return {"visible": rows[0], "hidden": rows[1]} if all(rows) and not jumps else {"": units}
+    if jumps or not all(rows):
+        return {None: units}
+    return {say_as("units", "visible"): rows[0], say_as("units", "hidden"): rows[1]}
 
 
 def _bam(bam: Bam) -> Wiring:
@@ -112,27 +115,29 @@ def _bam(bam: Bam) -> Wiring:
         for y, weight in zip(ys, row, strict=True)
         if weight
     ]
-    return Wiring({"layer x": xs, "layer y": ys}, wires, ["Each weight acts both ways."])
+    layers = {say("layer {layer}", layer="x"): xs, say("layer {layer}", layer="y"): ys}
+    return Wiring({**layers}, wires, [say("Each weight acts both ways.")])
 
 
 def _rivals(net: Maxnet, count: int) -> tuple[list[Unit], list[Wire]]:
-    units = _row("a", count, net.names)
-    weight = -net.epsilon if net.epsilon else "−ε"
+    units = _row("a", count, net)
+    weight = -net.epsilon if net.epsilon else MINUS_EPSILON
     return units, [Wire(a, b, weight) for a, b in combinations(units, 2)]
 
 
-def _maxnet(net: Maxnet, numbers: Numbers) -> Wiring:
+def _maxnet(net: Maxnet) -> Wiring:
     count = net.competitors or len(net.names)
     units, wires = _rivals(net, count or _SAMPLE_COMPETITORS)
-    notes = [f"ε = {numbers.value(net.epsilon)}. Each unit also feeds itself, with weight 1."]
-    notes += [f"It takes any number of units; {len(units)} are drawn."] * (not count)
-    return Wiring({"": units}, wires, notes)
+    notes = [_FEEDS_ITSELF]
+    if not count:
+        notes.append(say("The network takes any number of units."))
+    return Wiring({None: units}, wires, notes)
 
 
-def _hamming(net: Hamming, numbers: Numbers) -> Wiring:
+def _hamming(net: Hamming, words: Words) -> Wiring:
     inputs = _row("x", net.size)
     scores = [
-        replace(unit, facts=[f"b = {numbers.value(bias)}"])
+        replace(unit, facts=[words.equation(math("b"), bias)])
         for unit, bias in zip(_row("y", net.competitors), net.biases, strict=True)
     ]
     rivals, wires = _rivals(net, net.competitors)
@@ -142,7 +147,7 @@ def _hamming(net: Hamming, numbers: Numbers) -> Wiring:
         for y, row in zip(scores, net.weights, strict=True)
         for x, weight in zip(inputs, row, strict=True)
     ]
-    notes = [
-        "Each score y = W·x + b starts its MAXNET unit, which also feeds itself with weight 1."
-    ]
-    return Wiring({"input": inputs, "scores": scores, "MAXNET": rivals}, wires, notes)
+    notes = [say("Each score $y = W·x + b$ starts its MAXNET unit."), _FEEDS_ITSELF]
+    return Wiring(
+        {say("input"): inputs, say("scores"): scores, say("MAXNET"): rivals}, wires, notes
+    )

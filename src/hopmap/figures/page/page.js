@@ -18,6 +18,7 @@ let timer = null;
 const bit = (unit) => 1 << (size - 1 - unit);
 const isOn = (code, unit) => (code & bit(unit)) !== 0;
 const copyOf = (id) => byId(id).content.firstElementChild.cloneNode(true);
+const label = (name, ...values) => data.labels[name].replace(/\{(\d)\}/g, (_, at) => values[at]);
 const say = (id, text) => { byId(id).textContent = text; };
 
 /** Update some units at once, each with its chance in the state before. */
@@ -39,11 +40,10 @@ function step() {
 }
 
 function report(units) {
-  const who = units.length === size && size > 1
-    ? "all units"
-    : units.map((unit) => data.names[unit]).join(", ");
+  const who = units.map((unit) => data.names[unit]).join(", ");
+  const all = units.length === size && size > 1 ? "All" : "";
   const [before, after] = [previous, state].map((code) => data.states[code].text);
-  show(`Updated ${who}: ${previous === state ? "no change" : `${before} → ${after}`}.`);
+  show(label((previous === state ? "stayed" : "moved") + all, who, before, after));
 }
 
 function restart(code) {
@@ -70,7 +70,7 @@ function setLevel(index) {
 function toggleRun() {
   clearInterval(timer);
   timer = timer === null ? setInterval(() => report(step()), STEP_MILLISECONDS) : null;
-  say("run", timer === null ? "Run" : "Stop");
+  say("run", label(timer === null ? "run" : "stop"));
   // A screen reader could not keep up with a run.
   byId("last").setAttribute("aria-live", timer === null ? "polite" : "off");
 }
@@ -84,9 +84,9 @@ function show(last) {
   const { text, energy, role } = data.states[state];
   say("state", text);
   say("energy", energy);
-  say("role", role && `at T = 0: ${role}`);
+  say("role", role);
   say("last", last);
-  say("turn", `The next step updates ${data.turns[turn].text}.`);
+  say("turn", data.turns[turn].text);
   unitRows.forEach(showUnit);
   showDistribution();
   showMap();
@@ -118,14 +118,13 @@ function showDistribution() {
 function showMap() {
   const svg = byId("map").querySelector("svg");
   const [from, to] = [previous, state].map((code) => data.states[code].node);
-  for (const edge of svg.querySelectorAll("[data-from]")) {
-    const ends = [edge.dataset.from, edge.dataset.to];
-    edge.classList.toggle("taken", from !== to && ends.includes(from) && ends.includes(to));
+  for (const edge of svg.querySelectorAll(".edge")) {
+    edge.classList.toggle("taken", [`${from}_${to}`, `${to}_${from}`].includes(edge.id));
   }
   svg.querySelector(".ring")?.remove();
-  const node = svg.querySelector(`[data-node="${to}"]`);
+  const node = byId(to);
   const { x, y, width, height } = node.getBBox();
-  const ring = svg.insertBefore(document.createElementNS(svg.namespaceURI, "rect"), node);
+  const ring = node.parentNode.insertBefore(document.createElementNS(svg.namespaceURI, "rect"), node);
   const shape = { class: "ring", x: x - 1, y: y - 1, width: width + 2, height: height + 2, rx: 10 };
   for (const [name, value] of Object.entries(shape)) ring.setAttribute(name, value);
 }
@@ -134,9 +133,9 @@ function addUnitRow(name, unit) {
   const row = byId("units").appendChild(copyOf("unit"));
   const [value, button] = row.querySelectorAll("button");
   row.querySelector("th").textContent = name;
-  value.setAttribute("aria-label", `${name} is on`);
+  value.setAttribute("aria-label", label("isOn", name));
   value.onclick = () => restart(state ^ bit(unit));
-  button.setAttribute("aria-label", `update ${name}`);
+  button.setAttribute("aria-label", label("updateUnit", name));
   button.onclick = () => { update([unit]); report([unit]); };
   return row;
 }
@@ -150,12 +149,16 @@ function addStateRow({ text }, code) {
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const shift = (by) => () => setLevel(Number(byId("level").value) + by);
+  const shift = (by) => () => {
+    const index = Number(byId("level").value) + by;
+    if (index in data.levels) setLevel(index);
+  };
   const actions = {
     s: () => report(step()), r: toggleRun, m: stepMany, arrowleft: shift(-1), arrowright: shift(1),
   };
   data.names.forEach((_, unit) => { actions[unit + 1] = () => restart(state ^ bit(unit)); });
-  const action = actions[event.key.toLowerCase()];
+  // On a Czech keyboard the row of digits types letters.
+  const action = actions[event.key.toLowerCase()] ?? actions[event.code.replace("Digit", "")];
   if (action) {
     event.preventDefault();
     action();
@@ -163,7 +166,7 @@ function onKey(event) {
 }
 
 function onMapClick(event) {
-  const node = event.target.closest("[data-node]")?.dataset.node;
+  const node = event.target.closest(".node")?.id;
   const code = data.states.findIndex((entry) => entry.node === node);
   if (code >= 0) restart(code);
 }

@@ -1,4 +1,4 @@
-"""A state graph with its states at the heights of their energies."""
+"""The views `map` and `reach`: states at the heights of their energies."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -8,22 +8,71 @@ from functools import cached_property
 from itertools import groupby
 
 from hopmap.discrete.unit_rule import ZERO
+from hopmap.errors import InputError
 from hopmap.exact.states import State
+from hopmap.figures.figure import Graph
 from hopmap.figures.frame import Captioned, axis
 from hopmap.figures.geometry import Drawing, Ends, Shape, largest, true_heights
-from hopmap.figures.graphs.arrows import GAP_TO_FILL, SOME_STATES, Arrows, node_key
-from hopmap.figures.graphs.state_graph import StateGraph
+from hopmap.figures.graphs.arrows import SOME_STATES
+from hopmap.figures.graphs.roles import START, node_key, roles_of
+from hopmap.figures.graphs.state_graph import Fact, StateGraph
+from hopmap.figures.graphs.turns import Turns, given_run
 from hopmap.figures.layout import Plan, arranged, routed
-from hopmap.figures.wording import energy_title, reports_goodness
+from hopmap.figures.options import Options
+from hopmap.figures.wording import energy_title, reports_goodness, state_name
+from hopmap.limits import MAP
+from hopmap.networks.network import Network
+from hopmap.text.message import say
+from hopmap.text.values import Text
 
 _MOST_LEVELS = 12
 _MOST_IN_ROW = 12
 _MOST_LINKS_IN_ROW = 3
 
 
+def state_map(network: Network, options: Options) -> Graph:
+    turns = Turns.of(network)
+    if turns.layers and turns.net.size > MAP.most:
+        return _from_one_layer(turns, options)
+    MAP.enforce(turns.net.size)
+    return Levels(StateGraph.of_every_state(turns, options)).figure()
+
+
+def _from_one_layer(turns: Turns, options: Options) -> Graph:
+    """Return the map of a larger BAM: the runs from every state of its smaller layer."""
+    x, y = turns.layers
+    MAP.enforce(min(x, y), "The smaller layer of a BAM's map", "Use the view 'reach' with a start.")
+    cues = turns.net.units.every_state(min(x, y))
+    if x <= y:
+        moves = turns.reachable([State(cue + "?" * y) for cue in cues], turn=0)
+    else:
+        moves = turns.reachable([State("?" * x + cue) for cue in cues], turn=1)
+    states = sorted({state for arc in moves for state in arc})
+    roles, run = roles_of(turns, states), given_run(turns, options)
+    note = say("Shown: recall from every {layer}.", layer="x" if x <= y else "y")
+    return Levels(StateGraph(turns, options, states, {ZERO: moves}, roles, run), note).figure()
+
+
+def reach(network: Network, options: Options) -> Graph:
+    turns = Turns.of(network)
+    if not (run := given_run(turns, options)):
+        raise InputError("the view 'reach' needs a start. Give it as 'state'.")
+    start = run[0]
+    moves = turns.reachable([start])
+    states = sorted({state for arc in moves for state in arc})
+    roles = {start: START} | roles_of(turns, states, start)
+    shows_run = options.run is not None or options.sampling
+    graph = StateGraph(turns, options, states, {ZERO: moves}, roles, run if shows_run else ())
+    note = say("The states that can follow the start: {state}.", state=state_name(turns.net, start))
+    return Levels(graph, note).figure()
+
+
 @dataclass(frozen=True)
-class Landscape:
+class Levels:
+    """A state graph in rows by energy, beside an axis."""
+
     graph: StateGraph
+    note: Text | None = None
 
     @cached_property
     def _levels(self) -> dict[str, Fraction]:
@@ -46,29 +95,23 @@ class Landscape:
         return any(len({self._levels[key] for key in row}) > 1 for row in self.rows)
 
     @cached_property
-    def _says_stay(self) -> bool:
-        graph = self.graph
-        if graph.options.labels == "exact" and any(graph.moves):
-            return False  # Its closed form is a long sum, and only what the arrows leave over.
-        if graph.dynamics.update == "synchronous":
-            return any(graph.moves) or graph.dynamics.net.conventions.tie == "coin"
-        return graph.dynamics.update == "random" and len(graph.states) <= SOME_STATES
-
-    def _facts(self, state: State, frame: Arrows) -> str:
-        graph, facts = self.graph, []
+    def _fact(self) -> Fact | None:
+        graph, turns = self.graph, self.graph.turns
+        is_warm = any(graph.moves)
         if self._mixes_levels:
-            facts.append(f"E = {graph.numbers.value(graph.energies[state])}")
-        elif self._says_stay and graph.options.blank:
-            facts.append(f"↺ {GAP_TO_FILL}")
-        elif self._says_stay:
-            chance = move.chance if (move := frame.moves.get((state, state))) else ZERO
-            facts.append(f"↺ {graph.numbers.probability(chance, frame.temperature)}")
-        return facts
+            return graph.energy_fact
+        if graph.options.labels == "exact" and is_warm:
+            return None  # The closed form for staying is a long sum, and what the arrows leave.
+        if turns.update == "synchronous" and (is_warm or turns.net.conventions.tie == "coin"):
+            return graph.stay_fact
+        if turns.update == "random" and len(graph.states) <= SOME_STATES:
+            return graph.stay_fact
+        return None
 
     @cached_property
     def _plan(self) -> Plan:
         graph = self.graph
-        plan = arranged(graph.nodes(self._facts), self.rows, graph.links)
+        plan = arranged(graph.nodes(self._fact), self.rows, graph.links)
         if not graph.options.true_scale:
             return plan
         return routed(self._to_scale(list(plan.nodes.values())), graph.links)
@@ -86,31 +129,36 @@ class Landscape:
             placed.append(node.at(complex(x, y)))
         return placed
 
-    def pictures(self, notes: Sequence[str] = ()) -> list[Captioned]:
+    def pictures(self) -> list[Captioned]:
         """Return a drawing for each temperature, with the nodes in the same places."""
         graph = self.graph
-        pictures = [graph.picture(self._plan, frame, self._facts) for frame in graph.frames]
+        pictures = [graph.picture(self._plan, frame, self._fact) for frame in graph.frames]
         scale = self._axis(sum(pictures, Drawing()))
         return [
-            graph.captioned(scale + picture, frame, notes)
+            graph.captioned(scale + picture, frame, self.note)
             for picture, frame in zip(pictures, graph.frames, strict=True)
         ]
 
+    def figure(self) -> Graph:
+        rows = [("" if self._mixes_levels else self._ticks[row[0]], row) for row in self.rows]
+        return Graph(*self.pictures()[0].finished(self.graph.options), rows)
+
+    @cached_property
+    def _ticks(self) -> dict[str, str]:
+        words, energies = self.graph.words, self.graph.energies
+        return {node_key(state): words(words.value(energy)) for state, energy in energies.items()}
+
     def _axis(self, beside: Drawing) -> Drawing:
-        graph = self.graph
-        heights: dict[Fraction, set[float]] = {}
-        for state, energy in graph.energies.items():
-            heights.setdefault(energy, set()).add(self._plan.nodes[node_key(state)].box.centre.imag)
-        ticks = [(graph.numbers.value(energy), heights[energy]) for energy in sorted(heights)]
-        network = graph.dynamics.network
-        title = energy_title(network, len(heights) > 2 and not graph.options.true_scale)
-        return axis(
-            [] if self._mixes_levels else ticks, title, beside.bounds, reports_goodness(network)
-        )
-
-
-def landscapes(graph: StateGraph, notes: Sequence[str] = ()) -> list[Captioned]:
-    return Landscape(graph).pictures(notes)
+        graph, ticks = self.graph, []
+        if not self._mixes_levels:
+            for _, rows in groupby(self.rows, lambda row: self._levels[row[0]]):
+                keys = [row[0] for row in rows]
+                heights = [self._plan.nodes[key].box.centre.imag for key in keys]
+                ticks.append((self._ticks[keys[0]], heights))
+        network = graph.turns.network
+        to_scale = graph.options.true_scale or len(set(self._levels.values())) <= 2
+        title = graph.words(energy_title(network, to_scale))
+        return axis(ticks, title, beside.bounds, reports_goodness(network))
 
 
 def _merged(rows: Sequence[list[str]], links: Collection[Ends]) -> list[list[str]]:
