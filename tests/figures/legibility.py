@@ -12,12 +12,22 @@ NAMES = ["r1:c2", 'a"b', "x<y", "50%_#", "Žluť", "Мережа", r"\N\l{a}&b"]
 
 
 def inside(points, node):
-    """Which points are inside a node's true outline, corners cut or rounded."""
-    offsets, half, corner = points - node.box.centre, node.box.size / 2, node.corner
-    x, y = abs(offsets.real) - half.real + corner, abs(offsets.imag) - half.imag + corner
-    x, y = x.clip(0), y.clip(0)
-    in_box = (abs(offsets.real) < half.real) & (abs(offsets.imag) < half.imag)
-    return in_box & ((x + y if node.look.shape == "octagon" else np.hypot(x, y)) <= corner)
+    """Which points are inside a node's box, or its disc."""
+    offsets, half = points - node.box.centre, node.box.size / 2
+    if node.look.shape == "circle" and half.real == half.imag:
+        return abs(offsets) < half.real
+    return (abs(offsets.real) < half.real) & (abs(offsets.imag) < half.imag)
+
+
+def trace(edge):
+    t = np.linspace(0, 1, 300)
+    segments = (edge.curve[k : k + 4] for k in range(0, len(edge.curve) - 1, 3))
+    return np.concatenate(
+        [
+            (1 - t) ** 3 * a + 3 * (1 - t) * t * ((1 - t) * b + t * c) + t**3 * d
+            for a, b, c, d in segments
+        ]
+    )
 
 
 def flaws(drawing):
@@ -26,7 +36,7 @@ def flaws(drawing):
     boxes += [(label.text[0].text, label.box) for label in drawing.all_labels]
     found = [f"{a} overlaps {b}" for (a, p), (b, q) in combinations(boxes, 2) if p.overlaps(q)]
     for edge in drawing.edges:
-        points = edge.point(np.linspace(0, 1, 500))
+        points = trace(edge)
         found += [f"{edge.ends} crosses {n.key}" for n in drawing.nodes if inside(points, n).any()]
         for label in drawing.labels:
             offsets, half = points - label.box.centre, label.box.size / 2
@@ -43,7 +53,7 @@ def hiding(drawing):
     """The ends of each edge whose label hides a piece of another edge."""
 
     def hides(box, edge):
-        offsets, half = edge.point(np.linspace(0, 1, 400)) - box.centre, box.size / 2 - 1 - 1j
+        offsets, half = trace(edge) - box.centre, box.size / 2 - 1 - 1j
         return ((abs(offsets.real) < half.real) & (abs(offsets.imag) < half.imag)).any()
 
     return [

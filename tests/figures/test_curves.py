@@ -2,8 +2,10 @@
 
 import math
 import os
+import re
 import subprocess
 import sys
+import unicodedata
 from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
@@ -17,6 +19,8 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.figures.catalogue import VIEWS
 from hopmap.figures.charts.scales import linear
+from hopmap.figures.wording import Words
+from hopmap.text.message import say
 from hopmap.text.style import Style
 from tests.figures.legibility import NAMES, random_network
 
@@ -57,7 +61,7 @@ def test_firing_follows_the_convention(units, firing, chance):
     fields, heights = curves(chart)["T = 0.5"].T
     assert heights == pytest.approx(list(map(chance, fields)))
     assert curves(chart)["T = 0"][2].tolist() == [0, 0.5]
-    assert f"firing = {firing}" in words(chart)
+    assert chart.printed(net.rule("firing")) in words(chart)
 
 
 def test_firing_takes_the_temperatures_of_the_questions():
@@ -101,8 +105,8 @@ def test_annealing_takes_a_question_or_says_that_the_schedule_is_its_own(tmp_pat
     )
     problem = hopmap.load(path)
     said = words(hopmap.draw(problem, "annealing"))
-    assert "From 01. Schedule (T:steps): 2:3 0.5:4." in said
-    assert "uniform start. Default schedule" in words(hopmap.draw(problem.network, "annealing"))
+    assert "From 01. Schedule: 3 steps at T = 2, 4 steps at T = 0.5." in said
+    assert "uniform start. A default schedule" in words(hopmap.draw(problem.network, "annealing"))
 
 
 def test_a_question_lends_its_conventions_too_unless_an_option_overrules_them(run):
@@ -113,9 +117,9 @@ def test_a_question_lends_its_conventions_too_unless_an_option_overrules_them(ru
     chart = hopmap.draw(problem := hopmap.load("net.toml"), "annealing")
     truth = hopmap.annealing(problem, schedule=[[2, 3]], to="11", firing="metropolis")
     assert f"annealing: {truth:.2f}" in curves(chart)
-    assert "metropolis" in words(chart)
+    assert "min(1" in words(chart)
     run("draw net.toml --view annealing --firing glauber -o a.svg")
-    assert "glauber" in Path("a.svg").read_text(encoding="utf-8")
+    assert "min(1" not in Path("a.svg").read_text(encoding="utf-8")
 
 
 def test_recall_is_the_mean_over_the_noisy_copies():
@@ -170,7 +174,7 @@ def test_portrait_marks_the_equilibria_and_the_nullclines():
         (THREE, "annealing", {"schedule": "1:0"}, "schedule: it has no steps"),
         (THREE, "stationary", {"temperature": 0}, "one above 0"),
         (THREE, "recall", {"state": "01"}, "state: '01' has 2 units"),
-        (THREE, "firing", {"temperature": list(range(9))}, "limit is 8 temperatures"),
+        (THREE, "firing", {"temperature": list(range(9))}, "up to 8"),
         (THREE, "firing", {"temperature": "1e400"}, "powers of ten"),
     ],
 )
@@ -182,9 +186,11 @@ def test_errors_say_what_to_do(source, view, options, message):
 @given(st.integers(1, 999), st.integers(-12, 12), st.booleans())
 def test_ticks_cover_the_range_and_say_where_they_are(figures, exponent, is_signed):
     high = figures * Fraction(10) ** exponent
-    scale = linear("x", -high * is_signed, high, Style())
+    scale = linear(say("step"), -high * is_signed, high)
     assert scale.ends[0] <= float(-high * is_signed) < float(high) <= scale.ends[1]
-    assert all(float(text.replace("−", "-")) == at for at, text in scale.ticks.items())
+    for at, tick in scale.ticks.items():
+        text = unicodedata.normalize("NFKC", Words(Style())(tick).replace("·10", "e"))
+        assert float(text.replace("−", "-")) == at
 
 
 WORDY = {"title": "A long title " * 9, "caption": "A long caption. " * 20}
@@ -225,7 +231,7 @@ def test_text_comes_out_as_typed_and_commas_everywhere():
     texts = [element.text for element in root.findall(".//{*}text")]
     assert {"<b>$\\frac$ 网", "0,2"} <= set(texts)
     assert [text.rpartition(": ")[0] for text in texts if " → " in text][1:] == names
-    assert not any("0." in text for text in texts)
+    assert not any(re.search(r"0\.\d", text) for text in texts)
 
 
 def test_the_same_bytes_in_another_process_and_no_settings_are_read_or_changed(tmp_path):

@@ -12,7 +12,7 @@ def test_options_reach_the_figure(run):
     )
     assert result.exit_code == 0
     svg = Path("out/m.svg").read_text(encoding="utf-8")
-    assert [x for x in ("T = 0,5", "tie = on", "left: a, b", ">Hi<") if x not in svg] == []
+    assert [x for x in ("T = 0,5", "turns the unit on", "left: a, b", ">Hi<") if x not in svg] == []
 
 
 def test_a_network_and_its_start_may_begin_with_a_minus(run):
@@ -39,7 +39,7 @@ def test_a_bad_request_writes_nothing(run, arguments, message):
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [("--view capacity --size 30", "N = 30"), ("--view firing --units bipolar", "g = 2h")],
+    [("--view capacity --size 30", "N = 30"), ("--view firing --units bipolar", "2hᵢ")],
 )
 def test_a_curve_that_reads_no_weights_needs_no_network(run, arguments, words):
     assert run(f"draw {arguments} -o curve.svg").exit_code == 0

@@ -1,5 +1,6 @@
 """What the graph views say is true."""
 
+import re
 from fractions import Fraction
 from itertools import combinations, groupby
 
@@ -8,9 +9,10 @@ import pytest
 import hopmap
 from hopmap import draw
 from hopmap.errors import InputError, LimitError
-from hopmap.figures.choice import best_view
-from hopmap.figures.graphs.arrows import RUN, TIE, node_key
+from hopmap.figures.graphs.arrows import RUN, TIE
+from hopmap.figures.graphs.roles import node_key
 from hopmap.figures.options import read_options
+from hopmap.figures.views import best_view
 from hopmap.networks.build import build
 from tests.figures.legibility import flaws, random_network
 
@@ -45,21 +47,21 @@ def test_the_cold_map_invents_no_transition_at_a_tie():
         ("s011", "s010"): ["1/3"],
     }
     assert [set(e.ends) for e in figure.drawing.edges if e.pen == TIE] == [{"s011", "s111"}]
-    assert nodes(figure)["s011"].text[1].text == "stay 2/3"
+    assert nodes(figure)["s011"].text[1].text == "↺ 2/3"
     looks = {key: node.look.name for key, node in nodes(figure).items()}
     assert [looks[key] for key in ("s010", "s100", "s111", "s011")] == [
         *("wanted", "spurious", "tied", "transient")
     ]
-    assert "tie = keep" in words(figure)
+    assert "A field of 0 leaves the unit as it is." in words(figure)
 
 
 def test_the_warm_map_gives_both_ways_on_one_line():
     figure = draw(BOOK, temperature="0.25")
     assert arrows(figure)["s011", "s010"] == ["△0.10", "▼0.23"]
     assert arrows(figure)["s011", "s111"] == ["↔0.17"]
-    assert nodes(figure)["s011"].text[1].text == "stay 0.58"
+    assert nodes(figure)["s011"].text[1].text == "↺ 0.58"
     assert "T = 0.25" in words(figure)
-    assert "firing = glauber" in words(figure)
+    assert "1/(1 + exp(−hᵢ/T))" in words(figure)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -139,17 +141,20 @@ def test_there_is_no_table_where_the_change_of_energy_does_not_decide_the_probab
 
 
 @pytest.mark.parametrize(
-    ("options", "ending"),
+    ("options", "sentence"),
     [
-        ({}, "update = random; tie = keep; E = −½·sᵀWs + θ·s."),
-        ({"update": "sequential"}, "sequential (unit 1 first); tie = keep; E = −½·sᵀWs + θ·s."),
-        ({"order": [2, 1, 3]}, "units 2, 1, 3); tie = keep; E = −½·sᵀWs + θ·s."),
-        ({"energy_form": "no-half", "tie": "on"}, "tie = on; E = −sᵀWs + θ·s."),
-        ({"energy_form": "goodness"}, "energy_form = goodness (minus the standard energy)."),
+        ({}, "chosen uniformly at random."),
+        ({"update": "sequential"}, "unit 1 first."),
+        ({"order": [2, 1, 3]}, "in the order 2, 1, 3."),
+        ({"tie": "on"}, "A field of 0 turns the unit on."),
+        ({"energy_form": "goodness"}, "The goodness is G = ½"),
     ],
 )
-def test_the_caption_states_each_convention_briefly(options, ending):
-    assert words(draw(BOOK, "cube", **options)).endswith(ending)
+def test_conventions_are_sentences_and_never_settings(options, sentence):
+    text = words(draw(BOOK, "cube", **options))
+    assert sentence in text
+    assert not re.search(r"[a-z]{3} = ", text)
+    assert sentence not in words(draw(BOOK, "cube", footer=False, **options))
 
 
 def test_sequential_arrows_carry_the_number_of_the_unit_that_flips():
@@ -216,7 +221,7 @@ def test_a_blank_map_gives_no_answer_away():
     ("options", "expected"),
     [
         ({"labels": "decimal", "digits": 3, "decimal_comma": True}, ["0,333", "E = −0,2"]),
-        ({"temperature": "0.25", "labels": "exact"}, ["↔1/6", "(1+e^(−4/5))"]),
+        ({"temperature": "0.25", "labels": "exact"}, ["↔1/6", "(1 + exp(−4/5))"]),
         ({"digits": 3}, ["0.333", "to 3 decimals"]),
         ({"temperature": 1, "run": "001", "steps": 200}, [" → … → "]),
         ({"title": "Week 3", "caption": "From the notes"}, ["Week 3", "From the notes"]),
@@ -315,7 +320,7 @@ def test_the_network_shows_which_way_an_asymmetric_weight_acts():
         ({"kind": "hamming", "units": "bipolar", "patterns": ["++-", "-+-"]}, 9, "b = 3/2"),
         ({"kind": "maxnet", "epsilon": 0.2, "inputs": [1, 2, 3, 4]}, 6, "−0.2"),
         ({"kind": "continuous", "weights": [[0, 1], [1, 0]], "gain": 2}, 1, "λ = 2"),
-        ({"units": "binary", "size": 3}, 3, "θ₃ = t3"),
+        ({"units": "binary", "size": 3}, 3, "θ₃"),
     ],
 )
 def test_every_kind_has_a_network_view(keys, lines, expected):
@@ -346,7 +351,7 @@ def test_the_best_view_suits_the_kind_and_size(network, options, view):
     [
         (TEN, "map", {}, "'barriers'"),
         (TEN, "cube", {}, "'barriers'"),
-        (TEN, "reach", {"state": "+--++-+-++"}, "sequential"),
+        (TEN, "reach", {"state": "?" * 10}, "sequential"),
         (random_network(21, 0), "barriers", {}, "'reach'"),
         (random_network(12, 3), "network", {}, "'matrix'"),
         (BOOK, "cube", {"temperature": 1, "digits": 200}, "fewer digits"),
@@ -360,6 +365,7 @@ def test_a_hairball_is_refused_with_the_view_to_use(network, view, options, reme
 @pytest.mark.parametrize(
     ("network", "view", "options", "message"),
     [
+        (BOOK, "map", {"language": "xx"}, "language"),
         (BOOK, "mapp", {}, "Did you mean 'map'"),
         (BOOK, "map", {"titel": "x"}, "Did you mean 'title'"),
         (BOOK, "map", {"temperature": -1}, "negative"),

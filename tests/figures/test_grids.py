@@ -44,7 +44,7 @@ def test_a_picture_is_drawn_as_patterns_with_the_recall_of_its_question():
     assert pixels(figure, "g2t6") == patterns[0]
     assert marked(figure, "g2t2") == {3}
     assert {pixels(figure, f"g3t{k}") for k in range(1, 12)} == set(hopmap.spurious(LETTERS))
-    assert "tie = keep" in words(figure)
+    assert "A field of 0 leaves" in words(figure)
 
 
 def test_the_units_that_break_a_pattern_are_marked():
@@ -70,7 +70,7 @@ def test_hamming_scores_and_bam_pairs():
     bam = hopmap.BAM(units="bipolar", pairs=[["+-+", "++"]])
     figure = hopmap.draw(bam, "patterns", state="+-+??")
     assert (pixels(figure, "g2t2"), pixels(figure, "g3t1")) == ("+-+++", "-+---")
-    assert "of pair 1" in words(figure)
+    assert "negative −p₁" in words(figure)
 
 
 def test_units_fold_into_rows():
@@ -111,7 +111,7 @@ def test_zero_is_white_where_no_weight_is_positive():
 @pytest.mark.parametrize(
     ("source", "view", "options", "message"),
     [
-        (LETTERS, "matrix", {"temperature": 1}, "limit is 8 units"),
+        (LETTERS, "matrix", {"temperature": 1}, "view 'stationary'"),
         (hopmap.example("continuous-gain-1-4"), "matrix", {"temperature": 0}, "no transition"),
         (THREE.network, "patterns", {"steps": 3}, "steps: it is for a recall"),
         (hopmap.example("hamming-hagan-fruit"), "patterns", {"seed": 3}, "seed: it is for a"),
@@ -129,7 +129,7 @@ def grid_flaws(figure):
         for node in figure.drawing.nodes
         if node.look is not MARK
     ]
-    return flaws(replace(figure.drawing, nodes=tuple(nodes), edges=figure.drawing.rules))
+    return flaws(replace(figure.drawing, nodes=tuple(nodes)))
 
 
 @pytest.mark.parametrize("seed", range(8))

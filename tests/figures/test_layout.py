@@ -1,20 +1,23 @@
 """Legibility, judged from the geometry by code that shares nothing with the layout's."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import pytest
-from hopmap.figures.layout.columns import choose_columns
 
-from hopmap import draw
+from hopmap import draw, energy
 from hopmap.figures.figure import Diagram
-from hopmap.figures.frame import framed
+from hopmap.figures.frame import Captioned
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Shape, straight
-from hopmap.figures.graphs.state_map import frames
-from hopmap.figures.layout import fit, room_for
-from hopmap.figures.options import read_options
+from hopmap.figures.graphs.maps import Levels
+from hopmap.figures.graphs.state_graph import StateGraph
+from hopmap.figures.graphs.turns import Turns
+from hopmap.figures.layout import room_for, routed
+from hopmap.figures.options import Options, read_options
 from hopmap.figures.style import TRANSIENT, Pen
+from hopmap.figures.wording import Words
 from hopmap.networks.build import build
+from hopmap.text.formula import math
+from hopmap.text.style import Style
 from tests.figures.legibility import NAMES, flaws, hiding, random_network
 
 UPDATES = ("random", "sequential", "synchronous")
@@ -44,7 +47,7 @@ def test_the_judge_sees_each_kind_of_flaw():
 def test_nodes_in_a_cramped_row_move_apart_and_edges_go_round_them():
     nodes, text = [node(key, 20 * i) for i, key in enumerate("abcd")], (Line("a long label"),)
     links = dict.fromkeys([("a", "b"), ("a", "c"), ("a", "d"), ("d", "a")], room_for(text))
-    plan = fit(nodes, links)
+    plan = routed(nodes, links)
     edges = [plan.edge(pair, Pen(), ("none", "filled"), text) for pair in links]
     assert flaws(Drawing(tuple(plan.nodes.values()), tuple(edges))) == []
     assert plan.nodes["b"].box.centre.real > 60
@@ -104,20 +107,33 @@ def test_nodes_stand_in_the_same_places_at_every_temperature(size, update):
     assert places(draw(network)) == places(draw(network, temperature="0.25"))
 
 
-def test_no_arrangement_leaves_nodes_jammed_in_a_full_row():
-    heights, pairs = [0] * 12 + [150] * 4, [(a, b) for a in range(12) for b in range(12, 16)]
-    for xs in choose_columns(heights, pairs, 90 + 30j, 0):
-        assert min(right - left for left, right in pairwise(sorted(xs[:12]))) > 90
+@pytest.mark.parametrize(("size", "least"), [(3, 12), (4, 9)])
+def test_a_slide_shows_the_smallest_text_large_enough(size, least):
+    for seed in range(4):
+        drawing = draw(random_network(size, seed)).drawing
+        zoom = min(1280 / drawing.bounds.size.real, 720 / drawing.bounds.size.imag)
+        assert zoom * min(line.size for line in drawing.lines) > least
 
 
-def test_notes_break_between_clauses_where_that_takes_no_more_lines():
-    notes = ["A" + " long" * 12 + " clause; and the short clause that follows it."]
-    drawing = framed(Drawing((node("a", 0),)), {}, notes, read_options({}))
-    assert drawing.labels[1].text[0].text == "and the short clause that follows it."
+def test_rows_of_several_energies_keep_their_order_and_the_nodes_give_them():
+    network = random_network(4, 3, units="binary")
+    nodes = sorted(draw(network).drawing.nodes[:16], key=lambda n: energy(network, n.key[1:]))
+    heights = [n.box.centre.imag for n in nodes]
+    assert heights == sorted(heights, reverse=True)
+    assert len(set(heights)) < 13
+    for n in nodes:
+        assert n.text[1].text == f"E = {energy(network, n.key[1:])}".replace("-", "−")
+
+
+def test_notes_break_in_no_formula():
+    notes = ["A" + " long" * 17, math("a + b - c = 2·d - e")]
+    captioned = Captioned(Words(Style()), Drawing((node("a", 0),)), {}, notes)
+    assert captioned.framed(Options()).labels[1].text[0].text == "a + b − c = 2·d − e"
 
 
 def test_frames_share_their_places_even_when_heat_adds_jumps():
     network = random_network(2, 3, update="synchronous")
-    cold, warm = frames(network, read_options({"temperature": [0, 1]}))
+    graph = StateGraph.of_every_state(Turns.of(network), read_options({"temperature": [0, 1]}))
+    cold, warm = Levels(graph).pictures()
     assert len(cold.drawing.edges) < len(warm.drawing.edges)
     assert places(Diagram(cold.drawing)) == places(Diagram(warm.drawing))

@@ -10,8 +10,8 @@ from tests.figures.legibility import NAMES, random_network
 
 THREE = hopmap.example("three-units-three-temperatures")
 SEEDED = "let seed = 1; Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;"
-PLACES = """[...document.querySelectorAll('#map [data-node^=s]')]
-    .map(node => node.firstChild.getBoundingClientRect()).map(box => [box.x, box.y])"""
+PLACES = """[...document.querySelectorAll('#map .node[id^=s]')]
+    .map(node => node.getBoundingClientRect()).map(box => [box.x, box.y])"""
 
 
 @pytest.fixture(scope="module")
@@ -69,15 +69,15 @@ def test_clicks_set_the_state_and_the_numbers_follow(opened):
     assert page.inner_text("#last") == "Updated s₃: 011 → 010."
     assert page.locator("#map .taken").count() == 1
 
-    page.click('[data-node="s011"]')
+    page.click("#s011")
     page.get_by_label("temperature").fill("1")
     assert page.inner_text("#temperature") == "T = 0.25"
     assert column(page, "firing") == ["0.50", "0.94", "0.31"]
     assert column(page, "next") == ["", "0.02", "0.23", "0.58", "", "", "", "0.17"]
     law = hopmap.stationary(THREE, temperature=0.25)
     assert column(page, "long") == [f"{chance:.2f}" for chance in law.values()]
-    assert "stay 0.58" in page.text_content('[data-node="s011"]')
-    assert "firing = glauber" in page.inner_text("#notes")
+    assert "↺ 0.58" in page.text_content("#map")
+    assert "exp(−hᵢ/T)" in page.inner_text("#notes")
 
 
 def test_the_keyboard_does_everything(opened):

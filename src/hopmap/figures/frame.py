@@ -1,4 +1,4 @@
-"""What goes round a drawing: the energy axis, the title above it, and the legend and captions below it."""
+"""What goes round a drawing: the energy axis, the title, the legend and the notes."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence

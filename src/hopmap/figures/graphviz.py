@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from hopmap.errors import HopmapError
 
@@ -43,7 +44,7 @@ def _silenced() -> Iterator[None]:
     """The wheel's Fontconfig complains of the machine's font settings, which we do not use."""
     kept = os.dup(2)
     try:
-        with open(os.devnull, "wb") as nowhere:
+        with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
         yield
     finally:

@@ -41,8 +41,11 @@ _STEP = 3.0
 """Between the points by which a line is judged."""
 _HEAD = 10.0
 _SHORTEST = 24.0
-_ROUNDS, _FUSSY_ROUNDS = 24, 3
+_ROUNDS = 24
 _FEW_LINKS, _SOME_LINKS = 8, 20
+_MOST_TRIES, _WORK = 24, 900
+_HIDING = 12
+"""The crossings that are as bad as a label that lies on a second line."""
 _RATIO = 0.5
 _SLIDE = 1280 + 640j
 
@@ -79,23 +82,18 @@ def arranged(nodes: Sequence[Shape], rows: Sequence[Sequence[str]], links: Links
     if not graphviz.is_available():
         places = {key: complex(x, y) for y, row in enumerate(rows) for x, key in enumerate(row)}
         return _unrouted([node.at(100 * places[node.key]) for node in nodes], links)
-    seeds, best, least = (
-        range(min(24, max(5, 900 // (len(links) + 1)), 2 * len(links) + 1)),
-        None,
-        inf,
-    )
+    tries = min(_MOST_TRIES, max(5, _WORK // (len(links) + 1)), 2 * len(links) + 1)
+    seeds, best, least = list(range(tries)), None, inf
     for attempt in range(_ROUNDS):
-        plans = {seed: _from_dot(by_key, rows, links, seed, 1.12**attempt) for seed in seeds}
-        costs = {seed: _cost(plan) for seed, plan in plans.items() if plan}
-        order = sorted(costs, key=costs.__getitem__)
-        for seed in order:
-            plan = plans[seed]
-            if plan and costs[seed] < least and (plan := _labelled(plan, links)):
-                if (cost := costs[seed] + _hiding_cost(links) * plan.hidden) < least:
-                    best, least = plan, cost
-        if best and (not best.hidden or attempt >= _FUSSY_ROUNDS - 1):
+        found = ((seed, _from_dot(by_key, rows, links, seed, 1.12**attempt)) for seed in seeds)
+        ranked = sorted((_cost(plan), seed, plan) for seed, plan in found if plan)
+        for cost, _, plan in ranked:
+            labelled = _labelled(plan, links) if cost < least else None
+            if labelled and (total := cost + _HIDING * labelled.hidden) < least:
+                best, least = labelled, total
+        if best and (not best.hidden or attempt >= _patience(links)):
             return best
-        seeds = order[: max(2, len(seeds) // 2)] or seeds
+        seeds = [seed for _, seed, _ in ranked[: max(3, len(seeds) // 2)]] or seeds
     raise _no_room()
 
 
@@ -109,7 +107,7 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
         return _unrouted(nodes, links)
     best = None
     for attempt in range(_ROUNDS):
-        placed = {node.key: node.at(1.08**attempt * node.box.centre) for node in nodes}
+        placed = {node.key: node.at(1.1**attempt * node.box.centre) for node in nodes}
         beside = [
             Shape(f"{key}_tag", Box(placed[key].box.centre + tag.centre, tag.size), TRANSIENT)
             for key, tag in (tags or {}).items()
@@ -123,9 +121,14 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
         plan = _labelled(Plan(placed, curves), links, [shape.box for shape in beside])
         if plan and (not best or plan.hidden < best.hidden):
             best = plan
-        if best and (not best.hidden or attempt >= _FUSSY_ROUNDS):
+        if best and (not best.hidden or attempt >= _patience(links)):
             return best
     raise _no_room()
+
+
+def _patience(links: Links) -> int:
+    """Return how often to spread a graph out before a label may lie on a second line."""
+    return 6 if len(links) <= 30 else 2
 
 
 def _no_room() -> LimitError:
@@ -219,7 +222,8 @@ def _arc(ends: Ends, nodes: Mapping[str, Shape], links: Links) -> Curve | None:
     chord = end.centre - start.centre
     between = ((node.box.centre - start.centre) / chord for node in nodes.values())
     if not chord.imag and any(not z.imag and 0.001 < z.real < 0.999 for z in between):
-        bend = -1j * (start.size.imag + 0.16 * abs(chord))
+        side = 1j if chord.real < 0 and ends[::-1] in links else -1j
+        bend = side * (start.size.imag + 0.16 * abs(chord))
     elif ends[::-1] in links:
         bend = 1j * chord * max(0.11, 26 / abs(chord))
     else:
@@ -249,10 +253,6 @@ def _cost(plan: Plan) -> float:
     size = complex(np.ptp(lines.real), np.ptp(lines.imag)) + 160 + 60j
     shrinking = max(size.real / _SLIDE.real, size.imag / _SLIDE.imag)
     return float(crossings + 1.5 * len(lines) * log(shrinking) + abs(ways).sum() / 500)
-
-
-def _hiding_cost(links: Links) -> float:
-    return 12
 
 
 def _labelled(plan: Plan, links: Links, tags: Sequence[Box] = ()) -> Plan | None:
@@ -297,7 +297,9 @@ def _with_spots(
     choices: Mapping[Ends, tuple[NDArray[np.float64], Points, NDArray[np.float64]]],
 ) -> Plan | None:
     """Give each label its cheapest free spot. Those with the fewest good ones choose first."""
-    spots, taken, sizes, hidden = {}, [], [], 0
+    spots, hidden = {}, 0
+    taken: list[complex] = []
+    sizes: list[complex] = []
     for ends in sorted(choices, key=lambda ends: float((1 / (1 + choices[ends][2])).sum())):
         along, points, costs = choices[ends]
         reach = np.array(sizes) + links[ends]

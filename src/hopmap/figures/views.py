@@ -101,9 +101,19 @@ def draw(
     b'%PDF'
     """
     options = {
-        **{"temperature": temperature, "state": state, "start": start, "schedule": schedule},
-        **{"run": run, "steps": steps, "seed": seed, "labels": labels, "digits": digits},
-        **{"blank": blank, "true_scale": true_scale, "title": title, "caption": caption},
+        "temperature": temperature,
+        "state": state,
+        "start": start,
+        "schedule": schedule,
+        "run": run,
+        "steps": steps,
+        "seed": seed,
+        "labels": labels,
+        "digits": digits,
+        "blank": blank,
+        "true_scale": true_scale,
+        "title": title,
+        "caption": caption,
         **conventions,
     }
     given = {key: raw for key, raw in options.items() if raw is not None and raw is not False}

@@ -48,6 +48,8 @@ def _on_one_line(node: tree.Node) -> tree.Node:
             if (exponent_text := plain(above)).removeprefix("-").isdecimal():
                 return tree.Numeral(f"e{exponent_text.translate(_SUPERSCRIPTS)}")
             return tree.Row((tree.Name("exp", is_function=True), tree.Fenced(above)))
+        case tree.Row((tree.Ratio(tree.Numeral("1"), tree.Numeral("2")), tree.TIMES, *rest)):
+            return tree.Row((tree.Name("½"), tree.TIMES, *map(_on_one_line, rest)))
         case tree.Row(items):
             return tree.Row(tuple(map(_on_one_line, items)))
         case tree.Ratio(top, bottom):

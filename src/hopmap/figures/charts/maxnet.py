@@ -12,7 +12,7 @@ from hopmap.competitive.maxnet.competition import (
     winner,
 )
 from hopmap.competitive.maxnet.network import Maxnet, Scores
-from hopmap.competitive.maxnet.winners import Tie
+from hopmap.competitive.maxnet.winner import Tie
 from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import STROKES, THE_REST, Chart
 from hopmap.figures.charts.scales import linear

@@ -7,10 +7,11 @@ from fractions import Fraction
 from itertools import takewhile
 from math import ceil, comb
 
+from hopmap.discrete.dynamics.asks import stable
 from hopmap.discrete.dynamics.basins import Basins
-from hopmap.discrete.dynamics.fields import stable
 from hopmap.discrete.dynamics.noise import can_enumerate, chance_after, curve_of
-from hopmap.discrete.learning.capacity import bit_error, capacity
+from hopmap.discrete.learning.asks import bit_error, capacity
+from hopmap.discrete.learning.kinds import small_chance
 from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError
@@ -22,7 +23,7 @@ from hopmap.figures.style import GREEN, GREY
 from hopmap.figures.wording import Words, state_name
 from hopmap.networks.network import Network
 from hopmap.progress import progress
-from hopmap.text.formula import carried, math, rounded
+from hopmap.text.formula import math, rounded
 from hopmap.text.message import listed, say, say_count
 from hopmap.text.values import Text
 
@@ -144,7 +145,7 @@ def capacity_chart(network: Hopfield, options: Options) -> Chart:
             label = math("{name} ≈ {value}", name=formula, value=rounded(value, words.digits(1)))
             plot.rule(label, float(value), Stroke(GREY, dashes, width=1.1))
         if own:
-            chance = carried(bit_error(network, size, own))
+            chance = small_chance(bit_error(network, size, own))
             label = say("$P = {count}$, as here: {chance}", count=own, chance=chance)
             plot.rule(label, own, Stroke(GREEN, (5, 1.4, 1, 1.4)))
 

@@ -29,7 +29,7 @@ def round_up(value: Fraction) -> Fraction:
     """
     if abs(exponent := _exponent(value)) > _MOST_DECADES:
         raise InputError(
-            f"an axis reaches {_MOST_DECADES} powers of ten, up or down. Scale the numbers toward 1."
+            f"an axis reaches {_MOST_DECADES} powers of ten. Scale the numbers toward 1."
         )
     power = Fraction(10) ** exponent
     return next(step * power for step in (1, 2, 5, 10) if step * power >= value)
@@ -81,7 +81,8 @@ def linear(
 
 def _times_ten(value: Fraction) -> Text:
     exponent = _exponent(value)
-    return math("{figures}·10^{k}", figures=decimal(value / Fraction(10) ** exponent), k=exponent)
+    figures = decimal(abs(value) / Fraction(10) ** exponent)
+    return math("-{a}·10^{k}" if value < 0 else "{a}·10^{k}", a=figures, k=exponent)
 
 
 def chances(title: Text) -> Scale:

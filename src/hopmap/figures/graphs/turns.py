@@ -4,15 +4,15 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, cycle, groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from typing import Self
 
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.dynamics.basins import attractors, members
-from hopmap.discrete.dynamics.recall import Runs
+from hopmap.discrete.dynamics.basins import Runs, members
+from hopmap.discrete.dynamics.ending_asks import attractors
 from hopmap.discrete.dynamics.updates import Dynamics, Transition
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.sampling import seeded, updated_by
+from hopmap.discrete.temperature.sampling import walk
 from hopmap.discrete.unit_rule import Probability
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
@@ -82,7 +82,7 @@ class Turns:
             return []  # Where runs end is not defined if a unit never has its turn.
         if self.layers and self.net.conventions.tie != "coin":
             return []  # A BAM always settles.
-        ends = map(members, Runs(self.net, start).shares()) if start else attractors(self.net)
+        ends = map(members, Runs(self.dynamics, start).shares()) if start else attractors(self.net)
         return [state for end in ends if len(end) > 1 for state in end]
 
     def outcomes(self, state: State, turn: int, heat: Fraction) -> Mapping[State, Probability]:
@@ -155,16 +155,6 @@ def sampled_run(turns: Turns, start: State, temperature: Fraction, options: Opti
     states = chain([start], walk(turns.dynamics, start, temperature, options.seed or 0))
     run = _until_it_ends(turns, states) if steps is None else islice(states, steps + 1)
     return _without_repeats(run)
-
-
-def walk(dynamics: Dynamics, state: State, temperature: Fraction, seed: int) -> Iterator[State]:
-    net, dice = dynamics.network, seeded(seed)
-    for units in cycle(dynamics.blocks):
-        if dynamics.is_random:
-            units = (int(next(dice) * net.size),)
-        for unit, field in zip(units, dynamics.fields(state, units), strict=True):
-            _, state = updated_by(next(dice), net, state, unit, field, temperature)
-        yield state
 
 
 def _until_it_ends(turns: Turns, states: Iterator[State]) -> Iterator[State]:

@@ -115,8 +115,11 @@ def _bam(bam: Bam) -> Wiring:
         for y, weight in zip(ys, row, strict=True)
         if weight
     ]
-    layers = {say("layer {layer}", layer="x"): xs, say("layer {layer}", layer="y"): ys}
-    return Wiring({**layers}, wires, [say("Each weight acts both ways.")])
+    layers: dict[Text | None, list[Unit]] = {
+        say("layer {layer}", layer="x"): xs,
+        say("layer {layer}", layer="y"): ys,
+    }
+    return Wiring(layers, wires, [say("Each weight acts both ways.")])
 
 
 def _rivals(net: Maxnet, count: int) -> tuple[list[Unit], list[Wire]]:
