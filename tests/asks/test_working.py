@@ -207,9 +207,9 @@ def test_annealing_derives_the_value_asked():
     assert text.endswith("P₂(11) ≈ 0.4388·0.3655 + 0.3112·0.7311 ≈ 0.39\n")
 
 
-def test_a_design_shows_what_opposes_each_other_state():
+def test_a_design_shows_the_fields_of_each_other_state():
     text = text_of({"units": "binary", "size": 2}, ask="design", patterns=["01"], only=True)
-    assert re.findall(r"(?m)^([01]+) .* units? \d", text) == ["00", "10", "11"]
+    assert re.findall(r"(?m)^([01]{2}) +-1 +1$", text) == ["01", "00", "10", "11"]
 
 
 def test_mean_steps_are_a_fraction_even_if_the_weights_are_decimals(run):

@@ -16,11 +16,12 @@ from hopmap.exact.states import State
 from hopmap.text.document import Equations, General, Heading, Paragraph, Table, opened
 from hopmap.text.formats import render
 from hopmap.text.formula import added, answer, cases, chain, math, matrix, product
+from hopmap.text.languages import Locale, Notation
 from hopmap.text.layout import breakable, fitted
 from hopmap.text.message import say
 from hopmap.text.printers import plain
 from hopmap.text.style import Style
-from hopmap.text.tree import Bits, Prose, walk
+from hopmap.text.tree import Prose, walk
 from hopmap.text.typeset import typst_blocks
 from hopmap.text.values import styled
 from hopmap.text.web import html_blocks, html_page
@@ -42,7 +43,9 @@ BLOCKS = [
     Equations([chain(math("W"), answer(matrix([[0, Fraction(-1, 2)], [12, 0]])))]),
     Equations([LONG_SUM]),
     Equations([math("W = {w}", w=matrix([[-k / Fraction(4) for k in range(20)]] * 3))]),
-    Table(["state", *map(State, map("{:04b}".format, range(16)))], [["E", *map(answer, range(16))]]),
+    Table(
+        ["state", *map(State, map("{:04b}".format, range(16)))], [["E", *map(answer, range(16))]]
+    ),
     Table(["state", "why"], [[State("01"), "a long reason " * 12], [State("10"), LONG_SUM]]),
     Paragraph(frozenset(map(State, map("{:06b}".format, range(64))))),
 ]
@@ -88,7 +91,9 @@ def test_a_general_formula_is_stated_once(format, mark):
 
 
 def test_json_holds_plain_strings():
-    assert json.loads(render([RULE], "json")) == [{"type": "lines", "lines": ["hᵢ = Σⱼ wᵢⱼsⱼ - θᵢ"]}]
+    assert json.loads(render([RULE], "json")) == [
+        {"type": "lines", "lines": ["hᵢ = Σⱼ wᵢⱼsⱼ - θᵢ"]}
+    ]
 
 
 def test_the_terminal_stacks_a_matrix():
@@ -102,9 +107,10 @@ def test_a_long_formula_breaks_between_terms_and_loses_none():
     assert plain(broken).split() == plain(line).split()
 
 
-def test_a_state_never_breaks():
-    state = styled(State("+-" * 15), Style())
-    assert Bits("+-" * 15) in walk(breakable(styled(math("s = {x}", x=state), Style()), 10))
+@pytest.mark.parametrize("states", ["compact", "tuple", "dots"])
+def test_a_state_never_breaks(states):
+    state = styled(State("+-" * 7), Style(locale=Locale(notation=Notation(states=states))))
+    assert state in walk(breakable(styled(math("s = {x}", x=state), Style()), 10))
 
 
 def test_a_wide_table_goes_on_below_with_its_keys():

@@ -27,6 +27,7 @@ from hopmap.text.tree import (
     in_a_cell,
     interleaved,
     is_number,
+    is_state,
     is_tall,
     is_words,
     slashed,
@@ -83,7 +84,7 @@ def natural_width(block: Block) -> float:
 
 def breakable(node: Node, room: float) -> Node:
     """Return a node whose formulas, where wider than `room`, are pieces with spaces between."""
-    if width(node) <= room:
+    if width(node) <= room or is_state(node):
         return node
     match node:
         case Prose(parts):
@@ -186,7 +187,7 @@ def least_widths(table: Table, room: float) -> list[float]:
     for index, length in enumerate(_lengths(table)):
         if length > room * _WRAPPING_SHARE:
             parts = (part for row in table.rows for part in walk(row[index]))
-            states = (width(part) + 2 for part in parts if isinstance(part, Bits))
+            states = (width(part) + 2 for part in parts if is_state(part))
             widths.append(min(length, max([room * _WRAPPING_SHARE, *states])) + PADDING)
         else:
             widths.append(length + PADDING)

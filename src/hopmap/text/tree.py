@@ -5,7 +5,7 @@ writes them out.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, Union
 
 RELATIONS = frozenset("=≈≠<>≤≥→←↔⇒⇔∈∝")
@@ -51,9 +51,12 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Fenced:
+    """Something in brackets. One that `is_state` never breaks across lines."""
+
     body: "Node"
     opening: str = "("
     closing: str = ")"
+    is_state: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +144,10 @@ def is_number(node: Node) -> bool:
     return False
 
 
+def is_state(node: Node) -> bool:
+    return isinstance(node, Bits) or (isinstance(node, Fenced) and node.is_state)
+
+
 def holds_answer(node: Node) -> bool:
     return any(isinstance(part, Marked) and part.role == "answer" for part in walk(node))
 
@@ -219,8 +226,8 @@ def slashed(node: Node) -> Node:
         case Row(items):
             neighbours = zip([None, *items], items, [*items[1:], None], strict=False)
             return Row(tuple(_slashed_between(*each) for each in neighbours))
-        case Fenced(body, opening, closing):
-            return Fenced(slashed(body), opening, closing)
+        case Fenced(body):
+            return replace(node, body=slashed(body))
     return node
 
 

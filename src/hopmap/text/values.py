@@ -39,6 +39,7 @@ from hopmap.text.tree import (
 LONGEST_STATE = 40
 """The most units of a state that is set in one piece. A longer one has to break."""
 
+_LONGEST_TUPLE = 16
 _PROBABILITY_DIGITS, _OTHER_DIGITS = 2, 4
 _LONGEST_TABLE_DENOMINATOR = 9999
 _SMALL, _TINY = 0.01, 0.001
@@ -210,7 +211,7 @@ def _state(state: State, style: Style) -> Node:
         case "tuple":
             values = {"0": 0, "1": 1, "+": 1, "-": -1}
             entries = (styled(values[x], style) if x in values else Bits(x) for x in state)
-            return Fenced(separated(entries, style))
+            return Fenced(separated(entries, style), is_state=len(state) <= _LONGEST_TUPLE)
     return Bits(str(state))
 
 
