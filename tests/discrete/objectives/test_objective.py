@@ -177,7 +177,10 @@ def test_the_range_of_the_penalty_is_open_and_sharp(distances):
 def test_the_report_on_five_cities(run):
     table = "; ".join(" ".join(map(str, row)) for row in FIVE)
     text = " ".join(run("analyze", "--distances", table).stdout.split())
-    assert "length + 14·[" in text and "Stable states: 120. Valid tours among them: 120." in text
+    assert (
+        "The penalty is A = 14." in text
+        and "Stable states: 120. Valid tours among them: 120." in text
+    )
     assert "are exactly the shortest tours, in all rotations and directions" in text
     assert "1 → 2 → 5 → 4 → 3 → 1 15 10" in text and "if and only if the penalty is A > 5." in text
 

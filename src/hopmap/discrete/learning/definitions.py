@@ -55,7 +55,7 @@ _ESTIMATES = {
     "N/(2 ln N)": "{n}/(2 ln {n})",
     "N/(4 ln N)": "{n}/(4 ln {n})",
     "N/(2 log2 N)": "{n}/(2 log_2 {n})",
-    "gaussian": '{n}/(2·"erfcinv"(2·{error})^2)',
+    "gaussian": '{n}/(2·["erfcinv"(2·{error})]^2)',
     "min(m,n)": "min(m, n)",
 }
 

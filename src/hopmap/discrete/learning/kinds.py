@@ -15,7 +15,7 @@ from hopmap.text.formula import decimal, fraction, rounded
 from hopmap.text.message import say
 from hopmap.text.style import Style
 from hopmap.text.tree import Numeral
-from hopmap.text.values import Deferred, Text, as_text
+from hopmap.text.values import Deferred, Text
 
 _MOST_EXACT_BITS = 13_000  # Within the digits that can be read back.
 _MOST_SHOWN_BITS = 128
@@ -37,10 +37,6 @@ def small_chance(chance: Fraction | Real, as_decimal: bool = False) -> Text:
         return Numeral(mantissa.replace(".", ",") if style.comma else mantissa, int(exponent), True)
 
     return Deferred(digits)
-
-
-def chance_text(chance: Fraction | Real, style: Style) -> str:  # OLD
-    return as_text(small_chance(chance), style)
 
 
 class _Patterns(Number):

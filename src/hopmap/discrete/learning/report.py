@@ -324,7 +324,7 @@ def capacity_section(network: Network, size: int, count: int | None, style: Styl
         "the whole part of $P$. The Gaussian formula is {formula}.",
         formula=gaussian_formula(math("N"), math("P")),
     )
-    blocks = [
+    blocks: list[Block] = [
         Heading(say("Capacity")),
         Table(
             [say("estimate"), math("P"), say("exact bit error"), say("Gaussian")],

@@ -59,7 +59,7 @@ from hopmap.text.values import Text
 MOST_TRACED = 12
 """The most units, or patterns, for which a working shows each step."""
 
-_MOST_COLUMNS = 16  # Of the matrices on one line.
+_MOST_COLUMNS = 12  # Of the matrices on one line.
 _LARGEST_BRACKETED = 8
 _MOST_SHOWINGS, _MOST_STATES, _MOST_TOSSES = 60, 16, 30
 
@@ -79,7 +79,7 @@ def weights(network: Hopfield, found: Matrix) -> Iterator[Block]:
     if network.recipe:
         yield from learning(network)
     elif isinstance(network, ObjectiveNet):
-        yield reading_off(network)
+        yield from reading_off(network)
     else:
         yield Paragraph(
             say("The weight from unit $j$ into unit $i$ stands in row $i$, column $j$.")
@@ -100,12 +100,18 @@ def learning(network: Hopfield) -> Iterator[Block]:
 
 def _hebb(network: Hopfield) -> Iterator[Block]:
     values, scale = pattern_rows(network.patterns, coding_of(network)), scale_of(network)
-    if network.size * (len(values) + 1) <= _MOST_COLUMNS:
+    if network.size * len(values) <= _MOST_COLUMNS and network.size <= _LARGEST_BRACKETED:
         names = added(math("x_{k}^⊤x_{k}", k=k) for k in range(1, len(values) + 1))
         outer = added(Matrix(np.outer(x, x)) for x in values)
         total = Matrix(inner_products(values.T))
         yield Paragraph(say("Add the outer products of the patterns:"))
-        yield Equations([chain(names, outer, total)])
+        fits = network.size * (len(values) + 1) <= _MOST_COLUMNS
+        yield Equations(
+            [chain(names, outer, total)] if fits else [chain(names, outer), chain(names, total)]
+        )
+        if scale != 1:
+            yield Paragraph(say("Multiply the sum by {scale}.", scale=scale))
+        yield from _zeroing(network)
     elif network.size > 1:
         pairs = values[:, :2].tolist()
         terms = [product(a, b) for a, b in pairs]
@@ -114,6 +120,11 @@ def _hebb(network: Hopfield) -> Iterator[Block]:
         numbers = added(terms) if scale == 1 else product(scale, added(terms))
         yield Paragraph(say("For example:"))
         yield Equations([chain(math("w_12"), numbers, network.weights[0][1])])
+
+
+def _zeroing(network: Hopfield) -> Iterator[Block]:
+    if network.conventions.diagonal == "zero":
+        yield Paragraph(say("Then set the diagonal to 0."))
 
 
 def _projection(network: Hopfield) -> Iterator[Block]:
@@ -128,6 +139,7 @@ def _projection(network: Hopfield) -> Iterator[Block]:
         yield from matrix_blocks(math("X"), Matrix(signs[kept]))
         yield from matrix_blocks(math("XX^⊤"), Matrix(inner_products(signs[kept])))
         yield from matrix_blocks(math("(XX^⊤)^(-1)"), inverse_overlaps(signs[kept]))
+    yield from _zeroing(network)
 
 
 def _storkey(network: Hopfield) -> Iterator[Block]:
@@ -152,7 +164,8 @@ def _storkey(network: Hopfield) -> Iterator[Block]:
                 n=network.size,
             )
             yield Equations([chain(math("Δw_12"), numbers, after[0][1] - before[0][1])])
-        yield from matrix_blocks(math("W_{k}", k=k), after)
+        if k < len(network.patterns):
+            yield from matrix_blocks(math("W_{k}", k=k), after)
         before = after
 
 
@@ -178,7 +191,8 @@ def _kinzel(network: Hopfield) -> Iterator[Block]:
 
 
 def _delta(network: Hopfield) -> Iterator[Block]:
-    training, rows = Training(network), []
+    training = Training(network)
+    rows: list[list[object]] = []
     before, mistakes = training.network(), Counter[int]()
     for number, pattern, fields, errors in training.showings():
         wrong = errors.nonzero()[0].tolist()
@@ -220,7 +234,7 @@ def _changes(before: Hopfield, after: Hopfield) -> Text:
 
 def thresholds(network: Hopfield, _: object) -> Iterator[Block]:
     if isinstance(network, ObjectiveNet):
-        yield reading_off(network)
+        yield from reading_off(network)
     elif network.recipe and network.recipe.rule == "delta":
         yield from learning(network)
     letters = [(term.sign, math("{x}_i", x=term.letter)) for term in network.terms]

@@ -8,7 +8,7 @@ from hopmap.asks.ask import ask
 from hopmap.asks.compounds import STATES
 from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
 from hopmap.asks.scalars import Number
-from hopmap.asks.traits import Trait
+from hopmap.asks.traits import Quantity, Trait
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives import working
 from hopmap.discrete.objectives.objective import (
@@ -89,6 +89,7 @@ class _Penalty(Number):
     _Energy(),
     conventions=("energy_form",),
     symbolic=True,
+    gives=Quantity.OBJECTIVE,
     wording=say("Write the energy as a polynomial in the units' values."),
     terms=say("Call them $x_1, x_2, …$, and multiply out."),
     working=working.objective,
@@ -125,6 +126,7 @@ def solutions(network: Hopfield) -> list[State]:
 @ask(
     _Penalty(),
     symbolic=True,
+    gives=Quantity.PENALTY,
     traits=(Trait.WITHOUT_WEIGHTS,),
     wording=say(
         "Above which penalty $A$ are the states of least energy exactly the shortest tours?"

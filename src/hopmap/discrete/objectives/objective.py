@@ -20,9 +20,8 @@ from hopmap.read.grammar import labelled, parse
 from hopmap.read.numbers import read_written, shortened
 from hopmap.read.plain import plain_text
 from hopmap.text.formula import math
-from hopmap.text.message import say
-from hopmap.text.style import Style
-from hopmap.text.values import Text, as_text
+from hopmap.text.message import say, together
+from hopmap.text.values import Text
 
 _VARIABLE = re.compile(r"x([1-9]\d*)")
 _MOST_TERMS_SHOWN = 60
@@ -56,12 +55,12 @@ class ObjectiveNet(Hopfield):
                 "The energy is $E = {formula}$, where $x_i$ is the value of unit $i$.",
                 formula=as_written(self.written),
             )
+        energy = say("The energy is {formula}.", formula=self.puzzle)
         if self.units is Coding.BIPOLAR:
-            return say("The energy is {formula}, where $x = (s + 1)/2$.", formula=self.puzzle)
-        return say("The energy is {formula}.", formula=self.puzzle)
-
-    def formula(self, style: Style) -> str:  # OLD
-        return as_text(self.puzzle or self.written, style)
+            energy = say("The energy is {formula}, where $x = (s + 1)/2$.", formula=self.puzzle)
+        if isinstance(self.puzzle, Salesman) and self.puzzle.penalty != Polynomial.symbol("A"):
+            return together(energy, say("The penalty is $A = {value}$.", value=self.puzzle.penalty))
+        return energy
 
 
 def puzzle_of(network: Hopfield) -> Puzzle:

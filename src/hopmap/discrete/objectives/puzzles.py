@@ -171,12 +171,7 @@ class Salesman(Puzzle):
         return Quadratic(Matrix.of(bonds), thresholds, 2 * self.cities * self.penalty)
 
     def formula(self) -> Text:
-        return math(
-            "E = {length} + {a}·{violations}",
-            length=say("length"),
-            a=self.penalty,
-            violations=VIOLATIONS,
-        )
+        return math("E = {length} + A·{violations}", length=say("length"), violations=VIOLATIONS)
 
     @property
     def meaning(self) -> Text:

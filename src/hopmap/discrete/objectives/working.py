@@ -15,7 +15,7 @@ from hopmap.exact.states import Coding, State
 from hopmap.kernels.stable import stable_states
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
 from hopmap.text.formula import answer, chain, math
-from hopmap.text.message import say, say_count, together
+from hopmap.text.message import say, say_count
 from hopmap.text.values import LONGEST_STATE
 
 _MOST_ROWS = 16
@@ -28,27 +28,27 @@ _SQUARES = {
 def objective(network: Hopfield, _: object) -> Iterator[Block]:
     form = network.conventions.energy_form
     if isinstance(network, ObjectiveNet) and form == "standard":
-        start = network.energy_function
+        yield General([Paragraph(network.energy_function)])
     else:
-        start = say("Put $s_i = x_i$ into {formula}.", formula=network.energy_formula())
-    yield Paragraph(together(start, _SQUARES[network.units]))
+        yield Paragraph(say("Put $s_i = x_i$ into {formula}.", formula=network.energy_formula()))
+    yield Paragraph(_SQUARES[network.units])
     if (polynomial := short_polynomial(network, form)) is not None:
         yield Equations([chain(network.energy_symbol, answer(polynomial))])
 
 
-def reading_off(network: ObjectiveNet) -> General:
-    """Return how the weights and the thresholds are read off the polynomial."""
-    meaning = network.puzzle.meaning if network.puzzle else None
-    blocks: list[Block] = [
-        Paragraph(together(meaning, network.energy_function, _SQUARES[network.units]))
-    ]
+def reading_off(network: ObjectiveNet) -> Iterator[Block]:
+    """Yield how the weights and the thresholds are read off the polynomial."""
+    if network.puzzle:
+        yield General([Paragraph(network.puzzle.meaning)])
+    yield General([Paragraph(network.energy_function)])
+    blocks: list[Block] = [Paragraph(_SQUARES[network.units])]
     if (polynomial := short_polynomial(network)) is not None:
         blocks.append(Equations([chain(math("E"), polynomial)]))
     comparison = say(
         "Compare this with $E = -Σ_(i<j) w_(ij)x_i x_j + Σ_i θ_i x_i + c$. The weight $w_(ij)$ is "
         "minus the factor of $x_i x_j$, and the threshold $θ_i$ is the factor of $x_i$."
     )
-    return General([*blocks, Paragraph(comparison)])
+    yield General([*blocks, Paragraph(comparison)])
 
 
 def solutions(network: Hopfield, found: list[State]) -> Iterator[Block]:
@@ -64,9 +64,10 @@ def solutions(network: Hopfield, found: list[State]) -> Iterator[Block]:
     if network.size > LONGEST_STATE:
         return
     others = network.units.states(stable[~puzzle.solved(stable)][:_MOST_ROWS])
+    yes = answer(say("yes")) if len(found) <= _MOST_ROWS else say("yes")
     rows = [
         [state, int((state.spins > 0).sum()), network.energy(state), verdict]
-        for verdict, states in ((answer(say("yes")), found[:_MOST_ROWS]), (say("no"), others))
+        for verdict, states in ((yes, found[:_MOST_ROWS]), (say("no"), others))
         for state in states
     ]
     more = len(stable) - len(rows)
