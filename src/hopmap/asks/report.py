@@ -38,18 +38,13 @@ class Request:
     questions: tuple[Question, ...] = ()
 
     @staticmethod
-    def of(
-        problem: Problem,
-        temperatures: Iterable[Any],
-        digits: int | None,
-        comma: bool = False,  # OLD: use problem.written_in(language, decimal_comma).
-    ) -> "Request":
+    def of(problem: Problem, temperatures: Iterable[Any], digits: int | None) -> "Request":
         """Without `temperatures`, take T = 0 and those that the problem's questions name."""
         asked = (q.arguments.get("temperature", 0) for q in problem.questions)
         chosen = tuple(temperatures) or (Fraction(0), *map(read_temperature, asked))
         if (kind := problem.network.kind) != "hopfield" and any(t != 0 for t in chosen):
             raise InputError(f"a {kind} network has no temperature. Leave it out.")
-        style = problem.network.style(digits, comma, problem.locale)
+        style = problem.network.style(digits, locale=problem.locale)
         return Request(tuple(dict.fromkeys(chosen)), style, problem.questions)
 
 
@@ -103,8 +98,6 @@ def asked_starts(
     Each comes with the network under its question's own conventions.
     """
     found = {}
-    if keys and not isinstance(keys[0], str):  # OLD: the names of the asks
-        questions, keys = [q for q in questions if q.ask in keys[0]], keys[1:]  # OLD
     for question in questions:
         with located(f"question {question.id}"):
             varied = vary(network, question.conventions)

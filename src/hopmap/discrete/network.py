@@ -103,13 +103,6 @@ class Hopfield(Network):
         """The units of one sequential pass."""
         return self.conventions.order or tuple(range(self.size))
 
-    @property
-    def step_blocks(self) -> tuple[tuple[int, ...], ...] | None:  # OLD: Dynamics.ordered_blocks
-        """The groups of units that one step updates in turn; None under random update."""
-        if self.conventions.update == "synchronous":
-            return (tuple(range(self.size)),)
-        return None if self.conventions.update == "random" else tuple(zip(self.order))
-
     @cached_property
     def offsets(self) -> Row:
         """The field in the absence of weights: biases + inputs − thresholds."""

@@ -17,7 +17,7 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.report import objective_section
 from hopmap.discrete.temperature.report import annealing_section, equilibrium_section
 from hopmap.discrete.temperature.transitions import transition_table
-from hopmap.discrete.unit_rule import ZERO, Temperature
+from hopmap.discrete.unit_rule import ZERO, Probability, Temperature
 from hopmap.exact.states import State
 from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import can_flip
@@ -36,6 +36,7 @@ _MOST_TRANSITIONS_SHOWN = 512
 _MOST_TIES_NAMED = 4
 _MOST_UNITS_COMPARED = 16
 _TABLE_CELL = 12 * PYTHON_STEP
+_STABLE, _HELD_BY_TIE = say("none: stable"), say("none: stable, by the tie rule")
 
 
 def report(network: Hopfield, request: Request) -> list[Block]:
@@ -124,7 +125,7 @@ def state_table(network: Hopfield, style: Style) -> Table:
     def flips(units: list[bool], row: list[int]) -> object:
         if any(units):
             return ", ".join(network.unit_label(i) for i, moves in enumerate(units) if moves)
-        return say("none: stable, by the tie rule") if 0 in row else say("none: stable")
+        return _HELD_BY_TIE if 0 in row else _STABLE
 
     columns = (fields.tolist(), bonds.tolist(), linear.tolist(), moving.tolist())
     rows = [
@@ -159,12 +160,21 @@ def transitions_table(network: Hopfield, temperatures: Sequence[Temperature]) ->
     """Return a row for each possible transition, with its probability at each temperature."""
     columns = [transition_table(network, temperature) for temperature in temperatures]
     are_warm = [isinstance(t, Fraction) and t > 0 for t in temperatures]
+
+    def shown(chance: Probability, is_warm: bool) -> Text:
+        return in_style(probability(chance), warm=is_warm)
+
+    shared = cache(shown)  # A few fractions fill most cells, and each is then styled only once.
+
+    def cell(chance: Probability, is_warm: bool) -> Text:
+        return (shared if isinstance(chance, Fraction) else shown)(chance, is_warm)
+
     rows = [
         [
             state,
             to,
             *(
-                in_style(probability(column[state].get(to, ZERO)), warm=is_warm)
+                cell(column[state].get(to, ZERO), is_warm)
                 for column, is_warm in zip(columns, are_warm, strict=True)
             ),
         ]

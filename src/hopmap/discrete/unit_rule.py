@@ -1,14 +1,16 @@
 """The unit rule at every temperature."""
 
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.real import exp
 from hopmap.exact.states import State
-from hopmap.kernels.integer import can_flip
+from hopmap.kernels.integer import Tie, can_flip
 
 Temperature: TypeAlias = Any
 """A Fraction, at least 0, or SymPy's symbol T."""
@@ -29,11 +31,17 @@ def gap(network: Hopfield, field: Fraction) -> Fraction:
 def flip_chance(network: Hopfield, field: Fraction, on: bool, temperature: Temperature) -> Any:
     """Return the probability that an update changes a unit with this field."""
     if temperature == 0:
-        tie = network.conventions.tie
-        certainty = Fraction(1, 2) if tie == "coin" and field == 0 else Fraction(1)
-        return certainty if can_flip(field, on, tie) else ZERO  # type: ignore[arg-type]
+        sign = (field.numerator > 0) - (field.numerator < 0)
+        return _cold_flip(sign, on, network.conventions.tie)
     cost = gap(network, field) * (1 if on else -1)
     return _warm_flip(cost, temperature, network.conventions.firing == "metropolis")
+
+
+@cache
+def _cold_flip(sign: int, on: bool, tie: Tie) -> Fraction:
+    if not can_flip(np.array(sign), on, tie):
+        return ZERO
+    return Fraction(1, 2) if tie == "coin" and sign == 0 else Fraction(1)
 
 
 @lru_cache(maxsize=4096)
@@ -78,4 +86,4 @@ def changing_units(network: Hopfield, state: State) -> list[int]:
 
 def is_possible(chance: Probability) -> bool:
     """Return whether a chance is not 0. One that holds an exponential never is."""
-    return not isinstance(chance, Fraction) or chance > 0
+    return not isinstance(chance, Fraction) or bool(chance)

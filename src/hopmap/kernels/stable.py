@@ -47,7 +47,7 @@ def stable_batches(net: IntegerNet) -> Iterator[BoolArray]:
         states = _all_states(net.size, net.low)
         yield states[~net.unstable(states).any(axis=1)] > 0
         return
-    afford(JOB, net.size**3, REMEDY)  # What finding the twins takes.
+    afford(JOB, net.size**3 // 20, REMEDY)  # What finding the twins takes.
     margins = Margins.of(net)
     merged, spread = _merge_twins(margins.matrix)
     width = BATCH_ENTRIES // net.size

@@ -120,10 +120,6 @@ class Conventions:
     def energy_symbol(self) -> str:  # OLD: Hopfield.energy_symbol
         return "G" if self.energy_form == "goodness" else "E"
 
-    @property
-    def energy_name(self) -> str:  # OLD: Hopfield.energy_name
-        return "goodness" if self.energy_form == "goodness" else "energy"
-
     def written(self, key: str) -> Any:
         """Return a convention as a problem file states it."""
         value = getattr(self, key)

@@ -108,11 +108,6 @@ class Bam(Network):
         layers = self.layer(OTHER[presented]), self.layer(presented)
         return Dynamics(self.hopfield, tuple(map(tuple, layers)))
 
-    def updating(self, *layers: Layer) -> Hopfield:  # OLD
-        """Return `hopfield` with a sequential pass that updates these layers."""
-        order = tuple(unit for layer in layers for unit in self.layer(layer))
-        return replace(self.hopfield, conventions=replace(self.hopfield.conventions, order=order))
-
     def weights_into(self, layer: Layer) -> Matrix:
         """Return the weights with a row for each unit of `layer`."""
         return self.weights if layer == "x" else self._transposed
@@ -147,12 +142,6 @@ class Bam(Network):
         if key == "energy_form":
             return say("The energy is {formula}.", formula=self.energy_formula())
         return super().rule(key)
-
-    def meaning(self, key: str) -> str:  # OLD
-        return str(self.energy_formula()) if key == "energy_form" else super().meaning(key)
-
-    def weight_table(self, weights: Matrix, style: Style, title: str = "") -> Table:  # OLD
-        return styled_blocks([layer_table(weights, title)], style)[0]
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
         rows, columns = self.weights.shape

@@ -36,11 +36,6 @@ def holding(attractors: Iterable[Attractor], state: State | None) -> Attractor |
     return next((end for end in attractors if state in members(end)), None)
 
 
-def update_blocks(network: Hopfield) -> object:  # OLD: Dynamics.require_every_unit
-    Dynamics.of(network).require_every_unit()
-    return Dynamics.of(network).ordered_blocks
-
-
 @contextmanager
 def _no_garbage_collection() -> Iterator[None]:
     """Python would scan the whole heap again and again while 100,000 cycles are listed."""

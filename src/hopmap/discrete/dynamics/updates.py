@@ -198,8 +198,11 @@ def merged(outcomes: Iterable[tuple[State, Probability]]) -> Chances:
     """Add up the chances of equal outcomes."""
     row: Chances = {}
     for state, chance in outcomes:
-        row[state] = row[state] + chance if state in row else chance
-        _afford_outcomes(len(row))
+        if state in row:
+            row[state] = row[state] + chance
+        else:
+            row[state] = chance
+            _afford_outcomes(len(row))
     return row
 
 

@@ -109,10 +109,6 @@ class UnstablePattern:
     fields: dict[int, Fraction]
 
 
-def named_units(numbers: Sequence[int]) -> str:  # OLD: telling.unit_list
-    return f"unit{'s' * (len(numbers) > 1)} {listed(numbers, MOST_LISTED)}"
-
-
 def minima(network: Hopfield) -> list[Minimum]:
     """Return every stable state, classified, in binary order."""
     return _classified(network, stable_states(network.integers), complete=True)

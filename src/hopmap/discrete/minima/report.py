@@ -23,7 +23,7 @@ SEARCH_LEFT_OUT = say(
 )
 
 
-def minima_section(network: Hopfield, style: object = None) -> list[Block]:  # OLD: style
+def minima_section(network: Hopfield) -> list[Block]:
     """Return the stable states, summarised if many, and the unstable patterns."""
     blocks: list[Block]
     try:

@@ -97,7 +97,7 @@ def barrier(network: Hopfield, height: Fraction, state: State, to: State) -> Ite
     yield Equations([chain(say("barrier"), difference, answer(height))])
 
 
-def pattern_findings(network: Hopfield, style: object = None) -> list[Text]:  # OLD: style
+def pattern_findings(network: Hopfield) -> list[Text]:
     """Return a line on each of the first patterns that are not stable, or say that all are."""
     broken, lines = unstable_patterns(network), []
     for pattern in broken[:_MOST_ROWS]:
