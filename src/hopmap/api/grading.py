@@ -32,7 +32,7 @@ def grade(
     force: bool = False,
     encoding: str | None = None,
 ) -> Grades:
-    """Mark a class's answers to a problem, or to the variants in an exam's folder.
+    r"""Mark a class's answers to a problem, or to the variants in an exam's folder.
 
     Parameters
     ----------
@@ -52,8 +52,13 @@ def grade(
 
     Examples
     --------
-    >>> grades = hopmap.grade("quiz.toml", "answers.csv", "marks.xlsx")  # doctest: +SKIP
-    >>> grades.feedback("s01")  # doctest: +SKIP
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     answers = pathlib.Path(folder, "answers.csv")
+    ...     _ = answers.write_text("student;1\ns01;see paper")
+    ...     grades = hopmap.grade(hopmap.example("queens-4"), answers)
+    >>> [(mark.student, mark.id) for mark in grades.review]
+    [('s01', '1')]
     """
     sheet, earlier = Path(answers), None
     if output is not None:
