@@ -351,8 +351,8 @@ def test_the_best_view_suits_the_kind_and_size(network, options, view):
     [
         (TEN, "map", {}, "'barriers'"),
         (TEN, "cube", {}, "'barriers'"),
-        (TEN, "reach", {"state": "?" * 10}, "sequential"),
-        (random_network(21, 0), "barriers", {}, "'reach'"),
+        (TEN, "reach", {"state": "+--++-+-++"}, "sequential"),
+        (random_network(22, 0), "barriers", {}, "'reach'"),
         (random_network(12, 3), "network", {}, "'matrix'"),
         (BOOK, "cube", {"temperature": 1, "digits": 200}, "fewer digits"),
     ],

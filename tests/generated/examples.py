@@ -38,6 +38,8 @@ GALLERY = {
     "maxnet": ("A MAXNET's iterations", "maxnet-four --view maxnet"),
     "portrait": ("A continuous net's phase portrait", "continuous-gain-1-4 --view portrait"),
 }
+UNFROZEN = {f"docs/gallery/{name}.svg" for name in GALLERY.keys() - {"cube", "matrix", "firing"}}
+"""These are regenerated with the rest, but a change in them fails no test."""
 
 
 def printed(*words):

@@ -35,8 +35,8 @@ class Captioned:
         """Add the user's title and caption, the legend and the notes."""
         drawing, bounds = self.drawing, self.drawing.bounds
         least = _LEAST_WIDTH if options.footer else _LEAST_WIDTH / 2
-        left, width = bounds.top_left.real, max(least, bounds.size.real)
         zoom = zoom_for(bounds)
+        left, width = bounds.top_left.real, max(zoom * least, bounds.size.real)
         heading = _paragraph(options.title, Line("", 16 * zoom, bold=True), width)
         if heading.labels:
             above = bounds.top_left.imag - 12 - heading.bounds.bottom_right.imag

@@ -42,7 +42,7 @@ _STEP = 3.0
 _HEAD = 10.0
 _SHORTEST = 24.0
 _ROUNDS = 24
-_FEW_LINKS, _SOME_LINKS = 8, 20
+_FEW_NODES, _FEW_LINKS, _SOME_LINKS = 8, 8, 20
 _MOST_TRIES, _WORK = 24, 900
 _HIDING = 12
 """The crossings that are as bad as a label that lies on a second line."""
@@ -175,12 +175,13 @@ def _from_dot(
             edges[upper, ghost] = {"weight": 20}
     shuffled = {key: sizes[key] for key in sorted(sizes, key=lambda _: dice.random())}
     shape: dot.Attributes = {}
-    if len(links) >= _SOME_LINKS and seed % 2:
+    is_large = len(nodes) > _FEW_NODES
+    if is_large and len(links) >= _SOME_LINKS and seed % 2:
         # Straight lines make a large graph too wide, so every other try packs it.
         width = len(rows) * (node.imag + gaps.imag + 5) / _RATIO
         shape = {"ratio": "compress", "size": f"{width / dot.INCH:.1f},1000"}
     elif len(links) >= _FEW_LINKS:
-        shape = {"ratio": _RATIO if len(links) >= _SOME_LINKS else 1.15 * _RATIO}
+        shape = {"ratio": _RATIO if is_large else 1.15 * _RATIO}
     source = dot.in_rows(shuffled, rows, edges, gaps, shape)
     centres, found = _read(graphviz.run(source, "dot", "json0"))
     curves = {(a, b): found.get((a, b)) or found.get((b, a), ())[::-1] for a, b in links}

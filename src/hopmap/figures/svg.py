@@ -101,7 +101,3 @@ def printed(svg: str, format: str) -> bytes:
     )
     assert isinstance(page, bytes), "one image makes one page"
     return page
-
-
-def to_svg(drawing: Drawing, *, embed_font: bool = True) -> str:  # OLD
-    return finished(of_graph(drawing), "", drawing.lines if embed_font else ())

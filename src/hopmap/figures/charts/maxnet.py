@@ -4,15 +4,11 @@ from fractions import Fraction
 from itertools import chain
 
 from hopmap.competitive.hamming.network import Hamming
-from hopmap.competitive.maxnet.competition import (
-    deciding_step,
-    ending_remark,
-    iterations,
-    start_of,
-    winner,
-)
+from hopmap.competitive.maxnet import working
+from hopmap.competitive.maxnet.asks import iterations
+from hopmap.competitive.maxnet.iteration import decision
 from hopmap.competitive.maxnet.network import Maxnet, Scores
-from hopmap.competitive.maxnet.winner import Tie
+from hopmap.competitive.maxnet.winner import Contest
 from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import STROKES, THE_REST, Chart
 from hopmap.figures.charts.scales import linear
@@ -20,7 +16,7 @@ from hopmap.figures.options import Options, borrowing, state_of
 from hopmap.figures.wording import Words, unit_names, with_value
 from hopmap.networks.parameters import read_numbers
 from hopmap.text.formula import between, math
-from hopmap.text.message import listed, say, say_count, together
+from hopmap.text.message import say, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
 
@@ -72,18 +68,14 @@ def _start(network: Maxnet, options: Options) -> tuple[Scores, Text | None]:
         source = say("Step 0 holds the scores of the input {state}.", state=state)
     elif state:
         source = say("Step 0 holds the scores of the input.")
-    return start_of(network, state, start), source
+    return network.start_of(state, start), source
 
 
 def _outcome(network: Maxnet, start: Scores) -> Text:
-    leader, step = winner(network, start=start), deciding_step(network, start)
-    if isinstance(leader, Tie):
-        units = listed((network.unit_label(unit - 1) for unit in sorted(leader)), len(STROKES))
-        result = say("There is a tie of units {units}.", units=units)
-    else:
-        result = say("The winner is unit {unit}.", unit=network.unit_label(leader - 1))
-    warning = leader.warning or ending_remark(network, start=start)
-    if warning or step is None:
-        return together(result, warning)
-    decided = say("Step {step} is the first with at most one positive activation.", step=step)
-    return together(result, decided)
+    contest = Contest(network, start)
+    remark = working.warning(contest) or working.ending_warning(network, start)
+    if not remark and (found := decision(network, start)):
+        remark = say(
+            "Step {step} is the first with at most one positive activation.", step=found.step
+        )
+    return together(working.outcome_sentence(contest), remark)

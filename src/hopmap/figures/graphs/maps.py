@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
@@ -156,7 +156,8 @@ class Levels:
                 heights = [self._plan.nodes[key].box.centre.imag for key in keys]
                 ticks.append((self._ticks[keys[0]], heights))
         network = graph.turns.network
-        to_scale = graph.options.true_scale or len(set(self._levels.values())) <= 2
+        rises = {self._levels[a[0]] - self._levels[b[0]] for a, b in pairwise(self.rows)}
+        to_scale = graph.options.true_scale or (len(rises) <= 1 and not self._mixes_levels)
         title = graph.words(energy_title(network, to_scale))
         return axis(ticks, title, beside.bounds, reports_goodness(network))
 

@@ -186,7 +186,7 @@ class StateGraph:
             texts.append((Line(f"{arrows.STAY} {self._widest_chance}", self._fact_size),))
         size = largest(map(text_size, texts))
         # The corners of an octagon need room.
-        box = Box(0, size + complex(max(20, 0.3 * size.real), 9))
+        box = Box(0, size + complex(max(26 if fact else 20, 0.36 * size.real), 9))
         return [
             Shape(node_key(s), box, self.roles[s].look if s in self.roles else TRANSIENT)
             for s in self.states
