@@ -35,7 +35,7 @@ class UnstorableError(InputError):
 
 
 class Showing(NamedTuple):
-    """A pattern shown in a pass: its fields before, as numerators, and each unit's error, ±1 or 0."""
+    """A pattern in a pass: the numerators of its fields, and each unit's error, ±1 or 0."""
 
     pass_number: int
     pattern: State

@@ -81,8 +81,8 @@ def critical_penalty(network: Hopfield, penalty: Fraction) -> Iterator[Block]:
     yield Paragraph(
         say(
             "The shortest tour has $E = {shortest}$. A state of length $L$ that is no tour has "
-            "$E = L + A·V$, with $V = {violations} > 0$. It lies higher if $A > ({shortest} - L)/V$. "
-            "That bound is largest for the state {state}:",
+            "$E = L + A·V$, with $V = {violations} > 0$. It lies higher if "
+            "$A > ({shortest} - L)/V$. That bound is largest for the state {state}:",
             shortest=rival.shortest,
             violations=VIOLATIONS,
             state=network.units.state(rival.on),
