@@ -71,7 +71,7 @@ def test_a_course_chooses_symbols_states_and_commas():
     notation = Notation({"field": "ξ", "threshold": "ϑ"}, "tuple")
     style = Style(decimal=True, locale=Locale("en", notation, asks_for_comma=True))
     formula = math(r"h({x}) = min(0.5, {a}) + \h + {t}", x=State("+-"), a=Fraction(1, 4), t=T3)
-    assert as_text(formula, style) == "ξ((1; -1)) = min(0,5; 0,25) + h + ϑ₃"
+    assert as_text(formula, style) == "ξ(1; -1) = min(0,5; 0,25) + h + ϑ₃"
 
 
 @pytest.mark.parametrize("comma", [False, True])

@@ -113,7 +113,7 @@ def _fraction(top: list[Maker], bottom: list[Maker], are_groups: tuple[bool, boo
 
 
 def _ungrouped(node: Node, is_group: bool) -> Node:
-    return node.body if is_group and isinstance(node, Fenced) else node
+    return node.body if is_group and isinstance(node, Fenced) and not node.is_state else node
 
 
 def _scripted(tokens: list[str], in_index: bool) -> Maker:
@@ -134,7 +134,7 @@ def _atom(tokens: list[str], in_index: bool) -> Maker:
     if token in _BRACKETS:
         body = _sequence(tokens, _BRACKETS[token], in_index)
         opening, closing = (mark[-1].replace("¦", "|") for mark in (token, _BRACKETS[token]))
-        return lambda holes, style: Fenced(body(holes, style), opening, closing)
+        return lambda holes, style: _fenced(body(holes, style), opening, closing)
     if token[0] == "{":
         return lambda holes, style: styled(holes[token[1:-1]], style)
     if token[0].isdecimal():
@@ -145,6 +145,12 @@ def _atom(tokens: list[str], in_index: bool) -> Maker:
         return lambda _, style: Name(style.locale.notation.symbol(token))
     fixed = _fixed_atom(token)
     return lambda _, __: fixed
+
+
+def _fenced(body: Node, opening: str, closing: str) -> Node:
+    """A state that is a tuple brings its own brackets: E(1, -1)."""
+    has_brackets = opening == "(" and isinstance(body, Fenced) and body.is_state
+    return body if has_brackets else Fenced(body, opening, closing)
 
 
 def _fixed_atom(token: str) -> Node:
@@ -194,23 +200,6 @@ def scientifically(value: Any, digits: int) -> Text:
 def in_style(value: object, **changes: Any) -> Text:
     """Something under other settings of `Style`, such as ``warm=True``."""
     return Deferred(lambda style: styled(value, replace(style, **changes)))
-
-
-def typed(text: str) -> object:
-    """A polynomial in x1, x2, ... as a user typed it: as mathematics, if it is plainly written.
-
-    >>> print(typed("(x1 + 2*x12 - 3)**2"))
-    (x₁ + 2x₁₂ - 3)²
-    """
-    template = re.sub(r"\s*\*\s*(?=[x(])", " ", text.replace("**", "^")).replace("*", "·")
-    template = re.sub(r"x_?(\d+)", r"x_(\1)", template)
-    if not re.fullmatch(r"[-+·^()\d. x_]{1,500}", template) or re.search(r"[\^·]\s*[-+]", template):
-        return text
-    try:
-        compiled(template)
-    except ValueError:
-        return text
-    return math(template)
 
 
 def indices(*units: int) -> Text:

@@ -346,7 +346,8 @@ def mathml(node: Node) -> str:
         case Sign(text):
             return _mathml_sign(text)
         case Bits(text):
-            return f"<mn>{text.replace('-', '−')}</mn>"
+            start = "<mn>" if text.isdecimal() else '<mn class="state">'
+            return f"{start}{text.replace('-', '−')}</mn>"
         case Row(items):
             return f"<mrow>{''.join(_mathml_items(items))}</mrow>"
         case Fenced(body, opening, closing):

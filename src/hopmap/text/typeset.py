@@ -19,7 +19,7 @@ from hopmap.text.tree import Grid, Node, holds_answer, is_tall, is_words, walk
 
 A4_ROOM, ARTICLE_ROOM = 84, 68
 """The digits across a sheet's page, and across one of LaTeX's article class."""
-_MOST_UNBROKEN_ROWS, _LINES_ON_A_PAGE = 20, 36
+_MOST_UNBROKEN_ROWS, _LINES_ON_A_PAGE = 10, 36
 
 
 def typst_blocks(blocks: Iterable[Block]) -> str:

@@ -15,12 +15,13 @@ from hopmap.text.document import (
     opened,
     styled_blocks,
 )
-from hopmap.text.layout import breakable, column_sides, sides_of, unmarked, width
+from hopmap.text.layout import breakable, column_sides, least_widths, sides_of, unmarked, width
 from hopmap.text.printers import html, latex_math, markdown, plain
 from hopmap.text.style import Style
-from hopmap.text.tree import Marked, Node, in_a_cell
+from hopmap.text.tree import Grid, Marked, Node, in_a_cell, walk
 from hopmap.text.values import styled
 
+_PAGE_ROOM = 80
 _PHONE_ROOM = 36
 """The digits across a phone. No formula breaks by itself in a browser."""
 _RULES = {"left": ":--", "center": ":-:", "right": "--:"}
@@ -113,12 +114,19 @@ def _html(block: Block, text: Callable[[Node], str], heading: str) -> Iterator[s
             yield from _html_table(block, text)
 
 
+def _scrolling(digits: float) -> str:
+    """Return the start of an element that scrolls on a screen, and shrinks on paper."""
+    return f'<div class="scrolls" style="--digits:{digits:.0f}">'
+
+
 def _html_equations(lines: Sequence[Node], text: Callable[[Node], str]) -> Iterator[str]:
     sides = list(map(sides_of, lines))
+    matrices = (width(x) for line in lines for x in walk(line) if isinstance(x, Grid))
+    start = _scrolling(max(matrices, default=0) + _PHONE_ROOM / 3)
     if len(sides) == 1 or any(not 0 < width(left) <= _PHONE_ROOM / 3 for left, _ in sides):
-        yield from (f'<div class="scrolls equation">{text(line)}</div>' for line in lines)
+        yield from (f'{start}<div class="equation">{text(line)}</div></div>' for line in lines)
         return
-    yield '<div class="scrolls"><table class="equations" role="presentation">'
+    yield f'{start}<table class="equations" role="presentation">'
     for left, right in sides:
         yield f'<tr><td style="text-align:right">{text(left)}</td><td>{text(right)}</td></tr>'
     yield "</table></div>"
@@ -134,7 +142,7 @@ def _html_table(table: Table, text: Callable[[Node], str]) -> Iterator[str]:
 
     if table.title:
         yield f'<p class="title">{text(Marked(table.title, "strong"))}</p>'
-    yield f'<div class="scrolls" tabindex="0" style="--columns:{len(sides)}"><table>'
+    yield f"{_scrolling(sum(least_widths(table, _PAGE_ROOM)))}<table>"
     for tag, row in (("th", table.columns), *(("td", row) for row in table.rows)):
         yield f"<tr>{''.join(cell(tag, *each) for each in zip(row, sides, strict=True))}</tr>"
     yield "</table></div>"

@@ -31,7 +31,6 @@ from hopmap.text.values import Text
 _LARGEST_BESIDE = 6
 """Up to this many units the vectors stand beside the matrix, as columns."""
 _COST_OF_A_WEIGHT = 1000 * PYTHON_STEP
-_OBJECTIVES = ObjectiveNet.__module__.rpartition(".")[0]
 _DOTS = say("● is on, and ○ is off.")
 _PARAMETERS = frozenset({Quantity.WEIGHTS, Quantity.THRESHOLDS})
 
@@ -157,7 +156,7 @@ def _objective(network: ObjectiveNet, truths: Sequence[Evaluation], blocks: list
 
 def is_about_the_objective(ask: Ask) -> bool:
     """Return whether a question asks how an energy function turns into a network."""
-    return ask.gives in _PARAMETERS or ask.function.__module__.startswith(_OBJECTIVES)
+    return ask.gives in (*_PARAMETERS, Quantity.OBJECTIVE, Quantity.PENALTY)
 
 
 def _patterns(network: Hopfield | Hamming) -> list[Block]:

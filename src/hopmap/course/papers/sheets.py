@@ -44,7 +44,7 @@ from hopmap.text.values import Text, styled
 
 _LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
 _MOST_MAPS = {"map": 3, "cube": 1}
-_ROOM_BESIDE_A_FIGURE = 56
+_ROOM_BESIDE_A_FIGURE = 54
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,10 +102,10 @@ def make_sheet(
     stated, drawings = givens(network, truths, style), _Drawings(problem)
     section = _section(problem, truths, stated, style)
     if stated.shows_weights:
-        section = replace(section, wiring=drawings.of(network, "network", title="", caption=""))
+        section = replace(section, wiring=drawings.of(network, "network"))
     if solutions:
         is_asked = not stated.shows_weights and stated.network.recipe
-        figures = drawings.of(network, "network", title="", caption="") if is_asked else []
+        figures = drawings.of(network, "network") if is_asked else []
         for each, temperature in _wanted_maps(truths)[: _MOST_MAPS[view]]:
             figures += drawings.of(each, view, temperature=temperature)
         section = replace(section, questions=list(_solved(section, style)), figures=figures)
@@ -258,7 +258,9 @@ class _Drawings:
         if getattr(network, "size", 0) > _LARGEST_DRAWN[view] or network.symbols:
             return []
         try:
-            figure = draw(Problem(network=network, locale=self._locale), view, **options)
+            figure = draw(
+                Problem(network=network, locale=self._locale), view, footer=False, **options
+            )
             graphviz.require()
         except graphviz.NoGraphvizError as error:
             self.notices.add(f"The sheet has no figures. {error}")

@@ -18,7 +18,8 @@
 
 #let picture(svg, alt, tallest) = layout(room => {
   let (width, height) = measure(image(svg))
-  let scale = calc.min(0.7, room.width / width, tallest / height)
+  // A figure may exceed `tallest` sooner than get labels too small to read.
+  let scale = calc.min(0.7, room.width / width, 220mm / height, calc.max(0.55, tallest / height))
   align(center, image(svg, alt: alt, width: width * scale))
 })
 
@@ -31,7 +32,7 @@
 ]
 
 {% if wiring and is_narrow %}
-#grid(columns: (1fr, 56mm), column-gutter: 5mm, align: horizon, [
+#grid(columns: (1fr, 68mm), column-gutter: 5mm, align: horizon, [
 {{ network }}
 ], picture({{ wiring[0] }}, {{ typst_string(wiring[0].description) }}, 45mm))
 {% else %}
