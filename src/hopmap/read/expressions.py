@@ -2,40 +2,31 @@
 
 import operator
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from lark import Token, Tree
 from lark.visitors import Transformer_NonRecursive
 
 from hopmap.errors import HopmapError, InputError
-from hopmap.exact.polynomial import Parameter, Polynomial, terms_of
+from hopmap.exact.polynomial import Polynomial, terms_of
 from hopmap.exact.real import Real, applied, exp
 from hopmap.limits import TYPED
 from hopmap.read.grammar import parse
-from hopmap.read.locales import symbol_named
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.plain import plain_text
 
 _MOST_BITS = 20_000
 _LARGEST_EXPONENT = 10**7
 _HIGHEST_DEGREE = 8
-_SIGNS = {"≤": "<=", "=<": "<=", "≥": ">=", "=>": ">=", "≠": "!="}
 
 
-class Relation(NamedTuple):
-    left: Parameter
-    sign: str
-    right: Parameter
-
-
-def _tree(text: str, start: str = "sum") -> Tree[Token]:
+def _tree(text: str) -> Tree[Token]:
     TYPED.enforce(len(text))
-    return parse(re.sub(r"(?<=\S)[xX](?= *10 *\^)", "*", plain_text(text)), start)
+    return parse(re.sub(r"(?<=\S)[xX](?= *10 *\^)", "*", plain_text(text)), "sum")
 
 
 @contextmanager
@@ -58,21 +49,6 @@ def evaluate(text: str, values: Mapping[str, Fraction] | None = None) -> Any:
     """
     with _reading(text, "a number or formula", "0.25, 1/3 or 1/(3*(1+exp(-0.8)))"):
         return _Evaluator(values or {}).transform(_tree(text))
-
-
-def read_relations(text: str, symbols: Collection[str] = ()) -> list[Relation]:
-    """Read one chain of equations and inequalities. Names are taken for those of `symbols`.
-
-    >>> read_relations("0 < ϑ₁ ≤ 2w₂₁", ["t1", "w12"])
-    [Relation(left=Fraction(0, 1), sign='<', right=t1), Relation(left=t1, sign='<=', right=2*w12)]
-    """
-    with _reading(text, "a relation", "w12 + w13 > t1"):
-        parts = _Evaluator({}, symbols).transform(_tree(text, "relations"))
-        _require(not any(isinstance(side, Real) for side in parts), "its numbers must be rational")
-    return [
-        Relation(left, _SIGNS.get(sign, str(sign)), right)
-        for sign, (left, right) in zip(parts[1::2], pairwise(parts[::2]), strict=True)
-    ]
 
 
 def is_multiplied_out(text: str, is_variable: Callable[[str], object]) -> bool:
@@ -158,13 +134,11 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
 
 
 class _Evaluator(Transformer_NonRecursive[Token, Any]):
-    def __init__(self, values: Mapping[str, Fraction], symbols: Collection[str] = ()) -> None:
+    def __init__(self, values: Mapping[str, Fraction]) -> None:
         super().__init__(visit_tokens=False)
-        self._values, self._symbols = values, (*symbols, *values)
+        self._values = values
 
     def _call_userfunc(self, tree: Tree[Token], new_children: list[Any] | None = None) -> Any:
-        if tree.data == "relations":
-            return new_children
         value = getattr(self, tree.data)(new_children)
         _require(_is_moderate(value), "a number in it is too large or too small")
         return value
@@ -183,7 +157,7 @@ class _Evaluator(Transformer_NonRecursive[Token, Any]):
         return Fraction(written.value)
 
     def name(self, tokens: list[Token]) -> Any:
-        name = symbol_named(str(tokens[0]), self._symbols)
+        name = str(tokens[0])
         return _E if name == "e" else self._values.get(name, Polynomial.symbol(name))
 
     def call(self, operands: list[Any]) -> Any:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hopmap.exact.matrix import Matrix
-from hopmap.read.pasted import as_array
+from hopmap.read.pasted import as_array, matrix_of
 from hopmap.read.plain import COMMENT
 
 EXACT_PLACES = 7
@@ -122,13 +122,15 @@ def _literals(raw: object) -> Iterable[Literal]:
         return [abs(raw)]
     if isinstance(raw, int | Fraction | Matrix):
         return []
+    if isinstance(raw, list) and set(map(type, raw)) <= {int, float}:  # A row, at once.
+        return [abs(x) for x in dict.fromkeys(raw) if type(x) is float]
     raw = _plain(raw)
     if isinstance(raw, np.ndarray):
         return np.unique(abs(raw)) if raw.dtype.kind == "f" else []
     if isinstance(raw, str) and _MAY_BE_ROUNDED.search(raw):
         text = COMMENT.sub("", raw) if any(mark in raw for mark in "#%/") else raw
         found = dict.fromkeys(_numbers_in(raw).findall(text.replace("e−", "e-")))
-        return [number.replace(",", ".") for number in found]
+        return [number.replace(",", ".") for number in found] if "," in raw else found
     items = raw.values() if isinstance(raw, Mapping) else raw
     is_nested = isinstance(raw, Mapping | list | tuple)
     return chain.from_iterable(map(_literals, items)) if is_nested else []  # type: ignore[call-overload]
@@ -154,8 +156,8 @@ def replaced(raw: object, fractions: Mapping[Literal, Fraction]) -> object:
         return {key: replaced(value, fractions) for key, value in raw.items()}
     if isinstance(raw, np.ndarray) and raw.ndim == 2 and np.isfinite(raw).all():
         distinct, places = np.unique(raw, return_inverse=True)
-        row = Matrix.of([[Fraction(str(replaced(x, fractions))) for x in distinct]])
-        return Matrix(row.numerators[0][places.reshape(raw.shape)], row.denominator)
+        values = (Fraction(str(replaced(x, fractions))) for x in distinct)
+        return matrix_of(values, places.reshape(raw.shape))
     if isinstance(raw, list | tuple | np.ndarray):
         return [replaced(item, fractions) for item in raw]
     return raw

@@ -20,13 +20,12 @@ _text: FIGURES | WORD
 
 OPEN: /[(\[{]/
 CLOSE: /[)\]}]/
-LABEL.4: (NUMBERED | /[^\W\d][\w^'.]{0,40}+/ ARGUMENT? | /\A\d{1,4}(?= ?:)/) / *[=:](?![=><]) */
+LABEL.4: (NUMBERED | /[^\W\d][\w^'.]{0,40}+/ ARGUMENT?) / *[=:](?![=><]) */
 NUMBERED: /[^\W\d]{2,20} (\d{1,6}|[A-Z])/
 ARGUMENT: /[(\[][^()\[\]\n]{0,80}+[)\]][\w^']{0,2}/
 WORD.3: /[^\W\d]\w*+/
 FIGURES.3: /(?:[^\w()\[\]{}]|\d\w*+)++/
 
-relations: sum (RELATION sum)+
 ?sum: term | sum "+" term -> add | sum "-" term -> subtract
 // A product without a sign cannot follow "/": people mean either thing by 1/3(1+x).
 ?term: signed{product} | term "*" signed{product} -> multiply | term "/" signed{power} -> divide
@@ -38,13 +37,12 @@ number: NUMBER
 ?factor: NAME -> name | bracket | FUNCTION bracket -> call
 ?bracket: "(" sum ")" | "[" sum "]" | "{" sum "}"
 
-RELATION: /[<>!]=|=[<>]|[<>=≤≥≠]/
 NUMBER: /([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?( *%)?/
 FUNCTION.2: /(exp|ln|log|sqrt|cosh?|sinh|atanh|tanh|sigmoid|sigma|σ)(?= *[(\[{])/i
 NAME: /[^\W\d_]+(_?[0-9]{1,12}(_[0-9]{1,12})?)?/
 %ignore /\s+/
 """
-_STRUCTURE = re.compile(r"[(\[{=:]")
+_ONE_GROUP = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
 _LONGEST_CACHED = 2000
 
 
@@ -72,11 +70,11 @@ class Label(str):
 def _parser() -> "Lark":
     from lark import Lark
 
-    return Lark(_GRAMMAR, start=["layout", "sum", "relations"], parser="lalr")
+    return Lark(_GRAMMAR, start=["layout", "sum"], parser="lalr")
 
 
 def parse(text: str, start: str) -> "Tree[Token]":
-    """Return the tree of a ``layout``, a ``sum`` or a chain of ``relations``."""
+    """Return the tree of a ``layout`` or of a ``sum``."""
     from lark import UnexpectedInput, UnexpectedToken
 
     try:
@@ -96,8 +94,12 @@ def pieces(text: str) -> tuple[str, ...]:
     >>> [type(piece).__name__ for piece in pieces("W = 2*[0 (1)]'")]
     ['Label', 'str', 'Group', 'str']
     """
-    if not _STRUCTURE.search(text):
-        return (text,)
+    # Building the parser takes longer than checking a whole problem, so plain text does without.
+    if not any(mark in text for mark in "([{"):
+        if ("=" not in text and ":" not in text) or not re.search(r"[^\W\d]", text):
+            return (text,)
+    elif _ONE_GROUP.fullmatch(text):
+        return (Group(text),)
     return _remembered(text) if len(text) <= _LONGEST_CACHED else _pieces(text)
 
 

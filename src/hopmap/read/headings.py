@@ -34,6 +34,10 @@ def stem(heading: str) -> str:
     return re.sub(r"\d+|^[^\W\d]$", "", heading)
 
 
+def is_series(headings: Sequence[str]) -> bool:
+    return len(headings) > 1 and len(set(map(stem, headings))) == 1
+
+
 def refuse_sums(label: str) -> None:
     if WORD.match(label) and says(label, SUM):
         raise InputError(f"'{label}' looks like a row of sums. Remove it, or rename it.")
@@ -72,12 +76,20 @@ def header_and_body(rows: Cells) -> tuple[list[str], Cells]:
     first = next((i for i in numeric if not _is_prose(rows[i], width)), numeric[0])
     last = next((i for i in reversed(numeric) if not _is_prose(rows[i], width)), numeric[-1])
     # Rows of symbols alone belong to the matrix if they make it square and symmetric.
-    if last - first + 1 < len(rows) == width and all(len(row) == width for row in rows):
-        first, last = (0, width - 1) if _is_symmetric(rows) else (first, last)
+    is_square = all(len(row) == len(rows) for row in rows)
+    has_corner = first and (not rows[0][0] or WORD.match(rows[0][0]))
+    if last - first + 1 < len(rows) and is_square and _is_symmetric(rows) and not has_corner:
+        if first and width > 2:
+            raise InputError(
+                f"'{' '.join(rows[0])}' may be headings or unknown weights. Leave the corner "
+                "blank, or put the matrix in brackets."
+            )
+        first, last = 0, width - 1
     for i in (*range(first), *range(last + 1, len(rows))):
         require_note(" ".join(rows[i]), is_below=i > last)
     refuse_sums(rows[last][0])
-    return rows[first - 1] if first else [], rows[first : last + 1]
+    header = next((row for row in reversed(rows[:first]) if re.search(r"\w", "".join(row))), [])
+    return header, rows[first : last + 1]
 
 
 def _is_prose(row: Sequence[str], width: int) -> bool:
@@ -126,8 +138,10 @@ def _has_labels(header: list[str], body: Cells, is_square: bool) -> bool:
         return bool(header) or is_one_too_wide
     if not counts_up(column):
         return False
-    if header and (len(header) < width or not header[0]):
+    if header and not header[0]:
         return True
+    if 0 < len(header) < width:  # As pandas prints it, unless the line is a title.
+        return is_one_too_wide if is_square else len(body) > 2 or is_series(header)
     if not (is_square and is_one_too_wide):
         return False
     has_labels = bool(header) or looks_like_weights([row[1:] for row in body])

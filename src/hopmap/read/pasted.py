@@ -1,9 +1,9 @@
 """Matrices and vectors from lists, arrays, or text as people paste it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,24 +21,30 @@ from hopmap.text.style import counted
 Entry = TypeVar("Entry")
 
 _SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:\.\d{0,40})?(?:[eE][-+]?\d{1,3})?", re.ASCII)
-_SAVED_FLOAT = re.compile(r"(?<![\d.])\d\.\d{18}e[-+]\d{2,3}(?!\d)", re.ASCII)
+_COLUMN_WITH_COMMAS = re.compile(
+    r"(?P<name>[^\W\d][^,;\t\n=]*[\n=]\s*)?\(?"
+    r"(?P<cells>(?:-?\d++(?:,\d++)?(?: *[;\n]\s*))++-?\d+(?:,\d+)?)\)?"
+)
+_SAVED_FLOAT = re.compile(r"-?\d\.\d{18}e[-+]\d{2,3}", re.ASCII)
+
+
+def _as_typed(entry: object) -> object:
+    """NumPy's savetxt writes the float 0.1 as 1.000000000000000056e-01, and it means 0.1."""
+    is_saved = isinstance(entry, str) and _SAVED_FLOAT.fullmatch(entry)
+    return number if is_saved and f"{(number := float(str(entry))):.18e}" == entry else entry
 
 
 def _panel(text: str) -> Panel:
     """Return the one table in a text."""
 
-    @cache
-    def shortest(saved: str) -> str:
-        """NumPy's savetxt writes the float 0.1 as 1.000000000000000056e-01, and it means 0.1."""
-        return repr(float(saved)) if f"{float(saved):.18e}" == saved else saved
-
-    if "e" in text:
-        text = _SAVED_FLOAT.sub(lambda found: shortest(found[0]), text)
     panel, *others = read_panels(text)
     if others:
         raise unclear(others[0].label or "the second matrix")
     for label in (panel.label, *(line.label for line in panel.lines)):
         require_plain_name(label)
+    indices = [re.sub(r"\D", "", line.label) for line in panel.lines if line.label and line.cells]
+    if len(indices) > 1 and all(indices) and not counts_up(indices):
+        raise InputError("its rows are not named in the order of the units. Give unit 1 first.")
     return panel
 
 
@@ -47,8 +53,7 @@ def _is_bare_table(panel: Panel) -> bool:
     return not panel.is_enclosed and len({line.number for line in panel.lines if line.cells}) > 1
 
 
-def _text_rows(text: str, is_square: bool) -> list[list[str]]:
-    panel = _panel(text)
+def _rows_of(panel: Panel, is_square: bool) -> list[list[str]]:
     if not _is_bare_table(panel):
         return panel.rows
     return without_headings(*header_and_body(panel.rows), is_square)
@@ -64,7 +69,7 @@ def read_rows(
     """
     rows: list[list[Any]]
     if isinstance(raw, str):
-        rows = _text_rows(raw, is_square)
+        rows = _rows_of(_panel(raw), is_square)
     else:
         rows = list(map(read_items, read_items(raw)))
     if not rows or not rows[0]:
@@ -96,59 +101,59 @@ def read_matrix(raw: object, is_square: bool = True) -> Matrix:
     raw = as_array(raw)
     if isinstance(raw, np.ndarray) and raw.ndim == 2 and raw.size:
         if raw.dtype.kind in "iu":
-            return Matrix(np.asarray(raw))
+            return Matrix(raw)
         if raw.dtype.kind == "f" and np.isfinite(raw).all():
-            distinct, places = np.unique(np.asarray(raw), return_inverse=True)
-            row = read_matrix([distinct])
-            return Matrix(row.numerators[0][places.reshape(raw.shape)], row.denominator)
-    # A large matrix holds plain decimals, or repeats a few other entries.
-    read_known = lru_cache(maxsize=None, typed=True)(read_parameter)
+            distinct, places = np.unique(raw, return_inverse=True)
+            return matrix_of(map(_entry, read_items(distinct)), places.reshape(raw.shape))
+    values = []  # A large matrix mostly repeats its entries, so each is read once.
 
-    def read_entry(entry: Any) -> int | Decimal | Parameter:
-        if type(entry) is int:
-            return entry
-        if type(entry) in (str, float, Decimal) and _SHORT_DECIMAL.fullmatch(text := str(entry)):
-            return Decimal(text)
-        return read_known(entry) if entry.__hash__ else read_parameter(entry)
+    @lru_cache(maxsize=None, typed=True)
+    def place_of(entry: object) -> int:
+        values.append(_entry(entry))
+        return len(values) - 1
 
-    rows = read_rows(raw, read_entry, is_square)
+    rows = read_rows(raw, lambda x: place_of(x if x.__hash__ else read_parameter(x)), is_square)
     if not is_square and isinstance(raw, str) and _is_bare_table(_panel(raw)):
         for edge in (rows[0], [row[0] for row in rows]):
-            if len(edge) > 2 and counts_up([str(cell).removesuffix(".0") for cell in edge]):
+            numbers = [str(values[place]).removesuffix(".0") for place in edge]
+            if len(edge) > 2 and counts_up(numbers):
                 raise InputError(
-                    f"{edge[0]}, {edge[1]}, {edge[2]} may be headings. Remove them or, if they "
-                    "are weights, put the matrix in brackets."
+                    f"{', '.join(numbers[:3])} may be headings. Remove them or, if they are "
+                    "weights, put the matrix in brackets."
                 )
-    return Matrix.of(rows)
+    return matrix_of(values, np.array(rows, np.int64))
+
+
+def _entry(raw: object) -> Decimal | Parameter:
+    """Read a parameter; plain decimals, of which there may be a million, by a shorter way."""
+    raw = _as_typed(raw)
+    if type(raw) in (str, float, Decimal) and _SHORT_DECIMAL.fullmatch(text := str(raw)):
+        return Decimal(text)
+    return read_parameter(raw)
+
+
+def matrix_of(values: Iterable[Decimal | Parameter], places: np.ndarray) -> Matrix:
+    """Return the matrix whose entries are the `values` at `places`."""
+    row = Matrix.of([values])
+    return Matrix(row.numerators[0][places], row.denominator)
 
 
 def vector_cells(text: str, size: int | None = None) -> list[str]:
     """Return the entries of a row or a column, with its factor applied and without its name."""
     panel = _panel(text)
     plain = plain_table(text).strip()
-    if not re.search(r"[\n=]|[\])] *[.'^*/]|[-\d*(] *\[|e[-+]\d\d", plain):
+    if not re.search(r"[\n=]|[\])] *[.'^*/]|[-\d*(] *\[", plain):
         return read_items(plain, size)
-    header, rows = header_and_body(panel.rows) if _is_bare_table(panel) else ([], panel.rows)
-    if len(rows) > 1 and _is_column_with_commas(header, rows, plain):
-        return [",".join(row) for row in rows]
-    rows = without_headings(header, rows, is_square=False) if _is_bare_table(panel) else rows
+    # With commas between its cells this would be a matrix, so they are decimal commas.
+    if column := _COLUMN_WITH_COMMAS.fullmatch(plain):
+        cells = column["cells"].replace(";", " ").split()
+        if column["name"] or ";" in plain or not counts_up([x.partition(",")[0] for x in cells]):
+            return cells
+    rows = _rows_of(panel, is_square=False)
     is_wrapped = panel.is_enclosed and plain.count("[") == 1 and ";" not in plain.rstrip(";")
     if len(rows) > 1 and max(map(len, rows)) > 1 and not is_wrapped:
         raise InputError("this is a matrix. Give one row or one column of numbers.")
     return [cell for row in rows for cell in row]
-
-
-def _is_column_with_commas(header: list[str], rows: list[list[str]], text: str) -> bool:
-    """Whether rows such as 0,5 are single numbers, and not a unit's number and its value."""
-    if len(header) > 1 or re.search(r"\d[ \t]*[ \t.][-+]?\d|, |\d;[-+]?\d+;|,-", text):
-        return False
-    is_indexed = not header and ";" not in text and counts_up([row[0] for row in rows])
-    return (
-        "," in text
-        and max(map(len, rows)) == 2
-        and not is_indexed
-        and not any("," in x for row in rows for x in row)
-    )
 
 
 def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:
@@ -160,4 +165,4 @@ def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:
         items = [item for row in items for item in row]
     if size is not None and len(items) != size:
         raise InputError(f"it has {len(items)} entries, but {size} are needed. Give one per unit.")
-    return tuple(map(read_parameter, items))
+    return tuple(read_parameter(_as_typed(item)) for item in items)

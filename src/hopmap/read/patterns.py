@@ -15,7 +15,7 @@ import numpy as np
 
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
-from hopmap.read.headings import counts_up, is_number, refuse_sums, stem
+from hopmap.read.headings import counts_up, is_number, is_series, refuse_sums, stem
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.pictures import Picture, Shape, ink_of, is_pbm, read_drawn, read_pbm
@@ -156,9 +156,17 @@ def _values(line: Line) -> list[str]:
     values = list(map(_value, line.cells))
     if all(map(_MARKS.fullmatch, set(values))):
         return values
+    lists = [[_value(part) for part in re.split(r"[\s,]+", cell)] for cell in line.cells]
+    if sum(len(parts) > 1 for parts in lists) > 1 and all(map(is_number, line.cells)):
+        joined = map("".join, lists)  # Several states, as in 1,-1,1 -1,1,1.
+        return [marks.replace("1", "+") if "-" in marks else marks for marks in joined]
     has_decimals = sum(map(is_number, line.cells)) > 1
-    parts = ([x] if has_decimals and is_number(x) else re.split(r"[\s,]+", x) for x in line.cells)
-    return [_value(part) for cell in parts for part in cell]
+    cells = zip(values, lists, strict=True)
+    return [
+        x
+        for value, parts in cells
+        for x in ([value] if has_decimals and not _is_word(value) else parts)
+    ]
 
 
 def _is_word(cell: str) -> bool:
@@ -174,10 +182,12 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
     usual = next((width for width, _ in widths.most_common() if width), 0)
     _refuse_mixed_notations(lines)
     rows: list[list[Picture]] = []
-    title = panel.label
+    title = panel.label if panel.is_vector else ""
     for position, (line, row) in enumerate(zip(lines, values, strict=True), 1):
         marks = "".join(filter(_MARKS.fullmatch, row))
-        is_title = 2 * len(marks) <= usual and any(map(_is_word, row)) and not panel.is_enclosed
+        is_title = (
+            2 * len(marks) <= max(usual, 2) and any(map(_is_word, row)) and not panel.is_enclosed
+        )
         if not row or is_title:
             title = " ".join([line.label, *line.cells]).strip() or title
             rows.append([])
@@ -226,7 +236,8 @@ def _unit_columns(lines: list[Line]) -> list[Line]:
     if len(data) > 1 and _is_numbered(lines[data[0]].cells, width):
         above.append(data.pop(0))
     header = lines[above[-1]].cells if above else []
-    if any(_MARKS.fullmatch(_value(x)) for x in header) and not _is_numbered(header, width):
+    has_values = any(_MARKS.fullmatch(_value(x)) for x in header) or not any(map(_is_word, header))
+    if has_values and not _is_numbered(header, width):
         header = []
     columns = list(zip(*(lines[i].cells for i in data), strict=True))
     others = _other_columns(header, columns)
@@ -254,8 +265,14 @@ def _other_columns(header: list[str], columns: list[tuple[str, ...]]) -> set[int
     numbered = [re.fullmatch(r"([^\W\d]+) (\d+)", cell) for cell in first]  # Digit 0, Digit 1
     is_named = len(first) > 1 and all(numbered) and len({m[1] for m in numbered if m}) == 1
     is_named = is_named and counts_up([m[2] for m in numbered if m])
-    if len(header) == width - 1 > 0 and (counts_up(first) or are_words[0]):
-        header = ["", *header]
+    if len(header) == width - 1 > 1:  # As pandas prints it, unless the line is a title.
+        if are_words[0] or (counts_up(first) and ("2" in first or is_series(header))):
+            header = ["", *header]
+        elif counts_up(first) and len(first) > 1:
+            raise InputError(
+                f"'{shortened(' '.join(header))}' may be a title, or headings beside row numbers. "
+                "Remove it, and any row numbers."
+            )
     series = _series(header)
     if len(header) != width or width == 1:
         if len(series) > width:

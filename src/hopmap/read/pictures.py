@@ -64,7 +64,9 @@ def read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
         if is_row:
             blocks.append(Picture(texts, label))
         else:
-            label = next((x.strip(" :") for x in reversed(texts) if re.search(r"\w", x)), "")
+            label = next(
+                (x.strip(" :") for x in reversed(texts) if re.search(r"[^\W\d]|^ *\d$", x)), ""
+            )
     blocks = _with_letter_labels(blocks, shape, has_paper)
     if not has_paper and shape and any(len(rows) % shape[0] for rows, _ in blocks):
         blocks = _with_blank_rows(lines, kinds, shape)

@@ -5,7 +5,9 @@ It only respells. What a text means is for the grammar, and for the rules that f
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from fractions import Fraction
+from typing import Any
 
 from hopmap.errors import InputError
 
@@ -13,14 +15,14 @@ COMMENT = re.compile(r"(?m)(?:^|(?<=\s))(?:#(?![A-Z/0]+[!?]|N/A)|%|//).*$")
 """A remark to the end of its line; a spreadsheet's #DIV/0! is none."""
 
 _FRACTIONS = {x: unicodedata.normalize("NFKC", x).replace("⁄", "/") for x in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
-_RAISED, _LOWERED = "⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉"
+_RAISED, _LOWERED = "⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹ᵏⁿᵗ", "₀₁₂₃₄₅₆₇₈₉"
 _CHARACTERS = str.maketrans(
     {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}  # Full-width forms.
     | dict.fromkeys("−–—‐‑‒﹣", "-")
     | dict.fromkeys("·×⋅∙∗", "*")
     | dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
     | dict(zip("÷⁄、。⟨⟩【】′⩽⩾", "//,.()[]'≤≥", strict=True))
-    | dict(zip(_RAISED + _LOWERED, "+-" + "0123456789" * 2, strict=True))
+    | dict(zip(_RAISED + _LOWERED, "+-0123456789knt0123456789", strict=True))
     | {"\u200b": "", "\ufeff": "", "ᵀ": "^T"}
     | _FRACTIONS
 )
@@ -29,7 +31,8 @@ _WHOLE = r"(?<![\w.^/])([0-9]{1,9})"
 _MIXED = re.compile(rf"{_WHOLE}({_VULGAR})")
 _TYPOGRAPHY = (
     (rf"(?<=[\w/^)]){_VULGAR}|{_VULGAR}(?=[\w^])", r"(\g<0>)"),
-    (f"[{_RAISED}]+", r"^\g<0>"),
+    (f"[{_RAISED}]+", lambda m: f"^({m[0]})" if set(m[0][1:]) & set("⁺⁻ᵏⁿᵗ") else f"^{m[0]}"),
+    (f"(?<![A-Za-z])[A-Za-z](?=x[{_LOWERED}])", r"\g<0>*"),  # A factor, as in ax₁x₂.
     (f"(?<=[{_LOWERED}]),(?=[{_LOWERED}])", "_"),
 )
 _SPACED_EXPONENT = re.compile(r"(?<=\d) *([eE]) *(?=-\d++(?![.\w]))")
@@ -82,7 +85,7 @@ _INCOMPLETE = (
 )
 _PRINTOUTS = (
     # Fences, rules, and the lines that a program prints around its matrix.
-    (r"(?m)^ *(```|sep=).*$|^(?=.*[-=─]{3})(?=.*[|=─])[-+=:| ─]*$\n?|^Out ?\[\d+\].*?[:=]", ""),
+    (r"(?m)^ *(```|sep=).*$|^ *[=─]{3}[=─ ]*$|^Out ?\[\d+\].*?[:=]", ""),
     (r"(?m)^ *\[\d+ rows x \d+ columns\] *$|^ *\d+[*x]\d+ .*$|,?\s{0,40}dtype ?[=:] ?[\w.]+", ""),
     (r"(?<=[-+\d,;\[]) {0,40}\.\.\. *\n(?=\s*[-+\d])", " "),  # MATLAB continues a line.
     (r"np\.\w+\(([-+\d.e]+)\)|(?<![\w)])\*\*([^*|]+)\*\*", r"\1\2"),
@@ -93,7 +96,7 @@ _PRINTOUTS = (
 _FIGURES = str.maketrans("", "", "0123456789+-.eE,;/[] \t\n")
 
 
-def _rewritten(text: str, rules: tuple[tuple[str, str], ...]) -> str:
+def _rewritten(text: str, rules: Iterable[tuple[str, Any]]) -> str:
     for pattern, replacement in rules:
         text = re.sub(pattern, replacement, text)
     return text
@@ -153,6 +156,8 @@ def plain_table(text: str) -> str:
     text = "\n".join(plain_text(text).splitlines())
     if not (text.translate(_FIGURES) or any(mark in text for mark in ("..", "//", "[,"))):
         return text  # No markup, as in most files of a million entries.
+    if "|" in text:  # Without bars, a line such as +---+ may be a pattern.
+        text = re.sub(r"(?m)^(?=.*---)[-+:| ]*$\n?", "", text)
     text = _rewritten(COMMENT.sub("", re.sub("   +", "  ", text)), _PRINTOUTS)
     for pattern, message in _INCOMPLETE:
         if re.search(pattern, text):

@@ -120,10 +120,11 @@ def _is_list(piece: str) -> bool:
         return False
     inside = piece.inside
     if piece[0] != "(" or re.match(r"[(\s]*[\[{]", inside):
+        return bool(re.search(r"[,;\d]", inside)) or not _PROSE.match(inside)
+    if re.search(r"[,;\t\n]", inside):
         return not _PROSE.match(inside)
-    is_parted = re.search(r"[,;\t\n]", inside) or (" " in inside and " + " not in inside)
-    is_difference = re.fullmatch(r"[^ ,;]+( [-*/] [^ ,;]+)+", inside) and re.search("[a-z]", inside)
-    return bool(is_parted and not is_difference and not _PROSE.search(inside))
+    is_formula = re.search(r" [-+*/] ", inside) and re.search(r"[^\W\d]", inside)
+    return " " in inside and not is_formula and not _PROSE.search(inside)
 
 
 def _lists_in(text: str) -> tuple[list[str], list[Group]]:
@@ -176,11 +177,8 @@ def _head(before: str, is_first: bool, is_alone: bool) -> tuple[str, Fraction]:
     if notes and not line and "=" in notes[-1]:
         raise unclear(notes[-1])  # In "N = 3" above the brackets, 3 may or may not be a factor.
     *names, head = re.split("[=:]", line)
-    label = (
-        names[0].removeprefix("and ").strip(" '\"" if '"' in line or line[:1] == "'" else " ")
-        if names
-        else ""
-    )
+    label = names[0].removeprefix("and ").strip() if names else ""
+    label = label.strip("'\"") if label[:1] in "'\"" else label
     if found := _BEFORE.fullmatch(head.strip()):
         factor = read_rational(found[1] or f"{found[2] or ''}1")
         return label or ("" if is_alone else "".join(notes[-1:])), factor
@@ -194,24 +192,17 @@ def _inside(group: Group, depth: int, wraps: bool) -> list[Panel]:
     if depth > _DEEPEST:
         raise InputError("the brackets are nested too deeply. Give a list of rows.")
     glues, lists = _lists_in(group.inside)
-    if not any(inner[0] != "(" for inner in lists) and (
-        not lists or re.search(r"\d", glues[0]) or glues[0].strip()[:1] in tuple("-+")
-    ):
+    # Round brackets after a number or a sign are part of a cell, as in [0, 2*(1 - 1/3)].
+    is_in_cell = re.search(r"^\s*[-+]|\d", glues[0]) and all(inner[0] == "(" for inner in lists)
+    if not lists or (is_in_cell and "=" not in glues[0]):
         text = " ".join(group.inside.split()) if wraps and "\t" not in group else group.inside
         rows = [row for row in split(text, "[;\n]") if row.strip()]
         return [Panel([Line(cells) for cells in _cells(rows, is_enclosed=True)])]
     if group[0] == "(" and len(lists) == 1:  # As in array([...]).
         return _framed(glues, lists, depth + 1, wraps)
     panels = _framed(glues, lists, depth + 1, wraps=True)
-    are_columns = lists[0][0] == "[" and all(len(panel.rows) > 1 for panel in panels)
-    if (
-        group[0] == "["
-        and are_columns
-        and ";" in lists[0]
-        and re.fullmatch("[ ,]*", glues[1])
-        and lists[1:]
-        and panels[0].is_vector
-    ):
+    is_side_by_side = group[0] == lists[0][0] == "[" and lists[1:] and not glues[1].strip(" ,")
+    if is_side_by_side and ";" in lists[0] and panels[0].is_vector:
         raise InputError("these may be rows, or columns side by side. Write rows: [0 1; 2 0].")
     return _gathered(panels, is_list=True)
 
@@ -265,6 +256,8 @@ def _phrases(text: str) -> Iterator[tuple[int, str, str]]:
     for number, line in enumerate(text.split("\n"), 1):
         if "=" not in line and ":" not in line:
             yield number, "", line
+        elif numbered := re.match(r" *(\d+) ?:", line):
+            yield number, numbered[1], line[numbered.end() :]
         else:
             for name, body in labelled(line):
                 if "=" in line and name and re.search(r"(?<![\d.])[^\W\d]", body):
@@ -306,7 +299,7 @@ def _cells(lines: Sequence[str], is_enclosed: bool) -> list[list[str]]:
                 if "- " in line or "+ " in line
                 else line
             )
-            cells = split(joined.strip(), r"\s+")
+            cells = split(joined.strip(), r"\s+") if "(" in line or "[" in line else joined.split()
         cells = [cell.strip(" \t,;'\"") for cell in cells]
         while cells and not cells[-1]:
             cells.pop()

@@ -1,0 +1,160 @@
+"""Weights and patterns in the files that courses have."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.io import savemat
+
+import hopmap
+from hopmap.cli.sources import problem_from
+from hopmap.errors import InputError
+from hopmap.exact.states import Coding
+from hopmap.networks.build import build
+from hopmap.read.files import read_data_file
+from hopmap.read.links import read_distances, read_weights
+from hopmap.read.pasted import read_vector
+from hopmap.read.patterns import read_labelled_patterns, read_patterns
+from hopmap.read.states import read_state
+
+
+@pytest.mark.parametrize(
+    ("text", "shape", "expected"),
+    [
+        ("id,p,q,r\n0,1,1,0\n1,0,1,1", None, (["110", "011"], None, ["0", "1"])),
+        ("id,hot,wet\n7,1,0\n9,0,1", None, (["10", "01"], None, ["7", "9"])),
+        ("u = [[1, 0], [1, 1]]\nv = [[0, 1], [0, 0]]", None, (["1011", "0100"], (2, 2), [*"uv"])),
+        ("X\nX.\n.X", None, (["1001"], (2, 2), ["X"])),
+        ("O\nOO\nO.\n\nI\nO.\nO.", None, (["1110", "1010"], (2, 2), [*"OI"])),
+        ("X\nX\nXXX\n\nXXX\n X\n X", None, (["100100111", "111010010"], (3, 3), ["", ""])),
+        ("##\n  \n #\n\n  \n##\n#", (3, 2), (["110001", "001110"], (3, 2), ["", ""])),
+        ("##\n\n #\n\n#\n#\n#", (3, 2), (["110001", "101010"], (3, 2), ["", ""])),
+        ("1 0 0 1 1 1 0 0", (2, 2), (["1001", "1100"], (2, 2), ["", ""])),
+        ("1\n0\n0\n1\n1\n1\n0\n0", (2, 2), (["1001", "1100"], (2, 2), ["", ""])),
+        ([1, 0, 0, 1, 1, 1, 0, 0], (2, 2), (["1001", "1100"], (2, 2), ["", ""])),
+        ("A\n1 0\n0 1\nB\n1 1\n0 0", (2, 2), (["1001", "1100"], (2, 2), [*"AB"])),
+        ("P = [1 -1 1; ...\n -1 ...\n 1 1];", None, (["101", "011"], None, ["", ""])),
+        ("1,-1,1 -1,1,1", None, (["101", "011"], None, ["", ""])),
+        ("1,0,1 0,1,1", None, (["101", "011"], None, ["", ""])),
+        ("Table 1: patterns\n0 1\n1 0", None, (["01", "10"], None, ["Table 1 patterns", ""])),
+    ],
+)
+def test_patterns_keep_their_shape_and_labels(text, shape, expected):
+    assert read_labelled_patterns(text, Coding.BINARY, shape) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "shape", "cause"),
+    [
+        ("p,q,r,kind\n1,0,1,1\n0,1,1,0", None, "'kind' may be a unit or a label"),
+        ("hot,wet,class\n1,0,1\n1,1,0", None, "'class' may be a unit or a label"),
+        ("Stored patterns\n0 1 1\n1 0 1", None, "a title, or headings"),
+        ("X\nXX\nXXX", None, "a label or a row"),
+        ("1 0 0 1 1 1", (2, 2), "6 units, but 4"),
+    ],
+)
+def test_patterns_with_two_readings_are_refused(text, shape, cause):
+    with pytest.raises(InputError, match=cause):
+        read_patterns(text, Coding.BINARY, shape)
+
+
+@pytest.mark.parametrize("probe", ["XX.\n.X.\n", "##\n #", "XX./.X.", "**.\n.*."])
+def test_a_probe_is_drawn_like_a_pattern(probe):
+    assert read_state(probe, Coding.BINARY) == ("1101" if " " in probe else "110010")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "i j w\n1 2 2\n2 3 -1",
+        "from;to;weight\n0;1;2\n1;0;2\n2;1;-1",
+        "w₁₂ = 2; w_{23} = −1",
+        "Table 1: weights\n0 2 0\n2 0 -1\n0 -1 0",
+        "unit,u1,u2,u3\nu1,0,2,0\nu2,2,0,-1\nu3,0,-1,0",
+        "i j w\n0 2 0\n2 0 -1\n0 -1 0",
+    ],
+)
+def test_links_pairs_and_tables_give_the_same_weights(text):
+    assert read_weights(text, 0) == [[0, 2, 0], [2, 0, -1], [0, -1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1 2 5\n1 3 1\n1 4 2\n2 4 1", "list of links with their weights, or a QUBO"),
+        ("i j w\n1 2 5\n2 1 4", "another weight already"),
+        ("w1,w2,bias\n0,3,1\n1,0,2", "'bias' holds thresholds"),
+        ("p,q,r\n0,1,0.5\n1,0,0.2", "may number the rows, or the last may hold thresholds"),
+        ("x,a,b\na,0,1\nb,1,0", "headings or unknown weights"),
+        ("p qubo 0 2 2 1\n0 0 -1\n1 1 2", "states 3 entries, but it has 2"),
+    ],
+)
+def test_weights_with_two_readings_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_weights(text, 0)
+
+
+def test_named_thresholds_must_be_in_order():
+    assert read_vector("t1 = 3, t2 = -1") == (3, -1)
+    with pytest.raises(InputError, match="order of the units"):
+        read_vector("t2 = 3, t1 = -1")
+
+
+@pytest.mark.parametrize("head", ["c a test\np qubo 0 3 2 1", "i j q"])
+@pytest.mark.parametrize("key", ["weights", "objective"])
+def test_a_qubo_is_an_objective_to_minimise(head, key):
+    network = build({key: f"{head}\n0 0 -3\n2 2 -1\n0 2 5"})
+    assert [hopmap.energy(network, state) for state in ("100", "011", "101")] == [-3, -1, 1]
+
+
+TSPLIB = "NAME: t\nDIMENSION: 3\nEDGE_WEIGHT_FORMAT: {}\nEDGE_WEIGHT_SECTION\n{}\nEOF"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("0\n5 0\n6 7 0", "3\n0\n5 0\n6 7 0", "0 5 6\n0 7\n0", "5 6\n7", "5\n6 7", "3\n5\n6 7"),
+        "3\n0 5 6\n5 0 7\n6 7 0",
+        TSPLIB.format("UPPER_ROW", "5 6 7"),
+        TSPLIB.format("LOWER_DIAG_ROW", "0 5 0 6\n7 0"),
+        TSPLIB.format("FULL_MATRIX", "0 5 6 5 0 7 6 7 0"),
+    ],
+)
+def test_distances_as_a_triangle_or_tsplib(text):
+    assert read_distances(text) == [[0, 5, 6], [5, 0, 7], [6, 7, 0]]
+
+
+PICTURE = np.array([[1, 1, -1], [-1, 1, -1]])
+GREYS = np.uint8(np.where(PICTURE > 0, 0, 255))
+WRITERS = {
+    "p.npy": lambda path: np.save(path, PICTURE[None]),
+    "p.npz": lambda path: np.savez(path, x=PICTURE[None]),
+    "p.mat": lambda path: savemat(path, {"x": PICTURE[None]}),
+    **dict.fromkeys(("p.png", "p.bmp"), Image.fromarray(GREYS).save),
+    "p.jpg": lambda path: Image.fromarray(GREYS).save(path, quality=100),
+    "p.pbm": Image.fromarray(GREYS).convert("1").save,
+    "deep.png": Image.fromarray(np.uint16(np.where(PICTURE > 0, 9000, 60000))).save,
+    "clear.png": Image.fromarray(np.dstack([0 * GREYS, 255 - GREYS])).save,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_arrays_and_images(name, tmp_path):
+    WRITERS[name](path := tmp_path / name)
+    assert read_patterns(read_data_file(path), Coding.BINARY) == (["110010"], (2, 3))
+    path.write_bytes(path.read_bytes()[:7])
+    with pytest.raises(InputError, match="Save it again"):
+        read_data_file(path)
+
+
+def test_an_archive_holds_one_array_and_no_pickle(tmp_path):
+    np.savez(tmp_path / "two.npz", x=PICTURE, y=PICTURE)
+    np.save(tmp_path / "objects.npy", np.array([{}]))
+    for name, cause in (("two.npz", "has: x, y"), ("objects.npy", "cannot be opened")):
+        with pytest.raises(InputError, match=cause):
+            read_data_file(tmp_path / name)
+
+
+@pytest.mark.parametrize(("row", "units"), [("1,-1,1", "bipolar"), ("1,0,1", "binary")])
+def test_a_file_implies_its_units(row, units, tmp_path):
+    (path := tmp_path / "patterns.csv").write_text(f"# Well-known, 2010\n{row}\n")
+    assert problem_from(None, {"patterns": str(path)}, None).network.units == units

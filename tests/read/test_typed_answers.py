@@ -1,0 +1,100 @@
+"""Answers as students type them."""
+
+from fractions import Fraction
+
+import pytest
+
+from hopmap.errors import InputError
+from hopmap.exact.states import Coding
+from hopmap.read import answers
+from hopmap.read.locales import using
+from hopmap.text.languages import Notation
+
+THIRD = Fraction(1, 3)
+
+
+def number(raw):
+    return answers.read_number(raw, symbols=["t1", "w12", "k"]).value
+
+
+def state(raw):
+    return answers.read_answered_state(raw, Coding.BINARY, 3)
+
+
+def table(raw):
+    return answers.read_table(raw, state, number, lambda _: None, start="101")
+
+
+def matrix(raw):
+    return answers.read_answered_matrix(raw, number, (3, 3))
+
+
+def numbers(raw):
+    return answers.read_list(raw, number, of_numbers=True)
+
+
+@pytest.mark.parametrize(
+    ("read", "meant", "texts"),
+    [
+        (number, Fraction("0.00425"), ["4.25*10**-3", "4.25 e-3", "4,25 E -3", "4,25.10^-3"]),
+        (number, Fraction("0.00425"), ["4.25·10⁻³", "приблизно 0,00425", "４．２５ｅ－３"]),
+        (lambda text: str(number(text)), "t1 - 2*w12", ["θ₁ − 2w₁₂", r"\vartheta_1 - 2 w_{21}"]),
+        (answers.read_count, 1024, ["1,024", "1 024 stavů", "1.024", "2^10", "1024 states"]),
+        (answers.read_unit_number, 2, ["2. neuron", "vzor 2", "y₂", "druhý", "the 2nd unit"]),
+        (answers.read_yes_or_no, False, ["ні", "nie je stabilný", "Ne, není stabilní"]),
+        (
+            state,
+            "110",
+            ["（1，1，－1）", "＋＋－", "(1; 1; −1)", "●●○", "sgn(2; 1; -3) = (1; 1; -1)"],
+        ),
+        (numbers, [1, -2], ["ξ1 = 1; ξ2 = -2", "h = W·s = (1; -2)", "1 та -2"]),
+        (lambda text: answers.read_set(text, state), {"001", "111"}, ["001 i 111", "001 і 111"]),
+        (matrix, [[0, 2, 0], [2, 0, 0], [0, 0, 0]], ["w12=2; w13=0", "w₂₁ = w₁₂ = 2"]),
+        (
+            table,
+            {"001": THIRD, "101": 2 * THIRD},
+            [
+                "101→001: 1/3; 101 -> 101: 2/3",
+                "P(001|101) = 1/3, P(101 → 101) = 2/3",
+                "001: 1/3; zůstane: 2/3",
+            ],
+        ),
+    ],
+)
+def test_what_has_one_meaning_is_read(read, meant, texts):
+    assert [read(text) for text in texts] == [meant] * len(texts)
+
+
+@pytest.mark.parametrize(
+    ("read", "texts"),
+    [
+        (number, ["sgn(4) = 1", "1/(1+e-0.8)", "2 e-0.8", "1,09.5", "1.25ᵏ", "2 3"]),
+        (numbers, ["sgn(4;-4) = (1;-1)"]),
+        (table, ["111→001: 1/3", "001: 1/3; 001: 1/3"]),
+        (matrix, ["w14 = 1", "w12 = 1; w12 = 2"]),
+        (answers.read_unit_number, ["1 or 2", "1.5", "-1", "not 2", "neuron"]),
+    ],
+)
+def test_what_has_two_or_none_is_refused(read, texts):
+    for text in texts:
+        with pytest.raises(InputError):
+            read(text)
+
+
+def test_three_digits_after_a_comma_keep_both_readings():
+    written = answers.read_number("1,099")
+    assert (written.value, written.also.value) == (Fraction("1.099"), 1099)
+    assert answers.read_number("0,099").also is None
+
+
+def test_a_dash_or_not_knowing_is_a_blank():
+    assert all(map(answers.is_blank, [None, " ", "–", "?", "I don’t know", "Nevím.", "не знаю"]))
+    assert not any(map(answers.is_blank, [0, "0", "---", "no", "none"]))
+
+
+def test_a_course_has_its_own_symbols():
+    with using(Notation({"threshold": "β", "weight": "J"})):
+        assert str(number("β₁ - J₁₂")) == "t1 - w12"
+        assert matrix("J12 = 2")[1][0] == 2
+    with pytest.raises(InputError):
+        number("β₁")
