@@ -157,7 +157,7 @@ class DesignKind(Kind):
         return {"weights": MATRIX.plain(value["weights"], style), **vectors}
 
     def blocks(self, value: Designed | Impossible, style: Style) -> list[Block]:
-        return value.laid_out()
+        return value.laid_out() if isinstance(value, Impossible) else list(value.blocks(style))
 
 
 def _told(fault: Misfit | Condition | State, answer: Hopfield, task: Task) -> Text:

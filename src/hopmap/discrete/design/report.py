@@ -27,8 +27,9 @@ def design_report(
     task: Task, result: Designed | Impossible, locale: Locale = ENGLISH
 ) -> list[Block]:
     """Return the inequalities, their general solution, and the network or the proof."""
-    opening = [_demands(task), *_given(task), Paragraph(task.network.stated())]
-    return styled_blocks([*opening, *_solved(task, result)], task.network.style(locale=locale))
+    style = task.network.style(locale=locale)
+    opening = [_demands(task), *_given(task, style), Paragraph(task.network.stated())]
+    return styled_blocks([*opening, *_solved(task, result, style)], style)
 
 
 def _demands(task: Task) -> Paragraph:
@@ -46,14 +47,14 @@ def _demands(task: Task) -> Paragraph:
     return Paragraph(together(*sentences))
 
 
-def _given(task: Task) -> list[Block]:
+def _given(task: Task, style: Style) -> list[Block]:
     family, free = task.family, free_family(task.network.size, task.family.low)
     if (family.weights, family.thresholds) != (free.weights, free.thresholds):
-        return list(replace(task.network, patterns=()).blocks())
+        return list(replace(task.network, patterns=()).blocks(style))
     return [Paragraph(say("The weights $w_(ij) = w_(ji)$ and the thresholds $θ_i$ are unknown."))]
 
 
-def _solved(task: Task, result: Designed | Impossible) -> Iterator[Block]:
+def _solved(task: Task, result: Designed | Impossible, style: Style) -> Iterator[Block]:
     settled = task
     if isinstance(result, Designed) and task.has_hidden_bits:
         settled = replace(task, patterns=result.network.patterns)
@@ -66,7 +67,7 @@ def _solved(task: Task, result: Designed | Impossible) -> Iterator[Block]:
     if isinstance(result, Impossible):
         yield from (Heading(say("No such network exists")), *result.laid_out())
     else:
-        yield from _network(task, result)
+        yield from _network(task, result, style)
 
 
 def _general_solution(task: Task) -> Iterator[Block]:
@@ -86,15 +87,15 @@ def _general_solution(task: Task) -> Iterator[Block]:
             )
 
 
-def _network(task: Task, result: Designed) -> Iterator[Block]:
+def _network(task: Task, result: Designed, style: Style) -> Iterator[Block]:
     network = result.network
     margin = Paragraph(together(*_margin(task, result)))
     yield Heading(say("A network that works"))
     if network.size > _MOST_UNITS_SHOWN:
-        yield from (*network.blocks(), margin)
+        yield from (*network.blocks(style), margin)
         yield Paragraph(say("It is too large to print. Write it to a file with -o, and ask that."))
         return
-    yield from (*result.laid_out(), margin, Heading(say("Its stable states")))
+    yield from (*result.blocks(style), margin, Heading(say("Its stable states")))
     yield from minima_section(network)
     yield Paragraph(network.stated("tie", "energy_form"))
 
@@ -120,16 +121,16 @@ def unknowns_section(network: Hopfield, style: Style) -> list[Block]:
             [state, *network.fields(state), network.reported_energy(state)]
             for state in network.units.every_state(network.size)
         ]
-        columns = [say("state"), *field_headings(network), math(network.conventions.energy_symbol)]
+        columns = [say("state"), *field_headings(network), network.energy_symbol]
         blocks += [Heading(say("Fields and energies")), Table(columns, rows)]
     try:
-        blocks += _conclusions(network)
+        blocks += _conclusions(network, style)
     except LimitError as error:
         blocks.append(left_out(error))
     return styled_blocks(blocks, style)
 
 
-def _conclusions(network: Hopfield) -> Iterator[Block]:
+def _conclusions(network: Hopfield, style: Style) -> Iterator[Block]:
     if len(network.symbols) == 1:
         yield Heading(say("Stable states as {unknown} varies", unknown=symbol(network.symbols[0])))
         yield from intervals_of(network).laid_out()
@@ -137,4 +138,4 @@ def _conclusions(network: Hopfield) -> Iterator[Block]:
         yield Paragraph(say("To solve for the unknowns, name patterns: see hopmap design."))
         return
     task = Task(network, network.patterns)
-    yield from (Heading(say("Design")), _demands(task), *_solved(task, task.design()))
+    yield from (Heading(say("Design")), _demands(task), *_solved(task, task.design(), style))

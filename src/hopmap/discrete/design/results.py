@@ -275,21 +275,16 @@ class Designed(dict[str, Any], Displayed):
     def formula(self) -> Text:
         return joined(between("=", [symbol(name), x]) for name, x in self.unknowns.items())
 
-    def laid_out(self) -> list[Block]:
+    def blocks(self, style: Style | None = None) -> Sequence[Block]:
         """Return the network with all its parameters, however large it is."""
-        network = self.network
-        if network.size <= LARGEST_PRINTED_MATRIX:
-            return list(network.blocks())
-        columns = [say("unit"), math("θ"), math("b"), math("I")]
-        rows = list(zip(count(1), network.thresholds, network.biases, network.inputs))
-        return [
-            *network.blocks(),
-            matrix_table(network.weights, say("Weights")),
-            Table(columns, rows),
-        ]
-
-    def blocks(self) -> Sequence[Block]:
-        return styled_blocks(self.laid_out(), self.network.style())
+        network, style = self.network, style or self.network.style()
+        blocks = list(network.blocks(style))
+        if network.size > LARGEST_PRINTED_MATRIX:
+            blocks.append(matrix_table(network.weights, say("Weights")))
+            if network.terms:
+                rows = list(zip(count(1), *(term.values for term in network.terms)))
+                blocks.append(Table([say("unit"), *(term.letter for term in network.terms)], rows))
+        return styled_blocks(blocks, style)
 
 
 class Impossible(Document):

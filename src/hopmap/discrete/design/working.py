@@ -25,7 +25,7 @@ from hopmap.text.values import Text
 
 _MOST_UNITS, _MOST_INEQUALITIES = 12, 150
 _MOST_UNITS_SPELLED_OUT, _MOST_UNITS_TABULATED = 6, 4
-_MOST_UNKNOWNS_SIDE_BY_SIDE = 10
+_MOST_UNKNOWNS = 78  # Those of 12 units.
 _MOST_STATES = 32
 _SIGNS = say("The field must be positive where a unit is on, and negative where it is off.")
 
@@ -106,8 +106,8 @@ def design(
 
 
 def _values(found: Designed, as_answer: bool) -> list[Block]:
-    if len(found.unknowns) > _MOST_UNKNOWNS_SIDE_BY_SIDE:
-        return found.laid_out()
+    if len(found.unknowns) > _MOST_UNKNOWNS:
+        return [Paragraph(say("They are too many to print here."))]
     values = [answer(x) if as_answer else x for x in found.unknowns.values()]
     return [Table([say("unknown"), *map(symbol, found.unknowns)], [[say("value"), *values]])]
 

@@ -73,7 +73,7 @@ def rule_report(before: Hopfield, plan: Hopfield, style: Style) -> Learning:
     blocks = [
         Heading(say("Learning: {rule}", rule=plan.recipe.rule)),
         *working.learning(after),
-        *_before_and_after(before, after, after.stated("tie")),
+        *_before_and_after(before, after, after.stated("tie"), style),
     ]
     if plan.recipe.rule == "hebb":
         blocks += _theory(after, style)
@@ -171,14 +171,16 @@ def expected_report(network: Hopfield, rate: Fraction, steps: int, style: Style)
 
 def _unlearned(before: Hopfield, after: Hopfield, trace: list[Block], style: Style) -> Learning:
     after, conventions = replace(after, recipe=None), before.stated("diagonal", "tie", "update")
-    result = _before_and_after(before, after, conventions)
+    result = _before_and_after(before, after, conventions, style)
     return Learning([Heading(say("Unlearning")), *trace, *result], style, before, after)
 
 
-def _before_and_after(before: Hopfield, after: Hopfield, conventions: Text) -> Iterator[Block]:
+def _before_and_after(
+    before: Hopfield, after: Hopfield, conventions: Text, style: Style
+) -> Iterator[Block]:
     """Yield the learned network, and what learning has changed."""
     old, new = outcome(before), outcome(after)
-    yield from (Heading(say("The network")), *after.blocks(), Paragraph(conventions))
+    yield from (Heading(say("The network")), *after.blocks(style), Paragraph(conventions))
     yield Heading(say("Before and after"))
     rows = [[name, figure, _figures(new)[name]] for name, figure in _figures(old).items()]
     yield Table(["", say("before"), say("after")], rows, caption=_caption(new))

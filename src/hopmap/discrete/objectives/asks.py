@@ -23,6 +23,7 @@ from hopmap.errors import InputError
 from hopmap.exact.polynomial import Parameter, Polynomial, for_users, natural_order, terms_of
 from hopmap.exact.states import State
 from hopmap.kernels.stable import stable_states
+from hopmap.read.locales import symbol_named
 from hopmap.text.message import say
 from hopmap.text.style import Style
 
@@ -40,6 +41,9 @@ class _Energy(Kind):
 
     def read(self, raw: object, context: Context) -> _Answer:
         polynomial, network = read_polynomial(raw, context.network.units), context.network
+        if isinstance(polynomial, Polynomial):
+            names = {name: symbol_named(name, network.symbols) for name in polynomial.symbols}
+            polynomial = polynomial.substitute({x: Polynomial.symbol(y) for x, y in names.items()})
         known = {*network.symbols, *(f"x{unit + 1}" for unit in range(network.size))}
         if foreign := {name for term in terms_of(polynomial) for name in term} - known:
             raise InputError(f"'{min(foreign)}' is not a unit. Use x1 to x{network.size}.")
