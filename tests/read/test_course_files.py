@@ -57,7 +57,9 @@ def test_patterns_with_two_readings_are_refused(text, shape, cause):
         read_patterns(text, Coding.BINARY, shape)
 
 
-@pytest.mark.parametrize("probe", ["XX.\n.X.\n", "##\n #", "XX./.X.", "**.\n.*."])
+@pytest.mark.parametrize(
+    "probe", ["XX.\n.X.\n", "##\n #", "XX./.X.", "**.\n.*.", "P1\n3\t2\n110010"]
+)
 def test_a_probe_is_drawn_like_a_pattern(probe):
     assert read_state(probe, Coding.BINARY) == ("1101" if " " in probe else "110010")
 

@@ -6,10 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial, reduce
-from typing import Any
-
-from lark import Token, Tree
-from lark.visitors import Transformer_NonRecursive
+from typing import TYPE_CHECKING, Any
 
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.polynomial import Polynomial, terms_of
@@ -19,12 +16,15 @@ from hopmap.read.grammar import parse
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.plain import plain_text
 
+if TYPE_CHECKING:
+    from lark import Token, Tree
+
 _MOST_BITS = 20_000
 _LARGEST_EXPONENT = 10**7
 _HIGHEST_DEGREE = 8
 
 
-def _tree(text: str) -> Tree[Token]:
+def _tree(text: str) -> "Tree[Token]":
     TYPED.enforce(len(text))
     return parse(re.sub(r"(?<=\S)[xX](?= *10 *\^)", "*", plain_text(text)), "sum")
 
@@ -48,7 +48,7 @@ def evaluate(text: str, values: Mapping[str, Fraction] | None = None) -> Any:
     (2*a - 1, ≈0.6899744811)
     """
     with _reading(text, "a number or formula", "0.25, 1/3 or 1/(3*(1+exp(-0.8)))"):
-        return _Evaluator(values or {}).transform(_tree(text))
+        return _Evaluator(values or {}).value_of(_tree(text))
 
 
 def is_multiplied_out(text: str, is_variable: Callable[[str], object]) -> bool:
@@ -133,15 +133,19 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-class _Evaluator(Transformer_NonRecursive[Token, Any]):
+class _Evaluator:
+    """One method for each rule of the grammar."""
+
     def __init__(self, values: Mapping[str, Fraction]) -> None:
-        super().__init__(visit_tokens=False)
         self._values = values
 
-    def _call_userfunc(self, tree: Tree[Token], new_children: list[Any] | None = None) -> Any:
-        value = getattr(self, tree.data)(new_children)
-        _require(_is_moderate(value), "a number in it is too large or too small")
-        return value
+    def value_of(self, tree: "Tree[Token]") -> Any:
+        found: dict[int, Any] = {}
+        for node in tree.iter_subtrees():  # Leaves first, and without recursion.
+            operands = [x if isinstance(x, str) else found.pop(id(x)) for x in node.children]
+            found[id(node)] = value = getattr(self, node.data)(operands)
+            _require(_is_moderate(value), "a number in it is too large or too small")
+        return found[id(tree)]
 
     add = _binary(operator.add)
     subtract = _binary(operator.sub)
@@ -151,12 +155,12 @@ class _Evaluator(Transformer_NonRecursive[Token, Any]):
     def negate(self, operands: list[Any]) -> Any:
         return -operands[0]
 
-    def number(self, tokens: list[Token]) -> Fraction:
+    def number(self, tokens: list[str]) -> Fraction:
         if (written := plain_number(tokens[0])) is None:
             raise InputError("an exponent is too large")
         return Fraction(written.value)
 
-    def name(self, tokens: list[Token]) -> Any:
+    def name(self, tokens: list[str]) -> Any:
         name = str(tokens[0])
         return _E if name == "e" else self._values.get(name, Polynomial.symbol(name))
 

@@ -9,7 +9,7 @@ from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
 from hopmap.read.lists import read_choice, read_items
 from hopmap.read.numbers import plain_number, shortened
-from hopmap.read.pictures import ink_of, read_drawn
+from hopmap.read.pictures import ink_of, is_pbm, read_drawn, read_pbm
 from hopmap.read.plain import plain_text
 
 
@@ -32,9 +32,13 @@ def _drawn(text: str) -> str | None:
         text = "/".join(text.split())
     if re.search("[#Xx█■]", text) and re.fullmatch(r"[#█■./? ]+|(?=.*[./])[Xx./? ]+", text):
         return re.sub("[#Xx█■]", "●", re.sub("[/ ]", "", text)).replace(".", "○")
-    if "\n" not in text or not (ink := ink_of(text)):
+    if is_pbm(text):
+        pictures = read_pbm(text)
+    elif "\n" in text and (ink := ink_of(text)):
+        pictures = read_drawn(text, ink, None)
+    else:
         return None
-    bits = ["".join(picture.rows) for picture in read_drawn(text, ink, None)]
+    bits = ["".join(picture.rows) for picture in pictures]
     return bits[0].replace("1", "●").replace("0", "○") if len(bits) == 1 else "!"
 
 
