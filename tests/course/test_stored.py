@@ -34,7 +34,7 @@ def test_marks_keep_an_old_override_a_new_one_and_a_comment(run, marks):
 
 
 def test_feedback_without_a_checksum_is_kept_aside_and_written_anew(run):
-    old = "007, variant 2\n==============\n\nTotal: 4 of 8.\n\nSee me.\n"
+    old = "Quiz, variant 02, 007, variant 2\n==============\n\nTotal: 4 of 8.\n\nSee me.\n"
     Path("marks-feedback").mkdir()
     Path("marks-feedback/007.txt").write_text(old)
     for _ in range(2):

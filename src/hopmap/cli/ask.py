@@ -20,7 +20,6 @@ from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
 from hopmap.text.document import Paragraph, styled_blocks
 from hopmap.text.formats import json_text
-from hopmap.text.message import together
 from hopmap.text.style import listed
 
 _ASKS = list(dict.fromkeys(ask.name for ask in every_ask()))
@@ -132,8 +131,7 @@ def command(
         tell(result.truth.statement)
         tell(_zeros_note(network, asked))
     else:
-        conventions = together(truth.network.stated(*truth.convention_keys), truth.remark)
-        statement = styled_blocks([Paragraph(conventions)], truth.style(digits, locale=locale))
+        statement = styled_blocks([Paragraph(truth.stated)], truth.style(digits, locale=locale))
         show([*result.blocks(digits), *statement], format)
     if not result.passes or (result.verdict is None and isinstance(result.value, Impossible)):
         raise click.exceptions.Exit(1)

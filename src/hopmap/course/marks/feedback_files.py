@@ -11,7 +11,7 @@ from hopmap.progress import progress
 from hopmap.storage import is_unchanged, read_text, was_written
 
 _LONGEST_FILE_NAME = 60
-_HEAD = re.compile(r"(.+?)(?:, variant .*)?\n=+\n\nTotal: \S+ of \d")
+_HEAD = re.compile(r"(.+)\n=+\n\nTotal: \S+ of \d")
 
 
 def _folder(marks: Path) -> Path:
@@ -69,5 +69,6 @@ def _is_feedback(path: Path) -> bool:
     except InputError:
         return False
     parts = head[1].split(", ") if head else []
-    students = (", ".join(parts[start:]) for start in range(len(parts)))
+    # The heading is the title, the student and the variant, and each may hold commas.
+    students = (", ".join(parts[start:end]) for start in range(len(parts)) for end in (None, -1))
     return any(_stem(student).rstrip("_") == path.stem.rstrip("_") for student in students)
