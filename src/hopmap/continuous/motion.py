@@ -127,7 +127,3 @@ def _integrated(network: Continuous, first: FloatArray, times: FloatArray) -> Fl
     if not result.success:
         raise LimitError(f"{_JOB}: the solver does not converge. {_SHORTER}")
     return np.asarray(result.y.T)
-
-
-trajectory = integrate  # OLD
-MAGNITUDE = __import__("hopmap.limits").limits.Limit(_JOB, 10**12, "in size", "")  # OLD

@@ -85,9 +85,6 @@ class Region:
             lambda style: between("×", (side(*ends, _digits(style)) for ends in self.activations))
         )
 
-    def text(self, style: Style) -> str:  # OLD
-        return __import__("hopmap.text.values").text.values.as_text(self, style)
-
 
 class Equilibria(list[Equilibrium], Displayed):
     """The equilibria that were proved. Any others lie in the regions of `undecided`."""

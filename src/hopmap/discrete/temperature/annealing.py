@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from hopmap.asks.distributions import Distribution
-from hopmap.discrete.minima.stable_states import ground_states
+from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.long_run import long_run, surely_boltzmann

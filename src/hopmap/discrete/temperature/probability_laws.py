@@ -104,11 +104,6 @@ class Law(ABC):
         self.network, self.caveats = network, caveats
         self.anything = State("*" * network.size)
 
-    @property
-    def remark(self) -> str:  # OLD
-        remarks = __import__("importlib").import_module("hopmap.discrete.temperature.remarks")
-        return str(remarks.about_law(self) or "")
-
     @abstractmethod
     def among(self, states: Iterable[State]) -> Probability:
         """Return the probability of being in one of some distinct states."""

@@ -6,7 +6,7 @@ from fractions import Fraction
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Question
 from hopmap.discrete.dynamics.telling import temperature_heading, unit_list
-from hopmap.discrete.minima.stable_states import ground_states
+from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.long_run import long_run

@@ -86,7 +86,7 @@ def seeded(seed: int | None) -> Iterator[Fraction]:
     return (Fraction(source.random()) for _ in count())
 
 
-def updated_by(
+def _updated_by(
     number: Fraction,
     network: Hopfield,
     state: State,
@@ -120,6 +120,6 @@ def _draws(
         units, draws = block if pick is None else blocks[int(pick * len(blocks))], []
         for unit, field in zip(units, dynamics.fields(state, units), strict=True):
             number = next(numbers)
-            chance, state = updated_by(number, network, state, unit, field, temperature)
+            chance, state = _updated_by(number, network, state, unit, field, temperature)
             draws.append(Draw(turn, temperature, pick, unit, field, chance, number, state))
         yield draws
