@@ -141,8 +141,6 @@ class Hopfield(Network):
         """Return ``fields(state)[index]``, without computing the others."""
         return self.weights.row_times(index, state.values) + self.offsets[index]
 
-    field = field_at  # OLD
-
     def fields(self, state: State) -> Row:
         sums = self.weights.times(state.values)
         return tuple(total + offset for total, offset in zip(sums, self.offsets, strict=True))
@@ -256,9 +254,6 @@ class Hopfield(Network):
             "At $T > 0$ an update turns a unit on with probability {chance}.",
             chance=math("1/(1 + e^(-{gap}/T))", gap=gap),
         )
-
-    def meaning(self, key: str) -> str:  # OLD
-        return str(self.energy_formula()) if key == "energy_form" else super().meaning(key)
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
         about = [self._headline()]

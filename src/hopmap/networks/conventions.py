@@ -53,38 +53,6 @@ SENTENCES: dict[str, dict[object, Text]] = {
 }
 """What each value means, where that is the same for every network. See `Network.rule`."""
 
-MEANINGS: dict[str, dict[Any, str]] = {  # OLD: use SENTENCES, or choices(key).
-    "tie": {
-        "keep": "a field of 0 leaves the unit as it is",
-        "on": "a field of 0 turns the unit on",
-        "off": "a field of 0 turns the unit off",
-        "coin": "at a field of 0 the unit is on with probability 1/2",
-    },
-    "update": {
-        "random": "one unit, chosen uniformly",
-        "sequential": "a pass updates the units in turn",
-        "synchronous": "all units at once",
-    },
-    "firing": {
-        "glauber": "P(on) = 1/(1+e^(-g/T))",
-        "logistic": "P(on) = 1/(1+e^(-h/T))",
-        "metropolis": "flip with min(1, e^(-Δ/T)), Δ = g if on and -g if off",
-    },
-    "energy_form": {
-        "standard": "E = -½·sᵀWs + θ·s",
-        "no-half": "E = -sᵀWs + θ·s",
-        "goodness": "minus the standard energy",
-        "half": "half the standard energy",
-    },
-    "diagonal": {"zero": "no self-connections", "keep": "self-connections kept"},
-    "score": {
-        "matches": "the number of agreeing units",
-        "twice_matches": "twice the number of agreeing units",
-        "minus_distance": "minus the Hamming distance",
-    },
-    "clip": {True: "negative activations become 0", False: "activations may be negative"},
-}
-
 KEYS = ("tie", "update", "order", "scale", "diagonal", "firing", "energy_form", "score", "clip")
 
 

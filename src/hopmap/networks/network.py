@@ -10,7 +10,7 @@ import numpy as np
 
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix, Row
-from hopmap.networks.conventions import COLD_SIGN_RULE, MEANINGS, SENTENCES, SIGN_RULE, Conventions
+from hopmap.networks.conventions import COLD_SIGN_RULE, SENTENCES, SIGN_RULE, Conventions
 from hopmap.read.lists import plain_name
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Paragraph
@@ -168,9 +168,6 @@ class Network(Displayed):
     def statement(self, *keys: str) -> str:
         """Return `stated` in English, for the terminal."""
         return as_text(self.stated(*keys), self.style())
-
-    def meaning(self, key: str) -> str:  # OLD: use rule(key).
-        return MEANINGS.get(key, {}).get(getattr(self.conventions, key), "")
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
         """Return the network's parameters, as a report or a problem sheet opens with them."""

@@ -153,6 +153,8 @@ def _pass_table(
         rows.append([number, way, first_numbers(fields_of(network, pair, layer)), *cells])
         rows[-1].append(energy_of(pair))
     columns = [say("pass"), say("direction"), say("fields"), math("x"), math("y"), math("E")]
+    if all(row[-1] == "" for row in rows):  # A pair with a gap has no energy.
+        columns, rows = columns[:-1], [row[:-1] for row in rows]
     return Table(columns, rows, title, first_rows(len(shown), len(run)))
 
 

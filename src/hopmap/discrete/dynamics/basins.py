@@ -98,7 +98,6 @@ class Runs:
     """
 
     def __init__(self, dynamics: Dynamics, start: State) -> None:
-        dynamics = dynamics if isinstance(dynamics, Dynamics) else Dynamics.of(dynamics)  # OLD
         dynamics.require_every_unit()
         self.dynamics, self.network, self.start = dynamics, dynamics.network, start
         self._signs, self._blocks = start.spins, dynamics.ordered_blocks
@@ -152,7 +151,3 @@ class Runs:
     def expected_steps(self, number: int = 0) -> Fraction:
         # A random update of a unit that cannot change is idle, and still counts.
         return self._explored[0].expected_steps(number) * self.network.size / int(self.free.sum())
-
-
-def attractors(network: Hopfield) -> list[frozenset[State]]:  # OLD: ending_asks.attractors
-    return [*map(members, Basins(network).attractors)]

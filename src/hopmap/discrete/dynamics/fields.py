@@ -1,5 +1,0 @@
-"""OLD: to be deleted."""
-
-from hopmap.discrete.dynamics import asks
-
-firing, stable = asks.firing, asks.stable
