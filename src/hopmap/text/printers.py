@@ -27,6 +27,7 @@ from hopmap.text.tree import (
     Script,
     Sign,
     in_a_cell,
+    is_fraction,
     is_tall,
     is_words,
     slashed,
@@ -120,7 +121,9 @@ def _plain_row(items: Sequence[Node], is_tight: bool) -> str:
     halved = [
         Name("½") if item == _HALF and _is_factor(after) else item for item, after in followed
     ]
-    flat = slashed(Row(tuple(halved)))
+    flat: Node = Row(tuple(halved))
+    if any(map(is_fraction, halved)):
+        flat = slashed(flat)
     assert isinstance(flat, Row)
     text, wants_gap = "", False
     for item, is_leading in _signs(flat.items):

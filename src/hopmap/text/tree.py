@@ -144,6 +144,13 @@ def is_number(node: Node) -> bool:
     return False
 
 
+def is_fraction(node: Node) -> bool:
+    """Return whether a node is a fraction, or one of two numbers with a sign before it."""
+    if isinstance(node, Row) and node.items:
+        return isinstance(node.items[-1], Ratio) and is_number(node)
+    return isinstance(node, Ratio)
+
+
 def is_state(node: Node) -> bool:
     return isinstance(node, Bits) or (isinstance(node, Fenced) and node.is_state)
 
@@ -232,12 +239,9 @@ def slashed(node: Node) -> Node:
 
 
 def _slashed_between(before: Node | None, item: Node, after: Node | None) -> Node:
-    is_fraction = isinstance(item, Ratio) or (isinstance(item, Row) and is_number(item))
-    if isinstance(item, Row) and not any(isinstance(part, Ratio) for part in item.items):
-        is_fraction = False
     if isinstance(before, Script) and isinstance(before.base, Sign):  # The terms of a Σ.
         before = None
-    if is_fraction and (_multiplies(before) or _multiplies(after)):
+    if is_fraction(item) and (_multiplies(before) or _multiplies(after)):
         return Fenced(slashed(item))
     return slashed(item)
 

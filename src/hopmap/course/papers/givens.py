@@ -1,6 +1,6 @@
 """What a sheet says of the network: all that the questions need, and none of their answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from math import prod
@@ -164,19 +164,19 @@ def _patterns(network: Hopfield | Hamming) -> list[Block]:
         return []
     if not network.shape:
         return [Paragraph(say("Patterns: {patterns}.", patterns=joined(network.patterns)))]
-    numbered = {str(number): pattern for number, pattern in enumerate(network.patterns, 1)}
+    table = pictures(range(1, len(network.patterns) + 1), network.patterns, network.shape)
     caption = together(say("Units are counted row by row."), _DOTS)
-    return [replace(pictures(numbered, network.shape), title=say("Patterns"), caption=caption)]
+    return [replace(table, title=say("Patterns"), caption=caption)]
 
 
-def pictures(states: Mapping[object, State] | Mapping[str, State], shape: tuple[int, int]) -> Table:
-    """Return states side by side as grids of dots, each under its name."""
+def pictures(heads: Sequence[object], states: Sequence[State], shape: tuple[int, int]) -> Table:
+    """Return states side by side as grids of dots, each under its head."""
     dots, (height, width) = str.maketrans("01-+", "○●○●"), shape
     rows = [
-        [Bits(state[row * width : (row + 1) * width].translate(dots)) for state in states.values()]
+        [Bits(state[row * width : (row + 1) * width].translate(dots)) for state in states]
         for row in range(height)
     ]
-    return Table(list(states), rows, keys=0)
+    return Table(heads, rows, keys=0)
 
 
 def _printed(weights: Matrix) -> Text:
@@ -262,7 +262,8 @@ def _hamming(network: Hamming, truths: Sequence[Evaluation]) -> Givens:
     if network.epsilon:
         about.append(say("The inhibition is $ε = {epsilon}$.", epsilon=network.epsilon))
     rows = [[network.unit_label(unit), pattern] for unit, pattern in enumerate(network.patterns)]
-    blocks = [Paragraph(together(*about)), Table([say("unit"), say("pattern")], rows, keys=2)]
+    table = Table([say("unit"), say("pattern")], rows, keys=2)
+    blocks: list[Block] = [Paragraph(together(*about)), table]
     is_asked = any(not truth.arguments for truth in truths)  # These are about the layers.
     return Givens(network, [*blocks, *(_patterns(network) if network.shape else ())], not is_asked)
 

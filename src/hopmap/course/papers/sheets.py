@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from hopmap.asks.question import Evaluation, Problem, evaluate
 from hopmap.asks.traits import Trait
@@ -172,7 +173,7 @@ def _question(truth: Evaluation, earlier: Sequence[Evaluation]) -> Iterator[Bloc
     secret = [truth.arguments[name] for name in hidden_arguments(truth, earlier)]
     states = [x for x in truth.arguments.values() if isinstance(x, State) and x not in secret]
     if states and (shape := getattr(truth.network, "shape", None)):
-        yield pictures({state: state for state in states}, shape)
+        yield pictures(states if len(states) > 1 else [say("state")], states, shape)
 
 
 def _solved(section: Section, style: Style) -> Iterator[Item]:
@@ -254,7 +255,7 @@ class _Drawings:
         self._locale = problem.locale
         self.notices: set[str] = set()
 
-    def of(self, network: Network, view: str, **options: object) -> list[Diagram]:
+    def of(self, network: Network, view: str, **options: Any) -> list[Diagram]:
         if getattr(network, "size", 0) > _LARGEST_DRAWN[view] or network.symbols:
             return []
         try:

@@ -164,7 +164,7 @@ def _filled(source: str, sheet: Paper, format: str) -> str:
     names = _names(sheet)
     try:
         template = _template(source, format)
-        text = template.render(names, cyrillic=False)
+        text: str = template.render(names, cyrillic=False)
         if format == "tex" and re.search("[\u0400-\u04ff]", text):
             text = template.render(names, cyrillic=True)
     except (
