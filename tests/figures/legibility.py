@@ -52,14 +52,17 @@ def flaws(drawing):
 def hiding(drawing):
     """The ends of each edge whose label hides a piece of another edge."""
 
+    traces = {edge.ends: trace(edge) for edge in drawing.edges}
+
     def hides(box, edge):
-        offsets, half = trace(edge) - box.centre, box.size / 2 - 1 - 1j
+        offsets, half = traces[edge.ends] - box.centre, box.size / 2 - 1 - 1j
         return ((abs(offsets.real) < half.real) & (abs(offsets.imag) < half.imag)).any()
 
     return [
         edge.ends
         for edge in drawing.edges
-        if edge.label and any(hides(edge.label.box, e) for e in drawing.edges if e is not edge)
+        if (label := edge.label)
+        and any(hides(label.box, e) for e in drawing.edges if e is not edge)
     ]
 
 
