@@ -104,11 +104,15 @@ def _answer(rng, search):
     truth, luck = search.truth, rng.random()
     if luck < 0.1:
         return guess(rng, truth)
-    if luck < 0.3:
-        for mistake in rng.sample(search.mistakes, len(search.mistakes)):
-            if attempts := search.wrong((mistake,)):
-                return shown(truth, attempts[0].value)
-    return shown(truth, truth.value)
+    return mistaken(rng, search) if luck < 0.3 else shown(truth, truth.value)
+
+
+def mistaken(rng, search):
+    """Return the answer with one named mistake, if any changes it."""
+    for mistake in rng.sample(search.mistakes, len(search.mistakes)):
+        if attempts := search.wrong((mistake,)):
+            return shown(search.truth, attempts[0].value)
+    return shown(search.truth, search.truth.value)
 
 
 def worked_with(problem, **changes):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import re
 from dataclasses import replace
 from datetime import date
@@ -15,10 +16,12 @@ import hopmap
 from hopmap.asks.question import Problem, evaluate, read_question
 from hopmap.course.marks import grading
 from hopmap.course.writing import problem_text
+from hopmap.marking.search import Search
 from hopmap.text.values import as_text
 from tests.asks.samples import evaluations
 from tests.course.classes import (
     mean_share,
+    mistaken,
     shown,
     simulated_marks,
     with_copies,
@@ -29,6 +32,8 @@ from tests.course.classes import (
     write_class,
 )
 from tests.marking.planted import NETWORKS, PLANTED, SYNCHRONOUS, WARM, truth_of
+
+SAMPLE, STUDENTS = 30, 6
 
 
 @pytest.fixture(autouse=True)
@@ -82,6 +87,27 @@ def test_the_answer_key_scores_full_marks_in_every_ask():
         problem = Problem(network=network, questions=tuple(posed))
         marks = marks_of(problem, [shown(truth, truth.value, None) for truth in truths])
         assert [(m.question, m.answer) for m in marks if m.points != 1 or m.review] == []
+
+
+def test_any_mixture_of_mistakes_is_marked_in_every_ask():
+    rng, by_network, seen = random.Random(3), {}, set()
+    for truth in evaluations():
+        by_network.setdefault(truth.network, []).append(truth)
+    for network, truths in by_network.items():
+        truths = [t for t in truths if t.ask.gives or t.ask.computed_from]
+        truths = sorted(
+            rng.sample(truths, min(len(truths), SAMPLE)), key=lambda t: len(t.ask.computed_from)
+        )
+        posed = tuple(replace(t.question, id=str(i)) for i, t in enumerate(truths, 1))
+        searches = list(map(Search, truths))
+        rows = [[f"s{i}", *(mistaken(rng, search) for search in searches)] for i in range(STUDENTS)]
+        if posed:
+            answers = write_csv([["student", *(question.id for question in posed)], *rows])
+            marks = hopmap.grade(Problem(network=network, questions=posed), answers).marks
+            assert all(0 <= (mark.points or 0) <= 1 for mark in marks)
+            assert all(mark.points < 1 for mark in marks if mark.verdict == "wrong")
+            seen |= {mark.verdict for mark in marks}
+    assert seen >= {"carried", "wrong"}
 
 
 def test_several_processes_give_the_marks_of_one(monkeypatch):
@@ -344,7 +370,7 @@ def test_partial_marks_are_for_work(ask, keys, answer, points):
     ("ask", "keys", "answer", "reason"),
     [
         ("transition", WARM, "23", "right as a percentage"),
-        ("transition", WARM, "1/(3*(1+e-0.8))", "lost a bracket or a ^"),
+        ("transition", WARM, "1/3*1+e^-0.8", "lost a bracket or a ^"),
         ("transition", {"state": "011", "to": "010"}, "46025", "from a date"),
         ("recall", {"state": "011", "order": [1, 2, 3]}, "011 -> 010", "the run that ends"),
         ("trajectory", {"state": "110", "steps": 2, "order": [1, 2, 3]}, "110 010", "every change"),

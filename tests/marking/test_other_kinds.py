@@ -62,8 +62,8 @@ def test_every_ask_shows_its_working_and_accepts_its_own_value(kind, net, keys):
             "--patterns +++ --- --epsilon 2 --score minus_distance",
             ["not always win", "clipping wipes them out"],
         ),
-        ("--kind hamming --patterns 00 11", ["tie: 1, 2"]),
-        ("--epsilon 0.2 --inputs '1 1 0.5'", ["A tie of units 1 and 2", "0 < ε ≤ 0.5"]),
+        ("--kind hamming --patterns 00 11", ["tie: 1 and 2"]),
+        ("--epsilon 0.2 --inputs '1 1 0.5'", ["These units tie: 1 and 2", "0 < ε ≤ 0.5"]),
         ("--epsilon 0.2", ["give 'inputs'"]),
         (
             "continuous-flip-flop",

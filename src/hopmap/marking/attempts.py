@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from hopmap.asks.ask import Ask
@@ -211,20 +211,15 @@ def with_states(change: Callable[[State], State], value: Any) -> Any:
     return value
 
 
-@cache
-def _fields(network_class: type[Network]) -> frozenset[str]:
-    return frozenset(field.name for field in fields(network_class))
-
-
 def _holder(network: Any) -> Any:
     """A continuous net keeps its parameters in a discrete one."""
-    return network.hopfield if "hopfield" in _fields(type(network)) else network
+    return network.hopfield if "hopfield" in network.__dataclass_fields__ else network
 
 
 def parameter(network: Network, name: str) -> Any:
     """Return what `with_parameters` can change, such as the weights; None if it cannot."""
     holder = _holder(network)
-    return getattr(holder, name) if name in _fields(type(holder)) else None
+    return getattr(holder, name) if name in holder.__dataclass_fields__ else None
 
 
 def with_parameters(network: Any, **parameters: Any) -> Any:

@@ -68,7 +68,7 @@ class _Student:
         missed = (each.answer.value for each in paper if each.first.verdict is Verdict.WRONG)
         numbers = Counter(value for value in missed if isinstance(value, Fraction))
         # One number in answer to most questions is a constant, as it would be in a table.
-        often = max(_TIMES_OF_A_CONSTANT, Fraction(numbers.total(), 2))
+        often = max(_TIMES_OF_A_CONSTANT, (numbers.total() + 1) // 2)
         self._constants = {number for number, count in numbers.items() if count >= often}
         self._attempts: list[Earlier] = []
         self._doubtful: list[Earlier] = []
@@ -245,7 +245,7 @@ def _compared(answer: Answer, attempt: Attempt) -> Comparison:
 
 
 def _closest(answer: Answer, routes: Iterable[_Route], least: Fraction) -> _Fit | None:
-    """Return the first route that gives the answer, or else the nearest with a share over `least`."""
+    """Return the first route that gives the answer, or the nearest with a share over `least`."""
     tried = []
     for route in routes:
         if answer.fits(route.attempt):

@@ -230,7 +230,8 @@ def _with_layer_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterato
 
 def _from_energies(own: Sequence[Earlier], attempt: Attempt) -> Step:
     """Go on from the student's energies, from their Z, or from both."""
-    energies, used, partitions = {}, [], []
+    energies: dict[State, Any] = {}
+    used, partitions = [], []
     for each in (each for each in own if each.truth.ask.gives in attempt.ask.computed_from):
         if each.truth.ask.gives is Quantity.PARTITION:
             if each.is_about(attempt, "temperature") and _is_number(each.value) and each.value:
@@ -372,17 +373,17 @@ def row_by_row(attempt: Attempt, answer: Answer) -> Attempt | None:
     return attempt.by(worked) if len(rows) > 1 else None
 
 
-def _next_activations(network: Any, row: Any, step: int, arguments: Mapping[str, Any]) -> Any:
+def _next_activations(network: Any, row: Any, turn: int, arguments: Mapping[str, Any]) -> Any:
     is_usable = _are_rational(row)
     return value_of("activations", network, start=tuple(row), steps=1) if is_usable else None
 
 
-def _next_state(network: Any, state: Any, turn: int, arguments: Mapping[str, Any]) -> Any:
-    if is_pair(state):
+def _next_state(network: Any, row: Any, turn: int, arguments: Mapping[str, Any]) -> Any:
+    if is_pair(row):
         layer = _layers(arguments)[turn % 2]
-        run = value_of("trajectory", network, **state._asdict(), layer=layer, steps=1)
+        run = value_of("trajectory", network, **row._asdict(), layer=layer, steps=1)
         return run[0] if isinstance(run, list) else None
     is_in_turn = network.conventions.update == "sequential"
     unit = {"unit": network.order[turn % len(network.order)]} if is_in_turn else {}
-    after = value_of("step", network, state=state, **unit)
+    after = value_of("step", network, state=row, **unit)
     return after if isinstance(after, State) else None

@@ -24,7 +24,7 @@ from hopmap.marking.attempts import (
 from hopmap.networks.build import build, keys_of, vary
 from hopmap.networks.network import Network
 
-_MOST_STEPS, _MOST_PASSES, _MOST_ITERATIONS = 100, 8, 24
+_MOST_STEPS, _MOST_PASSES, _MOST_ITERATIONS = 100, 4, 24
 _VECTORS = ("thresholds", "biases", "inputs")
 
 Rework = Callable[[Attempt], Iterable[Attempt]]
@@ -103,7 +103,9 @@ def without_diagonal(matrix: Matrix) -> Matrix | None:
 
 def vector_times(key: str, factor: int) -> Rework:
     def change(network: Network) -> Any:
-        if parameter(network, "weights") is None or not any(vector := parameter(network, key) or ()):
+        if parameter(network, "weights") is None or not any(
+            vector := parameter(network, key) or ()
+        ):
             return None
         return with_parameters(network, **{key: tuple(entry * factor for entry in vector)})
 
@@ -344,12 +346,14 @@ def inhibited(*, by_itself: bool = False, in_turn: bool = False) -> Rework:
             rows.append(now)
         return rows
 
+    def last(network: Any, unit: int | None = None, **arguments: Any) -> Any:
+        row = iterated(network, **arguments)[-1]
+        return row if unit is None else row[unit]
+
     def rework(attempt: Attempt) -> Iterator[Attempt]:
-        is_table, unit = attempt.ask.gives is Quantity.ITERATIONS, attempt.arguments.get("unit")
+        is_table = attempt.ask.gives is Quantity.ITERATIONS
         steps = len(attempt.truth.value) - 1 if is_table else attempt.arguments["steps"]
         if steps <= _MOST_ITERATIONS:
-            table = attempt.given(steps=steps, unit=None).by(iterated)
-            last = table.then(lambda rows: rows[-1] if unit is None else rows[-1][unit])
-            yield table if is_table else last
+            yield attempt.given(steps=steps).by(iterated if is_table else last)
 
     return rework

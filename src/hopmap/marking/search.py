@@ -7,6 +7,7 @@ from itertools import combinations
 from hopmap.asks.question import Evaluation
 from hopmap.asks.traits import Quantity
 from hopmap.errors import HopmapError, LimitError
+from hopmap.exact.real import Real
 from hopmap.limits import allowing
 from hopmap.marking.attempts import Answer, Attempt
 from hopmap.marking.mistakes import Mistake, mistakes_in
@@ -21,6 +22,16 @@ _SHARES_OF_THE_BUDGET = 4  # One changed problem may take this part of it, whate
 _FEWEST_TRIES = 25
 # The more explanations are tried, the more answers must be possible for a fit to mean anything.
 _CHOICES_FOR_SINGLES, _CHOICES_FOR_PAIRS, _CHOICES_PER_PAIR, _FEWEST_PAIRS = 3, 20, 10, 3
+# For anything else, trying the rare pairs too would take longer than it is worth.
+_QUICK = (
+    Quantity.WEIGHTS,
+    Quantity.FIELDS,
+    Quantity.ENERGY,
+    Quantity.NEXT_STATE,
+    Quantity.RUN,
+    Quantity.SCORES,
+    Quantity.ACTIVATIONS,
+)
 # Where these leave a value unchanged, there was no tie to break or nothing to scale.
 _RARELY_ARISING = ("tie-rule", "scale")
 
@@ -81,7 +92,7 @@ class Search:
         likeliest = set(sorted(self._possible, key=lambda mistake: mistake.rarity)[: self.tries])
         return [mistake for mistake in self._possible if mistake in likeliest]
 
-    @property
+    @cached_property
     def is_cut_short(self) -> bool:
         """Whether some single mistake is too much work to try."""
         if len(self.mistakes) < len(self._possible):
@@ -91,8 +102,7 @@ class Search:
     @cached_property
     def _pairs(self) -> list[Explanation]:
         """The pairs that hold a common mistake, the likeliest first."""
-        is_quick = self._is_local and Quantity.ENERGY not in self.truth.ask.computed_from
-        is_quick = is_quick and not self.truth.is_warm
+        is_quick = self._is_local and self.truth.ask.gives in _QUICK
         showing = [m for m in self.mistakes if (m.is_common or is_quick) and self.wrong((m,))]
         pairs = (pair for pair in pairs_of(showing) if any(m.is_common for m in pair))
         return sorted(pairs, key=rarity)[: self.tries - len(self.mistakes)]
@@ -134,13 +144,20 @@ class Search:
 
     def _differs(self, attempt: Attempt, mistakes: Explanation) -> bool:
         try:
-            is_same = attempt.value is self.truth.value or attempt.value == self.truth.value
+            is_same = _is_same(attempt.value, self.truth.value)
         except LimitError:
             self._refused.add(mistakes)
             return False
         except HopmapError:
             return False
         return attempt.truncates or attempt.accepts is not None or not is_same
+
+
+def _is_same(value: object, true: object) -> bool:
+    """Proving two irrational numbers equal is slow, and no answer tells such near ones apart."""
+    if isinstance(value, Real) and isinstance(true, Real):
+        return bool(value.ball().overlaps(true.ball()))
+    return value is true or bool(value == true)
 
 
 def pairs_of(mistakes: Sequence[Mistake]) -> Iterator[Explanation]:

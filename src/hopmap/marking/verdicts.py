@@ -211,6 +211,8 @@ def explained(fault: Judgement, answer: Answer, found: Sequence[Explanation]) ->
             wordings = say("or {cause}: {advice}"), say("Another possible cause: {advice}")
         elif answer.could_be_a_guess:
             wordings = say("perhaps {cause}: {advice}"), say("A possible cause: {advice}")
+        elif len(by_causes) > 1:
+            wordings = say("{cause}: {advice}"), say("A possible cause: {advice}")
         else:
             wordings = say("{cause}: {advice}"), say("The likely cause: {advice}")
         fault = fault.noting(

@@ -29,7 +29,7 @@ from hopmap.read.locales import using
 from hopmap.read.numbers import shortened
 from hopmap.read.spreadsheets import Cell
 from hopmap.text.document import Table, styled_blocks
-from hopmap.text.message import say_as, together
+from hopmap.text.message import say, say_as, together
 from hopmap.text.tree import Node
 from hopmap.text.values import as_text, styled
 
@@ -162,6 +162,8 @@ class AnswerKey:
             share += judgement.carried * shares.carried + judgement.repeated * shares.repeated
         notes = judgement.notes
         told = [note.for_student for note in judgement.remarks if note.for_student]
+        if "whole-number" in judgement.causes:  # Its first note is advice to the lecturer.
+            told = [say("The estimate need not be a whole number.")]
         is_open = verdict in (Verdict.UNREADABLE, Verdict.DEPENDS)
         review = f"{verdict}: {notes[0]}" if is_open else ""
         if verdict is Verdict.WRONG and answer:

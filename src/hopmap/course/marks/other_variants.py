@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from math import comb, prod
+from math import ceil, comb, prod
 
 from hopmap.asks.question import Evaluation, Problem
 from hopmap.course.marks.answer_key import graded_truth
@@ -42,7 +42,7 @@ class OtherVariants:
             return ""
         own, better = marks[0].variant, []
         # A run of similar questions may all be the same in two variants, so the probes are spread.
-        probes = missed[:: max(1, len(missed) // _PROBES)]
+        probes = missed[:: ceil(len(missed) / _PROBES)]
         for variant in (name for name in self._problems if name != own):
             if not self._hits(paper, variant, probes):
                 continue
