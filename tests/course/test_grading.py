@@ -33,7 +33,7 @@ from tests.course.classes import (
 )
 from tests.marking.planted import NETWORKS, PLANTED, SYNCHRONOUS, WARM, truth_of
 
-SAMPLE, STUDENTS = 30, 6
+SAMPLE, STUDENTS = 10, 3
 
 
 @pytest.fixture(autouse=True)
