@@ -15,7 +15,9 @@ import hopmap
 from hopmap.asks.question import Problem, Question, evaluate
 from hopmap.course.writing import problem_text
 from hopmap.kernels import bipartite, stable
+from hopmap.text.document import texts_of
 from hopmap.text.formats import render
+from hopmap.text.tree import Marked, walk
 from tests.strategies import SCALES, TIES
 
 CERTAIN_TIES = ("keep", "on", "off")
@@ -161,7 +163,9 @@ def test_every_ask_shows_its_working(net, layer, data):
         *[(ask, {}) for ask in ("stable_states", "stable_count", "spurious", "absorption")],
     ]:
         found = evaluate(net, Question(ask=ask, arguments=arguments), explain=True)
-        assert '"answer"' in render(found.working, "html") or ask in ("recall", "step")
+        parts = (part for text in texts_of(found.working) for part in walk(text))
+        is_marked = any(isinstance(part, Marked) and part.role == "answer" for part in parts)
+        assert is_marked or isinstance(found.value, dict)
         assert "None" not in f"{found.wording} {render(found.working)}"
 
 
