@@ -13,7 +13,6 @@ from hopmap.discrete.network import Hopfield
 from hopmap.errors import LimitError
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
-from hopmap.text.formula import math
 from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import listed, say, together
 from hopmap.text.style import Style
