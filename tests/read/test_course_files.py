@@ -86,6 +86,7 @@ def test_links_pairs_and_tables_give_the_same_weights(text):
         ("i j w\n1 2 5\n2 1 4", "another weight already"),
         ("w1,w2,bias\n0,3,1\n1,0,2", "'bias' holds thresholds"),
         ("p,q,r\n0,1,0.5\n1,0,0.2", "may number the rows, or the last may hold thresholds"),
+        ("b,a,unit\n1,0,a\n0,1,b", "same order"),
         ("x,a,b\na,0,1\nb,1,0", "headings or unknown weights"),
         ("p qubo 0 2 2 1\n0 0 -1\n1 1 2", "states 3 entries, but it has 2"),
     ],

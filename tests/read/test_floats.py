@@ -118,6 +118,7 @@ def test_every_kind_of_network_recovers():
     assert build({"kind": "continuous", "weights": {"w12": 1 / 3}}).weights[0, 1] == third
     assert build({"kind": "maxnet", "epsilon": 1 / 3, "inputs": [1, 2]}).epsilon == third
     assert build({"units": "bipolar", "patterns": ["++"], "scale": 1 / 3}).weights[0, 1] == third
+    assert build({"units": "binary", "objective": f"-{1 / 3}x1*x2"}).weights[0, 1] == third
 
 
 def test_rounded_fractions_stay_as_written_beside_what_they_may_mean():

@@ -94,7 +94,7 @@ def network_from(
 
 
 def _resolved(value: object, folder: Path, encoding: str | None, paths: list[Path]) -> object:
-    """Return the contents of the file that `value` names, if it names one, and add it to `paths`."""
+    """Return the contents of the file that `value` names, if any, and add it to `paths`."""
     if isinstance(value, Mapping) and list(map(plain_name, value)) == ["file"]:
         value = folder / str(*value.values())
     if not isinstance(value, Path):

@@ -121,7 +121,7 @@ def read_answered_state(raw: object, coding: Coding, size: int) -> State:
 def read_answered_matrix(
     raw: object, read_item: Callable[[object], Item], shape: tuple[int, int] | None = None
 ) -> list[list[Item]]:
-    """Read rows, or entries by name. In a square, w12 stands for w21 too; what is not named is 0."""
+    """Read rows, or entries by name. In a square, w12 stands for w21 too. The rest is 0."""
     if (named := named_pairs(raw)) is None:
         return read_rows(raw, read_item)
     if len(entries := dict(named)) < len(named):
@@ -201,7 +201,7 @@ def read_table(
 
 
 def _move(key: str) -> list[str]:
-    """Return the states in ``001``, ``P(001)``, ``101 → 001`` or ``P(001|101)``, the target last."""
+    """Return the states in ``001``, ``P(001)``, ``101 → 001`` or ``P(001|101)``, in order."""
     if named := re.fullmatch(r"[^\W\d_]{1,2}(\(.*\))", key):
         key = unwrapped(named[1])
     parts = key.split("|")[::-1] if key.count("|") == 1 else re.split(ARROW, key)

@@ -57,7 +57,7 @@ def is_multiplied_out(text: str, is_variable: Callable[[str], object]) -> bool:
     >>> [is_multiplied_out(x, "xy".count) for x in ("A*(x + y) - x*y", "(x - 1)^2", "x(1 - y)")]
     [True, False, False]
     """
-    variables, sums = set(), set()  # The subtrees that hold a variable, and a sum with one.
+    variables, sums = set[int](), set[int]()  # Subtrees with a variable, and with a sum of one.
     with _reading(text, "a formula", "x1*x2 - 2*x1"):
         tree = _tree(text)
     for node in tree.iter_subtrees():

@@ -37,7 +37,7 @@ def _opening(what: str) -> Iterator[None]:
         yield
     except HopmapError:
         raise
-    except Exception:  # noqa: BLE001  The libraries raise errors of every class on damaged files.
+    except Exception:  # The libraries raise errors of every class on damaged files.
         raise InputError(f"it cannot be opened as {what}. Save it again.") from None
 
 
@@ -68,7 +68,7 @@ def _as_pbm(content: bytes) -> str:
     """Return an image as the text of a PBM picture. Dark is on, and what is transparent is off."""
     from PIL import Image, ImageOps
 
-    image = Image.open(io.BytesIO(content))
+    image: Image.Image = Image.open(io.BytesIO(content))
     UNITS.enforce(image.width * image.height, remedy="Scale the picture down.")
     if image.mode.startswith("I"):  # 16 bits of grey, which a conversion would clip.
         image = image.point(lambda level: level / 256)

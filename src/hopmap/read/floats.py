@@ -62,14 +62,14 @@ class Array:
         floats = floats[floats < inf]
         types = set(map(type, self.literals)) & {np.float16, np.float32}
         bits = min((np.finfo(kind).nmant for kind in types), default=_bits_of(floats))
-        return Fraction(ulp(floats.max(initial=0))) * 2 ** (52 - bits) * ULPS
+        return Fraction(ulp(floats.max(initial=0))) * (ULPS << (52 - int(bits)))
 
     def rounded(self, places: int, as_text: bool = False) -> Iterator[Rounded]:
         """Yield the numbers with at least so many `places`, each with its error."""
         for literal in self.literals:
             if (written := _decimal(literal)) and places <= (own := _places(written)):
                 is_text = as_text or isinstance(literal, str)
-                half_digit = Fraction(1, 2 * 10**own) if is_text else 0
+                half_digit = Fraction(1, 2 * 10**own) if is_text else Fraction(0)
                 yield Rounded(literal, Fraction(written), max(self.noise, half_digit))
 
     def with_errors(self) -> Iterator[Rounded]:
@@ -119,7 +119,7 @@ def _plain(raw: object) -> object:
 
 def _literals(raw: object) -> Iterable[Literal]:
     if isinstance(raw, float | np.floating):
-        return [abs(raw)]
+        return [-raw if raw < 0 else raw]
     if isinstance(raw, int | Fraction | Matrix):
         return []
     if isinstance(raw, list) and set(map(type, raw)) <= {int, float}:  # A row, at once.
@@ -147,11 +147,12 @@ def replaced(raw: object, fractions: Mapping[Literal, Fraction]) -> object:
     '0 -1/3; 1/3 0'
     """
     if isinstance(raw, float | np.floating):
-        return raw if (x := fractions.get(abs(raw))) is None else (-x if raw < 0 else x)
+        return -fractions[-raw] if -raw in fractions else fractions.get(raw, raw)
     raw = _plain(raw)
     if isinstance(raw, str):
         written = cache(lambda number: str(fractions.get(number.replace(",", "."), number)))
-        return _numbers_in(raw).sub(lambda found: written(found[0]), raw.replace("e−", "e-"))
+        text = _numbers_in(raw).sub(lambda found: written(found[0]), raw.replace("e−", "e-"))
+        return re.sub(r"(?<![\w.])(\d+/\d++)(?=[A-Za-z(])", r"\1*", text)  # 0.333x is 1/3*x.
     if isinstance(raw, Mapping):
         return {key: replaced(value, fractions) for key, value in raw.items()}
     if isinstance(raw, np.ndarray) and raw.ndim == 2 and np.isfinite(raw).all():

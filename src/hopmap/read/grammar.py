@@ -129,7 +129,8 @@ def split(text: str, separator: str) -> list[str]:
     """
     parts, unfinished = [], []
     for piece in pieces(text):
-        first, *rest = [piece] if isinstance(piece, Group | Label) else re.split(separator, piece)
+        is_whole = isinstance(piece, Group | Label)
+        first, *rest = [piece] if is_whole else re.split(separator, piece)
         unfinished.append(first)
         if rest:
             parts += ["".join(unfinished), *rest[:-1]]

@@ -69,7 +69,9 @@ def header_and_body(rows: Cells) -> tuple[list[str], Cells]:
     numeric = [i for i, row in enumerate(rows) if any(map(is_number, row))]
     if not numeric:
         return [], rows
-    if numeric[0] and all(re.fullmatch(r"[^\W\d][\w ]+", rows[i][-1]) for i in numeric):
+    above = rows[numeric[0] - 1] if numeric[0] else []
+    ends = (rows[i][-1] for i in numeric)
+    if above and all(re.fullmatch(r"[^\W\d][\w ]+", x) or _heads(x, above) for x in ends):
         are_labels = all(is_number(rows[i][0]) for i in numeric)  # Otherwise they are notes.
         rows = [[row[-1], *row[:-1]] if are_labels else row[:-1] or row for row in rows]
     width = Counter(len(rows[i]) for i in reversed(numeric)).most_common(1)[0][0]
@@ -90,6 +92,11 @@ def header_and_body(rows: Cells) -> tuple[list[str], Cells]:
     refuse_sums(rows[last][0])
     header = next((row for row in reversed(rows[:first]) if re.search(r"\w", "".join(row))), [])
     return header, rows[first : last + 1]
+
+
+def _heads(label: str, header: Sequence[str]) -> bool:
+    """Whether a row's last cell names one of the columns before the one that it is in."""
+    return label in header[:-1] and bool(WORD.match(header[-1]))
 
 
 def _is_prose(row: Sequence[str], width: int) -> bool:

@@ -57,7 +57,7 @@ def _row_and_column(name: object) -> tuple[int, int]:
 
 
 def named_pairs(raw: object) -> list[tuple[tuple[int, int], object]] | None:
-    """Return the entries of a table or a text such as ``w12 = w13 = 0,5; w23 = 1``, if it is one."""
+    """Return the entries of a table, or of ``w12 = w13 = 0,5; w23 = 1``, if it is one."""
     if isinstance(raw, Mapping):
         return [(_row_and_column(name), value) for name, value in raw.items()]
     text = plain_text(raw) if isinstance(raw, str) and "=" in raw else ""

@@ -263,7 +263,7 @@ def _phrases(text: str) -> Iterator[tuple[int, str, str]]:
                 if "=" in line and name and re.search(r"(?<![\d.])[^\W\d]", body):
                     require_note(line, is_below=has_data and not re.match(r"[-+]?\d", body))
                 yield number, name, body
-        has_data = has_data or not WORD.search(line) and bool(re.search(r"\d", line))
+        has_data = has_data or (not WORD.search(line) and bool(re.search(r"\d", line)))
 
 
 def _is_common(pattern: str, lines: Sequence[str]) -> bool:
