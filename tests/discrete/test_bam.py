@@ -165,7 +165,7 @@ def test_every_ask_shows_its_working(net, layer, data):
         found = evaluate(net, Question(ask=ask, arguments=arguments), explain=True)
         parts = (part for text in texts_of(found.working) for part in walk(text))
         is_marked = any(isinstance(part, Marked) and part.role == "answer" for part in parts)
-        assert is_marked or isinstance(found.value, dict)
+        assert is_marked or net.conventions.tie == "coin"
         assert "None" not in f"{found.wording} {render(found.working)}"
 
 
