@@ -83,5 +83,5 @@ def test_the_ground_states_of_seven_queens_are_its_forty_solutions():
 def test_limits_are_refused():
     with pytest.raises(LimitError, match="32 free units"):
         energy_levels(random_net(33, 0, 1))
-    with pytest.raises(LimitError, match="Listing states"):
-        ground_states(build(np.zeros((21, 21), int), [0] * 21))
+    with pytest.raises(LimitError, match="the limit"):
+        ground_states(build(np.zeros((24, 24), int), [0] * 24))
