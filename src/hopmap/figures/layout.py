@@ -44,7 +44,7 @@ _SHORTEST = 24.0
 _ROUNDS = 24
 _FEW_NODES, _FEW_LINKS, _SOME_LINKS = 8, 8, 20
 _MOST_TRIES, _WORK = 24, 900
-_HIDING = 12
+_HIDING = 30
 """The crossings that are as bad as a label that lies on a second line."""
 _RATIO = 0.5
 _SLIDE = 1280 + 640j

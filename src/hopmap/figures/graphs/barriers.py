@@ -5,9 +5,9 @@ from fractions import Fraction
 from itertools import pairwise
 
 from hopmap.discrete.dynamics.basins import Basins
+from hopmap.discrete.minima.asks import stable_count
 from hopmap.discrete.minima.barriers import Valley, barrier_tree
 from hopmap.discrete.minima.classification import Minimum, minima
-from hopmap.discrete.minima.stable_states import stable_count
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.states import State
