@@ -300,3 +300,9 @@ def test_a_language_sets_the_decimal_mark(run, line):
         "Transitions out of 011 at T = 0, 0.25"
     )
     assert re.search(r"\d,\d", czech) and not re.search(r"0\.\d", czech)
+
+
+def test_a_working_in_json_is_plain_text(run):
+    record = json.loads(run(f"ask {FIRST} energy --state 011 --explain --format json").stdout)
+    lines = [line for block in record["working"] for line in block.get("lines", [])]
+    assert any(line.startswith("E") and line.endswith("= -0.2") for line in lines)

@@ -18,9 +18,11 @@ from hopmap.marking.report import Checked
 from hopmap.networks.build import KINDS, vary
 from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
-from hopmap.text.document import Paragraph, styled_blocks
-from hopmap.text.formats import json_text
+from hopmap.text.document import Paragraph
+from hopmap.text.formats import flattened, json_text
+from hopmap.text.message import together
 from hopmap.text.style import listed
+from hopmap.text.values import as_text, styled
 
 _ASKS = list(dict.fromkeys(ask.name for ask in every_ask()))
 _ARGUMENTS = {
@@ -123,16 +125,21 @@ def command(
         question = read_question({"ask": name, **asked}, network)
         truth = evaluate(network, question, explain=explain, digits=digits, locale=locale)
         result = Checked.of(truth, locale)
+    statement = styled(
+        together(truth.network.stated(*truth.convention_keys), truth.remark),
+        truth.style(digits, locale=locale),
+    )
     if format == "json":
-        working = {"working": [vars(block) for block in result.truth.working]} if explain else {}
-        show_file(json_text(result.record(digits) | working))
+        record = result.record(digits)
+        if explain:
+            record["working"] = [vars(block) for block in flattened(truth.working)]
+        show_file(json_text(record))
     elif format in ("text", "csv"):
         show(result.blocks(digits), format)
-        tell(result.truth.statement)
+        tell(as_text(statement))
         tell(_zeros_note(network, asked))
     else:
-        statement = styled_blocks([Paragraph(truth.stated)], truth.style(digits, locale=locale))
-        show([*result.blocks(digits), *statement], format)
+        show([*result.blocks(digits), Paragraph(statement)], format)
     if not result.passes or (result.verdict is None and isinstance(result.value, Impossible)):
         raise click.exceptions.Exit(1)
 
