@@ -84,10 +84,6 @@ class Conventions:
             values.setdefault("update", "sequential")
         return replace(self, stated=self.stated.union(values), **values)
 
-    @property
-    def energy_symbol(self) -> str:  # OLD: Hopfield.energy_symbol
-        return "G" if self.energy_form == "goodness" else "E"
-
     def written(self, key: str) -> Any:
         """Return a convention as a problem file states it."""
         value = getattr(self, key)

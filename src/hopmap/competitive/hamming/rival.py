@@ -7,8 +7,8 @@ from fractions import Fraction
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.discrete import build as hopfield
 from hopmap.discrete.learning.asks import capacity
+from hopmap.discrete.minima.asks import stable_count
 from hopmap.discrete.minima.classification import unstable_patterns
-from hopmap.discrete.minima.stable_states import stable_count
 from hopmap.errors import LimitError
 from hopmap.exact.states import Coding
 from hopmap.text.document import Table
