@@ -164,10 +164,12 @@ class _Student:
         if not self._penalised:
             return
         habits = [each for each in search.mistakes if self._is_habit(each, response.answer)]
-        for mistakes in (*zip(habits), *pairs_of(habits)):
+        showing = [mistake for mistake in habits if search.wrong((mistake,))]
+        for mistakes in (*zip(showing), *pairs_of(showing)):
             yield from (_Route(attempt, (), mistakes) for attempt in search.wrong(mistakes))
         for route in _furthest(own):
-            for mistake in habits:
+            # A tie may arise only in the student's own numbers.
+            for mistake in (m for m in habits if m in showing or m.cause == "tie-rule"):
                 for attempt in reworked(route.attempt, [mistake]):
                     yield route._replace(attempt=attempt, mistakes=(mistake,))
 

@@ -146,7 +146,7 @@ def check_report(
         label = result.truth.question.label
         rows.append([result.id, result.verdict or "", value, _cut(result.answer), label])
         notes += [styled(together(f"{result.id}:", note), style) for note in result.remarks]
-        if remark := styled(result.truth.remark or "", style):
+        if remark := styled(together(result.truth.remark, result.truth.doubt), style):
             remarks[remark].append(result.id)
     notes += [together(f"{', '.join(ids)}:", remark) for remark, ids in remarks.items()]
     # A question's own conventions stand in its row.

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import finalize
 
 from hopmap.asks.distributions import Outcomes
 from hopmap.asks.traits import Quantity
@@ -35,13 +35,14 @@ Chances = Mapping[State, Any]
 
 def changing(change: Callable[[Any], Network | None]) -> Rework:
     """Return the rework that changes the network. Questions on one network share the result."""
-    known: WeakKeyDictionary[Network, list[Network]] = WeakKeyDictionary()
+    known: dict[int, Network | None] = {}  # By identity, since comparing networks is slow.
 
     def rework(attempt: Attempt) -> Iterator[Attempt]:
-        if (found := known.get(attempt.network)) is None:
-            changed = change(attempt.network)
-            found = known[attempt.network] = [] if changed is None else [changed]
-        return map(attempt.on, found)
+        if (key := id(attempt.network)) not in known:
+            known[key] = change(attempt.network)
+            finalize(attempt.network, known.pop, key)
+        if (changed := known[key]) is not None:
+            yield attempt.on(changed)
 
     return rework
 
