@@ -305,4 +305,4 @@ def test_a_language_sets_the_decimal_mark(run, line):
 def test_a_working_in_json_is_plain_text(run):
     record = json.loads(run(f"ask {FIRST} energy --state 011 --explain --format json").stdout)
     lines = [line for block in record["working"] for line in block.get("lines", [])]
-    assert any(line.startswith("E") and line.endswith("= -0.2") for line in lines)
+    assert "E(011) = -½·1 + 0.5 = 0" in lines
