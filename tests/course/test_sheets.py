@@ -80,8 +80,8 @@ def test_every_question_is_worded_and_shows_no_answer(path):
 @pytest.mark.parametrize("path", EVERY_ASK, ids=lambda path: path.stem)
 def test_solutions_have_working_and_an_answer_with_decimal_commas(path):
     sheet = hopmap.sheet(path, solutions=True, decimal_comma=True)
-    for item in sheet.questions:
-        assert item.working and item.answer, item.id
+    for item, truth in zip(sheet.questions, sheet.truths, strict=True):
+        assert truth.working and item.answer, item.id
         text = render([*item.text, *item.working, *item.answer]) + item.conventions + item.form
         text += item.note
         assert not re.search(r"\d\.\d", text.replace("0.15", "")), text

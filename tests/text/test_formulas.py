@@ -54,7 +54,7 @@ PLAIN = [
     (between("→", [State("-+"), State("++")]), "-+ → ++"),
     (carried(exp(Fraction(-20))), "2.061e-9"),
     (1 / (3 * (1 + sympy.exp(-14 / (5 * T)))), "1/(3 + 3e^(-14/(5T)))"),
-    (sympy.Symbol("w12") / 2 - 2 * sympy.Symbol("t1"), "-2θ₁ + (1/2)w₁₂"),
+    (sympy.Symbol("w12") / 2 - 2 * sympy.Symbol("t1"), "-2θ₁ + ½w₁₂"),
     (Matrix.of([[0, -1], [2, 0]]), "[0 -1; 2 0]"),
     (frozenset(map(State, ("10", "01"))), "{01, 10}"),
     (cases((1, math('"if" h > 0')), (0, say("otherwise"))), "1 if h > 0; 0 otherwise"),
