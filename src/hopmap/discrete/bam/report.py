@@ -29,16 +29,14 @@ _MOST_FIELDS_SHOWN = 24
 
 
 def report(network: Bam, request: Request) -> list[Block]:
-    basins = {
-        say("Basins of keys {layer}", layer=math(layer)): partial(_basins, network, layer)
-        for layer in OTHER
-    }
     parts: dict[Text, Callable[[], Iterable[Block]]] = {
         say("Stored pairs"): lambda: _stored(network),
         say("Stable pairs"): lambda: _stable(network),
         say("Recall"): lambda: _recalls(network, request),
-        **basins,
     }
+    for layer in OTHER:
+        title = say("Basins of keys {layer}", layer=math(layer))
+        parts[title] = partial(_basins, network, layer)
     conventions = Paragraph(network.stated(*network.convention_keys))
     return [*network.blocks(request.style), conventions, *sections(parts)]
 

@@ -59,7 +59,7 @@ def stable_states(network: Hopfield) -> list[State]:
     traits=(Trait.SIGNS_ONLY,),
     wording=say("How many stable states are there?"),
     terms=STABLE_MEANS,
-    working=working.counting,
+    working=working.stable_count,
 )
 def stable_count(network: Hopfield) -> int:
     """Return the number of stable states, which may be more than can be listed.

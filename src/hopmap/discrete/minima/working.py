@@ -52,7 +52,7 @@ def stable_states(network: Hopfield, states: Sequence[State]) -> Iterator[Block]
         yield Paragraph(say("Stable states: {x}.", x=_states_or_count(network, states)))
 
 
-def counting(network: Hopfield, count: int) -> Iterator[Block]:
+def stable_count(network: Hopfield, count: int) -> Iterator[Block]:
     is_listed = count <= _MOST_ROWS and network.size <= MOST_TERMS
     states = network.units.states(stable.stable_states(network.integers)) if is_listed else []
     yield from _stability(network, states)
