@@ -41,6 +41,8 @@ PLAIN = [
     (math("{a}·{b}", a=Fraction(1, 3), b=W12 - T3), "(1/3)·(-θ₃ + w₁₂)"),
     (math("{a}^2/(2N)", a=-3), "(-3)²/(2N)"),
     (math("Σ_s P(s)/2Z"), "Σₛ P(s)/(2Z)"),
+    (math("1/T(3 + x)"), "1/(T(3 + x))"),
+    (math("P(s)/P({a})", a=State("0*")), "P(s)/P(0*)"),
     (math("1/{a}", a=Fraction(2, 3)), "1/(2/3)"),
     (math("w_{i} ≤ ¦x¦", i=indices(1, 12)), "w₁,₁₂ ≤ |x|"),
     (math("ln Z = 2 ln 3"), "ln Z = 2 ln 3"),

@@ -246,13 +246,22 @@ def _slashed_between(before: Node | None, item: Node, after: Node | None) -> Nod
     return slashed(item)
 
 
+def _is_call(node: Row) -> bool:
+    """Return whether a row is ln(1 + x) or P(011), and no product such as T(1 + x)."""
+    match node.items:
+        case (Name(is_function=True), Fenced()) | (Name(), Fenced(is_state=True)):
+            return True
+        case (Name(), Fenced(body)):
+            return not isinstance(body, Row | Ratio | Numeral)
+    return False
+
+
 def _operand(node: Node, is_top: bool) -> Node:
     if isinstance(node, Row):
         is_product = not any(
             isinstance(part, Ratio) or part in (PLUS, MINUS) for part in node.items
         )
-        is_call = [type(part) for part in node.items] == [Name, Fenced]
         is_differential = len(node.items) == 2 and node.items[0] in (Name("d"), Name("∂"))
-        if is_call or is_differential or (is_top and is_product):
+        if _is_call(node) or is_differential or (is_top and is_product):
             return slashed(node)
     return Fenced(slashed(node)) if isinstance(node, Row | Ratio) else slashed(node)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hopmap.asks.compounds import Attractor, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
+from hopmap.asks.compounds import ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
 from hopmap.asks.kinds import Kind
 from hopmap.asks.question import Evaluation
 from hopmap.asks.scalars import Count, Number, StateKind
@@ -83,8 +83,6 @@ def _form(kind: Kind, truth: Evaluation, style: Style) -> Text | None:
     match kind:
         case Number() | ListOf(Number()) if is_formula(truth):
             return say("Answer with formulas.")
-        case Attractor():
-            return say("Give a state, or the states of a cycle.")
         case MatrixKind() if style.comma:
             return say("On one line, put spaces between entries and semicolons between rows.")
         case SetOf(StateKind()):
