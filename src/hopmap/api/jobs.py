@@ -110,4 +110,5 @@ def explain(
     problem = _problem(source).written_in(language)
     network, locale = problem.network, problem.locale
     truth = evaluate(network, posed(network, ask, keys), explain=True, digits=digits, locale=locale)
-    return Document([*Checked.of(truth, locale).blocks(digits), Paragraph(truth.statement)])
+    blocks = [*Checked.of(truth, locale).blocks(digits), Paragraph(truth.stated)]
+    return Document(blocks, truth.style(digits, locale))

@@ -65,9 +65,9 @@ class Ask:
     gives: Quantity | None = None
     computed_from: tuple[Quantity, ...] = ()
     traits: tuple[Trait, ...] = ()
-    wording: Any = ()
-    terms: Any = ()
-    remark: Any = ()
+    wording: Phrasing = ()
+    terms: Phrasing = ()
+    remark: Phrasing = ()
     working: Callable[..., Iterable[Block]] | None = None
 
     @cached_property

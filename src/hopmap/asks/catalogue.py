@@ -21,8 +21,7 @@ def _importing(*first: str) -> Iterator[None]:
     for package in dict.fromkeys([*first, *_PACKAGES]):
         for module in iter_modules(import_module(package).__path__):
             if module.name == "asks" or module.name.endswith("_asks"):
-                for old in getattr(import_module(f"{package}.{module.name}"), "ASKS", ()):  # OLD
-                    REGISTERED.update({(old.name, kind): old for kind in old.networks})  # OLD
+                import_module(f"{package}.{module.name}")
                 yield
 
 

@@ -1,15 +1,18 @@
 """A question, and its value for a network."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from hopmap.asks.ask import Ask
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.kinds import Context, Kind
-from hopmap.errors import InputError
+from hopmap.asks.traits import Trait
+from hopmap.errors import InputError, LimitError
 from hopmap.limits import DIGITS
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.conventions import refuse_idle_order
@@ -19,9 +22,9 @@ from hopmap.read.locales import read_language
 from hopmap.read.numbers import read_rational, read_whole, shortened
 from hopmap.text.document import Block, styled_blocks
 from hopmap.text.languages import ENGLISH, Locale
+from hopmap.text.message import say, together
 from hopmap.text.style import Style
-from hopmap.text.values import Text
-from hopmap.text.working import Working
+from hopmap.text.values import Text, as_text
 
 OWN_KEYS = ("id", "ask", "answer", "note", "text", "points", "decimals", "tolerance")
 
@@ -140,13 +143,11 @@ class Evaluation:
     def is_warm(self) -> bool:
         return bool(self.arguments.get("temperature", 0) != 0 or "schedule" in self.arguments)
 
-    def style(
-        self, digits: int | None = None, comma: bool = False, locale: Locale = ENGLISH
-    ) -> Style:
+    def style(self, digits: int | None = None, locale: Locale = ENGLISH) -> Style:
         digits = self.question.decimals if digits is None else digits
         in_formulas = not isinstance(self.arguments.get("temperature", Fraction(0)), Fraction)
         return replace(
-            self.network.style(digits, comma, locale), warm=self.is_warm and not in_formulas
+            self.network.style(digits, locale=locale), warm=self.is_warm and not in_formulas
         )
 
     @property
@@ -169,9 +170,30 @@ class Evaluation:
     def terms(self) -> Text | None:
         return self.ask.phrased(self.ask.terms, self.network, self.arguments)
 
+    @cached_property
+    def doubt(self) -> Text | None:
+        """A warning if the fractions that rounded decimals stand for would give another value."""
+        if (meant := self.network.unrounded) is None or Trait.SIGNS_ONLY not in self.ask.traits:
+            return None
+        with suppress(LimitError):
+            if (
+                self.ask.function(vary(meant, self.question.conventions), **self.arguments)
+                != self.value
+            ):
+                return say(
+                    "The decimals look like rounded fractions, and those would give another "
+                    "result. Write the fractions if you mean them."
+                )
+        return None
+
+    @property
+    def stated(self) -> Text:
+        """The conventions and all else that the value rests on, for the lecturer."""
+        return together(self.network.stated(*self.convention_keys), self.remark, self.doubt)
+
     @property
     def statement(self) -> str:
-        return f"{self.network.statement(*self.convention_keys)} {self.remark or ''}".strip()
+        return as_text(self.stated, self.style())
 
 
 def evaluate(
@@ -180,7 +202,6 @@ def evaluate(
     *,
     explain: bool = False,
     digits: int | None = None,
-    comma: bool = False,
     locale: Locale = ENGLISH,
 ) -> Evaluation:
     """Answer a question. With `explain`, add the working, styled with `digits` and `locale`."""
@@ -189,12 +210,8 @@ def evaluate(
     if not ask.symbolic:
         network.require_numbers()
     posed = Evaluation(question, ask, network, ask.read_arguments(question.arguments, network))
-    if explain and "working" in ask.parameters:  # OLD
-        working = Working(posed.style(digits, comma, locale))
-        value = ask.function(network, **posed.arguments, working=working)
-        return replace(posed, value=value, working=tuple(working.blocks))
     truth = replace(posed, value=ask.function(network, **posed.arguments))
     if not (explain and ask.working):
         return truth
     steps = ask.working(network, truth.value, **truth.arguments)
-    return replace(truth, working=tuple(styled_blocks(steps, truth.style(digits, comma, locale))))
+    return replace(truth, working=tuple(styled_blocks(steps, truth.style(digits, locale))))

@@ -215,7 +215,3 @@ def safe_range(network: Maxnet, size: int) -> EpsilonRange:
     if size > 1 and network.conventions.clip:
         return EpsilonRange(Fraction(1, size - 1))
     return EpsilonRange(None if size <= 2 else Fraction(0))
-
-
-def named(network: Maxnet, units: Sequence[int]) -> str:  # OLD
-    return ", ".join(map(network.unit_label, units))
