@@ -3,7 +3,6 @@
 import inspect
 import re
 import textwrap
-import typing
 
 import hopmap
 from hopmap.api import types
@@ -16,9 +15,9 @@ STUB = "src/hopmap/__init__.pyi"
 
 def returned(name):
     """The type of an ask's value, or Any where that depends on the arguments or the network."""
-    hints = {typing.get_type_hints(entry.function)["return"] for entry in asks_named(name)}
+    hints = {entry.function.__annotations__["return"] for entry in asks_named(name)}
     text = inspect.formatannotation(hints.pop())
-    is_one_type = not hints and not re.search(r"\||Union|Optional|ForwardRef|sympy", text)
+    is_one_type = not hints and not re.search(r"\||'|Union|Optional|ForwardRef|sympy", text)
     return text.replace("typing.", "") if is_one_type else "Any"
 
 
