@@ -11,15 +11,13 @@ file. Each ask, such as `energy` or `stable_states`, is a function of it. `check
 Fraction(1, 2)
 """
 import fractions
-import hopmap.competitive.maxnet.growth
-import hopmap.continuous.equilibria
-import hopmap.continuous.lyapunov
+import hopmap.competitive.maxnet.winner
+import hopmap.continuous.values
 import hopmap.discrete.bam.network
-import hopmap.discrete.design.intervals
 import hopmap.discrete.design.results
 import hopmap.exact.matrix
 import hopmap.exact.states
-from hopmap.api.types import NetworkLike, NumberLike, StateLike, VectorLike
+from hopmap.api.types import NetworkLike, NumberLike, StateLike, VectorLike, MatrixLike
 from collections.abc import Mapping, Sequence
 from typing import Any
 from hopmap.errors import HopmapError as HopmapError
@@ -52,12 +50,13 @@ from hopmap.api.sheets import exam as exam
 from hopmap.api.grading import grade as grade
 __version__: str
 __all__ = ['BAM', 'Continuous', 'Hamming', 'Hopfield', 'HopmapError', 'InputError', 'LimitError', 'Maxnet', 'Minimum', 'Network', 'Problem', 'Real', 'State', 'absorption', 'activations', 'analyze', 'annealing', 'attractors', 'barrier', 'basin', 'biases', 'bit_error', 'capacity', 'check', 'closed_form', 'compare_rules', 'connections', 'critical_penalty', 'design', 'distances', 'draw', 'energy', 'energy_change', 'entropy', 'epsilon_range', 'equilibria', 'equilibrium_count', 'exam', 'example', 'expected_steps', 'explain', 'field', 'firing', 'general_solution', 'grade', 'ground_states', 'high_gain_states', 'inequalities', 'iterations', 'learn', 'load', 'lyapunov', 'mean_energy', 'minima', 'objective', 'overlaps', 'partition', 'radius', 'recall', 'recall_curve', 'region', 'regions', 'sample', 'scores', 'sheet', 'solutions', 'spurious', 'stable', 'stable_count', 'stable_intervals', 'stable_states', 'stationary', 'step', 'steps_to_winner', 'storable', 'thresholds', 'ties', 'trajectory', 'transition', 'transition_graph', 'unlearn', 'unlearning', 'unstable_pairs', 'unstable_patterns', 'weights', 'winner']
-def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLike | NumberLike | None = None, x: NumberLike | None = None, y: NumberLike | None = None, layer: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the probability of ending in the attractor that holds `to`, or in each attractor.
+def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLike | str | Sequence[StateLike] | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return the probability of ending in an attractor, or in each; by default from a random start.
 
-    Without `state` the start is uniform. With it, the table leaves out attractors never reached.
+    The attractor is the one that holds `to`. Without `state` all starts are equally likely. With
+    it, the table leaves out attractors that are never reached.
 
-    For the kind bam: Return the probability of ending in `to`, or of each ending. With no key, one is drawn.
+    For the kind bam: Return the probability of ending in a pair, or in each; without a key, from a uniform one.
 
     Parameters
     ----------
@@ -78,10 +77,14 @@ def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLi
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
+    >>> hopmap.absorption(net, "+-", to="++")
+    Fraction(1, 2)
+    >>> hopmap.absorption(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]), to="++- +")
+    Fraction(1, 2)
     """
 
-def activations(network: NetworkLike, state: StateLike | None = None, start: NumberLike | None = None, steps: int | None = None, unit: NumberLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
+def activations(network: NetworkLike, state: StateLike | None = None, start: VectorLike | None = None, steps: int | None = None, unit: int | str | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
     r"""Return the activations after some steps, or that of one unit.
 
     For the kind maxnet: Return the activations after some steps, or that of one unit.
@@ -103,13 +106,16 @@ def activations(network: NetworkLike, state: StateLike | None = None, start: Num
 
     Examples
     --------
-
+    >>> hopmap.activations(hopmap.Maxnet(epsilon=0.5), start=[3, 2], steps=1)
+    [Fraction(2, 1), Fraction(1, 2)]
+    >>> hopmap.activations(hopmap.Maxnet(epsilon=0.5), start=[3, 2], steps=1)
+    [Fraction(2, 1), Fraction(1, 2)]
     """
 
-def annealing(network: NetworkLike, schedule: NumberLike, state: StateLike | None = None, to: StateLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the probability of `to` after a schedule, or without it the whole distribution.
+def annealing(network: NetworkLike, schedule: MatrixLike, state: StateLike | None = None, to: StateLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return the probability of `to` after a schedule; without `to`, the distribution.
 
-    Without `state` the start is uniform.
+    The run starts from `state`, or else from a state that is chosen uniformly.
 
     Parameters
     ----------
@@ -126,11 +132,15 @@ def annealing(network: NetworkLike, schedule: NumberLike, state: StateLike | Non
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -3}, biases=[2, 1])
+    >>> hopmap.annealing(net, [[1, 20], [0.5, 20], [0, 10]], to="10").digits(2)
+    '0.83'
     """
 
 def attractors(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> list[frozenset[hopmap.exact.states.State]]:
-    r"""Return the sets of states that a run never leaves and keeps visiting all of.
+    r"""Return every attractor as a set of states, cycles included.
+
+    An attractor is a set of states that a run at T = 0 never leaves, and keeps visiting all of.
 
     Parameters
     ----------
@@ -141,11 +151,13 @@ def attractors(network: NetworkLike, *, diagonal: str | None = None, energy_form
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1}, update="synchronous")
+    >>> [sorted(states) for states in hopmap.attractors(net)]
+    [['--'], ['-+', '+-'], ['++']]
     """
 
 def barrier(network: NetworkLike, state: StateLike, to: StateLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction:
-    r"""Return how far above the energy of `state` a path of single flips to `to` must rise.
+    r"""Return the least possible highest energy on a path of single flips, minus that of `state`.
 
     Under ``energy_form = "goodness"`` it is how far the goodness must fall.
 
@@ -162,13 +174,14 @@ def barrier(network: NetworkLike, state: StateLike, to: StateLike, *, diagonal: 
 
     Examples
     --------
-
+    >>> hopmap.barrier(hopmap.Hopfield(units="bipolar", weights={"w12": 1}), "--", to="++")
+    Fraction(2, 1)
     """
 
-def basin(network: NetworkLike, to: StateLike | NumberLike, sure: bool | None = None, layer: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State]:
-    r"""Return the states that can end in the attractor that holds `to` or, if `sure`, must.
+def basin(network: NetworkLike, to: StateLike | str | Sequence[StateLike], sure: bool | None = None, layer: str | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State]:
+    r"""Return the states that can end in the attractor that holds `to`; with `sure`, that must.
 
-    For the kind bam: Return the keys of a layer whose recall can end in a pair or, if `sure`, must.
+    For the kind bam: Return the keys of one layer whose recall can end in a pair; with `sure`, must.
 
     Parameters
     ----------
@@ -185,7 +198,11 @@ def basin(network: NetworkLike, to: StateLike | NumberLike, sure: bool | None = 
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
+    >>> hopmap.basin(net, to="++"), hopmap.basin(net, to="++", sure=True)
+    (['-+', '+-', '++'], ['++'])
+    >>> hopmap.basin(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]), to="++- +")
+    ['-+-', '+--', '++-', '+++']
     """
 
 def biases(network: NetworkLike, *, clip: bool | None = None, score: str | None = None) -> list[fractions.Fraction]:
@@ -200,17 +217,15 @@ def biases(network: NetworkLike, *, clip: bool | None = None, score: str | None 
 
     Examples
     --------
-
+    >>> hopmap.biases(hopmap.Hamming(units="bipolar", patterns=["+--"]))
+    [Fraction(3, 2)]
     """
 
-def bit_error(network: NetworkLike | None = None, size: NumberLike | None = None, count: NumberLike | None = None, exact: bool | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the chance that an update can change a given bit of a stored pattern.
+def bit_error(network: NetworkLike | None = None, size: int | Sequence[int] | None = None, count: int | None = None, exact: bool | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return the chance that a bit of a random pattern is unstable under Hebb's rule.
 
-    There are `count` random patterns of `size` bipolar units, with Hebb's weights and no
-    thresholds. Unless `exact`, it is the Gaussian formula ½·erfc(√(N/2P)).
-
-    >>> bit_error(Network(), size=4, count=3)
-    Fraction(7, 64)
+    There are `count` random patterns of `size` bipolar units, and no thresholds. Unless `exact`,
+    it is the Gaussian formula ½·erfc(√(N/2P)).
 
     Parameters
     ----------
@@ -227,11 +242,12 @@ def bit_error(network: NetworkLike | None = None, size: NumberLike | None = None
 
     Examples
     --------
-
+    >>> hopmap.bit_error(size=4, count=3)
+    Fraction(7, 64)
     """
 
-def capacity(network: NetworkLike | None = None, estimate: NumberLike | None = None, size: NumberLike | None = None, error: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the number of patterns by one of the `ESTIMATES`, not rounded to a whole number.
+def capacity(network: NetworkLike | None = None, estimate: str | None = None, size: int | Sequence[int] | None = None, error: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return how many random patterns a network holds, by one of the usual estimates.
 
     Parameters
     ----------
@@ -248,13 +264,14 @@ def capacity(network: NetworkLike | None = None, estimate: NumberLike | None = N
 
     Examples
     --------
-
+    >>> hopmap.capacity(estimate="0.138N", size=100)
+    Fraction(69, 5)
     """
 
-def closed_form(network: NetworkLike, state: StateLike | None = None, start: NumberLike | None = None, unit: NumberLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
-    r"""Return each activation, or one, as a formula in the step k.
+def closed_form(network: NetworkLike, state: StateLike | None = None, start: VectorLike | None = None, unit: int | str | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
+    r"""Return each activation, or one, as a formula in the step k. It needs ``clip = false``.
 
-    For the kind maxnet: Return each activation, or one, as a formula in the step k.
+    For the kind maxnet: Return each activation, or one, as a formula in the step k. It needs ``clip = false``.
 
     Parameters
     ----------
@@ -271,11 +288,14 @@ def closed_form(network: NetworkLike, state: StateLike | None = None, start: Num
 
     Examples
     --------
-
+    >>> hopmap.closed_form(hopmap.Maxnet(epsilon=0.5, clip=False), start=[3, 1], unit=1).sympy()
+    (3/2)**k + 2/2**k
+    >>> hopmap.closed_form(hopmap.Maxnet(epsilon=0.5, clip=False), start=[3, 1], unit=1).sympy()
+    (3/2)**k + 2/2**k
     """
 
 def connections(network: NetworkLike, *, clip: bool | None = None, score: str | None = None) -> int:
-    r"""Return the number of weights from one unit to another, in both layers.
+    r"""Return the number of connections, N·M + M(M − 1). Its working compares with a Hopfield net.
 
     Parameters
     ----------
@@ -286,11 +306,12 @@ def connections(network: NetworkLike, *, clip: bool | None = None, score: str | 
 
     Examples
     --------
-
+    >>> hopmap.connections(hopmap.Hamming(units="binary", patterns=["000", "111"]))
+    8
     """
 
 def critical_penalty(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction:
-    r"""Return the number that A must exceed for the ground states to be the shortest tours.
+    r"""Return what the penalty A must exceed for the ground states to be the shortest tours.
 
     Parameters
     ----------
@@ -301,11 +322,14 @@ def critical_penalty(network: NetworkLike, *, diagonal: str | None = None, energ
 
     Examples
     --------
-
+    >>> hopmap.critical_penalty(hopmap.Hopfield(distances=[[0, 1, 2], [1, 0, 1], [2, 1, 0]]))
+    Fraction(3, 2)
     """
 
-def design(network: NetworkLike, patterns: NumberLike | None = None, only: bool | None = None, unstable: NumberLike | None = None, hidden: NumberLike | None = None, margin: bool | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""
+def design(network: NetworkLike, patterns: Sequence[StateLike] | None = None, only: bool | None = None, unstable: Sequence[StateLike] | None = None, hidden: int | None = None, margin: bool | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return weights and thresholds that make the patterns strictly stable. Any such are right.
+
+    If there are none, the result counts as false and prints as the proof.
 
     Parameters
     ----------
@@ -326,11 +350,13 @@ def design(network: NetworkLike, patterns: NumberLike | None = None, only: bool 
 
     Examples
     --------
-
+    >>> found = hopmap.design(hopmap.Hopfield(units="binary", size=3), ["010", "111"], only=True)
+    >>> hopmap.stable_states(found.network)
+    ['010', '111']
     """
 
 def distances(network: NetworkLike, state: StateLike, *, clip: bool | None = None, score: str | None = None) -> list[int]:
-    r"""Return the number of units in which the state differs from each pattern.
+    r"""Return the Hamming distance from a state to each pattern.
 
     Parameters
     ----------
@@ -343,15 +369,18 @@ def distances(network: NetworkLike, state: StateLike, *, clip: bool | None = Non
 
     Examples
     --------
-
+    >>> hopmap.distances(hopmap.Hamming(units="bipolar", patterns=["+--", "++-"]), "---")
+    [1, 2]
     """
 
-def energy(network: NetworkLike, state: StateLike | NumberLike | None = None, unit: int | str | None = None, x: NumberLike | None = None, y: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the energy in the network's `energy_form`; of one unit, −s·h.
+def energy(network: NetworkLike, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return the energy of a state; of one unit, −s·h.
 
-    For the kind bam: Return the energy of a pair in the network's `energy_form`.
+    It is in the network's `energy_form`, by default −½·sᵀWs + θ·s.
 
-    For the kind continuous: Return the Lyapunov function at these activations.
+    For the kind bam: Return the energy of a pair: −xᵀWy, or half of it.
+
+    For the kind continuous: Return the Lyapunov function's value.
 
     Parameters
     ----------
@@ -370,11 +399,17 @@ def energy(network: NetworkLike, state: StateLike | NumberLike | None = None, un
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 3})
+    >>> hopmap.energy(net, "++"), hopmap.energy(net, "++", energy_form="goodness")
+    (Fraction(-3, 1), Fraction(3, 1))
+    >>> hopmap.energy(hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]]), x="++-", y="+-")
+    Fraction(-6, 1)
+    >>> hopmap.energy(hopmap.Continuous(weights=[[0, 1], [1, 0]]), [0.5, 0.5])
+    ≈0.0116240719
     """
 
-def energy_change(network: NetworkLike, state: StateLike, unit: int | str, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the change in the reported energy if `unit` flips.
+def energy_change(network: NetworkLike, state: StateLike, unit: int | str, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction:
+    r"""Return the change in energy if a unit flips.
 
     Parameters
     ----------
@@ -389,11 +424,13 @@ def energy_change(network: NetworkLike, state: StateLike, unit: int | str, *, di
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1})
+    >>> hopmap.energy_change(net, "10", unit=2)
+    Fraction(1, 1)
     """
 
 def entropy(network: NetworkLike, temperature: NumberLike, bits: bool | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the entropy of the long run, in nats or in `bits`.
+    r"""Return the entropy of the long run, −Σ P·ln P, in nats or in `bits`.
 
     Parameters
     ----------
@@ -408,18 +445,17 @@ def entropy(network: NetworkLike, temperature: NumberLike, bits: bool | None = N
 
     Examples
     --------
-
+    >>> hopmap.entropy(hopmap.Hopfield(units="binary", weights={"w12": 0}), 1, bits=True)
+    Fraction(2, 1)
     """
 
-def epsilon_range(network: NetworkLike, size: NumberLike | None = None, *, clip: bool | None = None, score: str | None = None) -> hopmap.competitive.maxnet.growth.EpsilonRange:
-    r"""Return the ε for which the largest of `size` inputs ≥ 0 wins, whatever they are.
-
-    For the kind maxnet: Return the ε for which the largest of `size` inputs ≥ 0 wins, whatever they are.
+def epsilon_range(network: NetworkLike, size: int | None = None, *, clip: bool | None = None, score: str | None = None) -> hopmap.competitive.maxnet.winner.EpsilonRange:
+    r"""Return the range of ε for which the largest of any inputs from 0 up wins.
 
     Parameters
     ----------
     network
-        A network or a problem, of the kind hamming, maxnet.
+        A network or a problem, of the kind maxnet, hamming.
     size
         The number of units.
     clip, score
@@ -427,11 +463,14 @@ def epsilon_range(network: NetworkLike, size: NumberLike | None = None, *, clip:
 
     Examples
     --------
-
+    >>> hopmap.epsilon_range(hopmap.Maxnet(), size=4)
+    0 < ε ≤ 1/3
     """
 
-def equilibria(network: NetworkLike) -> hopmap.continuous.equilibria.Equilibria:
-    r"""Return the equilibria, each with its stability, and any regions that are undecided.
+def equilibria(network: NetworkLike) -> hopmap.continuous.values.Equilibria:
+    r"""Return the activations at every equilibrium, certified, with its stability.
+
+    Regions in which equilibria could not be told apart are in the value's `undecided`.
 
     Parameters
     ----------
@@ -440,11 +479,13 @@ def equilibria(network: NetworkLike) -> hopmap.continuous.equilibria.Equilibria:
 
     Examples
     --------
-
+    >>> net = hopmap.Continuous(weights=[[0, 1], [1, 0]], gain=2)
+    >>> [each.stability for each in hopmap.equilibria(net)]
+    ['stable', 'saddle', 'stable']
     """
 
 def equilibrium_count(network: NetworkLike) -> Any:
-    r"""
+    r"""Return the number of equilibria, or undecided.
 
     Parameters
     ----------
@@ -453,7 +494,8 @@ def equilibrium_count(network: NetworkLike) -> Any:
 
     Examples
     --------
-
+    >>> hopmap.equilibrium_count(hopmap.Continuous(weights=[[0, 1], [1, 0]], gain=2))
+    3
     """
 
 def expected_steps(network: NetworkLike, state: StateLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction:
@@ -472,13 +514,18 @@ def expected_steps(network: NetworkLike, state: StateLike, *, diagonal: str | No
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["+++"])
+    >>> hopmap.expected_steps(net, "++-")
+    Fraction(3, 1)
     """
 
-def field(network: NetworkLike, state: StateLike | None = None, unit: int | str | None = None, x: NumberLike | None = None, y: NumberLike | None = None, layer: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+def field(network: NetworkLike, state: StateLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the field of one unit, or a list with the field of each.
 
-    For the kind bam: Return the fields that the presented layer gives the other, or one unit of it.
+    A unit's field is its weighted input, minus its threshold, plus its bias and external input.
+    With unknown parameters it is a SymPy formula.
+
+    For the kind bam: Return the fields that one layer gives the other, or one unit of it.
 
     Parameters
     ----------
@@ -499,11 +546,15 @@ def field(network: NetworkLike, state: StateLike | None = None, unit: int | str 
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1}, thresholds=[0, "1/2"])
+    >>> hopmap.field(net, "10", unit=2)
+    Fraction(-3, 2)
+    >>> hopmap.field(hopmap.BAM(units="bipolar", pairs=[["+-", "++-"]]), x="+-", unit=3)
+    Fraction(-2, 1)
     """
 
 def firing(network: NetworkLike, state: StateLike, unit: int | str, temperature: NumberLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the probability that `unit` is on after its update.
+    r"""Return the probability that a unit is on after its update.
 
     Parameters
     ----------
@@ -520,11 +571,13 @@ def firing(network: NetworkLike, state: StateLike, unit: int | str, temperature:
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": 1})
+    >>> hopmap.firing(net, "01", unit=1, temperature=2).digits(3)
+    '0.622'
     """
 
-def general_solution(network: NetworkLike, patterns: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""
+def general_solution(network: NetworkLike, patterns: Sequence[StateLike] | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return every solution of the inequalities: the free unknowns, and an interval for the rest.
 
     Parameters
     ----------
@@ -537,7 +590,8 @@ def general_solution(network: NetworkLike, patterns: NumberLike | None = None, *
 
     Examples
     --------
-
+    >>> hopmap.general_solution(hopmap.Hopfield(units="binary", size=2), ["00", "11"])
+    ['w12 > 0', '0 < t1 < w12', '0 < t2 < w12']
     """
 
 def ground_states(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State]:
@@ -552,11 +606,12 @@ def ground_states(network: NetworkLike, *, diagonal: str | None = None, energy_f
 
     Examples
     --------
-
+    >>> hopmap.ground_states(hopmap.Hopfield(units="binary", weights={"w12": -3}, biases=[1, 2]))
+    ['01']
     """
 
 def high_gain_states(network: NetworkLike) -> list[hopmap.exact.states.State]:
-    r"""Return the corners that a stable equilibrium is sure to approach as the gain grows.
+    r"""Return the discrete states that stable equilibria are sure to approach as the gain grows.
 
     Parameters
     ----------
@@ -565,11 +620,12 @@ def high_gain_states(network: NetworkLike) -> list[hopmap.exact.states.State]:
 
     Examples
     --------
-
+    >>> hopmap.high_gain_states(hopmap.Continuous(weights=[[0, 1], [1, 0]]))
+    ['--', '++']
     """
 
-def inequalities(network: NetworkLike, patterns: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.results.Stability:
-    r"""
+def inequalities(network: NetworkLike, patterns: Sequence[StateLike] | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.results.Stability:
+    r"""Return the strict inequalities that make the patterns stable, one per unit and pattern.
 
     Parameters
     ----------
@@ -582,13 +638,14 @@ def inequalities(network: NetworkLike, patterns: NumberLike | None = None, *, di
 
     Examples
     --------
-
+    >>> hopmap.inequalities(hopmap.Hopfield(units="binary", size=3), ["101"])
+    ['w13 > t1', 'w12 + w23 < t2', 'w13 > t3']
     """
 
-def iterations(network: NetworkLike, state: StateLike | None = None, start: NumberLike | None = None, steps: int | None = None, *, clip: bool | None = None, score: str | None = None) -> list[tuple[fractions.Fraction, ...]]:
-    r"""Return the start and the activations after each step; by default, to the deciding one.
+def iterations(network: NetworkLike, state: StateLike | None = None, start: VectorLike | None = None, steps: int | None = None, *, clip: bool | None = None, score: str | None = None) -> list[tuple[fractions.Fraction, ...]]:
+    r"""Return the activations of each step from 0; by default, up to the step that decides.
 
-    For the kind maxnet: Return the start and the activations after each step; by default, to the deciding one.
+    For the kind maxnet: Return the activations of each step from 0; by default, up to the step that decides.
 
     Parameters
     ----------
@@ -605,11 +662,16 @@ def iterations(network: NetworkLike, state: StateLike | None = None, start: Numb
 
     Examples
     --------
-
+    >>> rows = hopmap.iterations(hopmap.Maxnet(epsilon=0.5), start=[3, 2])
+    >>> [[float(value) for value in row] for row in rows]
+    [[3.0, 2.0], [2.0, 0.5], [1.75, 0.0]]
+    >>> rows = hopmap.iterations(hopmap.Maxnet(epsilon=0.5), start=[3, 2])
+    >>> [[float(value) for value in row] for row in rows]
+    [[3.0, 2.0], [2.0, 0.5], [1.75, 0.0]]
     """
 
-def lyapunov(network: NetworkLike) -> hopmap.continuous.lyapunov.Lyapunov:
-    r"""Return the function that does not increase along any trajectory.
+def lyapunov(network: NetworkLike) -> hopmap.continuous.values.Lyapunov:
+    r"""Return the Lyapunov function, as a formula.
 
     Parameters
     ----------
@@ -618,7 +680,8 @@ def lyapunov(network: NetworkLike) -> hopmap.continuous.lyapunov.Lyapunov:
 
     Examples
     --------
-
+    >>> hopmap.lyapunov(hopmap.Continuous(weights=[[2]], activation="logistic"))
+    -a1^2 + a1*ln(a1) + (1 - a1)*ln(1 - a1)
     """
 
 def mean_energy(network: NetworkLike, temperature: NumberLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
@@ -635,7 +698,8 @@ def mean_energy(network: NetworkLike, temperature: NumberLike, *, diagonal: str 
 
     Examples
     --------
-
+    >>> hopmap.mean_energy(hopmap.Hopfield(units="binary", weights={"w12": -1}), 1).digits(4)
+    '0.1092'
     """
 
 def objective(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
@@ -650,11 +714,12 @@ def objective(network: NetworkLike, *, diagonal: str | None = None, energy_form:
 
     Examples
     --------
-
+    >>> hopmap.objective(hopmap.Hopfield(units="binary", weights={"w12": -2}, thresholds=[-1, 0]))
+    2*x1*x2 - x1
     """
 
 def overlaps(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.matrix.Matrix:
-    r"""Return the product of every two patterns, each read as ±1.
+    r"""Return the scalar product of every two patterns, each read as ±1.
 
     Parameters
     ----------
@@ -665,11 +730,13 @@ def overlaps(network: NetworkLike, *, diagonal: str | None = None, energy_form: 
 
     Examples
     --------
-
+    >>> hopmap.overlaps(hopmap.Hopfield(units="bipolar", patterns=["++-", "+-+"]))
+    [[3, -1],
+     [-1, 3]]
     """
 
 def partition(network: NetworkLike, temperature: NumberLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return Z = Σ e^(−E/T), with the standard energy.
+    r"""Return Z = Σ e^(−E/T) over all states, with the standard energy.
 
     Parameters
     ----------
@@ -682,11 +749,13 @@ def partition(network: NetworkLike, temperature: NumberLike, *, diagonal: str | 
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1})
+    >>> hopmap.partition(net, 1), hopmap.partition(net, "T")
+    (≈3.3678794412, 3 + exp(-1/T))
     """
 
 def radius(network: NetworkLike, to: StateLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the most bits of `to` that may be flipped with recall still certain.
+    r"""Return the most bits of a pattern that may be flipped with its recall still certain.
 
     A state that is not stable has no radius.
 
@@ -701,11 +770,16 @@ def radius(network: NetworkLike, to: StateLike, *, diagonal: str | None = None, 
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["+++++"])
+    >>> hopmap.radius(net, to="+++++")
+    2
     """
 
-def recall(network: NetworkLike, state: StateLike | None = None, x: NumberLike | None = None, y: NumberLike | None = None, layer: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the attractor reached from a state or, where chance decides, every possible one.
+def recall(network: NetworkLike, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return the attractor reached: a state, or a cycle as the set of its states.
+
+    Where chance decides, return every possible one with its probability. Only the states that the
+    runs reach are visited, so the network may be large.
 
     For the kind bam: Return the pair in which the passes end or, where chance decides, every possible ending.
 
@@ -726,13 +800,17 @@ def recall(network: NetworkLike, state: StateLike | None = None, x: NumberLike |
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++--+"])
+    >>> hopmap.recall(net, "+?---")
+    '++--+'
+    >>> print(hopmap.recall(hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]]), x="+++"))
+    (++-, +-)
     """
 
-def recall_curve(network: NetworkLike, to: StateLike, flips: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the probability of ending in `to` after `flips` of its bits, any alike, are flipped.
+def recall_curve(network: NetworkLike, to: StateLike, flips: int | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return the probability of recalling a pattern with `flips` bits flipped, or with each number.
 
-    Without `flips`, return it for every number. A state that is not stable is never recalled.
+    Every choice of the bits is equally likely. A state that is not stable is never recalled.
 
     Parameters
     ----------
@@ -747,10 +825,12 @@ def recall_curve(network: NetworkLike, to: StateLike, flips: NumberLike | None =
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++++"])
+    >>> hopmap.recall_curve(net, to="++++", flips=2)
+    Fraction(1, 2)
     """
 
-def region(network: NetworkLike, unit: NumberLike, *, clip: bool | None = None, score: str | None = None) -> list[hopmap.exact.states.State]:
+def region(network: NetworkLike, unit: int | str, *, clip: bool | None = None, score: str | None = None) -> list[hopmap.exact.states.State]:
     r"""Return the inputs that are nearer to one pattern than to any other.
 
     Parameters
@@ -764,11 +844,12 @@ def region(network: NetworkLike, unit: NumberLike, *, clip: bool | None = None, 
 
     Examples
     --------
-
+    >>> hopmap.region(hopmap.Hamming(units="binary", patterns=["000", "111"]), unit=1)
+    ['000', '001', '010', '100']
     """
 
 def regions(network: NetworkLike, *, clip: bool | None = None, score: str | None = None) -> Any:
-    r"""Return how many of the 2^n inputs go to each pattern, and how many to each tie.
+    r"""Return how many of all inputs go to each pattern, and how many to each tie.
 
     Parameters
     ----------
@@ -779,14 +860,17 @@ def regions(network: NetworkLike, *, clip: bool | None = None, score: str | None
 
     Examples
     --------
-
+    >>> hopmap.regions(hopmap.Hamming(units="binary", patterns=["00", "11"]))
+    {1: 1, 2: 1, tie (1, 2): 2}
     """
 
-def sample(network: NetworkLike, state: StateLike, temperature: NumberLike | None = None, steps: int | None = None, schedule: NumberLike | None = None, seed: NumberLike | None = None, numbers: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State]:
-    r"""Return the state after each update: each single one, unless they are synchronous.
+def sample(network: NetworkLike, state: StateLike, temperature: NumberLike | None = None, steps: int | None = None, schedule: MatrixLike | None = None, seed: int | None = None, numbers: VectorLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State]:
+    r"""Return one run at a temperature or through a schedule: the state after each update.
 
-    `sample_remark` says how the random numbers are used. Under sequential update a step is a
-    pass. Without `steps`, a run at one `temperature` lasts as long as the `numbers` do.
+    Give a `seed` or the random `numbers`. A unit is on if its number is below its chance to be
+    on or, under Metropolis firing, flips if it is below its chance to flip. Under random update
+    one more number, taken first, picks the unit. Without `steps`, the run lasts as long as the
+    `numbers` do.
 
     Parameters
     ----------
@@ -809,7 +893,9 @@ def sample(network: NetworkLike, state: StateLike, temperature: NumberLike | Non
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1}, update="sequential")
+    >>> hopmap.sample(net, "00", temperature=1, numbers=[0.4, 0.3])
+    ['10', '10']
     """
 
 def scores(network: NetworkLike, state: StateLike, *, clip: bool | None = None, score: str | None = None) -> list[fractions.Fraction]:
@@ -826,11 +912,12 @@ def scores(network: NetworkLike, state: StateLike, *, clip: bool | None = None, 
 
     Examples
     --------
-
+    >>> hopmap.scores(hopmap.Hamming(units="bipolar", patterns=["+--", "++-"]), "---")
+    [Fraction(2, 1), Fraction(1, 1)]
     """
 
 def solutions(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State]:
-    r"""Return the stable states that obey every rule of the network's puzzle.
+    r"""Return the stable states that obey every rule of the puzzle; of the salesman, the tours.
 
     Parameters
     ----------
@@ -841,13 +928,14 @@ def solutions(network: NetworkLike, *, diagonal: str | None = None, energy_form:
 
     Examples
     --------
-
+    >>> hopmap.solutions(hopmap.Hopfield(puzzle="2 rooks"))
+    ['0110', '1001']
     """
 
 def spurious(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the stable states that are not patterns, each with its classification.
+    r"""Return the stable states that are not patterns, each classified; a pattern's negative counts.
 
-    For the kind bam: Return the stable pairs that are not stored ones, each with its classification.
+    For the kind bam: Return the stable pairs that are not stored, each classified; a pair's negative counts.
 
     Parameters
     ----------
@@ -858,10 +946,15 @@ def spurious(network: NetworkLike, *, diagonal: str | None = None, energy_form: 
 
     Examples
     --------
-
+    >>> (state,) = hopmap.spurious(hopmap.Hopfield(units="bipolar", patterns=["++-"]))
+    >>> state, state.description
+    ('--+', 'negative of pattern 1')
+    >>> (pair,) = hopmap.spurious(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]))
+    >>> str(pair), pair.description
+    ('(--+, -)', 'negative of pair 1')
     """
 
-def stable(network: NetworkLike, state: StateLike | None = None, x: NumberLike | None = None, y: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> bool:
+def stable(network: NetworkLike, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> bool:
     r"""Return whether no update at T = 0 can change the state.
 
     For the kind bam: Return whether no pass, either way, can change the pair.
@@ -881,15 +974,19 @@ def stable(network: NetworkLike, state: StateLike | None = None, x: NumberLike |
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++-"])
+    >>> hopmap.stable(net, "++-"), hopmap.stable(net, "+++")
+    (True, False)
+    >>> hopmap.stable(hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]]), x="+++", y="+-")
+    False
     """
 
 def stable_count(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the number of stable states, which may be more than can be listed.
 
-    For the kind bam: 
+    For the kind bam: Return the number of stable pairs.
 
-    For the kind continuous: Return the number of stable equilibria.
+    For the kind continuous: Return the number of stable equilibria, or undecided.
 
     Parameters
     ----------
@@ -900,11 +997,16 @@ def stable_count(network: NetworkLike, *, diagonal: str | None = None, energy_fo
 
     Examples
     --------
-
+    >>> hopmap.stable_count(hopmap.Hopfield(units="bipolar", patterns=["++++", "++--"]))
+    4
+    >>> hopmap.stable_count(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]))
+    2
+    >>> hopmap.stable_count(hopmap.Continuous(weights=[[0, 1], [1, 0]], gain=2))
+    2
     """
 
-def stable_intervals(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.intervals.ByInterval:
-    r"""Return the longest intervals of the one unknown on which the stable states stay the same.
+def stable_intervals(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.results.ByInterval:
+    r"""Return the intervals of the one unknown on which the stable states stay the same.
 
     Parameters
     ----------
@@ -915,11 +1017,13 @@ def stable_intervals(network: NetworkLike, *, diagonal: str | None = None, energ
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": "a"}, thresholds=[1, -1])
+    >>> list(hopmap.stable_intervals(net).values())
+    [['01'], ['01', '11'], ['11']]
     """
 
 def stable_states(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the states that no update can change, in binary order.
+    r"""Return the states that no update at T = 0 can change, in binary order.
 
     For the kind bam: Return the pairs that no pass can change, in binary order.
 
@@ -932,14 +1036,17 @@ def stable_states(network: NetworkLike, *, diagonal: str | None = None, energy_f
 
     Examples
     --------
-
+    >>> hopmap.stable_states(hopmap.Hopfield(units="bipolar", patterns=["++-"]))
+    ['--+', '++-']
+    >>> [*map(str, hopmap.stable_states(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]])))]
+    ['(--+, -)', '(++-, +)']
     """
 
-def stationary(network: NetworkLike, state: NumberLike | None = None, given: NumberLike | None = None, temperature: NumberLike | None = None, visible: bool | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the long-run probability of `state`, or without it the table.
+def stationary(network: NetworkLike, state: StateLike | None = None, given: StateLike | None = None, temperature: NumberLike | None = None, visible: bool | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return the long-run probability of a state; without `state`, the table.
 
     A ``*`` in `state` or `given` stands for both values. `visible` sums the table over the
-    hidden units.
+    hidden units. Where the Boltzmann law does not hold, the real chain is solved.
 
     Parameters
     ----------
@@ -958,15 +1065,19 @@ def stationary(network: NetworkLike, state: NumberLike | None = None, given: Num
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1})
+    >>> hopmap.stationary(net, "*1", given="1*", temperature=1).digits(4)
+    '0.2689'
     """
 
-def step(network: NetworkLike, state: StateLike | NumberLike | None = None, unit: int | str | None = None, x: NumberLike | None = None, y: NumberLike | None = None, layer: NumberLike | None = None, steps: int | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the state after one unit's update, one pass, or one synchronous update.
+def step(network: NetworkLike, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, steps: int | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return the state after one unit's update, one sequential pass, or one synchronous update.
+
+    Where a coin decides a tie, return every outcome with its probability.
 
     For the kind bam: Return the other layer after one pass.
 
-    For the kind continuous: Return the activations after steps of a ← f(W·a + b), of all units at once or of one.
+    For the kind continuous: Return the activations after a ← f(W·a + b), of all units at once or of one.
 
     Parameters
     ----------
@@ -989,17 +1100,23 @@ def step(network: NetworkLike, state: StateLike | NumberLike | None = None, unit
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
+    >>> hopmap.step(net, "+-", unit=2), hopmap.step(net, "+-", update="synchronous")
+    ('++', '-+')
+    >>> hopmap.step(hopmap.BAM(units="bipolar", pairs=[["+-", "++-"]]), y="+++")
+    '+-'
+    >>> hopmap.step(hopmap.Continuous(weights=[[0, 1], [1, 0]]), [0.5, 0])
+    [Fraction(0, 1), ≈0.4621171573]
     """
 
-def steps_to_winner(network: NetworkLike, state: StateLike | None = None, start: NumberLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
+def steps_to_winner(network: NetworkLike, state: StateLike | None = None, start: VectorLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
     r"""Return the fewest steps until at most one activation is positive.
 
-    If that never happens, return the `Tie` that is the reason, or None where there is no tie.
+    If that never happens, return the tie that is the reason, or None where there is no tie.
 
     For the kind maxnet: Return the fewest steps until at most one activation is positive.
 
-    If that never happens, return the `Tie` that is the reason, or None where there is no tie.
+    If that never happens, return the tie that is the reason, or None where there is no tie.
 
     Parameters
     ----------
@@ -1014,11 +1131,14 @@ def steps_to_winner(network: NetworkLike, state: StateLike | None = None, start:
 
     Examples
     --------
-
+    >>> hopmap.steps_to_winner(hopmap.Maxnet(epsilon=0.5), start=[3, 2])
+    2
+    >>> hopmap.steps_to_winner(hopmap.Maxnet(epsilon=0.5), start=[3, 2])
+    2
     """
 
-def storable(network: NetworkLike, patterns: NumberLike | None = None, only: bool | None = None, unstable: NumberLike | None = None, hidden: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> bool:
-    r"""
+def storable(network: NetworkLike, patterns: Sequence[StateLike] | None = None, only: bool | None = None, unstable: Sequence[StateLike] | None = None, hidden: int | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> bool:
+    r"""Return whether some weights and thresholds make the patterns strictly stable.
 
     Parameters
     ----------
@@ -1037,11 +1157,13 @@ def storable(network: NetworkLike, patterns: NumberLike | None = None, only: boo
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", size=3)
+    >>> hopmap.storable(net, ["010", "111"]), hopmap.storable(net, ["010", "011"])
+    (True, False)
     """
 
-def thresholds(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> list[Any]:
-    r"""Return each unit's threshold, less its bias and its external input.
+def thresholds(network: NetworkLike, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return each unit's threshold, less its bias and input; also learned ones, or an objective's.
 
     Parameters
     ----------
@@ -1052,7 +1174,8 @@ def thresholds(network: NetworkLike, *, diagonal: str | None = None, energy_form
 
     Examples
     --------
-
+    >>> hopmap.thresholds(hopmap.Hopfield(units="binary", objective="(x1 + 2*x2 - 2)^2"))
+    [Fraction(-3, 1), Fraction(-4, 1)]
     """
 
 def ties(network: NetworkLike, *, clip: bool | None = None, score: str | None = None) -> list[hopmap.exact.states.State]:
@@ -1067,17 +1190,20 @@ def ties(network: NetworkLike, *, clip: bool | None = None, score: str | None = 
 
     Examples
     --------
-
+    >>> hopmap.ties(hopmap.Hamming(units="binary", patterns=["00", "11"]))
+    ['01', '10']
     """
 
-def trajectory(network: NetworkLike, state: StateLike | NumberLike | None = None, steps: int | None = None, x: NumberLike | None = None, y: NumberLike | None = None, layer: NumberLike | None = None, start: NumberLike | None = None, time: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the state after each update: each single one if sequential, by default one pass.
+def trajectory(network: NetworkLike, state: StateLike | VectorLike | None = None, steps: int | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, start: VectorLike | None = None, time: NumberLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
+    r"""Return the state after each update; by default for one pass, or one synchronous update.
+
+    Under sequential update `steps` counts the updates of single units.
 
     For the kind bam: Return the pair after each pass; by default there and back.
 
-    For the kind continuous: Integrate du/dt from the activations `state` or the potentials `start`.
+    For the kind continuous: Return the numerical solution of du/dt = −u + W·a + b, at equal steps of time.
 
-    The result has `steps` equal intervals from 0 to `time`.
+    It starts from the activations `state`, or from the potentials `start`.
 
     Parameters
     ----------
@@ -1102,11 +1228,21 @@ def trajectory(network: NetworkLike, state: StateLike | NumberLike | None = None
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++-"], update="sequential")
+    >>> hopmap.trajectory(net, "+++")
+    ['+++', '+++', '++-']
+    >>> bam = hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]])
+    >>> [str(pair) for pair in hopmap.trajectory(bam, x="+++")]
+    ['(+++, +-)', '(++-, +-)']
+    >>> net = hopmap.Continuous(weights=[[0, 1], [1, 0]], gain=2)
+    >>> hopmap.trajectory(net, [0.1, 0.2]).activations[-1].round(2).tolist()
+    [0.96, 0.96]
     """
 
 def transition(network: NetworkLike, state: StateLike, to: StateLike | None = None, temperature: NumberLike | None = None, steps: int | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> Any:
-    r"""Return the probability of being in `to` after `steps` steps, or without it the whole row.
+    r"""Return the probability of being in `to` after `steps` steps; without `to`, the whole row.
+
+    A step is one random update, one sequential pass, or one synchronous update.
 
     Parameters
     ----------
@@ -1125,11 +1261,15 @@ def transition(network: NetworkLike, state: StateLike, to: StateLike | None = No
 
     Examples
     --------
-
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1}, biases=[0.5, 0.5])
+    >>> hopmap.transition(net, "11", to="10")
+    Fraction(1, 2)
+    >>> hopmap.transition(net, "11", temperature=1)
+    {'01': ≈0.3112296656, '10': ≈0.3112296656, '11': ≈0.3775406688}
     """
 
 def unlearning(network: NetworkLike, rate: NumberLike | None = None, state: StateLike | None = None, *, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.matrix.Matrix:
-    r"""Return the exact mean change of the weights in one step, from `state` or a uniform start.
+    r"""Return the mean change of the weights in a step of unlearning, from a state or from any.
 
     Parameters
     ----------
@@ -1144,7 +1284,9 @@ def unlearning(network: NetworkLike, rate: NumberLike | None = None, state: Stat
 
     Examples
     --------
-
+    >>> hopmap.unlearning(hopmap.Hopfield(units="bipolar", patterns=["+-"]), rate="1/4")
+    [[0, 1/4],
+     [1/4, 0]]
     """
 
 def unstable_pairs(network: NetworkLike, *, energy_form: str | None = None, tie: str | None = None) -> list[hopmap.discrete.bam.network.Pair]:
@@ -1159,13 +1301,15 @@ def unstable_pairs(network: NetworkLike, *, energy_form: str | None = None, tie:
 
     Examples
     --------
-
+    >>> bam = hopmap.BAM(units="bipolar", pairs=[["+", "+"], ["+", "-"]], multiplicity=[2, 1])
+    >>> [*map(str, hopmap.unstable_pairs(bam))]
+    ['(+, -)']
     """
 
 def weights(network: NetworkLike, *, clip: bool | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, score: str | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.matrix.Matrix:
-    r"""Return the weight matrix: row i holds the weights into unit i.
+    r"""Return the weight matrix; row i holds the weights into unit i.
 
-    For the kind bam: Return the weight matrix, with a row for each x unit.
+    For the kind bam: Return the weight matrix; rows are x units.
 
     For the kind hamming: Return the first layer's weights, a row for each pattern.
 
@@ -1178,13 +1322,21 @@ def weights(network: NetworkLike, *, clip: bool | None = None, diagonal: str | N
 
     Examples
     --------
-
+    >>> hopmap.weights(hopmap.Hopfield(units="bipolar", patterns=["++-", "+-+"]))
+    [[0, 0, 0],
+     [0, 0, -2],
+     [0, -2, 0]]
+    >>> hopmap.weights(hopmap.BAM(units="bipolar", pairs=[["+-", "++-"]]))
+    [[1, 1, -1],
+     [-1, -1, 1]]
+    >>> hopmap.weights(hopmap.Hamming(units="bipolar", patterns=["+--"]))
+    [[1/2, -1/2, -1/2]]
     """
 
-def winner(network: NetworkLike, state: StateLike | None = None, start: NumberLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
-    r"""Return the unit with the largest start, or the tie. It warns if the iteration fails.
+def winner(network: NetworkLike, state: StateLike | None = None, start: VectorLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
+    r"""Return the unit with the largest start, or a tie. It warns if the iteration would fail.
 
-    For the kind maxnet: Return the unit with the largest start, or the tie. It warns if the iteration fails.
+    For the kind maxnet: Return the unit with the largest start, or a tie. It warns if the iteration would fail.
 
     Parameters
     ----------
@@ -1199,5 +1351,8 @@ def winner(network: NetworkLike, state: StateLike | None = None, start: NumberLi
 
     Examples
     --------
-
+    >>> hopmap.winner(hopmap.Maxnet(epsilon=0.2), start=[1, 3, 2])
+    2
+    >>> hopmap.winner(hopmap.Maxnet(epsilon=0.2), start=[1, 3, 2])
+    2
     """

@@ -39,5 +39,5 @@ def test_a_table_lists_every_state_and_so_reveals_nothing():
 
 
 def test_a_run_that_chance_may_decide_gets_a_line_even_where_it_does_not():
-    truth = hopmap.check(NET, "step", state="010").truth
+    truth = hopmap.check(NET, "recall", state="010").truth
     assert [box.holds for box in blank_of(truth).boxes] == ["line"]
