@@ -48,6 +48,7 @@ def test_patterns_keep_their_shape_and_labels(text, shape, expected):
         ("p,q,r,kind\n1,0,1,1\n0,1,1,0", None, "'kind' may be a unit or a label"),
         ("hot,wet,class\n1,0,1\n1,1,0", None, "'class' may be a unit or a label"),
         ("Stored patterns\n0 1 1\n1 0 1", None, "a title, or headings"),
+        ("name,u1,u2,u3\nT,1,0,\nL,0,1,", None, "'u3' is empty"),
         ("X\nXX\nXXX", None, "a label or a row"),
         ("1 0 0 1 1 1", (2, 2), "6 units, but 4"),
     ],

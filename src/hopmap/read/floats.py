@@ -67,6 +67,8 @@ class Array:
     def rounded(self, places: int, as_text: bool = False) -> Iterator[Rounded]:
         """Yield the numbers with at least so many `places`, each with its error."""
         for literal in self.literals:
+            if type(literal) is str and len(literal) <= places and "e" not in literal.lower():
+                continue  # Too short to have them, as are most of a large table's.
             if (written := _decimal(literal)) and places <= (own := _places(written)):
                 is_text = as_text or isinstance(literal, str)
                 half_digit = Fraction(1, 2 * 10**own) if is_text else Fraction(0)

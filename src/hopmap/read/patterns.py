@@ -275,7 +275,7 @@ def _other_columns(header: list[str], columns: list[tuple[str, ...]]) -> set[int
             )
     series = _series(header)
     if len(header) != width or width == 1:
-        if len(series) > width:
+        if len(header) > width and len(series) > width - sum(are_words):
             raise InputError(
                 f"the column '{header[-1]}' is empty. Fill it in, or remove its heading."
             )

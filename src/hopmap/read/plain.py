@@ -11,7 +11,7 @@ from typing import Any
 
 from hopmap.errors import InputError
 
-COMMENT = re.compile(r"(?m)(?:^|(?<=\s))(?:#(?![A-Z/0]+[!?]|N/A)|%|//).*$")
+COMMENT = re.compile(r"(?m)[#%/](?<!\S.)(?:(?<=#)(?![A-Z/0]+[!?]|N/A)|(?<=%)|(?<=/)/).*$")
 """A remark to the end of its line; a spreadsheet's #DIV/0! is none."""
 
 _FRACTIONS = {x: unicodedata.normalize("NFKC", x).replace("⁄", "/") for x in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
@@ -101,7 +101,8 @@ _INCOMPLETE = (
 _PRINTOUTS = (
     # Fences, rules, and the lines that a program prints around its matrix.
     (r"(?m)^ *(```|sep=).*$|^ *[=─]{3}[=─ ]*$|^Out ?\[\d+\].*?[:=]", ""),
-    (r"(?m)^ *\[\d+ rows x \d+ columns\] *$|^ *\d+[*x]\d+ .*$|,?\s{0,40}dtype ?[=:] ?[\w.]+", ""),
+    (r"(?m)^ *\[\d+ rows x \d+ columns\] *$|^ *\d+[*x]\d+ .*$", ""),
+    (r"(?:,\s{0,40})?dtype ?[=:] ?[\w.]+", ""),
     (r"(?<=[-+\d,;\[]) {0,40}\.\.\. *\n(?=\s*[-+\d])", " "),  # MATLAB continues a line.
     (r"np\.\w+\(([-+\d.e]+)\)|(?<![\w)])\*\*([^*|]+)\*\*", r"\1\2"),
     (r"Fraction\((-?\d+), *(\d+)\)", r"\1/\2"),
@@ -169,11 +170,13 @@ def plain_table(text: str) -> str:
     if "·" in text and (dotted := re.search(r"\d·(?!10[\^⁻²³])\d+", text)):
         raise InputError(f"'{dotted[0]}' may be a product. Write decimals with a full stop.")
     text = "\n".join(plain_text(text).splitlines())
-    if not (text.translate(_FIGURES) or any(mark in text for mark in ("..", "//", "[,"))):
+    if any(mark in text for mark in ("#", "%", "//")):
+        text = COMMENT.sub("", text)
+    if not (text.translate(_FIGURES) or any(mark in text for mark in ("..", "[,"))):
         return text  # No markup, as in most files of a million entries.
     if "|" in text:  # Without bars, a line such as +---+ may be a pattern.
         text = re.sub(r"(?m)^(?=.*---)[-+:| ]*$\n?", "", text)
-    text = _rewritten(COMMENT.sub("", re.sub("   +", "  ", text)), _PRINTOUTS)
+    text = _rewritten(re.sub("   +", "  ", text), _PRINTOUTS)
     for pattern, message in _INCOMPLETE:
         if re.search(pattern, text):
             raise InputError(message)
