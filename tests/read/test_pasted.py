@@ -166,3 +166,7 @@ def test_floats_are_read_alike_from_an_array_a_list_and_text(numbers):
     exact = [[Fraction(repr(number)) for number in row] for row in rows]
     text = "\n".join(" ".join(map(repr, row)) for row in rows)
     assert read_matrix(np.array(rows)) == read_matrix(rows) == read_matrix(text) == exact
+
+
+def test_nested_rows_may_have_decimal_commas_throughout():
+    assert read_matrix("[[0,5; -0,5]; [-0,5; -0,5]]") == [[HALF, -HALF], [-HALF, -HALF]]

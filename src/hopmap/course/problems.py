@@ -23,7 +23,19 @@ _SOURCES = {"weights", "objective", "puzzle", "rule"}
 def load(
     path: str | Path, *, encoding: str | None = None, overrides: Mapping[str, Any] | None = None
 ) -> Problem:
-    """Read a problem file. `overrides` replace keys of its ``[network]``."""
+    """Read a problem file. `overrides` replace keys of its ``[network]``.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "net.toml")
+    ...     _ = path.write_text('network = { units = "binary", weights = "0 -1; -1 0" }')
+    ...     problem = hopmap.load(path)
+    >>> hopmap.energy(problem.network, "11")
+    Fraction(1, 1)
+    """
     path = Path(path)
     with located(path):
         text = read_text(path, encoding)

@@ -197,6 +197,9 @@ def _inside(group: Group, depth: int, wraps: bool) -> list[Panel]:
     if not lists or (is_in_cell and "=" not in glues[0]):
         text = " ".join(group.inside.split()) if wraps and "\t" not in group else group.inside
         rows = [row for row in split(text, "[;\n]") if row.strip()]
+        is_decimal = all(re.fullmatch(r"\s*[-+]?\d+(,\d+)?\s*", row) for row in rows)
+        if wraps and rows[1:] and is_decimal and re.search(r"[2-9]|\d\d", text):  # No picture.
+            return [Panel([Line([row.strip()]) for row in rows])]
         return [Panel([Line(cells) for cells in _cells(rows, is_enclosed=True)])]
     if group[0] == "(" and len(lists) == 1:  # As in array([...]).
         return _framed(glues, lists, depth + 1, wraps)
