@@ -94,6 +94,9 @@ def arranged(nodes: Sequence[Shape], rows: Sequence[Sequence[str]], links: Links
         if best and (not best.hidden or attempt >= _patience(links)):
             return best
         seeds = [seed for _, seed, _ in ranked[: max(3, len(seeds) // 2)]] or seeds
+        if len(nodes) <= _FEW_NODES and len(links) >= _SOME_LINKS:
+            # Where nearly all states are joined, a clear spot for each label is partly luck.
+            seeds += range((attempt + 1) * tries, (attempt + 1) * tries + tries // 3)
     raise _no_room()
 
 

@@ -15,7 +15,9 @@ PIXELS_PER_INCH = 144
 _PAGE = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg))"
 _THEME = (
     f'<style>.hopmap text{{font-family:"{FAMILY}",Verdana,sans-serif;'
-    "text-rendering:geometricPrecision}.hopmap .bold text{font-weight:bold}</style>"
+    "text-rendering:geometricPrecision}.hopmap .bold text{font-weight:bold}"
+    # Graphviz's dots stand too far apart to read as a line.
+    '.hopmap [stroke-dasharray="1,5"]{stroke-dasharray:1.5,3}</style>'
 )
 # Graphviz names every part in a comment, and in a title that a browser shows as a tooltip.
 _NAMES = re.compile(r"<!--.*?-->\n|<title>.*?</title>\n", re.DOTALL)

@@ -129,7 +129,7 @@ def _maps(graph: StateGraph) -> list[Json]:
     return [
         {
             "map": svg.finished(svg.of_graph(sheet + drawing), graph.words(*part.summary)),
-            "notes": Line(graph.words(*part.notes)).text,
+            "notes": graph.words(*part.notes),
         }
         for drawing, part in zip(drawings, parts, strict=True)
     ]
