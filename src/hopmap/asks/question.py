@@ -146,9 +146,7 @@ class Evaluation:
     def style(self, digits: int | None = None, locale: Locale = ENGLISH) -> Style:
         digits = self.question.decimals if digits is None else digits
         in_formulas = not isinstance(self.arguments.get("temperature", Fraction(0)), Fraction)
-        return replace(
-            self.network.style(digits, locale=locale), warm=self.is_warm and not in_formulas
-        )
+        return replace(self.network.style(digits, locale), warm=self.is_warm and not in_formulas)
 
     @property
     def convention_keys(self) -> list[str]:

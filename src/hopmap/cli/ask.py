@@ -20,7 +20,6 @@ from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
 from hopmap.text.document import Paragraph
 from hopmap.text.formats import flattened, json_text
-from hopmap.text.message import together
 from hopmap.text.style import listed
 from hopmap.text.values import as_text, styled
 
@@ -126,7 +125,7 @@ def command(
         truth = evaluate(network, question, explain=explain, digits=digits, locale=locale)
         result = Checked.of(truth, locale)
     statement = styled(
-        together(truth.network.stated(*truth.convention_keys), truth.remark),
+        truth.stated,
         truth.style(digits, locale=locale),
     )
     if format == "json":

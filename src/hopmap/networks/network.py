@@ -1,7 +1,7 @@
 """What every kind of network has."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar
@@ -116,10 +116,7 @@ class Network(Displayed):
                     "given. Remove it, and write the weights as they are to be used."
                 )
 
-    def style(
-        self, digits: int | None = None, comma: bool = False, locale: Locale = ENGLISH
-    ) -> Style:
-        locale = replace(locale, asks_for_comma=True) if comma else locale  # OLD
+    def style(self, digits: int | None = None, locale: Locale = ENGLISH) -> Style:
         return Style(decimal=self.decimal, digits=digits, locale=locale)
 
     def in_force(self, keys: Iterable[str]) -> list[str]:
