@@ -13,7 +13,7 @@ from hopmap.text.message import Message
 THREE = hopmap.example("three-units-three-temperatures")
 WARM = {"temperature": "0.25"}
 CASES = {
-    **{view: (THREE, WARM) for view in ("map", "cube", "matrix", "firing", "stationary")},
+    **dict.fromkeys(("map", "cube", "matrix", "firing", "stationary"), (THREE, WARM)),
     **{view: (THREE, {}) for view in ("barriers", "network", "annealing", "recall", "capacity")},
     **{view: (THREE, {"state": "001"}) for view in ("reach", "patterns")},
     "maxnet": (hopmap.example("maxnet-four"), {}),
