@@ -13,6 +13,7 @@ from hopmap.asks.catalogue import every_ask
 from hopmap.exact.real import fixed
 from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import Judge, judge
+from hopmap.text.languages import Locale
 from tests.asks.samples import evaluations
 from tests.marking.planted import TIE_UNSTATED, WARM, truth_of
 
@@ -151,7 +152,7 @@ def test_what_is_printed_reads_back_as_right(comma):
     for truth in evaluations():
         if (truth.network.kind, truth.ask.name) != ("continuous", "trajectory"):  # Numerical.
             for printed in (truth.kind.show, truth.kind.plain):
-                text = printed(truth.value, truth.style(comma=comma))
+                text = printed(truth.value, truth.style(locale=Locale(asks_for_comma=comma)))
                 assert Answer(truth, text).compare(truth.value).is_right, truth.question.label
 
 
