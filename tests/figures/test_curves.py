@@ -151,7 +151,9 @@ def test_maxnet_is_the_default_and_takes_the_first_start():
     chart = hopmap.draw(hopmap.example("maxnet-four"))
     assert curves(chart)["a₄: 0.9 → 0.433152"][:3, 1].tolist() == [0.9, 0.6, 0.504]
     assert "The winner is unit 4. Step 5 is the first" in words(chart)
-    assert "tie of units 1 and 2" in words(hopmap.draw(hopmap.Maxnet(epsilon=0.2), start=[1, 1, 0]))
+    assert "These units tie: 1 and 2" in words(
+        hopmap.draw(hopmap.Maxnet(epsilon=0.2), start=[1, 1, 0])
+    )
 
 
 def test_portrait_marks_the_equilibria_and_the_nullclines():
