@@ -20,7 +20,13 @@ def sheet(
     decimal_comma: bool = False,
     language: str | None = None,
 ) -> Sheet:
-    """Return the sheet for a problem or a file. Write it with ``.save("sheet.pdf")``."""
+    """Return the sheet for a problem or a file. Write it with ``.save("sheet.pdf")``.
+
+    Examples
+    --------
+    >>> hopmap.sheet(hopmap.example("three-unit-one-pattern")).render("md")[:2]
+    b'# '
+    """
     return make_sheet(_problem(source).written_in(language, decimal_comma), solutions=solutions)
 
 
@@ -33,7 +39,13 @@ def exam(
     decimal_comma: bool = False,
     language: str | None = None,
 ) -> Exam:
-    """Return equally hard variants of a problem or a file. Write them with ``.save(folder)``."""
+    """Return equally hard variants of a problem or a file. Write them with ``.save(folder)``.
+
+    Examples
+    --------
+    >>> list(hopmap.exam(hopmap.example("three-unit-one-pattern"), variants=2, seed=1).variants)
+    ['01', '02']
+    """
     with located("variants"):
         count = read_whole(variants, least=1)
     with located("seed"):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -10,14 +10,6 @@ from hopmap.exact.digits import decimal_places, whole
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Number, Real, fixed
 from hopmap.text.languages import ENGLISH, Locale
-
-_LONGEST_TABLE_DENOMINATOR = 9999
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-
-
-def subscript(*units: int) -> str:
-    """Return unit numbers, counted from 1, as in w₁₂ or w₁,₁₂."""
-    return ("," * (max(units) > 9)).join(map(str, units)).translate(_SUBSCRIPTS)
 
 
 def counted(count: int, noun: str) -> str:
@@ -76,24 +68,8 @@ class Style:
             return self.rounded(value, 2)
         return Style().number(value)
 
-    def brief(self, value: Any) -> str:
-        """Return a probability for a table's cell: a long fraction becomes ``≈0.1234``."""
-        long = isinstance(value, Fraction) and value.denominator > _LONGEST_TABLE_DENOMINATOR
-        return f"≈{self.rounded(value, 4)}" if long and not self.warm else self.probability(value)
-
     def rounded(self, value: Number, default_digits: int) -> str:
         return self._point(fixed(value, default_digits if self.digits is None else self.digits))
-
-    def temperature(self, value: Fraction) -> str:
-        """Return a temperature as a decimal, if that is exact."""
-        return replace(self, decimal=True).number(value)
-
-    def join(self, items: Iterable[str]) -> str:
-        return ("; " if self.comma else ", ").join(items)
-
-    def localised(self, text: str) -> str:
-        """Return a sentence that was made with no style, with decimal commas if they are wanted."""
-        return re.sub(r"(?<=\d)\.(?=\d)", ",", text) if self.comma else text
 
     def _point(self, text: str) -> str:
         return text.replace(".", ",") if self.comma else text
