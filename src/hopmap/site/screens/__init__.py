@@ -1,0 +1,1 @@
+"""A module for each screen, with its `WORDS` and the functions that its script calls."""
