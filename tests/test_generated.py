@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.generated import MAKERS, ROOT
+from tests.generated.examples import UNFROZEN
 
 
 def content(text):
@@ -14,7 +15,7 @@ def content(text):
     return re.sub(r"base64,[\w+/=]+", "", text).splitlines()
 
 
-@pytest.mark.parametrize("name", MAKERS)
+@pytest.mark.parametrize("name", [name for name in MAKERS if name not in UNFROZEN])
 def test_is_current(name):
     assert content((ROOT / name).read_text(encoding="utf-8")) == content(MAKERS[name]())
 

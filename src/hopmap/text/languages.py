@@ -35,10 +35,13 @@ def languages() -> tuple[str, ...]:
 def translations(language: str) -> gettext.NullTranslations:
     if language == SOURCE_LANGUAGE:
         return gettext.NullTranslations()
+    return gettext.GNUTranslations(io.BytesIO(compiled_catalogue(language)))
+
+
+def compiled_catalogue(language: str) -> bytes:
     import polib
 
-    catalogue = polib.pofile(CATALOGUES / f"{language}.po")
-    return gettext.GNUTranslations(io.BytesIO(catalogue.to_binary()))
+    return bytes(polib.pofile(CATALOGUES / f"{language}.po").to_binary())
 
 
 @dataclass(frozen=True)
