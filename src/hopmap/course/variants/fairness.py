@@ -84,6 +84,15 @@ def largest(network: Hopfield) -> tuple[Fraction, Fraction]:
     return weight, max([weight, *(abs(x) for key in VECTORS for x in getattr(network, key) if x)])
 
 
+def _is_chance(truth: Evaluation) -> bool:
+    return PROBABILITY in (truth.kind, getattr(truth.kind, "item", None))
+
+
+def is_trivial(value: Fraction | Real, truth: Evaluation) -> bool:
+    """Return whether a probability rounds to 0 or 1, and so needs no calculation."""
+    return _is_chance(truth) and rounded(value, decimals_of(truth)) in (0, 1)
+
+
 def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
     """Return what every variant's answer must share with this one, once renamed.
 
@@ -91,7 +100,6 @@ def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
     it is which probabilities round to 0 or 1, since those need no calculation. Nor do binary
     units that are off, so a state may not have too few on to need the weights.
     """
-    is_chance = PROBABILITY in (truth.kind, getattr(truth.kind, "item", None))
 
     def of(value: object) -> Hashable:
         if isinstance(value, dict):
@@ -100,8 +108,8 @@ def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
             return frozenset(Counter(map(of, value)).items())
         if isinstance(value, State):
             return None if truth.is_warm else of_key(value)
-        if truth.is_warm and is_chance and isinstance(value, Fraction | Real):
-            return rounded(value, decimals_of(truth)) in (0, 1)
+        if truth.is_warm and _is_chance(truth) and isinstance(value, Fraction | Real):
+            return is_trivial(value, truth)
         if isinstance(value, int | Fraction) and not truth.is_warm:
             return value if isinstance(value, bool) or "tie" in truth.ask.conventions else None
         return None

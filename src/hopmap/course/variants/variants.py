@@ -1,7 +1,11 @@
 """Distinct, equally hard variants of a problem."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -12,6 +16,7 @@ from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.course.papers.givens import is_about_the_objective
 from hopmap.course.papers.sheets import answered
 from hopmap.course.variants.fairness import Dynamics, outline, resampled
+from hopmap.course.variants.redrawing import Redrawing, can_redraw
 from hopmap.course.variants.renaming import Renaming, Symmetries, renamed
 from hopmap.course.variants.texts import RENAMED
 from hopmap.discrete.bam.network import Bam
@@ -26,6 +31,8 @@ from hopmap.progress import progress
 _MOST_RENAMINGS_LISTED = 4000
 _MOST_MISSES = 1500
 """A random search ends after this many candidates in a row that bring nothing new."""
+_COST_OF_A_REPEAT = 10
+"""A fair draw that is not new shows more surely than an unfair one that few are left."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,12 @@ class Variant:
     truths: Sequence[Evaluation]
     renaming: Renaming
     is_resampled: bool
+    is_redrawn: bool = False
+
+    @cached_property
+    def answers(self) -> list[tuple[int, str]]:
+        """Each question's position, with its answer as students would write it."""
+        return [(i, x.kind.show(x.value, x.style())) for i, x in enumerate(self.truths)]
 
 
 class Variants:
@@ -61,41 +74,75 @@ class Variants:
 
     @property
     def can_resample(self) -> bool:
-        """Whether the network's numbers are given, rather than learned or unknown."""
+        """Whether variants may have other numbers or patterns."""
+        return self._has_given_numbers or self._can_redraw
+
+    @property
+    def _has_given_numbers(self) -> bool:
         network = self.network
         is_given = type(network) is Hopfield and not (network.recipe or network.symbols)
         return is_given and all(each.is_listed for _, each in self._dynamics)
 
-    def find(self, count: int, resample: bool | None = None) -> list[Variant]:
-        """Return up to `count` variants.
+    @property
+    def _can_redraw(self) -> bool:
+        """A state that a lecturer's text names has no counterpart in a new network."""
+        texts = [self.problem.title, *(question.text for question in self.problem.questions)]
+        return can_redraw(self.network) and not any("{state " in text for text in texts)
 
-        Renamings come first. `resample` puts other numbers before them, or if False forbids those.
-        Variants that share a network with another or with the original, and differ in the
-        questions, come last.
+    def find(self, count: int, resample: bool | None = None) -> list[Variant]:
+        """Return up to `count` variants, with as many different answers as can be found.
+
+        Renamings alone serve if their answers differ enough, since they are exactly as hard as
+        the original. `resample` puts other numbers before them, or if False forbids those.
         """
-        found: list[Variant] = []
-        stages = [self._renamings()]
-        if resample is not False:
-            stages.append(self._resamplings())
-        with progress("Finding variants", count) as advance:
-            for variant in self._fair(reversed(stages) if resample else stages):
-                found.append(variant)
-                advance(1)
-                if len(found) == count:
-                    break
+        with progress("Finding variants") as self._advance:
+            found = [] if resample else list(islice(self._fair(self._renamings()), count))
+            if resample is not False and not _are_varied(found, count):
+                found += islice(self._redrawn(), 2 * count if count > 1 else 1)
+                found = _most_varied(found[::-1], count)
+                if len(found) < count and self._has_given_numbers:
+                    found += islice(self._fair(self._resamplings()), count - len(found))
+            if resample:
+                found += islice(self._fair(self._renamings()), count - len(found))
+            # Those that share their network with another, and differ in the questions, come last.
+            found += islice(filter(None, map(self._verified, self._spares)), count - len(found))
         return found
 
-    def _fair(self, stages: Iterable[Iterator[tuple[Network, Renaming]]]) -> Iterator[Variant]:
-        for stage in stages:
-            misses = 0
-            for base, renaming in stage:
-                variant = self._new(base, renaming)
-                misses = 0 if variant else misses + 1
-                if variant:
-                    yield variant
-                elif misses > _MOST_MISSES and not (self._is_listed and base is self.network):
-                    break
-        yield from filter(None, map(self._verified, self._spares))
+    def _fair(self, candidates: Iterator[tuple[Network, Renaming]]) -> Iterator[Variant]:
+        misses = 0
+        for base, renaming in candidates:
+            self._advance(1)
+            variant = self._new(base, renaming)
+            misses = 0 if variant else misses + 1
+            if variant:
+                yield variant
+            elif misses > _MOST_MISSES and not (self._is_listed and base is self.network):
+                break
+
+    def _redrawn(self) -> Iterator[Variant]:
+        """Yield new problems, with their units renumbered so that questions name other ones."""
+        if not self._can_redraw:
+            return
+        model = replace(self.problem, network=self.network)
+        redrawing, misses = Redrawing(model, self.truths, self._chance), 0
+        while misses < _MOST_MISSES:
+            self._advance(1)
+            misses += 1
+            if not (problem := redrawing.drawn()):
+                continue
+            renaming = replace(self._symmetries.random(self._chance), flipped=frozenset())
+            truths = answered(problem)
+            with suppress(HopmapError):
+                network = renamed(problem.network, renaming)
+                identity = _identity(network), _questions_identity(truths, network, renaming)
+                misses += _COST_OF_A_REPEAT
+                if identity not in self._problems:
+                    self._problems.add(identity)
+                    self._networks.add(identity[0])
+                    questions = tuple(_question(truth, renaming) for truth in truths)
+                    problem = replace(problem, network=network, questions=questions)
+                    yield Variant(problem, answered(problem), renaming, True, is_redrawn=True)
+                    misses = 0
 
     @property
     def _is_listed(self) -> bool:
@@ -109,7 +156,7 @@ class Variants:
         yield from ((self.network, renaming) for renaming in renamings)
 
     def _resamplings(self) -> Iterator[tuple[Network, Renaming]]:
-        if self.can_resample and isinstance(self.network, Hopfield):
+        if isinstance(self.network, Hopfield):
             same = Renaming(tuple(range(self.network.size)))
 
             def is_sound(network: Hopfield) -> bool:
@@ -125,7 +172,7 @@ class Variants:
         except HopmapError:  # The rule cannot learn the flipped patterns.
             return None
         network = _identity(candidate.network)
-        problem = network, self._questions_identity(candidate)
+        problem = network, _questions_identity(self.truths, candidate.network, renaming)
         if problem in self._problems or not self._keeps_graph(candidate):
             return None
         self._problems.add(problem)
@@ -146,18 +193,6 @@ class Variants:
             for conventions, dynamics in self._dynamics
         )
 
-    def _questions_identity(self, candidate: Candidate) -> Hashable:
-        renaming, parts = candidate.renaming, []
-        for truth in self.truths:
-            arguments = {name: renaming.argument(name, x) for name, x in truth.arguments.items()}
-            parts += [sorted(x) if isinstance(x, list) else x for x in arguments.values()]
-            if (
-                "update" in truth.convention_keys
-                and truth.network.conventions.update == "sequential"
-            ):
-                parts.append(_order(truth, renaming))
-        return repr([*parts, sorted(getattr(candidate.network, "patterns", ()))])
-
     def _verified(self, candidate: Candidate) -> Variant | None:
         renaming = candidate.renaming
         questions = tuple(_question(truth, renaming) for truth in self.truths)
@@ -172,6 +207,32 @@ class Variants:
         ):
             return None
         return Variant(problem, truths, renaming, candidate.is_resampled)
+
+
+def _questions_identity(truths: Sequence[Evaluation], network: Network, renaming: Renaming) -> str:
+    parts = []
+    for truth in truths:
+        arguments = {name: renaming.argument(name, x) for name, x in truth.arguments.items()}
+        parts += [sorted(x) if isinstance(x, list) else x for x in arguments.values()]
+        if "update" in truth.convention_keys and truth.network.conventions.update == "sequential":
+            parts.append(_order(truth, renaming))
+    return repr([*parts, sorted(getattr(network, "patterns", ()))])
+
+
+def _are_varied(variants: Sequence[Variant], count: int) -> bool:
+    """Return whether there are enough, and few of them share the answer to any one question."""
+    sharing = Counter(answer for variant in variants for answer in variant.answers)
+    return len(variants) == count > 1 and max(sharing.values(), default=0) <= max(count // 4, 1)
+
+
+def _most_varied(variants: Sequence[Variant], count: int) -> list[Variant]:
+    """Choose, one by one, the variant whose answers have been chosen least often."""
+    left, chosen, sharing = list(variants), list[Variant](), Counter[tuple[int, str]]()
+    while left and len(chosen) < count:
+        costs = [sum(map(sharing.__getitem__, variant.answers)) for variant in left]
+        chosen.append(left.pop(costs.index(min(costs))))
+        sharing.update(chosen[-1].answers)
+    return chosen
 
 
 def _plain(problem: Problem) -> Network:
