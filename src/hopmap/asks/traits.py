@@ -29,6 +29,10 @@ class Quantity(Enum):
     ENERGY = auto()
     """That of `state`; or a table by state; or, of a `Trait.RUN`, a list along the run."""
     ENERGY_CHANGE = auto()
+    LEVELS = auto()
+    """The number of states at each energy."""
+    ARROWS = auto()
+    """Every move between two states at T = 0."""
     BARRIER = auto()
     GROUND_STATES = auto()
     STABLE_STATES = auto()

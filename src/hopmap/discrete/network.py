@@ -1,7 +1,7 @@
 """The Hopfield net; asked at a temperature, it is a Boltzmann machine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
@@ -11,10 +11,11 @@ from typing import Any, ClassVar, NamedTuple, cast
 import numpy as np
 
 from hopmap.errors import InputError
-from hopmap.exact.integers import integer_type, magnitude
+from hopmap.exact.integers import IntArray, integer_type, magnitude
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.polynomial import Parameter, Polynomial, natural_order
 from hopmap.exact.states import Coding, State
+from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import IntegerNet
 from hopmap.networks.network import Network
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
@@ -46,6 +47,7 @@ class Hopfield(Network):
 
     Parameters are Fractions, or polynomials of degree 1 where they are unknown. An `index`, and
     the units in `hidden` and `order`, count from 0 as in any array; a `unit` of an ask, from 1.
+    `labels` are the patterns' names, empty for a pattern that has none.
     """
 
     kind: ClassVar[str] = "hopfield"
@@ -60,6 +62,7 @@ class Hopfield(Network):
     inputs: Row = ()
     constant: Parameter = Fraction(0)
     patterns: tuple[State, ...] = ()
+    labels: tuple[str, ...] = field(default=(), compare=False)
     shape: tuple[int, int] | None = None
     hidden: tuple[int, ...] = ()
 
@@ -102,6 +105,13 @@ class Hopfield(Network):
     def order(self) -> tuple[int, ...]:
         """The units of one sequential pass."""
         return self.conventions.order or tuple(range(self.size))
+
+    def every_state(self) -> list[State]:
+        return self.units.states(self.every_row() > 0)
+
+    def every_row(self) -> IntArray:
+        """Return the values of `every_state`, in binary order."""
+        return decode(np.arange(2**self.size, dtype=np.int64), self.size, self.units.low)
 
     @cached_property
     def offsets(self) -> Row:
@@ -169,8 +179,31 @@ class Hopfield(Network):
         """Return the standard energy that a doubled energy of `integers` stands for."""
         return Fraction(doubled, 2 * self.denominator) + cast(Fraction, self.constant)
 
+    @cached_property
+    def reported_integers(self) -> IntegerNet:
+        """The network whose standard energy has the hills of the reported one."""
+        net = self.integers
+        if self.conventions.energy_form != "no-half":
+            return net
+        weights, offsets = net.weights.astype(object), net.offsets.astype(object)
+        return replace(net, weights=2 * weights, offsets=offsets)
+
+    def reported_of_doubled(self, doubled: int) -> Fraction:
+        """Return the reported energy that a doubled energy of `reported_integers` stands for."""
+        return self.energy_sign * self.energy_of_doubled(doubled)
+
+    def pattern_name(self, index: int) -> str | int:
+        """Return a pattern's label, or else its number."""
+        return (self.labels and self.labels[index]) or index + 1
+
+    def unit_number(self, index: int) -> int:
+        return index + 1
+
     def unit_label(self, index: int) -> str:
-        return self.names[index] if self.names else str(index + 1)
+        return self.names[index] if self.names else str(self.unit_number(index))
+
+    def field_symbol(self, index: int) -> Text:
+        return math("h_{i}", i=self.unit_number(index))
 
     @property
     def terms(self) -> list[Term]:
@@ -215,11 +248,11 @@ class Hopfield(Network):
         return math("{symbol} = {sum}", symbol=symbol, sum=linear(terms))
 
     def basics(self) -> list[Text]:
-        field = say("The field of unit $i$ is {formula}.", formula=self.field_formula)
+        fields = say("The field of unit $i$ is {formula}.", formula=self.field_formula)
         if self.weights.is_symmetric:
-            return [UNIT_VALUES[self.units], field]
+            return [UNIT_VALUES[self.units], fields]
         lopsided = say("The weights are not symmetric: $w_(ij)$ leads from unit $j$ into unit $i$.")
-        return [UNIT_VALUES[self.units], field, lopsided]
+        return [UNIT_VALUES[self.units], fields, lopsided]
 
     def rule(self, key: str) -> Text | None:
         conventions = self.conventions

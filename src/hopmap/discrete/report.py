@@ -10,7 +10,7 @@ import numpy as np
 from hopmap.asks.report import Request, sections
 from hopmap.discrete.design.report import unknowns_section
 from hopmap.discrete.dynamics.report import basins_section, theorem_finding
-from hopmap.discrete.dynamics.telling import field_symbol, temperature_heading
+from hopmap.discrete.dynamics.telling import temperature_heading
 from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.minima.report import minima_section
 from hopmap.discrete.network import Hopfield
@@ -135,7 +135,7 @@ def state_table(network: Hopfield, style: Style) -> Table:
         )
     ]
     names = [math("h({name})", name=name) for name in network.names]
-    heads = names or map(field_symbol, range(net.size))
+    heads = names or map(network.field_symbol, range(net.size))
     last = say("units that can flip at $T = 0$")
     return Table([say("state"), *heads, network.energy_name, last], rows)
 
@@ -202,13 +202,15 @@ def _ties(network: Hopfield) -> Text:
     """Say where a field of exactly 0 makes T = 0 differ from the limit of small T."""
     ties = [
         (state, unit)
-        for state in network.units.every_state(network.size)
+        for state in network.every_state()
         for unit, field in enumerate(network.fields(state))
         if field == 0
     ]
     if not ties:
         return say("No field is exactly 0, so the tie rule does not matter.")
-    fields = (math("{h}({state})", h=field_symbol(unit), state=state) for state, unit in ties)
+    fields = (
+        math("{h}({state})", h=network.field_symbol(unit), state=state) for state, unit in ties
+    )
     found = say("Fields that are exactly 0: {fields}.", fields=listed(fields, _MOST_TIES_NAMED))
     dynamics = Dynamics.of(network)
     return together(found, _tied_move(dynamics, *ties[0]) if dynamics.is_random else None)

@@ -1,6 +1,6 @@
 """The states of least energy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from hopmap.exact.integers import BoolArray, integer_type
 from hopmap.kernels.branching import REMEDY
 from hopmap.kernels.codes import all_doubled_energies, decode
 from hopmap.kernels.integer import IntegerNet
-from hopmap.kernels.landscape import Landscape
+from hopmap.kernels.landscape import Landscape, Tables
 from hopmap.kernels.levels import FEW_UNITS
 from hopmap.kernels.stable import LISTED_ENTRY, listed, stable_batches
 from hopmap.limits import BOLTZMANN_SUM, afford
@@ -35,6 +35,21 @@ def ground_states(net: IntegerNet) -> BoolArray:
     return _among_minima(landscape.net)
 
 
+def states_at(net: IntegerNet, doubled_energy: int) -> BoolArray:
+    """Return the states on one of the `energy_levels`, as `ground_states` does on the lowest."""
+    if net.size <= FEW_UNITS:
+        return decode(np.flatnonzero(all_doubled_energies(net) == doubled_energy), net.size, 0) > 0
+    tables = Landscape.of(net).tables()
+    level = (doubled_energy - tables.base) // tables.step
+    return listed(_on_level(tables, level, range(len(tables.ab)), net.size), net.size)
+
+
+def _on_level(tables: Tables, level: int, firsts: Iterable[int], size: int) -> Iterator[BoolArray]:
+    for a in firsts:
+        places = np.flatnonzero(tables.levels(a) == level).astype(np.int64)
+        yield decode(a * tables.bc.size + places, size, 0) > 0
+
+
 def _by_enumeration(landscape: Landscape) -> Iterator[BoolArray]:
     tables, lows = landscape.tables(), {}
     cb, lowest = tables.bc.T.copy(), tables.levels(0).min()
@@ -45,9 +60,8 @@ def _by_enumeration(landscape: Landscape) -> Iterator[BoolArray]:
                 lows[a] = ((cb[c] + tables.ab[a]).min(axis=1) + tables.ac[a, c]).min()
                 lowest = min(lowest, lows[a])
             advance(1)
-    for a in (a for a, low in lows.items() if low == lowest):
-        codes = a * tables.bc.size + np.flatnonzero(tables.levels(a) == lowest)
-        yield decode(codes, landscape.net.size, 0) > 0
+    firsts = (a for a, low in lows.items() if low == lowest)
+    return _on_level(tables, lowest, firsts, landscape.net.size)
 
 
 def _among_minima(net: IntegerNet) -> BoolArray:

@@ -77,7 +77,7 @@ class Network(Displayed):
     """
 
     kind: ClassVar[str] = "none"
-    convention_keys: ClassVar[tuple[str, ...]] = ("tie", "diagonal")
+    convention_keys: ClassVar[tuple[str, ...]] = ("tie", "update", "diagonal")
 
     conventions: Conventions = field(default_factory=Conventions)
     recipe: Recipe | None = None

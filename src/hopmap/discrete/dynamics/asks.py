@@ -1,6 +1,7 @@
-"""Asks about one state and the steps from it. None enumerates, so they work at any size."""
+"""Asks about the steps from a state. Only `arrows` enumerates, so the rest work at any size."""
 
 from fractions import Fraction
+from functools import cache
 from typing import cast
 
 from hopmap.asks.arguments import PROBE, STEPS, TEMPERATURE, UNIT, WHOLE_STATE
@@ -10,15 +11,21 @@ from hopmap.asks.distributions import Outcomes
 from hopmap.asks.scalars import BOOLEAN, FIELD, NUMBER, PROBABILITY, STATE
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.discrete.dynamics import working
+from hopmap.discrete.dynamics.kinds import ARROWS, RUN_ENERGIES, Arrow
 from hopmap.discrete.dynamics.telling import STABLE_MEANS
 from hopmap.discrete.dynamics.updates import Dynamics, Run, certain_or_outcomes
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Probability, Temperature, changing_units, unit_outcomes
+from hopmap.errors import InputError
 from hopmap.exact.polynomial import for_users
 from hopmap.exact.states import State
+from hopmap.limits import PYTHON_STEP, counted_work
 from hopmap.text.formula import decimal
 from hopmap.text.message import say, say_count
 from hopmap.text.values import Text
+
+_IDLE_COUNTS = say("An update counts even if it changes nothing.")
+_MOVE = 60 * PYTHON_STEP
 
 
 @ask(
@@ -196,7 +203,7 @@ def _trajectory_wording(network: Hopfield, state: State, steps: int | None = Non
     computed_from=(Quantity.FIELDS,),
     traits=(Trait.RUN, Trait.SIGNS_ONLY),
     wording=_trajectory_wording,
-    terms=say("An update counts even if it changes nothing."),
+    terms=_IDLE_COUNTS,
     working=working.trajectory,
 )
 def trajectory(
@@ -215,6 +222,77 @@ def trajectory(
     dynamics = Dynamics.of(network)
     runs = dynamics.runs(state, dynamics.turns(steps))
     return list(*runs) if len(runs) == 1 else Outcomes(sorted(runs.items()))
+
+
+def _run_energies_wording(network: Hopfield, state: State, steps: int | None = None) -> Text:
+    return say_count(
+        "Start in {state}, and give {energy} after the first {n} update at $T = 0$.",
+        "Start in {state}, and give {energy} after each of the first {n} updates at $T = 0$.",
+        len(Dynamics.of(network).turns(steps)),
+        state=state,
+        energy=network.energy_symbol,
+    )
+
+
+@ask(
+    RUN_ENERGIES,
+    PROBE,
+    STEPS,
+    conventions=("tie", "update", "energy_form"),
+    gives=Quantity.ENERGY,
+    computed_from=(Quantity.ENERGY, Quantity.RUN),
+    traits=(Trait.RUN,),
+    wording=_run_energies_wording,
+    terms=_IDLE_COUNTS,
+    working=working.run_energies,
+)
+def run_energies(network: Hopfield, state: State, steps: int | None = None) -> list[Fraction]:
+    """Return the energy after each update of the `trajectory`.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++-"], update="sequential")
+    >>> hopmap.run_energies(net, "+++")
+    [Fraction(1, 1), Fraction(1, 1), Fraction(-3, 1)]
+    """
+    dynamics, energy_of = Dynamics.of(network), cache(network.reported_energy)
+    runs = dynamics.runs(state, dynamics.turns(steps))
+    first, *others = {tuple(map(energy_of, run)) for run in runs}
+    if others:
+        raise InputError(
+            "a coin decides a tie, and with it the energies. Choose another tie rule, or ask for "
+            "'trajectory'."
+        )
+    return list(first)
+
+
+@ask(
+    ARROWS,
+    conventions=("tie", "update"),
+    gives=Quantity.ARROWS,
+    computed_from=(Quantity.ENERGY,),
+    traits=(Trait.SIGNS_ONLY,),
+    wording=say("Give the state diagram: every move to another state in one step at $T = 0$."),
+    working=working.arrows,
+)
+def arrows(network: Hopfield) -> list[Arrow]:
+    """Return the state diagram: every move that one step at T = 0 can make between two states.
+
+    An answer writes each as ``000 -> 010``.
+
+    Examples
+    --------
+    >>> hopmap.arrows(hopmap.Hopfield(units="binary", weights={"w12": -1}))
+    [('11', '01'), ('11', '10')]
+    """
+    dynamics, found = Dynamics.of(network), []
+    remedy, cost = "Ask for 'transition' from one state.", network.size * _MOVE
+    with counted_work("The state diagram", remedy, 2**network.size * cost) as spend:
+        for state in network.every_state():
+            targets = dynamics.step(state)
+            found += [(state, target) for target in targets if target != state]
+            spend(max(cost, len(targets) * _MOVE))
+    return found
 
 
 def _firing_wording(network: Hopfield, state: State, unit: int, temperature: Temperature) -> Text:

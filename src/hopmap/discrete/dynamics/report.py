@@ -216,7 +216,8 @@ def _recall_table(network: Hopfield, curves: Curves, stable_patterns: int) -> It
         "Within the radius, recall is certain."
     )
     others = say("For the other stable patterns, ask recall_curve and radius.")
-    columns = [say("flipped bits"), *(say("pattern {number}", number=n) for n in curves)]
+    names = (network.pattern_name(number - 1) for number in curves)
+    columns = [say("flipped bits"), *(say("pattern {number}", number=name) for name in names)]
     notes = together(caption, others if stable_patterns > len(curves) else None)
     yield Table(columns, rows, say("Recall against noise"), notes)
 

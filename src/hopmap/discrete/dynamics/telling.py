@@ -9,7 +9,7 @@ from hopmap.discrete.unit_rule import Temperature
 from hopmap.exact.states import State, distance
 from hopmap.networks.conventions import COLD_SIGN_RULE, SIGN_RULE
 from hopmap.networks.network import Network
-from hopmap.text.document import Block, Equations, General, Paragraph
+from hopmap.text.document import Block, Equations, General, Paragraph, Table
 from hopmap.text.formula import added, answer, between, chain, decimal, fraction, math, product
 from hopmap.text.message import MOST_LISTED, listed, say, say_as, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
@@ -17,12 +17,15 @@ from hopmap.text.values import LONGEST_STATE, Text
 MOST_TERMS = 12
 """The most terms of a sum that a working writes out."""
 MOST_RUNS = 8
+MOST_STATES = 32
+"""The most states that a working tabulates."""
+_MOST_STATES_ACROSS = 8
 
 STABLE_MEANS = say("A state is stable if no update at $T = 0$ can change it.")
 GAP_COUNTS_ZERO = say("A missing unit, shown as ?, counts as 0.")
 
 
-def field_symbol(index: int) -> Text:
+def field_symbol(index: int) -> Text:  # OLD: use network.field_symbol
     return math("h_{i}", i=index + 1)
 
 
@@ -50,7 +53,7 @@ def field_equation(network: Hopfield, state: State, index: int, is_answer: bool 
     """Return ``h₁ = (-0.5)·1 + 0.4·1 - (-0.1) = 0``."""
     field = network.field_at(state, index)
     numbers = field_numbers(network, state, index)
-    return chain(field_symbol(index), numbers, answer(field) if is_answer else field)
+    return chain(network.field_symbol(index), numbers, answer(field) if is_answer else field)
 
 
 def energy_definition(network: Hopfield, form: str | None = None) -> Block:
@@ -115,6 +118,14 @@ def marked_list(items: Sequence[object], are_shown: bool) -> object:
     if not items:
         return answer(say_as("empty set", "none"))
     return answer(listed(items)) if are_shown else len(items)
+
+
+def by_state(states: Sequence[State], *lines: Sequence[object]) -> Table:
+    """Return lines that each hold a heading and a cell for each state: across, if they fit."""
+    if len(states) <= _MOST_STATES_ACROSS and len(states[0]) <= MOST_TERMS // 2:
+        return Table([say("state"), *states], lines)
+    headings, *rows = zip([say("state"), *states], *lines, strict=True)
+    return Table(headings, rows)
 
 
 def run_title(chance: Fraction) -> Text | str:

@@ -5,14 +5,16 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
+from hopmap.discrete.dynamics.kinds import Arrow
 from hopmap.discrete.dynamics.telling import (
     MOST_RUNS,
+    MOST_STATES,
     MOST_TERMS,
+    by_state,
     energy_definition,
     field_definition,
     field_equation,
     field_numbers,
-    field_symbol,
     firing_numbers,
     firing_rules,
     first_numbers,
@@ -30,7 +32,7 @@ from hopmap.discrete.unit_rule import Probability, Temperature, changing_units
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
 from hopmap.text.formula import added, answer, chain, linear, math, probability, product, strong
-from hopmap.text.message import say, say_as, say_count, together
+from hopmap.text.message import joined, say, say_as, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
 _MOST_UNITS_WORKED = 5
@@ -146,11 +148,31 @@ def field_table(network: Hopfield, states: Iterable[State]) -> Table:
     rows = []
     for state in states:
         moving = changing_units(network, state)
-        fields = [strong(h) if i in moving else h for i, h in enumerate(network.fields(state))]
         verdict = unit_list(network, moving) if moving else say("none: stable")
-        rows.append([state, *fields, verdict])
-    fields_heads = map(field_symbol, range(network.size))
+        rows.append([state, *_marked_fields(network, state), verdict])
+    fields_heads = map(network.field_symbol, range(network.size))
     return Table([say("state"), *fields_heads, say("units that can change")], rows)
+
+
+def _marked_fields(network: Hopfield, state: State) -> list[object]:
+    moving, fields = changing_units(network, state), network.fields(state)
+    return [strong(fields[i]) if i in moving else fields[i] for i in range(network.size)]
+
+
+def arrows(network: Hopfield, moves: Sequence[Arrow]) -> Iterator[Block]:
+    yield from field_definition(network)
+    yield unit_rule(network)
+    yield General([Paragraph(network.rule("update"))])
+    if 2**network.size > MOST_STATES or network.size > MOST_TERMS:
+        yield Paragraph(say_count("There is {n} move.", "There are {n} moves.", len(moves)))
+        return
+    states = network.every_state()
+    fields = zip(*(_marked_fields(network, state) for state in states), strict=True)
+    units = range(network.size)
+    lines = [[network.field_symbol(i), *line] for i, line in zip(units, fields, strict=True)]
+    targets = ([to for at, to in moves if at == state] for state in states)
+    ends = (answer(joined(each) if each else say("stays")) for each in targets)
+    yield by_state(states, *lines, [say("moves to"), *ends])
 
 
 def step(network: Hopfield, value: Any, state: State, unit: int | None = None) -> Iterator[Block]:
@@ -175,6 +197,15 @@ def trajectory(
 ) -> Iterator[Block]:
     turns = Dynamics.of(network).turns(steps)
     yield from runs(network, state, turns, marked=range(1, len(turns) + 1))
+
+
+def run_energies(
+    network: Hopfield, energies: Sequence[Fraction], state: State, steps: int | None = None
+) -> Iterator[Block]:
+    yield from runs(network, state, Dynamics.of(network).turns(steps))
+    yield energy_definition(network)
+    if 0 < len(energies) <= most_rows(network):
+        yield Equations([chain(network.energy_symbol, answer(energies))])
 
 
 def runs(

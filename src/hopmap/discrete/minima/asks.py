@@ -1,33 +1,80 @@
-"""Asks about the stable states, the ground states and the barriers between them."""
+"""Asks about the energies of all states, the stable and ground states, and barriers."""
 
-from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
-from hopmap.asks.arguments import TO, WHOLE_STATE
+from hopmap.asks.arguments import TO, WHOLE_STATE, whole_argument
 from hopmap.asks.ask import ask
-from hopmap.asks.compounds import STATES, SetOf
+from hopmap.asks.compounds import STATES
 from hopmap.asks.scalars import COUNT, NUMBER, STATE
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.discrete.dynamics.telling import STABLE_MEANS
 from hopmap.discrete.minima import working
 from hopmap.discrete.minima.barriers import pass_energy
 from hopmap.discrete.minima.classification import Minimum, minima
+from hopmap.discrete.minima.energies import energy_table, level_table, states_on_level
+from hopmap.discrete.minima.kinds import Energies, Goodness, Levels, Minima
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
-from hopmap.kernels import ground, stable
-from hopmap.text.document import Block, Table
+from hopmap.kernels import stable
 from hopmap.text.message import say
-from hopmap.text.style import Style
 from hopmap.text.values import Text
 
+_RANK = whole_argument("rank", "The level of energy: 1 for the lowest, 2 for the next.", least=1)
 
-class Minima(SetOf):
-    """A set of stable states, printed with their classification."""
 
-    def blocks(self, value: Sequence[Minimum], style: Style) -> list[Block]:
-        rows = [[minimum, minimum.label, minimum.hold_label] for minimum in value]
-        table = Table([say("state"), say("kind"), say("stability")], rows)
-        return [table] if rows else super().blocks(value, style)
+def _in_form(network: Hopfield, table: dict[Any, Any]) -> dict[Any, Any]:
+    return table if network.energy_sign > 0 else Goodness(table)
+
+
+def _energies_wording(network: Hopfield) -> Text:
+    if network.energy_sign < 0:
+        return say("Compute the goodness of every state.")
+    return say("Compute the energy of every state.")
+
+
+@ask(
+    Energies.of,
+    conventions=("energy_form",),
+    symbolic=True,
+    gives=Quantity.ENERGY,
+    wording=_energies_wording,
+    working=working.energies,
+)
+def energies(network: Hopfield) -> dict[State, Fraction]:
+    """Return the energy of every state, in the network's `energy_form`.
+
+    Examples
+    --------
+    >>> hopmap.energies(hopmap.Hopfield(units="bipolar", weights={"w12": 3}))
+    {'--': Fraction(-3, 1), '-+': Fraction(3, 1), '+-': Fraction(3, 1), '++': Fraction(-3, 1)}
+    """
+    return _in_form(network, energy_table(network))
+
+
+def _levels_wording(network: Hopfield) -> Text:
+    if network.energy_sign < 0:
+        return say("List the values of the goodness, each with its number of states.")
+    return say("List the values of the energy, each with its number of states.")
+
+
+@ask(
+    Levels.of,
+    conventions=("energy_form",),
+    gives=Quantity.LEVELS,
+    computed_from=(Quantity.ENERGY,),
+    wording=_levels_wording,
+    working=working.levels,
+)
+def levels(network: Hopfield) -> dict[Fraction, int]:
+    """Return the number of states at each energy, in the `energy_form`, the deepest level first.
+
+    Examples
+    --------
+    >>> hopmap.levels(hopmap.Hopfield(units="binary", weights={"w12": 3}))
+    {Fraction(-3, 1): 1, Fraction(0, 1): 3}
+    """
+    return _in_form(network, level_table(network))
 
 
 @ask(
@@ -94,28 +141,37 @@ def spurious(network: Hopfield) -> list[Minimum]:
     return [minimum for minimum in minima(network) if minimum.kind != "stored"]
 
 
-def _standard_energy(network: Hopfield) -> Text:
+def _ground_wording(network: Hopfield, rank: int = 1) -> Text:
+    if rank == 1:
+        return say("Find all states of least energy.")
+    if rank == 2:
+        return say("Find all states of the second lowest energy.")
+    return say("Find all states on energy level {rank}, counted from the lowest.", rank=rank)
+
+
+def _standard_energy(network: Hopfield, **_: int) -> Text:
     return say("The energy is {formula}.", formula=network.energy_formula("standard"))
 
 
 @ask(
     STATES,
+    _RANK,
     gives=Quantity.GROUND_STATES,
     computed_from=(Quantity.ENERGY,),
     traits=(Trait.SIGNS_ONLY,),
-    wording=say("Find all states of least energy."),
+    wording=_ground_wording,
     terms=_standard_energy,
     working=working.ground_states,
 )
-def ground_states(network: Hopfield) -> list[State]:
-    """Return the states of least standard energy, in binary order.
+def ground_states(network: Hopfield, rank: int = 1) -> list[State]:
+    """Return the states of least standard energy; with `rank` 2, those of the second lowest.
 
     Examples
     --------
     >>> hopmap.ground_states(hopmap.Hopfield(units="binary", weights={"w12": -3}, biases=[1, 2]))
     ['01']
     """
-    return network.units.states(ground.ground_states(network.integers))
+    return states_on_level(network, rank)
 
 
 def _barrier_terms(network: Hopfield, **_: State) -> Text:

@@ -1,13 +1,12 @@
 """Energy barriers between states, and the tree in which minima join."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
 from hopmap.kernels import barriers
-from hopmap.kernels.integer import IntegerNet
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,8 @@ class Valley:
 
 def pass_energy(network: Hopfield, start: State, end: State) -> Fraction:
     """Return the reported energy at the top of the best path of single flips between two states."""
-    return _reported(network, barriers.pass_height(_landscape(network), start.code, end.code))
+    top = barriers.pass_height(network.reported_integers, start.code, end.code)
+    return network.reported_of_doubled(top)
 
 
 def barrier_tree(network: Hopfield, states: Sequence[State]) -> Valley:
@@ -32,21 +32,11 @@ def barrier_tree(network: Hopfield, states: Sequence[State]) -> Valley:
 
     def named(valley: barriers.Valley) -> Valley:
         state = network.units.of_code(valley.code, network.size)
-        return Valley(_reported(network, valley.height), state, tuple(map(named, valley.parts)))
+        return Valley(
+            network.reported_of_doubled(valley.height), state, tuple(map(named, valley.parts))
+        )
 
-    return named(barriers.barrier_tree(_landscape(network), [state.code for state in states]))
-
-
-def _landscape(network: Hopfield) -> IntegerNet:
-    """Return the network whose standard energy has the hills of the reported one."""
-    net = network.integers
-    if network.conventions.energy_form != "no-half":
-        return net
-    return replace(net, weights=2 * net.weights.astype(object), offsets=net.offsets.astype(object))
-
-
-def _reported(network: Hopfield, doubled_energy: int) -> Fraction:
-    return network.energy_sign * network.energy_of_doubled(doubled_energy)
+    return named(barriers.barrier_tree(network.reported_integers, [state.code for state in states]))
 
 
 def best_path(network: Hopfield, start: State, end: State, top: Fraction) -> list[State]:

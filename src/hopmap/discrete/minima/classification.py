@@ -49,6 +49,8 @@ class Minimum(State):
         ``global`` (no state has less energy) or ``local``.
     signs
         The sign of each pattern that makes it up, by the pattern's number from 1.
+    names
+        The label of every pattern of the network, or else its number.
     tied_units
         The units whose field is exactly 0, by number from 1.
     energy
@@ -57,6 +59,7 @@ class Minimum(State):
 
     kind: MinimumKind
     signs: dict[int, int]
+    names: Sequence[str | int]
     tied_units: tuple[int, ...]
     energy: Fraction
 
@@ -71,13 +74,14 @@ class Minimum(State):
         if self.kind == "mixture":
             return self._mixture(lambda number: math("p_{k}", k=number))
         if self.kind == "stored":
-            return say("pattern {number}", number=min(self.signs))
+            return say("pattern {number}", number=self.names[min(self.signs) - 1])
         if self.kind == "negative":
-            return say("negative of pattern {number}", number=min(self.signs))
+            return say("negative of pattern {number}", number=self.names[min(self.signs) - 1])
         return KIND_NAMES[self.kind]
 
     def _mixture(self, pattern: Callable[[int], object]) -> Text:
-        terms = linear((sign, pattern(number)) for number, sign in self.signs.items())
+        signed = ((sign, self.names[number - 1]) for number, sign in self.signs.items())
+        terms = linear((sign, x if isinstance(x, str) else pattern(x)) for sign, x in signed)
         return say("mixture $sgn({terms})$", terms=terms)
 
     @property
@@ -140,9 +144,9 @@ def _classified(network: Hopfield, on: BoolArray, complete: bool) -> list[Minimu
     afford("Classifying the stable states", len(on) * _CLASSIFYING, "Ask for 'stable_count'.")
     energy = cache(network.energy_of_doubled)
     found = list(map(Minimum, network.units.states(on)))
-    doubled = []
+    doubled, names = [], tuple(map(network.pattern_name, range(len(network.patterns))))
     for minimum, (level, tied) in zip(found, _measured(network.integers, on), strict=True):
-        minimum.energy, minimum.tied_units = energy(level), tied
+        minimum.energy, minimum.tied_units, minimum.names = energy(level), tied, names
         doubled.append(level)
     if network.patterns:
         made_of = mixtures(_rows(network, network.patterns), on)

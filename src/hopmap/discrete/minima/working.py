@@ -1,13 +1,16 @@
 """The worked solutions of the asks about minima, and the findings that reports share with them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import combinations_with_replacement, islice
 
 from hopmap.discrete.dynamics.telling import (
+    MOST_STATES,
     MOST_TERMS,
+    by_state,
     energy_definition,
     field_definition,
-    field_symbol,
+    first_rows,
     marked_list,
     unit_list,
     unit_rule,
@@ -19,12 +22,12 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import changing_units
 from hopmap.exact.states import State
 from hopmap.kernels import stable
-from hopmap.text.document import Block, Equations, Lines, Paragraph, Table
-from hopmap.text.formula import answer, between, chain, math
-from hopmap.text.message import say, say_count, together
+from hopmap.text.document import Block, Equations, General, Lines, Paragraph, Table
+from hopmap.text.formula import answer, between, chain, linear, math, strong
+from hopmap.text.message import say, say_as, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
-_MOST_UNITS_TABULATED, _MOST_UNITS_WITH_PATH, _MOST_ROWS = 5, 10, 32
+_MOST_UNITS_WITH_PATH = 10
 
 NONE_STABLE = say("No state is stable.")
 
@@ -33,15 +36,15 @@ def _stability(network: Hopfield, found: Sequence[State]) -> Iterator[Block]:
     """Yield the fields of every state or, of a larger network, of the stable states `found`."""
     yield from field_definition(network)
     yield unit_rule(network)
-    if network.size <= _MOST_UNITS_TABULATED:
-        yield field_table(network, network.units.every_state(network.size))
-    elif network.size <= MOST_TERMS and 0 < len(found) <= _MOST_ROWS:
+    if 2**network.size <= MOST_STATES:
+        yield field_table(network, network.every_state())
+    elif network.size <= MOST_TERMS and 0 < len(found) <= MOST_STATES:
         yield field_table(network, found)
         yield Paragraph(say("In every other state, some unit can change."))
 
 
 def _states_or_count(network: Hopfield, states: Sequence[State]) -> object:
-    return marked_list(states, len(states) <= _MOST_ROWS and network.size <= LONGEST_STATE)
+    return marked_list(states, len(states) <= MOST_STATES and network.size <= LONGEST_STATE)
 
 
 def stable_states(network: Hopfield, states: Sequence[State]) -> Iterator[Block]:
@@ -53,7 +56,7 @@ def stable_states(network: Hopfield, states: Sequence[State]) -> Iterator[Block]
 
 
 def stable_count(network: Hopfield, count: int) -> Iterator[Block]:
-    is_listed = count <= _MOST_ROWS and network.size <= MOST_TERMS
+    is_listed = count <= MOST_STATES and network.size <= MOST_TERMS
     states = network.units.states(stable.stable_states(network.integers)) if is_listed else []
     yield from _stability(network, states)
     yield Paragraph(say("Stable states: {x}.", x=answer(count)))
@@ -70,15 +73,70 @@ def spurious(network: Hopfield, found: Sequence[Minimum]) -> Iterator[Block]:
     yield Lines([*pattern_findings(network), conclusion, *legend(network, found)])
 
 
-def ground_states(network: Hopfield, states: Sequence[State]) -> Iterator[Block]:
-    yield energy_definition(network, "standard")
-    if network.size <= _MOST_UNITS_TABULATED:
-        rows = [[state, network.energy(state)] for state in network.units.every_state(network.size)]
-        yield Table([say("state"), math("E")], rows)
-    least = say("The least energy is {energy}.", energy=network.energy(states[0]))
-    yield Paragraph(
-        together(least, say("Ground states: {x}.", x=_states_or_count(network, states)))
-    )
+def energies(network: Hopfield, table: Mapping[State, object]) -> Iterator[Block]:
+    yield from _energy_of_each(network, network.conventions.energy_form, mark=answer)
+
+
+def _energy_of_each(
+    network: Hopfield, form: str, mark: Callable[[object], object] = lambda energy: energy
+) -> Iterator[Block]:
+    """Yield the energy in this network's numbers and, if they are few, in every state."""
+    yield energy_definition(network, form)
+    if 2**network.size > MOST_STATES or network.size > MOST_TERMS:
+        return
+    symbol, states = math("G" if form == "goodness" else "E"), network.every_state()
+    if not network.symbols:
+        yield General([Equations([chain(symbol, _polynomial(network, form))])])
+    terms, zero = [*map(network.energy_terms, states)], Fraction(0)
+    lines: list[Sequence[object]] = [
+        [symbol, *(mark(network.energy_from(*x, form)) for x in terms)]
+    ]
+    if network.terms and not network.constant:
+        lines[:0] = [
+            [
+                say_as("part of the energy", "pairs"),
+                *(network.energy_from(x, zero, form) for x, _ in terms),
+            ],
+            [
+                say_as("part of the energy", "units"),
+                *(network.energy_from(zero, x, form) for _, x in terms),
+            ],
+        ]
+    yield by_state(states, *lines)
+
+
+def _polynomial(network: Hopfield, form: str) -> Text:
+    """Return ``0.8s₁s₂ - 0.3s₁s₃ + 0.7s₃``."""
+    weights, zero = list(network.weights), Fraction(0)
+    values = [math("s_{i}", i=network.unit_number(index)) for index in range(network.size)]
+    constant = network.energy_from(zero, zero, form)
+    terms: list[tuple[Fraction, object | None]] = []
+    for i, j in combinations_with_replacement(range(network.size), 2):
+        bond = weights[i][j] + weights[j][i] if i < j else weights[i][i]
+        product = math("{a}{b}" if i < j else "{a}^2", a=values[i], b=values[j])
+        terms.append((network.energy_from(bond, zero, form) - constant, product))
+    for offset, value in zip(network.offsets, values, strict=True):
+        terms.append((network.energy_from(zero, -offset, form) - constant, value))
+    return linear([*terms, (constant, None)])
+
+
+def levels(network: Hopfield, counts: Mapping[Fraction, int]) -> Iterator[Block]:
+    yield from _energy_of_each(network, network.conventions.energy_form)
+    mark = answer if len(counts) <= MOST_STATES else strong
+    rows = [[mark(level), mark(count)] for level, count in islice(counts.items(), MOST_STATES)]
+    caption = first_rows(len(rows), len(counts))
+    yield Table([network.energy_symbol, say("states")], rows, caption=caption)
+
+
+def ground_states(network: Hopfield, states: Sequence[State], rank: int = 1) -> Iterator[Block]:
+    yield from _energy_of_each(network, "standard")
+    energy, found = network.energy(states[0]), _states_or_count(network, states)
+    if rank == 1:
+        least = say("The least energy is {energy}.", energy=energy)
+        yield Paragraph(together(least, say("Ground states: {x}.", x=found)))
+    else:
+        level = say("Level {rank} from the lowest has $E = {energy}$. Its states: {x}.")
+        yield Paragraph(level.filled(rank=rank, energy=energy, x=found))
 
 
 def barrier(network: Hopfield, height: Fraction, state: State, to: State) -> Iterator[Block]:
@@ -100,15 +158,17 @@ def barrier(network: Hopfield, height: Fraction, state: State, to: State) -> Ite
 def pattern_findings(network: Hopfield) -> list[Text]:
     """Return a line on each of the first patterns that are not stable, or say that all are."""
     broken, lines = unstable_patterns(network), []
-    for pattern in broken[:_MOST_ROWS]:
+    for pattern in broken[:MOST_STATES]:
         indices = [unit - 1 for unit in pattern.fields]
         causes = unit_list(network, indices)
         if len(indices) <= MOST_TERMS // 2:
-            fields = (chain(field_symbol(i), pattern.fields[i + 1]) for i in indices)
+            fields = (chain(network.field_symbol(i), pattern.fields[i + 1]) for i in indices)
             causes = together(causes, math("({fields})", fields=between(",", fields)))
-        fault = say("Pattern {number} is not stable.", number=pattern.number)
+        fault = say(
+            "Pattern {number} is not stable.", number=network.pattern_name(pattern.number - 1)
+        )
         lines.append(together(fault, say("Units that can change: {x}.", x=causes)))
-    if (more := len(broken) - _MOST_ROWS) > 0:
+    if (more := len(broken) - MOST_STATES) > 0:
         lines.append(say_count("Nor is {n} more.", "Nor are {n} more.", more))
     return [say("Every pattern is stable.")] if network.patterns and not broken else lines
 
