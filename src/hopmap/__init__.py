@@ -23,6 +23,7 @@ _HOMES = {
     "exact.real": ("Real",),
     "exact.states": ("State",),
     "networks.network": ("Network",),
+    "asks.estimates": ("Estimate",),
     "asks.question": ("Problem",),
     "discrete.minima.classification": ("Minimum",),
     "figures.views": ("draw",),

@@ -12,7 +12,15 @@ from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
 
 # Only start-up time depends on this order, in which the commonest come first.
-_DISCRETE_SUBJECTS = ("dynamics", "minima", "temperature", "learning", "design", "objectives")
+_DISCRETE_SUBJECTS = (
+    "dynamics",
+    "minima",
+    "temperature",
+    "learning",
+    "design",
+    "objectives",
+    "experiments",
+)
 _PACKAGES = (*(f"hopmap.discrete.{name}" for name in _DISCRETE_SUBJECTS), *KINDS.values())
 
 

@@ -1,6 +1,7 @@
 """Asks about where runs end at T = 0."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from typing import Any
 
@@ -8,7 +9,17 @@ from hopmap.asks.arguments import PROBE, TO, flag, state_argument, whole_argumen
 from hopmap.asks.ask import ask
 from hopmap.asks.compounds import ATTRACTOR, STATES, SetOf, TableOf, or_outcomes
 from hopmap.asks.distributions import Distribution, Outcomes
-from hopmap.asks.kinds import Context
+from hopmap.asks.estimates import (
+    ESTIMATE,
+    RUNS,
+    SEED,
+    Estimate,
+    Estimates,
+    EstimatesBy,
+    NeedsRunsError,
+    estimated,
+)
+from hopmap.asks.kinds import Context, Kind
 from hopmap.asks.scalars import COUNT, PROBABILITY, Count, Number
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.discrete.dynamics import ending_working as working
@@ -16,15 +27,17 @@ from hopmap.discrete.dynamics import noise
 from hopmap.discrete.dynamics.basins import Attractor, Basins, Runs, holding, members
 from hopmap.discrete.dynamics.theorem import always_settles
 from hopmap.discrete.dynamics.updates import Dynamics, certain_or_outcomes
+from hopmap.discrete.experiments import trials
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import changing_units
-from hopmap.errors import InputError
+from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State, distance
 from hopmap.kernels.stable import stable_states
+from hopmap.read.numbers import Written
 from hopmap.read.words import NONE, says
 from hopmap.text.formula import fraction
 from hopmap.text.message import say, say_as, say_count
-from hopmap.text.style import Style, counted
+from hopmap.text.style import Style
 from hopmap.text.values import Text
 
 
@@ -58,6 +71,51 @@ class Curve(TableOf):
         return range(count) if count == context.network.size + 1 else None
 
 
+class EstimatedCurve(EstimatesBy, Curve):
+    pass
+
+
+class EstimatedEnds(EstimatesBy):
+    """An answer that names one attractor alone gives it the probability 1."""
+
+    def read(self, raw: object, context: Context) -> dict[Any, Written]:
+        try:
+            return super().read(raw, context)
+        except InputError:
+            with suppress(InputError):
+                return super().read({ATTRACTOR.read(raw, context): 1}, context)
+            raise
+
+
+_ESTIMATED_ENDS = EstimatedEnds(ATTRACTOR, say("attractor"))
+
+
+def _chance_or_table(exact: Kind, estimates: Kind) -> Callable[[Any], Kind]:
+    def kind_of(value: object) -> Kind:
+        if isinstance(value, Mapping):
+            return estimates if isinstance(next(iter(value.values())), Estimate) else exact
+        return ESTIMATE if isinstance(value, Estimate) else PROBABILITY
+
+    return kind_of
+
+
+def _estimate_remark(
+    _: Hopfield, runs: int | None = None, seed: int | None = None, **__: object
+) -> Text | None:
+    return estimated(runs, seed)
+
+
+@contextmanager
+def _exactly(seed: int | None) -> Iterator[None]:
+    """Surround the exact way to a value that `runs` would estimate."""
+    if seed is not None:
+        raise InputError("seed: it is for an estimate. Give 'runs' too, or remove it.")
+    try:
+        yield
+    except LimitError as error:
+        raise NeedsRunsError(f"{error} For an estimate, give 'runs', such as 1000.") from None
+
+
 SURE = flag("sure", "Only the states that must end there.")
 _END = state_argument("to", "A state of the attractor.", extra="?")
 _PATTERN = state_argument("to", "The pattern to recall.")
@@ -71,21 +129,35 @@ def _cycle_terms(network: Hopfield, **_: object) -> Text | None:
 
 
 @ask(
-    lambda value: or_outcomes(ATTRACTOR, value),
+    lambda value: (
+        _ESTIMATED_ENDS if isinstance(value, Estimates) else or_outcomes(ATTRACTOR, value)
+    ),
     PROBE,
+    RUNS,
+    SEED,
     conventions=("tie", "update"),
     gives=Quantity.END,
     computed_from=(Quantity.FIELDS,),
     traits=(Trait.RUN, Trait.SIGNS_ONLY),
-    wording=say("The network starts in {state} and runs at $T = 0$. Where does it end?"),
+    wording=(
+        say(
+            "The network starts in {state} and runs at $T = 0$. From {runs} runs, estimate the "
+            "probability of each end."
+        ),
+        say("The network starts in {state} and runs at $T = 0$. Where does it end?"),
+    ),
     terms=_cycle_terms,
+    remark=_estimate_remark,
     working=working.recall,
 )
-def recall(network: Hopfield, state: State) -> Attractor | Outcomes[Attractor]:
+def recall(
+    network: Hopfield, state: State, runs: int | None = None, seed: int | None = None
+) -> Attractor | Outcomes[Attractor]:
     """Return the attractor reached: a state, or a cycle as the set of its states.
 
     Where chance decides, return every possible one with its probability. Only the states that the
-    runs reach are visited, so the network may be large.
+    runs reach are visited, so the network may be large. With `runs`, return an estimate for each
+    attractor that those runs reach.
 
     Examples
     --------
@@ -93,7 +165,10 @@ def recall(network: Hopfield, state: State) -> Attractor | Outcomes[Attractor]:
     >>> hopmap.recall(net, "+?---")
     '++--+'
     """
-    return certain_or_outcomes(Runs(Dynamics.of(network), state).ends())
+    if runs:
+        return trials.sampled_ends(network, state, runs, seed or 0)
+    with _exactly(seed):
+        return certain_or_outcomes(Runs(Dynamics.of(network), state).ends())
 
 
 @ask(
@@ -154,11 +229,11 @@ def basin(network: Hopfield, to: State, sure: bool = False) -> list[State]:
 
 
 @ask(
-    lambda value: (
-        TableOf(ATTRACTOR, say("attractor")) if isinstance(value, Mapping) else PROBABILITY
-    ),
+    _chance_or_table(TableOf(ATTRACTOR, say("attractor")), _ESTIMATED_ENDS),
     PROBE,
     _END,
+    RUNS,
+    SEED,
     conventions=("tie", "update"),
     traits=(Trait.SIGNS_ONLY,),
     wording=(
@@ -180,15 +255,20 @@ def basin(network: Hopfield, to: State, sure: bool = False) -> list[State]:
         ),
     ),
     terms=_cycle_terms,
+    remark=_estimate_remark,
     working=working.absorption,
 )
 def absorption(
-    network: Hopfield, state: State | None = None, to: State | None = None
-) -> Fraction | Distribution[Attractor]:
+    network: Hopfield,
+    state: State | None = None,
+    to: State | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+) -> Fraction | Estimate | Distribution[Attractor]:
     """Return the probability of ending in an attractor, or in each; by default from a random start.
 
     The attractor is the one that holds `to`. Without `state` all starts are equally likely. With
-    it, the table leaves out attractors that are never reached.
+    it, the table leaves out attractors that are never reached. With `runs`, each is an estimate.
 
     Examples
     --------
@@ -196,7 +276,11 @@ def absorption(
     >>> hopmap.absorption(net, "+-", to="++")
     Fraction(1, 2)
     """
-    shares = Runs(Dynamics.of(network), state).ends() if state else Basins(network).shares()
+    if runs:
+        ends = trials.sampled_ends(network, state, runs, seed or 0)
+        return ends if to is None else trials.share_ending_in(ends, to)
+    with _exactly(seed):
+        shares = Runs(Dynamics.of(network), state).ends() if state else Basins(network).shares()
     if to is None:
         return shares
     attractor = holding(shares, to)
@@ -229,7 +313,7 @@ def expected_steps(network: Hopfield, state: State) -> Fraction:
     return Runs(Dynamics.of(network), state).expected_steps()
 
 
-def _curve_wording(network: Hopfield, to: State, flips: int | None = None) -> Text:
+def _curve_wording(network: Hopfield, to: State, flips: int | None = None, **_: object) -> Text:
     if flips is None:
         return say(
             "The network starts in {to} with $k$ uniformly chosen bits flipped. For each $k$ from "
@@ -247,20 +331,28 @@ def _curve_wording(network: Hopfield, to: State, flips: int | None = None) -> Te
 
 
 @ask(
-    lambda value: Curve(COUNT, say("flipped bits")) if isinstance(value, Mapping) else PROBABILITY,
+    _chance_or_table(Curve(COUNT, say("flipped bits")), EstimatedCurve(COUNT, say("flipped bits"))),
     _PATTERN,
     _FLIPS,
+    RUNS,
+    SEED,
     conventions=("tie", "update"),
     traits=(Trait.SIGNS_ONLY,),
     wording=_curve_wording,
+    remark=_estimate_remark,
     working=working.recall_curve,
 )
 def recall_curve(
-    network: Hopfield, to: State, flips: int | None = None
-) -> Fraction | dict[int, Fraction]:
+    network: Hopfield,
+    to: State,
+    flips: int | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+) -> Fraction | Estimate | dict[int, Fraction] | dict[int, Estimate]:
     """Return the probability of recalling a pattern with `flips` bits flipped, or with each number.
 
-    Every choice of the bits is equally likely. A state that is not stable is never recalled.
+    Every choice of the bits is equally likely. A state that is not stable is never recalled. With
+    `runs`, each probability is an estimate from that many.
 
     Examples
     --------
@@ -269,13 +361,17 @@ def recall_curve(
     Fraction(1, 2)
     """
     Dynamics.of(network).require_every_unit()
-    if flips is None:
-        return noise.curve_of(Basins(network), to)
-    if flips > network.size:
-        raise InputError(f"flips: the network has {counted(network.size, 'unit')}. Flip fewer.")
-    if noise.can_enumerate(network):
-        return noise.curve_of(Basins(network), to)[flips]
-    return noise.chance_after(network, to, flips)
+    trials.require_flips(flips or 0, network.size)
+    if runs:
+        numbers = range(network.size + 1) if flips is None else [flips]
+        curve = trials.noise_curve(network, to, numbers, runs, seed or 0)
+        return curve if flips is None else curve[flips]
+    with _exactly(seed):
+        if flips is None:
+            return noise.curve_of(Basins(network), to)
+        if noise.can_enumerate(network):
+            return noise.curve_of(Basins(network), to)[flips]
+        return noise.chance_after(network, to, flips)
 
 
 @ask(

@@ -19,6 +19,8 @@ from hopmap.discrete.dynamics.telling import (
 )
 from hopmap.discrete.dynamics.theorem import always_settles
 from hopmap.discrete.dynamics.updates import Dynamics, step_distribution
+from hopmap.discrete.experiments.endings import reached
+from hopmap.discrete.experiments.working import counted_runs
 from hopmap.discrete.minima.working import stable_states
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import changing_units
@@ -153,7 +155,16 @@ def _from_all_starts(network: Hopfield, to: State | None = None) -> Iterator[Blo
     yield from _endings(network, basins.shares_by_start(), holding(basins.attractors, to))
 
 
-def recall(network: Hopfield, value: Any, state: State) -> Iterator[Block]:
+def recall(network: Hopfield, value: Any, state: State, **experiment: int) -> Iterator[Block]:
+    if experiment:
+        yield from counted_runs(say("attractor"), value)
+    else:
+        yield from _exact_recall(network, value, state)
+    if sentence := reached(network, value):
+        yield Paragraph(sentence)
+
+
+def _exact_recall(network: Hopfield, value: Any, state: State) -> Iterator[Block]:
     yield from _from_one_start(network, state)[0]
     if not isinstance(value, Mapping):
         if _fits(network, len(members(value))):
@@ -200,8 +211,15 @@ def basin(
 
 
 def absorption(
-    network: Hopfield, value: Any, state: State | None = None, to: State | None = None
+    network: Hopfield,
+    value: Any,
+    state: State | None = None,
+    to: State | None = None,
+    **experiment: int,
 ) -> Iterator[Block]:
+    if experiment:
+        yield from counted_runs(say("attractor"), {to: value} if to else value)
+        return
     if to and value == 0:
         yield _never(to)
     shares = {to: value} if to else dict(islice(value.items(), MOST_TERMS))
@@ -270,12 +288,15 @@ def _not_recalled(network: Hopfield, to: State) -> Iterator[Block]:
 
 
 def recall_curve(
-    network: Hopfield, value: Any, to: State, flips: int | None = None
+    network: Hopfield, value: Any, to: State, flips: int | None = None, **experiment: int
 ) -> Iterator[Block]:
+    curve = value if flips is None else {flips: value}
+    if experiment:
+        yield from counted_runs(say("flipped bits"), curve)
+        return
     if changing_units(network, to):
         yield from _not_recalled(network, to)
         return
-    curve = value if flips is None else {flips: value}
     meaning = say("$R(k)$ is the mean probability of recall over all starts with $k$ flipped bits.")
     yield General([Paragraph(meaning)])
     blocks, chances = _noisy_starts(network, to, curve)

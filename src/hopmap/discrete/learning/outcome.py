@@ -1,5 +1,6 @@
 """What a network holds once it has learned, and what the patterns' overlaps promise of that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import compress
@@ -76,6 +77,13 @@ def patterns_of(network: Hopfield) -> tuple[State, ...]:
 def overlap_matrix(network: Hopfield) -> Matrix:
     """Return the product of every two patterns, each read as ±1."""
     return Matrix(inner_products(pattern_rows(patterns_of(network))))
+
+
+def similarities(network: Hopfield, states: Sequence[State]) -> list[list[Fraction]]:
+    """Return for each state s·x/N with each pattern x, both read as ±1."""
+    patterns = np.array([x.spins for x in network.patterns], np.int64).reshape(-1, network.size)
+    products = pattern_rows(states) @ patterns.T
+    return [[Fraction(total, network.size) for total in row] for row in products.tolist()]
 
 
 def crosstalk(network: Hopfield) -> tuple[list[int], int]:

@@ -53,7 +53,7 @@ def weight_change(network: Hopfield, shares: dict[State, Fraction], rate: Fracti
 def reached(network: Hopfield, start: State | None = None) -> dict[State, Fraction]:
     """Return the chance of each stable state, from `start` or from a uniform one."""
     ends = absorption(network, start)
-    assert not isinstance(ends, Fraction)
+    assert isinstance(ends, dict)
     return {end: share for end, share in ends.items() if isinstance(end, State) and share}
 
 

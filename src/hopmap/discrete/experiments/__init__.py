@@ -1,0 +1,1 @@
+"""Seeded experiments on networks of any size: estimates with their intervals."""
