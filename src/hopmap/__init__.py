@@ -24,7 +24,7 @@ _HOMES = {
     "exact.states": ("State",),
     "networks.network": ("Network",),
     "asks.estimates": ("Estimate",),
-    "asks.question": ("Problem",),
+    "asks.question": ("Problem", "ProblemSet"),
     "discrete.minima.classification": ("Minimum",),
     "figures.views": ("draw",),
     "course.problems": ("load",),

@@ -13,7 +13,7 @@ from typing import Any
 from hopmap.asks.arguments import Argument
 from hopmap.asks.ask import Ask
 from hopmap.asks.catalogue import asks_named, every_ask, find_ask
-from hopmap.asks.question import Problem, Question, evaluate, read_question
+from hopmap.asks.question import Problem, ProblemSet, Question, evaluate, read_question
 from hopmap.errors import InputError
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network
@@ -28,7 +28,7 @@ class ArgumentError(InputError, TypeError):
 
 def network_of(source: object) -> Network:
     """Return a network as it is, a problem's network, or no network for None."""
-    if isinstance(source, Problem):
+    if isinstance(source, Problem | ProblemSet):
         return source.network
     if source is None or isinstance(source, Network):
         return source or Network()

@@ -7,7 +7,7 @@ from typing import Any, overload
 from hopmap.api.asks import network_of, posed
 from hopmap.api.types import NetworkLike, NumberLike
 from hopmap.asks.arguments import read_temperature
-from hopmap.asks.question import Problem, evaluate
+from hopmap.asks.question import Problem, ProblemSet, evaluate
 from hopmap.asks.report import Request, analysis_report
 from hopmap.course.examples import example_path
 from hopmap.course.problems import load
@@ -29,7 +29,7 @@ def _problem(source: NetworkLike | None) -> Problem:
     return source if isinstance(source, Problem) else Problem(network=network_of(source))
 
 
-def example(name: str) -> Problem:
+def example(name: str) -> Problem | ProblemSet:
     """Return one of the bundled problems, which ``hopmap example`` lists.
 
     Examples
@@ -62,7 +62,7 @@ def analyze(
 
 
 @overload
-def check(source: Problem | str | Path) -> Checks: ...
+def check(source: Problem | ProblemSet | str | Path) -> Checks: ...
 @overload
 def check(source: NetworkLike | str | Path | None, ask: str, **keys: Any) -> Checked: ...
 def check(
@@ -81,7 +81,7 @@ def check(
     False wrong energy-no-half
     """
     problem = load(source) if isinstance(source, str | Path) else source
-    if ask is None and isinstance(problem, Problem):
+    if ask is None and isinstance(problem, Problem | ProblemSet):
         if keys:
             raise InputError(f"'{next(iter(keys))}' belongs to one question. Name its ask too.")
         return Checks(check_problem(problem))

@@ -6,7 +6,7 @@ from fractions import Fraction
 from os import PathLike
 from typing import Any, Protocol, TypeAlias
 
-from hopmap.asks.question import Problem
+from hopmap.asks.question import Problem, ProblemSet
 from hopmap.networks.network import Network
 
 
@@ -16,7 +16,7 @@ class ArrayLike(Protocol):
     def __array__(self) -> Any: ...
 
 
-NetworkLike: TypeAlias = Network | Problem
+NetworkLike: TypeAlias = Network | Problem | ProblemSet
 NumberLike: TypeAlias = int | float | Fraction | Decimal | str | ArrayLike
 StateLike: TypeAlias = str | Sequence[Any] | ArrayLike | PathLike[str]
 VectorLike: TypeAlias = str | Sequence[Any] | ArrayLike | PathLike[str]

@@ -6,6 +6,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from hopmap.asks.ask import REGISTERED, Ask
+from hopmap.asks.essay import ESSAY
 from hopmap.errors import InputError, unknown
 from hopmap.networks.build import DEFAULT_KIND, KINDS
 from hopmap.networks.network import Network
@@ -57,6 +58,8 @@ def asks_named(name: str) -> list[Ask]:
 def find_ask(name: object, network: Network) -> Ask:
     """Return the ask of that name for this network, importing no more asks than it takes."""
     key = plain_name(name), network.kind
+    if key[0] == ESSAY.name:
+        return ESSAY
     imports = _importing(KINDS.get(network.kind, KINDS[DEFAULT_KIND]))
     if key in REGISTERED or any(key in REGISTERED for _ in imports):
         return REGISTERED[key]

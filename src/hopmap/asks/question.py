@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from hopmap.asks.ask import Ask
 from hopmap.asks.catalogue import find_ask
+from hopmap.asks.essay import ESSAY
 from hopmap.asks.kinds import Context, Kind
 from hopmap.asks.traits import Trait
 from hopmap.errors import InputError, LimitError
@@ -17,7 +18,7 @@ from hopmap.limits import DIGITS
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.conventions import refuse_idle_order
 from hopmap.networks.network import Network
-from hopmap.read.lists import plain_name, read_keys
+from hopmap.read.lists import plain_name, read_boolean, read_choice, read_keys
 from hopmap.read.locales import read_language
 from hopmap.read.numbers import read_rational, read_whole, shortened
 from hopmap.text.document import Block, styled_blocks
@@ -26,12 +27,18 @@ from hopmap.text.message import say, together
 from hopmap.text.style import Style
 from hopmap.text.values import Text, as_text
 
-OWN_KEYS = ("id", "ask", "answer", "note", "text", "points", "decimals", "tolerance")
+OWN_KEYS = (
+    *("id", "ask", "answer", "note", "text", "points"),
+    *("decimals", "tolerance", "figure", "blank"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """A question as the user wrote it: `arguments`, `conventions` and `answer` are still raw."""
+    """A question as the user wrote it: `arguments`, `conventions` and `answer` are still raw.
+
+    A sheet shows the view `figure` with it: as an exercise to fill in, if that is `blank`.
+    """
 
     id: str = "1"
     ask: str
@@ -43,6 +50,13 @@ class Question:
     points: Fraction = Fraction(1)
     decimals: int | None = None
     tolerance: Fraction | None = None
+    figure: str = ""
+    blank: bool = False
+
+    @property
+    def is_essay(self) -> bool:
+        """Whether the lecturer marks it. Its `answer` is then a model, and gets no verdict."""
+        return self.ask == ESSAY.name
 
     @property
     def label(self) -> str:
@@ -62,23 +76,68 @@ def written(raw: object) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Problem:
-    """A network and its questions. `inputs` are the files that it was read from."""
+class _Headed:
+    """What both forms of a problem file have. `inputs` are the files that it was read from."""
 
-    network: Network
-    questions: tuple[Question, ...] = ()
     title: str = ""
+    course: str = ""
+    instructions: str = ""
     source: str = ""
     note: str = ""
+    variant: str = ""
     locale: Locale = ENGLISH
     inputs: tuple[Path, ...] = ()
 
-    def written_in(self, language: str | None = None, decimal_comma: bool = False) -> "Problem":
-        """Return this problem under a command's ``--language`` and ``--decimal-comma``."""
+    def written_in(self, language: str | None = None, decimal_comma: bool = False) -> Self:
+        """Return this under a command's ``--language`` and ``--decimal-comma``."""
         own = self.locale
         chosen = read_language(language) if language else own.language
         return replace(
             self, locale=Locale(chosen, own.notation, own.asks_for_comma or decimal_comma)
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem(_Headed):
+    """A network and its questions. As one of several it has an `id`, which begins theirs."""
+
+    network: Network
+    questions: tuple[Question, ...] = ()
+    id: str = ""
+    text: str = ""
+
+    @property
+    def problems(self) -> tuple["Problem", ...]:
+        """Itself alone, so that one loop serves a `ProblemSet` too."""
+        return (self,)
+
+    def letter(self, question: Question) -> str:
+        """Return what a question is called within this problem: ``a`` for ``1a``."""
+        return question.id.removeprefix(self.id)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProblemSet(_Headed):
+    """The problems of a file that has several, such as an exam. ``exam["2"]`` is one of them."""
+
+    problems: tuple[Problem, ...]
+
+    def __post_init__(self) -> None:
+        alike = (replace(problem, locale=self.locale) for problem in self.problems)
+        object.__setattr__(self, "problems", tuple(alike))
+
+    def __getitem__(self, id: str) -> Problem:
+        by_id = {problem.id: problem for problem in self.problems}
+        return by_id[read_choice(str(id), by_id, "problem")]
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return tuple(question for problem in self.problems for question in problem.questions)
+
+    @property
+    def network(self) -> Network:
+        raise InputError(
+            f'there are several problems. Choose one, as in exam["{self.problems[0].id}"].'
         )
 
 
@@ -91,6 +150,10 @@ def read_question(raw: Mapping[str, Any], network: Network, position: int = 1) -
     arguments = [argument.name for argument in ask.arguments]
     keys = read_keys(raw, (*arguments, *network.convention_keys, *OWN_KEYS))
     conventions = {key: keys[key] for key in keys if key not in (*arguments, *OWN_KEYS)}
+    if ask is ESSAY and not keys.get("text"):
+        raise InputError('an essay needs its question. Add text = "...".')
+    if "blank" in keys and "figure" not in keys:
+        raise InputError('blank needs a figure. Add one, such as figure = "map".')
     refuse_idle_order(conventions)
     network.refuse_idle_conventions(conventions)
     points = read_key(keys, "points", _read_amount)
@@ -105,6 +168,8 @@ def read_question(raw: Mapping[str, Any], network: Network, position: int = 1) -
         points=Fraction(1) if points is None else points,
         decimals=read_key(keys, "decimals", _read_decimals),
         tolerance=read_key(keys, "tolerance", _read_amount),
+        figure=plain_name(keys.get("figure", "")),
+        blank=bool(read_key(keys, "blank", read_boolean)),
     )
 
 

@@ -31,7 +31,7 @@ def command(
     checked, faults = [], []
     for name in (name for file in files for name in _expanded(file)):
         try:
-            problem = sources.problem_from(name, keys, encoding)
+            problem = sources.problems_from(name, keys, encoding)
             checked.append((name, problem, check_problem(problem)))
         except HopmapError as error:
             faults.append(str(error))

@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from hopmap.asks.question import Problem
+from hopmap.asks.question import Problem, ProblemSet
 from hopmap.cli.options import CONVENTION_OPTIONS, NETWORK_OPTIONS, given
 from hopmap.course.examples import example_paths
-from hopmap.course.problems import load, network_from
+from hopmap.course.problems import load, load_one, network_from
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding
 from hopmap.networks.build import KINDS
@@ -17,6 +17,7 @@ from hopmap.networks.conventions import refuse_idle_order
 from hopmap.read.files import read_data_file
 from hopmap.read.patterns import coding_of_patterns
 from hopmap.read.states import implied_coding
+from hopmap.text.style import listed
 
 _FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs", "distances")
 
@@ -39,6 +40,25 @@ def is_file(text: str) -> bool:
         return False
 
 
+def problems_from(
+    file: str, options: Mapping[str, Any], encoding: str | None
+) -> Problem | ProblemSet:
+    """Return what is in `file`, with `options` in force. ``exam.toml:2`` is one of its problems."""
+    name, _, id = file.rpartition(":")
+    if not is_file(file) and is_file(str(problem_path(name))):
+        return load_one(problem_path(name), id, encoding, _network_keys(options))
+    return load(problem_path(file), encoding=encoding, overrides=_network_keys(options))
+
+
+def _network_keys(options: Mapping[str, Any]) -> dict[str, Any]:
+    keys = given(options, NETWORK_OPTIONS | CONVENTION_OPTIONS)
+    refuse_idle_order(keys)
+    for key in _FILE_KEYS:
+        if is_file(text := keys.get(key, "")) or re.fullmatch(r".+\.[A-Za-z]{1,4}", text):
+            keys[key] = Path(text)
+    return keys
+
+
 def problem_from(
     file: str | None,
     options: Mapping[str, Any],
@@ -51,13 +71,12 @@ def problem_from(
     Without --units, patterns or else `state` imply them. Without --kind, it is the first of `kinds`
     that suits the options.
     """
-    keys = given(options, NETWORK_OPTIONS | CONVENTION_OPTIONS)
-    refuse_idle_order(keys)
-    for key in _FILE_KEYS:
-        if is_file(text := keys.get(key, "")) or re.fullmatch(r".+\.[A-Za-z]{1,4}", text):
-            keys[key] = Path(text)
     if file is not None:
-        return load(problem_path(file), encoding=encoding, overrides=keys)
+        if isinstance(found := problems_from(file, options, encoding), ProblemSet):
+            choices = listed((f"{file}:{problem.id}" for problem in found.problems), "or")
+            raise InputError(f"{file}: it has several problems. Choose one: {choices}.")
+        return found
+    keys = _network_keys(options)
     kind = keys.get("kind") or _implied_kind(keys, kinds)
     if kind != "maxnet" and not keys.keys() & NETWORK_OPTIONS.keys():
         raise InputError("there is no network. Give a problem file, --weights or --patterns.")

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from hopmap.asks.question import Problem, Question
+from hopmap.asks.question import Problem, ProblemSet, Question
+from hopmap.course.problems import FILE_TEXTS, PROBLEM_TEXTS
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
@@ -24,17 +25,25 @@ from hopmap.text.style import Style
 _BARE_NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
 
 
-def problem_text(problem: Problem) -> str:
+def problem_text(source: Problem | ProblemSet) -> str:
     """Return a problem file. Its weights are a full matrix, and its numbers stay exact."""
-    style = problem.network.style()
-    texts = {"title": problem.title, "source": problem.source, "note": problem.note}
-    head = {**texts, **_locale_keys(problem.locale)}
-    sections = [
-        _table("", {key: value for key, value in head.items() if value}, style),
-        _network_table(_network_keys(problem.network), style),
-        *(_table("[[question]]\n", _question_keys(q), style) for q in problem.questions),
-    ]
+    sections = [_table("", _texts(source, FILE_TEXTS) | _locale_keys(source.locale), Style())]
+    prefix = "problem." if isinstance(source, ProblemSet) else ""
+    for problem in source.problems:
+        style = problem.network.style()
+        if prefix:
+            sections.append(_table("[[problem]]\n", _texts(problem, PROBLEM_TEXTS), style))
+        if problem.network.kind != "none":
+            keys = _network_keys(problem.network)
+            sections.append(f"[{prefix}network]\n{_network_table(keys, style)}")
+        for question in problem.questions:
+            keys = _question_keys(question) | {"id": problem.letter(question)}
+            sections.append(_table(f"[[{prefix}question]]\n", keys, style))
     return "\n".join(filter(None, sections))
+
+
+def _texts(source: Problem | ProblemSet, keys: Sequence[str]) -> dict[str, Any]:
+    return {key: getattr(source, key) or None for key in keys}
 
 
 def _locale_keys(locale: Locale) -> dict[str, Any]:
@@ -42,7 +51,7 @@ def _locale_keys(locale: Locale) -> dict[str, Any]:
     if locale.notation.states != ENGLISH.notation.states:
         notation["states"] = locale.notation.states
     language = None if locale.language == ENGLISH.language else locale.language
-    return {"language": language, "notation": notation}
+    return {"language": language, "notation": notation or None}
 
 
 def _network_table(keys: Mapping[str, Any], style: Style) -> str:
@@ -50,7 +59,7 @@ def _network_table(keys: Mapping[str, Any], style: Style) -> str:
     text = _table("", keys, style)
     if style.decimal and recovers_fractions(parse_toml(text)):
         text = _table("", keys, replace(style, decimal=False))
-    return f"[network]\n{text}"
+    return text
 
 
 def _network_keys(network: Network) -> dict[str, Any]:
@@ -77,6 +86,8 @@ def _question_keys(question: Question) -> dict[str, Any]:
         "points": None if question.points == 1 else question.points,
         "decimals": question.decimals,
         "tolerance": question.tolerance,
+        "figure": question.figure or None,
+        "blank": question.blank or None,
         "answer": question.answer,
     }
 

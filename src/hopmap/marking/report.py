@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
-from hopmap.asks.question import Evaluation, Problem, evaluate, written
+from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate, written
 from hopmap.errors import located
 from hopmap.marking.verdicts import Judgement, Verdict, judge
 from hopmap.read.locales import using
@@ -30,7 +31,7 @@ class Checked(Displayed):
 
     @staticmethod
     def of(truth: Evaluation, locale: Locale = ENGLISH) -> "Checked":
-        answer = truth.question.answer
+        answer = None if truth.question.is_essay else truth.question.answer
         with using(locale.notation):
             return Checked(truth, None if answer is None else judge(truth, answer), locale)
 
@@ -46,7 +47,7 @@ class Checked(Displayed):
     def answer(self) -> str:
         """The answer as it was written, if there is one."""
         answer = self.truth.question.answer
-        return "" if answer is None else written(answer).strip()
+        return "" if answer is None or self.truth.question.is_essay else written(answer).strip()
 
     @property
     def verdict(self) -> Verdict | None:
@@ -117,18 +118,30 @@ def _classification(minimum: Any) -> dict[str, Any]:
     return {"state": minimum, **{key: getattr(minimum, key) for key in keys}}
 
 
-def check_problem(problem: Problem) -> list[Checked]:
+def check_problem(source: Problem | ProblemSet) -> list[Checked]:
     results = []
-    for question in problem.questions:
-        with located(": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])):
-            results.append(Checked.of(evaluate(problem.network, question), problem.locale))
+    for problem in source.problems:
+        for question in problem.questions:
+            with located(": ".join([*map(str, source.inputs[:1]), f"question {question.id}"])):
+                results.append(Checked.of(evaluate(problem.network, question), problem.locale))
     return results
 
 
 def check_report(
+    name: str, source: Problem | ProblemSet, results: Sequence[Checked], digits: int | None
+) -> list[Block]:
+    """Return for each problem a table of verdicts, what needs saying, and the conventions."""
+    blocks, remaining = [], iter(results)
+    for problem in source.problems:
+        own = list(islice(remaining, len(problem.questions)))
+        place = name if problem is source else f"{name}:{problem.id}"
+        blocks += _problem_report(place, problem, own, digits)
+    return blocks
+
+
+def _problem_report(
     name: str, problem: Problem, results: Sequence[Checked], digits: int | None
 ) -> list[Block]:
-    """Return a table of verdicts, then what needs saying about each, then the conventions."""
     heading = Heading(": ".join(filter(None, [name, problem.title])))
     if not results:
         return [heading, Paragraph("There are no questions. Add a [[question]], or use analyze.")]
