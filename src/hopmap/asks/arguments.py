@@ -1,13 +1,14 @@
 """The arguments of asks: how each is read, and how a sentence names it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.read.lists import read_boolean
+from hopmap.read.lists import read_boolean, read_items
 from hopmap.read.numbers import read_rational, read_whole, shortened
 from hopmap.read.states import read_state
 from hopmap.text.formula import in_style
@@ -69,6 +70,16 @@ def read_temperature(raw: object) -> Any:
     if temperature < 0:
         raise InputError(f"{shortened(raw)} is negative. Use 0, a positive number, or T.")
     return temperature
+
+
+def read_temperatures(raw: object) -> tuple[Any, ...]:
+    """Return one temperature as `read_temperature` does, or each of a list."""
+    if isinstance(raw, str) and not raw.lstrip().startswith(("[", "0 ")):
+        with suppress(InputError):
+            return (read_temperature(raw),)
+    if not (items := read_items(raw)):
+        raise InputError("it is empty. Give a number, or a list such as [0, 0.25, 1].")
+    return tuple(map(read_temperature, items))
 
 
 def _read_unit(raw: object, network: Any) -> int:

@@ -205,19 +205,27 @@ class Evaluation:
         return Context(self.network, self.arguments, question.decimals, question.tolerance)
 
     @property
+    def temperatures(self) -> tuple[Any, ...]:
+        """The temperature in force, or each of a list: a Fraction, or SymPy's symbol T."""
+        parameter = self.ask.parameters.get("temperature")
+        given = self.arguments.get("temperature", parameter and parameter.default) or Fraction(0)
+        return given if isinstance(given, tuple) else (given,)
+
+    @property
     def is_warm(self) -> bool:
-        return bool(self.arguments.get("temperature", 0) != 0 or "schedule" in self.arguments)
+        return any(each != 0 for each in self.temperatures) or "schedule" in self.arguments
 
     def style(self, digits: int | None = None, locale: Locale = ENGLISH) -> Style:
         digits = self.question.decimals if digits is None else digits
-        in_formulas = not isinstance(self.arguments.get("temperature", Fraction(0)), Fraction)
+        in_formulas = not isinstance(self.temperatures[0], Fraction)
         return replace(self.network.style(digits, locale), warm=self.is_warm and not in_formulas)
 
     @property
     def convention_keys(self) -> list[str]:
         """The conventions that can affect this value."""
         idle = {"update"} if "unit" in self.arguments else set()
-        if "schedule" not in self.arguments:
+        is_both = self.is_warm and 0 in self.temperatures
+        if "schedule" not in self.arguments and not is_both:
             idle.add("tie" if self.is_warm else "firing")
         return self.network.in_force(key for key in self.ask.conventions if key not in idle)
 

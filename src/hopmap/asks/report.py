@@ -12,7 +12,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
-from hopmap.asks.arguments import read_temperature
+from hopmap.asks.arguments import read_temperatures
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Problem, Question
 from hopmap.errors import InputError, LimitError, located
@@ -40,8 +40,9 @@ class Request:
     @staticmethod
     def of(problem: Problem, temperatures: Iterable[Any], digits: int | None) -> "Request":
         """Without `temperatures`, take T = 0 and those that the problem's questions name."""
-        asked = (q.arguments.get("temperature", 0) for q in problem.questions)
-        chosen = tuple(temperatures) or (Fraction(0), *map(read_temperature, asked))
+        raws = (q.arguments.get("temperature", 0) for q in problem.questions)
+        asked = (each for raw in raws for each in read_temperatures(raw))
+        chosen = tuple(temperatures) or (Fraction(0), *asked)
         if (kind := problem.network.kind) != "hopfield" and any(t != 0 for t in chosen):
             raise InputError(f"a {kind} network has no temperature. Leave it out.")
         style = problem.network.style(digits, locale=problem.locale)

@@ -44,8 +44,9 @@ class Quantity(Enum):
     FIRING = auto()
     """The probability that `unit` is on after its update."""
     TRANSITION = auto()
-    """The probability of moving from `state` to `to`, or the whole row."""
+    """The probability of moving from `state` to `to`, or the whole row; or these by temperature."""
     PARTITION = auto()
+    LOG_PARTITION = auto()
     EQUILIBRIUM = auto()
     """The long-run probability of `state`, or a table by state."""
     MEAN_ENERGY = auto()

@@ -13,7 +13,7 @@ from hopmap.marking.attempts import is_pair, memories
 
 def is_all_zero(value: Any) -> bool:
     if isinstance(value, Mapping):
-        return all(map(is_zero, value.values()))
+        return all(map(is_all_zero, value.values()))
     return all(map(is_all_zero, value)) if isinstance(value, list) else is_zero(value)
 
 

@@ -133,6 +133,7 @@ def _along_a_run(table: _Table) -> Any:
 
 _AT_A_TEMPERATURE: dict[Quantity | None, Callable[[_Table], Any]] = {
     Quantity.PARTITION: lambda table: table.partition,
+    Quantity.LOG_PARTITION: lambda table: applied("log", table.partition),
     Quantity.EQUILIBRIUM: _equilibrium,
     Quantity.MEAN_ENERGY: _mean_energy,
     Quantity.ENTROPY: _entropy,

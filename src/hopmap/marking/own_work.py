@@ -265,6 +265,12 @@ def _from_firing(own: Sequence[Earlier], attempt: Attempt) -> Step:
     is_one_step = attempt.ask.gives is Quantity.TRANSITION and arguments.get("steps", 1) == 1
     if not (is_one_step and network.conventions.update == "random"):
         return
+    if isinstance(temperatures := arguments.get("temperature"), tuple):
+        rows = {t: x for t in temperatures for x in _from_firing(own, attempt.given(temperature=t))}
+        if rows:
+            table = attempt.value | {t: row.value for t, (row, _) in rows.items()}
+            yield attempt.giving(table), [each for _, used in rows.values() for each in used]
+        return
     used = [x for x in own if x.is_about(attempt, "state", "temperature") and _is_number(x.value)]
 
     def with_own(true: Mapping[State, Any], state: State, size: int) -> Mapping[State, Any]:

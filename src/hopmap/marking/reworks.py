@@ -246,17 +246,43 @@ def temperature_times(factor: Fraction | int) -> Rework:
         if schedule := attempt.arguments.get("schedule"):
             stages = (stage._replace(temperature=stage.temperature * factor) for stage in schedule)
             yield attempt.given(schedule=tuple(stages))
-        elif isinstance(temperature := attempt.arguments["temperature"], list | tuple):
-            yield attempt.given(temperature=tuple(each * factor for each in temperature))
         else:
-            yield attempt.given(temperature=temperature * factor)
+            yield _at_other_temperatures(attempt, lambda temperature: temperature * factor)
 
     return rework
 
 
 def temperature_of_one(attempt: Attempt) -> Iterator[Attempt]:
-    if attempt.arguments.get("temperature", 0) not in (0, 1):
-        yield attempt.given(temperature=Fraction(1))
+    if any(each not in (0, 1) for each in attempt.truth.temperatures):
+        yield _at_other_temperatures(attempt, lambda temperature: Fraction(temperature != 0))
+
+
+def _at_other_temperatures(attempt: Attempt, change: Callable[[Any], Any]) -> Attempt:
+    """The rows of a table keep the temperatures that they were asked for."""
+    given = attempt.arguments.get("temperature", attempt.truth.temperatures[0])
+    if not isinstance(given, tuple):
+        return attempt.given(temperature=change(given))
+    function = attempt.calculation.function
+
+    def rows(network: Any, temperature: tuple[Fraction, ...], **others: Any) -> dict[Any, Any]:
+        tables = (function(network, temperature=(change(t),), **others) for t in temperature)
+        return {t: table.popitem()[1] for t, table in zip(temperature, tables, strict=True)}
+
+    return attempt.by(rows)
+
+
+def in_some_rows(before: Attempt, after: Attempt) -> Iterator[Attempt]:
+    """Yield a mistake as it is and, in a table by temperature, in one row or those at T > 0."""
+    yield after
+    if len(temperatures := before.truth.temperatures) == 1 or after.truncates:
+        return
+
+    def mixed(spoilt: tuple[Fraction, ...], *_: object, **__: object) -> dict[Fraction, Any]:
+        return {t: (after if t in spoilt else before).value[t] for t in temperatures}
+
+    choices = dict.fromkeys([tuple(filter(None, temperatures)), *zip(temperatures)])
+    choices.pop(temperatures, None)
+    yield from (replace(before, afterwards=()).by(partial(mixed, rows)) for rows in choices)
 
 
 def in_row(*changes: Callable[[Chances, State, int], Chances]) -> Rework:
@@ -266,8 +292,10 @@ def in_row(*changes: Callable[[Chances, State, int], Chances]) -> Rework:
         state, to = attempt.arguments["state"], attempt.arguments.get("to")
 
         def changed(change: Callable[[Chances, State, int], Chances], row: Any) -> Any:
-            if not (isinstance(row, Mapping) and all(isinstance(key, State) for key in row)):
+            if not isinstance(row, Mapping):
                 return row
+            if not all(isinstance(key, State) for key in row):  # A row for each temperature.
+                return {key: changed(change, each) for key, each in row.items()}
             row = change(row, state, attempt.network.size)
             return row if to is None else row.get(to, Fraction(0))
 

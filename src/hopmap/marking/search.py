@@ -11,6 +11,7 @@ from hopmap.exact.real import Real
 from hopmap.limits import allowing
 from hopmap.marking.attempts import Answer, Attempt
 from hopmap.marking.mistakes import Mistake, mistakes_in
+from hopmap.marking.reworks import in_some_rows
 
 Explanation = tuple[Mistake, ...]
 
@@ -41,7 +42,8 @@ def reworked(attempt: Attempt, mistakes: Iterable[Mistake]) -> list[Attempt]:
     attempts = [attempt]
     try:
         for mistake in mistakes:
-            attempts = [changed for each in attempts for changed in mistake.rework(each)]
+            changes = [(each, changed) for each in attempts for changed in mistake.rework(each)]
+            attempts = [changed for change in changes for changed in in_some_rows(*change)]
     except HopmapError:
         return []
     return attempts

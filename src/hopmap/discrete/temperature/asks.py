@@ -12,6 +12,7 @@ from hopmap.asks.arguments import (
     WHOLE_STATE,
     Argument,
     flag,
+    read_temperatures,
     whole_argument,
 )
 from hopmap.asks.ask import ask
@@ -24,7 +25,9 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import long_run_working, remarks, working
 from hopmap.discrete.temperature.annealing import distributions_after
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.kinds import ByTemperature, RowsByTemperature
 from hopmap.discrete.temperature.long_run import long_run
+from hopmap.discrete.temperature.probability_laws import logarithm
 from hopmap.discrete.temperature.sampling import sampled_run
 from hopmap.discrete.temperature.schedules import Schedule, read_schedule, stage_ends
 from hopmap.discrete.temperature.transitions import row_after
@@ -36,14 +39,15 @@ from hopmap.read.lists import read_items
 from hopmap.read.numbers import read_rational, shortened
 from hopmap.read.states import read_state
 from hopmap.text.closed_forms import closed_form
-from hopmap.text.message import say
+from hopmap.text.formula import decimal
+from hopmap.text.message import listed, say
 from hopmap.text.style import Style
 
 if TYPE_CHECKING:
     import sympy
 
 _LONGEST_AVERAGE = 80
-_DYNAMICS = ("tie", "update", "firing")
+_DYNAMICS = ("tie", "update", "firing", "clamp")
 _FROM_ENERGIES = (Quantity.ENERGY, Quantity.PARTITION)
 
 
@@ -67,6 +71,17 @@ def _read_numbers(raw: object, _: Hopfield) -> list[Fraction]:
     return numbers
 
 
+def _read_several(raw: object, _: Hopfield) -> Temperature | tuple[Fraction, ...]:
+    temperatures = read_temperatures(raw)
+    if len(temperatures) == 1 and not isinstance(raw, list | tuple):
+        return temperatures[0]
+    if not all(isinstance(each, Fraction) for each in temperatures):
+        raise InputError("a list needs a number for each temperature. Ask for the formula apart.")
+    if len(set(temperatures)) < len(temperatures):
+        raise InputError("the list has a temperature twice. Give each once.")
+    return temperatures
+
+
 class _Pattern(StateKind):
     def read(self, raw: object, context: Context) -> State:
         return _read_pattern(raw, context.network)
@@ -82,9 +97,22 @@ class _Average(Number):
 def _probabilities(value: object) -> Kind:
     if not isinstance(value, Mapping):
         return PROBABILITY
+    if isinstance(next(iter(value), None), Fraction):
+        return RowsByTemperature(row=_probabilities(next(iter(value.values()))))
     return TableOf(_Pattern()) if any("*" in state for state in value) else TableOf()
 
 
+_TEMPERATURES = Argument(
+    "temperature",
+    "A number from 0 up, or T for a formula. For transition also a list, such as '0 0.25 1'.",
+    _read_several,
+    "NumberLike | VectorLike",
+    lambda given, network: (
+        listed(map(decimal, given))
+        if isinstance(given, tuple)
+        else TEMPERATURE.shown(given, network)
+    ),
+)
 _SCHEDULE = Argument(
     "schedule",
     "Temperatures with their steps, such as [[2, 10], [0, 20]] or '2:10 0:20'.",
@@ -98,7 +126,7 @@ _SCHEDULE = Argument(
     _probabilities,
     PROBE,
     TO,
-    TEMPERATURE,
+    _TEMPERATURES,
     STEPS,
     conventions=_DYNAMICS,
     gives=Quantity.TRANSITION,
@@ -110,12 +138,13 @@ def transition(
     network: Hopfield,
     state: State,
     to: State | None = None,
-    temperature: Temperature = ZERO,
+    temperature: Temperature | tuple[Fraction, ...] = ZERO,
     steps: int = 1,
-) -> "Fraction | Real | sympy.Expr | Distribution[State]":
+) -> "Fraction | Real | sympy.Expr | Distribution[State] | ByTemperature":
     """Return the probability of being in `to` after `steps` steps; without `to`, the whole row.
 
-    A step is one random update, one sequential pass, or one synchronous update.
+    A step is one random update, one sequential pass, or one synchronous update. A list of
+    temperatures gives a table, with a row for each.
 
     Examples
     --------
@@ -124,7 +153,11 @@ def transition(
     Fraction(1, 2)
     >>> hopmap.transition(net, "11", temperature=1)
     {'01': ≈0.3112296656, '10': ≈0.3112296656, '11': ≈0.3775406688}
+    >>> hopmap.transition(net, "11", temperature=[0, 0.25])[0.25]["10"].digits(2)
+    '0.44'
     """
+    if isinstance(temperature, tuple):
+        return ByTemperature({t: transition(network, state, to, t, steps) for t in temperature})
     row = row_after(network, state, to, temperature, steps)
     return row if to is None else row.get(to, ZERO)
 
@@ -132,6 +165,7 @@ def transition(
 @ask(
     NUMBER,
     TEMPERATURE,
+    conventions=("clamp",),
     gives=Quantity.PARTITION,
     computed_from=(Quantity.ENERGY,),
     wording=remarks.at_temperature(say("Compute the partition function $Z$.")),
@@ -154,6 +188,28 @@ def partition(network: Hopfield, temperature: Temperature) -> "Fraction | Real |
             "'ground_states'."
         )
     return BoltzmannLaw(network, temperature).partition
+
+
+@ask(
+    _Average(),
+    TEMPERATURE,
+    conventions=("clamp",),
+    gives=Quantity.LOG_PARTITION,
+    computed_from=_FROM_ENERGIES,
+    wording=remarks.at_temperature(say("Compute $ln Z$.")),
+    terms=remarks.partition_terms,
+    remark=remarks.partition,
+    working=long_run_working.log_partition,
+)
+def log_partition(network: Hopfield, temperature: Temperature) -> "Fraction | Real | sympy.Expr":
+    """Return ln Z, the natural logarithm of the partition function.
+
+    Examples
+    --------
+    >>> hopmap.log_partition(hopmap.Hopfield(units="binary", weights={"w12": -1}), 1).digits(4)
+    '1.2143'
+    """
+    return logarithm(partition(network, temperature))
 
 
 @ask(

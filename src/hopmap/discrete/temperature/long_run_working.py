@@ -59,6 +59,12 @@ def partition(network: Hopfield, value: Any, temperature: Temperature) -> Iterat
     yield from _sum_of_factors(BoltzmannLaw(network, temperature), temperature, answer(value))
 
 
+def log_partition(network: Hopfield, value: Any, temperature: Temperature) -> Iterator[Block]:
+    law = BoltzmannLaw(network, temperature)
+    yield from _sum_of_factors(law, temperature, carried(law.partition))
+    yield Equations([chain(math("ln Z"), answer(value))])
+
+
 def _which_law(law: Law, temperature: Temperature) -> Iterator[Block]:
     network = law.network
     if isinstance(law, BoltzmannLaw):

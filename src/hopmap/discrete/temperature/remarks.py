@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+from hopmap.discrete.dynamics.telling import temperature_heading
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.long_run import (
@@ -15,8 +16,8 @@ from hopmap.discrete.temperature.probability_laws import Departure, Law
 from hopmap.discrete.temperature.schedules import Schedule
 from hopmap.discrete.unit_rule import ZERO, Temperature
 from hopmap.exact.states import State
-from hopmap.text.formula import decimal
-from hopmap.text.message import joined, say, say_count, together
+from hopmap.text.formula import decimal, math
+from hopmap.text.message import joined, listed, say, say_count, together
 from hopmap.text.values import Text
 
 COURSES = {
@@ -58,8 +59,11 @@ def stages(schedule: Schedule) -> Text:
     )
 
 
-def _schedule(schedule: Schedule) -> Text:
-    return say("It follows this schedule: {stages}.", stages=stages(schedule))
+def _at(temperature: Temperature | tuple[Fraction, ...]) -> Text:
+    """Return ``T = 0.25``, or several such, to follow the word "at"."""
+    if isinstance(temperature, tuple):
+        return listed(map(_at, temperature))
+    return temperature_heading(temperature) if isinstance(temperature, Fraction) else math("T > 0")
 
 
 def transition_question(
@@ -69,19 +73,26 @@ def transition_question(
     temperature: Temperature = ZERO,
     steps: int = 1,
 ) -> Text:
-    if to is None:
+    if steps == 1 and to:
+        question = say("What is the probability that one step at {at} leads from {state} to {to}?")
+    elif steps == 1:
+        question = say(
+            "What is the probability that one step at {at} leads from {state} to each state?"
+        )
+    elif to:
         question = say_count(
-            "What is the probability of moving from {state} to each state in {n} step?",
-            "What is the probability of moving from {state} to each state in {n} steps?",
+            "What is the probability that {n} step at {at} leads from {state} to {to}?",
+            "What is the probability that {n} steps at {at} lead from {state} to {to}?",
             steps,
         )
     else:
         question = say_count(
-            "What is the probability of moving from {state} to {to} in {n} step?",
-            "What is the probability of moving from {state} to {to} in {n} steps?",
+            "What is the probability that {n} step at {at} leads from {state} to each state?",
+            "What is the probability that {n} steps at {at} lead from {state} to each state?",
             steps,
         )
-    return together(_temperature(temperature), question.filled(state=state, to=to))
+    form = None if isinstance(temperature, Fraction | tuple) else _temperature(temperature)
+    return together(question.filled(state=state, to=to, at=_at(temperature)), form)
 
 
 def partition_terms(network: Hopfield, **_: object) -> Text:
@@ -195,10 +206,10 @@ def annealing_question(
     network: Hopfield, schedule: Schedule, state: State | None = None, to: State | None = None
 ) -> Text:
     if to is None:
-        question = say("What is the probability of each state at the end?")
+        question = say("What is the probability of each state after this schedule: {stages}?")
     else:
-        question = say("What is the probability that it ends in {to}?", to=to)
-    return together(start(state), _schedule(schedule), question)
+        question = say("What is the probability of {to} after this schedule: {stages}?", to=to)
+    return together(start(state), question.filled(stages=stages(schedule)))
 
 
 def sample_question(
@@ -210,13 +221,30 @@ def sample_question(
     seed: int | None = None,
     numbers: Sequence[Fraction] | None = None,
 ) -> Text:
-    sentences = [start(state), _schedule(schedule) if schedule else _temperature(temperature)]
-    if steps is not None:
-        sentences.append(say_count("Take {n} step.", "Take {n} steps.", steps))
-    if numbers:
-        drawn = joined(map(decimal, numbers))
-        sentences.append(say("Use these random numbers in turn: {numbers}.", numbers=drawn))
-    return together(*sentences, say("Give the state after each update."))
+    if schedule:
+        question = say(
+            "Run the network from {state} through this schedule, and give the state after each "
+            "update: {stages}.",
+            stages=stages(schedule),
+        )
+    elif steps is None and numbers:
+        question = say(
+            "Run the network from {state} at {at}, and give the state after each update."
+        )
+    else:
+        question = say_count(
+            "Run the network from {state} for {n} step at {at}, and give the state after each "
+            "update.",
+            "Run the network from {state} for {n} steps at {at}, and give the state after each "
+            "update.",
+            1 if steps is None else steps,
+        )
+    return together(question.filled(state=state, at=_at(temperature)), given_numbers(numbers))
+
+
+def given_numbers(numbers: Sequence[Fraction] | None) -> Text | None:
+    sentence = say("Use these random numbers in turn: {numbers}.")
+    return sentence.filled(numbers=joined(map(decimal, numbers))) if numbers else None
 
 
 def use_of_numbers(network: Hopfield, seed: int | None = None, **_: object) -> Text:

@@ -1,7 +1,8 @@
 """The worked solution of one step: from the units' chances to the states' probabilities."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 from hopmap.discrete.dynamics.telling import (
     MOST_TERMS,
@@ -17,7 +18,17 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Chances, Probability, Temperature, unit_outcomes
 from hopmap.exact.states import State, distance
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
-from hopmap.text.formula import added, answer, carried, cases, chain, math, probability, product
+from hopmap.text.formula import (
+    added,
+    answer,
+    carried,
+    cases,
+    chain,
+    decimal,
+    math,
+    probability,
+    product,
+)
 from hopmap.text.message import say, together
 from hopmap.text.values import LONGEST_STATE, Text
 
@@ -42,6 +53,16 @@ def answer_table(row: Mapping[State, Probability]) -> Block:
     return Table([say("state"), math("P")], cells)
 
 
+def side_by_side_steps(
+    network: Hopfield, state: State, to: State | None, rows: Mapping[Fraction, Any]
+) -> Iterator[Block]:
+    """Explain one random update at several temperatures, with one table and one example."""
+    steps = [StepWorking(network, state, to, temperature) for temperature in rows]
+    example = next((step for step in steps if step.temperature), steps[0])
+    row = rows[example.temperature]
+    yield from example.blocks({to: row} if to else row, steps)
+
+
 class StepWorking:
     """Explains the step from `state` to the one state `to` or, if that is None, to each."""
 
@@ -51,21 +72,23 @@ class StepWorking:
         self.network, self.state, self.to, self.temperature = network, state, to, temperature
         self.dynamics = Dynamics.of(network)
 
-    def blocks(self, row: Mapping[State, Probability]) -> Iterator[Block]:
+    def blocks(
+        self, row: Mapping[State, Probability], beside: Sequence["StepWorking"] = ()
+    ) -> Iterator[Block]:
         network, blocks = self.network, self.dynamics.blocks
         if reason := self._impossibility():
             yield Equations([self._equation(row, self.to or self.state)])
             yield Paragraph(reason)
             return
         yield from field_definition(network, self.state)
-        yield from step_rules(network, [self.temperature])
+        yield from step_rules(network, (step.temperature for step in beside or [self]))
         if self.dynamics.is_random:
-            yield from self._one_unit(row)
+            yield from self._one_unit(row, beside)
         elif len(blocks) == 1 or (self.to and len(set(blocks)) == len(blocks)):
             yield from self._one_path(row)
         else:
             yield from self._every_branch(row)
-        if self.to is None:
+        if self.to is None and not beside:
             yield answer_table(row)
 
     def _impossibility(self) -> Text | None:
@@ -101,18 +124,27 @@ class StepWorking:
         if self.temperature != 0:
             field = network.field_at(state, unit)
             numbers = firing_numbers(network, field, state.is_on(unit), self.temperature)
-        on = chain(math("p_{i}", i=unit + 1), numbers, self._on(state, unit))
+        on = chain(math("p_{i}", i=network.unit_number(unit)), numbers, self._on(state, unit))
         return [field_equation(network, state, unit), on]
 
-    def _one_unit(self, row: Mapping[State, Probability]) -> Iterator[Block]:
-        network, state, count = self.network, self.state, len(self.dynamics.blocks)
-        yield self._flip_formulas(count)
-        moves = {
-            network.units.with_unit(state, unit, on): unit
+    @property
+    def _moves(self) -> dict[State, int]:
+        """The unit whose flip leads to each neighbour."""
+        units = self.network.units
+        return {
+            units.with_unit(self.state, unit, on): unit
             for (unit,) in self.dynamics.blocks
             for on in (False, True)
-            if network.units.marks[on] != state[unit]
+            if units.marks[on] != self.state[unit]
         }
+
+    def _one_unit(
+        self, row: Mapping[State, Probability], beside: Sequence["StepWorking"] = ()
+    ) -> Iterator[Block]:
+        """`beside` are the steps at each temperature, this one included, that share the table."""
+        network, state, count = self.network, self.state, len(self.dynamics.blocks)
+        yield self._flip_formulas(count)
+        moves = self._moves
         # A unit with a field of 0 makes a poor example.
         possible = (after for after in moves if after in row)
         target = self.to or min(
@@ -121,7 +153,10 @@ class StepWorking:
         flips = {}
         if self.to in (None, state) and len(moves) <= MOST_TERMS:
             flips = {after: self._chance(state, i, after[i]) for after, i in moves.items()}
-            yield self._flip_table(moves, flips)
+        if flips or beside:
+            yield self._flip_table(beside or [self])
+        if beside:
+            yield Paragraph(say("At $T = {t}$, for example:", t=decimal(self.temperature)))
         lines = []
         if target != state:
             unit = moves[target]
@@ -136,8 +171,10 @@ class StepWorking:
 
     def _flip_symbol(self, unit: int, target: State) -> Text:
         if self.state[unit] == "?":
-            return math("q_{i}", i=unit + 1)
-        return math("p_{i}" if target.is_on(unit) else "1 - p_{i}", i=unit + 1)
+            return math("q_{i}", i=self.network.unit_number(unit))
+        return math(
+            "p_{i}" if target.is_on(unit) else "1 - p_{i}", i=self.network.unit_number(unit)
+        )
 
     def _flip_formulas(self, count: int) -> Block:
         low = self.network.units.low
@@ -155,20 +192,19 @@ class StepWorking:
         ]
         return General([Paragraph(sentence), Equations(formulas)])
 
-    def _flip_table(self, moves: Mapping[State, int], flips: Chances) -> Table:
-        network, state = self.network, self.state
-        rows = [
-            [
-                network.unit_label(unit),
-                network.field_at(state, unit),
-                after,
-                self._on(state, unit),
-                carried(flips[after]),
-            ]
+    def _flip_table(self, steps: Sequence["StepWorking"]) -> Table:
+        network, state, moves = self.network, self.state, self._moves
+        columns = [say("unit $i$"), math("h_i"), say("flips to")]
+        rows: list[list[object]] = [
+            [network.unit_label(unit), network.field_at(state, unit), after]
             for after, unit in moves.items()
         ]
-        columns = [say("unit $i$"), math("h_i"), say("flips to"), math("p_i"), math("q_i")]
-        return Table(columns, rows, title=self._title())
+        for step in steps:
+            name = "{x}_i" if len(steps) == 1 else "{x}_i(T = {t})"
+            columns += (math(name, x=math(x), t=decimal(step.temperature)) for x in "pq")
+            for row, (after, unit) in zip(rows, moves.items(), strict=True):
+                row += [step._on(state, unit), carried(step._chance(state, unit, after[unit]))]
+        return Table(columns, rows, title=self._title() if len(steps) == 1 else "")
 
     def _title(self) -> Text:
         return say(

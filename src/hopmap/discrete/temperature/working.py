@@ -9,13 +9,13 @@ from hopmap.asks.distributions import Distribution
 from hopmap.discrete.dynamics.telling import (
     MOST_TERMS,
     field_definition,
-    field_symbol,
     firing_rules,
     most_rows,
     state_or_change,
     state_or_letter,
+    temperature_heading,
 )
-from hopmap.discrete.dynamics.updates import step_distribution
+from hopmap.discrete.dynamics.updates import Dynamics, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import remarks
 from hopmap.discrete.temperature.annealing import (
@@ -25,10 +25,16 @@ from hopmap.discrete.temperature.annealing import (
     global_minima,
     lowest_states,
 )
+from hopmap.discrete.temperature.kinds import rows_table
 from hopmap.discrete.temperature.probability_laws import Law
 from hopmap.discrete.temperature.sampling import sampled_run
 from hopmap.discrete.temperature.schedules import Schedule, Stage, stage_ends
-from hopmap.discrete.temperature.step_working import StepWorking, answer_table, step_rules
+from hopmap.discrete.temperature.step_working import (
+    StepWorking,
+    answer_table,
+    side_by_side_steps,
+    step_rules,
+)
 from hopmap.discrete.temperature.transitions import row_after
 from hopmap.discrete.unit_rule import ZERO, Temperature
 from hopmap.errors import LimitError
@@ -45,6 +51,7 @@ from hopmap.text.formula import (
     probability,
     product,
     rounded,
+    strong,
 )
 from hopmap.text.message import either, say, say_as, together
 from hopmap.text.values import Text
@@ -62,6 +69,15 @@ def transition(
     temperature: Temperature = ZERO,
     steps: int = 1,
 ) -> Iterator[Block]:
+    if isinstance(temperature, tuple):
+        if steps == 1 and Dynamics.of(network).is_random and network.size <= MOST_TERMS:
+            yield from side_by_side_steps(network, state, to, value)
+        else:
+            for each, row in value.items():
+                yield Paragraph(strong(temperature_heading(each)))
+                yield from transition(network, row, state, to, each, steps)
+        yield rows_table(value, is_answer=True)
+        return
     if steps == 1:
         yield from StepWorking(network, state, to, temperature).blocks({to: value} if to else value)
         return
@@ -149,7 +165,7 @@ def one_step_matrices(
     """Yield the fields of `sources`, and at each temperature their chances one step later."""
     yield from field_definition(network)
     fields = [[source, *network.fields(source)] for source in sources]
-    yield General([Table([say("state"), *map(field_symbol, range(network.size))], fields)])
+    yield General([Table([say("state"), *map(network.field_symbol, range(network.size))], fields)])
     title = say("One step at $T = {t}$, from the row's state to the column's")
     for temperature in temperatures:
         rows = {source: step_distribution(network, source, temperature) for source in sources}
