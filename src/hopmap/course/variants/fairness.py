@@ -119,8 +119,13 @@ def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
             return renaming.state(key) if renaming else str(key)
         return of(key)
 
+    return of(truth.value), units_on(truth)
+
+
+def units_on(truth: Evaluation) -> int:
+    """Return how many binary units of the question's state are on, up to all that need weights."""
     on = str(truth.arguments.get("state")).count("1")
-    return of(truth.value), min(on, _ON_TO_NEED_WEIGHTS.get(truth.ask.gives, 0))
+    return min(on, _ON_TO_NEED_WEIGHTS.get(truth.ask.gives, 0))
 
 
 def resampled(

@@ -31,7 +31,8 @@ from hopmap.progress import progress
 _MOST_RENAMINGS_LISTED = 4000
 _MOST_MISSES = 1500
 """A random search ends after this many candidates in a row that bring nothing new."""
-_COST_OF_A_REPEAT = 10
+_DRAWS_FOR_A_VARIANT = 15
+_COST_OF_A_REPEAT = 20
 """A fair draw that is not new shows more surely than an unfair one that few are left."""
 
 
@@ -98,7 +99,8 @@ class Variants:
         with progress("Finding variants") as self._advance:
             found = [] if resample else list(islice(self._fair(self._renamings()), count))
             if resample is not False and not _are_varied(found, count):
-                found += islice(self._redrawn(), 2 * count if count > 1 else 1)
+                draws = _DRAWS_FOR_A_VARIANT * count + (_MOST_MISSES if len(found) < count else 0)
+                found += islice(self._redrawn(draws), count + count // 2)
                 found = _most_varied(found[::-1], count)
                 if len(found) < count and self._has_given_numbers:
                     found += islice(self._fair(self._resamplings()), count - len(found))
@@ -119,15 +121,16 @@ class Variants:
             elif misses > _MOST_MISSES and not (self._is_listed and base is self.network):
                 break
 
-    def _redrawn(self) -> Iterator[Variant]:
+    def _redrawn(self, draws: int) -> Iterator[Variant]:
         """Yield new problems, with their units renumbered so that questions name other ones."""
         if not self._can_redraw:
             return
         model = replace(self.problem, network=self.network)
         redrawing, misses = Redrawing(model, self.truths, self._chance), 0
-        while misses < _MOST_MISSES:
+        for _ in range(draws):
             self._advance(1)
-            misses += 1
+            if (misses := misses + 1) > _MOST_MISSES:
+                break
             if not (problem := redrawing.drawn()):
                 continue
             renaming = replace(self._symmetries.random(self._chance), flipped=frozenset())

@@ -1,0 +1,81 @@
+"""Variants with new patterns and weights take the same work, and are dealt fairly."""
+
+from itertools import pairwise, product
+from math import prod
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hopmap
+from hopmap.asks.question import Problem, read_question
+from hopmap.course.variants.dealing import dealt
+from hopmap.course.variants.variants import Variants
+
+GIVEN = hopmap.Hopfield(
+    units="binary", weights={"w12": -0.6, "w13": 0.3, "w23": 0.6}, thresholds=[-0.1, -0.2, 0.7]
+)
+
+
+def variants(network, *questions, count=30, resample=None):
+    posed = tuple(read_question(raw, network, i) for i, raw in enumerate(questions, 1))
+    return Variants(Problem(network=network, questions=posed), seed=1).find(count, resample)
+
+
+def census(network):
+    """The stable states, the ties and the largest weight, from the public asks."""
+    states = map("".join, product(network.units.marks, repeat=network.size))
+    ties = sum(hopmap.field(network, state).count(0) for state in states)
+    largest = max(abs(weight) for row in network.weights for weight in row)
+    return hopmap.stable_count(network), ties, largest
+
+
+def test_given_weights_are_drawn_anew_with_as_many_stable_states_and_ties():
+    found = variants(GIVEN, {"ask": "stable_states"})
+    renamed = variants(GIVEN, {"ask": "stable_states"}, resample=False)
+    stable, ties, largest = census(GIVEN)
+    assert len({each.problem.network for each in found}) == 30
+    assert len({each.answers[0] for each in found}) > len({each.answers[0] for each in renamed})
+    assert not any(each.is_redrawn for each in renamed)
+    for network in (each.problem.network for each in found):
+        assert census(network)[:2] == (stable, ties) and census(network)[2] <= largest
+        assert all((10 * x).denominator == 1 for x in network.thresholds)
+
+
+def test_the_inequalities_exercise_gets_other_patterns_that_can_be_stored():
+    unknown = hopmap.Hopfield(units="binary", size=3, patterns=["010", "111"])
+    found = variants(unknown, {"ask": "inequalities"}, {"ask": "design"})
+    assert len({frozenset(each.problem.network.patterns) for each in found}) >= 12
+    assert all(each.truths[1].value for each in found)
+
+
+def test_the_delta_rule_takes_as_many_passes_in_every_variant():
+    def showings(network):
+        return [
+            len(x.rows) for x in hopmap.explain(network, "weights").blocks() if hasattr(x, "rows")
+        ]
+
+    learned = hopmap.Hopfield(units="binary", rule="delta", patterns=["0110", "1011"])
+    found = variants(learned, {"ask": "weights"}, resample=True)
+    assert len(found) == 30 and sum(each.is_redrawn for each in found) > 15
+    assert all(showings(each.problem.network) == showings(learned) for each in found)
+
+
+def test_a_question_that_goes_on_from_an_earlier_one_still_does():
+    keys = {"update": "synchronous"}
+    after = hopmap.step(GIVEN, "001", **keys)
+    questions = {"ask": "step", "state": "001", **keys}, {"ask": "energy", "state": after}
+    found = variants(GIVEN, *questions, count=10, resample=True)
+    assert any(each.is_redrawn for each in found)
+    assert all(each.truths[0].value == each.truths[1].arguments["state"] for each in found)
+
+
+@given(st.lists(st.integers(1, 7), min_size=1, max_size=4), st.integers(1, 40))
+def test_neighbours_share_no_variant_and_all_are_used(counts, papers):
+    hands = dealt(counts, papers)
+    assert len(hands) == papers
+    for problem, count in enumerate(counts):
+        own = [hand[problem] for hand in hands]
+        assert set(own) == set(range(min(count, papers)))
+        assert count == 1 or all(one != other for one, other in pairwise(own))
+    if min(counts) > 2 and 2 * papers <= prod(counts):
+        assert len(set(hands)) == papers
