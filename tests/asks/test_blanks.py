@@ -17,7 +17,7 @@ NET = hopmap.example("three-units-three-temperatures").network
 def written(box, style):
     if box.holds == "tick":
         return "x" if box.value else ""
-    return box.kind.show(box.value, style)
+    return "" if box.value is None else box.kind.show(box.value, style)
 
 
 @pytest.mark.parametrize("comma", [False, True])
@@ -28,8 +28,8 @@ def test_the_key_in_the_boxes_is_right(path, comma):
         truth = evaluate(problem.network, question)
         blank, style = blank_of(truth), truth.style(4, Locale(asks_for_comma=comma))
         assert blank.answer([" "] * len(blank.boxes)) == ""
-        if blank.boxes[0].holds != "line" or len(blank.boxes) > 1:
-            answer = blank.answer([written(box, style) for box in blank.boxes])
+        for each in filter(None, [] if blank.is_line else [blank, blank.handwritten]):
+            answer = each.answer([written(box, style) for box in each.boxes])
             assert judge(truth, answer).verdict.is_right, (question.label, answer)
 
 

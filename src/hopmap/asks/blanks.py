@@ -4,10 +4,10 @@ A blank has the shape of the answer, and gives nothing away: a table lists every
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, runtime_checkable
 
-from hopmap.asks.compounds import ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
+from hopmap.asks.compounds import Attractor, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
 from hopmap.asks.kinds import Context, Kind
 from hopmap.asks.question import Evaluation
 from hopmap.asks.scalars import STATE, Boolean, Count, Number, StateKind
@@ -17,6 +17,7 @@ from hopmap.text.message import say, say_as
 
 MOST_BOXES_ACROSS = 12
 MOST_UNITS_TABULATED = 4
+_LINES_OF_AN_ESSAY = 6
 MISSING = "?"
 """What keeps the place of a box that was left empty."""
 
@@ -26,7 +27,8 @@ class Box:
     """One place to write in, with the `value` of that `kind` which belongs there.
 
     A ``line`` takes any text, a ``unit`` one unit's value, and a ``tick`` any mark. A ``choice``
-    takes one of the `choices`: each is what the answer then says, with its label.
+    takes one of the `choices`: each is what the answer then says, with its label. A box whose
+    `value` is None stays empty in a right answer.
     """
 
     holds: Literal["number", "unit", "state", "line", "choice", "tick"]
@@ -40,12 +42,29 @@ class Blank:
     """Rows of cells, each a `Box` or something printed, under `columns` if they have headings.
 
     `joined` takes what is in the boxes, row by row, and returns the answer as one text.
+
+    Attributes
+    ----------
+    lines
+        How many lines of handwriting a ``line`` takes.
+    is_example
+        Whether other values than those in the boxes are right too.
+    handwritten
+        The blank for paper, if a pen needs fewer boxes than a form does.
     """
 
     rows: Sequence[Sequence[object]]
     joined: Callable[[Sequence[str]], str]
     columns: Sequence[object] = ()
     has_brackets: bool = False
+    lines: int = 1
+    is_example: bool = False
+    handwritten: "Blank | None" = None
+
+    @property
+    def is_line(self) -> bool:
+        """Whether it is one place for any text, which says nothing of the answer's form."""
+        return len(self.rows) == len(self.rows[0]) == 1 and self.boxes[0].holds == "line"
 
     @property
     def boxes(self) -> list[Box]:
@@ -75,10 +94,19 @@ def blank_of(truth: Evaluation) -> Blank:
     """Return the blank for a question. One with no shape, or too large for boxes, gets a line."""
     kind, value = truth.kind, truth.value
     is_open = chance_may_decide(truth) or isinstance(kind, OutcomesOf)
-    return (None if is_open else _shaped(kind, value, truth.context)) or single("line", kind, value)
+    if truth.question.is_essay:
+        lines = truth.arguments.get("lines", _LINES_OF_AN_ESSAY)
+        return line(kind, truth.question.answer or "", lines)
+    return (None if is_open else _shaped(kind, value, truth.context)) or line(kind, value)
 
 
-def single(holds: Any, kind: Kind, value: object, choices: Sequence[tuple[str, object]] = ()) -> Blank:
+def line(kind: Kind, value: object, lines: int = 1) -> Blank:
+    return replace(single("line", kind, value), lines=lines)
+
+
+def single(
+    holds: Any, kind: Kind, value: object, choices: Sequence[tuple[str, object]] = ()
+) -> Blank:
     return Blank([[Box(holds, kind, value, choices)]], lambda texts: texts[0])
 
 
@@ -93,7 +121,9 @@ def _shaped(kind: Kind, value: Any, context: Context) -> Blank | None:
         case Number() | Count() if not is_formula:
             return single("number", kind, value)
         case StateKind() if len(value) <= MOST_BOXES_ACROSS:
-            return vector([Box("unit", kind, State(mark)) for mark in value])
+            return vector(unit_boxes(value))
+        case Attractor() if _always_rests(context.network) and isinstance(value, State):
+            return _shaped(STATE, value, context)
         case ListOf(Number() | Count() as item) if len(value) <= MOST_BOXES_ACROSS:
             return vector([Box("line" if is_formula else "number", item, x) for x in value])
         case ListOf(StateKind() as item, place) if 0 < len(value) <= MOST_BOXES_ACROSS:
@@ -103,16 +133,29 @@ def _shaped(kind: Kind, value: Any, context: Context) -> Blank | None:
             return grid([[Box("number", Number(), entry) for entry in row] for row in value])
         case SetOf(item) if item is STATE and (states := _every_state(context)):
             return _ticks(states, value)
+        case TableOf(Count(), _, item) if 0 < len(value) <= MOST_BOXES_ACROSS:
+            return table(kind, list(value), value, item)
         case TableOf(key, _, item) if key is STATE and not is_formula:
             states = _every_state(context)
-            return table(kind, states, value, item) if states and set(value) <= set(states) else None
+            return (
+                table(kind, states, value, item) if states and set(value) <= set(states) else None
+            )
     return None
 
 
 def _every_state(context: Context) -> list[State]:
     network = context.network
     is_small = getattr(network, "size", MOST_UNITS_TABULATED + 1) <= MOST_UNITS_TABULATED
-    return network.units.every_state(network.size) if is_small and hasattr(network, "units") else []
+    return list(network.every_state()) if is_small and hasattr(network, "every_state") else []
+
+
+def _always_rests(network: Any) -> bool:
+    """Return whether no run can end in a cycle, for which one state's boxes would not do."""
+    return bool(network.conventions.update == "sequential" and network.is_classical)
+
+
+def unit_boxes(state: State) -> list[Box]:
+    return [Box("unit", STATE, State(mark)) for mark in state]
 
 
 def _listed(texts: Sequence[str]) -> str:
@@ -134,12 +177,13 @@ def grid(rows: Sequence[Sequence[Box]]) -> Blank:
 def table(kind: TableOf, keys: Sequence[Any], values: Any, item: Number) -> Blank:
     """Return a box under each key. One that is left empty says 0."""
     boxes = [Box("number", item, values.get(key, 0)) for key in keys]
-    label = say("probability") if item.is_probability else say("value")
 
     def joined(texts: Sequence[str]) -> str:
         return "; ".join(f"{key}: {text}" for key, text in zip(keys, texts, strict=True) if text)
 
-    return Blank([[label, *boxes]], joined, [kind.heading, *map(kind.key.formula, keys)])
+    return Blank(
+        [[kind.item_heading, *boxes]], joined, [kind.heading, *map(kind.key.formula, keys)]
+    )
 
 
 def _ticks(states: Sequence[State], chosen: Sequence[State]) -> Blank:

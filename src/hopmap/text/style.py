@@ -37,12 +37,15 @@ class Style:
         The language and the course's notation.
     warm
         The probabilities are at T > 0, so rational ones are rounded like their neighbours.
+    clamp
+        The held units, with ``*`` for each free one. A state of the free units prints in full.
     """
 
     decimal: bool = False
     digits: int | None = None
     locale: Locale = ENGLISH
     warm: bool = False
+    clamp: str = ""
 
     @property
     def comma(self) -> bool:

@@ -203,6 +203,9 @@ def _is_below(value: Fraction | Real, bound: float) -> bool:
 
 
 def _state(state: State, style: Style) -> Node:
+    if style.clamp and len(state) == style.clamp.count("*"):
+        marks = iter(state)
+        state = State("".join(next(marks) if held == "*" else held for held in style.clamp))
     if len(state) > LONGEST_STATE:
         return str(state)
     match style.locale.notation.states:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box
 from hopmap.asks.compounds import ListOf, TableOf, compare_entries
 from hopmap.asks.kinds import CORRECT, WRONG, Comparison, Context, Kind
 from hopmap.asks.scalars import COUNT, NUMBER, Number
@@ -31,7 +32,7 @@ _STEPS = say_as("answer words", "step|steps|after")
 _ANY = say_as("answer words", "any|all")
 _WORD = re.compile(r"[^\W\d_]+")
 _RANGE = re.compile(r"(?:0<)?ε[<≤](.+)|\(0[,;](.+)[)\]]")
-_LONGEST_EXACT = 400
+_LONGEST_EXACT, _SPARE_ROWS = 400, 4
 _TRIAL_STEPS = range(9)
 
 
@@ -82,6 +83,21 @@ class Iterations(ListOf):
     def blocks(self, value: Sequence[Scores], style: Style) -> list[Block]:
         rows = [[step, *map(activation, row)] for step, row in enumerate(value)]
         return [Table([say("step"), *map(activation_name, range(len(value[0])))], rows)]
+
+    def blank(self, value: Sequence[Scores], context: Context) -> Blank | None:
+        width, count = len(value[0]), len(value)
+        if "steps" not in context.arguments:  # The number of rows must not tell when the run ends.
+            count = (count // _SPARE_ROWS + 1) * _SPARE_ROWS
+        steps = [*value, *[[None] * width] * (count - len(value))]
+        rows = [[k, *(Box("number", ACTIVATION, x) for x in row)] for k, row in enumerate(steps)]
+
+        def joined(texts: Sequence[str]) -> str:
+            lines = (texts[k : k + width] for k in range(0, len(texts), width))
+            filled = ("; ".join(text or MISSING for text in row) for row in lines if any(row))
+            return f"[{'; '.join(f'[{row}]' for row in filled)}]"
+
+        columns = [say("step"), *map(activation_name, range(width))]
+        return Blank(rows, joined, columns) if max(width, count) <= MOST_BOXES_ACROSS else None
 
 
 def _without(text: str, *meanings: Message) -> str:

@@ -16,6 +16,7 @@ from hopmap.discrete.bam.kinds import (
     PAIR,
     PAIRS,
     Key,
+    Passes,
     Response,
     StablePairs,
     Weights,
@@ -159,7 +160,7 @@ def _trajectory_question(steps: int = 2) -> Text:
 
 
 @ask(
-    lambda value: or_outcomes(ListOf(PAIR, say("pass")), value),
+    lambda value: or_outcomes(Passes(PAIR, say("pass")), value),
     *(X, Y, LAYER, STEPS),
     networks=("bam",),
     conventions=("tie",),

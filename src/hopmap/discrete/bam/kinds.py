@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hopmap.asks.compounds import MatrixKind, SetOf
+from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, unit_boxes
+from hopmap.asks.compounds import ListOf, MatrixKind, SetOf
 from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
 from hopmap.asks.scalars import STATE, StateKind
 from hopmap.discrete.bam import passes
@@ -53,6 +54,35 @@ class PairKind(Kind):
     def plain(self, value: Pair, style: Style) -> list[str]:
         return list(value)
 
+    def blank(self, value: Pair, context: Context) -> Blank | None:
+        """Return a row of boxes for each layer."""
+        first, widest = len(value[0]), max(map(len, value))
+        rows = [
+            [math(name), *unit_boxes(state), *[""] * (widest - len(state))]
+            for name, state in zip("xy", value, strict=True)
+        ]
+
+        def joined(texts: Sequence[str]) -> str:
+            marks = [text or MISSING for text in texts]
+            return f"x = ({'; '.join(marks[:first])}), y = ({'; '.join(marks[first:])})"
+
+        columns = [say("unit"), *range(1, widest + 1)]
+        return Blank(rows, joined, columns) if widest <= MOST_BOXES_ACROSS else None
+
+
+class Passes(ListOf):
+    """The pair after each pass."""
+
+    def blank(self, value: Sequence[Pair], context: Context) -> Blank | None:
+        rows = [[k, *(Box("state", STATE, x) for x in pair)] for k, pair in enumerate(value, 1)]
+
+        def joined(texts: Sequence[str]) -> str:
+            filled = (pair for pair in zip(texts[::2], texts[1::2], strict=True) if any(pair))
+            return "; ".join(f"({x or MISSING}; {y or MISSING})" for x, y in filled)
+
+        columns = [self.place, math("x"), math("y")]
+        return Blank(rows, joined, columns) if 0 < len(rows) <= MOST_BOXES_ACROSS else None
+
 
 class Pairs(SetOf):
     def blocks(self, value: Sequence[Pair], style: Style) -> list[Block]:
@@ -93,6 +123,9 @@ class EndingKind(Kind):
 
     def plain(self, value: passes.Ending, style: Style) -> Any:
         return PAIR.plain(value, style) if isinstance(value, Pair) else PAIRS.plain(value, style)
+
+    def blank(self, value: passes.Ending, context: Context) -> Blank | None:
+        return PAIR.blank(value, context) if isinstance(value, Pair) else None
 
 
 class Weights(MatrixKind):

@@ -7,8 +7,10 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from hopmap.asks.blanks import Blank, line
 from hopmap.asks.compounds import MATRIX, STATES
 from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
+from hopmap.discrete.design.blanks import design_blank, system_blank
 from hopmap.discrete.design.family import (
     Condition,
     family_of,
@@ -25,6 +27,7 @@ from hopmap.discrete.design.results import (
     Impossible,
     Inequalities,
     Inequality,
+    Stability,
     form_formula,
     interval_formula,
     symbol,
@@ -80,6 +83,11 @@ class SystemKind(Kind):
 
     def blocks(self, value: Inequalities | Impossible, style: Style) -> list[Block]:
         return value.laid_out()
+
+    def blank(self, value: Inequalities | Impossible, context: Context) -> Blank:
+        return (system_blank(value) if isinstance(value, Stability) else None) or line(
+            self, value, 4
+        )
 
 
 def _compared(answer: Sequence[Claim], rows: Sequence[Inequality]) -> Comparison:
@@ -158,6 +166,10 @@ class DesignKind(Kind):
 
     def blocks(self, value: Designed | Impossible, style: Style) -> list[Block]:
         return value.laid_out() if isinstance(value, Impossible) else list(value.blocks(style))
+
+    def blank(self, value: Designed | Impossible, context: Context) -> Blank:
+        template = template_of(context.network, context.arguments.get("hidden"))
+        return design_blank(value, template) or line(self, value, 4)
 
 
 def _told(fault: Misfit | Condition | State, answer: Hopfield, task: Task) -> Text:
@@ -239,6 +251,9 @@ class IntervalsKind(Kind):
 
     def blocks(self, value: ByInterval, style: Style) -> list[Block]:
         return value.laid_out()
+
+    def blank(self, value: ByInterval, context: Context) -> Blank:
+        return line(self, value, 4)
 
 
 SYSTEM, DESIGN, INTERVALS = SystemKind(), DesignKind(), IntervalsKind()
