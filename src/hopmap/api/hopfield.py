@@ -56,7 +56,12 @@ def transition_graph(
     network = _hopfield(source, conventions)
     with located("temperature"):
         chosen = read_temperature(temperature)
-    return graph_of_transitions(network, chosen)
+    graph = graph_of_transitions(network.free_part(), chosen)
+    if not network.held:
+        return graph
+    import networkx
+
+    return networkx.relabel_nodes(graph, network.widened)
 
 
 def _hopfield(source: NetworkLike, conventions: dict[str, Any]) -> Hopfield:

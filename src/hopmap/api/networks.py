@@ -55,7 +55,7 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
         With no weights and no rule, a network of this many units whose parameters are unknown.
     hidden, names
         The hidden units, by their numbers from 1, and the units' names.
-    tie, update, order, scale, diagonal, firing, energy_form
+    tie, update, order, scale, diagonal, firing, energy_form, clamp
         Conventions, which the manual's page of that name explains.
 
     Examples
@@ -96,6 +96,7 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
         diagonal: str | None = None,
         firing: str | None = None,
         energy_form: str | None = None,
+        clamp: str | None = None,
         **others: object,
     ) -> Self:
         network: Self = _built(locals())

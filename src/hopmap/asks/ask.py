@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 from hopmap.asks.arguments import Argument
+from hopmap.asks.clamps import honouring_clamps
 from hopmap.asks.kinds import Kind
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import InputError, located
@@ -145,6 +146,7 @@ def ask(
             remark=remark,
             working=working,
         )
+        entry = honouring_clamps(entry)
         REGISTERED.update({(entry.name, kind): entry for kind in networks})
         return function
 

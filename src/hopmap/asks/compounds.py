@@ -275,8 +275,9 @@ class TableOf(Kind):
 
     def implied_keys(self, count: int, context: Context) -> Sequence[Any] | None:
         """Return the keys that a plain list of `count` numbers stands for, if it can."""
-        if self.key is STATE and count == 2**context.network.size:
-            return list(context.network.units.every_state(context.network.size))
+        network = context.network
+        if self.key is STATE and count == network.state_count:
+            return list(network.every_state())
         return None
 
     def compare(self, answer: dict[Any, Written], truth: Any, context: Context) -> Comparison:

@@ -21,7 +21,7 @@ from hopmap.networks.network import Network
 from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
 from hopmap.text.message import say
 from hopmap.text.style import Style
-from hopmap.text.values import Text
+from hopmap.text.values import Deferred, Text
 
 AnyNetwork = TypeVar("AnyNetwork", bound=Network)
 Title = TypeVar("Title", bound=Text | str)
@@ -75,7 +75,9 @@ def analysis_report(problem: Problem, request: Request) -> list[Block]:
 
 
 def left_out(error: LimitError) -> Paragraph:
-    return Paragraph(say("Left out. {reason}", reason=str(error)))
+    """Errors are in English only, so other languages get the gist."""
+    reason, gist = say("Left out. {reason}", reason=str(error)), say("Left out: too much work.")
+    return Paragraph(Deferred(lambda style: reason if style.locale.language == "en" else gist))
 
 
 def sections(parts: Mapping[Title, Callable[[], Iterable[Block]]]) -> list[Block]:

@@ -203,7 +203,9 @@ class StateKind(Kind):
         return int(context.network.size)
 
     def read(self, raw: object, context: Context) -> State:
-        return read_answered_state(raw, context.network.units, self.size(context))
+        network = context.network
+        has_zeros = network.conventions.tie == "zero"
+        return read_answered_state(raw, network.units, self.size(context), has_zeros)
 
     def compare(self, answer: State, truth: State, context: Context) -> Comparison:
         for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):

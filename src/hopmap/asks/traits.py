@@ -75,3 +75,5 @@ class Trait(Enum):
     """Scaling all weights and thresholds by one positive factor leaves its value unchanged."""
     WITHOUT_WEIGHTS = auto()
     """Its value does not rest on the network's weights: it is about patterns or sizes."""
+    WHOLE_NETWORK = auto()
+    """It honours a clamp by itself, or has no use for one. See `clamps`."""

@@ -37,13 +37,14 @@ NETWORK_OPTIONS = {
     "activation": "tanh, logistic or arctan.",
 }
 CONVENTION_OPTIONS = {
-    "tie": "What a field of 0 does at T = 0: keep, on, off or coin.",
+    "tie": "What a field of 0 does at T = 0: keep, on, off, coin or zero.",
     "update": "random, sequential or synchronous.",
     "order": "The units of a sequential pass, such as 2,1,3.",
     "scale": "Of Hebb weights: 1, 1/N, 1/P or a number.",
     "diagonal": "Of learned weights: zero or keep.",
     "firing": "At T > 0: glauber, logistic or metropolis.",
     "energy_form": "standard, no-half or goodness; for a BAM, standard or half.",
+    "clamp": "Units that hold their value, such as '+**'; * is free.",
     "score": "Of a Hamming net: matches, twice_matches or minus_distance.",
     "clip": "Whether MAXNET activations stop at 0: true or false.",
 }

@@ -6,7 +6,8 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 from math import lcm, prod
-from typing import Any, ClassVar, NamedTuple, cast
+from operator import add
+from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -18,11 +19,15 @@ from hopmap.exact.states import Coding, State
 from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import IntegerNet
 from hopmap.networks.network import Network
+from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
 from hopmap.text.formula import linear, math
+from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import joined, listed, say, say_as, say_count, together
 from hopmap.text.style import Style, counted
 from hopmap.text.values import Text
+
+AnyState = TypeVar("AnyState", bound=State)
 
 VECTORS = ("thresholds", "biases", "inputs")
 LARGEST_PRINTED_MATRIX = 16
@@ -52,7 +57,7 @@ class Hopfield(Network):
 
     kind: ClassVar[str] = "hopfield"
     convention_keys: ClassVar[tuple[str, ...]] = (
-        *("tie", "update", "order", "scale", "diagonal", "firing", "energy_form"),
+        *("tie", "update", "order", "scale", "diagonal", "firing", "energy_form", "clamp"),
     )
 
     units: Coding
@@ -96,22 +101,126 @@ class Hopfield(Network):
             raise InputError("names: two units have the same name. Give each its own.")
         if self.conventions.energy_form == "half":
             raise InputError("energy_form: 'half' is for a BAM. Use standard, no-half or goodness.")
+        self.require_room_for_ties(self.units)
+        if self.conventions.clamp:
+            object.__setattr__(self, "conventions", replace(self.conventions, clamp=self._clamp()))
+
+    def _clamp(self) -> str:
+        """Return the clamp in this network's own marks, or none if it holds no unit."""
+        clamp = self.units.recoded(self.conventions.clamp)
+        if len(clamp) != self.size or "*" not in clamp:
+            raise InputError(
+                f"clamp: '{shortened(clamp)}' must have {counted(self.size, 'mark')}: the value of "
+                "each held unit, and * for each free one. Leave at least one free."
+            )
+        return clamp if clamp.strip("*") else ""
 
     @property
     def size(self) -> int:
         return len(self.weights)
 
-    @property
+    @cached_property
     def order(self) -> tuple[int, ...]:
         """The units of one sequential pass."""
-        return self.conventions.order or tuple(range(self.size))
+        return tuple(i for i in self.conventions.order or self.free if i not in self.held)
+
+    @cached_property
+    def held(self) -> dict[int, bool]:
+        """Whether each unit that the clamp holds is on."""
+        return {i: mark in "1+" for i, mark in enumerate(self.conventions.clamp) if mark != "*"}
+
+    @cached_property
+    def free(self) -> tuple[int, ...]:
+        return tuple(unit for unit in range(self.size) if unit not in self.held)
+
+    @property
+    def state_count(self) -> int:
+        return 1 << len(self.free)
 
     def every_state(self) -> list[State]:
         return self.units.states(self.every_row() > 0)
 
     def every_row(self) -> IntArray:
         """Return the values of `every_state`, in binary order."""
-        return decode(np.arange(2**self.size, dtype=np.int64), self.size, self.units.low)
+        codes = np.arange(self.state_count, dtype=np.int64)
+        return self.widened_rows(decode(codes, len(self.free), self.units.low))
+
+    def widened_rows(self, rows: IntArray) -> IntArray:
+        """Return the values of the free units with those of the held ones among them."""
+        if not self.held:
+            return rows
+        whole = np.tile(State(self.conventions.clamp).values.astype(np.int8), (len(rows), 1))
+        whole[:, self.free] = rows
+        return whole
+
+    def widened(self, state: AnyState) -> AnyState:
+        """Return a state of the `free_part` in full. One that carries attributes keeps them."""
+        marks = iter(state)
+        whole = type(state)("".join(x if x != "*" else next(marks) for x in self.conventions.clamp))
+        getattr(whole, "__dict__", {}).update(getattr(state, "__dict__", {}))
+        return whole
+
+    def narrowed(self, state: State) -> State:
+        """Return a state without its held units, which must have their values, or ``*``."""
+        clamp = self.conventions.clamp
+        if wrong := [unit for unit in self.held if state[unit] not in (clamp[unit], "*")]:
+            raise InputError(
+                f"the clamp {shortened(clamp)} holds unit {wrong[0] + 1} at {clamp[wrong[0]]}, but "
+                f"{shortened(state)} has {state[wrong[0]]} there. Change one of them."
+            )
+        return State("".join(state[unit] for unit in self.free))
+
+    def free_index(self, unit: int) -> int:
+        """Return a unit's place in the `free_part`."""
+        if unit in self.held:
+            raise InputError(f"unit: the clamp holds unit {unit + 1}. Choose a free one.")
+        return self.free.index(unit)
+
+    @property
+    def whole(self) -> "Hopfield":
+        """The network of which this is the `free_part`, or else itself."""
+        return self
+
+    def free_part(self, same_energy: bool = True) -> "Hopfield":
+        """Return the smaller network of the free units, to which the held ones are inputs.
+
+        It moves as this one does. Unless `same_energy` is false, it must have these energies too.
+        """
+        if not self.held:
+            return self
+        across = np.ix_(self.free, [*self.held])
+        numerators, is_unhalved = self.weights.numerators, self.conventions.energy_form == "no-half"
+        if same_energy and (is_unhalved or (numerators[across] != numerators.T[across]).any()):
+            raise InputError(
+                "clamp: held units count in the energy as inputs do only with its factor ½, and "
+                "with symmetric weights. Ask for 'energies' or 'levels', or remove the clamp."
+            )
+        return self._free_part
+
+    @cached_property
+    def _free_part(self) -> "Hopfield":
+        free, conventions = self.free, self.conventions
+        held = State(conventions.clamp.replace("*", "?"))
+        inputs = [*map(add, self.inputs, self.weights.times(held.values))]
+        kept = [k for k, x in enumerate(self.patterns) if all(x[i] == held[i] for i in self.held)]
+        numerators = self.weights.numerators[np.ix_(free, free)]
+        form = "standard" if conventions.energy_form == "no-half" else conventions.energy_form
+        order = tuple(map(free.index, self.order)) if conventions.order else ()
+        return _FreePart(
+            clamped=self,
+            units=self.units,
+            weights=Matrix(numerators, self.weights.denominator),
+            thresholds=tuple(self.thresholds[unit] for unit in free),
+            biases=tuple(self.biases[unit] for unit in free),
+            inputs=tuple(inputs[unit] for unit in free),
+            constant=self.energy(held),
+            patterns=tuple(self.narrowed(self.patterns[index]) for index in kept),
+            labels=tuple(str(self.pattern_name(index)) for index in kept),
+            hidden=tuple(free.index(unit) for unit in self.hidden if unit in free),
+            names=tuple(self.names[unit] for unit in free) if self.names else (),
+            conventions=replace(conventions, clamp="", order=order, energy_form=form),
+            decimal=self.decimal,
+        )
 
     @cached_property
     def offsets(self) -> Row:
@@ -261,6 +370,16 @@ class Hopfield(Network):
                 "A step is one pass, which updates the units in the order {order}.",
                 order=joined(map(self.unit_label, self.order)),
             )
+        if key == "clamp" and not self.held:
+            return say("No unit is held.")
+        if key == "clamp":
+            values = State(conventions.clamp).values.tolist()
+            held = [math("s_{i} = {value}", i=i + 1, value=values[i]) for i in self.held]
+            return say(
+                "These units are held: {held}. Updates pick among the others, and only states "
+                "with these values count.",
+                held=listed(held) if len(held) <= LARGEST_PRINTED_MATRIX else conventions.clamp,
+            )
         if key == "firing":
             return self._firing_rule()
         if key == "energy_form" and conventions.energy_form == "goodness":
@@ -324,3 +443,23 @@ class Hopfield(Network):
         sources = [say("from {unit}", unit=label) for label in labels]
         columns = [say("into unit"), *sources, *(term.heading for term in terms)]
         return Table(columns, rows, title=say("Weights"))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class _FreePart(Hopfield):
+    """The free units of a `clamped` network. They keep their numbers, and print in full."""
+
+    clamped: Hopfield
+
+    @property
+    def whole(self) -> Hopfield:
+        return self.clamped
+
+    def unit_number(self, index: int) -> int:
+        return self.clamped.free[index] + 1
+
+    def style(self, digits: int | None = None, locale: Locale = ENGLISH) -> Style:
+        return replace(super().style(digits, locale), clamp=self.clamped.conventions.clamp)
+
+    def stated(self, *keys: str) -> Text:
+        return self.clamped.stated(*keys)

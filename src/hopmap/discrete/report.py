@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from typing import cast
 
 import numpy as np
 
+from hopmap.asks.catalogue import find_ask
+from hopmap.asks.clamps import held_as_inputs, in_full, with_states
 from hopmap.asks.report import Request, sections
 from hopmap.discrete.design.report import unknowns_section
 from hopmap.discrete.dynamics.report import basins_section, theorem_finding
@@ -15,13 +18,15 @@ from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.minima.report import minima_section
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.report import objective_section
-from hopmap.discrete.temperature.report import annealing_section, equilibrium_section
+from hopmap.discrete.temperature.report import equilibrium_section
 from hopmap.discrete.temperature.transitions import transition_table
+from hopmap.discrete.temperature.working import stage_by_stage
 from hopmap.discrete.unit_rule import ZERO, Probability, Temperature
+from hopmap.errors import located
 from hopmap.exact.states import State
-from hopmap.kernels.codes import decode
 from hopmap.kernels.integer import can_flip
 from hopmap.limits import CERTAIN_ENDINGS, MOST_OPERATIONS, PYTHON_STEP, afford, allowing
+from hopmap.networks.build import vary
 from hopmap.text.document import Block, Paragraph, Table
 from hopmap.text.formula import between, fraction, in_style, math, probability
 from hopmap.text.message import listed, say, say_as, say_count, together
@@ -45,7 +50,17 @@ def report(network: Hopfield, request: Request) -> list[Block]:
     keys = ("tie", "update", "firing", "energy_form") if warm else ("tie", "update", "energy_form")
     blocks = [*network.blocks(style), Paragraph(network.stated(*keys))]
     if network.symbols:
+        network.refuse_clamp("the report on unknowns")
         return [*blocks, *objective_section(network, style), *unknowns_section(network, style)]
+    part = network.free_part()
+    if network.held:
+        blocks.append(held_as_inputs(part))
+    blocks += in_full(network, _findings(part, request, warm))
+    return [*blocks, *sections({say("Annealing"): lambda: _annealings(network, request)})]
+
+
+def _findings(network: Hopfield, request: Request, warm: Sequence[Temperature]) -> list[Block]:
+    style = request.style
     parts: dict[Text, Callable[[], Iterable[Block]]] = {
         say("Stable states"): lambda: [*minima_section(network), *_rounding(network)],
         say("Energy"): lambda: [
@@ -57,24 +72,39 @@ def report(network: Hopfield, request: Request) -> list[Block]:
         say("Transitions"): lambda: _transitions(network, request.temperatures),
     }
     with allowing(QUICK if network.size > CERTAIN_ENDINGS.most else MOST_OPERATIONS):
-        blocks += sections(parts)
-    asked_for: dict[Text, Callable[[], Iterable[Block]]] = {
-        say("Equilibrium"): lambda: equilibrium_section(network, warm) if warm else [],
-        say("Annealing"): lambda: [
-            block
-            for question in request.questions
-            if question.ask == "annealing"
-            for block in annealing_section(network, question)
-        ],
-    }
-    return [*blocks, *sections(asked_for)]
+        blocks = sections(parts)
+    if warm:
+        blocks += sections({say("Equilibrium"): lambda: equilibrium_section(network, warm)})
+    return blocks
+
+
+def _annealings(network: Hopfield, request: Request) -> Iterator[Block]:
+    """Yield the stages of each question that cannot do without a schedule."""
+    for question in request.questions:
+        ask = find_ask(question.ask, network)
+        if not any(each.name == "schedule" and ask.is_required(each) for each in ask.arguments):
+            continue
+        with located(f"question {question.id}"):
+            varied = vary(network, question.conventions)
+            given = ask.read_arguments(question.arguments, varied)
+            states = (with_states(varied.narrowed, given.get(key)) for key in ("state", "to"))
+            yield from in_full(
+                varied, stage_by_stage(varied.free_part(), given["schedule"], *states)
+            )
+        if question.conventions:
+            yield Paragraph(varied.stated(*ask.conventions))
 
 
 def tables(network: Hopfield, request: Request) -> Iterator[tuple[str, Callable[[], Table]]]:
     """Yield the name of each whole table that ``analyze -o`` writes, and a way to make it."""
+
+    def whole(table: Table) -> Table:
+        return cast(Table, in_full(network, [table])[0])
+
     if not network.symbols:
-        yield "states", lambda: state_table(network, request.style)
-        yield "transitions", lambda: transitions_table(network, request.temperatures)
+        part = network.free_part()
+        yield "states", lambda: whole(state_table(part, request.style))
+        yield "transitions", lambda: whole(transitions_table(part, request.temperatures))
 
 
 def _rounding(network: Hopfield) -> Iterator[Block]:
@@ -83,7 +113,7 @@ def _rounding(network: Hopfield) -> Iterator[Block]:
         return
     size, net = network.size, network.integers
     if size <= _MOST_UNITS_COMPARED:
-        values = decode(np.arange(2**size), size, net.low)
+        values = network.every_row()
     else:
         values = np.array([x.values for x in network.patterns], np.int64).reshape(-1, size)
     meant = replace(network.unrounded.integers, tie=net.tie)
@@ -104,7 +134,7 @@ def state_table(network: Hopfield, style: Style) -> Table:
     net, scale, form = network.integers, network.denominator, network.conventions.energy_form
     remedy = "Ask for 'field' or 'energy' of the states you need."
     afford("The table of all states", 2**net.size * net.size * _TABLE_CELL, remedy)
-    values = decode(np.arange(2**net.size), net.size, net.low)
+    values = network.every_row()
     fields = net.fields(values)
     linear = -(values * net.offsets).sum(axis=1)
     bonds = (fields * values).sum(axis=1) + linear

@@ -69,6 +69,7 @@ def _working(network: Any, count: int) -> Iterator[Block]:
         total = chain(math("{count} + N", count=count), count + units)
         rows.append([say("parameters, with a threshold or bias for each unit"), total])
     if network.kind not in ("maxnet", "continuous"):
+        units -= len(getattr(network, "held", ()))
         states = 2**units if units <= _MOST_UNITS_WITH_ALL_DIGITS else None
         rows.append([say("states"), chain(math("2^{n}", n=units), states)])
     yield Table(["", say("value")], rows)
@@ -78,7 +79,7 @@ def _working(network: Any, count: int) -> Iterator[Block]:
     COUNT,
     networks=("hopfield", "bam", "maxnet", "continuous"),
     symbolic=True,
-    traits=(Trait.WITHOUT_WEIGHTS,),
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
     wording=say("How many connections does the network have?"),
     terms=_terms,
     remark=_terms,

@@ -63,6 +63,9 @@ def unit_outcomes(
 ) -> Chances:
     """Return what `state` can become when `unit` is updated with `field`."""
     on, conventions = state.is_on(unit), network.conventions
+    if temperature == 0 and conventions.tie == "zero":
+        mark = "?" if field == 0 else network.units.marks[field > 0]
+        return {State(state[:unit] + mark + state[unit + 1 :]): Fraction(1)}
     if state[unit] == "?":
         if temperature != 0 and conventions.firing == "metropolis":
             raise InputError(f"metropolis firing cannot flip the missing unit {unit + 1}. Set it.")
@@ -81,7 +84,7 @@ def changing_units(network: Hopfield, state: State) -> list[int]:
     moving = net.unstable(values)
     if not state.is_complete:
         moving |= (state.spins == 0) & ((net.fields(values) != 0) | (net.tie != "keep"))
-    return list(moving.nonzero()[0].tolist())
+    return [unit for unit in moving.nonzero()[0].tolist() if unit not in network.held]
 
 
 def is_possible(chance: Probability) -> bool:

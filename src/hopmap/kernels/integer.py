@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from hopmap.errors import InputError
 from hopmap.exact.integers import BoolArray, IntArray, magnitude
 
-Tie = Literal["keep", "on", "off", "coin"]
+Tie = Literal["keep", "on", "off", "coin", "zero"]
 
 _LARGE_PRODUCT = 2**23
 
@@ -16,7 +17,13 @@ def can_flip(fields: IntArray, on: BoolArray | bool, tie: Tie) -> BoolArray:
     """Return where an update at T = 0 can change a unit, given its field and whether it is on.
 
     The change is certain, except at a field of 0 under ``coin``, where it has probability 1/2.
+    Under ``zero`` a unit has a third value, so whatever knows only of flips is refused here.
     """
+    if tie == "zero":
+        raise InputError(
+            "tie: zero gives a unit a third value, so it is only for runs from one state, such as "
+            "'step', 'trajectory' and 'recall'. Choose keep, on, off or coin here."
+        )
     rises = fields >= 0 if tie in ("on", "coin") else fields > 0
     falls = fields <= 0 if tie in ("off", "coin") else fields < 0
     return np.asarray((on & falls) | (np.logical_not(on) & rises))

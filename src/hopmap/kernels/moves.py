@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hopmap.exact.integers import BoolArray, IntArray, integer_type, magnitude
-from hopmap.kernels.integer import IntegerNet, can_flip
+from hopmap.kernels.integer import IntegerNet, Tie, can_flip
 from hopmap.kernels.successors import Blocks
 from hopmap.limits import afford
 
@@ -62,7 +62,9 @@ def _rough_fields(net: IntegerNet, states: IntArray) -> IntArray:
 
 
 def _options(net: IntegerNet, signs: IntArray, fields: IntArray) -> tuple[BoolArray, BoolArray]:
-    """Return where an update can turn a unit on, and where off."""
+    """Return where an update can raise a unit, and where lower it."""
+    if net.tie == "zero":
+        return np.sign(fields) > signs, np.sign(fields) < signs
     rises, falls = can_flip(fields, False, net.tie), can_flip(fields, True, net.tie)
     return rises & (signs < 1), falls & (signs > -1)
 
@@ -71,7 +73,8 @@ def _random_moves(net: IntegerNet, signs: IntArray, fields: IntArray) -> Moves:
     sources, choices = np.concatenate(_options(net, signs, fields), axis=1).nonzero()
     falling, units = np.divmod(choices, net.size)
     after = signs.take(sources, axis=0)
-    after[np.arange(len(after)), units] = 1 - 2 * falling
+    reached = np.sign(fields[sources, units]) if net.tie == "zero" else 1 - 2 * falling
+    after[np.arange(len(after)), units] = reached
     weights = np.ones(len(after), np.int8)
     if net.tosses_coins:
         weights += fields[sources, units] != 0
@@ -89,8 +92,7 @@ def _ordered_moves(net: IntegerNet, blocks: Blocks, signs: IntArray, fields: Int
             continue
         units = np.array(block)
         before = runs.signs[:, units]
-        rises, falls = _options(net, before, fields[:, units])
-        runs.signs[:, units] = np.where(rises, 1, np.where(falls, -1, before))
+        runs.signs[:, units] = _updated(net, before, fields[:, units])
         if net.tosses_coins:
             runs, origins = _tossed(runs, units, fields[:, units] == 0)
             before, fields = before[origins], fields[origins]
@@ -98,6 +100,13 @@ def _ordered_moves(net: IntegerNet, blocks: Blocks, signs: IntArray, fields: Int
         fields += change @ net.weights[:, units].T
         restless = _restless(net, runs.signs, fields)
     return runs
+
+
+def _updated(net: IntegerNet, signs: IntArray, fields: IntArray) -> IntArray:
+    if net.tie == "zero":
+        return np.asarray(np.sign(fields))
+    rises, falls = _options(net, signs, fields)
+    return np.where(rises, 1, np.where(falls, -1, signs))
 
 
 def _restless(net: IntegerNet, signs: IntArray, fields: IntArray) -> set[int]:
@@ -129,7 +138,7 @@ def free_units(net: IntegerNet, start: IntArray) -> BoolArray:
     cube = _Cube(net, start, start == 0)
     while True:
         worst = np.where(start > 0, cube.lowest, cube.highest)
-        loose = can_flip(worst, start > 0, net.tie) & ~cube.free
+        loose = can_flip(worst, start > 0, cube.tie) & ~cube.free
         if not loose.any():
             return cube.free
         cube.release(loose)
@@ -143,8 +152,8 @@ def proven_end(net: IntegerNet, start: IntArray, free: BoolArray) -> IntArray | 
     """
     cube, end = _Cube(net, start, free), start.copy()
     while cube.free.any():
-        on = can_flip(cube.lowest, False, net.tie) & ~can_flip(cube.lowest, True, net.tie)
-        off = can_flip(cube.highest, True, net.tie) & ~can_flip(cube.highest, False, net.tie)
+        on = can_flip(cube.lowest, False, cube.tie) & ~can_flip(cube.lowest, True, cube.tie)
+        off = can_flip(cube.highest, True, cube.tie) & ~can_flip(cube.highest, False, cube.tie)
         settled = (on | off) & cube.free
         if not settled.any():
             return None
@@ -164,6 +173,8 @@ class _Cube:
 
     def __init__(self, net: IntegerNet, start: IntArray, free: BoolArray) -> None:
         self.net, self.start, self.free = net, start, np.zeros_like(free)
+        # As under a coin, a field of 0 then holds no unit and settles none.
+        self.tie: Tie = "coin" if net.tie == "zero" else net.tie
         self.lowest = net.fields(values(net, start))
         self.highest = self.lowest.copy()
         self.release(free)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +13,6 @@ from hopmap.asks.kinds import MANY, Comparison, Context, Kind
 from hopmap.asks.question import Evaluation
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import HopmapError, InputError
-from hopmap.exact.states import State
 from hopmap.networks.network import Network
 from hopmap.read.numbers import Written
 
@@ -188,27 +186,6 @@ def _plain(reading: Any) -> Any:
 def value_of(name: str, network: Network, **arguments: Any) -> Any:
     """Return the value of another ask. Through this, marking needs no subject's mathematics."""
     return find_ask(name, network).function(network, **arguments)
-
-
-def is_pair(value: object) -> bool:
-    """Return whether this is the named tuple of a two-layer network's states."""
-    return hasattr(value, "_fields") and isinstance(value, tuple) and isinstance(value[0], State)
-
-
-def with_states(change: Callable[[State], State], value: Any) -> Any:
-    """Return `value` with each state in it changed, however deep it lies."""
-    if isinstance(value, State):
-        return change(value)
-    if is_pair(value):
-        return value._make(map(change, value))
-    if isinstance(value, dict):
-        table = copy(value)  # It keeps its class.
-        table.clear()
-        table.update({with_states(change, k): with_states(change, v) for k, v in value.items()})
-        return table
-    if type(value) in (list, tuple, frozenset):
-        return type(value)(with_states(change, item) for item in value)
-    return value
 
 
 def _holder(network: Any) -> Any:

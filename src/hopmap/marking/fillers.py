@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from hopmap.asks.clamps import is_pair
 from hopmap.asks.compounds import is_zero
 from hopmap.asks.question import Evaluation
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
-from hopmap.marking.attempts import is_pair, memories
+from hopmap.marking.attempts import memories
 
 
 def is_all_zero(value: Any) -> bool:

@@ -72,7 +72,9 @@ def _updates(*updates: str) -> Condition:
     return lambda attempt: (
         "update" in attempt.truth.convention_keys
         and attempt.network.conventions.update in updates
-        and Quantity.ENERGY not in attempt.ask.computed_from
+        and not (
+            "temperature" in attempt.arguments and Quantity.ENERGY in attempt.ask.computed_from
+        )
     )
 
 
@@ -125,7 +127,8 @@ def _lacks_half(attempt: Attempt) -> bool:
 
 def _has_half(attempt: Attempt) -> bool:
     needs_energy = _is_energy(attempt) or Quantity.ENERGY in attempt.ask.computed_from
-    return needs_energy and not (_lacks_half(attempt) or _is_of_one_unit(attempt))
+    is_of_fields = attempt.ask.gives is Quantity.ARROWS
+    return needs_energy and not (is_of_fields or _lacks_half(attempt) or _is_of_one_unit(attempt))
 
 
 def _has_gap(times_field: int) -> Condition:
@@ -220,6 +223,12 @@ def _energies() -> Iterator[Mistake]:
     yield Mistake("energy-sign", advice, finishing(neg), (*_DISCRETE, _is_energy), key=form)
     advice = say("These states have the highest energy. A ground state has the lowest.")
     yield Mistake("energy-sign", advice, reworks.energy_negated, (_gives(Quantity.GROUND_STATES),))
+    advice = say("The sign is reversed.")
+    yield Mistake(
+        "energy-sign", advice, reworks.energy_negated, (_gives(Quantity.LEVELS),), key=form
+    )
+    advice = say("The arrows point the wrong way. A unit takes the sign of its field.")
+    yield Mistake("energy-sign", advice, reworks.energy_negated, (_gives(Quantity.ARROWS),))
     change = _gives(Quantity.ENERGY_CHANGE)
     advice = say("The factor 2 is missing: a bipolar unit that flips changes by 2.")
     yield Mistake("factor-two", advice, finishing(lambda x: x / 2), (change, _is_bipolar))

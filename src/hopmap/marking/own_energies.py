@@ -23,7 +23,7 @@ _MOST_UNITS = 8
 
 @lru_cache(maxsize=64)
 def _standard_energies(network: Any) -> dict[State, Fraction]:
-    states = network.units.every_state(network.size)
+    states = network.every_state()
     doubled = network.integers.doubled_energies(np.array([state.values for state in states]))
     return dict(zip(states, map(network.energy_of_doubled, doubled.tolist()), strict=True))
 
@@ -51,7 +51,7 @@ class _Table:
         return _standard_energies(self.network) | {state: self.energy(state) for state in self.own}
 
     def neighbours(self, state: State) -> list[State]:
-        return [self.network.units.flipped(state, unit) for unit in range(len(state))]
+        return [self.network.units.flipped(state, unit) for unit in self.network.free]
 
     def weight(self, pattern: str = "") -> Any:
         """Return Σ e^(−E/T) over the states that match a pattern, in which * is free."""
@@ -77,7 +77,8 @@ def _matches(state: State, pattern: str) -> bool:
 
 def _change(table: _Table) -> Any:
     state = table.arguments["state"]
-    return table.reported(table.neighbours(state)[table.arguments["unit"]]) - table.reported(state)
+    flipped = table.network.units.flipped(state, table.arguments["unit"])
+    return table.reported(flipped) - table.reported(state)
 
 
 def _barrier(table: _Table) -> Any:
@@ -95,8 +96,13 @@ def _ground_states(table: _Table) -> list[State]:
     return [state for state, energy in table.energies.items() if energy in wanted]
 
 
-def _local_minima(table: _Table) -> list[State]:
-    energies, tie = table.energies, table.network.conventions.tie
+def _levels(table: _Table) -> dict[Any, int]:
+    return dict(Counter(map(table.reported, table.energies)))
+
+
+def _arrows(table: _Table) -> list[tuple[State, State]]:
+    """Return the single flips that lead downhill, or that the tie rule makes."""
+    network, energies, tie = table.network, table.energies, table.network.conventions.tie
 
     def stays(state: State, unit: int, other: State) -> bool:
         keeps_a_tie = tie in ("keep", "on" if state.is_on(unit) else "off")
@@ -104,7 +110,12 @@ def _local_minima(table: _Table) -> list[State]:
             keeps_a_tie and energies[state] == energies[other]
         )
 
-    return [x for x in energies if all(stays(x, *each) for each in enumerate(table.neighbours(x)))]
+    flips = ((x, unit, network.units.flipped(x, unit)) for x in energies for unit in network.free)
+    return [(state, other) for state, unit, other in flips if not stays(state, unit, other)]
+
+
+def _local_minima(table: _Table) -> list[State]:
+    return sorted(table.energies.keys() - {state for state, _ in _arrows(table)})
 
 
 def _equilibrium(table: _Table) -> Any:
@@ -144,6 +155,8 @@ _FORMULAS = _AT_A_TEMPERATURE | {
     Quantity.BARRIER: _barrier,
     Quantity.GROUND_STATES: _ground_states,
     Quantity.STABLE_STATES: _local_minima,
+    Quantity.LEVELS: _levels,
+    Quantity.ARROWS: _arrows,
 }
 
 
@@ -152,12 +165,15 @@ def going_by(attempt: Attempt, energies: Mapping[State, Any], partition: Any) ->
     network, gives = attempt.network, attempt.ask.gives
     if gives not in _FORMULAS or network.symbols or not hasattr(network, "integers"):
         return
+    if gives is Quantity.ARROWS and network.conventions.update != "random":
+        return
     needs_all = gives not in (Quantity.ENERGY, Quantity.ENERGY_CHANGE)
     # Without its ½ an energy is no longer the one that probabilities and stability rest on.
-    if energies and needs_all and network.conventions.energy_form == "no-half":
+    is_unhalved = network.conventions.energy_form == "no-half" and gives is not Quantity.LEVELS
+    if energies and needs_all and is_unhalved:
         return
     is_one_state = "*" not in attempt.arguments.get("state", "*") and partition is not None
-    if needs_all and not is_one_state and network.size > _MOST_UNITS:
+    if needs_all and not is_one_state and len(network.free) > _MOST_UNITS:
         return
     temperature = attempt.arguments.get("temperature")
     is_warm = isinstance(temperature, Fraction) and temperature > 0

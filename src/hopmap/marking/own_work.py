@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import HopmapError
@@ -19,7 +20,6 @@ from hopmap.marking import own_energies
 from hopmap.marking.attempts import (
     Answer,
     Attempt,
-    is_pair,
     memories,
     parameter,
     value_of,
@@ -174,6 +174,16 @@ def _continued(attempt: Attempt, run: list[State]) -> Iterator[Attempt]:
         yield rest.then(lambda states: [*run, *states] if isinstance(states, list) else states)
 
 
+def _from_run(own: Sequence[Earlier], attempt: Attempt) -> Step:
+    """The energies along a run are those of the student's own states."""
+    network, is_along = attempt.network, _needs(attempt, Quantity.RUN)
+    for each in (each for each in own if is_along and each.is_about(attempt, "state", "steps")):
+        same_way = each.truth.network.conventions.update == network.conventions.update
+        if same_way and isinstance(each.value, list) and isinstance(each.truth.value, list):
+            run = each.value[-len(each.truth.value) :]
+            yield attempt.giving([*map(network.reported_energy, run)]), [each]
+
+
 def _from_fields(own: Sequence[Earlier], attempt: Attempt) -> Step:
     """Shift the network until it gives the student's fields in that state."""
     network, used = attempt.network, []
@@ -250,7 +260,7 @@ def _from_energies(own: Sequence[Earlier], attempt: Attempt) -> Step:
 def _stated_energies(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
     arguments, network = earlier.truth.arguments, earlier.truth.network
     # Stability is a matter of fields, and a named mistake would be made again in those.
-    if earlier.causes and attempt.ask.gives is Quantity.STABLE_STATES:
+    if earlier.causes and attempt.ask.gives in (Quantity.STABLE_STATES, Quantity.ARROWS):
         return {}
     if network.conventions.energy_form != attempt.network.conventions.energy_form:
         return {}
@@ -343,6 +353,7 @@ _RULES: tuple[tuple[tuple[Quantity, ...], Callable[[Sequence[Earlier], Attempt],
     (_STATES, _from_states),
     ((Quantity.FIELDS,), _from_fields),
     ((Quantity.NEXT_STATE, Quantity.RUN), _from_first_step),
+    ((Quantity.RUN,), _from_run),
     ((Quantity.ENERGY, Quantity.PARTITION), _from_energies),
     ((Quantity.FIRING,), _from_firing),
     ((Quantity.STABLE_STATES,), _from_stable_states),

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
 from hopmap.asks.traits import Quantity
 from hopmap.errors import HopmapError
 from hopmap.exact.states import State
 from hopmap.kernels.integer import can_flip
-from hopmap.marking.attempts import is_pair, value_of
+from hopmap.marking.attempts import value_of
 from hopmap.text.message import either, listed, say, together
 from hopmap.text.values import Text, as_text
 

@@ -8,6 +8,7 @@ from itertools import cycle, islice
 from typing import Any
 from weakref import finalize
 
+from hopmap.asks.clamps import with_states
 from hopmap.asks.distributions import Outcomes
 from hopmap.asks.traits import Quantity
 from hopmap.exact.matrix import Matrix
@@ -19,7 +20,6 @@ from hopmap.marking.attempts import (
     parameter,
     value_of,
     with_parameters,
-    with_states,
 )
 from hopmap.networks.build import build, keys_of, vary
 from hopmap.networks.network import Network
@@ -128,7 +128,7 @@ def gain_of_one(network: Any) -> Any:
 
 @changing
 def natural_order(network: Any) -> Any:
-    is_natural = network.order == tuple(range(network.size))
+    is_natural = network.order == network.free
     return None if is_natural else vary(network, {"order": range(1, network.size + 1)})
 
 
@@ -296,7 +296,7 @@ def in_row(*changes: Callable[[Chances, State, int], Chances]) -> Rework:
                 return row
             if not all(isinstance(key, State) for key in row):  # A row for each temperature.
                 return {key: changed(change, each) for key, each in row.items()}
-            row = change(row, state, attempt.network.size)
+            row = change(row, state, len(attempt.network.free))
             return row if to is None else row.get(to, Fraction(0))
 
         whole = attempt.given(to=None) if to else attempt

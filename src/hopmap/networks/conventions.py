@@ -8,9 +8,11 @@ from functools import cache
 from typing import Any, Literal, get_args, get_type_hints
 
 from hopmap.errors import InputError, located
+from hopmap.exact.states import Coding
 from hopmap.kernels.integer import Tie
 from hopmap.read.lists import plain_name, read_boolean, read_choice, read_items
 from hopmap.read.numbers import read_rational, read_whole
+from hopmap.read.states import read_state
 from hopmap.text.message import say
 from hopmap.text.values import Text
 
@@ -24,6 +26,7 @@ SENTENCES: dict[str, dict[object, Text]] = {
         "on": say("A field of 0 turns the unit on."),
         "off": say("A field of 0 turns the unit off."),
         "coin": say("At a field of 0 the unit is on with probability $1/2$."),
+        "zero": say("A field of 0 gives the unit the value 0, which is shown as ?."),
     },
     "update": {
         "random": say("A step updates one unit, chosen uniformly at random."),
@@ -53,14 +56,26 @@ SENTENCES: dict[str, dict[object, Text]] = {
 }
 """What each value means, where that is the same for every network. See `Network.rule`."""
 
-KEYS = ("tie", "update", "order", "scale", "diagonal", "firing", "energy_form", "score", "clip")
+KEYS = (
+    "clamp",
+    "tie",
+    "update",
+    "order",
+    "scale",
+    "diagonal",
+    "firing",
+    "energy_form",
+    "score",
+    "clip",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Conventions:
     """The conventions in force. `stated` names those that the user chose.
 
-    `order` counts units from 0, and is empty for the natural order.
+    `order` counts units from 0, and is empty for the natural order. `clamp` has the value of each
+    held unit and ``*`` for a free one, and is empty if no unit is held.
     """
 
     tie: Tie = "keep"
@@ -72,6 +87,7 @@ class Conventions:
     energy_form: Literal["standard", "no-half", "goodness", "half"] = "standard"
     score: Literal["matches", "twice_matches", "minus_distance"] = "matches"
     clip: bool = True
+    clamp: str = ""
     stated: frozenset[str] = frozenset()
 
     def stating(self, keys: Mapping[str, object]) -> "Conventions":
@@ -107,6 +123,8 @@ def refuse_idle_order(keys: Mapping[str, object]) -> None:
 def _read(key: str, raw: object) -> object:
     if key == "clip":
         return read_boolean(raw)
+    if key == "clamp":
+        return read_state(raw, Coding.BINARY, extra="*") if str(raw).strip() else ""
     if key == "order":
         units = read_items(
             re.sub(r"(?<=\d) ?(->|[-→>]) ?", " ", raw) if isinstance(raw, str) else raw

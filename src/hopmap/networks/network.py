@@ -10,6 +10,7 @@ import numpy as np
 
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix, Row
+from hopmap.exact.states import Coding
 from hopmap.networks.conventions import COLD_SIGN_RULE, SENTENCES, SIGN_RULE, Conventions
 from hopmap.read.lists import plain_name
 from hopmap.read.numbers import shortened
@@ -122,7 +123,24 @@ class Network(Displayed):
     def in_force(self, keys: Iterable[str]) -> list[str]:
         """Return those of `keys` that apply here, after the ones that made the weights."""
         learned = self.recipe.convention_keys if self.recipe else ()
+        keys = [*(key for key in keys if key != "clamp"), *self._clamp_key]
         return [key for key in dict.fromkeys([*learned, *keys]) if key in self.convention_keys]
+
+    @property
+    def _clamp_key(self) -> list[str]:
+        """A clamp bears on every ask that takes it, and is never mentioned where there is none."""
+        return ["clamp"] if self.conventions.clamp else []
+
+    def refuse_clamp(self, job: str) -> None:
+        if self.conventions.clamp:
+            raise InputError(
+                f"clamp: {job} cannot hold units. Remove the clamp, or put it only on the "
+                "questions that need it."
+            )
+
+    def require_room_for_ties(self, units: Coding) -> None:
+        if self.conventions.tie == "zero" and units is Coding.BINARY:
+            raise InputError("tie: zero is for bipolar units. A binary unit that is 0 is off.")
 
     def basics(self) -> list[Text]:
         """Return the sentences that hold whatever is asked, such as the units' values."""

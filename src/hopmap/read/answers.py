@@ -114,8 +114,9 @@ def read_yes_or_no(raw: object) -> bool:
     return answer
 
 
-def read_answered_state(raw: object, coding: Coding, size: int) -> State:
-    return read_state(unlabelled(raw) if isinstance(raw, str) else raw, coding, size, extra="?")
+def read_answered_state(raw: object, coding: Coding, size: int, has_zeros: bool = False) -> State:
+    text = unlabelled(raw) if isinstance(raw, str) else raw
+    return read_state(text, coding, size, extra="?0" if has_zeros else "?")
 
 
 def read_answered_matrix(

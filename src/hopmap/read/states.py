@@ -74,10 +74,14 @@ def implied_coding(raw: object) -> Coding | None:
 def read_state(raw: object, coding: Coding, size: int | None = None, extra: str = "") -> State:
     """Read a state in any notation. `extra` allows ``?`` (missing) or ``*`` (both values).
 
+    With ``0`` in `extra`, a 0 is a missing entry too, and not a unit that is off.
+
     >>> [read_state(raw, Coding.BIPOLAR) for raw in ("011", "(-1, 1, 1)", "○●●", [-1, 1, 1])]
     ['-++', '-++', '-++', '-++']
     """
     text = _characters(raw)
+    if "0" in extra:
+        text = text.replace("0", "?")
     if "0" in text and "-" in text and "." not in text:
         raise InputError(
             f"'{shortened(raw)}' mixes 0 and -1. Use one of them for off, "

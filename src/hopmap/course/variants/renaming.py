@@ -136,10 +136,12 @@ def is_template(network: Hopfield) -> bool:
 
 
 def _hopfield(network: Hopfield, renaming: Renaming) -> Hopfield:
-    order = tuple(map(renaming.order.index, network.order))
+    conventions = network.conventions
+    order = tuple(map(renaming.order.index, conventions.order or range(network.size)))
+    clamp = conventions.clamp and renaming.state(conventions.clamp)
     changes: dict[str, Any] = {
         "patterns": tuple(map(renaming.state, network.patterns)),
-        "conventions": replace(network.conventions, order=order),
+        "conventions": replace(conventions, order=order, clamp=clamp),
     }
     if not is_template(network):
         changes["weights"] = renaming.matrix(network.weights)

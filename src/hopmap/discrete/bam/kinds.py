@@ -36,13 +36,14 @@ class Response(StateKind):
         return len(context.network.layer(OTHER[_presented(context)]))
 
 
-def read_own_pair(raw: object, network: Bam) -> Pair:
-    return read_pair(raw, network.units, network.weights.shape, extra="?")
+def read_own_pair(raw: object, network: Bam, extra: str = "?") -> Pair:
+    return read_pair(raw, network.units, network.weights.shape, extra)
 
 
 class PairKind(Kind):
     def read(self, raw: object, context: Context) -> Pair:
-        return read_own_pair(raw, context.network)
+        network = context.network
+        return read_own_pair(raw, network, "?0" if network.conventions.tie == "zero" else "?")
 
     def compare(self, answer: Pair, truth: Pair, context: Context) -> Comparison:
         wrong = say("Layer {layer} is wrong.")

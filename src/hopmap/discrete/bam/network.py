@@ -59,6 +59,7 @@ class Bam(Network):
     multiplicity: tuple[Fraction, ...] = ()
 
     def __post_init__(self) -> None:
+        self.require_room_for_ties(self.units)
         if self.pairs and (found := tuple(map(len, self.pairs[0]))) != self.weights.shape:
             raise InputError(
                 "weights: the matrix is {} by {}, but the pairs need {} by {}. ".format(

@@ -34,6 +34,7 @@ _MOVE = 60 * PYTHON_STEP
     UNIT,
     symbolic=True,
     gives=Quantity.FIELDS,
+    traits=(Trait.WHOLE_NETWORK,),
     wording=(
         say("Compute the field of unit {unit} in the state {state}."),
         say("Compute the field of each unit in the state {state}."),
@@ -78,6 +79,7 @@ def _energy_wording(network: Hopfield, state: State, unit: int | None = None) ->
     symbolic=True,
     gives=Quantity.ENERGY,
     computed_from=(Quantity.FIELDS,),
+    traits=(Trait.WHOLE_NETWORK,),
     wording=_energy_wording,
     working=working.energy,
 )
@@ -114,6 +116,7 @@ def _change_wording(network: Hopfield, state: State, unit: int) -> Text:
     symbolic=True,
     gives=Quantity.ENERGY_CHANGE,
     computed_from=(Quantity.FIELDS, Quantity.ENERGY),
+    traits=(Trait.WHOLE_NETWORK,),
     wording=_change_wording,
     terms=say("The change is the value after the flip minus the value before it."),
     working=working.energy_change,
@@ -138,7 +141,7 @@ def energy_change(network: Hopfield, state: State, unit: int) -> Fraction:
     conventions=("tie",),
     gives=Quantity.STABILITY,
     computed_from=(Quantity.FIELDS,),
-    traits=(Trait.SIGNS_ONLY,),
+    traits=(Trait.WHOLE_NETWORK, Trait.SIGNS_ONLY),
     wording=say("Is the state {state} stable?"),
     terms=STABLE_MEANS,
     working=working.stable,
@@ -162,7 +165,7 @@ def stable(network: Hopfield, state: State) -> bool:
     conventions=("tie", "update"),
     gives=Quantity.NEXT_STATE,
     computed_from=(Quantity.FIELDS,),
-    traits=(Trait.RUN, Trait.SIGNS_ONLY),
+    traits=(Trait.WHOLE_NETWORK, Trait.RUN, Trait.SIGNS_ONLY),
     wording=(
         say("Start in {state}. What is the state after unit {unit} is updated at $T = 0$?"),
         say("Start in {state}. What is the state after one step at $T = 0$?"),
@@ -181,6 +184,8 @@ def step(network: Hopfield, state: State, unit: int | None = None) -> State | Ou
     ('++', '-+')
     """
     dynamics = Dynamics.of(network)
+    if unit is not None:
+        network.free_index(unit)  # It refuses a held unit.
     turns = dynamics.turns() if unit is None else [(unit,)]
     return certain_or_outcomes(Dynamics(network, tuple(turns)).step(state))
 
@@ -201,7 +206,7 @@ def _trajectory_wording(network: Hopfield, state: State, steps: int | None = Non
     conventions=("tie", "update"),
     gives=Quantity.RUN,
     computed_from=(Quantity.FIELDS,),
-    traits=(Trait.RUN, Trait.SIGNS_ONLY),
+    traits=(Trait.WHOLE_NETWORK, Trait.RUN, Trait.SIGNS_ONLY),
     wording=_trajectory_wording,
     terms=_IDLE_COUNTS,
     working=working.trajectory,
@@ -241,7 +246,7 @@ def _run_energies_wording(network: Hopfield, state: State, steps: int | None = N
     conventions=("tie", "update", "energy_form"),
     gives=Quantity.ENERGY,
     computed_from=(Quantity.ENERGY, Quantity.RUN),
-    traits=(Trait.RUN,),
+    traits=(Trait.WHOLE_NETWORK, Trait.RUN),
     wording=_run_energies_wording,
     terms=_IDLE_COUNTS,
     working=working.run_energies,
@@ -271,7 +276,7 @@ def run_energies(network: Hopfield, state: State, steps: int | None = None) -> l
     conventions=("tie", "update"),
     gives=Quantity.ARROWS,
     computed_from=(Quantity.ENERGY,),
-    traits=(Trait.SIGNS_ONLY,),
+    traits=(Trait.WHOLE_NETWORK, Trait.SIGNS_ONLY),
     wording=say("Give the state diagram: every move to another state in one step at $T = 0$."),
     working=working.arrows,
 )
@@ -287,7 +292,7 @@ def arrows(network: Hopfield) -> list[Arrow]:
     """
     dynamics, found = Dynamics.of(network), []
     remedy, cost = "Ask for 'transition' from one state.", network.size * _MOVE
-    with counted_work("The state diagram", remedy, 2**network.size * cost) as spend:
+    with counted_work("The state diagram", remedy, network.state_count * cost) as spend:
         for state in network.every_state():
             targets = dynamics.step(state)
             found += [(state, target) for target in targets if target != state]
@@ -315,7 +320,7 @@ def _firing_wording(network: Hopfield, state: State, unit: int, temperature: Tem
     PROBE,
     UNIT,
     TEMPERATURE,
-    conventions=("tie", "firing"),
+    conventions=("tie", "firing", "clamp"),
     gives=Quantity.FIRING,
     computed_from=(Quantity.FIELDS,),
     wording=_firing_wording,

@@ -76,7 +76,7 @@ class Arrows(SetOf):
 
     def blank(self, value: Sequence[Arrow], context: Context) -> Blank | None:
         """Return a box under each state, for the states that it can move to."""
-        if context.network.size > MOST_UNITS_TABULATED:
+        if len(context.network.free) > MOST_UNITS_TABULATED:
             return None
         states = context.network.every_state()
         boxes = [Box("line", STATES, [to for at, to in value if at == state]) for state in states]

@@ -73,8 +73,8 @@ def basins_section(network: Hopfield) -> list[Block]:
     shown = dict([*patterns.items()][:_MOST_PATTERNS])
     try:
         basins = Basins(network)
-    except InputError as error:
-        return [Paragraph(str(error))]
+    except InputError:
+        return [Paragraph(say("Left out, since the order of the updates omits a unit."))]
     except LimitError as error:
         curves = _first_flips(network, shown)
         return [left_out(error), *_recall_table(network, curves, len(patterns))]
@@ -169,7 +169,8 @@ def _split_of_runs(network: Hopfield, shares: Mapping[Attractor, Fraction]) -> I
         return
     patterns = set(network.patterns)
     stored = sum(shares[state] for state in patterns)
-    negatives = sum(shares[state] for state in {*map(network.units.negative, patterns)} - patterns)
+    mirrored = {*map(network.units.negative, patterns)} if network.whole is network else set()
+    negatives = sum(shares[state] for state in mirrored - patterns)
     cycles = sum(share for end, share in shares.items() if isinstance(end, frozenset))
     sentences = [
         say(

@@ -56,14 +56,14 @@ class Dynamics:
     @staticmethod
     def of(network: Hopfield) -> "Dynamics":
         """Return the dynamics that a network's conventions state."""
-        units = range(network.size)
+        units = network.free
         match network.conventions.update:
             case "random":
                 return Dynamics(network, tuple(zip(units)), is_random=True)
             case "sequential":
                 return Dynamics(network, tuple(zip(network.order)))
             case "synchronous":
-                return Dynamics(network, (tuple(units),))
+                return Dynamics(network, (units,))
 
     @property
     def ordered_blocks(self) -> tuple[Units, ...] | None:
@@ -72,8 +72,9 @@ class Dynamics:
 
     def require_every_unit(self) -> None:
         """Refuse an order under which a run could stop in a state that is not stable."""
+        self.network.refuse_clamp("this")
         if omitted := sorted(set(range(self.network.size)).difference(*self.blocks)):
-            units = shortened(", ".join(str(unit + 1) for unit in omitted))
+            units = shortened(", ".join(str(self.network.unit_number(unit)) for unit in omitted))
             raise InputError(
                 f"order: it leaves out {'units' if omitted[1:] else 'unit'} {units}, so a run "
                 "could stop in a state that is not stable. List every unit, or ask for "

@@ -150,25 +150,25 @@ def field_table(network: Hopfield, states: Iterable[State]) -> Table:
         moving = changing_units(network, state)
         verdict = unit_list(network, moving) if moving else say("none: stable")
         rows.append([state, *_marked_fields(network, state), verdict])
-    fields_heads = map(network.field_symbol, range(network.size))
+    fields_heads = map(network.field_symbol, network.free)
     return Table([say("state"), *fields_heads, say("units that can change")], rows)
 
 
 def _marked_fields(network: Hopfield, state: State) -> list[object]:
     moving, fields = changing_units(network, state), network.fields(state)
-    return [strong(fields[i]) if i in moving else fields[i] for i in range(network.size)]
+    return [strong(fields[i]) if i in moving else fields[i] for i in network.free]
 
 
 def arrows(network: Hopfield, moves: Sequence[Arrow]) -> Iterator[Block]:
     yield from field_definition(network)
     yield unit_rule(network)
     yield General([Paragraph(network.rule("update"))])
-    if 2**network.size > MOST_STATES or network.size > MOST_TERMS:
+    if network.state_count > MOST_STATES or network.size > MOST_TERMS:
         yield Paragraph(say_count("There is {n} move.", "There are {n} moves.", len(moves)))
         return
     states = network.every_state()
     fields = zip(*(_marked_fields(network, state) for state in states), strict=True)
-    units = range(network.size)
+    units = network.free
     lines = [[network.field_symbol(i), *line] for i, line in zip(units, fields, strict=True)]
     targets = ([to for at, to in moves if at == state] for state in states)
     ends = (answer(joined(each) if each else say("stays")) for each in targets)
@@ -260,5 +260,7 @@ def firing(
     unit_field, numbers = network.field_at(state, unit), None
     if temperature != 0:
         numbers = firing_numbers(network, unit_field, state.is_on(unit), temperature)
-    steps = chain(math("P(s_{i} = 1)", i=unit + 1), numbers, answer(probability(chance)))
+    steps = chain(
+        math("P(s_{i} = 1)", i=network.unit_number(unit)), numbers, answer(probability(chance))
+    )
     yield Equations([field_equation(network, state, unit), steps])

@@ -38,6 +38,7 @@ def _energies_wording(network: Hopfield) -> Text:
     conventions=("energy_form",),
     symbolic=True,
     gives=Quantity.ENERGY,
+    traits=(Trait.WHOLE_NETWORK,),
     wording=_energies_wording,
     working=working.energies,
 )
@@ -63,6 +64,7 @@ def _levels_wording(network: Hopfield) -> Text:
     conventions=("energy_form",),
     gives=Quantity.LEVELS,
     computed_from=(Quantity.ENERGY,),
+    traits=(Trait.WHOLE_NETWORK,),
     wording=_levels_wording,
     working=working.levels,
 )
@@ -79,7 +81,7 @@ def levels(network: Hopfield) -> dict[Fraction, int]:
 
 @ask(
     STATES,
-    conventions=("tie",),
+    conventions=("tie", "clamp"),
     gives=Quantity.STABLE_STATES,
     computed_from=(Quantity.ENERGY,),
     traits=(Trait.SIGNS_ONLY,),
@@ -100,7 +102,7 @@ def stable_states(network: Hopfield) -> list[State]:
 
 @ask(
     COUNT,
-    conventions=("tie",),
+    conventions=("tie", "clamp"),
     gives=Quantity.STABLE_COUNT,
     computed_from=(Quantity.STABLE_STATES,),
     traits=(Trait.SIGNS_ONLY,),
@@ -121,7 +123,7 @@ def stable_count(network: Hopfield) -> int:
 
 @ask(
     Minima(STATE),
-    conventions=("tie",),
+    conventions=("tie", "clamp"),
     gives=Quantity.SPURIOUS,
     computed_from=(Quantity.STABLE_STATES,),
     traits=(Trait.SIGNS_ONLY,),
@@ -156,6 +158,7 @@ def _standard_energy(network: Hopfield, **_: int) -> Text:
 @ask(
     STATES,
     _RANK,
+    conventions=("clamp",),
     gives=Quantity.GROUND_STATES,
     computed_from=(Quantity.ENERGY,),
     traits=(Trait.SIGNS_ONLY,),
@@ -184,7 +187,7 @@ def _barrier_terms(network: Hopfield, **_: State) -> Text:
     NUMBER,
     WHOLE_STATE,
     TO,
-    conventions=("energy_form",),
+    conventions=("energy_form", "clamp"),
     gives=Quantity.BARRIER,
     computed_from=(Quantity.ENERGY,),
     wording=say("How high is the barrier from {state} to {to}?"),

@@ -115,7 +115,9 @@ class UnstablePattern:
 
 def minima(network: Hopfield) -> list[Minimum]:
     """Return every stable state, classified, in binary order."""
-    return _classified(network, stable_states(network.integers), complete=True)
+    part = network.free_part()
+    found = _classified(part, stable_states(part.integers), complete=True)
+    return found if part is network else [*map(network.widened, found)]
 
 
 def classify(network: Hopfield, states: Sequence[State]) -> list[Minimum]:
@@ -125,6 +127,7 @@ def classify(network: Hopfield, states: Sequence[State]) -> list[Minimum]:
 
 def unstable_patterns(network: Hopfield) -> list[UnstablePattern]:
     """Return the patterns that an update can change, with the units that break each."""
+    network.refuse_clamp("the test of the patterns")
     net, broken = network.integers, []
     for number, pattern in enumerate(network.patterns, 1):
         if units := np.flatnonzero(net.unstable(pattern.values)).tolist():
@@ -144,12 +147,13 @@ def _classified(network: Hopfield, on: BoolArray, complete: bool) -> list[Minimu
     afford("Classifying the stable states", len(on) * _CLASSIFYING, "Ask for 'stable_count'.")
     energy = cache(network.energy_of_doubled)
     found = list(map(Minimum, network.units.states(on)))
-    doubled, names = [], tuple(map(network.pattern_name, range(len(network.patterns))))
-    for minimum, (level, tied) in zip(found, _measured(network.integers, on), strict=True):
+    whole = network.whole
+    doubled, names = [], tuple(map(whole.pattern_name, range(len(whole.patterns))))
+    for minimum, (level, tied) in zip(found, _measured(network, on), strict=True):
         minimum.energy, minimum.tied_units, minimum.names = energy(level), tied, names
         doubled.append(level)
-    if network.patterns:
-        made_of = mixtures(_rows(network, network.patterns), on)
+    if whole.patterns:
+        made_of = mixtures(_rows(whole, whole.patterns), whole.widened_rows(on.view(np.int8)) > 0)
         for minimum, terms in zip(found, made_of, strict=True):
             minimum.kind, minimum.signs = _kind(terms), {p + 1: sign for sign, p in terms}
         return found
@@ -167,13 +171,14 @@ def _kind(terms: Terms) -> MinimumKind:
     return "mixture" if terms else "other"
 
 
-def _measured(net: IntegerNet, on: BoolArray) -> Iterator[tuple[int, tuple[int, ...]]]:
+def _measured(network: Hopfield, on: BoolArray) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Yield each state's doubled energy and the numbers of its tied units."""
+    net, own = network.integers, np.array([*map(network.unit_number, range(network.size))])
     batch = max(_BATCH_ENTRIES // net.size, 1)
     for start in range(0, len(on), batch):
         states = np.where(on[start : start + batch], 1, net.low)
         ties = net.fields(states) == 0
-        numbers = iter((ties.nonzero()[1] + 1).tolist())
+        numbers = iter(own[ties.nonzero()[1]].tolist())
         counts = ties.sum(axis=1).tolist()
         for level, count in zip(net.doubled_energies(states).tolist(), counts, strict=True):
             yield level, tuple(islice(numbers, count))

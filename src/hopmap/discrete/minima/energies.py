@@ -17,7 +17,7 @@ _ROW, _FORMULA = 20 * PYTHON_STEP, 5000 * PYTHON_STEP
 
 def energy_table(network: Hopfield) -> dict[State, Fraction]:
     """Return the reported energy of every state, in binary order."""
-    work = 2**network.size * (_FORMULA if network.symbols else _ROW)
+    work = network.state_count * (_FORMULA if network.symbols else _ROW)
     afford("The table of all energies", work, "Ask for 'levels', or for the 'energy' of a state.")
     states = network.every_state()
     if network.symbols:
@@ -28,7 +28,7 @@ def energy_table(network: Hopfield) -> dict[State, Fraction]:
 
 def level_table(network: Hopfield) -> dict[Fraction, int]:
     """Return the number of states at each reported energy, the deepest first."""
-    counts = energy_levels(network.reported_integers)
+    counts = energy_levels(network.reported_integers, network.held)
     return {network.reported_of_doubled(level): count for level, count in counts.items()}
 
 

@@ -36,7 +36,7 @@ def _stability(network: Hopfield, found: Sequence[State]) -> Iterator[Block]:
     """Yield the fields of every state or, of a larger network, of the stable states `found`."""
     yield from field_definition(network)
     yield unit_rule(network)
-    if 2**network.size <= MOST_STATES:
+    if network.state_count <= MOST_STATES:
         yield field_table(network, network.every_state())
     elif network.size <= MOST_TERMS and 0 < len(found) <= MOST_STATES:
         yield field_table(network, found)
@@ -65,7 +65,7 @@ def stable_count(network: Hopfield, count: int) -> Iterator[Block]:
 def spurious(network: Hopfield, found: Sequence[Minimum]) -> Iterator[Block]:
     stored = {pattern for pattern in network.patterns if not changing_units(network, pattern)}
     yield from _stability(network, sorted([*stored, *found]))
-    if not network.patterns:
+    if not network.whole.patterns:
         result = say("No patterns are given, so every stable state counts: {x}.")
     else:
         result = say("Stable states that are not patterns: {x}.")
@@ -82,7 +82,7 @@ def _energy_of_each(
 ) -> Iterator[Block]:
     """Yield the energy in this network's numbers and, if they are few, in every state."""
     yield energy_definition(network, form)
-    if 2**network.size > MOST_STATES or network.size > MOST_TERMS:
+    if network.state_count > MOST_STATES or network.size > MOST_TERMS:
         return
     symbol, states = math("G" if form == "goodness" else "E"), network.every_state()
     if not network.symbols:
@@ -170,7 +170,8 @@ def pattern_findings(network: Hopfield) -> list[Text]:
         lines.append(together(fault, say("Units that can change: {x}.", x=causes)))
     if (more := len(broken) - MOST_STATES) > 0:
         lines.append(say_count("Nor is {n} more.", "Nor are {n} more.", more))
-    return [say("Every pattern is stable.")] if network.patterns and not broken else lines
+    are_all = 0 < len(network.patterns) == len(network.whole.patterns)
+    return [say("Every pattern is stable.")] if are_all and not broken else lines
 
 
 def legend(network: Hopfield, found: Sequence[Minimum]) -> list[Text]:
@@ -179,8 +180,8 @@ def legend(network: Hopfield, found: Sequence[Minimum]) -> list[Text]:
     lines: list[Text] = []
     if "mixture" in kinds:
         lines.append(say("A mixture is the sign of a sum of patterns $p_k$, each read as $±1$."))
-    tried = largest_mixture(len(network.patterns), network.size)
-    if "other" in kinds and tried < len(network.patterns):
+    tried = largest_mixture(count := len(network.whole.patterns), network.whole.size)
+    if "other" in kinds and tried < count:
         lines.append(
             say_count(
                 "A state marked other is no mixture of up to {n} pattern.",
