@@ -22,6 +22,7 @@ COMMANDS = {
     "sheet": "Make a problem sheet or its worked solutions.",
     "exam": "Make equally hard variants of a problem.",
     "grade": "Mark a class's answers.",
+    "site": "Write a static site on which students practise in the browser.",
     "example": "List the bundled examples, or print one.",
 }
 """Each is `command` in the module of its name."""

@@ -7,8 +7,8 @@ import click
 
 from hopmap.cli import options, sources
 from hopmap.cli.output import tell
-from hopmap.course.problems import load
 from hopmap.site.build import site_files
+from hopmap.site.publishing import problems_to_publish, refuse_exam
 from hopmap.site.server import local_server
 from hopmap.storage import write_files
 
@@ -36,7 +36,9 @@ def command(
     \b
       hopmap site week1.toml week2.toml -o site --serve
     """
-    problems = [load(sources.problem_path(file), encoding=encoding) for file in files]
+    refuse_exam(folder)
+    paths = map(sources.problem_path, files)
+    problems = [problem for path in paths for problem in problems_to_publish(path, encoding)]
     contents = {folder / name: content for name, content in site_files(problems).items()}
     write_files(contents, [path for each in problems for path in each.inputs], force=force)
     tell(f"Wrote the site in {folder}. Copy that folder to any web server.")

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from hopmap.errors import HopmapError
 from hopmap.figures import graphviz
+from hopmap.text import languages
 from hopmap.text.languages import Locale
 from hopmap.text.message import say
 from hopmap.text.style import Style
@@ -47,6 +48,12 @@ def reply(request: str) -> str:
 
 def adapt_to_the_browser() -> None:
     graphviz.run = _run_graphviz
+    languages.compiled_catalogue = _compiled_catalogue
+
+
+def _compiled_catalogue(language: str) -> bytes:
+    """The build leaves the compiled catalogue in place of its source."""
+    return (languages.CATALOGUES / f"{language}.po").read_bytes()
 
 
 def _run_graphviz(source: str, engine: str, format: str) -> bytes:

@@ -16,16 +16,19 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from hopmap.site.runtimes import LIBRARIES, PYODIDE, VIZ, Pin, cache_folder, keep, run
+from hopmap.text.languages import compiled_catalogue
 
 Files = Mapping[str, bytes]
 
+_FORMAT = 1
+"""Raise this when packs are made in another way, so that those in caches are not used."""
 _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parent
 _PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
 _STANDARD_LIBRARY = "python_stdlib.zip"
 _UNUSED_FOLDERS = {"tests", "benchmarks", "f2py", "include", "_examples", "__pycache__"}
 _UNUSED_SUFFIXES = {".a", ".c", ".h", ".pxd", ".pyi", ".pyx"}
-_NOT_FOR_THE_BROWSER = ("cli/", "examples/", "site/web/")
+_NOT_FOR_THE_BROWSER = ("cli/", "examples/", "site/web/", "site/node_modules/")
 
 
 def runtime_files() -> dict[str, bytes]:
@@ -53,7 +56,9 @@ def library_pack(name: str, pins: Iterable[Pin]) -> bytes:
 def _own_files() -> Files:
     paths = {path.relative_to(_PACKAGE).as_posix(): path for path in sorted(_PACKAGE.rglob("*"))}
     return {
-        f"hopmap/{name}": path.read_bytes()
+        f"hopmap/{name}": compiled_catalogue(path.stem)
+        if path.suffix == ".po"
+        else path.read_bytes()
         for name, path in paths.items()
         if path.is_file() and _is_used(name) and not name.startswith(_NOT_FOR_THE_BROWSER)
     }
@@ -68,7 +73,7 @@ def _compiled(
     name: str, identity: bytes, sources: Callable[[], Files], archived: Callable[[Files], bytes]
 ) -> bytes:
     """Return an archive of the sources as bytecode. It is made once for each `identity`."""
-    recipe = PYODIDE.checksum.encode() + Path(__file__).read_bytes()
+    recipe = f"{_FORMAT} {PYODIDE.checksum}".encode()
     path = cache_folder() / f"{name}-{sha256(recipe + identity).hexdigest()[:32]}"
     if not path.is_file():
         keep(path, archived(_bytecode(name, sources())))

@@ -31,7 +31,9 @@ def words() -> dict[str, dict[str, str]]:
     for module in iter_modules(screens.__path__):
         own = import_module(f"{screens.__name__}.{module.name}").WORDS
         messages |= {f"{module.name}.{key}": message for key, message in own.items()}
-    return {
-        language: {key: as_text(x, Style(locale=Locale(language))) for key, x in messages.items()}
-        for language in languages()
-    }
+    texts = {key: translated(message) for key, message in messages.items()}
+    return {language: {key: x[language] for key, x in texts.items()} for language in languages()}
+
+
+def translated(text: object) -> dict[str, str]:
+    return {language: as_text(text, Style(locale=Locale(language))) for language in languages()}

@@ -4,7 +4,7 @@ import { language, say, word } from "./words.js";
 
 const PATIENCE_MS = 700;
 
-/** @typedef {{name: string, request: string, resolve: (value: any) => void, reject: (error: Error) => void}} Job */
+/** @typedef {{name: string, request: string, isQuiet: boolean, resolve: (value: any) => void, reject: (error: Error) => void}} Job */
 
 /** @type {Job[]} The first is running, once Python has started. */
 const jobs = [];
@@ -49,10 +49,14 @@ function stop(count, reason) {
 
 function runNext() {
   clearTimeout(timer);
+  timer = 0;
   byId("status").replaceChildren();
-  if (!jobs.length) return;
-  if (isStarted) worker?.postMessage(jobs[0].request);
-  timer = setTimeout(showStatus, PATIENCE_MS);
+  if (isStarted && jobs.length) worker?.postMessage(jobs[0].request);
+  awaitPatience();
+}
+
+function awaitPatience() {
+  if (jobs.some((job) => !job.isQuiet)) timer ||= setTimeout(showStatus, PATIENCE_MS);
 }
 
 function showStatus() {
@@ -64,13 +68,15 @@ function showStatus() {
  * The value of a served function. If there is none, the error's message is for the user.
  * @param {string} name Such as "practise.mark".
  * @param {Record<string, unknown>} values
+ * @param {{isQuiet?: boolean}} options Nobody waits for a quiet job, so it shows no status.
  * @returns {Promise<any>}
  */
-export function call(name, values = {}) {
+export function call(name, values = {}, { isQuiet = false } = {}) {
   start();
   return new Promise((resolve, reject) => {
-    const count = jobs.push({ name, request: JSON.stringify([name, language, values]), resolve, reject });
+    const count = jobs.push({ name, request: JSON.stringify([name, language, values]), isQuiet, resolve, reject });
     if (count === 1) runNext();
+    else awaitPatience();
   });
 }
 
@@ -78,12 +84,13 @@ export function call(name, values = {}) {
  * As `call`, for what follows every edit: a call that a newer one overtakes never settles.
  * @param {string} name
  * @param {Record<string, unknown>} values
+ * @param {{isQuiet?: boolean}} options
  * @returns {Promise<any>}
  */
-export function callLatest(name, values = {}) {
+export function callLatest(name, values = {}, options = {}) {
   const waiting = jobs.findIndex((job, place) => place > 0 && job.name === name);
   if (waiting > 0) jobs.splice(waiting, 1);
-  const own = call(name, values);
+  const own = call(name, values, options);
   newest.set(name, own);
   return new Promise((resolve, reject) => {
     own.then(

@@ -1,0 +1,129 @@
+"""The Practise screen. A problem comes and goes as the text of its file."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from hopmap.asks.blanks import blank_of
+from hopmap.asks.question import Evaluation, Problem
+from hopmap.course.marks.answer_key import graded_truth
+from hopmap.course.papers.contents import Item
+from hopmap.course.papers.sheets import make_sheet
+from hopmap.course.papers.wording import on_paper, refers_back
+from hopmap.course.variants.practice import new_numbers
+from hopmap.marking.attempts import Answer
+from hopmap.marking.carrying import Response, judged
+from hopmap.marking.verdicts import Judge, Judgement, Verdict
+from hopmap.read.locales import using
+from hopmap.site.calls import served
+from hopmap.site.publishing import published, read_published
+from hopmap.site.showing import (
+    Json,
+    blocks_html,
+    figure_html,
+    shown_blank,
+    shown_steps,
+    shown_verdict,
+)
+from hopmap.text.document import Paragraph
+from hopmap.text.message import say
+from hopmap.text.style import Style
+
+WORDS = {
+    "new numbers": say("New numbers"),
+    "topics": say("Your topics, kept on this device"),
+    "solution": say("Worked solution"),
+    "next": say("Next problem"),
+    "solved": say("Solved without seeing an answer"),
+}
+
+_KEPT = 8
+
+
+@lru_cache(_KEPT)
+def _problem(text: str) -> Problem:
+    """The screen states each convention that matters, so no verdict depends on one."""
+    problem = read_published(text)
+    network = problem.network
+    conventions = replace(network.conventions, stated=frozenset(network.convention_keys))
+    return replace(problem, network=replace(network, conventions=conventions))
+
+
+@lru_cache(_KEPT)
+def _judges(text: str) -> list[Judge]:
+    problem = _problem(text)
+    return [Judge(on_paper(graded_truth(problem, question))) for question in problem.questions]
+
+
+@served
+def pose(language: str, text: str) -> Json:
+    """Return a problem as the screen shows it."""
+    problem = read_published(text).written_in(language)
+    sheet = make_sheet(problem)
+    (section,), style = sheet.sections, sheet.style
+    rules = [Paragraph(words.tree) for words in (*section.rules, section.precision) if words]
+    pairs = zip(section.questions, section.truths, strict=True)
+    return {
+        "text": text,
+        "title": problem.title,
+        "figure": "".join(map(figure_html, section.wiring)),
+        "given": blocks_html(section.network, style),
+        "rules": blocks_html(rules, style),
+        "questions": [_question(item, truth, style) for item, truth in pairs],
+    }
+
+
+def _question(item: Item, truth: Evaluation, style: Style) -> Json:
+    blank = shown_blank(truth, style)
+    is_a_line = blank_of(truth).boxes[0].holds == "line"
+    asides = [
+        item.terms,
+        item.conventions,
+        *([item.form] if is_a_line or truth.question.tolerance or truth.question.decimals else []),
+    ]
+    return {
+        "id": item.id,
+        "text": blocks_html(item.text, style),
+        "terms": blocks_html([Paragraph(words.tree) for words in asides if words], style),
+        "blank": blank,
+    }
+
+
+@served
+def vary(language: str, text: str, seed: int) -> Json:
+    """Return a problem with new numbers."""
+    return pose(language, published(new_numbers(read_published(text), seed)))
+
+
+@served
+def mark(language: str, text: str, answers: Sequence[Sequence[str] | None]) -> list[Json | None]:
+    """Return the verdict on the boxes of each question that has been checked.
+
+    All are marked anew, since mending an answer changes what is carried from it.
+    """
+    judges, locale = _judges(text), _problem(text).written_in(language).locale
+    truths = [judge.truth for judge in judges]
+    checked = {index: boxes for index, boxes in enumerate(answers) if boxes is not None}
+    with using(locale.notation):
+        responses = {}
+        for index, boxes in checked.items():
+            if typed := blank_of(truths[index]).answer(boxes):
+                answer, is_linked = (
+                    Answer(truths[index], typed),
+                    refers_back(truths[index], truths[:index]),
+                )
+                responses[index] = Response(
+                    judges[index], answer, judges[index].compare(answer), is_linked
+                )
+        verdicts = dict(zip(responses, judged(list(responses.values())), strict=True))
+    return [
+        shown_verdict(verdicts.get(index, Judgement(Verdict.BLANK)), truth.style(locale=locale))
+        if index in checked
+        else None
+        for index, truth in enumerate(truths)
+    ]
+
+
+@served
+def working(language: str, text: str, index: int) -> list[Json]:
+    return shown_steps(_judges(text)[index].truth, _problem(text).written_in(language).locale)

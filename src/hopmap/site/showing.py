@@ -1,0 +1,120 @@
+"""Questions, verdicts and workings as the Practise and Check screens show them.
+
+All texts are HTML, in which whatever users wrote is escaped.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from hopmap.asks.blanks import Box, blank_of
+from hopmap.asks.question import Evaluation, evaluate
+from hopmap.figures.figure import Diagram
+from hopmap.marking.verdicts import Judgement, Verdict
+from hopmap.text.document import Block, Equations, Paragraph, opened, styled_blocks, texts_of
+from hopmap.text.formula import answer
+from hopmap.text.languages import Locale
+from hopmap.text.message import say, say_as
+from hopmap.text.printers import html, plain
+from hopmap.text.style import Style
+from hopmap.text.tree import holds_answer
+from hopmap.text.values import as_text, styled
+from hopmap.text.web import html_blocks
+
+Json = dict[str, Any]
+
+_VERDICTS = {
+    Verdict.CORRECT: say_as("verdict", "Right"),
+    Verdict.ROUNDED: say_as("verdict", "Right"),
+    Verdict.CARRIED: say_as("verdict", "Carried"),
+    Verdict.DEPENDS: say_as("verdict", "It depends on your course"),
+    Verdict.WRONG: say_as("verdict", "Not yet"),
+    Verdict.UNREADABLE: say_as("verdict", "This cannot be read, so it is not marked"),
+    Verdict.BLANK: say_as("verdict", "Fill in your answer first"),
+}
+
+
+def text_html(text: object, style: Style) -> str:
+    return html(styled(text, style))
+
+
+def blocks_html(blocks: Iterable[Block], style: Style) -> str:
+    return html_blocks(styled_blocks(blocks, style))
+
+
+def figure_html(figure: Diagram) -> str:
+    return figure.svg(embed_font=False)
+
+
+def shown_blank(truth: Evaluation, style: Style) -> Json:
+    """Return the boxes for an answer, without the values that belong in them."""
+    blank = blank_of(truth)
+
+    def cell(content: object, row: int, column: int) -> Json | str:
+        if not isinstance(content, Box):
+            return text_html(content, style)
+        heads = [x for x in blank.rows[row] if not isinstance(x, Box)][:1]
+        heads += blank.columns[column : column + 1]
+        numbers = [row + 1, column + 1] if len(blank.rows) > 1 else [column + 1]
+        return {
+            "holds": content.holds,
+            "name": ", ".join(plain(styled(x, style)) for x in heads or numbers),
+            "choices": [
+                (value, text_html(label, style)) for value, label in _choices(content, truth)
+            ],
+        }
+
+    return {
+        "columns": [text_html(head, style) for head in blank.columns],
+        "rows": [[cell(x, i, j) for j, x in enumerate(row)] for i, row in enumerate(blank.rows)],
+    }
+
+
+def _choices(box: Box, truth: Evaluation) -> Sequence[tuple[str, object]]:
+    if box.holds != "unit":
+        return box.choices
+    is_binary = truth.context.network.units == "binary"
+    return [("1", "1"), ("0", "0")] if is_binary else [("1", "+1"), ("-1", "−1")]
+
+
+def shown_verdict(judgement: Judgement, style: Style) -> Json:
+    verdict = judgement.verdict
+    # Why an answer cannot be read is an error message, which has no wording for students.
+    is_error = verdict is Verdict.UNREADABLE
+    notes = (x.for_lecturer if is_error else x.for_student for x in judgement.remarks)
+    return {
+        "verdict": verdict,
+        "title": as_text(_VERDICTS[verdict], style),
+        "notes": [text_html(note, style) for note in notes if note],
+    }
+
+
+def shown_steps(truth: Evaluation, locale: Locale) -> list[Json]:
+    """Return the working in the steps that are shown at a press each. The last has the answer."""
+    style = truth.style(locale=locale)
+    blocks = opened(evaluate(truth.network, truth.question, explain=True, locale=locale).working)
+    if not any(map(holds_answer, texts_of(blocks))):
+        blocks += styled_blocks([Paragraph(answer(truth.kind.formula(truth.value)))], style)
+    steps = list(_steps(blocks))
+    count = say("Step {step} of {steps}", steps=len(steps))
+    return [
+        {
+            "html": html_blocks(step),
+            "count": as_text(count.filled(step=number), style),
+            "tells": any(map(holds_answer, texts_of(step))),
+        }
+        for number, step in enumerate(steps, 1)
+    ]
+
+
+def _steps(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    """A sentence goes with the line or the table that follows it."""
+    step: list[Block] = []
+    for block in blocks:
+        parts = [Equations([x]) for x in block.lines] if isinstance(block, Equations) else [block]
+        for part in parts:
+            step.append(part)
+            if not isinstance(part, Paragraph):
+                yield step
+                step = []
+    if step:
+        yield step
