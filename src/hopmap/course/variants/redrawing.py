@@ -155,7 +155,7 @@ def _shape(value: object, truth: Evaluation) -> Hashable:
             )
         case Fraction() | Real():
             return is_trivial(value, truth)
-    return type(value)
+    return type(value).__name__
 
 
 def _passes(truth: Evaluation) -> list[int]:
