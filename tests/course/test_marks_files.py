@@ -172,7 +172,9 @@ def test_a_comment_confirms_points_that_were_put_up_for_review(grade, run):
 
 def test_csv_marks_may_come_back_from_a_spreadsheet(grade):
     grade("m.csv")
-    assert Path("m.csv").read_text(encoding="utf-8-sig").splitlines()[1] == "007,1,?,1,2,1"
+    assert (
+        Path("m.csv").read_text(encoding="utf-8-sig").splitlines()[1] == "007,1,?,1,2,1,provisional"
+    )
     Path("m.csv").write_text(
         "sep=;\nStudent;1;2.0;total;out of;undecided\ns02;0;1;1;2;0\n7.0;1;0,5;1;2;1\n"
     )

@@ -7,10 +7,10 @@ from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 
-from hopmap.asks.question import Problem
+from hopmap.asks.question import Problem, ProblemSet
 from hopmap.course.marks.answer_key import Shares
 from hopmap.course.marks.grades import Grades
-from hopmap.course.marks.grading import grade_class, load_variants
+from hopmap.course.marks.grading import Variants, fewer_collections, grade_class, load_variants
 from hopmap.course.marks.marks_files import kept_share, marks_path, write_marks
 from hopmap.course.marks.overrides import EarlierMarks, read_earlier
 from hopmap.errors import InputError, located
@@ -20,7 +20,7 @@ Share = float | Fraction | Decimal | str
 
 
 def grade(
-    source: str | PathLike[str] | Problem,
+    source: str | PathLike[str] | Problem | ProblemSet,
     answers: str | PathLike[str],
     output: str | PathLike[str] | None = None,
     *,
@@ -32,7 +32,7 @@ def grade(
     force: bool = False,
     encoding: str | None = None,
 ) -> Grades:
-    r"""Mark a class's answers to a problem, or to the variants in an exam's folder.
+    r"""Mark a class's answers to a problem file, or to the variants in an exam's folder.
 
     Parameters
     ----------
@@ -67,19 +67,22 @@ def grade(
         earlier = read_earlier(path, encoding, force)
     given = {"carried": carried, "repeated": repeated}
     shares = {name: _share(name, raw, earlier) for name, raw in given.items()}
-    variants = load_variants(source if isinstance(source, Problem) else Path(source), encoding)
+    variants = load_variants(
+        Path(source) if isinstance(source, str | PathLike) else source, encoding
+    )
     problems = {name: each.written_in(language, decimal_comma) for name, each in variants.items()}
     chosen = {str(key): heading for key, heading in (columns or {}).items()}
     locale = next(iter(problems.values())).locale
-    grades = grade_class(problems, sheet, chosen, Shares(**shares), encoding)
-    grades = replace(grades, locale=locale, title=_title(problems))
-    if earlier is None:
-        return grades
-    inputs = [sheet, *(file for problem in problems.values() for file in problem.inputs)]
-    return write_marks(grades, earlier, shares, inputs)
+    with fewer_collections():
+        grades = grade_class(problems, sheet, chosen, Shares(**shares), encoding)
+        grades = replace(grades, locale=locale, title=_title(problems))
+        if earlier is None:
+            return grades
+        inputs = [sheet, *(file for problem in problems.values() for file in problem.inputs)]
+        return write_marks(grades, earlier, shares, inputs)
 
 
-def _title(problems: Mapping[str, Problem]) -> str:
+def _title(problems: Variants) -> str:
     """The title of a variant ends in its name, after a comma."""
     name, problem = next(iter(problems.items()))
     exam, comma, ending = problem.title.rpartition(", ")

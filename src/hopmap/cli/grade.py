@@ -62,7 +62,8 @@ def command(
     """Mark a class's ANSWERS to a problem file, or to the variants in an exam's folder.
 
     ANSWERS is CSV or XLSX, with a student column, variant if needed, and a column for each
-    question id; or an export from Moodle, Canvas or Google Forms.
+    question id; or an export from Moodle, Canvas or Google Forms. In your own sheet, points such
+    as 1.5 pt may stand in place of an answer.
     """
     path, chosen = sources.problem_path(source), dict(map(_split, columns))
     grades = grade(
@@ -82,7 +83,7 @@ def command(
     elif feedback:
         show([b for student in grades.students for b in grades.feedback(student).blocks()], format)
     elif format == "csv":
-        show([grades.table()], format)
+        show([grades.table(status=True)], format)
     elif output:
         show(grades.overview(), format)
     else:

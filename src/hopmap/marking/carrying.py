@@ -54,16 +54,32 @@ class _Fit(NamedTuple):
         return self.comparison.is_right or self.comparison.entries.get(entry, True)
 
 
-def judged(paper: Sequence[Response], carries: bool = True) -> list[Judgement]:
-    """Return the verdict on each of one student's answers, in the order of the questions."""
-    student = _Student(paper)
+class Penalty(NamedTuple):
+    """Where a mistake first cost points, and whether it ever did in an answer that is not tiny."""
+
+    id: str
+    is_certain: bool
+
+
+Penalties = dict[str, Penalty]
+"""By the name of the cause."""
+
+
+def judged(
+    paper: Sequence[Response], carries: bool = True, penalties: Penalties | None = None
+) -> list[Judgement]:
+    """Return the verdict on each of one student's answers to a problem, in their order.
+
+    `penalties` are those of earlier problems. The new ones are added to them.
+    """
+    student = _Student(paper, {} if penalties is None else penalties)
     return [student.judge(response, carries) for response in paper]
 
 
 class _Student:
     """What a student has got wrong so far."""
 
-    def __init__(self, paper: Sequence[Response]) -> None:
+    def __init__(self, paper: Sequence[Response], penalties: Penalties) -> None:
         self._passed = [each.judge.search for each in paper if each.first.verdict.is_right]
         missed = (each.answer.value for each in paper if each.first.verdict is Verdict.WRONG)
         numbers = Counter(value for value in missed if isinstance(value, Fraction))
@@ -73,7 +89,7 @@ class _Student:
         self._attempts: list[Earlier] = []
         self._doubtful: list[Earlier] = []
         self._fillers: list[Earlier] = []
-        self._penalised: dict[str, list[Answer]] = {}
+        self._penalised = penalties
 
     def judge(self, response: Response, carries: bool) -> Judgement:
         judge, answer, result, _ = response
@@ -112,13 +128,14 @@ class _Student:
         (self._attempts if is_attempt else self._doubtful).append(earlier)
         if answer.truth.question.points:
             for cause in {m.cause for mistakes in result.explanations for m in mistakes}:
-                self._penalised.setdefault(cause, []).append(answer)
+                id, is_certain = self._penalised.get(cause, (answer.truth.question.id, False))
+                self._penalised[cause] = Penalty(id, is_certain or answer.choices > _TINY)
 
     def _is_habit(self, mistake: Mistake, answer: Answer) -> bool:
         """Tiny answers fit mistakes by chance: they cannot show one that is avoided elsewhere."""
         if mistake.cause not in self._penalised:
             return False
-        if any(each.choices > _TINY for each in (answer, *self._penalised[mistake.cause])):
+        if answer.choices > _TINY or self._penalised[mistake.cause].is_certain:
             return True
         return not any(mistake in each.mistakes and each.wrong((mistake,)) for each in self._passed)
 
@@ -188,7 +205,7 @@ class _Student:
         if route.is_row_by_row:
             yield Note.for_both(say("Each step is marked as it follows from your step before."))
         for mistake in route.mistakes:
-            first = self._penalised[mistake.cause][0].truth.question.id
+            first = self._penalised[mistake.cause].id
             again = say("It repeats the mistake in {id}.", id=first)
             named = say("It repeats the mistake in {id} ({cause}).", id=first, cause=mistake.cause)
             yield Note(named, together(again, mistake.advice_for(route.attempt.truth)))

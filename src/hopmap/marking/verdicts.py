@@ -41,6 +41,10 @@ class Verdict(StrEnum):
     WRONG = "wrong"
     UNREADABLE = "unreadable"
     BLANK = "blank"
+    ESSAY = "essay"
+    """Left to the lecturer."""
+    MARKED = "marked"
+    """The lecturer has entered points in place of the answer."""
 
     @property
     def is_right(self) -> bool:

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hopmap.asks.compounds import TableOf
-from hopmap.asks.question import Evaluation, Problem, Question, evaluate, written
+from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, evaluate, written
 from hopmap.course.marks.cells import excuse, has_exponential, typed_answer
 from hopmap.course.marks.class_sheets import Paper
-from hopmap.course.marks.marks import Mark
+from hopmap.course.marks.marks import Mark, points_text
+from hopmap.course.marks.template import entered_points
 from hopmap.course.papers.givens import common_rules, own_rules
 from hopmap.course.papers.wording import (
     DEFAULT_DECIMALS,
@@ -22,7 +23,7 @@ from hopmap.errors import InputError, located
 from hopmap.exact.real import rounded
 from hopmap.exact.states import State
 from hopmap.marking.attempts import Answer
-from hopmap.marking.carrying import Response, judged
+from hopmap.marking.carrying import Penalties, Response, judged
 from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
 from hopmap.read.answers import is_blank
 from hopmap.read.locales import using
@@ -44,18 +45,20 @@ class Shares(NamedTuple):
     repeated: Fraction = Fraction(1, 2)
 
 
-def unmarked(paper: Paper, questions: Sequence[Question], variant: str, fault: str) -> list[Mark]:
+def unmarked(paper: Paper, source: Problem | ProblemSet, variant: str, fault: str) -> list[Mark]:
     return [
         Mark(
             student=paper.student,
             id=question.id,
+            problem=problem.id,
             variant=variant,
             most=question.points,
             answer=paper.cells[question.id].text,
             verdict=Verdict.UNREADABLE,
             review=fault,
         )
-        for question in questions
+        for problem in source.problems
+        for question in problem.questions
         if question.id in paper.cells
     ]
 
@@ -64,6 +67,15 @@ def graded_truth(problem: Problem, question: Question) -> Evaluation:
     if question.decimals is None:
         question = replace(question, decimals=DEFAULT_DECIMALS)
     return evaluate(problem.network, question)
+
+
+def truth_in(source: Problem | ProblemSet, id: str) -> Evaluation | None:
+    """Return the value of a question, unless there is no such question or it is an essay."""
+    for problem in source.problems:
+        for question in problem.questions:
+            if question.id == id and not question.is_essay:
+                return graded_truth(problem, question)
+    return None
 
 
 class _Item:
@@ -103,6 +115,8 @@ class _Item:
 
     @cached_property
     def value(self) -> Node | Table:
+        if self.question.is_essay:
+            return str(self.question.answer or "")
         kind, value = self.truth.kind, self.truth.value
         style = replace(self.style, digits=max(self.truth.question.decimals or 0, _DIGITS))
         if isinstance(value, bool):
@@ -117,7 +131,7 @@ class _Item:
 
 
 class AnswerKey:
-    """Marks the papers of one variant."""
+    """Marks the answers to one variant of one problem."""
 
     def __init__(self, problem: Problem, variant: str, shares: Shares) -> None:
         self._problem, self._variant, self._shares = problem, variant, shares
@@ -129,11 +143,15 @@ class AnswerKey:
     @property
     def statement(self) -> Node:
         network, truths = self._problem.network, [item.truth for item in self._items]
-        return styled(common_rules(network, truths), network.style(locale=self._problem.locale))
+        style = network.style(locale=self._problem.locale)
+        rules = styled(common_rules(network, truths), style)
+        if not (self._problem.id and as_text(rules)):
+            return rules
+        return styled(together(say("Problem {id}.", id=self._problem.id), rules), style)
 
     def disagreements(self) -> Iterator[str]:
         """Yield a notice for each answer in the problem file that is not the true value."""
-        for item in self._items:
+        for item in (each for each in self._items if not each.question.is_essay):
             printed = item.question.answer
             as_checked = Answer(replace(item.truth, question=item.question), printed)
             with using(self._problem.locale.notation):
@@ -145,17 +163,40 @@ class AnswerKey:
                     f"is not right. The class is marked against {shortened(true)}."
                 )
 
-    def mark(self, paper: Paper, carries: bool = True) -> list[Mark]:
+    def mark(self, paper: Paper, penalties: Penalties, carries: bool = True) -> list[Mark]:
+        """Return a mark for each cell. The student's `penalties` gain those of this problem."""
         if paper.fault:
-            return unmarked(paper, self._problem.questions, self._variant, paper.fault)
+            return unmarked(paper, self._problem, self._variant, paper.fault)
         items = [item for item in self._items if item.question.id in paper.cells]
+        marks = {item: mark for item in items if (mark := self._by_hand(paper, item))}
         with using(self._problem.locale.notation):
-            read = [(item, *item.read(paper.cells[item.question.id])) for item in items]
+            read = [(i, *i.read(paper.cells[i.question.id])) for i in items if i not in marks]
             responses = [Response(i.judge, x, first, i.refers_back) for i, x, first in read if x]
-            final = iter(judged(responses, carries))
-            return [self._mark(paper, i, next(final) if x else first, x) for i, x, first in read]
+            final = iter(judged(responses, carries, penalties))
+            for item, answer, first in read:
+                marks[item] = self._judged(paper, item, next(final) if answer else first, answer)
+        return [marks[item] for item in items]
 
-    def _mark(self, paper: Paper, item: _Item, judgement: Judgement, answer: Answer | None) -> Mark:
+    def _by_hand(self, paper: Paper, item: _Item) -> Mark | None:
+        """Return the mark for an essay, or for points in place of an answer."""
+        question, cell = item.question, paper.cells[item.question.id]
+        # Students type into a course system themselves, and must not name their own points.
+        points = None if paper.is_export else entered_points(cell.text, question.is_essay)
+        if points is not None and points <= question.points:
+            return self._mark(paper, item, verdict=Verdict.MARKED, automatic=points)
+        if points is not None:
+            review = f"the question is worth only {points_text(question.points)}"
+            return self._mark(paper, item, verdict=Verdict.MARKED, review=review)
+        if not question.is_essay:
+            return None
+        # In the lecturer's own sheet, an empty cell is an essay that has yet to be read.
+        if is_blank(cell.text) and not cell.doubt and (paper.is_export or cell.text == "-"):
+            return self._mark(paper, item, verdict=Verdict.BLANK, automatic=Fraction(0))
+        return self._mark(paper, item, verdict=Verdict.ESSAY, review="an essay, for you to mark")
+
+    def _judged(
+        self, paper: Paper, item: _Item, judgement: Judgement, answer: Answer | None
+    ) -> Mark:
         verdict, most, shares = judgement.verdict, item.question.points, self._shares
         share = judgement.share
         if judgement.carried or judgement.repeated:
@@ -168,22 +209,31 @@ class AnswerKey:
         review = f"{verdict}: {notes[0]}" if is_open else ""
         if verdict is Verdict.WRONG and answer:
             review = _second_look(item.judge, answer, judgement)
-        cell = paper.cells[item.question.id]
+        return self._mark(
+            paper,
+            item,
+            verdict=verdict,
+            causes=judgement.causes,
+            notes=notes,
+            feedback_notes=tuple(styled(text, item.style) for text in told),
+            automatic=None if is_open else _points(share, most),
+            review=review,
+        )
+
+    def _mark(self, paper: Paper, item: _Item, **outcome: Any) -> Mark:
+        question, cell = item.question, paper.cells[item.question.id]
         return Mark(
             student=paper.student,
-            id=item.question.id,
+            id=question.id,
+            problem=self._problem.id,
             variant=self._variant,
             question=item.wording,
             conventions=item.conventions,
             answer=f"={cell.formula}" if cell.formula else cell.text,
             value=item.value,
-            verdict=verdict,
-            causes=judgement.causes,
-            notes=notes,
-            feedback_notes=tuple(styled(text, item.style) for text in told),
-            most=most,
-            automatic=None if is_open else _points(share, most),
-            review=review,
+            most=question.points,
+            is_essay=question.is_essay,
+            **outcome,
         )
 
 

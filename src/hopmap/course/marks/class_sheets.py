@@ -28,7 +28,8 @@ class Paper:
 
     A course system gives each student an `account`, and may list several attempts under it, with
     their `times`. Its headings are no proof, so `unsure` has the cells, by the number of their
-    column, that could answer another question.
+    column, that could answer another question. `drawn` has the variant of each question, where
+    Moodle chose them.
     """
 
     student: str
@@ -39,6 +40,8 @@ class Paper:
     times: Sequence[str] = ()
     fault: str = ""
     unsure: Mapping[int, Cell] = field(default_factory=dict)
+    is_export: bool = False
+    drawn: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,8 @@ def read_class(
                 notices.append(f"The sheet {name} has no header with questions, and is left out.")
         if not papers:
             raise _nothing_found([found[1] for found in headers.values() if found], questions)
-    papers = _last_attempts(papers, notices)
+    essays = {each.id: Cell(doubt="it has no column.") for each in questions if each.is_essay}
+    papers = [replace(x, cells={**essays, **x.cells}) for x in _last_attempts(papers, notices)]
     return ClassSheet(_told_apart(papers, notices), list(dict.fromkeys(notices)), guessed)
 
 
@@ -145,6 +149,7 @@ def _papers(
             times=[row[index].text for index in columns.times],
             fault=_shift(row, header, columns, overflow),
             unsure={number: _answer(row[number - 1], columns) for number in unsure},
+            is_export=bool(columns.system),
         )
 
 
@@ -234,7 +239,7 @@ def _remarks(
     if columns.in_order:
         pairs = ", ".join(f"{id} = {heading(columns.answers[id])}" for id in columns.in_order)
         yield f"The {columns.system} columns are taken in order: {pairs}. --column changes that."
-    if missing := [question.id for question in questions if question.id not in columns.answers]:
+    if missing := [q.id for q in questions if q.id not in columns.answers and not q.is_essay]:
         noun = "questions" if len(missing) > 1 else "question"
         yield (
             f"Missing column for {noun} {listed(missing)}: not marked, "

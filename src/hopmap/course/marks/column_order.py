@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from hopmap.asks.question import Evaluation, Problem
-from hopmap.course.marks.answer_key import graded_truth
+from hopmap.asks.question import Evaluation, Problem, ProblemSet
+from hopmap.course.marks.answer_key import truth_in
 from hopmap.course.marks.cells import is_readable, is_right, typed_answer
 from hopmap.course.marks.class_sheets import ClassSheet, Paper
 from hopmap.errors import HopmapError, InputError
@@ -18,7 +18,9 @@ _LEAST_GAIN, _GAIN_PER_PAPER = 5, 1
 
 
 def require_right_order(
-    sheet: ClassSheet, by_variant: Mapping[str, Sequence[Paper]], problems: Mapping[str, Problem]
+    sheet: ClassSheet,
+    by_variant: Mapping[str, Sequence[Paper]],
+    problems: Mapping[str, Problem | ProblemSet],
 ) -> None:
     """Refuse an export whose answers clearly fit the questions better in another order."""
     papers = [
@@ -30,10 +32,7 @@ def require_right_order(
     if not papers:
         return
 
-    @cache
-    def truth(variant: str, id: str) -> Evaluation | None:
-        question = next((each for each in problems[variant].questions if each.id == id), None)
-        return graded_truth(problems[variant], question) if question else None
+    truth = cache(lambda variant, id: truth_in(problems[variant], id))
 
     @cache
     def evidence(id: str, column: int) -> int:

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from hopmap.course.marks.marks import PENDING, Mark, points_number, possible, total, undecided
+from hopmap.course.marks.marks import (
+    PENDING,
+    Mark,
+    grouped,
+    points_number,
+    possible,
+    total,
+    undecided,
+    variant_of,
+)
 from hopmap.marking.verdicts import Verdict
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
 from hopmap.text.formats import Document
@@ -54,7 +63,7 @@ class Feedback:
 
     def _laid_out(self, line: Callable[[Sequence[Node]], Node]) -> list[Block]:
         heading = together(self.title, self._student(), gap=", ")
-        blocks: list[Block] = [Heading(heading), Paragraph(self._total())]
+        blocks: list[Block] = [Heading(heading), Paragraph(self._total()), *self._subtotals()]
         for mark in self.marks:
             about = (self._score(mark), *self._answers(mark, with_table=True), *_remarks(mark))
             title = line([f"{mark.id}. ", mark.question]) if mark.question else f"{mark.id}."
@@ -64,7 +73,7 @@ class Feedback:
     def page(self) -> str:
         """Return it as a web page."""
         blocks: list[Block] = [Paragraph(self._student())] if self.title else []
-        blocks.append(Paragraph(strong(self._total())))
+        blocks += [Paragraph(strong(self._total())), *self._subtotals()]
         for mark in self.marks:
             blocks.append(Heading(prose([f"{mark.id}. ", self._score(mark)])))
             lines = [mark.question, *self._answers(mark, with_table=False)]
@@ -77,7 +86,7 @@ class Feedback:
         return html_page(self.title or self._student(), blocks, Style(locale=self.locale))
 
     def _student(self) -> Text | str:
-        student, variant = self.marks[0].student, self.marks[0].variant
+        student, variant = self.marks[0].student, variant_of(self.marks)
         if not variant:
             return student
         return say("{student}, variant {variant}", student=student, variant=variant)
@@ -95,8 +104,18 @@ class Feedback:
             most=most,
         )
 
+    def _subtotals(self) -> list[Block]:
+        problems = grouped(self.marks, "problem")
+        if len(problems) == 1:
+            return []
+        lines = []
+        for id, marks in problems.items():
+            points, most = (_points(x, self.locale) for x in (total(marks), possible(marks)))
+            lines.append(say("Problem {id}: {points} of {most}", id=id, points=points, most=most))
+        return [Lines(lines)]
+
     def _score(self, mark: Mark) -> Node:
-        if mark.override is not None:
+        if mark.override is not None or (mark.verdict is Verdict.MARKED and not mark.review):
             message = _OVERRIDDEN
         elif mark.automatic is None:
             message = _UNDECIDED
@@ -105,7 +124,7 @@ class Feedback:
         return _scored(message, mark.points, mark.most, self.locale)
 
     def _answers(self, mark: Mark, with_table: bool) -> Iterator[Node]:
-        if mark.answer:
+        if mark.answer and mark.verdict is not Verdict.MARKED:
             rows = (" ".join(row.split()).rstrip(",;") for row in mark.answer.splitlines())
             yield _told(_OWN_ANSWER, "; ".join(filter(None, rows)), self.locale)
         if _shows_value(mark):

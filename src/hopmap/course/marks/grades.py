@@ -1,12 +1,21 @@
 """The marks of a class, and the tables that show them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from hopmap.course.marks.feedback import Feedback
-from hopmap.course.marks.marks import PENDING, Mark, points_text, possible, total, undecided
+from hopmap.course.marks.marks import (
+    PENDING,
+    Mark,
+    grouped,
+    points_text,
+    possible,
+    total,
+    undecided,
+    variant_of,
+)
 from hopmap.errors import unknown
 from hopmap.exact.real import fixed
 from hopmap.marking.verdicts import Verdict
@@ -15,7 +24,7 @@ from hopmap.text.document import Block, Lines, Paragraph, Table
 from hopmap.text.formats import Displayed, DisplayedTable, Document
 from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import MOST_LISTED, listed
-from hopmap.text.style import Style
+from hopmap.text.style import Style, counted
 from hopmap.text.tree import Node
 
 
@@ -23,54 +32,63 @@ from hopmap.text.tree import Node
 class Grades(Displayed):
     """A mark for each student and question.
 
-    `statements` has the conventions of each variant. Feedback is written in the `locale`.
+    `statements` has the conventions by problem and variant. Feedback is written in the `locale`.
     """
 
     marks: Sequence[Mark]
     notices: Sequence[str] = ()
     title: str = ""
-    statements: Mapping[str, Node | Sequence[Block]]
+    statements: Mapping[tuple[str, str], Node]
     locale: Locale = ENGLISH
 
     @cached_property
     def students(self) -> dict[str, list[Mark]]:
-        return self._grouped("student")
+        return grouped(self.marks, "student")
 
     @cached_property
     def questions(self) -> dict[str, list[Mark]]:
-        return self._grouped("id")
+        return grouped(self.marks, "id")
+
+    @cached_property
+    def subtotals(self) -> dict[str, str]:
+        """The heading of each problem's column, if there are several."""
+        problems = grouped(self.marks, "problem")
+        return {id: f"problem {id}" for id in problems} if len(problems) > 1 else {}
 
     @property
     def review(self) -> list[Mark]:
         """The answers that a person has yet to look at."""
         return [mark for mark in self.marks if mark.awaits_review]
 
-    def _grouped(self, key: str) -> dict[str, list[Mark]]:
-        groups = defaultdict(list)
-        for mark in self.marks:
-            groups[getattr(mark, key)].append(mark)
-        return dict(groups)
-
     @property
     def provisional(self) -> list[str]:
         """The students whose totals may still change."""
         return [student for student, marks in self.students.items() if undecided(marks)]
 
-    def table(self) -> Table:
-        """Return a row of points for each student."""
+    def table(self, status: bool = False) -> Table:
+        """Return a row of points for each student, with subtotals by problem.
+
+        With `status`, and while any total is provisional, a last column says which are.
+        """
         has_variants = any(mark.variant for mark in self.marks)
         keys = ["student", "variant"] if has_variants else ["student"]
+        columns = [*keys, *self.questions, *self.subtotals.values(), "total", "out of", "undecided"]
         rows = []
         for student, marks in self.students.items():
             points = {mark.id: points_text(mark.points) for mark in marks}
-            # A total of 0 for a paper that nobody could mark would pass for a real one.
-            summed = None if all(mark.points is None for mark in marks) else total(marks)
-            cells = [*(points.get(id, "") for id in self.questions), points_text(summed)]
-            cells += [points_text(possible(marks)), str(len(undecided(marks)))]
-            rows.append([*[student, marks[0].variant][: len(keys)], *cells])
-        return DisplayedTable(
-            [*keys, *self.questions, "total", "out of", "undecided"], rows, keys=len(keys)
-        )
+            problems = grouped(marks, "problem")
+            rows.append(
+                [
+                    *[student, variant_of(marks)][: len(keys)],
+                    *(points.get(id, "") for id in self.questions),
+                    *(_summed(problems[id]) if id in problems else "" for id in self.subtotals),
+                    *(_summed(marks), points_text(possible(marks)), str(len(undecided(marks)))),
+                ]
+            )
+        if status and self.provisional:
+            columns.append("status")
+            rows = [[*row, "final" if row[-1] == "0" else "provisional"] for row in rows]
+        return DisplayedTable(columns, rows, keys=len(keys))
 
     def summary(self) -> list[Table]:
         """Return the verdicts on each question, and the commonest mistakes."""
@@ -115,25 +133,28 @@ class Grades(Displayed):
         if student not in self.students:
             raise unknown("student", student, self.students)
         marks = self.students[student]
-        return Feedback(self.title, marks, self._statement(marks[0].variant), self.locale)
+        problems = {mark.problem: mark.variant for mark in reversed(marks)}
+        conventions = self._stated(reversed(problems.items()))
+        return Feedback(self.title, marks, conventions, self.locale)
 
-    def _statement(self, variant: str) -> list[Block]:
-        statement = self.statements.get(variant, "")
-        if isinstance(statement, Sequence) and not isinstance(statement, str):
-            return list(statement)
-        return [Paragraph(statement)] if statement else []
+    def _stated(self, keys: Iterable[tuple[str, str]]) -> list[Block]:
+        statements = filter(None, map(self.statements.get, keys))
+        return [Paragraph(statement) for statement in dict.fromkeys(statements)]
 
     def conventions(self) -> list[Block]:
         """Return the conventions of all variants, each said once."""
-        blocks = (block for variant in self.statements for block in self._statement(variant))
-        return list({repr(block): block for block in blocks}.values())
+        return self._stated(self.statements)
 
     def overview(self) -> list[Block]:
         """Return the summary, the review list and the conventions."""
         blocks: list[Block] = [*self.summary()]
-        if rows := [[m.student, m.id, shortened(m.answer), m.review] for m in self.review]:
+        doubts = (mark for mark in self.review if mark.verdict is not Verdict.ESSAY)
+        if rows := [[m.student, m.id, shortened(m.answer), m.review] for m in doubts]:
             columns = ["student", "question", "answer", "why"]
             blocks.append(Table(columns, rows, title="To review", keys=2))
+        essays = [mark for mark in self.review if mark.verdict is Verdict.ESSAY]
+        for id, marks in grouped(essays, "id").items():
+            blocks.append(Paragraph(f"Question {id}: {counted(len(marks), 'essay')} to mark."))
         if self.provisional:
             blocks.append(Paragraph(self.provisional_notice()))
         return [*blocks, *self.conventions()]
@@ -148,3 +169,8 @@ class Grades(Displayed):
 
     def __repr__(self) -> str:
         return repr(Document(self.blocks()))
+
+
+def _summed(marks: Sequence[Mark]) -> str:
+    """A total of 0 for a paper that nobody could mark would pass for a real one."""
+    return points_text(None if all(mark.points is None for mark in marks) else total(marks))

@@ -5,13 +5,15 @@ import re
 import signal
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, partial
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
-from hopmap.asks.question import Problem
+from hopmap.asks.question import Problem, ProblemSet
 from hopmap.course.marks.answer_key import AnswerKey, Shares, unmarked
 from hopmap.course.marks.class_sheets import Paper, read_class
 from hopmap.course.marks.column_order import require_right_order
@@ -20,11 +22,15 @@ from hopmap.course.marks.marks import Mark
 from hopmap.course.marks.other_variants import OtherVariants, is_missed
 from hopmap.course.problems import load
 from hopmap.errors import InputError, located
+from hopmap.marking.carrying import Penalties
 from hopmap.marking.verdicts import Verdict
 from hopmap.progress import progress
 from hopmap.read.numbers import shortened
+from hopmap.read.spreadsheets import Cell
 from hopmap.text.style import counted, listed
 from hopmap.text.tree import Node
+
+Variants = Mapping[str, Problem | ProblemSet]
 
 _VARIANT = re.compile(r"(?:v[a-z]*[-_ .]*)?0*(\d{1,9})(?:[.,]0*|\.toml)?", re.IGNORECASE)
 _FEWEST_STUDENTS_TO_DOUBT_A_COLUMN = 5
@@ -36,16 +42,16 @@ def variant_name(text: str) -> str:
     return match[1] if (match := _VARIANT.fullmatch(text)) else text
 
 
-def load_variants(source: Path | Problem, encoding: str | None = None) -> dict[str, Problem]:
+def load_variants(source: Path | Problem | ProblemSet, encoding: str | None = None) -> Variants:
     """Return an exam's problems by variant. A problem that is no variant has the name ``""``."""
-    if isinstance(source, Problem):
+    if not isinstance(source, Path):
         return {"": source}
     paths = sorted(source.glob("variant-*.toml")) if source.is_dir() else [source]
     if not paths:
         raise InputError(f"{source}: it has no variant-01.toml. Give an exam's folder, or a file.")
-    problems: dict[str, Problem] = {}
+    problems = {}
     for path in paths:
-        name = variant_name(path.stem.removeprefix("variant-")) * path.stem.startswith("variant-")
+        name = variant_name(path.stem[len("variant-") :]) if path.match("variant-*") else ""
         if name in problems:
             raise InputError(f"{source}: two files are variant {name}. Remove one.")
         problems[name] = load(path, encoding=encoding)
@@ -53,7 +59,7 @@ def load_variants(source: Path | Problem, encoding: str | None = None) -> dict[s
 
 
 def grade_class(
-    problems: Mapping[str, Problem],
+    problems: Variants,
     answers: Path,
     columns: Mapping[str, str],
     shares: Shares = Shares(),  # noqa: B008
@@ -67,77 +73,125 @@ def grade_class(
     with located(answers):
         by_variant = _by_variant(sheet.papers, list(problems))
         require_right_order(sheet, by_variant, problems)
-    marks: dict[str, list[Mark]] = {}
+    marks: dict[str, list[Mark]] = defaultdict(list)
     notices, statements = list(sheet.notices), {}
     for name in [name for name in by_variant if name not in problems]:
-        papers = by_variant.pop(name)
+        papers, model = by_variant.pop(name), next(iter(problems.values()))
         fault = f"unknown variant '{shortened(name)}'" if name else "no variant is given"
-        marks |= {paper.student: unmarked(paper, questions, name, fault) for paper in papers}
+        marks |= {paper.student: unmarked(paper, model, name, fault) for paper in papers}
         students = listed(f"{paper.student} ({paper.place})" for paper in papers)
         notices.append(f"Not marked, {fault}: {students}.")
-    piles = [_Pile(problems[name], name, papers, shares) for name, papers in by_variant.items()]
-    with progress("Marking", sum(len(pile.papers) for pile in piles)) as advance:
-        for pile, (own, statement, doubts) in zip(
-            piles, _marked_piles(piles, advance), strict=True
-        ):
-            marks |= own
-            statements[pile.variant] = statement
-            notices += doubts
-    others, key = OtherVariants(problems), cache(lambda x: AnswerKey(problems[x], x, shares))
-    for variant, paper in ((pile.variant, paper) for pile in piles for paper in pile.papers):
-        if doubt := others.doubt(paper, marks[paper.student]):
+    for pile, marked in _marked_piles(_piles(by_variant, problems), shares):
+        for student, own in marked.marks.items():
+            marks[student] += own
+        statements[pile.problem.id, pile.variant] = marked.statement
+        notices += marked.notices
+    others = OtherVariants(problems)
+    keys = cache(lambda name: [AnswerKey(x, name, shares) for x in problems[name].problems])
+    for variant, paper in ((name, paper) for name, pile in by_variant.items() for paper in pile):
+        if not paper.drawn and (doubt := others.doubt(paper, marks[paper.student])):
             notices.append(f"{paper.student} ({paper.place}): {doubt}. Check the variant.")
-            strict = key(variant).mark(paper, carries=False)
+            strict = [mark for key in keys(variant) for mark in key.mark(paper, {}, carries=False)]
             marks[paper.student] = [replace(m, review=doubt) if is_missed(m) else m for m in strict]
-    every_mark = [mark for paper in sheet.papers for mark in marks[paper.student]]
-    grades = Grades(marks=every_mark, statements=statements)
+    order = {question.id: number for number, question in enumerate(questions)}
+    ordered = (sorted(marks[x.student], key=lambda mark: order[mark.id]) for x in sheet.papers)
+    grades = Grades(marks=list(chain.from_iterable(ordered)), statements=statements)
     return replace(grades, notices=[*notices, *_doubts(grades, sheet.papers)])
 
 
 class _Pile(NamedTuple):
-    """The papers of one variant."""
+    """The answers to one variant of one problem."""
 
     problem: Problem
     variant: str
     papers: list[Paper]
-    shares: Shares
 
 
-_Marked = tuple[dict[str, list[Mark]], Node, list[str]]
-"""The marks by student, the statement of conventions, and notices."""
+class _Marked(NamedTuple):
+    """Marks and penalties are by student."""
+
+    marks: dict[str, list[Mark]]
+    penalties: dict[str, Penalties]
+    statement: Node
+    notices: list[str]
 
 
-def _marked_piles(piles: Sequence[_Pile], advance: Callable[[float], None]) -> Iterator[_Marked]:
+def _piles(by_variant: Mapping[str, Sequence[Paper]], problems: Variants) -> list[list[_Pile]]:
+    """Cut the papers up, and return the piles of each problem in turn."""
+    homes = {
+        (name, question.id): position
+        for name, source in problems.items()
+        for position, problem in enumerate(source.problems)
+        for question in problem.questions
+    }
+    piles: dict[int, dict[str, list[Paper]]] = defaultdict(lambda: defaultdict(list))
+    for name, paper in ((name, paper) for name, pile in by_variant.items() for paper in pile):
+        parts: dict[tuple[int, str], dict[str, Cell]] = defaultdict(dict)
+        for id, cell in paper.cells.items():
+            if (variant := paper.drawn.get(id, name), id) in homes:
+                parts[homes[variant, id], variant][id] = cell
+        for (position, variant), cells in parts.items():
+            piles[position][variant].append(replace(paper, cells=cells))
+    return [
+        [_Pile(problems[name].problems[at], name, papers) for name, papers in piles[at].items()]
+        for at in sorted(piles)
+    ]
+
+
+def _marked_piles(
+    rounds: Sequence[Sequence[_Pile]], shares: Shares
+) -> Iterator[tuple[_Pile, _Marked]]:
+    """Mark problem after problem, since a mistake in one costs less in the next."""
+    papers = [paper for piles in rounds for pile in piles for paper in pile.papers]
+    is_large = sum(len(paper.cells) for paper in papers) >= _FEWEST_ANSWERS_TO_SHARE
+    is_shared = is_large and max(map(len, rounds), default=0) >= _FEWEST_PILES_TO_SHARE
+    penalties: dict[str, Penalties] = defaultdict(dict)
+    with progress("Marking", len(papers)) as advance, ExitStack() as stack:
+        pool = stack.enter_context(_processes()) if is_shared else None
+        for piles in rounds:
+            known = [{paper.student: penalties[paper.student] for paper in x.papers} for x in piles]
+            if pool:
+                results = pool.map(_marked, piles, known, repeat(shares))
+            else:
+                results = map(_marked, piles, known, repeat(shares), repeat(advance))
+            for pile, marked in zip(piles, results, strict=True):
+                for student, own in marked.penalties.items():
+                    penalties[student] |= own
+                if pool:
+                    advance(len(pile.papers))
+                yield pile, marked
+
+
+@contextmanager
+def _processes() -> Iterator[Executor]:
     """Variants share no work, so a large exam goes to several processes."""
-    answers = sum(len(paper.cells) for pile in piles for paper in pile.papers)
-    if len(piles) < _FEWEST_PILES_TO_SHARE or answers < _FEWEST_ANSWERS_TO_SHARE:
-        yield from (_marked(pile, advance) for pile in piles)
-        return
     # Unlike the standard pool, loky's needs no __main__ guard in the user's script.
     from loky import ProcessPoolExecutor, cpu_count
 
     leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
     pool = ProcessPoolExecutor(min(cpu_count(), _MOST_PROCESSES), initializer=leave_ctrl_c)
     try:
-        jobs = [pool.submit(_marked, pile) for pile in piles]
-        for pile, job in zip(piles, jobs, strict=True):
-            yield job.result()
-            advance(len(pile.papers))
+        yield pool
     finally:
         pool.shutdown(kill_workers=True)
 
 
-def _marked(pile: _Pile, advance: Callable[[float], None] = lambda _: None) -> _Marked:
-    with _fewer_collections():
-        key, marks = AnswerKey(pile.problem, pile.variant, pile.shares), {}
+def _marked(
+    pile: _Pile,
+    penalties: dict[str, Penalties],
+    shares: Shares,
+    advance: Callable[[float], None] = lambda _: None,
+) -> _Marked:
+    with fewer_collections():
+        key, marks = AnswerKey(pile.problem, pile.variant, shares), {}
         for paper in pile.papers:
-            marks[paper.student] = key.mark(paper)
+            marks[paper.student] = key.mark(paper, penalties[paper.student])
             advance(1)
-    return marks, key.statement, list(key.disagreements())
+    return _Marked(marks, penalties, key.statement, list(key.disagreements()))
 
 
 @contextmanager
-def _fewer_collections() -> Iterator[None]:
+def fewer_collections() -> Iterator[None]:
     """Changed problems are many small objects that all stay alive: collecting finds nothing."""
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000)
@@ -165,9 +219,13 @@ def _by_variant(papers: Sequence[Paper], variants: Sequence[str]) -> dict[str, l
 def _doubts(grades: Grades, papers: Sequence[Paper]) -> Iterator[str]:
     yield from (f"Not marked, {p.student} ({p.place}): {p.fault}." for p in papers if p.fault)
     for id, marks in grades.questions.items():
-        is_large = len(marks) >= _FEWEST_STUDENTS_TO_DOUBT_A_COLUMN
+        judged = sum(not mark.is_essay and mark.verdict is not Verdict.MARKED for mark in marks)
+        is_large = judged >= _FEWEST_STUDENTS_TO_DOUBT_A_COLUMN
         if is_large and not any(mark.verdict.is_right for mark in marks):
             yield f"Nobody has question {id} right. Check its column, and the conventions."
+    if entered := [m.student for m in grades.marks if m.verdict is Verdict.MARKED]:
+        answers, students = counted(len(entered), "answer"), counted(len(set(entered)), "student")
+        yield f"Points stand in place of {answers} of {students}, with the verdict 'marked'."
     if count := sum(mark.verdict is Verdict.DEPENDS for mark in grades.marks):
         yield (
             f"Under something that the problem leaves open, {counted(count, 'more answer')} "

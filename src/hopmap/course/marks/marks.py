@@ -1,10 +1,12 @@
 """The mark for one answer, and the sums of marks."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from math import lcm
 from typing import Any
 
 from hopmap.exact.real import fixed
@@ -38,6 +40,8 @@ class Mark:
         The points from hopmap, which gives none where it cannot decide, and from the lecturer.
     most
         The points for a right answer.
+    problem
+        The id of its problem, if the file has several.
     question, conventions, value, feedback_notes
         For the student, in the problem's language. The conventions are this question's own.
     notes, review
@@ -50,6 +54,7 @@ class Mark:
     most: Fraction
     automatic: Fraction | None = None
     override: Fraction | None = None
+    problem: str = ""
     variant: str = ""
     question: Node = ""
     conventions: Node = ""
@@ -60,6 +65,7 @@ class Mark:
     feedback_notes: tuple[Node, ...] = ()
     review: str = ""
     comment: str = ""
+    is_essay: bool = False
 
     @property
     def value_text(self) -> str:
@@ -94,12 +100,33 @@ class Mark:
         }
 
 
+def grouped(marks: Sequence[Mark], key: str) -> dict[str, list[Mark]]:
+    groups = defaultdict(list)
+    for mark in marks:
+        groups[getattr(mark, key)].append(mark)
+    return dict(groups)
+
+
+def variant_of(marks: Sequence[Mark]) -> str:
+    """Return a paper's variant or, where Moodle drew one for each problem, the list of them."""
+    # Moodle draws an essay apart from the rest of its problem.
+    worked = [mark for mark in marks if not mark.is_essay] or marks
+    drawn = list({mark.problem: mark.variant for mark in worked}.values())
+    return drawn[0] if len(set(drawn)) == 1 else ", ".join(drawn)
+
+
 def total(marks: Sequence[Mark]) -> Fraction:
-    return sum((mark.points for mark in marks if mark.points), Fraction(0))
+    return _sum([mark.points for mark in marks if mark.points])
 
 
 def possible(marks: Sequence[Mark]) -> Fraction:
-    return sum((mark.most for mark in marks), Fraction(0))
+    return _sum([mark.most for mark in marks])
+
+
+def _sum(points: Sequence[Fraction]) -> Fraction:
+    """Adding fractions one by one is slow."""
+    scale = lcm(*(each.denominator for each in points))
+    return Fraction(sum(each.numerator * scale // each.denominator for each in points), scale)
 
 
 def undecided(marks: Sequence[Mark]) -> list[Mark]:

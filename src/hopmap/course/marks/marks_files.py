@@ -68,7 +68,7 @@ def write_marks(
         if shares[name] != default:
             grades = _with_notice(grades, line.format(shares[name]))
     grades, lost = with_overrides(grades, earlier)
-    sheets = _sheets(grades, lost)
+    sheets = _sheets(grades, lost, is_workbook(path))
     files: dict[Path, bytes | str] = {**feedback_files(grades, path)}
     if is_workbook(path):
         files[path] = workbook_bytes(sheets, _notes(sheets, earlier))
@@ -107,13 +107,14 @@ def _cell(points: Fraction | None, instead: str = "") -> Value:
 
 def _numbers(table: Table) -> list[list[Value]]:
     def value(index: int, text: str) -> Value:
-        is_number = index >= table.keys and table.columns[index] != "questions"
+        is_number = index >= table.keys and table.columns[index] not in ("questions", "status")
         return Decimal(text) if is_number and text not in ("", PENDING) else text
 
     return [[*table.columns], *([value(*pair) for pair in enumerate(row)] for row in table.rows)]
 
 
-def _sheets(grades: Grades, lost: Sequence[Edit]) -> dict[str, list[list[Value]]]:
+def _sheets(grades: Grades, lost: Sequence[Edit], has_notes: bool) -> dict[str, list[list[Value]]]:
+    """Where cells can have no notes, a column says which totals are provisional."""
     lists: dict[str, list[list[Value]]] = {name: [[*COLUMNS]] for name in LISTS}
     for mark in grades.marks:
         lists["review" if mark.review else "marked"].append(
@@ -133,7 +134,7 @@ def _sheets(grades: Grades, lost: Sequence[Edit]) -> dict[str, list[list[Value]]
         summary.append([grades.provisional_notice()])
     conventions = filter(None, render(grades.conventions()).splitlines())
     summary += [[text] for text in (*grades.notices, *conventions)]
-    sheets = {"marks": _numbers(grades.table()), **lists, "summary": summary}
+    sheets = {"marks": _numbers(grades.table(status=not has_notes)), **lists, "summary": summary}
     return {
         name: [[None if value == "" else value for value in row] for row in rows]
         for name, rows in sheets.items()

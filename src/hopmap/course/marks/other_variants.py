@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import cache
 from math import ceil, comb, prod
 
-from hopmap.asks.question import Evaluation, Problem
-from hopmap.course.marks.answer_key import graded_truth
+from hopmap.asks.kinds import Context
+from hopmap.asks.question import Evaluation, Problem, ProblemSet
+from hopmap.course.marks.answer_key import truth_in
 from hopmap.course.marks.cells import typed_answer
 from hopmap.course.marks.class_sheets import Paper
 from hopmap.course.marks.marks import Mark
@@ -29,7 +30,7 @@ def is_missed(mark: Mark) -> bool:
 class OtherVariants:
     """Only a poor paper is tried, on a few answers first, and only those keys are worked out."""
 
-    def __init__(self, problems: Mapping[str, Problem]) -> None:
+    def __init__(self, problems: Mapping[str, Problem | ProblemSet]) -> None:
         self._problems = problems
         self._key, self._fitting = cache(self._find_key), cache(self._try)
         self._answers: dict[Hashable, Answer] = {}
@@ -62,23 +63,23 @@ class OtherVariants:
     def _hits(self, paper: Paper, variant: str, ids: Sequence[str]) -> list[Answer]:
         return list(filter(None, (self._fitting(variant, id, paper.cells[id]) for id in ids)))
 
-    def _find_key(self, variant: str, id: str) -> Evaluation | None:
-        problem = self._problems[variant]
-        question = next((each for each in problem.questions if each.id == id), None)
-        return graded_truth(problem, question) if question else None
+    def _find_key(self, variant: str, id: str) -> tuple[Evaluation, Context, Hashable] | None:
+        """Return a truth, with how to compare with it. Those that are alike read a cell alike."""
+        if (key := truth_in(self._problems[variant], id)) is None:
+            return None
+        sizes = (getattr(key.network, name, None) for name in ("units", "size", "symbols"))
+        alike = id, key.ask.name, str(key.arguments.get("temperature")), *sizes
+        return key, replace(key.context, is_brief=True), alike
 
     def _try(self, variant: str, id: str, cell: Cell) -> Answer | None:
         """Return the answer in a cell if it is right in that variant."""
         try:
-            if (key := self._key(variant, id)) is None:
+            if (found := self._key(variant, id)) is None:
                 return None
-            # Variants that agree in these read a cell alike, so it is read once.
-            sizes = (getattr(key.network, name, None) for name in ("units", "size", "symbols"))
-            alike = cell, id, key.ask.name, key.arguments.get("temperature"), *sizes
-            if alike not in self._answers:
+            key, context, alike = found
+            if (answer := self._answers.get((cell, alike))) is None:
                 with using(self._problems[variant].locale.notation):
-                    self._answers[alike] = typed_answer(cell, key)
-            answer, context = self._answers[alike], replace(key.context, is_brief=True)
+                    answer = self._answers[cell, alike] = typed_answer(cell, key)
             return answer if answer.compare(key.value, context).is_right else None
         except HopmapError:
             return None

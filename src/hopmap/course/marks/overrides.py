@@ -16,7 +16,7 @@ from pathlib import Path
 from hopmap.course.marks.cells import is_date
 from hopmap.course.marks.class_sheets import student_key
 from hopmap.course.marks.grades import Grades
-from hopmap.course.marks.marks import PENDING, Mark, points_number, points_text
+from hopmap.course.marks.marks import PENDING, Mark, points_number, points_text, variant_of
 from hopmap.errors import InputError, located
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.spreadsheets import Grid, Notes, read_grids, read_notes
@@ -28,7 +28,7 @@ COLUMNS = (
     *("review", "causes", "notes", "automatic", "kept"),
 )
 LISTS = ("review", "marked")
-_GRID_COLUMNS = ("student", "variant", "total", "out of", "undecided")
+_GRID_COLUMNS = ("student", "variant", "total", "out of", "undecided", "status")
 _SHEETS = ("marks", *LISTS, "summary")
 _LONGEST_COMPARED = 30_000  # A cell holds little more.
 _CHANGED = "changed since you gave"
@@ -175,7 +175,7 @@ def _changes(grades: Grades, rows: Mapping[Key, Record], grid: Sequence[Record])
     shared = {_NUMBERED.sub("", name) for name in names if _NUMBERED.search(name)}
     changes: dict[Key, str] = {}
     for student, marks in grades.students.items():
-        name, variant = student_key(student), marks[0].variant
+        name, variant = student_key(student), variant_of(marks)
         pairs = {key: m for m in marks if (key := _key(student, m.id)) in rows}
         for key, mark in pairs.items():
             if _is_reweighted(rows[key], mark):
@@ -242,6 +242,7 @@ def _read_edits(earlier: EarlierMarks, grades: Grades) -> dict[Key, Edit]:
         if len(rows) < len(found):
             raise InputError("two rows are about the same answer. Remove one.")
         known = {*_GRID_COLUMNS, *grades.questions, *(row["id"] for row in found)}
+        known |= set(grades.subtotals.values())
         grid = _rows(grids.get("marks", []), ["student"], known, earlier)
         students = {*(student for student, _ in rows), *map(student_key, grades.students)}
         if added := [row["student"] for row in grid if student_key(row["student"]) not in students]:
