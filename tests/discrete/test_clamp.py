@@ -164,7 +164,7 @@ def test_variants_keep_their_clamps(tmp_path):
         'thresholds = [1, 0.5, 2, 1]\nclamp = "1*0*"\n',
         encoding="utf-8",
     )
-    hopmap.exam(path, 6, 1).save(tmp_path / "exam", formats=["md"])
+    hopmap.exam(path, 6, 1).save(tmp_path / "exam", "md")
     variants = [*map(hopmap.load, (tmp_path / "exam").glob("variant*.toml"))]
     assert len({variant.network.conventions.clamp for variant in variants}) > 1
     for variant in variants:

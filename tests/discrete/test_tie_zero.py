@@ -73,7 +73,7 @@ def test_0_may_stand_beside_minus_1_and_is_not_off():
 
 
 def test_another_tie_rule_is_named():
-    assert hopmap.check(NET, "step", state="++-", answer="+++").causes == ("tie-rule",)
+    assert "tie-rule" in hopmap.check(BAM, "step", x="++", y="--", answer="+-").causes
 
 
 @pytest.mark.parametrize("name", ["stable_states", "attractors", "absorption", "arrows", "analyze"])

@@ -1,6 +1,6 @@
 """The Hopfield net; asked at a temperature, it is a Boltzmann machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -154,13 +154,11 @@ class Hopfield(Network):
         return whole
 
     def widened(self, state: AnyState) -> AnyState:
-        """Return a state of the `free_part` in full. One that carries attributes keeps them."""
+        """Return a state of the `free_part` in full."""
         marks = iter(state)
-        whole = type(state)("".join(x if x != "*" else next(marks) for x in self.conventions.clamp))
-        getattr(whole, "__dict__", {}).update(getattr(state, "__dict__", {}))
-        return whole
+        return _rewritten(state, (next(marks) if x == "*" else x for x in self.conventions.clamp))
 
-    def narrowed(self, state: State) -> State:
+    def narrowed(self, state: AnyState) -> AnyState:
         """Return a state without its held units, which must have their values, or ``*``."""
         clamp = self.conventions.clamp
         if wrong := [unit for unit in self.held if state[unit] not in (clamp[unit], "*")]:
@@ -168,7 +166,7 @@ class Hopfield(Network):
                 f"the clamp {shortened(clamp)} holds unit {wrong[0] + 1} at {clamp[wrong[0]]}, but "
                 f"{shortened(state)} has {state[wrong[0]]} there. Change one of them."
             )
-        return State("".join(state[unit] for unit in self.free))
+        return _rewritten(state, (state[unit] for unit in self.free))
 
     def free_index(self, unit: int) -> int:
         """Return a unit's place in the `free_part`."""
@@ -463,3 +461,11 @@ class _FreePart(Hopfield):
 
     def stated(self, *keys: str) -> Text:
         return self.clamped.stated(*keys)
+
+
+def _rewritten(state: AnyState, marks: Iterable[str]) -> AnyState:
+    """Return a state with other marks. One that carries attributes keeps them."""
+    other = type(state)("".join(marks))
+    if hasattr(state, "__dict__"):
+        vars(other).update(vars(state))
+    return other

@@ -52,7 +52,8 @@ class Dynamics:
         states = self.states[:, order]
         states = np.where(signs < 0, 1 + self.network.units.low - states, states)
         fields, expected = variant.integers.fields(states), self.fields[:, order] * signs
-        tie = self.network.conventions.tie
+        # Under tie = zero the signs of the fields decide all, as they do under a coin.
+        tie = "coin" if self.network.conventions.tie == "zero" else self.network.conventions.tie
         if not (np.sign(fields) == np.sign(expected)).all() or not self._has_size(variant):
             return False
         if renaming.flipped and tie in ("on", "off") and not self.is_listed:

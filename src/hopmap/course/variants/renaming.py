@@ -138,7 +138,7 @@ def is_template(network: Hopfield) -> bool:
 def _hopfield(network: Hopfield, renaming: Renaming) -> Hopfield:
     conventions = network.conventions
     order = tuple(map(renaming.order.index, conventions.order or range(network.size)))
-    clamp = conventions.clamp and renaming.state(conventions.clamp)
+    clamp = renaming.state(conventions.clamp)
     changes: dict[str, Any] = {
         "patterns": tuple(map(renaming.state, network.patterns)),
         "conventions": replace(conventions, order=order, clamp=clamp),

@@ -265,6 +265,8 @@ def _gaps(truths: Sequence[Evaluation]) -> set[int]:
             first = len(network.weights) if name == "y" and isinstance(network, Bam) else 0
             if isinstance(value, str):
                 gaps |= {unit for unit, mark in enumerate(value, first) if mark == "?"}
+    if any(truth.network.conventions.tie == "zero" for truth in truths):
+        return set(range(network.size))
     return gaps
 
 
@@ -334,4 +336,6 @@ def _question(truth: Evaluation, renaming: Renaming) -> Question:
     conventions = dict(question.conventions)
     if "order" in conventions:
         conventions["order"] = _order(truth, renaming)
+    if "clamp" in conventions:
+        conventions["clamp"] = renaming.state(truth.network.conventions.clamp)
     return replace(question, arguments=arguments, conventions=conventions)

@@ -294,7 +294,7 @@ def arrows(network: Hopfield) -> list[Arrow]:
     remedy, cost = "Ask for 'transition' from one state.", network.size * _MOVE
     with counted_work("The state diagram", remedy, network.state_count * cost) as spend:
         for state in network.every_state():
-            targets = dynamics.step(state)
+            targets = [*dynamics.step(state)] if changing_units(network, state) else []
             found += [(state, target) for target in targets if target != state]
             spend(max(cost, len(targets) * _MOVE))
     return found
