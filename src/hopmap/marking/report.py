@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate, written
+from hopmap.asks.traits import Quantity
 from hopmap.errors import located
 from hopmap.marking.verdicts import Judgement, Verdict, judge
 from hopmap.read.locales import using
@@ -97,7 +98,7 @@ class Checked(Displayed):
             "notes": self.notes,
             "conventions": self.truth.statement,
         }
-        if self.truth.ask.name == "spurious" and self.truth.network.kind == "hopfield":
+        if self.truth.ask.gives is Quantity.SPURIOUS and self.truth.network.kind == "hopfield":
             record["classification"] = [*map(_classification, self.value)]
         return record
 

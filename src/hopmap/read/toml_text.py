@@ -43,7 +43,7 @@ def _advice(text: str, fault: str) -> str:
     rest = _fault("\n".join([*lines[: number - 1], mended, *lines[number:]]))
     later = re.search(r"at line (\d+)", rest)
     if mended != line and (not rest or (later and int(later[1]) > number)):
-        unseen = " (it holds a no-break space)" * ("\u00a0" in line)
+        unseen = " (it holds a no-break space)" if "\u00a0" in line else ""
         return f"line {number} is not valid TOML{unseen}. Write it as:\n    {mended.strip()}"
     reason = fault.partition(" (at ")[0].partition(";")[0]
     remedy = "Put text, states and fractions in quotes, and close every bracket."

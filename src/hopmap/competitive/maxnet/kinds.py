@@ -217,8 +217,7 @@ class GrowthKind(Kind):
         return CORRECT
 
     def plain(self, value: Growth, style: Style) -> str:
-        terms = ((value.lead, value.growth), (value.mean, value.decay))
-        return " + ".join(f"({style.number(a)})*({style.number(b)})^k" for a, b in terms)
+        return self.show(value, Style(style.decimal)).translate(_TYPED)
 
 
 GROWTH = GrowthKind()
