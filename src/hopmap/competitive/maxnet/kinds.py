@@ -34,6 +34,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _RANGE = re.compile(r"(?:0<)?ε[<≤](.+)|\(0[,;](.+)[)\]]")
 _LONGEST_EXACT, _SPARE_ROWS = 400, 4
 _TRIAL_STEPS = range(9)
+_TYPED = str.maketrans({"·": "*", "ᵏ": "^k"})
 
 
 class Activation(Number):
