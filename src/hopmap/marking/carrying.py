@@ -18,6 +18,8 @@ from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict, explained
 from hopmap.text.message import listed, say, say_count, together
 from hopmap.text.values import Text
 
+COSTS_LESS = say("The same mistake in further entries costs less.")
+
 _TINY = 16
 _TIMES_OF_A_CONSTANT = 3
 _HALF = Fraction(1, 2)
@@ -313,5 +315,5 @@ def _repeated_within(response: Response, result: Judgement, carried: _Fit | None
     ]
     if (again := len(spoilt) - len(mistakes)) <= 0:
         return result
-    note = Note.for_both(say("The same mistake in further entries costs less."))
+    note = Note.for_both(COSTS_LESS)
     return replace(result, repeated=Fraction(again, len(result.entries))).noting(note)

@@ -11,8 +11,6 @@ from importlib import import_module
 from typing import TypeVar
 
 from hopmap.errors import HopmapError
-from hopmap.figures import graphviz
-from hopmap.text import languages
 from hopmap.text.languages import Locale
 from hopmap.text.message import say
 from hopmap.text.style import Style
@@ -44,18 +42,3 @@ def reply(request: str) -> str:
     except MemoryError:
         refusal = say("The browser has too little memory for this job. Install hopmap to run it.")
     return json.dumps({"error": as_text(refusal, Style(locale=Locale(language)))})
-
-
-def adapt_to_the_browser() -> None:
-    graphviz.run = _run_graphviz
-    languages.compiled_catalogue = _compiled_catalogue
-
-
-def _compiled_catalogue(language: str) -> bytes:
-    """The build leaves the compiled catalogue in place of its source."""
-    return (languages.CATALOGUES / f"{language}.po").read_bytes()
-
-
-def _run_graphviz(source: str, engine: str, format: str) -> bytes:
-    """The worker provides the module ``viz`` once it is needed."""
-    return str(import_module("viz").render(source, engine, format)).encode()

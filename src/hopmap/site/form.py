@@ -27,6 +27,7 @@ CHOICES = {
         "on": say_as("A field of 0", "turns the unit on"),
         "off": say_as("A field of 0", "turns the unit off"),
         "coin": say_as("A field of 0", "lets a coin decide"),
+        "zero": say_as("A field of 0", "gives the value 0"),
     },
     "scale": {
         "1": say_as("The sum over the patterns", "is not scaled"),
@@ -58,6 +59,17 @@ CHOICES = {
         "false": say_as("A negative activation", "stays negative"),
     },
 }
+
+SUBJECTS = {
+    "dynamics": say("Updates and runs"),
+    "minima": say("Energy and minima"),
+    "learning": say("Storing patterns"),
+    "temperature": say("Boltzmann machines"),
+    "design": say("Weights from inequalities"),
+    "objectives": say("From an energy to a network"),
+    "others": say("Questions"),
+}
+"""The groups in the menu of questions, by the folder of their asks."""
 
 ARGUMENT_LABELS = {
     "state": say("State"),

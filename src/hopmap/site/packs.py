@@ -56,12 +56,14 @@ def library_pack(name: str, pins: Iterable[Pin]) -> bytes:
 def _own_files() -> Files:
     paths = {path.relative_to(_PACKAGE).as_posix(): path for path in sorted(_PACKAGE.rglob("*"))}
     return {
-        f"hopmap/{name}": compiled_catalogue(path.stem)
-        if path.suffix == ".po"
-        else path.read_bytes()
+        f"hopmap/{name}": _content(path)
         for name, path in paths.items()
         if path.is_file() and _is_used(name) and not name.startswith(_NOT_FOR_THE_BROWSER)
     }
+
+
+def _content(path: Path) -> bytes:
+    return compiled_catalogue(path.stem) if path.suffix == ".po" else path.read_bytes()
 
 
 def _is_used(name: str) -> bool:

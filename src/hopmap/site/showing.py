@@ -6,9 +6,11 @@ All texts are HTML, in which whatever users wrote is escaped.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from hopmap.asks.blanks import Box, blank_of
+from hopmap.asks.blanks import Blank, Box, blank_of
 from hopmap.asks.question import Evaluation, evaluate
+from hopmap.errors import HopmapError
 from hopmap.figures.figure import Diagram
+from hopmap.marking.carrying import COSTS_LESS
 from hopmap.marking.verdicts import Judgement, Verdict
 from hopmap.text.document import Block, Equations, Paragraph, opened, styled_blocks, texts_of
 from hopmap.text.formula import answer
@@ -45,9 +47,31 @@ def figure_html(figure: Diagram) -> str:
     return figure.svg(embed_font=False)
 
 
+def typed_blank(truth: Evaluation) -> Blank:
+    """A formula can be typed here, as it is written on paper."""
+    blank = blank_of(truth)
+    return blank.handwritten or blank
+
+
+def wrong_boxes(truth: Evaluation, texts: Sequence[str]) -> list[int]:
+    """Return the places of the numbers that are wrong, where each has one right value."""
+    blank, context = typed_blank(truth), truth.context
+
+    def is_wrong(box: Box, text: str) -> bool:
+        if blank.is_example or box.holds != "number" or box.value is None:
+            return False
+        try:
+            number = box.kind.read(text.strip() or "0", context)
+            return not box.kind.compare(number, box.value, context).is_right
+        except HopmapError:
+            return True
+
+    return [i for i, pair in enumerate(zip(blank.boxes, texts, strict=True)) if is_wrong(*pair)]
+
+
 def shown_blank(truth: Evaluation, style: Style) -> Json:
     """Return the boxes for an answer, without the values that belong in them."""
-    blank = blank_of(truth)
+    blank = typed_blank(truth)
 
     def cell(content: object, row: int, column: int) -> Json | str:
         if not isinstance(content, Box):
@@ -76,15 +100,18 @@ def _choices(box: Box, truth: Evaluation) -> Sequence[tuple[str, object]]:
     return [("1", "1"), ("0", "0")] if is_binary else [("1", "+1"), ("-1", "−1")]
 
 
-def shown_verdict(judgement: Judgement, style: Style) -> Json:
-    verdict = judgement.verdict
+def shown_verdict(
+    judgement: Judgement, truth: Evaluation, texts: Sequence[str], locale: Locale
+) -> Json:
+    verdict, style = judgement.verdict, truth.style(locale=locale)
     # Why an answer cannot be read is an error message, which has no wording for students.
     is_error = verdict is Verdict.UNREADABLE
     notes = (x.for_lecturer if is_error else x.for_student for x in judgement.remarks)
     return {
         "verdict": verdict,
         "title": as_text(_VERDICTS[verdict], style),
-        "notes": [text_html(note, style) for note in notes if note],
+        "notes": [text_html(note, style) for note in notes if note and note != COSTS_LESS],
+        "wrong": wrong_boxes(truth, texts) if verdict is Verdict.WRONG else [],
     }
 
 

@@ -1,14 +1,14 @@
 """The Check screen. Its form comes as it was typed: see `Form` in check.js."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count, product
 
 from hopmap.asks.ask import Ask
-from hopmap.asks.blanks import blank_of
 from hopmap.asks.catalogue import asks_for, find_ask
 from hopmap.asks.question import (
     Evaluation,
@@ -35,7 +35,7 @@ from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network
 from hopmap.read.locales import using
 from hopmap.site.calls import served
-from hopmap.site.form import ARGUMENT_LABELS, CHOICES, FORM_WORDS, LABELS
+from hopmap.site.form import ARGUMENT_LABELS, CHOICES, FORM_WORDS, LABELS, SUBJECTS
 from hopmap.site.showing import (
     Json,
     blocks_html,
@@ -44,6 +44,7 @@ from hopmap.site.showing import (
     shown_steps,
     shown_verdict,
     text_html,
+    typed_blank,
 )
 from hopmap.text.document import Paragraph
 from hopmap.text.message import Message, say, together
@@ -109,11 +110,20 @@ def describe(language: str, form: Json) -> Json:
     """Return how the network is understood, and what may be chosen and asked for it."""
     problem = _problem(form, language)
     network, style = problem.network, problem.network.style(locale=problem.locale)
-    asks = [(name, _label(ask, network, style)) for name, ask in asks_for(network.kind).items()]
+    groups = defaultdict(list)
+    for ask in asks_for(network.kind).values():
+        groups[_subject(ask)].append((ask.name, _label(ask, network, style)))
+    subjects = [x for x in SUBJECTS if x in groups]
     own = [(key, f"{x.id}: {x.label}") for key, x in _file_questions(form).items()]
     return {
         "conventions": list(_conventions(network, style)),
-        "asks": [*own, *sorted(asks, key=lambda pair: pair[1])],
+        "asks": [
+            *([(as_text(FORM_WORDS["file"], style), own)] if own else []),
+            *(
+                (as_text(SUBJECTS[x], style), sorted(groups[x], key=lambda pair: pair[1]))
+                for x in subjects
+            ),
+        ],
         "given": blocks_html([*network.blocks(style), *map(Paragraph, network.notices)], style),
     }
 
@@ -143,17 +153,23 @@ def _is_possible(network: Network, key: str, value: str) -> bool:
     return True
 
 
+def _subject(ask: Ask) -> str:
+    folder = ask.function.__module__.split(".")[-2]
+    return folder if folder in SUBJECTS else "others"
+
+
 def _label(ask: Ask, network: Network, style: Style) -> str:
     """Return the ask's question with dots for its arguments, or else its name."""
     names = [argument.name for argument in ask.arguments]
     needed = [each.name for each in ask.arguments if ask.is_required(each)]
-    for tried in (needed, [*needed, *names[:1]]):
+    for tried in (needed, *([*needed, name] for name in names)):
         with suppress(HopmapError):
             arguments = ask.read_arguments({x: _sample(x, network) for x in tried}, network)
             wording = ask.phrased(ask.wording, network, arguments)
             if isinstance(wording, Message):
                 wording = wording.filled(**dict.fromkeys(names, "…"))
-            return as_text(wording or ask.name, style)
+            if wording:
+                return as_text(wording, style)
     return ask.name.replace("_", " ")
 
 
@@ -170,7 +186,7 @@ def _sample(name: str, network: Network) -> object:
 
 @served
 def pose(language: str, form: Json) -> Json:
-    """Return the arguments of the chosen ask and, once they will do, the question with its boxes."""
+    """Return the ask's arguments and, once they will do, the question with its boxes."""
     problem = _problem(form, language)
     question = _question(problem, form)
     ask, style = find_ask(question.ask, problem.network), Style(locale=problem.locale)
@@ -190,7 +206,7 @@ def pose(language: str, form: Json) -> Json:
     except HopmapError as error:  # The arguments must still be shown, to be mended.
         return {"arguments": arguments, "error": str(error)}
     style = truth.style(locale=problem.locale)
-    is_a_line = blank_of(truth).boxes[0].holds == "line"
+    is_a_line = typed_blank(truth).is_line
     terms = together(terms_of(truth), answer_form(truth, style) if is_a_line else None)
     return {
         "arguments": arguments,
@@ -206,7 +222,7 @@ def _truth(form: Json, language: str) -> tuple[Problem, Evaluation]:
 
 
 def _typed(truth: Evaluation, form: Json) -> str:
-    blank = blank_of(truth)
+    blank = typed_blank(truth)
     return blank.answer(form["boxes"]) if len(form["boxes"]) == len(blank.boxes) else ""
 
 
@@ -215,14 +231,15 @@ def mark(language: str, form: Json) -> Json:
     """Return the verdict. If it rests on a convention that was left open, add its choices."""
     problem, truth = _truth(form, language)
     style = truth.style(locale=problem.locale)
+    shown = partial(shown_verdict, truth=truth, texts=form["boxes"], locale=problem.locale)
     if not (typed := _typed(truth, form)):
-        return shown_verdict(Judgement(Verdict.BLANK), style)
+        return shown(Judgement(Verdict.BLANK))
     with using(problem.locale.notation):
         judgement = Judge(truth).verdict(Answer(truth, typed))
         is_right_somehow = judgement.verdict.is_right or judgement.verdict is Verdict.DEPENDS
         fork = _fork(truth, typed) if is_right_somehow else None
     if fork is None:
-        return shown_verdict(judgement, style)
+        return shown(judgement)
     key, rights = fork
     notes = [
         say("You are right if this holds: {rule}", rule=vary(truth.network, {key: x}).rule(key))
@@ -231,7 +248,7 @@ def mark(language: str, form: Json) -> Json:
     ]
     depends = Judgement(Verdict.DEPENDS, tuple(map(Note.for_both, notes)))
     choices = [(x, as_text(CHOICES[key][x], style)) for x in rights]
-    return shown_verdict(depends, style) | {"fork": {"key": key, "choices": choices}}
+    return shown(depends) | {"fork": {"key": key, "choices": choices}}
 
 
 def _fork(truth: Evaluation, typed: str) -> tuple[str, dict[str, bool]] | None:

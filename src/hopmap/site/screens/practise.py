@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from hopmap.asks.blanks import blank_of
 from hopmap.asks.question import Evaluation, Problem
 from hopmap.course.marks.answer_key import graded_truth
+from hopmap.course.papers.answer_forms import precision
 from hopmap.course.papers.contents import Item
 from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.wording import on_paper, refers_back
@@ -24,10 +24,12 @@ from hopmap.site.showing import (
     shown_blank,
     shown_steps,
     shown_verdict,
+    typed_blank,
 )
 from hopmap.text.document import Paragraph
 from hopmap.text.message import say
 from hopmap.text.style import Style
+from hopmap.text.values import styled
 
 WORDS = {
     "new numbers": say("New numbers"),
@@ -74,18 +76,16 @@ def pose(language: str, text: str) -> Json:
 
 
 def _question(item: Item, truth: Evaluation, style: Style) -> Json:
-    blank = shown_blank(truth, style)
-    is_a_line = blank_of(truth).boxes[0].holds == "line"
-    asides = [
-        item.terms,
-        item.conventions,
-        *([item.form] if is_a_line or truth.question.tolerance or truth.question.decimals else []),
-    ]
+    asides = [item.terms.tree, item.conventions.tree]
+    if typed_blank(truth).is_line:
+        asides.append(item.form.tree)
+    elif truth.question.tolerance or truth.question.decimals:
+        asides.append(styled(precision(truth), style))
     return {
         "id": item.id,
         "text": blocks_html(item.text, style),
-        "terms": blocks_html([Paragraph(words.tree) for words in asides if words], style),
-        "blank": blank,
+        "terms": blocks_html(map(Paragraph, filter(None, asides)), style),
+        "blank": shown_blank(truth, style),
     }
 
 
@@ -102,26 +102,28 @@ def mark(language: str, text: str, answers: Sequence[Sequence[str] | None]) -> l
     All are marked anew, since mending an answer changes what is carried from it.
     """
     judges, locale = _judges(text), _problem(text).written_in(language).locale
-    truths = [judge.truth for judge in judges]
-    checked = {index: boxes for index, boxes in enumerate(answers) if boxes is not None}
     with using(locale.notation):
-        responses = {}
-        for index, boxes in checked.items():
-            if typed := blank_of(truths[index]).answer(boxes):
-                answer, is_linked = (
-                    Answer(truths[index], typed),
-                    refers_back(truths[index], truths[:index]),
-                )
-                responses[index] = Response(
-                    judges[index], answer, judges[index].compare(answer), is_linked
-                )
+        given = (_response(judges, index, boxes or ()) for index, boxes in enumerate(answers))
+        responses = {index: response for index, response in enumerate(given) if response}
         verdicts = dict(zip(responses, judged(list(responses.values())), strict=True))
+    blank = Judgement(Verdict.BLANK)
     return [
-        shown_verdict(verdicts.get(index, Judgement(Verdict.BLANK)), truth.style(locale=locale))
-        if index in checked
+        shown_verdict(verdicts.get(index, blank), judges[index].truth, boxes, locale)
+        if boxes
         else None
-        for index, truth in enumerate(truths)
+        for index, boxes in enumerate(answers)
     ]
+
+
+def _response(judges: Sequence[Judge], index: int, boxes: Sequence[str]) -> Response | None:
+    judge, earlier = judges[index], [each.truth for each in judges[:index]]
+    if not (typed := typed_blank(judge.truth).answer(boxes)):
+        return None
+    answer = Answer(judge.truth, typed)
+    first = judge.compare(answer)
+    if first.verdict is Verdict.WRONG and not first.causes:
+        first = replace(first, remarks=())  # They would tell the right value before a second try.
+    return Response(judge, answer, first, refers_back(judge.truth, earlier))
 
 
 @served

@@ -6,7 +6,7 @@ import { say, word } from "./words.js";
 /**
  * @typedef {{holds: string, name: string, choices: [string, string][]}} Box
  * @typedef {{columns: string[], rows: (Box | string)[][]}} Blank
- * @typedef {{verdict: string, title: string, notes: string[]}} Verdict
+ * @typedef {{verdict: string, title: string, notes: string[], wrong: number[]}} Verdict
  * @typedef {{html: string, count: string, tells: boolean}} Step
  * @typedef {(text: string) => void} Change
  */
@@ -87,7 +87,7 @@ export function boxes({ columns, rows }, texts, onEdit) {
     if (typeof cell === "string") return printed(cell);
     const index = count++;
     texts[index] ??= "";
-    return control(cell, texts[index], (text) => {
+    const made = control(cell, texts[index], (text) => {
       texts[index] = text;
       onEdit();
       if (cell.holds !== "number") return;
@@ -96,6 +96,8 @@ export function boxes({ columns, rows }, texts, onEdit) {
         () => reading.replaceChildren(),
       );
     });
+    made.dataset.place = String(index);
+    return made;
   }
 
   const made = rows.length === 1 ? strip(rows[0], columns, filled) : table(rows, columns, filled);
@@ -142,6 +144,9 @@ const SIGNS = { correct: "✓", rounded: "✓", carried: "↳", wrong: "✕" };
  */
 export function showVerdict(region, verdict) {
   region.dataset.verdict = verdict?.verdict ?? "";
+  for (const input of region.closest("form")?.querySelectorAll("input[data-place]") ?? []) {
+    input.ariaInvalid = String(verdict?.wrong.includes(Number(input.getAttribute("data-place"))) ?? false);
+  }
   if (!verdict) return region.replaceChildren();
   const sign = element("span", { "aria-hidden": "true" }, SIGNS[verdict.verdict] ?? "?");
   const notes = verdict.notes.map((note) => element("p", {}, printed(note)));

@@ -166,15 +166,17 @@ async function followNetwork() {
   }
 }
 
-/** @param {{conventions: {key: string, value: string, choices: [string, string][]}[], asks: [string, string][], given: string}} about */
+/** @param {{conventions: {key: string, value: string, choices: [string, string][]}[], asks: [string, [string, string][]][], given: string}} about */
 function showChoices(about) {
   setFields(
     conventionFields,
     about.conventions.map(({ key, ...options }) => field(say(`check.${key}`), form.conventions, key, followNetwork, options)),
   );
-  const names = about.asks.map(([name]) => name);
+  const names = about.asks.flatMap(([, group]) => group.map(([name]) => name));
   if (!names.includes(form.ask)) form.ask = names[0];
-  asks.replaceChildren(...about.asks.map(([value, text]) => element("option", { value, selected: value === form.ask }, text)));
+  const groups = about.asks.map(([label, group]) => element("optgroup", { label }, ...group.map(([value, text]) => element("option", { value }, text))));
+  asks.replaceChildren(...groups);
+  asks.value = form.ask;
   given.replaceChildren(printed(about.given));
 }
 

@@ -1,32 +1,7 @@
 // Making elements, and keeping things on the device.
+import { element } from "./elements.js";
 
-/**
- * An element. Attributes named `on...` are listeners, and strings among the children stay text.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} attributes
- * @param {(Node | string)[]} children
- */
-export function element(tag, attributes = {}, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") made.addEventListener(name.slice(2), value);
-    else if (value === true) made.setAttribute(name, "");
-    else if (value !== false && value !== undefined) made.setAttribute(name, String(value));
-  }
-  made.append(...children);
-  return made;
-}
-
-/**
- * The nodes of HTML that Python printed. It has escaped whatever users wrote.
- * @param {string} html
- */
-export function printed(html) {
-  const template = element("template");
-  template.innerHTML = html;
-  return template.content;
-}
+export { element, printed } from "./elements.js";
 
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));

@@ -55,8 +55,8 @@ export async function startEngine(fetchFile, indexURL) {
 
   const [pyodide, ...packs] = await Promise.all([startPyodide(), ...FIRST_PACKS.map(inflated)]).catch(notLoaded);
   packs.forEach(install);
+  pyodide.pyimport("hopmap.site.browser").adapt();
   const calls = pyodide.pyimport("hopmap.site.calls");
-  calls.adapt_to_the_browser();
 
   /** @param {string} request */
   async function reply(request) {

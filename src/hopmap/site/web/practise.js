@@ -1,7 +1,7 @@
 // The Practise screen. See screens/practise.py.
 import { boxes, showError, showVerdict, working } from "./answers.js";
 import { element, printed, recalled, remember } from "./dom.js";
-import { call } from "./python.js";
+import { call, urgent, whenIdle } from "./python.js";
 import { language, onLanguage, say, site, word } from "./words.js";
 
 const DOTS = 5;
@@ -83,12 +83,11 @@ function resume(wanted) {
   });
 }
 
-/** @param {boolean} isQuiet */
-function spareNumbers(isQuiet) {
+function spareNumbers() {
   const wanted = `${language} ${exercise.file}`;
   if (spare?.for !== wanted) {
     const seed = crypto.getRandomValues(new Uint32Array(1))[0];
-    spare = { for: wanted, posed: original().then(({ text }) => call("practise.vary", { text, seed }, { isQuiet })) };
+    spare = { for: wanted, posed: original().then(({ text }) => call("practise.vary", { text, seed }, { isQuiet: true })) };
     spare.posed.catch(() => (spare = undefined));
   }
   return spare.posed;
@@ -96,7 +95,7 @@ function spareNumbers(isQuiet) {
 
 async function newNumbers() {
   await present(async () => {
-    const posed = await spareNumbers(false);
+    const posed = await urgent(spareNumbers());
     spare = undefined;
     return [posed, { text: posed.text, posed: { [language]: posed }, typed: [], checked: [] }];
   });
@@ -129,6 +128,7 @@ function show(posed) {
   );
   showQuestions(posed);
   showProgress();
+  whenIdle(() => spareNumbers());
 }
 
 /** @param {Posed} posed */
@@ -181,7 +181,7 @@ function showQuestions({ text, questions, given }) {
     function submit(event) {
       event.preventDefault();
       own.checked[index] = [...typed];
-      mark(regions[index]).then(() => spareNumbers(true).catch(() => {}));
+      mark(regions[index]);
     }
     return element(
       "form",

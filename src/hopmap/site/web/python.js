@@ -3,6 +3,7 @@ import { byId, element } from "./dom.js";
 import { language, say, word } from "./words.js";
 
 const PATIENCE_MS = 700;
+const IDLE_MS = 1000;
 
 /** @typedef {{name: string, request: string, isQuiet: boolean, resolve: (value: any) => void, reject: (error: Error) => void}} Job */
 
@@ -12,6 +13,10 @@ const jobs = [];
 let worker;
 let isStarted = false;
 let timer = 0;
+let idleTimer = 0;
+let waiters = 0;
+/** @type {(() => unknown) | undefined} */
+let idleJob;
 /** @type {Map<string, object>} */
 const newest = new Map();
 
@@ -53,10 +58,36 @@ function runNext() {
   byId("status").replaceChildren();
   if (isStarted && jobs.length) worker?.postMessage(jobs[0].request);
   awaitPatience();
+  if (!jobs.length && idleJob) whenIdle(idleJob);
+}
+
+/**
+ * Run a job once Python has had nothing to do for a while. It replaces any that is waiting.
+ * @param {() => unknown} job
+ */
+export function whenIdle(job) {
+  idleJob = job;
+  clearTimeout(idleTimer);
+  idleTimer = setTimeout(() => {
+    if (jobs.length) return;
+    idleJob = undefined;
+    job();
+  }, IDLE_MS);
+}
+
+/**
+ * Wait for a quiet job after all, with the status and the way to cancel it.
+ * @template Value
+ * @param {Promise<Value>} result
+ */
+export function urgent(result) {
+  waiters++;
+  awaitPatience();
+  return result.finally(() => waiters--);
 }
 
 function awaitPatience() {
-  if (jobs.some((job) => !job.isQuiet)) timer ||= setTimeout(showStatus, PATIENCE_MS);
+  if (jobs.some((job) => waiters || !job.isQuiet)) timer ||= setTimeout(showStatus, PATIENCE_MS);
 }
 
 function showStatus() {

@@ -1,0 +1,52 @@
+"""What is different under Pyodide. The worker calls `adapt` before it imports anything else."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
+
+from hopmap.figures import graphviz
+from hopmap.text import languages
+
+_FLINT_HOMES = {
+    **{
+        name: f"types.{name}" for name in ("arb", "arb_mat", "fmpq", "fmpq_mat", "fmpz", "fmpz_mat")
+    },
+    "ctx": "pyflint",
+    "fmpz_mod_ctx": "types.fmpz_mod",
+}
+
+
+def adapt() -> None:
+    graphviz.run = _run_graphviz
+    languages.compiled_catalogue = _compiled_catalogue
+    _load_flint_in_parts()
+
+
+def _run_graphviz(source: str, engine: str, format: str) -> bytes:
+    """The worker provides the module ``viz`` once it is needed."""
+    return str(import_module("viz").render(source, engine, format)).encode()
+
+
+def _compiled_catalogue(language: str) -> bytes:
+    """The build leaves the compiled catalogue in place of its source."""
+    return (languages.CATALOGUES / f"{language}.po").read_bytes()
+
+
+def _load_flint_in_parts() -> None:
+    """Linking python-flint's forty modules takes a third of the start, and hopmap needs half."""
+    spec = find_spec("flint")
+    assert spec and spec.loader
+    flint, loader = module_from_spec(spec), spec.loader
+
+    def attribute(name: str) -> object:
+        if name in _FLINT_HOMES:
+            return getattr(import_module(f"flint.{_FLINT_HOMES[name]}"), name)
+        if not name.startswith("__") or name == "__version__":  # SymPy wants all of it.
+            del flint.__getattr__
+            loader.exec_module(flint)
+            return getattr(flint, name)
+        raise AttributeError(name)
+
+    vars(flint)["__getattr__"] = attribute
+    sys.modules["flint"] = flint
+    import_module("flint.pyflint")  # Its modules import each other, and this one must be first.
