@@ -55,6 +55,7 @@ def test_a_drawing_by_pointer_and_keys_is_stored_under_its_name(visit):
     page.set_viewport_size({"width": 360, "height": 700})
     screen, name = page.locator("#memory-screen"), "<img src=x>{n}$"
     for first in ("Fish", "Tree", "Key"):
+        press(screen, first)
         press(screen, f"Forget: {first}")
     press(screen, "Run")
     expect(screen.locator(".notice")).to_contain_text("Nothing is stored")

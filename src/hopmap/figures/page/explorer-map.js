@@ -9,7 +9,9 @@ import { element, shape } from "./elements.js";
 
 const MOST_ARROWS = 7;
 const UNLIKELY = 0.005;
-const BENDS = [0, 1, -1, 2, -2, 3, -3, 4.5, -4.5, 6, -6];
+const BENDS = [0, 3, -3, 6, -6, 9, -9, 13, -13, 18, -18];
+const EVEN_BOWS = BENDS.map((bend) => [bend, bend]);
+const ALL_BOWS = BENDS.flatMap((first) => BENDS.map((last) => [first, last]));
 const SAMPLES = 60;
 const ZOOM_STEP = 1.5;
 const MOST_ZOOMS = 3;
@@ -25,6 +27,19 @@ const cheapest = (items, cost) =>
 
 /** @param {Point[]} points */
 const through = (points) => `M${points.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
+
+/**
+ * The points of a curve that bends aside by so much near its start, and so much near its end.
+ * @type {(a: Point, b: Point, bends: number[]) => Point[]}
+ */
+function bow(a, b, [first, last]) {
+  const [across, down] = [b.x - a.x, b.y - a.y];
+  return Array.from({ length: SAMPLES }, (_, at) => {
+    const along = at / (SAMPLES - 1);
+    const aside = ((first + along * (last - first)) * along * (1 - along)) / Math.hypot(across, down);
+    return { x: a.x + along * across - aside * down, y: a.y + along * down + aside * across };
+  });
+}
 
 /**
  * The outline of a node, around the origin.
@@ -54,7 +69,11 @@ export class StateMap {
   boxes = [];
   /** @type {SVGGElement[]} */
   nodes = [];
+  /** @type {Record<string, Point[]>} */
+  routes = {};
   zooms = 0;
+  width = 0;
+  height = 0;
   textSize = 0;
   hasTwoLines = false;
   moves = shape("g");
@@ -80,11 +99,11 @@ export class StateMap {
     };
     const rows = new Set(map.nodes.map(({ y }) => y)).size;
     this.window = element("div", { class: "window", style: `--rows: ${rows}` }, this.sheet);
-    this.zoomButtons = [-1, 1].map((by) => {
+    const zoomButtons = [-1, 1].map((by) => {
       const name = run.word(by > 0 ? "zoomIn" : "zoomOut");
       return element("button", { "aria-label": name, onclick: () => this.zoom(by) }, by > 0 ? "+" : "−");
     });
-    const zoom = element("span", { class: "zoom", hidden: map.nodes.length <= 8 }, ...this.zoomButtons);
+    const zoom = element("span", { class: "zoom", hidden: map.nodes.length <= 8 }, ...zoomButtons);
     const caption = element("figcaption", {}, legend(map), zoom);
     this.root = element("figure", { class: "map" }, element("p", { class: "aside" }, map.title), this.window, caption);
     new ResizeObserver(() => this.draw()).observe(this.window, { box: "border-box" });
@@ -136,6 +155,7 @@ export class StateMap {
     const [width, height] = [this.window.offsetWidth, this.window.offsetHeight].map((x) => x * ZOOM_STEP ** this.zooms);
     if (!width) return;
     const em = parseFloat(getComputedStyle(this.window).fontSize);
+    Object.assign(this, { width, height, routes: {} });
     const axis = this.fit(width, height, em);
     this.window.style.overflow = this.zooms ? "auto" : "hidden";
     this.sheet.style.cssText = `width: ${width}px; height: ${height}px; font-size: ${this.textSize}px`;
@@ -145,7 +165,7 @@ export class StateMap {
       const fact = shape("text", { class: "fact", y: "0.7em" });
       return shape("g", { class: "node", transform: `translate(${box.x} ${box.y})` }, ...parts, fact);
     });
-    const links = map.links.map(([from, to]) => shape("path", { class: "link", d: through(this.route(from, to)) }));
+    const links = map.links.map(([from, to]) => shape("path", { class: "link", d: through(this.route(from, to, EVEN_BOWS)) }));
     this.sheet.replaceChildren(...this.ticks(axis, width, em), ...links, ...this.nodes, this.moves, this.numbers);
     this.show();
   }
@@ -166,35 +186,37 @@ export class StateMap {
   }
 
   /**
-   * The points of a line between two nodes. It bows around any others.
-   * @param {number} from
-   * @param {number} to
+   * The points of a line between two nodes: the first of some bows that is clear of the others, or else the clearest.
+   * @type {(from: number, to: number, bows: number[][]) => Point[]}
    */
-  route(from, to) {
+  route(from, to, bows) {
     const [a, b] = [this.boxes[from], this.boxes[to]];
     const others = this.boxes.filter((box) => box !== a && box !== b);
-    const unit = (Math.sign(to - from) * 3 * this.textSize) / Math.hypot(b.x - a.x, b.y - a.y);
-    const bows = BENDS.map((bend) =>
-      Array.from({ length: SAMPLES }, (_, at) => {
-        const along = at / (SAMPLES - 1);
-        const aside = bend * unit * along * (1 - along);
-        return { x: a.x + along * (b.x - a.x) - aside * (b.y - a.y), y: a.y + along * (b.y - a.y) + aside * (b.x - a.x) };
-      }).filter((point) => !touches(a, point, 1) && !touches(b, point, 1)),
-    ).filter((points) => points.length > 1);
-    /** @param {Point[]} points */
-    const faults = (points) => {
+    let best = { points: /** @type {Point[]} */ ([a, b]), faults: Infinity };
+    for (const bends of bows) {
+      const points = bow(a, b, bends.map((bend) => bend * this.textSize)).filter((x) => !touches(a, x, 1) && !touches(b, x, 1));
+      if (points.length < 2) continue;
       const [first, last] = [points[0], points[points.length - 1]];
-      const hidden = points.filter((point) => this.isOutside(point) || others.some((box) => touches(box, point)));
-      const grazes = points.some((point) => others.some((box) => touches(box, point, 0.4 * this.textSize)));
-      return hidden.length + Number(grazes) + 2 * Number(Math.hypot(last.x - first.x, last.y - first.y) < this.textSize);
-    };
-    return bows.length ? (bows.find((points) => !faults(points)) ?? cheapest(bows, faults)) : [a, b];
+      const near = points.filter((point) => others.some((box) => touches(box, point, 0.4 * this.textSize)));
+      const faults =
+        near.filter((point) => others.some((box) => touches(box, point))).length +
+        points.filter((point) => this.isOutside(point)).length +
+        0.1 * near.length +
+        2 * Number(Math.hypot(last.x - first.x, last.y - first.y) < this.textSize);
+      if (faults < best.faults) best = { points, faults };
+      if (!faults) break;
+    }
+    return best.points;
+  }
+
+  /** @type {(from: number, to: number) => Point[]} */
+  arrowRoute(from, to) {
+    return (this.routes[`${from} ${to}`] ??= this.route(from, to, [...EVEN_BOWS, ...ALL_BOWS]));
   }
 
   /** @param {Point & Partial<Box>} box */
   isOutside({ x, y, width = 0, height = 0 }) {
-    const [right, bottom] = [this.sheet.style.width, this.sheet.style.height].map(parseFloat);
-    return x < width / 2 || y < height / 2 || x + width / 2 > right || y + height / 2 > bottom;
+    return x < width / 2 || y < height / 2 || x + width / 2 > this.width || y + height / 2 > this.height;
   }
 
   /** Show the present state, after the dot has taken so long to reach it. */
@@ -222,7 +244,7 @@ export class StateMap {
       .filter(([, { p }]) => all.length <= MOST_ARROWS || p >= UNLIKELY)
       .sort(([, a], [, b]) => b.p - a.p)
       .slice(0, MOST_ARROWS)
-      .map(([to, chance]) => ({ ...chance, points: this.route(state, Number(to)) }));
+      .map(([to, chance]) => ({ ...chance, points: this.arrowRoute(state, Number(to)) }));
     this.moves.replaceChildren(...arrows.map(({ points, p }) => this.arrow(points, p)));
     this.numbers.replaceChildren();
     const taken = [...this.boxes];
@@ -271,7 +293,7 @@ export class StateMap {
 
   /** @param {number} milliseconds */
   showMove(milliseconds) {
-    const path = through(this.route(this.run.previous, this.run.state));
+    const path = through(this.arrowRoute(this.run.previous, this.run.state));
     const dot = shape("circle", { class: "dot", r: "0.4em", style: `offset-path: path("${path}"); --time: ${milliseconds}ms` });
     this.moves.prepend(shape("path", { class: "trail", d: path }));
     this.numbers.prepend(dot);

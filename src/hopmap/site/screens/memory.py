@@ -42,11 +42,11 @@ WORDS = {
     "energy": say_as("heading", "energy"),
     "falls": say("It never rises."),
     "overlap": say_as("heading", "overlap"),
-    "overlap means": say("$1$ is the picture, $-1$ its negative."),
+    "overlap means": say("1 is the picture, −1 its negative."),
     "changes": say_as("axis: updates that changed a pixel", "changes"),
     "earlier": say("Earlier runs"),
     "rules": say(
-        "The net has 100 units, each $-1$ or $+1$. Its weights follow Hebb's rule, divided by "
+        "The net has 100 units, each −1 or +1. Its weights follow Hebb's rule, divided by "
         "100, with no self-connections. Updates go row by row, and a field of 0 leaves a unit "
         "as it is."
     ),
