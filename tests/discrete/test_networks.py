@@ -82,7 +82,7 @@ def test_the_report_on_a_hundred_units_does_little_work_and_says_what_it_left_ou
     monkeypatch.setattr(limits, "afford", recording)
     text = report(hopmap.Hopfield(units="bipolar", patterns=patterns))
     assert "Left out: the search for all stable states" in text
-    assert "Stable among the patterns and their negatives" in text
+    assert "There may be more." in text
     assert "Recall against noise" in text
     assert 0 < max(granted) < 10**9
 

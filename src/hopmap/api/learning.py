@@ -9,6 +9,7 @@ from hopmap.api.asks import network_of
 from hopmap.api.types import MatrixLike, NetworkLike, NumberLike
 from hopmap.asks.question import Problem
 from hopmap.course.problems import network_from
+from hopmap.discrete.build import PATTERN_KEYS, with_patterns
 from hopmap.discrete.learning import recipes
 from hopmap.discrete.learning.outcome import patterns_of
 from hopmap.discrete.learning.recipes import RULES
@@ -66,11 +67,12 @@ def learn(
         Patterns, or a network or a problem that has some. Weights that it was given are where the
         delta rule and Kinzel's method start.
     rule
-        ``hebb``, ``raw``, ``projection``, ``storkey``, ``delta`` or ``kinzel``.
+        ``hebb``, ``raw``, ``covariance``, ``projection``, ``storkey``, ``delta`` or ``kinzel``.
     digits, language
         The decimals of rounded values in the report, and its language; by default the problem's.
     keys
-        `start`, `step`, `seed` and conventions; with patterns, any key of a network.
+        `start`, `step`, `seed`, `activity`, `store`, `add` and conventions; with patterns, any
+        key of a network.
 
     Returns
     -------
@@ -115,10 +117,12 @@ def compare_rules(
     (0, 3)
     """
     network, settings = _prepared(source, keys)
-    plans = [
-        _plan(network, {"rule": rule, **(settings if rule in recipes.RULES_WITH_A_START else {})})
-        for rule in RULES
-    ]
+    own = dict.fromkeys(recipes.RULES_WITH_A_START, settings)
+    # At an activity of 1/2 the covariance rule is Hebb's, so it joins in only on request.
+    rules = [rule for rule in RULES if rule != "covariance" or "activity" in settings]
+    if "activity" in settings:
+        own["covariance"] = {"activity": settings.pop("activity")}
+    plans = [_plan(network, {"rule": rule, **own.get(rule, {})}) for rule in rules]
     return comparison_report(plans, _style(source, network, digits, language))
 
 
@@ -188,6 +192,7 @@ def _prepared(source: object, keys: Mapping[str, Any]) -> tuple[Hopfield, dict[s
     """Return the network of `source` under `keys`, and those keys that are a rule's settings."""
     given = {key: value for key, value in keys.items() if value is not None}
     settings = {key: given.pop(key) for key in recipes.KEYS[1:] if key in given}
+    choice = {key: given.pop(key) for key in PATTERN_KEYS if key in given}
     if isinstance(source, Network | Problem):
         network = vary(network_of(source), given)
     else:
@@ -196,6 +201,7 @@ def _prepared(source: object, keys: Mapping[str, Any]) -> tuple[Hopfield, dict[s
     if not isinstance(network, Hopfield):
         raise InputError(f"these rules are for a Hopfield net, not a {network.kind} network.")
     network.require_numbers()
+    network = with_patterns(network, choice)
     # Whatever made the energy function, learning changes it.
     return Hopfield(**{x.name: getattr(network, x.name) for x in fields(Hopfield)}), settings
 

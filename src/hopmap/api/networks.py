@@ -46,16 +46,18 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
         from fractions become those fractions.
     thresholds, biases, inputs, constant
         One number for each unit, 0 if absent, and a number that is added to the energy.
-    patterns, shape, rule, start, step, seed
+    patterns, shape, rule, activity, start, step, seed
         The intended memories, as pictures of `shape` if given. Without `weights`, the `rule` (by
         default ``"hebb"``) learns them.
+    labels, store, add
+        The patterns' names; those to keep, by names or numbers; and more patterns to follow them.
     objective, puzzle, distances, penalty
         In place of weights, an energy function to minimise.
     size
         With no weights and no rule, a network of this many units whose parameters are unknown.
     hidden, names
         The hidden units, by their numbers from 1, and the units' names.
-    tie, update, order, scale, diagonal, firing, energy_form, clamp
+    tie, update, order, scale, diagonal, firing, energy_form, strict, clamp
         Conventions, which the manual's page of that name explains.
 
     Examples
@@ -78,7 +80,11 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
         constant: NumberLike | None = None,
         patterns: MatrixLike | None = None,
         shape: Sequence[int] | str | None = None,
+        labels: Sequence[str] | str | None = None,
+        store: Sequence[str | int] | str | None = None,
+        add: MatrixLike | None = None,
         rule: str | None = None,
+        activity: NumberLike | None = None,
         start: MatrixLike | None = None,
         step: NumberLike | None = None,
         seed: int | None = None,
@@ -96,6 +102,7 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
         diagonal: str | None = None,
         firing: str | None = None,
         energy_form: str | None = None,
+        strict: bool | None = None,
         clamp: str | None = None,
         **others: object,
     ) -> Self:

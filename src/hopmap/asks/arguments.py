@@ -8,6 +8,7 @@ from typing import Any
 
 from hopmap.errors import InputError
 from hopmap.exact.states import State
+from hopmap.read.labels import names_on_offer
 from hopmap.read.lists import read_boolean, read_items
 from hopmap.read.numbers import read_rational, read_whole, shortened
 from hopmap.read.states import read_state
@@ -43,10 +44,16 @@ class Argument:
 
 
 def state_argument(name: str, help: str, extra: str = "") -> Argument:
-    """Return an argument that is a state. `extra` allows ``?`` or ``*`` in it."""
+    """Return an argument that is a state or a pattern's name. `extra` allows ``?`` or ``*``."""
 
     def read(raw: object, network: Any) -> State:
-        return read_state(raw, network.units, network.size, extra)
+        labels = getattr(network, "labels", ())
+        try:
+            return read_state(raw, network.units, network.size, extra)
+        except InputError as error:
+            if str(raw) and str(raw) in labels:
+                return State(network.patterns[labels.index(str(raw))])
+            raise InputError(f"{str(error).removesuffix('.')}{names_on_offer(labels)}.") from None
 
     return Argument(name, help, read, "StateLike")
 
@@ -94,7 +101,7 @@ def _unit_name(unit: int, network: Any) -> object:
     return network.names[unit] if network.names else unit + 1
 
 
-STATE_HELP = "A state, unit 1 first, such as 011 or -++."
+STATE_HELP = "A state, unit 1 first, such as 011 or -++; or a pattern's name."
 WHOLE_STATE = state_argument("state", STATE_HELP)
 PROBE = state_argument("state", STATE_HELP, extra="?")
 TO = state_argument("to", "The state to reach.")

@@ -15,7 +15,7 @@ from hopmap.asks.compounds import TableOf
 from hopmap.asks.distributions import Outcomes
 from hopmap.asks.kinds import ROUNDED, WRONG, Comparison, Context
 from hopmap.asks.scalars import Number
-from hopmap.errors import InputError, LimitError
+from hopmap.errors import InputError
 from hopmap.read.numbers import Written
 from hopmap.text.document import Block, Lines, Table
 from hopmap.text.formula import math, rounded
@@ -30,10 +30,6 @@ RUNS = whole_argument("runs", "Estimate the value from this many seeded runs.", 
 SEED = whole_argument("seed", "Of the random numbers.")
 
 _OUTCOME = say("outcome")
-
-
-class NeedsRunsError(LimitError):
-    """The exact value is past the limit, but `runs` would estimate it."""
 
 
 @dataclass(frozen=True)

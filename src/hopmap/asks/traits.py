@@ -16,6 +16,7 @@ class Quantity(Enum):
 
     WEIGHTS = auto()
     THRESHOLDS = auto()
+    SIMILARITY = auto()
     FIELDS = auto()
     """That of `unit`, or a list with that of each unit."""
     STABILITY = auto()

@@ -1,6 +1,7 @@
 """``hopmap ask``."""
 
 import re
+from functools import partial
 from typing import Any
 
 import click
@@ -11,6 +12,7 @@ from hopmap.asks.question import Problem, evaluate, read_question
 from hopmap.asks.traits import Trait
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file, tell
+from hopmap.cli.recall import ending_of, is_hard_to_read, or_estimated
 from hopmap.discrete.design.results import Impossible
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
@@ -18,8 +20,9 @@ from hopmap.marking.report import Checked
 from hopmap.networks.build import KINDS, vary
 from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
-from hopmap.text.document import Paragraph
+from hopmap.text.document import Paragraph, styled_blocks
 from hopmap.text.formats import flattened, json_text
+from hopmap.text.message import together
 from hopmap.text.style import listed
 from hopmap.text.values import as_text, styled
 
@@ -29,6 +32,7 @@ _ARGUMENTS = {
     for ask in sorted(every_ask(), key=lambda ask: "hopfield" in ask.networks)
     for argument in ask.arguments
 }
+_STATES = {name for name, argument in _ARGUMENTS.items() if argument.accepts == "StateLike"}
 _ANSWER_OPTIONS = {
     "answer": "An answer to check against the value.",
     "decimals": "The least number of decimals that a rounded answer must have.",
@@ -121,24 +125,35 @@ def command(
     with sources.in_file(file):
         asked = options.given(keys, question_keys)
         _refuse_foreign(asked, find_ask(name, network))
-        question = read_question({"ask": name, **asked}, network)
-        truth = evaluate(network, question, explain=explain, digits=digits, locale=locale)
+        probes = {
+            key: sources.contents(asked[key], encoding)
+            for key in asked.keys() & _STATES
+            if asked[key] not in getattr(network, "labels", ())
+        }
+        question = read_question({"ask": name, **asked, **probes}, network)
+        job = partial(evaluate, network, explain=explain, digits=digits, locale=locale)
+        truth = or_estimated(job, network, question)
         result = Checked.of(truth, locale)
-    statement = styled(
-        truth.stated,
-        truth.style(digits, locale=locale),
-    )
+    style = truth.style(digits, locale=locale)
+    statement, blocks = styled(truth.stated, style), result.blocks(digits)
+    reached, pictures = ending_of(truth)
+    if reached and not explain and format != "csv" and is_hard_to_read(network):
+        blocks += styled_blocks([Paragraph(reached)], style)
+    elif reached and not explain:
+        statement = styled(together(reached, truth.stated), style)
     if format == "json":
         record = result.record(digits)
+        if reached:
+            record["reached"] = as_text(reached, style)
         if explain:
             record["working"] = [vars(block) for block in flattened(truth.working)]
         show_file(json_text(record))
     elif format in ("text", "csv"):
-        show(result.blocks(digits), format)
+        show([*blocks, *styled_blocks(pictures if format == "text" else [], style)], format)
         tell(as_text(statement))
         tell(_zeros_note(network, asked))
     else:
-        show([*result.blocks(digits), Paragraph(statement)], format)
+        show([*blocks, Paragraph(statement)], format)
     if not result.passes or (result.verdict is None and isinstance(result.value, Impossible)):
         raise click.exceptions.Exit(1)
 
@@ -155,7 +170,9 @@ def _file_and_ask(words: tuple[str, ...]) -> tuple[str | None, str]:
 
 def _zeros_note(network: Network, asked: dict[str, Any]) -> str:
     """Some books write 0 for a missing entry of a bipolar state."""
-    has_zeros = any("0" in asked.get(key, "") for key in ("state", "x", "y"))
+    typed = (asked.get(key, "") for key in ("state", "x", "y"))
+    labels = getattr(network, "labels", ())
+    has_zeros = any("0" in x and x not in labels and not sources.names_a_file(x) for x in typed)
     if has_zeros and getattr(network, "units", None) is Coding.BIPOLAR:
         return "Each 0 in the state was read as -1. Write ? for a missing entry."
     return ""
@@ -182,7 +199,11 @@ def _problem(
     hints = ["state", "x", "y", "to"]
     if any(Trait.RUN in each.traits for each in asks_named(ask)):  # Its answer is made of states.
         hints.append("answer")
-    states = [keys[key].replace("->", " ") for key in hints if key in keys]
+    states = [
+        keys[key].replace("->", " ")
+        for key in hints
+        if key in keys and not sources.names_a_file(keys[key])
+    ]
     # A state of nothing but ones fits both codings, so the next one decides.
     state = next((text for text in states if re.search("[-+−0]", text)), next(iter(states), None))
     for_network |= options.given(keys, ["patterns"])

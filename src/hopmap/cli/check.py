@@ -1,16 +1,21 @@
 """``hopmap check``."""
 
+from dataclasses import replace
+from functools import partial
 from glob import escape, glob
 from typing import Any
 
 import click
 
+from hopmap.asks.question import Problem, ProblemSet, Question
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file
+from hopmap.cli.recall import ending_of, is_hard_to_read, or_estimated
 from hopmap.errors import HopmapError, InputError
-from hopmap.marking.report import check_problem, check_report, tally, verdict_table
-from hopmap.text.document import Paragraph
+from hopmap.marking.report import Checked, check_problem, check_report, tally, verdict_table
+from hopmap.text.document import Block, Paragraph, styled_blocks
 from hopmap.text.formats import json_text
+from hopmap.text.message import together
 
 
 @click.command("check", cls=options.Command)
@@ -32,7 +37,7 @@ def command(
     for name in (name for file in files for name in _expanded(file)):
         try:
             problem = sources.problems_from(name, keys, encoding)
-            checked.append((name, problem, check_problem(problem)))
+            checked.append((name, problem, _checked(problem)))
         except HopmapError as error:
             faults.append(str(error))
     results = [result for _, _, group in checked for result in group]
@@ -42,7 +47,7 @@ def command(
     elif checked and format == "csv":
         show([verdict_table(((name, group) for name, _, group in checked), digits)], format)
     elif checked:
-        blocks = [block for each in checked for block in check_report(*each, digits)]
+        blocks = [block for each in checked for block in _report(*each, digits)]
         if len(checked) > 1:
             blocks.append(Paragraph(f"In all, {tally(results)}"))
         show(blocks, format)
@@ -50,6 +55,30 @@ def command(
         raise InputError("\nhopmap: ".join(faults))
     if not all(results):
         raise click.exceptions.Exit(1)
+
+
+def _checked(source: Problem | ProblemSet) -> list[Checked]:
+    def check(problem: Problem, question: Question) -> Checked:
+        return check_problem(replace(problem, questions=(question,), inputs=source.inputs))[0]
+
+    return [
+        or_estimated(partial(check, problem), problem.network, question)
+        for problem in source.problems
+        for question in problem.questions
+    ]
+
+
+def _report(
+    name: str, source: Problem | ProblemSet, results: list[Checked], digits: int | None
+) -> list[Block]:
+    """Return the verdicts, and then what each recall of a picture or a long state reached."""
+    blocks = check_report(name, source, results, digits)
+    for result in results:
+        if is_hard_to_read(result.truth.network):
+            reached, pictures = ending_of(result.truth)
+            said = [Paragraph(together(f"{result.id}:", reached))] if reached else []
+            blocks += styled_blocks([*said, *pictures], result.style(digits))
+    return blocks
 
 
 def _expanded(file: str) -> list[str]:

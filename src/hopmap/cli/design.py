@@ -23,7 +23,7 @@ from hopmap.errors import InputError, located
 
 _OPTIONS = {
     key: (options.NETWORK_OPTIONS | options.CONVENTION_OPTIONS)[key]
-    for key in ("patterns", "units", "shape", "tie", "energy_form")
+    for key in ("patterns", "units", "shape", "tie", "strict", "energy_form")
 }
 
 

@@ -11,9 +11,11 @@ from hopmap.asks.question import Problem
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
 from hopmap.course.writing import problem_text
+from hopmap.discrete.build import PATTERN_KEYS, with_patterns
 from hopmap.discrete.learning import recipes
 from hopmap.discrete.learning.delta import UnstorableError
 from hopmap.discrete.learning.report import Learning, capacity_section
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network
@@ -63,6 +65,7 @@ def command(
     \b
       hopmap learn ++--+ +-+-- --rule storkey -o net.toml
       hopmap learn net.toml --unlearn 5 --rate 0.05
+      hopmap learn net.toml --add x.txt --rule hebb -o larger.toml
       hopmap learn --size 100 --count 15
     """
     keys = {key: value for key, value in options.given(keys).items() if value is not False}
@@ -102,7 +105,13 @@ def _learned(
     if "rule" in settings or not unlearns:
         # These are for the rule that is about to run, whatever weights the network has now.
         settings |= {key: keys.pop(key) for key in ("scale", "diagonal") if key in keys}
+    # A saved net gives its weights, so the rule that is about to run must store what is added.
+    choice = {key: keys.pop(key) for key in PATTERN_KEYS if file and key in keys}
+    if "add" in choice:
+        choice["add"] = sources.contents(choice["add"], encoding)
     problem = sources.problem_from(file, keys, encoding).written_in(keys.get("language"))
+    if isinstance(problem.network, Hopfield):
+        problem = replace(problem, network=with_patterns(problem.network, choice))
     if (start := Path(settings.get("start", ""))).suffix[1:].isalpha():
         with located(start):
             settings["start"] = read_text(start, encoding)

@@ -21,8 +21,12 @@ NETWORK_OPTIONS = {
     "inputs": "External input, added to the field.",
     "patterns": "States such as -++ +--, or a file.",
     "shape": "Rows and columns of picture patterns, such as 3x3.",
-    "rule": "hebb, raw, projection, storkey, delta or kinzel.",
+    "labels": "The patterns' names, such as 'T L X'.",
+    "store": "Which of the patterns to keep, by names or numbers, such as 'T L' or 1-3.",
+    "add": "More patterns, or a file of them.",
+    "rule": "hebb, raw, covariance, projection, storkey, delta or kinzel.",
     "step": "The step of the delta rule; 1 by default.",
+    "activity": "The share ρ of active units, for the covariance rule or a load curve.",
     "objective": "An energy polynomial in x1, x2, ...",
     "puzzle": "'2 of 5', '4 rooks', '8 queens' or salesman.",
     "distances": "Between the salesman's cities: a matrix such as '0 1 2; 1 0 3; 2 3 0'.",
@@ -45,6 +49,7 @@ CONVENTION_OPTIONS = {
     "firing": "At T > 0: glauber, logistic or metropolis.",
     "energy_form": "standard, no-half or goodness; for a BAM, standard or half.",
     "clamp": "Units that hold their value, such as '+**'; * is free.",
+    "strict": "In design and the delta rule. false: a field of 0 will do, under tie on or off.",
     "score": "Of a Hamming net: matches, twice_matches or minus_distance.",
     "clip": "Whether MAXNET activations stop at 0: true or false.",
 }
@@ -53,10 +58,10 @@ _STATE = re.compile(r"[-+?]+|[01?]+|[○●]+|[-+]?[01](?:[, ]+[-+]?[01])*")
 _VECTOR = re.compile(r"(\w+ ?= ?)?[(\[].*[)\]].{0,2}|\w+ ?= ?[-+01].*")
 _NUMBER = re.compile(r"(?![01]{2,}$)[-+−]?[.\d][\d.,/]*")
 
-_STATE_LISTS = ("--patterns", "--unstable", "--starts")
+_STATE_LISTS = ("--patterns", "--unstable", "--starts", "--add")
 _NUMBER_LISTS = (
     *("--thresholds", "--biases", "--inputs", "--start", "--numbers", "--order"),
-    *("--state", "--to", "--x", "--y"),
+    *("--counts", "--state", "--to", "--x", "--y"),
 )
 
 

@@ -19,7 +19,7 @@ from hopmap.read.patterns import coding_of_patterns
 from hopmap.read.states import implied_coding
 from hopmap.text.style import listed
 
-_FILE_KEYS = ("weights", "patterns", "pairs", "thresholds", "biases", "inputs", "distances")
+_FILE_KEYS = ("weights", "patterns", "add", "pairs", "thresholds", "biases", "inputs", "distances")
 
 
 def in_file(file: str | None) -> AbstractContextManager[None]:
@@ -53,10 +53,20 @@ def problems_from(
 def _network_keys(options: Mapping[str, Any]) -> dict[str, Any]:
     keys = given(options, NETWORK_OPTIONS | CONVENTION_OPTIONS)
     refuse_idle_order(keys)
-    for key in _FILE_KEYS:
-        if is_file(text := keys.get(key, "")) or re.fullmatch(r".+\.[A-Za-z]{1,4}", text):
-            keys[key] = Path(text)
-    return keys
+    return keys | {key: Path(keys[key]) for key in _FILE_KEYS if names_a_file(keys.get(key, ""))}
+
+
+def names_a_file(text: str) -> bool:
+    """Return whether an option's text is a file, or is meant as one. ``X.X/.X.`` is a picture."""
+    return is_file(text) or bool(re.fullmatch(r"(?![.Xx/]+$).+\.[A-Za-z]{1,4}", text))
+
+
+def contents(text: str, encoding: str | None) -> object:
+    """Return what the file that `text` names holds, or else the text."""
+    if not names_a_file(text):
+        return text
+    with located(text):
+        return read_data_file(Path(text), encoding)
 
 
 def problem_from(

@@ -188,10 +188,19 @@ def _overridden(keys: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[s
     replaced = set(overrides)
     if "order" in overrides:
         replaced.add("update")
-    if "rule" in map(plain_name, keys) and replaced & {"patterns", "pairs", "scale", "diagonal"}:
+    if "rule" in map(plain_name, keys) and replaced & {
+        "patterns",
+        "store",
+        "add",
+        "pairs",
+        "scale",
+        "diagonal",
+    }:
         replaced.add("weights")  # They only repeat what the rule made before.
     if overrides.keys() & _SOURCES:
-        replaced |= _SOURCES | {"start", "step", "seed"}
+        replaced |= _SOURCES | {"start", "step", "seed", "activity"}
+    if "patterns" in overrides:
+        replaced |= {"labels", "store"}
     if "weights" in overrides:
         replaced |= {"scale", "diagonal"}
     kept = {key: value for key, value in keys.items() if plain_name(key) not in replaced}

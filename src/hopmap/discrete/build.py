@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,21 @@ from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.states import Coding, State
+from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.limits import UNITS
+from hopmap.read.labels import as_names, read_labels, read_selection
 from hopmap.read.links import read_links, read_weights
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import has_decimals, read_parameter, read_whole
 from hopmap.read.pasted import read_vector
-from hopmap.read.patterns import read_patterns
+from hopmap.read.patterns import Patterns, read_labelled_patterns
 from hopmap.read.pictures import Shape
 from hopmap.read.states import read_coding
 
+PATTERN_KEYS = ("store", "add")
 KEYS = (
+    *("labels", *PATTERN_KEYS),
     *("units", "weights", *VECTORS, "constant", "patterns", "shape", *recipes.KEYS),
     *("objective", *puzzles.KEYS, "size", "hidden", "names", *Hopfield.convention_keys),
 )
@@ -41,7 +45,13 @@ def build(keys: Mapping[str, Any]) -> Hopfield:
     is_puzzle = bool(keys.keys() & puzzles.KEYS)
     units = read_units({"units": Coding.BINARY, **keys} if is_puzzle else keys)
     shape = read_key(keys, "shape", read_shape)
-    patterns, shape = read_key(keys, "patterns", read_patterns, units, shape) or ([], shape)
+    listed = read_key(keys, "patterns", read_labelled_patterns, units, shape)
+    patterns, shape, labels = _chosen(listed or Patterns([], shape, []), keys, units)
+    if "add" in keys and "weights" in keys and "rule" not in keys:
+        raise InputError(
+            "add: the weights are given, so no rule would store it. Name one, as in: "
+            "hopmap learn FILE --add PATTERN --rule hebb."
+        )
     size = read_key(keys, "size", read_whole, 1) or (len(patterns[0]) if patterns else 0)
     UNITS.enforce(size)
     from_energy = is_puzzle or "objective" in keys
@@ -54,6 +64,7 @@ def build(keys: Mapping[str, Any]) -> Hopfield:
     network = (ObjectiveNet if from_energy else Hopfield)(
         units=units,
         patterns=tuple(patterns),
+        labels=as_names(labels),
         shape=shape,
         hidden=read_key(keys, "hidden", _read_hidden) or (),
         names=tuple(map(str, read_key(keys, "names", read_items) or ())),
@@ -71,6 +82,38 @@ def build(keys: Mapping[str, Any]) -> Hopfield:
         with located("weights"):
             _require_equal(parameters["weights"], network)
     return network
+
+
+def _chosen(listed: Patterns, keys: Mapping[str, Any], units: Coding) -> Patterns:
+    """Return the patterns that `store` keeps and those that `add` gives, under their `labels`."""
+    states, shape, labels = listed
+    if not states:
+        _refuse(keys, ("store", "labels"), "there are no patterns to go with it")
+    labels = list(read_key(keys, "labels", read_labels, len(states)) or as_names(labels))
+    labels = labels or [""] * len(states)
+    if kept := read_key(keys, "store", read_selection, labels):
+        # A pattern with no name keeps the number that it was chosen by.
+        is_start = kept == list(range(len(kept)))
+        labels = [labels[k] or ("" if is_start else str(k + 1)) for k in kept]
+        states = [states[k] for k in kept]
+    if more := read_key(keys, "add", read_labelled_patterns, units, shape):
+        if states and len(more.states[0]) != len(states[0]):
+            raise InputError(
+                f"add: it has {len(more.states[0])} units, but the patterns have "
+                f"{len(states[0])}. Give one value for each unit."
+            )
+        return Patterns([*states, *more.states], more.shape, [*labels, *more.labels])
+    return Patterns(states, shape, labels)
+
+
+def with_patterns(network: Hopfield, keys: Mapping[str, Any]) -> Hopfield:
+    """Return `network` after `store` and `add`. If it has a rule, that learns them anew."""
+    if not keys:
+        return network
+    listed = Patterns(list(network.patterns), network.shape, list(network.labels))
+    states, shape, labels = _chosen(listed, keys, network.units)
+    changed = replace(network, patterns=tuple(states), shape=shape, labels=as_names(labels))
+    return learned(changed) if changed.recipe else changed
 
 
 def _with_qubo_as_objective(keys: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -156,6 +199,7 @@ def keys_of(network: Hopfield) -> dict[str, Any]:
         **{key: vector for key, vector in vectors.items() if any(vector)},
         "constant": network.constant,
         "patterns": network.patterns,
+        "labels": network.labels if network.patterns else (),
         "shape": network.shape,
         "hidden": [unit + 1 for unit in network.hidden],
         "names": network.names,

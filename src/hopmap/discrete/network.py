@@ -57,7 +57,8 @@ class Hopfield(Network):
 
     kind: ClassVar[str] = "hopfield"
     convention_keys: ClassVar[tuple[str, ...]] = (
-        *("tie", "update", "order", "scale", "diagonal", "firing", "energy_form", "clamp"),
+        *("tie", "update", "order", "scale", "diagonal", "firing", "energy_form"),
+        *("strict", "clamp"),
     )
 
     units: Coding

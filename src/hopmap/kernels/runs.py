@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopmap.exact.integers import BoolArray, IntArray, magnitude
-from hopmap.kernels.integer import IntegerNet, Tie
+from hopmap.kernels.integer import IntegerNet, Tie, can_flip
 from hopmap.kernels.moves import values
 from hopmap.kernels.successors import Blocks
 from hopmap.limits import PYTHON_STEP
@@ -225,7 +225,8 @@ class Batch:
             if tie == "coin":
                 new[tied] = self._dice.signs((int(tied.sum()),)) if tosses else old[tied] + 1
             else:
-                new[tied] = old[tied] if tie == "keep" else {"on": 1, "off": -1, "zero": 0}[tie]
+                rises, falls = (can_flip(np.array(0), on, tie) for on in (False, True))
+                new[tied] = 1 if rises else -1 if falls else old[tied]
         return new
 
     def _update(self, units: slice | IntArray) -> None:

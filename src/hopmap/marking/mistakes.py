@@ -156,6 +156,15 @@ def _learning() -> Iterator[Mistake]:
     }.items():
         rework = convention("scale", scale)
         yield Mistake("scale", advice, rework, where, key="scale", is_usual=scale != "1/P")
+    advice = say("This is the scalar product. Divide it by the number of units.")
+    yield Mistake(
+        "scale",
+        advice,
+        lambda attempt: finishing(lambda x: x * attempt.network.size)(attempt),
+        (_gives(Quantity.SIMILARITY),),
+    )
+    advice = say("This is the share of units that agree. Subtract the share that differ.")
+    yield Mistake("score", advice, finishing(lambda x: (x + 1) / 2), (_gives(Quantity.SIMILARITY),))
 
 
 def _conventions() -> Iterator[Mistake]:

@@ -24,6 +24,7 @@ OPEN_CONVENTIONS = {
     "diagonal": ("keep",),
     "scale": ("1/N", "1/P"),
     "firing": ("logistic",),
+    "strict": ("false",),
 }
 """What a course may mean, other than the default, where a problem is silent."""
 
@@ -171,9 +172,14 @@ class Judge:
 
     def _changes(self, count: int) -> Iterator[Changes]:
         """Yield each way to change `count` of the conventions that the problem leaves unstated."""
+        stated = self.truth.network.conventions.stated
         for keys in combinations(self._open, count):
             for values in product(*(OPEN_CONVENTIONS[key] for key in keys)):
-                yield tuple(zip(keys, values, strict=True))
+                changes = tuple(zip(keys, values, strict=True))
+                if "strict" in keys and "tie" not in (*keys, *stated):
+                    yield from ((("tie", tie), *changes) for tie in ("on", "off"))
+                else:
+                    yield changes
 
     def _is_right_under(self, changes: Changes, answer: Answer) -> bool | None:
         """Return None if the question cannot be answered under `changes`."""

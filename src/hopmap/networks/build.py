@@ -61,7 +61,7 @@ def vary(network: AnyNetwork, conventions: Mapping[str, object]) -> AnyNetwork:
     )
     if network.recipe and any(
         getattr(varied.conventions, key) != getattr(network.conventions, key)
-        for key in network.recipe.convention_keys
+        for key in {*network.recipe.convention_keys, *varied.in_force(())} - {"clamp"}
     ):
         return relearned(varied)
     return varied

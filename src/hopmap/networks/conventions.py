@@ -49,6 +49,9 @@ SENTENCES: dict[str, dict[object, Text]] = {
         ),
         "minus_distance": say("A pattern's score is minus its Hamming distance from the input."),
     },
+    "strict": {
+        False: say("A field of 0 will do where it gives the unit the value that is wanted."),
+    },
     "clip": {
         True: say("An activation that would be negative becomes 0."),
         False: say("Activations may become negative."),
@@ -67,6 +70,7 @@ KEYS = (
     "energy_form",
     "score",
     "clip",
+    "strict",
 )
 
 
@@ -87,6 +91,7 @@ class Conventions:
     energy_form: Literal["standard", "no-half", "goodness", "half"] = "standard"
     score: Literal["matches", "twice_matches", "minus_distance"] = "matches"
     clip: bool = True
+    strict: bool = True
     clamp: str = ""
     stated: frozenset[str] = frozenset()
 
@@ -99,6 +104,18 @@ class Conventions:
         if "order" in values:
             values.setdefault("update", "sequential")
         return replace(self, stated=self.stated.union(values), **values)
+
+    @property
+    def tie_sign(self) -> int:
+        """The sign that a field of 0 counts as in designing and learning: 0 if `strict`."""
+        if self.strict:
+            return 0
+        if self.tie not in ("on", "off"):
+            raise InputError(
+                f"strict = false lets the tie rule decide, but tie is {self.tie}. Add tie = on, "
+                "if a field of 0 turns a unit on, or tie = off."
+            )
+        return 1 if self.tie == "on" else -1
 
     def written(self, key: str) -> Any:
         """Return a convention as a problem file states it."""
@@ -121,7 +138,7 @@ def refuse_idle_order(keys: Mapping[str, object]) -> None:
 
 
 def _read(key: str, raw: object) -> object:
-    if key == "clip":
+    if key in ("clip", "strict"):
         return read_boolean(raw)
     if key == "clamp":
         return read_state(raw, Coding.BINARY, extra="*") if str(raw).strip() else ""

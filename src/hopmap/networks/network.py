@@ -34,6 +34,7 @@ class Recipe:
     start: Matrix | str | None = None
     step: Fraction | None = None
     seed: int | None = None
+    activity: Fraction | None = None
     thresholds: Row = ()
     is_named: bool = field(default=True, compare=False)
 
@@ -41,8 +42,9 @@ class Recipe:
     def convention_keys(self) -> tuple[str, ...]:
         """The conventions that this rule reads."""
         is_read = {
-            "scale": self.rule in ("hebb", "raw") or self.start == "hebb",
+            "scale": self.rule in ("hebb", "raw", "covariance") or self.start == "hebb",
             "diagonal": self.rule != "delta",
+            "strict": self.rule == "delta",
         }
         return tuple(filter(is_read.get, is_read))
 
@@ -57,6 +59,8 @@ class Recipe:
 
     def __str__(self) -> str:
         """Return the rule with its settings: ``delta (start = zero, step = 1)``."""
+        if self.activity is not None:
+            return f"{self.rule} (activity = {self.activity})"
         if self.start is None:
             return self.rule
         settings = [f"start = {self.start}" if isinstance(self.start, str) else "given start"]
@@ -123,6 +127,9 @@ class Network(Displayed):
     def in_force(self, keys: Iterable[str]) -> list[str]:
         """Return those of `keys` that apply here, after the ones that made the weights."""
         learned = self.recipe.convention_keys if self.recipe else ()
+        keys = list(keys)
+        if not self.conventions.strict and "strict" in (*learned, *keys):
+            keys.insert(0, "tie")
         keys = [*(key for key in keys if key != "clamp"), *self._clamp_key]
         return [key for key in dict.fromkeys([*learned, *keys]) if key in self.convention_keys]
 

@@ -7,6 +7,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -42,11 +43,16 @@ def read_patterns(
 
 
 def read_labelled_patterns(raw: object, coding: Coding, shape: Shape | None = None) -> Patterns:
-    r"""Read patterns from a text, a list or an array.
+    r"""Read patterns from a text, a list, an array, or a table by name.
 
     >>> read_labelled_patterns("A\n##\n#.\n\nB\n.#\n.#", Coding.BINARY)
     Patterns(states=['1110', '0101'], shape=(2, 2), labels=['A', 'B'])
     """
+    if isinstance(raw, Mapping):
+        named = read_labelled_patterns(list(raw.values()), coding, shape)
+        if len(named.states) != len(raw):
+            raise InputError('a name has several patterns. Give each one, as in T = "+-+".')
+        return named._replace(labels=list(map(str, raw)))
     read = _from_text if isinstance(raw, str) else _from_list
     if not (found := read(raw, coding, shape)):  # type: ignore[arg-type]
         raise InputError('there are none. Write them like ["011", "101"].')

@@ -11,6 +11,7 @@ from hopmap.discrete.design.family import free_family
 from hopmap.discrete.design.kinds import SYSTEM
 from hopmap.discrete.design.proofs import Goal
 from hopmap.marking.verdicts import judge
+from hopmap.text.languages import Locale
 from tests.design_oracle import meets, solvable, states_of
 
 FREE = hopmap.Hopfield(units="binary", size=3)
@@ -119,7 +120,7 @@ def test_equivalence_agrees_with_z3(sums):
     ],
 )
 def test_any_valid_design_is_right_and_a_fault_is_named(answer, expected):
-    assert verdict(FREE, "design", answer, patterns=PAIR).startswith(expected)
+    assert verdict(FREE, "design", answer, patterns=PAIR, strict=True).startswith(expected)
 
 
 @given(st.data(), st.booleans())
@@ -129,7 +130,7 @@ def test_a_design_is_marked_as_the_oracle_marks_it(data, only):
     stable = [s for s in [(0, 1, 0), (1, 1, 1)] if meets(Goal(family, ()), values, [s])]
     patterns = stable or [data.draw(states_of(family))]
     is_valid = meets(Goal(family, tuple(patterns), only), values, patterns)
-    found = verdict(FREE, "design", values, patterns=patterns, only=only)
+    found = verdict(FREE, "design", values, patterns=patterns, only=only, strict=True)
     assert found.startswith("correct" if is_valid else "wrong")
 
 
@@ -186,7 +187,7 @@ def test_intervals_are_compared_point_by_point():
 )
 def test_a_printed_value_reads_back_as_correct(network, ask, keys, comma):
     truth = hopmap.check(network, ask, **keys).truth
-    style = truth.style(comma=comma)
+    style = truth.style(locale=Locale(asks_for_comma=comma))
     for printed in (
         truth.value,
         truth.kind.show(truth.value, style),

@@ -80,10 +80,14 @@ def _remark(network: Hopfield, **_: object) -> Text | None:
     )
 
 
+def _terms(network: Hopfield, **_: object) -> Text | None:
+    return _STRICT if network.conventions.strict else None
+
+
 def _demanding(
-    of_one: Message, of_several: Message, last: Message | None = None
+    of_one: Message, of_several: Message, with_ties: Message, last: Message | None = None
 ) -> Callable[..., Text]:
-    """Return a wording: one of two sentences on the patterns, then one for each other demand."""
+    """Return a wording: one of three sentences on the patterns, then one for each other demand."""
 
     def wording(
         network: Hopfield,
@@ -94,11 +98,10 @@ def _demanding(
         margin: bool = False,
     ) -> Text:
         states = list(dict.fromkeys(patterns or network.patterns))
-        sentences = [(of_one if len(states) == 1 else of_several).filled(states=listed(states))]
-        if only:
-            sentences.append(say("Every other state must be strictly unstable."))
-        if unstable:
-            sentences.append(say("Wanted strictly unstable: {states}.", states=listed(unstable)))
+        strictly = of_one if len(states) == 1 else of_several
+        opening = strictly if network.conventions.strict else with_ties
+        sentences: list[Text] = [opening.filled(states=listed(states))]
+        sentences += working.unwanted(network, only, listed(unstable) if unstable else None)
         if hidden:
             sentences.append(say_count("Add {n} hidden unit.", "Add {n} hidden units.", hidden))
         return together(*sentences, last)
@@ -115,13 +118,18 @@ def _demanding(
     wording=_demanding(
         say("Write the inequalities under which the state {states} is strictly stable."),
         say("Write the inequalities under which the states {states} are strictly stable."),
+        say("Write the inequalities that make each of these states stable: {states}."),
     ),
-    terms=_STRICT,
+    terms=_terms,
+    conventions=("strict",),
     remark=_remark,
     working=working.inequalities,
 )
 def inequalities(network: Hopfield, patterns: list[State] | None = None) -> Stability:
-    """Return the strict inequalities that make the patterns stable, one per unit and pattern.
+    """Return the inequalities that make the patterns stable, one per unit and pattern.
+
+    They are strict, unless `strict` is false: then a field may be 0 where the tie rule gives the
+    unit its value.
 
     Examples
     --------
@@ -141,9 +149,11 @@ def inequalities(network: Hopfield, patterns: list[State] | None = None) -> Stab
     wording=_demanding(
         say("Find all values of the unknowns that make the state {states} strictly stable."),
         say("Find all values of the unknowns that make the states {states} strictly stable."),
+        say("Find all values of the unknowns that make each of these states stable: {states}."),
         _OR_IMPOSSIBLE,
     ),
-    terms=_STRICT,
+    terms=_terms,
+    conventions=("strict",),
     remark=_remark,
     working=working.general_solution,
 )
@@ -171,8 +181,10 @@ def general_solution(
     wording=_demanding(
         say("Are there weights and thresholds that make the state {states} strictly stable?"),
         say("Are there weights and thresholds that make the states {states} strictly stable?"),
+        say("Are there weights and thresholds that make each of these states stable: {states}?"),
     ),
-    terms=_STRICT,
+    terms=_terms,
+    conventions=("strict",),
     remark=_remark,
     working=working.storable,
 )
@@ -208,9 +220,11 @@ def storable(
     wording=_demanding(
         say("Find weights and thresholds that make the state {states} strictly stable."),
         say("Find weights and thresholds that make the states {states} strictly stable."),
+        say("Find weights and thresholds that make each of these states stable: {states}."),
         _OR_IMPOSSIBLE,
     ),
-    terms=_STRICT,
+    terms=_terms,
+    conventions=("strict",),
     remark=_remark,
     working=working.design,
 )

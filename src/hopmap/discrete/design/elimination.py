@@ -7,7 +7,16 @@ from functools import cache
 from typing import NamedTuple
 
 from hopmap.discrete.design.family import Family
-from hopmap.discrete.design.forms import ONE, Form, combine, distinct, negated, unknowns
+from hopmap.discrete.design.forms import (
+    ONE,
+    Form,
+    combine,
+    distinct,
+    is_weak,
+    negated,
+    unknowns,
+    weak_if,
+)
 from hopmap.discrete.design.program import Program, constant_size
 from hopmap.exact.polynomial import natural_order
 from hopmap.limits import afford
@@ -18,7 +27,10 @@ _FEW_CANDIDATES = 30
 
 @dataclass(frozen=True)
 class Range:
-    """`name` lies above all of `lower` and below all of `upper`; with neither it is free."""
+    """`name` lies above all of `lower` and below all of `upper`; with neither it is free.
+
+    It may equal an end that is `Weak`.
+    """
 
     name: str
     lower: tuple[Form, ...]
@@ -85,14 +97,21 @@ def _dependence(bounds: Range) -> tuple[int, list[tuple[str, int]]]:
 def _range(name: str, rows: Sequence[Form]) -> Range:
     def ends(sign: int) -> tuple[Form, ...]:
         bounding = (row for row in rows if sign * row.get(name, 0) > 0)
-        return tuple(combine([(Fraction(-1, row[name]), row), (1, {name: 1})]) for row in bounding)
+        return tuple(
+            weak_if(is_weak(row), combine([(Fraction(-1, row[name]), row), (1, {name: 1})]))
+            for row in bounding
+        )
 
     return Range(name, ends(1), ends(-1))
 
 
 def _without(bounds: Range, rows: Sequence[Form]) -> list[Form]:
     """Return the conditions on the other unknowns under which `bounds` is not empty."""
-    gaps = [combine([(1, top), (-1, bottom)]) for top in bounds.upper for bottom in bounds.lower]
+    gaps = [
+        weak_if(is_weak(top) and is_weak(bottom), combine([(1, top), (-1, bottom)]))
+        for top in bounds.upper
+        for bottom in bounds.lower
+    ]
     return _essential([row for row in rows if bounds.name not in row], gaps)
 
 
@@ -105,6 +124,8 @@ def _essential(known: Sequence[Form], candidates: Sequence[Form]) -> list[Form]:
     kept = list(known)
 
     def follows(form: Form, others: Sequence[Form]) -> bool:
+        if not unknowns([form]):  # The system has a solution, so this is true.
+            return True
         return _able_to_cancel([negated(form), *others]) and program().implies(others, form)
 
     # Among many candidates, a first pass keeps the programs small. Among few it only adds to them.

@@ -16,6 +16,7 @@ from hopmap.discrete.design.forms import (
     parameter_of,
     unknowns,
     value,
+    weak_if,
     whole,
 )
 from hopmap.discrete.network import VECTORS, Hopfield
@@ -30,9 +31,11 @@ from hopmap.limits import DESIGN
 Values = tuple[int, ...]
 """A state, as the values of its units."""
 
+_TIES: dict[int, Tie] = {0: "keep", 1: "on", -1: "off"}
+
 
 class Condition(NamedTuple):
-    """The field of `unit` (from 0) strictly supports its value in `state`, or opposes it."""
+    """The field of `unit` (from 0) supports its value in `state`, or opposes it."""
 
     state: Values
     unit: int
@@ -51,12 +54,16 @@ def stability(*states: Values) -> list[Condition]:
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """All the networks that some values of the unknowns `names` give. Off is `low`."""
+    """All the networks that some values of the unknowns `names` give. Off is `low`.
+
+    A field of 0 counts as having the sign `tie_sign`.
+    """
 
     names: tuple[str, ...]
     weights: tuple[tuple[Form, ...], ...]
     thresholds: tuple[Form, ...]
     low: int
+    tie_sign: int = 0
 
     @property
     def size(self) -> int:
@@ -66,17 +73,18 @@ class Family:
         return combine(term for term in zip(state, self.weights[unit], strict=True) if term[0])
 
     def form(self, condition: Condition) -> Form:
-        """Return the form that is positive exactly where `condition` holds."""
+        """Return the form that is met exactly where `condition` holds."""
         (state, unit, _), sign = condition, condition.sign
-        return combine([(sign, self.net_input(state, unit)), (-sign, self.thresholds[unit])])
+        form = combine([(sign, self.net_input(state, unit)), (-sign, self.thresholds[unit])])
+        return weak_if(sign == self.tie_sign, form)
 
-    def at(self, point: Point, tie: Tie = "keep") -> IntegerNet:
+    def at(self, point: Point) -> IntegerNet:
         """Return the member of the family at `point`, scaled to integers."""
         rows = (*self.weights, self.thresholds)
         entries = whole(value(form, point) for row in rows for form in row)
-        fits = integer_type(2 * sum(map(abs, entries))) is not object
+        fits = integer_type(4 * sum(map(abs, entries))) is not object
         table = np.array(entries, dtype=np.int64 if fits else object).reshape(-1, self.size)
-        return IntegerNet(table[:-1], -table[-1], self.low, tie)
+        return IntegerNet(table[:-1], -table[-1], self.low, _TIES[self.tie_sign])
 
 
 def weight_name(i: int, j: int, size: int) -> str:
@@ -113,13 +121,13 @@ def state_of(values: Values, units: Coding) -> State:
     return units.state(value > 0 for value in values)
 
 
-def family_of(network: Hopfield) -> Family:
+def family_of(network: Hopfield, tie_sign: int = 0) -> Family:
     """Return the networks that `network` stands for. Biases and inputs join the thresholds."""
     weights = tuple(tuple(map(form_of, row)) for row in network.weights)
     thresholds = tuple(form_of(-offset) for offset in network.offsets)
     in_weights = set(unknowns(form for row in weights for form in row))
     names = sorted(network.symbols, key=lambda name: name not in in_weights)
-    return Family(tuple(names), weights, thresholds, network.units.low)
+    return Family(tuple(names), weights, thresholds, network.units.low, tie_sign)
 
 
 def template_of(network: Hopfield, hidden: int | None = None) -> Hopfield:
@@ -156,6 +164,7 @@ def _with_hidden(network: Hopfield, count: int) -> Hopfield:
         hidden=(*network.hidden, *range(size, size + count)),
         names=network.names and (*network.names, *(str(size + k + 1) for k in range(count))),
         patterns=(),
+        labels=(),
         shape=None,
     )
 

@@ -1,4 +1,7 @@
-"""Linear forms in named unknowns. A system is a list of forms, each of which must be > 0."""
+"""Linear forms in named unknowns. A system is a list of forms, each of which must be > 0.
+
+A `Weak` form may be 0 too.
+"""
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -14,6 +17,18 @@ Point = Mapping[str, Rational]
 """A value for each unknown. That of `ONE` is positive, and is the denominator of the others."""
 
 ONE = ""
+
+
+class Weak(dict[str, Rational]):
+    """A form that stands for ``≥ 0``."""
+
+
+def is_weak(form: Form) -> bool:
+    return isinstance(form, Weak)
+
+
+def weak_if(condition: bool, form: Form) -> Form:
+    return Weak(form) if condition else form
 
 
 def form_of(parameter: Parameter) -> Form:
@@ -49,8 +64,13 @@ def value(form: Form, point: Point) -> Rational:
     return total
 
 
+def is_met(form: Form, point: Point) -> bool:
+    height = value(form, point)
+    return height > 0 or (height == 0 and is_weak(form))
+
+
 def satisfies(point: Point, system: Iterable[Form]) -> bool:
-    return point[ONE] > 0 and all(value(form, point) > 0 for form in system)
+    return point[ONE] > 0 and all(is_met(form, point) for form in system)
 
 
 def whole(values: Iterable[Rational]) -> list[int]:
@@ -68,12 +88,12 @@ def whole(values: Iterable[Rational]) -> list[int]:
 
 def primitive(form: Form) -> Form:
     """Return the same inequality in its smallest integers."""
-    return dict(zip(form, whole(form.values()), strict=True))
+    return weak_if(is_weak(form), dict(zip(form, whole(form.values()), strict=True)))
 
 
-def identity(form: Form) -> frozenset[tuple[str, Rational]]:
+def identity(form: Form) -> tuple[frozenset[tuple[str, Rational]], bool]:
     """Return a key that `form` shares with its positive multiples, and with no other."""
-    return frozenset(primitive(form).items())
+    return frozenset(primitive(form).items()), is_weak(form)
 
 
 def distinct(system: Iterable[Form]) -> list[Form]:

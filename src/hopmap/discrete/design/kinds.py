@@ -17,7 +17,7 @@ from hopmap.discrete.design.family import (
     state_of,
     template_of,
 )
-from hopmap.discrete.design.forms import ONE, Point, identity, unknowns, value
+from hopmap.discrete.design.forms import ONE, Point, Weak, identity, is_met, unknowns
 from hopmap.discrete.design.intervals import Interval
 from hopmap.discrete.design.program import Refutation, decide, follows_from
 from hopmap.discrete.design.reading import Claim, denies, read_design, read_system
@@ -51,11 +51,11 @@ IMPOSSIBLE = "impossible"
 
 
 class SystemKind(Kind):
-    """Strict inequalities. Any system with the same solutions is right."""
+    """Inequalities. Any system with the same solutions is right."""
 
     def read(self, raw: object, context: Context) -> list[Claim]:
         if denies(raw):
-            return [Claim({}, True, IMPOSSIBLE)]
+            return [Claim({}, IMPOSSIBLE)]
         symbols = template_of(context.network).symbols
         texts = [unwrapped(raw)] if isinstance(raw, str) else map(str, read_items(raw))
         if not (claims := read_system("; ".join(texts), symbols)):
@@ -92,27 +92,28 @@ class SystemKind(Kind):
 
 def _compared(answer: Sequence[Claim], rows: Sequence[Inequality]) -> Comparison:
     true = {identity(row.form): row for row in rows}
-    strict = {identity(claim.form): claim.form for claim in answer if claim.is_strict}
+    written = {identity(claim.form): claim.form for claim in answer}
     extra = [claim for claim in answer if identity(claim.form) not in true]
-    missing = [row for key, row in true.items() if key not in strict]
+    missing = [row for key, row in true.items() if key not in written]
     if not (extra or missing):
         return CORRECT
     from_truth = follows_from([row.form for row in true.values()], [c.form for c in extra])
-    from_answer = follows_from(list(strict.values()), [row.form for row in missing])
+    from_answer = follows_from(list(written.values()), [row.form for row in missing])
     share = Fraction(len(true) - len(missing), len(true) + max(len(extra) - len(missing), 0))
     for claim in extra:
-        if (claim.form or claim.is_strict) and not from_truth(claim.form):
+        if not from_truth(claim.form):
             if claim.text == IMPOSSIBLE:
                 return Comparison("wrong", say("There are solutions."), share)
-            detail = say("“{inequality}” does not follow.", inequality=shortened(claim.text))
-            return Comparison("wrong", detail, share)
-    written = {identity(claim.form) for claim in answer}
+            detail = say("“{inequality}” does not follow.")
+            if identity(Weak(claim.form)) in true:
+                detail = say("“{inequality}” must allow equality.")
+            return Comparison("wrong", detail.filled(inequality=shortened(claim.text)), share)
     for row in missing:
         if not from_answer(row.form):
             if not row.form:
                 return Comparison("wrong", say("There is no solution."), share)
             detail = say("The inequality {inequality} is missing.")
-            if identity(row.form) in written:
+            if identity(Weak(row.form)) in written:
                 detail = say("The inequality {inequality} must be strict.")
             return Comparison("wrong", detail.filled(inequality=row), share)
     if from_truth({}) and (strays := [claim for claim in extra if unknowns([claim.form])]):
@@ -125,8 +126,7 @@ def _compared(answer: Sequence[Claim], rows: Sequence[Inequality]) -> Comparison
 
 
 def _all_hold(claims: Sequence[Claim], point: Point) -> bool:
-    heights = ((value(claim.form, point), claim.is_strict) for claim in claims)
-    return all(height > 0 or (height == 0 and not is_strict) for height, is_strict in heights)
+    return all(is_met(claim.form, point) for claim in claims)
 
 
 class DesignKind(Kind):
@@ -143,7 +143,7 @@ class DesignKind(Kind):
         if answer is None:
             return Comparison("wrong", say("Such a network exists.")) if truth else CORRECT
         demands = {key: x for key, x in context.arguments.items() if key != "margin"}
-        task = task_of(context.network, **demands)
+        task = task_of(replace(context.network, conventions=truth.network.conventions), **demands)
         if (fault := task.fault_in(answer)) is None:
             return CORRECT
         denial = None if truth else say("No such network exists.")
@@ -245,7 +245,7 @@ class IntervalsKind(Kind):
     def plain(self, value: ByInterval, style: Style) -> dict[str, list[State]]:
         in_files = replace(style, locale=Locale(asks_for_comma=style.comma))
         return {
-            as_text(interval_formula(key, value.name), in_files): states
+            as_text(interval_formula(key, value.name, ascending=True), in_files): states
             for key, states in value.items()
         }
 

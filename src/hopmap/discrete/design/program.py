@@ -3,6 +3,7 @@
 No epsilon stands for ``>``. The margin m is maximised with every form ≥ m and every unknown
 between −1 and 1. If it is positive there is a solution. If it is 0, the dual values are
 multipliers under which the forms cancel (Gordan's theorem), which proves that there is none.
+A `Weak` form need only be ≥ 0, and the same holds (Motzkin's theorem).
 
 Up to `MOST_EXACT` unknowns the exact simplex does it all, so a classroom example has one result
 everywhere, also in a browser. Beyond, HiGHS proposes and exact arithmetic confirms.
@@ -12,19 +13,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from itertools import count
-from math import ceil
+from itertools import chain, count, islice
+from math import ceil, floor
 
 from hopmap.discrete.design.forms import (
     ONE,
     Form,
     Point,
     Rational,
+    is_weak,
     negated,
     primitive,
     satisfies,
     unknowns,
     value,
+    weak_if,
     whole,
 )
 from hopmap.discrete.design.highs import INFINITY, MANY_COLUMNS, Model, guess
@@ -35,7 +38,7 @@ MOST_EXACT = 21
 """The unknowns of a network of 6 units."""
 
 _DENOMINATORS = (1, 10, 100, 1000)
-_NODES = 200
+_NODES, _ROUNDINGS = 200, 40
 _SOLVING_COST = 27  # Operations for each cube of the number of unknowns: 50 units can be afforded.
 # A column takes the place of the constant, so that any solution can be shrunk into the box.
 _UNIT, _MARGIN, _LARGEST = " unit", " margin", " largest"
@@ -178,8 +181,9 @@ class Program:
 
     def implies(self, system: Sequence[Form], form: Form) -> bool:
         """Return whether `form` is positive wherever all of `system` is."""
-        # The solutions are an open set: where a form that varies is 0, it is negative nearby.
-        return isinstance(self.decide([*system, negated(form)] if form else system), Refutation)
+        # Strict forms leave an open set: where a form that varies is 0, it is negative nearby.
+        may_be_zero = not is_weak(form) and (not form or any(map(is_weak, system)))
+        return isinstance(self.decide([*system, weak_if(may_be_zero, negated(form))]), Refutation)
 
     def _rounded(self, proposal: Mapping[str, float], margin: float) -> Point | None:
         # Rounding this finely moves no row of small coefficients by as much as the margin.
@@ -215,7 +219,7 @@ class Program:
 
 def _row(form: Form, scale: Rational, unit: str) -> Form:
     """Return `form` less the margin, with its constant scaled down and moved to `unit`."""
-    row = {**form, _MARGIN: -1}
+    row = dict(form) if is_weak(form) else {**form, _MARGIN: -1}
     if ONE in row:
         row[unit] = Fraction(row.pop(ONE)) / scale
     return row
@@ -258,6 +262,8 @@ def smallest(system: Sequence[Form], centre: Point) -> Point:
             if point := _least_integers(system, denominator):
                 return point
     roundings = _multiples(system, centre) if scalable else _decimals(system)
+    if any(map(is_weak, system)):  # An equation may be hidden among them, which no rounding meets.
+        roundings = chain(islice(roundings, _ROUNDINGS), [centre])
     return next(point for point in roundings if satisfies(point, system))
 
 
@@ -282,7 +288,7 @@ def _in_parts(form: Form, denominator: int) -> Form:
     first = next(iter(row))
     constant = Fraction(form.get(ONE, 0) * denominator * row[first], form[first])
     parts = {"+" + name: x for name, x in row.items()} | {"-" + name: -x for name, x in row.items()}
-    return parts | {ONE: ceil(constant) - 1}
+    return parts | {ONE: floor(constant) if is_weak(form) else ceil(constant) - 1}
 
 
 def _multiples(system: Sequence[Form], centre: Point) -> Iterator[Point]:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from hopmap.discrete.design.family import Condition, Family, Values, stability
-from hopmap.discrete.design.forms import ONE, Point, unknowns
+from hopmap.discrete.design.forms import ONE, Point, is_met, unknowns
 from hopmap.discrete.design.program import Refutation, decide
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.integer import IntegerNet
@@ -65,13 +65,17 @@ class Goal:
 
 
 def holds(net: IntegerNet, states: IntArray) -> IntArray:
-    """Return each unit's field, signed so that it is positive where it supports the unit."""
-    return np.where(states > 0, 1, -1) * net.fields(states)
+    """Return each unit's field, signed so that it is positive where it supports the unit.
+
+    It is doubled, so that a tie that goes one way can count as 1 that way.
+    """
+    tied = {"on": 1, "off": -1}.get(net.tie, 0)
+    return np.where(states > 0, 1, -1) * (2 * net.fields(states) + tied)
 
 
 @dataclass(frozen=True)
 class Contradiction:
-    """Conditions that, each times its positive multiplier, add up to 0 > c with c ≥ 0."""
+    """Conditions that, each times its positive multiplier, add up to something false."""
 
     multipliers: dict[Condition, int]
 
@@ -177,7 +181,7 @@ def shortened(proof: Proof, family: Family, assumed: Sequence[Condition]) -> Pro
 def _fewest(best: Contradiction, family: Family, assumed: Sequence[Condition]) -> Contradiction:
     """Look for a condition that is false by itself, then among one unit's, then all but one."""
     for condition in best.multipliers:
-        if not unknowns([form := family.form(condition)]) and form.get(ONE, 0) <= 0:
+        if not unknowns([form := family.form(condition)]) and not is_met(form, {ONE: 1}):
             return Contradiction({condition: 1})
     subsets = [[c for c in assumed if c.unit == unit] for unit in range(family.size)]
     subsets += [[c for c in assumed if c != left_out] for left_out in best.multipliers]

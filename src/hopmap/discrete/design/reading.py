@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from hopmap.discrete.design.family import filled, substituted
-from hopmap.discrete.design.forms import Form, combine, form_of, negated
+from hopmap.discrete.design.forms import Form, Weak, combine, form_of, negated, weak_if
 from hopmap.discrete.design.results import Impossible
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.errors import InputError, located, unknown
@@ -34,10 +34,9 @@ _ALIASES = {"w": "weights", "b": "biases"} | dict.fromkeys(("t", "θ", "ϑ", "th
 
 
 class Claim(NamedTuple):
-    """An inequality of an answer: `form` > 0, or ≥ 0."""
+    """An inequality of an answer: `form` > 0, or ≥ 0 if that is `Weak`."""
 
     form: Form
-    is_strict: bool
     text: str
 
 
@@ -98,9 +97,9 @@ def _claims(statement: str, symbols: Sequence[str]) -> Iterator[Claim]:
         greater, lesser = reversed(sides) if directions == {"<"} else sides
         for top, bottom in product(_side(greater, "min", symbols), _side(lesser, "max", symbols)):
             difference = combine([(1, top), (-1, bottom)])
-            yield Claim(difference, sign in ("<", ">"), statement)
+            yield Claim(weak_if(sign not in ("<", ">"), difference), statement)
             if sign == "=":
-                yield Claim(negated(difference), False, statement)
+                yield Claim(Weak(negated(difference)), statement)
 
 
 def _side(text: str, function: str, symbols: Sequence[str]) -> list[Form]:

@@ -7,7 +7,7 @@ from hopmap.asks.report import left_out
 from hopmap.discrete.design.family import free_family
 from hopmap.discrete.design.results import Designed, Impossible, symbol
 from hopmap.discrete.design.tasks import Task, intervals_of
-from hopmap.discrete.design.working import field_headings, system
+from hopmap.discrete.design.working import field_headings, system, unwanted
 from hopmap.discrete.minima.report import minima_section
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import LimitError
@@ -27,7 +27,7 @@ def design_report(
 ) -> list[Block]:
     """Return the inequalities, their general solution, and the network or the proof."""
     style = task.network.style(locale=locale)
-    opening = [_demands(task), *_given(task, style), Paragraph(task.network.stated())]
+    opening = [_demands(task), *_given(task, style), Paragraph(task.network.stated("strict"))]
     return styled_blocks([*opening, *_solved(task, result, style)], style)
 
 
@@ -35,14 +35,16 @@ def _demands(task: Task) -> Paragraph:
     def named(states: Sequence[State]) -> Text:
         return listed(dict.fromkeys(states), _MOST_STATES_NAMED)
 
-    sentences = [say("Wanted strictly stable: {states}.", states=named(task.patterns))]
+    is_strict = task.network.conventions.strict
+    wanted = (
+        say("Wanted strictly stable: {states}.") if is_strict else say("Wanted stable: {states}.")
+    )
+    sentences: list[Text] = [wanted.filled(states=named(task.patterns))]
     if task.has_hidden_bits:
         sentences.append(say("Each needs one choice of its hidden bits (?)."))
-    if task.only:
-        sentences.append(say("Every other state must be strictly unstable."))
-    elif task.unstable:
-        sentences.append(say("Wanted strictly unstable: {states}.", states=named(task.unstable)))
-    sentences.append(say("A field of exactly 0 counts neither way, so no tie rule is needed."))
+    sentences += unwanted(task.network, task.only, named(task.unstable) if task.unstable else None)
+    if is_strict:
+        sentences.append(say("A field of exactly 0 counts neither way, so no tie rule is needed."))
     return Paragraph(together(*sentences))
 
 

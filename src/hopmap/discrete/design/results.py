@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import count, cycle, groupby
+from itertools import count, cycle, groupby, zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopmap.discrete.design.elimination import Eliminated, Range
 from hopmap.discrete.design.family import Condition, Family, Values, state_of
-from hopmap.discrete.design.forms import ONE, Form, combine, negated, parameter_of
+from hopmap.discrete.design.forms import ONE, Form, combine, is_weak, negated, parameter_of, weak_if
 from hopmap.discrete.design.intervals import Interval
 from hopmap.discrete.design.proofs import Choice, Contradiction, Escape, Proof, contradictions
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, VECTORS, Hopfield
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     import sympy
 
 _MOST_UNITS_SIDE_BY_SIDE = 6
+_IN_ASCII = str.maketrans({"≥": ">=", "≤": "<="})
 _AS_TYPED = Locale(notation=Notation({"threshold": "t"}))
 
 
@@ -49,18 +50,25 @@ def unit_name(network: Hopfield, unit: int) -> object:
     return network.names[unit] if network.names else unit + 1
 
 
+def _relation(sign: int, may_equal: bool) -> str:
+    greater, less = "≥≤" if may_equal else "><"
+    return greater if sign > 0 else less
+
+
 class Inequality(NamedTuple):
-    """``left > right`` if `sign` is 1, and ``left < right`` if it is −1."""
+    """``left > right`` if `sign` is 1, and ``left < right`` if it is −1; or ≥ and ≤."""
 
     left: Form
     sign: int
     right: Form
+    is_weak: bool = False
 
     @staticmethod
     def stating(condition: Condition, family: Family) -> "Inequality":
         """Return a condition with the net input on the left, and the threshold on the right."""
-        state, unit, _ = condition
-        return Inequality(family.net_input(state, unit), condition.sign, family.thresholds[unit])
+        (state, unit, _), sign = condition, condition.sign
+        net_input = family.net_input(state, unit)
+        return Inequality(net_input, sign, family.thresholds[unit], sign == family.tie_sign)
 
     @staticmethod
     def positive(form: Form) -> "Inequality":
@@ -68,20 +76,20 @@ class Inequality(NamedTuple):
         left = {name: x for name, x in form.items() if x > 0 and name != ONE}
         if not left:
             lesser = negated({name: x for name, x in form.items() if name != ONE})
-            return Inequality(lesser, -1, {ONE: form.get(ONE, 0)})
-        return Inequality(left, 1, combine([(1, left), (-1, form)]))
+            return Inequality(lesser, -1, {ONE: form.get(ONE, 0)}, is_weak(form))
+        return Inequality(left, 1, combine([(1, left), (-1, form)]), is_weak(form))
 
     @property
     def form(self) -> Form:
-        return combine([(self.sign, self.left), (-self.sign, self.right)])
+        return weak_if(self.is_weak, combine([(self.sign, self.left), (-self.sign, self.right)]))
 
     @property
     def relation(self) -> str:
-        return ">" if self.sign > 0 else "<"
+        return _relation(self.sign, self.is_weak)
 
     def against_zero(self) -> "Inequality":
         """Return this with 0 on the right, so that a condition has the field on the left."""
-        return Inequality(combine([(1, self.left), (-1, self.right)]), self.sign, {})
+        return Inequality(combine([(1, self.left), (-1, self.right)]), self.sign, {}, self.is_weak)
 
     def formula(self) -> Text:
         return between(self.relation, map(form_formula, (self.left, self.right)))
@@ -91,7 +99,7 @@ class Inequality(NamedTuple):
 
 
 class Inequalities(list[str], Displayed):
-    """Strict inequalities: a list of their texts, which also gives them as SymPy and LaTeX."""
+    """Inequalities: a list of their texts, which also gives them as SymPy and LaTeX."""
 
     def __init__(self, rows: Iterable[Inequality], style: Style) -> None:
         self.rows, self.style = tuple(rows), style
@@ -114,7 +122,9 @@ class Inequalities(list[str], Displayed):
             return for_users(parameter_of(form))
 
         return [
-            sympy.Rel(side(row.left), side(row.right), row.relation, evaluate=False)
+            sympy.Rel(
+                side(row.left), side(row.right), row.relation.translate(_IN_ASCII), evaluate=False
+            )
             for row in self.rows
         ]
 
@@ -163,7 +173,7 @@ class GeneralSolution(Inequalities):
     def __init__(self, solution: Eliminated, style: Style) -> None:
         self.conditions, self.ranges = solution
         bounds = (
-            Inequality({each.name: 1}, sign, end)
+            Inequality({each.name: 1}, sign, end, is_weak(end))
             for each in self.ranges
             for sign, ends in ((1, each.lower), (-1, each.upper))
             for end in ends
@@ -175,7 +185,10 @@ class GeneralSolution(Inequalities):
         yield from map(Inequality.positive, self.conditions)
         for is_free, group in groupby(self.ranges, key=lambda each: each.is_free):
             ranges = list(group)
-            yield from [[each.name for each in ranges]] if is_free else ranges
+            if is_free:
+                yield [each.name for each in ranges]
+            else:
+                yield from (part for each in ranges for part in _with_like_ends(each))
 
     def texts(self, style: Style) -> list[str]:
         return [
@@ -207,6 +220,15 @@ class GeneralSolution(Inequalities):
         ]
 
 
+def _with_like_ends(bounds: Range) -> Iterator[Range]:
+    """Yield ranges that each have one relation on a side: strict ends apart from weak ones."""
+    sides = (
+        [tuple(like) for _, like in groupby(sorted(ends, key=is_weak), key=is_weak)]
+        for ends in (bounds.lower, bounds.upper)
+    )
+    return (Range(bounds.name, *ends) for ends in zip_longest(*sides, fillvalue=()))
+
+
 def _line_formula(line: Inequality | Range | list[str]) -> Text:
     if isinstance(line, list):
         return say("{unknowns} free", unknowns=listed(map(symbol, line)))
@@ -221,7 +243,11 @@ def _range_formula(bounds: Range, write: Callable[[Form], object]) -> Text:
 
     name = write({bounds.name: 1})
     lower, upper = extreme("max({ends})", bounds.lower), extreme("min({ends})", bounds.upper)
-    return between("<", [*lower, name, *upper]) if upper else between(">", [name, *lower])
+    is_weak_below, is_weak_above = (any(map(is_weak, x)) for x in (bounds.lower, bounds.upper))
+    if not upper:
+        return between(_relation(1, is_weak_below), [name, *lower])
+    below = between(_relation(-1, is_weak_above), [name, *upper])
+    return between(_relation(-1, is_weak_below), [*lower, below])
 
 
 class ByInterval(dict[Interval, list[State]], Displayed):
@@ -243,16 +269,19 @@ class ByInterval(dict[Interval, list[State]], Displayed):
         return styled_blocks(self.laid_out(), self.style)
 
 
-def interval_formula(interval: Interval, unknown: object) -> Text:
+def interval_formula(interval: Interval, unknown: object, ascending: bool = False) -> Text:
+    """Return ``a > 1`` or, if `ascending`, ``1 < a``."""
     lower, upper = interval.lower, interval.upper
     if lower is None and upper is None:
         return say("any {unknown}", unknown=unknown)
     if lower == upper:
         return between("=", [unknown, lower])
-    if upper is None:
-        return between("≥" if interval.has_lower else ">", [unknown, lower])
-    below = between("≤" if interval.has_upper else "<", [unknown, upper])
-    return below if lower is None else between("≤" if interval.has_lower else "<", [lower, below])
+    if upper is None and not ascending:
+        return between(_relation(1, interval.has_lower), [unknown, lower])
+    below = between(
+        _relation(-1, interval.has_upper), [unknown] if upper is None else [unknown, upper]
+    )
+    return below if lower is None else between(_relation(-1, interval.has_lower), [lower, below])
 
 
 class Designed(dict[str, Any], Displayed):
@@ -380,22 +409,30 @@ class _Prover:
             falsehood = say("That needs {inequality}, which is false.", inequality=needed)
             yield Paragraph(together(self.reason(condition), falsehood))
         else:
-            rows = [[self.reason(c), Inequality(form, 1, {})] for c, form in forms.items()]
+            rows = [
+                [self.reason(c), Inequality(form, 1, {}, is_weak(form))]
+                for c, form in forms.items()
+            ]
             columns = [say("condition"), say("inequality")]
-            claim = say("These inequalities add up to ${total} > 0$, which is false.")
+            claim = say("These inequalities add up to {total}, which is false.")
             if max(proof.multipliers.values()) > 1:
                 claim = say(
-                    "These inequalities, each times its factor, add up to ${total} > 0$, which "
-                    "is false."
+                    "These inequalities, each times its factor, add up to {total}, which is false."
                 )
                 columns.append(say("factor"))
                 rows = [[*row, y] for row, y in zip(rows, proof.multipliers.values(), strict=True)]
-            yield Paragraph(claim.filled(total=total.get(ONE, 0)))
+            yield Paragraph(
+                claim.filled(total=Inequality(total, 1, {}, all(map(is_weak, forms.values()))))
+            )
             yield Table(columns, rows, keys=2)
 
     def neighbours(self, conditions: Sequence[Condition]) -> Text | None:
         """Return the proof for two patterns that are one bit apart, if that is what it is."""
-        if len(conditions) != 2 or not all(condition.supports for condition in conditions):
+        if (
+            self.family.tie_sign
+            or len(conditions) != 2
+            or not all(condition.supports for condition in conditions)
+        ):
             return None
         (first, unit, _), (second, other, _) = conditions
         differing = [i for i, (a, b) in enumerate(zip(first, second, strict=True)) if a != b]

@@ -21,7 +21,16 @@ from hopmap.discrete.design.family import (
     values_of,
     weight_name,
 )
-from hopmap.discrete.design.forms import ONE, Form, Point, Rational, combine, unknowns, value
+from hopmap.discrete.design.forms import (
+    ONE,
+    Form,
+    Point,
+    Rational,
+    combine,
+    is_met,
+    unknowns,
+    value,
+)
 from hopmap.discrete.design.intervals import stable_by_interval
 from hopmap.discrete.design.proofs import Goal, Pattern, completions, shortened
 from hopmap.discrete.design.results import (
@@ -56,7 +65,7 @@ class Task:
 
     @cached_property
     def family(self) -> Family:
-        return family_of(self.network)
+        return family_of(self.network, self.network.conventions.tie_sign)
 
     @cached_property
     def goal(self) -> Goal:
@@ -78,11 +87,17 @@ class Task:
         return isinstance(attempt(self.goal), Solution)
 
     def design(self, *, widest_margin: bool = False) -> Designed | Impossible:
-        found = design(self.goal, widest_margin=widest_margin)
+        goal = self.goal
+        if widest_margin and self.family.tie_sign:  # A margin above 0 leaves no tie.
+            strict = replace(goal, family=replace(self.family, tie_sign=0))
+            widest_margin = isinstance(attempt(strict), Solution)
+            goal = strict if widest_margin else goal
+        found = design(goal, widest_margin=widest_margin)
         if not isinstance(found, Design):
             return Impossible(found, self.network, self.family)
         stored = tuple(state_of(values, self.network.units) for values in found.stored)
-        network = replace(substituted(self.network, found.values), patterns=stored)
+        labels = self.network.labels if stored == self.network.patterns else ()
+        network = replace(substituted(self.network, found.values), patterns=stored, labels=labels)
         return Designed(network, found.values, found.bound)
 
     def general_solution(self) -> GeneralSolution | Impossible:
@@ -99,7 +114,7 @@ class Task:
 
         That is a parameter, a condition that it breaks, or an unwanted state that it keeps.
         """
-        given = family_of(answer)
+        given = family_of(answer, self.family.tie_sign)
         if isinstance(misfit := unknowns_in(given, self.family), Misfit):
             return misfit
         stored = []
@@ -143,7 +158,7 @@ def intervals_of(network: Hopfield) -> ByInterval:
 
 
 def _broken(given: Family, state: Values) -> list[Condition]:
-    return [each for each in stability(state) if value(given.form(each), {ONE: 1}) <= 0]
+    return [each for each in stability(state) if not is_met(given.form(each), {ONE: 1})]
 
 
 class Misfit(NamedTuple):

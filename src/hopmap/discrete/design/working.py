@@ -27,7 +27,24 @@ _MOST_UNITS, _MOST_INEQUALITIES = 12, 150
 _MOST_UNITS_SPELLED_OUT, _MOST_UNITS_TABULATED = 6, 4
 _MOST_UNKNOWNS = 78  # Those of 12 units.
 _MOST_STATES = 32
-_SIGNS = say("The field must be positive where a unit is on, and negative where it is off.")
+_SIGNS = {
+    0: say("The field must be positive where a unit is on, and negative where it is off."),
+    1: say("The field must be at least 0 where a unit is on, and negative where it is off."),
+    -1: say("The field must be positive where a unit is on, and at most 0 where it is off."),
+}
+
+
+def unwanted(network: Hopfield, only: bool, states: Text | None) -> Iterator[Text]:
+    """Yield the demands that some `states` or, if `only`, all others are not stable."""
+    is_strict = network.conventions.strict
+    if only and is_strict:
+        yield say("Every other state must be strictly unstable.")
+    elif only:
+        yield say("No other state may be stable.")
+    if states and is_strict:
+        yield say("Wanted strictly unstable: {states}.", states=states)
+    elif states:
+        yield say("Wanted unstable: {states}.", states=states)
 
 
 def inequalities(network: Hopfield, found: Stability, **_: object) -> Iterator[Block]:
@@ -35,7 +52,7 @@ def inequalities(network: Hopfield, found: Stability, **_: object) -> Iterator[B
         family = family_of(found.network)
         yield Paragraph(say("Put each pattern into the formulas for the fields:"))
         yield Equations([_field_formula(family, unit) for unit in range(family.size)])
-    yield Paragraph(_SIGNS)
+    yield Paragraph(_SIGNS[network.conventions.tie_sign])
     yield from found.laid_out(as_answer=True)
 
 
@@ -64,7 +81,7 @@ def system(task: Task) -> list[Block]:
 
 
 def _conditions(task: Task) -> General:
-    return General([Paragraph(_SIGNS), *system(task)])
+    return General([Paragraph(_SIGNS[task.family.tie_sign]), *system(task)])
 
 
 def general_solution(
@@ -117,20 +134,20 @@ def _check(task: Task, found: Designed) -> Iterator[Block]:
     network = found.network
     if network.size > _MOST_UNITS or len(network.patterns) > _MOST_STATES:
         return
-    unwanted = {state_of(values, network.units) for values in task.goal.unstable}
+    others = {state_of(values, network.units) for values in task.goal.unstable}
     if task.only and network.size <= _MOST_UNITS_TABULATED:
-        unwanted |= set(network.units.every_state(network.size)) - set(network.patterns)
+        others |= set(network.units.every_state(network.size)) - set(network.patterns)
     text = say("With them, the field of every unit agrees with each pattern.")
     if task.only or task.unstable:
         text = say(
             "With them, the field of every unit agrees with each pattern. In each unwanted state "
             "the field of some unit, in bold, opposes it."
         )
-    rows = []
-    for state in [*network.patterns, *sorted(unwanted)[:_MOST_STATES]]:
+    rows, tied = [], task.family.tie_sign
+    for state in [*network.patterns, *sorted(others)[:_MOST_STATES]]:
         pairs = zip(network.fields(state), state.spins.tolist(), strict=True)
-        rows.append([state, *(strong(h) if h * spin < 0 else h for h, spin in pairs)])
-    yield Paragraph(text)
+        rows.append([state, *(strong(h) if (h or tied) * spin < 0 else h for h, spin in pairs)])
+    yield Paragraph(together(text, network.rule("tie") if tied else None))
     yield Table([say("state"), *field_headings(network)], rows)
 
 

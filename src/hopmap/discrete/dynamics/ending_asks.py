@@ -16,7 +16,6 @@ from hopmap.asks.estimates import (
     Estimate,
     Estimates,
     EstimatesBy,
-    NeedsRunsError,
     estimated,
 )
 from hopmap.asks.kinds import Context, Kind
@@ -113,7 +112,7 @@ def _exactly(seed: int | None) -> Iterator[None]:
     try:
         yield
     except LimitError as error:
-        raise NeedsRunsError(f"{error} For an estimate, give 'runs', such as 1000.") from None
+        raise LimitError(f"{error} For an estimate, give 'runs', such as 1000.") from None
 
 
 SURE = flag("sure", "Only the states that must end there.")
@@ -135,7 +134,7 @@ def _cycle_terms(network: Hopfield, **_: object) -> Text | None:
     PROBE,
     RUNS,
     SEED,
-    conventions=("tie", "update"),
+    conventions=("tie", "update", "clamp"),
     gives=Quantity.END,
     computed_from=(Quantity.FIELDS,),
     traits=(Trait.RUN, Trait.SIGNS_ONLY),
@@ -173,7 +172,7 @@ def recall(
 
 @ask(
     SetOf(STATES, say("attractor")),
-    conventions=("tie", "update"),
+    conventions=("tie", "update", "clamp"),
     gives=Quantity.ATTRACTORS,
     traits=(Trait.SIGNS_ONLY,),
     wording=say("Find all attractors at $T = 0$."),
@@ -207,7 +206,7 @@ def _basin_wording(network: Hopfield, to: State, sure: bool = False) -> Text:
     STATES,
     TO,
     SURE,
-    conventions=("tie", "update"),
+    conventions=("tie", "update", "clamp"),
     gives=Quantity.BASIN,
     traits=(Trait.SIGNS_ONLY,),
     wording=_basin_wording,
@@ -234,7 +233,7 @@ def basin(network: Hopfield, to: State, sure: bool = False) -> list[State]:
     _END,
     RUNS,
     SEED,
-    conventions=("tie", "update"),
+    conventions=("tie", "update", "clamp"),
     traits=(Trait.SIGNS_ONLY,),
     wording=(
         say(
@@ -290,7 +289,7 @@ def absorption(
 @ask(
     MeanSteps(),
     PROBE,
-    conventions=("tie", "update"),
+    conventions=("tie", "update", "clamp"),
     traits=(Trait.SIGNS_ONLY,),
     wording=say(
         "The network starts in {state} and runs at $T = 0$. How many steps does it take on "
@@ -336,7 +335,7 @@ def _curve_wording(network: Hopfield, to: State, flips: int | None = None, **_: 
     _FLIPS,
     RUNS,
     SEED,
-    conventions=("tie", "update"),
+    conventions=("tie", "update", "clamp"),
     traits=(Trait.SIGNS_ONLY,),
     wording=_curve_wording,
     remark=_estimate_remark,
@@ -377,7 +376,7 @@ def recall_curve(
 @ask(
     Radius(),
     _PATTERN,
-    conventions=("tie", "update"),
+    conventions=("tie", "update", "clamp"),
     traits=(Trait.SIGNS_ONLY,),
     wording=say(
         "What is the largest number of bits of {to} that may be flipped, in any way, with its "

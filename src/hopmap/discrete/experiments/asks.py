@@ -87,7 +87,7 @@ def _terms(
     networks=("hopfield", "none"),
     conventions=("tie", "update", "diagonal"),
     symbolic=True,
-    traits=(Trait.WITHOUT_WEIGHTS,),
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
     wording=say(
         "A network of $N = {size}$ units stores $P$ random patterns. Estimate the probability of "
         "recall for each of these $P$: {counts}."

@@ -1,12 +1,13 @@
 """Asks about learning: weights, thresholds, overlaps, unlearning and capacity."""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from hopmap.asks.arguments import WHOLE_STATE, Argument, flag, whole_argument
+from hopmap.asks.arguments import PROBE, WHOLE_STATE, Argument, flag, whole_argument
 from hopmap.asks.ask import ask
-from hopmap.asks.compounds import MATRIX, ListOf
+from hopmap.asks.compounds import MATRIX, STATES, ListOf
 from hopmap.asks.scalars import NUMBER
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.discrete.learning import working
@@ -19,9 +20,10 @@ from hopmap.discrete.learning.capacity import (
     size_of,
 )
 from hopmap.discrete.learning.definitions import estimate_formula, unlearning_definition
-from hopmap.discrete.learning.kinds import OVERLAPS, PATTERN_COUNT, SMALL_CHANCE
-from hopmap.discrete.learning.outcome import overlap_matrix
-from hopmap.discrete.learning.recipes import read_step
+from hopmap.discrete.learning.delta import delta
+from hopmap.discrete.learning.kinds import OVERLAPS, PATTERN_COUNT, SIMILARITIES, SMALL_CHANCE
+from hopmap.discrete.learning.outcome import overlap_matrix, patterns_of, similarities
+from hopmap.discrete.learning.recipes import addable_states, read_step
 from hopmap.discrete.learning.unlearning import RATE, reached, weight_change
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, unknown
@@ -53,11 +55,15 @@ def _bare(raw: object) -> str:
     return re.sub(r"[\s*()_]", "", plain_text(str(raw)).lower()).replace(",", ".")
 
 
-def _read_estimate(raw: object, _: Network) -> str:
+def _read_estimate(raw: object, _: Network) -> str | Fraction:
     names = {_bare(name): name for name in ESTIMATES} | _OTHER_NAMES
-    if _bare(raw) not in names:
-        raise unknown("estimate", shortened(raw), ESTIMATES)
-    return names[_bare(raw)]
+    if (text := _bare(raw)) in names:
+        return names[text]
+    if multiple := re.fullmatch(r"([\d./]*)[·×]?n?(/[\d.]+)?", text):
+        with suppress(InputError):
+            if text and (share := read_rational((multiple[1] or "1") + (multiple[2] or ""))):
+                return share
+    raise unknown("estimate", shortened(raw), (*ESTIMATES, "any multiple such as 0.14N"))
 
 
 def _read_size(raw: object, _: Network) -> int:
@@ -76,24 +82,36 @@ def _read_error(raw: object, _: Network) -> Fraction:
 SIZE = Argument(
     "size", "The number of units N; by default the network's.", _read_size, "int | Sequence[int]"
 )
-ESTIMATE = Argument("estimate", f"One of {', '.join(ESTIMATES)}.", _read_estimate, "str")
+ESTIMATE = Argument(
+    "estimate", f"Any multiple of N, or one of {', '.join(ESTIMATES[2:])}.", _read_estimate, "str"
+)
 ERROR = Argument("error", "One bit's chance of error, for the gaussian estimate.", _read_error)
 COUNT = whole_argument("count", "The number of patterns P.", least=1)
 EXACT = flag("exact", "The binomial probability (true), or the Gaussian formula (false).")
 EPSILON = Argument("rate", "The rate ε of unlearning; 0.1 by default.", lambda x, _: read_step(x))
+PASSES = whole_argument("passes", "Under the delta rule, stop after this many passes.")
+
+
+def _after(network: Hopfield, passes: int | None) -> Hopfield:
+    if passes is None:
+        return network
+    if not network.recipe or network.recipe.rule != "delta":
+        raise InputError("passes: only the delta rule learns in passes. Name it, or remove this.")
+    return delta(network, passes)
 
 
 @ask(
     MATRIX,
+    PASSES,
     symbolic=True,
     gives=Quantity.WEIGHTS,
-    wording=say("Give the weight matrix."),
-    terms=lambda network: (
+    wording=(say("Give the weight matrix after pass {passes}."), say("Give the weight matrix.")),
+    terms=lambda network, **_: (
         None if network.weights.is_symmetric else say("Row $i$ holds the weights into unit $i$.")
     ),
     working=working.weights,
 )
-def weights(network: Hopfield) -> Matrix:
+def weights(network: Hopfield, passes: int | None = None) -> Matrix:
     """Return the weight matrix; row i holds the weights into unit i.
 
     Examples
@@ -103,22 +121,26 @@ def weights(network: Hopfield) -> Matrix:
      [0, 0, -2],
      [0, -2, 0]]
     """
-    return network.weights
+    return _after(network, passes).weights
 
 
 @ask(
     ListOf(NUMBER),
+    PASSES,
     symbolic=True,
     gives=Quantity.THRESHOLDS,
-    wording=say("Give each unit's threshold."),
-    terms=lambda network: (
+    wording=(
+        say("Give each unit's threshold after pass {passes}."),
+        say("Give each unit's threshold."),
+    ),
+    terms=lambda network, **_: (
         say("Subtract any bias and external input from it.")
         if any(network.biases + network.inputs)
         else None
     ),
     working=working.thresholds,
 )
-def thresholds(network: Hopfield) -> "list[Fraction | sympy.Expr]":
+def thresholds(network: Hopfield, passes: int | None = None) -> "list[Fraction | sympy.Expr]":
     """Return each unit's threshold, less its bias and input; also learned ones, or an objective's.
 
     Examples
@@ -126,12 +148,12 @@ def thresholds(network: Hopfield) -> "list[Fraction | sympy.Expr]":
     >>> hopmap.thresholds(hopmap.Hopfield(units="binary", objective="(x1 + 2*x2 - 2)^2"))
     [Fraction(-3, 1), Fraction(-4, 1)]
     """
-    return [for_users(-offset) for offset in network.offsets]
+    return [for_users(-offset) for offset in _after(network, passes).offsets]
 
 
 @ask(
     OVERLAPS,
-    traits=(Trait.WITHOUT_WEIGHTS,),
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
     wording=say("Compute the scalar product of every two patterns."),
     terms=say("Read each as ±1, and give a row and a column to each pattern."),
     working=working.overlaps,
@@ -146,6 +168,50 @@ def overlaps(network: Hopfield) -> Matrix:
      [-1, 3]]
     """
     return overlap_matrix(network)
+
+
+@ask(
+    SIMILARITIES,
+    PROBE,
+    gives=Quantity.SIMILARITY,
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
+    wording=say("Compute the overlap of the state {state} with each pattern."),
+    terms=say("The overlap of $s$ with $x$ is $(s·x)/N$, with both read as $±1$."),
+    working=working.similarity,
+)
+def similarity(network: Hopfield, state: State) -> list[Fraction]:
+    """Return the overlap s·x/N of a state with each pattern x, both read as ±1.
+
+    A missing entry counts as 0.
+
+    Examples
+    --------
+    >>> hopmap.similarity(hopmap.Hopfield(units="binary", patterns=["1100", "1010"]), "1101")
+    [Fraction(1, 2), Fraction(-1, 2)]
+    """
+    patterns_of(network)
+    return similarities(network, [state])[0]
+
+
+@ask(
+    STATES,
+    conventions=("tie",),
+    wording=say(
+        "One more pattern is stored by the same rule. Which states can it be, if all the patterns "
+        "must then be stable?"
+    ),
+    terms=say("Leave out the patterns that are stored already."),
+    working=working.addable,
+)
+def addable(network: Hopfield) -> list[State]:
+    """Return the other states that can join the patterns, under the rule, with all of them stable.
+
+    Examples
+    --------
+    >>> hopmap.addable(hopmap.Hopfield(units="bipolar", patterns=["++-", "+-+"]))
+    ['---', '-++', '+--', '+++']
+    """
+    return addable_states(network)
 
 
 @ask(
@@ -175,7 +241,10 @@ def unlearning(network: Hopfield, rate: Fraction = RATE, state: State | None = N
 
 
 def _capacity_wording(
-    network: Network, estimate: str, size: int | None = None, error: Fraction | None = None
+    network: Network,
+    estimate: str | Fraction,
+    size: int | None = None,
+    error: Fraction | None = None,
 ) -> Text:
     if error is not None:
         return say(
@@ -199,13 +268,16 @@ def _capacity_wording(
     ERROR,
     networks=("hopfield", "bam", "none"),
     symbolic=True,
-    traits=(Trait.WITHOUT_WEIGHTS,),
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
     wording=_capacity_wording,
     terms=say("Do not round the estimate to a whole number."),
     working=working.capacity,
 )
 def capacity(
-    network: Network, estimate: str, size: int | None = None, error: Fraction | None = None
+    network: Network,
+    estimate: str | Fraction,
+    size: int | None = None,
+    error: Fraction | None = None,
 ) -> Number:
     """Return how many random patterns a network holds, by one of the usual estimates.
 
@@ -228,7 +300,7 @@ _RANDOM_PATTERNS = say("The units are bipolar, with Hebb's weights and no thresh
     conventions=("tie", "diagonal"),
     networks=("hopfield", "none"),
     symbolic=True,
-    traits=(Trait.WITHOUT_WEIGHTS,),
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
     wording=lambda network, size=None, count=None, **_: say(
         "A network of $N = {size}$ units stores $P = {count}$ random patterns. What is the "
         "probability that a given bit of one of them is unstable?",

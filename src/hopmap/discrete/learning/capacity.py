@@ -28,14 +28,18 @@ _UNSTABLE_TIES = {
 }
 
 
-def estimated_capacity(estimate: str, size: int, error: Fraction | None = None) -> Number:
-    """Return the number of patterns by one of the `ESTIMATES`, not rounded to a whole number."""
+def estimated_capacity(
+    estimate: str | Fraction, size: int, error: Fraction | None = None
+) -> Number:
+    """Return the number of patterns by one of the `ESTIMATES`, or as a share of the units."""
     if estimate == "gaussian":
         if error is None:
             raise InputError("the gaussian estimate needs 'error', one bit's chance, such as 0.01.")
         return size / (2 * applied("erfcinv", 2 * error) ** 2)
     if error is not None:
-        raise InputError(f"error: {estimate} does not depend on it. Use estimate = gaussian.")
+        raise InputError("error: this estimate does not depend on it. Use estimate = gaussian.")
+    if isinstance(estimate, Fraction):
+        return estimate * size
     if estimate in _SHARES:
         return _SHARES[estimate] * size
     if size == 1:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from hopmap.discrete.learning.rules import coding_of, starting_weights
+from hopmap.discrete.learning.rules import activity_of, coding_of, starting_weights
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import Coding
 from hopmap.text.document import Block, Equations, Paragraph
@@ -19,6 +19,10 @@ DEFINITIONS = {
     "raw": say(
         "The weights are $w_(ij) = Σ_x x_i x_j$, over the patterns $x$ with off read as 0 and on "
         "as 1."
+    ),
+    "covariance": say(
+        "The weights are $w_(ij) = Σ_x (x_i - ρ)(x_j - ρ)$, over the patterns $x$ with off read as "
+        "0 and on as 1. Here $ρ = {activity}$."
     ),
     "projection": say(
         "The weights are $W = X^⊤(XX^⊤)^(-1)X$. The rows of $X$ are the linearly independent "
@@ -41,7 +45,14 @@ DEFINITIONS = {
         "as $-1$ and on as $+1$."
     ),
 }
-SOURCES = {
+_DELTA_WITH_TIES = say(
+    "The patterns $s$ are shown in turn, until a pass corrects nothing. Every unit $i$ that an "
+    "update would change is corrected at once: $Δθ_i = -η·d_i$, and "
+    "$Δw_(ij) = Δw_(ji) = η·d_i s_j$ for $j ≠ i$. Here $η = {step}$, and $d_i$ is $+1$ if the "
+    "unit should be on and $-1$ if it should be off. A weight between two such units "
+    "gets both corrections."
+)
+SOURCES: dict[str | Fraction, Text] = {
     "0.15N": say("In Hopfield's simulations, recall has few errors up to $0.15N$ patterns."),
     "0.138N": say("By Amit, Gutfreund and Sompolinsky, recall breaks down past $0.138N$ patterns."),
     "N/(2 ln N)": say("By McEliece and others, most of $N/(2 ln N)$ patterns are exactly stable."),
@@ -64,7 +75,9 @@ def rule_definition(network: Hopfield) -> Iterator[Block]:
     """Yield the network's learning rule, and the weights that it starts from."""
     recipe = network.recipe
     assert recipe is not None
-    yield Paragraph(DEFINITIONS[recipe.rule].filled(step=recipe.step or 1))
+    lets_ties = recipe.rule == "delta" and not network.conventions.strict
+    definition = _DELTA_WITH_TIES if lets_ties else DEFINITIONS[recipe.rule]
+    yield Paragraph(definition.filled(step=recipe.step or 1, activity=activity_of(network)))
     if recipe.start == "hebb":
         yield Paragraph(
             say(
@@ -91,8 +104,12 @@ def unlearning_definition(network: Hopfield, rate: Fraction) -> Text:
     return together(rule, values, network.rule("diagonal"))
 
 
-def estimate_formula(estimate: str, size: object = None, error: Fraction | None = None) -> Text:
+def estimate_formula(
+    estimate: str | Fraction, size: object = None, error: Fraction | None = None
+) -> Text:
     """Return an estimate in N, or with the number `size` for it."""
+    if isinstance(estimate, Fraction):
+        return math("{share}·{n}", share=decimal(estimate), n=size or math("N"))
     return math(_ESTIMATES[estimate], n=size or math("N"), error=decimal(error or 0))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import count, product
+from itertools import count, islice, product
 from math import lcm
 from typing import NamedTuple
 
@@ -52,6 +52,7 @@ class Training:
         self._start = start = replace(
             network, weights=weights, thresholds=network.recipe.thresholds
         )
+        self._tie_sign = network.conventions.tie_sign
         self._denominator = lcm(start.denominator, step.denominator)
         self._step, factor = int(step * self._denominator), self._denominator // start.denominator
         net, growth = start.integers, 2 * self._step * _MOST_SHOWINGS
@@ -60,8 +61,10 @@ class Training:
         self._weights = net.weights.astype(kind) * factor
         self._offsets = net.offsets.astype(kind) * factor
 
-    def showings(self) -> Iterator[Showing]:
+    def showings(self, passes: int | None = None) -> Iterator[Showing]:
         """Learn from each pattern in turn and yield what happened, until a pass corrects nothing.
+
+        With `passes`, stop after that many at the latest.
 
         Raises
         ------
@@ -72,7 +75,7 @@ class Training:
         _refuse_neighbours(patterns)
         states = pattern_rows(patterns, units)
         with counted_work("The delta rule", _MAY_STOP) as spend:
-            for number in count(1):
+            for number in islice(count(1), passes):
                 spend(len(states) * (_SHOWING_COST + self._weights.size))
                 is_done = True
                 for pattern, state in zip(patterns, states, strict=True):
@@ -86,7 +89,8 @@ class Training:
 
     def _learn(self, state: IntArray) -> tuple[IntArray, IntArray]:
         fields, targets = self._weights @ state + self._offsets, np.where(state > 0, 1, -1)
-        errors = np.where(fields * targets > 0, 0, targets)
+        signs = np.where(fields == 0, self._tie_sign, fields) if self._tie_sign else fields
+        errors = np.where(signs * targets > 0, 0, targets)
         if len(wrong := errors.nonzero()[0]):
             steps = errors[wrong].astype(self._weights.dtype) * self._step
             changes = np.outer(steps, state)
@@ -108,10 +112,10 @@ class Training:
         return replace(start, weights=weights, thresholds=thresholds)
 
 
-def delta(network: Hopfield) -> Hopfield:
-    """Return `network` with weights and thresholds under which every pattern is strictly stable."""
+def delta(network: Hopfield, passes: int | None = None) -> Hopfield:
+    """Return `network` once the rule has stopped, or after that many `passes`."""
     training = Training(network)
-    for _ in training.showings():
+    for _ in training.showings(passes):
         pass
     return training.network()
 

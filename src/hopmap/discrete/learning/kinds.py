@@ -1,16 +1,17 @@
 """The kinds of value of learning: estimates, tiny chances and overlaps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from hopmap.asks.compounds import MatrixKind
+from hopmap.asks.compounds import ListOf, MatrixKind
 from hopmap.asks.kinds import Comparison, Context
 from hopmap.asks.scalars import Number
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Real, scientific
 from hopmap.read.numbers import Written
-from hopmap.text.document import Block, matrix_table
+from hopmap.text.document import Block, Table, matrix_table
 from hopmap.text.formula import decimal, fraction, rounded
 from hopmap.text.message import say
 from hopmap.text.style import Style
@@ -82,4 +83,10 @@ class _Overlaps(MatrixKind):
         return [replace(table, columns=[say("pattern"), *table.columns[1:]])]
 
 
+class _Similarities(ListOf):
+    def blocks(self, value: Sequence[Fraction], style: Style) -> list[Block]:
+        return [Table([say("pattern"), say("overlap")], list(enumerate(value, 1)))]
+
+
+SIMILARITIES = _Similarities(Number(), say("pattern"))
 PATTERN_COUNT, SMALL_CHANCE, OVERLAPS = _Patterns(), _SmallChance(is_probability=True), _Overlaps()

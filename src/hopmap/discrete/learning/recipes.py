@@ -1,15 +1,18 @@
 """A learning rule from its keys, and the network that it makes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from hopmap.discrete.learning.delta import delta
+from hopmap.discrete.learning.delta import UnstorableError, delta
 from hopmap.discrete.learning.rules import (
     STARTS,
+    covariance,
     hebb,
     kinzel,
+    pattern_rows,
     projection,
     storkey,
     with_diagonal_rule,
@@ -17,18 +20,22 @@ from hopmap.discrete.learning.rules import (
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix, Row
+from hopmap.exact.states import State
+from hopmap.limits import PYTHON_STEP, counted_work
 from hopmap.networks.build import read_key
 from hopmap.networks.network import Recipe
 from hopmap.read.links import read_weights
 from hopmap.read.lists import plain_name, read_choice
 from hopmap.read.numbers import read_rational, read_whole, shortened
 
-RULES = ("hebb", "raw", "projection", "storkey", "delta", "kinzel")
-KEYS = ("rule", "start", "step", "seed")
+RULES = ("hebb", "raw", "projection", "storkey", "delta", "kinzel", "covariance")
+KEYS = ("rule", "start", "step", "seed", "activity")
 RULES_WITH_A_START = ("delta", "kinzel")
+_LEARNING_COST = 200 * PYTHON_STEP
 _WEIGHT_RULES = {
     "hebb": hebb,
     "raw": hebb,
+    "covariance": covariance,
     "projection": projection,
     "storkey": storkey,
     "kinzel": kinzel,
@@ -56,10 +63,13 @@ def read_rule(raw: object) -> str:
 
 def read_recipe(keys: Mapping[str, Any], size: int, thresholds: Row) -> Recipe:
     rule = read_key(keys, "rule", read_rule) or "hebb"
+    if "activity" in keys and rule != "covariance":
+        raise InputError("activity: only rule = covariance takes it. Name that rule, or remove it.")
     if rule not in RULES_WITH_A_START:
-        if extra := [key for key in KEYS[1:] if key in keys]:
+        if extra := [key for key in ("start", "step", "seed") if key in keys]:
             raise InputError(f"{extra[0]}: only the rules delta and kinzel take it. Remove it.")
-        return Recipe(rule=rule, is_named="rule" in keys)
+        activity = read_key(keys, "activity", _read_activity)
+        return Recipe(rule=rule, activity=activity, is_named="rule" in keys)
     seed, start = read_key(keys, "seed", read_whole), read_key(keys, "start", _read_start, size)
     if start is None:
         start = "gaussian" if seed is not None else "hebb" if rule == "kinzel" else "zero"
@@ -93,6 +103,29 @@ def _read_start(raw: object, size: int) -> Matrix | str:
     if weights.shape != (size, size) or weights.is_symbolic:
         raise InputError(f"the patterns have {size} units. Give {size} by {size} numbers.")
     return weights
+
+
+def _read_activity(raw: object) -> Fraction:
+    if not 0 <= (activity := read_rational(raw)) <= 1:
+        raise InputError(f"'{shortened(raw)}' must lie between 0 and 1, such as 0.1.")
+    return activity
+
+
+def addable_states(network: Hopfield) -> list[State]:
+    """Return each other state with which the rule makes all the patterns stable, itself too."""
+    if network.recipe is None:
+        raise InputError("this needs a learning rule. Give patterns and a rule, and no weights.")
+    cost, found = _LEARNING_COST * (100 if network.recipe.rule == "delta" else 1), []
+    remedy = "Add one state to the patterns with 'add', and ask for 'stable'."
+    with counted_work("Adding each state in turn", remedy, cost << network.size) as spend:
+        for state in network.units.every_state(network.size):
+            spend(cost)
+            patterns = (*network.patterns, state)
+            with suppress(UnstorableError):
+                net = learned(replace(network, patterns=patterns)).integers
+                if not net.unstable(pattern_rows(patterns, network.units)).any():
+                    found.append(state)
+    return [state for state in found if state not in network.patterns]
 
 
 def read_step(raw: object) -> Fraction:

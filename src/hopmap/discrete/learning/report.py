@@ -249,7 +249,7 @@ def _states(old: Outcome, new: Outcome) -> Iterator[Block]:
 
 def _kind(network: Hopfield, state: State, found: Mapping[State, Minimum]) -> object:
     if state in network.patterns:
-        return say("pattern {number}", number=network.patterns.index(state) + 1)
+        return say("pattern {number}", number=network.pattern_name(network.patterns.index(state)))
     return found[state].label if network.patterns else say("minimum")
 
 
@@ -262,7 +262,7 @@ def _hold(network: Hopfield, state: State) -> Text:
 def _binary_note(network: Hopfield) -> Iterator[Block]:
     """Rules made for ±1 units lose patterns on 0/1 units that have no thresholds to match."""
     rule = network.recipe.rule if network.recipe else None
-    if network.units is Coding.BINARY and rule not in (None, "raw", "delta"):
+    if network.units is Coding.BINARY and rule not in (None, "raw", "delta", "covariance"):
         yield Paragraph(
             say(
                 "Hebb's, the projection, Storkey's and Kinzel's rules read the patterns as ±1 and "

@@ -1,4 +1,4 @@
-"""The rules that make weights in one go: Hebb's, the projection, Storkey's and Kinzel's."""
+"""The rules that make weights in one go: Hebb's, covariance, projection, Storkey's, Kinzel's."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -10,7 +10,7 @@ from flint import arb, ctx, fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
 from hopmap.discrete.network import Hopfield
-from hopmap.exact.integers import IntArray
+from hopmap.exact.integers import IntArray, widened
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding, State
 from hopmap.limits import afford
@@ -65,6 +65,26 @@ def hebb(network: Hopfield) -> Matrix:
     """Return scale·Σ xᵀx over the patterns x."""
     values = pattern_rows(network.patterns, coding_of(network))
     return Matrix(inner_products(values.T)).scaled(scale_of(network))
+
+
+def activity_of(network: Hopfield) -> Fraction:
+    """Return the covariance rule's ρ: as it is given, or else the share of bits that are on."""
+    if network.recipe and network.recipe.activity is not None:
+        return network.recipe.activity
+    bits = pattern_rows(network.patterns, Coding.BINARY)
+    return Fraction(int(bits.sum()), bits.size)
+
+
+def covariance(network: Hopfield) -> Matrix:
+    """Return scale·Σ (x_i − ρ)(x_j − ρ) over the 0/1 patterns x."""
+    bits, (p, q) = (
+        pattern_rows(network.patterns, Coding.BINARY),
+        activity_of(network).as_integer_ratio(),
+    )
+    both = widened(inner_products(bits.T), 4 * len(bits) * q**2)
+    ones = both.diagonal()
+    sums = q**2 * both - p * q * np.add.outer(ones, ones) + len(bits) * p**2
+    return Matrix(sums, q**2).scaled(scale_of(network))
 
 
 def projection(network: Hopfield) -> Matrix:

@@ -1,15 +1,16 @@
 """Learning rules, unlearning and capacity, as a worked solution shows them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from math import comb
 
 import numpy as np
 
-from hopmap.discrete.dynamics.telling import first_numbers
+from hopmap.discrete.dynamics.telling import first_numbers, marked_list
 from hopmap.discrete.learning.capacity import Crosstalk, count_of, size_of
 from hopmap.discrete.learning.definitions import (
     SOURCES,
@@ -18,9 +19,11 @@ from hopmap.discrete.learning.definitions import (
     rule_definition,
     unlearning_definition,
 )
-from hopmap.discrete.learning.delta import Training
+from hopmap.discrete.learning.delta import Training, UnstorableError, delta
 from hopmap.discrete.learning.kinds import small_chance
+from hopmap.discrete.learning.recipes import learned
 from hopmap.discrete.learning.rules import (
+    activity_of,
     coding_of,
     independent,
     inner_products,
@@ -37,9 +40,10 @@ from hopmap.discrete.learning.unlearning import RATE, reached
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
 from hopmap.discrete.objectives.working import reading_off
+from hopmap.discrete.unit_rule import changing_units
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Number
-from hopmap.exact.states import State
+from hopmap.exact.states import Coding, State
 from hopmap.networks.network import Network
 from hopmap.text.document import Block, Equations, General, Paragraph, Table, matrix_table
 from hopmap.text.formula import (
@@ -75,9 +79,9 @@ def more_rows(count: int) -> Text | str:
     return say_count("And {n} more row.", "And {n} more rows.", count) if count else ""
 
 
-def weights(network: Hopfield, found: Matrix) -> Iterator[Block]:
+def weights(network: Hopfield, found: Matrix, passes: int | None = None) -> Iterator[Block]:
     if network.recipe:
-        yield from learning(network)
+        yield from learning(network, passes)
     elif isinstance(network, ObjectiveNet):
         yield from reading_off(network)
     else:
@@ -87,14 +91,20 @@ def weights(network: Hopfield, found: Matrix) -> Iterator[Block]:
     yield from matrix_blocks(math("W"), found, is_answer=True)
 
 
-def learning(network: Hopfield) -> Iterator[Block]:
+def learning(network: Hopfield, passes: int | None = None) -> Iterator[Block]:
     """Yield the rule of a network that has learned, and its steps."""
     assert network.recipe is not None
     yield General([*rule_definition(network)])
-    for key in network.recipe.convention_keys:
-        if key != "scale" or scale_of(network) != 1:
-            yield General([Paragraph(network.rule(key))])
-    steps = {"projection": _projection, "storkey": _storkey, "kinzel": _kinzel, "delta": _delta}
+    for key in network.in_force(()):
+        if (rule := network.rule(key)) and (key != "scale" or scale_of(network) != 1):
+            yield General([Paragraph(rule)])
+    steps: dict[str, Callable[[Hopfield], Iterator[Block]]] = {
+        "covariance": _covariance,
+        "projection": _projection,
+        "storkey": _storkey,
+        "kinzel": _kinzel,
+        "delta": partial(_delta, passes=passes),
+    }
     yield General(list(steps.get(network.recipe.rule, _hebb)(network)))
 
 
@@ -118,6 +128,16 @@ def _hebb(network: Hopfield) -> Iterator[Block]:
         if len(pairs) > MOST_TRACED:
             terms = [product(sum(a * b == x for a, b in pairs), x) for x in (1, -1)]
         numbers = added(terms) if scale == 1 else product(scale, added(terms))
+        yield Paragraph(say("For example:"))
+        yield Equations([chain(math("w_12"), numbers, network.weights[0][1])])
+
+
+def _covariance(network: Hopfield) -> Iterator[Block]:
+    if network.size > 1 and len(network.patterns) <= MOST_TRACED:
+        activity, scale = activity_of(network), scale_of(network)
+        pairs = pattern_rows(network.patterns, Coding.BINARY)[:, :2].tolist()
+        total = added(product(a - activity, b - activity) for a, b in pairs)
+        numbers = total if scale == 1 else product(scale, total)
         yield Paragraph(say("For example:"))
         yield Equations([chain(math("w_12"), numbers, network.weights[0][1])])
 
@@ -190,11 +210,11 @@ def _kinzel(network: Hopfield) -> Iterator[Block]:
     )
 
 
-def _delta(network: Hopfield) -> Iterator[Block]:
+def _delta(network: Hopfield, passes: int | None) -> Iterator[Block]:
     training = Training(network)
     rows: list[list[object]] = []
     before, mistakes = training.network(), Counter[int]()
-    for number, pattern, fields, errors in training.showings():
+    for number, pattern, fields, errors in training.showings(passes):
         wrong = errors.nonzero()[0].tolist()
         mistakes[number] += len(wrong)
         if network.size <= MOST_TRACED and len(rows) < _MOST_SHOWINGS:
@@ -212,14 +232,10 @@ def _delta(network: Hopfield) -> Iterator[Block]:
         ]
         more = len(mistakes) * len(network.patterns) - len(rows)
         yield Table(columns, rows, caption=more_rows(more), keys=2)
-    yield Paragraph(
-        say(
-            "Wrong units in each pass: {counts}. Pass {last} corrects nothing, so every pattern "
-            "is strictly stable.",
-            counts=first_numbers(mistakes.values()),
-            last=len(mistakes),
-        )
-    )
+    if mistakes:
+        counts = say("Wrong units in each pass: {counts}.", counts=first_numbers(mistakes.values()))
+        stop = say("Pass {last} corrects nothing, so every pattern is stable.", last=len(mistakes))
+        yield Paragraph(together(counts, None if mistakes[len(mistakes)] else stop))
 
 
 def _changes(before: Hopfield, after: Hopfield) -> Text:
@@ -232,11 +248,12 @@ def _changes(before: Hopfield, after: Hopfield) -> Text:
     return joined(chain(name, new) for name, old, new in values if new != old)
 
 
-def thresholds(network: Hopfield, _: object) -> Iterator[Block]:
+def thresholds(network: Hopfield, _: object, passes: int | None = None) -> Iterator[Block]:
     if isinstance(network, ObjectiveNet):
         yield from reading_off(network)
     elif network.recipe and network.recipe.rule == "delta":
-        yield from learning(network)
+        yield from learning(network, passes)
+        network = delta(network, passes)
     letters = [(term.sign, math("{x}_i", x=term.letter)) for term in network.terms]
     total = linear((-sign, letter) for sign, letter in letters) if letters else math("θ_i")
     yield Paragraph(say("A unit turns on where $Σ_j w_(ij)s_j$ exceeds {total}.", total=total))
@@ -262,6 +279,38 @@ def overlaps(network: Hopfield, found: Matrix) -> Iterator[Block]:
     yield from matrix_blocks(math("(x_j·x_k)"), found, is_answer=True)
 
 
+def similarity(network: Hopfield, found: list[Fraction], state: State) -> Iterator[Block]:
+    meaning = say("Subtract the units that differ from those that agree, and divide by $N$.")
+    yield General([Paragraph(meaning)])
+    rows = []
+    for index, (pattern, overlap) in enumerate(zip(network.patterns, found, strict=True)):
+        agreeing, differing = (int((state.spins == x * pattern.spins).sum()) for x in (1, -1))
+        numbers = math("({a} - {b})/{n}", a=agreeing, b=differing, n=network.size)
+        rows.append([network.pattern_name(index), chain(numbers, answer(overlap))])
+    yield Table([say("pattern"), say("overlap")], rows)
+
+
+def addable(network: Hopfield, found: list[State]) -> Iterator[Block]:
+    yield Paragraph(say("Store each other state with the patterns, and test them all."))
+    if 2**network.size <= _MOST_STATES:
+        others = (x for x in network.units.every_state(network.size) if x not in network.patterns)
+        rows = [[state, *_with_one_more(network, state)] for state in others]
+        yield Table([say("state"), math("(w_12, w_13, {more})", more="…"), say("not stable")], rows)
+    states = marked_list(found, len(found) <= _MOST_SHOWINGS)
+    yield Paragraph(say("States that can be added: {states}.", states=states))
+
+
+def _with_one_more(network: Hopfield, state: State) -> tuple[object, object]:
+    """Return the weights once `state` is stored too, and the patterns that are then not stable."""
+    try:
+        larger = learned(replace(network, patterns=(*network.patterns, state)))
+    except UnstorableError:
+        return say("impossible"), ""
+    lost = [pattern for pattern in larger.patterns if changing_units(larger, pattern)]
+    weights = [larger.weights[i][j] for i, j in combinations(range(network.size), 2)]
+    return weights, joined(lost) if lost else say("none")
+
+
 def unlearning(
     network: Hopfield, change: Matrix, rate: Fraction = RATE, state: State | None = None
 ) -> Iterator[Block]:
@@ -283,7 +332,7 @@ def unlearning(
 def capacity(
     network: Network,
     value: Number,
-    estimate: str,
+    estimate: str | Fraction,
     size: int | None = None,
     error: Fraction | None = None,
 ) -> Iterator[Block]:

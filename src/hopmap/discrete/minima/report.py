@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from hopmap.discrete.experiments.trials import found_minima
 from hopmap.discrete.minima.classification import KIND_NAMES, Minimum, classify, minima
 from hopmap.discrete.minima.working import NONE_STABLE, legend, pattern_findings
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import changing_units
-from hopmap.errors import LimitError
+from hopmap.errors import HopmapError, LimitError
+from hopmap.exact.states import State
 from hopmap.text.document import Block, Lines, Paragraph, Table
 from hopmap.text.message import Message, say, say_count, together
 from hopmap.text.values import Text
@@ -16,6 +18,7 @@ from hopmap.text.values import Text
 MOST_ROWS = 24
 LOWEST_SHOWN = 8
 LONGEST_STATE = 64
+_MOST_RUNS, _UNITS_RUN = 100, 10_000
 
 SEARCH_LEFT_OUT = say(
     "Left out: the search for all stable states, which is too long for a report. The asks "
@@ -30,20 +33,46 @@ def minima_section(network: Hopfield) -> list[Block]:
         found = sorted(minima(network), key=attrgetter("energy"))
         blocks = [Paragraph(_headline(network, found)), *_tables(network, found)]
     except LimitError:
-        found = _without_search(network)
-        blocks = [Paragraph(SEARCH_LEFT_OUT)]
-        if found:
-            title = say("Stable among the patterns and their negatives")
-            blocks.append(_kind_table(network, found, title))
+        found, blocks = _without_search(network)
     if lines := [*pattern_findings(network), *legend(network, found)]:
         blocks.append(Lines(lines))
     return blocks
 
 
-def _without_search(network: Hopfield) -> list[Minimum]:
+def _without_search(network: Hopfield) -> tuple[list[Minimum], list[Block]]:
+    """Return the stable ones of the patterns, their negatives and the ends of some seeded runs."""
     candidates = {*network.patterns, *map(network.units.negative, network.patterns)}
-    held = [state for state in sorted(candidates) if not changing_units(network, state)]
-    return sorted(classify(network, held), key=attrgetter("energy"))
+    held = {state for state in candidates if not changing_units(network, state)}
+    runs = max(min(_UNITS_RUN // network.size, _MOST_RUNS), 1)
+    try:
+        held |= found_minima(network, runs)
+    except HopmapError:
+        runs = 0
+    tried = say_count(
+        "Stable states found by {n} seeded run from a random state, and among any patterns and "
+        "their negatives: {count}. There may be more.",
+        "Stable states found by {n} seeded runs from random states, and among any patterns and "
+        "their negatives: {count}. There may be more.",
+        runs,
+        count=len(held),
+    )
+    blocks: list[Block] = [Paragraph(SEARCH_LEFT_OUT), Paragraph(tried)]
+    found = classify(network, sorted(held)) if network.patterns else []
+    found.sort(key=attrgetter("energy"))
+    if found:
+        blocks.append(_kind_table(network, found))
+    if held:
+        blocks.append(_lowest_found(network, found or sorted(held, key=network.energy)))
+    return found, blocks
+
+
+def _lowest_found(network: Hopfield, states: Sequence[State]) -> Table:
+    rows = [
+        [x.label if isinstance(x, Minimum) else say("stable"), network.reported_energy(x), x]
+        for x in states[:LOWEST_SHOWN]
+    ]
+    columns = [say("kind"), network.energy_symbol, say("state")]
+    return Table(columns, rows, say("The lowest of those found"))
 
 
 def _headline(network: Hopfield, found: Sequence[Minimum]) -> Text:
