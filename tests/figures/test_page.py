@@ -271,3 +271,8 @@ def test_the_command_writes_the_same_page_each_time(run, tmp_path):
         assert run(f"draw three-units-three-temperatures -T 0 -T 1 -o {name}.html").exit_code == 0
     assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
     assert "The web page: the limit is 5 units" in run("draw letters-tlx -o c.html").stderr
+
+
+def test_a_clamp_is_refused():
+    with pytest.raises(hopmap.InputError, match="cannot hold units"):
+        hopmap.draw(THREE, "page", clamp="1**")

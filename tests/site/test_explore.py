@@ -15,8 +15,8 @@ def test_the_map_follows_the_weights_and_keeps_the_last_that_could_be_read(visit
     page.locator(".node", has_text="011").click()
     page.get_by_role("button", name="Edit").click()
     first, twin = page.get_by_label("w23").all()
-    first.fill("")
-    first.press_sequentially("1/3")  # Digits that are typed flip no unit.
+    first.fill("1/")
+    first.press("3")  # A digit that is typed flips no unit.
     expect(page.locator("td.field")).to_have_text(["0.1", "13/30", "−4/15"])
     expect(twin).to_have_value("1/3")
     expect(first).to_be_focused()
@@ -35,9 +35,8 @@ def test_the_map_follows_the_weights_and_keeps_the_last_that_could_be_read(visit
     page.get_by_label("Number of units").select_option("2")
     expect(page.locator(".node")).to_have_count(4)
     expect(page.locator(".notice")).to_be_hidden()
-    page.get_by_label("Number of units").select_option("3")
-    expect(page.locator("li .probability")).to_have_text(law)
 
+    page.get_by_label("Number of units").select_option("3")
     page.page.select_option("#language", "cs")
     expect(page.locator("li .probability")).to_have_text([x.replace(".", ",") for x in law])
     page.page.select_option("#language", "en")

@@ -81,6 +81,7 @@ _WORDS = {
 
 def explorer_data(network: Network, options: Options) -> Json:
     """Return the map, the words and every number. The script only looks up and samples."""
+    network.refuse_clamp("the view 'page'")
     turns = Turns.of(network)
     MAP.enforce(turns.net.size, "The web page", "Save the view 'barriers' or 'patterns' as .svg.")
     temperatures = _temperatures(turns, options)
@@ -208,7 +209,7 @@ class _Tables:
                     "isOn": is_on,
                     "field": self.text(self.words.value(field)),
                     "working": self._wrapped_html(self._field_equation(state, unit)),
-                    "flipped": self.places.get(net.units.flipped(state, unit)),
+                    "flipped": self.places[net.units.flipped(state, unit)],
                     "update": self.cases.index((field, is_on)),
                 }
                 for unit, (field, is_on) in enumerate(self._cases_in(state))

@@ -30,7 +30,7 @@ export type State = {
   energy: string;
   role: string;
   /** `flipped` is the state after a flip, and `update` a place in each level's `updates`. */
-  units: { isOn: boolean; field: string; working: Html; flipped: number | null; update: number }[];
+  units: { isOn: boolean; field: string; working: Html; flipped: number; update: number }[];
 };
 
 /** All that depends on the temperature. */

@@ -50,11 +50,9 @@ function unitRow(run, unit, { flip, select }) {
   /** @param {number} selected */
   function show(selected) {
     const { isOn, field, flipped, update } = states[run.state].units[unit];
-    const move = flipped === null ? ["", ""] : [states[flipped].text, run.outcomes[flipped]?.text ?? "0"];
-    const texts = [field, run.level.updates[update].firing, ...move];
+    const texts = [field, run.level.updates[update].firing, states[flipped].text, run.outcomes[flipped]?.text ?? "0"];
     cells.forEach((each, at) => (each.textContent = texts[at]));
     value.textContent = marks[Number(isOn)];
-    value.disabled = flipped === null;
     value.ariaPressed = String(isOn);
     name.ariaPressed = String(unit === selected);
     root.classList.toggle("selected", unit === selected);
@@ -95,7 +93,6 @@ export function unitsPart(run, actions) {
       working.replaceChildren(...lines.map((line) => element("div", {}, printed(line))));
       turn.textContent = turns[run.turn].text;
       update.textContent = run.word("update", names[selected]);
-      update.disabled = units[selected].flipped === null;
     },
   };
 }

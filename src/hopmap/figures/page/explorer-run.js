@@ -39,7 +39,7 @@ export class Run {
     this.previous = this.state;
     for (const unit of this.updated) {
       const { flips } = this.level.updates[states[this.previous].units[unit].update];
-      if (Math.random() < flips) this.state = states[this.state].units[unit].flipped ?? this.state;
+      if (Math.random() < flips) this.state = states[this.state].units[unit].flipped;
     }
     this.steps += 1;
     this.turn = (this.turn + 1) % turns.length;

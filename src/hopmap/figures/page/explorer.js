@@ -84,8 +84,7 @@ class Session {
 
   /** @param {number} unit */
   flip(unit) {
-    const flipped = this.run.data.states[this.run.state].units[unit]?.flipped;
-    if (typeof flipped === "number") this.restart(flipped);
+    this.restart(this.run.data.states[this.run.state].units[unit].flipped);
   }
 
   /**

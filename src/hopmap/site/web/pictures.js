@@ -3,6 +3,7 @@ import { element, shape } from "./elements.js";
 import { labelled } from "./words.js";
 
 const SIDE = 10;
+const STRIDE = 15;
 export const BLANK = "-".repeat(SIDE * SIDE);
 
 /** @typedef {{pixels: string, name?: string, word?: string}} Picture It has a name, or the key of a word. */
@@ -23,8 +24,8 @@ export function thumbnail(pixels) {
 /** A grid to draw on, by dragging or by keys. */
 export class Canvas {
   pixels = BLANK;
-  /** What a drag paints: the opposite of the pixel where it began. */
-  ink = "";
+  /** @type {{x: number, y: number, ink: string} | undefined} A drag paints the opposite of the pixel where it began. */
+  stroke;
 
   /** @param {(pixels: string) => void} onDraw */
   constructor(onDraw) {
@@ -39,12 +40,26 @@ export class Canvas {
     });
     this.root = element("div", { class: "canvas", role: "group", ...labelled("memory.canvas") }, ...this.cells);
     this.root.onpointerdown = (event) => {
-      this.ink = this.opposite(this.under(event));
       this.root.setPointerCapture(event.pointerId);
-      this.paint(this.under(event), this.ink);
+      this.stroke = { x: event.clientX, y: event.clientY, ink: this.opposite(this.under(event.clientX, event.clientY)) };
+      this.drag(event);
     };
-    this.root.onpointermove = (event) => this.ink && this.paint(this.under(event), this.ink);
-    this.root.onlostpointercapture = () => (this.ink = "");
+    this.root.onpointermove = (event) => this.drag(event);
+    this.root.onlostpointercapture = () => (this.stroke = undefined);
+  }
+
+  /**
+   * Paint all the way from where the pointer was, since a quick one leaps over pixels.
+   * @param {PointerEvent} event
+   */
+  drag({ clientX, clientY }) {
+    if (!this.stroke) return;
+    const { x, y, ink } = this.stroke;
+    const count = Math.ceil(Math.hypot(clientX - x, clientY - y) / STRIDE) || 1;
+    for (let step = 1; step <= count; step++) {
+      this.paint(this.under(x + ((clientX - x) * step) / count, y + ((clientY - y) * step) / count), ink);
+    }
+    this.stroke = { x: clientX, y: clientY, ink };
   }
 
   /** @param {number} at */
@@ -52,9 +67,10 @@ export class Canvas {
     return this.pixels[at] === "+" ? "-" : "+";
   }
 
-  /** @param {PointerEvent} event */
-  under({ clientX, clientY }) {
-    return this.cells.findIndex((cell) => cell === document.elementFromPoint(clientX, clientY));
+  /** @type {(x: number, y: number) => number} */
+  under(x, y) {
+    const found = document.elementFromPoint(x, y);
+    return this.cells.findIndex((cell) => cell === found);
   }
 
   /** @type {(at: number, mark: string) => void} */
