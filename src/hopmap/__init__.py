@@ -1,6 +1,6 @@
 """Exact answers about small associative networks.
 
-Make a network with `Hopfield`, `BAM`, `Hamming`, `Maxnet` or `Continuous`, or `load` a problem
+Make a network with `Hopfield`, `BAM`, `RBM`, `Hamming`, `Maxnet` or `Continuous`, or `load` a
 file. Each ask, such as `energy` or `stable_states`, is a function of it. `check` judges an answer,
 `explain` shows the working, `draw` makes a figure, and `sheet`, `exam` and `grade` run an exam.
 
@@ -28,7 +28,7 @@ _HOMES = {
     "discrete.minima.classification": ("Minimum",),
     "figures.views": ("draw",),
     "course.problems": ("load",),
-    "api.networks": ("Hopfield", "BAM", "Hamming", "Maxnet", "Continuous"),
+    "api.networks": ("Hopfield", "BAM", "RBM", "Hamming", "Maxnet", "Continuous"),
     "api.jobs": ("analyze", "check", "example", "explain"),
     "api.hopfield": ("minima", "unstable_patterns", "transition_graph"),
     "api.learning": ("learn", "compare_rules", "unlearn"),

@@ -26,6 +26,7 @@ ARGUMENTS = {
     "count": 3,
     "estimate": "0.138N",
     "sure": True,
+    "data": ["0110", "1100"],
     "x": "101",
     "y": "10",
 }
@@ -50,6 +51,10 @@ NETWORKS = [
     (
         {"kind": "bam", "units": "binary", "pairs": "101 10; 110 01", "tie": "coin"},
         {"to": "101 10"},
+    ),
+    (
+        {"kind": "rbm", "units": "bipolar", "weights": "1 -1; 0.5 2; 0 1", "hidden_biases": [1, 0]},
+        {"v": "+-+", "h": "-+", "data": ["+-+", "--+"], "k": 2},
     ),
     ({"kind": "hamming", "units": "bipolar", "patterns": "0111 1100 0001", "epsilon": 0.2}, {}),
     ({"kind": "maxnet", "epsilon": 0.2, "inputs": [0.2, 0.4, 0.6, 0.8]}, {}),

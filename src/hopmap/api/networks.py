@@ -11,6 +11,7 @@ from hopmap.continuous import network as continuous
 from hopmap.course.problems import network_from
 from hopmap.discrete import network as discrete
 from hopmap.discrete.bam import network as bam
+from hopmap.discrete.rbm import network as rbm
 from hopmap.networks.network import Network
 
 
@@ -141,6 +142,46 @@ class BAM(bam.Bam, metaclass=_Kind):
         weights: MatrixLike | None = None,
         tie: str | None = None,
         energy_form: str | None = None,
+        **others: object,
+    ) -> Self:
+        network: Self = _built(locals())
+        return network
+
+
+class RBM(rbm.Rbm, metaclass=_Kind):
+    """A restricted Boltzmann machine, with the energy E = −aᵀv − bᵀh − vᵀWh.
+
+    Its asks take `v` and `h` for a state, and T is 1 unless given.
+
+    Parameters
+    ----------
+    units
+        ``"binary"`` or ``"bipolar"``.
+    weights, rows
+        A matrix with a row for each visible unit or, with ``rows="hidden"``, each hidden one.
+    visible_biases, hidden_biases
+        The vectors a and b, 0 if absent.
+    firing, sampling, hidden_terms
+        Conventions. The last two are those of contrastive divergence.
+
+    Examples
+    --------
+    >>> machine = hopmap.RBM(units="binary", weights=[[1], [2]], hidden_biases=[-1])
+    >>> hopmap.firing(machine, v="10")
+    [Fraction(1, 2)]
+    """
+
+    def __new__(
+        cls,
+        *,
+        units: str | None = None,
+        weights: MatrixLike | None = None,
+        visible_biases: VectorLike | None = None,
+        hidden_biases: VectorLike | None = None,
+        rows: str | None = None,
+        firing: str | None = None,
+        sampling: str | None = None,
+        hidden_terms: str | None = None,
         **others: object,
     ) -> Self:
         network: Self = _built(locals())

@@ -43,8 +43,8 @@ class Request:
         raws = (q.arguments.get("temperature", 0) for q in problem.questions)
         asked = (each for raw in raws for each in read_temperatures(raw))
         chosen = tuple(temperatures) or (Fraction(0), *asked)
-        if (kind := problem.network.kind) != "hopfield" and any(t != 0 for t in chosen):
-            raise InputError(f"a {kind} network has no temperature. Leave it out.")
+        if "firing" not in problem.network.convention_keys and any(t != 0 for t in chosen):
+            raise InputError(f"a {problem.network.kind} network has no temperature. Leave it out.")
         style = problem.network.style(digits, locale=problem.locale)
         return Request(tuple(dict.fromkeys(chosen)), style, problem.questions)
 
@@ -106,5 +106,5 @@ def asked_starts(
             varied = vary(network, question.conventions)
             arguments = find_ask(question.ask, varied).read_arguments(question.arguments, varied)
         if start := {key: arguments[key] for key in keys if key in arguments}:
-            found[replace(varied.conventions, stated=frozenset()), *start.items()] = varied, start
+            found[replace(varied.conventions, stated=frozenset()), repr(start)] = varied, start
     return list(found.values())[:MOST_RUNS]

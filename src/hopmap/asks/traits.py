@@ -5,7 +5,8 @@ gets the mistakes in those, in its `conventions` and in its temperature, and a s
 weights and thresholds are carried into it. `gives` and `computed_from` add the rest.
 
 Marking reads arguments by their usual names: ``state``, ``to``, ``unit``, ``steps``, ``start``,
-``temperature``, ``schedule``, and a BAM's ``x``, ``y`` and ``layer``.
+``temperature``, ``schedule``, ``data``, ``rate``, a BAM's ``x``, ``y`` and ``layer``, and an RBM's
+``v`` and ``h``.
 """
 
 from enum import Enum, auto
@@ -52,6 +53,9 @@ class Quantity(Enum):
     """The long-run probability of `state`, or a table by state."""
     MEAN_ENERGY = auto()
     ENTROPY = auto()
+    FREE_ENERGY = auto()
+    DIVERGENCE = auto()
+    LEARNING_STEP = auto()
     INEQUALITIES = auto()
     DESIGN = auto()
     """Any one network that solves the inequalities."""

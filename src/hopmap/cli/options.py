@@ -13,7 +13,7 @@ from hopmap.errors import InputError
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 NETWORK_OPTIONS = {
-    "kind": "hopfield (the default), bam, hamming, maxnet or continuous.",
+    "kind": "hopfield (the default), bam, rbm, hamming, maxnet or continuous.",
     "units": "binary (0/1) or bipolar (-1/+1). Implied by patterns or a state.",
     "weights": "A matrix such as '0 1; 1 0', pairs such as 'w12=1 w13=-2', or a file.",
     "thresholds": "One per unit, subtracted from the field.",
@@ -36,6 +36,9 @@ NETWORK_OPTIONS = {
     "names": "The units' names.",
     "pairs": "A BAM's pairs, such as '+-+ ++; --+ -+'.",
     "multiplicity": "How often each pair of a BAM counts.",
+    "visible_biases": "Of an RBM: one per visible unit.",
+    "hidden_biases": "Of an RBM: one per hidden unit.",
+    "rows": "Whose rows an RBM's weights have: visible (the default) or hidden.",
     "epsilon": "The inhibition of a Hamming net or MAXNET.",
     "gain": "The gain of a continuous net.",
     "activation": "tanh, logistic or arctan.",
@@ -51,6 +54,8 @@ CONVENTION_OPTIONS = {
     "clamp": "Units that hold their value, such as '+**'; * is free.",
     "strict": "In design and the delta rule. false: a field of 0 will do, under tie on or off.",
     "score": "Of a Hamming net: matches, twice_matches or minus_distance.",
+    "sampling": "Of contrastive divergence: expected or round.",
+    "hidden_terms": "Of contrastive divergence: mean, sample or sample-mean.",
     "clip": "Whether MAXNET activations stop at 0: true or false.",
 }
 
@@ -58,10 +63,11 @@ _STATE = re.compile(r"[-+?]+|[01?]+|[○●]+|[-+]?[01](?:[, ]+[-+]?[01])*")
 _VECTOR = re.compile(r"(\w+ ?= ?)?[(\[].*[)\]].{0,2}|\w+ ?= ?[-+01].*")
 _NUMBER = re.compile(r"(?![01]{2,}$)[-+−]?[.\d][\d.,/]*")
 
-_STATE_LISTS = ("--patterns", "--unstable", "--starts", "--add")
+_STATE_LISTS = ("--patterns", "--unstable", "--starts", "--add", "--data")
 _NUMBER_LISTS = (
     *("--thresholds", "--biases", "--inputs", "--start", "--numbers", "--order"),
     *("--counts", "--state", "--to", "--x", "--y"),
+    *("--v", "--h", "--visible-biases", "--hidden-biases"),
 )
 
 

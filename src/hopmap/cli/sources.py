@@ -110,6 +110,8 @@ def _implied_units(keys: Mapping[str, Any], state: object, encoding: str | None)
 def _implied_kind(keys: Mapping[str, Any], kinds: Sequence[str]) -> str:
     if "pairs" in keys:
         return "bam"
+    if keys.keys() & {"visible_biases", "hidden_biases", "rows"}:
+        return "rbm"
     if "gain" in keys or "activation" in keys:
         return "continuous"
     if "epsilon" in keys or (kinds[0] == "hamming" and "maxnet" in kinds):

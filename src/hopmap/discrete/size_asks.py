@@ -77,7 +77,7 @@ def _working(network: Any, count: int) -> Iterator[Block]:
 
 @ask(
     COUNT,
-    networks=("hopfield", "bam", "maxnet", "continuous"),
+    networks=("hopfield", "bam", "rbm", "maxnet", "continuous"),
     symbolic=True,
     traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
     wording=say("How many connections does the network have?"),

@@ -110,12 +110,15 @@ class Kernel(ABC):
 
     @staticmethod
     def of(net: IntegerNet, blocks: Blocks | None, region: Neighbourhood | None = None) -> "Kernel":
-        """Return the kernel of an update rule. No `blocks` means random update."""
+        """Return the kernel of an update rule. No `blocks` means random update.
+
+        Where there are several, no unit may feed another of its block, as in a layer.
+        """
         if blocks is None:
             return _Random(net, region)
-        if len(blocks[0]) == 1:
-            return _Sequential(net, region, [unit for (unit,) in blocks])
-        return _Synchronous(net)
+        if len(blocks) == 1 and len(blocks[0]) > 1:
+            return _Synchronous(net)
+        return _Sequential(net, region, [unit for block in blocks for unit in block])
 
     @abstractmethod
     def step(self, chances: FlipChances) -> Advance:

@@ -88,7 +88,8 @@ def _rests_on_patterns(attempt: Attempt) -> bool:
 
 def _has_threshold_units(attempt: Attempt) -> bool:
     network = attempt.network
-    return "tie" in network.convention_keys and parameter(network, "weights") is not None
+    has_rule = {"tie", "firing"}.intersection(network.convention_keys)
+    return bool(has_rule) and parameter(network, "weights") is not None
 
 
 def _has_given_square_weights(attempt: Attempt) -> bool:
@@ -120,13 +121,15 @@ def _is_of_one_unit(attempt: Attempt) -> bool:
 
 
 def _lacks_half(attempt: Attempt) -> bool:
-    plain_form = "standard" if attempt.network.kind == "bam" else "no-half"
+    plain_form = "standard" if attempt.network.kind in ("bam", "rbm") else "no-half"
     is_reported = _is_energy(attempt) and not _is_of_one_unit(attempt)
     return is_reported and attempt.network.conventions.energy_form == plain_form
 
 
 def _has_half(attempt: Attempt) -> bool:
     needs_energy = _is_energy(attempt) or Quantity.ENERGY in attempt.ask.computed_from
+    if attempt.network.kind == "rbm":
+        return False
     is_of_fields = attempt.ask.gives is Quantity.ARROWS
     return needs_energy and not (is_of_fields or _lacks_half(attempt) or _is_of_one_unit(attempt))
 
@@ -170,6 +173,13 @@ def _learning() -> Iterator[Mistake]:
 def _conventions() -> Iterator[Mistake]:
     for cause, key, values, advice in (
         ("tie-rule", "tie", choices("tie"), say("A field of 0 is settled by another rule.")),
+        ("sampling", "sampling", choices("sampling"), say("The chain is made in another way.")),
+        (
+            "hidden-terms",
+            "hidden_terms",
+            choices("hidden_terms"),
+            say("States and expected values of the hidden units are mixed up."),
+        ),
         ("score", "score", choices("score"), say("The patterns are scored in another way.")),
         ("clip", "clip", (True, False), say("Negative activations are treated in another way.")),
     ):
@@ -200,10 +210,13 @@ def _fields() -> Iterator[Mistake]:
     added = say("The thresholds have the wrong sign. They are subtracted from the field.")
     for key, negated, ignored in (
         ("thresholds", added, say("The thresholds are left out.")),
-        (
-            "biases",
-            say("The biases have the wrong sign. They are added to the field."),
-            say("The biases are left out."),
+        *(
+            (
+                key,
+                say("The biases have the wrong sign. They are added to the field."),
+                say("The biases are left out."),
+            )
+            for key in ("biases", "visible_biases", "hidden_biases")
         ),
         (
             "inputs",
@@ -273,6 +286,25 @@ def _chances() -> Iterator[Mistake]:
     yield Mistake("chance-shared", advice, in_row(reworks.moves_sharing_all), row)
 
 
+def _from_data() -> Iterator[Mistake]:
+    step = (_gives(Quantity.LEARNING_STEP),)
+    advice = say("The phases are swapped. The mean of the data comes first.")
+    yield Mistake("phases-swapped", advice, finishing(neg), step)
+    advice = say("The rate is left out.")
+    yield Mistake("rate-ignored", advice, lambda attempt: [attempt.given(rate=None)], step)
+    advice = say("This is the sum over the data. Take their mean.")
+    yield Mistake("sum-not-mean", advice, reworks.summed_over_data, step)
+    logarithms = (_gives(Quantity.DIVERGENCE, Quantity.LOG_PARTITION, Quantity.FREE_ENERGY),)
+    advice = say("The logarithm has another base. Take the natural one.")
+    yield Mistake(
+        "log-base",
+        advice,
+        reworks.in_other_base,
+        (_gives(Quantity.DIVERGENCE, Quantity.LOG_PARTITION),),
+    )
+    yield Mistake("energy-sign", say("The sign is reversed."), finishing(neg), logarithms)
+
+
 def _methods() -> Iterator[Mistake]:
     advice = say("The states are read from the right. Unit 1 comes first.")
     yield Mistake("bit-order", advice, reworks.read_backwards, (_uses_weights,))
@@ -323,7 +355,7 @@ def _reporting() -> Iterator[Mistake]:
 
 MISTAKES = (
     *(*_learning(), *_conventions(), *_fields(), *_energies(), *_chances()),
-    *(*_methods(), *_reporting()),
+    *(*_from_data(), *_methods(), *_reporting()),
 )
 """Two mistakes are made in this order: changes to the network, then to the way of working."""
 

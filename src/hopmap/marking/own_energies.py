@@ -137,6 +137,34 @@ def _entropy(table: _Table) -> Any:
     return nats / applied("log", Fraction(2)) if table.arguments.get("bits") else nats
 
 
+def _divergence(table: _Table) -> Any:
+    pairs = ((p, table.weight(v) / table.partition) for v, p in _shares(table).items())
+    return total(p * applied("log", p / q) for p, q in pairs)
+
+
+def _learning_step(table: _Table) -> Any:
+    surplus = {state: -chance for state, chance in table.probabilities.items()}
+    for visible, share in _shares(table).items():
+        whole = table.weight(visible)
+        for state in (x for x in surplus if _matches(x, visible)):
+            surplus[state] += share * table.weight(state) / whole
+
+    def step(*units: int) -> Any:
+        terms = (p * int(state.values[list(units)].prod()) for state, p in surplus.items())
+        return table.arguments.get("rate", 1) * total(terms)
+
+    units = range(table.network.size)
+    if table.arguments.get("of") == "biases":
+        return list(map(step, units))
+    return [[Fraction(0) if i == j else step(i, j) for j in units] for i in units]
+
+
+def _shares(table: _Table) -> Mapping[State, Fraction]:
+    if isinstance(data := table.arguments["data"], Mapping):
+        return data
+    return {state: Fraction(count, len(data)) for state, count in Counter(data).items()}
+
+
 def _along_a_run(table: _Table) -> Any:
     run = value_of("trajectory", table.network, **table.arguments)
     return list(map(table.reported, run)) if isinstance(run, list) else []
@@ -148,6 +176,8 @@ _AT_A_TEMPERATURE: dict[Quantity | None, Callable[[_Table], Any]] = {
     Quantity.EQUILIBRIUM: _equilibrium,
     Quantity.MEAN_ENERGY: _mean_energy,
     Quantity.ENTROPY: _entropy,
+    Quantity.DIVERGENCE: _divergence,
+    Quantity.LEARNING_STEP: _learning_step,
 }
 _FORMULAS = _AT_A_TEMPERATURE | {
     Quantity.ENERGY: _along_a_run,
@@ -175,13 +205,15 @@ def going_by(attempt: Attempt, energies: Mapping[State, Any], partition: Any) ->
     is_one_state = "*" not in attempt.arguments.get("state", "*") and partition is not None
     if needs_all and not is_one_state and len(network.free) > _MOST_UNITS:
         return
-    temperature = attempt.arguments.get("temperature")
+    temperature = attempt.truth.temperatures[0]
     is_warm = isinstance(temperature, Fraction) and temperature > 0
     if gives not in _AT_A_TEMPERATURE or (is_warm and (partition is None or partition > 0)):
 
         def worked(network: Any, **arguments: Any) -> Any:
             # A further mistake may have changed the coding.
             own = {network.units.recoded(x): energies[x] for x in energies if x.is_complete}
-            return _FORMULAS[gives](_Table(network, own, partition, arguments))
+            return _FORMULAS[gives](
+                _Table(network, own, partition, {"temperature": temperature, **arguments})
+            )
 
         yield attempt.by(worked)

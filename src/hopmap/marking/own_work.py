@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from operator import add, mul
 from typing import Any
 
 from hopmap.asks.clamps import is_pair
@@ -14,7 +15,7 @@ from hopmap.asks.question import Evaluation
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import HopmapError
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.real import Real
+from hopmap.exact.real import Real, applied
 from hopmap.exact.states import State
 from hopmap.marking import own_energies
 from hopmap.marking.attempts import (
@@ -26,7 +27,7 @@ from hopmap.marking.attempts import (
     with_parameters,
 )
 from hopmap.marking.fillers import is_filler
-from hopmap.marking.reworks import count_changed, in_row
+from hopmap.marking.reworks import count_changed, finishing, in_row
 
 _MOST_ATTEMPTS = 24
 
@@ -244,7 +245,8 @@ def _from_energies(own: Sequence[Earlier], attempt: Attempt) -> Step:
     used, partitions = [], []
     for each in (each for each in own if each.truth.ask.gives in attempt.ask.computed_from):
         if each.truth.ask.gives is Quantity.PARTITION:
-            if each.is_about(attempt, "temperature") and _is_number(each.value) and each.value:
+            is_as_warm = each.truth.temperatures == attempt.truth.temperatures
+            if is_as_warm and _is_number(each.value) and each.value:
                 partitions.append(each)
         elif stated := _stated_energies(each, attempt):
             energies |= stated
@@ -267,6 +269,35 @@ def _stated_energies(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
     table = {arguments["state"]: earlier.value} if arguments.keys() == {"state"} else earlier.value
     entries = table.items() if isinstance(table, dict) else ()
     return {state: energy for state, energy in entries if isinstance(energy, Fraction)}
+
+
+def _from_rbm_fields(own: Sequence[Earlier], attempt: Attempt) -> Step:
+    """Shift an RBM's biases until they give the student's fields."""
+    if attempt.network.kind != "rbm" or not _needs(attempt, Quantity.FIELDS):
+        return
+    key = "hidden_biases" if "v" in attempt.arguments else "visible_biases"
+    true, used = parameter(attempt.network, key), []
+    biases = list(true)
+    for each in (each for each in own if each.is_about(attempt, "v", "h")):
+        unit = each.truth.arguments.get("unit")
+        given, right = (x if unit is None else [x] for x in (each.value, each.truth.value))
+        if _are_rational(given) and len(given) == len(right):
+            used.append(each)
+            for index, (field, right_field) in enumerate(zip(given, right, strict=True), unit or 0):
+                biases[index] = true[index] + field - right_field
+    if used:
+        yield attempt.on(with_parameters(attempt.network, **{key: tuple(biases)})), used
+
+
+def _from_rbm_partition(own: Sequence[Earlier], attempt: Attempt) -> Step:
+    """A probability is divided by Z, and ln Z and the divergence have its logarithm as a term."""
+    last = own[-1]
+    is_needed = attempt.network.kind == "rbm" and _needs(attempt, Quantity.PARTITION)
+    is_usable = _is_number(last.value) and _is_number(last.truth.value) and last.value > 0
+    if is_needed and is_usable and last.truth.temperatures == attempt.truth.temperatures:
+        ratio, is_chance = last.value / last.truth.value, attempt.ask.gives is Quantity.EQUILIBRIUM
+        change = partial(mul, 1 / ratio) if is_chance else partial(add, applied("log", ratio))
+        yield from ((changed, [last]) for changed in finishing(change)(attempt))
 
 
 def _from_firing(own: Sequence[Earlier], attempt: Attempt) -> Step:
@@ -355,6 +386,8 @@ _RULES: tuple[tuple[tuple[Quantity, ...], Callable[[Sequence[Earlier], Attempt],
     ((Quantity.NEXT_STATE, Quantity.RUN), _from_first_step),
     ((Quantity.RUN,), _from_run),
     ((Quantity.ENERGY, Quantity.PARTITION), _from_energies),
+    ((Quantity.FIELDS,), _from_rbm_fields),
+    ((Quantity.PARTITION,), _from_rbm_partition),
     ((Quantity.FIRING,), _from_firing),
     ((Quantity.STABLE_STATES,), _from_stable_states),
     ((Quantity.SCORES, Quantity.ACTIVATIONS, Quantity.ITERATIONS), _from_activations),

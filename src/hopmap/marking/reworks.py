@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice
+from operator import mul
 from typing import Any
 from weakref import finalize
 
@@ -12,7 +13,7 @@ from hopmap.asks.clamps import with_states
 from hopmap.asks.distributions import Outcomes
 from hopmap.asks.traits import Quantity
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.real import exp, total
+from hopmap.exact.real import applied, exp, total
 from hopmap.exact.states import Coding, State
 from hopmap.marking.attempts import (
     Attempt,
@@ -25,7 +26,7 @@ from hopmap.networks.build import build, keys_of, vary
 from hopmap.networks.network import Network
 
 _MOST_STEPS, _MOST_PASSES, _MOST_ITERATIONS = 100, 4, 24
-_VECTORS = ("thresholds", "biases", "inputs")
+_VECTORS = ("thresholds", "biases", "inputs", "visible_biases", "hidden_biases")
 
 Rework = Callable[[Attempt], Iterable[Attempt]]
 """Yields each way to make one mistake in an attempt; none where it cannot be made."""
@@ -334,6 +335,16 @@ def unnormalised(attempt: Attempt) -> Iterator[Attempt]:
 
     if "*" not in attempt.arguments.get("state", "*"):
         yield attempt.by(weight)
+
+
+def summed_over_data(attempt: Attempt) -> Iterator[Attempt]:
+    if isinstance(data := attempt.arguments["data"], list) and len(data) > 1:
+        yield attempt.given(rate=attempt.arguments.get("rate", 1) * Fraction(len(data)))
+
+
+def in_other_base(attempt: Attempt) -> Iterator[Attempt]:
+    for base in (2, 10):
+        yield attempt.then(partial(mul, 1 / applied("log", base)))
 
 
 def patterns_only(attempt: Attempt) -> Iterator[Attempt]:

@@ -66,7 +66,7 @@ class Search:
         """Whether the question can be answered without going through all states."""
         ask, arguments = self.truth.ask, self.truth.arguments
         is_parameter = ask.gives in (Quantity.WEIGHTS, Quantity.THRESHOLDS)
-        has_start = bool(arguments.keys() & {"state", "start", "x", "y"})
+        has_start = bool(arguments.keys() & {"state", "start", "x", "y", "v", "h"})
         return is_parameter or has_start or not self.start.uses_weights
 
     @cached_property

@@ -25,10 +25,12 @@ OPEN_CONVENTIONS = {
     "scale": ("1/N", "1/P"),
     "firing": ("logistic",),
     "strict": ("false",),
+    "sampling": ("round",),
+    "hidden_terms": ("sample", "sample-mean"),
 }
 """What a course may mean, other than the default, where a problem is silent."""
 
-_CAUSE_NAMES = {"tie": "tie-rule", "firing": "factor-two"}
+_CAUSE_NAMES = {"tie": "tie-rule", "firing": "factor-two", "hidden_terms": "hidden-terms"}
 _MOST_EXPLANATIONS_SHOWN = 3
 
 Changes = tuple[tuple[str, str], ...]

@@ -18,6 +18,7 @@ from hopmap.read.lists import plain_name, read_choice, read_keys
 KINDS = {
     "hopfield": "hopmap.discrete",
     "bam": "hopmap.discrete.bam",
+    "rbm": "hopmap.discrete.rbm",
     "hamming": "hopmap.competitive.hamming",
     "maxnet": "hopmap.competitive.maxnet",
     "continuous": "hopmap.continuous",

@@ -52,6 +52,18 @@ SENTENCES: dict[str, dict[object, Text]] = {
     "strict": {
         False: say("A field of 0 will do where it gives the unit the value that is wanted."),
     },
+    "sampling": {
+        "expected": say("Take the exact mean over all chains."),
+        "round": say("In a chain, a unit is on if its probability to be on is at least $1/2$."),
+    },
+    "hidden_terms": {
+        "mean": say(r"In both means, $\h$ stands for its expected value given $v$."),
+        "sample": say(r"In both means, $\h$ is the state of the hidden layer in the chain."),
+        "sample-mean": say(
+            r"In $⟨x⟩^+$, $\h$ is its state in the chain, and in $⟨x⟩^-$ its expected value "
+            "given $v$."
+        ),
+    },
     "clip": {
         True: say("An activation that would be negative becomes 0."),
         False: say("Activations may become negative."),
@@ -71,6 +83,8 @@ KEYS = (
     "score",
     "clip",
     "strict",
+    "sampling",
+    "hidden_terms",
 )
 
 
@@ -92,6 +106,8 @@ class Conventions:
     score: Literal["matches", "twice_matches", "minus_distance"] = "matches"
     clip: bool = True
     strict: bool = True
+    sampling: Literal["expected", "round"] = "expected"
+    hidden_terms: Literal["mean", "sample", "sample-mean"] = "mean"
     clamp: str = ""
     stated: frozenset[str] = frozenset()
 

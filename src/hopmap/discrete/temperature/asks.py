@@ -102,6 +102,12 @@ def _probabilities(value: object) -> Kind:
     return TableOf(_Pattern()) if any("*" in state for state in value) else TableOf()
 
 
+AVERAGE = _Average()
+VISIBLE = flag("visible", "Sum the table over the hidden units.")
+SEED = whole_argument("seed", "A seed for the random numbers.")
+NUMBERS = Argument(
+    "numbers", "The random numbers to use, each from 0 to below 1.", _read_numbers, "VectorLike"
+)
 _TEMPERATURES = Argument(
     "temperature",
     "A number from 0 up, or T for a formula. For transition also a list, such as '0 0.25 1'.",
@@ -191,7 +197,7 @@ def partition(network: Hopfield, temperature: Temperature) -> "Fraction | Real |
 
 
 @ask(
-    _Average(),
+    AVERAGE,
     TEMPERATURE,
     conventions=("clamp",),
     gives=Quantity.LOG_PARTITION,
@@ -219,7 +225,7 @@ def log_partition(network: Hopfield, temperature: Temperature) -> "Fraction | Re
         "given", "A condition: a state with * for the free units.", _read_pattern, "StateLike"
     ),
     TEMPERATURE,
-    flag("visible", "Sum the table over the hidden units."),
+    VISIBLE,
     conventions=_DYNAMICS,
     gives=Quantity.EQUILIBRIUM,
     computed_from=_FROM_ENERGIES,
@@ -255,7 +261,7 @@ def stationary(
 
 
 @ask(
-    _Average(),
+    AVERAGE,
     TEMPERATURE,
     conventions=(*_DYNAMICS, "energy_form"),
     gives=Quantity.MEAN_ENERGY,
@@ -277,7 +283,7 @@ def mean_energy(network: Hopfield, temperature: Temperature) -> "Fraction | Real
 
 
 @ask(
-    _Average(),
+    AVERAGE,
     TEMPERATURE,
     flag("bits", "Give the entropy in bits."),
     conventions=_DYNAMICS,
@@ -334,10 +340,8 @@ def annealing(
     TEMPERATURE,
     STEPS,
     _SCHEDULE,
-    whole_argument("seed", "A seed for the random numbers."),
-    Argument(
-        "numbers", "The random numbers to use, each from 0 to below 1.", _read_numbers, "VectorLike"
-    ),
+    SEED,
+    NUMBERS,
     conventions=_DYNAMICS,
     wording=remarks.sample_question,
     terms=remarks.use_of_numbers,

@@ -65,7 +65,7 @@ def log_partition(network: Hopfield, value: Any, temperature: Temperature) -> It
     yield Equations([chain(math("ln Z"), answer(value))])
 
 
-def _which_law(law: Law, temperature: Temperature) -> Iterator[Block]:
+def which_law(law: Law, temperature: Temperature) -> Iterator[Block]:
     network = law.network
     if isinstance(law, BoltzmannLaw):
         reason = say(
@@ -106,7 +106,7 @@ def stationary(
         yield Paragraph(say("No state matches both {state} and {given}.", state=state, given=given))
         return
     law = long_run(network, temperature)
-    yield from _which_law(law, temperature)
+    yield from which_law(law, temperature)
     if not isinstance(law, BoltzmannLaw) and (state or given or visible):
         yield from _law_table(law, temperature)
     if state:
@@ -149,7 +149,7 @@ def _sides(law: Law, pattern: State) -> list[Text | None]:
 
 def mean_energy(network: Hopfield, value: Any, temperature: Temperature) -> Iterator[Block]:
     law, numbers = long_run(network, temperature), None
-    yield from _which_law(law, temperature)
+    yield from which_law(law, temperature)
     if network.conventions.energy_form != "standard":
         yield Paragraph(say("The mean is taken of {formula}.", formula=network.energy_formula()))
     yield from _law_table(law, temperature)
@@ -164,7 +164,7 @@ def entropy(
     network: Hopfield, value: Any, temperature: Temperature, bits: bool = False
 ) -> Iterator[Block]:
     law, log = long_run(network, temperature), math("log_2" if bits else "ln")
-    yield from _which_law(law, temperature)
+    yield from which_law(law, temperature)
     sides: list[Text] = []
     if _is_small(law, temperature):
         yield from _law_table(law, temperature)

@@ -12,12 +12,12 @@ from hopmap.discrete.temperature.long_run import (
     long_run,
     surely_boltzmann,
 )
-from hopmap.discrete.temperature.probability_laws import Departure, Law
+from hopmap.discrete.temperature.probability_laws import ONE, Departure, Law
 from hopmap.discrete.temperature.schedules import Schedule
 from hopmap.discrete.unit_rule import ZERO, Temperature
 from hopmap.exact.states import State
 from hopmap.text.formula import decimal, math
-from hopmap.text.message import joined, listed, say, say_count, together
+from hopmap.text.message import joined, listed, say, say_as, say_count, together
 from hopmap.text.values import Text
 
 COURSES = {
@@ -26,6 +26,10 @@ COURSES = {
     "quench": say("quench"),
 }
 """The labels of `Checkpoint.laws`."""
+
+DOUBLED = say("With this rule, bipolar units obey the Boltzmann law at $2T$.")
+ON_IF_BELOW = say("The unit is on if $r$ is below its probability to be on, and otherwise off.")
+ON = say_as("unit", "on")
 
 _DEPARTURES = {
     Departure.ASYMMETRY: say("The weights are not symmetric."),
@@ -49,7 +53,7 @@ def _temperature(temperature: Temperature) -> Text:
 
 def at_temperature(question: Text) -> Callable[..., Text]:
     """Return the wording of an ask whose only argument worth naming is the temperature."""
-    return lambda network, temperature, **_: together(_temperature(temperature), question)
+    return lambda network, temperature=ONE, **_: together(_temperature(temperature), question)
 
 
 def stages(schedule: Schedule) -> Text:
@@ -119,9 +123,9 @@ def partition(network: Hopfield, temperature: Temperature) -> Text | None:
 
 
 def stationary_question(
-    network: Hopfield,
+    network: object,
     temperature: Temperature,
-    state: State | None = None,
+    state: State | Text | None = None,
     given: State | None = None,
     visible: bool = False,
 ) -> Text:
@@ -155,7 +159,7 @@ def about_law(law: Law) -> Text | None:
             say("So the Boltzmann law is not assured, and this solves the real chain.")
         )
     if caveats.is_doubled:
-        sentences.append(say("With this rule, bipolar units obey the Boltzmann law at $2T$."))
+        sentences.append(DOUBLED)
     if caveats.is_split:
         sentences.append(
             say(
@@ -260,9 +264,11 @@ def use_of_numbers(network: Hopfield, seed: int | None = None, **_: object) -> T
     if network.conventions.firing == "metropolis":
         rule = say("The unit flips if $r$ is below its probability to flip.")
     else:
-        rule = say("The unit is on if $r$ is below its probability to be on, and otherwise off.")
+        rule = ON_IF_BELOW
     always = say("A number is taken even where the outcome is certain.")
+    return together(takes[network.conventions.update], rule, always, about_seed(seed))
+
+
+def about_seed(seed: int | None) -> Text | None:
     source = say("The numbers are those of Python's random.Random({seed}).", seed=str(seed))
-    return together(
-        takes[network.conventions.update], rule, always, None if seed is None else source
-    )
+    return None if seed is None else source

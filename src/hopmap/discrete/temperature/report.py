@@ -1,10 +1,8 @@
-"""The sections of `analyze` about equilibrium and annealing."""
+"""The section of `analyze` about equilibrium."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from hopmap.asks.catalogue import find_ask
-from hopmap.asks.question import Question
 from hopmap.discrete.dynamics.telling import temperature_heading, unit_list
 from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
@@ -13,10 +11,7 @@ from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.long_run_working import MOST_UNITS_TABULATED
 from hopmap.discrete.temperature.probability_laws import Law, completions
 from hopmap.discrete.temperature.remarks import about_law
-from hopmap.discrete.temperature.working import stage_by_stage
 from hopmap.discrete.unit_rule import Probability, Temperature
-from hopmap.errors import located
-from hopmap.networks.build import vary
 from hopmap.text.document import Block, Equations, Paragraph, Table
 from hopmap.text.formula import chain, in_style, math, probability
 from hopmap.text.message import say
@@ -80,15 +75,3 @@ def _summary(network: Hopfield, laws: Laws) -> Table:
         is_doubled = any(law.caveats.is_doubled for law in each)
         rows.append([say("$Z$ at $2T$") if is_doubled else math("Z"), *sums])
     return Table([say("quantity"), *map(temperature_heading, laws)], rows)
-
-
-def annealing_section(network: Hopfield, question: Question) -> list[Block]:
-    """Return the stages of an `annealing` question, beside equilibrium and a quench."""
-    with located(f"question {question.id}"):
-        network = vary(network, question.conventions)
-        ask = find_ask("annealing", network)
-        given = ask.read_arguments(question.arguments, network)
-    blocks = stage_by_stage(network, given["schedule"], given.get("state"), given.get("to"))
-    if question.conventions:
-        blocks.append(Paragraph(network.stated(*ask.conventions)))
-    return blocks

@@ -65,7 +65,7 @@ def sampled_run(
         )
     run: list[Draw] = []
     with progress(_JOB, len(turns)) as advance:
-        for draws in _draws(dynamics, state, turns, iter(numbers) if numbers else seeded(seed)):
+        for draws in draws_of(dynamics, state, turns, iter(numbers) if numbers else seeded(seed)):
             run += draws
             advance(1)
     return run
@@ -107,10 +107,10 @@ def walk(
 ) -> Iterator[State]:
     """Yield, without end, the state after each block's update in the run of a seed."""
     turns = cycle(_turns(dynamics, (Stage(temperature, 1),)))
-    return (draws[-1].state for draws in _draws(dynamics, start, turns, seeded(seed)))
+    return (draws[-1].state for draws in draws_of(dynamics, start, turns, seeded(seed)))
 
 
-def _draws(
+def draws_of(
     dynamics: Dynamics, state: State, turns: Iterable[Turn], numbers: Iterator[Fraction]
 ) -> Iterator[list[Draw]]:
     """Yield the updates of each turn."""

@@ -273,7 +273,7 @@ def sample(
         )
         before = draw.state
     is_metropolis = network.conventions.firing == "metropolis"
-    outcome = say_as("unit", "flips") if is_metropolis else say_as("unit", "on")
+    outcome = say_as("unit", "flips") if is_metropolis else remarks.ON
     columns = [say("update"), math("T"), say("unit"), math("h"), math("P({x})", x=outcome)]
     if network.conventions.update == "random":
         columns.insert(2, math("u"))

@@ -1,0 +1,315 @@
+"""Asks of an RBM."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from hopmap.asks.arguments import TEMPERATURE, UNIT, Argument, read_temperature, whole_argument
+from hopmap.asks.ask import ask
+from hopmap.asks.compounds import ListOf, TableOf
+from hopmap.asks.distributions import Distribution
+from hopmap.asks.kinds import Context, Kind
+from hopmap.asks.scalars import FIELD, NUMBER, PROBABILITY, StateKind
+from hopmap.asks.traits import Quantity
+from hopmap.discrete.rbm import equilibrium, working
+from hopmap.discrete.rbm.learning import Contrast
+from hopmap.discrete.rbm.network import Rbm, Side
+from hopmap.discrete.temperature import learning_working, remarks
+from hopmap.discrete.temperature.asks import AVERAGE, NUMBERS, SEED, VISIBLE
+from hopmap.discrete.temperature.learning import Data, kullback_leibler, read_data
+from hopmap.discrete.temperature.learning_asks import (
+    DATA,
+    RATE,
+    WARM,
+    parameters_argument,
+    step_kind,
+)
+from hopmap.discrete.temperature.probability_laws import ONE, afford_rows, logarithm
+from hopmap.discrete.unit_rule import Temperature
+from hopmap.errors import InputError
+from hopmap.exact.real import Real, exp
+from hopmap.exact.real_matrix import RealMatrix
+from hopmap.exact.states import State
+from hopmap.read.states import read_state
+from hopmap.text.message import say
+
+if TYPE_CHECKING:
+    import sympy
+
+_RBM = ("rbm",)
+
+
+def _layer_argument(side: Side, name: str) -> Argument:
+    def read(raw: object, network: Rbm) -> State:
+        return read_state(raw, network.units, len(network.layer(side)))
+
+    return Argument(side, f"A state of an RBM's {name} layer.", read, "StateLike")
+
+
+def _read_temperature(raw: object, _: Rbm) -> Temperature:
+    if (temperature := read_temperature(raw)) == 0:
+        raise InputError("an RBM needs a temperature above 0. Leave it out for T = 1.")
+    return temperature
+
+
+V, H = _layer_argument("v", "visible"), _layer_argument("h", "hidden")
+_TEMPERATURE = Argument("temperature", TEMPERATURE.help, _read_temperature)
+_DATA = Argument(
+    "data",
+    DATA.help,
+    lambda raw, network: read_data(raw, lambda item: V.read(item, network)),
+    DATA.accepts,
+    DATA.shown,
+)
+
+
+def _all_or_one(values: Sequence[Any], unit: int | None) -> Any:
+    if unit is not None and unit >= len(values):
+        raise InputError(f"unit: the other layer has no unit {unit + 1}. Use 1 to {len(values)}.")
+    return list(values) if unit is None else values[unit]
+
+
+@ask(
+    lambda value: ListOf(FIELD) if isinstance(value, list) else FIELD,
+    *(V, H, UNIT),
+    networks=_RBM,
+    gives=Quantity.FIELDS,
+    wording=working.field_question,
+    working=working.field,
+)
+def field(
+    network: Rbm, v: State | None = None, h: State | None = None, unit: int | None = None
+) -> Fraction | list[Fraction]:
+    """Return the fields that `v` or `h` gives the other layer, or one `unit` of it.
+
+    Examples
+    --------
+    >>> machine = hopmap.RBM(units="binary", weights=[[1], [2]], hidden_biases=[-1])
+    >>> hopmap.field(machine, v="11")
+    [Fraction(2, 1)]
+    """
+    fields: Fraction | list[Fraction] = _all_or_one(network.drive(*working.given(v, h))[:-1], unit)
+    return fields
+
+
+@ask(
+    lambda value: ListOf(PROBABILITY) if isinstance(value, list) else PROBABILITY,
+    *(V, H, UNIT, _TEMPERATURE),
+    networks=_RBM,
+    conventions=("firing",),
+    gives=Quantity.FIRING,
+    computed_from=(Quantity.FIELDS,),
+    wording=working.firing_question,
+    working=working.firing,
+)
+def firing(
+    network: Rbm,
+    v: State | None = None,
+    h: State | None = None,
+    unit: int | None = None,
+    temperature: Temperature = ONE,
+) -> "Fraction | Real | sympy.Expr | list[Fraction | Real | sympy.Expr]":
+    """Return the probability that each unit of the other layer is on, or one `unit` of it.
+
+    Examples
+    --------
+    >>> machine = hopmap.RBM(units="binary", weights=[[1], [2]], hidden_biases=[-1])
+    >>> hopmap.firing(machine, h="1", unit=2).digits(4)
+    '0.8808'
+    """
+    return _all_or_one(equilibrium.firing(network, *working.given(v, h), temperature), unit)
+
+
+@ask(
+    NUMBER,
+    *(V, H),
+    networks=_RBM,
+    gives=Quantity.ENERGY,
+    wording=say(r"Compute the energy of $v = {v}$ with $\h = {h}$."),
+    working=working.energy,
+)
+def energy(network: Rbm, v: State, h: State) -> Fraction:
+    """Return E = −aᵀv − bᵀh − vᵀWh.
+
+    Examples
+    --------
+    >>> hopmap.energy(hopmap.RBM(units="binary", weights=[[1], [2]]), v="11", h="1")
+    Fraction(-3, 1)
+    """
+    return network.energy(v, h)
+
+
+@ask(
+    NUMBER,
+    *(V, _TEMPERATURE),
+    networks=_RBM,
+    gives=Quantity.FREE_ENERGY,
+    computed_from=(Quantity.FIELDS,),
+    wording=working.free_energy_question,
+    terms=say(r"The free energy is $F(v) = -T·ln(Σ_\h e^(-E/T))$."),
+    working=working.free_energy,
+)
+def free_energy(network: Rbm, v: State, temperature: Temperature = ONE) -> "Real | sympy.Expr":
+    """Return the free energy of a visible state: −T·ln Σ e^(−E/T), summed over h.
+
+    Examples
+    --------
+    >>> hopmap.free_energy(hopmap.RBM(units="binary", weights=[[1], [2]]), v="10").digits(4)
+    '-1.3133'
+    """
+    return equilibrium.free_energy(network, v, temperature)
+
+
+@ask(
+    NUMBER,
+    _TEMPERATURE,
+    networks=_RBM,
+    gives=Quantity.PARTITION,
+    wording=remarks.at_temperature(say("Compute the partition function $Z$.")),
+    terms=working.PARTITION_TERMS,
+    working=working.partition,
+)
+def partition(network: Rbm, temperature: Temperature = ONE) -> "Fraction | Real | sympy.Expr":
+    """Return Z, as a sum over the states of the smaller layer. T is 1 unless given.
+
+    Examples
+    --------
+    >>> hopmap.partition(hopmap.RBM(units="binary", weights=[[1], [2]])).digits(3)
+    '35.193'
+    """
+    return equilibrium.partition(network, temperature)
+
+
+@ask(
+    AVERAGE,
+    _TEMPERATURE,
+    networks=_RBM,
+    gives=Quantity.LOG_PARTITION,
+    computed_from=(Quantity.PARTITION,),
+    wording=remarks.at_temperature(say("Compute $ln Z$.")),
+    terms=working.PARTITION_TERMS,
+    working=working.log_partition,
+)
+def log_partition(network: Rbm, temperature: Temperature = ONE) -> "Real | sympy.Expr":
+    """Return ln Z. The larger layer may have thousands of units.
+
+    Examples
+    --------
+    >>> hopmap.log_partition(hopmap.RBM(units="binary", weights=[[1, -1]] * 784)).digits(3)
+    '1029.597'
+    """
+    return logarithm(equilibrium.partition(network, temperature))
+
+
+class _VisibleState(StateKind):
+    def size(self, context: Context) -> int:
+        network = context.network
+        return int(len(network.layer("v")) if context.arguments.get("visible") else network.size)
+
+
+_TABLE = TableOf(_VisibleState())
+
+
+def _probabilities(value: object) -> Kind:
+    return _TABLE if isinstance(value, Mapping) else PROBABILITY
+
+
+@ask(
+    _probabilities,
+    *(V, H, _TEMPERATURE, VISIBLE),
+    networks=_RBM,
+    conventions=("firing",),
+    gives=Quantity.EQUILIBRIUM,
+    computed_from=(Quantity.PARTITION,),
+    wording=working.stationary_question,
+    remark=working.about_law,
+    working=working.stationary,
+)
+def stationary(
+    network: Rbm,
+    v: State | None = None,
+    h: State | None = None,
+    temperature: Temperature = ONE,
+    visible: bool = False,
+) -> "Fraction | Real | sympy.Expr | Distribution[State]":
+    """Return the long-run probability of `v`, of `h` or of both; with neither, the table.
+
+    A state of the table lists v and then h or, if it is `visible`, only v.
+
+    Examples
+    --------
+    >>> hopmap.stationary(hopmap.RBM(units="binary", weights=[[1], [2]]), v="11").digits(4)
+    '0.5991'
+    """
+    heat, split = network.law_temperature(temperature), len(network.layer("v"))
+    if v and h:
+        return exp(-network.energy(v, h) / heat) / equilibrium.partition(network, heat)
+    if v or h:
+        return equilibrium.marginal(network, *working.given(v, h), temperature)
+    afford_rows(1 << (size := split if visible else network.size))
+    return Distribution(
+        (x, stationary(network, State(x[:split]), State(x[split:]) or None, temperature))
+        for x in network.units.every_state(size)
+    )
+
+
+@ask(
+    NUMBER,
+    *(_DATA, WARM),
+    networks=_RBM,
+    conventions=("firing",),
+    gives=Quantity.DIVERGENCE,
+    computed_from=(Quantity.PARTITION,),
+    wording=learning_working.divergence_question,
+    terms=learning_working.DIVERGENCE_TERMS,
+    remark=working.about_law,
+    working=working.divergence,
+)
+def divergence(network: Rbm, data: Data, temperature: Fraction = ONE) -> Fraction | Real:
+    """Return Σ P·ln(P/Q), of the data P against the long run Q of the visible layer.
+
+    Examples
+    --------
+    >>> machine = hopmap.RBM(units="binary", weights=[[1], [2]])
+    >>> hopmap.divergence(machine, data=["11"]).digits(4)
+    '0.5123'
+    """
+    return kullback_leibler(data, lambda v: stationary(network, v, temperature=temperature))
+
+
+@ask(
+    step_kind,
+    *(_DATA, RATE, WARM, parameters_argument("weights", "visible_biases", "hidden_biases")),
+    *(whole_argument("k", "The steps of an RBM's contrastive divergence.", 1), SEED, NUMBERS),
+    networks=_RBM,
+    conventions=("firing", "sampling", "hidden_terms"),
+    gives=Quantity.LEARNING_STEP,
+    wording=working.step_question,
+    terms=working.step_terms,
+    remark=working.step_terms,
+    working=working.learning_step,
+)
+def learning_step(
+    network: Rbm,
+    data: Data,
+    rate: Fraction = ONE,
+    temperature: Fraction = ONE,
+    of: str = "weights",
+    k: int | None = None,
+    seed: int | None = None,
+    numbers: Sequence[Fraction] | None = None,
+) -> RealMatrix | list[Fraction | Real]:
+    """Return the exact step, in the shape of the weights; with `k`, contrastive divergence.
+
+    That is rate·(v⁰h⁰ − vᵏhᵏ) along the chain v⁰, h⁰, v¹, ..., hᵏ, as a mean over the data. Given
+    `numbers` or a `seed`, each example has one sampled chain; otherwise `sampling` decides.
+    `hidden_terms` says whether h is its mean given v, or its state.
+
+    Examples
+    --------
+    >>> machine = hopmap.RBM(units="binary", weights=[[1], [2]], hidden_biases=[-2])
+    >>> hopmap.learning_step(machine, data=["10"], k=1, sampling="round", hidden_terms="sample")
+    [[Fraction(-1, 1)], [Fraction(-1, 1)]]
+    """
+    step: RealMatrix = Contrast(network, data, temperature, k, seed, numbers).step(rate, of)
+    return step

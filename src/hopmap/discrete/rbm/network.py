@@ -1,0 +1,179 @@
+"""The restricted Boltzmann machine: a Hopfield net of two layers, at a temperature."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from math import lcm
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from hopmap.discrete.dynamics.updates import Dynamics
+from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, UNIT_VALUES, Hopfield
+from hopmap.errors import InputError
+from hopmap.exact.matrix import Matrix, Row
+from hopmap.exact.states import Coding, State
+from hopmap.networks.conventions import Conventions
+from hopmap.networks.network import Network
+from hopmap.text.document import Block, Equations, Paragraph, styled_blocks
+from hopmap.text.formula import linear, math, side_by_side
+from hopmap.text.message import say, together
+from hopmap.text.style import Style, counted
+from hopmap.text.values import Text
+
+Side = Literal["v", "h"]
+OTHER: dict[Side, Side] = {"v": "h", "h": "v"}
+LETTERS: dict[Side, Text] = {"v": math("v"), "h": math(r"\h")}
+"""A course's own letter for a field is not that of the hidden layer."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Rbm(Network):
+    """Layers v and h with the energy −aᵀv − bᵀh − vᵀWh. `weights` have the user's `rows`."""
+
+    kind: ClassVar[str] = "rbm"
+    convention_keys: ClassVar[tuple[str, ...]] = ("firing", "sampling", "hidden_terms")
+
+    units: Coding
+    weights: Matrix
+    visible_biases: Row = ()
+    hidden_biases: Row = ()
+    rows: str = "visible"
+
+    def __post_init__(self) -> None:
+        for layer, size in zip(("visible", "hidden"), self.shape_of_layers, strict=True):
+            key = f"{layer}_biases"
+            object.__setattr__(self, key, biases := getattr(self, key) or (Fraction(0),) * size)
+            if len(biases) != size:
+                raise InputError(
+                    f"{key}: found {counted(len(biases), 'value')}, but the weights have "
+                    f"{counted(size, f'{layer} unit')}, since their rows are the {self.rows} "
+                    "units. Give one for each unit, or set 'rows' to visible or hidden."
+                )
+        if self.conventions.firing == "metropolis":
+            raise InputError("firing: an RBM draws a layer afresh. Use glauber or logistic.")
+
+    @cached_property
+    def links(self) -> Matrix:
+        """The weights, with a row for each visible unit."""
+        return self.weights if self.rows == "visible" else self.weights.transposed()
+
+    @property
+    def shape_of_layers(self) -> tuple[int, int]:
+        return self.links.shape
+
+    @property
+    def size(self) -> int:
+        return sum(self.weights.shape)
+
+    def layer(self, side: Side) -> range:
+        """Return the units of a layer in `hopfield`, where v comes first."""
+        return range(len(self.links)) if side == "v" else range(len(self.links), self.size)
+
+    def bonds(self, side: Side) -> Matrix:
+        """Return the weights, with a row for each unit of `side`, bordered by the biases.
+
+        If each layer ends in a unit that is always 1, then −E is the product of all three.
+        """
+        return self._bonds[side]
+
+    @cached_property
+    def _bonds(self) -> dict[Side, Matrix]:
+        biases = (*self.visible_biases, *self.hidden_biases)
+        common = lcm(self.links.denominator, *(bias.denominator for bias in biases))
+        table = np.zeros([size + 1 for size in self.shape_of_layers], object)
+        table[:-1, :-1] = self.links.numerators.astype(object) * (common // self.links.denominator)
+        table[:-1, -1] = [int(bias * common) for bias in self.visible_biases]
+        table[-1, :-1] = [int(bias * common) for bias in self.hidden_biases]
+        return {"v": Matrix(table, common), "h": Matrix(table.T, common)}
+
+    def drive(self, side: Side, state: State) -> Row:
+        """Return the fields that a layer's state gives the other, and last its own bias term."""
+        return self.bonds(OTHER[side]).times(np.append(state.values, 1))
+
+    def energy(self, v: State, h: State) -> Fraction:
+        terms = zip(self.drive("v", v), [*h.values.tolist(), 1], strict=True)
+        return -sum((field * value for field, value in terms), Fraction(0))
+
+    @cached_property
+    def hopfield(self) -> Hopfield:
+        """The same machine as one layer."""
+        block = self.links.numerators
+        corners = [np.zeros((size, size), block.dtype) for size in block.shape]
+        whole = np.block([[corners[0], block], [block.T, corners[1]]])
+        return Hopfield(
+            units=self.units,
+            weights=Matrix(whole, self.links.denominator),
+            biases=(*self.visible_biases, *self.hidden_biases),
+            hidden=tuple(self.layer("h")),
+            names=tuple(f"{x}{unit + 1}" for x in OTHER for unit in range(len(self.layer(x)))),
+            decimal=self.decimal,
+            # At T = 0 this tie rule is rounding: a unit is on if its chance is at least ½.
+            conventions=Conventions(firing=self.conventions.firing, tie="on"),
+        )
+
+    def with_bonds_of(self, hopfield: Hopfield) -> "Rbm":
+        """Return this machine with the parameters of a changed `hopfield`."""
+        split, whole = len(self.links), hopfield.weights
+        links = Matrix(whole.numerators[:split, split:], whole.denominator)
+        return replace(
+            self,
+            weights=links if self.rows == "visible" else links.transposed(),
+            visible_biases=hopfield.offsets[:split],
+            hidden_biases=hopfield.offsets[split:],
+            decimal=hopfield.decimal,
+            unrounded=None,
+        )
+
+    @property
+    def dynamics(self) -> Dynamics:
+        """Gibbs sampling: the hidden layer at once, then the visible one."""
+        return Dynamics(self.hopfield, (tuple(self.layer("h")), tuple(self.layer("v"))))
+
+    @property
+    def gap_factor(self) -> int:
+        return 2 if self.units is Coding.BIPOLAR and self.conventions.firing != "logistic" else 1
+
+    def law_temperature(self, temperature: Fraction) -> Fraction:
+        """Return the temperature of the Boltzmann law that the firing rule leads to."""
+        return temperature * (1 - self.units.low) / self.gap_factor
+
+    def energy_formula(self) -> Text:
+        bonds = math(r"v^⊤W\h") if self.rows == "visible" else math(r"\h^⊤Wv")
+        biases = (self.visible_biases, math("a^⊤v")), (self.hidden_biases, math(r"b^⊤\h"))
+        terms = [*((-1, term) for vector, term in biases if any(vector)), (-1, bonds)]
+        return math("E = {sum}", sum=linear(terms))
+
+    def basics(self) -> list[Text]:
+        energy = say("The energy is {formula}.", formula=self.energy_formula())
+        field = say("A unit's field $z$ is its bias plus its weighted input from the other layer.")
+        return [UNIT_VALUES[self.units], energy, field]
+
+    def rule(self, key: str) -> Text | None:
+        if key != "firing":
+            return super().rule(key)
+        chance = math("1/(1 + e^(-{gap}/T))", gap=linear([(self.gap_factor, math("z"))]))
+        return say("An update turns a unit on with probability {chance}.", chance=chance)
+
+    def blocks(self, style: Style | None = None) -> Sequence[Block]:
+        visible, hidden = self.shape_of_layers
+        about = say(
+            r"The RBM has a visible layer $v$ of size {m} and a hidden layer $\h$ of size {n}.",
+            m=visible,
+            n=hidden,
+        )
+        if max(visible, hidden) > LARGEST_PRINTED_MATRIX:
+            return styled_blocks([Paragraph(about)], style or self.style())
+        if self.rows == "visible":
+            rows = say("The rows of $W$ belong to the visible units.")
+        else:
+            rows = say("The rows of $W$ belong to the hidden units.")
+        vectors = (("a = {x}", self.visible_biases), ("b = {x}", self.hidden_biases))
+        biases = [math(template, x=vector) for template, vector in vectors if any(vector)]
+        named = say("The biases are $a$ for the visible units and $b$ for the hidden ones.")
+        blocks: list[Block] = [
+            Paragraph(together(about, rows, named if biases else say("All biases are 0."))),
+            Equations([side_by_side(math("W = {weights}", weights=self.weights), *biases)]),
+        ]
+        return styled_blocks(blocks, style or self.style())

@@ -1,0 +1,376 @@
+"""How the questions about an RBM are put, and their worked solutions."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hopmap.discrete.dynamics.telling import MOST_TERMS, temperature_heading
+from hopmap.discrete.rbm import equilibrium
+from hopmap.discrete.rbm.learning import Contrast, GibbsChain
+from hopmap.discrete.rbm.network import LETTERS, OTHER, Rbm, Side
+from hopmap.discrete.temperature import learning_working, remarks
+from hopmap.discrete.temperature.learning import Data
+from hopmap.discrete.temperature.probability_laws import ONE
+from hopmap.discrete.temperature.step_working import MOST_ROWS, answer_table
+from hopmap.discrete.unit_rule import Temperature
+from hopmap.errors import InputError
+from hopmap.exact.states import State
+from hopmap.text.document import Block, Equations, General, Paragraph, Table
+from hopmap.text.formula import (
+    added,
+    answer,
+    carried,
+    chain,
+    decimal,
+    indices,
+    math,
+    probability,
+    product,
+    rounded,
+)
+from hopmap.text.message import say, together
+from hopmap.text.values import Text
+
+PARTITION_TERMS = say(r"Here $Z = Σ_(v,\h) e^(-E/T)$, over all states of both layers.")
+MOST_UNITS_TABULATED = 5
+
+_PARAMETERS = {
+    "weights": (math("Δw"), math(r"v_i \h_j")),
+    "visible_biases": (math("Δa_i"), math("v_i")),
+    "hidden_biases": (math("Δb_j"), math(r"\h_j")),
+}
+_INDEPENDENT = say("Given one layer, the units of the other are independent.")
+
+
+def given(v: State | None, h: State | None) -> tuple[Side, State]:
+    if v and not h:
+        return "v", v
+    if h and not v:
+        return "h", h
+    raise InputError("give the state of one layer: 'v' or 'h'.")
+
+
+def _layer(side: Side, state: State) -> Text:
+    return math("{x} = {state}", x=LETTERS[side], state=state)
+
+
+def _unit(side: Side, index: int) -> Text:
+    return math("{x}_{i}", x=LETTERS[side], i=index + 1)
+
+
+def _targets(v: State | None, h: State | None, unit: int | None) -> dict[str, Text | None]:
+    side, state = given(v, h)
+    named = None if unit is None else _unit(OTHER[side], unit)
+    return {"given": _layer(side, state), "layer": LETTERS[OTHER[side]], "unit": named}
+
+
+def field_question(
+    network: Rbm, v: State | None = None, h: State | None = None, unit: int | None = None
+) -> Text:
+    if unit is None:
+        question = say("Given {given}, compute the field of each unit of {layer}.")
+    else:
+        question = say("Given {given}, compute the field of {unit}.")
+    return question.filled(**_targets(v, h, unit))
+
+
+def firing_question(
+    network: Rbm,
+    v: State | None = None,
+    h: State | None = None,
+    unit: int | None = None,
+    temperature: Temperature = ONE,
+) -> Text:
+    if unit is None:
+        question = say("Given {given}, what is the probability that each unit of {layer} is on?")
+    else:
+        question = say("Given {given}, what is the probability that {unit} is on?")
+    return remarks.at_temperature(question.filled(**_targets(v, h, unit)))(network, temperature)
+
+
+def free_energy_question(network: Rbm, v: State, temperature: Temperature = ONE) -> Text:
+    question = say("Compute the free energy of $v = {v}$.", v=v)
+    return remarks.at_temperature(question)(network, temperature)
+
+
+def stationary_question(
+    network: Rbm,
+    v: State | None = None,
+    h: State | None = None,
+    temperature: Temperature = ONE,
+    visible: bool = False,
+) -> Text:
+    if v or h:
+        return remarks.stationary_question(network, temperature, _both(v, h))
+    order = None if visible else say(r"A state lists $v$ and then $\h$.")
+    return together(remarks.stationary_question(network, temperature, visible=visible), order)
+
+
+def _both(v: State | None, h: State | None) -> Text:
+    if v and h:
+        return math("{v}, {h}", v=_layer("v", v), h=_layer("h", h))
+    return _layer(*given(v, h))
+
+
+def about_law(network: Rbm, **_: object) -> Text | None:
+    return None if network.law_temperature(ONE) == 1 else remarks.DOUBLED
+
+
+def _field_lines(
+    network: Rbm, side: Side, state: State, unit: int | None = None, are_answers: bool = False
+) -> list[Text]:
+    """Return ``z(h₁) = 0.5 + 1·0.2 + 0·(-1) = 0.7`` for one unit, or for the first few."""
+    fields, lines = network.drive(side, state), []
+    for index in range(len(fields) - 1)[:MOST_TERMS] if unit is None else [unit]:
+        *weights, bias = network.bonds(OTHER[side])[index]
+        terms = [*([bias] if bias else []), *map(product, weights, state.values.tolist())]
+        name = math("z({unit})", unit=_unit(OTHER[side], index))
+        result = answer(fields[index]) if are_answers else fields[index]
+        lines.append(chain(name, added(terms) if len(state) <= MOST_TERMS else None, result))
+    return lines
+
+
+def field(
+    network: Rbm, _: Any, v: State | None = None, h: State | None = None, unit: int | None = None
+) -> Iterator[Block]:
+    yield Equations(_field_lines(network, *given(v, h), unit, are_answers=True))
+
+
+def firing(
+    network: Rbm,
+    value: Any,
+    v: State | None = None,
+    h: State | None = None,
+    unit: int | None = None,
+    temperature: Temperature = ONE,
+) -> Iterator[Block]:
+    side, state = given(v, h)
+    fields, lines = network.drive(side, state), _field_lines(network, side, state, unit)
+    for index, chance in enumerate(value[:MOST_TERMS]) if unit is None else [(unit, value)]:
+        gap = fields[index] if network.gap_factor == 1 else product(2, fields[index])
+        name = math("P({unit} = 1)", unit=_unit(OTHER[side], index))
+        numbers = math("1/(1 + e^(-{gap}/{t}))", gap=gap, t=decimal(temperature))
+        lines.append(chain(name, numbers, answer(probability(chance))))
+    yield General([Paragraph(network.rule("firing"))])
+    yield Equations(lines)
+
+
+def _energy_line(network: Rbm, v: State, h: State, result: object) -> Text:
+    visible, hidden = network.drive("v", v)[-1], network.drive("h", h)[-1]
+    parts = [(network.visible_biases, visible), (network.hidden_biases, hidden)]
+    terms = [*(x for biases, x in parts if any(biases)), -network.energy(v, h) - visible - hidden]
+    return chain(network.energy_formula(), math("-({sum})", sum=added(terms)), result)
+
+
+def energy(network: Rbm, value: Fraction, v: State, h: State) -> Iterator[Block]:
+    yield Equations([_energy_line(network, v, h, answer(value))])
+
+
+def _unit_sum(network: Rbm, z: object, divisor: object) -> Text:
+    template = "e^(-{z}/{t}) + e^({z}/{t})" if network.units.low else "1 + e^({z}/{t})"
+    return math(template, z=z, t=divisor)
+
+
+def _product_rule(network: Rbm, side: Side) -> Block:
+    """Return how the sum over the other layer falls into a factor for each of its units."""
+    formula = math(
+        "f({x}) = Σ_{y} e^(-E/T) = e^({own}/T)·Π_j ({sum})",
+        x=LETTERS[side],
+        y=LETTERS[OTHER[side]],
+        own=math("a^⊤v" if side == "v" else r"b^⊤\h"),
+        sum=_unit_sum(network, math("z_j"), math("T")),
+    )
+    return General([Paragraph(_INDEPENDENT), Equations([formula])])
+
+
+def _weight_lines(network: Rbm, side: Side, state: State, heat: Temperature) -> Iterator[Block]:
+    *fields, own = network.drive(side, state)
+    sums = (math("({sum})", sum=_unit_sum(network, z, decimal(heat))) for z in fields)
+    numbers = product(math("e^({own}/{t})", own=own, t=decimal(heat)), *sums)
+    result = carried(equilibrium.weight(network, side, state, heat))
+    name = math("f({x})", x=LETTERS[side])
+    yield _product_rule(network, side)
+    line = chain(name, numbers if len(fields) <= MOST_UNITS_TABULATED else None, result)
+    yield Equations([*_field_lines(network, side, state), line])
+
+
+def free_energy(
+    network: Rbm, value: Any, v: State, temperature: Temperature = ONE
+) -> Iterator[Block]:
+    yield from _weight_lines(network, "v", v, temperature)
+    yield Equations([chain(math("F(v)"), math("-T·ln f(v)"), answer(value))])
+
+
+def _sum_over_layer(network: Rbm, heat: Temperature, result: Text) -> Iterator[Block]:
+    side = equilibrium.smaller_side(network)
+    size, name, numbers = len(network.layer(side)), math("f({x})", x=LETTERS[side]), None
+    yield _product_rule(network, side)
+    if size <= MOST_UNITS_TABULATED and len(network.layer(OTHER[side])) <= MOST_TERMS:
+        rows = [
+            [x, network.drive(side, x)[:-1], carried(equilibrium.weight(network, side, x, heat))]
+            for x in network.units.every_state(size)
+        ]
+        yield General([Table([LETTERS[side], math("z"), name], rows, temperature_heading(heat))])
+        numbers = added(row[-1] for row in rows) if len(rows) <= MOST_TERMS else None
+    yield Equations([chain(math("Z"), math("Σ_{x} {f}", x=LETTERS[side], f=name), numbers, result)])
+
+
+def partition(network: Rbm, value: Any, temperature: Temperature = ONE) -> Iterator[Block]:
+    yield from _sum_over_layer(network, temperature, answer(value))
+
+
+def _normaliser(network: Rbm, heat: Temperature) -> Iterator[Block]:
+    *steps, total = _sum_over_layer(network, heat, carried(equilibrium.partition(network, heat)))
+    yield from [*steps, General([total])]
+
+
+def log_partition(network: Rbm, value: Any, temperature: Temperature = ONE) -> Iterator[Block]:
+    yield from _normaliser(network, temperature)
+    yield Equations([chain(math("ln Z"), answer(value))])
+
+
+def _law(network: Rbm, temperature: Temperature) -> Iterator[Block]:
+    if doubled := about_law(network):
+        yield General([Paragraph(doubled)])
+    yield from _normaliser(network, network.law_temperature(temperature))
+
+
+def stationary(
+    network: Rbm,
+    value: Any,
+    v: State | None = None,
+    h: State | None = None,
+    temperature: Temperature = ONE,
+    visible: bool = False,
+) -> Iterator[Block]:
+    heat = network.law_temperature(temperature)
+    yield from _law(network, temperature)
+    if not (v or h):
+        yield from [_product_rule(network, "v")] if visible else []
+        yield Equations([math("P(v) = f(v)/Z" if visible else r"P(v, \h) = e^(-E/T)/Z")])
+        yield answer_table(value)
+        return
+    if v and h:
+        yield Equations([_energy_line(network, v, h, network.energy(v, h))])
+        top = math("e^(-{energy}/{t})", energy=network.energy(v, h), t=decimal(heat))
+    else:
+        yield from _weight_lines(network, *given(v, h), heat)
+        top = carried(equilibrium.weight(network, *given(v, h), heat))
+    numbers = math("{top}/{sum}", top=top, sum=carried(equilibrium.partition(network, heat)))
+    yield Equations([chain(math("P({x})", x=_both(v, h)), numbers, answer(probability(value)))])
+
+
+def divergence(
+    network: Rbm, value: Any, data: Data, temperature: Fraction = ONE
+) -> Iterator[Block]:
+    yield from _law(network, temperature)
+    yield _product_rule(network, "v")
+    yield Equations([math("Q(v) = f(v)/Z")])
+    model = partial(equilibrium.marginal, network, "v", temperature=temperature)
+    yield from learning_working.divergence_sum(data, model, value)
+
+
+def step_question(network: Rbm, numbers: Sequence[Fraction] | None = None, **others: Any) -> Text:
+    question = learning_working.step_question(network, **others)
+    return together(question, remarks.given_numbers(numbers))
+
+
+def step_terms(
+    network: Rbm,
+    of: str = "weights",
+    k: int | None = None,
+    seed: int | None = None,
+    numbers: Sequence[Fraction] | None = None,
+    **_: object,
+) -> Text:
+    if k is None:
+        return learning_working.exact_step_terms(*_PARAMETERS[of])
+    sentences = [
+        learning_working.step_rule(*_PARAMETERS[of]),
+        say(
+            r"In contrastive divergence a chain $v^0, \h^0, v^1, …$ starts from each state of "
+            r"the data. A mean $⟨x⟩^+$ is taken at $v^0, \h^0$, and $⟨x⟩^-$ at $v^{k}, \h^{k}$.",
+            k=k,
+        ),
+    ]
+    if seed is not None or numbers is not None:
+        sentences.append(say("Each unit in turn takes one number $r$."))
+        sentences.append(remarks.ON_IF_BELOW)
+    return together(*sentences, remarks.about_seed(seed))
+
+
+def learning_step(
+    network: Rbm,
+    value: Any,
+    data: Data,
+    rate: Fraction = ONE,
+    temperature: Fraction = ONE,
+    of: str = "weights",
+    **chain_keys: Any,
+) -> Iterator[Block]:
+    contrast = Contrast(network, data, temperature, **chain_keys)
+    yield General([Paragraph(network.rule("firing"))])
+    if max(network.shape_of_layers) <= MOST_TERMS:
+        yield from _chain_tables(contrast) if contrast.has_chains else _law_tables(contrast)
+    phases = [contrast.part(table, of) for table in (contrast.positive, contrast.negative)]
+    places = list(np.ndindex(value.shape if of == "weights" else len(value)))
+    letter = {"weights": "w_{i}", "visible_biases": "a_{i}", "hidden_biases": "b_{i}"}[of]
+    rows = []
+    for place in places[:MOST_ROWS]:
+        *means, change = (
+            x[place[0]][place[1]] if place[1:] else x[place[0]] for x in (*phases, value)
+        )
+        name = math(letter, i=indices(*(index + 1 for index in place)))
+        rows.append([name, *map(carried, means), answer(change)])
+    yield learning_working.phase_table(_PARAMETERS[of][1], rows, len(places))
+
+
+def _chances_row(contrast: Contrast, side: Side, state: State) -> list[object]:
+    network = contrast.network
+    chances = equilibrium.firing(network, side, state, contrast.temperature)
+    return [network.drive(side, state)[:-1], tuple(map(carried, chances))]
+
+
+def _law_tables(contrast: Contrast) -> Iterator[Block]:
+    """Tabulate each visible state: its share in both phases, and the hidden units' chances."""
+    network = contrast.network
+    if network.size > 2 * MOST_UNITS_TABULATED or len(network.layer("v")) > MOST_UNITS_TABULATED:
+        return
+    if contrast.k:
+        yield General([Paragraph(say("Each step of the chain takes the distribution on:"))])
+        yield General([Equations([math(r"P_(k+1)(v′) = Σ_(v,\h) P_k(v)·P(\h | v)·P(v′ | \h)")])])
+    else:
+        yield from _law(network, contrast.temperature)
+    rows = [
+        [v, *_chances_row(contrast, "v", v), carried(first), carried(last)]
+        for v, (first, last) in contrast.visible_laws().items()
+    ]
+    yield Table([math("v"), math("z"), math(r"P(\h_j = 1)"), math("P^+(v)"), math("P^-(v)")], rows)
+
+
+def _chain_tables(contrast: Contrast) -> Iterator[Block]:
+    rows = [row for each in contrast.chains[:MOST_TERMS] for row in _chain_rows(contrast, each)]
+    drawn = [math("r")] if contrast.is_drawn else []
+    columns = [say("layer"), math("z"), math("P({x})", x=remarks.ON), *drawn, say("state")]
+    is_cut = len(rows) > MOST_ROWS or len(contrast.chains) > MOST_TERMS
+    caption = say("Only the first updates are shown.") if is_cut else ""
+    yield Table(columns, rows[:MOST_ROWS], caption=caption)
+
+
+def _chain_rows(contrast: Contrast, gibbs: GibbsChain) -> Iterator[list[object]]:
+    """The last hidden layer has its chances even where it is not drawn."""
+    assert contrast.k is not None
+    shown = decimal if contrast.numbers else partial(rounded, digits=4)
+    no_numbers = [""] if contrast.is_drawn else []
+    yield [math("v^0"), "", "", *no_numbers, gibbs.states[0]]
+    for turn, source in enumerate(gibbs.states[: 2 * contrast.k + 1]):
+        side: Side = "h" if turn % 2 else "v"
+        name = math("{x}^{k}", x=LETTERS[OTHER[side]], k=(turn + 1) // 2)
+        outcome: list[object] = [*no_numbers, ""]
+        if turn < len(gibbs.draws):
+            numbers = tuple(shown(draw.number) for draw in gibbs.draws[turn])
+            outcome = [*([numbers] if contrast.is_drawn else []), gibbs.states[turn + 1]]
+        yield [name, *_chances_row(contrast, side, source), *outcome]
