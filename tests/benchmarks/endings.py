@@ -86,8 +86,8 @@ def same_basins(ours, theirs):
     return dict(zip(codes, ours.values(), strict=True)) == dict(expected)
 
 
-STORM = [Case(glass, 16, times=10), Case(hebb, 16, times=10), Case(glass, 18, [1], times=10)]
-BOOLFORGE = [Case(glass, 22, times=5), Case(hebb, 22, times=5)]
+STORM = [Case(glass, 16, times=20), Case(hebb, 16, times=20), Case(glass, 18, [1], times=20)]
+BOOLFORGE = [Case(glass, 22, times=20), Case(hebb, 22, times=20)]
 JOBS = [
     Job(
         "absorption",

@@ -8,10 +8,13 @@ from hypothesis import strategies as st
 
 from hopmap.errors import LimitError
 from hopmap.kernels import chains, endings, successors
+from hopmap.kernels.chains import Chain
 from hopmap.kernels.codes import decode, encode
+from hopmap.kernels.digraph import Digraph
 from hopmap.kernels.endings import all_endings, reached_endings
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.moves import free_units, proven_end, restricted
+from hopmap.kernels.successors import synchronous_successors
 from tests import chain_oracle as slow
 from tests.strategies import TIES, UPDATES, nets
 
@@ -154,3 +157,21 @@ def test_a_step_with_too_many_coins_is_refused():
     tied = replace(net, offsets=0 * net.offsets)
     with pytest.raises(LimitError, match="another tie rule"):
         reached_endings(tied, (tuple(range(70)),), np.ones((1, 70), np.int8))
+
+
+def test_a_first_denominator_that_falls_short_is_raised():
+    """A run down a ladder of 60 rungs leaves it at each with the probability 6/7."""
+    rungs, exits = 60, list(range(61, 67))
+    targets = [node for rung in range(rungs) for node in (rung + 1, *exits)]
+    ladder = Digraph(np.array([7] * rungs + [0] * 7), np.array(targets))
+    foot = sum(Fraction(1, 7**steps) for steps in range(rungs + 1)) / len(ladder)
+    assert Chain(ladder, whole=7).shares() == [foot, *[(1 - foot) / 6] * 6]
+
+
+@pytest.mark.parametrize("tie", ["keep", "on"])
+def test_synchronous_successors_without_offsets(tie):
+    weights = np.random.default_rng(1).integers(-2, 3, (12, 12), np.int64)
+    net = IntegerNet(weights, np.zeros(12, np.int64), -1, tie)
+    states = decode(np.arange(2**12), 12, -1)
+    expected = encode(np.where(net.unstable(states), -states, states))
+    assert (synchronous_successors(net) == expected).all()

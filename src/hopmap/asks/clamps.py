@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import located
@@ -19,8 +19,8 @@ from hopmap.text.formula import in_style, math
 from hopmap.text.message import MOST_LISTED, listed, say
 from hopmap.text.values import Text
 
-if TYPE_CHECKING:
-    from hopmap.asks.ask import Ask
+Ask: TypeAlias = Any
+"""An entry of the catalogue, whose module imports this one."""
 
 _OF_THE_PARAMETERS = (Quantity.WEIGHTS, Quantity.THRESHOLDS, Quantity.OBJECTIVE)
 _SET_BY_FIELDS = (Quantity.EQUILIBRIUM, Quantity.ENTROPY, Quantity.STABLE_STATES)
@@ -76,7 +76,7 @@ def _narrowed(network: Any, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return narrow
 
 
-def _on_free_part(ask: "Ask", network: Any, arguments: Mapping[str, Any]) -> tuple[Any, Any]:
+def _on_free_part(ask: Ask, network: Any, arguments: Mapping[str, Any]) -> tuple[Any, Any]:
     """Return the smaller network, and the arguments as it takes them."""
     is_of_energy = Quantity.ENERGY in ask.computed_from and ask.gives not in _SET_BY_FIELDS
     narrow = _narrowed(network, arguments)
@@ -85,7 +85,7 @@ def _on_free_part(ask: "Ask", network: Any, arguments: Mapping[str, Any]) -> tup
     return network.free_part(same_energy=is_of_energy), narrow
 
 
-def _value(ask: "Ask", network: Any, **arguments: Any) -> Any:
+def _value(ask: Ask, network: Any, **arguments: Any) -> Any:
     if "clamp" in ask.conventions:
         part, narrow = _on_free_part(ask, network, arguments)
         return with_states(network.widened, ask.function(part, **narrow))
@@ -95,19 +95,19 @@ def _value(ask: "Ask", network: Any, **arguments: Any) -> Any:
     return ask.function(network, **arguments)
 
 
-def _working(ask: "Ask", network: Any, value: Any, **arguments: Any) -> Iterator[Block]:
+def _working(ask: Ask, network: Any, value: Any, **arguments: Any) -> Iterator[Block]:
     assert ask.working
     part, narrow = _on_free_part(ask, network, arguments)
     yield General([held_as_inputs(part)])
     yield from in_full(network, ask.working(part, with_states(network.narrowed, value), **narrow))
 
 
-def _remark(ask: "Ask", network: Any, **arguments: Any) -> Text | None:
+def _remark(ask: Ask, network: Any, **arguments: Any) -> Text | None:
     remark = ask.phrased(ask.remark, *_on_free_part(ask, network, arguments))
     return remark and in_style(remark, clamp=network.conventions.clamp)
 
 
-def honouring_clamps(ask: "Ask") -> "Ask":
+def honouring_clamps(ask: Ask) -> Ask:
     """Return an ask that is unchanged wherever no unit is held."""
 
     def either(plain: Any, held: Callable[..., Any]) -> Callable[..., Any]:
@@ -123,4 +123,4 @@ def honouring_clamps(ask: "Ask") -> "Ask":
         changes["working"] = either(ask.working, _working)
     if "clamp" in ask.conventions and callable(ask.remark):
         changes["remark"] = either(ask.remark, _remark)
-    return replace(ask, **changes)  # type: ignore[arg-type]
+    return replace(ask, **changes)

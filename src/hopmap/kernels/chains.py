@@ -11,13 +11,11 @@ from flint import fmpq_mat, fmpz_mat
 
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.kernels.digraph import Digraph, Groups
+from hopmap.kernels.pouring import CACHED_NODES, JOB, REMEDY, STORED_BIT, sink_shares
 from hopmap.limits import afford
 from hopmap.progress import progress
 
-_JOB = "Exact probabilities"
-_REMEDY = "Ask for 'attractors' or a 'basin', or use sequential update without coin ties."
-_ELIMINATION_STEP, _STORED_BIT = 6, 7
-_CACHED_NODES = 512
+_ELIMINATION_STEP = 6
 _SPARE_BITS = 100
 
 
@@ -44,9 +42,9 @@ def solve(
         Common to all, so that following an edge costs one addition and no gcd.
     """
     longest = max((len(loop) for layer in layers for loop in layer.loops), default=0)
-    afford(_JOB, longest**3 * _ELIMINATION_STEP, _REMEDY)
+    afford(JOB, longest**3 * _ELIMINATION_STEP, REMEDY)
     system = _Balance(graph, totals, given)
-    with progress(_JOB, len(graph)) as advance:
+    with progress(JOB, len(graph)) as advance:
         for layer in layers:
             if len(layer.singles):
                 system.solve_singles(layer.singles)
@@ -101,8 +99,8 @@ class _Balance:
     def _right_sides(self, nodes: IntArray) -> IntArray:
         graph, sums = self.graph, self.given[nodes].astype(object) * self.denominator
         linked = graph.degrees[nodes].nonzero()[0]
-        for first in range(0, len(linked), _CACHED_NODES):
-            places = linked[first : first + _CACHED_NODES]
+        for first in range(0, len(linked), CACHED_NODES):
+            places = linked[first : first + CACHED_NODES]
             edges, degrees = graph.edges(nodes[places]), graph.degrees[nodes[places]]
             terms = self.numerators.take(graph.targets.take(edges))
             if graph.weights is not None:
@@ -112,7 +110,7 @@ class _Balance:
 
     def _rescale(self, factor: int) -> None:
         self.denominator *= factor
-        afford(_JOB, len(self.graph) * self.denominator.bit_length() * _STORED_BIT, _REMEDY)
+        afford(JOB, len(self.graph) * self.denominator.bit_length() * STORED_BIT, REMEDY)
         for nodes in self.solved:
             self.numerators[nodes] *= factor
 
@@ -148,6 +146,8 @@ class Chain:
         """Return the probability of ending in each attractor, from one node or a uniform start."""
         if len(self.attractors) == 1:
             return [Fraction(1)]
+        if start is None and self._condensed is self._graph and self._graph.weights is None:
+            return sink_shares(self._graph, self._layers)
         mass, denominator = self._visits(start)
         return [Fraction(sum(mass[node] for node in end), denominator) for end in self.attractors]
 

@@ -16,9 +16,12 @@ def decode(codes: IntArray | int, size: int, low: int) -> IntArray:
     >>> decode(np.array([3, 4]), size=3, low=-1).tolist()
     [[-1, 1, 1], [1, -1, -1]]
     """
-    kind = np.int64 if size < 64 else object
-    bits = np.asarray(codes, kind)[..., None] >> np.arange(size - 1, -1, -1).astype(kind) & 1
-    return np.where(bits == 1, np.int8(1), np.int8(low))
+    if size < 64:
+        octets = np.asarray(codes, ">i8")[..., None].view(np.uint8)
+        bits = np.unpackbits(octets, axis=-1)[..., 64 - size :]
+    else:
+        bits = np.asarray(codes, object)[..., None] >> np.arange(size)[::-1].astype(object) & 1
+    return np.asarray(bits.astype(np.int8) * np.int8(1 - low) + np.int8(low))
 
 
 def encode(states: IntArray) -> IntArray:

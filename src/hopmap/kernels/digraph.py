@@ -140,3 +140,8 @@ class Groups:
     def split(self, items: list[Item]) -> Iterator[list[Item]]:
         """Group one item for each of `nodes` in the same way."""
         return (items[start:stop] for start, stop in pairwise(self._bounds))
+
+    def gathered(self, items: list[Item]) -> list[Item | frozenset[Item]]:
+        """Return `split` with a group of one as its item, and any other as a set."""
+        spans = pairwise(self._bounds)
+        return [frozenset(items[a:b]) if b - a > 1 else items[a] for a, b in spans]

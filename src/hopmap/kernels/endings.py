@@ -1,5 +1,6 @@
 """Build the flow or chain of a network: over all states, or over those that given starts reach."""
 
+from dataclasses import dataclass
 from itertools import islice
 from math import gcd
 
@@ -96,6 +97,20 @@ def _signs(states: list[bytes]) -> IntArray:
     return np.frombuffer(b"".join(states), np.int8).reshape(len(states), -1)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Flips(Digraph):
+    """The certain single flips in the masks `flips`, which reverse faster than other edges."""
+
+    flips: IntArray
+
+    def reversed(self) -> Digraph:
+        arriving = np.zeros_like(self.flips)
+        for place in range(len(self).bit_length() - 1):
+            shape = (-1, 2, bit := 1 << place)
+            arriving.reshape(shape)[...] |= (self.flips & bit).reshape(shape)[:, ::-1]
+        return _flip_graph(arriving, None)
+
+
 def _flip_graph(flips: IntArray, ties: IntArray | None) -> Digraph:
     """Return the graph of single flips. A certain flip weighs twice as much as a tied one."""
     degrees = np.bitwise_count(flips).astype(np.int64)
@@ -108,7 +123,9 @@ def _flip_graph(flips: IntArray, ties: IntArray | None) -> Digraph:
         targets.append(sources ^ bits)
         if ties is not None:
             weights.append(np.int8(1) + (ties[sources] & bits == 0))
-    return Digraph(degrees, np.concatenate(targets), np.concatenate(weights) if weights else None)
+    if ties is None:
+        return _Flips(degrees, np.concatenate(targets), flips=flips)
+    return Digraph(degrees, np.concatenate(targets), np.concatenate(weights))
 
 
 class _Edges:

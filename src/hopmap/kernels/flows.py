@@ -23,13 +23,15 @@ class Flow:
     def __init__(self, successors: IntArray) -> None:
         self._successors = successors
         arrivals = np.zeros(len(successors), np.int32)
-        np.add.at(arrivals, successors, np.int32(1))
-        if arrivals.all():  # Every node is on a cycle: refuse before memory is spent.
+        for first in range(0, len(successors), CHUNK):  # NumPy widens the indices first.
+            np.add.at(arrivals, successors[first : first + CHUNK], np.int32(1))
+        reached = arrivals > 0
+        if reached.all():  # Every node is on a cycle: refuse before memory is spent.
             _limit_attractors(len(successors))
         # After one step few nodes are left, so the rest of the work is done on those.
-        self._image = np.flatnonzero(arrivals > 0)
+        self._image = np.flatnonzero(reached)
         self._arrivals = arrivals[self._image]
-        onward = _restricted(successors, self._image)
+        onward = _restricted(successors, self._image, spare=arrivals)
         landings = _landings(onward)
         cyclic = _distinct(landings, len(onward))
         lowest = _lowest_of_cycles(_restricted(onward, cyclic))
@@ -82,9 +84,12 @@ def _distinct(nodes: IntArray, count: int) -> IntArray:
     return np.flatnonzero(present)
 
 
-def _restricted(successors: IntArray, nodes: IntArray) -> IntArray:
-    """Return the map on `nodes`, which it must not leave, with those numbered from 0."""
-    numbers = np.empty(len(successors), np.int32)
+def _restricted(successors: IntArray, nodes: IntArray, spare: IntArray | None = None) -> IntArray:
+    """Return the map on `nodes`, which it must not leave, with those numbered from 0.
+
+    It overwrites a `spare` array, since fresh memory costs more than the work.
+    """
+    numbers = np.empty(len(successors), np.int32) if spare is None else spare
     numbers[nodes] = np.arange(len(nodes), dtype=np.int32)
     return numbers.take(successors.take(nodes))
 

@@ -57,14 +57,19 @@ def synchronous_successors(net: IntegerNet) -> IntArray:
     levels, parts = _grid_terms(net)
     codes = np.zeros((levels.shape[1], parts.shape[1]), np.int32)
     height = max(1, CHUNK // codes.shape[1])
-    with progress("Updating every state", len(codes)) as advance:
-        for top in range(0, len(codes), height):
-            rows = codes[top : top + height]
+    # Without offsets the negative of a state has the negative successor, so half the rows do.
+    is_odd = net.low and net.tie == "keep" and not net.offsets.any()
+    mirrored = len(codes) // 2 if is_odd else 0
+    computed = codes[: len(codes) - mirrored]
+    with progress("Updating every state", len(computed)) as advance:
+        for top in range(0, len(computed), height):
+            rows = computed[top : top + height]
             for first in range(0, net.size, 8):
                 units = slice(first, first + 8)
                 rows <<= len(parts[units])
-                rows |= _byte(parts[units], levels[units, top : top + height])
+                rows |= _byte(parts[units], levels[units, top : top + len(rows)])
             advance(len(rows))
+    np.subtract(codes.size - 1, codes[:mirrored][::-1, ::-1], out=codes[len(computed) :])
     return codes.ravel()
 
 
@@ -83,7 +88,7 @@ def _grid_terms(net: IntegerNet) -> tuple[IntArray, IntArray]:
     Both are replaced by their ranks among the parts, so the size of the weights costs nothing.
     """
     split = max(net.size // 2, net.size - 13) if net.size > 10 else 0
-    rises, falls = can_flip(np.zeros(2, int), np.array([False, True]), net.tie).tolist()
+    rises, falls = can_flip(np.zeros(2, np.int64), np.array([False, True]), net.tie).tolist()
     levels, parts = [], []
     for unit, row in enumerate(net.weights.tolist()):
         # In 4h + lean·s + nudge, the last two terms settle a tie and outweigh no other field.
@@ -92,7 +97,8 @@ def _grid_terms(net: IntegerNet) -> tuple[IntArray, IntArray]:
         offset = 4 * int(net.offsets[unit]) + (0 if rises else -1)
         part = all_sums(terms[split:], 0, net.low)
         level = -all_sums(terms[:split], offset, net.low)
-        ladder = np.sort(part)
+        ladder = np.unique(part)
         levels.append(ladder.searchsorted(level))
         parts.append(ladder.searchsorted(part))
-    return np.array(levels, np.int16), np.array(parts, np.int16)
+    kind = np.uint8 if max(map(np.max, parts)) < np.iinfo(np.uint8).max else np.int16
+    return np.array(levels, kind), np.array(parts, kind)

@@ -10,7 +10,7 @@ import numpy as np
 
 from hopmap.asks.distributions import Distribution
 from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair, unit_symbols
-from hopmap.discrete.dynamics.basins import Runs, as_attractor
+from hopmap.discrete.dynamics.basins import Runs
 from hopmap.discrete.minima.classification import Minimum, classify
 from hopmap.discrete.unit_rule import changing_units
 from hopmap.errors import InputError, LimitError
@@ -107,8 +107,8 @@ class Keys:
         blocks = network.dynamics(layer).blocks
         self._runs, signs = reached_endings(network.hopfield.integers, blocks, starts)
         self._reached, groups = len(signs), self._runs.attractors
-        ends = groups.split(network.units.signed_states(signs[groups.nodes]))
-        self.endings = [_as_ending(network, as_attractor(states)) for states in ends]
+        ends = groups.gathered(network.units.signed_states(signs[groups.nodes]))
+        self.endings = [_as_ending(network, end) for end in ends]
 
     def shares(self) -> Distribution[Ending]:
         """Return the probability of each ending from a uniformly chosen key."""

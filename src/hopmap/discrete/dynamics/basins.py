@@ -27,10 +27,6 @@ def members(attractor: Attractor) -> frozenset[State]:
     return attractor if isinstance(attractor, frozenset) else frozenset([attractor])
 
 
-def as_attractor(states: list[State]) -> Attractor:
-    return states[0] if len(states) == 1 else frozenset(states)
-
-
 def holding(attractors: Iterable[Attractor], state: State | None) -> Attractor | None:
     """Return the attractor that holds a state, if one does."""
     return next((end for end in attractors if state in members(end)), None)
@@ -44,6 +40,9 @@ def _no_garbage_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # The new objects count as old, and so need no scan.
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 
@@ -63,7 +62,7 @@ class Basins:
         self._endings = all_endings(network.integers, dynamics.ordered_blocks)
         groups = self._endings.attractors
         with _no_garbage_collection():
-            self.attractors = [*map(as_attractor, groups.split(self._states(groups.nodes)))]
+            self.attractors = groups.gathered(self._states(groups.nodes))
 
     def shares(self, start: State | None = None) -> Distribution[Attractor]:
         """Return the probability of ending in each attractor, by default from a uniform start."""
@@ -140,7 +139,7 @@ class Runs:
     def shares(self, number: int = 0) -> Distribution[Attractor]:
         """Return the probability of ending in each attractor reached."""
         endings = self._explored[0]
-        ends = map(as_attractor, endings.attractors.split(self.states(endings.attractors.nodes)))
+        ends = endings.attractors.gathered(self.states(endings.attractors.nodes))
         pairs = zip(ends, endings.shares(number), strict=True)
         return Distribution(sorted(pairs, key=lambda pair: min(members(pair[0]))))
 
