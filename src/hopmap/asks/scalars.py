@@ -22,7 +22,7 @@ from hopmap.read.answers import (
 from hopmap.read.numbers import Written
 from hopmap.text.closed_forms import closed_form
 from hopmap.text.document import Block, Lines
-from hopmap.text.formula import probability
+from hopmap.text.formula import math, probability
 from hopmap.text.message import say, say_as, say_count
 from hopmap.text.style import Style
 from hopmap.text.values import as_text
@@ -210,8 +210,9 @@ class StateKind(Kind):
     def compare(self, answer: State, truth: State, context: Context) -> Comparison:
         for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):
             if given != true:
+                mark = {"+": math("+1"), "-": -1}.get(true, true)
                 return Comparison(
-                    "wrong", say("Unit {unit} should be {mark}.", unit=unit, mark=State(true))
+                    "wrong", say("Unit {unit} should be {mark}.", unit=unit, mark=mark)
                 )
         return CORRECT
 

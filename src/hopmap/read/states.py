@@ -1,6 +1,7 @@
 """States in any notation."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,11 @@ def read_coding(raw: object) -> Coding:
 def _entry(item: object) -> str:
     if isinstance(item, bool | np.bool_):
         return "○●"[bool(item)]
-    text = str(item).strip("'\" ")
+    return _mark(str(item).strip("'\" "))
+
+
+@lru_cache(maxsize=64)
+def _mark(text: str) -> str:
     written = None if text.isdigit() else plain_number(text)
     return {1: "1", 0: "0", -1: "-"}.get(written.value, f"<{text}>") if written else text
 
