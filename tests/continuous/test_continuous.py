@@ -231,3 +231,15 @@ def test_values_are_pickled_with_all_their_digits(activation):
     copies = pickle.loads(pickle.dumps(values))
     assert repr(copies) == repr(values)
     assert copies[0][-1].activations[0].digits(150) == values[0][-1].activations[0].digits(150)
+
+
+@pytest.mark.parametrize("gain", [1.4, 20])
+def test_both_integrators_follow_the_same_trajectory(gain, monkeypatch):
+    net = hopmap.Continuous(weights=[[0, 1, -2], [-1, 0, 1], [2, 1, 0]], gain=gain)
+
+    def potentials():
+        return hopmap.trajectory(net, start=[0.3, -0.2, 0.1], time=5, steps=10).potentials
+
+    own = potentials()
+    monkeypatch.setattr("hopmap.continuous.motion._CLASSROOM_UNITS", 0)
+    assert abs(own - potentials()).max() < 1e-7

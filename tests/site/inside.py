@@ -1,6 +1,7 @@
 """What test_pyodide.py runs inside Pyodide, where NumPy's default integer has 32 bits."""
 
 import json
+import traceback
 from pathlib import Path
 
 from hopmap.asks.question import evaluate
@@ -23,6 +24,9 @@ def results():
                     result = [checked.record(), render(checked.truth.working, "text")]
                 except ModuleNotFoundError as error:
                     result = f"needs {error.name}"
+                except Exception as error:  # So that one run shows every difference.
+                    where = traceback.extract_tb(error.__traceback__)[-1]
+                    result = f"{error!r} in {Path(where.filename).name}, line {where.lineno}"
                 found[f"{path.stem} {question.id} {question.ask}"] = result
     return json.loads(json.dumps(found, default=str))
 

@@ -1,15 +1,5 @@
 """hopmap is exact in the browser too. These run on the site's own engine, under Node."""
 
-import json
-import subprocess
-from pathlib import Path
-
-import pytest
-
-from hopmap.site.packs import library_pack
-from hopmap.site.runtimes import Pin
-from tests.site.inside import ROOT, results
-
 TOOLS = {
     "hypothesis==6.179.0": "8185c64fb220b50f54442d7d6578d44564c6403880e7b3a923c2d4ef797a1b58",
     "iniconfig==2.3.1": "9121e2c1fdb355232495be3194c8dfe87ccc2d5dee45947b78e68f499790d7a7",

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hopmap.continuous import runge_kutta
 from hopmap.continuous.network import Continuous
 from hopmap.continuous.sigmoids import Floats
 from hopmap.continuous.values import Activations, FloatArray, Motion
@@ -14,6 +15,7 @@ from hopmap.exact.real import Number, total
 from hopmap.limits import LISTED, PYTHON_STEP, counted_work
 
 _JOB, _SHORTER = "A numerical trajectory", "Ask for a shorter time."
+_CLASSROOM_UNITS, _CLASSROOM_STIFFNESS = 12, 2000
 _LARGEST_NUMBER = 10**12
 _WORK_PER_EVALUATION = 200 * PYTHON_STEP
 
@@ -111,19 +113,26 @@ def _inside(network: Continuous, activations: FloatArray) -> FloatArray:
 
 
 def _integrated(network: Continuous, first: FloatArray, times: FloatArray) -> FloatArray:
-    from scipy.integrate import solve_ivp
-
     weights, biases = np.array(network.weights, float), np.array(network.biases, float)
     way = Floats()
 
     with counted_work(_JOB, _SHORTER) as spend:
 
-        def slope(_: float, potentials: FloatArray) -> Any:
+        def slope(potentials: FloatArray) -> Any:
             spend(_WORK_PER_EVALUATION)
             return weights @ network.output(way, potentials) + biases - potentials
 
         floor = 1e-12 / max(1, float(network.gain))
-        result = solve_ivp(slope, times[[0, -1]], first, "LSODA", times, rtol=1e-10, atol=floor)
+        stiffness = (1 + float(network.gain) * abs(weights).sum(axis=1).max()) * times[-1]
+        if network.size <= _CLASSROOM_UNITS and stiffness <= _CLASSROOM_STIFFNESS:
+            return runge_kutta.solution(slope, first, times, floor)  # The browser has no SciPy.
+
+        from scipy.integrate import solve_ivp
+
+        span = times[[0, -1]]
+        result = solve_ivp(
+            lambda _, u: slope(u), span, first, "LSODA", times, rtol=1e-10, atol=floor
+        )
     if not result.success:
         raise LimitError(f"{_JOB}: the solver does not converge. {_SHORTER}")
     return np.asarray(result.y.T)

@@ -26,6 +26,10 @@ class Digraph:
     targets: IntArray
     weights: IntArray | None = None
 
+    def __post_init__(self) -> None:
+        # repeat and reduceat take no wider counts than an index, which has 32 bits in a browser.
+        object.__setattr__(self, "degrees", self.degrees.astype(np.intp, copy=False))
+
     @classmethod
     def from_edges(
         cls, count: int, sources: IntArray, targets: IntArray, weights: IntArray | None = None

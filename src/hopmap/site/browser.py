@@ -1,10 +1,13 @@
 """What is different under Pyodide. The worker calls `adapt` before it imports anything else."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 
 from hopmap.figures import graphviz
+from hopmap.kernels import parallel
 from hopmap.text import languages
 
 _FLINT_HOMES = {
@@ -19,7 +22,14 @@ _FLINT_HOMES = {
 def adapt() -> None:
     graphviz.run = _run_graphviz
     languages.compiled_catalogue = _compiled_catalogue
+    parallel.one_blas_thread = nullcontext  # type: ignore[assignment]
+    parallel.threads = _one_thread
     _load_flint_in_parts()
+
+
+@contextmanager
+def _one_thread() -> Iterator[parallel.Map]:
+    yield lambda function, items: list(map(function, items))
 
 
 def _run_graphviz(source: str, engine: str, format: str) -> bytes:

@@ -30,7 +30,7 @@ def site_files(problems: Sequence[Problem]) -> dict[str, bytes]:
     files |= {f"runtime/{name}": content for name, content in runtime_files().items()}
     # A browser renews its offline copy when this script changes.
     listing = {"version": sha256(b"".join(files.values())).hexdigest(), "files": list(files)}
-    files["offline.js"] = b"const SITE = %b;\n%b" % (_json(listing), files["offline.js"])
+    files["offline.js"] = b"self.site = %b;\n%b" % (_json(listing), files["offline.js"])
     return files
 
 

@@ -46,10 +46,19 @@ let groups = 0;
 function choice(box, text, change) {
   const name = `choice-${groups++}`;
   const options = box.choices.map(([value, label]) => {
-    const input = element("input", { type: "radio", name, checked: value === text, onchange: () => change(value) });
+    const input = element("input", {
+      type: "radio",
+      name,
+      checked: value === text,
+      onchange: () => change(value),
+    });
     return element("label", { class: "chip" }, input, printed(label));
   });
-  return element("div", { class: "row", role: "radiogroup", "aria-label": word("answers.answer") }, ...options);
+  return element(
+    "div",
+    { class: "row", role: "radiogroup", "aria-label": word("answers.answer") },
+    ...options,
+  );
 }
 
 /**
@@ -67,7 +76,13 @@ function control(box, text, change) {
     return tick;
   }
   // No numeric keypad: many lack the minus sign, and a number may be a formula.
-  const input = element("input", { ...common, value: text, autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const input = element("input", {
+    ...common,
+    value: text,
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
   input.oninput = () => change(input.value);
   return input;
 }
@@ -114,11 +129,21 @@ export function boxes({ columns, rows }, texts, onEdit) {
 function strip(row, columns, filled) {
   const cells = row.map((cell, index) => {
     if (typeof cell === "string") {
-      return element("div", { class: "cell words small" }, element("span", {}, printed(columns[index] ?? "")), element("span", {}, filled(cell)));
+      return element(
+        "div",
+        { class: "cell words small" },
+        element("span", {}, printed(columns[index] ?? "")),
+        element("span", {}, filled(cell)),
+      );
     }
     const head = columns.length ? printed(columns[index]) : row.length > 1 ? cell.name : "";
     const tag = cell.holds === "choice" ? "div" : "label";
-    return element(tag, { class: cell.holds === "tick" ? "chip" : "cell" }, element("span", {}, head), filled(cell));
+    return element(
+      tag,
+      { class: cell.holds === "tick" ? "chip" : "cell" },
+      element("span", {}, head),
+      filled(cell),
+    );
   });
   return element("div", { class: "strip" }, ...cells);
 }
@@ -130,8 +155,14 @@ function strip(row, columns, filled) {
  */
 function table(rows, columns, filled) {
   const head = element("tr", {}, ...columns.map((html) => element("th", {}, printed(html))));
-  const body = rows.map((row) => element("tr", {}, ...row.map((cell) => element("td", {}, filled(cell)))));
-  return element("div", { class: "sheet" }, element("table", {}, ...(columns.length ? [head] : []), ...body));
+  const body = rows.map((row) =>
+    element("tr", {}, ...row.map((cell) => element("td", {}, filled(cell)))),
+  );
+  return element(
+    "div",
+    { class: "sheet" },
+    element("table", {}, ...(columns.length ? [head] : []), ...body),
+  );
 }
 
 /** @type {Record<string, string>} */
@@ -145,7 +176,9 @@ const SIGNS = { correct: "✓", rounded: "✓", carried: "↳", wrong: "✕" };
 export function showVerdict(region, verdict) {
   region.dataset.verdict = verdict?.verdict ?? "";
   for (const input of region.closest("form")?.querySelectorAll("input[data-place]") ?? []) {
-    input.ariaInvalid = String(verdict?.wrong.includes(Number(input.getAttribute("data-place"))) ?? false);
+    input.ariaInvalid = String(
+      verdict?.wrong.includes(Number(input.getAttribute("data-place"))) ?? false,
+    );
   }
   if (!verdict) return region.replaceChildren();
   const sign = element("span", { "aria-hidden": "true" }, SIGNS[verdict.verdict] ?? "?");
@@ -171,7 +204,12 @@ export function working(fetchSteps, onAnswerSeen) {
   const lines = element("div", { class: "hopmap", "aria-live": "polite" });
   const count = element("span", { class: "small" });
   const button = element("button", { type: "button", class: "quiet" }, say("answers.first step"));
-  const made = element("div", { class: "working" }, lines, element("div", { class: "row" }, button, count));
+  const made = element(
+    "div",
+    { class: "working" },
+    lines,
+    element("div", { class: "row" }, button, count),
+  );
   /** @type {Step[] | undefined} */
   let steps;
   let shown = 0;

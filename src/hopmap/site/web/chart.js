@@ -13,7 +13,8 @@ const LONGEST_NAME = 8;
 const DASHES = ["", "5 3", "2 2", "8 2 2 2"];
 
 /** @type {(ticks: Point[], from: number, to: number) => (value: number) => number} */
-const scale = (ticks, from, to) => (value) => from + ((to - from) * (value - ticks[0].y)) / (ticks[ticks.length - 1].y - ticks[0].y);
+const scale = (ticks, from, to) => (value) =>
+  from + ((to - from) * (value - ticks[0].y)) / (ticks[ticks.length - 1].y - ticks[0].y);
 
 /**
  * Heights for labels that want these, from the top, with none on another.
@@ -40,18 +41,33 @@ export function stepChart(lines, { width, across, up, title }) {
     chart.append(shape("text", { x: LEFT - 6, y: y(tick.y), "text-anchor": "end" }, tick.text));
   }
   if (title) {
-    chart.append(...across.map((tick) => shape("text", { x: x(tick.y), y: bottom + 20, "text-anchor": "middle" }, tick.text)));
+    chart.append(
+      ...across.map((tick) =>
+        shape("text", { x: x(tick.y), y: bottom + 20, "text-anchor": "middle" }, tick.text),
+      ),
+    );
     chart.append(shape("text", { x: right + 20, y: bottom + 20 }, title));
   }
-  const ends = lines.map((line, at) => ({ ...line, dash: DASHES[at % DASHES.length], end: line.points[line.points.length - 1] }));
+  const ends = lines.map((line, at) => ({
+    ...line,
+    dash: DASHES[at % DASHES.length],
+    end: line.points[line.points.length - 1],
+  }));
   ends.sort((a, b) => b.end.y - a.end.y);
-  const heights = parted(ends.map(({ end }) => y(end.y)), bottom);
+  const heights = parted(
+    ends.map(({ end }) => y(end.y)),
+    bottom,
+  );
   ends.forEach(({ name, points, isMain, dash, end }, at) => {
     const steps = points.map((point, step) => `H${x(step)}V${y(point.y)}`).join("");
     const now = x(points.length - 1);
-    const short = [...name].length > LONGEST_NAME ? `${[...name].slice(0, LONGEST_NAME - 1).join("")}…` : name;
+    const short =
+      [...name].length > LONGEST_NAME ? `${[...name].slice(0, LONGEST_NAME - 1).join("")}…` : name;
     const parts = [
-      shape("path", { d: `M${LEFT} ${y(points[0].y)}${steps}`, "stroke-dasharray": isMain ? "" : dash }),
+      shape("path", {
+        d: `M${LEFT} ${y(points[0].y)}${steps}`,
+        "stroke-dasharray": isMain ? "" : dash,
+      }),
       shape("circle", { cx: now, cy: y(end.y), r: 3.5 }),
       shape("text", { x: now + 8, y: heights[at] }, `${short} ${end.text}`.trim()),
     ];

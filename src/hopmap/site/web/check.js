@@ -27,7 +27,12 @@ const EXAMPLE = {
   boxes: [],
 };
 /** @type {Record<string, string>} */
-const PLACEHOLDERS = { weights: "0 1\n1 0", patterns: "+-+-\n++--", pairs: "+-+ -> ++\n--+ -> -+", inputs: "0.3 0.5 0.9" };
+const PLACEHOLDERS = {
+  weights: "0 1\n1 0",
+  patterns: "+-+-\n++--",
+  pairs: "+-+ -> ++\n--+ -> -+",
+  inputs: "0.3 0.5 0.9",
+};
 
 const kept = recalled("check", {});
 let form = isForm(kept) ? kept : EXAMPLE;
@@ -54,7 +59,10 @@ const kind = () => (Object.hasOwn(KINDS, form.network.kind) ? form.network.kind 
 /** The form without the fields that are out of sight. */
 function visibleForm() {
   const keys = form.source === "file" ? ["file"] : [form.source, "kind", ...KINDS[kind()].others];
-  return { ...form, network: Object.fromEntries(keys.map((key) => [key, form.network[key] ?? ""])) };
+  return {
+    ...form,
+    network: Object.fromEntries(keys.map((key) => [key, form.network[key] ?? ""])),
+  };
 }
 
 /**
@@ -66,10 +74,19 @@ function visibleForm() {
  * @param {{choices?: [string, string][], value?: string, help?: string}} options
  */
 function field(label, values, key, onEdit, { choices = [], value = values[key] ?? "", help } = {}) {
-  const options = choices.map(([each, text]) => element("option", { value: each, selected: each === value }, text));
+  const options = choices.map(([each, text]) =>
+    element("option", { value: each, selected: each === value }, text),
+  );
   const input = choices.length
     ? element("select", { name: key }, ...options)
-    : element("input", { name: key, value, title: help, autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+    : element("input", {
+        name: key,
+        value,
+        title: help,
+        autocomplete: "off",
+        autocapitalize: "off",
+        spellcheck: "false",
+      });
   input.oninput = () => {
     values[key] = input.value;
     onEdit();
@@ -84,7 +101,9 @@ function field(label, values, key, onEdit, { choices = [], value = values[key] ?
  */
 function setFields(container, fields) {
   const active = container.contains(document.activeElement) ? document.activeElement : null;
-  const twin = fields.find((each) => active && each.lastElementChild?.getAttribute("name") === active.getAttribute("name"));
+  const twin = fields.find(
+    (each) => active && each.lastElementChild?.getAttribute("name") === active.getAttribute("name"),
+  );
   const typing = active instanceof HTMLInputElement && twin ? active.parentElement : null;
   if (typing && twin) {
     for (const each of [...container.children]) if (each !== typing) each.remove();
@@ -101,9 +120,24 @@ function showNetworkFields() {
   if (![...sources, "file"].includes(form.source)) form.source = sources[0];
   const isFile = form.source === "file";
   const tabs = [...sources, "file"].map((source) =>
-    element("button", { "aria-pressed": String(source === form.source), onclick: () => chooseSource(source) }, say(`check.${source}`)),
+    element(
+      "button",
+      { "aria-pressed": String(source === form.source), onclick: () => chooseSource(source) },
+      say(`check.${source}`),
+    ),
   );
-  const text = element("textarea", { name: form.source, rows: isFile ? 12 : 4, wrap: "off", spellcheck: "false", placeholder: PLACEHOLDERS[form.source], ...labelled(`check.${form.source}`) }, form.network[form.source] ?? "");
+  const text = element(
+    "textarea",
+    {
+      name: form.source,
+      rows: isFile ? 12 : 4,
+      wrap: "off",
+      spellcheck: "false",
+      placeholder: PLACEHOLDERS[form.source],
+      ...labelled(`check.${form.source}`),
+    },
+    form.network[form.source] ?? "",
+  );
   text.oninput = () => {
     form.network[form.source] = text.value;
     followNetwork();
@@ -116,8 +150,13 @@ function showNetworkFields() {
     ...typed.map((key) => field(say(`check.${key}`), form.network, key, followNetwork)),
   );
   /** @type {(key: string, values: string[], onEdit: () => void) => HTMLElement} */
-  const menu = (key, values, onEdit) => field(say(`check.${key}`), form.network, key, onEdit, { choices: values.map((x) => [x, word(`check.${x}`)]) });
-  const units = others.includes("units") ? [menu("units", ["bipolar", "binary"], followNetwork)] : [];
+  const menu = (key, values, onEdit) =>
+    field(say(`check.${key}`), form.network, key, onEdit, {
+      choices: values.map((x) => [x, word(`check.${x}`)]),
+    });
+  const units = others.includes("units")
+    ? [menu("units", ["bipolar", "binary"], followNetwork)]
+    : [];
   setFields(kindFields, isFile ? [] : [menu("kind", Object.keys(KINDS), changeKind), ...units]);
 }
 
@@ -143,7 +182,12 @@ function edited() {
   edits++;
   remember("check", form);
   showVerdict(verdict, null);
-  steps.replaceChildren(working(() => call("check.working", { form: visibleForm() }), () => {}).element);
+  steps.replaceChildren(
+    working(
+      () => call("check.working", { form: visibleForm() }),
+      () => {},
+    ).element,
+  );
   linkNote.replaceChildren(say("check.link holds"));
 }
 
@@ -170,11 +214,19 @@ async function followNetwork() {
 function showChoices(about) {
   setFields(
     conventionFields,
-    about.conventions.map(({ key, ...options }) => field(say(`check.${key}`), form.conventions, key, followNetwork, options)),
+    about.conventions.map(({ key, ...options }) =>
+      field(say(`check.${key}`), form.conventions, key, followNetwork, options),
+    ),
   );
   const names = about.asks.flatMap(([, group]) => group.map(([name]) => name));
   if (!names.includes(form.ask)) form.ask = names[0];
-  const groups = about.asks.map(([label, group]) => element("optgroup", { label }, ...group.map(([value, text]) => element("option", { value }, text))));
+  const groups = about.asks.map(([label, group]) =>
+    element(
+      "optgroup",
+      { label },
+      ...group.map(([value, text]) => element("option", { value }, text)),
+    ),
+  );
   asks.replaceChildren(...groups);
   asks.value = form.ask;
   given.replaceChildren(printed(about.given));
@@ -188,9 +240,14 @@ async function followQuestion(isEdit = true) {
     const wanted = posed.arguments;
     setFields(
       argumentFields,
-      wanted.map(({ name, label, help, isRequired }) => field(isRequired ? `${label} *` : label, form.arguments, name, followQuestion, { help })),
+      wanted.map(({ name, label, help, isRequired }) =>
+        field(isRequired ? `${label} *` : label, form.arguments, name, followQuestion, { help }),
+      ),
     );
-    wording.replaceChildren(element("p", {}, printed(posed.text ?? "")), element("p", { class: "small" }, printed(posed.terms ?? "")));
+    wording.replaceChildren(
+      element("p", {}, printed(posed.text ?? "")),
+      element("p", { class: "small" }, printed(posed.terms ?? "")),
+    );
     if (posed.error) showError(verdict, new Error(posed.error));
     blank.hidden = steps.hidden = !posed.blank;
     if (posed.blank) showBlank(posed.blank);
@@ -207,7 +264,9 @@ function showBlank(wanted) {
   if (blankShown) form.boxes = [];
   blankShown = shape;
   const button = element("button", { class: "primary" }, say("answers.check"));
-  blank.replaceChildren(element("div", { class: "answering" }, boxes(wanted, form.boxes, edited), button));
+  blank.replaceChildren(
+    element("div", { class: "answering" }, boxes(wanted, form.boxes, edited), button),
+  );
 }
 
 async function mark() {
@@ -227,12 +286,19 @@ function forkButtons({ key, choices }) {
   /** @param {string} value */
   async function choose(value) {
     form.conventions[key] = value;
-    blank.querySelector(":scope button.primary")?.focus();
+    /** @type {HTMLElement | null} */ (blank.querySelector(".primary"))?.focus();
     await followNetwork();
     mark();
   }
-  const buttons = choices.map(([value, label]) => element("button", { type: "button", onclick: () => choose(value) }, label));
-  return element("div", {}, element("p", { class: "small" }, say(`check.${key}`), "…"), element("div", { class: "row" }, ...buttons));
+  const buttons = choices.map(([value, label]) =>
+    element("button", { type: "button", onclick: () => choose(value) }, label),
+  );
+  return element(
+    "div",
+    {},
+    element("p", { class: "small" }, say(`check.${key}`), "…"),
+    element("div", { class: "row" }, ...buttons),
+  );
 }
 
 /** @param {Form} next */
@@ -257,7 +323,9 @@ async function copyLink() {
   linkNote.replaceChildren(shown);
   shown.select();
   // A site on plain http has no clipboard, and there the selected link has to do.
-  await navigator.clipboard?.writeText(link).then(() => linkNote.append(say("check.copied")), console.warn);
+  await navigator.clipboard
+    ?.writeText(link)
+    .then(() => linkNote.append(say("check.copied")), console.warn);
 }
 
 /** @param {File | undefined} file */
@@ -266,7 +334,14 @@ async function openFile(file) {
   try {
     if (file.size > LARGEST_FILE) throw new RangeError();
     const text = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
-    replaceForm({ ...form, source: "file", network: { ...form.network, file: text }, conventions: {}, ask: "#1", boxes: [] });
+    replaceForm({
+      ...form,
+      source: "file",
+      network: { ...form.network, file: text },
+      conventions: {},
+      ask: "#1",
+      boxes: [],
+    });
   } catch {
     notice.replaceChildren(say("check.bad file"));
   }
@@ -285,7 +360,8 @@ async function saveFile() {
 /** @param {HTMLElement} section */
 export function start(section) {
   /** @type {(number: number, key: string) => HTMLElement} */
-  const heading = (number, key) => element("h2", {}, element("span", { class: "small" }, `${number} `), say(key));
+  const heading = (number, key) =>
+    element("h2", {}, element("span", { class: "small" }, `${number} `), say(key));
   const chooser = element("input", { type: "file", accept: ".toml,.txt", hidden: true });
   chooser.onchange = () => openFile(chooser.files?.[0]).then(() => (chooser.value = ""));
   asks.oninput = () => {
@@ -311,8 +387,27 @@ export function start(section) {
     element(
       "div",
       { class: "columns" },
-      element("div", { class: "side" }, element("h1", {}, say("check.title")), notice, heading(1, "check.network"), networkFields, networkFault, heading(2, "check.course"), kindFields, conventionFields),
-      element("div", { class: "work" }, heading(3, "check.question"), asks, argumentFields, answer, sharing),
+      element(
+        "div",
+        { class: "side" },
+        element("h1", {}, say("check.title")),
+        notice,
+        heading(1, "check.network"),
+        networkFields,
+        networkFault,
+        heading(2, "check.course"),
+        kindFields,
+        conventionFields,
+      ),
+      element(
+        "div",
+        { class: "work" },
+        heading(3, "check.question"),
+        asks,
+        argumentFields,
+        answer,
+        sharing,
+      ),
       element("div", { class: "work" }, picture, element("h2", {}, say("check.read as")), given),
     ),
   );

@@ -9,7 +9,9 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @param {string} href */
 export function addStylesheet(href) {
   return new Promise((resolve) => {
-    document.head.append(element("link", { rel: "stylesheet", href, onload: resolve, onerror: resolve }));
+    document.head.append(
+      element("link", { rel: "stylesheet", href, onload: resolve, onerror: resolve }),
+    );
   });
 }
 

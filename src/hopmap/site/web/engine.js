@@ -19,12 +19,15 @@ function notLoaded(cause) {
  */
 export async function startEngine(fetchFile, indexURL) {
   /** @param {string} name */
-  const script = (name) => import(new URL(`runtime/${name}`, import.meta.url).href).catch(notLoaded);
+  const script = (name) =>
+    import(new URL(`runtime/${name}`, import.meta.url).href).catch(notLoaded);
 
   /** @param {string} name */
   async function inflated(name) {
     const { body } = await fetchFile(`${name}.pack`);
-    return new Uint8Array(await new Response(body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
+    return new Uint8Array(
+      await new Response(body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer(),
+    );
   }
 
   /** @param {Uint8Array} pack */
@@ -49,11 +52,17 @@ export async function startEngine(fetchFile, indexURL) {
   }
 
   async function startPyodide() {
-    const [{ loadPyodide }, core] = await Promise.all([script("pyodide.js"), script("pyodide.asm.js")]);
+    const [{ loadPyodide }, core] = await Promise.all([
+      script("pyodide.js"),
+      script("pyodide.asm.js"),
+    ]);
     return loadPyodide({ indexURL, createPyodideModule: core.default });
   }
 
-  const [pyodide, ...packs] = await Promise.all([startPyodide(), ...FIRST_PACKS.map(inflated)]).catch(notLoaded);
+  const [pyodide, ...packs] = await Promise.all([
+    startPyodide(),
+    ...FIRST_PACKS.map(inflated),
+  ]).catch(notLoaded);
   packs.forEach(install);
   pyodide.pyimport("hopmap.site.browser").adapt();
   const calls = pyodide.pyimport("hopmap.site.calls");

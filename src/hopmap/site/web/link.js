@@ -12,14 +12,23 @@
  */
 
 /** @param {unknown} value */
-const holdsTexts = (value) => typeof value === "object" && value !== null && Object.values(value).every((x) => typeof x === "string");
+const holdsTexts = (value) =>
+  typeof value === "object" &&
+  value !== null &&
+  Object.values(value).every((x) => typeof x === "string");
 
 /**
  * @param {any} form
  * @returns {form is Form}
  */
 export function isForm(form) {
-  const parts = [[form?.source, form?.ask], form?.network, form?.conventions, form?.arguments, form?.boxes];
+  const parts = [
+    [form?.source, form?.ask],
+    form?.network,
+    form?.conventions,
+    form?.arguments,
+    form?.boxes,
+  ];
   return parts.every(holdsTexts) && Array.isArray(form.boxes);
 }
 
@@ -36,7 +45,9 @@ export function linkOf(form) {
  */
 export function formOf(link) {
   try {
-    const bytes = Uint8Array.from(atob(link.replaceAll("-", "+").replaceAll("_", "/")), (x) => x.charCodeAt(0));
+    const bytes = Uint8Array.from(atob(link.replaceAll("-", "+").replaceAll("_", "/")), (x) =>
+      x.charCodeAt(0),
+    );
     const form = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
     return isForm(form) ? form : undefined;
   } catch {

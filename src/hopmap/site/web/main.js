@@ -38,10 +38,12 @@ async function followAddress() {
 
 const languages = /** @type {HTMLSelectElement} */ (byId("language"));
 for (const [code, words] of Object.entries(site.words)) {
-  languages.append(element("option", { value: code, lang: code, selected: code === language }, words["own name"]));
+  languages.append(
+    element("option", { value: code, lang: code, selected: code === language }, words["own name"]),
+  );
 }
 languages.onchange = () => setLanguage(languages.value);
 showWords();
-onhashchange = followAddress;
+addEventListener("hashchange", followAddress);
 followAddress();
 startPython();

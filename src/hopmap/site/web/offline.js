@@ -1,6 +1,7 @@
 // The service worker. It keeps a copy of the site, for when the server cannot be reached.
-/* global SITE -- build.py puts the site's version and its list of files above. */
 const scope = /** @type {any} */ (self);
+/** @type {{version: string, files: string[]}} build.py sets it above. */
+const SITE = scope.site;
 const PREFIX = `hopmap ${scope.registration.scope} `;
 const CACHE = PREFIX + SITE.version;
 
@@ -24,7 +25,10 @@ async function freshOrKept(request) {
   try {
     return await fetch(request, { cache: "no-cache" });
   } catch {
-    return (await caches.match(request, { cacheName: CACHE, ignoreSearch: true, ignoreVary: true })) ?? Response.error();
+    return (
+      (await caches.match(request, { cacheName: CACHE, ignoreSearch: true, ignoreVary: true })) ??
+      Response.error()
+    );
   }
 }
 

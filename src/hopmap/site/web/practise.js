@@ -36,7 +36,8 @@ let round;
 let spare;
 let turn = 0;
 
-const topicOf = () => /** @type {Topic} */ (topics.find((topic) => topic.exercises.includes(exercise)));
+const topicOf = () =>
+  /** @type {Topic} */ (topics.find((topic) => topic.exercises.includes(exercise)));
 const save = () => remember(exercise.file, round);
 /** @param {Topic} topic */
 const dotsKey = (topic) => `dots ${topic.title.en}`;
@@ -87,7 +88,12 @@ function spareNumbers() {
   const wanted = `${language} ${exercise.file}`;
   if (spare?.for !== wanted) {
     const seed = crypto.getRandomValues(new Uint32Array(1))[0];
-    spare = { for: wanted, posed: original().then(({ text }) => call("practise.vary", { text, seed }, { isQuiet: true })) };
+    spare = {
+      for: wanted,
+      posed: original().then(({ text }) =>
+        call("practise.vary", { text, seed }, { isQuiet: true }),
+      ),
+    };
     spare.posed.catch(() => (spare = undefined));
   }
   return spare.posed;
@@ -116,11 +122,20 @@ function show(posed) {
   const heading = element(
     "div",
     {},
-    element("div", { class: "small" }, topic.exercises.length > 1 ? `${topic.title[language]} · ${place}` : ""),
+    element(
+      "div",
+      { class: "small" },
+      topic.exercises.length > 1 ? `${topic.title[language]} · ${place}` : "",
+    ),
     element("h1", { tabindex: -1 }, posed.title || exercise.title[language]),
   );
   side.replaceChildren(
-    element("div", { class: "row apart" }, heading, element("button", { onclick: newNumbers }, "↻ ", say("practise.new numbers"))),
+    element(
+      "div",
+      { class: "row apart" },
+      heading,
+      element("button", { onclick: newNumbers }, "↻ ", say("practise.new numbers")),
+    ),
     notice,
     element("div", { class: "figure" }, printed(posed.figure)),
     element("div", { class: "hopmap" }, printed(posed.given)),
@@ -192,7 +207,12 @@ function showQuestions({ text, questions, given }) {
         {},
         element("div", { class: "hopmap" }, printed(question.text)),
         element("div", { class: "hopmap small" }, printed(question.terms)),
-        element("div", { class: "answering" }, boxes(question.blank, typed, edited), element("button", { class: "primary" }, say("answers.check"))),
+        element(
+          "div",
+          { class: "answering" },
+          boxes(question.blank, typed, edited),
+          element("button", { class: "primary" }, say("answers.check")),
+        ),
         regions[index],
         workings[index].element,
       ),
@@ -206,8 +226,17 @@ function showQuestions({ text, questions, given }) {
     element(
       "div",
       { class: "row apart" },
-      element("button", { class: "quiet", onclick: () => workings.forEach((each) => each.revealAll()) }, say("practise.solution")),
-      element("button", { class: "quiet", hidden: next === exercise, onclick: () => goTo(next) }, say("practise.next"), " →"),
+      element(
+        "button",
+        { class: "quiet", onclick: () => workings.forEach((each) => each.revealAll()) },
+        say("practise.solution"),
+      ),
+      element(
+        "button",
+        { class: "quiet", hidden: next === exercise, onclick: () => goTo(next) },
+        say("practise.next"),
+        " →",
+      ),
     ),
   );
   mark(); // It restores the verdicts, and has Python read the problem before the first answer.
@@ -219,9 +248,17 @@ function showProgress() {
     const label = `${word("practise.solved")}: ${count}/${DOTS}`;
     return element(
       "button",
-      { class: "quiet row apart", "aria-current": topic === topicOf() && "true", onclick: () => goTo(topic.exercises[0]) },
+      {
+        class: "quiet row apart",
+        "aria-current": topic === topicOf() && "true",
+        onclick: () => goTo(topic.exercises[0]),
+      },
       topic.title[language],
-      element("span", { class: "dots", role: "img", "aria-label": label, title: label }, "●".repeat(count) + "○".repeat(DOTS - count)),
+      element(
+        "span",
+        { class: "dots", role: "img", "aria-label": label, title: label },
+        "●".repeat(count) + "○".repeat(DOTS - count),
+      ),
     );
   });
   progress.replaceChildren(element("div", { class: "small" }, say("practise.topics")), ...rows);

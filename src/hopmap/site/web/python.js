@@ -105,7 +105,13 @@ function showStatus() {
 export function call(name, values = {}, { isQuiet = false } = {}) {
   start();
   return new Promise((resolve, reject) => {
-    const count = jobs.push({ name, request: JSON.stringify([name, language, values]), isQuiet, resolve, reject });
+    const count = jobs.push({
+      name,
+      request: JSON.stringify([name, language, values]),
+      isQuiet,
+      resolve,
+      reject,
+    });
     if (count === 1) runNext();
     else awaitPatience();
   });

@@ -3,7 +3,11 @@ import { element, recalled, remember } from "./dom.js";
 
 export const site = await (await fetch("site.json")).json();
 
-const preferred = [recalled("language", ""), site.language, ...navigator.languages.map((tag) => tag.split("-")[0])];
+const preferred = [
+  recalled("language", ""),
+  site.language,
+  ...navigator.languages.map((tag) => tag.split("-")[0]),
+];
 /** @type {string} */
 export let language = preferred.find((code) => Object.hasOwn(site.words, code)) ?? "en";
 

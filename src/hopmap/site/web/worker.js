@@ -9,6 +9,6 @@ function report(error) {
 }
 
 startEngine((name) => fetch(runtime + name), runtime).then(({ reply }) => {
-  onmessage = ({ data }) => reply(data).then((answer) => postMessage(answer), report);
+  self.onmessage = ({ data }) => reply(data).then((answer) => postMessage(answer), report);
   postMessage({ started: true });
 }, report);
