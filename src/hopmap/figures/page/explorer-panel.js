@@ -99,7 +99,7 @@ export function unitsPart(run, actions) {
 
 /** @param {Run} run */
 export function longRunPart(run) {
-  const { states, turns, map } = run.data;
+  const { states, turns, map, levels } = run.data;
   // Where several units change at once, the map has no room for every outcome.
   const lines = turns.some(({ units }) => units.length > 1) && !run.data.isRandom ? ["probability", "visits", "next"] : ["probability", "visits"];
   const columns = states.map(({ text }) => {
@@ -109,7 +109,8 @@ export function longRunPart(run) {
     return { root, bar, diamond, numbers };
   });
   const key = element("p", { class: "key" }, ...lines.map((name) => element("span", { class: name }, run.word(name))));
-  const style = `--label: ${map.labelWidth}em; --track: ${states.length > 8 ? 2 : 4}rem`;
+  const digits = levels.flatMap(({ longRuns }) => longRuns[0].chances).reduce((most, { text }) => Math.max(most, text.length), 0);
+  const style = `--label: ${Math.max(map.labelWidth, 0.6 * digits)}em; --track: ${states.length > 8 ? 2 : 4}rem`;
   const remark = element("p", { class: "aside" });
   return {
     root: part("long-run", [element("h2", {}, run.word("longRun"))], key, element("ol", { style }, ...columns.map(({ root }) => root)), remark),

@@ -99,7 +99,7 @@ def recall(language: str, pictures: Sequence[Mapping[str, str]], start: str) -> 
         ],
         "axes": {
             "changes": axis(0, len(run.states) - 1, whole=True),
-            "energy": axis(min(energies), max(0, *energies)),
+            "energy": axis(min(energies), max([Fraction(0), *energies])),
             "overlap": axis(-1, 1),
         },
         "ending": words(run.ending),
