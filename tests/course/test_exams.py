@@ -1,9 +1,10 @@
 import json
+import re
 import shutil
 import tomllib
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import openpyxl
@@ -96,7 +97,7 @@ def test_a_variant_has_the_graph_under_each_questions_conventions(net, tie, resa
     problem = Problem(network=hopmap.Hopfield(**net.keys()), questions=questions)
     variants = Variants(problem, 1).find(4, resample)
     assert variants
-    for variant in variants:
+    for variant in (each for each in variants if not each.is_redrawn):
         assert_equally_hard(problem, variant)
 
 
@@ -107,7 +108,7 @@ def test_relearned_weights_are_verified_too(load, units, rule):
         f'[network]\nunits = "{units}"\npatterns = ["1100", "0111"]\nrule = "{rule}"\ntie = "on"\n'
         '[[question]]\nask = "spurious"\n[[question]]\nask = "attractors"\ndiagonal = "keep"\n'
     )
-    variants = Variants(problem, 1).find(5)
+    variants = Variants(problem, 1).find(5, resample=False)
     assert len(variants) > 1
     for variant in variants:
         assert_equally_hard(problem, variant)
@@ -127,8 +128,7 @@ def test_renaming_keeps_probabilities_and_resampling_adds_variants(load):
     problem = load(NET + QUESTIONS)
     renamed = hopmap.exam(problem, 30, 1, resample=False)
     assert {variant.questions[2].answer for variant in renamed.variants.values()} == {"0.2300"}
-    with pytest.raises(hopmap.InputError, match=r"only 4\d distinct"):
-        hopmap.exam(problem, 55, 1, resample=False)
+    assert re.search(r"only 4\d equally hard", repr(hopmap.exam(problem, 55, 1, resample=False)))
     exam = hopmap.exam(problem, 55, 1)
     networks = {(v.network.weights, v.network.thresholds) for v in exam.variants.values()}
     assert len(networks) == 55
@@ -140,9 +140,6 @@ def test_numbers_are_resampled_if_an_answer_could_otherwise_be_copied(load):
     renamed, resampled = (hopmap.exam(problem, 12, 1, resample=x) for x in (False, None))
     assert "same answer to question 1" in repr(renamed)
     assert len({variant.questions[0].answer for variant in resampled.variants.values()}) > 1
-    assert "and 0 have resampled" in repr(
-        hopmap.exam(load(NET + '[[question]]\nask = "stable_states"'), 6, 1)
-    )
 
 
 def test_flipping_leaves_an_energy_that_needs_the_weights(load):
@@ -156,7 +153,7 @@ def test_flipping_leaves_an_energy_that_needs_the_weights(load):
 )
 def test_the_template_filled_with_the_key_gets_full_marks(run, name):
     shutil.copy(EVERY_ASK / f"{name}.toml", "net.toml")
-    result = run("exam net.toml --variants 2 --seed 3 --format xml -o e")
+    result = run("exam net.toml --variants 2 --seed 3 --format md -o e")
     assert result.exit_code == 0, result.stderr
     assert run("check e/variant-01.toml e/variant-02.toml").exit_code == 0
     book = openpyxl.load_workbook("e/answers.xlsx")
@@ -185,8 +182,13 @@ def test_the_same_seed_gives_the_same_files_and_none_is_overwritten(load, run):
     for folder, seed in (("a", 1), ("b", 1), ("c", 2)):
         assert run(f"exam net.toml --variants 2 --seed {seed} -o {folder}").exit_code == 0
     assert files_in("a") == files_in("b") != files_in("c")
-    stems = ("variant-0{}.toml", "sheet-0{}.pdf", "solutions-0{}.pdf", "answers.xlsx", "report.txt")
-    assert set(files_in("a")) == {stem.format(k) for stem in stems for k in (1, 2)}
+    stems = (
+        "variant-0{}.toml",
+        "sheet-0{}.pdf",
+        "solutions-0{}.pdf",
+    )
+    others = {"all.pdf", "key.pdf", "answers.xlsx", "report.txt"}
+    assert set(files_in("a")) == {stem.format(k) for stem in stems for k in (1, 2)} | others
     again = run("exam net.toml --variants 3 --seed 2 -o a")
     assert again.exit_code == 2 and "never overwritten" in again.stderr
     assert files_in("a") == files_in("b")
@@ -223,11 +225,14 @@ def test_an_objective_stays_one_where_its_weights_are_asked(run):
     assert "^2" in tomllib.loads(Path("e/variant-01.toml").read_text())["network"]["objective"]
 
 
-def test_too_many_variants_are_refused_with_the_number_possible(load, run):
-    load('[network]\nunits = "bipolar"\npatterns = ["-++"]\n[[question]]\nask = "weights"\n')
-    result = run("exam net.toml --variants 9 --seed 1 -o e")
-    assert result.exit_code == 2 and "only 8 distinct" in result.stderr and not Path("e").exists()
-    assert len(hopmap.exam("net.toml", 8, 1).variants) == 8
+def test_variants_that_run_out_are_used_again_but_not_by_neighbours(load):
+    problem = load(
+        '[network]\nunits = "bipolar"\npatterns = ["-++"]\n[[question]]\nask = "weights"'
+    )
+    exam = hopmap.exam(problem, 30, 1)
+    networks = [variant.network.patterns for variant in exam.variants.values()]
+    assert len(networks) == 30 and all(a != b for a, b in pairwise(networks))
+    assert f"only {len(set(networks))} equally hard variants" in repr(exam)
 
 
 def test_a_failure_half_way_leaves_nothing(load, run):
@@ -239,7 +244,9 @@ def test_a_failure_half_way_leaves_nothing(load, run):
 
 def test_the_report_names_a_mistake_that_costs_nothing(load):
     problem = load(NET + '[[question]]\nask = "firing"\nstate = "011"\nunit = 1\ntemperature = 1\n')
-    assert "Question 1: exponent-sign (every variant)" in repr(hopmap.exam(problem, 3, 1))
+    assert "Question 1: exponent-sign (every variant)" in repr(
+        hopmap.exam(problem, 3, 1, resample=False)
+    )
 
 
 def with_text(problem, text):

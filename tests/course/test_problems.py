@@ -92,8 +92,9 @@ def test_a_written_problem_reads_back(name, tmp_path):
     (tmp_path / "copy.toml").write_text(problem_text(problem), encoding="utf-8")
     copy = hopmap.load(tmp_path / "copy.toml")
     assert (copy.title, copy.questions) == (problem.title, problem.questions)
-    assert copy.network.conventions == problem.network.conventions
-    assert keys_of(copy.network) == keys_of(problem.network)
+    for old, new in zip(problem.problems, copy.problems, strict=True):
+        assert new.network.conventions == old.network.conventions
+        assert old.network.kind == "none" or keys_of(new.network) == keys_of(old.network)
 
 
 @pytest.mark.parametrize(

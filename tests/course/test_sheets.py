@@ -201,11 +201,12 @@ def test_an_answer_that_another_question_prints_is_pointed_out(run):
     assert notices('[[question]]\nask = "stable_states"\n' + ENERGY)[0].startswith("A part")
 
 
-def test_a_sheet_with_decimal_commas_asks_for_semicolons(markdown):
-    field = '[[question]]\nask = "field"\nstate = "011"\n'
-    text = NET + field + '[[question]]\nask = "capacity"\nestimate = "0.138N"\n'
-    assert re.search(r"(?s)semicolons.*0{,}138", markdown(text, "--decimal-comma"))
-    assert "semicolons" not in markdown(text)
+def test_a_box_replaces_the_instructions_that_a_line_needs(markdown):
+    def asked(ask):
+        return markdown(f'{NET}[[question]]\n{ask}\nstate = "011"\n', "--decimal-comma")
+
+    assert not re.search("semicolons|Give each state", asked('ask = "transition"'))
+    assert "semicolons" in asked('ask = "absorption"')
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
@@ -259,7 +260,7 @@ def test_a_pdf_prints_text_as_it_is_and_has_the_same_bytes_each_time(awkward):
     awkward.save("a.pdf")
     assert Path("a.pdf").read_bytes() == hopmap.sheet("net.toml", solutions=True).render("pdf")
     text = subprocess.run(["pdftotext", "a.pdf", "-"], capture_output=True, check=True).stdout
-    assert "".join(text.decode().split()).count("".join(AWKWARD.split())) == 2
+    assert "".join(text.decode().split()).count("".join(AWKWARD.split())) == 3
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

@@ -3,14 +3,14 @@
 from os import PathLike
 from pathlib import Path
 
-from hopmap.asks.question import Problem
+from hopmap.asks.question import Problem, ProblemSet
 from hopmap.course.papers.sheets import Sheet, make_sheet
 from hopmap.course.problems import load
 from hopmap.course.variants.exams import Exam, make_exam
 from hopmap.errors import InputError, located
 from hopmap.read.numbers import read_whole
 
-Source = Problem | str | PathLike[str]
+Source = Problem | ProblemSet | str | PathLike[str]
 
 
 def sheet(
@@ -54,9 +54,9 @@ def exam(
     return make_exam(problem, count, seed, resample=resample)
 
 
-def _problem(source: object) -> Problem:
+def _problem(source: object) -> Problem | ProblemSet:
     if isinstance(source, str | PathLike):
         return load(Path(source))
-    if not isinstance(source, Problem):
+    if not isinstance(source, Problem | ProblemSet):
         raise InputError("this needs questions. Give a problem file, or what hopmap.load returns.")
     return source

@@ -66,7 +66,7 @@ def command(
       hopmap exam net.toml --variants 30 --seed 7 -o exam
     """
     require_no_exam(folder, force)
-    problem = sources.problem_from(file, conventions, encoding).written_in(language, decimal_comma)
+    problem = sources.problems_from(file, conventions, encoding).written_in(language, decimal_comma)
     with located(file):
         exam = make_exam(problem, variants, seed, resample=resample)
     exam.save(folder, format, template, force=force)

@@ -61,7 +61,7 @@ def command(
     for path in outputs:
         with located(path):
             formats[path] = read_format(path.suffix)
-    problem = sources.problem_from(file, conventions, encoding).written_in(language, decimal_comma)
+    problem = sources.problems_from(file, conventions, encoding).written_in(language, decimal_comma)
     with located(file):
         sheet = make_sheet(problem, solutions=solutions)
     contents = {path: sheet.render(format, template) for path, format in formats.items()}

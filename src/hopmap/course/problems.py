@@ -12,10 +12,11 @@ from typing import Any
 from hopmap.asks.essay import ESSAY
 from hopmap.asks.question import Problem, ProblemSet, Question, read_question
 from hopmap.errors import InputError, located
+from hopmap.figures.catalogue import VIEWS
 from hopmap.networks.build import build
 from hopmap.networks.network import Network
 from hopmap.read.files import read_data_file
-from hopmap.read.lists import plain_name, read_keys
+from hopmap.read.lists import plain_name, read_choice, read_keys
 from hopmap.read.locales import read_locale
 from hopmap.read.toml_text import parse_toml, with_decimal_points
 from hopmap.storage import read_text
@@ -250,6 +251,11 @@ def _read_questions(
     for position, table in enumerate(tables, 1):
         with located(f"question {full(str(table.get('id', position)))}"):
             question = read_question({k: resolved(v) for k, v in table.items()}, network, position)
+            if question.figure:
+                with located("figure"):
+                    read_choice(question.figure, VIEWS, "view")
+                    if network.kind == "none":
+                        raise InputError("there is no network to draw. Give the problem one.")
         yield replace(question, id=full(question.id))
 
 

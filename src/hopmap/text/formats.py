@@ -6,7 +6,7 @@ import json
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from hopmap.read.lists import read_choice
+from hopmap.errors import unknown
 from hopmap.text.document import (
     Block,
     Equations,
@@ -66,7 +66,9 @@ class Document(Displayed):
 
 def render(blocks: Sequence[Block], format: str = "text", width: int | None = None) -> str:
     """Return the blocks in a format. Text is folded to `width`, if given, and never cut."""
-    match read_choice(format, ("text", "json", "csv", "markdown", "latex", "html"), "format"):
+    if format.lower() not in (known := ("text", "json", "csv", "markdown", "latex", "html")):
+        raise unknown("format", format, known)
+    match format.lower():
         case "json":
             flat = flattened(blocks)
             return json_text([{"type": type(x).__name__.lower(), **vars(x)} for x in flat])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from hopmap.asks.blanks import Blank, chance_may_decide
 from hopmap.asks.compounds import ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
 from hopmap.asks.kinds import Kind
 from hopmap.asks.question import Evaluation
@@ -13,18 +14,13 @@ from hopmap.text.message import say, say_count, together
 from hopmap.text.style import Style
 from hopmap.text.values import Text
 
+_SEMICOLONS = say("Separate the numbers of a list with semicolons.")
+
 
 def single_kind(truth: Evaluation) -> Kind:
     """Return the kind of one outcome, whether or not chance decided among several."""
     kind = truth.kind
     return kind.item if isinstance(kind, OutcomesOf) else kind
-
-
-def chance_may_decide(truth: Evaluation) -> bool:
-    """Return whether the conventions alone leave room for several outcomes."""
-    conventions, keys = truth.network.conventions, truth.convention_keys
-    is_random = "update" in keys and conventions.update == "random"
-    return is_run(truth) and (is_random or conventions.tie == "coin")
 
 
 def is_formula(truth: Evaluation) -> bool:
@@ -58,18 +54,39 @@ def precision(truth: Evaluation) -> Text:
     )
 
 
+def common_rounding(truths: Sequence[Evaluation]) -> Text | None:
+    """Return how near a number must be, for the questions that have no precision of their own."""
+    plain = (x for x in truths if _may_be_rounded(x) and not _has_own_precision(x))
+    return next(map(precision, plain), None)
+
+
 def common_precision(truths: Sequence[Evaluation], style: Style) -> Text:
-    """Return how to write numbers, for the questions that have no precision of their own."""
-    numeric = list(filter(_may_be_rounded, truths))
-    sentences = [precision(truth) for truth in numeric if not _has_own_precision(truth)][:1]
-    if style.comma and any(not isinstance(truth.kind, Number) for truth in numeric):
-        sentences.append(say("Separate the numbers of a list with semicolons."))
-    return together(*sentences)
+    """Return how to write numbers on a line."""
+    has_lists = style.comma and any(map(_is_list_of_numbers, truths))
+    return together(common_rounding(truths), _SEMICOLONS if has_lists else None)
+
+
+def _is_list_of_numbers(truth: Evaluation) -> bool:
+    return _may_be_rounded(truth) and not isinstance(truth.kind, Number)
 
 
 def answer_form(truth: Evaluation, style: Style) -> Text:
-    """Return what the question itself does not say of its answer's form."""
-    sentences = [_form(single_kind(truth), truth, style)]
+    """Return what the question itself does not say of the form of an answer on a line."""
+    return together(_form(single_kind(truth), truth, style), _demands(truth))
+
+
+def hint(truth: Evaluation, blank: Blank, style: Style) -> Text:
+    """Return what neither the question nor the shape of its blank says of the answer's form."""
+    if blank.is_line:
+        is_list = style.comma and _is_list_of_numbers(truth)
+        return together(answer_form(truth, style), _SEMICOLONS if is_list else None)
+    if is_formula(truth) and _holds_numbers(truth.kind):
+        return answer_form(truth, style)
+    return _demands(truth)
+
+
+def _demands(truth: Evaluation) -> Text:
+    sentences = []
     if _may_stay_unset(truth):
         sentences.append(say("Write ? for a unit that gets no value."))
     if chance_may_decide(truth):

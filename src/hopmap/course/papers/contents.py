@@ -2,14 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain
 
+from hopmap.asks.blanks import Blank, Box
 from hopmap.asks.question import Evaluation
-from hopmap.figures.figure import Diagram
-from hopmap.text.document import Block
+from hopmap.asks.scalars import NUMBER
+from hopmap.course.papers.boxes import Boxes, printed
+from hopmap.figures.figure import Figure
+from hopmap.text.document import Block, Paragraph, texts_of
+from hopmap.text.formula import decimal
+from hopmap.text.message import say, say_as
 from hopmap.text.printers import plain
 from hopmap.text.style import Style
 from hopmap.text.tree import Node
 from hopmap.text.values import styled
+
+_LONGEST_BESIDE = 160
 
 
 class Words(str):
@@ -29,61 +38,109 @@ class Words(str):
 class Item:
     """A question. On a student's sheet `working`, `answer` and `note` are empty.
 
-    `terms` are definitions that no earlier question gave. `conventions` hold for this one alone.
-    If the working `marks_answer`, the `answer` need not be printed again.
+    Attributes
+    ----------
+    label
+        ``a)`` in one of several problems, and otherwise the `id`.
+    terms, conventions
+        Definitions that no earlier question gave, and conventions that hold for this one alone.
+    form, boxes, hint
+        How to write the answer on a line; or the boxes for it, with what they leave to be said.
+    figures, exercises
+        What it shows, and what the students' sheet shows in their place.
+    marks_answer
+        Whether the working shows the answer, which then need not be printed again.
+    band
+        In the marker's key, how many rows of the table belong to one variant.
     """
 
     id: str
+    label: str
     points: Words
     text: Sequence[Block]
     terms: Words
     conventions: Words
     form: Words
+    hint: Words
+    boxes: Sequence[Boxes]
+    figures: Sequence[Figure] = ()
+    exercises: Sequence[Figure] = ()
     working: Sequence[Block] = ()
     answer: Sequence[Block] = ()
     marks_answer: bool = False
     note: str = ""
+    band: int = 0
 
+    def unsolved(self) -> "Item":
+        return replace(
+            self, figures=self.exercises, working=(), answer=(), marks_answer=False, note=""
+        )
 
-def _unsolved(item: Item) -> Item:
-    return Item(item.id, item.points, item.text, item.terms, item.conventions, item.form)
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it can stand beside another question."""
+        is_short = sum(len(plain(text)) for text in texts_of(self.text)) <= _LONGEST_BESIDE
+        is_plain = not self.figures and all(isinstance(x, Paragraph) for x in self.text)
+        return is_short and is_plain and all(each.is_narrow for each in self.boxes)
 
 
 @dataclass(frozen=True)
 class Section:
-    """One network with its questions.
+    """One problem: a network with its questions. Only one of several has an `id` and a `heading`.
 
     `wiring` goes with the network, and fits beside it if that `is_narrow`. `rules` are the
     conventions, in short paragraphs. `precision` says how near an answer must be, unless its
-    question says otherwise. `figures` close the solutions.
+    question says otherwise, and `rounding` is the part of that which holds in boxes too.
+    `figures` close the solutions.
     """
 
+    id: str
+    title: Words
+    heading: Words
+    variant: str
+    points: Words
     network: Sequence[Block]
     is_narrow: bool
-    wiring: Sequence[Diagram]
+    wiring: Sequence[Figure]
     rules: Sequence[Words]
     precision: Words
+    rounding: Words
     questions: Sequence[Item]
-    figures: Sequence[Diagram]
+    figures: Sequence[Figure]
     truths: Sequence[Evaluation]
+
+    def unsolved(self) -> "Section":
+        return replace(self, questions=[item.unsolved() for item in self.questions], figures=())
+
+    @property
+    def rows(self) -> list[list[Item]]:
+        """The questions, with two narrow ones side by side."""
+        rows: list[list[Item]] = []
+        for item in self.questions:
+            if rows and len(rows[-1]) == 1 and rows[-1][0].is_narrow and item.is_narrow:
+                rows[-1].append(item)
+            else:
+                rows.append([item])
+        return rows
 
 
 @dataclass(frozen=True, repr=False)
 class Paper:
-    """A sheet or, with `solutions`, the worked one."""
+    """A sheet or, with `solutions`, the worked one, whose `subtitle` says so."""
 
     title: Words
     solutions: bool
     sections: Sequence[Section]
     style: Style
+    course: Words
+    instructions: Sequence[Words]
+    variant: Words
+    subtitle: Words
 
     def for_students(self) -> "Paper":
         """Return the sheet that these are the solutions of."""
-        sections = [
-            replace(each, questions=list(map(_unsolved, each.questions)), figures=())
-            for each in self.sections
-        ]
-        return Paper(self.title, False, sections, self.style)
+        sections, subtitle = [each.unsolved() for each in self.sections], Words.of("", self.style)
+        return replace(self, solutions=False, sections=sections, subtitle=subtitle)
 
     @property
     def questions(self) -> list[Item]:
@@ -94,5 +151,19 @@ class Paper:
         return [truth for section in self.sections for truth in section.truths]
 
     @property
-    def figures(self) -> list[Diagram]:
+    def figures(self) -> list[Figure]:
         return [figure for section in self.sections for figure in section.figures]
+
+    @property
+    def points_table(self) -> list[Boxes]:
+        """The most points of each problem, or of each question, with boxes for the marker."""
+        parts = {x.id: [truth.question.points for truth in x.truths] for x in self.sections}
+        if is_single := "" in parts:
+            parts = {truth.question.id: [truth.question.points] for truth in self.truths}
+        if not self.questions[0].points:
+            return []
+        most = [decimal(sum(x, Fraction(0))) for x in [*parts.values(), chain(*parts.values())]]
+        boxes = [Box("unit", NUMBER, None)] * len(most)
+        columns = [say("Question") if is_single else say("Problem"), *parts, say("Total")]
+        rows = [[say("Maximum"), *most], [say_as("points", "Earned"), *boxes]]
+        return printed(Blank(rows, "".join, columns), self.style)

@@ -108,7 +108,7 @@ def _without_weights(
     if not any("patterns" in truth.ask.parameters for truth in truths):
         return Givens(replace(network, recipe=None), blocks, False)
     template = template_of(network)
-    if network.symbols or network.size <= _LARGEST_BESIDE:
+    if network.symbols:
         return Givens(template, [*blocks, *_parameters(template)], False)
     unknown = say(
         "The weights $w_(ij) = w_(ji)$ and thresholds $θ_i$ are unknown, and $w_(ii) = 0$."
@@ -235,12 +235,11 @@ def _runs(truth: Evaluation) -> bool:
 
 
 def _pairs(network: Bam) -> Iterator[Block]:
-    heads, rows = [math("x"), math("y")], [list[object](pair) for pair in network.pairs]
     if network.multiplicity:
-        heads.append(math("q"))
-        rows = [[*row, count] for row, count in zip(rows, network.multiplicity, strict=True)]
-    if rows:
-        yield Table(heads, rows, say("Stored pairs"), keys=2)
+        rows = [[*pair, q] for pair, q in zip(network.pairs, network.multiplicity, strict=True)]
+        yield Table([math("x"), math("y"), math("q")], rows, say("Stored pairs"), keys=2)
+    elif network.pairs:
+        yield Paragraph(say("The stored pairs $(x, y)$ are {pairs}.", pairs=listed(network.pairs)))
 
 
 def _pair_rule(network: Bam) -> Text:

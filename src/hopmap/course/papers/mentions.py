@@ -4,13 +4,12 @@ import re
 from typing import Any
 
 from hopmap.asks.question import Evaluation
+from hopmap.course.papers.lexicon import AND, NUMBER, UNIT, any_of
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.read.states import read_state
 
 PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)(?: ([^{}]+))?\}")
-UNIT_WORD = r"(?:unit|neuron|neurón|node|jednot|uz[el]|einheit|нейрон|элемент|узел|вуз)\w*"
-BEFORE_TEMPERATURE = r"(?:\bT ?= ?|(?i:temperat|teplot|температур)\w* )"
 
 _ENTRY = r"[-−+]?\d+(?:\.\d+)?|[?*]"
 _VECTOR = rf"[(\[] *(?:{_ENTRY})(?:[,; ] *(?:{_ENTRY}))+ *[)\]]"
@@ -34,13 +33,13 @@ def with_placeholders(truth: Evaluation) -> str:
     rules += [(STATE_TEXT.pattern, lambda found: _state(found[0], truth))]
     if (unit := truth.arguments.get("unit")) is not None:
         name = "".join(f"|(?-i:{re.escape(x)})" for x in network.names[unit : unit + 1])
-        alone = r"\b(?![.,]\d| *(?:,|and|a|und|и) *\d)"
+        alone = rf"\b(?![.,]\d| *(?:,|{any_of(AND)}) *\d)"
         rules += [
             (
-                rf"\b({UNIT_WORD}\s+(?:(?:č\.|číslo|no\.|number) ?)?)(?:{unit + 1}{name}){alone}",
+                rf"\b({any_of(UNIT)}\s+(?:{any_of(NUMBER)} ?)?)(?:{unit + 1}{name}){alone}",
                 r"\1{unit}",
             ),
-            (rf"(?<![\w.,]){unit + 1}(\. +{UNIT_WORD})", r"{unit}\1"),
+            (rf"(?<![\w.,]){unit + 1}(\. +{any_of(UNIT)})", r"{unit}\1"),
         ]
     parts = re.split(r"(\{[^\W\d]\w*(?: [^{}]+)?\})", truth.question.text)
     for pattern, replacement in rules:

@@ -13,11 +13,12 @@ from html import escape
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from hopmap.asks.blanks import chance_may_decide
 from hopmap.asks.compounds import Attractor, ListOf, MatrixKind, SetOf, TableOf
 from hopmap.asks.distributions import Outcomes
 from hopmap.asks.question import Evaluation
 from hopmap.asks.scalars import STATE, Boolean, Count, Number, StateKind
-from hopmap.course.papers.answer_forms import chance_may_decide, is_formula, precision, single_kind
+from hopmap.course.papers.answer_forms import is_formula, precision, single_kind
 from hopmap.course.papers.contents import Item, Paper, Section
 from hopmap.course.papers.wording import decimals_of, named_questions, terms_of
 from hopmap.exact.digits import decimal_places

@@ -7,7 +7,13 @@ from hopmap.asks.distributions import Outcomes
 from hopmap.asks.question import Evaluation
 from hopmap.asks.traits import Quantity
 from hopmap.course.papers.givens import Givens
-from hopmap.course.papers.mentions import BEFORE_TEMPERATURE
+from hopmap.course.papers.lexicon import (
+    ASYNCHRONOUS,
+    SEQUENTIAL,
+    SYNCHRONOUS,
+    any_of,
+    before_temperature,
+)
 from hopmap.course.papers.wording import hidden_arguments, named_questions
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
@@ -16,12 +22,8 @@ from hopmap.marking.verdicts import Judge, Verdict
 from hopmap.read.numbers import plain_number
 from hopmap.text.formula import decimal
 
-_TEMPERATURE = re.compile(BEFORE_TEMPERATURE + r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])")
-_UPDATE = re.compile(
-    r"\b(?:(?P<synchronous>s[yi]nchron|синхрон)|(?P<one_by_one>as[yi]nchron|асинхрон)"
-    r"|(?P<sequential>sequen[tz]i|sekvenčn|последовательно\b|послідовн))\w*",
-    re.IGNORECASE,
-)
+_NUMBER = r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])"
+_UPDATES = {"synchronous": SYNCHRONOUS, "one_by_one": ASYNCHRONOUS, "sequential": SEQUENTIAL}
 
 
 def notices(truths: Sequence[Evaluation], stated: Givens, for_students: bool) -> Iterator[str]:
@@ -37,7 +39,7 @@ def notices(truths: Sequence[Evaluation], stated: Givens, for_students: bool) ->
 
 def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
     for truth in truths:
-        if (answer := truth.question.answer) is None:
+        if (answer := truth.question.answer) is None or truth.question.is_essay:
             continue
         if Judge(truth).compare(Answer(truth, answer)).verdict is Verdict.WRONG:
             yield (
@@ -62,7 +64,7 @@ def _is_solved(truth: Evaluation, stated: Givens) -> bool:
 
 def _contradictions(truths: Sequence[Evaluation]) -> Iterator[str]:
     """Yield a notice where a lecturer's text names a temperature or an update, and not its own."""
-    for truth in truths:
+    for truth in (each for each in truths if each.question.text):
         for said, key, value in (*_other_temperature(truth), *_other_update(truth)):
             yield (
                 f"Question {truth.question.id}: the text says '{said}', but the answer is worked "
@@ -73,17 +75,19 @@ def _contradictions(truths: Sequence[Evaluation]) -> Iterator[str]:
 def _other_temperature(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
     if "temperature" not in truth.ask.parameters or "schedule" in truth.arguments:
         return
-    true = truth.arguments.get("temperature", truth.ask.parameters["temperature"].default)
-    found = list(_TEMPERATURE.finditer(truth.question.text))
+    if truth.arguments.get("temperature", truth.ask.parameters["temperature"].default) is None:
+        return
+    found = list(re.finditer(before_temperature() + _NUMBER, truth.question.text))
     numbers = (plain_number(each[1]) for each in found)
-    if found and true is not None and not any(x and x.value == true for x in numbers):
-        yield found[0][0], "temperature", str(decimal(true))
+    if found and not any(x and x.value in truth.temperatures for x in numbers):
+        yield found[0][0], "temperature", ", ".join(str(decimal(x)) for x in truth.temperatures)
 
 
 def _other_update(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
     true = truth.network.conventions.update
     fitting = {true, "one_by_one"} if true != "synchronous" else {true}
-    found = list(_UPDATE.finditer(truth.question.text))
+    pattern = "|".join(rf"\b(?P<{name}>{any_of(words)})\b" for name, words in _UPDATES.items())
+    found = list(re.finditer(pattern, truth.question.text))
     if found and "update" in truth.convention_keys and not fitting & {x.lastgroup for x in found}:
         yield found[0][0], "update", true
 

@@ -1,27 +1,32 @@
 """From a problem to its sheet, or to its worked solutions."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from hopmap.asks.question import Evaluation, Problem, evaluate
-from hopmap.asks.traits import Trait
-from hopmap.course.papers.answer_forms import answer_form, common_precision
+from hopmap.asks.blanks import blank_of
+from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate, written
+from hopmap.course.papers.answer_forms import answer_form, common_precision, common_rounding, hint
+from hopmap.course.papers.boxes import printed
 from hopmap.course.papers.contents import Item, Paper, Section, Words
+from hopmap.course.papers.drawings import Drawings
 from hopmap.course.papers.givens import Givens, givens, own_rules, pictures, rule_sentences
 from hopmap.course.papers.proofreading import notices
 from hopmap.course.papers.typesetting import typeset
-from hopmap.course.papers.wording import hidden_arguments, on_paper, question_paragraphs, terms_of
-from hopmap.errors import HopmapError, InputError, located
+from hopmap.course.papers.wording import (
+    hidden_arguments,
+    on_paper,
+    own_paragraphs,
+    question_paragraphs,
+    terms_of,
+)
+from hopmap.errors import InputError, located
 from hopmap.exact.states import State
-from hopmap.figures import graphviz
-from hopmap.figures.figure import Diagram
-from hopmap.figures.views import draw
-from hopmap.networks.network import Network
 from hopmap.progress import progress
 from hopmap.storage import write_files
 from hopmap.text.document import (
@@ -43,8 +48,6 @@ from hopmap.text.style import Style
 from hopmap.text.tree import Node, holds_answer, is_tall
 from hopmap.text.values import Text, styled
 
-_LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
-_MOST_MAPS = {"map": 3, "cube": 1}
 _ROOM_BESIDE_A_FIGURE = 54
 
 
@@ -88,36 +91,61 @@ def answered(problem: Problem, *, explain: bool = False) -> list[Evaluation]:
     return truths
 
 
-def make_sheet(
-    problem: Problem,
-    *,
-    solutions: bool = False,
-    view: str = "map",
-) -> Sheet:
-    """Return the students' sheet for a problem or, with `solutions`, the worked one.
+def make_sheet(source: Problem | ProblemSet, *, solutions: bool = False) -> Sheet:
+    """Return the students' sheet for a file's problems or, with `solutions`, the worked one."""
+    sections, told = [], list[str]()
+    for problem in source.problems:
+        section, own = make_section(problem, solutions=solutions)
+        sections.append(section)
+        told += own
+    paper = vars(assembled(source, sections, solutions))
+    return Sheet(**paper, notices=list(dict.fromkeys(told)), inputs=source.inputs)
 
-    Solutions end with the transitions of a small network, drawn in this `view`.
+
+def assembled(source: Problem | ProblemSet, sections: Sequence[Section], solutions: bool) -> Paper:
+    """Return the sections under the heading of their file."""
+    style = source.problems[0].network.style(locale=source.locale)
+    lines = filter(None, map(str.strip, source.instructions.splitlines()))
+    return Paper(
+        title=Words.of(source.title or say("Problem sheet"), style),
+        solutions=solutions,
+        sections=sections,
+        style=style,
+        course=Words.of(source.course, style),
+        instructions=[Words.of(line, style) for line in lines],
+        variant=Words.of(source.variant, style),
+        subtitle=Words.of(say("Worked solutions") if solutions else None, style),
+    )
+
+
+def make_section(
+    problem: Problem, *, solutions: bool = False, view: str = "map"
+) -> tuple[Section, list[str]]:
+    """Return a problem's part of a sheet, and the notices for its lecturer.
+
+    The solutions of a file with one small network end with its transitions, in this `view`.
     """
     network, style = problem.network, problem.network.style(locale=problem.locale)
-    truths = list(map(on_paper, answered(problem, explain=solutions)))
-    stated, drawings = givens(network, truths, style), _Drawings(problem)
+    with (
+        located(f"problem {problem.id}") if not problem.questions and problem.id else nullcontext()
+    ):
+        truths = list(map(on_paper, answered(problem, explain=solutions)))
+    computed = [truth for truth in truths if not truth.question.is_essay] or truths
+    stated, drawings = givens(network, computed, style), Drawings(problem.locale)
     section = _section(problem, truths, stated, style)
-    if stated.shows_weights:
-        section = replace(section, wiring=drawings.of(network, "network"))
+    items = map(drawings.shown_with, section.questions, truths)
+    section = replace(section, questions=list(items))
+    views = {question.figure for question in problem.questions}
+    if stated.shows_weights and "network" not in views:
+        section = replace(section, wiring=drawings.if_small(network, "network"))
     if solutions:
-        is_asked = not stated.shows_weights and stated.network.recipe
-        figures = drawings.of(network, "network") if is_asked else []
-        for each, temperature in _wanted_maps(truths)[: _MOST_MAPS[view]]:
-            figures += drawings.of(each, view, temperature=temperature)
-        section = replace(section, questions=list(_solved(section, style)), figures=figures)
-    return Sheet(
-        title=Words.of(problem.title or say("Problem sheet"), style),
-        solutions=solutions,
-        sections=[section],
-        style=style,
-        notices=[*notices(truths, stated, for_students=not solutions), *drawings.notices],
-        inputs=problem.inputs,
-    )
+        section = replace(section, questions=list(_solved(section, style)))
+        if not (problem.id or any(views)):
+            is_asked = not stated.shows_weights and stated.network.recipe
+            wiring = drawings.if_small(network, "network") if is_asked else []
+            section = replace(section, figures=[*wiring, *drawings.maps(truths, view)])
+    told = [*notices(computed, stated, for_students=not solutions), *drawings.notices]
+    return section if solutions else section.unsolved(), told
 
 
 def _section(
@@ -125,32 +153,52 @@ def _section(
 ) -> Section:
     items, rules = [], _paragraphs(rule_sentences(stated.network, truths), style)
     defined = list(rules)
-    shows_points = any(question.points != 1 for question in problem.questions)
+    shows_points = bool(problem.id) or any(question.points != 1 for question in problem.questions)
     for index, truth in enumerate(truths):
-        with located(f"question {truth.question.id}"):
+        question, blank = truth.question, blank_of(truth)
+        with located(f"question {question.id}"):
             text = styled_blocks(_question(truth, truths[:index]), style)
         terms = Words.of(terms_of(stated.posed(truth)), style)
         item = Item(
-            id=truth.question.id,
-            points=Words.of(_points(truth.question.points) if shows_points else None, style),
+            id=question.id,
+            label=f"{problem.letter(question)})" if problem.id else question.id,
+            points=Words.of(_points(question.points) if shows_points else None, style),
             text=text,
             terms=Words.of(None, style) if any(terms in x for x in defined) else terms,
             conventions=Words.of(own_rules(stated.posed(truth), problem.network), style),
             form=Words.of(answer_form(truth, style), style),
+            hint=Words.of(hint(truth, blank, style), style),
+            boxes=[] if question.blank and question.is_essay else printed(blank, style),
         )
         items.append(item)
         defined.append(terms)
-    network = styled_blocks(stated.blocks, style)
+    with located(f"problem {problem.id}: text"):
+        opening = map(Paragraph, own_paragraphs(problem.text, truths[0]))
+    network = styled_blocks([*opening, *_run_on(stated.blocks)], style)
+    total = sum((question.points for question in problem.questions), Fraction(0))
+    heading = together(say("Problem {id}.", id=problem.id), problem.title) if problem.id else None
     return Section(
+        id=problem.id,
+        title=Words.of(problem.title, style),
+        heading=Words.of(heading, style),
+        variant=problem.variant,
+        points=Words.of(_points(total) if shows_points else None, style),
         network=network,
         is_narrow=all(natural_width(block) <= _ROOM_BESIDE_A_FIGURE for block in network),
         wiring=(),
         rules=rules,
         precision=Words.of(common_precision(truths, style), style),
+        rounding=Words.of(common_rounding(truths), style),
         questions=items,
         figures=(),
         truths=truths,
     )
+
+
+def _run_on(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield blocks with neighbouring paragraphs as one."""
+    for are_paragraphs, group in groupby(blocks, lambda block: isinstance(block, Paragraph)):
+        yield from [Paragraph(together(*texts_of(group)))] if are_paragraphs else group
 
 
 def _paragraphs(sentences: Iterable[Text], style: Style) -> list[Words]:
@@ -191,11 +239,12 @@ def _solved(section: Section, style: Style) -> Iterator[Item]:
         told = " ".join([told, *map(plain, texts_of(working))])
         remark = Words.of(truth.remark, own)
         is_new = remark not in " ".join([told, *map(plain, texts_of(item.text))])
+        is_unanswered = truth.question.is_essay and not truth.question.answer
         yield replace(
             item,
             working=working,
             answer=styled_blocks(_answer(truth, own), own),
-            marks_answer=any(map(holds_answer, texts_of(working))),
+            marks_answer=is_unanswered or any(map(holds_answer, texts_of(working))),
             note=Words.of(together(remark.tree if is_new else None, truth.question.note), own),
         )
 
@@ -218,6 +267,10 @@ def _repeats(block: Block, known: str) -> bool:
 
 
 def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:
+    if truth.question.is_essay:
+        paragraphs = re.split(r"\n\s*\n", written(truth.question.answer or ""))
+        yield from (Paragraph(" ".join(each.split())) for each in paragraphs if each.strip())
+        return
     if isinstance(truth.value, bool):
         word = say_as("answer", "yes") if truth.value else say_as("answer", "no")
         yield Paragraph(answer(word))
@@ -233,40 +286,3 @@ def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:
                 yield replace(block, rows=[[*x[:shown], *map(answer, x[shown:])] for x in rows])
             case _:
                 yield block
-
-
-def _wanted_maps(truths: Sequence[Evaluation]) -> list[tuple[Network, Fraction]]:
-    """Return each temperature and set of conventions that questions on the dynamics are about."""
-    maps = {}
-    for truth in truths:
-        temperature = truth.arguments.get("temperature", Fraction(0))
-        is_dynamic = {"tie", "firing"} & set(truth.convention_keys)
-        rests_on_weights = Trait.WITHOUT_WEIGHTS not in truth.ask.traits
-        if is_dynamic and rests_on_weights and isinstance(temperature, Fraction):
-            key = temperature, replace(truth.network.conventions, stated=frozenset())
-            maps[key] = truth.network, temperature
-    return list(maps.values())
-
-
-class _Drawings:
-    """Draws a problem's figures where they are small enough."""
-
-    def __init__(self, problem: Problem) -> None:
-        self._locale = problem.locale
-        self.notices: set[str] = set()
-
-    def of(self, network: Network, view: str, **options: Any) -> list[Diagram]:
-        if getattr(network, "size", 0) > _LARGEST_DRAWN[view] or network.symbols:
-            return []
-        try:
-            figure = draw(
-                Problem(network=network, locale=self._locale), view, footer=False, **options
-            )
-            graphviz.require()
-        except graphviz.NoGraphvizError as error:
-            self.notices.add(f"The sheet has no figures. {error}")
-            return []
-        except HopmapError:  # The view does not suit this network.
-            return []
-        assert isinstance(figure, Diagram)
-        return [figure]

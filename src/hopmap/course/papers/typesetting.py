@@ -4,19 +4,20 @@ import re
 import traceback
 from base64 import b64encode
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from hopmap.course.papers.contents import Paper, Words
+from hopmap.course.papers.boxes import Boxes, html_boxes, latex_boxes, markdown_boxes, typst_boxes
+from hopmap.course.papers.contents import Item, Paper, Section, Words
 from hopmap.course.papers.moodle import moodle_xml
 from hopmap.errors import InputError, located
-from hopmap.figures.figure import Diagram
+from hopmap.figures.figure import Diagram, Figure
 from hopmap.figures.fonts import font_folder, has_glyphs
 from hopmap.storage import read_text
 from hopmap.text import printers
-from hopmap.text.document import Block
+from hopmap.text.document import Block, Heading, Paragraph
 from hopmap.text.escaping import typst_string
 from hopmap.text.message import Message, say, together
 from hopmap.text.style import listed
@@ -26,10 +27,13 @@ from hopmap.text.web import html_blocks, markdown_blocks, stylesheet
 
 _LATEX_START = r"\begin{document}"
 TEMPLATE_WORDS = (
-    say("Worked solutions"),
     say("Question {id}"),
     say("Answer"),
     say("Figures"),
+    say("Variant"),
+    say("Name"),
+    say("Date"),
+    say("Continued on the next page."),
 )
 """What the built-in templates pass to ``say``. They stand here so that they get translated."""
 
@@ -40,20 +44,23 @@ class Verbatim(str):
 
 @dataclass(frozen=True)
 class Markup:
-    """How a format writes text, blocks and a figure. `suffix` is that of its template."""
+    """How a format writes text, blocks, a figure and boxes. `suffix` is that of its template."""
 
     suffix: str
     text: Callable[[Node], str]
     blocks: Callable[[Sequence[Block]], str]
-    figure: Callable[[Diagram], str]
+    figure: Callable[[Figure], str]
+    boxes: Callable[[Boxes], str]
 
     def written(self, value: object) -> str:
         if isinstance(value, Verbatim):
             return value
         if isinstance(value, Words):
             return self.text(value.tree)
-        if isinstance(value, Diagram):
+        if isinstance(value, Figure):
             return self.figure(value)
+        if isinstance(value, list) and value and isinstance(value[0], Boxes):
+            return "\n\n".join(map(self.boxes, value))
         if isinstance(value, Block):
             value = [value]
         if isinstance(value, list | tuple) and all(isinstance(item, Block) for item in value):
@@ -61,19 +68,29 @@ class Markup:
         return self.text(str(value))
 
 
-def _address(figure: Diagram) -> str:
+def _address(figure: Figure) -> str:
     return f"data:image/svg+xml;base64,{b64encode(figure.render('svg')).decode()}"
 
 
-def _typst_figure(figure: Diagram) -> str:
-    return f"bytes({typst_string(figure.svg(embed_font=False))})"
+def _typst_figure(figure: Figure) -> str:
+    svg = figure.svg(embed_font=False) if isinstance(figure, Diagram) else figure.render().decode()
+    return f"bytes({typst_string(svg)})"
+
+
+def _tikz(figure: Figure) -> str:
+    if not isinstance(figure, Diagram):
+        raise InputError(
+            "a question's figure is a chart, which LaTeX cannot draw. Save the sheet as .pdf, or "
+            "include a file from 'hopmap draw' yourself."
+        )
+    return figure.tikz()
 
 
 MARKUPS = {
-    "pdf": Markup("typ", printers.typst, typst_blocks, _typst_figure),
-    "tex": Markup("tex", printers.latex, latex_blocks, lambda figure: figure.tikz()),
-    "md": Markup("md", printers.markdown, markdown_blocks, _address),
-    "html": Markup("html", printers.html, html_blocks, _address),
+    "pdf": Markup("typ", printers.typst, typst_blocks, _typst_figure, typst_boxes),
+    "tex": Markup("tex", printers.latex, latex_blocks, _tikz, latex_boxes),
+    "md": Markup("md", printers.markdown, markdown_blocks, _address, markdown_boxes),
+    "html": Markup("html", printers.html, html_blocks, _address, html_boxes),
 }
 FORMATS = (*MARKUPS, "xml")
 
@@ -135,22 +152,46 @@ def _template(source: str, format: str) -> Any:
     return environment.from_string(source)
 
 
+def _as_one_problem(sheet: Paper) -> dict[str, object]:
+    """Return the names for a template that knows of one network, and no boxes.
+
+    Each of several problems then opens the text of its first question.
+    """
+
+    def rules_of(section: Section) -> list[Words]:
+        return [*section.rules, *filter(None, [] if sheet.solutions else [section.precision])]
+
+    def questions_of(section: Section) -> list[Item]:
+        first, *others = section.questions
+        rules = (Paragraph(rule.tree) for rule in rules_of(section))
+        text = [Heading(section.heading.tree), *section.network, *rules, *first.text]
+        return [replace(first, text=text) if section.id else first, *others]
+
+    section = sheet.sections[0]
+    rules = [] if section.id else rules_of(section)
+    return {
+        "network": () if section.id else section.network,
+        "is_narrow": section.is_narrow,
+        "wiring": () if section.id else section.wiring,
+        "conventions": Words.of(together(*(rule.tree for rule in rules)), sheet.style),
+        "rules": rules,
+        "questions": [item for each in sheet.sections for item in questions_of(each)],
+        "figures": [*(x for item in sheet.questions for x in item.figures), *sheet.figures],
+    }
+
+
 def _names(sheet: Paper) -> dict[str, object]:
     """Return what a template can use."""
-    (section,), style = sheet.sections, sheet.style
-    rules = list(section.rules)
-    if section.precision and not sheet.solutions:
-        rules.append(section.precision)
-    return {
+    style, roundings = sheet.style, (section.rounding for section in sheet.sections)
+    return _as_one_problem(sheet) | {
         "title": sheet.title,
+        "subtitle": sheet.subtitle,
+        "course": sheet.course,
+        "variant": sheet.variant,
+        "instructions": [*sheet.instructions, *dict.fromkeys(filter(None, roundings))],
+        "points_table": sheet.points_table,
         "solutions": sheet.solutions,
-        "network": section.network,
-        "is_narrow": section.is_narrow,
-        "wiring": section.wiring,
-        "conventions": Words.of(together(*(rule.tree for rule in rules)), style),
-        "rules": rules,
-        "questions": section.questions,
-        "figures": section.figures,
+        "problems": sheet.sections,
         "language": Verbatim(style.locale.language),
         "stylesheet": Verbatim(stylesheet()),
         "typst_string": lambda text: Verbatim(typst_string(str(text))),

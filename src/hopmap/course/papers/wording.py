@@ -9,7 +9,8 @@ from typing import Any
 from hopmap.asks.arguments import PROBE, UNIT, Argument
 from hopmap.asks.question import Evaluation
 from hopmap.asks.traits import Trait
-from hopmap.course.papers.mentions import BEFORE_TEMPERATURE, PLACEHOLDER, named_arguments
+from hopmap.course.papers.lexicon import QUESTION, any_of, before_temperature
+from hopmap.course.papers.mentions import PLACEHOLDER, named_arguments
 from hopmap.discrete.bam.network import Pair
 from hopmap.discrete.temperature.sampling import seeded
 from hopmap.errors import InputError, located
@@ -21,7 +22,6 @@ from hopmap.text.values import Text, as_text
 
 DEFAULT_DECIMALS = 2
 
-_QUESTION_WORD = r"(?:question|problem|part|otáz|úlo|příklad|aufgabe|frage|задач|вопрос|питан)\w* "
 _FEWEST_RANDOM_DECIMALS, _DECIMALS_OF_A_FLOAT = 4, 53
 _NAMING = {"state": PROBE, "unit": UNIT}
 _GIVEN = {
@@ -92,14 +92,19 @@ def question_paragraphs(truth: Evaluation, earlier: Sequence[Evaluation] = ()) -
     if not truth.question.text:
         return [together(truth.wording)]
     with located("text"):
-        parts = re.split(r"\n\s*\n", truth.question.text.strip())
-        paragraphs = [filled_text(" ".join(part.split()), truth) for part in parts]
+        paragraphs = own_paragraphs(truth.question.text, truth)
     unnamed = unnamed_arguments(truth)
     if unnamed.keys() - _GIVEN.keys() and not hidden_arguments(truth, earlier):
         return [*paragraphs, together(truth.wording)]
     if unnamed:
         paragraphs.append(together(*_given(truth, unnamed, earlier)))
     return paragraphs
+
+
+def own_paragraphs(text: str, truth: Evaluation) -> list[Text]:
+    """Return a lecturer's text, in which a blank line starts a paragraph."""
+    parts = re.split(r"\n\s*\n", text.strip())
+    return [filled_text(" ".join(part.split()), truth) for part in parts if part]
 
 
 def _given(
@@ -119,11 +124,11 @@ def unnamed_arguments(truth: Evaluation) -> dict[str, object]:
 
     def is_written(name: str, shown: object) -> bool:
         text = re.escape(as_text(shown)).replace(r"\.", "[.,]")
-        before = BEFORE_TEMPERATURE if name == "temperature" else r"(?<![-+\w])(?<!\d[.,])"
+        before = before_temperature() if name == "temperature" else r"(?<![-+\w])(?<!\d[.,])"
         pattern = rf"{before}{text}(?![-+\w]|[.,]\d)"
         return name != "unit" and bool(re.search(pattern, truth.question.text))
 
-    if not truth.question.text:
+    if not truth.question.text or truth.question.is_essay:
         return {}
     unnamed = truth.arguments.keys() - named_arguments(truth)
     return {k: x for k, x in _shown(truth).items() if k in unnamed and not is_written(k, x)}
@@ -148,7 +153,9 @@ def hidden_arguments(truth: Evaluation, earlier: Sequence[Evaluation]) -> set[st
 def refers_back(truth: Evaluation, earlier: Sequence[Evaluation]) -> bool:
     """Return whether the sheet or the lecturer's text sends the student to an earlier run."""
     ids = (each.question.id for each in earlier if is_run(each) and truth.question.text)
-    names = (rf"\b{_QUESTION_WORD * id.isdigit()}{re.escape(id)}\b" for id in ids)
+    names = (
+        rf"\b{any_of(QUESTION)} {id}\b" if id.isdigit() else rf"\b{re.escape(id)}\b" for id in ids
+    )
     is_named = any(re.search(name, truth.question.text, re.IGNORECASE) for name in names)
     return is_named or bool(hidden_arguments(truth, earlier))
 

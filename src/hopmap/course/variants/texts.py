@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from hopmap.asks.question import Evaluation, evaluate
+from hopmap.course.papers import lexicon
+from hopmap.course.papers.lexicon import any_of
 from hopmap.course.papers.mentions import (
     PLACEHOLDER,
     STATE_TEXT,
-    UNIT_WORD,
     named_arguments,
     states_in,
     with_placeholders,
@@ -23,28 +24,6 @@ from hopmap.text.values import as_text
 RENAMED = ("state", "to", "given", "x", "y", "start", "unit", "patterns", "unstable")
 """The arguments that differ between variants."""
 
-_ORDINAL = (
-    r"(?:\d+(?:\.|st|nd|rd|th)|first|second|third|fourth|fifth|last|(?:prvn|druh|třet|čtvrt|pát"
-    r"|posledn|erst|zweit|dritt|letzt|prv|tret|štvrt|piat"
-    r"|перв|втор|трет|последн|перш|друг|четверт|останн)\w+)"
-)
-_NUMBERED = re.compile(
-    rf"\b{UNIT_WORD}\s+(?:č\. ?)?\d+|\b{_ORDINAL} +(?:\w+ +)??{UNIT_WORD}"
-    r"|\b(?-i:[WwVhsxyatbuθϑξ])_?\{?[\d₀-₉]+|\b\d+(?:, *\d+){2,}\b",
-    re.IGNORECASE,
-)
-_STATE_IN_WORDS = re.compile(
-    r"\b(?:all|every|both|only|no|none|všechn\w+|oba|pouze|jen|žádn\w+|všetk\w+|iba|len"
-    r"|žiadn\w+|alle|nur|все|только|[ув]сі|лише|тільки|жод\w+)\b"
-    r"[^.?!]{0,30}?\b(?:on|off|zeros?|ones|(?:in|ne)?a[ck]tiv\w*|[zv][ay]pnut\w+"
-    r"|вы?ключ\w+|[ув]вімкн\w+|вимкн\w+|(?:не)?активн\w+)\b"
-    r"|\b(?:zero|nulov\w+|нул(?:е|ьо)в\w+) (?:state|vector|stav|vektor|состоян|стан)\w*",
-    re.IGNORECASE,
-)
-_ORDER_IN_WORDS = re.compile(
-    r"\b(?:(?:as|des)cending|(?:in|de)creasing|natural|numerical) order|\b(?:vz[eo]|se|zo)stupn\w+",
-    re.IGNORECASE,
-)
 _DECIMAL = re.compile(r"\d+[.,]\d+")
 
 
@@ -83,17 +62,33 @@ def _doubts(text: str, truth: Evaluation) -> Iterator[str]:
     for found in STATE_TEXT.findall(text):
         if found[0] in "([" or len(found) in sizes - {1}:
             yield found
-    yield from _NUMBERED.findall(text)
+    yield from _numbered(text)
     yield from (name for name in network.names if re.search(rf"\b{re.escape(name)}\b", text))
     if any(
         states_in(truth.arguments[name]) for name in truth.arguments.keys() - named_arguments(truth)
     ):
-        yield from _STATE_IN_WORDS.findall(text)
+        yield from _states_in_words(text)
     if "update" in truth.convention_keys:
-        yield from _ORDER_IN_WORDS.findall(text)
+        yield from re.findall(rf"\b{any_of(lexicon.ORDER)}", text)
     if decimals := _DECIMAL.findall(text):
         changing = _changing_decimals(truth)
         yield from (found for found in decimals if _digits(found) in changing)
+
+
+def _numbered(text: str) -> list[str]:
+    """Return each ``unit 2``, ``the first unit``, ``w13`` and ``3, 1, 2``."""
+    unit, ordinal = any_of(lexicon.UNIT), rf"(?:\d+(?:\.|st|nd|rd|th)|{any_of(lexicon.ORDINAL)})"
+    return re.findall(
+        rf"\b{unit}\s+(?:{any_of(lexicon.NUMBER)} ?)?\d+|\b{ordinal} +(?:\w+ +)??{unit}"
+        r"|\b[WwVhsxyatbuθϑξ]_?\{?[\d₀-₉]+|\b\d+(?:, *\d+){2,}\b",
+        text,
+    )
+
+
+def _states_in_words(text: str) -> list[str]:
+    """Return each ``all units are off`` and ``the zero state``."""
+    some, value = any_of(lexicon.QUANTIFIER), any_of(lexicon.UNIT_VALUE)
+    return re.findall(rf"\b{some}\b[^.?!]{{0,30}}?\b{value}\b|\b{any_of(lexicon.ZERO_STATE)}", text)
 
 
 def _digits(decimal: str) -> str:

@@ -1,11 +1,16 @@
 // A Typst document, filled in by Jinja. Text and tables print as markup, a figure as SVG bytes.
 #set document(title: [{{ title }}], date: none)
-#set page(paper: "a4", margin: (x: 20mm, top: 17mm, bottom: 20mm), footer: context {
+#set page(paper: "a4", margin: (x: 20mm, top: 15mm, bottom: 18mm), footer: context {
   set text(9pt, fill: luma(70))
-  h(1fr); counter(page).display("1 / 1", both: true)
+  [{{ title }}{% if variant %} · {{ say("Variant") }} {{ variant }}{% endif %}]
+  h(1fr)
+{% if not solutions %}
+  if counter(page).get() != counter(page).final() [#emph[{{ say("Continued on the next page.") }}]#h(5mm)]
+{% endif %}
+  counter(page).display("1 / 1", both: true)
 })
 #set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, lang: "{{ language }}")
-#set par(leading: 0.6em, spacing: 0.95em)
+#set par(leading: 0.55em, spacing: 0.8em)
 #set table(inset: (x: 2.1mm, y: 1.4mm), stroke: (_, y) => if y < 2 { (top: if y == 0 { 0.8pt } else { 0.4pt }) })
 #set table.hline(stroke: 0.8pt)
 #show table: set align(center)
@@ -19,51 +24,106 @@
 #let picture(svg, alt, tallest) = layout(room => {
   let (width, height) = measure(image(svg))
   // A figure may exceed `tallest` sooner than get labels too small to read.
-  let scale = calc.min(0.7, room.width / width, 220mm / height, calc.max(0.55, tallest / height))
+  let scale = calc.min(0.7, room.width / width, 220mm / height, calc.max(0.5, tallest / height))
   align(center, image(svg, alt: alt, width: width * scale))
 })
+#let hair = 0.4pt + luma(110)
+#let label(name) = stack(box(width: 7mm), pad(right: 1.5mm, strong(name)))
+#let rule(width) = box(width: width, stroke: (bottom: hair))
 
-#block(width: 100%, below: 5mm, stroke: (bottom: 1pt), inset: (bottom: 3mm))[
-{% if solutions %}
-#text(11pt, tracking: 0.04em)[{{ say("Worked solutions") }}]
+#block(below: 4mm, stroke: (bottom: 1pt), inset: (bottom: 2.5mm), grid(columns: (1fr, auto), align: bottom, [
+{% if course %}
+#text(tracking: 0.04em, smallcaps[{{ course }}])
 
 {% endif %}
-#text(18pt, weight: "bold")[{{ title }}]
-]
+#text(19pt, weight: "bold")[{{ title }}]{% if subtitle %} #h(3mm) #box[{{ subtitle }}]{% endif %}
 
-{% if wiring and is_narrow %}
-#grid(columns: (1fr, 68mm), column-gutter: 5mm, align: horizon, [
-{{ network }}
-], picture({{ wiring[0] }}, {{ typst_string(wiring[0].description) }}, 45mm))
+], [
+{% if variant %}
+#box(stroke: 0.8pt, inset: 2.6mm)[{{ say("Variant") }} #h(1mm) #text(19pt, weight: "bold")[{{ variant }}]]
+{% endif %}
+]))
+
+{% if not solutions %}
+#block(above: 8mm, below: 4mm)[{{ say("Name") }} #rule(3fr) #h(4mm) {{ say("Date") }} #rule(1fr)]
+
+#grid(columns: {% if points_table and points_table[0].widths|sum > 100 %}1{% else %}(1fr, auto){% endif %}, gutter: 3mm, align: horizon, text(10pt)[
+{% for line in instructions %}
+{{ line }} \
+{% endfor %}
+], text(10pt)[{{ points_table }}])
+{% endif %}
+
+{% for problem in problems %}
+{% if problem.heading %}
+#block(above: 5.5mm, below: 2.5mm, sticky: true, width: 100%, stroke: (bottom: hair), inset: (bottom: 1.6mm),
+  strong[#text(1.12em)[{{ problem.heading }}] #h(1fr) {{ problem.points }}])
+{% endif %}
+
+{% if problem.network or problem.rules %}
+#block(sticky: true, width: 100%, breakable: {% if problem.is_narrow %}false{% else %}true{% endif %})[
+{% if problem.wiring and problem.is_narrow %}
+#grid(columns: (1fr, 62mm), column-gutter: 5mm, align: horizon, [
+{{ problem.network }}
+{% for rule in problem.rules[:2] %}
+
+{{ rule }}
+{% endfor %}
+], picture({{ problem.wiring[0] }}, {{ typst_string(problem.wiring[0].description) }}, 36mm))
 {% else %}
-{{ network }}
+{{ problem.network }}
 
-{% for figure in wiring %}
+{% for figure in problem.wiring %}
 #picture({{ figure }}, {{ typst_string(figure.description) }}, 55mm)
 {% endfor %}
 {% endif %}
 
-{% for rule in rules %}
+{% for rule in problem.rules[2 if problem.wiring and problem.is_narrow else 0:] %}
 {{ rule }}
 
 {% endfor %}
+]
+{% endif %}
 
-{% for question in questions %}
-#block(above: 6mm, sticky: {% if solutions %}true{% else %}false{% endif %}, breakable: false, grid(columns: (1fr, auto), [
-#strong[{{ say("Question {id}", id=question.id) }}.] #h(0.3em) {{ question.text }}
+{% for row in (problem.questions|batch(1) if solutions else problem.rows) %}
+// A question never parts from its boxes, nor from the start of its solution.
+#block(above: 3.6mm, breakable: false, sticky: {% if solutions and (row[0].working or row[0].answer) %}true{% else %}false{% endif %}, grid(columns: ({% for _ in row %}1fr, {% endfor %}), column-gutter: 8mm,
+{% for question in row %}
+grid(columns: (auto, 1fr, auto), row-gutter: 2.2mm, label[{{ question.label }}{% if not problem.id %}.{% endif %}], [
+{% if question.text|length == 1 %}
+{{ question.text }} {{ question.conventions }} {{ question.terms }} {% if not solutions %}{{ question.hint }}{% endif %}
+{% else %}
+{{ question.text }}
 
-{{ question.conventions }} {{ question.terms }} {% if not solutions %}{{ question.form }}{% endif %}
+{{ question.conventions }} {{ question.terms }} {% if not solutions %}{{ question.hint }}{% endif %}
+{% endif %}
 
-], [{% if question.points %}#h(6mm)#text(0.9em, emph[{{ question.points }}]){% endif %}]))
+], [{% if question.points and (problem.questions[1:] or not problem.id) %}#h(4mm)#text(0.9em, emph[{{ question.points }}]){% endif %}],
+{% for figure in question.figures %}
+grid.cell(colspan: 3, picture({{ figure }}, {{ typst_string(figure.description) }}, 80mm)),
+{% endfor %}
+{% if not solutions %}
+grid.cell(colspan: 3, pad(left: 7mm)[{{ question.boxes }}]),
+{% endif %}
+),
+{% endfor %}
+))
 
 {% if solutions %}
+{% set question = row[0] %}
 #pad(left: 7mm)[
+{% if question.band %}
+#set table(fill: (_, y) => if y > 0 and calc.odd(calc.quo(y - 1, int({{ typst_string(question.band) }}))) { luma(238) })
+{% endif %}
 {% if question.marks_answer %}
 {{ question.working }}
 {% else %}
 {{ question.working[:-1] }}
 
+// No page begins with an answer that has lost its working.
+{% if question.working %}
 #block(sticky: true, width: 100%)[{{ question.working[-1:] }}]
+{% endif %}
 
 #block(breakable: {% if question.answer[0].rows|default([])|length > 20 %}true{% else %}false{% endif %}, width: 100%)[
 #strong[{{ say("Answer") }}:] #h(0.3em) {{ question.answer }}
@@ -75,9 +135,13 @@
 {% endif %}
 {% endfor %}
 
-{% if figures %}
+{% if problem.figures %}
 #block(above: 6mm, sticky: true, strong[{{ say("Figures") }}])
+#layout(room => {
+  let figures = ({% for figure in problem.figures %}({{ figure }}, {{ typst_string(figure.description) }}), {% endfor %})
+  let widest = calc.max(..figures.map(((svg, _)) => measure(image(svg)).width))
+  let across = calc.clamp(calc.floor(room.width / (0.45 * widest)), 1, figures.len())
+  grid(columns: (1fr,) * across, gutter: 3mm, align: horizon, ..figures.map(x => picture(..x, 60mm)))
+})
 {% endif %}
-{% for figure in figures %}
-#picture({{ figure }}, {{ typst_string(figure.description) }}, 85mm)
 {% endfor %}
