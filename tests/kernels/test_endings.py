@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hopmap.errors import LimitError
-from hopmap.kernels import chains, endings, successors
+from hopmap.kernels import chains, endings, pouring, successors
 from hopmap.kernels.chains import Chain
 from hopmap.kernels.codes import decode, encode
 from hopmap.kernels.digraph import Digraph
@@ -125,7 +125,8 @@ def test_the_grid_of_a_larger_net_follows_the_unit_rule(tie, low, scale, monkeyp
 @pytest.mark.parametrize("tie", ["keep", "coin"])
 def test_forward_and_backward_solutions_agree_on_a_larger_net(tie, monkeypatch):
     monkeypatch.setattr(endings, "_BATCH_STATES", 256)
-    monkeypatch.setattr(chains, "_CACHED_NODES", 16)
+    for module in (chains, pouring):
+        monkeypatch.setattr(module, "CACHED_NODES", 16)
     found = all_endings(random_net(10, 2, tie=tie), None)
     shares = found.shares()
     assert len(shares) > 1 and sum(shares) == 1

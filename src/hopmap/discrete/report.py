@@ -64,7 +64,7 @@ def _findings(network: Hopfield, request: Request, warm: Sequence[Temperature]) 
     parts: dict[Text, Callable[[], Iterable[Block]]] = {
         say("Stable states"): lambda: [*minima_section(network), *_rounding(network)],
         say("Energy"): lambda: [
-            *objective_section(network, style),
+            *(objective_section(network, style) if network.whole is network else ()),
             Paragraph(theorem_finding(network)),
         ],
         say("Where runs end at $T = 0$"): lambda: basins_section(network),

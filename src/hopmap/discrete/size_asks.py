@@ -9,7 +9,7 @@ from hopmap.asks.traits import Trait
 from hopmap.errors import InputError
 from hopmap.text.document import Block, Table
 from hopmap.text.formula import answer, chain, math
-from hopmap.text.message import say
+from hopmap.text.message import say, together
 from hopmap.text.values import Text
 
 _MOST_UNITS_WITH_ALL_DIGITS = 64
@@ -44,11 +44,11 @@ class _Size(NamedTuple):
 
 def _terms(network: Any) -> Text:
     size = _Size.of(network)
-    if size.has_loops and size.is_symmetric:
-        return say("A symmetric pair counts once, and so do a self-connection and a weight of 0.")
-    if size.is_symmetric:
-        return say("A symmetric pair counts once, even if its weight is 0.")
-    return say("Each direction counts, even if its weight is 0.")
+    pairs = (
+        say("A symmetric pair counts once.") if size.is_symmetric else say("Each direction counts.")
+    )
+    loops = say("Self-connections count too.") if size.has_loops else None
+    return together(pairs, loops, say("A weight of 0 counts too."))
 
 
 def _working(network: Any, count: int) -> Iterator[Block]:

@@ -10,7 +10,6 @@ from hopmap.discrete.dynamics.telling import (
     MOST_RUNS,
     MOST_STATES,
     MOST_TERMS,
-    by_state,
     energy_definition,
     field_definition,
     field_equation,
@@ -144,19 +143,24 @@ def stability(changing: Text | None) -> Text:
 
 
 def field_table(network: Hopfield, states: Iterable[State]) -> Table:
-    """Return the fields of each state. Those that can change their unit stand out."""
+    """Return the fields of each state, and the units that can change."""
+    moving = {state: changing_units(network, state) for state in states}
+    verdicts = {
+        x: unit_list(network, units) if units else say("none: stable")
+        for x, units in moving.items()
+    }
+    return _fields_beside(network, say("units that can change"), verdicts)
+
+
+def _fields_beside(network: Hopfield, heading: Text, cells: Mapping[State, object]) -> Table:
+    """Return each state's fields and its cell. A field that can change its unit stands out."""
     rows = []
-    for state in states:
-        moving = changing_units(network, state)
-        verdict = unit_list(network, moving) if moving else say("none: stable")
-        rows.append([state, *_marked_fields(network, state), verdict])
-    fields_heads = map(network.field_symbol, network.free)
-    return Table([say("state"), *fields_heads, say("units that can change")], rows)
-
-
-def _marked_fields(network: Hopfield, state: State) -> list[object]:
-    moving, fields = changing_units(network, state), network.fields(state)
-    return [strong(fields[i]) if i in moving else fields[i] for i in network.free]
+    for state, cell in cells.items():
+        moving, fields = changing_units(network, state), network.fields(state)
+        rows.append(
+            [state, *(strong(fields[i]) if i in moving else fields[i] for i in network.free), cell]
+        )
+    return Table([say("state"), *map(network.field_symbol, network.free), heading], rows)
 
 
 def arrows(network: Hopfield, moves: Sequence[Arrow]) -> Iterator[Block]:
@@ -166,13 +170,9 @@ def arrows(network: Hopfield, moves: Sequence[Arrow]) -> Iterator[Block]:
     if network.state_count > MOST_STATES or network.size > MOST_TERMS:
         yield Paragraph(say_count("There is {n} move.", "There are {n} moves.", len(moves)))
         return
-    states = network.every_state()
-    fields = zip(*(_marked_fields(network, state) for state in states), strict=True)
-    units = network.free
-    lines = [[network.field_symbol(i), *line] for i, line in zip(units, fields, strict=True)]
-    targets = ([to for at, to in moves if at == state] for state in states)
-    ends = (answer(joined(each) if each else say("stays")) for each in targets)
-    yield by_state(states, *lines, [say("moves to"), *ends])
+    targets = {state: [to for at, to in moves if at == state] for state in network.every_state()}
+    ends = {state: answer(joined(to) if to else say("stays")) for state, to in targets.items()}
+    yield _fields_beside(network, say("moves to"), ends)
 
 
 def step(network: Hopfield, value: Any, state: State, unit: int | None = None) -> Iterator[Block]:
