@@ -2,6 +2,7 @@
 
 - Each row is a pattern, a column is one, and each of several matrices is a picture.
 - With a `shape`, rows of its width are grouped into pictures, and a stream is cut into them.
+- A picture on one line has a slash between its rows, as in ``##/#.``.
 - Words before a row or above a picture are its label. A column that is no unit is refused.
 """
 
@@ -25,6 +26,7 @@ from hopmap.read.tables import Line, Panel, read_panels
 from hopmap.read.words import CLASS, INDEX, says
 
 _MARKS = re.compile(r"[01]+|[-+]+|[○●]+")
+_ON_ONE_LINE = re.compile(r"(?=.*/)[#Xx█■./ ;]+")
 
 
 class Patterns(NamedTuple):
@@ -97,7 +99,7 @@ def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Pictur
     if not rows:
         raise InputError("it is empty. Give one value for each unit.")
     text = "\n".join(rows) if all(isinstance(row, str) for row in rows) else ""
-    if is_pbm(text) or ink_of(text):
+    if is_pbm(text) or ink_of(text) or _ON_ONE_LINE.fullmatch(text):
         return _from_text(text, coding, shape)
     if isinstance(item, str) and "\n" in text.strip():
         return [_picture(panel, coding) for panel in read_panels(text)]
@@ -108,6 +110,8 @@ def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Pictur
 
 def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
     text = "\n".join(text.splitlines())
+    if _ON_ONE_LINE.fullmatch(text):
+        text = re.sub("[ ;]+", "\n\n", text).replace("/", "\n")
     if is_pbm(text):
         return read_pbm(text)
     if ink := ink_of(text):

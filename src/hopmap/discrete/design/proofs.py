@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from flint import fmpz_mat
 
 from hopmap.discrete.design.family import Condition, Family, Values, stability
-from hopmap.discrete.design.forms import ONE, Point, is_met, unknowns
+from hopmap.discrete.design.forms import ONE, Form, Point, is_met, unknowns, whole
 from hopmap.discrete.design.program import Refutation, decide
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.integer import IntegerNet
@@ -140,8 +141,18 @@ def named(refutation: Refutation, assumed: Sequence[Condition]) -> Contradiction
 
 
 def refute(family: Family, assumed: Sequence[Condition]) -> Contradiction | None:
-    outcome = decide([family.form(condition) for condition in assumed])
+    system = [family.form(condition) for condition in assumed]
+    if _are_independent(system):
+        return None
+    outcome = decide(system)
     return named(outcome, assumed) if isinstance(outcome, Refutation) else None
+
+
+def _are_independent(system: Sequence[Form]) -> bool:
+    """Forms that no sum cancels take any values, and a rank is far cheaper than a program."""
+    names = unknowns(system)
+    rows = [whole(form.get(name, 0) for name in names) for form in system]
+    return 0 < len(rows) <= len(names) and fmpz_mat(rows).rank() == len(rows)
 
 
 def plain_contradiction(family: Family, required: Sequence[Condition]) -> Contradiction | None:
