@@ -1,6 +1,8 @@
 """The ``hopmap`` command. It loads a subcommand only to run it, so that --help is instant."""
 
+import atexit
 import errno
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -11,6 +13,8 @@ from hopmap import __version__
 from hopmap.cli.console import forgive_missing_characters, give_up_output
 from hopmap.errors import HopmapError, InputError, unknown
 from hopmap.progress import progress
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 COMMANDS = {
     "analyze": "Report states, energies, transitions, attractors and basins.",
@@ -79,6 +83,9 @@ def hopmap() -> None:
 
 
 def main() -> None:
+    # Most objects come from imports and live to the end, so collecting often only costs time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     forgive_missing_characters()
     try:
         if sys.stdout is None:
