@@ -35,6 +35,7 @@ def glass(rng, size):
     end = hopmap.recall(networks.hopfield(**keys), state, update="sequential")
     schedule = " ".join(f"{temperature}:{5 * size}" for temperature in (200, 100, 50, 20, 0))
     values = {"state": state, "to": end, "temperature": 100, "schedule": schedule}
+    values["data"] = f"{state} {end}"
     return {"units": "bipolar", **keys}, values
 
 
@@ -63,6 +64,15 @@ def bam(rng, size):
     x, y = pairs[0]
     values = {"x": _noisy(rng, x), "y": y, "to": f"{x} {y}", "state": f"{_noisy(rng, x)}{y}"}
     return {"kind": "bam", "units": "bipolar", "pairs": pairs}, values
+
+
+def rbm(rng, size):
+    """`size` counts the visible units; there are up to 8 hidden ones."""
+    hidden = min(8, size)
+    weights = [[rng.randint(-20, 20) / 100 for _ in range(hidden)] for _ in range(size)]
+    data, (h,) = _states(rng, size, 4), _states(rng, hidden, 1)
+    values = {"v": data[0], "h": h, "data": " ".join(data)}
+    return {"kind": "rbm", "units": "bipolar", "weights": weights}, values
 
 
 def hamming(rng, size):

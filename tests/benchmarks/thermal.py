@@ -70,6 +70,26 @@ def scipy_long_run(weights, thresholds):
     return solve(equations, np.arange(count) == 0)[3 * count // 4 :].sum()
 
 
+def restricted(size, seed):
+    """An RBM of 784 visible units and `size` hidden ones, with weights of three decimals."""
+    rng = np.random.default_rng(seed)
+    return [rng.normal(0, 0.1, shape).round(3) for shape in ((784, size), 784, size)]
+
+
+def log_partition(weights, visible, hidden):
+    keys = {"weights": weights, "visible_biases": visible, "hidden_biases": hidden}
+    return float(hopmap.log_partition(hopmap.RBM(units="binary", **keys)).digits(DIGITS))
+
+
+def numpy_log_partition(weights, visible, hidden):
+    states = (all_states(len(hidden)) > 0).astype(float)
+    logs = [
+        part @ hidden + np.logaddexp(0, visible + part @ weights.T).sum(axis=1)
+        for part in np.array_split(states, max(1, len(states) // 256))
+    ]
+    return np.logaddexp.reduce(np.concatenate(logs))
+
+
 agree = partial(math.isclose, abs_tol=10**-DIGITS)
 JOBS = [
     Job(
@@ -83,5 +103,11 @@ JOBS = [
         long_run,
         [Case(lopsided, 12, [1])],
         Peer("SciPy floats", scipy_long_run, [Case(lopsided, 10)], agree),
+    ),
+    Job(
+        "rbm-log-partition",
+        log_partition,
+        [Case(restricted, 20, [1])],
+        Peer("NumPy floats", numpy_log_partition, [Case(restricted, 18, times=10)], agree),
     ),
 ]

@@ -5,7 +5,6 @@ is subtracted, so tiny probabilities keep their digits.
 """
 
 from collections.abc import Sequence
-from math import fsum
 from typing import Any
 
 import numpy as np
@@ -32,9 +31,10 @@ def roundings(count: int, in_entries: float) -> float:
 
     A result is a product of two quotients of sums of products, with one entry of each row in a
     product (the tree theorem). An elimination meets half of the rows on average, and moves their
-    entries by half a `BLOCK` of roundings on average and a few more, and its own row by a whole.
+    entries by half a `BLOCK` of roundings on average and a few more, and its own row by a whole
+    and by the sum over it.
     """
-    return 4 * count * (in_entries + 2 * BLOCK + count / 2 * (BLOCK / 2 + 8))
+    return 4 * count * (in_entries + 2 * BLOCK + count + count / 2 * (BLOCK / 2 + 8))
 
 
 def long_run_masses(matrix: Masses, classes: Sequence[Sequence[int]]) -> Masses:
@@ -68,6 +68,26 @@ def long_run_masses(matrix: Masses, classes: Sequence[Sequence[int]]) -> Masses:
     return masses
 
 
+def long_run_of_flips(flips: Masses) -> Masses:
+    """Return the long run, given the chance above 0 that each unit flips in each state.
+
+    No flip joins two states that have an odd number of units on. So all those are eliminated at
+    once, which leaves an eighth of the work.
+    """
+    size, count = flips.shape
+    bits, codes = 1 << np.arange(size, dtype=np.int64)[::-1, None], np.arange(count, dtype=np.int64)
+    is_odd = (codes & bits > 0).sum(axis=0) % 2 == 1
+    even, odd, leaving = codes[~is_odd], codes[is_odd], flips.sum(axis=0)
+    matrix, masses = np.zeros((len(even),) * 2, flips.dtype), np.empty(count, flips.dtype)
+    with np.errstate(all="raise"):
+        for first, between in zip(flips[:, even], even ^ bits, strict=True):
+            matrix[even >> 1, (between ^ bits) >> 1] += first / leaving[between] * flips[:, between]
+        masses[even] = long_run_masses(matrix, [range(len(even))])
+        inflows = masses[odd ^ bits] * np.take_along_axis(flips, odd ^ bits, axis=1)
+        masses[odd] = inflows.sum(axis=0) / leaving[odd]
+        return np.asarray(masses / masses.sum(keepdims=True))
+
+
 def _eliminate(table: Masses, kept: int) -> None:
     """Leave in each column above the diagonal the visits to that state per visit to another."""
     with progress("Solving the chain", len(table) ** 3 - kept**3) as advance:
@@ -82,8 +102,8 @@ def _eliminate(table: Masses, kept: int) -> None:
                 if state + 1 < top:
                     row += table[state, gone] @ table[gone, 1:state]
                     column += table[:state, gone] @ table[gone, state]
-                column /= fsum(row) if table.dtype == float else row.sum()
-                _guard(row, column)
+                column /= row.sum()
+            _guard(table[low:top, 1:top], table[:low, low:top])
             table[:low, 1:low] += _product(table[:low, low:top], table[low:top, 1:low])
             advance(top**3 - low**3)
 
@@ -91,7 +111,7 @@ def _eliminate(table: Masses, kept: int) -> None:
 def _guard(*parts: Masses) -> None:
     """Matrix products do not report underflow, so their factors must rule it out."""
     for part in parts:
-        if part.dtype != object and (part[part > 0] < np.finfo(part.dtype).tiny ** 0.5).any():
+        if part.dtype != object and ((part > 0) & (part < np.finfo(part.dtype).tiny ** 0.5)).any():
             raise FloatingPointError
 
 

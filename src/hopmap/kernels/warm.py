@@ -24,6 +24,7 @@ JOB = "Following a distribution at T > 0"
 _REMEDY = "A sampled run (`sample`) and one-step transitions work at any size."
 _WORK_PER_CELL, _WORK_PER_PAIR = 7000, 55
 """A kernel is built to take many steps, and its tables must fit into memory."""
+_MANY_STATES = 1024
 
 Masses = NDArray[Any]
 Advance = Callable[[Masses], Masses]
@@ -124,9 +125,14 @@ class Kernel(ABC):
     def step(self, chances: FlipChances) -> Advance:
         """Return the function that takes a distribution one step on."""
 
-    @abstractmethod
     def matrix(self, chances: FlipChances) -> Masses:
         """Return the transition matrix of the whole space, with a row for each source."""
+        step, starts = self.step(chances), np.eye(len(self.codes), dtype=chances.flip.dtype)
+        return np.array([step(start) for start in starts])
+
+    def flips(self, chances: FlipChances) -> Masses:
+        """Return, by unit and state, the chance that an update flips the unit."""
+        return chances.flip.take(self._situations)
 
     def _inflows(self, flip: Masses) -> Masses:
         """Return, by unit and state, the chance that the unit flips into that state."""
@@ -145,12 +151,26 @@ class _Random(Kernel):
 
     def step(self, chances: FlipChances) -> Advance:
         weights, sources = self._weights(chances), self._sources
+        if len(self.codes) == 1 << self.size >= _MANY_STATES and weights.dtype == float:
+            return self._by_rows(weights)
         return lambda masses: np.einsum("us,us->s", weights, masses.take(sources, mode="clip"))
 
-    def matrix(self, chances: FlipChances) -> Masses:
-        matrix = np.zeros((len(self.codes),) * 2, chances.flip.dtype)
-        matrix[self._sources, self.codes] = self._weights(chances)
-        return matrix
+    def _by_rows(self, weights: Masses) -> Advance:
+        """In a square of all states a flip exchanges whole rows or columns, which copy quickly."""
+        high, low = self.size // 2, self.size - self.size // 2
+        planes = weights.reshape(-1, 1 << high, 1 << low)
+        first = [*range(high), self.size]
+        down, rows = planes[first], self._sources[first, :: 1 << low] >> low
+        across = planes[high:-1].transpose(0, 2, 1).copy()
+        columns = self._sources[high:-1, : 1 << low].copy()
+
+        def step(masses: Masses) -> Masses:
+            square = masses.reshape(planes.shape[1:])
+            after = np.einsum("urc,urc->rc", down, square.take(rows, axis=0, mode="clip"))
+            after += np.einsum("ucr,ucr->cr", across, square.T.take(columns, axis=0, mode="clip")).T
+            return np.asarray(after.ravel())
+
+        return step
 
 
 class _Sequential(Kernel):

@@ -12,9 +12,10 @@ import sympy
 
 import hopmap
 from hopmap.discrete.dynamics.updates import Dynamics
-from hopmap.discrete.temperature.report import annealing_section, equilibrium_section
+from hopmap.discrete.temperature.report import equilibrium_section
 from hopmap.discrete.temperature.sampling import walk
 from hopmap.discrete.temperature.schedules import read_schedule
+from hopmap.discrete.temperature.working import stage_by_stage
 from hopmap.exact.states import State
 from hopmap.text.formats import Document
 from hopmap.text.values import as_text
@@ -229,7 +230,9 @@ def test_large_chains_are_refused_rather_than_taken_for_boltzmann():
 def test_sections_of_the_report():
     problem = hopmap.load(Path(__file__).parents[3] / "worked_examples/annealing-beats-quench.toml")
     network = problem.network
-    stages = annealing_section(network, problem.questions[2])
+    stages = stage_by_stage(
+        network, read_schedule(problem.questions[2].arguments["schedule"]), None, None
+    )
     annealed, quenched = (
         hopmap.annealing(network, schedule, to="0101")
         for schedule in (problem.questions[2].arguments["schedule"], [[0, 400]])

@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 from math import log2
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from hopmap.exact.arithmetic import Balls
 from hopmap.exact.nearly import Nearly
 from hopmap.exact.real import Real, midpoint, total
 from tests import warm_oracle
+from tests.benchmarks import thermal
 from tests.strategies import UPDATES, nets
 
 FIRINGS = st.sampled_from(("glauber", "logistic", "metropolis"))
@@ -144,3 +146,13 @@ def test_leading_terms_enclose_the_value(net, firing, temperature):
     for chance in (p for table in tables for p in table.values() if isinstance(p, Real)):
         near = chance.value_in(Nearly())
         assert ((near.rest + near.exact) * Balls(64).exp(near.power)).overlaps(chance.ball(256))
+
+
+@pytest.mark.parametrize("size", [10, 11])
+def test_a_large_space_steps_by_rows_as_the_float_script_does(size):
+    weights, thresholds = thermal.lopsided(size, 1)
+    step, masses = thermal.float_step(weights, thresholds, 70), np.full(2**size, 2.0**-size)
+    for _ in range(5):
+        masses = step @ masses
+    law = hopmap.annealing(thermal.hopfield(weights, thresholds), [[70, 5]])
+    assert [float(chance.ball()) for chance in law.values()] == pytest.approx(masses, rel=1e-9)

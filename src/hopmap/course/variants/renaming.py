@@ -17,6 +17,7 @@ from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.design.family import template_of
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
+from hopmap.discrete.rbm.network import Rbm
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.states import Coding, State
 from hopmap.networks.build import relearned
@@ -71,8 +72,10 @@ class Renaming:
         if isinstance(value, Pair):
             return self.pair(value)
         if isinstance(value, State):
-            return self.state(value, len(self.order) - len(value) if name == "y" else 0)
-        if name in ("patterns", "unstable"):
+            return self.state(value, len(self.order) - len(value) if name in ("y", "h") else 0)
+        if name == "data" and isinstance(value, dict):
+            return {self.state(state): share for state, share in value.items()}
+        if name in ("patterns", "unstable", "data"):
             return list(map(self.state, value))
         return self.entries(value) if name in ("state", "start") else value
 
@@ -115,6 +118,8 @@ def renamed(network: Network, renaming: Renaming) -> Network:
             return _hopfield(network, renaming)
         case Bam():
             return _bam(network, renaming)
+        case Rbm():
+            return network.with_bonds_of(_hopfield(network.hopfield, renaming))
         case Hamming():
             return replace(
                 network, patterns=renaming.entries([*map(renaming.state, network.patterns)])

@@ -21,7 +21,10 @@ from hopmap.text.formats import flattened, render
 from hopmap.text.style import Style
 from hopmap.text.values import as_text
 
-RENAMED = ("state", "to", "given", "x", "y", "start", "unit", "patterns", "unstable")
+RENAMED = (
+    *("state", "to", "given", "x", "y", "v", "h", "start", "unit"),
+    *("patterns", "unstable", "data"),
+)
 """The arguments that differ between variants."""
 
 _DECIMAL = re.compile(r"\d+[.,]\d+")

@@ -22,6 +22,7 @@ from hopmap.course.variants.texts import RENAMED
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
+from hopmap.discrete.rbm.network import Rbm
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.states import Coding
 from hopmap.networks.build import keys_of, vary
@@ -285,6 +286,9 @@ def _symmetries(network: Any, truths: Sequence[Evaluation]) -> Symmetries:
             return Symmetries([units], flippable, network.competitors)
         case Bam():
             return Symmetries([network.layer("x"), network.layer("y")], flippable)
+        case Rbm():  # A flipped binary unit would shift every energy, and so Z.
+            layers = [network.layer("v"), network.layer("h")]
+            return Symmetries(layers, units if network.units is Coding.BIPOLAR else ())
         case Hopfield():
             groups = [[unit for unit in units if unit not in network.hidden], network.hidden]
             return Symmetries(groups, flippable if _may_flip(network, truths) else ())
@@ -332,6 +336,8 @@ def _question(truth: Evaluation, renaming: Renaming) -> Question:
     arguments = dict(question.arguments)
     for name in arguments.keys() & set(RENAMED):
         value = renaming.argument(name, truth.arguments[name])
+        if name == "unit" and (first := len(truth.arguments.get("v", ""))):  # A hidden one.
+            value = renaming.argument(name, first + truth.arguments[name]) - first
         arguments[name] = value + 1 if name == "unit" else value
     conventions = dict(question.conventions)
     if "order" in conventions:

@@ -34,11 +34,11 @@ from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, 
 from hopmap.exact.integers import magnitude
 from hopmap.exact.real import Real, exp, product_of, total
 from hopmap.kernels.codes import all_fields, decode
-from hopmap.kernels.elimination import closed_classes, long_run_masses, roundings
+from hopmap.kernels.elimination import closed_classes, long_run_masses, long_run_of_flips, roundings
 from hopmap.kernels.endings import all_endings
 from hopmap.kernels.flows import Flow
 from hopmap.kernels.parallel import one_blas_thread
-from hopmap.kernels.warm import Kernel
+from hopmap.kernels.warm import FlipChances, Kernel, Masses
 from hopmap.limits import PYTHON_STEP, REAL_CHAIN, afford
 
 _PRECISE_REMEDY = "Ask for fewer digits, or at a higher temperature."
@@ -175,12 +175,16 @@ def _solved(
     classes: Sequence[list[int]],
     way: Arithmetic,
 ) -> Approximation:
+    def solved(chances: FlipChances) -> Masses:
+        if network.conventions.update == "random":
+            return long_run_of_flips(kernel.flips(chances))
+        return long_run_masses(kernel.matrix(chances), classes)
+
     count = len(kernel.codes)
     for dtype in (np.float64, np.longdouble) if way == FIRST and fits_floats(kernel) else ():
         try:
             with np.errstate(all="raise"), one_blas_thread():
-                matrix = kernel.matrix(float_chances(network, kernel, temperature, dtype))
-                masses = long_run_masses(matrix, classes)
+                masses = solved(float_chances(network, kernel, temperature, dtype))
         except FloatingPointError:
             continue
         in_entries = chance_roundings(network, kernel, temperature, _LARGEST_EXPONENT)
@@ -190,8 +194,7 @@ def _solved(
         afford(job, 13 * count**3 * way.bits // 64, _PRECISE_REMEDY)
     elif count > (512 if isinstance(way, Residues) else 64):
         raise OutOfReachError
-    matrix = kernel.matrix(exact_chances(network, kernel, temperature, way))
-    return Approximation(long_run_masses(matrix, classes))
+    return Approximation(solved(exact_chances(network, kernel, temperature, way)))
 
 
 def _cold_law(network: Hopfield) -> Law:
