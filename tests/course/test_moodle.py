@@ -1,89 +1,178 @@
-"""The XML is read here as Moodle's import reads it, and answers are marked as Moodle marks them."""
+"""From the export, through a model of Moodle, to the marks."""
 
-import re
+import html
 from fractions import Fraction
 from pathlib import Path
-from xml.etree.ElementTree import fromstring
 
 import pytest
 
 import hopmap
 from hopmap.exact.real import fixed
-from hopmap.marking.verdicts import judge
+from tests.course.moodle import WORDS, download, imported
 
 EVERY_ASK = sorted((Path(__file__).parents[1] / "data" / "every_ask").glob("*.toml"))
-GRADES = [0, *(sign * 100 / k for k in range(1, 11) for sign in (1, -1))]
-NUMBER = r"-?\d+(?:\.\d+)?"
-BOX = re.compile(rf"\{{1:(?:NUMERICAL:=({NUMBER}):({NUMBER})|MULTICHOICE:([-+=~01]+))\}}")
+NET = """
+[network]
+units = "binary"
+weights = { w12 = 0.5, w13 = -0.3, w23 = 0.8 }
+thresholds = [0.1, -0.4, 0.7]
+tie = "keep"
+firing = "logistic"
+"""
+FIELDS = '[[question]]\nask = "field"\nstate = "101"\npoints = 3\n'
+ROW = '[[question]]\nask = "transition"\nstate = "101"\ntemperature = 1\npoints = 4\n'
+STABLE = '[[question]]\nask = "stable_states"\n'
+EXAM = f"""
+title = "Resit / <b> {{1:SA:=x}}"
+[[problem]]
+{(NET + FIELDS + ROW + STABLE).replace("[n", "[problem.n").replace("[q", "[problem.q")}
+[[problem]]
+[problem.network]
+units = "binary"
+size = 4
+[[problem.question]]
+ask = "inequalities"
+patterns = ["1010"]
+points = 2
+[[problem]]
+[[problem.question]]
+ask = "essay"
+text = "Why is E < 0 {{at times}}?"
+answer = "Because <i> it may be."
+points = 5
+"""
 
 
-def questions_of(sheet):
-    content = sheet.render("xml")
-    assert content.startswith(b'<?xml version="1.0" encoding="UTF-8"?>\n<quiz>')
-    category, *questions = fromstring(content)
-    assert category.get("type") == "category"
-    assert category.findtext("category/text").startswith("$course$/")
-    return questions
+def exported(text, **options):
+    """Return the one question that a file of one network becomes."""
+    Path("net.toml").write_text(text, encoding="utf-8")
+    ((question,),) = imported(hopmap.sheet("net.toml", **options).render("xml")).values()
+    return question
 
 
-def accepts(centre, tolerance, typed):
-    return float(centre) - float(tolerance) <= float(typed) <= float(centre) + float(tolerance)
-
-
-def response(question):
-    """Return what Moodle gives full marks to, as its table of responses would have it."""
-    if question.get("type") == "cloze":
-        text = question.findtext("questiontext/text")
-        boxes = BOX.findall(text)
-        assert len(boxes) == text.count("{") > 0
-        picked = (re.findall("=([^~]+)", options) for *_, options in boxes)
-        return [box[0] or right[0] for box, right in zip(boxes, picked, strict=True)]
-    answers = {a.findtext("text"): float(a.get("fraction")) for a in question.iter("answer")}
-    assert all(min(abs(x - grade) for grade in GRADES) < 1e-4 for x in answers.values())
-    assert sum(x for x in answers.values() if x > 0) == pytest.approx(100, abs=1e-3)
-    return [text for text, fraction in answers.items() if fraction > 0]
+def marks_for(question, typed):
+    return hopmap.grade("net.toml", download("class.csv", {"a": [(question, typed)]})).marks
 
 
 @pytest.mark.parametrize("path", EVERY_ASK, ids=lambda path: path.stem)
-def test_what_moodle_marks_right_is_right(path):
-    sheet = hopmap.sheet(path)
-    for question, truth in zip(questions_of(sheet), sheet.truths, strict=True):
-        assert question.findtext("name/text") and question.findtext("defaultgrade") == "1"
-        assert "<math" not in question.findtext("questiontext/text")
-        assert not question.findtext("generalfeedback/text")
-        if question.get("type") == "essay":
-            assert question.findtext("graderinfo/text")
-        else:
-            assert judge(truth, "; ".join(response(question))).verdict.is_right, truth.question
+def test_what_moodle_marks_right_is_right(run, path):
+    drawn = [question for (question,) in imported(hopmap.sheet(path).render("xml")).values()]
+    assert not any("<math" in x.text or x.element.findtext("generalfeedback/text") for x in drawn)
+    # Boxes that stay empty in a right answer have no weight, and their key is 0.
+    attempt = [(x, [p.key if p.weight else "" for p in x.parts] or "Words") for x in drawn]
+    spaced = [
+        (x, [t.replace("<", "< ") for t in typed] if x.parts else typed) for x, typed in attempt
+    ]
+    marks = hopmap.grade(path, download("class.csv", {"a": spaced})).marks
+    assert len(marks) == len(hopmap.load(path).questions)
+    decidable = [m for m in marks if not (m.is_essay or "gives no verdict" in m.review)]
+    assert [(m.id, m.answer) for m in decidable if m.points != m.most] == []
+
+
+@pytest.mark.parametrize("language", WORDS)
+def test_an_exam_makes_the_round_trip(run, language):
+    Path("exam.toml").write_text(f'language = "{language}"\n{EXAM}', encoding="utf-8")
+    assert run("exam exam.toml --variants 3 --seed 1 -o exam --format xml").exit_code == 0
+    bank = imported(Path("exam/moodle.xml").read_bytes())
+    nets, systems, (essay,) = bank.values()
+    assert len(nets) == len(systems) == 3 and "<b>" not in "".join(bank)
+    assert all(name.startswith("$course$/Resit // ") for name in bank)
+
+    def local(question):
+        return [
+            x if language == "en" else x.replace(".", ",").replace("-", "−") for x in question.keys
+        ]
+
+    attempts = {
+        f"s{i}{j}": [(essay, "4 pt"), (systems[j], local(systems[j])), (nets[i], local(nets[i]))]
+        for i in range(3)
+        for j in range(3)
+    }
+    attempts |= {"idle": [(essay, None), (systems[0], None), (nets[1], None)], "absent": []}
+    grades = hopmap.grade("exam", download("class.csv", attempts, language), "marks.xlsx")
+    table = grades.table()
+    assert table.columns[-6:-3] == ["problem 1", "problem 2", "problem 3"]
+    *full, idle = table.rows
+    assert [row[2:] for row in full] == [[*"3412?82?", "10", "15", "1"]] * 9
+    assert [row[1] for row in full[:3]] == ["1", "1, 2", "1, 3"]
+    assert idle[-3:] == ["0", "15", "0"]
+    assert grades.notices == ["No attempt, and so no marks: absent@example.invalid."]
+    assert hopmap.grade("exam", "class.csv", "marks.xlsx").table() == table
+
+    download("class.csv", attempts, language, with_text=False)
+    result = run("grade exam class.csv")
+    assert result.exit_code == 2 and "tick 'question text'" in result.stderr
+
+
+def test_a_code_survives_new_points_and_conventions_but_not_another_network(run):
+    question = exported(NET + FIELDS + STABLE)
+    Path("net.toml").write_text((NET + FIELDS + STABLE).replace("keep", "on").replace("= 3", "= 6"))
+    assert [mark.points for mark in marks_for(question, question.keys)] == [6, 1]
+    with pytest.raises(hopmap.InputError, match="tick 'question text'"):
+        hopmap.grade("net.toml", download("x.csv", {"a": [(question, question.keys)]}, "en", False))
+    Path("net.toml").write_text((NET + FIELDS + STABLE).replace("0.8", "0.9"))
+    with pytest.raises(hopmap.InputError, match=r"row 2: the question .* is from another exam"):
+        marks_for(question, question.keys)
+
+
+def test_an_empty_box_keeps_its_place(run):
+    question = exported(NET + FIELDS + ROW + STABLE)
+    assert question.keys[:3] == ["-0.4", "1.7", "-1"]
+    typed = ["", *question.keys[1:]]
+    assert [mark.points for mark in marks_for(question, typed)] == [2, 4, 1]
+    assert question.share(typed) == pytest.approx(7 / 8)
+    fields, *others = marks_for(question, ["", "", "", *question.keys[3:]])
+    assert fields.verdict == "blank" and [mark.points for mark in others] == [4, 1]
+
+
+def test_zeros_earn_nothing_and_the_boxes_do_not_show_where_they_are(run):
+    question = exported(NET + ROW)
+    assert question.keys.count("0") == 4 and question.share(["0"] * 8) == 0
+    assert marks_for(question, ["0"] * 8)[0].points == 0
+    assert len({part.width for part in question.parts}) == 1
+    assert "decimal comma" in question.summary
+
+
+def test_what_the_download_has_cut_goes_to_review(run):
+    question = exported(NET + STABLE + FIELDS + ROW)
+    typed = question.keys
+    typed[3] = "<0"
+    stable, fields, row = marks_for(question, typed)
+    assert stable.points == 1 and fields.points is row.points is None
+    assert "dropped" in fields.review
+
+
+def test_a_student_cannot_type_points(run):
+    question = exported(NET + '[[question]]\nask = "energy"\nstate = "101"\n')
+    assert marks_for(question, ["1 pt"])[0].points is None
 
 
 @pytest.mark.parametrize("value", ["1/8", "-1/8", "1/3", "0.995", "-7", "0.25", "1234567.125"])
 def test_every_allowed_rounding_passes_and_the_next_number_does_not(run, value):
-    Path("net.toml").write_text(
+    question = exported(
         f'[network]\nunits = "binary"\nweights = [[0]]\nbiases = ["{value}"]\n'
         '[[question]]\nask = "field"\nstate = "1"\nunit = 1\n'
     )
-    answer = questions_of(hopmap.sheet("net.toml"))[0].find("answer")
-    interval, true = (answer.findtext("text"), answer.findtext("tolerance")), Fraction(value)
-    nudge = Fraction(1, 10**12)
+    true, nudge = Fraction(value), Fraction(1, 10**12)
     for decimals in range(2, 9):
-        assert all(accepts(*interval, fixed(true + x, decimals)) for x in (nudge, -nudge))
-    assert not any(accepts(*interval, true + x) for x in (0.0051, -0.0051))
+        assert all(question.share([fixed(true + x, decimals)]) for x in (nudge, -nudge))
+    assert not any(question.share([str(true + x)]) for x in (0.0051, -0.0051))
 
 
 def test_solutions_put_no_picture_of_asked_weights_into_the_question():
-    first, *_ = questions_of(hopmap.sheet(hopmap.example("three-unit-one-pattern"), solutions=True))
-    assert "<img" not in first.findtext("questiontext/text")
+    sheet = hopmap.sheet(hopmap.example("three-unit-one-pattern"), solutions=True)
+    ((question,),) = imported(sheet.render("xml")).values()
+    assert "<img" not in question.text
 
 
 def test_own_text_cannot_open_a_box_and_solutions_become_feedback(run):
-    Path("net.toml").write_text(
+    question = exported(
         '[network]\nunits = "bipolar"\npatterns = ["-++"]\n[[question]]\nask = "field"\n'
-        'state = "-++"\npoints = 2.5\ntext = "{1:SHORTANSWER:=x} <b> ]]> \\u0001"\n'
+        'id = "{1:NUMERICAL:=1}"\nstate = "-++"\ntext = "{1:SHORTANSWER:=x} <b> ]]> \\u0001"\n',
+        solutions=True,
     )
-    (question,) = questions_of(hopmap.sheet("net.toml", solutions=True))
-    assert response(question) == ["-2", "2", "2"] and question.findtext("defaultgrade") == "2.5"
-    assert "<b>" not in question.findtext("questiontext/text")
-    assert r"\(\displaystyle " in question.findtext("generalfeedback/text")
-    name = question.find("questiontext/file").get("name")
-    assert f"@@PLUGINFILE@@/{name}" in question.findtext("questiontext/text")
+    assert question.keys == ["-2", "2", "2"] and "<b>" not in question.text
+    assert "{1:SHORTANSWER:=x} <b> ]]>" in html.unescape(question.text)
+    assert r"\(\displaystyle " in question.element.findtext("generalfeedback/text")
+    name = question.element.find("questiontext/file").get("name")
+    assert f"@@PLUGINFILE@@/{name}" in question.text

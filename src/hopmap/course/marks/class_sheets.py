@@ -11,13 +11,14 @@ from hopmap.asks.question import Question
 from hopmap.course.marks.attempt_times import date_orders, latest
 from hopmap.course.marks.columns import Columns, find_columns
 from hopmap.course.marks.headings import FOOTER, REMARKS, means
+from hopmap.course.marks.moodle import NO_RESPONSE, TICK_THE_TEXT, Bank, parts_of
+from hopmap.course.papers.cloze import CODE
 from hopmap.errors import InputError, located, unknown
 from hopmap.read.numbers import shortened
 from hopmap.read.spreadsheets import Cell, Grid, read_grids
 from hopmap.text.style import counted, listed
 
 _MOST_TITLE_ROWS = 30
-_BOX = re.compile(r"(?:^|; ?)[^\W\d_]+ ?([0-9]{1,4}) ?: ?")
 _SHUFFLED_CHOICES = re.compile(r"\{[^{}]*\}|:[^:;]*;[^:]*$")
 _BROKEN_NUMBER = re.compile(r"(?<![\d.])\d+\n[-+]?\d")
 
@@ -58,8 +59,12 @@ def read_class(
     questions: Sequence[Question],
     chosen: Mapping[str, str],
     encoding: str | None = None,
+    bank: Bank | None = None,
 ) -> ClassSheet:
-    """Read each sheet that has a header. `chosen` maps ids, student and variant to headings."""
+    """Read each sheet that has a header. `chosen` maps ids, student and variant to headings.
+
+    Responses to the questions of the `bank` are known by their codes, wherever they stand.
+    """
     keys = ["student", "variant", *(question.id for question in questions)]
     if strangers := [key for key in chosen if key not in keys]:
         raise unknown("question", strangers[0], keys)
@@ -70,9 +75,13 @@ def read_class(
         grids = {name: grid for name, grid in read_grids(path, encoding).items() if grid}
         headers = {name: _find_header(grid, questions, chosen) for name, grid in grids.items()}
         for name, found in headers.items():
-            if found and found[1].answers:
+            prefix = f"sheet {name}, " if len(grids) > 1 else ""
+            if found and bank and _has_codes(grids[name], *found, bank):
+                drawn = list(_drawn_papers(grids[name], *found, prefix, bank))
+                papers += [paper for paper in drawn if paper.drawn]
+                notices += _undrawn(drawn, questions)
+            elif found and found[1].answers:
                 own = _guessed(found[1], chosen) if not papers else {}
-                prefix = f"sheet {name}, " if len(grids) > 1 else ""
                 papers += _papers(grids[name], *found, prefix, list(own.values()))
                 guessed |= own
                 notices += _remarks(grids[name][found[0]], found[1], questions)
@@ -120,37 +129,92 @@ def _nothing_found(headers: Sequence[Columns], questions: Sequence[Question]) ->
     )
 
 
-def _papers(
-    grid: Grid, header_index: int, columns: Columns, prefix: str, guessed: Sequence[int]
-) -> Iterator[Paper]:
+def _rows(grid: Grid, header_index: int, prefix: str) -> dict[str, list[Cell]]:
+    """Return the rows under the header that are not empty, by their places."""
     header = [cell.text for cell in grid[header_index]]
-    rows = {
+    return {
         f"{prefix}row {number}": row + [Cell()] * (len(header) - len(row))
         for number, row in enumerate(grid[header_index + 1 :], header_index + 2)
         if [cell.text for cell in row] != header and any(cell.text for cell in row)
     }
+
+
+def _paper(
+    place: str, row: Sequence[Cell], columns: Columns, cells: Mapping[str, Cell]
+) -> Paper | None:
+    """Return a row's paper, unless it is nobody's."""
+    account = next(filter(None, (row[index].text for index in columns.accounts)), "")
+    name = " ".join(filter(None, (row[index].text for index in columns.names)))
+    student = (name or account) if columns.system == "Canvas" else (account or name)
+    is_empty = not (re.search(r"\w", student) or any(cell.text for cell in cells.values()))
+    if is_empty or means(student or row[0].text, FOOTER):
+        return None
+    return Paper(
+        student=" ".join(student.split()),
+        variant=None if columns.variant is None else row[columns.variant].text,
+        cells=cells,
+        place=place,
+        account=account.casefold() if columns.system else "",
+        times=[row[index].text for index in columns.times],
+        is_export=bool(columns.system),
+    )
+
+
+def _papers(
+    grid: Grid, header_index: int, columns: Columns, prefix: str, guessed: Sequence[int]
+) -> Iterator[Paper]:
+    header, rows = [cell.text for cell in grid[header_index]], _rows(grid, header_index, prefix)
     _require_same_questions(rows, header, columns)
     unsure = [*guessed, *(index + 1 for index in columns.unused)] if guessed else []
     overflow = _overflow_column(list(rows.values()), header, columns)
     for place, row in rows.items():
         cells = {id: _answer(row[index], columns) for id, index in columns.answers.items()}
-        account = next(filter(None, (row[index].text for index in columns.accounts)), "")
-        name = " ".join(filter(None, (row[index].text for index in columns.names)))
-        student = (name or account) if columns.system == "Canvas" else (account or name)
-        is_empty = not (re.search(r"\w", student) or any(cell.text for cell in cells.values()))
-        if is_empty or means(student or row[0].text, FOOTER):
-            continue
-        yield Paper(
-            student=" ".join(student.split()),
-            variant=None if columns.variant is None else row[columns.variant].text,
-            cells=cells,
-            place=place,
-            account=account.casefold() if columns.system else "",
-            times=[row[index].text for index in columns.times],
-            fault=_shift(row, header, columns, overflow),
-            unsure={number: _answer(row[number - 1], columns) for number in unsure},
-            is_export=bool(columns.system),
-        )
+        if paper := _paper(place, row, columns, cells):
+            yield replace(
+                paper,
+                fault=_shift(row, header, columns, overflow),
+                unsure={number: _answer(row[number - 1], columns) for number in unsure},
+            )
+
+
+def _asked(row: Sequence[Cell], columns: Columns) -> list[tuple[str, Cell]]:
+    """Return each response with the question's text, which Moodle puts just before it."""
+    worded = (index for index in columns.responses if index - 1 not in columns.responses)
+    return [(row[index - 1].text, row[index]) for index in worded]
+
+
+def _has_codes(grid: Grid, header_index: int, columns: Columns, bank: Bank) -> bool:
+    """Refuse a download that needs codes and has none."""
+    rows = _rows(grid, header_index, "").values() if columns.responses else ()
+    if any(CODE.search(text.lower()) for row in rows for text, _ in _asked(row, columns)):
+        return True
+    if any(bank.needs_codes([row[index].text for index in columns.responses]) for row in rows):
+        raise InputError(TICK_THE_TEXT)
+    return False
+
+
+def _drawn_papers(
+    grid: Grid, header_index: int, columns: Columns, prefix: str, bank: Bank
+) -> Iterator[Paper]:
+    for place, row in _rows(grid, header_index, prefix).items():
+        with located(place):
+            found = [each for pair in _asked(row, columns) for each in bank.answers(*pair)]
+            drawn = {id: variant for id, variant, _ in found}
+            if len(drawn) < len(found):
+                raise InputError(
+                    "the student drew one problem twice. Draw one question from each category."
+                )
+        if paper := _paper(place, row, columns, {id: cell for id, _, cell in found}):
+            yield replace(paper, variant=next(iter(drawn.values()), None), drawn=drawn)
+
+
+def _undrawn(papers: Sequence[Paper], questions: Sequence[Question]) -> Iterator[str]:
+    if absent := {x.student for x in papers} - {x.student for x in papers if x.drawn}:
+        yield f"No attempt, and so no marks: {listed(sorted(absent))}."
+    asked = [paper.drawn for paper in papers if paper.drawn]
+    worked = (question.id for question in questions if not question.is_essay)
+    if missing := [id for id in worked if any(id not in drawn for drawn in asked)]:
+        yield f"Not every student was asked {listed(missing)}. Their totals leave that out."
 
 
 def _require_same_questions(
@@ -214,12 +278,10 @@ def _answer(cell: Cell, columns: Columns) -> Cell:
         return _from_boxes(cell, [box.replace("\\,", ",") for box in boxes])
     if columns.system != "Moodle":
         return cell
-    # Moodle writes a dash for no answer, and "part 1: ", in its own language, before each box.
-    before, *parts = _BOX.split(cell.text)
-    numbers, boxes = parts[::2], parts[1::2]
-    if boxes and not before and list(map(int, numbers)) == list(range(1, len(boxes) + 1)):
-        return _from_boxes(cell, boxes)
-    return replace(cell, text="" if cell.text == "-" else cell.text, lost_tags=True)
+    parts = parts_of(cell.text)
+    if parts and [number for number, _ in parts] == list(range(1, len(parts) + 1)):
+        return _from_boxes(cell, [text for _, text in parts])
+    return replace(cell, text="" if cell.text == NO_RESPONSE else cell.text, lost_tags=True)
 
 
 def _from_boxes(cell: Cell, boxes: Sequence[str]) -> Cell:
@@ -263,7 +325,10 @@ def _last_attempts(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
         answered = [p for p in attempts if any(cell.text for cell in p.cells.values())] or attempts
         *rivals, last = (answered[i] for i in latest([p.times for p in answered], orders))
         count = counted(len(attempts), "attempt")
-        if any((rival.cells, rival.variant) != (last.cells, last.variant) for rival in rivals):
+        if any(
+            (rival.cells, rival.variant, rival.drawn) != (last.cells, last.variant, last.drawn)
+            for rival in rivals
+        ):
             places = listed(paper.place for paper in (*rivals, last))
             fault = f"the times do not tell which of {places} is the latest: keep one of them"
             last = replace(last, fault=fault)

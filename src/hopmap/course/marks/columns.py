@@ -35,8 +35,8 @@ class Columns:
         What orders a student's attempts, the most telling first.
     in_order
         The questions that got their column by position alone.
-    wordings
-        Where Moodle says what each student was asked.
+    wordings, responses
+        Where Moodle says what each student was asked, and what they answered.
     """
 
     system: str
@@ -48,6 +48,7 @@ class Columns:
     in_order: Sequence[str]
     unused: Sequence[int]
     wordings: Sequence[int]
+    responses: Sequence[int]
 
 
 def find_columns(
@@ -93,6 +94,7 @@ def find_columns(
         in_order=list(in_order),
         unused=[index for index in free if index not in answers.values()],
         wordings=list(_labels(header, headings.QUESTION)) if system == "Moodle" else [],
+        responses=list(labels) if system == "Moodle" else [],
     )
 
 

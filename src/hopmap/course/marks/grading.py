@@ -19,6 +19,7 @@ from hopmap.course.marks.class_sheets import Paper, read_class
 from hopmap.course.marks.column_order import require_right_order
 from hopmap.course.marks.grades import Grades
 from hopmap.course.marks.marks import Mark
+from hopmap.course.marks.moodle import Bank
 from hopmap.course.marks.other_variants import OtherVariants, is_missed
 from hopmap.course.problems import load
 from hopmap.errors import InputError, located
@@ -69,7 +70,7 @@ def grade_class(
     every = [question for problem in problems.values() for question in problem.questions]
     if not (questions := list({question.id: question for question in every}.values())):
         raise InputError("the problem has no questions. Add a [[question]] for each column.")
-    sheet = read_class(answers, questions, columns, encoding)
+    sheet = read_class(answers, questions, columns, encoding, Bank(problems))
     with located(answers):
         by_variant = _by_variant(sheet.papers, list(problems))
         require_right_order(sheet, by_variant, problems)

@@ -1,93 +1,102 @@
-"""A sheet as Moodle XML.
-
-Moodle compares typed text letter by letter, so no answer here is typed text that Moodle marks: a
-number goes in a numerical box, a state is picked from a list, and anything else is an essay.
-"""
+"""Papers as a Moodle question bank, with a category for each problem and for each essay."""
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from html import escape
+from math import lcm
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from hopmap.asks.blanks import chance_may_decide
-from hopmap.asks.compounds import Attractor, ListOf, MatrixKind, SetOf, TableOf
-from hopmap.asks.distributions import Outcomes
+from hopmap.asks.blanks import Blank, Box
+from hopmap.asks.compounds import is_zero
+from hopmap.asks.estimates import Estimate
 from hopmap.asks.question import Evaluation
-from hopmap.asks.scalars import STATE, Boolean, Count, Number, StateKind
-from hopmap.course.papers.answer_forms import is_formula, precision, single_kind
+from hopmap.asks.scalars import Count
+from hopmap.course.papers.answer_forms import precision
+from hopmap.course.papers.cloze import code_of, form_of, moodle_questions
 from hopmap.course.papers.contents import Item, Paper, Section
-from hopmap.course.papers.wording import decimals_of, named_questions, terms_of
+from hopmap.course.papers.wording import decimals_of, named_questions
 from hopmap.exact.digits import decimal_places
 from hopmap.exact.real import Real, fixed, rounded
-from hopmap.exact.states import State
+from hopmap.figures.figure import Figure
 from hopmap.text.document import Block, Paragraph, styled_blocks
-from hopmap.text.message import say, say_as, together
+from hopmap.text.formula import strong
+from hopmap.text.message import say, together
 from hopmap.text.printers import latex_math
-from hopmap.text.style import Style
+from hopmap.text.style import Style, listed
 from hopmap.text.tree import Marked, Node, Prose, is_words
-from hopmap.text.values import Text, as_text
+from hopmap.text.values import Text, as_text, styled
 from hopmap.text.web import html_blocks
 
-_MOST_UNITS_LISTED, _MOST_BOXES = 5, 100
-_MOST_TICKS = 10
-"""Moodle accepts only some fractions of the mark: 1/k is among them up to this k."""
 _GUARD_DIGITS = 9
-_NONE = say_as("empty set", "none")
+_MOST_WEIGHT = 10_000
+"""Moodle keeps the sum of the boxes' weights in five digits."""
+_WIDEST_NUMBER, _WIDTH_OF_A_LINE = 14, 50
+_TABLE = '<table class="table table-sm w-auto">'
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
-
-@dataclass(frozen=True)
-class Response:
-    """How Moodle takes an answer.
-
-    `answers` have their percentage, their text and perhaps a tolerance. A cloze question has
-    named rows of `boxes` instead.
-    """
-
-    type: str
-    advice: Text | None = None
-    answers: Sequence[tuple[Any, ...]] = ()
-    settings: Sequence[tuple[str, str]] = ()
-    boxes: Sequence[tuple[object, Sequence[str]]] = ()
+Asked = Sequence[tuple[Item, Evaluation]]
+"""The parts of one Moodle question."""
 
 
-_ESSAY = Response(
-    "essay",
-    settings=[("responseformat", "plain"), ("responsefieldlines", "5"), ("attachments", "0")],
-)
-
-
-def moodle_xml(paper: Paper) -> bytes:
-    """Return a question bank: a category, and each question with the network that it is about."""
+def moodle_bank(papers: Mapping[str, Paper], title: str) -> bytes:
+    """Return one bank for the papers of all variants. A problem that they share is in it once."""
+    categories: dict[str, dict[str, Element]] = {}
+    for variant, paper in papers.items():
+        for section, asked in _groups(paper):
+            label = as_text(_label(section, asked), paper.style)
+            code = code_of(asked[0][1].network, [truth.question for _, truth in asked])
+            if code not in (category := categories.setdefault(label, {})):
+                name = ", ".join(filter(None, (title, label, variant)))
+                category[code] = _question(name, code, paper, section, asked)
     quiz = Element("quiz")
-    category = SubElement(quiz, "question", type="category")
-    _text(category, "category", f"$course$/{paper.title.replace('/', '//')}")
-    for section in paper.sections:
-        pictures = {
-            f"network-{number}.png": (figure.description, figure.render("png"))
-            for number, figure in enumerate(section.wiring, 1)
-        }
-        for item, truth in zip(section.questions, section.truths, strict=True):
-            quiz.append(_question(paper, section, item, truth, pictures))
+    for label, questions in categories.items():
+        # A slash parts the names, and two stand for one.
+        names = (escape(name, False).strip(" /").replace("/", "//") for name in (title, label))
+        path = "/".join(["$course$", *filter(None, names)])
+        _text(SubElement(quiz, "question", type="category"), "category", path)
+        quiz.extend(questions.values())
     indent(quiz)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(quiz, "unicode")}\n'.encode()
 
 
+def moodle_xml(paper: Paper) -> bytes:
+    return moodle_bank({"": paper}, paper.title)
+
+
 def moodle_notices(paper: Paper) -> Iterator[str]:
-    """Say which questions need something of the lecturer after the import."""
-    types = {truth.question.id: response_to(truth).type for truth in paper.truths}
-    advice = {
-        "essay": "Moodle cannot mark {}: students get an essay box. 'hopmap grade' marks "
-        "the downloaded responses.",
-        "cloze": "Moodle gives a mark for each box of {}. Set the points in the quiz.",
-    }
-    for type, sentence in advice.items():
-        if ids := [id for id, found in types.items() if found == type]:
-            yield sentence.format(named_questions(ids))
+    """Say what the lecturer has to do after the import."""
+    marks = (
+        f"{_label(section, asked)} ({_decimal(sum(t.question.points for _, t in asked), 4)})"
+        for section, asked in _groups(paper)
+    )
+    yield f"In the quiz, draw one question from each category, with these marks: {listed(marks)}."
+    worked = (truth for truth in paper.truths if not truth.question.is_essay)
+    if ids := [truth.question.id for truth in worked if not _is_markable(form_of(truth))]:
+        yield (
+            f"Moodle accepts only one way to answer {named_questions(ids)}. "
+            "'hopmap grade' marks the downloaded responses fairly."
+        )
+
+
+def _groups(paper: Paper) -> Iterator[tuple[Section, Asked]]:
+    for section in paper.sections:
+        pairs = zip(section.questions, section.truths, strict=True)
+        by_id = {truth.question.id: (item, truth) for item, truth in pairs}
+        for questions in moodle_questions([truth.question for truth in section.truths]):
+            yield section, [by_id[question.id] for question in questions]
+
+
+def _label(section: Section, asked: Asked) -> Text:
+    if (question := asked[0][1].question).is_essay:
+        return say("Essay {id}", id=question.id)
+    return say("Problem {id}", id=section.id or "1")
+
+
+def _is_markable(form: Blank) -> bool:
+    return not form.is_example and all(box.holds != "line" for box in form.boxes)
 
 
 def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
@@ -108,100 +117,161 @@ def _with_tex(node: Node) -> str:
     return escape(rf"\(\displaystyle {latex_math(node)}\)")
 
 
-def _html(blocks: Iterable[Block], style: Style) -> str:
-    shown = (block for block in styled_blocks(blocks, style) if block != Paragraph(""))
-    html = html_blocks(shown, _with_tex).replace("<table>", '<table class="table table-sm w-auto">')
-    # Moodle would take braces in the text for a box of a cloze question.
+def _without_braces(html: str) -> str:
+    """Moodle would take them for a box."""
     return html.replace("{", "&#123;").replace("}", "&#125;")
 
 
-def _question(
-    paper: Paper,
-    section: Section,
-    item: Item,
-    truth: Evaluation,
-    pictures: Mapping[str, tuple[str, bytes]],
-) -> Element:
-    response, style = response_to(truth), paper.style
-    question = Element("question", type=response.type)
-    _text(question, "name", escape(f"{paper.title}: {item.id}"))
-    images = "".join(
-        f'<p><img src="@@PLUGINFILE@@/{name}" alt="{_attribute(alt)}" style="max-width:24em"></p>'
-        for name, (alt, _) in pictures.items()
-    )
-    form = [item.form.tree, section.precision.tree] if response is _ESSAY else [response.advice]
-    asked = [
-        *(Paragraph(rule.tree) for rule in section.rules),
-        *item.text,
-        Paragraph(item.conventions.tree),
-        Paragraph(together(terms_of(truth), *form)),
+def _html(blocks: Iterable[Block], style: Style) -> str:
+    shown = (block for block in styled_blocks(blocks, style) if block != Paragraph(""))
+    return _without_braces(html_blocks(shown, _with_tex).replace("<table>", _TABLE))
+
+
+def _question(name: str, code: str, paper: Paper, section: Section, asked: Asked) -> Element:
+    style, first = paper.style, asked[0][1]
+    question = Element("question", type="essay" if first.question.is_essay else "cloze")
+    _text(question, "name", escape(name))
+    files: dict[str, bytes] = {}
+    rules = (Paragraph(rule.tree) for rule in section.rules)
+    # The code comes first, since a download may lose all that follows a < in the text.
+    html = [
+        f"<p><small>{code}</small></p>",
+        _html([Paragraph(strong(section.heading.tree))], style) if section.id else "",
     ]
-    html = _html(section.network, style) + images + _html(asked, style) + _boxes(response, style)
-    text = _text(question, "questiontext", html, format="html")
-    for name, (_, content) in pictures.items():
-        file = SubElement(text, "file", name=name, path="/", encoding="base64")
-        file.text = b64encode(content).decode()
-    # Each question is seen alone, so its working states all that it uses.
-    solution = [*truth.working, *(() if item.marks_answer else item.answer)]
-    _text(
-        question,
-        "generalfeedback",
-        _html(solution if paper.solutions else (), style),
-        format="html",
-    )
-    for tag, value in [("defaultgrade", _decimal(truth.question.points, 7)), *response.settings]:
-        SubElement(question, tag).text = value
-    for fraction, answer, *tolerances in response.answers:
-        shown = as_text(answer, style)
-        element = _text(question, "answer", shown, fraction=fraction, format="plain_text")
-        _text(element, "feedback", "", format="html")
-        for tolerance in tolerances:
-            SubElement(element, "tolerance").text = tolerance
-    if response is _ESSAY:
-        own = truth.style(locale=style.locale)
-        _text(
-            question, "graderinfo", _html(truth.kind.blocks(truth.value, own), own), format="html"
-        )
+    html += [_html(section.network, style), _images(section.wiring, files), _html(rules, style)]
+    forms = [] if first.question.is_essay else [form_of(truth) for _, truth in asked]
+    html.append(_html([Paragraph(together(*_how_to_type(forms)))], style))
+    weights = iter(_weights(forms, [truth.question.points for _, truth in asked]))
+    solution: list[Block] = []
+    for index, (item, truth) in enumerate(asked):
+        heading = Paragraph(together(strong(item.label), item.points.tree, gap=" · "))
+        notes = together(item.terms.tree, item.conventions.tree)
+        html.append(_html([heading, *item.text, Paragraph(notes)], style))
+        html.append(_images(item.exercises, files))
+        if forms:
+            advice = Paragraph(together(*_advice(forms[index], item, truth)))
+            html += [_html([advice], style), _boxes(forms[index], truth, weights, style)]
+        if paper.solutions:
+            solution += [heading, *item.working, *(() if item.marks_answer else item.answer)]
+    text = _text(question, "questiontext", "\n".join(filter(None, html)), format="html")
+    for file, content in files.items():
+        element = SubElement(text, "file", name=file, path="/", encoding="base64")
+        element.text = b64encode(content).decode()
+    _text(question, "generalfeedback", _html(solution, style), format="html")
+    if first.question.is_essay:
+        SubElement(question, "defaultgrade").text = _decimal(first.question.points, 7)
+        for tag, value in ("responseformat", "plain"), ("responsefieldlines", "10"):
+            SubElement(question, tag).text = value
+        model = Paragraph(str(first.question.answer or ""))
+        _text(question, "graderinfo", _html([model], style), format="html")
     return question
 
 
-def _attribute(text: str) -> str:
-    return escape(text).replace("{", "&#123;").replace("}", "&#125;")
+def _images(figures: Sequence[Figure], files: dict[str, bytes]) -> str:
+    """Return the HTML for figures, and add their pictures to `files`."""
+    html = []
+    for figure in figures:
+        files[name := f"figure-{len(files) + 1}.png"] = figure.render("png")
+        source, alt = f"@@PLUGINFILE@@/{name}", _without_braces(escape(figure.description))
+        html.append(f'<p><img src="{source}" alt="{alt}" style="max-width:24em"></p>')
+    return "".join(html)
 
 
-def _boxes(response: Response, style: Style) -> str:
-    rows = "".join(
-        f"<tr><th>{escape(as_text(name, style))}</th><td>{'</td><td>'.join(cells)}</td></tr>"
-        for name, cells in response.boxes
-    )
-    return f"<table>{rows}</table>" if rows else ""
+def _how_to_type(forms: Sequence[Blank]) -> Iterator[Text]:
+    counts = [sum(box.holds == "number" for box in form.boxes) for form in forms]
+    if any(counts):
+        yield say(
+            "Type numbers like {example}, with a point and a hyphen. Moodle may misread a decimal "
+            "comma, a fraction or a pasted minus sign.",
+            example="-0.25",
+        )
+    if max(counts, default=0) > 1:
+        yield say("Among the boxes for one answer, a number that is left out counts as 0.")
 
 
-def response_to(truth: Evaluation) -> Response:
-    """Return the kind of Moodle question that can mark this one."""
-    kind, value = single_kind(truth), truth.value
-    numbers = together(precision(truth), say("Write decimals, not fractions."))
-    if isinstance(kind, Boolean):
-        answers = [("100" if value == x else "0", str(x).lower()) for x in (True, False)]
-        return Response("truefalse", say("True stands for yes."), answers)
-    if is_formula(truth):
-        return _ESSAY
-    if type(kind) is Count:
-        return Response("numerical", say("Give a whole number."), [("100", str(value), "0")])
-    if isinstance(kind, Number):
-        return Response("numerical", numbers, [("100", *_interval(value, truth))])
-    if rows := _number_rows(truth):
-        boxes = [(name, [_number_box(x, truth) for x in row]) for name, row in rows]
-        return Response("cloze", numbers, boxes=boxes)
-    return _state_response(truth)
+def _advice(form: Blank, item: Item, truth: Evaluation) -> Iterator[Text | Node]:
+    holds = {box.holds for box in form.boxes}
+    if "tick" in holds:
+        yield say("Tick every state that belongs to the answer.")
+    if any(box.holds == "number" and not isinstance(box.kind, Count) for box in form.boxes):
+        yield precision(truth)
+    if "line" in holds:
+        yield item.form.tree
+        if re.search("[<>≤≥]", truth.kind.show(truth.value, truth.style())):
+            yield say("Put a space after each {sign}.", sign="<")
+    if not _is_markable(form):
+        yield say("This answer is marked after the quiz, whatever Moodle shows at first.")
+
+
+def _weights(forms: Sequence[Blank], points: Sequence[Fraction]) -> list[int]:
+    """Share each question's points among its boxes. Those that need no work get none."""
+    shares: list[Fraction] = []
+    for form, most in zip(forms, points, strict=False):
+        idle = [is_zero(box.value) or box.value in (None, "", []) for box in form.boxes]
+        if all(idle):
+            idle = [False] * len(idle)
+        shares += [Fraction(0) if each else most / idle.count(False) for each in idle]
+    if not any(shares):
+        return [1] * len(shares)
+    scale = min(lcm(*(share.denominator for share in shares)), _MOST_WEIGHT / sum(shares))
+    return [round(share * scale) for share in shares]
+
+
+def _boxes(form: Blank, truth: Evaluation, weights: Iterator[int], style: Style) -> str:
+    # Moodle makes a box as wide as its longest answer, which would show where the zeros are.
+    typed = (_key(box, truth, style)[0] for box in form.boxes if box.holds in ("number", "line"))
+    width = max([_WIDTH_OF_A_LINE if form.is_line else 0, *map(len, typed)])
+
+    def cell(content: object) -> str:
+        if isinstance(content, Box):
+            return f"{{{next(weights)}:{_box(content, truth, width, style)}}}"
+        return _without_braces(_with_tex(styled(content, style)))
+
+    rows = [("th", form.columns), *(("td", row) for row in form.rows)]
+    lines = ("".join(f"<{tag}>{cell(x)}</{tag}>" for x in row) for tag, row in rows if row)
+    table = _TABLE + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+    return f'<div style="overflow-x:auto">{table}</div>'
+
+
+def _key(box: Box, truth: Evaluation, style: Style) -> tuple[str, str]:
+    """Return the text that is right in a box, and how far off a number may be."""
+    if box.holds == "number":
+        value = box.value.share if isinstance(box.value, Estimate) else box.value
+        return _interval(value or 0, truth, is_count=isinstance(box.kind, Count))
+    if isinstance(box.value, str):
+        return box.value, ""
+    own = truth.style(decimals_of(truth), style.locale) if box.holds == "line" else Style()
+    return "" if box.value is None else box.kind.show(box.value, own), ""
+
+
+def _box(box: Box, truth: Evaluation, width: int, style: Style) -> str:
+    """Return a box in Moodle's syntax: its type, and its answers with = before the right ones."""
+    if box.holds in ("tick", "choice"):
+        right = box.value if box.holds == "tick" else [_key(box, truth, style)[0]]
+        labels = ((own, _literal(as_text(label, style))) for own, label in box.choices)
+        options = "~".join(f"={label}" if own in right else label for own, label in labels)
+        return f"{'MULTIRESPONSE_H' if box.holds == 'tick' else 'MULTICHOICE'}:{options}"
+    key, tolerance = _key(box, truth, style)
+    if box.holds == "number":
+        kind, right, width = "NUMERICAL", f"{key}:{tolerance}", min(width, _WIDEST_NUMBER)
+    else:
+        kind, right = "SHORTANSWER", _literal(key.replace("*", r"\*") or "-")
+    return f"{kind}:={right}~{'9' * width}" if len(key) < width else f"{kind}:={right}"
+
+
+def _literal(text: str) -> str:
+    """Moodle decodes entities after it has parsed a box."""
+    return re.sub(r"""[~{}#\\&<>"'=%\n]""", lambda sign: f"&#{ord(sign[0])};", text)
 
 
 def _decimal(value: Fraction | Real, places: int) -> str:
     return fixed(rounded(value, places), places).rstrip("0").rstrip(".")
 
 
-def _interval(value: Any, truth: Evaluation) -> tuple[str, str]:
+def _interval(value: Any, truth: Evaluation, is_count: bool) -> tuple[str, str]:
     """Return a value and a tolerance that admit every rounding that the question allows."""
+    if is_count:
+        return str(value), "0"
     decimals = max(decimals_of(truth), 1)
     centre = value if isinstance(value, Real) else Fraction(value)
     exact = None if isinstance(centre, Real) else decimal_places(centre)
@@ -212,69 +282,3 @@ def _interval(value: Any, truth: Evaluation) -> tuple[str, str]:
     if tolerance:  # Room for our own rounding, and for Moodle's floats.
         tolerance += Fraction(1, 10 ** (places - 1)) + abs(rounded(centre, 0)) / 10**14
     return _decimal(centre, places), _decimal(tolerance, places)
-
-
-def _number_box(value: Any, truth: Evaluation) -> str:
-    return "{{1:NUMERICAL:={}:{}}}".format(*_interval(value, truth))
-
-
-def _number_rows(truth: Evaluation) -> list[tuple[object, Sequence[Any]]]:
-    """Return a value as named rows of numbers, if their number gives nothing away."""
-    kind, value = truth.kind, truth.value
-    rows: list[tuple[object, Sequence[Any]]] = []
-    if isinstance(kind, MatrixKind):
-        rows = [(say("row {number}", number=number), row) for number, row in enumerate(value, 1)]
-    elif isinstance(kind, ListOf) and isinstance(kind.item, Number | Count):
-        rows = [(say("unit {unit}", unit=number), [entry]) for number, entry in enumerate(value, 1)]
-    elif isinstance(kind, TableOf) and kind.key is STATE:
-        rows = [(state, [value.get(state, 0)]) for state in _listed_states(truth, STATE)]
-    return rows if sum(len(row) for _, row in rows) <= _MOST_BOXES else []
-
-
-def _listed_states(truth: Evaluation, kind: StateKind) -> list[State]:
-    """Return every state that an answer could name, or none if they are too many to list."""
-    network: Any = truth.network
-    size = kind.size(truth.context)
-    has_gaps = any("?" in str(value) for value in truth.arguments.values())
-    return [] if size > _MOST_UNITS_LISTED or has_gaps else network.units.every_state(size)
-
-
-def _state_response(truth: Evaluation) -> Response:
-    kind, value = single_kind(truth), truth.value
-    item = STATE if isinstance(kind, Attractor) else getattr(kind, "item", kind)
-    if not isinstance(item, StateKind) or not (states := _listed_states(truth, item)):
-        return _ESSAY
-    if isinstance(kind, ListOf):
-        if chance_may_decide(truth):
-            return _ESSAY
-        boxes = [
-            (say("update {number}", number=number), [_list_box(states, state)])
-            for number, state in enumerate(value, 1)
-        ]
-        return Response("cloze", boxes=boxes)
-    if isinstance(kind, StateKind) and not chance_may_decide(truth):
-        return _choice(say("Pick the state."), states, {value}, single=True)
-    if isinstance(kind, SetOf):
-        return _choice(say("Tick each of them."), [*states, _NONE], set(value) or {_NONE})
-    outcomes = value if isinstance(value, Outcomes) else [value]
-    ends = {s for end in outcomes for s in (end if isinstance(end, frozenset) else [end])}
-    return _choice(
-        say("Tick every state that is possible, and each state of a cycle."), states, ends
-    )
-
-
-def _list_box(states: Sequence[State], right: State) -> str:
-    options = (f"={state}" if state == right else state for state in states)
-    return "{1:MULTICHOICE:" + "~".join(options) + "}"
-
-
-def _choice(
-    advice: Text, options: Sequence[object], right: Set[object], single: bool = False
-) -> Response:
-    if len(right) > _MOST_TICKS or not right <= set(options):
-        return _ESSAY
-    share = _decimal(Fraction(100, len(right)), 5)
-    wrong = "0" if single else f"-{share}"
-    settings = [("single", str(single).lower()), ("shuffleanswers", "0")]
-    answers = [(share if option in right else wrong, option) for option in options]
-    return Response("multichoice", advice, answers, [*settings, ("answernumbering", "none")])

@@ -11,6 +11,7 @@ from hopmap.asks.question import Problem, ProblemSet
 from hopmap.course.marks.template import answer_template
 from hopmap.course.papers.contents import Paper, Section, Words
 from hopmap.course.papers.key import marker_key
+from hopmap.course.papers.moodle import moodle_bank
 from hopmap.course.papers.sheets import assembled, make_section, make_sheet
 from hopmap.course.papers.typesetting import read_format, typeset
 from hopmap.course.variants.dealing import dealt
@@ -75,6 +76,10 @@ class Exam(Displayed):
                 path.unlink()
 
     def _documents(self, format: str, template: Path | None) -> dict[str, bytes]:
+        if format == "xml":
+            if template:
+                raise InputError("Moodle XML has no template. Leave the template out.")
+            return {"moodle.xml": moodle_bank(dict(self._solutions()), self.title)}
         papers, jobs = {}, {}
         # Typst takes half of the time, and compiles one variant while the next is worked out.
         with ThreadPoolExecutor(1) as pool:
@@ -82,9 +87,8 @@ class Exam(Displayed):
                 papers[name] = solutions
                 for stem, paper in (("sheet", solutions.for_students()), ("solutions", solutions)):
                     jobs[f"{stem}-{name}.{format}"] = pool.submit(typeset(paper, format, template))
-            if format != "xml":
-                key = marker_key(papers, Words.of(self.title, solutions.style))
-                jobs[f"key.{format}"] = pool.submit(typeset(key, format))
+            key = marker_key(papers, Words.of(self.title, solutions.style))
+            jobs[f"key.{format}"] = pool.submit(typeset(key, format))
         files = {name: job.result() for name, job in jobs.items()}
         if format == "pdf":
             files["all.pdf"] = _for_two_sides(files[f"sheet-{name}.pdf"] for name in papers)
