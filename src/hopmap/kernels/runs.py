@@ -21,10 +21,11 @@ from hopmap.limits import PYTHON_STEP
 Floats = NDArray[np.floating[Any]]
 
 MOST_PASSES = 200
-"""A run that still moves after this many passes over its units is given up."""
+"""A run that still moves after this many passes is given up."""
 
 _SINGLE_BITS, _DOUBLE_BITS = 24, 53
 _DRAWS_AT_ONCE, _FEWEST_DRAWS, _TURNS_IN_A_ROUND = 8192, 8, 16
+_FEWEST_ROUNDS = 50
 _TURN_COST = 40 * PYTHON_STEP
 
 
@@ -164,12 +165,12 @@ class Batch:
         at once and takes the first that changes.
         """
         free, choices = self._marked(blocks), np.array(blocks, np.int64).ravel()
-        for _ in range(MOST_PASSES // 4 + len(choices) // 2):
+        for _ in range(_FEWEST_ROUNDS + len(choices) // 2):
             self._drop_stable(free)
             if not (count := len(self._runs)):
                 break
             rows = np.arange(count)
-            draws = min(max(_DRAWS_AT_ONCE // count, _FEWEST_DRAWS), len(choices))
+            draws = min(max(_DRAWS_AT_ONCE // count, _FEWEST_DRAWS), len(choices) // 8 + 1)
             self._spend(_TURNS_IN_A_ROUND * (2 * _TURN_COST + 30 * count * draws))
             for _ in range(_TURNS_IN_A_ROUND):
                 units = choices[self._dice.below(len(choices), (count, draws))]

@@ -71,7 +71,7 @@ def holds(net: IntegerNet, states: IntArray) -> IntArray:
     It is doubled, so that a tie that goes one way can count as 1 that way.
     """
     tied = {"on": 1, "off": -1}.get(net.tie, 0)
-    return np.where(states > 0, 1, -1) * (2 * net.fields(states) + tied)
+    return np.asarray(np.where(states > 0, 1, -1) * (2 * net.fields(states) + tied))
 
 
 @dataclass(frozen=True)

@@ -76,9 +76,8 @@ def pictures(
     if network.shape is None:
         return []
     width = network.shape[1]
-    ends = [value]
-    if isinstance(value, Mapping):
-        ends = sorted(value, key=lambda end: -float(value[end]))
+    chances = value if isinstance(value, Mapping) else {value: 1}
+    ends = sorted(chances, key=lambda end: -float(chances[end]))
     ends = ends[: max(_WIDEST_PICTURES // max(width + 2, 25) - 1, 1)]
     states = [start, *(end if isinstance(end, State) else min(end) for end in ends)]
     rows = [

@@ -58,7 +58,8 @@ class Load:
         """Count the stacks of `patterns` whose first is recalled. It must at least be stable."""
         _, count, size = patterns.shape
         kind = np.float32 if count * (size + 2) < _EXACT_IN_A_FLOAT else np.float64
-        stacks, lost = patterns.astype(kind), count if self.conventions.diagonal == "zero" else 0
+        stacks: Floats = patterns.astype(kind)
+        lost = count if self.conventions.diagonal == "zero" else 0
         if not self.dilution:  # The overlaps then give the fields, with no need for the weights.
             first = stacks[:, :1]
             fields = first @ stacks.transpose(0, 2, 1) @ stacks - lost * first

@@ -48,15 +48,18 @@ def _without_search(network: Hopfield) -> tuple[list[Minimum], list[Block]]:
         held |= found_minima(network, runs)
     except HopmapError:
         runs = 0
-    tried = say_count(
-        "Stable states found by {n} seeded run from a random state, and among any patterns and "
-        "their negatives: {count}. There may be more.",
-        "Stable states found by {n} seeded runs from random states, and among any patterns and "
-        "their negatives: {count}. There may be more.",
+    ran = say_count(
+        "Tried: {n} seeded run from a random state.",
+        "Tried: {n} seeded runs from random states.",
         runs,
-        count=len(held),
     )
-    blocks: list[Block] = [Paragraph(SEARCH_LEFT_OUT), Paragraph(tried)]
+    findings = together(
+        ran if runs else None,
+        say("The patterns and their negatives are tested.") if candidates else None,
+        say("Stable states found: {count}. There may be more.", count=len(held)),
+    )
+    blocks: list[Block] = [Paragraph(SEARCH_LEFT_OUT), Paragraph(findings)]
+    # Without patterns, a state's kind would take a search for the least energy.
     found = classify(network, sorted(held)) if network.patterns else []
     found.sort(key=attrgetter("energy"))
     if found:
