@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from hopmap.cli import options, sources
-from hopmap.cli.output import save
+from hopmap.cli.output import save, tell
 from hopmap.errors import located
 from hopmap.figures.catalogue import VIEWS
 from hopmap.figures.views import draw
@@ -18,6 +18,8 @@ _TEXT_OPTIONS = {
     "steps": "The number of updates of a run.",
     "seed": "Decides a run where chance would.",
     "schedule": "Temperatures and their steps, such as '2:10 1:10 0:5'.",
+    "axes": "For 'region', the two parameters to vary, such as w12,t1.",
+    "runs": "For 'recall' and 'load', estimate each point from so many runs.",
     "labels": "exact (fractions and closed forms) or decimal.",
     "title": "Text above the figure.",
     "caption": "Text below the figure.",
@@ -34,10 +36,16 @@ _STAND_INS = {"capacity": {"units": "bipolar", "size": "100"}, "firing": {"size"
 @click.argument("file", required=False)
 @options.outputs_option(".svg, .pdf, .png, .dot, .gv, .tex or .html")
 @click.option("--view", help="What to draw; by default, what suits the network.")
-@click.option("-T", "--temperature", multiple=True, help="0 by default. Curves take several.")
+@click.option(
+    "-T", "--temperature", multiple=True, help="0 by default. Maps and curves take several."
+)
 @options.text_options(_TEXT_OPTIONS)
 @click.option("--blank", is_flag=True, help="Leave the answers out, for students to fill in.")
 @click.option("--true-scale", is_flag=True, help="Space the energy levels to scale.")
+@click.option("--slide", is_flag=True, help="16:9, with large text and one footer line.")
+@click.option("--loops", is_flag=True, help="On a map, draw staying as a loop.")
+@click.option("--energies", is_flag=True, help="On a map, write the energy in each node.")
+@click.option("--recall-only", is_flag=True, help="For 'patterns', show just the recall.")
 @options.language_option
 @options.comma_option
 @options.digits_option
@@ -73,6 +81,9 @@ def command(
         with located(path):
             contents[path] = figures[name].render(path.suffix)
     save(contents, problem.inputs, force)
+    if keys["slide"]:
+        for figure in figures.values():
+            tell(figure.description)
 
 
 def _view_for(path: Path, view: str | None) -> str | None:

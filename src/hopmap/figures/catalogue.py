@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-COMMON_OPTIONS = ("title", "caption")
+COMMON_OPTIONS = ("title", "caption", "slide")
 
 _NUMBERS = ("labels", "digits")
 _RUN = ("state", "run", "steps", "seed")
@@ -27,7 +27,7 @@ VIEWS = {
         "graphs.maps:state_map",
         "Every state at the height of its energy, with the transitions.",
         ("hopfield", "bam"),
-        ("temperature", *_RUN, "blank", "true_scale", *_NUMBERS),
+        ("temperatures", *_RUN, "blank", "true_scale", "loops", "energies", *_NUMBERS),
     ),
     "cube": View(
         "graphs.cube:draw",
@@ -39,7 +39,7 @@ VIEWS = {
         "graphs.maps:reach",
         "The states that one start can reach at T = 0.",
         ("hopfield", "bam"),
-        (*_RUN, "true_scale", *_NUMBERS),
+        (*_RUN, "true_scale", "energies", *_NUMBERS),
     ),
     "barriers": View(
         "graphs.barriers:draw",

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from textwrap import fill
 
-from hopmap.figures.fonts import FAMILY
+from hopmap.figures.fonts import FAMILY, flattened, text_width
 from hopmap.figures.geometry import (
     DOUBLE_GAP,
-    MARGIN,
     Box,
     Drawing,
     Edge,
@@ -106,8 +105,7 @@ def to_route(shapes: Iterable[Shape], links: Iterable[Ends]) -> str:
 
 def pinned(drawing: Drawing) -> str:
     """Return a drawing with every position fixed, which ``dot -Tsvg`` draws as it stands."""
-    bounds = drawing.bounds
-    page = Box(bounds.centre, bounds.size + 2 * MARGIN)
+    page = drawing.page
     graph: Attributes = {
         "layout": "nop2",
         "notranslate": "true",
@@ -130,8 +128,10 @@ def _pinned_parts(drawing: Drawing, anywhere: complex) -> Iterator[str]:
         inset = 2 * DOUBLE_GAP * (1 + 1j) if shape.look.double else 0
         place = _place(Box(shape.box.centre, shape.box.size - inset))
         yield _statement(shape.key, {"id": shape.key, **place, **_look(shape)})
-        yield from _text(f"{shape.key}_text", Label(shape.box.centre, shape.text))
-    for edge in drawing.edges:
+        yield from _text(f"{shape.key}_text", shape.label)
+        for piece in shape.pieces:
+            yield _statement(piece.key, _place(piece.box) | _look(piece))
+    for edge in drawing.strands:
         assert edge.ends, "an edge without ends is a rule"
         name = {"id": "_".join(edge.ends)}
         yield _statement(" -> ".join(edge.ends), name | _edge(edge) | _route(edge))
@@ -145,7 +145,9 @@ def _text(key: str, label: Label) -> Iterator[str]:
         yield _statement(key, _place(label.box) | {"style": "filled", "fillcolor": WHITE})
     side, ending = {"middle": (0, ""), "start": (1, r"\l"), "end": (-1, r"\r")}[label.align]
     for number, (at, line) in enumerate(label.placed_lines, 1):
-        size = complex(1.25 * line.width + 4, 2 * line.size)
+        size = complex(
+            1.25 * text_width(flattened(line.text), line.size, line.bold) + 4, 2 * line.size
+        )
         attributes = _place(Box(at + side * size.real / 2, size)) | {
             "label": _literal(line.text) + ending,
             "fontsize": numeral(line.size),
@@ -195,7 +197,7 @@ def editable(drawing: Drawing, rows: Sequence[tuple[str, Sequence[str]]], captio
     """Return the graph in a drawing without positions. Each of its `rows` is a name and keys."""
 
     def label(text: Stack) -> Attributes:
-        return {"label": r"\n".join(_literal(line.text) for line in text)}
+        return {"label": r"\n".join(_literal(flattened(line.text)) for line in text)}
 
     joined = {key for edge in drawing.edges for key in edge.ends or ()}
     statements = [

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from textwrap import wrap
 from typing import ClassVar
 
 from hopmap.errors import InputError
@@ -59,7 +60,7 @@ class Diagram(Figure):
 
     def svg(self, *, embed_font: bool = True) -> str:
         lines = self.drawing.lines if embed_font else ()
-        return svg.finished(self._painted(), self.description, lines)
+        return svg.finished(self._painted(), self.description, lines, bool(self.drawing.slide))
 
     def tikz(self) -> str:
         """Return just the ``tikzpicture``, for a document that loads ``tikz`` and ``amssymb``."""
@@ -73,10 +74,15 @@ class Diagram(Figure):
             case "svg":
                 return self.svg().encode()
             case "dot":
-                return dot.pinned(self.drawing).encode()
+                return (self._comment("//") + dot.pinned(self.drawing)).encode()
             case "tex":
-                return tikz.standalone(self.tikz()).encode()
-        return svg.printed(self.svg(embed_font=False), format)
+                return (self._comment("%") + tikz.standalone(self.tikz())).encode()
+        return svg.printed(self.svg(embed_font=False), format, self.description)
+
+    def _comment(self, mark: str) -> str:
+        """Return what a slide leaves unsaid, for the top of a source file."""
+        lines = wrap(self.description, 96) if self.drawing.slide else []
+        return "".join(f"{mark} {line}\n" for line in lines)
 
 
 @dataclass(frozen=True, repr=False)

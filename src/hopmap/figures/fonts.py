@@ -2,12 +2,26 @@
 
 import io
 import json
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 FAMILY = "DejaVu Sans"
+SCRIPT = re.compile("([_^])\u2060\\((.*?)\\)\u2060")
+"""An index or an exponent. Unseen marks tell it from what users write."""
+SCRIPT_SIZE = 0.75
 _EM = 2048
+
+
+def script(mark: str, text: str) -> str:
+    """Return text to be lowered, for the `mark` ``_``, or raised, for ``^``."""
+    return f"{mark}\u2060({flattened(text)})\u2060"
+
+
+def flattened(text: str) -> str:
+    """Return a line as plain text, in which an exponent is written ``^(x)``."""
+    return text.replace("\u2060", "")
 
 
 @cache
@@ -33,7 +47,9 @@ def _advances(bold: bool) -> dict[str, float]:
 def text_width(text: str, size: float, bold: bool = False) -> float:
     """Return the width in points. A character that the font lacks counts as a full square."""
     advances = _advances(bold)
-    return size * sum(advances.get(character, 1.0) for character in text)
+    level, small = SCRIPT.sub("", text), "".join(inner for _, inner in SCRIPT.findall(text))
+    full, scripted = (sum(advances.get(mark, 1.0) for mark in part) for part in (level, small))
+    return size * (full + SCRIPT_SIZE * scripted)
 
 
 def has_glyphs(text: str) -> bool:
@@ -41,14 +57,34 @@ def has_glyphs(text: str) -> bool:
 
 
 def font_subset(text: str, bold: bool) -> bytes:
-    """Return a TrueType font of a few kilobytes that holds just the characters of `text`."""
-    from fontTools import subset
+    """Return a TrueType font of a few kilobytes that holds just the characters of `text`.
 
-    options = subset.Options(hinting=False, name_IDs=[0, 1, 2])
-    options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH", "kern"]
-    subsetter = subset.Subsetter(options)
-    subsetter.populate(text=text)
-    with subset.load_font(_font_file(bold), options, dontLoadGlyphNames=True) as font:
-        subsetter.subset(font)
-        font.save(stream := io.BytesIO())
+    It is built from their outlines: importing ``fontTools.subset`` takes longer than a whole map.
+    """
+    from fontTools.fontBuilder import FontBuilder
+    from fontTools.pens.recordingPen import DecomposingRecordingPen
+    from fontTools.pens.ttGlyphPen import TTGlyphPen
+    from fontTools.ttLib import TTFont
+
+    with TTFont(_font_file(bold), lazy=True) as font:
+        known, shapes, glyphs = font.getBestCmap(), font.getGlyphSet(), {}
+        names = {code: known[code] for code in sorted(map(ord, set(text))) if code in known}
+        for name in (".notdef", *names.values()):
+            shapes[name].draw(outline := DecomposingRecordingPen(shapes))
+            outline.replay(pen := TTGlyphPen(None))
+            glyphs[name] = pen.glyph()
+        ascent, descent = font["hhea"].ascent, font["hhea"].descent
+        subset = FontBuilder(_EM)
+        subset.updateHead(created=font["head"].created, modified=font["head"].modified)
+        subset.setupGlyphOrder(list(glyphs))
+        subset.setupCharacterMap(names)
+        subset.setupGlyf(glyphs)
+        subset.setupHorizontalMetrics({name: font["hmtx"][name] for name in glyphs})
+        subset.setupHorizontalHeader(ascent=ascent, descent=descent)
+        notice = font["name"].getDebugName(0)
+        subset.setupNameTable({"copyright": notice, "familyName": FAMILY}, mac=False)
+        subset.font["OS/2"] = font["OS/2"]
+        subset.setupPost(keepGlyphNames=False)
+    subset.font.recalcTimestamp = False
+    subset.save(stream := io.BytesIO())
     return stream.getvalue()

@@ -6,15 +6,37 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf
 
-from hopmap.figures.geometry import LEADING, Box, Drawing, Edge, Label, Line, Shape, straight
+from hopmap.figures.fonts import flattened
+from hopmap.figures.geometry import (
+    LEADING,
+    SLIDE,
+    Bar,
+    Box,
+    Drawing,
+    Edge,
+    Label,
+    Line,
+    Shape,
+    fitting,
+    pieces_of,
+    straight,
+)
 from hopmap.figures.options import Options
-from hopmap.figures.style import GREY, GRID, MIST, Look, Pen
-from hopmap.figures.wording import Words
+from hopmap.figures.style import GREY, GRID, MIST, SLATE, Look, Pen
+from hopmap.figures.wording import Brief, Words
 from hopmap.text.values import Text
 
+Sample = Look | Pen | Bar | str
+"""What a legend shows before a meaning."""
+
+SLIDE_TEXT = 14.5
+"""The least size of text in a drawing that is made for a slide."""
+
+_SLIDE_MARGIN = 24 + 12j
+_HEADLINE, _FOOTER = 30, 18.2
+_LARGEST_ZOOM = 2.6
 _LEAST_WIDTH = 560
 _TICK_SIZE, _LARGEST_TICK = 13, 16
-_SWATCH = 26 + 17j
 
 
 @dataclass(frozen=True)
@@ -23,16 +45,18 @@ class Captioned:
 
     words: Words
     drawing: Drawing
-    legend: Mapping[Text, Look | Pen]
+    legend: Mapping[Text, Sample]
     notes: Sequence[object]
     summary: Sequence[object] = ()
 
     def description(self, options: Options) -> str:
         title = options.title and f"{options.title.rstrip('.')}."
-        return Line(self.words(title, *self.summary, options.caption, *self.notes)).text
+        return flattened(Line(self.words(title, *self.summary, options.caption, *self.notes)).text)
 
     def framed(self, options: Options) -> Drawing:
         """Add the user's title and caption, the legend and the notes."""
+        if options.slide:
+            return self._on_a_slide(options)
         drawing, bounds = self.drawing, self.drawing.bounds
         least = _LEAST_WIDTH if options.footer else _LEAST_WIDTH / 2
         zoom = zoom_for(bounds)
@@ -41,21 +65,61 @@ class Captioned:
         if heading.labels:
             above = bounds.top_left.imag - 12 - heading.bounds.bottom_right.imag
             drawing += heading.moved(complex(left, above))
-        legend = {self.words(meaning): sample for meaning, sample in self.legend.items()}
-        y = bounds.bottom_right.imag + 14
-        for block in (
-            _legend(legend, width, 11.5 * zoom),
+        below = _stacked(
+            _legend(self._meanings, width, 11.5 * zoom),
             _paragraph(options.caption, Line("", 12.5 * zoom), width),
             _paragraph(self.words(*self.notes), Line("", 11 * zoom, GREY), width),
-        ):
-            if block.labels:
-                drawing += block.moved(complex(left, y - block.bounds.top_left.imag))
-                y += block.bounds.size.imag + 7
-        return drawing
+        )
+        return drawing + below.moved(complex(left, bounds.bottom_right.imag + 14))
+
+    @property
+    def _meanings(self) -> dict[str, Sample]:
+        return {self.words(meaning): sample for meaning, sample in self.legend.items()}
+
+    def _on_a_slide(self, options: Options) -> Drawing:
+        """Return a 16:9 page, which the drawing fills between a headline and a footer."""
+        room, bounds = SLIDE - 2 * _SLIDE_MARGIN, self.drawing.bounds
+        above, below = (_height(part) + 6 for part in self._ends_of_slide(options, 1))
+        pixel = 1 / min(_LARGEST_ZOOM, fitting(bounds.size, room - 1j * (above + below)))
+        page = Box(bounds.centre + 0.5j * pixel * (below - above), pixel * SLIDE)
+        heading, footer = self._ends_of_slide(options, pixel)
+        corner = page.top_left + pixel * _SLIDE_MARGIN
+        footer = footer.moved(corner + 1j * (pixel * room.imag - _height(footer)))
+        return replace(self.drawing + heading.moved(corner) + footer, slide=page)
+
+    def _ends_of_slide(self, options: Options, pixel: float) -> tuple[Drawing, Drawing]:
+        """Return the headline and the footer, for a page on which a pixel is so many points."""
+        width, size = pixel * (SLIDE - 2 * _SLIDE_MARGIN).real, pixel * _FOOTER
+        heading = _paragraph(options.title, Line("", pixel * _HEADLINE, bold=True), width)
+        caption = _paragraph(options.caption, Line("", 1.15 * size), width)
+        legend = _legend(self._meanings, width, size)
+        phrases = (x for note in self.notes if isinstance(note, Brief) for x in note.phrases)
+        line = Line("", size, SLATE)
+        for phrase in dict.fromkeys(self.words(x).removesuffix(".") for x in phrases):
+            longer = replace(line, text=f"{line.text}  ·  {phrase}" if line.text else phrase)
+            line = longer if longer.width < width else line
+        footer = Drawing(labels=(Label(width, (line,), "end"),) if line.text else ())
+        if legend.labels and legend.bounds.size.real + 2 * size + line.width < width:
+            legend, footer = legend + footer, Drawing()
+        return _stacked(heading), _stacked(caption, legend, footer, gap=5 * pixel)
 
     def finished(self, options: Options) -> tuple[Drawing, str]:
         """Return what a `Diagram` is made of."""
         return self.framed(options), self.description(options)
+
+
+def _height(block: Drawing) -> float:
+    return block.bounds.size.imag if block.labels else 0
+
+
+def _stacked(*blocks: Drawing, gap: float = 7) -> Drawing:
+    """Return blocks one under another, from y = 0."""
+    stack, y = Drawing(), 0.0
+    for block in blocks:
+        if block.labels:
+            stack += block.moved(1j * (y - block.bounds.top_left.imag))
+            y += _height(block) + gap
+    return stack
 
 
 def zoom_for(bounds: Box) -> float:
@@ -91,30 +155,40 @@ def _filled(parts: Sequence[str], font: Line, width: float) -> Iterator[Line]:
     yield line
 
 
-def _legend(entries: Mapping[str, Look | Pen], width: float, text_size: float) -> Drawing:
-    legend, at = Drawing(), 0j
+def _legend(entries: Mapping[str, Sample], width: float, text_size: float) -> Drawing:
+    legend, at, swatch = Drawing(), 0j, text_size * (2.1 + 1.3j)
     for number, (meaning, sample) in enumerate(entries.items(), 1):
-        line = Line(meaning, text_size)
-        needs = _SWATCH.real + 7 + line.width
-        if at.real and at.real + needs > width:
-            at = (at.imag + _SWATCH.imag + 7) * 1j
+        line, indent = Line(meaning, text_size), swatch.real + 0.5 * text_size
+        if isinstance(sample, str):
+            line, indent = Line(f"{sample}  {meaning}", text_size), 0
+        if at.real and at.real + indent + line.width > width:
+            at = (at.imag + 1.25 * swatch.imag) * 1j
+        key, box = f"key{number}", Box(at + swatch.real / 2, swatch)
         if isinstance(sample, Pen):
-            legend += Drawing(rules=(Edge(straight(at, at + _SWATCH.real), sample),))
-        else:
-            size = _SWATCH.imag * (1 + 1j) if sample.shape == "circle" else _SWATCH
-            legend += Drawing((Shape(f"key{number}", Box(at + _SWATCH.real / 2, size), sample),))
-        legend += Drawing(labels=(Label(at + _SWATCH.real + 7, (line,), "start"),))
-        at += needs + 22
+            legend += Drawing(rules=(Edge(straight(at, at + swatch.real), sample),))
+        elif isinstance(sample, Look):
+            size = swatch.imag * (1 + 1j) if sample.shape == "circle" else swatch
+            legend += Drawing((Shape(key, Box(box.centre, size), sample),))
+        elif isinstance(sample, tuple):
+            flat = Box(box.centre, complex(swatch.real, swatch.imag / 2))
+            legend += Drawing(tuple(pieces_of(sample, flat, key)))
+        legend += Drawing(labels=(Label(at + indent, (line,), "start"),))
+        at += indent + line.width + 1.5 * text_size
     return legend
 
 
 def axis(
-    ticks: Sequence[tuple[str, Collection[float]]], title: str, beside: Box, downward: bool
+    ticks: Sequence[tuple[str, Collection[float]]],
+    title: str,
+    beside: Box,
+    downward: bool,
+    least_size: float = 0,
 ) -> Drawing:
     """Return an axis left of `beside`. A tick has one y, for a rule, or two, for a band."""
     x, right = beside.top_left.real - 22, beside.bottom_right.real + 10
-    top, bottom = beside.top_left.imag - 22, beside.bottom_right.imag + 4
+    top, bottom = beside.top_left.imag - 6, beside.bottom_right.imag + 4
     rules, names, size = [], {}, min(_TICK_SIZE * zoom_for(beside), _LARGEST_TICK)
+    size = max(size, least_size)
     for name, ys in ticks:
         y, height = (min(ys) + max(ys)) / 2, max(ys) - min(ys)
         pen = Pen(MIST, height + 18) if height else Pen(GRID, 0.8)

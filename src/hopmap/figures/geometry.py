@@ -8,13 +8,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hopmap.figures.fonts import text_width
-from hopmap.figures.style import INK, Look, Pen
+from hopmap.figures.style import INK, SLATE, Look, Pen
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\xa0\ud800-\udfff]")
 
@@ -22,12 +23,17 @@ LEADING = 1.2
 DOUBLE_GAP = 4.0
 BACKING = 6.0
 MARGIN = 12 + 12j
+SLIDE = 1280 + 720j
+"""In pixels."""
+BAR_HEIGHT = 6.0
 
 Head = Literal["none", "filled", "open"]
 Curve = tuple[complex, ...]
 """Cubic Bézier segments end to end: a first point, then three more for each."""
 Ends = tuple[str, str]
 """The keys of two nodes."""
+Bar = tuple[tuple[float, str], ...]
+"""Shares that add up to 1, each with its fill."""
 
 
 @dataclass(frozen=True)
@@ -120,9 +126,35 @@ class Shape:
     box: Box
     look: Look
     text: Stack = ()
+    bar: Bar = ()
 
     def at(self, centre: complex) -> Self:
         return replace(self, box=Box(centre, self.box.size))
+
+    @property
+    def label(self) -> Label:
+        return Label(self.box.centre - (0.65j * BAR_HEIGHT if self.bar else 0), self.text)
+
+    @property
+    def pieces(self) -> list["Shape"]:
+        """The parts of the `bar`, under the text."""
+        text = self.label.box
+        centre = text.centre + 0.5j * (text.size.imag + BAR_HEIGHT) - 1j
+        size = complex(0.68 * self.box.size.real, BAR_HEIGHT)
+        return pieces_of(self.bar, Box(centre, size), self.key)
+
+
+def pieces_of(bar: Bar, box: Box, key: str) -> list[Shape]:
+    pieces, left = [], box.top_left.real
+    for number, (share, fill) in enumerate(bar, 1):
+        width = share * box.size.real
+        size = complex(0.999 * width, box.size.imag)
+        look = Look(f"share{fill[1:]}", "box", fill, Pen(SLATE, 0.5))
+        pieces.append(
+            Shape(f"{key}_{number}", Box(complex(left + width / 2, box.centre.imag), size), look)
+        )
+        left += width
+    return pieces
 
 
 @dataclass(frozen=True)
@@ -130,7 +162,8 @@ class Edge:
     """A curve from tip to tip. Between nodes, `ends` holds their keys; a mere rule has none.
 
     `heads` are the arrowheads at the start and at the end. The label sits on the curve, at the
-    parameter `along`.
+    parameter `along`, or off its middle by a `shift`. With a pen for the way `back`, each way has
+    a line of its own.
     """
 
     curve: Curve
@@ -139,12 +172,32 @@ class Edge:
     ends: Ends | None = None
     text: Stack = ()
     along: float = 0.5
+    shift: complex = 0
+    back: Pen | None = None
 
     @property
     def label(self) -> Label | None:
         if not self.text:
             return None
-        return Label(complex(points_on(self.curve, self.along)), self.text, backed=True)
+        return Label(
+            complex(points_on(self.curve, self.along)) + self.shift, self.text, backed=True
+        )
+
+    @property
+    def strands(self) -> list["Edge"]:
+        """The lines to paint: this one, or one for each way, side by side."""
+        if not (self.back and self.ends):
+            return [self]
+        tail, head = self.heads
+        ways = (
+            Edge(self.curve, self.pen, ("none", head), self.ends),
+            Edge(self.curve[::-1], self.back, ("none", tail), (self.ends[1], self.ends[0])),
+        )
+        strands, longest_cut = [], abs(self.curve[-1] - self.curve[0]) / 5
+        for way, other in (ways, ways[::-1]):
+            clear_of_head = _shortened(way.curve, min(other.head_length, longest_cut))
+            strands.append(replace(way, curve=_beside(clear_of_head, 1 + other.pen.width / 2)))
+        return strands
 
     @property
     def head_length(self) -> float:
@@ -186,6 +239,12 @@ def _shortened(curve: Curve, length: float) -> Curve:
     return abc + t * (bcd - abc), bcd, cd, d, *rest
 
 
+def _beside(curve: Curve, distance: float) -> Curve:
+    """Return a curve moved to its right."""
+    ways = np.gradient(np.array(curve)) + 1e-9 * (curve[-1] - curve[0])
+    return tuple((np.array(curve) + 1j * distance * ways / abs(ways)).tolist())
+
+
 def straight(start: complex, end: complex) -> Curve:
     return start, start + (end - start) / 3, end - (end - start) / 3, end
 
@@ -205,12 +264,16 @@ def coordinates(point: complex, separator: str = ",") -> str:
 
 @dataclass(frozen=True)
 class Drawing:
-    """Painted in this order: rules, edges, nodes, the edges' labels, the other labels."""
+    """Painted in this order: rules, edges, nodes, the edges' labels, the other labels.
+
+    A `slide` is the page to show; any other drawing is cut to its bounds.
+    """
 
     nodes: tuple[Shape, ...] = ()
     edges: tuple[Edge, ...] = ()
     labels: tuple[Label, ...] = ()
     rules: tuple[Edge, ...] = ()
+    slide: Box | None = None
 
     def __add__(self, other: "Drawing") -> "Drawing":
         return Drawing(
@@ -221,6 +284,10 @@ class Drawing:
         )
 
     @property
+    def strands(self) -> list[Edge]:
+        return [strand for edge in self.edges for strand in edge.strands]
+
+    @property
     def all_labels(self) -> list[Label]:
         return [label for edge in self.edges if (label := edge.label)] + list(self.labels)
 
@@ -229,7 +296,7 @@ class Drawing:
         texts = [node.text for node in self.nodes] + [label.text for label in self.all_labels]
         return [line for text in texts for line in text]
 
-    @property
+    @cached_property
     def bounds(self) -> Box:
         boxes = [node.box for node in self.nodes] + [label.box for label in self.all_labels]
         corners = [point for box in boxes for point in (box.top_left, box.bottom_right)]
@@ -238,6 +305,15 @@ class Drawing:
             corners += [complex(pick(points.real), pick(points.imag)) for pick in (np.min, np.max)]
         return Box.around(corners)
 
+    @property
+    def page(self) -> Box:
+        return self.slide or Box((bounds := self.bounds).centre, bounds.size + 2 * MARGIN)
+
+    @property
+    def smallest_text(self) -> float:
+        """Its size in pixels, where the page is as large as a slide can show it."""
+        return fitting(self.page.size, SLIDE) * min(line.size for line in self.lines)
+
     def moved(self, by: complex) -> "Drawing":
         return Drawing(
             tuple(node.at(node.box.centre + by) for node in self.nodes),
@@ -245,6 +321,11 @@ class Drawing:
             tuple(label.moved(by) for label in self.labels),
             tuple(rule.moved(by) for rule in self.rules),
         )
+
+
+def fitting(size: complex, room: complex) -> float:
+    """Return the zoom at which a size just fits."""
+    return min(room.real / size.real, room.imag / size.imag)
 
 
 def true_heights(levels: Collection[Fraction], total: float) -> dict[Fraction, float]:

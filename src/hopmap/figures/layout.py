@@ -6,10 +6,11 @@ they find no room, the nodes move apart and it is asked again.
 
 import json
 import random
+from cmath import rect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from math import inf, log
+from math import inf, log, pi
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from hopmap.errors import LimitError
 from hopmap.figures import dot, graphviz
 from hopmap.figures.geometry import (
     BACKING,
+    SLIDE,
     Box,
     Curve,
     Edge,
@@ -33,8 +35,10 @@ from hopmap.figures.geometry import (
 from hopmap.figures.style import TRANSIENT, Pen
 
 Points = NDArray[np.complex128]
+Floats = NDArray[np.float64]
 Links = Mapping[Ends, complex]
-"""The pairs of nodes that a line joins, each with the size of its label, or 0."""
+"""The pairs of nodes that a line joins, each with the size of its label, or 0. A loop has one node
+twice."""
 
 _WIDEST_TEXT = 600
 _STEP = 3.0
@@ -43,31 +47,36 @@ _HEAD = 10.0
 _SHORTEST = 24.0
 _ROUNDS = 24
 _FEW_NODES, _FEW_LINKS, _SOME_LINKS = 8, 8, 20
-_MOST_TRIES, _WORK = 24, 900
+_LEAST_TRIES, _MOST_TRIES, _WORK = 5, 24, 900
+_LOOP = 34.0
+"""How far a loop reaches from its node, without its label."""
 _HIDING = 30
 """The crossings that are as bad as a label that lies on a second line."""
+_ON_A_LINE = 10
+"""The cost of such a spot for a label."""
 _RATIO = 0.5
-_SLIDE = 1280 + 640j
 
 
 @dataclass(frozen=True)
 class Plan:
     """Where the nodes stand, each link's curve, and the place of its label on that.
 
-    `hidden` counts the labels that lie on another line too.
+    A spot is a parameter of the curve and a shift from there. `hidden` counts the labels that
+    lie on another line too.
     """
 
     nodes: Mapping[str, Shape]
     curves: Mapping[Ends, Curve]
-    spots: Mapping[Ends, float] = field(default_factory=dict)
+    spots: Mapping[Ends, tuple[float, complex]] = field(default_factory=dict)
     hidden: int = 0
 
     def edge(self, ends: Ends, pen: Pen, heads: tuple[Head, Head], text: Stack = ()) -> Edge:
         """Return a link as an edge, in either direction."""
-        if ends in self.curves:
-            return Edge(self.curves[ends], pen, heads, ends, text, self.spots.get(ends, 0.5))
-        back = ends[1], ends[0]
-        return Edge(self.curves[back][::-1], pen, heads, ends, text, 1 - self.spots.get(back, 0.5))
+        known = ends if ends in self.curves else (ends[1], ends[0])
+        curve, (along, shift) = self.curves[known], self.spots.get(known, (0.5, 0))
+        if known != ends:
+            curve, along = curve[::-1], 1 - along
+        return Edge(curve, pen, heads, ends, text, along, shift)
 
 
 def room_for(text: Stack) -> complex:
@@ -75,18 +84,25 @@ def room_for(text: Stack) -> complex:
     return text_size(text) + BACKING if text else 0
 
 
-def arranged(nodes: Sequence[Shape], rows: Sequence[Sequence[str]], links: Links) -> Plan:
-    """Return the best layout that ``dot`` finds for nodes in `rows`, from shuffled input."""
+def arranged(
+    nodes: Sequence[Shape], rows: Sequence[Sequence[str]], links: Links, ratio: float | None = None
+) -> Plan:
+    """Return the best layout that ``dot`` finds for nodes in `rows`, from shuffled input.
+
+    With a `ratio` of height to width, it is to fill a frame of that shape.
+    """
     _check_widths(nodes, links)
     by_key = {node.key: node for node in nodes}
     if not graphviz.is_available():
         places = {key: complex(x, y) for y, row in enumerate(rows) for x, key in enumerate(row)}
         return _unrouted([node.at(100 * places[node.key]) for node in nodes], links)
-    tries = min(_MOST_TRIES, max(5, _WORK // (len(links) + 1)), 2 * len(links) + 1)
+    tries = min(_MOST_TRIES, max(_LEAST_TRIES, _WORK // (len(links) + 1)), len(links) + 1)
     seeds, best, least = list(range(tries)), None, inf
     for attempt in range(_ROUNDS):
-        found = ((seed, _from_dot(by_key, rows, links, seed, 1.12**attempt)) for seed in seeds)
-        ranked = sorted((_cost(plan), seed, plan) for seed, plan in found if plan)
+        found = (
+            (seed, _from_dot(by_key, rows, links, seed, 1.1**attempt, ratio)) for seed in seeds
+        )
+        ranked = sorted((_cost(plan, ratio or _RATIO), seed, plan) for seed, plan in found if plan)
         for cost, _, plan in ranked:
             labelled = _labelled(plan, links) if cost < least else None
             if labelled and (total := cost + _HIDING * labelled.hidden) < least:
@@ -108,7 +124,7 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
     _check_widths(nodes, links)
     if not graphviz.is_available():
         return _unrouted(nodes, links)
-    best = None
+    best, lines = None, [(a, b) for a, b in links if a != b]
     for attempt in range(_ROUNDS):
         placed = {node.key: node.at(1.1**attempt * node.box.centre) for node in nodes}
         beside = [
@@ -118,8 +134,8 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
         boxes = [shape.box for shape in (*placed.values(), *beside)]
         if any(one.overlaps(other, 4) for one, other in combinations(boxes, 2)):
             continue
-        curves = {ends: arc for ends in links if (arc := _arc(ends, placed, links))}
-        source = dot.to_route([*placed.values(), *beside], (x for x in links if x not in curves))
+        curves = {ends: arc for ends in lines if (arc := _arc(ends, placed, links))}
+        source = dot.to_route([*placed.values(), *beside], (x for x in lines if x not in curves))
         curves |= _read(graphviz.run(source, "nop", "json0"))[1]
         plan = _labelled(Plan(placed, curves), links, [shape.box for shape in beside])
         if plan and (not best or plan.hidden < best.hidden):
@@ -159,12 +175,16 @@ def _from_dot(
     links: Links,
     seed: int,
     spread: float,
+    ratio: float | None,
 ) -> Plan | None:
     """Return the layout for one order of the input, unless ``dot`` loses a line."""
     dice, row_of = random.Random(seed), {key: y for y, row in enumerate(rows) for key in row}
     sizes = {key: node.box.size for key, node in nodes.items()}
     node, label = largest(sizes.values()), largest(links.values())
     gaps = spread * _gaps(rows, node, label, len(links))
+    if any(a == b for a, b in links):
+        gaps += _LOOP + label.real
+        links = {(a, b): size for (a, b), size in links.items() if a != b}
     rows, push = [list(row) for row in rows], spread * dice.random()
     edges: dict[Ends, dot.Attributes] = {}
     for ends in sorted(links, key=lambda _: dice.random()):
@@ -179,12 +199,16 @@ def _from_dot(
     shuffled = {key: sizes[key] for key in sorted(sizes, key=lambda _: dice.random())}
     shape: dot.Attributes = {}
     is_large = len(nodes) > _FEW_NODES
-    if is_large and len(links) >= _SOME_LINKS and seed % 2:
+    if (
+        len(nodes) > (2 * _FEW_NODES if ratio else _FEW_NODES)
+        and len(links) >= _SOME_LINKS
+        and seed % 2
+    ):
         # Straight lines make a large graph too wide, so every other try packs it.
-        width = len(rows) * (node.imag + gaps.imag + 5) / _RATIO
+        width = len(rows) * (node.imag + gaps.imag + 5) / (ratio or _RATIO)
         shape = {"ratio": "compress", "size": f"{width / dot.INCH:.1f},1000"}
     elif len(links) >= _FEW_LINKS:
-        shape = {"ratio": _RATIO if is_large else 1.15 * _RATIO}
+        shape = {"ratio": ratio or (_RATIO if is_large else 1.15 * _RATIO)}
     source = dot.in_rows(shuffled, rows, edges, gaps, shape)
     centres, found = _read(graphviz.run(source, "dot", "json0"))
     curves = {(a, b): found.get((a, b)) or found.get((b, a), ())[::-1] for a, b in links}
@@ -243,7 +267,7 @@ def _border(box: Box, toward: complex) -> complex:
     return box.centre + way / max(abs(way.real) / half.real, abs(way.imag) / half.imag)
 
 
-def _cost(plan: Plan) -> float:
+def _cost(plan: Plan, ratio: float) -> float:
     """Weigh crossings against how small a slide would show the text, and against long lines."""
     if not plan.curves:
         return 0
@@ -255,7 +279,7 @@ def _cost(plan: Plan) -> float:
     straddles = before * after < -1e-6
     crossings = np.count_nonzero(straddles & straddles.T) / 2
     size = complex(np.ptp(lines.real), np.ptp(lines.imag)) + 160 + 60j
-    shrinking = max(size.real / _SLIDE.real, size.imag / _SLIDE.imag)
+    shrinking = max(size.real, size.imag / ratio) / SLIDE.real
     return float(crossings + 1.5 * len(lines) * log(shrinking) + abs(ways).sum() / 500)
 
 
@@ -263,6 +287,9 @@ def _labelled(plan: Plan, links: Links, tags: Sequence[Box] = ()) -> Plan | None
     """Return a plan with its labels placed, or None if anything would overlap."""
     if not links:
         return plan
+    if not (looped := _with_loops(plan, links)):
+        return None
+    plan = looped
     traces = {ends: _trace(curve) for ends, curve in plan.curves.items()}
     every = np.concatenate([points for _, points in traces.values()])
     boxes = [*(node.box for node in plan.nodes.values()), *tags]
@@ -280,32 +307,83 @@ def _labelled(plan: Plan, links: Links, tags: Sequence[Box] = ()) -> Plan | None
     for ends, size in links.items():
         if size:
             along, points = traces[ends]
-            offered = np.arange(0, len(points), max(1, len(points) // 40))
-            is_free = ~_within(points[offered, None], centres, sizes + size).any(axis=1)
-            if not len(offered := offered[is_free]):
+            reach = Box.around(points[[0, -1]].tolist() + points[::4].tolist())
+            near = every[_within(every, reach.centre, reach.size + 2 * size + 40 + 40j)]
+            found = _offers(points, size, near[~np.isin(near, points)], centres, sizes)
+            if not len(found[0]):
                 return None
-            spots, reach = points[offered], Box.around(points[offered].tolist())
-            near = every[_within(every, reach.centre, reach.size + size + 16 + 16j)]
-            others = near[~np.isin(near, points)]
-            hides = _within(others, spots[:, None], size + 1 + 1j).sum(axis=1)
-            crowds = _within(others, spots[:, None], size + 16 + 16j).any(axis=1)
-            off_centre = abs(offered / len(points) - 0.5)
-            costs = 10 * (hides > 0) + 0.2 * hides + 0.3 * crowds + off_centre
-            choices[ends] = along[offered], spots, costs
+            offered, shifts, costs = found
+            choices[ends] = along[offered], shifts, points[offered] + shifts, costs
     return _with_spots(plan, links, choices)
+
+
+def _offers(
+    points: Points, size: complex, others: Points, centres: Points, sizes: Points
+) -> tuple[NDArray[np.intp], Points, Floats]:
+    """Return where a label is clear of some boxes: points of its line, shifts, and their costs.
+
+    On a crowded line it may also sit off centre, if then no other line is under it.
+    """
+    places = np.arange(0, len(points), max(1, len(points) // 40))
+    across, down = size.real / 2 - 5, (size.imag / 2 - 4) * 1j
+    found = []
+    for shift in (0, across, -across, down, -down):
+        offered = places[~_within(points[places, None] + shift, centres, sizes + size).any(axis=1)]
+        spots = points[offered, None] + shift
+        hides = _within(others, spots, size + 1 + 1j).sum(axis=1)
+        costs = _ON_A_LINE * (hides > 0) + 0.2 * hides + abs(offered / len(points) - 0.5)
+        costs += 1 if shift else 0.3 * _within(others, spots, size + 16 + 16j).any(axis=1)
+        kept = hides == 0 if shift else hides >= 0
+        found.append((offered[kept], np.full(kept.sum(), shift, complex), costs[kept]))
+        if not shift and np.count_nonzero(hides == 0) * _STEP > 2 * abs(size):
+            break
+    offered, shifts, costs = map(np.concatenate, zip(*found, strict=True))
+    return offered, shifts, costs
+
+
+def _with_loops(plan: Plan, links: Links) -> Plan | None:
+    """Turn each loop to the side of its node where it meets the fewest lines, and no node."""
+    curves, taken = dict(plan.curves), [node.box for node in plan.nodes.values()]
+    for key in (a for a, b in links if a == b):
+        box, label = plan.nodes[key].box, links[key, key]
+        every = np.concatenate([[box.centre], *(_trace(curve)[1] for curve in curves.values())])
+        offers = []
+        for turn in sorted(range(16), key=lambda turn: abs(rect(1, turn * pi / 8).imag)):
+            loop = _loop(box, rect(1, turn * pi / 8), label)
+            tip = Box(complex(points_on(loop, 0.5)), label + 8 + 8j)
+            body = Box.around([*points_on(loop, np.linspace(0.1, 0.9, 9)).tolist()])
+            if not any(tip.overlaps(x) or (x != box and body.overlaps(x)) for x in taken):
+                met = sum(
+                    _within(every, x.centre, x.size).sum() * k for x, k in ((tip, 5), (body, 1))
+                )
+                offers.append((met, len(offers), loop, tip))
+        if not offers:
+            return None
+        _, _, curves[key, key], tip = min(offers)
+        taken.append(tip)
+    return replace(plan, curves=curves)
+
+
+def _loop(box: Box, way: complex, label: complex) -> Curve:
+    """Return a loop that leaves a box in a direction, with room for a label on its tip."""
+    middle = _border(box, box.centre + way)
+    start, end = (_border(box, middle + side * 10j * way) for side in (-1, 1))
+    reach = 4 / 3 * (_LOOP + abs(way.real) * label.real / 4)
+    width = 26 + abs(way.imag) * label.real
+    return start, start + way * (reach - 1j * width), end + way * (reach + 1j * width), end
 
 
 def _with_spots(
     plan: Plan,
     links: Links,
-    choices: Mapping[Ends, tuple[NDArray[np.float64], Points, NDArray[np.float64]]],
+    choices: Mapping[Ends, tuple[Floats, Points, Points, Floats]],
 ) -> Plan | None:
     """Give each label its cheapest free spot. Those with the fewest good ones choose first."""
     spots, hidden = {}, 0
     taken: list[complex] = []
     sizes: list[complex] = []
-    for ends in sorted(choices, key=lambda ends: float((1 / (1 + choices[ends][2])).sum())):
-        along, points, costs = choices[ends]
+    for ends in sorted(choices, key=lambda ends: float((1 / (1 + choices[ends][3])).sum())):
+        along, shifts, points, costs = choices[ends]
         reach = np.array(sizes) + links[ends]
         blocked, close = (
             _within(points[:, None], np.array(taken), reach + gap).any(axis=1)
@@ -314,13 +392,14 @@ def _with_spots(
         if blocked.all():
             return None
         best = np.where(blocked, inf, costs + close).argmin()
-        spots[ends], hidden = float(along[best]), hidden + int(costs[best] >= 10)
+        spots[ends] = float(along[best]), complex(shifts[best])
+        hidden += int(costs[best] >= _ON_A_LINE)
         taken.append(points[best])
         sizes.append(links[ends])
     return replace(plan, spots=spots, hidden=hidden)
 
 
-def _trace(curve: Curve) -> tuple[NDArray[np.float64], Points]:
+def _trace(curve: Curve) -> tuple[Floats, Points]:
     """Return evenly spaced points of a curve, after their parameters."""
     along = np.linspace(0, 1, 6 * len(curve))
     lengths = np.concatenate([[0], abs(np.diff(points_on(curve, along))).cumsum()])

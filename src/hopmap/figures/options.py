@@ -22,7 +22,7 @@ from hopmap.text.languages import ENGLISH, Locale
 class Options:
     """The options of `draw`, with the `questions` and the `locale` of the problem that is drawn.
 
-    `state`, `start`, `run` and `schedule` stay as the user gave them, for the view to read.
+    `state`, `start`, `run`, `schedule` and `axes` stay as given, for the view to read.
     """
 
     temperature: tuple[Fraction, ...] = ()
@@ -40,6 +40,12 @@ class Options:
     footer: bool = True
     blank: bool = False
     true_scale: bool = False
+    slide: bool = False
+    loops: bool = False
+    energies: bool = False
+    recall_only: bool = False
+    axes: Any = None
+    runs: int | None = None
     questions: tuple[Question, ...] = ()
 
     @property
@@ -69,6 +75,12 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "schedule": lambda raw: raw,
     "blank": bool,
     "true_scale": bool,
+    "slide": bool,
+    "loops": bool,
+    "energies": bool,
+    "recall_only": bool,
+    "axes": lambda raw: raw,
+    "runs": read_whole,
 }
 
 

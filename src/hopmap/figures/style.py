@@ -6,6 +6,7 @@ from typing import Literal
 INK = "#1f2933"
 SLATE = "#4a5561"
 GREY = "#66707a"
+PALE_GREY = "#aeb5bd"
 GRID = "#e3e6ea"
 MIST = "#f3f4f6"
 WHITE = "#ffffff"
@@ -17,6 +18,13 @@ MID_ORANGE = "#ffdcae"
 PALE_ORANGE = "#fff5e6"
 GREEN = "#1b6e45"
 PALE_GREEN = "#bfe6cf"
+NAVY = "#0b2545"
+AMBER = "#e8912d"
+PLUM = "#9a2f72"
+TEAL = "#1f8a82"
+
+SHADES = (NAVY, AMBER, PLUM, PALE_GREEN, TEAL, WHITE)
+"""Fills that differ in lightness, and most from their neighbours."""
 
 Dash = Literal["solid", "dashed", "dotted"]
 Outline = Literal["rounded", "octagon", "circle", "box"]

@@ -1,18 +1,34 @@
 """SVG with real text and its own copy of the glyphs that it uses, and PDF and PNG made from it."""
 
 import re
+import zlib
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from html import escape
 
 from hopmap.figures import dot, graphviz
-from hopmap.figures.fonts import FAMILY, font_folder, font_subset, has_glyphs
-from hopmap.figures.geometry import MARGIN, Box, Drawing, Label, Line, coordinates, numeral
+from hopmap.figures.fonts import (
+    FAMILY,
+    SCRIPT,
+    SCRIPT_SIZE,
+    flattened,
+    font_folder,
+    font_subset,
+    has_glyphs,
+)
+from hopmap.figures.geometry import SLIDE, Box, Drawing, Label, Line, coordinates, numeral
 from hopmap.figures.style import WHITE, Pen
 
 PIXELS_PER_INCH = 144
 
-_PAGE = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg))"
+SLIDE_POINTS = 0.75 * SLIDE
+"""The page of a slide, as PowerPoint has it."""
+
+_PAGE = (
+    b"#set document(description: sys.inputs.description)\n"
+    b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg))"
+)
+_PNG_HEADER = 33
 _THEME = (
     f'<style>.hopmap text{{font-family:"{FAMILY}",Verdana,sans-serif;'
     "text-rendering:geometricPrecision}.hopmap .bold text{font-weight:bold}"
@@ -30,8 +46,7 @@ def of_graph(drawing: Drawing) -> str:
 
 def of_cells(drawing: Drawing) -> str:
     """Return a table or pixel grids: boxes, discs and text, which need no Graphviz."""
-    bounds = drawing.bounds
-    page = Box(bounds.centre, bounds.size + 2 * MARGIN)
+    page = drawing.page
     width, height = numeral(page.size.real), numeral(page.size.imag)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
@@ -63,17 +78,33 @@ def _text(label: Label) -> Iterator[str]:
         )
 
 
-def finished(svg: str, description: str, embedded: Sequence[Line] = ()) -> str:
+def finished(
+    svg: str, description: str, embedded: Sequence[Line] = (), is_slide: bool = False
+) -> str:
     """Return an SVG element with our font, its description, and the glyphs of some lines."""
     root, _, body = svg.partition("<svg ")[2].partition(">")
+    if is_slide:
+        size = f'width="{SLIDE_POINTS.real:g}pt" height="{SLIDE_POINTS.imag:g}pt"'
+        root = re.sub(r'width="[^"]*" height="[^"]*"', size, root)
     return "".join(
         [
             f'<svg class="hopmap" role="img" xml:space="preserve" {root}>\n',
-            f"<desc>{escape(Line(description).text, quote=False)}</desc>{_THEME}",
+            f"<desc>{escape(flattened(Line(description).text), quote=False)}</desc>{_THEME}",
             *font_faces(embedded),
-            body,
+            re.sub("(?<=>)[^<]*\u2060[^<]*", _with_scripts, body),
         ]
     )
+
+
+def _with_scripts(text: re.Match[str]) -> str:
+    """Raise and lower by shifts, since Firefox has no ``baseline-shift``."""
+    first, *rest = SCRIPT.split(text[0])
+    for mark, inner, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        drop = 0.25 if mark == "_" else -0.5
+        first += f'<tspan dy="{drop}em" font-size="{SCRIPT_SIZE:.0%}">{inner}</tspan>'
+        if after:
+            first += f'<tspan dy="{-drop * SCRIPT_SIZE}em">{after}</tspan>'
+    return first
 
 
 def font_faces(lines: Sequence[Line]) -> Iterator[str]:
@@ -87,7 +118,7 @@ def font_faces(lines: Sequence[Line]) -> Iterator[str]:
             )
 
 
-def printed(svg: str, format: str) -> bytes:
+def printed(svg: str, format: str, description: str) -> bytes:
     """Return a PDF or a PNG through Typst, which takes our font and gives the same bytes."""
     import typst
 
@@ -96,10 +127,14 @@ def printed(svg: str, format: str) -> bytes:
     page = typst.compile(
         _PAGE,
         font_paths=fonts,
-        sys_inputs={"svg": svg},
+        sys_inputs={"svg": svg, "description": description},
         format="pdf" if format == "pdf" else "png",
         ppi=PIXELS_PER_INCH,
         timestamp=0,
     )
     assert isinstance(page, bytes), "one image makes one page"
-    return page
+    if format == "pdf":
+        return page
+    chunk = b"iTXtDescription\0\0\0\0\0" + description.encode()
+    framed = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
+    return page[:_PNG_HEADER] + framed + page[_PNG_HEADER:]

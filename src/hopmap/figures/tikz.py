@@ -1,9 +1,12 @@
 """A drawing as TikZ to edit by hand: styles at the top, named nodes, edges that follow them."""
 
 import re
+from dataclasses import replace
 
 from hopmap.figures import style
+from hopmap.figures.fonts import SCRIPT
 from hopmap.figures.geometry import (
+    BAR_HEIGHT,
     DOUBLE_GAP,
     Drawing,
     Edge,
@@ -75,26 +78,31 @@ def standalone(picture: str) -> str:
 def tikz_picture(drawing: Drawing) -> str:
     """Return just the ``tikzpicture``, for a document that loads ``tikz`` and ``amssymb``."""
     # A label is a node on its edge's path. Drawing those last keeps other edges off them.
-    used_pens = dict.fromkeys(edge.pen for edge in drawing.edges + drawing.rules)
+    used_pens = dict.fromkeys(edge.pen for edge in (*drawing.strands, *drawing.rules))
     pens = {pen: f"pen {number}" for number, pen in enumerate(used_pens, 1)}
     body = [
         "% Axis and legend lines",
         *(_path(rule, pens[rule.pen]) for rule in drawing.rules),
         "% Nodes: move one, and its edges follow",
-        *map(_node, drawing.nodes),
+        *map(_node, _shapes(drawing)),
         "% Edges",
         *(
-            _path(edge, pens[edge.pen], f"e{number}")
+            line
             for number, edge in enumerate(drawing.edges, 1)
+            for line in _edge(edge, pens, f"e{number}")
         ),
         "% Labels",
         *(
-            rf"\node[on edge, {_font(edge.text[0])}] at (e{number}) {{{_text(edge.text)}}};"
+            rf"\node[on edge, {_font(edge.text[0])}{_shift(edge)}] at (e{number}) "
+            f"{{{_text(edge.text)}}};"
             for number, edge in enumerate(drawing.edges, 1)
             if edge.text
         ),
         *map(_label, drawing.labels),
     ]
+    if page := drawing.slide:
+        corners = coordinates(page.top_left), coordinates(page.bottom_right)
+        body.insert(0, r"\useasboundingbox ({}) rectangle ({});".format(*corners))
     styles = _styles(drawing, pens)
     used = set(re.findall(r"hop[A-Z]\w+", "".join(styles + body)))
     colours = [
@@ -105,6 +113,24 @@ def tikz_picture(drawing: Drawing) -> str:
     return "\n  ".join([_SETUP, *colours, *styles, *body]) + "\n\\end{tikzpicture}\n"
 
 
+def _shapes(drawing: Drawing) -> list[Shape]:
+    return [shape for node in drawing.nodes for shape in (node, *node.pieces)]
+
+
+def _shift(edge: Edge) -> str:
+    return f", shift={{({coordinates(edge.shift)})}}" if edge.shift else ""
+
+
+def _edge(edge: Edge, pens: dict[Pen, str], label_name: str) -> list[str]:
+    """Two lines side by side keep their own ends, and the label follows a path between them."""
+    if not edge.back:
+        return [_path(edge, pens[edge.pen], label_name)]
+    lines = [_path(replace(way, ends=None), pens[way.pen]) for way in edge.strands]
+    if edge.text:
+        lines.append(_path(replace(edge, heads=("none", "none")), "draw=none", label_name))
+    return lines
+
+
 def _styles(drawing: Drawing, pens: dict[Pen, str]) -> list[str]:
     styles = {
         "every node": "inner sep=0pt, align=center, text=hopInk",
@@ -112,7 +138,7 @@ def _styles(drawing: Drawing, pens: dict[Pen, str]) -> list[str]:
         "on edge": "fill=white, inner sep=1.5pt",
         **{name: _pen(pen) for pen, name in pens.items()},
     }
-    for node in drawing.nodes:
+    for node in _shapes(drawing):
         styles.setdefault(node.look.name, _look(node))
     entries = [f"  {name}/.style={{{options}}}," for name, options in styles.items()]
     return [r"\tikzset{", *_KEYS, *entries, "}"]
@@ -143,6 +169,8 @@ def _node(node: Shape) -> str:
     options = [node.look.name, f"size={coordinates(node.box.size, ' by ')}"]
     options += [_font(line) for line in node.text[:1]]
     text = _text(node.text)
+    if node.bar:
+        text = rf"\raisebox{{{numeral(1.3 * BAR_HEIGHT)}pt}}{{\shortstack{{{text}}}}}"
     if not text and node.look.shape == "octagon":
         text = r"\phantom{\rule{9pt}{4pt}}"  # TikZ cuts no corner deeper than the text is large.
     place = f"({node.key}) at ({coordinates(node.box.centre)})"
@@ -182,9 +210,18 @@ def _text(text: Stack) -> str:
     return r"\\".join(_line(line, text[0].size) for line in text)
 
 
+def _escaped(text: str) -> str:
+    pieces = re.split(f"([{''.join(_MARKS)}])", text)
+    return "".join(_MARKS.get(piece) or latex_text(piece) for piece in pieces)
+
+
 def _line(line: Line, usual_size: float) -> str:
-    pieces = re.split(f"([{''.join(_MARKS)}])", line.text)
-    words = "".join(_MARKS.get(piece) or latex_text(piece) for piece in pieces) or r"\strut"
+    first, *rest = SCRIPT.split(line.text)
+    words = _escaped(first)
+    for mark, inner, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        command = r"\textsubscript" if mark == "_" else r"\textsuperscript"
+        words += f"{command}{{{_escaped(inner)}}}{_escaped(after)}"
+    words = words or r"\strut"
     words = re.sub(_CYRILLIC, r"{\\cyr \g<0>}", words)
     if line.bold:
         words = rf"\textbf{{{words}}}"

@@ -43,6 +43,12 @@ def draw(
     schedule: _Values | None = None,
     blank: bool = False,
     true_scale: bool = False,
+    slide: bool = False,
+    loops: bool = False,
+    energies: bool = False,
+    recall_only: bool = False,
+    axes: str | Sequence[str] | None = None,
+    runs: int | None = None,
     labels: Literal["exact", "decimal"] | None = None,
     digits: int | None = None,
     names: str | Sequence[str] | None = None,
@@ -63,11 +69,12 @@ def draw(
         A network, or a problem. A problem lends its language and notation, and its questions
         supply a start or a schedule that the options leave out.
     view
-        ``map``, ``cube``, ``reach``, ``barriers``, ``network``, ``patterns``, ``matrix``,
-        ``firing``, ``stationary``, ``annealing``, ``recall``, ``capacity``, ``maxnet``,
-        ``portrait`` or ``page``. By default, the one that suits the network's kind and size.
+        ``map``, ``cube``, ``reach``, ``barriers``, ``landscape``, ``network``, ``patterns``,
+        ``matrix``, ``table``, ``firing``, ``stationary``, ``annealing``, ``run``, ``region``,
+        ``recall``, ``capacity``, ``load``, ``maxnet``, ``portrait`` or ``page``. By default, the
+        one that suits the network's kind and size.
     temperature
-        0 by default. Curves and the page take several.
+        0 by default. Maps, curves, the table and the page take several.
     state
         Where a run or annealing starts. For ``recall`` and ``stationary``, the state to plot.
     start
@@ -81,6 +88,16 @@ def draw(
         Leave the answers out, for students to fill in.
     true_scale
         Space the energy levels to scale.
+    slide
+        Make a 16:9 figure with large text and one footer line. The `description` has the rest.
+    loops, energies
+        On a map, draw staying as a loop, and write each state's energy in its node.
+    recall_only
+        For ``patterns``: leave out all but the steps of the recall.
+    axes
+        For ``region``: the two parameters to vary, such as ``"w12, t1"``.
+    runs
+        For ``recall`` and ``load``: estimate each point from so many runs.
     labels, digits
         ``exact`` gives fractions and closed forms, and ``decimal`` rounds to `digits`.
     names
@@ -112,6 +129,12 @@ def draw(
         "digits": digits,
         "blank": blank,
         "true_scale": true_scale,
+        "slide": slide,
+        "loops": loops,
+        "energies": energies,
+        "recall_only": recall_only,
+        "axes": axes,
+        "runs": runs,
         "title": title,
         "caption": caption,
         **conventions,
@@ -168,7 +191,11 @@ def _check(
 
 def best_view(network: Network, options: Options) -> str:
     """Return the view that tells most about a network of this kind and size."""
+    if options.axes is not None:
+        return "region"
     if isinstance(network, Bam):
+        if options.recall_only:
+            return "patterns"
         if network.size <= MAP.most:
             return "map"
         if options.state is not None or options.run is not None:
@@ -192,6 +219,8 @@ def _best_for_competition(network: Maxnet, options: Options) -> str | None:
 
 
 def _best_for_hopfield(network: Hopfield, options: Options) -> str:
+    if options.recall_only:
+        return "patterns"
     if options.schedule is not None:
         return "annealing"
     if len(options.temperature) > 1:

@@ -10,6 +10,7 @@ from hopmap.discrete.network import UNIT_VALUES, Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.real import Number, Real
 from hopmap.exact.states import Coding, State
+from hopmap.figures.fonts import SCRIPT, script
 from hopmap.figures.options import Options
 from hopmap.networks.network import Network
 from hopmap.text import formula, tree
@@ -26,6 +27,16 @@ _LONGEST_UNBROKEN = 60
 _LONGEST_NUMBER = 12
 _LONGEST_PATTERN, _LONGEST_STATE = 12, 32
 _LONGEST_LIST = 36
+_PHRASES = {
+    ("update", "random"): say("random update"),
+    ("update", "sequential"): say("sequential update"),
+    ("update", "synchronous"): say("synchronous update"),
+    ("tie", "keep"): say("ties keep the value"),
+    ("tie", "on"): say("ties turn on"),
+    ("tie", "off"): say("ties turn off"),
+    ("tie", "coin"): say("ties toss a coin"),
+    ("firing", "metropolis"): say("Metropolis rule"),
+}
 
 
 def typeset(node: tree.Node) -> str:
@@ -39,15 +50,15 @@ def typeset(node: tree.Node) -> str:
 
 
 def _on_one_line(node: tree.Node) -> tree.Node:
-    """Raise a whole exponent, and write any other power of e as exp."""
+    """Mark the indices and exponents that Unicode has no small characters for."""
     match node:
         case tree.Numeral(digits, int(exponent)):
             power = f"10{str(exponent).translate(_SUPERSCRIPTS)}"
             return tree.Numeral(power if digits == "1" else f"{digits}·{power}")
-        case tree.Script(base, None, above) if base == _EULER and above:
-            if (exponent_text := plain(above)).removeprefix("-").isdecimal():
-                return tree.Numeral(f"e{exponent_text.translate(_SUPERSCRIPTS)}")
-            return tree.Row((tree.Name("exp", is_function=True), tree.Fenced(above)))
+        case tree.Script(base, below, above):
+            marks = _scripted(below, "_") + _scripted(above, "^")
+            if SCRIPT.search(marks) or base == _EULER:
+                return tree.Name(plain(_on_one_line(base)) + marks)
         case tree.Row((tree.Ratio(tree.Numeral("1"), tree.Numeral("2")), tree.TIMES, *rest)):
             return tree.Row((tree.Name("½"), tree.TIMES, *map(_on_one_line, rest)))
         case tree.Row(items):
@@ -57,6 +68,30 @@ def _on_one_line(node: tree.Node) -> tree.Node:
         case tree.Fenced(body) | tree.Marked(body):
             return replace(node, body=_on_one_line(body))
     return node
+
+
+def _scripted(node: tree.Node | None, mark: str) -> str:
+    if node is None:
+        return ""
+    bare = tree.Name("")
+    text = plain(tree.Script(bare, node) if mark == "_" else tree.Script(bare, None, node))
+    return script(mark, plain(node, is_tight=True)) if text.startswith(mark) else text
+
+
+@dataclass(frozen=True)
+class Brief(Text):
+    """A note that even a slide prints, as these few `phrases`. It prints no other note."""
+
+    note: object
+    phrases: tuple[object, ...]
+
+    def styled(self, style: Style) -> tree.Node:
+        return styled(self.note, style)
+
+
+def briefly(note: object, *phrases: object) -> Brief:
+    """Return a note for slides too: as it is, or as some `phrases`."""
+    return Brief(note, phrases or (note,))
 
 
 @dataclass(frozen=True)
@@ -140,7 +175,10 @@ class Words:
         if not self.has_footer:
             return None
         basics = (text for text in network.basics() if text not in UNIT_VALUES.values())
-        return together(*basics, *map(network.rule, network.in_force(keys)))
+        stated = network.in_force(keys)
+        choices = ((key, getattr(network.conventions, key)) for key in stated)
+        phrases = tuple(_PHRASES[choice] for choice in choices if choice in _PHRASES)
+        return Brief(together(*basics, *map(network.rule, stated)), phrases)
 
     def reading_states(self, network: Hopfield | Bam) -> Text:
         """Say what the marks of a state mean, where that is not plain."""
@@ -154,6 +192,11 @@ class Words:
 
 def at_temperature(temperature: Fraction) -> Text:
     return math("T = {value}", value=decimal(temperature))
+
+
+def temperature_note(*temperatures: Fraction) -> Brief:
+    heats = joined(map(at_temperature, temperatures))
+    return briefly(together(heats, ".", gap=""), heats)
 
 
 def with_value(name: object, value: object) -> Text:

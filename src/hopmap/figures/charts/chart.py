@@ -4,16 +4,17 @@ import io
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
 import matplotlib.text
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Canvas
-from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
 from hopmap.figures import svg
@@ -51,11 +52,12 @@ _SETTINGS: dict[Any, Any] = {
 }
 _SPARE = 0.025
 _MOST_MARKERS = 26
+_WIDE_PLOT = 500 + 290j
 
 
 @dataclass(frozen=True)
 class Stroke:
-    """How a curve is told from the others: by its dashes and its marker, and only then colour."""
+    """How a curve is told from the others: by its dashes and its width, and only then colour."""
 
     colour: str
     dashes: tuple[float, ...] = ()
@@ -69,10 +71,10 @@ STROKES = (
     Stroke(ORANGE, (4, 1.6), "s", hollow=True),
     Stroke(GREEN, (1, 1.4), "^"),
     Stroke(INK, (5, 1.4, 1, 1.4), "D", hollow=True),
-    Stroke(ORANGE, (), "v"),
-    Stroke(BLUE, (4, 1.6), "o", hollow=True),
-    Stroke(INK, (1, 1.4), "s"),
-    Stroke(GREEN, (5, 1.4, 1, 1.4), "^", hollow=True),
+    Stroke(ORANGE, (), "v", 3.4),
+    Stroke(BLUE, (2.4, 1), "o", 3.4, hollow=True),
+    Stroke(INK, (1, 1), "s", 3.4),
+    Stroke(GREEN, (4, 1, 1, 1, 1, 1), "^", hollow=True),
 )
 THE_REST = Stroke(GREY, width=0.9)
 RULE = Stroke(GREY, (1.4, 3), width=1)
@@ -83,16 +85,15 @@ class Plot:
 
     def __init__(self, axes: Axes, words: Words) -> None:
         self.axes, self._words = axes, words
-        self.entries: list[tuple[Line2D, str]] = []
+        self.entries: list[tuple[Artist, str]] = []
         self.legend_title: Text | None = None
 
     def curve(
         self, label: object, xs: Sequence[float], ys: ArrayLike, stroke: Stroke, **keys: Any
     ) -> None:
-        """Draw a line. On a long one the markers are staggered, so equal curves all show."""
-        if len(xs) > _MOST_MARKERS:
-            pitch, turn = 0.14, len(self.entries) * 3 % len(STROKES)
-            keys.setdefault("markevery", (pitch * (turn + 1) / len(STROKES), pitch))
+        """Draw a line. Markers look like data, so they are only for a line of a few points."""
+        if len(xs) > _MOST_MARKERS and "markevery" not in keys:
+            stroke = replace(stroke, marker="")
         style: dict[str, Any] = {
             "color": stroke.colour,
             "linewidth": stroke.width,
@@ -105,9 +106,12 @@ class Plot:
         }
         (line,) = self.axes.plot(xs, ys, **style | keys)
         if label:
-            self.entries.append(
-                (line, "\n".join(Line(x).text for x in self._words(label).split("\n")))
-            )
+            self.name(line, label)
+
+    def name(self, sample: Artist, label: object) -> None:
+        """Add an entry to the legend."""
+        lines = self._words(label).split("\n")
+        self.entries.append((sample, "\n".join(Line(line).text for line in lines)))
 
     def rule(self, label: object, x: float, stroke: Stroke = RULE) -> None:
         """Draw an upright line."""
@@ -159,7 +163,7 @@ class Chart(Figure):
     ) -> None:
         self.plots: list[Plot] = []
         self.summary: list[Text] = []
-        self._words = words
+        self._words, self._is_slide = words, options.slide
         with _house_style():
             # One point is one pixel, and the saved page is cut to whatever is drawn.
             self.canvas = Canvas((1, 1), INCH)
@@ -170,6 +174,10 @@ class Chart(Figure):
                 plot.place_legend()
             self._frame(options, notes)
 
+    @property
+    def plot_size(self) -> complex:
+        return _WIDE_PLOT if self._is_slide else PLOT
+
     def printed(self, text: object) -> str:
         return Line(self._words(text)).text
 
@@ -179,8 +187,8 @@ class Chart(Figure):
         bottom, self._floor = self._floor, self._floor - 58
         return self.canvas.add_axes((0, bottom / INCH, size.real / INCH, size.imag / INCH))
 
-    def plot(self, x: Scale, y: Scale, size: complex = PLOT) -> Plot:
-        axes = self.axes(size)
+    def plot(self, x: Scale, y: Scale, size: complex = 0) -> Plot:
+        axes = self.axes(size or self.plot_size)
         axes.set_yscale("log" if y.logarithmic else "linear")
         for axis, scale, set_ends in (
             (axes.xaxis, x, axes.set_xlim),
@@ -206,6 +214,7 @@ class Chart(Figure):
         outline = Drawing((Shape("", taken, TRANSIENT),))
         captioned = Captioned(self._words, outline, {}, notes, self.summary)
         frame, self.description = captioned.finished(options)
+        self._slide = frame.slide
         for label in frame.labels:
             (line,) = label.text
             self.canvas.text(
@@ -215,6 +224,7 @@ class Chart(Figure):
                 fontsize=line.size,
                 color=line.colour,
                 weight="bold" if line.bold else "normal",
+                ha="right" if label.align == "end" else "left",
             )
 
     @property
@@ -224,15 +234,19 @@ class Chart(Figure):
         return [text for text in found if text.get_visible() and text.get_text()]
 
     def _render(self, format: str) -> bytes:
+        page: Bbox | str = "tight"
+        if self._slide:
+            left, right = self._slide.top_left / INCH, self._slide.bottom_right / INCH
+            page = Bbox.from_extents(left.real, -right.imag, right.real, -left.imag)
         with _house_style():
             self.canvas.savefig(
                 stream := io.StringIO(),
                 format="svg",
-                bbox_inches="tight",
+                bbox_inches=page,
                 pad_inches=MARGIN.real / INCH,
                 metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")),
             )
-        if format != "svg":
-            return svg.printed(svg.finished(stream.getvalue(), self.description), format)
         lines = [Line(t.get_text(), bold=t.get_fontweight() == "bold") for t in self.texts]
-        return svg.finished(stream.getvalue(), self.description, lines).encode()
+        embedded = lines if format == "svg" else []
+        image = svg.finished(stream.getvalue(), self.description, embedded, self._is_slide)
+        return image.encode() if format == "svg" else svg.printed(image, format, self.description)

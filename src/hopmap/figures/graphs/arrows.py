@@ -1,23 +1,28 @@
 """The line between two states: its heads, its pen and its label."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 
 from hopmap.exact.states import State
+from hopmap.figures.charts.scales import position
 from hopmap.figures.geometry import Edge, Ends, Head, Line, Stack
 from hopmap.figures.graphs.roles import node_key
 from hopmap.figures.graphs.turns import Arc, Moves, Turns
 from hopmap.figures.layout import Plan
-from hopmap.figures.style import GREEN, GREY, INK, ORANGE, SLATE, Pen
+from hopmap.figures.style import GREEN, GREY, INK, ORANGE, PALE_GREY, SLATE, Pen
 from hopmap.figures.wording import Words
 from hopmap.text.message import say, say_as
 
 TIE = Pen(GREY, 1.2, "dotted")
 LEVEL = Pen(SLATE, 1.1, "dotted")
-RUN = Pen(GREEN, 3)
+RUN = Pen(GREEN, 3.6)
 ASTRAY = Pen(ORANGE, 1.7)
+STEEPEST = Pen(INK, 1.9)
+GENTLE = Pen(PALE_GREY, 1)
+RISING = Pen(ORANGE, 1.2)
 UNANSWERED = Pen(GREY, 0.8)
 GAP = "___"
 STAY = "↺"
@@ -66,6 +71,12 @@ class Arrows:
         The `moves` are only the likeliest, since all would be a hairball.
     is_tabulated
         A table gives the probabilities, so the lines do not.
+    is_bare
+        The lines have no labels at all.
+    is_compared
+        Other temperatures stand beside this one, so widths are to scale even if all are equal.
+    steepest
+        The moves that stand out at T = 0, if any.
     """
 
     turns: Turns
@@ -76,6 +87,9 @@ class Arrows:
     run: Sequence[State]
     is_thinned: bool
     is_tabulated: bool
+    is_bare: bool
+    is_compared: bool
+    steepest: Collection[Arc]
 
     @property
     def crowded(self) -> bool:
@@ -100,7 +114,15 @@ class Arrows:
             return None
         if self.turns.update != "random":
             return Fraction(1)
-        return Fraction(1, self.turns.net.size) if self.crowded else None
+        return Fraction(1, self.turns.net.size) if self.crowded or self.is_bare else None
+
+    @cached_property
+    def shows_widths(self) -> bool:
+        """Whether the width of a line shows its probability."""
+        if self.temperature or self.is_compared:
+            return True
+        chances = {move.chance for (a, b), move in self.moves.items() if a != b}
+        return len(chances) > 1
 
     def rises(self, arc: Arc) -> bool:
         return self.heights[arc[1]] > self.heights[arc[0]]
@@ -120,16 +142,18 @@ class Arrows:
 
     def label(self, arc: Arc, direction: complex = 1) -> Stack:
         """Return the label of the line that runs in `direction` on the page."""
+        if self.is_bare:
+            return ()
         if not (ways := self.ways(arc)):
             tie = Line(self.words(say_as("a field of 0", "tie")), self.text_size, GREY)
             return () if self.crowded else (tie,)
         lines = []
         chances = [self.moves[way].chance for way in ways]
         usual = self.usual_chance
-        is_bare = self.is_tabulated or (usual and all(chance == usual for chance in chances))
+        is_known = self.is_tabulated or (usual and all(chance == usual for chance in chances))
         if self.turns.name(turn := self.moves[ways[0]].turn):
-            lines.append(self.turn_line(turn, is_alone=bool(is_bare)))
-        if is_bare:
+            lines.append(self.turn_line(turn, is_alone=bool(is_known)))
+        if is_known:
             return tuple(lines)
         texts = [self.words(self.words.probability(p, self.temperature)) for p in chances]
         if len(ways) == 1:
@@ -151,17 +175,54 @@ class Arrows:
         start, end = (plan.nodes[key].box.centre for key in ends_of(arc))
         rise, across = (end - start).imag, (end - start).real
         direction = 1j * rise / abs(rise) if rise else across / abs(across)
-        pen = Pen(SLATE, 0.9) if self.crowded else Pen()
-        if not ways:
-            pen = TIE
-        elif any(way in pairwise(self.run) for way in ways):
-            pen = RUN
-        elif len(ways) == 1 and arc[1] in astray:
+        back = arc[1], arc[0]
+        heads = self._head(back), self._head(arc)
+        edge = plan.edge(ends_of(arc), TIE, heads, self.label(arc, direction))
+        if len(ways) == 2 and self.shows_widths and not self._is_dense:
+            return replace(edge, pen=self._pen([arc], ()), back=self._pen([back], ()))
+        return replace(edge, pen=self._pen(ways, astray)) if ways else edge
+
+    @cached_property
+    def _is_dense(self) -> bool:
+        """Whether there are too many lines for each way to have its own."""
+        return sum(a != b for a, b in self.moves) > _MOST_LINES
+
+    def _pen(self, ways: Sequence[Arc], astray: Collection[State]) -> Pen:
+        """Return the pen of one way, or of a line that serves both. The last way does not rise."""
+        arc = ways[-1]
+        if any(way in pairwise(self.run) for way in ways):
+            return RUN
+        pen = Pen(SLATE, 0.9) if self.crowded else Pen(INK, 1.4)
+        if self.steepest and not self.temperature:
+            pen = STEEPEST if any(way in self.steepest for way in ways) else GENTLE
+        elif self.temperature and self.rises(arc):
+            pen = RISING
+        elif len(ways) == 1 and arc[1] in astray and not self.shows_widths:
             pen = ASTRAY
         elif self.is_tabulated and self.heights[arc[0]] == self.heights[arc[1]]:
             pen = LEVEL
-        heads = self._head((arc[1], arc[0])), self._head(arc)
-        return plan.edge(ends_of(arc), pen, heads, self.label(arc, direction))
+        if not self.shows_widths:
+            return pen
+        return replace(pen, width=self._width(max(position(self.moves[x].chance) for x in ways)))
+
+    def _width(self, chance: float) -> float:
+        """A move that is sure once its turn comes is the widest, at any temperature."""
+        share = chance * (self.turns.net.size if self.turns.update == "random" else 1)
+        widest = 1.7 if self._is_dense else 2.3 if self.crowded else 2.9
+        return round(0.3 + (widest - 0.3) * min(share, 1), 1)
+
+    def loop(self, state: State) -> Stack:
+        """Return the label of a state's loop: its chance, or the turns that can keep the state."""
+        turns = self.turns
+        if turns.count > 1:
+            rows = (turns.outcomes(state, turn, self.temperature) for turn in range(turns.count))
+            names = [turns.name(turn) for turn, row in enumerate(rows) if state in row]
+            return (Line(",".join(names), _LARGE_TEXT, bold=True),) if names else ()
+        if not (move := self.moves.get((state, state))):
+            return ()
+        return (
+            Line(self.words(self.words.probability(move.chance, self.temperature)), _LARGE_TEXT),
+        )
 
     def _head(self, arc: Arc) -> Head:
         return "none" if arc not in self.moves else "open" if self.rises(arc) else "filled"

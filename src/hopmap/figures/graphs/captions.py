@@ -8,10 +8,10 @@ from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
 from hopmap.figures.frame import zoom_for
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, straight, text_size
-from hopmap.figures.graphs.arrows import STAY, TRIANGLES, Arrows
+from hopmap.figures.graphs.arrows import TRIANGLES, Arrows
 from hopmap.figures.graphs.turns import Turns
 from hopmap.figures.style import GREY, MIST, Pen
-from hopmap.figures.wording import Words, at_temperature, reports_goodness
+from hopmap.figures.wording import Words, briefly, reports_goodness
 from hopmap.limits import MAP
 from hopmap.text.formula import fraction
 from hopmap.text.message import say, together
@@ -25,16 +25,16 @@ _TABLE_DIGITS = 4
 
 def arrow_notes(frame: Arrows, drawing: Drawing, blank: bool) -> Iterator[Text | None]:
     turns, marks = frame.turns, set("".join(line.text for line in drawing.lines))
-    yield together(at_temperature(frame.temperature), ".", gap="")
     if blank:
-        yield say("Draw the arrows, give their probabilities and mark the stable states.")
+        yield briefly(say("Draw the arrows, give their probabilities and mark the stable states."))
     else:
         yield from _chance_notes(frame)
-    if STAY in marks:
-        yield say("↺ is the chance of no change.")
     if frame.is_thinned and not blank:
-        yield say(
-            "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
+        yield briefly(
+            say(
+                "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
+            ),
+            say("only the likeliest moves"),
         )
     if frame.labels_one_way and "△" in marks:
         total = Fraction(1, turns.net.size if turns.update == "random" else 1)
@@ -48,7 +48,7 @@ def arrow_notes(frame: Arrows, drawing: Drawing, blank: bool) -> Iterator[Text |
         yield say("A grey band is one level.")
     if not blank:
         if frame.temperature:
-            yield say("Shapes are for $T = 0$.")
+            yield briefly(say("Shapes are for $T = 0$."), say("shapes for $T = 0$"))
         yield theorem_note(turns.net)
 
 
@@ -62,28 +62,36 @@ def theorem_note(net: Hopfield) -> Text | None:
 
 def _chance_notes(frame: Arrows) -> Iterator[Text | None]:
     in_turn = frame.turns.update == "sequential"
-    if in_turn:
-        yield say("Bold: the unit that is updated.")
-    elif frame.turns.layers:
-        yield say("Bold: the layer that is updated.")
+    if in_turn and not frame.is_bare:
+        yield briefly(say("Bold: the unit that is updated."))
+    elif frame.turns.layers and not frame.is_bare:
+        yield briefly(say("Bold: the layer that is updated."))
+    if frame.shows_widths:
+        yield briefly(say("A line's width shows its probability."), say("width shows probability"))
     chances = [move.chance for (a, b), move in frame.moves.items() if a != b]
     if (usual := frame.usual_chance) and usual in chances:
         if any(chance != usual for chance in chances):
-            yield say("An arrow with no number has probability {chance}.", chance=fraction(usual))
-        elif usual != 1:
-            yield say("Every arrow has probability {chance}.", chance=fraction(usual))
+            if not frame.is_bare:
+                yield say(
+                    "An arrow with no number has probability {chance}.", chance=fraction(usual)
+                )
+        elif usual != 1 and not frame.is_compared:
+            yield briefly(
+                say("Every arrow has probability {chance}.", chance=fraction(usual)),
+                say("each arrow {chance}", chance=fraction(usual)),
+            )
     elif chances:
         if in_turn:
             yield say("Probabilities hold once that unit is updated.")
         if frame.is_tabulated:
             yield _for_table(frame.words).rounding(frame.temperature)
-        else:
+        elif not frame.is_bare:
             yield frame.words.rounding(frame.temperature) or say("Labels are probabilities.")
 
 
 def run_note(run: Sequence[State]) -> Text | None:
     if len(run) == 1:
-        return say("The run never leaves its start.")
+        return briefly(say("The run never leaves its start."))
     if not run or len(run[0]) > MAP.most:
         return None
     named = run if len(run) <= _LONGEST_RUN else [*run[: _LONGEST_RUN - 2], "…", run[-1]]
@@ -94,7 +102,7 @@ def state_notes(turns: Turns, words: Words) -> Iterator[Text]:
     if turns.net.conventions.energy_form == "no-half" and not turns.net.patterns:
         yield say("Global and local go by the standard energy.")
     if turns.layers:
-        yield say("A state has $x$ above $y$.")
+        yield briefly(say("A state has $x$ above $y$."))
     yield words.reading_states(turns.network)
 
 

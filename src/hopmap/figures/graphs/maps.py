@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -11,23 +11,35 @@ from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.figure import Graph
-from hopmap.figures.frame import Captioned, axis
-from hopmap.figures.geometry import Drawing, Ends, Shape, largest, true_heights
-from hopmap.figures.graphs.arrows import SOME_STATES
+from hopmap.figures.frame import SLIDE_TEXT, Captioned, axis
+from hopmap.figures.geometry import Drawing, Ends, Label, Line, Shape, largest, true_heights
+from hopmap.figures.graphs.arrows import FEW_STATES, SOME_STATES
 from hopmap.figures.graphs.roles import START, node_key, roles_of
 from hopmap.figures.graphs.state_graph import Fact, StateGraph
 from hopmap.figures.graphs.turns import Turns, given_run
 from hopmap.figures.layout import Plan, arranged, routed
 from hopmap.figures.options import Options
-from hopmap.figures.wording import energy_title, reports_goodness, state_name
+from hopmap.figures.wording import (
+    at_temperature,
+    briefly,
+    energy_title,
+    reports_goodness,
+    state_name,
+)
 from hopmap.limits import MAP
 from hopmap.networks.network import Network
-from hopmap.text.message import say
+from hopmap.text.message import say, together
 from hopmap.text.values import Text
 
 _MOST_LEVELS = 12
 _MOST_IN_ROW = 12
 _MOST_LINKS_IN_ROW = 3
+_MOST_TEMPERATURES = 4
+_MOST_ON_SLIDE = 9
+"""Rows, and states in a row."""
+_LEAST_PIXELS = {3: 18, 4: 14, 5: 12}
+"""Of text on a slide, by the number of units."""
+_SLIDE_RATIO = 0.47
 
 
 def state_map(network: Network, options: Options) -> Graph:
@@ -35,7 +47,30 @@ def state_map(network: Network, options: Options) -> Graph:
     if turns.layers and turns.net.size > MAP.most:
         return _from_one_layer(turns, options)
     MAP.enforce(turns.net.size)
-    return Levels(StateGraph.of_every_state(turns, options)).figure()
+    if len(options.temperature) > _MOST_TEMPERATURES:
+        raise InputError(
+            f"temperature: up to {_MOST_TEMPERATURES} maps stand side by side. Draw two figures."
+        )
+    graph = StateGraph.of_every_state(turns, options)
+    if len(graph.moves) > 1 and not options.labels:
+        graph = replace(graph, is_bare=True)
+    return _for_a_slide(graph) if options.slide else Levels(graph).figure()
+
+
+def _for_a_slide(graph: StateGraph) -> Graph:
+    """Return the fullest map whose text is large enough: with labels, bare, or sparse."""
+    turns, count, figures = graph.turns, len(graph.states), []
+    choices = [replace(graph, is_bare=True)]
+    if not graph.is_bare and (count <= FEW_STATES or turns.layers):
+        choices.insert(0, graph)
+    if count > FEW_STATES and turns.flips_one_unit and not graph.options.blank:
+        sparse = replace(graph, is_bare=True, is_sparse=True)
+        choices = [sparse] if count > SOME_STATES else [*choices, sparse]
+    for choice in choices:
+        figures.append(Levels(choice).figure())
+        if figures[-1].drawing.smallest_text >= _LEAST_PIXELS[max(3, turns.net.size)]:
+            return figures[-1]
+    return max(figures, key=lambda figure: figure.drawing.smallest_text)
 
 
 def _from_one_layer(turns: Turns, options: Options) -> Graph:
@@ -49,7 +84,7 @@ def _from_one_layer(turns: Turns, options: Options) -> Graph:
         moves = turns.reachable([State("?" * x + cue) for cue in cues], turn=1)
     states = sorted({state for arc in moves for state in arc})
     roles, run = roles_of(turns, states), given_run(turns, options)
-    note = say("Shown: recall from every {layer}.", layer="x" if x <= y else "y")
+    note = briefly(say("Shown: recall from every {layer}.", layer="x" if x <= y else "y"))
     return Levels(StateGraph(turns, options, states, {ZERO: moves}, roles, run), note).figure()
 
 
@@ -85,22 +120,29 @@ class Levels:
         lowered = _second_rows(levels, self.graph.links)
         order = {key: (-level, key in lowered) for key, level in levels.items()}
         rows = [list(row) for _, row in groupby(sorted(order, key=order.__getitem__), order.get)]
-        if len(rows) > _MOST_LEVELS and not self.graph.options.true_scale:
-            return _merged(rows, self.graph.links)
-        return rows
+        options = self.graph.options
+        if options.true_scale:
+            return rows
+        if options.slide:
+            rows = [part for row in rows for part in _split(row, _MOST_ON_SLIDE)]
+            return _merged(rows, self.graph.links, _MOST_ON_SLIDE)
+        return _merged(rows, self.graph.links, 1) if len(rows) > _MOST_LEVELS else rows
 
     @cached_property
     def _mixes_levels(self) -> bool:
-        """Whether a row holds several energies, which the nodes then give."""
+        """Whether a row holds several energies, which the nodes or the ticks then give."""
         return any(len({self._levels[key] for key in row}) > 1 for row in self.rows)
 
     @cached_property
     def _fact(self) -> Fact | None:
         graph, turns = self.graph, self.graph.turns
         is_warm = any(graph.moves)
-        if self._mixes_levels:
+        options = graph.options
+        if options.energies or (self._mixes_levels and not options.slide):
             return graph.energy_fact
-        if graph.options.labels == "exact" and is_warm:
+        if options.loops or options.slide or graph.is_bare:
+            return None
+        if options.labels == "exact" and is_warm:
             return None  # The closed form for staying is a long sum, and what the arrows leave.
         if turns.update == "synchronous" and (is_warm or turns.net.conventions.tie == "coin"):
             return graph.stay_fact
@@ -110,11 +152,13 @@ class Levels:
 
     @cached_property
     def _plan(self) -> Plan:
-        graph = self.graph
-        plan = arranged(graph.nodes(self._fact), self.rows, graph.links)
+        graph, links = self.graph, {**self.graph.links, **self.graph.loops}
+        is_framed = graph.options.slide or len(graph.frames) > 1
+        ratio = _SLIDE_RATIO * len(graph.frames) if is_framed else None
+        plan = arranged(graph.nodes(self._fact), self.rows, links, ratio)
         if not graph.options.true_scale:
             return plan
-        return routed(self._to_scale(list(plan.nodes.values())), graph.links)
+        return routed(self._to_scale(list(plan.nodes.values())), links)
 
     def _to_scale(self, nodes: Sequence[Shape]) -> list[Shape]:
         """Move nodes to their true heights, and to the right where they would then collide."""
@@ -129,7 +173,7 @@ class Levels:
             placed.append(node.at(complex(x, y)))
         return placed
 
-    def pictures(self) -> list[Captioned]:
+    def pictures(self) -> list[Captioned]:  # OLD
         """Return a drawing for each temperature, with the nodes in the same places."""
         graph = self.graph
         pictures = [graph.picture(self._plan, frame, self._fact) for frame in graph.frames]
@@ -140,34 +184,75 @@ class Levels:
         ]
 
     def figure(self) -> Graph:
-        rows = [("" if self._mixes_levels else self._ticks[row[0]], row) for row in self.rows]
-        return Graph(*self.pictures()[0].finished(self.graph.options), rows)
+        graph = self.graph
+        pictures = [graph.picture(self._plan, frame, self._fact) for frame in graph.frames]
+        drawing = pictures[0] if len(pictures) == 1 else self._side_by_side(pictures)
+        warmest = max(graph.frames, key=lambda frame: frame.temperature)
+        captioned = graph.captioned(self._axis(drawing) + drawing, warmest, self.note)
+        suffixes = ["", *(f"_at{number}" for number in range(2, len(pictures) + 1))]
+        rows = [(self._tick(row), [k + x for x in suffixes for k in row]) for row in self.rows]
+        return Graph(*captioned.finished(graph.options), rows)
+
+    def _side_by_side(self, pictures: Sequence[Drawing]) -> Drawing:
+        """Return the maps in a row, each under its temperature."""
+        bounds, row = sum(pictures, Drawing()).bounds, Drawing()
+        top = complex(bounds.centre.real, bounds.top_left.imag - 18)
+        for number, (picture, heat) in enumerate(zip(pictures, self.graph.moves, strict=True)):
+            name = Line(self.graph.words(at_temperature(heat)), 19, bold=True)
+            panel = _renamed(picture, f"_at{number + 1}") if number else picture
+            panel += Drawing(labels=(Label(top, (name,)),))
+            row += panel.moved(number * (max(bounds.size.real, name.width) + 36))
+        return row
 
     @cached_property
     def _ticks(self) -> dict[str, str]:
         words, energies = self.graph.words, self.graph.energies
         return {node_key(state): words(words.value(energy)) for state, energy in energies.items()}
 
+    def _tick(self, row: Sequence[str]) -> str:
+        """Return a row's energy, or the range of them."""
+        ends = dict.fromkeys(
+            self._ticks[pick(row, key=self._levels.__getitem__)] for pick in (min, max)
+        )
+        return self.graph.words(together(*ends, gap=" … "))
+
     def _axis(self, beside: Drawing) -> Drawing:
         graph, ticks = self.graph, []
-        if not self._mixes_levels:
-            for _, rows in groupby(self.rows, lambda row: self._levels[row[0]]):
-                keys = [row[0] for row in rows]
-                heights = [self._plan.nodes[key].box.centre.imag for key in keys]
-                ticks.append((self._ticks[keys[0]], heights))
+        if not (self._mixes_levels and self._fact):
+            for name, rows in groupby(self.rows, self._tick):
+                ticks.append((name, [self._plan.nodes[row[0]].box.centre.imag for row in rows]))
         network = graph.turns.network
         rises = {self._levels[a[0]] - self._levels[b[0]] for a, b in pairwise(self.rows)}
         to_scale = graph.options.true_scale or (len(rises) <= 1 and not self._mixes_levels)
         title = graph.words(energy_title(network, to_scale))
-        return axis(ticks, title, beside.bounds, reports_goodness(network))
+        least = SLIDE_TEXT if graph.options.slide else 0
+        return axis(ticks, title, beside.bounds, reports_goodness(network), least)
 
 
-def _merged(rows: Sequence[list[str]], links: Collection[Ends]) -> list[list[str]]:
-    """Join neighbouring rows that no line joins, so that every arrow still leaves its row."""
+def _renamed(drawing: Drawing, suffix: str) -> Drawing:
+    nodes = (replace(node, key=node.key + suffix) for node in drawing.nodes)
+    edges = (
+        replace(edge, ends=edge.ends and (edge.ends[0] + suffix, edge.ends[1] + suffix))
+        for edge in drawing.edges
+    )
+    return Drawing(tuple(nodes), tuple(edges))
+
+
+def _split(row: list[str], most: int) -> list[list[str]]:
+    count = -(-len(row) // most)
+    return [row[first::count] for first in range(count)]
+
+
+def _merged(rows: Sequence[list[str]], links: Collection[Ends], enough: int) -> list[list[str]]:
+    """Join neighbouring rows from the top, until they are few `enough`.
+
+    No line may join them, so that every arrow still leaves its row.
+    """
     merged = [rows[0]]
-    for row in rows[1:]:
+    for done, row in enumerate(rows[1:], 1):
         is_joined = any((a, b) in links or (b, a) in links for a in merged[-1] for b in row)
-        if is_joined or len(merged[-1]) + len(row) > _MOST_IN_ROW // 2:
+        is_full = len(merged[-1]) + len(row) > _MOST_IN_ROW // 2
+        if is_joined or is_full or len(merged) + len(rows) - done <= enough:
             merged.append(row)
         else:
             merged[-1] = merged[-1] + row

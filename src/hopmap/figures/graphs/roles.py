@@ -47,6 +47,10 @@ def state_lines(turns: Turns, state: State, words: Words, longest: int, size: in
     count = ceil(net.size / max(longest, ceil(sqrt(net.size))))
     length = net.shape[1] if net.shape else ceil(net.size / count)
     parts = [state[: layers[0]], state[layers[0] :]] if layers else [state]
+    if layers and not all(known := [bool(part.strip("?")) for part in parts]) and any(known):
+        side = known.index(True)
+        name = Line("xy"[side], 13, style.GREY)
+        return name, Line(words(State(parts[side])), 13, bold=not net.units.low)
     rows = [State(part[i : i + length]) for part in parts for i in range(0, len(part), length)]
     if len(rows) > 1:
         size = 13 if len(rows) < 3 else 11 if len(rows) < 5 else 8

@@ -65,6 +65,11 @@ class Turns:
     def flips_one_unit(self) -> bool:
         return self.update in ("random", "sequential")
 
+    @property
+    def updates_every_unit(self) -> bool:
+        """Where runs end is not defined if a unit never has its turn."""
+        return len(set(chain(*self.dynamics.blocks))) == self.net.size
+
     def name(self, turn: int) -> str:
         """Return the layer, or the unit's number, whose turn it is; nothing if all are alike."""
         if self.layers:
@@ -78,8 +83,8 @@ class Turns:
 
     def cycling(self, start: State | None = None) -> list[State]:
         """Return the states of the cycles that runs end in: any runs, or those from `start`."""
-        if len(set(chain(*self.dynamics.blocks))) < self.net.size:
-            return []  # Where runs end is not defined if a unit never has its turn.
+        if not self.updates_every_unit:
+            return []
         if self.layers and self.net.conventions.tie != "coin":
             return []  # A BAM always settles.
         ends = map(members, Runs(self.dynamics, start).shares()) if start else attractors(self.net)
