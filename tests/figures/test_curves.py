@@ -133,10 +133,30 @@ def test_recall_is_the_mean_over_the_noisy_copies():
     assert label == f"●●●●○○ (radius {hopmap.radius(net, to='++++--')})"
 
 
-def test_recall_of_a_large_network_says_where_it_stops():
-    chart = hopmap.draw(hopmap.Hopfield(units="bipolar", patterns=["+-" * 100]), "recall")
-    assert list(curves(chart)) == ["pattern 1 (radius at least 1)"]
-    assert "Past 1 flip there" in words(chart)
+def test_estimated_recall_lies_near_the_exact_curve():
+    net = hopmap.Hopfield(units="bipolar", patterns=["++++----", "+-+-+-+-"])
+    (exact,) = curves(hopmap.draw(net, "recall", state="++++----")).values()
+    chart = hopmap.draw(net, "recall", state="++++----", runs=900, seed=3)
+    (estimated,) = curves(chart).values()
+    assert estimated == pytest.approx(exact[: len(estimated)], abs=0.06)
+    assert "900 runs each (seed 3)" in chart.description
+
+
+def test_recall_of_a_large_network_is_estimated():
+    chart = hopmap.draw(hopmap.Hopfield(units="bipolar", patterns=["+-" * 40]), "recall")
+    assert curves(chart)["pattern 1"][:3, 1].tolist() == [1, 1, 1]
+    assert "95% intervals" in words(chart)
+
+
+def test_the_load_curve_is_that_of_the_ask():
+    found = curves(hopmap.draw(hopmap.Hopfield(units="bipolar", size=24), "load", runs=30, seed=2))
+    asked = hopmap.load_curve(size=24, counts=[*range(1, 9)], runs=30, seed=2)
+    assert dict(found["experiment"]) == {count: float(x) for count, x in asked.items()}
+
+
+def test_a_smooth_curve_has_no_markers():
+    chart = hopmap.draw(THREE, "stationary")
+    assert {line.get_marker() for line, _ in chart.plots[0].entries} == {""}
 
 
 def test_capacity():
@@ -144,7 +164,7 @@ def test_capacity():
     found = curves(hopmap.draw(net, "capacity"))
     assert dict(found["exact"])[3] == 7 / 64
     assert dict(found["½·erfc(√(N/2P))"])[2] == pytest.approx(math.erfc(1) / 2)
-    assert {"P = 3, as here: 7/64", "N/(2 ln N) ≈ 1.4"} <= found.keys()
+    assert {"P = 3, as here: 7/64", "N/(2 ln N) ≈ 1.4", "0.15N ≈ 0.6"} <= found.keys()
 
 
 def test_maxnet_is_the_default_and_takes_the_first_start():

@@ -9,6 +9,7 @@ import pytest
 import hopmap
 from hopmap import draw
 from hopmap.errors import InputError, LimitError
+from hopmap.figures.fonts import script
 from hopmap.figures.graphs.arrows import RUN, TIE
 from hopmap.figures.graphs.roles import node_key
 from hopmap.figures.options import read_options
@@ -61,7 +62,7 @@ def test_the_warm_map_gives_both_ways_on_one_line():
     assert arrows(figure)["s011", "s111"] == ["↔0.17"]
     assert nodes(figure)["s011"].text[1].text == "↺ 0.58"
     assert "T = 0.25" in words(figure)
-    assert "1/(1 + exp(−hᵢ/T))" in words(figure)
+    assert f"1/(1 + e{script('^', '−hᵢ/T')})" in words(figure)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -221,7 +222,7 @@ def test_a_blank_map_gives_no_answer_away():
     ("options", "expected"),
     [
         ({"labels": "decimal", "digits": 3, "decimal_comma": True}, ["0,333", "E = −0,2"]),
-        ({"temperature": "0.25", "labels": "exact"}, ["↔1/6", "(1 + exp(−4/5))"]),
+        ({"temperature": "0.25", "labels": "exact"}, ["↔1/6", f"(1 + e{script('^', '−4/5')})"]),
         ({"digits": 3}, ["0.333", "to 3 decimals"]),
         ({"temperature": 1, "run": "001", "steps": 200}, [" → … → "]),
         ({"title": "Week 3", "caption": "From the notes"}, ["Week 3", "From the notes"]),
@@ -369,7 +370,7 @@ def test_a_hairball_is_refused_with_the_view_to_use(network, view, options, reme
         (BOOK, "mapp", {}, "Did you mean 'map'"),
         (BOOK, "map", {"titel": "x"}, "Did you mean 'title'"),
         (BOOK, "map", {"temperature": -1}, "negative"),
-        (BOOK, "map", {"temperature": [0, 1]}, "shows one"),
+        (BOOK, "cube", {"temperature": [0, 1]}, "shows one"),
         (BOOK, "network", {"blank": True}, "use the view map or cube"),
         (BOOK, "cube", {"run": ["011", "111"]}, "no update leads from 011 to 111"),
         (BOOK, "cube", {"state": "01"}, "state: .* 2 units"),

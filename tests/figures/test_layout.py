@@ -5,14 +5,10 @@ from dataclasses import replace
 import pytest
 
 from hopmap import draw, energy
-from hopmap.figures.figure import Diagram
 from hopmap.figures.frame import Captioned
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Shape, straight
-from hopmap.figures.graphs.maps import Levels
-from hopmap.figures.graphs.state_graph import StateGraph
-from hopmap.figures.graphs.turns import Turns
 from hopmap.figures.layout import room_for, routed
-from hopmap.figures.options import Options, read_options
+from hopmap.figures.options import Options
 from hopmap.figures.style import TRANSIENT, Pen
 from hopmap.figures.wording import Words
 from hopmap.networks.build import build
@@ -131,9 +127,10 @@ def test_notes_break_in_no_formula():
     assert captioned.framed(Options()).labels[1].text[0].text == "a + b − c = 2·d − e"
 
 
-def test_frames_share_their_places_even_when_heat_adds_jumps():
-    network = random_network(2, 3, update="synchronous")
-    graph = StateGraph.of_every_state(Turns.of(network), read_options({"temperature": [0, 1]}))
-    cold, warm = Levels(graph).pictures()
-    assert len(cold.drawing.edges) < len(warm.drawing.edges)
-    assert places(Diagram(cold.drawing)) == places(Diagram(warm.drawing))
+def test_maps_side_by_side_share_their_places_even_when_heat_adds_jumps():
+    figure = draw(random_network(2, 3, update="synchronous"), "map", temperature=[0, 1])
+    warm = [edge for edge in figure.drawing.edges if edge.ends[0].endswith("_at2")]
+    assert len(warm) > len(figure.drawing.edges) / 2
+    boxes = places(figure)
+    shifts = [boxes[f"{key}_at2"].centre - boxes[key].centre for key in boxes if "_" not in key]
+    assert shifts == pytest.approx([abs(shifts[0])] * 4)

@@ -16,10 +16,11 @@ CASES = {
     **dict.fromkeys(("map", "cube", "matrix", "firing", "stationary"), (THREE, WARM)),
     **{view: (THREE, {}) for view in ("barriers", "network", "annealing", "recall", "capacity")},
     **{view: (THREE, {"state": "001"}) for view in ("reach", "patterns")},
+    **{view: (THREE, {}) for view in ("landscape", "run", "region", "table", "load")},
     "maxnet": (hopmap.example("maxnet-four"), {}),
     "portrait": (hopmap.example("continuous-gain-1-4"), {}),
 }
-SYMBOLS = {"exp", "erfc", "max", "arctan"}
+SYMBOLS = {"erfc", "max", "arctan"}
 
 
 def words(figure):
@@ -47,7 +48,8 @@ def test_every_word_is_translated_and_every_number_has_its_comma(view, monkeypat
     figure = hopmap.draw(source, view, language="cs", **options)
     text = f"{words(figure)} {figure.description}"
     assert set(re.findall("[A-Za-z]{3,}", text)) <= SYMBOLS
-    assert not re.search(r"\d\.\d|-\d|\^", text)
+    assert not re.search(r"\d\.\d|-\d|[\^_](?!\u2060)", words(figure))
+    assert not re.search(r"\d\.\d|-\d", figure.description)
     assert len(figure.description) > 60
 
 

@@ -25,7 +25,8 @@ _TEXT_OPTIONS = {
     "caption": "Text below the figure.",
 }
 # These views read no weights, so they need no network.
-_STAND_INS = {"capacity": {"units": "bipolar", "size": "100"}, "firing": {"size": "1"}}
+_LARGE = {"units": "bipolar", "size": "100"}
+_STAND_INS = {"capacity": _LARGE, "load": _LARGE, "firing": {"size": "1"}}
 
 
 @click.command(

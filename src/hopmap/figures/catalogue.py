@@ -1,6 +1,7 @@
 """The table of views."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 COMMON_OPTIONS = ("title", "caption", "slide")
 
@@ -13,13 +14,15 @@ class View:
     """A view is a `function` of this package, from a network and `Options` to a `Figure`.
 
     It takes networks of these `kinds`, and these `options` beside the common ones. With
-    ``temperature`` among them it takes one, and with ``temperatures`` any number.
+    ``temperature`` among them it takes one, and with ``temperatures`` any number. Where
+    clamped units are held, the function is given the network of the free ones.
     """
 
     function: str
     summary: str
     kinds: tuple[str, ...]
     options: tuple[str, ...]
+    clamp: Literal["held", "ignored", "refused"] = "held"
 
 
 VIEWS = {
@@ -47,23 +50,38 @@ VIEWS = {
         ("hopfield",),
         _NUMBERS,
     ),
+    "landscape": View(
+        "charts.landscape:draw",
+        "The minima as valleys, true to their energies, barriers and basins.",
+        ("hopfield",),
+        _NUMBERS,
+    ),
     "network": View(
         "graphs.network:draw",
         "The units with their weights and thresholds.",
-        ("hopfield", "bam", "hamming", "maxnet", "continuous"),
+        ("hopfield", "bam", "hamming", "maxnet", "continuous", "rbm"),
         _NUMBERS,
+        "ignored",
     ),
     "patterns": View(
         "charts.patterns:draw",
         "Stored patterns, spurious states and the steps of a recall, as pixel grids.",
         ("hopfield", "bam", "hamming"),
-        ("state", "steps", "seed", *_NUMBERS),
+        ("state", "steps", "seed", "recall_only", *_NUMBERS),
+        "refused",
     ),
     "matrix": View(
         "charts.matrix:draw",
         "The weights as a heat map; with a temperature, the transition probabilities.",
-        ("hopfield", "bam", "hamming", "continuous"),
+        ("hopfield", "bam", "hamming", "continuous", "rbm"),
         ("temperature", *_NUMBERS),
+        "ignored",
+    ),
+    "table": View(
+        "charts.matrix:table",
+        "Where one state goes in a step, at several temperatures.",
+        ("hopfield",),
+        ("temperatures", "state", *_NUMBERS),
     ),
     "firing": View(
         "charts.temperature:firing",
@@ -78,22 +96,44 @@ VIEWS = {
         ("temperatures", "state", *_NUMBERS),
     ),
     "annealing": View(
-        "charts.temperature:annealing",
+        "charts.annealing:chances_along",
         "The chance of a global minimum along a schedule, beside a quench.",
         ("hopfield",),
         ("schedule", "state", "digits"),
+    ),
+    "run": View(
+        "charts.annealing:one_run",
+        "The energy along one annealing run, beside a quench.",
+        ("hopfield",),
+        ("schedule", "state", "seed", *_NUMBERS),
+    ),
+    "region": View(
+        "charts.region:draw",
+        "The values of two parameters that make the patterns stable.",
+        ("hopfield",),
+        ("state", "axes", *_NUMBERS),
+        "refused",
     ),
     "recall": View(
         "charts.memory:recall",
         "The chance of recalling each pattern, against the number of flipped bits.",
         ("hopfield",),
-        ("state",),
+        ("state", "runs", "seed"),
+        "refused",
     ),
     "capacity": View(
         "charts.memory:capacity_chart",
         "The chance of a wrong bit against the number of random patterns.",
         ("hopfield",),
         ("digits",),
+        "refused",
+    ),
+    "load": View(
+        "charts.memory:load",
+        "Recall against the number of random patterns: an experiment beside the theory.",
+        ("hopfield",),
+        ("runs", "seed", "digits"),
+        "refused",
     ),
     "maxnet": View(
         "charts.maxnet:draw",
@@ -112,5 +152,6 @@ VIEWS = {
         "The map as a web page, to step and run in class. Save it as .html.",
         ("hopfield", "bam"),
         ("temperatures", "state", "true_scale", *_NUMBERS),
+        "refused",
     ),
 }

@@ -160,7 +160,7 @@ def _legend(entries: Mapping[str, Sample], width: float, text_size: float) -> Dr
     for number, (meaning, sample) in enumerate(entries.items(), 1):
         line, indent = Line(meaning, text_size), swatch.real + 0.5 * text_size
         if isinstance(sample, str):
-            line, indent = Line(f"{sample}  {meaning}", text_size), 0
+            line, indent = Line(f"{sample} {meaning}", text_size), 0
         if at.real and at.real + indent + line.width > width:
             at = (at.imag + 1.25 * swatch.imag) * 1j
         key, box = f"key{number}", Box(at + swatch.real / 2, swatch)

@@ -76,7 +76,15 @@ class Plan:
         curve, (along, shift) = self.curves[known], self.spots.get(known, (0.5, 0))
         if known != ends:
             curve, along = curve[::-1], 1 - along
+        # The label may be smaller than the room that was kept for it.
+        most = _farthest_shift(room_for(text))
+        shift = complex(np.sign(shift.real) * most.real, np.sign(shift.imag) * most.imag)
         return Edge(curve, pen, heads, ends, text, along, shift)
+
+
+def _farthest_shift(label: complex) -> complex:
+    """Return how far a label can move off its line, and still have that under it."""
+    return label / 2 - (7 + 6j)
 
 
 def room_for(text: Stack) -> complex:
@@ -325,7 +333,7 @@ def _offers(
     On a crowded line it may also sit off centre, if then no other line is under it.
     """
     places = np.arange(0, len(points), max(1, len(points) // 40))
-    across, down = size.real / 2 - 5, (size.imag / 2 - 4) * 1j
+    across, down = _farthest_shift(size).real, 1j * _farthest_shift(size).imag
     found = []
     for shift in (0, across, -across, down, -down):
         offered = places[~_within(points[places, None] + shift, centres, sizes + size).any(axis=1)]

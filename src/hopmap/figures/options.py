@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
-from hopmap.asks.arguments import read_temperature
+from hopmap.asks.arguments import read_temperatures, state_argument
 from hopmap.asks.question import Question
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.discrete.network import Hopfield
@@ -103,24 +103,39 @@ def borrowing(
 ) -> tuple[AnyNetwork, Options]:
     """If the user gave none of `keys`, take them from the first question that gives any.
 
-    Its conventions come with them, and so do the arguments `also`.
+    Its conventions come with them, and so do the arguments `also`. A question that holds other
+    units than the network does is passed over.
     """
     missing = [key for key in (*keys, *also) if getattr(options, key) is None]
     if set(keys) <= set(missing):
         for question in options.questions:
-            if ask in (None, question.ask) and question.arguments.keys() & keys:
+            is_alike = "clamp" not in question.conventions
+            if ask in (None, question.ask) and question.arguments.keys() & keys and is_alike:
                 found = {key: raw for key, raw in question.arguments.items() if key in missing}
                 return vary(network, question.conventions), replace(options, **found)
     return network, options
 
 
+def read_free(raw: object, network: Hopfield, extra: str = "") -> State:
+    """Read a state in full, or a pattern's name, and leave out the units that a clamp holds."""
+    whole = network.whole
+    state: State = state_argument("state", "", extra).read(raw, whole)
+    return state if whole is network else whole.narrowed(state)
+
+
 def state_of(raw: object, network: Hopfield | Hamming, extra: str = "") -> State | None:
     with located("state"):
-        return None if raw is None else read_state(raw, network.units, network.size, extra)
+        if raw is None:
+            return None
+        if isinstance(network, Hopfield):
+            return read_free(raw, network, extra)
+        return read_state(raw, network.units, network.size, extra)
 
 
 def asked_temperatures(options: Options) -> list[Fraction]:
-    """Return the numbers that the problem's questions give as temperatures, from the lowest."""
+    """Return the numbers that the questions give as temperatures, from the lowest."""
     raws = (q.arguments["temperature"] for q in options.questions if "temperature" in q.arguments)
     with located("temperature"):
-        return sorted({t for t in map(read_temperature, raws) if isinstance(t, Fraction)})
+        return sorted(
+            {t for raw in raws for t in read_temperatures(raw) if isinstance(t, Fraction)}
+        )

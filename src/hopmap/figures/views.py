@@ -156,6 +156,10 @@ def draw(
     with located("view"):
         name = read_choice(view or best_view(network, settings), VIEWS)
     _check(name, network, given, settings.temperature)
+    if VIEWS[name].clamp == "refused":
+        network.refuse_clamp(f"the view '{name}'")
+    elif VIEWS[name].clamp == "held" and isinstance(network, Hopfield):
+        network = network.free_part()
     figure: Figure = resolve_name(f"hopmap.figures.{VIEWS[name].function}")(network, settings)
     return figure
 
@@ -225,13 +229,13 @@ def _best_for_hopfield(network: Hopfield, options: Options) -> str:
         return "annealing"
     if len(options.temperature) > 1:
         return "stationary"
-    if network.size <= MAP.most:
+    if len(network.free) <= MAP.most:
         return "map"
     if any(options.temperature):
         return "stationary"
     if options.run is not None:
         return "reach"
-    if network.shape:
+    if network.shape and not network.held:
         return "patterns"
     if options.state is not None:
         return "reach"

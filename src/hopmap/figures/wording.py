@@ -35,6 +35,7 @@ _PHRASES = {
     ("tie", "on"): say("ties turn on"),
     ("tie", "off"): say("ties turn off"),
     ("tie", "coin"): say("ties toss a coin"),
+    ("tie", "zero"): say("ties give 0"),
     ("firing", "metropolis"): say("Metropolis rule"),
 }
 
@@ -174,10 +175,13 @@ class Words:
         """State the conventions `keys`, without the units' values, which a figure shows."""
         if not self.has_footer:
             return None
+        network = network.whole if isinstance(network, Hopfield) else network
         basics = (text for text in network.basics() if text not in UNIT_VALUES.values())
         stated = network.in_force(keys)
         choices = ((key, getattr(network.conventions, key)) for key in stated)
         phrases = tuple(_PHRASES[choice] for choice in choices if choice in _PHRASES)
+        if "clamp" in stated:
+            phrases += (say("held: {clamp}", clamp=network.conventions.clamp),)
         return Brief(together(*basics, *map(network.rule, stated)), phrases)
 
     def reading_states(self, network: Hopfield | Bam) -> Text:
@@ -185,6 +189,7 @@ class Words:
         marks = order = None
         if self.style.locale.notation.states == "dots":
             marks = say("● is $1$ and ○ is {off}.", off=math("{low}", low=network.units.low))
+        network = network.whole if isinstance(network, Hopfield) else network
         if network.names and network.size <= _LONGEST_STATE:
             order = say("Units from the left: {names}.", names=joined(network.names))
         return together(marks, order)
@@ -203,13 +208,17 @@ def with_value(name: object, value: object) -> Text:
     return say("{name}: {value}", name=name, value=value)
 
 
+def pattern_name(network: Hopfield, pattern: State) -> object:
+    return network.pattern_name(network.patterns.index(pattern))
+
+
 def state_name(network: Hopfield, state: State) -> object:
     """Return a state or, if it is too long to read, which pattern it is or how it begins."""
     if len(state) > _LONGEST_PATTERN:
         if state in network.patterns:
-            return say("pattern {number}", number=network.patterns.index(state) + 1)
+            return say("pattern {number}", number=pattern_name(network, state))
         if (negative := network.units.negative(state)) in network.patterns:
-            return say("negative of pattern {number}", number=network.patterns.index(negative) + 1)
+            return say("negative of pattern {number}", number=pattern_name(network, negative))
     if len(state) > _LONGEST_STATE:
         return together(State(state[:_LONGEST_STATE]), "…", gap="")
     return state
@@ -220,13 +229,24 @@ def indexed(letter: Text, *units: int) -> Text:
     return math("{letter}_{index}", letter=letter, index=indices(*(unit + 1 for unit in units)))
 
 
+def pattern_symbol(network: Hopfield, index: int) -> Text:
+    """Return a pattern's label, or else p with its number."""
+    name = network.pattern_name(index)
+    return indexed(math("p"), name - 1) if isinstance(name, int) else together(name)
+
+
 def unit_names(network: Network, letter: Text, count: int) -> Sequence[object]:
     """Return the user's names for the units, or else the `letter` with each one's number."""
     if network.names and len(network.names) != count:
         raise InputError(
             f"names: found {len(network.names)} for {counted(count, 'unit')}. Give one for each."
         )
-    return network.names or [indexed(letter, unit) for unit in range(count)]
+    units = (
+        network.whole.free
+        if isinstance(network, Hopfield) and network.whole is not network
+        else range(count)
+    )
+    return network.names or [indexed(letter, unit) for unit in units]
 
 
 def reports_goodness(network: Network) -> bool:

@@ -87,6 +87,7 @@ class Plot:
         self.axes, self._words = axes, words
         self.entries: list[tuple[Artist, str]] = []
         self.legend_title: Text | None = None
+        self.is_legend_above = False
 
     def curve(
         self, label: object, xs: Sequence[float], ys: ArrayLike, stroke: Stroke, **keys: Any
@@ -118,7 +119,7 @@ class Plot:
         self.curve(label, [x, x], self.axes.get_ylim(), stroke, zorder=1.5)
 
     def place_legend(self) -> None:
-        """Put the legend beside the axes, where it covers nothing."""
+        """Put the legend beside or above the axes, where it covers nothing."""
         if self.entries:
             lines, labels = zip(*self.entries, strict=True)
             # Matplotlib would leave out a label that starts with an underscore.
@@ -126,8 +127,9 @@ class Plot:
                 lines,
                 ["label"] * len(lines),
                 title=Line(self._words(self.legend_title)).text or None,
-                loc="upper left",
-                bbox_to_anchor=(1.02, 1),
+                loc="lower right" if self.is_legend_above else "upper left",
+                bbox_to_anchor=(1, 1.02) if self.is_legend_above else (1.02, 1),
+                ncols=2 if self.is_legend_above else 1,
                 alignment="left",
                 frameon=False,
                 borderaxespad=0,
@@ -196,6 +198,7 @@ class Chart(Figure):
         ):
             axis.set_ticks(list(scale.ticks), list(map(self.printed, scale.ticks.values())))
             low, high = scale.ends
+            high = high if high > low else low + 1
             spare = 0 if scale.logarithmic else _SPARE * (high - low)
             set_ends(low - spare, high + spare)
         axes.minorticks_off()

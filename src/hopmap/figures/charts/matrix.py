@@ -1,4 +1,4 @@
-"""The view `matrix`: the weights, or the transition probabilities, as a heat map.
+"""The views `matrix` and `table`: weights or transition probabilities, as a heat map.
 
 It has a number in each cell while those can be read. Past that it is an image with a colour bar.
 """
@@ -6,6 +6,7 @@ It has a number in each cell while those can be read. Past that it is an image w
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,17 +14,21 @@ from numpy.typing import NDArray
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.dynamics.updates import step_distribution
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.rbm.network import LETTERS, Rbm
 from hopmap.discrete.temperature.transitions import transition_table
-from hopmap.errors import InputError
+from hopmap.discrete.unit_rule import ZERO
+from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row
-from hopmap.figures.charts.scales import linear, position
+from hopmap.exact.states import State
+from hopmap.figures.charts.scales import linear, position, warm_temperature
 from hopmap.figures.figure import Cells, Figure
 from hopmap.figures.fonts import text_width
 from hopmap.figures.frame import Captioned
 from hopmap.figures.geometry import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
-from hopmap.figures.options import Options
+from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
 from hopmap.figures.style import (
     BLUE,
     GREY,
@@ -36,14 +41,22 @@ from hopmap.figures.style import (
     Look,
     Pen,
 )
-from hopmap.figures.wording import Words, at_temperature, indexed, unit_names
+from hopmap.figures.wording import (
+    Words,
+    at_temperature,
+    briefly,
+    indexed,
+    state_name,
+    temperature_note,
+    unit_names,
+)
 from hopmap.limits import PYTHON_STEP, afford
 from hopmap.progress import progress
 from hopmap.text.formula import math
 from hopmap.text.message import say, say_as, together
 from hopmap.text.values import Text
 
-Weighted = Hopfield | Bam | Hamming | Continuous
+Weighted = Hopfield | Bam | Hamming | Continuous | Rbm
 
 _MOST_CELLS_ACROSS = 32
 _LONGEST_HEADING = 5
@@ -103,12 +116,76 @@ def draw(network: Weighted, options: Options) -> Figure:
     if not options.temperature:
         heat, notes = _weights(network, words)
     elif isinstance(network, Hopfield):
-        heat, notes = _transitions(network, options.temperature[0], words)
+        free = network.free_part()
+        words = Words.of(free, options)
+        heat, notes = _transitions(free, options.temperature[0], words)
     else:
         raise InputError(
             f"temperature: a {network.kind} network has no transition matrix. "
             "Leave it out to see the weights."
         )
+    return _figure(heat, words, options, notes)
+
+
+def table(network: Hopfield, options: Options) -> Figure:
+    network.require_numbers()
+    network, options = borrowing(network, options, ["state"], "transition")
+    asked, warm = asked_temperatures(options), warm_temperature(network)
+    heats = sorted(set(options.temperature or (asked if any(asked) else (ZERO, warm / 4, warm))))
+    words, start = (
+        Words.of(network, options),
+        state_of(options.state, network) or _on_a_slope(network),
+    )
+    rows = [step_distribution(network, start, heat) for heat in heats]
+    energy = cache(network.reported_energy)
+    targets = sorted(
+        {x for row in rows for x in row}, key=lambda x: (x == start, network.energy(x), x)
+    )
+    if max(len(targets), len(heats)) > _MOST_CELLS_ACROSS:
+        raise LimitError(
+            f"The view 'table' has room for {_MOST_CELLS_ACROSS} outcomes and as many "
+            "temperatures. Ask for the 'transition' instead."
+        )
+    names = [say("no change") if x == start else state_name(network, x) for x in targets]
+    changes = [words(words.signed(energy(x) - energy(start))) for x in targets]
+    heat = Heat(
+        say("probability"),
+        Side(say_as("a state", "to"), list(map(words, names))),
+        Side(
+            say("one step from {state}", state=state_name(network, start)),
+            [words(at_temperature(t)) for t in heats],
+        ),
+        shares=np.array([[position(row[x]) for row in rows] for x in targets]),
+        largest=Fraction(1),
+        text=lambda i, j: words(words.probability(rows[j][targets[i]], heats[j])),
+        extras={words(math("Δ{energy}", energy=network.energy_symbol)): changes},
+    )
+    keys = [
+        "update",
+        *(["firing"] if heats[-1] else []),
+        *([] if heats[0] else ["tie"]),
+        "energy_form",
+    ]
+    notes = [
+        words.rounding(heats[-1]),
+        words.reading_states(network),
+        words.conventions(network, *keys),
+    ]
+    return _figure(heat, words, options, notes)
+
+
+def _on_a_slope(network: Hopfield) -> State:
+    """Return, of the first states, the one whose fields pull the most ways: down, level and up."""
+
+    def ways(state: State) -> int:
+        pulls = (-h if state.is_on(unit) else h for unit, h in enumerate(network.fields(state)))
+        return len({(pull > 0) - (pull < 0) for pull in pulls})
+
+    codes = range(min(2**network.size, _MOST_CELLS_ACROSS))
+    return max((network.units.of_code(code, network.size) for code in codes), key=ways)
+
+
+def _figure(heat: Heat, words: Words, options: Options, notes: Sequence[object]) -> Figure:
     summary = say(
         "A heat map. Cells: {cells}. Rows: {rows}. Columns: {columns}.",
         cells=heat.title,
@@ -128,6 +205,15 @@ def _sides(network: Weighted, words: Words) -> tuple[Side, Side]:
             for x, size in (("x", count), ("y", across))
         )
         return x, y
+    if isinstance(network, Rbm):
+        titles = say_as("units", "visible"), say_as("units", "hidden")
+        v, h = (
+            Side(title, [words(indexed(letter, i)) for i in range(size)])
+            for title, letter, size in zip(
+                titles, LETTERS.values(), network.shape_of_layers, strict=True
+            )
+        )
+        return (v, h) if network.rows == "visible" else (h, v)
     numerals = [str(unit + 1) for unit in range(max(count, across))]
     names = numerals[:count]
     if network.names:
@@ -144,6 +230,8 @@ def _sides(network: Weighted, words: Words) -> tuple[Side, Side]:
 def _vectors(network: Weighted) -> dict[Text, Row]:
     if isinstance(network, Hamming):
         return {say("bias $b$"): network.biases} if any(network.biases) else {}
+    if isinstance(network, Rbm):
+        return {}
     net = network if isinstance(network, Hopfield) else network.hopfield
     return {term.heading: term.values for term in net.terms}
 
@@ -163,11 +251,13 @@ def _weights(network: Weighted, words: Words) -> tuple[Heat, list[Text | None]]:
         text=text,
         extras={words(k): [words(words.value(x)) for x in row] for k, row in vectors.items()},
     )
-    note = None
+    note: Text | None = None
     if heat.has_numbers:
         note = say("Weights: blue if positive, orange if negative.")
     elif vectors:
         note = say("Only the weights are shown.")
+    if isinstance(network, Rbm) and heat.has_numbers:
+        note = together(note, say("Only the weights are shown."))
     return heat, [note, words.conventions(network, "score")]
 
 
@@ -194,8 +284,8 @@ def _transitions(
     sides = Side(say_as("a state", "from"), names), Side(say_as("a state", "to"), names)
     heat = Heat(say("probability"), *sides, shares, Fraction(1), text, {})
     notes: list[Text | None] = [
-        together(at_temperature(temperature), ".", gap=""),
-        say("The probabilities are those of one step."),
+        temperature_note(temperature),
+        briefly(say("The probabilities are those of one step.")),
     ]
     if heat.has_numbers:
         notes += [words.rounding(temperature), say("An empty cell is exactly 0.")]

@@ -13,7 +13,7 @@ from hopmap.errors import InputError, located
 from hopmap.figures.charts.chart import STROKES, THE_REST, Chart
 from hopmap.figures.charts.scales import linear
 from hopmap.figures.options import Options, borrowing, state_of
-from hopmap.figures.wording import Words, unit_names, with_value
+from hopmap.figures.wording import Words, briefly, unit_names, with_value
 from hopmap.networks.parameters import read_numbers
 from hopmap.text.formula import between, math
 from hopmap.text.message import say, say_count, together
@@ -49,7 +49,7 @@ def draw(network: Maxnet, options: Options) -> Chart:
 
     epsilon = together(words.equation(math("ε"), network.inhibition), ".", gap="")
     rules = words.conventions(network, "score", "clip")
-    return Chart(paint, words, options, [epsilon, source, _outcome(network, start), rules])
+    return Chart(paint, words, options, [briefly(epsilon), source, _outcome(network, start), rules])
 
 
 def _start(network: Maxnet, options: Options) -> tuple[Scores, Text | None]:

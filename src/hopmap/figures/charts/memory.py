@@ -1,26 +1,28 @@
-"""The views `recall` and `capacity`: how well patterns are kept, under noise and under load."""
+"""The views `recall`, `capacity` and `load`: how patterns fare under noise and under load."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import takewhile
-from math import ceil, comb
+from math import ceil
 
-from hopmap.discrete.dynamics.asks import stable
+from hopmap.asks.estimates import Estimate
 from hopmap.discrete.dynamics.basins import Basins
-from hopmap.discrete.dynamics.noise import can_enumerate, chance_after, curve_of
+from hopmap.discrete.dynamics.noise import can_enumerate, curve_of
+from hopmap.discrete.experiments.asks import load_curve
+from hopmap.discrete.experiments.theory import ONE_STEP, one_step_recall
+from hopmap.discrete.experiments.trials import noise_curve
 from hopmap.discrete.learning.asks import bit_error, capacity
 from hopmap.discrete.learning.kinds import small_chance
 from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
-from hopmap.errors import InputError, LimitError
+from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.figures.charts.chart import STROKES, Chart, Stroke
+from hopmap.figures.charts.chart import STROKES, Chart, Plot, Stroke
 from hopmap.figures.charts.scales import chances, decades, linear
 from hopmap.figures.options import Options, state_of
 from hopmap.figures.style import GREEN, GREY
-from hopmap.figures.wording import Words, state_name
+from hopmap.figures.wording import Words, briefly, pattern_name, state_name
 from hopmap.networks.network import Network
 from hopmap.progress import progress
 from hopmap.text.formula import math, rounded
@@ -29,67 +31,142 @@ from hopmap.text.values import Text
 
 RecallCurve = tuple[Fraction, ...]
 
-_MOST_ENTRIES = 2_000_000
-"""Noisy copies × units at one point of a curve, in a network too large to enumerate."""
 _ESTIMATES = {
     "N/(4 ln N)": (math("N/(4 ln N)"), (1.2, 2.4)),
     "N/(2 ln N)": (math("N/(2 ln N)"), (6, 3)),
     "0.138N": (math("0.138N"), ()),
+    "0.15N": (math("0.15N"), (3, 1.5, 1, 1.5)),
 }
+_RUNS, _POINTS = 200, 13
+"""Of an experiment, by default."""
 _FEWEST_PATTERNS, _MOST_POINTS, _LOWEST_DECADE = 8, 50, -7
 
 
 def recall(network: Hopfield, options: Options) -> Chart:
     words, targets = Words.of(network, options), _targets(network, options)
     shown = targets[: len(STROKES)]
+    if options.runs is not None or not can_enumerate(network):
+        return _estimated_recall(network, shown, len(targets), options)
+    if options.seed is not None:
+        raise InputError("seed: these curves are exact. Leave it out, or give 'runs'.")
+    basins = Basins(network)
     sharing: dict[RecallCurve, list[State]] = defaultdict(list)
-    for target, curve in zip(shown, _curves(network, shown), strict=True):
-        sharing[curve].append(target)
-    most = max(map(len, sharing)) - 1
+    for target in shown:
+        sharing[tuple(curve_of(basins, target).values())].append(target)
 
     def paint(chart: Chart) -> None:
         plot = chart.plot(
-            linear(say("flipped bits"), 0, most, whole=True), chances(say("probability of recall"))
+            linear(say("flipped bits"), 0, network.size, whole=True),
+            chances(say("probability of recall")),
         )
         for (curve, states), stroke in zip(sharing.items(), STROKES, strict=False):
-            name, radius = _named(network, states, words), _radius(network, curve)
+            name, radius = _named(network, states, words), _radius(curve)
             label = say("{name} ({remark})", name=name, remark=radius)
             plot.curve(label, range(len(curve)), list(map(float, curve)), stroke)
 
-    notes = [
+    notes: list[Text] = [
         say(
             "Each point is exact: the mean, over every way to flip that many bits, of the "
             "probability that a run at $T = 0$ ends in the state itself."
         ),
-        say("Within the radius, recall is certain."),
+        briefly(say("Within the radius, recall is certain.")),
     ]
     if len(sharing) < len(shown):
         notes.append(say("Equal curves are drawn once."))
     if len(shown) < len(targets):
         notes.append(say("Shown: {some} of {all}.", some=len(shown), all=len(targets)))
-    if most < network.size:
-        notes.append(
-            say_count(
-                "Past {n} flip there are too many runs to follow.",
-                "Past {n} flips there are too many runs to follow.",
-                most,
-            )
-        )
     rules = words.conventions(network, "update", "tie")
     return Chart(paint, words, options, [*notes, words.reading_states(network), rules])
 
 
-def _radius(network: Hopfield, curve: RecallCurve) -> Text:
+def _estimated_recall(
+    network: Hopfield, shown: Sequence[State], count: int, options: Options
+) -> Chart:
+    words, (runs, seed) = Words.of(network, options), _experiment(options)
+    most = min(network.size, network.size // 2 + 1)
+    flips = range(0, most + 1, ceil(most / _POINTS))
+    curves = {target: noise_curve(network, target, flips, runs, seed) for target in shown}
+
+    def paint(chart: Chart) -> None:
+        plot = chart.plot(
+            linear(say("flipped bits"), 0, flips[-1], whole=True),
+            chances(say("probability of recall")),
+        )
+        for (target, curve), stroke in zip(curves.items(), STROKES, strict=False):
+            _add_estimates(plot, state_name(network, target), curve, stroke)
+
+    notes = [_sampling_note(runs, seed)]
+    if len(shown) < count:
+        notes.append(briefly(say("Shown: {some} of {all}.", some=len(shown), all=count)))
+    rules = words.conventions(network, "update", "tie")
+    return Chart(paint, words, options, [*notes, words.reading_states(network), rules])
+
+
+def _experiment(options: Options) -> tuple[int, int]:
+    if options.runs == 0:
+        raise InputError("runs: an estimate needs 1 or more.")
+    return options.runs or _RUNS, options.seed or 0
+
+
+def _sampling_note(runs: int, seed: int) -> Text:
+    return briefly(
+        say_count(
+            "Estimates from {n} run each (seed {seed}), with 95% intervals.",
+            "Estimates from {n} runs each (seed {seed}), with 95% intervals.",
+            runs,
+            seed=str(seed),
+        )
+    )
+
+
+def _add_estimates(
+    plot: Plot, label: object, curve: Mapping[int, Estimate], stroke: Stroke
+) -> None:
+    plot.curve(label, list(curve), list(map(float, curve.values())), stroke)
+    lows, highs = zip(*((x.low, x.high) for x in curve.values()), strict=True)
+    plot.axes.fill_between(list(curve), lows, highs, color=stroke.colour, alpha=0.16, linewidth=0)
+
+
+def load(network: Hopfield, options: Options) -> Chart:
+    words, size, (runs, seed) = Words.of(network, options), network.size, _experiment(options)
+    scale = linear(say("random patterns $P$"), 0, max(_FEWEST_PATTERNS, ceil(size / 4)), whole=True)
+    most, rules = int(scale.ends[1]), Network(conventions=network.conventions)
+    curve = load_curve(rules, size, [*range(1, most + 1, ceil(most / _POINTS))], runs, seed)
+
+    def paint(chart: Chart) -> None:
+        plot = chart.plot(
+            scale, chances(say("probability of exact recall, $N = {size}$", size=size))
+        )
+        _add_estimates(plot, say("experiment"), curve, STROKES[0])
+        counts = range(1, most + 1)
+        plot.curve(
+            ONE_STEP, counts, [one_step_recall(size, k) for k in counts], STROKES[1], marker=""
+        )
+        _add_capacity(plot, network, "0.138N", words)
+
+    notes = [
+        say("Each run stores new random patterns by Hebb's rule, and starts in one of them."),
+        _sampling_note(runs, seed),
+        words.conventions(rules, "update", "tie", "diagonal"),
+    ]
+    return Chart(paint, words, options, notes)
+
+
+def _add_capacity(plot: Plot, network: Hopfield, name: str, words: Words) -> None:
+    (formula, dashes), value = _ESTIMATES[name], capacity(network, name, network.size)
+    label = math("{name} ≈ {value}", name=formula, value=rounded(value, words.digits(1)))
+    plot.rule(label, float(value), Stroke(GREY, dashes, width=1.1))
+
+
+def _radius(curve: RecallCurve) -> Text:
     if not (sure := len([*takewhile(lambda chance: chance == 1, curve)])):
         return say("not stable")
-    if sure == len(curve) <= network.size:
-        return say("radius at least {radius}", radius=sure - 1)
     return say("radius {radius}", radius=sure - 1)
 
 
 def _named(network: Hopfield, states: Sequence[State], words: Words) -> Text:
     if len(states) > 1 and network.patterns:
-        numbers = listed(network.patterns.index(state) + 1 for state in states)
+        numbers = listed(pattern_name(network, state) for state in states)
         return say("patterns {numbers}", numbers=numbers)
     return words.some_of([state_name(network, state) for state in states])
 
@@ -103,20 +180,6 @@ def _targets(network: Hopfield, options: Options) -> list[State]:
     if not (found := sorted(minima(network), key=lambda minimum: minimum.energy)):
         raise InputError("no state is stable, so none is recalled. Ask for the 'attractors'.")
     return list(map(State, found))
-
-
-def _curves(network: Hopfield, targets: Sequence[State]) -> list[RecallCurve]:
-    if can_enumerate(network):
-        basins = Basins(network)
-        return [tuple(curve_of(basins, target).values()) for target in targets]
-    rows = [[Fraction(stable(network, target)) for target in targets]]
-    with suppress(LimitError), progress("Recall") as advance:
-        for flips in range(1, network.size + 1):
-            if comb(network.size, flips) * network.size > _MOST_ENTRIES:
-                break
-            rows.append([chance_after(network, target, flips) for target in targets])
-            advance(1)
-    return list(zip(*rows, strict=True))
 
 
 def capacity_chart(network: Hopfield, options: Options) -> Chart:
@@ -139,11 +202,9 @@ def capacity_chart(network: Hopfield, options: Options) -> Chart:
         title = say("probability that a bit is unstable, $N = {size}$", size=size)
         plot = chart.plot(scale, decades(title, lowest))
         plot.curve(say("exact"), counts, exact, STROKES[0])
-        plot.curve("½·erfc(√(N/2P))", counts, gaussian, STROKES[1])
-        for name, (formula, dashes) in _ESTIMATES.items():
-            value = capacity(network, name, size)
-            label = math("{name} ≈ {value}", name=formula, value=rounded(value, words.digits(1)))
-            plot.rule(label, float(value), Stroke(GREY, dashes, width=1.1))
+        plot.curve("½·erfc(√(N/2P))", counts, gaussian, STROKES[1], marker="")
+        for name in _ESTIMATES:
+            _add_capacity(plot, network, name, words)
         if own:
             chance = small_chance(bit_error(network, size, own))
             label = say("$P = {count}$, as here: {chance}", count=own, chance=chance)

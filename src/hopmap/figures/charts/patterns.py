@@ -12,7 +12,7 @@ from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO
-from hopmap.errors import InputError, LimitError
+from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
 from hopmap.figures.charts.pixels import MARK, MISSING, OFF, ON, Grid, Tile, columns_for, shelves
 from hopmap.figures.figure import Cells
@@ -20,9 +20,9 @@ from hopmap.figures.frame import Captioned
 from hopmap.figures.graphs.turns import Turns, sampled_run, seed_note
 from hopmap.figures.options import Options, borrowing, state_of
 from hopmap.figures.style import Look, Pen
-from hopmap.figures.wording import Words, indexed
+from hopmap.figures.wording import Words, briefly, pattern_symbol
 from hopmap.text.formula import linear, math
-from hopmap.text.message import joined, say, say_as, say_count
+from hopmap.text.message import Message, joined, say, say_as, say_count
 from hopmap.text.values import Text
 
 _MOST_PATTERNS, _MOST_SPURIOUS, _MOST_SNAPSHOTS = 36, 12, 6
@@ -58,6 +58,8 @@ class _Album:
 def draw(network: Hopfield | Bam | Hamming, options: Options) -> Cells:
     ask = None if isinstance(network, Hamming) else "recall"
     network, options = borrowing(network, options, ["state"], ask)
+    if options.recall_only and (options.state is None or isinstance(network, Hamming)):
+        raise InputError("recall_only: give the 'state' that a Hopfield net or a BAM starts from.")
     if options.sampling and (options.state is None or isinstance(network, Hamming)):
         raise InputError(
             f"{options.sampling[0]}: it is for a recall, and this figure has none. "
@@ -71,12 +73,16 @@ def draw(network: Hopfield | Bam | Hamming, options: Options) -> Cells:
     else:
         turns, keys = Turns.of(network), ["tie", "energy_form"]
         if turns.layers:
-            album.notes.append(say("A state has $x$ above $y$."))
-        _add_patterns(album, turns)
-        if start := state_of(options.state, turns.net, "?"):
+            album.notes.append(briefly(say("A state has $x$ above $y$.")))
+        if not options.recall_only:
+            _add_patterns(album, turns)
+        if options.state is not None:
             keys.insert(0, "update")
+            with located("state"):
+                start = turns.read_start(options.state)
             _add_recall(album, turns, start, options)
-        _add_spurious(album, turns)
+        if not options.recall_only and not (options.slide and options.state is not None):
+            _add_spurious(album, turns)
     tiles = [tile for _, section, _ in album.sections for tile in section]
     off = say("off (${value}$)", value=network.units.low)
     legend: dict[Text, Look | Pen] = {say("on (${value}$)", value=1): ON, off: OFF}
@@ -106,12 +112,14 @@ def _energy(album: _Album, turns: Turns, state: State) -> Text | None:
 def _pattern(turns: Turns, number: int) -> Text:
     if turns.layers:
         return say("pair {number}", number=number)
-    return say("pattern {number}", number=number)
+    return say("pattern {number}", number=turns.net.pattern_name(number - 1))
 
 
 def _name(turns: Turns, minimum: Minimum) -> tuple[Text, ...]:
     """Return what a stable state is and, on a second line, what it is made of."""
-    terms = linear((sign, indexed(math("p"), number - 1)) for number, sign in minimum.signs.items())
+    terms = linear(
+        (sign, pattern_symbol(turns.net, number - 1)) for number, sign in minimum.signs.items()
+    )
     match minimum.kind:
         case "stored":
             return (_pattern(turns, min(minimum.signs)),)
@@ -195,6 +203,8 @@ def _add_recall(album: _Album, turns: Turns, start: State, options: Options) -> 
     tiles = []
     for before, place in zip([0, *places], places, strict=False):
         state, moves = run[place], say_count("after {n} move", "after {n} moves", place)
+        if turns.layers and place and place == before + 1:
+            moves = _pass_name(turns, run[before], state)
         lines = [moves if place else say_as("of a run", "start"), _energy(album, turns, state)]
         if place == len(run) - 1:
             lines += _ending(turns, run)
@@ -203,9 +213,16 @@ def _add_recall(album: _Album, turns: Turns, start: State, options: Options) -> 
     if len(run) > 1:
         album.notes += [
             say("A move is an update that changes the state."),
-            say("In the recall, a marked unit differs from the picture before."),
+            briefly(say("In the recall, a marked unit differs from the picture before.")),
         ]
     album.notes.append(seed_note(turns, ZERO, options))
+
+
+def _pass_name(turns: Turns, before: State, after: State) -> Message:
+    """Return which way a pass of a BAM went."""
+    size = turns.layers[0]
+    source, target = "xy" if before[:size] == after[:size] else "yx"
+    return say("{source} → {target}", source=source, target=target)
 
 
 def _ending(turns: Turns, run: Sequence[State]) -> tuple[Text, ...]:
@@ -231,4 +248,4 @@ def _add_scores(album: _Album, network: Hamming, options: Options) -> None:
     album.add(say("Stored patterns"), tiles, len(network.patterns))
     if probe:
         album.add(say("Input"), [album.tile(probe, math("x"))], 1)
-        album.notes.append(say("A marked unit differs from the input."))
+        album.notes.append(briefly(say("A marked unit differs from the input.")))

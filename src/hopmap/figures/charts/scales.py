@@ -13,7 +13,10 @@ from hopmap.errors import InputError
 from hopmap.exact.digits import decimal_places
 from hopmap.exact.real import Number, Real, fixed, scientific
 from hopmap.text.formula import decimal, math, rounded
+from hopmap.text.message import say
 from hopmap.text.values import Text
+
+TEMPERATURE = say("temperature $T$")
 
 _MOST_INTERVALS, _FEW_INTERVALS = 8, 4
 _MOST_DECADES = 100

@@ -7,23 +7,27 @@ from itertools import groupby
 from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import remarks
-from hopmap.discrete.temperature.annealing import compare, global_minima
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.long_run import long_run, surely_boltzmann
 from hopmap.discrete.temperature.probability_laws import Law
-from hopmap.discrete.temperature.schedules import Schedule, Stage, read_schedule, stage_ends
 from hopmap.discrete.unit_rule import ZERO, flip_chance, gap
-from hopmap.errors import InputError, located
+from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.figures.charts.chart import PLOT, STROKES, THE_REST, Chart, Stroke
-from hopmap.figures.charts.scales import chances, linear, position, round_up, warm_temperature
-from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
-from hopmap.figures.style import INK
-from hopmap.figures.wording import Words, at_temperature, state_name, with_value
+from hopmap.figures.charts.chart import STROKES, THE_REST, Chart
+from hopmap.figures.charts.scales import (
+    TEMPERATURE,
+    chances,
+    linear,
+    position,
+    round_up,
+    warm_temperature,
+)
+from hopmap.figures.options import Options, asked_temperatures, state_of
+from hopmap.figures.wording import Words, at_temperature, briefly, state_name, with_value
 from hopmap.networks.build import vary
 from hopmap.progress import progress
 from hopmap.text.formula import rounded
-from hopmap.text.message import joined, say, say_count
+from hopmap.text.message import joined, say
 from hopmap.text.values import Text
 
 _USUAL = (ZERO, Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2))
@@ -33,11 +37,6 @@ _KEEP = {"tie": "keep"}
 _MOST_UNITS_LISTED = 4
 _MOST_UNITS_FINE = 8, 26
 """Past these sizes, for the real chain and for the Boltzmann law, fewer points are computed."""
-_COOLING = tuple(Fraction(tenths, 10) for tenths in (10, 8, 6, 5, 4, 3, 2, 1, 0))
-_SWEEPS_PER_STAGE = 4
-_MOST_STAGES_NAMED = 12
-_STRIP = complex(PLOT.real, 70)
-_TEMPERATURE = say("temperature $T$")
 
 
 def firing(network: Hopfield, options: Options) -> Chart:
@@ -69,7 +68,7 @@ def firing(network: Hopfield, options: Options) -> Chart:
     notes, keys, rules = [], [], network.conventions
     is_warm, is_cold = any(temperatures), not temperatures[0]
     if (is_warm and rules.firing == "metropolis") or (is_cold and rules.tie == "keep"):
-        notes.append(say("The curves are for a unit that is off."))
+        notes.append(briefly(say("The curves are for a unit that is off.")))
     if is_warm:
         keys.append("firing")
     if is_cold:
@@ -83,7 +82,7 @@ def stationary(network: Hopfield, options: Options) -> Chart:
     if options.temperature and not marked:
         raise InputError("temperature: the view 'stationary' needs one above 0, or none.")
     hottest = marked[-1] if len(marked) > 1 else 2 * (marked or [warm_temperature(network)])[0]
-    scale = linear(_TEMPERATURE, 0, hottest)
+    scale = linear(TEMPERATURE, 0, hottest)
     temperatures = sorted({*_grid(network, Fraction(str(scale.ends[1]))), *marked})
     pattern = state_of(options.state, network, "*")
     cool = long_run(network, temperatures[len(temperatures) // 3])
@@ -118,7 +117,7 @@ def stationary(network: Hopfield, options: Options) -> Chart:
 
     notes = [remarks.about_law(cool) or say("The curves follow the Boltzmann law.")]
     if is_partial:
-        notes.append(_choice(network, cool))
+        notes.append(briefly(_choice(network, cool)))
     if any(len(group) > 1 for group in groups):
         notes.append(say("States of equal energy share a curve, which is the probability of each."))
     if pattern and "*" in pattern:
@@ -161,87 +160,3 @@ def _label(network: Hopfield, group: Sequence[State], words: Words) -> Text:
         return states
     energy = words.equation(network.energy_symbol, network.reported_energy(group[0]))
     return say("{name} ({remark})", name=states, remark=energy)
-
-
-def annealing(network: Hopfield, options: Options) -> Chart:
-    network, options = borrowing(network, options, ["schedule"], also=["state"])
-    words = Words.of(network, options)
-    schedule, start = _schedule(network, options.schedule), state_of(options.state, network)
-    ends, lowest = stage_ends(schedule), global_minima(network)
-    points = compare(network, schedule, start, _marks(network, ends))
-    laws: dict[str, list[Law | None]] = {
-        "annealing": [point.annealed for point in points],
-        "quench": [point.quenched for point in points],
-        "equilibrium": [point.equilibrium for point in points],
-    }
-    values = {
-        name: [law.among(lowest) if law else None for law in row] for name, row in laws.items()
-    }
-    heights = {}
-    with progress("Annealing", len(values)) as advance:
-        for name, row in values.items():
-            heights[name] = [float("nan") if p is None else position(p) for p in row]
-            advance(1)
-
-    def paint(chart: Chart) -> None:
-        steps = linear(say("step"), 0, ends[-1], whole=True)
-        plot = chart.plot(steps, chances(say("probability of a global minimum")))
-        plot.legend_title = say_count("after {n} step", "after {n} steps", ends[-1])
-        for (name, row), stroke in zip(values.items(), STROKES, strict=False):
-            if any(p is not None for p in row):
-                label: Text = remarks.COURSES[name]
-                if row[-1] is not None:
-                    label = with_value(label, rounded(row[-1], words.digits(2)))
-                shape = "steps-pre" if name == "equilibrium" else "default"
-                xs = [point.steps for point in points]
-                plot.curve(label, xs, heights[name], stroke, drawstyle=shape)
-        heat = linear(_TEMPERATURE, 0, max(stage.temperature for stage in schedule), intervals=2)
-        ts = [float(stage.temperature) for stage in (schedule[0], *schedule)]
-        strip = chart.plot(steps, heat, _STRIP)
-        strip.curve(None, [0, *ends], ts, Stroke(INK), drawstyle="steps-pre")
-        plot.axes.set_xlabel("")
-
-    origin = say("From a uniform start.")
-    if start:
-        origin = say("From {state}.", state=state_name(network, start))
-    notes: list[object] = [origin, _described(schedule, is_default=options.schedule is None)]
-    notes.append(say("A quench stays at $T = 0$."))
-    if settled := [law for law in laws["equilibrium"] if law]:
-        notes.append(say("Equilibrium: the long run at each $T$, or its limit as $T → 0$."))
-        notes += dict.fromkeys(words(remarks.about_law(law)) for law in settled)
-    deepest = words.some_of([state_name(network, state) for state in lowest])
-    notes.append(say("The least energy is at {states}.", states=deepest))
-    rules = words.conventions(network, "update", "firing", "tie")
-    return Chart(paint, words, options, [*notes, words.reading_states(network), rules])
-
-
-def _described(schedule: Schedule, is_default: bool) -> Text:
-    if len(schedule) > _MOST_STAGES_NAMED:
-        return say_count(
-            "The schedule has {n} stage.", "The schedule has {n} stages.", len(schedule)
-        )
-    if is_default:
-        return say_count(
-            "A default schedule, with {n} step at each $T$.",
-            "A default schedule, with {n} steps at each $T$.",
-            schedule[0].steps,
-        )
-    return say("Schedule: {stages}.", stages=remarks.stages(schedule))
-
-
-def _schedule(network: Hopfield, raw: object) -> Schedule:
-    if raw is None:
-        sweep = network.size if network.conventions.update == "random" else 1
-        hottest = warm_temperature(network)
-        return tuple(Stage(hottest * share, _SWEEPS_PER_STAGE * sweep) for share in _COOLING)
-    with located("schedule"):
-        if not (schedule := tuple(stage for stage in read_schedule(raw) if stage.steps)):
-            raise InputError("it has no steps. Give each temperature some, as in 2:10 0.5:10.")
-    return schedule
-
-
-def _marks(network: Hopfield, ends: list[int]) -> list[int]:
-    """Return the steps to plot. Each keeps a whole distribution, so a large net gets fewer."""
-    count = 120 if network.size <= 14 else 20
-    even = (ends[-1] * k // count for k in range(count + 1))
-    return sorted({*even, *(ends if len(ends) <= count else ())})

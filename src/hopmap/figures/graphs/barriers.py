@@ -1,8 +1,10 @@
 """The view `barriers`: the tree in which minima join, over a bar for each one's basin."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
+from typing import Self
 
 from hopmap.discrete.dynamics.basins import Basins
 from hopmap.discrete.minima.asks import stable_count
@@ -28,6 +30,7 @@ from hopmap.figures.geometry import (
 )
 from hopmap.figures.graphs.captions import state_notes, theorem_note
 from hopmap.figures.graphs.roles import (
+    Role,
     described_roles,
     legend_of,
     node_key,
@@ -38,7 +41,7 @@ from hopmap.figures.graphs.roles import (
 from hopmap.figures.graphs.turns import Turns
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, INK, Look, Pen
-from hopmap.figures.wording import Words, energy_title, indexed, reports_goodness
+from hopmap.figures.wording import Words, briefly, energy_title, pattern_symbol, reports_goodness
 from hopmap.limits import CHANCE_ENDINGS, PYTHON_STEP, afford
 from hopmap.text.formula import math
 from hopmap.text.message import say, say_as, say_count
@@ -53,28 +56,66 @@ _TAGS = {
     "global": say_as("short tag of a minimum", "global"),
     "local": say_as("short tag of a minimum", "local"),
 }
-_MOST_LEAVES = 20
+_MOST_LEAVES, _MOST_ON_SLIDE = 20, 14
 _LEAF = 54 + 28j
 _LEAST_STEP = 21
 _TALLEST_BAR = 46
 _BRANCH = Pen(INK, 1.6)
 
 
+@dataclass(frozen=True)
+class Terrain:
+    """The minima that a figure has room for, of `count` in all, and the tree in which they join."""
+
+    turns: Turns
+    minima: Sequence[Minimum]
+    count: int
+    shares: Mapping[State, Fraction]
+    tree: Valley
+
+    @classmethod
+    def of(cls, network: Hopfield, view: str, most: int) -> Self:
+        turns, job = Turns.of(network), f"The view '{view}'"
+        CHANCE_ENDINGS.enforce(network.size, job, _REMEDY)
+        afford(job, stable_count(network) * _MINIMUM, _REMEDY)
+        if not (found := minima(network)):
+            raise InputError(
+                "no state is stable, so there is no tree. Use the view 'reach' or 'map'."
+            )
+        shares = Basins(network).shares()
+        shown = sorted(found, key=lambda m: (m.kind not in ("stored", "global"), -shares[m]))[:most]
+        own = {State(minimum): Fraction(shares[minimum]) for minimum in shown}
+        return cls(turns, shown, len(found), own, barrier_tree(network, shown))
+
+    @property
+    def roles(self) -> dict[State, Role]:
+        return {State(minimum): role_of(self.turns, minimum) for minimum in sorted(self.minima)}
+
+    def notes(self, words: Words) -> Iterator[Text | None]:
+        """Say what is left out, how to read a state, and the conventions."""
+        network, count = self.turns.net, self.count
+        yield say_count("There is {n} stable state.", "There are {n} stable states.", count)
+        if count > len(self.minima):
+            yield briefly(
+                say("Only the patterns and the largest basins are shown.")
+                if network.patterns
+                else say("Only the global minima and the largest basins are shown."),
+                say("Shown: {some} of {all}.", some=len(self.minima), all=count),
+            )
+        if rest := Fraction(1) - sum(self.shares.values()):
+            yield say("Runs end elsewhere with probability {share}.", share=words.share(rest))
+        yield from (*role_notes(self.roles), theorem_note(network), *state_notes(self.turns, words))
+        yield words.conventions(network, "update", "tie", "energy_form")
+
+
 def draw(network: Hopfield, options: Options) -> Diagram:
-    turns, words, job = Turns.of(network), Words.of(network, options), "The view 'barriers'"
-    CHANCE_ENDINGS.enforce(network.size, job, _REMEDY)
-    afford(job, stable_count(network) * _MINIMUM, _REMEDY)
-    if not (found := minima(network)):
-        raise InputError("no state is stable, so there is no tree. Use the view 'reach' or 'map'.")
-    shares = Basins(network).shares()
-    ranked = sorted(found, key=lambda m: (m.kind not in ("stored", "global"), -shares[m]))
-    shown = ranked[:_MOST_LEAVES]
-    roles = {State(minimum): role_of(turns, minimum) for minimum in sorted(shown)}
-    tree = barrier_tree(network, shown)
+    terrain = Terrain.of(network, "barriers", _MOST_ON_SLIDE if options.slide else _MOST_LEAVES)
+    turns, words, shown = terrain.turns, Words.of(network, options), terrain.minima
+    shares, roles, tree = terrain.shares, terrain.roles, terrain.tree
 
     texts = {m: state_lines(turns, m, words, longest=5, size=13) for m in roles}
     odds = {m: (Line(words(words.share(shares[m])), 11),) for m in roles}
-    tags = {State(m): (Line(words(_tag(m)), 12, bold=True),) for m in shown}
+    tags = {State(m): (Line(words(tag_of(network, m)), 12, bold=True),) for m in shown}
     size = largest([_LEAF, *(text_size(tag) + 20 for tag in tags.values())])
     pitch = 16 + largest([size, *map(text_size, [*texts.values(), *odds.values()])]).real
     leaves = [valley for valley in _valleys(tree) if not valley.parts]
@@ -93,23 +134,24 @@ def draw(network: Hopfield, options: Options) -> Diagram:
     bars = {state: (shares[state], roles[state].look, odds[state]) for state in roles}
     drawing += _bars(xs, bars, words(say("ends here")), drawing.bounds.bottom_right.imag + 14)
 
-    rest = Fraction(1) - sum(shares[minimum] for minimum in shown)
-    notes = [*_notes(network, len(found), rest, words), *role_notes(roles), theorem_note(network)]
+    notes: list[Text | None] = [
+        say("Branches join at the highest goodness that single flips need between them.")
+        if reports_goodness(network)
+        else say("Branches join at the lowest energy that single flips need between them."),
+        say("Bars: where runs from a uniform start end at $T = 0$."),
+    ]
     if any(part.energy == fork.energy for fork in _valleys(tree) for part in fork.parts):
         notes.append(say("A state that sits on a crossbar has no barrier."))
-    notes += [
-        *state_notes(turns, words),
-        words.conventions(network, "update", "tie", "energy_form"),
-    ]
+    notes += terrain.notes(words)
     summary = [say("A tree of the minima and their barriers."), *described_roles(turns, roles)]
     legend = legend_of(roles.values())
     return Diagram(*Captioned(words, drawing, legend, notes, summary).finished(options))
 
 
-def _tag(minimum: Minimum) -> Text:
+def tag_of(network: Hopfield, minimum: Minimum) -> Text:
     if minimum.kind in _TAGS:
         return _TAGS[minimum.kind]
-    pattern = indexed(math("p"), min(minimum.signs) - 1)
+    pattern = pattern_symbol(network, min(minimum.signs) - 1)
     return math("-{pattern}", pattern=pattern) if minimum.kind == "negative" else pattern
 
 
@@ -176,18 +218,3 @@ def _bars(
         nodes.append(Shape(f"bar{node_key(state)}", box, bar))
         labels.append(Label(complex(xs[state], base + 11), text))
     return Drawing(tuple(nodes), labels=tuple(labels))
-
-
-def _notes(network: Hopfield, count: int, rest: Fraction, words: Words) -> Iterator[Text]:
-    yield say_count("There is {n} stable state.", "There are {n} stable states.", count)
-    if reports_goodness(network):
-        yield say("Branches join at the highest goodness that single flips need between them.")
-    else:
-        yield say("Branches join at the lowest energy that single flips need between them.")
-    yield say("Bars: where runs from a uniform start end at $T = 0$.")
-    if count > _MOST_LEAVES and network.patterns:
-        yield say("Only the patterns and the largest basins are shown.")
-    elif count > _MOST_LEAVES:
-        yield say("Only the global minima and the largest basins are shown.")
-    if rest:
-        yield say("Runs end elsewhere with probability {share}.", share=words.share(rest))

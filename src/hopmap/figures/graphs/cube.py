@@ -45,7 +45,7 @@ def draw(network: Network, options: Options) -> Graph:
     ]
     plan, frame = routed(nodes, graph.links), graph.frames[0]
     drawing = graph.picture(plan, frame, fact)
-    names = list(map(graph.words, unit_names(network, math("s"), len(sides))))
+    names = list(map(graph.words, unit_names(turns.net, math("s"), len(sides))))
     drawing += _bare_sides(graph, plan, drawing) + _compass(names, sides, drawing.bounds)
     captioned = graph.captioned(drawing, frame, say("Each side flips one unit."))
     return Graph(*captioned.finished(options))

@@ -11,7 +11,7 @@ from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.figure import Graph
-from hopmap.figures.frame import SLIDE_TEXT, Captioned, axis
+from hopmap.figures.frame import SLIDE_TEXT, axis
 from hopmap.figures.geometry import Drawing, Ends, Label, Line, Shape, largest, true_heights
 from hopmap.figures.graphs.arrows import FEW_STATES, SOME_STATES
 from hopmap.figures.graphs.roles import START, node_key, roles_of
@@ -172,16 +172,6 @@ class Levels:
             x = max([node.box.centre.real, *(centre.real + room.real for centre in near)])
             placed.append(node.at(complex(x, y)))
         return placed
-
-    def pictures(self) -> list[Captioned]:  # OLD
-        """Return a drawing for each temperature, with the nodes in the same places."""
-        graph = self.graph
-        pictures = [graph.picture(self._plan, frame, self._fact) for frame in graph.frames]
-        scale = self._axis(sum(pictures, Drawing()))
-        return [
-            graph.captioned(scale + picture, frame, self.note)
-            for picture, frame in zip(pictures, graph.frames, strict=True)
-        ]
 
     def figure(self) -> Graph:
         graph = self.graph

@@ -13,8 +13,8 @@ from hopmap.figures.geometry import Box, Drawing, Label, Line, Shape, Stack, lar
 from hopmap.figures.graphs.wiring import MINUS_EPSILON, Unit, Wire, Wiring, wiring_of
 from hopmap.figures.layout import room_for, routed
 from hopmap.figures.options import Options
-from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, UNIT, Look, Pen
-from hopmap.figures.wording import Words, with_value
+from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, PALE_GREY, UNIT, Look, Pen
+from hopmap.figures.wording import Words, briefly, with_value
 from hopmap.limits import DRAWN
 from hopmap.networks.network import Network
 from hopmap.text.formula import between
@@ -26,6 +26,8 @@ _MOST_LABELS = 48
 _MOST_NAMED = 6
 _MOST_ALIKE = 15
 _LONGEST_ROW = 16
+_BESIDE = 1 - 0.1j
+"""To the right of a unit, and above the wires that reach it from below."""
 
 
 def draw(network: Network, options: Options) -> Graph:
@@ -70,7 +72,9 @@ def draw(network: Network, options: Options) -> Graph:
         legend[say("hidden unit")] = HIDDEN
     notes = [*wiring.notes, words.conventions(network, "score", "clip")]
     if usual:
-        notes.insert(0, say("A line with no number has weight $±{size}$.", size=words.value(usual)))
+        notes.insert(
+            0, briefly(say("A line with no number has weight $±{size}$.", size=words.value(usual)))
+        )
     captioned = Captioned(words, drawing, legend, notes, _described(units, wiring.wires, words))
     rows = [
         (words(name), [unit.key for unit in layer]) for name, layer in wiring.layers.items() if name
@@ -85,6 +89,7 @@ def _described(units: Sequence[Unit], wires: Sequence[Wire], words: Words) -> li
     weights = [
         with_value(ends, words.value(wire.weight))
         for wire in wires
+        if wire.weight is not None
         for ends in [between("→" if wire.directed else "↔", (wire.source.name, wire.target.name))]
     ]
     if weights:
@@ -109,7 +114,7 @@ def _sign(wire: Wire) -> int:
 
 
 def _label(wire: Wire, usual: Fraction | None, count: int, words: Words) -> Stack:
-    if usual and wire.weight in (usual, -usual):
+    if wire.weight is None or (usual and wire.weight in (usual, -usual)):
         return ()
     label = words.signed(wire.weight)
     # An unknown weight is its own name.
@@ -120,6 +125,8 @@ def _label(wire: Wire, usual: Fraction | None, count: int, words: Words) -> Stac
 
 
 def _pen(wire: Wire, heaviest: Fraction, boldest: float) -> Pen:
+    if wire.weight is None:
+        return Pen(PALE_GREY, 1)
     share = abs(wire.weight) / heaviest if isinstance(wire.weight, Fraction) else 0.3
     width, sign = round(0.9 + (boldest - 0.9) * float(share), 1), _sign(wire)
     return Pen((INK, BLUE, ORANGE)[sign], width, "dashed" if sign < 0 else "solid")
@@ -130,11 +137,14 @@ def _placed(
 ) -> tuple[dict[str, Shape], dict[str, complex]]:
     """Return the nodes in a ring or in rows, and the direction in which each has free room."""
     nodes, outward = {}, {}
+    between = (unit for layer in [*wiring.layers.values()][1:-1] for unit in layer)
+    beside = max((Line(words(x), 13).width for unit in between for x in unit.facts), default=0)
     for level, layer in enumerate(wiring.layers.values()):
         names = [_name(words(unit.name)) for unit in layer]
         size = largest([44 + 44j, *(text_size(x) + 10 + len(x) * (10 + 6j) for x in names)])
         is_ring = len(wiring.layers) == 1
         pitch = size.real + label.real + 54
+        pitch += beside if level else 0
         centres = _ring(len(layer), pitch) if is_ring else _row(wiring, level, size.real, pitch)
         for unit, name, centre in zip(layer, names, centres, strict=True):
             box = Box(complex(round(centre.real), round(centre.imag)), size)
@@ -145,7 +155,7 @@ def _placed(
 
 def _free_side(wiring: Wiring, level: int) -> complex:
     """Below the first row, above the last, and to the right in one between."""
-    return 1j if level == 0 else -1j if level == len(wiring.layers) - 1 else 1
+    return 1j if level == 0 else -1j if level == len(wiring.layers) - 1 else _BESIDE
 
 
 def _name(name: str) -> Stack:
@@ -166,7 +176,10 @@ def _row(wiring: Wiring, level: int, width: float, pitch: float) -> list[complex
     """A long row stands shoulder to shoulder; the first gap grows with the wires across it."""
     counts = [len(layer) for layer in wiring.layers.values()]
     count = counts[level]
-    span = max(58 * max(counts), count * (pitch if count < 8 else width + 14))
+    span = max(
+        58 * max(counts),
+        count * (pitch if count < 8 or (level and len(counts) > 2) else width + 14),
+    )
     rise = min(420, 80 + 16 * max(counts) + 3 * len(wiring.wires))
     y = -rise - 110 * (level - 1) if level else 0
     return [complex(span * ((place + 0.5) / count - 0.5), y) for place in range(count)]
@@ -176,6 +189,8 @@ def _beside(unit: Unit, node: Shape, way: complex, words: Words) -> Label:
     """Return a unit's facts, placed from its centre: above or below it, or else to one side."""
     text = tuple(Line(words(fact), 13) for fact in unit.facts)
     reach = (node.box.size + text_size(text)) / 2 + 7 + 7j
+    if way == _BESIDE:
+        return Label(complex(reach.real, 4 - text_size(text).imag / 2), text)
     if abs(way.imag) > 0.45:
         return Label(reach.imag * (1j if way.imag > 0 else -1j), text)
     return Label(reach.real * (1 if way.real > 0 else -1), text)

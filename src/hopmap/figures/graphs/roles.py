@@ -1,7 +1,7 @@
 """A state as a node: its text, what it is to its network, and the look that shows that."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, sqrt
 
 from hopmap.discrete.minima.classification import Minimum, classify
@@ -43,7 +43,10 @@ def node_key(state: State) -> str:
 
 def state_lines(turns: Turns, state: State, words: Words, longest: int, size: int = 17) -> Stack:
     """Return a picture's rows, a BAM's x above its y, or else rows of the `longest` length."""
-    net, layers = turns.net, turns.layers
+    net, layers = turns.net.whole, turns.layers
+    if net is not turns.net:
+        # A row of the state must not be taken for a state of the free units.
+        state, words = net.widened(state), replace(words, style=replace(words.style, clamp=""))
     count = ceil(net.size / max(longest, ceil(sqrt(net.size))))
     length = net.shape[1] if net.shape else ceil(net.size / count)
     parts = [state[: layers[0]], state[layers[0] :]] if layers else [state]

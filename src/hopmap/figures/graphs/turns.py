@@ -16,7 +16,7 @@ from hopmap.discrete.temperature.sampling import walk
 from hopmap.discrete.unit_rule import Probability
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
-from hopmap.figures.options import Options
+from hopmap.figures.options import Options, read_free
 from hopmap.limits import DRAWN, STEPS
 from hopmap.networks.network import Network
 from hopmap.read.states import read_state, read_states
@@ -74,7 +74,11 @@ class Turns:
         """Return the layer, or the unit's number, whose turn it is; nothing if all are alike."""
         if self.layers:
             return "yx"[turn]
-        return str(self.dynamics.blocks[turn][0] + 1) if self.update == "sequential" else ""
+        return (
+            str(self.net.unit_number(self.dynamics.blocks[turn][0]))
+            if self.update == "sequential"
+            else ""
+        )
 
     def energy(self, state: State) -> Fraction:
         if isinstance(self.network, Bam):
@@ -121,10 +125,9 @@ class Turns:
 
     def read_start(self, raw: object) -> State:
         """Read a state that may have gaps; for a BAM also layer x alone, with y missing."""
-        start = read_state(raw, self.net.units, extra="?")
-        if self.layers and len(start) == self.layers[0]:
-            return State(start.ljust(self.net.size, "?"))
-        return read_state(raw, self.net.units, self.net.size, extra="?")
+        if self.layers and len(x := read_state(raw, self.net.units, extra="?")) == self.layers[0]:
+            return State(x.ljust(self.net.size, "?"))
+        return read_free(raw, self.net, extra="?")
 
 
 def given_run(turns: Turns, options: Options) -> list[State]:
@@ -148,9 +151,9 @@ def _read_run(turns: Turns, raw: object) -> list[State]:
     """Read a list of states, or a single one such as ``(1, 0, 1)``."""
     with suppress(InputError):
         return [turns.read_start(raw)]
-    if not (run := read_states(raw, turns.net.units, turns.net.size)):
+    if not (run := read_states(raw, turns.net.units, turns.net.whole.size)):
         raise InputError("it is empty. Give the first state, or all of them.")
-    return _without_repeats(run)
+    return _without_repeats(read_free(state, turns.net) for state in run)
 
 
 def sampled_run(turns: Turns, start: State, temperature: Fraction, options: Options) -> list[State]:

@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, permutations
-from typing import Any
+from typing import Any, Literal
 
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
-from hopmap.figures.wording import Words, indexed, unit_names
+from hopmap.discrete.rbm.network import LETTERS, Rbm
+from hopmap.exact.matrix import Matrix, Row
+from hopmap.figures.wording import Words, briefly, indexed, unit_names
 from hopmap.limits import DRAWN
 from hopmap.networks.network import Network
 from hopmap.text.formula import math
@@ -20,6 +22,8 @@ from hopmap.text.values import Text
 
 MINUS_EPSILON = math("-ε")
 _SAMPLE_COMPETITORS = 3
+_MOST_TRACED, _MOST_INPUTS, _LONGEST_PATTERN = 8, 7, 12
+_AND_SO_ON = math("…")
 _FEEDS_ITSELF = say("Each MAXNET unit also feeds itself, with weight 1.")
 
 
@@ -35,6 +39,8 @@ class Unit:
 
 @dataclass(frozen=True)
 class Wire:
+    """The `weight` is None where it stands beside the target."""
+
     source: Unit
     target: Unit
     weight: Any
@@ -58,6 +64,8 @@ def wiring_of(network: Network, words: Words) -> Wiring:
         return _maxnet(network)
     if isinstance(network, Bam):
         return _bam(network)
+    if isinstance(network, Rbm):
+        return _rbm(network, words)
     if isinstance(network, Continuous):
         return _hopfield(network.hopfield, network, "a", words)
     assert isinstance(network, Hopfield)
@@ -108,18 +116,38 @@ def _layers(units: list[Unit], wires: Sequence[Wire]) -> dict[Text | None, list[
 
 
 def _bam(bam: Bam) -> Wiring:
-    xs, ys = _row("x", len(bam.layer("x"))), _row("y", len(bam.layer("y")))
+    layers: dict[Text | None, list[Unit]] = {
+        say("layer {layer}", layer=x): _row(x, len(bam.layer(x))) for x in ("x", "y")
+    }
+    return _two_layers(layers, bam.weights)
+
+
+def _rbm(rbm: Rbm, words: Words) -> Wiring:
+    DRAWN.enforce(rbm.size)
+
+    def row(side: Literal["v", "h"], letter: Text, biases: Row) -> list[Unit]:
+        return [
+            Unit(f"{side}{i + 1}", indexed(LETTERS[side], i), facts, hidden=side == "h")
+            for i, bias in enumerate(biases)
+            for facts in [[words.equation(indexed(letter, i), bias)] if any(biases) else []]
+        ]
+
+    layers: dict[Text | None, list[Unit]] = {
+        say_as("units", "visible"): row("v", math("a"), rbm.visible_biases),
+        say_as("units", "hidden"): row("h", math("b"), rbm.hidden_biases),
+    }
+    return _two_layers(layers, rbm.links)
+
+
+def _two_layers(layers: dict[Text | None, list[Unit]], weights: Matrix) -> Wiring:
+    below, above = layers.values()
     wires = [
         Wire(x, y, weight)
-        for x, row in zip(xs, bam.weights, strict=True)
-        for y, weight in zip(ys, row, strict=True)
+        for x, row in zip(below, weights, strict=True)
+        for y, weight in zip(above, row, strict=True)
         if weight
     ]
-    layers: dict[Text | None, list[Unit]] = {
-        say("layer {layer}", layer="x"): xs,
-        say("layer {layer}", layer="y"): ys,
-    }
-    return Wiring(layers, wires, [say("Each weight acts both ways.")])
+    return Wiring(layers, wires, [briefly(say("Each weight acts both ways."))])
 
 
 def _rivals(net: Maxnet, count: int) -> tuple[list[Unit], list[Wire]]:
@@ -138,19 +166,33 @@ def _maxnet(net: Maxnet) -> Wiring:
 
 
 def _hamming(net: Hamming, words: Words) -> Wiring:
-    inputs = _row("x", net.size)
-    scores = [
-        replace(unit, facts=[words.equation(math("b"), bias)])
-        for unit, bias in zip(_row("y", net.competitors), net.biases, strict=True)
-    ]
+    """Past a few wires, no weight could be traced along its own, so each score lists them."""
+    is_listed = net.size * net.competitors > _MOST_TRACED
+    names = [indexed(math("x"), unit) for unit in range(net.size)]
+    if net.size > _MOST_INPUTS:
+        names[_MOST_INPUTS - 2 : -1] = [_AND_SO_ON]
+    inputs = [Unit(f"x{number}", name) for number, name in enumerate(names, 1)]
+    scores = []
+    for k, (unit, bias) in enumerate(zip(_row("y", net.competitors), net.biases, strict=True)):
+        facts = [words.equation(math("b"), bias)]
+        if is_listed:
+            size, pattern = words.value(abs(net.weights[k][0])), indexed(math("p"), k)
+            facts.insert(0, math("w = {size}·{pattern}", size=size, pattern=pattern))
+            if net.size <= _LONGEST_PATTERN:
+                facts.insert(0, math("{name} = {state}", name=pattern, state=net.patterns[k]))
+        scores.append(replace(unit, facts=facts))
     rivals, wires = _rivals(net, net.competitors)
     wires += [Wire(y, a, Fraction(1), directed=True) for y, a in zip(scores, rivals, strict=True)]
     wires += [
-        Wire(x, y, weight, directed=True)
+        Wire(x, y, None if is_listed else row[place], directed=not is_listed)
         for y, row in zip(scores, net.weights, strict=True)
-        for x, weight in zip(inputs, row, strict=True)
+        for place, x in enumerate(inputs)
     ]
-    notes = [say("Each score $y = W·x + b$ starts its MAXNET unit."), _FEEDS_ITSELF]
+    notes = [briefly(say("Each score $y = W·x + b$ starts its MAXNET unit.")), _FEEDS_ITSELF]
+    if is_listed:
+        notes.insert(
+            0, briefly(say("In the weights, a pattern $p$ has $+1$ for on and $-1$ for off."))
+        )
     return Wiring(
         {say("input"): inputs, say("scores"): scores, say("MAXNET"): rivals}, wires, notes
     )

@@ -1,0 +1,212 @@
+"""The views `annealing` and `run`: cooling beside a quench, in probability and in one run."""
+
+from fractions import Fraction
+from functools import cache
+
+from hopmap.discrete.minima.classification import classify, minima
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature import remarks
+from hopmap.discrete.temperature.annealing import compare, global_minima
+from hopmap.discrete.temperature.probability_laws import Law
+from hopmap.discrete.temperature.sampling import sampled_run
+from hopmap.discrete.temperature.schedules import Schedule, Stage, read_schedule, stage_ends
+from hopmap.discrete.unit_rule import ZERO
+from hopmap.errors import InputError, located
+from hopmap.exact.states import State
+from hopmap.figures.charts.chart import STROKES, Chart, Plot, Stroke
+from hopmap.figures.charts.scales import (
+    TEMPERATURE,
+    chances,
+    linear,
+    position,
+    warm_temperature,
+)
+from hopmap.figures.graphs.roles import role_of
+from hopmap.figures.graphs.turns import Turns
+from hopmap.figures.options import Options, borrowing, state_of
+from hopmap.figures.style import INK
+from hopmap.figures.wording import (
+    Words,
+    briefly,
+    energy_title,
+    state_name,
+    with_value,
+)
+from hopmap.progress import progress
+from hopmap.text.formula import rounded
+from hopmap.text.message import say, say_count, together
+from hopmap.text.values import Text
+
+_COOLING = tuple(Fraction(tenths, 10) for tenths in (10, 8, 6, 5, 4, 3, 2, 1, 0))
+_SWEEPS_PER_STAGE = 4
+_MOST_STAGES_NAMED = 12
+_MOST_UNITS_SOLVED = 12
+"""Up to this size, one run is shown with the exact chances of all runs."""
+_STRIP = 62j
+
+
+def chances_along(network: Hopfield, options: Options) -> Chart:
+    network, options = borrowing(network, options, ["schedule"], also=["state"])
+    words = Words.of(network, options)
+    schedule, start = _schedule(network, options.schedule), state_of(options.state, network)
+    ends, lowest = stage_ends(schedule), global_minima(network)
+    points = compare(network, schedule, start, _marks(network, ends))
+    laws: dict[str, list[Law | None]] = {
+        "annealing": [point.annealed for point in points],
+        "quench": [point.quenched for point in points],
+        "equilibrium": [point.equilibrium for point in points],
+    }
+    values = {
+        name: [law.among(lowest) if law else None for law in row] for name, row in laws.items()
+    }
+    heights = {}
+    with progress("Annealing", len(values)) as advance:
+        for name, row in values.items():
+            heights[name] = [float("nan") if p is None else position(p) for p in row]
+            advance(1)
+
+    def paint(chart: Chart) -> None:
+        steps = linear(say("step"), 0, ends[-1], whole=True)
+        plot = chart.plot(steps, chances(say("probability of a global minimum")))
+        plot.legend_title = say_count("after {n} step", "after {n} steps", ends[-1])
+        for (name, row), stroke in zip(values.items(), STROKES, strict=False):
+            if any(p is not None for p in row):
+                label: Text = remarks.COURSES[name]
+                if row[-1] is not None:
+                    label = with_value(label, rounded(row[-1], words.digits(2)))
+                shape = "steps-pre" if name == "equilibrium" else "default"
+                xs = [point.steps for point in points]
+                plot.curve(label, xs, heights[name], stroke, drawstyle=shape)
+        _add_temperatures(chart, plot, schedule)
+
+    origin = say("From a uniform start.")
+    if start:
+        origin = say("From {state}.", state=state_name(network, start))
+    notes: list[object] = [
+        briefly(origin),
+        _described(schedule, is_default=options.schedule is None),
+    ]
+    notes.append(say("A quench stays at $T = 0$."))
+    if settled := [law for law in laws["equilibrium"] if law]:
+        notes.append(say("Equilibrium: the long run at each $T$, or its limit as $T → 0$."))
+        notes += dict.fromkeys(words(remarks.about_law(law)) for law in settled)
+    deepest = words.some_of([state_name(network, state) for state in lowest])
+    notes.append(say("The least energy is at {states}.", states=deepest))
+    rules = words.conventions(network, "update", "firing", "tie")
+    return Chart(paint, words, options, [*notes, words.reading_states(network), rules])
+
+
+def _add_temperatures(chart: Chart, under: Plot, schedule: Schedule) -> None:
+    ends = stage_ends(schedule)
+    steps = linear(say("step"), 0, ends[-1], whole=True)
+    heat = linear(TEMPERATURE, 0, max(stage.temperature for stage in schedule), intervals=2)
+    temperatures = [float(stage.temperature) for stage in (schedule[0], *schedule)]
+    strip = chart.plot(steps, heat, chart.plot_size.real + _STRIP)
+    strip.curve(None, [0, *ends], temperatures, Stroke(INK), drawstyle="steps-pre")
+    under.axes.set_xlabel("")
+
+
+def one_run(network: Hopfield, options: Options) -> Chart:
+    network, options = borrowing(network, options, ["schedule"], also=["state"])
+    words, seed = Words.of(network, options), options.seed or 0
+    schedule = _schedule(network, options.schedule)
+    start, steps = state_of(options.state, network) or _trap(network), stage_ends(schedule)[-1]
+    courses = {"annealing": schedule, "quench": (Stage(ZERO, steps),)}
+    runs = {name: _states(network, start, course, seed) for name, course in courses.items()}
+    energy = cache(network.reported_energy)
+    energies = {name: list(map(energy, run)) for name, run in runs.items()}
+    every = [value for row in energies.values() for value in row]
+
+    def paint(chart: Chart) -> None:
+        plot = chart.plot(
+            linear(say("step"), 0, steps, whole=True),
+            linear(energy_title(network, True), min(every), max(every)),
+            chart.plot_size - _STRIP,
+        )
+        for (name, run), stroke in zip(runs.items(), STROKES, strict=False):
+            end = say("ends in {state}", state=state_name(network, run[-1]))
+            level = words.equation(network.energy_symbol, energies[name][-1])
+            label = together(remarks.COURSES[name], end, level, _kind(network, run[-1]), gap="\n")
+            xs, ys = (
+                [steps * k / (len(run) - 1) for k in range(len(run))],
+                map(float, energies[name]),
+            )
+            plot.curve(label, xs, list(ys), stroke, drawstyle="steps-post", markevery=[-1])
+        _add_temperatures(chart, plot, schedule)
+
+    notes: list[object] = [
+        briefly(say("From {state}.", state=state_name(network, start))),
+        briefly(
+            say("Chance decides the run (seed {seed}).", seed=str(seed)),
+            say("seed {seed}", seed=str(seed)),
+        ),
+        _described(schedule, is_default=options.schedule is None),
+        say("A quench stays at $T = 0$."),
+    ]
+    if network.size <= _MOST_UNITS_SOLVED:
+        (last,), lowest = compare(network, schedule, start, [steps]), global_minima(network)
+        slow, fast = (
+            rounded(x.among(lowest), words.digits(2)) for x in (last.annealed, last.quenched)
+        )
+        odds = say(
+            "Probability of a global minimum: {slow} by annealing, {fast} by a quench.",
+            slow=slow,
+            fast=fast,
+        )
+        notes.append(briefly(odds))
+    rules = words.conventions(network, "update", "firing", "tie", "energy_form")
+    return Chart(paint, words, options, [*notes, words.reading_states(network), rules])
+
+
+def _trap(network: Hopfield) -> State:
+    """Return the worst local minimum, or else the worst state; in a large net, all units off."""
+    if network.size > _MOST_UNITS_SOLVED:
+        return network.units.state([False] * network.size)
+    lowest = network.energy(global_minima(network)[0])
+    traps = [State(minimum) for minimum in minima(network) if minimum.energy > lowest]
+    return max(traps or network.units.every_state(network.size), key=network.energy)
+
+
+def _states(network: Hopfield, start: State, schedule: Schedule, seed: int) -> list[State]:
+    """Return the start and the state after each turn of the run that the ask `sample` gives."""
+    draws = sampled_run(network, start, schedule=schedule, seed=seed)
+    return [start, *{draw.turn: draw.state for draw in draws}.values()]
+
+
+def _kind(network: Hopfield, state: State) -> Text | None:
+    if network.integers.unstable(state.values).any():
+        return say("not stable")
+    is_cheap = network.patterns or network.size <= _MOST_UNITS_SOLVED
+    return role_of(Turns.of(network), classify(network, [state])[0]).meaning if is_cheap else None
+
+
+def _described(schedule: Schedule, is_default: bool) -> Text:
+    if len(schedule) > _MOST_STAGES_NAMED:
+        return say_count(
+            "The schedule has {n} stage.", "The schedule has {n} stages.", len(schedule)
+        )
+    if is_default:
+        return say_count(
+            "A default schedule, with {n} step at each $T$.",
+            "A default schedule, with {n} steps at each $T$.",
+            schedule[0].steps,
+        )
+    return say("Schedule: {stages}.", stages=remarks.stages(schedule))
+
+
+def _schedule(network: Hopfield, raw: object) -> Schedule:
+    if raw is None:
+        sweep = network.size if network.conventions.update == "random" else 1
+        hottest = warm_temperature(network)
+        return tuple(Stage(hottest * share, _SWEEPS_PER_STAGE * sweep) for share in _COOLING)
+    with located("schedule"):
+        if not (schedule := tuple(stage for stage in read_schedule(raw) if stage.steps)):
+            raise InputError("it has no steps. Give each temperature some, as in 2:10 0.5:10.")
+    return schedule
+
+
+def _marks(network: Hopfield, ends: list[int]) -> list[int]:
+    """Return the steps to plot. Each keeps a whole distribution, so a large net gets fewer."""
+    count = 120 if network.size <= 14 else 20
+    even = (ends[-1] * k // count for k in range(count + 1))
+    return sorted({*even, *(ends if len(ends) <= count else ())})

@@ -1,0 +1,64 @@
+"""Slides are 16:9, say little, and can be read from the back of the room."""
+
+from io import BytesIO
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+
+import hopmap
+from tests.figures.legibility import flaws, random_network
+from tests.figures.test_wording import CASES, words
+
+UPDATES = ("random", "random", "sequential", "synchronous", "random")
+LEAST_PIXELS = {3: 18, 4: 14, 5: 12}
+
+
+@pytest.mark.parametrize("view", CASES)
+def test_every_view_makes_a_slide_and_keeps_its_conventions_out_of_sight(view):
+    source, options = CASES[view]
+    slide = hopmap.draw(source, view, slide=True, title="A headline", **options)
+    root = ElementTree.fromstring(slide.render("svg"))
+    _, _, width, height = map(float, root.get("viewBox").split())
+    assert (root.get("width"), root.get("height")) == ("960pt", "540pt")
+    assert width / height == pytest.approx(16 / 9, abs=0.01)
+    assert root.find("{*}desc").text == slide.description
+    assert "The field of unit" not in words(slide)
+    assert "field of unit" in slide.description or view in (
+        "capacity",
+        "load",
+        "maxnet",
+        "portrait",
+    )
+
+
+@pytest.mark.parametrize("size", LEAST_PIXELS)
+@pytest.mark.parametrize("seed", range(100, 108))
+def test_the_text_of_a_map_is_large_enough(size, seed):
+    network = random_network(size, seed, update=UPDATES[seed % 5])
+    drawing = hopmap.draw(network, slide=True, title="Title", temperature=seed % 3 // 2).drawing
+    page, bounds = drawing.slide, drawing.bounds
+    assert 1280 / page.size.real * min(x.size for x in drawing.lines) >= LEAST_PIXELS[size]
+    for spare in (bounds.top_left - page.top_left, page.bottom_right - bounds.bottom_right):
+        assert min(spare.real, spare.imag) > 0
+    assert flaws(drawing) == []
+
+
+def test_a_slide_of_five_units_says_that_it_leaves_steps_out():
+    slide = hopmap.draw(random_network(5, 3), slide=True)
+    assert len(slide.drawing.edges) < 32
+    assert "only the steepest steps" in words(slide)
+
+
+def test_the_conventions_go_into_each_file_and_to_stderr(run):
+    result = run("draw --patterns ++- --slide -o s.png -o s.pdf -o s.tex -o s.dot")
+    rule = "A field of 0 leaves the unit as it is."
+    image = Image.open(BytesIO(Path("s.png").read_bytes()))
+    assert image.size == (1920, 1080)
+    sources = (Path(name).read_text(encoding="utf-8") for name in ("s.tex", "s.dot"))
+    comments = [text.replace("\n% ", " ").replace("\n// ", " ") for text in sources]
+    pdf = Path("s.pdf").read_bytes().decode("latin-1")
+    assert [rule in x for x in (result.stderr, image.text["Description"], pdf, *comments)] == [
+        True
+    ] * 5
