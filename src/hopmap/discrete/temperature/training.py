@@ -149,6 +149,8 @@ def training_report(
     if not isinstance(start, Hopfield):
         raise InputError(f"Boltzmann learning is for a Hopfield net or an RBM, not a {start.kind}.")
     start.require_numbers()
+    if start.recipe and not start.recipe.is_named:  # Nobody asked for Hebb's weights.
+        source = start = replace(start, weights=start.weights.scaled(0), recipe=None)
     keys = read_keys(raw, KEYS)
     trainer = _trainer(start, {"data": _usual_data(start, questions), **keys}, source is not start)
     epochs = read_key(keys, "epochs", read_whole, 1) or 100
@@ -217,7 +219,11 @@ def _summary(trainer: Trainer, stalled: int | None) -> object:
         trainer.decimals,
     )
     stop = say("After epoch {epoch}, every step rounds to 0.", epoch=stalled)
-    return together(epoch, rounding, None if stalled is None else stop)
+    alike = say(
+        "A hidden unit whose weights all start at 0 may never learn. Start with small ones."
+    )
+    is_idle = not all(any(trainer.start.weights[unit]) for unit in trainer.start.hidden)
+    return together(epoch, rounding, None if stalled is None else stop, alike if is_idle else None)
 
 
 def _falling(divergences: Mapping[int, Number]) -> Table:

@@ -17,7 +17,7 @@ def draw(training: Training, options: Options) -> Chart:
             linear(say("epoch"), 0, epochs[-1], whole=True),
             linear(say("divergence $D$"), 0, max(rounded(value, 6) for value in values)),
         )
-        plot.curve(None, epochs, list(map(position, values)), STROKES[0])
+        plot.curve(None, epochs, list(map(position, values)), STROKES[0], marker="")
 
     outcome = say("$D$ goes from {first} to {last}.", first=values[0], last=values[-1])
     return Chart(paint, Words.of(training.network, options), options, [outcome, training.summary])
