@@ -242,5 +242,9 @@ JOBS = [
         _tasks(DRAWINGS, _draw, lambda v: ["draw", "net.toml", "--view", v, "-o", _figure_file(v)]),
         [f"{kind} {name}" for name, view in VIEWS.items() for kind in view.kinds],
     ),
-    Survey("commands", OTHER_COMMANDS, [name for name in COMMANDS if name not in ("ask", "draw")]),
+    Survey(
+        "commands",
+        OTHER_COMMANDS,
+        [name for name in COMMANDS if name not in ("ask", "draw", "site")],
+    ),
 ]

@@ -40,11 +40,17 @@ def run_tests(*arguments):
         derandomize=True,
         database=None,
         deadline=None,
-        max_examples=8,
+        max_examples=15,
         suppress_health_check=list(HealthCheck),
     )
     settings.load_profile("few")
+
+    class Fewer:
+        def pytest_runtest_setup(self, item):
+            """Some tests ask for more examples than there is time for here."""
+            item.obj._hypothesis_internal_use_settings = settings.default
+
     # Rewriting assertions compiles each test anew, and the project's conftest needs the command.
     options = ["--assert=plain", "--noconftest", "--capture=sys", "-q", "--tb=short"]
     plugins = ["-pno:cacheprovider", "-pno:faulthandler", "-pno:hypothesispytest"]
-    return int(pytest.main([*options, *plugins, *arguments]))
+    return int(pytest.main([*options, *plugins, *arguments], [Fewer()]))

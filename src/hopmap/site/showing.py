@@ -9,7 +9,7 @@ from typing import Any
 from hopmap.asks.blanks import Blank, Box, blank_of
 from hopmap.asks.question import Evaluation, evaluate
 from hopmap.errors import HopmapError
-from hopmap.figures.figure import Diagram
+from hopmap.figures.figure import Diagram, Figure
 from hopmap.marking.carrying import COSTS_LESS
 from hopmap.marking.verdicts import Judgement, Verdict
 from hopmap.text.document import Block, Equations, Paragraph, opened, styled_blocks, texts_of
@@ -43,8 +43,13 @@ def blocks_html(blocks: Iterable[Block], style: Style) -> str:
     return html_blocks(styled_blocks(blocks, style))
 
 
-def figure_html(figure: Diagram) -> str:
-    return figure.svg(embed_font=False)
+def figures_html(figures: Iterable[Figure]) -> str:
+    return "".join(f'<div class="figure">{_svg(figure)}</div>' for figure in figures)
+
+
+def _svg(figure: Figure) -> str:
+    """Embedding a font needs fontTools, which the browser lacks."""
+    return figure.svg(embed_font=False) if isinstance(figure, Diagram) else figure.render().decode()
 
 
 def typed_blank(truth: Evaluation) -> Blank:

@@ -26,7 +26,6 @@ from hopmap.course.writing import problem_text
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.report import state_table
 from hopmap.errors import HopmapError, InputError
-from hopmap.figures.figure import Diagram
 from hopmap.figures.views import draw
 from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import OPEN_CONVENTIONS, Judge, Judgement, Note, Verdict
@@ -39,7 +38,7 @@ from hopmap.site.form import ARGUMENT_LABELS, CHOICES, FORM_WORDS, LABELS, SUBJE
 from hopmap.site.showing import (
     Json,
     blocks_html,
-    figure_html,
+    figures_html,
     shown_blank,
     shown_steps,
     shown_verdict,
@@ -293,8 +292,7 @@ def picture(language: str, form: Json) -> Json:
     if not network.symbols and 0 < size <= _MOST_UNITS_DRAWN:
         with suppress(HopmapError):  # This kind of network has no map.
             drawn = draw(replace(problem, questions=(), title=""), "map", footer=False)
-            assert isinstance(drawn, Diagram)
-            figure = figure_html(drawn)
+            figure = figures_html([drawn])
     if isinstance(network, Hopfield) and not network.symbols and size <= _MOST_UNITS_TABULATED:
         blocks.append(state_table(network, style))
     keys = [key for key in ("tie", "update", "energy_form") if key in network.convention_keys]

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from hopmap.asks.question import Evaluation, Problem
 from hopmap.course.marks.answer_key import graded_truth
-from hopmap.course.papers.answer_forms import precision
 from hopmap.course.papers.contents import Item
 from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.wording import on_paper, refers_back
@@ -20,7 +19,7 @@ from hopmap.site.publishing import published, read_published
 from hopmap.site.showing import (
     Json,
     blocks_html,
-    figure_html,
+    figures_html,
     shown_blank,
     shown_steps,
     shown_verdict,
@@ -29,7 +28,6 @@ from hopmap.site.showing import (
 from hopmap.text.document import Paragraph
 from hopmap.text.message import say
 from hopmap.text.style import Style
-from hopmap.text.values import styled
 
 WORDS = {
     "new numbers": say("New numbers"),
@@ -63,12 +61,12 @@ def pose(language: str, text: str) -> Json:
     problem = read_published(text).written_in(language)
     sheet = make_sheet(problem)
     (section,), style = sheet.sections, sheet.style
-    rules = [Paragraph(words.tree) for words in (*section.rules, section.precision) if words]
+    rules = [Paragraph(words.tree) for words in (*section.rules, section.rounding) if words]
     pairs = zip(section.questions, section.truths, strict=True)
     return {
         "text": text,
-        "title": problem.title,
-        "figure": "".join(map(figure_html, section.wiring)),
+        "title": str(section.title),
+        "figure": figures_html(section.wiring),
         "given": blocks_html(section.network, style),
         "rules": blocks_html(rules, style),
         "questions": [_question(item, truth, style) for item, truth in pairs],
@@ -76,15 +74,11 @@ def pose(language: str, text: str) -> Json:
 
 
 def _question(item: Item, truth: Evaluation, style: Style) -> Json:
-    asides = [item.terms.tree, item.conventions.tree]
-    if typed_blank(truth).is_line:
-        asides.append(item.form.tree)
-    elif truth.question.tolerance or truth.question.decimals:
-        asides.append(styled(precision(truth), style))
+    asides = (words.tree for words in (item.terms, item.conventions, item.hint) if words)
     return {
-        "id": item.id,
-        "text": blocks_html(item.text, style),
-        "terms": blocks_html(map(Paragraph, filter(None, asides)), style),
+        "id": item.label,
+        "text": blocks_html(item.text, style) + figures_html(item.figures),
+        "terms": blocks_html(map(Paragraph, asides), style),
         "blank": shown_blank(truth, style),
     }
 

@@ -201,7 +201,7 @@ async function followNetwork() {
     await followQuestion(false);
     const { figure, table, rules } = await callLatest("check.picture", { form: visibleForm() });
     picture.replaceChildren(
-      element("div", { class: "figure" }, printed(figure)),
+      printed(figure),
       element("div", { class: "hopmap" }, printed(table)),
       element("p", { class: "hopmap small" }, printed(rules)),
     );

@@ -137,7 +137,7 @@ function show(posed) {
       element("button", { onclick: newNumbers }, "↻ ", say("practise.new numbers")),
     ),
     notice,
-    element("div", { class: "figure" }, printed(posed.figure)),
+    printed(posed.figure),
     element("div", { class: "hopmap" }, printed(posed.given)),
     element("div", { class: "hopmap small" }, printed(posed.rules)),
   );
