@@ -138,7 +138,7 @@ def _check(task: Task, found: Designed) -> Iterator[Block]:
     if task.only and network.size <= _MOST_UNITS_TABULATED:
         others |= set(network.units.every_state(network.size)) - set(network.patterns)
     text = say("With them, the field of every unit agrees with each pattern.")
-    if task.only or task.unstable:
+    if others:
         text = say(
             "With them, the field of every unit agrees with each pattern. In each unwanted state "
             "the field of some unit, in bold, opposes it."

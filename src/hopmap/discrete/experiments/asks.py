@@ -22,6 +22,7 @@ from hopmap.text.message import listed, say, say_count, together
 from hopmap.text.values import Text
 
 _UNBIASED, _WHOLE = Fraction(1, 2), Fraction(0)
+_NETWORKS = say("Each run has new patterns, bipolar units, Hebb's weights and no thresholds.")
 
 
 class _LoadCurve(EstimatesBy):
@@ -55,7 +56,7 @@ def _terms(
     **__: object,
 ) -> Text:
     sentences = [
-        say("Each run has new patterns, bipolar units, Hebb's weights and no thresholds."),
+        _NETWORKS,
         say("A bit of a pattern is on with probability {p}.", p=decimal(activity)),
     ]
     if dilution:
@@ -93,9 +94,7 @@ def _terms(
         "recall for each of these $P$: {counts}."
     ),
     terms=_terms,
-    remark=lambda network, runs, seed=0, **keys: together(
-        _terms(network, **keys), estimated(runs, seed)
-    ),
+    remark=lambda _, runs, seed=0, **__: together(_NETWORKS, estimated(runs, seed)),
     working=working.load_curve,
 )
 def load_curve(
