@@ -159,7 +159,7 @@ def test_a_seeded_run_can_be_worked_from_the_printed_numbers(markdown, update):
     run = f'[[question]]\nask = "sample"\nstate = "011"\ntemperature = 1\nupdate = "{update}"\n'
     sheet = markdown(NET + run + "steps = 5\nseed = 4")
     seeded = hopmap.sheet("net.toml").truths[0].value
-    numbers = re.search(r"random numbers in turn: (.*?)\. ", sheet)[1]
+    numbers = re.search(r"random numbers in turn: (.*?)\.\s", sheet)[1]
     assert "Python" not in sheet and numbers.startswith("0.236, 0.1032, ")
     markdown(f"{NET}{run}steps = 5\nnumbers = [{numbers}]")
     assert hopmap.sheet("net.toml").truths[0].value == seeded

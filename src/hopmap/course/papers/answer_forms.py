@@ -9,6 +9,8 @@ from hopmap.asks.question import Evaluation
 from hopmap.asks.scalars import Count, Number, StateKind
 from hopmap.asks.traits import Quantity
 from hopmap.course.papers.wording import DEFAULT_DECIMALS, decimals_of, is_run
+from hopmap.discrete.dynamics.kinds import Arrows
+from hopmap.discrete.minima.kinds import Levels
 from hopmap.text.formula import decimal
 from hopmap.text.message import say, say_count, together
 from hopmap.text.style import Style
@@ -102,6 +104,10 @@ def _form(kind: Kind, truth: Evaluation, style: Style) -> Text | None:
             return say("Answer with formulas.")
         case MatrixKind() if style.comma:
             return say("On one line, put spaces between entries and semicolons between rows.")
+        case Arrows():
+            return say("Write each move as two states with an arrow between them.")
+        case Levels():
+            return say("Write each energy, a colon, and its number of states.")
         case SetOf(StateKind()):
             return say("List the states, or write “none”.")
         case TableOf(StateKind()):

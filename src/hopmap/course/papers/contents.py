@@ -52,6 +52,8 @@ class Item:
         Whether the working shows the answer, which then need not be printed again.
     band
         In the marker's key, how many rows of the table belong to one variant.
+    is_open_ended
+        Whether its lines may run on to the end of the page.
     """
 
     id: str
@@ -70,11 +72,17 @@ class Item:
     marks_answer: bool = False
     note: str = ""
     band: int = 0
+    is_open_ended: bool = False
 
     def unsolved(self) -> "Item":
         return replace(
             self, figures=self.exercises, working=(), answer=(), marks_answer=False, note=""
         )
+
+    @property
+    def height(self) -> int:
+        """About how many rows of boxes it is tall, with its text."""
+        return sum(len(each.rows) for each in self.boxes) + 2
 
     @property
     def is_narrow(self) -> bool:
@@ -113,14 +121,17 @@ class Section:
         return replace(self, questions=[item.unsolved() for item in self.questions], figures=())
 
     @property
-    def rows(self) -> list[list[Item]]:
-        """The questions, with two narrow ones side by side."""
-        rows: list[list[Item]] = []
+    def rows(self) -> list[list[list[Item]]]:
+        """The questions in rows of one column or two. Narrow ones go beside one as tall."""
+        rows: list[list[list[Item]]] = []
         for item in self.questions:
-            if rows and len(rows[-1]) == 1 and rows[-1][0].is_narrow and item.is_narrow:
-                rows[-1].append(item)
+            left, *right = rows[-1] if rows else [[]]
+            beside = right[0] if right else []
+            fits = not beside or sum(x.height for x in [*beside, item]) <= left[0].height
+            if left and left[0].is_narrow and item.is_narrow and fits:
+                rows[-1] = [left, [*beside, item]]
             else:
-                rows.append([item])
+                rows.append([[item]])
         return rows
 
 

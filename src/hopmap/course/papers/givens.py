@@ -11,7 +11,7 @@ from hopmap.asks.traits import Quantity, Trait
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.design.family import template_of
+from hopmap.discrete.design.family import free_parameters, template_of
 from hopmap.discrete.learning.definitions import rule_definition
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
@@ -108,7 +108,9 @@ def _without_weights(
     if not any("patterns" in truth.ask.parameters for truth in truths):
         return Givens(replace(network, recipe=None), blocks, False)
     template = template_of(network)
-    if network.symbols:
+    weights, thresholds = free_parameters(network.size)
+    is_free = template.weights == Matrix.of(weights) and list(template.thresholds) == [*thresholds]
+    if not is_free or any(template.biases) or any(template.inputs):
         return Givens(template, [*blocks, *_parameters(template)], False)
     unknown = say(
         "The weights $w_(ij) = w_(ji)$ and thresholds $θ_i$ are unknown, and $w_(ii) = 0$."
@@ -287,7 +289,8 @@ def _needs_fields(truth: Evaluation) -> bool:
     recipe, ask = truth.network.recipe, truth.ask
     if ask.gives in _PARAMETERS:
         return recipe is None or recipe.rule == "delta"
-    return "none" not in ask.networks and ask.gives not in (Quantity.ENERGY, Quantity.GROUND_STATES)
+    by_energy = (Quantity.ENERGY, Quantity.LEVELS, Quantity.GROUND_STATES)
+    return "none" not in ask.networks and (ask.gives not in by_energy or Trait.RUN in ask.traits)
 
 
 def own_rules(truth: Evaluation, network: Network) -> Text | None:

@@ -169,6 +169,7 @@ def _section(
             form=Words.of(answer_form(truth, style), style),
             hint=Words.of(hint(truth, blank, style), style),
             boxes=[] if question.blank and question.is_essay else printed(blank, style),
+            is_open_ended=question.is_essay and not (question.blank or truth.arguments),
         )
         items.append(item)
         defined.append(terms)
@@ -198,7 +199,8 @@ def _section(
 def _run_on(blocks: Iterable[Block]) -> Iterator[Block]:
     """Yield blocks with neighbouring paragraphs as one."""
     for are_paragraphs, group in groupby(blocks, lambda block: isinstance(block, Paragraph)):
-        yield from [Paragraph(together(*texts_of(group)))] if are_paragraphs else group
+        run = list(group)
+        yield from [Paragraph(together(*texts_of(run)))] if are_paragraphs else run
 
 
 def _paragraphs(sentences: Iterable[Text], style: Style) -> list[Words]:

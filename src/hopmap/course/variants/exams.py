@@ -82,7 +82,7 @@ class Exam(Displayed):
             return {"moodle.xml": moodle_bank(dict(self._solutions()), self.title)}
         papers, jobs = {}, {}
         # Typst takes half of the time, and compiles one variant while the next is worked out.
-        with ThreadPoolExecutor(1) as pool:
+        with ThreadPoolExecutor(2) as pool:
             for name, solutions in self._solutions():
                 papers[name] = solutions
                 for stem, paper in (("sheet", solutions.for_students()), ("solutions", solutions)):

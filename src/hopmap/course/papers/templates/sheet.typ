@@ -29,6 +29,13 @@
 })
 #let hair = 0.4pt + luma(110)
 #let label(name) = stack(box(width: 7mm), pad(right: 1.5mm, strong(name)))
+// The last essay has lines to the end of the page. They begin in the room that it has kept.
+#let least-lines = 4 * 7.5mm
+#let ruled-to-the-end = block(above: 0pt, height: 1fr, width: 100%, layout(rest => {
+  let lines = calc.floor((rest.height + least-lines) / 7.5mm + 0.01)
+  place(dx: 7mm, dy: -least-lines, block(width: rest.width - 7mm, height: lines * 7.5mm, stroke: 0.8pt,
+    grid(columns: 1fr, rows: (7.5mm,) * lines, stroke: hair)))
+}))
 #let rule(width) = box(width: width, stroke: (bottom: hair))
 
 #block(below: 4mm, stroke: (bottom: 1pt), inset: (bottom: 2.5mm), grid(columns: (1fr, auto), align: bottom, [
@@ -85,32 +92,34 @@
 ]
 {% endif %}
 
-{% for row in (problem.questions|batch(1) if solutions else problem.rows) %}
+{% for row in (problem.questions|batch(1)|batch(1) if solutions else problem.rows) %}
+{% set question = row[0][0] %}
+{% set fills_page = not solutions and question.is_open_ended and question is sameas problems[-1].questions[-1] %}
 // A question never parts from its boxes, nor from the start of its solution.
-#block(above: 3.6mm, breakable: false, sticky: {% if solutions and (row[0].working or row[0].answer) %}true{% else %}false{% endif %}, grid(columns: ({% for _ in row %}1fr, {% endfor %}), column-gutter: 8mm,
-{% for question in row %}
+#block(above: 3.6mm, breakable: false, sticky: {% if question.working or question.answer %}true{% else %}false{% endif %}, grid(columns: ({% for _ in row %}1fr, {% endfor %}), column-gutter: 7mm,
+{% for column in row %}
+stack(spacing: 3.6mm,
+{% for question in column %}
 grid(columns: (auto, 1fr, auto), row-gutter: 2.2mm, label[{{ question.label }}{% if not problem.id %}.{% endif %}], [
-{% if question.text|length == 1 %}
-{{ question.text }} {{ question.conventions }} {{ question.terms }} {% if not solutions %}{{ question.hint }}{% endif %}
-{% else %}
-{{ question.text }}
+{{ question.text }}{% if question.text[1:] %}#parbreak(){% endif %} {{ question.conventions }} {{ question.terms }} {% if not solutions %}{{ question.hint }}{% endif %}
 
-{{ question.conventions }} {{ question.terms }} {% if not solutions %}{{ question.hint }}{% endif %}
-{% endif %}
-
-], [{% if question.points and (problem.questions[1:] or not problem.id) %}#h(4mm)#text(0.9em, emph[{{ question.points }}]){% endif %}],
+], [{% if question.points and (problem.questions[1:] or not problem.id) %}#h(3mm)#text(0.9em, emph[{{ question.points }}]){% endif %}],
 {% for figure in question.figures %}
 grid.cell(colspan: 3, picture({{ figure }}, {{ typst_string(figure.description) }}, 80mm)),
 {% endfor %}
 {% if not solutions %}
-grid.cell(colspan: 3, pad(left: 7mm)[{{ question.boxes }}]),
+grid.cell(colspan: 3, pad(left: 7mm)[{% if fills_page %}#block(height: least-lines){% else %}{{ question.boxes }}{% endif %}]),
 {% endif %}
 ),
 {% endfor %}
+),
+{% endfor %}
 ))
+{% if fills_page %}
+#ruled-to-the-end
+{% endif %}
 
 {% if solutions %}
-{% set question = row[0] %}
 #pad(left: 7mm)[
 {% if question.band %}
 #set table(fill: (_, y) => if y > 0 and calc.odd(calc.quo(y - 1, int({{ typst_string(question.band) }}))) { luma(238) })
