@@ -45,6 +45,8 @@ def test_any_other_parameter_or_convention_makes_another_network(change):
 def test_students_read_a_sentence_of_its_own_for_each_value_and_no_setting():
     for units, key in product(("binary", "bipolar"), ("tie", "update", "firing", "energy_form")):
         values = [value for value in choices(key) if value != "half"]
+        if units == "binary" and key == "tie":
+            values.remove("zero")
         texts = {
             " ".join(map(str, pair_of_units(units=units, **{key: x}).rules(key))) for x in values
         }

@@ -166,7 +166,8 @@ def _shares(table: _Table) -> Mapping[State, Fraction]:
 
 
 def _along_a_run(table: _Table) -> Any:
-    run = value_of("trajectory", table.network, **table.arguments)
+    state, steps = table.arguments["state"], table.arguments.get("steps")
+    run = value_of("trajectory", table.network, state=state, steps=steps)
     return list(map(table.reported, run)) if isinstance(run, list) else []
 
 

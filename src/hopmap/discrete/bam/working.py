@@ -21,6 +21,7 @@ from hopmap.discrete.dynamics.ending_working import mean_of, spread
 from hopmap.discrete.dynamics.telling import (
     GAP_COUNTS_ZERO,
     MOST_RUNS,
+    MOST_STATES,
     MOST_TERMS,
     first_numbers,
     first_rows,
@@ -48,7 +49,7 @@ from hopmap.text.formula import (
 from hopmap.text.message import either, say, together
 from hopmap.text.values import LONGEST_STATE, Text
 
-_MOST_PASSES, _MOST_ROWS, _MOST_COLUMNS_IN_A_LINE = 40, 32, 12
+_MOST_PASSES = 40
 
 
 def presentation(x: State | None, y: State | None, layer: Layer | None) -> Text:
@@ -74,7 +75,7 @@ def weights(network: Bam, value: Matrix) -> Iterator[Block]:
     if max(value.shape) > MOST_TERMS:
         yield Equations([chain(math("W"), formula)])
         return
-    if len(network.pairs) * value.shape[1] <= _MOST_COLUMNS_IN_A_LINE:
+    if len(network.pairs) * value.shape[1] <= MOST_TERMS:
         products: list[object] = [correlation([pair], (), rule) for pair in network.pairs]
         terms = added(map(product, counts, products) if counts else products)
     sides = [formula, terms] if terms else [formula]
@@ -235,7 +236,7 @@ def field_table(network: Bam, pairs: Sequence[Pair]) -> Table:
 
 
 def _fit(network: Bam, pairs: Sequence[object]) -> bool:
-    return 0 < len(pairs) <= _MOST_ROWS and network.size <= LONGEST_STATE
+    return 0 < len(pairs) <= MOST_STATES and network.size <= LONGEST_STATE
 
 
 def _stability(network: Bam, pairs: Sequence[Pair], are_all: bool = False) -> Iterator[Block]:
@@ -283,7 +284,7 @@ def unstable_pairs(network: Bam, found: Sequence[Pair]) -> Iterator[Block]:
 def _every_key(network: Bam, layer: Layer) -> tuple[list[Block], list[dict[Ending, Fraction]]]:
     """Return where the recall of each key ends, if there is room: as blocks, and as chances."""
     intro = Paragraph(say("Each state of layer {layer} is presented in turn.", layer=math(layer)))
-    if 2 ** len(network.layer(layer)) > _MOST_ROWS or network.size > LONGEST_STATE:
+    if 2 ** len(network.layer(layer)) > MOST_STATES or network.size > LONGEST_STATE:
         return [intro], []
     ends = Keys(network, layer).shares_by_key()
     table = Table([math(layer), say("ends in")], [[key, spread(row)] for key, row in ends.items()])

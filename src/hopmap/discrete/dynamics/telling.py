@@ -25,10 +25,6 @@ STABLE_MEANS = say("A state is stable if no update at $T = 0$ can change it.")
 GAP_COUNTS_ZERO = say("A missing unit, shown as ?, counts as 0.")
 
 
-def field_symbol(index: int) -> Text:  # OLD: use network.field_symbol
-    return math("h_{i}", i=index + 1)
-
-
 def field_definition(network: Hopfield, state: State | None = None) -> Iterator[Block]:
     """Yield the formula of a field and, if `state` has gaps, what they count as."""
     yield General([Equations([network.field_formula])])
