@@ -32,6 +32,8 @@ _LEARNED = (Quantity.WEIGHTS, Quantity.THRESHOLDS)
 
 
 def can_redraw(network: Any) -> bool:
+    if network.conventions.tie == "zero":  # Its stable states cannot be listed.
+        return False
     if type(network) in (Hopfield, Hamming) or (type(network) is Bam and network.recipe):
         return bool(network.size <= _MOST_UNITS)
     return type(network) is Maxnet
@@ -131,8 +133,8 @@ def _effort(truth: Evaluation) -> Hashable:
     state, at_start = truth.arguments.get("state"), None
     has_fields = isinstance(network, Hopfield) and not network.symbols
     if has_fields and isinstance(state, State) and truth.ask.gives is not Quantity.ENERGY:
-        net, values = network.integers, state.values
-        at_start = np.count_nonzero(net.fields(values)), np.count_nonzero(net.unstable(values))
+        support = np.sign(network.integers.fields(state.values)) * state.spins
+        at_start = np.count_nonzero(support == 0), np.count_nonzero(support < 0)
     return _shape(truth.value, truth), at_start, units_on(truth), truth.remark is None
 
 
