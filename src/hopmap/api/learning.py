@@ -24,10 +24,11 @@ from hopmap.discrete.learning.report import (
 from hopmap.discrete.learning.rules import starting_weights
 from hopmap.discrete.learning.unlearning import RATE
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature import training
 from hopmap.errors import InputError
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network
-from hopmap.read.lists import read_keys
+from hopmap.read.lists import plain_name, read_keys
 from hopmap.read.numbers import has_decimals, read_whole
 from hopmap.read.states import implied_coding, read_states
 from hopmap.text.style import Style
@@ -67,12 +68,14 @@ def learn(
         Patterns, or a network or a problem that has some. Weights that it was given are where the
         delta rule and Kinzel's method start.
     rule
-        ``hebb``, ``raw``, ``covariance``, ``projection``, ``storkey``, ``delta`` or ``kinzel``.
+        ``hebb``, ``raw``, ``covariance``, ``projection``, ``storkey``, ``delta``, ``kinzel`` or
+        ``boltzmann``.
     digits, language
         The decimals of rounded values in the report, and its language; by default the problem's.
     keys
         `start`, `step`, `seed`, `activity`, `store`, `add` and conventions; with patterns, any
-        key of a network.
+        key of a network. Boltzmann learning takes `data` (by default a question's, or the
+        patterns), `epochs` (100), `rate` (0.1), `decimals` (6) and `temperature` (1).
 
     Returns
     -------
@@ -83,6 +86,10 @@ def learn(
     >>> learn(["010", "111"], "delta").network.thresholds
     (Fraction(1, 1), Fraction(-2, 1), Fraction(1, 1))
     """
+    if plain_name(rule) == "boltzmann":
+        return _trained(source, keys, digits, language)
+    if idle := [key for key in training.KEYS if keys.get(key) is not None]:
+        raise InputError(f"{idle[0]}: it is for the rule boltzmann. Name that, or leave it out.")
     network, settings = _prepared(source, keys)
     if rule is None and network.recipe and network.recipe.is_named:
         rule = network.recipe.rule
@@ -93,6 +100,22 @@ def learn(
     if network.recipe is None and plan.recipe and plan.recipe.start is None:
         before = network
     return rule_report(before, plan, _style(source, plan, digits, language))
+
+
+def _trained(
+    source: object, keys: Mapping[str, Any], digits: int | None, language: str | None
+) -> training.Training:
+    own = {key: keys[key] for key in training.KEYS if key in keys}
+    others = {key: value for key, value in keys.items() if key not in own and value is not None}
+    if isinstance(source, Network | Problem) and network_of(source).kind == "rbm":
+        network: Any = vary(network_of(source), others)
+    else:
+        network, settings = _prepared(source, others)
+        if settings:
+            raise InputError(f"{min(settings)}: Boltzmann learning starts from the given weights.")
+    questions = source.questions if isinstance(source, Problem) else ()
+    style = _style(source, network, digits, language)
+    return training.training_report(network, own, style, questions)
 
 
 def compare_rules(

@@ -16,6 +16,7 @@ from hopmap.discrete.learning import recipes
 from hopmap.discrete.learning.delta import UnstorableError
 from hopmap.discrete.learning.report import Learning, capacity_section
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature.training import Training
 from hopmap.errors import InputError, located
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network
@@ -31,21 +32,41 @@ _RULE_OPTIONS = {
     "start": "Where delta or kinzel starts: zero, hebb, gaussian, a matrix or a file.",
     "seed": "For Gaussian weights, and for the random starts of unlearning.",
 }
-_FOREIGN = ("kind", "pairs", "multiplicity", "epsilon", "gain", "activation", "score", "clip")
+_BOLTZMANN_OPTIONS = {
+    "data": "For the rule boltzmann: visible states; by default a question's, or the patterns.",
+    "epochs": "How many exact steps it takes; 100 by default.",
+    "decimals": "What it rounds the weights to after each; 6 by default.",
+    "temperature": "Its temperature; 1 by default.",
+}
+_FOREIGN = (
+    "kind",
+    "pairs",
+    "multiplicity",
+    "epsilon",
+    "gain",
+    "activation",
+    "score",
+    "clip",
+    "sampling",
+    "hidden_terms",
+)
 
 
 @click.command("learn", cls=options.Command)
 @click.argument("words", nargs=-1, metavar="FILE-OR-PATTERNS")
 @click.option("--compare", is_flag=True, help="Compare the rules, though the file names one.")
-@options.text_options(_RULE_OPTIONS)
+@options.text_options(_RULE_OPTIONS | _BOLTZMANN_OPTIONS)
 @click.option(
     "--unlearn", "steps", is_flag=False, flag_value="", metavar="[N]", help="Unlearn, in N steps."
 )
-@click.option("--rate", "--epsilon", help="The rate ε of unlearning; 0.1 by default.")
+@click.option(
+    "--rate", "--epsilon", help="The rate of unlearning or of the rule boltzmann; 0.1 by default."
+)
 @click.option("--starts", help="The states that unlearning starts from; by default, seeded ones.")
 @click.option("--expected", is_flag=True, help="Unlearn by the exact mean step over all starts.")
 @click.option("--count", help="With --size alone: a number of patterns, for the capacity table.")
 @click.option("-o", "--output", type=Path, help="Write the learned network as a problem file.")
+@click.option("--chart", type=Path, help="Draw the rule boltzmann's divergence into this file.")
 @options.network_options(*_FOREIGN, *_RULE_OPTIONS)
 @options.format_option
 @options.digits_option
@@ -55,6 +76,7 @@ _FOREIGN = ("kind", "pairs", "multiplicity", "epsilon", "gain", "activation", "s
 def command(
     words: tuple[str, ...],
     output: Path | None,
+    chart: Path | None,
     format: str,
     force: bool,
     encoding: str | None,
@@ -66,6 +88,7 @@ def command(
       hopmap learn ++--+ +-+-- --rule storkey -o net.toml
       hopmap learn net.toml --unlearn 5 --rate 0.05
       hopmap learn net.toml --add x.txt --rule hebb -o larger.toml
+      hopmap learn xor-one-hidden --rule boltzmann --epochs 1000 --chart falling.svg
       hopmap learn --size 100 --count 15
     """
     keys = {key: value for key, value in options.given(keys).items() if value is not False}
@@ -80,9 +103,22 @@ def command(
         raise click.exceptions.Exit(1) from None
     if output and not (problem and isinstance(report, Learning)):
         raise InputError("-o writes one network. Name its rule, as in --rule hebb.")
+    files: dict[Path, bytes | str] = {}
+    if output and isinstance(report, Learning):
+        files[output] = problem_text(_as_problem(report))
+    if chart and chart.suffix and problem and isinstance(report, Training):
+        from hopmap.figures.charts import training
+        from hopmap.figures.options import Options
+
+        with located(chart):
+            files[chart] = training.draw(report, Options(locale=problem.locale)).render(
+                chart.suffix
+            )
+    elif chart:
+        raise InputError("--chart draws --rule boltzmann, into a file such as falling.svg.")
     show(report.blocks(), format)
-    if output and problem and isinstance(report, Learning):
-        save({output: problem_text(_as_problem(report))}, problem.inputs, force)
+    if problem and files:
+        save(files, problem.inputs, force)
 
 
 def _learned(
@@ -96,11 +132,17 @@ def _learned(
         keys.setdefault("steps", "")
     if words and not file:
         keys["patterns"] = " ".join([*words, keys.get("patterns", "")]).strip()
+    is_boltzmann = plain_name(keys.get("rule")) == "boltzmann"
+    own = {key: keys.pop(key) for key in _BOLTZMANN_OPTIONS if key in keys}
+    if is_boltzmann and "rate" in keys:
+        own["rate"] = keys.pop("rate")
+    if own and not is_boltzmann:
+        raise InputError(f"--{min(own)} is for --rule boltzmann. Add that, or leave it out.")
     if {"rule", "rate"} <= keys.keys() and not keys.keys() & {"steps", "starts", "expected"}:
         raise InputError(
             "--rate is for unlearning. Add --unlearn; a rule's own rate is --scale, or --step."
         )
-    settings = {key: keys.pop(key) for key in recipes.KEYS if key in keys}
+    settings = own | {key: keys.pop(key) for key in recipes.KEYS if key in keys}
     unlearns = bool(keys.keys() & {"steps", "rate", "starts", "expected"})
     if "rule" in settings or not unlearns:
         # These are for the rule that is about to run, whatever weights the network has now.
@@ -167,4 +209,6 @@ def _as_problem(report: Learning) -> Problem:
     stated = network.conventions.stated - {"scale", "diagonal"}
     fixed = replace(network, recipe=None, conventions=replace(network.conventions, stated=stated))
     made = f"Learned. {network.statement()}" if network.recipe else "After unlearning."
-    return Problem(network=fixed, note=made)
+    return Problem(
+        network=fixed, note=str(report.summary) if isinstance(report, Training) else made
+    )
