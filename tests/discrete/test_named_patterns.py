@@ -57,3 +57,10 @@ def test_recall_draws_a_probe_from_a_file_and_names_its_end(run):
     words = "ask recall --patterns letters.txt --units bipolar --store T --state probe.txt"
     lines = run(words).stdout.splitlines()
     assert "Reached: negative of pattern T." in lines and lines[-1].split() == ["###", "#.#"]
+
+
+@pytest.mark.parametrize("explain", [[], ["--explain"]])
+def test_a_clamped_recall_names_its_end(run, explain):
+    Path("letters.txt").write_text(LETTERS)
+    words = f"ask recall --patterns letters.txt --units bipolar --state L --clamp +{'*' * 11}"
+    assert "Reached: pattern L." in run(*words.split(), *explain).stdout

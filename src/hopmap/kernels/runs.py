@@ -39,7 +39,7 @@ class Dice:
         return np.asarray(self._generator.random_raw(shape))
 
     def below(self, bound: int, shape: tuple[int, ...]) -> IntArray:
-        return (self._words(shape) % np.uint64(bound)).astype(np.int64)
+        return (self._words(shape) % np.uint64(bound)).astype(np.intp)
 
     def chances(self, chance: Fraction, shape: tuple[int, ...]) -> BoolArray:
         """Return flags that are each true with a `chance` below 1."""
@@ -164,7 +164,7 @@ class Batch:
         An update that changes nothing leaves the fields as they are, so a run draws several units
         at once and takes the first that changes.
         """
-        free, choices = self._marked(blocks), np.array(blocks, np.int64).ravel()
+        free, choices = self._marked(blocks), np.array(blocks, np.intp).ravel()
         for _ in range(_FEWEST_ROUNDS + len(choices) // 2):
             self._drop_stable(free)
             if not (count := len(self._runs)):

@@ -3,10 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import Self
 
 from hopmap.errors import InputError
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import shortened
+
+
+class NamedText(str):
+    """The text of a file that holds one picture, which takes the file's name as its `label`."""
+
+    label: str
+
+    def __new__(cls, text: str, label: str = "") -> Self:
+        named = super().__new__(cls, text)
+        named.label = label
+        return named
 
 
 def as_names(labels: Sequence[str]) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ import numpy as np
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
 from hopmap.read.headings import counts_up, is_number, is_series, refuse_sums, stem
+from hopmap.read.labels import NamedText
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.pictures import Picture, Shape, ink_of, is_pbm, read_drawn, read_pbm
@@ -95,6 +96,8 @@ def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture
 
 
 def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Picture]:
+    if isinstance(item, NamedText):
+        return _from_text(item, coding, shape)
     rows = [item] if isinstance(item, str) else read_items(item)
     if not rows:
         raise InputError("it is empty. Give one value for each unit.")
@@ -109,6 +112,8 @@ def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Pictur
 
 
 def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
+    if isinstance(text, NamedText):
+        return [Picture(rows, text.label) for rows, _ in read_pbm(text)]
     text = "\n".join(text.splitlines())
     if _ON_ONE_LINE.fullmatch(text):
         text = re.sub("[ ;]+", "\n\n", text).replace("/", "\n")

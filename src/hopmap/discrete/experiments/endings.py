@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from hopmap.asks.clamps import with_states
 from hopmap.asks.estimates import Estimate
 from hopmap.discrete.dynamics.basins import Attractor
 from hopmap.discrete.minima.classification import classify
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State, distance
+from hopmap.networks.build import vary
 from hopmap.text.document import Block, Table
 from hopmap.text.formula import brief, math
 from hopmap.text.message import MOST_LISTED, listed, say, say_count, together
@@ -21,8 +23,8 @@ _PIXELS = str.maketrans("1+0-", "##..")
 
 def names_of(network: Hopfield, ends: Sequence[Attractor]) -> list[Text]:
     """Return what each end is: a pattern, its negative, a mixture, or something else."""
-    whole = [end for end in ends if isinstance(end, State) and end.is_complete]
-    found = classify(network, whole) if network.patterns else []
+    complete = [end for end in ends if isinstance(end, State) and end.is_complete]
+    found = classify(vary(network, {"clamp": ""}), complete) if network.patterns else []
     known: dict[Attractor, Text] = {x: x.label for x in found if x.kind != "other"}
     other = say("a spurious state") if network.patterns else say("a stable state")
     return [known.get(end, other if isinstance(end, State) else say("a cycle")) for end in ends]
@@ -30,6 +32,8 @@ def names_of(network: Hopfield, ends: Sequence[Attractor]) -> list[Text]:
 
 def reached(network: Hopfield, value: Attractor | Mapping[Attractor, Any]) -> Text | None:
     """Return the sentence that says which pattern a recall reached, if there are patterns."""
+    if network.whole is not network:
+        network, value = network.whole, with_states(network.whole.widened, value)
     if not network.patterns:
         return None
     sentence = say("Reached: {ends}.")

@@ -171,7 +171,9 @@ def _storkey(network: Hopfield) -> Iterator[Block]:
             storkey(replace(network, patterns=network.patterns[:k])), network
         )
         local = local_fields(before, x)
-        yield Paragraph(say("Pattern {number} is $x = {values}$.", number=k, values=x))
+        yield Paragraph(
+            say("Pattern {number} is $x = {values}$.", number=network.pattern_name(k - 1), values=x)
+        )
         if k > 1:
             yield from matrix_blocks(math("(h_(ij))"), local)
         if k == min(2, len(network.patterns)):
