@@ -4,6 +4,7 @@ import csv
 import html
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from xml.etree.ElementTree import fromstring
 
 BOX = re.compile(
@@ -114,6 +115,6 @@ def download(path, attempts, language="en", with_text=True):
                 typed = "; ".join(f"{part} {n}: {text}" for n, text in enumerate(typed, 1))
             row += [downloaded(drawn.summary), downloaded(typed or "-")][-len(words) :]
         rows.append(row + ["-"] * (len(rows[0]) - len(row)))
-    with open(path, "w", newline="", encoding="utf-8-sig") as stream:
+    with Path(path).open("w", newline="", encoding="utf-8-sig") as stream:
         csv.writer(stream).writerows(rows)
     return path

@@ -47,7 +47,8 @@ def test_subtotals_and_an_essay_that_waits(grade):
         "b,3,1,3,1,2.5,4,4,2.5,10.5,12,0,final",
         "c,3,1,3,1,0,4,4,0,8,12,0,final",
     ]
-    assert "Problem 3: 2.5 of 4" in str(grades.feedback("b"))
+    assert "Problem 3. 2.5 of 4\n" in str(grades.feedback("b"))
+    assert "Problem 3. 0 of 4 for now" in str(grades.feedback("a"))
     Path("m.csv").write_text(Path("m.csv").read_text("utf-8").replace("?", "4", 1), "utf-8")
     again = hopmap.grade("exam.toml", "class.csv", "m.csv")
     assert again.table(status=True).rows[0][-4:] == ["4", "12", "12", "0"]

@@ -34,6 +34,7 @@ _SCORES = {
     Verdict.WRONG: say_as("points", "wrong: {points} of {most}"),
     Verdict.BLANK: say_as("points", "blank: {points} of {most}"),
 }
+_SUBTOTAL = say_as("points", "{points} of {most}")
 _OVERRIDDEN = say_as("points", "{points} of {most}, set by the lecturer")
 _UNDECIDED = say_as("points", "{points} of {most}, still to be decided by the lecturer")
 _PROVISIONAL = say_as("points", "{points} of {most} for now; the lecturer will look at it")
@@ -110,8 +111,9 @@ class Feedback:
             return []
         lines = []
         for id, marks in problems.items():
-            points, most = (_points(x, self.locale) for x in (total(marks), possible(marks)))
-            lines.append(say("Problem {id}: {points} of {most}", id=id, points=points, most=most))
+            message = _PROVISIONAL if undecided(marks) else _SUBTOTAL
+            score = _scored(message, total(marks), possible(marks), self.locale)
+            lines.append(together(say("Problem {id}.", id=id), score))
         return [Lines(lines)]
 
     def _score(self, mark: Mark) -> Node:

@@ -14,7 +14,6 @@ from hopmap.asks.compounds import is_zero
 from hopmap.asks.estimates import Estimate
 from hopmap.asks.question import Evaluation
 from hopmap.asks.scalars import Count
-from hopmap.course.papers.answer_forms import precision
 from hopmap.course.papers.cloze import code_of, form_of, moodle_questions
 from hopmap.course.papers.contents import Item, Paper, Section
 from hopmap.course.papers.wording import decimals_of, named_questions
@@ -140,11 +139,11 @@ def _question(name: str, code: str, paper: Paper, section: Section, asked: Asked
     ]
     html += [_html(section.network, style), _images(section.wiring, files), _html(rules, style)]
     forms = [] if first.question.is_essay else [form_of(truth) for _, truth in asked]
-    html.append(_html([Paragraph(together(*_how_to_type(forms)))], style))
+    html.append(_html([Paragraph(together(*_how_to_type(forms, section)))], style))
     weights = iter(_weights(forms, [truth.question.points for _, truth in asked]))
     solution: list[Block] = []
     for index, (item, truth) in enumerate(asked):
-        heading = Paragraph(together(strong(item.label), item.points.tree, gap=" · "))
+        heading = Paragraph(together(strong(item.label), item.points.tree))
         notes = together(item.terms.tree, item.conventions.tree)
         html.append(_html([heading, *item.text, Paragraph(notes)], style))
         html.append(_images(item.exercises, files))
@@ -177,9 +176,10 @@ def _images(figures: Sequence[Figure], files: dict[str, bytes]) -> str:
     return "".join(html)
 
 
-def _how_to_type(forms: Sequence[Blank]) -> Iterator[Text]:
+def _how_to_type(forms: Sequence[Blank], section: Section) -> Iterator[Text | Node]:
     counts = [sum(box.holds == "number" for box in form.boxes) for form in forms]
     if any(counts):
+        yield section.rounding.tree
         yield say(
             "Type numbers like {example}, with a point and a hyphen. Moodle may misread a decimal "
             "comma, a fraction or a pasted minus sign.",
@@ -193,12 +193,10 @@ def _advice(form: Blank, item: Item, truth: Evaluation) -> Iterator[Text | Node]
     holds = {box.holds for box in form.boxes}
     if "tick" in holds:
         yield say("Tick every state that belongs to the answer.")
-    if any(box.holds == "number" and not isinstance(box.kind, Count) for box in form.boxes):
-        yield precision(truth)
-    if "line" in holds:
-        yield item.form.tree
-        if re.search("[<>≤≥]", truth.kind.show(truth.value, truth.style())):
-            yield say("Put a space after each {sign}.", sign="<")
+    else:
+        yield item.hint.tree
+    if "line" in holds and re.search("[<>≤≥]", truth.kind.show(truth.value, truth.style())):
+        yield say("Put a space after each {sign}.", sign="<")
     if not _is_markable(form):
         yield say("This answer is marked after the quiz, whatever Moodle shows at first.")
 
