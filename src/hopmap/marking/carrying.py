@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from hopmap.asks.kinds import CORRECT, WRONG, Comparison
@@ -13,7 +14,7 @@ from hopmap.marking.attempts import Answer, Attempt
 from hopmap.marking.fillers import is_all_zero, is_filler
 from hopmap.marking.mistakes import Mistake
 from hopmap.marking.own_work import Earlier, following, row_by_row
-from hopmap.marking.search import Explanation, pairs_of, reworked
+from hopmap.marking.search import Explanation, pairs_of
 from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict, explained
 from hopmap.text.message import listed, say, say_count, together
 from hopmap.text.values import Text
@@ -169,11 +170,16 @@ class _Student:
 
     def _routes(self, response: Response, earlier: Sequence[Earlier]) -> list[_Route]:
         """A filler follows from another state than the printed one only if the sheet says so."""
-        start = response.judge.search.start
+        search = response.judge.search
         from_states = response.refers_back or not self._is_filler(response)
-        routes = [_Route(*each) for each in following(earlier, start, from_states)]
-        for route in [_Route(start), *routes[-1:]]:
-            if attempt := row_by_row(route.attempt, response.answer):
+        routes, ways = [], Counter[Hashable]()
+        for attempt, sources in following(earlier, search.start, from_states):
+            origin = from_states, *((each.answer, each.causes) for each in sources)
+            ways[origin] += 1
+            routes.append(_Route(search.shared((origin, ways[origin]), attempt), sources))
+        for route in [_Route(search.start), *routes[-1:]]:
+            if stepwise := row_by_row(route.attempt, response.answer):
+                attempt = search.shared((route.attempt, response.answer), stepwise)
                 routes.append(_Route(attempt, route.sources, is_row_by_row=True))
         return routes
 
@@ -189,7 +195,7 @@ class _Student:
         for route in _furthest(own):
             # A tie may arise only in the student's own numbers.
             for mistake in (m for m in habits if m in showing or m.cause == "tie-rule"):
-                for attempt in reworked(route.attempt, [mistake]):
+                for attempt in search.redone(route.attempt, mistake):
                     yield route._replace(attempt=attempt, mistakes=(mistake,))
 
     def _notes(self, route: _Route, result: Judgement) -> Iterator[Note]:
@@ -222,7 +228,8 @@ class _Student:
             return result
         route = _furthest(own)[0]
         common = (mistake for mistake in judge.search.mistakes if mistake.is_common)
-        found = [(m,) for m in common if any(map(answer.fits, reworked(route.attempt, [m])))]
+        redone = partial(judge.search.redone, route.attempt)
+        found = [(mistake,) for mistake in common if any(map(answer.fits, redone(mistake)))]
         if not found:
             return result
         basis = () if fault.carried else (Note.for_both(_going_by(route.ids)),)

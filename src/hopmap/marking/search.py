@@ -1,6 +1,6 @@
 """The search for the mistakes that reproduce a wrong answer, within a budget of counted work."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 
@@ -60,6 +60,8 @@ class Search:
         self._wrong: dict[Explanation, list[Attempt]] = {}
         self._refused: set[Explanation] = set()
         self._explained: dict[Answer, list[Explanation]] = {}
+        self._shared: dict[Hashable, Attempt] = {}
+        self._redone: dict[tuple[Attempt, Mistake], list[Attempt]] = {}
 
     @cached_property
     def _is_local(self) -> bool:
@@ -132,6 +134,16 @@ class Search:
                 attempts = reworked(self.start, mistakes)
                 self._wrong[mistakes] = [each for each in attempts if self._differs(each, mistakes)]
         return self._wrong[mistakes]
+
+    def shared(self, origin: Hashable, attempt: Attempt) -> Attempt:
+        """Return the class's first attempt of this `origin`, whose value may be known by now."""
+        return self._shared.setdefault(origin, attempt)
+
+    def redone(self, attempt: Attempt, mistake: Mistake) -> list[Attempt]:
+        """Return each way to make a mistake in an attempt that students share."""
+        if (attempt, mistake) not in self._redone:
+            self._redone[attempt, mistake] = reworked(attempt, [mistake])
+        return self._redone[attempt, mistake]
 
     def harmless(self) -> list[str]:
         """Return the common causes that can be made here, and yet leave the value unchanged."""

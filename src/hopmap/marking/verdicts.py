@@ -65,7 +65,7 @@ class Note(NamedTuple):
         return Note(text, text)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Judgement:
     """A verdict, with remarks that explain it and the names of the causes of a mistake.
 
@@ -99,7 +99,7 @@ class Judgement:
         return tuple(as_text(note.for_lecturer, self.style) for note in self.remarks)
 
     def noting(self, *notes: Note) -> "Judgement":
-        return replace(self, remarks=(*self.remarks, *notes))
+        return replace(self, remarks=(*self.remarks, *notes)) if notes else self
 
 
 def judge(truth: Evaluation, answer: object) -> Judgement:
@@ -117,6 +117,7 @@ class Judge:
             unstated.discard("scale")  # It then changes the sign of no field.
         self._open = [key for key in OPEN_CONVENTIONS if key in unstated]
         self._alternatives: dict[Changes, Attempt | None] = {}
+        self._diagnoses: dict[tuple[Answer, Judgement], Judgement] = {}
         self._unrounded: Attempt | None = None
         if unrounded := truth.network.unrounded:
             meant = replace(unrounded, conventions=truth.network.conventions)
@@ -143,7 +144,12 @@ class Judge:
         )
 
     def diagnose(self, answer: Answer, fault: Judgement) -> Judgement:
-        """Return `fault` with its reasons and causes."""
+        """Return `fault` with its reasons and causes. Many students make the same."""
+        if (answer, fault) not in self._diagnoses:
+            self._diagnoses[answer, fault] = self._diagnose(answer, fault)
+        return self._diagnoses[answer, fault]
+
+    def _diagnose(self, answer: Answer, fault: Judgement) -> Judgement:
         if fault.verdict is Verdict.UNREADABLE:
             return fault
         fault = fault.noting(*map(Note.for_both, reasons(self.truth, answer.value)))

@@ -81,7 +81,9 @@ def truth_in(source: Problem | ProblemSet, id: str) -> Evaluation | None:
 class _Item:
     """One question of one variant, with all that is the same for every student."""
 
-    def __init__(self, problem: Problem, question: Question, earlier: Sequence[Evaluation]) -> None:
+    def __init__(
+        self, problem: Problem, question: Question, earlier: Sequence[Evaluation], shares: Shares
+    ) -> None:
         self.question = question
         self.place = ": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])
         with located(self.place):
@@ -93,6 +95,8 @@ class _Item:
         self.refers_back = refers_back(self.truth, earlier)
         self.conventions = styled(own_rules(self.truth, problem.network) or "", self.style)
         self.read = cache(self._read)  # Many students write the same.
+        self._shares = shares
+        self.outcome = cache(self._outcome)
 
     def _read(self, cell: Cell) -> tuple[Answer | None, Judgement]:
         """Return the answer in a cell, if it has one, and the verdict on that answer alone."""
@@ -107,6 +111,28 @@ class _Item:
             unpadded = self.judge.compare(Answer(self.truth, cell.text))
             first = unpadded if "few-decimals" in unpadded.causes else first
         return answer, first
+
+    def _outcome(self, judgement: Judgement, answer: Answer | None) -> dict[str, Any]:
+        """Return the fields of a `Mark` that follow from a judgement."""
+        verdict, share, notes = judgement.verdict, judgement.share, judgement.notes
+        if judgement.carried or judgement.repeated:
+            share += judgement.carried * self._shares.carried
+            share += judgement.repeated * self._shares.repeated
+        told = [note.for_student for note in judgement.remarks if note.for_student]
+        if "whole-number" in judgement.causes:  # Its first note is advice to the lecturer.
+            told = [say("The estimate need not be a whole number.")]
+        is_open = verdict in (Verdict.UNREADABLE, Verdict.DEPENDS)
+        review = f"{verdict}: {notes[0]}" if is_open else ""
+        if verdict is Verdict.WRONG and answer:
+            review = _second_look(self.judge, answer, judgement)
+        return {
+            "verdict": verdict,
+            "causes": judgement.causes,
+            "notes": notes,
+            "feedback_notes": tuple(styled(text, self.style) for text in told),
+            "automatic": None if is_open else _points(share, self.question.points),
+            "review": review,
+        }
 
     def _is_a_dash_an_answer(self) -> bool:
         """It may be the empty set, or the state of one unit."""
@@ -134,11 +160,11 @@ class AnswerKey:
     """Marks the answers to one variant of one problem."""
 
     def __init__(self, problem: Problem, variant: str, shares: Shares) -> None:
-        self._problem, self._variant, self._shares = problem, variant, shares
+        self._problem, self._variant = problem, variant
         self._items: list[_Item] = []
         for question in problem.questions:
             earlier = [item.truth for item in self._items]
-            self._items.append(_Item(problem, question, earlier))
+            self._items.append(_Item(problem, question, earlier, shares))
 
     @property
     def statement(self) -> Node:
@@ -174,7 +200,8 @@ class AnswerKey:
             responses = [Response(i.judge, x, first, i.refers_back) for i, x, first in read if x]
             final = iter(judged(responses, carries, penalties))
             for item, answer, first in read:
-                marks[item] = self._judged(paper, item, next(final) if answer else first, answer)
+                outcome = item.outcome(next(final) if answer else first, answer)
+                marks[item] = self._mark(paper, item, **outcome)
         return [marks[item] for item in items]
 
     def _by_hand(self, paper: Paper, item: _Item) -> Mark | None:
@@ -193,32 +220,6 @@ class AnswerKey:
         if is_blank(cell.text) and not cell.doubt and (paper.is_export or cell.text == "-"):
             return self._mark(paper, item, verdict=Verdict.BLANK, automatic=Fraction(0))
         return self._mark(paper, item, verdict=Verdict.ESSAY, review="an essay, for you to mark")
-
-    def _judged(
-        self, paper: Paper, item: _Item, judgement: Judgement, answer: Answer | None
-    ) -> Mark:
-        verdict, most, shares = judgement.verdict, item.question.points, self._shares
-        share = judgement.share
-        if judgement.carried or judgement.repeated:
-            share += judgement.carried * shares.carried + judgement.repeated * shares.repeated
-        notes = judgement.notes
-        told = [note.for_student for note in judgement.remarks if note.for_student]
-        if "whole-number" in judgement.causes:  # Its first note is advice to the lecturer.
-            told = [say("The estimate need not be a whole number.")]
-        is_open = verdict in (Verdict.UNREADABLE, Verdict.DEPENDS)
-        review = f"{verdict}: {notes[0]}" if is_open else ""
-        if verdict is Verdict.WRONG and answer:
-            review = _second_look(item.judge, answer, judgement)
-        return self._mark(
-            paper,
-            item,
-            verdict=verdict,
-            causes=judgement.causes,
-            notes=notes,
-            feedback_notes=tuple(styled(text, item.style) for text in told),
-            automatic=None if is_open else _points(share, most),
-            review=review,
-        )
 
     def _mark(self, paper: Paper, item: _Item, **outcome: Any) -> Mark:
         question, cell = item.question, paper.cells[item.question.id]

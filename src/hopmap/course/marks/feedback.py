@@ -1,9 +1,9 @@
 """What a student is told about a marked paper."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from hopmap.course.marks.marks import (
     PENDING,
@@ -17,7 +17,7 @@ from hopmap.course.marks.marks import (
 )
 from hopmap.marking.verdicts import Verdict
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
-from hopmap.text.formats import Document
+from hopmap.text.formats import Document, render
 from hopmap.text.formula import strong
 from hopmap.text.languages import Locale
 from hopmap.text.message import Message, prose, say, say_as, say_count, together
@@ -25,7 +25,7 @@ from hopmap.text.printers import plain
 from hopmap.text.style import Style
 from hopmap.text.tree import Node
 from hopmap.text.values import Text, as_text, styled
-from hopmap.text.web import html_page
+from hopmap.text.web import html_blocks, html_page
 
 _SCORES = {
     Verdict.CORRECT: say_as("points", "correct: {points} of {most}"),
@@ -45,46 +45,95 @@ _plain = lru_cache(_MOST_REMEMBERED)(plain)
 
 
 @dataclass(frozen=True)
+class Entry:
+    """What is said about one answer. Students with the same answer and mark share it."""
+
+    mark: Mark
+    locale: Locale
+
+    @staticmethod
+    def key(mark: Mark) -> Hashable:
+        said = mark.review, mark.comment, mark.feedback_notes
+        return mark.variant, mark.id, mark.answer, mark.verdict, mark.points, mark.override, said
+
+    def lines(self, joined: Callable[[Sequence[Node]], Node] = prose) -> Lines:
+        """Return the question, with the rest indented under it."""
+        mark = self.mark
+        about = (self._score, *self._answers(with_table=True), *_remarks(mark))
+        title = joined([f"{mark.id}. ", mark.question]) if mark.question else f"{mark.id}."
+        return Lines([title, *(joined([_INDENT, each]) for each in about)])
+
+    @cached_property
+    def text(self) -> str:
+        return render([self.lines(lambda parts: "".join(map(_plain, parts)))])
+
+    @cached_property
+    def html(self) -> str:
+        mark = self.mark
+        blocks: list[Block] = [Heading(prose([f"{mark.id}. ", self._score]))]
+        blocks += map(Paragraph, filter(None, [mark.question, *self._answers(with_table=False)]))
+        if isinstance(table := mark.value, Table) and _shows_value(mark):
+            blocks.append(table)
+        return html_blocks([*blocks, *map(Paragraph, _remarks(mark))], heading="h2")
+
+    @cached_property
+    def _score(self) -> Node:
+        mark = self.mark
+        if mark.override is not None or (mark.verdict is Verdict.MARKED and not mark.review):
+            message = _OVERRIDDEN
+        elif mark.automatic is None:
+            message = _UNDECIDED
+        else:
+            message = _PROVISIONAL if mark.awaits_review else _SCORES[mark.verdict]
+        return _scored(message, mark.points, mark.most, self.locale)
+
+    def _answers(self, with_table: bool) -> Iterator[Node]:
+        mark = self.mark
+        if mark.answer and mark.verdict is not Verdict.MARKED:
+            rows = (" ".join(row.split()).rstrip(",;") for row in mark.answer.splitlines())
+            yield _told(_OWN_ANSWER, "; ".join(filter(None, rows)), self.locale)
+        if _shows_value(mark):
+            value = mark.value
+            if isinstance(value, Table):
+                value = mark.value_text if with_table else ""
+            yield _told(_RIGHT_ANSWER, value, self.locale)
+
+
+@dataclass(frozen=True)
 class Feedback:
-    """One student's marks, with the `conventions` that hold for all of them."""
+    """One student's marks and their `entries`, with the `conventions` that hold for all."""
 
     title: str
     marks: Sequence[Mark]
-    conventions: Sequence[Block]
+    entries: Sequence[Entry]
+    conventions: Sequence[Node]
     locale: Locale
 
     def blocks(self) -> list[Block]:
-        """Return it with the lines about each answer indented under its question."""
-        return self._laid_out(prose)
+        entries = (entry.lines() for entry in self.entries)
+        return [*self._head(), *entries, *map(Paragraph, self.conventions)]
 
     def text(self) -> str:
         """Return `blocks` as plain text, printing only once what a class's feedback shares."""
-        blocks = self._laid_out(lambda parts: "".join(map(_plain, parts)))
-        return Document(blocks, Style(locale=self.locale)).render()
+        head = Document(self._head(), Style(locale=self.locale)).render()
+        conventions = (f"{_plain(each)}\n" for each in self.conventions)
+        return "\n".join([head, *(entry.text for entry in self.entries), *conventions])
 
-    def _laid_out(self, line: Callable[[Sequence[Node]], Node]) -> list[Block]:
+    def _head(self) -> list[Block]:
         heading = together(self.title, self._student(), gap=", ")
-        blocks: list[Block] = [Heading(heading), Paragraph(self._total()), *self._subtotals()]
-        for mark in self.marks:
-            about = (self._score(mark), *self._answers(mark, with_table=True), *_remarks(mark))
-            title = line([f"{mark.id}. ", mark.question]) if mark.question else f"{mark.id}."
-            blocks.append(Lines([title, *(line([_INDENT, each]) for each in about)]))
-        return [*blocks, *self.conventions]
+        return [Heading(heading), Paragraph(self._total()), *self._subtotals()]
 
     def page(self) -> str:
         """Return it as a web page."""
-        blocks: list[Block] = [Paragraph(self._student())] if self.title else []
-        blocks += [Paragraph(strong(self._total())), *self._subtotals()]
-        for mark in self.marks:
-            blocks.append(Heading(prose([f"{mark.id}. ", self._score(mark)])))
-            lines = [mark.question, *self._answers(mark, with_table=False)]
-            blocks += [Paragraph(line) for line in lines if line]
-            if isinstance(table := mark.value, Table) and _shows_value(mark):
-                blocks.append(table)
-            blocks += map(Paragraph, _remarks(mark))
+        style = Style(locale=self.locale)
+        head: list[Block] = [Paragraph(self._student())] if self.title else []
+        head += [Paragraph(strong(self._total())), *self._subtotals()]
+        body = [entry.html for entry in self.entries]
         if self.conventions:
-            blocks += [Heading(say("Conventions")), *self.conventions]
-        return html_page(self.title or self._student(), blocks, Style(locale=self.locale))
+            foot = [Heading(styled(say("Conventions"), style)), *map(Paragraph, self.conventions)]
+            body.append(html_blocks(foot, heading="h2"))
+        top, *end = html_page(self.title or self._student(), head, style).rpartition("</body>")
+        return "".join([top, *(f"{each}\n" for each in body), *end])
 
     def _student(self) -> Text | str:
         student, variant = self.marks[0].student, variant_of(self.marks)
@@ -115,25 +164,6 @@ class Feedback:
             score = _scored(message, total(marks), possible(marks), self.locale)
             lines.append(together(say("Problem {id}.", id=id), score))
         return [Lines(lines)]
-
-    def _score(self, mark: Mark) -> Node:
-        if mark.override is not None or (mark.verdict is Verdict.MARKED and not mark.review):
-            message = _OVERRIDDEN
-        elif mark.automatic is None:
-            message = _UNDECIDED
-        else:
-            message = _PROVISIONAL if mark.awaits_review else _SCORES[mark.verdict]
-        return _scored(message, mark.points, mark.most, self.locale)
-
-    def _answers(self, mark: Mark, with_table: bool) -> Iterator[Node]:
-        if mark.answer and mark.verdict is not Verdict.MARKED:
-            rows = (" ".join(row.split()).rstrip(",;") for row in mark.answer.splitlines())
-            yield _told(_OWN_ANSWER, "; ".join(filter(None, rows)), self.locale)
-        if _shows_value(mark):
-            value = mark.value
-            if isinstance(value, Table):
-                value = mark.value_text if with_table else ""
-            yield _told(_RIGHT_ANSWER, value, self.locale)
 
 
 def _shows_value(mark: Mark) -> bool:

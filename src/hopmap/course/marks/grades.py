@@ -1,11 +1,11 @@
 """The marks of a class, and the tables that show them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from hopmap.course.marks.feedback import Feedback
+from hopmap.course.marks.feedback import Entry, Feedback
 from hopmap.course.marks.marks import (
     PENDING,
     Mark,
@@ -135,15 +135,19 @@ class Grades(Displayed):
         marks = self.students[student]
         problems = {mark.problem: mark.variant for mark in reversed(marks)}
         conventions = self._stated(reversed(problems.items()))
-        return Feedback(self.title, marks, conventions, self.locale)
+        entries = [self._entries.setdefault(Entry.key(x), Entry(x, self.locale)) for x in marks]
+        return Feedback(self.title, marks, entries, conventions, self.locale)
 
-    def _stated(self, keys: Iterable[tuple[str, str]]) -> list[Block]:
-        statements = filter(None, map(self.statements.get, keys))
-        return [Paragraph(statement) for statement in dict.fromkeys(statements)]
+    @cached_property
+    def _entries(self) -> dict[Hashable, Entry]:
+        return {}
+
+    def _stated(self, keys: Iterable[tuple[str, str]]) -> list[Node]:
+        return list(dict.fromkeys(filter(None, map(self.statements.get, keys))))
 
     def conventions(self) -> list[Block]:
         """Return the conventions of all variants, each said once."""
-        return self._stated(self.statements)
+        return [Paragraph(statement) for statement in self._stated(self.statements)]
 
     def overview(self) -> list[Block]:
         """Return the summary, the review list and the conventions."""

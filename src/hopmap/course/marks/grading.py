@@ -35,7 +35,7 @@ Variants = Mapping[str, Problem | ProblemSet]
 
 _VARIANT = re.compile(r"(?:v[a-z]*[-_ .]*)?0*(\d{1,9})(?:[.,]0*|\.toml)?", re.IGNORECASE)
 _FEWEST_STUDENTS_TO_DOUBT_A_COLUMN = 5
-_FEWEST_PILES_TO_SHARE, _FEWEST_ANSWERS_TO_SHARE, _MOST_PROCESSES = 8, 2000, 4
+_FEWEST_PILES_TO_SHARE, _FEWEST_ANSWERS_TO_SHARE, _MOST_PROCESSES = 2, 2000, 4
 
 
 def variant_name(text: str) -> str:

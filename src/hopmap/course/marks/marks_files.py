@@ -116,10 +116,13 @@ def _numbers(table: Table) -> list[list[Value]]:
 def _sheets(grades: Grades, lost: Sequence[Edit], has_notes: bool) -> dict[str, list[list[Value]]]:
     """Where cells can have no notes, a column says which totals are provisional."""
     lists: dict[str, list[list[Value]]] = {name: [[*COLUMNS]] for name in LISTS}
+    models = {(mark.variant, mark.id): mark for mark in grades.marks if mark.value}
+    values = {question: mark.value_text for question, mark in models.items()}
     for mark in grades.marks:
+        value = values[mark.variant, mark.id] if mark.value else ""
         lists["review" if mark.review else "marked"].append(
             [
-                *(mark.student, mark.id, mark.answer, mark.value_text, mark.verdict.value),
+                *(mark.student, mark.id, mark.answer, value, mark.verdict.value),
                 *(_cell(mark.points, PENDING), _cell(mark.most), mark.comment, mark.review),
                 *(" ".join(mark.causes), "; ".join(mark.notes)),
                 *(_cell(mark.automatic, PENDING), _cell(mark.override)),

@@ -10,7 +10,7 @@ from hopmap.read.numbers import shortened
 from hopmap.read.spreadsheets import Note, Place, workbook_bytes
 
 # No answer ends so. "3 points" could be a count of fixed points, and "2p" a formula.
-_POINTS = re.compile(r"([0-9]{0,9}[.,]?[0-9]{1,9}) ?(pts?\.?)?", re.IGNORECASE)
+_POINTS = re.compile(r"([0-9]{0,9}[.,]?[0-9]{1,9})\s*(pts?\.?)?", re.IGNORECASE)
 
 
 def answer_template(variants: Mapping[str, Problem | ProblemSet]) -> bytes:
