@@ -2,9 +2,13 @@ import numpy as np
 from hypothesis import given
 
 import hopmap
+from hopmap.asks.report import left_out
 from hopmap.discrete.dynamics.report import basins_section
+from hopmap.errors import LimitError
 from hopmap.text.document import Table
 from hopmap.text.formats import Document
+from hopmap.text.languages import Locale
+from hopmap.text.style import Style
 from hopmap.text.values import as_text
 from tests import chain_oracle as slow
 from tests.strategies import UPDATES, nets
@@ -55,3 +59,9 @@ def test_every_small_net_gets_a_row_for_each_attractor(net):
     _, tables = section(**net.keys(), patterns=[net.text(net.states()[-1])])
     assert len(tables["Basins"]) == len(slow.attractors(net))
     assert ("Recall against noise" in tables) == net.is_stable(net.states()[-1])
+
+
+def test_the_reason_for_leaving_out_is_not_english_in_another_language():
+    text = left_out(LimitError("Too many rows.")).text
+    assert "Too many rows." in as_text(text)
+    assert "Too many rows." not in as_text(text, Style(locale=Locale("cs")))

@@ -21,14 +21,20 @@ NET = hopmap.Hopfield(
     clamp="1*0*",
 )
 WARM, START, GOAL = {"temperature": 2}, {"state": 0}, {"to": -1}
+
+
+def each(names, arguments):
+    return dict.fromkeys(names, arguments)
+
+
 QUESTIONS = {
-    **dict.fromkeys(["energies", "levels", "arrows", "ground_states", "attractors"], {}),
-    **dict.fromkeys(["stable_states", "stable_count", "spurious", "absorption"], {}),
-    **dict.fromkeys(["energy", "stable", "step", "trajectory", "run_energies"], START),
-    **dict.fromkeys(["recall", "expected_steps"], START),
-    **dict.fromkeys(["field", "energy_change"], {**START, "unit": -1}),
-    **dict.fromkeys(["basin", "recall_curve", "radius"], GOAL),
-    **dict.fromkeys(["partition", "log_partition", "stationary", "mean_energy", "entropy"], WARM),
+    **each(["energies", "levels", "arrows", "ground_states", "attractors"], {}),
+    **each(["stable_states", "stable_count", "spurious", "absorption"], {}),
+    **each(["energy", "stable", "step", "trajectory", "run_energies"], START),
+    **each(["recall", "expected_steps"], START),
+    **each(["field", "energy_change"], {**START, "unit": -1}),
+    **each(["basin", "recall_curve", "radius"], GOAL),
+    **each(["partition", "log_partition", "stationary", "mean_energy", "entropy"], WARM),
     "barrier": START | GOAL,
     "firing": {**START, "unit": -1, **WARM},
     "transition": START | WARM,
@@ -169,3 +175,15 @@ def test_variants_keep_their_clamps(tmp_path):
     assert len({variant.network.conventions.clamp for variant in variants}) > 1
     for variant in variants:
         assert [result.verdict.is_right for result in hopmap.check(variant)] == [True, True]
+
+
+def test_a_report_anneals_under_each_questions_clamp(tmp_path):
+    path = tmp_path / "held.toml"
+    path.write_text(
+        'question = [{ask = "annealing", schedule = "1:2", state = "0110", clamp = "01**"}]\n'
+        '[network]\nunits = "binary"\nweights = "0 2 -1 1; 2 0 1 -2; -1 1 0 3; 1 -2 3 0"\n',
+        encoding="utf-8",
+    )
+    section = hopmap.analyze(hopmap.load(path)).render("text").partition("Annealing")[2]
+    states = re.findall(r"(?<![\d.])[01]{4}\b", section)
+    assert states and all(state.startswith("01") for state in states)

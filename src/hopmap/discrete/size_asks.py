@@ -57,7 +57,7 @@ def _working(network: Any, count: int) -> Iterator[Block]:
     sides: list[object] = [math("{pairs} + N", pairs=formula) if size.has_loops else formula]
     if size.layers[1:]:
         sides = [math("{m}·{n}", m=size.layers[0], n=size.layers[1])]
-    rows = [
+    rows: list[list[object]] = [
         [say("units"), chain(math("N"), units)],
         [say("all connections"), chain(*sides, answer(count))],
     ]

@@ -113,7 +113,7 @@ class _Flips(Digraph):
 
 def _flip_graph(flips: IntArray, ties: IntArray | None) -> Digraph:
     """Return the graph of single flips. A certain flip weighs twice as much as a tied one."""
-    degrees = np.bitwise_count(flips).astype(np.int64)
+    degrees = np.bitwise_count(flips).astype(np.intp)
     _afford_transitions(int(degrees.sum()))
     targets, weights = [], []
     for first in range(0, len(flips), _BATCH_STATES):

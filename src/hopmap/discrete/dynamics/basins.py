@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
@@ -22,9 +21,6 @@ from hopmap.limits import LISTED
 
 Attractor = State | frozenset[State]
 """A single state, or the states of a cycle."""
-
-_BATCH = 2048
-"""States that are named at a time, so that the plain strings on the way reuse their memory."""
 
 
 def members(attractor: Attractor) -> frozenset[State]:
@@ -91,9 +87,7 @@ class Basins:
         return {state: self.shares(state) for state in states}
 
     def _states(self, codes: IntArray) -> list[State]:
-        units, size = self.network.units, self.network.size
-        batches = np.array_split(codes, 1 + len(codes) // _BATCH)
-        return [*chain.from_iterable(units.states(decode(x, size, 0).view(bool)) for x in batches)]
+        return self.network.units.states(decode(codes, self.network.size, 0).view(bool))
 
 
 class Runs:

@@ -69,8 +69,8 @@ class Levels(TableOf):
 
         counts: dict[Any, Written] = {}
         for written, count in answer.items():
-            # A level that is given twice has no one count.
-            counts[key] = Written(Fraction(0)) if (key := level(written)) in counts else count
+            key = level(written)  # One that is given twice has no one count.
+            counts[key] = Written(Fraction(0)) if key in counts else count
         result = super().compare(counts, truth, context)
         is_exact = all(written.value in counts for written in answer)
         return ROUNDED if result.is_right and not is_exact else result
