@@ -3,7 +3,7 @@
 A blank has the shape of the answer, and gives nothing away: a table lists every state.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, runtime_checkable
 
@@ -97,7 +97,8 @@ def blank_of(truth: Evaluation) -> Blank:
     if truth.question.is_essay:
         lines = truth.arguments.get("lines", _LINES_OF_AN_ESSAY)
         return line(kind, truth.question.answer or "", lines)
-    return (None if is_open else _shaped(kind, value, truth.context)) or line(kind, value)
+    lines = 2 if isinstance(kind, SetOf | TableOf | ListOf | MatrixKind) or is_open else 1
+    return (None if is_open else _shaped(kind, value, truth.context)) or line(kind, value, lines)
 
 
 def line(kind: Kind, value: object, lines: int = 1) -> Blank:
@@ -135,6 +136,8 @@ def _shaped(kind: Kind, value: Any, context: Context) -> Blank | None:
             return _ticks(states, value)
         case TableOf(Count(), _, item) if 0 < len(value) <= MOST_BOXES_ACROSS:
             return table(kind, list(value), value, item)
+        case TableOf(StateKind(), _, item) if _is_complete(value) and not is_formula:
+            return table(kind, list(value), value, item)
         case TableOf(key, _, item) if key is STATE and not is_formula:
             states = _every_state(context)
             return (
@@ -147,6 +150,12 @@ def _every_state(context: Context) -> list[State]:
     network = context.network
     is_small = getattr(network, "size", MOST_UNITS_TABULATED + 1) <= MOST_UNITS_TABULATED
     return list(network.every_state()) if is_small and hasattr(network, "every_state") else []
+
+
+def _is_complete(values: Mapping[State, object]) -> bool:
+    """Return whether a small table has every state of some units, such as those of one layer."""
+    units = len(next(iter(values), ""))
+    return units <= MOST_UNITS_TABULATED and len(values) == 2**units
 
 
 def _always_rests(network: Any) -> bool:

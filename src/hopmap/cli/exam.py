@@ -8,6 +8,8 @@ import click
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, tell
 from hopmap.cli.sheet import template_option
+from hopmap.course.papers.moodle import moodle_notices
+from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.typesetting import FORMATS
 from hopmap.course.variants.exams import make_exam, require_no_exam
 from hopmap.errors import located
@@ -32,7 +34,7 @@ from hopmap.text.style import counted
 @click.option(
     "--resample/--no-resample",
     default=None,
-    help="Vary the weights' values, or never; by default, if that varies more answers.",
+    help="Draw new weights and patterns, or never; by default, if that varies more answers.",
 )
 @click.option(
     "--format",
@@ -60,7 +62,7 @@ def command(
     encoding: str | None,
     **conventions: Any,
 ) -> None:
-    """Make equally hard variants of FILE, with sheets, solutions and an answer template.
+    """Make equally hard variants of FILE, with sheets, solutions, a key and an answer template.
 
     \b
       hopmap exam net.toml --variants 30 --seed 7 -o exam
@@ -71,4 +73,7 @@ def command(
         exam = make_exam(problem, variants, seed, resample=resample)
     exam.save(folder, format, template, force=force)
     show(exam.blocks())
+    if format == "xml":
+        for notice in moodle_notices(make_sheet(next(iter(exam.variants.values())))):
+            tell(notice)
     tell(f"Wrote {counted(variants, 'variant')} in {folder}")

@@ -7,6 +7,7 @@ import click
 
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show_file, tell
+from hopmap.course.papers.moodle import moodle_notices
 from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.typesetting import MARKUPS, built_in_template, read_format
 from hopmap.errors import located
@@ -69,7 +70,5 @@ def command(
     for notice in sheet.notices:
         tell(notice)
     if "xml" in formats.values():
-        from hopmap.course.papers.moodle import moodle_notices
-
         for notice in moodle_notices(sheet):
             tell(notice)

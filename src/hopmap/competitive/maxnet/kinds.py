@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box
+from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, single, table
 from hopmap.asks.compounds import ListOf, TableOf, compare_entries
 from hopmap.asks.kinds import CORRECT, WRONG, Comparison, Context, Kind
 from hopmap.asks.scalars import COUNT, NUMBER, Number
@@ -32,7 +32,7 @@ _STEPS = say_as("answer words", "step|steps|after")
 _ANY = say_as("answer words", "any|all")
 _WORD = re.compile(r"[^\W\d_]+")
 _RANGE = re.compile(r"(?:0<)?ε[<≤](.+)|\(0[,;](.+)[)\]]")
-_LONGEST_EXACT, _SPARE_ROWS = 400, 4
+_LONGEST_EXACT, _SPARE_ROWS, _MOST_CHOICES = 400, 4, 7
 _TRIAL_STEPS = range(9)
 _TYPED = str.maketrans({"·": "*", "ᵏ": "^k"})
 
@@ -157,6 +157,12 @@ class WinnerKind(Kind):
     def plain(self, value: int | Tie, style: Style) -> str:
         return str(value)
 
+    def blank(self, value: int | Tie, context: Context) -> Blank | None:
+        count = len(context.arguments.get("start", ())) or context.network.competitors
+        units = [(str(unit), unit) for unit in range(1, count + 1)]
+        choices = [*units, ("tie", say("a tie"))]
+        return single("choice", self, value, choices) if count < _MOST_CHOICES else None
+
 
 WINNER = WinnerKind()
 
@@ -195,6 +201,13 @@ class Regions(TableOf):
     def blocks(self, value: Mapping[Winner | Tie, int], style: Style) -> list[Block]:
         rows = [[self.key.formula(key), count] for key, count in value.items()]
         return [Table([say("winner"), say("inputs")], rows)]
+
+    def blank(self, value: Mapping[Winner | Tie, int], context: Context) -> Blank | None:
+        """Return a box for each unit, and one for all ties together."""
+        keys: list[int | Tie] = [*range(1, context.network.competitors + 1), Tie()]
+        tied = sum(count for key, count in value.items() if isinstance(key, Tie))
+        counts = {**{k: n for k, n in value.items() if isinstance(k, int)}, Tie(): tied}
+        return table(self, keys, counts, self.item) if len(keys) <= MOST_BOXES_ACROSS else None
 
 
 class GrowthKind(Kind):

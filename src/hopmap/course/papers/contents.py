@@ -87,7 +87,8 @@ class Item:
     @property
     def is_narrow(self) -> bool:
         """Whether it can stand beside another question."""
-        is_short = sum(len(plain(text)) for text in texts_of(self.text)) <= _LONGEST_BESIDE
+        texts = [*map(plain, texts_of(self.text)), self.terms, self.conventions, self.hint]
+        is_short = sum(map(len, texts)) <= _LONGEST_BESIDE
         is_plain = not self.figures and all(isinstance(x, Paragraph) for x in self.text)
         return is_short and is_plain and all(each.is_narrow for each in self.boxes)
 
