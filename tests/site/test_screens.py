@@ -194,14 +194,13 @@ def test_a_phone_needs_no_sideways_scrolling_and_no_small_targets(visit, name):
 def test_a_long_job_is_cancelled_and_the_site_goes_on_offline(check, visit):
     page = check.page
     page.evaluate("navigator.serviceWorker.ready")
-    weights = hopmap.example("letters-tlx").network.weights
-    check.locator("textarea").fill(
-        "\n".join(" ".join(map(str, row[:18])) for row in [*weights][:18])
-    )
-    check.locator("#ask").select_option("absorption")
+    check.locator("#ask").select_option("partition")
+    expect(check.locator("[name=temperature]")).to_be_visible()
+    page.context.route("**/sympy.pack", lambda route: None)  # A formula in T now takes for ever.
+    check.locator("[name=temperature]").fill("T")
     page.get_by_role("button", name="Cancel").click()
     expect(check).to_contain_text("cancelled")
-    expect(check.locator("textarea")).not_to_be_empty()
+    expect(check.locator("[name=temperature]")).to_have_value("T")
 
     visit("#practise").evaluate("localStorage.clear()")
     page.context.route("**/*", lambda route: route.abort())
@@ -212,4 +211,4 @@ def test_a_long_job_is_cancelled_and_the_site_goes_on_offline(check, visit):
         fill(fields, "0.6", "0.1", "-0.2")  # Python is still starting.
         expect(fields.locator(".verdict")).to_contain_text("Right")
     finally:
-        page.context.unroute("**/*")
+        page.context.unroute_all(behavior="ignoreErrors")

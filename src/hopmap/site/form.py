@@ -16,7 +16,7 @@ LABELS = {
 }
 """Each convention's label, in the order of the form. A choice continues its label."""
 
-CHOICES = {
+CHOICES: dict[str, dict[str, object]] = {
     "update": {
         "random": say_as("They update", "singly, at random"),
         "sequential": say_as("They update", "singly, in turn"),
@@ -59,17 +59,6 @@ CHOICES = {
         "false": say_as("A negative activation", "stays negative"),
     },
 }
-
-SUBJECTS = {
-    "dynamics": say("Updates and runs"),
-    "minima": say("Energy and minima"),
-    "learning": say("Storing patterns"),
-    "temperature": say("Boltzmann machines"),
-    "design": say("Weights from inequalities"),
-    "objectives": say("From an energy to a network"),
-    "others": say("Questions"),
-}
-"""The groups in the menu of questions, by the folder of their asks."""
 
 ARGUMENT_LABELS = {
     "state": say("State"),

@@ -1,15 +1,13 @@
 """The Check screen. Its form comes as it was typed: see `Form` in check.js."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import count, product
 
-from hopmap.asks.ask import Ask
-from hopmap.asks.catalogue import asks_for, find_ask
+from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import (
     Evaluation,
     Problem,
@@ -33,8 +31,9 @@ from hopmap.networks.build import build, vary
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network
 from hopmap.read.locales import using
+from hopmap.site.ask_menu import ask_menu
 from hopmap.site.calls import served
-from hopmap.site.form import ARGUMENT_LABELS, CHOICES, FORM_WORDS, LABELS, SUBJECTS
+from hopmap.site.form import ARGUMENT_LABELS, CHOICES, FORM_WORDS, LABELS
 from hopmap.site.showing import (
     Json,
     blocks_html,
@@ -46,7 +45,7 @@ from hopmap.site.showing import (
     typed_blank,
 )
 from hopmap.text.document import Paragraph
-from hopmap.text.message import Message, say, together
+from hopmap.text.message import say, together
 from hopmap.text.style import Style
 from hopmap.text.values import as_text
 
@@ -109,19 +108,12 @@ def describe(language: str, form: Json) -> Json:
     """Return how the network is understood, and what may be chosen and asked for it."""
     problem = _problem(form, language)
     network, style = problem.network, problem.network.style(locale=problem.locale)
-    groups = defaultdict(list)
-    for ask in asks_for(network.kind).values():
-        groups[_subject(ask)].append((ask.name, _label(ask, network, style)))
-    subjects = [x for x in SUBJECTS if x in groups]
     own = [(key, f"{x.id}: {x.label}") for key, x in _file_questions(form).items()]
     return {
         "conventions": list(_conventions(network, style)),
         "asks": [
             *([(as_text(FORM_WORDS["file"], style), own)] if own else []),
-            *(
-                (as_text(SUBJECTS[x], style), sorted(groups[x], key=lambda pair: pair[1]))
-                for x in subjects
-            ),
+            *ask_menu(network, style),
         ],
         "given": blocks_html([*network.blocks(style), *map(Paragraph, network.notices)], style),
     }
@@ -150,37 +142,6 @@ def _is_possible(network: Network, key: str, value: str) -> bool:
     except InputError:
         return False
     return True
-
-
-def _subject(ask: Ask) -> str:
-    folder = ask.function.__module__.split(".")[-2]
-    return folder if folder in SUBJECTS else "others"
-
-
-def _label(ask: Ask, network: Network, style: Style) -> str:
-    """Return the ask's question with dots for its arguments, or else its name."""
-    names = [argument.name for argument in ask.arguments]
-    needed = [each.name for each in ask.arguments if ask.is_required(each)]
-    for tried in (needed, *([*needed, name] for name in names)):
-        with suppress(HopmapError):
-            arguments = ask.read_arguments({x: _sample(x, network) for x in tried}, network)
-            wording = ask.phrased(ask.wording, network, arguments)
-            if isinstance(wording, Message):
-                wording = wording.filled(**dict.fromkeys(names, "…"))
-            if wording:
-                return as_text(wording, style)
-    return ask.name.replace("_", " ")
-
-
-def _sample(name: str, network: Network) -> object:
-    """Return a value for an argument, so that its ask can be worded."""
-    if network.kind == "bam":
-        rows, columns = getattr(network, "weights").shape  # noqa: B009
-        return {"x": [1] * rows, "y": [1] * columns, "to": [1] * (rows + columns)}.get(name, 1)
-    ones = [1] * getattr(network, "size", 2)
-    return {"state": ones, "to": ones, "start": ones, "patterns": [ones], "schedule": [1]}.get(
-        name, 1
-    )
 
 
 @served
@@ -288,17 +249,19 @@ def picture(language: str, form: Json) -> Json:
     """Return the map and the table of states, as far as the network is small enough for them."""
     problem = _problem(form, language)
     network, style = problem.network, problem.network.style(locale=problem.locale)
-    size, figure, blocks = getattr(network, "size", 0), "", []
-    if not network.symbols and 0 < size <= _MOST_UNITS_DRAWN:
-        with suppress(HopmapError):  # This kind of network has no map.
-            drawn = draw(replace(problem, questions=(), title=""), "map", footer=False)
-            figure = figures_html([drawn])
-    if isinstance(network, Hopfield) and not network.symbols and size <= _MOST_UNITS_TABULATED:
-        blocks.append(state_table(network, style))
+    size, figures, tables = getattr(network, "size", 0), [], []
+    with suppress(HopmapError):  # Not every network has a map, or a table.
+        if 0 < size <= _MOST_UNITS_DRAWN:
+            figures.append(
+                draw(Problem(network=network, locale=problem.locale), "map", footer=False)
+            )
+    with suppress(HopmapError):
+        if isinstance(network, Hopfield) and not network.symbols and size <= _MOST_UNITS_TABULATED:
+            tables.append(state_table(network, style))
     keys = [key for key in ("tie", "update", "energy_form") if key in network.convention_keys]
     return {
-        "figure": figure,
-        "table": blocks_html(blocks, style),
+        "figure": figures_html(figures),
+        "table": blocks_html(tables, style),
         "rules": text_html(together(*network.rules(*keys)), style),
     }
 
