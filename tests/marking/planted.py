@@ -24,6 +24,14 @@ NETWORKS = {
     "chain": {"units": "bipolar", "weights": "0 1 0; 0 0 1; 0 0 1", **STATED},
     "unknown": {"units": "binary", "size": 2},
     "bam": {"kind": "bam", "units": "bipolar", "pairs": "+-+ +-; ++- ++", "tie": "keep"},
+    "rbm": {
+        "kind": "rbm",
+        "units": "binary",
+        "weights": [[1], [2]],
+        "hidden_biases": [-2],
+        "sampling": "round",
+        "hidden_terms": "mean",
+    },
     "hamming": {"kind": "hamming", "units": "bipolar", "patterns": "++++ +--+", "epsilon": "0.2"},
     "maxnet": {"kind": "maxnet", "epsilon": "0.2", "inputs": "0.2 0.4 0.6 0.8"},
     "smooth": {"kind": "continuous", "weights": "0 1; 1 0", "gain": 2},
@@ -32,6 +40,7 @@ TIE_UNSTATED = {key: value for key, value in NETWORKS["tenths"].items() if key !
 WARM = {"state": "011", "to": "010", "temperature": "0.25"}
 ROW = {"state": "011", "temperature": "0.25"}
 SEQUENTIAL, SYNCHRONOUS = {"update": "sequential"}, {"update": "synchronous"}
+CD = {"data": ["10"], "k": 1}  # The step is σ(-1) - σ(1) and -σ(1).
 
 PLANTED = [
     ("tie-rule", "tenths", "step", {"state": "011", "unit": 1}, "111"),  # h1 = 0
@@ -93,6 +102,12 @@ PLANTED = [
     ("exponent-sign unit-choice", "tenths", "transition", WARM, "0.31"),
     ("energy-no-half threshold-sign", "tenths", "energy", {"state": "011"}, "-1.5"),
     ("energy-no-half energy-sign", "one", "energy", {"state": "+-+"}, "6"),
+    ("sampling", "rbm", "learning_step", CD | {"sampling": "expected"}, "-0.462; -0.731"),
+    ("hidden-terms", "rbm", "learning_step", CD, "-1; -1"),
+    ("phases-swapped", "rbm", "learning_step", CD, "0.462; 0.731"),
+    ("rate-ignored", "rbm", "learning_step", CD | {"rate": "0.1"}, "-0.462; -0.731"),
+    ("sum-not-mean", "rbm", "learning_step", CD | {"data": ["10", "10"]}, "-0.924; -1.462"),
+    ("log-base", "rbm", "log_partition", {}, "3.039"),
     ("diagonal scale", "one", "weights", {}, "1/3 -1/3 1/3; -1/3 1/3 -1/3; 1/3 -1/3 1/3"),
     ("unit-coding threshold-sign", "tenths", "field", {"state": "011"}, "-0.2 0.8 0.8"),
 ]

@@ -224,13 +224,10 @@ class Evaluation:
     def convention_keys(self) -> list[str]:
         """The conventions that can affect this value."""
         idle = {"update"} if "unit" in self.arguments else set()
-        is_drawn = self.arguments.keys() & {"seed", "numbers"}
-        if is_drawn or "k" not in self.arguments:
+        if "k" not in self.arguments:
+            idle |= {"sampling", "hidden_terms"}
+        elif self.arguments.keys() & {"seed", "numbers"}:
             idle.add("sampling")
-        if "k" not in self.arguments or (
-            not is_drawn and self.network.conventions.sampling != "round"
-        ):
-            idle.add("hidden_terms")
         is_both = self.is_warm and 0 in self.temperatures
         if "schedule" not in self.arguments and not is_both:
             idle.add("tie" if self.is_warm else "firing")

@@ -76,6 +76,12 @@ def test_what_is_printed_or_filled_in_reads_back(keys):
     assert len(blank.rows) == 3
 
 
+def test_a_clamp_holds_in_every_row():
+    truth = asked(clamp="0**")
+    assert truth.value[0] == {"010": Fraction(1, 2), "011": Fraction(1, 2)}
+    assert blank_of(truth).columns[1:] == ["000", "001", "010", "011"]
+
+
 def test_a_row_that_is_left_out_costs_its_entries():
     assert judge(asked(), f"T = 0.25: {MILD}; T = 1: {HOT}").share == Fraction(8, 10)
 
@@ -104,10 +110,8 @@ def test_a_mistake_is_named_in_the_rows_that_have_it(cause, answer):
 
 
 def test_a_mistake_costs_its_first_entry_and_less_in_the_others():
-    answer = rows(COLD, MILD.replace(" 011: 0.665,", ""), HOT.replace(" 011: 0.557,", ""))
-    (result,) = marks((asked(), answer))
-    assert result.share == Fraction(8, 10)
-    assert "stay-omitted" in result.causes
+    (result,) = marks((asked(), rows(mild=HOT)))
+    assert (result.share, result.repeated) == (Fraction(6, 10), Fraction(3, 10))
 
 
 def test_an_own_firing_probability_is_carried_into_its_row():

@@ -138,7 +138,7 @@ class Contrast:
     def part(self, table: Numbers, of: str) -> Any:
         """Return the entries of a table of means that belong to some parameters, in their shape."""
         if self.network.size <= MOST_UNITS_SIMPLIFIED:
-            table = np.frompyfunc(simplest, 1, 1)(table)
+            table = np.asarray(np.frompyfunc(simplest, 1, 1)(table))
         if of != "weights":
             return (table[:-1, -1] if of == "visible_biases" else table[-1, :-1]).tolist()
         block = table[:-1, :-1]

@@ -116,7 +116,7 @@ class RowsByTemperature(TableOf):
             boxes = [[None, Box("number", PROBABILITY, chance)] for chance in value.values()]
             lines = [Blank([row], "".join, [math("T"), say("probability")]) for row in boxes]
         elif network.size <= MOST_UNITS_TABULATED and context.arguments["state"].is_complete:
-            states = network.units.every_state(network.size)
+            states = network.every_state()
             lines = [table(self.row, states, row, PROBABILITY) for row in value.values()]
         else:
             return None

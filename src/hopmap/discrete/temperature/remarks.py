@@ -261,6 +261,13 @@ def use_of_numbers(network: Hopfield, seed: int | None = None, **_: object) -> T
         "sequential": say("Each unit in turn takes one number $r$."),
         "synchronous": say("In each step every unit, from the first on, takes one number $r$."),
     }
+    whole = getattr(network, "clamped", network)
+    if whole.held:
+        takes["random"] = say(
+            "Each update takes two numbers: $u$ picks the free unit in place $⌊{size}·u⌋ + 1$, and "
+            "then comes $r$.",
+            size=len(whole.free),
+        )
     if network.conventions.firing == "metropolis":
         rule = say("The unit flips if $r$ is below its probability to flip.")
     else:
