@@ -53,15 +53,22 @@ SENTENCES: dict[str, dict[object, Text]] = {
         False: say("A field of 0 will do where it gives the unit the value that is wanted."),
     },
     "sampling": {
-        "expected": say("Take the exact mean over all chains."),
-        "round": say("In a chain, a unit is on if its probability to be on is at least $1/2$."),
+        "expected": say(
+            "Without random numbers, contrastive divergence takes the exact mean over all chains."
+        ),
+        "round": say(
+            "Without random numbers, contrastive divergence turns a unit on if its probability is "
+            "at least $0.5$."
+        ),
     },
     "hidden_terms": {
-        "mean": say(r"In both means, $\h$ stands for its expected value given $v$."),
-        "sample": say(r"In both means, $\h$ is the state of the hidden layer in the chain."),
+        "mean": say(
+            r"The means of contrastive divergence use the expected value of $\h$ given $v$."
+        ),
+        "sample": say(r"The means of contrastive divergence use the state of $\h$ in the chain."),
         "sample-mean": say(
-            r"In $⟨x⟩^+$, $\h$ is its state in the chain, and in $⟨x⟩^-$ its expected value "
-            "given $v$."
+            r"Contrastive divergence uses the state of $\h$ in $⟨x⟩^+$, and its expected value "
+            "given $v$ in $⟨x⟩^-$."
         ),
     },
     "clip": {

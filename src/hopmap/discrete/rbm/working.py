@@ -37,10 +37,10 @@ from hopmap.text.values import Text
 PARTITION_TERMS = say(r"Here $Z = Σ_(v,\h) e^(-E/T)$, over all states of both layers.")
 MOST_UNITS_TABULATED = 5
 
-_PARAMETERS = {
-    "weights": (math("Δw"), math(r"v_i \h_j")),
-    "visible_biases": (math("Δa_i"), math("v_i")),
-    "hidden_biases": (math("Δb_j"), math(r"\h_j")),
+_MEANS = {
+    "weights": math(r"v_i \h_j"),
+    "visible_biases": math("v_i"),
+    "hidden_biases": math(r"\h_j"),
 }
 _INDEPENDENT = say("Given one layer, the units of the other are independent.")
 
@@ -287,9 +287,9 @@ def step_terms(
     **_: object,
 ) -> Text:
     if k is None:
-        return learning_working.exact_step_terms(*_PARAMETERS[of])
+        return learning_working.exact_step_terms(learning_working.CHANGES[of], _MEANS[of])
     sentences = [
-        learning_working.step_rule(*_PARAMETERS[of]),
+        learning_working.step_rule(learning_working.CHANGES[of], _MEANS[of]),
         say(
             r"In contrastive divergence a chain $v^0, \h^0, v^1, …$ starts from each state of "
             r"the data. A mean $⟨x⟩^+$ is taken at $v^0, \h^0$, and $⟨x⟩^-$ at $v^{k}, \h^{k}$.",
@@ -325,7 +325,7 @@ def learning_step(
         )
         name = math(letter, i=indices(*(index + 1 for index in place)))
         rows.append([name, *map(carried, means), answer(change)])
-    yield learning_working.phase_table(_PARAMETERS[of][1], rows, len(places))
+    yield learning_working.phase_table(_MEANS[of], rows, len(places))
 
 
 def _chances_row(contrast: Contrast, side: Side, state: State) -> list[object]:

@@ -26,6 +26,12 @@ DIVERGENCE_TERMS = say(
     "The divergence is $D = Σ_v P(v)·ln(P(v)/Q(v))$, where $P$ is the distribution of the data "
     "and $Q$ the long run of the visible units."
 )
+CHANGES = {
+    "weights": math("Δw_(ij)"),
+    "biases": math("Δb_i"),
+    "visible_biases": math("Δa_i"),
+    "hidden_biases": math("Δb_j"),
+}
 _PHASES = say(
     "A mean $⟨x⟩^+$ has the visible units clamped to the data, and $⟨x⟩^-$ has all units free."
 )
@@ -52,23 +58,24 @@ def step_question(
     rate: Fraction = ONE,
     temperature: Fraction = ONE,
     of: str = "weights",
+    k: int | None = None,
     **_: object,
 ) -> Text:
-    question = {
-        "weights": say("By how much does one step of learning change each weight?"),
-        "biases": say("By how much does one step of learning change each bias?"),
-        "visible_biases": say("By how much does one step of learning change each visible bias?"),
-        "hidden_biases": say("By how much does one step of learning change each hidden bias?"),
-    }[of]
-    setting = say("Let $T = {t}$, and the rate $η = {rate}$.")
+    if k is None:
+        question = say("Compute each {change} of one exact step of learning.")
+    else:
+        question = say("Compute each {change} of contrastive divergence with $k = {k}$.", k=k)
+    setting = say("Let $T = {t}$ and $η = {rate}$.")
     return together(
-        the_data(data), setting.filled(t=decimal(temperature), rate=decimal(rate)), question
+        the_data(data),
+        setting.filled(t=decimal(temperature), rate=decimal(rate)),
+        question.filled(change=CHANGES[of]),
     )
 
 
 def step_rule(change: Text, mean: Text) -> Text:
     formula = math("{change} = η(⟨{x}⟩^+ - ⟨{x}⟩^-)", change=change, x=mean)
-    return say("The step is {formula}.", formula=formula)
+    return say("With the rate $η$, the step is {formula}.", formula=formula)
 
 
 def exact_step_terms(change: Text, mean: Text) -> Text:
@@ -77,9 +84,9 @@ def exact_step_terms(change: Text, mean: Text) -> Text:
 
 def step_terms(network: Hopfield, of: str = "weights", **_: object) -> Text:
     if of == "weights":
-        return exact_step_terms(math("Δw_(ij)"), math("s_i s_j"))
+        return exact_step_terms(CHANGES[of], math("s_i s_j"))
     opposite = say("A threshold changes by $Δθ_i = -Δb_i$.") if any(network.thresholds) else None
-    return together(exact_step_terms(math("Δb_i"), math("s_i")), opposite)
+    return together(exact_step_terms(CHANGES[of], math("s_i")), opposite)
 
 
 def step_remark(network: Hopfield, temperature: Fraction = ONE, **others: Any) -> Text:

@@ -200,11 +200,13 @@ class StepWorking:
             for after, unit in moves.items()
         ]
         for step in steps:
-            name = "{x}_i" if len(steps) == 1 else "{x}_i(T = {t})"
+            name = "{x}_i" if len(steps) == 1 else "{x}_i({t})"
             columns += (math(name, x=math(x), t=decimal(step.temperature)) for x in "pq")
             for row, (after, unit) in zip(rows, moves.items(), strict=True):
                 row += [step._on(state, unit), carried(step._chance(state, unit, after[unit]))]
-        return Table(columns, rows, title=self._title() if len(steps) == 1 else "")
+        if len(steps) > 1:
+            return Table(columns, rows, caption=say("The number in brackets is $T$."))
+        return Table(columns, rows, title=self._title())
 
     def _title(self) -> Text:
         return say(
