@@ -21,6 +21,11 @@ def variants(size, seed):
     return (lambda: hopmap.exam("net.toml", size, seed).save(f"exam-{seed}"),)
 
 
+def whole_exam(size, seed):
+    """Of four problems, with every sheet, its solutions, all.pdf and the key."""
+    return (lambda: hopmap.exam(hopmap.example("whole-exam"), size, seed).save(f"whole-{seed}"),)
+
+
 def students(size, seed):
     """With 20 answers each, 30% of them wrong. Marks and feedback are written."""
     answers = write_class(Path(), size, min(size, VARIANTS), seed)
@@ -59,4 +64,7 @@ GROWTH = [
     *tenfold(weights_in_a_file, 25_000),
     *tenfold(stages_of_a_schedule, 500),
 ]
-JOBS = [Job("exam", call, [Case(variants, VARIANTS, [1], seconds=20)]), Job("growth", call, GROWTH)]
+JOBS = [
+    Job("exam", call, [Case(each, VARIANTS, [1], seconds=20) for each in (variants, whole_exam)]),
+    Job("growth", call, GROWTH),
+]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from pkgutil import resolve_name
 from typing import Any, Literal, TypeAlias
 
-from hopmap.asks.question import Problem
+from hopmap.asks.question import Problem, ProblemSet
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.continuous.network import Continuous
@@ -31,7 +31,7 @@ _LARGEST_TREE = 20
 
 
 def draw(
-    source: Network | Problem,
+    source: Network | Problem | ProblemSet,
     view: str | None = None,
     *,
     temperature: _Number | Sequence[_Number] | None = None,
@@ -142,7 +142,7 @@ def draw(
     given = {key: raw for key, raw in options.items() if raw is not None and raw is not False}
     stated = {key: raw for key, raw in conventions.items() if key in KEYS and raw is not None}
     given = {key: raw for key, raw in given.items() if key not in stated}
-    problem = source if isinstance(source, Problem) else Problem(network=source)
+    problem = Problem(network=source) if isinstance(source, Network) else source
     network = _named(vary(problem.network, stated), names)
     # A convention given here overrules that of a question which a chart borrows from.
     questions = (replace(q, conventions={**q.conventions, **stated}) for q in problem.questions)

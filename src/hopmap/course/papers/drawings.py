@@ -17,7 +17,6 @@ from hopmap.networks.network import Network
 from hopmap.text.languages import Locale
 
 _LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
-_MOST_MAPS = {"map": 2, "cube": 1}
 
 
 class Drawings:
@@ -59,18 +58,12 @@ class Drawings:
             return []
         return [figure]
 
-    def maps(self, truths: Sequence[Evaluation], view: str) -> list[Figure]:
-        """Return the transitions at the first temperatures and conventions that questions have."""
-        wanted = {}
+    def closing_map(self, truths: Sequence[Evaluation], view: str) -> list[Figure]:
+        """Return the transitions that the first question on the dynamics is about, if any is."""
         for truth in truths:
+            temperature = truth.temperatures[0]
             is_dynamic = {"tie", "firing"} & set(truth.convention_keys)
             rests_on_weights = Trait.WITHOUT_WEIGHTS not in truth.ask.traits
-            conventions = replace(truth.network.conventions, stated=frozenset())
-            for temperature in truth.temperatures:
-                if is_dynamic and rests_on_weights and isinstance(temperature, Fraction):
-                    wanted[temperature, conventions] = truth.network, temperature
-        return [
-            figure
-            for network, temperature in list(wanted.values())[: _MOST_MAPS[view]]
-            for figure in self.if_small(network, view, temperature=temperature)
-        ]
+            if is_dynamic and rests_on_weights and isinstance(temperature, Fraction):
+                return self.if_small(truth.network, view, temperature=temperature)
+        return []

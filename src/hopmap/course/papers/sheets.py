@@ -143,7 +143,7 @@ def make_section(
         if not (problem.id or any(views)):
             is_asked = not stated.shows_weights and stated.network.recipe
             wiring = drawings.if_small(network, "network") if is_asked else []
-            section = replace(section, figures=[*wiring, *drawings.maps(truths, view)])
+            section = replace(section, figures=[*wiring, *drawings.closing_map(truths, view)])
     told = [*notices(computed, stated, for_students=not solutions), *drawings.notices]
     return section if solutions else section.unsolved(), told
 

@@ -49,7 +49,7 @@ class Markup:
     suffix: str
     text: Callable[[Node], str]
     blocks: Callable[[Sequence[Block]], str]
-    figure: Callable[[Figure], str]
+    figure: Callable[[Any], str]
     boxes: Callable[[Boxes], str]
 
     def written(self, value: object) -> str:
@@ -77,18 +77,9 @@ def _typst_figure(figure: Figure) -> str:
     return f"bytes({typst_string(svg)})"
 
 
-def _tikz(figure: Figure) -> str:
-    if not isinstance(figure, Diagram):
-        raise InputError(
-            "a question's figure is a chart, which LaTeX cannot draw. Save the sheet as .pdf, or "
-            "include a file from 'hopmap draw' yourself."
-        )
-    return figure.tikz()
-
-
 MARKUPS = {
     "pdf": Markup("typ", printers.typst, typst_blocks, _typst_figure, typst_boxes),
-    "tex": Markup("tex", printers.latex, latex_blocks, _tikz, latex_boxes),
+    "tex": Markup("tex", printers.latex, latex_blocks, lambda figure: figure.tikz(), latex_boxes),
     "md": Markup("md", printers.markdown, markdown_blocks, _address, markdown_boxes),
     "html": Markup("html", printers.html, html_blocks, _address, html_boxes),
 }
@@ -121,6 +112,12 @@ def typeset(sheet: Paper, format: str, template: Path | None = None) -> Callable
         if template:
             raise InputError("Moodle XML has no template. Leave the template out.")
         return partial(bytes, moodle_xml(sheet))
+    for item in sheet.questions:
+        if format == "tex" and not all(isinstance(each, Diagram) for each in item.figures):
+            raise InputError(
+                f"question {item.id}: its figure is a chart, which LaTeX cannot draw. Save the "
+                "sheet as .pdf, or include a file from 'hopmap draw' yourself."
+            )
     template = template or _built_in_path(format)
     with located(template):
         if (suffix := f".{MARKUPS[format].suffix}") not in map(str.lower, template.suffixes):
