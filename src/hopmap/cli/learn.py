@@ -60,7 +60,7 @@ _FOREIGN = (
     "--unlearn", "steps", is_flag=False, flag_value="", metavar="[N]", help="Unlearn, in N steps."
 )
 @click.option(
-    "--rate", "--epsilon", help="The rate of unlearning or of the rule boltzmann; 0.1 by default."
+    "--rate", "--epsilon", help="The rate ε of unlearning or of boltzmann; 0.1 by default."
 )
 @click.option("--starts", help="The states that unlearning starts from; by default, seeded ones.")
 @click.option("--expected", is_flag=True, help="Unlearn by the exact mean step over all starts.")
