@@ -1,6 +1,9 @@
 """From the export, through a model of Moodle, to the marks."""
 
+import csv
 import html
+import io
+import unicodedata
 from fractions import Fraction
 from pathlib import Path
 
@@ -113,6 +116,31 @@ def test_a_code_survives_new_points_and_conventions_but_not_another_network(run)
     Path("net.toml").write_text((NET + FIELDS + STABLE).replace("0.8", "0.9"))
     with pytest.raises(hopmap.InputError, match=r"row 2: the question .* is from another exam"):
         marks_for(question, question.keys)
+
+
+def test_a_code_is_the_same_in_every_release(run):
+    assert exported(NET + FIELDS + ROW).text.startswith("<p><small>[hopmap 1fa34f8a]")
+
+
+def test_inequalities_alone_are_not_read_without_their_code(run):
+    question = exported(
+        '[network]\nunits = "binary"\nsize = 3\n[[question]]\nask = "inequalities"\n'
+        'patterns = ["101"]\n'
+    )
+    assert "<" not in "".join(question.keys) and marks_for(question, question.keys)[0].points == 1
+    with pytest.raises(hopmap.InputError, match="tick 'question text'"):
+        hopmap.grade("net.toml", download("x.csv", {"a": [(question, question.keys)]}, "en", False))
+
+
+def test_columns_may_be_moved_and_accents_decomposed(run):
+    question = exported(NET + FIELDS + STABLE)
+    text = Path(download("class.csv", {"a": [(question, question.keys)]}, "cs")).read_text(
+        "utf-8-sig"
+    )
+    with Path("class.csv").open("w", newline="", encoding="utf-8") as stream:
+        rows = csv.reader(io.StringIO(unicodedata.normalize("NFD", text)))
+        csv.writer(stream).writerows(row[::-1] for row in rows)
+    assert [mark.points for mark in hopmap.grade("net.toml", "class.csv").marks] == [3, 1]
 
 
 def test_an_empty_box_keeps_its_place(run):

@@ -178,18 +178,18 @@ def _papers(
 
 
 def _asked(row: Sequence[Cell], columns: Columns) -> list[tuple[str, Cell]]:
-    """Return each response with the question's text, which Moodle puts just before it."""
-    worded = (index for index in columns.responses if index - 1 not in columns.responses)
-    return [(row[index - 1].text, row[index]) for index in worded]
+    return [(row[text].text, row[response]) for response, text in columns.wordings.items()]
 
 
 def _has_codes(grid: Grid, header_index: int, columns: Columns, bank: Bank) -> bool:
     """Refuse a download that needs codes and has none."""
     rows = _rows(grid, header_index, "").values() if columns.responses else ()
-    if any(CODE.search(text.lower()) for row in rows for text, _ in _asked(row, columns)):
+    if any(CODE.search(text) for row in rows for text, _ in _asked(row, columns)):
         return True
     if any(bank.needs_codes([row[index].text for index in columns.responses]) for row in rows):
         raise InputError(TICK_THE_TEXT)
+    if rows and bank.has_variants and columns.variant is None and not columns.wordings:
+        raise InputError(f"{TICK_THE_TEXT} If each had one whole variant, add a 'variant' column.")
     return False
 
 
@@ -224,7 +224,7 @@ def _require_same_questions(
     seen: dict[tuple[int, str], tuple[str, str]] = {}
     for place, row in rows.items():
         variant = "" if columns.variant is None else row[columns.variant].text
-        for index in columns.wordings:
+        for index in columns.wordings.values():
             if text := _SHUFFLED_CHOICES.sub("", row[index].text).strip("- "):
                 first_place, first = seen.setdefault((index, variant), (place, text))
                 if text != first:

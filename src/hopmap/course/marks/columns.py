@@ -35,8 +35,8 @@ class Columns:
         What orders a student's attempts, the most telling first.
     in_order
         The questions that got their column by position alone.
-    wordings, responses
-        Where Moodle says what each student was asked, and what they answered.
+    responses, wordings
+        Where Moodle says what each student answered and, for each of those, what was asked.
     """
 
     system: str
@@ -47,8 +47,8 @@ class Columns:
     answers: Mapping[str, int]
     in_order: Sequence[str]
     unused: Sequence[int]
-    wordings: Sequence[int]
     responses: Sequence[int]
+    wordings: Mapping[int, int]
 
 
 def find_columns(
@@ -93,9 +93,16 @@ def find_columns(
         answers=answers,
         in_order=list(in_order),
         unused=[index for index in free if index not in answers.values()],
-        wordings=list(_labels(header, headings.QUESTION)) if system == "Moodle" else [],
         responses=list(labels) if system == "Moodle" else [],
+        wordings=_wordings(header, labels) if system == "Moodle" else {},
     )
+
+
+def _wordings(header: Sequence[str], responses: Mapping[int, str]) -> dict[int, int]:
+    """Pair ``Response 2`` with ``Question 2``."""
+    asked = _labels(header, headings.QUESTION).items()
+    columns = {label: index for index, label in asked if index not in responses}
+    return {index: columns[label] for index, label in responses.items() if label in columns}
 
 
 def _named(header: Sequence[str], *meanings: Message) -> list[int]:

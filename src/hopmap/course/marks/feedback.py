@@ -130,8 +130,8 @@ class Feedback:
         head += [Paragraph(strong(self._total())), *self._subtotals()]
         body = [entry.html for entry in self.entries]
         if self.conventions:
-            foot = [Heading(styled(say("Conventions"), style)), *map(Paragraph, self.conventions)]
-            body.append(html_blocks(foot, heading="h2"))
+            heading = Heading(styled(say("Conventions"), style))
+            body.append(html_blocks([heading, *map(Paragraph, self.conventions)], heading="h2"))
         top, *end = html_page(self.title or self._student(), head, style).rpartition("</body>")
         return "".join([top, *(f"{each}\n" for each in body), *end])
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import count, islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 from hopmap.asks.blanks import MISSING, Blank, Box
 from hopmap.asks.question import Problem, ProblemSet, Question, evaluate
@@ -32,7 +33,7 @@ def parts_of(response: str) -> list[tuple[int, str]]:
     >>> parts_of("část 1: 0,5; část 2: ; část 3: 01; 11")
     [(1, '0,5'), (2, ''), (3, '01; 11')]
     """
-    before, *pieces = _PART.split(response)
+    before, *pieces = _PART.split(normalize("NFC", response).replace("\u00a0", " "))
     return [] if before else list(zip(map(int, pieces[::2]), pieces[1::2], strict=True))
 
 
@@ -65,25 +66,32 @@ class Bank:
         _, problem, questions = self._posed[code]
         return [form_of(evaluate(problem.network, question)) for question in questions]
 
-    def needs_codes(self, responses: Sequence[str]) -> bool:
-        """Return whether a student's responses hold the boxes of several questions in one.
+    @property
+    def has_variants(self) -> bool:
+        return len(self._variants) > 1
 
-        Other quizzes, such as those from hopmap 0.1.0, have a column for each question.
+    def needs_codes(self, responses: Sequence[str]) -> bool:
+        """Return whether a student's responses have the boxes of this bank, and of no other quiz.
+
+        Others, such as those from hopmap 0.1.0, have a column for each question, with boxes of
+        one sort.
         """
         source = next(iter(self._variants.values()))
-        if len(responses) >= len(source.questions) and isinstance(source, Problem):
-            return False
+        may_be_other = isinstance(source, Problem) and len(responses) >= len(source.questions)
         counts = {len(parts_of(response)) for response in responses} - {0}
-        whole = (code for code, posed in self._posed.items() if not posed.questions[0].is_essay)
-        return bool(counts) and any(
-            sum(len(form.boxes) for form in self._forms(code)) in counts for code in whole
-        )
+        if not counts or (may_be_other and len(source.questions) > 1):
+            return False
+        for code in (code for code, x in self._posed.items() if not x.questions[0].is_essay):
+            holds = [box.holds for form in self._forms(code) for box in form.boxes]
+            if len(holds) in counts and (len(set(holds)) > 1 or not may_be_other):
+                return True
+        return False
 
     def answers(self, wording: str, response: Cell) -> Iterator[tuple[str, str, Cell]]:
         """Yield the id, variant and answer of each question in a response, if it has a code."""
-        if not (found := CODE.search(wording.lower())):
+        if not (found := CODE.search(wording)):
             return
-        if (code := found[0]) not in self._posed:
+        if (code := f"[hopmap {found[1]}]") not in self._posed:
             raise InputError(
                 f"the question {code} is from another exam, or its network or arguments have "
                 "changed since. Give the files that were exported, or delete its columns."

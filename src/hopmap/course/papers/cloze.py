@@ -19,7 +19,7 @@ from hopmap.networks.build import keys_of
 from hopmap.networks.network import Network
 from hopmap.text.message import say_as
 
-CODE = re.compile(r"\[hopmap [0-9a-f]{8}\]")
+CODE = re.compile(r"\[hopmap\s([0-9a-f]{8})\]")
 _MOST_UNITS_LISTED = 5
 _NONE = "none", say_as("empty set", "none")
 _TICK = ("", say_as("answer", "no")), ("x", say_as("answer", "yes"))

@@ -68,7 +68,7 @@ def moodle_xml(paper: Paper) -> bytes:
 def moodle_notices(paper: Paper) -> Iterator[str]:
     """Say what the lecturer has to do after the import."""
     marks = (
-        f"{_label(section, asked)} ({_decimal(sum(t.question.points for _, t in asked), 4)})"
+        f"{_label(section, asked)} ({_decimal(_points(asked), 4)})"
         for section, asked in _groups(paper)
     )
     yield f"In the quiz, draw one question from each category, with these marks: {listed(marks)}."
@@ -92,6 +92,10 @@ def _label(section: Section, asked: Asked) -> Text:
     if (question := asked[0][1].question).is_essay:
         return say("Essay {id}", id=question.id)
     return say("Problem {id}", id=section.id or "1")
+
+
+def _points(asked: Asked) -> Fraction:
+    return sum((truth.question.points for _, truth in asked), Fraction(0))
 
 
 def _is_markable(form: Blank) -> bool:
@@ -158,7 +162,7 @@ def _question(name: str, code: str, paper: Paper, section: Section, asked: Asked
         element.text = b64encode(content).decode()
     _text(question, "generalfeedback", _html(solution, style), format="html")
     if first.question.is_essay:
-        SubElement(question, "defaultgrade").text = _decimal(first.question.points, 7)
+        SubElement(question, "defaultgrade").text = _decimal(_points(asked), 7)
         for tag, value in ("responseformat", "plain"), ("responsefieldlines", "10"):
             SubElement(question, tag).text = value
         model = Paragraph(str(first.question.answer or ""))
