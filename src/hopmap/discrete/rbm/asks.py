@@ -1,6 +1,7 @@
 """Asks of an RBM."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -161,7 +162,7 @@ def free_energy(network: Rbm, v: State, temperature: Temperature = ONE) -> "Real
 
 
 @ask(
-    NUMBER,
+    AVERAGE,
     _TEMPERATURE,
     networks=_RBM,
     gives=Quantity.PARTITION,
@@ -207,11 +208,12 @@ class _VisibleState(StateKind):
         return int(len(network.layer("v")) if context.arguments.get("visible") else network.size)
 
 
-_TABLE = TableOf(_VisibleState())
+_CHANCE = replace(AVERAGE, is_probability=True)
+_TABLE = TableOf(_VisibleState(), item=_CHANCE)
 
 
 def _probabilities(value: object) -> Kind:
-    return _TABLE if isinstance(value, Mapping) else PROBABILITY
+    return _TABLE if isinstance(value, Mapping) else _CHANCE
 
 
 @ask(
@@ -254,7 +256,7 @@ def stationary(
 
 
 @ask(
-    NUMBER,
+    AVERAGE,
     *(_DATA, WARM),
     networks=_RBM,
     conventions=("firing",),

@@ -15,6 +15,7 @@ from hopmap.discrete.learning.recipes import read_step
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import learning_working as working
 from hopmap.discrete.temperature import remarks
+from hopmap.discrete.temperature.asks import AVERAGE
 from hopmap.discrete.temperature.learning import (
     Correlations,
     Data,
@@ -74,7 +75,7 @@ def step_kind(value: Sequence[object]) -> Kind:
 
 
 @ask(
-    NUMBER,
+    AVERAGE,
     DATA,
     WARM,
     conventions=("update", "firing"),
