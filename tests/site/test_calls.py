@@ -8,9 +8,11 @@ import hopmap
 from hopmap.asks.question import evaluate
 from hopmap.course.problems import loads
 from hopmap.errors import HopmapError, InputError
+from hopmap.marking.verdicts import OPEN_CONVENTIONS
 from hopmap.site import runtimes
 from hopmap.site.calls import reply
 from hopmap.site.course import bundled_course
+from hopmap.site.form import CHOICES
 from hopmap.site.publishing import problems_to_publish, published, read_published
 from hopmap.site.showing import typed_blank
 
@@ -37,6 +39,7 @@ FORMS = [
     {"kind": "bam", "units": "bipolar", "pairs": "+-+ -> ++\n--+ -> -+"},
     {"kind": "hamming", "units": "bipolar", "patterns": "+-+-\n++--"},
     {"kind": "maxnet", "inputs": "0.3 0.5 0.9", "epsilon": "0.2"},
+    {"kind": "rbm", "units": "binary", "weights": "1 -1; 2 0; 0 1", "hidden_biases": "1 0"},
     {"file": 'network = { kind = "continuous", weights = "0 1; 1 0", gain = 2 }'},
 ]
 
@@ -82,6 +85,11 @@ def test_every_offered_ask_and_convention_gets_a_value_or_a_message(network):
     assert loads(call("check.file_text", form=form)["value"]).network
 
 
+def test_each_convention_that_a_verdict_may_depend_on_has_its_buttons():
+    for key, values in OPEN_CONVENTIONS.items():
+        assert {*values} < CHOICES[key].keys()
+
+
 def test_answers_notes_sources_and_essays_are_not_published(tmp_path):
     (path := tmp_path / "week.toml").write_text(SECRETS)
     (problem,) = problems_to_publish(path, None)
@@ -122,3 +130,11 @@ def test_a_download_with_another_checksum_is_neither_used_nor_kept(tmp_path, mon
     with pytest.raises(HopmapError, match="wrong checksum"):
         runtimes.VIZ.files()
     assert not list(tmp_path.iterdir())
+
+
+def test_a_problem_that_is_left_out_of_a_new_build_is_taken_down(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("hopmap.site.build.runtime_files", dict)
+    for example in ("three-unit-one-pattern", "bam-two-pairs"):
+        assert run(f"site {example} -o site").exit_code == 0
+    (path,) = (tmp_path / "site" / "problems").glob("*.json")
+    assert 'kind = "bam"' in json.loads(path.read_text("utf-8"))["en"]["text"]

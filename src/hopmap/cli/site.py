@@ -7,10 +7,10 @@ import click
 
 from hopmap.cli import options, sources
 from hopmap.cli.output import tell
-from hopmap.site.build import site_files
+from hopmap.site.build import PROBLEMS, site_files
 from hopmap.site.publishing import problems_to_publish, refuse_exam
 from hopmap.site.server import local_server
-from hopmap.storage import write_files
+from hopmap.storage import is_unchanged, write_files
 
 
 @click.command("site", cls=options.Command)
@@ -41,6 +41,9 @@ def command(
     problems = [problem for path in paths for problem in problems_to_publish(path, encoding)]
     contents = {folder / name: content for name, content in site_files(problems).items()}
     write_files(contents, [path for each in problems for path in each.inputs], force=force)
+    for path in (folder / PROBLEMS).glob("*.json"):
+        if path not in contents and is_unchanged(path):  # It is no longer meant to be public.
+            path.unlink()
     tell(f"Wrote the site in {folder}. Copy that folder to any web server.")
     if serve:
         with local_server(folder, port) as server:

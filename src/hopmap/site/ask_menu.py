@@ -65,4 +65,5 @@ def _samples(network: Any) -> dict[str, object]:
         **dict.fromkeys(("x", "v"), (1,) * rows),
         **dict.fromkeys(("y", "h"), (1,) * columns),
         "schedule": [[1, 1]],
+        **({"to": [ones[:rows], ones[rows:]]} if network.kind == "bam" else {}),
     }

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
+from hopmap import __version__
 from hopmap.asks.question import Problem
 from hopmap.errors import located
 from hopmap.site.course import bundled_course, own_course
@@ -14,6 +15,9 @@ from hopmap.site.screens.practise import pose
 from hopmap.site.words import translated, words
 from hopmap.text.languages import SOURCE_LANGUAGE, languages
 from hopmap.text.web import stylesheet
+
+PROBLEMS = "problems"
+"""The folder of the published problems."""
 
 _WEB = Path(__file__).with_name("web")
 _WEB_SUFFIXES = (".css", ".html", ".js", ".svg")
@@ -44,12 +48,17 @@ def _practice_files(problems: Sequence[Problem]) -> dict[str, bytes]:
             with located(next(iter(exercise.problem.inputs), exercise.title)):
                 posed = {language: pose(language, text) for language in languages()}
             # Named by its content, so that answers on a device outlive other changes to the site.
-            name = f"problems/{sha256(text.encode()).hexdigest()[:16]}.json"
+            name = f"{PROBLEMS}/{sha256(text.encode()).hexdigest()[:16]}.json"
             files[name] = _json(posed)
             exercises.append({"title": translated(exercise.title), "file": name})
         outline.append({"title": translated(topic.title), "exercises": exercises})
     chosen = (each.locale.language for each in problems if each.locale.language != SOURCE_LANGUAGE)
-    site = {"language": next(chosen, None), "words": words(), "topics": outline}
+    site = {
+        "version": __version__,
+        "language": next(chosen, None),
+        "words": words(),
+        "topics": outline,
+    }
     return files | {"site.json": _json(site)}
 
 

@@ -13,6 +13,9 @@ LABELS = {
     "firing": say("At a temperature"),
     "score": say("A pattern's score"),
     "clip": say("A negative activation"),
+    "strict": say("A stored pattern needs"),
+    "sampling": say("A sampled unit"),
+    "hidden_terms": say("Learning uses, for h"),
 }
 """Each convention's label, in the order of the form. A choice continues its label."""
 
@@ -54,6 +57,19 @@ CHOICES: dict[str, dict[str, object]] = {
         "twice_matches": say_as("A pattern's score", "counts the matches twice"),
         "minus_distance": say_as("A pattern's score", "is minus the distance"),
     },
+    "strict": {
+        "true": say_as("A stored pattern needs", "no field of 0"),
+        "false": say_as("A stored pattern needs", "only to stay as it is"),
+    },
+    "sampling": {
+        "expected": say_as("A sampled unit", "is on by chance"),
+        "round": say_as("A sampled unit", "is on if P ≥ ½"),
+    },
+    "hidden_terms": {
+        "mean": say_as("Learning uses, for h", "its mean"),
+        "sample": say_as("Learning uses, for h", "its state"),
+        "sample-mean": say_as("Learning uses, for h", "its state, then its mean"),
+    },
     "clip": {
         "true": say_as("A negative activation", "becomes 0"),
         "false": say_as("A negative activation", "stays negative"),
@@ -82,6 +98,8 @@ FORM_WORDS = {
     "bam": say_as("The network is", "a BAM"),
     "hamming": say_as("The network is", "a Hamming net"),
     "maxnet": say_as("The network is", "a MAXNET"),
+    "rbm": say_as("The network is", "an RBM"),
+    "continuous": say_as("The network is", "a continuous net"),
     "bipolar": say_as("Units are", "−1 or +1"),
     "binary": say_as("Units are", "0 or 1"),
     "weights": say("Weights"),
@@ -91,6 +109,9 @@ FORM_WORDS = {
     "file": say("File"),
     "thresholds": say("Thresholds"),
     "biases": say("Biases"),
+    "visible_biases": say("Visible biases"),
+    "hidden_biases": say("Hidden biases"),
+    "gain": say("Gain"),
     "epsilon": say("Inhibition ε"),
     "paste": say("You can paste from a spreadsheet, LaTeX or Python."),
     "open": say("Open a problem file"),

@@ -15,11 +15,11 @@ from hopmap.marking.verdicts import Judgement, Verdict
 from hopmap.text.document import Block, Equations, Paragraph, opened, styled_blocks, texts_of
 from hopmap.text.formula import answer
 from hopmap.text.languages import Locale
-from hopmap.text.message import say, say_as
+from hopmap.text.message import MOST_LISTED, listed, say, say_as
 from hopmap.text.printers import html, plain
 from hopmap.text.style import Style
 from hopmap.text.tree import holds_answer
-from hopmap.text.values import as_text, styled
+from hopmap.text.values import Text, as_text, styled
 from hopmap.text.web import html_blocks
 
 Json = dict[str, Any]
@@ -56,6 +56,20 @@ def typed_blank(truth: Evaluation) -> Blank:
     """A formula can be typed here, as it is written on paper."""
     blank = blank_of(truth)
     return blank.handwritten or blank
+
+
+def typed_answer(truth: Evaluation, texts: Sequence[str]) -> str:
+    """Texts from a link or from an earlier visit may be for other boxes, and then say nothing."""
+    blank = typed_blank(truth)
+    return blank.answer(texts) if len(texts) == len(blank.boxes) else ""
+
+
+def typing_hints(truth: Evaluation) -> list[Text]:
+    """A keyboard has neither indices nor Greek letters."""
+    unknowns = truth.network.symbols
+    if unknowns and any(box.holds == "line" for box in typed_blank(truth).boxes):
+        return [say("Type the unknowns as {names}.", names=listed(unknowns, MOST_LISTED))]
+    return []
 
 
 def wrong_boxes(truth: Evaluation, texts: Sequence[str]) -> list[int]:

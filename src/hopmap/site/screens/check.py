@@ -17,7 +17,7 @@ from hopmap.asks.question import (
     read_question,
     written,
 )
-from hopmap.course.papers.answer_forms import answer_form
+from hopmap.course.papers.answer_forms import hint
 from hopmap.course.papers.wording import terms_of
 from hopmap.course.problems import loads
 from hopmap.course.writing import problem_text
@@ -28,7 +28,6 @@ from hopmap.figures.views import draw
 from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import OPEN_CONVENTIONS, Judge, Judgement, Note, Verdict
 from hopmap.networks.build import build, vary
-from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network
 from hopmap.read.locales import using
 from hopmap.site.ask_menu import ask_menu
@@ -42,7 +41,9 @@ from hopmap.site.showing import (
     shown_steps,
     shown_verdict,
     text_html,
+    typed_answer,
     typed_blank,
+    typing_hints,
 )
 from hopmap.text.document import Paragraph
 from hopmap.text.message import say, together
@@ -166,8 +167,7 @@ def pose(language: str, form: Json) -> Json:
     except HopmapError as error:  # The arguments must still be shown, to be mended.
         return {"arguments": arguments, "error": str(error)}
     style = truth.style(locale=problem.locale)
-    is_a_line = typed_blank(truth).is_line
-    terms = together(terms_of(truth), answer_form(truth, style) if is_a_line else None)
+    terms = together(terms_of(truth), hint(truth, typed_blank(truth), style), *typing_hints(truth))
     return {
         "arguments": arguments,
         "text": text_html(truth.wording or "", style),
@@ -181,18 +181,13 @@ def _truth(form: Json, language: str) -> tuple[Problem, Evaluation]:
     return problem, evaluate(problem.network, _question(problem, form))
 
 
-def _typed(truth: Evaluation, form: Json) -> str:
-    blank = typed_blank(truth)
-    return blank.answer(form["boxes"]) if len(form["boxes"]) == len(blank.boxes) else ""
-
-
 @served
 def mark(language: str, form: Json) -> Json:
     """Return the verdict. If it rests on a convention that was left open, add its choices."""
     problem, truth = _truth(form, language)
     style = truth.style(locale=problem.locale)
     shown = partial(shown_verdict, truth=truth, texts=form["boxes"], locale=problem.locale)
-    if not (typed := _typed(truth, form)):
+    if not (typed := typed_answer(truth, form["boxes"])):
         return shown(Judgement(Verdict.BLANK))
     with using(problem.locale.notation):
         judgement = Judge(truth).verdict(Answer(truth, typed))
@@ -213,9 +208,10 @@ def mark(language: str, form: Json) -> Json:
 
 def _fork(truth: Evaluation, typed: str) -> tuple[str, dict[str, bool]] | None:
     """Return an open convention that decides the verdict, and which of its values can be right."""
-    unstated = set(truth.convention_keys) - truth.network.conventions.stated
+    conventions = truth.network.conventions
+    unstated = set(truth.convention_keys) - conventions.stated
     values = {
-        key: [written(Conventions().written(key)), *others]
+        key: [written(conventions.written(key)), *others]
         for key, others in OPEN_CONVENTIONS.items()
         if key in unstated
     }
@@ -273,7 +269,9 @@ def file_text(language: str, form: Json) -> str:
     questions = list(problem.questions)
     with suppress(HopmapError):  # A network is worth saving before its question is complete.
         truth = _truth(form, language)[1]
-        asked = replace(truth.question, answer=_typed(truth, form) or truth.question.answer)
+        asked = replace(
+            truth.question, answer=typed_answer(truth, form["boxes"]) or truth.question.answer
+        )
         if truth.question in questions:
             questions[questions.index(truth.question)] = asked
         else:

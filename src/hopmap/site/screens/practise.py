@@ -23,7 +23,8 @@ from hopmap.site.showing import (
     shown_blank,
     shown_steps,
     shown_verdict,
-    typed_blank,
+    typed_answer,
+    typing_hints,
 )
 from hopmap.text.document import Paragraph
 from hopmap.text.message import say
@@ -74,11 +75,11 @@ def pose(language: str, text: str) -> Json:
 
 
 def _question(item: Item, truth: Evaluation, style: Style) -> Json:
-    asides = (words.tree for words in (item.terms, item.conventions, item.hint) if words)
+    asides = [words.tree for words in (item.terms, item.conventions, item.hint) if words]
     return {
         "id": item.label,
         "text": blocks_html(item.text, style) + figures_html(item.figures),
-        "terms": blocks_html(map(Paragraph, asides), style),
+        "terms": blocks_html(map(Paragraph, [*asides, *typing_hints(truth)]), style),
         "blank": shown_blank(truth, style),
     }
 
@@ -111,7 +112,7 @@ def mark(language: str, text: str, answers: Sequence[Sequence[str] | None]) -> l
 
 def _response(judges: Sequence[Judge], index: int, boxes: Sequence[str]) -> Response | None:
     judge, earlier = judges[index], [each.truth for each in judges[:index]]
-    if not (typed := typed_blank(judge.truth).answer(boxes)):
+    if not (typed := typed_answer(judge.truth, boxes)):
         return None
     answer = Answer(judge.truth, typed)
     first = judge.compare(answer)

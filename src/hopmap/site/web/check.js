@@ -15,6 +15,8 @@ const KINDS = {
   bam: { sources: ["weights", "pairs"], others: ["units"] },
   hamming: { sources: ["patterns"], others: ["epsilon", "units"] },
   maxnet: { sources: ["inputs"], others: ["epsilon"] },
+  rbm: { sources: ["weights"], others: ["visible_biases", "hidden_biases", "units"] },
+  continuous: { sources: ["weights"], others: ["biases", "gain"] },
 };
 
 /** @type {Form} */

@@ -43,6 +43,7 @@ for (const [code, words] of Object.entries(site.words)) {
   );
 }
 languages.onchange = () => setLanguage(languages.value);
+byId("unstarted").remove();
 showWords();
 addEventListener("hashchange", followAddress);
 followAddress();

@@ -15,7 +15,7 @@ const DOTS = 5;
  *
  * @typedef {object} Round One go at an exercise, as the device keeps it.
  * @property {string} [text] The problem, if it has new numbers.
- * @property {Record<string, Posed>} [posed] How that is shown, in the language that it was made in.
+ * @property {Record<string, Posed>} [posed] How that is shown, under its `edition`.
  * @property {string[][]} typed
  * @property {(string[] | null)[]} checked
  * @property {boolean} [isSpent] It has earned its dot, or an answer was shown too soon.
@@ -38,9 +38,10 @@ let turn = 0;
 
 const topicOf = () =>
   /** @type {Topic} */ (topics.find((topic) => topic.exercises.includes(exercise)));
+const edition = () => `${site.version} ${language}`;
 const save = () => remember(exercise.file, round);
 /** @param {Topic} topic */
-const dotsKey = (topic) => `dots ${topic.title.en}`;
+const dotsKey = (topic) => `dots ${topics.indexOf(topic)} ${topic.title.en}`;
 
 /** @returns {Promise<Posed>} */
 async function original() {
@@ -79,7 +80,7 @@ function resume(wanted) {
     /** @type {Round} */
     const kept = recalled(exercise.file, { typed: [], checked: [] });
     if (!kept.text) return [await original(), kept];
-    const posed = kept.posed?.[language] ?? (await call("practise.pose", { text: kept.text }));
+    const posed = kept.posed?.[edition()] ?? (await call("practise.pose", { text: kept.text }));
     return [posed, kept];
   });
 }
@@ -103,7 +104,7 @@ async function newNumbers() {
   await present(async () => {
     const posed = await urgent(spareNumbers());
     spare = undefined;
-    return [posed, { text: posed.text, posed: { [language]: posed }, typed: [], checked: [] }];
+    return [posed, { text: posed.text, posed: { [edition()]: posed }, typed: [], checked: [] }];
   });
   side.querySelector("button")?.focus();
 }
@@ -266,7 +267,9 @@ function showProgress() {
 
 /** @param {HTMLElement} section */
 export async function start(section) {
-  section.append(element("div", { class: "columns" }, side, work, progress));
+  section.append(
+    element("div", { class: "columns" }, element("div", { class: "beside" }, side, progress), work),
+  );
   onLanguage(() => resume(exercise));
   await resume(exercise);
 }
