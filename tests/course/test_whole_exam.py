@@ -62,6 +62,7 @@ def test_questions_are_lettered_and_a_problem_may_come_from_its_own_file(run):
         (ESSAY.replace(" }", ', figure = "map" }'), "no network to draw"),
         (PROBLEM.replace('states" }', 'states", figure = "mapp" }'), "Did you mean 'map'?"),
         (PROBLEM.replace('states" }', 'states", blank = true }'), "blank needs a figure"),
+        (ESSAY.replace(" }", ", lines = 5000 }"), "at most 200 lines"),
         ("problem = []", "there are no problems"),
     ],
 )
@@ -115,6 +116,11 @@ def test_the_key_has_each_variants_answers_in_the_papers_columns(run):
     for name, variant in exam.variants.items():
         assert f"|**{name}**|{'|'.join(variant.questions[0].answer.values())}|" in key
     assert "1/3" in key and "0.333" not in key
+
+
+def test_the_lines_of_a_long_essay_run_on_to_the_next_pages(run):
+    hopmap.sheet(written(ESSAY.replace(" }", ", lines = 70 }"))).save("a.pdf")
+    assert len(pages("a.pdf")) == 3
 
 
 def test_a_variant_file_gives_its_paper_again(folder):

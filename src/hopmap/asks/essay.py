@@ -1,9 +1,13 @@
 """The question that a person marks. It computes nothing, so it is not in the catalogue."""
 
-from hopmap.asks.arguments import whole_argument
+from hopmap.asks.arguments import Argument
 from hopmap.asks.ask import Ask
 from hopmap.asks.kinds import Context, Kind
+from hopmap.errors import InputError
 from hopmap.networks.network import Network
+from hopmap.read.numbers import read_whole
+
+_MOST_LINES = 200
 
 
 class Prose(Kind):
@@ -11,6 +15,12 @@ class Prose(Kind):
 
     def read(self, raw: object, context: Context) -> str:
         return str(raw)
+
+
+def _read_lines(raw: object, _: Network) -> int:
+    if (lines := read_whole(raw)) > _MOST_LINES:
+        raise InputError(f"a paper leaves at most {_MOST_LINES} lines for one answer. Use fewer.")
+    return lines
 
 
 def essay(network: Network, lines: int | None = None) -> str:
@@ -22,7 +32,7 @@ ESSAY = Ask(
     essay,
     Prose(),
     "A question in words, which the lecturer marks.",
-    (whole_argument("lines", "How many lines the paper leaves for the answer."),),
+    (Argument("lines", "How many lines the paper leaves for the answer.", _read_lines, "int"),),
     networks=("none",),
     symbolic=True,
 )

@@ -16,6 +16,7 @@ _ROOM, _HALF_ROOM = 162, 72
 _DIGIT, _PADDING, _ROW = 1.9, 4, 7.5
 _WIDTHS = {"number": 13, "unit": 9, "state": 24, "line": 34, "tick": 10, "choice": 24}
 _LONE_NUMBER = 32
+_MOST_LINES_UNBROKEN = 16
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def printed(blank: Blank, style: Style) -> list[Boxes]:
     """Return the blank, in several parts if it is too wide for the page."""
     blank = blank.handwritten or blank
     if blank.is_line:
-        return [Boxes([[Cell()]] * blank.lines, [_ROOM])] if blank.lines else []
+        lines, starts = [[Cell()]] * blank.lines, range(0, blank.lines, _MOST_LINES_UNBROKEN)
+        return [Boxes(lines[k : k + _MOST_LINES_UNBROKEN], [_ROOM]) for k in starts]
     match blank.rows:
         case [[Box("choice", choices=choices)]]:
             cells = [Cell(styled(label, style), has_tick=True) for _, label in choices]

@@ -19,6 +19,7 @@ from hopmap.text.tree import Node
 from hopmap.text.values import styled
 
 _LONGEST_BESIDE = 160
+_ROWS_OF_A_FIGURE, _ROWS_ON_A_PAGE = 14, 28
 
 
 class Words(str):
@@ -83,6 +84,11 @@ class Item:
     def height(self) -> int:
         """About how many rows of boxes it is tall, with its text."""
         return sum(len(each.rows) for each in self.boxes) + 2
+
+    @property
+    def is_tall(self) -> bool:
+        """Whether it may not fit on one page with its boxes."""
+        return self.height + _ROWS_OF_A_FIGURE * len(self.figures) > _ROWS_ON_A_PAGE
 
     @property
     def is_narrow(self) -> bool:

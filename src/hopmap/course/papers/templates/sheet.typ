@@ -96,7 +96,7 @@
 {% set question = row[0][0] %}
 {% set fills_page = not solutions and question.is_open_ended and question is sameas problems[-1].questions[-1] %}
 // A question never parts from its boxes, nor from the start of its solution.
-#block(above: 3.6mm, breakable: false, sticky: {% if question.working or question.answer %}true{% else %}false{% endif %}, grid(columns: ({% for _ in row %}1fr, {% endfor %}), column-gutter: 7mm,
+#block(above: 3.6mm, breakable: {% if question.is_tall %}true{% else %}false{% endif %}, sticky: {% if question.working or question.answer %}true{% else %}false{% endif %}, grid(columns: ({% for _ in row %}1fr, {% endfor %}), column-gutter: 7mm,
 {% for column in row %}
 stack(spacing: 3.6mm,
 {% for question in column %}
