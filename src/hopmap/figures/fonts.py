@@ -75,7 +75,8 @@ def font_subset(text: str, bold: bool) -> bytes:
             glyphs[name] = pen.glyph()
         ascent, descent = font["hhea"].ascent, font["hhea"].descent
         subset = FontBuilder(_EM)
-        subset.updateHead(created=font["head"].created, modified=font["head"].modified)
+        head = font["head"]
+        subset.updateHead(created=head.created, modified=head.modified, macStyle=head.macStyle)
         subset.setupGlyphOrder(list(glyphs))
         subset.setupCharacterMap(names)
         subset.setupGlyf(glyphs)

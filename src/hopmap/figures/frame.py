@@ -29,9 +29,6 @@ from hopmap.text.values import Text
 Sample = Look | Pen | Bar | str
 """What a legend shows before a meaning."""
 
-SLIDE_TEXT = 14.5
-"""The least size of text in a drawing that is made for a slide."""
-
 _SLIDE_MARGIN = 24 + 12j
 _HEADLINE, _FOOTER = 30, 18.2
 _LARGEST_ZOOM = 2.6

@@ -46,7 +46,7 @@ _STEP = 3.0
 _HEAD = 10.0
 _SHORTEST = 24.0
 _ROUNDS = 24
-_FEW_NODES, _FEW_LINKS, _SOME_LINKS = 8, 8, 20
+_FEW_NODES, _FEW_LINKS, _SOME_LINKS, _MANY_LINKS = 8, 8, 20, 40
 _LEAST_TRIES, _MOST_TRIES, _WORK = 5, 24, 900
 _LOOP = 34.0
 """How far a loop reaches from its node, without its label."""
@@ -61,14 +61,14 @@ _RATIO = 0.5
 class Plan:
     """Where the nodes stand, each link's curve, and the place of its label on that.
 
-    A spot is a parameter of the curve and a shift from there. `hidden` counts the labels that
-    lie on another line too.
+    A spot is a parameter of the curve and a shift from there. The labels of the `hidden` links
+    have no clear spot: only on another line or, in a dense graph from `arranged`, none at all.
     """
 
     nodes: Mapping[str, Shape]
     curves: Mapping[Ends, Curve]
     spots: Mapping[Ends, tuple[float, complex]] = field(default_factory=dict)
-    hidden: int = 0
+    hidden: frozenset[Ends] = frozenset()
 
     def edge(self, ends: Ends, pen: Pen, heads: tuple[Head, Head], text: Stack = ()) -> Edge:
         """Return a link as an edge, in either direction."""
@@ -112,8 +112,10 @@ def arranged(
         )
         ranked = sorted((_cost(plan, ratio or _RATIO), seed, plan) for seed, plan in found if plan)
         for cost, _, plan in ranked:
-            labelled = _labelled(plan, links) if cost < least else None
-            if labelled and (total := cost + _HIDING * labelled.hidden) < least:
+            labelled = (
+                _labelled(plan, links, may_omit=len(links) > _MANY_LINKS) if cost < least else None
+            )
+            if labelled and (total := cost + _HIDING * len(labelled.hidden)) < least:
                 best, least = labelled, total
         if best and (not best.hidden or attempt >= _patience(links)):
             return best
@@ -146,7 +148,7 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
         source = dot.to_route([*placed.values(), *beside], (x for x in lines if x not in curves))
         curves |= _read(graphviz.run(source, "nop", "json0"))[1]
         plan = _labelled(Plan(placed, curves), links, [shape.box for shape in beside])
-        if plan and (not best or plan.hidden < best.hidden):
+        if plan and (not best or len(plan.hidden) < len(best.hidden)):
             best = plan
         if best and (not best.hidden or attempt >= _patience(links)):
             return best
@@ -154,8 +156,8 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
 
 
 def _patience(links: Links) -> int:
-    """Return how often to spread a graph out before a label may lie on a second line."""
-    return 6 if len(links) <= 30 else 2
+    """Return how often to spread a graph out before a label may find no clear spot."""
+    return 6 if len(links) <= 30 else 2 if len(links) <= _MANY_LINKS else 1
 
 
 def _no_room() -> LimitError:
@@ -230,7 +232,10 @@ def _gaps(rows: Sequence[Sequence[str]], node: complex, label: complex, links: i
     height = 230 + 36 * links**0.55
     widest = max(map(len, rows))
     pitch = min(height / max(len(rows) - 1, 1), node.imag + label.imag + 44 + 8 * widest)
-    return complex(max(12, label.real / 2), max(8, pitch - node.imag - 5))
+    return complex(
+        max(12, label.real / 2) if links <= _MANY_LINKS else max(8, label.real / 3),
+        max(5, pitch - node.imag - 5),
+    )
 
 
 def _read(output: bytes) -> tuple[dict[str, complex], dict[Ends, Curve]]:
@@ -291,8 +296,13 @@ def _cost(plan: Plan, ratio: float) -> float:
     return float(crossings + 1.5 * len(lines) * log(shrinking) + abs(ways).sum() / 500)
 
 
-def _labelled(plan: Plan, links: Links, tags: Sequence[Box] = ()) -> Plan | None:
-    """Return a plan with its labels placed, or None if anything would overlap."""
+def _labelled(
+    plan: Plan, links: Links, tags: Sequence[Box] = (), may_omit: bool = False
+) -> Plan | None:
+    """Return a plan with its labels placed, or None if anything would overlap.
+
+    If it `may_omit` labels, one that has no spot at all counts as hidden.
+    """
     if not links:
         return plan
     if not (looped := _with_loops(plan, links)):
@@ -300,6 +310,7 @@ def _labelled(plan: Plan, links: Links, tags: Sequence[Box] = ()) -> Plan | None
     plan = looped
     traces = {ends: _trace(curve) for ends, curve in plan.curves.items()}
     every = np.concatenate([points for _, points in traces.values()])
+    owners = np.repeat(range(len(traces)), [len(points) for _, points in traces.values()])
     boxes = [*(node.box for node in plan.nodes.values()), *tags]
     if min(len(points) for _, points in traces.values()) * _STEP < _SHORTEST:
         return None
@@ -312,17 +323,15 @@ def _labelled(plan: Plan, links: Links, tags: Sequence[Box] = ()) -> Plan | None
     centres = np.array([*(box.centre for box in boxes), *heads])
     sizes = np.array([*(box.size + 4 + 4j for box in boxes), *[_HEAD * (1 + 1j)] * len(heads)])
     choices = {}
-    for ends, size in links.items():
-        if size:
+    for number, ends in enumerate(traces):
+        if size := links[ends]:
             along, points = traces[ends]
             reach = Box.around(points[[0, -1]].tolist() + points[::4].tolist())
-            near = every[_within(every, reach.centre, reach.size + 2 * size + 40 + 40j)]
-            found = _offers(points, size, near[~np.isin(near, points)], centres, sizes)
-            if not len(found[0]):
-                return None
-            offered, shifts, costs = found
+            is_near = _within(every, reach.centre, reach.size + 2 * size + 40 + 40j)
+            others = every[is_near & (owners != number)]
+            offered, shifts, costs = _offers(points, size, others, centres, sizes)
             choices[ends] = along[offered], shifts, points[offered] + shifts, costs
-    return _with_spots(plan, links, choices)
+    return _with_spots(plan, links, choices, may_omit)
 
 
 def _offers(
@@ -385,9 +394,10 @@ def _with_spots(
     plan: Plan,
     links: Links,
     choices: Mapping[Ends, tuple[Floats, Points, Points, Floats]],
+    may_omit: bool,
 ) -> Plan | None:
     """Give each label its cheapest free spot. Those with the fewest good ones choose first."""
-    spots, hidden = {}, 0
+    spots, hidden = {}, set()
     taken: list[complex] = []
     sizes: list[complex] = []
     for ends in sorted(choices, key=lambda ends: float((1 / (1 + choices[ends][3])).sum())):
@@ -397,14 +407,18 @@ def _with_spots(
             _within(points[:, None], np.array(taken), reach + gap).any(axis=1)
             for gap in (3 + 3j, 20 + 14j)
         )
-        if blocked.all():
+        if blocked.all() and not may_omit:
             return None
+        if blocked.all():
+            hidden.add(ends)
+            continue
         best = np.where(blocked, inf, costs + close).argmin()
         spots[ends] = float(along[best]), complex(shifts[best])
-        hidden += int(costs[best] >= _ON_A_LINE)
+        if costs[best] >= _ON_A_LINE:
+            hidden.add(ends)
         taken.append(points[best])
         sizes.append(links[ends])
-    return replace(plan, spots=spots, hidden=hidden)
+    return replace(plan, spots=spots, hidden=frozenset(hidden))
 
 
 def _trace(curve: Curve) -> tuple[Floats, Points]:

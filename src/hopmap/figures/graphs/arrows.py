@@ -30,7 +30,8 @@ FEW_STATES, SOME_STATES = 8, 16
 """Past each of these counts, a graph says less."""
 
 _MOST_LINES = 80  # As many as the single flips of five units have.
-_LARGE_TEXT = 14.5
+LABEL_SIZE = 14.5
+_THINNEST = 0.4
 # By the direction on the page: filled, and open for a step on which the energy rises.
 TRIANGLES = {1j: "▼▽", -1j: "▲△", 1: "▶▷", -1: "◀◁"}
 
@@ -104,10 +105,6 @@ class Arrows:
         return adds_up and self.turns.flips_one_unit and len(self.heights) > SOME_STATES
 
     @property
-    def text_size(self) -> float:
-        return _LARGE_TEXT if not self.crowded else 12
-
-    @property
     def usual_chance(self) -> Fraction | None:
         """The probability that the caption gives once, in place of a label on each arrow."""
         if self.temperature:
@@ -136,16 +133,16 @@ class Arrows:
         """Name the unit or the layer. Above a probability, a bare number would look like one."""
         name = self.turns.name(turn)
         if is_alone:
-            return Line(name, _LARGE_TEXT, bold=True)
+            return Line(name, LABEL_SIZE, bold=True)
         words = name if self.turns.layers else self.words(say("unit {unit}", unit=int(name)))
-        return Line(words, self.text_size, bold=True)
+        return Line(words, LABEL_SIZE, bold=True)
 
     def label(self, arc: Arc, direction: complex = 1) -> Stack:
         """Return the label of the line that runs in `direction` on the page."""
         if self.is_bare:
             return ()
         if not (ways := self.ways(arc)):
-            tie = Line(self.words(say_as("a field of 0", "tie")), self.text_size, GREY)
+            tie = Line(self.words(say_as("a field of 0", "tie")), LABEL_SIZE, GREY)
             return () if self.crowded else (tie,)
         lines = []
         chances = [self.moves[way].chance for way in ways]
@@ -157,15 +154,15 @@ class Arrows:
             return tuple(lines)
         texts = [self.words(self.words.probability(p, self.temperature)) for p in chances]
         if len(ways) == 1:
-            return (*lines, Line(texts[0], self.text_size))
+            return (*lines, Line(texts[0], LABEL_SIZE))
         if not self.rises(ways[0]) and chances[0] == chances[1]:
-            return (*lines, Line(f"↔{texts[0]}", self.text_size))
+            return (*lines, Line(f"↔{texts[0]}", LABEL_SIZE))
         if self.labels_one_way and self.temperature and self.rises(ways[0]):
             del texts[1]
         for way, text in zip(ways, texts, strict=False):
             rises = self.rises(way)
             triangle = TRIANGLES[direction if way == arc else -direction][rises]
-            lines.append(Line(triangle + text, self.text_size, ORANGE if rises else INK))
+            lines.append(Line(triangle + text, LABEL_SIZE, ORANGE if rises else INK))
         return tuple(lines)
 
     def edge(self, arc: Arc, plan: Plan, astray: Collection[State]) -> Edge:
@@ -209,7 +206,7 @@ class Arrows:
         """A move that is sure once its turn comes is the widest, at any temperature."""
         share = chance * (self.turns.net.size if self.turns.update == "random" else 1)
         widest = 1.7 if self._is_dense else 2.3 if self.crowded else 2.9
-        return round(0.3 + (widest - 0.3) * min(share, 1), 1)
+        return round(_THINNEST + (widest - _THINNEST) * min(share, 1), 1)
 
     def loop(self, state: State) -> Stack:
         """Return the label of a state's loop: its chance, or the turns that can keep the state."""
@@ -217,11 +214,11 @@ class Arrows:
         if turns.count > 1:
             rows = (turns.outcomes(state, turn, self.temperature) for turn in range(turns.count))
             names = [turns.name(turn) for turn, row in enumerate(rows) if state in row]
-            return (Line(",".join(names), _LARGE_TEXT, bold=True),) if names else ()
+            return (Line(",".join(names), LABEL_SIZE, bold=True),) if names else ()
         if not (move := self.moves.get((state, state))):
             return ()
         return (
-            Line(self.words(self.words.probability(move.chance, self.temperature)), _LARGE_TEXT),
+            Line(self.words(self.words.probability(move.chance, self.temperature)), LABEL_SIZE),
         )
 
     def _head(self, arc: Arc) -> Head:

@@ -9,11 +9,11 @@ from hopmap.exact.states import State
 from hopmap.figures.frame import zoom_for
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, straight, text_size
 from hopmap.figures.graphs.arrows import TRIANGLES, Arrows
-from hopmap.figures.graphs.turns import Turns
+from hopmap.figures.graphs.turns import Arc, Turns
 from hopmap.figures.style import GREY, MIST, Pen
-from hopmap.figures.wording import Words, briefly, reports_goodness
+from hopmap.figures.wording import Words, at_temperature, briefly, reports_goodness, with_value
 from hopmap.limits import MAP
-from hopmap.text.formula import fraction
+from hopmap.text.formula import between, fraction
 from hopmap.text.message import say, together
 from hopmap.text.values import Text
 
@@ -87,6 +87,20 @@ def _chance_notes(frame: Arrows) -> Iterator[Text | None]:
             yield _for_table(frame.words).rounding(frame.temperature)
         elif not frame.is_bare:
             yield frame.words.rounding(frame.temperature) or say("Labels are probabilities.")
+
+
+def unlabelled_note(frame: Arrows, arcs: Sequence[Arc]) -> Text | None:
+    chances = [
+        with_value(
+            between("→", way), frame.words.probability(frame.moves[way].chance, frame.temperature)
+        )
+        for arc in arcs
+        for way in frame.ways(arc)
+    ]
+    if not chances:
+        return None
+    heat, steps = at_temperature(frame.temperature), together(*chances, gap="; ")
+    return say("With no room for a label, at {heat}: {steps}.", heat=heat, steps=steps)
 
 
 def run_note(run: Sequence[State]) -> Text | None:

@@ -47,7 +47,7 @@ def draw(network: Network, options: Options) -> Graph:
     drawing = graph.picture(plan, frame, fact)
     names = list(map(graph.words, unit_names(turns.net, math("s"), len(sides))))
     drawing += _bare_sides(graph, plan, drawing) + _compass(names, sides, drawing.bounds)
-    captioned = graph.captioned(drawing, frame, say("Each side flips one unit."))
+    captioned = graph.captioned(drawing, plan, frame, say("Each side flips one unit."))
     return Graph(*captioned.finished(options))
 
 

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from hopmap.discrete.unit_rule import ZERO
-from hopmap.errors import InputError
+from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
 from hopmap.figures.figure import Graph
-from hopmap.figures.frame import SLIDE_TEXT, axis
+from hopmap.figures.frame import axis
 from hopmap.figures.geometry import Drawing, Ends, Label, Line, Shape, largest, true_heights
 from hopmap.figures.graphs.arrows import FEW_STATES, SOME_STATES
-from hopmap.figures.graphs.roles import START, node_key, roles_of
+from hopmap.figures.graphs.roles import START, STATE_SIZE, node_key, roles_of
 from hopmap.figures.graphs.state_graph import Fact, StateGraph
 from hopmap.figures.graphs.turns import Turns, given_run
 from hopmap.figures.layout import Plan, arranged, routed
@@ -67,7 +67,9 @@ def _for_a_slide(graph: StateGraph) -> Graph:
         sparse = replace(graph, is_bare=True, is_sparse=True)
         choices = [sparse] if count > SOME_STATES else [*choices, sparse]
     for choice in choices:
-        figures.append(Levels(choice).figure())
+        if (levels := Levels(choice)).plan.hidden and not choice.is_bare:
+            continue
+        figures.append(levels.figure())
         if figures[-1].drawing.smallest_text >= _LEAST_PIXELS[max(3, turns.net.size)]:
             return figures[-1]
     return max(figures, key=lambda figure: figure.drawing.smallest_text)
@@ -138,8 +140,10 @@ class Levels:
         graph, turns = self.graph, self.graph.turns
         is_warm = any(graph.moves)
         options = graph.options
-        if options.energies or (self._mixes_levels and not options.slide):
+        if options.energies:
             return graph.energy_fact
+        if self._mixes_levels and not options.slide:
+            return graph.energy_fact if len(graph.states) <= SOME_STATES else graph.value_fact
         if options.loops or options.slide or graph.is_bare:
             return None
         if options.labels == "exact" and is_warm:
@@ -151,11 +155,13 @@ class Levels:
         return None
 
     @cached_property
-    def _plan(self) -> Plan:
+    def plan(self) -> Plan:
         graph, links = self.graph, {**self.graph.links, **self.graph.loops}
         is_framed = graph.options.slide or len(graph.frames) > 1
         ratio = _SLIDE_RATIO * len(graph.frames) if is_framed else None
         plan = arranged(graph.nodes(self._fact), self.rows, links, ratio)
+        if any(a == b for a, b in plan.hidden):
+            raise LimitError("This map has no room for loops. Leave out 'loops'.")
         if not graph.options.true_scale:
             return plan
         return routed(self._to_scale(list(plan.nodes.values())), links)
@@ -175,10 +181,14 @@ class Levels:
 
     def figure(self) -> Graph:
         graph = self.graph
-        pictures = [graph.picture(self._plan, frame, self._fact) for frame in graph.frames]
+        pictures = [graph.picture(self.plan, frame, self._fact) for frame in graph.frames]
         drawing = pictures[0] if len(pictures) == 1 else self._side_by_side(pictures)
+        note = self.note
+        if self._fact == graph.value_fact:
+            symbol = graph.turns.net.energy_symbol
+            note = together(note, say("The number under a state is its ${energy}$.", energy=symbol))
         warmest = max(graph.frames, key=lambda frame: frame.temperature)
-        captioned = graph.captioned(self._axis(drawing) + drawing, warmest, self.note)
+        captioned = graph.captioned(self._axis(drawing) + drawing, self.plan, warmest, note)
         suffixes = ["", *(f"_at{number}" for number in range(2, len(pictures) + 1))]
         rows = [(self._tick(row), [k + x for x in suffixes for k in row]) for row in self.rows]
         return Graph(*captioned.finished(graph.options), rows)
@@ -210,12 +220,12 @@ class Levels:
         graph, ticks = self.graph, []
         if not (self._mixes_levels and self._fact):
             for name, rows in groupby(self.rows, self._tick):
-                ticks.append((name, [self._plan.nodes[row[0]].box.centre.imag for row in rows]))
+                ticks.append((name, [self.plan.nodes[row[0]].box.centre.imag for row in rows]))
         network = graph.turns.network
         rises = {self._levels[a[0]] - self._levels[b[0]] for a, b in pairwise(self.rows)}
         to_scale = graph.options.true_scale or (len(rises) <= 1 and not self._mixes_levels)
         title = graph.words(energy_title(network, to_scale))
-        least = SLIDE_TEXT if graph.options.slide else 0
+        least = STATE_SIZE if graph.options.slide else 0
         return axis(ticks, title, beside.bounds, reports_goodness(network), least)
 
 

@@ -14,6 +14,8 @@ from hopmap.figures.wording import Words, state_name
 from hopmap.text.message import Message, listed, say, say_as
 from hopmap.text.values import Text
 
+STATE_SIZE = 17
+
 # Telling global minima from local ones takes a search of the whole space.
 _MOST_UNITS_SEARCHED = 24
 _MOST_MARKS_LISTED = 32
@@ -41,7 +43,9 @@ def node_key(state: State) -> str:
     return f"s{state.translate(_BITS)}"
 
 
-def state_lines(turns: Turns, state: State, words: Words, longest: int, size: int = 17) -> Stack:
+def state_lines(
+    turns: Turns, state: State, words: Words, longest: int, size: int = STATE_SIZE
+) -> Stack:
     """Return a picture's rows, a BAM's x above its y, or else rows of the `longest` length."""
     net, layers = turns.net.whole, turns.layers
     if net is not turns.net:

@@ -10,7 +10,7 @@ from typing import Self
 from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.figures.frame import SLIDE_TEXT, Captioned, Sample
+from hopmap.figures.frame import Captioned, Sample
 from hopmap.figures.geometry import (
     BAR_HEIGHT,
     Bar,
@@ -27,6 +27,7 @@ from hopmap.figures.graphs import arrows, captions
 from hopmap.figures.graphs.arrows import FEW_STATES, GAP, SOME_STATES, Arrows, ends_of, thinned
 from hopmap.figures.graphs.descents import ending_bars, steepest
 from hopmap.figures.graphs.roles import (
+    STATE_SIZE,
     Role,
     described_roles,
     legend_of,
@@ -204,7 +205,7 @@ class StateGraph:
         frame, in_turn = self.frames[0], self.turns.update == "sequential"
         if self._has_table and self.turns.net.conventions.tie != "coin":
             return (frame.turn_line(0, is_alone=True),) if in_turn else ()
-        chance = Line(f"↔{self._widest_chance}", frame.text_size)
+        chance = Line(f"↔{self._widest_chance}", arrows.LABEL_SIZE)
         chances = (chance,) if self._has_table else (chance, chance)
         return (frame.turn_line(0, is_alone=False), *chances) if in_turn else chances
 
@@ -215,6 +216,10 @@ class StateGraph:
     def energy_fact(self, state: State, _: Arrows) -> str:
         return self.words(self.words.equation(self.turns.net.energy_symbol, self.energies[state]))
 
+    def value_fact(self, state: State, _: Arrows) -> str:
+        """Return the energy without its symbol, where nodes must be narrow."""
+        return self.words(self.words.value(self.energies[state]))
+
     def stay_fact(self, state: State, frame: Arrows) -> str:
         if self.options.blank:
             return f"{arrows.STAY} {GAP}"
@@ -224,11 +229,17 @@ class StateGraph:
     def nodes(self, fact: Fact | None) -> list[Shape]:
         """Return the nodes, all of one size and not yet placed."""
         texts = [self._text(state, fact, frame) for state in self.states for frame in self.frames]
-        if fact:
+        if fact == self.stay_fact:
             texts.append((Line(f"{arrows.STAY} {self._widest_chance}", self._fact_size),))
         size = largest(map(text_size, texts))
         # The corners of an octagon need room.
-        box = Box(0, size + complex(max(26 if fact else 20, 0.36 * size.real), 9))
+        box = Box(
+            0,
+            size
+            + complex(
+                max(26 if fact and len(self.states) <= SOME_STATES else 20, 0.36 * size.real), 9
+            ),
+        )
         if self._bars:
             box = Box(0, box.size + 0.8j * BAR_HEIGHT)
         return [
@@ -238,15 +249,15 @@ class StateGraph:
 
     @property
     def _fact_size(self) -> float:
-        if self.options.slide:
-            return SLIDE_TEXT
-        return 12 if len(self.states) <= FEW_STATES else 14
+        if len(self.states) > SOME_STATES:
+            return STATE_SIZE
+        return arrows.LABEL_SIZE if self.options.slide or len(self.states) > FEW_STATES else 12
 
     def _text(self, state: State, fact: Fact | None, frame: Arrows) -> Stack:
         longest = 7 if frame.crowded and not self.turns.layers else 10
         lines = state_lines(self.turns, state, self.words, longest)
         if self.options.slide and len(lines) == 2:
-            lines = tuple(replace(line, size=SLIDE_TEXT) for line in lines)
+            lines = tuple(replace(line, size=STATE_SIZE) for line in lines)
         return (*lines, Line(fact(state, frame), self._fact_size)) if fact else lines
 
     def picture(self, plan: Plan, frame: Arrows, fact: Fact | None) -> Drawing:
@@ -266,21 +277,35 @@ class StateGraph:
     def _edges(self, plan: Plan, frame: Arrows) -> list[Edge]:
         if self.options.blank:
             gap = (
-                () if frame.crowded or self.is_bare else (Line(f"p={GAP}", frame.text_size, GREY),)
+                ()
+                if frame.crowded or self.is_bare
+                else (Line(f"p={GAP}", arrows.LABEL_SIZE, GREY),)
             )
             # Lines between neighbours give nothing away, but those of jumps would.
             pairs = self.links if self.turns.flips_one_unit else {}
             return [plan.edge(pair, arrows.UNANSWERED, ("none", "none"), gap) for pair in pairs]
         astray = {state for state, role in self.roles.items() if role.is_false_memory}
         arcs = [arc for arc in self._arcs if frame.ways(arc) or self._shows_tie(arc)]
-        return [frame.edge(arc, plan, astray) for arc in arcs]
+        unlabelled = self._unlabelled(plan, frame)
+        edges = {arc: frame.edge(arc, plan, astray) for arc in arcs}
+        return [
+            replace(edge, text=()) if arc in unlabelled else edge for arc, edge in edges.items()
+        ]
+
+    def _unlabelled(self, plan: Plan, frame: Arrows) -> list[Arc]:
+        """Return the lines whose labels would hide another line, and so go into a note."""
+        if self.options.blank:
+            return []
+        return [arc for arc in self._arcs if ends_of(arc) in plan.hidden and frame.label(arc)]
 
     def _shows_tie(self, arc: Arc) -> bool:
         if not self._keeps_its_places:
             return False
         return any(self.turns.net.field_at(state, _flipped_unit(arc)) == 0 for state in arc)
 
-    def captioned(self, drawing: Drawing, frame: Arrows, note: Text | None = None) -> Captioned:
+    def captioned(
+        self, drawing: Drawing, plan: Plan, frame: Arrows, note: Text | None
+    ) -> Captioned:
         """Return a drawing with its legend, the notes on how to read it, and the conventions."""
         if frame.is_tabulated and not self.options.blank:
             drawing += captions.step_table(frame, self.energies, drawing.bounds)
@@ -295,6 +320,7 @@ class StateGraph:
             notes.append(say("Of equally steep steps, that of the first unit counts."))
         notes += [
             *captions.arrow_notes(frame, drawing, self.options.blank),
+            *(captions.unlabelled_note(x, self._unlabelled(plan, x)) for x in self.frames),
             note,
             captions.run_note(frame.run),
         ]
