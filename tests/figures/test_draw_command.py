@@ -50,3 +50,8 @@ def test_the_input_is_never_overwritten(run):
     Path("net.tex").write_text(NET)
     assert run("draw net.tex -o net.tex").exit_code == 2
     assert Path("net.tex").read_text() == NET
+
+
+def test_labels_are_the_figures_and_not_the_patterns_names(run):
+    assert run("draw --patterns ++- --labels decimal -o m.svg").stderr == "Wrote m.svg\n"
+    assert "0.33" in Path("m.svg").read_text(encoding="utf-8")

@@ -50,7 +50,7 @@ _STAND_INS = {"capacity": _LARGE, "load": _LARGE, "firing": {"size": "1"}}
 @options.language_option
 @options.comma_option
 @options.digits_option
-@options.network_options()
+@options.network_options("labels")
 @options.force_option
 @options.encoding_option
 def command(
@@ -58,6 +58,7 @@ def command(
     outputs: tuple[Path, ...],
     view: str | None,
     language: str | None,
+    labels: str | None,
     force: bool,
     encoding: str | None,
     **keys: Any,
@@ -75,7 +76,7 @@ def command(
     own = keys.keys() - options.NETWORK_OPTIONS.keys()
     views = {path: _view_for(path, view) for path in outputs}
     with sources.in_file(file):
-        settings = options.given(keys, own)
+        settings = options.given(keys, own) | {"labels": labels}
         figures = {name: draw(problem, name, **settings) for name in dict.fromkeys(views.values())}
     contents = {}
     for path, name in views.items():

@@ -192,6 +192,9 @@ def _from_dot(
     sizes = {key: node.box.size for key, node in nodes.items()}
     node, label = largest(sizes.values()), largest(links.values())
     gaps = spread * _gaps(rows, node, label, len(links))
+    if ratio and len(links) < len(nodes):
+        # In a forest, most nodes stand right above the next.
+        gaps = complex(gaps.real, max(gaps.imag, _SHORTEST - 2))
     if any(a == b for a, b in links):
         gaps += _LOOP + label.real
         links = {(a, b): size for (a, b), size in links.items() if a != b}
@@ -216,6 +219,7 @@ def _from_dot(
     ):
         # Straight lines make a large graph too wide, so every other try packs it.
         width = len(rows) * (node.imag + gaps.imag + 5) / (ratio or _RATIO)
+        width *= 1 + (0.5 * dice.random() if ratio else 0)
         shape = {"ratio": "compress", "size": f"{width / dot.INCH:.1f},1000"}
     elif len(links) >= _FEW_LINKS:
         shape = {"ratio": ratio or (_RATIO if is_large else 1.15 * _RATIO)}
