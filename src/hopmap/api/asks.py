@@ -78,10 +78,12 @@ def _short(signature: Signature) -> str:
 
 
 def _arguments(entries: Sequence[Ask]) -> dict[str, list[Argument]]:
-    """Return the arguments by name, those of the first kind of network first."""
+    """Return the arguments by name: the first kind of network's first, keyword-only ones last."""
     found: dict[str, list[Argument]] = {}
-    for argument in (argument for entry in entries for argument in entry.arguments):
-        found.setdefault(argument.name, []).append(argument)
+    for kind in (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY):
+        for entry in entries:
+            for argument in (x for x in entry.arguments if entry.parameters[x.name].kind is kind):
+                found.setdefault(argument.name, []).append(argument)
     return found
 
 

@@ -19,8 +19,8 @@ KINDS = {
     "hopfield": "hopmap.discrete",
     "bam": "hopmap.discrete.bam",
     "rbm": "hopmap.discrete.rbm",
-    "hamming": "hopmap.competitive.hamming",
     "maxnet": "hopmap.competitive.maxnet",
+    "hamming": "hopmap.competitive.hamming",
     "continuous": "hopmap.continuous",
 }
 """The package of each kind of network. It is imported only when a network of that kind is."""

@@ -111,10 +111,9 @@ def _activations_question(network: Maxnet, steps: int, unit: int | None = None) 
 )
 def activations(
     network: Maxnet,
+    steps: int,
     state: State | None = None,
     start: Scores | None = None,
-    *,
-    steps: int,
     unit: int | None = None,
 ) -> list[Fraction] | Fraction:
     """Return the activations after some steps, or that of one unit.
