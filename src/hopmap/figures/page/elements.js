@@ -37,7 +37,11 @@ export function element(tag, attributes = {}, ...children) {
  * @param {(Node | string)[]} children
  */
 export function shape(tag, attributes = {}, ...children) {
-  return furnished(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return furnished(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
 /**
@@ -57,7 +61,8 @@ export function printed(html) {
 export function alternatives(texts) {
   const items = texts.map((text) => element("span", {}, text));
   /** @param {number} shown */
-  const show = (shown) => items.forEach((item, at) => (item.style.visibility = at === shown ? "" : "hidden"));
+  const show = (shown) =>
+    items.forEach((item, at) => (item.style.visibility = at === shown ? "" : "hidden"));
   for (const item of items) item.style.gridArea = "1 / 1";
   show(0);
   return { root: element("span", { style: "display: inline-grid" }, ...items), show };

@@ -1,45 +1,18 @@
 // The map, stretched to the room that it has. Only the present state's arrows carry numbers.
 import { element, shape } from "./elements.js";
+import { cheapest, Lines, through, touches } from "./explorer-lines.js";
 
 /**
- * @typedef {{x: number, y: number}} Point
- * @typedef {Point & {width: number, height: number}} Box Its point is its centre.
+ * @typedef {import("./explorer-lines.js").Point} Point
+ * @typedef {import("./explorer-lines.js").Box} Box
  * @typedef {import("./explorer-data").Look} Look
  */
 
 const MOST_ARROWS = 7;
 const UNLIKELY = 0.005;
-const BENDS = [0, 3, -3, 6, -6, 9, -9, 13, -13, 18, -18];
-const EVEN_BOWS = BENDS.map((bend) => [bend, bend]);
-const ALL_BOWS = BENDS.flatMap((first) => BENDS.map((last) => [first, last]));
-const SAMPLES = 60;
 const ZOOM_STEP = 1.5;
 const MOST_ZOOMS = 3;
 const LEAST_TEXT = 14;
-
-/** @type {(a: Box, b: Point & Partial<Box>, gap?: number) => boolean} */
-const touches = (a, { x, y, width = 0, height = 0 }, gap = 0) =>
-  Math.abs(a.x - x) < (a.width + width) / 2 + gap && Math.abs(a.y - y) < (a.height + height) / 2 + gap;
-
-/** @type {<Item>(items: Item[], cost: (item: Item) => number) => Item} */
-const cheapest = (items, cost) =>
-  items.map((item) => ({ item, cost: cost(item) })).reduce((best, each) => (each.cost < best.cost ? each : best)).item;
-
-/** @param {Point[]} points */
-const through = (points) => `M${points.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
-
-/**
- * The points of a curve that bends aside by so much near its start, and so much near its end.
- * @type {(a: Point, b: Point, bends: number[]) => Point[]}
- */
-function bow(a, b, [first, last]) {
-  const [across, down] = [b.x - a.x, b.y - a.y];
-  return Array.from({ length: SAMPLES }, (_, at) => {
-    const along = at / (SAMPLES - 1);
-    const aside = ((first + along * (last - first)) * along * (1 - along)) / Math.hypot(across, down);
-    return { x: a.x + along * across - aside * down, y: a.y + along * down + aside * across };
-  });
-}
 
 /**
  * The outline of a node, around the origin.
@@ -47,21 +20,47 @@ function bow(a, b, [first, last]) {
  * @param {{width: number, height: number}} size
  */
 function outline({ shape: kind, fill, pen, double }, { width, height }) {
-  const paint = { fill, stroke: pen.colour, "stroke-width": pen.width, "stroke-dasharray": pen.dash === "solid" ? "" : "4 3" };
+  const paint = {
+    fill,
+    stroke: pen.colour,
+    "stroke-width": pen.width,
+    "stroke-dasharray": pen.dash === "solid" ? "" : "4 3",
+  };
   return (double ? [0, 2.5] : [0]).map((inset) => {
     const [x, y, cut] = [width / 2 - inset, height / 2 - inset, height / 4];
-    const corners = [[cut - x, -y], [x - cut, -y], [x, cut - y], [x, y - cut]];
-    if (kind === "octagon") return shape("polygon", { points: `${corners},${corners.flat().map((z) => -z)}`, ...paint });
-    return shape("rect", { x: -x, y: -y, width: 2 * x, height: 2 * y, rx: kind === "box" ? 0 : y / 2, ...paint });
+    const corners = [
+      [cut - x, -y],
+      [x - cut, -y],
+      [x, cut - y],
+      [x, y - cut],
+    ];
+    if (kind === "octagon")
+      return shape("polygon", { points: `${corners},${corners.flat().map((z) => -z)}`, ...paint });
+    return shape("rect", {
+      x: -x,
+      y: -y,
+      width: 2 * x,
+      height: 2 * y,
+      rx: kind === "box" ? 0 : y / 2,
+      ...paint,
+    });
   });
 }
 
 /** @param {import("./explorer-data").MapData} map */
 function legend({ legend: looks, line }) {
   /** @type {(text: string, ...parts: SVGElement[]) => HTMLElement} */
-  const entry = (text, ...parts) => element("li", {}, shape("svg", { viewBox: "-16 -11 32 22" }, ...parts), text);
-  const entries = looks.map(([text, look]) => entry(text, ...outline(look, { width: 28, height: 18 })));
-  return element("ul", { class: "legend" }, ...entries, entry(line, shape("path", { class: "link", d: "M-14 0H14" })));
+  const entry = (text, ...parts) =>
+    element("li", {}, shape("svg", { viewBox: "-16 -11 32 22" }, ...parts), text);
+  const entries = looks.map(([text, look]) =>
+    entry(text, ...outline(look, { width: 28, height: 18 })),
+  );
+  return element(
+    "ul",
+    { class: "legend" },
+    ...entries,
+    entry(line, shape("path", { class: "link", d: "M-14 0H14" })),
+  );
 }
 
 export class StateMap {
@@ -69,11 +68,8 @@ export class StateMap {
   boxes = [];
   /** @type {SVGGElement[]} */
   nodes = [];
-  /** @type {Record<string, Point[]>} */
-  routes = {};
+  lines = new Lines([], { width: 0, height: 0, textSize: 0 });
   zooms = 0;
-  width = 0;
-  height = 0;
   textSize = 0;
   hasTwoLines = false;
   moves = shape("g");
@@ -95,17 +91,30 @@ export class StateMap {
       const { left, top } = this.sheet.getBoundingClientRect();
       const spot = { x: event.clientX - left, y: event.clientY - top };
       const near = this.boxes.filter((box) => touches(box, spot, 12));
-      if (near.length) choose(this.boxes.indexOf(cheapest(near, ({ x, y }) => Math.hypot(x - spot.x, y - spot.y))));
+      if (near.length)
+        choose(
+          this.boxes.indexOf(cheapest(near, ({ x, y }) => Math.hypot(x - spot.x, y - spot.y))),
+        );
     };
     const rows = new Set(map.nodes.map(({ y }) => y)).size;
     this.window = element("div", { class: "window", style: `--rows: ${rows}` }, this.sheet);
     const zoomButtons = [-1, 1].map((by) => {
       const name = run.word(by > 0 ? "zoomIn" : "zoomOut");
-      return element("button", { "aria-label": name, onclick: () => this.zoom(by) }, by > 0 ? "+" : "−");
+      return element(
+        "button",
+        { "aria-label": name, onclick: () => this.zoom(by) },
+        by > 0 ? "+" : "−",
+      );
     });
     const zoom = element("span", { class: "zoom", hidden: map.nodes.length <= 8 }, ...zoomButtons);
     const caption = element("figcaption", {}, legend(map), zoom);
-    this.root = element("figure", { class: "map" }, element("p", { class: "aside" }, map.title), this.window, caption);
+    this.root = element(
+      "figure",
+      { class: "map" },
+      element("p", { class: "aside" }, map.title),
+      this.window,
+      caption,
+    );
     new ResizeObserver(() => this.draw()).observe(this.window, { box: "border-box" });
   }
 
@@ -123,13 +132,24 @@ export class StateMap {
    */
   fit(width, height, em) {
     const { nodes, labelWidth, axisWidth, ticks } = this.run.data.map;
-    const longest = Math.max(...this.facts().map((fact) => fact.length), this.run.word("stable").length, 6);
+    const longest = Math.max(
+      ...this.facts().map((fact) => fact.length),
+      this.run.word("stable").length,
+      6,
+    );
     const axis = (axisWidth + 0.5) * 0.875 * em * Math.sign(ticks.length);
     for (this.hasTwoLines of nodes.length <= 8 || !ticks.length ? [true, false] : [false]) {
       const least = this.hasTwoLines ? LEAST_TEXT / 0.875 : 4;
       const letters = Math.max(labelWidth, this.hasTwoLines ? 0.47 * longest : 0);
-      for (this.textSize = Math.min(Math.max(em, width / 40), 1.4 * em); this.textSize >= least; this.textSize -= 0.5) {
-        const size = { width: (letters + 0.9) * this.textSize, height: (this.hasTwoLines ? 2.6 : 1.6) * this.textSize };
+      for (
+        this.textSize = Math.min(Math.max(em, width / 40), 1.4 * em);
+        this.textSize >= least;
+        this.textSize -= 0.5
+      ) {
+        const size = {
+          width: (letters + 0.9) * this.textSize,
+          height: (this.hasTwoLines ? 2.6 : 1.6) * this.textSize,
+        };
         this.boxes = nodes.map(({ x, y }) => ({
           x: axis + 5 + size.width / 2 + x * (width - axis - size.width - 10),
           y: 5 + size.height / 2 + y * (height - size.height - 10),
@@ -137,7 +157,11 @@ export class StateMap {
         }));
         // Arrows need a gap between rows.
         const gap = (this.hasTwoLines ? 1.3 : 0.6) * this.textSize;
-        const rooms = this.boxes.map((box) => ({ ...box, width: box.width + 4, height: box.height + gap }));
+        const rooms = this.boxes.map((box) => ({
+          ...box,
+          width: box.width + 4,
+          height: box.height + gap,
+        }));
         if (!rooms.some((a, at) => rooms.slice(0, at).some((b) => touches(a, b)))) return axis;
       }
     }
@@ -152,21 +176,40 @@ export class StateMap {
 
   draw() {
     const { map, states } = this.run.data;
-    const [width, height] = [this.window.offsetWidth, this.window.offsetHeight].map((x) => x * ZOOM_STEP ** this.zooms);
+    const [width, height] = [this.window.offsetWidth, this.window.offsetHeight].map(
+      (x) => x * ZOOM_STEP ** this.zooms,
+    );
     if (!width) return;
     const em = parseFloat(getComputedStyle(this.window).fontSize);
-    Object.assign(this, { width, height, routes: {} });
     const axis = this.fit(width, height, em);
+    this.lines = new Lines(this.boxes, { width, height, textSize: this.textSize });
     this.window.style.overflow = this.zooms ? "auto" : "hidden";
     this.sheet.style.cssText = `width: ${width}px; height: ${height}px; font-size: ${this.textSize}px`;
     this.nodes = this.boxes.map((box, state) => {
       const { text, energy, role } = states[state];
-      const parts = [shape("title", {}, `${energy}\n${role}`), ...outline(map.nodes[state].look, box), shape("text", {}, text)];
+      const parts = [
+        shape("title", {}, `${energy}\n${role}`),
+        ...outline(map.nodes[state].look, box),
+        shape("text", {}, text),
+      ];
       const fact = shape("text", { class: "fact", y: "0.7em" });
-      return shape("g", { class: "node", transform: `translate(${box.x} ${box.y})` }, ...parts, fact);
+      return shape(
+        "g",
+        { class: "node", transform: `translate(${box.x} ${box.y})` },
+        ...parts,
+        fact,
+      );
     });
-    const links = map.links.map(([from, to]) => shape("path", { class: "link", d: through(this.route(from, to, EVEN_BOWS)) }));
-    this.sheet.replaceChildren(...this.ticks(axis, width, em), ...links, ...this.nodes, this.moves, this.numbers);
+    const links = map.links.map(([from, to]) =>
+      shape("path", { class: "link", d: through(this.lines.route(from, to)) }),
+    );
+    this.sheet.replaceChildren(
+      ...this.ticks(axis, width, em),
+      ...links,
+      ...this.nodes,
+      this.moves,
+      this.numbers,
+    );
     this.show();
   }
 
@@ -180,43 +223,13 @@ export class StateMap {
       above = y;
       // A level of several rows is a band.
       const thickness = top.y === bottom.y ? 1.5 : bottom.y - top.y + top.height + 4;
-      const rule = shape("path", { class: "rule", d: `M${axis} ${y}H${width}`, "stroke-width": thickness });
+      const rule = shape("path", {
+        class: "rule",
+        d: `M${axis} ${y}H${width}`,
+        "stroke-width": thickness,
+      });
       return [rule, shape("text", { class: "tick", x: axis - 5, y }, text)];
     });
-  }
-
-  /**
-   * The points of a line between two nodes: the first of some bows that is clear of the others, or else the clearest.
-   * @type {(from: number, to: number, bows: number[][]) => Point[]}
-   */
-  route(from, to, bows) {
-    const [a, b] = [this.boxes[from], this.boxes[to]];
-    const others = this.boxes.filter((box) => box !== a && box !== b);
-    let best = { points: /** @type {Point[]} */ ([a, b]), faults: Infinity };
-    for (const bends of bows) {
-      const points = bow(a, b, bends.map((bend) => bend * this.textSize)).filter((x) => !touches(a, x, 1) && !touches(b, x, 1));
-      if (points.length < 2) continue;
-      const [first, last] = [points[0], points[points.length - 1]];
-      const near = points.filter((point) => others.some((box) => touches(box, point, 0.4 * this.textSize)));
-      const faults =
-        near.filter((point) => others.some((box) => touches(box, point))).length +
-        points.filter((point) => this.isOutside(point)).length +
-        0.1 * near.length +
-        2 * Number(Math.hypot(last.x - first.x, last.y - first.y) < this.textSize);
-      if (faults < best.faults) best = { points, faults };
-      if (!faults) break;
-    }
-    return best.points;
-  }
-
-  /** @type {(from: number, to: number) => Point[]} */
-  arrowRoute(from, to) {
-    return (this.routes[`${from} ${to}`] ??= this.route(from, to, [...EVEN_BOWS, ...ALL_BOWS]));
-  }
-
-  /** @param {Point & Partial<Box>} box */
-  isOutside({ x, y, width = 0, height = 0 }) {
-    return x < width / 2 || y < height / 2 || x + width / 2 > this.width || y + height / 2 > this.height;
   }
 
   /** Show the present state, after the dot has taken so long to reach it. */
@@ -224,7 +237,9 @@ export class StateMap {
     const { run } = this;
     if (!this.nodes.length) return;
     const facts = this.facts();
-    facts[run.state] = run.hasEnded ? run.word("stable") : `↺ ${run.outcomes[run.state]?.text ?? 0}`;
+    facts[run.state] = run.hasEnded
+      ? run.word("stable")
+      : `↺ ${run.outcomes[run.state]?.text ?? 0}`;
     this.nodes.forEach((node, state) => {
       const fact = this.hasTwoLines ? facts[state] : "";
       node.classList.toggle("current", state === run.state);
@@ -244,13 +259,13 @@ export class StateMap {
       .filter(([, { p }]) => all.length <= MOST_ARROWS || p >= UNLIKELY)
       .sort(([, a], [, b]) => b.p - a.p)
       .slice(0, MOST_ARROWS)
-      .map(([to, chance]) => ({ ...chance, points: this.arrowRoute(state, Number(to)) }));
+      .map(([to, chance]) => ({ ...chance, points: this.lines.arrowRoute(state, Number(to)) }));
     this.moves.replaceChildren(...arrows.map(({ points, p }) => this.arrow(points, p)));
     this.numbers.replaceChildren();
     const taken = [...this.boxes];
     const lines = arrows.flatMap(({ points }) => points);
     for (const { text, points } of arrows.sort((a, b) => a.points.length - b.points.length)) {
-      const spot = this.spot(text, points, taken, lines);
+      const spot = this.lines.spot(text, points, taken, lines);
       taken.push(spot);
       this.numbers.append(shape("text", { x: spot.x, y: spot.y }, text));
     }
@@ -261,40 +276,29 @@ export class StateMap {
     const width = this.textSize * (0.07 + 0.2 * Math.sqrt(chance));
     const head = 0.35 * this.textSize + 1.5 * width;
     const tip = points[points.length - 1];
-    const shaft = points.filter(({ x, y }, at) => !at || Math.hypot(x - tip.x, y - tip.y) > 0.7 * head);
+    const shaft = points.filter(
+      ({ x, y }, at) => !at || Math.hypot(x - tip.x, y - tip.y) > 0.7 * head,
+    );
     const last = shaft[shaft.length - 1];
     const angle = (Math.atan2(tip.y - last.y, tip.x - last.x) * 180) / Math.PI;
     const transform = `translate(${tip.x} ${tip.y}) rotate(${angle}) scale(${head})`;
     const line = shape("path", { d: through(shaft), "stroke-width": width });
-    return shape("g", { class: "arrow" }, line, shape("polygon", { points: "0,0 -1.1,0.45 -1.1,-0.45", transform }));
-  }
-
-  /**
-   * The clearest place for a label beside its line.
-   * @type {(text: string, points: Point[], taken: Box[], lines: Point[]) => Box}
-   */
-  spot(text, points, taken, lines) {
-    const [width, height] = [(0.55 * text.length + 0.2) * this.textSize, 1.05 * this.textSize];
-    const sides = [[0.6, 0], [-0.6, 0], [0, -0.7], [0, 0.7], [0.6, -0.7], [-0.6, -0.7], [0.6, 0.7], [-0.6, 0.7], [0, -1.9], [0, 1.9]];
-    const spots = points.flatMap(({ x, y }, at) =>
-      sides.map(([across, down]) => {
-        const distance = Math.abs(at / points.length - 0.55) + Math.hypot(across, down);
-        return { x: x + across * width, y: y + down * height, width, height, distance };
-      }),
+    return shape(
+      "g",
+      { class: "arrow" },
+      line,
+      shape("polygon", { points: "0,0 -1.1,0.45 -1.1,-0.45", transform }),
     );
-    const foreign = lines.filter((point) => !points.includes(point));
-    return cheapest(spots, (spot) => {
-      const covered = taken.filter((box) => touches(box, spot)).length + Number(this.isOutside(spot));
-      const crossed = points.some((point) => touches(spot, point, 1));
-      const confusing = foreign.some((point) => touches(spot, point, 0.5 * height));
-      return 10 * covered + 2 * Number(crossed) + 3 * Number(confusing) + spot.distance;
-    });
   }
 
   /** @param {number} milliseconds */
   showMove(milliseconds) {
-    const path = through(this.arrowRoute(this.run.previous, this.run.state));
-    const dot = shape("circle", { class: "dot", r: "0.4em", style: `offset-path: path("${path}"); --time: ${milliseconds}ms` });
+    const path = through(this.lines.arrowRoute(this.run.previous, this.run.state));
+    const dot = shape("circle", {
+      class: "dot",
+      r: "0.4em",
+      style: `offset-path: path("${path}"); --time: ${milliseconds}ms`,
+    });
     this.moves.prepend(shape("path", { class: "trail", d: path }));
     this.numbers.prepend(dot);
   }

@@ -27,7 +27,11 @@ class Session {
     };
     this.parts = [networkPart(run), unitsPart(run, actions), longRunPart(run)];
     this.heat = alternatives(data.levels.map(({ temperature }) => temperature));
-    this.slider = element("input", { type: "range", max: data.levels.length - 1, "aria-label": run.word("temperature") });
+    this.slider = element("input", {
+      type: "range",
+      max: data.levels.length - 1,
+      "aria-label": run.word("temperature"),
+    });
     this.slider.oninput = () => this.setLevel(this.slider.valueAsNumber);
     this.runLabel = alternatives([run.word("run"), run.word("stop")]);
     this.status = element("p", { class: "status", role: "status" });
@@ -38,19 +42,31 @@ class Session {
   controls() {
     const { run } = this;
     /** @type {(label: Node | string, key: string, onclick: () => void) => HTMLElement} */
-    const button = (label, key, onclick) => element("button", { class: key === "R" && "primary", "aria-keyshortcuts": key, onclick }, label);
+    const button = (label, key, onclick) =>
+      element(
+        "button",
+        { class: key === "R" && "primary", "aria-keyshortcuts": key, onclick },
+        label,
+      );
     const starts = run.data.layers.map((layer, turn) => {
       const onchange = () => {
         run.firstTurn = turn;
         this.restart();
       };
-      return element("label", {}, element("input", { type: "radio", name: "layer", checked: !turn, onchange }), run.word("startFrom", layer));
+      return element(
+        "label",
+        {},
+        element("input", { type: "radio", name: "layer", checked: !turn, onchange }),
+        run.word("startFrom", layer),
+      );
     });
     this.slider.hidden = run.data.levels.length === 1;
     return element(
       "div",
       { class: "controls" },
-      ...(starts.length ? starts : [element("label", { class: "heat" }, this.heat.root, this.slider)]),
+      ...(starts.length
+        ? starts
+        : [element("label", { class: "heat" }, this.heat.root, this.slider)]),
       element("label", { class: "speed" }, run.word("speed"), this.speed),
       element(
         "span",
@@ -115,11 +131,19 @@ class Session {
   show(milliseconds = 0) {
     const { run } = this;
     const { names, states, turns, isRandom } = run.data;
-    const name = (run.previous === run.state ? "stayed" : "moved") + (run.updated.length > 1 && turns.length === 1 ? "All" : "");
+    const name =
+      (run.previous === run.state ? "stayed" : "moved") +
+      (run.updated.length > 1 && turns.length === 1 ? "All" : "");
     const who = run.updated.map((unit) => names[unit]).join(", ");
-    const last = run.steps ? ` ${run.word(name, who, states[run.previous].text, states[run.state].text)}` : "";
+    const last = run.steps
+      ? ` ${run.word(name, who, states[run.previous].text, states[run.state].text)}`
+      : "";
     const ending = element("strong", {}, run.hasEnded ? ` ${run.word("ended")}` : "");
-    this.status.replaceChildren(element("b", {}, run.word("count", run.counted(run.steps))), last, ending);
+    this.status.replaceChildren(
+      element("b", {}, run.word("count", run.counted(run.steps))),
+      last,
+      ending,
+    );
     this.map.show(milliseconds);
     const due = turns[run.turn].units;
     this.showParts(isRandom || due.includes(this.selected) ? this.selected : due[0]);
@@ -134,14 +158,20 @@ class Session {
   /** @param {KeyboardEvent} event */
   actionOf({ key, code, target }) {
     /** @type {Record<string, () => void>} */
-    const actions = { s: () => this.advance(1), r: () => this.setRunning(!this.timer), m: () => this.advance(MANY) };
+    const actions = {
+      s: () => this.advance(1),
+      r: () => this.setRunning(!this.timer),
+      m: () => this.advance(MANY),
+    };
     this.run.data.names.forEach((_, unit) => (actions[unit + 1] = () => this.flip(unit)));
     if (!(target instanceof HTMLInputElement)) {
       actions.arrowleft = () => this.setLevel(this.slider.valueAsNumber - 1);
       actions.arrowright = () => this.setLevel(this.slider.valueAsNumber + 1);
     }
     // A Czech keyboard types ě for 2, and a Ukrainian one і for S. There the key's place counts.
-    return actions[/^[a-z\d]+$/i.test(key) ? key.toLowerCase() : code.replace(/^(Digit|Key)/, "").toLowerCase()];
+    return actions[
+      /^[a-z\d]+$/i.test(key) ? key.toLowerCase() : code.replace(/^(Digit|Key)/, "").toLowerCase()
+    ];
   }
 }
 
@@ -157,9 +187,17 @@ export class Explorer {
    * @param {Node[]} tools They stand above the numbers, and stay as they are when another network opens.
    */
   constructor(root, ...tools) {
-    root.append(element("div", { class: "explorer" }, this.stage, element("div", { class: "panel" }, ...tools, this.numbers)));
+    root.append(
+      element(
+        "div",
+        { class: "explorer" },
+        this.stage,
+        element("div", { class: "panel" }, ...tools, this.numbers),
+      ),
+    );
     document.addEventListener("keydown", (event) => {
-      const isTyping = event.target instanceof Element && event.target.matches("input[type=text], select");
+      const isTyping =
+        event.target instanceof Element && event.target.matches("input[type=text], select");
       if (root.hidden || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       const action = this.session?.actionOf(event);
       if (action) event.preventDefault();
@@ -173,7 +211,9 @@ export class Explorer {
     this.session = new Session(data, this.speed);
     const caption = element("p", { class: "caption", hidden: !data.caption }, data.caption);
     this.stage.replaceChildren(element("h1", {}, data.title), ...this.session.stage, caption);
-    const notes = [printed(data.notes), data.words.help].map((note) => element("p", { class: "aside notes" }, note));
+    const notes = [printed(data.notes), data.words.help].map((note) =>
+      element("p", { class: "aside notes" }, note),
+    );
     this.numbers.replaceChildren(...this.session.parts.map(({ root }) => root), ...notes);
   }
 }

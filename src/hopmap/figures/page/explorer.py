@@ -14,8 +14,8 @@ from hopmap.figures.wording import Words
 from hopmap.networks.network import Network
 from hopmap.text.message import say
 
-_SCRIPTS = ("elements", "explorer-run", "explorer-map", "explorer-panel", "explorer")
-_IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
+_SCRIPTS = ("elements", *(f"explorer-{x}" for x in ("run", "lines", "map", "panel")), "explorer")
+_IMPORT = re.compile(r"^import [^;]*;\n", re.MULTILINE)
 
 
 @dataclass(frozen=True, repr=False)

@@ -35,17 +35,30 @@ const typed = (names) => Object.fromEntries(names.map((name) => [name, form[name
 async function follow() {
   remember("explore", form);
   try {
-    const { data, unread, fault: text } = await callLatest("explore.explorer", {
+    const {
+      data,
+      unread,
+      fault: text,
+    } = await callLatest("explore.explorer", {
       settings: typed(Object.keys(MENUS)),
-      weights: typed(units().flatMap((i) => units().slice(i).map((j) => weightName(i, j)))),
+      weights: typed(
+        units().flatMap((i) =>
+          units()
+            .slice(i)
+            .map((j) => weightName(i, j)),
+        ),
+      ),
       thresholds: typed(units().map((i) => `θ${i}`)),
       temperature: explorer.session?.run.level.value ?? FIRST_TEMPERATURE,
     });
     fault.replaceChildren(text);
-    for (const input of grid.querySelectorAll("input")) input.ariaInvalid = String(unread.includes(input.name));
+    for (const input of grid.querySelectorAll("input"))
+      input.ariaInvalid = String(unread.includes(input.name));
     if (!data) return;
     const run = explorer.session?.run;
-    explorer.open(run && run.data.states.length === data.states.length ? { ...data, start: run.state } : data);
+    explorer.open(
+      run && run.data.states.length === data.states.length ? { ...data, start: run.state } : data,
+    );
   } catch (error) {
     fault.replaceChildren(/** @type {Error} */ (error).message);
   }
@@ -53,10 +66,18 @@ async function follow() {
 
 /** @param {string} name A weight has two boxes of one name, which follow each other. */
 function box(name) {
-  const input = element("input", { type: "text", name, value: form[name], placeholder: "0", "aria-label": name, autocomplete: "off" });
+  const input = element("input", {
+    type: "text",
+    name,
+    value: form[name],
+    placeholder: "0",
+    "aria-label": name,
+    autocomplete: "off",
+  });
   input.oninput = () => {
     form[name] = input.value;
-    for (const twin of grid.querySelectorAll("input")) if (twin.name === name && twin !== input) twin.value = input.value;
+    for (const twin of grid.querySelectorAll("input"))
+      if (twin.name === name && twin !== input) twin.value = input.value;
     follow();
   };
   return element("td", {}, input);
@@ -75,7 +96,8 @@ function showGrid() {
 function menu([name, values]) {
   const options = values.map((value) => {
     const option = element("option", { value, selected: value === form[name] }, value);
-    if (name !== "size") option.dataset.word = name === "units" ? `check.${value}` : `explore.${name} ${value}`;
+    if (name !== "size")
+      option.dataset.word = name === "units" ? `check.${value}` : `explore.${name} ${value}`;
     return option;
   });
   const select = element("select", { name }, ...options);
@@ -89,8 +111,18 @@ function menu([name, values]) {
 
 /** @param {HTMLElement} section */
 export function start(section) {
-  const editor = element("div", { class: "editor", hidden: true }, grid, fault, ...Object.entries(MENUS).map(menu));
-  const edit = element("button", { class: "quiet edit", "aria-expanded": "false" }, say("explore.edit"));
+  const editor = element(
+    "div",
+    { class: "editor", hidden: true },
+    grid,
+    fault,
+    ...Object.entries(MENUS).map(menu),
+  );
+  const edit = element(
+    "button",
+    { class: "quiet edit", "aria-expanded": "false" },
+    say("explore.edit"),
+  );
   edit.onclick = () => {
     editor.hidden = !editor.hidden;
     edit.ariaExpanded = String(!editor.hidden);

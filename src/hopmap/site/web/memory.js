@@ -78,7 +78,9 @@ function addNoise() {
   // Each waits for the one before, so that a drag of the slider asks only for where it has got to.
   noising = noising
     .then(async () => {
-      const pixels = own === edits && (await call("memory.noisy", { pixels: clean, flips: noise.valueAsNumber, seed }));
+      const pixels =
+        own === edits &&
+        (await call("memory.noisy", { pixels: clean, flips: noise.valueAsNumber, seed }));
       if (own === edits) canvas.show(pixels);
     })
     .catch(report);
@@ -121,14 +123,31 @@ function toggleRun() {
 
 /** @type {(run: Recall, at: number) => (Node | string)[]} */
 function summary({ frames, ending, isPattern }, at) {
-  const name = element("strong", { class: isPattern ? "pattern" : "astray" }, at + 1 === frames.length ? ending : "");
-  return [thumbnail(frames[0].pixels), element("span", { "aria-hidden": "true" }, "→"), thumbnail(frames[at].pixels), name];
+  const name = element(
+    "strong",
+    { class: isPattern ? "pattern" : "astray" },
+    at + 1 === frames.length ? ending : "",
+  );
+  return [
+    thumbnail(frames[0].pixels),
+    element("span", { "aria-hidden": "true" }, "→"),
+    thumbnail(frames[at].pixels),
+    name,
+  ];
 }
 
 function showRun() {
-  const runs = earlier.map((run) => element("div", { class: "outcome" }, ...summary(run, run.frames.length - 1)));
-  earlierRuns.replaceChildren(...(runs.length ? [element("h2", {}, say("memory.earlier")), ...runs] : []));
-  outcome.replaceChildren(...(recall ? summary(recall, frame) : [element("span", { class: "small" }, say("memory.hint"))]));
+  const runs = earlier.map((run) =>
+    element("div", { class: "outcome" }, ...summary(run, run.frames.length - 1)),
+  );
+  earlierRuns.replaceChildren(
+    ...(runs.length ? [element("h2", {}, say("memory.earlier")), ...runs] : []),
+  );
+  outcome.replaceChildren(
+    ...(recall
+      ? summary(recall, frame)
+      : [element("span", { class: "small" }, say("memory.hint"))]),
+  );
   changed.textContent = recall?.frames[frame].changed ?? "";
   if (recall) canvas.show(recall.frames[frame].pixels, recall.frames[0].pixels);
   showCharts();
@@ -146,32 +165,58 @@ function showCharts() {
     isMain: Math.abs(last.overlap[at].y) === strongest,
   }));
   /** @type {(title: string, note: string) => HTMLElement} */
-  const heading = (title, note) => element("div", { class: "row apart" }, element("h2", {}, say(title)), element("span", { class: "small" }, say(note)));
+  const heading = (title, note) =>
+    element(
+      "div",
+      { class: "row apart" },
+      element("h2", {}, say(title)),
+      element("span", { class: "small" }, say(note)),
+    );
   charts.replaceChildren(
     heading("memory.energy", "memory.falls"),
-    stepChart([{ name: "", points: shown.map(({ energy }) => energy[0]), isMain: true }], { ...room, up: axes.energy }),
+    stepChart([{ name: "", points: shown.map(({ energy }) => energy[0]), isMain: true }], {
+      ...room,
+      up: axes.energy,
+    }),
     heading("memory.overlap", "memory.overlap means"),
     stepChart(overlaps, { ...room, up: axes.overlap, title: word("memory.changes") }),
   );
 }
 
 function markChosen() {
-  shelf.querySelectorAll(".choose").forEach((button, at) => (button.ariaPressed = String(pictures[at].pixels === clean)));
+  shelf
+    .querySelectorAll(".choose")
+    .forEach((button, at) => (button.ariaPressed = String(pictures[at].pixels === clean)));
 }
 
 function showShelf() {
   const items = pictures.map((picture) => {
     const name = nameOf(picture);
-    const choose = element("button", { class: "choose", onclick: () => startFrom(picture.pixels) }, thumbnail(picture.pixels), element("span", {}, name));
-    const forget = element("button", { class: "quiet", "aria-label": `${word("memory.forget")}: ${name}` }, "×");
+    const choose = element(
+      "button",
+      { class: "choose", onclick: () => startFrom(picture.pixels) },
+      thumbnail(picture.pixels),
+      element("span", {}, name),
+    );
+    const forget = element(
+      "button",
+      { class: "quiet", "aria-label": `${word("memory.forget")}: ${name}` },
+      "×",
+    );
     forget.onclick = () => {
       setPictures(pictures.filter((other) => other !== picture));
       shelf.querySelector("button")?.focus();
     };
     return element("li", {}, choose, forget);
   });
-  const missing = FIRST_PICTURES.filter((first) => !pictures.some((picture) => picture.word === first.word));
-  const restore = element("button", { class: "quiet", onclick: () => setPictures([...missing, ...pictures]) }, say("memory.restore"));
+  const missing = FIRST_PICTURES.filter(
+    (first) => !pictures.some((picture) => picture.word === first.word),
+  );
+  const restore = element(
+    "button",
+    { class: "quiet", onclick: () => setPictures([...missing, ...pictures]) },
+    say("memory.restore"),
+  );
   const canRestore = missing.length && missing.length + pictures.length <= MOST_PICTURES;
   shelf.replaceChildren(...items, ...(canRestore ? [element("li", {}, restore)] : []));
   markChosen();
@@ -216,18 +261,53 @@ export function start(section) {
     setTimer(0);
     withRun(step);
   };
-  const side = element("div", { class: "side" }, element("h1", {}, say("memory.title")), element("h2", {}, say("memory.stored")), element("p", { class: "small" }, say("memory.choose")), shelf);
+  const side = element(
+    "div",
+    { class: "side" },
+    element("h1", {}, say("memory.title")),
+    element("h2", {}, say("memory.stored")),
+    element("p", { class: "small" }, say("memory.choose")),
+    shelf,
+  );
   const drawing = element(
     "div",
     { class: "work drawing" },
     canvas.root,
     element("p", { class: "row apart small" }, say("memory.drag"), changed),
-    element("div", { class: "row noise" }, say("memory.noise"), noiseText, noise, button("new noise", newNoise)),
-    element("div", { class: "row buttons" }, element("button", { class: "primary", onclick: toggleRun }, runLabel.root), button("step", oneStep), button("clear", () => startFrom(BLANK))),
+    element(
+      "div",
+      { class: "row noise" },
+      say("memory.noise"),
+      noiseText,
+      noise,
+      button("new noise", newNoise),
+    ),
+    element(
+      "div",
+      { class: "row buttons" },
+      element("button", { class: "primary", onclick: toggleRun }, runLabel.root),
+      button("step", oneStep),
+      button("clear", () => startFrom(BLANK)),
+    ),
     notice,
   );
-  const storing = element("form", { class: "side storing", onsubmit: store }, element("label", { class: "small" }, say("memory.name"), nameBox), element("button", {}, say("memory.store")), element("p", { class: "small" }, say("memory.rules")));
-  section.append(element("div", { class: "columns" }, side, storing, drawing, element("div", { class: "work results" }, outcome, charts, earlierRuns)));
+  const storing = element(
+    "form",
+    { class: "side storing", onsubmit: store },
+    element("label", { class: "small" }, say("memory.name"), nameBox),
+    element("button", {}, say("memory.store")),
+    element("p", { class: "small" }, say("memory.rules")),
+  );
+  section.append(
+    element(
+      "div",
+      { class: "columns" },
+      side,
+      storing,
+      drawing,
+      element("div", { class: "work results" }, outcome, charts, earlierRuns),
+    ),
+  );
   noise.oninput = addNoise;
   window.addEventListener("resize", showCharts);
   onLanguage(followLanguage);

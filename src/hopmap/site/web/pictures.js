@@ -17,8 +17,14 @@ export const FIRST_PICTURES = Object.entries({
 
 /** @param {string} pixels */
 export function thumbnail(pixels) {
-  const squares = [...pixels].map((mark, at) => (mark === "+" ? `M${at % SIDE} ${Math.floor(at / SIDE)}h1v1h-1z` : ""));
-  return shape("svg", { class: "thumbnail", viewBox: `0 0 ${SIDE} ${SIDE}`, "aria-hidden": "true" }, shape("path", { d: squares.join("") }));
+  const squares = [...pixels].map((mark, at) =>
+    mark === "+" ? `M${at % SIDE} ${Math.floor(at / SIDE)}h1v1h-1z` : "",
+  );
+  return shape(
+    "svg",
+    { class: "thumbnail", viewBox: `0 0 ${SIDE} ${SIDE}`, "aria-hidden": "true" },
+    shape("path", { d: squares.join("") }),
+  );
 }
 
 /** A grid to draw on, by dragging or by keys. */
@@ -38,10 +44,18 @@ export class Canvas {
       cell.onkeydown = (event) => this.move(event, at);
       return cell;
     });
-    this.root = element("div", { class: "canvas", role: "group", ...labelled("memory.canvas") }, ...this.cells);
+    this.root = element(
+      "div",
+      { class: "canvas", role: "group", ...labelled("memory.canvas") },
+      ...this.cells,
+    );
     this.root.onpointerdown = (event) => {
       this.root.setPointerCapture(event.pointerId);
-      this.stroke = { x: event.clientX, y: event.clientY, ink: this.opposite(this.under(event.clientX, event.clientY)) };
+      this.stroke = {
+        x: event.clientX,
+        y: event.clientY,
+        ink: this.opposite(this.under(event.clientX, event.clientY)),
+      };
       this.drag(event);
     };
     this.root.onpointermove = (event) => this.drag(event);
@@ -57,7 +71,10 @@ export class Canvas {
     const { x, y, ink } = this.stroke;
     const count = Math.ceil(Math.hypot(clientX - x, clientY - y) / STRIDE) || 1;
     for (let step = 1; step <= count; step++) {
-      this.paint(this.under(x + ((clientX - x) * step) / count, y + ((clientY - y) * step) / count), ink);
+      this.paint(
+        this.under(x + ((clientX - x) * step) / count, y + ((clientY - y) * step) / count),
+        ink,
+      );
     }
     this.stroke = { x: clientX, y: clientY, ink };
   }
@@ -69,18 +86,21 @@ export class Canvas {
 
   /** @type {(x: number, y: number) => number} */
   under(x, y) {
-    const found = document.elementFromPoint(x, y);
-    return this.cells.findIndex((cell) => cell === found);
+    return this.cells.indexOf(/** @type {HTMLButtonElement} */ (document.elementFromPoint(x, y)));
   }
 
   /** @type {(at: number, mark: string) => void} */
   paint(at, mark) {
-    if (at >= 0 && this.pixels[at] !== mark) this.onDraw(this.pixels.slice(0, at) + mark + this.pixels.slice(at + 1));
+    if (at >= 0 && this.pixels[at] !== mark)
+      this.onDraw(this.pixels.slice(0, at) + mark + this.pixels.slice(at + 1));
   }
 
   /** @type {(event: KeyboardEvent, at: number) => void} */
   move(event, at) {
-    const next = this.cells[at + ({ ArrowLeft: -1, ArrowRight: 1, ArrowUp: -SIDE, ArrowDown: SIDE }[event.key] ?? NaN)];
+    const next =
+      this.cells[
+        at + ({ ArrowLeft: -1, ArrowRight: 1, ArrowUp: -SIDE, ArrowDown: SIDE }[event.key] ?? NaN)
+      ];
     if (!next) return;
     event.preventDefault();
     for (const cell of this.cells) cell.tabIndex = cell === next ? 0 : -1;
