@@ -114,6 +114,6 @@ def _implied_kind(keys: Mapping[str, Any], kinds: Sequence[str]) -> str:
         return "rbm"
     if "gain" in keys or "activation" in keys:
         return "continuous"
-    if "epsilon" in keys or (kinds[0] == "hamming" and "maxnet" in kinds):
+    if "epsilon" in keys or kinds[0] == "maxnet":
         return "hamming" if "patterns" in keys else "maxnet"
     return kinds[0]

@@ -95,7 +95,14 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Fraction | Real)
 
 
+def _final(own: Sequence[Earlier]) -> list[Earlier]:
+    """Parameters after only some passes of learning are not those that later questions use."""
+    return [each for each in own if "passes" not in each.truth.arguments]
+
+
 def _from_weights(own: Sequence[Earlier], attempt: Attempt) -> Step:
+    if not (own := _final(own)):
+        return
     true, entries = parameter(attempt.network, "weights"), [x for r in own[-1].value for x in r]
     if attempt.uses_weights and true is not None and _are_rational(entries):
         (height, width), rows = true.shape, own[-1].value
@@ -107,7 +114,7 @@ def _from_weights(own: Sequence[Earlier], attempt: Attempt) -> Step:
 
 def _from_thresholds(own: Sequence[Earlier], attempt: Attempt) -> Step:
     is_later = attempt.uses_weights and attempt.ask.gives is not Quantity.THRESHOLDS
-    if is_later and _are_rational(values := own[-1].value):
+    if is_later and (own := _final(own)) and _are_rational(values := own[-1].value):
         network = with_parameters(attempt.network, thresholds=tuple(values), biases=(), inputs=())
         yield attempt.on(network), own[-1:]
 

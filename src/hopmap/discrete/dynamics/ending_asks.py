@@ -150,7 +150,7 @@ def _cycle_terms(network: Hopfield, **_: object) -> Text | None:
     working=working.recall,
 )
 def recall(
-    network: Hopfield, state: State, runs: int | None = None, seed: int | None = None
+    network: Hopfield, state: State, *, runs: int | None = None, seed: int | None = None
 ) -> Attractor | Outcomes[Attractor]:
     """Return the attractor reached: a state, or a cycle as the set of its states.
 
@@ -261,6 +261,7 @@ def absorption(
     network: Hopfield,
     state: State | None = None,
     to: State | None = None,
+    *,
     runs: int | None = None,
     seed: int | None = None,
 ) -> Fraction | Estimate | Distribution[Attractor]:
