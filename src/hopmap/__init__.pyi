@@ -54,7 +54,7 @@ from hopmap.api.sheets import exam as exam
 from hopmap.api.grading import grade as grade
 __version__: str
 __all__ = ['BAM', 'Continuous', 'Estimate', 'Hamming', 'Hopfield', 'HopmapError', 'InputError', 'LimitError', 'Maxnet', 'Minimum', 'Network', 'Problem', 'ProblemSet', 'RBM', 'Real', 'State', 'absorption', 'activations', 'addable', 'analyze', 'annealing', 'arrows', 'attractors', 'barrier', 'basin', 'biases', 'bit_error', 'capacity', 'check', 'closed_form', 'compare_rules', 'connections', 'critical_penalty', 'design', 'distances', 'divergence', 'draw', 'energies', 'energy', 'energy_change', 'entropy', 'epsilon_range', 'equilibria', 'equilibrium_count', 'exam', 'example', 'expected_steps', 'explain', 'field', 'firing', 'free_energy', 'general_solution', 'grade', 'ground_states', 'high_gain_states', 'inequalities', 'iterations', 'learn', 'learning_step', 'levels', 'load', 'load_curve', 'log_partition', 'lyapunov', 'mean_energy', 'minima', 'objective', 'overlaps', 'partition', 'radius', 'recall', 'recall_curve', 'region', 'regions', 'run_energies', 'sample', 'scores', 'sheet', 'similarity', 'solutions', 'spurious', 'stable', 'stable_count', 'stable_intervals', 'stable_states', 'stationary', 'step', 'steps_to_winner', 'storable', 'thresholds', 'ties', 'trajectory', 'transition', 'transition_graph', 'unlearn', 'unlearning', 'unstable_pairs', 'unstable_patterns', 'weights', 'winner']
-def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLike | str | Sequence[StateLike] | None = None, runs: int | None = None, seed: int | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
+def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLike | str | Sequence[StateLike] | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the probability of ending in an attractor, or in each; by default from a random start.
 
     The attractor is the one that holds `to`. Without `state` all starts are equally likely. With
@@ -71,16 +71,16 @@ def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLi
         same as `x`.
     to
         A state of the attractor.
-    runs
-        Estimate the value from this many seeded runs.
-    seed
-        Of the random numbers.
     x
         A state of a BAM's x layer.
     y
         A state of a BAM's y layer.
     layer
         The layer of a BAM that is presented, where x and y leave it open: x (the default) or y.
+    runs
+        Estimate the value from this many seeded runs.
+    seed
+        Of the random numbers.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
@@ -1044,7 +1044,7 @@ def radius(network: NetworkLike, to: StateLike, *, clamp: str | None = None, dia
     2
     """
 
-def recall(network: NetworkLike, state: StateLike | None = None, runs: int | None = None, seed: int | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
+def recall(network: NetworkLike, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the attractor reached: a state, or a cycle as the set of its states.
 
     Where chance decides, return every possible one with its probability. Only the states that the
@@ -1060,16 +1060,16 @@ def recall(network: NetworkLike, state: StateLike | None = None, runs: int | Non
     state
         A state, unit 1 first, such as 011 or -++; or a pattern's name. For the kind bam, the
         same as `x`.
-    runs
-        Estimate the value from this many seeded runs.
-    seed
-        Of the random numbers.
     x
         A state of a BAM's x layer.
     y
         A state of a BAM's y layer.
     layer
         The layer of a BAM that is presented, where x and y leave it open: x (the default) or y.
+    runs
+        Estimate the value from this many seeded runs.
+    seed
+        Of the random numbers.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
