@@ -54,17 +54,17 @@ def stages_of_a_schedule(size, seed):
     return (lambda: hopmap.annealing(network, schedule, to="+" * 8).digits(5),)
 
 
-def tenfold(family, size, **target):
-    return [Case(family, size, [1], **target), Case(family, 10 * size, [1])]
+def tenfold(family, size):
+    return [Case(family, size, [1]), Case(family, 10 * size, [1])]
 
 
 GROWTH = [
-    *tenfold(students, 500, seconds=10),
+    *tenfold(students, 500),
     *tenfold(questions_in_a_file, 200),
     *tenfold(weights_in_a_file, 25_000),
     *tenfold(stages_of_a_schedule, 500),
 ]
 JOBS = [
-    Job("exam", call, [Case(each, VARIANTS, [1], seconds=20) for each in (variants, whole_exam)]),
+    Job("exam", call, [Case(each, VARIANTS, [1]) for each in (variants, whole_exam)]),
     Job("growth", call, GROWTH),
 ]

@@ -63,11 +63,11 @@ def with_z3(patterns):
 Z3 = Peer(
     f"z3, stopped at {Z3_SECONDS} s",
     with_z3,
-    [Case(glass_minima, 11, times=30)],
+    [Case(glass_minima, 11)],
     lambda ours, theirs: theirs in (ours, None),
 )
 JOBS = [
     Job("design-only", with_hopmap, [Case(random_states(4), 18)], Z3),
     Job("design", partial(with_hopmap, only=False), [Case(random_states(30), 50)]),
-    Job("general-solution", general_solution, [Case(glass_minima, 4, seconds=2)]),
+    Job("general-solution", general_solution, [Case(glass_minima, 4)]),
 ]

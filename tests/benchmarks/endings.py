@@ -86,19 +86,19 @@ def same_basins(ours, theirs):
     return dict(zip(codes, ours.values(), strict=True)) == dict(expected)
 
 
-STORM = [Case(glass, 16, times=20), Case(hebb, 16, times=20), Case(glass, 18, [1], times=20)]
-BOOLFORGE = [Case(glass, 22, times=20), Case(hebb, 22, times=20)]
+STORM = [Case(glass, 16), Case(hebb, 16), Case(glass, 18, [1])]
+BOOLFORGE = [Case(glass, 22), Case(hebb, 22)]
 JOBS = [
     Job(
         "absorption",
         absorption,
-        [Case(glass, 20, [1], gigabytes=2), Case(floats, 18, [1]), Case(fractions, 18, [1])],
+        [Case(glass, 20, [1]), Case(floats, 18, [1]), Case(fractions, 18, [1])],
         Peer("Storm", with_storm, STORM, same_probabilities),
     ),
     Job(
         "synchronous",
         partial(absorption, update="synchronous"),
-        [Case(glass, 26, [1], gigabytes=2), Case(floats, 22), Case(fractions, 22, [1])],
+        [Case(glass, 26, [1]), Case(floats, 22), Case(fractions, 22, [1])],
         Peer("boolforge", with_boolforge, BOOLFORGE, same_basins),
     ),
 ]

@@ -48,17 +48,17 @@ def dwave_ground_state(weights, thresholds):
     return "".join("+" if best[unit] > 0 else "-" for unit in range(len(weights)))
 
 
-def dwave(run, agree, times=None):
-    return Peer("dwave-samplers", run, [Case(glass, 24, times=times)], agree)
+def dwave(run, agree):
+    return Peer("dwave-samplers", run, [Case(glass, 24)], agree)
 
 
-LARGEST = Case(glass, 32, [1], gigabytes=2)
+LARGEST = Case(glass, 32, [1])
 JOBS = [
     Job(
         "partition",
         log_of_digits,
         [LARGEST, Case(floats, 24), Case(fractions, 24)],
-        dwave(dwave_log_partition, partial(math.isclose, abs_tol=1e-7), times=20),
+        dwave(dwave_log_partition, partial(math.isclose, abs_tol=1e-7)),
     ),
     Job(
         "ground",

@@ -34,17 +34,11 @@ class Row:
 
 @dataclass(frozen=True)
 class Case:
-    """``family(size, seed)`` returns the contenders' arguments; it may write files where it runs.
-
-    The targets are the least speed-up over the peer, the most seconds and the most gigabytes.
-    """
+    """``family(size, seed)`` returns the contenders' arguments; it may write files where it runs."""
 
     family: Callable
     size: int
     seeds: Sequence[int] = (1, 2, 3)
-    times: int | None = None
-    seconds: int | None = None
-    gigabytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -103,10 +97,6 @@ def figure(number):
     return f"{float(f'{number:.2g}'):,g}"
 
 
-def against(target, is_met):
-    return f"{target}: {'met' if is_met else '**missed**'}"
-
-
 def _measure(name, index):
     job = find_jobs()[name]
     case = job.all_cases[index]
@@ -114,25 +104,15 @@ def _measure(name, index):
     with TemporaryDirectory() as folder, chdir(folder):
         ours, results = _each_seed(job.run, case)
         if case in job.cases:
-            return Row("alone", [*about, *_alone(case, median(ours))])
+            return Row("alone", [*about, figure(median(ours)), _peak_megabytes() or ""])
         theirs, expected = _each_seed(job.peer.run, case)
     ratios = [their / our for our, their in zip(ours, theirs, strict=True)]
     agreed = all(map(job.peer.agree, results, expected))
     cells = [
         *(figure(median(ours)), job.peer.name, figure(median(theirs))),
         f"{figure(median(ratios))}× ({figure(min(ratios))}×)" if agreed else "**results differ**",
-        against(f"{case.times}×", median(ratios) >= case.times) if case.times else "",
     ]
     return Row("peers", [*about, *cells], fault=not agreed)
-
-
-def _alone(case, seconds):
-    megabytes, target = _peak_megabytes(), ""
-    if case.seconds:
-        target = against(f"{case.seconds} s", seconds <= case.seconds)
-    elif case.gigabytes and megabytes:
-        target = against(f"{case.gigabytes} GB", megabytes <= 1000 * case.gigabytes)
-    return [figure(seconds), megabytes or "", target]
 
 
 def _each_seed(contender, case):

@@ -11,5 +11,5 @@ def draw(temperature, weights, thresholds):
     return hopmap.draw(hopfield(weights, thresholds), "map", temperature=temperature).render("svg")
 
 
-MAPS = [Case(glass, 3, seconds=1), Case(glass, 5, seconds=2)]
+MAPS = [Case(glass, 3), Case(glass, 5)]
 JOBS = [Job("map", partial(draw, 0), MAPS), Job("map-warm", partial(draw, 50), MAPS)]

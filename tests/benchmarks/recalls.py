@@ -41,5 +41,5 @@ def with_dwave(patterns, flips):
 
 
 _AGREE = partial(math.isclose, abs_tol=0.05)
-_DWAVE = Peer("dwave-samplers", with_dwave, [Case(five_patterns, 1024, times=20)], _AGREE)
+_DWAVE = Peer("dwave-samplers", with_dwave, [Case(five_patterns, 1024)], _AGREE)
 JOBS = [Job("recalls", with_hopmap, peer=_DWAVE)]

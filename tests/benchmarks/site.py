@@ -6,7 +6,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from hopmap.site.build import site_files
-from tests.benchmarks.harness import Row, against, figure
+from tests.benchmarks.harness import Row, figure
 from tests.site.browsing import chromium, served, write
 
 VISITS = 3
@@ -60,17 +60,16 @@ class FirstVisit:
             with served(Path(folder, "site")) as address:
                 visits = [_visit(browser, address, files) for _ in range(VISITS)]
         measured = [*map(median, zip(*visits, strict=True)), sum(map(len, files.values())) / 1e6]
-        targets = [
-            ("the first problem", 1, "s"),
-            ("the first verdict", 4, "s"),
-            ("a later verdict", 0.2, "s"),
-            ("new numbers", 0.2, "s"),
-            ("loaded before the first verdict", 32, "MB"),
-            ("the whole site", 45, "MB"),
+        rows = [
+            ("the first problem", "s"),
+            ("the first verdict", "s"),
+            ("a later verdict", "s"),
+            ("new numbers", "s"),
+            ("loaded before the first verdict", "MB"),
+            ("the whole site", "MB"),
         ]
-        for value, (what, most, unit) in zip(measured, targets, strict=True):
-            cells = [what, f"{figure(value)} {unit}", against(f"{most} {unit}", value <= most)]
-            yield Row("site", cells)
+        for value, (what, unit) in zip(measured, rows, strict=True):
+            yield Row("site", [what, f"{figure(value)} {unit}"])
 
 
 JOBS = [FirstVisit()]

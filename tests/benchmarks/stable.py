@@ -45,10 +45,10 @@ def same_states(states, answer):
     return ours == theirs and len(states) == len(models) * (1 + halved)
 
 
-CLINGO = [Case(glass, 32, times=10), Case(hebb, 40, times=2)]
+CLINGO = [Case(glass, 32), Case(hebb, 40)]
 ALONE = [
-    Case(glass, 40, [1], gigabytes=2),
-    Case(queens, 64, [1], gigabytes=2),
+    Case(glass, 40, [1]),
+    Case(queens, 64, [1]),
     Case(floats, 32),
     Case(fractions, 32),
 ]

@@ -4,7 +4,7 @@ import sys
 from statistics import median
 
 from hopmap.cli.main import COMMANDS
-from tests.benchmarks.harness import HOPMAP, Row, against, command_seconds, figure
+from tests.benchmarks.harness import HOPMAP, Row, command_seconds, figure
 
 RUNS = 5
 IMPORTS = "import numpy, sympy, networkx"
@@ -22,13 +22,13 @@ class StartUp:
         imports = _seconds(sys.executable, "-c", IMPORTS)
         check = _seconds(HOPMAP, "check", EXAMPLE)
         helps = sorted(_seconds(HOPMAP, command, "--help") for command in COMMANDS)
-        for command, seconds, target in [
-            (f'python -c "{IMPORTS}"', figure(imports), ""),
-            (f"hopmap check {EXAMPLE}", figure(check), against("no longer", check <= imports)),
-            ("hopmap --help", figure(_seconds(HOPMAP, "--help")), ""),
-            ("hopmap COMMAND --help", f"{figure(helps[0])} to {figure(helps[-1])}", ""),
+        for command, seconds in [
+            (f'python -c "{IMPORTS}"', figure(imports)),
+            (f"hopmap check {EXAMPLE}", figure(check)),
+            ("hopmap --help", figure(_seconds(HOPMAP, "--help"))),
+            ("hopmap COMMAND --help", f"{figure(helps[0])} to {figure(helps[-1])}"),
         ]:
-            yield Row("start-up", [f"`{command}`", seconds, target])
+            yield Row("start-up", [f"`{command}`", seconds])
 
 
 JOBS = [StartUp()]

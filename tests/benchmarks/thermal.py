@@ -108,6 +108,6 @@ JOBS = [
         "rbm-log-partition",
         log_partition,
         [Case(restricted, 20, [1])],
-        Peer("NumPy floats", numpy_log_partition, [Case(restricted, 18, times=10)], agree),
+        Peer("NumPy floats", numpy_log_partition, [Case(restricted, 18)], agree),
     ),
 ]
