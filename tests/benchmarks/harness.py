@@ -34,7 +34,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Case:
-    """``family(size, seed)`` returns the contenders' arguments; it may write files where it runs."""
+    """``family(size, seed)`` returns the contenders' arguments, and may write files."""
 
     family: Callable
     size: int
