@@ -103,6 +103,30 @@ def test_tikz_compiles_alone_and_in_beamer(named, warm, tmp_path):
     assert set(NAMES[:4]) | {NAMES[-1]} <= set(pdf_text(tmp_path / "named.pdf").split())
 
 
+@needs("pdflatex", "kpsewhich", "pdftotext")
+def test_pictures_compile_inside_an_article(warm, tmp_path):
+    for package in ("tikz.sty", "lmodern.sty"):
+        if subprocess.run(["kpsewhich", package], capture_output=True).returncode:
+            pytest.skip(f"this LaTeX has no {package}")
+    figures = warm, draw(random_network(4, 3), slide=True), draw(random_network(2, 3), loops=True)
+    pictures = "".join(rf"\resizebox{{12cm}}{{!}}{{{figure.tikz()}}}\par" for figure in figures)
+    (tmp_path / "a.tex").write_text(
+        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{lmodern,amssymb,tikz}"
+        rf"\begin{{document}}{pictures}\end{{document}}",
+        encoding="utf-8",
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert result.returncode == 0, result.stdout.decode(errors="replace")[-800:]
+    assert "steepest step" in pdf_text(tmp_path / "a.pdf")
+
+
+def test_an_exponent_is_raised(warm):
+    raised = ElementTree.fromstring(warm.render("svg")).findall(".//{*}tspan[@dy='-0.5em']")
+    assert [span.text for span in raised] == ["−2hᵢ/T"]
+    assert "e^(−2hᵢ/T)" in warm.description
+
+
 def test_another_process_writes_the_same_bytes(tmp_path):
     arguments = ["draw", "--patterns", "++-", "-T", "1", "--state", "+-+"]
     arguments += [word for format in FORMATS for word in ("-o", f"map.{format}")]

@@ -59,7 +59,14 @@ def test_maps_are_legible(size, seed):
 def test_maps_of_five_units_are_legible(seed, temperature):
     drawing = draw(random_network(5, seed), temperature=temperature).drawing
     assert flaws(drawing) == []
-    assert len(hiding(drawing)) <= 2
+    assert hiding(drawing) == []
+
+
+def test_a_label_with_no_clear_spot_goes_into_a_note():
+    figure = draw(random_network(5, 47), temperature=1)
+    unlabelled = [edge.ends for edge in figure.drawing.edges if not edge.text]
+    assert (bool(unlabelled), hiding(figure.drawing), flaws(figure.drawing)) == (True, [], [])
+    assert all(f"{a[1:]} → {b[1:]}: 0." in figure.description for a, b in unlabelled)
 
 
 def test_lines_go_round_the_labels_of_a_dense_map():

@@ -11,30 +11,36 @@ from hopmap.cli.main import hopmap
 from tests.generated.reference import NOTICE, page
 
 FIRST = "three-units-three-temperatures"
+TRAP = "annealing-beats-quench"
 FROZEN = (FIRST, "bam-rao-binary", "maxnet-four")
 GALLERY = {
     "map-cold": ("The state map at T = 0", FIRST),
     "map-warm": ("The same states at T = 0.25", f"{FIRST} -T 0.25"),
-    "map-run": ("Sequential update, with a run", f"{FIRST} --update sequential --state 001"),
-    "map-blank": ("A map for students to fill in", f"{FIRST} --blank"),
-    "map-four": ("Two patterns on four units", "hagan-orthogonal-pair --diagonal zero"),
-    "map-five": ("Five units at T = 2", "--patterns ----- --+-+ -+++- -T 2"),
-    "map-bam": ("Recall in a BAM", "bam-rao-binary --view map"),
+    "map-heat": ("Three temperatures on a slide", f"{FIRST} --view map -T 0 -T 0.25 -T 1 --slide"),
+    "map-textbook": ("Loops and energies, with a run", f"{FIRST} --loops --energies --state 001"),
+    "map-four": ("Four units: steepest steps, and where runs end", f"{TRAP} --slide"),
+    "map-five": ("Five units on a slide", "--patterns +-+-+ -++-+ +--+- --slide"),
+    "map-bam": ("Recall in a BAM", "bam-rao-binary --view map --tie on"),
     "cube": ("The states as a cube", f"{FIRST} --view cube"),
     "reach": (
         "What one start can reach",
         "eight-unit-fourteen-attractors --view reach --state -+--+---",
     ),
     "barriers": ("The tree of minima", "eight-unit-fourteen-attractors --view barriers"),
+    "landscape": ("The landscape", "--patterns ++-+----++ -+----++-+ ---+------ --view landscape"),
     "network": ("Visible and hidden units", "hinton-two-visible-two-hidden --view network"),
     "layers": ("A Hamming net", "hamming-hagan-fruit --view network"),
-    "patterns": ("Pictures, stored and spurious", "letters-tlx --view patterns"),
+    "patterns": ("The steps of a recall", "letters-tlx --recall-only"),
     "matrix": ("Transition probabilities", f"{FIRST} --view matrix -T 0.25"),
+    "table": ("One state at several temperatures", f"{FIRST} --view table"),
     "firing": ("The firing rule", f"{FIRST} --view firing"),
     "stationary": ("Equilibrium against temperature", f"{FIRST} --view stationary"),
-    "annealing": ("Annealing against a quench", "annealing-beats-quench --view annealing"),
+    "annealing": ("Annealing against a quench", f"{TRAP} --view annealing"),
+    "run": ("One annealing run", f"{TRAP} --view run --slide"),
+    "region": ("Where the design inequalities hold", "design-010-111 --view region"),
     "recall": ("Recall against noise", "eight-unit-fourteen-attractors --view recall"),
     "capacity": ("Capacity", "letters-tlx --view capacity"),
+    "load": ("Recall against load", "--view load"),
     "maxnet": ("A MAXNET's iterations", "maxnet-four --view maxnet"),
     "portrait": ("A continuous net's phase portrait", "continuous-gain-1-4 --view portrait"),
 }

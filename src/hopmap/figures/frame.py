@@ -31,7 +31,7 @@ Sample = Look | Pen | Bar | str
 
 _SLIDE_MARGIN = 24 + 12j
 _HEADLINE, _FOOTER = 30, 18.2
-_LARGEST_ZOOM = 2.6
+_LARGEST_ZOOM = 2.2
 _LEAST_WIDTH = 560
 _TICK_SIZE, _LARGEST_TICK = 13, 16
 
@@ -76,7 +76,7 @@ class Captioned:
     def _on_a_slide(self, options: Options) -> Drawing:
         """Return a 16:9 page, which the drawing fills between a headline and a footer."""
         room, bounds = SLIDE - 2 * _SLIDE_MARGIN, self.drawing.bounds
-        above, below = (_height(part) + 6 for part in self._ends_of_slide(options, 1))
+        above, below = (_height(part) + 9 for part in self._ends_of_slide(options, 1))
         pixel = 1 / min(_LARGEST_ZOOM, fitting(bounds.size, room - 1j * (above + below)))
         page = Box(bounds.centre + 0.5j * pixel * (below - above), pixel * SLIDE)
         heading, footer = self._ends_of_slide(options, pixel)

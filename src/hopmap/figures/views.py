@@ -184,6 +184,8 @@ def _check(
         )
     if len(temperatures) > 1 and "temperature" in view.options:
         raise InputError(f"temperature: the view '{name}' shows one. Draw each in turn.")
+    if name == "page" and "slide" in given:
+        raise InputError("slide: the page fits any screen by itself. Leave it out.")
     for option in given:
         accepted = {option, f"{option}s"}
         is_idle = option == "temperature" and not any(temperatures)

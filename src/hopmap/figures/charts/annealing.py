@@ -153,7 +153,9 @@ def one_run(network: Hopfield, options: Options) -> Chart:
             slow=slow,
             fast=fast,
         )
-        notes.append(briefly(odds))
+        notes.append(
+            briefly(odds, say("global minimum: {slow} against {fast}", slow=slow, fast=fast))
+        )
     rules = words.conventions(network, "update", "firing", "tie", "energy_form")
     return Chart(paint, words, options, [*notes, words.reading_states(network), rules])
 

@@ -1,12 +1,13 @@
 """The view `cube`: the states as corners, so that each side flips one unit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hopmap.errors import LimitError
 from hopmap.exact.states import State
 from hopmap.figures.figure import Graph
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, straight
-from hopmap.figures.graphs.arrows import GAP, Arrows, ends_of
+from hopmap.figures.graphs.arrows import FEW_STATES, GAP, Arrows, ends_of
 from hopmap.figures.graphs.state_graph import StateGraph
 from hopmap.figures.graphs.turns import Turns
 from hopmap.figures.layout import Plan, routed
@@ -34,6 +35,7 @@ def draw(network: Network, options: Options) -> Graph:
             f"{turns.net.size:,}. Use the view 'map', 'barriers' or 'reach'."
         )
     graph = StateGraph.of_every_state(turns, options)
+    graph = replace(graph, is_bare=options.slide and len(graph.states) > FEW_STATES)
 
     def gap(_: State, __: Arrows) -> str:
         return f"{graph.words(turns.net.energy_symbol)} = {GAP}"
@@ -67,9 +69,9 @@ def _compass(names: Sequence[str], sides: Sequence[complex], beside: Box) -> Dra
     """Return an arrow for each unit, in the direction in which it turns on."""
     rules, labels = [], []
     for name, side in zip(names, sides, strict=True):
-        tip = 56 * side / abs(side)
+        tip = 70 * side / abs(side)
         rules.append(Edge(straight(0, tip), Pen(GREY, 1), ("none", "filled")))
-        text = (Line(name, 11, GREY),)
+        text = (Line(name, 14, GREY),)
         labels.append(Label(1.14 * tip - (4 if tip.real == 0 else 0), text, "start"))
     compass = Drawing(labels=tuple(labels), rules=tuple(rules))
     corner = complex(compass.bounds.top_left.real, compass.bounds.bottom_right.imag)
