@@ -52,8 +52,9 @@ def test_a_wording_names_every_argument(ask):
     samples = [x for path in EVERY_ASK for x in students_sheet(path).truths] + evaluations()
     for truth in (sample for sample in samples if sample.ask is ask):
         text = as_text(together(truth.wording, truth.terms))
-        # Any valid design is right, so a margin is no part of the question.
-        for name in truth.arguments.keys() - {"margin"}:
+        # Any valid design is right, and so is any estimate within the tolerance.
+        idle = {"margin", *(("runs", "seed") if "runs" in truth.arguments else ())}
+        for name in truth.arguments.keys() - idle:
             others = {key: x for key, x in truth.arguments.items() if key != name}
             assert _worded(replace(truth, arguments=others)) != text or _is_default(truth, name), (
                 name

@@ -175,7 +175,7 @@ def test_the_paper_compiles_in_latex_within_its_margins(run):
 
 def test_no_page_begins_with_an_answer_that_has_lost_its_working(run):
     """Notes of growing length move the page breaks through every part of a solution."""
-    asked = (f'{{ ask = "energy", state = "011", note = "{"word " * k * 9}" }}' for k in range(24))
+    asked = (f'{{ ask = "weights", note = "{"word " * (k % 11) * 9}" }}' for k in range(40))
     sheet = hopmap.sheet(written(f"{NET}question = [{', '.join(asked)}]"), solutions=True)
     (section,) = sheet.sections
     items = [replace(item, marks_answer=False) for item in section.questions]

@@ -123,7 +123,8 @@ class _Reader:
                 if any(id == other.id for other in problems):
                     raise InputError("two problems have this id. Give each its own.")
                 texts: dict[str, Any] = {k: _text(keys[k]) for k in PROBLEM_TEXTS if k in keys}
-                problems.append(replace(problem, **texts | {"id": id}))
+                texts["id"] = id
+                problems.append(replace(problem, **texts))
         if not problems:
             raise InputError("there are no problems. Begin each with a line [[problem]].")
         _refuse_shared_ids([question for each in problems for question in each.questions])

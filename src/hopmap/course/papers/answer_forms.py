@@ -88,7 +88,7 @@ def hint(truth: Evaluation, blank: Blank, style: Style) -> Text:
 
 
 def _demands(truth: Evaluation) -> Text:
-    sentences = []
+    sentences: list[Text] = []
     if _may_stay_unset(truth):
         sentences.append(say("Write ? for a unit that gets no value."))
     if chance_may_decide(truth):

@@ -183,5 +183,5 @@ class Paper:
         most = [decimal(sum(x, Fraction(0))) for x in [*parts.values(), chain(*parts.values())]]
         boxes = [Box("unit", NUMBER, None)] * len(most)
         columns = [say("Question") if is_single else say("Problem"), *parts, say("Total")]
-        rows = [[say("Maximum"), *most], [say_as("points", "Earned"), *boxes]]
+        rows: list[list[object]] = [[say("Maximum"), *most], [say_as("points", "Earned"), *boxes]]
         return printed(Blank(rows, "".join, columns), self.style)

@@ -164,9 +164,11 @@ def is_about_the_objective(ask: Ask) -> bool:
 def _patterns(network: Hopfield | Hamming) -> list[Block]:
     if not network.patterns:
         return []
+    labels = [name or number for number, name in enumerate(getattr(network, "labels", ()), 1)]
     if not network.shape:
-        return [Paragraph(say("Patterns: {patterns}.", patterns=joined(network.patterns)))]
-    table = pictures(range(1, len(network.patterns) + 1), network.patterns, network.shape)
+        named = [together(*pair, gap=" = ") for pair in zip(labels, network.patterns, strict=False)]
+        return [Paragraph(say("Patterns: {patterns}.", patterns=joined(named or network.patterns)))]
+    table = pictures(labels or range(1, len(network.patterns) + 1), network.patterns, network.shape)
     caption = together(say("Units are counted row by row."), _DOTS)
     return [replace(table, title=say("Patterns"), caption=caption)]
 
