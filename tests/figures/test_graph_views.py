@@ -114,7 +114,10 @@ def test_five_warm_units_leave_out_the_way_down_only_if_it_is_the_rest(firing, l
     for (a, b), text in arrows(figure).items():
         if hopmap.energy(network, state=a[1:]) < hopmap.energy(network, state=b[1:]):
             up = hopmap.transition(network, state=a[1:], to=b[1:], temperature=5)
-            assert (text[0], len(text)) == (f"△{up:.2f}", lines)
+            if text:
+                assert (text[0], len(text)) == (f"△{up:.2f}", lines)
+            else:
+                assert f"{a[1:]} → {b[1:]}: {up:.2f}" in figure.description
     assert ("the step down has 1/5 minus that" in words(figure)) == (lines == 1)
 
 

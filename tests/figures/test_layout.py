@@ -1,5 +1,6 @@
 """Legibility, judged from the geometry by code that shares nothing with the layout's."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,8 +8,9 @@ import pytest
 from hopmap import draw, energy
 from hopmap.figures.frame import Captioned
 from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Shape, straight
-from hopmap.figures.layout import room_for, routed
+from hopmap.figures.layout import routed
 from hopmap.figures.options import Options
+from hopmap.figures.plans import room_for
 from hopmap.figures.style import TRANSIENT, Pen
 from hopmap.figures.wording import Words
 from hopmap.networks.build import build
@@ -66,7 +68,9 @@ def test_a_label_with_no_clear_spot_goes_into_a_note():
     figure = draw(random_network(5, 47), temperature=1)
     unlabelled = [edge.ends for edge in figure.drawing.edges if not edge.text]
     assert (bool(unlabelled), hiding(figure.drawing), flaws(figure.drawing)) == (True, [], [])
-    assert all(f"{a[1:]} → {b[1:]}: 0." in figure.description for a, b in unlabelled)
+    bits = str.maketrans("○●", "01")
+    noted = re.findall(r"([01]{5}) → ([01]{5}): 0\.", figure.description.translate(bits))
+    assert {(a[1:], b[1:]) for a, b in unlabelled} <= set(noted)
 
 
 def test_lines_go_round_the_labels_of_a_dense_map():

@@ -76,7 +76,7 @@ def command(
     own = keys.keys() - options.NETWORK_OPTIONS.keys()
     views = {path: _view_for(path, view) for path in outputs}
     with sources.in_file(file):
-        settings = options.given(keys, own) | {"labels": labels}
+        settings: dict[str, Any] = {**options.given(keys, own), "labels": labels}
         figures = {name: draw(problem, name, **settings) for name in dict.fromkeys(views.values())}
     contents = {}
     for path, name in views.items():

@@ -1,6 +1,7 @@
 """A Matplotlib figure in the shared style, with the shared title, caption and notes."""
 
 import io
+import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -50,6 +51,9 @@ _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "hopmap",
 }
+_PATH = re.compile(r'<path d="[^"]*"')
+_SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
+"""No screen shows a thousandth of a point, and such digits are a third of the file."""
 _SPARE = 0.025
 _MOST_MARKERS = 26
 _WIDE_PLOT = 500 + 290j
@@ -251,5 +255,6 @@ class Chart(Figure):
             )
         lines = [Line(t.get_text(), bold=t.get_fontweight() == "bold") for t in self.texts]
         embedded = lines if format == "svg" else []
-        image = svg.finished(stream.getvalue(), self.description, embedded, self._is_slide)
+        source = _PATH.sub(lambda path: _SPARE_DIGITS.sub("", path[0]), stream.getvalue())
+        image = svg.finished(source, self.description, embedded, self._is_slide)
         return image.encode() if format == "svg" else svg.printed(image, format, self.description)

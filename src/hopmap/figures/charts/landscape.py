@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from math import pi
+from typing import Any
 
 import numpy as np
 from matplotlib.patches import Patch
@@ -62,8 +63,8 @@ def draw(network: Hopfield, options: Options) -> Chart:
             down, up = (bottom + (wall - bottom) * _SLOPE for wall in walls[k : k + 2])
             ys = np.concatenate([down[::-1], up[1:]])
             brim = np.maximum(ys, min(walls[k : k + 2]))
-            hatch = "///" if roles[state].look.shape == "octagon" else None
-            fill = {"facecolor": look.fill, "edgecolor": look.pen.colour, "hatch": hatch}
+            fill: dict[str, Any] = {"facecolor": look.fill, "edgecolor": look.pen.colour}
+            fill["hatch"] = "///" if look.shape == "octagon" else None
             plot.axes.fill_between(xs, ys, brim, linewidth=0, zorder=1.2, **fill)
             plot.axes.fill_between(xs, floor, ys, color=MIST, linewidth=0, zorder=0.2)
             plot.curve(None, xs.tolist(), ys, Stroke(INK), gid=f"valley{k + 1}")

@@ -65,7 +65,8 @@ def firing(network: Hopfield, options: Options) -> Chart:
                 ys = [0, 0, float(flip_chance(network, ZERO, False, ZERO)), 1, 1]
                 plot.curve(label, xs, ys, stroke, markevery=[2], markersize=8, zorder=3)
 
-    notes, keys, rules = [], [], network.conventions
+    notes: list[Text] = []
+    keys, rules = [], network.conventions
     is_warm, is_cold = any(temperatures), not temperatures[0]
     if (is_warm and rules.firing == "metropolis") or (is_cold and rules.tie == "keep"):
         notes.append(briefly(say("The curves are for a unit that is off.")))

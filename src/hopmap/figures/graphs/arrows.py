@@ -11,7 +11,7 @@ from hopmap.figures.charts.scales import position
 from hopmap.figures.geometry import Edge, Ends, Head, Line, Stack
 from hopmap.figures.graphs.roles import node_key
 from hopmap.figures.graphs.turns import Arc, Moves, Turns
-from hopmap.figures.layout import Plan
+from hopmap.figures.plans import Plan
 from hopmap.figures.style import GREEN, GREY, INK, ORANGE, PALE_GREY, SLATE, Pen
 from hopmap.figures.wording import Words
 from hopmap.text.message import say, say_as

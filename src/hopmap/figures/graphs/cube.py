@@ -10,8 +10,9 @@ from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, straight
 from hopmap.figures.graphs.arrows import FEW_STATES, GAP, Arrows, ends_of
 from hopmap.figures.graphs.state_graph import StateGraph
 from hopmap.figures.graphs.turns import Turns
-from hopmap.figures.layout import Plan, routed
+from hopmap.figures.layout import routed
 from hopmap.figures.options import Options
+from hopmap.figures.plans import Plan
 from hopmap.figures.style import GREY, GRID, Pen
 from hopmap.figures.wording import unit_names
 from hopmap.networks.network import Network

@@ -17,8 +17,9 @@ from hopmap.figures.graphs.arrows import FEW_STATES, SOME_STATES
 from hopmap.figures.graphs.roles import START, STATE_SIZE, node_key, roles_of
 from hopmap.figures.graphs.state_graph import Fact, StateGraph
 from hopmap.figures.graphs.turns import Turns, given_run
-from hopmap.figures.layout import Plan, arranged, routed
+from hopmap.figures.layout import arranged, routed
 from hopmap.figures.options import Options
+from hopmap.figures.plans import Plan
 from hopmap.figures.wording import (
     at_temperature,
     briefly,

@@ -11,8 +11,9 @@ from hopmap.figures.figure import Graph
 from hopmap.figures.frame import Captioned
 from hopmap.figures.geometry import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
 from hopmap.figures.graphs.wiring import MINUS_EPSILON, Unit, Wire, Wiring, wiring_of
-from hopmap.figures.layout import room_for, routed
+from hopmap.figures.layout import routed
 from hopmap.figures.options import Options
+from hopmap.figures.plans import room_for
 from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, PALE_GREY, UNIT, Look, Pen
 from hopmap.figures.wording import Words, briefly, with_value
 from hopmap.limits import DRAWN

@@ -45,8 +45,8 @@ from hopmap.figures.graphs.turns import (
     sampled_run,
     seed_note,
 )
-from hopmap.figures.layout import Links, Plan, room_for
 from hopmap.figures.options import Options
+from hopmap.figures.plans import Links, Plan, room_for
 from hopmap.figures.style import GREY, SHADES, SLATE, TRANSIENT, Pen
 from hopmap.figures.wording import Words, briefly, reports_goodness, temperature_note
 from hopmap.limits import DRAWN
