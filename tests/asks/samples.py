@@ -63,7 +63,7 @@ NETWORKS = [
         {"kind": "continuous", "weights": "0 1; 1 0", "biases": [0.1, 0], "gain": 1.4},
         {"state": [0.5, -0.2]},
     ),
-    (None, {}),
+    (None, {"counts": [1, 3], "runs": 5}),
 ]
 
 
@@ -79,6 +79,8 @@ def evaluations(most_per_ask=2):
             wanted = len(found) + most_per_ask
             for chosen in rng.sample(choices, len(choices)):
                 raw = {"ask": ask.name, **{name: values[name] for name in chosen}}
+                if "runs" in chosen:  # An estimate decides no verdict without one.
+                    raw["tolerance"] = "0.01"
                 if len(found) < wanted:
                     with suppress(HopmapError):
                         found.append(evaluate(network, read_question(raw, network)))

@@ -65,7 +65,11 @@ def test_every_mistake_can_be_tried_in_every_ask_and_is_found_again():
             for attempt in judge.search.wrong((mistake,))[:1]:
                 text = truth.ask.kind_of(attempt.value).show(attempt.value, truth.style(8))
                 result = judge.verdict(Answer(truth, text))
-                if result.verdict == "wrong" and not isinstance(truth.value, bool):
+                if result.verdict != "wrong" or isinstance(truth.value, bool):
+                    continue
+                if re.fullmatch(r"\(0(, 0)*\)", text):  # A row of zeros shows no work.
+                    assert not result.explanations, truth.question.label
+                else:
                     assert mistake.cause in result.causes, (truth.question.label, text)
                     tried += 1
     assert tried > 150

@@ -5,7 +5,6 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice
-from operator import mul
 from typing import Any
 from weakref import finalize
 
@@ -13,7 +12,7 @@ from hopmap.asks.clamps import with_states
 from hopmap.asks.distributions import Outcomes
 from hopmap.asks.traits import Quantity
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.real import applied, exp, total
+from hopmap.exact.real import Real, applied, exp, total
 from hopmap.exact.states import Coding, State
 from hopmap.marking.attempts import (
     Attempt,
@@ -344,7 +343,12 @@ def summed_over_data(attempt: Attempt) -> Iterator[Attempt]:
 
 def in_other_base(attempt: Attempt) -> Iterator[Attempt]:
     for base in (2, 10):
-        yield attempt.then(partial(mul, 1 / applied("log", base)))
+        yield from finishing(partial(_divided, applied("log", base)))(attempt)
+
+
+def _divided(divisor: Real, value: Any) -> Any:
+    """A formula in T can take in a certified number, but not the other way round."""
+    return value / divisor
 
 
 def patterns_only(attempt: Attempt) -> Iterator[Attempt]:
