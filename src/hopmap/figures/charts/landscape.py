@@ -22,7 +22,7 @@ from hopmap.figures.geometry import Line, Stack, text_size
 from hopmap.figures.graphs.barriers import Terrain, tag_of
 from hopmap.figures.graphs.roles import described_roles, state_lines
 from hopmap.figures.options import Options
-from hopmap.figures.style import GREY, INK, MIST, WHITE
+from hopmap.figures.style import GREY, INK, MIST, NEGATIVE, SPURIOUS, TIED, WHITE
 from hopmap.figures.wording import Words, briefly, energy_title
 from hopmap.text.message import say, together
 
@@ -31,6 +31,7 @@ _SIZE = 720 + 250j
 _RIM, _FLOOR = 0.16, 0.08
 """Above the highest pass and under the deepest minimum, as shares of the height between them."""
 _SLOPE = (1 - np.cos(np.linspace(0, pi, 21))) / 2
+_HATCHES = {NEGATIVE: "..", SPURIOUS: "///", TIED: "///"}
 _LEADER = Stroke(GREY, (1.4, 2.4), width=0.9)
 
 
@@ -64,7 +65,7 @@ def draw(network: Hopfield, options: Options) -> Chart:
             ys = np.concatenate([down[::-1], up[1:]])
             brim = np.maximum(ys, min(walls[k : k + 2]))
             fill: dict[str, Any] = {"facecolor": look.fill, "edgecolor": look.pen.colour}
-            fill["hatch"] = "///" if look.shape == "octagon" else None
+            fill["hatch"] = _HATCHES.get(look)
             plot.axes.fill_between(xs, ys, brim, linewidth=0, zorder=1.2, **fill)
             plot.axes.fill_between(xs, floor, ys, color=MIST, linewidth=0, zorder=0.2)
             plot.curve(None, xs.tolist(), ys, Stroke(INK), gid=f"valley{k + 1}")

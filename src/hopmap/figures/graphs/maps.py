@@ -128,7 +128,9 @@ class Levels:
             return rows
         if options.slide:
             rows = [part for row in rows for part in _split(row, _MOST_ON_SLIDE)]
-            return _merged(rows, self.graph.links, _MOST_ON_SLIDE)
+            # The deepest states must not look as high as those above them.
+            *upper, lowest = rows
+            return [*_merged(upper, self.graph.links, _MOST_ON_SLIDE - 1), lowest]
         return _merged(rows, self.graph.links, 1) if len(rows) > _MOST_LEVELS else rows
 
     @cached_property
@@ -249,7 +251,7 @@ def _merged(rows: Sequence[list[str]], links: Collection[Ends], enough: int) -> 
 
     No line may join them, so that every arrow still leaves its row.
     """
-    merged = [rows[0]]
+    merged = list(rows[:1])
     for done, row in enumerate(rows[1:], 1):
         is_joined = any((a, b) in links or (b, a) in links for a in merged[-1] for b in row)
         is_full = len(merged[-1]) + len(row) > _MOST_IN_ROW // 2
