@@ -90,6 +90,14 @@ def test_each_convention_that_a_verdict_may_depend_on_has_its_buttons():
         assert {*values} < CHOICES[key].keys()
 
 
+def test_a_convention_that_does_not_suit_the_network_can_still_be_changed():
+    conventions = {"order": "3 1 2", "tie": "never", "update": "sequential"}
+    form = {"network": FORMS[0], "conventions": conventions, "ask": ""}
+    about = call("check.describe", form=form)["value"]
+    assert [key for key, _ in about["faults"]] == ["order", "tie"]
+    assert "order" in [menu["key"] for menu in about["conventions"]]
+
+
 def test_answers_notes_sources_and_essays_are_not_published(tmp_path):
     (path := tmp_path / "week.toml").write_text(SECRETS)
     (problem,) = problems_to_publish(path, None)

@@ -106,12 +106,23 @@ def _question(problem: Problem, form: Json) -> Question:
 
 @served
 def describe(language: str, form: Json) -> Json:
-    """Return how the network is understood, and what may be chosen and asked for it."""
-    problem = _problem(form, language)
+    """Return how the network is understood, and what may be chosen and asked for it.
+
+    A convention that does not suit the network is still shown, so that it can be changed.
+    """
+    chosen, faults = dict[str, str](), []
+    problem = _problem(form | {"conventions": chosen}, language)
+    for key in filter(form["conventions"].__contains__, LABELS):
+        try:
+            tried = chosen | {key: form["conventions"][key]}
+            problem, chosen = _problem(form | {"conventions": tried}, language), tried
+        except HopmapError as error:
+            faults.append((key, str(error)))
     network, style = problem.network, problem.network.style(locale=problem.locale)
     own = [(key, f"{x.id}: {x.label}") for key, x in _file_questions(form).items()]
     return {
         "conventions": list(_conventions(network, style)),
+        "faults": faults,
         "asks": [
             *([(as_text(FORM_WORDS["file"], style), own)] if own else []),
             *ask_menu(network, style),

@@ -199,7 +199,13 @@ async function followNetwork() {
   try {
     const about = await callLatest("check.describe", { form: visibleForm() });
     networkFault.replaceChildren();
+    for (const [key, fault] of about.faults) {
+      // A typed order waits to be mended. A menu goes back to a choice that it offers.
+      if (key === "order") networkFault.append(fault);
+      else delete form.conventions[key];
+    }
     showChoices(about);
+    if (networkFault.textContent) return;
     await followQuestion(false);
     const { figure, table, rules } = await callLatest("check.picture", { form: visibleForm() });
     picture.replaceChildren(
@@ -216,8 +222,11 @@ async function followNetwork() {
 function showChoices(about) {
   setFields(
     conventionFields,
-    about.conventions.map(({ key, ...options }) =>
-      field(say(`check.${key}`), form.conventions, key, followNetwork, options),
+    about.conventions.map(({ key, choices, value }) =>
+      field(say(`check.${key}`), form.conventions, key, followNetwork, {
+        choices,
+        value: (key === "order" && form.conventions.order) || value,
+      }),
     ),
   );
   const names = about.asks.flatMap(([, group]) => group.map(([name]) => name));
