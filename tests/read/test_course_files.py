@@ -10,8 +10,9 @@ from hopmap.cli.sources import problem_from
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.networks.build import build
+from hopmap.read.distances import read_distances
 from hopmap.read.files import read_data_file
-from hopmap.read.links import read_distances, read_weights
+from hopmap.read.links import read_weights
 from hopmap.read.pasted import read_vector
 from hopmap.read.patterns import read_labelled_patterns, read_patterns
 from hopmap.read.states import read_state
@@ -35,6 +36,25 @@ from hopmap.read.states import read_state
         ("P = [1 -1 1; ...\n -1 ...\n 1 1];", None, (["101", "011"], None, ["", ""])),
         ("1,-1,1 -1,1,1", None, (["101", "011"], None, ["", ""])),
         ("1,0,1 0,1,1", None, (["101", "011"], None, ["", ""])),
+        ("int p[2][2] = {{1, 0}, /* b */ {0, 1}};", None, (["10", "01"], None, ["", ""])),
+        ("int[] a = {1, 0};\nint[] b = new int[] {0, 1};", None, (["10", "01"], None, [*"ab"])),
+        ('A = ["##", ".#"]\nB = [\n "#.",\n "#."]', None, (["1101", "1010"], (2, 2), [*"AB"])),
+        ("⬛⬛\n⬜⬛", None, (["1101"], (2, 2), [""])),
+        ("vzor,hot,wet\n0,1,0\n1,0,0", None, (["10", "00"], None, ["0", "1"])),
+        ("hot,wet,row_id\n1,0,0\n0,0,1", None, (["10", "00"], None, ["0", "1"])),
+        ("label,p,q\n7,1,0\n3,0,1", None, (["10", "01"], None, ["7", "3"])),
+        ("1,0,1,cat\n0,1,1,dog", None, (["101", "011"], None, ["cat", "dog"])),
+        ("1) 101\n2) 011", None, (["101", "011"], None, ["1)", "2)"])),
+        ("0\n110\n010\n1\n100\n111", (2, 3), (["110010", "100111"], (2, 3), ["0", "1"])),
+        ("1 0 0 1 1\n1 0 0", (2, 2), (["1001", "1100"], (2, 2), ["", ""])),
+        ("[1, 0,\n 0, 1]", (2, 2), (["1001"], (2, 2), [""])),
+        ("[1,\n 0,\n 1]", None, (["101"], None, [""])),
+        ([np.array([[1], [0], [0], [1]])], (2, 2), (["1001"], (2, 2), [""])),
+        (
+            np.dstack([np.eye(2, 3), np.ones((2, 3))]),
+            (2, 3),
+            (["100010", "1" * 6], (2, 3), ["", ""]),
+        ),
         ("Table 1: patterns\n0 1\n1 0", None, (["01", "10"], None, ["Table 1 patterns", ""])),
     ],
 )
@@ -49,6 +69,11 @@ def test_patterns_keep_their_shape_and_labels(text, shape, expected):
         ("hot,wet,class\n1,0,1\n1,1,0", None, "'class' may be a unit or a label"),
         ("Stored patterns\n0 1 1\n1 0 1", None, "a title, or headings"),
         ("name,u1,u2,u3\nT,1,0,\nL,0,1,", None, "'u3' is empty"),
+        ("hot,wet,output\n1,0,1\n1,1,0", None, "'output' may be a unit or a label"),
+        ("hot,wet,class_id\n1,0,0\n1,1,1", None, "'class_id' may be a unit or a label"),
+        ("unit,A,B\n1,1,0\n2,0,1\n3,1,1", None, "the patterns may be the columns"),
+        ("np.array([1, 0,\n 0, 1])", None, "one pattern or one to a line"),
+        ("int p[2][2] = {1, 0, 0, 1};", None, "written flat"),
         ("X\nXX\nXXX", None, "a label or a row"),
         ("1 0 0 1 1 1", (2, 2), "6 units, but 4"),
     ],
@@ -71,6 +96,15 @@ def test_a_probe_is_drawn_like_a_pattern(probe):
         "i j w\n1 2 2\n2 3 -1",
         "from;to;weight\n0;1;2\n1;0;2\n2;1;-1",
         "w₁₂ = 2; w_{23} = −1",
+        "w(1,2) = 2, w2,3: -1",
+        "# i j w\n1.0 2.0 2.0\n2.0 3.0 -1.0",
+        '"from","to","weight"\n"1","2","2"\n"1","3","0"\n"2","3","-1"',
+        "| w | i | j |\n|---|---|---|\n| 2 | 1 | 2 |\n| -1 | 2 | 3 |",
+        "3\n0 2 0\n2 0 -1\n0 -1 0",
+        "3 3\n0 2 0\n2 0 -1\n0 -1 0",
+        "static float W[N][N] = {{0, 2.0f, 0}, {2.f, 0, -1f}, {0, -1, 0}};",
+        "double[][] w = new double[][] {\n{0, 2, 0},\n{2, 0, -1},\n{0, -1, 0}};",
+        "np.array([[0, 2, 0], [2, 0, -1], [0, -1, 0]], dtype='int')",
         "Table 1: weights\n0 2 0\n2 0 -1\n0 -1 0",
         "unit,u1,u2,u3\nu1,0,2,0\nu2,2,0,-1\nu3,0,-1,0",
         "i j w\n0 2 0\n2 0 -1\n0 -1 0",
@@ -84,6 +118,8 @@ def test_links_pairs_and_tables_give_the_same_weights(text):
     ("text", "cause"),
     [
         ("1 2 5\n1 3 1\n1 4 2\n2 4 1", "list of links with their weights, or a QUBO"),
+        ("0 0 -1\n1 1 -2\n0 1 3", "a matrix, a list of links"),
+        ("3 3\n1 2 5\n1 3 1\n2 3 2", "a matrix, a list of links"),
         ("i j w\n1 2 5\n2 1 4", "another weight already"),
         ("w1,w2,bias\n0,3,1\n1,0,2", "'bias' holds thresholds"),
         ("p,q,r\n0,1,0.5\n1,0,0.2", "may number the rows, or the last may hold thresholds"),
@@ -118,6 +154,8 @@ TSPLIB = "NAME: t\nDIMENSION: 3\nEDGE_WEIGHT_FORMAT: {}\nEDGE_WEIGHT_SECTION\n{}
     [
         *("0\n5 0\n6 7 0", "3\n0\n5 0\n6 7 0", "0 5 6\n0 7\n0", "5 6\n7", "5\n6 7", "3\n5\n6 7"),
         "3\n0 5 6\n5 0 7\n6 7 0",
+        *("A\nB 5\nC 6 7", ",A,B,C\nA,0,5,6\nB,,0,7\nC,,,0", "- 5 6\n5 - 7\n6 7 -", [[5], [6, 7]]),
+        "DIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 4.5 0\n3 0.5 6\nEOF",
         TSPLIB.format("UPPER_ROW", "5 6 7"),
         TSPLIB.format("LOWER_DIAG_ROW", "0 5 0 6\n7 0"),
         TSPLIB.format("FULL_MATRIX", "0 5 6 5 0 7 6 7 0"),
@@ -125,6 +163,25 @@ TSPLIB = "NAME: t\nDIMENSION: 3\nEDGE_WEIGHT_FORMAT: {}\nEDGE_WEIGHT_SECTION\n{}
 )
 def test_distances_as_a_triangle_or_tsplib(text):
     assert read_distances(text) == [[0, 5, 6], [5, 0, 7], [6, 7, 0]]
+
+
+def test_distances_with_an_empty_half_are_refused():
+    with pytest.raises(InputError, match="a triangle, or roads"):
+        read_distances("0 5 6\n0 0 7\n0 0 0")
+
+
+@pytest.mark.parametrize(
+    "probe",
+    ["XX\n..\nX.", "#?/../#.", [[1, 1], [0, 0], [1, 0]], "[1 1; 0 0; 1 0]", "P1 2 3 110010"],
+)
+def test_a_probe_must_have_the_shape_of_the_patterns(probe):
+    assert read_state(probe, Coding.BINARY, 6, "?", (3, 2))[2:] == "0010"
+    with pytest.raises(InputError, match="3"):
+        read_state(probe, Coding.BINARY, 6, "?", (2, 3))
+
+
+def test_the_shape_completes_a_probe_drawn_on_spaces():
+    assert read_state("#\n\n##", Coding.BINARY, 9, shape=(3, 3)) == "100000110"
 
 
 PICTURE = np.array([[1, 1, -1], [-1, 1, -1]])
@@ -148,6 +205,17 @@ def test_arrays_and_images(name, tmp_path):
     path.write_bytes(path.read_bytes()[:7])
     with pytest.raises(InputError, match="Save it again"):
         read_data_file(path)
+
+
+def test_an_image_is_named_by_its_file(tmp_path):
+    WRITERS["p.png"](path := tmp_path / "T.png")
+    assert read_labelled_patterns([read_data_file(path)], Coding.BINARY).labels == ["T"]
+
+
+def test_matlab_keeps_pictures_as_pages(tmp_path):
+    savemat(path := tmp_path / "p.mat", {"P": np.dstack([PICTURE, -PICTURE])})
+    path.write_bytes(b"MATLAB 5.0 MAT-file, Platform: PCWIN64".ljust(116) + path.read_bytes()[116:])
+    assert read_patterns(read_data_file(path), Coding.BINARY) == (["110010", "001101"], (2, 3))
 
 
 def test_an_archive_holds_one_array_and_no_pickle(tmp_path):

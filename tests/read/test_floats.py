@@ -48,6 +48,11 @@ WAYS_IN = {
     "print": str,
     "repr": repr,
     "savetxt": saved,
+    "print of single precision": lambda w: str(np.float32(w)),
+    "twenty places": lambda w: saved(w, fmt="%.20f"),
+    "C": lambda w: (
+        "float w[][N] = {{" + saved(w, fmt="%.9ff", delimiter=",", newline="},{")[:-2] + "};"
+    ),
     "savetxt with a comment": lambda w: saved(w, header="energy -1.2345678912", delimiter=","),
     "decimal commas": lambda w: saved(w, fmt="%.9f", delimiter=";").replace(".", ","),
 }
@@ -84,6 +89,15 @@ def test_a_projection_with_a_huge_denominator_is_still_symmetric():
     network = net(np.linalg.pinv(x) @ x)
     assert network.weights.is_symmetric
     assert "symmetric but for rounding" in str(network.notices[0])
+
+
+def test_a_long_printout_of_a_short_decimal_means_it():
+    assert net(saved([[0.1]], fmt="%.20f")).weights[0, 0] == Fraction(1, 10)
+
+
+def test_noise_beside_short_decimals_leaves_their_hint():
+    network = net("1.110223e-16 3.333333e-01; 3.333333e-01 6.666667e-01")
+    assert network.unrounded.weights == [[0, Fraction(1, 3)], [Fraction(1, 3), Fraction(2, 3)]]
 
 
 def test_a_printout_may_drop_a_final_zero():

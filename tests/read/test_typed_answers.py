@@ -41,6 +41,11 @@ def numbers(raw):
         (lambda text: str(number(text)), "t1 - 2*w12", ["θ₁ − 2w₁₂", r"\vartheta_1 - 2 w_{21}"]),
         (answers.read_count, 1024, ["1,024", "1 024 stavů", "1.024", "2^10", "1024 states"]),
         (answers.read_unit_number, 2, ["2. neuron", "vzor 2", "y₂", "druhý", "the 2nd unit"]),
+        (
+            answers.read_unit_number,
+            2,
+            ["2-й нейрон", "образ №2", "vzor číslo 2", "ξ²", "druhý pár"],
+        ),
         (answers.read_yes_or_no, False, ["ні", "nie je stabilný", "Ne, není stabilní"]),
         (
             state,
@@ -49,7 +54,16 @@ def numbers(raw):
         ),
         (numbers, [1, -2], ["ξ1 = 1; ξ2 = -2", "h = W·s = (1; -2)", "1 та -2"]),
         (lambda text: answers.read_set(text, state), {"001", "111"}, ["001 i 111", "001 і 111"]),
-        (matrix, [[0, 2, 0], [2, 0, 0], [0, 0, 0]], ["w12=2; w13=0", "w₂₁ = w₁₂ = 2"]),
+        (
+            lambda text: answers.read_set(text, state),
+            {"001", "111"},
+            ["001, 111 (E = -0,3)", "stavy 001 a 111", "stable states: 001 (E=1), 111 (E=2)"],
+        ),
+        (
+            matrix,
+            [[0, 2, 0], [2, 0, 0], [0, 0, 0]],
+            ["w12=2; w13=0", "w₂₁ = w₁₂ = 2", "w(1,2)=2", "w12: 2", "ｗ１２≈２"],
+        ),
         (
             table,
             {"001": THIRD, "101": 2 * THIRD},
@@ -57,6 +71,10 @@ def numbers(raw):
                 "101→001: 1/3; 101 -> 101: 2/3",
                 "P(001|101) = 1/3, P(101 → 101) = 2/3",
                 "001: 1/3; zůstane: 2/3",
+                "101 ⟶ 001: 1/3; 101-->101: 2/3",
+                "001 (1/3), 101 (2/3)",
+                "001 → 1/3; 101→101 2/3",
+                "→001: 1/3; →101: 2/3",
             ],
         ),
     ],
@@ -70,7 +88,15 @@ def test_what_has_one_meaning_is_read(read, meant, texts):
     [
         (number, ["sgn(4) = 1", "1/(1+e-0.8)", "2 e-0.8", "1,09.5", "1.25ᵏ", "2 3"]),
         (numbers, ["sgn(4;-4) = (1;-1)"]),
-        (table, ["111→001: 1/3", "001: 1/3; 001: 1/3"]),
+        (
+            table,
+            [
+                "111→001: 1/3",
+                "111→001 1/3; 111→101 2/3",
+                "001 - 1/3; 101 - 2/3",
+                "001: 1/3; 001: 1/3",
+            ],
+        ),
         (matrix, ["w14 = 1", "w12 = 1; w12 = 2"]),
         (answers.read_unit_number, ["1 or 2", "1.5", "-1", "not 2", "neuron"]),
     ],

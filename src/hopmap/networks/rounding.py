@@ -42,7 +42,9 @@ def without_rounding(build: Build, keys: Keys) -> Network:
         rounded = [key for key, array in arrays.items() if any(array.with_errors())]
         keys = {**keys, **{key: floats.replaced(keys[key], fractions) for key in rounded}}
         network = _with_notice(build(keys), fractions)
-        arrays = {key: array for key, array in arrays.items() if key not in rounded}
+        arrays = _arrays(
+            {key: keys[key] for key, x in arrays.items() if set(x.literals) - {*fractions}}
+        )
     else:
         network = _symmetric_within_errors(build, keys, arrays.get("weights"))
     likely = {key: floats.probable_fractions(array) for key, array in arrays.items()}

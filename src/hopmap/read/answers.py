@@ -36,6 +36,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key")
 
 _REASON = re.compile(r"(?<=[^\W\d]{2})(?:[,.;:] | [-–] | \()")
+_KEY_AND_VALUE = re.compile(r"((?:[-+01]{2,}→)?[-+01]{2,}) ?[ →(](-?\d[\d.,/]*%?)\)?")
 # In T only through exponents, two formulas that agree at one rational T agree at all; the
 # others catch a formula that is not of that form.
 TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
@@ -79,15 +80,15 @@ def read_count(raw: object) -> Fraction:
 
 
 def read_unit_number(raw: object) -> int:
-    """Read the number of a unit or a pattern, as it is written: from 1.
+    """Read the number of a unit, a pattern or a pair, as it is written: from 1.
 
     >>> [read_unit_number(text) for text in ("1. neuron", "vzor 2", "y₃", "the fourth unit", "#5")]
     [1, 2, 3, 4, 5]
     """
-    tokens = re.findall(
-        r"\d+(?:st|nd|rd|th)?|[^\W\d_][\w']*(?<!\d)|[^\s\w.#:()]", unlabelled(str(raw))
-    )
-    tokens = [x.rstrip("_") for x in tokens if x.lower() != "the" and not says(x, words.UNIT)]
+    text = re.sub(r"(?<=\d)-[^\W\d]{1,3}\b|(?<=[^\W\d])\^", " ", unlabelled(str(raw)))  # 2-й, x^2
+    tokens = re.findall(r"\d+(?:st|nd|rd|th)?|[^\W\d_][\w']*(?<!\d)|[^\s\w.#№:()]", text)
+    nouns = (words.UNIT, words.INDEX, words.COUNTED)
+    tokens = [x.rstrip("_") for x in tokens if x.lower() != "the" and not says(x, *nouns)]
     if len(tokens) == 2 and len(tokens[0]) == 1 and tokens[0].isalpha():  # y1
         del tokens[0]
     if len(tokens) == 1 and tokens[0][0].isdecimal():
@@ -205,7 +206,7 @@ def _move(key: str) -> list[str]:
     """Return the states in ``001``, ``P(001)``, ``101 → 001`` or ``P(001|101)``, in order."""
     if named := re.fullmatch(r"[^\W\d_]{1,2}(\(.*\))", key):
         key = unwrapped(named[1])
-    parts = key.split("|")[::-1] if key.count("|") == 1 else re.split(ARROW, key)
+    parts = key.split("|")[::-1] if key.count("|") == 1 else re.split(ARROW, key.lstrip("→"))
     return [part.strip() for part in parts]
 
 
@@ -222,6 +223,9 @@ def _pairs(
         text = re.sub(r"[ \t]+", " ", parted(text))
         text = re.sub(r" ?[:=] ?", ":", re.sub(rf" ?(?:{ARROW}) ?", "→", text))
     items = read_items(text)
+    parts = [_KEY_AND_VALUE.fullmatch(str(item)) for item in items]
+    if parts and all(parts):
+        return [(found[1], found[2]) for found in parts if found]
     if items and all(isinstance(item, str) and ":" in item for item in items):
         pairs = (item.partition(":") for item in items)
         return [(key, entry.replace(":", "=")) for key, _, entry in pairs]

@@ -2,18 +2,16 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
-from hopmap.errors import HopmapError, InputError
+from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial, terms_of
 from hopmap.exact.real import Real, applied, exp
 from hopmap.limits import TYPED
 from hopmap.read.grammar import parse
-from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.plain import plain_text
 
 if TYPE_CHECKING:
@@ -29,28 +27,6 @@ def _tree(text: str) -> "Tree[Token]":
     return parse(re.sub(r"(?<=\S)[xX](?= *10 *\^)", "*", plain_text(text)), "sum")
 
 
-@contextmanager
-def _reading(text: str, what: str, example: str) -> Iterator[None]:
-    try:
-        yield
-    except (HopmapError, ZeroDivisionError) as error:
-        reason = str(error) if isinstance(error, HopmapError) else "it divides by zero"
-        raise InputError(
-            f"cannot read '{shortened(text)}' as {what}: {reason.rstrip('.')}. "
-            f"Write it like {example}."
-        ) from None
-
-
-def evaluate(text: str, values: Mapping[str, Fraction] | None = None) -> Any:
-    """Return a Fraction, a `Real`, or a `Polynomial` in the names that `values` lacks.
-
-    >>> evaluate("2(a - 1/2)"), evaluate("1/(1+e^(-0,8/T))", {"T": Fraction(1)})
-    (2*a - 1, ≈0.6899744811)
-    """
-    with _reading(text, "a number or formula", "0.25, 1/3 or 1/(3*(1+exp(-0.8)))"):
-        return _Evaluator(values or {}).value_of(_tree(text))
-
-
 def is_multiplied_out(text: str, is_variable: Callable[[str], object]) -> bool:
     """Return whether no sum with a variable is raised to a power, or multiplied by a variable.
 
@@ -58,8 +34,7 @@ def is_multiplied_out(text: str, is_variable: Callable[[str], object]) -> bool:
     [True, False, False]
     """
     variables, sums = set[int](), set[int]()  # Subtrees with a variable, and with a sum of one.
-    with _reading(text, "a formula", "x1*x2 - 2*x1"):
-        tree = _tree(text)
+    tree = _tree(text)
     for node in tree.iter_subtrees():
         parts = list(map(id, node.children))
         if variables.intersection(parts) or (
@@ -133,13 +108,14 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-class _Evaluator:
-    """One method for each rule of the grammar."""
+class Evaluator:
+    """One method for each rule of the grammar. `numeral` gives the value of a number's text."""
 
-    def __init__(self, values: Mapping[str, Fraction]) -> None:
-        self._values = values
+    def __init__(self, values: Mapping[str, Fraction], numeral: Callable[[str], Fraction]) -> None:
+        self._values, self._numeral = values, numeral
 
-    def value_of(self, tree: "Tree[Token]") -> Any:
+    def value_of(self, text: str) -> Any:
+        tree = _tree(text)
         found: dict[int, Any] = {}
         for node in tree.iter_subtrees():  # Leaves first, and without recursion.
             operands = [x if isinstance(x, str) else found.pop(id(x)) for x in node.children]
@@ -156,9 +132,7 @@ class _Evaluator:
         return -operands[0]
 
     def number(self, tokens: list[str]) -> Fraction:
-        if (written := plain_number(tokens[0])) is None:
-            raise InputError("an exponent is too large")
-        return Fraction(written.value)
+        return self._numeral(tokens[0])
 
     def name(self, tokens: list[str]) -> Any:
         name = str(tokens[0])

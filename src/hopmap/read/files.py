@@ -1,6 +1,7 @@
 """Files of weights and patterns: text, arrays and images, each opened by its own library."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 
 from hopmap.errors import HopmapError, InputError
 from hopmap.limits import FILE_SIZE, UNITS
+from hopmap.read.labels import NamedText
 from hopmap.storage import read_bytes, read_text
 
 _ARRAYS = (".npy", ".npz", ".mat")
@@ -27,7 +29,7 @@ def read_data_file(path: Path, encoding: str | None = None) -> str | np.ndarray:
             return _only_array(_arrays(read_bytes(path), suffix))
     if suffix in _IMAGES or (suffix == ".pbm" and read_bytes(path).startswith(b"P4")):
         with _opening("a picture"):
-            return _as_pbm(read_bytes(path))
+            return NamedText(_as_pbm(read_bytes(path)), path.stem)
     return read_text(path, encoding)
 
 
@@ -46,7 +48,11 @@ def _arrays(content: bytes, suffix: str) -> Mapping[str, Any]:
         from scipy.io import loadmat
 
         found = loadmat(io.BytesIO(content))
-        return {name: array for name, array in found.items() if not name.startswith("__")}
+        arrays = {name: array for name, array in found.items() if not name.startswith("__")}
+        if re.search(rb"Platform: (posix|nt)\b", found.get("__header__", b"")):  # From SciPy.
+            return arrays
+        # MATLAB and Octave count their pictures in the last index, as in P(:, :, k).
+        return {name: np.moveaxis(x, 2, 0) if x.ndim == 3 else x for name, x in arrays.items()}
     loaded = np.load(io.BytesIO(content), allow_pickle=False)
     if isinstance(loaded, np.ndarray):
         return {"": loaded}

@@ -6,18 +6,18 @@ rounded, and puts fractions in their places before the parameters are read.
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from math import ceil, floor, inf, log, ulp
 from typing import NamedTuple
 
 import numpy as np
 
 from hopmap.exact.matrix import Matrix
-from hopmap.read.pasted import as_array, matrix_of
+from hopmap.read.pasted import as_array, is_printed, matrix_of
 from hopmap.read.plain import COMMENT
 
 EXACT_PLACES = 7
@@ -54,6 +54,13 @@ class Array:
     """The distinct numbers of one parameter, such as the weights."""
 
     literals: Sequence[Literal]
+    is_single: bool = False
+
+    def as_single(self) -> "Array":
+        """Return the array in single precision, if it is a text that such floats may print."""
+        texts = (x for x in self.literals if isinstance(x, str) and abs(float(x)) < 2**100)
+        fits = sum(1 for _ in takewhile(lambda x: is_printed(np.float32(x), x), texts))
+        return replace(self, is_single=fits == len(self.literals))
 
     @cached_property
     def noise(self) -> Fraction:
@@ -61,6 +68,7 @@ class Array:
         floats = np.fromiter(map(float, self.literals), np.float64)
         floats = floats[floats < inf]
         types = set(map(type, self.literals)) & {np.float16, np.float32}
+        types = {np.float32} if self.is_single else types
         bits = min((np.finfo(kind).nmant for kind in types), default=_bits_of(floats))
         return Fraction(ulp(floats.max(initial=0))) * (ULPS << (52 - int(bits)))
 
@@ -97,7 +105,7 @@ def _decimal(literal: Literal) -> Decimal:
         return Decimal(0)
     if len(written.as_tuple().digits) <= _FLOAT_DIGITS:
         return written
-    is_float = not isinstance(literal, str) or f"{float(written):.18e}" == literal  # savetxt
+    is_float = not isinstance(literal, str) or is_printed(float(written), literal)
     return Decimal(repr(float(written))) if is_float else Decimal(0)
 
 
@@ -154,7 +162,7 @@ def replaced(raw: object, fractions: Mapping[Literal, Fraction]) -> object:
     if isinstance(raw, str):
         written = cache(lambda number: str(fractions.get(number.replace(",", "."), number)))
         text = _numbers_in(raw).sub(lambda found: written(found[0]), raw.replace("e−", "e-"))
-        return re.sub(r"(?<![\w.])(\d+/\d++)(?=[A-Za-z(])", r"\1*", text)  # 0.333x is 1/3*x.
+        return re.sub(r"(?<![\w.])(\d+/\d++)(?!f\s*[,}])(?=[A-Za-z(])", r"\1*", text)  # 1/3*x
     if isinstance(raw, Mapping):
         return {key: replaced(value, fractions) for key, value in raw.items()}
     if isinstance(raw, np.ndarray) and raw.ndim == 2 and np.isfinite(raw).all():
@@ -209,16 +217,26 @@ def _fractions(
     return {number.literal: fit for number, fit in fits}
 
 
+def _readings(arrays: list[Array]) -> Iterator[list[Array]]:
+    """A text does not say which floats it prints: double precision is tried, and then single."""
+    yield arrays
+    singles = [array.as_single() for array in arrays]
+    if any(array.is_single for array in singles):
+        yield singles
+
+
 def certain_fractions(arrays: Iterable[Array]) -> dict[Literal, Fraction]:
     """Return the fractions that the numbers with errors are, if they all are.
 
     >>> certain_fractions([array_in([0.5, 1 / 11])]), certain_fractions([array_in("1.00000001")])
     ({0.09090909090909091: Fraction(1, 11)}, {})
     """
-    arrays = list(arrays)
-    denominator = common_denominator(x for array in arrays for x in array.with_errors())
-    numbers = (x for array in arrays for x in chain(array.with_errors(), array.cut_short()))
-    return _fractions(numbers, denominator, CERTAIN) if denominator else {}
+    for reading in _readings(list(arrays)):
+        denominator = common_denominator(x for array in reading for x in array.with_errors())
+        numbers = (x for array in reading for x in chain(array.with_errors(), array.cut_short()))
+        if denominator and (found := _fractions(numbers, denominator, CERTAIN)):
+            return found
+    return {}
 
 
 def probable_fractions(array: Array) -> dict[Literal, Fraction]:
@@ -227,9 +245,12 @@ def probable_fractions(array: Array) -> dict[Literal, Fraction]:
     >>> probable_fractions(array_in("0.6667 0.5")), probable_fractions(array_in("0.123"))
     ({'0.6667': Fraction(2, 3)}, {})
     """
-    denominator = common_denominator(array.rounded(FEWEST_ROUNDED_PLACES, as_text=True))
-    numbers = array.rounded(FEWEST_ROUNDED_PLACES, as_text=True)
-    return _fractions(numbers, denominator, PROBABLE) if denominator else {}
+    for (reading,) in _readings([array]):
+        denominator = common_denominator(reading.rounded(FEWEST_ROUNDED_PLACES, as_text=True))
+        numbers = reading.rounded(FEWEST_ROUNDED_PLACES, as_text=True)
+        if denominator and (found := _fractions(numbers, denominator, PROBABLE)):
+            return found
+    return {}
 
 
 def symmetrised(weights: Matrix, array: Array) -> Matrix | None:

@@ -24,7 +24,7 @@ LABEL.4: (NUMBERED | /[^\W\d][\w^'.]{0,40}+/ ARGUMENT?) / *[=:](?![=><]) */
 NUMBERED: /[^\W\d]{2,20} (\d{1,6}|[A-Z])/
 ARGUMENT: /[(\[][^()\[\]\n]{0,80}+[)\]][\w^']{0,2}/
 WORD.3: /[^\W\d]\w*+/
-FIGURES.3: /(?:[^\w()\[\]{}]|\d\w*+)++/
+FIGURES.3: /(?:[-+.,; 0-9]++(?:(?<=\d)\w++)?|[^\w()\[\]{}]|\d\w*+)++/
 
 ?sum: term | sum "+" term -> add | sum "-" term -> subtract
 // A product without a sign cannot follow "/": people mean either thing by 1/3(1+x).

@@ -2,6 +2,7 @@
 
 - Lines of words above and below the numbers are titles and notes. The last above is the header,
   if it is as wide as the table.
+- A short first line that states the numbers of rows and columns is no row.
 - A first column of words holds labels, and so does a last one under a header.
 - Numbers are headings only if they count up from 0 or 1, and something else says so too: a blank
   corner, a heading of their own, or that just the rest looks like weights.
@@ -106,9 +107,17 @@ def _is_prose(row: Sequence[str], width: int) -> bool:
     )
 
 
+def without_size(body: Cells) -> Cells:
+    """Drop a first line such as ``3`` or ``3 3``, which states the size of the rest."""
+    if not body or len(body[0]) >= min(len(body[-1]), 3):
+        return body
+    sides = [str(len(body) - 1), str(len(body[-1]))]
+    return body[1:] if sides in (body[0], body[0] * 2) else body
+
+
 def without_headings(header: list[str], body: Cells, is_square: bool) -> Cells:
     """Drop the headings of rows and columns. A matrix that `is_square` tells them by its shape."""
-    width = len(body[-1])
+    body, width = without_size(body), len(body[-1])
     if len(header) == width + 1 and {row[0] for row in body} == set(header[1:]):
         raise InputError(f"the column '{header[-1]}' is empty. Write 0 for no weight.")
     if _is_numbered_header(body[0], body[1:]):

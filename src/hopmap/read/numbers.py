@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.errors import InputError
+from hopmap.errors import HopmapError, InputError
 from hopmap.exact.polynomial import Parameter, Polynomial
 from hopmap.read.plain import plain_text
 
@@ -88,9 +88,31 @@ def read_written(raw: object, values: Mapping[str, Fraction] | None = None) -> W
         raise InputError(f"'{shortened(raw)}' is not a number. Write one such as 0.25 or 1/3.")
     if (written := plain_number(str(raw))) is not None:
         return written
-    from hopmap.read.expressions import evaluate
-
     return Written(evaluate(str(raw), values))
+
+
+def evaluate(text: str, values: Mapping[str, Fraction] | None = None) -> Any:
+    """Return a Fraction, a `Real`, or a `Polynomial` in the names that `values` lacks.
+
+    >>> evaluate("2(a - 1/2)"), evaluate("1/(1+e^(-0,8/T))", {"T": Fraction(1)})
+    (2*a - 1, ≈0.6899744811)
+    """
+    from hopmap.read.expressions import Evaluator
+
+    try:
+        return Evaluator(values or {}, _numeral).value_of(text)
+    except (HopmapError, ZeroDivisionError) as error:
+        reason = str(error) if isinstance(error, HopmapError) else "it divides by zero"
+        raise InputError(
+            f"cannot read '{shortened(text)}' as a number or formula: {reason.rstrip('.')}. "
+            "Write it like 0.25, 1/3 or 1/(3*(1+exp(-0.8)))."
+        ) from None
+
+
+def _numeral(text: str) -> Fraction:
+    if (written := plain_number(text)) is None:
+        raise InputError("an exponent is too large")
+    return Fraction(written.value)
 
 
 def read_rational(raw: object) -> Fraction:

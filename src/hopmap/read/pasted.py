@@ -25,18 +25,25 @@ _COLUMN_WITH_COMMAS = re.compile(
     r"(?P<name>[^\W\d][^,;\t\n=]*[\n=]\s*)?\(?"
     r"(?P<cells>(?:-?\d++(?:,\d++)?(?: *[;\n]\s*))++-?\d+(?:,\d+)?)\)?"
 )
-_SAVED_FLOAT = re.compile(r"-?\d\.\d{18}e[-+]\d{2,3}", re.ASCII)
+_SAVED_FLOAT = re.compile(r"-?\d{1,40}\.\d{18,60}(e[-+]\d{2,3})?", re.ASCII)
+
+
+def is_printed(number: float | np.floating, text: str) -> bool:
+    """Whether `text` is `number`, rounded to so many digits."""
+    digits = len(text.lower().partition("e")[0].replace(".", "").lstrip("-0"))
+    printed = f"{float(number):.{max(digits - 1, 0)}e}"
+    return printed == text or Decimal(printed) == Decimal(text)
 
 
 def _as_typed(entry: object) -> object:
     """NumPy's savetxt writes the float 0.1 as 1.000000000000000056e-01, and it means 0.1."""
-    is_saved = isinstance(entry, str) and _SAVED_FLOAT.fullmatch(entry)
-    return number if is_saved and f"{(number := float(str(entry))):.18e}" == entry else entry
+    if isinstance(entry, str) and _SAVED_FLOAT.fullmatch(entry):
+        return number if is_printed(number := float(entry), entry) else entry
+    return entry
 
 
 def _panel(text: str) -> Panel:
     """Return the one table in a text."""
-
     panel, *others = read_panels(text)
     if others:
         raise unclear(others[0].label or "the second matrix")

@@ -21,13 +21,14 @@ from hopmap.read.headings import counts_up, is_number, is_series, refuse_sums, s
 from hopmap.read.labels import NamedText
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import plain_number, shortened
-from hopmap.read.pictures import Picture, Shape, ink_of, is_pbm, read_drawn, read_pbm
+from hopmap.read.pictures import Picture, Shape, is_drawn, is_pbm, read_pictures
 from hopmap.read.states import implied_coding, read_state, read_states
 from hopmap.read.tables import Line, Panel, read_panels
-from hopmap.read.words import CLASS, INDEX, says
+from hopmap.read.words import CLASS, INDEX, UNIT, says
 
 _MARKS = re.compile(r"[01]+|[-+]+|[○●]+")
-_ON_ONE_LINE = re.compile(r"(?=.*/)[#Xx█■./ ;]+")
+_OUTPUTS = ("y", "out", "output", "result")
+_UNITS = ("unit", "neuron", "node", "pixel", "bit")
 
 
 class Patterns(NamedTuple):
@@ -78,13 +79,15 @@ def coding_of_patterns(raw: object) -> Coding | None:
     """Return the coding that the values of a text or an array imply. Drawings imply none."""
     if not isinstance(raw, str):
         return Coding.BIPOLAR if (np.asarray(raw) < 0).any() else Coding.BINARY
-    if is_pbm(raw) or ink_of(raw):
+    if is_pbm(raw) or is_drawn(raw):
         return Coding.BINARY if is_pbm(raw) else None
     lines = (line for panel in read_panels(raw) for line in panel.lines)
     return implied_coding({x for line in lines for x in _values(line) if _MARKS.fullmatch(x)})
 
 
 def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture]:
+    if isinstance(raw, np.ndarray) and raw.ndim == 3 and raw.shape[:2] == shape != raw.shape[1:]:
+        raw = np.moveaxis(raw, 2, 0)  # MATLAB keeps pictures as pages, P(:, :, k).
     items: list[Any] = read_items(raw)
     if all(not isinstance(item, list | tuple) and len(_value(str(item))) < 2 for item in items):
         return _grouped([[Picture([x]) for x in read_states(items, coding)]], shape)
@@ -102,29 +105,30 @@ def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Pictur
     if not rows:
         raise InputError("it is empty. Give one value for each unit.")
     text = "\n".join(rows) if all(isinstance(row, str) for row in rows) else ""
-    if is_pbm(text) or ink_of(text) or _ON_ONE_LINE.fullmatch(text):
-        return _from_text(text, coding, shape)
+    if pictures := read_pictures(text, shape):
+        return pictures
     if isinstance(item, str) and "\n" in text.strip():
         return [_picture(panel, coding) for panel in read_panels(text)]
     if all(isinstance(row, list | tuple) or len(_value(str(row))) > 1 for row in rows):
-        return [Picture([read_state(row, coding) for row in rows])]
+        states: list[str] = [read_state(row, coding) for row in rows]
+        return [Picture(states if max(map(len, states)) > 1 else ["".join(states)])]
     return [Picture([read_state(item, coding)])]
 
 
 def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
-    if isinstance(text, NamedText):
-        return [Picture(rows, text.label) for rows, _ in read_pbm(text)]
-    text = "\n".join(text.splitlines())
-    if _ON_ONE_LINE.fullmatch(text):
-        text = re.sub("[ ;]+", "\n\n", text).replace("/", "\n")
-    if is_pbm(text):
-        return read_pbm(text)
-    if ink := ink_of(text):
-        return read_drawn(text, ink, shape)
+    if pictures := read_pictures(text, shape):
+        if isinstance(text, NamedText):
+            return [picture._replace(label=text.label) for picture in pictures]
+        return pictures
     panels = read_panels(text)
     if panels[0].is_member:
         return [_picture(panel, coding) for panel in panels]
     blocks = _blocks(panels[0], coding)
+    if panels[0].runs_on and not shape and {len(_value(x)) for x in panels[0].cells} == {1}:
+        raise InputError(
+            "a comma ends each line, so this may be one pattern or one to a line. Give "
+            "shape = [rows, columns] for a picture, or put each pattern in its own brackets."
+        )
     if len(blocks) == 1 and all(len(rows[0]) == 1 for rows, _ in blocks[0]):
         blocks = [[Picture(["".join(rows[0] for rows, _ in blocks[0])], blocks[0][0].label)]]
     return _grouped(blocks, shape)
@@ -152,7 +156,9 @@ def _grouped(blocks: list[list[Picture]], shape: Shape | None) -> list[Picture]:
     if len(rows[0]) == width:
         starts = range(0, len(rows), height)
         return [Picture(rows[i : i + height], found[i].label) for i in starts]
-    if all(len(row) % size == 0 for row in rows) and len(rows[0]) > size:
+    is_wrapped = len(set(map(len, rows[:-1]))) == 1 and len(rows[-1]) < len(rows[0]) != size
+    rows = ["".join(rows)] if is_wrapped else rows
+    if all(len(row) % size == 0 for row in rows) and (is_wrapped or len(rows[0]) > size):
         return [Picture([row[i : i + size]]) for row in rows for i in range(0, len(row), size)]
     return found
 
@@ -196,6 +202,8 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
     widths = Counter(sum(len(x) for x in row if _MARKS.fullmatch(x)) for row in reversed(values))
     usual = next((width for width, _ in widths.most_common() if width), 0)
     _refuse_mixed_notations(lines)
+    alone = [line.cells[0] for line in lines if len(line.cells) == 1 and len(line.cells[0]) < 3]
+    titles = alone if usual > 2 and len(alone) > 1 and counts_up(alone) else []  # Digits 0, 1, ...
     rows: list[list[Picture]] = []
     title = panel.label if panel.is_vector else ""
     for position, (line, row) in enumerate(zip(lines, values, strict=True), 1):
@@ -203,7 +211,7 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
         is_title = (
             2 * len(marks) <= max(usual, 2) and any(map(_is_word, row)) and not panel.is_enclosed
         )
-        if not row or is_title:
+        if not row or is_title or (len(row) == 1 and line.cells[0] in titles):
             title = " ".join([line.label, *line.cells]).strip() or title
             rows.append([])
             continue
@@ -298,13 +306,34 @@ def _other_columns(header: list[str], columns: list[tuple[str, ...]]) -> set[int
             raise InputError(
                 f"{len(series)} columns are headed as units, not {width}. Remove the others."
             )
-        return {0} if width > 1 and (is_named or (counts_up(first) and "2" in first)) else set()
-    others = {j for j in range(width) if are_words[j]}
-    is_index = counts_up(first) and ("2" in first or not header[0] or (series and 0 not in series))
-    if is_index or (len(set(first)) == len(first) and 0 not in series and says(header[0], INDEX)):
-        others.add(0)
-    for j in sorted(set(range(width)) - others - set(series)):
-        if series or says(header[j], CLASS):
+        is_listed = "2)" in first or "2." in first
+        is_index = counts_up([x.rstrip(".)") for x in first]) and (is_listed or "2" in first)
+        if width > 1 and (is_named or is_index):
+            return {0}
+        return {width - 1} if width > 2 and are_words[-1] and len(set(columns[-1])) > 1 else set()
+    return _headed_others(header, columns, series, {j for j in range(width) if are_words[j]})
+
+
+def _headed_others(
+    header: list[str], columns: list[tuple[str, ...]], series: list[int], others: set[int]
+) -> set[int]:
+    """Return `others` with the columns that their headings show to be row numbers or classes."""
+    if header[0].lower() in _UNITS and counts_up(columns[0]):
+        raise InputError(
+            f"the rows are headed '{header[0]}', so the patterns may be the columns. "
+            "Put one pattern in each row."
+        )
+    for j in sorted(set(range(len(header))) - others - set(series)):
+        column, words = columns[j], re.split(r"[\W_]+", header[j])
+        is_output = j == len(header) - 1 and header[j].lower() in _OUTPUTS and not is_series(header)
+        is_class = is_output or any(says(word, CLASS) for word in words)
+        is_index = says(header[j], UNIT) or says(words[-1] or words[0], INDEX)
+        is_first = j == 0 and counts_up(column) and ("2" in column or not header[0] or series)
+        are_marks = all(_MARKS.fullmatch(_value(cell)) for cell in column)
+        is_numbering = is_first or (is_index and len(set(column)) == len(column))
+        if (is_numbering and not is_class) or ((is_class or series) and not are_marks):
+            others.add(j)
+        elif series or is_class:
             raise InputError(
                 f"the column '{header[j]}' may be a unit or a label, as the others are headed as "
                 "units. Remove the column, or the headings."

@@ -16,16 +16,43 @@ class Picture(NamedTuple):
     label: str = ""
 
 
-_INKS = "#*X@█■▓O"
-_PAPERS = " ._-·□░O"
+_INKS = "#*X@█■▓⬛O"
+_PAPERS = " ._-·□░⬜O"
 _VALUES = re.compile(r"(?i)\b[01](\.0*)?[ ,;\t]+[-+]?[01]\b|(?<![a-z] )\b[01]{3,}\b|\+[-+]{2}|-\+")
+_ON_ONE_LINE = re.compile(r"(?=.*/)[#Xx█■./ ;]+")
+_QUOTED_ROW = re.compile(rf"""(?i)(["'])([{re.escape(_INKS + _PAPERS)}]{{2,}})\1(,\s*(?=\1))?""")
+
+
+def read_pictures(text: str, shape: Shape | None = None) -> list[Picture] | None:
+    """Return the pictures in a text, or None if it is not drawn.
+
+    >>> read_pictures("#./.#"), read_pictures('T = ["##", ".#"]')
+    ([Picture(rows=['10', '01'], label='')], [Picture(rows=['11', '01'], label='T')])
+    """
+    if is_pbm(text):
+        return _read_pbm(text)
+    text = _in_lines(text)
+    return _read_drawn(text, ink, shape) if (ink := _ink_of(text)) else None
+
+
+def is_drawn(text: str) -> bool:
+    return bool(_ink_of(_in_lines(text)))
+
+
+def _in_lines(text: str) -> str:
+    """Give each row its line, where slashes part the rows or a program has them in quotes."""
+    if _ON_ONE_LINE.fullmatch(text.rstrip("\r\n")):
+        return re.sub("[ ;]+", "\n\n", text).replace("/", "\n")
+    if len(quoted := _QUOTED_ROW.findall(text)) > 1 and _ink_of("\n".join(x[1] for x in quoted)):
+        return _QUOTED_ROW.sub(lambda row: f"\n{row[2]}" if row[3] else f"\n{row[2]}\n", text)
+    return text
 
 
 def is_pbm(text: str) -> bool:
     return bool(re.match(r"(?is)\s*P1\s+[#\d](?!.*^ *P2\s)", text, re.MULTILINE))
 
 
-def read_pbm(text: str) -> list[Picture]:
+def _read_pbm(text: str) -> list[Picture]:
     pictures = []
     for image in re.split("P1", re.sub("#.*", "", text), flags=re.IGNORECASE)[1:]:
         match = re.fullmatch(r"\s*([1-9]\d{0,5})\s+(\d{1,6})\s([01\s]*)", image)
@@ -38,7 +65,7 @@ def read_pbm(text: str) -> list[Picture]:
     return pictures
 
 
-def ink_of(text: str) -> str | None:
+def _ink_of(text: str) -> str | None:
     """Return the character that marks an active unit, if the text holds drawn pictures."""
     lines = [line.rstrip() for line in text.upper().splitlines()]
     rows = {line for line in lines if line and not line.strip(_INKS + _PAPERS + "\t")}
@@ -51,7 +78,7 @@ def ink_of(text: str) -> str | None:
     return max(inks, key=lambda ink: (ink != "O", counts[ink]), default=None)
 
 
-def read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
+def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
     """Read pictures parted by empty lines or by labels. Short rows end in inactive units."""
     lines = text.splitlines()
     kinds = _kinds_of_line([line.upper().rstrip() for line in lines], ink)
@@ -64,9 +91,10 @@ def read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
         if is_row:
             blocks.append(Picture(texts, label))
         else:
-            label = next(
-                (x.strip(" :") for x in reversed(texts) if re.search(r"[^\W\d]|^ *\d$", x)), ""
-            )
+            titles = (x for x in reversed(texts) if re.search(r"[^\W\d]|^ *\d$", x))
+            title = next(titles, "").strip(" :")
+            named = re.search(r"""(\w+)(?:\[\w*\])*["']? *[=:][\s"'\[{(]*$""", title[:200])
+            label = named[1] if named else title  # In a program, the name of its variable.
     blocks = _with_letter_labels(blocks, shape, has_paper)
     if not has_paper and shape and any(len(rows) % shape[0] for rows, _ in blocks):
         blocks = _with_blank_rows(lines, kinds, shape)

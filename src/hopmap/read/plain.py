@@ -11,14 +11,18 @@ from typing import Any
 
 from hopmap.errors import InputError
 
-COMMENT = re.compile(r"(?m)[#%/](?<!\S.)(?:(?<=#)(?![A-Z/0]+[!?]|N/A)|(?<=%)|(?<=/)/).*$")
-"""A remark to the end of its line; a spreadsheet's #DIV/0! is none."""
+COMMENT = re.compile(
+    r"(?m)[#%/](?:(?<=/)\*(?s:.{0,2000}?)\*/"
+    r"|(?<!\S.)(?:(?<=#)(?![A-Z/0]+[!?]|N/A)|(?<=%)|(?<=/)/).*$)"
+)
+"""A remark to the end of its line, or between /* and */. A spreadsheet's #DIV/0! is none."""
 
 _FRACTIONS = {x: unicodedata.normalize("NFKC", x).replace("⁄", "/") for x in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
 _RAISED, _LOWERED = "⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹ᵏⁿᵗ", "₀₁₂₃₄₅₆₇₈₉"
 _CHARACTERS = str.maketrans(
     {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}  # Full-width forms.
-    | dict.fromkeys("−–—‐‑‒﹣", "-")
+    | dict.fromkeys("−–—‐‑‒﹣ー", "-")
+    | dict.fromkeys("⟶➔➝➞➡↦⇨⟹", "→")
     | dict.fromkeys("·×⋅∙∗", "*")
     | dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
     | dict(zip("÷⁄、。⟨⟩【】′⩽⩾", "//,.()[]'≤≥", strict=True))
@@ -102,12 +106,16 @@ _PRINTOUTS = (
     # Fences, rules, and the lines that a program prints around its matrix.
     (r"(?m)^ *(```|sep=).*$|^ *[=─]{3}[=─ ]*$|^Out ?\[\d+\].*?[:=]", ""),
     (r"(?m)^ *\[\d+ rows x \d+ columns\] *$|^ *\d+[*x]\d+ .*$", ""),
-    (r"(?:,\s{0,40})?dtype ?[=:] ?[\w.]+", ""),
+    (r"(?:,\s{0,40})?dtype ?[=:] ?[\w.'\"]+|, ?(?:np\.)?(?:float|int)\d*(?=\))", ""),
     (r"(?<=[-+\d,;\[]) {0,40}\.\.\. *\n(?=\s*[-+\d])", " "),  # MATLAB continues a line.
     (r"np\.\w+\(([-+\d.e]+)\)|(?<![\w)])\*\*([^*|]+)\*\*", r"\1\2"),
     (r"Fraction\((-?\d+), *(\d+)\)", r"\1/\2"),
     (r"\[,(\d+)\]|\[(\d+),\]", r"unit\1\2"),  # R's headings.
     (r"[⎡⎢⎣⎤⎥⎦⎛⎜⎝⎞⎟⎠]", " "),
+)
+_DECLARATION = re.compile(
+    r"(?m)^ *(?P<type>[A-Za-z][\w:<>\[\], ]{0,80}[\w>\]]) +(?P<name>\w+)(?P<sides>(?:\[\w*\])*)"
+    r"\s*+=?\s*+(?=(?P<braces>(?:\{\s*+)+))"
 )
 _FIGURES = str.maketrans("", "", "0123456789+-.eE,;/[] \t\n")
 
@@ -165,15 +173,31 @@ def _as_rows(environment: re.Match[str]) -> str:
     return "[" + "; ".join("".join(row.split()).replace("&", "\t") for row in rows) + "]"
 
 
+def _without_declarations(text: str) -> str:
+    """Return the initialisers of C, Java and their kin as ``name = {...}``."""
+
+    def named(found: re.Match[str]) -> str:
+        if found["sides"].count("[") > found["braces"].count("{"):
+            raise InputError(f"'{found['name']}' is written flat. Put each row in its own braces.")
+        is_type = re.search(r"\[|<", found["type"] + found["sides"])
+        return f"{found['name']} = " if is_type else found[0]
+
+    if re.search(r"\bfloat\b", text):
+        text = re.sub(r"(?<=[\d.])[fF]\b", "", text)
+    return _DECLARATION.sub(named, re.sub(r"\bnew \w* ?(\[[\w, ]*\])+\s*(?=\{)", "", text))
+
+
 def plain_table(text: str) -> str:
     """Return a pasted table as `plain_text`, without comments and what a program printed around."""
     if "·" in text and (dotted := re.search(r"\d·(?!10[\^⁻²³])\d+", text)):
         raise InputError(f"'{dotted[0]}' may be a product. Write decimals with a full stop.")
     text = "\n".join(plain_text(text).splitlines())
-    if any(mark in text for mark in ("#", "%", "//")):
+    if any(mark in text for mark in ("#", "%", "//", "/*")):
         text = COMMENT.sub("", text)
     if not (text.translate(_FIGURES) or any(mark in text for mark in ("..", "[,"))):
         return text  # No markup, as in most files of a million entries.
+    if "{" in text:
+        text = _without_declarations(text)
     if "|" in text:  # Without bars, a line such as +---+ may be a pattern.
         text = re.sub(r"(?m)^(?=.*---)[-+:| ]*$\n?", "", text)
     text = _rewritten(re.sub("   +", "  ", text), _PRINTOUTS)

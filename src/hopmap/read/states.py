@@ -10,7 +10,7 @@ from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
 from hopmap.read.lists import read_choice, read_items
 from hopmap.read.numbers import plain_number, shortened
-from hopmap.read.pictures import ink_of, is_pbm, read_drawn, read_pbm
+from hopmap.read.pictures import Shape, read_pictures
 from hopmap.read.plain import plain_text
 
 
@@ -30,42 +30,48 @@ def _mark(text: str) -> str:
     return {1: "1", 0: "0", -1: "-"}.get(written.value, f"<{text}>") if written else text
 
 
-def _drawn(text: str) -> str | None:
-    """Return the units of a picture: on one line like ``#./.#``, or drawn like a pattern."""
+def _drawn(text: str, shape: Shape | None) -> list[str] | None:
+    """Return the rows of a picture, whose pixels may be missing if they are all drawn."""
     text = text.strip("\r\n")
-    if "?" in text:  # Every pixel of such a picture is drawn.
+    if "?" in text:
         text = "/".join(text.split())
     if re.search("[#Xx█■]", text) and re.fullmatch(r"[#█■./? ]+|(?=.*[./])[Xx./? ]+", text):
-        return re.sub("[#Xx█■]", "●", re.sub("[/ ]", "", text)).replace(".", "○")
-    if is_pbm(text):
-        pictures = read_pbm(text)
-    elif "\n" in text and (ink := ink_of(text)):
-        pictures = read_drawn(text, ink, None)
-    else:
+        return re.sub("[#Xx█■]", "●", text).replace(".", "○").replace(" ", "").split("/")
+    if not (pictures := read_pictures(text, shape)):
         return None
-    bits = ["".join(picture.rows) for picture in pictures]
-    return bits[0].replace("1", "●").replace("0", "○") if len(bits) == 1 else "!"
+    rows = [row.replace("1", "●").replace("0", "○") for row in pictures[0].rows]
+    return rows if len(pictures) == 1 else ["!"]
 
 
-def _characters(raw: object) -> str:
-    """Return one character for each unit, from a compact text or from a list."""
+def _rows(raw: object, shape: Shape | None) -> list[str]:
+    """Return one character for each unit, in the rows that a text or a list has."""
     if isinstance(raw, str | int):
         if not str(raw).strip("01"):
-            return str(raw)
-        if (drawn := _drawn(str(raw))) is not None:
+            return [str(raw)]
+        if (drawn := _drawn(str(raw), shape)) is not None:
             return drawn
         text = re.sub(r"(\^?[Tt]|')$", "", plain_text(str(raw)).strip())
         text = re.sub(r"(?<=\d)\.0*(?!\d)", "", text)
         if "1" in text and "0" not in text and re.search(r"[-+](?! ?1)", text):
-            return "!"  # A sign by itself may be a unit, or belong to what follows.
-        text = re.sub(r"([-+]) ?1", r"\1", text)
-        return re.sub(r"[\s,;|()\[\]{}'\"]", "", text)
+            return ["!"]  # A sign by itself may be a unit, or belong to what follows.
+        lines = re.split(r"[\n;\]})]", re.sub(r"([-+]) ?1", r"\1", text))
+        return [re.sub(r"[\s,|(\[{'\"]", "", line) for line in lines]
     rows = [read_items(row) if isinstance(row, list | tuple) else [row] for row in read_items(raw)]
-    entries = [(item, _entry(item)) for row in rows for item in row]
     # A text may hold several units, as a picture's row does; a number is one unit.
-    return "".join(
-        text if isinstance(item, str) or len(text) == 1 else "!" for item, text in entries
-    )
+    return [
+        "".join(text if len(text := _entry(x)) == 1 or isinstance(x, str) else "!" for x in row)
+        for row in rows
+    ]
+
+
+def _require_shape(rows: list[str], shape: Shape) -> None:
+    """Rows of one length make a picture, whose units would be scrambled in another shape."""
+    sides = len(rows), len(rows[0])
+    if len(set(map(len, rows))) == 1 and sides != shape and 1 not in (*sides, *shape):
+        raise InputError(
+            f"the picture is {sides[0]} by {sides[1]}, but the patterns are {shape[0]} by "
+            f"{shape[1]}. Give it the same rows and columns."
+        )
 
 
 def implied_coding(raw: object) -> Coding | None:
@@ -76,15 +82,23 @@ def implied_coding(raw: object) -> Coding | None:
     return Coding.BINARY if re.search("[01]", text) else None
 
 
-def read_state(raw: object, coding: Coding, size: int | None = None, extra: str = "") -> State:
+def read_state(
+    raw: object,
+    coding: Coding,
+    size: int | None = None,
+    extra: str = "",
+    shape: Shape | None = None,
+) -> State:
     """Read a state in any notation. `extra` allows ``?`` (missing) or ``*`` (both values).
 
     With ``0`` in `extra`, a 0 is a missing entry too, and not a unit that is off.
+    Rows, if it has them, must have the `shape`.
 
     >>> [read_state(raw, Coding.BIPOLAR) for raw in ("011", "(-1, 1, 1)", "○●●", [-1, 1, 1])]
     ['-++', '-++', '-++', '-++']
     """
-    text = _characters(raw)
+    rows = list(filter(None, _rows(raw, shape)))
+    text = "".join(rows)
     if "0" in extra:
         text = text.replace("0", "?")
     if "0" in text and "-" in text and "." not in text:
@@ -103,6 +117,8 @@ def read_state(raw: object, coding: Coding, size: int | None = None, extra: str 
             f"'{shortened(raw)}' has {len(text)} units, but {size} are needed. "
             "Give one value for each unit."
         )
+    if shape:
+        _require_shape(rows, shape)
     return State(text.translate(str.maketrans("01-+○●", coding.marks * 3)))
 
 

@@ -44,12 +44,17 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Panel:
-    """One table or matrix. `is_member` says that it is one in a list of matrices."""
+    """One table or matrix.
+
+    `is_member` says that it is one in a list of matrices. If it `runs_on`, a comma ends each line:
+    Python and C then see one list, and MATLAB sees rows.
+    """
 
     lines: list[Line]
     label: str = ""
     is_enclosed: bool = True
     is_member: bool = False
+    runs_on: bool = False
 
     @property
     def rows(self) -> list[list[str]]:
@@ -200,7 +205,9 @@ def _inside(group: Group, depth: int, wraps: bool) -> list[Panel]:
         is_decimal = all(re.fullmatch(r"\s*[-+]?\d+(,\d+)?\s*", row) for row in rows)
         if wraps and rows[1:] and is_decimal and re.search(r"[2-9]|\d\d", text):  # No picture.
             return [Panel([Line([row.strip()]) for row in rows])]
-        return [Panel([Line(cells) for cells in _cells(rows, is_enclosed=True)])]
+        panel = Panel([Line(cells) for cells in _cells(rows, is_enclosed=True)])
+        runs_on = not panel.is_vector and all(row.rstrip().endswith(",") for row in rows[:-1])
+        return [replace(panel, runs_on=runs_on)]
     if group[0] == "(" and len(lists) == 1:  # As in array([...]).
         return _framed(glues, lists, depth + 1, wraps)
     panels = _framed(glues, lists, depth + 1, wraps=True)

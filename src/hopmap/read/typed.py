@@ -8,14 +8,15 @@ from hopmap.errors import InputError
 from hopmap.read.grammar import Group, pieces, split
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.read.plain import plain_text
-from hopmap.read.words import ABOUT, AND, CYCLE, says
+from hopmap.read.words import ABOUT, AND, COUNTED, CYCLE, says
 from hopmap.text.message import Message
 
-ARROW = r"<->|<=>|(?<=\s)-->|->|=>|[→↔⇒]"
+ARROW = r"<->|<=>|(?<=[\s\d)])-->|->|=>|[→↔⇒]"
 
 _FRACTION = re.compile(r"[-+]?\d+ ?/ ?\d+")
 _NUMBER = r"[-+]?[\d.,/]{0,40}\d ?%?"
 _WITH_REMARK = re.compile(rf"(?<![^=≈ ])({_NUMBER}) \([=≈~]? ?({_NUMBER})\)$")
+_WITH_ENERGY = re.compile(rf"(?<=[-+01○●)\]}}]) ?\(E ?[=≈] ?{_NUMBER}\)")
 _ROUNDING = Fraction(1, 20)
 _INDEXED = re.compile(r"[^\W\d]\(?(\d{1,6})\)?(?= ?=|(?: ?[^\W\d]\d+){1,9} ?=)")
 _LIST_NUMBER = re.compile(r"(?<!\S)[1-9]\d?[.)] (?=[-+01]{3,}(?![.,]?\d|\. ))")
@@ -114,12 +115,12 @@ def _are_same(*texts: str) -> bool:
 
 
 def unlabelled(text: str) -> str:
-    """Return a state, a vector or a set without its name and its mark of transposition.
+    """Return a state, a vector or a set without its name, its transposition and its energy.
 
     >>> unlabelled("h = W·s = (0, 0.7)^T."), unlabelled("s' = <1, -1>")
     ('(0, 0.7)', '(1, -1)')
     """
-    text = _bare(text)
+    text = _WITH_ENERGY.sub("", _bare(text))
     indices = [int(index) for index in _INDEXED.findall(text)]
     if indices != sorted(indices):
         raise InputError(
@@ -132,8 +133,9 @@ def unlabelled(text: str) -> str:
     )
     if names and are_names and value.strip() and value[0] != ">":
         text = value.strip()
-    if (word := re.match(r"([^\W\d]{2,})\b[\s:]*(?=\S)", text)) and says(word[1], CYCLE):
-        text = text[word.end() :]
+    noun = re.match(r"([^\W\d]{2,}(?: [^\W\d]{2,})?)\b[\s:]*(?=\S)", text)
+    if noun and says(noun[1], CYCLE, COUNTED):
+        text = text[noun.end() :]
     if _TRANSPOSED.search(text) and re.search(r"\d\s+[-+]?\d+ *[;\n]|1, ?-?1 *[;\n]|\]\]", text):
         raise InputError(f"'{shortened(text)}' is a transposed matrix. Write one state to a row.")
     text = _TRANSPOSED.sub("", text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -14,16 +15,20 @@ from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Recipe
 from hopmap.networks.parameters import numeric, read_numbers
+from hopmap.read.answers import read_unit_number
 from hopmap.read.grammar import unwrapped
 from hopmap.read.lists import read_choice, read_items
 from hopmap.read.numbers import has_decimals, shortened
 from hopmap.read.pasted import read_matrix
+from hopmap.read.plain import plain_text
 from hopmap.read.states import read_state
+from hopmap.read.tables import WORD
+from hopmap.read.typed import ARROW
 from hopmap.text.style import counted
 
 KEYS = ("units", "pairs", "rule", "multiplicity", "weights", *Bam.convention_keys)
 
-_ARROW = re.compile(r"<--?>|<=>|(?<=\s)-->|->|=>|[↔→/|:]")
+_ARROW = re.compile(f"<-->|{ARROW}|[/|:]")
 _TWO_STATES = re.compile(r"[01]{2}[, ]+[01]|[-+]{2}[, ]+[-+]")
 _LAYER_NAME = re.compile(r"\b[xy]\s*=\s*", re.IGNORECASE)
 
@@ -73,6 +78,7 @@ def read_pair(
     if isinstance(raw, Mapping) and set(raw) == {"x", "y"}:
         raw = raw["x"], raw["y"]
     if isinstance(raw, str):
+        raw = plain_text(raw)
         names = "".join(name[0] for name in _LAYER_NAME.findall(raw)).lower()
         if names not in ("", "x", "xy") and (names != "y" or re.match(r"\W*[yY]", raw)):
             raise InputError(f"'{shortened(raw)}' is not in the order x, y. Write x first.")
@@ -85,6 +91,15 @@ def read_pair(
         with located(name):
             states.append(read_state(layer, coding, size, extra))
     return Pair(*states)
+
+
+def stored_pair(raw: object, network: Bam) -> Pair | None:
+    """Return the pair that words such as "the first pair" or "pár 2" name, if they name one."""
+    if isinstance(raw, str) and WORD.search(raw):
+        with suppress(InputError):
+            if 1 <= (number := read_unit_number(raw)) <= len(network.pairs):
+                return network.pairs[number - 1]
+    return None
 
 
 def _read_pairs(raw: object, coding: Coding) -> tuple[Pair, ...]:

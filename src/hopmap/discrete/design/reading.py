@@ -14,12 +14,11 @@ from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.errors import InputError, located, unknown
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter, Polynomial
-from hopmap.read.expressions import evaluate
 from hopmap.read.grammar import Group, labelled, pieces, split, unwrapped
 from hopmap.read.links import read_pair
 from hopmap.read.lists import plain_name
 from hopmap.read.locales import symbol_named
-from hopmap.read.numbers import has_decimals, read_rational, shortened
+from hopmap.read.numbers import evaluate, has_decimals, read_rational, shortened
 from hopmap.read.pasted import read_matrix, read_vector
 from hopmap.read.plain import plain_text
 from hopmap.read.words import FREE, IMPOSSIBLE, NO, NONE, says

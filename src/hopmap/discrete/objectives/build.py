@@ -9,7 +9,7 @@ from hopmap.discrete.objectives.puzzles import Board, KOfN, Puzzle, Salesman
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.networks.build import read_key
-from hopmap.read.links import read_distances
+from hopmap.read.distances import read_distances
 from hopmap.read.numbers import read_parameter, read_whole, shortened
 
 KEYS = ("puzzle", "distances", "penalty")

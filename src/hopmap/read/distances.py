@@ -1,0 +1,117 @@
+"""Distances between cities: a square, a triangle, or a TSPLIB file."""
+
+import re
+from itertools import combinations, dropwhile
+from math import floor, isqrt
+from typing import Any
+
+import numpy as np
+
+from hopmap.errors import InputError
+from hopmap.exact.matrix import Matrix
+from hopmap.limits import UNITS
+from hopmap.read.headings import (
+    counts_up,
+    is_number,
+    require_same_order,
+)
+from hopmap.read.links import symmetric_matrix
+from hopmap.read.lists import read_items
+from hopmap.read.numbers import read_parameter, read_rational, read_whole
+from hopmap.read.pasted import read_matrix
+from hopmap.read.tables import read_panels
+
+
+def read_distances(raw: object) -> Matrix:
+    r"""Read a square or triangular table, with or without the number of cities above it, or TSPLIB.
+
+    >>> read_distances("3\n0\n2 0\n9 3 0")[0]
+    (Fraction(0, 1), Fraction(2, 1), Fraction(9, 1))
+    """
+    if isinstance(raw, str) and re.search(r"(?m)^ *DIMENSION *:", raw):
+        return _read_tsplib(raw)
+    if isinstance(raw, str):
+        raw = re.sub(r"(?<![^\s,;])[-–—](?![^\s,;])", "0", raw)  # A dash on the diagonal.
+        rows = _without_cities(read_panels(raw)[0].rows)
+    else:
+        rows = list(map(read_items, raw)) if isinstance(raw, list | tuple) else []
+    is_counted = len(rows) > 2 and rows[0] in ([str(len(rows) - 1)], [str(len(rows))])
+    if is_counted and (found := _triangle(rows[1:])) and [str(len(found))] == rows[0]:
+        return found
+    if found := _triangle(rows):
+        return found
+    distances = read_matrix(raw)
+    entries = distances.numerators != 0
+    if len(entries) > 2 and np.triu(entries).any() != np.tril(entries).any():
+        raise InputError(
+            "one half is all 0, so this may be a triangle, or roads that are free one way. "
+            "Leave those zeros out, or fill in both halves."
+        )
+    return distances
+
+
+def _without_cities(rows: list[list[str]]) -> list[list[str]]:
+    """Return a triangle without the names of its cities, and the blank cells before its rows."""
+    names = [[cell for cell in row if cell[:1].isalpha()] for row in rows]
+    if rows and len(names[0]) > 1:
+        down = [name for row in names[1:] for name in row]
+        require_same_order(names[0][-len(down) :], down)
+    numbers = (list(dropwhile(lambda cell: not is_number(cell), row)) for row in rows)
+    return [row for row in numbers if row]
+
+
+def _triangle(rows: list[list[Any]]) -> Matrix | None:
+    """Return the matrix whose lower or upper triangle the rows are, with or without its zeros."""
+    lengths, rising = list(map(len, rows)), list(range(1, len(rows) + 1))
+    if len(rows) < 2 or lengths not in (rising, rising[::-1]):
+        return None
+    is_lower = lengths == rising
+    has_zeros = not any(read_parameter(row[-1 if is_lower else 0]) for row in rows)
+    size = len(rows) if has_zeros else len(rows) + 1
+    return _filled([cell for row in rows for cell in row], size, is_lower, has_zeros)
+
+
+def _filled(cells: list[str], size: int, is_lower: bool, has_diagonal: bool) -> Matrix:
+    UNITS.enforce(size)
+    gap = 0 if has_diagonal else 1
+    if len(cells) != (needed := (size - gap) * (size - gap + 1) // 2):
+        raise InputError(f"it has {len(cells)} distances, but {size} cities need {needed}.")
+    places = [
+        (i, j)
+        for i in range(size)
+        for j in (range(i + 1 - gap) if is_lower else range(i + gap, size))
+    ]
+    return symmetric_matrix(zip(places, cells, strict=True), size)
+
+
+def _rounded_distances(cells: list[str], size: int) -> Matrix:
+    """TSPLIB defines the distance of two points in the plane as the nearest whole number."""
+    UNITS.enforce(size)
+    if len(cells) != 3 * size or not counts_up(cells[::3]):
+        raise InputError(f"{size} cities need as many lines, in order, of a number, x and y.")
+    xs, ys = (list(map(read_rational, cells[axis::3])) for axis in (1, 2))
+    squares = {
+        (i, j): (xs[i] - xs[j]) ** 2 + (ys[i] - ys[j]) ** 2 for i, j in combinations(range(size), 2)
+    }
+    rounded = ((pair, (isqrt(floor(4 * square)) + 1) // 2) for pair, square in squares.items())
+    return symmetric_matrix(rounded, size)
+
+
+def _read_tsplib(text: str) -> Matrix:
+    keys = dict(re.findall(r"(?m)^ *([A-Z_]+) *: *(\S+)", text))
+    size = read_whole(keys.get("DIMENSION", ""), 1)
+    points = re.search(r"NODE_COORD_SECTION:?([-+\d.e\s]*)", text)
+    if points and keys.get("EDGE_WEIGHT_TYPE") == "EUC_2D":
+        return _rounded_distances(points[1].split(), size)
+    section = re.search(r"EDGE_WEIGHT_SECTION:?([-+\d.e\s]*)", text)
+    layout = re.fullmatch(
+        r"FULL_MATRIX|(LOWER|UPPER)(_DIAG)?_(ROW|COL)", keys.get("EDGE_WEIGHT_FORMAT", "")
+    )
+    if not (section and layout):
+        raise InputError("this TSPLIB file has no distances. Give one of type EXPLICIT or EUC_2D.")
+    cells = section[1].split()
+    if layout[1]:
+        return _filled(cells, size, (layout[1] == "LOWER") == (layout[3] == "ROW"), bool(layout[2]))
+    if len(cells) != size**2:
+        raise InputError(f"it has {len(cells)} distances, but {size} cities need {size**2}.")
+    return read_matrix([cells[start : start + size] for start in range(0, len(cells), size)])
