@@ -252,7 +252,9 @@ async function followQuestion(isEdit = true) {
     setFields(
       argumentFields,
       wanted.map(({ name, label, help, isRequired }) =>
-        field(isRequired ? `${label} *` : label, form.arguments, name, followQuestion, { help }),
+        field(isRequired ? `${label}\u00a0*` : label, form.arguments, name, followQuestion, {
+          help,
+        }),
       ),
     );
     wording.replaceChildren(
