@@ -49,6 +49,8 @@ def arranged(
         places = {key: complex(x, y) for y, row in enumerate(rows) for x, key in enumerate(row)}
         return _unrouted([node.at(100 * places[node.key]) for node in nodes], links)
     tries = min(_MOST_TRIES, max(_LEAST_TRIES, _WORK // (len(links) + 1)), len(links) + 1)
+    if sum(map(bool, links.values())) > _MANY_LINKS:
+        tries = _LEAST_TRIES  # Placing so many labels takes longer than laying out.
     seeds, best, least = list(range(tries)), None, inf
     for attempt in range(_ROUNDS):
         found = (
