@@ -89,7 +89,7 @@ class Ask:
         return values
 
     def kind_of(self, value: object) -> Kind:
-        return self.value if isinstance(self.value, Kind) else self.value(value)
+        return self.value(value) if callable(self.value) else self.value
 
     def phrased(
         self, phrasing: Phrasing, network: Network, arguments: Mapping[str, Any]

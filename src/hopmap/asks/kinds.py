@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal
 
 from hopmap.text.document import Block, Lines
@@ -25,6 +26,14 @@ class Context:
     tolerance: Fraction | None = None
     is_brief: bool = False
     truncates: bool = False
+
+    @cached_property
+    def brief(self) -> "Context":
+        return replace(self, is_brief=True)
+
+    @cached_property
+    def truncating(self) -> "Context":
+        return replace(self, truncates=True)
 
 
 @dataclass(frozen=True)

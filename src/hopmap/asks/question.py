@@ -195,23 +195,23 @@ class Evaluation:
     value: Any = None
     working: tuple[Block, ...] = ()
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
         return self.ask.kind_of(self.value)
 
-    @property
+    @cached_property
     def context(self) -> Context:
         question = self.question
         return Context(self.network, self.arguments, question.decimals, question.tolerance)
 
-    @property
+    @cached_property
     def temperatures(self) -> tuple[Any, ...]:
         """The temperature in force, or each of a list: a Fraction, or SymPy's symbol T."""
         parameter = self.ask.parameters.get("temperature")
         given = self.arguments.get("temperature", parameter and parameter.default) or Fraction(0)
         return given if isinstance(given, tuple) else (given,)
 
-    @property
+    @cached_property
     def is_warm(self) -> bool:
         return any(each != 0 for each in self.temperatures) or "schedule" in self.arguments
 
@@ -220,7 +220,7 @@ class Evaluation:
         in_formulas = not isinstance(self.temperatures[0], Fraction)
         return replace(self.network.style(digits, locale), warm=self.is_warm and not in_formulas)
 
-    @property
+    @cached_property
     def convention_keys(self) -> list[str]:
         """The conventions that can affect this value."""
         idle = {"update"} if "unit" in self.arguments else set()

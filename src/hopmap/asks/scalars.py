@@ -1,7 +1,9 @@
 """The kinds of single value: numbers, counts, truth values and states."""
 
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -28,6 +30,9 @@ from hopmap.text.style import Style
 from hopmap.text.values import as_text
 
 _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
+_TWO_FLOAT_ERRORS = 2 * fmpq(*_FLOAT_ERROR.as_integer_ratio())
+_FIGURES = re.compile(r"-?[0-9][0-9./]{0,11}")
+_read_figures = lru_cache(maxsize=4096)(read_number)
 _SMALL_INTEGERS = 20
 _TRIAL_BITS = 1000
 
@@ -40,6 +45,8 @@ class Number(Kind):
     zero_is_exact: bool = False
 
     def read(self, raw: object, context: Context) -> Written:
+        if isinstance(raw, str) and _FIGURES.fullmatch(raw):  # They mean the same everywhere.
+            return _read_figures(raw)
         return read_number(raw, context.arguments.get("temperature"), context.network.symbols)
 
     def compare(self, answer: Written, truth: Any, context: Context) -> Comparison:
@@ -58,6 +65,8 @@ class Number(Kind):
 
     def _compare_numbers(self, answer: Written, truth: Any, context: Context) -> Comparison:
         value, decimals = answer.value, answer.decimals
+        if type(truth) is Fraction and type(value) is Fraction and value == truth:
+            return CORRECT
         if context.is_brief and _is_far(answer, truth, context):
             return WRONG
         if _is_equal(answer, truth):
@@ -124,12 +133,20 @@ def _is_equal(answer: Written, truth: Any) -> bool:
 
 def _is_far(answer: Written, truth: Any, context: Context) -> bool:
     """Return whether one cheap enclosure proves that no rounding can join the two."""
-    if not (isinstance(truth, Real) and isinstance(answer.value, Fraction)):
+    if not isinstance(answer.value, Fraction):
         return False
-    reach = abs(answer.value) * _FLOAT_ERROR * 2 + (context.tolerance or 0)
-    reach += 0 if answer.decimals is None else Fraction(10) ** -answer.decimals
-    distance = abs(truth.ball() - fmpq(*answer.value.as_integer_ratio()))
-    return bool(distance > fmpq(*reach.as_integer_ratio()))
+    value = _quick(answer.value)
+    reach = abs(value) * _TWO_FLOAT_ERRORS
+    if context.tolerance:
+        reach += _quick(context.tolerance)
+    if answer.decimals is not None:
+        reach += fmpq(10) ** -answer.decimals
+    return bool(abs((truth.ball() if isinstance(truth, Real) else _quick(truth)) - value) > reach)
+
+
+def _quick(number: Fraction | int) -> fmpq:
+    """Flint's rationals are ten times as fast as Python's."""
+    return fmpq(*number.as_integer_ratio())
 
 
 def _numbers_like(value: Fraction) -> int:
@@ -137,7 +154,7 @@ def _numbers_like(value: Fraction) -> int:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | Fraction | Real)
+    return isinstance(value, (Real, Fraction, int))
 
 
 def _same_formula(answer: Any, truth: Any) -> bool:

@@ -225,7 +225,10 @@ class Hopfield(Network):
     def offsets(self) -> Row:
         """The field in the absence of weights: biases + inputs − thresholds."""
         vectors = zip(self.thresholds, self.biases, self.inputs, strict=True)
-        return tuple(bias + external - threshold for threshold, bias, external in vectors)
+        return tuple(
+            bias + external - threshold if bias or external else -threshold
+            for threshold, bias, external in vectors
+        )
 
     @cached_property
     def symbols(self) -> tuple[str, ...]:
@@ -244,7 +247,7 @@ class Hopfield(Network):
     def integers(self) -> IntegerNet:
         """This network for the kernels. Its energies leave out `constant`."""
         factor = self.denominator // self.weights.denominator
-        offsets = [int(offset * self.denominator) for offset in self.offsets]
+        offsets = [x.numerator * (self.denominator // x.denominator) for x in self.offsets]
         largest = max(max(magnitude(self.weights.numerators), 1) * factor, *map(abs, offsets))
         dtype = np.int64 if integer_type(largest * (self.size + 2) ** 2) is not object else object
         weights = self.weights.numerators.astype(dtype) * factor
@@ -266,9 +269,11 @@ class Hopfield(Network):
     def energy_terms(self, state: State) -> tuple[Any, Any]:
         """Return sᵀWs and θ·s, where θ is minus the offsets."""
         values = state.values
-        terms = list(zip(values.tolist(), self.weights.times(values), self.offsets, strict=True))
-        bonds = sum((s * total for s, total, _ in terms), Fraction(0))
-        return bonds, -sum((s * offset for s, _, offset in terms), Fraction(0))
+        return self.weights.quadratic(values), -self._offset_row.row_times(0, values)
+
+    @cached_property
+    def _offset_row(self) -> Matrix:
+        return Matrix.of([self.offsets])
 
     def energy(self, state: State) -> Any:
         """Return the standard energy, on which dynamics and probabilities rest."""
@@ -285,7 +290,8 @@ class Hopfield(Network):
 
     def energy_of_doubled(self, doubled: int) -> Fraction:
         """Return the standard energy that a doubled energy of `integers` stands for."""
-        return Fraction(doubled, 2 * self.denominator) + cast(Fraction, self.constant)
+        energy = Fraction(doubled, 2 * self.denominator)
+        return energy + cast(Fraction, self.constant) if self.constant else energy
 
     @cached_property
     def reported_integers(self) -> IntegerNet:

@@ -20,7 +20,7 @@ Probability: TypeAlias = Any
 
 Chances: TypeAlias = dict[State, Probability]
 
-ZERO = Fraction(0)
+ZERO, ONE = Fraction(0), Fraction(1)
 
 
 def gap(network: Hopfield, field: Fraction) -> Fraction:
@@ -41,7 +41,7 @@ def flip_chance(network: Hopfield, field: Fraction, on: bool, temperature: Tempe
 def _cold_flip(sign: int, on: bool, tie: Tie) -> Fraction:
     if not can_flip(np.array(sign), on, tie):
         return ZERO
-    return Fraction(1, 2) if tie == "coin" and sign == 0 else Fraction(1)
+    return Fraction(1, 2) if tie == "coin" and sign == 0 else ONE
 
 
 @lru_cache(maxsize=4096)
@@ -63,7 +63,7 @@ def unit_outcomes(
 ) -> Chances:
     """Return what `state` can become when `unit` is updated with `field`."""
     on, conventions = state.is_on(unit), network.conventions
-    if temperature == 0 and conventions.tie == "zero":
+    if conventions.tie == "zero" and temperature == 0:
         mark = "?" if field == 0 else network.units.marks[field > 0]
         return {State(state[:unit] + mark + state[unit + 1 :]): Fraction(1)}
     if state[unit] == "?":
@@ -71,10 +71,10 @@ def unit_outcomes(
             raise InputError(f"metropolis firing cannot flip the missing unit {unit + 1}. Set it.")
         if temperature == 0 and field == 0 and conventions.tie == "keep":
             return {state: Fraction(1)}
-    chances = (
-        (on, stay_chance(network, field, on, temperature)),
-        (not on, flip_chance(network, field, on, temperature)),
-    )
+    flip = flip_chance(network, field, on, temperature)
+    if flip is ZERO or flip is ONE:
+        return {network.units.with_unit(state, unit, on != (flip is ONE)): ONE}
+    chances = (on, stay_chance(network, field, on, temperature)), (not on, flip)
     return {network.units.with_unit(state, unit, now): p for now, p in chances if is_possible(p)}
 
 

@@ -35,6 +35,9 @@ class Balls(Arithmetic):
 
     bits: int
 
+    def __hash__(self) -> int:
+        return self.bits  # It is looked up several times for each part of a formula.
+
     def number(self, value: Fraction | int) -> arb:
         return arb(fmpq(value.numerator, value.denominator))
 

@@ -10,11 +10,13 @@ IntArray = NDArray[Any]
 
 BoolArray = NDArray[np.bool_]
 
+_LARGEST = {np.int8: 2**7 - 1, np.int16: 2**15 - 1, np.int32: 2**31 - 1, np.int64: 2**63 - 1}
+
 
 def integer_type(bound: int) -> type[Any]:
     """Return the narrowest array type that holds every integer of size up to `bound`."""
-    for candidate in (np.int8, np.int16, np.int32, np.int64):
-        if bound <= np.iinfo(candidate).max:
+    for candidate, largest in _LARGEST.items():
+        if bound <= largest:
             return candidate
     return object
 

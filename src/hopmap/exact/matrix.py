@@ -94,12 +94,18 @@ class Matrix(Sequence[Row]):
     def row_times(self, row: int, values: IntArray) -> Any:
         return self._exact((self.numerators[row : row + 1] @ values).tolist())[0]
 
+    def quadratic(self, values: IntArray) -> Any:
+        """Return sᵀWs for a state's values s."""
+        return self._exact((values[None] @ self.numerators @ values).tolist())[0]
+
     def texts(self, write: Callable[[Any], str]) -> list[list[str]]:
         """Return the entries as they print. A large matrix mostly repeats a few."""
         text = cache(lambda numerator: write(*self._exact([numerator])))
         return [list(map(text, row)) for row in self.numerators.tolist()]
 
     def _exact(self, numerators: list[Any]) -> Row:
+        if self.denominator == 1 and not self.is_symbolic:
+            return tuple(map(Fraction, numerators))
         return tuple(
             x if isinstance(x, Polynomial) else Fraction(x, self.denominator) for x in numerators
         )

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from math import isfinite
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _PRECISIONS = (64, 256, 1024, 4096, 16384, 65536)
 _LONGEST_WHOLE_PART = 15
 _DEEPEST_PICKLE = 40
+_balls = cache(Balls)
 
 Number: TypeAlias = Union[Fraction, "Real"]
 Operand: TypeAlias = int | Number
@@ -124,8 +125,11 @@ class Real:
 
     def ball(self, bits: int = 64) -> arb:
         """Return an enclosure, computed with `bits` of precision."""
-        with ctx.workprec(bits):
-            enclosure: arb = self.value_in(Balls(bits))
+        way = _balls(bits)
+        enclosure: arb | None = self._values.get(way)
+        if enclosure is None:
+            with ctx.workprec(bits):
+                enclosure = self.value_in(way)
         return enclosure
 
     def sympy(self) -> "sympy.Expr":
@@ -271,7 +275,7 @@ class Real:
 
 def _operand(value: object) -> Operand | None:
     """Return a number exactly, a float as its shortest decimal; None for anything else."""
-    if isinstance(value, Real | int | Fraction):
+    if isinstance(value, (Real, Fraction, int)):
         return value
     if isinstance(value, Rational) or (isinstance(value, float) and isfinite(value)):
         return Fraction(str(value))

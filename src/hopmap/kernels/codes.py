@@ -1,11 +1,15 @@
 """States as binary numbers, and fields and energies as arrays indexed by those codes."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from hopmap.exact.integers import IntArray, integer_type
 from hopmap.kernels.integer import IntegerNet
+
+TINY = 6
+"""Up to this many units, a list of all states costs less than the calls that would avoid it."""
 
 
 def decode(codes: IntArray | int, size: int, low: int) -> IntArray:
@@ -22,6 +26,14 @@ def decode(codes: IntArray | int, size: int, low: int) -> IntArray:
     else:
         bits = np.asarray(codes, object)[..., None] >> np.arange(size)[::-1].astype(object) & 1
     return np.asarray(bits.astype(np.int8) * np.int8(1 - low) + np.int8(low))
+
+
+@cache
+def tiny_states(size: int, low: int) -> IntArray:
+    """Return every state of a `TINY` network, in order of their codes."""
+    states = decode(np.arange(1 << size, dtype=np.int64), size, low).astype(np.int64)
+    states.flags.writeable = False
+    return states
 
 
 def encode(states: IntArray) -> IntArray:
@@ -57,6 +69,8 @@ def all_doubled_energies(net: IntegerNet) -> IntArray:
     """Return 2E for every state, in the narrowest type that holds any difference of two."""
     weights, offsets = net.weights.astype(object), net.offsets.astype(object)
     kind = integer_type(2 * abs(weights).sum() + 4 * abs(offsets).sum())
+    if net.size <= TINY and kind in (np.int8, np.int16, np.int32):
+        return net.doubled_energies(tiny_states(net.size, net.low)).astype(kind)
     energies = np.zeros(1, kind)
     for unit in reversed(range(net.size)):
         bonds = (weights[unit] + weights[:, unit])[unit + 1 :]

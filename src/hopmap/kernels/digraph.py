@@ -13,6 +13,7 @@ from hopmap.exact.integers import IntArray
 Item = TypeVar("Item")
 
 CLASSROOM_NODES = 1024
+_FEW_NODES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,13 @@ class Digraph:
 
     def components(self) -> IntArray:
         """Number the strongly connected components from 0, and return each node's number."""
+        if len(self) <= _FEW_NODES:  # Importing a library takes a thousand times as long.
+            reach = np.eye(len(self), dtype=bool)
+            reach[self.sources(), self.targets] = True
+            for _ in range(len(self).bit_length()):
+                reach = reach @ reach
+            lowest = (reach & reach.T).argmax(axis=1)
+            return np.unique(lowest, return_inverse=True)[1].astype(np.int32)
         if len(self) <= CLASSROOM_NODES:  # The browser has networkx, but no SciPy.
             import networkx as nx
 

@@ -24,8 +24,11 @@ def can_flip(fields: IntArray, on: BoolArray | bool, tie: Tie) -> BoolArray:
             "tie: zero gives a unit a third value, so it is only for runs from one state, such as "
             "'step', 'trajectory' and 'recall'. Choose keep, on, off or coin here."
         )
-    rises = fields >= 0 if tie in ("on", "coin") else fields > 0
-    falls = fields <= 0 if tie in ("off", "coin") else fields < 0
+    if on is True:
+        return np.asarray(fields <= 0 if tie in ("off", "coin") else fields < 0)
+    if on is False:
+        return np.asarray(fields >= 0 if tie in ("on", "coin") else fields > 0)
+    falls, rises = can_flip(fields, True, tie), can_flip(fields, False, tie)
     return np.asarray((on & falls) | (np.logical_not(on) & rises))
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from hopmap.exact.integers import IntArray
-from hopmap.kernels.codes import all_doubled_energies
+from hopmap.kernels.codes import TINY, all_doubled_energies
 from hopmap.kernels.integer import IntegerNet
 from hopmap.kernels.landscape import Clamped, Landscape, Tables
 from hopmap.limits import BOLTZMANN_SUM, LISTED, PYTHON_STEP, afford
@@ -26,6 +26,8 @@ def energy_levels(net: IntegerNet, clamped: Clamped | None = None) -> dict[int, 
     >>> energy_levels(rivals), energy_levels(rivals, clamped={0: True})
     ({-2: 2, 0: 2}, {-2: 1, 0: 1})
     """
+    if net.size <= TINY and not clamped:
+        return dict(sorted(Counter(all_doubled_energies(net).tolist()).items()))
     return levels_of(Landscape.of(net, clamped))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hopmap.exact.integers import IntArray
-from hopmap.kernels.codes import all_sums
+from hopmap.kernels.codes import TINY, all_sums, encode, tiny_states
 from hopmap.kernels.integer import IntegerNet, can_flip
 from hopmap.progress import progress
 
@@ -54,6 +54,9 @@ def synchronous_successors(net: IntegerNet) -> IntArray:
     The states form a grid, with the first units choosing the row and the rest the column. A unit
     comes on where the column's part of its field reaches a level that the row sets.
     """
+    if net.size <= TINY:
+        states = tiny_states(net.size, net.low)
+        return encode((states > 0) ^ net.unstable(states)).astype(np.int32)
     levels, parts = _grid_terms(net)
     codes = np.zeros((levels.shape[1], parts.shape[1]), np.int32)
     height = max(1, CHUNK // codes.shape[1])

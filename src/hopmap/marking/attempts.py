@@ -107,7 +107,8 @@ class Attempt:
 
     def then(self, step: Callable[[Any], Any]) -> "Attempt":
         """Return this with `step` done to the value, before an earlier change is taken back."""
-        return replace(self, afterwards=(step, *self.afterwards))
+        steps = (step, *self.afterwards)
+        return Attempt(self.truth, self.calculation, steps, self.accepts, self.truncates)
 
 
 class Answer:
@@ -115,21 +116,25 @@ class Answer:
 
     def __init__(self, truth: Evaluation, raw: object) -> None:
         self.truth, self.raw, self._context = truth, raw, truth.context
-        self._brief = replace(self._context, is_brief=True)
+        self._brief = truth.context.brief
         self._readings: list[tuple[Kind, Any]] = []
 
     def read(self, kind: Kind) -> Any:
         """Return the answer as a value of `kind`, or raise what makes it unreadable."""
-        known = [reading for other, reading in self._readings if other is kind or other == kind]
-        if not known:
-            try:
-                known = [kind.read(self._short_enough(), self._context)]
-            except HopmapError as error:
-                known = [error]
-            self._readings.append((kind, known[0]))
-        if isinstance(known[0], HopmapError):
-            raise known[0].with_traceback(None)
-        return known[0]
+        if isinstance(reading := self._reading(kind), HopmapError):
+            raise reading.with_traceback(None)
+        return reading
+
+    def _reading(self, kind: Kind) -> Any:
+        for other, reading in self._readings:
+            if other is kind or other == kind:
+                return reading
+        try:
+            reading = kind.read(self._short_enough(), self._context)
+        except HopmapError as error:
+            reading = error
+        self._readings.append((kind, reading))
+        return reading
 
     def _short_enough(self) -> object:
         if not isinstance(self.raw, str) or len(self.raw) <= _ALWAYS_READ:
@@ -154,7 +159,7 @@ class Answer:
 
     def fits(self, attempt: Attempt, tolerance: Fraction | None = None) -> bool:
         """Return whether this would be right if `attempt` were the question."""
-        context = replace(self._brief, truncates=True) if attempt.truncates else self._brief
+        context = self._brief.truncating if attempt.truncates else self._brief
         if tolerance is not None:
             context = replace(context, tolerance=tolerance)
         try:

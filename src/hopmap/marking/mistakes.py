@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
+from functools import cache, cached_property
 from operator import neg
 
 from hopmap.asks.question import Evaluation
@@ -50,12 +51,12 @@ class Mistake:
     key: str = ""
     is_usual: bool = True
 
-    @property
+    @cached_property
     def is_common(self) -> bool:
         """Whether students often make it along with another."""
         return self.is_usual and self.cause in _COMMON
 
-    @property
+    @cached_property
     def rarity(self) -> int:
         return _COMMON.index(self.cause) if self.is_common else len(_COMMON)
 
@@ -361,4 +362,5 @@ MISTAKES = (
 
 
 def mistakes_in(question: Attempt) -> tuple[Mistake, ...]:
-    return tuple(each for each in MISTAKES if all(holds(question) for holds in each.where))
+    holds = cache(lambda condition: condition(question))
+    return tuple(each for each in MISTAKES if all(map(holds, each.where)))

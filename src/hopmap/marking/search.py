@@ -37,16 +37,13 @@ _QUICK = (
 _RARELY_ARISING = ("tie-rule", "scale")
 
 
-def reworked(attempt: Attempt, mistakes: Iterable[Mistake]) -> list[Attempt]:
-    """Return each way to make all of `mistakes` in `attempt`."""
-    attempts = [attempt]
+def reworked(attempts: Iterable[Attempt], mistake: Mistake) -> list[Attempt]:
+    """Return each way to make `mistake` in each of `attempts`."""
     try:
-        for mistake in mistakes:
-            changes = [(each, changed) for each in attempts for changed in mistake.rework(each)]
-            attempts = [changed for change in changes for changed in in_some_rows(*change)]
+        changes = [(each, changed) for each in attempts for changed in mistake.rework(each)]
+        return [changed for change in changes for changed in in_some_rows(*change)]
     except HopmapError:
         return []
-    return attempts
 
 
 class Search:
@@ -57,6 +54,7 @@ class Search:
 
     def __init__(self, truth: Evaluation) -> None:
         self.truth, self.start = truth, Attempt.of(truth)
+        self._made: dict[Explanation, list[Attempt]] = {(): [self.start]}
         self._wrong: dict[Explanation, list[Attempt]] = {}
         self._refused: set[Explanation] = set()
         self._explained: dict[Answer, list[Explanation]] = {}
@@ -93,6 +91,8 @@ class Search:
     @cached_property
     def mistakes(self) -> list[Mistake]:
         """Those that are tried: all that can be made here, or else the likeliest."""
+        if len(self._possible) <= self.tries:
+            return self._possible
         likeliest = set(sorted(self._possible, key=lambda mistake: mistake.rarity)[: self.tries])
         return [mistake for mistake in self._possible if mistake in likeliest]
 
@@ -131,9 +131,15 @@ class Search:
         """Return the attempts with these mistakes that do not give the true value."""
         if mistakes not in self._wrong:
             with allowing(OPERATIONS // _SHARES_OF_THE_BUDGET):
-                attempts = reworked(self.start, mistakes)
+                attempts = self._making(mistakes)
                 self._wrong[mistakes] = [each for each in attempts if self._differs(each, mistakes)]
         return self._wrong[mistakes]
+
+    def _making(self, mistakes: Explanation) -> list[Attempt]:
+        """A pair goes on from its first mistake, whose calculation it often keeps."""
+        if mistakes not in self._made:
+            self._made[mistakes] = reworked(self._making(mistakes[:-1]), mistakes[-1])
+        return self._made[mistakes]
 
     def shared(self, origin: Hashable, attempt: Attempt) -> Attempt:
         """Return the class's first attempt of this `origin`, whose value may be known by now."""
@@ -142,13 +148,13 @@ class Search:
     def redone(self, attempt: Attempt, mistake: Mistake) -> list[Attempt]:
         """Return each way to make a mistake in an attempt that students share."""
         if (attempt, mistake) not in self._redone:
-            self._redone[attempt, mistake] = reworked(attempt, [mistake])
+            self._redone[attempt, mistake] = reworked([attempt], mistake)
         return self._redone[attempt, mistake]
 
     def harmless(self) -> list[str]:
         """Return the common causes that can be made here, and yet leave the value unchanged."""
         common = [m for m in self.mistakes if m.is_common and m.cause not in _RARELY_ARISING]
-        possible = {mistake.cause for mistake in common if reworked(self.start, [mistake])}
+        possible = {mistake.cause for mistake in common if reworked([self.start], mistake)}
         showing = {mistake.cause for mistake in common if self.wrong((mistake,))}
         is_unsure = len(self.mistakes) < len(self._possible) or self._refused
         return [] if is_unsure else sorted(possible - showing)

@@ -78,6 +78,12 @@ def truth_in(source: Problem | ProblemSet, id: str) -> Evaluation | None:
     return None
 
 
+def _sharing_network(truth: Evaluation, earlier: Sequence[Evaluation]) -> Evaluation:
+    """Questions under the same conventions get one network, and so share its mistaken forms."""
+    alike = (x.network for x in earlier if x.network.conventions == truth.network.conventions)
+    return replace(truth, network=next(alike, truth.network))
+
+
 class _Item:
     """One question of one variant, with all that is the same for every student."""
 
@@ -87,7 +93,7 @@ class _Item:
         self.question = question
         self.place = ": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])
         with located(self.place):
-            self.truth = graded_truth(problem, question)
+            self.truth = _sharing_network(graded_truth(problem, question), earlier)
             self.style = self.truth.style(locale=problem.locale)
             paragraphs = question_paragraphs(on_paper(self.truth), earlier)
             self.wording = styled(together(*paragraphs), self.style)

@@ -1,7 +1,6 @@
 """Finding the papers that fit another variant better than the one that they are entered under."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from math import ceil, comb, prod
 
@@ -69,7 +68,7 @@ class OtherVariants:
             return None
         sizes = (getattr(key.network, name, None) for name in ("units", "size", "symbols"))
         alike = id, key.ask.name, str(key.arguments.get("temperature")), *sizes
-        return key, replace(key.context, is_brief=True), alike
+        return key, key.context.brief, alike
 
     def _try(self, variant: str, id: str, cell: Cell) -> Answer | None:
         """Return the answer in a cell if it is right in that variant."""

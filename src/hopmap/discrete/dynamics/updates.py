@@ -12,7 +12,14 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from hopmap.asks.distributions import Distribution, Outcomes
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import ZERO, Chances, Probability, Temperature, unit_outcomes
+from hopmap.discrete.unit_rule import (
+    ONE,
+    ZERO,
+    Chances,
+    Probability,
+    Temperature,
+    unit_outcomes,
+)
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.limits import PYTHON_STEP, STEPS, afford
@@ -100,7 +107,7 @@ class Dynamics:
         later: Collection[int],
     ) -> Chances:
         """Drop the outcomes that differ from `to` in a unit that has no `later` turn."""
-        row: Chances = {state: Fraction(1)}
+        row: Chances = {state: ONE}
         for unit, field in zip(block, self.fields(state, block), strict=True):
             outcomes = unit_outcomes(self.network, state, unit, field, temperature)
             row = {
@@ -120,20 +127,25 @@ class Dynamics:
         With `to`, other outcomes are dropped as soon as they show, so any size of network will do.
         """
         if self.is_random:
-            row = self._random_step(state, temperature)
+            row = self._random_step(state, temperature, to)
         else:
             row = self._step_in_turn(state, temperature, to)
         return Distribution((target, row[target]) for target in sorted(row) if to in (None, target))
 
-    def _random_step(self, state: State, temperature: Temperature) -> Chances:
+    def _random_step(self, state: State, temperature: Temperature, to: State | None) -> Chances:
         network, share = self.network, Fraction(1, len(self.blocks))
-        fields = network.fields(state)
-        rows = (unit_outcomes(network, state, i, fields[i], temperature) for (i,) in self.blocks)
-        return merged((target, chance * share) for row in rows for target, chance in row.items())
+        units = tuple(unit for (unit,) in self.blocks)
+        if to and to != state and state.is_complete:  # Only a unit that differs can lead there.
+            units = tuple(unit for unit in units if to[unit] != state[unit])
+        fields = zip(units, self.fields(state, units), strict=True)
+        rows = (unit_outcomes(network, state, *field, temperature) for field in fields)
+        return merged(
+            (target, _both(chance, share)) for row in rows for target, chance in row.items()
+        )
 
     def _step_in_turn(self, state: State, temperature: Temperature, to: State | None) -> Chances:
         last_turns = {unit: turn for turn, block in enumerate(self.blocks) for unit in block}
-        row: Chances = {state: Fraction(1)}
+        row: Chances = {state: ONE}
         for turn, block in enumerate(self.blocks):
             later = {unit for unit in block if last_turns[unit] > turn}
             row = merged(
@@ -156,14 +168,14 @@ class Dynamics:
     def runs(self, start: State, turns: Sequence[Units]) -> dict[Run, Fraction]:
         """Return every run that these updates can give at T = 0, with its probability."""
         cost = sum(map(len, turns)) * _UNIT_UPDATE
-        runs: list[tuple[list[State], Fraction]] = [([start], Fraction(1))]
+        runs: list[tuple[list[State], Fraction]] = [([start], ONE)]
         for block in turns:
             for index, (run, mass) in enumerate(runs[:]):
                 afford("A trajectory", len(runs) * cost, "Ask for fewer steps, or for 'recall'.")
                 (state, chance), *others = self.update(run[-1], block).items()
                 runs += [([*run, other], mass * p) for other, p in others]
                 run.append(state)
-                runs[index] = run, mass * chance
+                runs[index] = run, _both(mass, chance)
         return {tuple(run[1:]): mass for run, mass in runs}
 
     def transitions(self, starts: Iterable[State], turn: int = 0) -> Iterator[Transition]:
@@ -209,7 +221,8 @@ def merged(outcomes: Iterable[tuple[State, Probability]]) -> Chances:
 
 def _both(first: Probability, second: Probability) -> Probability:
     """Multiply two chances, leaving no factor of 1 in a closed form."""
-    return second if isinstance(first, Fraction) and first == 1 else first * second
+    is_certain = first is ONE or (isinstance(first, Fraction) and first == 1)
+    return second if is_certain else first * second
 
 
 def _afford_outcomes(count: int) -> None:
