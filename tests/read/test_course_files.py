@@ -39,6 +39,9 @@ from hopmap.read.states import read_state
         ("int p[2][2] = {{1, 0}, /* b */ {0, 1}};", None, (["10", "01"], None, ["", ""])),
         ("int[] a = {1, 0};\nint[] b = new int[] {0, 1};", None, (["10", "01"], None, [*"ab"])),
         ('A = ["##", ".#"]\nB = [\n "#.",\n "#."]', None, (["1101", "1010"], (2, 2), [*"AB"])),
+        ("a = [1, 0]\nb = [0, 1]\nX = np.array([a, b])", None, (["10", "01"], None, [*"ab"])),
+        ("a = [1 0; 1 1]\nb = [0 1; 0 0]\nP = {a, b}", None, (["1011", "0100"], (2, 2), [*"ab"])),
+        ("1 1 0\n0 1 0\n0 0 1\n1 0 1", (2, 2), (["1001", "1100", "0011"], (2, 2), [""] * 3)),
         ("⬛⬛\n⬜⬛", None, (["1101"], (2, 2), [""])),
         ("vzor,hot,wet\n0,1,0\n1,0,0", None, (["10", "00"], None, ["0", "1"])),
         ("hot,wet,row_id\n1,0,0\n0,0,1", None, (["10", "00"], None, ["0", "1"])),
@@ -119,6 +122,7 @@ def test_links_pairs_and_tables_give_the_same_weights(text):
     [
         ("1 2 5\n1 3 1\n1 4 2\n2 4 1", "list of links with their weights, or a QUBO"),
         ("0 0 -1\n1 1 -2\n0 1 3", "a matrix, a list of links"),
+        ("p qubo 0 2 2 0\n1 1 -1\n2 2 2", "states 2 variables, from 0"),
         ("3 3\n1 2 5\n1 3 1\n2 3 2", "a matrix, a list of links"),
         ("i j w\n1 2 5\n2 1 4", "another weight already"),
         ("w1,w2,bias\n0,3,1\n1,0,2", "'bias' holds thresholds"),
@@ -210,6 +214,12 @@ def test_arrays_and_images(name, tmp_path):
 def test_an_image_is_named_by_its_file(tmp_path):
     WRITERS["p.png"](path := tmp_path / "T.png")
     assert read_labelled_patterns([read_data_file(path)], Coding.BINARY).labels == ["T"]
+
+
+def test_an_image_without_contrast_is_refused(tmp_path):
+    Image.fromarray(np.uint8(PICTURE > 0)).save(path := tmp_path / "mask.png")
+    with pytest.raises(InputError, match="all dark"):
+        read_data_file(path)
 
 
 def test_matlab_keeps_pictures_as_pages(tmp_path):

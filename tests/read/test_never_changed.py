@@ -132,7 +132,7 @@ def pairs_of(text):
         (patterns_of, ["1001"], ["[[[1, 0], [0, 1]]]", "Digits 0, 1\n#\n #"]),
         (patterns_of, ["1001", "1100"], ["#.\n.#\n--\n##\n..", "(1 0; 0 1), (1 1; 0 0)"]),
         (patterns_of, ["111000"], ["X X X\n- - -"]),
-        (pairs_of, [("110", "10")], ["++- --> +-"]),
+        (pairs_of, [("110", "10")], ["++- --> +-", "１１０ ⟶ １０", "x1,x2,x3,y1,y2\n1,1,0,1,0"]),
     ],
 )
 def test_what_has_one_meaning_is_read(read, meant, texts):

@@ -4,6 +4,8 @@ from fractions import Fraction
 
 import pytest
 
+import hopmap
+from hopmap.discrete.bam.build import stored_pair
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.read import answers
@@ -116,6 +118,12 @@ def test_three_digits_after_a_comma_keep_both_readings():
 def test_a_dash_or_not_knowing_is_a_blank():
     assert all(map(answers.is_blank, [None, " ", "–", "?", "I don’t know", "Nevím.", "не знаю"]))
     assert not any(map(answers.is_blank, [0, "0", "---", "no", "none"]))
+
+
+def test_words_may_name_a_stored_pair():
+    bam = hopmap.BAM(units="binary", pairs=[["10", "1"], ["01", "0"]])
+    named = [stored_pair(text, bam) for text in ("první pár", "pair 2", "pair 3", "2", "10 1")]
+    assert named == [*bam.pairs, None, None, None]
 
 
 def test_a_course_has_its_own_symbols():

@@ -15,7 +15,7 @@ from hopmap.read.labels import NamedText
 from hopmap.storage import read_bytes, read_text
 
 _ARRAYS = (".npy", ".npz", ".mat")
-_IMAGES = (".png", ".bmp", ".jpg", ".jpeg", ".gif", ".pgm")
+_IMAGES = (".png", ".bmp", ".jpg", ".jpeg", ".gif", ".pgm", ".ppm", ".tif", ".tiff")
 _MIDDLE_GREY = 128
 
 
@@ -81,4 +81,6 @@ def _as_pbm(content: bytes) -> str:
     image = ImageOps.exif_transpose(image).convert("RGBA")
     grey = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("L")
     pixels = "".join("1" if level < _MIDDLE_GREY else "0" for level in grey.tobytes())
+    if len(set(pixels)) == 1 < len(set(grey.tobytes())):
+        raise InputError("its shades are all dark, or all light. Save it in black and white.")
     return f"P1 {grey.width} {grey.height} {pixels}"

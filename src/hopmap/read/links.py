@@ -142,7 +142,13 @@ def _links(rows: list[list[str]], is_objective: bool, size: int = 0) -> Links:
     read = [(read_whole(i), read_whole(j), value) for i, j, value in rows]
     first = 0 if size or any(0 in link[:2] for link in read) else 1
     entries = [((i - first, j - first), value) for i, j, value in read]
-    return Links(entries, is_objective, max([size, *(max(pair) + 1 for pair, _ in entries)]))
+    needed = max((max(pair) + 1 for pair, _ in entries), default=0)
+    if 0 < size < needed:
+        raise InputError(
+            f"its line 'p qubo' states {size} variables, from 0, but it uses {needed - 1}. "
+            "Count them from 0."
+        )
+    return Links(entries, is_objective, size or needed)
 
 
 def symmetric_matrix(entries: Iterable[tuple[tuple[int, int], object]], least_size: int) -> Matrix:

@@ -2,6 +2,7 @@
 
 - Each row is a pattern, a column is one, and each of several matrices is a picture.
 - With a `shape`, rows of its width are grouped into pictures, and a stream is cut into them.
+  If only the columns have its size, they are the patterns.
 - A picture on one line has a slash between its rows, as in ``##/#.``.
 - Words before a row or above a picture are its label. A column that is no unit is refused.
 """
@@ -9,6 +10,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -62,8 +64,8 @@ def read_labelled_patterns(raw: object, coding: Coding, shape: Shape | None = No
         raise InputError('there are none. Write them like ["011", "101"].')
     sides = {(len(rows), len(rows[0])) for rows, _ in found if len(rows) > 1}
     if len(sides | ({shape} if shape else set())) > 1:
-        named = " and ".join(f"{r} by {c}" for r, c in sorted(sides | {shape or min(sides)}))
-        raise InputError(f"the pictures' shapes differ: {named}. Make them all the same.")
+        sizes = " and ".join(f"{r} by {c}" for r, c in sorted(sides | {shape or min(sides)}))
+        raise InputError(f"the pictures' shapes differ: {sizes}. Make them all the same.")
     shape = shape or next(iter(sides), None)
     size = shape[0] * shape[1] if shape else len(found[0].rows[0])
     states = []
@@ -120,7 +122,7 @@ def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
         if isinstance(text, NamedText):
             return [picture._replace(label=text.label) for picture in pictures]
         return pictures
-    panels = read_panels(text)
+    panels = _without_summary(read_panels(text))
     if panels[0].is_member:
         return [_picture(panel, coding) for panel in panels]
     blocks = _blocks(panels[0], coding)
@@ -132,6 +134,16 @@ def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
     if len(blocks) == 1 and all(len(rows[0]) == 1 for rows, _ in blocks[0]):
         blocks = [[Picture(["".join(rows[0] for rows, _ in blocks[0])], blocks[0][0].label)]]
     return _grouped(blocks, shape)
+
+
+def _without_summary(panels: list[Panel]) -> list[Panel]:
+    """Drop a closing ``patterns = [a, b]``, which lists all those before it by name."""
+    *before, last = panels
+    if before:
+        return before if last.cells == [panel.label for panel in before] else panels
+    lines = last.lines
+    is_listed = len(lines) > 2 and lines[-1].cells == [line.label for line in lines[:-1]]
+    return [replace(last, lines=lines[:-1])] if is_listed else panels
 
 
 def _picture(panel: Panel, coding: Coding) -> Picture:
@@ -156,6 +168,8 @@ def _grouped(blocks: list[list[Picture]], shape: Shape | None) -> list[Picture]:
     if len(rows[0]) == width:
         starts = range(0, len(rows), height)
         return [Picture(rows[i : i + height], found[i].label) for i in starts]
+    if len(rows) == size and len(set(map(len, rows))) == 1 and len(rows[0]) % size:
+        return [Picture(["".join(column)]) for column in zip(*rows, strict=True)]
     is_wrapped = len(set(map(len, rows[:-1]))) == 1 and len(rows[-1]) < len(rows[0]) != size
     rows = ["".join(rows)] if is_wrapped else rows
     if all(len(row) % size == 0 for row in rows) and (is_wrapped or len(rows[0]) > size):

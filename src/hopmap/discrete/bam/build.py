@@ -17,12 +17,13 @@ from hopmap.networks.network import Recipe
 from hopmap.networks.parameters import numeric, read_numbers
 from hopmap.read.answers import read_unit_number
 from hopmap.read.grammar import unwrapped
+from hopmap.read.headings import stem
 from hopmap.read.lists import read_choice, read_items
 from hopmap.read.numbers import has_decimals, shortened
 from hopmap.read.pasted import read_matrix
 from hopmap.read.plain import plain_text
 from hopmap.read.states import read_state
-from hopmap.read.tables import WORD
+from hopmap.read.tables import WORD, read_panels
 from hopmap.read.typed import ARROW
 from hopmap.text.style import counted
 
@@ -117,7 +118,9 @@ def _pair_items(raw: object) -> list[Any]:
     if isinstance(raw, Mapping):
         raise InputError('it must be a list. Write [["+-+", "++"], ["--+", "+-"]].')
     if isinstance(raw, str) and "[" not in raw:
-        lines = [line for line in raw.splitlines() if re.search("[01○●+−-]", line)]
+        if headed := _under_headings(raw):
+            return headed
+        lines = [line for line in plain_text(raw).splitlines() if re.search("[01○●+-]", line)]
         if len(lines) != 1:
             return lines
         raw = lines[0]
@@ -126,6 +129,15 @@ def _pair_items(raw: object) -> list[Any]:
     items = read_items(raw)
     are_states = all(isinstance(item, str) and len(read_items(item)) == 1 for item in items)
     return [items] if items and are_states and not _ARROW.search("".join(items)) else items
+
+
+def _under_headings(text: str) -> list[list[list[str]]]:
+    """Return the pairs of a table with a column for each unit: x1, x2, ..., y1, y2, ..."""
+    if not re.match(r"(?i)\W*x_?\d\W+[xy]_?\d", text):
+        return []
+    header, *rows = read_panels(text)[0].rows
+    layers = re.fullmatch("(x+)y+", "".join(stem(cell).rstrip("_") for cell in header).lower())
+    return [[row[: layers.end(1)], row[layers.end(1) :]] for row in rows] if layers else []
 
 
 def _read_counts(raw: object, pairs: int) -> tuple[Fraction, ...]:
