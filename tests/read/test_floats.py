@@ -106,7 +106,11 @@ def test_a_printout_may_drop_a_final_zero():
     assert net(str(weights / 101)).weights == exact(weights, 101)
 
 
-@given(st.integers(0, 10**6), st.integers(1, 5), st.sampled_from(["array", "print", "savetxt"]))
+@given(
+    st.integers(0, 10**6),
+    st.integers(1, 5),
+    st.sampled_from(["array", "print", "savetxt", "print of single precision", "twenty places"]),
+)
 def test_gaussian_weights_stay_as_written(seed, size, way):
     weights = np.random.default_rng(seed).normal(size=(size, size))
     assert not net(WAYS_IN[way](weights)).notices
@@ -119,6 +123,10 @@ def test_gaussian_weights_stay_as_written(seed, size, way):
 def test_what_means_itself_stays(number):
     network = net([[0, number], [number, 0]])
     assert (network.weights[0, 1], network.notices) == (Fraction(str(number)), ())
+
+
+def test_typed_near_ties_are_not_taken_for_single_precision():
+    assert net("0 0.10000001; 0.20000002 0").weights[0, 1] == Fraction("0.10000001")
 
 
 def test_short_decimals_that_differ_are_asymmetric():

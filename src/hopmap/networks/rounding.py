@@ -64,7 +64,7 @@ def _with_notice(network: Network, fractions: Mapping[floats.Literal, Fraction])
         written=str(example if len(str(example)) < 24 else float(example)),
         value=fractions[example],
     )
-    is_decimal = denominator > 1 and 10**floats.EXACT_PLACES % denominator == 0
+    is_decimal = denominator > 1 and floats.is_decimal(denominator)
     return replace(
         network, notices=(*network.notices, notice), decimal=network.decimal or is_decimal
     )

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from math import ceil, floor, inf, log, ulp
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ CERTAIN, PROBABLE = 1e-6, 0.05
 _FLOAT_DIGITS = 17
 _MOST_PLACES = 400
 _CANDIDATES = 12
+_SAMPLE = 100
 # A decimal that is no part of a name, a fraction or a power. Its sign stays where it is.
 _NUMBER = r"(?<![\w.^/{0}])(?:\d++{0}?\d*+|{0}\d++)(?:[eE][-+]?\d{{1,3}})?(?![\d.^/%]|{0}\d)"
 _WITH_POINT, _WITH_COMMA = (re.compile(_NUMBER.format(mark), re.ASCII) for mark in (r"\.", ","))
@@ -58,9 +59,11 @@ class Array:
 
     def as_single(self) -> "Array":
         """Return the array in single precision, if it is a text that such floats may print."""
-        texts = (x for x in self.literals if isinstance(x, str) and abs(float(x)) < 2**100)
-        fits = sum(1 for _ in takewhile(lambda x: is_printed(np.float32(x), x), texts))
-        return replace(self, is_single=fits == len(self.literals))
+        is_single = all(
+            isinstance(x, str) and abs(float(x)) < 2**100 and is_printed(np.float32(x), x)
+            for x in self.literals[:_SAMPLE]
+        )
+        return replace(self, is_single=is_single)
 
     @cached_property
     def noise(self) -> Fraction:
@@ -217,6 +220,10 @@ def _fractions(
     return {number.literal: fit for number, fit in fits}
 
 
+def is_decimal(denominator: int) -> bool:
+    return 10**EXACT_PLACES % denominator == 0
+
+
 def _readings(arrays: list[Array]) -> Iterator[list[Array]]:
     """A text does not say which floats it prints: double precision is tried, and then single."""
     yield arrays
@@ -234,7 +241,9 @@ def certain_fractions(arrays: Iterable[Array]) -> dict[Literal, Fraction]:
     for reading in _readings(list(arrays)):
         denominator = common_denominator(x for array in reading for x in array.with_errors())
         numbers = (x for array in reading for x in chain(array.with_errors(), array.cut_short()))
-        if denominator and (found := _fractions(numbers, denominator, CERTAIN)):
+        if not denominator or (any(x.is_single for x in reading) and is_decimal(denominator)):
+            continue  # 0.10000001 may be single precision, but people also type it to part a tie.
+        if found := _fractions(numbers, denominator, CERTAIN):
             return found
     return {}
 
