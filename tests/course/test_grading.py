@@ -17,6 +17,7 @@ from hopmap.asks.question import Problem, evaluate, read_question
 from hopmap.course.marks import grading
 from hopmap.course.writing import problem_text
 from hopmap.marking.search import Search
+from hopmap.networks.build import build
 from hopmap.text.values import as_text
 from tests.asks.samples import evaluations
 from tests.course.classes import (
@@ -31,7 +32,7 @@ from tests.course.classes import (
     with_trivial_weights,
     write_class,
 )
-from tests.marking.planted import NETWORKS, PLANTED, SYNCHRONOUS, WARM, truth_of
+from tests.marking.planted import NETWORKS, PLANTED, SYNCHRONOUS, WARM
 
 SAMPLE, STUDENTS = 10, 3
 
@@ -42,7 +43,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 def problem_of(name, *questions):
-    network = truth_of(name, "weights" if name != "maxnet" else "winner", {}).network
+    network = build(NETWORKS[name])
     posed = (
         read_question({"ask": ask, **k}, network, i) for i, (ask, k) in enumerate(questions, 1)
     )
@@ -80,10 +81,7 @@ def test_the_answer_key_scores_full_marks_in_every_ask():
         if (truth.network.kind, truth.ask.name) != ("continuous", "trajectory"):  # Numerical.
             by_network.setdefault(truth.network, []).append(truth)
     for network, truths in by_network.items():
-        posed = (
-            read_question({"ask": t.ask.name, **t.question.arguments}, network, i)
-            for i, t in enumerate(truths, 1)
-        )
+        posed = (replace(t.question, id=str(i)) for i, t in enumerate(truths, 1))
         problem = Problem(network=network, questions=tuple(posed))
         marks = marks_of(problem, [shown(truth, truth.value, None) for truth in truths])
         assert [(m.question, m.answer) for m in marks if m.points != 1 or m.review] == []

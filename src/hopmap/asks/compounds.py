@@ -116,7 +116,8 @@ class ListOf(Kind):
         )
         if len(answer) == len(truth):
             return common
-        unpaired = dict.fromkeys(range(*sorted((len(answer), len(truth)))), False)
+        lengths = sorted((len(answer), len(truth)))
+        unpaired: dict[Hashable, bool] = dict.fromkeys(range(*lengths), False)
         length = say_count("It should have {n} entry.", "It should have {n} entries.", len(truth))
         return by_entries({**common.entries, **unpaired}, together(common.detail, length))
 

@@ -31,10 +31,13 @@ from hopmap.text.values import as_text
 
 _FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
 _TWO_FLOAT_ERRORS = 2 * fmpq(*_FLOAT_ERROR.as_integer_ratio())
-_FIGURES = re.compile(r"-?[0-9][0-9./]{0,11}")
-_read_figures = lru_cache(maxsize=4096)(read_number)
 _SMALL_INTEGERS = 20
 _TRIAL_BITS = 1000
+
+# Plain numbers and states mean the same in every notation, and a class repeats a few of them.
+_FIGURES, _MARKS = re.compile(r"-?[0-9][0-9./]{0,11}"), re.compile(r"[-+01]{1,24}")
+_read_figures = lru_cache(maxsize=4096)(read_number)
+_read_marks = lru_cache(maxsize=4096)(read_answered_state)
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Number(Kind):
     zero_is_exact: bool = False
 
     def read(self, raw: object, context: Context) -> Written:
-        if isinstance(raw, str) and _FIGURES.fullmatch(raw):  # They mean the same everywhere.
+        if isinstance(raw, str) and _FIGURES.fullmatch(raw):
             return _read_figures(raw)
         return read_number(raw, context.arguments.get("temperature"), context.network.symbols)
 
@@ -141,7 +144,8 @@ def _is_far(answer: Written, truth: Any, context: Context) -> bool:
         reach += _quick(context.tolerance)
     if answer.decimals is not None:
         reach += fmpq(10) ** -answer.decimals
-    return bool(abs((truth.ball() if isinstance(truth, Real) else _quick(truth)) - value) > reach)
+    true: Any = truth.ball() if isinstance(truth, Real) else _quick(truth)
+    return bool(abs(true - value) > reach)
 
 
 def _quick(number: Fraction | int) -> fmpq:
@@ -222,7 +226,9 @@ class StateKind(Kind):
     def read(self, raw: object, context: Context) -> State:
         network = context.network
         has_zeros = network.conventions.tie == "zero"
-        return read_answered_state(raw, network.units, self.size(context), has_zeros)
+        is_plain = isinstance(raw, str) and _MARKS.fullmatch(raw)
+        read = _read_marks if is_plain else read_answered_state
+        return read(raw, network.units, self.size(context), has_zeros)
 
     def compare(self, answer: State, truth: State, context: Context) -> Comparison:
         for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):

@@ -3,7 +3,7 @@
 import gc
 import re
 import signal
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
@@ -82,15 +82,21 @@ def grade_class(
         marks |= {paper.student: unmarked(paper, model, name, fault) for paper in papers}
         students = listed(f"{paper.student} ({paper.place})" for paper in papers)
         notices.append(f"Not marked, {fault}: {students}.")
-    for pile, marked in _marked_piles(_piles(by_variant, problems), shares):
+    rounds, others = _piles(by_variant, problems), OtherVariants(problems)
+    undrawn = {x.student: x for pile in by_variant.values() for x in pile if not x.drawn}
+    parts_left = Counter(x.student for piles in rounds for pile in piles for x in pile.papers)
+    doubts = {}
+    for pile, marked in _marked_piles(rounds, shares):
         for student, own in marked.marks.items():
             marks[student] += own
+            parts_left[student] -= 1
+            if student in undrawn and not parts_left[student]:  # While other processes mark.
+                doubts[student] = others.doubt(undrawn[student], marks[student])
         statements[pile.problem.id, pile.variant] = marked.statement
         notices += marked.notices
-    others = OtherVariants(problems)
     keys = cache(lambda name: [AnswerKey(x, name, shares) for x in problems[name].problems])
     for variant, paper in ((name, paper) for name, pile in by_variant.items() for paper in pile):
-        if not paper.drawn and (doubt := others.doubt(paper, marks[paper.student])):
+        if doubt := doubts.get(paper.student):
             notices.append(f"{paper.student} ({paper.place}): {doubt}. Check the variant.")
             strict = [mark for key in keys(variant) for mark in key.mark(paper, {}, carries=False)]
             marks[paper.student] = [replace(m, review=doubt) if is_missed(m) else m for m in strict]
