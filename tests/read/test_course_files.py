@@ -184,6 +184,12 @@ def test_a_probe_must_have_the_shape_of_the_patterns(probe):
         read_state(probe, Coding.BINARY, 6, "?", (2, 3))
 
 
+def test_an_ask_refuses_a_probe_on_its_side():
+    network = hopmap.Hopfield(units="binary", patterns="##/#./..")
+    with pytest.raises(InputError, match="2 by 3, but the patterns are 3 by 2"):
+        hopmap.energy(network, "###/...")
+
+
 def test_the_shape_completes_a_probe_drawn_on_spaces():
     assert read_state("#\n\n##", Coding.BINARY, 9, shape=(3, 3)) == "100000110"
 

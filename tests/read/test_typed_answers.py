@@ -120,10 +120,23 @@ def test_a_dash_or_not_knowing_is_a_blank():
     assert not any(map(answers.is_blank, [0, "0", "---", "no", "none"]))
 
 
+def test_arrows_in_a_key_are_a_move_or_a_cycle():
+    def ends(raw):
+        return answers.read_table(
+            raw, lambda key: answers.read_set(key, state), number, lambda _: None
+        )
+
+    for text in ("110 ↔ 001: 1", "110 <-> 001: 1", "110 → 001 → 110: 1"):
+        assert ends(text) == {frozenset(["110", "001"]): 1}
+    with pytest.raises(InputError, match="a move or a cycle"):
+        ends("110 → 001: 1")
+
+
 def test_words_may_name_a_stored_pair():
     bam = hopmap.BAM(units="binary", pairs=[["10", "1"], ["01", "0"]])
     named = [stored_pair(text, bam) for text in ("první pár", "pair 2", "pair 3", "2", "10 1")]
     assert named == [*bam.pairs, None, None, None]
+    assert hopmap.basin(bam, to="první pár") == hopmap.basin(bam, to=["10", "1"])
 
 
 def test_a_course_has_its_own_symbols():

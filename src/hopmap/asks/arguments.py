@@ -49,7 +49,9 @@ def state_argument(name: str, help: str, extra: str = "") -> Argument:
     def read(raw: object, network: Any) -> State:
         labels = getattr(network, "labels", ())
         try:
-            return read_state(raw, network.units, network.size, extra)
+            return read_state(
+                raw, network.units, network.size, extra, getattr(network, "shape", None)
+            )
         except InputError as error:
             if str(raw) and str(raw) in labels:
                 return State(network.patterns[labels.index(str(raw))])

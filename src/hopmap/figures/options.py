@@ -129,7 +129,7 @@ def state_of(raw: object, network: Hopfield | Hamming, extra: str = "") -> State
             return None
         if isinstance(network, Hopfield):
             return read_free(raw, network, extra)
-        return read_state(raw, network.units, network.size, extra)
+        return read_state(raw, network.units, network.size, extra, getattr(network, "shape", None))
 
 
 def asked_temperatures(options: Options) -> list[Fraction]:

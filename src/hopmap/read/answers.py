@@ -23,6 +23,7 @@ from hopmap.read.states import read_state
 from hopmap.read.tables import bare_lines
 from hopmap.read.typed import (
     ARROW,
+    ONE_WAY,
     listings,
     parted,
     refuse_signs,
@@ -191,22 +192,42 @@ def read_table(
     table, sources = {}, set() if start is None else {read_key(start)}
     for key, entry in _pairs(raw, implied_keys):
         with located(shortened(key)):
-            *source, target = _move(key) if isinstance(key, str) else [key]
-            sources.update(map(read_key, source))
+            source, read = _source_and_key(key, read_key, start)
+            sources.update(source)
             if len(sources) > 1:
                 raise InputError("this move begins at another state.")
-            is_stay = start is not None and says(str(target), words.STAY)
-            if (read := read_key(start if is_stay else target)) in table:
+            if read in table:
                 raise InputError("it is given twice.")
             table[read] = read_item(entry)
     return table
+
+
+def _source_and_key(
+    key: object, read_key: Callable[[object], Key], start: object
+) -> tuple[list[Key], Key]:
+    """Read a move, or a key with arrows of its own, such as a cycle or a BAM's pair."""
+    *source, target = _move(key) if isinstance(key, str) else [key]
+    is_stay = start is not None and says(str(target), words.STAY)
+    if len(source) > 1 or (source and _is_read(key, read_key)):
+        if len(source) == 1 and _is_read(source[0], read_key) and _is_read(target, read_key):
+            raise InputError("this may be a move or a cycle. Give only the end, a cycle in braces.")
+        return [], read_key(key)
+    return list(map(read_key, source)), read_key(start if is_stay else target)
+
+
+def _is_read(raw: object, read: Callable[[object], object]) -> bool:
+    try:
+        read(raw)
+    except InputError:
+        return False
+    return True
 
 
 def _move(key: str) -> list[str]:
     """Return the states in ``001``, ``P(001)``, ``101 → 001`` or ``P(001|101)``, in order."""
     if named := re.fullmatch(r"[^\W\d_]{1,2}(\(.*\))", key):
         key = unwrapped(named[1])
-    parts = key.split("|")[::-1] if key.count("|") == 1 else re.split(ARROW, key.lstrip("→"))
+    parts = key.split("|")[::-1] if key.count("|") == 1 else re.split(ONE_WAY, key.lstrip("→"))
     return [part.strip() for part in parts]
 
 
@@ -221,7 +242,8 @@ def _pairs(
         if "\n" in text and (rows := _pasted_pairs(text)):
             return rows
         text = re.sub(r"[ \t]+", " ", parted(text))
-        text = re.sub(r" ?[:=] ?", ":", re.sub(rf" ?(?:{ARROW}) ?", "→", text))
+        text = re.sub(rf" ?(?:{ARROW}) ?", lambda x: "↔" if re.search("[<↔]", x[0]) else "→", text)
+        text = re.sub(r" ?[:=] ?", ":", text)
     items = read_items(text)
     parts = [_KEY_AND_VALUE.fullmatch(str(item)) for item in items]
     if parts and all(parts):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,12 @@ def read_choice(raw: object, choices: Iterable[str], what: str = "value") -> str
 
 def plain_name(raw: object) -> str:
     """Return a key or a name without its letter case, and with ``_`` for spaces and hyphens."""
-    return re.sub(r"[-\s]+", "_", str(raw).strip().lower())
+    return _plain_name(str(raw))
+
+
+@lru_cache(maxsize=1024)
+def _plain_name(text: str) -> str:
+    return re.sub(r"[-\s]+", "_", text.strip().lower())
 
 
 def read_keys(raw: object, known: Iterable[str]) -> dict[str, Any]:

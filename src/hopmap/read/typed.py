@@ -11,7 +11,8 @@ from hopmap.read.plain import plain_text
 from hopmap.read.words import ABOUT, AND, COUNTED, CYCLE, says
 from hopmap.text.message import Message
 
-ARROW = r"<->|<=>|(?<=[\s\d)])-->|->|=>|[→↔⇒]"
+ONE_WAY = r"(?<=[\s\d)])-->|->|=>|[→⇒]"
+ARROW = f"<->|<=>|↔|{ONE_WAY}"
 
 _FRACTION = re.compile(r"[-+]?\d+ ?/ ?\d+")
 _NUMBER = r"[-+]?[\d.,/]{0,40}\d ?%?"

@@ -8,7 +8,7 @@ from hopmap.asks.compounds import ListOf, MatrixKind, SetOf
 from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
 from hopmap.asks.scalars import STATE, StateKind
 from hopmap.discrete.bam import passes
-from hopmap.discrete.bam.build import read_pair
+from hopmap.discrete.bam.build import read_pair, stored_pair
 from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair, layer_table
 from hopmap.errors import InputError
 from hopmap.text.document import Block, Table
@@ -37,7 +37,7 @@ class Response(StateKind):
 
 
 def read_own_pair(raw: object, network: Bam, extra: str = "?") -> Pair:
-    return read_pair(raw, network.units, network.weights.shape, extra)
+    return stored_pair(raw, network) or read_pair(raw, network.units, network.weights.shape, extra)
 
 
 class PairKind(Kind):
