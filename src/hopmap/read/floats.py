@@ -221,7 +221,7 @@ def _fractions(
 
 
 def is_decimal(denominator: int) -> bool:
-    return 10**EXACT_PLACES % denominator == 0
+    return not 10**EXACT_PLACES % denominator
 
 
 def _readings(arrays: list[Array]) -> Iterator[list[Array]]:
