@@ -25,6 +25,11 @@ def run_session(text, run):
             assert result.exit_code == 0, f"$ {command}\n{printed}"
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text(encoding="utf-8")), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, run):
     text, names = page.read_text(encoding="utf-8"), {}
@@ -37,5 +42,8 @@ def test_examples_run_and_links_lead_somewhere(page, run):
             test = doctest.DocTestParser().get_doctest(body, names, page.name, None, 0)
             assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
             names = test.globs
-    for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", FENCE.sub("", text)):
-        assert (page.parent / target).exists(), target
+    prose = FENCE.sub("", text)
+    for target, anchor in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#\s]*)#?([^)"\s]*)', prose):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), f"{target}#{anchor}"

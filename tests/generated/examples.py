@@ -76,7 +76,7 @@ def gallery():
     )
     introduction = (
         "Each figure comes with its command. Most show a [worked example](../worked_examples).\n"
-        "[Figures](figures.md) and [charts](charts.md) explain the views and their options."
+        "[Figures](figures.md) explains the views and their options."
     )
     return page("Gallery", introduction, "\n".join(sections))
 

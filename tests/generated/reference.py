@@ -1,6 +1,7 @@
 """The reference pages: asks, commands and limits."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from importlib import import_module
 
 import click
@@ -23,18 +24,29 @@ def code_table(columns, rows):
     return "".join("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |\n" for row in lines)
 
 
-def asks():
-    def arguments(ask):
-        return ", ".join(f"`{a.name}`{'' if ask.is_required(a) else '?'}" for a in ask.arguments)
+def meaning(summary):
+    """A docstring's first sentence as a table cell."""
+    text = summary.removeprefix("Return ").removeprefix("the ")
+    return text[0].upper() + text[1:]
 
-    sections = [
-        f"## `{kind}`\n\n"
-        + code_table(
-            ["ask", "arguments", "value"],
-            [[f"`{ask.name}`", arguments(ask), ask.summary] for ask in asks_for(kind).values()],
-        )
-        for kind in KINDS
-    ]
+
+def asks():
+    def row(ask):
+        names = (f"`{a.name}`{'' if ask.is_required(a) else '?'}" for a in ask.arguments)
+        return [f"`{ask.name}`", ", ".join(names), meaning(ask.summary)]
+
+    sections, first_kinds = [], {}
+    for kind in KINDS:
+        rows, shared = [], defaultdict(list)
+        for ask in asks_for(kind).values():
+            first = first_kinds.setdefault((ask.name, ask.summary), kind)
+            if first == kind:
+                rows.append(row(ask))
+            else:
+                shared[first].append(f"`{ask.name}`")
+        also = (f"\nAs for `{first}`: {', '.join(names)}.\n" for first, names in shared.items())
+        table = code_table(["ask", "arguments", "value"], rows)
+        sections.append(f"## `{kind}`\n\n{table}{''.join(also)}")
     users = defaultdict(set)
     for ask in every_ask():
         for argument in ask.arguments:
@@ -42,14 +54,14 @@ def asks():
     rows = []
     for name, text in sorted(users, key=lambda key: (key[0], -len(users[key]), key[1])):
         is_special = bool(rows) and rows[-1][0].startswith(f"`{name}`")
-        rows.append(
-            [f"`{name}`" + f" of {', '.join(sorted(users[name, text]))}" * is_special, text]
-        )
+        scope = f" of {', '.join(sorted(users[name, text]))}" if is_special else ""
+        rows.append([f"`{name}`{scope}", text])
     sections.append("## Arguments\n\n" + code_table(["argument", "meaning"], rows))
     introduction = (
         "An ask has one name and one set of arguments in a [problem file](problem-file.md),\n"
         "after `hopmap ask`, and as `hopmap.<ask>(network, ...)`. A `?` marks an optional one.\n"
         "Any [convention](conventions.md) may be given with an ask, and holds for it alone.\n"
+        "A Hamming net takes an input `state` wherever a MAXNET takes `start`.\n"
         f"These need no network: {', '.join(f'`{name}`' for name in asks_for('none'))}."
     )
     return page("Asks", introduction, "\n".join(sections))
@@ -58,31 +70,54 @@ def asks():
 def commands():
     shared = NETWORK_OPTIONS | CONVENTION_OPTIONS
     arguments = {a.name for ask in every_ask() for a in ask.arguments}
-    sections = []
+    usages, options = {}, {}
     for name in COMMANDS:
         command = import_module(f"hopmap.cli.{name}").command
         context = click.Context(command, info_name=f"hopmap {name}", terminal_width=96)
         formatter = context.make_formatter()
         command.format_usage(context, formatter)
         command.format_help_text(context, formatter)
-        rows = [
-            [f"`{record[0]}`", record[1]]
+        without_examples = re.sub(r"\n(    hopmap .*\n)+", "", formatter.getvalue())
+        usages[name] = f"```text\n{without_examples}```"
+        options[name] = [
+            (f"`{record[0]}`", record[1])
             for option in command.params
             if (record := option.get_help_record(context))
             and shared.get(option.name) != option.help
             and not (name == "ask" and option.name in arguments)
         ]
-        usage = f"```text\n{formatter.getvalue()}```"
-        sections.append(f"## {name}\n\n{usage}\n\n" + code_table(["option", "meaning"], rows))
-    rows = [[f"`--{key.replace('_', '-')}`", text] for key, text in shared.items()]
-    sections.append("## Network options\n\n" + code_table(["option", "meaning"], rows))
+    uses = Counter(row for rows in options.values() for row in rows)
+    sections = []
+    for name, rows in options.items():
+        own = [row for row in rows if uses[row] == 1]
+        table = "\n" + code_table(["option", "meaning"], own) if own else ""
+        sections.append(f"## {name}\n\n{usages[name]}\n{table}")
+    common = [
+        [*row, ", ".join(name for name in options if row in options[name])]
+        for row in uses
+        if uses[row] > 1
+    ]
+    sections.append("## Common options\n\n" + code_table(["option", "meaning", "commands"], common))
+    names = ", ".join(f"`--{key.replace('_', '-')}`" for key in shared)
+    sections.append(
+        "## Network options\n\n"
+        "Each is the key of that name in a [problem file](problem-file.md), a\n"
+        "[convention](conventions.md) or [another kind of network](other-networks.md).\n"
+        "Patterns or a state imply `--units`, and pairs of weights are written `'w12=1 w13=-2'`.\n"
+        f"\n{names}\n"
+    )
     introduction = (
         "Results go to stdout, and the rest to stderr. The exit status is 0 if all is well, 1\n"
         "if an answer is `wrong`, `depends` or `unreadable` or a design is impossible, and 2\n"
         "for bad input or a limit. FILE may be the name of a bundled example. The [network\n"
         "options](#network-options) give a network without a file, or replace a file's keys;\n"
-        "`ask` also has an option for each [argument](asks.md#arguments). Output files are\n"
-        "written whole or not at all, and never over an input or a problem file that you edited."
+        "`ask` also has an option for each [argument](asks.md#arguments). Options that several\n"
+        "commands take are under [Common options](#common-options).\n\n"
+        "A file that can be edited is replaced only if hopmap wrote it and it is unchanged, or\n"
+        "with `--force` (in Python, `force=True`). hopmap knows its files by their checksums, in\n"
+        "a hidden file `.hopmap-written` in the same folder. SVG, PNG and PDF files are simply\n"
+        "replaced, and inputs never are. A file keeps its permissions and links. After an error\n"
+        "or Ctrl-C, all files are as they were."
     )
     return page("Commands", introduction, "\n".join(sections))
 
