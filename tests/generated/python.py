@@ -57,8 +57,6 @@ def stub():
 def listing(name):
     thing = getattr(hopmap, name)
     summary = meaning(" ".join(inspect.getdoc(thing).split("\n\n")[0].split()))
-    if inspect.isclass(thing):
-        return f"| `{name}` | {summary} |"
     parameters = inspect.signature(thing).parameters.values()
     shown = [x.name for x in parameters if x.kind is x.POSITIONAL_OR_KEYWORD]
     if len(parameters) > len(shown):
@@ -66,18 +64,23 @@ def listing(name):
     return f"| `{name}({', '.join(shown)})` | {summary} |"
 
 
+def listed(names):
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def reference():
     classes = [name for name in hopmap.__all__ if inspect.isclass(getattr(hopmap, name))]
     jobs = [name for name in hopmap.__all__ if name not in {*classes, *ask_names()}]
-    groups = {"Classes": classes, "Functions": jobs}
-    sections = (
-        f"## {title}\n\n| name | meaning |\n|:--|:--|\n" + "".join(f"{listing(n)}\n" for n in names)
-        for title, names in groups.items()
-    )
-    asks = textwrap.fill(", ".join(f"`{name}`" for name in sorted(ask_names())), 100)
+    table = "| function | meaning |\n|:--|:--|\n" + "\n".join(map(listing, jobs))
     guide = (Path(__file__).parents[2] / PAGE).read_text(encoding="utf-8").partition(MARK)[0]
-    closing = "`help(hopmap.NAME)` gives any name's parameters and an example."
-    return f"{guide}{MARK}\n\n" + "\n".join([*sections, f"## Asks\n\n{asks}\n\n{closing}\n"])
+    sections = [
+        "## Every name",
+        "`help(hopmap.NAME)` gives a name's meaning, its parameters and an example.",
+        table,
+        f"The classes are {listed(classes)}.",
+        f"The [asks](asks.md) are {listed(sorted(ask_names()))}.",
+    ]
+    return f"{guide}{MARK}\n\n" + "\n\n".join(sections) + "\n"
 
 
 def makers():

@@ -32,8 +32,8 @@ def meaning(summary):
 
 def asks():
     def row(ask):
-        names = (f"`{a.name}`{'' if ask.is_required(a) else '?'}" for a in ask.arguments)
-        return [f"`{ask.name}`", ", ".join(names), meaning(ask.summary)]
+        names = ", ".join(a.name if ask.is_required(a) else f"{a.name}?" for a in ask.arguments)
+        return [f"`{ask.name}({names})`", meaning(ask.summary)]
 
     sections, first_kinds = [], {}
     for kind in KINDS:
@@ -45,7 +45,7 @@ def asks():
             else:
                 shared[first].append(f"`{ask.name}`")
         also = (f"\nAs for `{first}`: {', '.join(names)}.\n" for first, names in shared.items())
-        table = code_table(["ask", "arguments", "value"], rows)
+        table = code_table(["ask", "value"], rows)
         sections.append(f"## `{kind}`\n\n{table}{''.join(also)}")
     users = defaultdict(set)
     for ask in every_ask():
