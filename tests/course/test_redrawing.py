@@ -79,3 +79,19 @@ def test_neighbours_share_no_variant_and_all_are_used(counts, papers):
         assert count == 1 or all(one != other for one, other in pairwise(own))
     if min(counts) > 2 and 2 * papers <= prod(counts):
         assert len(set(hands)) == papers
+
+
+def test_no_variant_has_more_or_fewer_zeros_to_guess():
+    for resample in (False, True):
+        asked = {"ask": "energy", "state": "110"}, {"ask": "energies"}
+        found = variants(GIVEN, *asked, count=20, resample=resample)
+        zeros = [*hopmap.energies(GIVEN).values()].count(0)
+        assert len(found) > 4
+        for energy, table in (each.truths for each in found):
+            assert energy.value != 0 and [*table.value.values()].count(0) == zeros
+
+
+def test_a_recall_that_ends_in_a_stored_pair_does_so_in_every_variant():
+    memory = hopmap.BAM(units="bipolar", pairs="+-++- ++-; --+-+ +-+")
+    found = variants(memory, {"ask": "recall", "x": "+-+++"}, count=12, resample=True)
+    assert all(each.truths[0].value in each.problem.network.pairs for each in found)

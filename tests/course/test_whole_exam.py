@@ -182,3 +182,21 @@ def test_no_page_begins_with_an_answer_that_has_lost_its_working(run):
     replace(sheet, sections=[replace(section, questions=items)]).save("a.pdf")
     found = pages("a.pdf")
     assert len(found) > 3 and not any(page.startswith("Answer") for page in found)
+
+
+def test_the_key_leaves_out_the_spare_rows_of_a_run(run):
+    network = 'network = { kind = "maxnet", epsilon = 0.2, inputs = [0.4, 0.9, 0.6] }'
+    exam = hopmap.exam(written(f'{network}\nquestion = [{{ ask = "iterations" }}]'), 2, 1)
+    exam.save("e", "md")
+    rows = [x for x in Path("e/key.md").read_text(encoding="utf-8").split("\n") if x[:1] == "|"]
+    assert len(rows) == 2 + sum(len(x.questions[0].answer) for x in exam.variants.values())
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_chart_in_a_question_compiles_in_latex(run):
+    name = written(PROBLEM.replace('states" }', 'states", figure = "landscape" }'))
+    hopmap.sheet(name).save("a.tex")
+    assert "global minimum" in Path("a.tex").read_text(encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "a.tex"]
+    log = subprocess.run(command, capture_output=True, check=False)
+    assert log.returncode == 0 and b"Overfull" not in log.stdout

@@ -146,3 +146,24 @@ def test_a_problem_that_is_left_out_of_a_new_build_is_taken_down(run, tmp_path, 
         assert run(f"site {example} -o site").exit_code == 0
     (path,) = (tmp_path / "site" / "problems").glob("*.json")
     assert 'kind = "bam"' in json.loads(path.read_text("utf-8"))["en"]["text"]
+
+
+def menu(**network):
+    form = {"network": network, "conventions": {}, "ask": "", "arguments": {}, "boxes": []}
+    groups = call("check.describe", form=form)["value"]["asks"]
+    return {name: label for _, group in groups for name, label in group}
+
+
+def test_the_menu_offers_only_what_suits_the_network():
+    given = menu(units="binary", weights="0 1; 1 0")
+    assert "energy" in given
+    assert not {"spurious", "overlaps", "solutions", "stable_intervals"} & given.keys()
+    assert {"spurious", "overlaps"} <= menu(units="binary", patterns="101").keys()
+    unknown = menu(units="binary", weights="0 a; a 0")
+    assert "stable_intervals" in unknown and "stable_states" not in unknown
+
+
+def test_the_menu_shows_no_sample_values():
+    labels = menu(units="binary", weights="0 1; 1 0")
+    assert labels["partition"] == "Let T = …. Compute the partition function Z."
+    assert not [label for label in labels.values() if "11" in label or "= 5" in label]

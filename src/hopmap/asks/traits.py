@@ -80,5 +80,11 @@ class Trait(Enum):
     """Scaling all weights and thresholds by one positive factor leaves its value unchanged."""
     WITHOUT_WEIGHTS = auto()
     """Its value does not rest on the network's weights: it is about patterns or sizes."""
+    OF_PATTERNS = auto()
+    """It makes sense only for a network with patterns."""
+    OF_UNKNOWNS = auto()
+    """It makes sense only for a network with unknowns."""
+    OF_A_PUZZLE = auto()
+    """It makes sense only for a puzzle's network."""
     WHOLE_NETWORK = auto()
     """It honours a clamp by itself, or has no use for one. See `clamps`."""

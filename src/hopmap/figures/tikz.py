@@ -1,6 +1,7 @@
 """A drawing as TikZ to edit by hand: styles at the top, named nodes, edges that follow them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from hopmap.figures import style
@@ -110,7 +111,18 @@ def tikz_picture(drawing: Drawing) -> str:
         for value, name in _COLOURS.items()
         if name in used
     ]
-    return "\n  ".join([_SETUP, *colours, *styles, *body]) + "\n\\end{tikzpicture}\n"
+    return picture([*colours, *styles, *body])
+
+
+def picture(commands: Sequence[str]) -> str:
+    """Return a ``tikzpicture`` whose unit is the point, with y downward."""
+    return "\n  ".join([_SETUP, *commands]) + "\n\\end{tikzpicture}\n"
+
+
+def free_text(line: Line, at: complex, options: str) -> str:
+    """Return a node that needs none of a drawing's styles."""
+    font = rf"inner sep=0pt, font=\sffamily\textSize{{{numeral(line.size)}}}"
+    return rf"\node[{font}, {options}] at ({coordinates(at)}) {{{_line(line, line.size)}}};"
 
 
 def _shapes(drawing: Drawing) -> list[Shape]:

@@ -91,7 +91,8 @@ def _columns(
     if others or not headings or are_states or isinstance(truths[0].kind, SetOf):
         cells = map(styled, map(_whole_answer, truths), styles)
         return [item.label], [[[cell]] for cell in cells]
-    tables = list(map(_filled, blanks, styles))
+    in_use = max(map(_rows_in_use, blanks))
+    tables = [_filled(*each, in_use) for each in zip(blanks, styles, strict=True)]
     if len(blanks[0].rows) == 1 and not isinstance(blanks[0].rows[0][0], Box):  # Only a label.
         return headings[1:], [[row[1:] for row in rows] for rows in tables]
     return headings, tables
@@ -103,7 +104,7 @@ def _whole_answer(truth: Evaluation) -> object:
     return truth.kind.formula(truth.value)
 
 
-def _filled(blank: Blank, style: Style) -> Rows:
+def _filled(blank: Blank, style: Style, height: int) -> Rows:
     def cell(entry: object) -> object:
         if not isinstance(entry, Box):
             return entry
@@ -111,7 +112,17 @@ def _filled(blank: Blank, style: Style) -> Rows:
             return "×" if entry.value else ""
         return "" if entry.value is None else entry.kind.formula(entry.value)
 
-    return [[styled(cell(entry), style) for entry in row] for row in blank.rows]
+    return [[styled(cell(entry), style) for entry in row] for row in blank.rows[:height]]
+
+
+def _rows_in_use(blank: Blank) -> int:
+    """The paper has more rows than a run needs, so as not to tell its length."""
+    filled = (
+        number
+        for number, row in enumerate(blank.rows, 1)
+        if any(isinstance(entry, Box) and entry.value is not None for entry in row)
+    )
+    return max(filled, default=len(blank.rows))
 
 
 def _fit_together(questions: Sequence[tuple[list[Node], list[Rows]]]) -> bool:

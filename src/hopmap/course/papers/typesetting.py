@@ -113,9 +113,9 @@ def typeset(sheet: Paper, format: str, template: Path | None = None) -> Callable
             raise InputError("Moodle XML has no template. Leave the template out.")
         return partial(bytes, moodle_xml(sheet))
     for item in sheet.questions:
-        if format == "tex" and not all(isinstance(each, Diagram) for each in item.figures):
+        if format == "tex" and any("tex" not in each.formats for each in item.figures):
             raise InputError(
-                f"question {item.id}: its figure is a chart, which LaTeX cannot draw. Save the "
+                f"question {item.id}: LaTeX cannot draw its figure. Save the "
                 "sheet as .pdf, or include a file from 'hopmap draw' yourself."
             )
     template = template or _built_in_path(format)

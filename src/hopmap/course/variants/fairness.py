@@ -26,6 +26,7 @@ from hopmap.kernels.integer import can_flip
 
 _MOST_STATES_LISTED = 2**12
 _TRIES_PER_SAMPLE, _MOST_FAILURES = 60, 1500
+_SUMS = (Quantity.ENERGY, Quantity.ENERGY_CHANGE, Quantity.FIELDS, Quantity.SIMILARITY)
 _ON_TO_NEED_WEIGHTS: dict[Quantity | None, int] = {Quantity.ENERGY: 2, Quantity.FIELDS: 1}
 
 
@@ -90,30 +91,33 @@ def _is_chance(truth: Evaluation) -> bool:
 
 
 def is_trivial(value: Fraction | Real, truth: Evaluation) -> bool:
-    """Return whether a probability rounds to 0 or 1, and so needs no calculation."""
-    return _is_chance(truth) and rounded(value, decimals_of(truth)) in (0, 1)
+    """Return whether a number can be guessed: a sum of 0, or a probability near 0 or 1."""
+    if _is_chance(truth):
+        return rounded(value, decimals_of(truth)) in (0, 1)
+    return truth.ask.gives in _SUMS and value == 0
 
 
 def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
     """Return what every variant's answer must share with this one, once renamed.
 
-    At T = 0 that is its states and truth values, and each number that the graph decides. At T > 0
-    it is which probabilities round to 0 or 1, since those need no calculation. Nor do binary
-    units that are off, so a state may not have too few on to need the weights.
+    At T = 0 that is its states and truth values, and each number that the graph decides. Of other
+    numbers it is which can be guessed. Binary units that are off need no calculation either, so a
+    state may not have too few on to need the weights.
     """
 
     def of(value: object) -> Hashable:
         if isinstance(value, dict):
+            if truth.ask.gives is Quantity.ENERGY:  # A flip moves the 0 of "all off" elsewhere.
+                return of(list(value.values()))
             return frozenset((of_key(key), of(entry)) for key, entry in value.items())
         if isinstance(value, list | tuple | frozenset):
             return frozenset(Counter(map(of, value)).items())
         if isinstance(value, State):
             return None if truth.is_warm else of_key(value)
-        if truth.is_warm and _is_chance(truth) and isinstance(value, Fraction | Real):
-            return is_trivial(value, truth)
-        if isinstance(value, int | Fraction) and not truth.is_warm:
-            return value if isinstance(value, bool) or "tie" in truth.ask.conventions else None
-        return None
+        is_of_graph = isinstance(value, bool) or "tie" in truth.ask.conventions
+        if isinstance(value, int | Fraction) and is_of_graph and not truth.is_warm:
+            return value
+        return is_trivial(value, truth) if isinstance(value, Fraction | Real) else None
 
     def of_key(key: object) -> Hashable:
         if isinstance(key, State):

@@ -135,7 +135,10 @@ def _effort(truth: Evaluation) -> Hashable:
     if has_fields and isinstance(state, State) and truth.ask.gives is not Quantity.ENERGY:
         support = np.sign(network.integers.fields(state.values)) * state.spins
         at_start = np.count_nonzero(support == 0), np.count_nonzero(support < 0)
-    return _shape(truth.value, truth), at_start, units_on(truth), truth.remark is None
+    # A run that ends in a stored pattern can be guessed.
+    stored = network.pairs if isinstance(network, Bam) else getattr(network, "patterns", ())
+    is_stored = isinstance(truth.value, State | Pair) and truth.value in stored
+    return _shape(truth.value, truth), at_start, units_on(truth), is_stored, truth.remark is None
 
 
 def _shape(value: object, truth: Evaluation) -> Hashable:

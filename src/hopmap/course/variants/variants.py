@@ -260,7 +260,8 @@ def _one_layer(network: Any) -> Hopfield:
 
 def _gaps(truths: Sequence[Evaluation]) -> set[int]:
     """Return the units that some question starts without a value."""
-    network, gaps = truths[0].network, set[int]()
+    network: Any = truths[0].network
+    gaps = set[int]()
     for truth in truths:
         for name, value in truth.arguments.items():
             first = len(network.weights) if name == "y" and isinstance(network, Bam) else 0

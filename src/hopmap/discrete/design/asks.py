@@ -253,6 +253,7 @@ def design(
     INTERVALS,
     conventions=("tie",),
     symbolic=True,
+    traits=(Trait.OF_UNKNOWNS,),
     wording=lambda network: say(
         "Which states are stable for each value of {unknown}?",
         unknown=listed(map(symbol, network.symbols)),

@@ -153,7 +153,7 @@ def thresholds(network: Hopfield, passes: int | None = None) -> "list[Fraction |
 
 @ask(
     OVERLAPS,
-    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK, Trait.OF_PATTERNS),
     wording=say("Compute the scalar product of every two patterns."),
     terms=say("Read each as ±1, and give a row and a column to each pattern."),
     working=working.overlaps,
@@ -174,7 +174,7 @@ def overlaps(network: Hopfield) -> Matrix:
     SIMILARITIES,
     PROBE,
     gives=Quantity.SIMILARITY,
-    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK, Trait.OF_PATTERNS),
     wording=say("Compute the overlap of the state {state} with each pattern."),
     terms=say("The overlap of $s$ with $x$ is $(s·x)/N$, with both read as $±1$."),
     working=working.similarity,
@@ -196,6 +196,7 @@ def similarity(network: Hopfield, state: State) -> list[Fraction]:
 @ask(
     STATES,
     conventions=("tie",),
+    traits=(Trait.OF_PATTERNS,),
     wording=say(
         "One more pattern is stored by the same rule. Which states can it be, if all the patterns "
         "must then be stable?"

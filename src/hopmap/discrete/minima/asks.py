@@ -126,7 +126,7 @@ def stable_count(network: Hopfield) -> int:
     conventions=("tie", "clamp"),
     gives=Quantity.SPURIOUS,
     computed_from=(Quantity.STABLE_STATES,),
-    traits=(Trait.SIGNS_ONLY,),
+    traits=(Trait.SIGNS_ONLY, Trait.OF_PATTERNS),
     wording=say("Find all spurious states."),
     terms=say("Every stable state that is not one of the patterns is spurious."),
     working=working.spurious,

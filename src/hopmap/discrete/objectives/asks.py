@@ -112,6 +112,7 @@ def objective(network: Hopfield) -> "sympy.Expr | Fraction":
 @ask(
     STATES,
     conventions=("tie",),
+    traits=(Trait.OF_A_PUZZLE,),
     wording=say("Which stable states solve the puzzle?"),
     working=working.solutions,
 )
@@ -131,7 +132,7 @@ def solutions(network: Hopfield) -> list[State]:
     _Penalty(),
     symbolic=True,
     gives=Quantity.PENALTY,
-    traits=(Trait.WITHOUT_WEIGHTS,),
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.OF_A_PUZZLE),
     wording=say(
         "Above which penalty $A$ are the states of least energy exactly the shortest tours?"
     ),

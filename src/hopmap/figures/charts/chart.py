@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import matplotlib as mpl
 import matplotlib.style
@@ -18,8 +18,9 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
-from hopmap.figures import svg
+from hopmap.figures import svg, tikz
 from hopmap.figures.charts.scales import Scale
+from hopmap.figures.charts.tikz_renderer import tikz_chart
 from hopmap.figures.dot import INCH
 from hopmap.figures.figure import Figure
 from hopmap.figures.fonts import FAMILY
@@ -160,6 +161,8 @@ class Chart(Figure):
     `paint` adds the plots. The user's title and caption and the `notes` then go around them.
     """
 
+    formats: ClassVar[tuple[str, ...]] = (*Figure.formats, "tex")
+
     def __init__(
         self,
         paint: Callable[["Chart"], None],
@@ -240,7 +243,14 @@ class Chart(Figure):
         found = self.canvas.findobj(matplotlib.text.Text)
         return [text for text in found if text.get_visible() and text.get_text()]
 
+    def tikz(self) -> str:
+        """Return just the ``tikzpicture``, for a document that loads ``tikz`` and ``amssymb``."""
+        with _house_style():
+            return tikz_chart(self.canvas)
+
     def _render(self, format: str) -> bytes:
+        if format == "tex":
+            return tikz.standalone(self.tikz()).encode()
         page: Bbox | str = "tight"
         if self._slide:
             left, right = self._slide.top_left / INCH, self._slide.bottom_right / INCH
@@ -258,3 +268,9 @@ class Chart(Figure):
         source = _PATH.sub(lambda path: _SPARE_DIGITS.sub("", path[0]), stream.getvalue())
         image = svg.finished(source, self.description, embedded, self._is_slide)
         return image.encode() if format == "svg" else svg.printed(image, format, self.description)
+
+
+class Raster(Chart):
+    """A chart that holds an image, which TikZ cannot."""
+
+    formats = Figure.formats

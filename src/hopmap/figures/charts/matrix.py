@@ -359,7 +359,7 @@ def _image(
 ) -> Figure:
     from matplotlib.colors import LinearSegmentedColormap
 
-    from hopmap.figures.charts.chart import Chart
+    from hopmap.figures.charts.chart import Chart, Raster
 
     below, above = bool((heat.shares < 0).any()), bool((heat.shares > 0).any())
     bar = linear(heat.title, -heat.largest if below else 0, heat.largest if above else 0)
@@ -383,7 +383,7 @@ def _image(
         key.set_ticks(list(bar.ticks), labels=list(map(chart.printed, bar.ticks.values())))
         chart.summary.append(summary)
 
-    return Chart(paint, words, options, notes)
+    return Raster(paint, words, options, notes)
 
 
 def _ticks(side: Side) -> tuple[list[int], list[str]]:
