@@ -6,6 +6,7 @@ import pytest
 
 from tests.generated import MAKERS, ROOT
 from tests.generated.examples import UNFROZEN
+from tests.generated.python import STUB
 
 
 def content(text):
@@ -21,6 +22,6 @@ def test_is_current(name):
 
 
 def test_no_generated_file_is_left_over():
-    folders = {(ROOT / name).parent for name in MAKERS if name.count("/") == 2}
+    folders = {(ROOT / name).parent for name in MAKERS if name.count("/") == 2 and name != STUB}
     found = {path.relative_to(ROOT).as_posix() for folder in folders for path in folder.iterdir()}
     assert found <= MAKERS.keys()

@@ -34,7 +34,7 @@ count: int = hopmap.stable_count(hopmap.example("maxnet-four"))
 notes: tuple[str, ...] = hopmap.check(net, "energy", state="++", answer=Fraction(0)).notes
 hopmap.draw(net, temperature=0.5).save("map.svg")
 hopmap.energy(net, "++", answer=3)  # error
-text: str = hopmap.stable_count(net)  # error
+text: str = hopmap.energy_change(net, "++", 1)  # error
 hopmap.stable_stats(net)  # error
 """
 

@@ -174,3 +174,17 @@ def test_no_text_is_run(tmp_path):
     code = f"__import__('pathlib').Path({str(tmp_path / 'ran')!r}).touch()"
     assert {judge(truth, code).verdict for truth in evaluations()[::4]} == {"unreadable"}
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("temperature", "verdict"), [("0.72", "rounded"), ("0.8", "wrong")])
+def test_a_final_zero_may_be_dropped(temperature, verdict):
+    """The values are 0.1996 and 0.2227."""
+    net = hopmap.Hopfield(units="binary", weights={"w12": -1})
+    keys = {"state": "11", "unit": 1, "temperature": temperature, "decimals": 2}
+    assert hopmap.check(net, "firing", answer="0,2", **keys).verdict == verdict
+
+
+def test_a_design_may_be_typed_in_the_order_of_its_boxes():
+    net = hopmap.Hopfield(units="binary", size=3, patterns=["110", "001"])
+    assert hopmap.check(net, "design", answer="1 -1 -1 0 0 -1").verdict == "correct"
+    assert hopmap.check(net, "design", answer="-1 1 -1 0 0 -1").verdict == "wrong"

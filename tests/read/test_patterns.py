@@ -4,6 +4,7 @@ import pytest
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.read.patterns import read_patterns
+from hopmap.read.states import read_state
 
 PATTERNS = ["110100", "001011"]
 
@@ -109,3 +110,10 @@ def test_shape_joins_rows_into_pictures():
 def test_faults_are_named(raw, cause):
     with pytest.raises(InputError, match=cause):
         read_patterns(raw, Coding.BINARY)
+
+
+@pytest.mark.parametrize("text", ["**-", "****", "*1*", "-*"])
+def test_a_star_in_a_state_is_never_ink(text):
+    assert read_state(text, Coding.BIPOLAR, extra="*") == text.replace("1", "+")
+    with pytest.raises(InputError):
+        read_state(text, Coding.BIPOLAR)

@@ -4,7 +4,7 @@ The module of each kind offers ``report(network, request)``, which returns block
 ``tables(network, request)`` for tables that are too long for a report.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -14,7 +14,8 @@ from typing import Any, TypeVar, cast
 
 from hopmap.asks.arguments import read_temperatures
 from hopmap.asks.catalogue import find_ask
-from hopmap.asks.question import Problem, Question
+from hopmap.asks.question import Problem, Question, evaluate
+from hopmap.asks.traits import Trait
 from hopmap.errors import InputError, LimitError, located
 from hopmap.networks.build import KINDS, vary
 from hopmap.networks.network import Network
@@ -64,13 +65,26 @@ def whole_tables(problem: Problem, request: Request) -> list[tuple[str, Callable
     return [(name, partial(styled_table, make)) for name, make in tables]
 
 
+def _asked_runs(problem: Problem, request: Request) -> Iterator[Block]:
+    network, style = problem.network, request.style
+    yield from network.blocks(style)
+    yield Paragraph(network.stated("tie", "update"))
+    for question in problem.questions:
+        if Trait.RUN in find_ask(question.ask, network).traits:
+            truth = evaluate(network, question, explain=True, locale=style.locale)
+            yield from (Paragraph(truth.wording), *truth.working)
+
+
 def analysis_report(problem: Problem, request: Request) -> list[Block]:
     blocks: list[Block] = [Heading(problem.title)] if problem.title else []
     if problem.source:
         blocks.append(Paragraph(say("Source: {source}", source=problem.source)))
     if problem.note:
         blocks.append(Paragraph(problem.note))
-    blocks += _module(problem).report(problem.network, request)
+    if problem.network.conventions.tie == "zero":  # It defines only the runs from one state.
+        blocks += _asked_runs(problem, request)
+    else:
+        blocks += _module(problem).report(problem.network, request)
     return styled_blocks(blocks, request.style)
 
 

@@ -37,7 +37,9 @@ def _drawn(text: str, shape: Shape | None) -> list[str] | None:
         text = "/".join(text.split())
     if re.search("[#Xx█■]", text) and re.fullmatch(r"[#█■./? ]+|(?=.*[./])[Xx./? ]+", text):
         return re.sub("[#Xx█■]", "●", text).replace(".", "○").replace(" ", "").split("/")
-    if not (pictures := read_pictures(text, shape)):
+    # On one line no other mark is ink: * stands for both values there, and o may be a zero.
+    is_picture = "\n" in text or text.startswith("P1")
+    if not (is_picture and (pictures := read_pictures(text, shape))):
         return None
     rows = [row.replace("1", "●").replace("0", "○") for row in pictures[0].rows]
     return rows if len(pictures) == 1 else ["!"]

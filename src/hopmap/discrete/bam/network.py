@@ -94,7 +94,7 @@ class Bam(Network):
                 np.block([[corners[0], block], [block.T, corners[1]]]), self.weights.denominator
             ),
             patterns=tuple(pair.joined for pair in self.pairs),
-            names=(*self.labels("x"), *self.labels("y")),
+            names=(*self.unit_names("x"), *self.unit_names("y")),
             decimal=self.decimal,
             conventions=replace(
                 self.conventions,
@@ -123,7 +123,7 @@ class Bam(Network):
         halves = 2 if self.conventions.energy_form == "half" else 1
         return Fraction(-bonds, halves * self.weights.denominator)
 
-    def labels(self, layer: Layer) -> list[str]:
+    def unit_names(self, layer: Layer) -> list[str]:
         return [f"{layer}{unit + 1}" for unit in range(len(self.layer(layer)))]
 
     def energy_formula(self) -> Text:

@@ -267,7 +267,7 @@ def stable_states(network: Bam, pairs: Sequence[Pair]) -> Iterator[Block]:
 def stable_count(network: Bam, count: int) -> Iterator[Block]:
     pairs = passes.stable_pairs(network) if _fit(network, range(count)) else []
     yield from _stability(network, pairs, are_all=True)
-    yield Paragraph(say("Stable pairs: {x}.", x=answer(count)))
+    yield Paragraph(say("The number of stable pairs is {x}.", x=answer(count)))
 
 
 def spurious(network: Bam, found: Sequence[Pair]) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
-from hopmap.discrete.design.family import filled, substituted
+from hopmap.discrete.design.family import family_of, filled, substituted
 from hopmap.discrete.design.forms import Form, Weak, combine, form_of, negated, weak_if
 from hopmap.discrete.design.results import Impossible
 from hopmap.discrete.network import VECTORS, Hopfield
@@ -16,7 +16,7 @@ from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter, Polynomial
 from hopmap.read.grammar import Group, labelled, pieces, split, unwrapped
 from hopmap.read.links import read_pair
-from hopmap.read.lists import plain_name
+from hopmap.read.lists import plain_name, read_items
 from hopmap.read.locales import symbol_named
 from hopmap.read.numbers import evaluate, has_decimals, read_rational, shortened
 from hopmap.read.pasted import read_matrix, read_vector
@@ -163,6 +163,10 @@ def read_design(raw: object, template: Hopfield) -> Hopfield:
     """Return `template` with the numbers of an answer. An unknown that is left out is 0."""
     if isinstance(raw, Hopfield):
         raw = {key: getattr(raw, key) for key in ("weights", *VECTORS)}
+    if isinstance(raw, str) and not any(map(str.isalpha, raw)):
+        names = family_of(template).names  # In the order of the boxes on the paper.
+        if len(numbers := read_items(raw)) == len(names):
+            raw = dict(zip(names, numbers, strict=True))
     values: dict[str, Fraction] = {}
     others = []
     for name, entry in _entries(raw):

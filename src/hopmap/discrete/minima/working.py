@@ -59,7 +59,7 @@ def stable_count(network: Hopfield, count: int) -> Iterator[Block]:
     is_listed = count <= MOST_STATES and network.size <= MOST_TERMS
     states = network.units.states(stable.stable_states(network.integers)) if is_listed else []
     yield from _stability(network, states)
-    yield Paragraph(say("Stable states: {x}.", x=answer(count)))
+    yield Paragraph(say("The number of stable states is {x}.", x=answer(count)))
 
 
 def spurious(network: Hopfield, found: Sequence[Minimum]) -> Iterator[Block]:
