@@ -101,7 +101,7 @@ def calculated(side):
 
 
 def equations(working):
-    """Yield each two neighbouring sides that hold only numbers, and the right one if ≈ is between."""
+    """Yield each two neighbouring sides that hold only numbers, and the right one after a ≈."""
     lines = (
         x for text in texts_of(working) for x in (text.parts if type(text) is Prose else [text])
     )

@@ -177,11 +177,11 @@ def test_no_text_is_run(tmp_path):
 
 
 @pytest.mark.parametrize(("temperature", "verdict"), [("0.72", "rounded"), ("0.8", "wrong")])
-def test_a_final_zero_may_be_dropped(temperature, verdict):
-    """The values are 0.1996 and 0.2227."""
-    net = hopmap.Hopfield(units="binary", weights={"w12": -1})
-    keys = {"state": "11", "unit": 1, "temperature": temperature, "decimals": 2}
-    assert hopmap.check(net, "firing", answer="0,2", **keys).verdict == verdict
+def test_an_entry_of_a_table_may_lack_its_final_zero(temperature, verdict):
+    """The unit is on with the probability 0.1996, or else 0.2227."""
+    net = hopmap.Hopfield(units="binary", weights=[[0]], thresholds=[1])
+    keys = {"state": "1", "temperature": temperature, "decimals": 2}
+    assert hopmap.check(net, "transition", answer="0: 0,8; 1: 0,2", **keys).verdict == verdict
 
 
 def test_a_design_may_be_typed_in_the_order_of_its_boxes():

@@ -47,6 +47,9 @@ def compare_entries(
     wrong, causes, is_rounded = [], set(), False
     for key, given, true in entries:
         part = kind.compare(given, true, context)
+        if part.cause == "few-decimals":  # Among other entries, 0.2 is 0.20 without its zero.
+            padded = kind.compare(replace(given, decimals=context.decimals), true, context)
+            part = padded if padded.is_right else part
         if not part.is_right:
             if context.is_brief:
                 return WRONG

@@ -89,9 +89,7 @@ class Number(Kind):
             is_near = pasted or error <= last_place / 2
         if not is_near:
             return WRONG
-        is_short = context.decimals is not None and decimals < context.decimals and not pasted
-        # Spreadsheets drop final zeros, so 0.2 will do where 0.20 would.
-        if is_short and context.decimals and 2 * error * 10**context.decimals > 1:
+        if context.decimals is not None and decimals < context.decimals and not pasted:
             advice = say_count(
                 "Give at least {n} decimal.", "Give at least {n} decimals.", context.decimals
             )
