@@ -95,3 +95,13 @@ def test_a_recall_that_ends_in_a_stored_pair_does_so_in_every_variant():
     memory = hopmap.BAM(units="bipolar", pairs="+-++- ++-; --+-+ +-+")
     found = variants(memory, {"ask": "recall", "x": "+-+++"}, count=12, resample=True)
     assert all(each.truths[0].value in each.problem.network.pairs for each in found)
+
+
+def test_an_rbm_gets_other_numbers_that_are_no_larger():
+    weights = [[0.7, -1.1, 0.2], [0, 0.6, 0.9]]
+    machine = hopmap.RBM(units="binary", weights=weights, rows="hidden", hidden_biases=[-0.5, 0.2])
+    found = variants(machine, {"ask": "energy", "v": "110", "h": "11"}, count=12)
+    assert len({each.truths[0].value for each in found} - {0}) >= 9
+    for network in (each.problem.network for each in found):
+        sizes = sorted(abs(weight) for row in network.weights for weight in row)
+        assert sizes[0] == 0 < sizes[1] and 10 * sizes[-1] <= 11 and not any(network.visible_biases)

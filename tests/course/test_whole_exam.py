@@ -200,3 +200,12 @@ def test_a_chart_in_a_question_compiles_in_latex(run):
     command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "a.tex"]
     log = subprocess.run(command, capture_output=True, check=False)
     assert log.returncode == 0 and b"Overfull" not in log.stdout
+
+
+def test_the_lecturer_hears_of_a_figure_that_shows_an_answer(run):
+    def notices(keys):
+        name = written(PROBLEM.replace('states" }', f'states", {keys} }}'))
+        return [x for x in hopmap.sheet(name).notices if "may show the answer" in x]
+
+    assert len(notices('figure = "map"')) == 1
+    assert not notices('figure = "map", blank = true') + notices('figure = "network"')

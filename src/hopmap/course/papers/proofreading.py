@@ -24,6 +24,21 @@ from hopmap.text.formula import decimal
 
 _NUMBER = r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])"
 _UPDATES = {"synchronous": SYNCHRONOUS, "one_by_one": ASYNCHRONOUS, "sequential": SEQUENTIAL}
+_MINIMA = {Quantity.STABLE_STATES, Quantity.STABLE_COUNT, Quantity.GROUND_STATES, Quantity.SPURIOUS}
+_MOVES = {Quantity.ARROWS, Quantity.TRANSITION, Quantity.END, Quantity.BASIN, Quantity.ATTRACTORS}
+_STATE_MAP = {*_MINIMA, *_MOVES, Quantity.STABILITY, Quantity.ENERGY, Quantity.LEVELS}
+_SHOWN_BY_VIEW = {
+    "map": _STATE_MAP,
+    "cube": _STATE_MAP,
+    "reach": {*_MOVES, Quantity.ENERGY},
+    "barriers": {*_MINIMA, Quantity.BARRIER},
+    "landscape": {*_MINIMA, Quantity.BARRIER},
+    "network": {Quantity.WEIGHTS, Quantity.THRESHOLDS},
+    "matrix": {Quantity.WEIGHTS, Quantity.TRANSITION},
+    "table": {Quantity.TRANSITION},
+    "patterns": {Quantity.SPURIOUS},
+    "maxnet": {Quantity.ACTIVATIONS, Quantity.ITERATIONS, Quantity.STEPS_TO_WINNER},
+}
 
 
 def notices(truths: Sequence[Evaluation], stated: Givens, for_students: bool) -> Iterator[str]:
@@ -35,6 +50,17 @@ def notices(truths: Sequence[Evaluation], stated: Givens, for_students: bool) ->
     ids = [x.question.id for x in truths if x.ask.gives in stated.exposed or _is_solved(x, stated)]
     if ids:
         yield f"The answer to {named_questions(ids)} stands on the sheet, as the file gives it."
+
+
+def drawn_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
+    """Yield a notice for each figure from which students may read an answer."""
+    for question in (truth.question for truth in truths if not truth.question.blank):
+        shown = _SHOWN_BY_VIEW.get(question.figure or "", set())
+        if ids := [truth.question.id for truth in truths if truth.ask.gives in shown]:
+            yield (
+                f"The figure of question {question.id} may show the answer to "
+                f"{named_questions(ids)}. Look at it before you print."
+            )
 
 
 def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:

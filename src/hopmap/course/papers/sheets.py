@@ -16,7 +16,7 @@ from hopmap.course.papers.boxes import printed
 from hopmap.course.papers.contents import Item, Paper, Section, Words
 from hopmap.course.papers.drawings import Drawings
 from hopmap.course.papers.givens import Givens, givens, own_rules, pictures, rule_sentences
-from hopmap.course.papers.proofreading import notices
+from hopmap.course.papers.proofreading import drawn_answers, notices
 from hopmap.course.papers.typesetting import typeset
 from hopmap.course.papers.wording import (
     hidden_arguments,
@@ -145,7 +145,9 @@ def make_section(
             wiring = drawings.if_small(network, "network") if is_asked else []
             section = replace(section, figures=[*wiring, *drawings.closing_map(truths, view)])
     told = [*notices(computed, stated, for_students=not solutions), *drawings.notices]
-    return section if solutions else section.unsolved(), told
+    if solutions:
+        return section, told
+    return section.unsolved(), [*told, *drawn_answers(truths)]
 
 
 def _section(

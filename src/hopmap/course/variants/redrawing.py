@@ -18,6 +18,7 @@ from hopmap.course.variants.fairness import is_trivial, units_on
 from hopmap.course.variants.landscapes import Landscape, Parameters, grain_of
 from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.rbm.network import Rbm
 from hopmap.errors import HopmapError
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.real import Real
@@ -34,7 +35,7 @@ _LEARNED = (Quantity.WEIGHTS, Quantity.THRESHOLDS)
 def can_redraw(network: Any) -> bool:
     if network.conventions.tie == "zero":  # Its stable states cannot be listed.
         return False
-    if type(network) in (Hopfield, Hamming) or (type(network) is Bam and network.recipe):
+    if type(network) in (Hopfield, Hamming, Rbm) or (type(network) is Bam and network.recipe):
         return bool(network.size <= _MOST_UNITS)
     return type(network) is Maxnet
 
@@ -89,6 +90,8 @@ class Redrawing:
             assert model.recipe
             weights = correlation(pairs, model.multiplicity, model.recipe.rule)
             return replace(model, pairs=pairs, weights=weights)
+        if isinstance(model, Rbm):
+            return _machine_like(model, self._numbers)
         if type(model) is Maxnet:
             return replace(model, inputs=draw.start(model.inputs))
         network = replace(model, patterns=tuple(map(draw.pattern, model.patterns)))
@@ -104,7 +107,9 @@ class Redrawing:
         truth, (effort, passes) = self._truths[position], self._efforts[position]
         known = dict(draw.states)
         for _ in range(_TRIES_AT_A_QUESTION):
-            question = replace(truth.question, arguments=draw.arguments(truth))
+            question = truth.question
+            if not isinstance(network, Rbm):  # There the same states make sums of the same length.
+                question = replace(question, arguments=draw.arguments(truth))
             if draw.keeps_states_apart:
                 new = evaluate(network, question)
                 if _effort(new) == effort and _passes(new) == passes:
@@ -125,6 +130,20 @@ class Redrawing:
             return False
         draw.match(old.stable, new.stable)
         return True
+
+
+def _machine_like(model: Rbm, chance: np.random.Generator) -> Rbm:
+    """Draw the biases with the weights, as their last column and row."""
+    rows = [(*row, bias) for row, bias in zip(model.links, model.visible_biases, strict=True)]
+    draws = Parameters(Matrix.of([*rows, (*model.hidden_biases, Fraction(0))]), [()])
+    *upper, last = draws.exact(*(x[0] for x in draws.drawn(1, chance)))[0]
+    links = Matrix.of([row[:-1] for row in upper])
+    return replace(
+        model,
+        weights=links if model.rows == "visible" else links.transposed(),
+        visible_biases=tuple(row[-1] for row in upper),
+        hidden_biases=tuple(last[:-1]),
+    )
 
 
 def _effort(truth: Evaluation) -> Hashable:

@@ -97,7 +97,7 @@ def _colour(shares: Any) -> str:
 
 def _pen(gc: GraphicsContextBase) -> str:
     options = f"draw={_colour(gc.get_rgb())}, line width={numeral(gc.get_linewidth())}pt"
-    _, dashes = gc.get_dashes()
+    dashes: Any = gc.get_dashes()[1]
     if dashes is not None:
         lengths = (f"{'off' if k % 2 else 'on'} {numeral(x)}pt" for k, x in enumerate(dashes))
         options += f", dash pattern={' '.join(lengths)}"
