@@ -1,4 +1,4 @@
-"""Every catalogue is whole and current. `python -m tests.generated.catalogues` lists what is new."""
+"""Every catalogue is whole and current. `tests.generated.catalogues` adds what is new."""
 
 import re
 

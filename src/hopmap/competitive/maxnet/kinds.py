@@ -206,7 +206,8 @@ class Regions(TableOf):
         """Return a box for each unit, and one for all ties together."""
         keys: list[int | Tie] = [*range(1, context.network.competitors + 1), Tie()]
         tied = sum(count for key, count in value.items() if isinstance(key, Tie))
-        counts = {**{k: n for k, n in value.items() if isinstance(k, int)}, Tie(): tied}
+        counts: dict[int | Tie, int] = {k: n for k, n in value.items() if isinstance(k, int)}
+        counts[Tie()] = tied
         return table(self, keys, counts, self.item) if len(keys) <= MOST_BOXES_ACROSS else None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import ceil
 from typing import Any
 
+import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.figure import Figure as Canvas
 from matplotlib.font_manager import FontProperties
@@ -99,7 +100,8 @@ def _pen(gc: GraphicsContextBase) -> str:
     options = f"draw={_colour(gc.get_rgb())}, line width={numeral(gc.get_linewidth())}pt"
     dashes: Any = gc.get_dashes()[1]
     if dashes is not None:
-        lengths = (f"{'off' if k % 2 else 'on'} {numeral(x)}pt" for k, x in enumerate(dashes))
+        runs = np.asarray(dashes, float).tolist()
+        lengths = (f"{'off' if k % 2 else 'on'} {numeral(x)}pt" for k, x in enumerate(runs))
         options += f", dash pattern={' '.join(lengths)}"
     return options
 
