@@ -127,7 +127,7 @@ def test_past_the_limit_the_report_still_names_unstable_patterns():
     ("ask", "line"),
     [
         ("stable_states", "011 0 0.7 -0.2 3"),
-        ("stable_count", "Stable states: 3."),
+        ("stable_count", "The number of stable states is 3."),
         ("spurious", "111 local minimum tie rule at unit 1"),
         ("ground_states", "The least energy is -0.2. Ground states: 010."),
     ],

@@ -85,3 +85,8 @@ def test_what_ranges_over_all_states_refuses(name):
 def test_binary_units_have_no_third_value():
     with pytest.raises(hopmap.InputError, match="for bipolar units"):
         hopmap.Hopfield(units="binary", patterns=["110"], tie="zero")
+
+
+def test_the_report_shows_the_runs_that_are_asked():
+    report = hopmap.analyze(hopmap.example("sign-of-zero")).render()
+    assert "??+" in report and "Stable states" not in report

@@ -68,7 +68,8 @@ def test_latex_needs_only_fontenc_and_fits_the_page(tmp_path):
 
 
 def test_every_worked_report_compiles_and_fits(tmp_path):
-    reports = (hopmap.analyze(hopmap.load(path).network).render("latex") for path in EXAMPLES)
+    problems = (problem for path in EXAMPLES for problem in hopmap.load(path).problems)
+    reports = (hopmap.analyze(x).render("latex") for x in problems if x.network.kind != "none")
     assert not re.findall("Overfull.*", pdflatex_log(tmp_path, "\n".join(reports)))
 
 

@@ -81,7 +81,7 @@ def analysis_report(problem: Problem, request: Request) -> list[Block]:
         blocks.append(Paragraph(say("Source: {source}", source=problem.source)))
     if problem.note:
         blocks.append(Paragraph(problem.note))
-    if problem.network.conventions.tie == "zero":  # It defines only the runs from one state.
+    if problem.network.conventions.tie == "zero" and problem.questions:  # Only runs are defined.
         blocks += _asked_runs(problem, request)
     else:
         blocks += _module(problem).report(problem.network, request)
