@@ -1,3 +1,5 @@
+"""Lets the examples in docstrings use `hopmap` as users do."""
+
 import pytest
 
 import hopmap
