@@ -168,7 +168,9 @@ def _refuse_repeats(options: Iterable[click.Option]) -> None:
     """click would keep the last value, and drop the others without a word."""
     for option, times in Counter(options).items():
         if times > 1 and not option.multiple:
-            raise InputError(f"{max(option.opts, key=len)} is given {times} times. Give it once.")
+            raise InputError(
+                f"{max(option.opts, key=len)} is given {times} times. Give it once, or as one list."
+            )
 
 
 def given(options: Mapping[str, Any], keys: Iterable[str] | None = None) -> dict[str, Any]:

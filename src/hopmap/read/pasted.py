@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import lru_cache
+from math import isfinite
 from typing import Any, TypeVar
 
 import numpy as np
@@ -38,7 +39,9 @@ def is_printed(number: float | np.floating, text: str) -> bool:
 def _as_typed(entry: object) -> object:
     """NumPy's savetxt writes the float 0.1 as 1.000000000000000056e-01, and it means 0.1."""
     if isinstance(entry, str) and _SAVED_FLOAT.fullmatch(entry):
-        return number if is_printed(number := float(entry), entry) else entry
+        number = float(entry)
+        is_default = format(number, ".18e") == entry  # Much the commonest, and quick to tell.
+        return number if is_default or is_printed(number, entry) else entry
     return entry
 
 
@@ -119,7 +122,10 @@ def read_matrix(raw: object, is_square: bool = True) -> Matrix:
         values.append(_entry(entry))
         return len(values) - 1
 
-    rows = read_rows(raw, lambda x: place_of(x if x.__hash__ else read_parameter(x)), is_square)
+    def hashable_place_of(entry: Any) -> int:
+        return place_of(entry if entry.__hash__ else read_parameter(entry))
+
+    rows = read_rows(raw, place_of if isinstance(raw, str) else hashable_place_of, is_square)
     if not is_square and isinstance(raw, str) and _is_bare_table(_panel(raw)):
         for edge in (rows[0], [row[0] for row in rows]):
             numbers = [str(values[place]).removesuffix(".0") for place in edge]
@@ -134,7 +140,9 @@ def read_matrix(raw: object, is_square: bool = True) -> Matrix:
 def _entry(raw: object) -> Decimal | Parameter:
     """Read a parameter; plain decimals, of which there may be a million, by a shorter way."""
     raw = _as_typed(raw)
-    if type(raw) in (str, float, Decimal) and _SHORT_DECIMAL.fullmatch(text := str(raw)):
+    if type(raw) is float and isfinite(raw):
+        return Decimal(repr(raw))
+    if type(raw) in (str, Decimal) and _SHORT_DECIMAL.fullmatch(text := str(raw)):
         return Decimal(text)
     return read_parameter(raw)
 
