@@ -78,11 +78,10 @@ ASKS = [
 ]
 DRAWINGS = [
     (glass, 5, "map temperature, page"),
-    (glass, 4, "cube"),
+    (glass, 4, "cube, region"),
     (glass, 8, "network"),
     (glass, 14, "barriers"),
     (glass, 10, "landscape, run, table state"),
-    (memory, 4, "region"),
     (memory, 100, "load"),
     (glass, 12, "stationary, annealing schedule"),
     (memory, 30, "reach state"),
