@@ -173,7 +173,7 @@ class MatrixKind(Kind):
         )
 
     def plain(self, value: Any, style: Style) -> list[list[str]]:
-        return list(value.texts(style.number))
+        return list(value.mapped(style.number))
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
         return [matrix_table(value)]

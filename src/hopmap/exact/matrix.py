@@ -98,10 +98,10 @@ class Matrix(Sequence[Row]):
         """Return sᵀWs for a state's values s."""
         return self._exact((values[None] @ self.numerators @ values).tolist())[0]
 
-    def texts(self, write: Callable[[Any], str]) -> list[list[str]]:
-        """Return the entries as they print. A large matrix mostly repeats a few."""
-        text = cache(lambda numerator: write(*self._exact([numerator])))
-        return [list(map(text, row)) for row in self.numerators.tolist()]
+    def mapped(self, change: Callable[[Any], Any]) -> list[list[Any]]:
+        """Return each entry changed. A large matrix mostly repeats a few, which are made once."""
+        changed = cache(lambda numerator: change(*self._exact([numerator])))
+        return [list(map(changed, row)) for row in self.numerators.tolist()]
 
     def _exact(self, numerators: list[Any]) -> Row:
         if self.denominator == 1 and not self.is_symbolic:
@@ -136,9 +136,9 @@ class Matrix(Sequence[Row]):
         return hash(tuple(self))
 
     def __repr__(self) -> str:
-        rows = map(", ".join, self.texts(str))
+        rows = map(", ".join, self.mapped(str))
         return "[" + ",\n ".join(f"[{row}]" for row in rows) + "]"
 
     def _repr_html_(self) -> str:
-        rows = ("".join(f"<td>{escape(x)}</td>" for x in row) for row in self.texts(str))
+        rows = ("".join(f"<td>{escape(x)}</td>" for x in row) for row in self.mapped(str))
         return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"

@@ -91,7 +91,7 @@ Block = Heading | Paragraph | Lines | Equations | Table | General
 
 def matrix_table(matrix: Matrix, title: object = "") -> Table:
     """Return a matrix with its rows and columns numbered."""
-    rows = [[number, *entries] for number, entries in enumerate(matrix, 1)]
+    rows = [[number, *entries] for number, entries in enumerate(matrix.mapped(lambda x: x), 1)]
     return Table([say("unit"), *range(1, matrix.shape[1] + 1)], rows, title=title)
 
 
@@ -114,6 +114,8 @@ def _mapped_rows(change: Callable[[Any], Any], rows: Sequence[Sequence[Any]]) ->
     known: dict[object, tuple[Any, Any]] = {}
 
     def changed(cell: Any) -> Any:
+        if same := known.get(id(cell)):
+            return same[0]
         kind = type(cell)
         if kind is str:
             return cell
@@ -121,7 +123,7 @@ def _mapped_rows(change: Callable[[Any], Any], rows: Sequence[Sequence[Any]]) ->
             return change(cell)
         key = (_key(cell.value), cell.role, cell.digits) if kind is Value else _key(cell)
         if key not in known:  # The cell is kept too, so that no other takes its id.
-            known[key] = change(cell), cell
+            known[key] = known[id(cell)] = change(cell), cell
         return known[key][0]
 
     return [list(map(changed, row)) for row in rows]
