@@ -122,6 +122,11 @@ def test_a_slide_shows_the_smallest_text_large_enough(size, least):
         assert zoom * min(line.size for line in drawing.lines) > least
 
 
+@pytest.mark.parametrize(("size", "seed", "least"), [(4, 11, 12), (5, 7, 11.8)])
+def test_a_map_of_distinct_energies_has_large_text(size, seed, least):
+    assert draw(random_network(size, seed)).drawing.smallest_text > least
+
+
 def test_rows_of_several_energies_keep_their_order_and_the_nodes_give_them():
     network = random_network(4, 3, units="binary")
     nodes = sorted(draw(network).drawing.nodes[:16], key=lambda n: energy(network, n.key[1:]))
@@ -129,7 +134,7 @@ def test_rows_of_several_energies_keep_their_order_and_the_nodes_give_them():
     assert heights == sorted(heights, reverse=True)
     assert len(set(heights)) < 13
     for n in nodes:
-        assert n.text[1].text == f"E = {energy(network, n.key[1:])}".replace("-", "−")
+        assert n.text[1].text == str(energy(network, n.key[1:])).replace("-", "−")
 
 
 def test_notes_break_in_no_formula():

@@ -30,6 +30,7 @@ _HEADS = {"none": "none", "filled": "normal", "open": "empty"}
 _BLANK: Attributes = {"label": "", "shape": "box", "fixedsize": "true"}
 _END_GAP = 5 + 5j
 """What a node gains while lines are routed, so that they stop short of it."""
+_LEAST_ROW_GAP = 8
 
 
 def _statement(subject: str, attributes: Mapping[str, object]) -> str:
@@ -78,8 +79,10 @@ def in_rows(
 ) -> str:
     """Return boxes in rows for ``dot`` to arrange. They hold no text, so no font matters."""
     spacing: Attributes = {"nodesep": gaps.real / INCH, "ranksep": gaps.imag / INCH}
+    # What ``dot`` adds to rows that are to be closer than it allows comes out of the nodes' gain.
+    gain = _END_GAP - 1j * max(0, _LEAST_ROW_GAP - gaps.imag)
     statements = [
-        *(_statement(key, _size(size + _END_GAP)) for key, size in sizes.items()),
+        *(_statement(key, _size(size + gain)) for key, size in sizes.items()),
         *(_statement(f"{a} -> {b}", attributes) for (a, b), attributes in links.items()),
         *_rows(rows, [_size(1 + 1j)] * len(rows)),
     ]

@@ -33,6 +33,7 @@ _SLIDE_MARGIN = 24 + 12j
 _HEADLINE, _FOOTER = 30, 18.2
 _LARGEST_ZOOM = 2.2
 _LEAST_WIDTH = 560
+_NOTE_SIZE = 11
 _TICK_SIZE, _LARGEST_TICK = 13, 16
 
 
@@ -65,7 +66,7 @@ class Captioned:
         below = _stacked(
             _legend(self._meanings, width, 11.5 * zoom),
             _paragraph(options.caption, Line("", 12.5 * zoom), width),
-            _paragraph(self.words(*self.notes), Line("", 11 * zoom, GREY), width),
+            _paragraph(self.words(*self.notes), Line("", _NOTE_SIZE * zoom, GREY), width),
         )
         return drawing + below.moved(complex(left, bounds.bottom_right.imag + 14))
 
@@ -185,7 +186,8 @@ def axis(
     x, right = beside.top_left.real - 22, beside.bottom_right.real + 10
     top, bottom = beside.top_left.imag - 6, beside.bottom_right.imag + 4
     rules, names, size = [], {}, min(_TICK_SIZE * zoom_for(beside), _LARGEST_TICK)
-    size = max(size, least_size)
+    # With no ticks to keep narrow, the title need not be smaller than the notes.
+    size = max(size, least_size, 0 if ticks else _NOTE_SIZE * zoom_for(beside))
     for name, ys in ticks:
         y, height = (min(ys) + max(ys)) / 2, max(ys) - min(ys)
         pen = Pen(MIST, height + 18) if height else Pen(GRID, 0.8)

@@ -138,6 +138,9 @@ def _from_dot(
     sizes = {key: node.box.size for key, node in nodes.items()}
     node, label = largest(sizes.values()), largest(links.values())
     gaps = spread * _gaps(rows, node, label, len(links))
+    if len(links) <= _MANY_LINKS:
+        # Rows that nearly touch must part too, or the graph only grows wider.
+        gaps = complex(gaps.real, max(gaps.imag, (spread - 1) * label.imag))
     if ratio and len(links) < len(nodes):
         # In a forest, most nodes stand right above the next.
         gaps = complex(gaps.real, max(gaps.imag, SHORTEST - 2))

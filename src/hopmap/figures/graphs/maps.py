@@ -146,7 +146,7 @@ class Levels:
         if options.energies:
             return graph.energy_fact
         if self._mixes_levels and not options.slide:
-            return graph.energy_fact if len(graph.states) <= SOME_STATES else graph.value_fact
+            return graph.energy_fact if len(graph.states) <= FEW_STATES else graph.value_fact
         if options.loops or options.slide or graph.is_bare:
             return None
         if options.labels == "exact" and is_warm:

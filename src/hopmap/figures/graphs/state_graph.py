@@ -230,7 +230,7 @@ class StateGraph:
         """Return the nodes, all of one size and not yet placed."""
         texts = [self._text(state, fact, frame) for state in self.states for frame in self.frames]
         if fact == self.stay_fact:
-            texts.append((Line(f"{arrows.STAY} {self._widest_chance}", self._fact_size),))
+            texts.append((Line(f"{arrows.STAY} {self._widest_chance}", self._fact_size(fact)),))
         size = largest(map(text_size, texts))
         # The corners of an octagon need room.
         box = Box(
@@ -247,18 +247,21 @@ class StateGraph:
             for s in self.states
         ]
 
-    @property
-    def _fact_size(self) -> float:
+    def _fact_size(self, fact: Fact) -> float:
         if len(self.states) > SOME_STATES:
             return STATE_SIZE
-        return arrows.LABEL_SIZE if self.options.slide or len(self.states) > FEW_STATES else 12
+        if self.options.slide:
+            return arrows.LABEL_SIZE
+        if len(self.states) <= FEW_STATES:
+            return 12
+        return STATE_SIZE if fact == self.value_fact else arrows.LABEL_SIZE
 
     def _text(self, state: State, fact: Fact | None, frame: Arrows) -> Stack:
         longest = 7 if frame.crowded and not self.turns.layers else 10
         lines = state_lines(self.turns, state, self.words, longest)
         if self.options.slide and len(lines) == 2:
             lines = tuple(replace(line, size=STATE_SIZE) for line in lines)
-        return (*lines, Line(fact(state, frame), self._fact_size)) if fact else lines
+        return (*lines, Line(fact(state, frame), self._fact_size(fact))) if fact else lines
 
     def picture(self, plan: Plan, frame: Arrows, fact: Fact | None) -> Drawing:
         """Return the nodes and edges at one temperature."""
