@@ -23,8 +23,8 @@ class RealMatrix(list[list[Number]]):
         """Whether it was built so: each pair of entries is one object."""
         return all(x is self[j][i] for i, row in enumerate(self) for j, x in enumerate(row))
 
-    def texts(self, write: Callable[[Any], str]) -> list[list[str]]:
-        return [list(map(write, row)) for row in self]
+    def mapped(self, change: Callable[[Any], Any]) -> list[list[Any]]:
+        return [list(map(change, row)) for row in self]
 
 
 def simplest(value: Number) -> Number:
