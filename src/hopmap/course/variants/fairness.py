@@ -30,7 +30,7 @@ _SUMS = (Quantity.ENERGY, Quantity.ENERGY_CHANGE, Quantity.FIELDS, Quantity.SIMI
 _ON_TO_NEED_WEIGHTS: dict[Quantity | None, int] = {Quantity.ENERGY: 2, Quantity.FIELDS: 1}
 
 
-class Dynamics:
+class UnitBehaviour:
     """What every unit does in every state, under one question's conventions.
 
     That fixes the transition graph under any `update`, once `order` is renamed. States with a

@@ -13,7 +13,6 @@ from hopmap.course.variants.variants import Variant, Variants
 from hopmap.errors import located
 from hopmap.marking.attempts import Answer
 from hopmap.marking.search import Search
-from hopmap.text.values import as_text
 
 _KEY_DIGITS = 4
 
@@ -73,19 +72,17 @@ class _Texts:
     def finished(self, original: Problem, variant: Variant) -> Problem:
         """Return the variant with its own texts and key. Notes are about the original, and go."""
         network, computed = variant.problem.network, iter(variant.truths)
-        style = network.style(locale=original.locale)
         truths = [
             evaluate(network, x) if x.is_essay else next(computed) for x in original.questions
         ]
-
-        def filled(text: str, truth: Evaluation = truths[0]) -> str:
-            return as_text(filled_text(text, truth, variant.renaming.argument), style)
-
         questions = tuple(
-            replace(truth.question, text=filled(text, truth), note="", answer=_key(truth))
+            replace(truth.question, text=variant.filled(text, truth), note="", answer=_key(truth))
             for text, truth in zip(self.questions, truths, strict=True)
         )
-        texts: dict[str, Any] = {"title": filled(self.title), "text": filled(self.opening)}
+        texts: dict[str, Any] = {
+            "title": variant.filled(self.title, truths[0]),
+            "text": variant.filled(self.opening, truths[0]),
+        }
         return replace(original, network=network, questions=questions, source="", note="", **texts)
 
 

@@ -15,7 +15,8 @@ from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.course.papers.givens import is_about_the_objective
 from hopmap.course.papers.sheets import answered
-from hopmap.course.variants.fairness import Dynamics, outline, resampled
+from hopmap.course.papers.wording import filled_text
+from hopmap.course.variants.fairness import UnitBehaviour, outline, resampled
 from hopmap.course.variants.redrawing import Redrawing, can_redraw
 from hopmap.course.variants.renaming import Renaming, Symmetries, renamed
 from hopmap.course.variants.texts import RENAMED
@@ -28,6 +29,7 @@ from hopmap.exact.states import Coding
 from hopmap.networks.build import keys_of, vary
 from hopmap.networks.network import Network
 from hopmap.progress import progress
+from hopmap.text.values import as_text
 
 _MOST_RENAMINGS_LISTED = 4000
 _MOST_MISSES = 1500
@@ -58,6 +60,11 @@ class Variant:
     def answers(self) -> list[tuple[int, str]]:
         """Each question's position, with its answer as students would write it."""
         return [(i, x.kind.show(x.value, x.style())) for i, x in enumerate(self.truths)]
+
+    def filled(self, text: str, truth: Evaluation) -> str:
+        """Return a lecturer's text with its placeholders filled from one of its questions."""
+        style = self.problem.network.style(locale=self.problem.locale)
+        return as_text(filled_text(text, truth, self.renaming.argument), style)
 
 
 class Variants:
@@ -305,7 +312,7 @@ def _may_flip(network: Hopfield, truths: Sequence[Evaluation]) -> bool:
     return not network.symbols or (network.units is Coding.BIPOLAR and is_even)
 
 
-def _dynamics(truths: Sequence[Evaluation]) -> Iterator[tuple[dict[str, Any], Dynamics]]:
+def _dynamics(truths: Sequence[Evaluation]) -> Iterator[tuple[dict[str, Any], UnitBehaviour]]:
     """Yield the dynamics under each question's conventions, with those that matter to a unit."""
     network = truths[0].network
     if isinstance(network, Hopfield | Bam) and not network.symbols:
@@ -316,7 +323,7 @@ def _dynamics(truths: Sequence[Evaluation]) -> Iterator[tuple[dict[str, Any], Dy
             own: dict[str, Any] = {
                 key: x for key, x in truth.question.conventions.items() if key in keys
             }
-            yield own, Dynamics(_one_layer(truth.network), gaps, is_warm)
+            yield own, UnitBehaviour(_one_layer(truth.network), gaps, is_warm)
 
 
 def _identity(network: Network) -> Hashable:
