@@ -74,7 +74,7 @@ def test_a_function_has_an_example_and_can_be_pickled(name):
 
 @pytest.mark.parametrize("constructor", CONSTRUCTORS, ids=lambda each: each.kind)
 def test_a_constructor_names_every_key_of_its_kind(constructor):
-    keys = import_module(f"{KINDS[constructor.kind]}.build").KEYS
+    keys = import_module(KINDS[constructor.kind]).KEYS
     assert set(inspect.signature(constructor).parameters) - {"others"} == set(keys)
 
 

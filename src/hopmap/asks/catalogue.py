@@ -8,7 +8,7 @@ from pkgutil import iter_modules
 from hopmap.asks.ask import REGISTERED, Ask
 from hopmap.asks.essay import ESSAY
 from hopmap.errors import InputError, unknown
-from hopmap.networks.build import DEFAULT_KIND, KINDS
+from hopmap.networks.build import DEFAULT_KIND, KINDS, package_of
 from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
 
@@ -22,7 +22,7 @@ _DISCRETE_SUBJECTS = (
     "objectives",
     "experiments",
 )
-_PACKAGES = (*(f"hopmap.discrete.{name}" for name in _DISCRETE_SUBJECTS), *KINDS.values())
+_PACKAGES = (*(f"hopmap.discrete.{name}" for name in _DISCRETE_SUBJECTS), *map(package_of, KINDS))
 
 
 def _importing(*first: str) -> Iterator[None]:
@@ -60,7 +60,7 @@ def find_ask(name: object, network: Network) -> Ask:
     key = plain_name(name), network.kind
     if key[0] == ESSAY.name:
         return ESSAY
-    imports = _importing(KINDS.get(network.kind, KINDS[DEFAULT_KIND]))
+    imports = _importing(package_of(network.kind if network.kind in KINDS else DEFAULT_KIND))
     if key in REGISTERED or any(key in REGISTERED for _ in imports):
         return REGISTERED[key]
     name, own = key[0], asks_for(network.kind)

@@ -17,7 +17,7 @@ from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Problem, Question, evaluate
 from hopmap.asks.traits import Trait
 from hopmap.errors import InputError, LimitError, located
-from hopmap.networks.build import KINDS, vary
+from hopmap.networks.build import package_of, vary
 from hopmap.networks.network import Network
 from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
 from hopmap.text.message import say
@@ -51,7 +51,7 @@ class Request:
 
 
 def _module(problem: Problem) -> ModuleType:
-    return import_module(f"{KINDS[problem.network.kind]}.report")
+    return import_module(f"{package_of(problem.network.kind)}.report")
 
 
 def whole_tables(problem: Problem, request: Request) -> list[tuple[str, Callable[[], Table]]]:

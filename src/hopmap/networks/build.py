@@ -1,6 +1,6 @@
 """Networks of any kind from their keys.
 
-The `build` module of each kind offers ``KEYS``, ``build(keys)``, its inverse
+The module of each kind offers ``KEYS``, ``build(keys)``, its inverse
 ``keys_of(network)``, and ``relearned(network)`` if a rule can make its weights.
 """
 
@@ -16,14 +16,14 @@ from hopmap.networks.rounding import without_rounding
 from hopmap.read.lists import plain_name, read_choice, read_keys
 
 KINDS = {
-    "hopfield": "hopmap.discrete",
-    "bam": "hopmap.discrete.bam",
-    "rbm": "hopmap.discrete.rbm",
-    "maxnet": "hopmap.competitive.maxnet",
-    "hamming": "hopmap.competitive.hamming",
-    "continuous": "hopmap.continuous",
+    "hopfield": "hopmap.discrete.build",
+    "bam": "hopmap.discrete.bam.build",
+    "rbm": "hopmap.discrete.rbm.build",
+    "maxnet": "hopmap.competitive.maxnet.build",
+    "hamming": "hopmap.competitive.hamming.build",
+    "continuous": "hopmap.continuous.build",
 }
-"""The package of each kind of network. It is imported only when a network of that kind is."""
+"""The module that builds each kind of network. It is imported only when one is needed."""
 DEFAULT_KIND = "hopfield"
 
 AnyNetwork = TypeVar("AnyNetwork", bound=Network)
@@ -31,7 +31,11 @@ Value = TypeVar("Value")
 
 
 def _module(kind: str) -> ModuleType:
-    return import_module(f"{KINDS[kind]}.build")
+    return import_module(KINDS[kind])
+
+
+def package_of(kind: str) -> str:
+    return KINDS[kind].rpartition(".")[0]
 
 
 def build(raw: Mapping[str, Any]) -> Network:
