@@ -16,17 +16,18 @@ from hopmap.exact.arithmetic import (
     Arithmetic,
     Balls,
     ClosedForms,
+    Nearly,
     OutOfReachError,
     Quotients,
     Residues,
     Terms,
 )
-from hopmap.exact.digits import whole
-from hopmap.exact.nearly import Nearly
+from hopmap.exact.integers import whole
 from hopmap.limits import DIGITS
 
 if TYPE_CHECKING:
     import sympy
+
 
 _PRECISIONS = (64, 256, 1024, 4096, 16384, 65536)
 _LONGEST_WHOLE_PART = 15
@@ -426,3 +427,38 @@ def _power_of_ten(exponent: int) -> Number:
 
 def _decimal_logarithm(way: Arithmetic, value: arb) -> arb:
     return abs(value).log() / arb(10).log()
+
+
+_LARGEST_DENOMINATOR = 10**5
+
+
+class RealMatrix(list[list[Number]]):
+    """Rows of Fractions and `Real`s, which asks read and print as they do a `Matrix`."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), len(self[0])
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether it was built so: each pair of entries is one object."""
+        return all(x is self[j][i] for i, row in enumerate(self) for j, x in enumerate(row))
+
+    def mapped(self, change: Callable[[Any], Any]) -> list[list[Any]]:
+        return [list(map(change, row)) for row in self]
+
+
+def simplest(value: Number) -> Number:
+    """Return a number as a Fraction if it is provably a short one, as where terms cancel.
+
+    >>> from hopmap.exact.real import exp
+    >>> simplest(1 / (1 + exp(1)) + 1 / (1 + exp(-1)))
+    Fraction(1, 1)
+    """
+    if isinstance(value, Real) and (ball := value.ball()).is_finite():
+        near = Fraction(0) if abs(ball) < 2**-40 else midpoint(ball)
+        candidate = near.limit_denominator(_LARGEST_DENOMINATOR)
+        with suppress(LimitError):
+            if value == candidate:
+                return candidate
+    return value

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from hopmap.exact.arithmetic import OutOfReachError
-from hopmap.exact.expressions import Call, Expressions, Product, Sum
+from hopmap.exact.arithmetic import Call, Expressions, OutOfReachError, Product, Sum
 from hopmap.exact.real import Number, Real
 from hopmap.text.printers import plain
 from hopmap.text.style import Style

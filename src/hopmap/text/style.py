@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from hopmap.exact.digits import decimal_places, whole
+from hopmap.exact.integers import decimal_places, whole
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Number, Real, fixed
 from hopmap.text.languages import ENGLISH, Locale

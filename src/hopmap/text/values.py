@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from hopmap.exact.digits import decimal_places, whole
+from hopmap.exact.integers import decimal_places, whole
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Real, fixed, scientific

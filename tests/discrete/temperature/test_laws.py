@@ -10,8 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.exact.arithmetic import Balls
-from hopmap.exact.nearly import Nearly
+from hopmap.exact.arithmetic import Balls, Nearly
 from hopmap.exact.real import Real, midpoint, total
 from tests import warm_oracle
 from tests.benchmarks import thermal

@@ -17,7 +17,7 @@ from hopmap.asks.scalars import Count
 from hopmap.course.papers.cloze import code_of, form_of, moodle_questions
 from hopmap.course.papers.contents import Item, Paper, Section
 from hopmap.course.papers.wording import decimals_of, named_questions
-from hopmap.exact.digits import decimal_places
+from hopmap.exact.integers import decimal_places
 from hopmap.exact.real import Real, fixed, rounded
 from hopmap.figures.figure import Figure
 from hopmap.text.document import Block, Paragraph, styled_blocks

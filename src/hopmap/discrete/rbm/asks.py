@@ -28,8 +28,7 @@ from hopmap.discrete.temperature.learning_asks import (
 from hopmap.discrete.temperature.probability_laws import ONE, afford_rows, logarithm
 from hopmap.discrete.unit_rule import Temperature
 from hopmap.errors import InputError
-from hopmap.exact.real import Real, exp
-from hopmap.exact.real_matrix import RealMatrix
+from hopmap.exact.real import Real, RealMatrix, exp
 from hopmap.exact.states import State
 from hopmap.read.states import read_state
 from hopmap.text.message import say

@@ -37,8 +37,7 @@ from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
 from hopmap.exact.arithmetic import Arithmetic
 from hopmap.exact.integers import IntArray
-from hopmap.exact.real import Real
-from hopmap.exact.real_matrix import RealMatrix, simplest
+from hopmap.exact.real import Real, RealMatrix, simplest
 from hopmap.exact.states import State
 from hopmap.limits import PYTHON_STEP, STEPS, afford
 from hopmap.text.style import counted

@@ -16,8 +16,7 @@ from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.probability_laws import logarithm
 from hopmap.discrete.unit_rule import ZERO, Probability
 from hopmap.errors import InputError, located
-from hopmap.exact.real import Number, total
-from hopmap.exact.real_matrix import RealMatrix, simplest
+from hopmap.exact.real import Number, RealMatrix, simplest, total
 from hopmap.exact.states import Coding, State
 from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford
 from hopmap.read.answers import read_table

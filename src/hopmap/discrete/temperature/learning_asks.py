@@ -26,8 +26,7 @@ from hopmap.discrete.temperature.learning import (
 from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.probability_laws import ONE
 from hopmap.errors import InputError
-from hopmap.exact.real import Real
-from hopmap.exact.real_matrix import RealMatrix
+from hopmap.exact.real import Real, RealMatrix
 from hopmap.read.lists import read_choice
 from hopmap.read.numbers import Written
 from hopmap.text.formula import matrix

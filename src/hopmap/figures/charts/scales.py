@@ -10,7 +10,7 @@ import numpy as np
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import gap
 from hopmap.errors import InputError
-from hopmap.exact.digits import decimal_places
+from hopmap.exact.integers import decimal_places
 from hopmap.exact.real import Number, Real, fixed, scientific
 from hopmap.text.formula import decimal, math, rounded
 from hopmap.text.message import say
