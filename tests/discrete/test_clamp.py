@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
+from hopmap.asks.ask import Trait
 from hopmap.asks.catalogue import asks_for
 from hopmap.asks.clamps import with_states
-from hopmap.asks.traits import Trait
 from tests.discrete.test_tables import marks
 from tests.strategies import UPDATES, nets
 

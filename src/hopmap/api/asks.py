@@ -68,7 +68,7 @@ def public_function(name: str) -> Callable[..., Any]:
 
     function.__name__ = function.__qualname__ = name
     function.__module__, function.__doc__ = "hopmap", _docstring(entries)
-    vars(function).update(__signature__=signature, __wrapped__=entries[0].function)
+    vars(function).update(__signature__=signature, __wrapped__=entries[0].definition)
     return function
 
 
@@ -134,7 +134,7 @@ def _docstring(entries: Sequence[Ask]) -> str:
     definitions: list[str] = []
     examples = []
     for entry in entries:
-        text, _, example = inspect.cleandoc(entry.function.__doc__ or "").partition(_EXAMPLES)
+        text, _, example = inspect.cleandoc(entry.definition.__doc__ or "").partition(_EXAMPLES)
         kinds = f"For the kind {', '.join(entry.networks)}: " if definitions else ""
         definitions.append(kinds + text.strip())
         examples.append(example.strip())

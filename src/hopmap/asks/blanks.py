@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, runtime_checkable
 
+from hopmap.asks.ask import Trait
 from hopmap.asks.compounds import Attractor, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
-from hopmap.asks.kinds import Context, Kind
+from hopmap.asks.kinds import STATE, Boolean, Context, Count, Kind, Number, StateKind
 from hopmap.asks.question import Evaluation
-from hopmap.asks.scalars import STATE, Boolean, Count, Number, StateKind
-from hopmap.asks.traits import Trait
 from hopmap.exact.states import State
 from hopmap.text.message import say, say_as
 

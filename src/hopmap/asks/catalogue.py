@@ -5,12 +5,46 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
+from hopmap.asks.arguments import Argument
 from hopmap.asks.ask import REGISTERED, Ask
-from hopmap.asks.essay import ESSAY
+from hopmap.asks.kinds import Context, Kind
 from hopmap.errors import InputError, unknown
 from hopmap.networks.build import DEFAULT_KIND, KINDS, package_of
 from hopmap.networks.network import Network
 from hopmap.read.lists import plain_name
+from hopmap.read.numbers import read_whole
+
+_MOST_LINES = 200
+
+
+class Prose(Kind):
+    """Words, which hopmap passes on unread."""
+
+    def read(self, raw: object, context: Context) -> str:
+        return str(raw)
+
+
+def _read_lines(raw: object, _: Network) -> int:
+    if (lines := read_whole(raw)) > _MOST_LINES:
+        raise InputError(f"a paper leaves at most {_MOST_LINES} lines for one answer. Use fewer.")
+    return lines
+
+
+def essay(network: Network, lines: int | None = None) -> str:
+    """A question in words, which the lecturer marks."""
+    return ""
+
+
+# It computes nothing, so it is not among `every_ask`.
+ESSAY = Ask(
+    "essay",
+    essay,
+    Prose(),
+    (Argument("lines", "How many lines the paper leaves for the answer.", _read_lines, "int"),),
+    networks=("none",),
+    symbolic=True,
+)
+
 
 # Only start-up time depends on this order, in which the commonest come first.
 _DISCRETE_SUBJECTS = (

@@ -6,20 +6,63 @@ from fractions import Fraction
 from functools import partial
 from itertools import count, groupby
 from math import prod
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from hopmap.asks.distributions import Outcomes
-from hopmap.asks.kinds import CORRECT, MANY, ROUNDED, WRONG, Comparison, Context, Kind
-from hopmap.asks.scalars import NUMBER, PROBABILITY, STATE, Number
+from hopmap.asks.kinds import (
+    CORRECT,
+    MANY,
+    NUMBER,
+    PROBABILITY,
+    ROUNDED,
+    STATE,
+    WRONG,
+    Comparison,
+    Context,
+    Kind,
+    Number,
+)
 from hopmap.errors import InputError
-from hopmap.exact.states import State
+from hopmap.exact.states import Coding, State
 from hopmap.read.answers import read_answered_matrix, read_list, read_set, read_table
 from hopmap.read.numbers import Written
+from hopmap.read.states import read_state
 from hopmap.text.document import Block, Lines, Table, matrix_table
+from hopmap.text.formats import Displayed
 from hopmap.text.formula import between, brief, in_style, math
 from hopmap.text.message import listed, say, say_as, say_count, together
 from hopmap.text.style import Style, counted
 from hopmap.text.values import Text
+
+Key = TypeVar("Key")
+
+
+class Distribution(dict[Key, Any], Displayed):
+    """Probabilities by outcome, in order. An outcome that is not listed has probability 0.
+
+    A state may be looked up in any notation.
+    """
+
+    def __missing__(self, key: Key) -> Any:
+        model = next(iter(self), None)
+        if isinstance(model, frozenset):
+            model = min(model)
+        if isinstance(model, State) and not isinstance(key, State | frozenset):
+            is_bipolar = any(mark in str(outcome) for outcome in self for mark in "-+")
+            coding = Coding.BIPOLAR if is_bipolar else Coding.BINARY
+            key = cast(Key, read_state(key, coding, len(model), extra="?*"))
+        return self.get(key, Fraction(0))
+
+    def blocks(self) -> Sequence[Block]:
+        rows = [
+            [between("→", key) if isinstance(key, tuple) else key, brief(value)]
+            for key, value in self.items()
+        ]
+        return [Table([say("outcome"), say("probability")], rows)]
+
+
+class Outcomes(Distribution[Key]):
+    """The value of a step, a run or a recall that chance decides: every possible outcome."""
+
 
 _MOST_NAMED, _MOST_EXACT_ROWS, _DIGITS_OF_A_DETAIL = 6, 16, 4
 _UNIT, _STATE, _OUTCOME = say("unit"), say("state"), say("outcome")

@@ -11,10 +11,8 @@ from typing import Any, TypeVar
 from flint import arb, ctx
 
 from hopmap.asks.arguments import whole_argument
-from hopmap.asks.compounds import TableOf
-from hopmap.asks.distributions import Outcomes
-from hopmap.asks.kinds import ROUNDED, WRONG, Comparison, Context
-from hopmap.asks.scalars import Number
+from hopmap.asks.compounds import Outcomes, TableOf
+from hopmap.asks.kinds import ROUNDED, WRONG, Comparison, Context, Number
 from hopmap.errors import InputError
 from hopmap.read.numbers import Written
 from hopmap.text.document import Block, Lines, Table

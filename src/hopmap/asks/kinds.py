@@ -1,13 +1,32 @@
-"""What a kind of value knows: how to read, compare and print one."""
+"""What a kind of value knows: how to read, compare and print one. The kinds of single value."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
+from math import prod
 from typing import Any, Literal
 
+from flint import fmpq
+
+from hopmap.errors import InputError, LimitError
+from hopmap.exact.polynomial import for_users
+from hopmap.exact.real import Real, applied, exp, total
+from hopmap.exact.states import State
+from hopmap.read.answers import (
+    TRIAL_TEMPERATURES,
+    read_answered_state,
+    read_count,
+    read_number,
+    read_yes_or_no,
+)
+from hopmap.read.numbers import Written
+from hopmap.text.closed_forms import closed_form
 from hopmap.text.document import Block, Lines
+from hopmap.text.formula import math, probability
+from hopmap.text.message import say, say_as, say_count
 from hopmap.text.style import Style
 from hopmap.text.values import Text, as_text
 
@@ -93,3 +112,224 @@ class Kind(ABC):
     def blocks(self, value: Any, style: Style) -> list[Block]:
         """Return the value as `ask` prints it. Whoever prints the blocks styles them."""
         return [Lines([self.formula(value)])]
+
+
+_FLOAT_DIGITS, _FLOAT_ERROR = 15, Fraction(1, 10**14)
+_TWO_FLOAT_ERRORS = 2 * fmpq(*_FLOAT_ERROR.as_integer_ratio())
+_SMALL_INTEGERS = 20
+_TRIAL_BITS = 1000
+
+# Plain numbers and states mean the same in every notation, and a class repeats a few of them.
+_FIGURES, _MARKS = re.compile(r"-?[0-9][0-9./]{0,11}"), re.compile(r"[-+01]{1,24}")
+_read_figures = lru_cache(maxsize=4096)(read_number)
+_read_marks = lru_cache(maxsize=4096)(read_answered_state)
+
+
+@dataclass(frozen=True)
+class Number(Kind):
+    """A number, or a formula in T or in the network's unknowns."""
+
+    is_probability: bool = False
+    zero_is_exact: bool = False
+
+    def read(self, raw: object, context: Context) -> Written:
+        if isinstance(raw, str) and _FIGURES.fullmatch(raw):
+            return _read_figures(raw)
+        return read_number(raw, context.arguments.get("temperature"), context.network.symbols)
+
+    def compare(self, answer: Written, truth: Any, context: Context) -> Comparison:
+        value = answer.value
+        if not (_is_number(truth) and _is_number(value)):
+            return CORRECT if _same_formula(value, truth) else WRONG
+        try:
+            result = self._compare_numbers(answer, truth, context)
+            if answer.also and not result.is_right:
+                other = self._compare_numbers(answer.also, truth, context)
+                if other.is_right:
+                    raise InputError("it can be read as two numbers, and one of them is right.")
+            return result
+        except LimitError:
+            raise InputError("it is too near the true value to decide. Write decimals.") from None
+
+    def _compare_numbers(self, answer: Written, truth: Any, context: Context) -> Comparison:
+        value, decimals = answer.value, answer.decimals
+        if type(truth) is Fraction and type(value) is Fraction and value == truth:
+            return CORRECT
+        if context.is_brief and _is_far(answer, truth, context):
+            return WRONG
+        if _is_equal(answer, truth):
+            return CORRECT
+        if self.zero_is_exact and value == 0:
+            return Comparison("wrong", say("The field is not 0, so this is no tie."))
+        error = abs(value - truth)
+        if context.tolerance is not None and error <= context.tolerance:
+            return ROUNDED
+        if decimals is None or (decimals <= 0 and value == 0):
+            return WRONG
+        pasted = answer.significant >= _FLOAT_DIGITS and error <= abs(truth) * _FLOAT_ERROR
+        last_place = Fraction(10) ** -decimals
+        if context.truncates:
+            is_near = error < last_place and abs(value) < abs(truth) and value * truth >= 0
+        else:
+            is_near = pasted or error <= last_place / 2
+        if not is_near:
+            return WRONG
+        if context.decimals is not None and decimals < context.decimals and not pasted:
+            advice = say_count(
+                "Give at least {n} decimal.", "Give at least {n} decimals.", context.decimals
+            )
+            return Comparison("wrong", advice, cause="few-decimals")
+        return ROUNDED
+
+    def choices(self, answer: Written, context: Context) -> int:
+        if not isinstance(value := answer.value, Fraction):
+            return MANY
+        if not self.is_probability:
+            return _numbers_like(value)
+        return (
+            value.denominator**2 + 4 if answer.decimals is None else 10 ** max(answer.decimals, 0)
+        )
+
+    def formula(self, value: Any) -> object:
+        return probability(value) if self.is_probability else value
+
+    def plain(self, value: Any, style: Style) -> str:
+        if not self.is_probability:
+            return style.number(value)
+        return replace(style, warm=False).probability(value)
+
+    def blocks(self, value: Any, style: Style) -> list[Block]:
+        exact = self.exactly(value, style)
+        more = [] if exact is None else [say("exactly {value}", value=exact)]
+        return [Lines([self.formula(value), *more])]
+
+    def exactly(self, value: Any, style: Style) -> object | None:
+        """Return the exact value, if `formula` rounds it and it is short enough to read."""
+        is_rounded = isinstance(value, Fraction) and self.is_probability and style.warm
+        exact = closed_form(value) if is_rounded or isinstance(value, Real) else None
+        return None if exact is None or as_text(exact, style) == self.show(value, style) else exact
+
+
+def _is_equal(answer: Written, truth: Any) -> bool:
+    try:
+        return bool(answer.value == truth)
+    except LimitError:
+        if answer.decimals is None:
+            raise
+        return False  # Too near to tell, so at least rightly rounded.
+
+
+def _is_far(answer: Written, truth: Any, context: Context) -> bool:
+    """Return whether one cheap enclosure proves that no rounding can join the two."""
+    if not isinstance(answer.value, Fraction):
+        return False
+    value = _quick(answer.value)
+    reach = abs(value) * _TWO_FLOAT_ERRORS
+    if context.tolerance:
+        reach += _quick(context.tolerance)
+    if answer.decimals is not None:
+        reach += fmpq(10) ** -answer.decimals
+    true: Any = truth.ball() if isinstance(truth, Real) else _quick(truth)
+    return bool(abs(true - value) > reach)
+
+
+def _quick(number: Fraction | int) -> fmpq:
+    """Flint's rationals are ten times as fast as Python's."""
+    return fmpq(*number.as_integer_ratio())
+
+
+def _numbers_like(value: Fraction) -> int:
+    return (2 * int(abs(value)) + _SMALL_INTEGERS) * value.denominator
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, (Real, Fraction, int))
+
+
+def _same_formula(answer: Any, truth: Any) -> bool:
+    import sympy
+
+    formula = sympy.S(truth) if not isinstance(truth, Real) else None
+    if formula is None:
+        return False
+    if isinstance(answer, tuple) or sympy.Symbol("T") in formula.free_symbols:
+        values = answer if isinstance(answer, tuple) else [answer] * len(TRIAL_TEMPERATURES)
+        trials = zip(values, TRIAL_TEMPERATURES, strict=True)
+        if formula.has(sympy.log):  # No proof reaches logarithms, so enclosures must do.
+            gaps = (_at(formula, temperature) - value for value, temperature in trials)
+            return all(map(_is_number, values)) and all(map(_is_negligible, gaps))
+        return all(value == _at(formula, temperature) for value, temperature in trials)
+    return not isinstance(answer, Real) and bool(sympy.expand(formula - for_users(answer)) == 0)
+
+
+def _is_negligible(gap: Fraction | Real) -> bool:
+    return bool(gap.estimate(_TRIAL_BITS).contains(0)) if isinstance(gap, Real) else gap == 0
+
+
+def _at(formula: Any, temperature: Fraction) -> Any:
+    """Return one of our own SymPy formulas at a temperature, as a certified number."""
+    if formula.is_Rational:
+        return Fraction(formula.p, formula.q)
+    if formula.is_Symbol:
+        return temperature
+    parts = [_at(part, temperature) for part in formula.args]
+    if formula.is_Pow:
+        return parts[0] ** int(parts[1])
+    if formula.is_Function:
+        return exp(parts[0]) if formula.func.__name__ == "exp" else applied("log", parts[0])
+    return total(parts) if formula.is_Add else prod(parts)
+
+
+class Count(Kind):
+    def read(self, raw: object, context: Context) -> Any:
+        return read_count(raw)
+
+    def choices(self, answer: Any, context: Context) -> int:
+        return 2 * int(abs(answer)) + 8 if isinstance(answer, Fraction) else MANY
+
+
+class Boolean(Kind):
+    def read(self, raw: object, context: Context) -> bool:
+        return read_yes_or_no(raw)
+
+    def choices(self, answer: bool, context: Context) -> int:
+        return 2
+
+    def formula(self, value: bool) -> object:
+        return say_as("answer", "true") if value else say_as("answer", "false")
+
+    def plain(self, value: bool, style: Style) -> bool:
+        return bool(value)
+
+
+class StateKind(Kind):
+    """A state of the whole network. For a part of one, override `size`."""
+
+    def size(self, context: Context) -> int:
+        return int(context.network.size)
+
+    def read(self, raw: object, context: Context) -> State:
+        network = context.network
+        has_zeros = network.conventions.tie == "zero"
+        is_plain = isinstance(raw, str) and _MARKS.fullmatch(raw)
+        read = _read_marks if is_plain else read_answered_state
+        return read(raw, network.units, self.size(context), has_zeros)
+
+    def compare(self, answer: State, truth: State, context: Context) -> Comparison:
+        for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):
+            if given != true:
+                mark = {"+": math("+1"), "-": -1}.get(true, true)
+                return Comparison(
+                    "wrong", say("Unit {unit} should be {mark}.", unit=unit, mark=mark)
+                )
+        return CORRECT
+
+    def choices(self, answer: State, context: Context) -> int:
+        return 1 << len(answer)
+
+    def plain(self, value: State, style: Style) -> str:
+        return str(value)
+
+
+NUMBER, FIELD, PROBABILITY = Number(), Number(zero_is_exact=True), Number(is_probability=True)
+COUNT, BOOLEAN, STATE = Count(), Boolean(), StateKind()

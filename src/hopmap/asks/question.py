@@ -8,11 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from hopmap.asks.ask import Ask
-from hopmap.asks.catalogue import find_ask
-from hopmap.asks.essay import ESSAY
+from hopmap.asks.ask import Ask, Trait
+from hopmap.asks.catalogue import ESSAY, find_ask
 from hopmap.asks.kinds import Context, Kind
-from hopmap.asks.traits import Trait
 from hopmap.errors import InputError, LimitError
 from hopmap.limits import DIGITS
 from hopmap.networks.build import read_key, vary
@@ -235,7 +233,7 @@ class Evaluation:
 
     @property
     def remark(self) -> Text | None:
-        return self.ask.phrased(self.ask.remark, self.network, self.arguments)
+        return self.ask.remarked(self.network, self.arguments)
 
     @property
     def wording(self) -> Text | None:
@@ -286,7 +284,7 @@ def evaluate(
         network.require_numbers()
     posed = Evaluation(question, ask, network, ask.read_arguments(question.arguments, network))
     truth = replace(posed, value=ask.function(network, **posed.arguments))
-    if not (explain and ask.working):
+    if not explain:
         return truth
-    steps = ask.working(network, truth.value, **truth.arguments)
+    steps = ask.worked(network, truth.value, truth.arguments)
     return replace(truth, working=tuple(styled_blocks(steps, truth.style(digits, locale))))

@@ -13,9 +13,9 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 from hopmap.asks.arguments import read_temperatures
+from hopmap.asks.ask import Trait
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Problem, Question, evaluate
-from hopmap.asks.traits import Trait
 from hopmap.errors import InputError, LimitError, located
 from hopmap.networks.build import package_of, vary
 from hopmap.networks.network import Network

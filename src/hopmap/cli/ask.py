@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from hopmap.asks.ask import Ask
+from hopmap.asks.ask import Ask, Trait
 from hopmap.asks.catalogue import asks_for, asks_named, every_ask, find_ask
 from hopmap.asks.question import Problem, evaluate, read_question
-from hopmap.asks.traits import Trait
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file, tell
 from hopmap.cli.recall import ending_of, is_hard_to_read, or_estimated

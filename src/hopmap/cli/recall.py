@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
+from hopmap.asks.ask import Quantity
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.estimates import DEFAULT_RUNS, RUNS
 from hopmap.asks.question import Evaluation, Question
-from hopmap.asks.traits import Quantity
 from hopmap.discrete.experiments.endings import pictures, reached
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import LimitError

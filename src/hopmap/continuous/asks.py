@@ -3,10 +3,9 @@
 from fractions import Fraction
 
 from hopmap.asks.arguments import STEPS, UNIT, Argument
-from hopmap.asks.ask import ask
+from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.compounds import STATES
-from hopmap.asks.scalars import NUMBER
-from hopmap.asks.traits import Quantity, Trait
+from hopmap.asks.kinds import NUMBER
 from hopmap.continuous import working
 from hopmap.continuous.equilibria import corners, count_of_all, count_of_stable, survey
 from hopmap.continuous.kinds import POINT, CertifiedCount, EquilibriaKind, LyapunovKind, MotionKind

@@ -5,8 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from hopmap.asks.compounds import ListOf
-from hopmap.asks.kinds import CORRECT, ROUNDED, Comparison, Context, Kind
-from hopmap.asks.scalars import NUMBER, Count
+from hopmap.asks.kinds import CORRECT, NUMBER, ROUNDED, Comparison, Context, Count, Kind
 from hopmap.continuous.values import Equilibria, Lyapunov, Motion, Undecided, numerical
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial

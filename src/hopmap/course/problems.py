@@ -9,7 +9,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from hopmap.asks.essay import ESSAY
+from hopmap.asks.catalogue import ESSAY
 from hopmap.asks.question import Problem, ProblemSet, Question, read_question
 from hopmap.errors import InputError, located
 from hopmap.figures.catalogue import VIEWS

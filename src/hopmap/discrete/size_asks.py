@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from hopmap.asks.ask import ask
-from hopmap.asks.scalars import COUNT
-from hopmap.asks.traits import Trait
+from hopmap.asks.ask import Trait, ask
+from hopmap.asks.kinds import COUNT
 from hopmap.errors import InputError
 from hopmap.text.document import Block, Table
 from hopmap.text.formula import answer, chain, math

@@ -7,11 +7,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from hopmap.asks.ask import Ask
+from hopmap.asks.ask import Ask, Quantity, Trait
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.kinds import MANY, Comparison, Context, Kind
 from hopmap.asks.question import Evaluation
-from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import HopmapError, InputError
 from hopmap.networks.network import Network
 from hopmap.read.numbers import Written

@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import cache, cached_property
 from operator import neg
 
+from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.question import Evaluation
-from hopmap.asks.traits import Quantity, Trait
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding
 from hopmap.marking import reworks

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.asks.traits import Quantity
+from hopmap.asks.ask import Quantity
 from hopmap.exact.real import applied, exp, total
 from hopmap.exact.states import State
 from hopmap.marking.attempts import Attempt, value_of

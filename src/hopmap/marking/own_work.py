@@ -10,9 +10,9 @@ from functools import partial
 from operator import add, mul
 from typing import Any
 
+from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
-from hopmap.asks.traits import Quantity, Trait
 from hopmap.errors import HopmapError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Real, applied

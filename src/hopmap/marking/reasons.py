@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from hopmap.asks.ask import Quantity
 from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
-from hopmap.asks.traits import Quantity
 from hopmap.errors import HopmapError
 from hopmap.exact.states import State
 from hopmap.kernels.integer import can_flip

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from hopmap.asks.ask import Quantity
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate, written
-from hopmap.asks.traits import Quantity
 from hopmap.errors import located
 from hopmap.marking.verdicts import Judgement, Verdict, judge
 from hopmap.read.locales import using

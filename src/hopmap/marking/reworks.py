@@ -8,9 +8,9 @@ from itertools import cycle, islice
 from typing import Any
 from weakref import finalize
 
+from hopmap.asks.ask import Quantity
 from hopmap.asks.clamps import with_states
-from hopmap.asks.distributions import Outcomes
-from hopmap.asks.traits import Quantity
+from hopmap.asks.compounds import Outcomes
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Real, applied, exp, total
 from hopmap.exact.states import Coding, State

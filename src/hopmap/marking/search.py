@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 
+from hopmap.asks.ask import Quantity
 from hopmap.asks.question import Evaluation
-from hopmap.asks.traits import Quantity
 from hopmap.errors import HopmapError, LimitError
 from hopmap.exact.real import Real
 from hopmap.limits import allowing

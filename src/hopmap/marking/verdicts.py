@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import combinations, product
 from typing import NamedTuple
 
+from hopmap.asks.ask import Trait
 from hopmap.asks.question import Evaluation
-from hopmap.asks.traits import Trait
 from hopmap.errors import HopmapError
 from hopmap.marking.attempts import Answer, Attempt
 from hopmap.marking.fillers import is_all_zero

@@ -7,9 +7,8 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any
 
-from hopmap.asks.ask import Ask
+from hopmap.asks.ask import Ask, Trait
 from hopmap.asks.catalogue import asks_for
-from hopmap.asks.traits import Trait
 from hopmap.errors import HopmapError
 from hopmap.networks.build import vary
 from hopmap.networks.network import Network
@@ -38,7 +37,7 @@ def ask_menu(network: Network, style: Style) -> list[tuple[str, list[tuple[str, 
     if "update" in network.convention_keys:  # A run has no wording if chance decides its order.
         network = vary(network, {"update": "sequential"})
     for ask in (x for x in asks_for(network.kind).values() if _suits(x, network)):
-        folder = ask.function.__module__.split(".")[-2]
+        folder = ask.definition.__module__.split(".")[-2]
         label = _label(ask, network, style)
         groups[folder if folder in _SUBJECTS else "others"].append((ask.name, label))
     return [

@@ -3,10 +3,9 @@
 from fractions import Fraction
 
 from hopmap.asks.arguments import PROBE, WHOLE_STATE
-from hopmap.asks.ask import ask
+from hopmap.asks.ask import Quantity, ask
 from hopmap.asks.compounds import MATRIX, STATES, ListOf
-from hopmap.asks.scalars import COUNT, NUMBER
-from hopmap.asks.traits import Quantity
+from hopmap.asks.kinds import COUNT, NUMBER
 from hopmap.competitive.hamming import working
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.hamming.regions import distances_from, tied_inputs, won_by

@@ -5,9 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from hopmap.asks.arguments import PROBE, STEPS, Argument, whole_argument
-from hopmap.asks.ask import Function, ask
+from hopmap.asks.ask import Function, Quantity, ask
 from hopmap.asks.compounds import ListOf
-from hopmap.asks.traits import Quantity
 from hopmap.competitive.maxnet import iteration, kinds, working
 from hopmap.competitive.maxnet.network import Maxnet, Scores
 from hopmap.competitive.maxnet.winner import (

@@ -8,8 +8,7 @@ from typing import Any
 
 from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, single, table
 from hopmap.asks.compounds import ListOf, TableOf, compare_entries
-from hopmap.asks.kinds import CORRECT, WRONG, Comparison, Context, Kind
-from hopmap.asks.scalars import COUNT, NUMBER, Number
+from hopmap.asks.kinds import CORRECT, COUNT, NUMBER, WRONG, Comparison, Context, Kind, Number
 from hopmap.competitive.maxnet.network import Scores
 from hopmap.competitive.maxnet.winner import EpsilonRange, Growth, Tie, Winner
 from hopmap.competitive.maxnet.working import activation, activation_name

@@ -3,8 +3,8 @@
 import re
 from fractions import Fraction
 
+from hopmap.asks.kinds import Count, Number
 from hopmap.asks.question import Evaluation
-from hopmap.asks.scalars import Count, Number
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.real import Real
 from hopmap.exact.states import Coding, State

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from hopmap.asks.blanks import MISSING, Blank, Box
+from hopmap.asks.kinds import STATE
 from hopmap.asks.question import Problem, ProblemSet, Question, evaluate
-from hopmap.asks.scalars import STATE
 from hopmap.course.papers.cloze import CODE, code_of, form_of, moodle_questions
 from hopmap.errors import InputError
 from hopmap.networks.build import vary

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
+from hopmap.asks.ask import Quantity
 from hopmap.asks.blanks import Blank, chance_may_decide
 from hopmap.asks.compounds import ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
-from hopmap.asks.kinds import Kind
+from hopmap.asks.kinds import Count, Kind, Number, StateKind
 from hopmap.asks.question import Evaluation
-from hopmap.asks.scalars import Count, Number, StateKind
-from hopmap.asks.traits import Quantity
 from hopmap.course.papers.wording import DEFAULT_DECIMALS, decimals_of, is_run
 from hopmap.discrete.dynamics.kinds import Arrows
 from hopmap.discrete.minima.kinds import Levels

@@ -12,8 +12,8 @@ from typing import Any
 from hopmap.asks.blanks import MISSING, Blank, Box, blank_of, chance_may_decide, single
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.compounds import Attractor, ListOf, OutcomesOf, SetOf
+from hopmap.asks.kinds import STATE, StateKind
 from hopmap.asks.question import Evaluation, Question
-from hopmap.asks.scalars import STATE, StateKind
 from hopmap.exact.states import Coding, State
 from hopmap.networks.build import keys_of
 from hopmap.networks.network import Network

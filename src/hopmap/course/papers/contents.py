@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import chain
 
 from hopmap.asks.blanks import Blank, Box
+from hopmap.asks.kinds import NUMBER
 from hopmap.asks.question import Evaluation
-from hopmap.asks.scalars import NUMBER
 from hopmap.course.papers.boxes import Boxes, printed
 from hopmap.figures.figure import Figure
 from hopmap.text.document import Block, Paragraph, texts_of

@@ -5,8 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from hopmap.asks.ask import Trait
 from hopmap.asks.question import Evaluation, Problem
-from hopmap.asks.traits import Trait
 from hopmap.course.papers.contents import Item
 from hopmap.errors import HopmapError, located
 from hopmap.figures import graphviz

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from math import prod
 
-from hopmap.asks.ask import Ask
+from hopmap.asks.ask import Ask, Quantity, Trait
 from hopmap.asks.question import Evaluation
-from hopmap.asks.traits import Quantity, Trait
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam

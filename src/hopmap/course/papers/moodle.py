@@ -12,8 +12,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from hopmap.asks.blanks import Blank, Box
 from hopmap.asks.compounds import is_zero
 from hopmap.asks.estimates import Estimate
+from hopmap.asks.kinds import Count
 from hopmap.asks.question import Evaluation
-from hopmap.asks.scalars import Count
 from hopmap.course.papers.cloze import code_of, form_of, moodle_questions
 from hopmap.course.papers.contents import Item, Paper, Section
 from hopmap.course.papers.wording import decimals_of, named_questions

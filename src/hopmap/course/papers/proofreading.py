@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from hopmap.asks.distributions import Outcomes
+from hopmap.asks.ask import Quantity
+from hopmap.asks.compounds import Outcomes
 from hopmap.asks.question import Evaluation
-from hopmap.asks.traits import Quantity
 from hopmap.course.papers.givens import Givens
 from hopmap.course.papers.lexicon import (
     ASYNCHRONOUS,

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from hopmap.asks.arguments import PROBE, UNIT, Argument
+from hopmap.asks.ask import Trait
 from hopmap.asks.question import Evaluation
-from hopmap.asks.traits import Trait
 from hopmap.course.papers.lexicon import QUESTION, any_of, before_temperature
 from hopmap.course.papers.mentions import PLACEHOLDER, named_arguments
 from hopmap.discrete.bam.network import Pair

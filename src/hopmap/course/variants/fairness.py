@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from hopmap.asks.ask import Quantity
+from hopmap.asks.kinds import PROBABILITY
 from hopmap.asks.question import Evaluation
-from hopmap.asks.scalars import PROBABILITY
-from hopmap.asks.traits import Quantity
 from hopmap.course.papers.wording import decimals_of
 from hopmap.course.variants.renaming import Renaming
 from hopmap.discrete.network import VECTORS, Hopfield

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.question import Evaluation, Problem, Question, evaluate
-from hopmap.asks.traits import Quantity, Trait
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.course.variants.fairness import is_trivial, units_on
@@ -195,7 +195,7 @@ def _passes(truth: Evaluation) -> list[int]:
 
     ask = truth.ask
     if ask.working and (Trait.RUN in ask.traits or ask.gives in _LEARNED):
-        return [*lengths(ask.working(truth.network, truth.value, **truth.arguments))]
+        return [*lengths(ask.worked(truth.network, truth.value, truth.arguments))]
     return []
 
 

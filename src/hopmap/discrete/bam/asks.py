@@ -5,11 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from hopmap.asks.arguments import STEPS, UNIT, Argument
-from hopmap.asks.ask import ask
-from hopmap.asks.compounds import ListOf, SetOf, TableOf, or_outcomes
-from hopmap.asks.distributions import Distribution, Outcomes
-from hopmap.asks.scalars import BOOLEAN, COUNT, FIELD, NUMBER, PROBABILITY
-from hopmap.asks.traits import Quantity, Trait
+from hopmap.asks.ask import Quantity, Trait, ask
+from hopmap.asks.compounds import Distribution, ListOf, Outcomes, SetOf, TableOf, or_outcomes
+from hopmap.asks.kinds import BOOLEAN, COUNT, FIELD, NUMBER, PROBABILITY
 from hopmap.discrete.bam import passes, working
 from hopmap.discrete.bam.kinds import (
     ENDING,

@@ -5,8 +5,7 @@ from typing import Any
 
 from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, unit_boxes
 from hopmap.asks.compounds import ListOf, MatrixKind, SetOf
-from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
-from hopmap.asks.scalars import STATE, StateKind
+from hopmap.asks.kinds import CORRECT, STATE, Comparison, Context, Kind, StateKind
 from hopmap.discrete.bam import passes
 from hopmap.discrete.bam.build import read_pair, stored_pair
 from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair, layer_table

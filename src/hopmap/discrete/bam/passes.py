@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from hopmap.asks.distributions import Distribution
+from hopmap.asks.compounds import Distribution
 from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair, unit_symbols
 from hopmap.discrete.dynamics.basins import Runs
 from hopmap.discrete.minima.classification import Minimum, classify

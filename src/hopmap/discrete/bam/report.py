@@ -5,9 +5,9 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
+from hopmap.asks.ask import Trait
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.report import Request, asked_starts, sections
-from hopmap.asks.traits import Trait
 from hopmap.discrete.bam import passes, working
 from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair
 from hopmap.discrete.bam.passes import Ending, Keys, StablePair

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from hopmap.asks.arguments import Argument, flag, whole_argument
-from hopmap.asks.ask import ask
-from hopmap.asks.scalars import BOOLEAN
-from hopmap.asks.traits import Quantity, Trait
+from hopmap.asks.ask import Quantity, Trait, ask
+from hopmap.asks.kinds import BOOLEAN
 from hopmap.discrete.design import working
 from hopmap.discrete.design.kinds import DESIGN, INTERVALS, SYSTEM
 from hopmap.discrete.design.results import (

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import islice
 
 from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box
-from hopmap.asks.essay import Prose
-from hopmap.asks.scalars import NUMBER, Boolean
+from hopmap.asks.catalogue import Prose
+from hopmap.asks.kinds import NUMBER, Boolean
 from hopmap.discrete.design.family import Family, family_of, state_of
 from hopmap.discrete.design.forms import ONE
 from hopmap.discrete.design.results import Designed, Impossible, Stability, symbol, unit_name

@@ -5,11 +5,9 @@ from functools import cache
 from typing import cast
 
 from hopmap.asks.arguments import PROBE, STEPS, TEMPERATURE, UNIT, WHOLE_STATE
-from hopmap.asks.ask import ask
-from hopmap.asks.compounds import ListOf, or_outcomes
-from hopmap.asks.distributions import Outcomes
-from hopmap.asks.scalars import BOOLEAN, FIELD, NUMBER, PROBABILITY, STATE
-from hopmap.asks.traits import Quantity, Trait
+from hopmap.asks.ask import Quantity, Trait, ask
+from hopmap.asks.compounds import ListOf, Outcomes, or_outcomes
+from hopmap.asks.kinds import BOOLEAN, FIELD, NUMBER, PROBABILITY, STATE
 from hopmap.discrete.dynamics import working
 from hopmap.discrete.dynamics.kinds import ARROWS, RUN_ENERGIES, Arrow
 from hopmap.discrete.dynamics.telling import STABLE_MEANS

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hopmap.asks.distributions import Distribution
+from hopmap.asks.compounds import Distribution
 from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.integers import BoolArray, IntArray

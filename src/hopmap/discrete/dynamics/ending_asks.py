@@ -6,9 +6,16 @@ from fractions import Fraction
 from typing import Any
 
 from hopmap.asks.arguments import PROBE, TO, flag, state_argument, whole_argument
-from hopmap.asks.ask import ask
-from hopmap.asks.compounds import ATTRACTOR, STATES, SetOf, TableOf, or_outcomes
-from hopmap.asks.distributions import Distribution, Outcomes
+from hopmap.asks.ask import Quantity, Trait, ask
+from hopmap.asks.compounds import (
+    ATTRACTOR,
+    STATES,
+    Distribution,
+    Outcomes,
+    SetOf,
+    TableOf,
+    or_outcomes,
+)
 from hopmap.asks.estimates import (
     ESTIMATE,
     RUNS,
@@ -18,9 +25,7 @@ from hopmap.asks.estimates import (
     EstimatesBy,
     estimated,
 )
-from hopmap.asks.kinds import Context, Kind
-from hopmap.asks.scalars import COUNT, PROBABILITY, Count, Number
-from hopmap.asks.traits import Quantity, Trait
+from hopmap.asks.kinds import COUNT, PROBABILITY, Context, Count, Kind, Number
 from hopmap.discrete.dynamics import ending_working as working
 from hopmap.discrete.dynamics import noise
 from hopmap.discrete.dynamics.basins import Attractor, Basins, Runs, holding, members

@@ -7,8 +7,7 @@ from typing import Any, TypeAlias
 
 from hopmap.asks.blanks import MOST_UNITS_TABULATED, Blank, Box
 from hopmap.asks.compounds import STATES, ListOf, SetOf
-from hopmap.asks.kinds import Comparison, Context, Kind
-from hopmap.asks.scalars import NUMBER, STATE
+from hopmap.asks.kinds import NUMBER, STATE, Comparison, Context, Kind
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.read import words

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import cycle, islice
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from hopmap.asks.distributions import Distribution, Outcomes
+from hopmap.asks.compounds import Distribution, Outcomes
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import (
     ONE,

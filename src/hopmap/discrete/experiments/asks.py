@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from hopmap.asks.arguments import Argument, whole_argument
-from hopmap.asks.ask import ask
+from hopmap.asks.ask import Trait, ask
 from hopmap.asks.estimates import RUNS, SEED, Estimate, EstimatesBy, estimated
-from hopmap.asks.kinds import Context
-from hopmap.asks.scalars import COUNT
-from hopmap.asks.traits import Trait
+from hopmap.asks.kinds import COUNT, Context
 from hopmap.discrete.experiments import working
 from hopmap.discrete.experiments.load import Load
 from hopmap.errors import InputError

@@ -6,10 +6,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from hopmap.asks.arguments import PROBE, WHOLE_STATE, Argument, flag, whole_argument
-from hopmap.asks.ask import ask
+from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.compounds import MATRIX, STATES, ListOf
-from hopmap.asks.scalars import NUMBER
-from hopmap.asks.traits import Quantity, Trait
+from hopmap.asks.kinds import NUMBER
 from hopmap.discrete.learning import working
 from hopmap.discrete.learning.capacity import (
     ESTIMATES,

@@ -6,8 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from hopmap.asks.compounds import ListOf, MatrixKind
-from hopmap.asks.kinds import Comparison, Context
-from hopmap.asks.scalars import Number
+from hopmap.asks.kinds import Comparison, Context, Number
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Real, scientific
 from hopmap.read.numbers import Written

@@ -4,10 +4,9 @@ from fractions import Fraction
 from typing import Any
 
 from hopmap.asks.arguments import TO, WHOLE_STATE, whole_argument
-from hopmap.asks.ask import ask
+from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.compounds import STATES
-from hopmap.asks.scalars import COUNT, NUMBER, STATE
-from hopmap.asks.traits import Quantity, Trait
+from hopmap.asks.kinds import COUNT, NUMBER, STATE
 from hopmap.discrete.dynamics.telling import STABLE_MEANS
 from hopmap.discrete.minima import working
 from hopmap.discrete.minima.barriers import pass_energy

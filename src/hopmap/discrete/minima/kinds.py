@@ -6,8 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from hopmap.asks.compounds import SetOf, TableOf
-from hopmap.asks.kinds import ROUNDED, Comparison, Context
-from hopmap.asks.scalars import NUMBER
+from hopmap.asks.kinds import NUMBER, ROUNDED, Comparison, Context
 from hopmap.discrete.minima.classification import Minimum
 from hopmap.read.numbers import Written
 from hopmap.text.document import Block, Table

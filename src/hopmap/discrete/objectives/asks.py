@@ -4,11 +4,9 @@ import re
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hopmap.asks.ask import ask
+from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.compounds import STATES
-from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind
-from hopmap.asks.scalars import Number
-from hopmap.asks.traits import Quantity, Trait
+from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind, Number
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives import working
 from hopmap.discrete.objectives.objective import (

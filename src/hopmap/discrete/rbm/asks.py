@@ -6,12 +6,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from hopmap.asks.arguments import TEMPERATURE, UNIT, Argument, read_temperature, whole_argument
-from hopmap.asks.ask import ask
-from hopmap.asks.compounds import ListOf, TableOf
-from hopmap.asks.distributions import Distribution
-from hopmap.asks.kinds import Context, Kind
-from hopmap.asks.scalars import FIELD, NUMBER, PROBABILITY, StateKind
-from hopmap.asks.traits import Quantity
+from hopmap.asks.ask import Quantity, ask
+from hopmap.asks.compounds import Distribution, ListOf, TableOf
+from hopmap.asks.kinds import FIELD, NUMBER, PROBABILITY, Context, Kind, StateKind
 from hopmap.discrete.rbm import equilibrium, working
 from hopmap.discrete.rbm.learning import Contrast
 from hopmap.discrete.rbm.network import Rbm, Side

@@ -15,12 +15,9 @@ from hopmap.asks.arguments import (
     read_temperatures,
     whole_argument,
 )
-from hopmap.asks.ask import ask
-from hopmap.asks.compounds import ListOf, TableOf
-from hopmap.asks.distributions import Distribution
-from hopmap.asks.kinds import Context, Kind
-from hopmap.asks.scalars import NUMBER, PROBABILITY, STATE, Number, StateKind
-from hopmap.asks.traits import Quantity
+from hopmap.asks.ask import Quantity, ask
+from hopmap.asks.compounds import Distribution, ListOf, TableOf
+from hopmap.asks.kinds import NUMBER, PROBABILITY, STATE, Context, Kind, Number, StateKind
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import long_run_working, remarks, working
 from hopmap.discrete.temperature.annealing import distributions_after

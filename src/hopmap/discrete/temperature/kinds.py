@@ -9,8 +9,7 @@ from typing import Any
 
 from hopmap.asks.blanks import MOST_UNITS_TABULATED, Blank, Box, table
 from hopmap.asks.compounds import TableOf, by_entries
-from hopmap.asks.kinds import CORRECT, ROUNDED, WRONG, Comparison, Context, Kind
-from hopmap.asks.scalars import PROBABILITY
+from hopmap.asks.kinds import CORRECT, PROBABILITY, ROUNDED, WRONG, Comparison, Context, Kind
 from hopmap.discrete.dynamics.telling import temperature_heading
 from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError, located

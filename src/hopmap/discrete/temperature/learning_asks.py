@@ -6,11 +6,9 @@ from functools import partial
 from typing import Any
 
 from hopmap.asks.arguments import TEMPERATURE, Argument, read_temperature
-from hopmap.asks.ask import ask
+from hopmap.asks.ask import Quantity, ask
 from hopmap.asks.compounds import ListOf, MatrixKind
-from hopmap.asks.kinds import Comparison, Context, Kind
-from hopmap.asks.scalars import NUMBER
-from hopmap.asks.traits import Quantity
+from hopmap.asks.kinds import NUMBER, Comparison, Context, Kind
 from hopmap.discrete.learning.recipes import read_step
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import learning_working as working

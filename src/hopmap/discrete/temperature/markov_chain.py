@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from hopmap.asks.distributions import Distribution
+from hopmap.asks.compounds import Distribution
 from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.probability_laws import CertifiedLaw, afford_rows

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.asks.distributions import Distribution
+from hopmap.asks.compounds import Distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.unit_rule import ZERO, Probability, is_possible
 from hopmap.errors import InputError

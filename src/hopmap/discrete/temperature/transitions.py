@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from hopmap.asks.distributions import Distribution
+from hopmap.asks.compounds import Distribution
 from hopmap.discrete.dynamics.updates import merged, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.markov_chain import chance_after, cold_row, laws_along

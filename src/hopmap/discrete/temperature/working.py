@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from hopmap.asks.distributions import Distribution
+from hopmap.asks.compounds import Distribution
 from hopmap.discrete.dynamics.telling import (
     MOST_TERMS,
     field_definition,
