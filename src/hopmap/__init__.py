@@ -29,8 +29,10 @@ _HOMES = {
     "figures.views": ("draw",),
     "course.problems": ("load",),
     "api.networks": ("Hopfield", "BAM", "RBM", "Hamming", "Maxnet", "Continuous"),
-    "api.jobs": ("analyze", "check", "example", "explain"),
-    "api.hopfield": ("minima", "unstable_patterns", "transition_graph"),
+    "api.jobs": (
+        *("analyze", "check", "example", "explain"),
+        *("minima", "unstable_patterns", "transition_graph"),
+    ),
     "api.learning": ("learn", "compare_rules", "unlearn"),
     "api.sheets": ("sheet", "exam"),
     "api.grading": ("grade",),

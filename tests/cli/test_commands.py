@@ -58,6 +58,12 @@ def test_an_answer_that_needs_an_unstated_convention_depends(run):
     assert ": wrong" in run(f"{question} --scale 1").stdout
 
 
+def test_a_repeated_temperature_is_the_list_of_them(run):
+    asked = f"ask {FIRST} transition --state 011"
+    repeated, listed = run(f"{asked} -T 0 -T 0,25 -T 1"), run(f"{asked} -T '[0, 0.25, 1]'")
+    assert repeated.exit_code == 0 and repeated.stdout == listed.stdout
+
+
 def test_analyze_keeps_tenths_and_puts_temperatures_side_by_side(run):
     rows = list(csv.reader(io.StringIO(run(f"analyze {FIRST} --format csv").stdout)))
     assert ["011", "0", "0.7", "-0.2", "0", "3"] in rows
@@ -165,7 +171,10 @@ def test_files_are_written_together_or_not_at_all_and_never_over_an_input(tmp_pa
     ("command", "cause"),
     [
         (f"ask {FIRST} energy --state 011 --state 010", "--state is given 2 times"),
-        (f"ask {FIRST} firing --state 011 --unit 1 -T 1 --temperature=2", "given 2 times"),
+        (
+            f"ask {FIRST} firing --state 011 --unit 1 -T 1 --temperature=2",
+            "are 2, and this takes one",
+        ),
         (f"ask {FIRST} energy --state 011 -T 1", "no use for --temperature"),
         (f"ask {FIRST} weights --scale 1/N", "scale: it is for weights that a rule learns"),
         ("ask weights --units binary --weights '5 1; 1 5' --diagonal zero", "diagonal: it is for"),

@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from importlib import import_module
 
 import click
 
 from hopmap import limits as stated_limits
 from hopmap.asks.catalogue import asks_for, every_ask
-from hopmap.cli.main import COMMANDS
+from hopmap.cli.main import COMMANDS, hopmap
 from hopmap.cli.options import CONVENTION_OPTIONS, NETWORK_OPTIONS
 from hopmap.networks.build import KINDS
 
@@ -72,7 +71,7 @@ def commands():
     arguments = {a.name for ask in every_ask() for a in ask.arguments}
     usages, options = {}, {}
     for name in COMMANDS:
-        command = import_module(f"hopmap.cli.{name}").command
+        command = hopmap.get_command(None, name)
         context = click.Context(command, info_name=f"hopmap {name}", terminal_width=96)
         formatter = context.make_formatter()
         command.format_usage(context, formatter)

@@ -7,8 +7,11 @@ import inspect
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields
+from decimal import Decimal
+from fractions import Fraction
 from inspect import Parameter, Signature
-from typing import Any
+from os import PathLike
+from typing import Any, Protocol, TypeAlias
 
 from hopmap.asks.arguments import Argument
 from hopmap.asks.ask import Ask
@@ -17,6 +20,20 @@ from hopmap.asks.question import Problem, ProblemSet, Question, evaluate, read_q
 from hopmap.errors import InputError
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network
+
+
+class ArrayLike(Protocol):
+    """A NumPy array or scalar, a pandas frame or a SymPy matrix."""
+
+    def __array__(self) -> Any: ...
+
+
+NetworkLike: TypeAlias = Network | Problem | ProblemSet
+NumberLike: TypeAlias = int | float | Fraction | Decimal | str | ArrayLike
+StateLike: TypeAlias = str | Sequence[Any] | ArrayLike | PathLike[str]
+VectorLike: TypeAlias = str | Sequence[Any] | ArrayLike | PathLike[str]
+MatrixLike: TypeAlias = VectorLike | Mapping[Any, Any]
+
 
 _CONVENTION_TYPES = {str: "str", bool: "bool", tuple: "VectorLike"}
 _EXAMPLES = "Examples\n--------\n"

@@ -1,21 +1,28 @@
-"""Checking, explaining and analysing, as Python functions."""
+"""What Python users can do with a network or a problem, besides its asks."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
-from hopmap.api.asks import network_of, posed
-from hopmap.api.types import NetworkLike, NumberLike
+from hopmap.api.asks import NetworkLike, NumberLike, network_of, posed
 from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Problem, ProblemSet, evaluate
 from hopmap.asks.report import Request, analysis_report
 from hopmap.course.examples import example_path
 from hopmap.course.problems import load
+from hopmap.discrete.minima import classification
+from hopmap.discrete.minima.classification import Minimum, UnstablePattern
+from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature.transitions import transition_graph as graph_of_transitions
 from hopmap.errors import InputError, located
 from hopmap.marking.report import Checked, check_problem
+from hopmap.networks.build import vary
 from hopmap.read.lists import read_items
 from hopmap.text.document import Paragraph
 from hopmap.text.formats import Document
+
+if TYPE_CHECKING:
+    import networkx
 
 
 class Checks(list[Checked]):
@@ -112,3 +119,57 @@ def explain(
     truth = evaluate(network, posed(network, ask, keys), explain=True, digits=digits, locale=locale)
     blocks = [*Checked.of(truth, locale).blocks(digits), Paragraph(truth.stated)]
     return Document(blocks, truth.style(digits, locale))
+
+
+def minima(source: NetworkLike, **conventions: Any) -> list[Minimum]:
+    """Return every stable state with its classification, in binary order.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", patterns=["++-"])
+    >>> [(str(minimum), str(minimum.description)) for minimum in hopmap.minima(net)]
+    [('--+', 'negative of pattern 1'), ('++-', 'pattern 1')]
+    """
+    return classification.minima(_hopfield(source, conventions))
+
+
+def unstable_patterns(source: NetworkLike, **conventions: Any) -> list[UnstablePattern]:
+    """Return the patterns that an update can change, with the units that break each.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1}, patterns=["++", "+-"])
+    >>> [pattern.state for pattern in hopmap.unstable_patterns(net)]
+    ['+-']
+    """
+    return classification.unstable_patterns(_hopfield(source, conventions))
+
+
+def transition_graph(
+    source: NetworkLike, temperature: NumberLike = 0, **conventions: Any
+) -> "networkx.DiGraph":
+    """Return the graph of all states, with an edge for each possible transition.
+
+    Nodes have `energy` and `stable`. An edge's exact `probability` is also its `weight`.
+
+    Examples
+    --------
+    >>> graph = hopmap.transition_graph(hopmap.Hopfield(units="bipolar", weights={"w12": 1}))
+    >>> graph.edges["+-", "++"]["probability"]
+    Fraction(1, 2)
+    """
+    network = _hopfield(source, conventions)
+    with located("temperature"):
+        chosen = read_temperature(temperature)
+    graph = graph_of_transitions(network.free_part(), chosen)
+    if not network.held:
+        return graph
+    import networkx
+
+    return networkx.relabel_nodes(graph, network.widened)
+
+
+def _hopfield(source: NetworkLike, conventions: dict[str, Any]) -> Hopfield:
+    if not isinstance(network := vary(network_of(source), conventions), Hopfield):
+        raise InputError(f"this needs a Hopfield net, but the network's kind is {network.kind}.")
+    return network

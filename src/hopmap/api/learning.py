@@ -5,8 +5,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, overload
 
-from hopmap.api.asks import network_of
-from hopmap.api.types import MatrixLike, NetworkLike, NumberLike
+from hopmap.api.asks import MatrixLike, NetworkLike, NumberLike, network_of
 from hopmap.asks.question import Problem
 from hopmap.course.problems import network_from
 from hopmap.discrete.build import PATTERN_KEYS, with_patterns

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from hopmap.api.types import MatrixLike, NumberLike, VectorLike
+from hopmap.api.asks import MatrixLike, NumberLike, VectorLike
 from hopmap.competitive.hamming import network as hamming
 from hopmap.competitive.maxnet import network as maxnet
 from hopmap.continuous import network as continuous

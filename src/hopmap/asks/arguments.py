@@ -26,7 +26,7 @@ class Argument:
     Attributes
     ----------
     accepts
-        The type that Python users may pass, as `hopmap.api.types` spells it.
+        The type that Python users may pass, as `hopmap.api.asks` spells it.
     shown
         Takes the value that was read and the network, and returns what a sentence shows.
     """
@@ -71,6 +71,8 @@ def flag(name: str, help: str) -> Argument:
 
 def read_temperature(raw: object) -> Any:
     """Return a Fraction, at least 0, or SymPy's symbol T."""
+    if isinstance(raw, list | tuple) and len(raw) > 1:
+        raise InputError(f"there are {len(raw)}, and this takes one. Ask for each in turn.")
     if str(raw).strip() in ("T", "t"):
         import sympy
 

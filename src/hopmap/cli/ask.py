@@ -10,8 +10,8 @@ from hopmap.asks.ask import Ask, Trait
 from hopmap.asks.catalogue import asks_for, asks_named, every_ask, find_ask
 from hopmap.asks.question import Problem, evaluate, read_question
 from hopmap.cli import options, sources
+from hopmap.cli.check import ending_of, is_hard_to_read, or_estimated
 from hopmap.cli.output import show, show_file, tell
-from hopmap.cli.recall import ending_of, is_hard_to_read, or_estimated
 from hopmap.discrete.design.results import Impossible
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
@@ -43,15 +43,18 @@ def _argument_options(function: options.Function) -> options.Function:
     for name, argument in sorted(_ARGUMENTS.items(), reverse=True):
         if name not in options.NETWORK_OPTIONS:
             names = [f"--{name.replace('_', '-')}"]
+            settings: dict[str, Any] = {}
             if name == "temperature":
                 names.append("-T")
-            flag: dict[str, Any] = (
-                {"is_flag": False, "flag_value": "true", "metavar": "[yes|no]"}
-                if argument.is_flag
-                else {}
-            )
-            function = click.option(*names, help=argument.help, **flag)(function)
+                settings = {"multiple": True, "callback": _as_one_list}
+            elif argument.is_flag:
+                settings = {"is_flag": False, "flag_value": "true", "metavar": "[yes|no]"}
+            function = click.option(*names, help=argument.help, **settings)(function)
     return function
+
+
+def _as_one_list(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> object:
+    return list(values) if len(values) > 1 else next(iter(values), None)
 
 
 class _AskCommand(options.Command):

@@ -4,7 +4,7 @@ import atexit
 import errno
 import gc
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -17,19 +17,19 @@ from hopmap.progress import progress
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 COMMANDS = {
-    "analyze": "Report states, energies, transitions, attractors and basins.",
-    "check": "Give a verdict on each answer in problem files.",
-    "ask": "Answer one question, with the working on request.",
-    "draw": "Draw a state map, a network or a curve.",
-    "design": "Find weights for wanted stable states, or prove there are none.",
-    "learn": "Trace a learning rule, or compare the rules.",
-    "sheet": "Make a problem sheet or its worked solutions.",
-    "exam": "Make equally hard variants of a problem.",
-    "grade": "Mark a class's answers.",
-    "site": "Write a static site on which students practise in the browser.",
-    "example": "List the bundled examples, or print one.",
+    "analyze": ("analyze:command", "Report states, energies, transitions, attractors and basins."),
+    "check": ("check:command", "Give a verdict on each answer in problem files."),
+    "ask": ("ask:command", "Answer one question, with the working on request."),
+    "draw": ("draw:command", "Draw a state map, a network or a curve."),
+    "design": ("design:command", "Find weights for wanted stable states, or prove there are none."),
+    "learn": ("learn:command", "Trace a learning rule, or compare the rules."),
+    "sheet": ("course:sheet", "Make a problem sheet or its worked solutions."),
+    "exam": ("course:exam", "Make equally hard variants of a problem."),
+    "grade": ("course:grade", "Mark a class's answers."),
+    "site": ("site:command", "Write a static site on which students practise in the browser."),
+    "example": ("course:example", "List the bundled examples, or print one."),
 }
-"""Each is `command` in the module of its name."""
+"""Where each command is in this package, and what it does."""
 
 
 def _no_command(name: str) -> InputError:
@@ -48,12 +48,12 @@ class _Commands(click.Group):
         name = {"analyse": "analyze"}.get(cmd_name, cmd_name)
         if name not in COMMANDS:
             raise _no_command(name)
-        command: click.Command = import_module(f"hopmap.cli.{name}").command
+        command: click.Command = resolve_name(f"hopmap.cli.{COMMANDS[name][0]}")
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
