@@ -18,8 +18,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.figures.catalogue import VIEWS
-from hopmap.figures.charts.scales import linear
-from hopmap.figures.wording import Words
+from hopmap.figures.wording import Words, linear
 from hopmap.text.message import say
 from hopmap.text.style import Style
 from tests.figures.legibility import NAMES, random_network

@@ -14,7 +14,7 @@ from fontTools.ttLib import TTFont
 
 from hopmap import Hopfield, draw
 from hopmap.errors import InputError
-from hopmap.figures.fonts import font_folder, text_width
+from hopmap.figures.drawing import font_folder, text_width
 from hopmap.figures.graphviz import NoGraphvizError
 from tests.figures.legibility import NAMES, random_network
 

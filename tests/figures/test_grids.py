@@ -6,9 +6,8 @@ from dataclasses import replace
 import pytest
 
 import hopmap
-from hopmap.figures.charts.pixels import MARK, columns_for
-from hopmap.figures.geometry import Box
-from hopmap.figures.style import INK
+from hopmap.figures.drawing import INK, Box
+from hopmap.figures.patterns import MARK, columns_for
 from tests.figures.legibility import NAMES, flaws, random_network
 
 THREE = hopmap.example("three-units-three-temperatures")

@@ -6,12 +6,10 @@ from dataclasses import replace
 import pytest
 
 from hopmap import draw, energy
-from hopmap.figures.frame import Captioned
-from hopmap.figures.geometry import Box, Drawing, Edge, Label, Line, Shape, straight
-from hopmap.figures.layout import routed
+from hopmap.figures.drawing import TRANSIENT, Box, Drawing, Edge, Label, Line, Pen, Shape, straight
+from hopmap.figures.figure import Captioned
+from hopmap.figures.layout import room_for, routed
 from hopmap.figures.options import Options
-from hopmap.figures.plans import room_for
-from hopmap.figures.style import TRANSIENT, Pen
 from hopmap.figures.wording import Words
 from hopmap.networks.build import build
 from hopmap.text.formula import math

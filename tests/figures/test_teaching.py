@@ -11,7 +11,7 @@ from matplotlib.patches import Polygon
 import hopmap
 from hopmap import draw
 from hopmap.errors import InputError
-from hopmap.figures.graphs.arrows import GENTLE, STEEPEST
+from hopmap.figures.state_graph import GENTLE, STEEPEST
 from hopmap.networks.build import build
 from tests.figures.legibility import flaws, hiding, random_network
 from tests.figures.test_curves import curves, overlaps

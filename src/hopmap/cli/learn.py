@@ -107,13 +107,11 @@ def command(
     if output and isinstance(report, Learning):
         files[output] = problem_text(_as_problem(report))
     if chart and chart.suffix and problem and isinstance(report, Training):
-        from hopmap.figures.charts import training
         from hopmap.figures.options import Options
+        from hopmap.figures.temperature import divergence
 
         with located(chart):
-            files[chart] = training.draw(report, Options(locale=problem.locale)).render(
-                chart.suffix
-            )
+            files[chart] = divergence(report, Options(locale=problem.locale)).render(chart.suffix)
     elif chart:
         raise InputError("--chart draws --rule boltzmann, into a file such as falling.svg.")
     show(report.blocks(), format)

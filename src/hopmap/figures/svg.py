@@ -6,18 +6,25 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from hopmap.figures import dot, graphviz
-from hopmap.figures.fonts import (
+from hopmap.figures import graphviz
+from hopmap.figures.drawing import (
     FAMILY,
     SCRIPT,
     SCRIPT_SIZE,
+    SLIDE,
+    WHITE,
+    Box,
+    Drawing,
+    Label,
+    Line,
+    Pen,
+    coordinates,
     flattened,
     font_folder,
     font_subset,
     has_glyphs,
+    numeral,
 )
-from hopmap.figures.geometry import SLIDE, Box, Drawing, Label, Line, coordinates, numeral
-from hopmap.figures.style import WHITE, Pen
 
 PIXELS_PER_INCH = 144
 
@@ -41,7 +48,7 @@ _NAMES = re.compile(r"<!--.*?-->\n|<title>.*?</title>\n", re.DOTALL)
 
 def of_graph(drawing: Drawing) -> str:
     """Return Graphviz's picture. A node's id is its key, and an edge's is ``key_key``."""
-    return _NAMES.sub("", graphviz.run(dot.pinned(drawing), "nop2", "svg").decode())
+    return _NAMES.sub("", graphviz.run(graphviz.pinned(drawing), "nop2", "svg").decode())
 
 
 def of_cells(drawing: Drawing) -> str:

@@ -4,28 +4,29 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hopmap.figures import style
-from hopmap.figures.fonts import SCRIPT
-from hopmap.figures.geometry import (
+from hopmap.figures import drawing as palette
+from hopmap.figures.drawing import (
     BAR_HEIGHT,
     DOUBLE_GAP,
+    INK,
+    SCRIPT,
     Drawing,
     Edge,
     Label,
     Line,
+    Pen,
     Shape,
     Stack,
     coordinates,
     numeral,
     straight,
 )
-from hopmap.figures.style import INK, Pen
 from hopmap.text.escaping import latex_text
 
 _COLOURS = {
     value: "hop" + name.title().replace("_", "")
-    for name, value in vars(style).items()
-    if name.isupper() and isinstance(value, str)
+    for name, value in vars(palette).items()
+    if name.isupper() and isinstance(value, str) and value.startswith("#")
 }
 _MARKS = {
     "●": r"\unitOn{}",

@@ -13,8 +13,8 @@ from hopmap.course.papers.boxes import Boxes, html_boxes, latex_boxes, markdown_
 from hopmap.course.papers.contents import Item, Paper, Section, Words
 from hopmap.course.papers.moodle import moodle_xml
 from hopmap.errors import InputError, located
+from hopmap.figures.drawing import font_folder, has_glyphs
 from hopmap.figures.figure import Diagram, Figure
-from hopmap.figures.fonts import font_folder, has_glyphs
 from hopmap.storage import read_text
 from hopmap.text import printers
 from hopmap.text.document import Block, Heading, Paragraph

@@ -7,8 +7,7 @@ from fractions import Fraction
 from hopmap.discrete.experiments.trials import noisy_copy, seeded_run
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State, distance
-from hopmap.figures.charts.scales import linear
-from hopmap.figures.wording import Words
+from hopmap.figures.wording import Words, linear
 from hopmap.networks.build import build
 from hopmap.site.calls import served
 from hopmap.site.showing import Json

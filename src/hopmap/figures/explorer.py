@@ -1,10 +1,17 @@
-"""All that the explorer shows, for the one-file page and the site. See explorer-data.d.ts."""
+"""The view `page`: the explorer and every number that it can show, in one offline file."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from html import escape
 from itertools import chain as chained
+from itertools import groupby
+from math import ceil
+from pathlib import Path
+from string import Template
 
 from hopmap.discrete.bam.network import FIELD_FORMULAS, Bam
 from hopmap.discrete.dynamics.telling import field_equation, firing_numbers
@@ -14,14 +21,22 @@ from hopmap.discrete.unit_rule import ZERO, Probability, flip_chance, stay_chanc
 from hopmap.errors import HopmapError
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
-from hopmap.figures.charts.scales import position, warm_temperature
-from hopmap.figures.geometry import Line
-from hopmap.figures.graphs.roles import role_notes
-from hopmap.figures.graphs.state_graph import StateGraph
-from hopmap.figures.graphs.turns import Turns
+from hopmap.figures.drawing import TRANSIENT, Line, text_width
+from hopmap.figures.figure import Figure
+from hopmap.figures.layout import arranged
+from hopmap.figures.maps import Levels
 from hopmap.figures.options import Options, asked_temperatures, state_of
-from hopmap.figures.page.places import map_data
-from hopmap.figures.wording import Words, at_temperature, indexed, unit_names
+from hopmap.figures.state_graph import StateGraph
+from hopmap.figures.states import Turns, legend_of, node_key, role_notes
+from hopmap.figures.wording import (
+    Words,
+    at_temperature,
+    energy_title,
+    indexed,
+    position,
+    unit_names,
+    warm_temperature,
+)
 from hopmap.limits import MAP, PYTHON_STEP, afford
 from hopmap.networks.network import Network
 from hopmap.text.formula import added, brief, carried, chain, math, probability, product
@@ -29,6 +44,49 @@ from hopmap.text.layout import breakable
 from hopmap.text.message import say, say_as, say_count, together
 from hopmap.text.printers import html
 from hopmap.text.values import Text, styled
+
+_SCRIPTS = ("elements", *(f"explorer-{x}" for x in ("run", "lines", "map", "panel")), "explorer")
+_IMPORT = re.compile(r"^import [^;]*;\n", re.MULTILINE)
+
+
+@dataclass(frozen=True, repr=False)
+class Page(Figure):
+    """A web page. In Jupyter it runs in a frame of its own."""
+
+    formats = ("html",)
+    html: str
+    description: str
+
+    def _render(self, format: str) -> bytes:
+        return self.html.encode()
+
+    def _repr_html_(self) -> str:
+        return (
+            '<iframe sandbox="allow-scripts" title="hopmap" style="width:100%;height:720px;'
+            f'border:0" srcdoc="{escape(self.html)}"></iframe>'
+        )
+
+
+def draw(network: Network, options: Options) -> Page:
+    data, words = explorer_data(network, options), Words.of(network, options)
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    html = Template(_source("page.html")).substitute(
+        language=options.locale.language,
+        title=escape(str(data["title"])),
+        noscript=escape(words(say("This page needs JavaScript."))),
+        style=_source("explorer.css"),
+        # Without a <, no text can end the script element that holds it.
+        data=text.replace("<", r"\u003c"),
+        # One file cannot import, so the modules share one scope.
+        script="".join(_IMPORT.sub("", _source(f"{name}.js")) for name in _SCRIPTS),
+    )
+    about = say("A page to step through the states of: {title}.", title=data["title"])
+    return Page(html, words(about))
+
+
+def _source(name: str) -> str:
+    return Path(__file__).with_name("page").joinpath(name).read_text("utf-8")
+
 
 Json = dict[str, object]
 
@@ -303,3 +361,98 @@ class _Tables:
         else:
             text = brief(chance)
         return {"text": self.text(text), "p": float(f"{position(chance):.4g}")}
+
+
+_NEAR = 0.08
+"""On a true scale, nodes that are closer than this in height need room side by side."""
+_COLUMNS = 5
+
+
+def map_data(graph: StateGraph, labels: Sequence[str]) -> dict[str, object]:
+    """Return the map of states that have these `labels`. Graphviz orders them in each row."""
+    words, states = graph.words, {node_key(state): state for state in graph.states}
+    keys = Levels(graph).rows
+    plan = arranged(graph.nodes(None), keys, dict.fromkeys(graph.links, 0))
+    xs = _shares({state: plan.nodes[key].box.centre.real for key, state in states.items()})
+    rows = [part for row in keys for part in _staggered([states[key] for key in row], xs)]
+    ys = _heights(graph, rows)
+    xs = _spread(xs, ys, _NEAR if graph.options.true_scale else 0)
+    ticks = _ticks(graph, rows)
+    line = say("one flip apart") if graph.turns.flips_one_unit else say("a move at $T = 0$")
+    return {
+        "title": words(energy_title(graph.turns.network, graph.options.true_scale)),
+        "ticks": ticks,
+        "axisWidth": _widest(text for text, _, _ in ticks),
+        "labelWidth": _widest(labels),
+        "nodes": [
+            {
+                "x": round(xs[state], 4),
+                "y": ys[state],
+                "look": asdict(graph.roles[state].look if state in graph.roles else TRANSIENT),
+            }
+            for state in graph.states
+        ],
+        "links": [[graph.states.index(state) for state in arc] for arc in _links(graph, states)],
+        "legend": [[words(x), asdict(look)] for x, look in legend_of(graph.roles.values()).items()],
+        "line": words(line),
+    }
+
+
+def _staggered(row: Sequence[State], xs: Mapping[State, float]) -> list[list[State]]:
+    """Deal a long row out to several, so that its text can stay large."""
+    count = ceil(len(row) / _COLUMNS)
+    return [sorted(row, key=xs.__getitem__)[first::count] for first in range(count)]
+
+
+def _ticks(graph: StateGraph, rows: Sequence[Sequence[State]]) -> list[tuple[str, int, int]]:
+    """Return each energy with its highest and lowest node, or none if a row has several."""
+    if any(graph.energies[state] != graph.energies[row[0]] for row in rows for state in row):
+        return []
+    ticks = []
+    for energy, level in groupby(chained(*rows), graph.energies.__getitem__):
+        places = list(map(graph.states.index, level))
+        ticks.append((graph.words(graph.words.value(energy)), places[0], places[-1]))
+    return ticks
+
+
+def _links(graph: StateGraph, states: Mapping[str, State]) -> Sequence[tuple[State, State]]:
+    if graph.turns.flips_one_unit:
+        return graph.flips
+    return [(states[a], states[b]) for a, b in graph.links]
+
+
+def _widest(texts: Iterable[str]) -> float:
+    """Return a width in ems. Few fonts are wider than that of the figures."""
+    return round(max((text_width(text, 1) for text in texts), default=0), 2)
+
+
+def _heights(graph: StateGraph, rows: Sequence[Sequence[State]]) -> dict[State, float]:
+    if graph.options.true_scale:
+        sign = graph.turns.net.energy_sign
+        return _shares({state: -sign * energy for state, energy in graph.energies.items()})
+    return _shares({state: place for place, row in enumerate(rows) for state in row})
+
+
+def _shares(values: Mapping[State, float | Fraction]) -> dict[State, float]:
+    low, high = min(values.values()), max(values.values())
+    if low == high:
+        return dict.fromkeys(values, 0.5)
+    return {state: float((value - low) / (high - low)) for state, value in values.items()}
+
+
+def _spread(
+    xs: Mapping[State, float], ys: Mapping[State, float], near: float
+) -> dict[State, float]:
+    """Part neighbours evenly, in their order. The closest two decide the size of all text."""
+    beside = {a: [b for b in xs if b != a and abs(ys[a] - ys[b]) <= near] for a in xs}
+    gap = 1 / max(_COLUMNS - 1, *map(len, beside.values()))
+    order = sorted(xs, key=xs.__getitem__)
+    rightward: dict[State, float] = {}
+    for state in order:
+        before = (rightward[other] + gap for other in beside[state] if other in rightward)
+        rightward[state] = max([xs[state], *before])
+    inside: dict[State, float] = {}
+    for state in reversed(order):
+        after = (inside[other] - gap for other in beside[state] if other in inside)
+        inside[state] = min([rightward[state], 1, *after])
+    return _shares(inside)

@@ -18,11 +18,18 @@ from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.figures.charts.chart import STROKES, Chart, Plot, Stroke
-from hopmap.figures.charts.scales import chances, decades, linear
+from hopmap.figures.chart import STROKES, Chart, Plot, Stroke
+from hopmap.figures.drawing import GREEN, GREY
 from hopmap.figures.options import Options, state_of
-from hopmap.figures.style import GREEN, GREY
-from hopmap.figures.wording import Words, briefly, pattern_name, state_name
+from hopmap.figures.wording import (
+    Words,
+    briefly,
+    chances,
+    decades,
+    linear,
+    pattern_name,
+    state_name,
+)
 from hopmap.networks.network import Network
 from hopmap.progress import progress
 from hopmap.text.formula import math, rounded

@@ -17,11 +17,10 @@ from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
-from hopmap.figures.charts.chart import STROKES, Chart, Plot, Stroke
-from hopmap.figures.charts.scales import Scale, linear
+from hopmap.figures.chart import STROKES, Chart, Plot, Stroke
+from hopmap.figures.drawing import INK, MID_BLUE, MID_ORANGE, ORANGE
 from hopmap.figures.options import Options
-from hopmap.figures.style import INK, MID_BLUE, MID_ORANGE, ORANGE
-from hopmap.figures.wording import Words, briefly, state_name
+from hopmap.figures.wording import Scale, Words, briefly, linear, state_name
 from hopmap.networks.build import vary
 from hopmap.read.lists import read_choice, read_items
 from hopmap.read.states import read_states

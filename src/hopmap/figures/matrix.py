@@ -23,13 +23,7 @@ from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
-from hopmap.figures.charts.scales import linear, position, warm_temperature
-from hopmap.figures.figure import Cells, Figure
-from hopmap.figures.fonts import text_width
-from hopmap.figures.frame import Captioned
-from hopmap.figures.geometry import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
-from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
-from hopmap.figures.style import (
+from hopmap.figures.drawing import (
     BLUE,
     GREY,
     GRID,
@@ -38,17 +32,31 @@ from hopmap.figures.style import (
     MID_ORANGE,
     ORANGE,
     WHITE,
+    Box,
+    Drawing,
+    Label,
+    Line,
     Look,
     Pen,
+    Shape,
+    Stack,
+    largest,
+    text_size,
+    text_width,
 )
+from hopmap.figures.figure import Captioned, Cells, Figure
+from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
 from hopmap.figures.wording import (
     Words,
     at_temperature,
     briefly,
     indexed,
+    linear,
+    position,
     state_name,
     temperature_note,
     unit_names,
+    warm_temperature,
 )
 from hopmap.limits import PYTHON_STEP, afford
 from hopmap.progress import progress
@@ -359,7 +367,7 @@ def _image(
 ) -> Figure:
     from matplotlib.colors import LinearSegmentedColormap
 
-    from hopmap.figures.charts.chart import Chart, Raster
+    from hopmap.figures.chart import Chart, Raster
 
     below, above = bool((heat.shares < 0).any()), bool((heat.shares > 0).any())
     bar = linear(heat.title, -heat.largest if below else 0, heat.largest if above else 0)

@@ -1,1 +1,0 @@
-"""Curves, pixel grids and heat maps."""

@@ -1,1 +1,0 @@
-"""The views that are graphs: map, reach, cube, barriers and network."""

@@ -1,1 +1,0 @@
-"""The web page to explore a network in class."""
