@@ -8,7 +8,7 @@ import hopmap
 from hopmap.asks.blanks import blank_of
 from hopmap.asks.question import evaluate
 from hopmap.marking.verdicts import judge
-from hopmap.text.languages import Locale
+from hopmap.text.style import Locale
 
 FILES = sorted((Path(__file__).parents[1] / "data" / "every_ask").glob("*.toml"))
 NET = hopmap.example("three-units-three-temperatures").network

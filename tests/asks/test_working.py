@@ -16,10 +16,10 @@ from hopmap.asks.question import evaluate, read_question
 from hopmap.networks.build import build
 from hopmap.text.document import texts_of
 from hopmap.text.formats import render
-from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.layout import spliced
 from hopmap.text.message import together
 from hopmap.text.printers import plain
+from hopmap.text.style import ENGLISH, Locale
 from hopmap.text.tree import Fenced, Marked, Name, Numeral, Prose, Ratio, Row, Script, Sign, walk
 from hopmap.text.values import as_text
 from tests.asks.samples import evaluations

@@ -15,7 +15,7 @@ from openpyxl import Workbook
 import hopmap
 from hopmap.asks.question import Problem, evaluate, read_question
 from hopmap.course.marks import grading
-from hopmap.course.writing import problem_text
+from hopmap.course.problems import problem_text
 from hopmap.marking.search import Search
 from hopmap.networks.build import build
 from hopmap.text.values import as_text

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 import hopmap
-from hopmap.course.examples import example_paths
-from hopmap.course.writing import problem_text
+from hopmap.course.problems import example_paths, problem_text
 from hopmap.networks.build import keys_of
 
 NETWORK = '[network]\nunits = "binary"\nweights = [[0, 1, 0], [1, 0, 2], [0, 2, 0]]\n'

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.question import Problem, read_question
-from hopmap.course.variants.dealing import dealt
+from hopmap.course.variants.exams import dealt
 from hopmap.course.variants.variants import Variants
 
 GIVEN = hopmap.Hopfield(

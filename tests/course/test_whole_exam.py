@@ -12,9 +12,7 @@ import pytest
 from pypdf import PdfReader
 
 import hopmap
-from hopmap.course.examples import example_path
-from hopmap.course.problems import loads
-from hopmap.course.writing import problem_text
+from hopmap.course.problems import example_path, loads, problem_text
 
 TEMPLATES = Path(__file__).parents[1] / "data" / "templates"
 NET = 'network = { units = "binary", weights = { w12 = -0.5, w13 = 0.4, w23 = 0.6 } }\n'

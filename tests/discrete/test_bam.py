@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.question import Problem, Question, evaluate
-from hopmap.course.writing import problem_text
+from hopmap.course.problems import problem_text
 from hopmap.kernels import bipartite, stable
 from hopmap.text.document import texts_of
 from hopmap.text.formats import render

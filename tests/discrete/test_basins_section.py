@@ -7,8 +7,7 @@ from hopmap.discrete.dynamics.report import basins_section
 from hopmap.errors import LimitError
 from hopmap.text.document import Table
 from hopmap.text.formats import Document
-from hopmap.text.languages import Locale
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
 from hopmap.text.values import as_text
 from tests import chain_oracle as slow
 from tests.strategies import UPDATES, nets

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from hopmap.exact.real import exp
 from hopmap.read.numbers import read_written
-from hopmap.text.closed_forms import closed_form
+from hopmap.text.values import closed_form
 
 RATIONALS = st.fractions(Fraction(1, 6), 3, max_denominator=6)
 OPERATIONS = st.sampled_from((operator.add, operator.mul, operator.truediv))
@@ -39,7 +39,7 @@ def test_like_terms_are_collected():
 def test_a_closed_form_is_printed_without_sympy():
     program = (
         "import sys; from hopmap.exact.real import exp; "
-        "from hopmap.text.closed_forms import closed_form; "
+        "from hopmap.text.values import closed_form; "
         "str(closed_form(1 / (1 + exp(2)))); sys.exit('sympy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -7,8 +7,8 @@ import pytest
 
 import hopmap
 from hopmap.figures.catalogue import VIEWS
-from hopmap.text.languages import Locale, Notation
 from hopmap.text.message import Message
+from hopmap.text.style import Locale, Notation
 
 THREE = hopmap.example("three-units-three-temperatures")
 WARM = {"temperature": "0.25"}

@@ -13,7 +13,7 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.plurals import get_plural
 
 import hopmap
-from hopmap.text.languages import CATALOGUES, languages
+from hopmap.text.style import CATALOGUES, languages
 
 KEYWORDS = {"say": (1,), "say_count": (1, 2), "say_as": ((1, "c"), 2), "pgettext": ((1, "c"), 2)}
 

@@ -13,7 +13,7 @@ from hopmap.asks.catalogue import every_ask
 from hopmap.exact.real import fixed
 from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import Judge, judge
-from hopmap.text.languages import Locale
+from hopmap.text.style import Locale
 from tests.asks.samples import evaluations
 from tests.marking.planted import TIE_UNSTATED, WARM, truth_of
 

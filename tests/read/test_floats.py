@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.question import Problem
-from hopmap.course.writing import problem_text
+from hopmap.course.problems import problem_text
 from hopmap.networks.build import build, vary
 from hopmap.read.floats import _simplest_denominator
 

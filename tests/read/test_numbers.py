@@ -12,8 +12,7 @@ from hopmap.exact.real import Real, exp, fixed
 from hopmap.exact.states import Coding
 from hopmap.read.numbers import read_rational, read_written
 from hopmap.read.states import read_state
-from hopmap.text.languages import Locale
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
 
 FRACTIONS = st.fractions(-50, 50, max_denominator=1000)
 

@@ -10,7 +10,7 @@ from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.read import answers
 from hopmap.read.locales import using
-from hopmap.text.languages import Notation
+from hopmap.text.style import Notation
 
 THIRD = Fraction(1, 3)
 

@@ -14,17 +14,14 @@ import typst
 import hopmap
 from hopmap.exact.states import State
 from hopmap.text.document import Equations, General, Heading, Paragraph, Table, opened
-from hopmap.text.formats import render
+from hopmap.text.formats import html_blocks, html_page, render, typst_blocks
 from hopmap.text.formula import added, answer, cases, chain, math, matrix, product
-from hopmap.text.languages import Locale, Notation
 from hopmap.text.layout import breakable, fitted
 from hopmap.text.message import say
 from hopmap.text.printers import plain
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Notation, Style
 from hopmap.text.tree import Prose, walk
-from hopmap.text.typeset import typst_blocks
 from hopmap.text.values import styled
-from hopmap.text.web import html_blocks, html_page
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "worked_examples").glob("*.toml"))
 RULE = General([Equations([math("h_i = Σ_j w_(ij) s_j - θ_i")])])

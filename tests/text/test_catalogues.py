@@ -6,7 +6,7 @@ import polib
 import pytest
 
 from hopmap.text.formula import compiled
-from hopmap.text.languages import CATALOGUES, languages
+from hopmap.text.style import CATALOGUES, languages
 from tests.generated.catalogues import key, messages, plural_forms
 
 

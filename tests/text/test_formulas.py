@@ -25,9 +25,8 @@ from hopmap.text.formula import (
     probability,
     product,
 )
-from hopmap.text.languages import Locale, Notation
 from hopmap.text.message import listed, say
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Notation, Style
 from hopmap.text.values import as_text, styled
 
 T, W12, T3 = sympy.Symbol("T"), Polynomial.symbol("w12"), Polynomial.symbol("t3")

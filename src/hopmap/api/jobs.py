@@ -8,8 +8,7 @@ from hopmap.api.asks import NetworkLike, NumberLike, network_of, posed
 from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Problem, ProblemSet, evaluate
 from hopmap.asks.report import Request, analysis_report
-from hopmap.course.examples import example_path
-from hopmap.course.problems import load
+from hopmap.course.problems import example_path, load
 from hopmap.discrete.minima import classification
 from hopmap.discrete.minima.classification import Minimum, UnstablePattern
 from hopmap.discrete.network import Hopfield

@@ -23,12 +23,11 @@ from hopmap.read.answers import (
     read_yes_or_no,
 )
 from hopmap.read.numbers import Written
-from hopmap.text.closed_forms import closed_form
 from hopmap.text.document import Block, Lines
 from hopmap.text.formula import math, probability
 from hopmap.text.message import say, say_as, say_count
 from hopmap.text.style import Style
-from hopmap.text.values import Text, as_text
+from hopmap.text.values import Text, as_text, closed_form
 
 
 @dataclass(frozen=True)

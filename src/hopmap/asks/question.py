@@ -20,9 +20,8 @@ from hopmap.read.lists import plain_name, read_boolean, read_choice, read_keys
 from hopmap.read.locales import read_language
 from hopmap.read.numbers import read_rational, read_whole, shortened
 from hopmap.text.document import Block, styled_blocks
-from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import say, together
-from hopmap.text.style import Style
+from hopmap.text.style import ENGLISH, Locale, Style
 from hopmap.text.values import Text, as_text
 
 OWN_KEYS = (

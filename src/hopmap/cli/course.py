@@ -7,10 +7,10 @@ import click
 
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, show_file, tell
-from hopmap.course.examples import example_path, example_paths
 from hopmap.course.papers.moodle import moodle_notices
 from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.typesetting import FORMATS, MARKUPS, built_in_template, read_format
+from hopmap.course.problems import example_path, example_paths
 from hopmap.course.variants.exams import make_exam, require_no_exam
 from hopmap.errors import InputError, located
 from hopmap.read.toml_text import parse_toml

@@ -11,7 +11,7 @@ from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Problem, Question
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
-from hopmap.course.writing import problem_text
+from hopmap.course.problems import problem_text
 from hopmap.discrete.design.asks import PATTERNS, UNSTABLE
 from hopmap.discrete.design.family import padded, template_of
 from hopmap.discrete.design.reading import fixed

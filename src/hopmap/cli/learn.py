@@ -10,7 +10,7 @@ from hopmap.api.learning import compare_rules, learn, unlearn
 from hopmap.asks.question import Problem
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
-from hopmap.course.writing import problem_text
+from hopmap.course.problems import problem_text
 from hopmap.discrete.build import PATTERN_KEYS, with_patterns
 from hopmap.discrete.learning import recipes
 from hopmap.discrete.learning.delta import UnstorableError

@@ -8,8 +8,7 @@ from typing import Any
 
 from hopmap.asks.question import Problem, ProblemSet
 from hopmap.cli.options import CONVENTION_OPTIONS, NETWORK_OPTIONS, given
-from hopmap.course.examples import example_paths
-from hopmap.course.problems import load, load_one, network_from
+from hopmap.course.problems import example_paths, load, load_one, network_from
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding
 from hopmap.networks.build import KINDS

@@ -22,9 +22,8 @@ from hopmap.networks.network import Network
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
 from hopmap.text.formula import linear, math
-from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import joined, listed, say, say_as, say_count, together
-from hopmap.text.style import Style, counted
+from hopmap.text.style import ENGLISH, Locale, Style, counted
 from hopmap.text.values import Text
 
 AnyState = TypeVar("AnyState", bound=State)

@@ -15,7 +15,7 @@ from hopmap.networks.build import AnyNetwork, vary
 from hopmap.read.lists import read_choice
 from hopmap.read.numbers import read_rational, read_whole
 from hopmap.read.states import read_state
-from hopmap.text.languages import ENGLISH, Locale
+from hopmap.text.style import ENGLISH, Locale
 
 
 @dataclass(frozen=True, kw_only=True)

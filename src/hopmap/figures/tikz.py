@@ -21,7 +21,7 @@ from hopmap.figures.drawing import (
     numeral,
     straight,
 )
-from hopmap.text.escaping import latex_text
+from hopmap.text.printers import latex_text
 
 _COLOURS = {
     value: "hop" + name.title().replace("_", "")

@@ -19,12 +19,11 @@ from hopmap.figures.drawing import SCRIPT, script
 from hopmap.figures.options import Options
 from hopmap.networks.network import Network
 from hopmap.text import formula, tree
-from hopmap.text.closed_forms import closed_form
 from hopmap.text.formula import decimal, fraction, in_style, indices, math, rounded
 from hopmap.text.message import joined, listed, say, say_count, together
 from hopmap.text.printers import plain
 from hopmap.text.style import Style, counted
-from hopmap.text.values import Text, styled
+from hopmap.text.values import Text, closed_form, styled
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _EULER = tree.Name("e", is_function=True)

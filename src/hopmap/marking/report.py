@@ -14,9 +14,8 @@ from hopmap.read.locales import using
 from hopmap.read.numbers import plain_number, shortened
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table, styled_blocks
 from hopmap.text.formats import Displayed, Document
-from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import joined, say, say_count, together
-from hopmap.text.style import Style
+from hopmap.text.style import ENGLISH, Locale, Style
 from hopmap.text.values import Text, as_text, styled
 
 _WIDEST_VALUE = 44

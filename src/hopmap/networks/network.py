@@ -16,9 +16,8 @@ from hopmap.read.lists import plain_name
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Paragraph
 from hopmap.text.formats import Displayed, Document
-from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import either, say, together
-from hopmap.text.style import Style
+from hopmap.text.style import ENGLISH, Locale, Style
 from hopmap.text.values import Text, as_text
 
 

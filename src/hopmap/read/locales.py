@@ -10,7 +10,7 @@ from hopmap.errors import InputError, located
 from hopmap.read.lists import read_choice, read_keys
 from hopmap.read.numbers import shortened
 from hopmap.read.plain import plain_text
-from hopmap.text.languages import LETTERS, SOURCE_LANGUAGE, Locale, Notation, languages
+from hopmap.text.style import LETTERS, SOURCE_LANGUAGE, Locale, Notation, languages
 
 _STATE_FORMS = ("compact", "tuple", "dots")
 _LONGEST_SYMBOL = 8

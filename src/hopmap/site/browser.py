@@ -8,7 +8,7 @@ from importlib.util import find_spec, module_from_spec
 
 from hopmap.figures import graphviz
 from hopmap.kernels import parallel
-from hopmap.text import languages
+from hopmap.text import style
 
 _FLINT_HOMES = {
     **{
@@ -21,7 +21,7 @@ _FLINT_HOMES = {
 
 def adapt() -> None:
     graphviz.run = _run_graphviz
-    languages.compiled_catalogue = _compiled_catalogue
+    style.compiled_catalogue = _compiled_catalogue
     parallel.one_blas_thread = nullcontext  # type: ignore[assignment]
     parallel.threads = _one_thread
     _load_flint_in_parts()
@@ -39,7 +39,7 @@ def _run_graphviz(source: str, engine: str, format: str) -> bytes:
 
 def _compiled_catalogue(language: str) -> bytes:
     """The build leaves the compiled catalogue in place of its source."""
-    return (languages.CATALOGUES / f"{language}.po").read_bytes()
+    return (style.CATALOGUES / f"{language}.po").read_bytes()
 
 
 def _load_flint_in_parts() -> None:

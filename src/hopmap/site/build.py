@@ -13,8 +13,8 @@ from hopmap.site.packs import runtime_files
 from hopmap.site.publishing import published
 from hopmap.site.screens.practise import pose
 from hopmap.site.words import translated, words
-from hopmap.text.languages import SOURCE_LANGUAGE, languages
-from hopmap.text.web import stylesheet
+from hopmap.text.formats import stylesheet
+from hopmap.text.style import SOURCE_LANGUAGE, languages
 
 PROBLEMS = "problems"
 """The folder of the published problems."""

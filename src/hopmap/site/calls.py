@@ -11,9 +11,8 @@ from importlib import import_module
 from typing import TypeVar
 
 from hopmap.errors import HopmapError
-from hopmap.text.languages import Locale
 from hopmap.text.message import say
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
 from hopmap.text.values import as_text
 
 Function = TypeVar("Function", bound=Callable[..., object])

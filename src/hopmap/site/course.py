@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hopmap.asks.question import Problem, read_question
-from hopmap.course.examples import example_path
-from hopmap.course.problems import load
+from hopmap.course.problems import example_path, load
 from hopmap.text.message import say
 from hopmap.text.values import Text
 

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from hopmap.site.runtimes import LIBRARIES, PYODIDE, VIZ, Pin, cache_folder, keep, run
-from hopmap.text.languages import compiled_catalogue
+from hopmap.text.style import compiled_catalogue
 
 Files = Mapping[str, bytes]
 

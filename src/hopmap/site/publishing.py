@@ -4,8 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hopmap.asks.question import Problem, ProblemSet
-from hopmap.course.problems import load, loads
-from hopmap.course.writing import problem_text
+from hopmap.course.problems import load, loads, problem_text
 from hopmap.errors import InputError
 
 

@@ -13,14 +13,13 @@ from hopmap.figures.figure import Diagram, Figure
 from hopmap.marking.carrying import COSTS_LESS
 from hopmap.marking.verdicts import Judgement, Verdict
 from hopmap.text.document import Block, Equations, Paragraph, opened, styled_blocks, texts_of
+from hopmap.text.formats import html_blocks
 from hopmap.text.formula import answer
-from hopmap.text.languages import Locale
 from hopmap.text.message import MOST_LISTED, listed, say, say_as
 from hopmap.text.printers import html, plain
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
 from hopmap.text.tree import holds_answer
 from hopmap.text.values import Text, as_text, styled
-from hopmap.text.web import html_blocks
 
 Json = dict[str, Any]
 

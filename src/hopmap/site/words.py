@@ -4,9 +4,8 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from hopmap.site import screens
-from hopmap.text.languages import Locale, languages
 from hopmap.text.message import say, say_as
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style, languages
 from hopmap.text.values import as_text
 
 _FRAME = {

@@ -17,8 +17,7 @@ from functools import cache
 
 from hopmap.exact.states import State
 from hopmap.text.formula import Holes, compiled
-from hopmap.text.languages import languages, translations
-from hopmap.text.style import Style
+from hopmap.text.style import Style, languages, translations
 from hopmap.text.tree import Node, Prose, interleaved
 from hopmap.text.values import Deferred, Text, separator, styled
 

@@ -11,7 +11,7 @@ from hopmap.discrete.design.family import free_family
 from hopmap.discrete.design.kinds import SYSTEM
 from hopmap.discrete.design.proofs import Goal
 from hopmap.marking.verdicts import judge
-from hopmap.text.languages import Locale
+from hopmap.text.style import Locale
 from tests.design_oracle import meets, solvable, states_of
 
 FREE = hopmap.Hopfield(units="binary", size=3)

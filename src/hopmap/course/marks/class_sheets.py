@@ -12,7 +12,7 @@ from hopmap.course.marks.attempt_times import date_orders, latest
 from hopmap.course.marks.columns import Columns, find_columns
 from hopmap.course.marks.headings import FOOTER, REMARKS, means
 from hopmap.course.marks.moodle import NO_RESPONSE, TICK_THE_TEXT, Bank, parts_of
-from hopmap.course.papers.cloze import CODE
+from hopmap.course.papers.moodle import CODE
 from hopmap.errors import InputError, located, unknown
 from hopmap.read.numbers import shortened
 from hopmap.read.spreadsheets import Cell, Grid, read_grids

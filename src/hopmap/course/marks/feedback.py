@@ -17,15 +17,13 @@ from hopmap.course.marks.marks import (
 )
 from hopmap.marking.verdicts import Verdict
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
-from hopmap.text.formats import Document, render
+from hopmap.text.formats import Document, html_blocks, html_page, render
 from hopmap.text.formula import strong
-from hopmap.text.languages import Locale
 from hopmap.text.message import Message, prose, say, say_as, say_count, together
 from hopmap.text.printers import plain
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
 from hopmap.text.tree import Node
 from hopmap.text.values import Text, as_text, styled
-from hopmap.text.web import html_blocks, html_page
 
 _SCORES = {
     Verdict.CORRECT: say_as("points", "correct: {points} of {most}"),

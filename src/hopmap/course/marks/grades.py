@@ -22,9 +22,8 @@ from hopmap.marking.verdicts import Verdict
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Lines, Paragraph, Table
 from hopmap.text.formats import Displayed, DisplayedTable, Document
-from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import MOST_LISTED, listed
-from hopmap.text.style import Style, counted
+from hopmap.text.style import ENGLISH, Locale, Style, counted
 from hopmap.text.tree import Node
 
 

@@ -10,12 +10,11 @@ from unicodedata import normalize
 from hopmap.asks.blanks import MISSING, Blank, Box
 from hopmap.asks.kinds import STATE
 from hopmap.asks.question import Problem, ProblemSet, Question, evaluate
-from hopmap.course.papers.cloze import CODE, code_of, form_of, moodle_questions
+from hopmap.course.papers.moodle import CODE, code_of, form_of, moodle_questions
 from hopmap.errors import InputError
 from hopmap.networks.build import vary
 from hopmap.read.spreadsheets import Cell
-from hopmap.text.languages import Locale, languages
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style, languages
 from hopmap.text.values import as_text
 
 TICK_THE_TEXT = (

@@ -8,26 +8,44 @@ from fractions import Fraction
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.blanks import blank_of
+from hopmap.asks.compounds import Outcomes
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate, written
-from hopmap.course.papers.answer_forms import answer_form, common_precision, common_rounding, hint
-from hopmap.course.papers.boxes import printed
-from hopmap.course.papers.contents import Item, Paper, Section, Words
-from hopmap.course.papers.drawings import Drawings
+from hopmap.course.papers.contents import Item, Paper, Section, Words, printed
 from hopmap.course.papers.givens import Givens, givens, own_rules, pictures, rule_sentences
-from hopmap.course.papers.proofreading import drawn_answers, notices
 from hopmap.course.papers.typesetting import typeset
 from hopmap.course.papers.wording import (
+    ASYNCHRONOUS,
+    SEQUENTIAL,
+    SYNCHRONOUS,
+    answer_form,
+    any_of,
+    before_temperature,
+    common_precision,
+    common_rounding,
     hidden_arguments,
+    hint,
+    named_questions,
     on_paper,
     own_paragraphs,
     question_paragraphs,
     terms_of,
 )
-from hopmap.errors import InputError, located
+from hopmap.discrete.network import Hopfield
+from hopmap.errors import HopmapError, InputError, located
 from hopmap.exact.states import State
+from hopmap.figures import graphviz
+from hopmap.figures.catalogue import VIEWS
+from hopmap.figures.figure import Figure
+from hopmap.figures.views import draw
+from hopmap.marking.attempts import Answer
+from hopmap.marking.verdicts import Judge, Verdict
+from hopmap.networks.network import Network
 from hopmap.progress import progress
+from hopmap.read.numbers import plain_number
 from hopmap.storage import write_files
 from hopmap.text.document import (
     Block,
@@ -44,7 +62,7 @@ from hopmap.text.formula import answer, decimal
 from hopmap.text.layout import natural_width
 from hopmap.text.message import MOST_LISTED, listed, say, say_as, say_count, together
 from hopmap.text.printers import plain
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
 from hopmap.text.tree import Node, holds_answer, is_tall
 from hopmap.text.values import Text, styled
 
@@ -290,3 +308,175 @@ def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:
                 yield replace(block, rows=[[*x[:shown], *map(answer, x[shown:])] for x in rows])
             case _:
                 yield block
+
+
+_LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
+
+
+class Drawings:
+    """Draws one problem's figures. `notices` say why some are missing."""
+
+    def __init__(self, locale: Locale) -> None:
+        self._locale = locale
+        self.notices: set[str] = set()
+
+    def shown_with(self, item: Item, truth: Evaluation) -> Item:
+        """Return a question with its own figure, at its temperature and under its conventions."""
+        question = truth.question
+        if not question.figure:
+            return item
+        problem = Problem(network=truth.network, questions=(question,), locale=self._locale)
+        options: dict[str, Any] = {"footer": False}
+        if {"temperature", "temperatures"} & set(VIEWS[question.figure].options):
+            options["temperature"] = truth.arguments.get("temperature")
+        with located(f"question {question.id}: figure"):
+            full = draw(problem, question.figure, **options)
+            empty = (
+                draw(problem, question.figure, blank=True, **options) if question.blank else full
+            )
+        return replace(item, figures=[full], exercises=[empty])
+
+    def if_small(self, network: Network, view: str, **options: Any) -> list[Figure]:
+        is_small = getattr(network, "size", 0) <= _LARGEST_DRAWN[view]
+        if network.kind not in VIEWS[view].kinds or network.symbols or not is_small:
+            return []
+        try:
+            figure = draw(
+                Problem(network=network, locale=self._locale), view, footer=False, **options
+            )
+            graphviz.require()
+        except graphviz.NoGraphvizError as error:
+            self.notices.add(f"The sheet has no figures. {error}")
+            return []
+        except HopmapError:  # The view does not suit this network.
+            return []
+        return [figure]
+
+    def closing_map(self, truths: Sequence[Evaluation], view: str) -> list[Figure]:
+        """Return the transitions that the first question on the dynamics is about, if any is."""
+        for truth in truths:
+            temperature = truth.temperatures[0]
+            is_dynamic = {"tie", "firing"} & set(truth.convention_keys)
+            rests_on_weights = Trait.WITHOUT_WEIGHTS not in truth.ask.traits
+            if is_dynamic and rests_on_weights and isinstance(temperature, Fraction):
+                return self.if_small(truth.network, view, temperature=temperature)
+        return []
+
+
+_NUMBER = r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])"
+_UPDATES = {"synchronous": SYNCHRONOUS, "one_by_one": ASYNCHRONOUS, "sequential": SEQUENTIAL}
+_MINIMA = {Quantity.STABLE_STATES, Quantity.STABLE_COUNT, Quantity.GROUND_STATES, Quantity.SPURIOUS}
+_MOVES = {Quantity.ARROWS, Quantity.TRANSITION, Quantity.END, Quantity.BASIN, Quantity.ATTRACTORS}
+_STATE_MAP = {*_MINIMA, *_MOVES, Quantity.STABILITY, Quantity.ENERGY, Quantity.LEVELS}
+_SHOWN_BY_VIEW = {
+    "map": _STATE_MAP,
+    "cube": _STATE_MAP,
+    "reach": {*_MOVES, Quantity.ENERGY},
+    "barriers": {*_MINIMA, Quantity.BARRIER},
+    "landscape": {*_MINIMA, Quantity.BARRIER},
+    "network": {Quantity.WEIGHTS, Quantity.THRESHOLDS},
+    "matrix": {Quantity.WEIGHTS, Quantity.TRANSITION},
+    "table": {Quantity.TRANSITION},
+    "patterns": {Quantity.SPURIOUS},
+    "maxnet": {Quantity.ACTIVATIONS, Quantity.ITERATIONS, Quantity.STEPS_TO_WINNER},
+}
+
+
+def notices(truths: Sequence[Evaluation], stated: Givens, for_students: bool) -> Iterator[str]:
+    yield from wrong_answers(truths)
+    yield from _contradictions(truths)
+    if not for_students:
+        return
+    yield from _printed_answers(truths)
+    ids = [x.question.id for x in truths if x.ask.gives in stated.exposed or _is_solved(x, stated)]
+    if ids:
+        yield f"The answer to {named_questions(ids)} stands on the sheet, as the file gives it."
+
+
+def drawn_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
+    """Yield a notice for each figure from which students may read an answer."""
+    for question in (truth.question for truth in truths if not truth.question.blank):
+        shown = _SHOWN_BY_VIEW.get(question.figure or "", set())
+        if ids := [truth.question.id for truth in truths if truth.ask.gives in shown]:
+            yield (
+                f"The figure of question {question.id} may show the answer to "
+                f"{named_questions(ids)}. Look at it before you print."
+            )
+
+
+def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
+    for truth in truths:
+        if (answer := truth.question.answer) is None or truth.question.is_essay:
+            continue
+        if Judge(truth).compare(Answer(truth, answer)).verdict is Verdict.WRONG:
+            yield (
+                f"Question {truth.question.id}: the file's answer is not the true value, which "
+                "is used in its place. 'hopmap check' says why."
+            )
+
+
+def _is_solved(truth: Evaluation, stated: Givens) -> bool:
+    """Return whether weights that other questions need make a design's patterns stable."""
+    network = stated.network
+    if truth.ask.gives is not Quantity.DESIGN or not isinstance(network, Hopfield):
+        return False
+    if not stated.shows_weights or network.symbols:
+        return False
+    return all(
+        field != 0 and (field > 0) == (value > 0)
+        for pattern in truth.arguments.get("patterns") or network.patterns
+        for field, value in zip(network.fields(pattern), pattern.values, strict=True)
+    )
+
+
+def _contradictions(truths: Sequence[Evaluation]) -> Iterator[str]:
+    """Yield a notice where a lecturer's text names a temperature or an update, and not its own."""
+    for truth in (each for each in truths if each.question.text):
+        for said, key, value in (*_other_temperature(truth), *_other_update(truth)):
+            yield (
+                f"Question {truth.question.id}: the text says '{said}', but the answer is worked "
+                f"out with {key} = {value}. Change the text, or set '{key}'."
+            )
+
+
+def _other_temperature(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
+    if "temperature" not in truth.ask.parameters or "schedule" in truth.arguments:
+        return
+    if truth.arguments.get("temperature", truth.ask.parameters["temperature"].default) is None:
+        return
+    found = list(re.finditer(before_temperature() + _NUMBER, truth.question.text))
+    numbers = (plain_number(each[1]) for each in found)
+    if found and not any(x and x.value in truth.temperatures for x in numbers):
+        yield found[0][0], "temperature", ", ".join(str(decimal(x)) for x in truth.temperatures)
+
+
+def _other_update(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
+    true = truth.network.conventions.update
+    fitting = {true, "one_by_one"} if true != "synchronous" else {true}
+    pattern = "|".join(rf"\b(?P<{name}>{any_of(words)})\b" for name, words in _UPDATES.items())
+    found = list(re.finditer(pattern, truth.question.text))
+    if found and "update" in truth.convention_keys and not fitting & {x.lastgroup for x in found}:
+        yield found[0][0], "update", true
+
+
+def _printed_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
+    """Yield a notice for each answer that holds a state which only other questions print."""
+    printed = {}
+    for index, truth in enumerate(truths):
+        shown = truth.arguments.keys() - hidden_arguments(truth, truths[:index])
+        printed[truth.question.id] = _states([truth.arguments[name] for name in shown])
+    for truth in truths:
+        answer = _states(truth.value)
+        secret = answer - printed[truth.question.id]
+        if ids := [id for id, states in printed.items() if states & secret]:
+            is_all = answer <= set[State]().union(*(printed[id] for id in ids))
+            yield (
+                f"{'The whole' if is_all else 'A part of the'} answer to question "
+                f"{truth.question.id} is printed in {named_questions(ids)}."
+            )
+
+
+def _states(value: object) -> set[State]:
+    if isinstance(value, list | tuple | frozenset | Outcomes):
+        return {state for item in value for state in _states(item)}
+    return {value} if isinstance(value, State) else set()

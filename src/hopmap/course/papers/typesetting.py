@@ -9,8 +9,17 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from hopmap.course.papers.boxes import Boxes, html_boxes, latex_boxes, markdown_boxes, typst_boxes
-from hopmap.course.papers.contents import Item, Paper, Section, Words
+from hopmap.course.papers.contents import (
+    Boxes,
+    Item,
+    Paper,
+    Section,
+    Words,
+    html_boxes,
+    latex_boxes,
+    markdown_boxes,
+    typst_boxes,
+)
 from hopmap.course.papers.moodle import moodle_xml
 from hopmap.errors import InputError, located
 from hopmap.figures.drawing import font_folder, has_glyphs
@@ -18,12 +27,18 @@ from hopmap.figures.figure import Diagram, Figure
 from hopmap.storage import read_text
 from hopmap.text import printers
 from hopmap.text.document import Block, Heading, Paragraph
-from hopmap.text.escaping import typst_string
+from hopmap.text.formats import (
+    LATEX_COMMANDS,
+    html_blocks,
+    latex_blocks,
+    markdown_blocks,
+    stylesheet,
+    typst_blocks,
+)
 from hopmap.text.message import Message, say, together
+from hopmap.text.printers import typst_string
 from hopmap.text.style import listed
 from hopmap.text.tree import Node
-from hopmap.text.typeset import LATEX_COMMANDS, latex_blocks, typst_blocks
-from hopmap.text.web import html_blocks, markdown_blocks, stylesheet
 
 _LATEX_START = r"\begin{document}"
 TEMPLATE_WORDS = (

@@ -1,32 +1,38 @@
 """An exam: variants with their sheets and solutions, a key, an answer template and a report."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from io import BytesIO
+from itertools import groupby, islice, product
 from os import PathLike
 from pathlib import Path
 
-from hopmap.asks.question import Problem, ProblemSet
+from hopmap.asks.blanks import Blank, Box, blank_of
+from hopmap.asks.compounds import MatrixKind, SetOf
+from hopmap.asks.question import Evaluation, Problem, ProblemSet
 from hopmap.course.marks.template import answer_template
-from hopmap.course.papers.contents import Paper, Section, Words
-from hopmap.course.papers.key import marker_key
+from hopmap.course.papers.contents import Item, Paper, Section, Words
 from hopmap.course.papers.moodle import moodle_bank
 from hopmap.course.papers.sheets import assembled, make_section, make_sheet
 from hopmap.course.papers.typesetting import read_format, typeset
-from hopmap.course.variants.dealing import dealt
-from hopmap.course.variants.pools import pool_of
-from hopmap.course.variants.report import exam_report
-from hopmap.course.writing import problem_text
+from hopmap.course.papers.wording import decimals_of, named_questions
+from hopmap.course.problems import problem_text
+from hopmap.course.variants.variants import Pool, pool_of
 from hopmap.errors import InputError
 from hopmap.limits import VARIANTS
+from hopmap.marking.search import Search
 from hopmap.progress import progress
 from hopmap.storage import was_written, write_files
-from hopmap.text.document import Block
+from hopmap.text.document import Block, Heading, Lines, Paragraph, Table, styled_blocks, texts_of
 from hopmap.text.formats import Displayed, Document
-from hopmap.text.message import say
-from hopmap.text.style import Style
-from hopmap.text.values import as_text
+from hopmap.text.formula import strong
+from hopmap.text.layout import width
+from hopmap.text.message import say, say_as, together
+from hopmap.text.style import Style, counted
+from hopmap.text.tree import Node
+from hopmap.text.values import as_text, styled
 
 _FILES = (
     *("variant-*.toml", "sheet-[0-9]*", "solutions-[0-9]*", "answers.xlsx", "report.txt"),
@@ -164,3 +170,214 @@ def make_exam(
     notices += make_sheet(next(iter(variants.values()))).notices
     report = Document(exam_report(pools, hands, seed, notices))
     return Exam(variants, report, source.title or neutral, source.inputs)
+
+
+_MOST_COMBINATIONS_TRIED = 200
+
+
+def dealt(counts: Sequence[int], papers: int) -> list[tuple[int, ...]]:
+    """Return for each paper the variant of each problem, of which there are `counts`.
+
+    Variants are used evenly, in new combinations while there are any. Neighbouring papers share
+    the variant of no problem that has more than one.
+
+    >>> dealt([2, 3, 1], 6)
+    [(0, 0, 0), (1, 1, 0), (0, 2, 0), (1, 0, 0), (0, 1, 0), (1, 2, 0)]
+    """
+    hands: list[tuple[int, ...]] = []
+    uses = [Counter[int]() for _ in counts]
+    seen = Counter[tuple[int, ...]]()
+    for _ in range(papers):
+        last = hands[-1] if hands else [None] * len(counts)
+        choices = [
+            sorted((x for x in range(count) if x != before or count == 1), key=used.__getitem__)
+            for count, before, used in zip(counts, last, uses, strict=True)
+        ]
+        hand = min(islice(product(*choices), _MOST_COMBINATIONS_TRIED), key=seen.__getitem__)
+        hands.append(hand)
+        seen[hand] += 1
+        for used, variant in zip(uses, hand, strict=True):
+            used[variant] += 1
+    return hands
+
+
+def exam_report(
+    pools: Sequence[Pool], hands: Sequence[Sequence[int]], seed: int, notices: Sequence[str]
+) -> list[Block]:
+    """Return the report. `hands` say for each paper which variant it gets of each pool."""
+    rows, alike, findings = [], [], list[str]()
+    with progress("Trying common mistakes", sum(len(x.found) for x in pools)) as advance:
+        for pool, dealt in zip(pools, zip(*hands, strict=True), strict=True):
+            for position, truths in enumerate(zip(*(x.truths for x in pool.found), strict=True)):
+                question = truths[0].question
+                answers = Counter(pool.found[each].answers[position] for each in dealt)
+                rows.append([question.id, question.ask, len(answers), max(answers.values())])
+                if len(answers) == 1 < len(hands):
+                    alike.append(question.id)
+                findings += _harmless(truths)
+            advance(len(pool.found))
+    if alike:
+        warning = (
+            f"Every variant has the same answer to {named_questions(alike)}: students can copy."
+        )
+        notices = [warning, *notices]
+    columns = ["question", "ask", "different answers", "most variants with one answer"]
+    return [
+        Heading(f"{counted(len(hands), 'variant')} from seed {seed}"),
+        *(Paragraph(_origins(pool, len(hands))) for pool in pools),
+        Table(columns, rows, keys=2),
+        *map(Paragraph, notices),
+        Heading("Common mistakes that leave an answer unchanged"),
+        Lines(findings or ["None was found."]),
+    ]
+
+
+def _origins(pool: Pool, papers: int) -> str:
+    id, count = pool.problems[0].id, len(pool.problems)
+    name = f"Problem {id}" if id else "The problem"
+    if not pool.found:
+        return f"{name} is the same for everyone."
+    new = sum(variant.is_resampled or variant.is_redrawn for variant in pool.found)
+    kinds = f"{count - new:,} by renumbering and flipping units, and {new:,} with new numbers"
+    if count == papers:
+        return f"{name} has {counted(count, 'variant')}: {kinds}."
+    return (
+        f"{name} has only {counted(count, 'equally hard variant')}: {kinds}. They are used again"
+        f"{', never by neighbours in the numbering' if count > 1 else ''}."
+    )
+
+
+def _harmless(truths: Sequence[Evaluation]) -> Iterator[str]:
+    if "none" in truths[0].ask.networks:
+        return
+    causes = Counter(cause for truth in truths for cause in Search(truth).harmless())
+    if causes:
+        shares = (
+            f"{cause} ({'every variant' if count == len(truths) else counted(count, 'variant')})"
+            for cause, count in sorted(causes.items())
+        )
+        yield f"Question {truths[0].question.id}: {', '.join(shares)}"
+
+
+_ROOM_FOR_ANSWERS = 66
+"""The digits that answers side by side may take."""
+_ANY_SOLUTION = say("Any values that meet all the conditions are right, for example:")
+
+Rows = list[list[Node]]
+
+
+def marker_key(papers: Mapping[str, Paper], title: Words) -> Paper:
+    """Return the key to an exam's solutions, which are given by the variants' names."""
+    first = next(iter(papers.values()))
+    sections = [
+        _section(dict(zip(papers, alike, strict=True)), first.style)
+        for alike in zip(*(paper.sections for paper in papers.values()), strict=True)
+    ]
+    nothing, subtitle = Words.of(None, first.style), Words.of(say("Marker's key"), first.style)
+    return Paper(title, True, sections, first.style, first.course, (), nothing, subtitle)
+
+
+def _section(variants: Mapping[str, Section], style: Style) -> Section:
+    """Questions with short answers share a table, which stands under the last of them."""
+    first = next(iter(variants.values()))
+    items: list[Item] = []
+    waiting: list[tuple[list[Node], list[Rows]]] = []
+
+    def close() -> None:
+        if waiting:
+            table = _table(list(variants), waiting)
+            band = len(table.rows) // len(variants)
+            items[-1] = replace(items[-1], working=styled_blocks([table], style), band=band)
+            waiting.clear()
+
+    for index, item in enumerate(first.questions):
+        posed = {name: section.questions[index] for name, section in variants.items()}
+        own = replace(item, text=styled_blocks(_text(posed), style), working=(), figures=())
+        terms = Words.of(_ANY_SOLUTION if blank_of(first.truths[index]).is_example else None, style)
+        own = replace(own, terms=terms, note="", marks_answer=True)
+        if first.truths[index].question.is_essay:
+            close()
+            items.append(replace(own, working=item.answer))
+            continue
+        columns = _columns(item, [each.truths[index] for each in variants.values()], style)
+        if not _fit_together([*waiting, columns]):
+            close()
+        waiting.append(columns)
+        items.append(own)
+    close()
+    return replace(first, network=(), wiring=(), rules=(), questions=items, figures=())
+
+
+def _text(posed: Mapping[str, Item]) -> Iterator[Block]:
+    name, item = next(iter(posed.items()))
+    text = together(*texts_of(block for block in item.text if isinstance(block, Paragraph)))
+    if any(other.text != item.text for other in posed.values()):
+        text = say("In variant {name}: {question}", name=name, question=text)
+    yield Paragraph(text)
+
+
+def _columns(
+    item: Item, truths: Sequence[Evaluation], style: Style
+) -> tuple[list[Node], list[Rows]]:
+    """Return the headings for one question, and each variant's rows under them."""
+    blanks = [blank.handwritten or blank for blank in map(blank_of, truths)]
+    # A marker needs 1/3 where that is exact, whatever its neighbours are.
+    styles = [replace(x.style(max(decimals_of(x), 1), style.locale), warm=False) for x in truths]
+    shapes = ((len(x.rows), [styled(each, style) for each in x.columns]) for x in blanks)
+    (height, headings), *others = (shape for shape, _ in groupby(shapes))
+    if isinstance(truths[0].kind, MatrixKind) and not headings and height > 1 and not others:
+        headings = [styled(say("row {row}", row=k), style) for k in range(1, height + 1)]
+        lines = zip((truth.value for truth in truths), styles, strict=True)
+        return headings, [[[styled(tuple(row), own) for row in matrix]] for matrix, own in lines]
+    are_states = all(box.holds == "unit" for box in blanks[0].boxes)
+    if others or not headings or are_states or isinstance(truths[0].kind, SetOf):
+        cells = map(styled, map(_whole_answer, truths), styles)
+        return [item.label], [[[cell]] for cell in cells]
+    in_use = max(map(_rows_in_use, blanks))
+    tables = [_filled(*each, in_use) for each in zip(blanks, styles, strict=True)]
+    if len(blanks[0].rows) == 1 and not isinstance(blanks[0].rows[0][0], Box):  # Only a label.
+        return headings[1:], [[row[1:] for row in rows] for rows in tables]
+    return headings, tables
+
+
+def _whole_answer(truth: Evaluation) -> object:
+    if isinstance(truth.value, bool):
+        return say_as("answer", "yes") if truth.value else say_as("answer", "no")
+    return truth.kind.formula(truth.value)
+
+
+def _filled(blank: Blank, style: Style, height: int) -> Rows:
+    def cell(entry: object) -> object:
+        if not isinstance(entry, Box):
+            return entry
+        if entry.holds == "tick":
+            return "×" if entry.value else ""
+        return "" if entry.value is None else entry.kind.formula(entry.value)
+
+    return [[styled(cell(entry), style) for entry in row] for row in blank.rows[:height]]
+
+
+def _rows_in_use(blank: Blank) -> int:
+    """The paper has more rows than a run needs, so as not to tell its length."""
+    filled = (
+        number
+        for number, row in enumerate(blank.rows, 1)
+        if any(isinstance(entry, Box) and entry.value is not None for entry in row)
+    )
+    return max(filled, default=len(blank.rows))
+
+
+def _fit_together(questions: Sequence[tuple[list[Node], list[Rows]]]) -> bool:
+    if any(len(headings) > 1 for headings, _ in questions):
+        return False
+    widths = (max(width(rows[0][0]) for rows in tables) + 3 for _, tables in questions)
+    return sum(widths) <= _ROOM_FOR_ANSWERS
+
+
+def _table(names: Sequence[str], questions: Sequence[tuple[list[Node], list[Rows]]]) -> Table:
+    rows: list[list[object]] = []
+    for name, *tables in zip(names, *(tables for _, tables in questions), strict=True):
+        for number, parts in enumerate(zip(*tables, strict=True)):
+            rows.append(["" if number else strong(name), *(x for part in parts for x in part)])
+    headings = [heading for own, _ in questions for heading in own]
+    return Table([say("Variant"), *headings], rows, keys=1 if len(rows) == len(names) else 2)

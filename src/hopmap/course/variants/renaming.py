@@ -1,25 +1,35 @@
 """Renumbering and flipping units: the same network and questions under other names."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
 from itertools import chain, permutations, product
-from math import factorial, prod
+from math import factorial, gcd, lcm, prod
 from random import Random
 from typing import Any, TypeVar
 
 import numpy as np
 
+from hopmap.asks.ask import Quantity
+from hopmap.asks.kinds import PROBABILITY
+from hopmap.asks.question import Evaluation
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
 from hopmap.continuous.network import Continuous
+from hopmap.course.papers.wording import decimals_of
 from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.design.family import template_of
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
 from hopmap.discrete.rbm.network import Rbm
+from hopmap.exact.integers import IntArray, magnitude
 from hopmap.exact.matrix import Matrix, Row
+from hopmap.exact.real import Real, rounded
 from hopmap.exact.states import Coding, State
+from hopmap.kernels.integer import can_flip
 from hopmap.networks.build import relearned
 from hopmap.networks.network import Network
 
@@ -183,3 +193,161 @@ def _bam(network: Bam, renaming: Renaming) -> Bam:
     if network.recipe:
         weights = correlation(pairs, network.multiplicity, network.recipe.rule)
     return replace(network, weights=weights, pairs=pairs)
+
+
+_MOST_STATES_LISTED = 2**12
+_TRIES_PER_SAMPLE, _MOST_FAILURES = 60, 1500
+_SUMS = (Quantity.ENERGY, Quantity.ENERGY_CHANGE, Quantity.FIELDS, Quantity.SIMILARITY)
+_ON_TO_NEED_WEIGHTS: dict[Quantity | None, int] = {Quantity.ENERGY: 2, Quantity.FIELDS: 1}
+
+
+class UnitBehaviour:
+    """What every unit does in every state, under one question's conventions.
+
+    That fixes the transition graph under any `update`, once `order` is renamed. States with a
+    missing entry at any of the units `gaps` count too. Where the states are too many to list, a
+    variant must have exactly the same fields, and a few states prove it since fields are affine.
+    """
+
+    def __init__(self, network: Hopfield, gaps: Collection[int], is_warm: bool) -> None:
+        self.network, self.is_warm = network, is_warm
+        low, size = network.units.low, network.size
+        values = [sorted({low, 1, *[0] * (unit in gaps)}) for unit in range(size)]
+        self.is_listed = prod(map(len, values)) <= _MOST_STATES_LISTED
+        corner = np.where(np.eye(size + 1, size), 1, low)
+        self.states: IntArray = np.array(list(product(*values))) if self.is_listed else corner
+        self.fields = network.integers.fields(self.states)
+
+    def is_kept_by(self, variant: Hopfield, renaming: Renaming, resampled: bool = False) -> bool:
+        """Return whether `variant` has this graph and these ties, with numbers of this size."""
+        order, signs = list(renaming.order), np.array(renaming.signs)
+        states = self.states[:, order]
+        states = np.where(signs < 0, 1 + self.network.units.low - states, states)
+        fields, expected = variant.integers.fields(states), self.fields[:, order] * signs
+        # Under tie = zero the signs of the fields decide all, as they do under a coin.
+        tie = "coin" if self.network.conventions.tie == "zero" else self.network.conventions.tie
+        if not (np.sign(fields) == np.sign(expected)).all() or not self._has_size(variant):
+            return False
+        if renaming.flipped and tie in ("on", "off") and not self.is_listed:
+            return False
+        moves = can_flip(self.fields[:, order], self.states[:, order] > 0, tie)
+        if not (can_flip(fields, states > 0, tie) == moves).all():
+            return False
+        if self.is_listed and not self.is_warm:
+            return True
+        ours = expected.astype(object) * variant.denominator
+        theirs = fields.astype(object) * self.network.denominator
+        if self.is_listed and resampled:  # At T > 0 no exponent may grow.
+            return magnitude(theirs) <= magnitude(ours)
+        return bool((ours == theirs).all())
+
+    @cached_property
+    def _sizes(self) -> tuple[Fraction, Fraction]:
+        return largest(self.network)
+
+    def _has_size(self, variant: Hopfield) -> bool:
+        bonds = (np.count_nonzero(net.weights.numerators) for net in (self.network, variant))
+        is_no_larger = all(x <= most for x, most in zip(largest(variant), self._sizes, strict=True))
+        return is_no_larger and len(set(bonds)) == 1
+
+
+def largest(network: Hopfield) -> tuple[Fraction, Fraction]:
+    """Return the size of the largest weight, and of the largest parameter of any kind."""
+    weight = Fraction(magnitude(network.weights.numerators), network.weights.denominator)
+    return weight, max([weight, *(abs(x) for key in VECTORS for x in getattr(network, key) if x)])
+
+
+def _is_chance(truth: Evaluation) -> bool:
+    return PROBABILITY in (truth.kind, getattr(truth.kind, "item", None))
+
+
+def is_trivial(value: Fraction | Real, truth: Evaluation) -> bool:
+    """Return whether a number can be guessed: a sum of 0, or a probability near 0 or 1."""
+    if _is_chance(truth):
+        return rounded(value, decimals_of(truth)) in (0, 1)
+    return truth.ask.gives in _SUMS and value == 0
+
+
+def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
+    """Return what every variant's answer must share with this one, once renamed.
+
+    At T = 0 that is its states and truth values, and each number that the graph decides. Of other
+    numbers it is which can be guessed. Binary units that are off need no calculation either, so a
+    state may not have too few on to need the weights.
+    """
+
+    def of(value: object) -> Hashable:
+        if isinstance(value, dict):
+            if truth.ask.gives is Quantity.ENERGY:  # A flip moves the 0 of "all off" elsewhere.
+                return of(list(value.values()))
+            return frozenset((of_key(key), of(entry)) for key, entry in value.items())
+        if isinstance(value, list | tuple | frozenset):
+            return frozenset(Counter(map(of, value)).items())
+        if isinstance(value, State):
+            return None if truth.is_warm else of_key(value)
+        is_of_graph = isinstance(value, bool) or "tie" in truth.ask.conventions
+        if isinstance(value, int | Fraction) and is_of_graph and not truth.is_warm:
+            return value
+        return is_trivial(value, truth) if isinstance(value, Fraction | Real) else None
+
+    def of_key(key: object) -> Hashable:
+        if isinstance(key, State):
+            return renaming.state(key) if renaming else str(key)
+        return of(key)
+
+    return of(truth.value), units_on(truth)
+
+
+def units_on(truth: Evaluation) -> int:
+    """Return how many binary units of the question's state are on, up to all that need weights."""
+    on = str(truth.arguments.get("state")).count("1")
+    return min(on, _ON_TO_NEED_WEIGHTS.get(truth.ask.gives, 0))
+
+
+def resampled(
+    network: Hopfield, is_sound: Callable[[Hopfield], bool], chance: Random
+) -> Iterator[Hopfield]:
+    """Walk among the sound networks, and yield them until the walk is stuck.
+
+    A parameter keeps its sign, stays a multiple of what all the original's are multiples of, and
+    grows no larger than the largest. Zeros stay, and so does symmetry. A move changes up to four
+    parameters by one amount, since a tie survives only if the changes cancel.
+    """
+    size, is_symmetric = network.size, network.weights.is_symmetric
+    rows = [*map(list, network.weights), *(list(getattr(network, key)) for key in VECTORS)]
+    places = [
+        (i, j)
+        for i, row in enumerate(rows)
+        for j, entry in enumerate(row)
+        if entry and not (is_symmetric and j < i < size)
+    ]
+    if not places:
+        return
+    entries = [rows[i][j] for i, j in places]
+    grain = Fraction(gcd(*(x.numerator for x in entries)), lcm(*(x.denominator for x in entries)))
+    limits = largest(network)
+    reach = max(2, limits[1] // grain // 4)
+
+    def moved() -> list[list[Fraction]] | None:
+        trial = [row.copy() for row in rows]
+        step = grain * chance.randint(1, reach)
+        for i, j in chance.sample(places, chance.randint(1, min(4, len(places)))):
+            trial[i][j] += chance.choice((-step, step))
+            if trial[i][j] * rows[i][j] <= 0 or abs(trial[i][j]) > limits[i >= size]:
+                return None
+            if is_symmetric and i < size:
+                trial[j][i] = trial[i][j]
+        return trial
+
+    failures = 0
+    while failures < _MOST_FAILURES:
+        found = None
+        for _ in range(_TRIES_PER_SAMPLE):
+            if trial := moved():
+                vectors: dict[str, Any] = dict(zip(VECTORS, map(tuple, trial[size:]), strict=True))
+                candidate = replace(network, weights=Matrix.of(trial[:size]), **vectors)
+                if is_sound(candidate):
+                    rows, found = trial, candidate
+        failures = 0 if found else failures + _TRIES_PER_SAMPLE
+        if found:
+            yield found

@@ -1,5 +1,6 @@
 """Distinct, equally hard variants of a problem."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -10,25 +11,46 @@ from random import Random
 from typing import Any
 
 from hopmap.asks.catalogue import find_ask
-from hopmap.asks.question import Evaluation, Problem, Question
+from hopmap.asks.question import Evaluation, Problem, Question, evaluate
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.course.papers import wording
 from hopmap.course.papers.givens import is_about_the_objective
-from hopmap.course.papers.sheets import answered
-from hopmap.course.papers.wording import filled_text
-from hopmap.course.variants.fairness import UnitBehaviour, outline, resampled
+from hopmap.course.papers.sheets import answered, wrong_answers
+from hopmap.course.papers.wording import (
+    PLACEHOLDER,
+    STATE_TEXT,
+    any_of,
+    decimals_of,
+    filled_text,
+    named_arguments,
+    named_questions,
+    states_in,
+    with_placeholders,
+)
 from hopmap.course.variants.redrawing import Redrawing, can_redraw
-from hopmap.course.variants.renaming import Renaming, Symmetries, renamed
-from hopmap.course.variants.texts import RENAMED
+from hopmap.course.variants.renaming import (
+    Renaming,
+    Symmetries,
+    UnitBehaviour,
+    outline,
+    renamed,
+    resampled,
+)
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
 from hopmap.discrete.rbm.network import Rbm
-from hopmap.errors import HopmapError, InputError
+from hopmap.errors import HopmapError, InputError, located
 from hopmap.exact.states import Coding
+from hopmap.marking.attempts import Answer
+from hopmap.marking.search import Search
 from hopmap.networks.build import keys_of, vary
 from hopmap.networks.network import Network
 from hopmap.progress import progress
+from hopmap.text.document import styled_blocks
+from hopmap.text.formats import flattened, render
+from hopmap.text.style import Style
 from hopmap.text.values import as_text
 
 _MOST_RENAMINGS_LISTED = 4000
@@ -353,3 +375,205 @@ def _question(truth: Evaluation, renaming: Renaming) -> Question:
     if "clamp" in conventions:
         conventions["clamp"] = renaming.state(truth.network.conventions.clamp)
     return replace(question, arguments=arguments, conventions=conventions)
+
+
+RENAMED = (
+    *("state", "to", "given", "x", "y", "v", "h", "start", "unit"),
+    *("patterns", "unstable", "data"),
+)
+"""The arguments that differ between variants."""
+
+_DECIMAL = re.compile(r"\d+[.,]\d+")
+
+
+def portable_text(truth: Evaluation) -> str:
+    """Return a question's text with placeholders for its own states, unit and order.
+
+    Raises if the text seems to hold anything else that a variant would contradict.
+    """
+    if not truth.question.text:
+        return ""
+    text = with_placeholders(truth)
+    if doubt := next(_doubts(text, truth), None):
+        raise InputError(
+            f"text: '{doubt}' may not hold in every variant. Write {{state}}, {{unit}} or "
+            "{order} for the question's own, and {state 011} or {unit 2} for others; "
+            f"if it does hold, write {{keep {doubt}}}."
+        )
+    return text
+
+
+def portable_title(title: str, truths: Sequence[Evaluation]) -> str | None:
+    """Return the title with placeholders for the questions' states, or None if it cannot hold."""
+    known = {s for truth in truths for x in truth.arguments.values() for s in states_in(x)}
+    size = getattr(truths[0].network, "size", 0)
+    title = STATE_TEXT.sub(
+        lambda x: f"{{state {x[0]}}}" if x[0] in known and len(x[0]) == size > 2 else x[0], title
+    )
+    return None if next(_doubts(title, truths[0]), None) else title
+
+
+def _doubts(text: str, truth: Evaluation) -> Iterator[str]:
+    """Yield each part of `text` that looks like a state, a unit or a number that will change."""
+    text = PLACEHOLDER.sub("…", text)
+    network: Any = truth.network
+    sizes = {getattr(network, "size", 0), *(network.weights.shape if network.kind == "bam" else ())}
+    for found in STATE_TEXT.findall(text):
+        if found[0] in "([" or len(found) in sizes - {1}:
+            yield found
+    yield from _numbered(text)
+    yield from (name for name in network.names if re.search(rf"\b{re.escape(name)}\b", text))
+    if any(
+        states_in(truth.arguments[name]) for name in truth.arguments.keys() - named_arguments(truth)
+    ):
+        yield from _states_in_words(text)
+    if "update" in truth.convention_keys:
+        yield from re.findall(rf"\b{any_of(wording.ORDER)}", text)
+    if decimals := _DECIMAL.findall(text):
+        changing = _changing_decimals(truth)
+        yield from (found for found in decimals if _digits(found) in changing)
+
+
+def _numbered(text: str) -> list[str]:
+    """Return each ``unit 2``, ``the first unit``, ``w13`` and ``3, 1, 2``."""
+    unit, ordinal = (
+        any_of(wording.UNIT_WORD),
+        rf"(?:\d+(?:\.|st|nd|rd|th)|{any_of(wording.ORDINAL)})",
+    )
+    return re.findall(
+        rf"\b{unit}\s+(?:{any_of(wording.NUMBER)} ?)?\d+|\b{ordinal} +(?:\w+ +)??{unit}"
+        r"|\b[WwVhsxyatbuθϑξ]_?\{?[\d₀-₉]+|\b\d+(?:, *\d+){2,}\b",
+        text,
+    )
+
+
+def _states_in_words(text: str) -> list[str]:
+    """Return each ``all units are off`` and ``the zero state``."""
+    some, value = any_of(wording.QUANTIFIER), any_of(wording.UNIT_VALUE)
+    return re.findall(rf"\b{some}\b[^.?!]{{0,30}}?\b{value}\b|\b{any_of(wording.ZERO_STATE)}", text)
+
+
+def _digits(decimal: str) -> str:
+    return decimal.replace(",", ".").rstrip("0")
+
+
+def _changing_decimals(truth: Evaluation) -> set[str]:
+    """Return the decimals of the network and of the solution, but for those of every variant."""
+    network, question, style = truth.network, truth.question, Style(decimal=True)
+    worked = evaluate(replace(network, decimal=True), question, explain=True)
+    raw = [*network.blocks(style), *worked.working, *truth.kind.blocks(truth.value, style)]
+    blocks = flattened(styled_blocks(raw, style))
+    shown = truth.ask.shown_arguments(network, truth.arguments)
+    fixed = [value for name, value in shown.items() if name not in RENAMED]
+    fixed += [getattr(network, key, None) for key in ("epsilon", "gain")]
+    fixed += [network.conventions.scale, question.points, question.tolerance]
+    kept = " ".join(as_text(value, style) for value in fixed if value is not None)
+    found, kept_digits = ({*map(_digits, _DECIMAL.findall(x))} for x in (render(blocks), kept))
+    return found - kept_digits
+
+
+_KEY_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Each of the `problems` is one of those `found`, in the state in which students get it.
+
+    A problem that has nothing to vary is there once, as it is, and none are `found`.
+    """
+
+    problems: Sequence[Problem]
+    found: Sequence[Variant] = ()
+    notices: Sequence[str] = ()
+    can_resample: bool = False
+
+
+def pool_of(problem: Problem, count: int, seed: int, resample: bool | None) -> Pool:
+    """Return up to `count` variants. One whose title might not hold in them has none."""
+    computed = tuple(question for question in problem.questions if not question.is_essay)
+    is_puzzle = getattr(problem.network, "puzzle", None) is not None
+    if (problem.questions and not computed) or (problem.id and is_puzzle):
+        truths = answered(problem)
+        keyed = (replace(x.question, note="", answer=_key(x)) for x in truths)
+        return Pool([replace(problem, questions=tuple(keyed))], notices=[*wrong_answers(truths)])
+    truths = answered(problem)
+    texts = _Texts.of(problem, truths)
+    # The search must know of every state that a text names, and reads them in the title too.
+    named = " ".join([texts.title, texts.opening, *texts.questions])
+    search = Variants(replace(problem, questions=computed, title=named), seed)
+    found = search.find(count, resample if search.can_resample else False)
+    problems = [texts.finished(problem, variant) for variant in found]
+    notices = [*wrong_answers(truths), *_notices(problem, problems[0])]
+    return Pool(problems, found, notices, search.can_resample)
+
+
+@dataclass(frozen=True)
+class _Texts:
+    """What the lecturer wrote, with placeholders for all that a variant changes."""
+
+    title: str
+    opening: str
+    questions: Sequence[str]
+
+    @staticmethod
+    def of(problem: Problem, truths: Sequence[Evaluation]) -> "_Texts":
+        def portable(place: str, truth: Evaluation) -> str:
+            with located(place):
+                filled_text(text := portable_text(truth), truth)
+            return text
+
+        questions = [portable(f"question {x.question.id}", x) for x in truths]
+        opening = replace(truths[0], question=replace(truths[0].question, text=problem.text))
+        title = portable_title(problem.title, truths) or ""
+        return _Texts(title, portable(f"problem {problem.id}", opening), questions)
+
+    def finished(self, original: Problem, variant: Variant) -> Problem:
+        """Return the variant with its own texts and key. Notes are about the original, and go."""
+        network, computed = variant.problem.network, iter(variant.truths)
+        truths = [
+            evaluate(network, x) if x.is_essay else next(computed) for x in original.questions
+        ]
+        questions = tuple(
+            replace(truth.question, text=variant.filled(text, truth), note="", answer=_key(truth))
+            for text, truth in zip(self.questions, truths, strict=True)
+        )
+        texts: dict[str, Any] = {
+            "title": variant.filled(self.title, truths[0]),
+            "text": variant.filled(self.opening, truths[0]),
+        }
+        return replace(original, network=network, questions=questions, source="", note="", **texts)
+
+
+def _key(truth: Evaluation) -> Any:
+    """Return the answer for the variant's file, or None if it is one that gets no verdict."""
+    if truth.question.is_essay:
+        return truth.question.answer
+    key = truth.kind.plain(truth.value, truth.style(max(decimals_of(truth), _KEY_DIGITS)))
+    is_right = Answer(truth, key).fits(Search(truth).start)
+    return key if is_right else None
+
+
+def _notices(original: Problem, variant: Problem) -> Iterator[str]:
+    if ids := [each.id for each in variant.questions if each.answer is None and not each.is_essay]:
+        yield f"No key can be checked for {named_questions(ids)}. Mark by the solutions."
+    if original.title and not variant.title:
+        yield f"The title '{original.title}' may not hold in every variant, so it is left out."
+    if ids := [question.id for question in original.questions if question.text]:
+        yield (
+            f"Read your own text of {named_questions(ids)} on one sheet: what it says of the "
+            "network in words is not changed."
+        )
+
+
+def new_numbers(problem: Problem, seed: int) -> Problem:
+    """Return one variant, with its texts filled in and without answers or notes."""
+    search = Variants(problem, seed)
+    if not (found := search.find(1)):
+        raise InputError("this problem has no other numbers that take the same work.")
+    variant = found[0]
+    questions = tuple(
+        replace(new.question, text=variant.filled(portable_text(old), new), note="", answer=None)
+        for old, new in zip(search.truths, variant.truths, strict=True)
+    )
+    title = variant.filled(portable_title(problem.title, search.truths) or "", variant.truths[0])
+    return replace(variant.problem, questions=questions, title=title, source="", note="")

@@ -42,9 +42,8 @@ from hopmap.read.lists import read_items
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block
 from hopmap.text.formula import chain
-from hopmap.text.languages import Locale
 from hopmap.text.message import say, together
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
 from hopmap.text.values import Text, as_text
 
 IMPOSSIBLE = "impossible"

@@ -13,9 +13,8 @@ from hopmap.discrete.network import Hopfield
 from hopmap.errors import LimitError
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
-from hopmap.text.languages import ENGLISH, Locale
 from hopmap.text.message import listed, say, together
-from hopmap.text.style import Style
+from hopmap.text.style import ENGLISH, Locale, Style
 from hopmap.text.values import Text
 
 _MOST_UNITS_SOLVED, _MOST_UNITS_SHOWN, _MOST_UNITS_TABULATED = 8, 32, 5

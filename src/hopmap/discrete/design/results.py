@@ -19,9 +19,8 @@ from hopmap.text import printers
 from hopmap.text.document import Block, Lines, Paragraph, Table, matrix_table, styled_blocks
 from hopmap.text.formats import Displayed, Document
 from hopmap.text.formula import answer, between, linear, math, strong
-from hopmap.text.languages import Locale, Notation
 from hopmap.text.message import joined, listed, say, say_count, together
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Notation, Style
 from hopmap.text.values import Text, as_text, styled
 
 if TYPE_CHECKING:

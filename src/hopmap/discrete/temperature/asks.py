@@ -35,10 +35,10 @@ from hopmap.exact.states import State
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import read_rational, shortened
 from hopmap.read.states import read_state
-from hopmap.text.closed_forms import closed_form
 from hopmap.text.formula import decimal
 from hopmap.text.message import listed, say
 from hopmap.text.style import Style
+from hopmap.text.values import closed_form
 
 if TYPE_CHECKING:
     import sympy

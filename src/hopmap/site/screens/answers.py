@@ -7,11 +7,10 @@ from hopmap.exact.real import Real
 from hopmap.read.numbers import plain_number, read_written
 from hopmap.site.calls import served
 from hopmap.site.showing import text_html
-from hopmap.text.closed_forms import closed_form
 from hopmap.text.formula import fraction, math, rounded
-from hopmap.text.languages import Locale
 from hopmap.text.message import say, say_as
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
+from hopmap.text.values import closed_form
 
 WORDS = {
     "check": say_as("button", "Check"),

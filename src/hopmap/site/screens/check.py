@@ -17,10 +17,8 @@ from hopmap.asks.question import (
     read_question,
     written,
 )
-from hopmap.course.papers.answer_forms import hint
-from hopmap.course.papers.wording import terms_of
-from hopmap.course.problems import loads
-from hopmap.course.writing import problem_text
+from hopmap.course.papers.wording import hint, terms_of
+from hopmap.course.problems import loads, problem_text
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.report import state_table
 from hopmap.errors import HopmapError, InputError

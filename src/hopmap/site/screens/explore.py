@@ -11,9 +11,8 @@ from hopmap.read.numbers import read_rational
 from hopmap.site.calls import served
 from hopmap.site.form import CHOICES
 from hopmap.site.showing import Json
-from hopmap.text.languages import Locale
 from hopmap.text.message import say, say_as
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
 from hopmap.text.values import as_text
 
 _CONVENTIONS = ("update", "tie", "firing")

@@ -12,9 +12,8 @@ from hopmap.networks.build import build
 from hopmap.site.calls import served
 from hopmap.site.showing import Json
 from hopmap.text.formula import rounded
-from hopmap.text.languages import Locale
 from hopmap.text.message import say, say_as, say_count
-from hopmap.text.style import Style
+from hopmap.text.style import Locale, Style
 
 WORDS = {
     "title": say("Draw and recall"),

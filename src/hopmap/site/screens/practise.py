@@ -9,7 +9,7 @@ from hopmap.course.marks.answer_key import graded_truth
 from hopmap.course.papers.contents import Item
 from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.wording import on_paper, refers_back
-from hopmap.course.variants.practice import new_numbers
+from hopmap.course.variants.variants import new_numbers
 from hopmap.marking.attempts import Answer
 from hopmap.marking.carrying import Response, judged
 from hopmap.marking.verdicts import Judge, Judgement, Verdict
