@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.asks.question import Problem, Question, evaluate
 from hopmap.course.problems import problem_text
-from hopmap.kernels import bipartite, stable
+from hopmap.kernels import stable
 from hopmap.text.document import texts_of
 from hopmap.text.formats import render
 from hopmap.text.tree import Marked, walk
@@ -293,8 +293,8 @@ def test_each_search_stands_in_for_the_other(monkeypatch, tie):
         raise hopmap.LimitError("too long")
         yield
 
-    for module, quick in ((bipartite, 18), (stable, 0)):
+    for search, quick in (("narrow_batches", 18), ("stable_batches", 0)):
         with monkeypatch.context() as patch:
-            patch.setattr(module, "stable_batches", refusing)
+            patch.setattr(stable, search, refusing)
             patch.setattr("hopmap.discrete.bam.passes.QUICK_LAYER", quick)
             assert [pair.joined for pair in hopmap.stable_states(net)] == expected

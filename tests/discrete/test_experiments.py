@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.experiments.trials import noisy_copy, seeded_run
+from hopmap.discrete.dynamics.experiments import noisy_copy, seeded_run
 from hopmap.discrete.learning.rules import pattern_rows
 from hopmap.exact.states import distance
 from hopmap.kernels.runs import Batch, Couplings, Dice

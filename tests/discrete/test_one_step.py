@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.dynamics.theorem import broken_assumptions, rising_step
+from hopmap.discrete.dynamics.basins import broken_assumptions, rising_step
 from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.exact.real import exp, total
 from tests.chain_oracle import reachable

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.question import Question, evaluate
-from hopmap.discrete.dynamics import noise
+from hopmap.discrete.dynamics import basins
 from hopmap.discrete.dynamics.basins import members
 from hopmap.discrete.minima.barriers import barrier_tree
 from hopmap.errors import InputError, LimitError
@@ -103,7 +103,7 @@ def test_the_recall_curve_is_the_mean_over_noisy_copies(net, data):
     certain = [k for k in curve if all(curve[fewer] == 1 for fewer in range(k + 1))]
     assert hopmap.recall_curve(network, to=net.text(to)) == curve
     for enumerable in (True, False):
-        with patch.object(noise, "can_enumerate", return_value=enumerable):
+        with patch.object(basins, "can_enumerate", return_value=enumerable):
             assert hopmap.radius(network, to=net.text(to)) == max(certain, default=None)
             found = {k: hopmap.recall_curve(network, to=net.text(to), flips=k) for k in curve}
             assert found == curve

@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from hopmap.kernels.codes import all_doubled_energies, all_fields, all_sums, decode, encode
-from hopmap.kernels.integer import IntegerNet
+from hopmap.kernels.integer import (
+    IntegerNet,
+    all_doubled_energies,
+    all_fields,
+    all_sums,
+    decode,
+    encode,
+)
 from tests.chain_oracle import integer_net
 from tests.strategies import nets
 

@@ -7,14 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hopmap.errors import LimitError
-from hopmap.kernels import chains, endings, pouring, successors
+from hopmap.kernels import chains, endings, moves
 from hopmap.kernels.chains import Chain
-from hopmap.kernels.codes import decode, encode
 from hopmap.kernels.digraph import Digraph
 from hopmap.kernels.endings import all_endings, reached_endings
-from hopmap.kernels.integer import IntegerNet
-from hopmap.kernels.moves import free_units, proven_end, restricted
-from hopmap.kernels.successors import synchronous_successors
+from hopmap.kernels.integer import IntegerNet, decode, encode
+from hopmap.kernels.moves import free_units, proven_end, restricted, synchronous_successors
 from tests import chain_oracle as slow
 from tests.strategies import TIES, UPDATES, nets
 
@@ -116,17 +114,16 @@ def test_synchronous_cycles_of_symmetric_nets_have_one_or_two_states(net):
 @pytest.mark.parametrize("tie", TIES)
 @pytest.mark.parametrize(("low", "scale"), [(0, 1), (-1, 1), (-1, 10**30)])
 def test_the_grid_of_a_larger_net_follows_the_unit_rule(tie, low, scale, monkeypatch):
-    monkeypatch.setattr(successors, "CHUNK", 512)
+    monkeypatch.setattr(moves, "CHUNK", 512)
     net = random_net(11, 5, tie=tie, low=low, symmetric=False, scale=scale)
-    flips, _ = successors.flips_and_ties(net)
+    flips, _ = moves.flips_and_ties(net)
     assert (flips == encode(net.unstable(decode(np.arange(2**11), 11, low)))).all()
 
 
 @pytest.mark.parametrize("tie", ["keep", "coin"])
 def test_forward_and_backward_solutions_agree_on_a_larger_net(tie, monkeypatch):
     monkeypatch.setattr(endings, "_BATCH_STATES", 256)
-    for module in (chains, pouring):
-        monkeypatch.setattr(module, "CACHED_NODES", 16)
+    monkeypatch.setattr(chains, "CACHED_NODES", 16)
     found = all_endings(random_net(10, 2, tie=tie), None)
     shares = found.shares()
     assert len(shares) > 1 and sum(shares) == 1
@@ -137,9 +134,9 @@ def test_forward_and_backward_solutions_agree_on_a_larger_net(tie, monkeypatch):
 def test_the_last_digit_of_huge_weights_decides_a_move():
     huge = 10**40
     weights = np.array([[0, huge + 1, -huge], [0, huge, 0], [0, 0, huge]], object)
-    for offset, moves in ((0, True), (-1, False), (-2, False)):
+    for offset, rises in ((0, True), (-1, False), (-2, False)):
         net = IntegerNet(weights, np.array([offset, 0, 0], object), -1, "keep")
-        assert len(reached_endings(net, None, np.array([[-1, 1, 1]]))[1]) == 1 + moves
+        assert len(reached_endings(net, None, np.array([[-1, 1, 1]]))[1]) == 1 + rises
 
 
 def test_a_shift_register_has_a_cycle_for_each_necklace():

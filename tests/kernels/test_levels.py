@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hopmap.errors import LimitError
-from hopmap.kernels import boltzmann, ground, levels
+from hopmap.kernels import boltzmann, landscape, levels
 from hopmap.kernels.boltzmann import boltzmann_sum
-from hopmap.kernels.ground import ground_states
+from hopmap.kernels.landscape import ground_states
 from hopmap.kernels.levels import energy_levels
 from tests.chain_oracle import integer_net
 from tests.kernels.dense import all_states, build, queens, random_net
@@ -22,7 +22,7 @@ EDGES = [1, 2**3, 2**11, 2**27, 2**53, 2**57, 2**63, 10**400]
 
 @pytest.fixture
 def no_shortcut(monkeypatch):
-    for module in (levels, boltzmann, ground):
+    for module in (levels, boltzmann, landscape):
         monkeypatch.setattr(module, "FEW_UNITS", 2)
 
 
@@ -42,7 +42,7 @@ def test_ground_states_equal_the_oracle(net):
     expected = [[v == 1 for v in state] for state in net.states() if net.energy(state) == lowest]
     integers, _ = integer_net(net)
     assert ground_states(integers).tolist() == expected
-    with patch.object(ground, "FEW_UNITS", 2):
+    with patch.object(landscape, "FEW_UNITS", 2):
         assert ground_states(integers).tolist() == expected
 
 

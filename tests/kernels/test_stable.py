@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from hopmap.errors import LimitError
-from hopmap.kernels import branching, stable
+from hopmap.kernels import stable
 from hopmap.kernels.stable import stable_count, stable_states
 from tests.chain_oracle import integer_net
 from tests.kernels.dense import all_states, build, hebb, queens, random_net
@@ -45,8 +45,8 @@ def test_merging_twins_loses_no_state(tie, count):
 
 
 def test_small_blocks_and_the_estimate_change_nothing(monkeypatch):
-    monkeypatch.setattr(branching, "BLOCK_ENTRIES", 0)
-    monkeypatch.setattr(branching, "QUICK_STEPS", 0)
+    monkeypatch.setattr(stable, "BLOCK_ENTRIES", 0)
+    monkeypatch.setattr(stable, "QUICK_STEPS", 0)
     net = random_net(14, 3, 1)
     assert stable_states(net).tolist() == by_enumeration(net)
 

@@ -6,14 +6,14 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hopmap.kernels import codes, digraph, levels, successors
+from hopmap.kernels import digraph, integer, levels, moves
 from hopmap.kernels.digraph import Digraph, Groups
 from hopmap.kernels.integer import IntegerNet
 
 
 @st.composite
 def tiny_nets(draw):
-    size = draw(st.integers(1, codes.TINY))
+    size = draw(st.integers(1, integer.TINY))
     entries = st.lists(st.integers(-2, 2), min_size=size, max_size=size)
     rows = np.array([draw(entries) for _ in range(size + 1)], np.int64)
     if (scale := draw(st.sampled_from([1, 1000, 10**12, 10**30]))) > 10**12:
@@ -23,7 +23,7 @@ def tiny_nets(draw):
 
 
 def tables(net):
-    arrays = codes.all_doubled_energies(net), successors.synchronous_successors(net)
+    arrays = integer.all_doubled_energies(net), moves.synchronous_successors(net)
     return [(x.tolist(), x.dtype) for x in arrays], list(levels.energy_levels(net).items())
 
 
@@ -31,8 +31,8 @@ def tables(net):
 def test_energies_successors_and_levels(net):
     short = tables(net)
     with (
-        patch.object(codes, "TINY", 0),
-        patch.object(successors, "TINY", 0),
+        patch.object(integer, "TINY", 0),
+        patch.object(moves, "TINY", 0),
         patch.object(levels, "TINY", 0),
     ):
         assert tables(net) == short

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import hopmap
-from hopmap.discrete.bam.build import stored_pair
+from hopmap.discrete.bam.network import stored_pair
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.read import answers

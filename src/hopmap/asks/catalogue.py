@@ -54,7 +54,6 @@ _DISCRETE_SUBJECTS = (
     "learning",
     "design",
     "objectives",
-    "experiments",
 )
 _PACKAGES = (*(f"hopmap.discrete.{name}" for name in _DISCRETE_SUBJECTS), *map(package_of, KINDS))
 

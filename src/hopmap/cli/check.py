@@ -14,7 +14,7 @@ from hopmap.asks.estimates import DEFAULT_RUNS, RUNS
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file
-from hopmap.discrete.experiments.endings import pictures, reached
+from hopmap.discrete.dynamics.ending_working import pictures, reached
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import HopmapError, InputError, LimitError
 from hopmap.marking.report import Checked, check_problem, check_report, tally, verdict_table

@@ -16,8 +16,7 @@ from hopmap.exact.integers import IntArray, integer_type, magnitude
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.polynomial import Parameter, Polynomial, natural_order
 from hopmap.exact.states import Coding, State
-from hopmap.kernels.codes import decode
-from hopmap.kernels.integer import IntegerNet
+from hopmap.kernels.integer import IntegerNet, decode
 from hopmap.networks.network import Network
 from hopmap.read.numbers import shortened
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks

@@ -14,10 +14,10 @@ from pathlib import Path
 from string import Template
 
 from hopmap.discrete.bam.network import FIELD_FORMULAS, Bam
-from hopmap.discrete.dynamics.telling import field_equation, firing_numbers
+from hopmap.discrete.dynamics.updates import ZERO, Probability, flip_chance, stay_chance
+from hopmap.discrete.dynamics.working import field_equation, firing_numbers
 from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.remarks import about_law
-from hopmap.discrete.unit_rule import ZERO, Probability, flip_chance, stay_chance
 from hopmap.errors import HopmapError
 from hopmap.exact.real import Real
 from hopmap.exact.states import State

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from hopmap.discrete.unit_rule import ZERO
+from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
 from hopmap.figures.drawing import (

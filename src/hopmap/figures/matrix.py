@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.dynamics.updates import step_distribution
+from hopmap.discrete.dynamics.updates import ZERO, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.rbm.network import LETTERS, Rbm
 from hopmap.discrete.temperature.transitions import transition_table
-from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row

@@ -7,11 +7,9 @@ from itertools import takewhile
 from math import ceil
 
 from hopmap.asks.estimates import Estimate
-from hopmap.discrete.dynamics.basins import Basins
-from hopmap.discrete.dynamics.noise import can_enumerate, curve_of
-from hopmap.discrete.experiments.asks import load_curve
-from hopmap.discrete.experiments.theory import ONE_STEP, one_step_recall
-from hopmap.discrete.experiments.trials import noise_curve
+from hopmap.discrete.dynamics.basins import Basins, can_enumerate, curve_of
+from hopmap.discrete.dynamics.ending_asks import load_curve
+from hopmap.discrete.dynamics.experiments import ONE_STEP, noise_curve, one_step_recall
 from hopmap.discrete.learning.asks import bit_error, capacity
 from hopmap.discrete.learning.kinds import small_chance
 from hopmap.discrete.minima.classification import minima

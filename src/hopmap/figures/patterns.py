@@ -10,9 +10,9 @@ import numpy as np
 
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
 from hopmap.figures.drawing import (

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Self
 
+from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.drawing import (

@@ -11,11 +11,10 @@ from typing import Self
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.dynamics.basins import Basins, Runs, members
 from hopmap.discrete.dynamics.ending_asks import attractors
-from hopmap.discrete.dynamics.updates import Dynamics, Transition
+from hopmap.discrete.dynamics.updates import Dynamics, Probability, Transition
 from hopmap.discrete.minima.classification import Minimum, classify
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.sampling import walk
-from hopmap.discrete.unit_rule import Probability
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.figures.drawing import (

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import groupby
 
+from hopmap.discrete.dynamics.updates import ZERO, flip_chance, gap
 from hopmap.discrete.minima.classification import classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import remarks
@@ -15,7 +16,6 @@ from hopmap.discrete.temperature.probability_laws import Law
 from hopmap.discrete.temperature.sampling import sampled_run
 from hopmap.discrete.temperature.schedules import Schedule, Stage, read_schedule, stage_ends
 from hopmap.discrete.temperature.training import Training
-from hopmap.discrete.unit_rule import ZERO, flip_chance, gap
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke

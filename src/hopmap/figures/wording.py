@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 
 from hopmap.discrete.bam.network import Bam
+from hopmap.discrete.dynamics.updates import gap
 from hopmap.discrete.network import UNIT_VALUES, Hopfield
-from hopmap.discrete.unit_rule import gap
 from hopmap.errors import InputError
 from hopmap.exact.integers import decimal_places
 from hopmap.exact.real import Number, Real, fixed, scientific

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hopmap.exact.integers import IntArray, magnitude
-from hopmap.kernels.codes import all_doubled_energies, decode
-from hopmap.kernels.integer import IntegerNet
+from hopmap.kernels.integer import IntegerNet, all_doubled_energies, decode
 from hopmap.limits import afford, counted_work
 from hopmap.progress import progress
 

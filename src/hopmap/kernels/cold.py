@@ -6,8 +6,7 @@ import numpy as np
 
 from hopmap.exact.integers import IntArray
 from hopmap.kernels.integer import IntegerNet
-from hopmap.kernels.moves import Moves, moves, whole_weight
-from hopmap.kernels.successors import Blocks
+from hopmap.kernels.moves import Blocks, Moves, moves, whole_weight
 from hopmap.limits import afford, counted_work
 from hopmap.progress import progress
 

@@ -5,8 +5,7 @@ from collections import Counter
 import numpy as np
 
 from hopmap.exact.integers import IntArray
-from hopmap.kernels.codes import TINY, all_doubled_energies
-from hopmap.kernels.integer import IntegerNet
+from hopmap.kernels.integer import TINY, IntegerNet, all_doubled_energies
 from hopmap.kernels.landscape import Clamped, Landscape, Tables
 from hopmap.limits import BOLTZMANN_SUM, LISTED, PYTHON_STEP, afford
 from hopmap.progress import progress

@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
-from hopmap.kernels.codes import decode
+from hopmap.kernels.integer import decode
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.limits import BOLTZMANN_SUM, counted_work
 

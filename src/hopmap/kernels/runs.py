@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 
 from hopmap.exact.integers import BoolArray, IntArray, magnitude
 from hopmap.kernels.integer import IntegerNet, Tie, can_flip
-from hopmap.kernels.moves import values
-from hopmap.kernels.successors import Blocks
+from hopmap.kernels.moves import Blocks, values
 from hopmap.limits import PYTHON_STEP
 
 Floats = NDArray[np.floating[Any]]

@@ -9,15 +9,18 @@ negative: the coding, the tie rule and the self-connection all go into column 0 
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopmap.exact.integers import BoolArray, IntArray, widened
-from hopmap.kernels.branching import JOB, REMEDY, Floats, search_order, solutions
-from hopmap.kernels.codes import decode
-from hopmap.kernels.integer import IntegerNet, can_flip
-from hopmap.limits import LISTED, afford
+from hopmap.kernels.integer import IntegerNet, can_flip, decode
+from hopmap.kernels.parallel import WORKERS, Map, threads
+from hopmap.limits import LISTED, afford, counted_work
+from hopmap.progress import progress
+
+Floats = NDArray[np.float32]
 
 LISTED_ENTRY = 300
 FEW_UNITS = 12
@@ -163,3 +166,193 @@ def twin_classes(matrix: Floats) -> tuple[IntArray, Floats]:
     for unit in np.flatnonzero((best < 0) & (partners < units)):
         leaders[unit], ties[unit] = leaders[partners[unit]], signs[unit] * ties[partners[unit]]
     return leaders, ties
+
+
+JOB = "Searching for stable states"
+REMEDY = "Questions about one state, such as stable, energy and trajectory, still work."
+OPERATIONS_PER_STEP = 1.5
+BLOCK_ENTRIES = 1 << 17
+WAITING_ENTRIES = 1 << 25
+QUICK_STEPS = 20_000_000
+SAMPLE_WIDTH = 256
+# How the guesses move. These only affect how early a partial state is dropped.
+STEP, DECAY = 0.3, 0.8
+TINY = 1e-20  # Covers underflow.
+
+
+def search_order(matrix: Floats) -> IntArray:
+    """Return an order of the units in which the last ones matter least to those before them."""
+    influence = np.square(matrix, dtype=np.float64)
+    np.fill_diagonal(influence, 0)
+    influence /= influence.sum(axis=1, keepdims=True) + 1e-30
+    influence += influence.T
+    remaining, order = influence.sum(axis=1), []
+    for _ in matrix:
+        order.append(unit := remaining.argmin())
+        remaining -= influence[unit]
+        remaining[unit] = np.inf
+    return np.array(order[::-1], np.intp)
+
+
+def solutions(matrix: Floats, pinned: int) -> Iterator[Floats]:
+    """Yield, in blocks, the states with no negative margin whose first `pinned` entries are +1."""
+    tree = _Tree(matrix, pinned)
+    with threads() as in_threads, counted_work(JOB, REMEDY) as spend:
+        steps = 0
+        for work, found in tree.walk(in_threads):
+            yield from found
+            spend(work * OPERATIONS_PER_STEP)
+            if steps <= QUICK_STEPS < steps + work:
+                tree.refuse_if_hopeless()
+            steps += work
+
+
+class _Tree:
+    def __init__(self, matrix: Floats, pinned: int) -> None:
+        self.size, self.pinned = len(matrix), min(pinned, len(matrix))
+        bonds = matrix - np.diag(matrix.diagonal())
+        lengths = np.linalg.norm(bonds, axis=1, keepdims=True)
+        self.matrix = matrix / np.maximum(lengths, np.float32(1e-3))
+        # reach[i, k]: the most that units k, k + 1, ... can add to the margin of unit i.
+        self.reach = np.cumsum(abs(self.matrix)[:, ::-1], axis=1)[:, ::-1]
+        self.root = (np.arange(self.size) < pinned).astype(np.float32)[:, None]
+
+    def walk(self, in_threads: Map) -> Iterator[tuple[int, list[Floats]]]:
+        """Yield, after each block, the steps that it took and the full states that it gave."""
+        width = max(min(BLOCK_ENTRIES, WAITING_ENTRIES // self.size) // self.size, 16)
+        waiting = {self.pinned: self.root}
+        while waiting:
+            # Deep first, which bounds the memory, but only in blocks that repay their overhead.
+            full = [fixed for fixed, block in waiting.items() if block.shape[1] >= width]
+            fixed = max(full, default=min(waiting))
+            block = waiting.pop(fixed)
+            if fixed == self.size:
+                yield 0, [block]
+                continue
+            if block.shape[1] >= 2 * width:
+                block, waiting[fixed] = block[:, :width], block[:, width:]
+            parts = np.array_split(block, WORKERS, axis=1) if block.shape[1] >= width else [block]
+            grown = in_threads(partial(self.children, fixed=fixed), parts)
+            children = np.hstack([waiting.get(fixed + 1, block[:, :0]), *grown])
+            if children.size:
+                waiting[fixed + 1] = children
+            yield _steps(block), []
+
+    def refuse_if_hopeless(self) -> None:
+        """Follow a sample of the partial states, and refuse a search that would pass the limit."""
+        random = np.random.default_rng(0)
+        block, weight, steps = self.root, 1.0, 0
+        for fixed in range(self.pinned, self.size):
+            steps += int(weight * _steps(block))
+            afford(JOB, steps * OPERATIONS_PER_STEP, REMEDY)
+            block = self.children(block, fixed)
+            if (count := block.shape[1]) > SAMPLE_WIDTH:
+                block = block.take(random.choice(count, SAMPLE_WIDTH, replace=False), axis=1)
+                weight *= count / SAMPLE_WIDTH
+
+    def children(self, block: Floats, fixed: int) -> Floats:
+        """Fix one more unit both ways, and drop the partial states that cannot be completed."""
+        count = block.shape[1]
+        block = np.hstack((block, block))
+        block[fixed, :count], block[fixed, count:] = -1, 1
+        fixed += 1
+        margins = self.matrix[:fixed, :fixed] @ block[:fixed]
+        margins *= block[:fixed]
+        if fixed == self.size:
+            return block.compress((margins >= 0).all(axis=0), axis=1)
+        alive = (margins >= -self.reach[:fixed, fixed, None]).all(axis=0)
+        alive &= _can_hold_together(self.matrix[:fixed, fixed:], block, margins)
+        return block.take(np.flatnonzero(alive), axis=1)
+
+
+def _steps(block: Floats) -> int:
+    """Return the work of extending a block; with many units the matrix products take over."""
+    return 2 * block.size * (1 + len(block) // 128)
+
+
+def _can_hold_together(links: Floats, block: Floats, margins: Floats) -> BoolArray:
+    """Test one combination of the margins of each partial state, and improve its guess.
+
+    Each margin is weighted by how far it falls short under the guess. The free units could rescue
+    each alone, but their pulls cancel in the sum, which makes this test far stronger. By Farkas's
+    lemma it is the strongest linear test once the guess is the best, so the guess takes a step
+    of gradient descent.
+    """
+    spins, guess = block[: len(margins)], block[len(margins) :]
+    guess *= DECAY
+    shortfalls = links @ guess
+    shortfalls *= spins
+    shortfalls += margins
+    np.minimum(shortfalls, 0, out=shortfalls)
+    needed, error = _dots(shortfalls, margins), _dots(shortfalls, shortfalls)
+    shortfalls *= spins
+    slopes = links.T @ shortfalls
+    possible: BoolArray = abs(slopes).sum(axis=0) + TINY >= needed
+    slopes *= STEP * error / (_dots(slopes, slopes) + TINY)
+    guess -= slopes
+    np.clip(guess, -1, 1, out=guess)
+    return possible
+
+
+def _dots(left: Floats, right: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", left, right))
+
+
+_PAIRS_JOB = "Searching for stable pairs"
+_TIED_REMEDY = (
+    'Under tie = "keep" each tied unit can double their number; tie = "coin" leaves strict ones.'
+)
+_SWEPT_UNIT, _TIED_UNIT = 27, 600
+
+
+def narrow_batches(net: IntegerNet, narrow: range) -> Iterator[BoolArray]:
+    """Yield every stable state once. Only `narrow` and the rest are linked, with no offsets."""
+    afford(_PAIRS_JOB, 2 ** len(narrow) * net.size * _SWEPT_UNIT, "Ask 'stable' of one pair.")
+    wide = np.setdiff1d(np.arange(net.size), narrow)
+    weights = net.weights[wide][:, narrow]
+    forth, back = (
+        IntegerNet(w, np.zeros(len(w), w.dtype), net.low, net.tie) for w in (weights, weights.T)
+    )
+    count, batch, work = 2 ** len(narrow), max(BATCH_ENTRIES // net.size, 1), 0
+    with progress(_PAIRS_JOB, count) as advance:
+        for first in range(0, count, batch):
+            keys = decode(np.arange(first, min(first + batch, count)), len(narrow), net.low)
+            fields = forth.fields(keys)
+            on, tied = can_flip(fields, False, net.tie), fields == 0
+            if net.tie == "keep":
+                keys, on, work = _settings(back, keys, on, tied, work)
+            else:
+                moving = can_flip(back.fields(np.where(on, 1, net.low)), keys > 0, net.tie)
+                kept = ~(moving.any(axis=1) | (tied.any(axis=1) & (net.tosses_coins)))
+                keys, on = keys[kept], on[kept]
+            states = np.empty((len(keys), net.size), bool)
+            states[:, narrow], states[:, wide] = keys > 0, on
+            yield states
+            advance(len(fields))
+
+
+def _settings(
+    back: IntegerNet, keys: IntArray, on: BoolArray, tied: BoolArray, work: int
+) -> tuple[IntArray, BoolArray, int]:
+    """Try both values of each tied unit, for as long as every unit of the key can still hold.
+
+    A key unit's slack is its field, signed by its own value, if all open ties go its way.
+    """
+    signs, swings = np.where(keys > 0, 1, -1), back.weights * (1 - back.low)
+    helping = [IntegerNet(np.maximum(s * swings, 0), back.offsets, 0, "keep") for s in (1, -1)]
+    slacks = signs * back.fields(np.where(on, 1, back.low))
+    slacks += np.where(keys > 0, *(each.fields(tied.view(np.int8)) for each in helping))
+    rows = np.flatnonzero((slacks >= 0).all(axis=1))
+    on, slacks = on[rows], slacks[rows]
+    for unit in np.flatnonzero(tied[rows].any(axis=0)):
+        open_here = tied[rows, unit]
+        gains = signs[rows] * swings[:, unit] * open_here[:, None]
+        if_off, if_on = slacks - np.maximum(gains, 0), slacks + np.minimum(gains, 0)
+        stay, rise = (if_off >= 0).all(axis=1), (if_on >= 0).all(axis=1) & open_here
+        risen = on[rise]
+        risen[:, unit] = True
+        rows, on = np.append(rows[stay], rows[rise]), np.concatenate((on[stay], risen))
+        slacks = np.concatenate((if_off[stay], if_on[rise]))
+        work += max(len(rows) - len(keys), 0) * (on.shape[1] + keys.shape[1])
+        afford(_PAIRS_JOB, work * _TIED_UNIT, _TIED_REMEDY)
+    return keys[rows], on, work

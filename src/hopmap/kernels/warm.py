@@ -15,9 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopmap.exact.integers import BoolArray, IntArray, widened
-from hopmap.kernels.codes import all_fields, decode
-from hopmap.kernels.integer import IntegerNet
-from hopmap.kernels.successors import Blocks
+from hopmap.kernels.integer import IntegerNet, all_fields, decode
+from hopmap.kernels.moves import Blocks
 from hopmap.limits import afford
 
 JOB = "Following a distribution at T > 0"

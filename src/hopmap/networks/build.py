@@ -17,7 +17,7 @@ from hopmap.read.lists import plain_name, read_choice, read_keys
 
 KINDS = {
     "hopfield": "hopmap.discrete.build",
-    "bam": "hopmap.discrete.bam.build",
+    "bam": "hopmap.discrete.bam.network",
     "rbm": "hopmap.discrete.rbm.build",
     "maxnet": "hopmap.competitive.maxnet.build",
     "hamming": "hopmap.competitive.hamming.build",

@@ -5,7 +5,7 @@ import numpy as np
 from hopmap.competitive.hamming.network import Hamming
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
-from hopmap.kernels.codes import decode
+from hopmap.kernels.integer import decode
 from hopmap.limits import LISTED, afford
 
 _JOB, _REMEDY = "Listing the inputs of a Hamming net", "Ask 'regions' for their numbers."

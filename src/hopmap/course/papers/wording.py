@@ -14,8 +14,8 @@ from hopmap.asks.compounds import ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
 from hopmap.asks.kinds import Count, Kind, Number, StateKind
 from hopmap.asks.question import Evaluation
 from hopmap.discrete.bam.network import Pair
-from hopmap.discrete.dynamics.kinds import Arrows
-from hopmap.discrete.minima.kinds import Levels
+from hopmap.discrete.dynamics.asks import Arrows
+from hopmap.discrete.minima.asks import Levels
 from hopmap.discrete.temperature.sampling import seeded
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State

@@ -24,8 +24,7 @@ from hopmap.exact.integers import IntArray, magnitude
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.real import Real
 from hopmap.exact.states import Coding, State, distance
-from hopmap.kernels.codes import decode
-from hopmap.kernels.integer import can_flip
+from hopmap.kernels.integer import can_flip, decode
 from hopmap.networks.build import relearned
 from hopmap.text.document import Block, General, Table
 

@@ -11,15 +11,15 @@ import numpy as np
 from hopmap.asks.compounds import Distribution
 from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair, unit_symbols
 from hopmap.discrete.dynamics.basins import Runs
+from hopmap.discrete.dynamics.updates import changing_units
 from hopmap.discrete.minima.classification import Minimum, classify
-from hopmap.discrete.unit_rule import changing_units
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
-from hopmap.kernels import bipartite, stable
-from hopmap.kernels.codes import decode
+from hopmap.kernels import stable
 from hopmap.kernels.endings import REACHED_UNIT, reached_endings
+from hopmap.kernels.integer import decode
 from hopmap.limits import afford, counted_work
 from hopmap.text.message import MOST_LISTED, listed, say
 from hopmap.text.values import Text
@@ -169,7 +169,7 @@ class StablePair(Pair):
 def searched(network: Bam, gather: Callable[[Iterable[BoolArray]], Found]) -> Found:
     """Gather the stable pairs by the narrow layer if that is quick, or as a Hopfield net's."""
     net, narrow = network.hopfield.integers, min(map(network.layer, OTHER), key=len)
-    first, second = bipartite.stable_batches(net, narrow), stable.stable_batches(net)
+    first, second = stable.narrow_batches(net, narrow), stable.stable_batches(net)
     if len(narrow) > QUICK_LAYER:
         first, second = second, first
     try:

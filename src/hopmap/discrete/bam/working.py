@@ -18,20 +18,21 @@ from hopmap.discrete.bam.network import (
 )
 from hopmap.discrete.bam.passes import Ending, Keys, Probe, fields_of
 from hopmap.discrete.dynamics.ending_working import mean_of, spread
-from hopmap.discrete.dynamics.telling import (
+from hopmap.discrete.dynamics.updates import changing_units
+from hopmap.discrete.dynamics.working import (
     GAP_COUNTS_ZERO,
     MOST_RUNS,
     MOST_STATES,
     MOST_TERMS,
+    chance_decides,
     first_numbers,
     first_rows,
     marked_list,
     run_title,
+    stability,
     state_or_change,
     unit_rule,
 )
-from hopmap.discrete.dynamics.working import chance_decides, stability
-from hopmap.discrete.unit_rule import changing_units
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table

@@ -10,8 +10,7 @@ import numpy as np
 from hopmap.discrete.design.family import Family, Values
 from hopmap.discrete.design.forms import ONE, whole
 from hopmap.exact.integers import IntArray, integer_type, magnitude, widened
-from hopmap.kernels.codes import decode
-from hopmap.kernels.integer import Tie, can_flip
+from hopmap.kernels.integer import Tie, can_flip, decode
 from hopmap.limits import LISTED, PYTHON_STEP, afford
 
 

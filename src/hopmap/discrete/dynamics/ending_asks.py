@@ -1,11 +1,12 @@
 """Asks about where runs end at T = 0."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from typing import Any
 
-from hopmap.asks.arguments import PROBE, TO, flag, state_argument, whole_argument
+from hopmap.asks.arguments import PROBE, TO, Argument, flag, state_argument, whole_argument
 from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.compounds import (
     ATTRACTOR,
@@ -16,31 +17,35 @@ from hopmap.asks.compounds import (
     TableOf,
     or_outcomes,
 )
-from hopmap.asks.estimates import (
-    ESTIMATE,
-    RUNS,
-    SEED,
-    Estimate,
-    Estimates,
-    EstimatesBy,
-    estimated,
-)
+from hopmap.asks.estimates import ESTIMATE, RUNS, SEED, Estimate, Estimates, EstimatesBy, estimated
 from hopmap.asks.kinds import COUNT, PROBABILITY, Context, Count, Kind, Number
 from hopmap.discrete.dynamics import ending_working as working
-from hopmap.discrete.dynamics import noise
-from hopmap.discrete.dynamics.basins import Attractor, Basins, Runs, holding, members
-from hopmap.discrete.dynamics.theorem import always_settles
-from hopmap.discrete.dynamics.updates import Dynamics, certain_or_outcomes
-from hopmap.discrete.experiments import trials
+from hopmap.discrete.dynamics import experiments
+from hopmap.discrete.dynamics.basins import (
+    Attractor,
+    Basins,
+    Runs,
+    always_settles,
+    can_enumerate,
+    chance_after,
+    curve_of,
+    holding,
+    members,
+    nearest_stray,
+)
+from hopmap.discrete.dynamics.experiments import Load
+from hopmap.discrete.dynamics.updates import Dynamics, certain_or_outcomes, changing_units
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import changing_units
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State, distance
 from hopmap.kernels.stable import stable_states
-from hopmap.read.numbers import Written
+from hopmap.limits import UNITS
+from hopmap.networks.network import Network
+from hopmap.read.lists import read_items
+from hopmap.read.numbers import Written, read_rational, read_whole, shortened
 from hopmap.read.words import NONE, says
-from hopmap.text.formula import fraction
-from hopmap.text.message import say, say_as, say_count
+from hopmap.text.formula import decimal, fraction
+from hopmap.text.message import listed, say, say_as, say_count, together
 from hopmap.text.style import Style
 from hopmap.text.values import Text
 
@@ -170,7 +175,7 @@ def recall(
     '++--+'
     """
     if runs:
-        return trials.sampled_ends(network, state, runs, seed or 0)
+        return experiments.sampled_ends(network, state, runs, seed or 0)
     with _exactly(seed):
         return certain_or_outcomes(Runs(Dynamics.of(network), state).ends())
 
@@ -282,8 +287,8 @@ def absorption(
     Fraction(1, 2)
     """
     if runs:
-        ends = trials.sampled_ends(network, state, runs, seed or 0)
-        return ends if to is None else trials.share_ending_in(ends, to)
+        ends = experiments.sampled_ends(network, state, runs, seed or 0)
+        return ends if to is None else experiments.share_ending_in(ends, to)
     with _exactly(seed):
         shares = Runs(Dynamics.of(network), state).ends() if state else Basins(network).shares()
     if to is None:
@@ -366,17 +371,17 @@ def recall_curve(
     Fraction(1, 2)
     """
     Dynamics.of(network).require_every_unit()
-    trials.require_flips(flips or 0, network.size)
+    experiments.require_flips(flips or 0, network.size)
     if runs:
         numbers = range(network.size + 1) if flips is None else [flips]
-        curve = trials.noise_curve(network, to, numbers, runs, seed or 0)
+        curve = experiments.noise_curve(network, to, numbers, runs, seed or 0)
         return curve if flips is None else curve[flips]
     with _exactly(seed):
         if flips is None:
-            return noise.curve_of(Basins(network), to)
-        if noise.can_enumerate(network):
-            return noise.curve_of(Basins(network), to)[flips]
-        return noise.chance_after(network, to, flips)
+            return curve_of(Basins(network), to)
+        if can_enumerate(network):
+            return curve_of(Basins(network), to)[flips]
+        return chance_after(network, to, flips)
 
 
 @ask(
@@ -405,5 +410,105 @@ def radius(network: Hopfield, to: State) -> int | None:
     Dynamics.of(network).require_every_unit()
     if changing_units(network, to):
         return None
-    stray = noise.nearest_stray(network, to)
+    stray = nearest_stray(network, to)
     return distance(stray, to) - 1 if stray else network.size
+
+
+_UNBIASED, _WHOLE = Fraction(1, 2), Fraction(0)
+_NETWORKS = say("Each run has new patterns, bipolar units, Hebb's weights and no thresholds.")
+
+
+class _LoadCurve(EstimatesBy):
+    def implied_keys(self, count: int, context: Context) -> Sequence[int] | None:
+        counts: list[int] = context.arguments["counts"]
+        return counts if count == len(counts) else None
+
+
+def _read_counts(raw: object, _: Network) -> list[int]:
+    """Read a list, or ``5..30`` with an optional step as in ``5..30..5``."""
+    if span := re.fullmatch(r"(\d{1,9})\.\.(\d{1,9})(?:\.\.(\d{1,9}))?", str(raw).replace(" ", "")):
+        UNITS.enforce(int(span[2]), "The patterns of a load curve", "Store fewer.")
+        raw = [*range(int(span[1]), int(span[2]) + 1, read_whole(span[3] or 1, least=1))]
+    items = read_items(raw.replace(",", " ") if isinstance(raw, str) else raw)
+    if not (counts := list(dict.fromkeys(read_whole(item, least=1) for item in items))):
+        raise InputError("there are none. List numbers of patterns, such as [5, 10, 15].")
+    return counts
+
+
+def _read_share(raw: object, _: Network) -> Fraction:
+    if not 0 <= (share := read_rational(raw)) < 1:
+        raise InputError(f"'{shortened(raw)}' must be at least 0 and below 1, such as 0.3.")
+    return share
+
+
+def _terms(
+    _: Network,
+    flips: int = 0,
+    activity: Fraction = _UNBIASED,
+    dilution: Fraction = _WHOLE,
+    **__: object,
+) -> Text:
+    sentences = [
+        _NETWORKS,
+        say("A bit of a pattern is on with probability {p}.", p=decimal(activity)),
+    ]
+    if dilution:
+        cut = say("Each pair of units loses its weight with probability {p}.")
+        sentences.append(cut.filled(p=decimal(dilution)))
+    start = say_count(
+        "A run starts in a pattern with {n} bit flipped, and must end exactly in that pattern.",
+        "A run starts in a pattern with {n} bits flipped, and must end exactly in that pattern.",
+        flips,
+    )
+    return together(*sentences, start)
+
+
+@ask(
+    _LoadCurve(COUNT, say("patterns")),
+    whole_argument("size", "The number of units N.", least=1),
+    Argument(
+        "counts",
+        "Numbers of patterns, such as 5,10,15, or 5..30..5 for every fifth.",
+        _read_counts,
+        "Sequence[int] | str",
+        lambda counts, _: listed(counts),
+    ),
+    RUNS,
+    SEED,
+    _FLIPS,
+    Argument("activity", "The probability that a bit of a pattern is on.", _read_share),
+    Argument("dilution", "The probability that a pair of units loses its weight.", _read_share),
+    networks=("hopfield", "none"),
+    conventions=("tie", "update", "diagonal"),
+    symbolic=True,
+    traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
+    wording=say(
+        "A network of $N = {size}$ units stores $P$ random patterns. Estimate the probability of "
+        "recall for each of these $P$: {counts}."
+    ),
+    terms=_terms,
+    remark=lambda _, runs, seed=0, **__: together(_NETWORKS, estimated(runs, seed)),
+    working=working.load_curve,
+)
+def load_curve(
+    network: Network,
+    size: int,
+    counts: list[int],
+    runs: int,
+    seed: int = 0,
+    flips: int = 0,
+    activity: Fraction = _UNBIASED,
+    dilution: Fraction = _WHOLE,
+) -> dict[int, Estimate]:
+    """Estimate, for each number of random patterns, how often one of them is recalled exactly.
+
+    Each run stores new patterns by Hebb's rule, and starts in one of them with `flips` bits
+    flipped. A network gives only its conventions.
+
+    Examples
+    --------
+    >>> curve = hopmap.load_curve(size=100, counts=[2, 40], runs=100, flips=10)
+    >>> float(curve[2]), float(curve[40])
+    (1.0, 0.0)
+    """
+    return Load(network.conventions, size, flips, activity, dilution).curve(counts, runs, seed)

@@ -1,5 +1,6 @@
 """The worked solutions of the asks about where runs end."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -7,9 +8,19 @@ from itertools import islice
 from math import comb
 from typing import Any
 
+from hopmap.asks.clamps import with_states
+from hopmap.asks.estimates import Estimate
 from hopmap.discrete.dynamics import working
-from hopmap.discrete.dynamics.basins import Attractor, Basins, Runs, holding, members
-from hopmap.discrete.dynamics.telling import (
+from hopmap.discrete.dynamics.basins import (
+    Attractor,
+    Basins,
+    Runs,
+    always_settles,
+    holding,
+    members,
+)
+from hopmap.discrete.dynamics.updates import Dynamics, changing_units, step_distribution
+from hopmap.discrete.dynamics.working import (
     MOST_TERMS,
     field_definition,
     first_numbers,
@@ -17,17 +28,13 @@ from hopmap.discrete.dynamics.telling import (
     state_or_letter,
     unit_rule,
 )
-from hopmap.discrete.dynamics.theorem import always_settles
-from hopmap.discrete.dynamics.updates import Dynamics, step_distribution
-from hopmap.discrete.experiments.endings import reached
-from hopmap.discrete.experiments.working import counted_runs
+from hopmap.discrete.minima.classification import names_of
 from hopmap.discrete.minima.working import stable_states
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import changing_units
 from hopmap.exact.states import State, distance
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
 from hopmap.text.formula import added, answer, brief, chain, fraction, math, product, strong
-from hopmap.text.message import joined, say, say_count, together
+from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
 _MOST_STATES, _MOST_SUMMED, _MOST_FREE_UNITS = 64, 16, 10
@@ -317,3 +324,96 @@ def radius(network: Hopfield, value: int | None, to: State) -> Iterator[Block]:
     found = say("The radius is {radius}: within it, every run ends there.", radius=answer(value))
     beyond = say("With one more flipped bit, a run can end elsewhere.")
     yield Paragraph(together(found, beyond if value < network.size else None))
+
+
+_MOST_ROWS = 40
+_METHOD = say(
+    "An estimate is the share of the runs that succeed. In at least 95% of experiments its "
+    "interval holds the true probability."
+)
+
+
+def counted_runs(heading: Text, estimates: Mapping[Any, Estimate]) -> Iterator[Block]:
+    """Yield how many runs had each outcome, and what that estimates."""
+    yield General([Paragraph(_METHOD)])
+    rows = [
+        [_shown(key), x.hits, x.runs, answer(x.approximately), x.interval]
+        for key, x in islice(estimates.items(), _MOST_ROWS)
+    ]
+    more = len(estimates) - len(rows)
+    caption = say_count("And {n} more row.", "And {n} more rows.", more) if more else ""
+    columns = [heading, say("successes"), say("runs"), say("estimate"), say("95% interval")]
+    yield Table(columns, rows, caption=caption)
+
+
+def _shown(key: object) -> object:
+    return state_or_letter(key) if isinstance(key, State) else key
+
+
+def load_curve(_: object, curve: Mapping[int, Estimate], **__: object) -> Iterator[Block]:
+    return counted_runs(say("patterns"), curve)
+
+
+_WIDEST_PICTURES = 100
+_PIXELS = str.maketrans("1+0-", "##..")
+
+
+def reached(network: Hopfield, value: Attractor | Mapping[Attractor, Any]) -> Text | None:
+    """Return the sentence that says which pattern a recall reached, if there are patterns."""
+    if network.whole is not network:
+        network, value = network.whole, with_states(network.whole.widened, value)
+    if not network.patterns:
+        return None
+    sentence = say("Reached: {ends}.")
+    if not isinstance(value, Mapping):
+        (name,) = names_of(network, [value])
+        return together(sentence.filled(ends=name), _nearest(network, value))
+    names, chances = {}, defaultdict(list)
+    for name, chance in zip(names_of(network, list(value)), value.values(), strict=True):
+        names[str(name)] = name
+        chances[str(name)].append(chance)
+    totals = {key: _total(group) for key, group in chances.items()}
+    ends = (
+        together(
+            names[key], math("({p})", p=x.approximately if isinstance(x, Estimate) else brief(x))
+        )
+        for key, x in sorted(totals.items(), key=lambda pair: -float(pair[1]))
+    )
+    return sentence.filled(ends=listed(ends, MOST_LISTED))
+
+
+def _total(chances: Sequence[Any]) -> Fraction | Estimate:
+    if isinstance(chances[0], Estimate):
+        return Estimate(sum(chance.hits for chance in chances), chances[0].runs)
+    return sum(chances, Fraction(0))
+
+
+def _nearest(network: Hopfield, end: Attractor) -> Text | None:
+    patterns = network.patterns
+    if not isinstance(end, State) or end in patterns or network.units.negative(end) in patterns:
+        return None
+    units, index = min((distance(end, pattern), k) for k, pattern in enumerate(patterns))
+    return say_count(
+        "It differs from pattern {name}, the nearest, in {n} unit.",
+        "It differs from pattern {name}, the nearest, in {n} units.",
+        units,
+        name=network.pattern_name(index),
+    )
+
+
+def pictures(
+    network: Hopfield, start: State, value: Attractor | Mapping[Attractor, Any]
+) -> list[Block]:
+    """Return the start beside the likeliest ends, drawn as patterns are, if they are pictures."""
+    if network.shape is None:
+        return []
+    width = network.shape[1]
+    chances = value if isinstance(value, Mapping) else {value: 1}
+    ends = sorted(chances, key=lambda end: -float(chances[end]))
+    ends = ends[: max(_WIDEST_PICTURES // max(width + 2, 25) - 1, 1)]
+    states = [start, *(end if isinstance(end, State) else min(end) for end in ends)]
+    rows = [
+        [str(state[first : first + width]).translate(_PIXELS) for state in states]
+        for first in range(0, network.size, width)
+    ]
+    return [Table([say("start"), *names_of(network, ends)], rows, keys=len(states))]

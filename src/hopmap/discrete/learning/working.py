@@ -10,7 +10,8 @@ from math import comb
 
 import numpy as np
 
-from hopmap.discrete.dynamics.telling import first_numbers, marked_list
+from hopmap.discrete.dynamics.updates import changing_units
+from hopmap.discrete.dynamics.working import first_numbers, marked_list
 from hopmap.discrete.learning.capacity import Crosstalk, count_of, size_of
 from hopmap.discrete.learning.definitions import (
     SOURCES,
@@ -40,7 +41,6 @@ from hopmap.discrete.learning.unlearning import RATE, reached
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.objective import ObjectiveNet
 from hopmap.discrete.objectives.working import reading_off
-from hopmap.discrete.unit_rule import changing_units
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Number
 from hopmap.exact.states import Coding, State

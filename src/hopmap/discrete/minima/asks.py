@@ -1,23 +1,122 @@
 """Asks about the energies of all states, the stable and ground states, and barriers."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from hopmap.asks.arguments import TO, WHOLE_STATE, whole_argument
 from hopmap.asks.ask import Quantity, Trait, ask
-from hopmap.asks.compounds import STATES
-from hopmap.asks.kinds import COUNT, NUMBER, STATE
-from hopmap.discrete.dynamics.telling import STABLE_MEANS
+from hopmap.asks.compounds import STATES, SetOf, TableOf
+from hopmap.asks.kinds import COUNT, NUMBER, ROUNDED, STATE, Comparison, Context
+from hopmap.discrete.dynamics.working import STABLE_MEANS
 from hopmap.discrete.minima import working
 from hopmap.discrete.minima.barriers import pass_energy
 from hopmap.discrete.minima.classification import Minimum, minima
-from hopmap.discrete.minima.energies import energy_table, level_table, states_on_level
-from hopmap.discrete.minima.kinds import Energies, Goodness, Levels, Minima
 from hopmap.discrete.network import Hopfield
+from hopmap.errors import InputError
+from hopmap.exact.polynomial import for_users
 from hopmap.exact.states import State
-from hopmap.kernels import stable
+from hopmap.kernels import landscape, stable
+from hopmap.kernels.levels import energy_levels
+from hopmap.limits import PYTHON_STEP, afford
+from hopmap.read.numbers import Written
+from hopmap.text.document import Block, Table
+from hopmap.text.formula import math
 from hopmap.text.message import say
+from hopmap.text.style import Style, counted
 from hopmap.text.values import Text
+
+
+class Minima(SetOf):
+    """A set of stable states, printed with their classification."""
+
+    def blocks(self, value: Sequence[Minimum], style: Style) -> list[Block]:
+        rows = [[minimum, minimum.label, minimum.hold_label] for minimum in value]
+        table = Table([say("state"), say("kind"), say("stability")], rows)
+        return [table] if rows else super().blocks(value, style)
+
+
+class Goodness(dict[Any, Any]):
+    """A table whose energies are reported as the goodness."""
+
+
+def _symbol(table: object) -> Text:
+    return math("G") if isinstance(table, Goodness) else math("E")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Energies(TableOf):
+    """Each state's energy."""
+
+    symbol: Text
+
+    @classmethod
+    def of(cls, table: object) -> "Energies":
+        return cls(item=NUMBER, symbol=_symbol(table))
+
+    @property
+    def item_heading(self) -> Text:
+        return self.symbol
+
+
+class Levels(TableOf):
+    """Numbers of states by energy. An energy may be rounded, as anywhere else."""
+
+    @classmethod
+    def of(cls, table: object) -> "Levels":
+        return cls(NUMBER, _symbol(table), NUMBER)
+
+    @property
+    def item_heading(self) -> Text:
+        return say("states")
+
+    def compare(self, answer: dict[Written, Written], truth: Any, context: Context) -> Comparison:
+        def level(written: Written) -> Any:
+            if written.value in truth or not isinstance(written.value, Fraction):
+                return written.value
+            near = (x for x in truth if NUMBER.compare(written, x, context).is_right)
+            return next(near, written.value)
+
+        counts: dict[Any, Written] = {}
+        for written, count in answer.items():
+            key = level(written)  # One that is given twice has no one count.
+            counts[key] = Written(Fraction(0)) if key in counts else count
+        result = super().compare(counts, truth, context)
+        is_exact = all(written.value in counts for written in answer)
+        return ROUNDED if result.is_right and not is_exact else result
+
+
+_ROW, _FORMULA = 20 * PYTHON_STEP, 5000 * PYTHON_STEP
+
+
+def energy_table(network: Hopfield) -> dict[State, Fraction]:
+    """Return the reported energy of every state, in binary order."""
+    work = network.state_count * (_FORMULA if network.symbols else _ROW)
+    afford("The table of all energies", work, "Ask for 'levels', or for the 'energy' of a state.")
+    states = network.every_state()
+    if network.symbols:
+        return {state: for_users(network.reported_energy(state)) for state in states}
+    doubled = network.reported_integers.doubled_energies(network.every_row())
+    return dict(zip(states, map(cache(network.reported_of_doubled), doubled.tolist()), strict=True))
+
+
+def level_table(network: Hopfield) -> dict[Fraction, int]:
+    """Return the number of states at each reported energy, the deepest first."""
+    counts = energy_levels(network.reported_integers, network.held)
+    return {network.reported_of_doubled(level): count for level, count in counts.items()}
+
+
+def states_on_level(network: Hopfield, rank: int) -> list[State]:
+    """Return the states on one level of the standard energy. The lowest has rank 1."""
+    net = network.integers
+    if rank == 1:
+        return network.units.states(landscape.ground_states(net))
+    if rank > len(levels := [*energy_levels(net)]):
+        raise InputError(f"rank: the energy has {counted(len(levels), 'level')}. Use a lower rank.")
+    return network.units.states(landscape.states_at(net, levels[rank - 1]))
+
 
 _RANK = whole_argument("rank", "The level of energy: 1 for the lowest, 2 for the next.", least=1)
 

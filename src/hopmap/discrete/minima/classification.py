@@ -13,10 +13,11 @@ import numpy as np
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.states import State
-from hopmap.kernels.ground import ground_states
 from hopmap.kernels.integer import IntegerNet
+from hopmap.kernels.landscape import ground_states
 from hopmap.kernels.stable import stable_states
 from hopmap.limits import PYTHON_STEP, afford
+from hopmap.networks.build import vary
 from hopmap.text.formula import linear, math
 from hopmap.text.message import MOST_LISTED, listed, say, say_as
 from hopmap.text.values import Text
@@ -123,6 +124,15 @@ def minima(network: Hopfield) -> list[Minimum]:
 def classify(network: Hopfield, states: Sequence[State]) -> list[Minimum]:
     """Classify states that are known to be stable. With patterns, this needs no search."""
     return _classified(network, _rows(network, states), complete=False)
+
+
+def names_of(network: Hopfield, ends: Sequence[State | frozenset[State]]) -> list[Text]:
+    """Return what each end is: a pattern, its negative, a mixture, or something else."""
+    complete = [end for end in ends if isinstance(end, State) and end.is_complete]
+    found = classify(vary(network, {"clamp": ""}), complete) if network.patterns else []
+    known: dict[object, Text] = {x: x.label for x in found if x.kind != "other"}
+    other = say("a spurious state") if network.patterns else say("a stable state")
+    return [known.get(end, other if isinstance(end, State) else say("a cycle")) for end in ends]
 
 
 def unstable_patterns(network: Hopfield) -> list[UnstablePattern]:

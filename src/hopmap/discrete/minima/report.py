@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from hopmap.discrete.experiments.trials import found_minima
+from hopmap.discrete.dynamics.experiments import found_minima
+from hopmap.discrete.dynamics.updates import changing_units
 from hopmap.discrete.minima.classification import KIND_NAMES, Minimum, classify, minima
 from hopmap.discrete.minima.working import NONE_STABLE, legend, pattern_findings
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import changing_units
 from hopmap.errors import HopmapError, LimitError
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Lines, Paragraph, Table

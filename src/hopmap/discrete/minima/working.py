@@ -4,22 +4,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations_with_replacement, islice
 
-from hopmap.discrete.dynamics.telling import (
+from hopmap.discrete.dynamics.updates import changing_units
+from hopmap.discrete.dynamics.working import (
     MOST_STATES,
     MOST_TERMS,
     by_state,
     energy_definition,
     field_definition,
+    field_table,
     first_rows,
     marked_list,
     unit_list,
     unit_rule,
 )
-from hopmap.discrete.dynamics.working import field_table
 from hopmap.discrete.minima.barriers import best_path
 from hopmap.discrete.minima.classification import Minimum, largest_mixture, unstable_patterns
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import changing_units
 from hopmap.exact.states import State
 from hopmap.kernels import stable
 from hopmap.text.document import Block, Equations, General, Lines, Paragraph, Table

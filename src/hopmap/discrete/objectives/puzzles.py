@@ -15,7 +15,7 @@ from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.polynomial import Parameter
 from hopmap.exact.real import total
 from hopmap.exact.states import Coding
-from hopmap.kernels.ground import ground_states
+from hopmap.kernels.landscape import ground_states
 from hopmap.limits import PYTHON_STEP, afford
 from hopmap.text.formula import math
 from hopmap.text.message import say, together

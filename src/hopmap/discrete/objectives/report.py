@@ -11,7 +11,7 @@ from hopmap.discrete.objectives.objective import ObjectiveNet, short_polynomial
 from hopmap.discrete.objectives.puzzles import Puzzle, Salesman, last_rival, tour_lengths, tour_of
 from hopmap.errors import LimitError
 from hopmap.exact.integers import BoolArray
-from hopmap.kernels.ground import ground_states
+from hopmap.kernels.landscape import ground_states
 from hopmap.kernels.stable import stable_states
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
 from hopmap.text.formula import between, chain

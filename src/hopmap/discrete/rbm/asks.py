@@ -9,6 +9,7 @@ from hopmap.asks.arguments import TEMPERATURE, UNIT, Argument, read_temperature,
 from hopmap.asks.ask import Quantity, ask
 from hopmap.asks.compounds import Distribution, ListOf, TableOf
 from hopmap.asks.kinds import FIELD, NUMBER, PROBABILITY, Context, Kind, StateKind
+from hopmap.discrete.dynamics.updates import Temperature
 from hopmap.discrete.rbm import equilibrium, working
 from hopmap.discrete.rbm.learning import Contrast
 from hopmap.discrete.rbm.network import Rbm, Side
@@ -23,7 +24,6 @@ from hopmap.discrete.temperature.learning_asks import (
     step_kind,
 )
 from hopmap.discrete.temperature.probability_laws import ONE, afford_rows, logarithm
-from hopmap.discrete.unit_rule import Temperature
 from hopmap.errors import InputError
 from hopmap.exact.real import Real, RealMatrix, exp
 from hopmap.exact.states import State

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hopmap.discrete.dynamics.updates import Probability, Temperature, flip_chance
 from hopmap.discrete.rbm.network import OTHER, Rbm, Side
 from hopmap.discrete.temperature.markov_chain import FIRST
 from hopmap.discrete.temperature.probability_laws import logarithm
-from hopmap.discrete.unit_rule import Probability, Temperature, flip_chance
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError
 from hopmap.exact.integers import IntArray, magnitude
 from hopmap.exact.real import Real, exp, product_of, total
 from hopmap.exact.states import State
 from hopmap.kernels import restricted
-from hopmap.kernels.codes import decode
+from hopmap.kernels.integer import decode
 from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford
 
 Numbers = NDArray[Any]

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.discrete.rbm.equilibrium import (
     Numbers,
     afford_factors,
@@ -33,7 +34,6 @@ from hopmap.discrete.temperature.learning import (
 )
 from hopmap.discrete.temperature.markov_chain import FIRST
 from hopmap.discrete.temperature.sampling import Draw, draws_of, seeded
-from hopmap.discrete.unit_rule import ZERO
 from hopmap.errors import InputError
 from hopmap.exact.arithmetic import Arithmetic
 from hopmap.exact.integers import IntArray

@@ -6,14 +6,14 @@ from fractions import Fraction
 from itertools import chain
 
 from hopmap.asks.report import Request, asked_starts, sections
-from hopmap.discrete.dynamics.telling import MOST_TERMS, temperature_heading
+from hopmap.discrete.dynamics.updates import Temperature
+from hopmap.discrete.dynamics.working import MOST_TERMS, temperature_heading
 from hopmap.discrete.rbm import asks, equilibrium, working
 from hopmap.discrete.rbm.learning import Contrast
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature.learning import Data
 from hopmap.discrete.temperature.learning_working import the_data
 from hopmap.discrete.temperature.probability_laws import ONE
-from hopmap.discrete.unit_rule import Temperature
 from hopmap.exact.real import total
 from hopmap.networks.build import vary
 from hopmap.text.document import Block, Equations, Paragraph, Table

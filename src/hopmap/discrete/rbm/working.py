@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.discrete.dynamics.telling import MOST_TERMS, temperature_heading
+from hopmap.discrete.dynamics.updates import Temperature
+from hopmap.discrete.dynamics.working import MOST_TERMS, temperature_heading
 from hopmap.discrete.rbm import equilibrium
 from hopmap.discrete.rbm.learning import Contrast, GibbsChain
 from hopmap.discrete.rbm.network import LETTERS, OTHER, Rbm, Side
@@ -15,7 +16,6 @@ from hopmap.discrete.temperature import learning_working, remarks
 from hopmap.discrete.temperature.learning import Data
 from hopmap.discrete.temperature.probability_laws import ONE
 from hopmap.discrete.temperature.step_working import MOST_ROWS, answer_table
-from hopmap.discrete.unit_rule import Temperature
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table

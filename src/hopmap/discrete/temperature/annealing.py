@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from hopmap.asks.compounds import Distribution
+from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
@@ -12,10 +13,9 @@ from hopmap.discrete.temperature.long_run import long_run, surely_boltzmann
 from hopmap.discrete.temperature.markov_chain import chance_after, cold_row, laws_along
 from hopmap.discrete.temperature.probability_laws import ExactLaw, Law
 from hopmap.discrete.temperature.schedules import Schedule, Stage, cut, stage_ends
-from hopmap.discrete.unit_rule import ZERO
 from hopmap.exact.states import State
-from hopmap.kernels.codes import all_doubled_energies
-from hopmap.kernels.successors import flips_and_ties
+from hopmap.kernels.integer import all_doubled_energies
+from hopmap.kernels.moves import flips_and_ties
 from hopmap.kernels.warm import afford_states
 
 _MOST_UNITS_SOLVED = 8

@@ -18,6 +18,7 @@ from hopmap.asks.arguments import (
 from hopmap.asks.ask import Quantity, ask
 from hopmap.asks.compounds import Distribution, ListOf, TableOf
 from hopmap.asks.kinds import NUMBER, PROBABILITY, STATE, Context, Kind, Number, StateKind
+from hopmap.discrete.dynamics.updates import ZERO, Temperature
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import long_run_working, remarks, working
 from hopmap.discrete.temperature.annealing import distributions_after
@@ -28,7 +29,6 @@ from hopmap.discrete.temperature.probability_laws import logarithm
 from hopmap.discrete.temperature.sampling import sampled_run
 from hopmap.discrete.temperature.schedules import Schedule, read_schedule, stage_ends
 from hopmap.discrete.temperature.transitions import row_after
-from hopmap.discrete.unit_rule import ZERO, Temperature
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real
 from hopmap.exact.states import State

@@ -8,6 +8,7 @@ from typing import Any
 
 from flint import ctx
 
+from hopmap.discrete.dynamics.updates import Probability, Temperature
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.probability_laws import (
     NO_CAVEATS,
@@ -16,7 +17,6 @@ from hopmap.discrete.temperature.probability_laws import (
     fixed_units,
     logarithm,
 )
-from hopmap.discrete.unit_rule import Probability, Temperature
 from hopmap.errors import LimitError
 from hopmap.exact.arithmetic import Arithmetic, Balls, ClosedForms, OutOfReachError, Residues
 from hopmap.exact.integers import magnitude

@@ -10,8 +10,8 @@ from typing import Any
 from hopmap.asks.blanks import MOST_UNITS_TABULATED, Blank, Box, table
 from hopmap.asks.compounds import TableOf, by_entries
 from hopmap.asks.kinds import CORRECT, PROBABILITY, ROUNDED, WRONG, Comparison, Context, Kind
-from hopmap.discrete.dynamics.telling import temperature_heading
-from hopmap.discrete.unit_rule import ZERO
+from hopmap.discrete.dynamics.updates import ZERO
+from hopmap.discrete.dynamics.working import temperature_heading
 from hopmap.errors import InputError, located
 from hopmap.read.lists import read_items
 from hopmap.read.locales import symbol_named

@@ -10,11 +10,11 @@ from functools import cache
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
 
+from hopmap.discrete.dynamics.updates import ZERO, Probability
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.probability_laws import logarithm
-from hopmap.discrete.unit_rule import ZERO, Probability
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Number, RealMatrix, simplest, total
 from hopmap.exact.states import Coding, State

@@ -5,7 +5,8 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from hopmap.discrete.dynamics.telling import MOST_TERMS, first_rows
+from hopmap.discrete.dynamics.updates import ZERO, Probability
+from hopmap.discrete.dynamics.working import MOST_TERMS, first_rows
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import remarks
 from hopmap.discrete.temperature.learning import Correlations, Data, shares, visible_part
@@ -13,7 +14,6 @@ from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.long_run_working import which_law
 from hopmap.discrete.temperature.probability_laws import ONE, completions, logarithm
 from hopmap.discrete.temperature.step_working import MOST_ROWS
-from hopmap.discrete.unit_rule import ZERO, Probability
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
 from hopmap.text.formula import added, answer, carried, chain, decimal, indices, math

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from hopmap.discrete.dynamics.updates import Dynamics, step_distribution
+from hopmap.discrete.dynamics.updates import Dynamics, Temperature, gap, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.markov_chain import (
@@ -29,14 +29,12 @@ from hopmap.discrete.temperature.probability_laws import (
     ExactLaw,
     Law,
 )
-from hopmap.discrete.unit_rule import Temperature, gap
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, Residues
 from hopmap.exact.integers import magnitude
 from hopmap.exact.real import Real, exp, product_of, total
-from hopmap.kernels.codes import all_fields, decode
 from hopmap.kernels.elimination import closed_classes, long_run_masses, long_run_of_flips, roundings
-from hopmap.kernels.endings import all_endings
-from hopmap.kernels.flows import Flow
+from hopmap.kernels.endings import Flow, all_endings
+from hopmap.kernels.integer import all_fields, decode
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.kernels.warm import FlipChances, Kernel, Masses
 from hopmap.limits import PYTHON_STEP, REAL_CHAIN, afford

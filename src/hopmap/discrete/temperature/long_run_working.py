@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from hopmap.discrete.dynamics.telling import (
+from hopmap.discrete.dynamics.updates import Temperature
+from hopmap.discrete.dynamics.working import (
     energy_definition,
     temperature_heading,
 )
@@ -14,7 +15,6 @@ from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.probability_laws import Law, completions, intersection
 from hopmap.discrete.temperature.step_working import answer_table, step_rules
 from hopmap.discrete.temperature.working import one_step_matrices
-from hopmap.discrete.unit_rule import Temperature
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
 from hopmap.text.formula import added, answer, carried, chain, decimal, math, probability, product

@@ -14,18 +14,23 @@ import numpy as np
 from flint import arb
 
 from hopmap.asks.compounds import Distribution
-from hopmap.discrete.dynamics.updates import Dynamics
+from hopmap.discrete.dynamics.updates import (
+    Dynamics,
+    Probability,
+    Temperature,
+    flip_chance,
+    gap,
+    stay_chance,
+)
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.probability_laws import CertifiedLaw, afford_rows
 from hopmap.discrete.temperature.schedules import Schedule, cut, stage_ends
-from hopmap.discrete.unit_rule import Probability, Temperature, flip_chance, gap, stay_chance
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Residues
 from hopmap.exact.integers import BoolArray, IntArray, magnitude
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
-from hopmap.kernels.codes import decode
 from hopmap.kernels.cold import after_steps
-from hopmap.kernels.integer import can_flip
+from hopmap.kernels.integer import can_flip, decode
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.kernels.warm import JOB, Advance, FlipChances, Kernel, Masses, Neighbourhood
 from hopmap.limits import MOST_OPERATIONS, afford

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from hopmap.asks.compounds import Distribution
+from hopmap.discrete.dynamics.updates import ZERO, Probability, is_possible
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import ZERO, Probability, is_possible
 from hopmap.errors import InputError
 from hopmap.exact.arithmetic import Arithmetic, ClosedForms
 from hopmap.exact.integers import IntArray
 from hopmap.exact.real import Real, applied, total
 from hopmap.exact.states import State
-from hopmap.kernels.codes import decode
+from hopmap.kernels.integer import decode
 from hopmap.limits import PYTHON_STEP, afford
 
 ONE = Fraction(1)

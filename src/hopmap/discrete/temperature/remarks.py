@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from hopmap.discrete.dynamics.telling import temperature_heading
+from hopmap.discrete.dynamics.updates import ZERO, Temperature
+from hopmap.discrete.dynamics.working import temperature_heading
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.long_run import (
@@ -14,7 +15,6 @@ from hopmap.discrete.temperature.long_run import (
 )
 from hopmap.discrete.temperature.probability_laws import ONE, Departure, Law
 from hopmap.discrete.temperature.schedules import Schedule
-from hopmap.discrete.unit_rule import ZERO, Temperature
 from hopmap.exact.states import State
 from hopmap.text.formula import decimal, math
 from hopmap.text.message import joined, listed, say, say_as, say_count, together

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from hopmap.discrete.dynamics.telling import temperature_heading, unit_list
+from hopmap.discrete.dynamics.updates import Probability, Temperature
+from hopmap.discrete.dynamics.working import temperature_heading, unit_list
 from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
@@ -11,7 +12,6 @@ from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.long_run_working import MOST_UNITS_TABULATED
 from hopmap.discrete.temperature.probability_laws import Law, completions
 from hopmap.discrete.temperature.remarks import about_law
-from hopmap.discrete.unit_rule import Probability, Temperature
 from hopmap.text.document import Block, Equations, Paragraph, Table
 from hopmap.text.formula import chain, in_style, math, probability
 from hopmap.text.message import say

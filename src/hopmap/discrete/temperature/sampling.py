@@ -6,10 +6,16 @@ from itertools import count, cycle, islice
 from random import Random
 from typing import NamedTuple
 
-from hopmap.discrete.dynamics.updates import Dynamics, Units
+from hopmap.discrete.dynamics.updates import (
+    ZERO,
+    Dynamics,
+    Probability,
+    Temperature,
+    Units,
+    unit_outcomes,
+)
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.schedules import Schedule, Stage, stage_ends
-from hopmap.discrete.unit_rule import ZERO, Probability, Temperature, unit_outcomes
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.limits import STEPS

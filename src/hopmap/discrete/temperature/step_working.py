@@ -4,7 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from hopmap.discrete.dynamics.telling import (
+from hopmap.discrete.dynamics.updates import (
+    ZERO,
+    Chances,
+    Dynamics,
+    Probability,
+    Temperature,
+    merged,
+    unit_outcomes,
+)
+from hopmap.discrete.dynamics.working import (
     MOST_TERMS,
     field_definition,
     field_equation,
@@ -13,9 +22,7 @@ from hopmap.discrete.dynamics.telling import (
     state_or_letter,
     temperature_heading,
 )
-from hopmap.discrete.dynamics.updates import Dynamics, merged
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import ZERO, Chances, Probability, Temperature, unit_outcomes
 from hopmap.exact.states import State, distance
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
 from hopmap.text.formula import (

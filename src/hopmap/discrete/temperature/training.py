@@ -30,7 +30,7 @@ from hopmap.errors import InputError
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Number, rounded
-from hopmap.kernels.codes import decode
+from hopmap.kernels.integer import decode
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.limits import BOLTZMANN_SUM, DIGITS, PYTHON_STEP, counted_work
 from hopmap.networks.build import read_key

@@ -6,11 +6,10 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from hopmap.asks.compounds import Distribution
-from hopmap.discrete.dynamics.updates import merged, step_distribution
+from hopmap.discrete.dynamics.updates import ZERO, Chances, Temperature, merged, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.markov_chain import chance_after, cold_row, laws_along
 from hopmap.discrete.temperature.schedules import Stage
-from hopmap.discrete.unit_rule import ZERO, Chances, Temperature
 from hopmap.exact.states import State
 from hopmap.limits import PYTHON_STEP, afford
 from hopmap.progress import progress

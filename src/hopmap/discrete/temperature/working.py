@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from hopmap.asks.compounds import Distribution
-from hopmap.discrete.dynamics.telling import (
+from hopmap.discrete.dynamics.updates import ZERO, Dynamics, Temperature, step_distribution
+from hopmap.discrete.dynamics.working import (
     MOST_TERMS,
     field_definition,
     firing_rules,
@@ -15,7 +16,6 @@ from hopmap.discrete.dynamics.telling import (
     state_or_letter,
     temperature_heading,
 )
-from hopmap.discrete.dynamics.updates import Dynamics, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import remarks
 from hopmap.discrete.temperature.annealing import (
@@ -36,7 +36,6 @@ from hopmap.discrete.temperature.step_working import (
     step_rules,
 )
 from hopmap.discrete.temperature.transitions import row_after
-from hopmap.discrete.unit_rule import ZERO, Temperature
 from hopmap.errors import LimitError
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from hopmap.discrete.experiments.trials import noisy_copy, seeded_run
+from hopmap.discrete.dynamics.experiments import noisy_copy, seeded_run
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State, distance
 from hopmap.figures.wording import Words, linear

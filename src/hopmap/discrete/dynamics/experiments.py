@@ -6,22 +6,24 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from math import erfc, sqrt
 
 import numpy as np
 
 from hopmap.asks.estimates import Estimate, Estimates
 from hopmap.discrete.dynamics.basins import Attractor, Runs, holding, members
-from hopmap.discrete.dynamics.updates import Dynamics
-from hopmap.discrete.experiments.endings import names_of
+from hopmap.discrete.dynamics.updates import Dynamics, changing_units
 from hopmap.discrete.learning.outcome import similarities
 from hopmap.discrete.learning.rules import pattern_rows
+from hopmap.discrete.minima.classification import names_of
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.unit_rule import changing_units
 from hopmap.errors import InputError, LimitError
-from hopmap.exact.integers import IntArray
+from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
-from hopmap.kernels.runs import Batch, Couplings, Dice, Ended
-from hopmap.limits import PYTHON_STEP, counted_work
+from hopmap.kernels.integer import can_flip
+from hopmap.kernels.runs import Batch, Couplings, Dice, Ended, Floats
+from hopmap.limits import PYTHON_STEP, UNITS, afford, counted_work
+from hopmap.networks.conventions import Conventions
 from hopmap.text.message import say
 from hopmap.text.style import counted
 from hopmap.text.values import Text
@@ -177,3 +179,93 @@ def seeded_run(network: Hopfield, start: State, seed: int = 0) -> SeededRun:
     with _runner(network, 1) as run:
         ended = run(start.spins[None], Dice(seed), watch=record)
     return SeededRun(network, states, bool(ended.is_stable[0]))
+
+
+_ENTRIES_IN_A_BATCH = 1 << 24
+_DRAW_COST, _PRODUCTS_IN_AN_OPERATION = 8, 20
+_EXACT_IN_A_FLOAT = 1 << 24
+_JOB, _REMEDY = "The load curve", "Use fewer 'runs', 'counts' or units."
+
+
+@dataclass(frozen=True)
+class Load:
+    """Networks of `size` bipolar units. Each run has new patterns, and so a network of its own.
+
+    A bit of a pattern is on with probability `activity`, and each pair of units loses its weight
+    with probability `dilution`.
+    """
+
+    conventions: Conventions
+    size: int
+    flips: int
+    activity: Fraction
+    dilution: Fraction
+
+    def curve(self, counts: list[int], runs: int, seed: int) -> dict[int, Estimate]:
+        UNITS.enforce(self.size)
+        require_flips(self.flips, self.size)
+        hits = dict.fromkeys(counts, 0)
+        afford(_JOB, sum(runs * self._drawing_cost(count) for count in hits), _REMEDY)
+        UNITS.enforce(max(counts), "The patterns of a load curve", "Store fewer.")
+        with counted_work(_JOB, _REMEDY) as spend:
+            for count in hits:
+                dice = Dice(seed, count)
+                for number in batches(
+                    runs, _ENTRIES_IN_A_BATCH // self.size // (self.size + 4 * count)
+                ):
+                    spend(number * self._drawing_cost(count))
+                    patterns = dice.signs((number, count, self.size), self.activity)
+                    hits[count] += self._recalled(patterns, dice, spend)
+        return {count: Estimate(recalled, runs) for count, recalled in hits.items()}
+
+    def _drawing_cost(self, count: int) -> int:
+        return _DRAW_COST * self.size * (count + (self.size if self.dilution else 0))
+
+    def _recalled(self, patterns: IntArray, dice: Dice, spend: Callable[[float], None]) -> int:
+        """Count the stacks of `patterns` whose first is recalled. It must at least be stable."""
+        _, count, size = patterns.shape
+        kind = np.float32 if count * (size + 2) < _EXACT_IN_A_FLOAT else np.float64
+        stacks: Floats = patterns.astype(kind)
+        lost = count if self.conventions.diagonal == "zero" else 0
+        if not self.dilution:  # The overlaps then give the fields, with no need for the weights.
+            first = stacks[:, :1]
+            fields = first @ stacks.transpose(0, 2, 1) @ stacks - lost * first
+            stacks = stacks[self._is_stable(first, fields)]
+            if not (self.flips and len(stacks)):
+                return len(stacks)
+        spend(stacks.size * size // _PRODUCTS_IN_AN_OPERATION + len(stacks) * size**2)
+        weights = stacks.transpose(0, 2, 1) @ stacks
+        weights[:, range(size), range(size)] -= lost
+        if self.dilution:
+            for matrix in weights:
+                cut = np.triu(dice.chances(self.dilution, (size, size)), 1)
+                matrix *= ~(cut | cut.T)
+            is_stable = self._is_stable(stacks[:, :1], stacks[:, :1] @ weights)
+            stacks, weights = stacks[is_stable], weights[is_stable]
+        targets = stacks[:, 0].astype(np.int8)
+        couplings = Couplings(weights, np.zeros(size, kind), -1, self.conventions.tie)
+        batch = Batch(couplings, dice.flipped(targets, self.flips), dice, spend)
+        units, update = range(size), self.conventions.update
+        blocks = (tuple(units),) if update == "synchronous" else tuple(zip(units))
+        ended = batch.at_random(blocks) if update == "random" else batch.in_turn(blocks)
+        return int((ended.signs == targets).all(axis=1).sum())
+
+    def _is_stable(self, states: Floats, fields: Floats) -> BoolArray:
+        return np.asarray(~can_flip(fields, states > 0, self.conventions.tie).any(axis=(1, 2)))
+
+
+ONE_STEP = say("Gaussian theory of one step")
+
+
+def one_step_recall(size: int, count: int, flips: int = 0, dilution: Fraction | int = 0) -> float:
+    """Return the chance that one step makes every bit right: (1 − ½·erfc(m·√(N/2P)))^N.
+
+    It is for `count` unbiased random patterns under Hebb's rule, with the bits' errors taken as
+    independent. The overlap m is what the `flips` leave, and cut weights thin N out. Further steps
+    mend more, so with `flips` a network does better than this.
+
+    >>> round(one_step_recall(100, 10), 2)
+    0.92
+    """
+    overlap = 1 - 2 * flips / size
+    return (1 - erfc(overlap * sqrt(size * (1 - dilution) / (2 * count))) / 2) ** size

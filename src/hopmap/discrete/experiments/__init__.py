@@ -1,1 +1,0 @@
-"""Seeded experiments on networks of any size: estimates with their intervals."""
