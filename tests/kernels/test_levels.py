@@ -9,10 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hopmap.errors import LimitError
-from hopmap.kernels import boltzmann, landscape, levels
-from hopmap.kernels.boltzmann import boltzmann_sum
+from hopmap.kernels import boltzmann, landscape
+from hopmap.kernels.boltzmann import boltzmann_sum, energy_levels
 from hopmap.kernels.landscape import ground_states
-from hopmap.kernels.levels import energy_levels
 from tests.chain_oracle import integer_net
 from tests.kernels.dense import all_states, build, queens, random_net
 from tests.strategies import nets
@@ -22,7 +21,7 @@ EDGES = [1, 2**3, 2**11, 2**27, 2**53, 2**57, 2**63, 10**400]
 
 @pytest.fixture
 def no_shortcut(monkeypatch):
-    for module in (levels, boltzmann, landscape):
+    for module in (boltzmann, landscape):
         monkeypatch.setattr(module, "FEW_UNITS", 2)
 
 
@@ -32,7 +31,7 @@ def test_levels_equal_the_oracle(net, clamped):
     states = [s for s in net.states() if all((s[i] == 1) == on for i, on in clamped.items())]
     expected = sorted(Counter(2 * scale * net.energy(state) for state in states).items())
     assert list(energy_levels(integers, clamped).items()) == expected
-    with patch.object(levels, "FEW_UNITS", 2):
+    with patch.object(boltzmann, "FEW_UNITS", 2):
         assert list(energy_levels(integers, clamped).items()) == expected
 
 

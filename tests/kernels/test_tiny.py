@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hopmap.kernels import digraph, integer, levels, moves
+from hopmap.kernels import boltzmann, digraph, integer, moves
 from hopmap.kernels.digraph import Digraph, Groups
 from hopmap.kernels.integer import IntegerNet
 
@@ -24,7 +24,7 @@ def tiny_nets(draw):
 
 def tables(net):
     arrays = integer.all_doubled_energies(net), moves.synchronous_successors(net)
-    return [(x.tolist(), x.dtype) for x in arrays], list(levels.energy_levels(net).items())
+    return [(x.tolist(), x.dtype) for x in arrays], list(boltzmann.energy_levels(net).items())
 
 
 @given(tiny_nets())
@@ -33,7 +33,7 @@ def test_energies_successors_and_levels(net):
     with (
         patch.object(integer, "TINY", 0),
         patch.object(moves, "TINY", 0),
-        patch.object(levels, "TINY", 0),
+        patch.object(boltzmann, "TINY", 0),
     ):
         assert tables(net) == short
 

@@ -10,11 +10,15 @@ from hopmap.discrete.minima.classification import classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import remarks
 from hopmap.discrete.temperature.annealing import compare, global_minima
-from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.laws import BoltzmannLaw, Law
 from hopmap.discrete.temperature.long_run import long_run, surely_boltzmann
-from hopmap.discrete.temperature.probability_laws import Law
-from hopmap.discrete.temperature.sampling import sampled_run
-from hopmap.discrete.temperature.schedules import Schedule, Stage, read_schedule, stage_ends
+from hopmap.discrete.temperature.sampling import (
+    Schedule,
+    Stage,
+    read_schedule,
+    sampled_run,
+    stage_ends,
+)
 from hopmap.discrete.temperature.training import Training
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State

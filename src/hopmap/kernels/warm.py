@@ -1,4 +1,4 @@
-"""One step of a distribution over states, when each unit flips with a given chance.
+"""The Markov chain in which each unit flips with a given chance: one step, and the long run.
 
 Only sums and products of non-negative terms occur, so the same code runs on floats, whose
 relative error is then easy to bound, on balls and residues, and on booleans for "is possible".
@@ -15,15 +15,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopmap.exact.integers import BoolArray, IntArray, widened
+from hopmap.kernels.boltzmann import matrix_product
+from hopmap.kernels.chains import Chain
+from hopmap.kernels.digraph import Digraph
 from hopmap.kernels.integer import IntegerNet, all_fields, decode
 from hopmap.kernels.moves import Blocks
 from hopmap.limits import afford
+from hopmap.progress import progress
 
 JOB = "Following a distribution at T > 0"
 _REMEDY = "A sampled run (`sample`) and one-step transitions work at any size."
 _WORK_PER_CELL, _WORK_PER_PAIR = 7000, 55
 """A kernel is built to take many steps, and its tables must fit into memory."""
 _MANY_STATES = 1024
+_BLOCK = 32
+"""States that are eliminated with one matrix product."""
 
 Masses = NDArray[Any]
 Advance = Callable[[Masses], Masses]
@@ -126,12 +132,16 @@ class Kernel(ABC):
 
     def matrix(self, chances: FlipChances) -> Masses:
         """Return the transition matrix of the whole space, with a row for each source."""
-        step, starts = self.step(chances), np.eye(len(self.codes), dtype=chances.flip.dtype)
-        return np.array([step(start) for start in starts])
+        raise NotImplementedError("under random update the long run needs no matrix")
 
-    def flips(self, chances: FlipChances) -> Masses:
-        """Return, by unit and state, the chance that an update flips the unit."""
-        return chances.flip.take(self._situations)
+    def closed_classes(self, possible: FlipChances) -> list[list[int]]:
+        """Return the sets of states that a run never leaves, given which chances are above 0."""
+        moves = self.matrix(possible) & ~np.eye(len(self.codes), dtype=bool)
+        return list(Chain(Digraph(moves.sum(axis=1), moves.nonzero()[1]), len(moves)).attractors)
+
+    def long_run(self, chances: FlipChances, classes: Sequence[Sequence[int]]) -> Masses:
+        """Return the share of the time spent in each state, as `_long_run_masses` does."""
+        return _long_run_masses(self.matrix(chances), classes)
 
     def _inflows(self, flip: Masses) -> Masses:
         """Return, by unit and state, the chance that the unit flips into that state."""
@@ -144,32 +154,53 @@ class _Random(Kernel):
         self.factors, self.terms, self.work = 1, 2 * self.size, self._partners.size
         self._sources = np.vstack((self._partners, np.arange(len(self.codes))))
 
-    def _weights(self, chances: FlipChances) -> Masses:
-        stays = chances.stay.take(self._situations).sum(axis=0, dtype=chances.stay.dtype)
-        return np.vstack((self._inflows(chances.flip * chances.share), stays * chances.share))
-
     def step(self, chances: FlipChances) -> Advance:
-        weights, sources = self._weights(chances), self._sources
+        stays = chances.stay.take(self._situations).sum(axis=0, dtype=chances.stay.dtype)
+        weights = np.vstack((self._inflows(chances.flip * chances.share), stays * chances.share))
         if len(self.codes) == 1 << self.size >= _MANY_STATES and weights.dtype == float:
-            return self._by_rows(weights)
-        return lambda masses: np.einsum("us,us->s", weights, masses.take(sources, mode="clip"))
+            return self._step_in_a_square(weights)
+        return lambda masses: np.einsum("us,us->s", weights, masses.take(self._sources))
 
-    def _by_rows(self, weights: Masses) -> Advance:
-        """In a square of all states a flip exchanges whole rows or columns, which copy quickly."""
+    def _step_in_a_square(self, weights: Masses) -> Advance:
+        """In a square of all states a flip exchanges whole rows or columns, which copy quickly.
+
+        Each unit has a plane of terms. The planes are made once, to stay in the cache.
+        """
         high, low = self.size // 2, self.size - self.size // 2
-        planes = weights.reshape(-1, 1 << high, 1 << low)
-        first = [*range(high), self.size]
-        down, rows = planes[first], self._sources[first, :: 1 << low] >> low
+        planes, by_rows = weights.reshape(-1, 1 << high, 1 << low), [*range(high), self.size]
+        down, rows = planes[by_rows], self._sources[by_rows, :: 1 << low] >> low
         across = planes[high:-1].transpose(0, 2, 1).copy()
         columns = self._sources[high:-1, : 1 << low].copy()
+        terms, ones = np.empty((high + 2, len(self.codes))), np.ones(high + 2)
+        of_rows, of_columns = terms[:-1].reshape(down.shape), terms[:low].reshape(across.shape)
+        last = terms[-1].reshape(down.shape[1:])
 
         def step(masses: Masses) -> Masses:
-            square = masses.reshape(planes.shape[1:])
-            after = np.einsum("urc,urc->rc", down, square.take(rows, axis=0, mode="clip"))
-            after += np.einsum("ucr,ucr->cr", across, square.T.take(columns, axis=0, mode="clip")).T
-            return np.asarray(after.ravel())
+            square = masses.reshape(last.shape)
+            np.multiply(square.T.take(columns, 0, of_columns, "clip"), across, of_columns)
+            last[:] = ones[:low].dot(terms[:low]).reshape(across.shape[1:]).T
+            np.multiply(square.take(rows, 0, of_rows, "clip"), down, of_rows)
+            return np.asarray(ones.dot(terms))
 
         return step
+
+    def long_run(self, chances: FlipChances, classes: Sequence[Sequence[int]]) -> Masses:
+        """No flip joins two states that have an odd number of units on.
+
+        So all those are eliminated at once, which leaves an eighth of the work.
+        """
+        flips, partners, codes = chances.flip.take(self._situations), self._partners, self.codes
+        is_odd = np.bitwise_count(codes) % 2 == 1
+        even, odd, leaving = codes[~is_odd], codes[is_odd], flips.sum(axis=0)
+        matrix, masses = np.zeros((len(even),) * 2, flips.dtype), np.empty_like(leaving)
+        with np.errstate(all="raise"):
+            for first, between in zip(flips[:, even], partners[:, even], strict=True):
+                paths = first / leaving[between] * flips[:, between]
+                matrix[even >> 1, partners[:, between] >> 1] += paths
+            masses[even] = _long_run_masses(matrix, [range(len(even))])
+            inflows = masses[partners[:, odd]] * self._inflows(chances.flip)[:, odd]
+            masses[odd] = inflows.sum(axis=0) / leaving[odd]
+            return np.asarray(masses / masses.sum(keepdims=True))
 
 
 class _Sequential(Kernel):
@@ -228,3 +259,79 @@ class _Synchronous(Kernel):
 
 def _row_products(left: Masses, right: Masses) -> Masses:
     return np.asarray(left[:, :, None] * right[:, None, :]).reshape(len(left), -1)
+
+
+def long_run_roundings(count: int, in_entries: float) -> float:
+    """Bound the relative error of `Kernel.long_run` in floats, counted in roundings.
+
+    A result is a product of two quotients of sums of products, with one entry of each row in a
+    product (the tree theorem). An elimination meets half of the rows on average, and moves their
+    entries by half a `_BLOCK` of roundings on average and a few more, and its own row by a whole
+    and by the sum over it.
+    """
+    return 4 * count * (in_entries + 2 * _BLOCK + count + count / 2 * (_BLOCK / 2 + 8))
+
+
+def _long_run_masses(matrix: Masses, classes: Sequence[Sequence[int]]) -> Masses:
+    """Return the share of the time spent in each state, from a uniform start.
+
+    This is the elimination of Grassmann, Taksar and Heyman. States are taken out one by one, and
+    the moves through each are added to the direct ones. Nothing is subtracted, so tiny
+    probabilities keep their digits.
+
+    Raises
+    ------
+    FloatingPointError
+        If floats come near underflow, where their relative error has no bound.
+
+    Examples
+    --------
+    >>> _long_run_masses(np.array([[0.25, 0.75], [0.25, 0.75]]), [[0, 1]]).tolist()
+    [0.25, 0.75]
+    """
+    roots = [members[0] for members in classes]
+    order = np.concatenate((roots, np.setdiff1d(np.arange(len(matrix)), roots)))
+    # Row 0 stands for the start. One root of each class stays to the end, and collects it.
+    table = np.ones((len(matrix) + 1, len(matrix) + 1), matrix.dtype)
+    table[1:, 1:] = matrix[np.ix_(order, order)]
+    unit = matrix[0].sum() * 0 + 1
+    table[0] *= unit / len(matrix)
+    with np.errstate(all="raise"):
+        _eliminate(table, kept=len(roots) + 1)
+        visits = np.full(len(table), unit, matrix.dtype)
+        for state in range(len(roots) + 1, len(table)):
+            visits[state] = (visits[1:state] * table[1:state, state]).sum()
+        masses = visits[1:][order.argsort()]
+        for number, members in enumerate(map(list, classes), 1):
+            masses[members] = masses[members] * table[0, number] / masses[members].sum()
+    return masses
+
+
+def _eliminate(table: Masses, kept: int) -> None:
+    """Leave in each column above the diagonal the visits to that state per visit to another."""
+    with progress("Solving the chain", len(table) ** 3 - kept**3) as advance:
+        for top in range(len(table), kept, -_BLOCK):
+            low = max(top - _BLOCK, kept)
+            for state in reversed(range(low, top)):
+                row, column = table[state, 1:state], table[:state, state]
+                gone = slice(state + 1, top)
+                if state + 1 < top:
+                    row += table[state, gone] @ table[gone, 1:state]
+                    column += table[:state, gone] @ table[gone, state]
+                column /= row.sum()
+            _guard(table[low:top, 1:top], table[:low, low:top])
+            table[:low, 1:low] += _product(table[:low, low:top], table[low:top, 1:low])
+            advance(top**3 - low**3)
+
+
+def _guard(*parts: Masses) -> None:
+    """Matrix products do not report underflow, so their factors must rule it out."""
+    for part in parts:
+        if part.dtype != object and ((part > 0) & (part < np.finfo(part.dtype).tiny ** 0.5)).any():
+            raise FloatingPointError
+
+
+def _product(left: Masses, right: Masses) -> Any:
+    if left.dtype == np.longdouble:  # BLAS has none, and einsum is quicker than NumPy's own.
+        return np.einsum("ik,kj->ij", left, right)
+    return matrix_product(left, right)

@@ -13,8 +13,7 @@ import sympy
 import hopmap
 from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.temperature.report import equilibrium_section
-from hopmap.discrete.temperature.sampling import walk
-from hopmap.discrete.temperature.schedules import read_schedule
+from hopmap.discrete.temperature.sampling import read_schedule, walk
 from hopmap.discrete.temperature.working import stage_by_stage
 from hopmap.exact.states import State
 from hopmap.text.formats import Document

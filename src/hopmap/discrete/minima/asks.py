@@ -19,7 +19,7 @@ from hopmap.errors import InputError
 from hopmap.exact.polynomial import for_users
 from hopmap.exact.states import State
 from hopmap.kernels import landscape, stable
-from hopmap.kernels.levels import energy_levels
+from hopmap.kernels.boltzmann import energy_levels
 from hopmap.limits import PYTHON_STEP, afford
 from hopmap.read.numbers import Written
 from hopmap.text.document import Block, Table

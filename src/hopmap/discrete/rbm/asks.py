@@ -15,6 +15,7 @@ from hopmap.discrete.rbm.learning import Contrast
 from hopmap.discrete.rbm.network import Rbm, Side
 from hopmap.discrete.temperature import learning_working, remarks
 from hopmap.discrete.temperature.asks import AVERAGE, NUMBERS, SEED, VISIBLE
+from hopmap.discrete.temperature.laws import ONE, afford_rows, logarithm
 from hopmap.discrete.temperature.learning import Data, kullback_leibler, read_data
 from hopmap.discrete.temperature.learning_asks import (
     DATA,
@@ -23,7 +24,6 @@ from hopmap.discrete.temperature.learning_asks import (
     parameters_argument,
     step_kind,
 )
-from hopmap.discrete.temperature.probability_laws import ONE, afford_rows, logarithm
 from hopmap.errors import InputError
 from hopmap.exact.real import Real, RealMatrix, exp
 from hopmap.exact.states import State

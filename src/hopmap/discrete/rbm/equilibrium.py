@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from hopmap.discrete.dynamics.updates import Probability, Temperature, flip_chance
 from hopmap.discrete.rbm.network import OTHER, Rbm, Side
+from hopmap.discrete.temperature.laws import logarithm
 from hopmap.discrete.temperature.markov_chain import FIRST
-from hopmap.discrete.temperature.probability_laws import logarithm
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError
 from hopmap.exact.integers import IntArray, magnitude
 from hopmap.exact.real import Real, exp, product_of, total
 from hopmap.exact.states import State
-from hopmap.kernels import restricted
+from hopmap.kernels.boltzmann import LAYER_REMEDY, layered_log_sum
 from hopmap.kernels.integer import decode
 from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford
 
@@ -62,7 +62,7 @@ def free_energy(network: Rbm, v: State, temperature: Temperature) -> Any:
 def partition(network: Rbm, temperature: Temperature) -> Any:
     """Return Z, as a sum over the states of the smaller layer."""
     side = smaller_side(network)
-    BOLTZMANN_SUM.enforce(size := len(network.layer(side)), remedy=restricted.REMEDY)
+    BOLTZMANN_SUM.enforce(size := len(network.layer(side)), remedy=LAYER_REMEDY)
     factors = len(network.layer(OTHER[side])) << size
     if not isinstance(temperature, Fraction):
         remedy = "Give a number for the temperature."
@@ -79,7 +79,7 @@ def _long_sum(network: Rbm, temperature: Fraction, way: Arithmetic) -> Any:
     scale = bonds.denominator * temperature
     if way == FIRST and magnitude(bonds.numerators) < _LARGEST_FLOAT * scale:
         exponents = bonds.numerators.astype(object) * scale.denominator / scale.numerator
-        return restricted.log_partition(exponents.astype(float), network.units.low).exp()
+        return layered_log_sum(exponents.astype(float), network.units.low).exp()
     remedy = "Ask for fewer digits."
     afford_factors(way, bonds.shape[1] << len(bonds) - 1, BOLTZMANN_SUM.job, remedy)
     return given_layer(network, side, every_state(network, side), temperature, way)[0].sum()

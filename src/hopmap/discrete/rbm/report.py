@@ -11,9 +11,9 @@ from hopmap.discrete.dynamics.working import MOST_TERMS, temperature_heading
 from hopmap.discrete.rbm import asks, equilibrium, working
 from hopmap.discrete.rbm.learning import Contrast
 from hopmap.discrete.rbm.network import Rbm
+from hopmap.discrete.temperature.laws import ONE
 from hopmap.discrete.temperature.learning import Data
 from hopmap.discrete.temperature.learning_working import the_data
-from hopmap.discrete.temperature.probability_laws import ONE
 from hopmap.exact.real import total
 from hopmap.networks.build import vary
 from hopmap.text.document import Block, Equations, Paragraph, Table

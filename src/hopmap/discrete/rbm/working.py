@@ -13,8 +13,8 @@ from hopmap.discrete.rbm import equilibrium
 from hopmap.discrete.rbm.learning import Contrast, GibbsChain
 from hopmap.discrete.rbm.network import LETTERS, OTHER, Rbm, Side
 from hopmap.discrete.temperature import learning_working, remarks
+from hopmap.discrete.temperature.laws import ONE
 from hopmap.discrete.temperature.learning import Data
-from hopmap.discrete.temperature.probability_laws import ONE
 from hopmap.discrete.temperature.step_working import MOST_ROWS, answer_table
 from hopmap.errors import InputError
 from hopmap.exact.states import State

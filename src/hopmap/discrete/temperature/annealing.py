@@ -8,11 +8,10 @@ from hopmap.asks.compounds import Distribution
 from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.laws import BoltzmannLaw, ExactLaw, Law
 from hopmap.discrete.temperature.long_run import long_run, surely_boltzmann
 from hopmap.discrete.temperature.markov_chain import chance_after, cold_row, laws_along
-from hopmap.discrete.temperature.probability_laws import ExactLaw, Law
-from hopmap.discrete.temperature.schedules import Schedule, Stage, cut, stage_ends
+from hopmap.discrete.temperature.sampling import Schedule, Stage, cut, stage_ends
 from hopmap.exact.states import State
 from hopmap.kernels.integer import all_doubled_energies
 from hopmap.kernels.moves import flips_and_ties

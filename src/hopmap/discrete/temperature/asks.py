@@ -22,12 +22,10 @@ from hopmap.discrete.dynamics.updates import ZERO, Temperature
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import long_run_working, remarks, working
 from hopmap.discrete.temperature.annealing import distributions_after
-from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
 from hopmap.discrete.temperature.kinds import ByTemperature, RowsByTemperature
+from hopmap.discrete.temperature.laws import BoltzmannLaw, logarithm
 from hopmap.discrete.temperature.long_run import long_run
-from hopmap.discrete.temperature.probability_laws import logarithm
-from hopmap.discrete.temperature.sampling import sampled_run
-from hopmap.discrete.temperature.schedules import Schedule, read_schedule, stage_ends
+from hopmap.discrete.temperature.sampling import Schedule, read_schedule, sampled_run, stage_ends
 from hopmap.discrete.temperature.transitions import row_after
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real

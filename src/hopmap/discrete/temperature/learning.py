@@ -12,9 +12,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from hopmap.discrete.dynamics.updates import ZERO, Probability
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.laws import BoltzmannLaw, logarithm
 from hopmap.discrete.temperature.long_run import long_run
-from hopmap.discrete.temperature.probability_laws import logarithm
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Number, RealMatrix, simplest, total
 from hopmap.exact.states import Coding, State

@@ -14,6 +14,7 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import learning_working as working
 from hopmap.discrete.temperature import remarks
 from hopmap.discrete.temperature.asks import AVERAGE
+from hopmap.discrete.temperature.laws import ONE
 from hopmap.discrete.temperature.learning import (
     Correlations,
     Data,
@@ -22,7 +23,6 @@ from hopmap.discrete.temperature.learning import (
     read_visible,
 )
 from hopmap.discrete.temperature.long_run import long_run
-from hopmap.discrete.temperature.probability_laws import ONE
 from hopmap.errors import InputError
 from hopmap.exact.real import Real, RealMatrix
 from hopmap.read.lists import read_choice

@@ -9,10 +9,10 @@ from hopmap.discrete.dynamics.updates import ZERO, Probability
 from hopmap.discrete.dynamics.working import MOST_TERMS, first_rows
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import remarks
+from hopmap.discrete.temperature.laws import ONE, completions, logarithm
 from hopmap.discrete.temperature.learning import Correlations, Data, shares, visible_part
 from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.long_run_working import which_law
-from hopmap.discrete.temperature.probability_laws import ONE, completions, logarithm
 from hopmap.discrete.temperature.step_working import MOST_ROWS
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table

@@ -11,7 +11,14 @@ from flint import fmpq, fmpq_mat
 
 from hopmap.discrete.dynamics.updates import Dynamics, Temperature, gap, step_distribution
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.laws import (
+    BoltzmannLaw,
+    Caveats,
+    CertifiedLaw,
+    Departure,
+    ExactLaw,
+    Law,
+)
 from hopmap.discrete.temperature.markov_chain import (
     FIRST,
     Approximation,
@@ -22,21 +29,13 @@ from hopmap.discrete.temperature.markov_chain import (
     kernel_of,
     possible_chances,
 )
-from hopmap.discrete.temperature.probability_laws import (
-    Caveats,
-    CertifiedLaw,
-    Departure,
-    ExactLaw,
-    Law,
-)
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, Residues
 from hopmap.exact.integers import magnitude
 from hopmap.exact.real import Real, exp, product_of, total
-from hopmap.kernels.elimination import closed_classes, long_run_masses, long_run_of_flips, roundings
 from hopmap.kernels.endings import Flow, all_endings
 from hopmap.kernels.integer import all_fields, decode
 from hopmap.kernels.parallel import one_blas_thread
-from hopmap.kernels.warm import FlipChances, Kernel, Masses
+from hopmap.kernels.warm import FlipChances, Kernel, Masses, long_run_roundings
 from hopmap.limits import PYTHON_STEP, REAL_CHAIN, afford
 
 _PRECISE_REMEDY = "Ask for fewer digits, or at a higher temperature."
@@ -85,7 +84,7 @@ def long_run(network: Hopfield, temperature: Temperature) -> Law:
     kernel = kernel_of(network)
     classes = [kernel.codes.tolist()]
     if not mixes:
-        classes = closed_classes(kernel.matrix(possible_chances(network, kernel, temperature)))
+        classes = kernel.closed_classes(possible_chances(network, kernel, temperature))
     if departures(network):
         return _chain_law(network, temperature, kernel, classes)
     if len(classes) == 1:
@@ -174,9 +173,7 @@ def _solved(
     way: Arithmetic,
 ) -> Approximation:
     def solved(chances: FlipChances) -> Masses:
-        if network.conventions.update == "random":
-            return long_run_of_flips(kernel.flips(chances))
-        return long_run_masses(kernel.matrix(chances), classes)
+        return kernel.long_run(chances, classes)
 
     count = len(kernel.codes)
     for dtype in (np.float64, np.longdouble) if way == FIRST and fits_floats(kernel) else ():
@@ -186,7 +183,7 @@ def _solved(
         except FloatingPointError:
             continue
         in_entries = chance_roundings(network, kernel, temperature, _LARGEST_EXPONENT)
-        return Approximation(masses, roundings(count, in_entries))
+        return Approximation(masses, long_run_roundings(count, in_entries))
     if isinstance(way, Balls):
         job = f"{REAL_CHAIN.job}, past the range or digits of floats"
         afford(job, 13 * count**3 * way.bits // 64, _PRECISE_REMEDY)

@@ -10,9 +10,8 @@ from hopmap.discrete.dynamics.working import (
     temperature_heading,
 )
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.laws import BoltzmannLaw, Law, completions, intersection
 from hopmap.discrete.temperature.long_run import long_run
-from hopmap.discrete.temperature.probability_laws import Law, completions, intersection
 from hopmap.discrete.temperature.step_working import answer_table, step_rules
 from hopmap.discrete.temperature.working import one_step_matrices
 from hopmap.exact.states import State

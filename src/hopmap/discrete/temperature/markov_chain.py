@@ -23,8 +23,8 @@ from hopmap.discrete.dynamics.updates import (
     stay_chance,
 )
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.probability_laws import CertifiedLaw, afford_rows
-from hopmap.discrete.temperature.schedules import Schedule, cut, stage_ends
+from hopmap.discrete.temperature.laws import CertifiedLaw, afford_rows
+from hopmap.discrete.temperature.sampling import Schedule, cut, stage_ends
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Residues
 from hopmap.exact.integers import BoolArray, IntArray, magnitude
 from hopmap.exact.real import Real

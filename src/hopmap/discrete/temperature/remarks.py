@@ -6,15 +6,14 @@ from fractions import Fraction
 from hopmap.discrete.dynamics.updates import ZERO, Temperature
 from hopmap.discrete.dynamics.working import temperature_heading
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.laws import ONE, BoltzmannLaw, Departure, Law
 from hopmap.discrete.temperature.long_run import (
     departures,
     effective_temperature,
     long_run,
     surely_boltzmann,
 )
-from hopmap.discrete.temperature.probability_laws import ONE, Departure, Law
-from hopmap.discrete.temperature.schedules import Schedule
+from hopmap.discrete.temperature.sampling import Schedule
 from hopmap.exact.states import State
 from hopmap.text.formula import decimal, math
 from hopmap.text.message import joined, listed, say, say_as, say_count, together

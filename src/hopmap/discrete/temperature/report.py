@@ -7,10 +7,9 @@ from hopmap.discrete.dynamics.updates import Probability, Temperature
 from hopmap.discrete.dynamics.working import temperature_heading, unit_list
 from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.boltzmann import BoltzmannLaw
+from hopmap.discrete.temperature.laws import BoltzmannLaw, Law, completions
 from hopmap.discrete.temperature.long_run import long_run
 from hopmap.discrete.temperature.long_run_working import MOST_UNITS_TABULATED
-from hopmap.discrete.temperature.probability_laws import Law, completions
 from hopmap.discrete.temperature.remarks import about_law
 from hopmap.text.document import Block, Equations, Paragraph, Table
 from hopmap.text.formula import chain, in_style, math, probability

@@ -13,6 +13,7 @@ from hopmap.discrete.learning.recipes import read_step
 from hopmap.discrete.learning.report import Learning
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import learning_working as working
+from hopmap.discrete.temperature.laws import ONE, completions
 from hopmap.discrete.temperature.learning import (
     Correlations,
     Data,
@@ -24,7 +25,6 @@ from hopmap.discrete.temperature.learning import (
     visible_part,
 )
 from hopmap.discrete.temperature.learning_asks import read_warm
-from hopmap.discrete.temperature.probability_laws import ONE, completions
 from hopmap.discrete.temperature.step_working import MOST_ROWS
 from hopmap.errors import InputError
 from hopmap.exact.integers import BoolArray

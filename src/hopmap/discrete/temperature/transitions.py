@@ -9,7 +9,7 @@ from hopmap.asks.compounds import Distribution
 from hopmap.discrete.dynamics.updates import ZERO, Chances, Temperature, merged, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.markov_chain import chance_after, cold_row, laws_along
-from hopmap.discrete.temperature.schedules import Stage
+from hopmap.discrete.temperature.sampling import Stage
 from hopmap.exact.states import State
 from hopmap.limits import PYTHON_STEP, afford
 from hopmap.progress import progress

@@ -26,9 +26,8 @@ from hopmap.discrete.temperature.annealing import (
     lowest_states,
 )
 from hopmap.discrete.temperature.kinds import rows_table
-from hopmap.discrete.temperature.probability_laws import Law
-from hopmap.discrete.temperature.sampling import sampled_run
-from hopmap.discrete.temperature.schedules import Schedule, Stage, stage_ends
+from hopmap.discrete.temperature.laws import Law
+from hopmap.discrete.temperature.sampling import Schedule, Stage, sampled_run, stage_ends
 from hopmap.discrete.temperature.step_working import (
     StepWorking,
     answer_table,
