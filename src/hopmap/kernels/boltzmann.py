@@ -15,8 +15,7 @@ from flint import arb, arb_mat, ctx, fmpq
 from numpy.typing import NDArray
 
 from hopmap.exact.integers import IntArray
-from hopmap.kernels.codes import TINY
-from hopmap.kernels.integer import IntegerNet, all_doubled_energies, decode
+from hopmap.kernels.integer import TINY, IntegerNet, all_doubled_energies, decode
 from hopmap.kernels.landscape import Clamped, Landscape, Tables
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.limits import BOLTZMANN_SUM, LISTED, PYTHON_STEP, afford, counted_work
