@@ -13,7 +13,7 @@ import click
 import hopmap
 from hopmap.asks.catalogue import asks_for
 from hopmap.cli.main import COMMANDS
-from hopmap.figures.catalogue import VIEWS
+from hopmap.figures.options import VIEWS
 from hopmap.networks.build import KINDS
 from tests.benchmarks import samples
 from tests.benchmarks.harness import HOPMAP, Row, command_seconds, figure, timed

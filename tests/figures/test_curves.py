@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.figures.catalogue import VIEWS
+from hopmap.figures.options import VIEWS
 from hopmap.figures.wording import Words, linear
 from hopmap.text.message import say
 from hopmap.text.style import Style

@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 
 import hopmap
-from hopmap.figures.drawing import INK, Box
+from hopmap.figures.drawing import Box
 from hopmap.figures.patterns import MARK, columns_for
+from hopmap.figures.style import INK
 from tests.figures.legibility import NAMES, flaws, random_network
 
 THREE = hopmap.example("three-units-three-temperatures")

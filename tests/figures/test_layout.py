@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 from hopmap import draw, energy
-from hopmap.figures.drawing import TRANSIENT, Box, Drawing, Edge, Label, Line, Pen, Shape, straight
+from hopmap.figures.drawing import Box, Drawing, Edge, Label, Line, Shape, straight
 from hopmap.figures.figure import Captioned
 from hopmap.figures.layout import room_for, routed
 from hopmap.figures.options import Options
+from hopmap.figures.style import TRANSIENT, Pen
 from hopmap.figures.wording import Words
 from hopmap.networks.build import build
 from hopmap.text.formula import math

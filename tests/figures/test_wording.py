@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import hopmap
-from hopmap.figures.catalogue import VIEWS
+from hopmap.figures.options import VIEWS
 from hopmap.text.message import Message
 from hopmap.text.style import Locale, Notation
 

@@ -8,7 +8,7 @@ import click
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, tell
 from hopmap.errors import located
-from hopmap.figures.catalogue import VIEWS
+from hopmap.figures.options import VIEWS
 from hopmap.figures.views import draw
 
 _TEXT_OPTIONS = {

@@ -18,7 +18,6 @@ from hopmap.asks.question import Problem, ProblemSet, Question, read_question
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
-from hopmap.figures.catalogue import VIEWS
 from hopmap.networks.build import build, keys_of
 from hopmap.networks.network import Network
 from hopmap.networks.rounding import recovers_fractions
@@ -261,6 +260,8 @@ def _read_questions(
         with located(f"question {full(str(table.get('id', position)))}"):
             question = read_question({k: resolved(v) for k, v in table.items()}, network, position)
             if question.figure:
+                from hopmap.figures.options import VIEWS
+
                 with located("figure"):
                     read_choice(question.figure, VIEWS, "view")
                     if network.kind == "none":

@@ -1,6 +1,5 @@
-"""The view `maxnet`: the activations of a competition, step by step."""
+"""The views `maxnet` and `portrait`: how graded activations move."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain
 
@@ -21,53 +20,63 @@ from hopmap.continuous.values import STABILITIES, Equilibria, FloatArray, Motion
 from hopmap.continuous.working import doubts
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real
-from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke
-from hopmap.figures.drawing import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
+from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options, borrowing, state_of
+from hopmap.figures.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
 from hopmap.figures.wording import Words, briefly, linear, unit_names, with_value
 from hopmap.networks.parameters import read_numbers
 from hopmap.text.formula import between, math, rounded
 from hopmap.text.message import say, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
+_SQUARE = 360 + 360j
+_NULLCLINES = Stroke(BLUE, (4, 1.6), width=1.5), Stroke(ORANGE, (1, 1.4), width=1.8)
+_POINTS = {
+    "stable": Stroke(INK, marker="o"),
+    "saddle": Stroke(INK, marker="X", hollow=True),
+    "unstable": Stroke(INK, marker="o", hollow=True),
+    "undecided": Stroke(INK, marker="D", hollow=True),
+}
+_LEVELS = 9
 
+
+@house_style()
 def competition(network: Maxnet, options: Options) -> Chart:
     if not network.inputs:
-        network, options = borrowing(network, options, ["state", "start"])
-    words, (start, source) = Words.of(network, options), _start(network, options)
-    names = unit_names(network, math("a"), len(start))
+        network, options = borrowing(network, options, "state", "start")
+    chart, (start, source) = Chart(network, options), _start(network, options)
+    words, names = chart.words, unit_names(network, math("a"), len(start))
     rows = iterations(network, start=start, steps=options.steps)
     leading = sorted(range(len(start)), key=lambda unit: -start[unit])[: len(STROKES)]
     values = [Fraction(0), *chain.from_iterable(rows)]
 
-    def paint(chart: Chart) -> None:
-        plot = chart.plot(
-            linear(say("step"), 0, len(rows) - 1, whole=True),
-            linear(say("activation"), min(values), max(values)),
-        )
-        steps = range(len(rows))
-        plot.legend_title = say("step 0 → step {last}", last=steps[-1])
-        for unit, stroke in zip(sorted(leading), STROKES, strict=False):
-            change = between("→", map(words.value, (start[unit], rows[-1][unit])))
-            label = with_value(names[unit], change)
-            plot.curve(label, steps, [float(row[unit]) for row in rows], stroke)
-        # Units that start alike stay alike.
-        others = {start[unit]: unit for unit in range(len(start)) if unit not in leading}
-        rest = say_count("{n} other unit", "{n} other units", len(start) - len(leading))
-        for index, unit in enumerate(others.values()):
-            ys = [float(row[unit]) for row in rows]
-            plot.curve(None if index else rest, steps, ys, THE_REST, zorder=1.5)
+    plot = chart.plot(
+        linear(say("step"), 0, len(rows) - 1, whole=True),
+        linear(say("activation"), min(values), max(values)),
+    )
+    steps = range(len(rows))
+    plot.legend_title = say("step 0 → step {last}", last=steps[-1])
+    for unit, stroke in zip(sorted(leading), STROKES, strict=False):
+        change = between("→", map(words.value, (start[unit], rows[-1][unit])))
+        label = with_value(names[unit], change)
+        plot.curve(label, steps, [float(row[unit]) for row in rows], stroke)
+    # Units that start alike stay alike.
+    others = {start[unit]: unit for unit in range(len(start)) if unit not in leading}
+    rest = say_count("{n} other unit", "{n} other units", len(start) - len(leading))
+    for index, unit in enumerate(others.values()):
+        ys = [float(row[unit]) for row in rows]
+        plot.curve(None if index else rest, steps, ys, THE_REST, zorder=1.5)
 
     epsilon = together(words.equation(math("ε"), network.inhibition), ".", gap="")
     rules = words.conventions(network, "score", "clip")
-    return Chart(paint, words, options, [briefly(epsilon), source, _outcome(network, start), rules])
+    return chart.finished(briefly(epsilon), source, _outcome(network, start), rules)
 
 
 def _start(network: Maxnet, options: Options) -> tuple[Scores, Text | None]:
     """Return the activations at step 0, and a sentence on where they come from."""
     state = start = None
     if isinstance(network, Hamming):
-        state = state_of(options.state, network, "?")
+        state = state_of(options, network, "?")
     elif options.state is not None:
         raise InputError("state: a MAXNET has none. Give 'start', such as '0.3 0.5 0.7'.")
     if options.start is not None:
@@ -92,53 +101,36 @@ def _outcome(network: Maxnet, start: Scores) -> Text:
     return together(working.outcome_sentence(contest), remark)
 
 
-_SQUARE = 360 + 360j
-_NULLCLINES = Stroke(BLUE, (4, 1.6), width=1.5), Stroke(ORANGE, (1, 1.4), width=1.8)
-_POINTS = {
-    "stable": Stroke(INK, marker="o"),
-    "saddle": Stroke(INK, marker="X", hollow=True),
-    "unstable": Stroke(INK, marker="o", hollow=True),
-    "undecided": Stroke(INK, marker="D", hollow=True),
-}
-_LEVELS = 9
-
-
+@house_style()
 def portrait(network: Continuous, options: Options) -> Chart:
     if network.size != 2:
         raise InputError(
             f"the view 'portrait' shows 2 units, and this network has {network.size}. "
             "Use the view 'network' or 'matrix', or ask for the 'equilibria'."
         )
-    network, options = borrowing(network, options, ["state", "start"], "trajectory")
+    network, options = borrowing(network, options, "state", "start", ask="trajectory")
     require_floats(network)
-    words, found = Words.of(network, options), survey(network)
-    names = unit_names(network, math("a"), 2)
-    motion, low = _motion(network, options), network.units.low
+    chart, motion = Chart(network, options), _motion(network, options)
+    words, names = chart.words, unit_names(network, math("a"), 2)
 
-    def paint(chart: Chart) -> None:
-        x, y = (linear(say("activation {unit}", unit=name), low, 1) for name in names)
-        plot = chart.plot(x, y, _SQUARE)
-        plot.axes.grid(False)
-        _paint_flow(plot, network)
-        for unit, stroke in enumerate(_NULLCLINES):
-            _paint_nullcline(plot, network, unit, say("{unit} is steady", unit=names[unit]), stroke)
-        if motion:
-            xs, ys = motion.activations.T
-            stroke = Stroke(GREEN, marker="s", width=2.6)
-            plot.curve(say("a run, from ■"), xs.tolist(), ys, stroke, markevery=[0], markersize=8)
-        for label, (a, b), stroke in _equilibria(found, words):
-            plot.curve(label, [a], [b], stroke, linestyle="", markersize=10, zorder=4)
-        for region in found.undecided:
-            a, b = (float(sum(side) / 2) for side in region.activations)
-            label = together(STABILITIES["undecided"], region, gap="\n")
-            plot.curve(label, [a], [b], _POINTS["undecided"], linestyle="", markersize=10)
+    x, y = (linear(say("activation {unit}", unit=name), network.units.low, 1) for name in names)
+    plot = chart.plot(x, y, _SQUARE)
+    plot.axes.grid(False)
+    _paint_flow(plot, network)
+    for unit, stroke in enumerate(_NULLCLINES):
+        _paint_nullcline(plot, network, unit, say("{unit} is steady", unit=names[unit]), stroke)
+    if motion:
+        xs, ys = motion.activations.T
+        stroke = Stroke(GREEN, marker="s", width=2.6)
+        plot.curve(say("a run, from ■"), xs.tolist(), ys, stroke, markevery=[0], markersize=8)
+    _paint_equilibria(plot, survey(network), words)
 
     notes: list[Text] = [
         say("The equilibria and their digits are proved; the lines are numerical.")
     ]
     if network.weights.is_symmetric:
         notes.append(say("Darker is lower in the Lyapunov function."))
-    return Chart(paint, words, options, [*notes, doubts(network), words.conventions(network)])
+    return chart.finished(*notes, doubts(network), words.conventions(network))
 
 
 def _motion(network: Continuous, options: Options) -> Motion | None:
@@ -152,14 +144,19 @@ def _motion(network: Continuous, options: Options) -> Motion | None:
     return integrate(network, points.get("state"), points.get("start"), Fraction(40), 2000)
 
 
-def _equilibria(found: Equilibria, words: Words) -> Iterator[tuple[Text, list[float], Stroke]]:
+def _paint_equilibria(plot: Plot, found: Equilibria, words: Words) -> None:
     for point in found:
         place = [
             rounded(a, words.digits(3)) if isinstance(a, Real) else words.value(a)
             for a in point.activations
         ]
-        label = together(STABILITIES[point.stability], place)
-        yield label, list(map(float, point.activations)), _POINTS[point.stability]
+        x, y = map(float, point.activations)
+        plot.dot(together(STABILITIES[point.stability], place), x, y, _POINTS[point.stability], 10)
+    for region in found.undecided:
+        x, y = (float(sum(side) / 2) for side in region.activations)
+        plot.dot(
+            together(STABILITIES["undecided"], region, gap="\n"), x, y, _POINTS["undecided"], 10
+        )
 
 
 def _grid(network: Continuous, count: int, inset: float) -> FloatArray:

@@ -1,14 +1,18 @@
-"""The view `barriers`: the tree in which minima join, over a bar for each one's basin."""
+"""The views `barriers` and `landscape`: the minima, the passes between them, and their basins.
 
-from collections.abc import Iterator, Mapping, Sequence
+Both set the minima in the order of the leaves of the tree in which they join. So the highest pass
+between any two is the least that a path of single flips must climb.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate, pairwise
 from math import pi
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from matplotlib.patches import Patch
 
 from hopmap.discrete.dynamics.basins import Basins
 from hopmap.discrete.minima.asks import stable_count
@@ -17,22 +21,12 @@ from hopmap.discrete.minima.classification import Minimum, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.figures.chart import TEXT_SIZE, Chart, Plot, Stroke
 from hopmap.figures.drawing import (
-    GREY,
-    INK,
-    MIST,
-    NEGATIVE,
-    SPURIOUS,
-    TIED,
-    WHITE,
     Box,
     Drawing,
     Edge,
     Label,
     Line,
-    Look,
-    Pen,
     Shape,
     Stack,
     largest,
@@ -53,6 +47,7 @@ from hopmap.figures.states import (
     role_of,
     state_lines,
 )
+from hopmap.figures.style import GREY, INK, MIST, NEGATIVE, SPURIOUS, TIED, Look, Pen
 from hopmap.figures.wording import (
     Scale,
     Words,
@@ -60,11 +55,16 @@ from hopmap.figures.wording import (
     energy_title,
     pattern_symbol,
     reports_goodness,
+    some_of_all,
 )
 from hopmap.limits import CHANCE_ENDINGS, PYTHON_STEP, afford
 from hopmap.text.formula import math
 from hopmap.text.message import say, say_as, say_count, together
 from hopmap.text.values import Text
+
+if TYPE_CHECKING:
+    from hopmap.figures.chart import Chart
+
 
 _REMEDY = "Use the view 'reach' with a start state, or 'patterns'."
 _MINIMUM = 2000 * PYTHON_STEP
@@ -80,10 +80,17 @@ _LEAF = 54 + 28j
 _LEAST_STEP = 21
 _TALLEST_BAR = 46
 _BRANCH = Pen(INK, 1.6)
+_MOST_VALLEYS = 10
+_LANDSCAPE = 720 + 250j
+_CAPTION_SIZE = 11.5
+_RIM, _FLOOR = 0.16, 0.08
+"""Above the highest pass and under the deepest minimum, as shares of the height between them."""
+_SLOPE = (1 - np.cos(np.linspace(0, pi, 21))) / 2
+_HATCHES = {NEGATIVE: "..", SPURIOUS: "///", TIED: "///"}
 
 
 @dataclass(frozen=True)
-class Terrain:
+class _Terrain:
     """The minima that a figure has room for, of `count` in all, and the tree in which they join."""
 
     turns: Turns
@@ -106,7 +113,20 @@ class Terrain:
         own = {State(minimum): Fraction(shares[minimum]) for minimum in shown}
         return cls(turns, shown, len(found), own, barrier_tree(network, shown))
 
-    @property
+    @cached_property
+    def outline(self) -> list[Valley]:
+        """The leaves from the left, and between each two the fork at which they join."""
+        return list(_outline(self.tree))
+
+    def tag(self, state: State) -> Text:
+        """Return a minimum's name in a word or a symbol."""
+        minimum = next(minimum for minimum in self.minima if minimum == state)
+        if minimum.kind in _TAGS:
+            return _TAGS[minimum.kind]
+        pattern = pattern_symbol(self.turns.net, min(minimum.signs) - 1)
+        return math("-{pattern}", pattern=pattern) if minimum.kind == "negative" else pattern
+
+    @cached_property
     def roles(self) -> dict[State, Role]:
         return {State(minimum): role_of(self.turns, minimum) for minimum in sorted(self.minima)}
 
@@ -119,7 +139,7 @@ class Terrain:
                 say("Only the patterns and the largest basins are shown.")
                 if network.patterns
                 else say("Only the global minima and the largest basins are shown."),
-                say("Shown: {some} of {all}.", some=len(self.minima), all=count),
+                some_of_all(len(self.minima), count),
             )
         if rest := Fraction(1) - sum(self.shares.values()):
             yield say("Runs end elsewhere with probability {share}.", share=words.share(rest))
@@ -127,31 +147,48 @@ class Terrain:
         yield words.conventions(network, "update", "tie", "energy_form")
 
 
-def tree(network: Hopfield, options: Options) -> Diagram:
-    terrain = Terrain.of(network, "barriers", _MOST_ON_SLIDE if options.slide else _MOST_LEAVES)
-    turns, words, shown = terrain.turns, Words.of(network, options), terrain.minima
-    shares, roles, tree = terrain.shares, terrain.roles, terrain.tree
+def _outline(valley: Valley) -> Iterator[Valley]:
+    if not valley.parts:
+        yield valley
+    for number, part in enumerate(valley.parts):
+        if number:
+            yield valley
+        yield from _outline(part)
 
-    texts = {m: state_lines(turns, m, words, longest=5, size=13) for m in roles}
-    odds = {m: (Line(words(words.share(shares[m])), 11),) for m in roles}
-    tags = {State(m): (Line(words(tag_of(network, m)), 12, bold=True),) for m in shown}
+
+def tree(network: Hopfield, options: Options) -> Diagram:
+    terrain = _Terrain.of(network, "barriers", _MOST_ON_SLIDE if options.slide else _MOST_LEAVES)
+    turns, words, roles = terrain.turns, Words.of(network, options), terrain.roles
+    leaves, forks = terrain.outline[::2], terrain.outline[1::2]
+
+    texts = {s: state_lines(turns, s, words, longest=5, size=13) for s in roles}
+    odds = {s: (Line(words(words.share(terrain.shares[s])), 11),) for s in roles}
+    tags = {s: (Line(words(terrain.tag(s)), 12, bold=True),) for s in roles}
     size = largest([_LEAF, *(text_size(tag) + 20 for tag in tags.values())])
     pitch = 16 + largest([size, *map(text_size, [*texts.values(), *odds.values()])]).real
-    leaves = [valley for valley in _valleys(tree) if not valley.parts]
     xs = {leaf.state: pitch * column for column, leaf in enumerate(leaves)}
-    ys, to_scale = _heights(network, tree)
+    ys, to_scale = _heights(network, {valley.energy for valley in terrain.outline})
     nodes = [
-        Shape(node_key(s), Box(complex(xs[s], ys[leaf.energy]), size), roles[s].look, tags[s])
-        for leaf in leaves
-        for s in [leaf.state]
+        Shape(node_key(s), Box(complex(x, ys[leaf.energy]), size), roles[s].look, tags[s])
+        for (s, x), leaf in zip(xs.items(), leaves, strict=True)
     ]
-    drawing = Drawing(tuple(nodes), rules=tuple(_branches(tree, xs, ys)))
+    drawing = Drawing(tuple(nodes), rules=tuple(_branches(terrain.tree, xs, ys)))
     ticks = [(words(words.value(energy)), [y]) for energy, y in ys.items()]
     title = words(energy_title(network, to_scale))
     drawing = axis(ticks, title, drawing.bounds, reports_goodness(network)) + drawing
-    drawing += _states(xs, texts, words(say("state")), drawing.bounds.bottom_right.imag + 10)
-    bars = {state: (shares[state], roles[state].look, odds[state]) for state in roles}
-    drawing += _bars(xs, bars, words(say("ends here")), drawing.bounds.bottom_right.imag + 14)
+
+    # Under the tree stand the states, and under those a bar for each basin.
+    y = drawing.bounds.bottom_right.imag + 10 + largest(map(text_size, texts.values())).imag / 2
+    labels = [Label(complex(x, y), texts[state]) for state, x in xs.items()]
+    drawing += Drawing(labels=(_heading(words(say("state")), y), *labels))
+    base, most = drawing.bounds.bottom_right.imag + 14 + _TALLEST_BAR, max(terrain.shares.values())
+    drawing += Drawing(labels=(_heading(words(say("ends here")), base - 10),))
+    for state, role in roles.items():
+        height = max(0.5, _TALLEST_BAR * float(terrain.shares[state] / (most or 1)))
+        box = Box(complex(xs[state], base - height / 2), complex(38, height))
+        look = Look(f"{role.look.name}-bar", "box", role.look.fill, Pen(role.look.pen.colour, 1))
+        label = Label(complex(xs[state], base + 11), odds[state])
+        drawing += Drawing((Shape(f"bar{node_key(state)}", box, look),), labels=(label,))
 
     notes: list[Text | None] = [
         say("Branches join at the highest goodness that single flips need between them.")
@@ -159,7 +196,7 @@ def tree(network: Hopfield, options: Options) -> Diagram:
         else say("Branches join at the lowest energy that single flips need between them."),
         say("Bars: where runs from a uniform start end at $T = 0$."),
     ]
-    if any(part.energy == fork.energy for fork in _valleys(tree) for part in fork.parts):
+    if any(part.energy == fork.energy for fork in forks for part in fork.parts):
         notes.append(say("A state that sits on a crossbar has no barrier."))
     notes += terrain.notes(words)
     summary = [say("A tree of the minima and their barriers."), *described_roles(turns, roles)]
@@ -167,23 +204,10 @@ def tree(network: Hopfield, options: Options) -> Diagram:
     return Diagram(*Captioned(words, drawing, legend, notes, summary).finished(options))
 
 
-def tag_of(network: Hopfield, minimum: Minimum) -> Text:
-    if minimum.kind in _TAGS:
-        return _TAGS[minimum.kind]
-    pattern = pattern_symbol(network, min(minimum.signs) - 1)
-    return math("-{pattern}", pattern=pattern) if minimum.kind == "negative" else pattern
-
-
-def _valleys(valley: Valley) -> Iterator[Valley]:
-    yield valley
-    for part in valley.parts:
-        yield from _valleys(part)
-
-
-def _heights(network: Hopfield, tree: Valley) -> tuple[dict[Fraction, float], bool]:
+def _heights(network: Hopfield, energies: Iterable[Fraction]) -> tuple[dict[Fraction, float], bool]:
     """Return each energy's y, to scale if that leaves room, and whether it does."""
-    sign = -1 if reports_goodness(network) else 1
-    levels = sorted({sign * valley.energy for valley in _valleys(tree)}, reverse=True)
+    sign = network.energy_sign
+    levels = sorted((sign * energy for energy in energies), reverse=True)
     steps = len(levels) - 1
     for total in (min(260, 110 * steps), 340, 420):
         ys = true_heights(levels, total)
@@ -194,145 +218,117 @@ def _heights(network: Hopfield, tree: Valley) -> tuple[dict[Fraction, float], bo
 
 
 def _branches(
-    tree: Valley, xs: Mapping[State, float], ys: Mapping[Fraction, float]
+    fork: Valley, xs: Mapping[State, float], ys: Mapping[Fraction, float]
 ) -> Iterator[Edge]:
+    """Yield a fork's crossbar, the stems that hang from it, and the branches of its parts."""
+
     def place(valley: Valley) -> complex:
         ends = [place(part).real for part in valley.parts[:1] + valley.parts[-1:]]
         return complex(sum(ends) / 2 if ends else xs[valley.state], ys[valley.energy])
 
-    for fork in (valley for valley in _valleys(tree) if valley.parts):
-        feet = [place(part) for part in fork.parts]
+    if feet := [place(part) for part in fork.parts]:
         heads = [complex(foot.real, ys[fork.energy]) for foot in feet]
         overhang = _BRANCH.width / 2
-        yield Edge(straight(heads[0] - overhang, heads[-1] + overhang), _BRANCH)
-        yield from (
-            Edge(straight(a, b), _BRANCH) for a, b in zip(heads, feet, strict=True) if a != b
-        )
+        lines = [(heads[0] - overhang, heads[-1] + overhang), *zip(heads, feet, strict=True)]
+        yield from (Edge(straight(a, b), _BRANCH) for a, b in lines if a != b)
+    for part in fork.parts:
+        yield from _branches(part, xs, ys)
 
 
 def _heading(words: str, y: float) -> Label:
     return Label(complex(-_LEAF.real, y), (Line(words, 11, GREY),), "end")
 
 
-def _states(
-    xs: Mapping[State, float], texts: Mapping[State, Stack], name: str, top: float
-) -> Drawing:
-    y = top + largest(map(text_size, texts.values())).imag / 2
-    labels = [Label(complex(x, y), texts[state]) for state, x in xs.items()]
-    return Drawing(labels=(_heading(name, y), *labels))
+def landscape(network: Hopfield, options: Options) -> "Chart":
+    # The tree is drawn in the browser too, which has no Matplotlib.
+    from hopmap.figures.chart import Chart, house_style
+
+    terrain = _Terrain.of(network, "landscape", _MOST_VALLEYS)
+    with house_style():
+        chart = Chart(network, options)
+        _paint_valleys(chart, terrain)
+        chart.summary += described_roles(terrain.turns, terrain.roles)
+        return chart.finished(
+            briefly(
+                say(
+                    "A valley is as wide as its share of the runs from a uniform start at $T = 0$."
+                ),
+                say("width shows the share of runs"),
+            ),
+            say("The highest pass between two minima is the least that single flips must climb."),
+            briefly(
+                say("Depths, passes and widths are exact; slopes and neighbours mean nothing."),
+                say("slopes are schematic"),
+            ),
+            *terrain.notes(chart.words),
+        )
 
 
-def _bars(
-    xs: Mapping[State, float],
-    bars: Mapping[State, tuple[Fraction, Look, Stack]],
-    name: str,
-    top: float,
-) -> Drawing:
-    base, most = top + _TALLEST_BAR, max(share for share, _, _ in bars.values())
-    nodes, labels = [], [_heading(name, base - 10)]
-    for state, (share, look, text) in bars.items():
-        height = max(0.5, _TALLEST_BAR * float(share / most))
-        box = Box(complex(xs[state], base - height / 2), complex(38, height))
-        bar = Look(f"{look.name}-bar", "box", look.fill, Pen(look.pen.colour, 1))
-        nodes.append(Shape(f"bar{node_key(state)}", box, bar))
-        labels.append(Label(complex(xs[state], base + 11), text))
-    return Drawing(tuple(nodes), labels=tuple(labels))
+def _paint_valleys(chart: "Chart", terrain: _Terrain) -> None:
+    from matplotlib.patches import Patch
 
+    from hopmap.figures.chart import Stroke
 
-_MOST_VALLEYS = 10
-_LANDSCAPE = 720 + 250j
-_RIM, _FLOOR = 0.16, 0.08
-"""Above the highest pass and under the deepest minimum, as shares of the height between them."""
-_SLOPE = (1 - np.cos(np.linspace(0, pi, 21))) / 2
-_HATCHES = {NEGATIVE: "..", SPURIOUS: "///", TIED: "///"}
-_LEADER = Stroke(GREY, (1.4, 2.4), width=0.9)
-
-
-def landscape(network: Hopfield, options: Options) -> Chart:
-    terrain, words = Terrain.of(network, "landscape", _MOST_VALLEYS), Words.of(network, options)
-    sign, outline = network.energy_sign, list(_outline(terrain.tree))
-    states, heights = [x.state for x in outline[::2]], [sign * x.energy for x in outline]
-    low, span = min(heights), max(heights) - min(heights) or 1
-    rim = float(max(heights) + _RIM * span)
+    network, words = terrain.turns.net, chart.words
+    states = [leaf.state for leaf in terrain.outline[::2]]
+    heights = [network.energy_sign * valley.energy for valley in terrain.outline]
+    span = max(heights) - min(heights) or 1
+    floor, rim = float(min(heights) - _FLOOR * span), float(max(heights) + _RIM * span)
+    walls = [rim, *map(float, heights[1::2]), rim]
     total = sum(terrain.shares.values())
     borders = [0.0, *accumulate(float(terrain.shares[state] / total) for state in states)]
-    captions = [_caption(terrain, words, state, heights, 2 * k) for k, state in enumerate(states)]
+    middles = [(left + right) / 2 for left, right in pairwise(borders)]
+    captions = [_caption(terrain, words, heights, 2 * k) for k in range(len(states))]
     widths = [text_size(caption).real + 12 for caption in captions]
     size = complex(max(_LANDSCAPE.real, sum(widths)), _LANDSCAPE.imag)
+    places = _spread([size.real * x for x in middles], widths, size.real)
 
-    def paint(chart: Chart) -> None:
-        levels = _legible(sorted(set(heights)), size.imag / (1 + _RIM + _FLOOR))
-        ticks = {float(level): words.value(sign * level) for level in levels}
-        across = Scale(say("minima"), {0: "", 1: ""})
-        plot = chart.plot(across, Scale(energy_title(network, True), ticks), size)
-        floor = float(low - _FLOOR * span)
-        plot.axes.set(xlim=(0, 1), ylim=(floor, rim), xticks=[], xlabel="")
-        plot.is_legend_above = True
-        walls, roles, meanings = [rim, *map(float, heights[1::2]), rim], terrain.roles, {}
-        middles = [(left + right) / 2 for left, right in pairwise(borders)]
-        places = _spread([size.real * x for x in middles], widths, size.real)
-        for k, state in enumerate(states):
-            look, bottom = roles[state].look, float(heights[2 * k])
-            xs = np.linspace(borders[k], borders[k + 1], 2 * len(_SLOPE) - 1)
-            down, up = (bottom + (wall - bottom) * _SLOPE for wall in walls[k : k + 2])
-            ys = np.concatenate([down[::-1], up[1:]])
-            brim = np.maximum(ys, min(walls[k : k + 2]))
-            fill: dict[str, Any] = {"facecolor": look.fill, "edgecolor": look.pen.colour}
-            fill["hatch"] = _HATCHES.get(look)
-            plot.axes.fill_between(xs, ys, brim, linewidth=0, zorder=1.2, **fill)
-            plot.axes.fill_between(xs, floor, ys, color=MIST, linewidth=0, zorder=0.2)
-            plot.curve(None, xs.tolist(), ys, Stroke(INK), gid=f"valley{k + 1}")
-            dot = Stroke(look.pen.colour, marker="o")
-            plot.curve(
-                None, [middles[k]], [bottom], dot, markersize=8, markeredgecolor=WHITE, zorder=3
-            )
-            meanings[roles[state].meaning] = Patch(**fill)
-            _write(plot, captions[k], complex(middles[k], bottom), places[k], size)
-        for meaning, sample in meanings.items():
-            plot.name(sample, meaning)
-        chart.summary += described_roles(terrain.turns, roles)
+    levels = _legible(sorted(set(heights)), size.imag / (1 + _RIM + _FLOOR))
+    ticks = {float(level): words.value(network.energy_sign * level) for level in levels}
+    across = Scale(say("minima"), {0: "", 1: ""})
+    plot = chart.plot(across, Scale(energy_title(network, True), ticks), size)
+    plot.axes.set(xlim=(0, 1), ylim=(floor, rim), xticks=[], xlabel="")
+    plot.is_legend_above = True
+    samples, point = {}, (rim - floor) / size.imag
+    for k, state in enumerate(states):
+        role, bottom = terrain.roles[state], float(heights[2 * k])
+        xs = np.linspace(borders[k], borders[k + 1], 2 * len(_SLOPE) - 1)
+        down, up = (bottom + (wall - bottom) * _SLOPE for wall in walls[k : k + 2])
+        ys = np.concatenate([down[::-1], up[1:]])
+        brim, colour = np.maximum(ys, min(walls[k : k + 2])), role.look.pen.colour
+        fill: dict[str, Any] = {"facecolor": role.look.fill, "edgecolor": colour}
+        fill["hatch"] = _HATCHES.get(role.look)
+        plot.axes.fill_between(xs, ys, brim, linewidth=0, zorder=1.2, **fill)
+        plot.axes.fill_between(xs, floor, ys, color=MIST, linewidth=0, zorder=0.2)
+        plot.curve(None, xs.tolist(), ys, Stroke(INK), gid=f"valley{k + 1}")
+        plot.dot(None, middles[k], bottom, Stroke(colour, marker="o"), 6)
+        samples[role.meaning] = Patch(**fill)
 
-    notes = [
-        briefly(
-            say("A valley is as wide as its share of the runs from a uniform start at $T = 0$."),
-            say("width shows the share of runs"),
-        ),
-        say("The highest pass between two minima is the least that single flips must climb."),
-        briefly(
-            say("Depths, passes and widths are exact; slopes and neighbours mean nothing."),
-            say("slopes are schematic"),
-        ),
-    ]
-    return Chart(paint, words, options, [*notes, *terrain.notes(words)])
+        # The caption stands under the plot, and a dotted line leads to it.
+        x = places[k] / size.real
+        way = [middles[k], middles[k], x], [bottom, floor, floor - 22 * point]
+        plot.curve(None, *way, Stroke(GREY, (1.4, 2.4), width=0.9), clip_on=False)
+        for row, line in enumerate(captions[k]):
+            y = floor - (36 + 1.35 * _CAPTION_SIZE * row) * point
+            plot.axes.text(x, y, line.text, ha="center", weight="bold" if line.bold else "normal")
+    for meaning, sample in samples.items():
+        plot.name(sample, meaning)
 
 
-def _outline(valley: Valley) -> Iterator[Valley]:
-    """Yield the leaves from the left, and between each two the fork at which they join."""
-    if not valley.parts:
-        yield valley
-    for number, part in enumerate(valley.parts):
-        if number:
-            yield valley
-        yield from _outline(part)
-
-
-def _caption(
-    terrain: Terrain, words: Words, state: State, heights: Sequence[Fraction], place: int
-) -> Stack:
-    minimum = next(minimum for minimum in terrain.minima if minimum == state)
-    name = together(
-        tag_of(terrain.turns.net, minimum), words.share(terrain.shares[state]), gap=": "
-    )
+def _caption(terrain: _Terrain, words: Words, heights: Sequence[Fraction], place: int) -> Stack:
+    """Return the state, name, share and barrier of the leaf at a place in the outline."""
+    state = terrain.outline[place].state
+    name = together(terrain.tag(state), words.share(terrain.shares[state]), gap=": ")
     lines = [*state_lines(terrain.turns, state, words, longest=6), Line(words(name))]
     if passes := [heights[k] for k in (place - 1, place + 1) if 0 <= k < len(heights)]:
         barrier = words.value(min(passes) - heights[place])
         lines.append(Line(words(say("barrier {height}", height=barrier))))
-    return tuple(Line(line.text, TEXT_SIZE, bold=line.bold) for line in lines)
+    return tuple(Line(line.text, _CAPTION_SIZE, bold=line.bold) for line in lines)
 
 
 def _legible(levels: Sequence[Fraction], height: float) -> list[Fraction]:
     """Return those of some ascending levels whose ticks do not touch."""
-    kept, least = [levels[0]], 1.3 * TEXT_SIZE / height * (levels[-1] - levels[0])
+    kept, least = [levels[0]], 1.3 * _CAPTION_SIZE / height * (levels[-1] - levels[0])
     for level in levels[1:]:
         if level - kept[-1] >= least:
             kept.append(level)
@@ -350,14 +346,3 @@ def _spread(wanted: Sequence[float], widths: Sequence[float], room: float) -> li
         places[k] = min(places[k], edge - widths[k] / 2)
         edge = places[k] - widths[k] / 2
     return places
-
-
-def _write(plot: Plot, caption: Stack, minimum: complex, place: float, size: complex) -> None:
-    """Write a caption under the plot, so many points from its left, with a line to its minimum."""
-    floor, rim = plot.axes.get_ylim()
-    x, point = place / size.real, (rim - floor) / size.imag
-    xs, ys = [minimum.real, minimum.real, x], [minimum.imag, floor, floor - 22 * point]
-    plot.curve(None, xs, ys, _LEADER, clip_on=False)
-    for row, line in enumerate(caption):
-        y, weight = floor - (36 + 1.35 * TEXT_SIZE * row) * point, "bold" if line.bold else "normal"
-        plot.axes.text(x, y, line.text, ha="center", weight=weight)

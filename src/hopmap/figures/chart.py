@@ -3,11 +3,11 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import ceil
-from typing import Any, ClassVar
+from typing import Any, Self
 
 import matplotlib as mpl
 import matplotlib.style
@@ -24,33 +24,17 @@ from matplotlib.transforms import Affine2D, Bbox, Transform
 from numpy.typing import ArrayLike
 
 from hopmap.figures import svg, tikz
-from hopmap.figures.drawing import (
-    BLUE,
-    FAMILY,
-    GREEN,
-    GREY,
-    GRID,
-    INK,
-    MARGIN,
-    ORANGE,
-    TRANSIENT,
-    WHITE,
-    Box,
-    Drawing,
-    Line,
-    Shape,
-    coordinates,
-    numeral,
-)
+from hopmap.figures.drawing import MARGIN, Box, Drawing, Line, Shape, coordinates, numeral
 from hopmap.figures.figure import Captioned, Figure
 from hopmap.figures.graphviz import INCH
 from hopmap.figures.options import Options
+from hopmap.figures.style import BLUE, FAMILY, GREEN, GREY, GRID, INK, ORANGE, TRANSIENT, WHITE
 from hopmap.figures.wording import Scale, Words
+from hopmap.networks.network import Network
 from hopmap.text.message import say, together
 from hopmap.text.values import Text
 
 TEXT_SIZE = 11.5
-PLOT = 440 + 270j
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": [FAMILY, "sans-serif"],
@@ -74,7 +58,7 @@ _SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
 """No screen shows a thousandth of a point, and such digits are a third of the file."""
 _SPARE = 0.025
 _MOST_MARKERS = 26
-_WIDE_PLOT = 500 + 290j
+_PLOT, _WIDE_PLOT = 440 + 270j, 500 + 290j
 
 
 @dataclass(frozen=True)
@@ -136,6 +120,9 @@ class Plot:
         lines = self._words(label).split("\n")
         self.entries.append((sample, "\n".join(Line(line).text for line in lines)))
 
+    def dot(self, label: object, x: float, y: float, stroke: Stroke, size: float) -> None:
+        self.curve(label, [x], [y], stroke, linestyle="", markersize=size, zorder=4)
+
     def rule(self, label: object, x: float, stroke: Stroke = RULE) -> None:
         """Draw an upright line."""
         self.curve(label, [x, x], self.axes.get_ylim(), stroke, zorder=1.5)
@@ -148,7 +135,7 @@ class Plot:
             legend = self.axes.legend(
                 lines,
                 ["label"] * len(lines),
-                title=Line(self._words(self.legend_title)).text or None,
+                title=self._words.one_line(self.legend_title) or None,
                 loc="lower right" if self.is_legend_above else "upper left",
                 bbox_to_anchor=(1, 1.02) if self.is_legend_above else (1.02, 1),
                 ncols=2 if self.is_legend_above else 1,
@@ -163,8 +150,11 @@ class Plot:
 
 
 @contextmanager
-def _house_style() -> Iterator[None]:
-    """Set the user's own Matplotlib settings aside, and put them back afterwards."""
+def house_style() -> Iterator[None]:
+    """Set the user's own Matplotlib settings aside, and put them back afterwards.
+
+    A view that makes a `Chart` runs under this.
+    """
     with mpl.style.context(["default", _SETTINGS]), warnings.catch_warnings():
         # The SVG holds text, so its viewer finds a font for a script that ours lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -175,37 +165,20 @@ def _house_style() -> Iterator[None]:
 class Chart(Figure):
     """A view drawn by Matplotlib. Its `canvas` is the ``matplotlib.figure.Figure``.
 
-    `paint` adds the plots. The user's title and caption and the `notes` then go around them.
+    A view adds its plots, and returns the chart `finished`.
     """
 
-    formats: ClassVar[tuple[str, ...]] = (*Figure.formats, "tex")
+    formats = (*Figure.formats, "tex")
 
-    def __init__(
-        self,
-        paint: Callable[["Chart"], None],
-        words: Words,
-        options: Options,
-        notes: Sequence[object],
-    ) -> None:
+    def __init__(self, network: Network, options: Options) -> None:
+        self.words, self._options = Words.of(network, options), options
+        self.plot_size = _WIDE_PLOT if options.slide else _PLOT
         self.plots: list[Plot] = []
         self.summary: list[Text] = []
-        self._words, self._is_slide = words, options.slide
-        with _house_style():
-            # One point is one pixel, and the saved page is cut to whatever is drawn.
-            self.canvas = Canvas((1, 1), INCH)
-            FigureCanvasSVG(self.canvas)
-            self._floor = 0.0
-            paint(self)
-            for plot in self.plots:
-                plot.place_legend()
-            self._frame(options, notes)
-
-    @property
-    def plot_size(self) -> complex:
-        return _WIDE_PLOT if self._is_slide else PLOT
-
-    def printed(self, text: object) -> str:
-        return Line(self._words(text)).text
+        self._floor = 0.0
+        # One point is one pixel, and the saved page is cut to whatever is drawn.
+        self.canvas = Canvas((1, 1), INCH)
+        FigureCanvasSVG(self.canvas)
 
     def axes(self, size: complex) -> Axes:
         """Add bare axes of `size` points, under any that there are."""
@@ -220,27 +193,30 @@ class Chart(Figure):
             (axes.xaxis, x, axes.set_xlim),
             (axes.yaxis, y, axes.set_ylim),
         ):
-            axis.set_ticks(list(scale.ticks), list(map(self.printed, scale.ticks.values())))
+            axis.set_ticks(list(scale.ticks), list(map(self.words.one_line, scale.ticks.values())))
             low, high = scale.ends
             high = high if high > low else low + 1
             spare = 0 if scale.logarithmic else _SPARE * (high - low)
             set_ends(low - spare, high + spare)
         axes.minorticks_off()
         axes.grid(axis="y")
-        axes.set_xlabel(self.printed(x.title), fontsize=12.5)
-        axes.set_title(self.printed(y.title), loc="left", fontsize=12.5, pad=9)
+        axes.set_xlabel(self.words.one_line(x.title), fontsize=12.5)
+        axes.set_title(self.words.one_line(y.title), loc="left", fontsize=12.5, pad=9)
         self.summary.append(say("A chart. Across: {x}. Upward: {y}.", x=x.title, y=y.title))
-        self.plots.append(plot := Plot(axes, self._words))
+        self.plots.append(plot := Plot(axes, self.words))
         return plot
 
-    def _frame(self, options: Options, notes: Sequence[object]) -> None:
+    def finished(self, *notes: object) -> Self:
+        """Put the legends, the user's title and caption and the `notes` around the plots."""
+        for plot in self.plots:
+            plot.place_legend()
         left, bottom, right, top = self.canvas.get_tightbbox().extents * INCH
         taken = Box.around([complex(left, -bottom), complex(right, -top)])
         if labels := [label for plot in self.plots for _, label in plot.entries]:
             self.summary.append(say("Legend: {entries}.", entries=together(*labels, gap="; ")))
         outline = Drawing((Shape("", taken, TRANSIENT),))
-        captioned = Captioned(self._words, outline, {}, notes, self.summary)
-        frame, self.description = captioned.finished(options)
+        captioned = Captioned(self.words, outline, {}, notes, self.summary)
+        frame, self.description = captioned.finished(self._options)
         self._slide = frame.slide
         for label in frame.labels:
             (line,) = label.text
@@ -253,6 +229,7 @@ class Chart(Figure):
                 weight="bold" if line.bold else "normal",
                 ha="right" if label.align == "end" else "left",
             )
+        return self
 
     @property
     def texts(self) -> list[matplotlib.text.Text]:
@@ -262,8 +239,8 @@ class Chart(Figure):
 
     def tikz(self) -> str:
         """Return just the ``tikzpicture``, for a document that loads ``tikz`` and ``amssymb``."""
-        with _house_style():
-            return tikz_chart(self.canvas)
+        with house_style():
+            return tikz.picture(_TikzRenderer(self.canvas).commands)
 
     def _render(self, format: str) -> bytes:
         if format == "tex":
@@ -272,7 +249,7 @@ class Chart(Figure):
         if self._slide:
             left, right = self._slide.top_left / INCH, self._slide.bottom_right / INCH
             page = Bbox.from_extents(left.real, -right.imag, right.real, -left.imag)
-        with _house_style():
+        with house_style():
             self.canvas.savefig(
                 stream := io.StringIO(),
                 format="svg",
@@ -283,7 +260,7 @@ class Chart(Figure):
         lines = [Line(t.get_text(), bold=t.get_fontweight() == "bold") for t in self.texts]
         embedded = lines if format == "svg" else []
         source = _PATH.sub(lambda path: _SPARE_DIGITS.sub("", path[0]), stream.getvalue())
-        image = svg.finished(source, self.description, embedded, self._is_slide)
+        image = svg.finished(source, self.description, embedded, bool(self._slide))
         return image.encode() if format == "svg" else svg.printed(image, format, self.description)
 
 
@@ -296,18 +273,14 @@ class Raster(Chart):
 _ANCHORS = {"left": ("base west", 0.0), "center": ("base", 0.5), "right": ("base east", 1.0)}
 
 
-def tikz_chart(canvas: Canvas) -> str:
-    """Return just the ``tikzpicture`` of a canvas on which one pixel is one point."""
-    renderer = _Renderer()
-    for artist in (*canvas.axes, *canvas.texts):
-        artist.draw(renderer)
-    return tikz.picture(renderer.commands)
+class _TikzRenderer(RendererBase):
+    """The `commands` that draw a canvas. Matplotlib's PGF backend needs TeX to measure text."""
 
-
-class _Renderer(RendererBase):
-    def __init__(self) -> None:
+    def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         self.commands: list[str] = []
+        for artist in (*canvas.axes, *canvas.texts):
+            artist.draw(self)
 
     def flipy(self) -> bool:
         return False

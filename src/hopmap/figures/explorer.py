@@ -21,13 +21,14 @@ from hopmap.discrete.temperature.remarks import about_law
 from hopmap.errors import HopmapError
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
-from hopmap.figures.drawing import TRANSIENT, Line, text_width
+from hopmap.figures.drawing import Line
 from hopmap.figures.figure import Figure
 from hopmap.figures.layout import arranged
 from hopmap.figures.maps import Levels
 from hopmap.figures.options import Options, asked_temperatures, state_of
 from hopmap.figures.state_graph import StateGraph
 from hopmap.figures.states import Turns, legend_of, node_key, role_notes
+from hopmap.figures.style import TRANSIENT, text_width
 from hopmap.figures.wording import (
     Words,
     at_temperature,
@@ -146,7 +147,7 @@ def explorer_data(network: Network, options: Options) -> Json:
     afford("The web page", len(temperatures) * _LEVEL, "Give fewer temperatures.")
     graph = StateGraph.of_every_state(turns, replace(options, temperature=(), state=None))
     tables = _Tables(graph, options)
-    start = state_of(options.state, turns.net) or max(graph.states, key=turns.net.energy)
+    start = state_of(options, turns.net) or max(graph.states, key=turns.net.energy)
     return {
         "title": tables.text(options.title or tables.title),
         "caption": tables.text(options.caption),

@@ -1,4 +1,4 @@
-"""What `draw` returns."""
+"""What `draw` returns, and the frame round it: the title, the legend, the notes and the axis."""
 
 import re
 from abc import ABC, abstractmethod
@@ -14,11 +14,7 @@ from typing import ClassVar
 from hopmap.errors import InputError
 from hopmap.figures import graphviz, svg, tikz
 from hopmap.figures.drawing import (
-    GREY,
-    GRID,
     LEADING,
-    MIST,
-    SLATE,
     SLIDE,
     Bar,
     Box,
@@ -26,15 +22,13 @@ from hopmap.figures.drawing import (
     Edge,
     Label,
     Line,
-    Look,
-    Pen,
     Shape,
     fitting,
-    flattened,
     pieces_of,
     straight,
 )
 from hopmap.figures.options import Options
+from hopmap.figures.style import GREY, GRID, MIST, SLATE, Look, Pen, flattened
 from hopmap.figures.wording import Brief, Words
 from hopmap.storage import write_files
 from hopmap.text.style import listed
@@ -158,7 +152,7 @@ class Captioned:
 
     def description(self, options: Options) -> str:
         title = options.title and f"{options.title.rstrip('.')}."
-        return flattened(Line(self.words(title, *self.summary, options.caption, *self.notes)).text)
+        return flattened(self.words.one_line(title, *self.summary, options.caption, *self.notes))
 
     def framed(self, options: Options) -> Drawing:
         """Add the user's title and caption, the legend and the notes."""
@@ -200,7 +194,10 @@ class Captioned:
         heading = _paragraph(options.title, Line("", pixel * _HEADLINE, bold=True), width)
         caption = _paragraph(options.caption, Line("", 1.15 * size), width)
         legend = _legend(self._meanings, width, size)
-        phrases = (x for note in self.notes if isinstance(note, Brief) for x in note.phrases)
+        briefs = [note for note in self.notes if isinstance(note, Brief)]
+        stressed = self.words(*(note for note in briefs if note.in_full))
+        above_footer = _paragraph(stressed, Line("", size), width)
+        phrases = (phrase for note in briefs for phrase in note.phrases)
         line = Line("", size, SLATE)
         for phrase in dict.fromkeys(self.words(x).removesuffix(".") for x in phrases):
             longer = replace(line, text=f"{line.text}  ·  {phrase}" if line.text else phrase)
@@ -208,7 +205,7 @@ class Captioned:
         footer = Drawing(labels=(Label(width, (line,), "end"),) if line.text else ())
         if legend.labels and legend.bounds.size.real + 2 * size + line.width < width:
             legend, footer = legend + footer, Drawing()
-        return _stacked(heading), _stacked(caption, legend, footer, gap=5 * pixel)
+        return _stacked(heading), _stacked(caption, above_footer, legend, footer, gap=5 * pixel)
 
     def finished(self, options: Options) -> tuple[Drawing, str]:
         """Return what a `Diagram` is made of."""

@@ -10,22 +10,17 @@ from textwrap import fill
 from hopmap.errors import HopmapError
 from hopmap.figures.drawing import (
     DOUBLE_GAP,
-    FAMILY,
-    WHITE,
     Box,
     Drawing,
     Edge,
     Ends,
     Label,
-    Look,
-    Pen,
     Shape,
     Stack,
     coordinates,
-    flattened,
     numeral,
-    text_width,
 )
+from hopmap.figures.style import FAMILY, WHITE, Look, Pen, flattened, text_width
 
 
 class NoGraphvizError(HopmapError):

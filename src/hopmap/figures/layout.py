@@ -20,13 +20,11 @@ from hopmap.figures import graphviz
 from hopmap.figures.drawing import (
     BACKING,
     SLIDE,
-    TRANSIENT,
     Box,
     Curve,
     Edge,
     Ends,
     Head,
-    Pen,
     Shape,
     Stack,
     largest,
@@ -34,6 +32,7 @@ from hopmap.figures.drawing import (
     straight,
     text_size,
 )
+from hopmap.figures.style import TRANSIENT, Pen
 
 Points = NDArray[np.complex128]
 Floats = NDArray[np.float64]

@@ -11,15 +11,12 @@ from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
 from hopmap.figures.drawing import (
-    GREY,
-    GRID,
     Box,
     Drawing,
     Edge,
     Ends,
     Label,
     Line,
-    Pen,
     Shape,
     largest,
     straight,
@@ -38,6 +35,7 @@ from hopmap.figures.state_graph import (
     ends_of,
 )
 from hopmap.figures.states import STARTING, STATE_SIZE, Turns, given_run, node_key, roles_of
+from hopmap.figures.style import GREY, GRID, Pen
 from hopmap.figures.wording import (
     at_temperature,
     briefly,

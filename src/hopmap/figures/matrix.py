@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +17,16 @@ from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.dynamics.updates import ZERO, step_distribution
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.rbm.network import LETTERS, Rbm
+from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature.transitions import transition_table
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
-from hopmap.figures.drawing import (
+from hopmap.figures.drawing import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
+from hopmap.figures.figure import Captioned, Cells, Figure
+from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
+from hopmap.figures.style import (
     BLUE,
     GREY,
     GRID,
@@ -31,41 +35,37 @@ from hopmap.figures.drawing import (
     MID_ORANGE,
     ORANGE,
     WHITE,
-    Box,
-    Drawing,
-    Label,
-    Line,
     Look,
     Pen,
-    Shape,
-    Stack,
-    largest,
-    text_size,
     text_width,
 )
-from hopmap.figures.figure import Captioned, Cells, Figure
-from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
 from hopmap.figures.wording import (
     Words,
     at_temperature,
     briefly,
-    indexed,
     linear,
     position,
+    rules_at,
     state_name,
     temperature_note,
+    two_layers,
     unit_names,
     warm_temperature,
 )
 from hopmap.limits import PYTHON_STEP, afford
 from hopmap.progress import progress
 from hopmap.text.formula import math
-from hopmap.text.message import say, say_as, together
+from hopmap.text.message import say, say_as
 from hopmap.text.values import Text
+
+if TYPE_CHECKING:
+    from hopmap.figures.chart import Chart
 
 Weighted = Hopfield | Bam | Hamming | Continuous | Rbm
 
 _MOST_CELLS_ACROSS = 32
+_TEXT_SIZES = {8: 13, 16: 11, _MOST_CELLS_ACROSS: 10}
+"""By the most cells across."""
 _LONGEST_HEADING = 5
 _CELL = 500 * PYTHON_STEP
 _BRIGHT_BLUE = "#3c87d2"
@@ -74,16 +74,12 @@ _DARKEST = 0.62
 _SIDE = 480
 # It runs from light to dark, so that the sign shows in greyscale too.
 _SIGNED = (MID_ORANGE, "#9a9ca0", "#0b2c50")
-_POSITIVE = (WHITE, MID_BLUE, BLUE, INK)
+_POSITIVE: tuple[str, ...] = (WHITE, MID_BLUE, BLUE, INK)
 _NEGATIVE = (ORANGE, MID_ORANGE, WHITE)
 
 
-class HeatMap(Cells):
-    formats = Figure.formats
-
-
 @dataclass(frozen=True)
-class Side:
+class _Side:
     """The rows or the columns: what they stand for, and the name of each."""
 
     title: Text
@@ -91,7 +87,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Heat:
+class _Heat:
     """A matrix to show.
 
     Attributes
@@ -105,8 +101,8 @@ class Heat:
     """
 
     title: Text
-    rows: Side
-    columns: Side
+    rows: _Side
+    columns: _Side
     shares: NDArray[np.float64]
     largest: Fraction
     text: Callable[[int, int], str]
@@ -119,30 +115,25 @@ class Heat:
 
 def draw(network: Weighted, options: Options) -> Figure:
     network.require_numbers()
-    words = Words.of(network, options)
     if not options.temperature:
-        heat, notes = _weights(network, words)
+        heat, notes = _weights(network, Words.of(network, options))
     elif isinstance(network, Hopfield):
-        free = network.free_part()
-        words = Words.of(free, options)
-        heat, notes = _transitions(free, options.temperature[0], words)
+        network = network.free_part()
+        heat, notes = _transitions(network, options.temperature[0], Words.of(network, options))
     else:
         raise InputError(
             f"temperature: a {network.kind} network has no transition matrix. "
             "Leave it out to see the weights."
         )
-    return _figure(heat, words, options, notes)
+    return _figure(heat, network, options, notes)
 
 
 def table(network: Hopfield, options: Options) -> Figure:
     network.require_numbers()
-    network, options = borrowing(network, options, ["state"], "transition")
+    network, options = borrowing(network, options, "state", ask="transition")
     asked, warm = asked_temperatures(options), warm_temperature(network)
     heats = sorted(set(options.temperature or (asked if any(asked) else (ZERO, warm / 4, warm))))
-    words, start = (
-        Words.of(network, options),
-        state_of(options.state, network) or _on_a_slope(network),
-    )
+    words, start = Words.of(network, options), state_of(options, network) or _on_a_slope(network)
     rows = [step_distribution(network, start, heat) for heat in heats]
     energy = cache(network.reported_energy)
     targets = sorted(
@@ -155,10 +146,10 @@ def table(network: Hopfield, options: Options) -> Figure:
         )
     names = [say("no change") if x == start else state_name(network, x) for x in targets]
     changes = [words(words.signed(energy(x) - energy(start))) for x in targets]
-    heat = Heat(
+    heat = _Heat(
         say("probability"),
-        Side(say_as("a state", "to"), list(map(words, names))),
-        Side(
+        _Side(say_as("a state", "to"), list(map(words, names))),
+        _Side(
             say("one step from {state}", state=state_name(network, start)),
             [words(at_temperature(t)) for t in heats],
         ),
@@ -167,18 +158,9 @@ def table(network: Hopfield, options: Options) -> Figure:
         text=lambda i, j: words(words.probability(rows[j][targets[i]], heats[j])),
         extras={words(math("Δ{energy}", energy=network.energy_symbol)): changes},
     )
-    keys = [
-        "update",
-        *(["firing"] if heats[-1] else []),
-        *([] if heats[0] else ["tie"]),
-        "energy_form",
-    ]
-    notes = [
-        words.rounding(heats[-1]),
-        words.reading_states(network),
-        words.conventions(network, *keys),
-    ]
-    return _figure(heat, words, options, notes)
+    rules = words.conventions(network, "update", *rules_at(*heats), "energy_form")
+    notes = [words.rounding(heats[-1]), words.reading_states(network), rules]
+    return _figure(heat, network, options, notes)
 
 
 def _on_a_slope(network: Hopfield) -> State:
@@ -192,46 +174,42 @@ def _on_a_slope(network: Hopfield) -> State:
     return max((network.units.of_code(code, network.size) for code in codes), key=ways)
 
 
-def _figure(heat: Heat, words: Words, options: Options, notes: Sequence[object]) -> Figure:
+def _figure(heat: _Heat, network: Weighted, options: Options, notes: Sequence[object]) -> Figure:
     summary = say(
         "A heat map. Cells: {cells}. Rows: {rows}. Columns: {columns}.",
         cells=heat.title,
         rows=heat.rows.title,
         columns=heat.columns.title,
     )
-    if not heat.has_numbers:
-        return _image(heat, words, options, notes, summary)
-    return HeatMap(*Captioned(words, _table(heat, words), {}, notes, [summary]).finished(options))
+    if heat.has_numbers:
+        words = Words.of(network, options)
+        return Cells(*Captioned(words, _table(heat, words), {}, notes, [summary]).finished(options))
+
+    from hopmap.figures.chart import Raster, house_style
+
+    with house_style():
+        chart = Raster(network, options)
+        _paint_image(chart, heat)
+        chart.summary.append(summary)
+        return chart.finished(*notes)
 
 
-def _sides(network: Weighted, words: Words) -> tuple[Side, Side]:
+def _sides(network: Weighted, words: Words) -> tuple[_Side, _Side]:
     count, across = network.weights.shape
-    if isinstance(network, Bam):
-        x, y = (
-            Side(say("layer {layer}", layer=x), [words(indexed(math(x), i)) for i in range(size)])
-            for x, size in (("x", count), ("y", across))
-        )
-        return x, y
-    if isinstance(network, Rbm):
-        titles = say_as("units", "visible"), say_as("units", "hidden")
-        v, h = (
-            Side(title, [words(indexed(letter, i)) for i in range(size)])
-            for title, letter, size in zip(
-                titles, LETTERS.values(), network.shape_of_layers, strict=True
-            )
-        )
-        return (v, h) if network.rows == "visible" else (h, v)
+    if isinstance(network, Bam | Rbm):
+        a, b = (_Side(title, list(map(words, x))) for title, x in two_layers(network).items())
+        return (b, a) if isinstance(network, Rbm) and network.rows == "hidden" else (a, b)
     numerals = [str(unit + 1) for unit in range(max(count, across))]
     names = numerals[:count]
     if network.names:
         names = list(map(words, unit_names(network, math("s"), count)))
     if isinstance(network, Hamming):
-        return Side(say("pattern"), names), Side(say("from input"), numerals[:across])
+        return _Side(say("pattern"), names), _Side(say("from input"), numerals[:across])
     into, out_of = say("into unit"), say("from unit")
     if max(map(len, names)) <= _LONGEST_HEADING:
-        return Side(into, names), Side(out_of, names)
+        return _Side(into, names), _Side(out_of, names)
     both = [f"{name}  {numeral}" for name, numeral in zip(names, numerals, strict=True)]
-    return Side(into, both), Side(out_of, numerals)
+    return _Side(into, both), _Side(out_of, numerals)
 
 
 def _vectors(network: Weighted) -> dict[Text, Row]:
@@ -243,14 +221,14 @@ def _vectors(network: Weighted) -> dict[Text, Row]:
     return {term.heading: term.values for term in net.terms}
 
 
-def _weights(network: Weighted, words: Words) -> tuple[Heat, list[Text | None]]:
+def _weights(network: Weighted, words: Words) -> tuple[_Heat, list[Text | None]]:
     weights, vectors = network.weights, _vectors(network)
     top = magnitude(weights.numerators) or 1
 
     def text(i: int, j: int) -> str:
         return words(words.value(Fraction(int(weights.numerators[i, j]), weights.denominator)))
 
-    heat = Heat(
+    heat = _Heat(
         say("weight"),
         *_sides(network, words),
         shares=np.asarray(weights.numerators / top, float),
@@ -258,19 +236,17 @@ def _weights(network: Weighted, words: Words) -> tuple[Heat, list[Text | None]]:
         text=text,
         extras={words(k): [words(words.value(x)) for x in row] for k, row in vectors.items()},
     )
-    note: Text | None = None
+    notes: list[Text] = []
     if heat.has_numbers:
-        note = say("Weights: blue if positive, orange if negative.")
-    elif vectors:
-        note = say("Only the weights are shown.")
-    if isinstance(network, Rbm) and heat.has_numbers:
-        note = together(note, say("Only the weights are shown."))
-    return heat, [note, words.conventions(network, "score")]
+        notes.append(say("Weights: blue if positive, orange if negative."))
+    if isinstance(network, Rbm) or (vectors and not heat.has_numbers):
+        notes.append(say("Only the weights are shown."))
+    return heat, [*notes, words.conventions(network, "score")]
 
 
 def _transitions(
     network: Hopfield, temperature: Fraction, words: Words
-) -> tuple[Heat, list[Text | None]]:
+) -> tuple[_Heat, list[Text | None]]:
     afford(
         "The view 'matrix' at a temperature",
         4**network.size * _CELL,
@@ -288,15 +264,15 @@ def _transitions(
         return words(words.probability(row[target], temperature)) if target in row else ""
 
     names = list(map(words, states))
-    sides = Side(say_as("a state", "from"), names), Side(say_as("a state", "to"), names)
-    heat = Heat(say("probability"), *sides, shares, Fraction(1), text, {})
+    sides = _Side(say_as("a state", "from"), names), _Side(say_as("a state", "to"), names)
+    heat = _Heat(say("probability"), *sides, shares, Fraction(1), text, {})
     notes: list[Text | None] = [
         temperature_note(temperature),
         briefly(say("The probabilities are those of one step.")),
     ]
     if heat.has_numbers:
         notes += [words.rounding(temperature), say("An empty cell is exactly 0.")]
-    rules = words.conventions(network, "update", "firing" if temperature else "tie")
+    rules = words.conventions(network, "update", *rules_at(temperature))
     return heat, [*notes, words.reading_states(network), rules]
 
 
@@ -306,7 +282,8 @@ def _look(share: float) -> Look:
         for colour in (WHITE, ORANGE if share < 0 else _BRIGHT_BLUE)
     )
     mixed = white + _DARKEST * abs(share) * (full - white)
-    return Look("cell", "box", f"#{bytes(mixed.round().astype(np.uint8)).hex()}", Pen(GRID, 0.8))
+    digits = bytes(mixed.round().astype(np.uint8)).hex()
+    return Look(f"cell{digits}", "box", f"#{digits}", Pen(GRID, 0.8))
 
 
 def _heading(name: str, size: float, width: float) -> Stack:
@@ -317,9 +294,9 @@ def _heading(name: str, size: float, width: float) -> Stack:
     return (line,)
 
 
-def _table(heat: Heat, words: Words) -> Drawing:
+def _table(heat: _Heat, words: Words) -> Drawing:
     count, across = heat.shares.shape
-    size = 13 if max(count, across) <= 8 else 11 if max(count, across) <= 16 else 10
+    size = next(size for most, size in _TEXT_SIZES.items() if max(count, across) <= most)
     texts = [[Line(heat.text(i, j), size) for j in range(across)] for i in range(count)]
     inner = largest(text_size((line,)) for row in texts for line in row)
     width = max(inner.real + 0.9 * size, 2.4 * size)
@@ -361,39 +338,29 @@ def _table(heat: Heat, words: Words) -> Drawing:
     return Drawing(tuple(nodes), labels=tuple(labels))
 
 
-def _image(
-    heat: Heat, words: Words, options: Options, notes: Sequence[object], summary: Text
-) -> Figure:
+def _paint_image(chart: "Chart", heat: _Heat) -> None:
     from matplotlib.colors import LinearSegmentedColormap
-
-    from hopmap.figures.chart import Chart, Raster
 
     below, above = bool((heat.shares < 0).any()), bool((heat.shares > 0).any())
     bar = linear(heat.title, -heat.largest if below else 0, heat.largest if above else 0)
-    shades = _SIGNED if below and above else _NEGATIVE if below else _POSITIVE
-    low, high = bar.ends
-
-    def paint(chart: Chart) -> None:
-        axes = chart.axes(_SIDE * (1 + 1j))
-        colours = LinearSegmentedColormap.from_list("heat", shades)
-        values = heat.shares * float(heat.largest)
-        # Without interpolation the file holds one pixel for each entry.
-        picture = axes.imshow(
-            values, colours, aspect="auto", interpolation="none", vmin=low, vmax=high
-        )
-        axes.spines[:].set_visible(True)
-        axes.set_xticks(*_ticks(heat.columns))
-        axes.set_yticks(*_ticks(heat.rows))
-        axes.set(xlabel=chart.printed(heat.columns.title), ylabel=chart.printed(heat.rows.title))
-        key = chart.canvas.colorbar(picture, axes.inset_axes((1.04, 0, 0.035, 1)))
-        key.set_label(chart.printed(bar.title))
-        key.set_ticks(list(bar.ticks), labels=list(map(chart.printed, bar.ticks.values())))
-        chart.summary.append(summary)
-
-    return Raster(paint, words, options, notes)
+    shades = _POSITIVE
+    if below:
+        shades = _SIGNED if above else _NEGATIVE
+    colours = LinearSegmentedColormap.from_list("heat", shades)
+    axes, printed = chart.axes(_SIDE * (1 + 1j)), chart.words.one_line
+    # Without interpolation the file holds one pixel for each entry.
+    values = heat.shares * float(heat.largest)
+    picture = axes.imshow(values, colours, aspect="auto", interpolation="none", clim=bar.ends)
+    axes.spines[:].set_visible(True)
+    axes.set_xticks(*_ticks(heat.columns))
+    axes.set_yticks(*_ticks(heat.rows))
+    axes.set(xlabel=printed(heat.columns.title), ylabel=printed(heat.rows.title))
+    key = chart.canvas.colorbar(picture, axes.inset_axes((1.04, 0, 0.035, 1)))
+    key.set_label(printed(bar.title))
+    key.set_ticks(list(bar.ticks), labels=list(map(printed, bar.ticks.values())))
 
 
-def _ticks(side: Side) -> tuple[list[int], list[str]]:
+def _ticks(side: _Side) -> tuple[list[int], list[str]]:
     """Return as many evenly spaced names as fit."""
     room = max(text_width(name, 12) for name in side.names) + 24
     count = min(max(int(_SIDE // room), 1), 8)

@@ -17,28 +17,11 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.rbm.network import LETTERS, Rbm
 from hopmap.errors import LimitError
 from hopmap.exact.matrix import Matrix, Row
-from hopmap.figures.drawing import (
-    BLUE,
-    GREY,
-    HIDDEN,
-    INK,
-    ORANGE,
-    PALE_GREY,
-    UNIT,
-    Box,
-    Drawing,
-    Label,
-    Line,
-    Look,
-    Pen,
-    Shape,
-    Stack,
-    largest,
-    text_size,
-)
+from hopmap.figures.drawing import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
 from hopmap.figures.figure import Captioned, Graph
 from hopmap.figures.layout import room_for, routed
 from hopmap.figures.options import Options
+from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, PALE_GREY, UNIT, Look, Pen
 from hopmap.figures.wording import Words, briefly, indexed, unit_names, with_value
 from hopmap.limits import DRAWN
 from hopmap.networks.network import Network

@@ -1,9 +1,9 @@
-"""What a user can ask of a figure, read from the values given or from the questions."""
+"""The views, and what a user can ask of them: as options, or through the questions."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from hopmap.asks.arguments import read_temperatures, state_argument
 from hopmap.asks.question import Question
@@ -16,6 +16,146 @@ from hopmap.read.lists import read_choice
 from hopmap.read.numbers import read_rational, read_whole
 from hopmap.read.states import read_state
 from hopmap.text.style import ENGLISH, Locale
+
+COMMON_OPTIONS = ("title", "caption", "slide")
+
+_NUMBERS = ("labels", "digits")
+_RUN = ("state", "run", "steps", "seed")
+
+
+class View(NamedTuple):
+    """A view is a `function` of this package, from a network and `Options` to a `Figure`.
+
+    It takes these `options` beside the common ones, and networks of these `kinds`. With
+    ``temperature`` among them it takes one, and with ``temperatures`` any number. Where
+    clamped units are held, the function is given the network of the free ones.
+    """
+
+    function: str
+    summary: str
+    options: tuple[str, ...]
+    kinds: tuple[str, ...] = ("hopfield",)
+    clamp: Literal["held", "ignored", "refused"] = "held"
+
+
+VIEWS = {
+    "map": View(
+        "maps:state_map",
+        "Every state at the height of its energy, with the transitions.",
+        ("temperatures", *_RUN, "blank", "true_scale", "loops", "energies", *_NUMBERS),
+        kinds=("hopfield", "bam"),
+    ),
+    "cube": View(
+        "maps:cube",
+        "The states as the corners of a square, a cube or two cubes.",
+        ("temperature", *_RUN, "blank", *_NUMBERS),
+    ),
+    "reach": View(
+        "maps:reach",
+        "The states that one start can reach at T = 0.",
+        (*_RUN, "true_scale", "energies", *_NUMBERS),
+        kinds=("hopfield", "bam"),
+    ),
+    "barriers": View(
+        "barriers:tree",
+        "The tree of minima and the barriers between them, with basin bars.",
+        _NUMBERS,
+    ),
+    "landscape": View(
+        "barriers:landscape",
+        "The minima as valleys, true to their energies, barriers and basins.",
+        _NUMBERS,
+    ),
+    "network": View(
+        "network:draw",
+        "The units with their weights and thresholds.",
+        _NUMBERS,
+        kinds=("hopfield", "bam", "hamming", "maxnet", "continuous", "rbm"),
+        clamp="ignored",
+    ),
+    "patterns": View(
+        "patterns:draw",
+        "Stored patterns, spurious states and the steps of a recall, as pixel grids.",
+        ("state", "steps", "seed", "recall_only", *_NUMBERS),
+        kinds=("hopfield", "bam", "hamming"),
+        clamp="refused",
+    ),
+    "matrix": View(
+        "matrix:draw",
+        "The weights as a heat map; with a temperature, the transition probabilities.",
+        ("temperature", *_NUMBERS),
+        kinds=("hopfield", "bam", "hamming", "continuous", "rbm"),
+        clamp="ignored",
+    ),
+    "table": View(
+        "matrix:table",
+        "Where one state goes in a step, at several temperatures.",
+        ("temperatures", "state", *_NUMBERS),
+    ),
+    "firing": View(
+        "temperature:firing",
+        "The chance that a unit turns on, against its field, at several temperatures.",
+        ("temperatures",),
+    ),
+    "stationary": View(
+        "temperature:stationary",
+        "Long-run probabilities against the temperature.",
+        ("temperatures", "state", *_NUMBERS),
+    ),
+    "annealing": View(
+        "temperature:chances_along",
+        "The chance of a global minimum along a schedule, beside a quench.",
+        ("schedule", "state", "digits"),
+    ),
+    "run": View(
+        "temperature:one_run",
+        "The energy along one annealing run, beside a quench.",
+        ("schedule", "state", "seed", *_NUMBERS),
+    ),
+    "region": View(
+        "region:draw",
+        "The values of two parameters that make the patterns stable.",
+        ("state", "axes", *_NUMBERS),
+        clamp="refused",
+    ),
+    "recall": View(
+        "memory:recall",
+        "The chance of recalling each pattern, against the number of flipped bits.",
+        ("state", "runs", "seed"),
+        clamp="refused",
+    ),
+    "capacity": View(
+        "memory:capacity_chart",
+        "The chance of a wrong bit against the number of random patterns.",
+        ("digits",),
+        clamp="refused",
+    ),
+    "load": View(
+        "memory:load",
+        "Recall against the number of random patterns: an experiment beside the theory.",
+        ("runs", "seed", "digits"),
+        clamp="refused",
+    ),
+    "maxnet": View(
+        "activations:competition",
+        "The activations of a competition, step by step.",
+        ("state", "start", "steps", *_NUMBERS),
+        kinds=("maxnet", "hamming"),
+    ),
+    "portrait": View(
+        "activations:portrait",
+        "The flow and the equilibria of two continuous units.",
+        ("state", "start", *_NUMBERS),
+        kinds=("continuous",),
+    ),
+    "page": View(
+        "explorer:draw",
+        "The map as a web page, to step and run in class. Save it as .html.",
+        ("temperatures", "state", "true_scale", *_NUMBERS),
+        kinds=("hopfield", "bam"),
+        clamp="refused",
+    ),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,52 +201,34 @@ def _temperatures(raw: object) -> tuple[Fraction, ...]:
     return values
 
 
-_READERS: dict[str, Callable[[Any], Any]] = {
+OPTIONS = tuple(x.name for x in fields(Options) if x.name not in ("locale", "questions", "footer"))
+_READERS: dict[str, Callable[[object], object]] = {
     "temperature": _temperatures,
     "labels": lambda raw: read_choice(raw, ("exact", "decimal")),
-    "digits": read_whole,
-    "title": str,
-    "caption": str,
-    "state": lambda raw: raw,
-    "start": lambda raw: raw,
-    "run": lambda raw: raw,
-    "steps": read_whole,
-    "seed": read_whole,
-    "schedule": lambda raw: raw,
-    "blank": bool,
-    "true_scale": bool,
-    "slide": bool,
-    "loops": bool,
-    "energies": bool,
-    "recall_only": bool,
-    "axes": lambda raw: raw,
-    "runs": read_whole,
+    **dict.fromkeys(("digits", "steps", "seed", "runs"), read_whole),
+    **dict.fromkeys(("title", "caption"), str),
 }
 
 
 def read_options(given: Mapping[str, object]) -> Options:
-    values = {}
+    values: dict[str, Any] = {}
     for name, raw in given.items():
-        if name not in _READERS:
-            raise unknown("option", name, _READERS)
+        if name not in OPTIONS:
+            raise unknown("option", name, OPTIONS)
         with located(name):
-            values[name] = _READERS[name](raw)
+            values[name] = _READERS[name](raw) if name in _READERS else raw
     return Options(**values)
 
 
 def borrowing(
-    network: AnyNetwork,
-    options: Options,
-    keys: Sequence[str],
-    ask: str | None = None,
-    also: Sequence[str] = (),
+    network: AnyNetwork, options: Options, *keys: str, ask: str | None = None
 ) -> tuple[AnyNetwork, Options]:
     """If the user gave none of `keys`, take them from the first question that gives any.
 
-    Its conventions come with them, and so do the arguments `also`. A question that holds other
-    units than the network does is passed over.
+    Its conventions come with them, and so does its state. A question that holds other units than
+    the network does is passed over.
     """
-    missing = [key for key in (*keys, *also) if getattr(options, key) is None]
+    missing = [key for key in (*keys, "state") if getattr(options, key) is None]
     if set(keys) <= set(missing):
         for question in options.questions:
             is_alike = "clamp" not in question.conventions
@@ -123,13 +245,14 @@ def read_free(raw: object, network: Hopfield, extra: str = "") -> State:
     return state if whole is network else whole.narrowed(state)
 
 
-def state_of(raw: object, network: Hopfield | Hamming, extra: str = "") -> State | None:
+def state_of(options: Options, network: Hopfield | Hamming, extra: str = "") -> State | None:
+    """Read the option `state`, if it is given."""
+    if options.state is None:
+        return None
     with located("state"):
-        if raw is None:
-            return None
         if isinstance(network, Hopfield):
-            return read_free(raw, network, extra)
-        return read_state(raw, network.units, network.size, extra, getattr(network, "shape", None))
+            return read_free(options.state, network, extra)
+        return read_state(options.state, network.units, network.size, extra, network.shape)
 
 
 def asked_temperatures(options: Options) -> list[Fraction]:

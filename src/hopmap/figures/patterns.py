@@ -15,26 +15,11 @@ from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
-from hopmap.figures.drawing import (
-    GREY,
-    GRID,
-    INK,
-    MID_ORANGE,
-    MIST,
-    ORANGE,
-    WHITE,
-    Box,
-    Drawing,
-    Label,
-    Line,
-    Look,
-    Pen,
-    Shape,
-    text_size,
-)
+from hopmap.figures.drawing import Box, Drawing, Label, Line, Shape, text_size
 from hopmap.figures.figure import Captioned, Cells
 from hopmap.figures.options import Options, borrowing, state_of
 from hopmap.figures.states import Turns, sampled_run, seed_note
+from hopmap.figures.style import GREY, GRID, INK, MID_ORANGE, MIST, ORANGE, WHITE, Look, Pen
 from hopmap.figures.wording import Words, briefly, pattern_symbol
 from hopmap.text.formula import linear, math
 from hopmap.text.message import Message, joined, say, say_as, say_count
@@ -185,7 +170,7 @@ class _Album:
 
 def draw(network: Hopfield | Bam | Hamming, options: Options) -> Cells:
     ask = None if isinstance(network, Hamming) else "recall"
-    network, options = borrowing(network, options, ["state"], ask)
+    network, options = borrowing(network, options, "state", ask=ask)
     if options.recall_only and (options.state is None or isinstance(network, Hamming)):
         raise InputError("recall_only: give the 'state' that a Hopfield net or a BAM starts from.")
     if options.sampling and (options.state is None or isinstance(network, Hamming)):
@@ -360,7 +345,7 @@ def _ending(turns: Turns, run: Sequence[State]) -> tuple[Text, ...]:
 
 
 def _add_scores(album: _Album, network: Hamming, options: Options) -> None:
-    probe = state_of(options.state, network, "?")
+    probe = state_of(options, network, "?")
     scores = network.scores(probe) if probe else ()
     tiles = []
     for unit, pattern in enumerate(network.patterns[:_MOST_PATTERNS]):

@@ -1,15 +1,16 @@
 """The view `region`: where the design inequalities hold, in the plane of two parameters."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, islice, pairwise
+from itertools import combinations, cycle, islice, pairwise
 
+import numpy as np
 from matplotlib.patches import Polygon
 
 from hopmap.discrete.design.family import Condition, Family, family_of, stability, values_of
-from hopmap.discrete.design.forms import ONE, Form, Point, satisfies, value
+from hopmap.discrete.design.forms import ONE, Form, Point, is_weak, satisfies, value
 from hopmap.discrete.design.results import Inequality, symbol
 from hopmap.discrete.design.search import Design, design
 from hopmap.discrete.design.tasks import Misfit, Task, task_of, unknowns_in
@@ -17,15 +18,15 @@ from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
-from hopmap.figures.chart import STROKES, Chart, Plot, Stroke
-from hopmap.figures.drawing import INK, MID_BLUE, MID_ORANGE, ORANGE
+from hopmap.figures.chart import STROKES, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options
-from hopmap.figures.wording import Scale, Words, briefly, linear, state_name
-from hopmap.networks.build import vary
+from hopmap.figures.style import INK, MID_BLUE, MID_ORANGE, ORANGE
+from hopmap.figures.wording import Brief, Scale, Words, briefly, linear, with_remark
 from hopmap.read.lists import read_choice, read_items
 from hopmap.read.states import read_states
 from hopmap.text.formula import math
-from hopmap.text.message import joined, listed, say
+from hopmap.text.message import joined, say
+from hopmap.text.values import Text
 
 Corner = tuple[Fraction, Fraction]
 Corners = list[Corner]
@@ -33,7 +34,6 @@ Corners = list[Corner]
 _MOST_UNITS = 8
 """Every other state is tried, to find where it is stable too."""
 _MOST_PLANES = 45
-_MOST_FIXED = 6
 _PLOT = 400 + 300j
 
 
@@ -45,14 +45,20 @@ class Plane:
     point: Point
     forms: Mapping[Condition, Form]
 
-    def height(self, form: Form, corner: Corner) -> Fraction:
-        return Fraction(value(form, {**self.point, **dict(zip(self.axes, corner, strict=True))}))
+    def at(self, corner: Corner) -> Point:
+        return {**self.point, **dict(zip(self.axes, corner, strict=True))}
 
-    def cut(self, corners: Corners, forms: Iterable[Form]) -> Corners:
-        """Return the part of a convex polygon where the forms are positive (Sutherland-Hodgman)."""
+    def height(self, form: Form, corner: Corner) -> Fraction:
+        return Fraction(value(form, self.at(corner)))
+
+    def cut(self, corners: Corners, forms: Sequence[Form]) -> Corners:
+        """Return the part of a convex polygon that meets the forms, and is in the region.
+
+        This is Sutherland and Hodgman's clipping. Weak inequalities may leave a line or a point.
+        """
         for form in forms:
             heights = [self.height(form, corner) for corner in corners]
-            if max(heights) <= 0:
+            if max(heights) < 0:
                 return []
             ring, corners = [*zip(corners, heights, strict=True)], []
             for (a, at_a), (b, at_b) in pairwise([*ring, ring[0]]):
@@ -61,16 +67,19 @@ class Plane:
                 if at_a * at_b < 0:
                     share = at_a / (at_a - at_b)
                     corners.append((a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])))
-        return corners
+        # If the middle lies on an excluded line, then so does all the rest.
+        x, y = (Fraction(sum(values), len(corners)) for values in zip(*corners, strict=True))
+        is_met = satisfies(self.at((x, y)), [*forms, *self.forms.values()])
+        return list(dict.fromkeys(corners)) if is_met else []
 
     def within(self, xs: Corner, ys: Corner) -> Corners:
         frame = [(xs[0], ys[0]), (xs[1], ys[0]), (xs[1], ys[1]), (xs[0], ys[1])]
-        return self.cut(frame, self.forms.values())
+        return self.cut(frame, list(self.forms.values()))
 
     @cached_property
     def corners(self) -> Corners:
         """The region, cut off where it runs far past every number in the inequalities."""
-        far = 3 * max(abs(self.height(x, self.centre)) for x in self.forms.values())
+        far = 3 * max(abs(self.height(x, self.centre)) for x in self.forms.values()) or 1
         x, y = self.centre
         return self.within((x - far, x + far), (y - far, y + far))
 
@@ -79,24 +88,26 @@ class Plane:
         x, y = self.axes
         return Fraction(self.point[x]), Fraction(self.point[y])
 
-    def sides(self, corners: Corners) -> Iterator[tuple[list[Condition], Corner, Corner]]:
-        """Yield the sides of the region, each with the conditions that fail on it."""
-        for a, b in pairwise([*corners, corners[0]]):
-            failing = [
-                condition
-                for condition, form in self.forms.items()
-                if self.height(form, a) == self.height(form, b) == 0
-            ]
-            if failing:
-                yield failing, a, b
+    def sides(self, corners: Corners) -> dict[Condition, tuple[Corner, Corner]]:
+        """Return the region's sides, each by a condition that bounds it: a strict one first."""
+        bounds = [x for x, form in self.forms.items() if form.keys() & self.axes]
+        bounds.sort(key=lambda condition: is_weak(self.forms[condition]))
+        sides = {}
+        for side in pairwise([*corners, corners[0]]):
+            for condition in bounds:
+                is_on_it = not any(self.height(self.forms[condition], end) for end in side)
+                if is_on_it and condition not in sides:
+                    sides[condition] = side
+                    break
+        return sides
 
 
+@house_style()
 def draw(network: Hopfield, options: Options) -> Chart:
     if network.size > _MOST_UNITS:
         raise LimitError(f"The view 'region' shows up to {_MOST_UNITS} units. Ask for 'design'.")
-    network = vary(network, {"strict": True})
-    words, task = Words.of(network, options), task_of(network, _wanted(network, options))
-    family = task.family
+    chart, task = Chart(network, options), task_of(network, _wanted(network, options))
+    words, family = chart.words, task.family
     forms = {x: family.form(x) for x in stability(*map(values_of, task.patterns))}
     own = _own_point(network, family, forms.values())
     plane = _plane(family, own or _some_point(task), forms, options.axes)
@@ -104,61 +115,56 @@ def draw(network: Hopfield, options: Options) -> Chart:
     xs, ys = ((Fraction(str(s.ends[0])), Fraction(str(s.ends[1]))) for s in (across, up))
     region = plane.within(xs, ys)
     others = (s for s in network.units.every_state(network.size) if s not in task.patterns)
-    parts = {s: plane.cut(region, map(family.form, stability(values_of(s)))) for s in others}
-    spurious = {state: part for state, part in parts.items() if part}
-    wanted = words.some_of([state_name(network, state) for state in task.patterns])
+    parts = {s: plane.cut(region, list(map(family.form, stability(values_of(s))))) for s in others}
 
-    def paint(chart: Chart) -> None:
-        plot = chart.plot(across, up, _PLOT)
-        plot.axes.grid(True)
-        plot.axes.set(xlim=across.ends, ylim=up.ends)
-        plot.axes.tick_params(pad=7)
-        plot.name(_fill(plot, region, MID_BLUE), say("stable: {states}", states=wanted))
-        if patches := [_fill(plot, part, MID_ORANGE, "///") for part in spurious.values()]:
-            plot.name(patches[0], say("also stable: {states}", states=words.some_of([*spurious])))
-        for number, (failing, a, b) in enumerate(plane.sides(region)):
-            state, unit, _ = condition = failing[0]
-            pattern = network.units.state(x > 0 for x in state)
-            reason = say("{state}, unit {unit}", state=pattern, unit=network.unit_label(unit))
-            formula = Inequality.stating(condition, family).formula()
-            label, stroke = (
-                say("{name} ({remark})", name=formula, remark=reason),
-                STROKES[number % len(STROKES)],
-            )
-            x, y = ([float(a[k]), float(b[k])] for k in (0, 1))
-            plot.curve(label, x, y, stroke, marker="", linewidth=stroke.width + 0.8)
-        if own:
-            x, y = ([float(number)] for number in plane.centre)
-            plot.curve(
-                say("this network"), x, y, Stroke(INK, marker="o"), linestyle="", markersize=8
-            )
-
-    fixed = [
-        words.equation(math("{x}", x=symbol(x)), Fraction(plane.point[x]))
-        for x in family.names
-        if x not in plane.axes
-    ]
-    notes: list[object] = []
-    if fixed:
-        held = say("Fixed: {values}.", values=joined(fixed))
-        notes.append(briefly(held, say("Fixed: {values}.", values=listed(fixed, _MOST_FIXED))))
-    notes.append(
-        briefly(
-            say("Stability is strict: the lines are not part of the region."), say("lines excluded")
+    plot = chart.plot(across, up, _PLOT)
+    plot.axes.grid(True)
+    plot.axes.set(xlim=across.ends, ylim=up.ends)
+    plot.axes.tick_params(pad=7)
+    wanted = words.some_states(network, task.patterns)
+    plot.name(_fill(plot, region, MID_BLUE), say("stable: {states}", states=wanted))
+    if spurious := {s: _fill(plot, part, MID_ORANGE, "///") for s, part in parts.items() if part}:
+        label = say("also stable: {states}", states=words.some_states(network, spurious))
+        plot.name(next(iter(spurious.values())), label)
+    for (condition, side), stroke in zip(plane.sides(region).items(), cycle(STROKES)):
+        pattern = network.units.state(x > 0 for x in condition.state)
+        reason = say("{state}, unit {unit}", state=pattern, unit=network.unit_label(condition.unit))
+        formula = Inequality.stating(condition, family).formula()
+        x, y = np.array(side, float).T.tolist()
+        plot.curve(
+            with_remark(formula, reason), x, y, stroke, marker="", linewidth=stroke.width + 0.8
         )
-    )
-    return Chart(
-        paint, words, options, [*notes, words.reading_states(network), words.conventions(network)]
-    )
+    if own:
+        x, y = map(float, plane.centre)
+        plot.dot(say("this network"), x, y, Stroke(INK, marker="o"), 8)
+    return chart.finished(*_notes(network, plane, family, words))
+
+
+def _notes(network: Hopfield, plane: Plane, family: Family, words: Words) -> Iterator[Text | None]:
+    fixed = [
+        words.equation(math("{x}", x=symbol(name)), Fraction(plane.point[name]))
+        for name in family.names
+        if name not in plane.axes
+    ]
+    if fixed:
+        yield Brief(say("Fixed: {values}.", values=joined(fixed)), in_full=True)
+    if network.conventions.strict:
+        strictness = say("Stability is strict: the lines are not part of the region.")
+        yield from (briefly(strictness, say("lines excluded")), words.conventions(network))
+    else:
+        yield briefly(say("Only the lines with ≥ or ≤ are part of the region."))
+        yield words.conventions(network, "tie")
+    yield words.reading_states(network)
 
 
 def _wanted(network: Hopfield, options: Options) -> list[State]:
-    """Return the states given, the patterns, a question's, or the strictly stable states."""
+    """Return the states given, the patterns, a question's, or the states that are stable now."""
     asked = (q.arguments["patterns"] for q in options.questions if "patterns" in q.arguments)
     if raw := options.state or network.patterns or next(asked, None):
         with located("state"):
             return list(dict.fromkeys(read_states(raw, network.units, network.size)))
-    if not network.symbols and (found := [State(m) for m in minima(network) if m.is_strict]):
+    stable = [] if network.symbols else minima(network)
+    if found := [State(m) for m in stable if m.is_strict or not network.conventions.strict]:
         return found
     raise InputError("the view 'region' needs the states that must be stable. Give 'state'.")
 
@@ -171,12 +177,14 @@ def _own_point(network: Hopfield, family: Family, forms: Iterable[Form]) -> Poin
 
 
 def _some_point(task: Task) -> Point:
-    if not isinstance(found := design(task.goal), Design):
-        raise InputError(
-            "no values make these states strictly stable, so the region is empty. "
-            "Ask for 'design' to see why."
-        )
-    return {**found.values, ONE: 1}
+    """Return a design: a strict one if there is any, since that lies inside the region."""
+    strict = replace(task.goal, family=replace(task.family, tie_sign=0))
+    for goal in (strict, task.goal):
+        if isinstance(found := design(goal), Design):
+            return {**found.values, ONE: 1}
+    raise InputError(
+        "no values make these states stable, so the region is empty. Ask for 'design' to see why."
+    )
 
 
 def _plane(family: Family, point: Point, forms: Mapping[Condition, Form], raw: object) -> Plane:
@@ -190,7 +198,7 @@ def _plane(family: Family, point: Point, forms: Mapping[Condition, Form], raw: o
                 raise InputError(f"give two different names, as in {','.join(family.names[:2])}.")
         return Plane((names[0], names[1]), point, forms)
     planes = (Plane(x, point, forms) for x in islice(combinations(family.names, 2), _MOST_PLANES))
-    return max(planes, key=lambda plane: len(list(plane.sides(plane.corners))))
+    return max(planes, key=lambda plane: len(plane.sides(plane.corners)))
 
 
 def _scale(name: str, values: Sequence[Fraction]) -> Scale:
@@ -201,5 +209,8 @@ def _scale(name: str, values: Sequence[Fraction]) -> Scale:
 def _fill(plot: Plot, corners: Corners, colour: str, hatch: str | None = None) -> Polygon:
     points = [(float(x), float(y)) for x, y in corners]
     patch = Polygon(points, facecolor=colour, edgecolor=ORANGE, hatch=hatch, linewidth=0)
+    if len(corners) < 3:  # A line or a point has no area to fill.
+        xs, ys = zip(*points, strict=True)
+        plot.curve(None, xs, ys, Stroke(colour, marker="o", width=11), markersize=10)
     plot.axes.add_patch(patch)
     return patch

@@ -13,15 +13,6 @@ from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.drawing import (
     BAR_HEIGHT,
-    GREEN,
-    GREY,
-    INK,
-    MIST,
-    ORANGE,
-    PALE_GREY,
-    SHADES,
-    SLATE,
-    TRANSIENT,
     Bar,
     Box,
     Drawing,
@@ -30,7 +21,6 @@ from hopmap.figures.drawing import (
     Head,
     Label,
     Line,
-    Pen,
     Shape,
     Stack,
     largest,
@@ -58,6 +48,18 @@ from hopmap.figures.states import (
     seed_note,
     state_lines,
     steepest,
+)
+from hopmap.figures.style import (
+    GREEN,
+    GREY,
+    INK,
+    MIST,
+    ORANGE,
+    PALE_GREY,
+    SHADES,
+    SLATE,
+    TRANSIENT,
+    Pen,
 )
 from hopmap.figures.wording import (
     Words,

@@ -17,7 +17,9 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.sampling import walk
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
-from hopmap.figures.drawing import (
+from hopmap.figures.drawing import Bar, Line, Stack
+from hopmap.figures.options import Options, read_free
+from hopmap.figures.style import (
     CYCLING,
     GREY,
     LOST,
@@ -27,12 +29,8 @@ from hopmap.figures.drawing import (
     START,
     TIED,
     WANTED,
-    Bar,
-    Line,
     Look,
-    Stack,
 )
-from hopmap.figures.options import Options, read_free
 from hopmap.figures.wording import Words, state_name
 from hopmap.limits import DRAWN, STEPS
 from hopmap.networks.network import Network

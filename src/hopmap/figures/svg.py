@@ -7,23 +7,17 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from hopmap.figures import graphviz
-from hopmap.figures.drawing import (
+from hopmap.figures.drawing import SLIDE, Box, Drawing, Label, Line, coordinates, numeral
+from hopmap.figures.style import (
     FAMILY,
     SCRIPT,
     SCRIPT_SIZE,
-    SLIDE,
     WHITE,
-    Box,
-    Drawing,
-    Label,
-    Line,
     Pen,
-    coordinates,
     flattened,
     font_folder,
     font_subset,
     has_glyphs,
-    numeral,
 )
 
 PIXELS_PER_INCH = 144

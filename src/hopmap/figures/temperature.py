@@ -1,9 +1,11 @@
-"""The views `firing`, `stationary` and `annealing`: probabilities under heat."""
+"""The views `firing`, `stationary`, `annealing` and `run`, and the curve of Boltzmann learning."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import groupby
+
+import numpy as np
 
 from hopmap.discrete.dynamics.updates import ZERO, flip_chance, gap
 from hopmap.discrete.minima.classification import classify, minima
@@ -22,22 +24,24 @@ from hopmap.discrete.temperature.sampling import (
 from hopmap.discrete.temperature.training import Training
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
-from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke
-from hopmap.figures.drawing import INK
+from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
 from hopmap.figures.states import Turns, role_of
+from hopmap.figures.style import INK
 from hopmap.figures.wording import (
-    TEMPERATURE,
-    Words,
+    Brief,
+    Scale,
     at_temperature,
     briefly,
-    chances,
+    chance_note,
     energy_title,
     linear,
     position,
     round_up,
+    rules_at,
     state_name,
     warm_temperature,
+    with_remark,
     with_value,
 )
 from hopmap.networks.build import vary
@@ -46,17 +50,24 @@ from hopmap.text.formula import rounded
 from hopmap.text.message import joined, say, say_count, together
 from hopmap.text.values import Text
 
+_TEMPERATURE = say("temperature $T$")
 _USUAL = (ZERO, Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2))
 _SAMPLES = 120
-_KEEP = {"tie": "keep"}
-"""Under this rule the stable states are the minima of the energy."""
 _MOST_UNITS_LISTED = 4
 _MOST_UNITS_FINE = 8, 26
 """Past these sizes, for the real chain and for the Boltzmann law, fewer points are computed."""
+_COOLING = tuple(Fraction(tenths, 10) for tenths in (10, 8, 6, 5, 4, 3, 2, 1, 0))
+_SWEEPS_PER_STAGE = 4
+_MOST_STAGES_NAMED = 12
+_MOST_UNITS_SOLVED = 12
+"""Up to this size, one run is shown with the exact chances of all runs."""
+_MOST_SEEDS, _MOST_UPDATES_TRIED = 20, 5000
+_STRIP = 62j
 
 
+@house_style()
 def firing(network: Hopfield, options: Options) -> Chart:
-    words, asked = Words.of(network, options), asked_temperatures(options)[: len(STROKES)]
+    asked = asked_temperatures(options)[: len(STROKES)]
     temperatures = sorted(set(options.temperature or (asked if any(asked) else _USUAL)))
     if len(temperatures) > len(STROKES):
         raise InputError(
@@ -66,81 +77,79 @@ def firing(network: Hopfield, options: Options) -> Chart:
     # The fields crowd toward 0, where the coldest curve is steep.
     fields = [reach * Fraction(k, _SAMPLES) ** 3 for k in range(-_SAMPLES, _SAMPLES + 1)]
 
-    def paint(chart: Chart) -> None:
-        plot = chart.plot(
-            linear(say("field $h$"), -reach, reach),
-            chances(say("probability of being on after the update")),
-        )
-        for temperature, stroke in zip(temperatures, STROKES, strict=False):
-            label = at_temperature(temperature)
-            if temperature:
-                ys = [position(flip_chance(network, h, False, temperature)) for h in fields]
-                plot.curve(label, list(map(float, fields)), ys, stroke)
-            else:
-                xs = [-float(reach), 0, 0, 0, float(reach)]
-                ys = [0, 0, float(flip_chance(network, ZERO, False, ZERO)), 1, 1]
-                plot.curve(label, xs, ys, stroke, markevery=[2], markersize=8, zorder=3)
+    chart = Chart(network, options)
+    plot = chart.plot(
+        linear(say("field $h$"), -reach, reach),
+        linear(say("probability of being on after the update"), 0, 1),
+    )
+    for temperature, stroke in zip(temperatures, STROKES, strict=False):
+        label = at_temperature(temperature)
+        if temperature:
+            ys = [position(flip_chance(network, h, False, temperature)) for h in fields]
+            plot.curve(label, list(map(float, fields)), ys, stroke)
+        else:
+            xs = [-float(reach), 0, 0, 0, float(reach)]
+            ys = [0, 0, float(flip_chance(network, ZERO, False, ZERO)), 1, 1]
+            plot.curve(label, xs, ys, stroke, markevery=[2], markersize=8, zorder=3)
 
     notes: list[Text] = []
-    keys, rules = [], network.conventions
-    is_warm, is_cold = any(temperatures), not temperatures[0]
-    if (is_warm and rules.firing == "metropolis") or (is_cold and rules.tie == "keep"):
+    keys, rules = rules_at(*temperatures), network.conventions
+    if ("firing" in keys and rules.firing == "metropolis") or (
+        "tie" in keys and rules.tie == "keep"
+    ):
         notes.append(briefly(say("The curves are for a unit that is off.")))
-    if is_warm:
-        keys.append("firing")
-    if is_cold:
-        keys.append("tie")
+    if "tie" in keys:
         notes.append(say("At $T = 0$ the dot is the probability at $h = 0$."))
-    return Chart(paint, words, options, [*notes, words.conventions(network, *keys)])
+    return chart.finished(*notes, chart.words.conventions(network, *keys))
 
 
+@house_style()
 def stationary(network: Hopfield, options: Options) -> Chart:
-    words, marked = Words.of(network, options), sorted(set(options.temperature) - {0})
+    chart, marked = Chart(network, options), sorted(set(options.temperature) - {0})
     if options.temperature and not marked:
         raise InputError("temperature: the view 'stationary' needs one above 0, or none.")
     hottest = marked[-1] if len(marked) > 1 else 2 * (marked or [warm_temperature(network)])[0]
-    scale = linear(TEMPERATURE, 0, hottest)
+    scale = linear(_TEMPERATURE, 0, hottest)
     temperatures = sorted({*_grid(network, Fraction(str(scale.ends[1]))), *marked})
-    pattern = state_of(options.state, network, "*")
+    pattern = state_of(options, network, "*")
     cool = long_run(network, temperatures[len(temperatures) // 3])
-    groups = [[pattern]] if pattern else _notable(network, cool)
-    is_partial = not pattern and sum(map(len, groups)) < 2**network.size
+    groups, choice = ([[pattern]], None) if pattern else _notable(network, cool)
 
-    values, points = {}, []
+    chances = {}
     with progress("Long-run probabilities", len(temperatures)) as advance:
         for temperature in temperatures:
             law = long_run(network, temperature)
-            values[temperature] = [law.matching(group[0]) for group in groups]
-            points.append(list(map(position, values[temperature])))
+            chances[temperature] = [law.matching(group[0]) for group in groups]
             advance(1)
 
-    def paint(chart: Chart) -> None:
-        plot = chart.plot(scale, chances(say("long-run probability")))
-        xs, rest = list(map(float, temperatures)), [1.0] * len(temperatures)
-        for index, (group, stroke) in enumerate(zip(groups, STROKES, strict=False)):
-            ys = [row[index] for row in points]
-            rest = [left - len(group) * y for left, y in zip(rest, ys, strict=True)]
-            label = _label(network, group, words)
-            if marked:
-                shown = (rounded(values[t][index], words.digits(2)) for t in marked)
-                label = with_value(label, joined(shown))
-            plot.curve(label, xs, ys, stroke)
-        if is_partial:
-            plot.curve(say("all other states together"), xs, rest, THE_REST)
-        for temperature in marked:
-            plot.rule(None, float(temperature))
+    words, xs = chart.words, list(map(float, temperatures))
+    plot = chart.plot(scale, linear(say("long-run probability"), 0, 1))
+    heights = np.array([list(map(position, row)) for row in chances.values()])
+    for index, (group, stroke) in enumerate(zip(groups, STROKES, strict=False)):
+        label = words.some_states(network, group)
+        if "*" not in group[0]:
+            energy = network.reported_energy(group[0])
+            label = with_remark(label, words.equation(network.energy_symbol, energy))
         if marked:
-            plot.legend_title = say("at {heat}", heat=joined(map(at_temperature, marked)))
+            shown = (rounded(chances[t][index], words.digits(2)) for t in marked)
+            label = with_value(label, joined(shown))
+        plot.curve(label, xs, heights[:, index], stroke)
+    for temperature in marked:
+        plot.rule(None, float(temperature))
+    if marked:
+        plot.legend_title = say("at {heat}", heat=joined(map(at_temperature, marked)))
 
     notes = [remarks.about_law(cool) or say("The curves follow the Boltzmann law.")]
-    if is_partial:
-        notes.append(briefly(_choice(network, cool)))
+    if choice and sum(map(len, groups)) < 2**network.size:
+        rest = 1 - heights @ list(map(len, groups))
+        plot.curve(say("all other states together"), xs, rest, THE_REST)
+        notes.append(briefly(choice))
     if any(len(group) > 1 for group in groups):
         notes.append(say("States of equal energy share a curve, which is the probability of each."))
     if pattern and "*" in pattern:
         notes.append(say("A * stands for either value of a unit."))
     rules = words.conventions(network, "update", "firing", "energy_form")
-    return Chart(paint, words, options, [*notes, words.reading_states(network), rules])
+    return chart.finished(*notes, words.reading_states(network), rules)
 
 
 def _grid(network: Hopfield, top: Fraction) -> list[Fraction]:
@@ -149,48 +158,30 @@ def _grid(network: Hopfield, top: Fraction) -> list[Fraction]:
     return [top * Fraction(k * (k + count), 2 * count**2) for k in range(1, count + 1)]
 
 
-def _notable(network: Hopfield, law: Law) -> list[list[State]]:
-    """Return groups of states with one curve: of a small net all, else the deepest minima."""
-    is_boltzmann = isinstance(law, BoltzmannLaw)
-    if is_boltzmann and network.size > _MOST_UNITS_LISTED:
-        energies: dict[State, Fraction] = {m: m.energy for m in minima(vary(network, _KEEP))}
+def _notable(network: Hopfield, law: Law) -> tuple[list[list[State]], Text]:
+    """Return the groups of states that get a curve each, and how they were chosen."""
+    if not isinstance(law, BoltzmannLaw):
+        states = sorted(network.units.every_state(network.size), key=network.energy)
+        states.sort(key=lambda state: -round(position(law.matching(state)), 9))
+        choice = say("Shown are the states that are likeliest at a low $T$.")
+        return [[state] for state in states[: len(STROKES)]], choice
+    if network.size > _MOST_UNITS_LISTED:
+        # If ties keep the value, the stable states are the minima of the energy.
+        energies: dict[State, Fraction] = {
+            minimum: minimum.energy for minimum in minima(vary(network, {"tie": "keep"}))
+        }
+        choice = say("Shown are the minima of least energy.")
     else:
         energies = {s: network.energy(s) for s in network.units.every_state(network.size)}
-    states = sorted(energies, key=energies.__getitem__)
-    if is_boltzmann:
-        return [list(level) for _, level in groupby(states, energies.__getitem__)][: len(STROKES)]
-    likeliest = sorted(states, key=lambda state: -round(position(law.matching(state)), 9))
-    return [[state] for state in likeliest[: len(STROKES)]]
+        choice = say("Shown are the states of least energy.")
+    levels = groupby(sorted(energies, key=energies.__getitem__), energies.__getitem__)
+    return [list(level) for _, level in levels][: len(STROKES)], choice
 
 
-def _choice(network: Hopfield, law: Law) -> Text:
-    if not isinstance(law, BoltzmannLaw):
-        return say("Shown are the states that are likeliest at a low $T$.")
-    if network.size > _MOST_UNITS_LISTED:
-        return say("Shown are the minima of least energy.")
-    return say("Shown are the states of least energy.")
-
-
-def _label(network: Hopfield, group: Sequence[State], words: Words) -> Text:
-    states = words.some_of([state_name(network, state) for state in group])
-    if "*" in group[0]:
-        return states
-    energy = words.equation(network.energy_symbol, network.reported_energy(group[0]))
-    return say("{name} ({remark})", name=states, remark=energy)
-
-
-_COOLING = tuple(Fraction(tenths, 10) for tenths in (10, 8, 6, 5, 4, 3, 2, 1, 0))
-_SWEEPS_PER_STAGE = 4
-_MOST_STAGES_NAMED = 12
-_MOST_UNITS_SOLVED = 12
-"""Up to this size, one run is shown with the exact chances of all runs."""
-_STRIP = 62j
-
-
+@house_style()
 def chances_along(network: Hopfield, options: Options) -> Chart:
-    network, options = borrowing(network, options, ["schedule"], also=["state"])
-    words = Words.of(network, options)
-    schedule, start = _schedule(network, options.schedule), state_of(options.state, network)
+    network, options = borrowing(network, options, "schedule")
+    (schedule, notes), start = _schedule(network, options), state_of(options, network)
     ends, lowest = stage_ends(schedule), global_minima(network)
     points = compare(network, schedule, start, _marks(network, ends))
     laws: dict[str, list[Law | None]] = {
@@ -198,108 +189,104 @@ def chances_along(network: Hopfield, options: Options) -> Chart:
         "quench": [point.quenched for point in points],
         "equilibrium": [point.equilibrium for point in points],
     }
-    values = {
-        name: [law.among(lowest) if law else None for law in row] for name, row in laws.items()
-    }
-    heights = {}
-    with progress("Annealing", len(values)) as advance:
-        for name, row in values.items():
-            heights[name] = [float("nan") if p is None else position(p) for p in row]
+
+    chart = Chart(network, options)
+    words, xs = chart.words, [point.steps for point in points]
+    plot = _over_schedule(chart, linear(say("probability of a global minimum"), 0, 1), schedule)
+    plot.legend_title = say_count("after {n} step", "after {n} steps", ends[-1])
+    with progress("Annealing", len(laws)) as advance:
+        for (name, row), stroke in zip(laws.items(), STROKES, strict=False):
+            chances = [law.among(lowest) if law else None for law in row]
+            label: Text = remarks.COURSES[name]
+            if chances[-1] is not None:
+                label = with_value(label, rounded(chances[-1], words.digits(2)))
+            if any(row):
+                ys = [np.nan if chance is None else position(chance) for chance in chances]
+                shape = "steps-pre" if name == "equilibrium" else "default"
+                plot.curve(label, xs, ys, stroke, drawstyle=shape)
             advance(1)
 
-    def paint(chart: Chart) -> None:
-        steps = linear(say("step"), 0, ends[-1], whole=True)
-        plot = chart.plot(steps, chances(say("probability of a global minimum")))
-        plot.legend_title = say_count("after {n} step", "after {n} steps", ends[-1])
-        for (name, row), stroke in zip(values.items(), STROKES, strict=False):
-            if any(p is not None for p in row):
-                label: Text = remarks.COURSES[name]
-                if row[-1] is not None:
-                    label = with_value(label, rounded(row[-1], words.digits(2)))
-                shape = "steps-pre" if name == "equilibrium" else "default"
-                xs = [point.steps for point in points]
-                plot.curve(label, xs, heights[name], stroke, drawstyle=shape)
-        _add_temperatures(chart, plot, schedule)
-
-    origin = say("From a uniform start.")
-    if start:
-        origin = say("From {state}.", state=state_name(network, start))
-    notes: list[object] = [
-        briefly(origin),
-        _described(schedule, is_default=options.schedule is None),
-    ]
-    notes.append(say("A quench stays at $T = 0$."))
     if settled := [law for law in laws["equilibrium"] if law]:
         notes.append(say("Equilibrium: the long run at each $T$, or its limit as $T → 0$."))
         notes += dict.fromkeys(words(remarks.about_law(law)) for law in settled)
-    deepest = words.some_of([state_name(network, state) for state in lowest])
-    notes.append(say("The least energy is at {states}.", states=deepest))
+    notes.append(say("The least energy is at {states}.", states=words.some_states(network, lowest)))
     rules = words.conventions(network, "update", "firing", "tie")
-    return Chart(paint, words, options, [*notes, words.reading_states(network), rules])
+    return chart.finished(_origin(network, start), *notes, words.reading_states(network), rules)
 
 
-def _add_temperatures(chart: Chart, under: Plot, schedule: Schedule) -> None:
-    ends = stage_ends(schedule)
-    steps = linear(say("step"), 0, ends[-1], whole=True)
-    heat = linear(TEMPERATURE, 0, max(stage.temperature for stage in schedule), intervals=2)
-    temperatures = [float(stage.temperature) for stage in (schedule[0], *schedule)]
-    strip = chart.plot(steps, heat, chart.plot_size.real + _STRIP)
-    strip.curve(None, [0, *ends], temperatures, Stroke(INK), drawstyle="steps-pre")
-    under.axes.set_xlabel("")
+def _marks(network: Hopfield, ends: list[int]) -> list[int]:
+    """Return the steps to plot. Each keeps a whole distribution, so a large net gets fewer."""
+    count = 120 if network.size <= 14 else 20
+    even = (ends[-1] * k // count for k in range(count + 1))
+    return sorted({*even, *(ends if len(ends) <= count else ())})
 
 
+@house_style()
 def one_run(network: Hopfield, options: Options) -> Chart:
-    network, options = borrowing(network, options, ["schedule"], also=["state"])
-    words, seed = Words.of(network, options), options.seed or 0
-    schedule = _schedule(network, options.schedule)
-    start, steps = state_of(options.state, network) or _trap(network), stage_ends(schedule)[-1]
-    courses = {"annealing": schedule, "quench": (Stage(ZERO, steps),)}
-    runs = {name: _states(network, start, course, seed) for name, course in courses.items()}
-    energy = cache(network.reported_energy)
-    energies = {name: list(map(energy, run)) for name, run in runs.items()}
-    every = [value for row in energies.values() for value in row]
-
-    def paint(chart: Chart) -> None:
-        plot = chart.plot(
-            linear(say("step"), 0, steps, whole=True),
-            linear(energy_title(network, True), min(every), max(every)),
-            chart.plot_size - _STRIP,
-        )
-        for (name, run), stroke in zip(runs.items(), STROKES, strict=False):
-            end = say("ends in {state}", state=state_name(network, run[-1]))
-            level = words.equation(network.energy_symbol, energies[name][-1])
-            label = together(remarks.COURSES[name], end, level, _kind(network, run[-1]), gap="\n")
-            xs, ys = (
-                [steps * k / (len(run) - 1) for k in range(len(run))],
-                map(float, energies[name]),
-            )
-            plot.curve(label, xs, list(ys), stroke, drawstyle="steps-post", markevery=[-1])
-        _add_temperatures(chart, plot, schedule)
-
-    notes: list[object] = [
-        briefly(say("From {state}.", state=state_name(network, start))),
-        briefly(
-            say("Chance decides the run (seed {seed}).", seed=str(seed)),
-            say("seed {seed}", seed=str(seed)),
-        ),
-        _described(schedule, is_default=options.schedule is None),
-        say("A quench stays at $T = 0$."),
-    ]
+    network, options = borrowing(network, options, "schedule")
+    schedule, notes = _schedule(network, options)
+    start, steps = state_of(options, network) or _trap(network), stage_ends(schedule)[-1]
+    chart = Chart(network, options)
+    words, is_quench_enough = chart.words, False
     if network.size <= _MOST_UNITS_SOLVED:
         (last,), lowest = compare(network, schedule, start, [steps]), global_minima(network)
-        slow, fast = (
-            rounded(x.among(lowest), words.digits(2)) for x in (last.annealed, last.quenched)
-        )
+        chances = last.annealed.among(lowest), last.quenched.among(lowest)
+        is_quench_enough = position(chances[1]) >= position(chances[0])
+        slow, fast = (rounded(chance, words.digits(2)) for chance in chances)
         odds = say(
             "Probability of a global minimum: {slow} by annealing, {fast} by a quench.",
             slow=slow,
             fast=fast,
         )
-        notes.append(
-            briefly(odds, say("global minimum: {slow} against {fast}", slow=slow, fast=fast))
+        notes.append(Brief(odds, in_full=True))
+    is_free = options.seed is None and not is_quench_enough
+    seed, runs = _runs(
+        network, start, schedule, range(_MOST_SEEDS) if is_free else [options.seed or 0]
+    )
+
+    energy = cache(network.reported_energy)
+    levels = [energy(state) for run in runs.values() for state in run]
+    scale = linear(energy_title(network, True), min(levels), max(levels))
+    plot = _over_schedule(chart, scale, schedule, shorter_by=_STRIP)
+    for (name, run), stroke in zip(runs.items(), STROKES, strict=False):
+        end = say("ends in {state}", state=state_name(network, run[-1]))
+        level = words.equation(network.energy_symbol, energy(run[-1]))
+        label = together(remarks.COURSES[name], end, level, _kind(network, run[-1]), gap="\n")
+        xs = [steps * k / (len(run) - 1) for k in range(len(run))]
+        ys = [float(energy(state)) for state in run]
+        plot.curve(label, xs, ys, stroke, drawstyle="steps-post", markevery=[-1])
+
+    dice = briefly(chance_note(seed), say("seed {seed}", seed=str(seed)))
+    if is_free and seed:
+        chosen = say(
+            "Seed {seed} is the first with which annealing beats the quench.", seed=str(seed)
         )
+        dice = Brief(chosen, in_full=True)
     rules = words.conventions(network, "update", "firing", "tie", "energy_form")
-    return Chart(paint, words, options, [*notes, words.reading_states(network), rules])
+    return chart.finished(
+        _origin(network, start), dice, *notes, words.reading_states(network), rules
+    )
+
+
+def _runs(
+    network: Hopfield, start: State, schedule: Schedule, seeds: Sequence[int]
+) -> tuple[int, dict[str, list[State]]]:
+    """Return the first seed with which annealing ends below the quench, or else the first of all.
+
+    With it come both runs, as the ask `sample` gives them: the start and the state after each turn.
+    """
+    courses = {"annealing": schedule, "quench": (Stage(ZERO, stage_ends(schedule)[-1]),)}
+    tried: dict[int, dict[str, list[State]]] = {}
+    for seed in seeds:
+        runs = tried[seed] = {}
+        for name, course in courses.items():
+            draws = sampled_run(network, start, schedule=course, seed=seed)
+            runs[name] = [start, *{draw.turn: draw.state for draw in draws}.values()]
+        if network.energy(runs["annealing"][-1]) < network.energy(runs["quench"][-1]):
+            return seed, runs
+        if len(tried) * len(draws) >= _MOST_UPDATES_TRIED:
+            break
+    return seeds[0], tried[seeds[0]]
 
 
 def _trap(network: Hopfield) -> State:
@@ -311,12 +298,6 @@ def _trap(network: Hopfield) -> State:
     return max(traps or network.units.every_state(network.size), key=network.energy)
 
 
-def _states(network: Hopfield, start: State, schedule: Schedule, seed: int) -> list[State]:
-    """Return the start and the state after each turn of the run that the ask `sample` gives."""
-    draws = sampled_run(network, start, schedule=schedule, seed=seed)
-    return [start, *{draw.turn: draw.state for draw in draws}.values()]
-
-
 def _kind(network: Hopfield, state: State) -> Text | None:
     if network.integers.unstable(state.values).any():
         return say("not stable")
@@ -324,47 +305,56 @@ def _kind(network: Hopfield, state: State) -> Text | None:
     return role_of(Turns.of(network), classify(network, [state])[0]).meaning if is_cheap else None
 
 
-def _described(schedule: Schedule, is_default: bool) -> Text:
-    if len(schedule) > _MOST_STAGES_NAMED:
-        return say_count(
-            "The schedule has {n} stage.", "The schedule has {n} stages.", len(schedule)
-        )
-    if is_default:
-        return say_count(
+def _origin(network: Hopfield, start: State | None) -> Text:
+    if start is None:
+        return briefly(say("From a uniform start."))
+    return briefly(say("From {state}.", state=state_name(network, start)))
+
+
+def _schedule(network: Hopfield, options: Options) -> tuple[Schedule, list[object]]:
+    """Return the schedule given, or one that suits the weights, with the notes that state it."""
+    if options.schedule is None:
+        steps = _SWEEPS_PER_STAGE * (network.size if network.conventions.update == "random" else 1)
+        hottest = warm_temperature(network)
+        schedule = tuple(Stage(hottest * share, steps) for share in _COOLING)
+        note = say_count(
             "A default schedule, with {n} step at each $T$.",
             "A default schedule, with {n} steps at each $T$.",
-            schedule[0].steps,
+            steps,
         )
-    return say("Schedule: {stages}.", stages=remarks.stages(schedule))
+    else:
+        with located("schedule"):
+            schedule = tuple(stage for stage in read_schedule(options.schedule) if stage.steps)
+            if not schedule:
+                raise InputError("it has no steps. Give each temperature some, as in 2:10 0.5:10.")
+        note = say("Schedule: {stages}.", stages=remarks.stages(schedule))
+    if (count := len(schedule)) > _MOST_STAGES_NAMED:
+        note = say_count("The schedule has {n} stage.", "The schedule has {n} stages.", count)
+    return schedule, [note, say("A quench stays at $T = 0$.")]
 
 
-def _schedule(network: Hopfield, raw: object) -> Schedule:
-    if raw is None:
-        sweep = network.size if network.conventions.update == "random" else 1
-        hottest = warm_temperature(network)
-        return tuple(Stage(hottest * share, _SWEEPS_PER_STAGE * sweep) for share in _COOLING)
-    with located("schedule"):
-        if not (schedule := tuple(stage for stage in read_schedule(raw) if stage.steps)):
-            raise InputError("it has no steps. Give each temperature some, as in 2:10 0.5:10.")
-    return schedule
+def _over_schedule(chart: Chart, y: Scale, schedule: Schedule, shorter_by: complex = 0) -> Plot:
+    """Add a plot against the steps, and under it a strip of their temperatures."""
+    ends = stage_ends(schedule)
+    steps = linear(say("step"), 0, ends[-1], whole=True)
+    plot = chart.plot(steps, y, chart.plot_size - shorter_by)
+    plot.axes.set_xlabel("")
+    heat = linear(_TEMPERATURE, 0, max(stage.temperature for stage in schedule), intervals=2)
+    temperatures = [float(stage.temperature) for stage in (schedule[0], *schedule)]
+    strip = chart.plot(steps, heat, chart.plot_size.real + _STRIP)
+    strip.curve(None, [0, *ends], temperatures, Stroke(INK), drawstyle="steps-pre")
+    return plot
 
 
-def _marks(network: Hopfield, ends: list[int]) -> list[int]:
-    """Return the steps to plot. Each keeps a whole distribution, so a large net gets fewer."""
-    count = 120 if network.size <= 14 else 20
-    even = (ends[-1] * k // count for k in range(count + 1))
-    return sorted({*even, *(ends if len(ends) <= count else ())})
-
-
+@house_style()
 def divergence(training: Training, options: Options) -> Chart:
+    """Return the divergence of a Boltzmann machine from its data, epoch by epoch."""
     epochs, values = list(training.divergences), list(training.divergences.values())
-
-    def paint(chart: Chart) -> None:
-        plot = chart.plot(
-            linear(say("epoch"), 0, epochs[-1], whole=True),
-            linear(say("divergence $D$"), 0, Fraction(max(map(position, values)))),
-        )
-        plot.curve(None, epochs, list(map(position, values)), STROKES[0], marker="")
-
+    chart, ys = Chart(training.network, options), list(map(position, values))
+    plot = chart.plot(
+        linear(say("epoch"), 0, epochs[-1], whole=True),
+        linear(say("divergence $D$"), 0, round(Fraction(max(ys)), 6)),
+    )
+    plot.curve(None, epochs, ys, STROKES[0], marker="")
     outcome = say("$D$ goes from {first} to {last}.", first=values[0], last=values[-1])
-    return Chart(paint, Words.of(training.network, options), options, [outcome, training.summary])
+    return chart.finished(outcome, training.summary)

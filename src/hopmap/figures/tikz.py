@@ -1,31 +1,29 @@
 """A drawing as TikZ to edit by hand: styles at the top, named nodes, edges that follow them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from hopmap.figures import drawing as palette
+from hopmap.figures import style
 from hopmap.figures.drawing import (
     BAR_HEIGHT,
     DOUBLE_GAP,
-    INK,
-    SCRIPT,
     Drawing,
     Edge,
     Label,
     Line,
-    Pen,
     Shape,
     Stack,
     coordinates,
     numeral,
     straight,
 )
+from hopmap.figures.style import INK, SCRIPT, Pen
 from hopmap.text.printers import latex_text
 
-_COLOURS = {
+_COLOUR_NAMES = {
     value: "hop" + name.title().replace("_", "")
-    for name, value in vars(palette).items()
+    for name, value in vars(style).items()
     if name.isupper() and isinstance(value, str) and value.startswith("#")
 }
 _MARKS = {
@@ -105,14 +103,19 @@ def tikz_picture(drawing: Drawing) -> str:
     if page := drawing.slide:
         corners = coordinates(page.top_left), coordinates(page.bottom_right)
         body.insert(0, r"\useasboundingbox ({}) rectangle ({});".format(*corners))
-    styles = _styles(drawing, pens)
-    used = set(re.findall(r"hop[A-Z]\w+", "".join(styles + body)))
-    colours = [
-        rf"\definecolor{{{name}}}{{HTML}}{{{value[1:].upper()}}}"
-        for value, name in _COLOURS.items()
-        if name in used
-    ]
-    return picture([*colours, *styles, *body])
+    return picture([*_colours(drawing, pens), *_styles(drawing, pens), *body])
+
+
+def _colour(value: str) -> str:
+    """Return a colour's name. The shades of a heat map go by their digits."""
+    return _COLOUR_NAMES.get(value) or f"hop{value[1:]}"
+
+
+def _colours(drawing: Drawing, pens: Iterable[Pen]) -> Iterator[str]:
+    looks = [shape.look for shape in _shapes(drawing)]
+    coloured: list[Pen | Line] = [*pens, *(look.pen for look in looks), *drawing.lines]
+    for value in sorted({INK, *(x.colour for x in coloured), *(look.fill for look in looks)}):
+        yield rf"\definecolor{{{_colour(value)}}}{{HTML}}{{{value[1:].upper()}}}"
 
 
 def picture(commands: Sequence[str]) -> str:
@@ -165,14 +168,14 @@ def _look(node: Shape) -> str:
         "circle": "rounded rectangle",
         "octagon": "chamfered rectangle, chamfered rectangle sep=4pt",
     }[look.shape]
-    options = f"{shape}, fill={_COLOURS[look.fill]}, {_pen(look.pen)}"
+    options = f"{shape}, fill={_colour(look.fill)}, {_pen(look.pen)}"
     if look.double:
         options += f", double, double distance={numeral(DOUBLE_GAP - look.pen.width)}pt"
     return options
 
 
 def _pen(pen: Pen) -> str:
-    options = f"draw={_COLOURS[pen.colour]}, line width={numeral(pen.width)}pt"
+    options = f"draw={_colour(pen.colour)}, line width={numeral(pen.width)}pt"
     if pen.pattern:
         options += ", dash pattern=on {}pt off {}pt".format(*map(numeral, pen.pattern))
     return options
@@ -239,7 +242,7 @@ def _line(line: Line, usual_size: float) -> str:
     if line.bold:
         words = rf"\textbf{{{words}}}"
     if line.colour != INK:
-        words = rf"\textcolor{{{_COLOURS[line.colour]}}}{{{words}}}"
+        words = rf"\textcolor{{{_colour(line.colour)}}}{{{words}}}"
     if line.size != usual_size:
         words = rf"{{\textSize{{{numeral(line.size)}}}{words}}}"
     return words

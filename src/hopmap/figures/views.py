@@ -13,9 +13,8 @@ from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located
-from hopmap.figures.catalogue import COMMON_OPTIONS, VIEWS
 from hopmap.figures.figure import Figure
-from hopmap.figures.options import Options, read_options
+from hopmap.figures.options import COMMON_OPTIONS, OPTIONS, VIEWS, Options, read_options
 from hopmap.limits import MAP
 from hopmap.networks.build import vary
 from hopmap.networks.conventions import KEYS
@@ -117,31 +116,14 @@ def draw(
     >>> hopmap.draw(net, "map", temperature=0.5).render("pdf")[:4]
     b'%PDF'
     """
-    options = {
-        "temperature": temperature,
-        "state": state,
-        "start": start,
-        "schedule": schedule,
-        "run": run,
-        "steps": steps,
-        "seed": seed,
-        "labels": labels,
-        "digits": digits,
-        "blank": blank,
-        "true_scale": true_scale,
-        "slide": slide,
-        "loops": loops,
-        "energies": energies,
-        "recall_only": recall_only,
-        "axes": axes,
-        "runs": runs,
-        "title": title,
-        "caption": caption,
-        **conventions,
-    }
-    given = {key: raw for key, raw in options.items() if raw is not None and raw is not False}
+    arguments = locals()
+    options = {key: arguments[key] for key in OPTIONS} | conventions
     stated = {key: raw for key, raw in conventions.items() if key in KEYS and raw is not None}
-    given = {key: raw for key, raw in given.items() if key not in stated}
+    given = {
+        key: raw
+        for key, raw in options.items()
+        if key not in stated and raw is not None and raw is not False
+    }
     problem = Problem(network=source) if isinstance(source, Network) else source
     network = _named(vary(problem.network, stated), names)
     # A convention given here overrules that of a question which a chart borrows from.
@@ -199,34 +181,28 @@ def best_view(network: Network, options: Options) -> str:
     """Return the view that tells most about a network of this kind and size."""
     if options.axes is not None:
         return "region"
-    if isinstance(network, Bam):
-        if options.recall_only:
+    match network:
+        case Hopfield() | Bam() if options.recall_only and not network.symbols:
             return "patterns"
-        if network.size <= MAP.most:
+        case Hopfield() if not network.symbols:
+            return _best_for_hopfield(network, options)
+        case Bam() if network.size <= MAP.most:
             return "map"
-        if options.state is not None or options.run is not None:
+        case Bam() if options.state is not None or options.run is not None:
             return "reach"
-    if isinstance(network, Hopfield) and not network.symbols:
-        return _best_for_hopfield(network, options)
-    if isinstance(network, Continuous) and network.size == 2:
-        return "portrait"
-    if isinstance(network, Maxnet) and (chart := _best_for_competition(network, options)):
-        return chart
+        case Continuous() if network.size == 2:
+            return "portrait"
+        case Maxnet() if options.state is not None or options.start is not None:
+            return "maxnet"
+        case Hamming():
+            if network.shape:
+                return "patterns"
+        case Maxnet() if network.inputs or any("start" in q.arguments for q in options.questions):
+            return "maxnet"
     return "network" if getattr(network, "size", 0) <= _LARGEST_NETWORK else "matrix"
 
 
-def _best_for_competition(network: Maxnet, options: Options) -> str | None:
-    if options.state is not None or options.start is not None:
-        return "maxnet"
-    if isinstance(network, Hamming):
-        return "patterns" if network.shape else None
-    has_start = network.inputs or any("start" in q.arguments for q in options.questions)
-    return "maxnet" if has_start else None
-
-
 def _best_for_hopfield(network: Hopfield, options: Options) -> str:
-    if options.recall_only:
-        return "patterns"
     if options.schedule is not None:
         return "annealing"
     if len(options.temperature) > 1:

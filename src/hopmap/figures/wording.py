@@ -1,6 +1,6 @@
-"""Messages, numbers and states as the lines of text that figures print."""
+"""Messages, numbers, states and the ticks of an axis, as the text that figures print."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil, floor
@@ -11,16 +11,18 @@ import numpy as np
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.dynamics.updates import gap
 from hopmap.discrete.network import UNIT_VALUES, Hopfield
+from hopmap.discrete.rbm.network import LETTERS, Rbm
 from hopmap.errors import InputError
 from hopmap.exact.integers import decimal_places
 from hopmap.exact.real import Number, Real, fixed, scientific
 from hopmap.exact.states import Coding, State
-from hopmap.figures.drawing import SCRIPT, script
+from hopmap.figures.drawing import Line
 from hopmap.figures.options import Options
+from hopmap.figures.style import SCRIPT, script
 from hopmap.networks.network import Network
 from hopmap.text import formula, tree
 from hopmap.text.formula import decimal, fraction, in_style, indices, math, rounded
-from hopmap.text.message import joined, listed, say, say_count, together
+from hopmap.text.message import joined, listed, say, say_as, say_count, together
 from hopmap.text.printers import plain
 from hopmap.text.style import Style, counted
 from hopmap.text.values import Text, closed_form, styled
@@ -31,6 +33,10 @@ _LONGEST_UNBROKEN = 60
 _LONGEST_NUMBER = 12
 _LONGEST_PATTERN, _LONGEST_STATE = 12, 32
 _LONGEST_LIST = 36
+_MOST_INTERVALS, _FEW_INTERVALS = 8, 4
+_MOST_DECADES = 100
+_LONGEST_TICK = 6
+_UNSEEN = 1e-6
 _PHRASES = {
     ("update", "random"): say("random update"),
     ("update", "sequential"): say("sequential update"),
@@ -85,10 +91,14 @@ def _scripted(node: tree.Node | None, mark: str) -> str:
 
 @dataclass(frozen=True)
 class Brief(Text):
-    """A note that even a slide prints, as these few `phrases`. It prints no other note."""
+    """A note that even a slide prints: as these few `phrases` in its footer, or above it in full.
+
+    A slide prints no other note.
+    """
 
     note: object
-    phrases: tuple[object, ...]
+    phrases: tuple[object, ...] = ()
+    in_full: bool = False
 
     def styled(self, style: Style) -> tree.Node:
         return styled(self.note, style)
@@ -120,6 +130,10 @@ class Words:
 
     def __call__(self, *sentences: object | None) -> str:
         return typeset(styled(together(*sentences), self.style))
+
+    def one_line(self, *sentences: object | None) -> str:
+        """Return text for a place where it cannot be broken."""
+        return Line(self(*sentences)).text
 
     def digits(self, default: int) -> int:
         return default if self.style.digits is None else self.style.digits
@@ -171,8 +185,9 @@ class Words:
             return form
         return in_style(formula.probability(chance), warm=self.rounds(temperature))
 
-    def some_of(self, names: Sequence[object]) -> Text:
-        """Return a few names in full, and of many just the first."""
+    def some_states(self, network: Hopfield, states: Iterable[State]) -> Text:
+        """Name a few states, and of many just the first."""
+        names = [state_name(network, state) for state in states]
         return listed(names, None if len(self(listed(names))) <= _LONGEST_LIST else 1)
 
     def conventions(self, network: Network, *keys: str) -> Text | None:
@@ -182,10 +197,7 @@ class Words:
         network = network.whole if isinstance(network, Hopfield) else network
         basics = (text for text in network.basics() if text not in UNIT_VALUES.values())
         stated = network.in_force(keys)
-        choices = ((key, getattr(network.conventions, key)) for key in stated)
-        phrases = tuple(_PHRASES[choice] for choice in choices if choice in _PHRASES)
-        if "clamp" in stated:
-            phrases += (say("held: {clamp}", clamp=network.conventions.clamp),)
+        phrases = tuple(filter(None, (_phrase(network, key) for key in stated)))
         return Brief(together(*basics, *map(network.rule, stated)), phrases)
 
     def reading_states(self, network: Hopfield | Bam) -> Text:
@@ -199,6 +211,17 @@ class Words:
         return together(marks, order)
 
 
+def _phrase(network: Network, key: str) -> Text | None:
+    """Return a convention in the few words that a slide has room for."""
+    choice = getattr(network.conventions, key)
+    if key == "clamp":
+        return say("held: {clamp}", clamp=choice)
+    if key == "firing" and choice != "metropolis" and isinstance(network, Hopfield):
+        field = formula.linear([(network.gap_factor, math("h"))])
+        return math("{on} = 1/(1 + e^(-{field}/T))", on=say("P(on)"), field=field)
+    return _PHRASES.get((key, choice))
+
+
 def at_temperature(temperature: Fraction) -> Text:
     return math("T = {value}", value=decimal(temperature))
 
@@ -206,6 +229,24 @@ def at_temperature(temperature: Fraction) -> Text:
 def temperature_note(*temperatures: Fraction) -> Brief:
     heats = joined(map(at_temperature, temperatures))
     return briefly(together(heats, ".", gap=""), heats)
+
+
+def rules_at(*temperatures: Fraction) -> list[str]:
+    """Return the conventions that decide a unit's update: firing under heat, and ties without."""
+    is_needed = {"firing": any(temperatures), "tie": not all(temperatures)}
+    return [key for key in is_needed if is_needed[key]]
+
+
+def chance_note(seed: int) -> Text:
+    return say("Chance decides the run (seed {seed}).", seed=str(seed))
+
+
+def with_remark(name: object, remark: object) -> Text:
+    return say("{name} ({remark})", name=name, remark=remark)
+
+
+def some_of_all(some: int, count: int) -> Text:
+    return say("Shown: {some} of {all}.", some=some, all=count)
 
 
 def with_value(name: object, value: object) -> Text:
@@ -245,12 +286,23 @@ def unit_names(network: Network, letter: Text, count: int) -> Sequence[object]:
         raise InputError(
             f"names: found {len(network.names)} for {counted(count, 'unit')}. Give one for each."
         )
-    units = (
-        network.whole.free
-        if isinstance(network, Hopfield) and network.whole is not network
-        else range(count)
-    )
+    units: Sequence[int] = range(count)
+    if isinstance(network, Hopfield) and network.whole is not network:
+        units = network.whole.free
     return network.names or [indexed(letter, unit) for unit in units]
+
+
+def two_layers(network: Bam | Rbm) -> dict[Text, list[Text]]:
+    """Return each layer's title, with the names of its units: x before y, visible before hidden."""
+    titles: list[Text] = [say("layer {layer}", layer=x) for x in "xy"]
+    letters, sizes = [math("x"), math("y")], network.weights.shape
+    if isinstance(network, Rbm):
+        titles = [say_as("units", "visible"), say_as("units", "hidden")]
+        letters, sizes = list(LETTERS.values()), network.links.shape
+    return {
+        title: [indexed(letter, unit) for unit in range(size)]
+        for title, letter, size in zip(titles, letters, sizes, strict=True)
+    }
 
 
 def reports_goodness(network: Network) -> bool:
@@ -262,14 +314,6 @@ def energy_title(network: Network, to_scale: bool) -> Text:
     if reports_goodness(network):
         return say("goodness $G$") if to_scale else say("goodness $G$ (not to scale)")
     return say("energy $E$") if to_scale else say("energy $E$ (not to scale)")
-
-
-TEMPERATURE = say("temperature $T$")
-
-_MOST_INTERVALS, _FEW_INTERVALS = 8, 4
-_MOST_DECADES = 100
-_LONGEST_TICK = 6
-_UNSEEN = 1e-6
 
 
 def round_up(value: Fraction) -> Fraction:
@@ -334,16 +378,6 @@ def _times_ten(value: Fraction) -> Text:
     exponent = _exponent(value)
     figures = decimal(abs(value) / Fraction(10) ** exponent)
     return math("-{a}·10^{k}" if value < 0 else "{a}·10^{k}", a=figures, k=exponent)
-
-
-def chances(title: Text) -> Scale:
-    return linear(title, 0, 1)
-
-
-def decades(title: Text, lowest: int) -> Scale:
-    """Return a logarithmic axis from 10^`lowest` to 1."""
-    ticks = {10.0**k: math("10^{k}", k=k) if k else 1 for k in range(lowest, 1)}
-    return Scale(title, ticks, logarithmic=True)
 
 
 def warm_temperature(network: Hopfield) -> Fraction:

@@ -38,8 +38,8 @@ from hopmap.discrete.network import Hopfield
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.exact.states import State
 from hopmap.figures import graphviz
-from hopmap.figures.catalogue import VIEWS
 from hopmap.figures.figure import Figure
+from hopmap.figures.options import VIEWS
 from hopmap.figures.views import draw
 from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import Judge, Verdict

@@ -22,8 +22,8 @@ from hopmap.course.papers.contents import (
 )
 from hopmap.course.papers.moodle import moodle_xml
 from hopmap.errors import InputError, located
-from hopmap.figures.drawing import font_folder, has_glyphs
 from hopmap.figures.figure import Diagram, Figure
+from hopmap.figures.style import font_folder, has_glyphs
 from hopmap.storage import read_text
 from hopmap.text import printers
 from hopmap.text.document import Block, Heading, Paragraph
