@@ -8,7 +8,7 @@ from dataclasses import replace
 import hopmap
 from hopmap.asks.question import evaluate
 from hopmap.exact.matrix import Matrix
-from hopmap.marking.search import Search
+from hopmap.marking.verdicts import Search
 
 CONVENTIONS = {"tie": "keep", "scale": "1", "diagonal": "zero", "firing": "glauber"}
 

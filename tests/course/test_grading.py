@@ -16,7 +16,7 @@ import hopmap
 from hopmap.asks.question import Problem, evaluate, read_question
 from hopmap.course.marks import grading
 from hopmap.course.problems import problem_text
-from hopmap.marking.search import Search
+from hopmap.marking.verdicts import Search
 from hopmap.networks.build import build
 from hopmap.text.values import as_text
 from tests.asks.samples import evaluations

@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.question import evaluate
-from hopmap.marking import search
+from hopmap.marking import verdicts
 from hopmap.marking.attempts import Answer
 from hopmap.marking.mistakes import MISTAKES
-from hopmap.marking.search import Search
-from hopmap.marking.verdicts import Judge
+from hopmap.marking.verdicts import Judge, Search
 from tests.asks.samples import evaluations
 from tests.course.classes import exam_text, guess
 from tests.marking.planted import PLANTED, TIE_UNSTATED, truth_of
@@ -140,6 +139,12 @@ def test_a_wrong_entry_is_pointed_to(network, ask, keys, answer, note):
     assert any(line.startswith(note) for line in check(network, ask, answer, **keys).notes)
 
 
+def test_each_faulty_item_of_a_set_is_named_once():
+    notes = check("tenths", "stable_states", "000 001 011 101 110 111").notes
+    assert [" ".join(notes).count(state) for state in ("100", "000", "101", "110")] == [1] * 4
+    assert "Also wrongly included: 101 and 110." in notes
+
+
 def test_guesses_rarely_get_a_cause(tmp_path):
     rng, results = random.Random(5), []
     for size in (3, 5):
@@ -157,7 +162,7 @@ def test_guesses_rarely_get_a_cause(tmp_path):
 
 
 def test_a_search_that_is_cut_short_says_so_and_still_decides_depends(monkeypatch):
-    monkeypatch.setattr(search, "OPERATIONS", 0)
+    monkeypatch.setattr(verdicts, "OPERATIONS", 0)
     assert "too large" in check("hebb", "energy", "12.5", state="+++++").notes[-1]
     network = hopmap.Hopfield(**TIE_UNSTATED)
     assert hopmap.check(network, "step", state="011", unit=1, answer="111").verdict == "depends"

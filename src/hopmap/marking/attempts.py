@@ -1,26 +1,34 @@
 """A question as a student may have worked it, and an answer that may fit it."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from hopmap.asks.ask import Ask, Quantity, Trait
 from hopmap.asks.catalogue import find_ask
+from hopmap.asks.clamps import is_pair
+from hopmap.asks.compounds import is_zero
 from hopmap.asks.kinds import MANY, Comparison, Context, Kind
 from hopmap.asks.question import Evaluation
 from hopmap.errors import HopmapError, InputError
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.states import State
 from hopmap.networks.network import Network
 from hopmap.read.numbers import Written
 
 _CHOICES_OF_A_GUESS = 100
 _ALWAYS_READ, _TIMES_LONGER = 2000, 10
 
+Result = TypeVar("Result")
 
-@dataclass(frozen=True)
+
+@dataclass(eq=False)
 class Calculation:
+    """A call that is made at most once, however many attempts go on from it."""
+
     function: Callable[..., Any]
     network: Any
     arguments: Mapping[str, Any]
@@ -30,7 +38,7 @@ class Calculation:
         return self.function(self.network, **self.arguments)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Attempt:
     """The question of `truth`, changed. Nothing is computed until `value` is read.
 
@@ -49,11 +57,12 @@ class Attempt:
     afterwards: tuple[Callable[[Any], Any], ...] = ()
     accepts: Callable[[Any], bool] | None = None
     truncates: bool = False
+    _changed: dict[Hashable, list[Any]] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(truth: Evaluation) -> "Attempt":
         calculation = Calculation(truth.ask.function, truth.network, truth.arguments)
-        vars(calculation)["value"] = truth.value
+        calculation.value = truth.value
         return Attempt(truth, calculation)
 
     @property
@@ -82,6 +91,19 @@ class Attempt:
         for step in self.afterwards:
             value = step(value)
         return value
+
+    def changed(self, change: Callable[..., Iterable[Result]], *given: Hashable) -> list[Result]:
+        """Return what ``change(self, *given)`` yields, or nothing if the change is refused.
+
+        That is kept, so students who take the same path meet the same attempts and their values.
+        """
+        key = change, given
+        if key not in self._changed:
+            try:
+                self._changed[key] = list(change(self, *given))
+            except HopmapError:
+                self._changed[key] = []
+        return self._changed[key]
 
     def on(self, network: Network) -> "Attempt":
         return self._with(self.calculation.function, network, self.arguments)
@@ -114,13 +136,13 @@ class Answer:
     """An answer to the question of `truth`, read at most once for each kind of value."""
 
     def __init__(self, truth: Evaluation, raw: object) -> None:
-        self.truth, self.raw, self._context = truth, raw, truth.context
-        self._brief = truth.context.brief
+        self.truth, self.raw = truth, raw
         self._readings: list[tuple[Kind, Any]] = []
 
     def read(self, kind: Kind) -> Any:
         """Return the answer as a value of `kind`, or raise what makes it unreadable."""
-        if isinstance(reading := self._reading(kind), HopmapError):
+        reading = self._reading(kind)
+        if isinstance(reading, HopmapError):
             raise reading.with_traceback(None)
         return reading
 
@@ -129,7 +151,7 @@ class Answer:
             if other is kind or other == kind:
                 return reading
         try:
-            reading = kind.read(self._short_enough(), self._context)
+            reading = kind.read(self._short_enough(), self.truth.context)
         except HopmapError as error:
             reading = error
         self._readings.append((kind, reading))
@@ -152,13 +174,23 @@ class Answer:
         except HopmapError:
             return None
 
+    @property
+    def is_readable(self) -> bool:
+        return not isinstance(self._reading(self.truth.kind), HopmapError)
+
+    @property
+    def is_right(self) -> bool:
+        return self.fits(Attempt.of(self.truth))
+
     def compare(self, value: Any, context: Context | None = None) -> Comparison:
         kind = self.truth.ask.kind_of(value)
-        return kind.compare(self.read(kind), value, context or self._context)
+        return kind.compare(self.read(kind), value, context or self.truth.context)
 
     def fits(self, attempt: Attempt, tolerance: Fraction | None = None) -> bool:
         """Return whether this would be right if `attempt` were the question."""
-        context = self._brief.truncating if attempt.truncates else self._brief
+        context = self.truth.context.brief
+        if attempt.truncates:
+            context = context.truncating
         if tolerance is not None:
             context = replace(context, tolerance=tolerance)
         try:
@@ -170,13 +202,18 @@ class Answer:
 
     @cached_property
     def choices(self) -> int:
+        """Roughly how many answers look like this one."""
         if self.value is None:
             return MANY
-        return self.truth.kind.choices(self.read(self.truth.kind), self._context)
+        return self.truth.kind.choices(self.read(self.truth.kind), self.truth.context)
 
     @property
     def could_be_a_guess(self) -> bool:
         return self.choices <= _CHOICES_OF_A_GUESS
+
+    @cached_property
+    def is_filler(self) -> bool:
+        return is_filler(self.value, self.truth)
 
 
 def _plain(reading: Any) -> Any:
@@ -214,3 +251,64 @@ def memories(network: Network) -> list[Any]:
     """Return the stored patterns or pairs."""
     stored = getattr(network, "pairs", None) or getattr(network, "patterns", ())
     return list(dict.fromkeys(stored))
+
+
+def is_state(value: object) -> bool:
+    """Return whether this is a state, of one layer or of two."""
+    return isinstance(value, State) or is_pair(value)
+
+
+def is_all_zero(value: Any) -> bool:
+    if isinstance(value, dict):
+        return all(map(is_all_zero, value.values()))
+    return all(map(is_all_zero, value)) if isinstance(value, list) else is_zero(value)
+
+
+def is_filler(value: Any, truth: Evaluation) -> bool:
+    """Return whether a value takes no work: zeros, a constant, the identity or a copy."""
+    if isinstance(value, bool):
+        return True
+    if is_state(value):
+        return _is_constant("".join(value)) or value in _printed_states(truth)
+    if isinstance(value, frozenset):
+        is_everything = len(value) == 2 ** getattr(truth.network, "size", 0)
+        return is_everything or all(is_filler(item, truth) for item in value)
+    if isinstance(value, dict):
+        return is_all_zero(value) or _is_constant(list(value.values()))
+    if isinstance(value, list):
+        return _is_filling_list(value, truth)
+    if isinstance(value, Fraction) and getattr(truth.kind, "is_probability", False):
+        return value in (0, Fraction(1, 2), 1)
+    return is_zero(value)
+
+
+def _is_constant(entries: Any) -> bool:
+    return len(entries) > 1 and all(entry == entries[0] for entry in entries)
+
+
+def _is_filling_list(entries: list[Any], truth: Evaluation) -> bool:
+    if is_all_zero(entries):
+        return True
+    if is_state(entries[0]):
+        return all(is_filler(state, truth) for state in entries)
+    if not isinstance(entries[0], list):
+        return _is_constant(entries) or entries in _printed_vectors(truth)
+    if not isinstance(truth.value, Matrix):  # Rows of an iteration, which begin with the given one.
+        return _is_constant(entries) or all(is_filler(row, truth) for row in entries[1:])
+    apart = [x for i, row in enumerate(entries) for j, x in enumerate(row) if i != j]
+    # The two weights between two units are equal anyway.
+    return is_all_zero(apart) or (len(apart) > 2 and _is_constant(apart))
+
+
+def _printed_states(truth: Evaluation) -> list[Any]:
+    stored = memories(truth.network)
+    layers = [state for pair in stored if is_pair(pair) for state in pair]
+    given = [x for x in truth.arguments.values() if is_state(x)]
+    return [*given, tuple(given), *stored, *layers]
+
+
+def _printed_vectors(truth: Evaluation) -> Iterator[list[Any]]:
+    yield from (x.values.tolist() for x in _printed_states(truth) if isinstance(x, State))
+    yield list(truth.arguments.get("start") or ())
+    for key in ("thresholds", "biases", "inputs"):
+        yield list(getattr(truth.network, key, None) or ())

@@ -4,18 +4,23 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from typing import NamedTuple
 
 from hopmap.asks.kinds import CORRECT, WRONG, Comparison
 from hopmap.errors import HopmapError
 from hopmap.exact.matrix import Matrix
-from hopmap.marking.attempts import Answer, Attempt
-from hopmap.marking.fillers import is_all_zero, is_filler
+from hopmap.marking.attempts import Answer, Attempt, is_all_zero
 from hopmap.marking.mistakes import Mistake
 from hopmap.marking.own_work import Earlier, following, row_by_row
-from hopmap.marking.search import Explanation, pairs_of
-from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict, explained
+from hopmap.marking.verdicts import (
+    Explanation,
+    Judge,
+    Judgement,
+    Note,
+    Verdict,
+    explained,
+    pairs_of,
+)
 from hopmap.text.message import listed, say, say_count, together
 from hopmap.text.values import Text
 
@@ -109,7 +114,7 @@ class _Student:
     def _is_filler(self, response: Response) -> bool:
         value = response.answer.value
         is_constant = isinstance(value, Fraction) and value in self._constants
-        return is_constant or is_filler(value, response.judge.truth)
+        return is_constant or response.answer.is_filler
 
     def _takes_no_work(self, response: Response, result: Judgement) -> bool:
         """Return whether a wrong answer is a filler, or follows from one."""
@@ -136,8 +141,6 @@ class _Student:
 
     def _is_habit(self, mistake: Mistake, answer: Answer) -> bool:
         """Tiny answers fit mistakes by chance: they cannot show one that is avoided elsewhere."""
-        if mistake.cause not in self._penalised:
-            return False
         if answer.choices > _TINY or self._penalised[mistake.cause].is_certain:
             return True
         return not any(mistake in each.mistakes and each.wrong((mistake,)) for each in self._passed)
@@ -170,16 +173,12 @@ class _Student:
 
     def _routes(self, response: Response, earlier: Sequence[Earlier]) -> list[_Route]:
         """A filler follows from another state than the printed one only if the sheet says so."""
-        search = response.judge.search
-        from_states = response.refers_back or not self._is_filler(response)
-        routes, ways = [], Counter[Hashable]()
-        for attempt, sources in following(earlier, search.start, from_states):
-            origin = from_states, *((each.answer, each.causes) for each in sources)
-            ways[origin] += 1
-            routes.append(_Route(search.shared((origin, ways[origin]), attempt), sources))
-        for route in [_Route(search.start), *routes[-1:]]:
-            if stepwise := row_by_row(route.attempt, response.answer):
-                attempt = search.shared((route.attempt, response.answer), stepwise)
+        start, routes = response.judge.search.start, []
+        if earlier:
+            from_states = response.refers_back or not self._is_filler(response)
+            routes = [_Route(*each) for each in following(earlier, start, from_states)]
+        for route in [_Route(start), *routes[-1:]]:
+            for attempt in route.attempt.changed(row_by_row, response.answer):
                 routes.append(_Route(attempt, route.sources, is_row_by_row=True))
         return routes
 
@@ -188,14 +187,15 @@ class _Student:
         search = response.judge.search
         if not self._penalised:
             return
-        habits = [each for each in search.mistakes if self._is_habit(each, response.answer)]
+        made = (each for each in search.mistakes if each.cause in self._penalised)
+        habits = [each for each in made if self._is_habit(each, response.answer)]
         showing = [mistake for mistake in habits if search.wrong((mistake,))]
         for mistakes in (*zip(showing), *pairs_of(showing)):
             yield from (_Route(attempt, (), mistakes) for attempt in search.wrong(mistakes))
         for route in _furthest(own):
             # A tie may arise only in the student's own numbers.
             for mistake in (m for m in habits if m in showing or m.cause == "tie-rule"):
-                for attempt in search.redone(route.attempt, mistake):
+                for attempt in mistake.made_in(route.attempt):
                     yield route._replace(attempt=attempt, mistakes=(mistake,))
 
     def _notes(self, route: _Route, result: Judgement) -> Iterator[Note]:
@@ -228,8 +228,7 @@ class _Student:
             return result
         route = _furthest(own)[0]
         common = (mistake for mistake in judge.search.mistakes if mistake.is_common)
-        redone = partial(judge.search.redone, route.attempt)
-        found = [(mistake,) for mistake in common if any(map(answer.fits, redone(mistake)))]
+        found = [(m,) for m in common if any(map(answer.fits, m.made_in(route.attempt)))]
         if not found:
             return result
         basis = () if fault.carried else (Note.for_both(_going_by(route.ids)),)

@@ -60,6 +60,10 @@ class Mistake:
     def rarity(self) -> int:
         return _COMMON.index(self.cause) if self.is_common else len(_COMMON)
 
+    def made_in(self, attempt: Attempt) -> list[Attempt]:
+        """Return each way to make this mistake in an attempt."""
+        return attempt.changed(reworks.in_some_rows, self.rework)
+
     def advice_for(self, truth: Evaluation) -> Text:
         return together(self.advice, truth.network.rule(self.key) if self.key else None)
 
@@ -361,6 +365,6 @@ MISTAKES = (
 """Two mistakes are made in this order: changes to the network, then to the way of working."""
 
 
-def mistakes_in(question: Attempt) -> tuple[Mistake, ...]:
+def mistakes_in(question: Attempt) -> list[Mistake]:
     holds = cache(lambda condition: condition(question))
-    return tuple(each for each in MISTAKES if all(map(holds, each.where)))
+    return [each for each in MISTAKES if all(map(holds, each.where))]

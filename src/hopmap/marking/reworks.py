@@ -271,18 +271,21 @@ def _at_other_temperatures(attempt: Attempt, change: Callable[[Any], Any]) -> At
     return attempt.by(rows)
 
 
-def in_some_rows(before: Attempt, after: Attempt) -> Iterator[Attempt]:
+def in_some_rows(before: Attempt, rework: Rework) -> Iterator[Attempt]:
     """Yield a mistake as it is and, in a table by temperature, in one row or those at T > 0."""
-    yield after
-    if len(temperatures := before.truth.temperatures) == 1 or after.truncates:
-        return
+    temperatures = before.truth.temperatures
+    for after in rework(before):
+        yield after
+        if len(temperatures) > 1 and not after.truncates:
+            for rows in dict.fromkeys([tuple(filter(None, temperatures)), *zip(temperatures)]):
+                if rows != temperatures:
+                    yield replace(before, afterwards=()).by(partial(_mixed, before, after, rows))
 
-    def mixed(spoilt: tuple[Fraction, ...], *_: object, **__: object) -> dict[Fraction, Any]:
-        return {t: (after if t in spoilt else before).value[t] for t in temperatures}
 
-    choices = dict.fromkeys([tuple(filter(None, temperatures)), *zip(temperatures)])
-    choices.pop(temperatures, None)
-    yield from (replace(before, afterwards=()).by(partial(mixed, rows)) for rows in choices)
+def _mixed(
+    before: Attempt, after: Attempt, spoilt: tuple[Fraction, ...], *_: object, **__: object
+) -> dict[Fraction, Any]:
+    return {t: (after if t in spoilt else before).value[t] for t in before.truth.temperatures}
 
 
 def in_row(*changes: Callable[[Chances, State, int], Chances]) -> Rework:

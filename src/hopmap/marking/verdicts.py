@@ -1,19 +1,23 @@
-"""The verdict on an answer by itself."""
+"""The verdict on an answer by itself, with the mistakes that reproduce a wrong one."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
+from functools import cache, cached_property
 from itertools import combinations, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from hopmap.asks.ask import Trait
+from hopmap.asks.ask import Quantity, Trait
+from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
-from hopmap.errors import HopmapError
-from hopmap.marking.attempts import Answer, Attempt
-from hopmap.marking.fillers import is_all_zero
-from hopmap.marking.reasons import reasons
-from hopmap.marking.search import Explanation, Search, rarity
+from hopmap.errors import HopmapError, LimitError
+from hopmap.exact.real import Real
+from hopmap.exact.states import State
+from hopmap.kernels.integer import can_flip
+from hopmap.limits import allowing
+from hopmap.marking.attempts import Answer, Attempt, is_all_zero, value_of
+from hopmap.marking.mistakes import Mistake, mistakes_in
 from hopmap.networks.build import vary
 from hopmap.text.message import either, listed, say, together
 from hopmap.text.style import Style
@@ -31,8 +35,31 @@ OPEN_CONVENTIONS = {
 """What a course may mean, other than the default, where a problem is silent."""
 
 _CAUSE_NAMES = {"tie": "tie-rule", "firing": "factor-two", "hidden_terms": "hidden-terms"}
-_MOST_EXPLANATIONS_SHOWN = 3
+_MOST_EXPLANATIONS_SHOWN, _MOST_ITEMS_EXPLAINED, _MOST_ITEMS_NAMED, _MOST_FIELDS_SHOWN = 3, 3, 6, 12
 
+OPERATIONS = 2 * 10**9
+"""The work that one question may spend on changed problems."""
+
+_OPERATIONS_PER_WEIGHT, _OPERATIONS_PER_FIELD = 30, 3
+_SHARES_OF_THE_BUDGET = 4  # One changed problem may take this part of it, whatever was expected.
+_FEWEST_TRIES = 25
+# The more explanations are tried, the more answers must be possible for a fit to mean anything.
+_CHOICES_FOR_SINGLES, _CHOICES_FOR_PAIRS, _CHOICES_PER_PAIR, _FEWEST_PAIRS = 3, 20, 10, 3
+# For anything else, trying the rare pairs too would take longer than it is worth.
+_QUICK = (
+    Quantity.WEIGHTS,
+    Quantity.FIELDS,
+    Quantity.ENERGY,
+    Quantity.NEXT_STATE,
+    Quantity.RUN,
+    Quantity.SCORES,
+    Quantity.ACTIVATIONS,
+)
+# Where these leave a value unchanged, there was no tie to break or nothing to scale.
+_RARELY_ARISING = ("tie-rule", "scale")
+_PLAIN = Style()
+
+Explanation = tuple[Mistake, ...]
 Changes = tuple[tuple[str, str], ...]
 
 
@@ -91,7 +118,7 @@ class Judgement:
     entries: Mapping[Hashable, bool] = field(default_factory=dict)
     explanations: tuple[Explanation, ...] = ()
     doubt: str = ""
-    style: Style = field(default_factory=Style)
+    style: Style = _PLAIN
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -100,6 +127,9 @@ class Judgement:
 
     def noting(self, *notes: Note) -> "Judgement":
         return replace(self, remarks=(*self.remarks, *notes)) if notes else self
+
+
+_RIGHT = {x.value: Judgement(x, share=Fraction(1)) for x in (Verdict.CORRECT, Verdict.ROUNDED)}
 
 
 def judge(truth: Evaluation, answer: object) -> Judgement:
@@ -116,8 +146,8 @@ class Judge:
         if Trait.SIGNS_ONLY in truth.ask.traits and not any(getattr(truth.network, "offsets", ())):
             unstated.discard("scale")  # It then changes the sign of no field.
         self._open = [key for key in OPEN_CONVENTIONS if key in unstated]
-        self._alternatives: dict[Changes, Attempt | None] = {}
-        self._diagnoses: dict[tuple[Answer, Judgement], Judgement] = {}
+        self._under = cache(self._find_under)
+        self.compare, self.diagnose = cache(self._compare), cache(self._diagnose)
         self._unrounded: Attempt | None = None
         if unrounded := truth.network.unrounded:
             meant = replace(unrounded, conventions=truth.network.conventions)
@@ -129,30 +159,33 @@ class Judge:
             return first.noting(*self._reliance(answer))
         return self.depends(answer) or self.diagnose(answer, first)
 
-    def compare(self, answer: Answer) -> Judgement:
+    def _compare(self, answer: Answer) -> Judgement:
         """Return the verdict under the conventions in force, without looking for causes."""
         try:
             result = answer.compare(self.truth.value)
         except HopmapError as error:
             return Judgement(Verdict.UNREADABLE, (Note(str(error)),))
         if result.is_right:
-            return Judgement(Verdict(result.match), share=Fraction(1))
+            return _RIGHT[result.match]
         notes = (Note.for_both(result.detail),) if result.detail else ()
         causes = (result.cause,) if result.cause else ()
         return Judgement(
             Verdict.WRONG, notes, causes, result.share, entries=result.entries, style=self._style
         )
 
-    def diagnose(self, answer: Answer, fault: Judgement) -> Judgement:
-        """Return `fault` with its reasons and causes. Many students make the same."""
-        if (answer, fault) not in self._diagnoses:
-            self._diagnoses[answer, fault] = self._diagnose(answer, fault)
-        return self._diagnoses[answer, fault]
-
     def _diagnose(self, answer: Answer, fault: Judgement) -> Judgement:
+        """Return `fault` with its reasons and causes."""
         if fault.verdict is Verdict.UNREADABLE:
             return fault
-        fault = fault.noting(*map(Note.for_both, reasons(self.truth, answer.value)))
+        if self.truth.ask.gives is Quantity.STABILITY:
+            given = self.truth.arguments
+            state = given.get("state") or State(given["x"] + given["y"])
+            fault = fault.noting(Note.for_both(_stability(self.truth, state)))
+        elif self.truth.ask.gives in _REASONS and isinstance(answer.value, frozenset):
+            # The reasons name the items, in place of the comparison's bare lists.
+            others = [note for note in fault.remarks if note not in self.compare(answer).remarks]
+            reasons = map(Note.for_both, _reasons(self.truth, answer.value))
+            fault = replace(fault, remarks=(*others, *reasons))
         is_row_of_zeros = isinstance(answer.value, list | dict) and is_all_zero(answer.value)
         found = [] if is_row_of_zeros else self.search.explain(answer)
         if found or fault.causes:
@@ -189,15 +222,16 @@ class Judge:
                 else:
                     yield changes
 
+    def _find_under(self, changes: Changes) -> Attempt | None:
+        """Return the question under other conventions, if it can be answered there."""
+        try:
+            attempt = self.search.start.on(vary(self.truth.network, dict(changes)))
+            return attempt.giving(attempt.value)
+        except HopmapError:
+            return None
+
     def _is_right_under(self, changes: Changes, answer: Answer) -> bool | None:
-        """Return None if the question cannot be answered under `changes`."""
-        if changes not in self._alternatives:
-            try:
-                attempt = self.search.start.on(vary(self.truth.network, dict(changes)))
-                self._alternatives[changes] = attempt.giving(attempt.value)
-            except HopmapError:
-                self._alternatives[changes] = None
-        other = self._alternatives[changes]
+        other = self._under(changes)
         return None if other is None else answer.fits(other)
 
     def _reliance(self, answer: Answer) -> Iterator[Note]:
@@ -219,7 +253,7 @@ class Judge:
 
 def explained(fault: Judgement, answer: Answer, found: Sequence[Explanation]) -> Judgement:
     """Return `fault` with the causes in `found`, and a remark on each of the likeliest."""
-    found = sorted(found, key=rarity)
+    found, notes = sorted(found, key=_rarity), list(fault.remarks)
     by_causes: dict[tuple[str, ...], Explanation] = {}
     for mistakes in found:
         by_causes.setdefault(tuple(mistake.cause for mistake in mistakes), mistakes)
@@ -233,8 +267,221 @@ def explained(fault: Judgement, answer: Answer, found: Sequence[Explanation]) ->
             wordings = say("{cause}: {advice}"), say("A possible cause: {advice}")
         else:
             wordings = say("{cause}: {advice}"), say("The likely cause: {advice}")
-        fault = fault.noting(
-            Note(*(x.filled(cause=listed(names), advice=advice) for x in wordings))
+        notes.append(Note(*(x.filled(cause=listed(names), advice=advice) for x in wordings)))
+    causes = dict.fromkeys([*fault.causes, *(name for names in by_causes for name in names)])
+    return replace(fault, remarks=tuple(notes), causes=tuple(causes), explanations=tuple(found))
+
+
+class Search:
+    """The wrong values of one question, computed when first needed and kept for a whole class.
+
+    How many are tried follows from the network's size alone, so every answer meets the same ones.
+    """
+
+    def __init__(self, truth: Evaluation) -> None:
+        self.truth, self.start = truth, Attempt.of(truth)
+        self.wrong, self.explain = cache(self._wrong), cache(self._explain)
+        self._refused: set[Explanation] = set()
+        is_parameter = truth.ask.gives in (Quantity.WEIGHTS, Quantity.THRESHOLDS)
+        has_start = bool(truth.arguments.keys() & {"state", "start", "x", "y", "v", "h"})
+        self._is_local = is_parameter or has_start or not self.start.uses_weights
+
+    @cached_property
+    def _tries(self) -> int:
+        """How many changed problems the budget pays for."""
+        size: int = getattr(self.truth.network, "size", 1)
+        has_states = "tie" in self.truth.network.convention_keys and not self._is_local
+        fields = size * 2**size if has_states else 0
+        return int(
+            OPERATIONS // (size**2 * _OPERATIONS_PER_WEIGHT + fields * _OPERATIONS_PER_FIELD)
         )
-    causes = dict.fromkeys([*fault.causes, *(m.cause for mistakes in found for m in mistakes)])
-    return replace(fault, causes=tuple(causes), explanations=tuple(found))
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the question is too much work to repeat for a mere remark."""
+        return self._tries < _FEWEST_TRIES
+
+    @cached_property
+    def _possible(self) -> list[Mistake]:
+        return mistakes_in(self.start)
+
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        """Those that are tried: all that can be made here, or else the likeliest."""
+        if len(self._possible) <= self._tries:
+            return self._possible
+        likeliest = sorted(self._possible, key=lambda mistake: mistake.rarity)[: self._tries]
+        return [mistake for mistake in self._possible if mistake in likeliest]
+
+    @cached_property
+    def _showing(self) -> list[Mistake]:
+        """The mistakes that change the value."""
+        return [mistake for mistake in self.mistakes if self.wrong((mistake,))]
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether some single mistake is too much work to try."""
+        return len(self.mistakes) < len(self._possible) or any(
+            (mistake,) in self._refused for mistake in set(self.mistakes) - set(self._showing)
+        )
+
+    @cached_property
+    def _pairs(self) -> list[Explanation]:
+        """The pairs that hold a common mistake, the likeliest first."""
+        is_quick = self._is_local and self.truth.ask.gives in _QUICK
+        showing = [mistake for mistake in self._showing if mistake.is_common or is_quick]
+        pairs = (pair for pair in pairs_of(showing) if pair[0].is_common or pair[1].is_common)
+        return sorted(pairs, key=_rarity)[: self._tries - len(self.mistakes)]
+
+    def _explain(self, answer: Answer) -> list[Explanation]:
+        """Return each single mistake that gives `answer` or, if there is none, each pair."""
+        if answer.choices < _CHOICES_FOR_SINGLES:
+            return self._fitting(zip(m for m in self.mistakes if m.cause == "tie-rule"), answer)
+        found = self._fitting(zip(self._showing), answer)
+        if found or answer.choices < _CHOICES_FOR_PAIRS:
+            return found
+        most = max(_FEWEST_PAIRS, answer.choices // _CHOICES_PER_PAIR)
+        return self._fitting(self._pairs[:most], answer)
+
+    def _fitting(self, tried: Iterable[Explanation], answer: Answer) -> list[Explanation]:
+        return [mistakes for mistakes in tried if any(map(answer.fits, self.wrong(mistakes)))]
+
+    def _wrong(self, mistakes: Explanation) -> list[Attempt]:
+        """Return the attempts with these mistakes that do not give the true value."""
+        attempts = [self.start]
+        with allowing(OPERATIONS // _SHARES_OF_THE_BUDGET):
+            for mistake in mistakes:
+                attempts = [changed for each in attempts for changed in mistake.made_in(each)]
+            return [each for each in attempts if self._differs(each, mistakes)]
+
+    def _differs(self, attempt: Attempt, mistakes: Explanation) -> bool:
+        try:
+            is_same = _is_same(attempt.value, self.truth.value)
+        except LimitError:
+            self._refused.add(mistakes)
+            return False
+        except HopmapError:
+            return False
+        return attempt.truncates or attempt.accepts is not None or not is_same
+
+    def harmless(self) -> list[str]:
+        """Return the common causes that can be made here, and yet leave the value unchanged."""
+        common = [m for m in self.mistakes if m.is_common and m.cause not in _RARELY_ARISING]
+        showing = {mistake.cause for mistake in common if self.wrong((mistake,))}
+        possible = {mistake.cause for mistake in common if mistake.made_in(self.start)}
+        is_unsure = len(self.mistakes) < len(self._possible) or self._refused
+        return [] if is_unsure else sorted(possible - showing)
+
+
+def _is_same(value: object, true: object) -> bool:
+    """Proving two irrational numbers equal is slow, and no answer tells such near ones apart."""
+    if value is true:
+        return True
+    if isinstance(value, Real) and isinstance(true, Real):
+        return bool(value.ball().overlaps(true.ball()))
+    if isinstance(value, dict) and isinstance(true, dict):
+        return value.keys() == true.keys() and all(_is_same(value[key], true[key]) for key in true)
+    return bool(value == true)
+
+
+def pairs_of(mistakes: Sequence[Mistake]) -> Iterator[Explanation]:
+    return (pair for pair in combinations(mistakes, 2) if pair[0].cause != pair[1].cause)
+
+
+def _rarity(mistakes: Explanation) -> list[int]:
+    """Return a key that sorts the likeliest explanation first."""
+    return sorted((mistake.rarity for mistake in mistakes), reverse=True)
+
+
+def _reasons(truth: Evaluation, answer: frozenset[Any]) -> Iterator[Text]:
+    """Yield why each of the first few items is missing from a set or extra, and name the rest."""
+    true, why = frozenset(truth.value), _REASONS[truth.ask.gives]
+    for faulty, first, rest in (
+        (true - answer, say("{item} is missing."), say("Also missing: {items}.")),
+        (answer - true, say("{item} does not belong."), say("Also wrongly included: {items}.")),
+    ):
+        items = sorted(faulty, key=lambda item: State(as_text(item)))
+        for item in items[:_MOST_ITEMS_EXPLAINED]:
+            try:
+                reason = None if "?" in as_text(item) else why(truth, item)
+            except HopmapError:
+                reason = None
+            yield together(first.filled(item=item), reason)
+        if unexplained := items[_MOST_ITEMS_EXPLAINED:]:
+            yield rest.filled(items=listed(unexplained, _MOST_ITEMS_NAMED))
+
+
+def _one_layer(truth: Evaluation, item: Any) -> tuple[Any, State]:
+    """Return the network and a state of it, with two layers joined into one."""
+    network = getattr(truth.network, "hopfield", truth.network)
+    return network, State("".join(item)) if is_pair(item) else item
+
+
+def _stability(truth: Evaluation, item: Any) -> Text:
+    network, state = _one_layer(truth, item)
+    fields, tie = network.fields(state), network.conventions.tie
+    for unit, value in enumerate(fields):
+        is_filled_in = state[unit] == "?" and (value != 0 or tie != "keep")
+        if not (is_filled_in or can_flip(value, state.is_on(unit), tie)):
+            continue
+        label = network.unit_label(unit)
+        if value > 0:
+            return say(
+                "Unit {unit} has the field {field}, so it turns on.", unit=label, field=value
+            )
+        if value < 0:
+            return say(
+                "Unit {unit} has the field {field}, so it turns off.", unit=label, field=value
+            )
+        tied = say("Unit {unit} has the field 0, so it can change.", unit=label)
+        return together(tied, network.rule("tie"))
+    if network.size > _MOST_FIELDS_SHOWN:
+        return say("No field changes its unit.")
+    return say("The fields {fields} change no unit.", fields=tuple(fields))
+
+
+def _spuriousness(truth: Evaluation, item: Any) -> Text:
+    network, state = _one_layer(truth, item)
+    if state in network.patterns:
+        return say("It is stored on purpose.")
+    if item in truth.value and network.units.negative(state) in network.patterns:
+        return say("The negative of a stored pattern counts as spurious.")
+    return _stability(truth, item)
+
+
+def _height(truth: Evaluation, item: State) -> Text:
+    network, _ = _one_layer(truth, item)
+    own, wanted = (network.reported_energy(state) for state in (item, truth.value[0]))
+    if item in truth.value:
+        return say("Its energy is {own}.", own=own)
+    return say("Its energy is {own}, not {wanted}.", own=own, wanted=wanted)
+
+
+def _fate(truth: Evaluation, item: State) -> Text | None:
+    if hasattr(truth.network, "hopfield"):  # The item is one layer only.
+        return None
+    shares = value_of("absorption", truth.network, state=item)
+    ends = [min(end) if isinstance(end, frozenset) and len(end) == 1 else end for end in shares]
+    most = _MOST_ITEMS_EXPLAINED
+    named = either(ends) if len(ends) <= most else listed(ends, most)
+    return say("Where it ends: {ends}.", ends=named)
+
+
+def _closure(truth: Evaluation, item: frozenset[State]) -> Text:
+    if item in truth.value:
+        return say("No update leads out of it.")
+    for state in sorted(item):
+        for after in value_of("transition", truth.network, state=state):
+            if after not in item:
+                return say("{state} can move to {after}.", state=state, after=after)
+    return say("Not all of its states lead to each other.")
+
+
+_REASONS: dict[Quantity | None, Callable[[Evaluation, Any], Text | None]] = {
+    Quantity.STABLE_STATES: _stability,
+    Quantity.UNSTABLE_PATTERNS: _stability,
+    Quantity.SPURIOUS: _spuriousness,
+    Quantity.GROUND_STATES: _height,
+    Quantity.BASIN: _fate,
+    Quantity.ATTRACTORS: _closure,
+}

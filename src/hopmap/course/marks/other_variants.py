@@ -11,8 +11,7 @@ from hopmap.course.marks.cells import typed_answer
 from hopmap.course.marks.class_sheets import Paper
 from hopmap.course.marks.marks import Mark
 from hopmap.errors import HopmapError
-from hopmap.marking.attempts import Answer
-from hopmap.marking.fillers import is_filler
+from hopmap.marking.attempts import Answer, is_filler
 from hopmap.marking.verdicts import Verdict
 from hopmap.read.locales import using
 from hopmap.read.spreadsheets import Cell

@@ -22,7 +22,7 @@ from hopmap.course.problems import problem_text
 from hopmap.course.variants.variants import Pool, pool_of
 from hopmap.errors import InputError
 from hopmap.limits import VARIANTS
-from hopmap.marking.search import Search
+from hopmap.marking.verdicts import Search
 from hopmap.progress import progress
 from hopmap.storage import was_written, write_files
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table, styled_blocks, texts_of

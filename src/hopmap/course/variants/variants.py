@@ -44,7 +44,7 @@ from hopmap.discrete.rbm.network import Rbm
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.exact.states import Coding
 from hopmap.marking.attempts import Answer
-from hopmap.marking.search import Search
+from hopmap.marking.verdicts import Search
 from hopmap.networks.build import keys_of, vary
 from hopmap.networks.network import Network
 from hopmap.progress import progress
