@@ -123,12 +123,29 @@ def test_the_grid_of_a_larger_net_follows_the_unit_rule(tie, low, scale, monkeyp
 @pytest.mark.parametrize("tie", ["keep", "coin"])
 def test_forward_and_backward_solutions_agree_on_a_larger_net(tie, monkeypatch):
     monkeypatch.setattr(endings, "_BATCH_STATES", 256)
-    monkeypatch.setattr(chains, "CACHED_NODES", 16)
+    monkeypatch.setattr(chains, "_CACHED_NODES", 16)
     found = all_endings(random_net(10, 2, tie=tie), None)
     shares = found.shares()
     assert len(shares) > 1 and sum(shares) == 1
     numerators, denominator = found.chances(1)
     assert Fraction(numerators.sum(), denominator << 10) == shares[1]
+
+
+@pytest.mark.parametrize("has_offsets", [False, True])
+@pytest.mark.parametrize("blocks", [(tuple(range(11)),), tuple(zip(range(11)))])
+def test_the_basins_of_a_larger_net_are_those_of_its_runs(blocks, has_offsets, monkeypatch):
+    monkeypatch.setattr(endings, "CHUNK", 96)
+    net = random_net(11, 3, low=-1, symmetric=False)
+    net = replace(net, offsets=net.offsets * has_offsets)
+    found = all_endings(net, blocks)
+    following = encode(moves.moves(net, blocks, decode(np.arange(2**11), 11, -1)).signs)
+    for _ in range(11):
+        following = following[following]
+    for number, (nodes, share) in enumerate(zip(found.attractors, found.shares(), strict=True)):
+        inside = np.isin(following, nodes)
+        assert (found.basin(number)[0] == inside).all()
+        assert share == Fraction(int(inside.sum()), 2**11)
+    assert sum(found.shares()) == 1
 
 
 def test_the_last_digit_of_huge_weights_decides_a_move():

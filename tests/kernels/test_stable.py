@@ -45,8 +45,8 @@ def test_merging_twins_loses_no_state(tie, count):
 
 
 def test_small_blocks_and_the_estimate_change_nothing(monkeypatch):
-    monkeypatch.setattr(stable, "BLOCK_ENTRIES", 0)
-    monkeypatch.setattr(stable, "QUICK_STEPS", 0)
+    monkeypatch.setattr(stable, "_BLOCK_ENTRIES", 0)
+    monkeypatch.setattr(stable, "_QUICK_STEPS", 0)
     net = random_net(14, 3, 1)
     assert stable_states(net).tolist() == by_enumeration(net)
 

@@ -14,20 +14,115 @@ from hopmap.kernels.digraph import Digraph, Groups
 from hopmap.limits import afford
 from hopmap.progress import progress
 
-_ELIMINATION_STEP = 6
-_SPARE_BITS = 100
+_JOB = "Exact probabilities"
+_REMEDY = "Ask for 'attractors' or a 'basin', or use sequential update without coin ties."
+_ELIMINATION_STEP, _STORED_BIT = 6, 7
+_SPARE_BITS, _SPARE_FACTORS = 100, 6
+_CACHED_NODES = 512
+
+
+class Chain:
+    """A Markov chain on the nodes 0, 1, ...
+
+    Parameters
+    ----------
+    graph : Digraph
+        The moves to other nodes. What probability is left over stays put.
+    whole : int
+        The weight that stands for probability 1.
+
+    Attributes
+    ----------
+    attractors : Groups
+        The nodes of each set that a run never leaves and visits all of.
+    """
+
+    def __init__(self, graph: Digraph, whole: int) -> None:
+        self._graph, self._whole = graph, whole
+        self._components, self._condensed = np.arange(len(graph)), graph
+        self._layers = graph.layers()
+        if sum(map(len, self._layers)) < len(graph):
+            self._components = graph.components()
+            self._condensed = graph.condensed(self._components)
+            self._layers = self._condensed.layers()
+        self._final = self._condensed.degrees[self._components] == 0
+        self.attractors = Groups(self._final.nonzero()[0], self._components[self._final])
+
+    def shares(self, start: int | None = None) -> list[Fraction]:
+        """Return the probability of ending in each attractor, from one node or a uniform start."""
+        if len(self.attractors) == 1:
+            return [Fraction(1)]
+        if start is None and self._condensed is self._graph and self._graph.weights is None:
+            return _sink_shares(self._graph, self._layers)
+        mass, denominator = self._visits(start)
+        return [Fraction(sum(mass[node] for node in end), denominator) for end in self.attractors]
+
+    def basin(self, attractor: int) -> tuple[BoolArray, BoolArray]:
+        """Return which nodes can end in an attractor, and which must."""
+        here, elsewhere = 1, 2
+        ends = np.where(self._condensed.degrees == 0, np.int8(elsewhere), np.int8(0))
+        ends[self._components[self.attractors[attractor][0]]] = here
+        for layer in reversed(self._layers):
+            layer = layer[self._condensed.degrees[layer] > 0]
+            degrees = self._condensed.degrees[layer]
+            onward = ends.take(self._condensed.targets.take(self._condensed.edges(layer)))
+            ends[layer] = np.bitwise_or.reduceat(onward, degrees.cumsum() - degrees)
+        ends = ends.take(self._components)
+        return ends != elsewhere, ends == here
+
+    def chances(self, attractor: int) -> tuple[IntArray, int]:
+        """Return every node's probability of ending in an attractor: numerators, denominator."""
+        possible, sure = self.basin(attractor)
+        layers = [_Tier(sure.nonzero()[0]), *reversed(self._passing(possible & ~sure))]
+        return _solve(
+            self._graph, layers, np.where(sure, 1, self._graph.totals()), sure.view(np.int8)
+        )
+
+    def expected_steps(self, start: int) -> Fraction:
+        """Return the mean number of steps from a node to an attractor, idle ones included."""
+        stays, denominator = self._visits(start)
+        return Fraction(self._whole * stays[~self._final].sum(), denominator)
+
+    def _visits(self, start: int | None) -> tuple[IntArray, int]:
+        """Follow the probability forward from one node or a uniform start.
+
+        A node of an attractor gets the probability of entering there. Any other gets the mean
+        number of steps spent on it, divided by the whole weight.
+        """
+        graph, final = self._graph, self._final
+        starts = np.full(len(graph), start is None, np.int8)
+        if start is not None:
+            starts[start] = 1
+        layers = [*self._passing(~final), _Tier(final.nonzero()[0])]
+        totals = np.where(final, 1, graph.totals())
+        numerators, denominator = _solve(graph.reversed(), layers, totals, starts)
+        return numerators, denominator * (len(graph) if start is None else 1)
+
+    def _passing(self, wanted: BoolArray) -> list["_Tier"]:
+        """Return the `wanted` nodes, whole components only, in the order that runs pass them."""
+        if self._condensed is self._graph:
+            return [_Tier(layer[wanted[layer]]) for layer in self._layers]
+        nodes = wanted.nonzero()[0]
+        members = Digraph.from_edges(len(self._condensed), self._components[nodes], nodes)
+        layers = []
+        for layer in self._layers:
+            sizes = members.degrees[layer]
+            looping = members.targets[members.edges(layer[sizes > 1])]
+            loops = np.split(looping, sizes[sizes > 1].cumsum())[:-1]
+            layers.append(_Tier(members.targets[members.edges(layer[sizes == 1])], loops))
+        return layers
 
 
 @dataclass(frozen=True, eq=False)
-class Tier:
+class _Tier:
     """Nodes on no cycle, and strongly connected groups, with no edge from one to another."""
 
     singles: IntArray
     loops: Sequence[IntArray] = ()
 
 
-def solve(
-    graph: Digraph, layers: Sequence[Tier], totals: IntArray, given: IntArray
+def _solve(
+    graph: Digraph, layers: Sequence[_Tier], totals: IntArray, given: IntArray
 ) -> tuple[IntArray, int]:
     """Solve ``totals[v]·x[v] = given[v] + Σ weight·x[u]``, summed over the edges v → u.
 
@@ -41,9 +136,9 @@ def solve(
         Common to all, so that following an edge costs one addition and no gcd.
     """
     longest = max((len(loop) for layer in layers for loop in layer.loops), default=0)
-    afford(JOB, longest**3 * _ELIMINATION_STEP, REMEDY)
+    afford(_JOB, longest**3 * _ELIMINATION_STEP, _REMEDY)
     system = _Balance(graph, totals, given)
-    with progress(JOB, len(graph)) as advance:
+    with progress(_JOB, len(graph)) as advance:
         for layer in layers:
             if len(layer.singles):
                 system.solve_singles(layer.singles)
@@ -98,8 +193,8 @@ class _Balance:
     def _right_sides(self, nodes: IntArray) -> IntArray:
         graph, sums = self.graph, self.given[nodes].astype(object) * self.denominator
         linked = graph.degrees[nodes].nonzero()[0]
-        for first in range(0, len(linked), CACHED_NODES):
-            places = linked[first : first + CACHED_NODES]
+        for first in range(0, len(linked), _CACHED_NODES):
+            places = linked[first : first + _CACHED_NODES]
             edges, degrees = graph.edges(nodes[places]), graph.degrees[nodes[places]]
             terms = self.numerators.take(graph.targets.take(edges))
             if graph.weights is not None:
@@ -109,118 +204,22 @@ class _Balance:
 
     def _rescale(self, factor: int) -> None:
         self.denominator *= factor
-        afford(JOB, len(self.graph) * self.denominator.bit_length() * STORED_BIT, REMEDY)
+        afford(_JOB, len(self.graph) * self.denominator.bit_length() * _STORED_BIT, _REMEDY)
         for nodes in self.solved:
             self.numerators[nodes] *= factor
 
 
-class Chain:
-    """A Markov chain on the nodes 0, 1, ...
-
-    Parameters
-    ----------
-    graph : Digraph
-        The moves to other nodes. What probability is left over stays put.
-    whole : int
-        The weight that stands for probability 1.
-
-    Attributes
-    ----------
-    attractors : Groups
-        The nodes of each set that a run never leaves and visits all of.
-    """
-
-    def __init__(self, graph: Digraph, whole: int) -> None:
-        self._graph, self._whole = graph, whole
-        self._components, self._condensed = np.arange(len(graph)), graph
-        self._layers = graph.layers()
-        if sum(map(len, self._layers)) < len(graph):
-            self._components = graph.components()
-            self._condensed = graph.condensed(self._components)
-            self._layers = self._condensed.layers()
-        self._final = self._condensed.degrees[self._components] == 0
-        self.attractors = Groups(self._final.nonzero()[0], self._components[self._final])
-
-    def shares(self, start: int | None = None) -> list[Fraction]:
-        """Return the probability of ending in each attractor, from one node or a uniform start."""
-        if len(self.attractors) == 1:
-            return [Fraction(1)]
-        if start is None and self._condensed is self._graph and self._graph.weights is None:
-            return sink_shares(self._graph, self._layers)
-        mass, denominator = self._visits(start)
-        return [Fraction(sum(mass[node] for node in end), denominator) for end in self.attractors]
-
-    def basin(self, attractor: int) -> tuple[BoolArray, BoolArray]:
-        """Return which nodes can end in an attractor, and which must."""
-        here, elsewhere = 1, 2
-        ends = np.where(self._condensed.degrees == 0, np.int8(elsewhere), np.int8(0))
-        ends[self._components[self.attractors[attractor][0]]] = here
-        for layer in reversed(self._layers):
-            layer = layer[self._condensed.degrees[layer] > 0]
-            degrees = self._condensed.degrees[layer]
-            onward = ends.take(self._condensed.targets.take(self._condensed.edges(layer)))
-            ends[layer] = np.bitwise_or.reduceat(onward, degrees.cumsum() - degrees)
-        ends = ends.take(self._components)
-        return ends != elsewhere, ends == here
-
-    def chances(self, attractor: int) -> tuple[IntArray, int]:
-        """Return every node's probability of ending in an attractor: numerators, denominator."""
-        possible, sure = self.basin(attractor)
-        layers = [Tier(sure.nonzero()[0]), *reversed(self._passing(possible & ~sure))]
-        return solve(
-            self._graph, layers, np.where(sure, 1, self._graph.totals()), sure.view(np.int8)
-        )
-
-    def expected_steps(self, start: int) -> Fraction:
-        """Return the mean number of steps from a node to an attractor, idle ones included."""
-        stays, denominator = self._visits(start)
-        return Fraction(self._whole * stays[~self._final].sum(), denominator)
-
-    def _visits(self, start: int | None) -> tuple[IntArray, int]:
-        """Follow the probability forward from one node or a uniform start.
-
-        A node of an attractor gets the probability of entering there. Any other gets the mean
-        number of steps spent on it, divided by the whole weight.
-        """
-        graph, final = self._graph, self._final
-        starts = np.full(len(graph), start is None, np.int8)
-        if start is not None:
-            starts[start] = 1
-        layers = [*self._passing(~final), Tier(final.nonzero()[0])]
-        totals = np.where(final, 1, graph.totals())
-        numerators, denominator = solve(graph.reversed(), layers, totals, starts)
-        return numerators, denominator * (len(graph) if start is None else 1)
-
-    def _passing(self, wanted: BoolArray) -> list[Tier]:
-        """Return the `wanted` nodes, whole components only, in the order that runs pass them."""
-        if self._condensed is self._graph:
-            return [Tier(layer[wanted[layer]]) for layer in self._layers]
-        nodes = wanted.nonzero()[0]
-        members = Digraph.from_edges(len(self._condensed), self._components[nodes], nodes)
-        layers = []
-        for layer in self._layers:
-            sizes = members.degrees[layer]
-            looping = members.targets[members.edges(layer[sizes > 1])]
-            loops = np.split(looping, sizes[sizes > 1].cumsum())[:-1]
-            layers.append(Tier(members.targets[members.edges(layer[sizes == 1])], loops))
-        return layers
-
-
-JOB = "Exact probabilities"
-REMEDY = "Ask for 'attractors' or a 'basin', or use sequential update without coin ties."
-STORED_BIT, CACHED_NODES, _SPARE_FACTORS = 7, 512, 6
-
-
-def sink_shares(graph: Digraph, layers: Sequence[IntArray]) -> list[Fraction]:
+def _sink_shares(graph: Digraph, layers: Sequence[IntArray]) -> list[Fraction]:
     """Return the probability of ending in each node that no edge leaves, in ascending order.
 
-    Divisions round down, so all were exact if nothing is lost. The first number that is tried is
-    an estimate, which seldom falls short.
+    The graph has no cycle, and its moves are equally likely. Each node is given the same whole
+    number, and shares what it has among its successors. Divisions round down, so all were exact if
+    nothing is lost. The first number that is tried is an estimate, which seldom falls short.
 
     Examples
     --------
     >>> fork = Digraph(np.array([2, 0, 0, 1]), targets=np.array([1, 2, 2]))
-    >>> sink_shares(fork, fork.layers())
+    >>> _sink_shares(fork, fork.layers())
     [Fraction(3, 8), Fraction(5, 8)]
     """
     divisors = np.flatnonzero(np.bincount(graph.degrees)[1:]) + 1
@@ -232,22 +231,22 @@ def sink_shares(graph: Digraph, layers: Sequence[IntArray]) -> list[Fraction]:
 
 
 def _poured(graph: Digraph, layers: Sequence[IntArray], each: int) -> list[int]:
-    """Return what arrives in each sink."""
+    """Return what arrives in each sink. Rows of int64 digits add up faster than long integers."""
     inward, totals = graph.reversed(), np.maximum(graph.degrees, 1).astype(np.int64)
     # A sum of digits, with the remainder of the digit before, must fit in 63 bits.
     bits = 61 - int(max(totals.max(), inward.degrees.max()) + 1).bit_length()
     shifts = range(0, (each * len(graph)).bit_length(), bits)[::-1]
-    afford(JOB, len(graph) * len(shifts) * bits * STORED_BIT, REMEDY)
+    afford(_JOB, len(graph) * len(shifts) * bits * _STORED_BIT, _REMEDY)
     own = np.array([each >> shift & (1 << bits) - 1 for shift in shifts], np.int64)
     shares = np.empty((len(graph), len(shifts)), np.int64)
-    with progress(JOB, len(graph)) as advance:
+    with progress(_JOB, len(graph)) as advance:
         for layer in layers:
             sums = np.tile(own, (len(layer), 1))
-            for first in range(0, 0 if layer is layers[0] else len(layer), CACHED_NODES):
-                nodes = layer[first : first + CACHED_NODES]
+            for first in range(0, 0 if layer is layers[0] else len(layer), _CACHED_NODES):
+                nodes = layer[first : first + _CACHED_NODES]
                 degrees, sources = inward.degrees[nodes], inward.targets.take(inward.edges(nodes))
                 arriving = np.add.reduceat(shares.take(sources, axis=0), degrees.cumsum() - degrees)
-                sums[first : first + CACHED_NODES] += arriving
+                sums[first : first + _CACHED_NODES] += arriving
             shares[layer] = _divided(sums.T.copy(), totals[layer], bits).T
             advance(len(layer))
     places = np.array([1 << shift for shift in shifts], object)

@@ -1,9 +1,9 @@
 """Directed graphs and groups of their nodes, in flat arrays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, groupby, islice, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -128,17 +128,17 @@ class Groups:
     Examples
     --------
     >>> groups = Groups(np.array([2, 3, 7]), labels=np.array([9, 0, 9]))
-    >>> list(groups), list(groups.split(["a", "b", "c"]))
-    ([[2, 7], [3]], [['a', 'b'], ['c']])
+    >>> list(groups), groups.gathered(["a", "a", "c"])
+    ([[2, 7], [3]], [frozenset({'a'}), 'c'])
     """
 
     def __init__(self, nodes: IntArray, labels: IntArray) -> None:
-        firsts = np.full(labels.max() + 1, len(nodes))
-        np.minimum.at(firsts, labels, np.arange(len(nodes)))
+        firsts = np.full(labels.max() + 1, len(nodes), np.int32)
+        np.minimum.at(firsts, labels, np.arange(len(nodes), dtype=np.int32))
         leaders = firsts[labels]
         order = leaders.argsort(kind="stable")
         self.nodes = nodes[order]
-        self._bounds = [*np.flatnonzero(leaders[order] == order).tolist(), len(nodes)]
+        self._bounds = np.append(np.flatnonzero(leaders[order] == order), len(nodes))
 
     def __len__(self) -> int:
         return len(self._bounds) - 1
@@ -147,13 +147,13 @@ class Groups:
         return list(self.nodes[self._bounds[group] : self._bounds[group + 1]].tolist())
 
     def __iter__(self) -> Iterator[list[int]]:
-        return self.split(self.nodes.tolist())
+        nodes = self.nodes.tolist()
+        return (nodes[start:stop] for start, stop in pairwise(self._bounds.tolist()))
 
-    def split(self, items: list[Item]) -> Iterator[list[Item]]:
-        """Group one item for each of `nodes` in the same way."""
-        return (items[start:stop] for start, stop in pairwise(self._bounds))
-
-    def gathered(self, items: list[Item]) -> list[Item | frozenset[Item]]:
-        """Return `split` with a group of one as its item, and any other as a set."""
-        spans = pairwise(self._bounds)
-        return [frozenset(items[a:b]) if b - a > 1 else items[a] for a, b in spans]
+    def gathered(self, items: Iterable[Item]) -> list[Item | frozenset[Item]]:
+        """Group one item for each of `nodes`: a group of one is its item, and any other a set."""
+        rest, found = iter(items), list[Item | frozenset[Item]]()
+        for length, alike in groupby(np.diff(self._bounds).tolist()):
+            groups = islice(zip(*[rest] * length, strict=True), len(list(alike)))
+            found += map(frozenset, groups) if length > 1 else chain.from_iterable(groups)
+        return found

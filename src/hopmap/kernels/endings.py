@@ -1,4 +1,4 @@
-"""Build the flow or chain of a network: over all states, or over those that given starts reach."""
+"""The explorer: where runs end at T = 0, from all states or from those that given starts reach."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -24,9 +24,23 @@ from hopmap.kernels.moves import (
 from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, LISTED, afford, counted_work
 from hopmap.progress import progress
 
+_BATCH_STATES = 1 << 12
+_BATCH_CELLS = 1 << 24
+
+REACHED_UNIT = 2800
+"""The operations that each unit of a state that is reached costs, with all its moves."""
+_ROUND_UNIT, _TRANSITION = 120_000, 2400
+
+_RUNS_REMEDY = (
+    'With update = "sequential" and no coin ties there is only one run. If that is too long, ask '
+    "for its 'trajectory' over a given number of steps."
+)
+
 
 class Flow:
     """A deterministic map on the nodes 0, 1, ..., with the same questions as a `Chain`.
+
+    If it `is_odd`, it is the same map with the nodes counted from the other end.
 
     Attributes
     ----------
@@ -34,34 +48,32 @@ class Flow:
         The nodes of each fixed point or cycle.
     """
 
-    def __init__(self, successors: IntArray) -> None:
-        self._successors = successors
-        arrivals = np.zeros(len(successors), np.int32)
-        for first in range(0, len(successors), CHUNK):  # NumPy widens the indices first.
-            np.add.at(arrivals, successors[first : first + CHUNK], np.int32(1))
-        reached = arrivals > 0
-        if reached.all():  # Every node is on a cycle: refuse before memory is spent.
-            _limit_attractors(len(successors))
-        # After one step few nodes are left, so the rest of the work is done on those.
-        self._image = np.flatnonzero(reached)
-        self._arrivals = arrivals[self._image]
-        onward = _restricted(successors, self._image, spare=arrivals)
-        landings = _landings(onward)
-        cyclic = _distinct(landings, len(onward))
-        lowest = _lowest_of_cycles(_restricted(onward, cyclic))
-        numbers = np.empty(len(onward), np.int32)
-        numbers[cyclic] = np.cumsum(lowest == np.arange(len(lowest)))[lowest] - 1
-        self._image_ends = numbers[landings]
-        self.attractors = Groups(self._image[cyclic], lowest)
+    def __init__(self, successors: IntArray, is_odd: bool = False) -> None:
+        self._successors, self._steps = successors, 1
+        masses = _arrivals(successors, is_odd)
+        if (reached := np.count_nonzero(masses)) == len(successors):
+            _limit_attractors(len(successors))  # All are on cycles: refuse before memory is spent.
+        elif reached > max(len(successors) // 8, CHUNK):
+            masses, self._steps = _pushed(successors, masses), 2
+        # After a step or two few nodes are left, so the rest of the work is done on those.
+        self._image = np.flatnonzero(masses > 0)
+        self._masses = masses.take(self._image)
+        onward = _restricted(successors, self._image, spare=masses)
+        cyclic, landings = _landings(onward)
+        lowest = _lowest_of_cycles(_restricted(onward, cyclic, spare=masses))
+        numbers = np.cumsum(lowest == np.arange(len(lowest), dtype=np.int32), dtype=np.int32) - 1
+        self._image_ends = numbers.take(lowest).take(landings)
+        self.attractors = Groups(self._image.take(cyclic), lowest)
 
     def shares(self, start: int | None = None) -> list[Fraction]:
         """Return the probability of ending in each attractor, from one node or a uniform start."""
         if start is not None:
             return [Fraction(int(self._ends[start] == end)) for end in range(len(self.attractors))]
         counts = np.zeros(len(self.attractors), np.int32)
-        np.add.at(counts, self._image_ends, self._arrivals)
-        shares = {count: Fraction(count, len(self._successors)) for count in set(counts.tolist())}
-        return [shares[count] for count in counts.tolist()]
+        np.add.at(counts, self._image_ends, self._masses)
+        sizes = counts.tolist()
+        shares = {size: Fraction(size, len(self._successors)) for size in set(sizes)}
+        return list(map(shares.__getitem__, sizes))
 
     def basin(self, attractor: int) -> tuple[BoolArray, BoolArray]:
         """Return which nodes can end in an attractor, and which must: here the same."""
@@ -83,64 +95,12 @@ class Flow:
     def _ends(self) -> IntArray:
         ends = np.empty(len(self._successors), np.int32)
         ends[self._image] = self._image_ends
-        for first in range(0, len(ends), CHUNK):
-            ends[first : first + CHUNK] = ends.take(self._successors[first : first + CHUNK])
+        for chunk in _chunks(len(ends)) * self._steps:
+            ends[chunk] = ends.take(self._successors[chunk])
         return ends
 
 
-def _limit_attractors(states: int) -> None:
-    LISTED.enforce(states, "Listing attractors", "Ask 'recall' or 'absorption' from one state.")
-
-
-def _distinct(nodes: IntArray, count: int) -> IntArray:
-    present = np.zeros(count, bool)
-    present[nodes] = True
-    return np.flatnonzero(present)
-
-
-def _restricted(successors: IntArray, nodes: IntArray, spare: IntArray | None = None) -> IntArray:
-    """Return the map on `nodes`, which it must not leave, with those numbered from 0.
-
-    It overwrites a `spare` array, since fresh memory costs more than the work.
-    """
-    numbers = np.empty(len(successors), np.int32) if spare is None else spare
-    numbers[nodes] = np.arange(len(nodes), dtype=np.int32)
-    return numbers.take(successors.take(nodes))
-
-
-def _landings(successors: IntArray) -> IntArray:
-    """Return for each node one of the cycle that it runs into. Every node of a cycle occurs."""
-    image = _distinct(successors, len(successors))
-    if len(image) == len(successors):
-        _limit_attractors(len(image))
-        return successors
-    onward = _restricted(successors, image)
-    landings = np.empty_like(successors)
-    landings[image] = image.take(_landings(onward.take(onward)))
-    return landings.take(successors)
-
-
-def _lowest_of_cycles(permutation: IntArray) -> IntArray:
-    """Return the lowest node of each node's cycle, looking twice as far ahead in each round."""
-    lowest = np.arange(len(permutation))
-    while ((ahead := lowest[permutation]) < lowest).any():
-        lowest, permutation = np.minimum(lowest, ahead), permutation[permutation]
-    return lowest
-
-
 Endings = Flow | Chain
-
-_BATCH_STATES = 1 << 12
-_BATCH_CELLS = 1 << 24
-
-REACHED_UNIT = 2800
-"""The operations that each unit of a state that is reached costs, with all its moves."""
-_ROUND_UNIT, _TRANSITION = 120_000, 2400
-
-_RUNS_REMEDY = (
-    'With update = "sequential" and no coin ties there is only one run. If that is too long, ask '
-    "for its 'trajectory' over a given number of steps."
-)
 
 
 def all_endings(net: IntegerNet, blocks: Blocks | None) -> Endings:
@@ -150,12 +110,12 @@ def all_endings(net: IntegerNet, blocks: Blocks | None) -> Endings:
     """
     (CHANCE_ENDINGS if blocks is None else CERTAIN_ENDINGS).enforce(net.size)
     if blocks == (tuple(range(net.size)),) and not net.tosses_coins:
-        return Flow(synchronous_successors(net))
+        return Flow(synchronous_successors(net), net.is_odd)
     flips, ties = flips_and_ties(net)
     if blocks is None:
         return Chain(_flip_graph(flips, ties), net.size * (1 if ties is None else 2))
     if ties is None:
-        return Flow(block_successors(flips, blocks))
+        return Flow(block_successors(flips, blocks), net.is_odd)
     CHANCE_ENDINGS.enforce(net.size)
     edges = _Edges(net, blocks)
     with progress("Updating every state", len(flips)) as advance:
@@ -172,7 +132,7 @@ def reached_endings(
 ) -> tuple[Endings, IntArray]:
     """Return the flow or chain of the states reached from distinct `starts`, and those states.
 
-    States are rows of signs (see `moves`). The starts are the first nodes.
+    States are rows of signs (see `new_signs`). The starts are the first nodes.
     """
     states = _keys(starts)
     numbers = {state: number for number, state in enumerate(states)}
@@ -259,3 +219,66 @@ class _Edges:
         degrees = np.bincount(sources, minlength=nodes)
         graph = Digraph(degrees, targets, weights if weights.max() > 1 else None)
         return Chain(graph, self.whole // common)
+
+
+def _limit_attractors(states: int) -> None:
+    LISTED.enforce(states, "Listing attractors", "Ask 'recall' or 'absorption' from one state.")
+
+
+def _chunks(count: int) -> list[slice]:
+    """NumPy widens indices before it uses them, which is quick only within the cache."""
+    return [slice(first, min(first + CHUNK, count)) for first in range(0, count, CHUNK)]
+
+
+def _arrivals(successors: IntArray, is_odd: bool) -> IntArray:
+    """Return how many nodes lead to each."""
+    arrivals, half = np.zeros(len(successors), np.int32), len(successors) // 2
+    for chunk in _chunks(half if is_odd else len(successors)):
+        np.add.at(arrivals, successors[chunk], np.int32(1))
+    if is_odd:
+        arrivals[:half] += arrivals[half:][::-1]
+        arrivals[half:] = arrivals[:half][::-1]
+    return arrivals
+
+
+def _pushed(successors: IntArray, masses: IntArray) -> IntArray:
+    """Return what each node holds after all have passed their `masses` on."""
+    later = np.zeros(len(masses), np.int32)
+    for chunk in _chunks(len(masses)):
+        held = np.flatnonzero(masses[chunk] > 0)
+        np.add.at(later, successors[chunk].take(held), masses[chunk].take(held))
+    return later
+
+
+def _restricted(successors: IntArray, nodes: IntArray, spare: IntArray) -> IntArray:
+    """Return the map on `nodes`, which it must not leave, with those numbered from 0.
+
+    It overwrites a `spare` array, since fresh memory costs more than the work.
+    """
+    spare[nodes] = np.arange(len(nodes), dtype=np.int32)
+    return spare.take(successors.take(nodes))
+
+
+def _landings(successors: IntArray) -> tuple[IntArray, IntArray]:
+    """Return the nodes on cycles, and for each node the place among them of one on its own cycle.
+
+    Each round keeps the nodes that a step reaches, and doubles the step.
+    """
+    is_reached = np.zeros(len(successors), bool)
+    is_reached[successors] = True
+    image = np.flatnonzero(is_reached)
+    if len(image) == len(successors):
+        _limit_attractors(len(image))
+        return image, successors
+    numbers = np.empty(len(successors), np.int32)
+    onward = _restricted(successors, image, spare=numbers)
+    cyclic, numbers[image] = _landings(onward.take(onward))
+    return image.take(cyclic), numbers.take(successors)
+
+
+def _lowest_of_cycles(permutation: IntArray) -> IntArray:
+    """Return the lowest node of each node's cycle, looking twice as far ahead in each round."""
+    lowest = np.arange(len(permutation), dtype=np.int32)
+    while ((ahead := lowest.take(permutation)) < lowest).any():
+        lowest, permutation = np.minimum(lowest, ahead), permutation.take(permutation)
+    return lowest

@@ -1,4 +1,4 @@
-"""A network scaled to integers, and the unit rule at T = 0."""
+"""A network scaled to integers, the unit rule at T = 0, and arrays over all its states."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from hopmap.exact.integers import BoolArray, IntArray, integer_type, magnitude
 
 Tie = Literal["keep", "on", "off", "coin", "zero"]
 
+TINY = 6
+"""Up to this many units, a list of all states costs less than the calls that would avoid it."""
 _LARGE_PRODUCT = 2**23
 
 
@@ -32,6 +34,22 @@ def can_flip(fields: IntArray, on: BoolArray | bool, tie: Tie) -> BoolArray:
         return np.asarray(fields >= 0 if tie in ("on", "coin") else fields > 0)
     falls, rises = can_flip(fields, True, tie), can_flip(fields, False, tie)
     return np.asarray((on & falls) | (np.logical_not(on) & rises))
+
+
+def new_signs(fields: IntArray, signs: IntArray, tie: Tie) -> IntArray:
+    """Return the *signs* after an update at T = 0: 1 for on, −1 for off and 0 for missing.
+
+    A tie that a coin must decide is left at 0.
+    """
+    new: IntArray = (fields > 0).view(np.int8) - (fields < 0).view(np.int8)
+    if tie in ("coin", "zero") or new.all():
+        return new
+    return np.where(new, new, {"keep": signs, "on": 1, "off": -1}[tie])
+
+
+def values(signs: IntArray, low: int) -> IntArray:
+    """Return what each of the signs counts as in a field."""
+    return signs if low else np.maximum(signs, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +78,11 @@ class IntegerNet:
         """Whether chance decides a tie."""
         return self.tie == "coin"
 
+    @property
+    def is_odd(self) -> bool:
+        """Whether a state's negative moves to the negative of where it does: then half will do."""
+        return self.low == -1 and self.tie == "keep" and not self.offsets.any()
+
     def fields(self, states: IntArray) -> IntArray:
         """Return the fields of one state, or of a batch with a state in each row."""
         if states.size * self.size > _LARGE_PRODUCT and magnitude(self.weights) * self.size < 2**53:
@@ -75,10 +98,6 @@ class IntegerNet:
     def unstable(self, states: IntArray) -> BoolArray:
         """Return, for each unit of each state, whether its update can change it."""
         return can_flip(self.fields(states), states > 0, self.tie)
-
-
-TINY = 6
-"""Up to this many units, a list of all states costs less than the calls that would avoid it."""
 
 
 def decode(codes: IntArray | int, size: int, low: int) -> IntArray:
@@ -98,8 +117,8 @@ def decode(codes: IntArray | int, size: int, low: int) -> IntArray:
 
 
 @cache
-def tiny_states(size: int, low: int) -> IntArray:
-    """Return every state of a `TINY` network, in order of their codes."""
+def all_states(size: int, low: int) -> IntArray:
+    """Return every state of a small network, in order of their codes."""
     states = decode(np.arange(1 << size, dtype=np.int64), size, low).astype(np.int64)
     states.flags.writeable = False
     return states
@@ -139,7 +158,7 @@ def all_doubled_energies(net: IntegerNet) -> IntArray:
     weights, offsets = net.weights.astype(object), net.offsets.astype(object)
     kind = integer_type(2 * abs(weights).sum() + 4 * abs(offsets).sum())
     if net.size <= TINY and kind in (np.int8, np.int16, np.int32):
-        return net.doubled_energies(tiny_states(net.size, net.low)).astype(kind)
+        return net.doubled_energies(all_states(net.size, net.low)).astype(kind)
     energies = np.zeros(1, kind)
     for unit in reversed(range(net.size)):
         bonds = (weights[unit] + weights[:, unit])[unit + 1 :]

@@ -1,4 +1,4 @@
-"""The energy of every state as a sum of three small tables."""
+"""The energy of every state as a sum of three small tables, and the lowest states in it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -13,6 +13,10 @@ from hopmap.progress import progress
 
 Clamped = Mapping[int, bool]
 """Whether each of some units, counted from 0, is held on or off."""
+
+FEW_UNITS = 14
+"""Up to this many, the energies of all states cost less than the tables."""
+_JOB = "Searching for ground states"
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +112,6 @@ def _pair_table(net: IntegerNet, runs: IntArray, whole: int, other: int) -> IntA
     part = IntegerNet(weights, net.offsets[units] * inside, net.low, net.tie)
     rows = 1 << np.count_nonzero(runs == min(whole, other))
     return np.asarray(all_doubled_energies(part) // 2).reshape(rows, -1)
-
-
-FEW_UNITS = 14
-_JOB = "Searching for ground states"
 
 
 def ground_states(net: IntegerNet) -> BoolArray:

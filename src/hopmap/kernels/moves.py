@@ -1,6 +1,6 @@
-"""The steps that a batch of states can take at T = 0, and bounds on where any run can go.
+"""The batch stepper at T = 0: where a step takes all states, or given ones, and bounds on runs.
 
-States here are rows of *signs*: 1 for on, −1 for off and 0 for a missing entry, in either coding.
+All states are arrays indexed by code. Given ones are rows of signs, in either coding.
 """
 
 from dataclasses import dataclass, replace
@@ -8,7 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hopmap.exact.integers import BoolArray, IntArray, integer_type, magnitude
-from hopmap.kernels.integer import TINY, IntegerNet, Tie, all_sums, can_flip, encode, tiny_states
+from hopmap.kernels.integer import (
+    TINY,
+    IntegerNet,
+    Tie,
+    all_states,
+    all_sums,
+    can_flip,
+    encode,
+    new_signs,
+    values,
+)
 from hopmap.limits import afford
 from hopmap.progress import progress
 
@@ -20,6 +30,10 @@ Sequential update has one unit in each block, and synchronous update a single bl
 
 CHUNK = 1 << 17
 """States handled at a time, so that the arrays stay in the processor's cache."""
+_UNBUFFERED_ROW = 1024
+"""NumPy copies rows that are shorter than its buffer, which takes longer than comparing them."""
+_TOSSED_UNIT = 1200
+"""The operations that each unit of an outcome of coin ties costs, until it is stored."""
 
 
 def flips_and_ties(net: IntegerNet) -> tuple[IntArray, IntArray | None]:
@@ -58,16 +72,14 @@ def synchronous_successors(net: IntegerNet) -> IntArray:
     comes on where the column's part of its field reaches a level that the row sets.
     """
     if net.size <= TINY:
-        states = tiny_states(net.size, net.low)
+        states = all_states(net.size, net.low)
         return encode((states > 0) ^ net.unstable(states)).astype(np.int32)
     levels, parts = _grid_terms(net)
     codes = np.zeros((levels.shape[1], parts.shape[1]), np.int32)
-    height = max(1, CHUNK // codes.shape[1])
-    # Without offsets the negative of a state has the negative successor, so half the rows do.
-    is_odd = net.low and net.tie == "keep" and not net.offsets.any()
-    mirrored = len(codes) // 2 if is_odd else 0
-    computed = codes[: len(codes) - mirrored]
-    with progress("Updating every state", len(computed)) as advance:
+    mirrored = len(codes) // 2 if net.is_odd else 0
+    computed, height = codes[: len(codes) - mirrored], max(CHUNK // codes.shape[1], 1)
+    with progress("Updating every state", len(computed)) as advance, np.errstate():
+        np.setbufsize(_UNBUFFERED_ROW)  # `errstate` restores it.
         for top in range(0, len(computed), height):
             rows = computed[top : top + height]
             for first in range(0, net.size, 8):
@@ -91,7 +103,7 @@ def _byte(parts: IntArray, levels: IntArray) -> IntArray:
 def _grid_terms(net: IntegerNet) -> tuple[IntArray, IntArray]:
     """Return each unit's level for every row, and its part for every column.
 
-    Both are replaced by their ranks among the parts, so the size of the weights costs nothing.
+    Long ones are replaced by their ranks among the parts, so the size of the weights costs nothing.
     """
     split = max(net.size // 2, net.size - 13) if net.size > 10 else 0
     rises, falls = can_flip(np.zeros(2, np.int64), np.array([False, True]), net.tie).tolist()
@@ -101,17 +113,13 @@ def _grid_terms(net: IntegerNet) -> tuple[IntArray, IntArray]:
         lean = int(not rises and not falls)
         terms = [4 * weight + lean * (source == unit) for source, weight in enumerate(row)]
         offset = 4 * int(net.offsets[unit]) + (0 if rises else -1)
-        part = all_sums(terms[split:], 0, net.low)
-        level = -all_sums(terms[:split], offset, net.low)
-        ladder = np.unique(part)
-        levels.append(ladder.searchsorted(level))
-        parts.append(ladder.searchsorted(part))
-    kind = np.uint8 if max(map(np.max, parts)) < np.iinfo(np.uint8).max else np.int16
-    return np.array(levels, kind), np.array(parts, kind)
-
-
-_TOSSED_UNIT = 1200
-"""The operations that each unit of an outcome of coin ties costs, until it is stored."""
+        part, level = all_sums(terms[split:], 0, net.low), -all_sums(terms[:split], offset, net.low)
+        if not np.can_cast(np.result_type(part, level), np.int16):
+            ladder, part = np.unique(part, return_inverse=True)
+            level = ladder.searchsorted(level)
+        levels.append(level)
+        parts.append(part)
+    return np.array(levels, np.int16), np.array(parts, np.int16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,14 +142,10 @@ def whole_weight(net: IntegerNet, blocks: Blocks | None) -> int:
 
 def moves(net: IntegerNet, blocks: Blocks | None, signs: IntArray) -> Moves:
     """Return the moves of one step from each row of `signs`."""
+    states = values(signs, net.low)
     if blocks is None:
-        return _random_moves(net, signs, _rough_fields(net, values(net, signs)))
-    return _ordered_moves(net, blocks, signs, net.fields(values(net, signs)))
-
-
-def values(net: IntegerNet, signs: IntArray) -> IntArray:
-    """Return what each entry counts as in a field."""
-    return signs if net.low else np.maximum(signs, 0)
+        return _random_moves(net, signs, _rough_fields(net, states))
+    return _ordered_moves(net, blocks, signs, net.fields(states))
 
 
 def _rough_fields(net: IntegerNet, states: IntArray) -> IntArray:
@@ -159,20 +163,13 @@ def _rough_fields(net: IntegerNet, states: IntArray) -> IntArray:
     return fields
 
 
-def _options(net: IntegerNet, signs: IntArray, fields: IntArray) -> tuple[BoolArray, BoolArray]:
-    """Return where an update can raise a unit, and where lower it."""
-    if net.tie == "zero":
-        return np.sign(fields) > signs, np.sign(fields) < signs
-    rises, falls = can_flip(fields, False, net.tie), can_flip(fields, True, net.tie)
-    return rises & (signs < 1), falls & (signs > -1)
-
-
 def _random_moves(net: IntegerNet, signs: IntArray, fields: IntArray) -> Moves:
-    sources, choices = np.concatenate(_options(net, signs, fields), axis=1).nonzero()
-    falling, units = np.divmod(choices, net.size)
-    after = signs.take(sources, axis=0)
-    reached = np.sign(fields[sources, units]) if net.tie == "zero" else 1 - 2 * falling
-    after[np.arange(len(after)), units] = reached
+    up, down = ("on", "off") if net.tosses_coins else (net.tie, net.tie)
+    highest, lowest = new_signs(fields, signs, up), new_signs(fields, signs, down)
+    sources, choices = np.concatenate((highest > signs, lowest < signs), axis=1).nonzero()
+    units, after = choices % net.size, signs.take(sources, axis=0)
+    reached = np.concatenate((highest, lowest), axis=1)
+    after[np.arange(len(after)), units] = reached[sources, choices]
     weights = np.ones(len(after), np.int8)
     if net.tosses_coins:
         weights += fields[sources, units] != 0
@@ -190,27 +187,22 @@ def _ordered_moves(net: IntegerNet, blocks: Blocks, signs: IntArray, fields: Int
             continue
         units = np.array(block)
         before = runs.signs[:, units]
-        runs.signs[:, units] = _updated(net, before, fields[:, units])
+        runs.signs[:, units] = new_signs(fields[:, units], before, net.tie)
         if net.tosses_coins:
             runs, origins = _tossed(runs, units, fields[:, units] == 0)
             before, fields = before[origins], fields[origins]
-        change = values(net, runs.signs[:, units]) - values(net, before)
+        change = values(runs.signs[:, units], net.low) - values(before, net.low)
         fields += change @ net.weights[:, units].T
         restless = _restless(net, runs.signs, fields)
     return runs
 
 
-def _updated(net: IntegerNet, signs: IntArray, fields: IntArray) -> IntArray:
-    if net.tie == "zero":
-        return np.asarray(np.sign(fields))
-    rises, falls = _options(net, signs, fields)
-    return np.where(rises, 1, np.where(falls, -1, signs))
-
-
 def _restless(net: IntegerNet, signs: IntArray, fields: IntArray) -> set[int]:
     """Return the units that can change in any row."""
-    rises, falls = _options(net, signs, fields)
-    return set(np.flatnonzero((rises | falls).any(axis=0)).tolist())
+    changes = new_signs(fields, signs, net.tie) != signs
+    if net.tosses_coins:
+        changes |= fields == 0
+    return set(changes.any(axis=0).nonzero()[0].tolist())
 
 
 def _tossed(runs: Moves, units: IntArray, tied: BoolArray) -> tuple[Moves, IntArray]:
@@ -262,7 +254,7 @@ def proven_end(net: IntegerNet, start: IntArray, free: BoolArray) -> IntArray | 
 
 def restricted(net: IntegerNet, start: IntArray, free: BoolArray) -> IntegerNet:
     """Return the network of the `free` units, with the others held as in `start`."""
-    offsets = net.fields(values(net, start) * ~free)
+    offsets = net.fields(values(start, net.low) * ~free)
     return IntegerNet(net.weights[np.ix_(free, free)], offsets[free], net.low, net.tie)
 
 
@@ -273,7 +265,7 @@ class _Cube:
         self.net, self.start, self.free = net, start, np.zeros_like(free)
         # As under a coin, a field of 0 then holds no unit and settles none.
         self.tie: Tie = "coin" if net.tie == "zero" else net.tie
-        self.lowest = net.fields(values(net, start))
+        self.lowest = net.fields(values(start, net.low))
         self.highest = self.lowest.copy()
         self.release(free)
 
@@ -291,6 +283,6 @@ class _Cube:
 
     def _reach(self, units: BoolArray, signs: IntArray) -> tuple[IntArray, IntArray]:
         """Return how far down and up the fields can go when `units` leave their `signs`."""
-        weights, held = self.net.weights[:, units], values(self.net, signs[units])
+        weights, held = self.net.weights[:, units], values(signs[units], self.net.low)
         to_on, to_off = weights * (1 - held), weights * (self.net.low - held)
         return np.minimum(to_on, to_off).sum(axis=1), np.maximum(to_on, to_off).sum(axis=1)

@@ -1,6 +1,6 @@
 """Many seeded runs at T = 0, side by side.
 
-States are rows of signs, as in `moves`. Fields are whole numbers held in floats, which multiply
+States are rows of signs, as in `new_signs`. Fields are whole numbers held in floats, which multiply
 many times faster than integers, and which are chosen wide enough to hold every sum exactly.
 """
 
@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopmap.exact.integers import BoolArray, IntArray, magnitude
-from hopmap.kernels.integer import IntegerNet, Tie, can_flip
-from hopmap.kernels.moves import Blocks, values
+from hopmap.kernels.integer import IntegerNet, Tie, new_signs, values
+from hopmap.kernels.moves import Blocks
 from hopmap.limits import PYTHON_STEP
 
 Floats = NDArray[np.floating[Any]]
@@ -188,7 +188,7 @@ class Batch:
         return free
 
     def _values(self, signs: IntArray) -> IntArray:
-        return signs if self._couplings.low else np.maximum(signs, 0)
+        return values(signs, self._couplings.low)
 
     def _summed(self) -> Floats:
         sent = self._couplings.sent
@@ -213,20 +213,15 @@ class Batch:
         if net := self._couplings.whole:
             near = (abs(fields) <= net.size + 1).nonzero()
             chosen = np.broadcast_to(units, fields.shape)[near]
-            terms = values(net, self._signs[near[0]]) * net.weights[chosen]
+            terms = self._values(self._signs[near[0]]) * net.weights[chosen]
             fields[near] = np.sign(terms.sum(axis=1) + net.offsets[chosen])
         return fields
 
     def _updated(self, fields: Floats, old: IntArray, tosses: bool = True) -> IntArray:
         """Return the signs after an update. Without `tosses`, every coin changes its unit."""
-        new: IntArray = (fields > 0).view(np.int8) - (fields < 0).view(np.int8)
-        if not new.all():
-            tied, tie = new == 0, self._couplings.tie
-            if tie == "coin":
-                new[tied] = self._dice.signs((int(tied.sum()),)) if tosses else old[tied] + 1
-            else:
-                rises, falls = (can_flip(np.array(0), on, tie) for on in (False, True))
-                new[tied] = 1 if rises else -1 if falls else old[tied]
+        new = new_signs(fields, old, self._couplings.tie)
+        if self._couplings.tie == "coin" and (tied := new == 0).any():
+            new[tied] = self._dice.signs((int(tied.sum()),)) if tosses else old[tied] + 1
         return new
 
     def _update(self, units: slice | IntArray) -> None:
@@ -246,7 +241,8 @@ class Batch:
             return
         sent = self._couplings.sent
         jumps = self._values(signs) - self._values(self._signs[rows, units])
-        self._sums[rows] += jumps[:, None] * sent[self._runs[rows] if sent[1:].size else 0, units]
+        matrices = self._runs[rows] if len(sent) > 1 else 0
+        self._sums[rows] += jumps[:, None] * sent[matrices, units]
         self._signs[rows, units] = signs
         self._spend(2 * len(rows) * sent.shape[2])
         self._watch(self._signs)

@@ -1,6 +1,6 @@
 """All stable states of a network, exactly.
 
-Floats only discard states that are provably unstable; what they cannot prove, integers decide.
+_Floats only discard states that are provably unstable; what they cannot prove, integers decide.
 
 In the search every state is a vector s of ±1 with an extra entry in front that is always +1 and
 carries the offsets. Unit i is stable when its *margin*, ``s[i] * (matrix[i] @ s)``, is not
@@ -9,22 +9,37 @@ negative: the coding, the tie rule and the self-connection all go into column 0 
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopmap.exact.integers import BoolArray, IntArray, widened
-from hopmap.kernels.integer import IntegerNet, can_flip, decode
+from hopmap.kernels.integer import IntegerNet, all_states, can_flip, decode
 from hopmap.kernels.parallel import WORKERS, Map, threads
 from hopmap.limits import LISTED, afford, counted_work
 from hopmap.progress import progress
 
-Floats = NDArray[np.float32]
+_Floats = NDArray[np.float32]
 
 LISTED_ENTRY = 300
 FEW_UNITS = 12
-BATCH_ENTRIES = 1 << 18
+_BATCH_ENTRIES = 1 << 18
+_JOB = "Searching for stable states"
+REMEDY = "Questions about one state, such as stable, energy and trajectory, still work."
+_OPERATIONS_PER_STEP = 1.5
+_BLOCK_ENTRIES = 1 << 17
+_WAITING_ENTRIES = 1 << 25
+_QUICK_STEPS = 20_000_000
+_SAMPLE_WIDTH = 256
+# How the guesses move. These only affect how early a partial state is dropped.
+_STEP, _DECAY = 0.3, 0.8
+_UNDERFLOW = 1e-20
+_PAIRS_JOB = "Searching for stable pairs"
+_TIED_REMEDY = (
+    'Under tie = "keep" each tied unit can double their number; tie = "coin" leaves strict ones.'
+)
+_SWEPT_UNIT, _TIED_UNIT = 27, 600
 
 
 def stable_states(net: IntegerNet) -> BoolArray:
@@ -47,27 +62,17 @@ def stable_count(net: IntegerNet) -> int:
 def stable_batches(net: IntegerNet) -> Iterator[BoolArray]:
     """Yield every stable state once, in batches and in no particular order."""
     if net.size <= FEW_UNITS:
-        states = _all_states(net.size, net.low)
+        states = all_states(net.size, net.low)
         yield states[~net.unstable(states).any(axis=1)] > 0
         return
-    afford(JOB, net.size**3 // 20, REMEDY)  # What finding the twins takes.
-    margins = Margins.of(net)
+    afford(_JOB, net.size**3 // 20, REMEDY)  # What finding the twins takes.
+    margins = _Margins.of(net)
     merged, spread = _merge_twins(margins.matrix)
-    width = BATCH_ENTRIES // net.size
-    for block in solutions(merged, pinned=2 if margins.mirrored else 1):
+    width = _BATCH_ENTRIES // net.size
+    for block in _solutions(merged, pinned=2 if margins.mirrored else 1):
         for start in range(0, block.shape[1], width):
             found = margins.stable_among(spread @ block[:, start : start + width])
             yield np.concatenate((found, ~found)) if margins.mirrored else found
-
-
-def _merge_twins(matrix: Floats) -> tuple[Floats, Floats]:
-    """Return the leaders' inequalities in search order, and the map from them to all units."""
-    leaders, ties = twin_classes(matrix)
-    kept = np.unique(leaders)
-    spread = (leaders[:, None] == kept) * ties[:, None]
-    merged = matrix[kept] @ spread
-    order = np.append(0, 1 + search_order(merged[1:, 1:]))
-    return merged[np.ix_(order, order)], spread[:, order]
 
 
 def listed(batches: Iterable[BoolArray], size: int) -> BoolArray:
@@ -84,13 +89,8 @@ def listed(batches: Iterable[BoolArray], size: int) -> BoolArray:
     return states[np.lexsort(np.packbits(states, axis=1).T[::-1])]
 
 
-@cache
-def _all_states(size: int, low: int) -> IntArray:
-    return decode(np.arange(1 << size), size, low).astype(np.int64)
-
-
 @dataclass(frozen=True, eq=False)
-class Margins:
+class _Margins:
     """The inequalities of a network, loosened by more than any rounding error.
 
     A margin computed from `matrix` proves its unit unstable if it is negative, and stable if it
@@ -98,13 +98,13 @@ class Margins:
     """
 
     net: IntegerNet
-    matrix: Floats
-    doubt: Floats
+    matrix: _Floats
+    doubt: _Floats
     mirrored: bool
     """Whether the negative of every stable state is stable too."""
 
     @classmethod
-    def of(cls, net: IntegerNet) -> "Margins":
+    def of(cls, net: IntegerNet) -> "_Margins":
         exact = _integer_matrix(net)
         totals = np.maximum(abs(exact).sum(axis=1), 1)
         matrix = (exact / totals[:, None]).astype(np.float64)
@@ -116,7 +116,7 @@ class Margins:
         np.fill_diagonal(matrix, matrix.diagonal() + slack)
         return cls(net, matrix.astype(np.float32), doubt.astype(np.float32), not exact[:, 0].any())
 
-    def stable_among(self, spins: Floats) -> BoolArray:
+    def stable_among(self, spins: _Floats) -> BoolArray:
         """Return exactly those columns of `spins` that are stable, as rows that say what is on."""
         margins = spins * (self.matrix @ spins)
         stable, on = margins.min(axis=0) >= 0, spins[1:].T > 0
@@ -147,7 +147,17 @@ def _integer_matrix(net: IntegerNet) -> IntArray:
     return np.vstack((np.zeros_like(numbers[:1]), numbers))
 
 
-def twin_classes(matrix: Floats) -> tuple[IntArray, Floats]:
+def _merge_twins(matrix: _Floats) -> tuple[_Floats, _Floats]:
+    """Return the leaders' inequalities in search order, and the map from them to all units."""
+    leaders, ties = _twin_classes(matrix)
+    kept = np.unique(leaders)
+    spread = (leaders[:, None] == kept) * ties[:, None]
+    merged = matrix[kept] @ spread
+    order = np.append(0, 1 + _search_order(merged[1:, 1:]))
+    return merged[np.ix_(order, order)], spread[:, order]
+
+
+def _twin_classes(matrix: _Floats) -> tuple[IntArray, _Floats]:
     """Return each unit's leader, and the sign that ties the two in every stable state.
 
     Units that agree in all patterns of a Hebb net are such twins, so a picture of hundreds of
@@ -168,19 +178,7 @@ def twin_classes(matrix: Floats) -> tuple[IntArray, Floats]:
     return leaders, ties
 
 
-JOB = "Searching for stable states"
-REMEDY = "Questions about one state, such as stable, energy and trajectory, still work."
-OPERATIONS_PER_STEP = 1.5
-BLOCK_ENTRIES = 1 << 17
-WAITING_ENTRIES = 1 << 25
-QUICK_STEPS = 20_000_000
-SAMPLE_WIDTH = 256
-# How the guesses move. These only affect how early a partial state is dropped.
-STEP, DECAY = 0.3, 0.8
-TINY = 1e-20  # Covers underflow.
-
-
-def search_order(matrix: Floats) -> IntArray:
+def _search_order(matrix: _Floats) -> IntArray:
     """Return an order of the units in which the last ones matter least to those before them."""
     influence = np.square(matrix, dtype=np.float64)
     np.fill_diagonal(influence, 0)
@@ -194,21 +192,27 @@ def search_order(matrix: Floats) -> IntArray:
     return np.array(order[::-1], np.intp)
 
 
-def solutions(matrix: Floats, pinned: int) -> Iterator[Floats]:
+def _solutions(matrix: _Floats, pinned: int) -> Iterator[_Floats]:
     """Yield, in blocks, the states with no negative margin whose first `pinned` entries are +1."""
     tree = _Tree(matrix, pinned)
-    with threads() as in_threads, counted_work(JOB, REMEDY) as spend:
+    with threads() as in_threads, counted_work(_JOB, REMEDY) as spend:
         steps = 0
         for work, found in tree.walk(in_threads):
             yield from found
-            spend(work * OPERATIONS_PER_STEP)
-            if steps <= QUICK_STEPS < steps + work:
+            spend(work * _OPERATIONS_PER_STEP)
+            if steps <= _QUICK_STEPS < steps + work:
                 tree.refuse_if_hopeless()
             steps += work
 
 
 class _Tree:
-    def __init__(self, matrix: Floats, pinned: int) -> None:
+    """Branch and bound over blocks of partial states.
+
+    A block has a partial state in each column. Its first rows are the units fixed so far, ±1. The
+    other rows hold a guess between −1 and 1 at values of the free units that would satisfy them.
+    """
+
+    def __init__(self, matrix: _Floats, pinned: int) -> None:
         self.size, self.pinned = len(matrix), min(pinned, len(matrix))
         bonds = matrix - np.diag(matrix.diagonal())
         lengths = np.linalg.norm(bonds, axis=1, keepdims=True)
@@ -217,9 +221,9 @@ class _Tree:
         self.reach = np.cumsum(abs(self.matrix)[:, ::-1], axis=1)[:, ::-1]
         self.root = (np.arange(self.size) < pinned).astype(np.float32)[:, None]
 
-    def walk(self, in_threads: Map) -> Iterator[tuple[int, list[Floats]]]:
+    def walk(self, in_threads: Map) -> Iterator[tuple[int, list[_Floats]]]:
         """Yield, after each block, the steps that it took and the full states that it gave."""
-        width = max(min(BLOCK_ENTRIES, WAITING_ENTRIES // self.size) // self.size, 16)
+        width = max(min(_BLOCK_ENTRIES, _WAITING_ENTRIES // self.size) // self.size, 16)
         waiting = {self.pinned: self.root}
         while waiting:
             # Deep first, which bounds the memory, but only in blocks that repay their overhead.
@@ -244,13 +248,13 @@ class _Tree:
         block, weight, steps = self.root, 1.0, 0
         for fixed in range(self.pinned, self.size):
             steps += int(weight * _steps(block))
-            afford(JOB, steps * OPERATIONS_PER_STEP, REMEDY)
+            afford(_JOB, steps * _OPERATIONS_PER_STEP, REMEDY)
             block = self.children(block, fixed)
-            if (count := block.shape[1]) > SAMPLE_WIDTH:
-                block = block.take(random.choice(count, SAMPLE_WIDTH, replace=False), axis=1)
-                weight *= count / SAMPLE_WIDTH
+            if (count := block.shape[1]) > _SAMPLE_WIDTH:
+                block = block.take(random.choice(count, _SAMPLE_WIDTH, replace=False), axis=1)
+                weight *= count / _SAMPLE_WIDTH
 
-    def children(self, block: Floats, fixed: int) -> Floats:
+    def children(self, block: _Floats, fixed: int) -> _Floats:
         """Fix one more unit both ways, and drop the partial states that cannot be completed."""
         count = block.shape[1]
         block = np.hstack((block, block))
@@ -265,12 +269,12 @@ class _Tree:
         return block.take(np.flatnonzero(alive), axis=1)
 
 
-def _steps(block: Floats) -> int:
+def _steps(block: _Floats) -> int:
     """Return the work of extending a block; with many units the matrix products take over."""
     return 2 * block.size * (1 + len(block) // 128)
 
 
-def _can_hold_together(links: Floats, block: Floats, margins: Floats) -> BoolArray:
+def _can_hold_together(links: _Floats, block: _Floats, margins: _Floats) -> BoolArray:
     """Test one combination of the margins of each partial state, and improve its guess.
 
     Each margin is weighted by how far it falls short under the guess. The free units could rescue
@@ -279,7 +283,7 @@ def _can_hold_together(links: Floats, block: Floats, margins: Floats) -> BoolArr
     of gradient descent.
     """
     spins, guess = block[: len(margins)], block[len(margins) :]
-    guess *= DECAY
+    guess *= _DECAY
     shortfalls = links @ guess
     shortfalls *= spins
     shortfalls += margins
@@ -287,33 +291,29 @@ def _can_hold_together(links: Floats, block: Floats, margins: Floats) -> BoolArr
     needed, error = _dots(shortfalls, margins), _dots(shortfalls, shortfalls)
     shortfalls *= spins
     slopes = links.T @ shortfalls
-    possible: BoolArray = abs(slopes).sum(axis=0) + TINY >= needed
-    slopes *= STEP * error / (_dots(slopes, slopes) + TINY)
+    possible: BoolArray = abs(slopes).sum(axis=0) + _UNDERFLOW >= needed
+    slopes *= _STEP * error / (_dots(slopes, slopes) + _UNDERFLOW)
     guess -= slopes
     np.clip(guess, -1, 1, out=guess)
     return possible
 
 
-def _dots(left: Floats, right: Floats) -> Floats:
+def _dots(left: _Floats, right: _Floats) -> _Floats:
     return np.asarray(np.einsum("ij,ij->j", left, right))
 
 
-_PAIRS_JOB = "Searching for stable pairs"
-_TIED_REMEDY = (
-    'Under tie = "keep" each tied unit can double their number; tie = "coin" leaves strict ones.'
-)
-_SWEPT_UNIT, _TIED_UNIT = 27, 600
-
-
 def narrow_batches(net: IntegerNet, narrow: range) -> Iterator[BoolArray]:
-    """Yield every stable state once. Only `narrow` and the rest are linked, with no offsets."""
+    """Yield every stable state of two layers with no offsets, from those of the `narrow` one.
+
+    Its state all but fixes that of the other.
+    """
     afford(_PAIRS_JOB, 2 ** len(narrow) * net.size * _SWEPT_UNIT, "Ask 'stable' of one pair.")
     wide = np.setdiff1d(np.arange(net.size), narrow)
     weights = net.weights[wide][:, narrow]
     forth, back = (
         IntegerNet(w, np.zeros(len(w), w.dtype), net.low, net.tie) for w in (weights, weights.T)
     )
-    count, batch, work = 2 ** len(narrow), max(BATCH_ENTRIES // net.size, 1), 0
+    count, batch, work = 2 ** len(narrow), max(_BATCH_ENTRIES // net.size, 1), 0
     with progress(_PAIRS_JOB, count) as advance:
         for first in range(0, count, batch):
             keys = decode(np.arange(first, min(first + batch, count)), len(narrow), net.low)

@@ -91,7 +91,16 @@ class Basins:
         return {state: self.shares(state) for state in states}
 
     def _states(self, codes: IntArray) -> list[State]:
-        return self.network.units.states(decode(codes, self.network.size, 0).view(bool))
+        from itertools import chain
+
+        return list(
+            chain.from_iterable(
+                self.network.units.states(
+                    decode(codes[first : first + 4096], self.network.size, 0).view(bool)
+                )
+                for first in range(0, len(codes), 4096)
+            )
+        )
 
 
 class Runs:
