@@ -60,7 +60,7 @@ def test_firing_follows_the_convention(units, firing, chance):
     fields, heights = curves(chart)["T = 0.5"].T
     assert heights == pytest.approx(list(map(chance, fields)))
     assert curves(chart)["T = 0"][2].tolist() == [0, 0.5]
-    assert chart.printed(net.rule("firing")) in words(chart)
+    assert chart.words.one_line(net.rule("firing")) in words(chart)
 
 
 def test_firing_takes_the_temperatures_of_the_questions():

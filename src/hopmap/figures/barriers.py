@@ -36,16 +36,16 @@ from hopmap.figures.drawing import (
 )
 from hopmap.figures.figure import Captioned, Diagram, axis
 from hopmap.figures.options import Options
-from hopmap.figures.state_graph import state_notes, theorem_note
 from hopmap.figures.states import (
     Role,
     Turns,
     described_roles,
     legend_of,
     node_key,
-    role_notes,
     role_of,
     state_lines,
+    state_notes,
+    theorem_note,
 )
 from hopmap.figures.style import GREY, INK, MIST, NEGATIVE, SPURIOUS, TIED, Look, Pen
 from hopmap.figures.wording import (
@@ -143,7 +143,8 @@ class _Terrain:
             )
         if rest := Fraction(1) - sum(self.shares.values()):
             yield say("Runs end elsewhere with probability {share}.", share=words.share(rest))
-        yield from (*role_notes(self.roles), theorem_note(network), *state_notes(self.turns, words))
+        yield theorem_note(network)
+        yield from state_notes(self.turns, self.roles, words)
         yield words.conventions(network, "update", "tie", "energy_form")
 
 

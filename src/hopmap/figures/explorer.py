@@ -1,4 +1,7 @@
-"""The view `page`: the explorer and every number that it can show, in one offline file."""
+"""The view `page`: an explorer of the map, in one offline file. The site shows the same data.
+
+The scripts in ``page/`` only look numbers up and sample from them; see ``explorer-data.d.ts``.
+"""
 
 import json
 import re
@@ -9,7 +12,6 @@ from functools import cached_property
 from html import escape
 from itertools import chain as chained
 from itertools import groupby
-from math import ceil
 from pathlib import Path
 from string import Template
 
@@ -21,20 +23,19 @@ from hopmap.discrete.temperature.remarks import about_law
 from hopmap.errors import HopmapError
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
-from hopmap.figures.drawing import Line
 from hopmap.figures.figure import Figure
 from hopmap.figures.layout import arranged
-from hopmap.figures.maps import Levels
+from hopmap.figures.maps import Levels, dealt
 from hopmap.figures.options import Options, asked_temperatures, state_of
 from hopmap.figures.state_graph import StateGraph
-from hopmap.figures.states import Turns, legend_of, node_key, role_notes
+from hopmap.figures.states import Turns, legend_of, node_key, tie_note
 from hopmap.figures.style import TRANSIENT, text_width
 from hopmap.figures.wording import (
     Words,
     at_temperature,
     energy_title,
-    indexed,
     position,
+    two_layers,
     unit_names,
     warm_temperature,
 )
@@ -46,6 +47,56 @@ from hopmap.text.message import say, say_as, say_count, together
 from hopmap.text.printers import html
 from hopmap.text.values import Text, styled
 
+Json = dict[str, object]
+
+_LEVEL = 500_000 * PYTHON_STEP
+"""The tables at one temperature."""
+_MOST_ASKED = 20
+_ROOM = 36
+"""The digits across the panel."""
+_NEAR = 0.08
+"""On a true scale, nodes that are closer than this in height need room side by side."""
+_COLUMNS = 5
+_SHARES = tuple(Fraction(percent, 100) for percent in (0, 5, 10, 20, 30, 50, 100, 200, 400))
+_ON = say("P(on)")
+_WORDS = {
+    "temperature": say("temperature"),
+    "speed": say("speed"),
+    "step": say_as("button", "Step"),
+    "run": say_as("button", "Run"),
+    "stop": say_as("button", "Stop"),
+    "many": say_count("{n} step", "{n} steps", 1000),
+    "zoomIn": say_as("button", "Zoom in"),
+    "zoomOut": say_as("button", "Zoom out"),
+    "network": say("The network"),
+    "longRun": say("The long run"),
+    "unit": say("unit"),
+    "value": say("value"),
+    "field": say("field $h$"),
+    "firing": _ON,
+    "flipsTo": say("flips to"),
+    "chance": say_as("short for probability", "chance"),
+    "stay": say("no change"),
+    "next": say_as("probability of being the next state", "next"),
+    "probability": say("probability"),
+    "visits": say("visits so far"),
+    "stable": say_as("of a state", "stable"),
+    "ended": say("The state is stable: the run has ended."),
+    "help": say(
+        "Click a state or a unit's value to set it. Keys: a unit's number flips it, S steps, "
+        "R runs or stops, M takes many steps, ← and → change $T$."
+    ),
+    # The script fills these holes.
+    "count": say("Step {number}.", number="{0}"),
+    "from": say("From {state}", state="{0}"),
+    "startFrom": say("Start from {layer}", layer="{0}"),
+    "moved": say("Updated {units}: {before} → {after}.", units="{0}", before="{1}", after="{2}"),
+    "stayed": say("Updated {units}: no change.", units="{0}"),
+    "movedAll": say("Updated all units: {before} → {after}.", before="{1}", after="{2}"),
+    "stayedAll": say("Updated all units: no change."),
+    "isOn": say("{unit} is on", unit="{0}"),
+    "update": say_as("button", "Update {unit}", unit="{0}"),
+}
 _SCRIPTS = ("elements", *(f"explorer-{x}" for x in ("run", "lines", "map", "panel")), "explorer")
 _IMPORT = re.compile(r"^import [^;]*;\n", re.MULTILINE)
 
@@ -89,55 +140,6 @@ def _source(name: str) -> str:
     return Path(__file__).with_name("page").joinpath(name).read_text("utf-8")
 
 
-Json = dict[str, object]
-
-_LEVEL = 500_000 * PYTHON_STEP
-"""The tables at one temperature."""
-_MOST_ASKED = 20
-_ROOM = 36
-"""The digits across the panel."""
-_SHARES = tuple(Fraction(percent, 100) for percent in (0, 5, 10, 20, 30, 50, 100, 200, 400))
-_ON = say("P(on)")
-_WORDS = {
-    "temperature": say("temperature"),
-    "speed": say("speed"),
-    "step": say_as("button", "Step"),
-    "run": say_as("button", "Run"),
-    "stop": say_as("button", "Stop"),
-    "many": say_count("{n} step", "{n} steps", 1000),
-    "zoomIn": say_as("button", "Zoom in"),
-    "zoomOut": say_as("button", "Zoom out"),
-    "network": say("The network"),
-    "longRun": say("The long run"),
-    "unit": say("unit"),
-    "value": say("value"),
-    "field": say("field $h$"),
-    "firing": _ON,
-    "flipsTo": say("flips to"),
-    "chance": say_as("short for probability", "chance"),
-    "stay": say("no change"),
-    "next": say_as("probability of being the next state", "next"),
-    "probability": say("probability"),
-    "visits": say("visits so far"),
-    "stable": say_as("of a state", "stable"),
-    "ended": say("The state is stable: the run has ended."),
-    "help": say(
-        "Click a state or a unit's value to set it. Keys: a unit's number flips it, S steps, "
-        "R runs or stops, M takes many steps, ← and → change $T$."
-    ),
-    # The script fills these holes.
-    "count": say("Step {number}.", number="{0}"),
-    "from": say("From {state}", state="{0}"),
-    "startFrom": say("Start from {layer}", layer="{0}"),
-    "moved": say("Updated {units}: {before} → {after}.", units="{0}", before="{1}", after="{2}"),
-    "stayed": say("Updated {units}: no change.", units="{0}"),
-    "movedAll": say("Updated all units: {before} → {after}.", before="{1}", after="{2}"),
-    "stayedAll": say("Updated all units: no change."),
-    "isOn": say("{unit} is on", unit="{0}"),
-    "update": say_as("button", "Update {unit}", unit="{0}"),
-}
-
-
 def explorer_data(network: Network, options: Options) -> Json:
     """Return the map, the words and every number. The script only looks up and samples."""
     network.refuse_clamp("the view 'page'")
@@ -155,7 +157,7 @@ def explorer_data(network: Network, options: Options) -> Json:
         "words": {name: tables.text(word) for name, word in _WORDS.items()},
         "start": graph.states.index(start),
         "level": temperatures.index(options.temperature[0]) if options.temperature else 0,
-        "map": map_data(graph, list(map(tables.label, graph.states))),
+        "map": _map_data(graph, list(map(tables.label, graph.states))),
         **tables.fixed(),
         "levels": list(map(tables.level, temperatures)),
     }
@@ -175,6 +177,7 @@ class _Tables:
     def __init__(self, graph: StateGraph, options: Options) -> None:
         self.graph, self.turns, self.net = graph, graph.turns, graph.turns.net
         self.words, self.options = Words.of(graph.turns.network, options), options
+        self.text = self.words.one_line
         self.places = {state: place for place, state in enumerate(graph.states)}
         self.fields = {state: self.net.fields(state) for state in graph.states}
         # An update depends only on the unit's field and value, so each such case is told once.
@@ -182,9 +185,6 @@ class _Tables:
 
     def _cases_in(self, state: State) -> list[tuple[Fraction, bool]]:
         return [(field, state.is_on(unit)) for unit, field in enumerate(self.fields[state])]
-
-    def text(self, text: object) -> str:
-        return Line(self.words(text)).text
 
     def _html(self, *sentences: object) -> str:
         return html(styled(together(*sentences), self.words.style))
@@ -199,9 +199,8 @@ class _Tables:
 
     @cached_property
     def _names(self) -> Sequence[object]:
-        if layers := self.turns.layers:
-            letters = math("x"), math("y")
-            return [indexed(x, i) for x, n in zip(letters, layers, strict=True) for i in range(n)]
+        if isinstance(network := self.turns.network, Bam):
+            return list(chained(*two_layers(network).values()))
         return unit_names(self.net, math("s"), self.net.size)
 
     @property
@@ -219,7 +218,7 @@ class _Tables:
             *(network.rules("tie", "firing") if self.options.footer else ()),
             self.words.reading_states(network),
             say("A state has $x$ before $y$.") if turns.layers else say("Shapes are for $T = 0$."),
-            *role_notes(self.graph.roles),
+            tie_note(self.graph.roles),
             None if turns.flips_one_unit else say("Of many arrows, only the likeliest are drawn."),
         ]
         return {
@@ -364,22 +363,23 @@ class _Tables:
         return {"text": self.text(text), "p": float(f"{position(chance):.4g}")}
 
 
-_NEAR = 0.08
-"""On a true scale, nodes that are closer than this in height need room side by side."""
-_COLUMNS = 5
+def _map_data(graph: StateGraph, labels: Sequence[str]) -> dict[str, object]:
+    """Return the map of states that have these `labels`. Graphviz orders them in each row.
 
-
-def map_data(graph: StateGraph, labels: Sequence[str]) -> dict[str, object]:
-    """Return the map of states that have these `labels`. Graphviz orders them in each row."""
+    Places are shares of the map's width and height, so that it fills any screen.
+    """
     words, states = graph.words, {node_key(state): state for state in graph.states}
     keys = Levels(graph).rows
-    plan = arranged(graph.nodes(None), keys, dict.fromkeys(graph.links, 0))
+    plan = arranged(graph.nodes(), keys, dict.fromkeys(graph.links, 0))
     xs = _shares({state: plan.nodes[key].box.centre.real for key, state in states.items()})
-    rows = [part for row in keys for part in _staggered([states[key] for key in row], xs)]
+    in_order = (sorted(row, key=lambda key: xs[states[key]]) for row in keys)
+    rows = [[states[key] for key in part] for row in in_order for part in dealt(row, _COLUMNS)]
     ys = _heights(graph, rows)
     xs = _spread(xs, ys, _NEAR if graph.options.true_scale else 0)
     ticks = _ticks(graph, rows)
-    line = say("one flip apart") if graph.turns.flips_one_unit else say("a move at $T = 0$")
+    line, arcs = say("a move at $T = 0$"), graph.arcs
+    if graph.turns.flips_one_unit:
+        line, arcs = say("one flip apart"), list(graph.flips)
     return {
         "title": words(energy_title(graph.turns.network, graph.options.true_scale)),
         "ticks": ticks,
@@ -393,16 +393,10 @@ def map_data(graph: StateGraph, labels: Sequence[str]) -> dict[str, object]:
             }
             for state in graph.states
         ],
-        "links": [[graph.states.index(state) for state in arc] for arc in _links(graph, states)],
+        "links": [[graph.states.index(state) for state in arc] for arc in arcs],
         "legend": [[words(x), asdict(look)] for x, look in legend_of(graph.roles.values()).items()],
         "line": words(line),
     }
-
-
-def _staggered(row: Sequence[State], xs: Mapping[State, float]) -> list[list[State]]:
-    """Deal a long row out to several, so that its text can stay large."""
-    count = ceil(len(row) / _COLUMNS)
-    return [sorted(row, key=xs.__getitem__)[first::count] for first in range(count)]
 
 
 def _ticks(graph: StateGraph, rows: Sequence[Sequence[State]]) -> list[tuple[str, int, int]]:
@@ -414,12 +408,6 @@ def _ticks(graph: StateGraph, rows: Sequence[Sequence[State]]) -> list[tuple[str
         places = list(map(graph.states.index, level))
         ticks.append((graph.words(graph.words.value(energy)), places[0], places[-1]))
     return ticks
-
-
-def _links(graph: StateGraph, states: Mapping[str, State]) -> Sequence[tuple[State, State]]:
-    if graph.turns.flips_one_unit:
-        return graph.flips
-    return [(states[a], states[b]) for a, b in graph.links]
 
 
 def _widest(texts: Iterable[str]) -> float:

@@ -1,7 +1,7 @@
-"""The views `map` and `reach`: states at the heights of their energies."""
+"""The views `map` and `reach`, with states at the heights of their energies, and `cube`."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -20,34 +20,58 @@ from hopmap.figures.drawing import (
     Shape,
     largest,
     straight,
+    text_size,
     true_heights,
 )
-from hopmap.figures.figure import Graph, axis
+from hopmap.figures.figure import Captioned, Graph, Sample, axis, zoom_for
 from hopmap.figures.layout import Plan, arranged, routed
 from hopmap.figures.options import Options
 from hopmap.figures.state_graph import (
-    FEW_STATES,
-    GAP,
+    ASTRAY,
+    GENTLE,
+    LEVEL,
+    RISING,
+    RUN,
     SOME_STATES,
+    STAY,
+    STEEPEST,
+    TIE,
+    TRIANGLES,
     Arrows,
     Fact,
     StateGraph,
     ends_of,
 )
-from hopmap.figures.states import STARTING, STATE_SIZE, Turns, given_run, node_key, roles_of
-from hopmap.figures.style import GREY, GRID, Pen
+from hopmap.figures.states import (
+    STARTING,
+    STATE_SIZE,
+    Turns,
+    described_roles,
+    given_run,
+    legend_of,
+    node_key,
+    roles_of,
+    seed_note,
+    state_notes,
+    theorem_note,
+)
+from hopmap.figures.style import GREY, GRID, MIST, SHADES, Pen
 from hopmap.figures.wording import (
+    Words,
     at_temperature,
     briefly,
     energy_title,
     reports_goodness,
+    rules_at,
     state_name,
+    temperature_note,
     unit_names,
+    with_value,
 )
 from hopmap.limits import MAP
 from hopmap.networks.network import Network
-from hopmap.text.formula import math
-from hopmap.text.message import say, together
+from hopmap.text.formula import between, fraction, math
+from hopmap.text.message import joined, say, say_count, together
 from hopmap.text.values import Text
 
 _MOST_LEVELS = 12
@@ -59,6 +83,26 @@ _MOST_ON_SLIDE = 9
 _LEAST_PIXELS = {3: 18, 4: 14, 5: 12}
 """Of text on a slide, by the number of units."""
 _SLIDE_RATIO = 0.47
+_PENS = {
+    TIE: say("tie (field 0)"),
+    LEVEL: say("step on one level"),
+    ASTRAY: say("step into a spurious state"),
+    STEEPEST: say("steepest step"),
+    GENTLE: say("other step"),
+    RUN: say("the run"),
+}
+_SAMPLE_BAR = tuple(zip((0.45, 0.3, 0.25), SHADES, strict=False))
+_MOST_MARKS_DESCRIBED = 100
+_LONGEST_RUN = 16
+_TABLE_DIGITS = 4
+"""Two decimals would show most steps up as 0.00."""
+# Where turning each unit on moves a state, chosen so that no side comes near another corner.
+_SIDES = {
+    1: (220,),
+    2: (240, -190j),
+    3: (330, -270j, 135 - 105j),
+    4: (430, -250j, 110 - 190j, 220 - 120j),
+}
 
 
 def state_map(network: Network, options: Options) -> Graph:
@@ -78,13 +122,13 @@ def state_map(network: Network, options: Options) -> Graph:
 
 def _for_a_slide(graph: StateGraph) -> Graph:
     """Return the fullest map whose text is large enough: with labels, bare, or sparse."""
-    turns, count, figures = graph.turns, len(graph.states), []
+    turns, figures = graph.turns, []
     choices = [replace(graph, is_bare=True)]
-    if not graph.is_bare and (count <= FEW_STATES or turns.layers):
+    if not graph.is_bare and (turns.layers or not graph.is_crowded):
         choices.insert(0, graph)
-    if count > FEW_STATES and turns.flips_one_unit and not graph.options.blank:
+    if graph.is_crowded and turns.flips_one_unit and not graph.options.blank:
         sparse = replace(graph, is_bare=True, is_sparse=True)
-        choices = [sparse] if count > SOME_STATES else [*choices, sparse]
+        choices = [sparse] if len(graph.states) > SOME_STATES else [*choices, sparse]
     for choice in choices:
         if (levels := Levels(choice)).plan.hidden and not choice.is_bare:
             continue
@@ -132,7 +176,7 @@ class Levels:
 
     @cached_property
     def _levels(self) -> dict[str, Fraction]:
-        return {node_key(state): level for state, level in self.graph.frames[0].heights.items()}
+        return {node_key(state): level for state, level in self.graph.heights.items()}
 
     @cached_property
     def rows(self) -> list[list[str]]:
@@ -145,7 +189,7 @@ class Levels:
         if options.true_scale:
             return rows
         if options.slide:
-            rows = [part for row in rows for part in _split(row, _MOST_ON_SLIDE)]
+            rows = [part for row in rows for part in dealt(row, _MOST_ON_SLIDE)]
             # The deepest states must not look as high as those above them.
             *upper, lowest = rows
             return [*_merged(upper, self.graph.links, _MOST_ON_SLIDE - 1), lowest]
@@ -157,30 +201,29 @@ class Levels:
         return any(len({self._levels[key] for key in row}) > 1 for row in self.rows)
 
     @cached_property
-    def _fact(self) -> Fact | None:
-        graph, turns = self.graph, self.graph.turns
-        is_warm = any(graph.moves)
-        options = graph.options
+    def _facts(self) -> list[Fact]:
+        graph, options, turns = self.graph, self.graph.options, self.graph.turns
+        facts: list[Fact] = []
         if options.energies:
-            return graph.energy_fact
-        if self._mixes_levels and not options.slide:
-            return graph.energy_fact if len(graph.states) <= FEW_STATES else graph.value_fact
-        if options.loops or options.slide or graph.is_bare:
-            return None
-        if options.labels == "exact" and is_warm:
-            return None  # The closed form for staying is a long sum, and what the arrows leave.
+            facts.append("energy")
+        elif self._mixes_levels and not options.slide:
+            facts.append("value" if graph.is_crowded else "energy")
+        if options.loops:
+            return facts if graph.loops or options.blank else [*facts, "stay"]
+        is_warm = any(graph.moves)
+        # The closed form for staying is a long sum, and what the arrows leave.
+        if facts or options.slide or graph.is_bare or (options.labels == "exact" and is_warm):
+            return facts
         if turns.update == "synchronous" and (is_warm or turns.net.conventions.tie == "coin"):
-            return graph.stay_fact
-        if turns.update == "random" and len(graph.states) <= SOME_STATES:
-            return graph.stay_fact
-        return None
+            return ["stay"]
+        return ["stay"] if turns.update == "random" and len(graph.states) <= SOME_STATES else []
 
     @cached_property
     def plan(self) -> Plan:
         graph, links = self.graph, {**self.graph.links, **self.graph.loops}
         is_framed = graph.options.slide or len(graph.frames) > 1
         ratio = _SLIDE_RATIO * len(graph.frames) if is_framed else None
-        plan = arranged(graph.nodes(self._fact), self.rows, links, ratio)
+        plan = arranged(graph.nodes(*self._facts), self.rows, links, ratio)
         if any(a == b for a, b in plan.hidden):
             raise LimitError("This map has no room for loops. Leave out 'loops'.")
         if not graph.options.true_scale:
@@ -202,17 +245,16 @@ class Levels:
 
     def figure(self) -> Graph:
         graph = self.graph
-        pictures = [graph.picture(self.plan, frame, self._fact) for frame in graph.frames]
+        pictures = [frame.picture(self.plan, *self._facts) for frame in graph.frames]
         drawing = pictures[0] if len(pictures) == 1 else self._side_by_side(pictures)
         note = self.note
-        if self._fact == graph.value_fact:
+        if "value" in self._facts:
             symbol = graph.turns.net.energy_symbol
             note = together(note, say("The number under a state is its ${energy}$.", energy=symbol))
-        warmest = max(graph.frames, key=lambda frame: frame.temperature)
-        captioned = graph.captioned(self._axis(drawing) + drawing, self.plan, warmest, note)
+        whole = _captioned(graph, self._axis(drawing) + drawing, self.plan, note)
         suffixes = ["", *(f"_at{number}" for number in range(2, len(pictures) + 1))]
         rows = [(self._tick(row), [k + x for x in suffixes for k in row]) for row in self.rows]
-        return Graph(*captioned.finished(graph.options), rows)
+        return Graph(*whole.finished(graph.options), rows)
 
     def _side_by_side(self, pictures: Sequence[Drawing]) -> Drawing:
         """Return the maps in a row, each under its temperature."""
@@ -225,21 +267,16 @@ class Levels:
             row += panel.moved(number * (max(bounds.size.real, name.width) + 36))
         return row
 
-    @cached_property
-    def _ticks(self) -> dict[str, str]:
-        words, energies = self.graph.words, self.graph.energies
-        return {node_key(state): words(words.value(energy)) for state, energy in energies.items()}
-
     def _tick(self, row: Sequence[str]) -> str:
         """Return a row's energy, or the range of them."""
-        ends = dict.fromkeys(
-            self._ticks[pick(row, key=self._levels.__getitem__)] for pick in (min, max)
-        )
-        return self.graph.words(together(*ends, gap=" … "))
+        words, sign = self.graph.words, self.graph.turns.net.energy_sign
+        levels = [self._levels[key] for key in row]
+        ends = (words(words.value(sign * level)) for level in (min(levels), max(levels)))
+        return words(together(*dict.fromkeys(ends), gap=" … "))
 
     def _axis(self, beside: Drawing) -> Drawing:
         graph, ticks = self.graph, []
-        if not (self._mixes_levels and self._fact):
+        if not (self._mixes_levels and {"energy", "value"} & set(self._facts)):
             for name, rows in groupby(self.rows, self._tick):
                 ticks.append((name, [self.plan.nodes[row[0]].box.centre.imag for row in rows]))
         network = graph.turns.network
@@ -259,7 +296,8 @@ def _renamed(drawing: Drawing, suffix: str) -> Drawing:
     return Drawing(tuple(nodes), tuple(edges))
 
 
-def _split(row: list[str], most: int) -> list[list[str]]:
+def dealt(row: list[str], most: int) -> list[list[str]]:
+    """Deal a long row out to several, so that its text can stay large."""
     count = -(-len(row) // most)
     return [row[first::count] for first in range(count)]
 
@@ -300,15 +338,6 @@ def _second_rows(levels: Mapping[str, Fraction], pairs: Collection[Ends]) -> set
     return {key for key, is_lower in lower.items() if is_lower}
 
 
-# Where turning each unit on moves a state, chosen so that no side comes near another corner.
-_SIDES = {
-    1: (220,),
-    2: (240, -190j),
-    3: (330, -270j, 135 - 105j),
-    4: (430, -250j, 110 - 190j, 220 - 120j),
-}
-
-
 def cube(network: Network, options: Options) -> Graph:
     turns = Turns.of(network)
     if not (sides := _SIDES.get(turns.net.size)):
@@ -317,22 +346,18 @@ def cube(network: Network, options: Options) -> Graph:
             f"{turns.net.size:,}. Use the view 'map', 'barriers' or 'reach'."
         )
     graph = StateGraph.of_every_state(turns, options)
-    graph = replace(graph, is_bare=options.slide and len(graph.states) > FEW_STATES)
-
-    def gap(_: State, __: Arrows) -> str:
-        return f"{graph.words(turns.net.energy_symbol)} = {GAP}"
-
-    fact = gap if options.blank else graph.energy_fact
+    graph = replace(graph, is_bare=options.slide and graph.is_crowded)
+    fact: Fact = "gap" if options.blank else "energy"
     nodes = [
         node.at(sum(side for unit, side in enumerate(sides) if state.is_on(unit)))
         for node, state in zip(graph.nodes(fact), graph.states, strict=True)
     ]
-    plan, frame = routed(nodes, graph.links), graph.frames[0]
-    drawing = graph.picture(plan, frame, fact)
+    plan = routed(nodes, graph.links)
+    drawing = graph.frames[0].picture(plan, fact)
     names = list(map(graph.words, unit_names(turns.net, math("s"), len(sides))))
     drawing += _bare_sides(graph, plan, drawing) + _compass(names, sides, drawing.bounds)
-    captioned = graph.captioned(drawing, plan, frame, say("Each side flips one unit."))
-    return Graph(*captioned.finished(options))
+    note = say("Each side flips one unit.")
+    return Graph(*_captioned(graph, drawing, plan, note).finished(options))
 
 
 def _bare_sides(graph: StateGraph, plan: Plan, drawn: Drawing) -> Drawing:
@@ -358,3 +383,158 @@ def _compass(names: Sequence[str], sides: Sequence[complex], beside: Box) -> Dra
     compass = Drawing(labels=tuple(labels), rules=tuple(rules))
     corner = complex(compass.bounds.top_left.real, compass.bounds.bottom_right.imag)
     return compass.moved(beside.bottom_right + 16 - corner)
+
+
+def _captioned(graph: StateGraph, drawing: Drawing, plan: Plan, *notes: Text | None) -> Captioned:
+    """Return a drawing with its legend, the notes on how to read it, and the conventions."""
+    frame, turns, words = max(graph.frames, key=lambda x: x.temperature), graph.turns, graph.words
+    if graph.options.blank:
+        reading: list[Text | None] = [
+            briefly(say("Draw the arrows, give their probabilities and mark the stable states."))
+        ]
+    else:
+        if frame.is_tabulated:
+            drawing += _step_table(frame, drawing.bounds)
+        reading = [*_chance_notes(frame), *_arrow_notes(frame, drawing), theorem_note(turns.net)]
+        reading += [_unlabelled_note(each, plan) for each in graph.frames]
+    if any(rule.pen.colour == MIST for rule in drawing.rules):
+        reading.append(say("A grey band is one level."))
+    if any("?" in line.text for node in drawing.nodes for line in node.text):
+        reading.append(say("? is a missing entry, which counts as 0."))
+    if len({bar for bar in graph.bars.values() if len(bar) == 1}) == len(SHADES):
+        reading.append(say("In a bar, white stands for all the smaller basins."))
+    keys = "update", "tie", *rules_at(frame.temperature), "energy_form"
+    every = [temperature_note(*graph.moves), *reading, *notes, *_run_notes(frame)]
+    every += [*state_notes(turns, graph.roles, words), words.conventions(turns.network, *keys)]
+
+    summary = [
+        say_count("A graph of {n} state.", "A graph of {n} states.", len(graph.states)),
+        *described_roles(turns, graph.roles),
+    ]
+    if 0 < len(frame.chances) * turns.net.size <= _MOST_MARKS_DESCRIBED and not graph.options.blank:
+        summary.append(
+            say("Arrows: {arrows}.", arrows=joined(between("→", x) for x in frame.chances))
+        )
+    return Captioned(words, drawing, _legend(frame, drawing), every, summary)
+
+
+def _legend(frame: Arrows, drawing: Drawing) -> dict[Text, Sample]:
+    graph = frame.graph
+    legend: dict[Text, Sample] = {**legend_of(graph.roles.values())}
+    meanings = dict(_PENS)
+    if frame.shows_widths:
+        is_goodness = reports_goodness(graph.turns.net)
+        meanings[RISING] = say("goodness falls") if is_goodness else say("energy rises")
+        del meanings[ASTRAY]
+    if graph.is_sparse or not frame.marks_steepest:
+        del meanings[STEEPEST]
+    used = {(way.pen.colour, way.pen.dash) for way in drawing.strands}
+    legend |= {meaning: pen for pen, meaning in meanings.items() if (pen.colour, pen.dash) in used}
+    if any(node.bar for node in drawing.nodes):
+        legend[say("where runs end at $T = 0$")] = _SAMPLE_BAR
+    if any(STAY in line.text for node in drawing.nodes for line in node.text):
+        staying = say("probability that a step changes nothing")
+        legend[staying if graph.turns.count == 1 else say("updates that can change nothing")] = STAY
+    return legend
+
+
+def _chance_notes(frame: Arrows) -> Iterator[Text | None]:
+    """Say what the labels and the widths of the lines mean."""
+    graph, chances, usual = frame.graph, frame.chances.values(), frame.usual_chance
+    in_turn = graph.turns.update == "sequential"
+    if in_turn and not graph.is_bare:
+        yield briefly(say("Bold: the unit that is updated."))
+    elif graph.turns.layers and not graph.is_bare:
+        yield briefly(say("Bold: the layer that is updated."))
+    if frame.shows_widths:
+        yield briefly(say("A line's width shows its probability."), say("width shows probability"))
+    if usual and set(chances) == {usual}:
+        if usual != 1:
+            yield briefly(
+                say("Every arrow has probability {chance}.", chance=fraction(usual)),
+                say("each arrow {chance}", chance=fraction(usual)),
+            )
+    elif usual and usual in chances:
+        if not graph.is_bare:
+            yield say("An arrow with no number has probability {chance}.", chance=fraction(usual))
+    elif chances:
+        if in_turn:
+            yield say("Probabilities hold once that unit is updated.")
+        if frame.is_tabulated:
+            yield _for_table(graph.words).rounding(frame.temperature)
+        elif not graph.is_bare:
+            yield graph.words.rounding(frame.temperature) or say("Labels are probabilities.")
+
+
+def _arrow_notes(frame: Arrows, drawing: Drawing) -> Iterator[Text]:
+    """Say which arrows are left out, and what their marks mean."""
+    graph, turns = frame.graph, frame.graph.turns
+    if graph.is_sparse:
+        yield briefly(
+            say("Only each state's steepest step is drawn."), say("only the steepest steps")
+        )
+    if graph.is_sparse or frame.marks_steepest:
+        yield say("Of equally steep steps, that of the first unit counts.")
+    if frame.is_thinned:
+        yield briefly(
+            say(
+                "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
+            ),
+            say("only the likeliest moves"),
+        )
+    marks = set("".join(line.text for line in drawing.lines))
+    if frame.labels_one_way and "△" in marks:
+        total = Fraction(1, turns.net.size if turns.update == "random" else 1)
+        yield say("△ is the step up; the step down has {total} minus that.", total=fraction(total))
+    elif marks.intersection("".join(TRIANGLES.values())):
+        yield say("A triangle points the way of its step.")
+    if any("open" in edge.heads for edge in drawing.edges):
+        is_goodness = reports_goodness(turns.net)
+        yield say("Open head: goodness falls.") if is_goodness else say("Open head: energy rises.")
+    if frame.temperature:
+        yield briefly(say("Shapes are for $T = 0$."), say("shapes for $T = 0$"))
+
+
+def _unlabelled_note(frame: Arrows, plan: Plan) -> Text | None:
+    """Give the probabilities whose labels would hide another line."""
+    arcs = (arc for arc in frame.graph.arcs if ends_of(arc) in plan.hidden and frame.label(arc))
+    ways = (way for arc in arcs for way in frame.ways(arc))
+    chances = [with_value(between("→", way), frame.printed(frame.chances[way])) for way in ways]
+    if not chances:
+        return None
+    heat, steps = at_temperature(frame.temperature), together(*chances, gap="; ")
+    return say("With no room for a label, at {heat}: {steps}.", heat=heat, steps=steps)
+
+
+def _run_notes(frame: Arrows) -> Iterator[Text | None]:
+    graph, run = frame.graph, frame.run
+    if len(run) == 1:
+        yield briefly(say("The run never leaves its start."))
+    elif run and len(run[0]) <= MAP.most:
+        named = run if len(run) <= _LONGEST_RUN else [*run[: _LONGEST_RUN - 2], "…", run[-1]]
+        yield say("The run: {states}.", states=together(*named, gap=" → "))
+    if len(graph.run) == 1 and (frame.temperature or len(run) > 1):
+        yield seed_note(graph.turns, frame.temperature, graph.options)
+
+
+def _for_table(words: Words) -> Words:
+    return replace(words, style=replace(words.style, digits=words.digits(_TABLE_DIGITS)))
+
+
+def _step_table(frame: Arrows, under: Box) -> Drawing:
+    """Return the probability of each change of energy, in two rows below `under`."""
+    graph = frame.graph
+    chances = {graph.energies[b] - graph.energies[a]: x for (a, b), x in frame.chances.items()}
+    words, size = _for_table(graph.words), 12.5 * zoom_for(under)
+    heading = say("an arrow's $Δ{energy}$", energy=graph.turns.net.energy_symbol)
+    columns: list[tuple[object, object]] = [(heading, say("probability"))]
+    for change, chance in sorted(chances.items()):
+        columns.append((words.signed(change), words.probability(chance, frame.temperature)))
+    start = at = complex(under.top_left.real, under.bottom_right.imag + 14 + 1.5 * size)
+    labels: list[Label] = []
+    for top, bottom in columns:
+        above, below = Line(words(top), size, bold=True), Line(words(bottom), size)
+        at += text_size((above, below)).real + (1.5 * size if labels else 0)
+        labels += [Label(at - 0.8j * size, (above,), "end")]
+        labels += [Label(at + 0.8j * size, (below,), "end")]
+    return Drawing(labels=tuple(labels), rules=(Edge(straight(start, at), Pen(GREY, 0.6)),))

@@ -1,10 +1,10 @@
-"""The moves and the runs that a state graph shows, for a Hopfield net or a BAM."""
+"""What the figures of states show: the moves, a run, and the role of each state."""
 
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain, groupby, islice, pairwise
+from itertools import chain, groupby, islice
 from math import ceil, sqrt
 from typing import Self
 
@@ -16,7 +16,7 @@ from hopmap.discrete.minima.classification import Minimum, classify
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.sampling import walk
 from hopmap.errors import InputError, located
-from hopmap.exact.states import State
+from hopmap.exact.states import State, distance
 from hopmap.figures.drawing import Bar, Line, Stack
 from hopmap.figures.options import Options, read_free
 from hopmap.figures.style import (
@@ -31,7 +31,7 @@ from hopmap.figures.style import (
     WANTED,
     Look,
 )
-from hopmap.figures.wording import Words, state_name
+from hopmap.figures.wording import Words, briefly, chance_note, state_name
 from hopmap.limits import DRAWN, STEPS
 from hopmap.networks.network import Network
 from hopmap.read.states import read_state, read_states
@@ -41,7 +41,16 @@ from hopmap.text.values import Text
 Arc = tuple[State, State]
 Moves = Mapping[Arc, Transition]
 
+STATE_SIZE = 17
+
 _WARM_STEPS = 12
+# Telling global minima from local ones takes a search of the whole space.
+_MOST_UNITS_SEARCHED = 24
+_MOST_MARKS_LISTED = 32
+_MOST_DESCRIBED = 8
+_BITS = str.maketrans("-+?", "01x")
+_STABLE = (WANTED, NEGATIVE, SPURIOUS, TIED)
+_ORDER = (START, *_STABLE, CYCLING, LOST)
 
 
 @dataclass(frozen=True)
@@ -89,11 +98,9 @@ class Turns:
         """Return the layer, or the unit's number, whose turn it is; nothing if all are alike."""
         if self.layers:
             return "yx"[turn]
-        return (
-            str(self.net.unit_number(self.dynamics.blocks[turn][0]))
-            if self.update == "sequential"
-            else ""
-        )
+        if self.update == "sequential":
+            return str(self.net.unit_number(self.dynamics.blocks[turn][0]))
+        return ""
 
     def energy(self, state: State) -> Fraction:
         if isinstance(self.network, Bam):
@@ -107,7 +114,7 @@ class Turns:
         if self.layers and self.net.conventions.tie != "coin":
             return []  # A BAM always settles.
         ends = map(members, Runs(self.dynamics, start).shares()) if start else attractors(self.net)
-        return [state for end in ends if len(end) > 1 for state in end]
+        return sorted(state for end in ends if len(end) > 1 for state in end)
 
     def outcomes(self, state: State, turn: int, heat: Fraction) -> Mapping[State, Probability]:
         if self.dynamics.is_random:
@@ -168,7 +175,7 @@ def _read_run(turns: Turns, raw: object) -> list[State]:
         return [turns.read_start(raw)]
     if not (run := read_states(raw, turns.net.units, turns.net.whole.size)):
         raise InputError("it is empty. Give the first state, or all of them.")
-    return _without_repeats(read_free(state, turns.net) for state in run)
+    return [read_free(state, turns.net) for state, _ in groupby(run)]
 
 
 def sampled_run(turns: Turns, start: State, temperature: Fraction, options: Options) -> list[State]:
@@ -177,7 +184,7 @@ def sampled_run(turns: Turns, start: State, temperature: Fraction, options: Opti
     STEPS.enforce(steps or 0)
     states = chain([start], walk(turns.dynamics, start, temperature, options.seed or 0))
     run = _until_it_ends(turns, states) if steps is None else islice(states, steps + 1)
-    return _without_repeats(run)
+    return [state for state, _ in groupby(run)]
 
 
 def _until_it_ends(turns: Turns, states: Iterator[State]) -> Iterator[State]:
@@ -200,32 +207,8 @@ def _until_it_ends(turns: Turns, states: Iterator[State]) -> Iterator[State]:
 def seed_note(turns: Turns, temperature: Fraction, options: Options) -> Text | None:
     """Say that a sampled run is one of many, unless the rules leave nothing to chance."""
     if temperature or turns.dynamics.is_random or turns.net.conventions.tie == "coin":
-        return say("Chance decides the run (seed {seed}).", seed=str(options.seed or 0))
+        return chance_note(options.seed or 0)
     return None
-
-
-def check_run(run: Sequence[State], moves: Container[Arc]) -> None:
-    for arc in pairwise(run):
-        if arc not in moves:
-            raise InputError(
-                f"run: no update leads from {arc[0]} to {arc[1]} here. List every state of the "
-                "run, or give just the first."
-            )
-
-
-def _without_repeats(run: Iterable[State]) -> list[State]:
-    return [state for state, _ in groupby(run)]
-
-
-STATE_SIZE = 17
-
-# Telling global minima from local ones takes a search of the whole space.
-_MOST_UNITS_SEARCHED = 24
-_MOST_MARKS_LISTED = 32
-_MOST_DESCRIBED = 8
-_BITS = str.maketrans("-+?", "01x")
-_STABLE = (WANTED, NEGATIVE, SPURIOUS, TIED)
-_ORDER = (START, *_STABLE, CYCLING, LOST)
 
 
 @dataclass(frozen=True)
@@ -257,14 +240,19 @@ def state_lines(
     count = ceil(net.size / max(longest, ceil(sqrt(net.size))))
     length = net.shape[1] if net.shape else ceil(net.size / count)
     parts = [state[: layers[0]], state[layers[0] :]] if layers else [state]
-    if layers and not all(known := [bool(part.strip("?")) for part in parts]) and any(known):
-        side = known.index(True)
-        name = Line("xy"[side], 13, GREY)
-        return name, Line(words(State(parts[side])), 13, bold=not net.units.low)
+    known = {name: part for name, part in zip("xy", parts, strict=False) if part.strip("?")}
+    if layers and len(known) == 1:
+        name, part = known.popitem()
+        return Line(name, 13, GREY), Line(words(State(part)), 13, bold=not net.units.low)
     rows = [State(part[i : i + length]) for part in parts for i in range(0, len(part), length)]
     if len(rows) > 1:
-        size = 13 if len(rows) < 3 else 11 if len(rows) < 5 else 8
+        size = {2: 13, 3: 11, 4: 11}.get(len(rows), 8)
     return tuple(Line(words(row), size, bold=not net.units.low) for row in rows)
+
+
+def restless(net: Hopfield, state: State) -> frozenset[int]:
+    """Return the units that an update at T = 0 can change."""
+    return frozenset(net.integers.unstable(state.values).nonzero()[0].tolist())
 
 
 def role_of(turns: Turns, minimum: Minimum) -> Role:
@@ -303,7 +291,7 @@ def roles_of(
         for state in states
         if not state.is_complete and list(turns.dynamics.step(state)) == [state]
     }
-    stable = [s for s in states if s.is_complete and not net.integers.unstable(s.values).any()]
+    stable = [state for state in states if state.is_complete and not restless(net, state)]
     if not net.patterns and net.size > _MOST_UNITS_SEARCHED:
         roles |= dict.fromkeys(stable, Role(WANTED, say("stable state")))
     else:
@@ -315,17 +303,35 @@ def legend_of(roles: Iterable[Role]) -> dict[Text, Look]:
     return {role.meaning: role.look for role in sorted(roles, key=lambda r: _ORDER.index(r.look))}
 
 
-def role_notes(roles: Mapping[State, Role]) -> Iterator[Text]:
+def tie_note(roles: Mapping[State, Role]) -> Text | None:
     """Name the states that only the tie rule holds, where their look does not."""
     if not (tied := [state for state, role in roles.items() if role.hides_tie]):
-        return
+        return None
     count = len(tied) + sum(role.look is TIED for role in roles.values())
     if count == sum(role.look in _STABLE for role in roles.values()) > 1:
-        yield say("Only the tie rule holds each stable state shown.")
-    elif sum(map(len, tied)) > _MOST_MARKS_LISTED:
-        yield say("Only the tie rule holds {count} of the stable states shown.", count=count)
-    else:
-        yield say("Only the tie rule holds {states}.", states=listed(tied))
+        return say("Only the tie rule holds each stable state shown.")
+    if sum(map(len, tied)) > _MOST_MARKS_LISTED:
+        return say("Only the tie rule holds {count} of the stable states shown.", count=count)
+    return say("Only the tie rule holds {states}.", states=listed(tied))
+
+
+def theorem_note(net: Hopfield) -> Text | None:
+    if net.is_classical:
+        return None
+    if net.weights.is_symmetric:
+        return say("The energy theorem does not apply (self-connections).")
+    return say("The energy theorem does not apply (asymmetry).")
+
+
+def state_notes(turns: Turns, roles: Mapping[State, Role], words: Words) -> Iterator[Text | None]:
+    """Say how to read a state, and what its look and its height do not tell."""
+    net = turns.net
+    yield tie_note(roles)
+    if net.conventions.energy_form == "no-half" and not net.patterns:
+        yield say("Global and local go by the standard energy.")
+    if turns.layers:
+        yield briefly(say("A state has $x$ above $y$."))
+    yield words.reading_states(turns.network)
 
 
 def described_roles(turns: Turns, roles: Mapping[State, Role]) -> Iterator[Text]:
@@ -336,13 +342,22 @@ def described_roles(turns: Turns, roles: Mapping[State, Role]) -> Iterator[Text]
         yield say("Marked as “{meaning}”: {states}.", meaning=meaning, states=states)
 
 
-def steepest(arcs: Iterable[Arc], heights: Mapping[State, Fraction]) -> frozenset[Arc]:
+def likeliest(moves: Moves) -> set[Arc]:
+    """Return each state's likeliest move to another; of equals, one with the fewest flips."""
+    best: dict[State, Arc] = {}
+    for a, b in sorted(moves, key=lambda arc: distance(*arc)):
+        if a != b and (a not in best or moves[a, b].chance > moves[best[a]].chance):
+            best[a] = a, b
+    return set(best.values())
+
+
+def steepest(arcs: Iterable[Arc], heights: Mapping[State, Fraction]) -> set[Arc]:
     """Return each state's move to the least height; of equals, the flip of the first unit."""
     best: dict[State, State] = {}
     for a, b in sorted(arcs, key=lambda arc: (heights[arc[1]], -(arc[0].code ^ arc[1].code))):
         if a != b:
             best.setdefault(a, b)
-    return frozenset(best.items())
+    return set(best.items())
 
 
 def ending_bars(turns: Turns) -> dict[State, Bar]:

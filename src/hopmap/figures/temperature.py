@@ -26,7 +26,7 @@ from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
-from hopmap.figures.states import Turns, role_of
+from hopmap.figures.states import Turns, restless, role_of
 from hopmap.figures.style import INK
 from hopmap.figures.wording import (
     Brief,
@@ -299,7 +299,7 @@ def _trap(network: Hopfield) -> State:
 
 
 def _kind(network: Hopfield, state: State) -> Text | None:
-    if network.integers.unstable(state.values).any():
+    if restless(network, state):
         return say("not stable")
     is_cheap = network.patterns or network.size <= _MOST_UNITS_SOLVED
     return role_of(Turns.of(network), classify(network, [state])[0]).meaning if is_cheap else None
