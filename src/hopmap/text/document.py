@@ -7,8 +7,11 @@ number, a state, or a string, which is never markup.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
@@ -16,6 +19,8 @@ from hopmap.text.message import say
 from hopmap.text.style import Style
 from hopmap.text.tree import Bits
 from hopmap.text.values import Value, styled
+
+Rows = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Table:
     """Rows of cells. The first `keys` columns say what each row is about."""
 
     columns: Sequence[Any]
-    rows: Sequence[Sequence[Any]]
+    rows: Rows
     title: Any = ""
     caption: Any = ""
     keys: int = 1
@@ -59,24 +64,41 @@ class Table:
         >>> [part.columns for part in table.paged([5, 2, 2], room=8)]
         [['state', 'h1'], ['state', 'h2']]
         """
-        if sum(widths) <= room:
-            return [self]
-        keys = list(range(min(self.keys, len(self.columns))))
-        pages = [list(keys)]
-        for index in range(len(keys), len(widths)):
-            if sum(widths[i] for i in (*pages[-1], index)) > room and pages[-1] != keys:
-                pages.append(list(keys))
+        return [self.part(page) for page in column_pages(widths, self.keys, room)]
+
+    def part(self, page: Sequence[int]) -> "Table":
+        """Return some columns. The title goes with the first entries, the caption with the last."""
+        if len(page) == len(self.columns):
+            return self
+        return replace(
+            self,
+            columns=[self.columns[i] for i in page],
+            rows=[[row[i] for i in page] for row in self.rows],
+            title=self.title if self.keys in page else "",
+            caption=self.caption if len(self.columns) - 1 in page else "",
+        )
+
+
+def column_pages(widths: Sequence[float], keys: int, room: float) -> list[list[int]]:
+    """Share columns among few pages, as evenly as they fit. Each begins with the first `keys`.
+
+    >>> column_pages([1] * 6, keys=1, room=5)
+    [[0, 1, 2, 3], [0, 4, 5]]
+    """
+    if sum(widths) <= room or keys >= len(widths):
+        return [list(range(len(widths)))]
+
+    def fits(columns: Iterable[int]) -> bool:
+        return sum(widths[:keys]) + sum(widths[i] for i in columns) <= room
+
+    pages = [[keys]]
+    for index in range(keys + 1, len(widths)):
+        if fits([*pages[-1], index]):
             pages[-1].append(index)
-        return [
-            replace(
-                self,
-                columns=[self.columns[i] for i in page],
-                rows=[[row[i] for i in page] for row in self.rows],
-                title=self.title if page is pages[0] else "",
-                caption=self.caption if page is pages[-1] else "",
-            )
-            for page in pages
-        ]
+        else:
+            pages.append([index])
+    even = [page.tolist() for page in np.array_split(range(keys, len(widths)), len(pages))]
+    return [[*range(keys), *page] for page in (even if all(map(fits, even)) else pages)]
 
 
 @dataclass(frozen=True)
@@ -89,10 +111,31 @@ class General:
 Block = Heading | Paragraph | Lines | Equations | Table | General
 
 
+class _MatrixRows(Sequence[list[Any]]):
+    """Numbered rows whose changes wait until they are read: a million entries get one pass."""
+
+    def __init__(self, matrix: Matrix, change: Callable[[Any], Any]) -> None:
+        self.matrix, self.change = matrix, change
+
+    @cached_property
+    def _rows(self) -> list[list[Any]]:
+        rows = enumerate(self.matrix.mapped(self.change), 1)
+        return [[self.change(number), *entries] for number, entries in rows]
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._rows[index]
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._rows == list(other)
+
+
 def matrix_table(matrix: Matrix, title: object = "") -> Table:
     """Return a matrix with its rows and columns numbered."""
-    rows = [[number, *entries] for number, entries in enumerate(matrix.mapped(lambda x: x), 1)]
-    return Table([say("unit"), *range(1, matrix.shape[1] + 1)], rows, title=title)
+    columns = [say("unit"), *range(1, matrix.shape[1] + 1)]
+    return Table(columns, _MatrixRows(matrix, lambda entry: entry), title=title)
 
 
 def mapped(change: Callable[[Any], Any], block: Block) -> Block:
@@ -105,17 +148,17 @@ def mapped(change: Callable[[Any], Any], block: Block) -> Block:
         case General(blocks):
             return General([mapped(change, each) for each in blocks])
         case Table(columns, rows, title, caption, keys):
-            cells = _mapped_rows(change, rows)
+            cells = mapped_rows(change, rows)
             return Table(list(map(change, columns)), cells, change(title), change(caption), keys)
 
 
-def _mapped_rows(change: Callable[[Any], Any], rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
-    """A long table repeats a few values, so each is changed only once."""
+def mapped_rows(change: Callable[[Any], Any], rows: Rows) -> Rows:
+    """Return cells changed, but for plain strings. A long table repeats a few: each counts once."""
+    if isinstance(rows, _MatrixRows):
+        return _MatrixRows(rows.matrix, lambda cell: change(rows.change(cell)))
     known: dict[object, tuple[Any, Any]] = {}
 
     def changed(cell: Any) -> Any:
-        if same := known.get(id(cell)):
-            return same[0]
         kind = type(cell)
         if kind is str:
             return cell
@@ -123,7 +166,7 @@ def _mapped_rows(change: Callable[[Any], Any], rows: Sequence[Sequence[Any]]) ->
             return change(cell)
         key = (_key(cell.value), cell.role, cell.digits) if kind is Value else _key(cell)
         if key not in known:  # The cell is kept too, so that no other takes its id.
-            known[key] = known[id(cell)] = change(cell), cell
+            known[key] = change(cell), cell
         return known[key][0]
 
     return [list(map(changed, row)) for row in rows]

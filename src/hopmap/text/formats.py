@@ -1,4 +1,4 @@
-"""Blocks as a report: in text, JSON, CSV, Markdown, LaTeX or HTML."""
+"""Blocks in each format: text, JSON and CSV; Typst and LaTeX for paper; Markdown and HTML."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from html import escape
+from itertools import chain
 from pathlib import Path
 
 from hopmap.errors import unknown
@@ -23,12 +24,12 @@ from hopmap.text.document import (
     styled_blocks,
 )
 from hopmap.text.layout import (
+    FittedTable,
     breakable,
     column_sides,
     compact,
     fitted,
     least_widths,
-    shares,
     sides_of,
     spliced,
     unmarked,
@@ -43,6 +44,7 @@ from hopmap.text.printers import (
     plain,
     spreadsheet_text,
     typst,
+    typst_arithmetic,
     typst_inked,
     typst_math,
     with_cyr,
@@ -126,7 +128,7 @@ def flattened(blocks: Sequence[Block]) -> list[Block]:
 
 
 def json_text(content: object) -> str:
-    return json.dumps(content, indent=2) + "\n"
+    return json.dumps(content, indent=2, default=list) + "\n"
 
 
 def _folded(text: str, width: int | None, indent: str = "") -> list[str]:
@@ -190,7 +192,7 @@ def _matrix_lines(matrix: Node) -> list[str]:
 
 
 def _widths(table: Table) -> list[int]:
-    return [max(map(len, column)) for column in zip(table.columns, *table.rows, strict=True)]
+    return [max(map(len, set(column))) for column in zip(table.columns, *table.rows, strict=True)]
 
 
 def _text_tables(table: Table, width: int | None) -> Iterator[str]:
@@ -205,11 +207,11 @@ def _text_tables(table: Table, width: int | None) -> Iterator[str]:
 
 def _text_table(table: Table, width: int | None) -> Iterator[str]:
     widths = _widths(table)
-    sides = (">" if side == "right" else "<" for side in column_sides(table))
-    line = _GAP.join(f"{{:{side}{n}}}" for side, n in zip(sides, widths, strict=True))
+    signs = ("" if side == "right" else "-" for side in column_sides(table))
+    line = _GAP.join(f"%{sign}{n}s" for sign, n in zip(signs, widths, strict=True))
     yield from _folded(table.title, width)
     for row in (table.columns, ["─" * min(n, width or n) for n in widths], *table.rows):
-        yield line.format(*row).rstrip()
+        yield (line % tuple(row)).rstrip()
     yield from _folded(table.caption, width)
 
 
@@ -232,6 +234,8 @@ def _csv(block: Block) -> str:
 A4_ROOM, ARTICLE_ROOM = 84, 68
 """The digits across a sheet's page, and across one of LaTeX's article class."""
 _MOST_UNBROKEN_ROWS, _LINES_ON_A_PAGE = 10, 36
+_DIGIT, _ROW = 0.5, 1.38  # In em.
+_SURELY_UNWRAPPED = 0.8
 
 
 def typst_blocks(blocks: Iterable[Block]) -> str:
@@ -256,7 +260,7 @@ def _typst(block: Block) -> str:
             return f"$ {typst_math(line)} $"
         case Equations(lines):
             return "\n".join(map(_typst_equations, _on_pages([[line] for line in lines])))
-    assert isinstance(block, Table)
+    assert isinstance(block, FittedTable)
     return "\n".join(_typst_table(block))
 
 
@@ -268,20 +272,40 @@ def _typst_equations(rows: Sequence[Sequence[Node]]) -> str:
 @lru_cache(maxsize=4096)
 def _typst_cell(cell: Node) -> str:
     body, is_answer = unmarked(cell)
+    markup = typst_arithmetic(body) or typst(body)
     if is_answer:
-        return f'table.cell(fill: rgb("{WASH}"))[{typst_inked(typst(body))}], '
-    return f"[{typst(body)}], "
+        return f'table.cell(fill: rgb("{WASH}"))[{typst_inked(markup)}], '
+    return f"[{markup}], "
 
 
-def _typst_table(table: Table) -> Iterator[str]:
-    widths = "".join(f"{x:.1%}, " if x else "auto, " for x in shares(table, A4_ROOM))
+def _typst_tracks(table: FittedTable) -> str:
+    """Return the sizes of columns and rows. Typst lays out each cell again for each ``auto``."""
+
+    def column(cells: Sequence[Node], digits: float, share: float | None) -> str:
+        if share:
+            return f"{share:.1%}, "
+        are_known = all(typst_arithmetic(unmarked(cell)[0]) for cell in cells)
+        return f"{digits * _DIGIT:.2f}em, " if are_known and len(cells) > 1 else "auto, "
+
+    columns = zip(*table.rows, strict=True) if table.rows else [()] * len(table.columns)
+    tracks = f"columns: ({''.join(map(column, columns, table.widths, table.shares))})"
+    is_roomy = not any(table.shares) and sum(table.widths) <= _SURELY_UNWRAPPED * A4_ROOM
+    if _is_long(table) and is_roomy and not any(map(is_tall, chain(*table.rows))):
+        return f"{tracks}, rows: (auto, {_ROW}em)"
+    return tracks
+
+
+def _is_long(table: Table) -> bool:
+    return len(table.rows) > _MOST_UNBROKEN_ROWS
+
+
+def _typst_table(table: FittedTable) -> Iterator[str]:
     sides = "".join(f"{side} + horizon, " for side in column_sides(table))
-    is_long = len(table.rows) > _MOST_UNBROKEN_ROWS
-    yield f"#block(breakable: {str(is_long).lower()}, width: 100%)["
+    yield f"#block(breakable: {str(_is_long(table)).lower()}, width: 100%)["
     if table.title:
         title = f"align(center)[{typst(table.title)}]"
         yield f"#block(sticky: true, below: 0.6em, width: 100%, {title})"
-    yield f"#table(columns: ({widths}), align: ({sides}),"
+    yield f"#table({_typst_tracks(table)}, align: ({sides}),"
     yield f"table.header({''.join(map(_typst_cell, table.columns))}),"
     yield from ("".join(map(_typst_cell, row)) for row in table.rows)
     yield "table.hline())"
@@ -332,7 +356,7 @@ def _latex(block: Block, room: float) -> str:
             return "\n".join(rf"\noindent {latex(line)}\par" for line in lines)
         case Equations(lines):
             return "\n".join(map(_latex_equations, _on_pages([[line] for line in lines])))
-    assert isinstance(block, Table)
+    assert isinstance(block, FittedTable)
     return "\n".join(_latex_table(block, room))
 
 
@@ -371,8 +395,8 @@ def _latex_cell(cell: Node, share: float | None) -> str:
     return rf"\answercell {text}" if is_answer else text
 
 
-def _latex_table(table: Table, room: float) -> Iterator[str]:
-    widths = shares(table, room)
+def _latex_table(table: FittedTable, room: float) -> Iterator[str]:
+    widths = table.shares
 
     def line(row: Sequence[Node]) -> str:
         return " & ".join(map(_latex_cell, row, widths)) + r" \\"
@@ -380,7 +404,7 @@ def _latex_table(table: Table, room: float) -> Iterator[str]:
     if table.title:
         yield rf"\medskip\noindent\textbf{{{latex(table.title)}}}\par\nopagebreak"
     sides = "".join(side[0] for side in column_sides(table))
-    size = r"\scriptsize" if sum(least_widths(table, room)) > room + 1 else ""
+    size = r"\scriptsize" if sum(table.widths) > room + 1 else ""
     pages = _on_pages(table.rows)
     if any(widths):  # Nobody knows how many lines a cell wraps to.
         pages = [page[k : k + 6] for page in pages for k in range(0, len(page), 6)]

@@ -10,7 +10,7 @@ In a template ``2a/3b`` is a fraction, which reaches to the next sign on each si
 raise and lower. Round brackets around the operands of these three only group.
 ``·`` is the one multiplication sign, ``⊤`` transposes, ``¦x¦`` is an
 absolute value, ``"on"`` is a word, and a comma is the language's list separator. Each letter is
-a variable, but for e and `FUNCTIONS`. Those of `languages.LETTERS` become the course's own
+a variable, but for e and `FUNCTIONS`. Those of `style.LETTERS` become the course's own
 symbols, unless a backslash comes first, as in ``\h``. A value that is negative or a sum gets
 brackets where it needs them. Templates are hopmap's own text: what users wrote goes into holes.
 """
@@ -27,21 +27,9 @@ from hopmap.text.style import Style
 from hopmap.text.tree import Fenced, Grid, Marked, Name, Node, Numeral, Prose, Ratio, Row, Sign
 from hopmap.text.values import Deferred, Text, Value, separator, signed_sum, styled
 
-FUNCTIONS = (
-    "min",
-    "max",
-    "ln",
-    "log",
-    "sgn",
-    "artanh",
-    "arctan",
-    "tanh",
-    "tan",
-    "cos",
-    "lim",
-    "erf",
-)
-_TOKEN = re.compile(rf'\{{\w+\}}|"[^"]*"|\d+(?:\.\d+)?|{"|".join(FUNCTIONS)}|\\.|\S')
+FUNCTIONS = "min|max|ln|log|sgn|artanh|arctan|tanh|tan|cos|lim|erf"
+_TOKEN = re.compile(rf'\{{\w+\}}|"[^"]*"|\d+(?:\.\d+)?|{FUNCTIONS}|\\.|\S')
+_UPRIGHT = {"e", *FUNCTIONS.split("|")}
 _BRACKETS = {"(": ")", "[": "]", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "¦": "¦", r"\{": r"\}"}
 
 Holes: TypeAlias = Mapping[str, object]
@@ -73,9 +61,10 @@ def compiled(template: str) -> Maker:
 
 
 def _sequence(tokens: list[str], closing: str | None, in_index: bool) -> Maker:
-    makers = []
+    makers, has_commas = [], False
     while (tokens[-1] != closing) if closing else tokens:
         is_group = tokens[-1] == "("
+        has_commas |= tokens[-1] == ","
         factors = _factors(tokens, closing, in_index)
         if tokens[-1:] != ["/"]:
             makers += factors
@@ -85,7 +74,18 @@ def _sequence(tokens: list[str], closing: str | None, in_index: bool) -> Maker:
         makers.append(_fraction(factors, _factors(tokens, closing, in_index), are_groups))
     if closing:
         tokens.pop()
-    return _side_by_side(makers)
+    make = _side_by_side(makers)
+    if in_index or not has_commas:
+        return make
+    return lambda holes, style: _parted(make(holes, style), style)
+
+
+def _parted(node: Node, style: Style) -> Node:
+    """Return a row with the language's list separator in place of its commas."""
+    if not (style.comma and isinstance(node, Row)):
+        return node
+    mark = separator(node.items, style)
+    return Row(tuple(mark if item == tree.COMMA else item for item in node.items))
 
 
 def _side_by_side(makers: Sequence[Maker]) -> Maker:
@@ -139,9 +139,7 @@ def _atom(tokens: list[str], in_index: bool) -> Maker:
         return lambda holes, style: styled(holes[token[1:-1]], style)
     if token[0].isdecimal():
         return lambda _, style: Numeral(token.replace(".", ",") if style.comma else token)
-    if token == "," and not in_index:
-        return lambda _, style: separator(style)
-    if token.isalpha() and token not in ("e", "Σ", "Π", *FUNCTIONS):
+    if token.isalpha() and token not in (*_UPRIGHT, "Σ", "Π"):
         return lambda _, style: Name(style.locale.notation.symbol(token))
     fixed = _fixed_atom(token)
     return lambda _, __: fixed
@@ -157,42 +155,42 @@ def _fixed_atom(token: str) -> Node:
     if token[0] == '"':
         return Prose((token[1:-1],))
     if token == "½":
-        return Ratio(Numeral("1"), Numeral("2"))
+        return tree.HALF
     if token[0] == "\\" or token in "∞∂":
         return Name(token[-1])
-    return Name(token, is_function=True) if token in ("e", *FUNCTIONS) else Sign(token)
+    return Name(token, is_function=True) if token in _UPRIGHT else Sign(token)
 
 
-def probability(value: Any) -> Text:
+def probability(value: object) -> Text:
     """A probability as an answer gives it: a fraction at T = 0, and decimals at T > 0."""
     return Value(value, "probability")
 
 
-def brief(value: Any) -> Text:
+def brief(value: object) -> Text:
     """A probability for a table's cell, where a long fraction becomes ``≈0.1234``."""
     return Value(value, "brief")
 
 
-def carried(value: Any) -> Text:
+def carried(value: object) -> Text:
     """A probability or an irrational number, with enough digits to calculate on."""
     return Value(value, "carried")
 
 
-def decimal(value: Any) -> Text:
+def decimal(value: object) -> Text:
     """A number as a decimal if that is exact, as temperatures are written."""
     return Value(value, "decimal")
 
 
-def fraction(value: Any) -> Text:
+def fraction(value: object) -> Text:
     """A rational number as a fraction, even if the network's numbers are decimals."""
     return Value(value, "fraction")
 
 
-def rounded(value: Any, digits: int) -> Text:
+def rounded(value: object, digits: int) -> Text:
     return Value(value, digits=digits)
 
 
-def scientifically(value: Any, digits: int) -> Text:
+def scientifically(value: object, digits: int) -> Text:
     """A number such as 1.2345e-7, with so many `digits` after the point."""
     return Value(value, "scientific", digits)
 
@@ -205,7 +203,7 @@ def in_style(value: object, **changes: Any) -> Text:
 def indices(*units: int) -> Text:
     """Unit numbers for an index: 12 in w₁₂, and 1,12 in w₁,₁₂."""
     numerals = [Numeral(str(unit)) for unit in units]
-    parts = tree.interleaved(numerals, Sign(",")) if max(units) > 9 else numerals
+    parts = tree.interleaved(numerals, tree.COMMA) if max(units) > 9 else numerals
     return Deferred(lambda _: Row(tuple(parts)))
 
 
@@ -214,8 +212,9 @@ def between(sign: str, items: Iterable[object]) -> Text:
     parts = list(items)
 
     def make(style: Style) -> Node:
-        mark = separator(style) if sign == "," else Sign(sign)
-        return tree.row(tree.interleaved((styled(part, style) for part in parts), mark))
+        trees = [styled(part, style) for part in parts]
+        mark = separator(trees, style) if sign == "," else Sign(sign)
+        return tree.row(tree.interleaved(trees, mark))
 
     return Deferred(make)
 

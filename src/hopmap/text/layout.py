@@ -2,10 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from hopmap.text.document import Block, Equations, Paragraph, Table, mapped
+from hopmap.text.document import (
+    Block,
+    Equations,
+    Paragraph,
+    Table,
+    column_pages,
+    mapped,
+    mapped_rows,
+)
 from hopmap.text.message import prose
 from hopmap.text.tree import (
     ADDITIONS,
@@ -41,26 +49,27 @@ PADDING = 2.6
 _NARROW_COLUMN, _WRAPPING_SHARE = 14, 0.35
 _TALLEST_MATRIX, _SAMPLED_ROWS = 24, 100
 _NUMERIC = re.compile(r"(≈|≥ )?[-+]?\d[-\d.,/e]*%?|-?|\.\.\.")
+_SIGN_WIDTHS = dict.fromkeys([*RELATIONS, "Σ", "Π"], 3.0) | dict.fromkeys(ADDITIONS, 2.5)
 _WIDE = re.compile(r"[-+=<>○●A-Z→×mwА-я]")
 
 
 def width(node: Node) -> float:
     """Return about how wide a node is on one line, and rather more than less."""
     match node:
+        case Numeral():
+            return len(node.digits) + (0 if node.exponent is None else 7)
+        case Sign():
+            return _SIGN_WIDTHS.get(node.text, 1.4)
         case str():
             return len(node) + node.count(GAP[0]) + 0.3 * len(_WIDE.findall(node))
-        case Bits(text):
-            return len(text) * (1 if text.isdecimal() else 1.6)
-        case Numeral(digits, exponent):
-            return len(digits) + (0 if exponent is None else 7)
-        case Name(text):
-            return 1.2 * width(text)
-        case Sign(text):
-            return 3 if text in RELATIONS or text in "ΣΠ" else 2.5 if text in ADDITIONS else 1.4
         case Row((Sign("-"), *rest)):
             return 1.6 + sum(map(width, rest))
         case Row(items) | Prose(items):
             return sum(map(width, items))
+        case Bits(text):
+            return len(text) * (1 if text.isdecimal() else 1.6)
+        case Name(text):
+            return 1.2 * width(text)
         case Fenced(body) | Marked(body):
             return width(body) + 2
         case Ratio(top, bottom):
@@ -78,7 +87,7 @@ def natural_width(block: Block) -> float:
         case Equations(lines):
             return max(map(width, lines), default=0)
         case Table():
-            return sum(length + PADDING for length in _lengths(block))
+            return sum(_natural_widths(block))
     return 0
 
 
@@ -152,13 +161,20 @@ def spliced(node: Node) -> list[Node]:
 def column_sides(table: Table) -> list[Side]:
     """Return how each column is aligned: numbers right, words left, and formulas in the middle."""
     sides: list[Side] = []
-    for index in range(len(table.columns)):
-        cells = [row[index] for row in table.rows[:_SAMPLED_ROWS]]
+    for index, (_, *column) in enumerate(
+        zip(table.columns, *table.rows[:_SAMPLED_ROWS], strict=True)
+    ):
+        cells = _distinct(column)
         if index >= table.keys and all(map(_is_numeric, cells)):
             sides.append("right")
         else:
             sides.append("left" if any(map(is_words, cells)) else "center")
     return sides
+
+
+def _distinct(cells: Sequence[Node]) -> list[Node]:
+    """Return each object once. Comparing trees would take longer than it saves."""
+    return list(dict(zip(map(id, cells), cells, strict=True)).values())
 
 
 def _is_numeric(cell: Node) -> bool:
@@ -176,55 +192,53 @@ def unmarked(cell: Node) -> tuple[Node, bool]:
     return cell, False
 
 
-def _lengths(table: Table) -> list[float]:
+@dataclass(frozen=True)
+class FittedTable(Table):
+    """A table on a page. A column that has to wrap has its share of that, and the others None."""
+
+    widths: Sequence[float] = ()
+    shares: Sequence[float | None] = ()
+
+
+def _natural_widths(table: Table) -> list[float]:
     columns = zip(table.columns, *table.rows, strict=True)
-    return [max(width(unmarked(cell)[0]) for cell in set(column)) for column in columns]
+    return [max(width(unmarked(x)[0]) for x in _distinct(cells)) + PADDING for cells in columns]
 
 
-def least_widths(table: Table, room: float) -> list[float]:
+def least_widths(table: Table, room: float, natural: Sequence[float] = ()) -> list[float]:
     """Return the width that each column needs. One that takes much of the page may wrap."""
-    widths = []
-    for index, length in enumerate(_lengths(table)):
-        if length > room * _WRAPPING_SHARE:
+    widths, wrapped = list(natural or _natural_widths(table)), room * _WRAPPING_SHARE + PADDING
+    for index, needed in enumerate(widths):
+        if needed > wrapped:
             parts = (part for row in table.rows for part in walk(row[index]))
-            states = (width(part) + 2 for part in parts if is_state(part))
-            widths.append(min(length, max([room * _WRAPPING_SHARE, *states])) + PADDING)
-        else:
-            widths.append(length + PADDING)
+            states = (width(part) + 2 + PADDING for part in parts if is_state(part))
+            widths[index] = min(needed, max([wrapped, *states]))
     return widths
 
 
-def shares(table: Table, room: float) -> list[float | None]:
-    """Return the part of the page for each column that has to wrap, and None for the others."""
-    natural = [length + PADDING for length in _lengths(table)]
-    if sum(natural) <= room:
-        return [None] * len(natural)
-    least = least_widths(table, room)
-    wrapping = [index for index, needed in enumerate(least) if needed < natural[index]]
-    spare = max(room - sum(least), 0) / max(len(wrapping), 1)
-    return [
-        (needed + spare - PADDING) / room if index in wrapping else None
-        for index, needed in enumerate(least)
-    ]
+def _fitted_tables(table: Table, room: float) -> Iterator[FittedTable]:
+    table = replace(table, rows=mapped_rows(in_a_cell, table.rows))
+    natural = _natural_widths(table)
+    least = natural if sum(natural) <= room else least_widths(table, room, natural)
+    for page in column_pages(least, table.keys, room):
+        widths = [natural[i] for i in page]
+        if sum(widths) <= room:
+            yield FittedTable(**vars(table.part(page)), widths=widths, shares=[None] * len(page))
+            continue
+        wrapping = [i for i in page if least[i] < natural[i]]
+        spare = max(room - sum(least[i] for i in page), 0) / max(len(wrapping), 1)
+        shares = [(least[i] + spare - PADDING) / room if i in wrapping else None for i in page]
+        part = _wrapped(table.part(page), [room * (share or 1) for share in shares])
+        yield FittedTable(**vars(part), widths=[least[i] for i in page], shares=shares)
 
 
-def _paged(table: Table, room: float) -> list[Table]:
-    return table.paged(least_widths(table, room), room)
+def _wrapped(table: Table, rooms: Sequence[float]) -> Table:
+    def cell(node: Node, room: float) -> Node:
+        body, is_answer = unmarked(node)
+        return Marked(breakable(body, room), "answer") if is_answer else breakable(body, room)
 
-
-def _wrapped(table: Table, room: float) -> Table:
-    rooms = [room * (share or 1) for share in shares(table, room)]
-    if min(rooms, default=room) == room:
-        return table
-
-    def cells(row: Sequence[Node]) -> list[Node]:
-        parts = zip(map(unmarked, row), rooms, strict=True)
-        return [
-            Marked(breakable(body, n), "answer") if is_answer else breakable(body, n)
-            for (body, is_answer), n in parts
-        ]
-
-    return replace(table, columns=cells(table.columns), rows=list(map(cells, table.rows)))
+    columns, *rows = (list(map(cell, row, rooms)) for row in (table.columns, *table.rows))
+    return replace(table, columns=columns, rows=rows)
 
 
 def compact(block: Block, room: float) -> Block:
@@ -246,7 +260,7 @@ def _turned(table: Table, room: float) -> Table:
         return table
     columns, *rows = zip(table.columns, *table.rows, strict=True)
     sideways = replace(table, columns=columns, rows=rows)
-    lines = len(_paged(sideways, room)) * (len(table.columns) + 1)
+    lines = len(column_pages(least_widths(sideways, room), 1, room)) * (len(table.columns) + 1)
     return sideways if lines < len(table.rows) else table
 
 
@@ -255,8 +269,7 @@ def fitted(blocks: Iterable[Block], room: float) -> Iterator[Block]:
     for block in blocks:
         match block:
             case Table():
-                table = replace(block, rows=[list(map(in_a_cell, row)) for row in block.rows])
-                yield from (_wrapped(page, room) for page in _paged(table, room))
+                yield from _fitted_tables(block, room)
             case Equations(lines):
                 yield from _fitted_equations(lines, room)
             case _:
@@ -264,19 +277,20 @@ def fitted(blocks: Iterable[Block], room: float) -> Iterator[Block]:
 
 
 def _fitted_equations(lines: Sequence[Node], room: float) -> Iterator[Block]:
-    def fit(group: Sequence[Node]) -> bool:
-        sides = zip(*map(sides_of, group), strict=True)
-        return sum(max(map(width, side)) for side in sides) <= room
-
+    """Lines are aligned in groups, whose widest left and right sides fit beside each other."""
     group: list[Node] = []
+    widest = (0.0, 0.0)
     for line in lines:
-        is_whole = fit([line]) and not any(_is_large(x, room) for x in walk(line))
-        if group and not (is_whole and fit([*group, line])):
+        left, right = map(width, sides_of(line))
+        is_whole = left + right <= room and not any(_is_large(x, room) for x in walk(line))
+        widest = max(widest[0], left), max(widest[1], right)
+        if group and not (is_whole and sum(widest) <= room):
             yield Equations(group)
-            group = []
+            group, widest = [], (left, right)
         if is_whole:
             group.append(line)
         else:
+            widest = (0.0, 0.0)
             yield from _long_line(line, room)
     if group:
         yield Equations(group)

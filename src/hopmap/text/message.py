@@ -15,7 +15,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from hopmap.exact.states import State
 from hopmap.text.formula import Holes, compiled
 from hopmap.text.style import Style, languages, translations
 from hopmap.text.tree import Node, Prose, interleaved
@@ -124,8 +123,9 @@ def joined(items: Iterable[object]) -> Text:
     parts = list(items)
 
     def make(style: Style) -> Text:
-        are_names = all(isinstance(part, str | State | int | Message) for part in parts)
-        return together(*parts, gap=", " if are_names else f"{separator(style).text} ")
+        trees = [styled(part, style) for part in parts if part is not None]
+        are_names = all(isinstance(part, str | int | Message) for part in parts)
+        return together(*trees, gap=", " if are_names else f"{separator(trees, style).text} ")
 
     return Deferred(make)
 

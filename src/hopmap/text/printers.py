@@ -10,6 +10,8 @@ from html import escape
 
 from hopmap.text.tree import (
     ADDITIONS,
+    EULER,
+    HALF,
     MINUS,
     RELATIONS,
     SEPARATORS,
@@ -31,14 +33,13 @@ from hopmap.text.tree import (
     is_tall,
     is_words,
     slashed,
+    walk,
 )
 
 _BELOW = dict(
     zip("0123456789+-=,aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
 )
 _ABOVE = dict(zip("0123456789+-⊤kn*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵏⁿ*", strict=True))
-_HALF = Ratio(Numeral("1"), Numeral("2"))
-_EULER = Name("e", is_function=True)
 _CYRILLIC = re.compile("[\u0400-\u04ff]+(?: [\u0400-\u04ff]+)*")
 _LONG_WORD = re.compile(r"(\S{24})(?=\S{8})")
 INK, WASH = "#17457a", "#e9f0f8"
@@ -95,7 +96,7 @@ def plain(node: Node, is_tight: bool = False) -> str:
         case Ratio():
             return plain(slashed(node), is_tight)
         case Script(base, below, above):
-            raised = {} if base == _EULER else _ABOVE
+            raised = {} if base == EULER else _ABOVE
             return (
                 plain(base) + _plain_script(below, "_", _BELOW) + _plain_script(above, "^", raised)
             )
@@ -118,9 +119,7 @@ def _plain_script(node: Node | None, mark: str, letters: dict[str, str]) -> str:
 
 def _plain_row(items: Sequence[Node], is_tight: bool) -> str:
     followed = zip(items, [*items[1:], None], strict=False)
-    halved = [
-        Name("½") if item == _HALF and _is_factor(after) else item for item, after in followed
-    ]
+    halved = [Name("½") if item == HALF and _is_factor(after) else item for item, after in followed]
     flat: Node = Row(tuple(halved))
     if any(map(is_fraction, halved)):
         flat = slashed(flat)
@@ -261,6 +260,28 @@ def typst(node: Node) -> str:
         edges = 'top-edge: "bounds", bottom-edge: "bounds"'
         return f"#box(text({edges})[$display({formula})$]);"
     return f"#box(${formula}$);" if isinstance(node, Row | Fenced | Bits) else f"${formula}$"
+
+
+def typst_arithmetic(node: Node) -> str | None:
+    """Return numbers or a state as text in the formulas' face, or None for anything else.
+
+    Typst sets that in half the time of a formula, which tells in a table.
+    """
+    if isinstance(node, Marked) and node.role == "strong":
+        markup = typst_arithmetic(node.body)
+        return markup and f"#strong[{markup}];"
+    if not all(map(_is_arithmetic, walk(node))):
+        return None
+    text = plain(node).replace("-", "−").replace(" ", "\u00a0")
+    return f'#text(font: "New Computer Modern", "{text}");'
+
+
+def _is_arithmetic(node: Node) -> bool:
+    if isinstance(node, Numeral):
+        return node.exponent is None
+    if isinstance(node, Bits):
+        return node.text.isdecimal()
+    return isinstance(node, Row) or (isinstance(node, Sign) and node.text in "-,;/")
 
 
 _TYPST_ANSWER = (

@@ -1,21 +1,22 @@
-"""How a document writes its numbers, and the exact text of a value in a file."""
+"""The language, notation and digits that a document is written in."""
 
 import gettext
 import io
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from hopmap.exact.integers import decimal_places, whole
 from hopmap.exact.polynomial import Polynomial
-from hopmap.exact.real import Number, Real, fixed
+from hopmap.exact.real import Real, fixed
 
 CATALOGUES = Path(__file__).with_name("catalogues")
 SOURCE_LANGUAGE = "en"
+PROBABILITY_DIGITS, OTHER_DIGITS = 2, 4
 
 LETTERS = {
     "state": "s",
@@ -128,34 +129,35 @@ class Style:
     def comma(self) -> bool:
         return self.locale.comma
 
-    def number(self, value: Any) -> str:
-        """Return a rational or a formula exactly, and an irrational number rounded."""
+    def number(self, value: object) -> str:
+        """Return a number as a file has it: exactly, or rounded if it is irrational."""
         if isinstance(value, Real):
-            return self.rounded(value, 4)
+            return self._point(fixed(value, self.places(OTHER_DIGITS)))
         if isinstance(value, Polynomial):
             return value.typed(self.number)
         if not isinstance(value, int | Fraction):
-            return _formula_text(value) if hasattr(value, "free_symbols") else str(value)
+            return _formula_text(value)
         if value.denominator == 1:
             return whole(value.numerator)
         if self.decimal and (places := decimal_places(Fraction(value))):
             return self._point(fixed(Fraction(value), places))
         return f"{whole(value.numerator)}/{whole(value.denominator)}"
 
-    def probability(self, value: Any) -> str:
-        """Return a fraction at T = 0, and decimals at T > 0 unless it is exactly 0 or 1."""
-        if isinstance(value, Real) or (self.warm and isinstance(value, Fraction) and value % 1):
-            return self.rounded(value, 2)
-        return Style().number(value)
+    def probability(self, value: object) -> str:
+        """Return a probability as a file has it: a fraction, or rounded if it is irrational."""
+        return replace(self, decimal=False, digits=self.places(PROBABILITY_DIGITS)).number(value)
 
-    def rounded(self, value: Number, default_digits: int) -> str:
-        return self._point(fixed(value, default_digits if self.digits is None else self.digits))
+    def places(self, default: int) -> int:
+        """Return the decimals of a rounded value."""
+        return default if self.digits is None else self.digits
 
     def _point(self, text: str) -> str:
         return text.replace(".", ",") if self.comma else text
 
 
-def _formula_text(formula: Any) -> str:
-    if "E" in map(str, formula.free_symbols):
+def _formula_text(formula: object) -> str:
+    """SymPy writes e as E, which would be read back as an unknown."""
+    symbols = getattr(formula, "free_symbols", None)
+    if symbols is None or "E" in map(str, symbols):
         return str(formula)
-    return re.sub(r"\bE\b", "exp(1)", str(formula))  # E is SymPy's name for e.
+    return re.sub(r"\bE\b", "exp(1)", str(formula))

@@ -4,8 +4,9 @@ Nothing here is ever simplified. `formula` and `message` build these trees, and 
 writes them out.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, starmap
 from typing import Literal, TypeAlias, Union
 
 RELATIONS = frozenset("=≈≠<>≤≥→←↔⇒⇔∈∝")
@@ -100,29 +101,42 @@ Node: TypeAlias = Union[  # noqa: UP007
 ]
 """A plain string is words as they stand, never markup."""
 
-PLUS, MINUS, TIMES, SLASH = Sign("+"), Sign("-"), Sign("·"), Sign("/")
+PLUS, MINUS, TIMES, SLASH, COMMA = Sign("+"), Sign("-"), Sign("·"), Sign("/"), Sign(",")
+EULER, HALF = Name("e", is_function=True), Ratio(Numeral("1"), Numeral("2"))
 GAP = "\u2003\u2003"
+_LEAVES = (str, Sign, Numeral, Name, Bits)
 
 
-def walk(node: Node | None) -> Iterator[Node]:
-    """Yield a node and all that are inside it."""
-    children: Iterable[Node | None] = ()
+def walk(node: Node) -> list[Node]:
+    """Return a node and all that are inside it, the outer ones first."""
+    found = [node]
+    for part in found:  # The list grows as it is read.
+        if isinstance(part, _LEAVES):
+            continue
+        match part:
+            case Row(items) | Prose(items):
+                found += items
+            case Fenced(body) | Marked(body):
+                found.append(body)
+            case Ratio(top, bottom):
+                found += top, bottom
+            case Script(base, below, above):
+                found += filter(None, (base, below, above))
+            case Grid(rows):
+                found += chain(*rows)
+    return found
+
+
+def has_digits(node: Node) -> bool:
+    """Return whether a number or a state stands on a node's line, and not only in its indices."""
     match node:
-        case None:
-            return
+        case Script(body) | Fenced(body) | Marked(body):
+            return has_digits(body)
         case Row(items) | Prose(items):
-            children = items
-        case Fenced(body) | Marked(body):
-            children = (body,)
-        case Ratio(top, bottom):
-            children = (top, bottom)
-        case Script(base, below, above):
-            children = (base, below, above)
-        case Grid(rows):
-            children = (entry for entries in rows for entry in entries)
-    yield node
-    for child in children:
-        yield from walk(child)
+            return any(map(has_digits, items))
+        case str():
+            return any(map(str.isdecimal, node))
+    return not isinstance(node, Name | Sign)
 
 
 def is_rounded(node: Node) -> bool:
@@ -151,6 +165,10 @@ def is_fraction(node: Node) -> bool:
     return isinstance(node, Ratio)
 
 
+def is_sum(node: Node) -> bool:
+    return isinstance(node, Row) and (PLUS in node.items[1:] or MINUS in node.items[1:])
+
+
 def is_state(node: Node) -> bool:
     return isinstance(node, Bits) or (isinstance(node, Fenced) and node.is_state)
 
@@ -161,10 +179,11 @@ def holds_answer(node: Node) -> bool:
 
 def is_tall(node: Node) -> bool:
     """Return whether a node needs more than a line's height."""
-    return any(
-        isinstance(part, Ratio | Grid) or (isinstance(part, Fenced) and Sign("Σ") in walk(part))
-        for part in walk(node)
-    )
+    parts = walk(node)
+    if not {Ratio, Grid}.isdisjoint(map(type, parts)):
+        return True
+    brackets = (part for part in parts if isinstance(part, Fenced))
+    return any(Sign("Σ") in walk(each) for each in brackets)
 
 
 def in_a_cell(node: Node) -> Node:
@@ -186,28 +205,26 @@ def interleaved(items: Iterable[Node], between: Node) -> list[Node]:
     return [part for item in items for part in (between, item)][1:]
 
 
+def _with_neighbours(items: Sequence[Node]) -> Iterator[tuple[Node | None, Node, Node | None]]:
+    return zip([None, *items], items, [*items[1:], None], strict=False)
+
+
 def row(items: Iterable[Node]) -> Node:
     """Return items side by side, with the brackets that a negative number or a sum needs."""
     parts = list(items)
     if len(parts) == 1:
         return parts[0]
-    neighbours = zip([None, *parts], parts, [*parts[1:], None], strict=False)
-    return Row(
-        tuple(
-            Fenced(item) if _needs_brackets(before, item, after) else item
-            for before, item, after in neighbours
-        )
-    )
+    return Row(tuple(starmap(_bracketed, _with_neighbours(parts))))
 
 
-def _needs_brackets(before: Node | None, item: Node, after: Node | None) -> bool:
+def _bracketed(before: Node | None, item: Node, after: Node | None) -> Node:
     if not isinstance(item, Row) or not item.items:
-        return False
+        return item
     is_multiplied = _multiplies(before) or after == TIMES
     if item.items[0] == MINUS and (is_multiplied or before in (PLUS, MINUS)):
-        return True
-    is_sum = any(part in (PLUS, MINUS) for part in item.items[1:])
-    return is_sum and (is_multiplied or _multiplies(after) or before == MINUS)
+        return Fenced(item)
+    is_operand = is_multiplied or _multiplies(after) or before == MINUS
+    return Fenced(item) if is_operand and is_sum(item) else item
 
 
 def _multiplies(neighbour: Node | None) -> bool:
@@ -231,8 +248,7 @@ def slashed(node: Node) -> Node:
         case Ratio(top, bottom):
             return Row((_operand(top, is_top=True), SLASH, _operand(bottom, is_top=False)))
         case Row(items):
-            neighbours = zip([None, *items], items, [*items[1:], None], strict=False)
-            return Row(tuple(_slashed_between(*each) for each in neighbours))
+            return Row(tuple(starmap(_slashed_between, _with_neighbours(items))))
         case Fenced(body):
             return replace(node, body=slashed(body))
     return node

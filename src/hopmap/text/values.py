@@ -18,8 +18,10 @@ from hopmap.exact.real import Number, Real, fixed, scientific
 from hopmap.exact.states import State
 from hopmap.limits import DIGITS
 from hopmap.text.printers import plain
-from hopmap.text.style import Style
+from hopmap.text.style import OTHER_DIGITS, PROBABILITY_DIGITS, Style
 from hopmap.text.tree import (
+    COMMA,
+    EULER,
     MINUS,
     PLUS,
     Bits,
@@ -32,6 +34,7 @@ from hopmap.text.tree import (
     Row,
     Script,
     Sign,
+    has_digits,
     interleaved,
     power,
     row,
@@ -40,13 +43,13 @@ from hopmap.text.tree import (
 LONGEST_STATE = 40
 """The most units of a state that is set in one piece. A longer one has to break."""
 
-_LONGEST_TUPLE = 16
-_PROBABILITY_DIGITS, _OTHER_DIGITS = 2, 4
+_LONGEST_TUPLE, _LONGEST_CLOSED_FORM = 16, 300
 _LONGEST_TABLE_DENOMINATOR = 9999
 _SMALL, _TINY = 0.01, 0.001
 _INDEXED = re.compile(r"([^\W\d_]+)_?(\d+(?:_\d+)?)")
 _NODES = frozenset(get_args(Node))
 _PARAMETER_LETTERS = {"t": "θ"}
+_FUNCTION_NAMES = {"log": "ln", "atan": "arctan", "atanh": "artanh"}
 
 Role = Literal["number", "decimal", "fraction", "probability", "brief", "carried", "scientific"]
 
@@ -95,7 +98,7 @@ class Value(Text):
         if self.role in ("probability", "brief"):
             return _probability(value, style, is_brief=self.role == "brief")
         if isinstance(value, Real):
-            return _rounded(value, _digits(style, _OTHER_DIGITS), style)
+            return _rounded(value, style.places(OTHER_DIGITS), style)
         is_decimal = self.role == "decimal" or (self.role == "number" and style.decimal)
         return _rational(value, style, is_decimal)
 
@@ -143,16 +146,14 @@ def styled(value: object, style: Style) -> Node:
     raise TypeError(f"a {type(value).__name__} cannot be shown")
 
 
-def separator(style: Style) -> Sign:
-    return Sign(";" if style.comma else ",")
+def separator(items: Iterable[Node], style: Style) -> Sign:
+    """Return what parts a list: a semicolon, if a comma might be taken for a decimal one."""
+    return Sign(";") if style.comma and any(map(has_digits, items)) else COMMA
 
 
 def separated(items: Iterable[Node], style: Style) -> Row:
-    return Row(tuple(interleaved(items, separator(style))))
-
-
-def _digits(style: Style, default: int) -> int:
-    return default if style.digits is None else style.digits
+    parts = list(items)
+    return Row(tuple(interleaved(parts, separator(parts, style))))
 
 
 def _numeral(text: str, style: Style, is_rounded: bool = False) -> Node:
@@ -179,14 +180,14 @@ def _rounded(value: Fraction | Real, digits: int, style: Style) -> Node:
 
 def _probability(value: Fraction | Real, style: Style, is_brief: bool) -> Node:
     if isinstance(value, Real) or (style.warm and value % 1):
-        return _rounded(value, _digits(style, _PROBABILITY_DIGITS), style)
+        return _rounded(value, style.places(PROBABILITY_DIGITS), style)
     if is_brief and value.denominator > _LONGEST_TABLE_DENOMINATOR:
-        return Row((Sign("≈"), _rounded(value, _digits(style, _OTHER_DIGITS), style)))
+        return Row((Sign("≈"), _rounded(value, style.places(OTHER_DIGITS), style)))
     return _rational(value, style, is_decimal=False)
 
 
 def _carried(value: Fraction | Real, style: Style) -> Node:
-    digits = min(max(_OTHER_DIGITS, (style.digits or 0) + 2), DIGITS.most - 2)
+    digits = min(max(OTHER_DIGITS, (style.digits or 0) + 2), DIGITS.most - 2)
     if _is_below(value, _TINY):
         return _numeral(scientific(value, digits - 1), style, is_rounded=True)
     if _is_below(value, _SMALL):
@@ -219,13 +220,13 @@ def _state(state: State, style: Style) -> Node:
     return Bits(str(state))
 
 
-def unknown(name: str, style: Style) -> Node:
+def _unknown(name: str, style: Style) -> Node:
     """Return ``t1`` as θ₁, ``w1_12`` as w₁,₁₂ and ``a`` as a, in the course's symbols."""
     if not (indexed := _INDEXED.fullmatch(name)):
         return Name(style.locale.notation.symbol(name) if name == "T" else name)
     letter, index = indexed.groups()
     letter = style.locale.notation.symbol(_PARAMETER_LETTERS.get(letter, letter))
-    return Script(Name(letter), Row(tuple(interleaved(map(Numeral, index.split("_")), Sign(",")))))
+    return Script(Name(letter), Row(tuple(interleaved(map(Numeral, index.split("_")), COMMA))))
 
 
 def signed_sum(terms: Iterable[tuple[Any, Node | None]], style: Style) -> Node:
@@ -236,88 +237,41 @@ def signed_sum(terms: Iterable[tuple[Any, Node | None]], style: Style) -> Node:
             continue
         if items or factor < 0:
             items.append(MINUS if factor < 0 else PLUS)
-        size = styled(abs(factor), style)
-        items += [size] if rest is None else [rest] if abs(factor) == 1 else [size, rest]
+        if rest is None or abs(factor) != 1:
+            items.append(styled(abs(factor), style))
+        if rest is not None:
+            items.append(rest)
     return row(items) if items else Numeral("0")
 
 
 def _polynomial(value: Polynomial, style: Style) -> Node:
     def product(monomial: tuple[str, ...]) -> Node | None:
-        factors = [
-            unknown(name, style) if k == 1 else power(unknown(name, style), None, Numeral(str(k)))
-            for name, k in Counter(monomial).items()
-        ]
+        factors = [_to_the(_unknown(name, style), k) for name, k in Counter(monomial).items()]
         return row(factors) if factors else None
 
     return signed_sum(((k, product(monomial)) for monomial, k in value.sorted_terms()), style)
 
 
-def _from_sympy(formula: Any, style: Style) -> Node:
-    """Return the tree of one of our own SymPy formulas, with its terms in SymPy's order."""
-    if formula.is_Rational:
-        return styled(Fraction(formula.p, formula.q), style)
-    if formula.is_Symbol:
-        return unknown(formula.name, style)
-    if formula.is_Add:
-        terms = sorted(
-            formula.as_ordered_terms(), key=lambda term: not (term.is_Rational and term > 0)
-        )
-        terms = formula.as_ordered_terms() if formula.is_polynomial() else terms
-        signs = ((-1, -term) if term.could_extract_minus_sign() else (1, term) for term in terms)
-        return signed_sum(((sign, _from_sympy(term, style)) for sign, term in signs), style)
-    name = type(formula).__name__
-    if name in ("exp", "Exp1"):
-        exponent = (
-            _from_sympy(formula.args[0], replace(style, decimal=False)) if formula.args else None
-        )
-        return power(Name("e", True), None, exponent) if exponent else Name("e", True)
-    if formula.is_Mul or (formula.is_Pow and formula.exp.is_negative):
-        return _sympy_product(formula, style)
-    if formula.is_Pow:
-        return power(_from_sympy(formula.base, style), None, _from_sympy(formula.exp, style))
-    if not formula.args:
-        return Name({"Pi": "π", "Infinity": "∞"}.get(name, str(formula)))
-    function = Name(
-        {"log": "ln", "atan": "arctan", "atanh": "artanh"}.get(name, name.lower()), True
-    )
-    return Row((function, Fenced(separated((_from_sympy(x, style) for x in formula.args), style))))
+def _to_the(base: Node, count: int) -> Node:
+    return base if count == 1 else power(base, None, Numeral(str(count)))
 
 
-def _sympy_product(formula: Any, style: Style) -> Node:
-    coefficient, rest = formula.as_coeff_Mul()
-    factors = rest.as_ordered_factors()
-    below = [1 / x for x in factors if x.is_Pow and x.exp.is_negative]
-    above = [_from_sympy(x, style) for x in factors if not (x.is_Pow and x.exp.is_negative)]
-    if not below and (style.decimal or formula.is_polynomial()):
-        return signed_sum(
-            [
-                (
-                    Fraction(coefficient.p, coefficient.q),
-                    row(above) if len(above) > 1 else _factor(above[0]),
-                )
-            ],
-            style,
-        )
-    top = above if above and abs(coefficient.p) == 1 else [Numeral(str(abs(coefficient.p))), *above]
-    bottom = [_from_sympy(x, style) for x in below]
-    if coefficient.q != 1:
-        bottom.insert(0, Numeral(str(coefficient.q)))
-    size = Ratio(row(top), row(bottom)) if bottom else row(top)
-    return row([MINUS, size]) if coefficient < 0 else size
+def _quotient(size: Fraction, above: list[Node], below: list[Node]) -> Node:
+    """Return ``3xy/2z``, from a positive rational and the factors on each side of the line."""
+    if size.numerator != 1 or not above:
+        above = [Numeral(whole(size.numerator)), *above]
+    if size.denominator != 1:
+        below = [Numeral(whole(size.denominator)), *below]
+    return Ratio(row(above), row(below)) if below else row(above)
 
 
-def _factor(node: Node) -> Node:
-    return Fenced(node) if isinstance(node, Row) and {PLUS, MINUS} & set(node.items) else node
+def _function(name: str, argument: Node) -> Node:
+    if name == "exp":
+        return power(EULER, None, argument)
+    return Row((Name(_FUNCTION_NAMES.get(name, name), is_function=True), Fenced(argument)))
 
 
-LONGEST = 300
-"""The most characters of a closed form that is still worth reading."""
-
-_EULER = Name("e", is_function=True)
-_NAMES = {"log": "ln", "atan": "arctan", "atanh": "artanh"}
-
-
-def closed_form(value: Number, longest: int = LONGEST) -> Text | None:
+def closed_form(value: Number, longest: int = _LONGEST_CLOSED_FORM) -> Text | None:
     """Return a number's formula, or None if it has none of up to `longest` characters.
 
     >>> from hopmap.exact.real import exp
@@ -343,27 +297,57 @@ def _sum(value: Sum, style: Style) -> Node:
 
 
 def _term(product: Product, size: Fraction, style: Style) -> Node:
-    above = [_raised(x, count, style) for x, count in product.factors if count > 0]
-    below = [_raised(x, -count, style) for x, count in product.factors if count < 0]
-    if product.power:
-        exponent = styled(product.power, style)
-        above.insert(0, _EULER if product.power == 1 else power(_EULER, None, exponent))
-    if size.numerator != 1 or not above:
-        above.insert(0, styled(size.numerator, style))
-    if size.denominator != 1:
-        below.insert(0, styled(size.denominator, style))
-    return Ratio(row(above), row(below)) if below else row(above)
+    above = [_to_the(_factor(x, style), count) for x, count in product.factors if count > 0]
+    below = [_to_the(_factor(x, style), -count) for x, count in product.factors if count < 0]
+    if product.power == 1:
+        above.insert(0, EULER)
+    elif product.power:
+        above.insert(0, _function("exp", styled(product.power, style)))
+    return _quotient(size, above, below)
 
 
-def _raised(base: Sum | Call, count: int, style: Style) -> Node:
-    node = _sum(base, style) if isinstance(base, Sum) else _call(base, style)
-    return node if count == 1 else power(node, None, Numeral(str(count)))
+def _factor(base: Sum | Call, style: Style) -> Node:
+    if isinstance(base, Sum):
+        return _sum(base, style)
+    if base.argument is None:
+        return Name(base.name)
+    return _function(base.name, _sum(base.argument, style))
 
 
-def _call(call: Call, style: Style) -> Node:
-    if call.argument is None:
-        return Name(call.name)
-    argument = _sum(call.argument, style)
-    if call.name == "exp":
-        return power(_EULER, None, argument)
-    return Row((Name(_NAMES.get(call.name, call.name), is_function=True), Fenced(argument)))
+def _from_sympy(formula: Any, style: Style) -> Node:
+    """Return the tree of one of our own SymPy formulas."""
+    name = type(formula).__name__
+    if formula.is_Rational:
+        return styled(Fraction(formula.p, formula.q), style)
+    if formula.is_Symbol:
+        return _unknown(formula.name, style)
+    if not formula.args:
+        return {"Exp1": EULER, "Pi": Name("π"), "Infinity": Name("∞")}.get(name, Name(str(formula)))
+    if formula.is_Add:
+        terms = formula.as_ordered_terms()
+        if not formula.is_polynomial():  # 1 + e^x
+            terms.sort(key=lambda term: not (term.is_Rational and term > 0))
+        signs = ((-1, -term) if term.could_extract_minus_sign() else (1, term) for term in terms)
+        return signed_sum(((sign, _from_sympy(term, style)) for sign, term in signs), style)
+    if formula.is_Mul or _divides(formula):
+        return _sympy_product(formula, style)
+    if formula.is_Pow:
+        return power(_from_sympy(formula.base, style), None, _from_sympy(formula.exp, style))
+    inner = replace(style, decimal=False) if name == "exp" else style
+    arguments = [_from_sympy(x, inner) for x in formula.args]
+    return _function(name.lower(), separated(arguments, style) if arguments[1:] else arguments[0])
+
+
+def _divides(factor: Any) -> bool:
+    return bool(factor.is_Pow and factor.exp.is_negative)
+
+
+def _sympy_product(formula: Any, style: Style) -> Node:
+    coefficient, rest = formula.as_coeff_Mul()
+    factor, factors = Fraction(coefficient.p, coefficient.q), rest.as_ordered_factors()
+    above = [_from_sympy(x, style) for x in factors if not _divides(x)]
+    below = [_from_sympy(1 / x, style) for x in factors if _divides(x)]
+    if below or not (style.decimal or formula.is_polynomial()):
+        size = _quotient(abs(factor), above, below)
+        return row([MINUS, size]) if factor < 0 else size
+    return signed_sum([(factor, row(above))], style)
