@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import re
+from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from fractions import Fraction
@@ -117,7 +118,9 @@ def test_several_processes_give_the_marks_of_one(monkeypatch):
     alone = grading.grade_class(problems, Path(write_csv(rows)), {})
     monkeypatch.setattr(grading, "_FEWEST_ANSWERS_TO_SHARE", 0)
     monkeypatch.setattr(grading, "_FEWEST_PILES_TO_SHARE", 0)
-    assert grading.grade_class(problems, Path("class.csv"), {}) == alone
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    with closing(grading.Workers()) as workers:
+        assert grading.grade_class(problems, Path("class.csv"), {}, workers=workers) == alone
     assert len(alone.marks) == len(problems) > 4
 
 

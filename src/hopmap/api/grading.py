@@ -1,6 +1,7 @@
 """Grading a class from Python."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -8,11 +9,22 @@ from os import PathLike
 from pathlib import Path
 
 from hopmap.asks.question import Problem, ProblemSet
-from hopmap.course.marks.answer_key import Shares
+from hopmap.course.marks.class_sheets import Variants
 from hopmap.course.marks.grades import Grades
-from hopmap.course.marks.grading import Variants, fewer_collections, grade_class, load_variants
-from hopmap.course.marks.marks_files import kept_share, marks_path, write_marks
-from hopmap.course.marks.overrides import EarlierMarks, read_earlier
+from hopmap.course.marks.grading import (
+    Shares,
+    Workers,
+    fewer_collections,
+    grade_class,
+    load_variants,
+)
+from hopmap.course.marks.mark_book import (
+    EarlierMarks,
+    kept_share,
+    marks_path,
+    read_earlier,
+    write_marks,
+)
 from hopmap.errors import InputError, located
 from hopmap.read.numbers import read_rational
 
@@ -73,13 +85,13 @@ def grade(
     problems = {name: each.written_in(language, decimal_comma) for name, each in variants.items()}
     chosen = {str(key): heading for key, heading in (columns or {}).items()}
     locale = next(iter(problems.values())).locale
-    with fewer_collections():
-        grades = grade_class(problems, sheet, chosen, Shares(**shares), encoding)
+    with fewer_collections(), closing(Workers()) as workers:
+        grades = grade_class(problems, sheet, chosen, Shares(**shares), encoding, workers)
         grades = replace(grades, locale=locale, title=_title(problems))
         if earlier is None:
             return grades
         inputs = [sheet, *(file for problem in problems.values() for file in problem.inputs)]
-        return write_marks(grades, earlier, shares, inputs)
+        return write_marks(grades, earlier, shares, inputs, workers)
 
 
 def _title(problems: Variants) -> str:

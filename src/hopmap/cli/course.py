@@ -215,7 +215,7 @@ def grade(
     as 1.5 pt may stand in place of an answer.
     """
     from hopmap.api import grading  # The other commands start without it.
-    from hopmap.course.marks.marks_files import marks_path
+    from hopmap.course.marks.mark_book import marks_path
 
     path, chosen = sources.problem_path(source), dict(map(_split, columns))
     grades = grading.grade(

@@ -2,25 +2,63 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cache, lru_cache
 from pathlib import Path
 
-from hopmap.asks.question import Question
-from hopmap.course.marks.attempt_times import date_orders, latest
-from hopmap.course.marks.columns import Columns, find_columns
-from hopmap.course.marks.headings import FOOTER, REMARKS, means
-from hopmap.course.marks.moodle import NO_RESPONSE, TICK_THE_TEXT, Bank, parts_of
+from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question
+from hopmap.course.marks.cells import (
+    NO_RESPONSE,
+    TICK_THE_TEXT,
+    Bank,
+    parts_of,
+    truth_in,
+    typed_answer,
+)
+from hopmap.course.marks.columns import FOOTER, REMARKS, Columns, bare, find_columns, means
+from hopmap.course.marks.grades import points_text
 from hopmap.course.papers.moodle import CODE
-from hopmap.errors import InputError, located, unknown
+from hopmap.errors import HopmapError, InputError, located, unknown
 from hopmap.read.numbers import shortened
-from hopmap.read.spreadsheets import Cell, Grid, read_grids
+from hopmap.read.spreadsheets import Cell, Grid, Note, Place, read_grids, workbook_bytes
+from hopmap.text.message import Message, say_as, words_for
 from hopmap.text.style import counted, listed
 
 _MOST_TITLE_ROWS = 30
 _SHUFFLED_CHOICES = re.compile(r"\{[^{}]*\}|:[^:;]*;[^:]*$")
 _BROKEN_NUMBER = re.compile(r"(?<![\d.])\d+\n[-+]?\d")
+_VARIANT = re.compile(r"(?:v[a-z]*[-_ .]*)?0*(\d{1,9})(?:[.,]0*|\.toml)?", re.IGNORECASE)
+
+_MONTHS = (
+    say_as("answer words", "january|jan"),
+    say_as("answer words", "february|feb"),
+    say_as("answer words", "march|mar"),
+    say_as("answer words", "april|apr"),
+    say_as("answer words", "may"),
+    say_as("answer words", "june|jun"),
+    say_as("answer words", "july|jul"),
+    say_as("answer words", "august|aug"),
+    say_as("answer words", "september|sep|sept"),
+    say_as("answer words", "october|oct"),
+    say_as("answer words", "november|nov"),
+    say_as("answer words", "december|dec"),
+)
+_CLOCK = re.compile(r"(?<![\d.])(\d\d?)[:.](\d\d)(?:[:.](\d\d))?(?:\.\d+)?(?!\d)")
+_ORDERS = ("ymd", "dmy", "mdy")
+_AFTERNOON = say_as("answer words", "pm")
+_MORNING = say_as("answer words", "am")
+
+_PAPERS_TRIED = 12
+# The evidence that a cell answers a question. A yes or no is often right by chance.
+_READABLE, _RIGHT_GUESS, _RIGHT = 2, 3, 6
+_LEAST_GAIN, _GAIN_PER_PAPER = 5, 1
+
+_Moment = tuple[int | Fraction, ...]
+Variants = Mapping[str, Problem | ProblemSet]
+"""An exam's problems by variant. A problem that is no variant has the name ``""``."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +92,34 @@ class ClassSheet:
     columns: Mapping[str, int]
 
 
+@dataclass(frozen=True)
+class _Table:
+    """A sheet's header, and the rows under it that are not empty, by their places."""
+
+    header: list[str]
+    columns: Columns
+    rows: dict[str, list[Cell]]
+
+
+def answer_template(variants: Variants) -> bytes:
+    """Return a workbook with a row for each variant, and the questions in the paper's order."""
+    questions = next(iter(variants.values())).questions
+    header = ["student", "variant", *(question.id for question in questions)]
+    rows = [["", name, *[""] * len(questions)] for name in variants]
+    notes = {}
+    for column, question in enumerate(questions, len(header) - len(questions)):
+        most = points_text(question.points)
+        topic = shortened(question.text) if question.is_essay else question.ask
+        wanted = "your points" if question.is_essay else "the answer, or your points"
+        notes[Place("answers", 0, column)] = Note(f"{topic}\nType {wanted}: 0 pt to {most} pt.")
+    return workbook_bytes({"answers": [header, *rows]}, notes)
+
+
+def variant_name(text: str) -> str:
+    """Return ``1`` for 01 or variant-01, and any other name as it is."""
+    return match[1] if (match := _VARIANT.fullmatch(text)) else text
+
+
 def read_class(
     path: Path,
     questions: Sequence[Question],
@@ -73,44 +139,46 @@ def read_class(
     guessed: dict[str, int] = {}
     with located(path):
         grids = {name: grid for name, grid in read_grids(path, encoding).items() if grid}
-        headers = {name: _find_header(grid, questions, chosen) for name, grid in grids.items()}
-        for name, found in headers.items():
-            prefix = f"sheet {name}, " if len(grids) > 1 else ""
-            if found and bank and _has_codes(grids[name], *found, bank):
-                drawn = list(_drawn_papers(grids[name], *found, prefix, bank))
+        tables = {
+            name: _find_table(grid, questions, chosen, f"sheet {name}, " if len(grids) > 1 else "")
+            for name, grid in grids.items()
+        }
+        for name, table in tables.items():
+            if table and bank and _has_codes(table, bank):
+                drawn = list(_drawn_papers(table, bank))
                 papers += [paper for paper in drawn if paper.drawn]
                 notices += _undrawn(drawn, questions)
-            elif found and found[1].answers:
-                own = _guessed(found[1], chosen) if not papers else {}
-                papers += _papers(grids[name], *found, prefix, list(own.values()))
+            elif table and table.columns.answers:
+                # The order of the columns is checked on the first sheet of an export.
+                answers = table.columns.answers if table.columns.system and not papers else {}
+                own = {id: index + 1 for id, index in answers.items() if id not in chosen}
+                papers += _papers(table, list(own.values()))
                 guessed |= own
-                notices += _remarks(grids[name][found[0]], found[1], questions)
+                notices += _remarks(table, questions)
             else:
                 notices.append(f"The sheet {name} has no header with questions, and is left out.")
         if not papers:
-            raise _nothing_found([found[1] for found in headers.values() if found], questions)
+            raise _nothing_found([table.columns for table in tables.values() if table], questions)
     essays = {each.id: Cell(doubt="it has no column.") for each in questions if each.is_essay}
     papers = [replace(x, cells={**essays, **x.cells}) for x in _last_attempts(papers, notices)]
     return ClassSheet(_told_apart(papers, notices), list(dict.fromkeys(notices)), guessed)
 
 
-def _guessed(columns: Columns, chosen: Mapping[str, str]) -> dict[str, int]:
-    if not columns.system:
-        return {}
-    return {id: index + 1 for id, index in columns.answers.items() if id not in chosen}
-
-
-def _find_header(
-    grid: Grid, questions: Sequence[Question], chosen: Mapping[str, str]
-) -> tuple[int, Columns] | None:
-    """Return the first row that heads students and answers or, failing that, students."""
-    without_answers = None
-    texts = [[cell.text for cell in row] for row in grid]
-    for index in range(min(len(grid), _MOST_TITLE_ROWS)):
+def _find_table(
+    grid: Grid, questions: Sequence[Question], chosen: Mapping[str, str], prefix: str
+) -> _Table | None:
+    """Its header is the first row that heads students and answers or, failing that, students."""
+    texts, without_answers = [[cell.text for cell in row] for row in grid], None
+    for index, header in enumerate(texts[:_MOST_TITLE_ROWS]):
         if columns := find_columns(texts[index:], questions, chosen):
+            rows = {
+                f"{prefix}row {i + 1}": grid[i] + [Cell()] * (len(header) - len(grid[i]))
+                for i in range(index + 1, len(grid))
+                if any(texts[i]) and texts[i] != header
+            }
             if columns.answers:
-                return index, columns
-            without_answers = without_answers or (index, columns)
+                return _Table(header, columns, rows)
+            without_answers = without_answers or _Table(header, columns, rows)
     return without_answers
 
 
@@ -127,16 +195,6 @@ def _nothing_found(headers: Sequence[Columns], questions: Sequence[Question]) ->
         f"no column is headed by a question's id ({ids}). Rename the columns, or map them with "
         f"--column {questions[0].id}=HEADING."
     )
-
-
-def _rows(grid: Grid, header_index: int, prefix: str) -> dict[str, list[Cell]]:
-    """Return the rows under the header that are not empty, by their places."""
-    header = [cell.text for cell in grid[header_index]]
-    return {
-        f"{prefix}row {number}": row + [Cell()] * (len(header) - len(row))
-        for number, row in enumerate(grid[header_index + 1 :], header_index + 2)
-        if [cell.text for cell in row] != header and any(cell.text for cell in row)
-    }
 
 
 def _paper(
@@ -160,51 +218,47 @@ def _paper(
     )
 
 
-def _papers(
-    grid: Grid, header_index: int, columns: Columns, prefix: str, guessed: Sequence[int]
-) -> Iterator[Paper]:
-    header, rows = [cell.text for cell in grid[header_index]], _rows(grid, header_index, prefix)
-    _require_same_questions(rows, header, columns)
+def _papers(table: _Table, guessed: Sequence[int]) -> Iterator[Paper]:
+    _require_same_questions(table)
+    columns, overflow = table.columns, _overflow_column(table)
     unsure = [*guessed, *(index + 1 for index in columns.unused)] if guessed else []
-    overflow = _overflow_column(list(rows.values()), header, columns)
-    for place, row in rows.items():
+    for place, row in table.rows.items():
         cells = {id: _answer(row[index], columns) for id, index in columns.answers.items()}
         if paper := _paper(place, row, columns, cells):
             yield replace(
                 paper,
-                fault=_shift(row, header, columns, overflow),
+                fault=_shift(row, table, overflow),
                 unsure={number: _answer(row[number - 1], columns) for number in unsure},
             )
 
 
-def _asked(row: Sequence[Cell], columns: Columns) -> list[tuple[str, Cell]]:
-    return [(row[text].text, row[response]) for response, text in columns.wordings.items()]
-
-
-def _has_codes(grid: Grid, header_index: int, columns: Columns, bank: Bank) -> bool:
+def _has_codes(table: _Table, bank: Bank) -> bool:
     """Refuse a download that needs codes and has none."""
-    rows = _rows(grid, header_index, "").values() if columns.responses else ()
-    if any(CODE.search(text) for row in rows for text, _ in _asked(row, columns)):
+    columns, rows = table.columns, table.rows.values()
+    if not (columns.responses and rows):
+        return False
+    if any(CODE.search(row[index].text) for row in rows for index in columns.wordings.values()):
         return True
     if any(bank.needs_codes([row[index].text for index in columns.responses]) for row in rows):
         raise InputError(TICK_THE_TEXT)
-    if rows and bank.has_variants and columns.variant is None and not columns.wordings:
+    if bank.has_variants and columns.variant is None and not columns.wordings:
         raise InputError(f"{TICK_THE_TEXT} If each had one whole variant, add a 'variant' column.")
     return False
 
 
-def _drawn_papers(
-    grid: Grid, header_index: int, columns: Columns, prefix: str, bank: Bank
-) -> Iterator[Paper]:
-    for place, row in _rows(grid, header_index, prefix).items():
+def _drawn_papers(table: _Table, bank: Bank) -> Iterator[Paper]:
+    for place, row in table.rows.items():
+        drawn, cells = {}, {}
         with located(place):
-            found = [each for pair in _asked(row, columns) for each in bank.answers(*pair)]
-            drawn = {id: variant for id, variant, _ in found}
-            if len(drawn) < len(found):
-                raise InputError(
-                    "the student drew one problem twice. Draw one question from each category."
-                )
-        if paper := _paper(place, row, columns, {id: cell for id, _, cell in found}):
+            for response, wording in table.columns.wordings.items():
+                for id, variant, cell in bank.answers(row[wording].text, row[response]):
+                    if id in drawn:
+                        raise InputError(
+                            "the student drew one problem twice. Draw one question from each "
+                            "category."
+                        )
+                    drawn[id], cells[id] = variant, cell
+        if paper := _paper(place, row, table.columns, cells):
             yield replace(paper, variant=next(iter(drawn.values()), None), drawn=drawn)
 
 
@@ -217,12 +271,11 @@ def _undrawn(papers: Sequence[Paper], questions: Sequence[Question]) -> Iterator
         yield f"Not every student was asked {listed(missing)}. Their totals leave that out."
 
 
-def _require_same_questions(
-    rows: Mapping[str, Sequence[Cell]], header: Sequence[str], columns: Columns
-) -> None:
+def _require_same_questions(table: _Table) -> None:
     """Moodle can draw each question from another variant, and does not say from which."""
     seen: dict[tuple[int, str], tuple[str, str]] = {}
-    for place, row in rows.items():
+    header, columns = table.header, table.columns
+    for place, row in table.rows.items():
         variant = "" if columns.variant is None else row[columns.variant].text
         for index in columns.wordings.values():
             if text := _SHUFFLED_CHOICES.sub("", row[index].text).strip("- "):
@@ -236,10 +289,9 @@ def _require_same_questions(
                     )
 
 
-def _overflow_column(
-    rows: Sequence[Sequence[Cell]], header: Sequence[str], columns: Columns
-) -> int | None:
+def _overflow_column(table: _Table) -> int | None:
     """Return the column after the answers, unless numbers belong in it."""
+    header, columns, rows = table.header, table.columns, table.rows.values()
     index = max(columns.answers.values()) + 1
     if columns.system or index >= len(header) or (header[index] and index not in columns.unused):
         return None
@@ -252,17 +304,15 @@ def _has_no_words(text: str) -> bool:
     return bool(text) and not re.search(r"[^\W\d_]{2}", text)
 
 
-def _shift(
-    row: Sequence[Cell], header: Sequence[str], columns: Columns, overflow: int | None
-) -> str:
+def _shift(row: Sequence[Cell], table: _Table, overflow: int | None) -> str:
     """Return why a separator inside an answer may have shifted a row of a CSV file."""
     if not any(cell.type == "unknown" for cell in row):
         return ""
-    if any(cell.text for cell in row[len(header) :]):
+    if any(cell.text for cell in row[len(table.header) :]):
         return "the row has more cells than the header: put answers with commas in quotes"
     if overflow is None or not _has_no_words(spilled := row[overflow].text):
         return ""
-    answers = row[min(columns.answers.values()) : overflow + 1]
+    answers = row[min(table.columns.answers.values()) : overflow + 1]
     if not _BROKEN_NUMBER.search("\n".join(cell.text for cell in answers)):
         return ""
     return (
@@ -292,14 +342,10 @@ def _from_boxes(cell: Cell, boxes: Sequence[str]) -> Cell:
     return replace(cell, text="; ".join(boxes), doubt=doubt)
 
 
-def _remarks(
-    header: Sequence[Cell], columns: Columns, questions: Sequence[Question]
-) -> Iterator[str]:
-    def heading(index: int) -> str:
-        return f"'{shortened(header[index].text)}'"
-
+def _remarks(table: _Table, questions: Sequence[Question]) -> Iterator[str]:
+    columns, headings = table.columns, [f"'{shortened(text)}'" for text in table.header]
     if columns.in_order:
-        pairs = ", ".join(f"{id} = {heading(columns.answers[id])}" for id in columns.in_order)
+        pairs = ", ".join(f"{id} = {headings[columns.answers[id]]}" for id in columns.in_order)
         yield f"The {columns.system} columns are taken in order: {pairs}. --column changes that."
     if missing := [q.id for q in questions if q.id not in columns.answers and not q.is_essay]:
         noun = "questions" if len(missing) > 1 else "question"
@@ -308,7 +354,7 @@ def _remarks(
             "and left out of the totals. Name the column with --column ID=HEADING."
         )
     if columns.unused:
-        yield f"Columns that belong to no question: {listed(map(heading, columns.unused))}."
+        yield f"Columns that belong to no question: {listed(headings[i] for i in columns.unused)}."
 
 
 def _last_attempts(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
@@ -317,13 +363,13 @@ def _last_attempts(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
         by_account[paper.account or paper.place].append(paper)
     if len(by_account) == len(papers):
         return list(papers)
-    kept, orders = [], date_orders(time for paper in papers for time in paper.times)
+    kept, orders = [], _date_orders(time for paper in papers for time in paper.times)
     for attempts in by_account.values():
         if len(attempts) == 1:
             kept += attempts
             continue
         answered = [p for p in attempts if any(cell.text for cell in p.cells.values())] or attempts
-        *rivals, last = (answered[i] for i in latest([p.times for p in answered], orders))
+        *rivals, last = (answered[i] for i in _latest([p.times for p in answered], orders))
         count = counted(len(attempts), "attempt")
         if any(
             (rival.cells, rival.variant, rival.drawn) != (last.cells, last.variant, last.drawn)
@@ -342,6 +388,69 @@ def _last_attempts(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
     return kept
 
 
+def _date_orders(texts: Iterable[str]) -> list[str]:
+    """Return the orders of day, month and year that suit a class's times.
+
+    >>> _date_orders(["1/2/2026 9:00"]), _date_orders(["1/2/2026 9:00", "13/1/2026 9:00"])
+    (['dmy', 'mdy'], ['dmy'])
+    """
+    distinct = set(texts)
+    counts = {order: sum(bool(_moment(text, order)) for text in distinct) for order in _ORDERS}
+    return [order for order in _ORDERS if counts[order] == max(counts.values())]
+
+
+def _latest(attempts: Sequence[Sequence[str]], orders: Sequence[str]) -> list[int]:
+    """Return which `attempts` may be the latest. Each has its number and times, as texts."""
+    found: set[int] = set()
+    for order in orders:
+        left = list(range(len(attempts)))
+        for texts in zip(*attempts, strict=False):
+            moments = {index: _moment(texts[index], order) for index in left}
+            if all(moments.values()):
+                left = [index for index in left if moments[index] == max(moments.values())]
+        found |= set(left)
+    return sorted(found)
+
+
+def _moment(text: str, order: str) -> _Moment:
+    """Return an attempt's number, or year to second, or nothing if it cannot be read so."""
+    if re.fullmatch(r"[0-9]{1,13}|[0-9]{5}[.,][0-9]{1,20}", text):  # Or a spreadsheet's day number.
+        return (Fraction(text.replace(",", ".")),)
+    date, time = text, (0, 0, 0)
+    if clocks := [x for x in _CLOCK.finditer(text) if re.search(r"\d\D+\d", text[: x.start()])]:
+        date, time = text[: clocks[0].start()], _time(clocks[0], text[clocks[0].end() :])
+    numbers = [int(digits) for digits in re.findall("[0-9]{1,9}", date)]
+    if len(numbers) == 2 and (month := _month(date)):
+        day, year = sorted(numbers)
+    elif len(numbers) == 3 and not (order == "mdy" and "." in date):
+        year, month, day = (numbers[order.index(part)] for part in "ymd")
+    else:
+        return ()
+    is_date = 1 <= month <= 12 and 1 <= day <= 31 and (year > 31 or order != "ymd")
+    return (year % 100, month, day, *time) if is_date else ()
+
+
+def _time(clock: re.Match[str], after: str) -> tuple[int, int, int]:
+    hour, minute, second = (int(part or 0) for part in clock.groups())
+    half = next(iter(after.casefold().replace(".", "").split()), "")
+    if half and half in words_for(_AFTERNOON):
+        hour = hour % 12 + 12
+    elif half and half in words_for(_MORNING):
+        hour %= 12
+    return hour, minute, second
+
+
+def _month(date: str) -> int:
+    words = set(bare(date).split())
+    return max(n if words & _spellings(month) else 0 for n, month in enumerate(_MONTHS, 1))
+
+
+@cache
+def _spellings(month: Message) -> set[str]:
+    return set(map(bare, words_for(month)))
+
+
+@lru_cache(maxsize=2**14)  # Marks that are read back ask for each name in each row.
 def student_key(student: str) -> str:
     """Return what is left of a name once a spreadsheet has been at it."""
     name = unicodedata.normalize("NFC", student).casefold()
@@ -358,7 +467,8 @@ def _told_apart(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
             notices.append(f"No student is named in {paper.place}; it is marked under that name.")
         count = 1
         while student_key(student) in places:
-            student = f"{first} ({(count := count + 1)})"
+            count += 1
+            student = f"{first} ({count})"
         if count > 1:
             notices.append(
                 f"Duplicate student: {first} is in {places[student_key(first)]} and in "
@@ -367,3 +477,86 @@ def _told_apart(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
         places[student_key(student)] = paper.place
         result.append(replace(paper, student=student))
     return result
+
+
+def by_variant(sheet: ClassSheet, problems: Variants) -> dict[str, list[Paper]]:
+    """Return the papers of each variant that they name, known or not."""
+    only, groups = next(iter(problems)) if len(problems) == 1 else None, defaultdict(list)
+    for paper in sheet.papers:
+        if paper.variant is None and only is None:
+            raise InputError(
+                "it has no 'variant' column. Add one, or name it with --column variant=HEADING."
+            )
+        groups[variant_name(paper.variant or "") or only or ""].append(paper)
+    if only == "" and len(groups.keys() - {""}) > 1:
+        raise InputError(
+            "it names several variants, but there is one problem. Give the exam's folder."
+        )
+    return {"": list(sheet.papers)} if only == "" else groups
+
+
+def require_right_order(sheet: ClassSheet, problems: Variants) -> None:
+    """Refuse an export whose answers clearly fit the questions better in another order."""
+    papers = [
+        (name, paper)
+        for name, pile in by_variant(sheet, problems).items()
+        for paper in pile
+        if name in problems and any(cell.text for cell in paper.unsure.values())
+    ][:_PAPERS_TRIED]
+    if not papers:
+        return
+
+    truth = cache(lambda variant, id: truth_in(problems[variant], id))
+
+    @cache
+    def evidence(id: str, column: int) -> int:
+        cells = Counter((name, paper.unsure[column]) for name, paper in papers)
+        return sum(n * _evidence(cell, truth(name, id)) for (name, cell), n in cells.items())
+
+    name, first = papers[0]
+    settled = {
+        id: column
+        for id, column in sheet.columns.items()
+        if 2 * evidence(id, column) > (_READABLE + _RIGHT) * len(papers)
+    }
+    lacking = [each.id for each in problems[name].questions if each.id not in first.cells]
+    ids = [id for id in (*sheet.columns, *lacking) if id not in settled]
+    columns = [column for column in first.unsure if column not in settled.values()]
+    now = {id: column for id, column in sheet.columns.items() if id in ids}
+    best = _best_order({(id, x): evidence(id, x) for id in ids for x in columns}, now)
+    gain = sum(evidence(*pair) for pair in best.items()) - sum(evidence(*x) for x in now.items())
+    if gain >= max(_LEAST_GAIN, _GAIN_PER_PAPER * len(papers)):
+        raise InputError(
+            "the answers fit the questions better in another order than the columns have. If "
+            f"that order is right, add {_options(settled | best)}. To keep the present one, add "
+            f"{_options(sheet.columns)}."
+        )
+
+
+def _evidence(cell: Cell, truth: Evaluation | None) -> int:
+    try:
+        answer = typed_answer(cell, truth) if truth and cell.text else None
+    except HopmapError:
+        return 0
+    if not (answer and answer.is_readable):
+        return 0
+    if not answer.is_right:
+        return _READABLE
+    return _RIGHT_GUESS if isinstance(answer.truth.value, bool) else _RIGHT
+
+
+def _best_order(evidence: Mapping[tuple[str, int], int], now: Mapping[str, int]) -> dict[str, int]:
+    """Return the columns with the most evidence in all. Where it is equal, they stay as `now`."""
+    if all(id in now and amount <= evidence[id, now[id]] for (id, _), amount in evidence.items()):
+        return dict(now)
+    import networkx as nx
+
+    graph = nx.Graph()
+    for (id, column), amount in evidence.items():
+        graph.add_edge(id, column, weight=amount * (len(now) + 1) + (now.get(id) == column))
+    pairs = nx.max_weight_matching(graph, maxcardinality=True)
+    return dict(pair if isinstance(pair[0], str) else pair[::-1] for pair in pairs)
+
+
+def _options(columns: Mapping[str, int]) -> str:
+    return " ".join(f'--column "{id}=#{column}"' for id, column in sorted(columns.items()))

@@ -1,24 +1,94 @@
-"""Which column of a class sheet holds what: in a plain sheet, or a course system's export."""
+"""Which column of a class sheet holds what: in a plain sheet, or a course system's export.
+
+The catalogues hold the translations of the words that head columns.
+"""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from hopmap.asks.question import Question
-from hopmap.course.marks import headings
-from hopmap.course.marks.headings import bare, means
 from hopmap.errors import InputError, unknown
 from hopmap.read.numbers import shortened
-from hopmap.text.message import Message
+from hopmap.text.message import Message, say_as, words_for
 
-_ACCOUNTS = (headings.STUDENT, headings.LOGIN, headings.EMAIL, headings.ENROLMENT)
-_NAMES = (headings.FULL_NAME, headings.FIRST_NAME, headings.SURNAME)
-_TIMES = (headings.ATTEMPT, headings.STARTED, headings.COMPLETED, headings.TIMESTAMP)
+STUDENT = say_as("answer words", "student|students|student id|student number|student no|id number")
+LOGIN = say_as("answer words", "username|login")
+EMAIL = say_as("answer words", "email address|e-mail address|email|e-mail")
+ENROLMENT = say_as("answer words", "matriculation number")
+FULL_NAME = say_as("answer words", "student name|full name|name|your name|name and surname")
+FIRST_NAME = say_as("answer words", "first name|given name")
+SURNAME = say_as("answer words", "surname|last name")
+VARIANT = say_as("answer words", "variant|version")
+TIMESTAMP = say_as("answer words", "timestamp")
+ATTEMPT = say_as("answer words", "attempt")
+STARTED = say_as("answer words", "started|started on")
+COMPLETED = say_as("answer words", "completed|submitted")
+SCORE = say_as("answer words", "score|total score")
+RESPONSE = say_as("answer words", "response")
+QUESTION = say_as("answer words", "q|question|answer|task|problem")
+REMARKS = say_as("answer words", "note|notes|comment|comments|remark|remarks")
+FOOTER = say_as("answer words", "total|average|overall average")
+
+# German sheets are read too, though there is no German catalogue.
+_GERMAN = {
+    EMAIL: "e mail adresse",
+    ENROLMENT: "matrikelnummer",
+    FIRST_NAME: "vorname",
+    SURNAME: "nachname",
+    VARIANT: "variante",
+    TIMESTAMP: "zeitstempel",
+    STARTED: "begonnen|begonnen am",
+    COMPLETED: "beendet|abgeschlossen",
+    SCORE: "punktzahl",
+    RESPONSE: "antwort",
+    QUESTION: "frage",
+}
+_ENGLISH = (
+    *(STUDENT, LOGIN, EMAIL, ENROLMENT, FULL_NAME, FIRST_NAME, SURNAME, VARIANT, TIMESTAMP),
+    *(ATTEMPT, STARTED, COMPLETED, SCORE, RESPONSE, QUESTION, REMARKS, FOOTER),
+)
+_ACCOUNTS = (STUDENT, LOGIN, EMAIL, ENROLMENT)
+_NAMES = (FULL_NAME, FIRST_NAME, SURNAME)
+_TIMES = (ATTEMPT, STARTED, COMPLETED, TIMESTAMP)
 _CANVAS_IDS = ("id", "sis id")
 _CANVAS_ITEM = re.compile(r"\d+:( |$)")
 _FORMS_EXTRA = re.compile(r".*\[(score|feedback)\]", re.IGNORECASE)
 _FIRST_WORD = re.compile(r"([^\W\d_]+)[ ._]*(.+)")
 _NUMBERED = re.compile(r"\d+[a-z]?([.:)]( .*)?)?", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1024)
+def bare(text: str) -> str:
+    """Return a heading without its letter case, accents and punctuation."""
+    letters = (x for x in unicodedata.normalize("NFKD", text) if not unicodedata.combining(x))
+    return " ".join(re.findall(r"[^\W_]+", "".join(letters).casefold()))
+
+
+def means(text: str, meaning: Message) -> bool:
+    """Return whether `text` is a word for `meaning`, in any language and however it is typed.
+
+    >>> means("E-Mail", EMAIL), means("PRIJMENI", SURNAME), means("Варіант", VARIANT)
+    (True, True, True)
+    """
+    words = bare(text)
+    # Opening the catalogues takes time, which a plain English sheet need not pay.
+    if not re.fullmatch(r"\D{2,}", words) or any(words in _english(each) for each in _ENGLISH):
+        return words in _english(meaning)
+    return words in _translated(meaning)
+
+
+@cache
+def _english(meaning: Message) -> list[str]:
+    """Return the English words for a meaning, the most telling first."""
+    return list(map(bare, meaning.template.split("|")))
+
+
+@cache
+def _translated(meaning: Message) -> set[str]:
+    return set(map(bare, [*words_for(meaning), *_GERMAN.get(meaning, "").split("|")]))
 
 
 @dataclass(frozen=True)
@@ -68,7 +138,7 @@ def find_columns(
     if not (student or system or accounts or names or ids):
         return None
     given = {key: _chosen_column(header, key, heading) for key, heading in chosen.items()}
-    variant = given.pop("variant", next(iter(_named(header, headings.VARIANT)), None))
+    variant = given.pop("variant", next(iter(_named(header, VARIANT)), None))
     given.pop("student", None)
     taken = {*student, *accounts, *names, *ids, variant, *given.values()}
     free = {index: label for index, label in labels.items() if index not in taken}
@@ -100,7 +170,7 @@ def find_columns(
 
 def _wordings(header: Sequence[str], responses: Mapping[int, str]) -> dict[int, int]:
     """Pair ``Response 2`` with ``Question 2``."""
-    asked = _labels(header, headings.QUESTION).items()
+    asked = _labels(header, QUESTION).items()
     columns = {label: index for index, label in asked if index not in responses}
     return {index: columns[label] for index, label in responses.items() if label in columns}
 
@@ -110,7 +180,7 @@ def _named(header: Sequence[str], *meanings: Message) -> list[int]:
     found = []
     for meaning in meanings:
         own = {bare(x): i for i, x in reversed(list(enumerate(header))) if means(x, meaning)}
-        found += [own.pop(word) for word in headings.english(meaning) if word in own]
+        found += [own.pop(word) for word in _english(meaning) if word in own]
         found += sorted(own.values())
     return found
 
@@ -124,7 +194,7 @@ def _labels(header: Sequence[str], meaning: Message) -> dict[int, str]:
 def _answer_columns(header: Sequence[str]) -> tuple[str, dict[int, str]]:
     """Return the system that wrote this header, and the label of each column for answers."""
     filled = {index: heading for index, heading in enumerate(header) if heading}
-    responses = _labels(header, headings.RESPONSE)
+    responses = _labels(header, RESPONSE)
     if any(re.search(r"\d|^\w$", label) for label in responses.values()):
         if all(re.fullmatch("[0-9]{1,4}", label) for label in responses.values()):
             responses = dict(sorted(responses.items(), key=lambda pair: int(pair[1])))
@@ -132,8 +202,8 @@ def _answer_columns(header: Sequence[str]) -> tuple[str, dict[int, str]]:
     items = {i: text[x.end() :] for i, text in filled.items() if (x := _CANVAS_ITEM.match(text))}
     if items and {"sis id", "n correct", "section id"} & set(map(bare, header)):
         return "Canvas", items
-    if _named(header, headings.TIMESTAMP):
-        own = _named(header, headings.TIMESTAMP, headings.SCORE)
+    if _named(header, TIMESTAMP):
+        own = _named(header, TIMESTAMP, SCORE)
         asked = {i: x for i, x in filled.items() if i not in own and not _FORMS_EXTRA.fullmatch(x)}
         return "Google Forms", asked
     return "", filled
@@ -167,7 +237,7 @@ def _by_position(system: str, free: list[int], given: Mapping[str, int], wanted:
 def _after_word(label: str) -> str:
     """Return ``1a`` for ``Question 1a`` or ``Q1a``."""
     found = _FIRST_WORD.fullmatch(label)
-    return found[2] if found and means(found[1], headings.QUESTION) else label
+    return found[2] if found and means(found[1], QUESTION) else label
 
 
 def _by_heading(questions: Sequence[Question], labels: Mapping[int, str]) -> dict[str, int]:

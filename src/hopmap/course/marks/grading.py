@@ -1,50 +1,123 @@
-"""Marking a class."""
+"""Marking a class: each variant's answer key marks its pile of papers, problem after problem."""
 
 import gc
 import re
 import signal
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cache, partial
-from itertools import chain, repeat
+from itertools import chain
+from math import ceil, comb, prod
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from hopmap.asks.question import Problem, ProblemSet
-from hopmap.course.marks.answer_key import AnswerKey, Shares, unmarked
-from hopmap.course.marks.class_sheets import Paper, read_class
-from hopmap.course.marks.column_order import require_right_order
-from hopmap.course.marks.grades import Grades
-from hopmap.course.marks.marks import Mark
-from hopmap.course.marks.moodle import Bank
-from hopmap.course.marks.other_variants import OtherVariants, is_missed
+from hopmap.asks.compounds import TableOf
+from hopmap.asks.kinds import Context
+from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, written
+from hopmap.course.marks.cells import Bank, excuse, graded_truth, truth_in, typed_answer
+from hopmap.course.marks.class_sheets import (
+    Paper,
+    Variants,
+    by_variant,
+    read_class,
+    require_right_order,
+    variant_name,
+)
+from hopmap.course.marks.grades import Grades, Mark, points_text
+from hopmap.course.papers.givens import common_rules, own_rules
+from hopmap.course.papers.wording import (
+    on_paper,
+    question_paragraphs,
+    refers_back,
+)
 from hopmap.course.problems import load
-from hopmap.errors import InputError, located
-from hopmap.marking.carrying import Penalties
-from hopmap.marking.verdicts import Verdict
+from hopmap.errors import HopmapError, InputError, located
+from hopmap.exact.real import Real, rounded
+from hopmap.exact.states import State
+from hopmap.marking.attempts import Answer
+from hopmap.marking.carrying import Penalties, Response, judged
+from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
 from hopmap.progress import progress
+from hopmap.read.answers import is_blank
+from hopmap.read.locales import using
 from hopmap.read.numbers import shortened
 from hopmap.read.spreadsheets import Cell
+from hopmap.text.document import Table, styled_blocks
+from hopmap.text.message import say, say_as, together
 from hopmap.text.style import counted, listed
 from hopmap.text.tree import Node
+from hopmap.text.values import as_text, styled
 
-Variants = Mapping[str, Problem | ProblemSet]
-
-_VARIANT = re.compile(r"(?:v[a-z]*[-_ .]*)?0*(\d{1,9})(?:[.,]0*|\.toml)?", re.IGNORECASE)
 _FEWEST_STUDENTS_TO_DOUBT_A_COLUMN = 5
-_FEWEST_PILES_TO_SHARE, _FEWEST_ANSWERS_TO_SHARE, _MOST_PROCESSES = 2, 2000, 4
+_FEWEST_PILES_TO_SHARE, _FEWEST_ANSWERS_TO_SHARE = 2, 2000
+_MOST_PROCESSES, _JOBS_IN_HAND = 4, 3
+_HUNDREDTH = Fraction(1, 100)
+_LONGEST_VALUE, _MOST_ROWS, _DIGITS = 2000, 16, 4
+# No answer ends so. "3 points" could be a count of fixed points, and "2p" a formula.
+_POINTS = re.compile(r"([0-9]{0,9}[.,]?[0-9]{1,9})\s*(pts?\.?)?", re.IGNORECASE)
+_PROBES = 4
+_ODDS = 20
+"""Guesses may fit some other variant as well on one paper in this many."""
+
+_Result = TypeVar("_Result")
+_Outcome = dict[str, Any]
+"""The fields of a `Mark` that follow from an answer."""
 
 
-def variant_name(text: str) -> str:
-    """Return ``1`` for 01 or variant-01, and any other name as it is."""
-    return match[1] if (match := _VARIANT.fullmatch(text)) else text
+class Shares(NamedTuple):
+    """What an answer earns if it follows from an earlier error, or makes a mistake again."""
+
+    carried: Fraction = Fraction(1)
+    repeated: Fraction = Fraction(1, 2)
+
+
+class Workers:
+    """Other processes that take jobs while this one works too. Until `hire` there are none."""
+
+    def __init__(self) -> None:
+        self._pool: Any = None
+        self._room = 0
+        self._jobs: list[Future[Any]] = []
+
+    def hire(self) -> None:
+        # Unlike the standard pool, loky's needs no __main__ guard in the user's script.
+        from loky import ProcessPoolExecutor, cpu_count
+
+        if count := min(cpu_count(), _MOST_PROCESSES) - 1:
+            leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+            self._pool = ProcessPoolExecutor(count, initializer=leave_ctrl_c)
+            self._room = count * _JOBS_IN_HAND
+
+    def offer(self, job: Callable[..., _Result], *arguments: object) -> Future[_Result] | None:
+        """Return the future of a job, if they have room for it."""
+        self._jobs = [future for future in self._jobs if not future.done()]
+        if len(self._jobs) >= self._room:
+            return None
+        self._jobs.append(self._pool.submit(job, *arguments))
+        return self._jobs[-1]
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """Changed problems are many small objects that all stay alive: collecting finds nothing."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def load_variants(source: Path | Problem | ProblemSet, encoding: str | None = None) -> Variants:
-    """Return an exam's problems by variant. A problem that is no variant has the name ``""``."""
+    """Return the variants in an exam's folder, or the one problem that is given."""
     if not isinstance(source, Path):
         return {"": source}
     paths = sorted(source.glob("variant-*.toml")) if source.is_dir() else [source]
@@ -65,6 +138,7 @@ def grade_class(
     columns: Mapping[str, str],
     shares: Shares = Shares(),  # noqa: B008
     encoding: str | None = None,
+    workers: Workers | None = None,
 ) -> Grades:
     """Mark each row of `answers`. Feedback is written in each problem's own locale."""
     every = [question for problem in problems.values() for question in problem.questions]
@@ -72,155 +146,44 @@ def grade_class(
         raise InputError("the problem has no questions. Add a [[question]] for each column.")
     sheet = read_class(answers, questions, columns, encoding, Bank(problems))
     with located(answers):
-        by_variant = _by_variant(sheet.papers, list(problems))
-        require_right_order(sheet, by_variant, problems)
+        groups = by_variant(sheet, problems)
+        require_right_order(sheet, problems)
     marks: dict[str, list[Mark]] = defaultdict(list)
-    notices, statements = list(sheet.notices), {}
-    for name in [name for name in by_variant if name not in problems]:
-        papers, model = by_variant.pop(name), next(iter(problems.values()))
+    notices, model = list(sheet.notices), next(iter(problems.values()))
+    for name in [name for name in groups if name not in problems]:
+        papers = groups.pop(name)
         fault = f"unknown variant '{shortened(name)}'" if name else "no variant is given"
-        marks |= {paper.student: unmarked(paper, model, name, fault) for paper in papers}
+        marks |= {paper.student: _unmarked(paper, model, name, fault) for paper in papers}
         students = listed(f"{paper.student} ({paper.place})" for paper in papers)
         notices.append(f"Not marked, {fault}: {students}.")
-    rounds, others = _piles(by_variant, problems), OtherVariants(problems)
-    undrawn = {x.student: x for pile in by_variant.values() for x in pile if not x.drawn}
-    parts_left = Counter(x.student for piles in rounds for pile in piles for x in pile.papers)
-    doubts = {}
-    for pile, marked in _marked_piles(rounds, shares):
+    rounds, others = _piles(groups, problems), _OtherVariants(problems)
+    piles = list(chain.from_iterable(rounds))
+    if workers and _is_worth_sharing(rounds):
+        workers.hire()
+    undrawn = {x.student: x for group in groups.values() for x in group if not x.drawn}
+    parts_left = Counter(paper.student for pile in piles for paper in pile.papers)
+    results, doubts = {}, {}
+    for pile, marked in _marked_piles(rounds, shares, workers or Workers()):
+        results[pile] = marked
         for student, own in marked.marks.items():
             marks[student] += own
             parts_left[student] -= 1
-            if student in undrawn and not parts_left[student]:  # While other processes mark.
+            if student in undrawn and not parts_left[student]:  # While the workers go on.
                 doubts[student] = others.doubt(undrawn[student], marks[student])
-        statements[pile.problem.id, pile.variant] = marked.statement
-        notices += marked.notices
-    keys = cache(lambda name: [AnswerKey(x, name, shares) for x in problems[name].problems])
-    for variant, paper in ((name, paper) for name, pile in by_variant.items() for paper in pile):
+    statements = {(pile.problem.id, pile.variant): results[pile].statement for pile in piles}
+    notices += [notice for pile in piles for notice in results[pile].notices]
+    keys = cache(lambda name: [_AnswerKey(x, name, shares) for x in problems[name].problems])
+    for variant, paper in ((name, paper) for name, group in groups.items() for paper in group):
         if doubt := doubts.get(paper.student):
             notices.append(f"{paper.student} ({paper.place}): {doubt}. Check the variant.")
             strict = [mark for key in keys(variant) for mark in key.mark(paper, {}, carries=False)]
-            marks[paper.student] = [replace(m, review=doubt) if is_missed(m) else m for m in strict]
+            marks[paper.student] = [
+                replace(m, review=doubt) if _is_missed(m) else m for m in strict
+            ]
     order = {question.id: number for number, question in enumerate(questions)}
     ordered = (sorted(marks[x.student], key=lambda mark: order[mark.id]) for x in sheet.papers)
     grades = Grades(marks=list(chain.from_iterable(ordered)), statements=statements)
     return replace(grades, notices=[*notices, *_doubts(grades, sheet.papers)])
-
-
-class _Pile(NamedTuple):
-    """The answers to one variant of one problem."""
-
-    problem: Problem
-    variant: str
-    papers: list[Paper]
-
-
-class _Marked(NamedTuple):
-    """Marks and penalties are by student."""
-
-    marks: dict[str, list[Mark]]
-    penalties: dict[str, Penalties]
-    statement: Node
-    notices: list[str]
-
-
-def _piles(by_variant: Mapping[str, Sequence[Paper]], problems: Variants) -> list[list[_Pile]]:
-    """Cut the papers up, and return the piles of each problem in turn."""
-    homes = {
-        (name, question.id): position
-        for name, source in problems.items()
-        for position, problem in enumerate(source.problems)
-        for question in problem.questions
-    }
-    piles: dict[int, dict[str, list[Paper]]] = defaultdict(lambda: defaultdict(list))
-    for name, paper in ((name, paper) for name, pile in by_variant.items() for paper in pile):
-        parts: dict[tuple[int, str], dict[str, Cell]] = defaultdict(dict)
-        for id, cell in paper.cells.items():
-            if (variant := paper.drawn.get(id, name), id) in homes:
-                parts[homes[variant, id], variant][id] = cell
-        for (position, variant), cells in parts.items():
-            piles[position][variant].append(replace(paper, cells=cells))
-    return [
-        [_Pile(problems[name].problems[at], name, papers) for name, papers in piles[at].items()]
-        for at in sorted(piles)
-    ]
-
-
-def _marked_piles(
-    rounds: Sequence[Sequence[_Pile]], shares: Shares
-) -> Iterator[tuple[_Pile, _Marked]]:
-    """Mark problem after problem, since a mistake in one costs less in the next."""
-    papers = [paper for piles in rounds for pile in piles for paper in pile.papers]
-    is_large = sum(len(paper.cells) for paper in papers) >= _FEWEST_ANSWERS_TO_SHARE
-    is_shared = is_large and max(map(len, rounds), default=0) >= _FEWEST_PILES_TO_SHARE
-    penalties: dict[str, Penalties] = defaultdict(dict)
-    with progress("Marking", len(papers)) as advance, ExitStack() as stack:
-        pool = stack.enter_context(_processes()) if is_shared else None
-        for piles in rounds:
-            known = [{paper.student: penalties[paper.student] for paper in x.papers} for x in piles]
-            if pool:
-                results = pool.map(_marked, piles, known, repeat(shares))
-            else:
-                results = map(_marked, piles, known, repeat(shares), repeat(advance))
-            for pile, marked in zip(piles, results, strict=True):
-                for student, own in marked.penalties.items():
-                    penalties[student] |= own
-                if pool:
-                    advance(len(pile.papers))
-                yield pile, marked
-
-
-@contextmanager
-def _processes() -> Iterator[Executor]:
-    """Variants share no work, so a large exam goes to several processes."""
-    # Unlike the standard pool, loky's needs no __main__ guard in the user's script.
-    from loky import ProcessPoolExecutor, cpu_count
-
-    leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(min(cpu_count(), _MOST_PROCESSES), initializer=leave_ctrl_c)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-def _marked(
-    pile: _Pile,
-    penalties: dict[str, Penalties],
-    shares: Shares,
-    advance: Callable[[float], None] = lambda _: None,
-) -> _Marked:
-    with fewer_collections():
-        key, marks = AnswerKey(pile.problem, pile.variant, shares), {}
-        for paper in pile.papers:
-            marks[paper.student] = key.mark(paper, penalties[paper.student])
-            advance(1)
-    return _Marked(marks, penalties, key.statement, list(key.disagreements()))
-
-
-@contextmanager
-def fewer_collections() -> Iterator[None]:
-    """Changed problems are many small objects that all stay alive: collecting finds nothing."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(50_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
-def _by_variant(papers: Sequence[Paper], variants: Sequence[str]) -> dict[str, list[Paper]]:
-    only, groups = variants[0] if len(variants) == 1 else None, defaultdict(list)
-    for paper in papers:
-        if paper.variant is None and only is None:
-            raise InputError(
-                "it has no 'variant' column. Add one, or name it with --column variant=HEADING."
-            )
-        groups[variant_name(paper.variant or "") or only or ""].append(paper)
-    if only == "" and len(groups.keys() - {""}) > 1:
-        raise InputError(
-            "it names several variants, but there is one problem. Give the exam's folder."
-        )
-    return {"": list(papers)} if only == "" else groups
 
 
 def _doubts(grades: Grades, papers: Sequence[Paper]) -> Iterator[str]:
@@ -238,3 +201,377 @@ def _doubts(grades: Grades, papers: Sequence[Paper]) -> Iterator[str]:
             f"Under something that the problem leaves open, {counted(count, 'more answer')} "
             "would be right. State it in the problem file to settle them all."
         )
+
+
+@dataclass(frozen=True, eq=False)
+class _Pile:
+    """The answers to one variant of one problem."""
+
+    problem: Problem
+    variant: str
+    papers: list[Paper]
+
+
+class _Marked(NamedTuple):
+    """Marks and penalties are by student."""
+
+    marks: dict[str, list[Mark]]
+    penalties: dict[str, Penalties]
+    statement: Node
+    notices: list[str]
+
+
+def _piles(groups: Mapping[str, Sequence[Paper]], problems: Variants) -> list[list[_Pile]]:
+    """Cut the papers up, and return the piles of each problem in turn."""
+    homes = {
+        (name, question.id): position
+        for name, source in problems.items()
+        for position, problem in enumerate(source.problems)
+        for question in problem.questions
+    }
+    piles: dict[int, dict[str, list[Paper]]] = defaultdict(lambda: defaultdict(list))
+    for name, paper in ((name, paper) for name, group in groups.items() for paper in group):
+        parts: dict[tuple[int, str], dict[str, Cell]] = defaultdict(dict)
+        for id, cell in paper.cells.items():
+            variant = paper.drawn.get(id, name)
+            if (variant, id) in homes:
+                parts[homes[variant, id], variant][id] = cell
+        for (position, variant), cells in parts.items():
+            piles[position][variant].append(replace(paper, cells=cells))
+    return [
+        [_Pile(problems[name].problems[at], name, papers) for name, papers in piles[at].items()]
+        for at in sorted(piles)
+    ]
+
+
+def _is_worth_sharing(rounds: Sequence[Sequence[_Pile]]) -> bool:
+    """The papers of one pile share most of their work, and different piles none."""
+    answers = sum(len(paper.cells) for piles in rounds for pile in piles for paper in pile.papers)
+    widest = max(map(len, rounds), default=0)
+    return answers >= _FEWEST_ANSWERS_TO_SHARE and widest >= _FEWEST_PILES_TO_SHARE
+
+
+def _marked_piles(
+    rounds: Sequence[Sequence[_Pile]], shares: Shares, workers: Workers
+) -> Iterator[tuple[_Pile, _Marked]]:
+    """Mark problem after problem, since a mistake in one costs less in the next."""
+    penalties: dict[str, Penalties] = defaultdict(dict)
+    with progress("Marking", sum(len(x.papers) for piles in rounds for x in piles)) as advance:
+        for piles in rounds:
+            known = {student: dict(own) for student, own in penalties.items()}
+            for pile, marked in _marked_round(piles, known, shares, workers, advance):
+                for student, own in marked.penalties.items():
+                    penalties[student] |= own
+                yield pile, marked
+
+
+def _marked_round(
+    piles: Sequence[_Pile],
+    known: Mapping[str, Penalties],
+    shares: Shares,
+    workers: Workers,
+    advance: Callable[[float], None],
+) -> Iterator[tuple[_Pile, _Marked]]:
+    """Yield the piles as they are finished, here or by the workers."""
+    away: deque[tuple[_Pile, Future[_Marked]]] = deque()
+    for pile in piles:
+        penalties = {paper.student: dict(known.get(paper.student, {})) for paper in pile.papers}
+        if future := workers.offer(_marked, pile, penalties, shares):
+            away.append((pile, future))
+        else:
+            yield pile, _marked(pile, penalties, shares, advance)
+        while away and (away[0][1].done() or pile is piles[-1]):
+            finished, future = away.popleft()
+            yield finished, future.result()
+            advance(len(finished.papers))
+
+
+def _marked(
+    pile: _Pile,
+    penalties: dict[str, Penalties],
+    shares: Shares,
+    advance: Callable[[float], None] = lambda _: None,
+) -> _Marked:
+    with fewer_collections():
+        key, marks = _AnswerKey(pile.problem, pile.variant, shares), {}
+        for paper in pile.papers:
+            marks[paper.student] = key.mark(paper, penalties[paper.student])
+            advance(1)
+    return _Marked(marks, penalties, key.statement(), list(key.disagreements()))
+
+
+def _unmarked(paper: Paper, source: Problem | ProblemSet, variant: str, fault: str) -> list[Mark]:
+    return [
+        Mark(
+            student=paper.student,
+            id=question.id,
+            problem=problem.id,
+            variant=variant,
+            most=question.points,
+            answer=paper.cells[question.id].text,
+            verdict=Verdict.UNREADABLE,
+            review=fault,
+        )
+        for problem in source.problems
+        for question in problem.questions
+        if question.id in paper.cells
+    ]
+
+
+class _AnswerKey:
+    """Marks the answers to one variant of one problem."""
+
+    def __init__(self, problem: Problem, variant: str, shares: Shares) -> None:
+        self._problem, self._variant = problem, variant
+        self._items: list[_Item] = []
+        for question in problem.questions:
+            earlier = [item.truth for item in self._items]
+            with located(_place(problem, question)):
+                self._items.append(_Item(problem, question, earlier, shares))
+
+    def statement(self) -> Node:
+        network, truths = self._problem.network, [item.truth for item in self._items]
+        style = network.style(locale=self._problem.locale)
+        rules = styled(common_rules(network, truths), style)
+        if not (self._problem.id and as_text(rules)):
+            return rules
+        return styled(together(say("Problem {id}.", id=self._problem.id), rules), style)
+
+    def disagreements(self) -> Iterator[str]:
+        """Yield a notice for each answer in the problem file that is not the true value."""
+        for item in self._items:
+            question, truth = item.question, item.truth
+            if question.is_essay or question.answer is None:
+                continue
+            with using(self._problem.locale.notation):
+                is_right = Answer(replace(truth, question=question), question.answer).is_right
+            if not is_right:
+                true = truth.kind.show(truth.value, truth.style(_DIGITS))
+                yield (
+                    f"{_place(self._problem, question)}: the file's answer, "
+                    f"{shortened(written(question.answer))}, is not right. The class is marked "
+                    f"against {shortened(true)}."
+                )
+
+    def mark(self, paper: Paper, penalties: Penalties, carries: bool = True) -> list[Mark]:
+        """Return a mark for each cell. The student's `penalties` gain those of this problem."""
+        if paper.fault:
+            return _unmarked(paper, self._problem, self._variant, paper.fault)
+        cells = {x: paper.cells[x.question.id] for x in self._items if x.question.id in paper.cells}
+        outcomes, responses = {}, {}
+        with using(self._problem.locale.notation):
+            for item, cell in cells.items():
+                reading = item.read(cell, paper.is_export)
+                if isinstance(reading, Response):
+                    responses[item] = reading
+                else:
+                    outcomes[item] = reading
+            judgements = judged(list(responses.values()), carries, penalties)
+            for (item, response), judgement in zip(responses.items(), judgements, strict=True):
+                outcomes[item] = item.outcome(judgement, response.answer)
+        return [
+            Mark(
+                student=paper.student,
+                variant=self._variant,
+                answer=f"={cell.formula}" if cell.formula else cell.text,
+                **item.fields,
+                **outcomes[item],
+            )
+            for item, cell in cells.items()
+        ]
+
+
+def _place(problem: Problem, question: Question) -> str:
+    return ": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])
+
+
+class _Item:
+    """One question of one variant. `fields` are those of a `Mark` that every student shares."""
+
+    def __init__(
+        self, problem: Problem, question: Question, earlier: Sequence[Evaluation], shares: Shares
+    ) -> None:
+        truth = graded_truth(problem, question)
+        # Questions under the same conventions get one network, and so share its mistaken forms.
+        alike = (x.network for x in earlier if x.network.conventions == truth.network.conventions)
+        self.truth = truth = replace(truth, network=next(alike, truth.network))
+        self.question, self._shares = question, shares
+        self._style, self._judge = truth.style(locale=problem.locale), Judge(truth)
+        self._refers_back = refers_back(truth, earlier)
+        wording = together(*question_paragraphs(on_paper(truth), earlier))
+        self.fields: dict[str, Any] = {
+            "id": question.id,
+            "problem": problem.id,
+            "question": styled(wording, self._style),
+            "conventions": styled(own_rules(truth, problem.network) or "", self._style),
+            "value": self._shown_value(),
+            "most": question.points,
+            "is_essay": question.is_essay,
+        }
+        self.read, self.outcome = cache(self._read), cache(self._outcome)  # Many write the same.
+
+    def _shown_value(self) -> Node | Table:
+        if self.question.is_essay:
+            return str(self.question.answer or "")
+        kind, value = self.truth.kind, self.truth.value
+        style = replace(self._style, digits=max(self.truth.question.decimals or 0, _DIGITS))
+        if isinstance(value, bool):
+            return styled(say_as("answer", "yes") if value else say_as("answer", "no"), style)
+        has_rows_by_temperature = isinstance(self.truth.arguments.get("temperature"), tuple)
+        if isinstance(kind, TableOf) and len(value) <= _MOST_ROWS and not has_rows_by_temperature:
+            rows = [[kind.key.formula(key), kind.item.formula(x)] for key, x in value.items()]
+            (table,) = styled_blocks([Table([kind.heading, kind.item_heading], rows)], style)
+            assert isinstance(table, Table)
+            return table
+        tree = styled(kind.formula(value), style)
+        text = as_text(tree)
+        return tree if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
+
+    def _read(self, cell: Cell, is_export: bool) -> Response | _Outcome:
+        """Return the answer in a cell or, if there is none to judge, the outcome."""
+        if by_hand := _by_hand(cell, self.question, is_export):
+            return by_hand
+        # A dash may be the empty set, or the state of one unit.
+        value = self.truth.value
+        is_dash_an_answer = len(value) == 1 if isinstance(value, State) else value == []
+        if is_blank(cell.text) and not (cell.text == "-" and is_dash_an_answer):
+            return self._outcome(Judgement(Verdict.BLANK))
+        try:
+            answer = typed_answer(cell, self.truth)
+        except InputError as error:
+            return self._outcome(Judgement(Verdict.UNREADABLE, (Note(str(error)),)))
+        first = self._judge.compare(answer)
+        if cell.type == "number" and first.verdict is Verdict.WRONG:
+            unpadded = self._judge.compare(Answer(self.truth, cell.text))
+            first = unpadded if "few-decimals" in unpadded.causes else first
+        return Response(self._judge, answer, first, self._refers_back)
+
+    def _outcome(self, judgement: Judgement, answer: Answer | None = None) -> _Outcome:
+        verdict, share, notes = judgement.verdict, judgement.share, judgement.notes
+        if verdict in (Verdict.UNREADABLE, Verdict.DEPENDS):
+            review = f"{verdict}: {notes[0]}"
+            return {
+                "verdict": verdict,
+                "causes": judgement.causes,
+                "notes": notes,
+                "review": review,
+            }
+        if judgement.carried or judgement.repeated:
+            share += judgement.carried * self._shares.carried
+            share += judgement.repeated * self._shares.repeated
+        told = [note.for_student for note in judgement.remarks if note.for_student]
+        if "whole-number" in judgement.causes:  # Its first note is advice to the lecturer.
+            told = [say("The estimate need not be a whole number.")]
+        is_wrong = verdict is Verdict.WRONG
+        return {
+            "verdict": verdict,
+            "causes": judgement.causes,
+            "notes": notes,
+            "feedback_notes": tuple(styled(text, self._style) for text in told),
+            "automatic": _points(share, self.question.points),
+            "review": self._second_look(answer, judgement) if is_wrong and answer else "",
+        }
+
+    def _second_look(self, answer: Answer, judgement: Judgement) -> str:
+        """Return why a person should see a wrong answer, if one should."""
+        if reason := excuse(answer) or judgement.doubt:
+            return f"wrong as written, but {reason}"
+        if "whole-number" in judgement.causes:
+            return "wrong as written, but with tolerance = 1 a whole number beside the value passes"
+        if isinstance(answer.value, Real) and not judgement.causes:
+            return "wrong as written, but the formula may have lost a bracket or a ^"
+        if "idle-updates" in judgement.causes:
+            return "wrong as written, but every change of state is right"
+        if self._judge.search.is_cut_short:
+            return "wrong, and too large to try every known mistake"
+        return ""
+
+
+def _by_hand(cell: Cell, question: Question, is_export: bool) -> _Outcome | None:
+    """Return the outcome of an essay, or of points in place of an answer, such as ``1,5 pt``."""
+    # Students type into a course system themselves, and must not name their own points.
+    found = None if is_export else _POINTS.fullmatch(cell.text)
+    if found and (found[2] or question.is_essay):  # No number is an essay, so it needs no unit.
+        points = Fraction(found[1].replace(",", "."))
+        if points <= question.points:
+            return {"verdict": Verdict.MARKED, "automatic": points}
+        review = f"the question is worth only {points_text(question.points)}"
+        return {"verdict": Verdict.MARKED, "review": review}
+    if not question.is_essay:
+        return None
+    # In the lecturer's own sheet, an empty cell is an essay that has yet to be read.
+    if is_blank(cell.text) and not cell.doubt and (is_export or cell.text == "-"):
+        return {"verdict": Verdict.BLANK, "automatic": Fraction(0)}
+    return {"verdict": Verdict.ESSAY, "review": "an essay, for you to mark"}
+
+
+def _points(share: Fraction, most: Fraction) -> Fraction:
+    """Round partial marks to hundredths, so that totals add up, but never up to full marks."""
+    if share in (0, 1):
+        return share * most
+    return max(min(rounded(share * most, 2), most - _HUNDREDTH), Fraction(0))
+
+
+def _is_missed(mark: Mark) -> bool:
+    return mark.verdict in (Verdict.WRONG, Verdict.CARRIED, Verdict.DEPENDS)
+
+
+class _OtherVariants:
+    """Finds the papers that fit another variant better than the one that they are entered under.
+
+    Only a poor paper is tried, on a few answers first, and only those keys are worked out.
+    """
+
+    def __init__(self, problems: Variants) -> None:
+        self._problems = problems
+        self._key, self._fitting = cache(self._find_key), cache(self._try)
+        self._answers: dict[Hashable, Answer] = {}
+
+    def doubt(self, paper: Paper, marks: Sequence[Mark]) -> str:
+        """Return a sentence if more answers are right in another variant, and not by chance."""
+        missed = [mark.id for mark in marks if _is_missed(mark)]
+        right = [mark.id for mark in marks if mark.verdict.is_right and not _is_missed(mark)]
+        if not missed or 2 * len(missed) < len(right) or len(self._problems) == 1:
+            return ""
+        own, better = marks[0].variant, []
+        # A run of similar questions may all be the same in two variants, so the probes are spread.
+        probes = missed[:: ceil(len(missed) / _PROBES)]
+        for variant in (name for name in self._problems if name != own):
+            if not self._hits(paper, variant, probes):
+                continue
+            gained = self._hits(paper, variant, missed)
+            telling = [x.choices for x in gained if not x.is_filler]
+            by_chance = len(self._problems) * comb(len(missed), len(telling))
+            if prod(telling) >= _ODDS * by_chance:
+                better.append((len(gained) + len(self._hits(paper, variant, right)), variant))
+        count, variant = max(better, default=(0, ""))
+        if count <= len(right):
+            return ""
+        return (
+            f"{count} of {len(missed) + len(right)} answers are right in variant {variant}, "
+            f"but {len(right)} in variant {own}"
+        )
+
+    def _hits(self, paper: Paper, variant: str, ids: Sequence[str]) -> list[Answer]:
+        return list(filter(None, (self._fitting(variant, id, paper.cells[id]) for id in ids)))
+
+    def _find_key(self, variant: str, id: str) -> tuple[Evaluation, Context, Hashable] | None:
+        """Return a truth, with how to compare with it. Those that are alike read a cell alike."""
+        if (key := truth_in(self._problems[variant], id)) is None:
+            return None
+        sizes = (getattr(key.network, name, None) for name in ("units", "size", "symbols"))
+        alike = id, key.ask.name, str(key.arguments.get("temperature")), *sizes
+        return key, key.context.brief, alike
+
+    def _try(self, variant: str, id: str, cell: Cell) -> Answer | None:
+        """Return the answer in a cell if it is right in that variant."""
+        try:
+            if (found := self._key(variant, id)) is None:
+                return None
+            key, context, alike = found
+            if (answer := self._answers.get((cell, alike))) is None:
+                with using(self._problems[variant].locale.notation):
+                    answer = self._answers[cell, alike] = typed_answer(cell, key)
+            return answer if answer.compare(key.value, context).is_right else None
+        except HopmapError:
+            return None

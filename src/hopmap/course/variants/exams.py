@@ -12,7 +12,7 @@ from pathlib import Path
 from hopmap.asks.blanks import Blank, Box, blank_of
 from hopmap.asks.compounds import MatrixKind, SetOf
 from hopmap.asks.question import Evaluation, Problem, ProblemSet
-from hopmap.course.marks.template import answer_template
+from hopmap.course.marks.class_sheets import answer_template
 from hopmap.course.papers.contents import Item, Paper, Section, Words
 from hopmap.course.papers.moodle import moodle_bank
 from hopmap.course.papers.sheets import assembled, make_section, make_sheet

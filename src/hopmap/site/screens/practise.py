@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from hopmap.asks.question import Evaluation, Problem
-from hopmap.course.marks.answer_key import graded_truth
+from hopmap.course.marks.cells import graded_truth
 from hopmap.course.papers.contents import Item
 from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.wording import on_paper, refers_back
