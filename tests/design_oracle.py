@@ -1,13 +1,17 @@
 """Independent judges of designs and proofs: plain arithmetic, and z3."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
 import z3
 from hypothesis import strategies as st
 
-from hopmap.discrete.design.family import Family, free_family
-from hopmap.discrete.design.proofs import Contradiction, Escape, Goal
+import hopmap
+from hopmap.discrete.design.family import Family, parameter_of
+from hopmap.discrete.design.search import Contradiction, Goal
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.states import State
 
 
 def evaluate(form, values):
@@ -16,14 +20,15 @@ def evaluate(form, values):
 
 def support(family, values, state, unit):
     """How firmly a unit is held: its field, with the sign of its value."""
-    pairs = zip(family.weights[unit], state, strict=True)
+    pairs = zip(family.weights[unit], State(state).values.tolist(), strict=True)
     field = sum(evaluate(weight, values) * bit for weight, bit in pairs if bit)
     field = field - evaluate(family.thresholds[unit], values)
-    return field if state[unit] == 1 else -field
+    return field if state[unit] in "1+" else -field
 
 
 def completions(family, pattern):
-    return list(product(*((family.low, 1) if bit is None else (bit,) for bit in pattern)))
+    marks = family.network.units.marks
+    return list(map("".join, product(*(marks if bit == "?" else bit for bit in pattern))))
 
 
 def is_unwanted(goal, stored, state):
@@ -33,7 +38,7 @@ def is_unwanted(goal, stored, state):
 def meets(goal, values, stored, every=all, some=any):
     """Whether `values` meet the goal, with `stored` standing for its patterns."""
     family, units = goal.family, range(goal.family.size)
-    states = product((family.low, 1), repeat=family.size)
+    states = completions(family, "?" * family.size)
     held = [support(family, values, state, unit) > 0 for state in stored for unit in units]
     left = [
         some([support(family, values, state, unit) < 0 for unit in units])
@@ -77,42 +82,51 @@ def check_proof(goal, proof, chosen=None, opposed=()):
         origin = dict.fromkeys(family.names, 0)
         assert total(origin) <= 0
         assert all(total(origin | {name: 1}) == total(origin) for name in family.names)
-    elif isinstance(proof.choice, Escape):
+    elif "?" not in proof.choice.state:
         state = proof.choice.state
         maybe_stored = [each for pattern in stored for each in completions(family, pattern)]
         assert is_unwanted(goal, maybe_stored, state)
         for unit, case in zip(range(family.size), proof.cases, strict=True):
             check_proof(goal, case, chosen, (*opposed, (state, unit)))
     else:
-        pattern = proof.choice.pattern
+        pattern = proof.choice.state
         assert pattern in goal.patterns
         for state, case in zip(completions(family, pattern), proof.cases, strict=True):
             check_proof(goal, case, chosen | {pattern: state}, opposed)
 
 
+def free(size, units):
+    return hopmap.Hopfield(units=units, size=size)
+
+
+def network_of(units, weights, thresholds):
+    """The network whose parameters are these forms."""
+    *weights, thresholds = (tuple(map(parameter_of, row)) for row in (*weights, thresholds))
+    return replace(free(len(weights), units), weights=Matrix.of(weights), thresholds=thresholds)
+
+
 @st.composite
-def families(draw, least=2, most=4):
-    """Free families, and ones with fixed, absent or shared parameters."""
-    size, low = draw(st.integers(least, most)), draw(st.sampled_from((0, -1)))
-    free = free_family(size, low)
+def templates(draw, least=2, most=4):
+    """Free networks, and ones with fixed, absent or shared parameters."""
+    size, units = draw(st.integers(least, most)), draw(st.sampled_from(("binary", "bipolar")))
+    family = Family(free(size, units))
     if draw(st.booleans()):
-        return free
+        return family.network
     known = [{}, {}, {"a": 1}, {"a": -2, "": 1}, {"": Fraction(1, 10)}, {"": -3}]
-    forms = {name: draw(st.just({name: 1}) | st.sampled_from(known)) for name in free.names}
-    weights = tuple(tuple(forms[min(w)] if w else {} for w in row) for row in free.weights)
-    names = sorted({name for form in forms.values() for name in form if name})
-    return Family(tuple(names), weights, tuple(forms[min(t)] for t in free.thresholds), low)
+    forms = {name: draw(st.just({name: 1}) | st.sampled_from(known)) for name in family.names}
+    weights = [[forms[min(w)] if w else {} for w in row] for row in family.weights]
+    return network_of(units, weights, [forms[min(t)] for t in family.thresholds])
 
 
-def states_of(family):
-    return st.tuples(*[st.sampled_from((family.low, 1))] * family.size)
+def states_of(network):
+    return st.sampled_from(network.every_state())
 
 
 @st.composite
 def goals(draw, hidden=False):
-    family = draw(families())
-    states = states_of(family)
-    wanted = states.map(lambda state: (*state[:-1], None)) if hidden else states
+    network = draw(templates())
+    states = states_of(network)
+    wanted = states.map(lambda state: state[:-1] + "?") if hidden else states
     patterns = draw(st.lists(wanted, min_size=1, max_size=3, unique=True))
     unstable = draw(st.lists(states, max_size=2, unique=True))
-    return Goal(family, tuple(patterns), draw(st.booleans()), tuple(unstable))
+    return Goal(network, patterns, draw(st.booleans()), unstable)

@@ -12,12 +12,12 @@ from hopmap.asks.question import Problem, Question
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
 from hopmap.course.problems import problem_text
+from hopmap.discrete.design.answers import fixed
 from hopmap.discrete.design.asks import PATTERNS, UNSTABLE
-from hopmap.discrete.design.family import padded, template_of
-from hopmap.discrete.design.reading import fixed
+from hopmap.discrete.design.family import template_of
 from hopmap.discrete.design.report import design_report
-from hopmap.discrete.design.results import Impossible
-from hopmap.discrete.design.tasks import Task
+from hopmap.discrete.design.results import Impossible, design_for
+from hopmap.discrete.design.search import Goal
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located
 
@@ -92,14 +92,10 @@ def command(
         network = fixed(network, "; ".join(fix)) if fix else network
     with located("unstable"):
         unwanted = [state for raw in unstable for state in UNSTABLE.read(raw, network)]
-    task = Task(
-        network,
-        padded(asked.get("patterns", problem.network.patterns), network),
-        asked.get("only", False),
-        unwanted or padded(asked.get("unstable", ()), network),
-    )
-    result = task.design(widest_margin=asked.get("margin", False))
-    show(design_report(task, result, problem.locale), format)
+    patterns = asked.get("patterns", problem.network.patterns)
+    goal = Goal(network, patterns, asked.get("only", False), unwanted or asked.get("unstable", ()))
+    result = design_for(goal, widest_margin=asked.get("margin", False))
+    show(design_report(goal, result, problem.locale), format)
     if isinstance(result, Impossible):
         tell(f"Nothing was written to {output}." if output else "")
         raise click.exceptions.Exit(1)

@@ -1,7 +1,7 @@
 """The view `region`: where the design inequalities hold, in the plane of two parameters."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, cycle, islice, pairwise
@@ -9,11 +9,20 @@ from itertools import combinations, cycle, islice, pairwise
 import numpy as np
 from matplotlib.patches import Polygon
 
-from hopmap.discrete.design.family import Condition, Family, family_of, stability, values_of
-from hopmap.discrete.design.forms import ONE, Form, Point, is_weak, satisfies, value
+from hopmap.discrete.design.family import (
+    ONE,
+    Condition,
+    Family,
+    Form,
+    Misfit,
+    Point,
+    is_weak,
+    satisfies,
+    stability,
+    value,
+)
 from hopmap.discrete.design.results import Inequality, symbol
-from hopmap.discrete.design.search import Design, design
-from hopmap.discrete.design.tasks import Misfit, Task, task_of, unknowns_in
+from hopmap.discrete.design.search import Goal, Solution, goal_of, solve
 from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
@@ -106,29 +115,29 @@ class Plane:
 def draw(network: Hopfield, options: Options) -> Chart:
     if network.size > _MOST_UNITS:
         raise LimitError(f"The view 'region' shows up to {_MOST_UNITS} units. Ask for 'design'.")
-    chart, task = Chart(network, options), task_of(network, _wanted(network, options))
-    words, family = chart.words, task.family
-    forms = {x: family.form(x) for x in stability(*map(values_of, task.patterns))}
+    chart, goal = Chart(network, options), goal_of(network, _wanted(network, options))
+    words, family = chart.words, goal.family
+    forms = {x: family.form(x) for x in goal.required}
     own = _own_point(network, family, forms.values())
-    plane = _plane(family, own or _some_point(task), forms, options.axes)
+    plane = _plane(family, own or _some_point(goal), forms, options.axes)
     across, up = (_scale(name, [x[k] for x in plane.corners]) for k, name in enumerate(plane.axes))
     xs, ys = ((Fraction(str(s.ends[0])), Fraction(str(s.ends[1]))) for s in (across, up))
     region = plane.within(xs, ys)
-    others = (s for s in network.units.every_state(network.size) if s not in task.patterns)
-    parts = {s: plane.cut(region, list(map(family.form, stability(values_of(s))))) for s in others}
+    others = (s for s in network.units.every_state(network.size) if s not in goal.patterns)
+    parts = {s: plane.cut(region, list(map(family.form, stability(s)))) for s in others}
 
     plot = chart.plot(across, up, _PLOT)
     plot.axes.grid(True)
     plot.axes.set(xlim=across.ends, ylim=up.ends)
     plot.axes.tick_params(pad=7)
-    wanted = words.some_states(network, task.patterns)
+    wanted = words.some_states(network, goal.patterns)
     plot.name(_fill(plot, region, MID_BLUE), say("stable: {states}", states=wanted))
     if spurious := {s: _fill(plot, part, MID_ORANGE, "///") for s, part in parts.items() if part}:
         label = say("also stable: {states}", states=words.some_states(network, spurious))
         plot.name(next(iter(spurious.values())), label)
     for (condition, side), stroke in zip(plane.sides(region).items(), cycle(STROKES)):
-        pattern = network.units.state(x > 0 for x in condition.state)
-        reason = say("{state}, unit {unit}", state=pattern, unit=network.unit_label(condition.unit))
+        state, unit, _ = condition
+        reason = say("{state}, unit {unit}", state=state, unit=network.unit_label(unit))
         formula = Inequality.stating(condition, family).formula()
         x, y = np.array(side, float).T.tolist()
         plot.curve(
@@ -171,17 +180,16 @@ def _wanted(network: Hopfield, options: Options) -> list[State]:
 
 def _own_point(network: Hopfield, family: Family, forms: Iterable[Form]) -> Point | None:
     """Return the network's own values, if it has them and they lie in the region."""
-    if network.symbols or isinstance(point := unknowns_in(family_of(network), family), Misfit):
+    if network.symbols or isinstance(point := family.point_of(network), Misfit):
         return None
     return point if satisfies(point, forms) else None
 
 
-def _some_point(task: Task) -> Point:
+def _some_point(goal: Goal) -> Point:
     """Return a design: a strict one if there is any, since that lies inside the region."""
-    strict = replace(task.goal, family=replace(task.family, tie_sign=0))
-    for goal in (strict, task.goal):
-        if isinstance(found := design(goal), Design):
-            return {**found.values, ONE: 1}
+    for each in (goal.strictly(), goal):
+        if isinstance(found := solve(each), Solution):
+            return {name: Fraction(x, found.point[ONE]) for name, x in found.point.items()}
     raise InputError(
         "no values make these states stable, so the region is empty. Ask for 'design' to see why."
     )

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.design.family import free_family
-from hopmap.discrete.design.kinds import SYSTEM
-from hopmap.discrete.design.proofs import Goal
+from hopmap.discrete.design.answers import SYSTEM
+from hopmap.discrete.design.family import Family
+from hopmap.discrete.design.search import Goal
 from hopmap.marking.verdicts import judge
 from hopmap.text.style import Locale
 from tests.design_oracle import meets, solvable, states_of
@@ -79,7 +79,7 @@ def test_a_mistake_does_not_hide_in_a_contradictory_system():
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.booleans()), max_size=9))
 def test_equivalence_agrees_with_z3(sums):
     values = {name: z3.Real(name) for name in FREE.symbols}
-    w12, w13, w23, t1, t2, t3 = (values[name] for name in free_family(3, 0).names)
+    w12, w13, w23, t1, t2, t3 = (values[name] for name in Family(FREE).names)
     true = [t1 - w12, -t2, t3 - w23, w12 + w13 - t1, w12 + w23 - t2, w13 + w23 - t3]
     claims = [true[i] + true[j] > 0 if strict else true[i] >= 0 for i, j, strict in sums]
     claims += [row > 0 for row in true[len(sums) // 3 :]]
@@ -125,11 +125,11 @@ def test_any_valid_design_is_right_and_a_fault_is_named(answer, expected):
 
 @given(st.data(), st.booleans())
 def test_a_design_is_marked_as_the_oracle_marks_it(data, only):
-    family = free_family(3, 0)
+    family = Family(FREE)
     values = {name: data.draw(st.integers(-2, 2)) for name in family.names}
-    stable = [s for s in [(0, 1, 0), (1, 1, 1)] if meets(Goal(family, ()), values, [s])]
-    patterns = stable or [data.draw(states_of(family))]
-    is_valid = meets(Goal(family, tuple(patterns), only), values, patterns)
+    stable = [s for s in PAIR if meets(Goal(FREE, [s]), values, [s])]
+    patterns = stable or [data.draw(states_of(FREE))]
+    is_valid = meets(Goal(FREE, patterns, only), values, patterns)
     found = verdict(FREE, "design", values, patterns=patterns, only=only, strict=True)
     assert found.startswith("correct" if is_valid else "wrong")
 

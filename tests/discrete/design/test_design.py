@@ -9,33 +9,37 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.design import highs, program, search
-from hopmap.discrete.design.family import Family, free_family
-from hopmap.discrete.design.proofs import Goal, Split
-from hopmap.discrete.design.search import Design, design, storable
+from hopmap.discrete.design import program, search
+from hopmap.discrete.design.search import Goal, Solution, Split, attempt, solve
 from hopmap.errors import LimitError
 from hopmap.limits import allowing
 from tests.design_oracle import (
     check_proof,
     completions,
     evaluate,
+    free,
     goals,
     meets,
+    network_of,
     reals,
     solvable,
     support,
     z3_finds_design,
 )
 
-XOR = ((0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0))
+XOR = ("000", "011", "101", "110")
+
+
+def values_in(solution):
+    return {name: Fraction(x, solution.point[""]) for name, x in solution.point.items() if name}
 
 
 def judge(goal, **options):
-    result = design(goal, **options)
-    if isinstance(result, Design):
+    result = solve(goal, **options)
+    if isinstance(result, Solution):
         for pattern, state in zip(goal.patterns, result.stored, strict=True):
             assert state in completions(goal.family, pattern)
-        assert meets(goal, result.values, result.stored)
+        assert meets(goal, values_in(result), result.stored)
     else:
         check_proof(goal, result)
     return result
@@ -43,7 +47,7 @@ def judge(goal, **options):
 
 def random_patterns(size, count):
     rng = random.Random(2)
-    return tuple(tuple(rng.choice((-1, 1)) for _ in range(size)) for _ in range(count))
+    return tuple("".join(rng.choice("-+") for _ in range(size)) for _ in range(count))
 
 
 def supports(family, values, patterns):
@@ -53,18 +57,18 @@ def supports(family, values, patterns):
 @settings(max_examples=80)
 @given(goals() | goals(hidden=True))
 def test_designs_hold_proofs_check_and_z3_agrees(goal):
-    assert isinstance(judge(goal), Design) == z3_finds_design(goal)
+    assert isinstance(judge(goal), Solution) == z3_finds_design(goal)
 
 
 @pytest.mark.parametrize("proposal", [None, 1.0], ids=["silent", "wrong"])
 @settings(max_examples=20)
 @given(goal=goals())
 def test_the_result_does_not_rest_on_floating_point(proposal, goal):
-    def misleading(model):
-        return proposal and dict.fromkeys(model._columns, proposal)
+    def misleading(margin):
+        return proposal and dict.fromkeys(margin._names, proposal)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(highs.Model, "solve", misleading)
+        patch.setattr(program._LargeMargin, "propose", misleading)
         patch.setattr(program, "MOST_EXACT", 0)
         judge(goal)
 
@@ -75,7 +79,9 @@ def test_highs_and_the_exact_simplex_agree(goal, widest):
     exact = judge(goal, widest_margin=widest)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(program, "MOST_EXACT", 0)
-        assert isinstance(judge(goal, widest_margin=widest), Design) == isinstance(exact, Design)
+        assert isinstance(judge(goal, widest_margin=widest), Solution) == isinstance(
+            exact, Solution
+        )
 
 
 def test_classroom_sizes_need_neither_highs_nor_scipy(monkeypatch):
@@ -110,11 +116,11 @@ def test_no_integers_are_smaller_than_those_found(rows):
 
 @given(goals(), st.booleans())
 def test_z3_finds_no_margin_above_the_largest(goal, plain):
-    goal = Goal(goal.family, goal.patterns) if plain else goal
+    goal = Goal(goal.network, goal.patterns) if plain else goal
     result = judge(goal, widest_margin=True)
-    if plain and isinstance(result, Design):
-        margin = min(supports(goal.family, result.values, goal.patterns))
-        assert all(abs(x) <= result.bound for x in result.values.values())
+    if plain and isinstance(result, Solution):
+        margin = min(supports(goal.family, values_in(result), goal.patterns))
+        assert all(abs(x) <= result.bound for x in values_in(result).values())
         values = reals(goal.family)
         box = [z3.And(-result.bound <= x, x <= result.bound) for x in values.values()]
         better = [held > margin for held in supports(goal.family, values, goal.patterns)]
@@ -125,32 +131,31 @@ def test_z3_finds_no_margin_above_the_largest(goal, plain):
 @pytest.mark.parametrize("gap", [Fraction(1, 10**25), 0])
 def test_a_gap_that_floats_cannot_see_is_decided(scale, gap):
     weights = (({}, {"": scale}, {"": scale * (1 + gap)}), ({}, {"": 2}, {}), ({}, {}, {"": 2}))
-    family = Family(("t",), weights, ({"t": 1}, {"": 1}, {"": 1}), 0)
-    assert isinstance(judge(Goal(family, ((0, 1, 0), (1, 0, 1)))), Design) == bool(gap)
+    network = network_of("binary", weights, ({"t": 1}, {"": 1}, {"": 1}))
+    assert isinstance(judge(Goal(network, ("010", "101"))), Solution) == bool(gap)
 
 
 def test_the_textbook_pair_gets_the_smallest_integers():
-    result = judge(Goal(free_family(3, 0), ((0, 1, 0), (1, 1, 1))))
-    assert result.values == {"w12": 0, "w13": 2, "w23": 0, "t1": 1, "t2": -1, "t3": 1}
+    result = judge(Goal(free(3, "binary"), ("010", "111")))
+    assert values_in(result) == {"w12": 0, "w13": 2, "w23": 0, "t1": 1, "t2": -1, "t3": 1}
 
 
 def test_parity_needs_a_hidden_unit():
-    proof = judge(Goal(free_family(3, 0), XOR))
+    proof = judge(Goal(free(3, "binary"), XOR))
     assert list(proof.multipliers.values()) == [1, 1, 1, 1]
     assert len({condition.unit for condition in proof.multipliers}) == 1
-    hidden = Goal(free_family(4, 0), tuple((*pattern, None) for pattern in XOR), only=True)
-    assert isinstance(judge(hidden), Design)
+    hidden = Goal(free(4, "binary"), XOR, only=True)
+    assert isinstance(judge(hidden), Solution)
 
 
 def mirrored_goal():
     """Without thresholds, the negative of a stable bipolar state is stable."""
-    free = free_family(3, -1)
-    return Goal(Family(free.names[:3], free.weights, ({},) * 3, -1), ((1, -1, 1),), only=True)
+    return Goal(hopmap.Hopfield(units="bipolar", weights="w12=a w13=b w23=c"), ["+-+"], only=True)
 
 
 def test_only_splits_into_cases():
     proof = judge(mirrored_goal())
-    assert isinstance(proof, Split) and proof.choice.state == (-1, 1, -1)
+    assert isinstance(proof, Split) and proof.choice.state == "-+-"
     assert [len(case.multipliers) for case in proof.cases] == [2, 2, 2]
 
 
@@ -161,14 +166,23 @@ def test_a_search_that_starts_afresh_still_ends_in_a_proof(monkeypatch):
 
 def test_giving_up_is_not_impossibility():
     with allowing(600_000), pytest.raises(LimitError, match="Gave up"):
-        design(mirrored_goal())
+        solve(mirrored_goal())
 
 
 def test_eight_units_hold_exactly_their_patterns():
-    assert isinstance(judge(Goal(free_family(8, -1), random_patterns(8, 3), only=True)), Design)
+    assert isinstance(judge(Goal(free(8, "bipolar"), random_patterns(8, 3), only=True)), Solution)
 
 
 def test_a_large_design_holds_and_too_many_patterns_do_not():
-    family, patterns = free_family(26, -1), random_patterns(26, 15)
-    assert min(supports(family, design(Goal(family, patterns)).values, patterns)) > 0
-    assert not storable(random_patterns(26, 70), low=-1)
+    goal = Goal(free(26, "bipolar"), random_patterns(26, 15))
+    assert min(supports(goal.family, values_in(solve(goal)), goal.patterns)) > 0
+    assert not isinstance(attempt(Goal(goal.network, random_patterns(26, 70))), Solution)
+
+
+@pytest.mark.parametrize("count", [4, 14])
+def test_the_interior_point_method_agrees_with_the_simplex(monkeypatch, count):
+    goal = Goal(free(8, "bipolar"), random_patterns(8, count))
+    expected = type(judge(goal))
+    monkeypatch.setattr(program, "_MANY_COLUMNS", 0)
+    monkeypatch.setattr(program, "_DESCENT_STEPS", 0)
+    assert type(judge(goal, widest_margin=True)) is expected

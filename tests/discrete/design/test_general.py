@@ -4,26 +4,24 @@ import z3
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from hopmap.discrete.design import elimination
-from hopmap.discrete.design.elimination import Eliminated, eliminate
-from hopmap.discrete.design.family import free_family, stability
-from hopmap.discrete.design.proofs import Goal
-from hopmap.discrete.design.search import Solution, attempt
-from tests.design_oracle import evaluate, families, meets, reals, solvable, states_of
+from hopmap.discrete.design import regions
+from hopmap.discrete.design.regions import Eliminated, eliminate
+from hopmap.discrete.design.search import Goal, Solution, attempt
+from tests.design_oracle import evaluate, free, meets, reals, solvable, states_of, templates
 
 
 @st.composite
 def storable_goals(draw):
-    family, patterns = draw(families(least=3)), ()
-    for state in draw(st.lists(states_of(family), min_size=3, max_size=8, unique=True)):
-        if isinstance(attempt(Goal(family, (*patterns, state))), Solution):
+    network, patterns = draw(templates(least=3)), ()
+    for state in draw(st.lists(states_of(network), min_size=3, max_size=8, unique=True)):
+        if isinstance(attempt(Goal(network, (*patterns, state))), Solution):
             patterns += (state,)
     assume(patterns)
-    return Goal(family, patterns)
+    return Goal(network, patterns)
 
 
 def solve(goal):
-    system = list(map(goal.family.form, stability(*goal.patterns)))
+    system = list(map(goal.family.form, goal.required))
     return eliminate(goal.family, system)
 
 
@@ -66,8 +64,8 @@ def test_every_solution_lies_in_the_ranges_and_no_bound_is_redundant(goal):
 
 
 def test_unreadable_ranges_give_way_to_conditions(monkeypatch):
-    monkeypatch.setattr(elimination, "_MOST_BOUNDS", 0)
-    goal = Goal(free_family(3, 0), ((0, 1, 0), (1, 1, 1)))
+    monkeypatch.setattr(regions, "_MOST_BOUNDS", 0)
+    goal = Goal(free(3, "binary"), ("010", "111"))
     solution = solve(goal)
     assert solution.conditions == [{"w13": 1}]
     assert [bounds.name for bounds in solution.ranges] == ["w12", "w23", "t1", "t2", "t3"]

@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.design.family import family_of
-from hopmap.discrete.design.forms import is_weak
-from hopmap.discrete.design.reading import read_system
+from hopmap.discrete.design.answers import read_system
+from hopmap.discrete.design.family import Family, is_weak
 from tests.design_oracle import evaluate, reals, solvable, support
 
 FREE = hopmap.Hopfield(units="binary", size=3)
@@ -34,15 +33,15 @@ def tasks(draw):
 
 
 def is_stable(net, values, state):
-    family, bits = family_of(net), state.values.tolist()
-    supports = [support(family, values, bits, unit) for unit in range(3)]
+    family, bits = Family(net), state.values.tolist()
+    supports = [support(family, values, state, unit) for unit in range(3)]
     is_favoured = [(bit == 1) == (net.conventions.tie == "on") for bit in bits]
     return z3.And([x >= 0 if ok else x > 0 for x, ok in zip(supports, is_favoured, strict=True)])
 
 
 @given(tasks(), st.booleans(), st.booleans())
 def test_a_design_exists_exactly_if_z3_finds_one(task, only, margin):
-    (net, patterns), values = task, reals(family_of(task[0]))
+    (net, patterns), values = task, reals(Family(task[0]))
     states = net.units.every_state(3) if only else patterns
     exists = solvable(z3.And([is_stable(net, values, x) == (x in patterns) for x in states]))
     found = hopmap.design(net, patterns, only=only, margin=margin)
@@ -54,7 +53,7 @@ def test_a_design_exists_exactly_if_z3_finds_one(task, only, margin):
 
 @given(tasks())
 def test_the_printed_general_solution_has_the_same_solutions(task):
-    (net, patterns), values = task, reals(family_of(task[0]))
+    (net, patterns), values = task, reals(Family(task[0]))
     truth = z3.And([is_stable(net, values, state) for state in patterns])
     found = hopmap.general_solution(net, patterns)
     assert isinstance(found, list) == solvable(truth)

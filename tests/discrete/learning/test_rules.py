@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.design.search import storable
 from hopmap.discrete.learning.delta import UnstorableError
 from hopmap.discrete.learning.rules import gaussian_weights
 from hopmap.networks.build import build, keys_of
@@ -101,7 +100,7 @@ def test_delta_equals_the_slow_rule_or_refuses_what_cannot_be_stored(patterns, u
     start = [list(row) for row in gaussian_weights(n, 1).scaled(int(warm))]
     thresholds = [Fraction(i, 3) * warm for i in range(n)]
     keys = {"units": units, "step": step, "start": start, "thresholds": thresholds}
-    if not storable(states, low):
+    if not hopmap.storable(hopmap.Hopfield(units=units, size=len(states[0])), states):
         with pytest.raises(UnstorableError):
             learned(patterns, rule="delta", **keys)
         return

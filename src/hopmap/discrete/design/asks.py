@@ -6,16 +6,18 @@ from hopmap.asks.arguments import Argument, flag, whole_argument
 from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.kinds import BOOLEAN
 from hopmap.discrete.design import working
-from hopmap.discrete.design.kinds import DESIGN, INTERVALS, SYSTEM
+from hopmap.discrete.design.answers import DESIGN, INTERVALS, SYSTEM
 from hopmap.discrete.design.results import (
     ByInterval,
     Designed,
     GeneralSolution,
     Impossible,
     Stability,
+    design_for,
+    general_solution_for,
     symbol,
 )
-from hopmap.discrete.design.tasks import intervals_of, task_of
+from hopmap.discrete.design.search import Solution, attempt, goal_of
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
@@ -26,7 +28,7 @@ from hopmap.text.message import Message, listed, say, say_count, together
 from hopmap.text.values import Text
 
 
-def read_wanted(raw: object, network: Hopfield) -> list[State]:
+def _read_wanted(raw: object, network: Hopfield) -> list[State]:
     """Read patterns. Hidden bits that are left out, or written ``?``, are to be found."""
     visible = [unit for unit in range(network.size) if unit not in network.hidden]
     if "?" in str(raw):
@@ -52,14 +54,14 @@ def _listed(states: list[State], _: Hopfield) -> Text:
 PATTERNS = Argument(
     "patterns",
     "The states to make stable; by default the network's patterns.",
-    read_wanted,
+    _read_wanted,
     "Sequence[StateLike]",
     _listed,
 )
 UNSTABLE = Argument(
     "unstable",
     "States that must be strictly unstable.",
-    lambda raw, network: read_wanted(raw, network) if read_items(raw) else [],
+    lambda raw, network: _read_wanted(raw, network) if read_items(raw) else [],
     "Sequence[StateLike]",
     _listed,
 )
@@ -100,7 +102,7 @@ def _demanding(
         strictly = of_one if len(states) == 1 else of_several
         opening = strictly if network.conventions.strict else with_ties
         sentences: list[Text] = [opening.filled(states=listed(states))]
-        sentences += working.unwanted(network, only, listed(unstable) if unstable else None)
+        sentences += working.unwanted(network, only, unstable)
         if hidden:
             sentences.append(say_count("Add {n} hidden unit.", "Add {n} hidden units.", hidden))
         return together(*sentences, last)
@@ -135,7 +137,7 @@ def inequalities(network: Hopfield, patterns: list[State] | None = None) -> Stab
     >>> hopmap.inequalities(hopmap.Hopfield(units="binary", size=3), ["101"])
     ['w13 > t1', 'w12 + w23 < t2', 'w13 > t3']
     """
-    return task_of(network, patterns).inequalities()
+    return Stability(goal_of(network, patterns))
 
 
 @ask(
@@ -166,7 +168,7 @@ def general_solution(
     >>> hopmap.general_solution(hopmap.Hopfield(units="binary", size=2), ["00", "11"])
     ['w12 > 0', '0 < t1 < w12', '0 < t2 < w12']
     """
-    return task_of(network, patterns).general_solution()
+    return general_solution_for(goal_of(network, patterns))
 
 
 @ask(
@@ -202,7 +204,7 @@ def storable(
     >>> hopmap.storable(net, ["010", "111"]), hopmap.storable(net, ["010", "011"])
     (True, False)
     """
-    return task_of(network, patterns, only, unstable, hidden).is_possible()
+    return isinstance(attempt(goal_of(network, patterns, only, unstable, hidden)), Solution)
 
 
 @ask(
@@ -245,7 +247,7 @@ def design(
     >>> hopmap.stable_states(found.network)
     ['010', '111']
     """
-    return task_of(network, patterns, only, unstable, hidden).design(widest_margin=margin)
+    return design_for(goal_of(network, patterns, only, unstable, hidden), widest_margin=margin)
 
 
 @ask(
@@ -269,4 +271,4 @@ def stable_intervals(network: Hopfield) -> ByInterval:
     >>> list(hopmap.stable_intervals(net).values())
     [['01'], ['01', '11'], ['11']]
     """
-    return intervals_of(network)
+    return ByInterval(network)

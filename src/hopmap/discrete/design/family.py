@@ -1,76 +1,170 @@
-"""Networks with unknown parameters, and the conditions under which a state is stable in them."""
+"""Networks with unknown parameters, and the inequalities under which their states are stable.
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+An inequality is a linear form in named unknowns, which must be > 0, or ≥ 0 if it is `Weak`. Forms
+are dictionaries and not `Polynomial`s, since searches evaluate them by the hundred thousand.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from functools import cached_property
+from itertools import chain, combinations, product
+from math import gcd, lcm
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hopmap.discrete.design.forms import (
-    Form,
-    Point,
-    combine,
-    form_of,
-    parameter_of,
-    unknowns,
-    value,
-    weak_if,
-    whole,
-)
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.integers import integer_type
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.polynomial import Parameter, Polynomial
-from hopmap.exact.states import Coding, State
+from hopmap.exact.polynomial import Parameter, Polynomial, terms_of
+from hopmap.exact.states import State
 from hopmap.kernels.integer import IntegerNet, Tie
 from hopmap.limits import DESIGN
 
-Values = tuple[int, ...]
-"""A state, as the values of its units."""
+Rational = int | Fraction
+Form = Mapping[str, Rational]
+"""The non-zero coefficients by name; the constant is the coefficient of `ONE`."""
 
+Point = Mapping[str, Rational]
+"""A value for each unknown. That of `ONE` is positive, and is the denominator of the others."""
+
+ONE = ""
 _TIES: dict[int, Tie] = {0: "keep", 1: "on", -1: "off"}
+
+
+class Weak(dict[str, Rational]):
+    """A form that stands for ``≥ 0``."""
+
+
+def is_weak(form: Form) -> bool:
+    return isinstance(form, Weak)
+
+
+def weak_if(condition: bool, form: Form) -> Form:
+    return Weak(form) if condition else form
+
+
+def form_of(parameter: Parameter) -> Form:
+    terms = terms_of(parameter).items()
+    return {"".join(names): x.numerator if x.denominator == 1 else x for names, x in terms}
+
+
+def parameter_of(form: Form) -> Parameter:
+    return Polynomial.of((() if name == ONE else (name,), Fraction(x)) for name, x in form.items())
+
+
+def combine(terms: Iterable[tuple[Rational, Form]]) -> Form:
+    """Return the sum of the forms, each times its factor.
+
+    >>> combine([(1, {"a": 1, "b": 2}), (-2, {"b": 1, "c": 1})])
+    {'a': 1, 'c': -2}
+    """
+    total: dict[str, Rational] = {}
+    for factor, form in terms:
+        for name, coefficient in form.items():
+            total[name] = total.get(name, 0) + factor * coefficient
+    return {name: coefficient for name, coefficient in total.items() if coefficient}
+
+
+def negated(form: Form) -> Form:
+    return {name: -coefficient for name, coefficient in form.items()}
+
+
+def value(form: Form, point: Point) -> Rational:
+    total: Rational = 0
+    for name, coefficient in form.items():  # Half the time of sum(), in the search's inner loop.
+        total += coefficient * point[name]
+    return total
+
+
+def is_met(form: Form, point: Point) -> bool:
+    height = value(form, point)
+    return height > 0 or (height == 0 and is_weak(form))
+
+
+def satisfies(point: Point, system: Iterable[Form]) -> bool:
+    return point[ONE] > 0 and all(is_met(form, point) for form in system)
+
+
+def whole(values: Iterable[Rational]) -> list[int]:
+    """Return the smallest integers that are a positive multiple of `values`.
+
+    >>> whole([Fraction(2, 3), -4])
+    [1, -6]
+    """
+    numbers = list(values)
+    denominator = lcm(*(number.denominator for number in numbers))
+    integers = [number.numerator * (denominator // number.denominator) for number in numbers]
+    divisor = gcd(*integers) or 1
+    return [integer // divisor for integer in integers]
+
+
+def primitive(form: Form) -> Form:
+    """Return the same inequality in its smallest integers."""
+    return weak_if(is_weak(form), dict(zip(form, whole(form.values()), strict=True)))
+
+
+def identity(form: Form) -> tuple[frozenset[tuple[str, Rational]], bool]:
+    """Return a key that `form` shares with its positive multiples, and with no other."""
+    return frozenset(primitive(form).items()), is_weak(form)
+
+
+def unknowns(system: Iterable[Form]) -> list[str]:
+    """Return the names that occur, in order of appearance."""
+    return [name for name in dict.fromkeys(name for form in system for name in form) if name != ONE]
 
 
 class Condition(NamedTuple):
     """The field of `unit` (from 0) supports its value in `state`, or opposes it."""
 
-    state: Values
+    state: State
     unit: int
     supports: bool = True
 
     @property
     def sign(self) -> int:
         """The sign that the field must have."""
-        return 1 if (self.state[self.unit] > 0) == self.supports else -1
+        return 1 if self.state.is_on(self.unit) == self.supports else -1
 
 
-def stability(*states: Values) -> list[Condition]:
-    """Return the conditions under which all of `states` are strictly stable."""
+def stability(*states: State) -> list[Condition]:
+    """Return the conditions under which all of `states` are stable."""
     return [Condition(state, unit) for state in states for unit in range(len(state))]
 
 
-@dataclass(frozen=True, eq=False)
-class Family:
-    """All the networks that some values of the unknowns `names` give. Off is `low`.
+class Misfit(NamedTuple):
+    """The parameter `name` is `given`, but as the known `form` it had to be `needed`."""
 
-    A field of 0 counts as having the sign `tie_sign`.
+    name: str
+    form: Form
+    needed: Form
+    given: Form
+
+
+class Family:
+    """All the networks that values of the unknowns of `network` give.
+
+    Biases and inputs join the `thresholds`. Among the `names`, the `weight_names` come first.
     """
 
-    names: tuple[str, ...]
-    weights: tuple[tuple[Form, ...], ...]
-    thresholds: tuple[Form, ...]
-    low: int
-    tie_sign: int = 0
+    def __init__(self, network: Hopfield) -> None:
+        self.network, self.size = network, network.size
+        self.weights = [list(map(form_of, row)) for row in network.weights]
+        self.thresholds = [form_of(-offset) for offset in network.offsets]
+        in_weights = set(unknowns(chain(*self.weights)))
+        self.names = sorted(network.symbols, key=lambda name: name not in in_weights)
+        self.weight_names = self.names[: len(in_weights)]
 
-    @property
-    def size(self) -> int:
-        return len(self.thresholds)
+    @cached_property
+    def tie_sign(self) -> int:
+        """The sign that a field of 0 counts as having."""
+        return self.network.conventions.tie_sign
 
-    def net_input(self, state: Values, unit: int) -> Form:
-        return combine(term for term in zip(state, self.weights[unit], strict=True) if term[0])
+    def net_input(self, state: State, unit: int) -> Form:
+        terms = zip(state.values.tolist(), self.weights[unit], strict=True)
+        return combine(term for term in terms if term[0])
 
     def form(self, condition: Condition) -> Form:
         """Return the form that is met exactly where `condition` holds."""
@@ -80,54 +174,61 @@ class Family:
 
     def at(self, point: Point) -> IntegerNet:
         """Return the member of the family at `point`, scaled to integers."""
-        rows = (*self.weights, self.thresholds)
-        entries = whole(value(form, point) for row in rows for form in row)
+        entries = whole(value(form, point) for form in chain(*self.weights, self.thresholds))
         fits = integer_type(4 * sum(map(abs, entries))) is not object
         table = np.array(entries, dtype=np.int64 if fits else object).reshape(-1, self.size)
-        return IntegerNet(table[:-1], -table[-1], self.low, _TIES[self.tie_sign])
+        return IntegerNet(table[:-1], -table[-1], self.network.units.low, _TIES[self.tie_sign])
+
+    def point_of(self, member: Hopfield) -> Point | Misfit:
+        """Return values of the unknowns that give a network of numbers, by Gaussian elimination.
+
+        If there are none, return the first parameter that does not fit those before it.
+        """
+        pivots: dict[str, Form] = {}  # Equations, form = 0, by the name that each settles.
+        pairs = zip(self._parameters(), Family(member)._parameters(), strict=True)
+        for (place, form), (_, number) in pairs:
+            rest = combine([(1, form), (-1, number)])
+            while settled := [name for name in rest if name in pivots]:
+                rest = combine([(1, rest), (-rest[settled[0]], pivots[settled[0]])])
+            if names := unknowns([rest]):
+                pivots[names[0]] = combine([(Fraction(1, rest[names[0]]), rest)])
+            elif rest:
+                return Misfit(place, form, combine([(1, number), (1, rest)]), number)
+        point: dict[str, Rational] = {**dict.fromkeys(self.names, 0), ONE: 1}
+        for name, equation in reversed(pivots.items()):
+            point[name] = -value(equation, point)
+        return point
+
+    def _parameters(self) -> Iterator[tuple[str, Form]]:
+        for i, j in product(range(self.size), repeat=2):
+            yield _weight_name(i, j, self.size), self.weights[i][j]
+        for unit, threshold in enumerate(self.thresholds, 1):
+            yield f"t{unit}", threshold
 
 
-def weight_name(i: int, j: int, size: int) -> str:
+def _weight_name(i: int, j: int, size: int) -> str:
     """Return ``w12`` for units 0 and 1; past nine units, ``w1_2``."""
-    return f"w{i + 1}{'_' * (size > 9)}{j + 1}"
-
-
-def free_family(size: int, low: int) -> Family:
-    """Return every network with symmetric weights, a zero diagonal and any thresholds."""
-    pairs = {(i, j): weight_name(i, j, size) for i, j in combinations(range(size), 2)}
-    thresholds = [f"t{unit + 1}" for unit in range(size)]
-    weights = tuple(
-        tuple({pairs[min(i, j), max(i, j)]: 1} if i != j else {} for j in range(size))
-        for i in range(size)
-    )
-    return Family((*pairs.values(), *thresholds), weights, tuple({t: 1} for t in thresholds), low)
+    return f"w{i + 1}_{j + 1}" if size > 9 else f"w{i + 1}{j + 1}"
 
 
 def free_parameters(size: int) -> tuple[list[list[Parameter]], list[Parameter]]:
     """Return the rows w12, ... and the thresholds t1, ... of a wholly unknown network."""
     DESIGN.enforce(size)
-    free = free_family(size, 0)
-    *weights, thresholds = (
-        list(map(parameter_of, row)) for row in (*free.weights, free.thresholds)
-    )
-    return weights, thresholds
+    return _free_parameters(size)
 
 
-def values_of(state: State) -> Values:
-    return tuple(state.values.tolist())
+def _free_parameters(size: int) -> tuple[list[list[Parameter]], list[Parameter]]:
+    weights: list[list[Parameter]] = [[Fraction(0)] * size for _ in range(size)]
+    for i, j in combinations(range(size), 2):
+        weights[i][j] = weights[j][i] = Polynomial.symbol(_weight_name(i, j, size))
+    return weights, [Polynomial.symbol(f"t{unit + 1}") for unit in range(size)]
 
 
-def state_of(values: Values, units: Coding) -> State:
-    return units.state(value > 0 for value in values)
-
-
-def family_of(network: Hopfield, tie_sign: int = 0) -> Family:
-    """Return the networks that `network` stands for. Biases and inputs join the thresholds."""
-    weights = tuple(tuple(map(form_of, row)) for row in network.weights)
-    thresholds = tuple(form_of(-offset) for offset in network.offsets)
-    in_weights = set(unknowns(form for row in weights for form in row))
-    names = sorted(network.symbols, key=lambda name: name not in in_weights)
-    return Family(tuple(names), weights, thresholds, network.units.low, tie_sign)
+def freed(network: Hopfield) -> Hopfield:
+    """Return `network` with any symmetric weights, a zero diagonal and any thresholds."""
+    weights, thresholds = _free_parameters(network.size)
+    blank = replace(network, biases=(), inputs=(), constant=Fraction(0), recipe=None)
+    return replace(blank, weights=Matrix.of(weights), thresholds=tuple(thresholds))
 
 
 def template_of(network: Hopfield, hidden: int | None = None) -> Hopfield:
@@ -136,15 +237,9 @@ def template_of(network: Hopfield, hidden: int | None = None) -> Hopfield:
     `hidden` more units are added, whose parameters are unknown.
     """
     if not network.symbols:
-        blank = replace(network, biases=(), inputs=(), constant=Fraction(0), recipe=None)
-        weights, thresholds = free_parameters(network.size)
-        network = replace(blank, weights=Matrix.of(weights), thresholds=tuple(thresholds))
+        DESIGN.enforce(network.size)
+        network = freed(network)
     return _with_hidden(network, hidden) if hidden else network
-
-
-def padded(states: Iterable[State], network: Hopfield) -> list[State]:
-    """Return `states` with a ``?`` for each hidden unit that was added to `network`."""
-    return [State(state.ljust(network.size, "?")) for state in states]
 
 
 def _with_hidden(network: Hopfield, count: int) -> Hopfield:

@@ -1,17 +1,23 @@
 """What `design` prints, and what `analyze` prints of a network with unknowns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from hopmap.asks.report import left_out
-from hopmap.discrete.design.family import free_family
-from hopmap.discrete.design.results import Designed, Impossible, symbol
-from hopmap.discrete.design.tasks import Task, intervals_of
+from hopmap.discrete.design.family import Family, freed
+from hopmap.discrete.design.results import (
+    ByInterval,
+    Designed,
+    Impossible,
+    design_for,
+    general_solution_for,
+    symbol,
+)
+from hopmap.discrete.design.search import Goal
 from hopmap.discrete.design.working import field_headings, system, unwanted
 from hopmap.discrete.minima.report import minima_section
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import LimitError
-from hopmap.exact.states import State
 from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
 from hopmap.text.message import listed, say, together
 from hopmap.text.style import ENGLISH, Locale, Style
@@ -22,42 +28,39 @@ _MOST_STATES_NAMED = 12
 
 
 def design_report(
-    task: Task, result: Designed | Impossible, locale: Locale = ENGLISH
+    goal: Goal, result: Designed | Impossible, locale: Locale = ENGLISH
 ) -> list[Block]:
     """Return the inequalities, their general solution, and the network or the proof."""
-    style = task.network.style(locale=locale)
-    opening = [_demands(task), *_given(task, style), Paragraph(task.network.stated("strict"))]
-    return styled_blocks([*opening, *_solved(task, result, style)], style)
+    style = goal.network.style(locale=locale)
+    opening = [_demands(goal), *_given(goal, style), Paragraph(goal.network.stated("strict"))]
+    return styled_blocks([*opening, *_solved(goal, result, style)], style)
 
 
-def _demands(task: Task) -> Paragraph:
-    def named(states: Sequence[State]) -> Text:
-        return listed(dict.fromkeys(states), _MOST_STATES_NAMED)
-
-    is_strict = task.network.conventions.strict
-    wanted = (
-        say("Wanted strictly stable: {states}.") if is_strict else say("Wanted stable: {states}.")
-    )
-    sentences: list[Text] = [wanted.filled(states=named(task.patterns))]
-    if task.has_hidden_bits:
+def _demands(goal: Goal) -> Paragraph:
+    is_strict = goal.network.conventions.strict
+    wanted = say("Wanted stable: {states}.")
+    if is_strict:
+        wanted = say("Wanted strictly stable: {states}.")
+    sentences: list[Text] = [wanted.filled(states=listed(goal.patterns, _MOST_STATES_NAMED))]
+    if goal.has_hidden_bits:
         sentences.append(say("Each needs one choice of its hidden bits (?)."))
-    sentences += unwanted(task.network, task.only, named(task.unstable) if task.unstable else None)
+    sentences += unwanted(goal.network, goal.only, goal.unstable, _MOST_STATES_NAMED)
     if is_strict:
         sentences.append(say("A field of exactly 0 counts neither way, so no tie rule is needed."))
     return Paragraph(together(*sentences))
 
 
-def _given(task: Task, style: Style) -> list[Block]:
-    family, free = task.family, free_family(task.network.size, task.family.low)
+def _given(goal: Goal, style: Style) -> list[Block]:
+    family, free = goal.family, Family(freed(goal.network))
     if (family.weights, family.thresholds) != (free.weights, free.thresholds):
-        return list(replace(task.network, patterns=()).blocks(style))
+        return list(replace(goal.network, patterns=()).blocks(style))
     return [Paragraph(say("The weights $w_(ij) = w_(ji)$ and the thresholds $θ_i$ are unknown."))]
 
 
-def _solved(task: Task, result: Designed | Impossible, style: Style) -> Iterator[Block]:
-    settled = task
-    if isinstance(result, Designed) and task.has_hidden_bits:
-        settled = replace(task, patterns=result.network.patterns)
+def _solved(goal: Goal, result: Designed | Impossible, style: Style) -> Iterator[Block]:
+    settled = goal
+    if isinstance(result, Designed) and goal.has_hidden_bits:
+        settled = replace(goal, patterns=result.network.patterns)
         states = listed(settled.patterns)
         yield Paragraph(
             say("With the hidden bits found, the patterns are {states}.", states=states)
@@ -67,29 +70,29 @@ def _solved(task: Task, result: Designed | Impossible, style: Style) -> Iterator
     if isinstance(result, Impossible):
         yield from (Heading(say("No such network exists")), *result.laid_out())
     else:
-        yield from _network(task, result, style)
+        yield from _network(goal, result, style)
 
 
-def _general_solution(task: Task) -> Iterator[Block]:
+def _general_solution(goal: Goal) -> Iterator[Block]:
     heading = Heading(say("General solution"))
-    if task.network.size > _MOST_UNITS_SOLVED:
+    if goal.network.size > _MOST_UNITS_SOLVED:
         return
     try:
-        solution = task.general_solution()
+        solution = general_solution_for(goal)
     except LimitError as error:
         yield from (heading, left_out(error))
         return
     if solution:
         yield from (heading, *solution.laid_out())
-        if task.only or task.unstable:
+        if goal.only or goal.unstable:
             yield Paragraph(
                 say("This keeps the patterns stable. It does not rule out other states.")
             )
 
 
-def _network(task: Task, result: Designed, style: Style) -> Iterator[Block]:
+def _network(goal: Goal, result: Designed, style: Style) -> Iterator[Block]:
     network = result.network
-    margin = Paragraph(together(*_margin(task, result)))
+    margin = Paragraph(together(*_margin(goal, result)))
     yield Heading(say("A network that works"))
     if network.size > _MOST_UNITS_SHOWN:
         yield from (*network.blocks(style), margin)
@@ -100,16 +103,16 @@ def _network(task: Task, result: Designed, style: Style) -> Iterator[Block]:
     yield Paragraph(network.stated("tie", "energy_form"))
 
 
-def _margin(task: Task, result: Designed) -> Iterator[Text]:
+def _margin(goal: Goal, result: Designed) -> Iterator[Text]:
     yield say("The margin, the weakest field in a pattern, is {margin}.", margin=result.margin)
     if result.bound is None:
         return
     yield say(
         "With every unknown between $-{bound}$ and {bound}, none is larger.", bound=result.bound
     )
-    if task.only or task.unstable:
+    if goal.only or goal.unstable:
         yield say("That holds for the units chosen here to leave the unwanted states.")
-    if task.has_hidden_bits:
+    if goal.has_hidden_bits:
         yield say("That holds for these hidden bits.")
 
 
@@ -133,9 +136,9 @@ def unknowns_section(network: Hopfield, style: Style) -> list[Block]:
 def _conclusions(network: Hopfield, style: Style) -> Iterator[Block]:
     if len(network.symbols) == 1:
         yield Heading(say("Stable states as {unknown} varies", unknown=symbol(network.symbols[0])))
-        yield from intervals_of(network).laid_out()
+        yield from ByInterval(network).laid_out()
     if not network.patterns:
         yield Paragraph(say("To solve for the unknowns, name patterns: see hopmap design."))
         return
-    task = Task(network, network.patterns)
-    yield from (Heading(say("Design")), _demands(task), *_solved(task, task.design(), style))
+    goal = Goal(network, network.patterns)
+    yield from (Heading(say("Design")), _demands(goal), *_solved(goal, design_for(goal), style))

@@ -1,48 +1,83 @@
 """What the asks about design return. As text an unknown is ``t1``; for people it is θ₁."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from itertools import count, cycle, groupby, zip_longest
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cache, partial
+from itertools import count, groupby, zip_longest
+from typing import TYPE_CHECKING, NamedTuple
 
-from hopmap.discrete.design.elimination import Eliminated, Range
-from hopmap.discrete.design.family import Condition, Family, Values, state_of
-from hopmap.discrete.design.forms import ONE, Form, combine, is_weak, negated, parameter_of, weak_if
-from hopmap.discrete.design.intervals import Interval
-from hopmap.discrete.design.proofs import Choice, Contradiction, Escape, Proof, contradictions
-from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, VECTORS, Hopfield
-from hopmap.exact.polynomial import Polynomial, for_users, natural_order
+from hopmap.discrete.design.family import (
+    ONE,
+    Condition,
+    Family,
+    Form,
+    combine,
+    is_weak,
+    negated,
+    parameter_of,
+    substituted,
+    weak_if,
+)
+from hopmap.discrete.design.regions import (
+    Eliminated,
+    Interval,
+    Range,
+    eliminate,
+    stable_by_interval,
+)
+from hopmap.discrete.design.search import (
+    Contradiction,
+    Goal,
+    Proof,
+    Solution,
+    attempt,
+    contradictions,
+    shortened,
+    solve,
+)
+from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, Hopfield
+from hopmap.errors import InputError
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.polynomial import for_users, natural_order
 from hopmap.exact.states import State
-from hopmap.text import printers
+from hopmap.text import printers, values
 from hopmap.text.document import Block, Lines, Paragraph, Table, matrix_table, styled_blocks
 from hopmap.text.formats import Displayed, Document
 from hopmap.text.formula import answer, between, linear, math, strong
 from hopmap.text.message import joined, listed, say, say_count, together
 from hopmap.text.style import Locale, Notation, Style
-from hopmap.text.values import Text, as_text, styled
+from hopmap.text.values import Deferred, Text, as_text, styled
 
 if TYPE_CHECKING:
     import sympy
 
-_MOST_UNITS_SIDE_BY_SIDE = 6
+_MOST_UNITS_SIDE_BY_SIDE, _MOST_PROOF_ROWS = 6, 600
 _IN_ASCII = str.maketrans({"≥": ">=", "≤": "<="})
 _AS_TYPED = Locale(notation=Notation({"threshold": "t"}))
 
+Writer = Callable[[Form], object]
 
-def symbol(name: str) -> Polynomial:
-    return Polynomial.symbol(name)
+
+@cache
+def symbol(name: str) -> Text:
+    return Deferred(partial(values.unknown, name))
+
+
+@cache
+def term_order(name: str) -> tuple[bool, bool, list[tuple[str, int]]]:
+    """A sort key for the terms of a field: the weights, the thresholds, the constant."""
+    return name == ONE, name[:1] != "w", natural_order(name)
 
 
 def form_formula(form: Form) -> Text:
-    """Return a form in the order of a field: the weights, the thresholds, the constant."""
-    names = sorted(form, key=lambda name: (name == ONE, name[:1] != "w", natural_order(name)))
+    names = sorted(form, key=term_order)
     return linear((form[name], None if name == ONE else symbol(name)) for name in names)
 
 
-def _form_text(form: Form, style: Style) -> str:
-    return style.number(parameter_of(form))
+def in_files(text: Text, style: Style) -> str:
+    """Return a formula in English and without the course's notation, as it is read back."""
+    return as_text(text, replace(style, locale=Locale(asks_for_comma=style.comma)))
 
 
 def unit_name(network: Hopfield, unit: int) -> object:
@@ -52,6 +87,10 @@ def unit_name(network: Hopfield, unit: int) -> object:
 def _relation(sign: int, may_equal: bool) -> str:
     greater, less = "≥≤" if may_equal else "><"
     return greater if sign > 0 else less
+
+
+def _marked(formulas: Sequence[Text], as_answer: bool) -> Sequence[Text]:
+    return list(map(answer, formulas)) if as_answer else formulas
 
 
 class Inequality(NamedTuple):
@@ -90,25 +129,43 @@ class Inequality(NamedTuple):
         """Return this with 0 on the right, so that a condition has the field on the left."""
         return Inequality(combine([(1, self.left), (-1, self.right)]), self.sign, {}, self.is_weak)
 
+    def formula(self, write: Writer = form_formula) -> Text:
+        return between(self.relation, map(write, (self.left, self.right)))
+
+
+class Result(Displayed):
+    """A value that is shown in a line, or laid out in full."""
+
+    style: Style
+
     def formula(self) -> Text:
-        return between(self.relation, map(form_formula, (self.left, self.right)))
+        raise NotImplementedError
 
-    def text(self, style: Style) -> str:
-        return f"{_form_text(self.left, style)} {self.relation} {_form_text(self.right, style)}"
+    def laid_out(self, as_answer: bool = False) -> list[Block]:
+        """Return the blocks, still to be styled."""
+        raise NotImplementedError
+
+    def blocks(self) -> Sequence[Block]:
+        return styled_blocks(self.laid_out(), self.style)
 
 
-class Inequalities(list[str], Displayed):
+class Inequalities(list[str], Result):
     """Inequalities: a list of their texts, which also gives them as SymPy and LaTeX."""
 
     def __init__(self, rows: Iterable[Inequality], style: Style) -> None:
         self.rows, self.style = tuple(rows), style
         super().__init__(self.texts(style))
 
+    def lines(self, write: Writer) -> list[Text]:
+        """Return the lines of the list, with `write` for each form in them."""
+        return [row.formula(write) for row in self.rows]
+
     def texts(self, style: Style) -> list[str]:
-        return [row.text(style) for row in self.rows]
+        lines = self.lines(lambda form: style.number(parameter_of(form)))
+        return [in_files(line, style) for line in lines]
 
     def formulas(self) -> list[Text]:
-        return [row.against_zero().formula() for row in self.rows]
+        return self.lines(form_formula)
 
     def formula(self) -> Text:
         return together(*self.formulas(), gap="; ")
@@ -117,53 +174,50 @@ class Inequalities(list[str], Displayed):
         """Return the inequalities as SymPy relations."""
         import sympy
 
-        def side(form: Form) -> object:
-            return for_users(parameter_of(form))
+        def relation(row: Inequality) -> sympy.Rel:
+            left, right = (for_users(parameter_of(side)) for side in (row.left, row.right))
+            return sympy.Rel(left, right, row.relation.translate(_IN_ASCII), evaluate=False)
 
-        return [
-            sympy.Rel(
-                side(row.left), side(row.right), row.relation.translate(_IN_ASCII), evaluate=False
-            )
-            for row in self.rows
-        ]
+        return list(map(relation, self.rows))
 
     def latex(self) -> list[str]:
         """Return the inequalities for LaTeX's math mode."""
         style = replace(self.style, locale=_AS_TYPED)
         return [printers.latex_math(styled(row.formula(), style)) for row in self.rows]
 
-    def laid_out(self, as_answer: bool = False) -> list[Block]:
-        """Return the inequalities on several lines, still to be styled."""
-        return [Lines(_marked(self.formulas(), as_answer))]
-
-    def blocks(self) -> Sequence[Block]:
-        return styled_blocks(self.laid_out(), self.style)
-
-
-def _marked(formulas: Sequence[Text], as_answer: bool) -> Sequence[Text]:
-    return list(map(answer, formulas)) if as_answer else formulas
-
 
 class Stability(Inequalities):
-    """One inequality for each unit of each pattern."""
+    """One inequality for each unit of each pattern of a `goal`."""
 
-    def __init__(self, network: Hopfield, family: Family, conditions: Sequence[Condition]) -> None:
-        self.network, self.conditions = network, conditions
-        super().__init__((Inequality.stating(c, family) for c in conditions), network.style())
+    def __init__(self, goal: Goal) -> None:
+        if goal.has_hidden_bits:
+            raise InputError("the inequalities depend on the hidden bits. Give whole patterns.")
+        self.goal = goal
+        rows = (Inequality.stating(condition, goal.family) for condition in goal.required)
+        super().__init__(rows, goal.network.style())
+
+    def formulas(self) -> list[Text]:
+        return [row.against_zero().formula() for row in self.rows]
 
     def laid_out(self, as_answer: bool = False) -> list[Block]:
-        network, cells = self.network, _marked(self.formulas(), as_answer)
-        size, patterns = network.size, [state_of(c.state, network.units) for c in self.conditions]
-        names = [unit_name(network, unit) for unit in range(size)]
-        if size > _MOST_UNITS_SIDE_BY_SIDE:
-            rows = list(zip(patterns, cycle(names), cells, strict=False))
-            return [Table([say("pattern"), say("unit"), say("inequality")], rows, keys=2)]
-        return [
-            Table(
-                [say("pattern"), *(say("unit {unit}", unit=name) for name in names)],
-                [[patterns[k], *cells[k : k + size]] for k in range(0, len(cells), size)],
-            )
+        network, cells = self.goal.network, _marked(self.formulas(), as_answer)
+        if network.size <= _MOST_UNITS_SIDE_BY_SIDE:
+            return [Table(*self.by_pattern(cells))]
+        rows = [
+            [condition.state, unit_name(network, condition.unit), cell]
+            for condition, cell in zip(self.goal.required, cells, strict=True)
         ]
+        return [Table([say("pattern"), say("unit"), say("inequality")], rows, keys=2)]
+
+    def by_pattern(self, cells: Sequence[object]) -> tuple[list[object], list[list[object]]]:
+        """Return the headings and rows of a table with one of the `cells` for each inequality."""
+        network, size = self.goal.network, self.goal.network.size
+        units = [say("unit {unit}", unit=unit_name(network, unit)) for unit in range(size)]
+        rows = [
+            [pattern, *cells[k * size : (k + 1) * size]]
+            for k, pattern in enumerate(self.goal.patterns)
+        ]
+        return [say("pattern"), *units], rows
 
 
 class GeneralSolution(Inequalities):
@@ -179,28 +233,15 @@ class GeneralSolution(Inequalities):
         )
         super().__init__([*map(Inequality.positive, self.conditions), *bounds], style)
 
-    def _lines(self) -> Iterator[Inequality | Range | list[str]]:
-        """Yield each condition and each range, but free unknowns that follow each other as one."""
-        yield from map(Inequality.positive, self.conditions)
-        for is_free, group in groupby(self.ranges, key=lambda each: each.is_free):
-            ranges = list(group)
+    def lines(self, write: Writer) -> list[Text]:
+        lines = [Inequality.positive(form).formula(write) for form in self.conditions]
+        for is_free, ranges in groupby(self.ranges, key=lambda each: each.is_free):
             if is_free:
-                yield [each.name for each in ranges]
+                names = listed(write({each.name: 1}) for each in ranges)
+                lines.append(say("{unknowns} free", unknowns=names))
             else:
-                yield from (part for each in ranges for part in _with_like_ends(each))
-
-    def texts(self, style: Style) -> list[str]:
-        return [
-            f"{listed(line)} free"
-            if isinstance(line, list)
-            else line.text(style)
-            if isinstance(line, Inequality)
-            else as_text(_range_formula(line, partial(_form_text, style=style)), style)
-            for line in self._lines()
-        ]
-
-    def formulas(self) -> list[Text]:
-        return list(map(_line_formula, self._lines()))
+                lines += [line for each in ranges for line in _range_lines(each, write)]
+        return lines
 
     def laid_out(self, as_answer: bool = False) -> list[Block]:
         def shown(lines: Sequence[Text]) -> Block:
@@ -219,80 +260,89 @@ class GeneralSolution(Inequalities):
         ]
 
 
-def _with_like_ends(bounds: Range) -> Iterator[Range]:
-    """Yield ranges that each have one relation on a side: strict ends apart from weak ones."""
-    sides = (
-        [tuple(like) for _, like in groupby(sorted(ends, key=is_weak), key=is_weak)]
-        for ends in (bounds.lower, bounds.upper)
-    )
-    return (Range(bounds.name, *ends) for ends in zip_longest(*sides, fillvalue=()))
+def _range_lines(bounds: Range, write: Writer) -> Iterator[Text]:
+    """Yield ``max(...) < name < min(...)``, with strict ends apart from weak ones."""
+
+    def extremes(template: str, ends: Sequence[Form]) -> Iterator[_End]:
+        for may_equal, like in groupby(sorted(ends, key=_reading_order), key=is_weak):
+            first, *others = map(write, like)
+            end = math(template, ends=between(",", [first, *others])) if others else first
+            yield _End(end, may_equal)
+
+    sides = extremes("max({ends})", bounds.lower), extremes("min({ends})", bounds.upper)
+    for lower, upper in zip_longest(*sides):
+        yield _enclosed(write({bounds.name: 1}), lower, upper)
 
 
-def _line_formula(line: Inequality | Range | list[str]) -> Text:
-    if isinstance(line, list):
-        return say("{unknowns} free", unknowns=listed(map(symbol, line)))
-    return line.formula() if isinstance(line, Inequality) else _range_formula(line, form_formula)
+def _reading_order(end: Form) -> tuple[bool, int, str]:
+    text = Style().number(parameter_of(end))
+    return is_weak(end), len(text), text
 
 
-def _range_formula(bounds: Range, write: Callable[[Form], object]) -> Text:
-    def extreme(template: str, ends: Sequence[Form]) -> list[object]:
-        ordered = sorted(ends, key=lambda end: (len(text := _form_text(end, Style())), text))
-        written = list(map(write, ordered))
-        return [math(template, ends=between(",", written))] if len(ends) > 1 else written
-
-    name = write({bounds.name: 1})
-    lower, upper = extreme("max({ends})", bounds.lower), extreme("min({ends})", bounds.upper)
-    is_weak_below, is_weak_above = (any(map(is_weak, x)) for x in (bounds.lower, bounds.upper))
-    if not upper:
-        return between(_relation(1, is_weak_below), [name, *lower])
-    below = between(_relation(-1, is_weak_above), [name, *upper])
-    return between(_relation(-1, is_weak_below), [*lower, below])
+class _End(NamedTuple):
+    value: object
+    may_equal: bool
 
 
-class ByInterval(dict[Interval, list[State]], Displayed):
-    """The stable states on each interval of the unknown `name`, from left to right."""
-
-    def __init__(self, name: str, table: dict[Interval, list[State]], style: Style) -> None:
-        self.name, self.style = name, style
-        super().__init__(table)
-
-    def laid_out(self, as_answer: bool = False) -> list[Block]:
-        cells = _marked(
-            [joined(states) if states else say("none") for states in self.values()], as_answer
-        )
-        where = (interval_formula(interval, symbol(self.name)) for interval in self)
-        rows = list(zip(where, cells, strict=True))
-        return [Table([say("interval"), say("stable states")], rows, keys=2)]
-
-    def blocks(self) -> Sequence[Block]:
-        return styled_blocks(self.laid_out(), self.style)
+def _enclosed(
+    name: object, lower: _End | None, upper: _End | None, ascending: bool = False
+) -> Text:
+    """Return ``0 < a ≤ 1``, ``a ≤ 1``, and ``a > 0`` or, if `ascending`, ``0 < a``."""
+    if lower and not (upper or ascending):
+        return between(_relation(1, lower.may_equal), [name, lower.value])
+    formula = math("{name}", name=name)
+    if upper:
+        formula = between(_relation(-1, upper.may_equal), [name, upper.value])
+    return between(_relation(-1, lower.may_equal), [lower.value, formula]) if lower else formula
 
 
 def interval_formula(interval: Interval, unknown: object, ascending: bool = False) -> Text:
-    """Return ``a > 1`` or, if `ascending`, ``1 < a``."""
-    lower, upper = interval.lower, interval.upper
-    if lower is None and upper is None:
+    lower = None if interval.lower is None else _End(interval.lower, interval.has_lower)
+    upper = None if interval.upper is None else _End(interval.upper, interval.has_upper)
+    if not (lower or upper):
         return say("any {unknown}", unknown=unknown)
-    if lower == upper:
-        return between("=", [unknown, lower])
-    if upper is None and not ascending:
-        return between(_relation(1, interval.has_lower), [unknown, lower])
-    below = between(
-        _relation(-1, interval.has_upper), [unknown] if upper is None else [unknown, upper]
-    )
-    return below if lower is None else between(_relation(-1, interval.has_lower), [lower, below])
+    if interval.lower == interval.upper:
+        return between("=", [unknown, interval.lower])
+    return _enclosed(unknown, lower, upper, ascending)
 
 
-class Designed(dict[str, Any], Displayed):
+class ByInterval(dict[Interval, list[State]], Result):
+    """The stable states on each interval of the one unknown `name`, from left to right."""
+
+    def __init__(self, network: Hopfield) -> None:
+        super().__init__(stable_by_interval(network))
+        self.name, self.style = network.symbols[0], network.style()
+
+    def _places(self) -> list[Text]:
+        return [interval_formula(interval, symbol(self.name)) for interval in self]
+
+    def formula(self) -> Text:
+        rows = zip(self._places(), map(frozenset, self.values()), strict=True)
+        return together(*(together(*row, gap=": ") for row in rows), gap="; ")
+
+    def laid_out(self, as_answer: bool = False) -> list[Block]:
+        cells = [joined(states) if states else say("none") for states in self.values()]
+        rows = list(zip(self._places(), _marked(cells, as_answer), strict=True))
+        return [Table([say("interval"), say("stable states")], rows, keys=2)]
+
+
+class Designed(dict[str, Matrix | list[Fraction]], Result):
     """The `weights` and `thresholds` of `network`, whose `patterns` include any hidden bits.
 
     `unknowns` holds the chosen values. `bound` is their limit, if the margin was maximised.
     """
 
-    def __init__(self, network: Hopfield, unknowns: dict[str, Fraction], bound: int | None) -> None:
-        self.network, self.unknowns, self.bound = network, unknowns, bound
-        keys = (key for key in VECTORS if key == "thresholds" or any(getattr(network, key)))
-        super().__init__(weights=network.weights, **{k: list(getattr(network, k)) for k in keys})
+    def __init__(self, goal: Goal, found: Solution) -> None:
+        point, template = found.point, goal.network
+        self.unknowns = {name: Fraction(point[name], point[ONE]) for name in goal.family.names}
+        labels = template.labels if found.stored == template.patterns else ()
+        network = substituted(template, self.unknowns)
+        self.network = replace(network, patterns=found.stored, labels=labels)
+        self.bound, self.style = found.bound, network.style()
+        super().__init__(weights=network.weights, thresholds=list(network.thresholds))
+        for key, vector in (("biases", network.biases), ("inputs", network.inputs)):
+            if any(vector):
+                self[key] = list(vector)
 
     @property
     def margin(self) -> Fraction:
@@ -305,7 +355,7 @@ class Designed(dict[str, Any], Displayed):
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
         """Return the network with all its parameters, however large it is."""
-        network, style = self.network, style or self.network.style()
+        network, style = self.network, style or self.style
         blocks = list(network.blocks(style))
         if network.size > LARGEST_PRINTED_MATRIX:
             blocks.append(matrix_table(network.weights, say("Weights")))
@@ -316,11 +366,11 @@ class Designed(dict[str, Any], Displayed):
 
 
 class Impossible(Document):
-    """No network exists. It counts as false, and prints as its `proof`."""
+    """No network meets the `goal`. It counts as false, and prints as its `proof`."""
 
-    def __init__(self, proof: Proof, network: Hopfield, family: Family) -> None:
-        self.proof, self.network, self.family = proof, network, family
-        super().__init__(self.laid_out(), network.style())
+    def __init__(self, goal: Goal, proof: Proof) -> None:
+        self.network, self.family, self.proof = goal.network, goal.family, proof
+        super().__init__(self.laid_out(), goal.network.style())
 
     def __bool__(self) -> bool:
         return False
@@ -330,119 +380,97 @@ class Impossible(Document):
 
     def laid_out(self, verdict: Text | None = None) -> list[Block]:
         """Return the `verdict` and then the proof, still to be styled."""
-        first, *rest = told_proof(self.proof, self.network, self.family)
-        assert isinstance(first, Paragraph)
-        return [Paragraph(together(verdict or say("Impossible."), first.text)), *rest]
+        verdict = verdict or say("Impossible.")
+        size = sum(len(part.multipliers) for part in contradictions(self.proof))
+        if size <= _MOST_PROOF_ROWS:
+            return list(self._told(self.proof, verdict, ()))
+        too_long = say_count(
+            "The proof adds up {n} inequality, which is too long to print.",
+            "The proof adds up {n} inequalities, which is too long to print.",
+            size,
+        )
+        return [Paragraph(together(verdict, too_long))]
 
-
-_MOST_PROOF_ROWS = 600
-
-
-def told_proof(proof: Proof, network: Hopfield, family: Family) -> list[Block]:
-    size = sum(len(part.multipliers) for part in contradictions(proof))
-    if size <= _MOST_PROOF_ROWS:
-        return list(_Prover(network, family).blocks(proof, ()))
-    too_long = say_count(
-        "The proof adds up {n} inequality, which is too long to print.",
-        "The proof adds up {n} inequalities, which is too long to print.",
-        size,
-    )
-    return [Paragraph(too_long)]
-
-
-@dataclass(frozen=True)
-class _Prover:
-    """Tells a proof in sentences and sums that a student can follow."""
-
-    network: Hopfield
-    family: Family
-
-    def state(self, values: Values) -> State:
-        return state_of(values, self.network.units)
-
-    def blocks(self, proof: Proof, case: tuple[int, ...]) -> Iterator[Block]:
+    def _told(self, proof: Proof, opening: Text, case: tuple[int, ...]) -> Iterator[Block]:
+        """Yield a proof in sentences and sums that a student can follow."""
         if isinstance(proof, Contradiction):
-            yield from self.contradiction(proof)
+            yield from self._contradiction(proof.multipliers, opening)
             return
-        opening, assumptions = self.alternatives(proof.choice)
-        yield Paragraph(opening)
+        state, firsts = proof.choice.state, [option[0] for option in proof.choice.options]
+        if state.is_complete:
+            need = say("The state {state} must not be stable, so one of its units must flip.")
+            assumptions = list(map(self._reason, firsts))
+        else:
+            need = say("The pattern {state} must be stable with some hidden bits.")
+            assumptions = [say("It is stored as {state}.", state=x.state) for x in firsts]
+        yield Paragraph(together(opening, need.filled(state=state)))
         for number, (assumption, part) in enumerate(zip(assumptions, proof.cases, strict=True), 1):
             label = say("Case {number}.", number=".".join(map(str, (*case, number))))
-            first, *rest = self.blocks(part, (*case, number))
-            assert isinstance(first, Paragraph)
-            yield from (Paragraph(together(strong(label), assumption, first.text)), *rest)
+            yield from self._told(part, together(strong(label), assumption), (*case, number))
 
-    def alternatives(self, choice: Choice) -> tuple[Text, list[Text]]:
-        if isinstance(choice, Escape):
-            opening = say(
-                "The state {state} must not be stable, so one of its units must flip.",
-                state=self.state(choice.state),
-            )
-            return opening, [self.reason(*choice.option(i)) for i in range(self.family.size)]
-        marks = zip(choice.pattern, self.state(choice.states[0]), strict=True)
-        pattern = State("".join("?" if bit is None else mark for bit, mark in marks))
-        opening = say("The pattern {state} must be stable with some hidden bits.", state=pattern)
-        return opening, [
-            say("It is stored as {state}.", state=self.state(x)) for x in choice.states
-        ]
-
-    def reason(self, condition: Condition) -> Text:
+    def _reason(self, condition: Condition) -> Text:
         sentence = {
             (True, 1): say("Unit {unit} stays on in {state}."),
             (True, -1): say("Unit {unit} stays off in {state}."),
             (False, 1): say("Unit {unit} turns on in {state}."),
             (False, -1): say("Unit {unit} turns off in {state}."),
         }[condition.supports, condition.sign]
-        unit = unit_name(self.network, condition.unit)
-        return sentence.filled(unit=unit, state=self.state(condition.state))
+        return sentence.filled(unit=unit_name(self.network, condition.unit), state=condition.state)
 
-    def contradiction(self, proof: Contradiction) -> Iterator[Block]:
-        forms = {condition: self.family.form(condition) for condition in proof.multipliers}
-        total = combine((times, forms[c]) for c, times in proof.multipliers.items())
+    def _contradiction(self, factors: Mapping[Condition, int], opening: Text) -> Iterator[Block]:
+        forms = {condition: self.family.form(condition) for condition in factors}
+        total = combine((times, forms[condition]) for condition, times in factors.items())
         assert total.keys() <= {ONE} and total.get(ONE, 0) <= 0
-        if neighbours := self.neighbours(list(forms)):
-            yield Paragraph(neighbours)
-        elif len(forms) == 1:
-            (condition,) = forms
-            needed = Inequality.stating(condition, self.family).against_zero()
+        first, *others = factors
+        needed = Inequality.stating(first, self.family).against_zero()
+        if not others:
             falsehood = say("That needs {inequality}, which is false.", inequality=needed)
-            yield Paragraph(together(self.reason(condition), falsehood))
-        else:
-            rows = [
-                [self.reason(c), Inequality(form, 1, {}, is_weak(form))]
-                for c, form in forms.items()
-            ]
-            columns = [say("condition"), say("inequality")]
-            claim = say("These inequalities add up to {total}, which is false.")
-            if max(proof.multipliers.values()) > 1:
-                claim = say(
-                    "These inequalities, each times its factor, add up to {total}, which is false."
-                )
-                columns.append(say("factor"))
-                rows = [[*row, y] for row, y in zip(rows, proof.multipliers.values(), strict=True)]
-            yield Paragraph(
-                claim.filled(total=Inequality(total, 1, {}, all(map(is_weak, forms.values()))))
+            yield Paragraph(together(opening, self._reason(first), falsehood))
+            return
+        if self._are_neighbours(first, others):
+            reason = say(
+                "The states {first} and {second} differ only in unit {unit}, so they give it the "
+                "same field $h_{i} = {field}$. That field cannot be both negative and positive.",
+                first=first.state,
+                second=others[0].state,
+                unit=unit_name(self.network, first.unit),
+                i=first.unit + 1,
+                field=form_formula(needed.left),
             )
-            yield Table(columns, rows, keys=2)
+            yield Paragraph(together(opening, reason))
+            return
+        rows = [
+            [self._reason(c), Inequality(form, 1, {}, is_weak(form))] for c, form in forms.items()
+        ]
+        columns = [say("condition"), say("inequality")]
+        claim = say("These inequalities add up to {total}, which is false.")
+        if max(factors.values()) > 1:
+            claim = say(
+                "These inequalities, each times its factor, add up to {total}, which is false."
+            )
+            columns.append(say("factor"))
+            rows = [[*row, y] for row, y in zip(rows, factors.values(), strict=True)]
+        false = Inequality(total, 1, {}, all(map(is_weak, forms.values())))
+        yield Paragraph(together(opening, claim.filled(total=false)))
+        yield Table(columns, rows, keys=2)
 
-    def neighbours(self, conditions: Sequence[Condition]) -> Text | None:
-        """Return the proof for two patterns that are one bit apart, if that is what it is."""
-        if (
-            self.family.tie_sign
-            or len(conditions) != 2
-            or not all(condition.supports for condition in conditions)
-        ):
-            return None
-        (first, unit, _), (second, other, _) = conditions
-        differing = [i for i, (a, b) in enumerate(zip(first, second, strict=True)) if a != b]
-        if differing != [unit] or other != unit or self.family.weights[unit][unit]:
-            return None
-        return say(
-            "The states {first} and {second} differ only in unit {unit}, so they give it the same "
-            "field $h_{i} = {field}$. That field cannot be both negative and positive.",
-            first=self.state(first),
-            second=self.state(second),
-            unit=unit_name(self.network, unit),
-            i=unit + 1,
-            field=form_formula(Inequality.stating(conditions[0], self.family).against_zero().left),
-        )
+    def _are_neighbours(self, first: Condition, others: Sequence[Condition]) -> bool:
+        """Return whether a proof is about two patterns that are one bit apart."""
+        state, unit, supports = first
+        if self.family.tie_sign or self.family.weights[unit][unit] or not supports:
+            return False
+        return others == [Condition(self.network.units.flipped(state, unit), unit)]
+
+
+def design_for(goal: Goal, widest_margin: bool = False) -> Designed | Impossible:
+    found = solve(goal, widest_margin)
+    return Designed(goal, found) if isinstance(found, Solution) else Impossible(goal, found)
+
+
+def general_solution_for(goal: Goal) -> GeneralSolution | Impossible:
+    """Return every way to make the patterns stable, whatever other states do."""
+    goal = Goal(goal.network, goal.patterns)
+    system = [row.form for row in Stability(goal).rows]
+    if not isinstance(found := attempt(goal), Solution):
+        return Impossible(goal, shortened(found, goal.family, goal.required))
+    return GeneralSolution(eliminate(goal.family, system), goal.network.style())

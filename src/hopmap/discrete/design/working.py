@@ -1,26 +1,26 @@
 """Designs, as a worked solution shows them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hopmap.discrete.design.family import Family, family_of, state_of
-from hopmap.discrete.design.forms import ONE, Rational
+from hopmap.discrete.design.family import ONE, Family, Rational
 from hopmap.discrete.design.results import (
     ByInterval,
     Designed,
     GeneralSolution,
     Impossible,
     Stability,
+    design_for,
     interval_formula,
     symbol,
 )
-from hopmap.discrete.design.tasks import Task, task_of
+from hopmap.discrete.design.search import Goal, goal_of
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
 from hopmap.text.formula import answer, chain, linear, math, strong
-from hopmap.text.message import say, say_count, together
+from hopmap.text.message import listed, say, say_count, together
 from hopmap.text.values import Text
 
 _MOST_UNITS, _MOST_INEQUALITIES = 12, 150
@@ -34,7 +34,9 @@ _SIGNS = {
 }
 
 
-def unwanted(network: Hopfield, only: bool, states: Text | None) -> Iterator[Text]:
+def unwanted(
+    network: Hopfield, only: bool, states: Sequence[State], most: int | None = None
+) -> Iterator[Text]:
     """Yield the demands that some `states` or, if `only`, all others are not stable."""
     is_strict = network.conventions.strict
     if only and is_strict:
@@ -42,14 +44,14 @@ def unwanted(network: Hopfield, only: bool, states: Text | None) -> Iterator[Tex
     elif only:
         yield say("No other state may be stable.")
     if states and is_strict:
-        yield say("Wanted strictly unstable: {states}.", states=states)
+        yield say("Wanted strictly unstable: {states}.", states=listed(states, most))
     elif states:
-        yield say("Wanted unstable: {states}.", states=states)
+        yield say("Wanted unstable: {states}.", states=listed(states, most))
 
 
 def inequalities(network: Hopfield, found: Stability, **_: object) -> Iterator[Block]:
-    if found.network.size <= _MOST_UNITS_SPELLED_OUT:
-        family = family_of(found.network)
+    family = found.goal.family
+    if family.size <= _MOST_UNITS_SPELLED_OUT:
         yield Paragraph(say("Put each pattern into the formulas for the fields:"))
         yield Equations([_field_formula(family, unit) for unit in range(family.size)])
     yield Paragraph(_SIGNS[network.conventions.tie_sign])
@@ -67,21 +69,20 @@ def _field_formula(family: Family, unit: int) -> Text:
     return chain(math("h_{i}", i=unit + 1), linear(terms))
 
 
-def system(task: Task) -> list[Block]:
+def system(goal: Goal) -> list[Block]:
     """Return the table of inequalities, unless they are too many to read."""
-    size = len(set(task.patterns)) * task.network.size
-    if task.network.size <= _MOST_UNITS and size <= _MOST_INEQUALITIES:
-        return task.inequalities().laid_out()
+    if goal.network.size <= _MOST_UNITS and len(goal.required) <= _MOST_INEQUALITIES:
+        return Stability(goal).laid_out()
     too_many = say_count(
         "There is {n} inequality, one for each unit of each pattern.",
         "There are {n} inequalities, one for each unit of each pattern.",
-        size,
+        len(goal.required),
     )
     return [Paragraph(too_many)]
 
 
-def _conditions(task: Task) -> General:
-    return General([Paragraph(_SIGNS[task.family.tie_sign]), *system(task)])
+def _conditions(goal: Goal) -> General:
+    return General([Paragraph(_SIGNS[goal.family.tie_sign]), *system(goal)])
 
 
 def general_solution(
@@ -90,7 +91,7 @@ def general_solution(
     if isinstance(found, Impossible):
         yield from found.laid_out(answer(say("Impossible.")))
         return
-    yield _conditions(task_of(network, patterns))
+    yield _conditions(goal_of(network, patterns))
     yield Paragraph(
         say(
             "An unknown has a value if each of its lower bounds is below each upper bound. That "
@@ -101,13 +102,13 @@ def general_solution(
 
 
 def storable(network: Hopfield, is_possible: bool, **demands: Any) -> Iterator[Block]:
-    task = task_of(network, **demands)
-    found = task.design()
+    goal = goal_of(network, **demands)
+    found = design_for(goal)
     if isinstance(found, Impossible):
         yield from found.laid_out(answer(say("No.")))
     else:
         yield Paragraph(together(answer(say("Yes.")), say("These values do it, for example:")))
-        yield from (*_values(found, as_answer=False), *_check(task, found))
+        yield from (*_values(found, as_answer=False), *_check(goal, found))
 
 
 def design(
@@ -116,10 +117,10 @@ def design(
     if isinstance(found, Impossible):
         yield from found.laid_out(answer(say("Impossible.")))
         return
-    task = task_of(network, **demands)
-    yield _conditions(replace(task, patterns=found.network.patterns))
+    goal = goal_of(network, **demands)
+    yield _conditions(replace(goal, patterns=found.network.patterns))
     yield Paragraph(say("Any values that meet all the conditions are right, for example:"))
-    yield from (*_values(found, as_answer=True), *_check(task, found))
+    yield from (*_values(found, as_answer=True), *_check(goal, found))
 
 
 def _values(found: Designed, as_answer: bool) -> list[Block]:
@@ -129,13 +130,13 @@ def _values(found: Designed, as_answer: bool) -> list[Block]:
     return [Table([say("unknown"), *map(symbol, found.unknowns)], [[say("value"), *values]])]
 
 
-def _check(task: Task, found: Designed) -> Iterator[Block]:
+def _check(goal: Goal, found: Designed) -> Iterator[Block]:
     """Yield the fields of the design in each pattern and, if they are few, each unwanted state."""
     network = found.network
     if network.size > _MOST_UNITS or len(network.patterns) > _MOST_STATES:
         return
-    others = {state_of(values, network.units) for values in task.goal.unstable}
-    if task.only and network.size <= _MOST_UNITS_TABULATED:
+    others = set(goal.unwanted)
+    if goal.only and network.size <= _MOST_UNITS_TABULATED:
         others |= set(network.units.every_state(network.size)) - set(network.patterns)
     text = say("With them, the field of every unit agrees with each pattern.")
     if others:
@@ -143,7 +144,7 @@ def _check(task: Task, found: Designed) -> Iterator[Block]:
             "With them, the field of every unit agrees with each pattern. In each unwanted state "
             "the field of some unit, in bold, opposes it."
         )
-    rows, tied = [], task.family.tie_sign
+    rows, tied = [], goal.family.tie_sign
     for state in [*network.patterns, *sorted(others)[:_MOST_STATES]]:
         pairs = zip(network.fields(state), state.spins.tolist(), strict=True)
         rows.append([state, *(strong(h) if (h or tied) * spin < 0 else h for h, spin in pairs)])

@@ -15,7 +15,7 @@ from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import IntArray, integer_type, magnitude
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.states import Coding, State
+from hopmap.exact.states import State
 from hopmap.limits import MOST_OPERATIONS, PYTHON_STEP, counted_work
 
 # A run that stops proves the patterns storable, and most do so sooner than a solver could.
@@ -85,7 +85,7 @@ class Training:
                 if is_done:
                     return
                 if number == _PASSES_ON_TRUST:
-                    _refuse_unstorable(states, units)
+                    _refuse_unstorable(self._start)
 
     def _learn(self, state: IntArray) -> tuple[IntArray, IntArray]:
         fields, targets = self._weights @ state + self._offsets, np.where(state > 0, 1, -1)
@@ -132,9 +132,9 @@ def _refuse_neighbours(patterns: Sequence[State]) -> None:
             )
 
 
-def _refuse_unstorable(states: IntArray, units: Coding) -> None:
-    from hopmap.discrete.design.search import storable
+def _refuse_unstorable(network: Hopfield) -> None:
+    from hopmap.discrete.design.search import is_storable
 
     with suppress(LimitError):  # Too large to decide: the rule may still stop.
-        if not storable(list(map(tuple, states.tolist())), units.low):
+        if not is_storable(network):
             raise UnstorableError(_NEVER_STOPS)

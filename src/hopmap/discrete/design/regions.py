@@ -1,25 +1,40 @@
-"""The general solution of a system, by Fourier–Motzkin elimination without redundant rows."""
+"""All the values of the unknowns under which states are stable.
+
+For given patterns that is the general solution, by Fourier–Motzkin elimination without redundant
+rows. With a single unknown it is an interval for each state.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import chain, pairwise
+from math import lcm
 from typing import NamedTuple
 
-from hopmap.discrete.design.family import Family
-from hopmap.discrete.design.forms import (
+import numpy as np
+
+from hopmap.discrete.design.family import (
     ONE,
+    Family,
     Form,
     combine,
-    distinct,
+    identity,
     is_weak,
     negated,
+    primitive,
     unknowns,
     weak_if,
+    whole,
 )
-from hopmap.discrete.design.program import Program, constant_size
+from hopmap.discrete.design.program import Program
+from hopmap.discrete.network import Hopfield
+from hopmap.errors import InputError
+from hopmap.exact.integers import IntArray, integer_type, magnitude, widened
 from hopmap.exact.polynomial import natural_order
-from hopmap.limits import afford
+from hopmap.exact.states import State
+from hopmap.kernels.integer import can_flip, decode
+from hopmap.limits import LISTED, PYTHON_STEP, afford
 
 _MOST_BOUNDS = 6  # On one weight; more cannot be read as an interval.
 _FEW_CANDIDATES = 30
@@ -54,14 +69,11 @@ class Eliminated(NamedTuple):
 
 def eliminate(family: Family, system: Sequence[Form]) -> Eliminated:
     """Return the general solution of `system`, which must have one."""
-    in_weights = set(unknowns(form for row in family.weights for form in row))
-    weights = [name for name in family.names if name in in_weights]
-    rows = _essential([], system)
+    weights, rows = family.weight_names, _essential([], system)
     thresholds: list[Range] = []
-    for name in reversed(family.names):
-        if name not in in_weights:
-            thresholds.insert(0, _range(name, rows))
-            rows = _without(thresholds[0], rows)
+    for name in reversed(family.names[len(weights) :]):
+        thresholds.insert(0, _range(name, rows))
+        rows = _without(thresholds[0], rows)
     ranges = _weight_ranges(weights, rows)
     if ranges is None:
         free = [Range(name, (), ()) for name in weights if name not in unknowns(rows)]
@@ -120,7 +132,7 @@ def _essential(known: Sequence[Form], candidates: Sequence[Form]) -> list[Form]:
     rows = [*known, *candidates]
     remedy = "The inequalities themselves and one network can still be given."
     afford("The general solution", 900 * len(rows) ** 3, remedy)
-    program = cache(lambda: Program(unknowns(rows), constant_size(rows)))
+    program = cache(lambda: Program(rows))
     kept = list(known)
 
     def follows(form: Form, others: Sequence[Form]) -> bool:
@@ -130,7 +142,8 @@ def _essential(known: Sequence[Form], candidates: Sequence[Form]) -> list[Form]:
 
     # Among many candidates, a first pass keeps the programs small. Among few it only adds to them.
     are_few = len(candidates) <= _FEW_CANDIDATES
-    for form in sorted(distinct(candidates), key=len):
+    distinct = {identity(form): primitive(form) for form in candidates}
+    for form in sorted(distinct.values(), key=len):
         if are_few or not follows(form, kept):
             kept.append(form)
     for index in reversed(range(len(known), len(kept))):
@@ -153,3 +166,76 @@ def _able_to_cancel(system: Sequence[Form]) -> bool:
         if len(fewer := [each for each in useful if each <= opposites]) == len(useful):
             return True
         useful = fewer
+
+
+@dataclass(frozen=True)
+class Interval:
+    """The numbers from `lower` to `upper`; None is no end. A single number has both ends."""
+
+    lower: Fraction | None
+    upper: Fraction | None
+    has_lower: bool = False
+    has_upper: bool = False
+
+    def __contains__(self, x: Fraction) -> bool:
+        above = self.lower is None or self.lower < x or (self.has_lower and self.lower == x)
+        below = self.upper is None or x < self.upper or (self.has_upper and x == self.upper)
+        return above and below
+
+
+def stable_by_interval(network: Hopfield) -> dict[Interval, list[State]]:
+    """Return the longest intervals on which the stable states stay the same, from the left.
+
+    Each field is linear in the unknown, so each state is stable on one interval. Its ends are put
+    on a scale of integers: 2k for the root k/`denominator`, 2k ± 1 for just beside it.
+    """
+    if len(network.symbols) != 1:
+        raise InputError(
+            f"this needs exactly one unknown, but the network has {len(network.symbols)}. "
+            'Write one symbol, such as "a", among the weights or thresholds.'
+        )
+    family, tie = Family(network), network.conventions.tie
+    job, remedy = "Stable states by interval", "Give the unknown a value and ask for stable_states."
+    afford(job, 10 * PYTHON_STEP * family.size * 2**family.size, remedy)
+    states = decode(np.arange(2**family.size, dtype=np.int64), family.size, network.units.low)
+    on = states > 0
+    slopes, constants = _fields(family, states)
+    denominator = lcm(*np.unique(slopes[slopes != 0]).tolist())
+    far = 2 * denominator * magnitude(constants) + 4
+    slopes, constants = (
+        part.astype(integer_type(2 * far + denominator + magnitude(slopes)))
+        for part in (slopes, constants)
+    )
+    roots = -2 * constants * (denominator // np.where(slopes == 0, 1, slopes))
+    beside = can_flip(np.zeros(on.shape, np.int8), on, tie).astype(np.int8)
+    rising = (slopes > 0) == on
+    first = np.where((slopes != 0) & rising, roots + beside, -far).max(axis=1)
+    last = np.where((slopes != 0) & ~rising, roots - beside, far).min(axis=1)
+    ever = (first <= last) & ~((slopes == 0) & can_flip(constants, on, tie)).any(axis=1)
+    states, first, last = states[ever], first[ever], last[ever]
+    cuts = sorted({-far, far + 1, *first.tolist(), *(last + 1).tolist()})
+    table, listed = {}, 0
+    for start, stop in pairwise(cuts):
+        members = states[(first <= start) & (start <= last)]
+        listed += len(members)
+        LISTED.enforce(listed, job, remedy)
+        table[_interval(start, stop - 1, far, denominator)] = network.units.states(members > 0)
+    return table
+
+
+def _fields(family: Family, states: IntArray) -> tuple[IntArray, IntArray]:
+    """Return the slope and the constant of every field, scaled alike to integers."""
+    (name,) = family.names
+    forms = list(chain(*family.weights, family.thresholds))
+    entries = whole(form.get(key, 0) for key in (name, ONE) for form in forms)
+    parts = widened(np.array(entries, dtype=object), family.size + 1).reshape(2, -1, family.size)
+    slopes, constants = (states @ part[:-1].T - part[-1] for part in parts)
+    return slopes, constants
+
+
+def _interval(first: int, last: int, far: int, denominator: int) -> Interval:
+    lower = Fraction(first // 2, denominator) if first > -far else None
+    upper = Fraction((last + 1) // 2, denominator) if last < far else None
+    return Interval(
+        lower, upper, lower is not None and first % 2 == 0, upper is not None and last % 2 == 0
+    )
