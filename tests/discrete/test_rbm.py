@@ -13,12 +13,13 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.asks.question import evaluate, read_question
 from hopmap.discrete.rbm import equilibrium
-from hopmap.discrete.temperature.markov_chain import exact_chances
+from hopmap.discrete.temperature.markov_chain import MarkovChain
 from hopmap.exact.arithmetic import Balls
 from hopmap.kernels.warm import Kernel
 from hopmap.marking.attempts import Answer
 from hopmap.marking.carrying import Response, judged
 from hopmap.marking.verdicts import Judge, judge
+from tests.benchmarks.networks import all_states
 
 KEYS = {
     "units": "binary",
@@ -61,6 +62,8 @@ def test_an_rbm_equals_its_block_hopfield_net(drawn):
     own = hopmap.firing(rbm, h=h, temperature=t) + hopmap.firing(rbm, v=v, temperature=t)
     assert own == [hopmap.firing(net, v + h, i + 1, t) for i in range(rbm.size)]
     assert hopmap.partition(rbm, t) == hopmap.partition(net, t)
+    assert hopmap.mean_energy(rbm, t) == hopmap.mean_energy(net, t)
+    assert float(hopmap.entropy(rbm, t)) == pytest.approx(float(hopmap.entropy(net, t)))
     for keys, state in (({"v": v}, v), ({"h": h}, "*" * split + h), ({"v": v, "h": h}, v + h)):
         chance = hopmap.stationary(net, state, temperature=t)
         assert hopmap.stationary(rbm, **keys, temperature=t) == chance
@@ -82,10 +85,10 @@ def test_an_rbm_equals_its_block_hopfield_net(drawn):
 
 
 def test_the_kernel_takes_two_layers_in_turn():
-    net, way = RBM.hopfield, Balls(64)
-    kernel = Kernel.of(net.integers, RBM.dynamics.blocks)
-    matrix = kernel.matrix(exact_chances(net, kernel, Fraction(1), way))
-    row = RBM.dynamics.step(hopmap.State("10100"), Fraction(1))
+    chain, dynamics = MarkovChain(RBM.hopfield), RBM.dynamics("v")
+    kernel = Kernel.of(RBM.hopfield.integers, dynamics.blocks)
+    matrix = kernel.matrix(chain.exact_chances(Fraction(1), Balls(64)))
+    row = dynamics.step(hopmap.State("10100"), Fraction(1))
     assert floats(matrix[0b10100]) == pytest.approx(floats(list(row.values())))
 
 
@@ -106,6 +109,28 @@ def test_the_float_sum_encloses_the_precise_one(units, shape, spread):
     whole = sum(equilibrium.weight(rbm, side, x, heat) for x in states).ball(256)
     with ctx.workprec(256):
         assert whole.log().overlaps(value.ball(256))
+
+
+@pytest.mark.parametrize("units", ["binary", "bipolar"])
+@pytest.mark.parametrize("firing", ["glauber", "logistic"])
+@pytest.mark.parametrize("shape", [(3, 2), (2, 3), (18, 3), (4, 17)], ids=str)
+def test_mean_energy_and_entropy_equal_the_sums_over_all_states(units, firing, shape):
+    rng = np.random.default_rng(5)
+    weights, a, b = (rng.normal(0, 0.5, size).round(1) for size in (shape, *shape))
+    rbm = hopmap.RBM(units=units, weights=weights, visible_biases=a, hidden_biases=b, firing=firing)
+    v, h = (np.maximum(all_states(size), rbm.units.low) for size in shape)
+    energies = -(v @ weights @ h.T + (v @ a)[:, None] + h @ b)
+    chances = np.exp(-energies / (1.4 if (units, firing) == ("bipolar", "logistic") else 0.7))
+    chances /= chances.sum()
+    mean, entropy = (chances * energies).sum(), -(chances * np.log2(chances)).sum()
+    assert float(hopmap.mean_energy(rbm, 0.7)) == pytest.approx(mean)
+    assert float(hopmap.entropy(rbm, 0.7, bits=True)) == pytest.approx(entropy)
+    side, heat = equilibrium.smaller_side(rbm), Fraction(7, 10)
+    as_worked = sum(
+        equilibrium.marginal(rbm, side, x, heat) * equilibrium.energy_given(rbm, side, x, heat)
+        for x in rbm.units.every_state(min(shape))
+    )
+    assert float(as_worked) == pytest.approx(mean)
 
 
 def test_ln_z_of_784_by_20():

@@ -128,6 +128,9 @@ class Matrix(Sequence[Row]):
         return len(self.numerators)
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, Matrix) and not (self.is_symbolic or other.is_symbolic):
+            same_scale = self.denominator == other.denominator
+            return same_scale and np.array_equal(self.numerators, other.numerators)
         if not isinstance(other, Sequence):
             return NotImplemented
         return list(self) == [tuple(row) if isinstance(row, Iterable) else row for row in other]

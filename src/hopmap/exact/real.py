@@ -33,6 +33,8 @@ _PRECISIONS = (64, 256, 1024, 4096, 16384, 65536)
 _LONGEST_WHOLE_PART = 15
 _DEEPEST_PICKLE = 40
 _balls = cache(Balls)
+FIRST_BALLS = _balls(_PRECISIONS[0])
+"""The first precision that a `Real` tries. Floats with a proven error may stand in for it."""
 
 Number: TypeAlias = Union[Fraction, "Real"]
 Operand: TypeAlias = int | Number
@@ -351,6 +353,11 @@ def exp(power: Any) -> Any:
 def applied(function: str, argument: Operand) -> Real:
     """Return a function of a number, by a name such as ``log`` that flint and SymPy share."""
     return Real(partial(_function, function), argument)
+
+
+def value_in(way: Arithmetic, number: Operand) -> Any:
+    """Return any number in an arithmetic."""
+    return number.value_in(way) if isinstance(number, Real) else way.number(number)
 
 
 def total(terms: Iterable[Any]) -> Any:

@@ -173,12 +173,14 @@ class _Random(Kernel):
         columns = self._sources[high:-1, : 1 << low].copy()
         terms, ones = np.empty((high + 2, len(self.codes))), np.ones(high + 2)
         of_rows, of_columns = terms[:-1].reshape(down.shape), terms[:low].reshape(across.shape)
-        last = terms[-1].reshape(down.shape[1:])
+        last, turned = terms[-1].reshape(down.shape[1:]), np.empty(across.shape[1:])
 
         def step(masses: Masses) -> Masses:
             square = masses.reshape(last.shape)
-            np.multiply(square.T.take(columns, 0, of_columns, "clip"), across, of_columns)
-            last[:] = ones[:low].dot(terms[:low]).reshape(across.shape[1:]).T
+            turned[:] = square.T
+            np.multiply(turned.take(columns, 0, of_columns, "clip"), across, of_columns)
+            ones[:low].dot(terms[:low], turned.ravel())
+            last[:] = turned.T
             np.multiply(square.take(rows, 0, of_rows, "clip"), down, of_rows)
             return np.asarray(ones.dot(terms))
 

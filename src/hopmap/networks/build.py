@@ -18,7 +18,7 @@ from hopmap.read.lists import plain_name, read_choice, read_keys
 KINDS = {
     "hopfield": "hopmap.discrete.build",
     "bam": "hopmap.discrete.bam.network",
-    "rbm": "hopmap.discrete.rbm.build",
+    "rbm": "hopmap.discrete.rbm.network",
     "maxnet": "hopmap.competitive.maxnet.build",
     "hamming": "hopmap.competitive.hamming.build",
     "continuous": "hopmap.continuous.build",

@@ -3,44 +3,49 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hopmap.asks.arguments import TEMPERATURE, UNIT, Argument, read_temperature, whole_argument
 from hopmap.asks.ask import Quantity, ask
 from hopmap.asks.compounds import Distribution, ListOf, TableOf
 from hopmap.asks.kinds import FIELD, NUMBER, PROBABILITY, Context, Kind, StateKind
-from hopmap.discrete.dynamics.updates import Temperature
+from hopmap.discrete.dynamics.updates import ONE, Temperature
+from hopmap.discrete.layers import all_or_one, layer_argument
 from hopmap.discrete.rbm import equilibrium, working
-from hopmap.discrete.rbm.learning import Contrast
-from hopmap.discrete.rbm.network import Rbm, Side
-from hopmap.discrete.temperature import learning_working, remarks
-from hopmap.discrete.temperature.asks import AVERAGE, NUMBERS, SEED, VISIBLE
-from hopmap.discrete.temperature.laws import ONE, afford_rows, logarithm
-from hopmap.discrete.temperature.learning import Data, kullback_leibler, read_data
-from hopmap.discrete.temperature.learning_asks import (
+from hopmap.discrete.rbm.equilibrium import Contrast
+from hopmap.discrete.rbm.network import Rbm
+from hopmap.discrete.temperature import remarks
+from hopmap.discrete.temperature.asks import (
+    BITS,
     DATA,
+    NUMBERS,
     RATE,
+    SEED,
+    VISIBLE,
     WARM,
     parameters_argument,
-    step_kind,
+)
+from hopmap.discrete.temperature.kinds import AVERAGE, step_kind
+from hopmap.discrete.temperature.laws import (
+    afford_rows,
+    law_temperature,
+    logarithm,
+)
+from hopmap.discrete.temperature.learning import (
+    Data,
+    kullback_leibler,
+    read_data,
 )
 from hopmap.errors import InputError
 from hopmap.exact.real import Real, RealMatrix, exp
 from hopmap.exact.states import State
-from hopmap.read.states import read_state
-from hopmap.text.message import say
+from hopmap.text.formula import math
+from hopmap.text.message import say, together
 
 if TYPE_CHECKING:
     import sympy
 
 _RBM = ("rbm",)
-
-
-def _layer_argument(side: Side, name: str) -> Argument:
-    def read(raw: object, network: Rbm) -> State:
-        return read_state(raw, network.units, len(network.layer(side)))
-
-    return Argument(side, f"A state of an RBM's {name} layer.", read, "StateLike")
 
 
 def _read_temperature(raw: object, _: Rbm) -> Temperature:
@@ -49,21 +54,10 @@ def _read_temperature(raw: object, _: Rbm) -> Temperature:
     return temperature
 
 
-V, H = _layer_argument("v", "visible"), _layer_argument("h", "hidden")
+V = layer_argument("v", "A state of an RBM's visible layer.")
+H = layer_argument("h", "A state of an RBM's hidden layer.")
 _TEMPERATURE = Argument("temperature", TEMPERATURE.help, _read_temperature)
-_DATA = Argument(
-    "data",
-    DATA.help,
-    lambda raw, network: read_data(raw, lambda item: V.read(item, network)),
-    DATA.accepts,
-    DATA.shown,
-)
-
-
-def _all_or_one(values: Sequence[Any], unit: int | None) -> Any:
-    if unit is not None and unit >= len(values):
-        raise InputError(f"unit: the other layer has no unit {unit + 1}. Use 1 to {len(values)}.")
-    return list(values) if unit is None else values[unit]
+_DATA = replace(DATA, read=lambda raw, network: read_data(raw, lambda v: V.read(v, network)))
 
 
 @ask(
@@ -85,8 +79,8 @@ def field(
     >>> hopmap.field(machine, v="11")
     [Fraction(2, 1)]
     """
-    fields: Fraction | list[Fraction] = _all_or_one(network.drive(*working.given(v, h))[:-1], unit)
-    return fields
+    fields: Sequence[Fraction] = network.drive(*working.given(v, h))[:-1]
+    return all_or_one(fields, unit)
 
 
 @ask(
@@ -114,7 +108,7 @@ def firing(
     >>> hopmap.firing(machine, h="1", unit=2).digits(4)
     '0.8808'
     """
-    return _all_or_one(equilibrium.firing(network, *working.given(v, h), temperature), unit)
+    return all_or_one(equilibrium.firing(network, *working.given(v, h), temperature), unit)
 
 
 @ask(
@@ -162,7 +156,7 @@ def free_energy(network: Rbm, v: State, temperature: Temperature = ONE) -> "Real
     _TEMPERATURE,
     networks=_RBM,
     gives=Quantity.PARTITION,
-    wording=remarks.at_temperature(say("Compute the partition function $Z$.")),
+    wording=remarks.partition_question,
     terms=working.PARTITION_TERMS,
     working=working.partition,
 )
@@ -183,7 +177,7 @@ def partition(network: Rbm, temperature: Temperature = ONE) -> "Fraction | Real 
     networks=_RBM,
     gives=Quantity.LOG_PARTITION,
     computed_from=(Quantity.PARTITION,),
-    wording=remarks.at_temperature(say("Compute $ln Z$.")),
+    wording=remarks.log_partition_question,
     terms=working.PARTITION_TERMS,
     working=working.log_partition,
 )
@@ -239,16 +233,66 @@ def stationary(
     >>> hopmap.stationary(hopmap.RBM(units="binary", weights=[[1], [2]]), v="11").digits(4)
     '0.5991'
     """
-    heat, split = network.law_temperature(temperature), len(network.layer("v"))
+    heat, split = law_temperature(network, temperature), len(network.layer("v"))
     if v and h:
         return exp(-network.energy(v, h) / heat) / equilibrium.partition(network, heat)
     if v or h:
         return equilibrium.marginal(network, *working.given(v, h), temperature)
-    afford_rows(1 << (size := split if visible else network.size))
+    size = split if visible else network.size
+    afford_rows(1 << size)
     return Distribution(
         (x, stationary(network, State(x[:split]), State(x[split:]) or None, temperature))
         for x in network.units.every_state(size)
     )
+
+
+@ask(
+    AVERAGE,
+    _TEMPERATURE,
+    networks=_RBM,
+    conventions=("firing",),
+    gives=Quantity.MEAN_ENERGY,
+    computed_from=(Quantity.PARTITION,),
+    wording=lambda _, temperature=ONE: remarks.mean_energy_question(temperature, math("E")),
+    remark=working.about_law,
+    working=working.mean_energy,
+)
+def mean_energy(network: Rbm, temperature: Temperature = ONE) -> "Fraction | Real | sympy.Expr":
+    """Return the long-run mean of the energy, over the states of both layers.
+
+    Examples
+    --------
+    >>> hopmap.mean_energy(hopmap.RBM(units="binary", weights=[[1], [2]])).digits(4)
+    '-2.2093'
+    """
+    return equilibrium.mean_energy(network, law_temperature(network, temperature))
+
+
+@ask(
+    AVERAGE,
+    *(_TEMPERATURE, BITS),
+    networks=_RBM,
+    conventions=("firing",),
+    gives=Quantity.ENTROPY,
+    computed_from=(Quantity.PARTITION,),
+    wording=remarks.entropy_question,
+    terms=lambda _, bits=False, **__: remarks.entropy_unit(bits),
+    remark=lambda net, bits=False, **_: together(
+        remarks.entropy_unit(bits), working.about_law(net)
+    ),
+    working=working.entropy,
+)
+def entropy(
+    network: Rbm, temperature: Temperature = ONE, bits: bool = False
+) -> "Fraction | Real | sympy.Expr":
+    """Return the entropy of the long run of both layers, −Σ P·ln P, in nats or in `bits`.
+
+    Examples
+    --------
+    >>> hopmap.entropy(hopmap.RBM(units="binary", weights=[[0], [0]]), bits=True)
+    Fraction(3, 1)
+    """
+    return equilibrium.entropy(network, law_temperature(network, temperature), bits)
 
 
 @ask(
@@ -258,8 +302,8 @@ def stationary(
     conventions=("firing",),
     gives=Quantity.DIVERGENCE,
     computed_from=(Quantity.PARTITION,),
-    wording=learning_working.divergence_question,
-    terms=learning_working.DIVERGENCE_TERMS,
+    wording=remarks.divergence_question,
+    terms=remarks.DIVERGENCE_TERMS,
     remark=working.about_law,
     working=working.divergence,
 )
@@ -282,7 +326,7 @@ def divergence(network: Rbm, data: Data, temperature: Fraction = ONE) -> Fractio
     networks=_RBM,
     conventions=("firing", "sampling", "hidden_terms"),
     gives=Quantity.LEARNING_STEP,
-    wording=working.step_question,
+    wording=remarks.step_question,
     terms=working.step_terms,
     remark=working.step_terms,
     working=working.learning_step,

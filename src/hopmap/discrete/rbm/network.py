@@ -1,50 +1,52 @@
 """The restricted Boltzmann machine: a Hopfield net of two layers, at a temperature."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
-from typing import ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
-from hopmap.discrete.dynamics.updates import Dynamics
+from hopmap.discrete.build import read_units
+from hopmap.discrete.layers import TwoLayers, read_weights
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, UNIT_VALUES, Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.states import Coding, State
+from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.networks.network import Network
+from hopmap.networks.parameters import read_numbers
+from hopmap.read.lists import read_choice
+from hopmap.read.numbers import has_decimals
 from hopmap.text.document import Block, Equations, Paragraph, styled_blocks
 from hopmap.text.formula import linear, math, side_by_side
 from hopmap.text.message import say, together
 from hopmap.text.style import Style, counted
 from hopmap.text.values import Text
 
-Side = Literal["v", "h"]
-OTHER: dict[Side, Side] = {"v": "h", "h": "v"}
-LETTERS: dict[Side, Text] = {"v": math("v"), "h": math(r"\h")}
+LETTERS: dict[str, Text] = {"v": math("v"), "h": math(r"\h")}
 """A course's own letter for a field is not that of the hidden layer."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Rbm(Network):
+class Rbm(TwoLayers):
     """Layers v and h with the energy −aᵀv − bᵀh − vᵀWh. `weights` have the user's `rows`."""
 
     kind: ClassVar[str] = "rbm"
+    letters: ClassVar[tuple[str, str]] = ("v", "h")
     convention_keys: ClassVar[tuple[str, ...]] = ("firing", "sampling", "hidden_terms")
 
-    units: Coding
-    weights: Matrix
     visible_biases: Row = ()
     hidden_biases: Row = ()
     rows: str = "visible"
 
     def __post_init__(self) -> None:
-        for layer, size in zip(("visible", "hidden"), self.shape_of_layers, strict=True):
+        for layer, size in zip(("visible", "hidden"), self.links.shape, strict=True):
             key = f"{layer}_biases"
-            object.__setattr__(self, key, biases := getattr(self, key) or (Fraction(0),) * size)
+            biases = getattr(self, key) or (Fraction(0),) * size
+            object.__setattr__(self, key, biases)
             if len(biases) != size:
                 raise InputError(
                     f"{key}: found {counted(len(biases), 'value')}, but the weights have "
@@ -59,19 +61,7 @@ class Rbm(Network):
         """The weights, with a row for each visible unit."""
         return self.weights if self.rows == "visible" else self.weights.transposed()
 
-    @property
-    def shape_of_layers(self) -> tuple[int, int]:
-        return self.links.shape
-
-    @property
-    def size(self) -> int:
-        return sum(self.weights.shape)
-
-    def layer(self, side: Side) -> range:
-        """Return the units of a layer in `hopfield`, where v comes first."""
-        return range(len(self.links)) if side == "v" else range(len(self.links), self.size)
-
-    def bonds(self, side: Side) -> Matrix:
+    def bonds(self, side: str) -> Matrix:
         """Return the weights, with a row for each unit of `side`, bordered by the biases.
 
         If each layer ends in a unit that is always 1, then −E is the product of all three.
@@ -79,18 +69,18 @@ class Rbm(Network):
         return self._bonds[side]
 
     @cached_property
-    def _bonds(self) -> dict[Side, Matrix]:
+    def _bonds(self) -> dict[str, Matrix]:
         biases = (*self.visible_biases, *self.hidden_biases)
         common = lcm(self.links.denominator, *(bias.denominator for bias in biases))
-        table = np.zeros([size + 1 for size in self.shape_of_layers], object)
+        table = np.zeros([size + 1 for size in self.links.shape], object)
         table[:-1, :-1] = self.links.numerators.astype(object) * (common // self.links.denominator)
         table[:-1, -1] = [int(bias * common) for bias in self.visible_biases]
         table[-1, :-1] = [int(bias * common) for bias in self.hidden_biases]
         return {"v": Matrix(table, common), "h": Matrix(table.T, common)}
 
-    def drive(self, side: Side, state: State) -> Row:
+    def drive(self, side: str, state: State) -> Row:
         """Return the fields that a layer's state gives the other, and last its own bias term."""
-        return self.bonds(OTHER[side]).times(np.append(state.values, 1))
+        return self.bonds(self.other(side)).times(np.append(state.values, 1))
 
     def energy(self, v: State, h: State) -> Fraction:
         terms = zip(self.drive("v", v), [*h.values.tolist(), 1], strict=True)
@@ -99,16 +89,9 @@ class Rbm(Network):
     @cached_property
     def hopfield(self) -> Hopfield:
         """The same machine as one layer."""
-        block = self.links.numerators
-        corners = [np.zeros((size, size), block.dtype) for size in block.shape]
-        whole = np.block([[corners[0], block], [block.T, corners[1]]])
-        return Hopfield(
-            units=self.units,
-            weights=Matrix(whole, self.links.denominator),
+        return self.as_one_layer(
             biases=(*self.visible_biases, *self.hidden_biases),
             hidden=tuple(self.layer("h")),
-            names=tuple(f"{x}{unit + 1}" for x in OTHER for unit in range(len(self.layer(x)))),
-            decimal=self.decimal,
             # At T = 0 this tie rule is rounding: a unit is on if its chance is at least ½.
             conventions=Conventions(firing=self.conventions.firing, tie="on"),
         )
@@ -127,17 +110,8 @@ class Rbm(Network):
         )
 
     @property
-    def dynamics(self) -> Dynamics:
-        """Gibbs sampling: the hidden layer at once, then the visible one."""
-        return Dynamics(self.hopfield, (tuple(self.layer("h")), tuple(self.layer("v"))))
-
-    @property
     def gap_factor(self) -> int:
         return 2 if self.units is Coding.BIPOLAR and self.conventions.firing != "logistic" else 1
-
-    def law_temperature(self, temperature: Fraction) -> Fraction:
-        """Return the temperature of the Boltzmann law that the firing rule leads to."""
-        return temperature * (1 - self.units.low) / self.gap_factor
 
     def energy_formula(self) -> Text:
         bonds = math(r"v^⊤W\h") if self.rows == "visible" else math(r"\h^⊤Wv")
@@ -157,7 +131,7 @@ class Rbm(Network):
         return say("An update turns a unit on with probability {chance}.", chance=chance)
 
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
-        visible, hidden = self.shape_of_layers
+        visible, hidden = self.links.shape
         about = say(
             r"The RBM has a visible layer $v$ of size {m} and a hidden layer $\h$ of size {n}.",
             m=visible,
@@ -177,3 +151,30 @@ class Rbm(Network):
             Equations([side_by_side(math("W = {weights}", weights=self.weights), *biases)]),
         ]
         return styled_blocks(blocks, style or self.style())
+
+
+_PARAMETERS = ("weights", "visible_biases", "hidden_biases")
+KEYS = ("units", *_PARAMETERS, "rows", *Rbm.convention_keys)
+
+
+def build(keys: Mapping[str, Any]) -> Rbm:
+    units = read_units(keys)
+    weights = read_weights(keys)
+    if weights is None:
+        raise InputError("there are no weights. Give 'weights', with a row for each visible unit.")
+    rows = read_key(keys, "rows", read_choice, ("visible", "hidden")) or "visible"
+    visible, hidden = weights.shape if rows == "visible" else weights.shape[::-1]
+    return Rbm(
+        units=units,
+        weights=weights,
+        visible_biases=read_key(keys, "visible_biases", read_numbers, visible) or (),
+        hidden_biases=read_key(keys, "hidden_biases", read_numbers, hidden) or (),
+        rows=rows,
+        conventions=Conventions().stating(keys),
+        decimal=has_decimals([keys.get(key) for key in _PARAMETERS]),
+    )
+
+
+def keys_of(network: Rbm) -> dict[str, Any]:
+    rows = {} if network.rows == "visible" else {"rows": network.rows}
+    return {key: getattr(network, key) for key in ("units", *_PARAMETERS)} | rows

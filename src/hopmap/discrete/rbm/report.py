@@ -6,14 +6,15 @@ from fractions import Fraction
 from itertools import chain
 
 from hopmap.asks.report import Request, asked_starts, sections
-from hopmap.discrete.dynamics.updates import Temperature
+from hopmap.discrete.dynamics.updates import ONE, Temperature
 from hopmap.discrete.dynamics.working import MOST_TERMS, temperature_heading
 from hopmap.discrete.rbm import asks, equilibrium, working
-from hopmap.discrete.rbm.learning import Contrast
+from hopmap.discrete.rbm.equilibrium import Contrast
 from hopmap.discrete.rbm.network import Rbm
-from hopmap.discrete.temperature.laws import ONE
-from hopmap.discrete.temperature.learning import Data
-from hopmap.discrete.temperature.learning_working import the_data
+from hopmap.discrete.temperature import remarks
+from hopmap.discrete.temperature.learning import (
+    Data,
+)
 from hopmap.exact.real import total
 from hopmap.networks.build import vary
 from hopmap.text.document import Block, Equations, Paragraph, Table
@@ -41,7 +42,7 @@ def _equilibrium(network: Rbm, temperatures: Sequence[Temperature]) -> Iterator[
         for t in temperatures
     ]
     yield Table(["", math("Z"), math("ln Z")], rows)
-    visible, hidden = network.shape_of_layers
+    visible, hidden = network.links.shape
     if visible > working.MOST_UNITS_TABULATED or hidden > MOST_TERMS:
         return
     for t in (each for each in temperatures if isinstance(each, Fraction)):
@@ -65,15 +66,15 @@ def _learning(network: Rbm, request: Request) -> Iterator[Block]:
         data, temperature = given.get("data"), given.get("temperature", ONE)
         if data and (data, temperature) not in seen:
             seen.append((data, temperature))
-            is_small = max(len(data), len(network.layer("v"))) <= MOST_TERMS
-            yield from [Paragraph(the_data(data))] if is_small else []
+            if max(len(data), len(network.layer("v"))) <= MOST_TERMS:
+                yield Paragraph(remarks.the_data(data))
             value = asks.divergence(network, data, temperature)
             yield Equations([math("D ≈ {value}", value=value)])
             if network.size <= _MOST_UNITS_COMPARED:
-                yield from nearing(network, data, temperature)
+                yield from _nearing(network, data, temperature)
 
 
-def nearing(network: Rbm, data: Data, temperature: Fraction) -> Iterator[Block]:
+def _nearing(network: Rbm, data: Data, temperature: Fraction) -> Iterator[Block]:
     """Yield the table of how the expected step of CD-k nears the exact one."""
     exact = Contrast(vary(network, {"sampling": "expected"}), data, temperature)
     steps = {
@@ -81,16 +82,10 @@ def nearing(network: Rbm, data: Data, temperature: Fraction) -> Iterator[Block]:
     }
     height, width = network.weights.shape
     names = [math("Δw_({i}{j})", i=i + 1, j=j + 1) for i in range(height) for j in range(width)]
-    rows = [
-        [
-            k or say("exact"),
-            *step[:_MOST_ENTRIES_SHOWN],
-            rounded(total(abs(x - y) for x, y in zip(step, steps[None], strict=True)), 6)
-            if k
-            else 0,
-        ]
-        for k, step in steps.items()
-    ]
+    rows = []
+    for k, step in steps.items():
+        gap = total(abs(x - y) for x, y in zip(step, steps[None], strict=True))
+        rows.append([k or say("exact"), *step[:_MOST_ENTRIES_SHOWN], rounded(gap, 6) if k else 0])
     title = say("The expected step of contrastive divergence, at $η = 1$")
     caption = say("The gap adds up the distance of every weight's change from the exact one.")
     columns = [math("k"), *names[:_MOST_ENTRIES_SHOWN], say("gap")]

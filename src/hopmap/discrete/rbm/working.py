@@ -7,15 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.discrete.dynamics.updates import Temperature
+from hopmap.discrete.dynamics.updates import ONE, Temperature
 from hopmap.discrete.dynamics.working import MOST_TERMS, temperature_heading
 from hopmap.discrete.rbm import equilibrium
-from hopmap.discrete.rbm.learning import Contrast, GibbsChain
-from hopmap.discrete.rbm.network import LETTERS, OTHER, Rbm, Side
-from hopmap.discrete.temperature import learning_working, remarks
-from hopmap.discrete.temperature.laws import ONE
-from hopmap.discrete.temperature.learning import Data
-from hopmap.discrete.temperature.step_working import MOST_ROWS, answer_table
+from hopmap.discrete.rbm.equilibrium import Contrast, GibbsChain
+from hopmap.discrete.rbm.network import LETTERS, Rbm
+from hopmap.discrete.temperature import long_run_working, remarks
+from hopmap.discrete.temperature.laws import (
+    law_temperature,
+)
+from hopmap.discrete.temperature.learning import (
+    Data,
+)
+from hopmap.discrete.temperature.working import MOST_ROWS, answer_table
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
@@ -25,7 +29,6 @@ from hopmap.text.formula import (
     carried,
     chain,
     decimal,
-    indices,
     math,
     probability,
     product,
@@ -42,10 +45,11 @@ _MEANS = {
     "visible_biases": math("v_i"),
     "hidden_biases": math(r"\h_j"),
 }
+_BIAS_TERMS = {"v": math("a^⊤v"), "h": math(r"b^⊤\h")}
 _INDEPENDENT = say("Given one layer, the units of the other are independent.")
 
 
-def given(v: State | None, h: State | None) -> tuple[Side, State]:
+def given(v: State | None, h: State | None) -> tuple[str, State]:
     if v and not h:
         return "v", v
     if h and not v:
@@ -53,18 +57,18 @@ def given(v: State | None, h: State | None) -> tuple[Side, State]:
     raise InputError("give the state of one layer: 'v' or 'h'.")
 
 
-def _layer(side: Side, state: State) -> Text:
+def _layer(side: str, state: State) -> Text:
     return math("{x} = {state}", x=LETTERS[side], state=state)
 
 
-def _unit(side: Side, index: int) -> Text:
+def _unit(side: str, index: int) -> Text:
     return math("{x}_{i}", x=LETTERS[side], i=index + 1)
 
 
-def _targets(v: State | None, h: State | None, unit: int | None) -> dict[str, Text | None]:
+def _targets(network: Rbm, v: State | None, h: State | None, unit: int | None) -> dict[str, Any]:
     side, state = given(v, h)
-    named = None if unit is None else _unit(OTHER[side], unit)
-    return {"given": _layer(side, state), "layer": LETTERS[OTHER[side]], "unit": named}
+    named = None if unit is None else _unit(network.other(side), unit)
+    return {"given": _layer(side, state), "layer": LETTERS[network.other(side)], "unit": named}
 
 
 def field_question(
@@ -74,7 +78,7 @@ def field_question(
         question = say("Given {given}, compute the field of each unit of {layer}.")
     else:
         question = say("Given {given}, compute the field of {unit}.")
-    return question.filled(**_targets(v, h, unit))
+    return question.filled(**_targets(network, v, h, unit))
 
 
 def firing_question(
@@ -88,7 +92,8 @@ def firing_question(
         question = say("Given {given}, what is the probability that each unit of {layer} is on?")
     else:
         question = say("Given {given}, what is the probability that {unit} is on?")
-    return remarks.at_temperature(question.filled(**_targets(v, h, unit)))(network, temperature)
+    question = question.filled(**_targets(network, v, h, unit))
+    return remarks.at_temperature(question)(network, temperature)
 
 
 def free_energy_question(network: Rbm, v: State, temperature: Temperature = ONE) -> Text:
@@ -116,18 +121,18 @@ def _both(v: State | None, h: State | None) -> Text:
 
 
 def about_law(network: Rbm, **_: object) -> Text | None:
-    return None if network.law_temperature(ONE) == 1 else remarks.DOUBLED
+    return None if law_temperature(network, ONE) == 1 else remarks.DOUBLED
 
 
 def _field_lines(
-    network: Rbm, side: Side, state: State, unit: int | None = None, are_answers: bool = False
+    network: Rbm, side: str, state: State, unit: int | None = None, are_answers: bool = False
 ) -> list[Text]:
     """Return ``z(h₁) = 0.5 + 1·0.2 + 0·(-1) = 0.7`` for one unit, or for the first few."""
     fields, lines = network.drive(side, state), []
     for index in range(len(fields) - 1)[:MOST_TERMS] if unit is None else [unit]:
-        *weights, bias = network.bonds(OTHER[side])[index]
+        *weights, bias = network.bonds(network.other(side))[index]
         terms = [*([bias] if bias else []), *map(product, weights, state.values.tolist())]
-        name = math("z({unit})", unit=_unit(OTHER[side], index))
+        name = math("z({unit})", unit=_unit(network.other(side), index))
         result = answer(fields[index]) if are_answers else fields[index]
         lines.append(chain(name, added(terms) if len(state) <= MOST_TERMS else None, result))
     return lines
@@ -151,7 +156,7 @@ def firing(
     fields, lines = network.drive(side, state), _field_lines(network, side, state, unit)
     for index, chance in enumerate(value[:MOST_TERMS]) if unit is None else [(unit, value)]:
         gap = fields[index] if network.gap_factor == 1 else product(2, fields[index])
-        name = math("P({unit} = 1)", unit=_unit(OTHER[side], index))
+        name = math("P({unit} = 1)", unit=_unit(network.other(side), index))
         numbers = math("1/(1 + e^(-{gap}/{t}))", gap=gap, t=decimal(temperature))
         lines.append(chain(name, numbers, answer(probability(chance))))
     yield General([Paragraph(network.rule("firing"))])
@@ -174,19 +179,19 @@ def _unit_sum(network: Rbm, z: object, divisor: object) -> Text:
     return math(template, z=z, t=divisor)
 
 
-def _product_rule(network: Rbm, side: Side) -> Block:
+def _product_rule(network: Rbm, side: str) -> Block:
     """Return how the sum over the other layer falls into a factor for each of its units."""
     formula = math(
         "f({x}) = Σ_{y} e^(-E/T) = e^({own}/T)·Π_j ({sum})",
         x=LETTERS[side],
-        y=LETTERS[OTHER[side]],
-        own=math("a^⊤v" if side == "v" else r"b^⊤\h"),
+        y=LETTERS[network.other(side)],
+        own=_BIAS_TERMS[side],
         sum=_unit_sum(network, math("z_j"), math("T")),
     )
     return General([Paragraph(_INDEPENDENT), Equations([formula])])
 
 
-def _weight_lines(network: Rbm, side: Side, state: State, heat: Temperature) -> Iterator[Block]:
+def _weight_lines(network: Rbm, side: str, state: State, heat: Temperature) -> Iterator[Block]:
     *fields, own = network.drive(side, state)
     sums = (math("({sum})", sum=_unit_sum(network, z, decimal(heat))) for z in fields)
     numbers = product(math("e^({own}/{t})", own=own, t=decimal(heat)), *sums)
@@ -204,11 +209,17 @@ def free_energy(
     yield Equations([chain(math("F(v)"), math("-T·ln f(v)"), answer(value))])
 
 
+def _is_tabulated(network: Rbm) -> bool:
+    """Return whether a table can have a row for each state of the smaller layer."""
+    smaller, larger = sorted(network.links.shape)
+    return smaller <= MOST_UNITS_TABULATED and larger <= MOST_TERMS
+
+
 def _sum_over_layer(network: Rbm, heat: Temperature, result: Text) -> Iterator[Block]:
     side = equilibrium.smaller_side(network)
     size, name, numbers = len(network.layer(side)), math("f({x})", x=LETTERS[side]), None
     yield _product_rule(network, side)
-    if size <= MOST_UNITS_TABULATED and len(network.layer(OTHER[side])) <= MOST_TERMS:
+    if _is_tabulated(network):
         rows = [
             [x, network.drive(side, x)[:-1], carried(equilibrium.weight(network, side, x, heat))]
             for x in network.units.every_state(size)
@@ -235,7 +246,7 @@ def log_partition(network: Rbm, value: Any, temperature: Temperature = ONE) -> I
 def _law(network: Rbm, temperature: Temperature) -> Iterator[Block]:
     if doubled := about_law(network):
         yield General([Paragraph(doubled)])
-    yield from _normaliser(network, network.law_temperature(temperature))
+    yield from _normaliser(network, law_temperature(network, temperature))
 
 
 def stationary(
@@ -246,10 +257,11 @@ def stationary(
     temperature: Temperature = ONE,
     visible: bool = False,
 ) -> Iterator[Block]:
-    heat = network.law_temperature(temperature)
+    heat = law_temperature(network, temperature)
     yield from _law(network, temperature)
     if not (v or h):
-        yield from [_product_rule(network, "v")] if visible else []
+        if visible:
+            yield _product_rule(network, "v")
         yield Equations([math("P(v) = f(v)/Z" if visible else r"P(v, \h) = e^(-E/T)/Z")])
         yield answer_table(value)
         return
@@ -263,6 +275,41 @@ def stationary(
     yield Equations([chain(math("P({x})", x=_both(v, h)), numbers, answer(probability(value)))])
 
 
+def _mean_energy(network: Rbm, temperature: Temperature, result: Text) -> Iterator[Block]:
+    side, numbers = equilibrium.smaller_side(network), None
+    x, y = LETTERS[side], LETTERS[network.other(side)]
+    name = math("⟨E | {x}⟩", x=x)
+    yield from _law(network, temperature)
+    given_one = math("-{own} - Σ_j z_j·⟨{y}_j | {x}⟩", own=_BIAS_TERMS[side], x=x, y=y)
+    yield General([Equations([math("P({x}) = f({x})/Z", x=x), chain(name, given_one)])])
+    if _is_tabulated(network) and isinstance(temperature, Fraction):
+        rows = [
+            [
+                state,
+                carried(equilibrium.marginal(network, side, state, temperature)),
+                carried(equilibrium.energy_given(network, side, state, temperature)),
+            ]
+            for state in network.units.every_state(len(network.layer(side)))
+        ]
+        yield General([Table([x, math("P"), name], rows, temperature_heading(temperature))])
+        numbers = added(product(*row[1:]) for row in rows) if len(rows) <= MOST_TERMS else None
+    yield Equations([chain(math("⟨E⟩"), math("Σ_{x} P({x})·{e}", x=x, e=name), numbers, result)])
+
+
+def mean_energy(network: Rbm, value: Any, temperature: Temperature = ONE) -> Iterator[Block]:
+    yield from _mean_energy(network, temperature, answer(value))
+
+
+def entropy(
+    network: Rbm, value: Any, temperature: Temperature = ONE, bits: bool = False
+) -> Iterator[Block]:
+    heat = law_temperature(network, temperature)
+    mean, whole = equilibrium.mean_energy(network, heat), equilibrium.partition(network, heat)
+    yield from _mean_energy(network, temperature, carried(mean))
+    sides = long_run_working.entropy_sides(mean, whole, temperature, heat, bits)
+    yield Equations([chain(math("S"), *sides, answer(value))])
+
+
 def divergence(
     network: Rbm, value: Any, data: Data, temperature: Fraction = ONE
 ) -> Iterator[Block]:
@@ -270,12 +317,7 @@ def divergence(
     yield _product_rule(network, "v")
     yield Equations([math("Q(v) = f(v)/Z")])
     model = partial(equilibrium.marginal, network, "v", temperature=temperature)
-    yield from learning_working.divergence_sum(data, model, value)
-
-
-def step_question(network: Rbm, numbers: Sequence[Fraction] | None = None, **others: Any) -> Text:
-    question = learning_working.step_question(network, **others)
-    return together(question, remarks.given_numbers(numbers))
+    yield from long_run_working.divergence_sum(data, model, value)
 
 
 def step_terms(
@@ -287,9 +329,9 @@ def step_terms(
     **_: object,
 ) -> Text:
     if k is None:
-        return learning_working.exact_step_terms(learning_working.CHANGES[of], _MEANS[of])
+        return remarks.step_rule(of, _MEANS[of])
     sentences = [
-        learning_working.step_rule(learning_working.CHANGES[of], _MEANS[of]),
+        remarks.step_rule(of, _MEANS[of], is_exact=False),
         say(
             r"In contrastive divergence a chain $v^0, \h^0, v^1, …$ starts from each state of "
             r"the data. A mean $⟨x⟩^+$ is taken at $v^0, \h^0$, and $⟨x⟩^-$ at $v^{k}, \h^{k}$.",
@@ -297,8 +339,7 @@ def step_terms(
         ),
     ]
     if seed is not None or numbers is not None:
-        sentences.append(say("Each unit in turn takes one number $r$."))
-        sentences.append(remarks.ON_IF_BELOW)
+        sentences += [remarks.EACH_IN_TURN, remarks.ON_IF_BELOW]
     return together(*sentences, remarks.about_seed(seed))
 
 
@@ -313,22 +354,16 @@ def learning_step(
 ) -> Iterator[Block]:
     contrast = Contrast(network, data, temperature, **chain_keys)
     yield General([Paragraph(network.rule("firing"))])
-    if max(network.shape_of_layers) <= MOST_TERMS:
+    if max(network.links.shape) <= MOST_TERMS:
         yield from _chain_tables(contrast) if contrast.has_chains else _law_tables(contrast)
-    phases = [contrast.part(table, of) for table in (contrast.positive, contrast.negative)]
-    places = list(np.ndindex(value.shape if of == "weights" else len(value)))
-    letter = {"weights": "w_{i}", "visible_biases": "a_{i}", "hidden_biases": "b_{i}"}[of]
-    rows = []
-    for place in places[:MOST_ROWS]:
-        *means, change = (
-            x[place[0]][place[1]] if place[1:] else x[place[0]] for x in (*phases, value)
-        )
-        name = math(letter, i=indices(*(index + 1 for index in place)))
-        rows.append([name, *map(carried, means), answer(change)])
-    yield learning_working.phase_table(_MEANS[of], rows, len(places))
+    means = [np.array(contrast.part(x, of), object) for x in (contrast.positive, contrast.negative)]
+    places = list(np.ndindex(means[0].shape))
+    yield long_run_working.phase_table(
+        of, _MEANS[of], places, lambda *place: (phase[place] for phase in means), value
+    )
 
 
-def _chances_row(contrast: Contrast, side: Side, state: State) -> list[object]:
+def _chances_row(contrast: Contrast, side: str, state: State) -> list[object]:
     network = contrast.network
     chances = equilibrium.firing(network, side, state, contrast.temperature)
     return [network.drive(side, state)[:-1], tuple(map(carried, chances))]
@@ -367,8 +402,8 @@ def _chain_rows(contrast: Contrast, gibbs: GibbsChain) -> Iterator[list[object]]
     no_numbers = [""] if contrast.is_drawn else []
     yield [math("v^0"), "", "", *no_numbers, gibbs.states[0]]
     for turn, source in enumerate(gibbs.states[: 2 * contrast.k + 1]):
-        side: Side = "h" if turn % 2 else "v"
-        name = math("{x}^{k}", x=LETTERS[OTHER[side]], k=(turn + 1) // 2)
+        side = "h" if turn % 2 else "v"
+        name = math("{x}^{k}", x=LETTERS[contrast.network.other(side)], k=(turn + 1) // 2)
         outcome: list[object] = [*no_numbers, ""]
         if turn < len(gibbs.draws):
             numbers = tuple(shown(draw.number) for draw in gibbs.draws[turn])

@@ -1,8 +1,9 @@
-"""Asks about chance: transitions, equilibrium and annealing."""
+"""Asks about chance: transitions, equilibrium, annealing and Boltzmann learning."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from hopmap.asks.arguments import (
     PROBE,
@@ -16,44 +17,44 @@ from hopmap.asks.arguments import (
     whole_argument,
 )
 from hopmap.asks.ask import Quantity, ask
-from hopmap.asks.compounds import Distribution, ListOf, TableOf
-from hopmap.asks.kinds import NUMBER, PROBABILITY, STATE, Context, Kind, Number, StateKind
-from hopmap.discrete.dynamics.updates import ZERO, Temperature
+from hopmap.asks.compounds import Distribution, ListOf
+from hopmap.asks.kinds import NUMBER, STATE
+from hopmap.discrete.dynamics.updates import ONE, ZERO, Temperature
+from hopmap.discrete.learning.recipes import read_step
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import long_run_working, remarks, working
-from hopmap.discrete.temperature.annealing import distributions_after
-from hopmap.discrete.temperature.kinds import ByTemperature, RowsByTemperature
+from hopmap.discrete.temperature.kinds import AVERAGE, ByTemperature, probabilities, step_kind
 from hopmap.discrete.temperature.laws import BoltzmannLaw, logarithm
-from hopmap.discrete.temperature.long_run import long_run
-from hopmap.discrete.temperature.sampling import Schedule, read_schedule, sampled_run, stage_ends
-from hopmap.discrete.temperature.transitions import row_after
+from hopmap.discrete.temperature.learning import (
+    Correlations,
+    Data,
+    kullback_leibler,
+    read_data,
+    read_pattern,
+    read_visible,
+)
+from hopmap.discrete.temperature.markov_chain import long_run
+from hopmap.discrete.temperature.sampling import (
+    Schedule,
+    read_schedule,
+    read_warm,
+    sampled_run,
+    stage_ends,
+)
+from hopmap.discrete.temperature.steps import row_after, rows_after
 from hopmap.errors import InputError, located
-from hopmap.exact.real import Real
+from hopmap.exact.real import Real, RealMatrix
 from hopmap.exact.states import State
-from hopmap.read.lists import read_items
+from hopmap.read.lists import read_choice, read_items
 from hopmap.read.numbers import read_rational, shortened
-from hopmap.read.states import read_state
 from hopmap.text.formula import decimal
 from hopmap.text.message import listed, say
-from hopmap.text.style import Style
-from hopmap.text.values import closed_form
 
 if TYPE_CHECKING:
     import sympy
 
-_LONGEST_AVERAGE = 80
 _DYNAMICS = ("tie", "update", "firing", "clamp")
 _FROM_ENERGIES = (Quantity.ENERGY, Quantity.PARTITION)
-
-
-def _read_pattern(raw: object, network: Hopfield) -> State:
-    """Read a state with ``*``. One that lists only the visible units has ``*`` for the hidden."""
-    pattern = read_state(raw, network.units, extra="*")
-    hidden = set(network.hidden)
-    if len(pattern) != network.size - len(hidden):
-        return read_state(raw, network.units, network.size, extra="*")
-    marks = iter(pattern)
-    return State("".join("*" if unit in hidden else next(marks) for unit in range(network.size)))
 
 
 def _read_numbers(raw: object, _: Hopfield) -> list[Fraction]:
@@ -77,28 +78,8 @@ def _read_several(raw: object, _: Hopfield) -> Temperature | tuple[Fraction, ...
     return temperatures
 
 
-class _Pattern(StateKind):
-    def read(self, raw: object, context: Context) -> State:
-        return _read_pattern(raw, context.network)
-
-
-class _Average(Number):
-    """A mean over all states, whose closed form is worth reading only on the smallest networks."""
-
-    def exactly(self, value: Any, style: Style) -> object | None:
-        return closed_form(value, _LONGEST_AVERAGE) if isinstance(value, Real) else None
-
-
-def _probabilities(value: object) -> Kind:
-    if not isinstance(value, Mapping):
-        return PROBABILITY
-    if isinstance(next(iter(value), None), Fraction):
-        return RowsByTemperature(row=_probabilities(next(iter(value.values()))))
-    return TableOf(_Pattern()) if any("*" in state for state in value) else TableOf()
-
-
-AVERAGE = _Average()
 VISIBLE = flag("visible", "Sum the table over the hidden units.")
+BITS = flag("bits", "Give the entropy in bits.")
 SEED = whole_argument("seed", "A seed for the random numbers.")
 NUMBERS = Argument(
     "numbers", "The random numbers to use, each from 0 to below 1.", _read_numbers, "VectorLike"
@@ -121,10 +102,26 @@ _SCHEDULE = Argument(
     "MatrixLike",
     lambda schedule, _: remarks.stages(schedule),
 )
+DATA = Argument(
+    "data",
+    "States of the visible units, such as '00 11', or their probabilities: '00: 1/4, 11: 3/4'.",
+    lambda raw, network: read_data(raw, partial(read_visible, network=network)),
+    "MatrixLike",
+    lambda data, _: remarks.shown_data(data),
+)
+RATE = Argument(
+    "rate", "The rate of learning or unlearning.", lambda raw, _: read_step(raw), "NumberLike"
+)
+WARM = Argument("temperature", TEMPERATURE.help, lambda raw, _: read_warm(raw))
+
+
+def parameters_argument(*choices: str) -> Argument:
+    text = "Which parameters: weights or biases; of an RBM, visible_biases or hidden_biases."
+    return Argument("of", text, lambda raw, _: read_choice(raw, choices), "str")
 
 
 @ask(
-    _probabilities,
+    probabilities,
     PROBE,
     TO,
     _TEMPERATURES,
@@ -169,7 +166,7 @@ def transition(
     conventions=("clamp",),
     gives=Quantity.PARTITION,
     computed_from=(Quantity.ENERGY,),
-    wording=remarks.at_temperature(say("Compute the partition function $Z$.")),
+    wording=remarks.partition_question,
     terms=remarks.partition_terms,
     remark=remarks.partition,
     working=long_run_working.partition,
@@ -197,7 +194,7 @@ def partition(network: Hopfield, temperature: Temperature) -> "Fraction | Real |
     conventions=("clamp",),
     gives=Quantity.LOG_PARTITION,
     computed_from=_FROM_ENERGIES,
-    wording=remarks.at_temperature(say("Compute $ln Z$.")),
+    wording=remarks.log_partition_question,
     terms=remarks.partition_terms,
     remark=remarks.partition,
     working=long_run_working.log_partition,
@@ -214,11 +211,9 @@ def log_partition(network: Hopfield, temperature: Temperature) -> "Fraction | Re
 
 
 @ask(
-    _probabilities,
-    Argument("state", WHOLE_STATE.help, _read_pattern, "StateLike"),
-    Argument(
-        "given", "A condition: a state with * for the free units.", _read_pattern, "StateLike"
-    ),
+    probabilities,
+    Argument("state", WHOLE_STATE.help, read_pattern, "StateLike"),
+    Argument("given", "A condition: a state with * for the free units.", read_pattern, "StateLike"),
     TEMPERATURE,
     VISIBLE,
     conventions=_DYNAMICS,
@@ -261,7 +256,7 @@ def stationary(
     conventions=(*_DYNAMICS, "energy_form"),
     gives=Quantity.MEAN_ENERGY,
     computed_from=_FROM_ENERGIES,
-    wording=remarks.mean_energy_question,
+    wording=lambda net, temperature: remarks.mean_energy_question(temperature, net.energy_symbol),
     terms=remarks.long_run_terms,
     remark=remarks.about_long_run,
     working=long_run_working.mean_energy,
@@ -280,11 +275,11 @@ def mean_energy(network: Hopfield, temperature: Temperature) -> "Fraction | Real
 @ask(
     AVERAGE,
     TEMPERATURE,
-    flag("bits", "Give the entropy in bits."),
+    BITS,
     conventions=_DYNAMICS,
     gives=Quantity.ENTROPY,
     computed_from=_FROM_ENERGIES,
-    wording=remarks.at_temperature(say("What is the entropy of the long-run distribution?")),
+    wording=remarks.entropy_question,
     terms=remarks.entropy_terms,
     remark=remarks.entropy,
     working=long_run_working.entropy,
@@ -303,7 +298,7 @@ def entropy(
 
 
 @ask(
-    _probabilities,
+    probabilities,
     _SCHEDULE,
     WHOLE_STATE,
     TO,
@@ -325,7 +320,7 @@ def annealing(
     >>> hopmap.annealing(net, [[1, 20], [0.5, 20], [0, 10]], to="10").digits(2)
     '0.83'
     """
-    (row,) = distributions_after(network, schedule, state, to, stage_ends(schedule)[-1:])
+    (row,) = rows_after(network, schedule, state, to, stage_ends(schedule)[-1:])
     return row.get(to, ZERO) if to else row
 
 
@@ -367,3 +362,65 @@ def sample(
     """
     draws = sampled_run(network, state, temperature, steps, schedule, seed, numbers)
     return list({draw.turn: draw.state for draw in draws}.values())
+
+
+@ask(
+    AVERAGE,
+    DATA,
+    WARM,
+    conventions=("update", "firing"),
+    gives=Quantity.DIVERGENCE,
+    computed_from=_FROM_ENERGIES,
+    wording=remarks.divergence_question,
+    terms=remarks.DIVERGENCE_TERMS,
+    remark=remarks.about_long_run,
+    working=long_run_working.divergence,
+)
+def divergence(network: Hopfield, data: Data, temperature: Fraction = ONE) -> Fraction | Real:
+    """Return Σ P·ln(P/Q), of the data P against the long run Q of the visible units.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": 0})
+    >>> hopmap.divergence(net, data=["00", "11"]).digits(4)
+    '0.6931'
+    """
+    law = long_run(network, temperature)
+    if never := [state for state in data if law.matching(state) == 0]:
+        raise InputError(f"data: the long run never has {never[0]}, so the divergence is infinite.")
+    return kullback_leibler(data, law.matching)
+
+
+@ask(
+    step_kind,
+    *(DATA, RATE, WARM, parameters_argument("weights", "biases")),
+    conventions=("update", "firing"),
+    gives=Quantity.LEARNING_STEP,
+    computed_from=_FROM_ENERGIES,
+    wording=remarks.step_question,
+    terms=remarks.step_terms,
+    remark=remarks.step_remark,
+    working=long_run_working.learning_step,
+)
+def learning_step(
+    network: Hopfield,
+    data: Data,
+    rate: Fraction = ONE,
+    temperature: Fraction = ONE,
+    of: str = "weights",
+) -> RealMatrix | list[Fraction | Real]:
+    """Return one exact step of Boltzmann learning: rate·(⟨sᵢsⱼ⟩ clamped − ⟨sᵢsⱼ⟩ free).
+
+    In the first mean the visible units are clamped to the data. With ``of="biases"`` the means
+    are those of sᵢ. The rate is 1 unless given.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="binary", weights={"w12": 0})
+    >>> hopmap.learning_step(net, data=["00", "11"])[0]
+    [Fraction(0, 1), Fraction(1, 4)]
+    """
+    correlations = Correlations(network, data, temperature)
+    if of == "weights":
+        return correlations.weight_step(rate)
+    return [correlations.step(rate, unit) for unit in range(network.size)]

@@ -1,4 +1,4 @@
-"""The table that has a row for each of several temperatures."""
+"""The kinds of value at a temperature, such as the table with a row for each of several."""
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -8,23 +8,73 @@ from math import prod
 from typing import Any
 
 from hopmap.asks.blanks import MOST_UNITS_TABULATED, Blank, Box, table
-from hopmap.asks.compounds import TableOf, by_entries
-from hopmap.asks.kinds import CORRECT, PROBABILITY, ROUNDED, WRONG, Comparison, Context, Kind
+from hopmap.asks.compounds import ListOf, MatrixKind, TableOf, by_entries
+from hopmap.asks.kinds import (
+    CORRECT,
+    NUMBER,
+    PROBABILITY,
+    ROUNDED,
+    WRONG,
+    Comparison,
+    Context,
+    Kind,
+    Number,
+    StateKind,
+)
 from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.discrete.dynamics.working import temperature_heading
+from hopmap.discrete.temperature.learning import read_pattern
 from hopmap.errors import InputError, located
+from hopmap.exact.real import Real, RealMatrix
+from hopmap.exact.states import State
 from hopmap.read.lists import read_items
 from hopmap.read.locales import symbol_named
 from hopmap.read.numbers import Written, read_rational, shortened
 from hopmap.text.document import Block, Table
 from hopmap.text.formats import Displayed
-from hopmap.text.formula import answer, decimal, in_style, math, probability
+from hopmap.text.formula import answer, decimal, in_style, math, matrix, probability
 from hopmap.text.message import say, together
 from hopmap.text.style import Style, counted
-from hopmap.text.values import Text, as_text
+from hopmap.text.values import Text, as_text, closed_form
 
 _LABEL = re.compile(r"(?<!\w)([^\W\d]) ?= ?(\d+(?:[.,/]\d+)?) *[:|]?")
-_MOST_STATES_ACROSS = 16
+_MOST_STATES_ACROSS, _LONGEST_AVERAGE = 16, 80
+
+
+class _Pattern(StateKind):
+    def read(self, raw: object, context: Context) -> State:
+        return read_pattern(raw, context.network)
+
+
+class _Average(Number):
+    """A mean over all states, whose closed form is worth reading only on the smallest networks."""
+
+    def exactly(self, value: Any, style: Style) -> object | None:
+        return closed_form(value, _LONGEST_AVERAGE) if isinstance(value, Real) else None
+
+
+AVERAGE = _Average()
+
+
+def probabilities(value: object) -> Kind:
+    """Return the kind of one probability, of a table of them, or of either by temperature."""
+    if not isinstance(value, Mapping):
+        return PROBABILITY
+    if isinstance(next(iter(value), None), Fraction):
+        return _RowsByTemperature(row=probabilities(next(iter(value.values()))))
+    return TableOf(_Pattern()) if any("*" in state for state in value) else TableOf()
+
+
+class _WeightStep(MatrixKind):
+    def compare(self, answer: list[list[Written]], truth: Any, context: Context) -> Comparison:
+        return super().compare(answer, RealMatrix(truth), context)
+
+    def formula(self, value: Any) -> object:
+        return matrix(value)
+
+
+def step_kind(value: Sequence[object]) -> Kind:
+    return _WeightStep() if isinstance(value[0], list) else ListOf(NUMBER)
 
 
 class ByTemperature(dict[Fraction, Any], Displayed):
@@ -59,7 +109,7 @@ def rows_table(rows: Mapping[Fraction, Any], is_answer: bool = False) -> Table:
 
 
 @dataclass(frozen=True)
-class RowsByTemperature(TableOf):
+class _RowsByTemperature(TableOf):
     """Written ``T = 0: {011: 2/3, 010: 1/3}; T = 1: {...}``, or as the rows alone, in order."""
 
     row: Kind = PROBABILITY
@@ -135,9 +185,10 @@ def _at(temperature: Fraction, context: Context) -> Context:
 
 
 def _labelled_rows(raw: object, temperatures: Sequence[Fraction]) -> list[tuple[Fraction, Any]]:
+    rows = _after_labels(raw) if isinstance(raw, str) else []
     if isinstance(raw, Mapping):
         rows = [(read_rational(str(key).rpartition("=")[2]), row) for key, row in raw.items()]
-    elif not (isinstance(raw, str) and (rows := _after_labels(raw))):
+    elif not rows:
         lines = raw.strip().splitlines() if isinstance(raw, str) else []
         items = lines if len(lines) == len(temperatures) else read_items(raw)
         if len(items) != len(temperatures):

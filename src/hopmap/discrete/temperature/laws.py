@@ -1,68 +1,56 @@
-"""Probability laws over the states, and what can be asked of any of them."""
+"""Probability laws over the states: Boltzmann's, and any that lists its states."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from math import log2
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from flint import ctx
 
 from hopmap.asks.compounds import Distribution
-from hopmap.discrete.dynamics.updates import ZERO, Probability, Temperature, is_possible
+from hopmap.discrete.dynamics.updates import ONE, ZERO, Probability, Temperature, is_possible
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.arithmetic import Arithmetic, Balls, ClosedForms, OutOfReachError, Residues
 from hopmap.exact.integers import IntArray, magnitude
 from hopmap.exact.real import Real, applied, exp, total
-from hopmap.exact.states import State
+from hopmap.exact.states import Coding, State
 from hopmap.kernels.boltzmann import boltzmann_sum, energy_levels
 from hopmap.kernels.integer import decode
 from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford
 from hopmap.read.numbers import read_rational
 
-ONE = Fraction(1)
+if TYPE_CHECKING:
+    from hopmap.discrete.layers import TwoLayers
+
+_FEW_UNITS, _MOST_QUICK_UNITS, _MOST_EXACT_LEVELS = 5, 20, 20_000
 
 
-class Departure(Enum):
-    """What keeps an update from fixing the Boltzmann law."""
+class Caveat(Enum):
+    """A way in which a long run is not simply the Boltzmann law at the temperature asked for."""
 
     ASYMMETRY = auto()
     SELF_CONNECTIONS = auto()
     SYNCHRONOUS = auto()
+    REAL_CHAIN = auto()
+    DOUBLED = auto()
+    SPLIT = auto()
+    DEPENDS_ON_START = auto()
+    MAY_CYCLE = auto()
 
 
-@dataclass(frozen=True)
-class Caveats:
-    """How a long run differs from the Boltzmann law at the temperature that was asked for.
-
-    Attributes
-    ----------
-    departures
-        Why the real chain had to be solved.
-    is_doubled
-        It is the Boltzmann law at 2T.
-    classes
-        How many sets of states no run leaves. Past 1, the law is that from a uniform start.
-    is_split
-        The Boltzmann law holds within each of the `classes`.
-    may_cycle
-        The probabilities may never settle, so the law is the share of the time.
-    """
-
-    departures: tuple[Departure, ...] = ()
-    is_doubled: bool = False
-    classes: int = 1
-    is_split: bool = False
-    may_cycle: bool = False
+Caveats = tuple[Caveat, ...]
 
 
-NO_CAVEATS = Caveats()
+def law_temperature(network: "Hopfield | TwoLayers", temperature: Temperature) -> Temperature:
+    """Return the temperature of the Boltzmann law that a unit obeys: 2T for logistic ±1 units."""
+    is_doubled = network.units.low and network.conventions.firing == "logistic"
+    return 2 * temperature if is_doubled else temperature
 
 
 def afford_rows(count: int) -> None:
@@ -70,7 +58,7 @@ def afford_rows(count: int) -> None:
     afford("A table of probabilities", count * 900 * PYTHON_STEP, remedy)
 
 
-def fixed_units(pattern: str) -> dict[int, bool]:
+def _fixed_units(pattern: str) -> dict[int, bool]:
     """Return whether each unit that is not ``*`` is on."""
     return {unit: mark in "1+" for unit, mark in enumerate(pattern) if mark != "*"}
 
@@ -85,7 +73,7 @@ def intersection(pattern: str, other: str) -> State | None:
 
 def completions(network: Hopfield, pattern: str, kept: Iterable[int] = ()) -> list[State]:
     """Return every way to fill in the ``*`` of a pattern, except at the `kept` units."""
-    free = sorted(set(range(network.size)) - fixed_units(pattern).keys() - set(kept))
+    free = sorted(set(range(network.size)) - _fixed_units(pattern).keys() - set(kept))
     afford_rows(1 << len(free))
     states = [State(pattern)]
     for unit in free:
@@ -94,6 +82,7 @@ def completions(network: Hopfield, pattern: str, kept: Iterable[int] = ()) -> li
 
 
 def logarithm(value: Any) -> Any:
+    """Return ln of a number or of a formula in T."""
     if isinstance(value, Fraction) and value == 1:
         return ZERO
     if isinstance(value, int | Fraction | Real):
@@ -101,10 +90,18 @@ def logarithm(value: Any) -> Any:
     return ClosedForms().function("log", value)
 
 
+def entropy_in(nats: Any, bits: bool) -> Any:
+    """Return an entropy as it is, or in `bits`."""
+    if not bits:
+        return nats
+    two = logarithm(2)
+    return nats / (two if isinstance(nats, Fraction | Real) else two.sympy())
+
+
 class Law(ABC):
     """A probability for each state."""
 
-    def __init__(self, network: Hopfield, caveats: Caveats = NO_CAVEATS) -> None:
+    def __init__(self, network: Hopfield, caveats: Caveats = ()) -> None:
         self.network, self.caveats = network, caveats
         self.anything = State("*" * network.size)
 
@@ -120,8 +117,8 @@ class Law(ABC):
         """Return the probability of a pattern with ``*``, on condition of another."""
         given = given or self.anything
         both = intersection(pattern, given)
-        certain = self.share(given, given)
-        return ZERO if both is None else certain if both == given else self.share(both, given)
+        self.share(given, given)  # It refuses a condition that never holds.
+        return self.share(both, given) if both else ZERO
 
     def table(self, given: State | None = None, hidden: Iterable[int] = ()) -> Distribution[State]:
         """Return each state's probability, summed over the `hidden` units, without the zeros."""
@@ -139,13 +136,7 @@ class Law(ABC):
         chances = self.table().values()
         if bits and all(_halvings(p) is not None for p in chances):
             return total(Fraction(k, 1 << k) for k in map(_halvings, chances) if k)
-        return self._in_unit(-total(p * logarithm(p) for p in chances), bits)
-
-    def _in_unit(self, nats: Any, bits: bool) -> Any:
-        if not bits:
-            return nats
-        two = logarithm(2)
-        return nats / (two if isinstance(nats, Fraction | Real) else two.sympy())
+        return entropy_in(-total(p * logarithm(p) for p in chances), bits)
 
 
 def _halvings(chance: Probability) -> int | None:
@@ -156,16 +147,37 @@ def _halvings(chance: Probability) -> int | None:
     return count if chance == Fraction(1, 1 << count) else None
 
 
-class _Listed(Law):
-    """A law that lists the `codes` of its possible states, in ascending order."""
+class ListedLaw(Law):
+    """A law that lists the `codes` of its possible states, in ascending order.
 
-    def __init__(self, network: Hopfield, codes: IntArray, caveats: Caveats) -> None:
+    `total_at` takes one or more places in that list, and returns their probability.
+    """
+
+    def __init__(
+        self,
+        network: Hopfield,
+        codes: IntArray,
+        total_at: Callable[[IntArray], Probability],
+        caveats: Caveats = (),
+    ) -> None:
         super().__init__(network, caveats)
-        self._codes = codes
+        self._codes, self._total = codes, total_at
 
-    @abstractmethod
-    def _total(self, places: IntArray) -> Probability:
-        """Return the probability of one or more of the listed states."""
+    @staticmethod
+    def of(network: Hopfield, chances: Mapping[int, Probability], caveats: Caveats = ()) -> Law:
+        """Return the law that has these Fractions, closed forms or formulas in T, by code."""
+        codes = np.array(sorted(chances), np.int64)
+
+        def total_at(places: IntArray) -> Probability:
+            terms = [chances[code] for code in codes[places].tolist()]
+            return total(terms) if len(terms) > 1 else terms[0]
+
+        return ListedLaw(network, codes, total_at, caveats)
+
+    def alone(self, state: State) -> Probability:
+        """Return one state's probability, where the listed states need not add up to 1."""
+        places = np.flatnonzero(self._codes == state.code)
+        return self._total(places) if len(places) else ZERO
 
     def among(self, states: Iterable[State]) -> Probability:
         places = self._places([state.code for state in states])
@@ -201,73 +213,14 @@ class _Listed(Law):
     def _matches(self, pattern: State) -> IntArray:
         if "*" not in pattern:
             return self._places([pattern.code])
-        mask = int("".join("01"[mark != "*"] for mark in pattern), 2)
+        mask = Coding.BINARY.state(mark != "*" for mark in pattern).code
         return np.flatnonzero(self._codes & mask == State(pattern.replace("*", "0")).code)
-
-
-class ExactLaw(_Listed):
-    """A law of Fractions, closed forms or formulas in T, by the code of each possible state."""
-
-    def __init__(
-        self, network: Hopfield, chances: Mapping[int, Any], caveats: Caveats = NO_CAVEATS
-    ) -> None:
-        codes = sorted(chances)
-        super().__init__(
-            network, np.array(codes, np.int64 if network.size < 64 else object), caveats
-        )
-        self._chances = [chances[code] for code in codes]
-
-    def _total(self, places: IntArray) -> Probability:
-        chances = [self._chances[place] for place in places.tolist()]
-        return total(chances) if len(chances) > 1 else chances[0]
-
-
-class CertifiedLaw(_Listed):
-    """A law that is computed as a whole, once for each arithmetic that a question needs.
-
-    Parameters
-    ----------
-    codes, possible
-        The states that `estimate` lists, and which of them have a probability above 0.
-    estimate
-        Evaluates to an `Approximation`.
-    """
-
-    def __init__(
-        self,
-        network: Hopfield,
-        codes: IntArray,
-        possible: IntArray,
-        estimate: Real,
-        caveats: Caveats = NO_CAVEATS,
-    ) -> None:
-        super().__init__(network, codes[possible], caveats)
-        self._positions, self._estimate = np.flatnonzero(possible), estimate
-
-    def alone(self, state: State) -> Probability:
-        """Return one state's probability, where the listed states need not add up to 1."""
-        places = self._places([state.code]) if len(self._codes) else ()
-        return self._total(np.asarray(places)) if len(places) else ZERO
-
-    def _total(self, places: IntArray) -> Probability:
-        return Real(partial(_sum_at, self._positions[places]), self._estimate)
-
-
-def _sum_at(positions: IntArray, _: Arithmetic, masses: Any) -> Any:
-    return masses.total(positions)
-
-
-_FEW_UNITS = 5
-_MOST_QUICK_UNITS = 20
-_MOST_EXACT_LEVELS = 20_000
 
 
 class BoltzmannLaw(Law):
     """The law at a temperature above 0, or at the symbol T."""
 
-    def __init__(
-        self, network: Hopfield, temperature: Temperature, caveats: Caveats = NO_CAVEATS
-    ) -> None:
+    def __init__(self, network: Hopfield, temperature: Temperature, caveats: Caveats = ()) -> None:
         super().__init__(network, caveats)
         self.temperature, self._constant = temperature, read_rational(network.constant)
         self._sums: dict[State, Any] = {}
@@ -276,11 +229,6 @@ class BoltzmannLaw(Law):
     def partition(self) -> Any:
         """Z, the sum of e^(−E/T) over all states."""
         return self.weight(self.anything)
-
-    def levels(self, pattern: State) -> dict[Fraction, int]:
-        """Return how many of the states that match have each energy, from the lowest up."""
-        counts = energy_levels(self.network.integers, fixed_units(pattern))
-        return {self.network.energy_of_doubled(level): n for level, n in counts.items()}
 
     def weight(self, pattern: State) -> Any:
         """Return the sum of e^(−E/T) over the states that match."""
@@ -316,25 +264,32 @@ class BoltzmannLaw(Law):
         if not (integers.weights.any() or integers.offsets.any()):
             return Fraction(size) if bits else size * logarithm(2)
         nats = self.standard_mean / self.temperature + logarithm(self.partition)
-        return self._in_unit(nats, bits)
+        return entropy_in(nats, bits)
 
     @cached_property
     def standard_mean(self) -> Any:
+        """The mean of the standard energy, whatever the network's `energy_form`."""
         return self._sum(self.anything, moment=1) / self.partition
 
     def _energy(self, state: State) -> Fraction:
         doubled = int(self.network.integers.doubled_energies(state.values))
         return self.network.energy_of_doubled(doubled)
 
+    def _levels(self, pattern: State) -> dict[Fraction, int]:
+        """Return how many of the states that match have each energy, from the lowest up."""
+        counts = energy_levels(self.network.integers, _fixed_units(pattern))
+        return {self.network.energy_of_doubled(level): n for level, n in counts.items()}
+
     def _sum(self, pattern: State, moment: int) -> Any:
         """Return Σ E^moment · e^(−E/T)."""
-        BOLTZMANN_SUM.enforce(free := pattern.count("*"))
+        free = pattern.count("*")
+        BOLTZMANN_SUM.enforce(free)
         if not isinstance(self.temperature, Fraction):
             return self._formula(pattern, moment, self.temperature)
         if free > _FEW_UNITS:
             long_sum = partial(self._long_sum, pattern, moment)
             return Real(long_sum, parts=1 << free, costly=free > _MOST_QUICK_UNITS)
-        levels = self.levels(pattern).items()
+        levels = self._levels(pattern).items()
         return total(_term(count, energy, moment, self.temperature) for energy, count in levels)
 
     def _long_sum(self, pattern: State, moment: int, way: Arithmetic) -> Any:
@@ -343,7 +298,7 @@ class BoltzmannLaw(Law):
         if isinstance(way, ClosedForms):
             return self._formula(pattern, moment, way.number(self.temperature))
         try:
-            levels = self.levels(pattern).items()
+            levels = self._levels(pattern).items()
         except LimitError:
             raise OutOfReachError from None
         if len(levels) > _MOST_EXACT_LEVELS and not isinstance(way, Residues):
@@ -355,7 +310,7 @@ class BoltzmannLaw(Law):
     def _formula(self, pattern: State, moment: int, temperature: Any) -> Any:
         import sympy
 
-        levels = self.levels(pattern)
+        levels = self._levels(pattern)
         remedy = "Give a number for the temperature, and ask for digits."
         afford("A closed form for a sum over states", len(levels) ** 2 * 15 * PYTHON_STEP, remedy)
         return sympy.Add(*(n * e**moment * exp(-e / temperature) for e, n in levels.items()))
@@ -363,12 +318,12 @@ class BoltzmannLaw(Law):
     def _enclosure(self, pattern: State, moment: int, way: Balls) -> Any:
         network, scale = self.network, 2 * self.network.denominator
         sums = partial(
-            boltzmann_sum, network.integers, 1 / (scale * self.temperature), fixed_units(pattern)
+            boltzmann_sum, network.integers, 1 / (scale * self.temperature), _fixed_units(pattern)
         )
         # Exponents past the first precision would give no enclosure at all.
         exponent = magnitude(network.integers.weights) + magnitude(network.integers.offsets)
         whole_bits = int(exponent * network.size**2 / (scale * self.temperature)).bit_length()
-        with ctx.workprec(way.bits + whole_bits * (whole_bits > 40)):
+        with ctx.workprec(way.bits + (whole_bits if whole_bits > 40 else 0)):
             value = sums(moment)
             if moment:
                 value = value / scale + way.number(self._constant) * sums(0)

@@ -1,23 +1,32 @@
-"""Boltzmann learning: the data, their divergence from the long run, and the exact step.
+"""Boltzmann learning: the data, their divergence from the long run, the exact step, and training.
 
 See Ackley, Hinton and Sejnowski, "A learning algorithm for Boltzmann machines" (1985).
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
-from typing import Any, NamedTuple, TypeAlias
+from operator import add, sub
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from hopmap.discrete.dynamics.updates import ZERO, Probability
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.laws import BoltzmannLaw, logarithm
-from hopmap.discrete.temperature.long_run import long_run
+from hopmap.discrete.temperature.laws import BoltzmannLaw, completions, logarithm
+from hopmap.discrete.temperature.markov_chain import long_run
 from hopmap.errors import InputError, located
-from hopmap.exact.real import Number, RealMatrix, simplest, total
+from hopmap.exact.integers import BoolArray, IntArray
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.real import Number, RealMatrix, rounded, simplest, total
 from hopmap.exact.states import Coding, State
-from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford
+from hopmap.kernels.boltzmann import Floats
+from hopmap.kernels.integer import decode
+from hopmap.kernels.parallel import one_blas_thread
+from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford, counted_work
 from hopmap.read.answers import read_table
 from hopmap.read.lists import read_items
 from hopmap.read.numbers import read_rational, shortened
@@ -26,7 +35,7 @@ from hopmap.read.states import read_state
 Data: TypeAlias = list[State] | dict[State, Fraction]
 """States that count alike, or each with its probability. A hidden unit, if listed, is ``*``."""
 
-MOST_UNITS_SIMPLIFIED = 8
+_MOST_UNITS_SIMPLIFIED = 8
 """Up to this size, an entry of a step that is rational is proved to be."""
 
 
@@ -56,18 +65,28 @@ def _read_example(number: int, raw: object, read: Callable[[object], State]) -> 
         return read(raw)
 
 
+def read_pattern(raw: object, network: Hopfield) -> State:
+    """Read a state with ``*``. One that lists only the visible units has ``*`` for the hidden."""
+    pattern = read_state(raw, network.units, extra="*")
+    if len(pattern) == network.size - len(set(network.hidden)):
+        return _with_hidden(network, pattern)
+    return read_state(raw, network.units, network.size, extra="*")
+
+
 def read_visible(raw: object, network: Hopfield) -> State:
     """Read a state of the visible units, and put ``*`` for the hidden ones."""
-    hidden = set(network.hidden)
     given = read_state(raw, network.units, extra="*")
-    if len(given) == network.size and {i for i, x in enumerate(given) if x == "*"} == hidden:
-        return given
-    if "*" in given or len(given) != network.size - len(hidden):
+    visible, count = visible_part(given), network.size - len(set(network.hidden))
+    if len(visible) != count or given not in (visible, _with_hidden(network, visible)):
         raise InputError(
             f"'{shortened(raw)}' does not fit. Give a value to each visible unit: there are "
-            f"{network.size - len(hidden)}."
+            f"{count}."
         )
-    marks = iter(given)
+    return _with_hidden(network, visible)
+
+
+def _with_hidden(network: Hopfield, visible: State) -> State:
+    marks, hidden = iter(visible), set(network.hidden)
     return State("".join("*" if unit in hidden else next(marks) for unit in range(network.size)))
 
 
@@ -83,6 +102,7 @@ def examples(data: Data) -> list[tuple[State, Fraction]]:
 
 
 def shares(data: Data) -> dict[State, Fraction]:
+    """Return the share of each distinct state."""
     if isinstance(data, dict):
         return data
     return {state: Fraction(count, len(data)) for state, count in Counter(data).items()}
@@ -104,11 +124,9 @@ def boltzmann_law(network: Hopfield, temperature: Fraction) -> BoltzmannLaw:
     return law
 
 
-class Phases(NamedTuple):
-    """A mean with the visible units clamped to the data, and with all units free."""
-
-    clamped: Number
-    free: Number
+def plainly(value: Number, size: int) -> Number:
+    """Return an entry of the step of a network of `size` units, as a Fraction if it is one."""
+    return simplest(value) if size <= _MOST_UNITS_SIMPLIFIED else value
 
 
 class Correlations:
@@ -118,18 +136,21 @@ class Correlations:
         self.network, self.shares = network, shares(data)
         self.law = boltzmann_law(network, temperature)
         self._all_on = cache(self._chance_all_on)
-        BOLTZMANN_SUM.enforce(size := network.size)
+        size = network.size
+        BOLTZMANN_SUM.enforce(size)
         each = (len(self.shares) + 1) * 300 * PYTHON_STEP + (1 << size) // 8
         afford("A step of Boltzmann learning", size**2 * each, "Use fewer units, or an RBM.")
 
-    def of(self, *units: int) -> Phases:
-        """Return ⟨s_i⟩ of one unit, or ⟨s_i s_j⟩ of two."""
+    def phases(self, *units: int) -> tuple[Number, Number]:
+        """Return ⟨s_i⟩ of one unit or ⟨s_i s_j⟩ of two: clamped to the data, and free."""
         clamped = total(p * self._mean(units, given) for given, p in self.shares.items())
-        return Phases(self._plain(clamped), self._plain(self._mean(units, self.law.anything)))
+        free = self._mean(units, self.law.anything)
+        return plainly(clamped, self.network.size), plainly(free, self.network.size)
 
     def step(self, rate: Fraction, *units: int) -> Number:
-        clamped, free = self.of(*units)
-        return self._plain(rate * (clamped - free))
+        """Return the change of one unit's bias, or of the weight between two."""
+        clamped, free = self.phases(*units)
+        return plainly(rate * (clamped - free), self.network.size)
 
     def weight_step(self, rate: Fraction) -> RealMatrix:
         size = self.network.size
@@ -137,12 +158,6 @@ class Correlations:
         for i, j in combinations(range(size), 2):
             rows[i][j] = rows[j][i] = self.step(rate, i, j)
         return rows
-
-    def bias_step(self, rate: Fraction) -> list[Number]:
-        return [self.step(rate, unit) for unit in range(self.network.size)]
-
-    def _plain(self, value: Number) -> Number:
-        return simplest(value) if self.network.size <= MOST_UNITS_SIMPLIFIED else value
 
     def _mean(self, units: tuple[int, ...], given: State) -> Any:
         all_on = self._all_on(units, given)
@@ -157,3 +172,98 @@ class Correlations:
         for unit in units:
             pattern = self.network.units.with_unit(pattern, unit, True)
         return self.law.matching(pattern, given)
+
+
+def bordered_states(size: int, units: Coding) -> IntArray:
+    """Return the values of every state, with a last unit that is always 1, for the biases."""
+    return decode(2 * np.arange(1 << size, dtype=np.int64) + 1, size + 1, units.low)
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Takes exact steps, and rounds the parameters after each.
+
+    It works on `bonds`: the weights, with the biases as a last row and column. Only those that
+    `links` marks are learned.
+    """
+
+    start: Hopfield
+    data: Data
+    rate: Fraction
+    decimals: int
+    temperature: Fraction
+    links: BoolArray
+
+    def network(self, bonds: Matrix) -> Hopfield:
+        """A network that has thresholds learns those, and any other its biases."""
+        start, weights = self.start, Matrix(bonds.numerators[:-1, :-1], bonds.denominator)
+        after = replace(start, weights=weights, recipe=None, unrounded=None, decimal=True)
+        changes = list(map(sub, bonds[-1], start.offsets))
+        if any(start.thresholds):
+            return replace(after, thresholds=tuple(map(sub, start.thresholds, changes)))
+        return replace(after, biases=tuple(map(add, start.biases, changes)))
+
+    def run(self, epochs: int) -> Iterator[Matrix]:
+        """Yield the bonds before and after each epoch, until rounding leaves them as they are."""
+        start = self.start
+        rows = zip(start.weights, start.offsets, strict=True)
+        bonds = Matrix.of([*((*row, bias) for row, bias in rows), (*start.offsets, 0)])
+        yield bonds
+        each = 100 * PYTHON_STEP + (start.size**2 << start.size)
+        remedy = "Take fewer epochs or decimals, or use fewer units."
+        with counted_work("Boltzmann learning", remedy, epochs * each) as spend, one_blas_thread():
+            for _ in range(epochs):
+                if (after := self._in_floats(bonds)) is None:
+                    spend(100 * each)
+                    after = self._exactly(bonds)
+                spend(each)
+                if after == bonds:
+                    return
+                yield after
+                bonds = after
+
+    def _exactly(self, bonds: Matrix) -> Matrix:
+        correlations = Correlations(self.network(bonds), self.data, self.temperature)
+        rows, last = list(map(list, bonds)), self.start.size
+        for i, j in np.argwhere(np.triu(self.links)).tolist():
+            step = correlations.step(self.rate, *((i,) if j == last else (i, j)))
+            rows[i][j] = rows[j][i] = rounded(rows[i][j] + step, self.decimals)
+        return Matrix.of(rows)
+
+    def _in_floats(self, bonds: Matrix) -> Matrix | None:
+        """Return None unless every entry is further from a rounding tie than from the truth."""
+        size, scale, heat = self.start.size, 10**self.decimals, self._heat
+        extent = Fraction(int(np.abs(bonds.numerators).sum()), bonds.denominator)
+        in_chances = (size + 2) ** 2 * extent / heat + 2**size + 200
+        error = (self.rate * in_chances + extent + 1) * scale / 2**50
+        if error > Fraction(1, 8):
+            return None
+        values = (bonds.numerators.astype(object) / bonds.denominator).astype(float)
+        states, (places, chances) = self._states, self._clamped
+        exponents = ((states @ values) * states).sum(axis=1) / float(2 * heat)
+        masses = -_normalised(exponents)
+        masses[places] += chances[:, None] * _normalised(exponents[places])
+        after = (values + float(self.rate) * (states.T * masses) @ states) * self.links * scale
+        if (np.abs(after % 1 - 0.5) <= float(error)).any():
+            return None
+        return Matrix(np.rint(after).astype(np.int64), scale)
+
+    @cached_property
+    def _heat(self) -> Fraction:
+        return Fraction(boltzmann_law(self.start, self.temperature).temperature)
+
+    @cached_property
+    def _states(self) -> Floats:
+        return bordered_states(self.start.size, self.start.units).astype(float)
+
+    @cached_property
+    def _clamped(self) -> tuple[IntArray, Floats]:
+        """The codes of the states that match each state of the data, and its share."""
+        table = shares(self.data)
+        codes = [[state.code for state in completions(self.start, given)] for given in table]
+        return np.array(codes, np.int64), np.array(list(table.values()), float)
+
+
+def _normalised(exponents: Floats) -> Floats:
+    factors = np.exp(exponents - exponents.max(axis=-1, keepdims=True))
+    return np.asarray(factors / factors.sum(axis=-1, keepdims=True))

@@ -1,34 +1,63 @@
-"""The worked solutions of the long run: Z, stationary probabilities, mean energy and entropy."""
+"""The worked solutions of the long run: Z, probabilities, mean energy, entropy and learning."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import reduce
+from itertools import combinations
+from operator import getitem
 from typing import Any
 
-from hopmap.discrete.dynamics.updates import Temperature
+from hopmap.discrete.dynamics.updates import ONE, ZERO, Probability, Temperature
 from hopmap.discrete.dynamics.working import (
+    MOST_TERMS,
     energy_definition,
+    first_rows,
     temperature_heading,
 )
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.laws import BoltzmannLaw, Law, completions, intersection
-from hopmap.discrete.temperature.long_run import long_run
-from hopmap.discrete.temperature.step_working import answer_table, step_rules
-from hopmap.discrete.temperature.working import one_step_matrices
+from hopmap.discrete.temperature import remarks
+from hopmap.discrete.temperature.laws import (
+    BoltzmannLaw,
+    Caveat,
+    Law,
+    completions,
+    intersection,
+    logarithm,
+)
+from hopmap.discrete.temperature.learning import Correlations, Data, shares, visible_part
+from hopmap.discrete.temperature.markov_chain import long_run
+from hopmap.discrete.temperature.working import (
+    MOST_ROWS,
+    answer_table,
+    one_step_matrices,
+    step_rules,
+)
+from hopmap.exact.real import Number
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
-from hopmap.text.formula import added, answer, carried, chain, decimal, math, probability, product
+from hopmap.text.formula import (
+    added,
+    answer,
+    carried,
+    chain,
+    decimal,
+    indices,
+    math,
+    probability,
+    product,
+)
 from hopmap.text.message import say, together
-from hopmap.text.values import Text
+from hopmap.text.values import LONGEST_STATE, Text
 
 MOST_UNITS_TABULATED = 6
 
-_MOST_UNITS_IN_MATRIX = 3
+_MOST_UNITS_IN_MATRIX, _MOST_UNITS_IN_PHASES = 3, 4
 _MOST_UNITS_SUMMED = 3
 """A sum over the states of more free units is not written out."""
 
 
 def _divisor(law: BoltzmannLaw) -> Text:
-    return math("2T") if law.caveats.is_doubled else math("T")
+    return math("2T") if Caveat.DOUBLED in law.caveats else math("T")
 
 
 def _factor(law: BoltzmannLaw) -> Text:
@@ -44,9 +73,7 @@ def _sum_of_factors(law: BoltzmannLaw, temperature: Temperature, result: Text) -
     yield energy_definition(network, "standard")
     yield General([Equations([math("Z = Σ_s {x}", x=_factor(law))])])
     if network.size <= MOST_UNITS_TABULATED:
-        factors = {
-            state: carried(law.weight(state)) for state in completions(network, law.anything)
-        }
+        factors = {state: carried(law.weight(state)) for state in network.every_state()}
         rows = [[state, network.energy(state), factor] for state, factor in factors.items()]
         title = temperature_heading(temperature)
         yield General([Table([say("state"), math("E"), _factor(law)], rows, title)])
@@ -64,7 +91,8 @@ def log_partition(network: Hopfield, value: Any, temperature: Temperature) -> It
     yield Equations([chain(math("ln Z"), answer(value))])
 
 
-def which_law(law: Law, temperature: Temperature) -> Iterator[Block]:
+def _which_law(law: Law, temperature: Temperature) -> Iterator[Block]:
+    """Yield how a long run is found: from Z, or from the balance of the steps."""
     network = law.network
     if isinstance(law, BoltzmannLaw):
         reason = say(
@@ -105,7 +133,7 @@ def stationary(
         yield Paragraph(say("No state matches both {state} and {given}.", state=state, given=given))
         return
     law = long_run(network, temperature)
-    yield from which_law(law, temperature)
+    yield from _which_law(law, temperature)
     if not isinstance(law, BoltzmannLaw) and (state or given or visible):
         yield from _law_table(law, temperature)
     if state:
@@ -148,7 +176,7 @@ def _sides(law: Law, pattern: State) -> list[Text | None]:
 
 def mean_energy(network: Hopfield, value: Any, temperature: Temperature) -> Iterator[Block]:
     law, numbers = long_run(network, temperature), None
-    yield from which_law(law, temperature)
+    yield from _which_law(law, temperature)
     if network.conventions.energy_form != "standard":
         yield Paragraph(say("The mean is taken of {formula}.", formula=network.energy_formula()))
     yield from _law_table(law, temperature)
@@ -163,22 +191,102 @@ def entropy(
     network: Hopfield, value: Any, temperature: Temperature, bits: bool = False
 ) -> Iterator[Block]:
     law, log = long_run(network, temperature), math("log_2" if bits else "ln")
-    yield from which_law(law, temperature)
+    yield from _which_law(law, temperature)
     sides: list[Text] = []
     if _is_small(law, temperature):
         yield from _law_table(law, temperature)
         terms = (math("{p}·{log}({p})", p=carried(p), log=log) for p in law.table().values())
         sides = [math("-({terms})", terms=added(terms))]
     elif isinstance(law, BoltzmannLaw) and isinstance(temperature, Fraction):
-        sides = [
-            math("⟨E⟩/{t} + ln Z", t=_divisor(law)),
-            math(
-                "{mean}/{t} + ln({sum})",
-                mean=carried(law.standard_mean),
-                t=decimal(law.temperature),
-                sum=carried(law.partition),
-            ),
-        ]
-        sides = [math("{nats}/ln(2)", nats=side) for side in sides] if bits else sides
+        sides = entropy_sides(law.standard_mean, law.partition, temperature, law.temperature, bits)
     formula = math("-Σ_s P(s)·{log} P(s)", log=log)
     yield Equations([chain(math("S"), formula), chain(math("S"), *sides, answer(value))])
+
+
+def entropy_sides(
+    mean: Number, partition: Number, temperature: Temperature, heat: Temperature, bits: bool
+) -> list[Text]:
+    """Return the entropy of the Boltzmann law at `heat`, in letters and in numbers."""
+    sides = [
+        math("⟨E⟩/{t} + ln Z", t=math("T" if heat == temperature else "2T")),
+        math("{mean}/{t} + ln({z})", mean=carried(mean), t=decimal(heat), z=carried(partition)),
+    ]
+    return [math("{nats}/ln(2)", nats=side) for side in sides] if bits else sides
+
+
+def divergence(
+    network: Hopfield, value: Any, data: Data, temperature: Fraction = ONE
+) -> Iterator[Block]:
+    law = long_run(network, temperature)
+    yield from _which_law(law, temperature)
+    if network.hidden:
+        yield General([Paragraph(say("$Q(v)$ adds up the states that have these visible units."))])
+    yield from divergence_sum(data, law.matching, value)
+
+
+def divergence_sum(data: Data, model: Callable[[State], Probability], value: Any) -> list[Block]:
+    rows, every = [], list(shares(data).items())
+    for number, (state, share) in enumerate(every[:MOST_ROWS], 1):
+        chance, name = model(state), visible_part(state)
+        term = ZERO if share == chance else share * logarithm(share / chance)
+        rows.append([name if len(name) <= LONGEST_STATE else number, share, carried(chance), term])
+    columns = [math("v"), math("P"), math("Q"), math("P·ln(P/Q)")]
+    terms = added(row[-1] for row in rows) if 1 < len(every) <= MOST_TERMS else None
+    return [
+        Table(columns, rows, caption=first_rows(len(rows), len(every))),
+        Equations([chain(math("D"), terms, answer(value))]),
+    ]
+
+
+def learning_step(
+    network: Hopfield,
+    value: Any,
+    data: Data,
+    rate: Fraction = ONE,
+    temperature: Fraction = ONE,
+    of: str = "weights",
+) -> Iterator[Block]:
+    correlations = Correlations(network, data, temperature)
+    yield from _which_law(correlations.law, temperature)
+    if network.size <= _MOST_UNITS_IN_PHASES:
+        yield from _both_laws(correlations)
+    places = list(combinations(range(network.size), 2 if of == "weights" else 1))
+    yield phase_table(of, remarks.MEANS[of], places, correlations.phases, value)
+
+
+def phase_table(
+    of: str,
+    mean: Text,
+    places: Sequence[tuple[int, ...]],
+    phases: Callable[..., Iterable[Number]],
+    step: Any,
+) -> Table:
+    """Return a row for the parameter at each place of a `step`: both `phases`, and the change."""
+    name = {"weights": "w_{i}", "visible_biases": "a_{i}"}.get(of, "b_{i}")
+    rows = [
+        [
+            math(name, i=indices(*(unit + 1 for unit in place))),
+            *map(carried, phases(*place)),
+            answer(reduce(getitem, place, step)),
+        ]
+        for place in places[:MOST_ROWS]
+    ]
+    columns = ["", math("⟨{x}⟩^+", x=mean), math("⟨{x}⟩^-", x=mean), say("change")]
+    return Table(columns, rows, caption=first_rows(len(rows), len(places)))
+
+
+def _both_laws(correlations: Correlations) -> Iterator[Block]:
+    network, law = correlations.network, correlations.law
+    clamped = {
+        state: share * law.matching(state, given)
+        for given, share in correlations.shares.items()
+        for state in completions(network, given)
+    }
+    if network.hidden:
+        sentence = say(
+            "When clamped, each state $v$ of the data shares its probability among the states of "
+            "the hidden units:"
+        )
+        yield General([Paragraph(sentence), Equations([math("P^+(s) = P(v)·P(s | v)")])])
+    rows = [[s, carried(clamped.get(s, ZERO)), carried(p)] for s, p in law.table().items()]
+    yield General([Table([say("state"), math("P^+"), math("P^-")], rows)])

@@ -1,128 +1,55 @@
-"""The Markov chain of a network, and the distribution after the steps of a schedule.
+"""The Markov chain of a network, and its long run: Boltzmann's law, or else the chain's own.
 
 A chain is followed in floats with a proven error first, and in other arithmetics on demand.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
-from math import fsum
+from functools import cache, lru_cache, partial
+from math import fsum, gcd
 from typing import Any
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq, fmpq_mat
 
-from hopmap.asks.compounds import Distribution
 from hopmap.discrete.dynamics.updates import (
+    ONE,
     Dynamics,
     Probability,
     Temperature,
     flip_chance,
-    gap,
     stay_chance,
+    step_distribution,
 )
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.laws import CertifiedLaw, afford_rows
-from hopmap.discrete.temperature.sampling import Schedule, cut, stage_ends
-from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Residues
+from hopmap.discrete.temperature.laws import (
+    BoltzmannLaw,
+    Caveat,
+    Caveats,
+    Law,
+    ListedLaw,
+    law_temperature,
+)
+from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, Residues
 from hopmap.exact.integers import BoolArray, IntArray, magnitude
-from hopmap.exact.real import Real
-from hopmap.exact.states import State
-from hopmap.kernels.cold import after_steps
-from hopmap.kernels.integer import can_flip, decode
+from hopmap.exact.real import FIRST_BALLS, Real, exp, product_of, total, value_in
+from hopmap.kernels.endings import Flow, all_endings
+from hopmap.kernels.integer import all_fields, can_flip, decode
 from hopmap.kernels.parallel import one_blas_thread
-from hopmap.kernels.warm import JOB, Advance, FlipChances, Kernel, Masses, Neighbourhood
-from hopmap.limits import MOST_OPERATIONS, afford
-from hopmap.progress import progress
+from hopmap.kernels.warm import FlipChances, Kernel, Masses, Neighbourhood, long_run_roundings
+from hopmap.limits import PYTHON_STEP, REAL_CHAIN, afford
 
-FIRST = Balls(64)
-"""The first precision that a `Real` tries. Floats with a proven error stand in for it."""
-
-ROUNDING = 2.0**-53
 _LARGEST_FLOAT_FIELD = 2**500
-_LARGEST_EXPONENT = 10**6
-_STRIDE = 12
-"""Steps between looks at whether the distribution has begun to repeat."""
-_TINY, _TINY_EXPONENT = 2.0**-500, 350
-"""Smaller floats are set to 0, since arithmetic near underflow is slow and inexact."""
-_LOST = 2.0**-440
-"""Bounds all that is set to 0 within the limit on work."""
-_QUICK_WORK = 10**6
-_WORK_PER_FLOAT, _WORK_PER_BALL = 2, 300
-_MOST_EXACT_WORK = MOST_OPERATIONS // _WORK_PER_BALL
+_LARGEST_RATE = Fraction(10**6)
+"""Past this exponent for a field of 1, no float tells chances apart."""
+_LARGEST_EXPONENT = 12_000
+"""The widest floats underflow before e to minus this."""
+_MOST_QUICK_UNITS = 6
 
-
-def kernel_of(network: Hopfield, region: Neighbourhood | None = None) -> Kernel:
-    return Kernel.of(network.integers, Dynamics.of(network).ordered_blocks, region)
-
-
-def fits_floats(kernel: Kernel) -> bool:
-    return magnitude(kernel.fields) < _LARGEST_FLOAT_FIELD
-
-
-def _rate(network: Hopfield, temperature: Fraction) -> Fraction:
-    """Return the exponent for an integer field of 1. Past the cap, no float tells chances apart."""
-    return min(
-        gap(network, Fraction(1, network.denominator)) / temperature, Fraction(_LARGEST_EXPONENT)
-    )
-
-
-def float_chances(
-    network: Hopfield, kernel: Kernel, temperature: Fraction, dtype: type = np.float64
-) -> FlipChances:
-    """Return chances that are within `chance_roundings` of the truth, unless they underflow."""
-    share = dtype(1) / network.size
-    if temperature == 0:
-        tie = network.conventions.tie
-        certainty = np.where((kernel.fields == 0) & (tie == "coin"), 0.5, 1)
-        flip: Masses = (can_flip(kernel.fields, kernel.on, tie) * certainty).astype(dtype)
-        return FlipChances(flip, 1 - flip, share)
-    rate = float(_rate(network, temperature))
-    costs = (kernel.fields.astype(float) * np.where(kernel.on, rate, -rate)).astype(dtype)
-    if network.conventions.firing == "metropolis":
-        uphill = np.maximum(costs, 0)
-        return FlipChances(np.exp(-uphill), -np.expm1(-uphill), share)
-    return FlipChances(1 / (1 + np.exp(costs)), 1 / (1 + np.exp(-costs)), share)
-
-
-def chance_roundings(
-    network: Hopfield, kernel: Kernel, temperature: Fraction, largest_exponent: int
-) -> float:
-    """Bound the relative error along one step, of chances above e^−`largest_exponent`.
-
-    An exponent x is off by 3 roundings, so its exponential is off by 3x and a few more.
-    """
-    steepest = magnitude(kernel.fields) * _rate(network, temperature) if temperature else 0
-    return kernel.factors * (4 * float(min(steepest, largest_exponent)) + 24) + kernel.terms
-
-
-def exact_chances(
-    network: Hopfield, kernel: Kernel, temperature: Fraction, way: Arithmetic
-) -> FlipChances:
-    """Return the chances as numbers of an arithmetic."""
-
-    def value(chance: Fraction | Real) -> Any:
-        return chance.value_in(way) if isinstance(chance, Real) else way.number(chance)
-
-    fields = [Fraction(field, network.denominator) for field in kernel.fields.tolist()]
-    situations = list(zip(fields, kernel.on.tolist(), strict=True))
-    flip, stay = (
-        np.array([value(rule(network, field, on, temperature)) for field, on in situations], object)
-        for rule in (flip_chance, stay_chance)
-    )
-    return FlipChances(flip, stay, np.array([way.number(Fraction(1, network.size))], object))
-
-
-def possible_chances(network: Hopfield, kernel: Kernel, temperature: Temperature) -> FlipChances:
-    """Return whether each chance is above 0."""
-    fields, on, always = kernel.fields, kernel.on, np.ones(len(kernel.on), bool)
-    if temperature == 0:
-        flip = can_flip(fields, on, network.conventions.tie)
-        return FlipChances(flip, ~flip | (fields == 0) & (network.conventions.tie == "coin"), True)
-    if network.conventions.firing == "metropolis":
-        return FlipChances(always, np.where(on, fields > 0, fields < 0), True)
-    return FlipChances(always, always, True)
+Classes = Sequence[list[int]]
+"""The codes of each set of states that no run leaves."""
 
 
 @dataclass(frozen=True)
@@ -141,164 +68,244 @@ class Approximation:
         if self.masses.dtype == object:
             return self.masses[places].sum()
         # (1 + u)^k and (1 − u)^−k are below 1 + ku + 2(ku)² as long as ku is below 1/2.
-        error = (self.roundings + 2) * ROUNDING
+        error = (self.roundings + 2) * 2.0**-53
         if self.masses.dtype == float:
             total = arb(fsum(self.masses[places]))
         else:
             ratios = (mass.as_integer_ratio() for mass in self.masses[places])
             total = sum((arb(top) / bottom for top, bottom in ratios), arb(0))
-        return (
-            total * arb(1, error + 2 * error**2) + arb(0, self.lost) if error < 0.5 else arb(0, 1)
+        if error >= 0.5:
+            return arb(0, 1)
+        return total * arb(1, error + 2 * error**2) + arb(0, self.lost)
+
+
+class MarkovChain:
+    """The kernel of a network on all states or on a `region`, and its chances at any T."""
+
+    def __init__(self, network: Hopfield, region: Neighbourhood | None = None) -> None:
+        self.network = network
+        self.kernel = Kernel.of(network.integers, Dynamics.of(network).ordered_blocks, region)
+        self.is_metropolis = network.conventions.firing == "metropolis"
+
+    def takes_floats(self, way: Arithmetic) -> bool:
+        """Return whether floats with a proven error can stand in for this arithmetic."""
+        return way == FIRST_BALLS and magnitude(self.kernel.fields) < _LARGEST_FLOAT_FIELD
+
+    def float_chances(self, temperature: Fraction, dtype: type = np.float64) -> FlipChances:
+        """Return chances that are within `roundings` of the truth, unless they underflow."""
+        kernel, share = self.kernel, dtype(1) / self.network.size
+        if temperature == 0:
+            can_go, can_stay, _ = self.possible_chances(temperature)
+            flip: Masses = (can_go / (1 + can_stay)).astype(dtype)
+            return FlipChances(flip, 1 - flip, share)
+        rate = float(self._rate(temperature))
+        costs = (kernel.fields.astype(float) * np.where(kernel.on, rate, -rate)).astype(dtype)
+        if self.is_metropolis:
+            uphill = np.maximum(costs, 0)
+            return FlipChances(np.exp(-uphill), -np.expm1(-uphill), share)
+        return FlipChances(1 / (1 + np.exp(costs)), 1 / (1 + np.exp(-costs)), share)
+
+    def roundings(self, temperature: Fraction, largest_exponent: int) -> float:
+        """Bound the relative error along one step, of chances above e^−`largest_exponent`.
+
+        An exponent x is off by 3 roundings, so its exponential is off by 3x and a few more.
+        """
+        kernel = self.kernel
+        steepest = magnitude(kernel.fields) * self._rate(temperature) if temperature else 0
+        return kernel.factors * (4 * float(min(steepest, largest_exponent)) + 24) + kernel.terms
+
+    def _rate(self, temperature: Fraction) -> Fraction:
+        """Return the exponent for an integer field of 1."""
+        return min(
+            self.network.gap_factor / (self.network.denominator * temperature), _LARGEST_RATE
         )
 
-
-def cold_row(
-    network: Hopfield, state: State | None, steps: int, to: State | None = None
-) -> Distribution[State]:
-    """Return the exact distribution after steps at T = 0, from one state or a uniform start."""
-    if state is None:
-        afford_rows(1 << network.size)
-    starts = state.spins[None] if state else decode(np.arange(1 << network.size), network.size, -1)
-    rows, masses = after_steps(
-        network.integers,
-        Dynamics.of(network).ordered_blocks,
-        starts,
-        steps,
-        to.spins if to else None,
-    )
-    states = network.units.signed_states(rows)
-    return Distribution(sorted(zip(states, masses, strict=True)))
-
-
-def laws_along(
-    network: Hopfield, schedule: Schedule, state: State | None, marks: Sequence[int]
-) -> list[CertifiedLaw]:
-    """Return the law after each of some ascending step counts, from `state` or a uniform start."""
-    return _Course(network, state, _reached(network, state, max(marks))).laws(schedule, marks)
-
-
-def chance_after(
-    network: Hopfield, schedule: Schedule, state: State | None, to: State
-) -> Probability:
-    """Return the probability of one state at the end, following only states on the way to it."""
-    steps = stage_ends(schedule)[-1]
-    region = _reached(network, state, steps)
-    if state and network.conventions.update == "random" and steps < 2 * network.size:
-        differing = [unit for unit in range(network.size) if state[unit] != to[unit]]
-        if len(differing) > steps:
-            return Fraction(0)
-        region = Neighbourhood(state.code, differing, (steps - len(differing)) // 2)
-        return _Course(network, state, region).laws(schedule, [steps])[0].alone(to)
-    return _Course(network, state, region).laws(schedule, [steps])[0].among([to])
-
-
-def _reached(network: Hopfield, state: State | None, steps: int) -> Neighbourhood | None:
-    if state is None or network.conventions.update == "synchronous":
-        return None
-    if network.conventions.update == "random":
-        return Neighbourhood(state.code, (), steps)
-    return Neighbourhood(state.code, sorted(set(network.order)))
-
-
-class _Course:
-    """Takes a distribution through parts of a schedule, in whichever arithmetic is asked for."""
-
-    def __init__(
-        self, network: Hopfield, state: State | None, region: Neighbourhood | None
-    ) -> None:
-        self.network = network
-        self.kernel = kernel_of(network, region)
-        codes = self.kernel.codes
-        self.starts: BoolArray = codes == state.code if state else np.ones(len(codes), bool)
-
-    def laws(self, schedule: Schedule, marks: Sequence[int]) -> list[CertifiedLaw]:
-        remedy = "Take fewer steps, or ask for `stationary` or a sampled run (`sample`)."
-        afford(JOB, _WORK_PER_FLOAT * self._float_work(schedule), remedy)
-        possible, estimate, work, laws = self.starts, Real(self._start, closed=False), 0, []
-        for part in cut(schedule, marks):
-            work += self._precise_work(part)
-            possible = self._possible(part, possible)
-            estimate = Real(
-                partial(self._advanced, part, work), estimate, costly=work > _QUICK_WORK
-            )
-            laws.append(CertifiedLaw(self.network, self.kernel.codes, possible, estimate))
-        return laws
-
-    def _float_work(self, schedule: Schedule) -> int:
-        kernel = self.kernel
-        # A matrix product is far quicker for each term, and each call to NumPy has its price.
-        each = kernel.work // (20 if self.network.conventions.update == "synchronous" else 1)
-        return sum((steps + 8) * (each + 2000 * kernel.factors) for _, steps in schedule)
-
-    def _precise_work(self, schedule: Schedule) -> int:
-        conventions, work = self.network.conventions, 0
-        settles = conventions.update != "random" and conventions.tie != "coin"
-        for temperature, steps in schedule:
-            taken = min(steps, 4 * _STRIDE) if settles and temperature == 0 else steps
-            work += taken * (self.kernel.work + 20) + 100 * len(self.kernel.fields)
-        return work
-
-    def _possible(self, part: Schedule, possible: BoolArray) -> BoolArray:
-        can_stay = self.network.conventions.firing != "metropolis"
-        for temperature, steps in part:
-            if not (temperature and can_stay and possible.all()):
-                step = self.kernel.step(possible_chances(self.network, self.kernel, temperature))
-                with one_blas_thread():
-                    possible = _repeated(step, possible, steps, lambda _: None)
-        return possible
-
-    def _start(self, way: Arithmetic) -> Approximation:
-        share = Fraction(1, int(self.starts.sum()))
-        if way == FIRST and fits_floats(self.kernel):
-            return Approximation(self.starts * float(share), lost=_LOST)
-        values = np.array([way.number(0), way.number(share)], object)
-        return Approximation(values[self.starts.astype(np.intp)])
-
-    def _advanced(
-        self, part: Schedule, work: int, way: Arithmetic, before: Approximation
-    ) -> Approximation:
+    def exact_chances(self, temperature: Fraction, way: Arithmetic) -> FlipChances:
+        """Return the chances as numbers of an arithmetic."""
         network, kernel = self.network, self.kernel
-        masses, roundings, in_floats = before.masses, before.roundings, before.masses.dtype == float
-        if not in_floats:
-            _afford(way, work, work // kernel.work)
-        with progress(JOB, sum(steps for _, steps in part)) as advance, one_blas_thread():
-            for temperature, steps in part:
-                if in_floats:
-                    table = self._flushed_chances(temperature)
-                    each = chance_roundings(network, kernel, temperature, _TINY_EXPONENT)
-                    roundings += steps * each
-                else:
-                    table = exact_chances(network, kernel, temperature, way)
-                masses = _repeated(kernel.step(table), masses, steps, advance)
-        return Approximation(masses, roundings, before.lost)
+        fields = [Fraction(field, network.denominator) for field in kernel.fields.tolist()]
 
-    def _flushed_chances(self, temperature: Fraction) -> FlipChances:
-        with np.errstate(over="ignore", under="ignore"):
-            flip, stay, share = float_chances(self.network, self.kernel, temperature)
-        return FlipChances(flip * (flip > _TINY), stay * (stay > _TINY), share)
+        def table(rule: Callable[..., Probability]) -> Masses:
+            situations = zip(fields, kernel.on.tolist(), strict=True)
+            chances = (rule(network, field, on, temperature) for field, on in situations)
+            return np.array([value_in(way, chance) for chance in chances], object)
+
+        share = np.array([way.number(Fraction(1, network.size))], object)
+        return FlipChances(table(flip_chance), table(stay_chance), share)
+
+    def possible_chances(self, temperature: Temperature) -> FlipChances:
+        """Return whether each chance is above 0."""
+        fields, on, tie = self.kernel.fields, self.kernel.on, self.network.conventions.tie
+        always = np.ones(len(on), bool)
+        if temperature == 0:
+            flip = can_flip(fields, on, tie)
+            return FlipChances(flip, ~flip | (fields == 0) & (tie == "coin"), True)
+        if self.is_metropolis:
+            return FlipChances(always, np.where(on, fields > 0, fields < 0), True)
+        return FlipChances(always, always, True)
+
+    def law(self, estimate: Real, possible: BoolArray, caveats: Caveats = ()) -> ListedLaw:
+        """Return the law of an `estimate` that evaluates to an `Approximation`.
+
+        It is computed as a whole, once for each arithmetic that a question needs.
+        """
+        positions = np.flatnonzero(possible)
+
+        def total_at(places: IntArray) -> Real:
+            return Real(partial(_total_at, positions[places]), estimate)
+
+        return ListedLaw(self.network, self.kernel.codes[possible], total_at, caveats)
+
+    def solved(self, temperature: Fraction, classes: Classes, way: Arithmetic) -> Approximation:
+        """Return the long run from a uniform start, given the `classes` that no run leaves."""
+        kernel, count = self.kernel, len(self.kernel.codes)
+        if self.takes_floats(way):
+            roundings = long_run_roundings(count, self.roundings(temperature, _LARGEST_EXPONENT))
+            for dtype in (np.float64, np.longdouble):
+                with suppress(FloatingPointError), np.errstate(all="raise"), one_blas_thread():
+                    masses = kernel.long_run(self.float_chances(temperature, dtype), classes)
+                    return Approximation(masses, roundings)
+        if isinstance(way, Balls):
+            job = f"{REAL_CHAIN.job}, past the range or digits of floats"
+            remedy = "Ask for fewer digits, or at a higher temperature."
+            afford(job, 13 * count**3 * way.bits // 64, remedy)
+        elif count > (512 if isinstance(way, Residues) else 64):
+            raise OutOfReachError
+        return Approximation(kernel.long_run(self.exact_chances(temperature, way), classes))
 
 
-def _afford(way: Arithmetic, work: int, steps: int) -> None:
-    if isinstance(way, Balls):
-        remedy = "Ask for another number of digits, or take fewer steps."
-        operations = _WORK_PER_BALL * work * max(1, way.bits // 512)
-        afford(f"{JOB}, past the digits of floats", operations, remedy)
-    elif work * (1 if isinstance(way, Residues) else 100 + steps // 10) > _MOST_EXACT_WORK:
-        raise OutOfReachError
+def _total_at(positions: IntArray, _: Arithmetic, masses: Approximation) -> Any:
+    return masses.total(positions)
 
 
-def _repeated(
-    step: Advance, masses: Masses, steps: int, advance: Callable[[float], None]
-) -> Masses:
-    """Apply `step` so many times, skipping those that would only repeat what has been computed."""
-    while steps:
-        before, stride = masses, min(steps, _STRIDE)
-        for _ in range(stride):
-            masses = step(masses)
-        if masses.dtype == float:
-            masses[masses < _TINY] = 0
-        left = steps - stride
-        left = left % _STRIDE if left and (masses == before).all() else left
-        advance(steps - left)
-        steps = left
-    return masses
+def departures(network: Hopfield) -> Caveats:
+    """Return what keeps the Boltzmann law from being fixed by an update."""
+    holds = {
+        Caveat.ASYMMETRY: not network.weights.is_symmetric,
+        Caveat.SELF_CONNECTIONS: network.weights.has_diagonal,
+        Caveat.SYNCHRONOUS: network.conventions.update == "synchronous" and network.size > 1,
+    }
+    return tuple(filter(holds.get, holds))
+
+
+def _surely_mixes(network: Hopfield) -> bool:
+    """Return whether, at T > 0, every state leads to every other whatever the weights."""
+    conventions = network.conventions
+    all_update = conventions.update != "sequential" or len(set(network.order)) == network.size
+    return conventions.update == "random" or (all_update and conventions.firing != "metropolis")
+
+
+def surely_boltzmann(network: Hopfield) -> bool:
+    """Return whether the long run at T > 0 is Boltzmann's, with no look at the chain."""
+    return _surely_mixes(network) and not departures(network)
+
+
+@lru_cache(maxsize=8)
+def long_run(network: Hopfield, temperature: Temperature) -> Law:
+    """Return the share of the time spent in each state, from a uniform start."""
+    if temperature == 0:
+        return _cold_law(network)
+    heat, mixes = law_temperature(network, temperature), _surely_mixes(network)
+    if surely_boltzmann(network):
+        return BoltzmannLaw(network, heat, _caveats(network))
+    if mixes and network.conventions.update == "synchronous" and network.weights.is_symmetric:
+        return _peretto_law(network, heat)
+    REAL_CHAIN.enforce(network.size)
+    chain = MarkovChain(network)
+    classes = [chain.kernel.codes.tolist()]
+    if not mixes:
+        classes = chain.kernel.closed_classes(chain.possible_chances(temperature))
+    caveats = _caveats(network, len(classes))
+    if not departures(network):
+        law = BoltzmannLaw(network, heat, caveats)
+        return law if len(classes) == 1 else _split_law(law, classes)
+    if not isinstance(temperature, Fraction):
+        return ListedLaw.of(network, _formulas(chain, temperature, classes), caveats)
+    solved = partial(chain.solved, temperature, classes)
+    estimate = Real(solved, closed=False, costly=network.size > _MOST_QUICK_UNITS)
+    return chain.law(estimate, np.isin(chain.kernel.codes, np.concatenate(classes)), caveats)
+
+
+def _caveats(network: Hopfield, classes: int = 1) -> Caveats:
+    reasons = departures(network)
+    holds = {
+        Caveat.REAL_CHAIN: bool(reasons),
+        Caveat.DOUBLED: not reasons and law_temperature(network, 1) != 1,
+        Caveat.SPLIT: not reasons and classes > 1,
+        Caveat.DEPENDS_ON_START: classes > 1,
+        Caveat.MAY_CYCLE: network.conventions.firing == "metropolis",
+    }
+    return *reasons, *filter(holds.get, holds)
+
+
+def _split_law(boltzmann: BoltzmannLaw, classes: Classes) -> Law:
+    """Each class keeps its share of the starts, and spreads it by Boltzmann's factors."""
+    states, law = boltzmann.network.every_state(), {}
+    for members in classes:
+        weights = {code: boltzmann.weight(states[code]) for code in members}
+        whole, share = total(weights.values()), Fraction(len(members), len(states))
+        for code, weight in weights.items():
+            law[code] = share * weight / whole if len(members) > 1 else share
+    return ListedLaw.of(boltzmann.network, law, boltzmann.caveats)
+
+
+def _peretto_law(network: Hopfield, temperature: Temperature) -> Law:
+    """Detailed balance holds with P(s) ∝ e^(−θ·s/T) · Π (e^(hᵢ/T) + e^(low·hᵢ/T))."""
+    afford(REAL_CHAIN.job, 250 * PYTHON_STEP * network.size << network.size, REAL_CHAIN.remedy)
+    net = network.integers
+    scale = network.denominator * temperature
+    power = cache(lambda integer: exp(integer / scale))
+    factor = cache(lambda field: power(field) + power(net.low * field))
+    pulls = (decode(np.arange(1 << net.size), net.size, net.low) @ net.offsets).tolist()
+    fields = zip(*(all_fields(net, unit).tolist() for unit in range(net.size)), strict=True)
+    weights = [
+        product_of([power(pull), *map(factor, row)])
+        for pull, row in zip(pulls, fields, strict=True)
+    ]
+    whole = total(weights)
+    law = {code: weight / whole for code, weight in enumerate(weights)}
+    return ListedLaw.of(network, law, _caveats(network))
+
+
+def _formulas(chain: MarkovChain, symbol: Temperature, classes: Classes) -> dict[int, Probability]:
+    """Every chance is a rational function of one exponential, and so is the long run."""
+    import sympy
+
+    network, kernel = chain.network, chain.kernel
+    common = gcd(*kernel.fields.tolist()) or 1
+    degree = len(kernel.codes) ** 2 * max(magnitude(kernel.fields) // common, 2)
+    remedy = "Give a number for the temperature."
+    afford(f"{REAL_CHAIN.job}, as a formula in T", 900 * degree**3, remedy)
+    unit = network.gap_factor * Fraction(common, network.denominator)
+    masses = chain.solved(ONE, classes, Powers(unit)).masses
+    x, exponential = sympy.Symbol("x"), exp(unit / symbol)
+    codes = (code for members in classes for code in members)
+    return {code: sympy.factor(masses[code].as_expr()).subs(x, exponential) for code in codes}
+
+
+def _cold_law(network: Hopfield) -> Law:
+    endings = all_endings(network.integers, Dynamics.of(network).ordered_blocks)
+    law: dict[int, Fraction] = {}
+    for members, share in zip(endings.attractors, endings.shares(), strict=True):
+        if len(members) == 1 or isinstance(endings, Flow):
+            law |= dict.fromkeys(members, share / len(members))
+        else:
+            law |= {code: share * part for code, part in _within(network, members).items()}
+    count = len(endings.attractors)
+    holds = {Caveat.DEPENDS_ON_START: count > 1, Caveat.MAY_CYCLE: len(law) > count}
+    return ListedLaw.of(network, law, tuple(filter(holds.get, holds)))
+
+
+def _within(network: Hopfield, members: list[int]) -> dict[int, Fraction]:
+    """Solve πP = π on one attractor at T = 0, with Σπ = 1 in place of the first equation."""
+    count = len(members)
+    afford("The long run at T = 0", 55 * count**3, "Ask for `absorption`.")
+    places = {network.units.of_code(code, network.size): i for i, code in enumerate(members)}
+    equations = fmpq_mat(count, count)
+    for state, source in places.items():
+        for target, chance in step_distribution(network, state).items():
+            equations[places[target], source] = fmpq(chance.numerator, chance.denominator)
+        equations[source, source] -= 1
+        equations[0, source] = 1
+    shares = equations.solve(fmpq_mat(count, 1, [1] + [0] * (count - 1))).entries()
+    return {code: Fraction(int(x.p), int(x.q)) for code, x in zip(members, shares, strict=True)}

@@ -1,18 +1,14 @@
-"""How the questions about chance are put, and what is said beside their values."""
+"""How the questions about chance and learning are put, and what is said beside their values."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from hopmap.discrete.dynamics.updates import ZERO, Temperature
+from hopmap.discrete.dynamics.updates import ONE, ZERO, Temperature
 from hopmap.discrete.dynamics.working import temperature_heading
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.laws import ONE, BoltzmannLaw, Departure, Law
-from hopmap.discrete.temperature.long_run import (
-    departures,
-    effective_temperature,
-    long_run,
-    surely_boltzmann,
-)
+from hopmap.discrete.temperature.laws import BoltzmannLaw, Caveat, Law, law_temperature
+from hopmap.discrete.temperature.learning import Data, visible_part
+from hopmap.discrete.temperature.markov_chain import departures, long_run, surely_boltzmann
 from hopmap.discrete.temperature.sampling import Schedule
 from hopmap.exact.states import State
 from hopmap.text.formula import decimal, math
@@ -27,16 +23,37 @@ COURSES = {
 """The labels of `Checkpoint.laws`."""
 
 DOUBLED = say("With this rule, bipolar units obey the Boltzmann law at $2T$.")
+EACH_IN_TURN = say("Each unit in turn takes one number $r$.")
 ON_IF_BELOW = say("The unit is on if $r$ is below its probability to be on, and otherwise off.")
 ON = say_as("unit", "on")
 
-_DEPARTURES = {
-    Departure.ASYMMETRY: say("The weights are not symmetric."),
-    Departure.SELF_CONNECTIONS: say("Some units are connected to themselves."),
-    Departure.SYNCHRONOUS: say("All units are updated at once."),
+DIVERGENCE_TERMS = say(
+    "The divergence is $D = Σ_v P(v)·ln(P(v)/Q(v))$, where $P$ is the distribution of the data "
+    "and $Q$ the long run of the visible units."
+)
+_CHANGES = {
+    "weights": math("Δw_(ij)"),
+    "biases": math("Δb_i"),
+    "visible_biases": math("Δa_i"),
+    "hidden_biases": math("Δb_j"),
 }
-_STANDARD_ENERGY = say("The probabilities rest on the standard energy, {formula}.")
-_START = say("The network starts in the state {state}.")
+MEANS = {"weights": math("s_i s_j"), "biases": math("s_i")}
+
+_CAVEATS = {
+    Caveat.ASYMMETRY: say("The weights are not symmetric."),
+    Caveat.SELF_CONNECTIONS: say("Some units are connected to themselves."),
+    Caveat.SYNCHRONOUS: say("All units are updated at once."),
+    Caveat.REAL_CHAIN: say("So the Boltzmann law is not assured, and this solves the real chain."),
+    Caveat.DOUBLED: DOUBLED,
+    Caveat.SPLIT: say(
+        "The states fall into classes that no run leaves, and the Boltzmann law holds "
+        "only within each."
+    ),
+    Caveat.DEPENDS_ON_START: say(
+        "The long run depends on the start; this is from a uniform start."
+    ),
+    Caveat.MAY_CYCLE: say("Where runs cycle, it is the share of the time."),
+}
 _UNIFORM_START = say("The network starts in a state that is chosen uniformly at random.")
 
 
@@ -53,6 +70,11 @@ def _temperature(temperature: Temperature) -> Text:
 def at_temperature(question: Text) -> Callable[..., Text]:
     """Return the wording of an ask whose only argument worth naming is the temperature."""
     return lambda network, temperature=ONE, **_: together(_temperature(temperature), question)
+
+
+partition_question = at_temperature(say("Compute the partition function $Z$."))
+log_partition_question = at_temperature(say("Compute $ln Z$."))
+entropy_question = at_temperature(say("What is the entropy of the long-run distribution?"))
 
 
 def stages(schedule: Schedule) -> Text:
@@ -108,15 +130,16 @@ def partition_terms(network: Hopfield, **_: object) -> Text:
 def _standard_energy(network: Hopfield) -> Text | None:
     if network.conventions.energy_form == "standard":
         return None
-    return _STANDARD_ENERGY.filled(formula=network.energy_formula("standard"))
+    sentence = say("The probabilities rest on the standard energy, {formula}.")
+    return sentence.filled(formula=network.energy_formula("standard"))
 
 
 def partition(network: Hopfield, temperature: Temperature) -> Text | None:
     """Say where e^(−E/T)/Z is not what it is usually taken for."""
-    sentences = [_standard_energy(network), *map(_DEPARTURES.get, departures(network))]
+    sentences = [_standard_energy(network), *map(_CAVEATS.get, departures(network))]
     if departures(network):
         sentences.append(say("So $e^(-E/T)/Z$ need not be the long-run probability."))
-    elif effective_temperature(network, temperature) != temperature:
+    elif law_temperature(network, temperature) != temperature:
         sentences.append(say("With this rule the long run takes $Z$ at $2T$, not this $Z$ at $T$."))
     return _any_of(*sentences)
 
@@ -138,8 +161,8 @@ def stationary_question(
     return together(_temperature(temperature), condition, question)
 
 
-def mean_energy_question(network: Hopfield, temperature: Temperature) -> Text:
-    question = say("What is the long-run mean of ${energy}$?", energy=network.energy_symbol)
+def mean_energy_question(temperature: Temperature, energy: Text) -> Text:
+    question = say("What is the long-run mean of ${energy}$?", energy=energy)
     return together(_temperature(temperature), question)
 
 
@@ -151,30 +174,11 @@ def long_run_terms(network: Hopfield, temperature: Temperature, **_: object) -> 
 
 def about_law(law: Law) -> Text | None:
     """Say which law a long run obeys, unless it is simply Boltzmann's at T."""
-    caveats = law.caveats
-    sentences: list[Text] = [_DEPARTURES[reason] for reason in caveats.departures]
-    if caveats.departures:
-        sentences.append(
-            say("So the Boltzmann law is not assured, and this solves the real chain.")
-        )
-    if caveats.is_doubled:
-        sentences.append(DOUBLED)
-    if caveats.is_split:
-        sentences.append(
-            say(
-                "The states fall into classes that no run leaves, and the Boltzmann law holds "
-                "only within each."
-            )
-        )
-    if caveats.classes > 1:
-        sentences.append(say("The long run depends on the start; this is from a uniform start."))
-    if caveats.may_cycle:
-        sentences.append(say("Where runs cycle, it is the share of the time."))
-    return _any_of(*sentences)
+    return _any_of(*map(_CAVEATS.get, law.caveats))
 
 
 def about_long_run(
-    network: Hopfield, temperature: Temperature, given: State | None = None, **_: object
+    network: Hopfield, temperature: Temperature = ONE, given: State | None = None, **_: object
 ) -> Text | None:
     law = long_run(network, temperature)
     sentences = [about_law(law)]
@@ -183,22 +187,22 @@ def about_long_run(
     return _any_of(*sentences, _standard_energy(network))
 
 
-def _entropy_unit(bits: bool) -> Text:
+def entropy_unit(bits: bool) -> Text:
     if bits:
         return say("The entropy is in bits.")
     return say("The entropy is in nats, with the natural logarithm.")
 
 
 def entropy_terms(network: Hopfield, temperature: Temperature, bits: bool = False) -> Text:
-    return together(_entropy_unit(bits), long_run_terms(network, temperature))
+    return together(entropy_unit(bits), long_run_terms(network, temperature))
 
 
 def entropy(network: Hopfield, temperature: Temperature, bits: bool = False) -> Text:
-    return together(_entropy_unit(bits), about_long_run(network, temperature))
+    return together(entropy_unit(bits), about_long_run(network, temperature))
 
 
 def start(state: State | None) -> Text:
-    return _START.filled(state=state) if state else _UNIFORM_START
+    return say("The network starts in the state {state}.", state=state) if state else _UNIFORM_START
 
 
 def about_start(network: Hopfield, state: State | None = None, **_: object) -> Text | None:
@@ -242,39 +246,99 @@ def sample_question(
             "update.",
             1 if steps is None else steps,
         )
-    return together(question.filled(state=state, at=_at(temperature)), given_numbers(numbers))
+    return together(question.filled(state=state, at=_at(temperature)), _given_numbers(numbers))
 
 
-def given_numbers(numbers: Sequence[Fraction] | None) -> Text | None:
+def _given_numbers(numbers: Sequence[Fraction] | None) -> Text | None:
     sentence = say("Use these random numbers in turn: {numbers}.")
     return sentence.filled(numbers=joined(map(decimal, numbers))) if numbers else None
 
 
 def use_of_numbers(network: Hopfield, seed: int | None = None, **_: object) -> Text:
     """Say how a sampled run uses its random numbers."""
-    takes = {
-        "random": say(
-            "Each update takes two numbers: $u$ picks unit $⌊{size}·u⌋ + 1$, and then comes $r$.",
-            size=network.size,
-        ),
-        "sequential": say("Each unit in turn takes one number $r$."),
-        "synchronous": say("In each step every unit, from the first on, takes one number $r$."),
-    }
-    whole = getattr(network, "clamped", network)
-    if whole.held:
-        takes["random"] = say(
+    if network.conventions.update == "sequential":
+        takes = EACH_IN_TURN
+    elif network.conventions.update == "synchronous":
+        takes = say("In each step every unit, from the first on, takes one number $r$.")
+    elif network.whole.held:
+        takes = say(
             "Each update takes two numbers: $u$ picks the free unit in place $⌊{size}·u⌋ + 1$, and "
             "then comes $r$.",
-            size=len(whole.free),
+            size=len(network.free),
+        )
+    else:
+        takes = say(
+            "Each update takes two numbers: $u$ picks unit $⌊{size}·u⌋ + 1$, and then comes $r$.",
+            size=network.size,
         )
     if network.conventions.firing == "metropolis":
         rule = say("The unit flips if $r$ is below its probability to flip.")
     else:
         rule = ON_IF_BELOW
     always = say("A number is taken even where the outcome is certain.")
-    return together(takes[network.conventions.update], rule, always, about_seed(seed))
+    return together(takes, rule, always, about_seed(seed))
 
 
 def about_seed(seed: int | None) -> Text | None:
     source = say("The numbers are those of Python's random.Random({seed}).", seed=str(seed))
     return None if seed is None else source
+
+
+def shown_data(data: Data) -> Text:
+    if isinstance(data, dict):
+        return joined(math("P({v}) = {p}", v=visible_part(v), p=p) for v, p in data.items())
+    return joined(map(visible_part, data))
+
+
+def the_data(data: Data) -> Text:
+    return say("The data are {data}.", data=shown_data(data))
+
+
+def divergence_question(network: object, data: Data, temperature: Fraction = ONE) -> Text:
+    question = say("Compute their divergence from the network at $T = {t}$.")
+    return together(the_data(data), question.filled(t=decimal(temperature)))
+
+
+def step_question(
+    network: object,
+    data: Data,
+    rate: Fraction = ONE,
+    temperature: Fraction = ONE,
+    of: str = "weights",
+    k: int | None = None,
+    numbers: Sequence[Fraction] | None = None,
+    **_: object,
+) -> Text:
+    if k is None:
+        question = say("Compute each {change} of one exact step of learning.")
+    else:
+        question = say("Compute each {change} of contrastive divergence with $k = {k}$.", k=k)
+    setting = say("Let $T = {t}$ and $η = {rate}$.")
+    return together(
+        the_data(data),
+        setting.filled(t=decimal(temperature), rate=decimal(rate)),
+        question.filled(change=_CHANGES[of]),
+        _given_numbers(numbers),
+    )
+
+
+def step_rule(of: str, mean: Text, is_exact: bool = True) -> Text:
+    """Define the step of the parameters `of`, which learn from the `mean` of this product."""
+    formula = math("{change} = η(⟨{x}⟩^+ - ⟨{x}⟩^-)", change=_CHANGES[of], x=mean)
+    phases = say(
+        "A mean $⟨x⟩^+$ has the visible units clamped to the data, and $⟨x⟩^-$ has all units free."
+    )
+    rule = say("With the rate $η$, the step is {formula}.", formula=formula)
+    return together(rule, phases) if is_exact else rule
+
+
+def step_terms(network: Hopfield, of: str = "weights", **_: object) -> Text:
+    if of == "biases" and any(network.thresholds):
+        return together(step_rule(of, MEANS[of]), say("A threshold changes by $Δθ_i = -Δb_i$."))
+    return step_rule(of, MEANS[of])
+
+
+def step_remark(
+    network: Hopfield, temperature: Fraction = ONE, of: str = "weights", **_: object
+) -> Text:
+    return together(step_terms(network, of), about_long_run(network, temperature))

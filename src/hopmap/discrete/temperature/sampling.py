@@ -1,4 +1,4 @@
-"""One run at T > 0, from a seed or from the random numbers that an exercise supplies."""
+"""Schedules of temperatures, and one run through them, from a seed or from given numbers."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,6 +25,7 @@ from hopmap.read.lists import read_items, read_keys
 from hopmap.read.numbers import read_whole, shortened
 from hopmap.text.style import counted
 
+_JOB = "A sampled run"
 _EXAMPLE = "Write a schedule like [[2, 10], [0.5, 10], [0, 20]] or 2:10 0.5:10 0:20."
 
 
@@ -34,6 +35,14 @@ class Stage(NamedTuple):
 
 
 Schedule = tuple[Stage, ...]
+
+
+def read_warm(raw: object) -> Fraction:
+    """Read a temperature that must be a number above 0."""
+    temperature = read_temperature(raw)
+    if not (isinstance(temperature, Fraction) and temperature):
+        raise InputError("this needs a number above 0, such as 1.")
+    return temperature
 
 
 def read_schedule(raw: object) -> Schedule:
@@ -87,14 +96,13 @@ def cut(schedule: Schedule, marks: Sequence[int]) -> Iterator[Schedule]:
         part = []
         while done < mark and stages:
             temperature, steps = stages.pop()
-            part.append(Stage(temperature, taken := min(steps, mark - done)))
+            taken = min(steps, mark - done)
+            part.append(Stage(temperature, taken))
             if taken < steps:
                 stages.append(Stage(temperature, steps - taken))
             done += taken
         yield tuple(part)
 
-
-_JOB = "A sampled run"
 
 Turn = tuple[Fraction, Units]
 """A temperature, and the units that update at once; none where a number is to pick one."""
