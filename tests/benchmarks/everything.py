@@ -66,6 +66,7 @@ ASKS = [
     (bam, 16, "absorption, basin to"),
     (rbm, 784, "connections, field v, firing h, energy v h, free_energy v, stationary v"),
     (rbm, 784, "partition, log_partition, divergence data, learning_step data k=1 seed=1"),
+    (rbm, 784, "mean_energy, entropy"),
     (hamming, 1000, "weights, biases, connections, scores state, distances state, epsilon_range"),
     (hamming, 1000, "winner state, steps_to_winner state, iterations state"),
     (hamming, 1000, "activations state steps=50, closed_form state clip=false"),

@@ -12,7 +12,7 @@ from hopmap.course.problems import example_path, load
 from hopmap.discrete.minima import classification
 from hopmap.discrete.minima.classification import Minimum, UnstablePattern
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.transitions import transition_graph as graph_of_transitions
+from hopmap.discrete.temperature.steps import transition_graph as graph_of_transitions
 from hopmap.errors import InputError, located
 from hopmap.marking.report import Checked, check_problem
 from hopmap.networks.build import vary

@@ -23,7 +23,7 @@ from hopmap.discrete.learning.report import (
 from hopmap.discrete.learning.rules import starting_weights
 from hopmap.discrete.learning.unlearning import RATE
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature import training
+from hopmap.discrete.temperature.report import TRAINING_KEYS, Training, training_report
 from hopmap.errors import InputError
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network
@@ -87,7 +87,7 @@ def learn(
     """
     if plain_name(rule) == "boltzmann":
         return _trained(source, keys, digits, language)
-    if idle := [key for key in training.KEYS if keys.get(key) is not None]:
+    if idle := [key for key in TRAINING_KEYS if keys.get(key) is not None]:
         raise InputError(f"{idle[0]}: it is for the rule boltzmann. Name that, or leave it out.")
     network, settings = _prepared(source, keys)
     if rule is None and network.recipe and network.recipe.is_named:
@@ -103,8 +103,8 @@ def learn(
 
 def _trained(
     source: object, keys: Mapping[str, Any], digits: int | None, language: str | None
-) -> training.Training:
-    own = {key: keys[key] for key in training.KEYS if key in keys}
+) -> Training:
+    own = {key: keys[key] for key in TRAINING_KEYS if key in keys}
     others = {key: value for key, value in keys.items() if key not in own and value is not None}
     if isinstance(source, Network | Problem) and network_of(source).kind == "rbm":
         network: Any = vary(network_of(source), others)
@@ -114,7 +114,7 @@ def _trained(
             raise InputError(f"{min(settings)}: Boltzmann learning starts from the given weights.")
     questions = source.questions if isinstance(source, Problem) else ()
     style = _style(source, network, digits, language)
-    return training.training_report(network, own, style, questions)
+    return training_report(network, own, style, questions)
 
 
 def compare_rules(

@@ -16,7 +16,7 @@ from hopmap.discrete.learning import recipes
 from hopmap.discrete.learning.delta import UnstorableError
 from hopmap.discrete.learning.report import Learning, capacity_section
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.training import Training
+from hopmap.discrete.temperature.report import Training
 from hopmap.errors import InputError, located
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network

@@ -39,7 +39,7 @@ from hopmap.discrete.minima.report import minima_section
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.report import objective_section
 from hopmap.discrete.temperature.report import equilibrium_section
-from hopmap.discrete.temperature.transitions import transition_table
+from hopmap.discrete.temperature.steps import transition_table
 from hopmap.discrete.temperature.working import stage_by_stage
 from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State

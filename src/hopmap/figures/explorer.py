@@ -18,7 +18,7 @@ from string import Template
 from hopmap.discrete.bam.network import FIELD_FORMULAS, Bam
 from hopmap.discrete.dynamics.updates import ZERO, Probability, flip_chance, stay_chance
 from hopmap.discrete.dynamics.working import field_equation, firing_numbers
-from hopmap.discrete.temperature.long_run import long_run
+from hopmap.discrete.temperature.markov_chain import long_run
 from hopmap.discrete.temperature.remarks import about_law
 from hopmap.errors import HopmapError
 from hopmap.exact.real import Real

@@ -18,7 +18,7 @@ from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.dynamics.updates import ZERO, step_distribution
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.rbm.network import Rbm
-from hopmap.discrete.temperature.transitions import transition_table
+from hopmap.discrete.temperature.steps import transition_table
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row

@@ -11,9 +11,9 @@ from hopmap.discrete.dynamics.updates import ZERO, flip_chance, gap
 from hopmap.discrete.minima.classification import classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import remarks
-from hopmap.discrete.temperature.annealing import compare, global_minima
 from hopmap.discrete.temperature.laws import BoltzmannLaw, Law
-from hopmap.discrete.temperature.long_run import long_run, surely_boltzmann
+from hopmap.discrete.temperature.markov_chain import long_run, surely_boltzmann
+from hopmap.discrete.temperature.report import Training
 from hopmap.discrete.temperature.sampling import (
     Schedule,
     Stage,
@@ -21,7 +21,7 @@ from hopmap.discrete.temperature.sampling import (
     sampled_run,
     stage_ends,
 )
-from hopmap.discrete.temperature.training import Training
+from hopmap.discrete.temperature.steps import compare, global_minima
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_style

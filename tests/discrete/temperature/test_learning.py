@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.question import evaluate, read_question
-from hopmap.discrete.temperature.training import training_report
+from hopmap.discrete.temperature.report import training_report
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import rounded
 from hopmap.marking.attempts import Answer
