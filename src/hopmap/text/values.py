@@ -220,7 +220,7 @@ def _state(state: State, style: Style) -> Node:
     return Bits(str(state))
 
 
-def _unknown(name: str, style: Style) -> Node:
+def unknown(name: str, style: Style) -> Node:
     """Return ``t1`` as θ₁, ``w1_12`` as w₁,₁₂ and ``a`` as a, in the course's symbols."""
     if not (indexed := _INDEXED.fullmatch(name)):
         return Name(style.locale.notation.symbol(name) if name == "T" else name)
@@ -246,7 +246,7 @@ def signed_sum(terms: Iterable[tuple[Any, Node | None]], style: Style) -> Node:
 
 def _polynomial(value: Polynomial, style: Style) -> Node:
     def product(monomial: tuple[str, ...]) -> Node | None:
-        factors = [_to_the(_unknown(name, style), k) for name, k in Counter(monomial).items()]
+        factors = [_to_the(unknown(name, style), k) for name, k in Counter(monomial).items()]
         return row(factors) if factors else None
 
     return signed_sum(((k, product(monomial)) for monomial, k in value.sorted_terms()), style)
@@ -320,7 +320,7 @@ def _from_sympy(formula: Any, style: Style) -> Node:
     if formula.is_Rational:
         return styled(Fraction(formula.p, formula.q), style)
     if formula.is_Symbol:
-        return _unknown(formula.name, style)
+        return unknown(formula.name, style)
     if not formula.args:
         return {"Exp1": EULER, "Pi": Name("π"), "Infinity": Name("∞")}.get(name, Name(str(formula)))
     if formula.is_Add:
