@@ -10,10 +10,9 @@ from hopmap.cli.sources import problem_from
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.networks.build import build
-from hopmap.read.distances import read_distances
 from hopmap.read.files import read_data_file
-from hopmap.read.links import read_weights
-from hopmap.read.pasted import read_vector
+from hopmap.read.links import read_distances, read_weights
+from hopmap.read.matrices import read_vector
 from hopmap.read.patterns import read_labelled_patterns, read_patterns
 from hopmap.read.states import read_state
 
@@ -30,6 +29,8 @@ from hopmap.read.states import read_state
         ("##\n  \n #\n\n  \n##\n#", (3, 2), (["110001", "001110"], (3, 2), ["", ""])),
         ("##\n\n #\n\n#\n#\n#", (3, 2), (["110001", "101010"], (3, 2), ["", ""])),
         ("1 0 0 1 1 1 0 0", (2, 2), (["1001", "1100"], (2, 2), ["", ""])),
+        ("2 3\n1 0 1\n0 1 1", None, (["101", "011"], None, ["", ""])),
+        ("2\n101\n011", None, (["101", "011"], None, ["", ""])),
         ("1\n0\n0\n1\n1\n1\n0\n0", (2, 2), (["1001", "1100"], (2, 2), ["", ""])),
         ([1, 0, 0, 1, 1, 1, 0, 0], (2, 2), (["1001", "1100"], (2, 2), ["", ""])),
         ("A\n1 0\n0 1\nB\n1 1\n0 0", (2, 2), (["1001", "1100"], (2, 2), [*"AB"])),
@@ -234,12 +235,18 @@ def test_matlab_keeps_pictures_as_pages(tmp_path):
     assert read_patterns(read_data_file(path), Coding.BINARY) == (["110010", "001101"], (2, 3))
 
 
-def test_an_archive_holds_one_array_and_no_pickle(tmp_path):
-    np.savez(tmp_path / "two.npz", x=PICTURE, y=PICTURE)
-    np.save(tmp_path / "objects.npy", np.array([{}]))
-    for name, cause in (("two.npz", "has: x, y"), ("objects.npy", "cannot be opened")):
-        with pytest.raises(InputError, match=cause):
-            read_data_file(tmp_path / name)
+def test_an_archive_holds_patterns_by_name_or_one_matrix(tmp_path):
+    np.savez(path := tmp_path / "two.npz", x=PICTURE, y=-PICTURE)
+    network = problem_from(None, {"patterns": str(path)}, None).network
+    assert (network.patterns, network.labels) == (("++--+-", "--++-+"), ("x", "y"))
+    with pytest.raises(InputError, match="one array, but has: x, y"):
+        build({"units": "binary", "weights": read_data_file(path)})
+
+
+def test_a_pickle_is_never_opened(tmp_path):
+    np.save(path := tmp_path / "objects.npy", np.array([{}]))
+    with pytest.raises(InputError, match="cannot be opened"):
+        read_data_file(path)
 
 
 @pytest.mark.parametrize(("row", "units"), [("1,-1,1", "bipolar"), ("1,0,1", "binary")])

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
+from hopmap.read.matrices import read_matrix, read_vector
 from hopmap.read.numbers import read_rational
-from hopmap.read.pasted import read_matrix, read_vector
 from hopmap.read.patterns import read_patterns
 from hopmap.read.states import read_state
 
@@ -151,7 +151,7 @@ def test_what_has_one_meaning_is_read(read, meant, texts):
         (weights_of, "a date or code", ["0,1-Feb\n1-Feb,0", "0 TRUE\nTRUE 0", "0 eye(2)\n1 0"]),
         (weights_of, "full stop", ["0 0·5\n0·5 0"]),
         (patterns_of, "cannot tell", ["x1 = 101\nx2 = -x1"]),
-        (patterns_of, "not a unit's value", ["2 3\n1 0 1\n0 1 1", "101\n1O1\n111"]),
+        (patterns_of, "not a unit's value", ["3 2\n1 0 1\n0 1 1", "101\n1O1\n111"]),
         (patterns_of, "headed as units", ["x1,x2,x3,class\n1,0,1,0\n0,1,1,1"]),
         (patterns_of, "mixes 0 and -1", ["0,1\n-1,-1\n-1,1"]),
         (patterns_of, "side by side", ["#.# .#.\n### ..."]),

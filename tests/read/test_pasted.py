@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.polynomial import Polynomial
-from hopmap.read.pasted import read_matrix, read_vector
+from hopmap.read.matrices import read_matrix, read_vector
 
 HALF = Fraction(1, 2)
 MATRIX = [[0, HALF, -3], [4, 0, 7], [-3, -1, 0]]

@@ -9,7 +9,7 @@ from hopmap.discrete.bam.network import stored_pair
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.read import answers
-from hopmap.read.locales import using
+from hopmap.read.words import using
 from hopmap.text.style import Notation
 
 THIRD = Fraction(1, 3)

@@ -16,7 +16,7 @@ from hopmap.discrete.temperature.steps import transition_graph as graph_of_trans
 from hopmap.errors import InputError, located
 from hopmap.marking.report import Checked, check_problem
 from hopmap.networks.build import vary
-from hopmap.read.lists import read_items
+from hopmap.read.tables import read_items
 from hopmap.text.document import Paragraph
 from hopmap.text.formats import Document
 

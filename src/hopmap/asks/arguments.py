@@ -8,10 +8,12 @@ from typing import Any
 
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.read.labels import names_on_offer
-from hopmap.read.lists import read_boolean, read_items
-from hopmap.read.numbers import read_rational, read_whole, shortened
+from hopmap.read.numbers import read_rational, read_whole
+from hopmap.read.patterns import names_on_offer
+from hopmap.read.plain import shortened
 from hopmap.read.states import read_state
+from hopmap.read.tables import read_items
+from hopmap.read.words import read_boolean
 from hopmap.text.formula import in_style
 
 

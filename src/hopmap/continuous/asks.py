@@ -17,7 +17,8 @@ from hopmap.exact.real import Number
 from hopmap.exact.states import State
 from hopmap.limits import PYTHON_STEP, afford
 from hopmap.networks.parameters import read_numbers
-from hopmap.read.numbers import read_rational, shortened
+from hopmap.read.numbers import read_rational
+from hopmap.read.plain import shortened
 from hopmap.text.message import say, say_count
 from hopmap.text.values import Text
 

@@ -10,8 +10,8 @@ from hopmap.discrete import build as hopfield
 from hopmap.errors import InputError, located
 from hopmap.networks.build import read_key
 from hopmap.networks.parameters import numeric, read_numbers
-from hopmap.read.lists import read_choice
 from hopmap.read.numbers import read_rational
+from hopmap.read.words import read_choice
 
 KEYS = ("weights", "biases", "gain", "activation")
 

@@ -10,9 +10,9 @@ from hopmap.continuous.values import Equilibria, Lyapunov, Motion, Undecided, nu
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Number, Real, applied
-from hopmap.read.lists import read_items
-from hopmap.read.numbers import Written, read_written, shortened
-from hopmap.read.plain import plain_text
+from hopmap.read.numbers import Written, read_written
+from hopmap.read.plain import plain_text, shortened
+from hopmap.read.tables import read_items
 from hopmap.read.words import says
 from hopmap.text.document import Block
 from hopmap.text.formula import between, math

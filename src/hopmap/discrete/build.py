@@ -20,14 +20,18 @@ from hopmap.exact.states import Coding, State
 from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.read.labels import as_names, read_labels, read_selection
 from hopmap.read.links import read_links, read_weights
-from hopmap.read.lists import read_items
+from hopmap.read.matrices import read_vector
 from hopmap.read.numbers import has_decimals, read_parameter, read_whole
-from hopmap.read.pasted import read_vector
-from hopmap.read.patterns import Patterns, read_labelled_patterns
-from hopmap.read.pictures import Shape
-from hopmap.read.states import read_coding
+from hopmap.read.patterns import (
+    Patterns,
+    as_names,
+    read_labelled_patterns,
+    read_labels,
+    read_selection,
+)
+from hopmap.read.states import Shape, read_coding
+from hopmap.read.tables import read_items
 
 PATTERN_KEYS = ("store", "add")
 KEYS = (

@@ -16,7 +16,7 @@ from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.network import Network
 from hopmap.networks.parameters import numeric
-from hopmap.read.pasted import read_matrix
+from hopmap.read.matrices import read_matrix
 from hopmap.read.states import read_state
 
 Value = TypeVar("Value")

@@ -18,7 +18,7 @@ from hopmap.exact.polynomial import Parameter, Polynomial, natural_order
 from hopmap.exact.states import Coding, State
 from hopmap.kernels.integer import IntegerNet, decode
 from hopmap.networks.network import Network
-from hopmap.read.numbers import shortened
+from hopmap.read.plain import shortened
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
 from hopmap.text.formula import linear, math
 from hopmap.text.message import joined, listed, say, say_as, say_count, together

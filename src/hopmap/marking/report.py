@@ -10,8 +10,9 @@ from hopmap.asks.ask import Quantity
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate, written
 from hopmap.errors import located
 from hopmap.marking.verdicts import Judgement, Verdict, judge
-from hopmap.read.locales import using
-from hopmap.read.numbers import plain_number, shortened
+from hopmap.read.numbers import plain_number
+from hopmap.read.plain import shortened
+from hopmap.read.words import using
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table, styled_blocks
 from hopmap.text.formats import Displayed, Document
 from hopmap.text.message import joined, say, say_count, together

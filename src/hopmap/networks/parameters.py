@@ -4,9 +4,9 @@ from fractions import Fraction
 
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
-from hopmap.read.lists import read_items
+from hopmap.read.matrices import read_vector
 from hopmap.read.numbers import read_rational
-from hopmap.read.pasted import read_vector
+from hopmap.read.tables import read_items
 
 
 def read_numbers(raw: object, size: int | None = None) -> tuple[Fraction, ...]:

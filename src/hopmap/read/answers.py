@@ -1,7 +1,11 @@
-"""Answers as students type them: one function for each shape of value."""
+"""Answers as students type them: one function for each shape of value.
+
+A name may stand before an answer, a full stop after it, and words such as "and" between its
+items. One spelling with two readings is refused.
+"""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import dropwhile
@@ -12,35 +16,59 @@ from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.states import Coding, State
 from hopmap.limits import UNITS
 from hopmap.read import words
-from hopmap.read.grammar import unwrapped
+from hopmap.read.grammar import ARROW, ONE_WAY, has_letter, split, unwrapped
 from hopmap.read.links import named_pairs
-from hopmap.read.lists import read_boolean, read_items
-from hopmap.read.locales import symbol_named
-from hopmap.read.numbers import Written, plain_number, read_whole, read_written, shortened
-from hopmap.read.pasted import read_rows, vector_cells
-from hopmap.read.plain import plain_table, plain_text
+from hopmap.read.matrices import read_rows, vector_cells
+from hopmap.read.numbers import Written, plain_number, read_whole, read_written
+from hopmap.read.plain import has_any, plain_table, plain_text, refuse_any, respelled, shortened
 from hopmap.read.states import read_state
-from hopmap.read.tables import bare_lines
-from hopmap.read.typed import (
-    ARROW,
-    ONE_WAY,
-    listings,
-    parted,
-    refuse_signs,
-    result_of,
-    ungrouped,
-    unlabelled,
-)
-from hopmap.read.words import says
+from hopmap.read.tables import bare_rows, read_items
+from hopmap.read.words import read_boolean, says, symbol_named
+from hopmap.text.message import Message
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
 
-_REASON = re.compile(r"(?<=[^\W\d]{2})(?:[,.;:] | [-–] | \()")
-_KEY_AND_VALUE = re.compile(r"((?:[-+01]{2,}→)?[-+01]{2,}) ?[ →(](-?\d[\d.,/]*%?)\)?")
 # In T only through exponents, two formulas that agree at one rational T agree at all; the
 # others catch a formula that is not of that form.
 TRIAL_TEMPERATURES = (Fraction(97, 89), Fraction(31, 73), Fraction(211, 53))
+
+_ROUNDING = Fraction(1, 20)
+_NUMBER = r"[-+]?[\d.,/]{0,40}\d ?%?"
+_SIGNS_TAKEN = (
+    (
+        r"(?i)\b(sgn|sign|signum|step) ?[(\[].*",
+        "'{}' gives values and their signs. Give the one that is asked.",
+    ),
+)
+_SEVERAL = "'{}' gives several values. Give one number."
+_NO_VALUE = (
+    (
+        r"(?s)^(.*([<>!]=|[≤≥≠])|(-\d*|\d+) ?\*?E ?=).*",
+        "'{}' does not plainly give a value. Give one number.",
+    ),
+    *_SIGNS_TAKEN,
+)
+_TWO_READINGS = (
+    (rf"^([-+]?[\d.,/]+( +[-+][\d.,/]+)+|{_NUMBER} \([=≈~]? ?{_NUMBER}\))$", _SEVERAL),
+    (r"^.*[.,]\d*\(\d+\)$", "'{}' may be a recurring decimal. Write a fraction."),
+    (
+        r"^.*(?<![\d.,])\d+e(\+\d(?!\d)|-\d.*(?<![^\W\d])e(?!\w)).*",
+        "'{}' has an e that may be 2.718... or a power of ten. Write 2*e + 1, or 2E+1.",
+    ),
+    (
+        r"^.*((?<![\w.])e-\d|\d e-\d+[.,]\d).*",
+        "'{}' may be a power of e or a difference. Write e^-1, or e - 1.",
+    ),
+)
+_WITH_REMARK = rf"(?<![^=≈ ])({_NUMBER}) \([=≈~]? ?({_NUMBER})\)$"
+_WITH_ENERGY = rf"(?<=[-+01○●)\]}}]) ?\(E ?[=≈] ?{_NUMBER}\)"
+_THOUSANDS = re.compile(r"([-+]?[1-9]\d{0,2}([ ,.'])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)?")
+_INDEXED = re.compile(r"[^\W\d]\(?(\d{1,6})\)?(?= ?=|(?: ?[^\W\d]\d+){1,9} ?=)")
+_LIST_NUMBER = re.compile(r"(?<!\S)[1-9]\d?[.)] (?=[-+01]{3,}(?![.,]?\d|\. ))")
+_BETWEEN_ITEMS = rf"{ARROW}|[&|]|(?<=\s)>(?=\s)|(?<=[)\]}}])(?=[(\[{{])"
+_REASON = re.compile(r"(?<=[^\W\d]{2})(?:[,.;:] | [-–] | \()")
+_KEY_AND_VALUE = re.compile(r"((?:[-+01]{2,}→)?[-+01]{2,}) ?[ →(](-?\d[\d.,/]*%?)\)?")
 
 
 def is_blank(raw: object) -> bool:
@@ -49,15 +77,44 @@ def is_blank(raw: object) -> bool:
     return text in ("", "-", "?") or (text[0].isalpha() and says(text, words.UNKNOWN))
 
 
+def _bare(text: str) -> str:
+    """Return an answer as plain text, without quotes and the full stop after it."""
+    if "·" in text:
+        text = respelled(text.strip(), [(r"(?<![\d.])0·(?=\d+$)", "0.")])
+    text = plain_text(text.strip()).strip(' \t\r\n"')
+    is_drawn = "#" in text or text.endswith("..") or not text.strip("Xx./ \n")
+    return text[:-1] if text.endswith((".", ";")) and not is_drawn else text
+
+
+def _marked(text: str, meaning: Message, mark: str, symbols: Collection[str] = ()) -> str:
+    """Return `text` with `mark` in place of each word for `meaning` that is not a symbol."""
+    return re.sub(
+        r"(?<![^\s,;])[^\W\d_]+\.?(?=\s|:)",
+        lambda word: mark if word[0] not in symbols and says(word[0], meaning) else word[0],
+        text,
+    )
+
+
+def parted(text: str, symbols: Collection[str] = ()) -> str:
+    """Return `text` with a semicolon for each word such as "and".
+
+    The word ``a`` is Czech for "and", unless it is one of the network's `symbols`.
+    """
+    return _marked(text, words.AND, ";", symbols)
+
+
+# One value.
+
+
 def read_number(raw: object, temperature: Any = None, symbols: Sequence[str] = ()) -> Written:
     """Read a number, or a formula in T or in `symbols`. One in T gives its trial values."""
     if not isinstance(raw, str):
         return read_written(raw)
-    text = unwrapped(result_of(raw, symbols))
-    written, whole = plain_number(text), plain_number(ungrouped(text) or "")
+    text = unwrapped(_result(raw, symbols))
+    written, whole = plain_number(text), _in_thousands(text)
     if written or whole:
-        return replace(written, also=whole) if written else read_written(whole)
-    text = re.sub(r"[^\W\d]+[\d_]*", lambda name: symbol_named(name[0], (*symbols, "T")), text)
+        return replace(written, also=whole) if written and whole else read_written(written or whole)
+    text = respelled(text, [(r"[^\W\d]+[\d_]*", lambda x: symbol_named(x[0], (*symbols, "T")))])
     if temperature is not None and not isinstance(temperature, Fraction):
         trials = [read_written(text, {"T": trial}) for trial in TRIAL_TEMPERATURES]
         return trials[0] if "T" not in text else Written(tuple(x.value for x in trials))
@@ -68,16 +125,71 @@ def read_number(raw: object, temperature: Any = None, symbols: Sequence[str] = (
     return written
 
 
-def read_count(raw: object) -> Fraction:
-    if isinstance(raw, str) and (noun := re.search(r"(?<=\d) (\D+)$", raw)):
-        raw = raw[: noun.start()] if says(noun[1], words.COUNTED) else raw
-    written = read_number(raw)
-    is_grouped = written.also and ("," in str(raw) or written.value.denominator > 1)
-    if not isinstance(
-        count := (written.also if written.also and is_grouped else written).value, Fraction
+def _result(typed: str, symbols: Collection[str] = ()) -> str:
+    """Return the number that a chain such as ``P = 0.69/3 = 0.23`` ends in.
+
+    >>> [_result(text) for text in ("E = -3.", "≈ 0.23", "p = 1/6 ≈ 0.17", "0.33 (33%)")]
+    ['-3', '0.23', '1/6', '0.33']
+    """
+    if not typed.lstrip("-").strip("0123456789.,/") and typed[-1:].isdecimal():
+        return typed  # As most are.
+    text = _bare(typed)
+    refuse_any(text, _NO_VALUE)
+    if (
+        "·" in typed
+        and text[:1] != "0"
+        and typed.strip().lstrip("-").replace("·", "", 1).isdecimal()
     ):
+        raise InputError(f"'{shortened(typed)}' does not plainly give a value. Give one number.")
+    chain = respelled(text, [(_WITH_REMARK, lambda x: x[1] if _are_same(x[1], x[2]) else x[0])])
+    chain = _marked(chain, words.ABOUT, "=", symbols).translate(str.maketrans("≈≐~", "==="))
+    *before, last = map(str.strip, chain.split("="))
+    # In "a = 1, b = 2" a further name follows a value.
+    parts = [parted(part, (*symbols, "a", "i")).replace(",", ";").split(";") for part in before[1:]]
+    if _is_range(last) or any(has_letter(x.lstrip()[:1]) for part in parts for x in part[1:]):
+        raise InputError(_SEVERAL.format(shortened(text)))
+    refuse_any(last[:200], _TWO_READINGS)
+    # A fraction with its decimal after it is still an exact answer.
+    fraction = "".join(before[-1:]).replace(" /", "/").replace("/ ", "/")
+    if "/" in fraction and plain_number(fraction) and has_any(last, ".,%"):
+        if plain_number(last) and not _are_same(fraction, last):
+            raise InputError(f"in '{shortened(text)}' the two values differ. Give one number.")
+        return fraction
+    return last
+
+
+def _is_range(text: str) -> bool:
+    """Nobody writes -1 as ``13-14``."""
+    low, _, high = map(str.strip, text[:20].partition("-"))
+    return low.isdecimal() and high.isdecimal() and int(high) == int(low) + 1
+
+
+def _are_same(*texts: str) -> bool:
+    first, second = map(plain_number, texts)
+    return bool(first and second and abs(first.value - second.value) <= _ROUNDING)
+
+
+def _in_thousands(text: str) -> Written | None:
+    """Read a number with marks between its thousands.
+
+    >>> [str(_in_thousands(text).value) for text in ("1,099.5", "2 983,5", "1.099")]
+    ['2199/2', '5967/2', '1099']
+    """
+    found = _THOUSANDS.fullmatch(text)
+    return plain_number(found[1].replace(found[2], "") + (found[3] or "")) if found else None
+
+
+def read_count(raw: object) -> Fraction:
+    """Read a whole number, which a noun such as "states" may follow."""
+    if isinstance(raw, str):
+        noun = raw[max(map(raw.rfind, "0123456789")) + 1 :]
+        raw = raw.removesuffix(noun) if noun[:1] == " " and says(noun, words.COUNTED) else raw
+    written = read_number(raw)
+    if written.also and ("," in str(raw) or written.value.denominator > 1):
+        written = written.also
+    if not isinstance(written.value, Fraction):
         raise InputError(f"'{shortened(raw)}' is not a count. Write a whole number.")
-    return count
+    return written.value
 
 
 def read_unit_number(raw: object) -> int:
@@ -86,7 +198,8 @@ def read_unit_number(raw: object) -> int:
     >>> [read_unit_number(text) for text in ("1. neuron", "vzor 2", "y₃", "the fourth unit", "#5")]
     [1, 2, 3, 4, 5]
     """
-    text = re.sub(r"(?<=\d)-[^\W\d]{1,3}\b|(?<=[^\W\d])\^", " ", unlabelled(str(raw)))  # 2-й, x^2
+    endings = r"(?<=\d)-[^\W\d]{1,3}\b|(?<=[^\W\d])\^"  # As in 2-й and x^2.
+    text = respelled(unlabelled(str(raw)), [(endings, " ")])
     tokens = re.findall(r"\d+(?:st|nd|rd|th)?|[^\W\d_][\w']*(?<!\d)|[^\s\w.#№:()]", text)
     nouns = (words.UNIT, words.INDEX, words.COUNTED)
     tokens = [x.rstrip("_") for x in tokens if x.lower() != "the" and not says(x, *nouns)]
@@ -114,6 +227,44 @@ def read_yes_or_no(raw: object) -> bool:
                 raise InputError(f"'{shortened(raw)}' says both yes and no. Give one of them.")
             break
     return answer
+
+
+# States, vectors, sets and matrices.
+
+
+def unlabelled(text: str) -> str:
+    """Return a state, a vector or a set without its name, its transposition and its energy.
+
+    >>> unlabelled("h = W·s = (0, 0.7)^T."), unlabelled("s' = <1, -1>")
+    ('(0, 0.7)', '(1, -1)')
+    """
+    text = _bare(text)
+    if has_any(text, "=≈"):
+        text = _without_names(respelled(text, [(_WITH_ENERGY, "")]))
+    if noun := re.match(r"([^\W\d]{2,}(?: [^\W\d]{2,})?)\b[\s:]*(?=\S)", text):
+        text = text[noun.end() :] if says(noun[1], words.CYCLE, words.COUNTED) else text
+    upright = text.removesuffix("'").removesuffix("T").removesuffix("^")
+    if upright != text and upright.endswith((")", "]")) and not text.endswith("^"):
+        if re.search(r"\d\s+[-+]?\d+ *[;\n]|1, ?-?1 *[;\n]|\]\]", text):
+            raise InputError(
+                f"'{shortened(text)}' is a transposed matrix. Write one state to a row."
+            )
+        text = upright
+    return f"({text[1:-1]})" if text.startswith("<") and text.endswith(">") else text
+
+
+def _without_names(text: str) -> str:
+    indices = [int(index) for index in _INDEXED.findall(text)]
+    if indices != sorted(indices):
+        raise InputError(
+            f"'{shortened(text)}' is not in the order of the units. Give unit 1 first."
+        )
+    *names, value = text.split("=")
+    # Each side before the last is a name, unless it is a value that a further name follows.
+    are_names = all(has_letter(name.lstrip()[:1]) for name in names) and not any(
+        len(split(name.strip(), r"[,;\s]+(?=[^\W\d])")) > 1 for name in names[1:]
+    )
+    return value.strip() if are_names and value.strip() and value[0] != ">" else text
 
 
 def read_answered_state(raw: object, coding: Coding, size: int, has_zeros: bool = False) -> State:
@@ -151,17 +302,35 @@ def read_list(
 ) -> list[Item]:
     """Read a list of values; ``(1, -1, 1)`` where states are wanted is a list of one."""
     if of_numbers and isinstance(raw, str):
-        refuse_signs(raw)
+        refuse_any(raw, _SIGNS_TAKEN)
         if "\\begin" in raw:
             raw = vector_cells(raw)  # With its factor.
-    texts = listings(raw, symbols) if isinstance(raw, str) else [raw]
     errors = []
-    for items in (*map(read_items, texts), [raw]):
+    for items in _listings(raw, symbols):
         try:
             return [_read_entry(read_item, *pair) for pair in enumerate(items, 1)]
         except InputError as error:
             errors.append(error)
     raise errors[0]
+
+
+def _listings(raw: object, symbols: Collection[str]) -> Iterator[list[Any]]:
+    """Yield the ways to take `raw` as a list, the likeliest first.
+
+    >>> list(_listings("010,100 and 111", ()))
+    [['010,100', '111'], ['010', '100', '111'], ['010,100 and 111']]
+    """
+    if isinstance(raw, str):
+        text = unlabelled(raw)
+        if _LIST_NUMBER.match(text):
+            text = _LIST_NUMBER.sub(";", text)
+        text = respelled(parted(text, symbols), [(_BETWEEN_ITEMS, ";")])
+        yield read_items(text)
+        # Where separators are mixed, commas outside the inner brackets separate too.
+        yield read_items(";".join(split(unwrapped(text), ",")))
+    else:
+        yield read_items(raw)
+    yield [raw]
 
 
 def _read_entry(read_item: Callable[[object], Item], number: int, raw: object) -> Item:
@@ -176,6 +345,9 @@ def read_set(
     if text is not None and (text.lower() in ("", "∅", "ø") or says(text, words.NONE)):
         return frozenset()
     return frozenset(read_list(raw, read_item, symbols))
+
+
+# Tables.
 
 
 def read_table(
@@ -225,10 +397,17 @@ def _is_read(raw: object, read: Callable[[object], object]) -> bool:
 
 def _move(key: str) -> list[str]:
     """Return the states in ``001``, ``P(001)``, ``101 → 001`` or ``P(001|101)``, in order."""
-    if named := re.fullmatch(r"[^\W\d_]{1,2}(\(.*\))", key):
-        key = unwrapped(named[1])
+    name = key.partition("(")[0]
+    if name.isalpha() and len(name) < 3 and key.endswith(")"):
+        key = unwrapped(key.removeprefix(name))
     parts = key.split("|")[::-1] if key.count("|") == 1 else re.split(ONE_WAY, key.lstrip("→"))
     return [part.strip() for part in parts]
+
+
+def with_plain_arrows(text: str) -> str:
+    """Return `text` with each arrow as → or ↔, and no spaces beside it."""
+    arrows = rf"[ \t]?(?:{ARROW})[ \t]?"
+    return respelled(text, [(arrows, lambda arrow: "↔" if has_any(arrow[0], "<↔") else "→")])
 
 
 def _pairs(
@@ -241,9 +420,8 @@ def _pairs(
         text = plain_text(raw).strip()
         if "\n" in text and (rows := _pasted_pairs(text)):
             return rows
-        text = re.sub(r"[ \t]+", " ", parted(text))
-        text = re.sub(rf" ?(?:{ARROW}) ?", lambda x: "↔" if re.search("[<↔]", x[0]) else "→", text)
-        text = re.sub(r" ?[:=] ?", ":", text)
+        text = with_plain_arrows(respelled(parted(text), [(r"[ \t]+", " ")]))
+        text = text.replace("=", ":").replace(" :", ":").replace(": ", ":")
     items = read_items(text)
     parts = [_KEY_AND_VALUE.fullmatch(str(item)) for item in items]
     if parts and all(parts):
@@ -258,9 +436,9 @@ def _pairs(
 
 def _pasted_pairs(text: str) -> list[tuple[str, str]]:
     """Return the rows of a table from LaTeX, Markdown or CSV, with the value in its last column."""
-    text = plain_table(re.sub(r"(?<=\d)\s%", "%", re.sub(r"(?m)^(?=.*\|)[-:| ]+$", "", text)))
-    if re.search("[:=]", text):
+    text = plain_table(respelled(text, [(r"(?m)^(?=.*\|)[-:| ]+$", ""), (r"(?<=\d)\s%", "%")]))
+    if has_any(text, ":="):
         return []
-    lines = [line.cells for line in bare_lines(text) if line.cells]
-    rows = list(dropwhile(lambda row: re.match(r"\W?[^\W\d]", row[0]), lines))
+    table = [row.cells for row in bare_rows(text.split("\n")) if row.cells]
+    rows = list(dropwhile(lambda row: has_letter(row[0][:2]) and not row[0][0].isdecimal(), table))
     return [(" ".join(row[:-1]), row[-1]) for row in rows] if all(row[1:] for row in rows) else []

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hopmap.exact.matrix import Matrix
-from hopmap.read.pasted import as_array, is_printed, matrix_of
-from hopmap.read.plain import COMMENT
+from hopmap.read.matrices import as_array, is_printed, matrix_of
+from hopmap.read.plain import without_comments
 
 EXACT_PLACES = 7
 FEWEST_ROUNDED_PLACES = 3
@@ -141,8 +141,7 @@ def _literals(raw: object) -> Iterable[Literal]:
     if isinstance(raw, np.ndarray):
         return np.unique(abs(raw)) if raw.dtype.kind == "f" else []
     if isinstance(raw, str) and _MAY_BE_ROUNDED.search(raw):
-        text = COMMENT.sub("", raw) if any(mark in raw for mark in "#%/") else raw
-        found = dict.fromkeys(_numbers_in(raw).findall(text.replace("e−", "e-")))
+        found = dict.fromkeys(_numbers_in(raw).findall(without_comments(raw).replace("e−", "e-")))
         return [number.replace(",", ".") for number in found] if "," in raw else found
     items = raw.values() if isinstance(raw, Mapping) else raw
     is_nested = isinstance(raw, Mapping | list | tuple)

@@ -1,33 +1,53 @@
 """The one grammar of input: how a text is laid out, and the formulas in its cells.
 
-Which of space, comma and semicolon parts the cells depends on the whole table, so a layout leaves
-runs of figures whole, and `split` cuts them. That also keeps a million entries quick.
+A text is lines. A line is labels, plain text and groups in brackets, which hold lines again. Which
+of space, comma and semicolon parts the cells depends on the whole table, so the tree leaves runs
+of figures whole, and `split` cuts them. That also keeps a million entries quick.
 """
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from itertools import groupby
+from typing import TYPE_CHECKING, Self
 
 from hopmap.errors import InputError
+from hopmap.read.plain import has_any
 
 if TYPE_CHECKING:
     from lark import Lark, Token, Tree
 
 _GRAMMAR = r"""
-layout: (_text | LABEL | group | CLOSE)*
-group: OPEN (_text | LABEL | group)* CLOSE
-_text: FIGURES | WORD
+// Layout. Outside all brackets one may close without having opened, as in "1) ...".
+lines: line{_outer} (_BREAK line{_outer})*
+inner: line{_piece} (_BREAK line{_piece})* -> lines
+line{piece}: piece*
+_outer: _piece | CLOSE
+_piece: label | framed | FIGURES | WORD | SIGN
+label: LABEL
+framed: [FACTOR] [CALL] group [TRANSPOSED] [SCALING]
+group: OPEN inner CLOSE
 
+_BREAK.3: "\n"
 OPEN: /[(\[{]/
 CLOSE: /[)\]}]/
-LABEL.4: (NUMBERED | /[^\W\d][\w^'.]{0,40}+/ ARGUMENT?) / *[=:](?![=><]) */
+SIGN.3: /[=:] */
+WORD.3: /[^\W\d]\w*+/
+FIGURES.3: /(?:[-+.,; 0-9]++(?:(?<=\d)\w++)?|[^\w()\[\]{}=:\n]|\d\w*+)++/
+
+LABEL.6: (NUMBERED | /[^\W\d][\w^'.]{0,40}+/ ARGUMENT?) / *[=:](?![=><]) */
 NUMBERED: /[^\W\d]{2,20} (\d{1,6}|[A-Z])/
 ARGUMENT: /[(\[][^()\[\]\n]{0,80}+[)\]][\w^']{0,2}/
-WORD.3: /[^\W\d]\w*+/
-FIGURES.3: /(?:[-+.,; 0-9]++(?:(?<=\d)\w++)?|[^\w()\[\]{}]|\d\w*+)++/
 
+// What may stand around a matrix, as in -0.5 * np.array([...]).T / 2.
+FACTOR.5: / */ (MULTIPLE /( *\*\s*| *(?=[(\[{]))/ | /- ?/) /(?=([^\W\d][\w.]{0,40}+)?[(\[{])/
+CALL.4: /[^\W\d][\w.]{0,40}+(?=[(\[{])/
+TRANSPOSED.7: / *(\.?'|\.T|\^T)(?![^\W\d])/
+SCALING.7: / *\.?[*\/] */ MULTIPLE /(?!\w)/
+MULTIPLE: /[-+]?(10\^(-?\d+|\(-?\d+\))|[\d.,\/]{0,40}\d\.?(e[-+]?\d+)?)/ | /\([-+]?[\d.\/]{1,40}\)/
+
+// Formulas. A product without a sign cannot follow "/": people mean either thing by 1/3(1+x).
 ?sum: term | sum "+" term -> add | sum "-" term -> subtract
-// A product without a sign cannot follow "/": people mean either thing by 1/3(1+x).
 ?term: signed{product} | term "*" signed{product} -> multiply | term "/" signed{power} -> divide
 ?signed{x}: x | "-" x -> negate | "+" x
 ?product: power | product raised{factor} -> multiply
@@ -42,83 +62,161 @@ FUNCTION.2: /(exp|ln|log|sqrt|cosh?|sinh|atanh|tanh|sigmoid|sigma|σ)(?= *[(\[{]
 NAME: /[^\W\d_]+(_?[0-9]{1,12}(_[0-9]{1,12})?)?/
 %ignore /\s+/
 """
-_ONE_GROUP = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
+_DEEPEST = 200
 _LONGEST_CACHED = 2000
 
+ONE_WAY = r"(?<=[\s\d)])-->|->|=>|[→⇒]"
+ARROW = f"<->|<=>|↔|{ONE_WAY}"
 
-class Group(str):
-    """A pair of brackets with all that is in them."""
-
-    __slots__ = ()
-
-    @property
-    def inside(self) -> str:
-        return self[1:-1].strip()
+has_digit = re.compile(r"\d").search
+has_letter = re.compile(r"[^\W\d]").search
+has_word = re.compile(r"[^\W\d]{2}").search
+is_number = re.compile(r"[-+]? ?[.,]?\d[-+\d.,/eE]*").fullmatch
 
 
 class Label(str):
     """A name with its sign, such as ``x1 =`` or ``Pattern 2:``."""
-
-    __slots__ = ()
 
     @property
     def name(self) -> str:
         return self.rstrip("=: ")
 
 
+class Line(str):
+    """A line, with all the lines that its brackets take. Its pieces may be `Label` or `Framed`."""
+
+    pieces: tuple[str, ...]
+
+    @classmethod
+    def of(cls, pieces: Iterable[str]) -> Self:
+        kept = tuple(pieces)
+        line = cls("".join(kept))
+        line.pieces = kept
+        return line
+
+
+class Group(str):
+    """A pair of brackets with all that is in them."""
+
+    lines: tuple[Line, ...]
+    depth: int
+
+    @property
+    def inside(self) -> str:
+        return self[1:-1].strip()
+
+
+class Framed(str):
+    """A group with what stands around it. Each part is empty if it is not there."""
+
+    factor: str
+    call: str
+    group: Group
+    transposed: str
+    scaling: str
+
+
+class _Builder:
+    """One method for each rule of the layout."""
+
+    lines, line = tuple, Line.of
+
+    def label(self, tokens: list[str]) -> Label:
+        return Label(tokens[0])
+
+    def group(self, parts: tuple[str, tuple[Line, ...], str]) -> Group:
+        opening, lines, closing = parts
+        group = Group(opening + "\n".join(lines) + closing)
+        inner = [x.group.depth for line in lines for x in line.pieces if isinstance(x, Framed)]
+        group.lines, group.depth = lines, 1 + max(inner, default=0)
+        if group.depth > _DEEPEST:
+            raise InputError("the brackets are nested too deeply. Give a list of rows.")
+        return group
+
+    def framed(self, parts: tuple[str | None, str | None, Group, str | None, str | None]) -> Framed:
+        node = Framed("".join(filter(None, parts)))
+        node.factor, node.call, _, node.transposed, node.scaling = (str(x or "") for x in parts)
+        node.group = parts[2]
+        return node
+
+
 @cache
-def _parser() -> "Lark":
+def _parser(start: str) -> "Lark":
     from lark import Lark
 
-    return Lark(_GRAMMAR, start=["layout", "sum"], parser="lalr")
+    return Lark(_GRAMMAR, start=start, parser="lalr", transformer=_Builder())  # type: ignore[arg-type]
 
 
-def parse(text: str, start: str) -> "Tree[Token]":
-    """Return the tree of a ``layout`` or of a ``sum``."""
+def parse(text: str, start: str = "sum") -> "Tree[Token]":
+    """Return the tree of a formula."""
     from lark import UnexpectedInput, UnexpectedToken
 
     try:
-        return _parser().parse(text, start)
+        return _parser(start).parse(text)
     except UnexpectedInput as error:
-        if start == "layout":
+        if start == "lines":
             raise InputError("a bracket is never closed. Give the whole of it.") from None
         at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
-        raise InputError(
-            "it ends too early." if at_end else f"see character {error.column}."
-        ) from None
+        reason = "it ends too early." if at_end else f"see character {error.column}."
+        raise InputError(reason) from None
 
 
-def pieces(text: str) -> tuple[str, ...]:
+def _is_plain(text: str) -> bool:
+    return not (has_any(text, "([{") or (has_any(text, "=:") and has_letter(text)))
+
+
+def lines_of(text: str) -> tuple[Line, ...]:
+    """Return the tree of a text.
+
+    >>> [type(piece).__name__ for piece in lines_of("W = 2*[0 (1)]'")[0].pieces]
+    ['Label', 'Framed']
+    """
+    return _remembered(text) if len(text) <= _LONGEST_CACHED else _lines_of(text)
+
+
+def _lines_of(text: str) -> tuple[Line, ...]:
+    # Building the parser takes longer than checking a whole problem, so plain text does without,
+    # and so does plain text in one pair of brackets.
+    if _is_plain(text):
+        return tuple(Line.of([line]) for line in text.split("\n"))
+    inside = text[1:-1]
+    if text[0] in "([{" and text[-1] in ")]}" and _is_plain(inside) and not has_any(inside, ")]}"):
+        group = _Builder().group((text[0], _lines_of(inside), text[-1]))
+        return (Line.of([_Builder().framed((None, None, group, None, None))]),)
+    return parse(text, "lines")  # type: ignore[return-value]
+
+
+_remembered = lru_cache(maxsize=4096)(_lines_of)
+
+
+def _unframed(text: str) -> Iterator[str]:
+    for number, line in enumerate(lines_of(text)):
+        if number:
+            yield "\n"
+        for piece in line.pieces:
+            if isinstance(piece, Framed):
+                yield from (piece.factor, piece.call, piece.group, piece.transposed, piece.scaling)
+            else:
+                yield piece
+
+
+def pieces(text: str) -> list[str]:
     """Return the outermost groups and labels, and the plain text between them.
 
-    >>> [type(piece).__name__ for piece in pieces("W = 2*[0 (1)]'")]
-    ['Label', 'str', 'Group', 'str']
+    >>> pieces("W = 2*[0 (1)]'")
+    ['W = ', '2*', '[0 (1)]', "'"]
     """
-    # Building the parser takes longer than checking a whole problem, so plain text does without.
-    if not any(mark in text for mark in "([{"):
-        if ("=" not in text and ":" not in text) or not re.search(r"[^\W\d]", text):
-            return (text,)
-    elif _ONE_GROUP.fullmatch(text):
-        return (Group(text),)
-    return _remembered(text) if len(text) <= _LONGEST_CACHED else _pieces(text)
+    if _is_plain(text):
+        return [text]
+    found: list[str] = []
+    for is_node, run in groupby(filter(None, _unframed(text)), _is_whole):
+        parts = list(run)
+        found += parts if is_node else ["".join(parts)]
+    return found
 
 
-def _pieces(text: str) -> tuple[str, ...]:
-    found, end = [], 0
-    for node in parse(text, "layout").children:
-        if not isinstance(node, str):
-            start, stop = node.children[0].start_pos, node.children[-1].end_pos  # type: ignore[union-attr]
-            found += [text[end:start], Group(text[start:stop])]
-        elif node.type == "LABEL":
-            start, stop = node.start_pos, node.end_pos
-            found += [text[end:start], Label(node)]
-        else:
-            continue
-        end = stop or 0
-    return tuple(filter(None, [*found, text[end:]]))
-
-
-_remembered = lru_cache(maxsize=4096)(_pieces)
+def _is_whole(piece: str) -> bool:
+    return isinstance(piece, Group | Label)
 
 
 def split(text: str, separator: str) -> list[str]:
@@ -129,8 +227,7 @@ def split(text: str, separator: str) -> list[str]:
     """
     parts, unfinished = [], []
     for piece in pieces(text):
-        is_whole = isinstance(piece, Group | Label)
-        first, *rest = [piece] if is_whole else re.split(separator, piece)
+        first, *rest = [piece] if _is_whole(piece) else re.split(separator, piece)
         unfinished.append(first)
         if rest:
             parts += ["".join(unfinished), *rest[:-1]]

@@ -1,4 +1,4 @@
-"""Patterns as people keep them: states, rows of numbers and pictures.
+"""Patterns as people keep them: states, rows of numbers and pictures, with their names.
 
 - Each row is a pattern, a column is one, and each of several matrices is a picture.
 - With a `shape`, rows of its width are grouped into pictures, and a stream is cut into them.
@@ -9,26 +9,44 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
-from hopmap.read.headings import counts_up, is_number, is_series, refuse_sums, stem
-from hopmap.read.labels import NamedText
-from hopmap.read.lists import read_items
-from hopmap.read.numbers import plain_number, shortened
-from hopmap.read.pictures import Picture, Shape, is_drawn, is_pbm, read_pictures
-from hopmap.read.states import implied_coding, read_state, read_states
-from hopmap.read.tables import Line, Panel, read_panels
+from hopmap.read.grammar import has_digit, has_letter, is_number
+from hopmap.read.plain import shortened
+from hopmap.read.states import (
+    Picture,
+    Shape,
+    as_mark,
+    implied_coding,
+    is_drawn,
+    is_pbm,
+    pieces_of,
+    read_pictures,
+    read_state,
+    read_states,
+)
+from hopmap.read.tables import (
+    Panel,
+    Row,
+    counts_up,
+    is_series,
+    read_items,
+    read_panels,
+    refuse_sums,
+    stem,
+)
 from hopmap.read.words import CLASS, INDEX, UNIT, says
 
-_MARKS = re.compile(r"[01]+|[-+]+|[○●]+")
+Column = tuple[str, ...]
+
 _OUTPUTS = ("y", "out", "output", "result")
 _UNITS = ("unit", "neuron", "node", "pixel", "bit")
 
@@ -39,6 +57,17 @@ class Patterns(NamedTuple):
     states: list[State]
     shape: Shape | None
     labels: list[str]
+
+
+class NamedText(str):
+    """The text of a file that holds one picture, which takes the file's name as its `label`."""
+
+    label: str
+
+    def __new__(cls, text: str, label: str = "") -> Self:
+        named = super().__new__(cls, text)
+        named.label = label
+        return named
 
 
 def read_patterns(
@@ -80,18 +109,19 @@ def read_labelled_patterns(raw: object, coding: Coding, shape: Shape | None = No
 def coding_of_patterns(raw: object) -> Coding | None:
     """Return the coding that the values of a text or an array imply. Drawings imply none."""
     if not isinstance(raw, str):
-        return Coding.BIPOLAR if (np.asarray(raw) < 0).any() else Coding.BINARY
+        arrays = raw.values() if isinstance(raw, Mapping) else [raw]
+        return Coding.BIPOLAR if any((np.asarray(x) < 0).any() for x in arrays) else Coding.BINARY
     if is_pbm(raw) or is_drawn(raw):
         return Coding.BINARY if is_pbm(raw) else None
-    lines = (line for panel in read_panels(raw) for line in panel.lines)
-    return implied_coding({x for line in lines for x in _values(line) if _MARKS.fullmatch(x)})
+    rows = (row for panel in read_panels(raw) for row in panel.lines)
+    return implied_coding({x for row in rows for x in _values(row) if _is_marks(x)})
 
 
 def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture]:
     if isinstance(raw, np.ndarray) and raw.ndim == 3 and raw.shape[:2] == shape != raw.shape[1:]:
         raw = np.moveaxis(raw, 2, 0)  # MATLAB keeps pictures as pages, P(:, :, k).
-    items: list[Any] = read_items(raw)
-    if all(not isinstance(item, list | tuple) and len(_value(str(item))) < 2 for item in items):
+    items = read_items(raw)
+    if all(not isinstance(item, list | tuple) and len(as_mark(str(item))) < 2 for item in items):
         return _grouped([[Picture([x]) for x in read_states(items, coding)]], shape)
     found: list[Picture] = []
     for number, item in enumerate(items, 1):
@@ -111,7 +141,7 @@ def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Pictur
         return pictures
     if isinstance(item, str) and "\n" in text.strip():
         return [_picture(panel, coding) for panel in read_panels(text)]
-    if all(isinstance(row, list | tuple) or len(_value(str(row))) > 1 for row in rows):
+    if all(isinstance(row, list | tuple) or len(as_mark(str(row))) > 1 for row in rows):
         states: list[str] = [read_state(row, coding) for row in rows]
         return [Picture(states if max(map(len, states)) > 1 else ["".join(states)])]
     return [Picture([read_state(item, coding)])]
@@ -126,7 +156,7 @@ def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
     if panels[0].is_member:
         return [_picture(panel, coding) for panel in panels]
     blocks = _blocks(panels[0], coding)
-    if panels[0].runs_on and not shape and {len(_value(x)) for x in panels[0].cells} == {1}:
+    if panels[0].runs_on and not shape and {len(as_mark(x)) for x in panels[0].cells} == {1}:
         raise InputError(
             "a comma ends each line, so this may be one pattern or one to a line. Give "
             "shape = [rows, columns] for a picture, or put each pattern in its own brackets."
@@ -173,59 +203,57 @@ def _grouped(blocks: list[list[Picture]], shape: Shape | None) -> list[Picture]:
     is_wrapped = len(set(map(len, rows[:-1]))) == 1 and len(rows[-1]) < len(rows[0]) != size
     rows = ["".join(rows)] if is_wrapped else rows
     if all(len(row) % size == 0 for row in rows) and (is_wrapped or len(rows[0]) > size):
-        return [Picture([row[i : i + size]]) for row in rows for i in range(0, len(row), size)]
+        return [Picture([marks]) for row in rows for marks in pieces_of(row, size)]
     return found
 
 
+# The rows of a table.
+
+
 @lru_cache(maxsize=256)
-def _value(cell: str) -> str:
-    """Return one unit's value as one character; anything else stays as it is."""
-    text = cell.strip()
-    number = None if _MARKS.fullmatch(text) else plain_number(text)
-    value = {"true": 1, "false": 0}.get(text.lower(), number.value if number else None)
-    return {1: "1", 0: "0", -1: "-", None: text}.get(value, text)
-
-
-def _values(line: Line) -> list[str]:
-    """Return a line's values and words, also where a label has a separator of its own."""
-    values = list(map(_value, line.cells))
-    if all(map(_MARKS.fullmatch, set(values))):
-        return values
-    lists = [[_value(part) for part in re.split(r"[\s,]+", cell)] for cell in line.cells]
-    if sum(len(parts) > 1 for parts in lists) > 1 and all(map(is_number, line.cells)):
-        joined = map("".join, lists)  # Several states, as in 1,-1,1 -1,1,1.
-        return [marks.replace("1", "+") if "-" in marks else marks for marks in joined]
-    has_decimals = sum(map(is_number, line.cells)) > 1
-    cells = zip(values, lists, strict=True)
-    return [
-        x
-        for value, parts in cells
-        for x in ([value] if has_decimals and not _is_word(value) else parts)
-    ]
+def _is_marks(cell: str) -> bool:
+    """Whether it is the value of a unit, or of several in one notation."""
+    marks = as_mark(cell)
+    return bool(marks) and not all(marks.strip(notation) for notation in ("01", "-+", "○●"))
 
 
 def _is_word(cell: str) -> bool:
     """Whether it has letters, other than those that are mistyped for 0 and 1."""
-    return bool(re.search(r"[^\W\d]", cell)) and not re.fullmatch(r"(?=.*\d)[01OoIl]{3,}", cell)
+    is_mistyped = len(cell) > 2 and has_digit(cell) and not cell.strip("01OoIl")
+    return bool(has_letter(cell)) and not is_mistyped
+
+
+def _values(row: Row) -> list[str]:
+    """Return a row's values and words, also where a label has a separator of its own."""
+    values = list(map(as_mark, row.cells))
+    if all(map(_is_marks, set(values))):
+        return values
+    lists = [list(map(as_mark, cell.replace(",", " ").split())) or [""] for cell in row.cells]
+    if sum(len(parts) > 1 for parts in lists) > 1 and all(map(is_number, row.cells)):
+        joined = map("".join, lists)  # Several states, as in 1,-1,1 -1,1,1.
+        return [marks.replace("1", "+") if "-" in marks else marks for marks in joined]
+    has_decimals = len(list(filter(is_number, row.cells))) > 1
+    found: list[str] = []
+    for value, parts in zip(values, lists, strict=True):
+        found += [value] if has_decimals and not _is_word(value) else parts
+    return found
 
 
 def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
     """Return the rows of values with their labels, in the groups that other lines part."""
-    lines = panel.lines if panel.is_enclosed else _unit_columns(panel.lines)
+    lines = panel.lines if panel.is_enclosed else _unit_columns(_without_size(panel.lines))
     values = list(map(_values, lines))
-    widths = Counter(sum(len(x) for x in row if _MARKS.fullmatch(x)) for row in reversed(values))
-    usual = next((width for width, _ in widths.most_common() if width), 0)
+    marks = ["".join(filter(_is_marks, row)) for row in values]
+    usual = next((n for n, _ in Counter(map(len, reversed(marks))).most_common() if n), 0)
     _refuse_mixed_notations(lines)
     alone = [line.cells[0] for line in lines if len(line.cells) == 1 and len(line.cells[0]) < 3]
-    titles = alone if usual > 2 and len(alone) > 1 and counts_up(alone) else []  # Digits 0, 1, ...
+    digits = alone if usual > 2 and len(alone) > 1 and counts_up(alone) else []  # As titles.
     rows: list[list[Picture]] = []
     title = panel.label if panel.is_vector else ""
-    for position, (line, row) in enumerate(zip(lines, values, strict=True), 1):
-        marks = "".join(filter(_MARKS.fullmatch, row))
-        is_title = (
-            2 * len(marks) <= max(usual, 2) and any(map(_is_word, row)) and not panel.is_enclosed
-        )
-        if not row or is_title or (len(row) == 1 and line.cells[0] in titles):
+    for position, (line, row, own) in enumerate(zip(lines, values, marks, strict=True), 1):
+        is_wordy = 2 * len(own) <= max(usual, 2) and any(map(_is_word, row))
+        is_digit = len(row) == 1 and line.cells[0] in digits
+        if not row or is_digit or (is_wordy and not panel.is_enclosed):
             title = " ".join([line.label, *line.cells]).strip() or title
             rows.append([])
             continue
@@ -237,34 +265,50 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
     return [[x for row in block for x in row] for filled, block in groupby(rows, bool) if filled]
 
 
+def _without_size(lines: list[Row]) -> list[Row]:
+    """Drop a first line such as ``2 9``, which states the numbers of patterns and of units."""
+    first, *rest = [line for line in lines if line.cells] or [Row([])]
+    if not rest:
+        return lines
+    size = len("".join(_values(rest[-1])))
+    is_size = first.cells in ([str(len(rest))], [str(len(rest)), str(size)])
+    is_row = len(first.cells) == len(rest[-1].cells) and len("".join(first.cells)) == size
+    return (
+        [line for line in lines if line is not first]
+        if is_size and size > 1 and not is_row
+        else lines
+    )
+
+
 def _labelled_states(row: list[str], usual: int, coding: Coding) -> tuple[str, list[State]]:
-    kept = list(filter(_MARKS.fullmatch, row))
+    kept = list(filter(_is_marks, row))
     words = row[: len(row) - len(kept)]
     if len(marks := "".join(kept)) < usual:  # Some of the words stand where values should.
         words = words[: max(len(row) - usual, 0)]
-    if row[len(words) :] != kept or (words and not any(map(_is_word, words))):
-        odd = next(cell for cell in reversed(row) if not _MARKS.fullmatch(cell))
-        if not odd:
+    is_label = not words or (words[-1] and any(map(_is_word, words)))
+    if row[len(words) :] != kept or not is_label:
+        if not (odd := next(cell for cell in reversed(row) if not _is_marks(cell))):
             raise InputError("it has an empty cell. Give every unit a value.")
         raise InputError(f"'{shortened(odd)}' is not a unit's value. Use 0 and 1, or -1 and 1.")
-    if words and not words[-1]:
-        raise InputError("it has an empty cell. Give every unit a value.")
     is_one = len(marks) == len(kept) and marks.isascii()
     return " ".join(words), [coding.recoded(marks)] if is_one else read_states(kept, coding)
 
 
-def _refuse_mixed_notations(lines: list[Line]) -> None:
+def _refuse_mixed_notations(lines: list[Row]) -> None:
     cells = {x for line in lines if not any(map(_is_word, set(line.cells[1:]))) for x in line.cells}
-    numbers = {_value(cell) for cell in cells if is_number(cell)}
+    numbers = {as_mark(cell) for cell in cells if is_number(cell)}
     if {"0", "-"} <= numbers:
         raise InputError("this mixes 0 and -1. Use one of them for off.")
     if numbers & {"0", "-"} and any(cell and not cell.strip("-") for cell in cells):
         raise InputError("a row of dashes stands among numbers. Remove it, or write it as numbers.")
 
 
-def _unit_columns(lines: list[Line]) -> list[Line]:
+# The columns of a bare table.
+
+
+def _unit_columns(lines: list[Row]) -> list[Row]:
     """Return a bare table without its header, and with its other columns moved into labels."""
-    numeric = [i for i, x in enumerate(lines) if any(_MARKS.fullmatch(_value(c)) for c in x.cells)]
+    numeric = [i for i, line in enumerate(lines) if any(map(_is_marks, line.cells))]
     if not numeric:
         return lines
     width = Counter(len(lines[i].cells) for i in reversed(numeric)).most_common(1)[0][0]
@@ -273,18 +317,17 @@ def _unit_columns(lines: list[Line]) -> list[Line]:
     if len(data) > 1 and _is_numbered(lines[data[0]].cells, width):
         above.append(data.pop(0))
     header = lines[above[-1]].cells if above else []
-    has_values = any(_MARKS.fullmatch(_value(x)) for x in header) or not any(map(_is_word, header))
-    if has_values and not _is_numbered(header, width):
+    is_words = any(map(_is_word, header)) and not any(map(_is_marks, header))
+    if not (is_words or _is_numbered(header, width)):
         header = []
-    columns = list(zip(*(lines[i].cells for i in data), strict=True))
-    others = _other_columns(header, columns)
+    others = _other_columns(header, list(zip(*(lines[i].cells for i in data), strict=True)))
     result = list(lines)
-    if header and len(header) > 1:
-        result[above[-1]] = Line([])
+    if len(header) > 1:
+        result[above[-1]] = Row([])
     for i in data if others else ():
-        cells = lines[i].cells
+        cells, label, number = lines[i]
         units = [cell for j, cell in enumerate(cells) if j not in others]
-        result[i] = Line(units, lines[i].label or cells[min(others)], lines[i].number)
+        result[i] = Row(units, label or cells[min(others)], number)
     return result
 
 
@@ -295,15 +338,14 @@ def _is_numbered(cells: list[str], width: int) -> bool:
     return len(numbers) > 1 and counts_up(numbers) and ("2" in numbers or is_cornered)
 
 
-def _other_columns(header: list[str], columns: list[tuple[str, ...]]) -> set[int]:
+def _other_columns(header: list[str], columns: list[Column]) -> set[int]:
     """Return the columns of labels, notes and row numbers, and refuse any other that is no unit."""
     first, width = columns[0], len(columns)
-    are_words = [all(_is_word(x) and not _MARKS.fullmatch(_value(x)) for x in c) for c in columns]
-    numbered = [re.fullmatch(r"([^\W\d]+) (\d+)", cell) for cell in first]  # Digit 0, Digit 1
-    is_named = len(first) > 1 and all(numbered) and len({m[1] for m in numbered if m}) == 1
-    is_named = is_named and counts_up([m[2] for m in numbered if m])
+    wordy = {
+        j for j, x in enumerate(columns) if all(map(_is_word, x)) and not any(map(_is_marks, x))
+    }
     if len(header) == width - 1 > 1:  # As pandas prints it, unless the line is a title.
-        if are_words[0] or (counts_up(first) and ("2" in first or is_series(header))):
+        if 0 in wordy or (counts_up(first) and ("2" in first or is_series(header))):
             header = ["", *header]
         elif counts_up(first) and len(first) > 1:
             raise InputError(
@@ -311,48 +353,52 @@ def _other_columns(header: list[str], columns: list[tuple[str, ...]]) -> set[int
                 "Remove it, and any row numbers."
             )
     series = _series(header)
-    if len(header) != width or width == 1:
-        if len(header) > width and len(series) > width - sum(are_words):
-            raise InputError(
-                f"the column '{header[-1]}' is empty. Fill it in, or remove its heading."
-            )
-        if series and width > len(header) and not any(are_words):
-            raise InputError(
-                f"{len(series)} columns are headed as units, not {width}. Remove the others."
-            )
-        is_listed = "2)" in first or "2." in first
-        is_index = counts_up([x.rstrip(".)") for x in first]) and (is_listed or "2" in first)
-        if width > 1 and (is_named or is_index):
-            return {0}
-        return {width - 1} if width > 2 and are_words[-1] and len(set(columns[-1])) > 1 else set()
-    return _headed_others(header, columns, series, {j for j in range(width) if are_words[j]})
-
-
-def _headed_others(
-    header: list[str], columns: list[tuple[str, ...]], series: list[int], others: set[int]
-) -> set[int]:
-    """Return `others` with the columns that their headings show to be row numbers or classes."""
-    if header[0].lower() in _UNITS and counts_up(columns[0]):
+    if len(header) == width > 1:
+        rest = set(range(width)) - wordy - set(series)
+        _refuse_units_in_rows(header[0], first)
+        return wordy | {j for j in sorted(rest) if _is_aside(j, header, columns[j], bool(series))}
+    if len(header) > width and len(series) > width - len(wordy):
+        raise InputError(f"the column '{header[-1]}' is empty. Fill it in, or remove its heading.")
+    if series and width > len(header) and not wordy:
         raise InputError(
-            f"the rows are headed '{header[0]}', so the patterns may be the columns. "
+            f"{len(series)} columns are headed as units, not {width}. Remove the others."
+        )
+    if width > 1 and _numbers_the_rows(first):
+        return {0}
+    return wordy & {width - 1} if width > 2 and len(set(columns[-1])) > 1 else set()
+
+
+def _numbers_the_rows(column: Column) -> bool:
+    """Whether it runs 0, 1, 2 or 1), 2) or Digit 0, Digit 1: as no unit's values could."""
+    nouns, _, numbers = zip(*(cell.rstrip(".)").rpartition(" ") for cell in column), strict=True)
+    is_named = len(column) > 1 and nouns[0].isalpha()
+    return len(set(nouns)) == 1 and counts_up(numbers) and (is_named or "2" in numbers)
+
+
+def _refuse_units_in_rows(heading: str, column: Column) -> None:
+    if heading.lower() in _UNITS and counts_up(column):
+        raise InputError(
+            f"the rows are headed '{heading}', so the patterns may be the columns. "
             "Put one pattern in each row."
         )
-    for j in sorted(set(range(len(header))) - others - set(series)):
-        column, words = columns[j], re.split(r"[\W_]+", header[j])
-        is_output = j == len(header) - 1 and header[j].lower() in _OUTPUTS and not is_series(header)
-        is_class = is_output or any(says(word, CLASS) for word in words)
-        is_index = says(header[j], UNIT) or says(words[-1] or words[0], INDEX)
-        is_first = j == 0 and counts_up(column) and ("2" in column or not header[0] or series)
-        are_marks = all(_MARKS.fullmatch(_value(cell)) for cell in column)
-        is_numbering = is_first or (is_index and len(set(column)) == len(column))
-        if (is_numbering and not is_class) or ((is_class or series) and not are_marks):
-            others.add(j)
-        elif series or is_class:
-            raise InputError(
-                f"the column '{header[j]}' may be a unit or a label, as the others are headed as "
-                "units. Remove the column, or the headings."
-            )
-    return others
+
+
+def _is_aside(j: int, header: list[str], column: Column, has_series: bool) -> bool:
+    """Whether the heading of column `j` shows it to hold row numbers or classes."""
+    heading = header[j]
+    words = "".join(x if x.isalnum() else " " for x in heading).split() or [""]
+    is_output = j == len(header) - 1 and heading.lower() in _OUTPUTS and not is_series(header)
+    is_class = is_output or any(says(word, CLASS) for word in words)
+    is_index = (says(heading, UNIT) or says(words[-1], INDEX)) and len(set(column)) == len(column)
+    is_first = j == 0 and counts_up(column) and ("2" in column or not heading or has_series)
+    if (is_first or is_index) and not is_class:
+        return True
+    if (is_class or has_series) and all(map(_is_marks, column)):
+        raise InputError(
+            f"the column '{heading}' may be a unit or a label, as the others are headed as "
+            "units. Remove the column, or the headings."
+        )
+    return is_class or has_series
 
 
 def _series(header: list[str]) -> list[int]:
@@ -367,3 +413,56 @@ def _series(header: list[str]) -> list[int]:
         named = shortened(", ".join(header[j] for j in columns))
         raise InputError(f"the columns are headed {named}. Put them in the order of the units.")
     return columns
+
+
+# Patterns by name.
+
+
+def as_names(labels: Sequence[str]) -> tuple[str, ...]:
+    """Return the labels of a file as names, or none. One that repeats names nothing.
+
+    >>> as_names(["Pattern T", "dog", "dog", "# 7:"])
+    ('T', '', '', '7')
+    """
+    names = [re.sub(r"(?i)^pattern\b\s*", "", label.strip(" #%:=")) for label in labels]
+    counts = Counter(names)
+    unique = tuple(name if counts[name] == 1 else "" for name in names)
+    return unique if any(unique) else ()
+
+
+def read_labels(raw: object, count: int) -> tuple[str, ...]:
+    labels = tuple(map(str, raw if isinstance(raw, list | tuple) else read_items(raw)))
+    if len(labels) != count:
+        raise InputError(f"found {len(labels)} for {count} patterns. Give one for each.")
+    if repeated := [label for label, times in Counter(labels).items() if label and times > 1]:
+        raise InputError(f"two patterns are named '{shortened(repeated[0])}'. Give each its own.")
+    return labels
+
+
+def read_selection(raw: object, labels: Sequence[str]) -> list[int]:
+    """Return the patterns, from 0, that names, numbers from 1 or ranges choose. A name comes first.
+
+    >>> read_selection("L 3-4", ["T", "L", "", ""])
+    [1, 2, 3]
+    """
+    text = raw.replace(",", ", ") if isinstance(raw, str) else raw
+    chosen: list[int] = []
+    for item in map(str, [raw] if isinstance(raw, str) and raw in labels else read_items(text)):
+        span = re.fullmatch(r"(\d{1,9})(?:(?:-|\.\.)(\d{1,9}))?", item)
+        if item and item in labels:
+            chosen.append(labels.index(item))
+        elif span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(labels):
+            chosen += range(int(span[1]) - 1, int(span[2] or span[1]))
+        else:
+            raise InputError(
+                f"there is no pattern '{shortened(item)}'. Use 1 to {len(labels)}"
+                f"{names_on_offer(labels)}."
+            )
+    if not chosen:
+        raise InputError("it is empty. Name the patterns to keep, as in 1-3.")
+    return list(dict.fromkeys(chosen))
+
+
+def names_on_offer(labels: Sequence[str]) -> str:
+    names = ", ".join(filter(None, labels))
+    return f", or a pattern's name: {shortened(names)}" if names else ""

@@ -1,21 +1,43 @@
 """The one normaliser: what word processors, LaTeX and programs write, back to plain text.
 
-It only respells. What a text means is for the grammar, and for the rules that follow it.
+It is a few tables of respellings, each for one writer. What a text means is for the grammar, and
+for the rules that follow it.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any
 
 from hopmap.errors import InputError
 
-COMMENT = re.compile(
-    r"(?m)[#%/](?:(?<=/)\*(?s:.{0,2000}?)\*/"
-    r"|(?<!\S.)(?:(?<=#)(?![A-Z/0]+[!?]|N/A)|(?<=%)|(?<=/)/).*$)"
-)
-"""A remark to the end of its line, or between /* and */. A spreadsheet's #DIV/0! is none."""
+Respellings = Iterable[tuple[str, str | Callable[[re.Match[str]], str]]]
+
+
+def respelled(text: str, respellings: Respellings) -> str:
+    for pattern, replacement in respellings:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def refuse_any(text: str, reasons: Iterable[tuple[str, str]]) -> None:
+    """Refuse `text` for the first pattern that it holds. A reason may quote it as ``{}``."""
+    for pattern, reason in reasons:
+        if found := re.search(pattern, text):
+            raise InputError(reason.format(shortened(found[0])))
+
+
+def shortened(raw: object) -> str:
+    """Return a user's input, cut to a length that fits in a message."""
+    text = " ".join(respelled(str(raw)[:400], [(r"Decimal\('(.*?)'\)", r"\1")]).split())
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def has_any(text: str, marks: Iterable[str]) -> bool:
+    return any(map(text.__contains__, marks))
+
+
+# Word processors.
 
 _FRACTIONS = {x: unicodedata.normalize("NFKC", x).replace("⁄", "/") for x in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
 _RAISED, _LOWERED = "⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹ᵏⁿᵗ", "₀₁₂₃₄₅₆₇₈₉"
@@ -32,14 +54,40 @@ _CHARACTERS = str.maketrans(
 )
 _VULGAR = f"[{''.join(_FRACTIONS)}]"
 _WHOLE = r"(?<![\w.^/])([0-9]{1,9})"
-_MIXED = re.compile(rf"{_WHOLE}({_VULGAR})")
-_TYPOGRAPHY = (
+_TYPOGRAPHY: Respellings = (
+    (rf"{_WHOLE}({_VULGAR})", lambda m: str(int(m[1]) + Fraction(_FRACTIONS[m[2]]))),
     (rf"(?<=[\w/^)]){_VULGAR}|{_VULGAR}(?=[\w^])", r"(\g<0>)"),
     (f"[{_RAISED}]+", lambda m: f"^({m[0]})" if set(m[0][1:]) & set("⁺⁻ᵏⁿᵗ") else f"^{m[0]}"),
     (f"(?<![A-Za-z])[A-Za-z](?=x[{_LOWERED}])", r"\g<0>*"),  # A factor, as in ax₁x₂.
     (f"(?<=[{_LOWERED}]),(?=[{_LOWERED}])", "_"),
 )
-_SPACED_EXPONENT = re.compile(r"(?<=\d) *([eE]) *(?=-\d++(?![.\w]))")
+_SPACED_EXPONENT: Respellings = ((r"(?<=\d) *([eE]) *(?=-\d++(?![.\w]))", r"\1"),)
+
+
+# LaTeX.
+
+
+def _improper(mixed: re.Match[str]) -> str:
+    whole, top, bottom = (int(part) for part in mixed.groups() if part)
+    return rf"\frac{{{whole * bottom + top}}}{{{bottom}}}" if top < bottom else mixed[0]
+
+
+def _quotient(found: re.Match[str]) -> str:
+    before, after = found[1] or "", found[4]
+    top, bottom = (part[1:-1].strip() or part for part in found.group(2, 3))
+    is_bare = re.fullmatch(r"-?[\w.,]+/[\d.,]+", bare := f"{top}/{bottom}")
+    return bare if is_bare and not (before or after) else f"{before}(({top})/({bottom}))"
+
+
+def _as_rows(environment: re.Match[str]) -> str:
+    """Return a matrix in brackets, and a table, which may have headings, as lines."""
+    name, body = environment.groups()
+    rows = [row.split() for row in body.split("\\\\") if row.strip()]
+    corner = body.lstrip()[:2]
+    if name.startswith("tabular") or (name == "array" and (corner[:1] == "&" or corner.isalpha())):
+        return "".join("\n" + " ".join(row).replace("&", "\t") for row in rows) + "\n"
+    return "[" + "; ".join("".join(row).replace("&", "\t") for row in rows) + "]"
+
 
 _COMMANDS = {
     "cdot": "*",
@@ -67,7 +115,14 @@ _COMMANDS = {
     **{name: name for name in ("exp", "ln", "log", "cosh", "sinh", "tanh", "sigma")},
 }
 _BRACKET = r"\s*\\?[][(){}.|]"
-_LATEX = (
+_GROUP = r"\s*(\d|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}\}){0,99}\}){0,200}\})"
+_FRACTION = rf"([/^] *|[\w)])?\\frac{_GROUP}{_GROUP}(?=( *[\w(^%]| *\\frac)?)"
+_ENVIRONMENT = (
+    r"(?s)\n?\\begin\{(\w*matrix\*?|array|tabular\w?\*?)\}"
+    r"(?:(?<!matrix\})(?:\[\w\]|\{\\\w+\})?(?:\{(?:[^{}]|\{[^{}]*\})*\})?)?"  # Its alignment.
+    r"((?:(?!\\begin).)*?)\\end\{\1\}"
+)
+_LATEX: Respellings = (
     (r"(?<=\d)(\\[,;:])+(?=[-+]?\d)", " "),
     (r"(?<=\d)\{,\}(?=\d)", "."),
     (rf"\\left{_BRACKET}\s*(?=\\begin)|(\\end\{{\w+\}})\s*\\right{_BRACKET}", r"\1"),
@@ -75,55 +130,17 @@ _LATEX = (
     (r"(?<!\\)\\ |\\(begin|end)\{(equation|align|center|table)\*?\}", " "),
     (r"\\(?:math\w+|text\w*|boldsymbol|bm|num|vec)\s*\{([^{}]*)\}", r"\1"),
     (r"\{([-,])\}|(?<!\\)\\([{}]|sqrt(?!\[))| ?\\(%)", r"\1\2\3"),
+    (r"\\(\\|[a-z]+)(?:(?<=\\)\[[^]]*\])?", lambda m: _COMMANDS.get(m[1], f"\\{m[1]}")),
+    (rf"{_WHOLE}\\frac(?:\{{(\d{{1,9}})\}}\{{(\d{{1,9}})\}}|(\d)(\d))", _improper),
+    *[(_FRACTION, _quotient)] * 4,  # Fractions within fractions, from the outside in.
+    (_ENVIRONMENT, _as_rows),
 )
-_SCRIPTS = (
+_SCRIPTS: Respellings = (
     (r"\^\{ *T *\}", "^T"),
     (r"\^\{([^{}]*)\}", r"^(\1)"),
     (r"_\{(\d+), ?(\d+)\}", r"\1_\2"),
     (r"_\{(\d+)\}", r"\1"),
 )
-_LATEX_MIXED = re.compile(rf"{_WHOLE}\\frac(?:\{{(\d{{1,9}})\}}\{{(\d{{1,9}})\}}|(\d)(\d))")
-_GROUP = r"\s*(\d|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}\}){0,99}\}){0,200}\})"
-_FRACTION = re.compile(rf"([/^] *|[\w)])?\\frac{_GROUP}{_GROUP}(?=( *[\w(^%]| *\\frac)?)")
-_DEEPEST = 4
-_ALIGNMENT = r"(?:(?<!matrix\})(?:\[\w\]|\{\\\w+\})?(?:\{(?:[^{}]|\{[^{}]*\})*\})?)?"
-_ENVIRONMENT = re.compile(
-    rf"(?s)\n?\\begin\{{(\w*matrix\*?|array|tabular\w?\*?)\}}{_ALIGNMENT}"
-    r"((?:(?!\\begin).)*?)\\end\{\1\}"
-)
-
-_INCOMPLETE = (
-    (
-        r"\.\.\.|[…⋮⋯⋱]|\\[cvdl]?dots|(?<!\S)\.\.(?!\S)",
-        "entries are left out ('...'). Print the whole matrix; in NumPy, with W.tolist().",
-    ),
-    (
-        r"Columns? \d+ (through|and|to) \d+|  \\\n",
-        "the columns are printed in several parts. Print each row on one line.",
-    ),
-)
-_PRINTOUTS = (
-    # Fences, rules, and the lines that a program prints around its matrix.
-    (r"(?m)^ *(```|sep=).*$|^ *[=─]{3}[=─ ]*$|^Out ?\[\d+\].*?[:=]", ""),
-    (r"(?m)^ *\[\d+ rows x \d+ columns\] *$|^ *\d+[*x]\d+ .*$", ""),
-    (r"(?:,\s{0,40})?dtype ?[=:] ?[\w.'\"]+|, ?(?:np\.)?(?:float|int)\d*(?=\))", ""),
-    (r"(?<=[-+\d,;\[]) {0,40}\.\.\. *\n(?=\s*[-+\d])", " "),  # MATLAB continues a line.
-    (r"np\.\w+\(([-+\d.e]+)\)|(?<![\w)])\*\*([^*|]+)\*\*", r"\1\2"),
-    (r"Fraction\((-?\d+), *(\d+)\)", r"\1/\2"),
-    (r"\[,(\d+)\]|\[(\d+),\]", r"unit\1\2"),  # R's headings.
-    (r"[⎡⎢⎣⎤⎥⎦⎛⎜⎝⎞⎟⎠]", " "),
-)
-_DECLARATION = re.compile(
-    r"(?m)^ *(?P<type>[A-Za-z][\w:<>\[\], ]{0,80}[\w>\]]) +(?P<name>\w+)(?P<sides>(?:\[\w*\])*)"
-    r"\s*+=?\s*+(?=(?P<braces>(?:\{\s*+)+))"
-)
-_FIGURES = str.maketrans("", "", "0123456789+-.eE,;/[] \t\n")
-
-
-def _rewritten(text: str, rules: Iterable[tuple[str, Any]]) -> str:
-    for pattern, replacement in rules:
-        text = re.sub(pattern, replacement, text)
-    return text
 
 
 def plain_text(text: str) -> str:
@@ -136,72 +153,86 @@ def plain_text(text: str) -> str:
     """
     text = text.removeprefix("[1] ")  # R's mark before what it prints.
     if not text.isascii():
-        text = _MIXED.sub(lambda m: str(int(m[1]) + Fraction(_FRACTIONS[m[2]])), text)
-        text = _rewritten(text, _TYPOGRAPHY).translate(_CHARACTERS)
-    if "\\" in text or "$" in text or "{,}" in text:
-        text = _rewritten(text, _LATEX)
-        text = re.sub(r"\\(\\|[a-z]+)", lambda m: _COMMANDS.get(m[1], m[0]), text)
-        text = _LATEX_MIXED.sub(_improper, text)
-        for _ in range(_DEEPEST):
-            text = _FRACTION.sub(_quotient, text)
-        text = _ENVIRONMENT.sub(_as_rows, text)
-    if "{" in text:
-        text = _rewritten(text, _SCRIPTS)
-    if any(mark in text for mark in (" e", " E", "e ", "E ")):
-        text = _SPACED_EXPONENT.sub(r"\1", text)
+        text = respelled(text, _TYPOGRAPHY).translate(_CHARACTERS)
+    if has_any(text, ("\\", "$", "{,}")):
+        text = respelled(text, _LATEX)
+    if has_any(text, ("^{", "_{")):
+        text = respelled(text, _SCRIPTS)
+    if " " in text and has_any(text, (" e", " E", "e ", "E ")):
+        text = respelled(text, _SPACED_EXPONENT)
     return text
 
 
-def _improper(mixed: re.Match[str]) -> str:
-    whole, top, bottom = (int(part) for part in mixed.groups() if part)
-    return rf"\frac{{{whole * bottom + top}}}{{{bottom}}}" if top < bottom else mixed[0]
+# Programs, and what they print.
+
+UNCLEAR = (
+    "cannot tell what '{}' does to the matrix. "
+    "Paste the matrix alone, as it is in the end, or with a plain number as its factor."
+)
+_COMMENT = (
+    r"(?m)[#%/](?:(?<=/)\*(?s:.{0,2000}?)\*/"
+    r"|(?<!\S.)(?:(?<=#)(?![A-Z/0]+[!?]|N/A)|(?<=%)|(?<=/)/).*$)"
+)
+_MISLEADING = (
+    (r"\d·(?!10[\^⁻²³])\d+", "'{}' may be a product. Write decimals with a full stop."),
+    (r"\} *// *(?!\w+Form)\w+|\] *// *\d+", UNCLEAR),  # It only looks like a comment.
+)
+_FLAT = (
+    (
+        r"\b\w+(\[\w*\]){2}(\[\w*\]\s*=?\s*\{|\s*=?)\s*\{(?!\s*\{)",
+        "'{}' is written flat. Put each row in its own braces.",
+    ),
+)
+_DECLARATIONS: Respellings = (
+    (r"\bnew \w* ?(\[[\w, ]*\])+\s*(?=\{)", ""),
+    (
+        r"(?m)^ *(?=[^={\n]*[\[<])[A-Za-z][\w:<>\[\], ]{0,80}[\w>\]] +(\w+)(\[\w*\])*\s*+=?\s*+\{",
+        r"\1 = {",
+    ),
+)
+_PRINTOUTS: Respellings = (
+    ("   +", "  "),
+    # Fences, rules, and the lines that a program prints around its matrix.
+    (r"(?m)^ *(```|sep=).*$|^ *[=─]{3}[=─ ]*$|^Out ?\[\d+\].*?[:=]", ""),
+    (r"(?m)^ *\[\d+ rows x \d+ columns\] *$|^ *\d+[*x]\d+ .*$", ""),
+    (r"(?:,\s{0,40})?dtype ?[=:] ?[\w.'\"]+|, ?(?:np\.)?(?:float|int)\d*(?=\))", ""),
+    (r"(?<=[-+\d,;\[]) {0,40}\.\.\. *\n(?=\s*[-+\d])", " "),  # MATLAB continues a line.
+    (r"np\.\w+\(([-+\d.e]+)\)|(?<![\w)])\*\*([^*|]+)\*\*", r"\1\2"),
+    (r"Fraction\((-?\d+), *(\d+)\)", r"\1/\2"),
+    (r"\[,(\d+)\]|\[(\d+),\]", r"unit\1\2"),  # R's headings.
+    (r"[⎡⎢⎣⎤⎥⎦⎛⎜⎝⎞⎟⎠]", " "),
+)
+_INCOMPLETE = (
+    (
+        r"\.\.\.|[…⋮⋯⋱]|\\[cvdl]?dots|(?<!\S)\.\.(?!\S)",
+        "entries are left out ('...'). Print the whole matrix; in NumPy, with W.tolist().",
+    ),
+    (
+        r"Columns? \d+ (through|and|to) \d+|  \\\n",
+        "the columns are printed in several parts. Print each row on one line.",
+    ),
+)
+_FIGURES = str.maketrans("", "", "0123456789+-.eE,;/[] \t\n")
 
 
-def _quotient(found: re.Match[str]) -> str:
-    before, after = found[1] or "", found[4]
-    top, bottom = (part[1:-1].strip() or part for part in found.group(2, 3))
-    is_bare = re.fullmatch(r"-?[\w.,]+/[\d.,]+", bare := f"{top}/{bottom}")
-    return bare if is_bare and not (before or after) else f"{before}(({top})/({bottom}))"
-
-
-def _as_rows(environment: re.Match[str]) -> str:
-    """Return a matrix in brackets, and a table, which may have headings, as lines."""
-    name, body = environment.groups()
-    rows = [row for row in re.split(r"\\\\(?:\[[^]]*\])?", body) if row.strip()]
-    if name.startswith("tabular") or (name == "array" and re.match(r"\s*(&|[^\W\d]{2})", body)):
-        return "".join("\n" + " ".join(row.split()).replace("&", "\t") for row in rows) + "\n"
-    return "[" + "; ".join("".join(row.split()).replace("&", "\t") for row in rows) + "]"
-
-
-def _without_declarations(text: str) -> str:
-    """Return the initialisers of C, Java and their kin as ``name = {...}``."""
-
-    def named(found: re.Match[str]) -> str:
-        if found["sides"].count("[") > found["braces"].count("{"):
-            raise InputError(f"'{found['name']}' is written flat. Put each row in its own braces.")
-        is_type = re.search(r"\[|<", found["type"] + found["sides"])
-        return f"{found['name']} = " if is_type else found[0]
-
-    if re.search(r"\bfloat\b", text):
-        text = re.sub(r"(?<=[\d.])[fF]\b", "", text)
-    return _DECLARATION.sub(named, re.sub(r"\bnew \w* ?(\[[\w, ]*\])+\s*(?=\{)", "", text))
+def without_comments(text: str) -> str:
+    """Drop remarks after #, % or //, and between /* and */. A spreadsheet's #DIV/0! is none."""
+    return respelled(text, [(_COMMENT, "")]) if has_any(text, "#%/") else text
 
 
 def plain_table(text: str) -> str:
     """Return a pasted table as `plain_text`, without comments and what a program printed around."""
-    if "·" in text and (dotted := re.search(r"\d·(?!10[\^⁻²³])\d+", text)):
-        raise InputError(f"'{dotted[0]}' may be a product. Write decimals with a full stop.")
-    text = "\n".join(plain_text(text).splitlines())
-    if any(mark in text for mark in ("#", "%", "//", "/*")):
-        text = COMMENT.sub("", text)
-    if not (text.translate(_FIGURES) or any(mark in text for mark in ("..", "[,"))):
+    if has_any(text, "·/"):
+        refuse_any(text, _MISLEADING)
+    text = without_comments("\n".join(plain_text(text).splitlines()))
+    if not (text.translate(_FIGURES) or has_any(text, ("..", "[,"))):
         return text  # No markup, as in most files of a million entries.
-    if "{" in text:
-        text = _without_declarations(text)
-    if "|" in text:  # Without bars, a line such as +---+ may be a pattern.
-        text = re.sub(r"(?m)^(?=.*---)[-+:| ]*$\n?", "", text)
-    text = _rewritten(re.sub("   +", "  ", text), _PRINTOUTS)
-    for pattern, message in _INCOMPLETE:
-        if re.search(pattern, text):
-            raise InputError(message)
+    if "{" in text:  # C, Java and their kin, which end a float in f.
+        refuse_any(text, _FLAT)
+        suffixes = [(r"(?<=[\d.])[fF]\b", "")] if "float" in text else []
+        text = respelled(text, [*suffixes, *_DECLARATIONS])
+    if "|" in text:  # Markdown's rules. Without bars, a line such as +---+ may be a pattern.
+        text = respelled(text, [(r"(?m)^(?=.*---)[-+:| ]*$\n?", "")])
+    text = respelled(text, _PRINTOUTS)
+    refuse_any(text, _INCOMPLETE)
     return text

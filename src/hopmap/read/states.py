@@ -1,87 +1,38 @@
-"""States in any notation."""
+"""States in any notation, and pictures that are drawn with characters or saved as plain PBM."""
 
 import re
+from collections import Counter
 from functools import lru_cache
-from typing import Any
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
-from hopmap.read.lists import read_choice, read_items
-from hopmap.read.numbers import plain_number, shortened
-from hopmap.read.pictures import Shape, read_pictures
-from hopmap.read.plain import plain_text
+from hopmap.read.grammar import has_letter
+from hopmap.read.numbers import plain_number
+from hopmap.read.plain import has_any, plain_text, shortened
+from hopmap.read.tables import read_items
+from hopmap.read.words import read_choice
+
+Shape = tuple[int, int]
+
+_ROW_ENDS = str.maketrans(";]})", "\n\n\n\n", " \t\r,|([{'\"")
+_DOTS = str.maketrans("#Xx█■.", "●●●●●○", " ")
+_ZERO_DECIMALS = re.compile(r"(?<=\d)\.0*(?!\d)")
 
 
 def read_coding(raw: object) -> Coding:
     return Coding(read_choice(raw, map(str, Coding)))
 
 
-def _entry(item: object) -> str:
-    if isinstance(item, bool | np.bool_):
-        return "○●"[bool(item)]
-    return _mark(str(item).strip("'\" "))
-
-
-@lru_cache(maxsize=64)
-def _mark(text: str) -> str:
-    written = None if text.isdigit() else plain_number(text)
-    return {1: "1", 0: "0", -1: "-"}.get(written.value, f"<{text}>") if written else text
-
-
-def _drawn(text: str, shape: Shape | None) -> list[str] | None:
-    """Return the rows of a picture, whose pixels may be missing if they are all drawn."""
-    text = text.strip("\r\n")
-    if "?" in text:
-        text = "/".join(text.split())
-    if re.search("[#Xx█■]", text) and re.fullmatch(r"[#█■./? ]+|(?=.*[./])[Xx./? ]+", text):
-        return re.sub("[#Xx█■]", "●", text).replace(".", "○").replace(" ", "").split("/")
-    # On one line no other mark is ink: * stands for both values there, and o may be a zero.
-    is_picture = "\n" in text or text.startswith("P1")
-    if not (is_picture and (pictures := read_pictures(text, shape))):
-        return None
-    rows = [row.replace("1", "●").replace("0", "○") for row in pictures[0].rows]
-    return rows if len(pictures) == 1 else ["!"]
-
-
-def _rows(raw: object, shape: Shape | None) -> list[str]:
-    """Return one character for each unit, in the rows that a text or a list has."""
-    if isinstance(raw, str | int):
-        if not str(raw).strip("01"):
-            return [str(raw)]
-        if (drawn := _drawn(str(raw), shape)) is not None:
-            return drawn
-        text = re.sub(r"(\^?[Tt]|')$", "", plain_text(str(raw)).strip())
-        text = re.sub(r"(?<=\d)\.0*(?!\d)", "", text)
-        if "1" in text and "0" not in text and re.search(r"[-+](?! ?1)", text):
-            return ["!"]  # A sign by itself may be a unit, or belong to what follows.
-        lines = re.split(r"[\n;\]})]", re.sub(r"([-+]) ?1", r"\1", text))
-        return [re.sub(r"[\s,|(\[{'\"]", "", line) for line in lines]
-    rows = [read_items(row) if isinstance(row, list | tuple) else [row] for row in read_items(raw)]
-    # A text may hold several units, as a picture's row does; a number is one unit.
-    return [
-        "".join(text if len(text := _entry(x)) == 1 or isinstance(x, str) else "!" for x in row)
-        for row in rows
-    ]
-
-
-def _require_shape(rows: list[str], shape: Shape) -> None:
-    """Rows of one length make a picture, whose units would be scrambled in another shape."""
-    sides = len(rows), len(rows[0])
-    if len(set(map(len, rows))) == 1 and sides != shape and 1 not in (*sides, *shape):
-        raise InputError(
-            f"the picture is {sides[0]} by {sides[1]}, but the patterns are {shape[0]} by "
-            f"{shape[1]}. Give it the same rows and columns."
-        )
-
-
 def implied_coding(raw: object) -> Coding | None:
     """Return the coding that a text's marks imply: + or − bipolar, 0 or 1 binary."""
     text = plain_text(str(raw))
-    if re.search("[-+]", text):
+    if has_any(text, "-+"):
         return Coding.BIPOLAR
-    return Coding.BINARY if re.search("[01]", text) else None
+    return Coding.BINARY if has_any(text, "01") else None
 
 
 def read_state(
@@ -126,7 +77,7 @@ def read_state(
 
 def read_states(raw: object, coding: Coding, size: int | None = None) -> list[State]:
     """Read a list of states of one length, such as ``{010, 111}``."""
-    items: list[Any] = read_items(raw)
+    items = read_items(raw)
     if len(items) > 1 and size != 1 and all(len(_entry(item)) == 1 for item in items):
         items = [items]
     states: list[State] = []
@@ -134,3 +85,277 @@ def read_states(raw: object, coding: Coding, size: int | None = None) -> list[St
         with located(f"state {number}"):
             states.append(read_state(item, coding, len(states[0]) if states else size))
     return states
+
+
+def _rows(raw: object, shape: Shape | None) -> list[str]:
+    """Return one character for each unit, in the rows that a text or a list has. ! is no unit."""
+    if isinstance(raw, str | int):
+        text = str(raw)
+        return (_drawn(text, shape) or _typed(text)) if text.strip("01") else [text]
+    rows = [read_items(row) if isinstance(row, list | tuple) else [row] for row in read_items(raw)]
+    return ["".join(map(_entry, row)) for row in rows]
+
+
+def _entry(item: object) -> str:
+    """A text may hold several units, as a picture's row does. A number is one unit."""
+    if isinstance(item, bool | np.bool_):
+        return "○●"[bool(item)]
+    mark = as_mark(str(item).strip("'\" "))
+    is_row = isinstance(item, str) and not ("1" in mark and has_any(mark, "-+"))
+    return mark if len(mark) == 1 or is_row else "!!"
+
+
+@lru_cache(maxsize=256)
+def as_mark(cell: str) -> str:
+    """Return one unit's value as one character. Anything else stays as it is.
+
+    >>> [as_mark(cell) for cell in ("+1", "-1.0", "0,0", "True", "01", "2")]
+    ['1', '-', '0', '1', '01', '2']
+    """
+    text = cell.strip()
+    number = plain_number(text) if text.strip("01") else None
+    value = {"true": 1, "false": 0}.get(text.lower(), number.value if number else None)
+    return {1: "1", 0: "0", -1: "-", None: text}.get(value, text)
+
+
+def _typed(text: str) -> list[str]:
+    text = plain_text(text).strip().removesuffix("T").removesuffix("t").removesuffix("^")
+    text = _ZERO_DECIMALS.sub("", text).replace("- 1", "-1").replace("+ 1", "+1")
+    has_lone_sign = any(text.count(sign) > text.count(f"{sign}1") for sign in "-+")
+    if has_lone_sign and "1" in text and "0" not in text:
+        return ["!"]  # A sign by itself may be a unit, or belong to what follows.
+    return text.replace("-1", "-").replace("+1", "+").translate(_ROW_ENDS).split("\n")
+
+
+def _drawn(text: str, shape: Shape | None) -> list[str] | None:
+    """Return the rows of a picture, whose pixels may be missing if they are all drawn."""
+    text = "/".join(text.split()) if "?" in text else text.strip("\r\n")
+    # On one line no other mark is ink: * stands for both values there, and o may be a zero.
+    is_inked = has_any(text, "#█■") and not text.strip("#█■./? ")
+    is_crossed = has_any(text, "Xx") and has_any(text, "./") and not text.strip("Xx./? ")
+    if is_inked or is_crossed:
+        return text.translate(_DOTS).split("/")
+    is_picture = "\n" in text or text.startswith("P1")
+    if not (is_picture and (pictures := read_pictures(text, shape))):
+        return None
+    rows = [row.replace("1", "●").replace("0", "○") for row in pictures[0].rows]
+    return rows if len(pictures) == 1 else ["!"]
+
+
+def _require_shape(rows: list[str], shape: Shape) -> None:
+    """Rows of one length make a picture, whose units would be scrambled in another shape."""
+    sides = len(rows), len(rows[0])
+    if len(set(map(len, rows))) == 1 and sides != shape and 1 not in (*sides, *shape):
+        raise InputError(
+            f"the picture is {sides[0]} by {sides[1]}, but the patterns are {shape[0]} by "
+            f"{shape[1]}. Give it the same rows and columns."
+        )
+
+
+# Pictures.
+
+
+class Picture(NamedTuple):
+    """Rows of 0 and 1, or of any marks of a state."""
+
+    rows: list[str]
+    label: str = ""
+
+
+_INKS = "#*X@█■▓⬛O"
+_PAPERS = " ._-·□░⬜O"
+_VALUES = re.compile(r"(?i)\b[01](\.0*)?[ ,;\t]+[-+]?[01]\b|(?<![a-z] )\b[01]{3,}\b|\+[-+]{2}|-\+")
+_QUOTED_ROW = re.compile(rf"""(?i)(["'])([{re.escape(_INKS + _PAPERS)}]{{2,}})\1(,\s*(?=\1))?""")
+_VARIABLE = re.compile(r"""(\w+)(?:\[\w*\])*["']? *[=:][\s"'\[{(]*$""")
+
+
+def read_pictures(text: str, shape: Shape | None = None) -> list[Picture] | None:
+    """Return the pictures in a text, or None if it is not drawn.
+
+    >>> read_pictures("#./.#"), read_pictures('T = ["##", ".#"]')
+    ([Picture(rows=['10', '01'], label='')], [Picture(rows=['11', '01'], label='T')])
+    """
+    if is_pbm(text):
+        return _read_pbm(text)
+    text = _in_lines(text)
+    return _read_drawn(text, ink, shape) if (ink := _ink_of(text)) else None
+
+
+def is_drawn(text: str) -> bool:
+    return bool(_ink_of(_in_lines(text)))
+
+
+def _in_lines(text: str) -> str:
+    """Give each row its line, where slashes part the rows or a program has them in quotes."""
+    if "/" in text and not text.rstrip("\r\n").strip("#Xx█■./ ;"):
+        return "\n\n".join(text.replace(";", " ").split()).replace("/", "\n")
+    if len(quoted := _QUOTED_ROW.findall(text)) > 1 and _ink_of("\n".join(x[1] for x in quoted)):
+        return _QUOTED_ROW.sub(lambda row: f"\n{row[2]}" if row[3] else f"\n{row[2]}\n", text)
+    return text
+
+
+def _uncommented(text: str) -> str:
+    return "\n".join(line.partition("#")[0] for line in text.splitlines())
+
+
+def is_pbm(text: str) -> bool:
+    """Return whether it begins as PBM does, and not as patterns that are named P1 and P2."""
+    magic, size, *_ = [*text.upper().split(maxsplit=1), "", ""]
+    return magic == "P1" and size.startswith(tuple("#0123456789")) and "P2" not in size.split()
+
+
+def _read_pbm(text: str) -> list[Picture]:
+    pictures = []
+    for image in _uncommented(text).upper().split("P1")[1:]:
+        words = image.split()
+        width, height = (
+            int(x) if x.isdecimal() and len(x) < 7 else 0 for x in [*words, "", ""][:2]
+        )
+        pixels = "".join(words[2:])
+        if not pixels or pixels.strip("01") or len(pixels) != width * height:
+            raise InputError(
+                "a PBM picture needs P1, its width and height, and a 0 or 1 per pixel."
+            )
+        pictures.append(Picture(pieces_of(pixels, width)))
+    return pictures
+
+
+def pieces_of(marks: str, length: int) -> list[str]:
+    return [marks[start : start + length] for start in range(0, len(marks), length)]
+
+
+def _ink_of(text: str) -> str | None:
+    """Return the character that marks an active unit, if the text holds drawn pictures."""
+    lines = [line.rstrip() for line in text.upper().splitlines()]
+    rows = {line for line in lines if line and not line.strip(_INKS + _PAPERS + "\t")}
+    is_tall = any(a != b and {a, b} <= rows for a, b in pairwise(lines))
+    if not is_tall and _VALUES.search(_uncommented(plain_text(text))):
+        return None  # The ink is only in comments and rules.
+    counts = Counter("".join(line for line in lines if line in rows))
+    inks = [ink for ink in _INKS if counts[ink] > 1]
+    # O is ink beside dots, and paper beside any other ink.
+    return max(inks, key=lambda ink: (ink != "O", counts[ink]), default=None)
+
+
+def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
+    """Read pictures parted by empty lines or by labels. Short rows end in inactive units."""
+    lines = text.splitlines()
+    kinds = _kinds_of_line([line.upper().rstrip() for line in lines], ink)
+    drawn = [line.upper() for line, is_row in zip(lines, kinds, strict=True) if is_row]
+    has_paper = any(row.strip(ink + " ") for row in drawn)
+    blocks: list[Picture] = []
+    label = ""
+    for is_row, group in groupby(zip(lines, kinds, strict=True), key=lambda pair: pair[1]):
+        texts = [line.rstrip() for line, _ in group]
+        if is_row:
+            blocks.append(Picture(texts, label))
+        else:
+            label = _title(texts)
+    blocks = _with_letter_labels(blocks, shape, has_paper)
+    if not has_paper and shape and any(len(rows) % shape[0] for rows, _ in blocks):
+        blocks = _with_blank_rows(lines, kinds, shape)
+    rows = _pixels([row.upper() for block in blocks for row in block.rows], has_paper)
+    widest, heights = max(map(len, rows)), {len(block.rows) for block in blocks}
+    height, width = shape or _stated_shape(lines, len(blocks[0].rows), widest)
+    if widest > width or any(x % height if shape else x != height for x in heights):
+        raise InputError(
+            f"the pictures have {', '.join(map(str, sorted(heights)))} rows and up to "
+            f"{widest} columns, but each must be {height} by {width}. Draw every "
+            "row, with '.' for inactive units, or give shape = [rows, columns]."
+        )
+    bits = ["".join("1" if x == ink else "0" for x in row.ljust(width)) for row in rows]
+    labels = [block.label for block in blocks for _ in block.rows]
+    return [Picture(bits[i : i + height], labels[i]) for i in range(0, len(bits), height)]
+
+
+def _title(lines: list[str]) -> str:
+    """Return the last line of words or of one digit. In a program, that names a variable."""
+    titles = (x for x in reversed(lines) if has_letter(x) or x.strip() in tuple("0123456789"))
+    title = next(titles, "").strip(" :")
+    named = _VARIABLE.search(title[:200])
+    return named[1] if named else title
+
+
+def _kinds_of_line(lines: list[str], ink: str) -> list[bool]:
+    """Return whether each line is a row of a picture."""
+    papers = _PAPERS.replace(ink, "")
+    # Beside ink on dots, a row of dashes is a rule between pictures.
+    used = set("".join(line for line in lines if ink in line and not line.strip(ink + papers)))
+    papers = " " + "".join(used - {ink}) if used - {ink, " "} else papers
+    kinds = [bool(x) and not x.strip(ink + papers) and (ink != "#" or x != "O") for x in lines]
+    for number, (line, is_row) in enumerate(zip(lines, kinds, strict=True), 1):
+        is_mostly_drawn = line.count(ink) + line.count(".") > len(line) / 2 > 1
+        if not is_row and (is_mostly_drawn or (ink in line and "\t" in line)):
+            odd = line.strip(ink + papers)[0]
+            raise InputError(f"line {number}: {odd!r} is not a pixel. Use '{ink}' and '.' alone.")
+    if not any(kinds):
+        raise InputError(f"no line is a row of a picture. Use '{ink}' and '.' alone.")
+    return kinds
+
+
+def _with_letter_labels(
+    blocks: list[Picture], shape: Shape | None, has_paper: bool
+) -> list[Picture]:
+    """Tell the label X from a short first row: by the height, or by the other rows being whole."""
+
+    def is_doubtful(block: Picture) -> bool:
+        first = block.rows[0].strip()
+        is_label = block.label and not block.label[0].isdigit()
+        return len(first) == 1 < len(block.rows) and first.isalpha() and not is_label
+
+    heights = {shape[0]} if shape else {len(x.rows) for x in blocks if not is_doubtful(x)}
+    found = []
+    for block in blocks:
+        first, *rest = block.rows
+        if not is_doubtful(block) or (not heights and max(map(len, rest)) == 1):
+            is_label = False
+        elif heights:
+            is_label = len(rest) in heights
+        else:
+            is_label = has_paper and len(set(map(len, rest))) == 1
+            if not is_label and first == first.strip() and len(rest[0]) > 1:
+                raise InputError(
+                    f"the first '{first}' may be a label or a row. Give shape = [rows, columns]."
+                )
+        found.append(Picture(rest, first.strip()) if is_label else block)
+    return found
+
+
+def _with_blank_rows(lines: list[str], kinds: list[bool], shape: Shape) -> list[Picture]:
+    """On spaces, a row without ink looks like a gap. Within a picture's height it is a row."""
+    height, width = shape
+    blocks, rows, label = [], list[str](), ""
+    for line, is_row in zip(lines, kinds, strict=True):
+        if is_row or (not line.strip() and (rows or len(line) >= width)):
+            rows.append(line.rstrip())
+        elif rows:
+            blocks.append(Picture(rows, label))
+            rows, label = [], line.strip()
+        else:
+            label = line.strip() or label
+        if len(rows) == height:
+            blocks.append(Picture(rows, label))
+            rows, label = [], ""
+    return [*blocks, Picture(rows, label)] if any(rows) else blocks
+
+
+def _pixels(rows: list[str], has_paper: bool) -> list[str]:
+    """Return the rows without their indent, and without spaces between their pixels."""
+    if not has_paper:
+        return rows
+    indent = min(len(row) - len(row.lstrip()) for row in rows)
+    rows = [row[indent:] for row in rows]
+    if max(map(len, rows)) > 2 and not any(row[1::2].strip() for row in rows):
+        rows = [row[::2] for row in rows]
+    if all(" " in row.strip() for row in rows):
+        raise InputError("these may be pictures side by side. Put each below the one before.")
+    return rows
+
+
+def _stated_shape(lines: list[str], height: int, width: int) -> Shape:
+    """A first line such as ``5 4 2`` gives the sides, in either order, and then the count."""
+    words = next(filter(str.strip, lines)).split()
+    if len(words) in (2, 3) and all(x.isdecimal() and len(x) < 4 for x in words):
+        first, second = int(words[0]), int(words[1])
+        return height, {first: second, second: first}.get(height, width)
+    return height, width

@@ -1,41 +1,54 @@
-"""Any pasted text as a tree of labelled cells: panels, their lines, and the lines' cells.
+"""Any pasted text as labelled cells: its panels, their rows, and the rows' cells.
 
 - Text is either in brackets or bare. Only bare text can have headings.
 - Before brackets may stand a name, a factor and a call such as ``array``; after them, a
   transposition and a factor. Lines of words are notes. Anything else is refused.
 - A line end or a semicolon ends a row, and several lists are the rows of one panel.
-- One separator parts all the cells of a panel: the strongest that most of its lines have.
+- One separator parts all the cells of a panel: the strongest that most of its rows have.
 """
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from itertools import filterfalse, islice, pairwise
+from typing import Any, NamedTuple, TypeGuard
+
+import numpy as np
 
 from hopmap.errors import InputError
-from hopmap.read.grammar import Group, labelled, pieces, split
-from hopmap.read.numbers import read_parameter, read_rational, shortened
-from hopmap.read.plain import plain_table
+from hopmap.read.grammar import (
+    Framed,
+    Group,
+    Line,
+    has_digit,
+    has_letter,
+    has_word,
+    labelled,
+    lines_of,
+    split,
+    unwrapped,
+)
+from hopmap.read.numbers import read_parameter, read_rational
+from hopmap.read.plain import UNCLEAR, has_any, plain_table, plain_text, respelled, shortened
+from hopmap.read.words import SUM, says
 
-WORD = re.compile(r"[^\W\d]{2}")
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 2000
+_SEPARATORS = (r"[;\n]", r",\s", r"\s", ",")
+_CALLS = ("", "array", "asarray", "mat", "tensor", "DataFrame")
 
-_SAMPLE_LINES = 50
-_DEEPEST = 8
-_CALL = r"(?:\w{1,9}\.)?(?:(?:as)?array|\w{0,16}[Mm]atrix|mat|tensor|DataFrame)"
-_FACTOR = r"\(?([-+]?(?:10\^\(?-?\d+\)?|[\d.,/]*\d\.?(?:e[-+]?\d+)?))\)?"
-_BEFORE = re.compile(rf"(?:{_FACTOR} *\*?|(-))?\s*(?:{_CALL} *)?")
-_AFTER = re.compile(rf" *(\.?'|\.T|\^T)? *(?:\.?([*/]) *{_FACTOR})?")
-_NAME = re.compile(r"[^\W\d]\w*( \w+)? ")
 _PROSE = re.compile(r"(?i)(?!true|false)\b[^\W\d]{2,}+(?![\w.(])")
-_SCALING = re.compile(r"\b(scale factor|times|multiplied|divided)\b[ a-z]*[\d./]+")
+_SCALING = re.compile(r"\b(scale factor|times|multiplied|divided)\b[ a-z]*[\d./]|^[*/^] *[\w./]+$")
 _CHANGED_NAME = re.compile(r"[-\d./* ]+[A-Za-z]\w*|\w+(\^[Tt]|'|\^\(?-1\)?|\.T| ?[-+*/] ?\w\d*)")
+_TWO_NUMBERS = re.compile(r"\d\.?[ \t,;|]+[-+]?\.?\d")
+_SPACED_NUMBERS = re.compile(r"[\d.)] +[-+]?[\d.]|^(?=.*\d,\d).*, ")
+_ROW_IN_A_CELL = re.compile(r"(^|;) *[-+\d.,/]+( +[-+\d.]|,[-+]?\d+,)")
 
 
-class Line(NamedTuple):
-    """A row of cells. `number` is its line in a bare text, where an empty line has no cells."""
+class Row(NamedTuple):
+    """`number` is the row's line in a bare text, where an empty line has no cells."""
 
     cells: list[str]
     label: str = ""
@@ -50,7 +63,7 @@ class Panel:
     Python and C then see one list, and MATLAB sees rows.
     """
 
-    lines: list[Line]
+    lines: list[Row]
     label: str = ""
     is_enclosed: bool = True
     is_member: bool = False
@@ -69,40 +82,59 @@ class Panel:
         return len(self.rows) < 2 or len(self.rows) == len(self.cells)
 
 
+def read_items(raw: object, count: int | None = None) -> list[Any]:
+    """Return the items of a list, or of its text split at the strongest separator.
+
+    `count`, if known, tells the decimal comma in ``0,5`` from a separator.
+
+    >>> read_items("(1,-1,1)"), read_items("0,5 1,5"), read_items("{(0, 1), (1, 1)}")
+    (['1', '-1', '1'], ['0,5', '1,5'], ['(0, 1)', '(1, 1)'])
+    """
+    if hasattr(raw, "to_numpy"):
+        raw = raw.to_numpy()  # A DataFrame would give the names of its columns.
+    if isinstance(raw, np.ndarray) and raw.dtype in (np.float16, np.float32):
+        raw = raw.astype(str)  # As Python floats they would gain digits.
+    if hasattr(raw, "tolist"):
+        raw = raw.tolist()
+    if not isinstance(raw, str):
+        return list(raw) if isinstance(raw, Iterable) and not isinstance(raw, Mapping) else [raw]
+    text = unwrapped(plain_text(raw))
+    for separator in _SEPARATORS if count != 1 else _SEPARATORS[:2]:
+        items = [item for part in split(text, separator) if (item := part.strip(" \t\r\n,'\""))]
+        if len(items) > 1:
+            return items
+    return [text.strip(";'\"")] if text else []
+
+
 def read_panels(text: str) -> list[Panel]:
     """Return the tables in what MATLAB, NumPy, pandas, R, LaTeX, Markdown or a CSV file holds.
 
-    >>> [(line.label, line.cells) for line in read_panels("x = (1, 0), y = [1; 3]/2")[0].lines]
+    >>> [(row.label, row.cells) for row in read_panels("x = (1, 0), y = [1; 3]/2")[0].lines]
     [('x', ['1', '0']), ('y', ['1/2', '3/2'])]
     """
-    if "//" in text and (operation := re.search(r"\} *// *(?!\w+Form)\w+|\] *// *\d+", text)):
-        raise unclear(operation[0])  # It only looks like a comment.
-    text = plain_table(text)
-    rows = [line for line in text.splitlines() if re.search(r"\d", line)]
-    if len(rows) > 1 and all(re.match(r" *- ", row) for row in rows):
+    lines = lines_of(plain_table(text))
+    numeric = list(filter(has_digit, lines))
+    if len(numeric) > 1 and all(line.lstrip(" ").startswith("- ") for line in numeric):
         raise InputError("'- ' begins every row. Remove it, or join the minus sign to its number.")
-    glues, lists = _lists_in(text)
-    outside = "\0".join(glues).splitlines()
-    if lists and not any(_is_bare_row(line) for line in outside):
-        return _gathered(_framed(glues, lists, depth=0))
-    if scaled := re.search(rf"(?m)^(?:\w+ *=)? *{_FACTOR} *\* *$", text[:400]):  # As MATLAB prints.
-        return [_scaled(Panel(bare_lines(text[scaled.end() :])), read_rational(scaled[1]))]
-    return [Panel(bare_lines(text), is_enclosed=False)]
+    if any(map(lists_in, lines)) and not any(map(_is_bare_row, numeric)):
+        return _gathered(_framed(lines))
+    if numeric[1:] and numeric[0].rstrip().endswith("*"):  # MATLAB prints a common factor so.
+        start = lines.index(numeric[0]) + 1
+        factor = read_rational(numeric[0].rstrip("* \t").rpartition("=")[2])
+        name = " ".join(lines[:start]).rpartition("=")[0].strip()
+        return [_scaled(Panel(bare_rows(lines[start:]), name), factor)]
+    return [Panel(bare_rows(lines), is_enclosed=False)]
 
 
 def unclear(part: str) -> InputError:
-    return InputError(
-        f"cannot tell what '{shortened(part)}' does to the matrix. "
-        "Paste the matrix alone, as it is in the end, or with a plain number as its factor."
-    )
+    return InputError(UNCLEAR.format(shortened(part)))
 
 
 def require_note(line: str, is_below: bool) -> None:
     """Refuse a line beside the data that is more than a title or a remark."""
     name, is_assigned, _ = line.partition("=")
-    is_figures = re.search(r"\d", line) and not re.search(r"[^\W\d]", line)
-    is_operation = _SCALING.search(line) or re.fullmatch(r" *[*/^] *[\w./]+ *", line)
-    if is_figures or is_operation or (is_assigned and is_below):
+    is_figures = has_digit(line) and not has_letter(line)
+    if is_figures or _SCALING.search(line.strip()) or (is_assigned and is_below):
         raise unclear(line)
     if is_assigned:
         require_plain_name(name)
@@ -114,107 +146,123 @@ def require_plain_name(name: str) -> None:
         raise unclear(name)
 
 
-def _is_bare_row(line: str) -> bool:
-    has_numbers = re.search(r"\d\.?[ \t,;|]+[-+]?\.?\d", line)
-    return bool(has_numbers) and "\0" not in line and not WORD.search(line)
+# Text in brackets.
 
 
-def _is_list(piece: str) -> bool:
+def _is_list(piece: str) -> TypeGuard[Framed]:
     """Whether these are brackets around data, and not around a remark or a part of a formula."""
-    if not isinstance(piece, Group):
+    if not isinstance(piece, Framed):
         return False
-    inside = piece.inside
-    if piece[0] != "(" or re.match(r"[(\s]*[\[{]", inside):
-        return bool(re.search(r"[,;\d]", inside)) or not _PROSE.match(inside)
-    if re.search(r"[,;\t\n]", inside):
-        return not _PROSE.match(inside)
-    is_formula = re.search(r" [-+*/] ", inside) and re.search(r"[^\W\d]", inside)
-    return " " in inside and not is_formula and not _PROSE.search(inside)
+    inside = piece.group.inside
+    prose = _PROSE.search(inside[:_SAMPLE_CHARACTERS])
+    is_remark = bool(prose and not prose.start())
+    if piece.group[0] != "(" or inside.lstrip("( \t\n").startswith(("[", "{")):
+        return not is_remark or has_any(inside, ",;0123456789")
+    if has_any(inside, ",;\t\n"):
+        return not is_remark
+    is_formula = has_letter(inside) and has_any(inside, (" + ", " - ", " * ", " / "))
+    return " " in inside and not is_formula and not prose
 
 
-def _lists_in(text: str) -> tuple[list[str], list[Group]]:
-    """Return the texts before, between and after the outermost lists, and those lists."""
-    glues: list[list[str]] = [[]]
-    lists = []
-    for piece in pieces(text):
-        if _is_list(piece):
-            lists.append(Group(piece))
-            glues.append([])
-        else:
-            glues[-1].append(piece)
-    return ["".join(glue) for glue in glues], lists
+def lists_in(line: Line) -> list[Framed]:
+    return list(filter(_is_list, line.pieces))
 
 
-def _framed(glues: list[str], lists: list[Group], depth: int, wraps: bool = False) -> list[Panel]:
-    """Return the panels of `lists`, changed as the `glues` around them say."""
-    panels, before = [], glues[0]
-    for position, (group, after) in enumerate(zip(lists, glues[1:], strict=True)):
-        label, factor = _head(before, is_first=not position, is_alone=len(lists) == 1)
-        if depth and label and not re.search(r"[^\W\d]", label):
-            raise unclear(before)  # A dictionary from numbers holds rows or columns.
-        tail = _AFTER.match(after)
-        assert tail is not None
-        if tail[2]:
-            factor *= read_rational(f"1{tail[2]}({tail[3]})")
-        if factor != 1 and len(lists) > 1 and not label:
-            raise unclear(before + group + tail[0])
-        for panel in _inside(group, depth, wraps):
-            panel = _scaled(_transposed(panel) if tail[1] else panel, factor)
-            panels.append(replace(panel, label=panel.label or label))
-        before = after[tail.end() :]
-    rest, *below = before.split("\n")
-    if rest.strip(" \t,;.") or (depth and "".join(below).strip(" \t,;")):
-        raise unclear(before)
-    for line in below:
-        require_note(line, is_below=True)
+def _is_bare_row(line: Line) -> bool:
+    return not lists_in(line) and not has_word(line) and bool(_TWO_NUMBERS.search(line))
+
+
+def _framed(lines: Sequence[Line], is_inner: bool = False, wraps: bool = False) -> list[Panel]:
+    """Return the panels of the lists in `lines`, named and changed by what is around them."""
+    is_alone = sum(len(lists_in(line)) for line in lines) == 1
+    panels: list[Panel] = []
+    head = note = ""  # What stands before the next list: on its line, and above.
+    for line in lines:
+        for piece in line.pieces:
+            if not _is_list(piece):
+                head += piece
+                continue
+            label = _label(head.strip(" \t,;"), note, is_alone)
+            # A dictionary from numbers may hold rows or columns.
+            is_numbered = is_inner and label and not has_letter(label)
+            if is_numbered or ((piece.factor or piece.scaling) and not (is_alone or label)):
+                raise unclear(head + piece)
+            panels += [replace(x, label=x.label or label) for x in _changed(piece, wraps)]
+            head = note = ""
+        if (rest := head.strip(" \t,;.")).endswith(("=", ":")):
+            continue
+        if rest and (is_inner or lists_in(line)):
+            raise unclear(rest)
+        require_note(rest, is_below=bool(panels))
+        head, note = "", rest or note
+    require_note(head, is_below=True)
     return panels
 
 
-def _head(before: str, is_first: bool, is_alone: bool) -> tuple[str, Fraction]:
-    """Return the name and the factor in the text before a list."""
-    *above, line = re.sub(r"(?<=[=:*])\s*\n", " ", before).split("\n")
-    if above and not is_first and (rest := above.pop(0)).strip(" \t,;."):
-        raise unclear(rest)
-    notes = [note.strip() for note in above if note.strip(" \t,;")]
-    for note in notes:
-        require_note(note, is_below=not is_first)
-    line = line.lstrip(" \t,;")
-    if notes and not line and "=" in notes[-1]:
-        raise unclear(notes[-1])  # In "N = 3" above the brackets, 3 may or may not be a factor.
-    *names, head = re.split("[=:]", line)
-    label = names[0].removeprefix("and ").strip() if names else ""
-    label = label.strip("'\"") if label[:1] in "'\"" else label
-    if found := _BEFORE.fullmatch(head.strip()):
-        factor = read_rational(found[1] or f"{found[2] or ''}1")
-        return label or ("" if is_alone else "".join(notes[-1:])), factor
-    if not names and not is_alone and _NAME.fullmatch(head):
-        return head.strip(), Fraction(1)
-    raise unclear(head)
+def _label(head: str, note: str, is_alone: bool) -> str:
+    """Return a list's name: the first in ``W = X'X = [...]``, or else the note above it."""
+    if not head:
+        if "=" in note:
+            raise unclear(note)  # In "N = 3" above the brackets, 3 may or may not be a factor.
+        return "" if is_alone else note
+    if head.endswith(("=", ":")):
+        name = head.replace(":", "=").partition("=")[0].removeprefix("and ").strip()
+        return name.strip("'\"") if name.startswith(("'", '"')) else name
+    if is_alone or len(head.split()) > 2 or not head.replace(" ", "").isidentifier():
+        raise unclear(head)
+    return head
 
 
-def _inside(group: Group, depth: int, wraps: bool) -> list[Panel]:
+def _changed(piece: Framed, wraps: bool) -> list[Panel]:
+    """Return what a list holds, transposed and multiplied as its frame says."""
+    call = piece.call.rpartition(".")[2]
+    if call not in _CALLS and not call.lower().endswith("matrix"):
+        raise unclear(piece.call)
+    factor = piece.factor.strip().rstrip("*")
+    multiple = Fraction(-1) if factor == "-" else read_rational(factor or 1)
+    if scaling := piece.scaling.lstrip(" ."):
+        multiple *= read_rational(f"1{scaling[0]}({scaling[1:]})")
+    panels = _inside(piece.group, wraps)
+    return [_scaled(_transposed(x) if piece.transposed else x, multiple) for x in panels]
+
+
+def _inside(group: Group, wraps: bool) -> list[Panel]:
     """Return what a list holds. If it `wraps`, it is a row of a matrix, and may take many lines."""
-    if depth > _DEEPEST:
-        raise InputError("the brackets are nested too deeply. Give a list of rows.")
-    glues, lists = _lists_in(group.inside)
+    lists = [piece for line in group.lines for piece in lists_in(line)]
+    if not lists:
+        return [_flat(group.inside, wraps)]
+    before, _, after = group.inside.partition(lists[0].group)
     # Round brackets after a number or a sign are part of a cell, as in [0, 2*(1 - 1/3)].
-    is_in_cell = re.search(r"^\s*[-+]|\d", glues[0]) and all(inner[0] == "(" for inner in lists)
-    if not lists or (is_in_cell and "=" not in glues[0]):
-        text = " ".join(group.inside.split()) if wraps and "\t" not in group else group.inside
-        rows = [row for row in split(text, "[;\n]") if row.strip()]
-        is_decimal = all(re.fullmatch(r"\s*[-+]?\d+(,\d+)?\s*", row) for row in rows)
-        if wraps and rows[1:] and is_decimal and re.search(r"[2-9]|\d\d", text):  # No picture.
-            return [Panel([Line([row.strip()]) for row in rows])]
-        panel = Panel([Line(cells) for cells in _cells(rows, is_enclosed=True)])
-        runs_on = not panel.is_vector and all(row.rstrip().endswith(",") for row in rows[:-1])
-        return [replace(panel, runs_on=runs_on)]
+    is_in_cell = (before.startswith(("-", "+")) or has_digit(before)) and "=" not in before
+    if is_in_cell and all(inner.group[0] == "(" for inner in lists):
+        return [_flat(group.inside, wraps)]
     if group[0] == "(" and len(lists) == 1:  # As in array([...]).
-        return _framed(glues, lists, depth + 1, wraps)
-    panels = _framed(glues, lists, depth + 1, wraps=True)
-    is_side_by_side = group[0] == lists[0][0] == "[" and lists[1:] and not glues[1].strip(" ,")
+        return _framed(group.lines, is_inner=True, wraps=wraps)
+    panels = _framed(group.lines, is_inner=True, wraps=True)
+    is_side_by_side = group[0] == lists[0].group[0] == after.lstrip(" ,")[:1] == "["
     if is_side_by_side and ";" in lists[0] and panels[0].is_vector:
         raise InputError("these may be rows, or columns side by side. Write rows: [0 1; 2 0].")
     return _gathered(panels, is_list=True)
+
+
+def _flat(text: str, wraps: bool) -> Panel:
+    """Return the rows of a list without inner lists."""
+    if wraps and "\t" not in text:
+        text = " ".join(text.split())
+    rows = [row for row in split(text, "[;\n]") if row.strip()]
+    # In a row of a matrix, [0,5; 1] has a decimal comma, unless it may be a picture.
+    are_bits = not text.strip("01+-,; \t") and not has_any(text, ("00", "01", "10", "11"))
+    if wraps and len(rows) > 1 and all(map(is_comma_number, rows)) and not are_bits:
+        return Panel([Row([row.strip()]) for row in rows])
+    panel = Panel([Row(cells) for cells in _cells(rows, is_enclosed=True)])
+    runs_on = not panel.is_vector and all(row.rstrip().endswith(",") for row in rows[:-1])
+    return replace(panel, runs_on=runs_on)
+
+
+def is_comma_number(text: str) -> bool:
+    """Return whether `text` is a whole number, or one with a decimal comma."""
+    whole, comma, part = text.strip().partition(",")
+    return whole.lstrip("-+").isdecimal() and (part.isdecimal() or not comma)
 
 
 def _gathered(panels: list[Panel], is_list: bool = False) -> list[Panel]:
@@ -222,14 +270,14 @@ def _gathered(panels: list[Panel], is_list: bool = False) -> list[Panel]:
     if len(panels) == 1 and not is_list:
         return panels
     if all(panel.is_vector for panel in panels):
-        return [Panel([Line(panel.cells, panel.label) for panel in panels])]
+        return [Panel([Row(panel.cells, panel.label) for panel in panels])]
     return [replace(panel, is_member=True) for panel in panels]
 
 
 def _transposed(panel: Panel) -> Panel:
     if len(set(map(len, panel.rows))) > 1:
         raise InputError("its rows differ in length. Give every row the same length.")
-    return replace(panel, lines=[Line(list(cells)) for cells in zip(*panel.rows, strict=True)])
+    return replace(panel, lines=[Row(list(cells)) for cells in zip(*panel.rows, strict=True)])
 
 
 def _scaled(panel: Panel, factor: Fraction) -> Panel:
@@ -240,96 +288,131 @@ def _scaled(panel: Panel, factor: Fraction) -> Panel:
     return replace(panel, lines=lines)
 
 
-def bare_lines(text: str) -> list[Line]:
-    """Return the lines of a table without brackets. Each label begins a line of its own."""
-    phrases = list(_phrases(text))
-    texts = [body for _, _, body in phrases if body.strip(' \t,;|"')]
-    if _is_common(";", texts) and (
-        len(texts) == 1 or _is_common(r"(^|;) *[-+\d.,/]+( +[-+\d.]|,[-+]?\d+,)", texts)
-    ):
+# Bare text, and the cells of a row.
+
+
+def bare_rows(lines: Sequence[str]) -> list[Row]:
+    """Return the rows of a table without brackets. Each label begins a row of its own."""
+    phrases = list(_phrases(lines))
+    texts = [text for _, _, text in phrases if text.strip(' \t,;|"')]
+    sample = _sample(texts)
+    # A semicolon ends rows if it stands on the only line, or between what are rows themselves.
+    if _most_have(";", sample) and (len(texts) == 1 or _most(_ROW_IN_A_CELL.search, sample)):
         phrases = [
             (number, name, row)
-            for number, name, body in phrases
-            for row in split(body.strip("; "), ";")
+            for number, name, text in phrases
+            for row in split(text.strip("; "), ";")
         ]
-    rows = _cells([body for _, _, body in phrases], is_enclosed=False)
+    rows = _cells([text for _, _, text in phrases], is_enclosed=False)
     margin = min((next(i for i, x in enumerate(row) if x) for row in rows if row), default=0)
     return [
-        Line(cells[margin:], name, number)
+        Row(cells[margin:], name, number)
         for (number, name, _), cells in zip(phrases, rows, strict=True)
     ]
 
 
-def _phrases(text: str) -> Iterator[tuple[int, str, str]]:
+def _phrases(lines: Sequence[str]) -> Iterator[tuple[int, str, str]]:
     """Yield each line's number, label and text."""
     has_data = False
-    for number, line in enumerate(text.split("\n"), 1):
-        if "=" not in line and ":" not in line:
-            yield number, "", line
-        elif numbered := re.match(r" *(\d+) ?:", line):
-            yield number, numbered[1], line[numbered.end() :]
+    for number, line in enumerate(lines, 1):
+        index, colon, rest = line.partition(":")
+        if colon and index.strip().isdecimal():
+            yield number, index.strip(), rest
+        elif colon or "=" in line:
+            for name, text in labelled(line):
+                if "=" in line and name and _has_name(text):
+                    require_note(line, is_below=has_data and not text.lstrip("-+")[:1].isdecimal())
+                yield number, name, text
         else:
-            for name, body in labelled(line):
-                if "=" in line and name and re.search(r"(?<![\d.])[^\W\d]", body):
-                    require_note(line, is_below=has_data and not re.match(r"[-+]?\d", body))
-                yield number, name, body
-        has_data = has_data or (not WORD.search(line) and bool(re.search(r"\d", line)))
+            yield number, "", line
+        has_data = has_data or bool(has_digit(line) and not has_word(line))
 
 
-def _is_common(pattern: str, lines: Sequence[str]) -> bool:
-    """Whether most lines have `pattern`. Titles, which have no digits, do not count."""
-    filled = [line.strip().rstrip(";") for line in lines[: 4 * _SAMPLE_LINES] if line.strip()]
-    sample = ([line for line in filled if re.search(r"\d", line)] or filled)[:_SAMPLE_LINES]
-    return 2 * sum(bool(re.search(pattern, line[:2000])) for line in sample) > len(sample)
+def _has_name(text: str) -> bool:
+    """Whether it has a letter, other than one that follows a number, as in 1e-3."""
+    return any(b.isalpha() and not (a.isdecimal() or a == ".") for a, b in pairwise(f" {text}"))
 
 
-def _separator(lines: Sequence[str], is_enclosed: bool) -> str | None:
+def _sample(rows: Iterable[str]) -> list[str]:
+    """Return the beginnings of the first rows. Titles, which have no digits, do not count."""
+    filled = filter(None, (row.strip()[:_SAMPLE_CHARACTERS] for row in rows))
+    first = [row.rstrip(";") for row in islice(filled, 4 * _SAMPLE_ROWS)]
+    return (list(filter(has_digit, first)) or first)[:_SAMPLE_ROWS]
+
+
+def _most(holds: Callable[[str], object], sample: list[str]) -> bool:
+    return 2 * sum(bool(holds(row)) for row in sample) > len(sample)
+
+
+def _most_have(mark: str, sample: list[str]) -> bool:
+    return _most(lambda row: mark in row, sample)
+
+
+def _separator(rows: Sequence[str], is_enclosed: bool) -> str | None:
     """Return the mark between cells, or None for spaces. Other commas are decimal commas."""
+    sample = _sample(rows)
     for mark in "|;\t":
-        if _is_common(re.escape(mark), lines):
+        if _most_have(mark, sample):
             return mark
-    if _is_common(r"[\d.)] +[-+]?[\d.]|^(?=.*\d,\d).*, ", lines) or not _is_common(",", lines):
+    if not _most_have(",", sample) or _most(_SPACED_NUMBERS.search, sample):
         return None
     # In (0; 0,5; 1,5) the rows would differ in length, so it is a column with decimal commas.
-    is_column = {line.count(",") for line in lines} == {0, 1} and ", " not in "".join(lines)
+    is_column = {row.count(",") for row in rows} == {0, 1} and ", " not in "".join(rows)
     return None if is_enclosed and is_column else ","
 
 
-def _cells(lines: Sequence[str], is_enclosed: bool) -> list[list[str]]:
-    separator = _separator(lines, is_enclosed)
-    rows = []
-    for line in lines:
-        if separator and '"' in line:
-            cells = _quoted_cells(line, separator)
-        elif separator:
-            cells = split(line, re.escape(separator))
-        else:
-            joined = (
-                re.sub(r"(?<!\S)([-+]) (?=\d)", r"\1", line)
-                if "- " in line or "+ " in line
-                else line
-            )
-            cells = split(joined.strip(), r"\s+") if "(" in line or "[" in line else joined.split()
-        cells = [cell.strip(" \t,;'\"") for cell in cells]
+def _cells(rows: Sequence[str], is_enclosed: bool) -> list[list[str]]:
+    separator = _separator(rows, is_enclosed)
+    table = []
+    for row in rows:
+        cells = [cell.strip(" \t,;'\"") for cell in _cut(row, separator)]
         while cells and not cells[-1]:
             cells.pop()
-        if "(" in line and not WORD.search(line):
-            _refuse_bracketed(cells)
-        rows.append(cells)
-    return rows
-
-
-def _quoted_cells(line: str, separator: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        raise InputError("a quotation mark is never closed. Remove it.") from None
-
-
-def _refuse_bracketed(cells: Sequence[str]) -> None:
-    for cell in cells:
-        if re.fullmatch(r"\(\d+([.,]\d+)?\)", cell):
+        if "(" in row and not has_word(row) and (odd := next(filter(_is_bracketed, cells), "")):
             raise InputError(
-                f"'{cell}' may be a spreadsheet's way to write -{cell[1:-1]}. "
+                f"'{odd}' may be a spreadsheet's way to write -{odd[1:-1]}. "
                 "Write it without the brackets, with a minus sign if it is negative."
             )
+        table.append(cells)
+    return table
+
+
+def _is_bracketed(cell: str) -> bool:
+    digits = cell[1:-1].replace(",", ".").replace(".", "", 1)
+    return cell.startswith("(") and cell.endswith(")") and digits.isdecimal()
+
+
+def _cut(row: str, separator: str | None) -> list[str]:
+    if separator and '"' in row:
+        try:
+            return next(csv.reader([row], delimiter=separator, skipinitialspace=True))
+        except csv.Error:
+            raise InputError("a quotation mark is never closed. Remove it.") from None
+    if separator:
+        return split(row, f"[{separator}]") if has_any(row, "([{") else row.split(separator)
+    if has_any(row, ("- ", "+ ")):  # A sign by itself belongs to the number after it.
+        row = respelled(row, [(r"(?<!\S)([-+]) (?=\d)", r"\1")])
+    return split(row.strip(), r"\s+") if has_any(row, "([") else row.split()
+
+
+# What headings look like.
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """Return whether the cells are 0, 1, 2, ... or 1, 2, 3, ..., as a program numbers rows."""
+    return any(all(cell == str(i) for i, cell in enumerate(cells, first)) for first in (0, 1))
+
+
+def stem(heading: str) -> str:
+    """Return what the headings of a series share: x for x1 and x3, nothing for A and C."""
+    is_letter = len(heading) == 1 and heading.isalpha()
+    return "" if is_letter else "".join(filterfalse(str.isdecimal, heading))
+
+
+def is_series(headings: Sequence[str]) -> bool:
+    return len(headings) > 1 and len(set(map(stem, headings))) == 1
+
+
+def refuse_sums(label: str) -> None:
+    if has_word(label) and says(label, SUM):
+        raise InputError(f"'{label}' looks like a row of sums. Remove it, or rename it.")

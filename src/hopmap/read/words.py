@@ -1,6 +1,16 @@
-"""The words that input may use, in every language. The catalogues hold their translations."""
+"""Words, keys and symbols that input may use. The catalogues hold the words' translations."""
 
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from typing import Any
+
+from hopmap.errors import InputError, located, unknown
+from hopmap.read.plain import plain_text, shortened
 from hopmap.text.message import Message, say_as, words_for
+from hopmap.text.style import LETTERS, SOURCE_LANGUAGE, Locale, Notation, languages
 
 YES = say_as("answer words", "yes|true")
 NO = say_as("answer words", "no|false")
@@ -52,3 +62,120 @@ def says(text: str, *meanings: Message) -> bool:
     # Opening the catalogues takes time, which numbers and English need not pay.
     has_letters = any(map(str.isalpha, word))
     return has_letters and any(word in words_for(meaning) for meaning in meanings)
+
+
+def read_boolean(raw: object) -> bool:
+    text = str(raw).strip(" .!").lower()
+    known = {"1": True, "y": True, "t": True, "0": False, "n": False, "f": False, "false": False}
+    if text in known:
+        return known[text]
+    if not says(text, YES, NO):
+        raise InputError(f"'{shortened(raw)}' must be true or false (or yes or no).")
+    return says(text, YES)
+
+
+# Keys and named values.
+
+
+def read_choice(raw: object, choices: Iterable[str], what: str = "value") -> str:
+    """Return the one of `choices` that `raw` names, in any letter case."""
+    known = {plain_name(choice): choice for choice in choices}
+    if plain_name(raw) not in known:
+        raise unknown(what, shortened(raw), known.values())
+    return known[plain_name(raw)]
+
+
+def plain_name(raw: object) -> str:
+    """Return a key or a name without its letter case, and with ``_`` for spaces and hyphens."""
+    return _plain_name(str(raw))
+
+
+@lru_cache(maxsize=1024)
+def _plain_name(text: str) -> str:
+    return re.sub(r"[-\s]+", "_", text.strip().lower())
+
+
+def read_keys(raw: object, known: Iterable[str]) -> dict[str, Any]:
+    """Return a table whose keys are all in `known`, without those that are None."""
+    if not isinstance(raw, Mapping):
+        raise InputError(f"'{shortened(raw)}' must be a table of keys and values.")
+    names, table = list(known), {}
+    for key, value in raw.items():
+        if (name := read_choice(key, names, "key")) in table:
+            raise InputError(f"the key '{name}' is given twice. Keep one.")
+        if value is not None:
+            table[name] = value
+    return table
+
+
+# A course's own language and notation.
+
+_STATE_FORMS = ("compact", "tuple", "dots")
+_LONGEST_SYMBOL = 8
+_THRESHOLD_LETTERS = ("θ", "ϑ", "Θ", "theta", "T")
+_notation: ContextVar[Notation | None] = ContextVar("notation", default=None)
+
+
+@contextmanager
+def using(notation: Notation) -> Iterator[None]:
+    """Read the course's own symbols, as well as the usual ones, in all that is read inside."""
+    token = _notation.set(notation)
+    try:
+        yield
+    finally:
+        _notation.reset(token)
+
+
+def usual_letter(letter: str) -> str:
+    """Return the letter that hopmap has for one of the course's own, or else `letter`."""
+    own = notation.symbols if (notation := _notation.get()) else {}
+    return next((LETTERS[key] for key, symbol in own.items() if symbol == letter), letter)
+
+
+def symbol_named(name: str, symbols: Collection[str]) -> str:
+    """Return the one of `symbols` that `name` spells another way, or else `name`.
+
+    >>> [symbol_named(name, ["t1", "w12"]) for name in ("ϑ₁", "theta_1", "W_{21}", "a")]
+    ['t1', 't1', 'w12', 'a']
+    """
+    if name in symbols or not symbols:
+        return name
+    if not (found := re.fullmatch(r"([^\W\d_]+)_?(\d[\d_]*)?", plain_text(name).strip())):
+        return name
+    letter, index = usual_letter(found[1]), found[2] or ""
+    spellings = [letter + index]
+    if index and letter in _THRESHOLD_LETTERS:
+        spellings.append(f"t{index}")
+    units = index.split("_") if "_" in index else list(index)
+    if letter in ("w", "W") and len(units) == 2:
+        spellings += [f"w{i}{gap}{j}" for i, j in (units, units[::-1]) for gap in ("", "_")]
+    return next((spelling for spelling in spellings if spelling in symbols), name)
+
+
+def read_language(raw: object) -> str:
+    return read_choice(raw, languages(), "language")
+
+
+def read_locale(language: object | None, notation: object | None) -> Locale:
+    with located("language"):
+        chosen = SOURCE_LANGUAGE if language is None else read_language(language)
+    with located("notation"):
+        return Locale(chosen, Notation() if notation is None else _read_notation(notation))
+
+
+def _read_notation(raw: object) -> Notation:
+    keys = read_keys(raw, (*LETTERS, "states"))
+    with located("states"):
+        states: Any = read_choice(keys.pop("states", _STATE_FORMS[0]), _STATE_FORMS)
+    symbols = {key: str(symbol).strip() for key, symbol in keys.items()}
+    owners: dict[str, str] = {}
+    for key, symbol in symbols.items():
+        if not symbol.isalpha() or len(symbol) > _LONGEST_SYMBOL:
+            raise InputError(
+                f"{key}: '{shortened(symbol)}' is not a symbol. Give a letter, like ξ."
+            )
+        if owners.setdefault(symbol, key) != key:
+            raise InputError(
+                f"{owners[symbol]} and {key} would both be {symbol}. Give each its own symbol."
+            )
+    return Notation(symbols, states)

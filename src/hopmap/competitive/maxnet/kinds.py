@@ -15,10 +15,10 @@ from hopmap.competitive.maxnet.working import activation, activation_name
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial
 from hopmap.read.answers import read_answered_matrix, read_unit_number
-from hopmap.read.lists import read_items
-from hopmap.read.numbers import Written, read_written, shortened
-from hopmap.read.plain import plain_text
+from hopmap.read.numbers import Written, read_written
+from hopmap.read.plain import plain_text, shortened
 from hopmap.read.states import read_state
+from hopmap.read.tables import read_items
 from hopmap.read.words import AND, NONE, UNIT, says
 from hopmap.text.document import Block, Table
 from hopmap.text.message import Message, joined, say, say_as

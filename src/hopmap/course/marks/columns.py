@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 
 from hopmap.asks.question import Question
 from hopmap.errors import InputError, unknown
-from hopmap.read.numbers import shortened
+from hopmap.read.plain import shortened
 from hopmap.text.message import Message, say_as, words_for
 
 STUDENT = say_as("answer words", "student|students|student id|student number|student no|id number")

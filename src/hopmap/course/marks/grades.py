@@ -12,7 +12,7 @@ from typing import Any
 from hopmap.errors import unknown
 from hopmap.exact.real import fixed
 from hopmap.marking.verdicts import Verdict
-from hopmap.read.numbers import shortened
+from hopmap.read.plain import shortened
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
 from hopmap.text.formats import Displayed, DisplayedTable, Document, html_blocks, html_page, render
 from hopmap.text.formula import strong

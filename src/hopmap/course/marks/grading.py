@@ -43,9 +43,9 @@ from hopmap.marking.carrying import Penalties, Response, judged
 from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
 from hopmap.progress import progress
 from hopmap.read.answers import is_blank
-from hopmap.read.locales import using
-from hopmap.read.numbers import shortened
+from hopmap.read.plain import shortened
 from hopmap.read.spreadsheets import Cell
+from hopmap.read.words import using
 from hopmap.text.document import Table, styled_blocks
 from hopmap.text.message import say, say_as, together
 from hopmap.text.style import counted, listed

@@ -28,7 +28,8 @@ from hopmap.course.marks.grades import (
 from hopmap.course.marks.grading import Workers
 from hopmap.errors import InputError, located
 from hopmap.progress import progress
-from hopmap.read.numbers import plain_number, shortened
+from hopmap.read.numbers import plain_number
+from hopmap.read.plain import shortened
 from hopmap.read.spreadsheets import (
     Grid,
     Note,

@@ -37,8 +37,8 @@ from hopmap.discrete.dynamics.updates import certain_or_outcomes
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
-from hopmap.read.lists import read_choice
 from hopmap.read.states import read_state
+from hopmap.read.words import read_choice
 from hopmap.text.document import Block, Table
 from hopmap.text.formula import math
 from hopmap.text.message import say, say_count, together

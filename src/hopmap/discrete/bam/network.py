@@ -23,15 +23,13 @@ from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network, Recipe
 from hopmap.networks.parameters import numeric, read_numbers
 from hopmap.read.answers import read_unit_number
-from hopmap.read.grammar import unwrapped
-from hopmap.read.headings import stem
-from hopmap.read.lists import read_choice, read_items
-from hopmap.read.numbers import has_decimals, shortened
-from hopmap.read.pasted import read_matrix
-from hopmap.read.plain import plain_text
+from hopmap.read.grammar import ARROW, has_word, unwrapped
+from hopmap.read.matrices import read_matrix
+from hopmap.read.numbers import has_decimals
+from hopmap.read.plain import plain_text, shortened
 from hopmap.read.states import read_state
-from hopmap.read.tables import WORD, read_panels
-from hopmap.read.typed import ARROW
+from hopmap.read.tables import read_items, read_panels, stem
+from hopmap.read.words import read_choice
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
 from hopmap.text.formula import math
 from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, together
@@ -276,7 +274,7 @@ def read_pair(
 
 def stored_pair(raw: object, network: Bam) -> Pair | None:
     """Return the pair that words such as "the first pair" or "pár 2" name, if they name one."""
-    if isinstance(raw, str) and WORD.search(raw):
+    if isinstance(raw, str) and has_word(raw):
         with suppress(InputError):
             if 1 <= (number := read_unit_number(raw)) <= len(network.pairs):
                 return network.pairs[number - 1]

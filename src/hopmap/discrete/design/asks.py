@@ -21,9 +21,9 @@ from hopmap.discrete.design.search import Solution, attempt, goal_of
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
-from hopmap.read.lists import read_items
 from hopmap.read.patterns import read_patterns
 from hopmap.read.states import read_state
+from hopmap.read.tables import read_items
 from hopmap.text.message import Message, listed, say, say_count, together
 from hopmap.text.values import Text
 

@@ -30,11 +30,11 @@ from hopmap.exact.polynomial import for_users
 from hopmap.exact.states import State
 from hopmap.limits import PYTHON_STEP, counted_work
 from hopmap.read import words
-from hopmap.read.grammar import split, unwrapped
-from hopmap.read.lists import read_items
-from hopmap.read.numbers import Written, shortened
-from hopmap.read.plain import plain_text
-from hopmap.read.typed import ARROW, parted
+from hopmap.read.answers import parted
+from hopmap.read.grammar import ARROW, split, unwrapped
+from hopmap.read.numbers import Written
+from hopmap.read.plain import plain_text, shortened
+from hopmap.read.tables import read_items
 from hopmap.text.formula import between, decimal
 from hopmap.text.message import say, say_count
 from hopmap.text.style import Style

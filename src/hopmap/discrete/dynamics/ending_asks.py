@@ -41,8 +41,9 @@ from hopmap.exact.states import State, distance
 from hopmap.kernels.stable import stable_states
 from hopmap.limits import UNITS
 from hopmap.networks.network import Network
-from hopmap.read.lists import read_items
-from hopmap.read.numbers import Written, read_rational, read_whole, shortened
+from hopmap.read.numbers import Written, read_rational, read_whole
+from hopmap.read.plain import shortened
+from hopmap.read.tables import read_items
 from hopmap.read.words import NONE, says
 from hopmap.text.formula import decimal, fraction
 from hopmap.text.message import listed, say, say_as, say_count, together

@@ -20,7 +20,7 @@ from hopmap.exact.real import exp
 from hopmap.exact.states import State
 from hopmap.kernels.integer import Tie, can_flip
 from hopmap.limits import PYTHON_STEP, STEPS, afford
-from hopmap.read.numbers import shortened
+from hopmap.read.plain import shortened
 
 Temperature: TypeAlias = Any
 """A Fraction, at least 0, or SymPy's symbol T."""

@@ -31,9 +31,9 @@ from hopmap.exact.polynomial import for_users
 from hopmap.exact.real import Number
 from hopmap.exact.states import State
 from hopmap.networks.network import Network
-from hopmap.read.lists import read_items
-from hopmap.read.numbers import read_rational, read_whole, shortened
-from hopmap.read.plain import plain_text
+from hopmap.read.numbers import read_rational, read_whole
+from hopmap.read.plain import plain_text, shortened
+from hopmap.read.tables import read_items
 from hopmap.text.formula import decimal
 from hopmap.text.message import say, together
 from hopmap.text.values import Text

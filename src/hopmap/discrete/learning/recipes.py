@@ -25,8 +25,9 @@ from hopmap.limits import PYTHON_STEP, counted_work
 from hopmap.networks.build import read_key
 from hopmap.networks.network import Recipe
 from hopmap.read.links import read_weights
-from hopmap.read.lists import plain_name, read_choice
-from hopmap.read.numbers import read_rational, read_whole, shortened
+from hopmap.read.numbers import read_rational, read_whole
+from hopmap.read.plain import shortened
+from hopmap.read.words import plain_name, read_choice
 
 RULES = ("hebb", "raw", "projection", "storkey", "delta", "kinzel", "covariance")
 KEYS = ("rule", "start", "step", "seed", "activity")

@@ -21,7 +21,7 @@ from hopmap.errors import InputError
 from hopmap.exact.polynomial import Parameter, Polynomial, for_users, natural_order, terms_of
 from hopmap.exact.states import State
 from hopmap.kernels.stable import stable_states
-from hopmap.read.locales import symbol_named
+from hopmap.read.words import symbol_named
 from hopmap.text.message import say
 from hopmap.text.style import Style
 

@@ -9,8 +9,9 @@ from hopmap.discrete.objectives.puzzles import Board, KOfN, Puzzle, Salesman
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.networks.build import read_key
-from hopmap.read.distances import read_distances
-from hopmap.read.numbers import read_parameter, read_whole, shortened
+from hopmap.read.links import read_distances
+from hopmap.read.numbers import read_parameter, read_whole
+from hopmap.read.plain import shortened
 
 KEYS = ("puzzle", "distances", "penalty")
 

@@ -15,10 +15,9 @@ from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Monomial, Parameter, Polynomial, natural_order, terms_of
 from hopmap.exact.states import Coding
 from hopmap.limits import PYTHON_STEP, afford
-from hopmap.read.expressions import is_multiplied_out
 from hopmap.read.grammar import labelled, parse
-from hopmap.read.numbers import evaluate, read_written, shortened
-from hopmap.read.plain import plain_text
+from hopmap.read.numbers import evaluate, is_multiplied_out, read_written
+from hopmap.read.plain import plain_text, shortened
 from hopmap.text.formula import math
 from hopmap.text.message import say, together
 from hopmap.text.values import Text

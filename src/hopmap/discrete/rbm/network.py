@@ -18,8 +18,8 @@ from hopmap.exact.states import Coding, State
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.parameters import read_numbers
-from hopmap.read.lists import read_choice
 from hopmap.read.numbers import has_decimals
+from hopmap.read.words import read_choice
 from hopmap.text.document import Block, Equations, Paragraph, styled_blocks
 from hopmap.text.formula import linear, math, side_by_side
 from hopmap.text.message import say, together

@@ -27,9 +27,10 @@ from hopmap.discrete.temperature.learning import read_pattern
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real, RealMatrix
 from hopmap.exact.states import State
-from hopmap.read.lists import read_items
-from hopmap.read.locales import symbol_named
-from hopmap.read.numbers import Written, read_rational, shortened
+from hopmap.read.numbers import Written, read_rational
+from hopmap.read.plain import shortened
+from hopmap.read.tables import read_items
+from hopmap.read.words import symbol_named
 from hopmap.text.document import Block, Table
 from hopmap.text.formats import Displayed
 from hopmap.text.formula import answer, decimal, in_style, math, matrix, probability

@@ -28,9 +28,10 @@ from hopmap.kernels.integer import decode
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford, counted_work
 from hopmap.read.answers import read_table
-from hopmap.read.lists import read_items
-from hopmap.read.numbers import read_rational, shortened
+from hopmap.read.numbers import read_rational
+from hopmap.read.plain import shortened
 from hopmap.read.states import read_state
+from hopmap.read.tables import read_items
 
 Data: TypeAlias = list[State] | dict[State, Fraction]
 """States that count alike, or each with its probability. A hidden unit, if listed, is ``*``."""

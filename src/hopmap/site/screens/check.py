@@ -27,7 +27,7 @@ from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import OPEN_CONVENTIONS, Judge, Judgement, Note, Verdict
 from hopmap.networks.build import build, vary
 from hopmap.networks.network import Network
-from hopmap.read.locales import using
+from hopmap.read.words import using
 from hopmap.site.ask_menu import ask_menu
 from hopmap.site.calls import served
 from hopmap.site.form import ARGUMENT_LABELS, CHOICES, FORM_WORDS, LABELS

@@ -13,7 +13,7 @@ from hopmap.course.variants.variants import new_numbers
 from hopmap.marking.attempts import Answer
 from hopmap.marking.carrying import Response, judged
 from hopmap.marking.verdicts import Judge, Judgement, Verdict
-from hopmap.read.locales import using
+from hopmap.read.words import using
 from hopmap.site.calls import served
 from hopmap.site.publishing import published, read_published
 from hopmap.site.showing import (

@@ -1,0 +1,360 @@
+"""Matrices and vectors from lists, arrays, or text as people paste it.
+
+These rules say which lines and columns of a bare table are not its data:
+
+- Lines of words above and below the numbers are titles and notes. The last above is the header,
+  if it is as wide as the table.
+- A short first line that states the numbers of rows and columns is no row.
+- A first column of words holds labels, and so does a last one under a header.
+- Numbers are headings only if they count up from 0 or 1, and something else says so too: a blank
+  corner, a heading of their own, or that just the rest looks like weights.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from decimal import MAX_PREC, Decimal, localcontext
+from fractions import Fraction
+from itertools import chain, zip_longest
+from math import isfinite
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hopmap.errors import InputError, located
+from hopmap.exact.matrix import Matrix
+from hopmap.exact.polynomial import Parameter
+from hopmap.read.grammar import has_word, is_number, lines_of
+from hopmap.read.numbers import read_parameter
+from hopmap.read.plain import has_any, plain_table
+from hopmap.read.tables import (
+    Panel,
+    counts_up,
+    is_series,
+    lists_in,
+    read_items,
+    read_panels,
+    refuse_sums,
+    require_note,
+    require_plain_name,
+    stem,
+    unclear,
+)
+from hopmap.read.words import THRESHOLD, says
+from hopmap.text.style import counted
+
+Entry = TypeVar("Entry")
+Cells = list[list[str]]
+
+_MOST_PLACES = 100
+_SHORT_DECIMAL = re.compile(r"-?\d{1,40}(?:[.,]\d{0,40})?(?:[eE][-+]?\d{1,3})?", re.ASCII)
+_SAVED_FLOAT = re.compile(r"-?\d{1,40}\.\d{18,60}(?:e[-+]\d{2,3})?", re.ASCII)
+_COLUMN_WITH_COMMAS = re.compile(
+    r"(?P<name>[^\W\d][^,;\t\n=]*[\n=]\s*)?\(?"
+    r"(?P<cells>(?:-?\d++(?:,\d++)?(?: *[;\n]\s*))++-?\d+(?:,\d+)?)\)?"
+)
+
+
+class Arrays(dict[str, np.ndarray]):
+    """The arrays of a file that holds several, by name."""
+
+
+def as_array(raw: Any) -> Any:
+    """Return pandas' tables and NumPy's matrices as plain arrays, and all else as it is."""
+    if isinstance(raw, Arrays):
+        raise InputError(f"it must hold one array, but has: {', '.join(raw)}. Save that one alone.")
+    if hasattr(raw, "columns") and hasattr(raw, "index"):
+        require_same_order([*map(str, raw.columns)], [*map(str, raw.index)])
+    return np.asarray(raw) if hasattr(raw, "to_numpy") or isinstance(raw, np.ndarray) else raw
+
+
+def read_matrix(raw: object, is_square: bool = True) -> Matrix:
+    if isinstance(raw, Matrix):
+        return raw
+    raw = as_array(raw)
+    if isinstance(raw, np.ndarray) and raw.ndim == 2 and raw.size:
+        if raw.dtype.kind in "iu":
+            return Matrix(raw)
+        if raw.dtype.kind == "f" and np.isfinite(raw).all():
+            distinct, places = np.unique(raw, return_inverse=True)
+            return matrix_of(map(_entry, read_items(distinct)), places.reshape(raw.shape))
+    panel = _panel(raw) if isinstance(raw, str) else None
+    rows = _rectangle(_rows_of(panel, is_square) if panel else map(read_items, read_items(raw)))
+    matrix = _entries(rows)
+    if panel and not is_square and _is_bare_table(panel):
+        for edge in (matrix[0], matrix[:, 0]):
+            if len(edge) > 2 and counts_up(numbers := list(map(str, edge))):
+                raise InputError(
+                    f"{', '.join(numbers[:3])} may be headings. Remove them or, if they are "
+                    "weights, put the matrix in brackets."
+                )
+    return matrix
+
+
+def read_rows(raw: object, read_entry: Callable[[Any], Entry]) -> list[list[Entry]]:
+    r"""Read a rectangular table of entries.
+
+    >>> read_rows(r"W = \frac{1}{2} \begin{pmatrix} 0 & 3 \\ 3 & 0 \end{pmatrix}", str)
+    [['0', '3/2'], ['3/2', '0']]
+    """
+    rows = _rows_of(_panel(raw)) if isinstance(raw, str) else map(read_items, read_items(raw))
+    table = []
+    for number, row in enumerate(_rectangle(rows), 1):
+        with located(f"row {number}"):
+            table.append(list(map(read_entry, row)))
+    return table
+
+
+def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:
+    """Read a row or a column of parameters."""
+    items: list[Any] = vector_cells(raw, size) if isinstance(raw, str) else read_items(raw, size)
+    if items and all(isinstance(row, list | tuple) for row in items):
+        if len(items) > 1 and any(len(row) > 1 for row in items):
+            raise InputError("this is a matrix. Give one row or one column of numbers.")
+        items = [item for row in items for item in row]
+    if size is not None and len(items) != size:
+        raise InputError(f"it has {len(items)} entries, but {size} are needed. Give one per unit.")
+    return tuple(read_parameter(_as_typed(item)) for item in items)
+
+
+def vector_cells(text: str, size: int | None = None) -> list[str]:
+    """Return the entries of a row or a column, with its factor applied and without its name."""
+    panel = _panel(text)
+    plain = plain_table(text).strip()
+    is_framed = any(x != x.group for x in lists_in(lines_of(plain)[0]))
+    if not (is_framed or has_any(plain[1:], "\n=[")):
+        return read_items(plain, size)
+    # With commas between its cells this would be a matrix, so they are decimal commas.
+    if column := _COLUMN_WITH_COMMAS.fullmatch(plain):
+        cells = column["cells"].replace(";", " ").split()
+        if column["name"] or ";" in plain or not counts_up([x.partition(",")[0] for x in cells]):
+            return cells
+    rows = _rows_of(panel)
+    is_wrapped = panel.is_enclosed and plain.count("[") == 1 and ";" not in plain.rstrip(";")
+    if len(rows) > 1 and max(map(len, rows)) > 1 and not is_wrapped:
+        raise InputError("this is a matrix. Give one row or one column of numbers.")
+    return [cell for row in rows for cell in row]
+
+
+def _panel(text: str) -> Panel:
+    """Return the one table in a text."""
+    panel, *others = read_panels(text)
+    if others:
+        raise unclear(others[0].label or "the second matrix")
+    for label in (panel.label, *(row.label for row in panel.lines)):
+        require_plain_name(label)
+    named = (row.label for row in panel.lines if row.label and row.cells)
+    indices = ["".join(filter(str.isdecimal, label)) for label in named]
+    if len(indices) > 1 and all(indices) and not counts_up(indices):
+        raise InputError("its rows are not named in the order of the units. Give unit 1 first.")
+    return panel
+
+
+def _is_bare_table(panel: Panel) -> bool:
+    """Text in brackets or on one line never has headings."""
+    return not panel.is_enclosed and len({line.number for line in panel.lines if line.cells}) > 1
+
+
+def _rows_of(panel: Panel, is_square: bool = False) -> Cells:
+    if not _is_bare_table(panel):
+        return panel.rows
+    return _without_headings(*header_and_body(panel.rows), is_square)
+
+
+def _rectangle(given: Iterable[list[Any]]) -> list[list[Any]]:
+    if not (rows := list(given)) or not rows[0]:
+        raise InputError("the matrix is empty. Write it like [[0, 1], [1, 0]].")
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"row {number}: it has {counted(len(row), 'column')}, but row 1 has "
+                f"{len(rows[0])}. Give every row the same length."
+            )
+        if blank := [i for i, cell in enumerate(row, 1) if isinstance(cell, str) and not cell]:
+            raise InputError(f"row {number}: column {blank[0]} is empty. Write 0 for no weight.")
+    return rows
+
+
+# Entries, of which there may be a million.
+
+
+def _entries(rows: list[list[Any]]) -> Matrix:
+    """A large matrix mostly repeats its entries, so each is read once."""
+    cells = list(chain.from_iterable(rows))
+    types = set(map(type, cells))
+    # Among other types, equal cells may mean different things: True and 1, or 0.1 and its Fraction.
+    if types <= {str, int, float} or types <= {str, int, Decimal, Fraction}:
+        place_of = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+        places = np.array([place_of[cell] for cell in cells], np.int64).reshape(len(rows), -1)
+        with suppress(InputError):  # The slower way below says in which row.
+            return matrix_of(map(_entry, place_of), places)
+    return Matrix.of(read_rows(rows, _entry))
+
+
+def _entry(raw: object) -> Decimal | Parameter:
+    """Read a parameter; a plain decimal by a shorter way."""
+    raw = _as_typed(raw)
+    if type(raw) is float and isfinite(raw):
+        return Decimal(repr(raw))
+    if type(raw) in (str, Decimal) and _SHORT_DECIMAL.fullmatch(text := str(raw)):
+        return Decimal(text.replace(",", "."))
+    return read_parameter(raw)
+
+
+def _as_typed(entry: object) -> object:
+    """NumPy's savetxt writes the float 0.1 as 1.000000000000000056e-01, and it means 0.1."""
+    if isinstance(entry, str) and _SAVED_FLOAT.fullmatch(entry):
+        number = float(entry)
+        is_default = format(number, ".18e") == entry  # Much the commonest, and quick to tell.
+        return number if is_default or is_printed(number, entry) else entry
+    return entry
+
+
+def is_printed(number: float | np.floating, text: str) -> bool:
+    """Whether `text` is `number`, rounded to so many digits."""
+    digits = len(text.lower().partition("e")[0].replace(".", "").lstrip("-0"))
+    printed = f"{float(number):.{max(digits - 1, 0)}e}"
+    return printed == text or Decimal(printed) == Decimal(text)
+
+
+def matrix_of(values: Iterable[Decimal | Parameter], places: np.ndarray) -> Matrix:
+    """Return the matrix whose entries are the `values` at `places`."""
+    distinct: list[Any] = list(values)
+    if set(map(type, distinct)) == {Decimal}:  # A power of ten makes them whole.
+        with localcontext(prec=MAX_PREC):
+            scale = Decimal(10) ** -sum(distinct).as_tuple().exponent
+            if scale <= 10**_MOST_PLACES:
+                numerators = np.array([int(x * scale) for x in distinct], object)
+                return Matrix(numerators[places], int(scale))
+    row = Matrix.of([distinct])
+    return Matrix(row.numerators[0][places], row.denominator)
+
+
+# Headings.
+
+
+def require_same_order(columns: Sequence[str], rows: Sequence[str]) -> None:
+    across, down = ([label.casefold() for label in labels] for labels in (columns, rows))
+    if across != down and sorted(across) == sorted(down):
+        raise InputError(
+            f"the columns are headed {', '.join(columns)}, but the rows {', '.join(rows)}. "
+            "Put both in the same order."
+        )
+
+
+def looks_like_weights(square: Cells) -> bool:
+    """Whether it is symmetric or has a zero diagonal, as what is left of other data rarely is."""
+    if any(len(row) != len(square) for row in square):
+        return False
+    diagonal = "".join(row[i] for i, row in enumerate(square))
+    return not diagonal.strip("+-.,0e") or _is_symmetric(square)
+
+
+def _is_symmetric(square: Cells) -> bool:
+    return square == [list(column) for column in zip_longest(*square)]
+
+
+def header_and_body(rows: Cells) -> tuple[list[str], Cells]:
+    """Return the line above the numbers, and the rows from the first with numbers to the last."""
+    numeric = [i for i, row in enumerate(rows) if any(map(is_number, row))]
+    if not numeric:
+        return [], rows
+    above = rows[numeric[0] - 1] if numeric[0] else []
+    if above and all(_is_wording(rows[i][-1], above) for i in numeric):
+        are_labels = all(is_number(rows[i][0]) for i in numeric)  # Otherwise they are notes.
+        rows = [[row[-1], *row[:-1]] if are_labels else row[:-1] or row for row in rows]
+    width = Counter(len(rows[i]) for i in reversed(numeric)).most_common(1)[0][0]
+    first = next((i for i in numeric if not _is_prose(rows[i], width)), numeric[0])
+    last = next((i for i in reversed(numeric) if not _is_prose(rows[i], width)), numeric[-1])
+    # Rows of symbols alone belong to the matrix if they make it square and symmetric.
+    has_corner = first and (not rows[0][0] or has_word(rows[0][0][:2]))
+    if last - first + 1 < len(rows) and not has_corner and _is_symmetric(rows):
+        if first and width > 2:
+            raise InputError(
+                f"'{' '.join(rows[0])}' may be headings or unknown weights. Leave the corner "
+                "blank, or put the matrix in brackets."
+            )
+        first, last = 0, width - 1
+    for i in (*range(first), *range(last + 1, len(rows))):
+        require_note(" ".join(rows[i]), is_below=i > last)
+    refuse_sums(rows[last][0])
+    header = next(
+        (row for row in reversed(rows[:first]) if any(map(str.isalnum, "".join(row)))), []
+    )
+    return header, rows[first : last + 1]
+
+
+def _is_wording(last: str, header: Sequence[str]) -> bool:
+    """Whether a row's last cell is words, or names one of the columns before its own."""
+    is_words = len(last) > 1 and last.replace(" ", "").isidentifier()
+    return is_words or (last in header[:-1] and bool(has_word(header[-1][:2])))
+
+
+def _is_prose(row: Sequence[str], width: int) -> bool:
+    if len(row) == 1 < width:
+        return not is_number(row[0])
+    return len(list(filter(has_word, row))) > (1 if len(row) == width else 0)
+
+
+def without_size(body: Cells) -> Cells:
+    """Drop a first line such as ``3`` or ``3 3``, which states the size of the rest."""
+    if not body or len(body[0]) >= min(len(body[-1]), 3):
+        return body
+    sides = [str(len(body) - 1), str(len(body[-1]))]
+    return body[1:] if sides in (body[0], body[0] * 2) else body
+
+
+def _without_headings(header: list[str], body: Cells, is_square: bool) -> Cells:
+    """Drop the headings of rows and columns. A matrix that `is_square` tells them by its shape."""
+    body, width = without_size(body), len(body[-1])
+    if len(header) == width + 1 and {row[0] for row in body} == set(header[1:]):
+        raise InputError(f"the column '{header[-1]}' is empty. Write 0 for no weight.")
+    if _is_numbered_header(body[0], body[1:]):
+        return [row[1:] for row in body[1:]]
+    if is_square and len(body) > 2 and counts_up(body[0]) and looks_like_weights(body[1:]):
+        return body[1:]
+    header = header if len(header) in (width - 1, width) else []
+    if header and len(body) < width and says(header[-1].rstrip("_i0123456789"), THRESHOLD):
+        raise _thresholds_beside(f"the column '{header[-1]}' holds")
+    if not _has_labels(header, body, is_square):
+        return body
+    require_same_order(header[len(header) - width + 1 :], [row[0] for row in body])
+    return [row[1:] for row in body]
+
+
+def _is_numbered_header(first: list[str], rest: Cells) -> bool:
+    """Whether `first` is a corner and then 1, 2, 3, ..., above rows that have labels."""
+    if not rest:
+        return False
+    width, labels = len(rest[-1]), [row[0] for row in rest]
+    if not counts_up(labels) and any(map(is_number, labels)):
+        return False
+    if len(first) != width:
+        return len(first) == width - 1 and counts_up(first)
+    is_like_labels = stem(first[0]) == stem(labels[-1]) and not is_number(labels[-1])
+    is_title = len(rest) == width - 1 and not is_number(first[0]) and not is_like_labels
+    return counts_up(first[1:]) and (not first[0] or is_title)
+
+
+def _has_labels(header: list[str], body: Cells, is_square: bool) -> bool:
+    column, width = [row[0] for row in body], len(body[-1])
+    is_one_too_wide = 2 < width == len(body) + 1
+    if not any(map(is_number, column)):
+        return bool(header) or is_one_too_wide
+    if not counts_up(column):
+        return False
+    if header and not header[0]:
+        return True
+    if 0 < len(header) < width:  # As pandas prints it, unless the line is a title.
+        return is_one_too_wide if is_square else len(body) > 2 or is_series(header)
+    if not (is_square and is_one_too_wide):
+        return False
+    has_labels = bool(header) or looks_like_weights([row[1:] for row in body])
+    if has_labels and looks_like_weights([row[:-1] for row in body]):
+        raise _thresholds_beside("the first column may number the rows, or the last may hold")
+    return has_labels
+
+
+def _thresholds_beside(finding: str) -> InputError:
+    return InputError(f"{finding} thresholds. Give the weights alone, and 'thresholds' apart.")
