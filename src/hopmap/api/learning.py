@@ -9,9 +9,7 @@ from hopmap.api.asks import MatrixLike, NetworkLike, NumberLike, network_of
 from hopmap.asks.question import Problem
 from hopmap.course.problems import network_from
 from hopmap.discrete.build import PATTERN_KEYS, with_patterns
-from hopmap.discrete.learning import recipes
-from hopmap.discrete.learning.outcome import patterns_of
-from hopmap.discrete.learning.recipes import RULES
+from hopmap.discrete.learning import rules
 from hopmap.discrete.learning.report import (
     Learning,
     RulesCompared,
@@ -20,7 +18,6 @@ from hopmap.discrete.learning.report import (
     expected_report,
     rule_report,
 )
-from hopmap.discrete.learning.rules import starting_weights
 from hopmap.discrete.learning.unlearning import RATE
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.report import TRAINING_KEYS, Training, training_report
@@ -87,16 +84,15 @@ def learn(
     """
     if plain_name(rule) == "boltzmann":
         return _trained(source, keys, digits, language)
-    if idle := [key for key in TRAINING_KEYS if keys.get(key) is not None]:
-        raise InputError(f"{idle[0]}: it is for the rule boltzmann. Name that, or leave it out.")
     network, settings = _prepared(source, keys)
     if rule is None and network.recipe and network.recipe.is_named:
         rule = network.recipe.rule
     if rule is None:
-        return compare_rules(source, digits=digits, language=language, **keys)
+        style = _style(source, network, digits, language)
+        return comparison_report(_plans(network, settings), style)
     plan = _plan(network, {**settings, "rule": rule})
-    before = replace(plan, weights=starting_weights(plan), recipe=None)
-    if network.recipe is None and plan.recipe and plan.recipe.start is None:
+    before = replace(plan, weights=rules.starting_weights(plan), recipe=None)
+    if network.recipe is None and rules.recipe_of(plan).start is None:
         before = network
     return rule_report(before, plan, _style(source, plan, digits, language))
 
@@ -139,13 +135,7 @@ def compare_rules(
     (0, 3)
     """
     network, settings = _prepared(source, keys)
-    own = dict.fromkeys(recipes.RULES_WITH_A_START, settings)
-    # At an activity of 1/2 the covariance rule is Hebb's, so it joins in only on request.
-    rules = [rule for rule in RULES if rule != "covariance" or "activity" in settings]
-    if "activity" in settings:
-        own["covariance"] = {"activity": settings.pop("activity")}
-    plans = [_plan(network, {"rule": rule, **own.get(rule, {})}) for rule in rules]
-    return comparison_report(plans, _style(source, network, digits, language))
+    return comparison_report(_plans(network, settings), _style(source, network, digits, language))
 
 
 def unlearn(
@@ -190,19 +180,18 @@ def unlearn(
         raise InputError(f"{min(settings)}: it belongs to a rule. Give it to the network.")
     named = {"steps": steps, "rate": rate, "starts": starts, "seed": seed}
     given = read_keys(named, named)
-    epsilon = read_key(given, "rate", recipes.read_step) or RATE
+    epsilon = read_key(given, "rate", rules.read_step) or RATE
     states = read_key(given, "starts", read_states, network.units, network.size) or []
     count = read_key(given, "steps", read_whole, 1) or len(states) or 1
     network = replace(network, decimal=network.decimal or rate is None or has_decimals(rate))
-    if expected and (states or seed is not None):
+    style = _style(source, network, digits, language)
+    if not expected:
+        dice = read_key(given, "seed", read_whole) or 0
+        return dreams_report(network, epsilon, count, states, dice, style)
+    if states or seed is not None:
         key = "starts" if states else "seed"
         raise InputError(f"{key}: the expected step is over all starts. Give one of the two.")
-    if expected:
-        return expected_report(network, epsilon, count, _style(source, network, digits, language))
-    dice = read_key(given, "seed", read_whole) or 0
-    return dreams_report(
-        network, epsilon, count, states, dice, _style(source, network, digits, language)
-    )
+    return expected_report(network, epsilon, count, style)
 
 
 def _style(source: object, network: Hopfield, digits: int | None, language: str | None) -> Style:
@@ -213,7 +202,9 @@ def _style(source: object, network: Hopfield, digits: int | None, language: str 
 def _prepared(source: object, keys: Mapping[str, Any]) -> tuple[Hopfield, dict[str, Any]]:
     """Return the network of `source` under `keys`, and those keys that are a rule's settings."""
     given = {key: value for key, value in keys.items() if value is not None}
-    settings = {key: given.pop(key) for key in recipes.KEYS[1:] if key in given}
+    if idle := [key for key in TRAINING_KEYS if key in given]:
+        raise InputError(f"{idle[0]}: it is for the rule boltzmann. Name that, or leave it out.")
+    settings = {key: given.pop(key) for key in rules.KEYS[1:] if key in given}
     choice = {key: given.pop(key) for key in PATTERN_KEYS if key in given}
     if isinstance(source, Network | Problem):
         network = vary(network_of(source), given)
@@ -228,16 +219,25 @@ def _prepared(source: object, keys: Mapping[str, Any]) -> tuple[Hopfield, dict[s
     return Hopfield(**{x.name: getattr(network, x.name) for x in fields(Hopfield)}), settings
 
 
+def _plans(network: Hopfield, settings: dict[str, Any]) -> list[Hopfield]:
+    """Return a plan for each rule that is compared, with those of the settings that it takes."""
+    activity = settings.pop("activity", None)
+    own = dict.fromkeys(rules.RULES_WITH_A_START, settings) | {"covariance": {"activity": activity}}
+    # At an activity of 1/2 the covariance rule is Hebb's, so it joins in only on request.
+    names = [rule for rule in rules.RULES if rule != "covariance" or activity is not None]
+    return [_plan(network, {"rule": rule, **own.get(rule, {})}) for rule in names]
+
+
 def _plan(network: Hopfield, keys: dict[str, Any]) -> Hopfield:
     """Return `network` with the recipe of `keys`, and as it was before any rule had run."""
-    patterns_of(network)
-    rule, old = read_key(keys, "rule", recipes.read_rule), network.recipe
+    rules.patterns_of(network)
+    rule, old = read_key(keys, "rule", rules.read_rule), network.recipe
     thresholds = old.thresholds if old and old.rule == "delta" else network.thresholds
-    inherited = recipes.keys_of(old) if old and old.rule == rule else {}
-    if old is None and rule in recipes.RULES_WITH_A_START:
+    inherited = rules.keys_of(old) if old and old.rule == rule else {}
+    if old is None and rule in rules.RULES_WITH_A_START:
         inherited = {"start": network.weights}
     if "seed" in keys:
         inherited.pop("start", None)
-    recipe = recipes.read_recipe(inherited | keys, network.size, thresholds)
+    recipe = rules.read_recipe(inherited | keys, network.size, thresholds)
     decimal = network.decimal or has_decimals(keys) or recipe.start == "gaussian"
     return replace(network, recipe=recipe, thresholds=thresholds, decimal=decimal)

@@ -12,11 +12,10 @@ from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
 from hopmap.course.problems import problem_text
 from hopmap.discrete.build import PATTERN_KEYS, with_patterns
-from hopmap.discrete.learning import recipes
-from hopmap.discrete.learning.delta import UnstorableError
+from hopmap.discrete.learning import rules
 from hopmap.discrete.learning.report import Learning, capacity_section
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.report import Training
+from hopmap.discrete.temperature.report import TRAINING_KEYS, Training
 from hopmap.errors import InputError, located
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network
@@ -38,16 +37,8 @@ _BOLTZMANN_OPTIONS = {
     "temperature": "Its temperature; 1 by default.",
 }
 _FOREIGN = (
-    "kind",
-    "pairs",
-    "multiplicity",
-    "epsilon",
-    "gain",
-    "activation",
-    "score",
-    "clip",
-    "sampling",
-    "hidden_terms",
+    *("kind", "pairs", "multiplicity", "epsilon", "gain", "activation", "score", "clip"),
+    *("sampling", "hidden_terms"),
 )
 
 
@@ -91,75 +82,67 @@ def command(
       hopmap learn --size 100 --count 15
     """
     keys = {key: value for key, value in options.given(keys).items() if value is not False}
-    problem = None
     try:
         if words or keys.keys() & {"patterns", "weights", "objective", "puzzle", "distances"}:
             problem, report = _learned(words, keys, encoding)
         else:
-            report = _capacity(keys)
-    except UnstorableError as error:
+            problem, report = Problem(network=Network()), _capacity(keys)
+    except rules.UnstorableError as error:
         show([Paragraph(f"Impossible: {error}")], format)
         raise click.exceptions.Exit(1) from None
-    if output and not (problem and isinstance(report, Learning)):
-        raise InputError("-o writes one network. Name its rule, as in --rule hebb.")
     files: dict[Path, bytes | str] = {}
-    if output and isinstance(report, Learning):
-        files[output] = problem_text(_as_problem(report))
-    if chart and chart.suffix and problem and isinstance(report, Training):
-        from hopmap.figures.options import Options
-        from hopmap.figures.temperature import divergence
-
-        with located(chart):
-            files[chart] = divergence(report, Options(locale=problem.locale)).render(chart.suffix)
-    elif chart:
-        raise InputError("--chart draws --rule boltzmann, into a file such as falling.svg.")
+    if output:
+        files[output] = _problem_file(report)
+    if chart:
+        files[chart] = _chart(report, chart, problem)
     show(report.blocks(), format)
-    if problem and files:
+    if files:
         save(files, problem.inputs, force)
 
 
 def _learned(
     words: tuple[str, ...], keys: dict[str, Any], encoding: str | None
 ) -> tuple[Problem, Document]:
+    """Part the options into those of the network, of a rule and of unlearning, and run them."""
+
+    def taken(*names: str) -> dict[str, Any]:
+        return {name: keys.pop(name) for name in names if name in keys}
+
     if "count" in keys:
         raise InputError("--count goes with --size alone. Here the patterns are counted.")
     file = words[0] if len(words) == 1 and _names_a_problem(words[0]) else None
-    if plain_name(keys.get("rule")).startswith("unlearn"):
-        del keys["rule"]
-        keys.setdefault("steps", "")
     if words and not file:
         keys["patterns"] = " ".join([*words, keys.get("patterns", "")]).strip()
-    is_boltzmann = plain_name(keys.get("rule")) == "boltzmann"
-    own = {key: keys.pop(key) for key in _BOLTZMANN_OPTIONS if key in keys}
-    if is_boltzmann and "rate" in keys:
-        own["rate"] = keys.pop("rate")
-    if own and not is_boltzmann:
-        raise InputError(f"--{min(own)} is for --rule boltzmann. Add that, or leave it out.")
-    if {"rule", "rate"} <= keys.keys() and not keys.keys() & {"steps", "starts", "expected"}:
+    rule = plain_name(keys.get("rule"))
+    if rule.startswith("unlearn"):
+        del keys["rule"]
+        keys.setdefault("steps", "")
+    settings = taken(*rules.KEYS, *(TRAINING_KEYS if rule == "boltzmann" else _BOLTZMANN_OPTIONS))
+    unlearning = taken("steps", "rate", "starts", "expected")
+    if "rule" in settings and list(unlearning) == ["rate"]:
         raise InputError(
             "--rate is for unlearning. Add --unlearn; a rule's own rate is --scale, or --step."
         )
-    settings = own | {key: keys.pop(key) for key in recipes.KEYS if key in keys}
-    unlearns = bool(keys.keys() & {"steps", "rate", "starts", "expected"})
-    if "rule" in settings or not unlearns:
+    if "compare" in keys and (unlearning or "rule" in settings):
+        other = "unlearning" if unlearning else "--rule"
+        raise InputError(f"--compare covers every rule. Leave out {other}, or --compare.")
+    if "rule" in settings or not unlearning:
         # These are for the rule that is about to run, whatever weights the network has now.
-        settings |= {key: keys.pop(key) for key in ("scale", "diagonal") if key in keys}
+        settings |= taken("scale", "diagonal")
     # A saved net gives its weights, so the rule that is about to run must store what is added.
-    choice = {key: keys.pop(key) for key in PATTERN_KEYS if file and key in keys}
+    choice = taken(*PATTERN_KEYS) if file else {}
     if "add" in choice:
         choice["add"] = sources.contents(choice["add"], encoding)
     problem = sources.problem_from(file, keys, encoding).written_in(keys.get("language"))
     if isinstance(problem.network, Hopfield):
         problem = replace(problem, network=with_patterns(problem.network, choice))
-    if (start := Path(settings.get("start", ""))).suffix[1:].isalpha():
+    start = Path(settings.get("start", ""))
+    if start.suffix[1:].isalpha():
         with located(start):
             settings["start"] = read_text(start, encoding)
         problem = replace(problem, inputs=(*problem.inputs, start))
-    if "compare" in keys and (unlearns or "rule" in settings):
-        other = "unlearning" if unlearns else "--rule"
-        raise InputError(f"--compare covers every rule. Leave out {other}, or --compare.")
-    if unlearns:
-        return problem, _unlearned(problem, settings, keys)
+    if unlearning:
+        return problem, _unlearned(problem, settings, digits=keys.get("digits"), **unlearning)
     job = compare_rules if "compare" in keys else learn
     return problem, job(problem, digits=keys.get("digits"), **settings)
 
@@ -170,28 +153,27 @@ def _names_a_problem(word: str) -> bool:
     return path.suffix.lower() == ".toml" or (word[:1].isalpha() and not path.suffix)
 
 
-def _unlearned(problem: Problem, settings: dict[str, Any], keys: dict[str, Any]) -> Learning:
+def _unlearned(
+    problem: Problem, settings: dict[str, Any], steps: str = "", **keys: Any
+) -> Learning:
     """A rule that is named makes the weights that unlearning starts from."""
-    network, seed = problem.network, settings.get("seed")
-    if not recipes.is_gaussian(settings.get("start")):
+    seed = settings.get("seed")
+    if not rules.is_gaussian(settings.get("start")):
         settings.pop("seed", None)
     elif "expected" in keys:
         seed = None
     if settings:
         if not isinstance(first := learn(problem, **settings), Learning):
             raise InputError(f"--{min(settings)} belongs to a rule. Name it, as in --rule delta.")
-        network = first.network
-    own = options.given(keys, ("rate", "starts", "expected", "digits"))
-    learned = replace(problem, network=network)
-    return unlearn(learned, keys.get("steps") or None, seed=seed, **own)
+        problem = replace(problem, network=first.network)
+    return unlearn(problem, steps or None, seed=seed, **keys)
 
 
 def _capacity(keys: dict[str, Any]) -> Document:
     if (size := read_key(keys, "size", read_whole, 2)) is None:
         raise InputError("give patterns or a problem file; or --size, for the capacity alone.")
-    if extra := sorted(
-        keys.keys() - {"size", "count", "digits", "language", *options.CONVENTION_OPTIONS}
-    ):
+    own = {"size", "count", "digits", "language", *options.CONVENTION_OPTIONS}
+    if extra := sorted(keys.keys() - own):
         name = "unlearn" if extra[0] == "steps" else extra[0]
         raise InputError(f"--{name} needs patterns. Give some, or leave it out.")
     network = vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
@@ -200,12 +182,24 @@ def _capacity(keys: dict[str, Any]) -> Document:
     return Document(capacity_section(network, size, count, style), style)
 
 
-def _as_problem(report: Learning) -> Problem:
+def _problem_file(report: Document) -> str:
     """The file gives the weights themselves, so the conventions that made them go in a note."""
+    if not isinstance(report, Learning):
+        raise InputError("-o writes one network. Name its rule, as in --rule hebb.")
     network = report.network
     stated = network.conventions.stated - {"scale", "diagonal"}
     fixed = replace(network, recipe=None, conventions=replace(network.conventions, stated=stated))
-    made = f"Learned. {network.statement()}" if network.recipe else "After unlearning."
-    return Problem(
-        network=fixed, note=str(report.summary) if isinstance(report, Training) else made
-    )
+    note = f"Learned. {network.statement()}" if network.recipe else "After unlearning."
+    if isinstance(report, Training):
+        note = str(report.summary)
+    return problem_text(Problem(network=fixed, note=note))
+
+
+def _chart(report: Document, path: Path, problem: Problem) -> bytes | str:
+    if not (path.suffix and isinstance(report, Training)):
+        raise InputError("--chart draws --rule boltzmann, into a file such as falling.svg.")
+    from hopmap.figures.options import Options
+    from hopmap.figures.temperature import divergence
+
+    with located(path):
+        return divergence(report, Options(locale=problem.locale)).render(path.suffix)

@@ -332,7 +332,7 @@ def _network_keys(network: Network) -> dict[str, Any]:
     # Not at the top: reading a file loads only its own kind of network.
     from hopmap.discrete.bam.network import Bam
     from hopmap.discrete.network import Hopfield
-    from hopmap.discrete.objectives.objective import ObjectiveNet
+    from hopmap.discrete.objectives.network import ObjectiveNet
 
     conventions = network.conventions
     idle = () if network.recipe else ("scale", "diagonal")

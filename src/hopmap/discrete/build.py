@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from hopmap.discrete.design.family import free_parameters
-from hopmap.discrete.learning import recipes
-from hopmap.discrete.learning.recipes import learned
+from hopmap.discrete.learning import rules
+from hopmap.discrete.learning.rules import learned
 from hopmap.discrete.network import VECTORS, Hopfield
-from hopmap.discrete.objectives import build as puzzles
-from hopmap.discrete.objectives.objective import ObjectiveNet, read_objective
+from hopmap.discrete.objectives import network as puzzles
+from hopmap.discrete.objectives.network import ObjectiveNet, read_objective
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
@@ -36,7 +36,7 @@ from hopmap.read.tables import read_items
 PATTERN_KEYS = ("store", "add")
 KEYS = (
     *("labels", *PATTERN_KEYS),
-    *("units", "weights", *VECTORS, "constant", "patterns", "shape", *recipes.KEYS),
+    *("units", "weights", *VECTORS, "constant", "patterns", "shape", *rules.KEYS),
     *("objective", *puzzles.KEYS, "size", "hidden", "names", *Hopfield.convention_keys),
 )
 _NUMBER_KEYS = ("weights", *VECTORS, "scale", "start", "step", "objective", "distances", "penalty")
@@ -150,11 +150,11 @@ def _parameters(keys: Mapping[str, Any], size: int, patterns: list[State]) -> di
     found: dict[str, Any] = dict(zip(VECTORS, vectors, strict=True))
     is_given = "weights" in keys
     if is_given and not (patterns and "rule" in keys):
-        _refuse(keys, recipes.KEYS, "the weights are given, so none are learned")
-    elif keys.keys() & recipes.KEYS or (patterns and "size" not in keys):
+        _refuse(keys, rules.KEYS, "the weights are given, so none are learned")
+    elif keys.keys() & rules.KEYS or (patterns and "size" not in keys):
         if not patterns:
             raise InputError("patterns: there are none to learn the weights from. Give some.")
-        found["recipe"] = recipes.read_recipe(keys, size, found["thresholds"])
+        found["recipe"] = rules.read_recipe(keys, size, found["thresholds"])
     if is_given:
         with located("weights"):
             found["weights"] = read_weights(keys["weights"], size or max(map(len, vectors)))
@@ -175,7 +175,7 @@ def _parameters(keys: Mapping[str, Any], size: int, patterns: list[State]) -> di
 
 
 def _from_energy(keys: Mapping[str, Any], units: Coding, size: int) -> dict[str, Any]:
-    given = ("weights", *VECTORS, "constant", *recipes.KEYS)
+    given = ("weights", *VECTORS, "constant", *rules.KEYS)
     if puzzle := puzzles.read_puzzle(keys):
         _refuse(keys, ("objective", *given), "the puzzle sets the whole energy")
         energy = puzzle.energy() if units is Coding.BINARY else puzzle.energy().bipolar()
@@ -196,7 +196,7 @@ def keys_of(network: Hopfield) -> dict[str, Any]:
     source: dict[str, Any] = {"weights": network.weights}
     vectors = {key: getattr(network, key) for key in VECTORS}
     if recipe := network.recipe:
-        source = recipes.keys_of(recipe)
+        source = rules.keys_of(recipe)
         if recipe.rule == "delta":
             vectors["thresholds"] = recipe.thresholds
     optional = {

@@ -11,7 +11,7 @@ from hopmap.discrete.dynamics.basins import Basins, can_enumerate, curve_of
 from hopmap.discrete.dynamics.ending_asks import load_curve
 from hopmap.discrete.dynamics.experiments import ONE_STEP, noise_curve, one_step_recall
 from hopmap.discrete.learning.asks import bit_error, capacity
-from hopmap.discrete.learning.kinds import small_chance
+from hopmap.discrete.learning.working import small_chance
 from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError

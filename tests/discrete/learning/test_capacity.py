@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.discrete.learning import capacity
-from hopmap.discrete.learning.outcome import crosstalk, outcome
+from hopmap.discrete.learning.capacity import crosstalk, outcome
 from tests.discrete.learning.test_rules import DIAGONALS, pattern_sets, square
 from tests.oracle import Net
 from tests.strategies import TIES, nets

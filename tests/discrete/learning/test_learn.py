@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.discrete.design import search
-from hopmap.discrete.learning import delta
+from hopmap.discrete.learning import rules
 from hopmap.discrete.learning.unlearning import after_dreams
 from tests.discrete.learning.test_rules import RULES, square
 from tests.strategies import UPDATES, nets
@@ -75,12 +75,12 @@ def test_the_comparison_says_why_a_rule_is_left_out():
 
 def test_the_delta_rule_refuses_neighbouring_patterns_without_a_solver(monkeypatch):
     monkeypatch.setattr(search, "_TERM_COST", 10**20)
-    with pytest.raises(delta.UnstorableError, match="patterns 1 and 3 differ only in unit 3,"):
+    with pytest.raises(rules.UnstorableError, match="patterns 1 and 3 differ only in unit 3,"):
         hopmap.learn("0100 1011 0110", "delta")
 
 
 def test_the_delta_rule_goes_on_where_storable_is_past_its_limit(monkeypatch):
-    monkeypatch.setattr(delta, "_PASSES_ON_TRUST", 1)
+    monkeypatch.setattr(rules, "_PASSES_ON_TRUST", 1)
     monkeypatch.setattr(search, "_TERM_COST", 10**20)
     assert hopmap.stable(hopmap.learn("010 111", "delta").network, "010")
 

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.learning.delta import UnstorableError
-from hopmap.discrete.learning.rules import gaussian_weights
+from hopmap.discrete.learning.rules import UnstorableError, gaussian_weights
 from hopmap.networks.build import build, keys_of
 from tests.oracle import Net
 

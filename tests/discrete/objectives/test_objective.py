@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.objectives.objective import as_written
+from hopmap.discrete.objectives.network import as_written
 from tests.strategies import nets
 
 UNITS = st.sampled_from(("binary", "bipolar"))

@@ -11,10 +11,9 @@ from hopmap.competitive.hamming.network import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.design.family import free_parameters, template_of
-from hopmap.discrete.learning.definitions import rule_definition
+from hopmap.discrete.learning.working import rule_definition
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, Hopfield
-from hopmap.discrete.objectives.objective import ObjectiveNet
-from hopmap.discrete.objectives.puzzles import Salesman
+from hopmap.discrete.objectives.network import ObjectiveNet, Salesman
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.states import Coding, State

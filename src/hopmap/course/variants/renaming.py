@@ -23,7 +23,7 @@ from hopmap.course.papers.wording import decimals_of
 from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.design.family import template_of
 from hopmap.discrete.network import VECTORS, Hopfield
-from hopmap.discrete.objectives.objective import ObjectiveNet
+from hopmap.discrete.objectives.network import ObjectiveNet
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.exact.integers import IntArray, magnitude
 from hopmap.exact.matrix import Matrix, Row

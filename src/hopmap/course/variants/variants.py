@@ -39,7 +39,7 @@ from hopmap.course.variants.renaming import (
 )
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.objectives.objective import ObjectiveNet
+from hopmap.discrete.objectives.network import ObjectiveNet
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.exact.states import Coding

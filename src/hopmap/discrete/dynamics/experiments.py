@@ -13,7 +13,7 @@ import numpy as np
 from hopmap.asks.estimates import Estimate, Estimates
 from hopmap.discrete.dynamics.basins import Attractor, Runs, holding, members
 from hopmap.discrete.dynamics.updates import Dynamics, changing_units
-from hopmap.discrete.learning.outcome import similarities
+from hopmap.discrete.learning.capacity import similarities
 from hopmap.discrete.learning.rules import pattern_rows
 from hopmap.discrete.minima.classification import names_of
 from hopmap.discrete.network import Hopfield

@@ -1,14 +1,16 @@
 """Asks about learning: weights, thresholds, overlaps, unlearning and capacity."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from hopmap.asks.arguments import PROBE, WHOLE_STATE, Argument, flag, whole_argument
 from hopmap.asks.ask import Quantity, Trait, ask
-from hopmap.asks.compounds import MATRIX, STATES, ListOf
-from hopmap.asks.kinds import NUMBER
+from hopmap.asks.compounds import MATRIX, STATES, ListOf, MatrixKind
+from hopmap.asks.kinds import NUMBER, Comparison, Context, Number
 from hopmap.discrete.learning import working
 from hopmap.discrete.learning.capacity import (
     ESTIMATES,
@@ -16,31 +18,34 @@ from hopmap.discrete.learning.capacity import (
     count_of,
     estimated_capacity,
     gaussian_error,
+    overlap_matrix,
+    similarities,
     size_of,
 )
-from hopmap.discrete.learning.definitions import estimate_formula, unlearning_definition
-from hopmap.discrete.learning.delta import delta
-from hopmap.discrete.learning.kinds import OVERLAPS, PATTERN_COUNT, SIMILARITIES, SMALL_CHANCE
-from hopmap.discrete.learning.outcome import overlap_matrix, patterns_of, similarities
-from hopmap.discrete.learning.recipes import addable_states, read_step
+from hopmap.discrete.learning.rules import addable_states, delta, patterns_of, read_step
 from hopmap.discrete.learning.unlearning import RATE, reached, weight_change
+from hopmap.discrete.learning.working import estimate_formula, small_chance, unlearning_definition
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, unknown
+from hopmap.exact import real
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import for_users
-from hopmap.exact.real import Number
 from hopmap.exact.states import State
 from hopmap.networks.network import Network
-from hopmap.read.numbers import read_rational, read_whole
+from hopmap.read.numbers import Written, read_rational, read_whole
 from hopmap.read.plain import plain_text, shortened
 from hopmap.read.tables import read_items
-from hopmap.text.formula import decimal
+from hopmap.text.document import Block, Table, matrix_table
+from hopmap.text.formula import decimal, fraction
 from hopmap.text.message import say, together
+from hopmap.text.style import Style
 from hopmap.text.values import Text
 
 if TYPE_CHECKING:
     import sympy
 
+_MOST_EXACT_BITS = 13_000  # Within the digits that can be read back.
+_MOST_SHOWN_BITS = 128
 _OTHER_NAMES = {
     **dict.fromkeys(("hopfield", "0.15"), "0.15N"),
     **dict.fromkeys(("amit", "0.138"), "0.138N"),
@@ -89,6 +94,54 @@ COUNT = whole_argument("count", "The number of patterns P.", least=1)
 EXACT = flag("exact", "The binomial probability (true), or the Gaussian formula (false).")
 EPSILON = Argument("rate", "The rate ε of unlearning; 0.1 by default.", lambda x, _: read_step(x))
 PASSES = whole_argument("passes", "Under the delta rule, stop after this many passes.")
+
+
+class _Patterns(Number):
+    """An estimate of a number of patterns, which need not be whole."""
+
+    def formula(self, value: real.Number) -> Text:
+        return decimal(value)
+
+    def plain(self, value: real.Number, style: Style) -> str:
+        return self.show(value, style)
+
+    def compare(self, answer: Written, truth: real.Number, context: Context) -> Comparison:
+        result = super().compare(answer, truth, context)
+        is_whole = isinstance(answer.value, Fraction) and answer.value.denominator == 1
+        if not result.is_right and is_whole and abs(answer.value - truth) < 1:
+            detail = "The estimate is not whole. With tolerance = 1, whole numbers beside it pass."
+            return replace(result, detail=detail, cause="whole-number")
+        return result
+
+
+@dataclass(frozen=True)
+class _SmallChance(Number):
+    """A probability that may be tiny, or a fraction of thousands of digits."""
+
+    def formula(self, value: real.Number) -> Text:
+        return small_chance(value)
+
+    def plain(self, value: real.Number, style: Style) -> str:
+        fits = isinstance(value, Fraction) and value.denominator.bit_length() <= _MOST_EXACT_BITS
+        return Style().number(value) if fits else self.show(value, style)
+
+    def exactly(self, value: real.Number, style: Style) -> object | None:
+        if not isinstance(value, Fraction):
+            return super().exactly(value, style)
+        is_rounded = value.denominator > working.LARGEST_PLAIN_DENOMINATOR
+        is_short = value.denominator.bit_length() <= _MOST_SHOWN_BITS
+        return fraction(value) if is_rounded and is_short else None
+
+
+class _Overlaps(MatrixKind):
+    def blocks(self, value: Matrix, style: Style) -> list[Block]:
+        table = matrix_table(value)
+        return [replace(table, columns=[say("pattern"), *table.columns[1:]])]
+
+
+class _Similarities(ListOf):
+    def blocks(self, value: Sequence[Fraction], style: Style) -> list[Block]:
+        return [Table([say("pattern"), say("overlap")], list(enumerate(value, 1)))]
 
 
 def _after(network: Hopfield, passes: int | None) -> Hopfield:
@@ -151,7 +204,7 @@ def thresholds(network: Hopfield, passes: int | None = None) -> "list[Fraction |
 
 
 @ask(
-    OVERLAPS,
+    _Overlaps(),
     traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK, Trait.OF_PATTERNS),
     wording=say("Compute the scalar product of every two patterns."),
     terms=say("Read each as ±1, and give a row and a column to each pattern."),
@@ -170,7 +223,7 @@ def overlaps(network: Hopfield) -> Matrix:
 
 
 @ask(
-    SIMILARITIES,
+    _Similarities(NUMBER, say("pattern")),
     PROBE,
     gives=Quantity.SIMILARITY,
     traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK, Trait.OF_PATTERNS),
@@ -262,7 +315,7 @@ def _capacity_wording(
 
 
 @ask(
-    PATTERN_COUNT,
+    _Patterns(),
     ESTIMATE,
     SIZE,
     ERROR,
@@ -278,7 +331,7 @@ def capacity(
     estimate: str | Fraction,
     size: int | None = None,
     error: Fraction | None = None,
-) -> Number:
+) -> real.Number:
     """Return how many random patterns a network holds, by one of the usual estimates.
 
     Examples
@@ -293,7 +346,7 @@ _RANDOM_PATTERNS = say("The units are bipolar, with Hebb's weights and no thresh
 
 
 @ask(
-    SMALL_CHANCE,
+    _SmallChance(is_probability=True),
     SIZE,
     COUNT,
     EXACT,
@@ -319,7 +372,7 @@ _RANDOM_PATTERNS = say("The units are bipolar, with Hebb's weights and no thresh
 )
 def bit_error(
     network: Network, size: int | None = None, count: int | None = None, exact: bool = True
-) -> Number:
+) -> real.Number:
     """Return the chance that a bit of a random pattern is unstable under Hebb's rule.
 
     There are `count` random patterns of `size` bipolar units, and no thresholds. Unless `exact`,

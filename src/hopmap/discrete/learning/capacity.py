@@ -1,14 +1,24 @@
-"""How many random patterns Hebb's rule holds: the usual estimates, and one bit's exact error."""
+"""How many patterns a network holds: its own, and random ones under Hebb's rule."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import NamedTuple
 
+import numpy as np
 from flint import arb, ctx, fmpz
 
+from hopmap.discrete.learning.rules import inner_products, pattern_rows, patterns_of
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError
+from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Number, Real, applied
+from hopmap.exact.states import State
+from hopmap.kernels.integer import IntegerNet, can_flip
+from hopmap.kernels.stable import stable_count
 from hopmap.limits import afford
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network
@@ -26,6 +36,79 @@ _UNSTABLE_TIES = {
     "off": Fraction(1, 2),
     "coin": Fraction(1),
 }
+_MOST_UNITS_SEARCHED = 28
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How many distinct patterns a network has, keeps stable, and keeps strictly stable.
+
+    Attributes
+    ----------
+    margin
+        The least field toward a pattern's own value, over the largest weight or threshold. It is
+        positive exactly if every pattern is strictly stable. None if there are no patterns.
+    stable
+        The number of stable states; None if the network is too large to search.
+    """
+
+    network: Hopfield
+    patterns: int
+    kept: int
+    strict: int
+    margin: Fraction | None
+    stable: int | None
+
+    @property
+    def spurious(self) -> int | None:
+        return None if self.stable is None else self.stable - self.kept
+
+
+def outcome(network: Hopfield) -> Outcome:
+    net, patterns = network.integers, network.patterns
+    stable = _stable_count(net) if net.size <= _MOST_UNITS_SEARCHED else None
+    if not patterns:
+        return Outcome(network, 0, 0, 0, None, stable)
+    fields, signs = net.fields(pattern_rows(patterns, network.units)), pattern_rows(patterns)
+    supports = (fields * signs).min(axis=1)
+    kept = set(compress(patterns, can_flip(fields, signs > 0, net.tie).sum(axis=1) == 0))
+    strict = set(compress(patterns, supports > 0))
+    margin = Fraction(int(supports.min()), max(magnitude(net.weights), magnitude(net.offsets), 1))
+    return Outcome(network, len(set(patterns)), len(kept), len(strict), margin, stable)
+
+
+def _stable_count(net: IntegerNet) -> int:
+    """Learning often starts or ends with units that have no bond, and those need no search."""
+    bonds = net.weights != 0
+    joined = bonds.any(axis=0) | bonds.any(axis=1)
+    count = 1
+    for offset in net.offsets[~joined]:
+        count *= 2 - int(can_flip(np.array([offset] * 2), np.array([True, False]), net.tie).sum())
+    rest = replace(net, weights=net.weights[np.ix_(joined, joined)], offsets=net.offsets[joined])
+    return count * stable_count(rest) if rest.size else count
+
+
+def overlap_matrix(network: Hopfield) -> Matrix:
+    """Return the product of every two patterns, each read as ±1."""
+    return Matrix(inner_products(pattern_rows(patterns_of(network))))
+
+
+def similarities(network: Hopfield, states: Sequence[State]) -> list[list[Fraction]]:
+    """Return for each state s·x/N with each pattern x, both read as ±1."""
+    patterns = np.array([x.spins for x in network.patterns], np.int64).reshape(-1, network.size)
+    products = pattern_rows(states) @ patterns.T
+    return [[Fraction(total, network.size) for total in row] for row in products.tolist()]
+
+
+def crosstalk(network: Hopfield) -> tuple[list[int], int]:
+    """Return Σ_{k≠j} |x_k·x_j| for each pattern j, and the bound of the weak-correlation test.
+
+    A sum below the bound guarantees that Hebb's weights make the pattern strictly stable, on
+    bipolar units with no thresholds.
+    """
+    sums = abs(overlap_matrix(network).numerators).sum(axis=1) - network.size
+    lost = 0 if network.conventions.diagonal == "keep" else len(network.patterns)
+    return sums.tolist(), network.size - lost
 
 
 def estimated_capacity(
@@ -64,9 +147,11 @@ def size_of(network: Network, size: int | None) -> int:
 
 def count_of(network: Network, count: int | None) -> int:
     """Return `count`, or else the number of patterns."""
-    if not (count := count or len(getattr(network, "patterns", ()))):
-        raise InputError("there are no patterns to count. Give their number as 'count'.")
-    return count
+    if count:
+        return count
+    if isinstance(network, Hopfield) and network.patterns:
+        return len(network.patterns)
+    raise InputError("there are no patterns to count. Give their number as 'count'.")
 
 
 def gaussian_error(size: int, count: int) -> Number:
@@ -120,7 +205,7 @@ def _lower_tail(tosses: int, edge: int, share: Fraction) -> Number:
     return Fraction(2**tosses - int(middle) + int(2 * share) * int(at_edge), 2 ** (tosses + 1))
 
 
-def _tail_ball(way: Arithmetic, tosses: int, edge: int, share: Fraction) -> Any:
+def _tail_ball(way: Arithmetic, tosses: int, edge: int, share: Fraction) -> arb:
     if not isinstance(way, Balls):
         raise OutOfReachError
     term = arb(tosses).bin(edge) / arb(2) ** tosses

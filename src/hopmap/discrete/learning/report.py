@@ -5,17 +5,16 @@ from dataclasses import replace
 from fractions import Fraction
 
 from hopmap.discrete.learning import working
-from hopmap.discrete.learning.capacity import Crosstalk, estimated_capacity, gaussian_error
-from hopmap.discrete.learning.definitions import (
-    SOURCES,
-    estimate_formula,
-    gaussian_formula,
-    unlearning_definition,
+from hopmap.discrete.learning.capacity import (
+    Crosstalk,
+    Outcome,
+    crosstalk,
+    estimated_capacity,
+    gaussian_error,
+    outcome,
+    overlap_matrix,
 )
-from hopmap.discrete.learning.kinds import small_chance
-from hopmap.discrete.learning.outcome import Outcome, crosstalk, outcome, overlap_matrix
-from hopmap.discrete.learning.recipes import learned
-from hopmap.discrete.learning.rules import scale_of
+from hopmap.discrete.learning.rules import learned, recipe_of, scale_of
 from hopmap.discrete.learning.unlearning import (
     Dream,
     after_dreams,
@@ -24,7 +23,16 @@ from hopmap.discrete.learning.unlearning import (
     reached,
     weight_change,
 )
-from hopmap.discrete.learning.working import MOST_TRACED, matrix_blocks, more_rows
+from hopmap.discrete.learning.working import (
+    MOST_TRACED,
+    SOURCES,
+    estimate_formula,
+    gaussian_formula,
+    matrix_blocks,
+    more_rows,
+    small_chance,
+    unlearning_definition,
+)
 from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.minima.working import legend, pattern_findings
 from hopmap.discrete.network import Hopfield
@@ -68,15 +76,13 @@ class RulesCompared(Document):
 
 def rule_report(before: Hopfield, plan: Hopfield, style: Style) -> Learning:
     """Return the trace of the rule in the recipe of `plan`, and what it changes."""
-    assert plan.recipe is not None
-    after = learned(plan)
+    after, rule = learned(plan), recipe_of(plan).rule
     blocks = [
-        Heading(say("Learning: {rule}", rule=plan.recipe.rule)),
+        Heading(say("Learning: {rule}", rule=rule)),
         *working.learning(after),
         *_before_and_after(before, after, after.stated("tie"), style),
+        *(_theory(after, style) if rule == "hebb" else ()),
     ]
-    if plan.recipe.rule == "hebb":
-        blocks += _theory(after, style)
     return Learning(blocks, style, before, after)
 
 
@@ -84,14 +90,12 @@ def comparison_report(plans: Sequence[Hopfield], style: Style) -> RulesCompared:
     """Return a row for the rule of each plan, then the overlaps and the capacity."""
     rows, notes, outcomes = [], [], {}
     for plan in plans:
-        assert plan.recipe is not None
+        rule = recipe_of(plan).rule
         try:
-            outcomes[plan.recipe.rule] = found = outcome(learned(plan))
-            rows.append([str(plan.recipe), *_figures(found).values()])
+            outcomes[rule] = outcome(learned(plan))
+            rows.append([str(plan.recipe), *_figures(outcomes[rule]).values()])
         except HopmapError as error:
-            notes.append(
-                say("{rule} is left out: {reason}", rule=plan.recipe.rule, reason=str(error))
-            )
+            notes.append(say("{rule} is left out: {reason}", rule=rule, reason=str(error)))
     first = outcomes["hebb"]
     hebb = first.network
     title = say("Patterns: {count}. Units: {size}.", count=first.patterns, size=hebb.size)
@@ -193,15 +197,12 @@ def _before_and_after(
 
 
 def _figures(found: Outcome) -> dict[Text, object]:
-    def count(number: int | None) -> object:
-        return "-" if number is None else number
-
     if found.margin is None:
-        return {say("stable states"): count(found.stable)}
+        return {say("stable states"): "-" if found.stable is None else found.stable}
     return {
         say("patterns kept"): found.kept,
         say("strictly"): found.strict,
-        say("spurious states"): count(found.spurious),
+        say("spurious states"): "-" if found.spurious is None else found.spurious,
         say("margin"): brief(found.margin),
     }
 

@@ -1,28 +1,108 @@
-"""The rules that make weights in one go: Hebb's, covariance, projection, Storkey's, Kinzel's."""
+"""The learning rules: from patterns and a recipe to weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from itertools import count, islice, product
+from math import lcm
 from random import Random
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, ctx, fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
 from hopmap.discrete.network import Hopfield
-from hopmap.exact.integers import IntArray, widened
-from hopmap.exact.matrix import Matrix
+from hopmap.errors import InputError, LimitError
+from hopmap.exact.integers import IntArray, integer_type, magnitude, widened
+from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.states import Coding, State
-from hopmap.limits import afford
+from hopmap.limits import MOST_OPERATIONS, PYTHON_STEP, afford, counted_work
+from hopmap.networks.build import read_key
+from hopmap.networks.network import Recipe
 from hopmap.progress import progress
+from hopmap.read.links import read_weights
+from hopmap.read.numbers import read_rational, read_whole
+from hopmap.read.plain import shortened
+from hopmap.read.words import plain_name, read_choice
 
-STARTS = ("zero", "hebb", "gaussian")
+RULES = ("hebb", "raw", "projection", "storkey", "delta", "kinzel", "covariance")
+KEYS = ("rule", "start", "step", "seed", "activity")
+RULES_WITH_A_START = {"delta": "zero", "kinzel": "hebb"}  # With the default of each.
+_STARTS = ("zero", "hebb", "gaussian")
+_OTHER_NAMES = {
+    "hebbian": "hebb",
+    "perceptron": "delta",
+    "random": "gaussian",
+    **dict.fromkeys(("pseudoinverse", "pseudo_inverse"), "projection"),
+}
 _HUNDREDTHS = 100
 _FARTHEST = 5 * _HUNDREDTHS
 _DRAW_BITS = 53
 _COLUMNS = 50
 _TERM_COST = 1200  # Of one pattern's part in one weight, where that is a long fraction.
 _FEWER = "Use fewer patterns or units, or Hebb's rule."
+_LEARNING_COST = 200 * PYTHON_STEP
+# A run that stops proves the patterns storable, and most do so sooner than a solver could.
+_PASSES_ON_TRUST = 200
+_SHOWING_COST = 40 * PYTHON_STEP
+_MOST_SHOWINGS = MOST_OPERATIONS // _SHOWING_COST
+_MAY_STOP = "It may stop later. Use a larger step or fewer patterns, or try `hopmap design`."
+_NEVER_STOPS = (
+    "no symmetric weights and thresholds make all these patterns strictly stable, and the delta "
+    "rule would cycle for ever. `hopmap design` shows why; leave a pattern out, or add a hidden "
+    "unit."
+)
+
+
+def learned(network: Hopfield) -> Hopfield:
+    """Return `network` with the weights that its recipe makes from its patterns."""
+    rule = recipe_of(network).rule
+    if rule == "delta":
+        return delta(network)
+    rules = {
+        "covariance": _covariance,
+        "projection": _projection,
+        "storkey": _storkey,
+        "kinzel": _kinzel,
+    }
+    return replace(network, weights=with_diagonal_rule(rules.get(rule, _hebb)(network), network))
+
+
+def recipe_of(network: Hopfield) -> Recipe:
+    if network.recipe is None:
+        raise InputError("this needs a learning rule. Give patterns and a rule, and no weights.")
+    return network.recipe
+
+
+def patterns_of(network: Hopfield) -> tuple[State, ...]:
+    if not network.patterns:
+        raise InputError("this needs patterns. Give them, such as patterns = ['+-+', '--+'].")
+    return network.patterns
+
+
+def with_one_more(network: Hopfield, state: State) -> Hopfield | None:
+    """Return the network that has learned `state` too, unless its rule would never stop."""
+    try:
+        return learned(replace(network, patterns=(*network.patterns, state)))
+    except UnstorableError:
+        return None
+
+
+def addable_states(network: Hopfield) -> list[State]:
+    """Return each other state with which the rule makes all the patterns stable, itself too."""
+    cost, found = _LEARNING_COST * (100 if recipe_of(network).rule == "delta" else 1), []
+    remedy = "Add one state to the patterns with 'add', and ask for 'stable'."
+    with counted_work("Adding each state in turn", remedy, cost << network.size) as spend:
+        for state in network.units.every_state(network.size):
+            spend(cost)
+            if state not in network.patterns and (larger := with_one_more(network, state)):
+                rows = pattern_rows(larger.patterns, network.units)
+                if not larger.integers.unstable(rows).any():
+                    found.append(state)
+    return found
 
 
 def pattern_rows(states: Sequence[State], coding: Coding = Coding.BIPOLAR) -> IntArray:
@@ -41,10 +121,6 @@ def from_flint(matrix: fmpz_mat) -> IntArray:
     return np.array(list(map(int, matrix.entries())), object).reshape(matrix.nrows(), -1)
 
 
-def zero_weights(size: int) -> Matrix:
-    return Matrix(np.zeros((size, size), np.int64))
-
-
 def with_diagonal_rule(weights: Matrix, network: Hopfield) -> Matrix:
     return weights if network.conventions.diagonal == "keep" else weights.without_diagonal()
 
@@ -61,7 +137,7 @@ def scale_of(network: Hopfield) -> Fraction:
     return scale
 
 
-def hebb(network: Hopfield) -> Matrix:
+def _hebb(network: Hopfield) -> Matrix:
     """Return scale·Σ xᵀx over the patterns x."""
     values = pattern_rows(network.patterns, coding_of(network))
     return Matrix(inner_products(values.T)).scaled(scale_of(network))
@@ -75,19 +151,17 @@ def activity_of(network: Hopfield) -> Fraction:
     return Fraction(int(bits.sum()), bits.size)
 
 
-def covariance(network: Hopfield) -> Matrix:
+def _covariance(network: Hopfield) -> Matrix:
     """Return scale·Σ (x_i − ρ)(x_j − ρ) over the 0/1 patterns x."""
-    bits, (p, q) = (
-        pattern_rows(network.patterns, Coding.BINARY),
-        activity_of(network).as_integer_ratio(),
-    )
+    bits = pattern_rows(network.patterns, Coding.BINARY)
+    p, q = activity_of(network).as_integer_ratio()
     both = widened(inner_products(bits.T), 4 * len(bits) * q**2)
     ones = both.diagonal()
     sums = q**2 * both - p * q * np.add.outer(ones, ones) + len(bits) * p**2
     return Matrix(sums, q**2).scaled(scale_of(network))
 
 
-def projection(network: Hopfield) -> Matrix:
+def _projection(network: Hopfield) -> Matrix:
     """Return the orthogonal projection onto the span of the ±1 patterns, dependent or not.
 
     That is Xᵀ(XXᵀ)⁻¹X, where the rows of X are a basis among the patterns.
@@ -119,7 +193,7 @@ def inverse_overlaps(basis: IntArray) -> Matrix:
     return Matrix(from_flint(numerators), int(denominator))
 
 
-def storkey(network: Hopfield) -> Matrix:
+def _storkey(network: Hopfield) -> Matrix:
     """Return the weights after Δw_ij = (x_i·x_j − x_i·h_ji − h_ij·x_j)/N for each ±1 pattern.
 
     No h_ij holds a diagonal weight, so it is all the same whether the diagonal is zeroed after
@@ -147,16 +221,14 @@ def storkey(network: Hopfield) -> Matrix:
     return Matrix(numerators, denominator)
 
 
-def local_fields(weights: Matrix, x: list[int]) -> Matrix:
+def local_fields(weights: Matrix, x: IntArray) -> Matrix:
     """Return Storkey's h_ij = Σ w_ik·x_k over k ≠ i, j."""
-    units = range(len(x))
-    return Matrix.of(
-        [sum((row[k] * x[k] for k in units if k not in (i, j)), Fraction(0)) for j in units]
-        for i, row in enumerate(weights)
-    )
+    terms = weights.without_diagonal()
+    products = terms.numerators * x
+    return Matrix(products.sum(axis=1, keepdims=True) - products, terms.denominator)
 
 
-def kinzel(network: Hopfield) -> Matrix:
+def _kinzel(network: Hopfield) -> Matrix:
     """Return the starting weights without those where w_ij·x_i·x_j < 0 for some ±1 pattern x."""
     start, signs = starting_weights(network), pattern_rows(network.patterns)
     # A bond survives only if its sign is that of x_i·x_j in every pattern.
@@ -167,17 +239,16 @@ def kinzel(network: Hopfield) -> Matrix:
 
 def starting_weights(network: Hopfield) -> Matrix:
     """Return the weights before the network's rule has seen a pattern."""
-    assert network.recipe is not None
-    start = network.recipe.start
-    if isinstance(start, Matrix):
-        weights = start
-    elif start == "hebb":
-        weights = hebb(network)
-    elif start == "gaussian":
-        weights = gaussian_weights(network.size, network.recipe.seed or 0)
+    recipe = recipe_of(network)
+    if isinstance(recipe.start, Matrix):
+        weights = recipe.start
+    elif recipe.start == "hebb":
+        weights = _hebb(network)
+    elif recipe.start == "gaussian":
+        weights = gaussian_weights(network.size, recipe.seed or 0)
     else:
-        weights = zero_weights(network.size)
-    if network.recipe.rule == "delta":
+        weights = Matrix(np.zeros((network.size, network.size), np.int64))
+    if recipe.rule == "delta":
         return weights.without_diagonal()
     return with_diagonal_rule(weights, network)
 
@@ -205,3 +276,158 @@ def _bounds() -> NDArray[np.float64]:
         width = arb(2).sqrt() * 2 * _HUNDREDTHS
         chances = ((arb(-2 * k - 1) / width).erfc() / 2 for k in range(-_FARTHEST, _FARTHEST))
         return np.array([float((p * 2**_DRAW_BITS).floor()) / 2**_DRAW_BITS for p in chances])
+
+
+class UnstorableError(InputError):
+    """No weights hold the patterns, so the delta rule would never stop."""
+
+
+class Showing(NamedTuple):
+    """A pattern in a pass: the numerators of its fields, and each unit's error, ±1 or 0."""
+
+    pass_number: int
+    pattern: State
+    fields: IntArray
+    errors: IntArray
+
+
+class Training:
+    """Weights and thresholds while they are learned, as integers over one denominator."""
+
+    def __init__(self, network: Hopfield) -> None:
+        recipe = recipe_of(network)
+        start = replace(network, weights=starting_weights(network), thresholds=recipe.thresholds)
+        self._start, self._tie_sign = start, network.conventions.tie_sign
+        step = recipe.step or Fraction(1)
+        self._denominator = lcm(start.denominator, step.denominator)
+        self._step, factor = int(step * self._denominator), self._denominator // start.denominator
+        net, growth = start.integers, 2 * self._step * _MOST_SHOWINGS
+        largest = max(magnitude(net.weights), magnitude(net.offsets), 1) * factor + growth
+        kind = object if integer_type(largest * (start.size + 1)) is object else np.int64
+        self._weights = net.weights.astype(kind) * factor
+        self._offsets = net.offsets.astype(kind) * factor
+
+    def showings(self, passes: int | None = None) -> Iterator[Showing]:
+        """Learn from each pattern in turn and yield what happened, until a pass corrects nothing.
+
+        With `passes`, stop after that many. If it would never stop, raise `UnstorableError`.
+        """
+        patterns, units = self._start.patterns, self._start.units
+        _refuse_neighbours(patterns)
+        states = pattern_rows(patterns, units)
+        with counted_work("The delta rule", _MAY_STOP) as spend:
+            for number in islice(count(1), passes):
+                spend(len(states) * (_SHOWING_COST + self._weights.size))
+                is_done = True
+                for pattern, state in zip(patterns, states, strict=True):
+                    fields, errors = self._learn(state)
+                    is_done = is_done and not errors.any()
+                    yield Showing(number, pattern, fields, errors)
+                if is_done:
+                    return
+                if number == _PASSES_ON_TRUST:
+                    _refuse_unstorable(self._start)
+
+    def _learn(self, state: IntArray) -> tuple[IntArray, IntArray]:
+        fields, targets = self._weights @ state + self._offsets, np.where(state > 0, 1, -1)
+        signs = np.where(fields == 0, self._tie_sign, fields) if self._tie_sign else fields
+        errors = np.where(signs * targets > 0, 0, targets)
+        if len(wrong := errors.nonzero()[0]):
+            steps = errors[wrong].astype(self._weights.dtype) * self._step
+            changes = np.outer(steps, state)
+            self._weights[wrong] += changes
+            self._weights[:, wrong] += changes.T
+            self._weights[wrong, wrong] = 0
+            self._offsets[wrong] += steps
+        return fields, errors
+
+    def exact(self, numerators: IntArray) -> list[Fraction]:
+        return [Fraction(value, self._denominator) for value in numerators.tolist()]
+
+    def network(self) -> Hopfield:
+        """Return the network as it is now."""
+        start = self._start
+        vectors = zip(start.biases, start.inputs, self.exact(self._offsets), strict=True)
+        thresholds = tuple(bias + external - offset for bias, external, offset in vectors)
+        weights = Matrix(self._weights, self._denominator)
+        return replace(start, weights=weights, thresholds=thresholds)
+
+
+def delta(network: Hopfield, passes: int | None = None) -> Hopfield:
+    """Return `network` once the rule has stopped, or after that many `passes`."""
+    training = Training(network)
+    for _ in training.showings(passes):
+        pass
+    return training.network()
+
+
+def _refuse_neighbours(patterns: Sequence[State]) -> None:
+    """The commonest unstorable patterns show at once, also where no solver could be asked."""
+    size = len(patterns[0])
+    numbers = {pattern.code: number for number, pattern in enumerate(patterns, 1)}
+    for (code, number), bit in product(numbers.items(), range(size)):
+        if other := numbers.get(code ^ 1 << bit):
+            raise UnstorableError(
+                f"patterns {number} and {other} differ only in unit {size - bit}, which "
+                f"has the same field in both. So {_NEVER_STOPS}"
+            )
+
+
+def _refuse_unstorable(network: Hopfield) -> None:
+    from hopmap.discrete.design.search import is_storable
+
+    with suppress(LimitError):  # Too large to decide: the rule may still stop.
+        if not is_storable(network):
+            raise UnstorableError(_NEVER_STOPS)
+
+
+def read_rule(raw: object) -> str:
+    return read_choice(_OTHER_NAMES.get(plain_name(raw), raw), RULES)
+
+
+def read_recipe(keys: Mapping[str, Any], size: int, thresholds: Row) -> Recipe:
+    rule = read_key(keys, "rule", read_rule) or "hebb"
+    if "activity" in keys and rule != "covariance":
+        raise InputError("activity: only rule = covariance takes it. Name that rule, or remove it.")
+    if rule not in RULES_WITH_A_START:
+        if extra := [key for key in ("start", "step", "seed") if key in keys]:
+            raise InputError(f"{extra[0]}: only the rules delta and kinzel take it. Remove it.")
+        activity = read_key(keys, "activity", _read_activity)
+        return Recipe(rule=rule, activity=activity, is_named="rule" in keys)
+    seed, start = read_key(keys, "seed", read_whole), read_key(keys, "start", _read_start, size)
+    if start is None:
+        start = RULES_WITH_A_START[rule] if seed is None else "gaussian"
+    is_irregular = isinstance(start, Matrix) and (start.has_diagonal or not start.is_symmetric)
+    if rule == "delta" and is_irregular:
+        raise InputError("start: the delta rule needs symmetric weights with a zero diagonal.")
+    step = read_key(keys, "step", read_step)
+    return Recipe(rule=rule, start=start, step=step, seed=seed, thresholds=thresholds)
+
+
+def keys_of(recipe: Recipe) -> dict[str, Any]:
+    return {key: value for key in KEYS if (value := getattr(recipe, key)) is not None}
+
+
+def is_gaussian(start: object) -> bool:
+    return _OTHER_NAMES.get(plain_name(start), plain_name(start)) == "gaussian"
+
+
+def _read_start(raw: object, size: int) -> Matrix | str:
+    if isinstance(raw, str) and raw.strip().isalpha():
+        return read_choice(_OTHER_NAMES.get(plain_name(raw), raw), _STARTS)
+    weights = read_weights(raw, size)
+    if weights.shape != (size, size) or weights.is_symbolic:
+        raise InputError(f"the patterns have {size} units. Give {size} by {size} numbers.")
+    return weights
+
+
+def _read_activity(raw: object) -> Fraction:
+    if not 0 <= (activity := read_rational(raw)) <= 1:
+        raise InputError(f"'{shortened(raw)}' must lie between 0 and 1, such as 0.1.")
+    return activity
+
+
+def read_step(raw: object) -> Fraction:
+    if (step := read_rational(raw)) <= 0:
+        raise InputError(f"'{shortened(raw)}' must be above 0, such as 0.1 or 1.")
+    return step

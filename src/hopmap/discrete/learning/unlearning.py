@@ -22,7 +22,7 @@ from hopmap.limits import PYTHON_STEP, afford, counted_work
 from hopmap.progress import progress
 
 RATE = Fraction(1, 10)
-MOST_FLIPS_PER_UNIT = 50
+_MOST_FLIPS_PER_UNIT = 50
 _WEIGHT_COST, _LEAST_STEP_COST = 60, 6000 * PYTHON_STEP
 _EXPECTED_STEP_COST = 1500 * PYTHON_STEP  # It grows with each step, as the fractions do.
 
@@ -93,12 +93,15 @@ def after_dreams(
 
 
 def _settled(network: Hopfield, start: State, dice: Random) -> State | None:
-    """Follow one run at T = 0. Return its stable state, or None if it keeps moving."""
+    """Follow one run at T = 0. Return its stable state, or None if it keeps moving.
+
+    `kernels.runs` draws in another order, so it would change what each seed gives.
+    """
     net, state, blocks = network.integers, start.values, Dynamics.of(network).ordered_blocks
     fields, flips = net.fields(state), 0
     turns: Iterator[tuple[int, ...]] | None = cycle(blocks) if blocks else None
     while (movable := can_flip(fields, state > 0, net.tie)).any():
-        if flips >= MOST_FLIPS_PER_UNIT * net.size:
+        if flips >= _MOST_FLIPS_PER_UNIT * net.size:
             return None
         tossed = (fields == 0) & (net.tie == "coin")
         for unit in _turn(movable, turns, dice):

@@ -1,7 +1,7 @@
-"""Learning rules, unlearning and capacity, as a worked solution shows them."""
+"""Learning rules, unlearning and capacity, as a sheet defines them and a solution works them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -13,36 +13,27 @@ import numpy as np
 from hopmap.discrete.dynamics.updates import changing_units
 from hopmap.discrete.dynamics.working import first_numbers, marked_list
 from hopmap.discrete.learning.capacity import Crosstalk, count_of, size_of
-from hopmap.discrete.learning.definitions import (
-    SOURCES,
-    estimate_formula,
-    gaussian_formula,
-    rule_definition,
-    unlearning_definition,
-)
-from hopmap.discrete.learning.delta import Training, UnstorableError, delta
-from hopmap.discrete.learning.kinds import small_chance
-from hopmap.discrete.learning.recipes import learned
 from hopmap.discrete.learning.rules import (
+    Training,
     activity_of,
     coding_of,
+    delta,
     independent,
     inner_products,
     inverse_overlaps,
+    learned,
     local_fields,
     pattern_rows,
+    recipe_of,
     scale_of,
     starting_weights,
-    storkey,
-    with_diagonal_rule,
-    zero_weights,
+    with_one_more,
 )
 from hopmap.discrete.learning.unlearning import RATE, reached
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.objectives.objective import ObjectiveNet
-from hopmap.discrete.objectives.working import reading_off
+from hopmap.discrete.objectives.network import SQUARES, ObjectiveNet, short_polynomial
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.real import Number
+from hopmap.exact.real import Number, Real, scientific
 from hopmap.exact.states import Coding, State
 from hopmap.networks.network import Network
 from hopmap.text.document import Block, Equations, General, Paragraph, Table, matrix_table
@@ -52,13 +43,17 @@ from hopmap.text.formula import (
     brief,
     chain,
     decimal,
+    fraction,
     indices,
     linear,
     math,
     product,
+    rounded,
 )
 from hopmap.text.message import joined, listed, say, say_count, together
-from hopmap.text.values import Text
+from hopmap.text.style import Style
+from hopmap.text.tree import Numeral
+from hopmap.text.values import Deferred, Text
 
 MOST_TRACED = 12
 """The most units, or patterns, for which a working shows each step."""
@@ -66,6 +61,126 @@ MOST_TRACED = 12
 _MOST_COLUMNS = 12  # Of the matrices on one line.
 _LARGEST_BRACKETED = 8
 _MOST_SHOWINGS, _MOST_STATES, _MOST_TOSSES = 60, 16, 30
+LARGEST_PLAIN_DENOMINATOR = 4096
+
+_DEFINITIONS = {
+    "hebb": say(
+        "The weights follow Hebb's rule, $w_(ij) = Σ_x x_i x_j$, over the patterns $x$ with off "
+        "read as $-1$ and on as $+1$."
+    ),
+    "raw": say(
+        "The weights are $w_(ij) = Σ_x x_i x_j$, over the patterns $x$ with off read as 0 and on "
+        "as 1."
+    ),
+    "covariance": say(
+        "The weights are $w_(ij) = Σ_x (x_i - ρ)(x_j - ρ)$, over the patterns $x$ with off read as "
+        "0 and on as 1. Here $ρ = {activity}$."
+    ),
+    "projection": say(
+        "The weights are $W = X^⊤(XX^⊤)^(-1)X$. The rows of $X$ are the linearly independent "
+        "patterns, with off read as $-1$ and on as $+1$."
+    ),
+    "storkey": say(
+        "The weights start at 0. Each pattern $x$ in turn, with off read as $-1$ and on as $+1$, "
+        "adds $(x_i x_j - x_i h_(ji) - h_(ij)x_j)/N$ to $w_(ij)$. Here $N$ is the number of units, "
+        "and $h_(ij) = Σ_(k≠i,j) w_(ik)x_k$."
+    ),
+    "delta": say(
+        "The patterns $s$ are shown in turn, until a pass corrects nothing. Every unit $i$ whose "
+        "field is 0 or opposes $s_i$ is corrected at once: $Δθ_i = -η·d_i$, and "
+        "$Δw_(ij) = Δw_(ji) = η·d_i s_j$ for $j ≠ i$. Here $η = {step}$, and $d_i$ is $+1$ if the "
+        "unit should be on and $-1$ if it should be off. A weight between two such units "
+        "gets both corrections."
+    ),
+    "kinzel": say(
+        "A starting weight becomes 0 if $w_(ij)x_i x_j < 0$ for some pattern $x$, with off read "
+        "as $-1$ and on as $+1$."
+    ),
+}
+_DELTA_WITH_TIES = say(
+    "The patterns $s$ are shown in turn, until a pass corrects nothing. Every unit $i$ that an "
+    "update would change is corrected at once: $Δθ_i = -η·d_i$, and "
+    "$Δw_(ij) = Δw_(ji) = η·d_i s_j$ for $j ≠ i$. Here $η = {step}$, and $d_i$ is $+1$ if the "
+    "unit should be on and $-1$ if it should be off. A weight between two such units "
+    "gets both corrections."
+)
+SOURCES: dict[str | Fraction, Text] = {
+    "0.15N": say("In Hopfield's simulations, recall has few errors up to $0.15N$ patterns."),
+    "0.138N": say("By Amit, Gutfreund and Sompolinsky, recall breaks down past $0.138N$ patterns."),
+    "N/(2 ln N)": say("By McEliece and others, most of $N/(2 ln N)$ patterns are exactly stable."),
+    "N/(4 ln N)": say("By McEliece and others, all of $N/(4 ln N)$ patterns are exactly stable."),
+}
+_ESTIMATES = {
+    "0.15N": "0.15·{n}",
+    "0.138N": "0.138·{n}",
+    "N/(2 ln N)": "{n}/(2 ln {n})",
+    "N/(4 ln N)": "{n}/(4 ln {n})",
+    "N/(2 log2 N)": "{n}/(2 log_2 {n})",
+    "gaussian": '{n}/(2·["erfcinv"(2·{error})]^2)',
+    "min(m,n)": "min(m, n)",
+}
+
+
+def rule_definition(network: Hopfield) -> Iterator[Block]:
+    """Yield the network's learning rule, and the weights that it starts from."""
+    recipe = recipe_of(network)
+    lets_ties = recipe.rule == "delta" and not network.conventions.strict
+    definition = _DELTA_WITH_TIES if lets_ties else _DEFINITIONS[recipe.rule]
+    yield Paragraph(definition.filled(step=recipe.step or 1, activity=activity_of(network)))
+    if recipe.start == "hebb":
+        yield Paragraph(
+            say(
+                "The starting weights are $w_(ij) = Σ_x x_i x_j$, over the patterns $x$ with off "
+                "read as $-1$ and on as $+1$."
+            )
+        )
+    elif recipe.start == "zero":
+        yield Paragraph(say("The starting weights are 0."))
+    elif recipe.start is not None:
+        yield Paragraph(say("The starting weights are:"))
+        yield Equations([math("W_0 = {start}", start=starting_weights(network))])
+
+
+def unlearning_definition(network: Hopfield, rate: Fraction) -> Text:
+    rule = say(
+        "A run reaches a stable state $x$, and the weights change by $Δw_(ij) = -εx_i x_j$, with "
+        "$ε = {rate}$.",
+        rate=rate,
+    )
+    values = say("The state is read with the values $-1$ and $+1$.")
+    if coding_of(network) is Coding.BINARY:
+        values = say("The state is read with the values 0 and 1.")
+    return together(rule, values, network.rule("diagonal"))
+
+
+def estimate_formula(
+    estimate: str | Fraction, size: object = None, error: Fraction | None = None
+) -> Text:
+    """Return an estimate in N, or with the number `size` for it."""
+    if isinstance(estimate, Fraction):
+        return math("{share}·{n}", share=decimal(estimate), n=size or math("N"))
+    return math(_ESTIMATES[estimate], n=size or math("N"), error=decimal(error or 0))
+
+
+def gaussian_formula(size: object, count: object) -> Text:
+    return math('½·"erfc"(({n}/(2·{p}))^(1/2))', n=size, p=count)
+
+
+def small_chance(chance: Fraction | Real, as_decimal: bool = False) -> Text:
+    """Return a short fraction as it is, and anything else to four significant digits."""
+    longest = 1 if as_decimal else LARGEST_PLAIN_DENOMINATOR
+    if isinstance(chance, Fraction) and chance.denominator <= longest:
+        return fraction(chance)
+
+    def digits(style: Style) -> object:
+        if style.digits is not None:
+            return rounded(chance, style.digits)
+        mantissa, _, exponent = scientific(chance, 3).partition("e")
+        if int(exponent) >= -4:
+            return rounded(chance, 3 - int(exponent))
+        return Numeral(mantissa.replace(".", ",") if style.comma else mantissa, int(exponent), True)
+
+    return Deferred(digits)
 
 
 def matrix_blocks(name: Text, entries: Matrix, is_answer: bool = False) -> list[Block]:
@@ -83,17 +198,30 @@ def weights(network: Hopfield, found: Matrix, passes: int | None = None) -> Iter
     if network.recipe:
         yield from learning(network, passes)
     elif isinstance(network, ObjectiveNet):
-        yield from reading_off(network)
+        yield from _reading_off(network)
     else:
-        yield Paragraph(
-            say("The weight from unit $j$ into unit $i$ stands in row $i$, column $j$.")
-        )
+        place = say("The weight from unit $j$ into unit $i$ stands in row $i$, column $j$.")
+        yield Paragraph(place)
     yield from matrix_blocks(math("W"), found, is_answer=True)
+
+
+def _reading_off(network: ObjectiveNet) -> Iterator[Block]:
+    """Yield how the weights and the thresholds are read off the polynomial."""
+    if network.puzzle:
+        yield General([Paragraph(network.puzzle.meaning)])
+    yield General([Paragraph(network.energy_function)])
+    blocks: list[Block] = [Paragraph(SQUARES[network.units])]
+    if (polynomial := short_polynomial(network)) is not None:
+        blocks.append(Equations([chain(math("E"), polynomial)]))
+    comparison = say(
+        "Compare this with $E = -Σ_(i<j) w_(ij)x_i x_j + Σ_i θ_i x_i + c$. The weight $w_(ij)$ is "
+        "minus the factor of $x_i x_j$, and the threshold $θ_i$ is the factor of $x_i$."
+    )
+    yield General([*blocks, Paragraph(comparison)])
 
 
 def learning(network: Hopfield, passes: int | None = None) -> Iterator[Block]:
     """Yield the rule of a network that has learned, and its steps."""
-    assert network.recipe is not None
     yield General([*rule_definition(network)])
     for key in network.in_force(()):
         if (rule := network.rule(key)) and (key != "scale" or scale_of(network) != 1):
@@ -105,7 +233,7 @@ def learning(network: Hopfield, passes: int | None = None) -> Iterator[Block]:
         "kinzel": _kinzel,
         "delta": partial(_delta, passes=passes),
     }
-    yield General(list(steps.get(network.recipe.rule, _hebb)(network)))
+    yield General(list(steps.get(recipe_of(network).rule, _hebb)(network)))
 
 
 def _hebb(network: Hopfield) -> Iterator[Block]:
@@ -127,19 +255,21 @@ def _hebb(network: Hopfield) -> Iterator[Block]:
         terms = [product(a, b) for a, b in pairs]
         if len(pairs) > MOST_TRACED:
             terms = [product(sum(a * b == x for a, b in pairs), x) for x in (1, -1)]
-        numbers = added(terms) if scale == 1 else product(scale, added(terms))
-        yield Paragraph(say("For example:"))
-        yield Equations([chain(math("w_12"), numbers, network.weights[0][1])])
+        yield from _first_weight(network, terms)
 
 
 def _covariance(network: Hopfield) -> Iterator[Block]:
     if network.size > 1 and len(network.patterns) <= MOST_TRACED:
-        activity, scale = activity_of(network), scale_of(network)
+        activity = activity_of(network)
         pairs = pattern_rows(network.patterns, Coding.BINARY)[:, :2].tolist()
-        total = added(product(a - activity, b - activity) for a, b in pairs)
-        numbers = total if scale == 1 else product(scale, total)
-        yield Paragraph(say("For example:"))
-        yield Equations([chain(math("w_12"), numbers, network.weights[0][1])])
+        yield from _first_weight(network, [product(a - activity, b - activity) for a, b in pairs])
+
+
+def _first_weight(network: Hopfield, terms: Sequence[Text]) -> Iterator[Block]:
+    scale = scale_of(network)
+    numbers = added(terms) if scale == 1 else product(scale, added(terms))
+    yield Paragraph(say("For example:"))
+    yield Equations([chain(math("w_12"), numbers, network.weights[0][1])])
 
 
 def _zeroing(network: Hopfield) -> Iterator[Block]:
@@ -163,30 +293,22 @@ def _projection(network: Hopfield) -> Iterator[Block]:
 
 
 def _storkey(network: Hopfield) -> Iterator[Block]:
-    if not 1 < network.size <= MOST_TRACED or len(network.patterns) > MOST_TRACED:
+    size, count = network.size, len(network.patterns)
+    if not 1 < size <= MOST_TRACED or count > MOST_TRACED:
         return
-    before = zero_weights(network.size)
-    for k, x in enumerate(pattern_rows(network.patterns).tolist(), 1):
-        after = with_diagonal_rule(
-            storkey(replace(network, patterns=network.patterns[:k])), network
-        )
-        local = local_fields(before, x)
-        yield Paragraph(
-            say("Pattern {number} is $x = {values}$.", number=network.pattern_name(k - 1), values=x)
-        )
+    before = Matrix(np.zeros((size, size), np.int64))
+    for k, row in enumerate(pattern_rows(network.patterns), 1):
+        x, after = row.tolist(), learned(replace(network, patterns=network.patterns[:k])).weights
+        local = local_fields(before, row)
+        name = network.pattern_name(k - 1)
+        yield Paragraph(say("Pattern {number} is $x = {values}$.", number=name, values=x))
         if k > 1:
             yield from matrix_blocks(math("(h_(ij))"), local)
-        if k == min(2, len(network.patterns)):
-            numbers = math(
-                "({a}·{b} - {a}·{hji} - {hij}·{b})/{n}",
-                a=x[0],
-                b=x[1],
-                hji=local[1][0],
-                hij=local[0][1],
-                n=network.size,
-            )
+        if k == min(2, count):
+            template = "({a}·{b} - {a}·{hji} - {hij}·{b})/{n}"
+            numbers = math(template, a=x[0], b=x[1], hji=local[1][0], hij=local[0][1], n=size)
             yield Equations([chain(math("Δw_12"), numbers, after[0][1] - before[0][1])])
-        if k < len(network.patterns):
+        if k < count:
             yield from matrix_blocks(math("W_{k}", k=k), after)
         before = after
 
@@ -225,13 +347,7 @@ def _delta(network: Hopfield, passes: int | None) -> Iterator[Block]:
             rows.append([number, pattern, training.exact(fields), units, _changes(before, after)])
             before = after
     if rows:
-        columns = [
-            say("pass"),
-            say("pattern"),
-            say("fields"),
-            say("wrong units"),
-            say("new values"),
-        ]
+        columns = say("pass"), say("pattern"), say("fields"), say("wrong units"), say("new values")
         more = len(mistakes) * len(network.patterns) - len(rows)
         yield Table(columns, rows, caption=more_rows(more), keys=2)
     if mistakes:
@@ -252,7 +368,7 @@ def _changes(before: Hopfield, after: Hopfield) -> Text:
 
 def thresholds(network: Hopfield, _: object, passes: int | None = None) -> Iterator[Block]:
     if isinstance(network, ObjectiveNet):
-        yield from reading_off(network)
+        yield from _reading_off(network)
     elif network.recipe and network.recipe.rule == "delta":
         yield from learning(network, passes)
         network = delta(network, passes)
@@ -304,9 +420,7 @@ def addable(network: Hopfield, found: list[State]) -> Iterator[Block]:
 
 def _with_one_more(network: Hopfield, state: State) -> tuple[object, object]:
     """Return the weights once `state` is stored too, and the patterns that are then not stable."""
-    try:
-        larger = learned(replace(network, patterns=(*network.patterns, state)))
-    except UnstorableError:
+    if (larger := with_one_more(network, state)) is None:
         return say("impossible"), ""
     lost = [pattern for pattern in larger.patterns if changing_units(larger, pattern)]
     weights = [larger.weights[i][j] for i, j in combinations(range(network.size), 2)]
@@ -351,11 +465,8 @@ def bit_error(
     count: int | None = None,
     exact: bool = True,
 ) -> Iterator[Block]:
-    size, count, result = (
-        size_of(network, size),
-        count_of(network, count),
-        answer(small_chance(chance)),
-    )
+    size, count = size_of(network, size), count_of(network, count)
+    result = answer(small_chance(chance))
     if not exact:
         yield Paragraph(
             say("Take the signal as $N$, and the crosstalk as Gaussian with variance $NP$.")

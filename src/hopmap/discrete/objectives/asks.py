@@ -1,32 +1,42 @@
-"""Asks about energy functions and puzzles."""
+"""Asks about energy functions and puzzles, each with its working."""
 
 import re
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.compounds import STATES
 from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind, Number
+from hopmap.discrete.learning.working import more_rows
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.objectives import working
-from hopmap.discrete.objectives.objective import (
+from hopmap.discrete.objectives.network import (
+    SQUARES,
+    VIOLATIONS,
+    ObjectiveNet,
     energy_polynomial,
     is_expanded,
+    last_rival,
     puzzle_of,
     read_polynomial,
     salesman_of,
+    short_polynomial,
 )
-from hopmap.discrete.objectives.puzzles import last_rival
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Parameter, Polynomial, for_users, natural_order, terms_of
 from hopmap.exact.states import State
 from hopmap.kernels.stable import stable_states
 from hopmap.read.words import symbol_named
+from hopmap.text.document import Block, Equations, General, Paragraph, Table
+from hopmap.text.formula import answer, chain, math
 from hopmap.text.message import say
 from hopmap.text.style import Style
+from hopmap.text.values import LONGEST_STATE
 
 if TYPE_CHECKING:
     import sympy
+
+_MOST_ROWS = 16
 
 
 class _Answer(NamedTuple):
@@ -67,17 +77,16 @@ class _Energy(Kind):
         return style.number(_polynomial(value))
 
 
-def _polynomial(value: Any) -> Parameter:
+def _polynomial(value: "sympy.Expr | Fraction") -> Parameter:
     """Return the polynomial of a SymPy sum of products, and a number as it is."""
     if isinstance(value, Fraction):
         return value
-    return Polynomial.of(
-        (
-            tuple(sorted(map(str, term.free_symbols), key=natural_order)),
-            Fraction(factor.p, factor.q),
-        )
-        for term, factor in value.as_coefficients_dict().items()
-    )
+    terms = []
+    for term in value.args if value.is_Add else [value]:
+        factor, symbols = term.as_coeff_mul()
+        names = sorted((symbol.name for symbol in symbols), key=natural_order)
+        terms.append((tuple(names), Fraction(factor.p, factor.q)))
+    return Polynomial.of(terms)
 
 
 class _Penalty(Number):
@@ -87,6 +96,17 @@ class _Penalty(Number):
         return super().read(re.sub(r"^\s*A\s*>", "", raw) if isinstance(raw, str) else raw, context)
 
 
+def _objective_working(network: Hopfield, _: object) -> Iterator[Block]:
+    form = network.conventions.energy_form
+    if isinstance(network, ObjectiveNet) and form == "standard":
+        yield General([Paragraph(network.energy_function)])
+    else:
+        yield Paragraph(say("Put $s_i = x_i$ into {formula}.", formula=network.energy_formula()))
+    yield Paragraph(SQUARES[network.units])
+    if (polynomial := short_polynomial(network, form)) is not None:
+        yield Equations([chain(network.energy_symbol, answer(polynomial))])
+
+
 @ask(
     _Energy(),
     conventions=("energy_form",),
@@ -94,7 +114,7 @@ class _Penalty(Number):
     gives=Quantity.OBJECTIVE,
     wording=say("Write the energy as a polynomial in the units' values."),
     terms=say("Call them $x_1, x_2, …$, and multiply out."),
-    working=working.objective,
+    working=_objective_working,
 )
 def objective(network: Hopfield) -> "sympy.Expr | Fraction":
     """Return the energy, in the network's `energy_form`, as a polynomial in x1, x2, ...
@@ -107,12 +127,30 @@ def objective(network: Hopfield) -> "sympy.Expr | Fraction":
     return for_users(energy_polynomial(network, network.conventions.energy_form))
 
 
+def _solutions_working(network: Hopfield, found: list[State]) -> Iterator[Block]:
+    puzzle, stable = puzzle_of(network), stable_states(network.integers)
+    yield General([Paragraph(puzzle.meaning)])
+    counts = say("Stable states: {stable}. Solutions among them: {solved}.")
+    yield Paragraph(counts.filled(stable=len(stable), solved=len(found)))
+    if network.size > LONGEST_STATE:
+        return
+    others = network.units.states(stable[~puzzle.solved(stable)][:_MOST_ROWS])
+    yes = answer(say("yes")) if len(found) <= _MOST_ROWS else say("yes")
+    rows = [
+        [state, int((state.spins > 0).sum()), network.energy(state), verdict]
+        for verdict, states in ((yes, found[:_MOST_ROWS]), (say("no"), others))
+        for state in states
+    ]
+    columns = [say("stable state"), say("units on"), math("E"), say("solution")]
+    yield Table(columns, rows, caption=more_rows(len(stable) - len(rows)))
+
+
 @ask(
     STATES,
     conventions=("tie",),
     traits=(Trait.OF_A_PUZZLE,),
     wording=say("Which stable states solve the puzzle?"),
-    working=working.solutions,
+    working=_solutions_working,
 )
 def solutions(network: Hopfield) -> list[State]:
     """Return the stable states that obey every rule of the puzzle; of the salesman, the tours.
@@ -126,6 +164,22 @@ def solutions(network: Hopfield) -> list[State]:
     return network.units.states(stable[puzzle.solved(stable)])
 
 
+def _penalty_working(network: Hopfield, penalty: Fraction) -> Iterator[Block]:
+    rival = last_rival(salesman_of(network))
+    yield Paragraph(
+        say(
+            "The shortest tour has $E = {shortest}$. A state of length $L$ that is no tour has "
+            "$E = L + A·V$, with $V = {violations} > 0$. It lies higher if "
+            "$A > ({shortest} - L)/V$. That bound is largest for the state {state}:",
+            shortest=rival.shortest,
+            violations=VIOLATIONS,
+            state=network.units.state(rival.on),
+        )
+    )
+    bound = math("A > ({a} - {b})/{v}", a=rival.shortest, b=rival.length, v=rival.violations)
+    yield Equations([chain(bound, answer(penalty))])
+
+
 @ask(
     _Penalty(),
     symbolic=True,
@@ -134,7 +188,7 @@ def solutions(network: Hopfield) -> list[State]:
     wording=say(
         "Above which penalty $A$ are the states of least energy exactly the shortest tours?"
     ),
-    working=working.critical_penalty,
+    working=_penalty_working,
 )
 def critical_penalty(network: Hopfield) -> Fraction:
     """Return what the penalty A must exceed for the ground states to be the shortest tours.

@@ -6,16 +6,24 @@ from collections.abc import Iterator
 import numpy as np
 
 from hopmap.asks.report import left_out
+from hopmap.discrete.learning.working import more_rows
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.objectives.objective import ObjectiveNet, short_polynomial
-from hopmap.discrete.objectives.puzzles import Puzzle, Salesman, last_rival, tour_lengths, tour_of
+from hopmap.discrete.objectives.network import (
+    ObjectiveNet,
+    Puzzle,
+    Salesman,
+    last_rival,
+    short_polynomial,
+    tour_lengths,
+    tour_of,
+)
 from hopmap.errors import LimitError
 from hopmap.exact.integers import BoolArray
 from hopmap.kernels.landscape import ground_states
 from hopmap.kernels.stable import stable_states
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
 from hopmap.text.formula import between, chain
-from hopmap.text.message import say, say_count, together
+from hopmap.text.message import say, together
 from hopmap.text.style import Style
 
 _MOST_TOURS = 24
@@ -81,13 +89,11 @@ def _tours(puzzle: Salesman, stable: BoolArray) -> Table:
         [between("→", (city + 1 for city in (*tour, 0))), length, held[tour]]
         for tour, length in list(lengths.items())[:_MOST_TOURS]
     ]
-    caption = [say("A tour can start at any city.")]
+    starts = say("A tour can start at any city.")
     if puzzle.distances.is_symmetric:
-        caption = [say("A tour can start at any city, and go in either direction.")]
-    if more := len(lengths) - len(rows):
-        caption.append(say_count("And {n} more row.", "And {n} more rows.", more))
+        starts = say("A tour can start at any city, and go in either direction.")
     columns = [say("tour"), say("length"), say("stable states")]
-    return Table(columns, rows, say("Tours"), together(*caption))
+    return Table(columns, rows, say("Tours"), together(starts, more_rows(len(lengths) - len(rows))))
 
 
 def _penalty_range(network: Hopfield, puzzle: Salesman) -> Paragraph:

@@ -20,7 +20,7 @@ from hopmap.asks.ask import Quantity, ask
 from hopmap.asks.compounds import Distribution, ListOf
 from hopmap.asks.kinds import NUMBER, STATE
 from hopmap.discrete.dynamics.updates import ONE, ZERO, Temperature
-from hopmap.discrete.learning.recipes import read_step
+from hopmap.discrete.learning.rules import read_step
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import long_run_working, remarks, working
 from hopmap.discrete.temperature.kinds import AVERAGE, ByTemperature, probabilities, step_kind

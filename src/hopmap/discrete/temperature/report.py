@@ -11,8 +11,8 @@ import numpy as np
 from hopmap.asks.question import Question
 from hopmap.discrete.dynamics.updates import ONE, Probability, Temperature
 from hopmap.discrete.dynamics.working import temperature_heading, unit_list
-from hopmap.discrete.learning.recipes import read_step
 from hopmap.discrete.learning.report import Learning
+from hopmap.discrete.learning.rules import read_step
 from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.rbm.network import Rbm
