@@ -19,8 +19,8 @@ KINDS = {
     "hopfield": "hopmap.discrete.build",
     "bam": "hopmap.discrete.bam.network",
     "rbm": "hopmap.discrete.rbm.network",
-    "maxnet": "hopmap.competitive.maxnet.build",
-    "hamming": "hopmap.competitive.hamming.build",
+    "maxnet": "hopmap.competitive.maxnet",
+    "hamming": "hopmap.competitive.hamming",
     "continuous": "hopmap.continuous.build",
 }
 """The module that builds each kind of network. It is imported only when one is needed."""

@@ -4,14 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
 
 from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, single, table
 from hopmap.asks.compounds import ListOf, TableOf, compare_entries
 from hopmap.asks.kinds import CORRECT, COUNT, NUMBER, WRONG, Comparison, Context, Kind, Number
-from hopmap.competitive.maxnet.network import Scores
-from hopmap.competitive.maxnet.winner import EpsilonRange, Growth, Tie, Winner
-from hopmap.competitive.maxnet.working import activation, activation_name
+from hopmap.competitive.hamming import Hamming
+from hopmap.competitive.maxnet import EpsilonRange, Growth, Maxnet, Scores, Tied, Winner
+from hopmap.competitive.working import activation, step_columns
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial
 from hopmap.read.answers import read_answered_matrix, read_unit_number
@@ -54,17 +53,18 @@ ACTIVATIONS = ListOf(ACTIVATION)
 class Iterations(ListOf):
     """A row of activations for each step from 0. An answer may leave out step 0."""
 
-    def read(self, raw: object, context: Context) -> tuple[Any, ...]:
+    def read(self, raw: object, context: Context) -> tuple[list[Written], ...]:
         return tuple(read_answered_matrix(raw, lambda entry: NUMBER.read(entry, context)))
 
-    def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
+    def compare(
+        self, answer: Sequence[list[Written]], truth: Sequence[Scores], context: Context
+    ) -> Comparison:
         width, first = len(truth[0]), len(truth) - len(answer)
         if first not in (0, 1):
-            return Comparison(
-                "wrong", say("The table should have the steps 0 to {last}.", last=len(truth) - 1)
-            )
+            detail = say("The table should have the steps 0 to {last}.", last=len(truth) - 1)
+            return Comparison("wrong", detail)
         if [row[0].value for row in answer] == [*range(first, len(truth))] and answer[0][width:]:
-            answer = [row[1:] for row in answer]
+            answer = [row[1:] for row in answer]  # The steps' numbers were copied too.
         if len(answer[0]) != width:
             raise InputError(f"a row has {len(answer[0])} values, not {width}.")
         entries = (
@@ -82,22 +82,23 @@ class Iterations(ListOf):
 
     def blocks(self, value: Sequence[Scores], style: Style) -> list[Block]:
         rows = [[step, *map(activation, row)] for step, row in enumerate(value)]
-        return [Table([say("step"), *map(activation_name, range(len(value[0])))], rows)]
+        return [Table(step_columns(len(value[0])), rows)]
 
     def blank(self, value: Sequence[Scores], context: Context) -> Blank | None:
         width, count = len(value[0]), len(value)
         if "steps" not in context.arguments:  # The number of rows must not tell when the run ends.
             count = (count // _SPARE_ROWS + 1) * _SPARE_ROWS
+        if max(width, count) > MOST_BOXES_ACROSS:
+            return None
         steps = [*value, *[[None] * width] * (count - len(value))]
         rows = [[k, *(Box("number", ACTIVATION, x) for x in row)] for k, row in enumerate(steps)]
 
-        def joined(texts: Sequence[str]) -> str:
+        def as_matrix(texts: Sequence[str]) -> str:
             lines = (texts[k : k + width] for k in range(0, len(texts), width))
             filled = ("; ".join(text or MISSING for text in row) for row in lines if any(row))
             return f"[{'; '.join(f'[{row}]' for row in filled)}]"
 
-        columns = [say("step"), *map(activation_name, range(width))]
-        return Blank(rows, joined, columns) if max(width, count) <= MOST_BOXES_ACROSS else None
+        return Blank(rows, as_matrix, step_columns(width))
 
 
 def _without(text: str, *meanings: Message) -> str:
@@ -108,27 +109,27 @@ def _holds(text: str, meaning: Message) -> bool:
     return any(says(word, meaning) for word in _WORD.findall(text))
 
 
-def read_unit(raw: object, network: Any) -> int:
+def read_unit(raw: object, network: Maxnet) -> int:
     """Return a unit, counted from 0, from its name, its number, or a Hamming net's pattern."""
     text, names = str(raw).strip(" ."), [name.casefold() for name in network.names]
     if text.casefold() in names:
         return names.index(text.casefold())
-    patterns = getattr(network, "patterns", ())
-    count = len(patterns)
     with suppress(InputError):
-        if (number := read_unit_number(text.partition(" (")[0])) <= (count or number):
+        number = read_unit_number(text.partition(" (")[0])
+        if not isinstance(network, Hamming) or number <= network.competitors:
             return number - 1
-    with suppress(ValueError):
-        if patterns:
-            return int(patterns.index(read_state(raw, network.units, len(patterns[0]))))
-    choices = f"1 to {count}" if count else "a number from 1"
+    choices = "a number from 1"
+    if isinstance(network, Hamming):
+        with suppress(ValueError):
+            return network.patterns.index(read_state(raw, network.units, network.size))
+        choices = f"1 to {network.competitors}"
     raise InputError(f"there is no unit '{shortened(raw)}'. Use {choices}.")
 
 
 class WinnerKind(Kind):
     """A unit, or ``tie``, which may name its units."""
 
-    def read(self, raw: object, context: Context) -> int | Tie:
+    def read(self, raw: object, context: Context) -> int | Tied:
         if isinstance(raw, str) and _holds(raw, _TIE):
             return self._tie(_without(raw, _TIE, _AROUND_A_TIE, UNIT), context)
         try:
@@ -138,25 +139,24 @@ class WinnerKind(Kind):
                 raise
         return tie if len(tie) > 1 else min(tie)
 
-    def _tie(self, raw: object, context: Context) -> Tie:
+    def _tie(self, raw: object, context: Context) -> Tied:
         items = read_items(_without(raw, AND) if isinstance(raw, str) else raw)
-        return Tie(read_unit(item, context.network) + 1 for item in items)
+        return Tied(read_unit(item, context.network) + 1 for item in items)
 
-    def compare(self, answer: int | Tie, truth: Winner | Tie, context: Context) -> Comparison:
-        if answer == truth or (isinstance(truth, Tie) and answer == Tie()):
-            return CORRECT
-        return WRONG
+    def compare(self, answer: int | Tied, truth: Winner | Tied, context: Context) -> Comparison:
+        is_right = answer == truth or (isinstance(truth, Tied) and answer == Tied())
+        return CORRECT if is_right else WRONG
 
-    def formula(self, value: int | Tie) -> object:
-        if isinstance(value, Tie):
+    def formula(self, value: int | Tied) -> object:
+        if isinstance(value, Tied):
             return say("tie ({units})", units=joined(sorted(value))) if value else say("a tie")
         name = value.name if isinstance(value, Winner) else ""
         return f"{value} ({name})" if name else int(value)
 
-    def plain(self, value: int | Tie, style: Style) -> str:
+    def plain(self, value: int | Tied, style: Style) -> str:
         return str(value)
 
-    def blank(self, value: int | Tie, context: Context) -> Blank | None:
+    def blank(self, value: int | Tied, context: Context) -> Blank | None:
         count = len(context.arguments.get("start", ())) or context.network.competitors
         units = [(str(unit), unit) for unit in range(1, count + 1)]
         choices = [*units, ("tie", say("a tie"))]
@@ -169,7 +169,7 @@ WINNER = WinnerKind()
 class StepCount(Kind):
     """A number of steps, or ``never``, for which a tie may be the reason."""
 
-    def read(self, raw: object, context: Context) -> Any:
+    def read(self, raw: object, context: Context) -> object:
         text = str(raw).strip(" .")
         if text == "∞" or says(text, _NEVER, NONE):
             return None
@@ -177,43 +177,46 @@ class StepCount(Kind):
             return WINNER.read(_without(text, _NEVER), context)
         return COUNT.read(_without(text, _STEPS), context)
 
-    def compare(self, answer: Any, truth: int | Tie | None, context: Context) -> Comparison:
-        if isinstance(truth, Tie):
-            return CORRECT if answer in (None, Tie(), truth) else WRONG
+    def compare(self, answer: object, truth: int | Tied | None, context: Context) -> Comparison:
+        if isinstance(truth, Tied):
+            return CORRECT if answer in (None, Tied(), truth) else WRONG
         return super().compare(answer, truth, context)
 
-    def formula(self, value: int | Tie | None) -> object:
-        if isinstance(value, Tie):
+    def formula(self, value: int | Tied | None) -> object:
+        if isinstance(value, Tied):
             return say("never: {tie}", tie=WINNER.formula(value))
         return say("never") if value is None else value
+
+
+_Counts = Mapping[Winner | Tied, int]
+
+
+def with_ties_joined(counts: _Counts, network: Hamming) -> dict[int | Tied, int]:
+    """Return the inputs that each unit wins, and then those of all ties together."""
+    won = {unit: counts.get(Winner(unit), 0) for unit in range(1, network.competitors + 1)}
+    return won | {Tied(): sum(counts.values()) - sum(won.values())}
 
 
 class Regions(TableOf):
     """Numbers of inputs by winner. An answer may give all ties together, as ``tie``."""
 
-    def compare(self, answer: dict[Any, Written], truth: Any, context: Context) -> Comparison:
-        if Tie() in answer:
-            tied = sum(count for key, count in truth.items() if isinstance(key, Tie))
-            truth = {k: count for k, count in truth.items() if isinstance(k, int)} | {Tie(): tied}
-        return super().compare(answer, truth, context)
+    def compare(self, answer: dict[object, Written], truth: _Counts, context: Context) -> Comparison:
+        counts = with_ties_joined(truth, context.network) if Tied() in answer else truth
+        return super().compare(answer, counts, context)
 
-    def blocks(self, value: Mapping[Winner | Tie, int], style: Style) -> list[Block]:
+    def blocks(self, value: _Counts, style: Style) -> list[Block]:
         rows = [[self.key.formula(key), count] for key, count in value.items()]
         return [Table([say("winner"), say("inputs")], rows)]
 
-    def blank(self, value: Mapping[Winner | Tie, int], context: Context) -> Blank | None:
-        """Return a box for each unit, and one for all ties together."""
-        keys: list[int | Tie] = [*range(1, context.network.competitors + 1), Tie()]
-        tied = sum(count for key, count in value.items() if isinstance(key, Tie))
-        counts: dict[int | Tie, int] = {k: n for k, n in value.items() if isinstance(k, int)}
-        counts[Tie()] = tied
-        return table(self, keys, counts, self.item) if len(keys) <= MOST_BOXES_ACROSS else None
+    def blank(self, value: _Counts, context: Context) -> Blank | None:
+        counts = with_ties_joined(value, context.network)
+        return table(self, [*counts], counts, NUMBER) if len(counts) <= MOST_BOXES_ACROSS else None
 
 
 class GrowthKind(Kind):
     """A formula in k. Two sums of up to 4 powers that agree at 8 steps agree at all."""
 
-    def read(self, raw: object, context: Context) -> list[Any]:
+    def read(self, raw: object, context: Context) -> list[object]:
         text = str(raw).rpartition("=")[2]
         known = dict.fromkeys(("ε", "eps", "epsilon"), context.network.inhibition)
         values = [read_written(text, known | {"k": Fraction(k)}).value for k in _TRIAL_STEPS]
@@ -221,13 +224,11 @@ class GrowthKind(Kind):
             raise InputError(f"'{shortened(raw)}' must be a formula in k, like 0.5*1.3^k + 0.7^k.")
         return values
 
-    def compare(self, answer: list[Any], truth: Growth, context: Context) -> Comparison:
+    def compare(self, answer: list[object], truth: Growth, context: Context) -> Comparison:
         for step, value in zip(_TRIAL_STEPS, answer, strict=True):
             if value != truth.at(step):
-                true = activation(truth.at(step))
-                return Comparison(
-                    "wrong", say("At $k = {k}$ the activation is {a}.", k=step, a=true)
-                )
+                detail = say("At $k = {k}$ the activation is {a}.", k=step)
+                return Comparison("wrong", detail.filled(a=activation(truth.at(step))))
         return CORRECT
 
     def plain(self, value: Growth, style: Style) -> str:

@@ -1,1 +1,0 @@
-"""Lippmann's Hamming net."""

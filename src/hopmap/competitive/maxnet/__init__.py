@@ -1,1 +1,0 @@
-"""MAXNET: units that inhibit each other until one is left."""
