@@ -1,6 +1,7 @@
 """MAXNET and the Hamming net against the plain iteration."""
 
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -10,7 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.kernels import nearest
+from hopmap.competitive import hamming
 from hopmap.text.values import as_text
 
 EPSILONS = st.sampled_from([Fraction(n, 12) for n in (1, 2, 3, 4, 6, 8, 9, 12, 15, 24, 30)])
@@ -124,18 +125,20 @@ def test_the_first_layer(net, data):
     assert [sum(w * x for w, x in zip(r, values, strict=True)) + b for r, b in layer] == scores
 
 
-@given(hammings(), st.sampled_from((4, 1 << 20)))
-def test_every_input_goes_to_its_nearest_pattern(net, block):
+@given(hammings(), st.sampled_from((4, 1 << 20)), st.sampled_from((1, 4)))
+def test_every_input_goes_to_its_nearest_pattern(net, block, copies):
+    net = replace(net, patterns=net.patterns * copies)
     winners = {}
     for state in map("".join, product(net.units.marks, repeat=net.size)):
         found = distances(net, state)
         units = frozenset(unit for unit, own in enumerate(found, 1) if own == min(found))
         winners[state] = units if len(units) > 1 else min(units)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(nearest, "_BLOCK_CELLS", block)
+        patch.setattr(hamming, "_BLOCK_CELLS", block)
         assert hopmap.regions(net) == dict(Counter(winners.values()))
     assert hopmap.ties(net) == [state for state in winners if not isinstance(winners[state], int)]
-    assert hopmap.region(net, unit=1) == [state for state in winners if winners[state] == 1]
+    for unit in (1, len(net.patterns)):
+        assert hopmap.region(net, unit) == [state for state in winners if winners[state] == unit]
 
 
 def test_regions_of_long_patterns():
@@ -249,6 +252,9 @@ def test_answers(net, ask, keys, verdicts):
         ("closed_form --epsilon 0.2 --start '1 2'", "clip = false"),
         ("activations --kind hamming --patterns +- ++ --state +- --steps 1", "needs epsilon"),
         ("winner --epsilon 0.2 --patterns +- ++ --start '1 2 3'", "2 are needed"),
+        ("winner --epsilon 0.2 --start '1 2' --cap 0", "cap: it must be above 0"),
+        ("epsilon_range --epsilon 0.2", "give 'size'"),
+        ("winner --epsilon 0.2 --patterns +- ++", "give either 'state'"),
         ("energy --epsilon 0.2", "Use one of: activations"),
     ],
 )

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from hopmap.api.asks import MatrixLike, NumberLike, VectorLike
-from hopmap.competitive.hamming import network as hamming
-from hopmap.competitive.maxnet import network as maxnet
+from hopmap.competitive import hamming, maxnet
 from hopmap.continuous import network as continuous
 from hopmap.course.problems import network_from
 from hopmap.discrete import network as discrete

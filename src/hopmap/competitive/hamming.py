@@ -15,7 +15,7 @@ from hopmap.errors import InputError
 from hopmap.exact.integers import BoolArray, IntArray, integer_type
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding, State
-from hopmap.kernels.codes import decode
+from hopmap.kernels.integer import decode
 from hopmap.limits import LISTED, PYTHON_STEP, afford, counted_work
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions

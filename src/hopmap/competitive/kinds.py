@@ -200,7 +200,9 @@ def with_ties_joined(counts: _Counts, network: Hamming) -> dict[int | Tied, int]
 class Regions(TableOf):
     """Numbers of inputs by winner. An answer may give all ties together, as ``tie``."""
 
-    def compare(self, answer: dict[object, Written], truth: _Counts, context: Context) -> Comparison:
+    def compare(
+        self, answer: dict[object, Written], truth: _Counts, context: Context
+    ) -> Comparison:
         counts = with_ties_joined(truth, context.network) if Tied() in answer else truth
         return super().compare(answer, counts, context)
 

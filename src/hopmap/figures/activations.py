@@ -6,12 +6,10 @@ from itertools import chain
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
-from hopmap.competitive.hamming.network import Hamming
-from hopmap.competitive.maxnet import working
-from hopmap.competitive.maxnet.asks import iterations
-from hopmap.competitive.maxnet.iteration import decision
-from hopmap.competitive.maxnet.network import Maxnet, Scores
-from hopmap.competitive.maxnet.winner import Contest
+from hopmap.competitive import working
+from hopmap.competitive.asks import iterations
+from hopmap.competitive.hamming import Hamming
+from hopmap.competitive.maxnet import Maxnet, Scores
 from hopmap.continuous.equilibria import survey
 from hopmap.continuous.motion import integrate, require_floats
 from hopmap.continuous.network import Continuous
@@ -92,9 +90,9 @@ def _start(network: Maxnet, options: Options) -> tuple[Scores, Text | None]:
 
 
 def _outcome(network: Maxnet, start: Scores) -> Text:
-    contest = Contest(network, start)
-    remark = working.warning(contest) or working.ending_warning(network, start)
-    if not remark and (found := decision(network, start)):
+    contest = network.contest(start=start)
+    remark = working.warning(contest) or working.ending_warning(contest)
+    if not remark and (found := contest.decision):
         remark = say(
             "Step {step} is the first with at most one positive activation.", step=found.step
         )

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from hopmap.competitive.hamming.network import Hamming
+from hopmap.competitive.hamming import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.dynamics.updates import ZERO, step_distribution

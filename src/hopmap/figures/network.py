@@ -9,8 +9,8 @@ from math import pi, sin
 from textwrap import wrap
 from typing import Any, Literal
 
-from hopmap.competitive.hamming.network import Hamming
-from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.competitive.hamming import Hamming
+from hopmap.competitive.maxnet import Maxnet
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield

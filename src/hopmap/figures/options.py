@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from hopmap.asks.arguments import read_temperatures, state_argument
 from hopmap.asks.question import Question
-from hopmap.competitive.hamming.network import Hamming
+from hopmap.competitive.hamming import Hamming
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located, unknown
 from hopmap.exact.states import State

@@ -8,7 +8,7 @@ from math import isqrt
 
 import numpy as np
 
-from hopmap.competitive.hamming.network import Hamming
+from hopmap.competitive.hamming import Hamming
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.discrete.minima.classification import Minimum, classify, minima

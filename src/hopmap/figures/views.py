@@ -7,8 +7,8 @@ from pkgutil import resolve_name
 from typing import Any, Literal, TypeAlias
 
 from hopmap.asks.question import Problem, ProblemSet
-from hopmap.competitive.hamming.network import Hamming
-from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.competitive.hamming import Hamming
+from hopmap.competitive.maxnet import Maxnet
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield

@@ -7,7 +7,7 @@ from math import prod
 
 from hopmap.asks.ask import Ask, Quantity, Trait
 from hopmap.asks.question import Evaluation
-from hopmap.competitive.hamming.network import Hamming
+from hopmap.competitive.hamming import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.design.family import free_parameters, template_of

@@ -13,8 +13,8 @@ import numpy as np
 
 from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.question import Evaluation, Problem, Question, evaluate
-from hopmap.competitive.hamming.network import Hamming
-from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.competitive.hamming import Hamming
+from hopmap.competitive.maxnet import Maxnet
 from hopmap.course.variants.renaming import is_trivial, largest, units_on
 from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.network import VECTORS, Hopfield

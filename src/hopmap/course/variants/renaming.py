@@ -16,8 +16,8 @@ import numpy as np
 from hopmap.asks.ask import Quantity
 from hopmap.asks.kinds import PROBABILITY
 from hopmap.asks.question import Evaluation
-from hopmap.competitive.hamming.network import Hamming
-from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.competitive.hamming import Hamming
+from hopmap.competitive.maxnet import Maxnet
 from hopmap.continuous.network import Continuous
 from hopmap.course.papers.wording import decimals_of
 from hopmap.discrete.bam.network import Bam, Pair, correlation

@@ -12,8 +12,8 @@ from typing import Any
 
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Evaluation, Problem, Question, evaluate
-from hopmap.competitive.hamming.network import Hamming
-from hopmap.competitive.maxnet.network import Maxnet
+from hopmap.competitive.hamming import Hamming
+from hopmap.competitive.maxnet import Maxnet
 from hopmap.course.papers import wording
 from hopmap.course.papers.givens import is_about_the_objective
 from hopmap.course.papers.sheets import answered, wrong_answers
