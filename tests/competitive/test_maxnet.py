@@ -252,7 +252,6 @@ def test_answers(net, ask, keys, verdicts):
         ("closed_form --epsilon 0.2 --start '1 2'", "clip = false"),
         ("activations --kind hamming --patterns +- ++ --state +- --steps 1", "needs epsilon"),
         ("winner --epsilon 0.2 --patterns +- ++ --start '1 2 3'", "2 are needed"),
-        ("winner --epsilon 0.2 --start '1 2' --cap 0", "cap: it must be above 0"),
         ("epsilon_range --epsilon 0.2", "give 'size'"),
         ("winner --epsilon 0.2 --patterns +- ++", "give either 'state'"),
         ("energy --epsilon 0.2", "Use one of: activations"),
@@ -280,3 +279,11 @@ def test_a_cap_on_the_scores_can_make_a_tie():
     net = hopmap.Hamming(units="bipolar", patterns=["++++", "+++-", "----"], epsilon=0.2, cap=3)
     assert hopmap.scores(net, "++++") == [3, 3, 0]
     assert hopmap.winner(net, state="++++") == {1, 2}
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"), [({"cap": 0}, "above 0"), ({"clip": False}, "Remove")]
+)
+def test_a_cap_is_positive_and_needs_clipping(keys, message):
+    with pytest.raises(hopmap.InputError, match=message):
+        hopmap.Maxnet(**{"cap": 1, **keys})
