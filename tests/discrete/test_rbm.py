@@ -15,7 +15,7 @@ from hopmap.asks.question import evaluate, read_question
 from hopmap.discrete.rbm import equilibrium
 from hopmap.discrete.temperature.markov_chain import MarkovChain
 from hopmap.exact.arithmetic import Balls
-from hopmap.kernels.warm import Kernel
+from hopmap.kernels.markov import Kernel
 from hopmap.marking.attempts import Answer
 from hopmap.marking.carrying import Response, judged
 from hopmap.marking.verdicts import Judge, judge

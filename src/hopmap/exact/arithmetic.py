@@ -179,21 +179,20 @@ class Residues(Arithmetic):
         )
 
 
-_NONE = Fraction(0)
-
-
 @dataclass(frozen=True, slots=True)
 class Near:
     """The number (`exact` + `rest`) · e^`power`."""
 
     exact: fmpq
     rest: arb
-    power: Fraction = _NONE
+    power: Fraction = Fraction(0)
 
     def sign(self) -> int | None:
         """Return −1 or 1, or None if the ball leaves that open."""
         value = self.rest + self.exact
-        return 1 if value > 0 else -1 if value < 0 else None
+        if value > 0:
+            return 1
+        return -1 if value < 0 else None
 
     def __add__(self, other: Union["Near", int]) -> "Near":
         other = _near(other)
@@ -241,6 +240,8 @@ def _near(value: Near | int) -> Near:
 @dataclass(frozen=True)
 class Nearly(Arithmetic):
     """Keeps the term with the highest power of e exact, and encloses all the others.
+
+    That tells 3/8 − e^−100000 from 3/8, which no precision could.
 
     >>> way = Nearly()
     >>> (1 / (1 + way.exp(Fraction(-(10**9)))) - 1).sign()
@@ -359,7 +360,7 @@ def _called(name: str, argument: Sum | None = None) -> Sum:
 
 @dataclass(frozen=True)
 class Expressions(Arithmetic):
-    """Formulas for people to read.
+    """Formulas for people to read: like terms are collected, and nothing else is simplified.
 
     >>> e = Expressions().exp(Fraction(1))
     >>> ((2 + 2 * e) / (1 + e)).rational

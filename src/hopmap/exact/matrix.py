@@ -11,7 +11,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from hopmap.exact.integers import IntArray, widened
+from hopmap.exact.integers import IntArray, integer_type, widened
 from hopmap.exact.polynomial import Parameter, Polynomial
 from hopmap.limits import afford
 
@@ -23,6 +23,15 @@ Row = tuple[Any, ...]
 
 def _has_symbols(entries: Iterable[object]) -> bool:
     return Polynomial in set(map(type, entries))
+
+
+def _shared_factor(numerators: IntArray, denominator: int) -> int:
+    """Return the gcd of all. In most matrices the first row shows it to be 1."""
+    for row in numerators:
+        if denominator == 1:
+            break
+        denominator = gcd(denominator, *row.tolist())
+    return denominator
 
 
 class Matrix(Sequence[Row]):
@@ -38,7 +47,8 @@ class Matrix(Sequence[Row]):
         if not self.is_symbolic:
             # Room for the sum of every entry, so that products with states cannot overflow.
             numerators = widened(numerators, numerators.size)
-            if denominator > 1 and (shared := gcd(denominator, *numerators.ravel().tolist())) > 1:
+            shared = _shared_factor(numerators, denominator)
+            if shared > 1:
                 numerators = numerators // shared if numerators.any() else numerators
                 denominator //= shared
         self.numerators, self.denominator = numerators, denominator
@@ -59,7 +69,8 @@ class Matrix(Sequence[Row]):
             afford("Scaling a matrix to integers", work, "Round the entries to decimals.")
         factors = {denominator: common // denominator for denominator in denominators}
         scaled = [numerator * factors[denominator] for numerator, denominator in ratios]
-        return Matrix(np.array(scaled, object).reshape(len(table), -1), common)
+        kind = integer_type(max(map(abs, scaled), default=0))
+        return Matrix(np.array(scaled, kind).reshape(len(table), -1), common)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -89,26 +100,28 @@ class Matrix(Sequence[Row]):
 
     def times(self, values: IntArray) -> Row:
         """Return the product with a state's values."""
-        return self._exact((self.numerators @ values).tolist())
+        return self._row(self.numerators @ values)
 
     def row_times(self, row: int, values: IntArray) -> Any:
-        return self._exact((self.numerators[row : row + 1] @ values).tolist())[0]
+        return self._entry(self.numerators[row].dot(values))
 
     def quadratic(self, values: IntArray) -> Any:
         """Return sᵀWs for a state's values s."""
-        return self._exact((values[None] @ self.numerators @ values).tolist())[0]
+        return self._entry(values.dot(self.numerators).dot(values))
 
     def mapped(self, change: Callable[[Any], Any]) -> list[list[Any]]:
         """Return each entry changed. A large matrix mostly repeats a few, which are made once."""
-        changed = cache(lambda numerator: change(*self._exact([numerator])))
+        changed = cache(lambda numerator: change(self._entry(numerator)))
         return [list(map(changed, row)) for row in self.numerators.tolist()]
 
-    def _exact(self, numerators: list[Any]) -> Row:
-        if self.denominator == 1 and not self.is_symbolic:
-            return tuple(map(Fraction, numerators))
-        return tuple(
-            x if isinstance(x, Polynomial) else Fraction(x, self.denominator) for x in numerators
-        )
+    def _entry(self, numerator: Any) -> Parameter:
+        if isinstance(numerator, Polynomial):
+            return numerator
+        return Fraction(numerator if self.is_symbolic else int(numerator), self.denominator)
+
+    def _row(self, numerators: IntArray) -> Row:
+        is_whole = self.denominator == 1 and not self.is_symbolic
+        return tuple(map(Fraction if is_whole else self._entry, numerators.tolist()))
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -118,11 +131,10 @@ class Matrix(Sequence[Row]):
     def __getitem__(self, index: tuple[int, int]) -> Any: ...
     def __getitem__(self, index: int | slice | tuple[int, int]) -> Any:
         if isinstance(index, tuple):
-            exact = np.frompyfunc(lambda numerator: self._exact([numerator])[0], 1, 1)
-            return exact(self.numerators[index])
+            return np.frompyfunc(self._entry, 1, 1)(self.numerators[index])
         if isinstance(index, slice):
             return [self[row] for row in range(len(self))[index]]
-        return self._exact(self.numerators[index].tolist())
+        return self._row(self.numerators[index])
 
     def __len__(self) -> int:
         return len(self.numerators)

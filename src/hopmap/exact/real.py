@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 
 
 _PRECISIONS = (64, 256, 1024, 4096, 16384, 65536)
-_LONGEST_WHOLE_PART = 15
-_DEEPEST_PICKLE = 40
+_LONGEST_WHOLE_PART, _LARGEST_DENOMINATOR = 15, 10**5
+_DEEPEST_RECURSION = 40
 _balls = cache(Balls)
 FIRST_BALLS = _balls(_PRECISIONS[0])
 """The first precision that a `Real` tries. Floats with a proven error may stand in for it."""
@@ -84,15 +84,23 @@ class Real:
                 self.costly |= operand.costly
                 self._depth = max(self._depth, operand._depth + 1)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Pickle recurses, so the deep part of a long formula is flattened into a list.
+    def _deep_parts(self, way: Arithmetic | None = None) -> list["Real"]:
+        """Return the parts that are too deep for recursion and not yet evaluated in `way`.
+
+        Each comes after its operands, and this number last.
+        """
         deep, pending = {id(self): self}, [self]
         while pending:
             for x in pending.pop()._operands:
-                if isinstance(x, Real) and x._depth > _DEEPEST_PICKLE and id(x) not in deep:
+                if not isinstance(x, Real) or id(x) in deep:
+                    continue
+                if x._depth > _DEEPEST_RECURSION and way not in x._values:
                     deep[id(x)] = x
                     pending.append(x)
-        nodes = sorted(deep.values(), key=lambda node: node._depth)
+        return sorted(deep.values(), key=lambda part: part._depth)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        nodes = self._deep_parts()
         places = {id(node): [place] for place, node in enumerate(nodes)}
         recipes = [
             (
@@ -108,23 +116,19 @@ class Real:
 
     def value_in(self, arithmetic: Arithmetic) -> Any:
         """Evaluate. `Balls` need flint's precision set, as `ball` does."""
-        # A stack of our own, since a long sum is deeper than Python's.
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            if arithmetic in node._values:
-                continue
-            if missing := [
-                x for x in node._operands if isinstance(x, Real) and arithmetic not in x._values
-            ]:
-                pending += [node, *missing]
-                continue
-            operands = (
-                x._values[arithmetic] if isinstance(x, Real) else arithmetic.number(x)
-                for x in node._operands
-            )
-            node._values[arithmetic] = node._formula(arithmetic, *operands)
-        return self._values[arithmetic]
+        if self._depth > _DEEPEST_RECURSION:
+            for part in self._deep_parts(arithmetic):
+                part._evaluated(arithmetic)
+        return self._evaluated(arithmetic)
+
+    def _evaluated(self, way: Arithmetic) -> Any:
+        value = self._values.get(way)
+        if value is None:
+            operands = [
+                x._evaluated(way) if isinstance(x, Real) else way.number(x) for x in self._operands
+            ]
+            value = self._values[way] = self._formula(way, *operands)
+        return value
 
     def ball(self, bits: int = 64) -> arb:
         """Return an enclosure, computed with `bits` of precision."""
@@ -148,8 +152,11 @@ class Real:
         pending: list[Operand] = [self]
         while pending and most_parts >= 0:
             node = pending.pop()
-            most_parts -= node._parts if isinstance(node, Real) else 1
-            pending += node._operands if isinstance(node, Real) else ()
+            if isinstance(node, Real):
+                most_parts -= node._parts
+                pending += node._operands
+            else:
+                most_parts -= 1
         return self.closed and most_parts >= 0
 
     def sign(self) -> int:
@@ -395,8 +402,8 @@ def rounded(value: Number, decimals: int) -> Fraction:
         below = 0 if abs(ball) < 0.25 else int(midpoint(ball) // 1)
     else:
         below = int(scaled // 1)
-    up = scaled >= below + half if below >= 0 else scaled > below + half
-    return (below + up) / scale
+    goes_up = scaled >= below + half if below >= 0 else scaled > below + half
+    return (below + 1 if goes_up else below) / scale
 
 
 def fixed(value: Number, decimals: int) -> str:
@@ -421,9 +428,11 @@ def scientific(value: Number, decimals: int) -> str:
     size = Real(_decimal_logarithm, value)
     exponent = int(midpoint(size.estimate(bits=8)) // 1) - 1
     rounds_to_ten = 10 - Fraction(1, 2 * 10**decimals)
-    while not -rounds_to_ten < (mantissa := value / _power_of_ten(exponent)) < rounds_to_ten:
+    while True:
+        mantissa = value / _power_of_ten(exponent)
+        if -rounds_to_ten < mantissa < rounds_to_ten:
+            return f"{fixed(mantissa, decimals)}e{exponent}"
         exponent += 1
-    return f"{fixed(mantissa, decimals)}e{exponent}"
 
 
 def _power_of_ten(exponent: int) -> Number:
@@ -434,9 +443,6 @@ def _power_of_ten(exponent: int) -> Number:
 
 def _decimal_logarithm(way: Arithmetic, value: arb) -> arb:
     return abs(value).log() / arb(10).log()
-
-
-_LARGEST_DENOMINATOR = 10**5
 
 
 class RealMatrix(list[list[Number]]):

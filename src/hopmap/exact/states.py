@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from itertools import starmap
 
 import numpy as np
 
@@ -65,10 +66,6 @@ class Coding(StrEnum):
         """The characters for off and on."""
         return "01" if self is Coding.BINARY else "-+"
 
-    @property
-    def described(self) -> str:
-        return "binary (0/1)" if self is Coding.BINARY else "bipolar (-1/+1)"
-
     def state(self, on: Iterable[object]) -> State:
         marks = self.marks
         return State("".join(marks[bool(bit)] for bit in on))
@@ -109,4 +106,5 @@ def distance(one: str, other: str) -> int:
 
 def _states(characters: IntArray) -> list[State]:
     lines = np.column_stack((characters, np.full(len(characters), ord("\n"), np.int8)))
-    return list(map(State, lines.tobytes().decode().splitlines()))
+    # starmap hands on zip's one tuple, where map would build one for each call.
+    return list(starmap(State, zip(lines.tobytes().decode().splitlines())))  # noqa: RUF058

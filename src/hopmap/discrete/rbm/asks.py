@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hopmap.asks.arguments import TEMPERATURE, UNIT, Argument, read_temperature, whole_argument
@@ -45,7 +46,7 @@ from hopmap.text.message import say, together
 if TYPE_CHECKING:
     import sympy
 
-_RBM = ("rbm",)
+_ask = partial(ask, networks=("rbm",))
 
 
 def _read_temperature(raw: object, _: Rbm) -> Temperature:
@@ -60,10 +61,9 @@ _TEMPERATURE = Argument("temperature", TEMPERATURE.help, _read_temperature)
 _DATA = replace(DATA, read=lambda raw, network: read_data(raw, lambda v: V.read(v, network)))
 
 
-@ask(
+@_ask(
     lambda value: ListOf(FIELD) if isinstance(value, list) else FIELD,
     *(V, H, UNIT),
-    networks=_RBM,
     gives=Quantity.FIELDS,
     wording=working.field_question,
     working=working.field,
@@ -83,10 +83,9 @@ def field(
     return all_or_one(fields, unit)
 
 
-@ask(
+@_ask(
     lambda value: ListOf(PROBABILITY) if isinstance(value, list) else PROBABILITY,
     *(V, H, UNIT, _TEMPERATURE),
-    networks=_RBM,
     conventions=("firing",),
     gives=Quantity.FIRING,
     computed_from=(Quantity.FIELDS,),
@@ -111,10 +110,9 @@ def firing(
     return all_or_one(equilibrium.firing(network, *working.given(v, h), temperature), unit)
 
 
-@ask(
+@_ask(
     NUMBER,
     *(V, H),
-    networks=_RBM,
     gives=Quantity.ENERGY,
     wording=say(r"Compute the energy of $v = {v}$ with $\h = {h}$."),
     working=working.energy,
@@ -130,10 +128,9 @@ def energy(network: Rbm, v: State, h: State) -> Fraction:
     return network.energy(v, h)
 
 
-@ask(
+@_ask(
     NUMBER,
     *(V, _TEMPERATURE),
-    networks=_RBM,
     gives=Quantity.FREE_ENERGY,
     computed_from=(Quantity.FIELDS,),
     wording=working.free_energy_question,
@@ -151,10 +148,9 @@ def free_energy(network: Rbm, v: State, temperature: Temperature = ONE) -> "Real
     return equilibrium.free_energy(network, v, temperature)
 
 
-@ask(
+@_ask(
     AVERAGE,
     _TEMPERATURE,
-    networks=_RBM,
     gives=Quantity.PARTITION,
     wording=remarks.partition_question,
     terms=working.PARTITION_TERMS,
@@ -171,10 +167,9 @@ def partition(network: Rbm, temperature: Temperature = ONE) -> "Fraction | Real 
     return equilibrium.partition(network, temperature)
 
 
-@ask(
+@_ask(
     AVERAGE,
     _TEMPERATURE,
-    networks=_RBM,
     gives=Quantity.LOG_PARTITION,
     computed_from=(Quantity.PARTITION,),
     wording=remarks.log_partition_question,
@@ -206,10 +201,9 @@ def _probabilities(value: object) -> Kind:
     return _TABLE if isinstance(value, Mapping) else _CHANCE
 
 
-@ask(
+@_ask(
     _probabilities,
     *(V, H, _TEMPERATURE, VISIBLE),
-    networks=_RBM,
     conventions=("firing",),
     gives=Quantity.EQUILIBRIUM,
     computed_from=(Quantity.PARTITION,),
@@ -246,10 +240,9 @@ def stationary(
     )
 
 
-@ask(
+@_ask(
     AVERAGE,
     _TEMPERATURE,
-    networks=_RBM,
     conventions=("firing",),
     gives=Quantity.MEAN_ENERGY,
     computed_from=(Quantity.PARTITION,),
@@ -268,10 +261,9 @@ def mean_energy(network: Rbm, temperature: Temperature = ONE) -> "Fraction | Rea
     return equilibrium.mean_energy(network, law_temperature(network, temperature))
 
 
-@ask(
+@_ask(
     AVERAGE,
     *(_TEMPERATURE, BITS),
-    networks=_RBM,
     conventions=("firing",),
     gives=Quantity.ENTROPY,
     computed_from=(Quantity.PARTITION,),
@@ -295,10 +287,9 @@ def entropy(
     return equilibrium.entropy(network, law_temperature(network, temperature), bits)
 
 
-@ask(
+@_ask(
     AVERAGE,
     *(_DATA, WARM),
-    networks=_RBM,
     conventions=("firing",),
     gives=Quantity.DIVERGENCE,
     computed_from=(Quantity.PARTITION,),
@@ -319,11 +310,10 @@ def divergence(network: Rbm, data: Data, temperature: Fraction = ONE) -> Fractio
     return kullback_leibler(data, lambda v: stationary(network, v, temperature=temperature))
 
 
-@ask(
+@_ask(
     step_kind,
     *(_DATA, RATE, WARM, parameters_argument("weights", "visible_biases", "hidden_biases")),
     *(whole_argument("k", "The steps of an RBM's contrastive divergence.", 1), SEED, NUMBERS),
-    networks=_RBM,
     conventions=("firing", "sampling", "hidden_terms"),
     gives=Quantity.LEARNING_STEP,
     wording=remarks.step_question,

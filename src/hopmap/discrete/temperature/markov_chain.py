@@ -37,8 +37,8 @@ from hopmap.exact.integers import BoolArray, IntArray, magnitude
 from hopmap.exact.real import FIRST_BALLS, Real, exp, product_of, total, value_in
 from hopmap.kernels.endings import Flow, all_endings
 from hopmap.kernels.integer import all_fields, can_flip, decode
+from hopmap.kernels.markov import FlipChances, Kernel, Masses, Neighbourhood, long_run_roundings
 from hopmap.kernels.parallel import one_blas_thread
-from hopmap.kernels.warm import FlipChances, Kernel, Masses, Neighbourhood, long_run_roundings
 from hopmap.limits import PYTHON_STEP, REAL_CHAIN, afford
 
 _LARGEST_FLOAT_FIELD = 2**500

@@ -38,18 +38,18 @@ from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Residues
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
-from hopmap.kernels.cold import after_steps
 from hopmap.kernels.integer import all_doubled_energies, decode
-from hopmap.kernels.moves import flips_and_ties
-from hopmap.kernels.parallel import one_blas_thread
-from hopmap.kernels.warm import (
+from hopmap.kernels.markov import (
     JOB,
     Advance,
     FlipChances,
     Masses,
     Neighbourhood,
     afford_states,
+    after_steps,
 )
+from hopmap.kernels.moves import flips_and_ties
+from hopmap.kernels.parallel import one_blas_thread
 from hopmap.limits import MOST_OPERATIONS, PYTHON_STEP, afford
 from hopmap.progress import progress
 
