@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.continuous import enclosures
-from hopmap.continuous.values import Undecided
+from hopmap.continuous.equilibria import Undecided
 
 OUTPUTS = {
     "tanh": np.tanh,

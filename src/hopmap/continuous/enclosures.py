@@ -6,18 +6,18 @@ and is cut in two when that stalls. Floats only choose where to cut.
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import partial
 from math import asinh, sinh
-from typing import Any
+from typing import NamedTuple
 
 from flint import arb, arb_mat, ctx
 
-from hopmap.continuous.sigmoids import Sigmoid
+from hopmap.continuous.network import Sigmoid
 from hopmap.errors import LimitError
-from hopmap.exact.arithmetic import Balls
+from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError
 from hopmap.exact.matrix import Row
+from hopmap.exact.real import Number, Real
 from hopmap.limits import EQUILIBRIA
 from hopmap.progress import progress
 
@@ -61,11 +61,30 @@ def _width(box: Box) -> arb:
     return max((high - low).upper() for low, high in box)
 
 
-class _Operators:
-    """A system's maps on boxes, at the precision that was in force when it was made."""
+class System(NamedTuple):
+    """The equations v = `matrix`·g(v) + `offsets`, where g is the odd form of `sigmoid`."""
 
-    def __init__(self, system: "System") -> None:
-        self.way, self.sigmoid = Balls(ctx.prec), system.sigmoid
+    matrix: tuple[Row, ...]
+    offsets: Row
+    sigmoid: Sigmoid
+
+    @property
+    def reach(self) -> int:
+        """A whole number above every |v|."""
+        rows = zip(self.matrix, self.offsets, strict=True)
+        return 1 + int(max(sum(map(abs, row)) + abs(offset) for row, offset in rows))
+
+    @property
+    def bits(self) -> int:
+        """A precision that still sees the cube of the smallest box's width."""
+        return 6 * _RESOLUTION_BITS + 4 * self.reach.bit_length()
+
+
+class _Operators:
+    """A system's maps on boxes, at the precision that is in force."""
+
+    def __init__(self, system: System) -> None:
+        self.system, self.sigmoid, self.way = system, system.sigmoid, Balls(ctx.prec)
         self.matrix = arb_mat([[self.way.number(x) for x in row] for row in system.matrix])
         self.offsets = _column([self.way.number(x) for x in system.offsets])
         self.identity = _diagonal([1] * len(system.offsets))
@@ -103,42 +122,12 @@ class _Operators:
         balls = self.krawczyk(part)
         return part if balls is None else _within(part, balls)
 
-
-@dataclass(frozen=True)
-class System:
-    """The equations v = `matrix`·g(v) + `offsets`, where g is the odd form of `sigmoid`."""
-
-    matrix: tuple[Row, ...]
-    offsets: Row
-    sigmoid: Sigmoid
-    _operators: dict[int, _Operators] = field(default_factory=dict, compare=False, init=False)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return System, (self.matrix, self.offsets, self.sigmoid)
-
-    @cached_property
-    def reach(self) -> int:
-        """A whole number above every |v|."""
-        rows = zip(self.matrix, self.offsets, strict=True)
-        return 1 + int(max(sum(map(abs, row), Fraction(0)) + abs(offset) for row, offset in rows))
-
-    @property
-    def bits(self) -> int:
-        """A precision that still sees the cube of the smallest box's width."""
-        return 6 * _RESOLUTION_BITS + 4 * self.reach.bit_length()
-
-    @property
-    def operators(self) -> _Operators:
-        if ctx.prec not in self._operators:
-            self._operators[ctx.prec] = _Operators(self)
-        return self._operators[ctx.prec]
-
     def root_near(self, point: Sequence[arb], radius: arb) -> "Root | None":
         """Return the solution within `radius` of `point`, if there provably is just one."""
         box = [((value - radius).lower(), (value + radius).upper()) for value in point]
-        balls = self.operators.krawczyk(box)
+        balls = self.krawczyk(box)
         if balls and all(low < x < high for (low, high), x in zip(box, balls, strict=True)):
-            return Root(self, box)
+            return Root(self.system, box)
         return None
 
 
@@ -146,25 +135,21 @@ class Root:
     """The one solution in the box `home`."""
 
     def __init__(self, system: System, home: Box) -> None:
-        self.system, self.home = system, home
-        self._best, self._bits = home, 0
+        self.system, self.home = system, [(arb(low), arb(high)) for low, high in home]
+        self._best, self._bits, self._least_bits = self.home, 0, system.bits
 
-    def __getstate__(self) -> tuple[System, list[Any]]:
-        # Flint's numbers cannot be pickled, but the ends of a box are exact.
+    def __reduce__(self) -> tuple[object, ...]:
+        # Flint's numbers cannot be pickled, but an end is exactly its mantissa and exponent.
         ends = [[tuple(map(int, end.man_exp())) for end in side] for side in self.home]
-        return self.system, ends
-
-    def __setstate__(self, state: tuple[System, list[Any]]) -> None:
-        self.system, ends = state
-        self.home = self._best = [(arb(low), arb(high)) for low, high in ends]
-        self._bits = 0
+        return Root, (self.system, ends)
 
     def box(self, bits: int = 0) -> Box:
         """Return the narrowest box that `bits` of precision give, or a narrower one."""
-        if (bits := max(bits, self.system.bits)) > self._bits:
+        if (bits := max(bits, self._least_bits)) > self._bits:
             with ctx.workprec(bits):
+                operators = _Operators(self.system)
                 while (width := _width(self._best)) > arb(2) ** -bits:
-                    self._best = self.system.operators.narrowed(self._best) or self._best
+                    self._best = operators.narrowed(self._best) or self._best
                     if _width(self._best) > width * 0.99:
                         break
             self._bits = bits
@@ -178,7 +163,7 @@ class Root:
 
     def jacobian(self) -> arb_mat:
         """Return an enclosure of A·diag(g′(v)) − I."""
-        operators = self.system.operators
+        operators = _Operators(self.system)
         return operators.matrix * operators.slopes(self.box()) - operators.identity
 
 
@@ -192,11 +177,12 @@ def solve(system: System) -> tuple[list[Root], list[Box]]:
     roots: list[Root] = []
     with ctx.workprec(system.bits):
         smallest = arb(2) ** -(_RESOLUTION_BITS + system.reach.bit_length())
-        specks, undecided = _specks(system, smallest)
+        operators = _Operators(system)
+        specks, undecided = _specks(operators, smallest)
         for speck in specks:
             if any(root.holds(speck) for root in roots):
                 continue
-            found = system.root_near([ball.mid() for ball in balls_of(speck)], 4 * smallest)
+            found = operators.root_near([ball.mid() for ball in balls_of(speck)], 4 * smallest)
             if found and any(root.holds(found.box()) for root in roots):
                 continue
             if found and not any(_within(root.box(), balls_of(found.box())) for root in roots):
@@ -206,15 +192,17 @@ def solve(system: System) -> tuple[list[Root], list[Box]]:
         return roots, _clusters(undecided, 64 * smallest)
 
 
-def _specks(system: System, smallest: arb) -> tuple[list[Box], list[Box]]:
+def _specks(operators: _Operators, smallest: arb) -> tuple[list[Box], list[Box]]:
     """Return the tiny boxes that may hold a solution, and those left when the work ran out."""
-    pending = deque([[(arb(-system.reach), arb(system.reach))] * len(system.offsets)])
+    reach = arb(operators.system.reach)
+    pending = deque([[(-reach, reach)] * len(operators.system.offsets)])
     specks = []
     with progress(EQUILIBRIA.job) as advance:
         for _ in range(_MOST_NARROWINGS):
             if not pending:
                 break
-            if part := system.operators.narrowed(box := pending.popleft()):
+            box = pending.popleft()
+            if part := operators.narrowed(box):
                 if _width(part) < smallest:
                     specks.append(part)
                 elif _width(part) < _width(box) * 0.6:
@@ -251,3 +239,82 @@ def _clusters(boxes: Sequence[Box], gap: arb) -> list[Box]:
 
 def _are_near(left: Box, right: Box, gap: arb) -> bool:
     return not any(a - d > gap or c - b > gap for (a, b), (c, d) in zip(left, right, strict=True))
+
+
+_Plan = list[tuple[int, int]]
+"""For each unit a sign and a leader, of which it is that multiple. The sign may be 0."""
+
+
+def coordinates(root: Root) -> list[Number]:
+    """Return the solution's v. The precision in force must be that of its system.
+
+    No enclosure shows that a unit is exactly 0, but a symmetry of the equations can: if they keep
+    some units at 0 and others equal or opposite, the solution is one of a smaller system.
+    """
+    plan = _kept(root.system, _apparent(balls_of(root.box())))
+    if not _leaders(plan):
+        return [Fraction(0)] * len(plan)
+    if len(_leaders(plan)) == len(plan) or (reduced := _reduced(root, plan)) is None:
+        reduced, plan = root, [(1, unit) for unit in range(len(plan))]
+    rows = zip(_leaders(plan), reduced.system.matrix, reduced.system.offsets, strict=True)
+    values = {
+        leader: Real(partial(_enclosure, reduced, index), closed=False) if any(row) else offset
+        for index, (leader, row, offset) in enumerate(rows)
+    }
+    return [sign * values[leader] if sign else Fraction(0) for sign, leader in plan]
+
+
+def _enclosure(root: Root, unit: int, way: Arithmetic) -> arb:
+    if not isinstance(way, Balls):
+        raise OutOfReachError
+    return balls_of(root.box(way.bits))[unit]
+
+
+def _leaders(plan: _Plan) -> list[int]:
+    return sorted({leader for sign, leader in plan if sign})
+
+
+def _apparent(balls: Sequence[arb]) -> _Plan:
+    """Return the symmetry that the enclosures suggest."""
+    choices = [(sign, leader) for leader in range(len(balls)) for sign in (0, 1, -1)]
+    return [next((s, i) for s, i in choices if ball.overlaps(s * balls[i])) for ball in balls]
+
+
+def _equations(system: System, plan: _Plan) -> list[Row]:
+    """Return each unit's weights from the leaders, and then its offset."""
+    equations = []
+    for row, offset in zip(system.matrix, system.offsets, strict=True):
+        weights = dict.fromkeys(_leaders(plan), Fraction(0))
+        for weight, (sign, leader) in zip(row, plan, strict=True):
+            if sign:
+                weights[leader] += sign * weight
+        equations.append((*weights.values(), offset))
+    return equations
+
+
+def _kept(system: System, plan: _Plan) -> _Plan:
+    """Split the plan until the equations keep to it."""
+    firsts: dict[tuple[int, Row], tuple[int, int]] = {}
+    finer = []
+    for unit, ((sign, leader), row) in enumerate(zip(plan, _equations(system, plan), strict=True)):
+        if sign:
+            own, first = firsts.setdefault((leader, tuple(sign * x for x in row)), (sign, unit))
+            finer.append((sign * own, first))
+        else:
+            finer.append((int(any(row)), unit))
+    return plan if finer == plan else _kept(system, finer)
+
+
+def _reduced(root: Root, plan: _Plan) -> Root | None:
+    """Return the solution in the leaders alone, if it is provably the same one."""
+    leaders, equations = _leaders(plan), _equations(root.system, plan)
+    matrix = tuple(equations[leader][:-1] for leader in leaders)
+    offsets = tuple(equations[leader][-1] for leader in leaders)
+    smaller = _Operators(System(matrix, offsets, root.system.sigmoid))
+    balls = balls_of(root.box())
+    radius = min((high - low).lower() for low, high in root.home) / 1024
+    if (found := smaller.root_near([balls[leader].mid() for leader in leaders], radius)) is None:
+        return None
+    own = dict(zip(leaders, balls_of(found.box()), strict=True))
+    whole = [sign * own[leader] if sign else arb(0) for sign, leader in plan]
+    return found if root.holds([(ball.lower(), ball.upper()) for ball in whole]) else None

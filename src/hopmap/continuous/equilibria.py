@@ -1,20 +1,119 @@
 """The equilibria of a continuous net, certified, and their limits as the gain grows."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from math import ceil, floor
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from flint import arb, arb_mat, ctx
 
-from hopmap.continuous.coordinates import coordinates
-from hopmap.continuous.enclosures import Box, Root, System, balls_of, solve
-from hopmap.continuous.network import Continuous
-from hopmap.continuous.values import Equilibria, Equilibrium, Region, Stability, Undecided
+from hopmap.continuous.enclosures import Box, Root, System, balls_of, coordinates, solve
+from hopmap.continuous.network import Continuous, unit_columns
 from hopmap.exact.arithmetic import Balls
 from hopmap.exact.real import Number, Real, midpoint
 from hopmap.exact.states import State
 from hopmap.kernels.stable import stable_states
 from hopmap.limits import EQUILIBRIA
+from hopmap.text.document import Block, Lines, Table
+from hopmap.text.formats import Displayed, Document
+from hopmap.text.formula import between, math, rounded
+from hopmap.text.message import say, say_as
+from hopmap.text.style import Style
+from hopmap.text.values import Deferred, Text
+
+if TYPE_CHECKING:
+    pass
+
+
+Stability = Literal["stable", "saddle", "unstable", "undecided"]
+Bounds = tuple[tuple[Fraction, Fraction], ...]
+
+STABILITIES = {
+    "stable": say_as("equilibrium", "stable"),
+    "saddle": say_as("equilibrium", "saddle"),
+    "unstable": say_as("equilibrium", "unstable"),
+    "undecided": say_as("equilibrium", "undecided"),
+}
+
+
+@dataclass(frozen=True)
+class Equilibrium:
+    """A point where du/dt = 0.
+
+    `stable` attracts all that starts near it. A `saddle` attracts along some directions and repels
+    along others. `unstable` is any other point that repels along some direction.
+    """
+
+    potentials: tuple[Number, ...]
+    activations: tuple[Number, ...]
+    stability: Stability
+
+
+@dataclass(frozen=True)
+class Region:
+    """Bounds on each unit, within which there may be any number of equilibria, or none."""
+
+    potentials: Bounds
+    activations: Bounds
+
+    def formula(self) -> Text:
+        """Return the activations' bounds, rounded outwards."""
+
+        def sides(style: Style) -> Iterator[Text]:
+            digits = 4 if style.digits is None else style.digits
+            step = Fraction(1, 10**digits)
+            for low, high in self.activations:
+                ends = (rounded(x * step, digits) for x in (floor(low / step), ceil(high / step)))
+                yield math("[{ends}]", ends=between(",", ends))
+
+        return Deferred(lambda style: between("×", sides(style)))
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """Stands for a count of which only a lower bound could be proved."""
+
+    at_least: int
+
+    def formula(self) -> Text:
+        return say("undecided (at least {count})", count=self.at_least)
+
+    def __repr__(self) -> str:
+        return str(self.formula())
+
+
+class Equilibria(list[Equilibrium], Displayed):
+    """The equilibria that were proved. Any others lie in the regions of `undecided`."""
+
+    undecided: tuple[Region, ...] = ()
+
+    @property
+    def has_undecided_stability(self) -> bool:
+        return any(each.stability == "undecided" for each in self)
+
+    def number(self) -> int | Undecided:
+        return Undecided(len(self)) if self.undecided else len(self)
+
+    def number_stable(self) -> int | Undecided:
+        count = sum(each.stability == "stable" for each in self)
+        return Undecided(count) if self.undecided or self.has_undecided_stability else count
+
+    def table(self) -> Table:
+        rows = [[*each.activations, *each.potentials, STABILITIES[each.stability]] for each in self]
+        columns = [*unit_columns(range(len(self[0].activations))), say("stability")]
+        return Table(columns, rows, keys=0)
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [self.table()] if self else []
+        if self.undecided:
+            sentence = say("There may be more equilibria, or none, with $a ∈ {region}$.")
+            blocks.append(Lines([sentence.filled(region=each) for each in self.undecided]))
+        return blocks
+
+    def __repr__(self) -> str:
+        return repr(Document(self.blocks()))
 
 
 def survey(network: Continuous) -> Equilibria:
@@ -38,14 +137,14 @@ def _position(root: Root) -> list[int]:
 def _equilibrium(network: Continuous, root: Root) -> Equilibrium:
     sigmoid, point = network.sigmoid, coordinates(root)
     return Equilibrium(
-        tuple(v / (sigmoid.span * network.gain) for v in point),
+        tuple(v / network.steepness for v in point),
         tuple(sigmoid.centre + sigmoid.span * sigmoid.certified(v) for v in point),
         _stability(root.jacobian()),
     )
 
 
 def _region(network: Continuous, box: Box) -> Region:
-    scale, way = network.sigmoid.span * network.gain, Balls(ctx.prec)
+    scale, way = network.steepness, Balls(ctx.prec)
     potentials = tuple((midpoint(low) / scale, midpoint(high) / scale) for low, high in box)
     outputs = ([network.output(way, way.number(u)) for u in side] for side in potentials)
     return Region(potentials, tuple((midpoint(a.lower()), midpoint(b.upper())) for a, b in outputs))
@@ -74,18 +173,9 @@ def _stability(jacobian: arb_mat) -> Stability:
     return "saddle" if any(number < 0 for number in _hurwitz_numbers(-jacobian)) else "unstable"
 
 
-def count_of_all(found: Equilibria) -> int | Undecided:
-    return Undecided(len(found)) if found.undecided else len(found)
-
-
-def count_of_stable(found: Equilibria) -> int | Undecided:
-    count = sum(each.stability == "stable" for each in found)
-    return Undecided(count) if found.undecided or found.has_undecided_stability else count
-
-
 def slopes(network: Continuous, equilibrium: Equilibrium) -> tuple[Number, ...]:
     """Return f′(u) of each unit."""
-    sigmoid, scale = network.sigmoid, network.sigmoid.span * network.gain
+    sigmoid, scale = network.sigmoid, network.steepness
     return tuple(
         sigmoid.span * scale * (Real(sigmoid.slope, scale * u) if isinstance(u, Real) or u else 1)
         for u in equilibrium.potentials

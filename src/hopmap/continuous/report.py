@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from hopmap.asks.report import Request, asked_starts, sections
 from hopmap.continuous import asks, working
-from hopmap.continuous.equilibria import count_of_all, count_of_stable, survey
-from hopmap.continuous.network import Continuous
-from hopmap.continuous.values import Lyapunov
+from hopmap.continuous.equilibria import survey
+from hopmap.continuous.network import Continuous, Lyapunov
 from hopmap.text.document import Block, Paragraph, Table
 from hopmap.text.formula import math
 from hopmap.text.message import say, together
@@ -37,8 +36,8 @@ def _equilibria(network: Continuous) -> list[Block]:
         rows = [[*row, energy] for row, energy in zip(table.rows, energies, strict=True)]
         blocks[0] = replace(table, columns=[*table.columns, math("E")], rows=rows)
     counts = together(
-        say("The number of equilibria is {count}.", count=count_of_all(found)),
-        say("The number of stable equilibria is {count}.", count=count_of_stable(found)),
+        say("The number of equilibria is {count}.", count=found.number()),
+        say("The number of stable equilibria is {count}.", count=found.number_stable()),
     )
     certain = say(
         "Interval arithmetic certifies each digit and each stability, and that none is missing."

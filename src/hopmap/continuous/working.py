@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
-from hopmap.continuous.equilibria import corner_of, corners, slopes, survey, trace_and_determinant
-from hopmap.continuous.motion import Iteration
-from hopmap.continuous.network import Continuous
-from hopmap.continuous.values import (
+from hopmap.continuous.equilibria import (
     STABILITIES,
-    Activations,
     Equilibria,
-    Lyapunov,
-    Motion,
     Undecided,
-    numerical,
-    unit_columns,
+    corner_of,
+    corners,
+    slopes,
+    survey,
+    trace_and_determinant,
 )
+from hopmap.continuous.motion import Iteration, Motion, numerical
+from hopmap.continuous.network import Continuous, Lyapunov, Point, unit_columns
 from hopmap.errors import LimitError
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Number, total
@@ -63,64 +61,60 @@ def _input(network: Continuous, unit: int) -> Text:
     return linear([*terms, (network.biases[unit], None)])
 
 
-def _solving(network: Continuous, found: Equilibria) -> Iterator[Block]:
-    units = range(network.size)
-    sums = (chain(math("u_{i}", i=unit + 1), _input(network, unit)) for unit in units)
-    curve = chain(math("a_i"), network.curve(math("u_i")))
-    yield General([Paragraph(say("At an equilibrium $du/dt = 0$, so:")), Equations([*sums, curve])])
-    if not found.undecided:
+def _curve(network: Continuous) -> Text:
+    return chain(math("a_i"), network.curve(math("u_i")))
+
+
+def _solving(network: Continuous) -> Iterator[Block]:
+    sums = (chain(math("u_{i}", i=i + 1), _input(network, i)) for i in range(network.size))
+    equations = Equations([*sums, _curve(network)])
+    yield General([Paragraph(say("At an equilibrium $du/dt = 0$, so:")), equations])
+    if not survey(network).undecided:
         yield Paragraph(say("Interval arithmetic finds these solutions, and rules out any other."))
 
 
-def _stabilities(network: Continuous, found: Equilibria) -> Iterator[Block]:
+def equilibria(network: Continuous, found: Equilibria) -> Iterator[Block]:
+    yield from _solving(network)
     if not found:
         return
-    test = say(
+    test: Text = say(
         'An equilibrium is stable if all eigenvalues of $J = W·"diag"(f′(u)) - \\I$ have negative '
         "real parts."
     )
-    columns: list[object] = [math("a"), math("f′(u)")]
-    rows: list[list[object]] = [[each.activations, slopes(network, each)] for each in found]
+    columns = [math("a"), math("f′(u)")]
     if network.size == 2:
-        short_test = say('For two units, that means $"tr" J < 0$ and $"det" J > 0$.')
-        yield Paragraph(together(test, short_test))
+        test = together(test, say('For two units, that means $"tr" J < 0$ and $"det" J > 0$.'))
         columns += [math('"tr" J'), math('"det" J')]
-        for row, each in zip(rows, found, strict=True):
-            row += trace_and_determinant(network, each)
-    else:
-        yield Paragraph(test)
-    verdicts = (STABILITIES[each.stability] for each in found)
-    cells = [[*row, verdict] for row, verdict in zip(rows, verdicts, strict=True)]
-    yield Table([*columns, say("stability")], cells)
-
-
-def equilibria(network: Continuous, found: Equilibria) -> Iterator[Block]:
-    yield from _solving(network, found)
-    yield from _stabilities(network, found)
+    rows = []
+    for each in found:
+        numbers = trace_and_determinant(network, each) if network.size == 2 else ()
+        rows.append(
+            [each.activations, slopes(network, each), *numbers, STABILITIES[each.stability]]
+        )
+    yield Paragraph(test)
+    yield Table([*columns, say("stability")], rows)
 
 
 def equilibrium_count(network: Continuous, count: int | Undecided) -> Iterator[Block]:
-    yield from _solving(network, found := survey(network))
-    yield from found.blocks()
+    yield from _solving(network)
+    yield from survey(network).blocks()
     yield Paragraph(say("The number of equilibria is {count}.", count=answer(count)))
 
 
 def stable_count(network: Continuous, count: int | Undecided) -> Iterator[Block]:
-    yield from _solving(network, found := survey(network))
-    yield from _stabilities(network, found)
+    yield from equilibria(network, survey(network))
     yield Paragraph(say("The number of stable equilibria is {count}.", count=answer(count)))
 
 
 def step(
     network: Continuous,
     activations: Sequence[Number],
-    state: Activations,
+    state: Point,
     unit: int | None = None,
     steps: int = 1,
 ) -> Iterator[Block]:
     units = range(min(network.size, MOST_UNITS_SHOWN // 2)) if unit is None else [unit]
-    curve = chain(math("a_i"), network.curve(math("u_i")))
-    yield General([Equations([math("u = W·a + b"), curve])])
+    yield General([Equations([math("u = W·a + b"), _curve(network)])])
     run, rows = Iteration(network, state), []
     for count in range(1, min(steps, _MOST_STEPS_SHOWN) + 1):
         potentials = run.potentials()
@@ -137,7 +131,7 @@ def step(
 
 
 def _first_update(
-    network: Continuous, state: Activations, unit: int, potential: Number, activation: Number
+    network: Continuous, state: Point, unit: int, potential: Number, activation: Number
 ) -> Block:
     terms: list[object] = [
         product(w, a) for w, a in zip(network.weights[unit], state, strict=True) if w
@@ -145,16 +139,14 @@ def _first_update(
     if network.biases[unit]:
         terms.append(network.biases[unit])
     numbers = added(terms) if len(terms) <= MOST_LISTED else None
+    field = chain(math("u_{i}", i=unit + 1), numbers, potential)
     return Equations(
-        [
-            chain(math("u_{i}", i=unit + 1), numbers, potential),
-            chain(math("a_{i}", i=unit + 1), network.curve(potential), activation),
-        ]
+        [field, chain(math("a_{i}", i=unit + 1), network.curve(potential), activation)]
     )
 
 
 def trajectory(network: Continuous, motion: Motion, **_: object) -> Iterator[Block]:
-    lines = [chain(math("a_i"), network.curve(math("u_i")))]
+    lines = [_curve(network)]
     if network.size <= MOST_UNITS_SHOWN:
         lines += (
             math("(du_{i})/dt = {input} - u_{i}", i=unit + 1, input=_input(network, unit))
@@ -182,25 +174,19 @@ def lyapunov(network: Continuous, function: Lyapunov) -> Iterator[Block]:
     )
 
 
-def energy(network: Continuous, value: Number, state: Activations) -> Iterator[Block]:
+def energy(network: Continuous, value: Number, state: Point) -> Iterator[Block]:
     yield _definition(network)
     function, areas = Lyapunov(network), list(map(network.area, state))
     rest = function.polynomial
     if isinstance(rest, Polynomial):
         rest = rest.substitute(dict(zip(function.names, state, strict=True)))
-    is_small = network.size <= MOST_UNITS_SHOWN
-    if is_small:
-        rows = [
-            [i, a, carried(area)] for i, (a, area) in enumerate(zip(state, areas, strict=True), 1)
-        ]
+    if network.size <= MOST_UNITS_SHOWN:
+        rows = [[unit + 1, state[unit], carried(area)] for unit, area in enumerate(areas)]
         yield Table([say("unit"), math("a_i"), math("G(a_i)")], rows)
-    terms = map(carried, areas if is_small else [total(areas)])
-    yield Equations(
-        [
-            chain(math("-½·a^⊤Wa - b·a"), function.polynomial if network.size <= 3 else None, rest),
-            chain(math("E"), added([rest, *terms]), answer(value)),
-        ]
-    )
+    else:
+        areas = [total(areas)]
+    first = chain(math("-½·a^⊤Wa - b·a"), function.polynomial if network.size <= 3 else None, rest)
+    yield Equations([first, chain(math("E"), added([rest, *map(carried, areas)]), answer(value))])
 
 
 def tied_corners(network: Continuous) -> Text | None:
@@ -235,7 +221,7 @@ def gain_table(network: Continuous) -> Table:
     verdicts: dict[State, Text] = dict.fromkeys(strict, say_as("state", "stable"))
     verdicts |= dict.fromkeys(tied, say("a field is 0"))
     rows: list[list[object]] = []
-    for gain in (network.gain * Fraction(factor) for factor in _GAIN_FACTORS):
+    for gain in (network.gain * factor for factor in _GAIN_FACTORS):
         try:
             found = survey(replace(network, gain=gain))
         except LimitError:

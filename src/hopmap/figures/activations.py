@@ -10,11 +10,9 @@ from hopmap.competitive import working
 from hopmap.competitive.asks import iterations
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet, Scores
-from hopmap.continuous.equilibria import survey
-from hopmap.continuous.motion import integrate, require_floats
+from hopmap.continuous.equilibria import STABILITIES, Equilibria, survey
+from hopmap.continuous.motion import FloatArray, Floats, Motion, integrate, require_floats
 from hopmap.continuous.network import Continuous
-from hopmap.continuous.sigmoids import Floats
-from hopmap.continuous.values import STABILITIES, Equilibria, FloatArray, Motion
 from hopmap.continuous.working import doubts
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real

@@ -21,7 +21,7 @@ KINDS = {
     "rbm": "hopmap.discrete.rbm.network",
     "maxnet": "hopmap.competitive.maxnet",
     "hamming": "hopmap.competitive.hamming",
-    "continuous": "hopmap.continuous.build",
+    "continuous": "hopmap.continuous.network",
 }
 """The module that builds each kind of network. It is imported only when one is needed."""
 DEFAULT_KIND = "hopfield"
