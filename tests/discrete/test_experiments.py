@@ -91,7 +91,7 @@ def test_overlaps_give_the_runs_that_the_weights_give(keys):
     starts, blocks = Dice(0).signs((200, 30)), tuple(zip(range(30)))
     quick = Couplings.by_overlaps(net.integers, pattern_rows(net.patterns))
     first, second = (
-        Batch(couplings, starts, Dice(0), lambda _: None).in_turn(blocks).signs
+        Batch(couplings, starts, Dice(0), lambda _: None).run(blocks, is_random=False).signs
         for couplings in (quick, Couplings.of(net.integers))
     )
     assert quick.read is not None and np.array_equal(first, second)
@@ -185,3 +185,13 @@ def test_a_report_on_a_large_network_lists_the_minima_that_runs_find():
 def test_a_bad_experiment_is_refused(run, words, message):
     result = run(f"ask {words}")
     assert result.exit_code == 2 and message in result.stderr
+
+
+@pytest.mark.parametrize(("activity", "is_named"), [("1/2", False), ("0.2", True)])
+def test_a_load_curve_of_sparse_patterns_says_that_its_rule_is_not_covariance(
+    run, activity, is_named
+):
+    output = run("ask", "load_curve", "--size=20", "--counts=2", "--runs=5", "--activity", activity)
+    words = " ".join(output.output.split())
+    assert "Hebb's weights" in words
+    assert ("covariance rule" in words) == is_named

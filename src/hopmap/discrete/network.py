@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from math import lcm, prod
 from operator import add
@@ -264,27 +264,31 @@ class Hopfield(Network):
         sums = self.weights.times(state.values)
         return tuple(total + offset for total, offset in zip(sums, self.offsets, strict=True))
 
-    def energy_terms(self, state: State) -> tuple[Any, Any]:
-        """Return sᵀWs and θ·s, where θ is minus the offsets."""
-        values = state.values
-        return self.weights.quadratic(values), -self._offset_row.row_times(0, values)
+    def energy(self, state: State) -> Any:
+        """Return the standard energy, on which dynamics and probabilities rest."""
+        return -self.weights.quadratic(state.values) / 2 + self._energy_of_units(state)
+
+    def reported_energy(self, state: State) -> Any:
+        """Return the energy in the user's `energy_form`."""
+        pairs = self.bond_factor * self.weights.quadratic(state.values)
+        return pairs + self.energy_sign * self._energy_of_units(state)
+
+    def reported_energies(self, values: IntArray) -> list[Fraction]:
+        """Return the `reported_energy` of each row of values. It needs numbers for parameters."""
+        doubled = self.reported_integers.doubled_energies(values)
+        return list(map(cache(self.reported_of_doubled), doubled.tolist()))
+
+    def _energy_of_units(self, state: State) -> Any:
+        return self.constant - self._offset_row.row_times(0, state.values)
 
     @cached_property
     def _offset_row(self) -> Matrix:
         return Matrix.of([self.offsets])
 
-    def energy(self, state: State) -> Any:
-        """Return the standard energy, on which dynamics and probabilities rest."""
-        return self.energy_from(*self.energy_terms(state), "standard")
-
-    def reported_energy(self, state: State) -> Any:
-        """Return the energy in the user's `energy_form`."""
-        return self.energy_from(*self.energy_terms(state), self.conventions.energy_form)
-
-    def energy_from(self, bonds: Any, linear: Any, form: str) -> Any:
-        """Return the energy in a form, from sᵀWs and θ·s."""
-        energy = -(bonds if form == "no-half" else bonds / 2) + linear + self.constant
-        return -energy if form == "goodness" else energy
+    @cached_property
+    def bond_factor(self) -> Fraction:
+        """What the reported energy multiplies sᵀWs by."""
+        return Fraction(-self.energy_sign, 1 if self.conventions.energy_form == "no-half" else 2)
 
     def energy_of_doubled(self, doubled: int) -> Fraction:
         """Return the standard energy that a doubled energy of `integers` stands for."""
@@ -333,18 +337,21 @@ class Hopfield(Network):
         return math("h_i = {sum}", sum=linear([(1, math("Σ_j w_(ij)s_j")), *terms]))
 
     @property
+    def is_goodness(self) -> bool:
+        """Whether what is reported is the goodness, which rises where the energy falls."""
+        return self.conventions.energy_form == "goodness"
+
+    @property
     def energy_symbol(self) -> Text:
-        return math("G") if self.conventions.energy_form == "goodness" else math("E")
+        return math("G") if self.is_goodness else math("E")
 
     @property
     def energy_sign(self) -> int:
-        """−1 if what is reported is the goodness, which rises where the energy falls."""
-        return -1 if self.conventions.energy_form == "goodness" else 1
+        return -1 if self.is_goodness else 1
 
     @property
     def energy_name(self) -> Text:
-        is_goodness = self.conventions.energy_form == "goodness"
-        return say_as("heading", "goodness") if is_goodness else say_as("heading", "energy")
+        return say_as("heading", "goodness") if self.is_goodness else say_as("heading", "energy")
 
     def energy_formula(self, form: str | None = None) -> Text:
         """Return the definition of the energy in a form, by default the user's."""
@@ -373,23 +380,26 @@ class Hopfield(Network):
                 "A step is one pass, which updates the units in the order {order}.",
                 order=joined(map(self.unit_label, self.order)),
             )
-        if key == "clamp" and not self.held:
-            return say("No unit is held.")
         if key == "clamp":
-            values = State(conventions.clamp).values.tolist()
-            held = [math("s_{i} = {value}", i=i + 1, value=values[i]) for i in self.held]
-            return say(
-                "These units are held: {held}. Updates pick among the others, and only states "
-                "with these values count.",
-                held=listed(held) if len(held) <= LARGEST_PRINTED_MATRIX else conventions.clamp,
-            )
+            return self._clamp_rule()
         if key == "firing":
             return self._firing_rule()
-        if key == "energy_form" and conventions.energy_form == "goodness":
+        if key == "energy_form" and self.is_goodness:
             return say("The goodness is {formula}.", formula=self.energy_formula())
         if key == "energy_form":
             return say("The energy is {formula}.", formula=self.energy_formula())
         return super().rule(key)
+
+    def _clamp_rule(self) -> Text:
+        if not self.held:
+            return say("No unit is held.")
+        clamp = State(self.conventions.clamp)
+        held = [math("s_{i} = {value}", i=i + 1, value=int(clamp.values[i])) for i in self.held]
+        return say(
+            "These units are held: {held}. Updates pick among the others, and only states "
+            "with these values count.",
+            held=listed(held) if len(held) <= LARGEST_PRINTED_MATRIX else str(clamp),
+        )
 
     @property
     def gap_factor(self) -> int:
@@ -463,9 +473,6 @@ class _FreePart(Hopfield):
 
     def style(self, digits: int | None = None, locale: Locale = ENGLISH) -> Style:
         return replace(super().style(digits, locale), clamp=self.clamped.conventions.clamp)
-
-    def stated(self, *keys: str) -> Text:
-        return self.clamped.stated(*keys)
 
 
 def _rewritten(state: AnyState, marks: Iterable[str]) -> AnyState:

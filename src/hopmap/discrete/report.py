@@ -21,9 +21,9 @@ from hopmap.discrete.dynamics.basins import (
     Basins,
     Violation,
     broken_assumptions,
-    chance_after,
     curve_of,
     members,
+    noisy_runs,
     rising_step,
 )
 from hopmap.discrete.dynamics.updates import (
@@ -33,7 +33,7 @@ from hopmap.discrete.dynamics.updates import (
     Temperature,
     changing_units,
 )
-from hopmap.discrete.dynamics.working import temperature_heading
+from hopmap.discrete.dynamics.working import NONE_CHANGES, temperature_heading
 from hopmap.discrete.minima.classification import classify
 from hopmap.discrete.minima.report import minima_section
 from hopmap.discrete.network import Hopfield
@@ -52,15 +52,29 @@ from hopmap.text.message import listed, say, say_as, say_count, together
 from hopmap.text.style import Style
 from hopmap.text.values import Deferred, Text, as_text
 
-LARGEST_IN_FULL = 6
-QUICK = 300_000_000
+_LARGEST_IN_FULL = 6
+_QUICK = 300_000_000
 """The operations that each job may take in the report on a network too large to enumerate."""
 
 _MOST_TRANSITIONS_SHOWN = 512
 _MOST_TIES_NAMED = 4
 _MOST_UNITS_COMPARED = 16
 _TABLE_CELL = 12 * PYTHON_STEP
-_STABLE, _HELD_BY_TIE = say("none: stable"), say("none: stable, by the tie rule")
+_HELD_BY_TIE = say("none: stable, by the tie rule")
+_MOST_ROWS = 16
+_MOST_PATTERNS = 8
+_MOST_CYCLE_CHARACTERS = 40
+_LONGEST_DENOMINATOR = 256
+_QUICK_COPIES_TIMES_UNITS = 60_000
+
+_VIOLATIONS = {
+    Violation.ASYMMETRIC_WEIGHTS: say("The weights are not symmetric."),
+    Violation.NEGATIVE_SELF_CONNECTION: say("A self-connection is negative."),
+    Violation.SYNCHRONOUS_UPDATE: say("The units are updated all at once."),
+}
+
+Curves = Mapping[int, Mapping[int, Fraction]]
+"""The probability of recall by the pattern's index, and then by flipped bits."""
 
 
 def report(network: Hopfield, request: Request) -> list[Block]:
@@ -84,13 +98,13 @@ def _findings(network: Hopfield, request: Request, warm: Sequence[Temperature]) 
         say("Stable states"): lambda: [*minima_section(network), *_rounding(network)],
         say("Energy"): lambda: [
             *(objective_section(network, style) if network.whole is network else ()),
-            Paragraph(theorem_finding(network)),
+            Paragraph(_theorem_finding(network)),
         ],
         say("Where runs end at $T = 0$"): lambda: basins_section(network),
         say("States"): lambda: _states(network, style),
         say("Transitions"): lambda: _transitions(network, request.temperatures),
     }
-    with allowing(QUICK if network.size > CERTAIN_ENDINGS.most else MOST_OPERATIONS):
+    with allowing(_QUICK if network.size > CERTAIN_ENDINGS.most else MOST_OPERATIONS):
         blocks = sections(parts)
     if warm:
         blocks += sections({say("Equilibrium"): lambda: equilibrium_section(network, warm)})
@@ -123,7 +137,7 @@ def tables(network: Hopfield, request: Request) -> Iterator[tuple[str, Callable[
     if not network.symbols:
         part = network.free_part()
         yield "states", lambda: whole(state_table(part, request.style))
-        yield "transitions", lambda: whole(transitions_table(part, request.temperatures))
+        yield "transitions", lambda: whole(_transitions_table(part, request.temperatures))
 
 
 def _rounding(network: Hopfield) -> Iterator[Block]:
@@ -150,38 +164,31 @@ def _rounding(network: Hopfield) -> Iterator[Block]:
 
 def state_table(network: Hopfield, style: Style) -> Table:
     """Return each state's fields and energy, and the units that an update at T = 0 can change."""
-    net, scale, form = network.integers, network.denominator, network.conventions.energy_form
+    net = network.integers
     remedy = "Ask for 'field' or 'energy' of the states you need."
     afford("The table of all states", 2**net.size * net.size * _TABLE_CELL, remedy)
     values = network.every_row()
     fields = net.fields(values)
-    linear = -(values * net.offsets).sum(axis=1)
-    bonds = (fields * values).sum(axis=1) + linear
     moving = can_flip(fields, values > 0, net.tie)
 
     def cell(value: object) -> object:
         """A table that only a file can hold has millions of cells, which stay plain text."""
-        return value if net.size <= LARGEST_IN_FULL else as_text(value, style)
+        return value if net.size <= _LARGEST_IN_FULL else as_text(value, style)
 
     @cache
     def number(scaled: int) -> object:
-        return cell(Fraction(scaled, scale))
-
-    @cache
-    def energy(bonds: int, linear: int) -> object:
-        return cell(network.energy_from(Fraction(bonds, scale), Fraction(linear, scale), form))
+        return cell(Fraction(scaled, network.denominator))
 
     def flips(units: list[bool], row: list[int]) -> object:
         if any(units):
             return ", ".join(network.unit_label(i) for i, moves in enumerate(units) if moves)
-        return _HELD_BY_TIE if 0 in row else _STABLE
+        return _HELD_BY_TIE if 0 in row else NONE_CHANGES
 
-    columns = (fields.tolist(), bonds.tolist(), linear.tolist(), moving.tolist())
+    energies = map(cache(cell), network.reported_energies(values))
+    columns = (network.every_state(), fields.tolist(), energies, moving.tolist())
     rows = [
-        [state, *map(number, row), energy(first, second), flips(units, row)]
-        for state, row, first, second, units in zip(
-            network.units.states(values > 0), *columns, strict=True
-        )
+        [state, *map(number, row), energy, flips(units, row)]
+        for state, row, energy, units in zip(*columns, strict=True)
     ]
     names = [math("h({name})", name=name) for name in network.names]
     heads = names or map(network.field_symbol, range(net.size))
@@ -190,7 +197,7 @@ def state_table(network: Hopfield, style: Style) -> Table:
 
 
 def _states(network: Hopfield, style: Style) -> list[Block]:
-    if network.size <= LARGEST_IN_FULL:
+    if network.size <= _LARGEST_IN_FULL:
         return [state_table(network, style)]
     if 2**network.size * network.size * _TABLE_CELL > MOST_OPERATIONS:
         return [Paragraph(say("There are $2^{n}$ states, too many for a table.", n=network.size))]
@@ -205,7 +212,7 @@ def _only_in_a_file(rows: int) -> Text:
     )
 
 
-def transitions_table(network: Hopfield, temperatures: Sequence[Temperature]) -> Table:
+def _transitions_table(network: Hopfield, temperatures: Sequence[Temperature]) -> Table:
     """Return a row for each possible transition, with its probability at each temperature."""
     columns = [transition_table(network, temperature) for temperature in temperatures]
     are_warm = [isinstance(t, Fraction) and t > 0 for t in temperatures]
@@ -218,18 +225,11 @@ def transitions_table(network: Hopfield, temperatures: Sequence[Temperature]) ->
     def cell(chance: Probability, is_warm: bool) -> Text:
         return (shared if isinstance(chance, Fraction) else shown)(chance, is_warm)
 
-    rows = [
-        [
-            state,
-            to,
-            *(
-                cell(column[state].get(to, ZERO), is_warm)
-                for column, is_warm in zip(columns, are_warm, strict=True)
-            ),
-        ]
-        for state in columns[0]
-        for to in sorted({to for column in columns for to in column[state]})
-    ]
+    rows = []
+    for state in columns[0]:
+        for to in sorted({to for column in columns for to in column[state]}):
+            chances = (column[state].get(to, ZERO) for column in columns)
+            rows.append([state, to, *map(cell, chances, are_warm)])
     caption = [say("Probabilities after one step; other moves have 0.")]
     if any(are_warm):
         caption.append(say("Decimals are correctly rounded, so they may not add up to exactly 1."))
@@ -239,9 +239,9 @@ def transitions_table(network: Hopfield, temperatures: Sequence[Temperature]) ->
 
 
 def _transitions(network: Hopfield, temperatures: Sequence[Temperature]) -> list[Block]:
-    if network.size > LARGEST_IN_FULL:
+    if network.size > _LARGEST_IN_FULL:
         return []
-    table = transitions_table(network, temperatures)
+    table = _transitions_table(network, temperatures)
     if len(table.rows) > _MOST_TRANSITIONS_SHOWN:
         return [Paragraph(_only_in_a_file(len(table.rows)))]
     return [table, Paragraph(_ties(network))]
@@ -276,23 +276,7 @@ def _tied_move(dynamics: Dynamics, state: State, unit: int) -> Text:
     )
 
 
-_MOST_ROWS = 16
-_MOST_PATTERNS = 8
-_MOST_CYCLE_CHARACTERS = 40
-_LONGEST_DENOMINATOR = 256
-_QUICK_COPIES_TIMES_UNITS = 60_000
-
-_VIOLATIONS = {
-    Violation.ASYMMETRIC_WEIGHTS: say("The weights are not symmetric."),
-    Violation.NEGATIVE_SELF_CONNECTION: say("A self-connection is negative."),
-    Violation.SYNCHRONOUS_UPDATE: say("The units are updated all at once."),
-}
-
-Curves = Mapping[int, Mapping[int, Fraction]]
-"""The probability of recall by the pattern's number, from 1, and then by flipped bits."""
-
-
-def theorem_finding(network: Hopfield) -> Text:
+def _theorem_finding(network: Hopfield) -> Text:
     """Say whether the energy theorem applies and, if not, show a step that raises the energy."""
     if broken := broken_assumptions(network):
         causes = [_VIOLATIONS[violation] for violation in broken]
@@ -323,7 +307,7 @@ def basins_section(network: Hopfield) -> list[Block]:
 
     Of a network too large for that, return only the recall after a few flips.
     """
-    numbered = enumerate(network.patterns, 1)
+    numbered = enumerate(network.patterns)
     patterns = {n: state for n, state in numbered if not changing_units(network, state)}
     shown = dict([*patterns.items()][:_MOST_PATTERNS])
     try:
@@ -427,19 +411,15 @@ def _split_of_runs(network: Hopfield, shares: Mapping[Attractor, Fraction]) -> I
     mirrored = {*map(network.units.negative, patterns)} if network.whole is network else set()
     negatives = sum(shares[state] for state in mirrored - patterns)
     cycles = sum(share for end, share in shares.items() if isinstance(end, frozenset))
-    sentences = [
-        say(
-            "From a uniform start a run ends in a pattern with probability {stored}, and in a "
-            "spurious state with {spurious}.",
-            stored=brief(stored),
-            spurious=brief(1 - stored - cycles),
-        )
-    ]
-    if negatives:
-        sentences.append(say("Of that, the patterns' negatives take {p}.", p=brief(negatives)))
-    if cycles:
-        sentences.append(say("It ends in a cycle with probability {p}.", p=brief(cycles)))
-    yield Paragraph(together(*sentences))
+    split = say(
+        "From a uniform start a run ends in a pattern with probability {stored}, and in a "
+        "spurious state with {spurious}.",
+        stored=brief(stored),
+        spurious=brief(1 - stored - cycles),
+    )
+    mirror = say("Of that, the patterns' negatives take {p}.", p=brief(negatives))
+    circling = say("It ends in a cycle with probability {p}.", p=brief(cycles))
+    yield Paragraph(together(split, mirror if negatives else None, circling if cycles else None))
 
 
 def _first_flips(network: Hopfield, patterns: Mapping[int, State]) -> Curves:
@@ -450,7 +430,7 @@ def _first_flips(network: Hopfield, patterns: Mapping[int, State]) -> Curves:
             for flips in count(1):
                 if not 0 < comb(network.size, flips) * network.size <= _QUICK_COPIES_TIMES_UNITS:
                     break
-                curves[number][flips] = chance_after(network, pattern, flips)
+                curves[number][flips] = noisy_runs(network, pattern, flips).share(pattern)
     return {number: curve for number, curve in curves.items() if len(curve) > 1}
 
 
@@ -472,7 +452,7 @@ def _recall_table(network: Hopfield, curves: Curves, stable_patterns: int) -> It
         "Within the radius, recall is certain."
     )
     others = say("For the other stable patterns, ask recall_curve and radius.")
-    names = (network.pattern_name(number - 1) for number in curves)
+    names = map(network.pattern_name, curves)
     columns = [say("flipped bits"), *(say("pattern {number}", number=name) for name in names)]
     notes = together(caption, others if stable_patterns > len(curves) else None)
     yield Table(columns, rows, say("Recall against noise"), notes)

@@ -44,7 +44,9 @@ def new_signs(fields: IntArray, signs: IntArray, tie: Tie) -> IntArray:
     new: IntArray = (fields > 0).view(np.int8) - (fields < 0).view(np.int8)
     if tie in ("coin", "zero") or new.all():
         return new
-    return np.where(new, new, {"keep": signs, "on": 1, "off": -1}[tie])
+    if tie == "keep":
+        return np.where(new, new, signs)
+    return np.where(new, new, 1 if tie == "on" else -1)
 
 
 def values(signs: IntArray, low: int) -> IntArray:

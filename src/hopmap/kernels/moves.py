@@ -164,8 +164,10 @@ def _rough_fields(net: IntegerNet, states: IntArray) -> IntArray:
 
 
 def _random_moves(net: IntegerNet, signs: IntArray, fields: IntArray) -> Moves:
-    up, down = ("on", "off") if net.tosses_coins else (net.tie, net.tie)
-    highest, lowest = new_signs(fields, signs, up), new_signs(fields, signs, down)
+    if net.tosses_coins:
+        highest, lowest = new_signs(fields, signs, "on"), new_signs(fields, signs, "off")
+    else:
+        highest = lowest = new_signs(fields, signs, net.tie)
     sources, choices = np.concatenate((highest > signs, lowest < signs), axis=1).nonzero()
     units, after = choices % net.size, signs.take(sources, axis=0)
     reached = np.concatenate((highest, lowest), axis=1)

@@ -137,9 +137,19 @@ class Batch:
         self._runs, self._signs = np.arange(len(starts)), starts.copy()
         self._sums = self._summed()
 
-    def in_turn(self, blocks: Blocks) -> Ended:
-        """Update the `blocks` one after another until every run has ended."""
-        free = self._marked(blocks)
+    def run(self, blocks: Blocks, is_random: bool) -> Ended:
+        """Update the `blocks` until every run has ended, or is given up."""
+        free = np.zeros(self._signs.shape[1], bool)
+        free[[unit for block in blocks for unit in block]] = True
+        if is_random:
+            self._at_random(blocks, free)
+        else:
+            self._in_turn(blocks, free)
+        self._drop_stable(free)
+        self._ended.signs[self._runs] = self._signs
+        return self._ended
+
+    def _in_turn(self, blocks: Blocks, free: BoolArray) -> None:
         turns = [slice(x[0], x[0] + 1) if len(x) == 1 else np.array(x) for x in blocks]
         earlier = self._signs.copy()
         for number in range(1, MOST_PASSES + 1):
@@ -155,15 +165,14 @@ class Batch:
                 earlier = earlier[self._drop(is_back, self._ended.is_in_cycle)]
                 if number.bit_count() == 1:
                     earlier = self._signs.copy()
-        return self._finish(free)
 
-    def at_random(self, blocks: Blocks) -> Ended:
+    def _at_random(self, blocks: Blocks, free: BoolArray) -> None:
         """Let each run update units of its own choice, among the `blocks` of one unit each.
 
         An update that changes nothing leaves the fields as they are, so a run draws several units
         at once and takes the first that changes.
         """
-        free, choices = self._marked(blocks), np.array(blocks, np.intp).ravel()
+        choices = np.array(blocks, np.intp).ravel()
         for _ in range(_FEWEST_ROUNDS + len(choices) // 2):
             self._drop_stable(free)
             if not (count := len(self._runs)):
@@ -180,12 +189,6 @@ class Batch:
                 first = (rows, (new != old).argmax(axis=1))
                 moving = np.flatnonzero(new[first] != old[first])
                 self._set(moving, units[first][moving], new[first][moving])
-        return self._finish(free)
-
-    def _marked(self, blocks: Blocks) -> BoolArray:
-        free = np.zeros(self._signs.shape[1], bool)
-        free[[unit for block in blocks for unit in block]] = True
-        return free
 
     def _values(self, signs: IntArray) -> IntArray:
         return values(signs, self._couplings.low)
@@ -260,8 +263,3 @@ class Batch:
             self._runs, self._signs = self._runs[kept], self._signs[kept]
             self._sums = self._sums[kept]
         return kept
-
-    def _finish(self, free: BoolArray) -> Ended:
-        self._drop_stable(free)
-        self._ended.signs[self._runs] = self._signs
-        return self._ended

@@ -1,8 +1,10 @@
-"""Asks of a BAM."""
+"""Asks of a BAM: those of its Hopfield net, with a pair for a state."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 from hopmap.asks.arguments import STEPS, UNIT, Argument
 from hopmap.asks.ask import Quantity, Trait, ask
@@ -30,14 +32,15 @@ from hopmap.asks.kinds import (
     StateKind,
 )
 from hopmap.discrete.bam import passes, working
-from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair, layer_table, read_pair, stored_pair
-from hopmap.discrete.bam.passes import Ending, Keys, Probe, StablePair
+from hopmap.discrete.bam.network import Bam, Pair, layer_table, read_pair, stored_pair
+from hopmap.discrete.bam.passes import Ending, Probe, StablePair
+from hopmap.discrete.dynamics.basins import members, share_of
 from hopmap.discrete.dynamics.ending_asks import SURE
 from hopmap.discrete.dynamics.updates import certain_or_outcomes
+from hopmap.discrete.layers import all_or_one, layer_argument
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
-from hopmap.read.states import read_state
 from hopmap.read.words import read_choice
 from hopmap.text.document import Block, Table
 from hopmap.text.formula import math
@@ -46,33 +49,26 @@ from hopmap.text.style import Style
 from hopmap.text.values import Text
 
 
-def _presented(context: Context) -> Layer:
-    layer: Layer = context.arguments.get("layer", "x")
-    return "y" if "y" in context.arguments and "x" not in context.arguments else layer
+@dataclass(frozen=True)
+class _LayerState(StateKind):
+    """A state of the layer that is presented, or of the other one."""
 
-
-class Key(StateKind):
-    """A state of the presented layer."""
+    is_presented: bool
 
     def size(self, context: Context) -> int:
-        return len(context.network.layer(_presented(context)))
+        network, given = context.network, context.arguments
+        layer = "y" if "y" in given and "x" not in given else given.get("layer", "x")
+        return len(network.layer(layer if self.is_presented else network.other(layer)))
 
 
-class Response(StateKind):
-    """A state of the other layer."""
-
-    def size(self, context: Context) -> int:
-        return len(context.network.layer(OTHER[_presented(context)]))
-
-
-def read_own_pair(raw: object, network: Bam, extra: str = "?") -> Pair:
+def _read_own_pair(raw: object, network: Bam, extra: str = "?") -> Pair:
     return stored_pair(raw, network) or read_pair(raw, network.units, network.weights.shape, extra)
 
 
-class PairKind(Kind):
+class _PairKind(Kind):
     def read(self, raw: object, context: Context) -> Pair:
         network = context.network
-        return read_own_pair(raw, network, "?0" if network.conventions.tie == "zero" else "?")
+        return _read_own_pair(raw, network, "?0" if network.conventions.tie == "zero" else "?")
 
     def compare(self, answer: Pair, truth: Pair, context: Context) -> Comparison:
         wrong = say("Layer {layer} is wrong.")
@@ -100,7 +96,7 @@ class PairKind(Kind):
         return Blank(rows, joined, columns) if widest <= MOST_BOXES_ACROSS else None
 
 
-class Passes(ListOf):
+class _Passes(ListOf):
     """The pair after each pass."""
 
     def blank(self, value: Sequence[Pair], context: Context) -> Blank | None:
@@ -114,74 +110,73 @@ class Passes(ListOf):
         return Blank(rows, joined, columns) if 0 < len(rows) <= MOST_BOXES_ACROSS else None
 
 
-class Pairs(SetOf):
+class _Pairs(SetOf):
     def blocks(self, value: Sequence[Pair], style: Style) -> list[Block]:
         table = Table([math("x"), math("y")], list(value), keys=2)
         return [table] if value else super().blocks(value, style)
 
 
-class StablePairs(SetOf):
+class _StablePairs(SetOf):
     """A set of stable pairs, printed with their classification."""
 
-    def blocks(self, value: Sequence[passes.StablePair], style: Style) -> list[Block]:
+    def blocks(self, value: Sequence[StablePair], style: Style) -> list[Block]:
         rows = [[*pair, pair.label, pair.hold_label] for pair in value]
         table = Table([math("x"), math("y"), say("kind"), say("stability")], rows, keys=2)
         return [table] if rows else super().blocks(value, style)
 
 
-PAIR = PairKind()
-PAIRS = Pairs(PAIR)
+_PAIR = _PairKind()
+_PAIRS = _Pairs(_PAIR)
 
 
-class EndingKind(Kind):
+class _EndingKind(Kind):
     """Where a recall ends: a pair or, under coin ties, a set of them."""
 
-    def read(self, raw: object, context: Context) -> passes.Ending:
+    def read(self, raw: object, context: Context) -> Ending:
         try:
-            return PAIR.read(raw, context)
+            return _PAIR.read(raw, context)
         except InputError as error:
             try:
-                found = PAIRS.read(raw, context)
+                found = _PAIRS.read(raw, context)
             except InputError:
                 raise error from None
         return next(iter(found)) if len(found) == 1 else found
 
-    def compare(self, answer: passes.Ending, truth: passes.Ending, context: Context) -> Comparison:
+    def compare(self, answer: Ending, truth: Ending, context: Context) -> Comparison:
         if isinstance(answer, Pair) and isinstance(truth, Pair):
-            return PAIR.compare(answer, truth, context)
-        return PAIRS.compare(passes.pairs_of(answer), passes.pairs_of(truth), context)
+            return _PAIR.compare(answer, truth, context)
+        return _PAIRS.compare(members(answer), members(truth), context)
 
-    def plain(self, value: passes.Ending, style: Style) -> Any:
-        return PAIR.plain(value, style) if isinstance(value, Pair) else PAIRS.plain(value, style)
+    def plain(self, value: Ending, style: Style) -> Any:
+        return _PAIR.plain(value, style) if isinstance(value, Pair) else _PAIRS.plain(value, style)
 
-    def blank(self, value: passes.Ending, context: Context) -> Blank | None:
-        return PAIR.blank(value, context) if isinstance(value, Pair) else None
+    def blank(self, value: Ending, context: Context) -> Blank | None:
+        return _PAIR.blank(value, context) if isinstance(value, Pair) else None
 
 
-class Weights(MatrixKind):
+class _Weights(MatrixKind):
     def blocks(self, value: Any, style: Style) -> list[Block]:
         return [layer_table(value)]
 
 
-ENDING = EndingKind()
-
-
-def _layer_argument(layer: Layer) -> Argument:
-    def read(raw: object, network: Bam) -> State:
-        return read_state(raw, network.units, len(network.layer(layer)), "?")
-
-    return Argument(layer, f"A state of a BAM's {layer} layer.", read, "StateLike")
-
-
-X, Y = _layer_argument("x"), _layer_argument("y")
+_ENDING = _EndingKind()
+X, Y = (layer_argument(name, f"A state of a BAM's {name} layer.", "?") for name in Bam.letters)
 TO = Argument(
-    "to", "The pair to reach, such as '+-+ ++'.", read_own_pair, "str | Sequence[StateLike]"
+    "to", "The pair to reach, such as '+-+ ++'.", _read_own_pair, "str | Sequence[StateLike]"
 )
 LAYER = Argument(
     "layer",
     "The layer of a BAM that is presented, where x and y leave it open: x (the default) or y.",
-    lambda raw, _: read_choice(raw, OTHER),
+    lambda raw, _: read_choice(raw, Bam.letters),
     "str",
+)
+
+
+_ask = partial(ask, networks=("bam",))
+# These rest on the tie rule, and only on the signs of the fields.
+_of_signs = partial(_ask, conventions=("tie",), traits=(Trait.SIGNS_ONLY,))
+_of_a_run = partial(
+    _of_signs, computed_from=(Quantity.FIELDS,), traits=(Trait.RUN, Trait.SIGNS_ONLY)
 )
 
 
@@ -192,7 +187,7 @@ def _presenting(question: Callable[..., Text]) -> Callable[..., Text]:
         network: Bam,
         x: State | None = None,
         y: State | None = None,
-        layer: Layer | None = None,
+        layer: str | None = None,
         **others: Any,
     ) -> Text:
         return together(working.presentation(x, y, layer), question(**others))
@@ -200,9 +195,8 @@ def _presenting(question: Callable[..., Text]) -> Callable[..., Text]:
     return wording
 
 
-@ask(
-    Weights(),
-    networks=("bam",),
+@_ask(
+    _Weights(),
     gives=Quantity.WEIGHTS,
     wording=say("Give the weight matrix."),
     terms=say("Give a row to each unit of $x$."),
@@ -226,10 +220,9 @@ def _field_question(unit: int | None = None) -> Text:
     return say("Compute the field of unit {unit} of the other layer.", unit=unit + 1)
 
 
-@ask(
+@_ask(
     lambda value: ListOf(FIELD) if isinstance(value, list) else FIELD,
     *(X, Y, LAYER, UNIT),
-    networks=("bam",),
     gives=Quantity.FIELDS,
     wording=_presenting(_field_question),
     working=working.field,
@@ -238,7 +231,7 @@ def field(
     network: Bam,
     x: State | None = None,
     y: State | None = None,
-    layer: Layer | None = None,
+    layer: str | None = None,
     unit: int | None = None,
 ) -> list[Fraction] | Fraction:
     """Return the fields that one layer gives the other, or one unit of it.
@@ -248,26 +241,18 @@ def field(
     >>> hopmap.field(hopmap.BAM(units="bipolar", pairs=[["+-", "++-"]]), x="+-", unit=3)
     Fraction(-2, 1)
     """
-    probe = Probe.of(network, x, y, layer)
-    fields: list[Fraction] = list(passes.fields_of(network, probe.pair, probe.target))
-    if unit is not None and unit >= len(fields):
-        raise InputError(f"unit: {probe.target} has no unit {unit + 1}. Use 1 to {len(fields)}.")
-    return fields if unit is None else fields[unit]
+    return all_or_one(Probe.of(network, x, y, layer).fields, unit)
 
 
-@ask(
-    lambda value: or_outcomes(Response(), value),
+@_of_a_run(
+    lambda value: or_outcomes(_LayerState(is_presented=False), value),
     *(X, Y, LAYER),
-    networks=("bam",),
-    conventions=("tie",),
     gives=Quantity.NEXT_STATE,
-    computed_from=(Quantity.FIELDS,),
-    traits=(Trait.RUN, Trait.SIGNS_ONLY),
     wording=_presenting(lambda: say("What is the other layer after one pass?")),
     working=working.step,
 )
 def step(
-    network: Bam, x: State | None = None, y: State | None = None, layer: Layer | None = None
+    network: Bam, x: State | None = None, y: State | None = None, layer: str | None = None
 ) -> State | Outcomes[State]:
     """Return the other layer after one pass.
 
@@ -277,8 +262,10 @@ def step(
     '+-'
     """
     probe = Probe.of(network, x, y, layer)
-    runs = passes.runs(network, probe, 1)
-    return certain_or_outcomes({getattr(pair, probe.target): p for (pair,), p in runs.items()})
+    outcomes = {
+        network.split(after).layer(probe.target): p for (after,), p in probe.runs(1).items()
+    }
+    return certain_or_outcomes(outcomes)
 
 
 def _trajectory_question(steps: int = 2) -> Text:
@@ -289,14 +276,10 @@ def _trajectory_question(steps: int = 2) -> Text:
     )
 
 
-@ask(
-    lambda value: or_outcomes(Passes(PAIR, say("pass")), value),
+@_of_a_run(
+    lambda value: or_outcomes(_Passes(_PAIR, say("pass")), value),
     *(X, Y, LAYER, STEPS),
-    networks=("bam",),
-    conventions=("tie",),
     gives=Quantity.RUN,
-    computed_from=(Quantity.FIELDS,),
-    traits=(Trait.RUN, Trait.SIGNS_ONLY),
     wording=_presenting(_trajectory_question),
     working=working.trajectory,
 )
@@ -304,7 +287,7 @@ def trajectory(
     network: Bam,
     x: State | None = None,
     y: State | None = None,
-    layer: Layer | None = None,
+    layer: str | None = None,
     steps: int = 2,
 ) -> list[Pair] | Outcomes[tuple[Pair, ...]]:
     """Return the pair after each pass; by default there and back.
@@ -315,23 +298,20 @@ def trajectory(
     >>> [str(pair) for pair in hopmap.trajectory(bam, x="+++")]
     ['(+++, +-)', '(++-, +-)']
     """
-    runs = passes.runs(network, Probe.of(network, x, y, layer), steps)
-    return list(*runs) if len(runs) == 1 else Outcomes(sorted(runs.items()))
+    probe = Probe.of(network, x, y, layer)
+    run = network.dynamics(probe.source).trajectory(probe.pair.joined, steps)
+    return cast(list[Pair] | Outcomes[tuple[Pair, ...]], network.in_pairs(run))
 
 
-@ask(
-    lambda value: or_outcomes(ENDING, value),
+@_of_a_run(
+    lambda value: or_outcomes(_ENDING, value),
     *(X, Y, LAYER),
-    networks=("bam",),
-    conventions=("tie",),
     gives=Quantity.END,
-    computed_from=(Quantity.FIELDS,),
-    traits=(Trait.RUN, Trait.SIGNS_ONLY),
     wording=_presenting(lambda: say("In which pair $(x, y)$ do the passes end?")),
     working=working.recall,
 )
 def recall(
-    network: Bam, x: State | None = None, y: State | None = None, layer: Layer | None = None
+    network: Bam, x: State | None = None, y: State | None = None, layer: str | None = None
 ) -> Ending | Outcomes[Ending]:
     """Return the pair in which the passes end or, where chance decides, every possible ending.
 
@@ -340,13 +320,13 @@ def recall(
     >>> print(hopmap.recall(hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]]), x="+++"))
     (++-, +-)
     """
-    return certain_or_outcomes(passes.endings_from(network, Probe.of(network, x, y, layer)))
+    ends: Mapping[Ending, Fraction] = network.in_pairs(Probe.of(network, x, y, layer).ends())
+    return certain_or_outcomes(ends)
 
 
-@ask(
+@_ask(
     NUMBER,
     *(X, Y),
-    networks=("bam",),
     conventions=("energy_form",),
     gives=Quantity.ENERGY,
     computed_from=(Quantity.FIELDS,),
@@ -364,14 +344,11 @@ def energy(network: Bam, x: State, y: State) -> Fraction:
     return network.reported_energy(Pair(x, y))
 
 
-@ask(
+@_of_signs(
     BOOLEAN,
     *(X, Y),
-    networks=("bam",),
-    conventions=("tie",),
     gives=Quantity.STABILITY,
     computed_from=(Quantity.FIELDS,),
-    traits=(Trait.SIGNS_ONLY,),
     wording=say("Is the pair $x = {x}$, $y = {y}$ stable?"),
     working=working.stable,
 )
@@ -383,16 +360,13 @@ def stable(network: Bam, x: State, y: State) -> bool:
     >>> hopmap.stable(hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]]), x="+++", y="+-")
     False
     """
-    return passes.is_stable(network, Pair(x, y))
+    return network.is_stable(Pair(x, y))
 
 
-@ask(
-    PAIRS,
-    networks=("bam",),
-    conventions=("tie",),
+@_of_signs(
+    _PAIRS,
     gives=Quantity.STABLE_STATES,
     computed_from=(Quantity.ENERGY,),
-    traits=(Trait.SIGNS_ONLY,),
     wording=say("Find all stable pairs $(x, y)$."),
     working=working.stable_states,
 )
@@ -407,13 +381,10 @@ def stable_states(network: Bam) -> list[Pair]:
     return passes.stable_pairs(network)
 
 
-@ask(
+@_of_signs(
     COUNT,
-    networks=("bam",),
-    conventions=("tie",),
     gives=Quantity.STABLE_COUNT,
     computed_from=(Quantity.STABLE_STATES,),
-    traits=(Trait.SIGNS_ONLY,),
     wording=say("How many stable pairs are there?"),
     working=working.stable_count,
 )
@@ -428,13 +399,10 @@ def stable_count(network: Bam) -> int:
     return passes.searched(network, lambda batches: sum(map(len, batches)))
 
 
-@ask(
-    StablePairs(PAIR),
-    networks=("bam",),
-    conventions=("tie",),
+@_of_signs(
+    _StablePairs(_PAIR),
     gives=Quantity.SPURIOUS,
     computed_from=(Quantity.STABLE_STATES,),
-    traits=(Trait.SIGNS_ONLY,),
     wording=say("Find all spurious pairs $(x, y)$."),
     terms=say("Every stable pair that is not one of the stored pairs is spurious."),
     working=working.spurious,
@@ -451,12 +419,9 @@ def spurious(network: Bam) -> list[StablePair]:
     return [pair for pair in passes.classified(network) if pair.minimum.kind != "stored"]
 
 
-@ask(
-    PAIRS,
-    networks=("bam",),
-    conventions=("tie",),
+@_of_signs(
+    _PAIRS,
     gives=Quantity.UNSTABLE_PATTERNS,
-    traits=(Trait.SIGNS_ONLY,),
     wording=say("Which of the stored pairs are not stable?"),
     working=working.unstable_pairs,
 )
@@ -471,10 +436,10 @@ def unstable_pairs(network: Bam) -> list[Pair]:
     """
     if not network.pairs:
         raise InputError("the network has weights but no stored pairs. Give it 'pairs' too.")
-    return [pair for pair in dict.fromkeys(network.pairs) if not passes.is_stable(network, pair)]
+    return [pair for pair in dict.fromkeys(network.pairs) if not network.is_stable(pair)]
 
 
-def _basin_wording(network: Bam, to: Pair, layer: Layer = "x", sure: bool = False) -> Text:
+def _basin_wording(network: Bam, to: Pair, layer: str = "x", sure: bool = False) -> Text:
     if sure:
         question = say("From which states of layer {layer} must a recall end in the pair {to}?")
     else:
@@ -482,17 +447,14 @@ def _basin_wording(network: Bam, to: Pair, layer: Layer = "x", sure: bool = Fals
     return question.filled(layer=math(layer), to=to)
 
 
-@ask(
-    SetOf(Key(), say("key")),
+@_of_signs(
+    SetOf(_LayerState(is_presented=True), say("key")),
     *(TO, LAYER, SURE),
-    networks=("bam",),
-    conventions=("tie",),
     gives=Quantity.BASIN,
-    traits=(Trait.SIGNS_ONLY,),
     wording=_basin_wording,
     working=working.basin,
 )
-def basin(network: Bam, to: Pair, layer: Layer = "x", sure: bool = False) -> list[State]:
+def basin(network: Bam, to: Pair, layer: str = "x", sure: bool = False) -> list[State]:
     """Return the keys of one layer whose recall can end in a pair; with `sure`, must.
 
     Examples
@@ -500,7 +462,8 @@ def basin(network: Bam, to: Pair, layer: Layer = "x", sure: bool = False) -> lis
     >>> hopmap.basin(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]), to="++- +")
     ['-+-', '+--', '++-', '+++']
     """
-    return Keys(network, layer).basin(to, sure)
+    starts = passes.runs_from_keys(network, layer).basin(to.joined, sure)
+    return [network.split(start).layer(layer) for start in starts]
 
 
 def _absorption_question(to: Pair | None = None) -> Text:
@@ -509,12 +472,9 @@ def _absorption_question(to: Pair | None = None) -> Text:
     return say("What is the probability that the recall ends in the pair {to}?", to=to)
 
 
-@ask(
-    lambda value: TableOf(ENDING, say("ending")) if isinstance(value, Mapping) else PROBABILITY,
+@_of_signs(
+    lambda value: TableOf(_ENDING, say("ending")) if isinstance(value, Mapping) else PROBABILITY,
     *(X, Y, TO, LAYER),
-    networks=("bam",),
-    conventions=("tie",),
-    traits=(Trait.SIGNS_ONLY,),
     wording=_presenting(_absorption_question),
     working=working.absorption,
 )
@@ -523,7 +483,7 @@ def absorption(
     x: State | None = None,
     y: State | None = None,
     to: Pair | None = None,
-    layer: Layer | None = None,
+    layer: str | None = None,
 ) -> Fraction | Distribution[Ending]:
     """Return the probability of ending in a pair, or in each; without a key, from a uniform one.
 
@@ -533,7 +493,7 @@ def absorption(
     Fraction(1, 2)
     """
     if x or y:
-        shares = passes.endings_from(network, Probe.of(network, x, y, layer))
+        shares = Probe.of(network, x, y, layer).ends()
     else:
-        shares = Keys(network, layer or "x").shares()
-    return shares if to is None else passes.share_of(to, shares)
+        shares = passes.runs_from_keys(network, layer or "x").shares()
+    return network.in_pairs(shares) if to is None else share_of(shares, to.joined)

@@ -6,25 +6,26 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from hopmap.asks.clamps import with_states
 from hopmap.discrete.build import read_units
-from hopmap.discrete.dynamics.updates import Dynamics
+from hopmap.discrete.dynamics.updates import changing_units
+from hopmap.discrete.layers import TwoLayers, read_weights
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, UNIT_VALUES, Hopfield
 from hopmap.errors import InputError, located
 from hopmap.exact.integers import widened
-from hopmap.exact.matrix import Matrix
+from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.states import Coding, State
 from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.networks.network import Network, Recipe
-from hopmap.networks.parameters import numeric, read_numbers
+from hopmap.networks.network import Recipe
+from hopmap.networks.parameters import read_numbers
 from hopmap.read.answers import read_unit_number
 from hopmap.read.grammar import ARROW, has_word, unwrapped
-from hopmap.read.matrices import read_matrix
 from hopmap.read.numbers import has_decimals
 from hopmap.read.plain import plain_text, shortened
 from hopmap.read.states import read_state
@@ -36,11 +37,13 @@ from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, tog
 from hopmap.text.style import Style, counted
 from hopmap.text.values import Text
 
-Layer = Literal["x", "y"]
-OTHER: dict[Layer, Layer] = {"x": "y", "y": "x"}
 PAIR_RULES = {"hebb": Coding.BIPOLAR, "raw": Coding.BINARY}
 """The values whose products each rule adds up."""
 FIELD_FORMULAS = {"x": math("h(x) = Wy"), "y": math("h(y) = W^⊤x")}
+
+_ARROW = re.compile(f"<-->|{ARROW}|[/|:]")
+_TWO_STATES = re.compile(r"[01]{2}[, ]+[01]|[-+]{2}[, ]+[-+]")
+_LAYER_NAME = re.compile(r"\b[xy]\s*=\s*", re.IGNORECASE)
 
 
 class Pair(NamedTuple):
@@ -54,6 +57,9 @@ class Pair(NamedTuple):
         """The state of `Bam.hopfield`."""
         return State(self.x + self.y)
 
+    def layer(self, name: str) -> State:
+        return self.x if name == "x" else self.y
+
     def formula(self) -> Text:
         return math("({x}, {y})", x=self.x, y=self.y)
 
@@ -62,69 +68,43 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Bam(Network):
-    """Layers x and y, which update in turn. Row i of `weights` belongs to unit i of x."""
+class Bam(TwoLayers):
+    """strs x and y, which update in turn. Row i of `weights` belongs to unit i of x."""
 
     kind: ClassVar[str] = "bam"
     convention_keys: ClassVar[tuple[str, ...]] = ("tie", "energy_form")
+    letters: ClassVar[tuple[str, str]] = ("x", "y")
 
-    units: Coding
-    weights: Matrix
     pairs: tuple[Pair, ...] = ()
     multiplicity: tuple[Fraction, ...] = ()
 
     def __post_init__(self) -> None:
         self.require_room_for_ties(self.units)
         if self.pairs and (found := tuple(map(len, self.pairs[0]))) != self.weights.shape:
+            rows, columns = self.weights.shape
             raise InputError(
-                "weights: the matrix is {} by {}, but the pairs need {} by {}. ".format(
-                    *self.weights.shape, *found
-                )
-                + "Give a row for each x unit and a column for each y unit."
+                f"weights: the matrix is {rows} by {columns}, but the pairs need {found[0]} by "
+                f"{found[1]}. Give a row for each x unit and a column for each y unit."
             )
         if (form := self.conventions.energy_form) not in ("standard", "half"):
             raise InputError(f"energy_form: '{form}' is not for a BAM. Use standard or half.")
-
-    @property
-    def size(self) -> int:
-        return sum(self.weights.shape)
-
-    def layer(self, name: Layer) -> range:
-        """Return the units of a layer in `hopfield`, where x comes first."""
-        split = len(self.weights)
-        return range(split) if name == "x" else range(split, self.size)
 
     def split(self, state: str) -> Pair:
         """Return a state of `hopfield` as a pair."""
         return Pair(State(state[: len(self.weights)]), State(state[len(self.weights) :]))
 
+    def in_pairs(self, value: Any) -> Any:
+        """Return a value of `hopfield` with a pair for each state in it."""
+        return with_states(self.split, value)  # type: ignore[arg-type]
+
     @cached_property
     def hopfield(self) -> Hopfield:
         """The same net as one layer. A sequential pass updates y, then x."""
-        block, (rows, columns) = self.weights.numerators, self.weights.shape
-        corners = [np.zeros((side, side), block.dtype) for side in (rows, columns)]
-        return Hopfield(
-            units=self.units,
-            weights=Matrix(
-                np.block([[corners[0], block], [block.T, corners[1]]]), self.weights.denominator
-            ),
-            patterns=tuple(pair.joined for pair in self.pairs),
-            names=(*self.unit_names("x"), *self.unit_names("y")),
-            decimal=self.decimal,
-            conventions=replace(
-                self.conventions,
-                update="sequential",
-                order=(*self.layer("y"), *self.layer("x")),
-                energy_form="standard",
-            ),
-        )
+        order = (*self.layer("y"), *self.layer("x"))
+        rules = replace(self.conventions, update="sequential", order=order, energy_form="standard")
+        return self.as_one_layer(patterns=tuple(x.joined for x in self.pairs), conventions=rules)
 
-    def dynamics(self, presented: Layer = "x") -> Dynamics:
-        """Return the passes as two blocks of `hopfield`: first the layer that is not presented."""
-        layers = self.layer(OTHER[presented]), self.layer(presented)
-        return Dynamics(self.hopfield, tuple(map(tuple, layers)))
-
-    def weights_into(self, layer: Layer) -> Matrix:
+    def weights_into(self, layer: str) -> Matrix:
         """Return the weights with a row for each unit of `layer`."""
         return self.weights if layer == "x" else self._transposed
 
@@ -132,14 +112,17 @@ class Bam(Network):
     def _transposed(self) -> Matrix:
         return self.weights.transposed()
 
+    def fields(self, pair: Pair, layer: str) -> Row:
+        return self.weights_into(layer).times(pair.layer(self.other(layer)).values)
+
+    def is_stable(self, pair: Pair) -> bool:
+        return not changing_units(self.hopfield, pair.joined)
+
     def reported_energy(self, pair: Pair) -> Fraction:
         """Return −xᵀWy, or half of it."""
         bonds = int(pair.x.values @ self.weights.numerators @ pair.y.values)
         halves = 2 if self.conventions.energy_form == "half" else 1
         return Fraction(-bonds, halves * self.weights.denominator)
-
-    def unit_names(self, layer: Layer) -> list[str]:
-        return [f"{layer}{unit + 1}" for unit in range(len(self.layer(layer)))]
 
     def energy_formula(self) -> Text:
         is_halved = self.conventions.energy_form == "half"
@@ -188,7 +171,7 @@ def correlation(pairs: Sequence[Pair], counts: Sequence[Fraction], rule: str) ->
     return Matrix(xs.T * widened(times.numerators, len(pairs)) @ ys, times.denominator)
 
 
-def unit_symbol(layer: Layer, index: int) -> Text:
+def unit_symbol(layer: str, index: int) -> Text:
     return math("x_{i}" if layer == "x" else "y_{i}", i=index + 1)
 
 
@@ -207,16 +190,12 @@ def layer_table(weights: Matrix, title: object = "") -> Table:
 
 KEYS = ("units", "pairs", "rule", "multiplicity", "weights", *Bam.convention_keys)
 
-_ARROW = re.compile(f"<-->|{ARROW}|[/|:]")
-_TWO_STATES = re.compile(r"[01]{2}[, ]+[01]|[-+]{2}[, ]+[-+]")
-_LAYER_NAME = re.compile(r"\b[xy]\s*=\s*", re.IGNORECASE)
-
 
 def build(keys: Mapping[str, Any]) -> Bam:
     units = read_units(keys)
     pairs = read_key(keys, "pairs", _read_pairs, units) or ()
     counts, recipe = read_key(keys, "multiplicity", _read_counts, len(pairs)) or (), None
-    weights = read_key(keys, "weights", lambda raw: numeric(read_matrix(raw, is_square=False)))
+    weights = read_weights(keys)
     if pairs and (weights is None or "rule" in keys):
         UNITS.enforce(len(pairs[0].joined))
         recipe = Recipe(rule=read_key(keys, "rule", read_choice, PAIR_RULES) or "hebb")
@@ -228,7 +207,6 @@ def build(keys: Mapping[str, Any]) -> Bam:
         raise InputError("there are no weights. Give 'pairs' or 'weights'.")
     elif extra := [key for key in ("rule", "multiplicity") if key in keys]:
         raise InputError(f"{extra[0]}: the weights are given, so none are learned. Remove one.")
-    UNITS.enforce(sum(weights.shape))
     return Bam(
         units=units,
         weights=weights,

@@ -1,26 +1,22 @@
 """Recall in a BAM, and its stable pairs: those of `Bam.hopfield`, split into the two layers."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeVar
-
-import numpy as np
+from typing import NamedTuple, TypeVar
 
 from hopmap.asks.compounds import Distribution
-from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair, unit_symbols
-from hopmap.discrete.dynamics.basins import Runs
-from hopmap.discrete.dynamics.updates import changing_units
+from hopmap.discrete.bam.network import Bam, Pair, unit_symbols
+from hopmap.discrete.dynamics.basins import Attractor, Runs
+from hopmap.discrete.dynamics.updates import Run
 from hopmap.discrete.minima.classification import Minimum, classify
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
 from hopmap.kernels import stable
-from hopmap.kernels.endings import REACHED_UNIT, reached_endings
-from hopmap.kernels.integer import decode
-from hopmap.limits import afford, counted_work
+from hopmap.kernels.endings import REACHED_UNIT
+from hopmap.limits import afford
 from hopmap.text.message import MOST_LISTED, listed, say
 from hopmap.text.values import Text
 
@@ -28,21 +24,24 @@ Ending = Pair | frozenset[Pair]
 """Where a recall ends: one pair, or those among which coin ties keep it moving."""
 
 QUICK_LAYER = 18
-_JOB, _REMEDY = "The basins of a BAM", "Ask 'recall' of one key."
-_ENDING_AND_PAIR = 120
 
 Found = TypeVar("Found")
 
 
-@dataclass(frozen=True)
-class Probe:
-    """Where a recall starts, and the layer that is presented: the other one updates first."""
+class Probe(NamedTuple):
+    """Where a recall starts, and the layer that is presented: the other one updates first.
 
+    Its runs are those of `Bam.hopfield`.
+    """
+
+    network: Bam
     pair: Pair
-    source: Layer
+    source: str
 
     @staticmethod
-    def of(network: Bam, x: State | None, y: State | None, layer: Layer | None) -> "Probe":
+    def of(
+        network: Bam, x: State | None = None, y: State | None = None, layer: str | None = None
+    ) -> "Probe":
         """A layer that is not given starts as all ``?``, so that a tie invents no value."""
         if x is None and y is None:
             raise InputError("give 'x' or 'y': the state of the layer to start from.")
@@ -50,87 +49,42 @@ class Probe:
         if (x if source == "x" else y) is None:
             raise InputError(f"layer: it is {source}, but '{source}' is not given. Remove 'layer'.")
         rows, columns = network.weights.shape
-        return Probe(Pair(x or State("?" * rows), y or State("?" * columns)), source)
+        return Probe(network, Pair(x or State("?" * rows), y or State("?" * columns)), source)
 
     @property
-    def target(self) -> Layer:
-        return OTHER[self.source]
+    def target(self) -> str:
+        return self.network.other(self.source)
 
-    def updated_by(self, number: int) -> Layer:
-        """Return the layer that a pass updates, by its number from 1."""
-        return self.target if number % 2 else self.source
+    @property
+    def key(self) -> State:
+        return self.pair.layer(self.source)
 
+    @property
+    def fields(self) -> Row:
+        """Those that the key gives the other layer."""
+        return self.network.fields(self.pair, self.target)
 
-def fields_of(network: Bam, pair: Pair, layer: Layer) -> Row:
-    return network.weights_into(layer).times(getattr(pair, OTHER[layer]).values)
+    def after(self, state: State) -> "Probe":
+        """Return how the recall goes on, once the first pass has led to `state`."""
+        return Probe(self.network, self.network.split(state), self.target)
 
+    def runs(self, passes: int) -> dict[Run, Fraction]:
+        dynamics = self.network.dynamics(self.source)
+        return dynamics.runs(self.pair.joined, dynamics.turns(passes))
 
-def is_stable(network: Bam, pair: Pair) -> bool:
-    return not changing_units(network.hopfield, pair.joined)
-
-
-def runs(network: Bam, probe: Probe, count: int) -> dict[tuple[Pair, ...], Fraction]:
-    """Return every way in which the first passes can go, with its probability."""
-    dynamics = network.dynamics(probe.source)
-    found = dynamics.runs(probe.pair.joined, dynamics.turns(count))
-    return {tuple(map(network.split, run)): chance for run, chance in found.items()}
-
-
-def _as_ending(network: Bam, end: State | frozenset[State]) -> Ending:
-    return network.split(end) if isinstance(end, State) else frozenset(map(network.split, end))
+    def ends(self) -> Distribution[Attractor]:
+        return Runs(self.network.dynamics(self.source), self.pair.joined).ends()
 
 
-def pairs_of(ending: Ending) -> frozenset[Pair]:
-    return frozenset([ending]) if isinstance(ending, Pair) else ending
-
-
-def endings_from(network: Bam, probe: Probe) -> Distribution[Ending]:
-    """Return the probability of each ending of one recall."""
-    shares = Runs(network.dynamics(probe.source), probe.pair.joined).ends()
-    return Distribution((_as_ending(network, end), share) for end, share in shares.items())
-
-
-def share_of(pair: Pair, shares: Mapping[Ending, Fraction]) -> Fraction:
-    """Return the probability of the ending that holds a pair."""
-    return sum((share for end, share in shares.items() if pair in pairs_of(end)), Fraction(0))
-
-
-class Keys:
-    """Where recall ends from each key: each state of one layer, with the other all ``?``."""
-
-    def __init__(self, network: Bam, layer: Layer) -> None:
-        self.network, self.layer, self.width = network, layer, len(network.layer(layer))
-        self.count = 2**self.width
-        afford(_JOB, self.count * network.size * REACHED_UNIT, _REMEDY)
-        starts = np.zeros((self.count, network.size), np.int8)
-        starts[:, network.layer(layer)] = decode(np.arange(self.count), self.width, -1)
-        blocks = network.dynamics(layer).blocks
-        self._runs, signs = reached_endings(network.hopfield.integers, blocks, starts)
-        self._reached, groups = len(signs), self._runs.attractors
-        ends = groups.gathered(network.units.signed_states(signs[groups.nodes]))
-        self.endings = [_as_ending(network, end) for end in ends]
-
-    def shares(self) -> Distribution[Ending]:
-        """Return the probability of each ending from a uniformly chosen key."""
-        shares, cost = {}, self._reached * _ENDING_AND_PAIR
-        with counted_work(_JOB, _REMEDY, len(self.endings) * cost) as spend:
-            for number, ending in enumerate(self.endings):
-                chances, whole = self._runs.chances(number)
-                own = chances[: self.count]
-                shares[ending] = Fraction(sum(own[own != 0].tolist()), whole * self.count)
-                spend(cost)
-        return Distribution(sorted(shares.items(), key=lambda item: min(pairs_of(item[0]))))
-
-    def shares_by_key(self) -> dict[State, dict[Ending, Fraction]]:
-        keys = enumerate(self.network.units.every_state(self.width))
-        return {key: dict(zip(self.endings, self._runs.shares(k), strict=True)) for k, key in keys}
-
-    def basin(self, to: Pair, sure: bool) -> list[State]:
-        for number, ending in enumerate(self.endings):
-            if to in pairs_of(ending):
-                codes = np.flatnonzero(self._runs.basin(number)[sure][: self.count])
-                return self.network.units.states(decode(codes, self.width, 0) > 0)
-        return []
+def runs_from_keys(network: Bam, layer: str) -> Runs:
+    """Return the recalls of every key: each state of one layer, with the other all ``?``."""
+    width = len(network.layer(layer))
+    afford(
+        "The basins of a BAM", 2**width * network.size * REACHED_UNIT, "Ask 'recall' of one key."
+    )
+    gap, keys = "?" * (network.size - width), network.units.every_state(width)
+    starts = (State(key + gap if layer == "x" else gap + key) for key in keys)
+    return Runs(network.dynamics(layer), *starts)
 
 
 class StablePair(Pair):
@@ -168,7 +122,7 @@ class StablePair(Pair):
 
 def searched(network: Bam, gather: Callable[[Iterable[BoolArray]], Found]) -> Found:
     """Gather the stable pairs by the narrow layer if that is quick, or as a Hopfield net's."""
-    net, narrow = network.hopfield.integers, min(map(network.layer, OTHER), key=len)
+    net, narrow = network.hopfield.integers, min(map(network.layer, network.letters), key=len)
     first, second = stable.narrow_batches(net, narrow), stable.stable_batches(net)
     if len(narrow) > QUICK_LAYER:
         first, second = second, first

@@ -9,8 +9,8 @@ from hopmap.asks.ask import Trait
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.report import Request, asked_starts, sections
 from hopmap.discrete.bam import passes, working
-from hopmap.discrete.bam.network import OTHER, Bam, Layer, Pair
-from hopmap.discrete.bam.passes import Ending, Keys, StablePair
+from hopmap.discrete.bam.network import Bam, Pair
+from hopmap.discrete.bam.passes import Ending, StablePair
 from hopmap.discrete.minima.report import (
     LONGEST_STATE,
     MOST_ROWS,
@@ -34,7 +34,7 @@ def report(network: Bam, request: Request) -> list[Block]:
         say("Stable pairs"): lambda: _stable(network),
         say("Recall"): lambda: _recalls(network, request),
     }
-    for layer in OTHER:
+    for layer in network.letters:
         title = say("Basins of keys {layer}", layer=math(layer))
         parts[title] = partial(_basins, network, layer)
     conventions = Paragraph(network.stated(*network.convention_keys))
@@ -42,12 +42,11 @@ def report(network: Bam, request: Request) -> list[Block]:
 
 
 def tables(network: Bam, request: Request) -> Iterator[tuple[str, Callable[[], Table]]]:
-    def basins(layer: Layer) -> Table:
-        keys = Keys(network, layer)
-        return _basin_table(keys, keys.shares())
+    def basins(layer: str) -> Table:
+        return _basin_table(network, layer, _shares(network, layer))
 
     yield "stable-pairs", lambda: _stable_table(network, passes.classified(network))
-    for layer in OTHER:
+    for layer in network.letters:
         yield f"basins-{layer}", partial(basins, layer)
 
 
@@ -118,27 +117,33 @@ def _recalls(network: Bam, request: Request) -> Iterator[Block]:
         return
     runs = (q for q in request.questions if Trait.RUN in find_ask(q.ask, network).traits)
     for varied, start in asked_starts(network, runs, "x", "y", "layer"):
-        if start.keys() & OTHER:
-            opening = working.presentation(start.get("x"), start.get("y"), start.get("layer"))
+        if start.keys() & network.letters:
+            opening = working.presentation(**start)
             is_varied = varied.conventions.tie != network.conventions.tie
             yield Paragraph(together(opening, varied.rule("tie") if is_varied else None))
             # The report's statement of conventions has the general formulas.
             yield from (x for x in working.recall(varied, **start) if not isinstance(x, General))
 
 
-def _basins(network: Bam, layer: Layer) -> list[Block]:
+def _basins(network: Bam, layer: str) -> list[Block]:
     if len(network.layer(layer)) > _MOST_KEY_UNITS or network.size > LONGEST_STATE:
         return [Paragraph(say("Too long for a report. Ask absorption, basin or recall."))]
-    keys = Keys(network, layer)
-    shares = keys.shares()
+    shares, keys = _shares(network, layer), 2 ** len(network.layer(layer))
     largest = dict(sorted(shares.items(), key=lambda item: -item[1])[:MOST_ROWS])
-    counts = say("Keys: {keys}. Endings: {endings}.", keys=keys.count, endings=len(shares))
+    counts = say("Keys: {keys}. Endings: {endings}.", keys=keys, endings=len(shares))
     more = say("The table has the largest basins.") if len(shares) > MOST_ROWS else None
-    return [Paragraph(together(counts, more)), _basin_table(keys, largest)]
+    return [Paragraph(together(counts, more)), _basin_table(network, layer, largest)]
 
 
-def _basin_table(keys: Keys, shares: Mapping[Ending, Fraction]) -> Table:
-    stored = {pair: number for number, pair in reversed([*enumerate(keys.network.pairs, 1)])}
+def _shares(network: Bam, layer: str) -> Mapping[Ending, Fraction]:
+    shares: Mapping[Ending, Fraction] = network.in_pairs(
+        passes.runs_from_keys(network, layer).shares()
+    )
+    return shares
+
+
+def _basin_table(network: Bam, layer: str, shares: Mapping[Ending, Fraction]) -> Table:
+    stored = {pair: number for number, pair in reversed([*enumerate(network.pairs, 1)])}
 
     def kind(ending: Ending) -> Text | str:
         if not isinstance(ending, Pair):
@@ -149,6 +154,7 @@ def _basin_table(keys: Keys, shares: Mapping[Ending, Fraction]) -> Table:
             return say("pair {number}", number=stored[ending])
         return say("spurious") if stored else ""
 
-    rows = [[end, kind(end), brief(share * keys.count)] for end, share in shares.items()]
-    count = say("keys, on average") if keys.network.hopfield.integers.tosses_coins else say("keys")
+    keys = 2 ** len(network.layer(layer))
+    rows = [[end, kind(end), brief(share * keys)] for end, share in shares.items()]
+    count = say("keys, on average") if network.hopfield.integers.tosses_coins else say("keys")
     return Table([say("ending"), say("kind"), count], rows)

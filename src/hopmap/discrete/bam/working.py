@@ -2,36 +2,38 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import islice
+from itertools import pairwise
 from typing import Any
 
+from hopmap.asks.compounds import Distribution
 from hopmap.discrete.bam import passes
 from hopmap.discrete.bam.network import (
     FIELD_FORMULAS,
-    OTHER,
     Bam,
-    Layer,
     Pair,
     correlation,
     unit_symbol,
     unit_symbols,
 )
-from hopmap.discrete.bam.passes import Ending, Keys, Probe, fields_of
-from hopmap.discrete.dynamics.ending_working import mean_of, spread
-from hopmap.discrete.dynamics.updates import changing_units
+from hopmap.discrete.bam.passes import Probe
+from hopmap.discrete.dynamics.basins import Attractor, members
+from hopmap.discrete.dynamics.ending_working import end_chances, mean_share, spread
+from hopmap.discrete.dynamics.updates import Run, changing_units
 from hopmap.discrete.dynamics.working import (
     GAP_COUNTS_ZERO,
     MOST_RUNS,
     MOST_STATES,
     MOST_TERMS,
+    NONE_CHANGES,
     chance_decides,
     first_numbers,
     first_rows,
     marked_list,
-    run_title,
+    run_tables,
     stability,
     state_or_change,
     unit_rule,
+    vector,
 )
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
@@ -42,10 +44,8 @@ from hopmap.text.formula import (
     between,
     brief,
     chain,
-    fraction,
     math,
     product,
-    strong,
 )
 from hopmap.text.message import either, say, together
 from hopmap.text.values import LONGEST_STATE, Text
@@ -53,7 +53,7 @@ from hopmap.text.values import LONGEST_STATE, Text
 _MOST_PASSES = 40
 
 
-def presentation(x: State | None, y: State | None, layer: Layer | None) -> Text:
+def presentation(x: State | None = None, y: State | None = None, layer: str | None = None) -> Text:
     """Return the sentence that says where a recall starts."""
     if x and y:
         both = say("Start from $x = {x}$ and $y = {y}$, and present layer {layer} first.")
@@ -83,46 +83,42 @@ def weights(network: Bam, value: Matrix) -> Iterator[Block]:
     yield Equations([chain(math("W"), *sides), chain(math("W"), answer(value))])
 
 
-def _field_formulas(probe: Probe, *layers: Layer) -> Iterator[Block]:
+def _field_formulas(*layers: str, presented: State | None = None) -> Iterator[Block]:
     for layer in layers:
         yield General([Equations([FIELD_FORMULAS[layer]])])
-    if not getattr(probe.pair, probe.source).is_complete:
+    if presented and not presented.is_complete:
         yield General([Paragraph(GAP_COUNTS_ZERO)])
 
 
-def _field_equation(network: Bam, pair: Pair, layer: Layer, index: int, result: object) -> Text:
-    values = getattr(pair, OTHER[layer]).values.tolist()
+def _field_equation(probe: Probe, index: int = 0, is_answer: bool = False) -> Text:
+    """Return a field of the layer that is not presented, with its numbers put in."""
+    network, layer, values = probe.network, probe.target, probe.key.values.tolist()
     terms = map(product, network.weights_into(layer)[index], values)
-    name = math("h({unit})", unit=unit_symbol(layer, index))
-    return chain(name, added(terms) if len(values) <= MOST_TERMS else None, result)
+    name, field = math("h({unit})", unit=unit_symbol(layer, index)), probe.fields[index]
+    numbers = added(terms) if len(values) <= MOST_TERMS else None
+    return chain(name, numbers, answer(field) if is_answer else field)
 
 
-def _layer_fields(network: Bam, pair: Pair, layer: Layer, is_answer: bool = False) -> Equations:
+def _layer_fields(probe: Probe, is_answer: bool = False) -> list[Text]:
     """Return one field with its numbers put in, and then all of the layer's."""
-    fields = fields_of(network, pair, layer)
-    vector = math("({fields})", fields=first_numbers(fields))
-    every = chain(math("h({layer})", layer=math(layer)), answer(vector) if is_answer else vector)
-    return Equations([_field_equation(network, pair, layer, 0, fields[0]), every])
-
-
-def _probe(network: Bam, start: Mapping[str, Any]) -> Probe:
-    return Probe.of(network, start.get("x"), start.get("y"), start.get("layer"))
+    name, fields = math("h({layer})", layer=math(probe.target)), vector(probe.fields)
+    return [_field_equation(probe), chain(name, answer(fields) if is_answer else fields)]
 
 
 def field(network: Bam, value: object, unit: int | None = None, **start: Any) -> Iterator[Block]:
-    probe = _probe(network, start)
-    yield from _field_formulas(probe, probe.target)
+    probe = Probe.of(network, **start)
+    yield from _field_formulas(probe.target, presented=probe.key)
     if unit is None:
-        yield _layer_fields(network, probe.pair, probe.target, is_answer=network.size <= MOST_TERMS)
+        yield Equations(_layer_fields(probe, is_answer=network.size <= MOST_TERMS))
     else:
-        yield Equations([_field_equation(network, probe.pair, probe.target, unit, answer(value))])
+        yield Equations([_field_equation(probe, unit, is_answer=True)])
 
 
-def step(network: Bam, value: Any, **start: Any) -> Iterator[Block]:
-    probe = _probe(network, start)
-    yield from _field_formulas(probe, probe.target)
+def step(network: Bam, value: State | Mapping[State, Fraction], **start: Any) -> Iterator[Block]:
+    probe = Probe.of(network, **start)
+    yield from _field_formulas(probe.target, presented=probe.key)
     yield unit_rule(network)
-    yield _layer_fields(network, probe.pair, probe.target)
+    yield Equations(_layer_fields(probe))
     states = [*value] if isinstance(value, Mapping) else [value]
     if len(states) > MOST_RUNS:
         yield Paragraph(chance_decides(len(states)))
@@ -130,76 +126,65 @@ def step(network: Bam, value: Any, **start: Any) -> Iterator[Block]:
         yield Equations([chain(math(probe.target), answer(either(states)))])
 
 
-def _opening(network: Bam, probe: Probe) -> Iterator[Block]:
-    yield from _field_formulas(probe, probe.target, probe.source)
-    yield unit_rule(network)
-    first = fields_of(network, probe.pair, probe.target)[0]
-    yield Equations([_field_equation(network, probe.pair, probe.target, 0, first)])
+def _opening(probe: Probe) -> Iterator[Block]:
+    yield from _field_formulas(probe.target, probe.source, presented=probe.key)
+    yield unit_rule(probe.network)
+    yield Equations([_field_equation(probe)])
 
 
-def _pass_table(
-    network: Bam, probe: Probe, run: Sequence[Pair], title: object = "", is_answer: bool = False
-) -> Table:
+def _pass_table(probe: Probe, run: Run, title: object = "", is_answer: bool = False) -> Table:
     """Return a row for each pass: its fields, the new pair, and the energy."""
+    network = probe.network
+    pairs = [probe.pair, *map(network.split, run[:_MOST_PASSES])]
+    rows: list[list[object]] = [
+        [0, "", "", *(x if len(x) <= LONGEST_STATE else "" for x in pairs[0])]
+    ]
+    for number, (before, pair) in enumerate(pairwise(pairs), 1):
+        layer = probe.target if number % 2 else probe.source
+        way, states = math("x → y" if layer == "y" else "y → x"), map(state_or_change, before, pair)
+        fields = first_numbers(network.fields(pair, layer))
+        rows.append([number, way, fields, *(map(answer, states) if is_answer else states)])
+    columns = [say("pass"), say("direction"), say("fields"), math("x"), math("y")]
+    if any(pair.joined.is_complete for pair in pairs):  # A pair with a gap has no energy.
+        columns.append(math("E"))
+        for row, pair in zip(rows, pairs, strict=True):
+            row.append(network.reported_energy(pair) if pair.joined.is_complete else "")
+    return Table(columns, rows, title, first_rows(len(rows) - 1, len(run)))
 
-    def energy_of(pair: Pair) -> object:
-        return network.reported_energy(pair) if pair.joined.is_complete else ""
 
-    start = [state if len(state) <= LONGEST_STATE else "" for state in probe.pair]
-    rows, shown = [[0, "", "", *start, energy_of(probe.pair)]], run[:_MOST_PASSES]
-    for number, (before, pair) in enumerate(zip([probe.pair, *shown], shown, strict=False), 1):
-        layer = probe.updated_by(number)
-        way = math("x → y" if layer == "y" else "y → x")
-        states = [*map(state_or_change, before, pair)]
-        cells = map(answer, states) if is_answer else states
-        rows.append([number, way, first_numbers(fields_of(network, pair, layer)), *cells])
-        rows[-1].append(energy_of(pair))
-    columns = [say("pass"), say("direction"), say("fields"), math("x"), math("y"), math("E")]
-    if all(row[-1] == "" for row in rows):  # A pair with a gap has no energy.
-        columns, rows = columns[:-1], [row[:-1] for row in rows]
-    return Table(columns, rows, title, first_rows(len(shown), len(run)))
-
-
-def trajectory(network: Bam, value: Any, steps: int = 2, **start: Any) -> Iterator[Block]:
-    probe = _probe(network, start)
-    yield from _opening(network, probe)
-    runs = value if isinstance(value, Mapping) else {tuple(value): Fraction(1)}
+def trajectory(network: Bam, value: object, steps: int = 2, **start: Any) -> Iterator[Block]:
+    probe = Probe.of(network, **start)
+    yield from _opening(probe)
+    runs = dict(sorted(probe.runs(steps).items()))
     is_whole = len(runs) <= MOST_RUNS and steps <= _MOST_PASSES and network.size <= LONGEST_STATE
-    for run, chance in islice(runs.items(), MOST_RUNS):
-        yield _pass_table(network, probe, run, run_title(chance), is_whole)
-    if len(runs) > MOST_RUNS:
-        yield Paragraph(chance_decides(len(runs)))
+    yield from run_tables(runs, lambda run, title: _pass_table(probe, run, title, is_whole))
 
 
 def recall(network: Bam, value: object = None, **start: Any) -> Iterator[Block]:
     """Tabulate the passes until one changes nothing, or until a coin decides."""
-    probe = _probe(network, start)
-    run = [probe.pair]
-    while len(run) <= 2 or run[-1] != run[-2]:
-        layer = probe.updated_by(len(run))
-        branches = passes.runs(network, Probe(run[-1], OTHER[layer]), 1)
-        if len(branches) > 1:
-            break
+    probe = now = Probe.of(network, **start)
+    run: list[State] = []
+    while (len(run) < 2 or run[-1] != run[-2]) and len(branches := now.runs(1)) == 1:
         run.extend(*branches)
-    yield from _opening(network, probe)
-    if run[1:]:
-        yield _pass_table(network, probe, run[1:])
+        now = now.after(run[-1])
+    yield from _opening(probe)
+    if run:
+        yield _pass_table(probe, tuple(run))
     if len(branches) == 1:
-        yield Paragraph(_settling(run))
+        yield Paragraph(_settling(now.pair, len(run)))
         return
-    tie = say("In pass {n} the fields are {fields}, so chance decides.", n=len(run))
-    yield Paragraph(tie.filled(fields=first_numbers(fields_of(network, run[-1], layer))))
+    tie = say("In pass {n} the fields are {fields}, so chance decides.")
+    yield Paragraph(tie.filled(n=len(run) + 1, fields=first_numbers(now.fields)))
     if len(branches) <= MOST_RUNS and network.size <= MOST_TERMS:
         rows = [
-            [pair, brief(chance), spread(passes.endings_from(network, Probe(pair, layer)))]
-            for (pair,), chance in branches.items()
+            [network.split(state), brief(chance), spread(network.in_pairs(now.after(state).ends()))]
+            for (state,), chance in branches.items()
         ]
         yield Table([say("after that pass"), say("probability"), say("ends in")], rows)
 
 
-def _settling(run: Sequence[Pair]) -> Text:
-    end = run[-1]
-    sentences = [say("Pass {n} changes nothing, so the recall has ended.", n=len(run) - 1)]
+def _settling(end: Pair, count: int) -> Text:
+    sentences = [say("Pass {n} changes nothing, so the recall has ended.", n=count)]
     if max(map(len, end)) <= LONGEST_STATE:
         sentences.append(say("The run ends in {end}.", end=answer(end)))
     if not end.joined.is_complete:
@@ -208,14 +193,13 @@ def _settling(run: Sequence[Pair]) -> Text:
 
 
 def energy(network: Bam, value: Fraction, x: State, y: State) -> Iterator[Block]:
-    pair = Pair(x, y)
+    probe = Probe.of(network, x, y)
     yield General([Equations([network.energy_formula()])])
-    yield from _field_formulas(Probe(pair, "x"), "y")
-    terms = map(product, fields_of(network, pair, "y"), y.values.tolist())
+    yield from _field_formulas("y", presented=x)
+    terms = map(product, probe.fields, y.values.tolist())
     total = added(terms) if len(y) <= MOST_TERMS else math("Σ_j h(y_j)y_j")
     numbers = math("-½·({x})" if network.conventions.energy_form == "half" else "-({x})", x=total)
-    fields = _layer_fields(network, pair, "y").lines
-    yield Equations([*fields, chain(math("E"), numbers, answer(value))])
+    yield Equations([*_layer_fields(probe), chain(math("E"), numbers, answer(value))])
 
 
 def changing_names(network: Bam, pair: Pair) -> Text | None:
@@ -224,14 +208,10 @@ def changing_names(network: Bam, pair: Pair) -> Text | None:
 
 
 def field_table(network: Bam, pairs: Sequence[Pair]) -> Table:
-    rows = [
-        [
-            *pair,
-            *(between(",", fields_of(network, pair, layer)) for layer in ("y", "x")),
-            changing_names(network, pair) or say("none: stable"),
-        ]
-        for pair in pairs
-    ]
+    rows = []
+    for pair in pairs:
+        fields = (between(",", network.fields(pair, layer)) for layer in ("y", "x"))
+        rows.append([*pair, *fields, changing_names(network, pair) or NONE_CHANGES])
     columns = [math("x"), math("y"), math("h(y)"), math("h(x)"), say("units that can change")]
     return Table(columns, rows, keys=2)
 
@@ -242,8 +222,7 @@ def _fit(network: Bam, pairs: Sequence[object]) -> bool:
 
 def _stability(network: Bam, pairs: Sequence[Pair], are_all: bool = False) -> Iterator[Block]:
     """Yield the fields of `pairs` if they fit, and say so if they `are_all` the stable ones."""
-    for layer in ("y", "x"):
-        yield General([Equations([FIELD_FORMULAS[layer]])])
+    yield from _field_formulas("y", "x")
     yield unit_rule(network)
     if _fit(network, pairs):
         yield field_table(network, pairs)
@@ -272,7 +251,7 @@ def stable_count(network: Bam, count: int) -> Iterator[Block]:
 
 
 def spurious(network: Bam, found: Sequence[Pair]) -> Iterator[Block]:
-    stored = {pair for pair in network.pairs if passes.is_stable(network, pair)}
+    stored = set(filter(network.is_stable, network.pairs))
     yield from _stability(network, sorted([*stored, *found]), are_all=True)
     yield Paragraph(say("Stable pairs that are not stored: {x}.", x=_found(network, found)))
 
@@ -282,35 +261,40 @@ def unstable_pairs(network: Bam, found: Sequence[Pair]) -> Iterator[Block]:
     yield Paragraph(say("Stored pairs that are not stable: {x}.", x=_found(network, found)))
 
 
-def _every_key(network: Bam, layer: Layer) -> tuple[list[Block], list[dict[Ending, Fraction]]]:
-    """Return where the recall of each key ends, if there is room: as blocks, and as chances."""
-    intro = Paragraph(say("Each state of layer {layer} is presented in turn.", layer=math(layer)))
+def _ends_by_key(network: Bam, layer: str) -> dict[State, Distribution[Attractor]]:
+    """Return where the recall of each key ends, if there is room for that."""
     if 2 ** len(network.layer(layer)) > MOST_STATES or network.size > LONGEST_STATE:
-        return [intro], []
-    ends = Keys(network, layer).shares_by_key()
-    table = Table([math(layer), say("ends in")], [[key, spread(row)] for key, row in ends.items()])
-    return [intro, table], [*ends.values()]
+        return {}
+    starts = passes.runs_from_keys(network, layer).shares_by_start()
+    return {network.split(start).layer(layer): ends for start, ends in starts.items()}
+
+
+def _every_key(network: Bam, layer: str) -> Iterator[Block]:
+    yield Paragraph(say("Each state of layer {layer} is presented in turn.", layer=math(layer)))
+    if ends := _ends_by_key(network, layer):
+        rows = [[key, spread(network.in_pairs(row))] for key, row in ends.items()]
+        yield Table([math(layer), say("ends in")], rows)
 
 
 def basin(
-    network: Bam, keys: Sequence[State], to: Pair, layer: Layer = "x", sure: bool = False
+    network: Bam, keys: Sequence[State], to: Pair, layer: str = "x", sure: bool = False
 ) -> Iterator[Block]:
-    yield from _every_key(network, layer)[0]
+    yield from _every_key(network, layer)
     found = say("Keys that must end there: {x}.") if sure else say("Keys that can end there: {x}.")
     yield Paragraph(found.filled(x=_found(network, keys)))
 
 
 def absorption(network: Bam, value: Any, to: Pair | None = None, **start: Any) -> Iterator[Block]:
-    rows: list[dict[Ending, Fraction]] = []
+    rows, layer = [], start.get("layer", "x")
     if "x" in start or "y" in start:
         yield from recall(network, **start)
     else:
-        blocks, rows = _every_key(network, start.get("layer", "x"))
-        yield from blocks
-    lines, mark = [], answer if to or len(value) <= MOST_TERMS else strong
-    for end, chance in [(to, value)] if to else islice(value.items(), MOST_TERMS):
-        pair = min(passes.pairs_of(end))
+        yield from _every_key(network, layer)
+        rows = [*_ends_by_key(network, layer).values()]
+
+    def sides(end: passes.Ending) -> list[Text | None]:
+        pair = min(members(end))
         name = math("P({x}, {y})", x=pair.x, y=pair.y) if _fit(network, [pair]) else math("P")
-        mean = mean_of((passes.share_of(pair, row) for row in rows), len(rows))
-        lines.append(chain(name, mean, mark(fraction(chance))))
-    yield Equations(lines)
+        return [name, mean_share(rows, pair.joined)]
+
+    yield end_chances({to: value} if to else value, sides)

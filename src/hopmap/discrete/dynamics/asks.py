@@ -43,8 +43,11 @@ from hopmap.text.values import Text
 Arrow: TypeAlias = tuple[State, State]
 """A move from the first state to the second."""
 
+_IDLE_COUNTS = say("An update counts even if it changes nothing.")
+_MOVE = 60 * PYTHON_STEP
 
-class ArrowKind(Kind):
+
+class _ArrowKind(Kind):
     def read(self, raw: object, context: Context) -> Arrow:
         if len(ends := read_items(raw)) != 2:
             raise InputError(f"'{shortened(raw)}' is not an arrow. Write it like 000 -> 010.")
@@ -63,16 +66,13 @@ class Arrows(SetOf):
     def read(self, raw: object, context: Context) -> frozenset[Arrow]:
         if isinstance(raw, Mapping):
             found = [x for ends in raw.items() for x in _between(*ends, context)]
-        elif isinstance(raw, str):
-            found = [*self._typed(raw, context)]
         else:
-            found = [x for item in read_items(raw) for x in self._listed(item, context)]
+            items = [raw] if isinstance(raw, str) else read_items(raw)
+            found = [
+                x for item in items if isinstance(item, str) for x in self._typed(item, context)
+            ]
+            found += [self.item.read(item, context) for item in items if not isinstance(item, str)]
         return frozenset((source, target) for source, target in found if source != target)
-
-    def _listed(self, raw: object, context: Context) -> Iterator[Arrow]:
-        if isinstance(raw, str):
-            return self._typed(raw, context)
-        return iter([self.item.read(raw, context)])
 
     def _typed(self, raw: str, context: Context) -> Iterator[Arrow]:
         text = unwrapped(parted(plain_text(raw).strip().removesuffix(".")))
@@ -86,9 +86,8 @@ class Arrows(SetOf):
                 if source is None:
                     raise InputError(f"'{shortened(item)}' has no arrow. Write it like 000 -> 010.")
                 ends, item = [source, item], "→"
-            for (source, target), sign in zip(
-                pairwise(ends), re.findall("[→↔]", item), strict=True
-            ):
+            signs = re.findall("[→↔]", item)
+            for (source, target), sign in zip(pairwise(ends), signs, strict=True):
                 yield from _between(source, target, context)
                 if sign == "↔":
                     yield from _between(target, source, context)
@@ -112,10 +111,7 @@ def _between(sources: object, targets: object, context: Context) -> Iterator[Arr
     return product(STATES.read(sources, context), () if stays else STATES.read(targets, context))
 
 
-ARROWS = Arrows(ArrowKind(), say("move"))
-
-
-class RunEnergies(ListOf):
+class _RunEnergies(ListOf):
     """They may be written with the energy of the start, or without."""
 
     def compare(self, answer: Sequence[Written], truth: Any, context: Context) -> Comparison:
@@ -124,13 +120,6 @@ class RunEnergies(ListOf):
         if has_start and NUMBER.compare(answer[0], start, context).is_right:
             answer = answer[1:]
         return super().compare(answer, truth, context)
-
-
-RUN_ENERGIES = RunEnergies(NUMBER, say("update"))
-
-
-_IDLE_COUNTS = say("An update counts even if it changes nothing.")
-_MOVE = 60 * PYTHON_STEP
 
 
 @ask(
@@ -164,12 +153,11 @@ def field(network: Hopfield, state: State, unit: int | None = None) -> Fraction 
 
 
 def _energy_wording(network: Hopfield, state: State, unit: int | None = None) -> Text:
-    is_goodness = network.conventions.energy_form == "goodness"
-    if unit is None and is_goodness:
+    if unit is None and network.is_goodness:
         return say("Compute the goodness of the state {state}.", state=state)
     if unit is None:
         return say("Compute the energy of the state {state}.", state=state)
-    if is_goodness:
+    if network.is_goodness:
         sentence = say("Compute the goodness $s_i h_i$ of unit {unit} in the state {state}.")
     else:
         sentence = say("Compute the energy $-s_i h_i$ of unit {unit} in the state {state}.")
@@ -206,7 +194,7 @@ def energy(network: Hopfield, state: State, unit: int | None = None) -> Fraction
 
 
 def _change_wording(network: Hopfield, state: State, unit: int) -> Text:
-    if network.conventions.energy_form == "goodness":
+    if network.is_goodness:
         sentence = say("By how much does the goodness change if unit {unit} flips in {state}?")
     else:
         sentence = say("By how much does the energy change if unit {unit} flips in {state}?")
@@ -288,10 +276,9 @@ def step(network: Hopfield, state: State, unit: int | None = None) -> State | Ou
     >>> hopmap.step(net, "+-", unit=2), hopmap.step(net, "+-", update="synchronous")
     ('++', '-+')
     """
-    dynamics = Dynamics.of(network)
     if unit is not None:
         network.free_index(unit)  # It refuses a held unit.
-    turns = dynamics.turns() if unit is None else [(unit,)]
+    turns = Dynamics.of(network).turns() if unit is None else [(unit,)]
     return certain_or_outcomes(Dynamics(network, tuple(turns)).step(state))
 
 
@@ -329,9 +316,7 @@ def trajectory(
     >>> hopmap.trajectory(net, "+++")
     ['+++', '+++', '++-']
     """
-    dynamics = Dynamics.of(network)
-    runs = dynamics.runs(state, dynamics.turns(steps))
-    return list(*runs) if len(runs) == 1 else Outcomes(sorted(runs.items()))
+    return Dynamics.of(network).trajectory(state, steps)
 
 
 def _run_energies_wording(network: Hopfield, state: State, steps: int | None = None) -> Text:
@@ -345,7 +330,7 @@ def _run_energies_wording(network: Hopfield, state: State, steps: int | None = N
 
 
 @ask(
-    RUN_ENERGIES,
+    _RunEnergies(NUMBER, say("update")),
     PROBE,
     STEPS,
     conventions=("tie", "update", "energy_form"),
@@ -377,7 +362,7 @@ def run_energies(network: Hopfield, state: State, steps: int | None = None) -> l
 
 
 @ask(
-    ARROWS,
+    Arrows(_ArrowKind(), say("move")),
     conventions=("tie", "update"),
     gives=Quantity.ARROWS,
     computed_from=(Quantity.ENERGY,),

@@ -1,14 +1,19 @@
-"""Where runs end at T = 0: from all states (`Basins`), or from one (`Runs`)."""
+"""Where runs end at T = 0: from all states (`Basins`), or from given ones (`Runs`).
+
+From these follows how well a pattern is recalled after some of its bits are flipped. The energy
+theorem says when the stable states are the only ends.
+"""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 from math import comb
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,21 +24,34 @@ from hopmap.errors import LimitError
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.endings import REACHED_UNIT, Endings, Flow, all_endings, reached_endings
-from hopmap.kernels.integer import all_doubled_energies, all_fields, can_flip, decode
-from hopmap.kernels.moves import free_units, proven_end, restricted
-from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, LISTED, PYTHON_STEP, afford
+from hopmap.kernels.integer import all_doubled_energies, decode
+from hopmap.kernels.moves import flips_and_ties, free_units, proven_end, restricted
+from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, LISTED, PYTHON_STEP, afford, counted_work
 
 Attractor = State | frozenset[State]
 """A single state, or the states of a cycle."""
 
+Member = TypeVar("Member")
 
-def members(attractor: Attractor) -> frozenset[State]:
+_STATES_AT_ONCE = 4096
+_CHANCE_OF_A_NODE = 120
+_MOST_SEARCHED_BITS = 20
+_MOST_RUNS, _RUN_LENGTH, _SAMPLED_PRODUCTS = 32, 6, 10**6
+
+
+def members(attractor: Member | frozenset[Member]) -> frozenset[Member]:
     return attractor if isinstance(attractor, frozenset) else frozenset([attractor])
 
 
 def holding(attractors: Iterable[Attractor], state: State | None) -> Attractor | None:
     """Return the attractor that holds a state, if one does."""
     return next((end for end in attractors if state in members(end)), None)
+
+
+def share_of(shares: Distribution[Attractor], to: State) -> Fraction:
+    """Return the probability of ending in the attractor that holds `to`."""
+    share: Fraction = shares[holding(shares, to) or to]
+    return share
 
 
 @contextmanager
@@ -54,115 +72,137 @@ def _no_garbage_collection() -> Iterator[None]:
 class Basins:
     """Where the runs from every state end. Build it once to ask several things.
 
-    Attributes
-    ----------
-    attractors : list of State or frozenset of State
-        In binary order of their first states.
+    The `count` starts are numbered in binary order.
     """
 
     def __init__(self, network: Hopfield) -> None:
-        self.network, dynamics = network, Dynamics.of(network)
+        self.network, self.count, dynamics = network, 2**network.size, Dynamics.of(network)
         dynamics.require_every_unit()
         self._endings = all_endings(network.integers, dynamics.ordered_blocks)
+
+    def states(self, numbers: IntArray) -> Iterable[State]:
+        """Return the states with these numbers, a few at a time, since fresh memory is slow."""
+        size, units = self.network.size, self.network.units
+        parts = np.array_split(numbers, 1 + len(numbers) // _STATES_AT_ONCE)
+        return chain.from_iterable(units.states(decode(x, size, 0).view(bool)) for x in parts)
+
+    @cached_property
+    def attractors(self) -> list[Attractor]:
+        """In the order of their first states."""
         groups = self._endings.attractors
         with _no_garbage_collection():
-            self.attractors = groups.gathered(self._states(groups.nodes))
+            return groups.gathered(self.states(groups.nodes))
 
-    def shares(self, start: State | None = None) -> Distribution[Attractor]:
+    def shares(self, number: int | None = None) -> Distribution[Attractor]:
         """Return the probability of ending in each attractor, by default from a uniform start."""
-        shares = self._endings.shares(start.code if start else None)
-        return Distribution(zip(self.attractors, shares, strict=True))
-
-    def marks(self, attractor: Attractor) -> tuple[BoolArray, BoolArray]:
-        """Return, by code, which states can end in an attractor, and which must."""
-        return self._endings.basin(self.attractors.index(attractor))
-
-    def basin(self, attractor: Attractor, sure: bool = False) -> list[State]:
-        codes = np.flatnonzero(self.marks(attractor)[sure])
-        LISTED.enforce(len(codes), "Listing a basin", "Ask for its share, with 'absorption'.")
-        return self._states(codes)
-
-    def chances(self, attractor: Attractor) -> tuple[IntArray, int]:
-        """Return, by code, the probability of ending in an attractor: numerators, denominator."""
-        return self._endings.chances(self.attractors.index(attractor))
+        return Distribution(zip(self.attractors, self._endings.shares(number), strict=True))
 
     def shares_by_start(self) -> dict[State, Distribution[Attractor]]:
-        states = self.network.units.every_state(self.network.size)
-        return {state: self.shares(state) for state in states}
+        starts = self.states(np.arange(self.count))
+        return {start: self.shares(number) for number, start in enumerate(starts)}
 
-    def _states(self, codes: IntArray) -> list[State]:
-        from itertools import chain
+    def marks(self, attractor: Attractor) -> tuple[BoolArray, BoolArray]:
+        """Return which of the starts can end in an attractor, and which must."""
+        can, must = self._endings.basin(self.attractors.index(attractor))
+        return can[: self.count], must[: self.count]
 
-        return list(
-            chain.from_iterable(
-                self.network.units.states(
-                    decode(codes[first : first + 4096], self.network.size, 0).view(bool)
-                )
-                for first in range(0, len(codes), 4096)
-            )
-        )
+    def basin(self, to: State, sure: bool = False) -> list[State]:
+        """Return the starts that can end in the attractor that holds `to`, or those that must."""
+        if (attractor := holding(self.attractors, to)) is None:
+            return []
+        numbers = np.flatnonzero(self.marks(attractor)[sure])
+        LISTED.enforce(len(numbers), "Listing a basin", "Ask for its share, with 'absorption'.")
+        return list(self.states(numbers))
+
+    def chances(self, attractor: Attractor) -> tuple[IntArray, int]:
+        """Return each start's probability of ending in an attractor: numerators, denominator."""
+        return self._endings.chances(self.attractors.index(attractor))
 
 
-class Runs:
-    """The runs from one state. The states that they reach are numbered, and the start is 0.
+class Runs(Basins):
+    """Where the runs from distinct `starts` end. All that they reach is numbered, the starts first.
 
     `free` marks the units that may ever change. The others are left out of the search.
     """
 
-    def __init__(self, dynamics: Dynamics, start: State) -> None:
+    def __init__(self, dynamics: Dynamics, *starts: State) -> None:
         dynamics.require_every_unit()
-        self.dynamics, self.network, self.start = dynamics, dynamics.network, start
-        self._signs, self._blocks = start.spins, dynamics.ordered_blocks
-        self.free = np.ones(len(start), bool)
-        if self._blocks is None:
-            self.free = free_units(self.network.integers, self._signs)
+        self.dynamics, self.network, self.count = dynamics, dynamics.network, len(starts)
+        self.start, self._signs = starts[0], State("".join(starts)).spins.reshape(self.count, -1)
+        self.free = np.ones(self.network.size, bool)
+        self._is_bounded = dynamics.is_random and self.count == 1
+        if self._is_bounded:
+            self.free = free_units(self.network.integers, self._signs[0])
             self.free[0] |= not self.free.any()  # A network needs a unit.
 
     @cached_property
     def _explored(self) -> tuple[Endings, IntArray]:
         net = self.network.integers
         if not self.free.all():
-            net = restricted(net, self._signs, self.free)
-        return reached_endings(net, self._blocks, self._signs[None, self.free])
+            net = restricted(net, self._signs[0], self.free)
+        return reached_endings(net, self.dynamics.ordered_blocks, self._signs[:, self.free])
+
+    @cached_property
+    def _endings(self) -> Endings:  # type: ignore[override]
+        return self._explored[0]
 
     @cached_property
     def proven_end(self) -> State | None:
         """The one end of all runs under random update, if bounds on the fields prove it."""
-        if self._blocks is not None:
+        if not self._is_bounded:
             return None
-        end = proven_end(self.network.integers, self._signs, self.free)
+        end = proven_end(self.network.integers, self._signs[0], self.free)
         return None if end is None else self.network.units.state(end > 0)
 
     @property
-    def count(self) -> int:
+    def reached(self) -> int:
         """The number of states reached."""
         return len(self._explored[1])
+
+    def reached_states(self) -> list[State]:
+        return self.states(np.arange(self.reached))
 
     @property
     def is_single(self) -> bool:
         """Whether chance plays no part."""
-        return self._blocks is not None and isinstance(self._explored[0], Flow)
+        return not self.dynamics.is_random and isinstance(self._endings, Flow)
 
-    def states(self, numbers: IntArray | None = None) -> list[State]:
-        """Return the states with these numbers, or all."""
-        signs = np.tile(self._signs, (self.count if numbers is None else len(numbers), 1))
-        signs[:, self.free] = self._explored[1][slice(None) if numbers is None else numbers]
+    def states(self, numbers: IntArray) -> list[State]:
+        signs = self._signs[:1].repeat(len(numbers), axis=0)
+        signs[:, self.free] = self._explored[1][numbers]
         return self.network.units.signed_states(signs)
 
-    def shares(self, number: int = 0) -> Distribution[Attractor]:
-        """Return the probability of ending in each attractor reached."""
-        endings = self._explored[0]
-        ends = endings.attractors.gathered(self.states(endings.attractors.nodes))
-        pairs = zip(ends, endings.shares(number), strict=True)
+    def shares(self, number: int | None = None) -> Distribution[Attractor]:
+        if number is None and self.count > 1:
+            shares = self._mean_shares(range(len(self.attractors)))
+        else:
+            shares = self._endings.shares(number or 0)
+        pairs = zip(self.attractors, shares, strict=True)
         return Distribution(sorted(pairs, key=lambda pair: min(members(pair[0]))))
 
     def ends(self) -> Distribution[Attractor]:
-        """Return the `shares` of the start, with no search if the end is proven."""
+        """Return the `shares`, with no search if the end is proven."""
         return Distribution({self.proven_end: Fraction(1)}) if self.proven_end else self.shares()
+
+    def share(self, to: State) -> Fraction:
+        """Return the probability of ending in the fixed point `to` from a uniform start."""
+        if to not in self.attractors:
+            return Fraction(0)
+        return self._mean_shares([self.attractors.index(to)])[0]
+
+    def _mean_shares(self, attractors: Sequence[int]) -> list[Fraction]:
+        shares, cost, remedy = [], self.reached * _CHANCE_OF_A_NODE, "Ask 'recall' of one start."
+        with counted_work("The shares of the basins", remedy, len(attractors) * cost) as spend:
+            for number in attractors:
+                numerators, denominator = self._endings.chances(number)
+                own = numerators[: self.count]
+                shares.append(Fraction(sum(own[own != 0].tolist()), denominator * self.count))
+                spend(cost)
+        return shares
 
     def expected_steps(self, number: int = 0) -> Fraction:
         # A random update of a unit that cannot change is idle, and still counts.
-        return self._explored[0].expected_steps(number) * self.network.size / int(self.free.sum())
+        return self._endings.expected_steps(number) * self.network.size / int(self.free.sum())
 
 
 def can_enumerate(network: Hopfield) -> bool:
@@ -185,54 +225,37 @@ def curve_of(basins: Basins, to: State) -> dict[int, Fraction]:
     }
 
 
-def nearest_stray(network: Hopfield, to: State) -> State | None:
-    """Return a nearest state from which a run can end elsewhere than in the stable state `to`."""
+def chance_after(network: Hopfield, to: State, flips: int) -> Fraction:
+    """Return one point of the curve of `to`. A large network needs only the runs from there."""
+    if can_enumerate(network):
+        return curve_of(Basins(network), to)[flips]
+    return Fraction(0) if changing_units(network, to) else noisy_runs(network, to, flips).share(to)
+
+
+def radius_of(network: Hopfield, to: State) -> int:
+    """Return the most flips after which the stable state `to` is recalled for certain."""
     if can_enumerate(network):
         strays = np.flatnonzero(~Basins(network).marks(to)[1])
-        if not len(strays):
-            return None
-        code = strays[np.bitwise_count(strays ^ to.code).argmin()]
-        return network.units.of_code(int(code), network.size)
+        return int(np.bitwise_count(strays ^ to.code).min(initial=network.size + 1)) - 1
     for flips in range(1, network.size + 1):
         try:
-            endings, starts = _runs_after(network, to, flips)
+            runs = noisy_runs(network, to, flips)
+            if to not in runs.attractors or not runs.marks(to)[1].all():
+                return flips - 1
         except LimitError as error:
-            error.args = (f"The radius is at least {flips - 1}. {error}",)
-            raise
-        if not (sure := endings.basin(0)[1][1 : 1 + len(starts)]).all():
-            return network.units.state(starts[sure.argmin()] > 0)
-    return None
+            raise LimitError(f"The radius is at least {flips - 1}. {error}") from None
+    return network.size
 
 
-def chance_after(network: Hopfield, to: State, flips: int) -> Fraction:
-    """Return the probability of recalling `to` after `flips` flips, from those starts alone."""
-    if changing_units(network, to):
-        return Fraction(0)
-    if not flips:
-        return Fraction(1)
-    endings, starts = _runs_after(network, to, flips)
-    numerators, denominator = endings.chances(0)
-    return Fraction(int(numerators[1 : 1 + len(starts)].sum()), denominator * len(starts))
-
-
-def _runs_after(network: Hopfield, to: State, flips: int) -> tuple[Endings, IntArray]:
-    """Follow the runs from all states `flips` away from the stable state `to`; return those too.
-
-    `to` is node 0, and so attractor 0. The starts follow it.
-    """
+def noisy_runs(network: Hopfield, pattern: State, flips: int) -> Runs:
+    """Return the runs from all states that are `flips` away from a pattern."""
     count = comb(network.size, flips)
     remedy = "Ask 'recall_curve' with fewer 'flips', or 'recall' from one state."
     afford("Recall from every noisy copy of a pattern", count * network.size * REACHED_UNIT, remedy)
-    starts = np.tile(to.spins, (1 + count, 1))
-    units = np.array([*combinations(range(network.size), flips)])
-    starts[np.arange(1, 1 + count)[:, None], units] *= -1
-    dynamics = Dynamics.of(network)
-    dynamics.require_every_unit()
-    return reached_endings(network.integers, dynamics.ordered_blocks, starts)[0], starts[1:]
-
-
-_MOST_SEARCHED_BITS = 20
-_MOST_RUNS, _RUN_LENGTH, _SAMPLED_PRODUCTS = 32, 6, 10**6
+    starts = np.tile(pattern.spins, (count, 1))
+    units = np.array([*combinations(range(network.size), flips)], np.intp)
+    starts[np.arange(count)[:, None], units] *= -1
+    return Runs(Dynamics.of(network), *network.units.signed_states(starts))
 
 
 class Violation(Enum):
@@ -260,32 +283,24 @@ def always_settles(network: Hopfield) -> bool:
 
 def rising_step(network: Hopfield) -> tuple[State, State] | None:
     """Return a single or synchronous update that raises the standard energy, if any."""
-    size, conventions = network.size, network.conventions
-    at_once = conventions.update == "synchronous"
-    branches = at_once and network.integers.tosses_coins
-    amount = size * (2 if branches else 1)
-    if amount > _MOST_SEARCHED_BITS and (step := _sampled_rise(network)):
+    net, size, units = network.integers, network.size, network.units
+    at_once = network.conventions.update == "synchronous"
+    branches = at_once and net.tosses_coins
+    bits = 2 * size if branches else size
+    if bits > _MOST_SEARCHED_BITS and (step := _sampled_rise(network)):
         return step
     job, remedy = "Searching for a step that raises the energy", "Follow one run with 'trajectory'."
-    afford(job, 2**amount * amount * 2 * PYTHON_STEP, remedy)
-    energies, codes = all_doubled_energies(network.integers), np.arange(2**size)
+    afford(job, 2**bits * bits * 2 * PYTHON_STEP, remedy)
+    energies, codes = all_doubled_energies(net), np.arange(2**size)
     if branches:
-        moves = (
-            (state, target)
-            for state in network.units.every_state(size)
-            for target in step_distribution(network, state)
-        )
+        moves = ((s, to) for s in network.every_state() for to in step_distribution(network, s))
         return next((m for m in moves if energies[m[1].code] > energies[m[0].code]), None)
-    flips = (
-        bit * can_flip(all_fields(network.integers, unit), codes & bit > 0, conventions.tie)
-        for unit in sorted(range(size) if at_once else set(network.order))
-        for bit in [1 << size - 1 - unit]
-    )
-    for flip in [sum(flips)] if at_once else flips:
-        targets = codes ^ flip
+    flips, _ = flips_and_ties(net)
+    masks = [1 << size - 1 - unit for unit in sorted(set(network.order))]
+    for mask in [2**size - 1] if at_once else masks:
+        targets = codes ^ flips & mask
         if len(rising := np.flatnonzero(energies[targets] > energies)):
-            start, end = int(rising[0]), int(targets[rising[0]])
-            return network.units.of_code(start, size), network.units.of_code(end, size)
+            return units.of_code(int(rising[0]), size), units.of_code(int(targets[rising[0]]), size)
     return None
 
 

@@ -1,9 +1,10 @@
-"""Asks about where runs end at T = 0."""
+"""Asks about where runs end at T = 0, exactly or as estimates."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from hopmap.asks.arguments import PROBE, TO, Argument, flag, state_argument, whole_argument
@@ -26,18 +27,16 @@ from hopmap.discrete.dynamics.basins import (
     Basins,
     Runs,
     always_settles,
-    can_enumerate,
     chance_after,
     curve_of,
-    holding,
     members,
-    nearest_stray,
+    radius_of,
+    share_of,
 )
-from hopmap.discrete.dynamics.experiments import Load
 from hopmap.discrete.dynamics.updates import Dynamics, certain_or_outcomes, changing_units
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError
-from hopmap.exact.states import State, distance
+from hopmap.exact.states import State
 from hopmap.kernels.stable import stable_states
 from hopmap.limits import UNITS
 from hopmap.networks.network import Network
@@ -50,8 +49,17 @@ from hopmap.text.message import listed, say, say_as, say_count, together
 from hopmap.text.style import Style
 from hopmap.text.values import Text
 
+SURE = flag("sure", "Only the states that must end there.")
+_END = state_argument("to", "A state of the attractor.", extra="?")
+_PATTERN = state_argument("to", "The pattern to recall.")
+_FLIPS = whole_argument("flips", "A number of flipped bits.")
+_UNBIASED, _WHOLE = Fraction(1, 2), Fraction(0)
 
-class Radius(Count):
+# Where runs end rests on these conventions, and only on the signs of the fields.
+_ask = partial(ask, conventions=("tie", "update", "clamp"), traits=(Trait.SIGNS_ONLY,))
+
+
+class _Radius(Count):
     """A number of flips, or ``none`` for a state that is not stable."""
 
     def read(self, raw: object, context: Context) -> Any:
@@ -64,7 +72,7 @@ class Radius(Count):
         return "none" if value is None else str(value)
 
 
-class MeanSteps(Number):
+class _MeanSteps(Number):
     """A fraction, like the probabilities that it comes from, even if the weights are decimals."""
 
     def formula(self, value: Fraction) -> object:
@@ -74,18 +82,24 @@ class MeanSteps(Number):
         return super().plain(value, Style())
 
 
-class Curve(TableOf):
+class _Curve(TableOf):
     """Probabilities by flips: a table, or a plain list from 0 flips to all."""
 
     def implied_keys(self, count: int, context: Context) -> Sequence[int] | None:
         return range(count) if count == context.network.size + 1 else None
 
 
-class EstimatedCurve(EstimatesBy, Curve):
+class _EstimatedCurve(EstimatesBy, _Curve):
     pass
 
 
-class EstimatedEnds(EstimatesBy):
+class _LoadCurve(EstimatesBy):
+    def implied_keys(self, count: int, context: Context) -> Sequence[int] | None:
+        counts: list[int] = context.arguments["counts"]
+        return counts if count == len(counts) else None
+
+
+class _EstimatedEnds(EstimatesBy):
     """An answer that names one attractor alone gives it the probability 1."""
 
     def read(self, raw: object, context: Context) -> dict[Any, Written]:
@@ -97,7 +111,7 @@ class EstimatedEnds(EstimatesBy):
             raise
 
 
-_ESTIMATED_ENDS = EstimatedEnds(ATTRACTOR, say("attractor"))
+_ESTIMATED_ENDS = _EstimatedEnds(ATTRACTOR, say("attractor"))
 
 
 def _chance_or_table(exact: Kind, estimates: Kind) -> Callable[[Any], Kind]:
@@ -126,26 +140,17 @@ def _exactly(seed: int | None) -> Iterator[None]:
         raise LimitError(f"{error} For an estimate, give 'runs', such as 1000.") from None
 
 
-SURE = flag("sure", "Only the states that must end there.")
-_END = state_argument("to", "A state of the attractor.", extra="?")
-_PATTERN = state_argument("to", "The pattern to recall.")
-_FLIPS = whole_argument("flips", "A number of flipped bits.")
-
-
 def _cycle_terms(network: Hopfield, **_: object) -> Text | None:
     if always_settles(network):
         return None
     return say("A cycle counts as one attractor, written as the set of its states.")
 
 
-@ask(
-    lambda value: (
-        _ESTIMATED_ENDS if isinstance(value, Estimates) else or_outcomes(ATTRACTOR, value)
-    ),
+@_ask(
+    lambda ends: _ESTIMATED_ENDS if isinstance(ends, Estimates) else or_outcomes(ATTRACTOR, ends),
     PROBE,
     RUNS,
     SEED,
-    conventions=("tie", "update", "clamp"),
     gives=Quantity.END,
     computed_from=(Quantity.FIELDS,),
     traits=(Trait.RUN, Trait.SIGNS_ONLY),
@@ -181,11 +186,9 @@ def recall(
         return certain_or_outcomes(Runs(Dynamics.of(network), state).ends())
 
 
-@ask(
+@_ask(
     SetOf(STATES, say("attractor")),
-    conventions=("tie", "update", "clamp"),
     gives=Quantity.ATTRACTORS,
-    traits=(Trait.SIGNS_ONLY,),
     wording=say("Find all attractors at $T = 0$."),
     terms=_cycle_terms,
     working=working.attractors,
@@ -213,13 +216,11 @@ def _basin_wording(network: Hopfield, to: State, sure: bool = False) -> Text:
     return say("From which states can a run at $T = 0$ end in the attractor of {to}?", to=to)
 
 
-@ask(
+@_ask(
     STATES,
     TO,
     SURE,
-    conventions=("tie", "update", "clamp"),
     gives=Quantity.BASIN,
-    traits=(Trait.SIGNS_ONLY,),
     wording=_basin_wording,
     terms=say("The attractor's own states count."),
     working=working.basin,
@@ -233,19 +234,15 @@ def basin(network: Hopfield, to: State, sure: bool = False) -> list[State]:
     >>> hopmap.basin(net, to="++"), hopmap.basin(net, to="++", sure=True)
     (['-+', '+-', '++'], ['++'])
     """
-    basins = Basins(network)
-    attractor = holding(basins.attractors, to)
-    return basins.basin(attractor, sure) if attractor else []
+    return Basins(network).basin(to, sure)
 
 
-@ask(
+@_ask(
     _chance_or_table(TableOf(ATTRACTOR, say("attractor")), _ESTIMATED_ENDS),
     PROBE,
     _END,
     RUNS,
     SEED,
-    conventions=("tie", "update", "clamp"),
-    traits=(Trait.SIGNS_ONLY,),
     wording=(
         say(
             "The network starts in {state} and runs at $T = 0$. What is the probability that it "
@@ -288,21 +285,16 @@ def absorption(
     Fraction(1, 2)
     """
     if runs:
-        ends = experiments.sampled_ends(network, state, runs, seed or 0)
-        return ends if to is None else experiments.share_ending_in(ends, to)
-    with _exactly(seed):
-        shares = Runs(Dynamics.of(network), state).ends() if state else Basins(network).shares()
-    if to is None:
-        return shares
-    attractor = holding(shares, to)
-    return Fraction(shares[attractor] if attractor else 0)
+        shares: Distribution[Attractor] = experiments.sampled_ends(network, state, runs, seed or 0)
+    else:
+        with _exactly(seed):
+            shares = Runs(Dynamics.of(network), state).ends() if state else Basins(network).shares()
+    return shares if to is None else share_of(shares, to)
 
 
-@ask(
-    MeanSteps(),
+@_ask(
+    _MeanSteps(),
     PROBE,
-    conventions=("tie", "update", "clamp"),
-    traits=(Trait.SIGNS_ONLY,),
     wording=say(
         "The network starts in {state} and runs at $T = 0$. How many steps does it take on "
         "average to reach an attractor?"
@@ -341,14 +333,14 @@ def _curve_wording(network: Hopfield, to: State, flips: int | None = None, **_: 
     )
 
 
-@ask(
-    _chance_or_table(Curve(COUNT, say("flipped bits")), EstimatedCurve(COUNT, say("flipped bits"))),
+@_ask(
+    _chance_or_table(
+        _Curve(COUNT, say("flipped bits")), _EstimatedCurve(COUNT, say("flipped bits"))
+    ),
     _PATTERN,
     _FLIPS,
     RUNS,
     SEED,
-    conventions=("tie", "update", "clamp"),
-    traits=(Trait.SIGNS_ONLY,),
     wording=_curve_wording,
     remark=_estimate_remark,
     working=working.recall_curve,
@@ -380,16 +372,12 @@ def recall_curve(
     with _exactly(seed):
         if flips is None:
             return curve_of(Basins(network), to)
-        if can_enumerate(network):
-            return curve_of(Basins(network), to)[flips]
         return chance_after(network, to, flips)
 
 
-@ask(
-    Radius(),
+@_ask(
+    _Radius(),
     _PATTERN,
-    conventions=("tie", "update", "clamp"),
-    traits=(Trait.SIGNS_ONLY,),
     wording=say(
         "What is the largest number of bits of {to} that may be flipped, in any way, with its "
         "recall still certain?"
@@ -409,20 +397,7 @@ def radius(network: Hopfield, to: State) -> int | None:
     2
     """
     Dynamics.of(network).require_every_unit()
-    if changing_units(network, to):
-        return None
-    stray = nearest_stray(network, to)
-    return distance(stray, to) - 1 if stray else network.size
-
-
-_UNBIASED, _WHOLE = Fraction(1, 2), Fraction(0)
-_NETWORKS = say("Each run has new patterns, bipolar units, Hebb's weights and no thresholds.")
-
-
-class _LoadCurve(EstimatesBy):
-    def implied_keys(self, count: int, context: Context) -> Sequence[int] | None:
-        counts: list[int] = context.arguments["counts"]
-        return counts if count == len(counts) else None
+    return None if changing_units(network, to) else radius_of(network, to)
 
 
 def _read_counts(raw: object, _: Network) -> list[int]:
@@ -442,26 +417,37 @@ def _read_share(raw: object, _: Network) -> Fraction:
     return share
 
 
-def _terms(
+def _load_networks(activity: Fraction) -> Text:
+    """Say what the networks are. With sparse patterns a reader may expect another rule."""
+    networks = say("Each run has new patterns, bipolar units, Hebb's weights and no thresholds.")
+    uncentred = say(
+        "The weights add up the products of the values $±1$. The mean activity is not subtracted "
+        "first, as it would be under the covariance rule."
+    )
+    return together(networks, None if activity == _UNBIASED else uncentred)
+
+
+def _load_terms(
     _: Network,
     flips: int = 0,
     activity: Fraction = _UNBIASED,
     dilution: Fraction = _WHOLE,
     **__: object,
 ) -> Text:
-    sentences = [
-        _NETWORKS,
-        say("A bit of a pattern is on with probability {p}.", p=decimal(activity)),
-    ]
-    if dilution:
-        cut = say("Each pair of units loses its weight with probability {p}.")
-        sentences.append(cut.filled(p=decimal(dilution)))
+    bias = say("A bit of a pattern is on with probability {p}.", p=decimal(activity))
+    cut = say("Each pair of units loses its weight with probability {p}.", p=decimal(dilution))
     start = say_count(
         "A run starts in a pattern with {n} bit flipped, and must end exactly in that pattern.",
         "A run starts in a pattern with {n} bits flipped, and must end exactly in that pattern.",
         flips,
     )
-    return together(*sentences, start)
+    return together(_load_networks(activity), bias, cut if dilution else None, start)
+
+
+def _load_remark(
+    _: Network, runs: int, seed: int = 0, activity: Fraction = _UNBIASED, **__: object
+) -> Text:
+    return together(_load_networks(activity), estimated(runs, seed))
 
 
 @ask(
@@ -487,8 +473,8 @@ def _terms(
         "A network of $N = {size}$ units stores $P$ random patterns. Estimate the probability of "
         "recall for each of these $P$: {counts}."
     ),
-    terms=_terms,
-    remark=lambda _, runs, seed=0, **__: together(_NETWORKS, estimated(runs, seed)),
+    terms=_load_terms,
+    remark=_load_remark,
     working=working.load_curve,
 )
 def load_curve(
@@ -503,8 +489,8 @@ def load_curve(
 ) -> dict[int, Estimate]:
     """Estimate, for each number of random patterns, how often one of them is recalled exactly.
 
-    Each run stores new patterns by Hebb's rule, and starts in one of them with `flips` bits
-    flipped. A network gives only its conventions.
+    Each run stores new patterns by Hebb's rule, whatever their `activity`, and starts in one of
+    them with `flips` bits flipped. A network gives only its conventions.
 
     Examples
     --------
@@ -512,4 +498,5 @@ def load_curve(
     >>> float(curve[2]), float(curve[40])
     (1.0, 0.0)
     """
-    return Load(network.conventions, size, flips, activity, dilution).curve(counts, runs, seed)
+    load = experiments.Load(network.conventions, size, flips, activity, dilution)
+    return load.curve(counts, runs, seed)

@@ -1,14 +1,13 @@
-"""The worked solutions of the asks about where runs end."""
+"""The worked solutions of the asks about where runs end, and what an end is called."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
 from math import comb
-from typing import Any
+from typing import Any, TypeVar
 
 from hopmap.asks.clamps import with_states
+from hopmap.asks.compounds import Distribution
 from hopmap.asks.estimates import Estimate
 from hopmap.discrete.dynamics import working
 from hopmap.discrete.dynamics.basins import (
@@ -18,6 +17,7 @@ from hopmap.discrete.dynamics.basins import (
     always_settles,
     holding,
     members,
+    share_of,
 )
 from hopmap.discrete.dynamics.updates import Dynamics, changing_units, step_distribution
 from hopmap.discrete.dynamics.working import (
@@ -37,19 +37,19 @@ from hopmap.text.formula import added, answer, brief, chain, fraction, math, pro
 from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
-_MOST_STATES, _MOST_SUMMED, _MOST_FREE_UNITS = 64, 16, 10
+End = TypeVar("End")
 
-_MEAN_OF_NEXT = General(
-    [
-        Paragraph(
-            say("A state's probability of ending somewhere is the mean of those one step later.")
-        )
-    ]
+_MOST_STATES, _MOST_ESTIMATES, _MOST_SUMMED, _MOST_FREE_UNITS = 64, 40, 16, 10
+_WIDEST_PICTURES = 100
+_PIXELS = str.maketrans("1+0-", "##..")
+
+_MEAN_OF_NEXT = say(
+    "A state's probability of ending somewhere is the mean of those one step later."
 )
 _EVERY_RUN = Paragraph(say("There are too many states to list. Every possible run is followed."))
 
 
-def mean_of(chances: Iterable[Fraction], count: int) -> Text | None:
+def _mean_of(chances: Iterable[Fraction], count: int) -> Text | None:
     """Return ``(1/2 + 1)/8`` for `count` chances, less the zeros; None if that is long."""
     terms = [brief(chance) for chance in chances if chance]
     if count > 1 and 0 < len(terms) <= _MOST_SUMMED:
@@ -79,36 +79,40 @@ def _named(end: Attractor) -> object:
     return end if is_short else math(r"\{{first}, {more}\}", first=first, more="…")
 
 
-def _chance_of(end: Attractor, start: State | None = None) -> Text:
-    """Return ``P(001 → 010)``, or ``P(010)`` from a uniform start."""
-    if start is None:
-        return math("P({end})", end=_named(end))
-    return math("P({start} → {end})", start=state_or_letter(start), end=_named(end))
+def _moves_table(
+    network: Hopfield, heading: Text, cells: Mapping[State, object], pattern: State | None = None
+) -> Table:
+    """Return a row for each state: its fields, where one step takes it, and its cell.
 
-
-def _moves_table(network: Hopfield, heading: Text, cells: Mapping[State, object]) -> Table:
-    """Return a row for each state: its fields, where one step takes it, and its cell."""
-    rows = []
+    With a `pattern`, each begins with the number of bits in which it differs from that.
+    """
+    columns, rows = [say("state"), say("fields"), say("one step later"), heading], []
     for state, cell in cells.items():
-        row = step_distribution(network, state)
-        moves = say("stays") if [*row] == [state] else spread(row)
-        rows.append([state, first_numbers(network.fields(state)), moves, cell])
-    return Table([say("state"), say("fields"), say("one step later"), heading], rows)
+        after = step_distribution(network, state)
+        moves = say("stays") if [*after] == [state] else spread(after)
+        flips = [distance(state, pattern)] if pattern else []
+        rows.append([*flips, state, first_numbers(network.fields(state)), moves, cell])
+    return Table([say("flipped bits"), *columns], rows, keys=2) if pattern else Table(columns, rows)
 
 
 def _endings(
-    network: Hopfield, ends: Mapping[State, Mapping[Attractor, Fraction]], to: Attractor | None
+    network: Hopfield,
+    ends: Mapping[State, Mapping[Attractor, Fraction]],
+    to: Attractor | None,
+    pattern: State | None = None,
 ) -> Iterator[Block]:
     """Yield the moves of each state with where it ends, or with its chance to end in `to`."""
     yield from field_definition(network, next(iter(ends)))
     yield unit_rule(network)
     if any(0 < chance < 1 for shares in ends.values() for chance in shares.values()):
-        yield _MEAN_OF_NEXT
+        yield General([Paragraph(_MEAN_OF_NEXT)])
     if to is None:
         yield _moves_table(network, say("ends in"), {s: spread(row) for s, row in ends.items()})
     else:
         heading = math("P(s → {end})", end=_named(to))
-        yield _moves_table(network, heading, {s: brief(row[to]) for s, row in ends.items()})
+        yield _moves_table(
+            network, heading, {s: brief(row[to]) for s, row in ends.items()}, pattern
+        )
 
 
 def _one_step_sum(network: Hopfield, state: State, values: Mapping[State, Fraction]) -> Text:
@@ -119,12 +123,12 @@ def _one_step_sum(network: Hopfield, state: State, values: Mapping[State, Fracti
 
 def _single_run(runs: Runs) -> Iterator[Block]:
     dynamics, (end,) = runs.dynamics, runs.shares()
-    yield from working.runs(runs.network, runs.start, dynamics.turns() * runs.count)
+    yield from working.runs(runs.network, runs.start, dynamics.turns() * runs.reached)
     if isinstance(end, State):
-        yield Paragraph(say("Step {n} changes nothing, so the run has ended.", n=runs.count))
+        yield Paragraph(say("Step {n} changes nothing, so the run has ended.", n=runs.reached))
     else:
         ending = say("Step {n} returns to an earlier state: a cycle of length {length}.")
-        yield Paragraph(ending.filled(n=runs.count, length=len(end)))
+        yield Paragraph(ending.filled(n=runs.reached, length=len(end)))
 
 
 def _from_one_start(
@@ -144,9 +148,9 @@ def _from_one_start(
         return [Paragraph(bounds) if runs.proven_end else _EVERY_RUN], None
     if runs.is_single:
         return [*_single_run(runs)], None
-    if not _fits(network, runs.count):
+    if not _fits(network, runs.reached):
         return [_EVERY_RUN], None
-    ends = {each: runs.shares(number) for number, each in enumerate(runs.states())}
+    ends = {each: runs.shares(number) for number, each in enumerate(runs.reached_states())}
     goal = holding(ends[state], to)
     blocks = [*_endings(network, ends, goal)]
     if goal is None or state in members(goal):
@@ -164,22 +168,22 @@ def _from_all_starts(network: Hopfield, to: State | None = None) -> Iterator[Blo
 
 def recall(network: Hopfield, value: Any, state: State, **experiment: int) -> Iterator[Block]:
     if experiment:
-        yield from counted_runs(say("attractor"), value)
+        yield from _counted_runs(say("attractor"), value)
     else:
-        yield from _exact_recall(network, value, state)
+        yield from _from_one_start(network, state)[0]
+        yield from _result(network, value)
     if sentence := reached(network, value):
         yield Paragraph(sentence)
 
 
-def _exact_recall(network: Hopfield, value: Any, state: State) -> Iterator[Block]:
-    yield from _from_one_start(network, state)[0]
-    if not isinstance(value, Mapping):
-        if _fits(network, len(members(value))):
-            yield Paragraph(say("The run ends in {end}.", end=answer(value)))
-    elif _fits(network, len(value)):
-        yield Paragraph(say("Chance decides the end: {ends}.", ends=answer(spread(value))))
+def _result(network: Hopfield, ends: Attractor | Mapping[Attractor, Fraction]) -> Iterator[Block]:
+    if not isinstance(ends, Mapping):
+        if _fits(network, len(members(ends))):
+            yield Paragraph(say("The run ends in {end}.", end=answer(ends)))
+    elif _fits(network, len(ends)):
+        yield Paragraph(say("Chance decides the end: {ends}.", ends=answer(spread(ends))))
     else:
-        yield Paragraph(working.chance_decides(len(value)))
+        yield Paragraph(working.chance_decides(len(ends)))
 
 
 def attractors(network: Hopfield, value: Sequence[frozenset[State]]) -> Iterator[Block]:
@@ -225,31 +229,45 @@ def absorption(
     **experiment: int,
 ) -> Iterator[Block]:
     if experiment:
-        yield from counted_runs(say("attractor"), {to: value} if to else value)
+        yield from _counted_runs(say("attractor"), {to: value} if to else value)
         return
     if to and value == 0:
         yield _never(to)
-    shares = {to: value} if to else dict(islice(value.items(), MOST_TERMS))
-    sums: dict[Attractor, Text | None] = {}
+    rows, total = [], None
     if state:
         blocks, total = _from_one_start(network, state, to)
         yield from blocks
-        sums = dict.fromkeys(shares, total)
     else:
         yield from _from_all_starts(network, to)
         yield Paragraph(say("A uniform start takes the mean over all states."))
         if _fits(network, 2**network.size):
-            rows = Basins(network).shares_by_start().values()
-            for end in shares:
-                own = holding(next(iter(rows)), min(members(end)))
-                sums[end] = mean_of((row[own] for row in rows if own), len(rows))
-    mark = answer if to or len(value) == len(shares) else strong
-    yield Equations(
-        [
-            chain(_chance_of(end, state), sums.get(end), mark(fraction(p)))
-            for end, p in shares.items()
-        ]
+            rows = [*Basins(network).shares_by_start().values()]
+
+    def sides(end: Attractor) -> list[Text | None]:
+        if state:
+            return [
+                math("P({start} → {end})", start=state_or_letter(state), end=_named(end)),
+                total,
+            ]
+        return [math("P({end})", end=_named(end)), mean_share(rows, min(members(end)))]
+
+    yield end_chances({to: value} if to else value, sides)
+
+
+def mean_share(rows: Sequence[Distribution[Attractor]], to: State) -> Text | None:
+    """Return the mean, over the starts of these `rows`, of the chance of the attractor of `to`."""
+    return _mean_of((share_of(row, to) for row in rows), len(rows))
+
+
+def end_chances(
+    shares: Mapping[End, Fraction], sides: Callable[[End], Iterable[Text | None]]
+) -> Equations:
+    """Return an equation for each of the first ends: its `sides`, and then its probability."""
+    mark, first = (
+        answer if len(shares) <= MOST_TERMS else strong,
+        islice(shares.items(), MOST_TERMS),
     )
+    return Equations([chain(*sides(end), mark(fraction(p))) for end, p in first])
 
 
 def expected_steps(network: Hopfield, mean: Fraction, state: State) -> Iterator[Block]:
@@ -263,8 +281,8 @@ def expected_steps(network: Hopfield, mean: Fraction, state: State) -> Iterator[
             "In an attractor $t = 0$. Elsewhere it is 1 plus the mean of $t$ one step later."
         )
         yield General([Paragraph(rule)])
-        if _fits(network, runs.count):
-            times = {after: runs.expected_steps(k) for k, after in enumerate(runs.states())}
+        if _fits(network, runs.reached):
+            times = {after: runs.expected_steps(k) for k, after in enumerate(runs.reached_states())}
             yield from field_definition(network, state)
             yield _moves_table(network, math("t"), {s: brief(t) for s, t in times.items()})
             total = added([1, _one_step_sum(network, state, times)]) if mean else None
@@ -282,11 +300,7 @@ def _noisy_starts(
         return [_EVERY_RUN], {}
     every = Basins(network).shares_by_start()
     ends = {start: every[start] for k in flips for start in every if distance(start, to) == k}
-    *opening, table = _endings(network, ends, to)
-    assert isinstance(table, Table)
-    rows = [[distance(start, to), *row] for start, row in zip(ends, table.rows, strict=True)]
-    table = replace(table, columns=[say("flipped bits"), *table.columns], rows=rows, keys=2)
-    return [*opening, table], {start: row[to] for start, row in ends.items()}
+    return [*_endings(network, ends, to, pattern=to)], {s: row[to] for s, row in ends.items()}
 
 
 def _not_recalled(network: Hopfield, to: State) -> Iterator[Block]:
@@ -299,7 +313,7 @@ def recall_curve(
 ) -> Iterator[Block]:
     curve = value if flips is None else {flips: value}
     if experiment:
-        yield from counted_runs(say("flipped bits"), curve)
+        yield from _counted_runs(say("flipped bits"), curve)
         return
     if changing_units(network, to):
         yield from _not_recalled(network, to)
@@ -311,7 +325,7 @@ def recall_curve(
     lines = []
     for k, chance in curve.items():
         own = (p for start, p in chances.items() if distance(start, to) == k)
-        mean = mean_of(own, comb(network.size, k))
+        mean = _mean_of(own, comb(network.size, k))
         lines.append(chain(math("R({k})", k=k), mean, answer(brief(chance))))
     yield Equations(lines)
 
@@ -326,36 +340,23 @@ def radius(network: Hopfield, value: int | None, to: State) -> Iterator[Block]:
     yield Paragraph(together(found, beyond if value < network.size else None))
 
 
-_MOST_ROWS = 40
-_METHOD = say(
-    "An estimate is the share of the runs that succeed. In at least 95% of experiments its "
-    "interval holds the true probability."
-)
-
-
-def counted_runs(heading: Text, estimates: Mapping[Any, Estimate]) -> Iterator[Block]:
+def _counted_runs(heading: Text, estimates: Mapping[Any, Estimate]) -> Iterator[Block]:
     """Yield how many runs had each outcome, and what that estimates."""
-    yield General([Paragraph(_METHOD)])
-    rows = [
-        [_shown(key), x.hits, x.runs, answer(x.approximately), x.interval]
-        for key, x in islice(estimates.items(), _MOST_ROWS)
-    ]
-    more = len(estimates) - len(rows)
-    caption = say_count("And {n} more row.", "And {n} more rows.", more) if more else ""
+    method = say(
+        "An estimate is the share of the runs that succeed. In at least 95% of experiments its "
+        "interval holds the true probability."
+    )
+    yield General([Paragraph(method)])
+    rows = []
+    for key, x in islice(estimates.items(), _MOST_ESTIMATES):
+        outcome = state_or_letter(key) if isinstance(key, State) else key
+        rows.append([outcome, x.hits, x.runs, answer(x.approximately), x.interval])
     columns = [heading, say("successes"), say("runs"), say("estimate"), say("95% interval")]
-    yield Table(columns, rows, caption=caption)
-
-
-def _shown(key: object) -> object:
-    return state_or_letter(key) if isinstance(key, State) else key
+    yield Table(columns, rows, caption=working.first_rows(len(rows), len(estimates)))
 
 
 def load_curve(_: object, curve: Mapping[int, Estimate], **__: object) -> Iterator[Block]:
-    return counted_runs(say("patterns"), curve)
-
-
-_WIDEST_PICTURES = 100
-_PIXELS = str.maketrans("1+0-", "##..")
+    return _counted_runs(say("patterns"), curve)
 
 
 def reached(network: Hopfield, value: Attractor | Mapping[Attractor, Any]) -> Text | None:
@@ -368,24 +369,22 @@ def reached(network: Hopfield, value: Attractor | Mapping[Attractor, Any]) -> Te
     if not isinstance(value, Mapping):
         (name,) = names_of(network, [value])
         return together(sentence.filled(ends=name), _nearest(network, value))
-    names, chances = {}, defaultdict(list)
+    groups: dict[str, tuple[Text, list[Any]]] = {}
     for name, chance in zip(names_of(network, list(value)), value.values(), strict=True):
-        names[str(name)] = name
-        chances[str(name)].append(chance)
-    totals = {key: _total(group) for key, group in chances.items()}
-    ends = (
-        together(
-            names[key], math("({p})", p=x.approximately if isinstance(x, Estimate) else brief(x))
-        )
-        for key, x in sorted(totals.items(), key=lambda pair: -float(pair[1]))
-    )
+        groups.setdefault(str(name), (name, []))[1].append(chance)
+    likeliest = sorted(groups.values(), key=lambda group: -sum(map(_as_fraction, group[1])))
+    ends = (together(name, math("({p})", p=_total(chances))) for name, chances in likeliest)
     return sentence.filled(ends=listed(ends, MOST_LISTED))
 
 
-def _total(chances: Sequence[Any]) -> Fraction | Estimate:
+def _as_fraction(chance: Fraction | Estimate) -> Fraction:
+    return chance.share if isinstance(chance, Estimate) else chance
+
+
+def _total(chances: Sequence[Any]) -> Text:
     if isinstance(chances[0], Estimate):
-        return Estimate(sum(chance.hits for chance in chances), chances[0].runs)
-    return sum(chances, Fraction(0))
+        return Estimate(sum(chance.hits for chance in chances), chances[0].runs).approximately
+    return brief(sum(chances))
 
 
 def _nearest(network: Hopfield, end: Attractor) -> Text | None:

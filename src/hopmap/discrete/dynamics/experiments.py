@@ -1,4 +1,4 @@
-"""Seeded runs of one network: where they end, and how often they recall a pattern."""
+"""Seeded runs at any size: where they end, and recall against noise and against load."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +11,7 @@ from math import erfc, sqrt
 import numpy as np
 
 from hopmap.asks.estimates import Estimate, Estimates
-from hopmap.discrete.dynamics.basins import Attractor, Runs, holding, members
+from hopmap.discrete.dynamics.basins import Attractor, Runs, members
 from hopmap.discrete.dynamics.updates import Dynamics, changing_units
 from hopmap.discrete.learning.capacity import similarities
 from hopmap.discrete.learning.rules import pattern_rows
@@ -28,11 +28,15 @@ from hopmap.text.message import say
 from hopmap.text.style import counted
 from hopmap.text.values import Text
 
-_UNITS_IN_A_BATCH = 1 << 21
-_LEAST_UNIT_COST = 20
+ONE_STEP = say("Gaussian theory of one step")
+
+_UNITS_IN_A_BATCH, _ENTRIES_IN_A_BATCH = 1 << 21, 1 << 24
+_LEAST_UNIT_COST, _DRAW_COST, _PRODUCTS_IN_AN_OPERATION = 20, 8, 20
+_EXACT_IN_A_FLOAT = 1 << 24
+_JOB, _REMEDY = "The load curve", "Use fewer 'runs', 'counts' or units."
 
 
-def batches(runs: int, most: int) -> Iterator[int]:
+def _batches(runs: int, most: int) -> Iterator[int]:
     """Yield the sizes of batches that make up `runs`, so that memory stays small."""
     size = max(most, 1)
     return (min(size, runs - done) for done in range(0, runs, size))
@@ -50,16 +54,10 @@ def _runner(network: Hopfield, runs: int) -> Iterator[Callable[..., Ended]]:
     dynamics.require_every_unit()
     if network.patterns and not dynamics.is_random:
         couplings = Couplings.by_overlaps(net, pattern_rows(network.patterns))
-    chosen = couplings or Couplings.of(net)
-    follow = Batch.at_random if dynamics.is_random else Batch.in_turn
     least = runs * (_LEAST_UNIT_COST * network.size + PYTHON_STEP)
     with counted_work("Seeded runs", "Use fewer 'runs'.", least) as spend:
-        batch = partial(Batch, chosen, spend=spend)
-        yield lambda *start, **keys: follow(batch(*start, **keys), dynamics.blocks)
-
-
-def _random_starts(network: Hopfield, count: int, dice: Dice) -> IntArray:
-    return dice.signs((count, network.size))
+        batch = partial(Batch, couplings or Couplings.of(net), spend=spend)
+        yield lambda *start, **keys: batch(*start, **keys).run(dynamics.blocks, dynamics.is_random)
 
 
 def sampled_ends(
@@ -69,15 +67,15 @@ def sampled_ends(
     dice, counts = Dice(seed), Counter[Attractor]()
     cycles: dict[State, Attractor] = {}
     with _runner(network, runs) as run:
-        for count in batches(runs, _UNITS_IN_A_BATCH // network.size):
+        for count in _batches(runs, _UNITS_IN_A_BATCH // network.size):
             starts = (
-                np.tile(start.spins, (count, 1)) if start else _random_starts(network, count, dice)
+                np.tile(start.spins, (count, 1)) if start else dice.signs((count, network.size))
             )
             ended = run(starts, dice)
             states = network.units.signed_states(ended.signs)
             for state, is_stable in zip(states, ended.is_stable, strict=True):
                 end = state if is_stable else cycles.get(state) or _end_of(network, state, dice)
-                if not is_stable and isinstance(end, frozenset):
+                if isinstance(end, frozenset) and state not in cycles:
                     cycles.update(dict.fromkeys(end, end))
                 counts[end] += 1
     ends = sorted(counts, key=lambda end: (-counts[end], min(members(end))))
@@ -101,11 +99,6 @@ def _end_of(network: Hopfield, state: State, dice: Dice) -> Attractor:
     return last
 
 
-def share_ending_in(ends: Estimates[Attractor], to: State) -> Estimate:
-    estimate: Estimate = ends[holding(ends, to) or to]
-    return estimate
-
-
 def noise_curve(
     network: Hopfield, pattern: State, flips: Iterable[int], runs: int, seed: int = 0
 ) -> dict[int, Estimate]:
@@ -115,10 +108,11 @@ def noise_curve(
     """
     hits = dict.fromkeys(flips, 0)
     require_flips(max(hits), network.size)
+    is_stable = not changing_units(network, pattern)
     with _runner(network, runs * len(hits)) as run:
-        for number in () if changing_units(network, pattern) else hits:
+        for number in hits if is_stable else ():
             dice = Dice(seed, number)
-            for count in batches(runs, _UNITS_IN_A_BATCH // network.size):
+            for count in _batches(runs, _UNITS_IN_A_BATCH // network.size):
                 ended = run(dice.flipped(np.tile(pattern.spins, (count, 1)), number), dice)
                 hits[number] += int((ended.signs == pattern.spins).all(axis=1).sum())
     return {number: Estimate(count, runs) for number, count in hits.items()}
@@ -128,7 +122,7 @@ def found_minima(network: Hopfield, runs: int, seed: int = 0) -> set[State]:
     """Return the stable states in which runs from random starts end."""
     dice = Dice(seed)
     with _runner(network, runs) as run:
-        ended = run(_random_starts(network, runs, dice), dice)
+        ended = run(dice.signs((runs, network.size)), dice)
     return set(network.units.signed_states(ended.signs[ended.is_stable]))
 
 
@@ -147,15 +141,7 @@ class SeededRun:
 
     @property
     def energies(self) -> list[Fraction]:
-        network = self.network
-        values = np.array([state.values for state in self.states])
-        linear = -(values @ network.integers.offsets)
-        bonds = (network.integers.fields(values) * values).sum(axis=1) + linear
-        scale, form = network.denominator, network.conventions.energy_form
-        return [
-            network.energy_from(Fraction(first, scale), Fraction(second, scale), form)
-            for first, second in zip(bonds.tolist(), linear.tolist(), strict=True)
-        ]
+        return self.network.reported_energies(np.array([state.values for state in self.states]))
 
     @property
     def overlaps(self) -> list[list[Fraction]]:
@@ -181,12 +167,6 @@ def seeded_run(network: Hopfield, start: State, seed: int = 0) -> SeededRun:
     return SeededRun(network, states, bool(ended.is_stable[0]))
 
 
-_ENTRIES_IN_A_BATCH = 1 << 24
-_DRAW_COST, _PRODUCTS_IN_AN_OPERATION = 8, 20
-_EXACT_IN_A_FLOAT = 1 << 24
-_JOB, _REMEDY = "The load curve", "Use fewer 'runs', 'counts' or units."
-
-
 @dataclass(frozen=True)
 class Load:
     """Networks of `size` bipolar units. Each run has new patterns, and so a network of its own.
@@ -209,10 +189,8 @@ class Load:
         UNITS.enforce(max(counts), "The patterns of a load curve", "Store fewer.")
         with counted_work(_JOB, _REMEDY) as spend:
             for count in hits:
-                dice = Dice(seed, count)
-                for number in batches(
-                    runs, _ENTRIES_IN_A_BATCH // self.size // (self.size + 4 * count)
-                ):
+                dice, entries = Dice(seed, count), self.size * (self.size + 4 * count)
+                for number in _batches(runs, _ENTRIES_IN_A_BATCH // entries):
                     spend(number * self._drawing_cost(count))
                     patterns = dice.signs((number, count, self.size), self.activity)
                     hits[count] += self._recalled(patterns, dice, spend)
@@ -247,14 +225,11 @@ class Load:
         batch = Batch(couplings, dice.flipped(targets, self.flips), dice, spend)
         units, update = range(size), self.conventions.update
         blocks = (tuple(units),) if update == "synchronous" else tuple(zip(units))
-        ended = batch.at_random(blocks) if update == "random" else batch.in_turn(blocks)
+        ended = batch.run(blocks, is_random=update == "random")
         return int((ended.signs == targets).all(axis=1).sum())
 
     def _is_stable(self, states: Floats, fields: Floats) -> BoolArray:
         return np.asarray(~can_flip(fields, states > 0, self.conventions.tie).any(axis=(1, 2)))
-
-
-ONE_STEP = say("Gaussian theory of one step")
 
 
 def one_step_recall(size: int, count: int, flips: int = 0, dilution: Fraction | int = 0) -> float:

@@ -1,10 +1,10 @@
-"""How a network moves: its blocks of units, and one step at any temperature.
+"""How a network moves: the unit rule, its blocks of units, and one step at any temperature.
 
 This is the readable stepper. `kernels.moves` steps a batch of states at T = 0, and
 `kernels.endings` explores where their runs end.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -30,7 +30,18 @@ Probability: TypeAlias = Any
 
 Chances: TypeAlias = dict[State, Probability]
 
+Units: TypeAlias = tuple[int, ...]
+"""A block: units, counted from 0, that are updated at once."""
+
+Run: TypeAlias = tuple[State, ...]
+"""The state after each update."""
+
+Outcome = TypeVar("Outcome")
+
 ZERO, ONE = Fraction(0), Fraction(1)
+_UNIT_UPDATE = 50 * PYTHON_STEP
+_OUTCOME = 500 * PYTHON_STEP
+"""An outcome's exact chance is multiplied along, sorted and printed."""
 
 
 def gap(network: Hopfield, field: Fraction) -> Fraction:
@@ -38,7 +49,9 @@ def gap(network: Hopfield, field: Fraction) -> Fraction:
     return field * network.gap_factor
 
 
-def flip_chance(network: Hopfield, field: Fraction, on: bool, temperature: Temperature) -> Any:
+def flip_chance(
+    network: Hopfield, field: Fraction, on: bool, temperature: Temperature
+) -> Probability:
     """Return the probability that an update changes a unit with this field."""
     if temperature == 0:
         sign = (field.numerator > 0) - (field.numerator < 0)
@@ -61,7 +74,9 @@ def _warm_flip(cost: Fraction, temperature: Temperature, metropolis: bool) -> Pr
     return 1 / (1 + exp(cost / temperature)) if cost else Fraction(1, 2)
 
 
-def stay_chance(network: Hopfield, field: Fraction, on: bool, temperature: Temperature) -> Any:
+def stay_chance(
+    network: Hopfield, field: Fraction, on: bool, temperature: Temperature
+) -> Probability:
     """Return 1 − `flip_chance`, in a form that keeps its digits when it is tiny."""
     if temperature == 0 or network.conventions.firing == "metropolis":
         return 1 - flip_chance(network, field, on, temperature)
@@ -100,19 +115,6 @@ def changing_units(network: Hopfield, state: State) -> list[int]:
 def is_possible(chance: Probability) -> bool:
     """Return whether a chance is not 0. One that holds an exponential never is."""
     return not isinstance(chance, Fraction) or bool(chance)
-
-
-Units: TypeAlias = tuple[int, ...]
-"""A block: units, counted from 0, that are updated at once."""
-
-Run: TypeAlias = tuple[State, ...]
-"""The state after each update."""
-
-Outcome = TypeVar("Outcome")
-
-_UNIT_UPDATE = 50 * PYTHON_STEP
-_OUTCOME = 500 * PYTHON_STEP
-"""An outcome's exact chance is multiplied along, sorted and printed."""
 
 
 class Transition(NamedTuple):
@@ -171,27 +173,28 @@ class Dynamics:
         fields = self.network.fields(state)
         return [fields[unit] for unit in block]
 
-    def update(self, state: State, block: Units, temperature: Temperature = ZERO) -> Chances:
-        """Return what `state` can become when the units of one block are updated."""
-        return self._update(state, block, temperature, None, ())
-
-    def _update(
+    def update(
         self,
         state: State,
         block: Units,
-        temperature: Temperature,
-        to: State | None,
-        later: Collection[int],
+        temperature: Temperature = ZERO,
+        wanted: Mapping[int, str] | None = None,
     ) -> Chances:
-        """Drop the outcomes that differ from `to` in a unit that has no `later` turn."""
+        """Return what `state` can become when the units of one block are updated.
+
+        Outcomes in which a unit lacks the mark that is `wanted` for it are dropped.
+        """
         row: Chances = {state: ONE}
         for unit, field in zip(block, self.fields(state, block), strict=True):
             outcomes = unit_outcomes(self.network, state, unit, field, temperature)
+            if wanted and unit in wanted:
+                outcomes = {x: p for x, p in outcomes.items() if x[unit] == wanted[unit]}
+            if len(block) == 1:
+                return outcomes
             row = {
                 State(source[:unit] + after[unit] + source[unit + 1 :]): _both(mass, chance)
                 for source, mass in row.items()
                 for after, chance in outcomes.items()
-                if to is None or unit in later or after[unit] == to[unit]
             }
             _afford_outcomes(len(row))
         return row
@@ -224,11 +227,11 @@ class Dynamics:
         last_turns = {unit: turn for turn, block in enumerate(self.blocks) for unit in block}
         row: Chances = {state: ONE}
         for turn, block in enumerate(self.blocks):
-            later = {unit for unit in block if last_turns[unit] > turn}
+            wanted = {unit: to[unit] for unit in block if to and last_turns[unit] == turn}
             row = merged(
                 (target, _both(mass, chance))
                 for source, mass in row.items()
-                for target, chance in self._update(source, block, temperature, to, later).items()
+                for target, chance in self.update(source, block, temperature, wanted).items()
             )
         return row
 
@@ -255,6 +258,11 @@ class Dynamics:
                 runs[index] = run, _both(mass, chance)
         return {tuple(run[1:]): mass for run, mass in runs}
 
+    def trajectory(self, start: State, steps: int | None) -> list[State] | Outcomes[Run]:
+        """Return the one run of the first updates or, where chance decides, all of them."""
+        runs = self.runs(start, self.turns(steps))
+        return list(*runs) if len(runs) == 1 else Outcomes(sorted(runs.items()))
+
     def transitions(self, starts: Iterable[State], turn: int = 0) -> Iterator[Transition]:
         """Yield, nearest first, every update that runs from `starts` can make at T = 0.
 
@@ -263,8 +271,10 @@ class Dynamics:
         queue = [(start, turn) for start in starts]
         seen = set(queue)
         for source, due in queue:
-            row = self.step(source) if self.is_random else self.update(source, self.blocks[due])
-            following = 0 if self.is_random else (due + 1) % len(self.blocks)
+            if self.is_random:
+                row, following = dict(self.step(source)), 0
+            else:
+                row, following = self.update(source, self.blocks[due]), (due + 1) % len(self.blocks)
             for target, chance in sorted(row.items()):
                 yield Transition(source, due, target, chance)
                 if (target, following) not in seen:

@@ -1,9 +1,8 @@
-"""The worked solutions of the asks about one state and the steps from it."""
+"""The pieces of every discrete working, and the workings about one state and its steps."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
-from typing import Any
 
 from hopmap.discrete.dynamics.updates import (
     Dynamics,
@@ -39,9 +38,10 @@ MOST_TERMS = 12
 MOST_RUNS = 8
 MOST_STATES = 32
 """The most states that a working tabulates."""
-_MOST_STATES_ACROSS = 8
+_MOST_UNITS_WORKED = 5
 
 STABLE_MEANS = say("A state is stable if no update at $T = 0$ can change it.")
+NONE_CHANGES = say("none: stable")
 GAP_COUNTS_ZERO = say("A missing unit, shown as ?, counts as 0.")
 
 
@@ -52,7 +52,7 @@ def field_definition(network: Hopfield, state: State | None = None) -> Iterator[
         yield General([Paragraph(GAP_COUNTS_ZERO)])
 
 
-def field_numbers(network: Hopfield, state: State, index: int) -> Text:
+def _field_numbers(network: Hopfield, state: State, index: int) -> Text:
     """Return a field's formula with the numbers put in: ``(-0.5)·1 + 0.4·1 - (-0.1)``."""
     if network.size > MOST_TERMS:
         total = added([network.weights.row_times(index, state.values)])
@@ -60,15 +60,18 @@ def field_numbers(network: Hopfield, state: State, index: int) -> Text:
         pairs = enumerate(zip(network.weights[index], state.values.tolist(), strict=True))
         total = added(product(w, s) for source, (w, s) in pairs if source != index or w)
     for term in network.terms:
-        template = "{a} + {b}" if term.sign > 0 else "{a} - {b}"
-        total = math(template, a=total, b=term.values[index])
+        total = _signed_sum(total, term.sign, term.values[index])
     return total
+
+
+def _signed_sum(total: Text, sign: int, number: object) -> Text:
+    return math("{a} + {b}" if sign > 0 else "{a} - {b}", a=total, b=number)
 
 
 def field_equation(network: Hopfield, state: State, index: int, is_answer: bool = False) -> Text:
     """Return ``h₁ = (-0.5)·1 + 0.4·1 - (-0.1) = 0``."""
     field = network.field_at(state, index)
-    numbers = field_numbers(network, state, index)
+    numbers = _field_numbers(network, state, index)
     return chain(network.field_symbol(index), numbers, answer(field) if is_answer else field)
 
 
@@ -124,9 +127,9 @@ def first_numbers(values: Iterable[object]) -> Text:
     return between(",", first if len(first) <= MOST_TERMS else [*first[:-1], "…"])
 
 
-def unit_list(network: Hopfield, indices: Sequence[int]) -> Text:
-    """Return ``1, 2 and 5``, or the first few of many."""
-    return listed(map(network.unit_label, indices), MOST_LISTED)
+def unit_list(network: Hopfield, indices: Sequence[int]) -> Text | None:
+    """Return ``1, 2 and 5``, or the first few of many; None for none."""
+    return listed(map(network.unit_label, indices), MOST_LISTED) if indices else None
 
 
 def marked_list(items: Sequence[object], are_shown: bool) -> object:
@@ -134,18 +137,6 @@ def marked_list(items: Sequence[object], are_shown: bool) -> object:
     if not items:
         return answer(say_as("empty set", "none"))
     return answer(listed(items)) if are_shown else len(items)
-
-
-def by_state(states: Sequence[State], *lines: Sequence[object]) -> Table:
-    """Return lines that each hold a heading and a cell for each state: across, if they fit."""
-    if len(states) <= _MOST_STATES_ACROSS and len(states[0]) <= MOST_TERMS // 2:
-        return Table([say("state"), *states], lines)
-    headings, *rows = zip([say("state"), *states], *lines, strict=True)
-    return Table(headings, rows)
-
-
-def run_title(chance: Fraction) -> Text | str:
-    return "" if chance == 1 else say("With probability {chance}", chance=fraction(chance))
 
 
 def first_rows(shown: int, count: int) -> Text | str:
@@ -158,7 +149,9 @@ def most_rows(network: Hopfield) -> int:
     return 200 if network.size <= LONGEST_STATE else MOST_TERMS
 
 
-_MOST_UNITS_WORKED = 5
+def vector(values: Iterable[object]) -> Text:
+    """Return ``(1, -2, 0.5)``, cut short if there are many."""
+    return math("({values})", values=first_numbers(values))
 
 
 def field(
@@ -169,7 +162,7 @@ def field(
         units = range(network.size) if unit is None else [unit]
         yield Equations([field_equation(network, state, i, is_answer=True) for i in units])
     else:
-        fields = math("({fields})", fields=first_numbers(network.fields(state)))
+        fields = vector(network.fields(state))
         whole = answer(fields) if network.size <= MOST_TERMS else fields
         yield Equations([field_equation(network, state, 0), chain(math("h"), whole)])
 
@@ -191,28 +184,24 @@ def energy(
     yield Equations([field_equation(network, state, unit), steps])
 
 
-def _energy_at(network: Hopfield, state: State) -> Text:
-    return math("{symbol}({state})", symbol=network.energy_symbol, state=state_or_letter(state))
-
-
 def _energy_steps(network: Hopfield, state: State, is_answer: bool = False) -> Iterator[Text]:
     """Yield each sum of the energy's definition with its numbers, and then the energy."""
     values, sign = state.values.tolist(), network.energy_sign
-    bonds, _ = network.energy_terms(state)
+    bonds = network.weights.quadratic(state.values)
     yield chain(math("Σ_(i,j) w_(ij)s_i s_j"), _bond_numbers(network, values), bonds)
-    is_halved = network.conventions.energy_form != "no-half"
-    template = "-½·{x}" if is_halved else "-{x}"
-    numbers = math(template if sign > 0 else "½·{x}", x=bonds)
+    template = {"standard": "-½·{x}", "no-half": "-{x}", "goodness": "½·{x}"}
+    numbers = math(template[network.conventions.energy_form], x=bonds)
     for term in network.terms:
         pairs = list(zip(term.values, values, strict=True))
         total = sum((x * s for x, s in pairs), Fraction(0))
         products = added(product(*pair) for pair in pairs) if len(pairs) <= MOST_TERMS else None
         yield chain(math("Σ_i {x}_i s_i", x=term.letter), products, total)
-        numbers = math("{a} - {b}" if sign * term.sign > 0 else "{a} + {b}", a=numbers, b=total)
+        numbers = _signed_sum(numbers, -sign * term.sign, total)
     if network.constant:
-        numbers = math("{a} + {b}", a=numbers, b=sign * network.constant)
+        numbers = _signed_sum(numbers, 1, sign * network.constant)
     result = network.reported_energy(state)
-    yield chain(_energy_at(network, state), numbers, answer(result) if is_answer else result)
+    name = math("{symbol}({state})", symbol=network.energy_symbol, state=state_or_letter(state))
+    yield chain(name, numbers, answer(result) if is_answer else result)
 
 
 def _bond_numbers(network: Hopfield, values: Sequence[int]) -> Text | None:
@@ -250,7 +239,7 @@ def energy_change(network: Hopfield, change: Fraction, state: State, unit: int) 
 
 def stable(network: Hopfield, value: bool, state: State) -> Iterator[Block]:
     moving = changing_units(network, state)
-    yield Paragraph(stability(unit_list(network, moving) if moving else None))
+    yield Paragraph(stability(unit_list(network, moving)))
     yield from field_definition(network, state)
     yield unit_rule(network)
     if network.size <= MOST_TERMS:
@@ -268,11 +257,7 @@ def stability(changing: Text | None) -> Text:
 
 def field_table(network: Hopfield, states: Iterable[State]) -> Table:
     """Return the fields of each state, and the units that can change."""
-    moving = {state: changing_units(network, state) for state in states}
-    verdicts = {
-        x: unit_list(network, units) if units else say("none: stable")
-        for x, units in moving.items()
-    }
+    verdicts = {x: unit_list(network, changing_units(network, x)) or NONE_CHANGES for x in states}
     return _fields_beside(network, say("units that can change"), verdicts)
 
 
@@ -281,9 +266,8 @@ def _fields_beside(network: Hopfield, heading: Text, cells: Mapping[State, objec
     rows = []
     for state, cell in cells.items():
         moving, fields = changing_units(network, state), network.fields(state)
-        rows.append(
-            [state, *(strong(fields[i]) if i in moving else fields[i] for i in network.free), cell]
-        )
+        shown = (strong(fields[i]) if i in moving else fields[i] for i in network.free)
+        rows.append([state, *shown, cell])
     return Table([say("state"), *map(network.field_symbol, network.free), heading], rows)
 
 
@@ -299,12 +283,14 @@ def arrows(network: Hopfield, moves: Sequence[tuple[State, State]]) -> Iterator[
     yield _fields_beside(network, say("moves to"), ends)
 
 
-def step(network: Hopfield, value: Any, state: State, unit: int | None = None) -> Iterator[Block]:
+def step(
+    network: Hopfield, value: object, state: State, unit: int | None = None
+) -> Iterator[Block]:
     turns = Dynamics.of(network).turns() if unit is None else [(unit,)]
     if isinstance(value, Mapping) and len(value) > MOST_RUNS:
         yield from field_definition(network, state)
         yield unit_rule(network)
-        yield Equations([chain(math("h"), math("({x})", x=first_numbers(network.fields(state))))])
+        yield Equations([chain(math("h"), vector(network.fields(state)))])
         yield Paragraph(chance_decides(len(value)))
     else:
         yield from runs(network, state, turns, marked=[len(turns)])
@@ -343,10 +329,23 @@ def runs(
     found = dynamics.runs(start, shown)
     if len(shown) < len(turns) or len(found) > MOST_RUNS or network.size > LONGEST_STATE:
         marked = ()  # The tables hold only a part of the answer.
+    columns = [say("update"), say("unit"), say("field"), say("state"), network.energy_name]
+    caption = first_rows(len(shown), len(turns))
+    yield from run_tables(
+        found,
+        lambda run, title: Table(
+            columns, [*_run_rows(dynamics, start, run, marked)], title, caption
+        ),
+    )
+
+
+def run_tables(
+    found: Mapping[Run, Fraction], table: Callable[[Run, Text | str], Table]
+) -> Iterator[Block]:
+    """Yield the `table` of each of the first runs, with its probability as the title."""
     for run, chance in islice(found.items(), MOST_RUNS):
-        rows = [*_run_rows(dynamics, start, run, marked)]
-        columns = [say("update"), say("unit"), say("field"), say("state"), network.energy_name]
-        yield Table(columns, rows, run_title(chance), first_rows(len(shown), len(turns)))
+        title = say("With probability {chance}", chance=fraction(chance))
+        yield table(run, "" if chance == 1 else title)
     if len(found) > MOST_RUNS:
         yield Paragraph(chance_decides(len(found)))
 
@@ -365,15 +364,10 @@ def _run_rows(
         units = network.unit_label(block[0]) if len(block) == 1 else say_as("units", "all")
         fields = first_numbers(dynamics.fields(before, block))
         if len(block) == 1 and network.size <= _MOST_UNITS_WORKED:
-            fields = chain(field_numbers(network, before, block[0]), fields)
+            fields = chain(_field_numbers(network, before, block[0]), fields)
         state = state_or_change(before, after)
-        yield [
-            number,
-            units,
-            fields,
-            answer(state) if number in marked else state,
-            energy_of(after),
-        ]
+        state = answer(state) if number in marked else state
+        yield [number, units, fields, state, energy_of(after)]
 
 
 def firing(
@@ -384,7 +378,6 @@ def firing(
     unit_field, numbers = network.field_at(state, unit), None
     if temperature != 0:
         numbers = firing_numbers(network, unit_field, state.is_on(unit), temperature)
-    steps = chain(
-        math("P(s_{i} = 1)", i=network.unit_number(unit)), numbers, answer(probability(chance))
-    )
+    name = math("P(s_{i} = 1)", i=network.unit_number(unit))
+    steps = chain(name, numbers, answer(probability(chance)))
     yield Equations([field_equation(network, state, unit), steps])

@@ -1,9 +1,8 @@
 """Asks about the energies of all states, the stable and ground states, and barriers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 from hopmap.asks.arguments import TO, WHOLE_STATE, whole_argument
@@ -28,8 +27,11 @@ from hopmap.text.message import say
 from hopmap.text.style import Style, counted
 from hopmap.text.values import Text
 
+_RANK = whole_argument("rank", "The level of energy: 1 for the lowest, 2 for the next.", least=1)
+_ROW, _FORMULA = 20 * PYTHON_STEP, 5000 * PYTHON_STEP
 
-class Minima(SetOf):
+
+class _Minima(SetOf):
     """A set of stable states, printed with their classification."""
 
     def blocks(self, value: Sequence[Minimum], style: Style) -> list[Block]:
@@ -47,13 +49,13 @@ def _symbol(table: object) -> Text:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Energies(TableOf):
+class _Energies(TableOf):
     """Each state's energy."""
 
     symbol: Text
 
     @classmethod
-    def of(cls, table: object) -> "Energies":
+    def of(cls, table: object) -> "_Energies":
         return cls(item=NUMBER, symbol=_symbol(table))
 
     @property
@@ -88,51 +90,18 @@ class Levels(TableOf):
         return ROUNDED if result.is_right and not is_exact else result
 
 
-_ROW, _FORMULA = 20 * PYTHON_STEP, 5000 * PYTHON_STEP
-
-
-def energy_table(network: Hopfield) -> dict[State, Fraction]:
-    """Return the reported energy of every state, in binary order."""
-    work = network.state_count * (_FORMULA if network.symbols else _ROW)
-    afford("The table of all energies", work, "Ask for 'levels', or for the 'energy' of a state.")
-    states = network.every_state()
-    if network.symbols:
-        return {state: for_users(network.reported_energy(state)) for state in states}
-    doubled = network.reported_integers.doubled_energies(network.every_row())
-    return dict(zip(states, map(cache(network.reported_of_doubled), doubled.tolist()), strict=True))
-
-
-def level_table(network: Hopfield) -> dict[Fraction, int]:
-    """Return the number of states at each reported energy, the deepest first."""
-    counts = energy_levels(network.reported_integers, network.held)
-    return {network.reported_of_doubled(level): count for level, count in counts.items()}
-
-
-def states_on_level(network: Hopfield, rank: int) -> list[State]:
-    """Return the states on one level of the standard energy. The lowest has rank 1."""
-    net = network.integers
-    if rank == 1:
-        return network.units.states(landscape.ground_states(net))
-    if rank > len(levels := [*energy_levels(net)]):
-        raise InputError(f"rank: the energy has {counted(len(levels), 'level')}. Use a lower rank.")
-    return network.units.states(landscape.states_at(net, levels[rank - 1]))
-
-
-_RANK = whole_argument("rank", "The level of energy: 1 for the lowest, 2 for the next.", least=1)
-
-
-def _in_form(network: Hopfield, table: dict[Any, Any]) -> dict[Any, Any]:
-    return table if network.energy_sign > 0 else Goodness(table)
+def _in_form(network: Hopfield, rows: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    return Goodness(rows) if network.is_goodness else dict(rows)
 
 
 def _energies_wording(network: Hopfield) -> Text:
-    if network.energy_sign < 0:
+    if network.is_goodness:
         return say("Compute the goodness of every state.")
     return say("Compute the energy of every state.")
 
 
 @ask(
-    Energies.of,
+    _Energies.of,
     conventions=("energy_form",),
     symbolic=True,
     gives=Quantity.ENERGY,
@@ -148,11 +117,18 @@ def energies(network: Hopfield) -> dict[State, Fraction]:
     >>> hopmap.energies(hopmap.Hopfield(units="bipolar", weights={"w12": 3}))
     {'--': Fraction(-3, 1), '-+': Fraction(3, 1), '+-': Fraction(3, 1), '++': Fraction(-3, 1)}
     """
-    return _in_form(network, energy_table(network))
+    work = network.state_count * (_FORMULA if network.symbols else _ROW)
+    afford("The table of all energies", work, "Ask for 'levels', or for the 'energy' of a state.")
+    states = network.every_state()
+    if network.symbols:
+        values = [for_users(network.reported_energy(state)) for state in states]
+    else:
+        values = network.reported_energies(network.every_row())
+    return _in_form(network, zip(states, values, strict=True))
 
 
 def _levels_wording(network: Hopfield) -> Text:
-    if network.energy_sign < 0:
+    if network.is_goodness:
         return say("List the values of the goodness, each with its number of states.")
     return say("List the values of the energy, each with its number of states.")
 
@@ -174,7 +150,8 @@ def levels(network: Hopfield) -> dict[Fraction, int]:
     >>> hopmap.levels(hopmap.Hopfield(units="binary", weights={"w12": 3}))
     {Fraction(-3, 1): 1, Fraction(0, 1): 3}
     """
-    return _in_form(network, level_table(network))
+    counts = energy_levels(network.reported_integers, network.held).items()
+    return _in_form(network, ((network.reported_of_doubled(x), count) for x, count in counts))
 
 
 @ask(
@@ -220,7 +197,7 @@ def stable_count(network: Hopfield) -> int:
 
 
 @ask(
-    Minima(STATE),
+    _Minima(STATE),
     conventions=("tie", "clamp"),
     gives=Quantity.SPURIOUS,
     computed_from=(Quantity.STABLE_STATES,),
@@ -272,11 +249,16 @@ def ground_states(network: Hopfield, rank: int = 1) -> list[State]:
     >>> hopmap.ground_states(hopmap.Hopfield(units="binary", weights={"w12": -3}, biases=[1, 2]))
     ['01']
     """
-    return states_on_level(network, rank)
+    net = network.integers
+    if rank == 1:
+        return network.units.states(landscape.ground_states(net))
+    if rank > len(ladder := [*energy_levels(net)]):
+        raise InputError(f"rank: the energy has {counted(len(ladder), 'level')}. Use a lower rank.")
+    return network.units.states(landscape.states_at(net, ladder[rank - 1]))
 
 
 def _barrier_terms(network: Hopfield, **_: State) -> Text:
-    if network.conventions.energy_form == "goodness":
+    if network.is_goodness:
         return say("It is how far the goodness must fall at least, on a path of single flips.")
     return say("It is how far the energy must rise at least, on a path of single flips.")
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations_with_replacement, islice
+from operator import sub
+from typing import Any
 
 from hopmap.discrete.dynamics.updates import changing_units
 from hopmap.discrete.dynamics.working import (
     MOST_STATES,
     MOST_TERMS,
-    by_state,
     energy_definition,
     field_definition,
     field_table,
@@ -22,12 +23,13 @@ from hopmap.discrete.minima.classification import Minimum, largest_mixture, unst
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State
 from hopmap.kernels import stable
+from hopmap.networks.build import vary
 from hopmap.text.document import Block, Equations, General, Lines, Paragraph, Table
 from hopmap.text.formula import answer, between, chain, linear, math, strong
 from hopmap.text.message import say, say_as, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text
 
-_MOST_UNITS_WITH_PATH = 10
+_MOST_UNITS_WITH_PATH, _MOST_STATES_ACROSS = 10, 8
 
 NONE_STABLE = say("No state is stable.")
 
@@ -74,54 +76,46 @@ def spurious(network: Hopfield, found: Sequence[Minimum]) -> Iterator[Block]:
 
 
 def energies(network: Hopfield, table: Mapping[State, object]) -> Iterator[Block]:
-    yield from _energy_of_each(network, network.conventions.energy_form, mark=answer)
+    yield from _energy_of_each(network, mark=answer)
 
 
 def _energy_of_each(
-    network: Hopfield, form: str, mark: Callable[[object], object] = lambda energy: energy
+    network: Hopfield, mark: Callable[[object], object] = lambda energy: energy
 ) -> Iterator[Block]:
     """Yield the energy in this network's numbers and, if they are few, in every state."""
-    yield energy_definition(network, form)
+    yield energy_definition(network)
     if network.state_count > MOST_STATES or network.size > MOST_TERMS:
         return
-    symbol, states = math("G" if form == "goodness" else "E"), network.every_state()
     if not network.symbols:
-        yield General([Equations([chain(symbol, _polynomial(network, form))])])
-    terms, zero = [*map(network.energy_terms, states)], Fraction(0)
-    lines: list[Sequence[object]] = [
-        [symbol, *(mark(network.energy_from(*x, form)) for x in terms)]
-    ]
+        yield General([Equations([chain(network.energy_symbol, _polynomial(network))])])
+    states = network.every_state()
+    totals = [*map(network.reported_energy, states)]
+    lines: list[list[object]] = [[say("state"), *states]]
     if network.terms and not network.constant:
-        lines[:0] = [
-            [
-                say_as("part of the energy", "pairs"),
-                *(network.energy_from(x, zero, form) for x, _ in terms),
-            ],
-            [
-                say_as("part of the energy", "units"),
-                *(network.energy_from(zero, x, form) for _, x in terms),
-            ],
-        ]
-    yield by_state(states, *lines)
+        pairs = [network.bond_factor * network.weights.quadratic(x.values) for x in states]
+        lines.append([say_as("part of the energy", "pairs"), *pairs])
+        lines.append([say_as("part of the energy", "units"), *map(sub, totals, pairs)])
+    lines.append([network.energy_symbol, *map(mark, totals)])
+    fits_across = len(states) <= _MOST_STATES_ACROSS and network.size <= MOST_TERMS // 2
+    headings, *rows = lines if fits_across else map(list, zip(*lines, strict=True))
+    yield Table(headings, rows)
 
 
-def _polynomial(network: Hopfield, form: str) -> Text:
+def _polynomial(network: Hopfield) -> Text:
     """Return ``0.8s₁s₂ - 0.3s₁s₃ + 0.7s₃``."""
-    weights, zero = list(network.weights), Fraction(0)
+    weights, sign = list(network.weights), network.energy_sign
     values = [math("s_{i}", i=network.unit_number(index)) for index in range(network.size)]
-    constant = network.energy_from(zero, zero, form)
-    terms: list[tuple[Fraction, object | None]] = []
+    terms: list[tuple[Any, object]] = []
     for i, j in combinations_with_replacement(range(network.size), 2):
         bond = weights[i][j] + weights[j][i] if i < j else weights[i][i]
         product = math("{a}{b}" if i < j else "{a}^2", a=values[i], b=values[j])
-        terms.append((network.energy_from(bond, zero, form) - constant, product))
-    for offset, value in zip(network.offsets, values, strict=True):
-        terms.append((network.energy_from(zero, -offset, form) - constant, value))
-    return linear([*terms, (constant, None)])
+        terms.append((network.bond_factor * bond, product))
+    terms += zip((-sign * offset for offset in network.offsets), values, strict=True)
+    return linear([*terms, (sign * network.constant, None)])
 
 
 def levels(network: Hopfield, counts: Mapping[Fraction, int]) -> Iterator[Block]:
-    yield from _energy_of_each(network, network.conventions.energy_form)
+    yield from _energy_of_each(network)
     mark = answer if len(counts) <= MOST_STATES else strong
     rows = [[mark(level), mark(count)] for level, count in islice(counts.items(), MOST_STATES)]
     caption = first_rows(len(rows), len(counts))
@@ -129,7 +123,7 @@ def levels(network: Hopfield, counts: Mapping[Fraction, int]) -> Iterator[Block]
 
 
 def ground_states(network: Hopfield, states: Sequence[State], rank: int = 1) -> Iterator[Block]:
-    yield from _energy_of_each(network, "standard")
+    yield from _energy_of_each(vary(network, {"energy_form": "standard"}))
     energy, found = network.energy(states[0]), _states_or_count(network, states)
     if rank == 1:
         least = say("The least energy is {energy}.", energy=energy)
@@ -143,11 +137,14 @@ def barrier(network: Hopfield, height: Fraction, state: State, to: State) -> Ite
     yield energy_definition(network)
     start = network.reported_energy(state)
     top = start + network.energy_sign * height
-    if network.energy_sign > 0:
-        bound = say("On every path of single flips the energy reaches {top} or more.", top=top)
+    if network.is_goodness:
+        yield Paragraph(
+            say("On every path of single flips the goodness reaches {top} or less.", top=top)
+        )
     else:
-        bound = say("On every path of single flips the goodness reaches {top} or less.", top=top)
-    yield Paragraph(bound)
+        yield Paragraph(
+            say("On every path of single flips the energy reaches {top} or more.", top=top)
+        )
     if network.size <= _MOST_UNITS_WITH_PATH:
         rows = [[s, network.reported_energy(s)] for s in best_path(network, state, to, top)]
         yield Table([say("state"), network.energy_name], rows, say("A path that goes no further"))
@@ -164,9 +161,8 @@ def pattern_findings(network: Hopfield) -> list[Text]:
         if len(indices) <= MOST_TERMS // 2:
             fields = (chain(network.field_symbol(i), pattern.fields[i + 1]) for i in indices)
             causes = together(causes, math("({fields})", fields=between(",", fields)))
-        fault = say(
-            "Pattern {number} is not stable.", number=network.pattern_name(pattern.number - 1)
-        )
+        name = network.pattern_name(pattern.number - 1)
+        fault = say("Pattern {number} is not stable.", number=name)
         lines.append(together(fault, say("Units that can change: {x}.", x=causes)))
     if (more := len(broken) - MOST_STATES) > 0:
         lines.append(say_count("Nor is {n} more.", "Nor are {n} more.", more))
@@ -182,18 +178,16 @@ def legend(network: Hopfield, found: Sequence[Minimum]) -> list[Text]:
         lines.append(say("A mixture is the sign of a sum of patterns $p_k$, each read as $±1$."))
     tried = largest_mixture(count := len(network.whole.patterns), network.whole.size)
     if "other" in kinds and tried < count:
-        lines.append(
-            say_count(
-                "A state marked other is no mixture of up to {n} pattern.",
-                "A state marked other is no mixture of up to {n} patterns.",
-                tried,
-            )
+        limit = say_count(
+            "A state marked other is no mixture of up to {n} pattern.",
+            "A state marked other is no mixture of up to {n} patterns.",
+            tried,
         )
+        lines.append(limit)
     if "local" in kinds and not network.is_classical:
-        lines.append(
-            say(
-                "The weights are asymmetric or have a diagonal, so local only means stable and "
-                "above the least energy: a neighbouring state may lie lower."
-            )
+        caveat = say(
+            "The weights are asymmetric or have a diagonal, so local only means stable and "
+            "above the least energy: a neighbouring state may lie lower."
         )
+        lines.append(caveat)
     return lines
