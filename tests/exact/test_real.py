@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 from fractions import Fraction
+from itertools import accumulate
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -54,3 +55,9 @@ def test_a_pickled_number_is_exactly_itself(value):
 def test_a_sum_deeper_than_the_stack_is_pickled():
     long = sum(exp(Fraction(k % 7, 3)) for k in range(1500))
     assert pickle.loads(pickle.dumps(long)) - long == 0
+
+
+def test_a_deep_formula_is_evaluated_from_its_known_parts():
+    sums = list(accumulate(exp(Fraction(1, 3)) for _ in range(3000)))
+    for count in (1500, 3000, 10):
+        assert sums[count - 1] == count * exp(Fraction(1, 3))

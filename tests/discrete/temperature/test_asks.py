@@ -209,6 +209,10 @@ def test_a_schedule_as_people_write_it(written):
         ("partition -T 0", "not defined at T = 0"),
         ("stationary -T 0 --given 00", "00 has probability 0"),
         ("stationary -T 1 --state 1**", "has 3 units, but 2"),
+        ("stationary -T 1 --visible", "no hidden units"),
+        ("divergence --data 00 -T 0", "a number above 0"),
+        ("divergence --data '0* 11'", "state 1: '0*' does not fit"),
+        ("annealing --schedule []", "it is empty"),
         ("sample --state 00 -T 1", "'seed' and 'numbers'"),
         ("sample --state 00 --seed 1", "'temperature'"),
         ("sample --state 00 -T 1 --steps 2 --numbers '0.1 0.2'", "takes 4 numbers, not 2"),
@@ -241,6 +245,14 @@ def test_sections_of_the_report():
     text = Document(equilibrium_section(network, [Fraction(0), Fraction(1, 2)])).render()
     assert hopmap.partition(network, 0.5).digits(4) in text
     assert equilibrium_section(network, [Fraction(0)]) == []
+
+
+def test_a_table_by_temperature_is_read_with_any_form_of_a_number():
+    rows = hopmap.transition(hopmap.Hopfield(**LOPSIDED), "11", to="01", temperature=[0, "1/10"])
+    assert rows[0.1] is rows["1/10"] is rows[Fraction(1, 10)]
+    assert rows[0] == Fraction(1, 2)
+    with pytest.raises(KeyError):
+        rows[2]
 
 
 def test_the_long_run_of_an_order_of_one_unit_moves_only_that_unit():

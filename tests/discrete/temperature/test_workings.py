@@ -37,6 +37,8 @@ def questions(units):
         yield {"ask": "transition", "state": first, "to": near, "steps": 2, **at}
         yield from ({"ask": ask, **at} for ask in ("stationary", "mean_energy", "entropy"))
     yield {"ask": "stationary", "state": near[:2] + "*", "given": near[0] + "**", "temperature": 2}
+    yield {"ask": "stationary", "state": first, "given": far[0] + "**", "temperature": 2}
+    yield {"ask": "transition", "state": first, "to": near, "temperature": [0, 2], "steps": 2}
     yield {"ask": "partition", "temperature": 2}
     yield {"ask": "annealing", "schedule": "2:1 1:1", "state": first, "to": near}
     yield {"ask": "annealing", "schedule": "2:5 0:5"}

@@ -27,16 +27,8 @@ from hopmap.discrete.temperature.asks import (
     parameters_argument,
 )
 from hopmap.discrete.temperature.kinds import AVERAGE, step_kind
-from hopmap.discrete.temperature.laws import (
-    afford_rows,
-    law_temperature,
-    logarithm,
-)
-from hopmap.discrete.temperature.learning import (
-    Data,
-    kullback_leibler,
-    read_data,
-)
+from hopmap.discrete.temperature.laws import afford_rows, law_temperature, logarithm
+from hopmap.discrete.temperature.learning import Data, kullback_leibler, read_data
 from hopmap.errors import InputError
 from hopmap.exact.real import Real, RealMatrix, exp
 from hopmap.exact.states import State

@@ -25,14 +25,7 @@ from hopmap.discrete.temperature.sampling import Draw, draws_of, seeded
 from hopmap.errors import InputError
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError
 from hopmap.exact.integers import IntArray, magnitude
-from hopmap.exact.real import (
-    FIRST_BALLS,
-    Real,
-    RealMatrix,
-    exp,
-    product_of,
-    total,
-)
+from hopmap.exact.real import FIRST_BALLS, Real, RealMatrix, exp, product_of, total
 from hopmap.exact.states import State
 from hopmap.kernels.boltzmann import LAYER_REMEDY, layered_log_sum
 from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, STEPS, afford
@@ -57,7 +50,7 @@ def firing(network: Rbm, side: str, state: State, temperature: Temperature) -> l
     return [flip_chance(machine, x, False, temperature) for x in network.drive(side, state)[:-1]]
 
 
-def _unit_sums(network: Rbm, fields: Any, temperature: Temperature) -> list[Any]:
+def _unit_sums(network: Rbm, fields: Sequence[Fraction], temperature: Temperature) -> list[Any]:
     """Return, for each field z, the sum of e^(z·value/T) over the two values of a unit."""
     return [exp(network.units.low * z / temperature) + exp(z / temperature) for z in fields]
 
@@ -142,7 +135,7 @@ def _long_sum(network: Rbm, temperature: Fraction, way: Arithmetic) -> Any:
         exponents = bonds.numerators.astype(object) * scale.denominator / scale.numerator
         return layered_log_sum(exponents.astype(float), network.units.low).exp()
     remedy = "Ask for fewer digits."
-    _afford_factors(way, bonds.shape[1] << len(bonds) - 1, BOLTZMANN_SUM.job, remedy)
+    _afford_factors(way, bonds.shape[1] << (len(bonds) - 1), BOLTZMANN_SUM.job, remedy)
     return _given_layer(network, side, _every_state(network, side), temperature, way)[0].sum()
 
 
@@ -261,6 +254,7 @@ class Contrast:
 
     @cached_property
     def positive(self) -> Numbers:
+        """The table of means at the data."""
         starts = [v for v, _ in examples(self.data)]
         if self.has_chains and self.network.conventions.hidden_terms != "mean":
             return self._of_states(starts, [chain.states[1] for chain in self.chains])
@@ -268,13 +262,14 @@ class Contrast:
 
     @cached_property
     def negative(self) -> Numbers:
+        """The table of means after k steps, or in the long run."""
         network = self.network
         if self.k is None:
             work = network.size << len(network.layer(smaller_side(network)))
             means = partial(_long_run_means, network, self._heat)
             return self._certified(means, work, "Give k, with a seed.")
         if not self.has_chains:
-            work = (self.k + 20 << network.size) // 10
+            work = ((self.k + 20) << network.size) // 10
             return self._certified(self._expected, work, "Give a seed, or set sampling to round.")
         ends = [chain.states[2 * self.k] for chain in self.chains]
         if network.conventions.hidden_terms == "sample":
@@ -303,7 +298,8 @@ class Contrast:
 
     def _of_visible(self, visible: Sequence[State]) -> Numbers:
         work = len(visible) * self.network.links.numerators.size // 10
-        return self._certified(partial(self._given, _values(visible)), work, "Use fewer data.")
+        means = partial(self._given, _values(visible), partial(_numbers_in, values=self._shares))
+        return self._certified(means, work, "Use fewer data.")
 
     def _certified(self, means: Callable[[Arithmetic], Numbers], work: int, remedy: str) -> Numbers:
         """Return a table of numbers that are computed together, once for each arithmetic."""
@@ -314,12 +310,15 @@ class Contrast:
         return table
 
     @property
-    def _heat(self) -> Fraction:
+    def _heat(self) -> Temperature:
         return law_temperature(self.network, self.temperature)
 
-    def _given(self, visible: IntArray, way: Arithmetic) -> Numbers:
+    def _given(
+        self, visible: IntArray, masses: Callable[[Arithmetic], Numbers], way: Arithmetic
+    ) -> Numbers:
+        """Return the table of means where these states of v have these `masses`."""
         _, means = _given_layer(self.network, "v", visible, self._heat, way)
-        return np.asarray(_numbers_in(way, visible.T) * _numbers_in(way, self._shares) @ means)
+        return np.asarray(_numbers_in(way, visible.T) * masses(way) @ means)
 
     def _walked(self, way: Arithmetic) -> Numbers:
         """Take the distribution of v through k steps, by the table of all factors e^(−E/T)."""
@@ -337,9 +336,7 @@ class Contrast:
         return masses
 
     def _expected(self, way: Arithmetic) -> Numbers:
-        visible = _every_state(self.network, "v")
-        _, means = _given_layer(self.network, "v", visible, self._heat, way)
-        return np.asarray(_numbers_in(way, visible.T) * self._walked(way) @ means)
+        return self._given(_every_state(self.network, "v"), self._walked, way)
 
     def visible_laws(self) -> dict[State, tuple[Fraction, Any]]:
         """Return each visible state's probability in both phases, where no chain is drawn."""

@@ -12,9 +12,7 @@ from hopmap.discrete.rbm import asks, equilibrium, working
 from hopmap.discrete.rbm.equilibrium import Contrast
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature import remarks
-from hopmap.discrete.temperature.learning import (
-    Data,
-)
+from hopmap.discrete.temperature.learning import Data
 from hopmap.exact.real import total
 from hopmap.networks.build import vary
 from hopmap.text.document import Block, Equations, Paragraph, Table

@@ -13,12 +13,8 @@ from hopmap.discrete.rbm import equilibrium
 from hopmap.discrete.rbm.equilibrium import Contrast, GibbsChain
 from hopmap.discrete.rbm.network import LETTERS, Rbm
 from hopmap.discrete.temperature import long_run_working, remarks
-from hopmap.discrete.temperature.laws import (
-    law_temperature,
-)
-from hopmap.discrete.temperature.learning import (
-    Data,
-)
+from hopmap.discrete.temperature.laws import law_temperature
+from hopmap.discrete.temperature.learning import Data
 from hopmap.discrete.temperature.working import MOST_ROWS, answer_table
 from hopmap.errors import InputError
 from hopmap.exact.states import State

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -151,7 +151,8 @@ def training_report(
         *after.blocks(style),
         Paragraph(after.stated("firing")),
     ]
-    report = Training(blocks, style, source, after)
+    # An RBM stands where other rules of learning have a Hopfield net.
+    report = Training(blocks, style, cast(Hopfield, source), cast(Hopfield, after))
     report.divergences, report.summary = divergences, summary
     return report
 

@@ -21,12 +21,7 @@ from hopmap.discrete.dynamics.updates import (
 )
 from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.laws import (
-    BoltzmannLaw,
-    Law,
-    ListedLaw,
-    afford_rows,
-)
+from hopmap.discrete.temperature.laws import BoltzmannLaw, Law, ListedLaw, afford_rows
 from hopmap.discrete.temperature.markov_chain import (
     Approximation,
     MarkovChain,

@@ -93,18 +93,21 @@ def transition(
     temperature: Temperature = ZERO,
     steps: int = 1,
 ) -> Iterator[Block]:
-    if not isinstance(temperature, tuple):
-        if steps == 1:
-            yield from _Step(network, state, to, temperature).blocks(value)
-        else:
-            after = partial(row_after, network, state, None, temperature)
-            yield from _course(
-                network, (Stage(temperature, steps),), partial(map, after), to, value
-            )
-        return
+    if isinstance(temperature, tuple):
+        yield from _at_each_temperature(network, value, state, to, steps)
+    elif steps == 1:
+        yield from _Step(network, state, to, temperature).blocks(value)
+    else:
+        after = partial(map, partial(row_after, network, state, None, temperature))
+        yield from _course(network, (Stage(temperature, steps),), after, to, value)
+
+
+def _at_each_temperature(
+    network: Hopfield, value: Mapping[Fraction, Any], state: State, to: State | None, steps: int
+) -> Iterator[Block]:
     if steps == 1 and Dynamics.of(network).is_random and network.size <= MOST_TERMS:
         # The temperatures share one table and one example.
-        every = [_Step(network, state, to, each) for each in temperature]
+        every = [_Step(network, state, to, each) for each in value]
         example = next((step for step in every if step.temperature), every[0])
         yield from example.blocks(value[example.temperature], beside=every)
     else:
