@@ -89,6 +89,20 @@ def test_a_file_gives_unknowns_and_demands(run):
     assert Path("net.toml").read_text() == text
 
 
+@pytest.mark.parametrize(
+    ("arguments", "printed"),
+    [
+        (f"{'+-' * 17} {'++--' * 8}++", "too large to print"),
+        (f"{'+-' * 9} {'++--' * 4}++", "There are 36 inequalities"),
+        ("010 111 --tie on --strict false --only", "No other state may be stable."),
+        ("010 111 --tie on --strict false --unstable 000", "Wanted unstable: 000."),
+        ("010 111 --margin --only", "for the units chosen here"),
+    ],
+)
+def test_the_report_says_what_was_demanded_and_what_it_leaves_out(run, arguments, printed):
+    assert printed in " ".join(run(f"design {arguments}").stdout.split())
+
+
 def test_latex_sets_inequalities_as_mathematics(run):
     assert "$w_{12} + w_{13} - \\theta _{1} > 0$" in run("design 010 111 --format latex").stdout
 

@@ -84,7 +84,7 @@ def learn(
     """
     if plain_name(rule) == "boltzmann":
         return _trained(source, keys, digits, language)
-    network, settings = _prepared(source, keys)
+    network, settings = _prepared(source, keys, needs_weights=False)
     if rule is None and network.recipe and network.recipe.is_named:
         rule = network.recipe.rule
     if rule is None:
@@ -134,7 +134,7 @@ def compare_rules(
     >>> outcomes["hebb"].kept, outcomes["projection"].kept
     (0, 3)
     """
-    network, settings = _prepared(source, keys)
+    network, settings = _prepared(source, keys, needs_weights=False)
     return comparison_report(_plans(network, settings), _style(source, network, digits, language))
 
 
@@ -199,8 +199,13 @@ def _style(source: object, network: Hopfield, digits: int | None, language: str 
     return network.style(digits, locale=problem.written_in(language).locale)
 
 
-def _prepared(source: object, keys: Mapping[str, Any]) -> tuple[Hopfield, dict[str, Any]]:
-    """Return the network of `source` under `keys`, and those keys that are a rule's settings."""
+def _prepared(
+    source: object, keys: Mapping[str, Any], needs_weights: bool = True
+) -> tuple[Hopfield, dict[str, Any]]:
+    """Return the network of `source` under `keys`, and those keys that are a rule's settings.
+
+    Unless the job `needs_weights`, the network's old rule does not learn the new patterns.
+    """
     given = {key: value for key, value in keys.items() if value is not None}
     if idle := [key for key in TRAINING_KEYS if key in given]:
         raise InputError(f"{idle[0]}: it is for the rule boltzmann. Name that, or leave it out.")
@@ -214,7 +219,11 @@ def _prepared(source: object, keys: Mapping[str, Any]) -> tuple[Hopfield, dict[s
     if not isinstance(network, Hopfield):
         raise InputError(f"these rules are for a Hopfield net, not a {network.kind} network.")
     network.require_numbers()
-    network = with_patterns(network, choice)
+    if needs_weights:
+        network = with_patterns(network, choice)
+    elif choice:
+        chosen = with_patterns(replace(network, recipe=None), choice)
+        network = replace(chosen, recipe=network.recipe)
     # Whatever made the energy function, learning changes it.
     return Hopfield(**{x.name: getattr(network, x.name) for x in fields(Hopfield)}), settings
 

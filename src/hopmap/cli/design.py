@@ -12,7 +12,7 @@ from hopmap.asks.question import Problem, Question
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
 from hopmap.course.problems import problem_text
-from hopmap.discrete.design.answers import fixed
+from hopmap.discrete.design.answers import with_fixed
 from hopmap.discrete.design.asks import PATTERNS, UNSTABLE
 from hopmap.discrete.design.family import template_of
 from hopmap.discrete.design.report import design_report
@@ -89,7 +89,7 @@ def command(
     network = template_of(problem.network, asked.get("hidden"))
     network = replace(network, thresholds=(), biases=()) if zero_thresholds else network
     with located("--fix"):
-        network = fixed(network, "; ".join(fix)) if fix else network
+        network = with_fixed(network, "; ".join(fix)) if fix else network
     with located("unstable"):
         unwanted = [state for raw in unstable for state in UNSTABLE.read(raw, network)]
     patterns = asked.get("patterns", problem.network.patterns)

@@ -11,10 +11,9 @@ from hopmap.asks.question import Problem
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
 from hopmap.course.problems import problem_text
-from hopmap.discrete.build import PATTERN_KEYS, with_patterns
+from hopmap.discrete.build import PATTERN_KEYS
 from hopmap.discrete.learning import rules
 from hopmap.discrete.learning.report import Learning, capacity_section
-from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.report import TRAINING_KEYS, Training
 from hopmap.errors import InputError, located
 from hopmap.networks.build import read_key, vary
@@ -130,12 +129,11 @@ def _learned(
         # These are for the rule that is about to run, whatever weights the network has now.
         settings |= taken("scale", "diagonal")
     # A saved net gives its weights, so the rule that is about to run must store what is added.
-    choice = taken(*PATTERN_KEYS) if file else {}
-    if "add" in choice:
-        choice["add"] = sources.contents(choice["add"], encoding)
+    if file:
+        settings |= taken(*PATTERN_KEYS)
+    if "add" in settings:
+        settings["add"] = sources.contents(settings["add"], encoding)
     problem = sources.problem_from(file, keys, encoding).written_in(keys.get("language"))
-    if isinstance(problem.network, Hopfield):
-        problem = replace(problem, network=with_patterns(problem.network, choice))
     start = Path(settings.get("start", ""))
     if start.suffix[1:].isalpha():
         with located(start):
@@ -162,11 +160,11 @@ def _unlearned(
         settings.pop("seed", None)
     elif "expected" in keys:
         seed = None
-    if settings:
-        if not isinstance(first := learn(problem, **settings), Learning):
-            raise InputError(f"--{min(settings)} belongs to a rule. Name it, as in --rule delta.")
-        problem = replace(problem, network=first.network)
-    return unlearn(problem, steps or None, seed=seed, **keys)
+    if not (of_rule := settings.keys() - PATTERN_KEYS):
+        return unlearn(problem, steps or None, seed=seed, **settings, **keys)
+    if not isinstance(first := learn(problem, **settings), Learning):
+        raise InputError(f"--{min(of_rule)} belongs to a rule. Name it, as in --rule delta.")
+    return unlearn(replace(problem, network=first.network), steps or None, seed=seed, **keys)
 
 
 def _capacity(keys: dict[str, Any]) -> Document:

@@ -22,7 +22,7 @@ from hopmap.discrete.design.family import (
     value,
 )
 from hopmap.discrete.design.results import Inequality, symbol
-from hopmap.discrete.design.search import Goal, Solution, goal_of, solve
+from hopmap.discrete.design.search import Goal, Solution, find_design, goal_of
 from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
@@ -189,7 +189,7 @@ def _own_point(network: Hopfield, family: Family, forms: Iterable[Form]) -> Poin
 def _some_point(goal: Goal) -> Point:
     """Return a design: a strict one if there is any, since that lies inside the region."""
     for each in (goal.strictly(), goal):
-        if isinstance(found := solve(each), Solution):
+        if isinstance(found := find_design(each), Solution):
             return {name: Fraction(x, found.point[ONE]) for name, x in found.point.items()}
     raise InputError(
         "no values make these states stable, so the region is empty. Ask for 'design' to see why."

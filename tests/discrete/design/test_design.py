@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.discrete.design import program, search
-from hopmap.discrete.design.search import Goal, Solution, Split, attempt, solve
+from hopmap.discrete.design.search import Goal, Solution, Split, attempt, find_design
 from hopmap.errors import LimitError
 from hopmap.limits import allowing
 from tests.design_oracle import (
@@ -35,7 +35,7 @@ def values_in(solution):
 
 
 def judge(goal, **options):
-    result = solve(goal, **options)
+    result = find_design(goal, **options)
     if isinstance(result, Solution):
         for pattern, state in zip(goal.patterns, result.stored, strict=True):
             assert state in completions(goal.family, pattern)
@@ -166,7 +166,7 @@ def test_a_search_that_starts_afresh_still_ends_in_a_proof(monkeypatch):
 
 def test_giving_up_is_not_impossibility():
     with allowing(600_000), pytest.raises(LimitError, match="Gave up"):
-        solve(mirrored_goal())
+        find_design(mirrored_goal())
 
 
 def test_eight_units_hold_exactly_their_patterns():
@@ -175,7 +175,7 @@ def test_eight_units_hold_exactly_their_patterns():
 
 def test_a_large_design_holds_and_too_many_patterns_do_not():
     goal = Goal(free(26, "bipolar"), random_patterns(26, 15))
-    assert min(supports(goal.family, values_in(solve(goal)), goal.patterns)) > 0
+    assert min(supports(goal.family, values_in(find_design(goal)), goal.patterns)) > 0
     assert not isinstance(attempt(Goal(goal.network, random_patterns(26, 70))), Solution)
 
 

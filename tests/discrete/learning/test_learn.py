@@ -142,12 +142,28 @@ def test_the_written_file_holds_the_learned_network(run, rule):
         ("design-010-111 --rule hebb --scale 1/N", 0, "divided by the number of units"),
         ("design-010-111 --rule hebb --diagonal keep --unlearn", 0, "diagonal = keep"),
         ("design-010-111 --scale 1/P", 0, "scale = 1/P"),
+        ("1100 1010 0001 --rule covariance --activity 1/4", 0, "(3/4)·(3/4) + (3/4)·(-1/4)"),
+        (f"{PATTERNS} --rule hebb --epochs 3", 2, "for the rule boltzmann"),
+        (f"{PATTERNS} --unlearn --epochs 3", 2, "for the rule boltzmann"),
+        (f"{PATTERNS} --rule hebb --rate 0.1", 2, "--rate is for unlearning"),
+        (f"{PATTERNS} --unlearn --step 2", 2, "--step belongs to a rule"),
+        (f"{PATTERNS} --count 3", 2, "--size alone"),
         ("", 2, "give patterns"),
     ],
 )
 def test_the_command(run, words, status, printed):
     result = run(f"learn {words}")
     assert result.exit_code == status and printed in " ".join(result.output.split())
+
+
+def test_a_pattern_is_added_by_the_rule_that_is_named_and_not_by_the_old_one(run):
+    Path("net.toml").write_text('[network]\nunits = "binary"\npatterns = "010 111"\nrule = "delta"')
+    assert run("learn net.toml --add 011 --rule hebb -o larger.toml").exit_code == 0
+    hebb = hopmap.Hopfield(units="binary", patterns="010 111 011")
+    assert hopmap.load("larger.toml").network.weights == hebb.weights
+    assert "delta is left out" in run("learn net.toml --add 011 --compare").stdout
+    assert run("learn net.toml --add 011").exit_code == 1
+    assert run("learn net.toml --add 011 --unlearn").exit_code == 1
 
 
 def test_files_of_patterns_and_starting_weights_are_read_and_never_overwritten(run):

@@ -189,3 +189,16 @@ def test_the_critical_penalty_may_be_answered_as_a_range():
     network = hopmap.Hopfield(distances=[[0, 1, 2], [1, 0, 1], [2, 1, 0]])
     for answer, verdict in {"A > 1.5": "correct", "3/2": "correct", "A > 2": "wrong"}.items():
         assert hopmap.check(network, "critical_penalty", answer=answer).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("words", "printed"),
+    [
+        ("--puzzle '2 of 3'", "E = (Σᵢ xᵢ - 2)²"),
+        ("--puzzle '2 of 3' --units bipolar", "where x = (s + 1)/2"),
+        ("--puzzle '2 rooks'", "a rook in each row"),
+        ("--puzzle '4 queens'", "2·(attacking pairs) - (pieces placed)"),
+    ],
+)
+def test_the_working_states_the_puzzle(run, words, printed):
+    assert printed in " ".join(run(f"ask weights {words} --explain").stdout.split())

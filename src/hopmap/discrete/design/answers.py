@@ -40,7 +40,7 @@ from hopmap.discrete.design.results import (
     Impossible,
     Inequalities,
     Inequality,
-    Result,
+    LaidOut,
     Stability,
     form_formula,
     in_files,
@@ -71,7 +71,7 @@ from hopmap.text.values import Text
 _IMPOSSIBLE = "impossible"
 # A comma parts two statements unless it is inside a number such as 0,5.
 _SEPARATOR = r"[;\n∧&]|(?<!\d),|,(?!\d)"
-_BOTH = say_as("answer words", "and")
+_BOTH = say_as("answer words", "and")  # Unlike in a list, "or" will not do.
 _RELATION = r"([<>!]=|=[<>]|[<>=≤≥≠])"
 _DIRECTIONS = str.maketrans("≤≥", "<>", "=")
 _VECTOR_LETTERS = {"thresholds": "t", "biases": "b"}
@@ -93,17 +93,17 @@ class Claim(NamedTuple):
     text: str
 
 
-class _LaidOut(Kind):
+class _LaidOutKind(Kind):
     """A kind whose values lay themselves out."""
 
-    def formula(self, value: Result | Impossible) -> Text:
+    def formula(self, value: LaidOut | Impossible) -> Text:
         return value.formula()
 
-    def blocks(self, value: Result | Impossible, style: Style) -> list[Block]:
+    def blocks(self, value: LaidOut | Impossible, style: Style) -> list[Block]:
         return list(value.blocks(style)) if isinstance(value, Designed) else value.laid_out()
 
 
-class _System(_LaidOut):
+class _System(_LaidOutKind):
     """Inequalities. Any system with the same solutions is right."""
 
     def read(self, raw: object, context: Context) -> list[Claim]:
@@ -299,7 +299,7 @@ def _known(name: str, symbols: Sequence[str], noun: str = "name") -> str:
     return symbol
 
 
-class _Design(_LaidOut):
+class _Design(_LaidOutKind):
     """Weights and thresholds, or values of the unknowns. An unknown that is left out is 0."""
 
     def read(self, raw: object, context: Context) -> Hopfield | None:
@@ -450,7 +450,7 @@ def _assignments(raw: object, symbols: Sequence[str] = ()) -> list[tuple[str, An
     return pairs
 
 
-def fixed(network: Hopfield, assignments: str) -> Hopfield:
+def with_fixed(network: Hopfield, assignments: str) -> Hopfield:
     """Return `network` with each ``name=value`` put in; a value may name other unknowns."""
     values: dict[str, Parameter] = {}
     for name, raw in _assignments(assignments, network.symbols):
@@ -469,7 +469,7 @@ def fixed(network: Hopfield, assignments: str) -> Hopfield:
 Piece = tuple[list[Form], frozenset[State]]
 
 
-class _Intervals(_LaidOut):
+class _Intervals(_LaidOutKind):
     """States by interval, written ``a < 0: {01}; a ≥ 0: {01, 11}``. Intervals may overlap."""
 
     def read(self, raw: object, context: Context) -> list[Piece]:

@@ -1,6 +1,7 @@
 """Asks that go from wanted states to weights."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from hopmap.asks.arguments import Argument, flag, whole_argument
 from hopmap.asks.ask import Quantity, Trait, ask
@@ -85,6 +86,16 @@ def _terms(network: Hopfield, **_: object) -> Text | None:
     return _STRICT if network.conventions.strict else None
 
 
+_design_ask = partial(
+    ask,
+    symbolic=True,
+    conventions=("strict",),
+    traits=(Trait.WITHOUT_WEIGHTS,),
+    terms=_terms,
+    remark=_remark,
+)
+
+
 def _demanding(
     of_one: Message, of_several: Message, with_ties: Message, last: Message | None = None
 ) -> Callable[..., Text]:
@@ -110,20 +121,15 @@ def _demanding(
     return wording
 
 
-@ask(
+@_design_ask(
     SYSTEM,
     PATTERNS,
-    symbolic=True,
     gives=Quantity.INEQUALITIES,
-    traits=(Trait.WITHOUT_WEIGHTS,),
     wording=_demanding(
         say("Write the inequalities under which the state {states} is strictly stable."),
         say("Write the inequalities under which the states {states} are strictly stable."),
         say("Write the inequalities that make each of these states stable: {states}."),
     ),
-    terms=_terms,
-    conventions=("strict",),
-    remark=_remark,
     working=working.inequalities,
 )
 def inequalities(network: Hopfield, patterns: list[State] | None = None) -> Stability:
@@ -140,22 +146,17 @@ def inequalities(network: Hopfield, patterns: list[State] | None = None) -> Stab
     return Stability(goal_of(network, patterns))
 
 
-@ask(
+@_design_ask(
     SYSTEM,
     PATTERNS,
-    symbolic=True,
     gives=Quantity.GENERAL_SOLUTION,
     computed_from=(Quantity.INEQUALITIES,),
-    traits=(Trait.WITHOUT_WEIGHTS,),
     wording=_demanding(
         say("Find all values of the unknowns that make the state {states} strictly stable."),
         say("Find all values of the unknowns that make the states {states} strictly stable."),
         say("Find all values of the unknowns that make each of these states stable: {states}."),
         _OR_IMPOSSIBLE,
     ),
-    terms=_terms,
-    conventions=("strict",),
-    remark=_remark,
     working=working.general_solution,
 )
 def general_solution(
@@ -171,22 +172,17 @@ def general_solution(
     return general_solution_for(goal_of(network, patterns))
 
 
-@ask(
+@_design_ask(
     BOOLEAN,
     PATTERNS,
     ONLY,
     UNSTABLE,
     HIDDEN,
-    symbolic=True,
-    traits=(Trait.WITHOUT_WEIGHTS,),
     wording=_demanding(
         say("Are there weights and thresholds that make the state {states} strictly stable?"),
         say("Are there weights and thresholds that make the states {states} strictly stable?"),
         say("Are there weights and thresholds that make each of these states stable: {states}?"),
     ),
-    terms=_terms,
-    conventions=("strict",),
-    remark=_remark,
     working=working.storable,
 )
 def storable(
@@ -207,26 +203,21 @@ def storable(
     return isinstance(attempt(goal_of(network, patterns, only, unstable, hidden)), Solution)
 
 
-@ask(
+@_design_ask(
     DESIGN,
     PATTERNS,
     ONLY,
     UNSTABLE,
     HIDDEN,
     MARGIN,
-    symbolic=True,
     gives=Quantity.DESIGN,
     computed_from=(Quantity.INEQUALITIES,),
-    traits=(Trait.WITHOUT_WEIGHTS,),
     wording=_demanding(
         say("Find weights and thresholds that make the state {states} strictly stable."),
         say("Find weights and thresholds that make the states {states} strictly stable."),
         say("Find weights and thresholds that make each of these states stable: {states}."),
         _OR_IMPOSSIBLE,
     ),
-    terms=_terms,
-    conventions=("strict",),
-    remark=_remark,
     working=working.design,
 )
 def design(

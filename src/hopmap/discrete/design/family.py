@@ -88,10 +88,10 @@ def satisfies(point: Point, system: Iterable[Form]) -> bool:
     return point[ONE] > 0 and all(is_met(form, point) for form in system)
 
 
-def whole(values: Iterable[Rational]) -> list[int]:
+def in_integers(values: Iterable[Rational]) -> list[int]:
     """Return the smallest integers that are a positive multiple of `values`.
 
-    >>> whole([Fraction(2, 3), -4])
+    >>> in_integers([Fraction(2, 3), -4])
     [1, -6]
     """
     numbers = list(values)
@@ -103,7 +103,7 @@ def whole(values: Iterable[Rational]) -> list[int]:
 
 def primitive(form: Form) -> Form:
     """Return the same inequality in its smallest integers."""
-    return weak_if(is_weak(form), dict(zip(form, whole(form.values()), strict=True)))
+    return weak_if(is_weak(form), dict(zip(form, in_integers(form.values()), strict=True)))
 
 
 def identity(form: Form) -> tuple[frozenset[tuple[str, Rational]], bool]:
@@ -174,7 +174,7 @@ class Family:
 
     def at(self, point: Point) -> IntegerNet:
         """Return the member of the family at `point`, scaled to integers."""
-        entries = whole(value(form, point) for form in chain(*self.weights, self.thresholds))
+        entries = in_integers(value(form, point) for form in chain(*self.weights, self.thresholds))
         fits = integer_type(4 * sum(map(abs, entries))) is not object
         table = np.array(entries, dtype=np.int64 if fits else object).reshape(-1, self.size)
         return IntegerNet(table[:-1], -table[-1], self.network.units.low, _TIES[self.tie_sign])

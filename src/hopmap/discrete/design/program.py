@@ -25,6 +25,7 @@ from hopmap.discrete.design.family import (
     Form,
     Point,
     Rational,
+    in_integers,
     is_weak,
     negated,
     primitive,
@@ -32,7 +33,6 @@ from hopmap.discrete.design.family import (
     unknowns,
     value,
     weak_if,
-    whole,
 )
 from hopmap.limits import afford
 from hopmap.progress import progress
@@ -96,7 +96,7 @@ class Program:
         if best.point[_MARGIN] > 0:
             return self._point(best.point)
         used = sorted(best.multipliers)
-        factors = whole(best.multipliers[row] for row in used)
+        factors = in_integers(best.multipliers[row] for row in used)
         return Refutation(dict(zip(used, factors, strict=True)))
 
     def implies(self, system: Sequence[Form], form: Form) -> bool:
@@ -124,7 +124,7 @@ class Program:
     def _point(self, columns: Point) -> Point:
         point = {name: columns[name] for name in self._columns}
         unit = Fraction(point.pop(_UNIT)) / self._scale
-        return dict(zip((*point, ONE), whole((*point.values(), unit)), strict=True))
+        return dict(zip((*point, ONE), in_integers((*point.values(), unit)), strict=True))
 
 
 def _constant_size(forms: Iterable[Form]) -> Fraction:

@@ -20,12 +20,12 @@ from hopmap.discrete.design.family import (
     Form,
     combine,
     identity,
+    in_integers,
     is_weak,
     negated,
     primitive,
     unknowns,
     weak_if,
-    whole,
 )
 from hopmap.discrete.design.program import Program
 from hopmap.discrete.network import Hopfield
@@ -227,7 +227,7 @@ def _fields(family: Family, states: IntArray) -> tuple[IntArray, IntArray]:
     """Return the slope and the constant of every field, scaled alike to integers."""
     (name,) = family.names
     forms = list(chain(*family.weights, family.thresholds))
-    entries = whole(form.get(key, 0) for key in (name, ONE) for form in forms)
+    entries = in_integers(form.get(key, 0) for key in (name, ONE) for form in forms)
     parts = widened(np.array(entries, dtype=object), family.size + 1).reshape(2, -1, family.size)
     slopes, constants = (states @ part[:-1].T - part[-1] for part in parts)
     return slopes, constants

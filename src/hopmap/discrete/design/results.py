@@ -33,8 +33,8 @@ from hopmap.discrete.design.search import (
     Solution,
     attempt,
     contradictions,
-    shortened,
-    solve,
+    find_design,
+    shortest_proof,
 )
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, Hopfield
 from hopmap.errors import InputError
@@ -133,7 +133,7 @@ class Inequality(NamedTuple):
         return between(self.relation, map(write, (self.left, self.right)))
 
 
-class Result(Displayed):
+class LaidOut(Displayed):
     """A value that is shown in a line, or laid out in full."""
 
     style: Style
@@ -149,7 +149,7 @@ class Result(Displayed):
         return styled_blocks(self.laid_out(), self.style)
 
 
-class Inequalities(list[str], Result):
+class Inequalities(list[str], LaidOut):
     """Inequalities: a list of their texts, which also gives them as SymPy and LaTeX."""
 
     def __init__(self, rows: Iterable[Inequality], style: Style) -> None:
@@ -306,7 +306,7 @@ def interval_formula(interval: Interval, unknown: object, ascending: bool = Fals
     return _enclosed(unknown, lower, upper, ascending)
 
 
-class ByInterval(dict[Interval, list[State]], Result):
+class ByInterval(dict[Interval, list[State]], LaidOut):
     """The stable states on each interval of the one unknown `name`, from left to right."""
 
     def __init__(self, network: Hopfield) -> None:
@@ -326,7 +326,7 @@ class ByInterval(dict[Interval, list[State]], Result):
         return [Table([say("interval"), say("stable states")], rows, keys=2)]
 
 
-class Designed(dict[str, Matrix | list[Fraction]], Result):
+class Designed(dict[str, Matrix | list[Fraction]], LaidOut):
     """The `weights` and `thresholds` of `network`, whose `patterns` include any hidden bits.
 
     `unknowns` holds the chosen values. `bound` is their limit, if the margin was maximised.
@@ -463,7 +463,7 @@ class Impossible(Document):
 
 
 def design_for(goal: Goal, widest_margin: bool = False) -> Designed | Impossible:
-    found = solve(goal, widest_margin)
+    found = find_design(goal, widest_margin)
     return Designed(goal, found) if isinstance(found, Solution) else Impossible(goal, found)
 
 
@@ -472,5 +472,5 @@ def general_solution_for(goal: Goal) -> GeneralSolution | Impossible:
     goal = Goal(goal.network, goal.patterns)
     system = [row.form for row in Stability(goal).rows]
     if not isinstance(found := attempt(goal), Solution):
-        return Impossible(goal, shortened(found, goal.family, goal.required))
+        return Impossible(goal, shortest_proof(found, goal.family, goal.required))
     return GeneralSolution(eliminate(goal.family, system), goal.network.style())

@@ -22,12 +22,12 @@ from hopmap.discrete.design.family import (
     Misfit,
     Point,
     freed,
+    in_integers,
     is_met,
     satisfies,
     stability,
     template_of,
     unknowns,
-    whole,
 )
 from hopmap.discrete.design.program import Program, Refutation, decide, smallest, widest
 from hopmap.discrete.network import Hopfield
@@ -237,7 +237,7 @@ def attempt(goal: Goal) -> Solution | Proof:
     return _plain_contradiction(goal.family, goal.required) or _Search(goal).run()
 
 
-def solve(goal: Goal, widest_margin: bool = False) -> Solution | Proof:
+def find_design(goal: Goal, widest_margin: bool = False) -> Solution | Proof:
     """Return a solution in small numbers or with the largest margin, or a short proof."""
     if widest_margin and goal.family.tie_sign:  # A margin above 0 leaves no tie.
         strict = goal.strictly()
@@ -246,7 +246,7 @@ def solve(goal: Goal, widest_margin: bool = False) -> Solution | Proof:
         widest_margin = False
     if isinstance(found := attempt(goal), Solution):
         return _polished(goal, found, widest_margin)
-    return shortened(found, goal.family, goal.required)
+    return shortest_proof(found, goal.family, goal.required)
 
 
 def _polished(goal: Goal, found: Solution, widest_margin: bool) -> Solution:
@@ -364,7 +364,7 @@ def _refute(family: Family, assumed: Sequence[Condition]) -> Contradiction | Non
     system = [family.form(condition) for condition in assumed]
     # Forms that no sum cancels take any values, and a rank is far cheaper than a program.
     names = unknowns(system)
-    rows = [whole(form.get(name, 0) for name in names) for form in system]
+    rows = [in_integers(form.get(name, 0) for name in names) for form in system]
     if 0 < len(rows) <= len(names) and fmpz_mat(rows).rank() == len(rows):
         return None
     outcome = decide(system)
@@ -384,7 +384,7 @@ def _plain_contradiction(family: Family, required: Sequence[Condition]) -> Contr
     return next(filter(None, proofs), None) if len(required) > _MANY_CONDITIONS else None
 
 
-def shortened(proof: Proof, family: Family, assumed: Sequence[Condition]) -> Proof:
+def shortest_proof(proof: Proof, family: Family, assumed: Sequence[Condition]) -> Proof:
     """Return a proof with as few inequalities as a local search finds, unless it is huge."""
     if len(assumed) > _MOST_SHORTENED or len(list(contradictions(proof))) > _MOST_SHORTENED:
         return proof
@@ -392,7 +392,7 @@ def shortened(proof: Proof, family: Family, assumed: Sequence[Condition]) -> Pro
         return _fewest(proof, family, assumed)
     cases = []
     for index, case in enumerate(proof.cases):
-        cases.append(shortened(case, family, [*assumed, *proof.choice.options[index]]))
+        cases.append(shortest_proof(case, family, [*assumed, *proof.choice.options[index]]))
         if not proof.choice.matters(index, cases[-1]):
             return cases[-1]
     return Split(proof.choice, tuple(cases))

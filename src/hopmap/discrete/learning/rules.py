@@ -291,7 +291,7 @@ class Showing(NamedTuple):
     errors: IntArray
 
 
-class Training:
+class DeltaRule:
     """Weights and thresholds while they are learned, as integers over one denominator."""
 
     def __init__(self, network: Hopfield) -> None:
@@ -355,7 +355,7 @@ class Training:
 
 def delta(network: Hopfield, passes: int | None = None) -> Hopfield:
     """Return `network` once the rule has stopped, or after that many `passes`."""
-    training = Training(network)
+    training = DeltaRule(network)
     for _ in training.showings(passes):
         pass
     return training.network()

@@ -14,7 +14,7 @@ from hopmap.discrete.dynamics.updates import changing_units
 from hopmap.discrete.dynamics.working import first_numbers, marked_list
 from hopmap.discrete.learning.capacity import Crosstalk, count_of, size_of
 from hopmap.discrete.learning.rules import (
-    Training,
+    DeltaRule,
     activity_of,
     coding_of,
     delta,
@@ -335,7 +335,7 @@ def _kinzel(network: Hopfield) -> Iterator[Block]:
 
 
 def _delta(network: Hopfield, passes: int | None) -> Iterator[Block]:
-    training = Training(network)
+    training = DeltaRule(network)
     rows: list[list[object]] = []
     before, mistakes = training.network(), Counter[int]()
     for number, pattern, fields, errors in training.showings(passes):
