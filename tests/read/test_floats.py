@@ -116,6 +116,13 @@ def test_gaussian_weights_stay_as_written(seed, size, way):
     assert not net(WAYS_IN[way](weights)).notices
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_sevenths_do_not_make_a_fraction_of_a_gaussian_threshold(seed):
+    x, threshold = patterns(seed, 5, 7), np.random.default_rng(seed).normal()
+    network = net(x.T @ x / 7, thresholds=[threshold] * 7)
+    assert network.thresholds[0] == Fraction(repr(threshold))
+
+
 @pytest.mark.parametrize(
     "number",
     [1.00000001, "1.00000001", log(99), "0.3333333", "0." + "3" * 20, "33333333/100000000", 1e-9],

@@ -14,7 +14,7 @@ from hopmap.competitive.maxnet import Contest, EpsilonRange, Growth, Maxnet, Sco
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
-from hopmap.networks.parameters import read_numbers
+from hopmap.read.matrices import read_numbers
 from hopmap.text.document import Block
 from hopmap.text.formula import in_style
 from hopmap.text.message import say, say_count, together

@@ -19,9 +19,9 @@ from hopmap.kernels.integer import decode
 from hopmap.limits import LISTED, PYTHON_STEP, afford, counted_work
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.networks.parameters import read_names
 from hopmap.read.numbers import has_decimals, read_rational
 from hopmap.read.patterns import read_patterns
+from hopmap.read.tables import read_names
 from hopmap.text.document import Block, Paragraph, Table
 from hopmap.text.formula import math
 from hopmap.text.message import say, say_count, together

@@ -21,7 +21,7 @@ from hopmap.limits import LISTED, MOST_OPERATIONS, PYTHON_STEP, STEPS, afford, c
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network
-from hopmap.networks.parameters import read_numbers
+from hopmap.read.matrices import read_numbers
 from hopmap.read.numbers import read_rational
 from hopmap.text.document import Block, Equations, Paragraph
 from hopmap.text.formula import linear, math, product

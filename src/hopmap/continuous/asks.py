@@ -17,7 +17,7 @@ from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Number, Real, applied
 from hopmap.exact.states import State
 from hopmap.limits import PYTHON_STEP, afford
-from hopmap.networks.parameters import read_numbers
+from hopmap.read.matrices import read_numbers
 from hopmap.read.numbers import Written, read_written
 from hopmap.read.plain import plain_text, shortened
 from hopmap.read.tables import read_items

@@ -22,7 +22,7 @@ from hopmap.exact.real import Number, Real, exp
 from hopmap.exact.states import Coding
 from hopmap.networks.build import read_key
 from hopmap.networks.network import Network
-from hopmap.networks.parameters import numeric, read_numbers
+from hopmap.read.matrices import numeric, read_numbers
 from hopmap.read.numbers import read_rational
 from hopmap.read.plain import shortened
 from hopmap.read.words import read_choice

@@ -15,8 +15,7 @@ from hopmap.exact.states import Coding, State
 from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.network import Network
-from hopmap.networks.parameters import numeric
-from hopmap.read.matrices import read_matrix
+from hopmap.read.matrices import numeric, read_matrix
 from hopmap.read.states import read_state
 
 Value = TypeVar("Value")

@@ -20,7 +20,7 @@ from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_s
 from hopmap.figures.options import Options, borrowing, state_of
 from hopmap.figures.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
 from hopmap.figures.wording import Words, briefly, linear, unit_names, with_value
-from hopmap.networks.parameters import read_numbers
+from hopmap.read.matrices import read_numbers
 from hopmap.text.formula import between, math, rounded
 from hopmap.text.message import say, say_count, together
 from hopmap.text.values import LONGEST_STATE, Text

@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import chain, islice
-from math import ceil, floor, inf, log, ulp
+from math import ceil, floor, inf, lcm, log, ulp
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ ULPS = 64
 CERTAIN, PROBABLE = 1e-6, 0.05
 """How rarely chance may do as well, for fractions to be taken, and to be mentioned."""
 
+_SMALL_FACTOR, _LONE_CHANCE = 12, 1e-4
 _FLOAT_DIGITS = 17
 _MOST_PLACES = 400
 _CANDIDATES = 12
@@ -75,11 +76,15 @@ class Array:
         bits = min((np.finfo(kind).nmant for kind in types), default=_bits_of(floats))
         return Fraction(ulp(floats.max(initial=0))) * (ULPS << (52 - int(bits)))
 
+    @cached_property
+    def _long(self) -> list[Literal]:
+        """The numbers that are not too short to have an error, as most of a large table's are."""
+        most = EXACT_PLACES + 1
+        return [x for x in self.literals if type(x) is not str or len(x) > most or "e" in x.lower()]
+
     def rounded(self, places: int, as_text: bool = False) -> Iterator[Rounded]:
         """Yield the numbers with at least so many `places`, each with its error."""
-        for literal in self.literals:
-            if type(literal) is str and len(literal) <= places and "e" not in literal.lower():
-                continue  # Too short to have them, as are most of a large table's.
+        for literal in self._long if places > EXACT_PLACES else self.literals:
             if (written := _decimal(literal)) and places <= (own := _places(written)):
                 is_text = as_text or isinstance(literal, str)
                 half_digit = Fraction(1, 2 * 10**own) if is_text else Fraction(0)
@@ -141,8 +146,8 @@ def _literals(raw: object) -> Iterable[Literal]:
     if isinstance(raw, np.ndarray):
         return np.unique(abs(raw)) if raw.dtype.kind == "f" else []
     if isinstance(raw, str) and _MAY_BE_ROUNDED.search(raw):
-        found = dict.fromkeys(_numbers_in(raw).findall(without_comments(raw).replace("e−", "e-")))
-        return [number.replace(",", ".") for number in found] if "," in raw else found
+        found = _numbers_in(raw).findall(without_comments(raw).replace("e−", "e-"))
+        return [number.replace(",", ".") for number in found]
     items = raw.values() if isinstance(raw, Mapping) else raw
     is_nested = isinstance(raw, Mapping | list | tuple)
     return chain.from_iterable(map(_literals, items)) if is_nested else []  # type: ignore[call-overload]
@@ -216,7 +221,21 @@ def _fractions(
     luck = tries + sum(log(share.numerator) - log(share.denominator) for share in shares)
     if luck >= log(chance) or all(number.value == fit for number, fit in fits):
         return {}
+    if chance == CERTAIN and _rests_on_one(errors):
+        return {}
     return {number.literal: fit for number, fit in fits}
+
+
+def _rests_on_one(errors: Mapping[Fraction, Fraction]) -> bool:
+    """Whether one number alone needs a factor of the denominator that luck could have given it.
+
+    Sevenths fit any multiple of 7, so they say nothing for a Gaussian threshold's 7,000,007.
+    """
+    *others, finest = sorted(errors, key=lambda fit: fit.denominator)
+    shared = lcm(*(fit.denominator for fit in others))
+    denominator = lcm(shared, finest.denominator)
+    factor = denominator // shared
+    return factor > _SMALL_FACTOR and factor * denominator * errors[finest] >= _LONE_CHANCE
 
 
 def is_decimal(denominator: int) -> bool:

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
-from itertools import chain, zip_longest
+from itertools import chain, count, zip_longest
 from math import isfinite
 from typing import Any, TypeVar
 
@@ -26,7 +26,7 @@ from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter
 from hopmap.read.grammar import has_word, is_number, lines_of
-from hopmap.read.numbers import read_parameter
+from hopmap.read.numbers import read_parameter, read_rational
 from hopmap.read.plain import has_any, plain_table
 from hopmap.read.tables import (
     Panel,
@@ -92,6 +92,12 @@ def read_matrix(raw: object, is_square: bool = True) -> Matrix:
     return matrix
 
 
+def numeric(weights: Matrix) -> Matrix:
+    if weights.is_symbolic:
+        raise InputError("only a discrete Hopfield net may have unknowns. Give numbers.")
+    return weights
+
+
 def read_rows(raw: object, read_entry: Callable[[Any], Entry]) -> list[list[Entry]]:
     r"""Read a rectangular table of entries.
 
@@ -116,6 +122,13 @@ def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:
     if size is not None and len(items) != size:
         raise InputError(f"it has {len(items)} entries, but {size} are needed. Give one per unit.")
     return tuple(read_parameter(_as_typed(item)) for item in items)
+
+
+def read_numbers(raw: object, size: int | None = None) -> tuple[Fraction, ...]:
+    """Read a vector without unknowns."""
+    if not (numbers := tuple(map(read_rational, read_vector(raw, size)))):
+        raise InputError("it is empty. Give one number for each unit.")
+    return numbers
 
 
 def vector_cells(text: str, size: int | None = None) -> list[str]:
@@ -171,8 +184,9 @@ def _rectangle(given: Iterable[list[Any]]) -> list[list[Any]]:
                 f"row {number}: it has {counted(len(row), 'column')}, but row 1 has "
                 f"{len(rows[0])}. Give every row the same length."
             )
-        if blank := [i for i, cell in enumerate(row, 1) if isinstance(cell, str) and not cell]:
-            raise InputError(f"row {number}: column {blank[0]} is empty. Write 0 for no weight.")
+        if set(map(type, row)) == {str} and "" in row:
+            column = row.index("") + 1
+            raise InputError(f"row {number}: column {column} is empty. Write 0 for no weight.")
     return rows
 
 
@@ -185,11 +199,23 @@ def _entries(rows: list[list[Any]]) -> Matrix:
     types = set(map(type, cells))
     # Among other types, equal cells may mean different things: True and 1, or 0.1 and its Fraction.
     if types <= {str, int, float} or types <= {str, int, Decimal, Fraction}:
-        place_of = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-        places = np.array([place_of[cell] for cell in cells], np.int64).reshape(len(rows), -1)
+        firsts: dict[object, int] = {}
+        _, places = np.unique(list(map(firsts.setdefault, cells, count())), return_inverse=True)
         with suppress(InputError):  # The slower way below says in which row.
-            return matrix_of(map(_entry, place_of), places)
+            values = _saved_by_numpy(list(firsts)) or map(_entry, firsts)
+            return matrix_of(values, places.reshape(len(rows), -1))
     return Matrix.of(read_rows(rows, _entry))
+
+
+def _saved_by_numpy(cells: list[Any]) -> list[Decimal] | None:
+    """Read at once what `_entry` would, if all the cells are as savetxt writes them by default."""
+    if not (isinstance(cells[0], str) and _SAVED_FLOAT.fullmatch(cells[0])):
+        return None
+    with suppress(ValueError, OverflowError):
+        numbers = list(map(float, cells))
+        if isfinite(sum(numbers)) and list(map("%.18e".__mod__, numbers)) == cells:
+            return list(map(Decimal, map(repr, numbers)))
+    return None
 
 
 def _entry(raw: object) -> Decimal | Parameter:
@@ -204,10 +230,8 @@ def _entry(raw: object) -> Decimal | Parameter:
 
 def _as_typed(entry: object) -> object:
     """NumPy's savetxt writes the float 0.1 as 1.000000000000000056e-01, and it means 0.1."""
-    if isinstance(entry, str) and _SAVED_FLOAT.fullmatch(entry):
-        number = float(entry)
-        is_default = format(number, ".18e") == entry  # Much the commonest, and quick to tell.
-        return number if is_default or is_printed(number, entry) else entry
+    if isinstance(entry, str) and _SAVED_FLOAT.fullmatch(entry) and is_printed(float(entry), entry):
+        return float(entry)
     return entry
 
 
@@ -257,16 +281,16 @@ def _is_symmetric(square: Cells) -> bool:
 
 def header_and_body(rows: Cells) -> tuple[list[str], Cells]:
     """Return the line above the numbers, and the rows from the first with numbers to the last."""
-    numeric = [i for i, row in enumerate(rows) if any(map(is_number, row))]
-    if not numeric:
+    data = [i for i, row in enumerate(rows) if any(map(is_number, row))]
+    if not data:
         return [], rows
-    above = rows[numeric[0] - 1] if numeric[0] else []
-    if above and all(_is_wording(rows[i][-1], above) for i in numeric):
-        are_labels = all(is_number(rows[i][0]) for i in numeric)  # Otherwise they are notes.
+    above = rows[data[0] - 1] if data[0] else []
+    if above and all(_is_wording(rows[i][-1], above) for i in data):
+        are_labels = all(is_number(rows[i][0]) for i in data)  # Otherwise they are notes.
         rows = [[row[-1], *row[:-1]] if are_labels else row[:-1] or row for row in rows]
-    width = Counter(len(rows[i]) for i in reversed(numeric)).most_common(1)[0][0]
-    first = next((i for i in numeric if not _is_prose(rows[i], width)), numeric[0])
-    last = next((i for i in reversed(numeric) if not _is_prose(rows[i], width)), numeric[-1])
+    width = Counter(len(rows[i]) for i in reversed(data)).most_common(1)[0][0]
+    first = next((i for i in data if not _is_prose(rows[i], width)), data[0])
+    last = next((i for i in reversed(data) if not _is_prose(rows[i], width)), data[-1])
     # Rows of symbols alone belong to the matrix if they make it square and symmetric.
     has_corner = first and (not rows[0][0] or has_word(rows[0][0][:2]))
     if last - first + 1 < len(rows) and not has_corner and _is_symmetric(rows):

@@ -106,6 +106,10 @@ def read_items(raw: object, count: int | None = None) -> list[Any]:
     return [text.strip(";'\"")] if text else []
 
 
+def read_names(raw: object) -> tuple[str, ...]:
+    return tuple(map(str, read_items(raw)))
+
+
 def read_panels(text: str) -> list[Panel]:
     """Return the tables in what MATLAB, NumPy, pandas, R, LaTeX, Markdown or a CSV file holds.
 

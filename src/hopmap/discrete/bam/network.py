@@ -22,10 +22,10 @@ from hopmap.exact.states import Coding, State
 from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.networks.network import Recipe
-from hopmap.networks.parameters import read_numbers
+from hopmap.networks.network import Network, Recipe
 from hopmap.read.answers import read_unit_number
 from hopmap.read.grammar import ARROW, has_word, unwrapped
+from hopmap.read.matrices import numeric, read_matrix, read_numbers
 from hopmap.read.numbers import has_decimals
 from hopmap.read.plain import plain_text, shortened
 from hopmap.read.states import read_state

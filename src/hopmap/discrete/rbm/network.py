@@ -17,7 +17,7 @@ from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.states import Coding, State
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.networks.parameters import read_numbers
+from hopmap.read.matrices import read_numbers
 from hopmap.read.numbers import has_decimals
 from hopmap.read.words import read_choice
 from hopmap.text.document import Block, Equations, Paragraph, styled_blocks
