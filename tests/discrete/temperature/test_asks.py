@@ -209,9 +209,8 @@ def test_a_schedule_as_people_write_it(written):
         ("partition -T 0", "not defined at T = 0"),
         ("stationary -T 0 --given 00", "00 has probability 0"),
         ("stationary -T 1 --state 1**", "has 3 units, but 2"),
-        ("stationary -T 1 --visible", "no hidden units"),
-        ("divergence --data 00 -T 0", "a number above 0"),
-        ("divergence --data '0* 11'", "state 1: '0*' does not fit"),
+        ("divergence --data 0 -T 0", "a number above 0"),
+        ("divergence --data '0* 11'", "state 2: '11' does not fit"),
         ("annealing --schedule []", "it is empty"),
         ("sample --state 00 -T 1", "'seed' and 'numbers'"),
         ("sample --state 00 --seed 1", "'temperature'"),
@@ -223,6 +222,11 @@ def test_bad_input(run, question, message):
     result = run(f"ask rbm-one-by-one {question}")
     assert result.exit_code == 2
     assert message in " ".join(result.stderr.split())
+
+
+def test_only_hidden_units_can_be_summed_over():
+    with pytest.raises(hopmap.InputError, match="no hidden units"):
+        hopmap.stationary(ring(2), temperature=1, visible=True)
 
 
 def test_large_chains_are_refused_rather_than_taken_for_boltzmann():
