@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect, sync_playwright
 
-from hopmap.site.server import local_server
+from hopmap.site.build import local_server
 
 expect.set_options(timeout=60_000)  # Only a failing test waits this long.
 

@@ -1,6 +1,8 @@
 """What the screens ask of Python, and what a site publishes. None of this needs a browser."""
 
 import json
+import sys
+from dataclasses import replace
 
 import pytest
 
@@ -10,13 +12,13 @@ from hopmap.course.problems import loads
 from hopmap.errors import HopmapError, InputError
 from hopmap.marking.verdicts import OPEN_CONVENTIONS
 from hopmap.site import runtimes
-from hopmap.site.calls import reply
-from hopmap.site.course import bundled_course
-from hopmap.site.form import CHOICES
-from hopmap.site.publishing import problems_to_publish, published, read_published
-from hopmap.site.showing import typed_blank
+from hopmap.site.answers import typed_blank
+from hopmap.site.browser import reply
+from hopmap.site.build import bundled_course, problems_to_publish
+from hopmap.site.check import CHOICES
+from hopmap.site.practise import published, read_published
 
-EXERCISES = [exercise for topic in bundled_course() for exercise in topic.exercises]
+EXERCISES = [exercise for _, exercises in bundled_course() for exercise in exercises]
 SECRETS = """
 title = "Week 1"
 source = "SECRET book"
@@ -134,7 +136,7 @@ def test_a_missing_npm_is_named(run, tmp_path, monkeypatch):
 
 def test_a_download_with_another_checksum_is_neither_used_nor_kept(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(runtimes, "run", lambda _, folder, job: (folder / "x.tgz").write_text(job))
+    monkeypatch.setattr(runtimes, "_run", lambda _, folder, job: (folder / "x.tgz").write_text(job))
     with pytest.raises(HopmapError, match="wrong checksum"):
         runtimes.VIZ.files()
     assert not list(tmp_path.iterdir())
@@ -146,6 +148,22 @@ def test_a_problem_that_is_left_out_of_a_new_build_is_taken_down(run, tmp_path, 
         assert run(f"site {example} -o site").exit_code == 0
     (path,) = (tmp_path / "site" / "problems").glob("*.json")
     assert 'kind = "bam"' in json.loads(path.read_text("utf-8"))["en"]["text"]
+
+
+def test_new_numbers_come_without_a_chart_where_none_can_be_drawn(monkeypatch):
+    problem = EXERCISES[0].problem
+    charted = tuple(replace(question, figure="landscape") for question in problem.questions)
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    monkeypatch.delitem(sys.modules, "hopmap.figures.chart", raising=False)
+    posed = call("practise.vary", text=published(replace(problem, questions=charted)), seed=1)
+    assert len(posed["value"]["questions"]) == len(charted)
+    assert "landscape" not in posed["value"]["text"]
+
+
+def test_the_menu_finds_each_subject_by_its_folder():
+    form = {"network": FORMS[1], "conventions": {}, "ask": ""}
+    titles = [title for title, _ in call("check.describe", form=form)["value"]["asks"]]
+    assert len(titles) == 7
 
 
 def menu(**network):

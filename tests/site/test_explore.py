@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hopmap
-from hopmap.site.screens.explore import explorer
+from hopmap.site.explore import explorer
 
 SETTINGS = {"size": "2", "units": "binary", "update": "random", "tie": "keep", "firing": "glauber"}
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hopmap
-from hopmap.site.screens.memory import noisy, recall
+from hopmap.site.memory import noisy, recall
 
 PIXELS = "cells => cells.map(cell => cell.ariaPressed === 'true' ? '+' : '-').join('')"
 STRIPES = {"Rows": ("+" * 10 + "-" * 10) * 5, "Columns": "+-" * 50, "Half": "+" * 40 + "-" * 60}

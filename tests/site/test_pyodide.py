@@ -4,8 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from hopmap.site.packs import library_pack
-from hopmap.site.runtimes import Pin
+from hopmap.site.runtimes import Pin, library_pack
 from tests.site.inside import ROOT, results
 
 TOOLS = {

@@ -7,9 +7,7 @@ import click
 
 from hopmap.cli import options, sources
 from hopmap.cli.output import tell
-from hopmap.site.build import PROBLEMS, site_files
-from hopmap.site.publishing import problems_to_publish, refuse_exam
-from hopmap.site.server import local_server
+from hopmap.site.build import PROBLEMS, local_server, problems_to_publish, refuse_exam, site_files
 from hopmap.storage import is_unchanged, write_files
 
 

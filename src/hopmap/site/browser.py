@@ -1,22 +1,47 @@
-"""What is different under Pyodide. The worker calls `adapt` before it imports anything else."""
+"""hopmap under Pyodide: what differs there, and how the page calls it.
 
+The worker calls `adapt` before it imports anything else, and then `reply`, with JSON. A request
+names a function of a screen, such as ``practise.mark``, with the page's language and its other
+arguments. The reply has its ``value``, an ``error`` to show, or the pack that it ``needs`` first.
+No call relies on an earlier one, since cancelling starts Python afresh.
+"""
+
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 
+from hopmap.errors import HopmapError
 from hopmap.figures import graphviz
 from hopmap.kernels import parallel
 from hopmap.text import style
+from hopmap.text.message import say
+from hopmap.text.style import Locale, Style
+from hopmap.text.values import as_text
 
-_FLINT_HOMES = {
-    **{
-        name: f"types.{name}" for name in ("arb", "arb_mat", "fmpq", "fmpq_mat", "fmpz", "fmpz_mat")
-    },
-    "ctx": "pyflint",
-    "fmpz_mod_ctx": "types.fmpz_mod",
-}
+_ON_DEMAND = ("networkx", "sympy", "viz")
+_FLINT_TYPES = ("arb", "arb_mat", "fmpq", "fmpq_mat", "fmpz", "fmpz_mat")
+_FLINT_HOMES = {"ctx": "pyflint", "fmpz_mod_ctx": "types.fmpz_mod"}
+_FLINT_HOMES |= {name: f"types.{name}" for name in _FLINT_TYPES}
+
+
+def reply(request: str) -> str:
+    name, language, arguments = json.loads(request)
+    screen, function = name.split(".")
+    try:
+        called = getattr(import_module(f"hopmap.site.{screen}"), function)
+        return json.dumps({"value": called(language, **arguments)})
+    except HopmapError as error:
+        return json.dumps({"error": str(error)})
+    except ModuleNotFoundError as error:
+        if error.name in _ON_DEMAND:
+            return json.dumps({"needs": error.name})
+        refusal = say("The browser cannot do this job. Install hopmap to run it.")
+    except MemoryError:
+        refusal = say("The browser has too little memory for this job. Install hopmap to run it.")
+    return json.dumps({"error": as_text(refusal, Style(locale=Locale(language)))})
 
 
 def adapt() -> None:

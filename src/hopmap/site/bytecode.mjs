@@ -1,4 +1,4 @@
-// Writes x.pyc beside each sources/**/x.py, with the Python in pyodide/. Run by packs.py.
+// Writes x.pyc beside each sources/**/x.py, with the Python in pyodide/. Run by runtimes.py.
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 

@@ -1,4 +1,4 @@
-// The boxes of an answer, its verdict and its working, for Practise and Check. See showing.py.
+// The boxes of an answer, its verdict and its working, for Practise and Check. See answers.py.
 import { element, printed } from "./dom.js";
 import { callLatest } from "./python.js";
 import { say, word } from "./words.js";

@@ -1,4 +1,4 @@
-// The Check screen. See screens/check.py.
+// The Check screen. See check.py.
 import { boxes, showError, showVerdict, working } from "./answers.js";
 import { element, printed, recalled, remember } from "./dom.js";
 import { formOf, isForm, linkOf } from "./link.js";

@@ -1,4 +1,4 @@
-// Pyodide with hopmap in it. The worker runs this, and so do the tests under Node. See packs.py.
+// Pyodide with hopmap in it. The worker runs this, and so do the tests under Node. See runtimes.py.
 const FIRST_PACKS = ["flint", "numpy", "lark", "hopmap"];
 const PACKAGES = "/lib/python3.14/site-packages";
 

@@ -1,4 +1,4 @@
-// The Explore screen: the explorer of the one-file page, under a form for the network. See screens/explore.py.
+// The Explore screen: the explorer of the one-file page, under a form for the network. See explore.py.
 import { element, recalled, remember } from "./dom.js";
 import { Explorer } from "./explorer.js";
 import { callLatest } from "./python.js";
@@ -97,7 +97,7 @@ function menu([name, values]) {
   const options = values.map((value) => {
     const option = element("option", { value, selected: value === form[name] }, value);
     if (name !== "size")
-      option.dataset.word = name === "units" ? `check.${value}` : `explore.${name} ${value}`;
+      option.dataset.word = name === "units" ? `check.${value}` : `check.${name} ${value}`;
     return option;
   });
   const select = element("select", { name }, ...options);

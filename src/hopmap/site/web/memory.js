@@ -1,4 +1,4 @@
-// The Memory screen. Python makes the noise and the whole run, and this plays it. See screens/memory.py.
+// The Memory screen. Python makes the noise and the whole run, and this plays it. See memory.py.
 import { stepChart } from "./chart.js";
 import { element, recalled, remember } from "./dom.js";
 import { alternatives } from "./elements.js";

@@ -1,4 +1,4 @@
-// The Practise screen. See screens/practise.py.
+// The Practise screen. See practise.py.
 import { boxes, showError, showVerdict, working } from "./answers.js";
 import { element, printed, recalled, remember } from "./dom.js";
 import { call, urgent, whenIdle } from "./python.js";

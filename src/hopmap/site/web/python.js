@@ -1,4 +1,4 @@
-// Calls to Python, which runs in a worker, one job at a time. See calls.py.
+// Calls to Python, which runs in a worker, one job at a time. See browser.py.
 import { byId, element } from "./dom.js";
 import { language, say, word } from "./words.js";
 

@@ -1,27 +1,38 @@
-"""Questions, verdicts and workings as the Practise and Check screens show them.
+"""Answers, verdicts and workings as the Practise and Check screens show them.
 
 All texts are HTML, in which whatever users wrote is escaped.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 from hopmap.asks.blanks import Blank, Box, blank_of
 from hopmap.asks.question import Evaluation, evaluate
 from hopmap.errors import HopmapError
+from hopmap.exact.real import Real
 from hopmap.figures.figure import Diagram, Figure
 from hopmap.marking.carrying import COSTS_LESS
 from hopmap.marking.verdicts import Judgement, Verdict
+from hopmap.read.numbers import plain_number, read_written
 from hopmap.text.document import Block, Equations, Paragraph, opened, styled_blocks, texts_of
 from hopmap.text.formats import html_blocks
-from hopmap.text.formula import answer
+from hopmap.text.formula import answer, fraction, math, rounded
 from hopmap.text.message import MOST_LISTED, listed, say, say_as
-from hopmap.text.printers import html, plain
+from hopmap.text.printers import html
 from hopmap.text.style import Locale, Style
 from hopmap.text.tree import holds_answer
-from hopmap.text.values import Text, as_text, styled
+from hopmap.text.values import Text, as_text, closed_form, styled
 
 Json = dict[str, Any]
+
+WORDS = {
+    "check": say_as("button", "Check"),
+    "answer": say("Your answer"),
+    "first step": say("Show the first step"),
+    "next step": say("Show the next step"),
+}
+
 
 _VERDICTS = {
     Verdict.CORRECT: say_as("verdict", "Right"),
@@ -51,6 +62,21 @@ def _svg(figure: Figure) -> str:
     return figure.svg(embed_font=False) if isinstance(figure, Diagram) else figure.render().decode()
 
 
+def reading(language: str, text: str) -> str:
+    """Return how a typed formula is understood. A plain number or half a formula gets nothing."""
+    try:
+        value = None if plain_number(text) else read_written(text).value
+    except HopmapError:
+        return ""
+    if isinstance(value, Fraction):
+        shown = fraction(value)
+    elif isinstance(value, Real):
+        shown = math("{exact} ≈ {near}", exact=closed_form(value) or "", near=rounded(value, 3))
+    else:
+        return ""
+    return text_html(say("Read as {value}", value=shown), Style(locale=Locale(language)))
+
+
 def typed_blank(truth: Evaluation) -> Blank:
     """A formula can be typed here, as it is written on paper."""
     blank = blank_of(truth)
@@ -71,7 +97,7 @@ def typing_hints(truth: Evaluation) -> list[Text]:
     return []
 
 
-def wrong_boxes(truth: Evaluation, texts: Sequence[str]) -> list[int]:
+def _wrong_boxes(truth: Evaluation, texts: Sequence[str]) -> list[int]:
     """Return the places of the numbers that are wrong, where each has one right value."""
     blank, context = typed_blank(truth), truth.context
 
@@ -99,10 +125,8 @@ def shown_blank(truth: Evaluation, style: Style) -> Json:
         numbers = [row + 1, column + 1] if len(blank.rows) > 1 else [column + 1]
         return {
             "holds": content.holds,
-            "name": ", ".join(plain(styled(x, style)) for x in heads or numbers),
-            "choices": [
-                (value, text_html(label, style)) for value, label in _choices(content, truth)
-            ],
+            "name": ", ".join(as_text(x, style) for x in heads or numbers),
+            "choices": [(x, text_html(label, style)) for x, label in _choices(content, truth)],
         }
 
     return {
@@ -129,7 +153,7 @@ def shown_verdict(
         "verdict": verdict,
         "title": as_text(_VERDICTS[verdict], style),
         "notes": [text_html(note, style) for note in notes if note and note != COSTS_LESS],
-        "wrong": wrong_boxes(truth, texts) if verdict is Verdict.WRONG else [],
+        "wrong": _wrong_boxes(truth, texts) if verdict is Verdict.WRONG else [],
     }
 
 

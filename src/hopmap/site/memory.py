@@ -9,8 +9,7 @@ from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State, distance
 from hopmap.figures.wording import Words, linear
 from hopmap.networks.build import build
-from hopmap.site.calls import served
-from hopmap.site.showing import Json
+from hopmap.site.answers import Json
 from hopmap.text.formula import rounded
 from hopmap.text.message import say, say_as, say_count
 from hopmap.text.style import Locale, Style
@@ -61,12 +60,10 @@ def _network(pictures: Sequence[str]) -> Hopfield:
     return network
 
 
-@served
 def noisy(language: str, pixels: str, flips: int, seed: int) -> str:
     return noisy_copy(_network([pixels]), State(pixels), flips, seed)
 
 
-@served
 def recall(language: str, pictures: Sequence[Mapping[str, str]], start: str) -> Json:
     """Return a frame for the start and for each change of a pixel, the axes, and the ending."""
     network = _network([picture["pixels"] for picture in pictures])

@@ -1,13 +1,18 @@
 """The Check screen. Its form comes as it was typed: see `Form` in check.js."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from difflib import SequenceMatcher
 from functools import lru_cache, partial
 from itertools import count, product
+from typing import Any
 
-from hopmap.asks.catalogue import find_ask
+from hopmap.asks.ask import Ask, Trait
+from hopmap.asks.catalogue import asks_for, find_ask
 from hopmap.asks.question import (
     Evaluation,
     Problem,
@@ -28,10 +33,7 @@ from hopmap.marking.verdicts import OPEN_CONVENTIONS, Judge, Judgement, Note, Ve
 from hopmap.networks.build import build, vary
 from hopmap.networks.network import Network
 from hopmap.read.words import using
-from hopmap.site.ask_menu import ask_menu
-from hopmap.site.calls import served
-from hopmap.site.form import ARGUMENT_LABELS, CHOICES, FORM_WORDS, LABELS
-from hopmap.site.showing import (
+from hopmap.site.answers import (
     Json,
     blocks_html,
     figures_html,
@@ -44,12 +46,147 @@ from hopmap.site.showing import (
     typing_hints,
 )
 from hopmap.text.document import Paragraph
-from hopmap.text.message import say, together
+from hopmap.text.message import Message, say, say_as, together
 from hopmap.text.style import Style
 from hopmap.text.values import as_text
 
-WORDS = FORM_WORDS
+_LABELS = {
+    "units": say("Units are"),
+    "update": say("They update"),
+    "order": say("In the order"),
+    "tie": say("A field of 0"),
+    "scale": say("The sum over the patterns"),
+    "diagonal": say("Self-connections"),
+    "energy_form": say("The energy"),
+    "firing": say("At a temperature"),
+    "score": say("A pattern's score"),
+    "clip": say("A negative activation"),
+    "strict": say("A stored pattern needs"),
+    "sampling": say("A sampled unit"),
+    "hidden_terms": say("Learning uses, for h"),
+}
+"""Each convention as a student would name it, in the form's order. A choice continues its label."""
 
+CHOICES: dict[str, dict[str, object]] = {
+    "update": {
+        "random": say_as("They update", "singly, at random"),
+        "sequential": say_as("They update", "singly, in turn"),
+        "synchronous": say_as("They update", "all at once"),
+    },
+    "tie": {
+        "keep": say_as("A field of 0", "leaves the unit as it is"),
+        "on": say_as("A field of 0", "turns the unit on"),
+        "off": say_as("A field of 0", "turns the unit off"),
+        "coin": say_as("A field of 0", "lets a coin decide"),
+        "zero": say_as("A field of 0", "gives the value 0"),
+    },
+    "scale": {
+        "1": say_as("The sum over the patterns", "is not scaled"),
+        "1/N": say_as("The sum over the patterns", "is divided by the units"),
+        "1/P": say_as("The sum over the patterns", "is divided by the patterns"),
+    },
+    "diagonal": {
+        "zero": say_as("Self-connections", "are set to 0"),
+        "keep": say_as("Self-connections", "are kept"),
+    },
+    "energy_form": {
+        "standard": say_as("The energy", "counts each link once"),
+        "no-half": say_as("The energy", "counts each link twice"),
+        "half": say_as("The energy", "counts half of each link"),
+        "goodness": say_as("The energy", "is negated, as goodness"),
+    },
+    "firing": {
+        "glauber": "P = 1/(1 + exp(ΔE/T))",
+        "logistic": "P = 1/(1 + exp(−h/T))",
+        "metropolis": "P = min(1, exp(−ΔE/T))",
+    },
+    "score": {
+        "matches": say_as("A pattern's score", "counts the matches"),
+        "twice_matches": say_as("A pattern's score", "counts the matches twice"),
+        "minus_distance": say_as("A pattern's score", "is minus the distance"),
+    },
+    "strict": {
+        "true": say_as("A stored pattern needs", "no field of 0"),
+        "false": say_as("A stored pattern needs", "only to stay as it is"),
+    },
+    "sampling": {
+        "expected": say_as("A sampled unit", "is on by chance"),
+        "round": say_as("A sampled unit", "is on if P ≥ ½"),
+    },
+    "hidden_terms": {
+        "mean": say_as("Learning uses, for h", "its mean"),
+        "sample": say_as("Learning uses, for h", "its state"),
+        "sample-mean": say_as("Learning uses, for h", "its state, then its mean"),
+    },
+    "clip": {
+        "true": say_as("A negative activation", "becomes 0"),
+        "false": say_as("A negative activation", "stays negative"),
+    },
+}
+
+_ARGUMENT_LABELS = {
+    "state": say("State"),
+    "to": say("Target state"),
+    "unit": say("Unit"),
+    "steps": say("Steps"),
+    "temperature": say("Temperature"),
+    "patterns": say("Patterns"),
+    "start": say_as("noun", "Start"),
+    "schedule": say("Temperatures in turn"),
+}
+
+WORDS = {
+    **_LABELS,
+    **{f"{key} {value}": text for key in CHOICES for value, text in CHOICES[key].items()},
+    "title": say("Check my homework"),
+    "network": say("Your network"),
+    "course": say("In your course"),
+    "question": say("The question"),
+    "kind": say("The network is"),
+    "hopfield": say_as("The network is", "a Hopfield net"),
+    "bam": say_as("The network is", "a BAM"),
+    "hamming": say_as("The network is", "a Hamming net"),
+    "maxnet": say_as("The network is", "a MAXNET"),
+    "rbm": say_as("The network is", "an RBM"),
+    "continuous": say_as("The network is", "a continuous net"),
+    "bipolar": say_as("Units are", "−1 or +1"),
+    "binary": say_as("Units are", "0 or 1"),
+    "weights": say("Weights"),
+    "patterns": say("Patterns"),
+    "pairs": say("Pairs"),
+    "inputs": say("Inputs"),
+    "file": say("File"),
+    "thresholds": say("Thresholds"),
+    "biases": say("Biases"),
+    "visible_biases": say("Visible biases"),
+    "hidden_biases": say("Hidden biases"),
+    "gain": say("Gain"),
+    "epsilon": say("Inhibition ε"),
+    "paste": say("You can paste from a spreadsheet, LaTeX or Python."),
+    "open": say("Open a problem file"),
+    "save": say("Save as a problem file"),
+    "link": say("Copy a link to this problem"),
+    "link holds": say("The link holds the problem. Nothing is uploaded."),
+    "copied": say("The link is copied."),
+    "bad link": say("This link is cut short or damaged. Ask for it again. What you typed is kept."),
+    "bad file": say("This is not a problem file in UTF-8 text. What you typed is kept."),
+    "read as": say("Your network, as hopmap reads it"),
+}
+
+
+_SUBJECTS = {
+    "dynamics": say("Updates and runs"),
+    "minima": say("Energy and minima"),
+    "learning": say("Storing patterns"),
+    "temperature": say("Boltzmann machines"),
+    "design": say("Weights from inequalities"),
+    "objectives": say("From an energy to a network"),
+    "others": say("Questions"),
+}
+"""The groups in the menu of questions, by the folder of their asks."""
+_SETTINGS = ("temperature", "rate", "steps", "patterns")
+"""Optional arguments whose defaults a label would show as if they were fixed."""
+_WORD = re.compile(r"[\w+−-]+|.")
 _MOST_UNITS_DRAWN, _MOST_UNITS_TABULATED = 4, 6
 
 
@@ -75,10 +212,8 @@ def _file_questions(form: Json) -> dict[str, Question]:
 
 def _problem(form: Json, language: str) -> Problem:
     """Return the problem of the chosen question, under those of the conventions that it has."""
-    problems, question = (
-        _source(form).written_in(language).problems,
-        _file_questions(form).get(form["ask"]),
-    )
+    problems = _source(form).written_in(language).problems
+    question = _file_questions(form).get(form["ask"])
     problem = next((each for each in problems if question in each.questions), problems[0])
     chosen = _filled(form["conventions"])
     own = {key: chosen[key] for key in _convention_keys(problem.network) if key in chosen}
@@ -90,7 +225,7 @@ def _problem(form: Json, language: str) -> Problem:
 def _convention_keys(network: Network) -> list[str]:
     of_learning = {"scale", "diagonal"}
     keys = network.in_force(key for key in network.convention_keys if key not in of_learning)
-    return [key for key in LABELS if key in keys and (key in CHOICES or key == "order")]
+    return [key for key in _LABELS if key in keys and (key in CHOICES or key == "order")]
 
 
 def _question(problem: Problem, form: Json) -> Question:
@@ -102,29 +237,28 @@ def _question(problem: Problem, form: Json) -> Question:
     return read_question({"ask": ask.name, **arguments}, problem.network)
 
 
-@served
 def describe(language: str, form: Json) -> Json:
     """Return how the network is understood, and what may be chosen and asked for it.
 
     A convention that does not suit the network is still shown, so that it can be changed.
     """
-    chosen, faults = dict[str, str](), []
+    chosen: dict[str, str] = {}
+    faults = []
     problem = _problem(form | {"conventions": chosen}, language)
-    for key in filter(form["conventions"].__contains__, LABELS):
+    for key in filter(form["conventions"].__contains__, _LABELS):
         try:
             tried = chosen | {key: form["conventions"][key]}
             problem, chosen = _problem(form | {"conventions": tried}, language), tried
         except HopmapError as error:
             faults.append((key, str(error)))
     network, style = problem.network, problem.network.style(locale=problem.locale)
-    own = [(key, f"{x.id}: {x.label}") for key, x in _file_questions(form).items()]
+    menu = _ask_menu(network, style)
+    if own := [(key, f"{x.id}: {x.label}") for key, x in _file_questions(form).items()]:
+        menu.insert(0, (as_text(WORDS["file"], style), own))
     return {
         "conventions": list(_conventions(network, style)),
         "faults": faults,
-        "asks": [
-            *([(as_text(FORM_WORDS["file"], style), own)] if own else []),
-            *ask_menu(network, style),
-        ],
+        "asks": menu,
         "given": blocks_html([*network.blocks(style), *map(Paragraph, network.notices)], style),
     }
 
@@ -138,8 +272,8 @@ def _conventions(network: Network, style: Style) -> Iterator[Json]:
                 yield {"key": key, "value": value.strip("[]"), "choices": []}
             continue
         labels = {x: label for x, label in CHOICES[key].items() if _is_possible(network, key, x)}
-        choices = [(x, as_text(label, style)) for x, label in ({value: value} | labels).items()]
-        choices.sort(key=lambda pair: [*labels, value].index(pair[0]))
+        labels.setdefault(value, value)  # Such as a scale of 1/2, from a file.
+        choices = [(x, as_text(label, style)) for x, label in labels.items()]
         if key in OPEN_CONVENTIONS:
             choices.insert(0, ("", as_text(say("I'm not sure"), style)))
             value = value if key in conventions.stated else ""
@@ -154,7 +288,6 @@ def _is_possible(network: Network, key: str, value: str) -> bool:
     return True
 
 
-@served
 def pose(language: str, form: Json) -> Json:
     """Return the ask's arguments and, once they will do, the question with its boxes."""
     problem = _problem(form, language)
@@ -163,7 +296,7 @@ def pose(language: str, form: Json) -> Json:
     arguments = [
         {
             "name": each.name,
-            "label": as_text(ARGUMENT_LABELS.get(each.name, each.name), style),
+            "label": as_text(_ARGUMENT_LABELS.get(each.name, each.name), style),
             "help": each.help,
             "isRequired": ask.is_required(each),
         }
@@ -190,7 +323,6 @@ def _truth(form: Json, language: str) -> tuple[Problem, Evaluation]:
     return problem, evaluate(problem.network, _question(problem, form))
 
 
-@served
 def mark(language: str, form: Json) -> Json:
     """Return the verdict. If it rests on a convention that was left open, add its choices."""
     problem, truth = _truth(form, language)
@@ -243,13 +375,11 @@ def _is_right(truth: Evaluation, conventions: Mapping[str, str], typed: str) -> 
         return False
 
 
-@served
 def working(language: str, form: Json) -> list[Json]:
     problem, truth = _truth(form, language)
     return shown_steps(truth, problem.locale)
 
 
-@served
 def picture(language: str, form: Json) -> Json:
     """Return the map and the table of states, as far as the network is small enough for them."""
     problem = _problem(form, language)
@@ -271,7 +401,6 @@ def picture(language: str, form: Json) -> Json:
     }
 
 
-@served
 def file_text(language: str, form: Json) -> str:
     """Return a problem file, with the question and the answer of the form if it has them."""
     problem = _problem(form, language)
@@ -292,3 +421,73 @@ def file_text(language: str, form: Json) -> str:
         return problem_text(replace(saved, locale=source.locale))
     problems = tuple(saved if each.id == saved.id else each for each in source.problems)
     return problem_text(replace(source, problems=problems))
+
+
+def _ask_menu(network: Network, style: Style) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Return the title of each group, with the name and the label of each ask in it."""
+    groups = defaultdict(list)
+    if "update" in network.convention_keys:  # A run has no wording if chance decides its order.
+        network = vary(network, {"update": "sequential"})
+    for ask in (x for x in asks_for(network.kind).values() if _suits(x, network)):
+        folder = ask.definition.__module__.split(".")[-2]
+        label = _label(ask, network, style)
+        groups[folder if folder in _SUBJECTS else "others"].append((ask.name, label))
+    return [
+        (as_text(title, style), sorted(groups[subject], key=lambda entry: entry[1]))
+        for subject, title in _SUBJECTS.items()
+        if subject in groups
+    ]
+
+
+def _suits(ask: Ask, network: Network) -> bool:
+    has = {
+        Trait.OF_PATTERNS: getattr(network, "patterns", ()),
+        Trait.OF_UNKNOWNS: network.symbols,
+        Trait.OF_A_PUZZLE: getattr(network, "puzzle", None),
+    }
+    is_computable = ask.symbolic or not network.symbols
+    return is_computable and all(has.get(trait, True) for trait in ask.traits)
+
+
+def _label(ask: Ask, network: Network, style: Style) -> str:
+    """Return the ask's question, with dots for what changes when its arguments do."""
+    one, other = (
+        _WORD.findall(_worded(ask, network, _samples(network, is_first), style))
+        for is_first in (True, False)
+    )
+    parts = SequenceMatcher(None, one, other, autojunk=False).get_opcodes()
+    return "".join("".join(one[a:b]) if tag == "equal" else "…" for tag, a, b, *_ in parts)
+
+
+def _worded(ask: Ask, network: Network, samples: Mapping[str, object], style: Style) -> str:
+    names = [argument.name for argument in ask.arguments]
+    needed = [x.name for x in ask.arguments if ask.is_required(x) or x.name in _SETTINGS]
+    for tried in (needed, *([*needed, name] for name in names)):
+        with suppress(HopmapError):
+            arguments = ask.read_arguments({x: samples.get(x, 1) for x in tried}, network)
+            wording = ask.phrased(ask.wording, network, arguments)
+            if isinstance(wording, Message):
+                wording = wording.filled(**dict.fromkeys(names, "…"))
+            if wording:
+                return as_text(wording, style)
+    return ask.name.replace("_", " ")
+
+
+def _samples(network: Any, is_first: bool) -> dict[str, object]:
+    """Return one of two sets of arguments. A noun has one form after 5 and 6 in every language."""
+    number = 5 if is_first else 6
+    value = 1 if is_first or not hasattr(network, "units") else network.units.low
+    state = [value] * getattr(network, "size", 2)
+    rows, columns = network.weights.shape if hasattr(network, "weights") else (1, 1)
+    visible = rows if network.kind == "rbm" else len(state) - len(getattr(network, "hidden", ()))
+    return {
+        **dict.fromkeys(("temperature", "rate", "steps"), number),
+        **dict.fromkeys(("state", "to", "start"), state),
+        **dict.fromkeys(("x", "v"), (value,) * rows),
+        **dict.fromkeys(("y", "h"), (value,) * columns),
+        "unit": 1 if is_first else min(2, len(state)),
+        "patterns": [state],
+        "data": [state[:visible]],
+        "schedule": [[number, number]],
+        **({"to": [state[:rows], state[rows:]]} if network.kind == "bam" else {}),
+    }

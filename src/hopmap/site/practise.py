@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from hopmap.asks.question import Evaluation, Problem
+from hopmap.asks.question import Evaluation, Problem, ProblemSet
 from hopmap.course.marks.cells import graded_truth
 from hopmap.course.papers.contents import Item
 from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.wording import on_paper, refers_back
+from hopmap.course.problems import loads, problem_text
 from hopmap.course.variants.variants import new_numbers
 from hopmap.marking.attempts import Answer
 from hopmap.marking.carrying import Response, judged
 from hopmap.marking.verdicts import Judge, Judgement, Verdict
 from hopmap.read.words import using
-from hopmap.site.calls import served
-from hopmap.site.publishing import published, read_published
-from hopmap.site.showing import (
+from hopmap.site.answers import (
     Json,
     blocks_html,
     figures_html,
@@ -41,6 +40,18 @@ WORDS = {
 _KEPT = 8
 
 
+def published(problem: Problem) -> str:
+    """Return a file with nothing that only a lecturer may see, and no essay, which nobody marks."""
+    questions = (replace(x, answer=None, note="") for x in problem.questions if not x.is_essay)
+    bare = replace(problem, source="", note="", questions=tuple(questions))
+    return problem_text(ProblemSet(problems=(bare,), locale=bare.locale) if bare.id else bare)
+
+
+def read_published(text: str) -> Problem:
+    (problem,) = loads(text).problems
+    return problem
+
+
 @lru_cache(_KEPT)
 def _problem(text: str) -> Problem:
     """The screen states each convention that matters, so no verdict depends on one."""
@@ -56,7 +67,6 @@ def _judges(text: str) -> list[Judge]:
     return [Judge(on_paper(graded_truth(problem, question))) for question in problem.questions]
 
 
-@served
 def pose(language: str, text: str) -> Json:
     """Return a problem as the screen shows it."""
     problem = read_published(text).written_in(language)
@@ -84,13 +94,19 @@ def _question(item: Item, truth: Evaluation, style: Style) -> Json:
     }
 
 
-@served
 def vary(language: str, text: str, seed: int) -> Json:
     """Return a problem with new numbers."""
-    return pose(language, published(new_numbers(read_published(text), seed)))
+    problem = new_numbers(read_published(text), seed)
+    try:
+        return pose(language, published(problem))
+    except ModuleNotFoundError as error:
+        if error.name != "matplotlib":
+            raise
+    # The browser cannot draw a chart, and the questions are complete without their figures.
+    questions = tuple(replace(each, figure="", blank=False) for each in problem.questions)
+    return pose(language, published(replace(problem, questions=questions)))
 
 
-@served
 def mark(language: str, text: str, answers: Sequence[Sequence[str] | None]) -> list[Json | None]:
     """Return the verdict on the boxes of each question that has been checked.
 
@@ -121,6 +137,5 @@ def _response(judges: Sequence[Judge], index: int, boxes: Sequence[str]) -> Resp
     return Response(judge, answer, first, refers_back(judge.truth, earlier))
 
 
-@served
 def working(language: str, text: str, index: int) -> list[Json]:
     return shown_steps(_judges(text)[index].truth, _problem(text).written_in(language).locale)

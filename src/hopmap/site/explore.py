@@ -8,23 +8,14 @@ from hopmap.figures.explorer import explorer_data
 from hopmap.figures.options import Options
 from hopmap.networks.build import build
 from hopmap.read.numbers import read_rational
-from hopmap.site.calls import served
-from hopmap.site.form import CHOICES
-from hopmap.site.showing import Json
+from hopmap.site.answers import Json
 from hopmap.text.message import say, say_as
 from hopmap.text.style import Locale, Style
 from hopmap.text.values import as_text
 
-_CONVENTIONS = ("update", "tie", "firing")
-
-WORDS = {
-    "edit": say_as("button", "Edit"),
-    "size": say("Number of units"),
-    **{f"{key} {value}": text for key in _CONVENTIONS for value, text in CHOICES[key].items()},
-}
+WORDS = {"edit": say_as("button", "Edit"), "size": say("Number of units")}
 
 
-@served
 def explorer(
     language: str,
     settings: Mapping[str, str],
@@ -45,13 +36,8 @@ def explorer(
             text=boxes[unread[0]],
         )
         return {"fault": as_text(fault, Style(locale=locale)), "unread": unread}
-    network = build(
-        {
-            **settings,
-            "weights": {name: boxes[name] for name in weights},
-            "thresholds": [boxes[name] for name in thresholds],
-        }
-    )
+    links = {name: boxes[name] for name in weights}
+    network = build({**settings, "weights": links, "thresholds": [boxes[x] for x in thresholds]})
     options = Options(temperature=(Fraction(temperature),), locale=locale)
     return {"data": explorer_data(network, options), "fault": "", "unread": []}
 

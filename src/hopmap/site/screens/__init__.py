@@ -1,1 +1,0 @@
-"""A module for each screen, with its `WORDS` and the functions that its script calls."""
