@@ -66,7 +66,7 @@ from hopmap.text.document import Block
 from hopmap.text.formula import chain, math
 from hopmap.text.message import say, say_as, together
 from hopmap.text.style import Style
-from hopmap.text.values import Text
+from hopmap.text.values import Text, as_text
 
 _IMPOSSIBLE = "impossible"
 # A comma parts two statements unless it is inside a number such as 0,5.
@@ -510,7 +510,7 @@ class _Intervals(_LaidOutKind):
 
     def plain(self, value: ByInterval, style: Style) -> dict[str, list[State]]:
         return {
-            in_files(interval_formula(key, value.name, ascending=True), style): states
+            as_text(interval_formula(key, value.name, ascending=True), in_files(style)): states
             for key, states in value.items()
         }
 

@@ -156,6 +156,7 @@ class Family:
         in_weights = set(unknowns(chain(*self.weights)))
         self.names = sorted(network.symbols, key=lambda name: name not in in_weights)
         self.weight_names = self.names[: len(in_weights)]
+        self._forms: dict[Condition, Form] = {}
 
     @cached_property
     def tie_sign(self) -> int:
@@ -167,10 +168,12 @@ class Family:
         return combine(term for term in terms if term[0])
 
     def form(self, condition: Condition) -> Form:
-        """Return the form that is met exactly where `condition` holds."""
-        (state, unit, _), sign = condition, condition.sign
-        form = combine([(sign, self.net_input(state, unit)), (-sign, self.thresholds[unit])])
-        return weak_if(sign == self.tie_sign, form)
+        """Return the form that is met exactly where `condition` holds: always the same object."""
+        if condition not in self._forms:
+            (state, unit, _), sign = condition, condition.sign
+            terms = [(sign, self.net_input(state, unit)), (-sign, self.thresholds[unit])]
+            self._forms[condition] = weak_if(sign == self.tie_sign, combine(terms))
+        return self._forms[condition]
 
     def at(self, point: Point) -> IntegerNet:
         """Return the member of the family at `point`, scaled to integers."""

@@ -75,9 +75,9 @@ def form_formula(form: Form) -> Text:
     return linear((form[name], None if name == ONE else symbol(name)) for name in names)
 
 
-def in_files(text: Text, style: Style) -> str:
-    """Return a formula in English and without the course's notation, as it is read back."""
-    return as_text(text, replace(style, locale=Locale(asks_for_comma=style.comma)))
+def in_files(style: Style) -> Style:
+    """Return `style` in English and without the course's notation, as answers are read back."""
+    return replace(style, locale=Locale(asks_for_comma=style.comma))
 
 
 def unit_name(network: Hopfield, unit: int) -> object:
@@ -161,8 +161,9 @@ class Inequalities(list[str], LaidOut):
         return [row.formula(write) for row in self.rows]
 
     def texts(self, style: Style) -> list[str]:
+        style = in_files(style)
         lines = self.lines(lambda form: style.number(parameter_of(form)))
-        return [in_files(line, style) for line in lines]
+        return [as_text(line, style) for line in lines]
 
     def formulas(self) -> list[Text]:
         return self.lines(form_formula)

@@ -9,7 +9,7 @@ then the search starts afresh, to deal first with the states that have caused mo
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain, product
 
 import numpy as np
@@ -95,11 +95,11 @@ class Goal:
 
     def intruders(self, net: IntegerNet, stored: Sequence[State]) -> list[State]:
         """Return unwanted states that no field of `net` opposes, the most stable first."""
-        rows = np.array([state.values for state in self.unwanted], np.int8).reshape(-1, net.size)
+        rows = _rows(self.unwanted, net.size)
         if self.only:
             found = np.where(stable_states(net), 1, net.low).astype(np.int8)
-            for state in stored:
-                found = found[(found != state.values).any(axis=1)]
+            for row in _rows(stored, net.size):
+                found = found[(found != row).any(axis=1)]
             rows = np.concatenate((rows, found))
         margins = _holds(net, rows).min(axis=1)
         order = np.argsort(-margins, kind="stable")[:_MOST_INTRUDERS]
@@ -148,6 +148,10 @@ def _completions(pattern: State, units: Coding) -> list[State]:
     afford("Finding hidden bits", 10 * 16 ** pattern.count("?"), "Use at most 8, or give them.")
     choices = product(*(units.marks if mark == "?" else mark for mark in pattern))
     return [State("".join(marks)) for marks in choices]
+
+
+def _rows(states: Sequence[State], size: int) -> IntArray:
+    return State("".join(states)).values.astype(np.int8).reshape(-1, size)
 
 
 def _holds(net: IntegerNet, states: IntArray) -> IntArray:
@@ -260,8 +264,9 @@ def _polished(goal: Goal, found: Solution, widest_margin: bool) -> Solution:
         if not (intruders := goal.intruders(family.at(point), found.stored)):
             assert satisfies(point, system)
             return Solution(point, found.stored, bound)
-        for state in intruders:  # Leaving it as the first solution does keeps the system solvable.
-            unit = int(_holds(first, state.values).argmin())
+        # Leaving each as the first solution does keeps the system solvable.
+        exits = _holds(first, _rows(intruders, family.size)).argmin(axis=1)
+        for state, unit in zip(intruders, exits.tolist(), strict=True):
             system.append(family.form(Condition(state, unit, supports=False)))
         outcome = program.decide(system)
         assert not isinstance(outcome, Refutation)
@@ -283,8 +288,7 @@ class _Branch:
 
 class _Search:
     def __init__(self, goal: Goal) -> None:
-        family = goal.family
-        self.goal, self.form = goal, cache(family.form)
+        self.goal, family = goal, goal.family
         self.program = Program([*chain(family.thresholds, *family.weights)], family.names)
         self.path: list[_Branch] = []
         self.trouble: Counter[State] = Counter()
@@ -295,7 +299,7 @@ class _Search:
             while True:
                 spend(_TERM_COST * self.goal.network.size**2)
                 assumed = [*chain(self.goal.required, *(branch.assumed for branch in self.path))]
-                outcome = self.program.decide([self.form(condition) for condition in assumed])
+                outcome = self.program.decide(list(map(self.goal.family.form, assumed)))
                 if not isinstance(outcome, Refutation):
                     if not (branch := self.next_branch(outcome)):
                         return Solution(outcome, tuple(self.stored().values()))
