@@ -11,7 +11,7 @@ from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.networks.build import build
 from hopmap.read.files import read_data_file
-from hopmap.read.links import read_distances, read_weights
+from hopmap.read.links import read_distances, read_links, read_weights
 from hopmap.read.matrices import read_vector
 from hopmap.read.patterns import read_labelled_patterns, read_patterns
 from hopmap.read.states import read_state
@@ -125,6 +125,7 @@ def test_links_pairs_and_tables_give_the_same_weights(text):
         ("0 0 -1\n1 1 -2\n0 1 3", "a matrix, a list of links"),
         ("p qubo 0 2 2 0\n1 1 -1\n2 2 2", "states 2 variables, from 0"),
         ("3 3\n1 2 5\n1 3 1\n2 3 2", "a matrix, a list of links"),
+        ("A B 5\nA C 1", "list of links with their weights, or a QUBO"),
         ("i j w\n1 2 5\n2 1 4", "another weight already"),
         ("w1,w2,bias\n0,3,1\n1,0,2", "'bias' holds thresholds"),
         ("p,q,r\n0,1,0.5\n1,0,0.2", "may number the rows, or the last may hold thresholds"),
@@ -136,6 +137,18 @@ def test_links_pairs_and_tables_give_the_same_weights(text):
 def test_weights_with_two_readings_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         read_weights(text, 0)
+
+
+def test_named_nodes_are_units_in_the_order_of_their_names():
+    text = "Roads\nfrom,to,weight\nZlin,Brno,2\nBrno,Cheb,-1"
+    assert read_links(text).names == ("Brno", "Cheb", "Zlin")
+    assert read_links(text, ["Zlin", "Brno", "Cheb"]).weights() == [
+        [0, 2, 0],
+        [2, 0, -1],
+        [0, -1, 0],
+    ]
+    with pytest.raises(InputError, match="'Cheb' is not in 'names'"):
+        read_links(text, ["Zlin", "Brno"])
 
 
 def test_named_thresholds_must_be_in_order():

@@ -102,6 +102,11 @@ def test_vectors_are_rows_or_columns(raw):
     assert read_vector(raw) == (HALF, -1)
 
 
+def test_a_formula_in_a_vector_is_one_entry():
+    assert read_vector("0 2*(1 - 3/4)") == (0, HALF)
+    assert read_vector("2*(1 - 3/4)") == (HALF,)
+
+
 @given(st.lists(st.sampled_from([*"01-.,;/ \n\t[](){}|&=a*'\"", r"\\", r"\frac"]), max_size=30))
 def test_no_text_crashes_the_reader(pieces):
     try:
@@ -135,6 +140,8 @@ def test_a_bam_keeps_a_row_or_column_that_happens_to_count_up(text):
         r"\begin{pmatrix} \phantom{-}0 & 1\frac{1}{2} \\ -\nicefrac{1}{10} & \num{0} \end{pmatrix}",
         r"W = 10^{-1} \begin{bmatrix} 0 & -1 \\ 15 & 0 \end{bmatrix}^{\top} \tag{3.1}",
         "W = [0 15; -1 0] ./ 10;",
+        "W = [0 15; -1 0]/2/5",
+        "W = -(1 / 10) * np.array([[0, -15], [1, 0]])",
         "0.000000000000000000e+00 1.500000000000000000e+00\n-1.000000000000000056e-01 0",
     ],
 )

@@ -41,10 +41,11 @@ ARGUMENT: /[(\[][^()\[\]\n]{0,80}+[)\]][\w^']{0,2}/
 
 // What may stand around a matrix, as in -0.5 * np.array([...]).T / 2.
 FACTOR.5: / */ (MULTIPLE /( *\*\s*| *(?=[(\[{]))/ | /- ?/) /(?=([^\W\d][\w.]{0,40}+)?[(\[{])/
-CALL.4: /[^\W\d][\w.]{0,40}+(?=[(\[{])/
+CALL.4: /[^\W\d][\w.]{0,40}+((?=[(\[{])| (?=\(\[))/
 TRANSPOSED.7: / *(\.?'|\.T|\^T)(?![^\W\d])/
 SCALING.7: / *\.?[*\/] */ MULTIPLE /(?!\w)/
-MULTIPLE: /[-+]?(10\^(-?\d+|\(-?\d+\))|[\d.,\/]{0,40}\d\.?(e[-+]?\d+)?)/ | /\([-+]?[\d.\/]{1,40}\)/
+MULTIPLE: /[-+]?/ (/10\^(-?\d+|\(-?\d+\))/ | RATIO | /\((?![^,)]*,)[-+]?/ RATIO ")")
+RATIO: /[\d.,]{0,40}\d\.?(e[-+]?\d+)?( ?\/ ?[\d.,]{0,40}\d\.?)*/
 
 // Formulas. A product without a sign cannot follow "/": people mean either thing by 1/3(1+x).
 ?sum: term | sum "+" term -> add | sum "-" term -> subtract

@@ -1,7 +1,7 @@
 """Matrices that are kept as something else: named pairs, lists of links, QUBOs and distances."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, dropwhile, takewhile
 from math import floor, isqrt
 from typing import Any, NamedTuple
@@ -23,7 +23,7 @@ from hopmap.read.matrices import (
 )
 from hopmap.read.numbers import plain_number, read_parameter, read_rational, read_whole
 from hopmap.read.plain import has_any, plain_text, shortened
-from hopmap.read.tables import counts_up, read_items, read_panels
+from hopmap.read.tables import counts_up, read_items, read_panels, stem
 from hopmap.read.words import AND, says, usual_letter
 
 _PAIR = re.compile(r"([^\W\d_]+)_?(?:([1-9])([1-9])|([1-9]\d{0,5})[_,]([1-9]\d{0,5}))")
@@ -33,7 +33,10 @@ _WEIGHT_HEADINGS = {"w", "wij", "w_ij", "weight", "weights", "váha", "вага"
 _OBJECTIVE_HEADINGS = {"q", "qij", "q_ij", "qubo", "objective", "cost"}
 _HEADINGS = _WEIGHT_HEADINGS | _OBJECTIVE_HEADINGS
 _HEADING_AS_COMMENT = re.compile(r"\A\s*[#%] *(?=\w+[ \t,;]+\w+[ \t,;]+\w+\s*\n)")
-_THREE_NUMBERS = re.compile(r'(?m)^(?:[ \t,;|"]*+[-+−]?[\d.][-+\d./eE]*+){3,4}[ \t,;|"\r]*$')
+_GAP, _NUMBER = r'[ \t,;|"\r]', r"[-+−]?[\d.][-+\d./eE]*+"
+_LINK = re.compile(  # Three numbers, or two names and a number.
+    rf"(?m)^{_GAP}*+(?:(?:{_NUMBER}{_GAP}*+){{3,4}}|(?:[^\W\d]\w*+{_GAP}++){{2}}[-+\d.,/]+{_GAP}*)$"
+)
 
 
 def read_weights(raw: object, least_size: int) -> Matrix:
@@ -43,7 +46,9 @@ def read_weights(raw: object, least_size: int) -> Matrix:
     if links := read_links(raw):
         if links.is_objective:
             raise InputError("this is a QUBO, an objective to minimise. Give it as 'objective'.")
-        return _symmetric(links.entries, least_size)
+        if links.names:
+            raise InputError("these links join nodes by name. Here, number the units from 1.")
+        return links.weights(least_size)
     return read_matrix(raw)
 
 
@@ -116,6 +121,10 @@ class Links(NamedTuple):
     entries: list[tuple[tuple[int, int], str]]
     is_objective: bool
     size: int
+    names: tuple[str, ...] = ()
+
+    def weights(self, least_size: int = 0) -> Matrix:
+        return _symmetric(self.entries, max(self.size, least_size))
 
     def objective(self) -> str:
         terms = (
@@ -125,13 +134,16 @@ class Links(NamedTuple):
         return " + ".join(terms) or "0"
 
 
-def read_links(raw: object) -> Links | None:
-    """Return the lines ``i j value`` of a QUBO file or a list of links, if `raw` is one."""
+def read_links(raw: object, names: Sequence[str] = ()) -> Links | None:
+    """Return the lines ``i j value`` of a QUBO file or a list of links, if `raw` is one.
+
+    Named nodes are the units in the order of `names`, or else of the alphabet.
+    """
     if not isinstance(raw, str):
         return None
     if "qubo" in raw and (qubo := _qbsolv(raw)):
         return qubo
-    if not _THREE_NUMBERS.search(raw[:5000]) or not (table := _three_columns(raw)):
+    if not _LINK.search(raw[:5000]) or not (table := _three_columns(raw)):
         return None
     heading, body = table
     if heading not in _HEADINGS:
@@ -140,7 +152,14 @@ def read_links(raw: object) -> Links | None:
             f"this may be {other}a list of links with their weights, or a QUBO to minimise. Put "
             "the line 'i j w' above weights, 'i j q' above a QUBO, or a matrix in brackets."
         )
-    return _links(body, heading in _OBJECTIVE_HEADINGS)
+    nodes = {cell for row in body for cell in row[:2]}
+    if any(map(is_number, nodes)):
+        return _links(body, heading in _OBJECTIVE_HEADINGS)
+    names = tuple(names or sorted(nodes, key=lambda node: (stem(node) or node, len(node), node)))
+    if missing := sorted(nodes - set(names)):
+        raise InputError(f"the node '{shortened(missing[0])}' is not in 'names'. Add it there.")
+    entries = [((names.index(i), names.index(j)), value) for i, j, value in body]
+    return Links(entries, heading in _OBJECTIVE_HEADINGS, len(names), names)
 
 
 def _qbsolv(text: str) -> Links | None:
@@ -159,14 +178,19 @@ def _qbsolv(text: str) -> Links | None:
 def _three_columns(text: str) -> tuple[str, Cells] | None:
     """Return the heading of the values, and rows of two units and a value, if they may be links."""
     panel = read_panels(_HEADING_AS_COMMENT.sub("", text))[0]
-    header, body = header_and_body(panel.rows)
+    body = list(dropwhile(lambda row: not any(map(is_number, row)), panel.rows))
+    are_named = all(list(map(bool, map(is_number, row))) == [False, False, True] for row in body)
+    if are_named:
+        header = [[], *panel.rows][-len(body) - 1]
+    else:
+        header, body = header_and_body(panel.rows)
     body = without_size(body)
     if panel.is_enclosed or set(map(len, body)) != {3} or looks_like_weights(body):
         return None
     names = [name.lower() for name in header] if len(header) == 3 else ["", "", ""]
     if set(names[1:]) in _ENDS and set(names[:2]) not in _ENDS:  # The value comes first.
         names, *body = ([*row[1:], row[0]] for row in (names, *body))
-    if set(names[:2]) in _ENDS:
+    if are_named or set(names[:2]) in _ENDS:
         return names[2], body
     units = [plain_number(cell) for row in body for cell in row[:2]]
     ends = [int(x.value) for x in units if x and x.value >= 0 and x.value.denominator == 1]

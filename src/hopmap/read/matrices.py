@@ -135,8 +135,8 @@ def vector_cells(text: str, size: int | None = None) -> list[str]:
     """Return the entries of a row or a column, with its factor applied and without its name."""
     panel = _panel(text)
     plain = plain_table(text).strip()
-    is_framed = any(x != x.group for x in lists_in(lines_of(plain)[0]))
-    if not (is_framed or has_any(plain[1:], "\n=[")):
+    is_changed = any(x.transposed or x.scaling for x in lists_in(lines_of(plain)[0]))
+    if not (is_changed or has_any(plain[1:], "\n=[")):
         return read_items(plain, size)
     # With commas between its cells this would be a matrix, so they are decimal commas.
     if column := _COLUMN_WITH_COMMAS.fullmatch(plain):

@@ -200,23 +200,19 @@ def _uncommented(text: str) -> str:
 
 def is_pbm(text: str) -> bool:
     """Return whether it begins as PBM does, and not as patterns that are named P1 and P2."""
-    magic, size, *_ = [*text.upper().split(maxsplit=1), "", ""]
-    return magic == "P1" and size.startswith(tuple("#0123456789")) and "P2" not in size.split()
+    return bool(re.match(r"(?ims)\s*P1\s+[#\d](?!.*^ *P2\s)", text))
 
 
 def _read_pbm(text: str) -> list[Picture]:
     pictures = []
     for image in _uncommented(text).upper().split("P1")[1:]:
-        words = image.split()
-        width, height = (
-            int(x) if x.isdecimal() and len(x) < 7 else 0 for x in [*words, "", ""][:2]
-        )
-        pixels = "".join(words[2:])
-        if not pixels or pixels.strip("01") or len(pixels) != width * height:
+        found = re.fullmatch(r"\s*(\d{1,6})\s+(\d{1,6})\s([01\s]*)", image)
+        pixels = "".join(found[3].split()) if found else ""
+        if not (found and 0 < len(pixels) == int(found[1]) * int(found[2])):
             raise InputError(
                 "a PBM picture needs P1, its width and height, and a 0 or 1 per pixel."
             )
-        pictures.append(Picture(pieces_of(pixels, width)))
+        pictures.append(Picture(pieces_of(pixels, int(found[1]))))
     return pictures
 
 

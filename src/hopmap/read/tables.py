@@ -219,13 +219,14 @@ def _label(head: str, note: str, is_alone: bool) -> str:
 
 def _changed(piece: Framed, wraps: bool) -> list[Panel]:
     """Return what a list holds, transposed and multiplied as its frame says."""
-    call = piece.call.rpartition(".")[2]
+    if piece == piece.group:
+        return _inside(piece.group, wraps)
+    call = piece.call.strip().rpartition(".")[2]
     if call not in _CALLS and not call.lower().endswith("matrix"):
         raise unclear(piece.call)
     factor = piece.factor.strip().rstrip("*")
     multiple = Fraction(-1) if factor == "-" else read_rational(factor or 1)
-    if scaling := piece.scaling.lstrip(" ."):
-        multiple *= read_rational(f"1{scaling[0]}({scaling[1:]})")
+    multiple *= read_rational(f"1{piece.scaling.lstrip(' .')}")
     panels = _inside(piece.group, wraps)
     return [_scaled(_transposed(x) if piece.transposed else x, multiple) for x in panels]
 
