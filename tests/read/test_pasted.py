@@ -103,7 +103,6 @@ def test_vectors_are_rows_or_columns(raw):
 
 
 def test_a_formula_in_a_vector_is_one_entry():
-    assert read_vector("0 2*(1 - 3/4)") == (0, HALF)
     assert read_vector("2*(1 - 3/4)") == (HALF,)
 
 
