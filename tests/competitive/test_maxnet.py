@@ -287,3 +287,21 @@ def test_a_cap_on_the_scores_can_make_a_tie():
 def test_a_cap_is_positive_and_needs_clipping(keys, message):
     with pytest.raises(hopmap.InputError, match=message):
         hopmap.Maxnet(**{"cap": 1, **keys})
+
+
+def test_the_working_of_a_long_run_shows_its_first_and_last_steps():
+    net = hopmap.Maxnet(epsilon=0.01, inputs=[2, 1])
+    working = repr(hopmap.explain(net, "activations", steps=40))
+    steps = [line.split()[0] for line in working.splitlines() if line.strip()]
+    assert " ".join(steps).count("10 11 ... 38 39 40") == 1
+
+
+def test_the_report_of_a_net_without_epsilon_names_the_winner():
+    assert "The winner is unit 2." in repr(hopmap.analyze(hopmap.Maxnet(inputs=[1, 3, 2])))
+
+
+def test_analyze_writes_every_input_with_its_winner(run, tmp_path):
+    assert run("analyze hamming-hagan-fruit -o tables").exit_code == 0
+    rows = (tmp_path / "tables" / "inputs.csv").read_text("utf-8-sig").splitlines()
+    assert len(rows) == 1 + 2**3
+    assert rows[1] == "---,1,2,1"

@@ -199,6 +199,13 @@ def test_answers_that_list_equilibria(answer, verdict):
     assert hopmap.check(net, "equilibria", answer=answer).verdict == verdict
 
 
+def test_potentials_in_place_of_activations_are_recognised():
+    net = hopmap.Continuous(weights=[[0, 2], [2, 0]])
+    checked = hopmap.check(net, "equilibria", answer="(0, 0), (1.92, 1.92), (-1.92, -1.92)")
+    assert checked.verdict == "wrong"
+    assert "These are the potentials" in repr(checked)
+
+
 def test_a_trajectory_is_labelled_numerical_and_gives_no_verdict(run):
     result = run("ask continuous-gain-1-4 trajectory --state '0.1 0.2' --answer 0.57")
     assert "(numerical)" in result.stdout and "unreadable" in result.stdout
@@ -214,6 +221,7 @@ def test_a_trajectory_is_labelled_numerical_and_gives_no_verdict(run):
         ("lyapunov --weights '0 1; 2 0' --gain 1", "not symmetric"),
         ("energy --weights w12=1 --gain 1 --state '1 0'", "strictly between -1 and 1"),
         ("trajectory --weights w12=1 --gain 1", "either 'state'"),
+        ("trajectory --weights w12=1 --gain 1 --start '1 0' --time 0", "must be above 0"),
         ("trajectory --weights w12=1 --gain 1 --start '1e400 0'", "limit"),
         ("step --weights w12=1 --gain 1 --state '1 0' --steps 1000000", "fewer steps"),
     ],

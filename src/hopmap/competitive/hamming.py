@@ -88,7 +88,7 @@ class Hamming(Maxnet):
 
     def doubled_inputs(self, state: State) -> IntArray:
         """Return 2x. A ``?`` lies halfway between off and on, so that it favours no pattern."""
-        return (1 - self.units.low) * state.spins + 1 + self.units.low
+        return np.asarray((1 - self.units.low) * state.spins + 1 + self.units.low)
 
     def scores(self, state: State) -> Scores:
         sums = self.weights.times(self.doubled_inputs(state))

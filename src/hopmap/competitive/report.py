@@ -17,8 +17,8 @@ from hopmap.text.values import Text
 
 def report(network: Maxnet, request: Request) -> list[Block]:
     opening = [*network.blocks(), Paragraph(network.stated(*network.convention_keys))]
-    runs = [(network, {"start": network.inputs})] if network.inputs else []
-    runs += asked_starts(network, request.questions, "state", "start")
+    asked = asked_starts(network, request.questions, "state", "start")
+    runs = [(network, {}), *asked] if network.inputs else asked
     contests = [varied.contest(**given) for varied, given in runs]
     if isinstance(network, Hamming):
         sizes = {network.competitors}

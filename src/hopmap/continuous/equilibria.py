@@ -7,6 +7,7 @@ from functools import lru_cache
 from math import ceil, floor
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+import numpy as np
 from flint import arb, arb_mat, ctx
 
 from hopmap.continuous.enclosures import Box, Root, System, balls_of, coordinates, solve
@@ -205,6 +206,6 @@ def corners(network: Continuous) -> Corners:
 
 def corner_of(network: Continuous, equilibrium: Equilibrium) -> State:
     """Return the sign of each potential, with ``?`` for one that is 0 or too near to tell."""
-    off, on = tuple(network.units.marks)
     balls = (u if isinstance(u, Fraction) else u.ball(256) for u in equilibrium.potentials)
-    return State("".join(on if u > 0 else off if u < 0 else "?" for u in balls))
+    signs = np.array([[(u > 0) - (u < 0) for u in balls]], np.int8)
+    return network.units.signed_states(signs)[0]

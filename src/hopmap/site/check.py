@@ -482,12 +482,12 @@ def _samples(network: Any, is_first: bool) -> dict[str, object]:
     visible = rows if network.kind == "rbm" else len(state) - len(getattr(network, "hidden", ()))
     return {
         **dict.fromkeys(("temperature", "rate", "steps"), number),
-        **dict.fromkeys(("state", "to", "start"), state),
+        **dict.fromkeys(("state", "start"), state),
         **dict.fromkeys(("x", "v"), (value,) * rows),
         **dict.fromkeys(("y", "h"), (value,) * columns),
         "unit": 1 if is_first else min(2, len(state)),
         "patterns": [state],
         "data": [state[:visible]],
         "schedule": [[number, number]],
-        **({"to": [state[:rows], state[rows:]]} if network.kind == "bam" else {}),
+        "to": [state[:rows], state[rows:]] if network.kind == "bam" else state,
     }
