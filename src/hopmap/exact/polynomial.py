@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
@@ -21,6 +22,7 @@ Monomial = tuple[str, ...]
 Parameter: TypeAlias = Union[Fraction, "Polynomial"]
 
 
+@lru_cache(maxsize=1 << 15)
 def natural_order(name: str) -> list[tuple[str, int]]:
     """A sort key that puts x2 before x10."""
     return [(text, int(digits or 0)) for text, digits in re.findall(r"(\D+)(\d*)", name)]

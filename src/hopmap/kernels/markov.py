@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
-from math import comb
+from math import comb, prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +32,7 @@ _WORK_PER_CELL, _WORK_PER_PAIR = 7000, 55
 _COLD_JOB = "Following several steps at T = 0"
 _WORK_PER_SIGN, _WORK_PER_WORD = 890, 30
 _MANY_STATES, _BATCH_CELLS = 1024, 1 << 22
-_BLOCK = 32
+_BLOCK = 64
 """States that are eliminated with one matrix product."""
 
 Masses = NDArray[Any]
@@ -159,33 +159,39 @@ class _Random(Kernel):
         self._sources = np.vstack((self._partners, np.arange(len(self.codes))))
 
     def step(self, chances: FlipChances) -> Advance:
+        inflows = self._inflows(chances.flip * chances.share)
         stays = chances.stay.take(self._situations).sum(axis=0, dtype=chances.stay.dtype)
-        weights = np.vstack((self._inflows(chances.flip * chances.share), stays * chances.share))
-        if len(self.codes) == 1 << self.size >= _MANY_STATES and weights.dtype == float:
-            return self._step_in_a_square(weights)
-        return lambda masses: np.einsum("us,us->s", weights, masses.take(self._sources))
+        if len(self.codes) == 1 << self.size >= _MANY_STATES and inflows.dtype == float:
+            return self._step_in_a_square(inflows, stays * chances.share)
+        weights = np.vstack((inflows, stays * chances.share))
+        return lambda masses: np.einsum(
+            "us,us->s", weights, masses.take(self._sources, mode="clip")
+        )
 
-    def _step_in_a_square(self, weights: Masses) -> Advance:
+    def _step_in_a_square(self, inflows: Masses, stays: Masses) -> Advance:
         """In a square of all states a flip exchanges whole rows or columns, which copy quickly.
 
-        Each unit has a plane of terms. The planes are made once, to stay in the cache.
+        Each unit has a plane of chances, and one of terms. Those of the `low` units, which
+        exchange columns, are turned. Their sum then joins the other terms as the `last` plane.
         """
         high, low = self.size // 2, self.size - self.size // 2
-        planes, by_rows = weights.reshape(-1, 1 << high, 1 << low), [*range(high), self.size]
-        down, rows = planes[by_rows], self._sources[by_rows, :: 1 << low] >> low
-        across = planes[high:-1].transpose(0, 2, 1).copy()
-        columns = self._sources[high:-1, : 1 << low].copy()
-        terms, ones = np.empty((high + 2, len(self.codes))), np.ones(high + 2)
-        of_rows, of_columns = terms[:-1].reshape(down.shape), terms[:low].reshape(across.shape)
-        last, turned = terms[-1].reshape(down.shape[1:]), np.empty(across.shape[1:])
+        height, width = 1 << high, 1 << low
+        rows = self._sources[[*range(high), self.size], ::width] >> low
+        columns = self._sources[high:-1, :width].copy()
+        down, across = _aligned(high + 1, height, width), _aligned(low, width, height)
+        np.concatenate((inflows[:high], stays[None]), out=down.reshape(high + 1, -1))
+        across[:] = inflows[high:].reshape(low, height, width).transpose(0, 2, 1)
+        terms, turned = _aligned(high + 2, len(stays)), _aligned(width, height)
+        of_rows, last = terms[:-1].reshape(down.shape), terms[-1].reshape(height, width)
+        of_columns, ones = terms[:low].reshape(across.shape), np.ones(high + 2)
 
         def step(masses: Masses) -> Masses:
-            square = masses.reshape(last.shape)
+            square = masses.reshape(height, width)
             turned[:] = square.T
-            np.multiply(turned.take(columns, 0, of_columns, "clip"), across, of_columns)
+            np.multiply(turned.take(columns, 0, of_columns, "clip"), across, out=of_columns)
             ones[:low].dot(terms[:low], turned.ravel())
             last[:] = turned.T
-            np.multiply(square.take(rows, 0, of_rows, "clip"), down, of_rows)
+            np.multiply(square.take(rows, 0, of_rows, "clip"), down, out=of_rows)
             return np.asarray(ones.dot(terms))
 
         return step
@@ -263,6 +269,12 @@ class _Synchronous(Kernel):
         return _row_products(*self._halves(chances))
 
 
+def _aligned(*shape: int) -> Masses:
+    """Return an empty array that starts on a cache line, where vector arithmetic is quicker."""
+    floats = np.empty(prod(shape) + 7)
+    return floats[-floats.ctypes.data % 64 // 8 :][: prod(shape)].reshape(shape)
+
+
 def _row_products(left: Masses, right: Masses) -> Masses:
     return np.asarray(left[:, :, None] * right[:, None, :]).reshape(len(left), -1)
 
@@ -299,7 +311,7 @@ def _long_run_masses(matrix: Masses, classes: Sequence[Sequence[int]]) -> Masses
     order = np.concatenate((roots, np.setdiff1d(np.arange(len(matrix)), roots)))
     # Row 0 stands for the start. One root of each class stays to the end, and collects it.
     table = np.ones((len(matrix) + 1, len(matrix) + 1), matrix.dtype)
-    table[1:, 1:] = matrix.take(order, axis=0).take(order, axis=1)
+    table[1:, 1:] = matrix[np.ix_(order, order)]
     unit = matrix[0].sum() * 0 + 1
     table[0] *= unit / len(matrix)
     with np.errstate(all="raise"):
