@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.question import Problem, Question
-from hopmap.course.variants.variants import Variants
+from hopmap.course.variants.variants import Variants, new_numbers
 from hopmap.text.printers import plain
 from tests.oracle import Net
 from tests.strategies import UPDATES, nets
@@ -319,3 +319,16 @@ def test_a_text_that_a_variant_could_contradict_is_refused(load, text, message):
 def test_a_puzzle_has_no_variants():
     with pytest.raises(hopmap.InputError, match="fixed meanings"):
         hopmap.exam(EVERY_ASK / "puzzle.toml", 2, 1)
+
+
+def test_new_numbers_fill_the_placeholders_of_the_opening_text(load):
+    (problem,) = load(
+        '[[problem]]\ntext = "All runs start in {state}."\n'
+        'network = { units = "binary", weights = { w12 = -5, w13 = 4, w23 = 3 } }\n'
+        'question = [{ ask = "field", state = "011", answer = "0" }]\n'
+    ).problems
+    news = [new_numbers(problem, seed) for seed in range(6)]
+    for new in news:
+        assert new.text == f"All runs start in {new.questions[0].arguments['state']}."
+        assert new.questions[0].answer is None
+    assert len({new.text for new in news}) > 1

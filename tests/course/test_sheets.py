@@ -75,7 +75,7 @@ def test_every_question_is_worded_and_shows_no_answer(path):
     for item in students_sheet(path).questions:
         assert not re.search(r"\{\w|  | [.,?]$|^$.", render(item.text)), item.text
         assert not item.working and not item.answer and not item.note
-    assert not students_sheet(path).figures
+    assert not any(section.figures for section in students_sheet(path).sections)
 
 
 @pytest.mark.parametrize("path", EVERY_ASK, ids=lambda path: path.stem)
@@ -340,3 +340,14 @@ def test_a_bad_template_or_output_gets_a_message(run, name, source, output, mess
     result = run("sheet", "net.toml", "-o", output, "--template", name)
     assert result.exit_code == 2 and message in result.stderr
     assert sorted(path.name for path in Path().iterdir()) == ["net.toml", name]
+
+
+@pytest.mark.parametrize("language", ["en", "cs"])
+def test_solutions_state_the_unit_rule_once(language):
+    warm = '[[question]]\nask = "firing"\nstate = "011"\nunit = 1\ntemperature = 1\n'
+    asks = "".join(
+        f'[[question]]\nask = "{ask}"\nstate = "011"\n' for ask in ("recall", "transition")
+    )
+    Path("net.toml").write_text(NET + asks + warm, encoding="utf-8")
+    text = hopmap.sheet("net.toml", solutions=True, language=language).render("md").decode()
+    assert text.count({"en": "and off if it is below 0", "cs": "a pasivní, je-li"}[language]) == 1

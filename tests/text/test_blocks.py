@@ -116,3 +116,8 @@ def test_a_wide_table_goes_on_below_with_its_keys():
     assert len(pages) > 1
     assert {page.columns[0] for page in pages} == {"state"}
     assert [plain(x) for page in pages for x in page.rows[0][1:]] == list(map(str, range(16)))
+
+
+def test_no_column_goes_on_alone_below_its_table():
+    table = Table(list(range(11)), [list(range(11))])
+    assert [len(part.columns) for part in table.paged([1] * 11, room=4)] == [4, 4, 3, 3]

@@ -25,7 +25,7 @@ from hopmap.text.formula import (
     probability,
     product,
 )
-from hopmap.text.message import listed, say
+from hopmap.text.message import joined, listed, say
 from hopmap.text.style import Locale, Notation, Style
 from hopmap.text.values import as_text, styled
 
@@ -89,3 +89,10 @@ def test_what_a_user_wrote_stays_text():
     assert "<b>" not in printers.html(tree)
     assert r"\x" not in printers.latex(tree)
     assert typst.compile(printers.typst(tree).encode()).startswith(b"%PDF")
+
+
+def test_only_lists_with_numbers_take_semicolons():
+    style, symbols = Style(locale=Locale("cs")), [math("x_1"), math("x_2")]
+    assert as_text(math("(x_1, x_2)"), style) == as_text(tuple(symbols), style) == "(x₁, x₂)"
+    assert as_text(joined(symbols), style) == as_text(between(",", symbols), style) == "x₁, x₂"
+    assert as_text(math("min(1, x_2)"), style) == "min(1; x₂)"

@@ -188,7 +188,7 @@ def texts_of(blocks: Iterable[Block]) -> Iterator[Any]:
             case General(inner):
                 yield from texts_of(inner)
             case Table(columns, rows, title, caption):
-                yield from (title, *columns, *chain(*rows), caption)
+                yield from chain([title], columns, *rows, [caption])
 
 
 def styled_blocks(blocks: Iterable[Block], style: Style) -> list[Block]:

@@ -6,7 +6,7 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from html import escape
 from itertools import chain
 from pathlib import Path
@@ -28,6 +28,7 @@ from hopmap.text.layout import (
     breakable,
     column_sides,
     compact,
+    distinct,
     fitted,
     least_widths,
     sides_of,
@@ -66,6 +67,16 @@ from hopmap.text.values import styled
 
 _GAP = "  "
 _PROSE_WIDTH = 100
+_A4_ROOM, _ARTICLE_ROOM = 84, 68
+"""The digits across a sheet's page, and across one of LaTeX's article class."""
+_MOST_UNBROKEN_ROWS, _LINES_ON_A_PAGE = 10, 36
+_DIGIT, _ROW = 0.5, 1.38  # In em.
+_ROOM_IN_ANY_FONT = 66
+"""The digits across a table whose words will not wrap, whatever face a template gives them."""
+_PAGE_ROOM = 80
+_PHONE_ROOM = 36
+"""The digits across a phone. No formula breaks by itself in a browser."""
+_RULES = {"left": ":--", "center": ":-:", "right": "--:"}
 
 
 class Displayed:
@@ -75,7 +86,8 @@ class Displayed:
         raise NotImplementedError
 
     def _repr_html_(self) -> str:
-        return html_fragment(self.blocks())
+        blocks = html_blocks(self.blocks())
+        return f'<div class="hopmap"><style>{stylesheet()}</style>\n{blocks}</div>'
 
 
 class DisplayedTable(Table, Displayed):
@@ -104,9 +116,9 @@ class Document(Displayed):
 
 def render(blocks: Sequence[Block], format: str = "text", width: int | None = None) -> str:
     """Return the blocks in a format. Text is folded to `width`, if given, and never cut."""
-    if format.lower() not in (known := ("text", "json", "csv", "markdown", "latex", "html")):
-        raise unknown("format", format, known)
     match format.lower():
+        case "text":
+            return "\n\n".join("\n".join(_text(block, width)) for block in opened(blocks)) + "\n"
         case "json":
             flat = flattened(blocks)
             return json_text([{"type": type(x).__name__.lower(), **vars(x)} for x in flat])
@@ -118,7 +130,7 @@ def render(blocks: Sequence[Block], format: str = "text", width: int | None = No
             return latex_fragment(blocks)
         case "html":
             return html_blocks(blocks) + "\n"
-    return "\n\n".join("\n".join(_text(block, width)) for block in opened(blocks)) + "\n"
+    raise unknown("format", format, ("text", "json", "csv", "markdown", "latex", "html"))
 
 
 def flattened(blocks: Sequence[Block]) -> list[Block]:
@@ -231,20 +243,13 @@ def _csv(block: Block) -> str:
     return stream.getvalue()
 
 
-A4_ROOM, ARTICLE_ROOM = 84, 68
-"""The digits across a sheet's page, and across one of LaTeX's article class."""
-_MOST_UNBROKEN_ROWS, _LINES_ON_A_PAGE = 10, 36
-_DIGIT, _ROW = 0.5, 1.38  # In em.
-_SURELY_UNWRAPPED = 0.8
-
-
 def typst_blocks(blocks: Iterable[Block]) -> str:
     """Return Typst markup, which needs no definition from the document around it."""
     return "\n\n".join(map(_typst, _on_a4(blocks)))
 
 
 def _on_a4(blocks: Iterable[Block]) -> Iterator[Block]:
-    return fitted((compact(block, A4_ROOM) for block in opened(blocks)), A4_ROOM)
+    return fitted((compact(block, _A4_ROOM) for block in opened(blocks)), _A4_ROOM)
 
 
 def _typst(block: Block) -> str:
@@ -284,24 +289,23 @@ def _typst_tracks(table: FittedTable) -> str:
     def column(cells: Sequence[Node], digits: float, share: float | None) -> str:
         if share:
             return f"{share:.1%}, "
-        are_known = all(typst_arithmetic(unmarked(cell)[0]) for cell in cells)
-        return f"{digits * _DIGIT:.2f}em, " if are_known and len(cells) > 1 else "auto, "
+        is_known = len(table.rows) > 1 and all(typst_arithmetic(unmarked(x)[0]) for x in cells)
+        return f"{digits * _DIGIT:.2f}em, " if is_known else "auto, "
 
-    columns = zip(*table.rows, strict=True) if table.rows else [()] * len(table.columns)
+    columns = [distinct(cells[1:]) for cells in zip(table.columns, *table.rows, strict=True)]
     tracks = f"columns: ({''.join(map(column, columns, table.widths, table.shares))})"
-    is_roomy = not any(table.shares) and sum(table.widths) <= _SURELY_UNWRAPPED * A4_ROOM
-    if _is_long(table) and is_roomy and not any(map(is_tall, chain(*table.rows))):
-        return f"{tracks}, rows: (auto, {_ROW}em)"
-    return tracks
-
-
-def _is_long(table: Table) -> bool:
-    return len(table.rows) > _MOST_UNBROKEN_ROWS
+    cells = distinct(list(chain(*columns)))
+    has_phrases = any(is_words(cell) and " " in plain(cell) for cell in cells)
+    room = _ROOM_IN_ANY_FONT if has_phrases else _A4_ROOM
+    if any(table.shares) or sum(table.widths) > room or any(map(is_tall, cells)):
+        return tracks
+    return f"{tracks}, rows: (auto, {_ROW}em)"
 
 
 def _typst_table(table: FittedTable) -> Iterator[str]:
     sides = "".join(f"{side} + horizon, " for side in column_sides(table))
-    yield f"#block(breakable: {str(_is_long(table)).lower()}, width: 100%)["
+    is_long = len(table.rows) > _MOST_UNBROKEN_ROWS
+    yield f"#block(breakable: {str(is_long).lower()}, width: 100%)["
     if table.title:
         title = f"align(center)[{typst(table.title)}]"
         yield f"#block(sticky: true, below: 0.6em, width: 100%, {title})"
@@ -332,7 +336,7 @@ _CYRILLIC_FONTS = r"""\def\cyr{}\ifx\Umathchar\undefined % pdfLaTeX: Cyrillic wi
 
 def latex_fragment(blocks: Iterable[Block]) -> str:
     """Return LaTeX for a document that loads ``fontenc`` with T1, and nothing else."""
-    body = "\n\n".join(_latex(x, ARTICLE_ROOM) for x in fitted(opened(blocks), ARTICLE_ROOM))
+    body = "\n\n".join(_latex(x, _ARTICLE_ROOM) for x in fitted(opened(blocks), _ARTICLE_ROOM))
     opening = [definition for name, definition in LATEX_COMMANDS.items() if name in body]
     if letters := sorted(set(re.findall(f"[А-я{''.join(_T2A)}]", body))):
         places = (rf"\letter {x}={_T2A.get(x) or x.encode('cp1251')[0]};" for x in letters)
@@ -343,7 +347,7 @@ def latex_fragment(blocks: Iterable[Block]) -> str:
 
 def latex_blocks(blocks: Iterable[Block]) -> str:
     """Return LaTeX for an A4 document that has the `LATEX_COMMANDS`."""
-    return "\n\n".join(_latex(block, A4_ROOM) for block in _on_a4(blocks))
+    return "\n\n".join(_latex(block, _A4_ROOM) for block in _on_a4(blocks))
 
 
 def _latex(block: Block, room: float) -> str:
@@ -416,12 +420,6 @@ def _latex_table(table: FittedTable, room: float) -> Iterator[str]:
         yield rf"\noindent {latex(table.caption)}"
 
 
-_PAGE_ROOM = 80
-_PHONE_ROOM = 36
-"""The digits across a phone. No formula breaks by itself in a browser."""
-_RULES = {"left": ":--", "center": ":-:", "right": "--:"}
-
-
 def markdown_blocks(blocks: Iterable[Block]) -> str:
     return "\n\n".join("\n".join(_markdown(block)) for block in opened(blocks))
 
@@ -473,19 +471,12 @@ def html_page(title: object, blocks: Iterable[Block], style: Style | None = None
     )
 
 
-def html_fragment(blocks: Iterable[Block]) -> str:
-    """Return blocks with their stylesheet, for a notebook."""
-    return f'<div class="hopmap"><style>{stylesheet()}</style>\n{html_blocks(blocks)}</div>'
-
-
 def html_blocks(
     blocks: Iterable[Block], printer: Callable[[Node], str] = html, heading: str = "h3"
 ) -> str:
     """Return HTML, in which `printer` writes each text."""
 
-    def text(node: Node) -> str:
-        return _printed(node, printer)
-
+    text = partial(_printed, printer=printer)
     return "\n".join(line for block in opened(blocks) for line in _html(block, text, heading))
 
 

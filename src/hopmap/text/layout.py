@@ -164,7 +164,7 @@ def column_sides(table: Table) -> list[Side]:
     for index, (_, *column) in enumerate(
         zip(table.columns, *table.rows[:_SAMPLED_ROWS], strict=True)
     ):
-        cells = _distinct(column)
+        cells = distinct(column)
         if index >= table.keys and all(map(_is_numeric, cells)):
             sides.append("right")
         else:
@@ -172,7 +172,7 @@ def column_sides(table: Table) -> list[Side]:
     return sides
 
 
-def _distinct(cells: Sequence[Node]) -> list[Node]:
+def distinct(cells: Sequence[Node]) -> list[Node]:
     """Return each object once. Comparing trees would take longer than it saves."""
     return list(dict(zip(map(id, cells), cells, strict=True)).values())
 
@@ -202,7 +202,7 @@ class FittedTable(Table):
 
 def _natural_widths(table: Table) -> list[float]:
     columns = zip(table.columns, *table.rows, strict=True)
-    return [max(width(unmarked(x)[0]) for x in _distinct(cells)) + PADDING for cells in columns]
+    return [max(width(unmarked(x)[0]) for x in distinct(cells)) + PADDING for cells in columns]
 
 
 def least_widths(table: Table, room: float, natural: Sequence[float] = ()) -> list[float]:

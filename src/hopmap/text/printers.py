@@ -1,6 +1,7 @@
 """One printer of trees for each format: the terminal, LaTeX, Typst and HTML with MathML.
 
 Each has a function for running text, which finds the formulas in it, and one for mathematics.
+Plain strings are escaped, so that users' text stays text.
 """
 
 import re
@@ -45,6 +46,7 @@ _LONG_WORD = re.compile(r"(\S{24})(?=\S{8})")
 INK, WASH = "#17457a", "#e9f0f8"
 """The colours of an answer, and of the ground behind it."""
 _LARGE_SIGNS = {"Σ": "∑", "Π": "∏", "∫": "∫"}
+_TYPESET_SIGNS = _LARGE_SIGNS | {"-": "−", "·": "⋅"}
 
 
 def _signs(items: Sequence[Node]) -> Iterator[tuple[Node, bool]]:
@@ -81,10 +83,10 @@ def plain(node: Node, is_tight: bool = False) -> str:
     match node:
         case str():
             return node
-        case Bits(text) | Name(text) | Sign(text):
-            return text
-        case Numeral(digits, exponent):
-            return digits if exponent is None else f"{digits}e{exponent}"
+        case Sign() | Name() | Bits():
+            return node.text
+        case Numeral():
+            return node.digits if node.exponent is None else f"{node.digits}e{node.exponent}"
         case Row((Sign("-"), Numeral() as size)):
             return f"-{plain(size)}"
         case Prose(parts):
@@ -96,14 +98,11 @@ def plain(node: Node, is_tight: bool = False) -> str:
         case Ratio():
             return plain(slashed(node), is_tight)
         case Script(base, below, above):
-            raised = {} if base == EULER else _ABOVE
-            return (
-                plain(base) + _plain_script(below, "_", _BELOW) + _plain_script(above, "^", raised)
-            )
-        case Grid(rows, is_cases=True):
-            return "; ".join(" ".join(map(plain, entries)) for entries in rows)
-        case Grid(rows):
-            return "[" + "; ".join(" ".join(map(plain, entries)) for entries in rows) + "]"
+            exponent = _plain_script(above, "^", {} if base == EULER else _ABOVE)
+            return plain(base) + _plain_script(below, "_", _BELOW) + exponent
+        case Grid(rows, is_cases):
+            lines = "; ".join(" ".join(map(plain, entries)) for entries in rows)
+            return lines if is_cases else f"[{lines}]"
         case Row(items):
             return _plain_row(items, is_tight)
 
@@ -118,27 +117,34 @@ def _plain_script(node: Node | None, mark: str, letters: dict[str, str]) -> str:
 
 
 def _plain_row(items: Sequence[Node], is_tight: bool) -> str:
-    followed = zip(items, [*items[1:], None], strict=False)
-    halved = [Name("½") if item == HALF and _is_factor(after) else item for item, after in followed]
-    flat: Node = Row(tuple(halved))
-    if any(map(is_fraction, halved)):
-        flat = slashed(flat)
-    assert isinstance(flat, Row)
+    if any(map(is_fraction, items)):
+        items = _on_one_line(items)
+    if is_tight:
+        return "".join(plain(item, is_tight) for item in items)
     text, wants_gap = "", False
-    for item, is_leading in _signs(flat.items):
-        piece = plain(item, is_tight)
-        if isinstance(item, Sign) and not is_tight:
-            if item.text in SEPARATORS:
-                piece += " "
-            elif text and (
+    for item, is_leading in _signs(items):
+        piece, stands_apart = plain(item), _stands_apart(item)
+        if isinstance(item, Sign):
+            is_spaced = (
                 piece in RELATIONS or piece in "|×" or (piece in ADDITIONS and not is_leading)
-            ):
+            )
+            if piece in SEPARATORS:
+                piece += " "
+            elif text and is_spaced:
                 piece = f" {piece} "
-        elif text[-1:].strip() and (wants_gap or _stands_apart(item)):
-            is_bound = isinstance(item, Fenced) or text[-1] in "-·/("
-            piece = piece if is_bound or is_tight else f" {piece}"
-        text, wants_gap = text + piece, _stands_apart(item)
+        elif (wants_gap or stands_apart) and not isinstance(item, Fenced):
+            is_bound = not text or text[-1].isspace() or text[-1] in "-·/("
+            piece = piece if is_bound else f" {piece}"
+        text, wants_gap = text + piece, stands_apart
     return text.replace("  ", " ")
+
+
+def _on_one_line(items: Sequence[Node]) -> Sequence[Node]:
+    """Return a row's items with slashes, and with ½ as one character where it is a factor."""
+    followed = zip(items, [*items[1:], None], strict=True)
+    flat = slashed(Row(tuple(Name("½") if x == HALF and _is_factor(y) else x for x, y in followed)))
+    assert isinstance(flat, Row)
+    return flat.items
 
 
 def _is_factor(node: Node | None) -> bool:
@@ -183,13 +189,13 @@ def markdown(node: Node) -> str:
     """Return running text, with its formulas as LaTeX between dollars."""
     match node:
         case str():
-            return markdown_text(node)
+            return _markdown_text(node)
         case Prose(parts):
             return "".join(map(markdown, parts))
         case Marked(body) if is_words(body):
             return f"**{markdown(body)}**"
         case Bits() | Numeral(exponent=None) | Row((Sign("-"), Numeral(exponent=None))):
-            return markdown_text(plain(node))
+            return _markdown_text(plain(node))
     return f"${latex_math(node)}$"
 
 
@@ -205,24 +211,21 @@ def latex_math(node: Node) -> str:
         case Numeral():
             return latex_math(_times_ten(node))
         case Name(text, is_function=True):
-            return (
-                rf"\mathrm{{{text}}}"
-                if len(text) == 1
-                else rf"\mathop{{\mathrm{{{text}}}}}\nolimits"
-            )
+            upright = rf"\mathrm{{{text}}}"
+            return upright if len(text) == 1 else rf"\mathop{{{upright}}}\nolimits"
         case Name(text):
-            return latex_symbol(text) if len(text) == 1 else rf"\textit{{{latex_text(text)}}}"
+            return _latex_symbol(text) if len(text) == 1 else rf"\textit{{{latex_text(text)}}}"
         case Sign(text):
-            return latex_symbol(_LARGE_SIGNS.get(text, text))
+            return _latex_symbol(_LARGE_SIGNS.get(text, text))
         case Bits(text):
-            return "".join(x if x.isdecimal() else f"{{{latex_symbol(x)}}}" for x in text)
+            return "".join(x if x.isdecimal() else f"{{{_latex_symbol(x)}}}" for x in text)
         case Row((Sign("-"), Numeral() as number)):
             return f"-{latex_math(number)}"
         case Row(items):
             return " ".join(map(latex_math, _spaced(items)))
         case Fenced(body, opening, closing):
             left, right = (
-                "|" if mark == "|" else latex_symbol(mark) for mark in (opening, closing)
+                "|" if mark == "|" else _latex_symbol(mark) for mark in (opening, closing)
             )
             if is_tall(body) or opening == "|":
                 left, right = rf"\left{left}", rf"\right{right}"
@@ -335,7 +338,7 @@ def typst_math(node: Node) -> str:
 
 
 def _typst_sign(text: str) -> str:
-    text = _LARGE_SIGNS.get(text, text).replace("-", "−").replace("·", "⋅")
+    text = _TYPESET_SIGNS.get(text, text)
     if text == "/":
         return 'class("normal", slash)'
     return f"\\{text}" if text.isascii() and not text.isalnum() else text
@@ -404,7 +407,7 @@ def _mathml_items(items: Sequence[Node]) -> Iterator[str]:
 def _mathml_sign(text: str, attributes: str = "") -> str:
     if text == "/":
         attributes = ' lspace="0" rspace="0"'
-    text = _LARGE_SIGNS.get(text, text).replace("-", "−").replace("·", "⋅")
+    text = _TYPESET_SIGNS.get(text, text)
     return f"<mo{attributes}>{escape(text)}</mo>"
 
 
@@ -509,7 +512,7 @@ def latex_text(text: str) -> str:
     return text
 
 
-def latex_symbol(character: str) -> str:
+def _latex_symbol(character: str) -> str:
     """Return one character for math mode."""
     if character in _LATEX_MATHS:
         return _LATEX_MATHS[character] + " "
@@ -525,7 +528,7 @@ def typst_string(text: str) -> str:
     return '"' + re.sub(r'["\\]', r"\\\g<0>", _CONTROLS.sub(" ", text)).replace("\n", " ") + '"'
 
 
-def markdown_text(text: str) -> str:
+def _markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<|$~&]|^[#>]|^[-+](?= )", r"\\\g<0>", " ".join(text.splitlines()))
 
 

@@ -1,20 +1,29 @@
 """What is on a sheet, in no format yet. Its texts are styled, and templates see them by name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain
+from functools import cached_property
 from math import ceil
+from pathlib import Path
 
 from hopmap.asks.blanks import Blank, Box
 from hopmap.asks.kinds import NUMBER
-from hopmap.asks.question import Evaluation
+from hopmap.asks.question import Evaluation, written
+from hopmap.course.papers.own_text import paragraphs_of
 from hopmap.figures.figure import Figure
-from hopmap.text import printers
-from hopmap.text.document import Block, Paragraph, texts_of
-from hopmap.text.formula import decimal
-from hopmap.text.layout import width
-from hopmap.text.message import say, say_as
+from hopmap.text.document import (
+    Block,
+    Equations,
+    Lines,
+    Paragraph,
+    Table,
+    styled_blocks,
+    texts_of,
+)
+from hopmap.text.formula import answer, decimal
+from hopmap.text.layout import natural_width, width
+from hopmap.text.message import MOST_LISTED, listed, say, say_as, together
 from hopmap.text.printers import plain
 from hopmap.text.style import Style
 from hopmap.text.tree import Node, in_a_cell
@@ -22,10 +31,14 @@ from hopmap.text.values import styled
 
 # All lengths are in millimetres.
 _ROOM, _HALF_ROOM = 162, 72
-_DIGIT, _PADDING, _ROW = 1.9, 4, 7.5
+_DIGIT, _PADDING = 1.9, 4
 _WIDTHS = {"number": 13, "unit": 9, "state": 24, "line": 34, "tick": 10, "choice": 24}
 _LONE_NUMBER = 32
-_MOST_LINES_UNBROKEN = 16
+
+_MOST_LINES_UNBROKEN, _ROWS_OF_A_FIGURE, _ROWS_ON_A_PAGE = 16, 14, 28
+_MOST_CHARACTERS_BESIDE, _DIGITS_BESIDE_A_FIGURE = 160, 54
+
+YES, NO = say_as("answer", "yes"), say_as("answer", "no")
 
 
 @dataclass(frozen=True)
@@ -42,7 +55,10 @@ class Cell:
 
 @dataclass(frozen=True)
 class Boxes:
-    """Rows of cells in columns of these `widths`. Only the choices of a question have no frame."""
+    """A blank as it is printed: grey cells are given, and white ones are the student's.
+
+    Only the choices of a question have no frame.
+    """
 
     rows: Sequence[Sequence[Cell]]
     widths: Sequence[float]
@@ -100,81 +116,10 @@ def _parts(rows: Sequence[Sequence[Cell]], widths: Sequence[float]) -> Iterator[
         )
 
 
-def _is_written_in(row: Sequence[Cell]) -> bool:
-    return any(cell.text is None for cell in row)
-
-
-def typst_boxes(boxes: Boxes) -> str:
-    def cell(each: Cell) -> str:
-        text = printers.typst(each.text or "")
-        if each.has_tick:
-            text = f"#box(width: 4mm, height: 4mm, stroke: 0.8pt, baseline: 0.8mm) {text}"
-        return f"grid.cell(fill: luma(238))[{text}]" if each.is_grey else f"[{text}]"
-
-    columns = "".join(f"{each:.1f}mm, " for each in boxes.widths)
-    heights = "".join(f"{_ROW}mm, " if _is_written_in(row) else "auto, " for row in boxes.rows)
-    cells = ", ".join(cell(each) for row in boxes.rows for each in row)
-    start = "#block(breakable: false, spacing: 2mm, "
-    if not boxes.is_framed:
-        return f"{start}grid(columns: ({columns}), inset: (y: 1mm), {cells}))"
-    return (
-        f"{start}stroke: 0.8pt, inset: 0.4pt, grid(columns: ({columns}), rows: ({heights}), "
-        f"align: center + horizon, inset: (y: 1.5mm), stroke: 0.4pt + luma(110), {cells}))"
-    )
-
-
-def latex_boxes(boxes: Boxes) -> str:
-    def cell(each: Cell, size: float) -> str:
-        text = printers.latex(each.text or "")
-        if each.has_tick:
-            text = rf"\raisebox{{-0.8mm}}{{\framebox(11,11){{}}}} {text}"
-        shade = r"\cellcolor[gray]{0.93}" if each.is_grey else ""
-        return rf"{shade}\makebox[{size - 0.2:.1f}mm][{'c' if boxes.is_framed else 'l'}]{{{text}}}"
-
-    bar, rule = ("|", r"\hline") if boxes.is_framed else ("", "")
-    lines = [rf"{{\tabcolsep=0pt\begin{{tabular}}{{{bar}{f'c{bar}' * len(boxes.widths)}}}{rule}"]
-    for row in boxes.rows:
-        strut = rf"\rule[-2.6mm]{{0pt}}{{{_ROW}mm}}" if _is_written_in(row) else ""
-        lines.append(" & ".join(map(cell, row, boxes.widths)) + rf"{strut}\\{rule}")
-    return "\n".join([*lines, r"\end{tabular}}\par"])
-
-
-def html_boxes(boxes: Boxes) -> str:
-    def cell(each: Cell, size: float) -> str:
-        tag, tick = "th" if each.is_grey else "td", "☐ " if each.has_tick else ""
-        return f'<{tag} style="width:{size:.0f}mm">{tick}{printers.html(each.text or "")}</{tag}>'
-
-    rows = "\n".join(f"<tr>{''.join(map(cell, row, boxes.widths))}</tr>" for row in boxes.rows)
-    kind = "boxes" if boxes.is_framed else "choices"
-    return f'<div class="scrolls"><table class="{kind}">\n{rows}\n</table></div>'
-
-
-def markdown_boxes(boxes: Boxes) -> str:
-    """Markdown cannot size a cell, so a place to write in is a rule."""
-
-    def cell(each: Cell, size: float) -> str:
-        text = printers.markdown(each.text or "")
-        if each.has_tick:
-            return f"☐ {text}".strip()
-        return text if each.is_grey else r"\_" * int(size / 3)
-
-    rows = [list(map(cell, row, boxes.widths)) for row in boxes.rows]
-    if len(boxes.widths) == 1 or not boxes.is_framed:
-        return "\n\n".join(" ".join(row) for row in rows)
-    if _is_written_in(boxes.rows[0]):
-        rows.insert(0, [""] * len(boxes.widths))
-    rows.insert(1, [":-:"] * len(boxes.widths))
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
-_LONGEST_BESIDE = 160
-_ROWS_OF_A_FIGURE, _ROWS_ON_A_PAGE = 14, 28
-
-
 class Words(str):
     """A text that is a plain string to a template's filters, and prints as its `tree`."""
 
-    tree: Node
+    tree: Node = ""
 
     @classmethod
     def of(cls, text: object, style: Style) -> "Words":
@@ -198,15 +143,15 @@ class Item:
         How to write the answer on a line; or the boxes for it, with what they leave to be said.
     figures, exercises
         What it shows, and what the students' sheet shows in their place.
+    style
+        Of its numbers, and None if it is unsolved.
     marks_answer
         Whether the working shows the answer, which then need not be printed again.
     band
         In the marker's key, how many rows of the table belong to one variant.
-    is_open_ended
-        Whether its lines may run on to the end of the page.
     """
 
-    id: str
+    truth: Evaluation
     label: str
     points: Words
     text: Sequence[Block]
@@ -218,16 +163,32 @@ class Item:
     figures: Sequence[Figure] = ()
     exercises: Sequence[Figure] = ()
     working: Sequence[Block] = ()
-    answer: Sequence[Block] = ()
+    style: Style | None = None
     marks_answer: bool = False
     note: str = ""
     band: int = 0
-    is_open_ended: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.truth.question.id
+
+    @cached_property
+    def answer(self) -> Sequence[Block]:
+        """Most workings show the answer, so it is written out only for a template that asks."""
+        if self.style is None:
+            return ()
+        return styled_blocks(_answer(self.truth, self.style), self.style)
 
     def unsolved(self) -> "Item":
         return replace(
-            self, figures=self.exercises, working=(), answer=(), marks_answer=False, note=""
+            self, figures=self.exercises, working=(), style=None, marks_answer=False, note=""
         )
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether its lines may run on to the end of the page."""
+        question = self.truth.question
+        return question.is_essay and not (question.blank or self.truth.arguments)
 
     @property
     def height(self) -> int:
@@ -243,9 +204,29 @@ class Item:
     def is_narrow(self) -> bool:
         """Whether it can stand beside another question."""
         texts = [*map(plain, texts_of(self.text)), self.terms, self.conventions, self.hint]
-        is_short = sum(map(len, texts)) <= _LONGEST_BESIDE
+        is_short = sum(map(len, texts)) <= _MOST_CHARACTERS_BESIDE
         is_plain = not self.figures and all(isinstance(x, Paragraph) for x in self.text)
         return is_short and is_plain and all(each.is_narrow for each in self.boxes)
+
+
+def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:
+    if truth.question.is_essay:
+        yield from map(Paragraph, paragraphs_of(written(truth.question.answer or "")))
+        return
+    if isinstance(truth.value, bool):
+        yield Paragraph(answer(YES if truth.value else NO))
+        return
+    for block in truth.kind.blocks(truth.value, style):
+        match block:
+            case Lines([first, *others]) | Equations([first, *others]) if len(others) < 2:
+                yield Paragraph(together(answer(first), *others))
+            case Table([_], rows) if 0 < len(rows) <= MOST_LISTED:
+                yield Paragraph(answer(listed(entry for (entry,) in rows)))
+            case Table(columns, rows, keys=keys):
+                shown = min(keys, len(columns) - 1)
+                yield replace(block, rows=[[*x[:shown], *map(answer, x[shown:])] for x in rows])
+            case _:
+                yield block
 
 
 @dataclass(frozen=True)
@@ -264,14 +245,20 @@ class Section:
     variant: str
     points: Words
     network: Sequence[Block]
-    is_narrow: bool
     wiring: Sequence[Figure]
     rules: Sequence[Words]
     precision: Words
     rounding: Words
     questions: Sequence[Item]
     figures: Sequence[Figure]
-    truths: Sequence[Evaluation]
+
+    @property
+    def truths(self) -> list[Evaluation]:
+        return [item.truth for item in self.questions]
+
+    @cached_property
+    def is_narrow(self) -> bool:
+        return all(natural_width(block) <= _DIGITS_BESIDE_A_FIGURE for block in self.network)
 
     def unsolved(self) -> "Section":
         return replace(self, questions=[item.unsolved() for item in self.questions], figures=())
@@ -293,7 +280,10 @@ class Section:
 
 @dataclass(frozen=True, repr=False)
 class Paper:
-    """A sheet or, with `solutions`, the worked one, whose `subtitle` says so."""
+    """A sheet or, with `solutions`, the worked one, whose `subtitle` says so.
+
+    `notices` are for the lecturer, and are not printed. `inputs` are the files that it came from.
+    """
 
     title: Words
     solutions: bool
@@ -303,11 +293,13 @@ class Paper:
     instructions: Sequence[Words]
     variant: Words
     subtitle: Words
+    inputs: Sequence[Path]
+    notices: Sequence[str] = ()
 
     def for_students(self) -> "Paper":
         """Return the sheet that these are the solutions of."""
-        sections, subtitle = [each.unsolved() for each in self.sections], Words.of("", self.style)
-        return replace(self, solutions=False, sections=sections, subtitle=subtitle)
+        sections = [section.unsolved() for section in self.sections]
+        return replace(self, solutions=False, sections=sections, subtitle=Words())
 
     @property
     def questions(self) -> list[Item]:
@@ -315,22 +307,23 @@ class Paper:
 
     @property
     def truths(self) -> list[Evaluation]:
-        return [truth for section in self.sections for truth in section.truths]
-
-    @property
-    def figures(self) -> list[Figure]:
-        return [figure for section in self.sections for figure in section.figures]
+        return [item.truth for item in self.questions]
 
     @property
     def points_table(self) -> list[Boxes]:
         """The most points of each problem, or of each question, with boxes for the marker."""
-        parts = {x.id: [truth.question.points for truth in x.truths] for x in self.sections}
-        if is_single := "" in parts:
-            parts = {truth.question.id: [truth.question.points] for truth in self.truths}
         if not self.questions[0].points:
             return []
-        most = [decimal(sum(x, Fraction(0))) for x in [*parts.values(), chain(*parts.values())]]
+        if self.sections[0].id:
+            heading, parts = say("Problem"), {x.id: x.questions for x in self.sections}
+        else:
+            heading, parts = say("Question"), {item.id: [item] for item in self.questions}
+        most = [decimal(points_of(items)) for items in (*parts.values(), self.questions)]
         boxes = [Box("unit", NUMBER, None)] * len(most)
-        columns = [say("Question") if is_single else say("Problem"), *parts, say("Total")]
+        columns = [heading, *parts, say("Total")]
         rows: list[list[object]] = [[say("Maximum"), *most], [say_as("points", "Earned"), *boxes]]
         return printed(Blank(rows, "".join, columns), self.style)
+
+
+def points_of(items: Iterable[Item]) -> Fraction:
+    return sum((item.truth.question.points for item in items), Fraction(0))

@@ -1,4 +1,8 @@
-"""Papers as a Moodle question bank, with a category for each problem and for each essay."""
+"""Papers as a Moodle question bank, with a category for each problem and for each essay.
+
+A bank and its downloads agree on the questions, their codes and their boxes. Moodle compares typed
+text letter by letter, so whatever can be picked from a list is.
+"""
 
 import re
 from base64 import b64encode
@@ -7,6 +11,7 @@ from dataclasses import replace
 from fractions import Fraction
 from hashlib import sha256
 from html import escape
+from itertools import zip_longest
 from math import lcm
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -17,7 +22,7 @@ from hopmap.asks.compounds import Attractor, ListOf, OutcomesOf, SetOf, is_zero
 from hopmap.asks.estimates import Estimate
 from hopmap.asks.kinds import STATE, Count, StateKind
 from hopmap.asks.question import Evaluation, Question
-from hopmap.course.papers.contents import Item, Paper, Section
+from hopmap.course.papers.contents import NO, YES, Item, Paper, Section, points_of
 from hopmap.course.papers.wording import decimals_of, named_questions
 from hopmap.exact.integers import decimal_places
 from hopmap.exact.real import Real, fixed, rounded
@@ -37,7 +42,13 @@ from hopmap.text.values import Text, as_text, styled
 CODE = re.compile(r"\[hopmap\s([0-9a-f]{8})\]")
 _MOST_UNITS_LISTED = 5
 _NONE = "none", say_as("empty set", "none")
-_TICK = ("", say_as("answer", "no")), ("x", say_as("answer", "yes"))
+_TICK = ("", NO), ("x", YES)
+_MOST_WEIGHT = 10_000
+"""Moodle keeps the sum of the boxes' weights in five digits."""
+_WIDEST_NUMBER, _WIDTH_OF_A_LINE = 14, 50
+_GUARD_DIGITS = 9
+_TABLE = '<table class="table table-sm w-auto">'
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def moodle_questions(questions: Sequence[Question]) -> list[list[Question]]:
@@ -125,24 +136,13 @@ def _listed(box: Box, truth: Evaluation) -> Box:
     return box
 
 
-_GUARD_DIGITS = 9
-_MOST_WEIGHT = 10_000
-"""Moodle keeps the sum of the boxes' weights in five digits."""
-_WIDEST_NUMBER, _WIDTH_OF_A_LINE = 14, 50
-_TABLE = '<table class="table table-sm w-auto">'
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-Asked = Sequence[tuple[Item, Evaluation]]
-"""The parts of one Moodle question."""
-
-
 def moodle_bank(papers: Mapping[str, Paper], title: str) -> bytes:
     """Return one bank for the papers of all variants. A problem that they share is in it once."""
     categories: dict[str, dict[str, Element]] = {}
     for variant, paper in papers.items():
         for section, asked in _groups(paper):
             label = as_text(_label(section, asked), paper.style)
-            code = code_of(asked[0][1].network, [truth.question for _, truth in asked])
+            code = code_of(asked[0].truth.network, [item.truth.question for item in asked])
             if code not in (category := categories.setdefault(label, {})):
                 name = ", ".join(filter(None, (title, label, variant)))
                 category[code] = _question(name, code, paper, section, asked)
@@ -157,41 +157,33 @@ def moodle_bank(papers: Mapping[str, Paper], title: str) -> bytes:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(quiz, "unicode")}\n'.encode()
 
 
-def moodle_xml(paper: Paper) -> bytes:
-    return moodle_bank({"": paper}, paper.title)
-
-
 def moodle_notices(paper: Paper) -> Iterator[str]:
     """Say what the lecturer has to do after the import."""
     marks = (
-        f"{_label(section, asked)} ({_decimal(_points(asked), 4)})"
+        f"{_label(section, asked)} ({_decimal(points_of(asked), 4)})"
         for section, asked in _groups(paper)
     )
     yield f"In the quiz, draw one question from each category, with these marks: {listed(marks)}."
-    worked = (truth for truth in paper.truths if not truth.question.is_essay)
-    if ids := [truth.question.id for truth in worked if not _is_markable(form_of(truth))]:
+    worked = (item for item in paper.questions if not item.truth.question.is_essay)
+    if ids := [item.id for item in worked if not _is_markable(form_of(item.truth))]:
         yield (
             f"Moodle accepts only one way to answer {named_questions(ids)}. "
             "'hopmap grade' marks the downloaded responses fairly."
         )
 
 
-def _groups(paper: Paper) -> Iterator[tuple[Section, Asked]]:
+def _groups(paper: Paper) -> Iterator[tuple[Section, list[Item]]]:
+    """Yield the parts of each Moodle question."""
     for section in paper.sections:
-        pairs = zip(section.questions, section.truths, strict=True)
-        by_id = {truth.question.id: (item, truth) for item, truth in pairs}
+        by_id = {item.id: item for item in section.questions}
         for questions in moodle_questions([truth.question for truth in section.truths]):
             yield section, [by_id[question.id] for question in questions]
 
 
-def _label(section: Section, asked: Asked) -> Text:
-    if (question := asked[0][1].question).is_essay:
-        return say("Essay {id}", id=question.id)
+def _label(section: Section, asked: Sequence[Item]) -> Text:
+    if asked[0].truth.question.is_essay:
+        return say("Essay {id}", id=asked[0].id)
     return say("Problem {id}", id=section.id or "1")
-
-
-def _points(asked: Asked) -> Fraction:
-    return sum((truth.question.points for _, truth in asked), Fraction(0))
 
 
 def _is_markable(form: Blank) -> bool:
@@ -226,44 +218,55 @@ def _html(blocks: Iterable[Block], style: Style) -> str:
     return _without_braces(html_blocks(shown, _with_tex).replace("<table>", _TABLE))
 
 
-def _question(name: str, code: str, paper: Paper, section: Section, asked: Asked) -> Element:
-    style, first = paper.style, asked[0][1]
-    question = Element("question", type="essay" if first.question.is_essay else "cloze")
+def _question(
+    name: str, code: str, paper: Paper, section: Section, asked: Sequence[Item]
+) -> Element:
+    style, first = paper.style, asked[0].truth.question
+    question = Element("question", type="essay" if first.is_essay else "cloze")
     _text(question, "name", escape(name))
     files: dict[str, bytes] = {}
-    rules = (Paragraph(rule.tree) for rule in section.rules)
     # The code comes first, since a download may lose all that follows a < in the text.
-    html = [
-        f"<p><small>{code}</small></p>",
-        _html([Paragraph(strong(section.heading.tree))], style) if section.id else "",
-    ]
-    html += [_html(section.network, style), _images(section.wiring, files), _html(rules, style)]
-    forms = [] if first.question.is_essay else [form_of(truth) for _, truth in asked]
-    html.append(_html([Paragraph(together(*_how_to_type(forms, section)))], style))
-    weights = iter(_weights(forms, [truth.question.points for _, truth in asked]))
-    solution: list[Block] = []
-    for index, (item, truth) in enumerate(asked):
-        heading = Paragraph(together(strong(item.label), item.points.tree))
-        notes = together(item.terms.tree, item.conventions.tree)
-        html.append(_html([heading, *item.text, Paragraph(notes)], style))
-        html.append(_images(item.exercises, files))
-        if forms:
-            advice = Paragraph(together(*_advice(forms[index], item, truth)))
-            html += [_html([advice], style), _boxes(forms[index], truth, weights, style)]
-        if paper.solutions:
-            solution += [heading, *item.working, *(() if item.marks_answer else item.answer)]
+    html = [f"<p><small>{code}</small></p>", *_statement(section, asked, files, style)]
     text = _text(question, "questiontext", "\n".join(filter(None, html)), format="html")
     for file, content in files.items():
         element = SubElement(text, "file", name=file, path="/", encoding="base64")
         element.text = b64encode(content).decode()
+    solution: list[Block] = []
+    for item in asked if paper.solutions else ():
+        solution += [_heading(item), *item.working, *(() if item.marks_answer else item.answer)]
     _text(question, "generalfeedback", _html(solution, style), format="html")
-    if first.question.is_essay:
-        SubElement(question, "defaultgrade").text = _decimal(_points(asked), 7)
-        for tag, value in ("responseformat", "plain"), ("responsefieldlines", "10"):
-            SubElement(question, tag).text = value
-        model = Paragraph(str(first.question.answer or ""))
+    if first.is_essay:
+        SubElement(question, "defaultgrade").text = _decimal(points_of(asked), 7)
+        SubElement(question, "responseformat").text = "plain"
+        SubElement(question, "responsefieldlines").text = "10"
+        model = Paragraph(str(first.answer or ""))
         _text(question, "graderinfo", _html([model], style), format="html")
     return question
+
+
+def _statement(
+    section: Section, asked: Sequence[Item], files: dict[str, bytes], style: Style
+) -> Iterator[str]:
+    """Yield the HTML that students see, and add its pictures to `files`."""
+    if section.id:
+        yield _html([Paragraph(strong(section.heading.tree))], style)
+    yield _html(section.network, style)
+    yield _images(section.wiring, files)
+    yield _html((Paragraph(rule.tree) for rule in section.rules), style)
+    forms = [form_of(item.truth) for item in asked if not item.truth.question.is_essay]
+    yield _html([Paragraph(together(*_how_to_type(forms, section)))], style)
+    weights = iter(_weights(forms, [item.truth.question.points for item in asked]))
+    for item, form in zip_longest(asked, forms):
+        notes = Paragraph(together(item.terms.tree, item.conventions.tree))
+        yield _html([_heading(item), *item.text, notes], style)
+        yield _images(item.exercises, files)
+        if form:
+            yield _html([Paragraph(together(*_advice(form, item)))], style)
+            yield _boxes(form, item.truth, weights, style)
+
+
+def _heading(item: Item) -> Block:
+    return Paragraph(together(strong(item.label), item.points.tree))
 
 
 def _images(figures: Sequence[Figure], files: dict[str, bytes]) -> str:
@@ -289,8 +292,8 @@ def _how_to_type(forms: Sequence[Blank], section: Section) -> Iterator[Text | No
         yield say("Among the boxes for one answer, a number that is left out counts as 0.")
 
 
-def _advice(form: Blank, item: Item, truth: Evaluation) -> Iterator[Text | Node]:
-    holds = {box.holds for box in form.boxes}
+def _advice(form: Blank, item: Item) -> Iterator[Text | Node]:
+    holds, truth = {box.holds for box in form.boxes}, item.truth
     if "tick" in holds:
         yield say("Tick every state that belongs to the answer.")
     else:

@@ -1,11 +1,11 @@
-"""From a problem to its sheet, or to its worked solutions."""
+"""From a problem to its sheet or its worked solutions, and what its lecturer should hear."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, zip_longest
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,24 +13,19 @@ from typing import Any
 from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.blanks import blank_of
 from hopmap.asks.compounds import Outcomes
-from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate, written
+from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate
 from hopmap.course.papers.contents import Item, Paper, Section, Words, printed
 from hopmap.course.papers.givens import Givens, givens, own_rules, pictures, rule_sentences
+from hopmap.course.papers.own_text import contradictions, filled_text, paragraphs_of, size_of
 from hopmap.course.papers.typesetting import typeset
 from hopmap.course.papers.wording import (
-    ASYNCHRONOUS,
-    SEQUENTIAL,
-    SYNCHRONOUS,
     answer_form,
-    any_of,
-    before_temperature,
     common_precision,
     common_rounding,
     hidden_arguments,
     hint,
     named_questions,
     on_paper,
-    own_paragraphs,
     question_paragraphs,
     terms_of,
 )
@@ -43,9 +38,9 @@ from hopmap.figures.options import VIEWS
 from hopmap.figures.views import draw
 from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import Judge, Verdict
+from hopmap.networks.conventions import COLD_SIGN_RULE, SIGN_RULE
 from hopmap.networks.network import Network
 from hopmap.progress import progress
-from hopmap.read.numbers import plain_number
 from hopmap.storage import write_files
 from hopmap.text.document import (
     Block,
@@ -58,23 +53,33 @@ from hopmap.text.document import (
     styled_blocks,
     texts_of,
 )
-from hopmap.text.formula import answer, decimal
-from hopmap.text.layout import natural_width
-from hopmap.text.message import MOST_LISTED, listed, say, say_as, say_count, together
+from hopmap.text.formula import decimal
+from hopmap.text.message import prose, say, say_as, say_count, together
 from hopmap.text.printers import plain
 from hopmap.text.style import Locale, Style
-from hopmap.text.tree import Node, holds_answer, is_tall
-from hopmap.text.values import Text, styled
+from hopmap.text.tree import Node, Prose, holds_answer, interleaved, is_tall
+from hopmap.text.values import Text, as_text, styled
 
-_ROOM_BESIDE_A_FIGURE = 54
+_LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
+_MINIMA = {Quantity.STABLE_STATES, Quantity.STABLE_COUNT, Quantity.GROUND_STATES, Quantity.SPURIOUS}
+_MOVES = {Quantity.ARROWS, Quantity.TRANSITION, Quantity.END, Quantity.BASIN, Quantity.ATTRACTORS}
+_STATE_MAP = {*_MINIMA, *_MOVES, Quantity.STABILITY, Quantity.ENERGY, Quantity.LEVELS}
+_SHOWN_BY_VIEW = {
+    "map": _STATE_MAP,
+    "cube": _STATE_MAP,
+    "reach": {*_MOVES, Quantity.ENERGY},
+    "barriers": {*_MINIMA, Quantity.BARRIER},
+    "landscape": {*_MINIMA, Quantity.BARRIER},
+    "network": {Quantity.WEIGHTS, Quantity.THRESHOLDS},
+    "matrix": {Quantity.WEIGHTS, Quantity.TRANSITION},
+    "table": {Quantity.TRANSITION},
+    "patterns": {Quantity.SPURIOUS},
+    "maxnet": {Quantity.ACTIVATIONS, Quantity.ITERATIONS, Quantity.STEPS_TO_WINNER},
+}
 
 
-@dataclass(frozen=True, repr=False)
 class Sheet(Paper):
-    """A paper that can be saved. `notices` are for the lecturer, and are not printed."""
-
-    notices: Sequence[str]
-    inputs: Sequence[Path]
+    """A paper that can be saved."""
 
     def render(self, format: str = "pdf", template: str | PathLike[str] | None = None) -> bytes:
         """Return the file: pdf, tex, md, html, or xml for Moodle. The same bytes each time."""
@@ -95,10 +100,36 @@ class Sheet(Paper):
         return f"<Sheet of {len(self.questions)} questions; save it with .save('name.pdf')>"
 
 
+def make_sheet(source: Problem | ProblemSet, *, solutions: bool = False) -> Sheet:
+    """Return the students' sheet for a file's problems or, with `solutions`, the worked one."""
+    writers = [SectionWriter(problem, solutions=solutions) for problem in source.problems]
+    sheet = assembled(source, [writer.section() for writer in writers], solutions)
+    notices = (notice for writer in writers for notice in writer.notices())
+    return replace(sheet, notices=list(dict.fromkeys(notices)))
+
+
+def assembled(source: Problem | ProblemSet, sections: Sequence[Section], solutions: bool) -> Sheet:
+    """Return the sections under the heading of their file."""
+    style = source.problems[0].network.style(locale=source.locale)
+    lines = filter(None, map(str.strip, source.instructions.splitlines()))
+    return Sheet(
+        title=Words.of(source.title or say("Problem sheet"), style),
+        solutions=solutions,
+        sections=sections,
+        style=style,
+        course=Words.of(source.course, style),
+        instructions=[Words.of(line, style) for line in lines],
+        variant=Words.of(source.variant, style),
+        subtitle=Words.of(say("Worked solutions") if solutions else None, style),
+        inputs=source.inputs,
+    )
+
+
 def answered(problem: Problem, *, explain: bool = False) -> list[Evaluation]:
     """Return the value of each question."""
     if not problem.questions:
-        raise InputError('there are no questions. Add a [[question]], such as ask = "weights".')
+        with located(f"problem {problem.id}") if problem.id else nullcontext():
+            raise InputError('there are no questions. Add a [[question]], such as ask = "weights".')
     truths = []
     with progress("Answering", len(problem.questions)) as advance:
         for question in problem.questions:
@@ -109,111 +140,145 @@ def answered(problem: Problem, *, explain: bool = False) -> list[Evaluation]:
     return truths
 
 
-def make_sheet(source: Problem | ProblemSet, *, solutions: bool = False) -> Sheet:
-    """Return the students' sheet for a file's problems or, with `solutions`, the worked one."""
-    sections, told = [], list[str]()
-    for problem in source.problems:
-        section, own = make_section(problem, solutions=solutions)
-        sections.append(section)
-        told += own
-    paper = vars(assembled(source, sections, solutions))
-    return Sheet(**paper, notices=list(dict.fromkeys(told)), inputs=source.inputs)
+class SectionWriter:
+    """Writes one problem's part of a sheet.
 
-
-def assembled(source: Problem | ProblemSet, sections: Sequence[Section], solutions: bool) -> Paper:
-    """Return the sections under the heading of their file."""
-    style = source.problems[0].network.style(locale=source.locale)
-    lines = filter(None, map(str.strip, source.instructions.splitlines()))
-    return Paper(
-        title=Words.of(source.title or say("Problem sheet"), style),
-        solutions=solutions,
-        sections=sections,
-        style=style,
-        course=Words.of(source.course, style),
-        instructions=[Words.of(line, style) for line in lines],
-        variant=Words.of(source.variant, style),
-        subtitle=Words.of(say("Worked solutions") if solutions else None, style),
-    )
-
-
-def make_section(
-    problem: Problem, *, solutions: bool = False, view: str = "map"
-) -> tuple[Section, list[str]]:
-    """Return a problem's part of a sheet, and the notices for its lecturer.
-
-    The solutions of a file with one small network end with its transitions, in this `view`.
+    The solutions of a file with one small network end with figures. In an `exam` that is one cube,
+    since a map has to search for its layout.
     """
-    network, style = problem.network, problem.network.style(locale=problem.locale)
-    with (
-        located(f"problem {problem.id}") if not problem.questions and problem.id else nullcontext()
-    ):
-        truths = list(map(on_paper, answered(problem, explain=solutions)))
-    computed = [truth for truth in truths if not truth.question.is_essay] or truths
-    stated, drawings = givens(network, computed, style), Drawings(problem.locale)
-    section = _section(problem, truths, stated, style)
-    items = map(drawings.shown_with, section.questions, truths)
-    section = replace(section, questions=list(items))
-    views = {question.figure for question in problem.questions}
-    if stated.shows_weights and "network" not in views:
-        section = replace(section, wiring=drawings.if_small(network, "network"))
-    if solutions:
-        section = replace(section, questions=list(_solved(section, style)))
-        if not (problem.id or any(views)):
-            is_asked = not stated.shows_weights and stated.network.recipe
-            wiring = drawings.if_small(network, "network") if is_asked else []
-            section = replace(section, figures=[*wiring, *drawings.closing_map(truths, view)])
-    told = [*notices(computed, stated, for_students=not solutions), *drawings.notices]
-    if solutions:
-        return section, told
-    return section.unsolved(), [*told, *drawn_answers(truths)]
 
+    def __init__(self, problem: Problem, *, solutions: bool, exam: bool = False) -> None:
+        self._problem, self._solutions, self._exam = problem, solutions, exam
+        self._style = problem.network.style(locale=problem.locale)
+        self._truths = list(map(on_paper, answered(problem, explain=solutions)))
+        self._computed = [x for x in self._truths if not x.question.is_essay] or self._truths
+        self._givens = givens(problem.network, self._computed, self._style)
+        self._views = {question.figure for question in problem.questions}
+        self._shows_points = bool(problem.id) or any(x.points != 1 for x in problem.questions)
+        self._missing_figures: list[str] = []
 
-def _section(
-    problem: Problem, truths: Sequence[Evaluation], stated: Givens, style: Style
-) -> Section:
-    items, rules = [], _paragraphs(rule_sentences(stated.network, truths), style)
-    defined = list(rules)
-    shows_points = bool(problem.id) or any(question.points != 1 for question in problem.questions)
-    for index, truth in enumerate(truths):
-        question, blank = truth.question, blank_of(truth)
-        with located(f"question {question.id}"):
-            text = styled_blocks(_question(truth, truths[:index]), style)
-        terms = Words.of(terms_of(stated.posed(truth)), style)
-        item = Item(
-            id=question.id,
-            label=f"{problem.letter(question)})" if problem.id else question.id,
-            points=Words.of(_points(question.points) if shows_points else None, style),
-            text=text,
-            terms=Words.of(None, style) if any(terms in x for x in defined) else terms,
-            conventions=Words.of(own_rules(stated.posed(truth), problem.network), style),
-            form=Words.of(answer_form(truth, style), style),
-            hint=Words.of(hint(truth, blank, style), style),
-            boxes=[] if question.blank and question.is_essay else printed(blank, style),
-            is_open_ended=question.is_essay and not (question.blank or truth.arguments),
+    def section(self) -> Section:
+        problem, truths, stated = self._problem, self._truths, self._givens
+        rules = self._paragraphs(rule_sentences(stated.network, truths))
+        items: list[Item] = []
+        for truth in truths:
+            items.append(self._item(truth, items, rules))
+        with located(f"problem {problem.id}: text"):
+            opening = [Paragraph(filled_text(x, truths[0])) for x in paragraphs_of(problem.text)]
+        network = styled_blocks([*opening, *_run_on(stated.blocks)], self._style)
+        if self._solutions:
+            items = list(map(_Solver(network, rules, problem.locale).solved, items))
+        heading = together(say("Problem {id}.", id=problem.id), problem.title)
+        has_wiring = stated.shows_weights and "network" not in self._views
+        section = Section(
+            id=problem.id,
+            title=self._words(problem.title),
+            heading=self._words(heading if problem.id else None),
+            variant=problem.variant,
+            points=self._points(sum((x.points for x in problem.questions), Fraction(0))),
+            network=network,
+            wiring=self._if_small(problem.network, "network") if has_wiring else [],
+            rules=rules,
+            precision=self._words(common_precision(truths, self._style)),
+            rounding=self._words(common_rounding(truths)),
+            questions=items,
+            figures=list(self._closing_figures()) if self._solutions else [],
         )
-        items.append(item)
-        defined.append(terms)
-    with located(f"problem {problem.id}: text"):
-        opening = map(Paragraph, own_paragraphs(problem.text, truths[0]))
-    network = styled_blocks([*opening, *_run_on(stated.blocks)], style)
-    total = sum((question.points for question in problem.questions), Fraction(0))
-    heading = together(say("Problem {id}.", id=problem.id), problem.title) if problem.id else None
-    return Section(
-        id=problem.id,
-        title=Words.of(problem.title, style),
-        heading=Words.of(heading, style),
-        variant=problem.variant,
-        points=Words.of(_points(total) if shows_points else None, style),
-        network=network,
-        is_narrow=all(natural_width(block) <= _ROOM_BESIDE_A_FIGURE for block in network),
-        wiring=(),
-        rules=rules,
-        precision=Words.of(common_precision(truths, style), style),
-        rounding=Words.of(common_rounding(truths), style),
-        questions=items,
-        figures=(),
-        truths=truths,
-    )
+        return section if self._solutions else section.unsolved()
+
+    def _words(self, text: object) -> Words:
+        return Words.of(text, self._style)
+
+    def _points(self, points: Fraction) -> Words:
+        if not self._shows_points:
+            return Words()
+        if points.denominator == 1:
+            return self._words(say_count("{n} point", "{n} points", int(points)))
+        said = say_as("a number with decimals", "{points} points", points=decimal(points))
+        return self._words(said)
+
+    def _paragraphs(self, sentences: Iterable[Text]) -> list[Words]:
+        """A sentence with a tall formula would tear its neighbours apart, so it stands alone."""
+        paragraphs: list[object] = []
+        for are_tall, group in groupby((styled(x, self._style) for x in sentences), is_tall):
+            trees = list(group)
+            paragraphs += trees if are_tall else [together(*trees)]
+        return list(map(self._words, paragraphs))
+
+    def _item(self, truth: Evaluation, earlier: Sequence[Item], rules: Sequence[Words]) -> Item:
+        problem, question, style = self._problem, truth.question, self._style
+        blank, posed = blank_of(truth), self._givens.posed(truth)
+        with located(f"question {question.id}"):
+            text = styled_blocks(_question(truth, [item.truth for item in earlier]), style)
+        terms = self._words(terms_of(posed))
+        is_defined = any(terms in x for x in (*rules, *(item.terms for item in earlier)))
+        figures = self._own_figure(truth, blank=False)
+        return Item(
+            truth=truth,
+            label=f"{problem.letter(question)})" if problem.id else question.id,
+            points=self._points(question.points),
+            text=text,
+            terms=Words() if is_defined else terms,
+            conventions=self._words(own_rules(posed, problem.network)),
+            form=self._words(answer_form(truth, style)),
+            hint=self._words(hint(truth, blank, style)),
+            boxes=[] if question.blank and question.is_essay else printed(blank, style),
+            figures=figures,
+            exercises=self._own_figure(truth, blank=True) if question.blank else figures,
+        )
+
+    def _own_figure(self, truth: Evaluation, blank: bool) -> list[Figure]:
+        """Return what a question shows, at its temperature and under its conventions."""
+        question = truth.question
+        if not question.figure:
+            return []
+        problem = Problem(network=truth.network, questions=(question,), locale=self._problem.locale)
+        options: dict[str, Any] = {"blank": True} if blank else {}
+        if {"temperature", "temperatures"} & set(VIEWS[question.figure].options):
+            options["temperature"] = truth.arguments.get("temperature")
+        with located(f"question {question.id}: figure"):
+            return [draw(problem, question.figure, footer=False, **options)]
+
+    def _closing_figures(self) -> Iterator[Figure]:
+        """Yield weights that were asked for, and the moves of the first question on dynamics."""
+        if self._problem.id or any(self._views):
+            return
+        if self._givens.network.recipe and not (self._givens.shows_weights or self._exam):
+            yield from self._if_small(self._problem.network, "network")
+        for truth in self._truths:
+            temperature = truth.temperatures[0]
+            is_dynamic = {"tie", "firing"} & set(truth.convention_keys)
+            rests_on_weights = Trait.WITHOUT_WEIGHTS not in truth.ask.traits
+            if is_dynamic and rests_on_weights and isinstance(temperature, Fraction):
+                view = "cube" if self._exam else "map"
+                yield from self._if_small(truth.network, view, temperature=temperature)
+                return
+
+    def _if_small(self, network: Network, view: str, **options: Any) -> list[Figure]:
+        is_small = size_of(network) <= _LARGEST_DRAWN[view]
+        if network.kind not in VIEWS[view].kinds or network.symbols or not is_small:
+            return []
+        problem = Problem(network=network, locale=self._problem.locale)
+        try:
+            figure = draw(problem, view, footer=False, **options)
+            graphviz.require()
+        except graphviz.NoGraphvizError as error:
+            self._missing_figures.append(f"The sheet has no figures. {error}")
+            return []
+        except HopmapError:  # The view does not suit this network.
+            return []
+        return [figure]
+
+    def notices(self) -> Iterator[str]:
+        """Yield what the lecturer should hear of the section that has been written."""
+        yield from wrong_answers(self._computed)
+        for truth in self._computed:
+            yield from contradictions(truth)
+        if not self._solutions:
+            yield from _printed_answers(self._computed)
+            yield from _given_answers(self._computed, self._givens)
+            yield from _drawn_answers(self._truths)
+        yield from self._missing_figures
 
 
 def _run_on(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -221,21 +286,6 @@ def _run_on(blocks: Iterable[Block]) -> Iterator[Block]:
     for are_paragraphs, group in groupby(blocks, lambda block: isinstance(block, Paragraph)):
         run = list(group)
         yield from [Paragraph(together(*texts_of(run)))] if are_paragraphs else run
-
-
-def _paragraphs(sentences: Iterable[Text], style: Style) -> list[Words]:
-    """A sentence with a tall formula would tear the lines around it apart, so it stands alone."""
-    paragraphs: list[Node] = []
-    for has_tall_formula, group in groupby((styled(x, style) for x in sentences), is_tall):
-        trees = list(group)
-        paragraphs += trees if has_tall_formula else [styled(together(*trees), style)]
-    return [Words.of(paragraph, style) for paragraph in paragraphs]
-
-
-def _points(points: Fraction) -> Text:
-    if points.denominator == 1:
-        return say_count("{n} point", "{n} points", int(points))
-    return say_as("a number with decimals", "{points} points", points=decimal(points))
 
 
 def _question(truth: Evaluation, earlier: Sequence[Evaluation]) -> Iterator[Block]:
@@ -246,162 +296,82 @@ def _question(truth: Evaluation, earlier: Sequence[Evaluation]) -> Iterator[Bloc
         yield pictures(states if len(states) > 1 else [say("state")], states, shape)
 
 
-def _solved(section: Section, style: Style) -> Iterator[Item]:
-    """Yield the questions with their solutions, in which nothing is stated a second time."""
-    told = " ".join([*map(plain, texts_of(section.network)), *section.rules])
-    stated: list[General] = []
-    tables: dict[tuple[str, ...], str] = {}
-    for item, truth in zip(section.questions, section.truths, strict=True):
-        told += f" {item.terms}"
-        known = f"{told} {item.conventions}"
-        own = truth.style(locale=style.locale)
-        steps = (block for block in styled_blocks(truth.working, own) if not _repeats(block, known))
-        fresh = (_once(block, item.id, tables) for block in stated_once(steps, stated))
-        working = styled_blocks(fresh, own)
-        told = " ".join([told, *map(plain, texts_of(working))])
-        remark = Words.of(truth.remark, own)
-        is_new = remark not in " ".join([told, *map(plain, texts_of(item.text))])
+class _Solver:
+    """Adds their solutions to a section's questions, in turn. Nothing is stated a second time."""
+
+    def __init__(self, network: Sequence[Block], rules: Sequence[Words], locale: Locale) -> None:
+        self._locale = locale
+        self._told = " ".join([_said(network), *rules])
+        sign_rules = [as_text(rule, Style(locale=locale)) for rule in (SIGN_RULE, COLD_SIGN_RULE)]
+        if any(rule in self._told for rule in sign_rules):
+            self._told = " ".join([self._told, *sign_rules])
+        self._stated: list[General] = []
+        self._earlier: list[tuple[Block, str]] = []
+
+    def solved(self, item: Item) -> Item:
+        truth, style = item.truth, item.truth.style(locale=self._locale)
+        self._told += f" {item.terms}"
+        told = f"{self._told} {item.conventions}".casefold()
+        steps = [step for block in truth.working for step in self._new_part(block, told)]
+        working = [self._once(block, style) for block in stated_once(steps, self._stated)]
+        self._told += " " + _said(x for x in working if isinstance(x, Paragraph | Lines))
+        self._earlier += [(x, item.id) for x in working if isinstance(x, Table | Equations)]
+        remark = Words.of(truth.remark, style)
+        is_new = remark not in f"{self._told} {_said(item.text)}"
         is_unanswered = truth.question.is_essay and not truth.question.answer
-        yield replace(
+        return replace(
             item,
             working=working,
-            answer=styled_blocks(_answer(truth, own), own),
+            style=style,
             marks_answer=is_unanswered or any(map(holds_answer, texts_of(working))),
-            note=Words.of(together(remark.tree if is_new else None, truth.question.note), own),
+            note=Words.of(together(remark.tree if is_new else None, truth.question.note), style),
         )
 
+    def _new_part(self, block: Block, told: str) -> Iterator[Block]:
+        """Yield a step of a working, but for the general statements in it that have been made."""
 
-def _once(block: Block, id: str, tables: dict[tuple[str, ...], str]) -> Block:
-    """Return a block or, for a table that an earlier question has, where to find that."""
-    if not isinstance(block, Table):
-        return block
-    first = tables.setdefault(tuple(map(plain, texts_of([block]))), id)
-    if first == id or any(map(holds_answer, texts_of([block]))):
-        return block
-    return Paragraph(say("See the table of question {id}.", id=first))
+        def is_known(part: Block) -> bool:
+            is_told = not isinstance(part, Table) and _said([part]).strip().casefold() in told
+            return is_told or bool(self._shown_in(part))
 
-
-def _repeats(block: Block, known: str) -> bool:
-    if not isinstance(block, General):
-        return False
-    passages = (" ".join(map(plain, texts_of([each]))) for each in block.blocks)
-    return all(passage.strip().casefold() in known.casefold() for passage in passages)
-
-
-def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:
-    if truth.question.is_essay:
-        paragraphs = re.split(r"\n\s*\n", written(truth.question.answer or ""))
-        yield from (Paragraph(" ".join(each.split())) for each in paragraphs if each.strip())
-        return
-    if isinstance(truth.value, bool):
-        word = say_as("answer", "yes") if truth.value else say_as("answer", "no")
-        yield Paragraph(answer(word))
-        return
-    for block in truth.kind.blocks(truth.value, style):
         match block:
-            case Lines([first, *others]) | Equations([first, *others]) if len(others) < 2:
-                yield Paragraph(together(answer(first), *others))
-            case Table([_], rows) if 0 < len(rows) <= MOST_LISTED:
-                yield Paragraph(answer(listed(entry for (entry,) in rows)))
-            case Table(columns, rows, keys=keys):
-                shown = min(keys, len(columns) - 1)
-                yield replace(block, rows=[[*x[:shown], *map(answer, x[shown:])] for x in rows])
+            case General([Paragraph(text)]):
+                if fresh := [x for x in _sentences(text) if not is_known(Paragraph(x))]:
+                    yield General([Paragraph(prose(interleaved(fresh, " ")))])
+            case General(parts) if all(map(is_known, parts)):
+                pass
             case _:
                 yield block
 
+    def _once(self, block: Block, style: Style) -> Block:
+        """Return a block or, for a table that an earlier question has, where to find that."""
+        id = self._shown_in(block) if isinstance(block, Table) else None
+        if not id or any(map(holds_answer, texts_of([block]))):
+            return block
+        return Paragraph(styled(say("See the table of question {id}.", id=id), style))
 
-_LARGEST_DRAWN = {"network": 6, "map": 4, "cube": 4}
-
-
-class Drawings:
-    """Draws one problem's figures. `notices` say why some are missing."""
-
-    def __init__(self, locale: Locale) -> None:
-        self._locale = locale
-        self.notices: set[str] = set()
-
-    def shown_with(self, item: Item, truth: Evaluation) -> Item:
-        """Return a question with its own figure, at its temperature and under its conventions."""
-        question = truth.question
-        if not question.figure:
-            return item
-        problem = Problem(network=truth.network, questions=(question,), locale=self._locale)
-        options: dict[str, Any] = {"footer": False}
-        if {"temperature", "temperatures"} & set(VIEWS[question.figure].options):
-            options["temperature"] = truth.arguments.get("temperature")
-        with located(f"question {question.id}: figure"):
-            full = draw(problem, question.figure, **options)
-            empty = (
-                draw(problem, question.figure, blank=True, **options) if question.blank else full
-            )
-        return replace(item, figures=[full], exercises=[empty])
-
-    def if_small(self, network: Network, view: str, **options: Any) -> list[Figure]:
-        is_small = getattr(network, "size", 0) <= _LARGEST_DRAWN[view]
-        if network.kind not in VIEWS[view].kinds or network.symbols or not is_small:
-            return []
-        try:
-            figure = draw(
-                Problem(network=network, locale=self._locale), view, footer=False, **options
-            )
-            graphviz.require()
-        except graphviz.NoGraphvizError as error:
-            self.notices.add(f"The sheet has no figures. {error}")
-            return []
-        except HopmapError:  # The view does not suit this network.
-            return []
-        return [figure]
-
-    def closing_map(self, truths: Sequence[Evaluation], view: str) -> list[Figure]:
-        """Return the transitions that the first question on the dynamics is about, if any is."""
-        for truth in truths:
-            temperature = truth.temperatures[0]
-            is_dynamic = {"tie", "firing"} & set(truth.convention_keys)
-            rests_on_weights = Trait.WITHOUT_WEIGHTS not in truth.ask.traits
-            if is_dynamic and rests_on_weights and isinstance(temperature, Fraction):
-                return self.if_small(truth.network, view, temperature=temperature)
-        return []
+    def _shown_in(self, block: Block) -> str | None:
+        """Return the first question that has this block, whatever is marked in it there."""
+        for earlier, id in self._earlier:
+            pairs = zip_longest(texts_of([earlier]), texts_of([block]), fillvalue="\n")
+            if type(earlier) is type(block) and all(
+                a == b or plain(a) == plain(b) for a, b in pairs
+            ):
+                return id
+        return None
 
 
-_NUMBER = r"(\d{1,9}(?:[.,/]\d{1,9})?)(?![.,]?\d|[\w/·*^])"
-_UPDATES = {"synchronous": SYNCHRONOUS, "one_by_one": ASYNCHRONOUS, "sequential": SEQUENTIAL}
-_MINIMA = {Quantity.STABLE_STATES, Quantity.STABLE_COUNT, Quantity.GROUND_STATES, Quantity.SPURIOUS}
-_MOVES = {Quantity.ARROWS, Quantity.TRANSITION, Quantity.END, Quantity.BASIN, Quantity.ATTRACTORS}
-_STATE_MAP = {*_MINIMA, *_MOVES, Quantity.STABILITY, Quantity.ENERGY, Quantity.LEVELS}
-_SHOWN_BY_VIEW = {
-    "map": _STATE_MAP,
-    "cube": _STATE_MAP,
-    "reach": {*_MOVES, Quantity.ENERGY},
-    "barriers": {*_MINIMA, Quantity.BARRIER},
-    "landscape": {*_MINIMA, Quantity.BARRIER},
-    "network": {Quantity.WEIGHTS, Quantity.THRESHOLDS},
-    "matrix": {Quantity.WEIGHTS, Quantity.TRANSITION},
-    "table": {Quantity.TRANSITION},
-    "patterns": {Quantity.SPURIOUS},
-    "maxnet": {Quantity.ACTIVATIONS, Quantity.ITERATIONS, Quantity.STEPS_TO_WINNER},
-}
+def _said(blocks: Iterable[Block]) -> str:
+    return " ".join(map(plain, texts_of(blocks)))
 
 
-def notices(truths: Sequence[Evaluation], stated: Givens, for_students: bool) -> Iterator[str]:
-    yield from wrong_answers(truths)
-    yield from _contradictions(truths)
-    if not for_students:
-        return
-    yield from _printed_answers(truths)
-    ids = [x.question.id for x in truths if x.ask.gives in stated.exposed or _is_solved(x, stated)]
-    if ids:
-        yield f"The answer to {named_questions(ids)} stands on the sheet, as the file gives it."
-
-
-def drawn_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
-    """Yield a notice for each figure from which students may read an answer."""
-    for question in (truth.question for truth in truths if not truth.question.blank):
-        shown = _SHOWN_BY_VIEW.get(question.figure or "", set())
-        if ids := [truth.question.id for truth in truths if truth.ask.gives in shown]:
-            yield (
-                f"The figure of question {question.id} may show the answer to "
-                f"{named_questions(ids)}. Look at it before you print."
-            )
+def _sentences(text: Node) -> list[Node]:
+    sentences: list[list[Node]] = [[]]
+    for part in text.parts if isinstance(text, Prose) else [text]:
+        first, *others = re.split(r"(?<=\.) ", part) if isinstance(part, str) else [part]
+        sentences[-1].append(first)
+        sentences += ([other] for other in others)
+    return list(map(prose, sentences))
 
 
 def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
@@ -413,6 +383,12 @@ def wrong_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
                 f"Question {truth.question.id}: the file's answer is not the true value, which "
                 "is used in its place. 'hopmap check' says why."
             )
+
+
+def _given_answers(truths: Sequence[Evaluation], stated: Givens) -> Iterator[str]:
+    ids = [x.question.id for x in truths if x.ask.gives in stated.exposed or _is_solved(x, stated)]
+    if ids:
+        yield f"The answer to {named_questions(ids)} stands on the sheet, as the file gives it."
 
 
 def _is_solved(truth: Evaluation, stated: Givens) -> bool:
@@ -429,41 +405,22 @@ def _is_solved(truth: Evaluation, stated: Givens) -> bool:
     )
 
 
-def _contradictions(truths: Sequence[Evaluation]) -> Iterator[str]:
-    """Yield a notice where a lecturer's text names a temperature or an update, and not its own."""
-    for truth in (each for each in truths if each.question.text):
-        for said, key, value in (*_other_temperature(truth), *_other_update(truth)):
+def _drawn_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
+    """Yield a notice for each figure from which students may read an answer."""
+    for question in (truth.question for truth in truths if not truth.question.blank):
+        shown = _SHOWN_BY_VIEW.get(question.figure or "", set())
+        if ids := [truth.question.id for truth in truths if truth.ask.gives in shown]:
             yield (
-                f"Question {truth.question.id}: the text says '{said}', but the answer is worked "
-                f"out with {key} = {value}. Change the text, or set '{key}'."
+                f"The figure of question {question.id} may show the answer to "
+                f"{named_questions(ids)}. Look at it before you print."
             )
-
-
-def _other_temperature(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
-    if "temperature" not in truth.ask.parameters or "schedule" in truth.arguments:
-        return
-    if truth.arguments.get("temperature", truth.ask.parameters["temperature"].default) is None:
-        return
-    found = list(re.finditer(before_temperature() + _NUMBER, truth.question.text))
-    numbers = (plain_number(each[1]) for each in found)
-    if found and not any(x and x.value in truth.temperatures for x in numbers):
-        yield found[0][0], "temperature", ", ".join(str(decimal(x)) for x in truth.temperatures)
-
-
-def _other_update(truth: Evaluation) -> Iterator[tuple[str, str, str]]:
-    true = truth.network.conventions.update
-    fitting = {true, "one_by_one"} if true != "synchronous" else {true}
-    pattern = "|".join(rf"\b(?P<{name}>{any_of(words)})\b" for name, words in _UPDATES.items())
-    found = list(re.finditer(pattern, truth.question.text))
-    if found and "update" in truth.convention_keys and not fitting & {x.lastgroup for x in found}:
-        yield found[0][0], "update", true
 
 
 def _printed_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
     """Yield a notice for each answer that holds a state which only other questions print."""
     printed = {}
     for index, truth in enumerate(truths):
-        shown = truth.arguments.keys() - hidden_arguments(truth, truths[:index])
+        shown = truth.arguments.keys() - hidden_arguments(truth, truths[:index]).keys()
         printed[truth.question.id] = _states([truth.arguments[name] for name in shown])
     for truth in truths:
         answer = _states(truth.value)

@@ -9,18 +9,8 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from hopmap.course.papers.contents import (
-    Boxes,
-    Item,
-    Paper,
-    Section,
-    Words,
-    html_boxes,
-    latex_boxes,
-    markdown_boxes,
-    typst_boxes,
-)
-from hopmap.course.papers.moodle import moodle_xml
+from hopmap.course.papers.contents import Boxes, Cell, Item, Paper, Section, Words
+from hopmap.course.papers.moodle import moodle_bank
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Diagram, Figure
 from hopmap.figures.style import font_folder, has_glyphs
@@ -40,6 +30,9 @@ from hopmap.text.printers import typst_string
 from hopmap.text.style import listed
 from hopmap.text.tree import Node
 
+_ROW = 7.5
+"""The millimetres of a line of handwriting."""
+_TEMPLATE_FAULTS = (ArithmeticError, LookupError, TypeError, ValueError, RecursionError)
 _LATEX_START = r"\begin{document}"
 TEMPLATE_WORDS = (
     say("Question {id}"),
@@ -92,11 +85,78 @@ def _typst_figure(figure: Figure) -> str:
     return f"bytes({typst_string(svg)})"
 
 
+def _is_written_in(row: Sequence[Cell]) -> bool:
+    return any(cell.text is None for cell in row)
+
+
+def _typst_boxes(boxes: Boxes) -> str:
+    def cell(each: Cell) -> str:
+        text = printers.typst(each.text or "")
+        if each.has_tick:
+            text = f"#box(width: 4mm, height: 4mm, stroke: 0.8pt, baseline: 0.8mm) {text}"
+        return f"grid.cell(fill: luma(238))[{text}]" if each.is_grey else f"[{text}]"
+
+    columns = "".join(f"{each:.1f}mm, " for each in boxes.widths)
+    heights = "".join(f"{_ROW}mm, " if _is_written_in(row) else "auto, " for row in boxes.rows)
+    cells = ", ".join(cell(each) for row in boxes.rows for each in row)
+    start = "#block(breakable: false, spacing: 2mm, "
+    if not boxes.is_framed:
+        return f"{start}grid(columns: ({columns}), inset: (y: 1mm), {cells}))"
+    return (
+        f"{start}stroke: 0.8pt, inset: 0.4pt, grid(columns: ({columns}), rows: ({heights}), "
+        f"align: center + horizon, inset: (y: 1.5mm), stroke: 0.4pt + luma(110), {cells}))"
+    )
+
+
+def _latex_boxes(boxes: Boxes) -> str:
+    def cell(each: Cell, size: float) -> str:
+        text = printers.latex(each.text or "")
+        if each.has_tick:
+            text = rf"\raisebox{{-0.8mm}}{{\framebox(11,11){{}}}} {text}"
+        shade = r"\cellcolor[gray]{0.93}" if each.is_grey else ""
+        return rf"{shade}\makebox[{size - 0.2:.1f}mm][{'c' if boxes.is_framed else 'l'}]{{{text}}}"
+
+    bar, rule = ("|", r"\hline") if boxes.is_framed else ("", "")
+    lines = [rf"{{\tabcolsep=0pt\begin{{tabular}}{{{bar}{f'c{bar}' * len(boxes.widths)}}}{rule}"]
+    for row in boxes.rows:
+        strut = rf"\rule[-2.6mm]{{0pt}}{{{_ROW}mm}}" if _is_written_in(row) else ""
+        lines.append(" & ".join(map(cell, row, boxes.widths)) + rf"{strut}\\{rule}")
+    return "\n".join([*lines, r"\end{tabular}}\par"])
+
+
+def _html_boxes(boxes: Boxes) -> str:
+    def cell(each: Cell, size: float) -> str:
+        tag, tick = "th" if each.is_grey else "td", "☐ " if each.has_tick else ""
+        return f'<{tag} style="width:{size:.0f}mm">{tick}{printers.html(each.text or "")}</{tag}>'
+
+    rows = "\n".join(f"<tr>{''.join(map(cell, row, boxes.widths))}</tr>" for row in boxes.rows)
+    kind = "boxes" if boxes.is_framed else "choices"
+    return f'<div class="scrolls"><table class="{kind}">\n{rows}\n</table></div>'
+
+
+def _markdown_boxes(boxes: Boxes) -> str:
+    """Markdown cannot size a cell, so a place to write in is a rule."""
+
+    def cell(each: Cell, size: float) -> str:
+        text = printers.markdown(each.text or "")
+        if each.has_tick:
+            return f"☐ {text}".strip()
+        return text if each.is_grey else r"\_" * int(size / 3)
+
+    rows = [list(map(cell, row, boxes.widths)) for row in boxes.rows]
+    if len(boxes.widths) == 1 or not boxes.is_framed:
+        return "\n\n".join(" ".join(row) for row in rows)
+    if _is_written_in(boxes.rows[0]):
+        rows.insert(0, [""] * len(boxes.widths))
+    rows.insert(1, [":-:"] * len(boxes.widths))
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
 MARKUPS = {
-    "pdf": Markup("typ", printers.typst, typst_blocks, _typst_figure, typst_boxes),
-    "tex": Markup("tex", printers.latex, latex_blocks, lambda figure: figure.tikz(), latex_boxes),
-    "md": Markup("md", printers.markdown, markdown_blocks, _address, markdown_boxes),
-    "html": Markup("html", printers.html, html_blocks, _address, html_boxes),
+    "pdf": Markup("typ", printers.typst, typst_blocks, _typst_figure, _typst_boxes),
+    "tex": Markup("tex", printers.latex, latex_blocks, lambda figure: figure.tikz(), _latex_boxes),
+    "md": Markup("md", printers.markdown, markdown_blocks, _address, _markdown_boxes),
+    "html": Markup("html", printers.html, html_blocks, _address, _html_boxes),
 }
 FORMATS = (*MARKUPS, "xml")
 
@@ -126,7 +186,7 @@ def typeset(sheet: Paper, format: str, template: Path | None = None) -> Callable
     if (format := read_format(format)) == "xml":
         if template:
             raise InputError("Moodle XML has no template. Leave the template out.")
-        return partial(bytes, moodle_xml(sheet))
+        return partial(bytes, moodle_bank({"": sheet}, sheet.title))
     for item in sheet.questions:
         if format == "tex" and any("tex" not in each.formats for each in item.figures):
             raise InputError(
@@ -188,7 +248,7 @@ def _as_one_problem(sheet: Paper) -> dict[str, object]:
         "conventions": Words.of(together(*(rule.tree for rule in rules)), sheet.style),
         "rules": rules,
         "questions": [item for each in sheet.sections for item in questions_of(each)],
-        "figures": [*(x for item in sheet.questions for x in item.figures), *sheet.figures],
+        "figures": [x for part in (*sheet.questions, *sheet.sections) for x in part.figures],
     }
 
 
@@ -220,14 +280,7 @@ def _filled(source: str, sheet: Paper, format: str) -> str:
         text: str = template.render(names, cyrillic=False)
         if format == "tex" and re.search("[\u0400-\u04ff]", text):
             text = template.render(names, cyrillic=True)
-    except (
-        TemplateError,
-        ArithmeticError,
-        LookupError,
-        TypeError,
-        ValueError,
-        RecursionError,
-    ) as error:
+    except (TemplateError, *_TEMPLATE_FAULTS) as error:
         raise InputError(f"line {_line_of(error)}: {error}. Mend the template.") from None
     return text
 

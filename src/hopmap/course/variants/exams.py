@@ -1,11 +1,11 @@
-"""An exam: variants with their sheets and solutions, a key, an answer template and a report."""
+"""An exam: variants dealt to papers, with a report, and all their files with the marker's key."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from io import BytesIO
-from itertools import groupby, islice, product
+from itertools import chain, islice, product
 from os import PathLike
 from pathlib import Path
 
@@ -13,9 +13,9 @@ from hopmap.asks.blanks import Blank, Box, blank_of
 from hopmap.asks.compounds import MatrixKind, SetOf
 from hopmap.asks.question import Evaluation, Problem, ProblemSet
 from hopmap.course.marks.class_sheets import answer_template
-from hopmap.course.papers.contents import Item, Paper, Section, Words
+from hopmap.course.papers.contents import NO, YES, Item, Paper, Section, Words
 from hopmap.course.papers.moodle import moodle_bank
-from hopmap.course.papers.sheets import assembled, make_section, make_sheet
+from hopmap.course.papers.sheets import SectionWriter, assembled, make_sheet
 from hopmap.course.papers.typesetting import read_format, typeset
 from hopmap.course.papers.wording import decimals_of, named_questions
 from hopmap.course.problems import problem_text
@@ -29,7 +29,7 @@ from hopmap.text.document import Block, Heading, Lines, Paragraph, Table, styled
 from hopmap.text.formats import Displayed, Document
 from hopmap.text.formula import strong
 from hopmap.text.layout import width
-from hopmap.text.message import say, say_as, together
+from hopmap.text.message import say, together
 from hopmap.text.style import Style, counted
 from hopmap.text.tree import Node
 from hopmap.text.values import as_text, styled
@@ -38,7 +38,10 @@ _FILES = (
     *("variant-*.toml", "sheet-[0-9]*", "solutions-[0-9]*", "answers.xlsx", "report.txt"),
     *("all.pdf", "key.pdf", "key.tex", "key.md", "key.html", "moodle.xml"),
 )
-_NEUTRAL_TITLE = say("Exam")
+_MOST_COMBINATIONS_TRIED = 200
+_ROOM_FOR_ANSWERS = 66
+"""The digits that answers side by side may take."""
+_ANY_SOLUTION = say("Any values that meet all the conditions are right, for example:")
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,7 +96,7 @@ class Exam(Displayed):
                 papers[name] = solutions
                 for stem, paper in (("sheet", solutions.for_students()), ("solutions", solutions)):
                     jobs[f"{stem}-{name}.{format}"] = pool.submit(typeset(paper, format, template))
-            key = marker_key(papers, Words.of(self.title, solutions.style))
+            key = _key(papers, self.title)
             jobs[f"key.{format}"] = pool.submit(typeset(key, format))
         files = {name: job.result() for name, job in jobs.items()}
         if format == "pdf":
@@ -108,8 +111,7 @@ class Exam(Displayed):
                 keys = [(problem.id, problem.variant or name) for problem in source.problems]
                 for key, problem in zip(keys, source.problems, strict=True):
                     if key not in worked:
-                        # A cube needs no search for a layout, which for a map takes long.
-                        worked[key], _ = make_section(problem, solutions=True, view="cube")
+                        worked[key] = SectionWriter(problem, solutions=True, exam=True).section()
                 yield name, assembled(source, [worked[key] for key in keys], solutions=True)
                 advance(1)
 
@@ -155,7 +157,7 @@ def make_exam(
         raise InputError("hopmap cannot draw new numbers for this network. Leave 'resample' out.")
     hands = dealt([len(pool.problems) for pool in pools], count)
     style = Style(locale=source.locale)
-    neutral, variants = as_text(_NEUTRAL_TITLE, style), dict[str, Problem | ProblemSet]()
+    neutral, variants = as_text(say("Exam"), style), dict[str, Problem | ProblemSet]()
     for number, hand in enumerate(hands, 1):
         name = f"{number:0{max(2, len(str(count)))}}"
         own = [pool.problems[each] for pool, each in zip(pools, hand, strict=True)]
@@ -168,11 +170,8 @@ def make_exam(
             variants[name] = replace(own[0], title=as_text(title, style), variant="")
     notices = [notice for pool in pools for notice in pool.notices]
     notices += make_sheet(next(iter(variants.values()))).notices
-    report = Document(exam_report(pools, hands, seed, notices))
+    report = Document(_report(pools, hands, seed, notices))
     return Exam(variants, report, source.title or neutral, source.inputs)
-
-
-_MOST_COMBINATIONS_TRIED = 200
 
 
 def dealt(counts: Sequence[int], papers: int) -> list[tuple[int, ...]]:
@@ -201,7 +200,7 @@ def dealt(counts: Sequence[int], papers: int) -> list[tuple[int, ...]]:
     return hands
 
 
-def exam_report(
+def _report(
     pools: Sequence[Pool], hands: Sequence[Sequence[int]], seed: int, notices: Sequence[str]
 ) -> list[Block]:
     """Return the report. `hands` say for each paper which variant it gets of each pool."""
@@ -259,94 +258,89 @@ def _harmless(truths: Sequence[Evaluation]) -> Iterator[str]:
         yield f"Question {truths[0].question.id}: {', '.join(shares)}"
 
 
-_ROOM_FOR_ANSWERS = 66
-"""The digits that answers side by side may take."""
-_ANY_SOLUTION = say("Any values that meet all the conditions are right, for example:")
-
-Rows = list[list[Node]]
-
-
-def marker_key(papers: Mapping[str, Paper], title: Words) -> Paper:
-    """Return the key to an exam's solutions, which are given by the variants' names."""
+def _key(papers: Mapping[str, Paper], title: str) -> Paper:
+    """Return each question's answers in the paper's columns, with a row for each variant."""
     first = next(iter(papers.values()))
-    sections = [
-        _section(dict(zip(papers, alike, strict=True)), first.style)
-        for alike in zip(*(paper.sections for paper in papers.values()), strict=True)
-    ]
-    nothing, subtitle = Words.of(None, first.style), Words.of(say("Marker's key"), first.style)
-    return Paper(title, True, sections, first.style, first.course, (), nothing, subtitle)
+    alike = zip(*(paper.sections for paper in papers.values()), strict=True)
+    return replace(
+        first,
+        title=Words.of(title, first.style),
+        subtitle=Words.of(say("Marker's key"), first.style),
+        sections=[_key_section(list(papers), sections, first.style) for sections in alike],
+        instructions=(),
+        variant=Words(),
+    )
 
 
-def _section(variants: Mapping[str, Section], style: Style) -> Section:
+@dataclass(frozen=True)
+class _Columns:
+    """One question's part of a table in the key: its headings, and each variant's rows."""
+
+    headings: Sequence[Node]
+    variants: Sequence[Sequence[Sequence[Node]]]
+
+
+def _key_section(names: Sequence[str], sections: Sequence[Section], style: Style) -> Section:
     """Questions with short answers share a table, which stands under the last of them."""
-    first = next(iter(variants.values()))
     items: list[Item] = []
-    waiting: list[tuple[list[Node], list[Rows]]] = []
-
-    def close() -> None:
-        if waiting:
-            table = _table(list(variants), waiting)
-            band = len(table.rows) // len(variants)
-            items[-1] = replace(items[-1], working=styled_blocks([table], style), band=band)
-            waiting.clear()
-
-    for index, item in enumerate(first.questions):
-        posed = {name: section.questions[index] for name, section in variants.items()}
-        own = replace(item, text=styled_blocks(_text(posed), style), working=(), figures=())
-        terms = Words.of(_ANY_SOLUTION if blank_of(first.truths[index]).is_example else None, style)
-        own = replace(own, terms=terms, note="", marks_answer=True)
-        if first.truths[index].question.is_essay:
-            close()
-            items.append(replace(own, working=item.answer))
+    shared: list[_Columns] = []
+    for alike in zip(*(section.questions for section in sections), strict=True):
+        item = _key_item(names[0], alike, style)
+        if item.truth.question.is_essay:
+            items.append(replace(item, working=item.answer))
+            shared = []
             continue
-        columns = _columns(item, [each.truths[index] for each in variants.values()], style)
-        if not _fit_together([*waiting, columns]):
-            close()
-        waiting.append(columns)
-        items.append(own)
-    close()
-    return replace(first, network=(), wiring=(), rules=(), questions=items, figures=())
+        columns = _columns(item.label, [each.truth for each in alike], style)
+        if shared and _fit_together([*shared, columns]):
+            items[-1] = replace(items[-1], working=(), band=0)
+            shared.append(columns)
+        else:
+            shared = [columns]
+        table = _table(names, shared)
+        band = len(table.rows) // len(names)
+        items.append(replace(item, working=styled_blocks([table], style), band=band))
+    return replace(sections[0], network=(), wiring=(), rules=(), questions=items, figures=())
 
 
-def _text(posed: Mapping[str, Item]) -> Iterator[Block]:
-    name, item = next(iter(posed.items()))
+def _key_item(name: str, alike: Sequence[Item], style: Style) -> Item:
+    """Return a question as the first variant, `name`, has it."""
+    item = alike[0]
     text = together(*texts_of(block for block in item.text if isinstance(block, Paragraph)))
-    if any(other.text != item.text for other in posed.values()):
+    if any(other.text != item.text for other in alike):
         text = say("In variant {name}: {question}", name=name, question=text)
-    yield Paragraph(text)
+    terms = Words.of(_ANY_SOLUTION if blank_of(item.truth).is_example else None, style)
+    bare = replace(item, working=(), figures=(), note="", marks_answer=True)
+    return replace(bare, text=[Paragraph(styled(text, style))], terms=terms)
 
 
-def _columns(
-    item: Item, truths: Sequence[Evaluation], style: Style
-) -> tuple[list[Node], list[Rows]]:
-    """Return the headings for one question, and each variant's rows under them."""
+def _columns(label: str, truths: Sequence[Evaluation], style: Style) -> _Columns:
     blanks = [blank.handwritten or blank for blank in map(blank_of, truths)]
     # A marker needs 1/3 where that is exact, whatever its neighbours are.
     styles = [replace(x.style(max(decimals_of(x), 1), style.locale), warm=False) for x in truths]
-    shapes = ((len(x.rows), [styled(each, style) for each in x.columns]) for x in blanks)
-    (height, headings), *others = (shape for shape, _ in groupby(shapes))
-    if isinstance(truths[0].kind, MatrixKind) and not headings and height > 1 and not others:
+    shapes = [(len(x.rows), [styled(each, style) for each in x.columns]) for x in blanks]
+    (height, headings), are_alike = shapes[0], all(shape == shapes[0] for shape in shapes)
+    if isinstance(truths[0].kind, MatrixKind) and are_alike and not headings and height > 1:
         headings = [styled(say("row {row}", row=k), style) for k in range(1, height + 1)]
-        lines = zip((truth.value for truth in truths), styles, strict=True)
-        return headings, [[[styled(tuple(row), own) for row in matrix]] for matrix, own in lines]
+        pairs = zip(truths, styles, strict=True)
+        return _Columns(headings, [[[styled(tuple(r), own) for r in x.value]] for x, own in pairs])
     are_states = all(box.holds == "unit" for box in blanks[0].boxes)
-    if others or not headings or are_states or isinstance(truths[0].kind, SetOf):
+    if not (are_alike and headings) or are_states or isinstance(truths[0].kind, SetOf):
         cells = map(styled, map(_whole_answer, truths), styles)
-        return [item.label], [[[cell]] for cell in cells]
+        return _Columns([label], [[[cell]] for cell in cells])
     in_use = max(map(_rows_in_use, blanks))
     tables = [_filled(*each, in_use) for each in zip(blanks, styles, strict=True)]
-    if len(blanks[0].rows) == 1 and not isinstance(blanks[0].rows[0][0], Box):  # Only a label.
-        return headings[1:], [[row[1:] for row in rows] for rows in tables]
-    return headings, tables
+    if height == 1 and not isinstance(blanks[0].rows[0][0], Box):  # Only a label.
+        return _Columns(headings[1:], [[row[1:] for row in rows] for rows in tables])
+    return _Columns(headings, tables)
 
 
 def _whole_answer(truth: Evaluation) -> object:
     if isinstance(truth.value, bool):
-        return say_as("answer", "yes") if truth.value else say_as("answer", "no")
+        return YES if truth.value else NO
     return truth.kind.formula(truth.value)
 
 
-def _filled(blank: Blank, style: Style, height: int) -> Rows:
+def _filled(blank: Blank, style: Style, height: int) -> list[list[Node]]:
     def cell(entry: object) -> object:
         if not isinstance(entry, Box):
             return entry
@@ -367,17 +361,17 @@ def _rows_in_use(blank: Blank) -> int:
     return max(filled, default=len(blank.rows))
 
 
-def _fit_together(questions: Sequence[tuple[list[Node], list[Rows]]]) -> bool:
-    if any(len(headings) > 1 for headings, _ in questions):
+def _fit_together(questions: Sequence[_Columns]) -> bool:
+    if any(len(each.headings) > 1 for each in questions):
         return False
-    widths = (max(width(rows[0][0]) for rows in tables) + 3 for _, tables in questions)
+    widths = (max(width(rows[0][0]) for rows in each.variants) + 3 for each in questions)
     return sum(widths) <= _ROOM_FOR_ANSWERS
 
 
-def _table(names: Sequence[str], questions: Sequence[tuple[list[Node], list[Rows]]]) -> Table:
+def _table(names: Sequence[str], questions: Sequence[_Columns]) -> Table:
     rows: list[list[object]] = []
-    for name, *tables in zip(names, *(tables for _, tables in questions), strict=True):
+    for name, *tables in zip(names, *(each.variants for each in questions), strict=True):
         for number, parts in enumerate(zip(*tables, strict=True)):
-            rows.append(["" if number else strong(name), *(x for part in parts for x in part)])
-    headings = [heading for own, _ in questions for heading in own]
+            rows.append(["" if number else strong(name), *chain(*parts)])
+    headings = [heading for each in questions for heading in each.headings]
     return Table([say("Variant"), *headings], rows, keys=1 if len(rows) == len(names) else 2)

@@ -1,11 +1,12 @@
 """New patterns, weights and starts for a problem, drawn until they take the same work."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from math import gcd, lcm
+from operator import le
 from random import Random
 from typing import Any
 
@@ -15,7 +16,8 @@ from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.question import Evaluation, Problem, Question, evaluate
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet
-from hopmap.course.variants.renaming import is_trivial, largest, units_on
+from hopmap.course.papers.own_text import size_of
+from hopmap.course.variants.renaming import bonds_of, is_trivial, largest, units_on
 from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.rbm.network import Rbm
@@ -26,25 +28,29 @@ from hopmap.exact.real import Real
 from hopmap.exact.states import Coding, State, distance
 from hopmap.kernels.integer import can_flip, decode
 from hopmap.networks.build import relearned
-from hopmap.text.document import Block, General, Table
+from hopmap.networks.network import Network
+from hopmap.text.document import Table, stated_once
 
 _MOST_UNITS = 12
 """Past this, renumbering and flipping give more variants than any class needs."""
 _TRIES_AT_A_QUESTION, _SHARE_NEAR_A_KNOWN_STATE = 12, 0.7
+_FIELDS_IN_A_BATCH, _MOST_GRAINS = 2**17, 10**6
+_TRIES_PER_SAMPLE, _MOST_FAILURES = 60, 1500
+_COUNTS_OF_WORK = (Quantity.STABLE_COUNT, Quantity.STEPS_TO_WINNER)
 _LEARNED = (Quantity.WEIGHTS, Quantity.THRESHOLDS)
 
 
-def can_redraw(network: Any) -> bool:
+def can_redraw(network: Network) -> bool:
     if network.conventions.tie == "zero":  # Its stable states cannot be listed.
         return False
     if type(network) in (Hopfield, Hamming, Rbm) or (type(network) is Bam and network.recipe):
-        return bool(network.size <= _MOST_UNITS)
+        return size_of(network) <= _MOST_UNITS
     return type(network) is Maxnet
 
 
-def _landscape(network: Any) -> "Landscape | None":
+def _landscape(network: Network) -> "_Landscape | None":
     network = network.hopfield if isinstance(network, Bam) else network
-    return Landscape(network) if isinstance(network, Hopfield) and not network.symbols else None
+    return _Landscape(network) if isinstance(network, Hopfield) and not network.symbols else None
 
 
 class Redrawing:
@@ -66,10 +72,8 @@ class Redrawing:
 
         The units that questions name, the gaps in their states and the order stay the model's.
         """
-        draw, questions = (
-            _Draw(self._chance, getattr(self._model.network, "units", Coding.BINARY)),
-            [],
-        )
+        draw = _Draw(self._chance, getattr(self._model.network, "units", Coding.BINARY))
+        questions = []
         with suppress(HopmapError):  # Such as patterns that the rule cannot learn.
             network = self._network(draw)
             if network and draw.keeps_states_apart and self._fits(network, draw):
@@ -80,13 +84,13 @@ class Redrawing:
                 return replace(self._model, network=network, questions=tuple(questions))
         return None
 
-    def _network(self, draw: "_Draw") -> Any:
-        model: Any = self._model.network
+    def _network(self, draw: "_Draw") -> Network | None:
+        model = self._model.network
         if self._given and self._landscape:
-            if not (network := next(self._given)):
+            if not (given := next(self._given)):
                 return None
-            draw.match(self._landscape.stable, Landscape(network).stable)
-            return replace(network, patterns=tuple(map(draw.pattern, model.patterns)))
+            draw.match(self._landscape.stable, _Landscape(given).stable)
+            return replace(given, patterns=tuple(map(draw.pattern, given.patterns)))
         if isinstance(model, Bam):
             pairs = tuple(Pair(draw.pattern(x, "x"), draw.pattern(y, "y")) for x, y in model.pairs)
             assert model.recipe
@@ -94,17 +98,19 @@ class Redrawing:
             return replace(model, pairs=pairs, weights=weights)
         if isinstance(model, Rbm):
             return _machine_like(model, self._numbers)
-        if type(model) is Maxnet:
+        if isinstance(model, Hamming):
+            return replace(model, patterns=tuple(map(draw.pattern, model.patterns)))
+        if isinstance(model, Maxnet):
             return replace(model, inputs=draw.start(model.inputs))
+        assert isinstance(model, Hopfield)
         network = replace(model, patterns=tuple(map(draw.pattern, model.patterns)))
         if (recipe := model.recipe) and isinstance(recipe.start, Matrix):
-            draws = Parameters(recipe.start, [recipe.thresholds])
-            start, (thresholds,) = draws.exact(*(x[0] for x in draws.drawn(1, self._numbers)))
+            start, (thresholds,) = _Parameters(recipe.start, [recipe.thresholds]).one(self._numbers)
             thresholds = thresholds if recipe.thresholds else ()
             network = replace(network, recipe=replace(recipe, start=start, thresholds=thresholds))
         return relearned(network) if recipe else network
 
-    def _question(self, position: int, network: Any, draw: "_Draw") -> Question | None:
+    def _question(self, position: int, network: Network, draw: "_Draw") -> Question | None:
         """A fair network is rare, so a question gets several tries at its own states."""
         truth, (effort, passes) = self._truths[position], self._efforts[position]
         known = dict(draw.states)
@@ -122,7 +128,7 @@ class Redrawing:
             draw.states = dict(known)
         return None
 
-    def _fits(self, network: Any, draw: "_Draw") -> bool:
+    def _fits(self, network: Network, draw: "_Draw") -> bool:
         if (old := self._landscape) is None:
             return True
         new = _landscape(network)
@@ -137,8 +143,8 @@ class Redrawing:
 def _machine_like(model: Rbm, chance: np.random.Generator) -> Rbm:
     """Draw the biases with the weights, as their last column and row."""
     rows = [(*row, bias) for row, bias in zip(model.links, model.visible_biases, strict=True)]
-    draws = Parameters(Matrix.of([*rows, (*model.hidden_biases, Fraction(0))]), [()])
-    *upper, last = draws.exact(*(x[0] for x in draws.drawn(1, chance)))[0]
+    draws = _Parameters(Matrix.of([*rows, (*model.hidden_biases, Fraction(0))]), [()])
+    (*upper, last), _ = draws.one(chance)
     links = Matrix.of([row[:-1] for row in upper])
     return replace(
         model,
@@ -150,10 +156,9 @@ def _machine_like(model: Rbm, chance: np.random.Generator) -> Rbm:
 
 def _effort(truth: Evaluation) -> Hashable:
     """Return the shape of a value, and how many ties and changes lie at the question's start."""
-    network: Any = truth.network
-    state, at_start = truth.arguments.get("state"), None
-    has_fields = isinstance(network, Hopfield) and not network.symbols
-    if has_fields and isinstance(state, State) and truth.ask.gives is not Quantity.ENERGY:
+    network, state, at_start = truth.network, truth.arguments.get("state"), None
+    has_fields = not network.symbols and truth.ask.gives is not Quantity.ENERGY
+    if isinstance(network, Hopfield) and isinstance(state, State) and has_fields:
         support = np.sign(network.integers.fields(state.values)) * state.spins
         at_start = np.count_nonzero(support == 0), np.count_nonzero(support < 0)
     # A run that ends in a stored pattern can be guessed.
@@ -174,11 +179,7 @@ def _shape(value: object, truth: Evaluation) -> Hashable:
         case bool() | None:
             return value
         case int():
-            return (
-                value
-                if truth.ask.gives in (Quantity.STABLE_COUNT, Quantity.STEPS_TO_WINNER)
-                else int
-            )
+            return value if truth.ask.gives in _COUNTS_OF_WORK else int
         case Fraction() | Real():
             return is_trivial(value, truth)
     return type(value).__name__
@@ -186,19 +187,10 @@ def _shape(value: object, truth: Evaluation) -> Hashable:
 
 def _passes(truth: Evaluation) -> list[int]:
     """Return the length of each table in the solution of a run or of a rule's learning."""
-
-    def lengths(blocks: Iterable[Block]) -> Iterable[int]:
-        for block in blocks:
-            match block:
-                case General(inner):
-                    yield from lengths(inner)
-                case Table(_, lines):
-                    yield len(lines)
-
-    ask = truth.ask
-    if ask.working and (Trait.RUN in ask.traits or ask.gives in _LEARNED):
-        return [*lengths(ask.worked(truth.network, truth.value, truth.arguments))]
-    return []
+    if Trait.RUN not in truth.ask.traits and truth.ask.gives not in _LEARNED:
+        return []
+    working = truth.ask.worked(truth.network, truth.value, truth.arguments)
+    return [len(block.rows) for block in stated_once(working, []) if isinstance(block, Table)]
 
 
 class _Draw:
@@ -217,7 +209,7 @@ class _Draw:
     def start(self, model: Row) -> Row:
         """Return other activations in the same range, order and ties."""
         if model and model not in self._starts:
-            levels, grain = sorted(set(model)), grain_of([model])
+            levels, grain = sorted(set(model)), _grain_of([model])
             low = min(levels[0], grain) if levels[0] else 0
             choices = range(int(low / grain), int(levels[-1] / grain) + len(levels) // 2 + 1)
             new = sorted(self._chance.sample(choices, len(levels)))
@@ -280,10 +272,7 @@ class _Draw:
         return self.states.setdefault((layer, old), State("".join(marks)))
 
 
-_FIELDS_IN_A_BATCH, _MOST_GRAINS = 2**17, 10**6
-
-
-class Landscape:
+class _Landscape:
     """A network's stable states, ties and sizes."""
 
     def __init__(self, network: Hopfield) -> None:
@@ -298,12 +287,12 @@ class Landscape:
     @property
     def counts(self) -> tuple[int, ...]:
         stored = set(self.stable) & set(self.network.patterns)
-        bonds = int(np.count_nonzero(self.network.weights.numerators))
+        bonds = bonds_of(self.network)
         return len(self.stable), len(stored), self.ties, bonds, self.network.denominator
 
-    def is_no_larger_than(self, original: "Landscape", is_warm: bool) -> bool:
+    def is_no_larger_than(self, original: "_Landscape", is_warm: bool) -> bool:
         """At T > 0 no exponent may grow either."""
-        is_no_larger = all(x <= most for x, most in zip(self.sizes, original.sizes, strict=True))
+        is_no_larger = all(map(le, self.sizes, original.sizes))
         return is_no_larger and (not is_warm or self.largest_field <= original.largest_field)
 
     def networks_like(
@@ -314,7 +303,7 @@ class Landscape:
         Few random networks have them, so they are tried in batches.
         """
         network, states = self.network, self.states
-        draws = Parameters(network.weights, [getattr(network, key) for key in VECTORS])
+        draws = _Parameters(network.weights, [getattr(network, key) for key in VECTORS])
         while True:
             weights, vectors = draws.drawn(max(_FIELDS_IN_A_BATCH // states.size, 1), chance)
             offsets = vectors[:, 1] + vectors[:, 2] - vectors[:, 0]
@@ -331,18 +320,17 @@ class Landscape:
             yield None
 
 
-class Parameters:
+class _Parameters:
     """Weights and vectors like given ones: no larger, with the same zeros, grain and symmetry."""
 
     def __init__(self, weights: Matrix, vectors: Sequence[Row]) -> None:
         rows = [vector or (Fraction(0),) * len(weights) for vector in vectors]
-        self.grain, self._is_symmetric = grain_of([*weights, *rows]), weights.is_symmetric
-        self._weights, self._vectors = (
-            np.array(
-                [[min(abs(x) // self.grain, _MOST_GRAINS) for x in row] for row in part], np.int64
-            )
-            for part in (weights, rows)
-        )
+        self.grain, self._is_symmetric = _grain_of([*weights, *rows]), weights.is_symmetric
+        self._weights, self._vectors = self._in_grains(weights), self._in_grains(rows)
+
+    def _in_grains(self, rows: Iterable[Row]) -> IntArray:
+        sizes = [[min(abs(x) // self.grain, _MOST_GRAINS) for x in row] for row in rows]
+        return np.array(sizes, np.int64)
 
     def drawn(self, count: int, chance: np.random.Generator) -> tuple[IntArray, IntArray]:
         """Return a batch of each, in grains."""
@@ -357,13 +345,64 @@ class Parameters:
             weights = np.triu(weights) + np.triu(weights, 1).transpose(0, 2, 1)
         return weights, like(self._vectors, max(most, int(self._vectors.max())))
 
+    def one(self, chance: np.random.Generator) -> tuple[Matrix, list[Row]]:
+        (weights,), (vectors,) = self.drawn(1, chance)
+        return self.exact(weights, vectors)
+
     def exact(self, weights: IntArray, vectors: IntArray) -> tuple[Matrix, list[Row]]:
         rows = [tuple(x * self.grain for x in vector) for vector in vectors.tolist()]
         return Matrix(weights).scaled(self.grain), rows
 
 
-def grain_of(rows: Iterable[Row]) -> Fraction:
+def _grain_of(rows: Iterable[Sequence[Fraction]]) -> Fraction:
     """Return the largest number of which all entries are multiples."""
     entries = [entry for row in rows for entry in row]
     top, bottom = gcd(*(x.numerator for x in entries)), lcm(*(x.denominator for x in entries))
     return Fraction(top or 1, bottom)
+
+
+def nearby_networks(
+    network: Hopfield, is_sound: Callable[[Hopfield], bool], chance: Random
+) -> Iterator[Hopfield]:
+    """Walk among the sound networks, and yield them until the walk is stuck.
+
+    A parameter keeps its sign, stays a multiple of what all the original's are multiples of, and
+    grows no larger than the largest. Zeros stay, and so does symmetry. A move changes up to four
+    parameters by one amount, since a tie survives only if the changes cancel.
+    """
+    size, is_symmetric = network.size, network.weights.is_symmetric
+    rows = [*map(list, network.weights), *(list(getattr(network, key)) for key in VECTORS)]
+    places = [
+        (i, j)
+        for i, row in enumerate(rows)
+        for j, entry in enumerate(row)
+        if entry and not (is_symmetric and j < i < size)
+    ]
+    if not places:
+        return
+    grain, limits = _grain_of(rows), largest(network)
+    reach = max(2, limits[1] // grain // 4)
+
+    def moved() -> list[list[Fraction]] | None:
+        trial = [row.copy() for row in rows]
+        step = grain * chance.randint(1, reach)
+        for i, j in chance.sample(places, chance.randint(1, min(4, len(places)))):
+            trial[i][j] += chance.choice((-step, step))
+            if trial[i][j] * rows[i][j] <= 0 or abs(trial[i][j]) > limits[i >= size]:
+                return None
+            if is_symmetric and i < size:
+                trial[j][i] = trial[i][j]
+        return trial
+
+    failures = 0
+    while failures < _MOST_FAILURES:
+        found = None
+        for _ in range(_TRIES_PER_SAMPLE):
+            if trial := moved():
+                vectors: dict[str, Any] = dict(zip(VECTORS, map(tuple, trial[size:]), strict=True))
+                candidate = replace(network, weights=Matrix.of(trial[:size]), **vectors)
+                if is_sound(candidate):
+                    rows, found = trial, candidate
+        failures = 0 if found else failures + _TRIES_PER_SAMPLE
+        if found:
+            yield found

@@ -1,13 +1,13 @@
-"""Renumbering and flipping units: the same network and questions under other names."""
+"""Renumbering and flipping units, and whether that leaves a problem as hard as it was."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from itertools import chain, permutations, product
-from math import factorial, gcd, lcm, prod
+from math import factorial, prod
+from operator import le
 from random import Random
 from typing import Any, TypeVar
 
@@ -36,6 +36,9 @@ from hopmap.networks.network import Network
 Item = TypeVar("Item")
 
 _OPPOSITE = dict(zip("01-+?*", "10+-?*", strict=True))
+_MOST_STATES_LISTED = 2**12
+_SUMS = (Quantity.ENERGY, Quantity.ENERGY_CHANGE, Quantity.FIELDS, Quantity.SIMILARITY)
+_ON_TO_NEED_WEIGHTS: dict[Quantity | None, int] = {Quantity.ENERGY: 2, Quantity.FIELDS: 1}
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,9 @@ class Symmetries:
         flips = [unit for unit in sorted(self.flippable) if chance.random() < rate]
         return self._renaming(moves, flips, chance.sample(range(self.rivals), self.rivals))
 
-    def _renaming(self, moves: Sequence[Sequence[int]], flips: Any, rivals: Any) -> Renaming:
+    def _renaming(
+        self, moves: Sequence[Sequence[int]], flips: Iterable[int], rivals: Iterable[int]
+    ) -> Renaming:
         olds = dict(zip(chain(*self.groups), chain(*moves), strict=True))
         return Renaming(tuple(olds[new] for new in sorted(olds)), frozenset(flips), tuple(rivals))
 
@@ -140,7 +145,7 @@ def renamed(network: Network, renaming: Renaming) -> Network:
     return replace(network, hopfield=_hopfield(network.hopfield, renaming))
 
 
-def is_template(network: Hopfield) -> bool:
+def _is_template(network: Hopfield) -> bool:
     """Return whether each parameter is an unknown of its own, whose name goes with its place."""
     if not network.weights.is_symbolic or any(network.biases + network.inputs):
         return False
@@ -158,7 +163,7 @@ def _hopfield(network: Hopfield, renaming: Renaming) -> Hopfield:
         "patterns": tuple(map(renaming.state, network.patterns)),
         "conventions": replace(conventions, order=order, clamp=clamp),
     }
-    if not is_template(network):
+    if not _is_template(network):
         changes["weights"] = renaming.matrix(network.weights)
         changes |= {key: renaming.vector(v) for key, v in _shifted(network, renaming).items()}
     if isinstance(network, ObjectiveNet):
@@ -195,12 +200,6 @@ def _bam(network: Bam, renaming: Renaming) -> Bam:
     return replace(network, weights=weights, pairs=pairs)
 
 
-_MOST_STATES_LISTED = 2**12
-_TRIES_PER_SAMPLE, _MOST_FAILURES = 60, 1500
-_SUMS = (Quantity.ENERGY, Quantity.ENERGY_CHANGE, Quantity.FIELDS, Quantity.SIMILARITY)
-_ON_TO_NEED_WEIGHTS: dict[Quantity | None, int] = {Quantity.ENERGY: 2, Quantity.FIELDS: 1}
-
-
 class UnitBehaviour:
     """What every unit does in every state, under one question's conventions.
 
@@ -212,11 +211,11 @@ class UnitBehaviour:
     def __init__(self, network: Hopfield, gaps: Collection[int], is_warm: bool) -> None:
         self.network, self.is_warm = network, is_warm
         low, size = network.units.low, network.size
-        values = [sorted({low, 1, *[0] * (unit in gaps)}) for unit in range(size)]
+        values = [sorted({low, 0, 1} if unit in gaps else {low, 1}) for unit in range(size)]
         self.is_listed = prod(map(len, values)) <= _MOST_STATES_LISTED
         corner = np.where(np.eye(size + 1, size), 1, low)
         self.states: IntArray = np.array(list(product(*values))) if self.is_listed else corner
-        self.fields = network.integers.fields(self.states)
+        self.fields, self._sizes = network.integers.fields(self.states), largest(network)
 
     def is_kept_by(self, variant: Hopfield, renaming: Renaming, resampled: bool = False) -> bool:
         """Return whether `variant` has this graph and these ties, with numbers of this size."""
@@ -241,14 +240,13 @@ class UnitBehaviour:
             return magnitude(theirs) <= magnitude(ours)
         return bool((ours == theirs).all())
 
-    @cached_property
-    def _sizes(self) -> tuple[Fraction, Fraction]:
-        return largest(self.network)
-
     def _has_size(self, variant: Hopfield) -> bool:
-        bonds = (np.count_nonzero(net.weights.numerators) for net in (self.network, variant))
-        is_no_larger = all(x <= most for x, most in zip(largest(variant), self._sizes, strict=True))
-        return is_no_larger and len(set(bonds)) == 1
+        has_as_many = bonds_of(variant) == bonds_of(self.network)
+        return has_as_many and all(map(le, largest(variant), self._sizes))
+
+
+def bonds_of(network: Hopfield) -> int:
+    return int(np.count_nonzero(network.weights.numerators))
 
 
 def largest(network: Hopfield) -> tuple[Fraction, Fraction]:
@@ -257,13 +255,9 @@ def largest(network: Hopfield) -> tuple[Fraction, Fraction]:
     return weight, max([weight, *(abs(x) for key in VECTORS for x in getattr(network, key) if x)])
 
 
-def _is_chance(truth: Evaluation) -> bool:
-    return PROBABILITY in (truth.kind, getattr(truth.kind, "item", None))
-
-
 def is_trivial(value: Fraction | Real, truth: Evaluation) -> bool:
     """Return whether a number can be guessed: a sum of 0, or a probability near 0 or 1."""
-    if _is_chance(truth):
+    if PROBABILITY in (truth.kind, getattr(truth.kind, "item", None)):
         return rounded(value, decimals_of(truth)) in (0, 1)
     return truth.ask.gives in _SUMS and value == 0
 
@@ -302,52 +296,3 @@ def units_on(truth: Evaluation) -> int:
     """Return how many binary units of the question's state are on, up to all that need weights."""
     on = str(truth.arguments.get("state")).count("1")
     return min(on, _ON_TO_NEED_WEIGHTS.get(truth.ask.gives, 0))
-
-
-def resampled(
-    network: Hopfield, is_sound: Callable[[Hopfield], bool], chance: Random
-) -> Iterator[Hopfield]:
-    """Walk among the sound networks, and yield them until the walk is stuck.
-
-    A parameter keeps its sign, stays a multiple of what all the original's are multiples of, and
-    grows no larger than the largest. Zeros stay, and so does symmetry. A move changes up to four
-    parameters by one amount, since a tie survives only if the changes cancel.
-    """
-    size, is_symmetric = network.size, network.weights.is_symmetric
-    rows = [*map(list, network.weights), *(list(getattr(network, key)) for key in VECTORS)]
-    places = [
-        (i, j)
-        for i, row in enumerate(rows)
-        for j, entry in enumerate(row)
-        if entry and not (is_symmetric and j < i < size)
-    ]
-    if not places:
-        return
-    entries = [rows[i][j] for i, j in places]
-    grain = Fraction(gcd(*(x.numerator for x in entries)), lcm(*(x.denominator for x in entries)))
-    limits = largest(network)
-    reach = max(2, limits[1] // grain // 4)
-
-    def moved() -> list[list[Fraction]] | None:
-        trial = [row.copy() for row in rows]
-        step = grain * chance.randint(1, reach)
-        for i, j in chance.sample(places, chance.randint(1, min(4, len(places)))):
-            trial[i][j] += chance.choice((-step, step))
-            if trial[i][j] * rows[i][j] <= 0 or abs(trial[i][j]) > limits[i >= size]:
-                return None
-            if is_symmetric and i < size:
-                trial[j][i] = trial[i][j]
-        return trial
-
-    failures = 0
-    while failures < _MOST_FAILURES:
-        found = None
-        for _ in range(_TRIES_PER_SAMPLE):
-            if trial := moved():
-                vectors: dict[str, Any] = dict(zip(VECTORS, map(tuple, trial[size:]), strict=True))
-                candidate = replace(network, weights=Matrix.of(trial[:size]), **vectors)
-                if is_sound(candidate):
-                    rows, found = trial, candidate
-        failures = 0 if found else failures + _TRIES_PER_SAMPLE
-        if found:
-            yield found

@@ -1,6 +1,5 @@
-"""Distinct, equally hard variants of a problem."""
+"""Distinct, equally hard variants of a problem, each with its own texts and key."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -14,28 +13,25 @@ from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Evaluation, Problem, Question, evaluate
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet
-from hopmap.course.papers import wording
+from hopmap.continuous.network import Continuous
 from hopmap.course.papers.givens import is_about_the_objective
-from hopmap.course.papers.sheets import answered, wrong_answers
-from hopmap.course.papers.wording import (
-    PLACEHOLDER,
-    STATE_TEXT,
-    any_of,
-    decimals_of,
+from hopmap.course.papers.own_text import (
+    RENAMED,
     filled_text,
-    named_arguments,
-    named_questions,
-    states_in,
-    with_placeholders,
+    is_sequential,
+    portable_text,
+    portable_title,
+    size_of,
 )
-from hopmap.course.variants.redrawing import Redrawing, can_redraw
+from hopmap.course.papers.sheets import answered, wrong_answers
+from hopmap.course.papers.wording import decimals_of, named_questions
+from hopmap.course.variants.redrawing import Redrawing, can_redraw, nearby_networks
 from hopmap.course.variants.renaming import (
     Renaming,
     Symmetries,
     UnitBehaviour,
     outline,
     renamed,
-    resampled,
 )
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
@@ -48,24 +44,16 @@ from hopmap.marking.verdicts import Search
 from hopmap.networks.build import keys_of, vary
 from hopmap.networks.network import Network
 from hopmap.progress import progress
-from hopmap.text.document import styled_blocks
-from hopmap.text.formats import flattened, render
-from hopmap.text.style import Style
 from hopmap.text.values import as_text
 
+_KEY_DIGITS = 4
+_NO_OTHER_NUMBERS = "this problem has no other numbers that take the same work."
 _MOST_RENAMINGS_LISTED = 4000
 _MOST_MISSES = 1500
 """A random search ends after this many candidates in a row that bring nothing new."""
 _DRAWS_FOR_A_VARIANT = 15
 _COST_OF_A_REPEAT = 20
 """A fair draw that is not new shows more surely than an unfair one that few are left."""
-
-
-@dataclass(frozen=True)
-class Candidate:
-    network: Network
-    renaming: Renaming
-    is_resampled: bool
 
 
 @dataclass(frozen=True)
@@ -83,16 +71,119 @@ class Variant:
         """Each question's position, with its answer as students would write it."""
         return [(i, x.kind.show(x.value, x.style())) for i, x in enumerate(self.truths)]
 
-    def filled(self, text: str, truth: Evaluation) -> str:
-        """Return a lecturer's text with its placeholders filled from one of its questions."""
-        style = self.problem.network.style(locale=self.problem.locale)
-        return as_text(filled_text(text, truth, self.renaming.argument), style)
+
+@dataclass(frozen=True)
+class Pool:
+    """Each of the `problems` is one of those `found`, in the state in which students get it.
+
+    A problem that has nothing to vary is there once, as it is, and none are `found`.
+    """
+
+    problems: Sequence[Problem]
+    found: Sequence[Variant] = ()
+    notices: Sequence[str] = ()
+    can_resample: bool = False
+
+
+def pool_of(problem: Problem, count: int, seed: int, resample: bool | None) -> Pool:
+    """Return up to `count` variants. A title that might not hold in them is left out."""
+    truths = answered(problem)
+    notices = list(wrong_answers(truths))
+    computed = tuple(question for question in problem.questions if not question.is_essay)
+    is_puzzle = isinstance(problem.network, ObjectiveNet) and problem.network.puzzle
+    if not computed or (problem.id and is_puzzle):
+        keyed = (replace(x.question, note="", answer=_key(x)) for x in truths)
+        return Pool([replace(problem, questions=tuple(keyed))], notices=notices)
+    model = _with_portable_texts(problem, truths)
+    search = Variants(replace(model, questions=computed), seed, _names_other_states(model))
+    if not (found := search.find(count, resample if search.can_resample else False)):
+        raise InputError(_NO_OTHER_NUMBERS)
+    problems = [_finished(model, variant) for variant in found]
+    return Pool(problems, found, [*notices, *_notices(problem, problems[0])], search.can_resample)
+
+
+def new_numbers(problem: Problem, seed: int) -> Problem:
+    """Return one variant for a student who practises: it has no answers or notes."""
+    pool = pool_of(problem, 1, seed, None)
+    if not pool.found:
+        raise InputError(_NO_OTHER_NUMBERS)
+    (new,) = pool.problems
+    return replace(new, questions=tuple(replace(each, answer=None) for each in new.questions))
+
+
+def _with_portable_texts(problem: Problem, truths: Sequence[Evaluation]) -> Problem:
+    """Return a problem whose texts have placeholders for all that a variant changes."""
+    questions = []
+    for truth in truths:
+        with located(f"question {truth.question.id}"):
+            questions.append(
+                replace(truth.question, text=portable_text(truth.question.text, truth))
+            )
+    with located(f"problem {problem.id}"):
+        text = portable_text(problem.text, truths[0])
+    title = portable_title(problem.title, truths)
+    return replace(problem, title=title, text=text, questions=tuple(questions))
+
+
+def _names_other_states(problem: Problem) -> bool:
+    texts = [problem.title, problem.text, *(question.text for question in problem.questions)]
+    return any("{state " in text for text in texts)
+
+
+def _finished(model: Problem, variant: Variant) -> Problem:
+    """Return the variant with its own texts and key. Notes are about the original, and go."""
+    network, computed = variant.problem.network, iter(variant.truths)
+    truths = [evaluate(network, x) if x.is_essay else next(computed) for x in model.questions]
+
+    def filled(text: str, truth: Evaluation) -> str:
+        style = network.style(locale=model.locale)
+        return as_text(filled_text(text, truth, variant.renaming.argument), style)
+
+    questions = tuple(
+        replace(truth.question, text=filled(old.text, truth), note="", answer=_key(truth))
+        for old, truth in zip(model.questions, truths, strict=True)
+    )
+    worded = replace(
+        model, title=filled(model.title, truths[0]), text=filled(model.text, truths[0])
+    )
+    return replace(worded, network=network, questions=questions, source="", note="")
+
+
+def _key(truth: Evaluation) -> Any:
+    """Return the answer for the variant's file, or None if it is one that gets no verdict."""
+    if truth.question.is_essay:
+        return truth.question.answer
+    key = truth.kind.plain(truth.value, truth.style(max(decimals_of(truth), _KEY_DIGITS)))
+    is_right = Answer(truth, key).fits(Search(truth).start)
+    return key if is_right else None
+
+
+def _notices(original: Problem, variant: Problem) -> Iterator[str]:
+    if ids := [each.id for each in variant.questions if each.answer is None and not each.is_essay]:
+        yield f"No key can be checked for {named_questions(ids)}. Mark by the solutions."
+    if original.title and not variant.title:
+        yield f"The title '{original.title}' may not hold in every variant, so it is left out."
+    if ids := [question.id for question in original.questions if question.text]:
+        yield (
+            f"Read your own text of {named_questions(ids)} on one sheet: what it says of the "
+            "network in words is not changed."
+        )
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    network: Network
+    renaming: Renaming
+    is_resampled: bool
 
 
 class Variants:
-    """One search for variants of a problem."""
+    """One search for variants of a problem.
 
-    def __init__(self, problem: Problem, seed: int) -> None:
+    If its text `names_states` of its own, those have no counterpart in a network drawn anew.
+    """
+
+    def __init__(self, problem: Problem, seed: int, names_states: bool = False) -> None:
         network = _plain(problem)
         conventions = replace(network.conventions, stated=frozenset(network.convention_keys))
         self.network = replace(network, conventions=conventions)
@@ -101,24 +192,12 @@ class Variants:
         self._symmetries = _symmetries(self.network, self.truths)
         self._dynamics = list(_dynamics(self.truths))
         self._networks, self._problems = {_identity(self.network)}, set[Hashable]()
-        self._spares: list[Candidate] = []
-
-    @property
-    def can_resample(self) -> bool:
-        """Whether variants may have other numbers or patterns."""
-        return self._has_given_numbers or self._can_redraw
-
-    @property
-    def _has_given_numbers(self) -> bool:
-        network = self.network
+        self._spares: list[_Candidate] = []
+        self._is_listed = self._symmetries.count <= _MOST_RENAMINGS_LISTED
         is_given = type(network) is Hopfield and not (network.recipe or network.symbols)
-        return is_given and all(each.is_listed for _, each in self._dynamics)
-
-    @property
-    def _can_redraw(self) -> bool:
-        """A state that a lecturer's text names has no counterpart in a new network."""
-        texts = [self.problem.title, *(question.text for question in self.problem.questions)]
-        return can_redraw(self.network) and not any("{state " in text for text in texts)
+        self._has_given_numbers = is_given and all(each.is_listed for _, each in self._dynamics)
+        self._can_redraw = can_redraw(network) and not names_states
+        self.can_resample = self._has_given_numbers or self._can_redraw
 
     def find(self, count: int, resample: bool | None = None) -> list[Variant]:
         """Return up to `count` variants, with as many different answers as can be found.
@@ -159,7 +238,8 @@ class Variants:
         redrawing, misses = Redrawing(model, self.truths, self._chance), 0
         for _ in range(draws):
             self._advance(1)
-            if (misses := misses + 1) > _MOST_MISSES:
+            misses += 1
+            if misses > _MOST_MISSES:
                 break
             if not (problem := redrawing.drawn()):
                 continue
@@ -177,10 +257,6 @@ class Variants:
                     yield Variant(problem, answered(problem), renaming, True, is_redrawn=True)
                     misses = 0
 
-    @property
-    def _is_listed(self) -> bool:
-        return self._symmetries.count <= _MOST_RENAMINGS_LISTED
-
     def _renamings(self) -> Iterator[tuple[Network, Renaming]]:
         while not self._is_listed:
             yield self.network, self._symmetries.random(self._chance)
@@ -193,15 +269,15 @@ class Variants:
             same = Renaming(tuple(range(self.network.size)))
 
             def is_sound(network: Hopfield) -> bool:
-                return self._keeps_graph(Candidate(network, same, True))
+                return self._keeps_graph(_Candidate(network, same, True))
 
-            for base in resampled(self.network, is_sound, self._chance):
+            for base in nearby_networks(self.network, is_sound, self._chance):
                 yield base, self._symmetries.random(self._chance)
 
     def _new(self, base: Network, renaming: Renaming) -> Variant | None:
         """Return a variant whose network is new, or keep the candidate as a spare."""
         try:
-            candidate = Candidate(renamed(base, renaming), renaming, base is not self.network)
+            candidate = _Candidate(renamed(base, renaming), renaming, base is not self.network)
         except HopmapError:  # The rule cannot learn the flipped patterns.
             return None
         network = _identity(candidate.network)
@@ -216,7 +292,7 @@ class Variants:
             self._networks.add(network)
         return variant
 
-    def _keeps_graph(self, candidate: Candidate) -> bool:
+    def _keeps_graph(self, candidate: _Candidate) -> bool:
         return all(
             dynamics.is_kept_by(
                 _one_layer(vary(candidate.network, conventions)),
@@ -226,7 +302,7 @@ class Variants:
             for conventions, dynamics in self._dynamics
         )
 
-    def _verified(self, candidate: Candidate) -> Variant | None:
+    def _verified(self, candidate: _Candidate) -> Variant | None:
         renaming = candidate.renaming
         questions = tuple(_question(truth, renaming) for truth in self.truths)
         problem = replace(self.problem, network=candidate.network, questions=questions)
@@ -247,7 +323,7 @@ def _questions_identity(truths: Sequence[Evaluation], network: Network, renaming
     for truth in truths:
         arguments = {name: renaming.argument(name, x) for name, x in truth.arguments.items()}
         parts += [sorted(x) if isinstance(x, list) else x for x in arguments.values()]
-        if "update" in truth.convention_keys and truth.network.conventions.update == "sequential":
+        if is_sequential(truth):
             parts.append(_order(truth, renaming))
     return repr([*parts, sorted(getattr(network, "patterns", ()))])
 
@@ -282,26 +358,26 @@ def _plain(problem: Problem) -> Network:
     return Hopfield(**{field.name: getattr(network, field.name) for field in fields(Hopfield)})
 
 
-def _one_layer(network: Any) -> Hopfield:
-    hopfield: Hopfield = network.hopfield if isinstance(network, Bam) else network
+def _one_layer(network: Network) -> Hopfield:
+    hopfield = network.hopfield if isinstance(network, Bam) else network
+    assert isinstance(hopfield, Hopfield)
     return hopfield
 
 
 def _gaps(truths: Sequence[Evaluation]) -> set[int]:
     """Return the units that some question starts without a value."""
-    network: Any = truths[0].network
-    gaps = set[int]()
+    network, gaps = truths[0].network, set[int]()
+    if any(truth.network.conventions.tie == "zero" for truth in truths):
+        return set(range(size_of(network)))
     for truth in truths:
         for name, value in truth.arguments.items():
             first = len(network.weights) if name == "y" and isinstance(network, Bam) else 0
             if isinstance(value, str):
                 gaps |= {unit for unit, mark in enumerate(value, first) if mark == "?"}
-    if any(truth.network.conventions.tie == "zero" for truth in truths):
-        return set(range(network.size))
     return gaps
 
 
-def _symmetries(network: Any, truths: Sequence[Evaluation]) -> Symmetries:
+def _symmetries(network: Network, truths: Sequence[Evaluation]) -> Symmetries:
     if isinstance(network, Maxnet) and not isinstance(network, Hamming):
         starts = [network.inputs, *(truth.arguments.get("start", ()) for truth in truths)]
         if len(sizes := {len(start) for start in starts if start}) > 1:
@@ -309,6 +385,7 @@ def _symmetries(network: Any, truths: Sequence[Evaluation]) -> Symmetries:
                 "the starts have different lengths. For variants, give them one length."
             )
         return Symmetries([range(max(sizes, default=0))])
+    assert isinstance(network, Hamming | Bam | Rbm | Hopfield | Continuous)
     units = range(network.size)
     flippable = set(units) - (_gaps(truths) if network.units is Coding.BINARY else set())
     match network:
@@ -342,9 +419,7 @@ def _dynamics(truths: Sequence[Evaluation]) -> Iterator[tuple[dict[str, Any], Un
         settings = {tuple(t.network.conventions.written(key) for key in keys): t for t in truths}
         gaps, is_warm = _gaps(truths), any(truth.is_warm for truth in truths)
         for truth in settings.values():
-            own: dict[str, Any] = {
-                key: x for key, x in truth.question.conventions.items() if key in keys
-            }
+            own = {key: x for key, x in truth.question.conventions.items() if key in keys}
             yield own, UnitBehaviour(_one_layer(truth.network), gaps, is_warm)
 
 
@@ -375,205 +450,3 @@ def _question(truth: Evaluation, renaming: Renaming) -> Question:
     if "clamp" in conventions:
         conventions["clamp"] = renaming.state(truth.network.conventions.clamp)
     return replace(question, arguments=arguments, conventions=conventions)
-
-
-RENAMED = (
-    *("state", "to", "given", "x", "y", "v", "h", "start", "unit"),
-    *("patterns", "unstable", "data"),
-)
-"""The arguments that differ between variants."""
-
-_DECIMAL = re.compile(r"\d+[.,]\d+")
-
-
-def portable_text(truth: Evaluation) -> str:
-    """Return a question's text with placeholders for its own states, unit and order.
-
-    Raises if the text seems to hold anything else that a variant would contradict.
-    """
-    if not truth.question.text:
-        return ""
-    text = with_placeholders(truth)
-    if doubt := next(_doubts(text, truth), None):
-        raise InputError(
-            f"text: '{doubt}' may not hold in every variant. Write {{state}}, {{unit}} or "
-            "{order} for the question's own, and {state 011} or {unit 2} for others; "
-            f"if it does hold, write {{keep {doubt}}}."
-        )
-    return text
-
-
-def portable_title(title: str, truths: Sequence[Evaluation]) -> str | None:
-    """Return the title with placeholders for the questions' states, or None if it cannot hold."""
-    known = {s for truth in truths for x in truth.arguments.values() for s in states_in(x)}
-    size = getattr(truths[0].network, "size", 0)
-    title = STATE_TEXT.sub(
-        lambda x: f"{{state {x[0]}}}" if x[0] in known and len(x[0]) == size > 2 else x[0], title
-    )
-    return None if next(_doubts(title, truths[0]), None) else title
-
-
-def _doubts(text: str, truth: Evaluation) -> Iterator[str]:
-    """Yield each part of `text` that looks like a state, a unit or a number that will change."""
-    text = PLACEHOLDER.sub("…", text)
-    network: Any = truth.network
-    sizes = {getattr(network, "size", 0), *(network.weights.shape if network.kind == "bam" else ())}
-    for found in STATE_TEXT.findall(text):
-        if found[0] in "([" or len(found) in sizes - {1}:
-            yield found
-    yield from _numbered(text)
-    yield from (name for name in network.names if re.search(rf"\b{re.escape(name)}\b", text))
-    if any(
-        states_in(truth.arguments[name]) for name in truth.arguments.keys() - named_arguments(truth)
-    ):
-        yield from _states_in_words(text)
-    if "update" in truth.convention_keys:
-        yield from re.findall(rf"\b{any_of(wording.ORDER)}", text)
-    if decimals := _DECIMAL.findall(text):
-        changing = _changing_decimals(truth)
-        yield from (found for found in decimals if _digits(found) in changing)
-
-
-def _numbered(text: str) -> list[str]:
-    """Return each ``unit 2``, ``the first unit``, ``w13`` and ``3, 1, 2``."""
-    unit, ordinal = (
-        any_of(wording.UNIT_WORD),
-        rf"(?:\d+(?:\.|st|nd|rd|th)|{any_of(wording.ORDINAL)})",
-    )
-    return re.findall(
-        rf"\b{unit}\s+(?:{any_of(wording.NUMBER)} ?)?\d+|\b{ordinal} +(?:\w+ +)??{unit}"
-        r"|\b[WwVhsxyatbuθϑξ]_?\{?[\d₀-₉]+|\b\d+(?:, *\d+){2,}\b",
-        text,
-    )
-
-
-def _states_in_words(text: str) -> list[str]:
-    """Return each ``all units are off`` and ``the zero state``."""
-    some, value = any_of(wording.QUANTIFIER), any_of(wording.UNIT_VALUE)
-    return re.findall(rf"\b{some}\b[^.?!]{{0,30}}?\b{value}\b|\b{any_of(wording.ZERO_STATE)}", text)
-
-
-def _digits(decimal: str) -> str:
-    return decimal.replace(",", ".").rstrip("0")
-
-
-def _changing_decimals(truth: Evaluation) -> set[str]:
-    """Return the decimals of the network and of the solution, but for those of every variant."""
-    network, question, style = truth.network, truth.question, Style(decimal=True)
-    worked = evaluate(replace(network, decimal=True), question, explain=True)
-    raw = [*network.blocks(style), *worked.working, *truth.kind.blocks(truth.value, style)]
-    blocks = flattened(styled_blocks(raw, style))
-    shown = truth.ask.shown_arguments(network, truth.arguments)
-    fixed = [value for name, value in shown.items() if name not in RENAMED]
-    fixed += [getattr(network, key, None) for key in ("epsilon", "gain")]
-    fixed += [network.conventions.scale, question.points, question.tolerance]
-    kept = " ".join(as_text(value, style) for value in fixed if value is not None)
-    found, kept_digits = ({*map(_digits, _DECIMAL.findall(x))} for x in (render(blocks), kept))
-    return found - kept_digits
-
-
-_KEY_DIGITS = 4
-
-
-@dataclass(frozen=True)
-class Pool:
-    """Each of the `problems` is one of those `found`, in the state in which students get it.
-
-    A problem that has nothing to vary is there once, as it is, and none are `found`.
-    """
-
-    problems: Sequence[Problem]
-    found: Sequence[Variant] = ()
-    notices: Sequence[str] = ()
-    can_resample: bool = False
-
-
-def pool_of(problem: Problem, count: int, seed: int, resample: bool | None) -> Pool:
-    """Return up to `count` variants. One whose title might not hold in them has none."""
-    computed = tuple(question for question in problem.questions if not question.is_essay)
-    is_puzzle = getattr(problem.network, "puzzle", None) is not None
-    if (problem.questions and not computed) or (problem.id and is_puzzle):
-        truths = answered(problem)
-        keyed = (replace(x.question, note="", answer=_key(x)) for x in truths)
-        return Pool([replace(problem, questions=tuple(keyed))], notices=[*wrong_answers(truths)])
-    truths = answered(problem)
-    texts = _Texts.of(problem, truths)
-    # The search must know of every state that a text names, and reads them in the title too.
-    named = " ".join([texts.title, texts.opening, *texts.questions])
-    search = Variants(replace(problem, questions=computed, title=named), seed)
-    found = search.find(count, resample if search.can_resample else False)
-    problems = [texts.finished(problem, variant) for variant in found]
-    notices = [*wrong_answers(truths), *_notices(problem, problems[0])]
-    return Pool(problems, found, notices, search.can_resample)
-
-
-@dataclass(frozen=True)
-class _Texts:
-    """What the lecturer wrote, with placeholders for all that a variant changes."""
-
-    title: str
-    opening: str
-    questions: Sequence[str]
-
-    @staticmethod
-    def of(problem: Problem, truths: Sequence[Evaluation]) -> "_Texts":
-        def portable(place: str, truth: Evaluation) -> str:
-            with located(place):
-                filled_text(text := portable_text(truth), truth)
-            return text
-
-        questions = [portable(f"question {x.question.id}", x) for x in truths]
-        opening = replace(truths[0], question=replace(truths[0].question, text=problem.text))
-        title = portable_title(problem.title, truths) or ""
-        return _Texts(title, portable(f"problem {problem.id}", opening), questions)
-
-    def finished(self, original: Problem, variant: Variant) -> Problem:
-        """Return the variant with its own texts and key. Notes are about the original, and go."""
-        network, computed = variant.problem.network, iter(variant.truths)
-        truths = [
-            evaluate(network, x) if x.is_essay else next(computed) for x in original.questions
-        ]
-        questions = tuple(
-            replace(truth.question, text=variant.filled(text, truth), note="", answer=_key(truth))
-            for text, truth in zip(self.questions, truths, strict=True)
-        )
-        texts: dict[str, Any] = {
-            "title": variant.filled(self.title, truths[0]),
-            "text": variant.filled(self.opening, truths[0]),
-        }
-        return replace(original, network=network, questions=questions, source="", note="", **texts)
-
-
-def _key(truth: Evaluation) -> Any:
-    """Return the answer for the variant's file, or None if it is one that gets no verdict."""
-    if truth.question.is_essay:
-        return truth.question.answer
-    key = truth.kind.plain(truth.value, truth.style(max(decimals_of(truth), _KEY_DIGITS)))
-    is_right = Answer(truth, key).fits(Search(truth).start)
-    return key if is_right else None
-
-
-def _notices(original: Problem, variant: Problem) -> Iterator[str]:
-    if ids := [each.id for each in variant.questions if each.answer is None and not each.is_essay]:
-        yield f"No key can be checked for {named_questions(ids)}. Mark by the solutions."
-    if original.title and not variant.title:
-        yield f"The title '{original.title}' may not hold in every variant, so it is left out."
-    if ids := [question.id for question in original.questions if question.text]:
-        yield (
-            f"Read your own text of {named_questions(ids)} on one sheet: what it says of the "
-            "network in words is not changed."
-        )
-
-
-def new_numbers(problem: Problem, seed: int) -> Problem:
-    """Return one variant, with its texts filled in and without answers or notes."""
-    search = Variants(problem, seed)
-    if not (found := search.find(1)):
-        raise InputError("this problem has no other numbers that take the same work.")
-    variant = found[0]
-    questions = tuple(
-        replace(new.question, text=variant.filled(portable_text(old), new), note="", answer=None)
-        for old, new in zip(search.truths, variant.truths, strict=True)
-    )
-    title = variant.filled(portable_title(problem.title, search.truths) or "", variant.truths[0])
-    return replace(variant.problem, questions=questions, title=title, source="", note="")
