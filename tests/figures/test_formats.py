@@ -109,6 +109,7 @@ def test_pictures_compile_inside_an_article(warm, tmp_path):
         if subprocess.run(["kpsewhich", package], capture_output=True).returncode:
             pytest.skip(f"this LaTeX has no {package}")
     figures = warm, draw(random_network(4, 3), slide=True), draw(random_network(2, 3), loops=True)
+    figures += (draw(random_network(3, 3), "matrix"),)
     pictures = "".join(rf"\resizebox{{12cm}}{{!}}{{{figure.tikz()}}}\par" for figure in figures)
     (tmp_path / "a.tex").write_text(
         r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{lmodern,amssymb,tikz}"

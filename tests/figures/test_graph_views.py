@@ -230,6 +230,7 @@ def test_a_blank_map_gives_no_answer_away():
         ({"temperature": 1, "run": "001", "steps": 200}, [" → … → "]),
         ({"title": "Week 3", "caption": "From the notes"}, ["Week 3", "From the notes"]),
         ({"energy_form": "goodness"}, ["G = 0.2"]),
+        ({"blank": True}, ["E = ___", "p=___"]),
     ],
 )
 def test_options_change_the_words(options, expected):

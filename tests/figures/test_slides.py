@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import hopmap
+from hopmap.figures.style import script
 from tests.figures.legibility import flaws, random_network
 from tests.figures.test_wording import CASES, words
 
@@ -62,3 +63,25 @@ def test_the_conventions_go_into_each_file_and_to_stderr(run):
     assert [rule in x for x in (result.stderr, image.text["Description"], pdf, *comments)] == [
         True
     ] * 5
+
+
+@pytest.mark.parametrize(
+    ("keys", "rule"),
+    [
+        ({}, f"P(on) = 1/(1 + e{script('^', '−2h/T')})"),
+        ({"firing": "logistic"}, f"P(on) = 1/(1 + e{script('^', '−h/T')})"),
+        ({"firing": "metropolis"}, "Metropolis rule"),
+    ],
+)
+@pytest.mark.parametrize("view", ["table", "matrix"])
+def test_a_warm_slide_states_the_firing_rule(view, keys, rule):
+    network = hopmap.Hopfield(units="bipolar", patterns=["++-"], **keys)
+    assert rule in words(hopmap.draw(network, view, slide=True, temperature=1))
+
+
+def test_a_slide_of_five_units_writes_its_loops_in_the_nodes():
+    bam = hopmap.BAM(units="bipolar", pairs=[["+-+", "++"], ["--+", "-+"]])
+    drawing = hopmap.draw(bam, slide=True, loops=True).drawing
+    last_lines = {node.key: node.text[-1].text for node in drawing.nodes if node.text}
+    assert (last_lines["s10111"], last_lines["s10100"]) == ("↺ y,x", "○○")
+    assert (drawing.smallest_text >= LEAST_PIXELS[5], flaws(drawing)) == (True, [])

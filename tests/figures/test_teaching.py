@@ -1,6 +1,7 @@
 """What the teaching views show is true, judged by slow code that shares nothing with them."""
 
 import random
+import re
 from fractions import Fraction
 from itertools import combinations, product
 
@@ -172,3 +173,55 @@ def test_an_rbm_is_two_rows(keys):
     wires = {edge.ends: edge.text[0].text for edge in figure.drawing.edges}
     assert wires == {("v1", "h1"): "+1", ("v2", "h1"): "−2"}
     assert "b₁ = 3" in words(figure)
+
+
+def test_without_a_seed_the_run_is_the_first_in_which_annealing_beats_the_quench():
+    def ends(chart):
+        return [points[-1, 1] for points in curves(chart).values()]
+
+    keys = {"schedule": "1.5:8 0:12", "slide": True}
+    chart = draw(TRAP, "run", **keys)
+    seed = int(re.search(r"Seed (\d+) is the first", words(chart))[1])
+    *earlier, chosen = (ends(draw(TRAP, "run", seed=k, **keys)) for k in range(seed + 1))
+    assert ends(chart) == chosen
+    assert chosen[0] < chosen[1]
+    assert {slow < fast for slow, fast in earlier} == {False}
+
+
+def test_a_slide_of_a_region_gives_every_fixed_value():
+    network = hopmap.Hopfield(units="binary", patterns=["11000", "00111"])
+    chart = draw(network, "region", slide=True)
+    assert len(set(re.findall(r"[wθ][₁-₅]+ [=≈] ", words(chart)))) == 13
+    assert overlaps(chart) == []
+
+
+@pytest.mark.parametrize(
+    ("tie", "legend"),
+    [
+        ("on", {"a ≥ 0 (11, unit 1)", "b ≥ 0 (11, unit 2)"}),
+        ("off", {"a > 0 (11, unit 1)", "b > 0 (11, unit 2)", "also stable: 00"}),
+    ],
+)
+def test_a_region_has_weak_sides_where_the_tie_goes_the_patterns_way(tie, legend):
+    network = hopmap.Hopfield(units="binary", weights=[[0, "a"], ["b", 0]], tie=tie, strict=False)
+    chart = draw(network, "region", state="11")
+    labels = [label for _, label in chart.plots[0].entries]
+    # With no threshold, every field of 00 is 0.
+    assert set(labels) == {"stable: 11", *legend}
+    assert f"A field of 0 turns the unit {tie}." in words(chart)
+
+
+def test_a_region_that_only_ties_allow_is_a_line():
+    # Unit 1 needs a ≥ 0 in 110, and -a ≥ 0 in 101.
+    weights = [[0, "a", "-a"], [0, 1, 0], [0, 0, 1]]
+    keys = {"units": "binary", "weights": weights, "thresholds": [0, "b", "b"], "tie": "on"}
+    network = hopmap.Hopfield(**keys)
+    (axes,) = draw(network, "region", state="110, 101", strict=False).canvas.axes
+    assert {tuple(corner) for corner in axes.patches[0].get_xy()} == {(0, 0), (0, 1)}
+    with pytest.raises(InputError, match="region is empty"):
+        draw(network, "region", state="110, 101")
+
+
+def test_a_table_with_no_question_starts_where_the_fields_pull_every_way():
+    text = words(draw(THREE.network, "table"))
+    assert "one step from 011" in text

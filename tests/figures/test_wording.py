@@ -66,3 +66,10 @@ def test_a_description_tells_the_map_but_not_the_answers_of_a_blank_one():
     assert told.startswith("Week 3. A graph of 8 states. Marked as “global minimum”: 010.")
     assert "001 → 011" in told
     assert not re.search("[01]{3}", hopmap.draw(THREE, blank=True).description)
+
+
+def test_the_states_of_a_cycle_are_described_in_order():
+    ring = [[0, 0, 0, 1], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0]]
+    network = hopmap.Hopfield(units="binary", weights=ring, update="synchronous", tie="off")
+    told = hopmap.draw(network, "reach", state="0001").description
+    assert "runs end in”: 0001, 0010, 0100 and 1000." in told

@@ -1,4 +1,8 @@
-"""Runs Graphviz. Where it runs another way, as in a browser, only `run` is replaced."""
+"""Runs Graphviz, and writes DOT: to be laid out, pinned as it is to be drawn, or to be edited.
+
+Where Graphviz runs another way, as in a browser, only `run` is replaced. DOT's y grows upward,
+and its sizes are in inches.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,6 +25,16 @@ from hopmap.figures.drawing import (
     numeral,
 )
 from hopmap.figures.style import FAMILY, WHITE, Look, Pen, flattened, text_width
+
+Attributes = dict[str, object]
+
+INCH = 72
+_SHAPES = {"rounded": "box", "box": "box", "octagon": "octagon", "circle": "ellipse"}
+_HEADS = {"none": "none", "filled": "normal", "open": "empty"}
+_BLANK: Attributes = {"label": "", "shape": "box", "fixedsize": "true"}
+_END_GAP = 5 + 5j
+"""What a node gains while lines are routed, so that they stop short of it."""
+_LEAST_ROW_GAP = 8
 
 
 class NoGraphvizError(HopmapError):
@@ -65,17 +79,6 @@ def _silenced() -> Iterator[None]:
     finally:
         os.dup2(kept, 2)
         os.close(kept)
-
-
-Attributes = dict[str, object]
-
-INCH = 72
-_SHAPES = {"rounded": "box", "box": "box", "octagon": "octagon", "circle": "ellipse"}
-_HEADS = {"none": "none", "filled": "normal", "open": "empty"}
-_BLANK: Attributes = {"label": "", "shape": "box", "fixedsize": "true"}
-_END_GAP = 5 + 5j
-"""What a node gains while lines are routed, so that they stop short of it."""
-_LEAST_ROW_GAP = 8
 
 
 def _statement(subject: str, attributes: Mapping[str, object]) -> str:

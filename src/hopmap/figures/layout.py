@@ -1,4 +1,4 @@
-"""Chooses among the layouts that Graphviz offers.
+"""Chooses among the layouts that Graphviz offers, and finds clear spots for labels and loops.
 
 Graphviz would overprint the labels of lines that serve both ways, so it is given none. Where
 they find no room, the nodes move apart and it is asked again.
@@ -34,20 +34,28 @@ from hopmap.figures.drawing import (
 )
 from hopmap.figures.style import TRANSIENT, Pen
 
-Points = NDArray[np.complex128]
-Floats = NDArray[np.float64]
+_Points = NDArray[np.complex128]
+_Floats = NDArray[np.float64]
+Rows = Sequence[Sequence[str]]
 Links = Mapping[Ends, complex]
 """The pairs of nodes that a line joins, each with the size of its label, or 0. A loop has one node
 twice."""
 
 _STEP = 3.0
 """Between the points by which a line is judged."""
-HEAD = 10.0
-SHORTEST = 24.0
-LOOP = 34.0
+_HEAD = 10.0
+_SHORTEST = 24.0
+_LOOP = 34.0
 """How far a loop reaches from its node, without its label."""
 _ON_A_LINE = 10
 """The cost of such a spot for a label."""
+_WIDEST_TEXT = 600
+_ROUNDS = 24
+_FEW_NODES, _FEW_LINKS, _SOME_LINKS, _MANY_LINKS = 8, 8, 20, 40
+_LEAST_TRIES, _MOST_TRIES, _WORK = 5, 24, 900
+_HIDING = 30
+"""The crossings that are as bad as a label that lies on a second line."""
+_RATIO = 0.5
 
 
 @dataclass(frozen=True)
@@ -75,180 +83,12 @@ class Plan:
         return Edge(curve, pen, heads, ends, text, along, shift)
 
 
-def _farthest_shift(label: complex) -> complex:
-    """Return how far a label can move off its line, and still have that under it."""
-    return label / 2 - (7 + 6j)
-
-
 def room_for(text: Stack) -> complex:
     """Return the size of an edge's label, 0 for none."""
     return text_size(text) + BACKING if text else 0
 
 
-def border(box: Box, toward: complex) -> complex:
-    way, half = toward - box.centre, box.size / 2 + 3 + 3j
-    if half.real == half.imag:
-        return box.centre + half.real * way / abs(way)
-    return box.centre + way / max(abs(way.real) / half.real, abs(way.imag) / half.imag)
-
-
-def labelled(
-    plan: Plan, links: Links, tags: Sequence[Box] = (), may_omit: bool = False
-) -> Plan | None:
-    """Return a plan with its labels placed, or None if anything would overlap.
-
-    If it `may_omit` labels, one that has no spot at all counts as hidden.
-    """
-    if not links:
-        return plan
-    if not (looped := _with_loops(plan, links)):
-        return None
-    plan = looped
-    traces = {ends: _trace(curve) for ends, curve in plan.curves.items()}
-    every = np.concatenate([points for _, points in traces.values()])
-    owners = np.repeat(range(len(traces)), [len(points) for _, points in traces.values()])
-    boxes = [*(node.box for node in plan.nodes.values()), *tags]
-    if min(len(points) for _, points in traces.values()) * _STEP < SHORTEST:
-        return None
-    if any(_is_crossed(node, every) for node in plan.nodes.values()):
-        return None
-    if any(_within(every, tag.centre, tag.size).any() for tag in tags):
-        return None
-    middle = int(HEAD / 2 / _STEP)
-    heads = [points[end] for _, points in traces.values() for end in (middle, -1 - middle)]
-    centres = np.array([*(box.centre for box in boxes), *heads])
-    sizes = np.array([*(box.size + 4 + 4j for box in boxes), *[HEAD * (1 + 1j)] * len(heads)])
-    choices = {}
-    for number, ends in enumerate(traces):
-        if size := links[ends]:
-            along, points = traces[ends]
-            reach = Box.around(points[[0, -1]].tolist() + points[::4].tolist())
-            is_near = _within(every, reach.centre, reach.size + 2 * size + 40 + 40j)
-            others = every[is_near & (owners != number)]
-            offered, shifts, costs = _offers(points, size, others, centres, sizes)
-            choices[ends] = along[offered], shifts, points[offered] + shifts, costs
-    return _with_spots(plan, links, choices, may_omit)
-
-
-def _offers(
-    points: Points, size: complex, others: Points, centres: Points, sizes: Points
-) -> tuple[NDArray[np.intp], Points, Floats]:
-    """Return where a label is clear of some boxes: points of its line, shifts, and their costs.
-
-    On a crowded line it may also sit off centre, if then no other line is under it.
-    """
-    places = np.arange(0, len(points), max(1, len(points) // 40))
-    across, down = _farthest_shift(size).real, 1j * _farthest_shift(size).imag
-    found = []
-    for shift in (0, across, -across, down, -down):
-        offered = places[~_within(points[places, None] + shift, centres, sizes + size).any(axis=1)]
-        spots = points[offered, None] + shift
-        hides = _within(others, spots, size + 1 + 1j).sum(axis=1)
-        costs = _ON_A_LINE * (hides > 0) + 0.2 * hides + abs(offered / len(points) - 0.5)
-        costs += 1 if shift else 0.3 * _within(others, spots, size + 16 + 16j).any(axis=1)
-        kept = hides == 0 if shift else hides >= 0
-        found.append((offered[kept], np.full(kept.sum(), shift, complex), costs[kept]))
-        if not shift and np.count_nonzero(hides == 0) * _STEP > 2 * abs(size):
-            break
-    offered, shifts, costs = map(np.concatenate, zip(*found, strict=True))
-    return offered, shifts, costs
-
-
-def _with_loops(plan: Plan, links: Links) -> Plan | None:
-    """Turn each loop to the side of its node where it meets the fewest lines, and no node."""
-    curves, taken = dict(plan.curves), [node.box for node in plan.nodes.values()]
-    for key in (a for a, b in links if a == b):
-        box, label = plan.nodes[key].box, links[key, key]
-        every = np.concatenate([[box.centre], *(_trace(curve)[1] for curve in curves.values())])
-        offers: list[tuple[int, int, Curve, Box]] = []
-        for turn in sorted(range(16), key=lambda turn: abs(rect(1, turn * pi / 8).imag)):
-            loop = _loop(box, rect(1, turn * pi / 8), label)
-            tip = Box(complex(points_on(loop, 0.5)), label + 8 + 8j)
-            body = Box.around([*points_on(loop, np.linspace(0.1, 0.9, 9)).tolist()])
-            if not any(tip.overlaps(x) or (x != box and body.overlaps(x)) for x in taken):
-                met = sum(
-                    _within(every, x.centre, x.size).sum() * k for x, k in ((tip, 5), (body, 1))
-                )
-                offers.append((met, len(offers), loop, tip))
-        if not offers:
-            return None
-        _, _, curves[key, key], tip = min(offers)
-        taken.append(tip)
-    return replace(plan, curves=curves)
-
-
-def _loop(box: Box, way: complex, label: complex) -> Curve:
-    """Return a loop that leaves a box in a direction, with room for a label on its tip."""
-    middle = border(box, box.centre + way)
-    start, end = (border(box, middle + side * 10j * way) for side in (-1, 1))
-    reach = 4 / 3 * (LOOP + abs(way.real) * label.real / 4)
-    width = 26 + abs(way.imag) * label.real
-    return start, start + way * (reach - 1j * width), end + way * (reach + 1j * width), end
-
-
-def _with_spots(
-    plan: Plan,
-    links: Links,
-    choices: Mapping[Ends, tuple[Floats, Points, Points, Floats]],
-    may_omit: bool,
-) -> Plan | None:
-    """Give each label its cheapest free spot. Those with the fewest good ones choose first."""
-    spots, hidden = {}, set()
-    taken: list[complex] = []
-    sizes: list[complex] = []
-    for ends in sorted(choices, key=lambda ends: float((1 / (1 + choices[ends][3])).sum())):
-        along, shifts, points, costs = choices[ends]
-        reach = np.array(sizes) + links[ends]
-        blocked, close = (
-            _within(points[:, None], np.array(taken), reach + gap).any(axis=1)
-            for gap in (3 + 3j, 20 + 14j)
-        )
-        if blocked.all() and not may_omit:
-            return None
-        if blocked.all():
-            hidden.add(ends)
-            continue
-        best = np.where(blocked, inf, costs + close).argmin()
-        spots[ends] = float(along[best]), complex(shifts[best])
-        if costs[best] >= _ON_A_LINE:
-            hidden.add(ends)
-        taken.append(points[best])
-        sizes.append(links[ends])
-    return replace(plan, spots=spots, hidden=frozenset(hidden))
-
-
-def _trace(curve: Curve) -> tuple[Floats, Points]:
-    """Return evenly spaced points of a curve, after their parameters."""
-    along = np.linspace(0, 1, 6 * len(curve))
-    lengths = np.concatenate([[0], abs(np.diff(points_on(curve, along))).cumsum()])
-    even = np.interp(np.linspace(0, lengths[-1], int(lengths[-1] / _STEP) + 2), lengths, along)
-    return even, points_on(curve, even)
-
-
-def _within(points: Points, centre: complex | Points, size: complex | Points) -> NDArray[np.bool_]:
-    across, down = abs(points.real - centre.real), abs(points.imag - centre.imag)
-    return np.asarray((across < size.real / 2) & (down < size.imag / 2))
-
-
-def _is_crossed(node: Shape, points: Points) -> bool:
-    centre, size = node.box.centre, node.box.size
-    if node.look.shape == "circle" and size.real == size.imag:
-        return bool((abs(points - centre) < size.real / 2).any())
-    return bool(_within(points, centre, size + 1 + 1j).any())
-
-
-_WIDEST_TEXT = 600
-_ROUNDS = 24
-_FEW_NODES, _FEW_LINKS, _SOME_LINKS, _MANY_LINKS = 8, 8, 20, 40
-_LEAST_TRIES, _MOST_TRIES, _WORK = 5, 24, 900
-_HIDING = 30
-"""The crossings that are as bad as a label that lies on a second line."""
-_RATIO = 0.5
-
-
-def arranged(
-    nodes: Sequence[Shape], rows: Sequence[Sequence[str]], links: Links, ratio: float | None = None
-) -> Plan:
+def arranged(nodes: Sequence[Shape], rows: Rows, links: Links, ratio: float | None = None) -> Plan:
     """Return the best layout that ``dot`` finds for nodes in `rows`, from shuffled input.
 
     With a `ratio` of height to width, it is to fill a frame of that shape.
@@ -268,17 +108,14 @@ def arranged(
         )
         ranked = sorted((_cost(plan, ratio or _RATIO), seed, plan) for seed, plan in found if plan)
         for cost, _, plan in ranked:
-            finished = (
-                labelled(plan, links, may_omit=len(links) > _MANY_LINKS) if cost < least else None
-            )
+            if cost >= least:
+                break
+            finished = _labelled(plan, links, may_omit=len(links) > _MANY_LINKS)
             if finished and (total := cost + _HIDING * len(finished.hidden)) < least:
                 best, least = finished, total
         if best and (not best.hidden or attempt >= _patience(links)):
             return best
         seeds = [seed for _, seed, _ in ranked[: max(3, len(seeds) // 2)]] or seeds
-        if len(nodes) <= _FEW_NODES and len(links) >= _SOME_LINKS:
-            # Where nearly all states are joined, a clear spot for each label is partly luck.
-            seeds += range((attempt + 1) * tries, (attempt + 1) * tries + tries // 3)
     raise _no_room()
 
 
@@ -305,7 +142,7 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
             [*placed.values(), *beside], (x for x in lines if x not in curves)
         )
         curves |= _read(graphviz.run(source, "nop", "json0"))[1]
-        plan = labelled(Plan(placed, curves), links, [shape.box for shape in beside])
+        plan = _labelled(Plan(placed, curves), links, [shape.box for shape in beside])
         if plan and (not best or len(plan.hidden) < len(best.hidden)):
             best = plan
         if best and (not best.hidden or attempt >= _patience(links)):
@@ -315,7 +152,9 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
 
 def _patience(links: Links) -> int:
     """Return how often to spread a graph out before a label may find no clear spot."""
-    return 6 if len(links) <= 30 else 2 if len(links) <= _MANY_LINKS else 1
+    if len(links) > _MANY_LINKS:
+        return 1
+    return 6 if len(links) <= 30 else 2
 
 
 def _no_room() -> LimitError:
@@ -339,7 +178,7 @@ def _unrouted(nodes: Sequence[Shape], links: Links) -> Plan:
 
 def _from_dot(
     nodes: Mapping[str, Shape],
-    rows: Sequence[Sequence[str]],
+    rows: Rows,
     links: Links,
     seed: int,
     spread: float,
@@ -349,21 +188,18 @@ def _from_dot(
     dice, row_of = random.Random(seed), {key: y for y, row in enumerate(rows) for key in row}
     sizes = {key: node.box.size for key, node in nodes.items()}
     node, label = largest(sizes.values()), largest(links.values())
-    gaps = spread * _gaps(rows, node, label, len(links))
-    if len(links) <= _MANY_LINKS:
-        # Rows that nearly touch must part too, or the graph only grows wider.
-        gaps = complex(gaps.real, max(gaps.imag, (spread - 1) * label.imag))
+    gaps = _gaps(rows, node, label, len(links), spread)
     if ratio and len(links) < len(nodes):
         # In a forest, most nodes stand right above the next.
-        gaps = complex(gaps.real, max(gaps.imag, SHORTEST - 2))
+        gaps = complex(gaps.real, max(gaps.imag, _SHORTEST - 2))
     if any(a == b for a, b in links):
-        gaps += (LOOP + label.real) * (1 if len(nodes) <= _FEW_NODES else 0.4 + 0.3j)
+        gaps += (_LOOP + label.real) * (1 if len(nodes) <= _FEW_NODES else 0.4 + 0.3j)
         links = {(a, b): size for (a, b), size in links.items() if a != b}
     rows, push = [list(row) for row in rows], spread * dice.random()
     edges: dict[Ends, graphviz.Attributes] = {}
     for ends in sorted(links, key=lambda _: dice.random()):
         upper, lower = sorted(ends, key=lambda key: (row_of[key], dice.random()))
-        need, drop = links[ends] + 2 * HEAD * (1 + 1j), row_of[lower] - row_of[upper]
+        need, drop = links[ends] + 2 * _HEAD * (1 + 1j), row_of[lower] - row_of[upper]
         edges[upper, lower] = {} if drop else {"minlen": 1 + int(need.real / gaps.real)}
         if drop == 1 and need.imag > gaps.imag + 5 and (ghost := f"under_{upper}") not in sizes:
             # Stacked nodes would leave this line no room, so an unseen one takes that place.
@@ -372,18 +208,12 @@ def _from_dot(
             edges[upper, ghost] = {"weight": 20}
     shuffled = {key: sizes[key] for key in sorted(sizes, key=lambda _: dice.random())}
     shape: graphviz.Attributes = {}
-    is_large = len(nodes) > _FEW_NODES
-    if (
-        len(nodes) > (2 * _FEW_NODES if ratio else _FEW_NODES)
-        and len(links) >= _SOME_LINKS
-        and seed % 2
-    ):
-        # Straight lines make a large graph too wide, so every other try packs it.
-        width = len(rows) * (node.imag + gaps.imag + 5) / (ratio or _RATIO)
-        width *= 1 + (0.5 * dice.random() if ratio else 0)
+    if ratio and len(nodes) > 2 * _FEW_NODES and len(links) >= _SOME_LINKS and seed % 2:
+        # Straight lines make a large graph too wide for a frame, so every other try packs it.
+        width = len(rows) * (node.imag + gaps.imag + 5) / ratio * (1 + 0.5 * dice.random())
         shape = {"ratio": "compress", "size": f"{width / graphviz.INCH:.1f},1000"}
     elif len(links) >= _FEW_LINKS:
-        shape = {"ratio": ratio or (_RATIO if is_large else 1.15 * _RATIO)}
+        shape = {"ratio": ratio or (_RATIO if len(nodes) > _FEW_NODES else 1.15 * _RATIO)}
     source = graphviz.in_rows(shuffled, rows, edges, gaps, shape)
     centres, found = _read(graphviz.run(source, "dot", "json0"))
     curves = {(a, b): found.get((a, b)) or found.get((b, a), ())[::-1] for a, b in links}
@@ -392,15 +222,15 @@ def _from_dot(
     return Plan({key: node.at(centres[key]) for key, node in nodes.items()}, curves)
 
 
-def _gaps(rows: Sequence[Sequence[str]], node: complex, label: complex, links: int) -> complex:
+def _gaps(rows: Rows, node: complex, label: complex, links: int, spread: float) -> complex:
     """Return the space between neighbours in a row, and between rows."""
-    height = 230 + 36 * links**0.55
-    widest = max(map(len, rows))
+    height, widest = 230 + 36 * links**0.55, max(map(len, rows))
     pitch = min(height / max(len(rows) - 1, 1), node.imag + label.imag + 44 + 8 * widest)
-    return complex(
-        max(12, label.real / 2) if links <= _MANY_LINKS else max(8, label.real / 3),
-        max(5, pitch - node.imag - 5),
-    )
+    down = spread * max(5, pitch - node.imag - 5)
+    if links > _MANY_LINKS:
+        return complex(spread * max(8, label.real / 3), down)
+    # Rows that nearly touch must part too, or the graph only grows wider.
+    return complex(spread * max(12, label.real / 2), max(down, (spread - 1) * label.imag))
 
 
 def _read(output: bytes) -> tuple[dict[str, complex], dict[Ends, Curve]]:
@@ -435,7 +265,7 @@ def _arc(ends: Ends, nodes: Mapping[str, Shape], links: Links) -> Curve | None:
     else:
         return None
     b, c = start.centre + 0.25 * chord + bend, start.centre + 0.75 * chord + bend
-    return border(start, b), b, c, border(end, c)
+    return _border(start, b), b, c, _border(end, c)
 
 
 def _cost(plan: Plan, ratio: float) -> float:
@@ -452,3 +282,162 @@ def _cost(plan: Plan, ratio: float) -> float:
     size = complex(np.ptp(lines.real), np.ptp(lines.imag)) + 160 + 60j
     shrinking = max(size.real, size.imag / ratio) / SLIDE.real
     return float(crossings + 1.5 * len(lines) * log(shrinking) + abs(ways).sum() / 500)
+
+
+def _labelled(
+    plan: Plan, links: Links, tags: Sequence[Box] = (), may_omit: bool = False
+) -> Plan | None:
+    """Return a plan with its labels placed, or None if anything would overlap.
+
+    If it `may_omit` labels, one that has no spot at all counts as hidden.
+    """
+    if not links:
+        return plan
+    if not (looped := _with_loops(plan, links)):
+        return None
+    plan = looped
+    traces = {ends: _trace(curve) for ends, curve in plan.curves.items()}
+    every = np.concatenate([points for _, points in traces.values()])
+    owners = np.repeat(range(len(traces)), [len(points) for _, points in traces.values()])
+    boxes = [*(node.box for node in plan.nodes.values()), *tags]
+    if min(len(points) for _, points in traces.values()) * _STEP < _SHORTEST:
+        return None
+    if any(_is_crossed(node, every) for node in plan.nodes.values()):
+        return None
+    if any(_within(every, tag.centre, tag.size).any() for tag in tags):
+        return None
+    middle = int(_HEAD / 2 / _STEP)
+    heads = [points[end] for _, points in traces.values() for end in (middle, -1 - middle)]
+    centres = np.array([*(box.centre for box in boxes), *heads])
+    sizes = np.array([*(box.size + 4 + 4j for box in boxes), *[_HEAD * (1 + 1j)] * len(heads)])
+    choices = {}
+    for number, ends in enumerate(traces):
+        if size := links[ends]:
+            along, points = traces[ends]
+            reach = Box.around(points[[0, -1]].tolist() + points[::4].tolist())
+            is_near = _within(every, reach.centre, reach.size + 2 * size + 40 + 40j)
+            others = every[is_near & (owners != number)]
+            offered, shifts, costs = _offers(points, size, others, centres, sizes)
+            choices[ends] = along[offered], shifts, points[offered] + shifts, costs
+    return _with_spots(plan, links, choices, may_omit)
+
+
+def _offers(
+    points: _Points, size: complex, others: _Points, centres: _Points, sizes: _Points
+) -> tuple[NDArray[np.intp], _Points, _Floats]:
+    """Return where a label is clear of some boxes: points of its line, shifts, and their costs.
+
+    On a crowded line it may also sit off centre, if then no other line is under it.
+    """
+    places = np.arange(0, len(points), max(1, len(points) // 40))
+    across, down = _farthest_shift(size).real, 1j * _farthest_shift(size).imag
+    found = []
+    for shift in (0, across, -across, down, -down):
+        offered = places[~_within(points[places, None] + shift, centres, sizes + size).any(axis=1)]
+        spots = points[offered, None] + shift
+        hides = _within(others, spots, size + 1 + 1j).sum(axis=1)
+        costs = _ON_A_LINE * (hides > 0) + 0.2 * hides + abs(offered / len(points) - 0.5)
+        costs += 1 if shift else 0.3 * _within(others, spots, size + 16 + 16j).any(axis=1)
+        kept = (hides == 0) | (shift == 0)
+        found.append((offered[kept], np.full(kept.sum(), shift, complex), costs[kept]))
+        if not shift and np.count_nonzero(hides == 0) * _STEP > 2 * abs(size):
+            break
+    offered, shifts, costs = map(np.concatenate, zip(*found, strict=True))
+    return offered, shifts, costs
+
+
+def _farthest_shift(label: complex) -> complex:
+    """Return how far a label can move off its line, and still have that under it."""
+    return label / 2 - (7 + 6j)
+
+
+def _with_spots(
+    plan: Plan,
+    links: Links,
+    choices: Mapping[Ends, tuple[_Floats, _Points, _Points, _Floats]],
+    may_omit: bool,
+) -> Plan | None:
+    """Give each label its cheapest free spot. Those with the fewest good ones choose first."""
+    spots, hidden = {}, set()
+    taken: list[complex] = []
+    sizes: list[complex] = []
+    for ends in sorted(choices, key=lambda ends: float((1 / (1 + choices[ends][3])).sum())):
+        along, shifts, points, costs = choices[ends]
+        reach = np.array(sizes) + links[ends]
+        blocked, close = (
+            _within(points[:, None], np.array(taken), reach + gap).any(axis=1)
+            for gap in (3 + 3j, 20 + 14j)
+        )
+        if blocked.all() and not may_omit:
+            return None
+        if blocked.all():
+            hidden.add(ends)
+            continue
+        best = np.where(blocked, inf, costs + close).argmin()
+        spots[ends] = float(along[best]), complex(shifts[best])
+        if costs[best] >= _ON_A_LINE:
+            hidden.add(ends)
+        taken.append(points[best])
+        sizes.append(links[ends])
+    return replace(plan, spots=spots, hidden=frozenset(hidden))
+
+
+def _with_loops(plan: Plan, links: Links) -> Plan | None:
+    """Turn each loop to the side of its node where it meets the fewest lines, and no node."""
+    curves, taken = dict(plan.curves), [node.box for node in plan.nodes.values()]
+    for key in (a for a, b in links if a == b):
+        box, label = plan.nodes[key].box, links[key, key]
+        every = np.concatenate([[box.centre], *(_trace(curve)[1] for curve in curves.values())])
+        offers: list[tuple[int, int, Curve, Box]] = []
+        for turn in sorted(range(16), key=lambda turn: abs(rect(1, turn * pi / 8).imag)):
+            loop = _loop(box, rect(1, turn * pi / 8), label)
+            tip = Box(complex(points_on(loop, 0.5)), label + 8 + 8j)
+            body = Box.around([*points_on(loop, np.linspace(0.1, 0.9, 9)).tolist()])
+            if not any(tip.overlaps(x) or (x != box and body.overlaps(x)) for x in taken):
+                met = sum(
+                    _within(every, x.centre, x.size).sum() * k for x, k in ((tip, 5), (body, 1))
+                )
+                offers.append((met, len(offers), loop, tip))
+        if not offers:
+            return None
+        _, _, curves[key, key], tip = min(offers)
+        taken.append(tip)
+    return replace(plan, curves=curves)
+
+
+def _loop(box: Box, way: complex, label: complex) -> Curve:
+    """Return a loop that leaves a box in a direction, with room for a label on its tip."""
+    middle = _border(box, box.centre + way)
+    start, end = (_border(box, middle + side * 10j * way) for side in (-1, 1))
+    reach = 4 / 3 * (_LOOP + abs(way.real) * label.real / 4)
+    width = 26 + abs(way.imag) * label.real
+    return start, start + way * (reach - 1j * width), end + way * (reach + 1j * width), end
+
+
+def _border(box: Box, toward: complex) -> complex:
+    way, half = toward - box.centre, box.size / 2 + 3 + 3j
+    if half.real == half.imag:
+        return box.centre + half.real * way / abs(way)
+    return box.centre + way / max(abs(way.real) / half.real, abs(way.imag) / half.imag)
+
+
+def _trace(curve: Curve) -> tuple[_Floats, _Points]:
+    """Return evenly spaced points of a curve, after their parameters."""
+    along = np.linspace(0, 1, 6 * len(curve))
+    lengths = np.concatenate([[0], abs(np.diff(points_on(curve, along))).cumsum()])
+    even = np.interp(np.linspace(0, lengths[-1], int(lengths[-1] / _STEP) + 2), lengths, along)
+    return even, points_on(curve, even)
+
+
+def _within(
+    points: _Points, centre: complex | _Points, size: complex | _Points
+) -> NDArray[np.bool_]:
+    across, down = abs(points.real - centre.real), abs(points.imag - centre.imag)
+    return np.asarray((across < size.real / 2) & (down < size.imag / 2))
+
+
+def _is_crossed(node: Shape, points: _Points) -> bool:
+    centre, size = node.box.centre, node.box.size
+    if node.look.shape == "circle" and size.real == size.imag:
+        return bool((abs(points - centre) < size.real / 2).any())
+    return bool(_within(points, centre, size + 1 + 1j).any())

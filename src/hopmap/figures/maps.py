@@ -434,7 +434,7 @@ def _legend(frame: Arrows, drawing: Drawing) -> dict[Text, Sample]:
         legend[say("where runs end at $T = 0$")] = _SAMPLE_BAR
     if any(STAY in line.text for node in drawing.nodes for line in node.text):
         staying = say("probability that a step changes nothing")
-        legend[staying if graph.turns.count == 1 else say("updates that can change nothing")] = STAY
+        legend[staying if graph.turns.count == 1 else say("updates that can keep the state")] = STAY
     return legend
 
 

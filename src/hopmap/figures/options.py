@@ -171,12 +171,12 @@ class Options:
     locale: Locale = ENGLISH
     title: str | None = None
     caption: str | None = None
-    state: Any = None
-    start: Any = None
-    run: Any = None
+    state: object = None
+    start: object = None
+    run: object = None
     steps: int | None = None
     seed: int | None = None
-    schedule: Any = None
+    schedule: object = None
     footer: bool = True
     blank: bool = False
     true_scale: bool = False
@@ -184,7 +184,7 @@ class Options:
     loops: bool = False
     energies: bool = False
     recall_only: bool = False
-    axes: Any = None
+    axes: object = None
     runs: int | None = None
     questions: tuple[Question, ...] = ()
 

@@ -1,10 +1,10 @@
 """The view `patterns`: stored patterns, spurious states and a recall, as pixel grids."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 from math import isqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,14 +15,14 @@ from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
-from hopmap.figures.drawing import Box, Drawing, Label, Line, Shape, text_size
+from hopmap.figures.drawing import Box, Drawing, Label, Line, Shape, Stack, text_size
 from hopmap.figures.figure import Captioned, Cells
 from hopmap.figures.options import Options, borrowing, state_of
-from hopmap.figures.states import Turns, sampled_run, seed_note
+from hopmap.figures.states import Turns, restless, sampled_run, seed_note
 from hopmap.figures.style import GREY, GRID, INK, MID_ORANGE, MIST, ORANGE, WHITE, Look, Pen
 from hopmap.figures.wording import Words, briefly, pattern_symbol
 from hopmap.text.formula import linear, math
-from hopmap.text.message import Message, joined, say, say_as, say_count
+from hopmap.text.message import joined, say, say_as, say_count
 from hopmap.text.values import Text
 
 ON = Look("pixelon", "box", INK, Pen(GREY, 0.4))
@@ -35,191 +35,82 @@ _WIDTH, _SIDE, _LARGEST_PIXEL = 900, 84, 17
 _GAP, _ARROW_GAP, _LAYER_GAP = 24, 40, 7
 _LONGEST_ROW = 12
 _SMALLEST_OUTLINED = 5
-
-
-def columns_for(size: int) -> int:
-    """Return how many units go in a row where no shape is given: a square, or near to one."""
-    if size <= _LONGEST_ROW and size != 9:
-        return size
-    wider = range(isqrt(size - 1) + 1, 2 * isqrt(size) + 1)
-    return next((count for count in wider if size % count == 0), wider[0])
-
-
-@dataclass(frozen=True)
-class Tile:
-    """A state, the units that are `marked` in it, and a bold name with more lines under it."""
-
-    state: str
-    words: Sequence[str]
-    marked: frozenset[int] = frozenset()
-
-    @property
-    def text(self) -> tuple[Line, ...]:
-        name, *rest = self.words
-        return Line(name, 11.5, bold=True), *(Line(line, 11) for line in rest if line)
-
-
-@dataclass(frozen=True)
-class Grid:
-    """How states are cut into rows. Each of the `layers` is its units and its columns."""
-
-    layers: Sequence[tuple[range, int]]
-
-    @property
-    def rows(self) -> list[tuple[int, range]]:
-        """Each row's layer and units."""
-        return [
-            (layer, units[start : start + columns])
-            for layer, (units, columns) in enumerate(self.layers)
-            for start in range(0, len(units), columns)
-        ]
-
-    @property
-    def columns(self) -> int:
-        return max(columns for _, columns in self.layers)
-
-    @property
-    def pixel(self) -> int:
-        longest = max(self.columns, len(self.rows))
-        side = _SIDE if len(self.rows) > len(self.layers) else 2 * _SIDE
-        return min(_LARGEST_PIXEL, max(-(-side // longest), 2))
-
-    @property
-    def size(self) -> complex:
-        gaps = _LAYER_GAP * (len(self.layers) - 1)
-        return complex(self.columns * self.pixel, len(self.rows) * self.pixel + gaps)
-
-    def cells(self, tile: Tile, key: str) -> Iterator[Shape]:
-        pixel, left = self.pixel, -self.size.real / 2
-        for row, (layer, units) in enumerate(self.rows):
-            y = (row + 0.5) * pixel + layer * _LAYER_GAP
-            for first, count, look in self._stretches(tile.state, units):
-                centre = complex(left + (first - units[0] + count / 2) * pixel, y)
-                text = (Line("?", 0.7 * pixel),) if look is MISSING else ()
-                yield Shape(f"{key}u{first + 1}", Box(centre, pixel * (count + 1j)), look, text)
-            for unit in sorted(tile.marked.intersection(units)):
-                centre = complex(left + (unit - units[0] + 0.5) * pixel, y)
-                size = max(0.45 * pixel, min(pixel, 3)) * (1 + 1j)
-                yield Shape(f"{key}m{unit + 1}", Box(centre, size), MARK)
-
-    def _stretches(self, state: str, units: range) -> Iterator[tuple[int, int, Look]]:
-        """Yield each pixel or, where outlines would drown them, each run of equal ones."""
-        if self.pixel >= _SMALLEST_OUTLINED:
-            yield from ((unit, 1, _LOOKS[state[unit]]) for unit in units)
-            return
-        for look, run in groupby(units, lambda unit: _LOOKS[state[unit]]):
-            first, *rest = run
-            fill = MIST if look is OFF else GREY if look is MISSING else look.fill
-            yield first, 1 + len(rest), Look(f"{look.name}plain", "box", fill, Pen(fill, 0.3))
-
-
-def shelves(grid: Grid, sections: Sequence[tuple[str, Sequence[Tile], bool]]) -> Drawing:
-    """Set each section's tiles under its heading. If its flag is set, arrows join them."""
-    nodes: list[Shape] = []
-    labels, top = [], 0.0
-    for number, (heading, tiles, is_run) in enumerate(sections, 1):
-        labels.append(Label(complex(0, top + 8), (Line(heading, 13.5, bold=True),), "start"))
-        top += 26
-        width = max([grid.size.real, *(text_size(tile.text).real for tile in tiles)])
-        pitch = width + (_ARROW_GAP if is_run else _GAP)
-        across = max(int((_WIDTH + _GAP) // pitch), 1)
-        for first in range(0, len(tiles), across):
-            row = tiles[first : first + across]
-            for column, tile in enumerate(row):
-                at = complex(column * pitch + width / 2, top)
-                cells = grid.cells(tile, f"g{number}t{first + column + 1}")
-                nodes += [cell.at(cell.box.centre + at) for cell in cells]
-                below = grid.size.imag + 6 + text_size(tile.text).imag / 2
-                labels.append(Label(at + below * 1j, tile.text))
-                if is_run and first + column + 1 < len(tiles):
-                    middle = at + complex(pitch / 2, grid.size.imag / 2)
-                    labels.append(Label(middle, (Line("→", 24),)))
-            top += grid.size.imag + max(text_size(tile.text).imag for tile in row) + 22
-    return Drawing(tuple(nodes), (), tuple(labels))
-
-
 _MOST_PATTERNS, _MOST_SPURIOUS, _MOST_SNAPSHOTS = 36, 12, 6
 _MOST_UNITS_SEARCHED = 64
 _MOST_PATTERNS_MIXED = 8
 
 
-@dataclass
-class _Album:
-    """The sections of the figure, and the notes that they need, as they are gathered."""
+class _Tile(NamedTuple):
+    """A state, a name with more `lines` under it, and the units that are `marked` in it."""
 
-    words: Words
-    sections: list[tuple[str, Sequence[Tile], bool]] = field(default_factory=list)
-    notes: list[Text | None] = field(default_factory=list)
+    state: State
+    lines: Sequence[object]
+    marked: frozenset[int] = frozenset()
 
-    def tile(self, state: State, *lines: object, marked: frozenset[int] = frozenset()) -> Tile:
-        return Tile(state, list(map(self.words, lines)), marked)
 
-    def add(self, heading: Text, tiles: Sequence[Tile], count: int, is_run: bool = False) -> None:
-        if len(tiles) < count:
-            heading = say("{heading}: {some} of {all}", heading=heading, some=len(tiles), all=count)
-        elif not tiles:
-            heading = say("{heading}: none", heading=heading)
-        self.sections.append((self.words(heading), tiles, is_run))
+class _Shelf(NamedTuple):
+    """Tiles under a heading, with the notes that they need. Arrows join those of a run."""
 
-    def summary(self) -> Iterator[Text]:
-        yield say("States as grids of pixels.")
-        for heading, tiles, _ in self.sections:
-            names = joined(dict.fromkeys(tile.words[0] for tile in tiles))
-            yield say("{heading}: {items}.", heading=heading, items=names)
+    heading: Text
+    tiles: Sequence[_Tile]
+    notes: Sequence[Text | None] = ()
+    is_run: bool = False
 
 
 def draw(network: Hopfield | Bam | Hamming, options: Options) -> Cells:
     ask = None if isinstance(network, Hamming) else "recall"
     network, options = borrowing(network, options, "state", ask=ask)
-    if options.recall_only and (options.state is None or isinstance(network, Hamming)):
+    has_recall = options.state is not None and not isinstance(network, Hamming)
+    if options.recall_only and not has_recall:
         raise InputError("recall_only: give the 'state' that a Hopfield net or a BAM starts from.")
-    if options.sampling and (options.state is None or isinstance(network, Hamming)):
+    if options.sampling and not has_recall:
         raise InputError(
             f"{options.sampling[0]}: it is for a recall, and this figure has none. "
             "Leave it out, or give the 'state' that a Hopfield net or a BAM starts from."
         )
-    words = Words.of(network, options)
-    album = _Album(words, notes=[say("Units run row by row from the top left.")])
+    words, shelves = Words.of(network, options), []
     if isinstance(network, Hamming):
-        keys = ["score"]
-        _add_scores(album, network, options)
+        keys, shelves = ["score"], list(_scores(network, options, words))
     else:
         turns, keys = Turns.of(network), ["tie", "energy_form"]
-        if turns.layers:
-            album.notes.append(briefly(say("A state has $x$ above $y$.")))
-        if not options.recall_only:
-            _add_patterns(album, turns)
-        if options.state is not None:
+        if turns.net.patterns and not options.recall_only:
+            shelves.append(_stored(turns, words))
+        if has_recall:
             keys.insert(0, "update")
-            with located("state"):
-                start = turns.read_start(options.state)
-            _add_recall(album, turns, start, options)
-        if not options.recall_only and not (options.slide and options.state is not None):
-            _add_spurious(album, turns)
-    tiles = [tile for _, section, _ in album.sections for tile in section]
+            shelves.append(_recall(turns, options, words))
+        if not (options.recall_only or (options.slide and has_recall)):
+            shelves.append(_spurious(turns, words))
+
+    tiles = [tile for shelf in shelves for tile in shelf.tiles]
     off = say("off (${value}$)", value=network.units.low)
-    legend: dict[Text, Look | Pen] = {say("on (${value}$)", value=1): ON, off: OFF}
+    legend: dict[Text, Look] = {say("on (${value}$)", value=1): ON, off: OFF}
     if any("?" in tile.state for tile in tiles):
         legend[say_as("a unit", "missing")] = MISSING
     if any(tile.marked for tile in tiles):
         legend[say("marked unit")] = MARK
-    notes = [*album.notes, words.conventions(network, *keys)]
-    drawing = shelves(_grid(network), album.sections)
-    return Cells(*Captioned(words, drawing, legend, notes, [*album.summary()]).finished(options))
-
-
-def _grid(network: Hopfield | Bam | Hamming) -> Grid:
+    notes: list[Text | None] = [say("Units run row by row from the top left.")]
     if isinstance(network, Bam):
-        layers = network.layer("x"), network.layer("y")
-        return Grid([(units, columns_for(len(units))) for units in layers])
-    columns = network.shape[1] if network.shape else columns_for(network.size)
-    return Grid([(range(network.size), columns)])
+        notes.append(briefly(say("A state has $x$ above $y$.")))
+    summary = [say("States as grids of pixels.")]
+    for shelf in shelves:
+        notes += shelf.notes
+        names = joined(dict.fromkeys(words(tile.lines[0]) for tile in shelf.tiles))
+        summary.append(say("{heading}: {items}.", heading=shelf.heading, items=names))
+    notes.append(words.conventions(network, *keys))
+    drawing = _set_out(shelves, _Grid(network), words)
+    return Cells(*Captioned(words, drawing, legend, notes, summary).finished(options))
 
 
-def _energy(album: _Album, turns: Turns, state: State) -> Text | None:
-    if not state.is_complete:
-        return None
-    return album.words.equation(turns.net.energy_symbol, turns.energy(state))
+def _counted(heading: Text, shown: int, count: int) -> Text:
+    if shown < count:
+        return say("{heading}: {some} of {all}", heading=heading, some=shown, all=count)
+    return heading if count else say("{heading}: none", heading=heading)
+
+
+def _energy(turns: Turns, state: State, words: Words) -> Text | None:
+    return (
+        words.equation(turns.net.energy_symbol, turns.energy(state)) if state.is_complete else None
+    )
 
 
 def _pattern(turns: Turns, number: int) -> Text:
@@ -245,50 +136,48 @@ def _name(turns: Turns, minimum: Minimum) -> tuple[Text, ...]:
     return (say("global minimum") if minimum.kind == "global" else say("local minimum"),)
 
 
-def _unstable(net: Hopfield, state: State) -> frozenset[int]:
-    return frozenset(np.flatnonzero(net.integers.unstable(state.values)).tolist())
+def _hold(minimum: Minimum) -> Text | None:
+    return None if minimum.is_strict else say("held by a tie")
 
 
 def _differing(state: str, other: str) -> frozenset[int]:
     return frozenset(unit for unit, (a, b) in enumerate(zip(state, other, strict=True)) if a != b)
 
 
-def _add_patterns(album: _Album, turns: Turns) -> None:
+def _stored(turns: Turns, words: Words) -> _Shelf:
     net, tiles = turns.net, []
     for number, state in enumerate(net.patterns[:_MOST_PATTERNS], 1):
-        moving = _unstable(net, state)
+        moving = restless(net, state)
         hold = say("not stable") if moving else _hold(classify(net, [state])[0]) or say("stable")
-        lines = _pattern(turns, number), _energy(album, turns, state), hold
-        tiles.append(album.tile(state, *lines, marked=moving))
-    if tiles:
-        heading = say("Stored pairs") if turns.layers else say("Stored patterns")
-        album.add(heading, tiles, len(net.patterns))
-    if any(tile.marked for tile in tiles):
-        album.notes.append(say("In what is stored, an update can change a marked unit."))
+        tiles.append(
+            _Tile(state, [_pattern(turns, number), _energy(turns, state, words), hold], moving)
+        )
+    heading = say("Stored pairs") if turns.layers else say("Stored patterns")
+    note = say("In what is stored, an update can change a marked unit.")
+    notes = [note] if any(tile.marked for tile in tiles) else []
+    return _Shelf(_counted(heading, len(tiles), len(net.patterns)), tiles, notes)
 
 
-def _hold(minimum: Minimum) -> Text | None:
-    return None if minimum.is_strict else say("held by a tie")
-
-
-def _add_spurious(album: _Album, turns: Turns) -> None:
-    net = turns.net
+def _spurious(turns: Turns, words: Words) -> _Shelf:
+    net, notes = turns.net, []
     found, is_complete = _stable_states(net)
     found = sorted((m for m in found if m.kind != "stored"), key=lambda m: (m.energy, m.code))
     tiles = [
-        album.tile(m, *_name(turns, m), _energy(album, turns, m), _hold(m))
+        _Tile(m, [*_name(turns, m), _energy(turns, m, words), _hold(m)])
         for m in found[:_MOST_SPURIOUS]
     ]
-    heading = say("Spurious states") if net.patterns else say("Stable states")
-    album.add(heading if is_complete else say("Spurious states found"), tiles, len(found))
     if len(tiles) < len(found):
-        album.notes.append(say("Shown are the states of least energy."))
-    if not is_complete and 3 <= len(net.patterns) <= _MOST_PATTERNS_MIXED:
-        album.notes.append(
-            say("Only negatives and mixtures of three were tried, so there may be more.")
-        )
-    elif not is_complete:
-        album.notes.append(say("Only negatives were tried, so there may be more."))
+        notes.append(say("Shown are the states of least energy."))
+    heading = say("Spurious states") if net.patterns else say("Stable states")
+    if not is_complete:
+        heading = say("Spurious states found")
+        if 3 <= len(net.patterns) <= _MOST_PATTERNS_MIXED:
+            notes.append(
+                say("Only negatives and mixtures of three were tried, so there may be more.")
+            )
+        else:
+            notes.append(say("Only negatives were tried, so there may be more."))
+    return _Shelf(_counted(heading, len(tiles), len(found)), tiles, notes)
 
 
 def _stable_states(net: Hopfield) -> tuple[list[Minimum], bool]:
@@ -306,59 +195,132 @@ def _stable_states(net: Hopfield) -> tuple[list[Minimum], bool]:
         sums += [a + b * j + c * k for a, b, c in triples for j in (1, -1) for k in (1, -1)]
         sums += [-total for total in sums[len(signs) :]]
     states = sorted(set(net.units.states(np.array(sums) > 0)))
-    return classify(net, [state for state in states if not _unstable(net, state)]), False
+    return classify(net, [state for state in states if not restless(net, state)]), False
 
 
-def _add_recall(album: _Album, turns: Turns, start: State, options: Options) -> None:
+def _recall(turns: Turns, options: Options, words: Words) -> _Shelf:
+    with located("state"):
+        start = turns.read_start(options.state)
     run = sampled_run(turns, start, ZERO, options)
-    count = min(len(run), _MOST_SNAPSHOTS)
+    count, tiles = min(len(run), _MOST_SNAPSHOTS), []
     places = [round(Fraction(k * (len(run) - 1), max(count - 1, 1))) for k in range(count)]
-    tiles = []
-    for before, place in zip([0, *places], places, strict=False):
-        state, moves = run[place], say_count("after {n} move", "after {n} moves", place)
-        if turns.layers and place and place == before + 1:
-            moves = _pass_name(turns, run[before], state)
-        lines = [moves if place else say_as("of a run", "start"), _energy(album, turns, state)]
-        if place == len(run) - 1:
-            lines += _ending(turns, run)
-        tiles.append(album.tile(state, *lines, marked=_differing(state, run[before])))
-    album.add(say("Recall at $T = 0$"), tiles, len(tiles), is_run=True)
+    for before, place in pairwise([0, *places]):
+        state, name = run[place], say_count("after {n} move", "after {n} moves", place)
+        changed = _differing(state, run[before])
+        if not place:
+            name = say_as("of a run", "start")
+        elif turns.layers and place == before + 1:
+            source, target = "xy" if min(changed) >= turns.layers[0] else "yx"
+            name = say("{source} → {target}", source=source, target=target)
+        ending = _ending(turns, run) if place == len(run) - 1 else ()
+        tiles.append(_Tile(state, [name, _energy(turns, state, words), *ending], changed))
+    notes = [seed_note(turns, ZERO, options)]
     if len(run) > 1:
-        album.notes += [
-            say("A move is an update that changes the state."),
-            briefly(say("In the recall, a marked unit differs from the picture before.")),
-        ]
-    album.notes.append(seed_note(turns, ZERO, options))
-
-
-def _pass_name(turns: Turns, before: State, after: State) -> Message:
-    """Return which way a pass of a BAM went."""
-    size = turns.layers[0]
-    source, target = "xy" if before[:size] == after[:size] else "yx"
-    return say("{source} → {target}", source=source, target=target)
+        marks = say("In the recall, a marked unit differs from the picture before.")
+        notes = [say("A move is an update that changes the state."), briefly(marks), *notes]
+    return _Shelf(say("Recall at $T = 0$"), tiles, notes, is_run=True)
 
 
 def _ending(turns: Turns, run: Sequence[State]) -> tuple[Text, ...]:
-    if run[-1].is_complete and not _unstable(turns.net, run[-1]):
+    if run[-1].is_complete and not restless(turns.net, run[-1]):
         return _name(turns, classify(turns.net, run[-1:])[0])
     return (say("seen before") if run[-1] in run[:-1] else say("not stable"),)
 
 
-def _add_scores(album: _Album, network: Hamming, options: Options) -> None:
+def _scores(network: Hamming, options: Options, words: Words) -> Iterator[_Shelf]:
     probe = state_of(options, network, "?")
-    scores = network.scores(probe) if probe else ()
-    tiles = []
+    scores, tiles = network.scores(probe) if probe else (), []
     for unit, pattern in enumerate(network.patterns[:_MOST_PATTERNS]):
-        name = network.names[unit] if network.names else say("pattern {number}", number=unit + 1)
-        lines: list[object] = [name]
+        lines = [network.names[unit] if network.names else say("pattern {number}", number=unit + 1)]
         if probe:
-            lines.append(say("score ${score}$", score=album.words.value(scores[unit])))
-            if scores[unit] == max(scores):
-                lines.append(
-                    say("winner") if scores.count(max(scores)) == 1 else say("tied winner")
-                )
-        tiles.append(album.tile(pattern, *lines, marked=_differing(pattern, probe or pattern)))
-    album.add(say("Stored patterns"), tiles, len(network.patterns))
+            lines.append(say("score ${score}$", score=words.value(scores[unit])))
+        if probe and scores[unit] == max(scores):
+            lines.append(say("winner") if scores.count(max(scores)) == 1 else say("tied winner"))
+        tiles.append(_Tile(pattern, lines, _differing(pattern, probe or pattern)))
+    yield _Shelf(_counted(say("Stored patterns"), len(tiles), len(network.patterns)), tiles)
     if probe:
-        album.add(say("Input"), [album.tile(probe, math("x"))], 1)
-        album.notes.append(briefly(say("A marked unit differs from the input.")))
+        note = briefly(say("A marked unit differs from the input."))
+        yield _Shelf(say("Input"), [_Tile(probe, [math("x")])], [note])
+
+
+def columns_for(size: int) -> int:
+    """Return how many units go in a row where no shape is given: a square, or near to one."""
+    if size <= _LONGEST_ROW and size != 9:
+        return size
+    wider = range(isqrt(size - 1) + 1, 2 * isqrt(size) + 1)
+    return next((count for count in wider if size % count == 0), wider[0])
+
+
+class _Grid:
+    """How a network's states are cut into `rows` of pixels, each with the gap above its layer."""
+
+    def __init__(self, network: Hopfield | Bam | Hamming) -> None:
+        if isinstance(network, Bam):
+            layers = [(x, columns_for(len(x))) for x in (network.layer("x"), network.layer("y"))]
+        else:
+            across = network.shape[1] if network.shape else columns_for(network.size)
+            layers = [(range(network.size), across)]
+        self.rows = [
+            (layer * _LAYER_GAP, units[start : start + columns])
+            for layer, (units, columns) in enumerate(layers)
+            for start in range(0, len(units), columns)
+        ]
+        across, down = max(columns for _, columns in layers), len(self.rows)
+        side = _SIDE if down > len(layers) else 2 * _SIDE
+        self.pixel = min(_LARGEST_PIXEL, max(-(-side // max(across, down)), 2))
+        self.size = self.pixel * complex(across, down) + 1j * self.rows[-1][0]
+
+    def cells(self, tile: _Tile, key: str, top: complex) -> Iterator[Shape]:
+        """Yield a tile's pixels and marks, under the middle of its `top`."""
+        pixel = self.pixel
+        for row, (gap, units) in enumerate(self.rows):
+            left = top + complex(-self.size.real / 2, (row + 0.5) * pixel + gap)
+            for first, count, look in self._stretches(tile.state, units):
+                box = Box(left + (first - units[0] + count / 2) * pixel, pixel * (count + 1j))
+                text = (Line("?", 0.7 * pixel),) if look is MISSING else ()
+                yield Shape(f"{key}u{first + 1}", box, look, text)
+            for unit in sorted(tile.marked.intersection(units)):
+                size = max(0.45 * pixel, min(pixel, 3)) * (1 + 1j)
+                yield Shape(
+                    f"{key}m{unit + 1}", Box(left + (unit - units[0] + 0.5) * pixel, size), MARK
+                )
+
+    def _stretches(self, state: str, units: range) -> Iterator[tuple[int, int, Look]]:
+        """Yield each pixel or, where outlines would drown them, each run of equal ones."""
+        if self.pixel >= _SMALLEST_OUTLINED:
+            yield from ((unit, 1, _LOOKS[state[unit]]) for unit in units)
+            return
+        for look, run in groupby(units, lambda unit: _LOOKS[state[unit]]):
+            first, *rest = run
+            fill = {OFF: MIST, MISSING: GREY}.get(look, look.fill)
+            yield first, 1 + len(rest), Look(f"{look.name}plain", "box", fill, Pen(fill, 0.3))
+
+
+def _set_out(shelves: Sequence[_Shelf], grid: _Grid, words: Words) -> Drawing:
+    """Set each shelf's tiles in rows under its heading."""
+    nodes: list[Shape] = []
+    labels, top = [], 0.0
+    for number, (heading, tiles, _, is_run) in enumerate(shelves, 1):
+        labels.append(Label(complex(0, top + 8), (Line(words(heading), 13.5, bold=True),), "start"))
+        top += 26
+        texts = [_text(tile, words) for tile in tiles]
+        width = max([grid.size.real, *(text_size(text).real for text in texts)])
+        pitch = width + (_ARROW_GAP if is_run else _GAP)
+        across = max(int((_WIDTH + _GAP) // pitch), 1)
+        for first in range(0, len(tiles), across):
+            row = texts[first : first + across]
+            for k, text in enumerate(row, first):
+                at = complex((k - first) * pitch + width / 2, top)
+                nodes += grid.cells(tiles[k], f"g{number}t{k + 1}", at)
+                labels.append(
+                    Label(at + 1j * (grid.size.imag + 6 + text_size(text).imag / 2), text)
+                )
+                if is_run and k + 1 < len(tiles):
+                    labels.append(Label(at + complex(pitch, grid.size.imag) / 2, (Line("→", 24),)))
+            top += grid.size.imag + max(text_size(text).imag for text in row) + 22
+    return Drawing(tuple(nodes), (), tuple(labels))
+
+
+def _text(tile: _Tile, words: Words) -> Stack:
+    name, *rest = map(words, tile.lines)
+    return Line(name, 11.5, bold=True), *(Line(line, 11) for line in rest if line)

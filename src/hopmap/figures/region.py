@@ -211,7 +211,7 @@ def _plane(family: Family, point: Point, forms: Mapping[Condition, Form], raw: o
 
 
 def _scale(name: str, values: Sequence[Fraction]) -> Scale:
-    spare = (max(values) - min(values)) / 10
+    spare = (max(values) - min(values)) / 10 or 1
     return linear(math("{x}", x=symbol(name)), min(values) - spare, max(values) + spare)
 
 
