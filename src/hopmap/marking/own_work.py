@@ -290,14 +290,20 @@ def _stated_energies(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
 
 
 def _from_rbm_partition(attempt: Attempt, *own: Earlier) -> Step:
-    """A probability is divided by Z, and ln Z and the divergence have its logarithm as a term."""
+    """Probabilities and means are divided by Z. Anything else has its logarithm as a term."""
     last = own[-1]
     is_needed = attempt.network.kind == "rbm" and _needs(attempt, Quantity.PARTITION)
     is_usable = _is_number(last.value) and _is_number(last.truth.value) and last.value > 0
-    if is_needed and is_usable and last.truth.temperatures == attempt.truth.temperatures:
-        ratio, is_chance = last.value / last.truth.value, attempt.ask.gives is Quantity.EQUILIBRIUM
-        change = partial(mul, 1 / ratio) if is_chance else partial(add, applied("log", ratio))
-        yield from ((changed, [last]) for changed in finishing(change)(attempt))
+    if not (is_needed and is_usable and last.truth.temperatures == attempt.truth.temperatures):
+        return
+    ratio = last.value / last.truth.value
+    if attempt.ask.gives in (Quantity.EQUILIBRIUM, Quantity.MEAN_ENERGY):
+        change = partial(mul, 1 / ratio)
+    elif attempt.arguments.get("bits"):
+        change = partial(add, applied("log", ratio) / applied("log", 2))
+    else:
+        change = partial(add, applied("log", ratio))
+    yield from ((changed, [last]) for changed in finishing(change)(attempt))
 
 
 def _from_firing(attempt: Attempt, *own: Earlier) -> Step:

@@ -316,14 +316,16 @@ class Search:
     @cached_property
     def _showing(self) -> list[Mistake]:
         """The mistakes that change the value."""
-        return [mistake for mistake in self.mistakes if self.wrong((mistake,))]
+        with allowing(OPERATIONS // _SHARES_OF_THE_BUDGET):
+            made = [mistake for mistake in self.mistakes if mistake.made_in(self.start)]
+        return [mistake for mistake in made if self.wrong((mistake,))]
 
-    @property
+    @cached_property
     def is_cut_short(self) -> bool:
         """Whether some single mistake is too much work to try."""
-        return len(self.mistakes) < len(self._possible) or any(
-            (mistake,) in self._refused for mistake in set(self.mistakes) - set(self._showing)
-        )
+        if len(self.mistakes) < len(self._possible):
+            return True
+        return any((m,) in self._refused for m in set(self.mistakes).difference(self._showing))
 
     @cached_property
     def _pairs(self) -> list[Explanation]:
