@@ -298,3 +298,11 @@ def test_each_search_stands_in_for_the_other(monkeypatch, tie):
             patch.setattr(stable, search, refusing)
             patch.setattr("hopmap.discrete.bam.passes.QUICK_LAYER", quick)
             assert [pair.joined for pair in hopmap.stable_states(net)] == expected
+
+
+def test_analyze_writes_the_stable_pairs_and_the_basins_of_each_layer(run, tmp_path):
+    assert run("analyze", "--pairs", "++- +", "-o", "out").exit_code == 0
+    rows = {
+        path.stem: len(path.read_text("utf-8").splitlines()) for path in tmp_path.glob("out/*.csv")
+    }
+    assert rows == {"stable-pairs": 3, "basins-x": 3, "basins-y": 3}

@@ -187,3 +187,9 @@ def test_a_report_anneals_under_each_questions_clamp(tmp_path):
     section = hopmap.analyze(hopmap.load(path)).render("text").partition("Annealing")[2]
     states = re.findall(r"(?<![\d.])[01]{4}\b", section)
     assert states and all(state.startswith("01") for state in states)
+
+
+def test_a_plain_list_answers_a_recall_curve_over_the_free_units():
+    net = hopmap.Hopfield(units="bipolar", patterns=["+++++"], clamp="+****")
+    listed = ", ".join(map(str, hopmap.recall_curve(net, to="+++++").values()))
+    assert hopmap.check(net, "recall_curve", to="+++++", answer=listed).verdict == "correct"

@@ -90,3 +90,11 @@ def test_binary_units_have_no_third_value():
 def test_the_report_shows_the_runs_that_are_asked():
     report = hopmap.analyze(hopmap.example("sign-of-zero")).render()
     assert "??+" in report and "Stable states" not in report
+
+
+def test_seeded_runs_meet_a_tie_as_the_exact_ones_do():
+    net = hopmap.Hopfield(units="bipolar", weights={"w12": 1, "w13": 1}, tie="zero")
+    exact = hopmap.recall(net, "++-")
+    estimates = hopmap.recall(net, "++-", runs=400)
+    assert set(estimates) == set(exact)
+    assert all(x.low <= exact[end] <= x.high for end, x in estimates.items())

@@ -192,3 +192,11 @@ def test_runs_that_cannot_all_be_followed_are_refused_with_a_way_out():
 def test_an_order_that_omits_a_unit_is_refused(ask, arguments):
     with pytest.raises(InputError, match="leaves out unit 2"):
         getattr(hopmap, ask)(memory(3, 1), order=[1, 3, 1], **arguments)
+
+
+@given(nets(updates=("sequential", "synchronous")), st.data())
+def test_walking_a_tiny_network_finds_the_ends_that_the_search_does(net, data):
+    start = net.text(a_state(net, data))
+    walked = hopmap.absorption(built(net), state=start)
+    with patch.object(basins, "TINY", 0):
+        assert hopmap.absorption(built(net), state=start) == walked

@@ -1,1 +1,1 @@
-"""Networks of two-valued units: Hopfield nets, Boltzmann machines and BAM."""
+"""Networks of two-valued units: Hopfield nets, Boltzmann machines, BAM and RBM."""

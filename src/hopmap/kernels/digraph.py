@@ -12,7 +12,7 @@ from hopmap.exact.integers import IntArray
 
 Item = TypeVar("Item")
 
-CLASSROOM_NODES = 1024
+_CLASSROOM_NODES = 1024
 _FEW_NODES = 32
 
 
@@ -97,7 +97,7 @@ class Digraph:
                 reach = reach @ reach
             lowest = (reach & reach.T).argmax(axis=1)
             return np.unique(lowest, return_inverse=True)[1].astype(np.int32)
-        if len(self) <= CLASSROOM_NODES:  # The browser has networkx, but no SciPy.
+        if len(self) <= _CLASSROOM_NODES:  # The browser has networkx, but no SciPy.
             import networkx as nx
 
             graph = nx.empty_graph(len(self), nx.DiGraph)

@@ -142,6 +142,7 @@ def reached_endings(
         while batch := states[done : done + at_once]:
             step = moves(net, blocks, _signs(batch))
             targets = [numbers.setdefault(state, len(numbers)) for state in _keys(step.signs)]
+            # The states that are new are the last ones to have been numbered.
             states += [*islice(reversed(numbers), len(numbers) - len(states))][::-1]
             edges.add(step.sources + done, np.array(targets, np.int32), step.weights)
             spend(net.size * max((len(states) - paid) * REACHED_UNIT, _ROUND_UNIT))
@@ -272,7 +273,8 @@ def _landings(successors: IntArray) -> tuple[IntArray, IntArray]:
         return image, successors
     numbers = np.empty(len(successors), np.int32)
     onward = _restricted(successors, image, spare=numbers)
-    cyclic, numbers[image] = _landings(onward.take(onward))
+    cyclic, landings = _landings(onward.take(onward))
+    numbers[image] = landings
     return image.take(cyclic), numbers.take(successors)
 
 

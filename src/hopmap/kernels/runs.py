@@ -19,7 +19,7 @@ from hopmap.limits import PYTHON_STEP
 
 Floats = NDArray[np.floating[Any]]
 
-MOST_PASSES = 200
+_MOST_PASSES = 200
 """A run that still moves after this many passes is given up."""
 
 _SINGLE_BITS, _DOUBLE_BITS = 24, 53
@@ -80,8 +80,8 @@ class Couplings:
 
     @staticmethod
     def of(net: IntegerNet) -> "Couplings":
-        bits = (magnitude(net.weights) * (net.size + 2) + magnitude(net.offsets)).bit_length()
-        shift, kind = max(bits - _DOUBLE_BITS, 0), _float_type(bits)
+        bound = _largest_sum(net)
+        shift, kind = max(bound.bit_length() - _DOUBLE_BITS, 0), float_type(bound)
         sent, offsets = ((x >> shift).astype(kind, order="C") for x in (net.weights.T, net.offsets))
         return Couplings(sent[None], offsets, net.low, net.tie, whole=net if shift else None)
 
@@ -89,10 +89,10 @@ class Couplings:
     def by_overlaps(net: IntegerNet, patterns: IntArray) -> "Couplings | None":
         """Return None unless, off the diagonal, the weights are a multiple of Hebb's."""
         count, size = patterns.shape
-        bound = (magnitude(net.weights) * (size + 2) + magnitude(net.offsets)) * count * 4
+        bound = _largest_sum(net) * count * 4
         if not 0 < 4 * count < size or bound.bit_length() > _DOUBLE_BITS:
             return None
-        kind = _float_type(bound.bit_length())
+        kind = float_type(bound)
         signs, weights = patterns.astype(kind), net.weights.astype(kind)
         sums = signs.T @ signs
         unit = 1 + int(abs(sums[0, 1:]).argmax())
@@ -106,8 +106,13 @@ class Couplings:
         return Couplings(signs.T.copy()[None], offsets, net.low, net.tie, read, own)
 
 
-def _float_type(bits: int) -> type[np.floating[Any]]:
-    return np.float32 if bits <= _SINGLE_BITS else np.float64
+def _largest_sum(net: IntegerNet) -> int:
+    return magnitude(net.weights) * (net.size + 2) + magnitude(net.offsets)
+
+
+def float_type(bound: int) -> type[np.floating[Any]]:
+    """Return the narrower type, if it holds whole numbers up to `bound` exactly."""
+    return np.float32 if bound.bit_length() <= _SINGLE_BITS else np.float64
 
 
 class Ended(NamedTuple):
@@ -152,7 +157,7 @@ class Batch:
     def _in_turn(self, blocks: Blocks, free: BoolArray) -> None:
         turns = [slice(x[0], x[0] + 1) if len(x) == 1 else np.array(x) for x in blocks]
         earlier = self._signs.copy()
-        for number in range(1, MOST_PASSES + 1):
+        for number in range(1, _MOST_PASSES + 1):
             earlier = earlier[self._drop_stable(free)]
             if not len(self._runs):
                 break

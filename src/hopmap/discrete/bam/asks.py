@@ -161,10 +161,10 @@ class _Weights(MatrixKind):
 
 _ENDING = _EndingKind()
 X, Y = (layer_argument(name, f"A state of a BAM's {name} layer.", "?") for name in Bam.letters)
-TO = Argument(
+_TO = Argument(
     "to", "The pair to reach, such as '+-+ ++'.", _read_own_pair, "str | Sequence[StateLike]"
 )
-LAYER = Argument(
+_LAYER = Argument(
     "layer",
     "The layer of a BAM that is presented, where x and y leave it open: x (the default) or y.",
     lambda raw, _: read_choice(raw, Bam.letters),
@@ -222,7 +222,7 @@ def _field_question(unit: int | None = None) -> Text:
 
 @_ask(
     lambda value: ListOf(FIELD) if isinstance(value, list) else FIELD,
-    *(X, Y, LAYER, UNIT),
+    *(X, Y, _LAYER, UNIT),
     gives=Quantity.FIELDS,
     wording=_presenting(_field_question),
     working=working.field,
@@ -246,7 +246,7 @@ def field(
 
 @_of_a_run(
     lambda value: or_outcomes(_LayerState(is_presented=False), value),
-    *(X, Y, LAYER),
+    *(X, Y, _LAYER),
     gives=Quantity.NEXT_STATE,
     wording=_presenting(lambda: say("What is the other layer after one pass?")),
     working=working.step,
@@ -278,7 +278,7 @@ def _trajectory_question(steps: int = 2) -> Text:
 
 @_of_a_run(
     lambda value: or_outcomes(_Passes(_PAIR, say("pass")), value),
-    *(X, Y, LAYER, STEPS),
+    *(X, Y, _LAYER, STEPS),
     gives=Quantity.RUN,
     wording=_presenting(_trajectory_question),
     working=working.trajectory,
@@ -305,7 +305,7 @@ def trajectory(
 
 @_of_a_run(
     lambda value: or_outcomes(_ENDING, value),
-    *(X, Y, LAYER),
+    *(X, Y, _LAYER),
     gives=Quantity.END,
     wording=_presenting(lambda: say("In which pair $(x, y)$ do the passes end?")),
     working=working.recall,
@@ -449,7 +449,7 @@ def _basin_wording(network: Bam, to: Pair, layer: str = "x", sure: bool = False)
 
 @_of_signs(
     SetOf(_LayerState(is_presented=True), say("key")),
-    *(TO, LAYER, SURE),
+    *(_TO, _LAYER, SURE),
     gives=Quantity.BASIN,
     wording=_basin_wording,
     working=working.basin,
@@ -474,7 +474,7 @@ def _absorption_question(to: Pair | None = None) -> Text:
 
 @_of_signs(
     lambda value: TableOf(_ENDING, say("ending")) if isinstance(value, Mapping) else PROBABILITY,
-    *(X, Y, TO, LAYER),
+    *(X, Y, _TO, _LAYER),
     wording=_presenting(_absorption_question),
     working=working.absorption,
 )

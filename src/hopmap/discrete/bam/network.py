@@ -22,10 +22,10 @@ from hopmap.exact.states import Coding, State
 from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.networks.network import Network, Recipe
+from hopmap.networks.network import Recipe
 from hopmap.read.answers import read_unit_number
 from hopmap.read.grammar import ARROW, has_word, unwrapped
-from hopmap.read.matrices import numeric, read_matrix, read_numbers
+from hopmap.read.matrices import read_numbers
 from hopmap.read.numbers import has_decimals
 from hopmap.read.plain import plain_text, shortened
 from hopmap.read.states import read_state
@@ -37,7 +37,7 @@ from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, tog
 from hopmap.text.style import Style, counted
 from hopmap.text.values import Text
 
-PAIR_RULES = {"hebb": Coding.BIPOLAR, "raw": Coding.BINARY}
+_PAIR_RULES = {"hebb": Coding.BIPOLAR, "raw": Coding.BINARY}
 """The values whose products each rule adds up."""
 FIELD_FORMULAS = {"x": math("h(x) = Wy"), "y": math("h(y) = W^⊤x")}
 
@@ -164,7 +164,7 @@ class Bam(TwoLayers):
 def correlation(pairs: Sequence[Pair], counts: Sequence[Fraction], rule: str) -> Matrix:
     """Return Σ count·xyᵀ. Without `counts`, each pair counts once."""
     xs, ys = (
-        np.array([PAIR_RULES[rule].recoded(state).values for state in layer])
+        np.array([_PAIR_RULES[rule].recoded(state).values for state in layer])
         for layer in zip(*pairs, strict=True)
     )
     times = Matrix.of([counts or [1] * len(pairs)])
@@ -198,7 +198,7 @@ def build(keys: Mapping[str, Any]) -> Bam:
     weights = read_weights(keys)
     if pairs and (weights is None or "rule" in keys):
         UNITS.enforce(len(pairs[0].joined))
-        recipe = Recipe(rule=read_key(keys, "rule", read_choice, PAIR_RULES) or "hebb")
+        recipe = Recipe(rule=read_key(keys, "rule", read_choice, _PAIR_RULES) or "hebb")
         learned = correlation(pairs, counts, recipe.rule)
         if weights is not None and weights != learned:
             raise InputError("weights: the rule gives other weights. Remove 'weights' or 'rule'.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise, product
-from typing import Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from hopmap.asks.arguments import PROBE, STEPS, TEMPERATURE, UNIT, WHOLE_STATE
 from hopmap.asks.ask import Quantity, Trait, ask
@@ -16,7 +16,6 @@ from hopmap.discrete.dynamics import working
 from hopmap.discrete.dynamics.updates import (
     ZERO,
     Dynamics,
-    Probability,
     Run,
     Temperature,
     certain_or_outcomes,
@@ -27,11 +26,12 @@ from hopmap.discrete.dynamics.working import STABLE_MEANS
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import for_users
+from hopmap.exact.real import Real
 from hopmap.exact.states import State
 from hopmap.limits import PYTHON_STEP, counted_work
 from hopmap.read import words
-from hopmap.read.answers import parted
-from hopmap.read.grammar import ARROW, split, unwrapped
+from hopmap.read.answers import parted, with_plain_arrows
+from hopmap.read.grammar import split, unwrapped
 from hopmap.read.numbers import Written
 from hopmap.read.plain import plain_text, shortened
 from hopmap.read.tables import read_items
@@ -39,6 +39,9 @@ from hopmap.text.formula import between, decimal
 from hopmap.text.message import say, say_count
 from hopmap.text.style import Style
 from hopmap.text.values import Text
+
+if TYPE_CHECKING:
+    import sympy
 
 Arrow: TypeAlias = tuple[State, State]
 """A move from the first state to the second."""
@@ -64,23 +67,22 @@ class Arrows(SetOf):
     """Written ``00 -> 01, 00 -> 10``, ``00 -> {01, 10}`` or ``00 -> 01 -> 11``. Loops are idle."""
 
     def read(self, raw: object, context: Context) -> frozenset[Arrow]:
+        found: list[Arrow] = []
         if isinstance(raw, Mapping):
-            found = [x for ends in raw.items() for x in _between(*ends, context)]
+            for sources, targets in raw.items():
+                found += _between(sources, targets, context)
         else:
-            items = [raw] if isinstance(raw, str) else read_items(raw)
-            found = [
-                x for item in items if isinstance(item, str) for x in self._typed(item, context)
-            ]
-            found += [self.item.read(item, context) for item in items if not isinstance(item, str)]
+            for item in [raw] if isinstance(raw, str) else read_items(raw):
+                is_typed = isinstance(item, str)
+                found += self._typed(item, context) if is_typed else [self.item.read(item, context)]
         return frozenset((source, target) for source, target in found if source != target)
 
     def _typed(self, raw: str, context: Context) -> Iterator[Arrow]:
         text = unwrapped(parted(plain_text(raw).strip().removesuffix(".")))
         if text in ("", "∅") or words.says(text, words.NONE):
             return
-        text = re.sub(rf"[ \t]*({ARROW})[ \t]*", lambda x: "↔" if x[1][0] in "<↔" else "→", text)
         source = None
-        for item in filter(None, split(text, r"[;,\s]+")):
+        for item in filter(None, split(with_plain_arrows(text), r"[;,\s]+")):
             ends = re.split("[→↔]", item)
             if len(ends) == 1:  # One more target of the arrow before.
                 if source is None:
@@ -416,7 +418,9 @@ def _firing_wording(network: Hopfield, state: State, unit: int, temperature: Tem
     wording=_firing_wording,
     working=working.firing,
 )
-def firing(network: Hopfield, state: State, unit: int, temperature: Temperature) -> Probability:
+def firing(
+    network: Hopfield, state: State, unit: int, temperature: Temperature
+) -> "Fraction | Real | sympy.Expr":
     """Return the probability that a unit is on after its update.
 
     Examples

@@ -24,7 +24,7 @@ from hopmap.errors import LimitError
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.endings import REACHED_UNIT, Endings, Flow, all_endings, reached_endings
-from hopmap.kernels.integer import all_doubled_energies, decode
+from hopmap.kernels.integer import TINY, all_doubled_energies, decode
 from hopmap.kernels.moves import flips_and_ties, free_units, proven_end, restricted
 from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, LISTED, PYTHON_STEP, afford, counted_work
 
@@ -83,7 +83,7 @@ class Basins:
     def states(self, numbers: IntArray) -> Iterable[State]:
         """Return the states with these numbers, a few at a time, since fresh memory is slow."""
         size, units = self.network.size, self.network.units
-        parts = np.array_split(numbers, 1 + len(numbers) // _STATES_AT_ONCE)
+        parts = (numbers[k : k + _STATES_AT_ONCE] for k in range(0, len(numbers), _STATES_AT_ONCE))
         return chain.from_iterable(units.states(decode(x, size, 0).view(bool)) for x in parts)
 
     @cached_property
@@ -181,8 +181,21 @@ class Runs(Basins):
         return Distribution(sorted(pairs, key=lambda pair: min(members(pair[0]))))
 
     def ends(self) -> Distribution[Attractor]:
-        """Return the `shares`, with no search if the end is proven."""
-        return Distribution({self.proven_end: Fraction(1)}) if self.proven_end else self.shares()
+        """Return the `shares`, with no search if the end is proven or quickly walked to."""
+        end = self.proven_end or self._walked_end()
+        return Distribution({end: Fraction(1)}) if end else self.shares()
+
+    def _walked_end(self) -> Attractor | None:
+        """Follow the one run of a tiny network, unless chance has a part in it."""
+        if self.dynamics.is_random or self.count > 1 or self.network.size > TINY:
+            return None
+        run = [self.start]
+        while len(after := [*self.dynamics.step(run[-1])]) == 1:
+            if after[0] in run:
+                cycle = run[run.index(after[0]) :]
+                return frozenset(cycle) if len(cycle) > 1 else cycle[0]
+            run += after
+        return None
 
     def share(self, to: State) -> Fraction:
         """Return the probability of ending in the fixed point `to` from a uniform start."""

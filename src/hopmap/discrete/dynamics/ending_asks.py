@@ -86,7 +86,7 @@ class _Curve(TableOf):
     """Probabilities by flips: a table, or a plain list from 0 flips to all."""
 
     def implied_keys(self, count: int, context: Context) -> Sequence[int] | None:
-        return range(count) if count == context.network.size + 1 else None
+        return range(count) if count == len(context.network.free) + 1 else None
 
 
 class _EstimatedCurve(EstimatesBy, _Curve):

@@ -21,7 +21,7 @@ from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.integer import can_flip
-from hopmap.kernels.runs import Batch, Couplings, Dice, Ended, Floats
+from hopmap.kernels.runs import Batch, Couplings, Dice, Ended, Floats, float_type
 from hopmap.limits import PYTHON_STEP, UNITS, afford, counted_work
 from hopmap.networks.conventions import Conventions
 from hopmap.text.message import say
@@ -32,7 +32,6 @@ ONE_STEP = say("Gaussian theory of one step")
 
 _UNITS_IN_A_BATCH, _ENTRIES_IN_A_BATCH = 1 << 21, 1 << 24
 _LEAST_UNIT_COST, _DRAW_COST, _PRODUCTS_IN_AN_OPERATION = 20, 8, 20
-_EXACT_IN_A_FLOAT = 1 << 24
 _JOB, _REMEDY = "The load curve", "Use fewer 'runs', 'counts' or units."
 
 
@@ -202,8 +201,7 @@ class Load:
     def _recalled(self, patterns: IntArray, dice: Dice, spend: Callable[[float], None]) -> int:
         """Count the stacks of `patterns` whose first is recalled. It must at least be stable."""
         _, count, size = patterns.shape
-        kind = np.float32 if count * (size + 2) < _EXACT_IN_A_FLOAT else np.float64
-        stacks: Floats = patterns.astype(kind)
+        stacks: Floats = patterns.astype(float_type(count * (size + 2)))
         lost = count if self.conventions.diagonal == "zero" else 0
         if not self.dilution:  # The overlaps then give the fields, with no need for the weights.
             first = stacks[:, :1]
@@ -221,7 +219,7 @@ class Load:
             is_stable = self._is_stable(stacks[:, :1], stacks[:, :1] @ weights)
             stacks, weights = stacks[is_stable], weights[is_stable]
         targets = stacks[:, 0].astype(np.int8)
-        couplings = Couplings(weights, np.zeros(size, kind), -1, self.conventions.tie)
+        couplings = Couplings(weights, np.zeros(size, weights.dtype), -1, self.conventions.tie)
         batch = Batch(couplings, dice.flipped(targets, self.flips), dice, spend)
         units, update = range(size), self.conventions.update
         blocks = (tuple(units),) if update == "synchronous" else tuple(zip(units))
@@ -232,15 +230,13 @@ class Load:
         return np.asarray(~can_flip(fields, states > 0, self.conventions.tie).any(axis=(1, 2)))
 
 
-def one_step_recall(size: int, count: int, flips: int = 0, dilution: Fraction | int = 0) -> float:
-    """Return the chance that one step makes every bit right: (1 − ½·erfc(m·√(N/2P)))^N.
+def one_step_recall(size: int, count: int) -> float:
+    """Return the chance that one step keeps every bit right: (1 − ½·erfc(√(N/2P)))^N.
 
     It is for `count` unbiased random patterns under Hebb's rule, with the bits' errors taken as
-    independent. The overlap m is what the `flips` leave, and cut weights thin N out. Further steps
-    mend more, so with `flips` a network does better than this.
+    independent.
 
     >>> round(one_step_recall(100, 10), 2)
     0.92
     """
-    overlap = 1 - 2 * flips / size
-    return (1 - erfc(overlap * sqrt(size * (1 - dilution) / (2 * count))) / 2) ** size
+    return (1 - erfc(sqrt(size / (2 * count))) / 2) ** size

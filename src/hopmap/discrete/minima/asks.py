@@ -40,12 +40,12 @@ class _Minima(SetOf):
         return [table] if rows else super().blocks(value, style)
 
 
-class Goodness(dict[Any, Any]):
+class _Goodness(dict[Any, Any]):
     """A table whose energies are reported as the goodness."""
 
 
 def _symbol(table: object) -> Text:
-    return math("G") if isinstance(table, Goodness) else math("E")
+    return math("G") if isinstance(table, _Goodness) else math("E")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +91,7 @@ class Levels(TableOf):
 
 
 def _in_form(network: Hopfield, rows: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
-    return Goodness(rows) if network.is_goodness else dict(rows)
+    return _Goodness(rows) if network.is_goodness else dict(rows)
 
 
 def _energies_wording(network: Hopfield) -> Text:

@@ -16,11 +16,11 @@ from hopmap.text.message import Message, say, say_count, together
 from hopmap.text.values import Text
 
 MOST_ROWS = 24
-LOWEST_SHOWN = 8
+_LOWEST_SHOWN = 8
 LONGEST_STATE = 64
 _MOST_RUNS, _UNITS_RUN = 100, 10_000
 
-SEARCH_LEFT_OUT = say(
+_SEARCH_LEFT_OUT = say(
     "Left out: the search for all stable states, which is too long for a report. The asks "
     "stable_count and stable_states search for longer."
 )
@@ -58,7 +58,7 @@ def _without_search(network: Hopfield) -> tuple[list[Minimum], list[Block]]:
         say("The patterns and their negatives are tested.") if candidates else None,
         say("Stable states found: {count}. There may be more.", count=len(held)),
     )
-    blocks: list[Block] = [Paragraph(SEARCH_LEFT_OUT), Paragraph(findings)]
+    blocks: list[Block] = [Paragraph(_SEARCH_LEFT_OUT), Paragraph(findings)]
     # Without patterns, a state's kind would take a search for the least energy.
     found = classify(network, sorted(held)) if network.patterns else []
     found.sort(key=attrgetter("energy"))
@@ -72,7 +72,7 @@ def _without_search(network: Hopfield) -> tuple[list[Minimum], list[Block]]:
 def _lowest_found(network: Hopfield, states: Sequence[State]) -> Table:
     rows = [
         [x.label if isinstance(x, Minimum) else say("stable"), network.reported_energy(x), x]
-        for x in states[:LOWEST_SHOWN]
+        for x in states[:_LOWEST_SHOWN]
     ]
     columns = [say("kind"), network.energy_symbol, say("state")]
     return Table(columns, rows, say("The lowest of those found"))
@@ -105,7 +105,7 @@ def _tables(network: Hopfield, found: Sequence[Minimum]) -> Iterator[Table]:
     elif found:
         yield _kind_table(network, found)
         if are_short:
-            yield _state_table(network, found[:LOWEST_SHOWN], lowest_title(LOWEST_SHOWN))
+            yield _state_table(network, found[:_LOWEST_SHOWN], lowest_title(_LOWEST_SHOWN))
 
 
 def _state_table(network: Hopfield, found: Sequence[Minimum], title: object = "") -> Table:
