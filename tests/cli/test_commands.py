@@ -7,12 +7,14 @@ import re
 import subprocess
 import sys
 from fractions import Fraction
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from hopmap.cli.main import COMMANDS
 from hopmap.errors import InputError
+from hopmap.networks.build import KINDS
 from hopmap.storage import write_files
 from hopmap.text.document import Table
 from hopmap.text.formats import render
@@ -56,6 +58,12 @@ def test_an_answer_that_needs_an_unstated_convention_depends(run):
     question = "ask weights --patterns +- --answer '0.5 -0.5; -0.5 0.5'"
     assert "right under diagonal = keep and scale = 1/N" in run(question).stdout
     assert ": wrong" in run(f"{question} --scale 1").stdout
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_key_of_a_network_is_an_option(run, kind):
+    options = run("ask --help").stdout
+    assert all(f"--{key.replace('_', '-')} " in options for key in import_module(KINDS[kind]).KEYS)
 
 
 def test_a_repeated_temperature_is_the_list_of_them(run):

@@ -140,6 +140,9 @@ class ListOf(Kind):
         start = context.arguments.get("state")
         # A run may be written with its start, or without.
         readings = [answer, answer[1:]] if len(answer) > 1 and answer[0] == start else [answer]
+        if context.is_brief:
+            alike = (run for run in readings if len(run) == len(truth))
+            return next((self._in_step(run, truth, context) for run in alike), WRONG)
         readings.sort(key=lambda run: abs(len(run) - len(truth)))
         best = max(
             (self._in_step(run, truth, context) for run in readings),

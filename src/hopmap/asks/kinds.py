@@ -315,6 +315,8 @@ class StateKind(Kind):
         return read(raw, network.units, self.size(context), has_zeros)
 
     def compare(self, answer: State, truth: State, context: Context) -> Comparison:
+        if context.is_brief:
+            return CORRECT if answer == truth else WRONG
         for unit, (given, true) in enumerate(zip(answer, truth, strict=True), 1):
             if given != true:
                 mark = {"+": math("+1"), "-": -1}.get(true, true)

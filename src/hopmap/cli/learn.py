@@ -37,7 +37,7 @@ _BOLTZMANN_OPTIONS = {
 }
 _FOREIGN = (
     *("kind", "pairs", "multiplicity", "epsilon", "gain", "activation", "score", "clip"),
-    *("sampling", "hidden_terms"),
+    *("cap", "visible_biases", "hidden_biases", "rows", "sampling", "hidden_terms"),
 )
 
 

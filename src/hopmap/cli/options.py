@@ -19,6 +19,7 @@ NETWORK_OPTIONS = {
     "thresholds": "One per unit, subtracted from the field.",
     "biases": "One per unit, added to the field.",
     "inputs": "External input, added to the field.",
+    "constant": "A number that is added to the energy.",
     "patterns": "States such as -++ +--, or a file.",
     "shape": "Rows and columns of picture patterns, such as 3x3.",
     "labels": "The patterns' names, such as 'T L X'.",
@@ -40,6 +41,7 @@ NETWORK_OPTIONS = {
     "hidden_biases": "Of an RBM: one per hidden unit.",
     "rows": "Whose rows an RBM's weights have: visible (the default) or hidden.",
     "epsilon": "The inhibition of a Hamming net or MAXNET.",
+    "cap": "The most that a score or an activation of one of those can be.",
     "gain": "The gain of a continuous net.",
     "activation": "tanh, logistic or arctan.",
 }

@@ -289,8 +289,9 @@ class BoltzmannLaw(Law):
         if free > _FEW_UNITS:
             long_sum = partial(self._long_sum, pattern, moment)
             return Real(long_sum, parts=1 << free, costly=free > _MOST_QUICK_UNITS)
-        levels = self._levels(pattern).items()
-        return total(_term(count, energy, moment, self.temperature) for energy, count in levels)
+        term = _terms(2 * self.network.denominator, self._constant, moment, self.temperature)
+        levels = energy_levels(self.network.integers, _fixed_units(pattern))
+        return total(map(term, levels, levels.values()))
 
     def _long_sum(self, pattern: State, moment: int, way: Arithmetic) -> Any:
         if isinstance(way, Balls):
@@ -330,10 +331,18 @@ class BoltzmannLaw(Law):
         return value * way.exp(-self._constant / self.temperature)
 
 
-@lru_cache(maxsize=4096)
-def _term(count: int, energy: Fraction, moment: int, temperature: Fraction) -> Any:
+@lru_cache(maxsize=64)
+def _terms(
+    scale: int, constant: Fraction, moment: int, temperature: Fraction
+) -> Callable[[int, int], Any]:
     """An exam's variants and their mistaken forms share most terms, and so their digits."""
-    return count * energy**moment * exp(-energy / temperature)
+
+    @lru_cache(maxsize=1024)
+    def term(doubled: int, count: int) -> Any:
+        energy = Fraction(doubled, scale) + constant
+        return count * energy**moment * exp(-energy / temperature)
+
+    return term
 
 
 def _pairwise_sum(terms: list[Any]) -> Any:
