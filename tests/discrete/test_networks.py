@@ -95,3 +95,13 @@ def test_the_report_says_where_rounded_fractions_change_a_move(threshold, matter
     rounded = pair_of_units(weights={"w12": "0.3333"}, **keys)
     network = replace(rounded, unrounded=pair_of_units(weights={"w12": "1/3"}, **keys))
     assert ("the rounding matters" in report(network)) == matters
+
+
+def test_links_between_named_nodes_name_the_units():
+    links = "from,to,weight\nB,C,0.5\nA,C,2\n"
+    net = hopmap.Hopfield(units="bipolar", weights=links)
+    assert (net.names, net.weights[2], net.decimal) == (("A", "B", "C"), (2, 0.5, 0), True)
+    turned = hopmap.Hopfield(units="bipolar", weights=links, names=["C", "B", "A"])
+    assert turned.weights[0] == (0, 0.5, 2)
+    with pytest.raises(hopmap.InputError, match="'C' is not in 'names'"):
+        hopmap.Hopfield(units="bipolar", weights=links, names=["A", "B", "D"])

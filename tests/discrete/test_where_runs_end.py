@@ -194,9 +194,14 @@ def test_an_order_that_omits_a_unit_is_refused(ask, arguments):
         getattr(hopmap, ask)(memory(3, 1), order=[1, 3, 1], **arguments)
 
 
-@given(nets(updates=("sequential", "synchronous")), st.data())
-def test_walking_a_tiny_network_finds_the_ends_that_the_search_does(net, data):
-    start = net.text(a_state(net, data))
-    walked = hopmap.absorption(built(net), state=start)
+@given(any_nets, st.data())
+def test_a_tiny_network_ends_as_it_does_in_the_kernels(net, data):
+    network, state = built(net), net.text(a_state(net, data))
+
+    def values():
+        runs = (ask(network, state=state) for ask in (hopmap.recall, hopmap.expected_steps))
+        return [hopmap.attractors(network), *runs]
+
+    tiny = values()
     with patch.object(basins, "TINY", 0):
-        assert hopmap.absorption(built(net), state=start) == walked
+        assert values() == tiny

@@ -20,7 +20,7 @@ from hopmap.exact.states import Coding, State
 from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.read.links import read_links, read_weights
+from hopmap.read.links import Links, read_links, read_weights
 from hopmap.read.matrices import read_vector
 from hopmap.read.numbers import has_decimals, read_parameter, read_whole
 from hopmap.read.patterns import (
@@ -45,7 +45,7 @@ relearned = learned
 
 
 def build(keys: Mapping[str, Any]) -> Hopfield:
-    keys = _with_qubo_as_objective(keys)
+    keys = _with_links(keys)
     is_puzzle = bool(keys.keys() & puzzles.KEYS)
     units = read_units({"units": Coding.BINARY, **keys} if is_puzzle else keys)
     shape = read_key(keys, "shape", read_shape)
@@ -71,7 +71,7 @@ def build(keys: Mapping[str, Any]) -> Hopfield:
         labels=as_names(labels),
         shape=shape,
         hidden=read_key(keys, "hidden", _read_hidden) or (),
-        names=tuple(map(str, read_key(keys, "names", read_items) or ())),
+        names=_read_names(keys),
         conventions=Conventions().stating(keys),
         decimal=has_decimals([keys.get(key) for key in _NUMBER_KEYS]) or is_gaussian,
         **parameters,
@@ -120,17 +120,26 @@ def with_patterns(network: Hopfield, keys: Mapping[str, Any]) -> Hopfield:
     return learned(changed) if changed.recipe else changed
 
 
-def _with_qubo_as_objective(keys: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A QUBO is an objective of binary units, also where its file is given for the weights."""
+def _with_links(keys: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Named nodes name the units. A QUBO is an objective of binary units, under either key."""
     key = "objective" if "objective" in keys else "weights"
-    with located(key):
-        links = read_links(keys.get(key))
+    links = _read_links(keys, key)
+    if links and links.names:
+        keys = {**keys, "names": links.names}
     if not (links and links.is_objective):
         return keys
     if read_key(keys, "units", read_coding) is Coding.BIPOLAR:
         raise InputError('units: the variables of a QUBO are 0 and 1. Write units = "binary".')
     others = {name: value for name, value in keys.items() if name != key}
     return {"units": Coding.BINARY, "size": links.size, **others, "objective": links.objective()}
+
+
+def _read_names(keys: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(map(str, read_key(keys, "names", read_items) or ()))
+
+
+def _read_links(keys: Mapping[str, Any], key: str) -> Links | None:
+    return read_key(keys, key, read_links, _read_names(keys))
 
 
 def _require_equal(given: Matrix, network: Hopfield) -> None:
@@ -156,8 +165,11 @@ def _parameters(keys: Mapping[str, Any], size: int, patterns: list[State]) -> di
             raise InputError("patterns: there are none to learn the weights from. Give some.")
         found["recipe"] = rules.read_recipe(keys, size, found["thresholds"])
     if is_given:
+        least, links = size or max(map(len, vectors)), _read_links(keys, "weights")
         with located("weights"):
-            found["weights"] = read_weights(keys["weights"], size or max(map(len, vectors)))
+            found["weights"] = (
+                links.weights(least) if links else read_weights(keys["weights"], least)
+            )
     elif "recipe" in found:
         found["weights"] = Matrix(np.zeros((size, size), np.int64))
     elif size:

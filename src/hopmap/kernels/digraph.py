@@ -138,7 +138,7 @@ class Groups:
         leaders = firsts[labels]
         order = leaders.argsort(kind="stable")
         self.nodes = nodes[order]
-        self._bounds = np.append(np.flatnonzero(leaders[order] == order), len(nodes))
+        self._bounds = np.concatenate(((leaders[order] == order).nonzero()[0], [len(nodes)]))
 
     def __len__(self) -> int:
         return len(self._bounds) - 1
@@ -153,7 +153,7 @@ class Groups:
     def gathered(self, items: Iterable[Item]) -> list[Item | frozenset[Item]]:
         """Group one item for each of `nodes`: a group of one is its item, and any other a set."""
         rest, found = iter(items), list[Item | frozenset[Item]]()
-        for length, alike in groupby(np.diff(self._bounds).tolist()):
+        for length, alike in groupby((self._bounds[1:] - self._bounds[:-1]).tolist()):
             groups = islice(zip(*[rest] * length, strict=True), len(list(alike)))
             found += map(frozenset, groups) if length > 1 else chain.from_iterable(groups)
         return found

@@ -6,16 +6,17 @@ theorem says when the stable states are the only ends.
 
 import gc
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from enum import Enum, auto
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, combinations
 from math import comb
 from random import Random
 from typing import TypeVar
 
 import numpy as np
+from flint import fmpq
 
 from hopmap.asks.compounds import Distribution
 from hopmap.discrete.dynamics.updates import Dynamics, changing_units, step_distribution
@@ -24,8 +25,9 @@ from hopmap.errors import LimitError
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.endings import REACHED_UNIT, Endings, Flow, all_endings, reached_endings
-from hopmap.kernels.integer import TINY, all_doubled_energies, decode
+from hopmap.kernels.integer import TINY, all_doubled_energies, all_states, decode, encode
 from hopmap.kernels.moves import flips_and_ties, free_units, proven_end, restricted
+from hopmap.kernels.stable import stable_states
 from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, LISTED, PYTHON_STEP, afford, counted_work
 
 Attractor = State | frozenset[State]
@@ -90,7 +92,7 @@ class Basins:
     def attractors(self) -> list[Attractor]:
         """In the order of their first states."""
         groups = self._endings.attractors
-        with _no_garbage_collection():
+        with _no_garbage_collection() if len(groups) > _STATES_AT_ONCE else nullcontext():
             return groups.gathered(self.states(groups.nodes))
 
     def shares(self, number: int | None = None) -> Distribution[Attractor]:
@@ -181,21 +183,8 @@ class Runs(Basins):
         return Distribution(sorted(pairs, key=lambda pair: min(members(pair[0]))))
 
     def ends(self) -> Distribution[Attractor]:
-        """Return the `shares`, with no search if the end is proven or quickly walked to."""
-        end = self.proven_end or self._walked_end()
-        return Distribution({end: Fraction(1)}) if end else self.shares()
-
-    def _walked_end(self) -> Attractor | None:
-        """Follow the one run of a tiny network, unless chance has a part in it."""
-        if self.dynamics.is_random or self.count > 1 or self.network.size > TINY:
-            return None
-        run = [self.start]
-        while len(after := [*self.dynamics.step(run[-1])]) == 1:
-            if after[0] in run:
-                cycle = run[run.index(after[0]) :]
-                return frozenset(cycle) if len(cycle) > 1 else cycle[0]
-            run += after
-        return None
+        """Return the `shares`, with no search if the end is proven."""
+        return Distribution({self.proven_end: Fraction(1)}) if self.proven_end else self.shares()
 
     def share(self, to: State) -> Fraction:
         """Return the probability of ending in the fixed point `to` from a uniform start."""
@@ -216,6 +205,75 @@ class Runs(Basins):
     def expected_steps(self, number: int = 0) -> Fraction:
         # A random update of a unit that cannot change is idle, and still counts.
         return self._endings.expected_steps(number) * self.network.size / int(self.free.sum())
+
+
+class _TinyRuns:
+    """The runs of a tiny network without coin ties, on a plain list of the units that can flip.
+
+    Marking a class follows thousands of these, where NumPy's calls cost more than their work.
+    """
+
+    def __init__(self, network: Hopfield) -> None:
+        dynamics, net = Dynamics.of(network), network.integers
+        dynamics.require_every_unit()
+        self._units, self._size = network.units, net.size
+        self._masks = [sum(1 << net.size - 1 - i for i in block) for block in dynamics.blocks]
+        self._flips: list[int] = encode(net.unstable(all_states(net.size, net.low))).tolist()
+
+    @staticmethod
+    def serve(network: Hopfield, start: str = "") -> bool:
+        has_two_values = network.conventions.tie in ("keep", "on", "off") and "?" not in start
+        return network.size <= TINY and has_two_values
+
+    def ends(self, starts: Iterable[int]) -> list[Attractor]:
+        """Return where these codes end under ordered update, in the order of the first states."""
+        cycles, seen = [], set()
+        for code in starts:
+            path = []
+            while code not in seen:
+                seen.add(code)
+                path.append(code)
+                for mask in self._masks:
+                    code ^= self._flips[code] & mask
+            if code in path:
+                cycles.append(sorted(path[path.index(code) :]))
+        ends = ([self._units.of_code(code, self._size) for code in x] for x in sorted(cycles))
+        return [frozenset(end) if end[1:] else end[0] for end in ends]
+
+    def expected_steps(self, start: int) -> Fraction:
+        """Return the mean length of a run under random update, if the network `always_settles`."""
+
+        @cache
+        def steps(code: int) -> fmpq:
+            later = [steps(code ^ mask) for mask in self._masks if self._flips[code] & mask]
+            return sum(later, fmpq(self._size)) / len(later) if later else fmpq(0)
+
+        return Fraction(int(steps(start).p), int(steps(start).q))
+
+
+def all_attractors(network: Hopfield) -> Sequence[Attractor]:
+    """Return the attractors in the order of their first states, by the quickest way."""
+    if always_settles(network):
+        Dynamics.of(network).require_every_unit()
+        return network.units.states(stable_states(network.integers))
+    if _TinyRuns.serve(network) and network.conventions.update != "random":
+        return _TinyRuns(network).ends(range(2**network.size))
+    return Basins(network).attractors
+
+
+def ends_from(network: Hopfield, start: State) -> Distribution[Attractor]:
+    """Return the probability of each attractor that a run from `start` can end in."""
+    if _TinyRuns.serve(network, start) and network.conventions.update != "random":
+        return Distribution({_TinyRuns(network).ends([start.code])[0]: Fraction(1)})
+    return Runs(Dynamics.of(network), start).ends()
+
+
+def mean_steps(network: Hopfield, start: State) -> Fraction:
+    """Return how many steps a run from `start` takes to an attractor, on average."""
+    is_random = network.conventions.update == "random"
+    if _TinyRuns.serve(network, start) and is_random and always_settles(network):
+        return _TinyRuns(network).expected_steps(start.code)
+    return Runs(Dynamics.of(network), start).expected_steps()
 
 
 def can_enumerate(network: Hopfield) -> bool:

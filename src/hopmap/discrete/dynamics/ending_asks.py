@@ -25,10 +25,12 @@ from hopmap.discrete.dynamics import experiments
 from hopmap.discrete.dynamics.basins import (
     Attractor,
     Basins,
-    Runs,
+    all_attractors,
     always_settles,
     chance_after,
     curve_of,
+    ends_from,
+    mean_steps,
     members,
     radius_of,
     share_of,
@@ -37,7 +39,6 @@ from hopmap.discrete.dynamics.updates import Dynamics, certain_or_outcomes, chan
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
-from hopmap.kernels.stable import stable_states
 from hopmap.limits import UNITS
 from hopmap.networks.network import Network
 from hopmap.read.numbers import Written, read_rational, read_whole
@@ -183,7 +184,7 @@ def recall(
     if runs:
         return experiments.sampled_ends(network, state, runs, seed or 0)
     with _exactly(seed):
-        return certain_or_outcomes(Runs(Dynamics.of(network), state).ends())
+        return certain_or_outcomes(ends_from(network, state))
 
 
 @_ask(
@@ -204,10 +205,7 @@ def attractors(network: Hopfield) -> list[frozenset[State]]:
     >>> [sorted(states) for states in hopmap.attractors(net)]
     [['--'], ['-+', '+-'], ['++']]
     """
-    Dynamics.of(network).require_every_unit()
-    if always_settles(network):
-        return [*map(members, network.units.states(stable_states(network.integers)))]
-    return [*map(members, Basins(network).attractors)]
+    return [*map(members, all_attractors(network))]
 
 
 def _basin_wording(network: Hopfield, to: State, sure: bool = False) -> Text:
@@ -288,7 +286,7 @@ def absorption(
         shares: Distribution[Attractor] = experiments.sampled_ends(network, state, runs, seed or 0)
     else:
         with _exactly(seed):
-            shares = Runs(Dynamics.of(network), state).ends() if state else Basins(network).shares()
+            shares = ends_from(network, state) if state else Basins(network).shares()
     return shares if to is None else share_of(shares, to)
 
 
@@ -313,7 +311,7 @@ def expected_steps(network: Hopfield, state: State) -> Fraction:
     >>> hopmap.expected_steps(net, "++-")
     Fraction(3, 1)
     """
-    return Runs(Dynamics.of(network), state).expected_steps()
+    return mean_steps(network, state)
 
 
 def _curve_wording(network: Hopfield, to: State, flips: int | None = None, **_: object) -> Text:
