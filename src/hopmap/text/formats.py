@@ -71,7 +71,7 @@ _A4_ROOM, _ARTICLE_ROOM = 84, 68
 """The digits across a sheet's page, and across one of LaTeX's article class."""
 _MOST_UNBROKEN_ROWS, _LINES_ON_A_PAGE = 10, 36
 _DIGIT, _ROW = 0.5, 1.38  # In em.
-_ROOM_IN_ANY_FONT = 66
+_ROOM_IN_ANY_FONT = 72
 """The digits across a table whose words will not wrap, whatever face a template gives them."""
 _PAGE_ROOM = 80
 _PHONE_ROOM = 36
@@ -289,17 +289,27 @@ def _typst_tracks(table: FittedTable) -> str:
     def column(cells: Sequence[Node], digits: float, share: float | None) -> str:
         if share:
             return f"{share:.1%}, "
-        is_known = len(table.rows) > 1 and all(typst_arithmetic(unmarked(x)[0]) for x in cells)
+        is_known = len(table.rows) > 1 and all(map(_has_known_width, cells))
         return f"{digits * _DIGIT:.2f}em, " if is_known else "auto, "
 
     columns = [distinct(cells[1:]) for cells in zip(table.columns, *table.rows, strict=True)]
     tracks = f"columns: ({''.join(map(column, columns, table.widths, table.shares))})"
     cells = distinct(list(chain(*columns)))
-    has_phrases = any(is_words(cell) and " " in plain(cell) for cell in cells)
-    room = _ROOM_IN_ANY_FONT if has_phrases else _A4_ROOM
+    room = _ROOM_IN_ANY_FONT if any(map(_is_phrase, cells)) else _A4_ROOM
     if any(table.shares) or sum(table.widths) > room or any(map(is_tall, cells)):
         return tracks
     return f"{tracks}, rows: (auto, {_ROW}em)"
+
+
+def _is_phrase(cell: Node) -> bool:
+    return is_words(cell) and " " in plain(cell)
+
+
+def _has_known_width(cell: Node) -> bool:
+    """The estimate is good for digits, and the padding takes up its error in a short word."""
+    body, _ = unmarked(cell)
+    is_short_word = isinstance(body, str) and len(body) < 8 and (body.isalnum() or not body)
+    return is_short_word or bool(typst_arithmetic(body))
 
 
 def _typst_table(table: FittedTable) -> Iterator[str]:

@@ -270,13 +270,13 @@ def typst_arithmetic(node: Node) -> str | None:
 
     Typst sets that in half the time of a formula, which tells in a table.
     """
+    weight = ""
     if isinstance(node, Marked) and node.role == "strong":
-        markup = typst_arithmetic(node.body)
-        return markup and f"#strong[{markup}];"
+        node, weight = node.body, 'weight: "bold", '
     if not all(map(_is_arithmetic, walk(node))):
         return None
     text = plain(node).replace("-", "−").replace(" ", "\u00a0")
-    return f'#text(font: "New Computer Modern", "{text}");'
+    return f'#text(font: "New Computer Modern", {weight}"{text}");'
 
 
 def _is_arithmetic(node: Node) -> bool:

@@ -36,6 +36,7 @@
   place(dx: 7mm, dy: -least-lines, block(width: rest.width - 7mm, height: lines * 7.5mm, stroke: 0.8pt,
     grid(columns: 1fr, rows: (7.5mm,) * lines, stroke: hair)))
 }))
+#let beside(left, ..right) = if right.pos() == () { left } else { grid(columns: (1fr, 1fr), column-gutter: 7mm, left, ..right) }
 #let rule(width) = box(width: width, stroke: (bottom: hair))
 
 #block(below: 4mm, stroke: (bottom: 1pt), inset: (bottom: 2.5mm), grid(columns: (1fr, auto), align: bottom, [
@@ -96,21 +97,20 @@
 {% set question = row[0][0] %}
 {% set fills_page = not solutions and question.is_open_ended and question is sameas problems[-1].questions[-1] %}
 // A question never parts from its boxes, nor from the start of its solution.
-#block(above: 3.6mm, breakable: {% if question.is_tall %}true{% else %}false{% endif %}, sticky: {% if question.working or question.answer %}true{% else %}false{% endif %}, grid(columns: ({% for _ in row %}1fr, {% endfor %}), column-gutter: 7mm,
+#block(above: 3.6mm, breakable: {% if question.is_tall %}true{% else %}false{% endif %}, sticky: {% if solutions and (question.working or question.answer) %}true{% else %}false{% endif %}, beside(
 {% for column in row %}
 stack(spacing: 3.6mm,
 {% for question in column %}
-grid(columns: (auto, 1fr, auto), row-gutter: 2.2mm, label[{{ question.label }}{% if not problem.id %}.{% endif %}], [
+grid(columns: (auto, 1fr, auto), label[{{ question.label }}{% if not problem.id %}.{% endif %}], [
 {{ question.text }}{% if question.text[1:] %}#parbreak(){% endif %} {{ question.conventions }} {{ question.terms }} {% if not solutions %}{{ question.hint }}{% endif %}
 
-], [{% if question.points and (problem.questions[1:] or not problem.id) %}#h(3mm)#text(0.9em, emph[{{ question.points }}]){% endif %}],
+], [{% if question.points and (problem.questions[1:] or not problem.id) %}#h(3mm)#text(0.9em, emph[{{ question.points }}]){% endif %}]),
 {% for figure in question.figures %}
-grid.cell(colspan: 3, picture({{ figure }}, {{ typst_string(figure.description) }}, 80mm)),
+2.2mm, picture({{ figure }}, {{ typst_string(figure.description) }}, 80mm),
 {% endfor %}
 {% if not solutions %}
-grid.cell(colspan: 3, pad(left: 7mm)[{% if fills_page %}#block(height: least-lines){% else %}{{ question.boxes }}{% endif %}]),
+2.2mm, pad(left: 7mm)[{% if fills_page %}#block(height: least-lines){% else %}{{ question.boxes }}{% endif %}],
 {% endif %}
-),
 {% endfor %}
 ),
 {% endfor %}
