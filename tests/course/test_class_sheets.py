@@ -10,8 +10,8 @@ import pytest
 
 from hopmap.asks.question import Question
 from hopmap.course.marks.class_sheets import read_class
+from hopmap.course.marks.spreadsheets import workbook_bytes
 from hopmap.errors import InputError
-from hopmap.read.spreadsheets import workbook_bytes
 
 QUESTIONS = [Question(id="1", ask="energy", text="Energy of +-?"), Question(id="2b", ask="step")]
 MOODLE = """Last name,"First name","Email address",State,Grade/2.00,"Response 2","Response 1"

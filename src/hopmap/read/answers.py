@@ -82,7 +82,7 @@ def _bare(text: str) -> str:
     if "·" in text:
         text = respelled(text.strip(), [(r"(?<![\d.])0·(?=\d+$)", "0.")])
     text = plain_text(text.strip()).strip(' \t\r\n"')
-    is_drawn = "#" in text or text.endswith("..") or not text.strip("Xx./ \n")
+    is_drawn = "#" in text or text.endswith("..") or not text.split("=")[-1].strip("Xx./ \n")
     return text[:-1] if text.endswith((".", ";")) and not is_drawn else text
 
 
@@ -199,7 +199,7 @@ def read_unit_number(raw: object) -> int:
     [1, 2, 3, 4, 5]
     """
     endings = r"(?<=\d)-[^\W\d]{1,3}\b|(?<=[^\W\d])\^"  # As in 2-й and x^2.
-    text = respelled(unlabelled(str(raw)), [(endings, " ")])
+    text = respelled(_unlabelled(str(raw)), [(endings, " ")])
     tokens = re.findall(r"\d+(?:st|nd|rd|th)?|[^\W\d_][\w']*(?<!\d)|[^\s\w.#№:()]", text)
     nouns = (words.UNIT, words.INDEX, words.COUNTED)
     tokens = [x.rstrip("_") for x in tokens if x.lower() != "the" and not says(x, *nouns)]
@@ -232,10 +232,10 @@ def read_yes_or_no(raw: object) -> bool:
 # States, vectors, sets and matrices.
 
 
-def unlabelled(text: str) -> str:
+def _unlabelled(text: str) -> str:
     """Return a state, a vector or a set without its name, its transposition and its energy.
 
-    >>> unlabelled("h = W·s = (0, 0.7)^T."), unlabelled("s' = <1, -1>")
+    >>> _unlabelled("h = W·s = (0, 0.7)^T."), _unlabelled("s' = <1, -1>")
     ('(0, 0.7)', '(1, -1)')
     """
     text = _bare(text)
@@ -268,7 +268,7 @@ def _without_names(text: str) -> str:
 
 
 def read_answered_state(raw: object, coding: Coding, size: int, has_zeros: bool = False) -> State:
-    text = unlabelled(raw) if isinstance(raw, str) else raw
+    text = _unlabelled(raw) if isinstance(raw, str) else raw
     return read_state(text, coding, size, extra="?0" if has_zeros else "?")
 
 
@@ -321,7 +321,7 @@ def _listings(raw: object, symbols: Collection[str]) -> Iterator[list[Any]]:
     [['010,100', '111'], ['010', '100', '111'], ['010,100 and 111']]
     """
     if isinstance(raw, str):
-        text = unlabelled(raw)
+        text = _unlabelled(raw)
         if _LIST_NUMBER.match(text):
             text = _LIST_NUMBER.sub(";", text)
         text = respelled(parted(text, symbols), [(_BETWEEN_ITEMS, ";")])
@@ -341,7 +341,7 @@ def _read_entry(read_item: Callable[[object], Item], number: int, raw: object) -
 def read_set(
     raw: object, read_item: Callable[[object], Item], symbols: Sequence[str] = ()
 ) -> frozenset[Item]:
-    text = unwrapped(unlabelled(raw)) if isinstance(raw, str) else None
+    text = unwrapped(_unlabelled(raw)) if isinstance(raw, str) else None
     if text is not None and (text.lower() in ("", "∅", "ø") or says(text, words.NONE)):
         return frozenset()
     return frozenset(read_list(raw, read_item, symbols))

@@ -20,9 +20,9 @@ from hopmap.exact.matrix import Matrix
 from hopmap.read.matrices import as_array, is_printed, matrix_of
 from hopmap.read.plain import without_comments
 
-EXACT_PLACES = 7
-FEWEST_ROUNDED_PLACES = 3
-ULPS = 64
+_EXACT_PLACES = 7
+_FEWEST_ROUNDED_PLACES = 3
+_ULPS = 64
 CERTAIN, PROBABLE = 1e-6, 0.05
 """How rarely chance may do as well, for fractions to be taken, and to be mentioned."""
 
@@ -74,29 +74,29 @@ class Array:
         types = set(map(type, self.literals)) & {np.float16, np.float32}
         types = {np.float32} if self.is_single else types
         bits = min((np.finfo(kind).nmant for kind in types), default=_bits_of(floats))
-        return Fraction(ulp(floats.max(initial=0))) * (ULPS << (52 - int(bits)))
+        return Fraction(ulp(floats.max(initial=0))) * (_ULPS << (52 - int(bits)))
 
     @cached_property
     def _long(self) -> list[Literal]:
         """The numbers that are not too short to have an error, as most of a large table's are."""
-        most = EXACT_PLACES + 1
+        most = _EXACT_PLACES + 1
         return [x for x in self.literals if type(x) is not str or len(x) > most or "e" in x.lower()]
 
     def rounded(self, places: int, as_text: bool = False) -> Iterator[Rounded]:
         """Yield the numbers with at least so many `places`, each with its error."""
-        for literal in self._long if places > EXACT_PLACES else self.literals:
+        for literal in self._long if places > _EXACT_PLACES else self.literals:
             if (written := _decimal(literal)) and places <= (own := _places(written)):
                 is_text = as_text or isinstance(literal, str)
                 half_digit = Fraction(1, 2 * 10**own) if is_text else Fraction(0)
                 yield Rounded(literal, Fraction(written), max(self.noise, half_digit))
 
     def with_errors(self) -> Iterator[Rounded]:
-        return self.rounded(EXACT_PLACES + 1)
+        return self.rounded(_EXACT_PLACES + 1)
 
     def cut_short(self) -> list[Rounded]:
         """Return shorter decimals with the others' error, since printouts drop final zeros."""
         error = min((number.error for number in self.with_errors()), default=None)
-        short = (x for x in self.literals if 0 < _places(_decimal(x)) <= EXACT_PLACES)
+        short = (x for x in self.literals if 0 < _places(_decimal(x)) <= _EXACT_PLACES)
         return [Rounded(x, Fraction(_decimal(x)), error) for x in short] if error else []
 
 
@@ -191,7 +191,7 @@ def _simplest_denominator(low: Fraction, high: Fraction) -> int:
     return ceil(low) * last + before
 
 
-def common_denominator(numbers: Iterable[Rounded]) -> int | None:
+def _common_denominator(numbers: Iterable[Rounded]) -> int | None:
     """Return a small d that puts a multiple of 1/d within the error of each, if one stands out."""
     denominator, largest_error = 1, Fraction(0)
     waiting, misfits = iter(numbers), list[Rounded]()
@@ -239,7 +239,7 @@ def _rests_on_one(errors: Mapping[Fraction, Fraction]) -> bool:
 
 
 def is_decimal(denominator: int) -> bool:
-    return not 10**EXACT_PLACES % denominator
+    return not 10**_EXACT_PLACES % denominator
 
 
 def _readings(arrays: list[Array]) -> Iterator[list[Array]]:
@@ -257,7 +257,7 @@ def certain_fractions(arrays: Iterable[Array]) -> dict[Literal, Fraction]:
     ({0.09090909090909091: Fraction(1, 11)}, {})
     """
     for reading in _readings(list(arrays)):
-        denominator = common_denominator(x for array in reading for x in array.with_errors())
+        denominator = _common_denominator(x for array in reading for x in array.with_errors())
         numbers = (x for array in reading for x in chain(array.with_errors(), array.cut_short()))
         if not denominator or (any(x.is_single for x in reading) and is_decimal(denominator)):
             continue  # 0.10000001 may be single precision, but people also type it to part a tie.
@@ -273,8 +273,8 @@ def probable_fractions(array: Array) -> dict[Literal, Fraction]:
     ({'0.6667': Fraction(2, 3)}, {})
     """
     for (reading,) in _readings([array]):
-        denominator = common_denominator(reading.rounded(FEWEST_ROUNDED_PLACES, as_text=True))
-        numbers = reading.rounded(FEWEST_ROUNDED_PLACES, as_text=True)
+        denominator = _common_denominator(reading.rounded(_FEWEST_ROUNDED_PLACES, as_text=True))
+        numbers = reading.rounded(_FEWEST_ROUNDED_PLACES, as_text=True)
         if denominator and (found := _fractions(numbers, denominator, PROBABLE)):
             return found
     return {}
@@ -288,7 +288,7 @@ def symmetrised(weights: Matrix, array: Array) -> Matrix | None:
     entries = weights.numerators
     gaps = abs(entries - entries.T)
     widest = Fraction(int(gaps.max()), weights.denominator)
-    if not 0 < widest <= 2 * max(array.noise, Fraction(1, 10**EXACT_PLACES)):
+    if not 0 < widest <= 2 * max(array.noise, Fraction(1, 10**_EXACT_PLACES)):
         return None
     if widest > 2 * array.noise:  # Then only the last digits of a text can explain it.
         errors = {number.value: number.error for number in array.with_errors()}

@@ -145,7 +145,7 @@ class _Builder:
 def _parser(start: str) -> "Lark":
     from lark import Lark
 
-    return Lark(_GRAMMAR, start=start, parser="lalr", transformer=_Builder())  # type: ignore[arg-type]
+    return Lark(_GRAMMAR, start=start, parser="lalr", transformer=_Builder())
 
 
 def parse(text: str, start: str = "sum") -> "Tree[Token]":

@@ -181,7 +181,7 @@ def _three_columns(text: str) -> tuple[str, Cells] | None:
     body = list(dropwhile(lambda row: not any(map(is_number, row)), panel.rows))
     are_named = all(list(map(bool, map(is_number, row))) == [False, False, True] for row in body)
     if are_named:
-        header = [[], *panel.rows][-len(body) - 1]
+        header = panel.rows[-len(body) - 1] if len(body) < len(panel.rows) else []
     else:
         header, body = header_and_body(panel.rows)
     body = without_size(body)

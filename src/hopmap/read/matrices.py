@@ -83,7 +83,7 @@ def read_matrix(raw: object, is_square: bool = True) -> Matrix:
     rows = _rectangle(_rows_of(panel, is_square) if panel else map(read_items, read_items(raw)))
     matrix = _entries(rows)
     if panel and not is_square and _is_bare_table(panel):
-        for edge in (matrix[0], matrix[:, 0]):
+        for edge in (matrix[0], matrix.transposed()[0]):
             if len(edge) > 2 and counts_up(numbers := list(map(str, edge))):
                 raise InputError(
                     f"{', '.join(numbers[:3])} may be headings. Remove them or, if they are "
@@ -247,7 +247,8 @@ def matrix_of(values: Iterable[Decimal | Parameter], places: np.ndarray) -> Matr
     distinct: list[Any] = list(values)
     if set(map(type, distinct)) == {Decimal}:  # A power of ten makes them whole.
         with localcontext(prec=MAX_PREC):
-            scale = Decimal(10) ** -sum(distinct).as_tuple().exponent
+            finest = int(sum(distinct, Decimal(0)).as_tuple().exponent)  # That of any term.
+            scale = Decimal(10) ** -finest
             if scale <= 10**_MOST_PLACES:
                 numerators = np.array([int(x * scale) for x in distinct], object)
                 return Matrix(numerators[places], int(scale))
@@ -303,10 +304,8 @@ def header_and_body(rows: Cells) -> tuple[list[str], Cells]:
     for i in (*range(first), *range(last + 1, len(rows))):
         require_note(" ".join(rows[i]), is_below=i > last)
     refuse_sums(rows[last][0])
-    header = next(
-        (row for row in reversed(rows[:first]) if any(map(str.isalnum, "".join(row)))), []
-    )
-    return header, rows[first : last + 1]
+    titles = [row for row in rows[:first] if any(map(str.isalnum, "".join(row)))]
+    return titles[-1] if titles else [], rows[first : last + 1]
 
 
 def _is_wording(last: str, header: Sequence[str]) -> bool:

@@ -219,14 +219,13 @@ def _label(head: str, note: str, is_alone: bool) -> str:
 
 def _changed(piece: Framed, wraps: bool) -> list[Panel]:
     """Return what a list holds, transposed and multiplied as its frame says."""
-    if piece == piece.group:
-        return _inside(piece.group, wraps)
     call = piece.call.strip().rpartition(".")[2]
     if call not in _CALLS and not call.lower().endswith("matrix"):
         raise unclear(piece.call)
     factor = piece.factor.strip().rstrip("*")
     multiple = Fraction(-1) if factor == "-" else read_rational(factor or 1)
-    multiple *= read_rational(f"1{piece.scaling.lstrip(' .')}")
+    if piece.scaling:
+        multiple *= read_rational("1" + piece.scaling.lstrip(" ."))
     panels = _inside(piece.group, wraps)
     return [_scaled(_transposed(x) if piece.transposed else x, multiple) for x in panels]
 
@@ -257,14 +256,14 @@ def _flat(text: str, wraps: bool) -> Panel:
     rows = [row for row in split(text, "[;\n]") if row.strip()]
     # In a row of a matrix, [0,5; 1] has a decimal comma, unless it may be a picture.
     are_bits = not text.strip("01+-,; \t") and not has_any(text, ("00", "01", "10", "11"))
-    if wraps and len(rows) > 1 and all(map(is_comma_number, rows)) and not are_bits:
+    if wraps and len(rows) > 1 and all(map(_is_comma_number, rows)) and not are_bits:
         return Panel([Row([row.strip()]) for row in rows])
     panel = Panel([Row(cells) for cells in _cells(rows, is_enclosed=True)])
     runs_on = not panel.is_vector and all(row.rstrip().endswith(",") for row in rows[:-1])
     return replace(panel, runs_on=runs_on)
 
 
-def is_comma_number(text: str) -> bool:
+def _is_comma_number(text: str) -> bool:
     """Return whether `text` is a whole number, or one with a decimal comma."""
     whole, comma, part = text.strip().partition(",")
     return whole.lstrip("-+").isdecimal() and (part.isdecimal() or not comma)

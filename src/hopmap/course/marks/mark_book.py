@@ -26,21 +26,19 @@ from hopmap.course.marks.grades import (
     variant_of,
 )
 from hopmap.course.marks.grading import Workers
-from hopmap.errors import InputError, located
-from hopmap.progress import progress
-from hopmap.read.numbers import plain_number
-from hopmap.read.plain import shortened
-from hopmap.read.spreadsheets import (
-    Grid,
-    Note,
+from hopmap.course.marks.spreadsheets import (
     Notes,
     Place,
-    Value,
     csv_text,
     read_grids,
     read_notes,
     workbook_bytes,
 )
+from hopmap.errors import InputError, located
+from hopmap.progress import progress
+from hopmap.read.numbers import plain_number
+from hopmap.read.plain import shortened
+from hopmap.read.spreadsheets import Grid, Note, Value
 from hopmap.storage import is_unchanged, read_bytes, read_text, was_written, write_files
 from hopmap.text.document import Table
 from hopmap.text.formats import render
