@@ -12,13 +12,13 @@ from unicodedata import normalize
 from hopmap.asks.blanks import MISSING, Blank, Box
 from hopmap.asks.kinds import STATE, Count, Number
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, evaluate
+from hopmap.course.marks.spreadsheets import Cell
 from hopmap.course.papers.moodle import CODE, code_of, form_of, moodle_questions
 from hopmap.course.papers.wording import DEFAULT_DECIMALS
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding, State
 from hopmap.marking.attempts import Answer, Attempt
 from hopmap.networks.build import vary
-from hopmap.read.spreadsheets import Cell
 from hopmap.text.style import Locale, Style, languages
 from hopmap.text.values import as_text
 

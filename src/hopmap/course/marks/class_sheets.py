@@ -20,11 +20,10 @@ from hopmap.course.marks.cells import (
 )
 from hopmap.course.marks.columns import FOOTER, REMARKS, Columns, bare, find_columns, means
 from hopmap.course.marks.grades import points_text
-from hopmap.course.marks.spreadsheets import Place, read_grids, workbook_bytes
+from hopmap.course.marks.spreadsheets import Cell, Grid, Note, Place, read_grids, workbook_bytes
 from hopmap.course.papers.moodle import CODE
 from hopmap.errors import HopmapError, InputError, located, unknown
 from hopmap.read.plain import shortened
-from hopmap.read.spreadsheets import Cell, Grid, Note
 from hopmap.text.message import Message, say_as, words_for
 from hopmap.text.style import counted, listed
 

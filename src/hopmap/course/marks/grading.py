@@ -28,6 +28,7 @@ from hopmap.course.marks.class_sheets import (
     variant_name,
 )
 from hopmap.course.marks.grades import Grades, Mark, points_text
+from hopmap.course.marks.spreadsheets import Cell
 from hopmap.course.papers.givens import common_rules, own_rules
 from hopmap.course.papers.wording import (
     on_paper,
@@ -44,7 +45,6 @@ from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
 from hopmap.progress import progress
 from hopmap.read.answers import is_blank
 from hopmap.read.plain import shortened
-from hopmap.read.spreadsheets import Cell
 from hopmap.read.words import using
 from hopmap.text.document import Table, styled_blocks
 from hopmap.text.message import say, say_as, together

@@ -27,8 +27,11 @@ from hopmap.course.marks.grades import (
 )
 from hopmap.course.marks.grading import Workers
 from hopmap.course.marks.spreadsheets import (
+    Grid,
+    Note,
     Notes,
     Place,
+    Value,
     csv_text,
     read_grids,
     read_notes,
@@ -38,7 +41,6 @@ from hopmap.errors import InputError, located
 from hopmap.progress import progress
 from hopmap.read.numbers import plain_number
 from hopmap.read.plain import shortened
-from hopmap.read.spreadsheets import Grid, Note, Value
 from hopmap.storage import is_unchanged, read_bytes, read_text, was_written, write_files
 from hopmap.text.document import Table
 from hopmap.text.formats import render
