@@ -1,6 +1,7 @@
 """What the screens ask of Python, and what a site publishes. None of this needs a browser."""
 
 import json
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -164,6 +165,11 @@ def test_the_menu_finds_each_subject_by_its_folder():
     form = {"network": FORMS[1], "conventions": {}, "ask": ""}
     titles = [title for title, _ in call("check.describe", form=form)["value"]["asks"]]
     assert len(titles) == 7
+
+
+def test_flint_is_not_imported_before_the_browser_is_adapted():
+    script = "import sys, hopmap.site.browser; assert 'flint' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def menu(**network):

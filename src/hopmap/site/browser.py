@@ -1,25 +1,17 @@
 """hopmap under Pyodide: what differs there, and how the page calls it.
 
-The worker calls `adapt` before it imports anything else, and then `reply`, with JSON. A request
-names a function of a screen, such as ``practise.mark``, with the page's language and its other
-arguments. The reply has its ``value``, an ``error`` to show, or the pack that it ``needs`` first.
-No call relies on an earlier one, since cancelling starts Python afresh.
+The worker calls `adapt` first, and then `reply` for each request. Nothing may import flint before
+`adapt` has run, so this module imports the rest of hopmap only inside its functions.
 """
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 
 from hopmap.errors import HopmapError
-from hopmap.figures import graphviz
-from hopmap.kernels import parallel
-from hopmap.text import style
-from hopmap.text.message import say
-from hopmap.text.style import Locale, Style
-from hopmap.text.values import as_text
 
 _ON_DEMAND = ("networkx", "sympy", "viz")
 _FLINT_TYPES = ("arb", "arb_mat", "fmpq", "fmpq_mat", "fmpz", "fmpz_mat")
@@ -27,7 +19,30 @@ _FLINT_HOMES = {"ctx": "pyflint", "fmpz_mod_ctx": "types.fmpz_mod"}
 _FLINT_HOMES |= {name: f"types.{name}" for name in _FLINT_TYPES}
 
 
+def adapt() -> None:
+    _load_flint_in_parts()
+
+    from hopmap.figures import graphviz
+    from hopmap.kernels import parallel
+    from hopmap.text import style
+
+    graphviz.run = _run_graphviz
+    # The build leaves each compiled catalogue in place of its source.
+    style.compiled_catalogue = lambda language: (style.CATALOGUES / f"{language}.po").read_bytes()
+    parallel.one_blas_thread = nullcontext  # type: ignore[assignment]
+    parallel.threads = partial(nullcontext, lambda function, items: list(map(function, items)))  # type: ignore[assignment]
+
+
 def reply(request: str) -> str:
+    """Call the function of a screen that a request names, such as ``practise.mark``.
+
+    The reply has its ``value``, an ``error`` to show, or the pack that it ``needs`` first. No call
+    relies on an earlier one, since cancelling starts Python afresh.
+    """
+    from hopmap.text.message import say
+    from hopmap.text.style import Locale, Style
+    from hopmap.text.values import as_text
+
     name, language, arguments = json.loads(request)
     screen, function = name.split(".")
     try:
@@ -44,27 +59,9 @@ def reply(request: str) -> str:
     return json.dumps({"error": as_text(refusal, Style(locale=Locale(language)))})
 
 
-def adapt() -> None:
-    graphviz.run = _run_graphviz
-    style.compiled_catalogue = _compiled_catalogue
-    parallel.one_blas_thread = nullcontext  # type: ignore[assignment]
-    parallel.threads = _one_thread
-    _load_flint_in_parts()
-
-
-@contextmanager
-def _one_thread() -> Iterator[parallel.Map]:
-    yield lambda function, items: list(map(function, items))
-
-
 def _run_graphviz(source: str, engine: str, format: str) -> bytes:
     """The worker provides the module ``viz`` once it is needed."""
     return str(import_module("viz").render(source, engine, format)).encode()
-
-
-def _compiled_catalogue(language: str) -> bytes:
-    """The build leaves the compiled catalogue in place of its source."""
-    return (style.CATALOGUES / f"{language}.po").read_bytes()
 
 
 def _load_flint_in_parts() -> None:

@@ -64,13 +64,13 @@ export async function startEngine(fetchFile, indexURL) {
     ...FIRST_PACKS.map(inflated),
   ]).catch(notLoaded);
   packs.forEach(install);
-  pyodide.pyimport("hopmap.site.browser").adapt();
-  const calls = pyodide.pyimport("hopmap.site.calls");
+  const browser = pyodide.pyimport("hopmap.site.browser");
+  browser.adapt();
 
   /** @param {string} request */
   async function reply(request) {
     for (;;) {
-      const answer = JSON.parse(calls.reply(request));
+      const answer = JSON.parse(browser.reply(request));
       if (!answer.needs) return answer;
       await provide(answer.needs);
     }
