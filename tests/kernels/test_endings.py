@@ -136,7 +136,7 @@ def test_forward_and_backward_solutions_agree_on_a_larger_net(tie, monkeypatch):
 def test_the_basins_of_a_larger_net_are_those_of_its_runs(blocks, has_offsets, monkeypatch):
     monkeypatch.setattr(endings, "CHUNK", 96)
     net = random_net(11, 3, low=-1, symmetric=False)
-    net = replace(net, offsets=net.offsets * has_offsets)
+    net = replace(net, offsets=net.offsets * has_offsets, tie="keep")
     found = all_endings(net, blocks)
     following = encode(moves.moves(net, blocks, decode(np.arange(2**11), 11, -1)).signs)
     for _ in range(11):

@@ -11,14 +11,16 @@ import numpy as np
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.kernels.chains import Chain
 from hopmap.kernels.digraph import Digraph, Groups
-from hopmap.kernels.integer import IntegerNet, decode, encode
+from hopmap.kernels.integer import TINY, IntegerNet, decode, encode
 from hopmap.kernels.moves import (
     CHUNK,
     Blocks,
     block_successors,
     flips_and_ties,
     moves,
+    swept_successors,
     synchronous_successors,
+    unfolded,
     whole_weight,
 )
 from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, LISTED, afford, counted_work
@@ -40,7 +42,8 @@ _RUNS_REMEDY = (
 class Flow:
     """A deterministic map on the nodes 0, 1, ..., with the same questions as a `Chain`.
 
-    If it `is_odd`, it is the same map with the nodes counted from the other end.
+    One that `is_odd` is the same map with the nodes counted from the other end, and is given by
+    the first half of its `successors`.
 
     Attributes
     ----------
@@ -49,18 +52,11 @@ class Flow:
     """
 
     def __init__(self, successors: IntArray, is_odd: bool = False) -> None:
-        self._successors, self._steps = successors, 1
-        masses = _arrivals(successors, is_odd)
-        if (reached := np.count_nonzero(masses)) == len(successors):
-            _limit_attractors(len(successors))  # All are on cycles: refuse before memory is spent.
-        elif reached > max(len(successors) // 8, CHUNK):
-            masses, self._steps = _pushed(successors, masses), 2
+        self._given, self._count = successors, len(successors) * (2 if is_odd else 1)
         # After a step or two few nodes are left, so the rest of the work is done on those.
-        self._image = np.flatnonzero(masses > 0)
-        self._masses = masses.take(self._image)
-        onward = _restricted(successors, self._image, spare=masses)
+        self._image, self._masses, onward = _odd_image(successors) if is_odd else _image(successors)
         cyclic, landings = _landings(onward)
-        lowest = _lowest_of_cycles(_restricted(onward, cyclic, spare=masses))
+        lowest = _lowest_of_cycles(_restricted(onward, cyclic, spare=np.empty_like(onward)))
         numbers = np.cumsum(lowest == np.arange(len(lowest), dtype=np.int32), dtype=np.int32) - 1
         self._image_ends = numbers.take(lowest).take(landings)
         self.attractors = Groups(self._image.take(cyclic), lowest)
@@ -71,9 +67,9 @@ class Flow:
             return [Fraction(int(self._ends[start] == end)) for end in range(len(self.attractors))]
         counts = np.zeros(len(self.attractors), np.int32)
         np.add.at(counts, self._image_ends, self._masses)
-        sizes = counts.tolist()
-        shares = {size: Fraction(size, len(self._successors)) for size in set(sizes)}
-        return list(map(shares.__getitem__, sizes))
+        sizes, places = np.unique(counts, return_inverse=True)
+        shares = np.array([Fraction(size, self._count) for size in sizes.tolist()])
+        return list(shares.take(places).tolist())
 
     def basin(self, attractor: int) -> tuple[BoolArray, BoolArray]:
         """Return which nodes can end in an attractor, and which must: here the same."""
@@ -92,11 +88,16 @@ class Flow:
         return Fraction(steps)
 
     @cached_property
+    def _successors(self) -> IntArray:
+        return unfolded(self._given, self._count) if len(self._given) < self._count else self._given
+
+    @cached_property
     def _ends(self) -> IntArray:
-        ends = np.empty(len(self._successors), np.int32)
+        ends = np.full(self._count, -1, np.int32)
         ends[self._image] = self._image_ends
-        for chunk in _chunks(len(ends)) * self._steps:
-            ends[chunk] = ends.take(self._successors[chunk])
+        while ends.min() < 0:  # The image is at most two steps away.
+            for chunk in _chunks(len(ends)):
+                ends[chunk] = ends.take(self._successors[chunk])
         return ends
 
 
@@ -110,12 +111,14 @@ def all_endings(net: IntegerNet, blocks: Blocks | None) -> Endings:
     """
     (CHANCE_ENDINGS if blocks is None else CERTAIN_ENDINGS).enforce(net.size)
     if blocks == (tuple(range(net.size)),) and not net.tosses_coins:
-        return Flow(synchronous_successors(net), net.is_odd)
+        if net.size <= TINY:
+            return Flow(synchronous_successors(net))
+        return Flow(swept_successors(net), net.is_odd)
     flips, ties = flips_and_ties(net)
     if blocks is None:
         return Chain(_flip_graph(flips, ties), net.size * (1 if ties is None else 2))
     if ties is None:
-        return Flow(block_successors(flips, blocks), net.is_odd)
+        return Flow(block_successors(flips, blocks))
     CHANCE_ENDINGS.enforce(net.size)
     edges = _Edges(net, blocks)
     with progress("Updating every state", len(flips)) as advance:
@@ -231,15 +234,32 @@ def _chunks(count: int) -> list[slice]:
     return [slice(first, min(first + CHUNK, count)) for first in range(0, count, CHUNK)]
 
 
-def _arrivals(successors: IntArray, is_odd: bool) -> IntArray:
-    """Return how many nodes lead to each."""
-    arrivals, half = np.zeros(len(successors), np.int32), len(successors) // 2
-    for chunk in _chunks(half if is_odd else len(successors)):
-        np.add.at(arrivals, successors[chunk], np.int32(1))
-    if is_odd:
-        arrivals[:half] += arrivals[half:][::-1]
-        arrivals[half:] = arrivals[:half][::-1]
-    return arrivals
+def _image(successors: IntArray) -> tuple[IntArray, IntArray, IntArray]:
+    """Return the nodes that a step or two reach, how many lead to each, and the map on them."""
+    masses = np.zeros(len(successors), np.int32)
+    for chunk in _chunks(len(successors)):
+        np.add.at(masses, successors[chunk], np.int32(1))
+    if (reached := np.count_nonzero(masses)) == len(successors):
+        _limit_attractors(len(successors))  # All are on cycles: refuse before memory is spent.
+    elif reached > max(len(successors) // 8, CHUNK):
+        masses = _pushed(successors, masses)
+    image = np.flatnonzero(masses > 0)
+    return image, masses.take(image), _restricted(successors, image, spare=masses)
+
+
+def _odd_image(half: IntArray) -> tuple[IntArray, IntArray, IntArray]:
+    """Return the `_image` of an odd map, with each node and its mirror image counted together."""
+    count, masses = 2 * len(half), np.zeros(len(half), np.int32)
+    for chunk in _chunks(len(half)):
+        np.add.at(masses, np.minimum(half[chunk], count - 1 - half[chunk]), np.int32(1))
+    if np.count_nonzero(masses) == len(half):
+        _limit_attractors(count)
+    image = np.flatnonzero(masses > 0)
+    own, targets, reached = masses.take(image), half.take(image), 2 * len(image)
+    masses[image] = np.arange(len(image), dtype=np.int32)
+    places = masses.take(np.minimum(targets, count - 1 - targets))
+    onward = np.where(targets < len(half), places, reached - 1 - places)
+    return unfolded(image, count), np.concatenate((own, own[::-1])), unfolded(onward, reached)
 
 
 def _pushed(successors: IntArray, masses: IntArray) -> IntArray:

@@ -66,28 +66,37 @@ def block_successors(flips: IntArray, blocks: Blocks) -> IntArray:
 
 
 def synchronous_successors(net: IntegerNet) -> IntArray:
-    """Return the code after all units update at once, from every state. No coin ties.
+    """Return the code after all units update at once, from every state. No coin ties."""
+    if net.size <= TINY:
+        states = all_states(net.size, net.low)
+        return encode((states > 0) ^ net.unstable(states)).astype(np.int32)
+    successors = swept_successors(net)
+    return unfolded(successors, 2**net.size) if net.is_odd else successors
+
+
+def unfolded(half: IntArray, count: int) -> IntArray:
+    """Return some of `count` nodes and then, in reverse, the same ones counted from the end."""
+    return np.concatenate((half, count - 1 - half[::-1]))
+
+
+def swept_successors(net: IntegerNet) -> IntArray:
+    """Return the `synchronous_successors` or, if the network `is_odd`, their first half.
 
     The states form a grid, with the first units choosing the row and the rest the column. A unit
     comes on where the column's part of its field reaches a level that the row sets.
     """
-    if net.size <= TINY:
-        states = all_states(net.size, net.low)
-        return encode((states > 0) ^ net.unstable(states)).astype(np.int32)
     levels, parts = _grid_terms(net)
-    codes = np.zeros((levels.shape[1], parts.shape[1]), np.int32)
-    mirrored = len(codes) // 2 if net.is_odd else 0
-    computed, height = codes[: len(codes) - mirrored], max(CHUNK // codes.shape[1], 1)
-    with progress("Updating every state", len(computed)) as advance, np.errstate():
+    codes = np.zeros((levels.shape[1] // (2 if net.is_odd else 1), parts.shape[1]), np.int32)
+    height = max(CHUNK // codes.shape[1], 1)
+    with progress("Updating every state", len(codes)) as advance, np.errstate():
         np.setbufsize(_UNBUFFERED_ROW)  # `errstate` restores it.
-        for top in range(0, len(computed), height):
-            rows = computed[top : top + height]
+        for top in range(0, len(codes), height):
+            rows = codes[top : top + height]
             for first in range(0, net.size, 8):
                 units = slice(first, first + 8)
                 rows <<= len(parts[units])
                 rows |= _byte(parts[units], levels[units, top : top + len(rows)])
             advance(len(rows))
-    np.subtract(codes.size - 1, codes[:mirrored][::-1, ::-1], out=codes[len(computed) :])
     return codes.ravel()
 
 
@@ -105,7 +114,7 @@ def _grid_terms(net: IntegerNet) -> tuple[IntArray, IntArray]:
 
     Long ones are replaced by their ranks among the parts, so the size of the weights costs nothing.
     """
-    split = max(net.size // 2, net.size - 13) if net.size > 10 else 0
+    split = max(net.size // 2, net.size - 13) if net.size > 10 else 1
     rises, falls = can_flip(np.zeros(2, np.int64), np.array([False, True]), net.tie).tolist()
     levels, parts = [], []
     for unit, row in enumerate(net.weights.tolist()):
