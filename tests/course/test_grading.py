@@ -477,6 +477,20 @@ def test_what_a_spreadsheet_made_of_an_answer(network, ask, keys, cell, verdict)
     assert mark.verdict == verdict
 
 
+def test_a_dash_is_blank_unless_it_can_be_the_value():
+    network = hopmap.Hopfield(units="binary", patterns=["10"], thresholds=[-0.5, 0.5])
+    posed = (read_question({"ask": x, "id": x}, network) for x in ("stable_states", "spurious"))
+    marks = marks_of(Problem(network=network, questions=tuple(posed)), ["-", "-"])
+    assert [mark.verdict for mark in marks] == ["blank", "correct"]
+
+
+def test_feedback_names_the_temperature_of_each_row():
+    problem = problem_of("tenths", ("transition", {**WARM, "temperature": [0, "0.25"]}))
+    grades = hopmap.grade(problem, write_csv([["student", 1], ["s01", ""]]))
+    assert re.search(r"right answer: T = 0: ?1/3; T = 0.25: ?0.2300", str(grades.feedback("s01")))
+    assert "Commonest" not in repr(grades) and "s01" in repr(grades)
+
+
 def test_a_state_that_became_a_number_in_csv():
     assert verdicts("tenths", ("step", {"state": "011", "unit": 1}, "11")) == "correct"
 

@@ -265,6 +265,8 @@ def test_mistakes_are_named(cause, truth, answer):
         [(asked("field", v="101"), "0.7 -0.1"), (asked("firing", v="101"), "0.668 0.475")],
         [(asked("partition"), "30"), (asked("stationary", v="101"), "0.1242")],
         [(asked("partition"), "30"), (asked("log_partition"), "3.4012")],
+        [(asked("partition"), "30"), (asked("mean_energy"), "-0.0931")],
+        [(asked("partition"), "30"), (asked("entropy", bits=True), "4.7789")],
     ],
 )
 def test_errors_are_carried(paper):

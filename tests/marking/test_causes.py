@@ -145,6 +145,16 @@ def test_each_faulty_item_of_a_set_is_named_once():
     assert "Also wrongly included: 101 and 110." in notes
 
 
+def test_a_held_unit_is_no_reason_for_instability():
+    network = hopmap.Hopfield(
+        units="binary", weights="0 2 -1; 2 0 1; -1 1 0", thresholds=[5, 0.5, 2], clamp="1**"
+    )
+    assert hopmap.check(network, "stable_states", answer="100").notes[:2] == (
+        "110 is missing. The fields (1.5, -2) change no unit.",
+        "100 does not belong. Unit 2 has the field 1.5, so it turns on.",
+    )
+
+
 def test_guesses_rarely_get_a_cause(tmp_path):
     rng, results = random.Random(5), []
     for size in (3, 5):

@@ -1,17 +1,20 @@
 """One student's answers in turn, with errors carried forward entry by entry."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from hopmap.asks.ask import Quantity
+from hopmap.asks.clamps import is_pair
 from hopmap.asks.kinds import CORRECT, WRONG, Comparison
 from hopmap.errors import HopmapError
 from hopmap.exact.matrix import Matrix
-from hopmap.marking.attempts import Answer, Attempt, is_all_zero
+from hopmap.exact.states import State
+from hopmap.marking.attempts import Answer, Attempt, is_all_zero, is_filler, value_of
 from hopmap.marking.mistakes import Mistake
-from hopmap.marking.own_work import Earlier, following, row_by_row
+from hopmap.marking.own_work import Earlier, are_rational, following, layers_of, rows_from_start
 from hopmap.marking.verdicts import (
     Explanation,
     Judge,
@@ -178,7 +181,7 @@ class _Student:
             from_states = response.refers_back or not self._is_filler(response)
             routes = [_Route(*each) for each in following(earlier, start, from_states)]
         for route in [_Route(start), *routes[-1:]]:
-            for attempt in route.attempt.changed(row_by_row, response.answer):
+            for attempt in route.attempt.changed(_row_by_row, response.answer):
                 routes.append(_Route(attempt, route.sources, is_row_by_row=True))
         return routes
 
@@ -323,3 +326,48 @@ def _repeated_within(response: Response, result: Judgement, carried: _Fit | None
         return result
     note = Note.for_both(COSTS_LESS)
     return replace(result, repeated=Fraction(again, len(result.entries))).noting(note)
+
+
+def _row_by_row(attempt: Attempt, answer: Answer) -> Iterator[Attempt]:
+    """Yield a run or an iteration in which each row is worked from the answer's row before."""
+    rows, true = answer.value, attempt.truth.value
+    if not (isinstance(rows, list) and isinstance(true, list)) or answer.is_filler:
+        return
+    if attempt.ask.gives is Quantity.ITERATIONS:
+        rows, advance = rows_from_start(rows, true), _next_activations
+    elif attempt.ask.gives is Quantity.RUN and len(rows) - len(true) in (0, 1):
+        rows, advance = rows[-len(true) :], _next_state
+    else:
+        return
+
+    def worked(network: Any, **arguments: Any) -> Any:
+        plain = attempt.calculation.function(network, **arguments)
+        if not isinstance(plain, list):
+            return plain
+        result = list(plain)
+        for index, row in enumerate(rows[: len(result) - 1]):
+            # A filler is no row to go on from, unless the work led to it.
+            if list(row) == list(result[index]) or not is_filler(row, attempt.truth):
+                after = advance(network, row, index + 1, arguments)
+                if after is not None:
+                    result[index + 1] = after
+        return result
+
+    if len(rows) > 1:
+        yield attempt.by(worked)
+
+
+def _next_activations(network: Any, row: Any, turn: int, arguments: Mapping[str, Any]) -> Any:
+    is_usable = are_rational(row)
+    return value_of("activations", network, start=tuple(row), steps=1) if is_usable else None
+
+
+def _next_state(network: Any, row: Any, turn: int, arguments: Mapping[str, Any]) -> Any:
+    if is_pair(row):
+        layer = layers_of(arguments)[turn % 2]
+        run = value_of("trajectory", network, **row._asdict(), layer=layer, steps=1)
+        return run[0] if isinstance(run, list) else None
+    is_in_turn = network.conventions.update == "sequential"
+    unit = {"unit": network.order[turn % len(network.order)]} if is_in_turn else {}
+    after = value_of("step", network, state=row, **unit)
+    return after if isinstance(after, State) else None

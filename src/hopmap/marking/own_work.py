@@ -16,6 +16,8 @@ from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.temperature.laws import entropy_in
+from hopmap.discrete.temperature.learning import kullback_leibler, shares
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.real import Real, applied, exp, total
 from hopmap.exact.states import State
@@ -23,7 +25,6 @@ from hopmap.kernels.integer import can_flip
 from hopmap.marking.attempts import (
     Answer,
     Attempt,
-    is_filler,
     is_state,
     memories,
     parameter,
@@ -86,7 +87,7 @@ def _needs(attempt: Attempt, quantity: Quantity) -> bool:
     return quantity in attempt.ask.computed_from
 
 
-def _are_rational(values: Any) -> bool:
+def are_rational(values: Any) -> bool:
     return isinstance(values, list) and all(isinstance(value, Fraction) for value in values)
 
 
@@ -107,14 +108,14 @@ def _from_weights(attempt: Attempt, *own: Earlier) -> Step:
     entries = [entry for row in rows for entry in row]
     if 1 in (len(rows), len(rows[0])) and len(entries) == height * width:
         rows = [entries[start : start + width] for start in range(0, len(entries), width)]
-    if _are_rational(entries) and (len(rows), len(rows[0])) == true.shape:
+    if are_rational(entries) and (len(rows), len(rows[0])) == true.shape:
         yield attempt.on(with_parameters(attempt.network, weights=Matrix.of(rows))), [last]
 
 
 def _from_thresholds(attempt: Attempt, *own: Earlier) -> Step:
     last = _last_parameters(own)
     is_later = attempt.uses_weights and attempt.ask.gives is not Quantity.THRESHOLDS
-    if is_later and last and _are_rational(last.value):
+    if is_later and last and are_rational(last.value):
         vectors = {"thresholds": tuple(last.value), "biases": (), "inputs": ()}
         yield attempt.on(with_parameters(attempt.network, **vectors)), [last]
 
@@ -143,7 +144,7 @@ def _from_states(attempt: Attempt, *own: Earlier) -> Step:
                 yield attempt.given(**changes), [earlier]
 
 
-def _layers(arguments: Mapping[str, Any]) -> tuple[str, str]:
+def layers_of(arguments: Mapping[str, Any]) -> tuple[str, str]:
     """Return the layer of a BAM that is presented, and the one that answers."""
     source = arguments.get("layer") or ("x" if "x" in arguments else "y")
     return source, "y" if source == "x" else "x"
@@ -157,7 +158,7 @@ def _from_first_step(attempt: Attempt, *own: Earlier) -> Step:
             continue
         if "state" not in attempt.arguments:
             if attempt.ask.gives is Quantity.END and isinstance(given, State):
-                _, layer = _layers(attempt.arguments)
+                _, layer = layers_of(attempt.arguments)
                 yield attempt.given(layer=layer, **{layer: given}), [earlier]
         elif isinstance(asked.value, State | list) and isinstance(given, State | list):
             update = attempt.network.conventions.update
@@ -194,7 +195,7 @@ def _from_fields(attempt: Attempt, *own: Earlier) -> Step:
     elif attempt.network.kind == "rbm":
         source, shifted = "v" if "v" in arguments else "h", _with_rbm_fields
     else:
-        source, shifted = _layers(arguments)[0], _with_layer_fields
+        source, shifted = layers_of(arguments)[0], _with_layer_fields
     if not _needs(attempt, Quantity.FIELDS) or source not in arguments or attempt.network.symbols:
         return
     fields: dict[int, Fraction] = {}
@@ -202,7 +203,7 @@ def _from_fields(attempt: Attempt, *own: Earlier) -> Step:
     for earlier in (each for each in own if each.is_about(attempt, source)):
         unit = earlier.truth.arguments.get("unit")
         values = dict(enumerate(earlier.value)) if unit is None else {unit: earlier.value}
-        if _are_rational([*values.values()]):
+        if are_rational([*values.values()]):
             fields |= values
             used.append(earlier)
     if used:
@@ -238,7 +239,7 @@ def _with_rbm_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[
 
 
 def _with_layer_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Attempt]:
-    (source, target), network = _layers(attempt.arguments), attempt.network
+    (source, target), network = layers_of(attempt.arguments), attempt.network
     key = attempt.arguments[source]
     values, true = key.values.tolist(), value_of("field", network, **{source: key})
     if not any(values) or len(fields) != len(true):
@@ -299,10 +300,9 @@ def _from_rbm_partition(attempt: Attempt, *own: Earlier) -> Step:
     ratio = last.value / last.truth.value
     if attempt.ask.gives in (Quantity.EQUILIBRIUM, Quantity.MEAN_ENERGY):
         change = partial(mul, 1 / ratio)
-    elif attempt.arguments.get("bits"):
-        change = partial(add, applied("log", ratio) / applied("log", 2))
     else:
-        change = partial(add, applied("log", ratio))
+        in_bits = attempt.arguments.get("bits", False)
+        change = partial(add, entropy_in(applied("log", ratio), in_bits))
     yield from ((changed, [last]) for changed in finishing(change)(attempt))
 
 
@@ -351,10 +351,10 @@ def _from_activations(attempt: Attempt, *own: Earlier) -> Step:
             continue
         done, row = each.truth.arguments.get("steps", 0), each.value
         if each.truth.ask.gives is Quantity.ITERATIONS:
-            rows = _rows_from_start(each.value, each.truth.value)
+            rows = rows_from_start(each.value, each.truth.value)
             done = len(rows) - 1 if steps is None else min(steps, len(rows) - 1)
             row = rows[done] if rows else None
-        if not _are_rational(row):
+        if not are_rational(row):
             continue
         resumed = attempt.given(state=None, start=tuple(row))
         if gives is Quantity.ACTIVATIONS:
@@ -366,7 +366,7 @@ def _from_activations(attempt: Attempt, *own: Earlier) -> Step:
             yield resumed, [each]
 
 
-def _rows_from_start(rows: list[Any], true: Sequence[Any]) -> list[Any]:
+def rows_from_start(rows: list[Any], true: Sequence[Any]) -> list[Any]:
     """Return a student's table from step 0 on, without the steps' numbers, if it has that shape."""
     width = len(true[0])
     if len(true) - len(rows) not in (0, 1) or any(len(row) - width not in (0, 1) for row in rows):
@@ -399,50 +399,6 @@ _RULES: tuple[tuple[tuple[Quantity, ...], Callable[..., Step]], ...] = (
     ((Quantity.INEQUALITIES,), _from_inequalities),
 )
 """What a student may build on, in the order of the work."""
-
-
-def row_by_row(attempt: Attempt, answer: Answer) -> Iterator[Attempt]:
-    """Yield a run or an iteration in which each row is worked from the answer's row before."""
-    rows, true = answer.value, attempt.truth.value
-    if not (isinstance(rows, list) and isinstance(true, list)) or answer.is_filler:
-        return
-    if attempt.ask.gives is Quantity.ITERATIONS:
-        rows, advance = _rows_from_start(rows, true), _next_activations
-    elif attempt.ask.gives is Quantity.RUN and len(rows) - len(true) in (0, 1):
-        rows, advance = rows[-len(true) :], _next_state
-    else:
-        return
-
-    def worked(network: Any, **arguments: Any) -> Any:
-        plain = attempt.calculation.function(network, **arguments)
-        if not isinstance(plain, list):
-            return plain
-        result = list(plain)
-        for index, row in enumerate(rows[: len(result) - 1]):
-            # A filler is no row to go on from, unless the work led to it.
-            if list(row) == list(result[index]) or not is_filler(row, attempt.truth):
-                after = advance(network, row, index + 1, arguments)
-                result[index + 1] = result[index + 1] if after is None else after
-        return result
-
-    if len(rows) > 1:
-        yield attempt.by(worked)
-
-
-def _next_activations(network: Any, row: Any, turn: int, arguments: Mapping[str, Any]) -> Any:
-    is_usable = _are_rational(row)
-    return value_of("activations", network, start=tuple(row), steps=1) if is_usable else None
-
-
-def _next_state(network: Any, row: Any, turn: int, arguments: Mapping[str, Any]) -> Any:
-    if is_pair(row):
-        layer = _layers(arguments)[turn % 2]
-        run = value_of("trajectory", network, **row._asdict(), layer=layer, steps=1)
-        return run[0] if isinstance(run, list) else None
-    is_in_turn = network.conventions.update == "sequential"
-    unit = {"unit": network.order[turn % len(network.order)]} if is_in_turn else {}
-    after = value_of("step", network, state=row, **unit)
-    return after if isinstance(after, State) else None
 
 
 def _by_table(
@@ -503,9 +459,9 @@ class _Table:
         """Return Σ e^(−E/T) over the states that match a pattern, in which * is free."""
         temperature = self.arguments["temperature"]
         if pattern and "*" not in pattern:
-            return exp(-self.energy(State(pattern)) / temperature)
+            return _term(self.energy(State(pattern)), 1, temperature)
         energies = [x for state, x in self.energies.items() if _matches(state, pattern)]
-        return total(n * exp(-x / temperature) for x, n in Counter(energies).items())
+        return total(_term(x, count, temperature) for x, count in Counter(energies).items())
 
     @cached_property
     def partition(self) -> Any:
@@ -514,7 +470,7 @@ class _Table:
     @cached_property
     def probabilities(self) -> dict[State, Any]:
         temperature, energies = self.arguments["temperature"], self.energies.items()
-        return {state: exp(-energy / temperature) / self.partition for state, energy in energies}
+        return {state: _term(x, 1, temperature) / self.partition for state, x in energies}
 
     def along_a_run(self) -> list[Any]:
         state, steps = self.arguments["state"], self.arguments.get("steps")
@@ -562,22 +518,14 @@ class _Table:
 
     def entropy(self) -> Any:
         nats = -total(p * applied("log", p) for p in self.probabilities.values())
-        return nats / applied("log", Fraction(2)) if self.arguments.get("bits") else nats
-
-    def shares(self) -> Mapping[State, Fraction]:
-        """Return the distribution of the data."""
-        data = self.arguments["data"]
-        if isinstance(data, Mapping):
-            return data
-        return {state: Fraction(count, len(data)) for state, count in Counter(data).items()}
+        return entropy_in(nats, self.arguments.get("bits", False))
 
     def divergence(self) -> Any:
-        pairs = ((p, self.weight(v) / self.partition) for v, p in self.shares().items())
-        return total(p * applied("log", p / q) for p, q in pairs)
+        return kullback_leibler(self.arguments["data"], lambda v: self.weight(v) / self.partition)
 
     def learning_step(self) -> list[Any]:
         surplus = {state: -chance for state, chance in self.probabilities.items()}
-        for visible, share in self.shares().items():
+        for visible, share in shares(self.arguments["data"]).items():
             whole = self.weight(visible)
             for state in (x for x in surplus if _matches(x, visible)):
                 surplus[state] += share * self.weight(state) / whole
@@ -596,6 +544,12 @@ class _Table:
 def _standard_energies(network: Hopfield) -> dict[State, Fraction]:
     doubled = network.integers.doubled_energies(network.every_row()).tolist()
     return dict(zip(network.every_state(), map(network.energy_of_doubled, doubled), strict=True))
+
+
+@lru_cache(maxsize=4096)
+def _term(energy: Fraction, count: int, temperature: Fraction) -> Any:
+    """A class's tables share most terms, and so their digits."""
+    return count * exp(-energy / temperature)
 
 
 def _matches(state: State, pattern: str) -> bool:

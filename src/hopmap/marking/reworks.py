@@ -104,9 +104,8 @@ def without_diagonal(matrix: Matrix) -> Matrix | None:
 
 def vector_times(key: str, factor: int) -> Rework:
     def change(network: Network) -> Any:
-        if parameter(network, "weights") is None or not any(
-            vector := parameter(network, key) or ()
-        ):
+        vector = parameter(network, key) or ()
+        if not any(vector) or parameter(network, "weights") is None:
             return None
         return with_parameters(network, **{key: tuple(entry * factor for entry in vector)})
 
@@ -302,10 +301,14 @@ def in_row(*changes: Callable[[Chances, State, int], Chances]) -> Rework:
             row = change(row, state, len(attempt.network.free))
             return row if to is None else row.get(to, Fraction(0))
 
-        whole = attempt.given(to=None) if to else attempt
+        (whole,) = attempt.changed(_whole_row)
         return (whole.then(partial(changed, change)) for change in changes)
 
     return rework
+
+
+def _whole_row(attempt: Attempt) -> Iterator[Attempt]:
+    yield attempt.given(to=None) if "to" in attempt.arguments else attempt
 
 
 def moves(row: Chances, state: State, size: int) -> Chances:

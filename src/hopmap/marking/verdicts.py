@@ -14,7 +14,6 @@ from hopmap.asks.question import Evaluation
 from hopmap.errors import HopmapError, LimitError
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
-from hopmap.kernels.integer import can_flip
 from hopmap.limits import allowing
 from hopmap.marking.attempts import Answer, Attempt, is_all_zero, value_of
 from hopmap.marking.mistakes import Mistake, mistakes_in
@@ -420,26 +419,22 @@ def _one_layer(truth: Evaluation, item: Any) -> tuple[Any, State]:
 
 
 def _stability(truth: Evaluation, item: Any) -> Text:
+    from hopmap.discrete.dynamics.updates import changing_units  # A right answer needs none of it.
+
     network, state = _one_layer(truth, item)
-    fields, tie = network.fields(state), network.conventions.tie
-    for unit, value in enumerate(fields):
-        is_filled_in = state[unit] == "?" and (value != 0 or tie != "keep")
-        if not (is_filled_in or can_flip(value, state.is_on(unit), tie)):
-            continue
-        label = network.unit_label(unit)
-        if value > 0:
-            return say(
-                "Unit {unit} has the field {field}, so it turns on.", unit=label, field=value
-            )
-        if value < 0:
-            return say(
-                "Unit {unit} has the field {field}, so it turns off.", unit=label, field=value
-            )
-        tied = say("Unit {unit} has the field 0, so it can change.", unit=label)
-        return together(tied, network.rule("tie"))
-    if network.size > _MOST_FIELDS_SHOWN:
-        return say("No field changes its unit.")
-    return say("The fields {fields} change no unit.", fields=tuple(fields))
+    fields, changing = network.fields(state), changing_units(network, state)
+    if not changing:
+        if network.size > _MOST_FIELDS_SHOWN:
+            return say("No field changes its unit.")
+        free = tuple(fields[unit] for unit in network.free)
+        return say("The fields {fields} change no unit.", fields=free)
+    unit, value = network.unit_label(changing[0]), fields[changing[0]]
+    if value > 0:
+        return say("Unit {unit} has the field {field}, so it turns on.", unit=unit, field=value)
+    if value < 0:
+        return say("Unit {unit} has the field {field}, so it turns off.", unit=unit, field=value)
+    tied = say("Unit {unit} has the field 0, so it can change.", unit=unit)
+    return together(tied, network.rule("tie"))
 
 
 def _spuriousness(truth: Evaluation, item: Any) -> Text:

@@ -365,7 +365,8 @@ class Feedback:
         if mark.question:
             yield Paragraph(mark.question)
         if isinstance(mark.value, Table) and mark.verdict is not Verdict.CORRECT:
-            yield from (*map(Paragraph, self._answers(mark, "")), mark.value)
+            yield from map(Paragraph, self._answers(mark, ""))
+            yield mark.value
         else:
             yield from map(Paragraph, self._answers(mark, mark.value))
         yield from map(Paragraph, _remarks(mark))

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial
 from itertools import chain
@@ -148,7 +148,7 @@ def grade_class(
     with located(answers):
         groups = by_variant(sheet, problems)
         require_right_order(sheet, problems)
-    marks: dict[str, list[Mark]] = defaultdict(list)
+    marks: dict[str, list[Mark]] = {}
     notices, model = list(sheet.notices), next(iter(problems.values()))
     for name in [name for name in groups if name not in problems]:
         papers = groups.pop(name)
@@ -156,33 +156,12 @@ def grade_class(
         marks |= {paper.student: _unmarked(paper, model, name, fault) for paper in papers}
         students = listed(f"{paper.student} ({paper.place})" for paper in papers)
         notices.append(f"Not marked, {fault}: {students}.")
-    rounds, others = _piles(groups, problems), _OtherVariants(problems)
-    piles = list(chain.from_iterable(rounds))
-    if workers and _is_worth_sharing(rounds):
-        workers.hire()
-    undrawn = {x.student: x for group in groups.values() for x in group if not x.drawn}
-    parts_left = Counter(paper.student for pile in piles for paper in pile.papers)
-    results, doubts = {}, {}
-    for pile, marked in _marked_piles(rounds, shares, workers or Workers()):
-        results[pile] = marked
-        for student, own in marked.marks.items():
-            marks[student] += own
-            parts_left[student] -= 1
-            if student in undrawn and not parts_left[student]:  # While the workers go on.
-                doubts[student] = others.doubt(undrawn[student], marks[student])
-    statements = {(pile.problem.id, pile.variant): results[pile].statement for pile in piles}
-    notices += [notice for pile in piles for notice in results[pile].notices]
-    keys = cache(lambda name: [_AnswerKey(x, name, shares) for x in problems[name].problems])
-    for variant, paper in ((name, paper) for name, group in groups.items() for paper in group):
-        if doubt := doubts.get(paper.student):
-            notices.append(f"{paper.student} ({paper.place}): {doubt}. Check the variant.")
-            strict = [mark for key in keys(variant) for mark in key.mark(paper, {}, carries=False)]
-            marks[paper.student] = [
-                replace(m, review=doubt) if _is_missed(m) else m for m in strict
-            ]
+    marked = _marked_papers(groups, problems, shares, workers or Workers())
+    marks |= marked.marks
+    notices += marked.notices
     order = {question.id: number for number, question in enumerate(questions)}
     ordered = (sorted(marks[x.student], key=lambda mark: order[mark.id]) for x in sheet.papers)
-    grades = Grades(marks=list(chain.from_iterable(ordered)), statements=statements)
+    grades = Grades(marks=list(chain.from_iterable(ordered)), statements=marked.statements)
     return replace(grades, notices=[*notices, *_doubts(grades, sheet.papers)])
 
 
@@ -212,13 +191,53 @@ class _Pile:
     papers: list[Paper]
 
 
-class _Marked(NamedTuple):
-    """Marks and penalties are by student."""
+@dataclass
+class _Marked:
+    """Marks and penalties by student, and the conventions by problem and variant."""
 
-    marks: dict[str, list[Mark]]
-    penalties: dict[str, Penalties]
-    statement: Node
-    notices: list[str]
+    marks: dict[str, list[Mark]] = field(default_factory=dict)
+    penalties: dict[str, Penalties] = field(default_factory=dict)
+    statements: dict[tuple[str, str], Node] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+
+def _marked_papers(
+    groups: Mapping[str, Sequence[Paper]], problems: Variants, shares: Shares, workers: Workers
+) -> _Marked:
+    """Mark problem after problem, since a mistake in one costs less in the next."""
+    rounds, others = _piles(groups, problems), _OtherVariants(problems)
+    parts = [paper for piles in rounds for pile in piles for paper in pile.papers]
+    # The papers of one pile share most of their work, and different piles none.
+    has_piles = any(len(piles) >= _FEWEST_PILES_TO_SHARE for piles in rounds)
+    if has_piles and sum(len(part.cells) for part in parts) >= _FEWEST_ANSWERS_TO_SHARE:
+        workers.hire()
+    undrawn = {x.student: x for group in groups.values() for x in group if not x.drawn}
+    parts_left = Counter(part.student for part in parts)
+    whole, results, doubts = _Marked(), {}, {}
+    with progress("Marking", len(parts)) as advance:
+        for piles in rounds:
+            for pile, marked in _marked_piles(piles, whole.penalties, shares, workers, advance):
+                results[pile] = marked
+                for student, own in marked.marks.items():
+                    whole.marks.setdefault(student, []).extend(own)
+                    whole.penalties.setdefault(student, {}).update(marked.penalties[student])
+                    parts_left[student] -= 1
+                    if student in undrawn and not parts_left[student]:  # The workers go on.
+                        doubts[student] = others.doubt(undrawn[student], whole.marks[student])
+    for pile in chain.from_iterable(rounds):  # In their order, whichever was finished first.
+        whole.statements |= results[pile].statements
+        whole.notices += results[pile].notices
+    for variant, group in groups.items():
+        if doubted := [paper for paper in group if doubts.get(paper.student)]:
+            keys = [_AnswerKey(problem, variant, shares) for problem in problems[variant].problems]
+            for paper in doubted:
+                student, doubt = paper.student, doubts[paper.student]
+                whole.notices.append(f"{student} ({paper.place}): {doubt}. Check the variant.")
+                strict = (mark for key in keys for mark in key.mark(paper, {}, carries=False))
+                whole.marks[student] = [
+                    replace(mark, review=doubt) if _is_missed(mark) else mark for mark in strict
+                ]
+    return whole
 
 
 def _piles(groups: Mapping[str, Sequence[Paper]], problems: Variants) -> list[list[_Pile]]:
@@ -244,28 +263,7 @@ def _piles(groups: Mapping[str, Sequence[Paper]], problems: Variants) -> list[li
     ]
 
 
-def _is_worth_sharing(rounds: Sequence[Sequence[_Pile]]) -> bool:
-    """The papers of one pile share most of their work, and different piles none."""
-    answers = sum(len(paper.cells) for piles in rounds for pile in piles for paper in pile.papers)
-    widest = max(map(len, rounds), default=0)
-    return answers >= _FEWEST_ANSWERS_TO_SHARE and widest >= _FEWEST_PILES_TO_SHARE
-
-
 def _marked_piles(
-    rounds: Sequence[Sequence[_Pile]], shares: Shares, workers: Workers
-) -> Iterator[tuple[_Pile, _Marked]]:
-    """Mark problem after problem, since a mistake in one costs less in the next."""
-    penalties: dict[str, Penalties] = defaultdict(dict)
-    with progress("Marking", sum(len(x.papers) for piles in rounds for x in piles)) as advance:
-        for piles in rounds:
-            known = {student: dict(own) for student, own in penalties.items()}
-            for pile, marked in _marked_round(piles, known, shares, workers, advance):
-                for student, own in marked.penalties.items():
-                    penalties[student] |= own
-                yield pile, marked
-
-
-def _marked_round(
     piles: Sequence[_Pile],
     known: Mapping[str, Penalties],
     shares: Shares,
@@ -293,11 +291,13 @@ def _marked(
     advance: Callable[[float], None] = lambda _: None,
 ) -> _Marked:
     with fewer_collections():
-        key, marks = _AnswerKey(pile.problem, pile.variant, shares), {}
+        key, marked = _AnswerKey(pile.problem, pile.variant, shares), _Marked(penalties=penalties)
         for paper in pile.papers:
-            marks[paper.student] = key.mark(paper, penalties[paper.student])
+            marked.marks[paper.student] = key.mark(paper, penalties[paper.student])
             advance(1)
-    return _Marked(marks, penalties, key.statement(), list(key.disagreements()))
+    marked.statements[pile.problem.id, pile.variant] = key.statement()
+    marked.notices += key.disagreements()
+    return marked
 
 
 def _unmarked(paper: Paper, source: Problem | ProblemSet, variant: str, fault: str) -> list[Mark]:
