@@ -73,14 +73,15 @@ def _pieces(template: str) -> tuple[str, ...]:
 def prose(parts: Iterable[Node]) -> Node:
     """Return trees one after another as running text: a plain string if it has no formula."""
     flat: list[Node] = []
-    for part in (x for each in parts for x in (each.parts if isinstance(each, Prose) else [each])):
-        if flat and isinstance(part, str) and isinstance(flat[-1], str):
-            flat[-1] += part
-        else:
-            flat.append(part)
-    if all(isinstance(part, str) for part in flat):
-        return flat[0] if flat else ""
-    return Prose(tuple(flat))
+    for each in parts:
+        for part in each.parts if isinstance(each, Prose) else [each]:
+            if flat and isinstance(part, str) and isinstance(flat[-1], str):
+                flat[-1] += part
+            else:
+                flat.append(part)
+    if len(flat) == 1 and isinstance(flat[0], str):
+        return flat[0]
+    return Prose(tuple(flat)) if flat else ""
 
 
 def say(template: str, /, **holes: object) -> Message:

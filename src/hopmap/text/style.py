@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -71,20 +71,16 @@ class Locale:
     notation: Notation = Notation()
     asks_for_comma: bool = False
 
-    @property
+    @cached_property
     def comma(self) -> bool:
         """Whether numbers have a decimal comma, and lists therefore semicolons."""
-        return self.asks_for_comma or _decimal_mark(self.language) == ","
+        own = translations(self.language).pgettext("decimal mark", ".")
+        return self.asks_for_comma or own == ","
 
     @property
     def thousands(self) -> str:
         """What stands between groups of three digits in a count."""
         return "\u00a0" if self.comma else ","
-
-
-@cache
-def _decimal_mark(language: str) -> str:
-    return translations(language).pgettext("decimal mark", ".")
 
 
 ENGLISH = Locale()

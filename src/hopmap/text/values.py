@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -90,7 +91,7 @@ class Value(Text):
         if not isinstance(value, Fraction | Real):
             return styled(value, style)
         if self.digits is not None and self.role == "scientific":
-            return _numeral(scientific(value, self.digits), style, is_rounded=True)
+            return _numeral(scientific(value, self.digits), style.comma, is_rounded=True)
         if self.digits is not None:
             return _rounded(value, self.digits, style)
         if self.role == "carried":
@@ -123,7 +124,7 @@ def styled(value: object, style: Style) -> Node:
         case Text():
             return value.styled(style)
         case int() | np.integer():
-            return _numeral(whole(int(value)), style)
+            return _numeral(whole(int(value)), style.comma)
         case Fraction():
             return _rational(value, style, style.decimal)
         case Real():
@@ -156,26 +157,27 @@ def separated(items: Iterable[Node], style: Style) -> Row:
     return Row(tuple(interleaved(parts, separator(parts, style))))
 
 
-def _numeral(text: str, style: Style, is_rounded: bool = False) -> Node:
+@lru_cache(maxsize=4096)
+def _numeral(text: str, comma: bool, is_rounded: bool = False) -> Node:
     """Return the tree of ``-1.25e-7``."""
     digits, _, exponent = text.removeprefix("-").partition("e")
-    digits = digits.replace(".", ",") if "." in digits and style.comma else digits
+    digits = digits.replace(".", ",") if comma else digits
     numeral = Numeral(digits, int(exponent) if exponent else None, is_rounded)
     return Row((MINUS, numeral)) if text[0] == "-" else numeral
 
 
 def _rational(value: Fraction, style: Style, is_decimal: bool) -> Node:
     if value.denominator == 1:
-        return _numeral(whole(value.numerator), style)
+        return _numeral(whole(value.numerator), style.comma)
     if is_decimal and (places := decimal_places(value)):
-        return _numeral(fixed(value, places), style)
+        return _numeral(fixed(value, places), style.comma)
     ratio = Ratio(Numeral(whole(abs(value.numerator))), Numeral(whole(value.denominator)))
     return Row((MINUS, ratio)) if value < 0 else ratio
 
 
 def _rounded(value: Fraction | Real, digits: int, style: Style) -> Node:
     is_exact = isinstance(value, Fraction) and (value * 10**digits).denominator == 1
-    return _numeral(fixed(value, digits), style, is_rounded=not is_exact)
+    return _numeral(fixed(value, digits), style.comma, is_rounded=not is_exact)
 
 
 def _probability(value: Fraction | Real, style: Style, is_brief: bool) -> Node:
@@ -189,7 +191,7 @@ def _probability(value: Fraction | Real, style: Style, is_brief: bool) -> Node:
 def _carried(value: Fraction | Real, style: Style) -> Node:
     digits = min(max(OTHER_DIGITS, (style.digits or 0) + 2), DIGITS.most - 2)
     if _is_below(value, _TINY):
-        return _numeral(scientific(value, digits - 1), style, is_rounded=True)
+        return _numeral(scientific(value, digits - 1), style.comma, is_rounded=True)
     if _is_below(value, _SMALL):
         digits += 2
     if isinstance(value, Fraction) and value.denominator <= _LONGEST_TABLE_DENOMINATOR:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from fractions import Fraction
-from itertools import groupby, zip_longest
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -306,7 +306,8 @@ class _Solver:
         if any(rule in self._told for rule in sign_rules):
             self._told = " ".join([self._told, *sign_rules])
         self._stated: list[General] = []
-        self._earlier: list[tuple[Block, str]] = []
+        self._formulas: list[Block] = []
+        self._tables: list[tuple[Table, str]] = []
 
     def solved(self, item: Item) -> Item:
         truth, style = item.truth, item.truth.style(locale=self._locale)
@@ -315,12 +316,14 @@ class _Solver:
         steps = [step for block in truth.working for step in self._new_part(block, told)]
         working = [self._once(block, style) for block in stated_once(steps, self._stated)]
         self._told += " " + _said(x for x in working if isinstance(x, Paragraph | Lines))
-        self._earlier += [(x, item.id) for x in working if isinstance(x, Table | Equations)]
+        self._formulas += [x for x in working if isinstance(x, Equations)]
+        self._tables += [(x, item.id) for x in working if isinstance(x, Table)]
         remark = Words.of(truth.remark, style)
         is_new = remark not in f"{self._told} {_said(item.text)}"
         is_unanswered = truth.question.is_essay and not truth.question.answer
         return replace(
             item,
+            truth=replace(truth, working=()),
             working=working,
             style=style,
             marks_answer=is_unanswered or any(map(holds_answer, texts_of(working))),
@@ -331,8 +334,9 @@ class _Solver:
         """Yield a step of a working, but for the general statements in it that have been made."""
 
         def is_known(part: Block) -> bool:
-            is_told = not isinstance(part, Table) and _said([part]).strip().casefold() in told
-            return is_told or bool(self._shown_in(part))
+            if isinstance(part, Table):
+                return bool(self._shown_in(part))
+            return part in self._formulas or _said([part]).strip().casefold() in told
 
         match block:
             case General([Paragraph(text)]):
@@ -350,13 +354,12 @@ class _Solver:
             return block
         return Paragraph(styled(say("See the table of question {id}.", id=id), style))
 
-    def _shown_in(self, block: Block) -> str | None:
-        """Return the first question that has this block, whatever is marked in it there."""
-        for earlier, id in self._earlier:
-            pairs = zip_longest(texts_of([earlier]), texts_of([block]), fillvalue="\n")
-            if type(earlier) is type(block) and all(
-                a == b or plain(a) == plain(b) for a, b in pairs
-            ):
+    def _shown_in(self, table: Table) -> str | None:
+        """Return the first question that has this table, whatever is marked in it there."""
+        for earlier, id in self._tables:
+            pairs = zip(texts_of([earlier]), texts_of([table]), strict=False)
+            is_as_long = len(earlier.rows) == len(table.rows)
+            if is_as_long and all(a == b or plain(a) == plain(b) for a, b in pairs):
                 return id
         return None
 

@@ -93,26 +93,27 @@ class Exam(Displayed):
         # Typst takes half of the time, and compiles one variant while the next is worked out.
         with ThreadPoolExecutor(2) as pool:
             for name, solutions in self._solutions():
-                papers[name] = solutions
-                for stem, paper in (("sheet", solutions.for_students()), ("solutions", solutions)):
+                papers[name] = solutions.for_students()  # Keeping workings would slow Python down.
+                for stem, paper in (("sheet", papers[name]), ("solutions", solutions)):
                     jobs[f"{stem}-{name}.{format}"] = pool.submit(typeset(paper, format, template))
             key = _key(papers, self.title)
             jobs[f"key.{format}"] = pool.submit(typeset(key, format))
-        files = {name: job.result() for name, job in jobs.items()}
-        if format == "pdf":
-            files["all.pdf"] = _for_two_sides(files[f"sheet-{name}.pdf"] for name in papers)
-        return files
+            sheets = (jobs[f"sheet-{name}.{format}"].result() for name in papers)
+            joined = {"all.pdf": _for_two_sides(sheets)} if format == "pdf" else {}
+        return {name: job.result() for name, job in jobs.items()} | joined
 
     def _solutions(self) -> Iterator[tuple[str, Paper]]:
         """Yield each variant's solutions. A problem that several papers share is worked once."""
-        worked: dict[tuple[str, str], Section] = {}
+        shared: dict[tuple[str, str], Section] = {}
+
+        def section(problem: Problem) -> Section:
+            key = problem.id, problem.variant
+            worked = shared.get(key) or SectionWriter(problem, solutions=True, exam=True).section()
+            return shared.setdefault(key, worked) if problem.variant else worked
+
         with progress("Making sheets", len(self.variants)) as advance:
             for name, source in self.variants.items():
-                keys = [(problem.id, problem.variant or name) for problem in source.problems]
-                for key, problem in zip(keys, source.problems, strict=True):
-                    if key not in worked:
-                        worked[key] = SectionWriter(problem, solutions=True, exam=True).section()
-                yield name, assembled(source, [worked[key] for key in keys], solutions=True)
+                yield name, assembled(source, list(map(section, source.problems)), solutions=True)
                 advance(1)
 
 
@@ -264,6 +265,7 @@ def _key(papers: Mapping[str, Paper], title: str) -> Paper:
     alike = zip(*(paper.sections for paper in papers.values()), strict=True)
     return replace(
         first,
+        solutions=True,
         title=Words.of(title, first.style),
         subtitle=Words.of(say("Marker's key"), first.style),
         sections=[_key_section(list(papers), sections, first.style) for sections in alike],
@@ -299,7 +301,7 @@ def _key_section(names: Sequence[str], sections: Sequence[Section], style: Style
         table = _table(names, shared)
         band = len(table.rows) // len(names)
         items.append(replace(item, working=styled_blocks([table], style), band=band))
-    return replace(sections[0], network=(), wiring=(), rules=(), questions=items, figures=())
+    return replace(sections[0], network=(), wiring=(), rules=(), questions=items)
 
 
 def _key_item(name: str, alike: Sequence[Item], style: Style) -> Item:
@@ -309,7 +311,7 @@ def _key_item(name: str, alike: Sequence[Item], style: Style) -> Item:
     if any(other.text != item.text for other in alike):
         text = say("In variant {name}: {question}", name=name, question=text)
     terms = Words.of(_ANY_SOLUTION if blank_of(item.truth).is_example else None, style)
-    bare = replace(item, working=(), figures=(), note="", marks_answer=True)
+    bare = replace(item, figures=(), style=style, marks_answer=True)
     return replace(bare, text=[Paragraph(styled(text, style))], terms=terms)
 
 
