@@ -5,6 +5,8 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from hopmap.asks.compounds import Distribution
 from hopmap.discrete.bam.network import Bam, Pair, unit_symbols
 from hopmap.discrete.dynamics.basins import Attractor, Runs
@@ -16,6 +18,7 @@ from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
 from hopmap.kernels import stable
 from hopmap.kernels.endings import REACHED_UNIT
+from hopmap.kernels.integer import decode
 from hopmap.limits import afford
 from hopmap.text.message import MOST_LISTED, listed, say
 from hopmap.text.values import Text
@@ -82,9 +85,9 @@ def runs_from_keys(network: Bam, layer: str) -> Runs:
     afford(
         "The basins of a BAM", 2**width * network.size * REACHED_UNIT, "Ask 'recall' of one key."
     )
-    gap, keys = "?" * (network.size - width), network.units.every_state(width)
-    starts = (State(key + gap if layer == "x" else gap + key) for key in keys)
-    return Runs(network.dynamics(layer), *starts)
+    starts = np.zeros((2**width, network.size), np.int8)
+    starts[:, network.layer(layer)] = decode(np.arange(2**width), width, -1)
+    return Runs(network.dynamics(layer), starts)
 
 
 class StablePair(Pair):

@@ -122,15 +122,16 @@ class Basins:
 
 
 class Runs(Basins):
-    """Where the runs from distinct `starts` end. All that they reach is numbered, the starts first.
+    """Where the runs from one state end, or those from distinct rows of signs.
 
-    `free` marks the units that may ever change. The others are left out of the search.
+    All that they reach is numbered, the `starts` first. `free` marks the units that may ever
+    change. The others are left out of the search.
     """
 
-    def __init__(self, dynamics: Dynamics, *starts: State) -> None:
+    def __init__(self, dynamics: Dynamics, starts: State | IntArray) -> None:
         dynamics.require_every_unit()
-        self.dynamics, self.network, self.count = dynamics, dynamics.network, len(starts)
-        self.start, self._signs = starts[0], State("".join(starts)).spins.reshape(self.count, -1)
+        self._signs = starts.spins[None] if isinstance(starts, State) else starts
+        self.dynamics, self.network, self.count = dynamics, dynamics.network, len(self._signs)
         self.free = np.ones(self.network.size, bool)
         self._is_bounded = dynamics.is_random and self.count == 1
         if self._is_bounded:
@@ -326,7 +327,7 @@ def noisy_runs(network: Hopfield, pattern: State, flips: int) -> Runs:
     starts = np.tile(pattern.spins, (count, 1))
     units = np.array([*combinations(range(network.size), flips)], np.intp)
     starts[np.arange(count)[:, None], units] *= -1
-    return Runs(Dynamics.of(network), *network.units.signed_states(starts))
+    return Runs(Dynamics.of(network), starts)
 
 
 class Violation(Enum):

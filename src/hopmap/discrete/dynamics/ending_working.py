@@ -121,9 +121,9 @@ def _one_step_sum(network: Hopfield, state: State, values: Mapping[State, Fracti
     return added(product(brief(p), brief(values[after])) for after, p in terms)
 
 
-def _single_run(runs: Runs) -> Iterator[Block]:
+def _single_run(runs: Runs, start: State) -> Iterator[Block]:
     dynamics, (end,) = runs.dynamics, runs.shares()
-    yield from working.runs(runs.network, runs.start, dynamics.turns() * runs.reached)
+    yield from working.runs(runs.network, start, dynamics.turns() * runs.reached)
     if isinstance(end, State):
         yield Paragraph(say("Step {n} changes nothing, so the run has ended.", n=runs.reached))
     else:
@@ -147,7 +147,7 @@ def _from_one_start(
         )
         return [Paragraph(bounds) if runs.proven_end else _EVERY_RUN], None
     if runs.is_single:
-        return [*_single_run(runs)], None
+        return [*_single_run(runs, state)], None
     if not _fits(network, runs.reached):
         return [_EVERY_RUN], None
     ends = {each: runs.shares(number) for number, each in enumerate(runs.reached_states())}
@@ -275,7 +275,7 @@ def expected_steps(network: Hopfield, mean: Fraction, state: State) -> Iterator[
     meaning = say("Let $t$ be the mean number of steps until an attractor is first reached.")
     yield General([Paragraph(meaning)])
     if runs.is_single:
-        yield from _single_run(runs)
+        yield from _single_run(runs, state)
     else:
         rule = say(
             "In an attractor $t = 0$. Elsewhere it is 1 plus the mean of $t$ one step later."
