@@ -163,8 +163,8 @@ class _LyapunovKind(Kind):
         return values
 
     def compare(self, answer: list[Any], truth: Lyapunov, context: Context) -> Comparison:
-        points, energy = _trial_points(context.network.size), truth.network.energy
-        first, *others = (energy(*point) - x for point, x in zip(points, answer, strict=True))
+        points = _trial_points(context.network.size)
+        first, *others = (truth.at(*point) - x for point, x in zip(points, answer, strict=True))
         gaps = [other - first for other in others]
         if all(isinstance(gap, Real) and gap.estimate(_TRIAL_BITS).contains(0) for gap in gaps):
             return CORRECT

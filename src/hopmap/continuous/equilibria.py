@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil, floor
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from flint import arb, arb_mat, ctx
@@ -23,10 +23,6 @@ from hopmap.text.formula import between, math, rounded
 from hopmap.text.message import say, say_as
 from hopmap.text.style import Style
 from hopmap.text.values import Deferred, Text
-
-if TYPE_CHECKING:
-    pass
-
 
 Stability = Literal["stable", "saddle", "unstable", "undecided"]
 Bounds = tuple[tuple[Fraction, Fraction], ...]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,6 @@ from hopmap.text.formats import Displayed, Document
 from hopmap.text.formula import math, rounded
 from hopmap.text.message import say
 from hopmap.text.values import Deferred, Text
-
-if TYPE_CHECKING:
-    pass
-
 
 _JOB, _SHORTER = "A numerical trajectory", "Ask for a shorter time."
 _CLASSROOM_UNITS, _CLASSROOM_STIFFNESS = 12, 2000
@@ -45,14 +41,14 @@ class Iteration:
         self.numbers: dict[_Form, int] = {}
         self.outputs = [(0, (a - self.sigmoid.centre) / self.sigmoid.span) for a in state]
 
-    def argument(self, unit: int) -> _Form:
+    def _argument(self, unit: int) -> _Form:
         matrix, offsets = self.network.centred
         terms: dict[int, Fraction] = defaultdict(Fraction, {0: offsets[unit]})
         for weight, (number, factor) in zip(matrix[unit], self.outputs, strict=True):
             terms[number] += weight * factor
         return tuple(sorted(term for term in terms.items() if term[1]))
 
-    def value(self, form: _Form) -> Number:
+    def _value(self, form: _Form) -> Number:
         value: Number = total(self.values[number] * factor for number, factor in form)
         return value
 
@@ -63,22 +59,22 @@ class Iteration:
         form = tuple((number, factor * sign) for number, factor in form)
         if form not in self.numbers:
             self.numbers[form] = len(self.values)
-            self.values.append(self.sigmoid.certified(self.value(form)))
+            self.values.append(self.sigmoid.certified(self._value(form)))
         return self.numbers[form], sign
 
     def update(self, unit: int | None) -> None:
         self.outputs = [
-            self._output(self.argument(index)) if unit in (None, index) else output
+            self._output(self._argument(index)) if unit in (None, index) else output
             for index, output in enumerate(self.outputs)
         ]
 
     def activations(self) -> list[Number]:
-        return [self.sigmoid.centre + self.sigmoid.span * self.value((x,)) for x in self.outputs]
+        return [self.sigmoid.centre + self.sigmoid.span * self._value((x,)) for x in self.outputs]
 
     def potentials(self) -> list[Number]:
         """Return W·a + b."""
-        forms = map(self.argument, range(self.network.size))
-        return [self.value(form) / self.network.steepness for form in forms]
+        forms = map(self._argument, range(self.network.size))
+        return [self._value(form) / self.network.steepness for form in forms]
 
 
 @dataclass(frozen=True)

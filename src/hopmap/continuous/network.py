@@ -35,7 +35,6 @@ from hopmap.text.values import Text
 if TYPE_CHECKING:
     import sympy
 
-
 _MOST_UNITS_IN_CLOSED_FORM = 4
 
 Point = tuple[Fraction, ...]
@@ -303,6 +302,9 @@ class Lyapunov:
     @property
     def names(self) -> list[str]:
         return [f"a{unit + 1}" for unit in range(self.network.size)]
+
+    def at(self, *activations: Number) -> Number:
+        return self.network.energy(*activations)
 
     @property
     def polynomial(self) -> Parameter:
