@@ -195,3 +195,9 @@ def test_a_load_curve_of_sparse_patterns_says_that_its_rule_is_not_covariance(
     words = " ".join(output.output.split())
     assert "Hebb's weights" in words
     assert ("covariance rule" in words) == is_named
+
+
+@pytest.mark.parametrize("update", ["random", "sequential", "synchronous"])
+def test_a_diluted_network_that_holds_no_pattern_recalls_none(update):
+    curve = hopmap.load_curve(size=60, counts=[60], runs=5, flips=3, dilution=0.3, update=update)
+    assert curve[60].hits == 0

@@ -218,6 +218,8 @@ class Load:
                 matrix *= ~(cut | cut.T)
             is_stable = self._is_stable(stacks[:, :1], stacks[:, :1] @ weights)
             stacks, weights = stacks[is_stable], weights[is_stable]
+            if not len(stacks):
+                return 0
         targets = stacks[:, 0].astype(np.int8)
         couplings = Couplings(weights, np.zeros(size, weights.dtype), -1, self.conventions.tie)
         batch = Batch(couplings, dice.flipped(targets, self.flips), dice, spend)
