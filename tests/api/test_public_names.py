@@ -36,6 +36,7 @@ hopmap.draw(net, temperature=0.5).save("map.svg")
 hopmap.energy(net, "++", answer=3)  # error
 text: str = hopmap.energy_change(net, "++", 1)  # error
 hopmap.stable_stats(net)  # error
+number: int = hopmap.stable_states(net)[0]  # error
 """
 
 

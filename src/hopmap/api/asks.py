@@ -4,6 +4,7 @@ Asks of one name for several kinds of network share one function.
 """
 
 import inspect
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields
@@ -146,6 +147,21 @@ def _signature(entries: Sequence[Ask]) -> Signature:
     return Signature(parameters)
 
 
+def returned_type(entry: Ask) -> str:
+    """Return the type of an ask's value, with each class's module in front of it."""
+    hint = entry.definition.__annotations__["return"]
+    return hint if isinstance(hint, str) else inspect.formatannotation(hint)
+
+
+def _returns(entries: Sequence[Ask]) -> str:
+    kinds: dict[str, list[str]] = {}
+    for entry in entries:
+        short = re.sub(r"(\w+\.)+(?=[A-Z])", "", returned_type(entry))
+        kinds.setdefault(short, []).extend(entry.networks)
+    lines = [f"{short}\n    For the kind {', '.join(kinds[short])}." for short in kinds]
+    return "Returns\n-------\n" + "\n".join(lines if len(kinds) > 1 else kinds)
+
+
 def _docstring(entries: Sequence[Ask]) -> str:
     """Join the asks' docstrings, and describe the parameters between definitions and examples."""
     definitions: list[str] = []
@@ -169,5 +185,5 @@ def _docstring(entries: Sequence[Ask]) -> str:
         f"{name}\n{textwrap.indent(textwrap.fill(text, 88), '    ')}"
         for name, text in described.items()
     )
-    parts = [*definitions, "Parameters\n----------\n" + "\n".join(parameters)]
+    parts = [*definitions, "Parameters\n----------\n" + "\n".join(parameters), _returns(entries)]
     return "\n\n".join([*parts, _EXAMPLES + "\n".join(filter(None, examples))])
