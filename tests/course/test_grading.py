@@ -477,11 +477,11 @@ def test_what_a_spreadsheet_made_of_an_answer(network, ask, keys, cell, verdict)
     assert mark.verdict == verdict
 
 
-def test_a_dash_is_blank_unless_it_can_be_the_value():
+def test_a_dash_goes_to_review_where_it_may_mean_the_empty_set():
     network = hopmap.Hopfield(units="binary", patterns=["10"], thresholds=[-0.5, 0.5])
     posed = (read_question({"ask": x, "id": x}, network) for x in ("stable_states", "spurious"))
     marks = marks_of(Problem(network=network, questions=tuple(posed)), ["-", "-"])
-    assert [mark.verdict for mark in marks] == ["blank", "correct"]
+    assert [mark.verdict for mark in marks] == ["blank", "unreadable"]
 
 
 def test_feedback_names_the_temperature_of_each_row():

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, TypeVar
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 from hopmap.asks.ask import Ask, Quantity, Trait
 from hopmap.asks.catalogue import find_ask
@@ -23,6 +23,23 @@ _CHOICES_OF_A_GUESS = 100
 _ALWAYS_READ, _TIMES_LONGER = 2000, 10
 
 Result = TypeVar("Result")
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def remembered(method: Method) -> Method:
+    """Keep a function's results on its first argument: many students give the same answer.
+
+    Unlike a `functools.cache`, this lets the object and all its results go with its last user.
+    """
+
+    @wraps(method)
+    def recall(self: object, *arguments: Hashable) -> Any:
+        results, key = vars(self).setdefault("_results", {}), (method, arguments)
+        if key not in results:
+            results[key] = method(self, *arguments)
+        return results[key]
+
+    return cast(Method, recall)
 
 
 @dataclass(eq=False)
@@ -57,7 +74,6 @@ class Attempt:
     afterwards: tuple[Callable[[Any], Any], ...] = ()
     accepts: Callable[[Any], bool] | None = None
     truncates: bool = False
-    _changed: dict[Hashable, list[Any]] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(truth: Evaluation) -> "Attempt":
@@ -92,18 +108,16 @@ class Attempt:
             value = step(value)
         return value
 
+    @remembered
     def changed(self, change: Callable[..., Iterable[Result]], *given: Hashable) -> list[Result]:
         """Return what ``change(self, *given)`` yields, or nothing if the change is refused.
 
         That is kept, so students who take the same path meet the same attempts and their values.
         """
-        key = change, given
-        if key not in self._changed:
-            try:
-                self._changed[key] = list(change(self, *given))
-            except HopmapError:
-                self._changed[key] = []
-        return self._changed[key]
+        try:
+            return list(change(self, *given))
+        except HopmapError:
+            return []
 
     def on(self, network: Network) -> "Attempt":
         return self._with(self.calculation.function, network, self.arguments)

@@ -330,7 +330,8 @@ def _repeated_within(response: Response, result: Judgement, carried: _Fit | None
 
 def _row_by_row(attempt: Attempt, answer: Answer) -> Iterator[Attempt]:
     """Yield a run or an iteration in which each row is worked from the answer's row before."""
-    rows, true = answer.value, attempt.truth.value
+    rows, true = answer.value, answer.truth.value
+    function = attempt.calculation.function
     if not (isinstance(rows, list) and isinstance(true, list)) or answer.is_filler:
         return
     if attempt.ask.gives is Quantity.ITERATIONS:
@@ -341,13 +342,13 @@ def _row_by_row(attempt: Attempt, answer: Answer) -> Iterator[Attempt]:
         return
 
     def worked(network: Any, **arguments: Any) -> Any:
-        plain = attempt.calculation.function(network, **arguments)
+        plain = function(network, **arguments)
         if not isinstance(plain, list):
             return plain
         result = list(plain)
         for index, row in enumerate(rows[: len(result) - 1]):
             # A filler is no row to go on from, unless the work led to it.
-            if list(row) == list(result[index]) or not is_filler(row, attempt.truth):
+            if list(row) == list(result[index]) or not is_filler(row, answer.truth):
                 after = advance(network, row, index + 1, arguments)
                 if after is not None:
                     result[index + 1] = after

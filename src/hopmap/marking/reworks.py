@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice
 from typing import Any
-from weakref import finalize
 
 from hopmap.asks.ask import Quantity
 from hopmap.asks.clamps import with_states
@@ -18,6 +17,7 @@ from hopmap.marking.attempts import (
     Attempt,
     memories,
     parameter,
+    remembered,
     value_of,
     with_parameters,
 )
@@ -35,13 +35,11 @@ Chances = Mapping[State, Any]
 
 def changing(change: Callable[[Any], Network | None]) -> Rework:
     """Return the rework that changes the network. Questions on one network share the result."""
-    known: dict[int, Network | None] = {}  # By identity, since comparing networks is slow.
+    change = remembered(change)
 
     def rework(attempt: Attempt) -> Iterator[Attempt]:
-        if (key := id(attempt.network)) not in known:
-            known[key] = change(attempt.network)
-            finalize(attempt.network, known.pop, key)
-        if (changed := known[key]) is not None:
+        changed = change(attempt.network)
+        if changed is not None:
             yield attempt.on(changed)
 
     return rework
@@ -292,23 +290,24 @@ def in_row(*changes: Callable[[Chances, State, int], Chances]) -> Rework:
 
     def rework(attempt: Attempt) -> Iterator[Attempt]:
         state, to = attempt.arguments["state"], attempt.arguments.get("to")
+        size = len(attempt.network.free)
 
         def changed(change: Callable[[Chances, State, int], Chances], row: Any) -> Any:
             if not isinstance(row, Mapping):
                 return row
             if not all(isinstance(key, State) for key in row):  # A row for each temperature.
                 return {key: changed(change, each) for key, each in row.items()}
-            row = change(row, state, len(attempt.network.free))
+            row = change(row, state, size)
             return row if to is None else row.get(to, Fraction(0))
 
-        (whole,) = attempt.changed(_whole_row)
+        (whole,) = attempt.changed(_whole_row) if to else [attempt]
         return (whole.then(partial(changed, change)) for change in changes)
 
     return rework
 
 
 def _whole_row(attempt: Attempt) -> Iterator[Attempt]:
-    yield attempt.given(to=None) if "to" in attempt.arguments else attempt
+    yield attempt.given(to=None)
 
 
 def moves(row: Chances, state: State, size: int) -> Chances:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from hopmap.errors import HopmapError, LimitError
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
 from hopmap.limits import allowing
-from hopmap.marking.attempts import Answer, Attempt, is_all_zero, value_of
+from hopmap.marking.attempts import Answer, Attempt, is_all_zero, remembered, value_of
 from hopmap.marking.mistakes import Mistake, mistakes_in
 from hopmap.networks.build import vary
 from hopmap.text.message import either, listed, say, together
@@ -145,8 +145,6 @@ class Judge:
         if Trait.SIGNS_ONLY in truth.ask.traits and not any(getattr(truth.network, "offsets", ())):
             unstated.discard("scale")  # It then changes the sign of no field.
         self._open = [key for key in OPEN_CONVENTIONS if key in unstated]
-        self._under = cache(self._find_under)
-        self.compare, self.diagnose = cache(self._compare), cache(self._diagnose)
         self._unrounded: Attempt | None = None
         if unrounded := truth.network.unrounded:
             meant = replace(unrounded, conventions=truth.network.conventions)
@@ -158,7 +156,8 @@ class Judge:
             return first.noting(*self._reliance(answer))
         return self.depends(answer) or self.diagnose(answer, first)
 
-    def _compare(self, answer: Answer) -> Judgement:
+    @remembered
+    def compare(self, answer: Answer) -> Judgement:
         """Return the verdict under the conventions in force, without looking for causes."""
         try:
             result = answer.compare(self.truth.value)
@@ -172,7 +171,8 @@ class Judge:
             Verdict.WRONG, notes, causes, result.share, entries=result.entries, style=self._style
         )
 
-    def _diagnose(self, answer: Answer, fault: Judgement) -> Judgement:
+    @remembered
+    def diagnose(self, answer: Answer, fault: Judgement) -> Judgement:
         """Return `fault` with its reasons and causes."""
         if fault.verdict is Verdict.UNREADABLE:
             return fault
@@ -221,7 +221,8 @@ class Judge:
                 else:
                     yield changes
 
-    def _find_under(self, changes: Changes) -> Attempt | None:
+    @remembered
+    def _under(self, changes: Changes) -> Attempt | None:
         """Return the question under other conventions, if it can be answered there."""
         try:
             attempt = self.search.start.on(vary(self.truth.network, dict(changes)))
@@ -279,7 +280,6 @@ class Search:
 
     def __init__(self, truth: Evaluation) -> None:
         self.truth, self.start = truth, Attempt.of(truth)
-        self.wrong, self.explain = cache(self._wrong), cache(self._explain)
         self._refused: set[Explanation] = set()
         is_parameter = truth.ask.gives in (Quantity.WEIGHTS, Quantity.THRESHOLDS)
         has_start = bool(truth.arguments.keys() & {"state", "start", "x", "y", "v", "h"})
@@ -334,7 +334,8 @@ class Search:
         pairs = (pair for pair in pairs_of(showing) if pair[0].is_common or pair[1].is_common)
         return sorted(pairs, key=_rarity)[: self._tries - len(self.mistakes)]
 
-    def _explain(self, answer: Answer) -> list[Explanation]:
+    @remembered
+    def explain(self, answer: Answer) -> list[Explanation]:
         """Return each single mistake that gives `answer` or, if there is none, each pair."""
         if answer.choices < _CHOICES_FOR_SINGLES:
             return self._fitting(zip(m for m in self.mistakes if m.cause == "tie-rule"), answer)
@@ -347,7 +348,8 @@ class Search:
     def _fitting(self, tried: Iterable[Explanation], answer: Answer) -> list[Explanation]:
         return [mistakes for mistakes in tried if any(map(answer.fits, self.wrong(mistakes)))]
 
-    def _wrong(self, mistakes: Explanation) -> list[Attempt]:
+    @remembered
+    def wrong(self, mistakes: Explanation) -> list[Attempt]:
         """Return the attempts with these mistakes that do not give the true value."""
         attempts = [self.start]
         with allowing(OPERATIONS // _SHARES_OF_THE_BUDGET):

@@ -11,6 +11,7 @@ from typing import Any
 
 from hopmap.errors import unknown
 from hopmap.exact.real import fixed
+from hopmap.marking.attempts import remembered
 from hopmap.marking.verdicts import Verdict
 from hopmap.read.plain import shortened
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
@@ -316,8 +317,7 @@ class Feedback:
     def __init__(self, grades: Grades) -> None:
         self._grades, self._style = grades, Style(locale=grades.locale)
         self._entries: dict[Hashable, tuple[str, str]] = {}
-        self._plain, self._line = cache(plain), cache(self._fill)
-        self._scored = cache(self._score_with)
+        self._plain = cache(plain)
 
     def document(self, student: str) -> Document:
         marks = self._grades.students[student]
@@ -378,7 +378,8 @@ class Feedback:
         if mark.value and mark.verdict is not Verdict.CORRECT:
             yield self._line(_RIGHT_ANSWER, value)
 
-    def _fill(self, message: Message, value: Node) -> Node:
+    @remembered
+    def _line(self, message: Message, value: Node) -> Node:
         return styled(message.filled(value=value), self._style)
 
     def _score(self, mark: Mark) -> Node:
@@ -392,7 +393,8 @@ class Feedback:
             message = _SCORES[mark.verdict]
         return self._scored(message, points_text(mark.points), points_text(mark.most))
 
-    def _score_with(self, message: Message, points: str, most: str) -> Node:
+    @remembered
+    def _scored(self, message: Message, points: str, most: str) -> Node:
         shown = {"points": points, "most": most}
         for name, text in shown.items():
             if text != PENDING:

@@ -7,9 +7,10 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from itertools import chain
 from math import ceil, comb, prod
 from pathlib import Path
@@ -39,7 +40,7 @@ from hopmap.course.problems import load
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.exact.real import Real, rounded
 from hopmap.exact.states import State
-from hopmap.marking.attempts import Answer
+from hopmap.marking.attempts import Answer, remembered
 from hopmap.marking.carrying import Penalties, Response, judged
 from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
 from hopmap.progress import progress
@@ -107,9 +108,9 @@ class Workers:
 
 @contextmanager
 def fewer_collections() -> Iterator[None]:
-    """Changed problems are many small objects that all stay alive: collecting finds nothing."""
+    """Marks and changed problems are many small objects in no cycle: collecting finds little."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(50_000)
+    gc.set_threshold(1_000_000)
     try:
         yield
     finally:
@@ -393,8 +394,9 @@ class _Item:
     ) -> None:
         truth = graded_truth(problem, question)
         # Questions under the same conventions get one network, and so share its mistaken forms.
+        # It is a copy, so that those go with the pile.
         alike = (x.network for x in earlier if x.network.conventions == truth.network.conventions)
-        self.truth = truth = replace(truth, network=next(alike, truth.network))
+        self.truth = truth = replace(truth, network=next(alike, None) or copy(truth.network))
         self.question, self._shares = question, shares
         self._style, self._judge = truth.style(locale=problem.locale), Judge(truth)
         self._refers_back = refers_back(truth, earlier)
@@ -408,7 +410,6 @@ class _Item:
             "most": question.points,
             "is_essay": question.is_essay,
         }
-        self.read, self.outcome = cache(self._read), cache(self._outcome)  # Many write the same.
 
     def _shown_value(self) -> Node | Table:
         if self.question.is_essay:
@@ -427,7 +428,8 @@ class _Item:
         text = as_text(tree)
         return tree if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
-    def _read(self, cell: Cell, is_export: bool) -> Response | _Outcome:
+    @remembered
+    def read(self, cell: Cell, is_export: bool) -> Response | _Outcome:
         """Return the answer in a cell or, if there is none to judge, the outcome."""
         if by_hand := _by_hand(cell, self.question, is_export):
             return by_hand
@@ -435,18 +437,19 @@ class _Item:
         value = self.truth.value
         is_dash_an_answer = len(value) == 1 if isinstance(value, State) else value == []
         if is_blank(cell.text) and not (cell.text == "-" and is_dash_an_answer):
-            return self._outcome(Judgement(Verdict.BLANK))
+            return self.outcome(Judgement(Verdict.BLANK))
         try:
             answer = typed_answer(cell, self.truth)
         except InputError as error:
-            return self._outcome(Judgement(Verdict.UNREADABLE, (Note(str(error)),)))
+            return self.outcome(Judgement(Verdict.UNREADABLE, (Note(str(error)),)))
         first = self._judge.compare(answer)
         if cell.type == "number" and first.verdict is Verdict.WRONG:
             unpadded = self._judge.compare(Answer(self.truth, cell.text))
             first = unpadded if "few-decimals" in unpadded.causes else first
         return Response(self._judge, answer, first, self._refers_back)
 
-    def _outcome(self, judgement: Judgement, answer: Answer | None = None) -> _Outcome:
+    @remembered
+    def outcome(self, judgement: Judgement, answer: Answer | None = None) -> _Outcome:
         verdict, share, notes = judgement.verdict, judgement.share, judgement.notes
         if verdict in (Verdict.UNREADABLE, Verdict.DEPENDS):
             review = f"{verdict}: {notes[0]}"
@@ -524,7 +527,6 @@ class _OtherVariants:
 
     def __init__(self, problems: Variants) -> None:
         self._problems = problems
-        self._key, self._fitting = cache(self._find_key), cache(self._try)
         self._answers: dict[Hashable, Answer] = {}
 
     def doubt(self, paper: Paper, marks: Sequence[Mark]) -> str:
@@ -555,7 +557,8 @@ class _OtherVariants:
     def _hits(self, paper: Paper, variant: str, ids: Sequence[str]) -> list[Answer]:
         return list(filter(None, (self._fitting(variant, id, paper.cells[id]) for id in ids)))
 
-    def _find_key(self, variant: str, id: str) -> tuple[Evaluation, Context, Hashable] | None:
+    @remembered
+    def _key(self, variant: str, id: str) -> tuple[Evaluation, Context, Hashable] | None:
         """Return a truth, with how to compare with it. Those that are alike read a cell alike."""
         if (key := truth_in(self._problems[variant], id)) is None:
             return None
@@ -563,7 +566,8 @@ class _OtherVariants:
         alike = id, key.ask.name, str(key.arguments.get("temperature")), *sizes
         return key, key.context.brief, alike
 
-    def _try(self, variant: str, id: str, cell: Cell) -> Answer | None:
+    @remembered
+    def _fitting(self, variant: str, id: str, cell: Cell) -> Answer | None:
         """Return the answer in a cell if it is right in that variant."""
         try:
             if (found := self._key(variant, id)) is None:
