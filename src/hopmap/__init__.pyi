@@ -12,15 +12,17 @@ Fraction(1, 2)
 """
 import fractions
 import hopmap.asks.estimates
-import hopmap.competitive.maxnet.winner
-import hopmap.continuous.values
+import hopmap.competitive.maxnet
+import hopmap.continuous.equilibria
+import hopmap.continuous.network
 import hopmap.discrete.bam.network
 import hopmap.discrete.design.results
+import hopmap.discrete.minima.classification
 import hopmap.exact.matrix
 import hopmap.exact.states
-from hopmap.api.types import NetworkLike, NumberLike, StateLike, VectorLike, MatrixLike
+from hopmap.api.asks import NetworkLike, NumberLike, StateLike, VectorLike, MatrixLike
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, overload
 from hopmap.errors import HopmapError as HopmapError
 from hopmap.errors import InputError as InputError
 from hopmap.errors import LimitError as LimitError
@@ -43,9 +45,9 @@ from hopmap.api.jobs import analyze as analyze
 from hopmap.api.jobs import check as check
 from hopmap.api.jobs import example as example
 from hopmap.api.jobs import explain as explain
-from hopmap.api.hopfield import minima as minima
-from hopmap.api.hopfield import unstable_patterns as unstable_patterns
-from hopmap.api.hopfield import transition_graph as transition_graph
+from hopmap.api.jobs import minima as minima
+from hopmap.api.jobs import unstable_patterns as unstable_patterns
+from hopmap.api.jobs import transition_graph as transition_graph
 from hopmap.api.learning import learn as learn
 from hopmap.api.learning import compare_rules as compare_rules
 from hopmap.api.learning import unlearn as unlearn
@@ -84,6 +86,13 @@ def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLi
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | Estimate | Distribution[State | frozenset[State]]
+        For the kind hopfield.
+    Fraction | Distribution[Pair | frozenset[Pair]]
+        For the kind bam.
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
@@ -114,6 +123,10 @@ def activations(network: NetworkLike, start: VectorLike | None = None, steps: in
     clip, score
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[Fraction] | Fraction
+
     Examples
     --------
     >>> hopmap.activations(hopmap.Maxnet(epsilon=0.5), start=[3, 2], steps=1)
@@ -131,6 +144,10 @@ def addable(network: NetworkLike, *, clamp: str | None = None, diagonal: str | N
         A network or a problem, of the kind hopfield.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[State]
 
     Examples
     --------
@@ -156,6 +173,10 @@ def annealing(network: NetworkLike, schedule: MatrixLike, state: StateLike | Non
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | Real | Distribution[State]
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": -3}, biases=[2, 1])
@@ -175,6 +196,10 @@ def arrows(network: NetworkLike, *, clamp: str | None = None, diagonal: str | No
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[tuple[State, State]]
+
     Examples
     --------
     >>> hopmap.arrows(hopmap.Hopfield(units="binary", weights={"w12": -1}))
@@ -192,6 +217,10 @@ def attractors(network: NetworkLike, *, clamp: str | None = None, diagonal: str 
         A network or a problem, of the kind hopfield.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[frozenset[State]]
 
     Examples
     --------
@@ -215,6 +244,10 @@ def barrier(network: NetworkLike, state: StateLike, to: StateLike, *, clamp: str
         The state to reach.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Fraction
 
     Examples
     --------
@@ -240,6 +273,10 @@ def basin(network: NetworkLike, to: StateLike | str | Sequence[StateLike], sure:
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[State]
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
@@ -258,6 +295,10 @@ def biases(network: NetworkLike, *, clip: bool | None = None, score: str | None 
         A network or a problem, of the kind hamming.
     clip, score
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[Fraction]
 
     Examples
     --------
@@ -284,6 +325,10 @@ def bit_error(network: NetworkLike | None = None, size: int | Sequence[int] | No
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | Real
+
     Examples
     --------
     >>> hopmap.bit_error(size=4, count=3)
@@ -305,6 +350,10 @@ def capacity(network: NetworkLike | None = None, estimate: str | None = None, si
         One bit's chance of error, for the gaussian estimate.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Fraction | Real
 
     Examples
     --------
@@ -331,6 +380,10 @@ def closed_form(network: NetworkLike, start: VectorLike | None = None, unit: int
     clip, score
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[Growth] | Growth
+
     Examples
     --------
     >>> hopmap.closed_form(hopmap.Maxnet(epsilon=0.5, clip=False), start=[3, 1], unit=1).sympy()
@@ -353,6 +406,10 @@ def connections(network: NetworkLike, *, clamp: str | None = None, clip: bool | 
     clamp, clip, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, score, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    int
+
     Examples
     --------
     >>> hopmap.connections(hopmap.Hopfield(units="binary", size=10))
@@ -370,6 +427,10 @@ def critical_penalty(network: NetworkLike, *, clamp: str | None = None, diagonal
         A network or a problem, of the kind hopfield.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Fraction
 
     Examples
     --------
@@ -399,6 +460,10 @@ def design(network: NetworkLike, patterns: Sequence[StateLike] | None = None, on
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Designed | Impossible
+
     Examples
     --------
     >>> found = hopmap.design(hopmap.Hopfield(units="binary", size=3), ["010", "111"], only=True)
@@ -417,6 +482,10 @@ def distances(network: NetworkLike, state: StateLike, *, clip: bool | None = Non
         A state, unit 1 first, such as 011 or -++; or a pattern's name.
     clip, score
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[int]
 
     Examples
     --------
@@ -441,6 +510,10 @@ def divergence(network: NetworkLike, data: MatrixLike, temperature: NumberLike |
     clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | Real
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": 0})
@@ -461,12 +534,68 @@ def energies(network: NetworkLike, *, clamp: str | None = None, diagonal: str | 
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    dict[State, Fraction]
+
     Examples
     --------
     >>> hopmap.energies(hopmap.Hopfield(units="bipolar", weights={"w12": 3}))
     {'--': Fraction(-3, 1), '-+': Fraction(3, 1), '+-': Fraction(3, 1), '++': Fraction(-3, 1)}
     """
 
+@overload
+def energy(network: Hopfield, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction:
+    r"""Return the energy of a state; of one unit, −s·h.
+
+    It is in the network's `energy_form`, by default −½·sᵀWs + θ·s.
+
+    For the kind bam: Return the energy of a pair: −xᵀWy, or half of it.
+
+    For the kind rbm: Return E = −aᵀv − bᵀh − vᵀWh.
+
+    For the kind continuous: Return the Lyapunov function's value.
+
+    Parameters
+    ----------
+    network
+        A network or a problem, of the kind hopfield, bam, rbm, continuous.
+    state
+        A state, unit 1 first, such as 011 or -++; or a pattern's name. For the kind bam, the
+        same as `x`. For the kind rbm, the same as `v`.
+    unit
+        A unit, by its number from 1 or by its name.
+    x
+        A state of a BAM's x layer.
+    y
+        A state of a BAM's y layer.
+    v
+        A state of an RBM's visible layer.
+    h
+        A state of an RBM's hidden layer.
+    clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
+        Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Fraction
+        For the kind hopfield, bam, rbm.
+    Fraction | Real
+        For the kind continuous.
+
+    Examples
+    --------
+    >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 3})
+    >>> hopmap.energy(net, "++"), hopmap.energy(net, "++", energy_form="goodness")
+    (Fraction(-3, 1), Fraction(3, 1))
+    >>> hopmap.energy(hopmap.BAM(units="bipolar", pairs=[["++-", "+-"]]), x="++-", y="+-")
+    Fraction(-6, 1)
+    >>> hopmap.energy(hopmap.RBM(units="binary", weights=[[1], [2]]), v="11", h="1")
+    Fraction(-3, 1)
+    >>> hopmap.energy(hopmap.Continuous(weights=[[0, 1], [1, 0]]), [0.5, 0.5])
+    ≈0.0116240719
+    """
+@overload
 def energy(network: NetworkLike, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the energy of a state; of one unit, −s·h.
 
@@ -498,6 +627,13 @@ def energy(network: NetworkLike, state: StateLike | VectorLike | None = None, un
     clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction
+        For the kind hopfield, bam, rbm.
+    Fraction | Real
+        For the kind continuous.
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 3})
@@ -525,6 +661,10 @@ def energy_change(network: NetworkLike, state: StateLike, unit: int | str, *, cl
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1})
@@ -532,27 +672,35 @@ def energy_change(network: NetworkLike, state: StateLike, unit: int | str, *, cl
     Fraction(1, 1)
     """
 
-def entropy(network: NetworkLike, temperature: NumberLike, bits: bool | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
+def entropy(network: NetworkLike, temperature: NumberLike | None = None, bits: bool | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the entropy of the long run, −Σ P·ln P, in nats or in `bits`.
+
+    For the kind rbm: Return the entropy of the long run of both layers, −Σ P·ln P, in nats or in `bits`.
 
     Parameters
     ----------
     network
-        A network or a problem, of the kind hopfield.
+        A network or a problem, of the kind hopfield, rbm.
     temperature
         A number from 0 up, or T for a formula.
     bits
         Give the entropy in bits.
-    clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
+    clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Fraction | Real | Expr
 
     Examples
     --------
     >>> hopmap.entropy(hopmap.Hopfield(units="binary", weights={"w12": 0}), 1, bits=True)
     Fraction(2, 1)
+    >>> hopmap.entropy(hopmap.RBM(units="binary", weights=[[0], [0]]), bits=True)
+    Fraction(3, 1)
     """
 
-def epsilon_range(network: NetworkLike, size: int | None = None, *, clip: bool | None = None, score: str | None = None) -> hopmap.competitive.maxnet.winner.EpsilonRange:
+def epsilon_range(network: NetworkLike, size: int | None = None, *, clip: bool | None = None, score: str | None = None) -> hopmap.competitive.maxnet.EpsilonRange:
     r"""Return the range of ε for which the largest of any inputs from 0 up wins.
 
     Parameters
@@ -564,13 +712,17 @@ def epsilon_range(network: NetworkLike, size: int | None = None, *, clip: bool |
     clip, score
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    EpsilonRange
+
     Examples
     --------
     >>> hopmap.epsilon_range(hopmap.Maxnet(), size=4)
     0 < ε ≤ 1/3
     """
 
-def equilibria(network: NetworkLike) -> hopmap.continuous.values.Equilibria:
+def equilibria(network: NetworkLike) -> hopmap.continuous.equilibria.Equilibria:
     r"""Return the activations at every equilibrium, certified, with its stability.
 
     Regions in which equilibria could not be told apart are in the value's `undecided`.
@@ -579,6 +731,10 @@ def equilibria(network: NetworkLike) -> hopmap.continuous.values.Equilibria:
     ----------
     network
         A network or a problem, of the kind continuous.
+
+    Returns
+    -------
+    Equilibria
 
     Examples
     --------
@@ -594,6 +750,10 @@ def equilibrium_count(network: NetworkLike) -> Any:
     ----------
     network
         A network or a problem, of the kind continuous.
+
+    Returns
+    -------
+    int | Undecided
 
     Examples
     --------
@@ -614,6 +774,10 @@ def expected_steps(network: NetworkLike, state: StateLike, *, clamp: str | None 
         A state, unit 1 first, such as 011 or -++; or a pattern's name.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Fraction
 
     Examples
     --------
@@ -654,6 +818,13 @@ def field(network: NetworkLike, state: StateLike | None = None, unit: int | str 
     clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | list[Fraction]
+        For the kind hopfield, rbm.
+    list[Fraction] | Fraction
+        For the kind bam.
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1}, thresholds=[0, "1/2"])
@@ -689,6 +860,13 @@ def firing(network: NetworkLike, state: StateLike | None = None, unit: int | str
     clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | Real | Expr
+        For the kind hopfield.
+    Fraction | Real | Expr | list[Fraction | Real | Expr]
+        For the kind rbm.
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": 1})
@@ -713,6 +891,10 @@ def free_energy(network: NetworkLike, v: StateLike, temperature: NumberLike | No
     firing, hidden_terms, sampling
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Real | Expr
+
     Examples
     --------
     >>> hopmap.free_energy(hopmap.RBM(units="binary", weights=[[1], [2]]), v="10").digits(4)
@@ -730,6 +912,10 @@ def general_solution(network: NetworkLike, patterns: Sequence[StateLike] | None 
         The states to make stable; by default the network's patterns.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    GeneralSolution | Impossible
 
     Examples
     --------
@@ -749,6 +935,10 @@ def ground_states(network: NetworkLike, rank: int | None = None, *, clamp: str |
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[State]
+
     Examples
     --------
     >>> hopmap.ground_states(hopmap.Hopfield(units="binary", weights={"w12": -3}, biases=[1, 2]))
@@ -762,6 +952,10 @@ def high_gain_states(network: NetworkLike) -> list[hopmap.exact.states.State]:
     ----------
     network
         A network or a problem, of the kind continuous.
+
+    Returns
+    -------
+    list[State]
 
     Examples
     --------
@@ -783,6 +977,10 @@ def inequalities(network: NetworkLike, patterns: Sequence[StateLike] | None = No
         The states to make stable; by default the network's patterns.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Stability
 
     Examples
     --------
@@ -808,6 +1006,10 @@ def iterations(network: NetworkLike, start: VectorLike | None = None, steps: int
         same as `start`.
     clip, score
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[tuple[Fraction, ...]]
 
     Examples
     --------
@@ -853,6 +1055,10 @@ def learning_step(network: NetworkLike, data: MatrixLike, rate: NumberLike | Non
     clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    RealMatrix | list[Fraction | Real]
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": 0})
@@ -873,6 +1079,10 @@ def levels(network: NetworkLike, *, clamp: str | None = None, diagonal: str | No
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    dict[Fraction, int]
+
     Examples
     --------
     >>> hopmap.levels(hopmap.Hopfield(units="binary", weights={"w12": 3}))
@@ -882,8 +1092,8 @@ def levels(network: NetworkLike, *, clamp: str | None = None, diagonal: str | No
 def load_curve(network: NetworkLike | None = None, size: int | None = None, counts: Sequence[int] | str | None = None, runs: int | None = None, seed: int | None = None, flips: int | None = None, activity: NumberLike | None = None, dilution: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[int, hopmap.asks.estimates.Estimate]:
     r"""Estimate, for each number of random patterns, how often one of them is recalled exactly.
 
-    Each run stores new patterns by Hebb's rule, and starts in one of them with `flips` bits
-    flipped. A network gives only its conventions.
+    Each run stores new patterns by Hebb's rule, whatever their `activity`, and starts in one of
+    them with `flips` bits flipped. A network gives only its conventions.
 
     Parameters
     ----------
@@ -906,6 +1116,10 @@ def load_curve(network: NetworkLike | None = None, size: int | None = None, coun
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    dict[int, Estimate]
+
     Examples
     --------
     >>> curve = hopmap.load_curve(size=100, counts=[2, 40], runs=100, flips=10)
@@ -927,6 +1141,13 @@ def log_partition(network: NetworkLike, temperature: NumberLike | None = None, *
     clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | Real | Expr
+        For the kind hopfield.
+    Real | Expr
+        For the kind rbm.
+
     Examples
     --------
     >>> hopmap.log_partition(hopmap.Hopfield(units="binary", weights={"w12": -1}), 1).digits(4)
@@ -935,7 +1156,7 @@ def log_partition(network: NetworkLike, temperature: NumberLike | None = None, *
     '1029.597'
     """
 
-def lyapunov(network: NetworkLike) -> hopmap.continuous.values.Lyapunov:
+def lyapunov(network: NetworkLike) -> hopmap.continuous.network.Lyapunov:
     r"""Return the Lyapunov function, as a formula.
 
     Parameters
@@ -943,28 +1164,40 @@ def lyapunov(network: NetworkLike) -> hopmap.continuous.values.Lyapunov:
     network
         A network or a problem, of the kind continuous.
 
+    Returns
+    -------
+    Lyapunov
+
     Examples
     --------
     >>> hopmap.lyapunov(hopmap.Continuous(weights=[[2]], activation="logistic"))
     -a1^2 + a1*ln(a1) + (1 - a1)*ln(1 - a1)
     """
 
-def mean_energy(network: NetworkLike, temperature: NumberLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
+def mean_energy(network: NetworkLike, temperature: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the long-run mean of the energy, in the network's `energy_form`.
+
+    For the kind rbm: Return the long-run mean of the energy, over the states of both layers.
 
     Parameters
     ----------
     network
-        A network or a problem, of the kind hopfield.
+        A network or a problem, of the kind hopfield, rbm.
     temperature
         A number from 0 up, or T for a formula.
-    clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
+    clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Fraction | Real | Expr
 
     Examples
     --------
     >>> hopmap.mean_energy(hopmap.Hopfield(units="binary", weights={"w12": -1}), 1).digits(4)
     '0.1092'
+    >>> hopmap.mean_energy(hopmap.RBM(units="binary", weights=[[1], [2]])).digits(4)
+    '-2.2093'
     """
 
 def objective(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
@@ -976,6 +1209,10 @@ def objective(network: NetworkLike, *, clamp: str | None = None, diagonal: str |
         A network or a problem, of the kind hopfield.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Expr | Fraction
 
     Examples
     --------
@@ -992,6 +1229,10 @@ def overlaps(network: NetworkLike, *, clamp: str | None = None, diagonal: str | 
         A network or a problem, of the kind hopfield.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Matrix
 
     Examples
     --------
@@ -1013,6 +1254,10 @@ def partition(network: NetworkLike, temperature: NumberLike | None = None, *, cl
         A number from 0 up, or T for a formula.
     clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Fraction | Real | Expr
 
     Examples
     --------
@@ -1036,6 +1281,10 @@ def radius(network: NetworkLike, to: StateLike, *, clamp: str | None = None, dia
         The pattern to recall.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    int | None
 
     Examples
     --------
@@ -1073,6 +1322,13 @@ def recall(network: NetworkLike, state: StateLike | None = None, x: StateLike | 
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    State | frozenset[State] | Outcomes[State | frozenset[State]]
+        For the kind hopfield.
+    Pair | frozenset[Pair] | Outcomes[Pair | frozenset[Pair]]
+        For the kind bam.
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="bipolar", patterns=["++--+"])
@@ -1103,6 +1359,10 @@ def recall_curve(network: NetworkLike, to: StateLike, flips: int | None = None, 
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | Estimate | dict[int, Fraction] | dict[int, Estimate]
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="bipolar", patterns=["++++"])
@@ -1122,6 +1382,10 @@ def region(network: NetworkLike, unit: int | str, *, clip: bool | None = None, s
     clip, score
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[State]
+
     Examples
     --------
     >>> hopmap.region(hopmap.Hamming(units="binary", patterns=["000", "111"]), unit=1)
@@ -1137,6 +1401,10 @@ def regions(network: NetworkLike, *, clip: bool | None = None, score: str | None
         A network or a problem, of the kind hamming.
     clip, score
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    dict[Winner | Tied, int]
 
     Examples
     --------
@@ -1157,6 +1425,10 @@ def run_energies(network: NetworkLike, state: StateLike, steps: int | None = Non
         A number of steps.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[Fraction]
 
     Examples
     --------
@@ -1192,6 +1464,10 @@ def sample(network: NetworkLike, state: StateLike, temperature: NumberLike | Non
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[State]
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1}, update="sequential")
@@ -1210,6 +1486,10 @@ def scores(network: NetworkLike, state: StateLike, *, clip: bool | None = None, 
         A state, unit 1 first, such as 011 or -++; or a pattern's name.
     clip, score
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[Fraction]
 
     Examples
     --------
@@ -1231,6 +1511,10 @@ def similarity(network: NetworkLike, state: StateLike, *, clamp: str | None = No
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[Fraction]
+
     Examples
     --------
     >>> hopmap.similarity(hopmap.Hopfield(units="binary", patterns=["1100", "1010"]), "1101")
@@ -1247,12 +1531,46 @@ def solutions(network: NetworkLike, *, clamp: str | None = None, diagonal: str |
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[State]
+
     Examples
     --------
     >>> hopmap.solutions(hopmap.Hopfield(puzzle="2 rooks"))
     ['0110', '1001']
     """
 
+@overload
+def spurious(network: Hopfield, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.discrete.minima.classification.Minimum]:
+    r"""Return the stable states that are not patterns, each classified; a pattern's negative counts.
+
+    For the kind bam: Return the stable pairs that are not stored, each classified; a pair's negative counts.
+
+    Parameters
+    ----------
+    network
+        A network or a problem, of the kind hopfield, bam.
+    clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
+        Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[Minimum]
+        For the kind hopfield.
+    list[StablePair]
+        For the kind bam.
+
+    Examples
+    --------
+    >>> (state,) = hopmap.spurious(hopmap.Hopfield(units="bipolar", patterns=["++-"]))
+    >>> state, state.description
+    ('--+', 'negative of pattern 1')
+    >>> (pair,) = hopmap.spurious(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]))
+    >>> str(pair), pair.description
+    ('(--+, -)', 'negative of pair 1')
+    """
+@overload
 def spurious(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the stable states that are not patterns, each classified; a pattern's negative counts.
 
@@ -1264,6 +1582,13 @@ def spurious(network: NetworkLike, *, clamp: str | None = None, diagonal: str | 
         A network or a problem, of the kind hopfield, bam.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[Minimum]
+        For the kind hopfield.
+    list[StablePair]
+        For the kind bam.
 
     Examples
     --------
@@ -1294,6 +1619,10 @@ def stable(network: NetworkLike, state: StateLike | None = None, x: StateLike | 
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    bool
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="bipolar", patterns=["++-"])
@@ -1303,6 +1632,38 @@ def stable(network: NetworkLike, state: StateLike | None = None, x: StateLike | 
     False
     """
 
+@overload
+def stable_count(network: Hopfield, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> int:
+    r"""Return the number of stable states, which may be more than can be listed.
+
+    For the kind bam: Return the number of stable pairs.
+
+    For the kind continuous: Return the number of stable equilibria, or undecided.
+
+    Parameters
+    ----------
+    network
+        A network or a problem, of the kind hopfield, bam, continuous.
+    clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
+        Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    int
+        For the kind hopfield, bam.
+    int | Undecided
+        For the kind continuous.
+
+    Examples
+    --------
+    >>> hopmap.stable_count(hopmap.Hopfield(units="bipolar", patterns=["++++", "++--"]))
+    4
+    >>> hopmap.stable_count(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]]))
+    2
+    >>> hopmap.stable_count(hopmap.Continuous(weights=[[0, 1], [1, 0]], gain=2))
+    2
+    """
+@overload
 def stable_count(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the number of stable states, which may be more than can be listed.
 
@@ -1316,6 +1677,13 @@ def stable_count(network: NetworkLike, *, clamp: str | None = None, diagonal: st
         A network or a problem, of the kind hopfield, bam, continuous.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    int
+        For the kind hopfield, bam.
+    int | Undecided
+        For the kind continuous.
 
     Examples
     --------
@@ -1337,6 +1705,10 @@ def stable_intervals(network: NetworkLike, *, clamp: str | None = None, diagonal
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    ByInterval
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": "a"}, thresholds=[1, -1])
@@ -1344,6 +1716,34 @@ def stable_intervals(network: NetworkLike, *, clamp: str | None = None, diagonal
     [['01'], ['01', '11'], ['11']]
     """
 
+@overload
+def stable_states(network: Hopfield, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State]:
+    r"""Return the states that no update at T = 0 can change, in binary order.
+
+    For the kind bam: Return the pairs that no pass can change, in binary order.
+
+    Parameters
+    ----------
+    network
+        A network or a problem, of the kind hopfield, bam.
+    clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
+        Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[State]
+        For the kind hopfield.
+    list[Pair]
+        For the kind bam.
+
+    Examples
+    --------
+    >>> hopmap.stable_states(hopmap.Hopfield(units="bipolar", patterns=["++-"]))
+    ['--+', '++-']
+    >>> [*map(str, hopmap.stable_states(hopmap.BAM(units="bipolar", pairs=[["++-", "+"]])))]
+    ['(--+, -)', '(++-, +)']
+    """
+@overload
 def stable_states(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the states that no update at T = 0 can change, in binary order.
 
@@ -1355,6 +1755,13 @@ def stable_states(network: NetworkLike, *, clamp: str | None = None, diagonal: s
         A network or a problem, of the kind hopfield, bam.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[State]
+        For the kind hopfield.
+    list[Pair]
+        For the kind bam.
 
     Examples
     --------
@@ -1394,6 +1801,10 @@ def stationary(network: NetworkLike, state: StateLike | None = None, given: Stat
     clamp, diagonal, energy_form, firing, hidden_terms, order, sampling, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | Real | Expr | Distribution[State]
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1})
@@ -1432,6 +1843,13 @@ def step(network: NetworkLike, state: StateLike | VectorLike | None = None, unit
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    State | Outcomes[State]
+        For the kind hopfield, bam.
+    list[Fraction | Real]
+        For the kind continuous.
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="bipolar", weights={"w12": 1})
@@ -1464,6 +1882,10 @@ def steps_to_winner(network: NetworkLike, start: VectorLike | None = None, state
     clip, score
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    int | Tied | None
+
     Examples
     --------
     >>> hopmap.steps_to_winner(hopmap.Maxnet(epsilon=0.5), start=[3, 2])
@@ -1490,6 +1912,10 @@ def storable(network: NetworkLike, patterns: Sequence[StateLike] | None = None, 
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    bool
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", size=3)
@@ -1509,6 +1935,10 @@ def thresholds(network: NetworkLike, passes: int | None = None, *, clamp: str | 
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[Fraction | Expr]
+
     Examples
     --------
     >>> hopmap.thresholds(hopmap.Hopfield(units="binary", objective="(x1 + 2*x2 - 2)^2"))
@@ -1524,6 +1954,10 @@ def ties(network: NetworkLike, *, clip: bool | None = None, score: str | None = 
         A network or a problem, of the kind hamming.
     clip, score
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[State]
 
     Examples
     --------
@@ -1564,6 +1998,15 @@ def trajectory(network: NetworkLike, state: StateLike | VectorLike | None = None
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    list[State] | Outcomes[tuple[State, ...]]
+        For the kind hopfield.
+    list[Pair] | Outcomes[tuple[Pair, ...]]
+        For the kind bam.
+    Motion
+        For the kind continuous.
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="bipolar", patterns=["++-"], update="sequential")
@@ -1598,6 +2041,10 @@ def transition(network: NetworkLike, state: StateLike, to: StateLike | None = No
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Fraction | Real | Expr | Distribution[State] | ByTemperature
+
     Examples
     --------
     >>> net = hopmap.Hopfield(units="binary", weights={"w12": -1}, biases=[0.5, 0.5])
@@ -1623,6 +2070,10 @@ def unlearning(network: NetworkLike, rate: NumberLike | None = None, state: Stat
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
+    Returns
+    -------
+    Matrix
+
     Examples
     --------
     >>> hopmap.unlearning(hopmap.Hopfield(units="bipolar", patterns=["+-"]), rate="1/4")
@@ -1639,6 +2090,10 @@ def unstable_pairs(network: NetworkLike, *, energy_form: str | None = None, tie:
         A network or a problem, of the kind bam.
     energy_form, tie
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    list[Pair]
 
     Examples
     --------
@@ -1662,6 +2117,10 @@ def weights(network: NetworkLike, passes: int | None = None, *, clamp: str | Non
         Under the delta rule, stop after this many passes.
     clamp, clip, diagonal, energy_form, firing, order, scale, score, strict, tie, update
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Matrix
 
     Examples
     --------
@@ -1692,6 +2151,10 @@ def winner(network: NetworkLike, start: VectorLike | None = None, state: StateLi
         same as `start`.
     clip, score
         Conventions that replace the network's own for this call.
+
+    Returns
+    -------
+    Winner | Tied
 
     Examples
     --------

@@ -305,3 +305,8 @@ def test_analyze_writes_every_input_with_its_winner(run, tmp_path):
     rows = (tmp_path / "tables" / "inputs.csv").read_text("utf-8-sig").splitlines()
     assert len(rows) == 1 + 2**3
     assert rows[1] == "---,1,2,1"
+
+
+def test_a_hamming_net_takes_a_patterns_name_for_its_input():
+    net = hopmap.Hamming(units="bipolar", patterns=["+--", "++-"], names=["pear", "fig"])
+    assert hopmap.scores(net, state="fig") == [2, 3]

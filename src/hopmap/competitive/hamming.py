@@ -66,6 +66,11 @@ class Hamming(Maxnet):
     def competitors(self) -> int:
         return len(self.patterns)
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The patterns' names, which are those of their units."""
+        return self.names
+
     @cached_property
     def signs(self) -> IntArray:
         """The patterns as rows of ±1."""

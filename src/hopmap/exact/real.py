@@ -1,5 +1,7 @@
 """Numbers such as 1/(1 + e^−0.8), whose every printed digit and comparison is certain."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -7,7 +9,7 @@ from fractions import Fraction
 from functools import cache, partial, reduce
 from math import isfinite
 from numbers import Rational
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import arb, ctx
 
@@ -35,9 +37,6 @@ _DEEPEST_RECURSION = 40
 _balls = cache(Balls)
 FIRST_BALLS = _balls(_PRECISIONS[0])
 """The first precision that a `Real` tries. Floats with a proven error may stand in for it."""
-
-Number: TypeAlias = Union[Fraction, "Real"]
-Operand: TypeAlias = int | Number
 
 
 class Real:
@@ -84,7 +83,7 @@ class Real:
                 self.costly |= operand.costly
                 self._depth = max(self._depth, operand._depth + 1)
 
-    def _deep_parts(self, way: Arithmetic | None = None) -> list["Real"]:
+    def _deep_parts(self, way: Arithmetic | None = None) -> list[Real]:
         """Return the parts that are too deep for recursion and not yet evaluated in `way`.
 
         Each comes after its operands, and this number last.
@@ -111,7 +110,7 @@ class Real:
         ]
         return _unpickled, (recipes,)
 
-    def __deepcopy__(self, _: object) -> "Real":
+    def __deepcopy__(self, _: object) -> Real:
         return self
 
     def value_in(self, arithmetic: Arithmetic) -> Any:
@@ -139,7 +138,7 @@ class Real:
                 enclosure = self.value_in(way)
         return enclosure
 
-    def sympy(self) -> "sympy.Expr":
+    def sympy(self) -> sympy.Expr:
         """Return the closed form."""
         if not self.closed:
             raise InputError("this value has no closed form short enough to read. Use its digits.")
@@ -227,22 +226,22 @@ class Real:
     def __round__(self, decimals: int = 0) -> Fraction:
         return rounded(self, decimals)
 
-    def __add__(self, other: Operand) -> "Real":
+    def __add__(self, other: Operand) -> Real:
         return _combine(operator.add, self, other)
 
-    def __sub__(self, other: Operand) -> "Real":
+    def __sub__(self, other: Operand) -> Real:
         return _combine(operator.sub, self, other)
 
-    def __rsub__(self, other: Operand) -> "Real":
+    def __rsub__(self, other: Operand) -> Real:
         return _combine(operator.sub, other, self)
 
-    def __mul__(self, other: Operand) -> "Real":
+    def __mul__(self, other: Operand) -> Real:
         return _combine(operator.mul, self, other)
 
-    def __truediv__(self, other: Operand) -> "Real":
+    def __truediv__(self, other: Operand) -> Real:
         return _combine(operator.truediv, self, other)
 
-    def __rtruediv__(self, other: Operand) -> "Real":
+    def __rtruediv__(self, other: Operand) -> Real:
         return _combine(operator.truediv, other, self)
 
     __radd__, __rmul__ = __add__, __mul__
@@ -252,10 +251,10 @@ class Real:
             return 1 / self**-power if power else Fraction(1)
         return Real(partial(_raised, power), self)
 
-    def __neg__(self) -> "Real":
+    def __neg__(self) -> Real:
         return 0 - self
 
-    def __abs__(self) -> "Real":
+    def __abs__(self) -> Real:
         return Real(self._size, self)
 
     def _size(self, way: Arithmetic, value: Any) -> Any:
@@ -281,6 +280,10 @@ class Real:
 
     def __ge__(self, other: Operand) -> bool:
         return (self - other).sign() >= 0
+
+
+Number: TypeAlias = Fraction | Real
+Operand: TypeAlias = int | Number
 
 
 def _operand(value: object) -> Operand | None:
