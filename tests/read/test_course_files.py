@@ -99,6 +99,8 @@ def test_a_probe_is_drawn_like_a_pattern(probe):
     [
         "i j w\n1 2 2\n2 3 -1",
         "from;to;weight\n0;1;2\n1;0;2\n2;1;-1",
+        "i,j,w\r1,2,2\r2,3,-1",
+        "i,j,w,note\n1,2,2,new\n2,3,-1,old\nChecked by hand",
         "w₁₂ = 2; w_{23} = −1",
         "w(1,2) = 2, w2,3: -1",
         "# i j w\n1.0 2.0 2.0\n2.0 3.0 -1.0",
@@ -125,6 +127,9 @@ def test_links_pairs_and_tables_give_the_same_weights(text):
         ("0 0 -1\n1 1 -2\n0 1 3", "a matrix, a list of links"),
         ("p qubo 0 2 2 0\n1 1 -1\n2 2 2", "states 2 variables, from 0"),
         ("3 3\n1 2 5\n1 3 1\n2 3 2", "a matrix, a list of links"),
+        ("i,j,w\n1,2,\n1,3,1\n2,3,2", "'1 2' is no link"),
+        ("from,to,w\nA,B,1\nTotal,,1", "is no link"),
+        ("from,to,w\nBrno,Zlin,1\nbrno,Cheb,2", "may be one node"),
         ("A B 5\nA C 1", "list of links with their weights, or a QUBO"),
         ("i j w\n1 2 5\n2 1 4", "another weight already"),
         ("w1,w2,bias\n0,3,1\n1,0,2", "'bias' holds thresholds"),
@@ -149,6 +154,11 @@ def test_named_nodes_are_units_in_the_order_of_their_names():
     ]
     with pytest.raises(InputError, match="'Cheb' is not in 'names'"):
         read_links(text, ["Zlin", "Brno"])
+
+
+@pytest.mark.parametrize("formula", ["x1 x2 -3", "x1 x2 (1 - x3)"])
+def test_a_formula_is_no_list_of_links(formula):
+    assert read_links(formula) is None
 
 
 def test_named_thresholds_must_be_in_order():

@@ -84,6 +84,7 @@ def test_symbols_are_not_headings(text):
         ("[[0, 1], [1, 0]] + np.eye(2)", "cannot tell"),
         (r"\frac{1}{N}\begin{pmatrix}0&1\\1&0\end{pmatrix}", "cannot tell"),
         ("0,(1)\n(1),0", "spreadsheet's way to write -1"),
+        (",one,two\none,0,(1)\ntwo,(1),0", "spreadsheet's way to write -1"),
         ("unit,a,b\na,0,\nb,1,", "column 'b' is empty"),
         ("0 nan\nnan 0", "missing value"),
         ("[0 1; 1 0", "never closed"),

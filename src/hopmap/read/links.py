@@ -1,8 +1,9 @@
 """Matrices that are kept as something else: named pairs, lists of links, QUBOs and distances."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations, dropwhile, takewhile
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations, dropwhile, filterfalse, takewhile
 from math import floor, isqrt
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter
 from hopmap.limits import UNITS
-from hopmap.read.grammar import is_number, labelled, unwrapped
+from hopmap.read.grammar import has_digit, is_number, labelled, unwrapped
 from hopmap.read.matrices import (
     Cells,
     header_and_body,
@@ -32,11 +33,13 @@ _ENDS = ({"i", "j"}, {"u", "v"}, {"from", "to"}, {"source", "target"}, {"row", "
 _WEIGHT_HEADINGS = {"w", "wij", "w_ij", "weight", "weights", "váha", "вага"}
 _OBJECTIVE_HEADINGS = {"q", "qij", "q_ij", "qubo", "objective", "cost"}
 _HEADINGS = _WEIGHT_HEADINGS | _OBJECTIVE_HEADINGS
-_HEADING_AS_COMMENT = re.compile(r"\A\s*[#%] *(?=\w+[ \t,;]+\w+[ \t,;]+\w+\s*\n)")
-_GAP, _NUMBER = r'[ \t,;|"\r]', r"[-+−]?[\d.][-+\d./eE]*+"
-_LINK = re.compile(  # Three numbers, or two names and a number.
-    rf"(?m)^{_GAP}*+(?:(?:{_NUMBER}{_GAP}*+){{3,4}}|(?:[^\W\d]\w*+{_GAP}++){{2}}[-+\d.,/]+{_GAP}*)$"
+_HEADING_AS_COMMENT = re.compile(r"\A\s*[#%] *(?=\w+[ \t,;]+\w+[ \t,;]+\w+\s*[\r\n])")
+_GAP, _NUMBER, _NAME = r'[ \t,;|"]', r"[-+−]?[\d.][-+\d./eE]*+", r"[^\W\d]\w*+"
+_SHORT_LINE = re.compile(  # Of three numbers, of a few headings, or of two names and a number.
+    rf"(?m)^{_GAP}*+(?:(?:{_NUMBER}{_GAP}*+){{3,4}}|(?:{_NAME}{_GAP}*+){{3,6}}"
+    rf"|(?:{_NAME}{_GAP}++){{2}}{_NUMBER}(?:,\d+)?{_GAP}*)$"
 )
+_SAMPLE, _LONGEST_LINK = 5000, 300
 
 
 def read_weights(raw: object, least_size: int) -> Matrix:
@@ -143,7 +146,12 @@ def read_links(raw: object, names: Sequence[str] = ()) -> Links | None:
         return None
     if "qubo" in raw and (qubo := _qbsolv(raw)):
         return qubo
-    if not _LINK.search(raw[:5000]) or not (table := _three_columns(raw)):
+    # Neither a large matrix nor a formula need be cut into cells to see that it is none.
+    is_wide = len(raw[-_SAMPLE:].strip().splitlines()) * _LONGEST_LINK < len(raw[-_SAMPLE:])
+    if is_wide or not _SHORT_LINE.search(raw[:_SAMPLE].replace("\r", "\n")):
+        return None
+    panel = read_panels(_HEADING_AS_COMMENT.sub("", raw))[0]
+    if panel.is_enclosed or not (table := _headed_links(panel.rows) or _bare_links(panel.rows)):
         return None
     heading, body = table
     if heading not in _HEADINGS:
@@ -152,14 +160,10 @@ def read_links(raw: object, names: Sequence[str] = ()) -> Links | None:
             f"this may be {other}a list of links with their weights, or a QUBO to minimise. Put "
             "the line 'i j w' above weights, 'i j q' above a QUBO, or a matrix in brackets."
         )
-    nodes = {cell for row in body for cell in row[:2]}
-    if any(map(is_number, nodes)):
-        return _links(body, heading in _OBJECTIVE_HEADINGS)
-    names = tuple(names or sorted(nodes, key=lambda node: (stem(node) or node, len(node), node)))
-    if missing := sorted(nodes - set(names)):
-        raise InputError(f"the node '{shortened(missing[0])}' is not in 'names'. Add it there.")
-    entries = [((names.index(i), names.index(j)), value) for i, j, value in body]
-    return Links(entries, heading in _OBJECTIVE_HEADINGS, len(names), names)
+    is_objective = heading in _OBJECTIVE_HEADINGS
+    if not any(is_number(cell) for row in body for cell in row[:2]):
+        return _named_links(body, is_objective, names)
+    return _links([row for row in body if any(map(is_number, row))], is_objective)  # No notes.
 
 
 def _qbsolv(text: str) -> Links | None:
@@ -175,31 +179,45 @@ def _qbsolv(text: str) -> Links | None:
     return _links(rows, is_objective=True, size=size)
 
 
-def _three_columns(text: str) -> tuple[str, Cells] | None:
-    """Return the heading of the values, and rows of two units and a value, if they may be links."""
-    panel = read_panels(_HEADING_AS_COMMENT.sub("", text))[0]
-    body = list(dropwhile(lambda row: not any(map(is_number, row)), panel.rows))
+def _headed_links(rows: Cells) -> tuple[str, Cells] | None:
+    """Under headings such as ``from to weight``, in any order, return the third and the links."""
+    titles = takewhile(lambda row: not any(map(is_number, row)), rows)
+    for start, header in enumerate(titles, 1):
+        names = [name.lower() for name in header[:3]]
+        if len(set(names)) < 3 or not (ends := next(filter(set(names).issuperset, _ENDS), None)):
+            continue
+        order = sorted(range(3), key=lambda column: names[column] not in ends)
+        body = rows[start:]
+        # A matrix may have units u, v, w, and a title may say "from i to j".
+        is_longer = len(header) > 3 and ("u" in ends or names[order[2]] not in _HEADINGS)
+        if is_longer or looks_like_weights(body) or {row[0] for row in body} <= set(header):
+            return None
+        widths = range(3, len(header) + 1)
+        links = [[row[j] for j in order] if len(row) in widths else row for row in body]
+        return names[order[2]], without_size(links)
+    return None
+
+
+def _bare_links(rows: Cells) -> tuple[str, Cells] | None:
+    """Return the heading of the third column and the rows, if they look like links."""
+    body = list(dropwhile(lambda row: not any(map(is_number, row)), rows))
     are_named = all(list(map(bool, map(is_number, row))) == [False, False, True] for row in body)
     if are_named:
-        header = panel.rows[-len(body) - 1] if len(body) < len(panel.rows) else []
+        header = rows[-len(body) - 1] if len(body) < len(rows) else []
     else:
-        header, body = header_and_body(panel.rows)
+        header, body = header_and_body(rows)
     body = without_size(body)
-    if panel.is_enclosed or set(map(len, body)) != {3} or looks_like_weights(body):
+    if set(map(len, body)) != {3} or looks_like_weights(body):
         return None
-    names = [name.lower() for name in header] if len(header) == 3 else ["", "", ""]
-    if set(names[1:]) in _ENDS and set(names[:2]) not in _ENDS:  # The value comes first.
-        names, *body = ([*row[1:], row[0]] for row in (names, *body))
-    if are_named or set(names[:2]) in _ENDS:
-        return names[2], body
+    heading = header[2].lower() if len(header) == 3 else ""
     units = [plain_number(cell) for row in body for cell in row[:2]]
     ends = [int(x.value) for x in units if x and x.value >= 0 and x.value.denominator == 1]
     if len(ends) < len(units):
-        return None
+        return (heading, body) if are_named and len(rows) > 1 else None
     pairs = list(zip(ends[::2], ends[1::2], strict=True))
     is_matrix = len(body) > 3 and looks_like_weights(body[1:])
-    is_links = names[2] in _HEADINGS or (_may_be_links(pairs) and not is_matrix)
-    return (names[2], body) if is_links else None
+    is_links = heading in _HEADINGS or (_may_be_links(pairs) and not is_matrix)
+    return (heading, body) if is_links else None
 
 
 def _may_be_links(pairs: list[tuple[int, int]]) -> bool:
@@ -215,8 +233,7 @@ def _may_be_links(pairs: list[tuple[int, int]]) -> bool:
 
 def _links(rows: Cells, is_objective: bool, size: int = 0) -> Links:
     """Units count from 0 if there is a unit 0, and in qbsolv's files, which state their `size`."""
-    if odd := next((row for row in rows if len(row) != 3), None):
-        raise InputError(f"'{shortened(' '.join(odd))}' is no link. Give two units and a value.")
+    _require_links(rows, lambda row: len(row) == 3)
     read = [(read_whole(i), read_whole(j), value) for i, j, value in rows]
     first = 0 if size or any(0 in link[:2] for link in read) else 1
     entries = [((i - first, j - first), value) for i, j, value in read]
@@ -227,6 +244,26 @@ def _links(rows: Cells, is_objective: bool, size: int = 0) -> Links:
             "Count them from 0."
         )
     return Links(entries, is_objective, size or needed)
+
+
+def _named_links(rows: Cells, is_objective: bool, names: Sequence[str]) -> Links:
+    _require_links(rows, lambda row: len(row) == 3 and all(row) and has_digit(row[2]))
+    nodes = sorted({x for row in rows for x in row[:2]}, key=lambda x: (stem(x) or x, len(x), x))
+    spellings: dict[str, str] = {}
+    for node in nodes:
+        letters = "".join(filter(str.isalnum, unicodedata.normalize("NFC", node))).casefold()
+        if (other := spellings.setdefault(letters, node)) != node:
+            raise InputError(f"'{other}' and '{node}' may be one node. Spell them alike, or apart.")
+        if names and node not in names:
+            raise InputError(f"the node '{shortened(node)}' is not in 'names'. Add it there.")
+    units = {name: unit for unit, name in enumerate(names or nodes)}
+    entries = [((units[i], units[j]), value) for i, j, value in rows]
+    return Links(entries, is_objective, len(units), tuple(units))
+
+
+def _require_links(rows: Cells, is_link: Callable[[list[str]], object]) -> None:
+    if odd := next(filterfalse(is_link, rows), None):
+        raise InputError(f"'{shortened(' '.join(odd))}' is no link. Give two units and a value.")
 
 
 # Distances between cities.

@@ -26,6 +26,7 @@ from hopmap.read.grammar import (
     has_digit,
     has_letter,
     has_word,
+    is_number,
     labelled,
     lines_of,
     split,
@@ -158,14 +159,13 @@ def _is_list(piece: str) -> TypeGuard[Framed]:
     if not isinstance(piece, Framed):
         return False
     inside = piece.group.inside
-    prose = _PROSE.search(inside[:_SAMPLE_CHARACTERS])
-    is_remark = bool(prose and not prose.start())
+    is_remark = _PROSE.match(inside)
     if piece.group[0] != "(" or inside.lstrip("( \t\n").startswith(("[", "{")):
         return not is_remark or has_any(inside, ",;0123456789")
     if has_any(inside, ",;\t\n"):
         return not is_remark
     is_formula = has_letter(inside) and has_any(inside, (" + ", " - ", " * ", " / "))
-    return " " in inside and not is_formula and not prose
+    return " " in inside and not is_formula and not _PROSE.search(inside)
 
 
 def lists_in(line: Line) -> list[Framed]:
@@ -372,7 +372,8 @@ def _cells(rows: Sequence[str], is_enclosed: bool) -> list[list[str]]:
         cells = [cell.strip(" \t,;'\"") for cell in _cut(row, separator)]
         while cells and not cells[-1]:
             cells.pop()
-        if "(" in row and not has_word(row) and (odd := next(filter(_is_bracketed, cells), "")):
+        odd = next(filter(_is_bracketed, cells), "") if "(" in row else ""
+        if odd and (separator or not has_word(row) or any(map(is_number, cells))):  # No title.
             raise InputError(
                 f"'{odd}' may be a spreadsheet's way to write -{odd[1:-1]}. "
                 "Write it without the brackets, with a minus sign if it is negative."
