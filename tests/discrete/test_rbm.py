@@ -216,6 +216,12 @@ def test_the_step_has_the_shape_of_the_weights():
     assert floats(pickle.loads(pickle.dumps(steps[0]))) == pytest.approx(floats(steps[0]))
 
 
+@pytest.mark.parametrize(("rows", "mean"), [("visible", "⟨vᵢhⱼ⟩"), ("hidden", "⟨hᵢvⱼ⟩")])
+def test_the_rule_indexes_the_weights_as_the_matrix_does(rows, mean):
+    machine = hopmap.RBM(units="bipolar", weights=[[1, 2], [3, -1]], rows=rows)
+    assert f"Δwᵢⱼ = η({mean}⁺" in str(hopmap.learn(machine, "boltzmann", data=["+-"], epochs=1))
+
+
 @pytest.mark.parametrize(
     ("ask", "keys", "message"),
     [

@@ -85,6 +85,12 @@ def test_an_epoch_is_the_exact_step_rounded(drawn, decimals):
         assert list(new) == [rounded(x + y, decimals) for x, y in zip(old, step, strict=True)]
 
 
+def test_training_refuses_a_clamp():
+    held = hopmap.Hopfield(units="binary", weights={"w12": 1}, clamp="1*")
+    with pytest.raises(hopmap.InputError, match="cannot hold units"):
+        trained(held, data=["10"])
+
+
 def test_a_tie_in_rounding_is_settled_exactly():
     zero = hopmap.Hopfield(units="binary", weights={"w12": 0})
     after = trained(zero, data=["00", "11"], rate=0.1, epochs=1, decimals=2).network

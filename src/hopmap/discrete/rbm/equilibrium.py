@@ -7,11 +7,12 @@ in a unit that is always 1, so the last column has ⟨v_i⟩ and the last row �
 divergence see Hinton, "Training products of experts by minimizing contrastive divergence" (2002).
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
-from itertools import cycle, islice, repeat
+from itertools import cycle, islice, product
+from operator import lt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from hopmap.discrete.dynamics.updates import ZERO, Probability, Temperature, fli
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature.laws import BoltzmannLaw, entropy_in, law_temperature, logarithm
 from hopmap.discrete.temperature.learning import Data, bordered_states, examples, plainly, shares
-from hopmap.discrete.temperature.sampling import Draw, draws_of, seeded
+from hopmap.discrete.temperature.sampling import seeded
 from hopmap.errors import InputError
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError
 from hopmap.exact.integers import IntArray, magnitude
@@ -192,15 +193,19 @@ def _given_layer(
 
 
 class GibbsChain(NamedTuple):
-    """The states v⁰, h⁰, v¹, ... of one chain, and the updates that led to each after v⁰."""
+    """The states v⁰, h⁰, v¹, ... of one chain, and the numbers that drew each after v⁰."""
 
     states: list[State]
-    draws: list[list[Draw]]
+    numbers: list[list[Fraction]]
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """The two phases of one step. Without `k`, the second is the long run."""
+    """The two phases of one step. Without `k`, the second is the long run.
+
+    `own_chances` stand in for the network's `firing` from some states of a layer, at the data and
+    along single chains. With them the step follows a student's own work.
+    """
 
     network: Rbm
     data: Data
@@ -208,6 +213,7 @@ class Contrast:
     k: int | None = None
     seed: int | None = None
     numbers: Sequence[Fraction] | None = None
+    own_chances: Mapping[tuple[str, State], Sequence[Probability]] | None = None
 
     def __post_init__(self) -> None:
         if self.seed is not None and self.numbers is not None:
@@ -224,17 +230,20 @@ class Contrast:
         """Whether each example has one chain, and not the mean over all."""
         return self.is_drawn or bool(self.k and self.network.conventions.sampling == "round")
 
+    def chances(self, side: str, state: State) -> Sequence[Probability]:
+        own = (self.own_chances or {}).get((side, state))
+        return own or firing(self.network, side, state, self.temperature)
+
     @cached_property
     def chains(self) -> list[GibbsChain]:
-        network, dynamics, turns = self.network, self.network.dynamics("v"), self._turns()
-        heat = self.temperature if self.is_drawn else ZERO
-        source = seeded(self.seed) if self.seed is not None else iter(self.numbers or repeat(ZERO))
-        blank, chains = network.units.marks[0] * len(network.layer("h")), []
-        for v, _ in examples(self.data):
-            schedule = [(heat, block) for block in islice(cycle(dynamics.blocks), turns)]
-            draws = list(draws_of(dynamics, State(v + blank), schedule, source))
-            layers = (State("".join(turn[-1].state[x.unit] for x in turn)) for turn in draws)
-            chains.append(GibbsChain([v, *layers], draws))
+        sides = list(islice(cycle("vh"), self._turns()))
+        source = iter(self.numbers or ()) if self.seed is None else seeded(self.seed)
+        chains = [GibbsChain([v], []) for v, _ in examples(self.data)]
+        for (states, numbers), side in product(chains, sides):
+            chances = self.chances(side, states[-1])
+            numbers.append(list(islice(source, len(chances))))
+            on = map(lt, numbers[-1], chances) if self.is_drawn else (2 * p >= 1 for p in chances)
+            states.append(self.network.units.state(on))
         return chains
 
     def _turns(self) -> int:
@@ -257,7 +266,7 @@ class Contrast:
         """The table of means at the data."""
         starts = [v for v, _ in examples(self.data)]
         if self.has_chains and self.network.conventions.hidden_terms != "mean":
-            return self._of_states(starts, [chain.states[1] for chain in self.chains])
+            return self._products(starts, _values([chain.states[1] for chain in self.chains]))
         return self._of_visible(starts)
 
     @cached_property
@@ -273,7 +282,7 @@ class Contrast:
             return self._certified(self._expected, work, "Give a seed, or set sampling to round.")
         ends = [chain.states[2 * self.k] for chain in self.chains]
         if network.conventions.hidden_terms == "sample":
-            return self._of_states(ends, [chain.states[-1] for chain in self.chains])
+            return self._products(ends, _values([chain.states[-1] for chain in self.chains]))
         return self._of_visible(ends)
 
     def step(self, rate: Fraction, of: str) -> Any:
@@ -291,12 +300,15 @@ class Contrast:
     def _shares(self) -> list[Fraction]:
         return [share for _, share in examples(self.data)]
 
-    def _of_states(self, visible: Sequence[State], hidden: Sequence[State]) -> Numbers:
+    def _products(self, visible: Sequence[State], hidden: Numbers) -> Numbers:
         work = len(visible) * self.network.links.numerators.size * 3 * PYTHON_STEP
         afford(_JOB, work, "Use fewer data.")
-        return np.asarray(_values(visible).T * np.array(self._shares) @ _values(hidden))
+        return np.asarray(_values(visible).T * np.array(self._shares) @ hidden)
 
     def _of_visible(self, visible: Sequence[State]) -> Numbers:
+        if self.own_chances:
+            chances = np.array([[*self.chances("v", v), 1] for v in visible], object)
+            return self._products(visible, 2 * chances - 1 if self.network.units.low else chances)
         work = len(visible) * self.network.links.numerators.size // 10
         means = partial(self._given, _values(visible), partial(_numbers_in, values=self._shares))
         return self._certified(means, work, "Use fewer data.")

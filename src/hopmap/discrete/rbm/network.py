@@ -92,8 +92,7 @@ class Rbm(TwoLayers):
         return self.as_one_layer(
             biases=(*self.visible_biases, *self.hidden_biases),
             hidden=tuple(self.layer("h")),
-            # At T = 0 this tie rule is rounding: a unit is on if its chance is at least ½.
-            conventions=Conventions(firing=self.conventions.firing, tie="on"),
+            conventions=Conventions(firing=self.conventions.firing),
         )
 
     def with_bonds_of(self, hopfield: Hopfield) -> "Rbm":

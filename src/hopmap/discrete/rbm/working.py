@@ -36,11 +36,6 @@ from hopmap.text.values import Text
 PARTITION_TERMS = say(r"Here $Z = Σ_(v,\h) e^(-E/T)$, over all states of both layers.")
 MOST_UNITS_TABULATED = 5
 
-_MEANS = {
-    "weights": math(r"v_i \h_j"),
-    "visible_biases": math("v_i"),
-    "hidden_biases": math(r"\h_j"),
-}
 _BIAS_TERMS = {"v": math("a^⊤v"), "h": math(r"b^⊤\h")}
 _INDEPENDENT = say("Given one layer, the units of the other are independent.")
 
@@ -316,6 +311,13 @@ def divergence(
     yield from long_run_working.divergence_sum(data, model, value)
 
 
+def _learned_from(network: Rbm, of: str) -> Text:
+    """Return what the parameters `of` learn from. The first index of a weight is its row."""
+    if of == "weights":
+        return math(r"v_i \h_j" if network.rows == "visible" else r"\h_i v_j")
+    return math("v_i" if of == "visible_biases" else r"\h_j")
+
+
 def step_terms(
     network: Rbm,
     of: str = "weights",
@@ -325,9 +327,9 @@ def step_terms(
     **_: object,
 ) -> Text:
     if k is None:
-        return remarks.step_rule(of, _MEANS[of])
+        return remarks.step_rule(of, _learned_from(network, of))
     sentences = [
-        remarks.step_rule(of, _MEANS[of], is_exact=False),
+        remarks.step_rule(of, _learned_from(network, of), is_exact=False),
         say(
             r"In contrastive divergence a chain $v^0, \h^0, v^1, …$ starts from each state of "
             r"the data. A mean $⟨x⟩^+$ is taken at $v^0, \h^0$, and $⟨x⟩^-$ at $v^{k}, \h^{k}$.",
@@ -352,17 +354,20 @@ def learning_step(
     yield General([Paragraph(network.rule("firing"))])
     if max(network.links.shape) <= MOST_TERMS:
         yield from _chain_tables(contrast) if contrast.has_chains else _law_tables(contrast)
+    has_states_only = contrast.has_chains and network.conventions.hidden_terms == "sample"
+    if of != "visible_biases" and not has_states_only:
+        mean = r"2·P(\h_j = 1) - 1" if network.units.low else r"P(\h_j = 1)"
+        yield General([Equations([chain(math(r"⟨\h_j | v⟩"), math(mean))])])
     means = [np.array(contrast.part(x, of), object) for x in (contrast.positive, contrast.negative)]
     places = list(np.ndindex(means[0].shape))
     yield long_run_working.phase_table(
-        of, _MEANS[of], places, lambda *place: (phase[place] for phase in means), value
+        of, _learned_from(network, of), places, lambda *place: (x[place] for x in means), value
     )
 
 
 def _chances_row(contrast: Contrast, side: str, state: State) -> list[object]:
-    network = contrast.network
-    chances = equilibrium.firing(network, side, state, contrast.temperature)
-    return [network.drive(side, state)[:-1], tuple(map(carried, chances))]
+    fields = contrast.network.drive(side, state)[:-1]
+    return [fields, tuple(map(carried, contrast.chances(side, state)))]
 
 
 def _law_tables(contrast: Contrast) -> Iterator[Block]:
@@ -401,7 +406,7 @@ def _chain_rows(contrast: Contrast, gibbs: GibbsChain) -> Iterator[list[object]]
         side = "h" if turn % 2 else "v"
         name = math("{x}^{k}", x=LETTERS[contrast.network.other(side)], k=(turn + 1) // 2)
         outcome: list[object] = [*no_numbers, ""]
-        if turn < len(gibbs.draws):
-            numbers = tuple(shown(draw.number) for draw in gibbs.draws[turn])
+        if turn < len(gibbs.numbers):
+            numbers = tuple(map(shown, gibbs.numbers[turn]))
             outcome = [*([numbers] if contrast.is_drawn else []), gibbs.states[turn + 1]]
         yield [name, *_chances_row(contrast, side, source), *outcome]

@@ -15,6 +15,7 @@ from hopmap.discrete.learning.report import Learning
 from hopmap.discrete.learning.rules import read_step
 from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
+from hopmap.discrete.rbm import working as rbm_working
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature import long_run_working, remarks
 from hopmap.discrete.temperature.laws import BoltzmannLaw, Caveat, Law, completions
@@ -124,6 +125,7 @@ def training_report(
             f"Boltzmann learning is for a Hopfield net or an RBM, not a {source.kind}."
         )
     source.require_numbers()
+    source.refuse_clamp("Boltzmann learning")
     if source.recipe and not source.recipe.is_named:  # Nobody asked for Hebb's weights.
         source = replace(source, weights=source.weights.scaled(0), recipe=None)
     keys = read_keys(raw, TRAINING_KEYS)
@@ -136,6 +138,7 @@ def training_report(
     divergences = {k: kullback_leibler(trainer.data, law.matching) for k, law in laws.items()}
     trained, style = laws[last].network, replace(style, decimal=True)
     after = source.with_bonds_of(trained) if isinstance(source, Rbm) else trained
+    rule = rbm_working.step_terms(after) if isinstance(after, Rbm) else remarks.step_terms(after)
     summary = _epochs(trainer, last if last < epochs else None)
     rows = [
         [visible_part(state), share, *(carried(laws[k].matching(state)) for k in (0, last))]
@@ -144,7 +147,7 @@ def training_report(
     columns = [say("state"), say("data"), say("before"), say("after")]
     blocks: list[Block] = [
         Heading(say("Boltzmann learning")),
-        Paragraph(together(remarks.step_terms(trained), summary)),
+        Paragraph(together(rule, summary)),
         Paragraph(remarks.DIVERGENCE_TERMS),
         _falling(divergences),
         Table(columns, rows, say("The probabilities of the visible states")),
