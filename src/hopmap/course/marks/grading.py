@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hopmap.asks.compounds import TableOf
-from hopmap.asks.kinds import Context
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, written
 from hopmap.course.marks.cells import Bank, excuse, graded_truth, truth_in, typed_answer
 from hopmap.course.marks.class_sheets import (
@@ -273,13 +272,14 @@ def _marked_piles(
 ) -> Iterator[tuple[_Pile, _Marked]]:
     """Yield the piles as they are finished, here or by the workers."""
     away: deque[tuple[_Pile, Future[_Marked]]] = deque()
-    for pile in piles:
+    for pile, left in zip(piles, reversed(range(len(piles))), strict=True):
         penalties = {paper.student: dict(known.get(paper.student, {})) for paper in pile.papers}
-        if future := workers.offer(_marked, pile, penalties, shares):
+        # The last piles stay here, so that all finish together.
+        if len(away) < left and (future := workers.offer(_marked, pile, penalties, shares)):
             away.append((pile, future))
         else:
             yield pile, _marked(pile, penalties, shares, advance)
-        while away and (away[0][1].done() or pile is piles[-1]):
+        while away and (away[0][1].done() or not left):
             finished, future = away.popleft()
             yield finished, future.result()
             advance(len(finished.papers))
@@ -558,24 +558,24 @@ class _OtherVariants:
         return list(filter(None, (self._fitting(variant, id, paper.cells[id]) for id in ids)))
 
     @remembered
-    def _key(self, variant: str, id: str) -> tuple[Evaluation, Context, Hashable] | None:
-        """Return a truth, with how to compare with it. Those that are alike read a cell alike."""
-        if (key := truth_in(self._problems[variant], id)) is None:
+    def _key(self, variant: str, id: str) -> tuple[Evaluation, Hashable] | None:
+        """Return a truth, and what it shares with all those that read a cell as it does."""
+        truth = truth_in(self._problems[variant], id)
+        if truth is None:
             return None
-        sizes = (getattr(key.network, name, None) for name in ("units", "size", "symbols"))
-        alike = id, key.ask.name, str(key.arguments.get("temperature")), *sizes
-        return key, key.context.brief, alike
+        sizes = (getattr(truth.network, name, None) for name in ("units", "size", "symbols"))
+        return truth, (id, truth.ask.name, str(truth.arguments.get("temperature")), *sizes)
 
     @remembered
     def _fitting(self, variant: str, id: str, cell: Cell) -> Answer | None:
         """Return the answer in a cell if it is right in that variant."""
         try:
-            if (found := self._key(variant, id)) is None:
+            if (key := self._key(variant, id)) is None:
                 return None
-            key, context, alike = found
+            truth, alike = key
             if (answer := self._answers.get((cell, alike))) is None:
                 with using(self._problems[variant].locale.notation):
-                    answer = self._answers[cell, alike] = typed_answer(cell, key)
-            return answer if answer.compare(key.value, context).is_right else None
+                    answer = self._answers[cell, alike] = typed_answer(cell, truth)
+            return answer if answer.compare(truth.value, truth.context.brief).is_right else None
         except HopmapError:
             return None
