@@ -105,3 +105,12 @@ def test_an_rbm_gets_other_numbers_that_are_no_larger():
     for network in (each.problem.network for each in found):
         sizes = sorted(abs(weight) for row in network.weights for weight in row)
         assert sizes[0] == 0 < sizes[1] and 10 * sizes[-1] <= 11 and not any(network.visible_biases)
+
+
+def test_data_for_visible_units_is_drawn_anew_with_the_network():
+    machine = hopmap.Hopfield(
+        units="binary", weights=GIVEN.weights, biases=[0.3, 0.1, 0.5], hidden=[3]
+    )
+    found = variants(machine, {"ask": "divergence", "data": ["10", "01", "10"]}, count=8)
+    assert all(state.endswith("*") for each in found for state in each.truths[0].arguments["data"])
+    assert len({each.answers[0] for each in found}) >= 6

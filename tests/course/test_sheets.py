@@ -351,3 +351,19 @@ def test_solutions_state_the_unit_rule_once(language):
     Path("net.toml").write_text(NET + asks + warm, encoding="utf-8")
     text = hopmap.sheet("net.toml", solutions=True, language=language).render("md").decode()
     assert text.count({"en": "and off if it is below 0", "cs": "a pasivní, je-li"}[language]) == 1
+
+
+@pytest.mark.parametrize(
+    ("network", "question", "said"),
+    [
+        ('patterns = ["1001"], shape = [2, 2]', 'ask = "energy", state = "1101"', "●○"),
+        ('weights = "0 1; 1 0", hidden = [2]', 'ask = "energies"', "Unit 2 is hidden."),
+        ('weights = "0 1; 1 0", names = ["A", "B"]', 'ask = "energies"', "lists A and B,"),
+        ('weights = "0 0; 0 0"', 'ask = "weights"', "All weights are 0."),
+        ('patterns = ["10"], rule = "delta"', 'ask = "weights"', "The thresholds start at"),
+        ('objective = "x1 + 2 x1 x2 + 5"', 'ask = "weights"', "x_{1} x_{2}"),
+    ],
+)
+def test_a_sheet_states_each_sort_of_network(markdown, network, question, said):
+    text = f'network = {{ units = "binary", {network} }}\nquestion = [{{ {question} }}]\n'
+    assert said in markdown(text)

@@ -1,4 +1,4 @@
-"""Problem files: one ``[network]`` with its questions, or several ``[[problem]]`` tables."""
+"""Problem files, read and written: one ``[network]`` with questions, or several ``[[problem]]``."""
 
 import json
 import re
@@ -30,6 +30,9 @@ FILE_TEXTS = ("title", "course", "instructions", "variant", "source", "note")
 PROBLEM_TEXTS = ("id", "title", "text", "variant", "source", "note")
 _SOURCES = {"weights", "objective", "puzzle", "rule"}
 """The keys that each say where the weights come from."""
+_LEARNED_FROM = {"patterns", "store", "add", "pairs", "scale", "diagonal"}
+_BARE_NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
+_PACKAGE = Path(__file__).parents[1]
 
 
 def load(
@@ -67,6 +70,18 @@ def load_one(
 def loads(text: str) -> Problem | ProblemSet:
     """Read the text of a problem file."""
     return _Reader(None, None, {}).text(text)
+
+
+def example_paths() -> dict[str, Path]:
+    # A wheel carries the problems of worked_examples/ inside the package.
+    folder = _PACKAGE / "examples"
+    folder = folder if folder.is_dir() else _PACKAGE.parents[1] / "worked_examples"
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def example_path(name: str) -> Path:
+    paths = example_paths()
+    return paths[read_choice(name.removesuffix(".toml"), paths, "example")]
 
 
 @dataclass(frozen=True)
@@ -122,9 +137,8 @@ class _Reader:
                 keys = read_keys(table, (*PROBLEM_TEXTS, "file", "network", "question"))
                 id = str(keys.get("id", "")).strip() or str(position)
                 reader = self if self.only in (None, id) else replace(self, overrides={})
-                problem = (
-                    reader._included(keys, id) if "file" in keys else reader._problem(keys, id)
-                )
+                read = reader._included if "file" in keys else reader._problem
+                problem = read(keys, id)
                 if any(id == other.id for other in problems):
                     raise InputError("two problems have this id. Give each its own.")
                 texts: dict[str, Any] = {k: _text(keys[k]) for k in PROBLEM_TEXTS if k in keys}
@@ -195,14 +209,7 @@ def _overridden(keys: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[s
     replaced = set(overrides)
     if "order" in overrides:
         replaced.add("update")
-    if "rule" in map(plain_name, keys) and replaced & {
-        "patterns",
-        "store",
-        "add",
-        "pairs",
-        "scale",
-        "diagonal",
-    }:
+    if "rule" in map(plain_name, keys) and replaced & _LEARNED_FROM:
         replaced.add("weights")  # They only repeat what the rule made before.
     if overrides.keys() & _SOURCES:
         replaced |= _SOURCES | {"start", "step", "seed", "activity"}
@@ -271,24 +278,6 @@ def _refuse_shared_ids(questions: Sequence[Question]) -> None:
     for id, times in Counter(question.id for question in questions).items():
         if times > 1:
             raise InputError(f"question {id}: two questions have this id. Give each its own.")
-
-
-_PACKAGE = Path(__file__).parents[1]
-
-
-def example_paths() -> dict[str, Path]:
-    # A wheel carries the problems of worked_examples/ inside the package.
-    folder = _PACKAGE / "examples"
-    folder = folder if folder.is_dir() else _PACKAGE.parents[1] / "worked_examples"
-    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
-
-
-def example_path(name: str) -> Path:
-    paths = example_paths()
-    return paths[read_choice(name.removesuffix(".toml"), paths, "example")]
-
-
-_BARE_NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
 
 
 def problem_text(source: Problem | ProblemSet) -> str:
@@ -364,9 +353,7 @@ def _question_keys(question: Question) -> dict[str, Any]:
 
 
 def _table(header: str, keys: Mapping[str, Any], style: Style) -> str:
-    lines = (
-        f"{key} = {_value(value, style)}\n" for key, value in keys.items() if value is not None
-    )
+    lines = (f"{key} = {_value(x, style)}\n" for key, x in keys.items() if x is not None)
     return header + "".join(lines)
 
 

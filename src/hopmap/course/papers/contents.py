@@ -7,6 +7,8 @@ from functools import cached_property
 from math import ceil
 from pathlib import Path
 
+import numpy as np
+
 from hopmap.asks.blanks import Blank, Box
 from hopmap.asks.kinds import NUMBER
 from hopmap.asks.question import Evaluation, written
@@ -101,17 +103,17 @@ def _width(entry: object, cell: Cell) -> float:
 
 
 def _parts(rows: Sequence[Sequence[Cell]], widths: Sequence[float]) -> Iterator[Boxes]:
-    """Yield equal parts, each with the row's labels. A wide one fills the line."""
+    """Yield even parts, each with the row's labels. A wide one fills the line."""
     labels = 0
     while labels < len(widths) - 1 and all(row[labels].is_grey for row in rows):
         labels += 1
-    room, count = max(_ROOM - sum(widths[:labels]), _HALF_ROOM), len(widths) - labels
-    across = ceil(count / ceil(sum(widths[labels:]) / room))
-    for first in range(labels, len(widths), across):
-        own = widths[first : first + across]
+    room = max(_ROOM - sum(widths[:labels]), _HALF_ROOM)
+    count = min(ceil(sum(widths[labels:]) / room), len(widths) - labels)
+    for page in np.array_split(range(labels, len(widths)), count):
+        own = [widths[i] for i in page]
         stretch = room / sum(own) if sum(own) > _HALF_ROOM + _PADDING else 1
         yield Boxes(
-            [[*row[:labels], *row[first : first + across]] for row in rows],
+            [[*row[:labels], *(row[i] for i in page)] for row in rows],
             [*widths[:labels], *(each * stretch for each in own)],
         )
 
@@ -180,9 +182,8 @@ class Item:
         return styled_blocks(_answer(self.truth, self.style), self.style)
 
     def unsolved(self) -> "Item":
-        return replace(
-            self, figures=self.exercises, working=(), style=None, marks_answer=False, note=""
-        )
+        bare = replace(self, working=(), style=None, marks_answer=False, note="")
+        return replace(bare, truth=replace(self.truth, working=()), figures=self.exercises)
 
     @property
     def is_open_ended(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from math import prod
+from operator import attrgetter
 
 from hopmap.asks.ask import Ask, Quantity, Trait
 from hopmap.asks.question import Evaluation
@@ -80,16 +81,18 @@ def _hopfield(network: Hopfield, truths: Sequence[Evaluation], style: Style) -> 
         return _learned(network, truths, blocks)
     if Quantity.WEIGHTS in asked and network.is_classical:
         blocks += [Paragraph(_bonds(network)), *_vectors(network)]
-        return Givens(network, blocks, False, asked & {Quantity.THRESHOLDS})
-    return Givens(network, [*blocks, *_parameters(network)], True, asked & _PARAMETERS)
+        return Givens(network, blocks, shows_weights=False, exposed=asked & {Quantity.THRESHOLDS})
+    return Givens(network, [*blocks, *_parameters(network)], exposed=asked & _PARAMETERS)
 
 
 def _about(network: Hopfield, style: Style) -> Block:
     sentences = [say_count("The network has {n} unit.", "The network has {n} units.", network.size)]
     if network.hidden:
-        sentences.append(
-            say("Hidden: {units}.", units=listed(map(network.unit_label, network.hidden)))
+        count, units = len(network.hidden), listed(map(network.unit_label, network.hidden))
+        hidden = say_count(
+            "Unit {units} is hidden.", "Units {units} are hidden.", count, units=units
         )
+        sentences.append(hidden)
     if network.names:
         sentences.append(say("A state lists {names}, in this order.", names=listed(network.names)))
     else:
@@ -104,36 +107,35 @@ def _without_weights(
 ) -> Givens:
     """A design starts from unknowns. The file's own numbers might answer it."""
     if not any("patterns" in truth.ask.parameters for truth in truths):
-        return Givens(replace(network, recipe=None), blocks, False)
+        return Givens(replace(network, recipe=None), blocks, shows_weights=False)
     template = template_of(network)
     weights, thresholds = free_parameters(network.size)
     is_free = template.weights == Matrix.of(weights) and list(template.thresholds) == [*thresholds]
     if not is_free or any(template.biases) or any(template.inputs):
-        return Givens(template, [*blocks, *_parameters(template)], False)
+        return Givens(template, [*blocks, *_parameters(template)], shows_weights=False)
     unknown = say(
         "The weights $w_(ij) = w_(ji)$ and thresholds $θ_i$ are unknown, and $w_(ii) = 0$."
     )
-    return Givens(template, [*blocks, Paragraph(unknown)], False)
+    return Givens(template, [*blocks, Paragraph(unknown)], shows_weights=False)
 
 
 def _learned(network: Hopfield, truths: Sequence[Evaluation], blocks: Sequence[Block]) -> Givens:
+    """The rule stands for its weights if those are asked for, too many, or not the same for all."""
     assert network.recipe is not None
     learns_thresholds, asked = network.recipe.rule == "delta", _asked(truths)
     learned = _PARAMETERS if learns_thresholds else {Quantity.WEIGHTS}
     exposed = (asked & _PARAMETERS) - learned
     are_the_same = all(getattr(x.network, "weights", None) == network.weights for x in truths)
     if not asked & learned and are_the_same and network.size <= LARGEST_PRINTED_MATRIX:
-        return Givens(
-            replace(network, recipe=None), [*blocks, *_parameters(network)], True, exposed
-        )
-    if not learns_thresholds:
-        return Givens(
-            network, [*blocks, *rule_definition(network), *_vectors(network)], False, exposed
-        )
-    start = network.recipe.thresholds or (0,) * network.size
-    thresholds = Paragraph(say("The thresholds start at {start}.", start=tuple(start)))
-    others = _vectors(replace(network, thresholds=()))
-    return Givens(network, [*blocks, *rule_definition(network), thresholds, *others], False)
+        given = replace(network, recipe=None)
+        return Givens(given, [*blocks, *_parameters(network)], exposed=exposed)
+    vectors = _vectors(network)
+    if learns_thresholds:
+        start = tuple(network.recipe.thresholds or (0,) * network.size)
+        others = _vectors(replace(network, thresholds=()))
+        vectors = [Paragraph(say("The thresholds start at {start}.", start=start)), *others]
+    blocks = [*blocks, *rule_definition(network), *vectors]
+    return Givens(network, blocks, shows_weights=False, exposed=exposed)
 
 
 def _objective(network: ObjectiveNet, truths: Sequence[Evaluation], blocks: list[Block]) -> Givens:
@@ -144,14 +146,12 @@ def _objective(network: ObjectiveNet, truths: Sequence[Evaluation], blocks: list
             blocks.append(Equations([math("d = {distances}", distances=puzzle.distances)]))
     else:
         blocks.append(Paragraph(network.energy_function))
-    if (
-        not any(is_about_the_objective(truth.ask) for truth in truths)
-        and network.size <= LARGEST_PRINTED_MATRIX
-    ):
+    is_asked = any(is_about_the_objective(truth.ask) for truth in truths)
+    if not is_asked and network.size <= LARGEST_PRINTED_MATRIX:
         return Givens(network, [*blocks, *_parameters(network)])
     if network.constant:  # Its value may be asked for.
         network = replace(network, constant=Polynomial.symbol("c"))
-    return Givens(network, blocks, False)
+    return Givens(network, blocks, shows_weights=False)
 
 
 def is_about_the_objective(ask: Ask) -> bool:
@@ -219,21 +219,17 @@ def _parameters(network: Hopfield) -> list[Block]:
 def _bam(network: Bam, truths: Sequence[Evaluation]) -> Givens:
     (rows, columns), asked = network.weights.shape, _asked(truths)
     about = [say("The BAM has layers $x$ and $y$ of {m} and {n} units.", m=rows, n=columns)]
-    if any(len(truth.arguments.keys() & {"x", "y"}) == 1 for truth in truths if _runs(truth)):
+    runs = (truth for truth in truths if "tie" in truth.ask.conventions)
+    if any(len(truth.arguments.keys() & {"x", "y"}) == 1 for truth in runs):
         about.append(
             say("In a layer that is not presented, each unit is ? and counts as 0 until it is set.")
         )
     blocks: list[Block] = [Paragraph(together(*about)), *_pairs(network)]
-    if network.recipe and (
-        Quantity.WEIGHTS in asked or max(rows, columns) > LARGEST_PRINTED_MATRIX
-    ):
-        return Givens(network, [*blocks, Paragraph(_pair_rule(network))], False)
+    is_large = max(rows, columns) > LARGEST_PRINTED_MATRIX
+    if network.recipe and (Quantity.WEIGHTS in asked or is_large):
+        return Givens(network, [*blocks, Paragraph(_pair_rule(network))], shows_weights=False)
     blocks.append(Equations([_printed(network.weights)]))
-    return Givens(network, blocks, True, asked & {Quantity.WEIGHTS})
-
-
-def _runs(truth: Evaluation) -> bool:
-    return "tie" in truth.ask.conventions
+    return Givens(network, blocks, exposed=asked & {Quantity.WEIGHTS})
 
 
 def _pairs(network: Bam) -> Iterator[Block]:
@@ -266,7 +262,8 @@ def _hamming(network: Hamming, truths: Sequence[Evaluation]) -> Givens:
     table = Table([say("unit"), say("pattern")], rows, keys=2)
     blocks: list[Block] = [Paragraph(together(*about)), table]
     is_asked = any(not truth.arguments for truth in truths)  # These are about the layers.
-    return Givens(network, [*blocks, *(_patterns(network) if network.shape else ())], not is_asked)
+    drawn = _patterns(network) if network.shape else []
+    return Givens(network, [*blocks, *drawn], shows_weights=not is_asked)
 
 
 def common_rules(network: Network, truths: Sequence[Evaluation]) -> Text:
@@ -301,8 +298,5 @@ def own_rules(truth: Evaluation, network: Network) -> Text | None:
 
 
 def _differs(truth: Evaluation, network: Network, key: str) -> bool:
-    keys = ["order", key] if key == "update" else [key]
-    return any(
-        getattr(truth.network.conventions, each) != getattr(network.conventions, each)
-        for each in keys
-    )
+    setting = attrgetter("order", key) if key == "update" else attrgetter(key)
+    return bool(setting(truth.network.conventions) != setting(network.conventions))

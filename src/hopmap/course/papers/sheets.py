@@ -323,7 +323,6 @@ class _Solver:
         is_unanswered = truth.question.is_essay and not truth.question.answer
         return replace(
             item,
-            truth=replace(truth, working=()),
             working=working,
             style=style,
             marks_answer=is_unanswered or any(map(holds_answer, texts_of(working))),

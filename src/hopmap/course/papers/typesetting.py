@@ -241,6 +241,7 @@ def _as_one_problem(sheet: Paper) -> dict[str, object]:
 
     section = sheet.sections[0]
     rules = [] if section.id else rules_of(section)
+    shown = (figure for item in sheet.questions for figure in item.figures)
     return {
         "network": () if section.id else section.network,
         "is_narrow": section.is_narrow,
@@ -248,7 +249,7 @@ def _as_one_problem(sheet: Paper) -> dict[str, object]:
         "conventions": Words.of(together(*(rule.tree for rule in rules)), sheet.style),
         "rules": rules,
         "questions": [item for each in sheet.sections for item in questions_of(each)],
-        "figures": [x for part in (*sheet.questions, *sheet.sections) for x in part.figures],
+        "figures": [*shown, *(figure for each in sheet.sections for figure in each.figures)],
     }
 
 
@@ -286,10 +287,9 @@ def _filled(source: str, sheet: Paper, format: str) -> str:
 
 
 def _line_of(error: Exception) -> int | None:
-    if hasattr(error, "lineno"):
-        return int(error.lineno)
-    frames = traceback.extract_tb(error.__traceback__)
-    return next((f.lineno for f in reversed(frames) if f.filename == "<template>"), 1)
+    """Jinja puts the template's lines into the traceback, also for an error of syntax."""
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return next((x.lineno for x in frames if x.filename in ("<template>", "<unknown>")), 1)
 
 
 def _pdf(source: str, template: Path, fonts: Any) -> bytes:

@@ -216,10 +216,13 @@ class _Draw:
             self._starts[model] = tuple(new[levels.index(x)] * grain for x in model)
         return self._starts.get(model, ())
 
+    def _any_state(self, size: int) -> State:
+        return self._coding.state(self._chance.random() < 0.5 for _ in range(size))
+
     def pattern(self, old: State, layer: str = "") -> State:
-        """Return any state. One of binary units has nearly as many units on, and so terms."""
+        """Return any state with these gaps. A binary one has nearly as many units on."""
         while (layer, old) not in self.states:
-            new = self._coding.state(self._chance.random() < 0.5 for _ in old)
+            new = _with_gaps_of(old, self._any_state(len(old)))
             on = [state.count("1") for state in (old, new)]
             if abs(on[0] - on[1]) <= 1 and (on[1] or not on[0]):
                 self.states[layer, old] = new
@@ -259,17 +262,19 @@ class _Draw:
         if (layer, old) in self.states:
             return self.states[layer, old]
         known = [(a, b) for (side, a), b in self.states.items() if side == layer]
-        usable = [
-            x for x in anchors or known if len(x[0]) == len(old) and not set(x[0]) & set("?*")
-        ]
+        whole = [(a, b) for a, b in anchors or known if "?" not in a and "*" not in a]
+        usable = [(a, b) for a, b in whole if len(a) == len(old)]
         units = [unit for unit, mark in enumerate(old) if mark not in "?*"]
-        new = self._coding.state(self._chance.random() < 0.5 for _ in old)
+        new = self._any_state(len(old))
         if usable and (anchors or self._chance.random() < _SHARE_NEAR_A_KNOWN_STATE):
             nearest, new = min(usable, key=lambda pair: distance(pair[0], old))
             for unit in self._chance.sample(units, sum(nearest[i] != old[i] for i in units)):
                 new = self._coding.flipped(new, unit)
-        marks = (mark if mark in "?*" else drawn for mark, drawn in zip(old, new, strict=True))
-        return self.states.setdefault((layer, old), State("".join(marks)))
+        return self.states.setdefault((layer, old), _with_gaps_of(old, new))
+
+
+def _with_gaps_of(old: State, new: State) -> State:
+    return State("".join(a if a in "?*" else b for a, b in zip(old, new, strict=True)))
 
 
 class _Landscape:

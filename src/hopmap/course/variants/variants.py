@@ -415,7 +415,7 @@ def _dynamics(truths: Sequence[Evaluation]) -> Iterator[tuple[dict[str, Any], Un
     """Yield the dynamics under each question's conventions, with those that matter to a unit."""
     network = truths[0].network
     if isinstance(network, Hopfield | Bam) and not network.symbols:
-        keys = [key for key in ("tie", "scale", "diagonal") if key in network.convention_keys]
+        keys = {"tie", "scale", "diagonal"}.intersection(network.convention_keys)
         settings = {tuple(t.network.conventions.written(key) for key in keys): t for t in truths}
         gaps, is_warm = _gaps(truths), any(truth.is_warm for truth in truths)
         for truth in settings.values():

@@ -102,7 +102,7 @@
 stack(spacing: 3.6mm,
 {% for question in column %}
 grid(columns: (auto, 1fr, auto), label[{{ question.label }}{% if not problem.id %}.{% endif %}], [
-{{ question.text }}{% if question.text[1:] %}#parbreak(){% endif %} {{ question.conventions }} {{ question.terms }} {% if not solutions %}{{ question.hint }}{% endif %}
+{{ question.text }}{% if question.text[1:] %}#parbreak(){% endif %} {{ question.terms }} {{ question.conventions }} {% if not solutions %}{{ question.hint }}{% endif %}
 
 ], [{% if question.points and (problem.questions[1:] or not problem.id) %}#h(3mm)#text(0.9em, emph[{{ question.points }}]){% endif %}]),
 {% for figure in question.figures %}
