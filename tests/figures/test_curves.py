@@ -23,6 +23,7 @@ from hopmap.text.message import say
 from hopmap.text.style import Style
 from tests.figures.legibility import NAMES, random_network
 
+THEORY = "Gaussian theory of one step"
 THREE = hopmap.example("three-units-three-temperatures")
 PAIR = hopmap.Continuous(weights=[[0, 1], [1, 0]], activation="arctan", gain=1.4)
 ENERGIES = {"000": 0, "001": 0.7, "010": -0.2, "011": 0, "100": -0.1, "101": 0.2}
@@ -151,6 +152,38 @@ def test_the_load_curve_is_that_of_the_ask():
     found = curves(hopmap.draw(hopmap.Hopfield(units="bipolar", size=24), "load", runs=30, seed=2))
     asked = hopmap.load_curve(size=24, counts=[*range(1, 9)], runs=30, seed=2)
     assert dict(found["experiment"]) == {count: float(x) for count, x in asked.items()}
+
+
+@pytest.mark.parametrize(
+    ("keys", "labels"),
+    [
+        ({"flips": 3}, ["experiment\nflipped bits: 3", THEORY, "0.138N ≈ 41.4"]),
+        ({"dilution": 0.5}, ["experiment\ncut weights: 0.5", THEORY]),
+        ({"activity": 0.4}, ["experiment\nactivity: 0.4"]),
+    ],
+)
+def test_a_load_curve_has_only_the_theories_that_fit_its_settings(keys, labels):
+    keys = {"size": 300, "counts": [5, 20], "runs": 10, **keys}
+    found = curves(hopmap.draw(THREE, "load", **keys))
+    assert list(found) == labels
+    assert dict(found[labels[0]]) == {k: float(x) for k, x in hopmap.load_curve(**keys).items()}
+
+
+def test_a_load_curve_takes_its_question_and_thins_the_theory(tmp_path):
+    (path := tmp_path / "lab.toml").write_text(
+        'network = { units = "bipolar", size = 3 }\n[[question]]\nask = "load_curve"\n'
+        'size = 40\ncounts = "2..6"\nruns = 9\ndilution = 0.5\ntie = "on"\n'
+    )
+    chart = hopmap.draw(hopmap.load(path), "load", runs=7)
+    assert dict(curves(chart)[THEORY])[5] == pytest.approx((1 - math.erfc(2**0.5) / 2) ** 40)
+    assert [x for x in ("7 runs", "turns the unit on") if x not in chart.description] == []
+
+
+@pytest.mark.parametrize("runs", [None, 5])
+def test_recall_names_the_patterns_their_rule_and_those_that_are_not_stable(runs):
+    patterns = {"A": "++-+", "B": "+--+", "C": "-+++"}
+    chart = hopmap.draw(hopmap.Hopfield(units="bipolar", patterns=patterns), "recall", runs=runs)
+    assert [x for x in ("pattern B", "C (not stable)", "Hebb's") if x not in words(chart)] == []
 
 
 def test_a_smooth_curve_has_no_markers():

@@ -15,6 +15,20 @@ def test_options_reach_the_figure(run):
     assert [x for x in ("T = 0,5", "turns the unit on", "left: a, b", ">Hi<") if x not in svg] == []
 
 
+def test_a_state_may_be_a_file(run):
+    Path("probe.txt").write_text("##.\n???\n")
+    result = run("draw --patterns ++-+-+ --shape 2x3 --state probe.txt --rule storkey -o m.svg")
+    assert result.exit_code == 0
+    svg = Path("m.svg").read_text(encoding="utf-8")
+    assert [x for x in ("missing", "Storkey") if x not in svg] == []
+
+
+@pytest.mark.parametrize("view", ["load --counts 2,4 --runs 3 --activity 0.3", "capacity"])
+def test_curves_of_random_patterns_reach_the_sizes_of_a_lab(run, view):
+    assert run(f"draw --view {view} --size 256 -o m.svg").exit_code == 0
+    assert "256" in Path("m.svg").read_text(encoding="utf-8")
+
+
 def test_a_network_and_its_start_may_begin_with_a_minus(run):
     assert run("draw --patterns -+-+-+ --state --++-+ -o reach.dot").exit_code == 0
     assert "s001101" in Path("reach.dot").read_text(encoding="utf-8")

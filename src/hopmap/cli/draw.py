@@ -20,6 +20,9 @@ _TEXT_OPTIONS = {
     "schedule": "Temperatures and their steps, such as '2:10 1:10 0:5'.",
     "axes": "For 'region', the two parameters to vary, such as w12,t1.",
     "runs": "For 'recall' and 'load', estimate each point from so many runs.",
+    "counts": "For 'load', the numbers of patterns, such as 5..30..5.",
+    "flips": "For 'load', the bits that are flipped at the start.",
+    "dilution": "For 'load', the probability that a pair of units loses its weight.",
     "labels": "exact (fractions and closed forms) or decimal.",
     "title": "Text above the figure.",
     "caption": "Text below the figure.",
@@ -27,6 +30,7 @@ _TEXT_OPTIONS = {
 # These views read no weights, so they need no network.
 _LARGE = {"units": "bipolar", "size": "100"}
 _STAND_INS = {"capacity": _LARGE, "load": _LARGE, "firing": {"size": "1"}}
+_OF_RANDOM_NETWORKS = {"capacity": ("size",), "load": ("size", "activity")}
 
 
 @click.command(
@@ -69,19 +73,24 @@ def command(
       hopmap draw net.toml -T 0.25 -o map.svg -o map.tex
       hopmap draw --patterns ++-- +-+- --view cube -o cube.pdf
     """
+    # Under these views `size` and `activity` describe random networks, and not the one given.
+    name = (view or "").lower()
+    shared = {key: keys.pop(key) for key in _OF_RANDOM_NETWORKS.get(name, ())}
     if file is None and not options.given(keys, options.NETWORK_OPTIONS.keys() - {"size", "units"}):
-        keys = keys | _STAND_INS.get((view or "").lower(), {}) | options.given(keys)
+        keys = keys | _STAND_INS.get(name, {}) | options.given(keys)
     problem = sources.problem_from(file, keys, encoding, keys["state"] or keys["run"])
     problem = problem.written_in(language)
-    own = keys.keys() - options.NETWORK_OPTIONS.keys()
+    if keys["state"] and keys["state"] not in getattr(problem.network, "labels", ()):
+        keys["state"] = sources.contents(keys["state"], encoding)
+    own = options.given(keys, keys.keys() - options.NETWORK_OPTIONS.keys())
     views = {path: _view_for(path, view) for path in outputs}
     with sources.in_file(file):
-        settings: dict[str, Any] = {**options.given(keys, own), "labels": labels}
-        figures = {name: draw(problem, name, **settings) for name in dict.fromkeys(views.values())}
+        settings: dict[str, Any] = {**own, **shared, "labels": labels}
+        figures = {each: draw(problem, each, **settings) for each in dict.fromkeys(views.values())}
     contents = {}
-    for path, name in views.items():
+    for path, each in views.items():
         with located(path):
-            contents[path] = figures[name].render(path.suffix)
+            contents[path] = figures[each].render(path.suffix)
     save(contents, problem.inputs, force)
     if keys["slide"]:
         for figure in figures.values():

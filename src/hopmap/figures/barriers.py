@@ -173,7 +173,7 @@ def tree(network: Hopfield, options: Options) -> Diagram:
         Shape(node_key(s), Box(complex(x, ys[leaf.energy]), size), roles[s].look, tags[s])
         for (s, x), leaf in zip(xs.items(), leaves, strict=True)
     ]
-    drawing = Drawing(tuple(nodes), rules=tuple(_branches(terrain.tree, xs, ys)))
+    drawing = Drawing(tuple(nodes), rules=tuple(_branches(terrain.tree, xs, ys, size.imag / 2)))
     ticks = [(words(words.value(energy)), [y]) for energy, y in ys.items()]
     title = words(energy_title(network, to_scale))
     drawing = axis(ticks, title, drawing.bounds, reports_goodness(network)) + drawing
@@ -219,13 +219,18 @@ def _heights(network: Hopfield, energies: Iterable[Fraction]) -> tuple[dict[Frac
 
 
 def _branches(
-    fork: Valley, xs: Mapping[State, float], ys: Mapping[Fraction, float]
+    fork: Valley, xs: Mapping[State, float], ys: Mapping[Fraction, float], reach: float
 ) -> Iterator[Edge]:
-    """Yield a fork's crossbar, the stems that hang from it, and the branches of its parts."""
+    """Yield a fork's crossbar, the stems that hang from it, and the branches of its parts.
+
+    A stem ends `reach` above the centre of its leaf, or it would show inside a double outline.
+    """
 
     def place(valley: Valley) -> complex:
         ends = [place(part).real for part in valley.parts[:1] + valley.parts[-1:]]
-        return complex(sum(ends) / 2 if ends else xs[valley.state], ys[valley.energy])
+        if ends:
+            return complex(sum(ends) / 2, ys[valley.energy])
+        return complex(xs[valley.state], max(ys[valley.energy] - reach, ys[fork.energy]))
 
     if feet := [place(part) for part in fork.parts]:
         heads = [complex(foot.real, ys[fork.energy]) for foot in feet]
@@ -233,7 +238,7 @@ def _branches(
         lines = [(heads[0] - overhang, heads[-1] + overhang), *zip(heads, feet, strict=True)]
         yield from (Edge(straight(a, b), _BRANCH) for a, b in lines if a != b)
     for part in fork.parts:
-        yield from _branches(part, xs, ys)
+        yield from _branches(part, xs, ys, reach)
 
 
 def _heading(words: str, y: float) -> Label:

@@ -14,6 +14,7 @@ from typing import ClassVar
 from hopmap.errors import InputError
 from hopmap.figures import graphviz, svg, tikz
 from hopmap.figures.drawing import (
+    DOUBLE_GAP,
     LEADING,
     SLIDE,
     Bar,
@@ -272,6 +273,8 @@ def _legend(entries: Mapping[str, Sample], width: float, text_size: float) -> Dr
             legend += Drawing(rules=(Edge(straight(at, at + swatch.real), sample),))
         elif isinstance(sample, Look):
             size = swatch.imag * (1 + 1j) if sample.shape == "circle" else swatch
+            if sample.double:  # The gap between its outlines does not shrink with the text.
+                size = complex(size.real, max(size.imag, 3.5 * DOUBLE_GAP))
             legend += Drawing((Shape(key, Box(box.centre, size), sample),))
         elif isinstance(sample, tuple):
             flat = Box(box.centre, complex(swatch.real, swatch.imag / 2))

@@ -2,22 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import takewhile
-from math import ceil
+from math import ceil, erfc, sqrt
 
 from hopmap.asks.estimates import Estimate
+from hopmap.asks.question import Evaluation, Question, evaluate
 from hopmap.discrete.dynamics.basins import Basins, can_enumerate, curve_of
-from hopmap.discrete.dynamics.ending_asks import load_curve
-from hopmap.discrete.dynamics.experiments import ONE_STEP, noise_curve, one_step_recall
-from hopmap.discrete.learning.asks import bit_error, capacity
+from hopmap.discrete.dynamics.ending_asks import load_terms
+from hopmap.discrete.dynamics.experiments import noise_curve
+from hopmap.discrete.dynamics.updates import changing_units
+from hopmap.discrete.learning.asks import bit_error
+from hopmap.discrete.learning.capacity import estimated_capacity
 from hopmap.discrete.learning.working import small_chance
 from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, Chart, Plot, Stroke, house_style
-from hopmap.figures.options import Options, state_of
+from hopmap.figures.options import LOAD, Options, state_of
 from hopmap.figures.style import GREEN, GREY
 from hopmap.figures.wording import (
     Scale,
@@ -26,13 +30,15 @@ from hopmap.figures.wording import (
     linear,
     pattern_name,
     some_of_all,
-    state_name,
     with_remark,
+    with_value,
 )
+from hopmap.networks.build import read_key
 from hopmap.networks.network import Network
 from hopmap.progress import progress
-from hopmap.text.formula import math, rounded
-from hopmap.text.message import listed, say, say_count
+from hopmap.read.numbers import read_whole
+from hopmap.text.formula import decimal, math, rounded
+from hopmap.text.message import listed, say, say_count, together
 from hopmap.text.values import Text
 
 _ESTIMATES = {
@@ -44,6 +50,8 @@ _ESTIMATES = {
 """Of the capacity, each with the dashes of its line."""
 _RUNS, _POINTS = 200, 13
 """Of an experiment, by default."""
+_LARGE, _RUNS_IF_LARGE = 500, 50
+_UNBIASED = Fraction(1, 2)
 _FEWEST_PATTERNS, _MOST_POINTS, _LOWEST_DECADE = 8, 50, -7
 _FLIPS, _RECALL = say("flipped bits"), linear(say("probability of recall"), 0, 1)
 _PATTERNS = say("random patterns $P$")
@@ -76,6 +84,16 @@ def _targets(network: Hopfield, options: Options) -> list[State]:
     return list(map(State, found))
 
 
+def _name(words: Words, network: Hopfield, states: Sequence[State]) -> Text:
+    first = states[0]
+    if len(states) > 1 and network.patterns:
+        numbers = listed(pattern_name(network, state) for state in states)
+        return say("patterns {numbers}", numbers=numbers)
+    if network.labels and first in network.patterns:
+        return say("pattern {number}", number=pattern_name(network, first))
+    return words.some_states(network, states)
+
+
 def _add_exact_recall(chart: Chart, network: Hopfield, targets: Sequence[State]) -> list[Text]:
     """Plot a curve for each target, and return the notes on them."""
     basins = Basins(network)
@@ -84,10 +102,7 @@ def _add_exact_recall(chart: Chart, network: Hopfield, targets: Sequence[State])
         sharing[tuple(curve_of(basins, target).values())].append(target)
     plot = chart.plot(linear(_FLIPS, 0, network.size, whole=True), _RECALL)
     for (curve, states), stroke in zip(sharing.items(), STROKES, strict=False):
-        name = chart.words.some_states(network, states)
-        if len(states) > 1 and network.patterns:
-            numbers = listed(pattern_name(network, state) for state in states)
-            name = say("patterns {numbers}", numbers=numbers)
+        name = _name(chart.words, network, states)
         sure = len([*takewhile(lambda chance: chance == 1, curve)])
         radius = say("radius {radius}", radius=sure - 1) if sure else say("not stable")
         plot.curve(with_remark(name, radius), range(len(curve)), list(map(float, curve)), stroke)
@@ -106,28 +121,32 @@ def _add_exact_recall(chart: Chart, network: Hopfield, targets: Sequence[State])
 def _add_estimated_recall(
     chart: Chart, network: Hopfield, targets: Sequence[State], options: Options
 ) -> list[Text]:
-    runs, seed, note = _experiment(options)
+    if options.runs == 0:
+        raise InputError("runs: an estimate needs 1 or more.")
+    runs, seed = options.runs or _default_runs(network.size), options.seed or 0
     most = min(network.size, network.size // 2 + 1)
     flips = range(0, most + 1, ceil(most / _POINTS))
     plot = chart.plot(linear(_FLIPS, 0, flips[-1], whole=True), _RECALL)
     for target, stroke in zip(targets, STROKES, strict=False):
-        curve = noise_curve(network, target, flips, runs, seed)
-        _add_estimates(plot, state_name(network, target), curve, stroke)
-    return [note]
+        name = _name(chart.words, network, [target])
+        if changing_units(network, target):
+            name = with_remark(name, say("not stable"))
+        _add_estimates(plot, name, noise_curve(network, target, flips, runs, seed), stroke)
+    return [_estimates_note(runs, seed)]
 
 
-def _experiment(options: Options) -> tuple[int, int, Text]:
-    """Return the number of runs and the seed, with the note that states them."""
-    if options.runs == 0:
-        raise InputError("runs: an estimate needs 1 or more.")
-    runs, seed = options.runs or _RUNS, options.seed or 0
+def _default_runs(size: int) -> int:
+    return _RUNS if size <= _LARGE else _RUNS_IF_LARGE
+
+
+def _estimates_note(runs: int, seed: int) -> Text:
     note = say_count(
         "Estimates from {n} run each (seed {seed}), with 95% intervals.",
         "Estimates from {n} runs each (seed {seed}), with 95% intervals.",
         runs,
         seed=str(seed),
     )
-    return runs, seed, briefly(note)
+    return briefly(note)
 
 
 def _add_estimates(
@@ -140,31 +159,66 @@ def _add_estimates(
 
 @house_style()
 def load(network: Hopfield, options: Options) -> Chart:
-    chart, size, (runs, seed, note) = Chart(network, options), network.size, _experiment(options)
-    scale = linear(_PATTERNS, 0, max(_FEWEST_PATTERNS, ceil(size / 4)), whole=True)
-    counts, rules = range(1, int(scale.ends[1]) + 1), Network(conventions=network.conventions)
-    curve = load_curve(rules, size, list(counts[:: ceil(len(counts) / _POINTS)]), runs, seed)
+    chart, truth = Chart(network, options), _load_experiment(network, options)
+    given, curve = truth.arguments, dict(sorted(truth.value.items()))
+    size, flips, dilution = given["size"], given.get("flips", 0), given.get("dilution", 0)
+    activity = given.get("activity", _UNBIASED)
     title = say("probability of exact recall, $N = {size}$", size=size)
-    plot = chart.plot(scale, linear(title, 0, 1))
-    _add_estimates(plot, say("experiment"), curve, STROKES[0])
-    plot.curve(ONE_STEP, counts, [one_step_recall(size, k) for k in counts], STROKES[1], marker="")
-    _add_capacity(plot, network, "0.138N", chart.words)
+    plot = chart.plot(linear(_PATTERNS, 0, max(curve), whole=True), linear(title, 0, 1))
+    settings = {
+        _FLIPS: flips,
+        say("activity"): activity if activity != _UNBIASED else 0,
+        say("cut weights"): dilution,
+    }
+    lines = (with_value(name, decimal(value)) for name, value in settings.items() if value)
+    _add_estimates(plot, together(say("experiment"), *lines, gap="\n"), curve, STROKES[0])
+    if activity == _UNBIASED:  # The theories are for unbiased patterns.
+        counts = range(1, max(curve) + 1)
+        theory = [_one_step_recall(size, count, flips, dilution) for count in counts]
+        plot.curve(say("Gaussian theory of one step"), counts, theory, STROKES[1], marker="")
+        if not dilution:
+            _add_capacity(plot, size, "0.138N", chart.words)
     return chart.finished(
-        say("Each run stores new random patterns by Hebb's rule, and starts in one of them."),
-        note,
-        chart.words.conventions(rules, "update", "tie", "diagonal"),
+        load_terms(truth.network, **given),
+        _estimates_note(given["runs"], given.get("seed", 0)),
+        chart.words.conventions(truth.network, "update", "tie", "diagonal"),
     )
 
 
-def _add_capacity(plot: Plot, network: Hopfield, name: str, words: Words) -> None:
-    value = capacity(network, name, network.size)
+def _load_experiment(network: Hopfield, options: Options) -> Evaluation:
+    """Answer the first `load_curve` question under the options, or else one that suits the size."""
+    asked = (question for question in options.questions if question.ask == "load_curve")
+    question = next(asked, Question(ask="load_curve"))
+    chosen = {key: getattr(options, key) for key in LOAD}
+    given = {**question.arguments, **{key: x for key, x in chosen.items() if x is not None}}
+    size = read_key(given, "size", read_whole, 1) or network.size
+    most = max(_FEWEST_PATTERNS, ceil(size / 4))
+    counts = list(range(1, most + 1, ceil(most / _POINTS)))
+    defaults = {"size": size, "counts": counts, "runs": _default_runs(size)}
+    rules = Network(conventions=network.conventions)
+    return evaluate(rules, replace(question, arguments=defaults | given))
+
+
+def _one_step_recall(size: int, count: int, flips: int, dilution: Fraction) -> float:
+    """Return the chance that one step makes every bit right: (1 − ½·erfc(m·√(N/2P)))^N.
+
+    The bits' errors are taken as independent. The overlap m is what the `flips` leave, and cut
+    weights thin N out. Further steps mend more, so with `flips` a network does better than this.
+    """
+    overlap = 1 - 2 * flips / size
+    return (1 - erfc(overlap * sqrt(size * (1 - dilution) / (2 * count))) / 2) ** size
+
+
+def _add_capacity(plot: Plot, size: int, name: str, words: Words) -> None:
+    value = estimated_capacity(name, size)
     label = math("{name} ≈ {value}", name=math(name), value=rounded(value, words.digits(1)))
     plot.rule(label, float(value), Stroke(GREY, _ESTIMATES[name], width=1.1))
 
 
 @house_style()
 def capacity_chart(network: Hopfield, options: Options) -> Chart:
-    chart, size, own = Chart(network, options), network.size, len(network.patterns)
+    chart, size = Chart(network, options), network.size if options.size is None else options.size
+    own = len(network.patterns) if size == network.size else 0
     if size < 2:
         raise InputError("the view 'capacity' needs 2 units or more.")
     scale = linear(_PATTERNS, 0, max(_FEWEST_PATTERNS, own, ceil(size / 2)), whole=True)
@@ -184,7 +238,7 @@ def capacity_chart(network: Hopfield, options: Options) -> Chart:
     plot.curve(say("exact"), counts, exact, STROKES[0])
     plot.curve("½·erfc(√(N/2P))", counts, gaussian, STROKES[1], marker="")
     for name in _ESTIMATES:
-        _add_capacity(plot, network, name, chart.words)
+        _add_capacity(plot, size, name, chart.words)
     if own:
         chance = small_chance(bit_error(network, size, own))
         label = say("$P = {count}$, as here: {chance}", count=own, chance=chance)

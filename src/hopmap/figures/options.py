@@ -18,6 +18,7 @@ from hopmap.read.words import read_choice
 from hopmap.text.style import ENGLISH, Locale
 
 COMMON_OPTIONS = ("title", "caption", "slide")
+LOAD = ("size", "counts", "runs", "seed", "flips", "activity", "dilution")
 
 _NUMBERS = ("labels", "digits")
 _RUN = ("state", "run", "steps", "seed")
@@ -127,13 +128,13 @@ VIEWS = {
     "capacity": View(
         "memory:capacity_chart",
         "The chance of a wrong bit against the number of random patterns.",
-        ("digits",),
+        ("size", "digits"),
         clamp="refused",
     ),
     "load": View(
         "memory:load",
         "Recall against the number of random patterns: an experiment beside the theory.",
-        ("runs", "seed", "digits"),
+        (*LOAD, "digits"),
         clamp="refused",
     ),
     "maxnet": View(
@@ -162,7 +163,7 @@ VIEWS = {
 class Options:
     """The options of `draw`, with the `questions` and the `locale` of the problem that is drawn.
 
-    `state`, `start`, `run`, `schedule` and `axes` stay as given, for the view to read.
+    Those of the type `object` stay as given, for the view to read.
     """
 
     temperature: tuple[Fraction, ...] = ()
@@ -186,6 +187,11 @@ class Options:
     recall_only: bool = False
     axes: object = None
     runs: int | None = None
+    size: int | None = None
+    counts: object = None
+    flips: object = None
+    activity: object = None
+    dilution: object = None
     questions: tuple[Question, ...] = ()
 
     @property
@@ -205,7 +211,7 @@ OPTIONS = tuple(x.name for x in fields(Options) if x.name not in ("locale", "que
 _READERS: dict[str, Callable[[object], object]] = {
     "temperature": _temperatures,
     "labels": lambda raw: read_choice(raw, ("exact", "decimal")),
-    **dict.fromkeys(("digits", "steps", "seed", "runs"), read_whole),
+    **dict.fromkeys(("digits", "steps", "seed", "runs", "size"), read_whole),
     **dict.fromkeys(("title", "caption"), str),
 }
 

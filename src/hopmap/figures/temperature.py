@@ -247,7 +247,7 @@ def one_run(network: Hopfield, options: Options) -> Chart:
     energy = cache(network.reported_energy)
     levels = [energy(state) for run in runs.values() for state in run]
     scale = linear(energy_title(network, True), min(levels), max(levels))
-    plot = _over_schedule(chart, scale, schedule, shorter_by=_STRIP)
+    plot = _over_schedule(chart, scale, schedule)
     for (name, run), stroke in zip(runs.items(), STROKES, strict=False):
         end = say("ends in {state}", state=state_name(network, run[-1]))
         level = words.equation(network.energy_symbol, energy(run[-1]))
@@ -333,11 +333,11 @@ def _schedule(network: Hopfield, options: Options) -> tuple[Schedule, list[objec
     return schedule, [note, say("A quench stays at $T = 0$.")]
 
 
-def _over_schedule(chart: Chart, y: Scale, schedule: Schedule, shorter_by: complex = 0) -> Plot:
+def _over_schedule(chart: Chart, y: Scale, schedule: Schedule) -> Plot:
     """Add a plot against the steps, and under it a strip of their temperatures."""
     ends = stage_ends(schedule)
     steps = linear(say("step"), 0, ends[-1], whole=True)
-    plot = chart.plot(steps, y, chart.plot_size - shorter_by)
+    plot = chart.plot(steps, y, chart.plot_size - _STRIP)
     plot.axes.set_xlabel("")
     heat = linear(_TEMPERATURE, 0, max(stage.temperature for stage in schedule), intervals=2)
     temperatures = [float(stage.temperature) for stage in (schedule[0], *schedule)]

@@ -49,6 +49,11 @@ def draw(
     recall_only: bool = False,
     axes: str | Sequence[str] | None = None,
     runs: int | None = None,
+    size: int | None = None,
+    counts: str | Sequence[int] | None = None,
+    flips: int | None = None,
+    activity: _Number | None = None,
+    dilution: _Number | None = None,
     labels: Literal["exact", "decimal"] | None = None,
     digits: int | None = None,
     names: str | Sequence[str] | None = None,
@@ -98,6 +103,8 @@ def draw(
         For ``region``: the two parameters to vary, such as ``"w12, t1"``.
     runs
         For ``recall`` and ``load``: estimate each point from so many runs.
+    size, counts, flips, activity, dilution
+        For ``load``: as in `load_curve`. ``capacity`` takes `size` too.
     labels, digits
         ``exact`` gives fractions and closed forms, and ``decimal`` rounds to `digits`.
     names

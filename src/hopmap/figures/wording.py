@@ -48,6 +48,15 @@ _PHRASES = {
     ("tie", "zero"): say("ties give 0"),
     ("firing", "metropolis"): say("Metropolis rule"),
 }
+_LEARNING_RULES = {
+    "hebb": say("Hebb's rule"),
+    "raw": say("Hebb's rule on 0 and 1"),
+    "covariance": say("covariance rule"),
+    "projection": say("projection rule"),
+    "storkey": say("Storkey's rule"),
+    "delta": say("delta rule"),
+    "kinzel": say("Kinzel's rule"),
+}
 
 
 def typeset(node: tree.Node) -> str:
@@ -195,10 +204,13 @@ class Words:
         if not self.has_footer:
             return None
         network = network.whole if isinstance(network, Hopfield) else network
-        basics = (text for text in network.basics() if text not in UNIT_VALUES.values())
+        basics = [text for text in network.basics() if text not in UNIT_VALUES.values()]
         stated = network.in_force(keys)
-        phrases = tuple(filter(None, (_phrase(network, key) for key in stated)))
-        return Brief(together(*basics, *map(network.rule, stated)), phrases)
+        phrases = [phrase for key in stated if (phrase := _phrase(network, key))]
+        if network.recipe:
+            phrases.append(rule := _LEARNING_RULES[network.recipe.rule])
+            basics.append(together(say("Learning: {rule}", rule=rule), ".", gap=""))
+        return Brief(together(*basics, *map(network.rule, stated)), tuple(phrases))
 
     def reading_states(self, network: Hopfield | Bam) -> Text:
         """Say what the marks of a state mean, where that is not plain."""

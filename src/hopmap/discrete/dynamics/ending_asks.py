@@ -425,7 +425,7 @@ def _load_networks(activity: Fraction) -> Text:
     return together(networks, None if activity == _UNBIASED else uncentred)
 
 
-def _load_terms(
+def load_terms(
     _: Network,
     flips: int = 0,
     activity: Fraction = _UNBIASED,
@@ -471,7 +471,7 @@ def _load_remark(
         "A network of $N = {size}$ units stores $P$ random patterns. Estimate the probability of "
         "recall for each of these $P$: {counts}."
     ),
-    terms=_load_terms,
+    terms=load_terms,
     remark=_load_remark,
     working=working.load_curve,
 )

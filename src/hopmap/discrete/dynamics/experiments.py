@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from math import erfc, sqrt
 
 import numpy as np
 
@@ -27,8 +26,6 @@ from hopmap.networks.conventions import Conventions
 from hopmap.text.message import say
 from hopmap.text.style import counted
 from hopmap.text.values import Text
-
-ONE_STEP = say("Gaussian theory of one step")
 
 _UNITS_IN_A_BATCH, _ENTRIES_IN_A_BATCH = 1 << 21, 1 << 24
 _LEAST_UNIT_COST, _DRAW_COST, _PRODUCTS_IN_AN_OPERATION = 20, 8, 20
@@ -230,15 +227,3 @@ class Load:
 
     def _is_stable(self, states: Floats, fields: Floats) -> BoolArray:
         return np.asarray(~can_flip(fields, states > 0, self.conventions.tie).any(axis=(1, 2)))
-
-
-def one_step_recall(size: int, count: int) -> float:
-    """Return the chance that one step keeps every bit right: (1 − ½·erfc(√(N/2P)))^N.
-
-    It is for `count` unbiased random patterns under Hebb's rule, with the bits' errors taken as
-    independent.
-
-    >>> round(one_step_recall(100, 10), 2)
-    0.92
-    """
-    return (1 - erfc(sqrt(size / (2 * count))) / 2) ** size
