@@ -364,14 +364,15 @@ class Feedback:
         yield Heading(prose([f"{mark.id}. ", self._score(mark)]))
         if mark.question:
             yield Paragraph(mark.question)
-        if isinstance(mark.value, Table) and mark.verdict is not Verdict.CORRECT:
+        if isinstance(mark.value, Table):
             yield from map(Paragraph, self._answers(mark, ""))
-            yield mark.value
+            if mark.verdict is not Verdict.CORRECT:
+                yield mark.value
         else:
             yield from map(Paragraph, self._answers(mark, mark.value))
         yield from map(Paragraph, _remarks(mark))
 
-    def _answers(self, mark: Mark, value: Node | Table) -> Iterator[Node]:
+    def _answers(self, mark: Mark, value: Node) -> Iterator[Node]:
         if mark.answer and mark.verdict is not Verdict.MARKED:
             rows = (" ".join(row.split()).rstrip(",;") for row in mark.answer.splitlines())
             yield self._line(_OWN_ANSWER, "; ".join(filter(None, rows)))
