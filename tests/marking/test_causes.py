@@ -153,6 +153,9 @@ def test_a_held_unit_is_no_reason_for_instability():
         "110 is missing. The fields (1.5, -2) change no unit.",
         "100 does not belong. Unit 2 has the field 1.5, so it turns on.",
     )
+    for ask in ("stable_states", "attractors", "ground_states"):
+        (note, *_) = hopmap.check(network, ask, answer="110, 010").notes
+        assert "does not belong. These units are held" in note
 
 
 def test_guesses_rarely_get_a_cause(tmp_path):

@@ -398,20 +398,30 @@ def _rarity(mistakes: Explanation) -> list[int]:
 
 def _reasons(truth: Evaluation, answer: frozenset[Any]) -> Iterator[Text]:
     """Yield why each of the first few items is missing from a set or extra, and name the rest."""
-    true, why = frozenset(truth.value), _REASONS[truth.ask.gives]
+    true = frozenset(truth.value)
     for faulty, first, rest in (
         (true - answer, say("{item} is missing."), say("Also missing: {items}.")),
         (answer - true, say("{item} does not belong."), say("Also wrongly included: {items}.")),
     ):
         items = sorted(faulty, key=lambda item: State(as_text(item)))
         for item in items[:_MOST_ITEMS_EXPLAINED]:
-            try:
-                reason = None if "?" in as_text(item) else why(truth, item)
-            except HopmapError:
-                reason = None
-            yield together(first.filled(item=item), reason)
+            yield together(first.filled(item=item), _reason(truth, item))
         if unexplained := items[_MOST_ITEMS_EXPLAINED:]:
             yield rest.filled(items=listed(unexplained, _MOST_ITEMS_NAMED))
+
+
+def _reason(truth: Evaluation, item: Any) -> Text | None:
+    if "?" in as_text(item):
+        return None
+    if clamp := truth.network.conventions.clamp:
+        states = item if isinstance(item, frozenset) else [item]
+        marks = (pair for state in states for pair in zip(clamp, state, strict=True))
+        if any(held not in ("*", mark) for held, mark in marks):
+            return truth.network.rule("clamp")
+    try:
+        return _REASONS[truth.ask.gives](truth, item)
+    except HopmapError:
+        return None
 
 
 def _one_layer(truth: Evaluation, item: Any) -> tuple[Any, State]:
