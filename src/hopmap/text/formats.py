@@ -39,13 +39,13 @@ from hopmap.text.layout import (
 from hopmap.text.printers import (
     WASH,
     html,
+    is_digits,
     latex,
     latex_math,
     markdown,
     plain,
     spreadsheet_text,
     typst,
-    typst_arithmetic,
     typst_inked,
     typst_math,
     with_cyr,
@@ -277,7 +277,7 @@ def _typst_equations(rows: Sequence[Sequence[Node]]) -> str:
 @lru_cache(maxsize=4096)
 def _typst_cell(cell: Node) -> str:
     body, is_answer = unmarked(cell)
-    markup = typst_arithmetic(body) or typst(body)
+    markup = typst(body)
     if is_answer:
         return f'table.cell(fill: rgb("{WASH}"))[{typst_inked(markup)}], '
     return f"[{markup}], "
@@ -307,9 +307,9 @@ def _is_phrase(cell: Node) -> bool:
 
 def _has_known_width(cell: Node) -> bool:
     """The estimate is good for digits, and the padding takes up its error in a short word."""
-    body, _ = unmarked(cell)
-    is_short_word = isinstance(body, str) and len(body) < 8 and (body.isalnum() or not body)
-    return is_short_word or bool(typst_arithmetic(body))
+    body = cell.body if isinstance(cell, Marked) else cell
+    is_short_word = isinstance(body, str) and bool(re.fullmatch("[0-9a-z]{0,7}", body))
+    return is_short_word or is_digits(body)
 
 
 def _typst_table(table: FittedTable) -> Iterator[str]:

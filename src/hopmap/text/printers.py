@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from html import escape
+from itertools import cycle
 
 from hopmap.text.tree import (
     ADDITIONS,
@@ -34,7 +35,6 @@ from hopmap.text.tree import (
     is_tall,
     is_words,
     slashed,
-    walk,
 )
 
 _BELOW = dict(
@@ -43,6 +43,7 @@ _BELOW = dict(
 _ABOVE = dict(zip("0123456789+-⊤kn*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵏⁿ*", strict=True))
 _CYRILLIC = re.compile("[\u0400-\u04ff]+(?: [\u0400-\u04ff]+)*")
 _LONG_WORD = re.compile(r"(\S{24})(?=\S{8})")
+_SIGNED_STATE = re.compile("([-+?*]{2,32})")
 INK, WASH = "#17457a", "#e9f0f8"
 """The colours of an answer, and of the ground behind it."""
 _LARGE_SIGNS = {"Σ": "∑", "Π": "∏", "∫": "∫"}
@@ -250,10 +251,13 @@ def typst(node: Node) -> str:
     """Return markup for running text."""
     match node:
         case str():
-            text = _LONG_WORD.sub("\\1\u200b", node)
-            return f"#{typst_string(text)};" if node else ""
+            return _typst_words(node)
         case Prose(parts):
             return "".join(map(typst, parts))
+        case _ if is_digits(node):
+            return _typst_digits(node)
+        case Marked(body, "strong") if is_digits(body):
+            return _typst_digits(body, 'weight: "bold", ')
         case Marked(body, "strong"):
             return f"#strong[{typst(body)}];"
         case Marked(body):
@@ -265,26 +269,31 @@ def typst(node: Node) -> str:
     return f"#box(${formula}$);" if isinstance(node, Row | Fenced | Bits) else f"${formula}$"
 
 
-def typst_arithmetic(node: Node) -> str | None:
-    """Return numbers or a state as text in the formulas' face, or None for anything else.
+def _typst_words(text: str) -> str:
+    """A long word may break, and a state that a lecturer typed may not."""
+    pieces = _SIGNED_STATE.split(_LONG_WORD.sub("\\1\u200b", text))
+    forms = cycle(("#{};", "#box({});"))
+    return "".join(
+        form.format(typst_string(x)) for form, x in zip(forms, pieces, strict=False) if x
+    )
 
-    Typst sets that in half the time of a formula, which tells in a table.
-    """
-    weight = ""
-    if isinstance(node, Marked) and node.role == "strong":
-        node, weight = node.body, 'weight: "bold", '
-    if not all(map(_is_arithmetic, walk(node))):
-        return None
+
+def is_digits(node: Node) -> bool:
+    """Return whether a node is a number, a state of 0s and 1s, or a list of these."""
+    match node:
+        case Numeral():
+            return node.exponent is None
+        case Bits():
+            return node.text.isdecimal()
+        case Row(items):
+            return all(x.text in "-,;/" if isinstance(x, Sign) else is_digits(x) for x in items)
+    return False
+
+
+def _typst_digits(node: Node, settings: str = "") -> str:
+    """Typst sets text in half the time of a formula, so digits are text in the formulas' face."""
     text = plain(node).replace("-", "−").replace(" ", "\u00a0")
-    return f'#text(font: "New Computer Modern", {weight}"{text}");'
-
-
-def _is_arithmetic(node: Node) -> bool:
-    if isinstance(node, Numeral):
-        return node.exponent is None
-    if isinstance(node, Bits):
-        return node.text.isdecimal()
-    return isinstance(node, Row) or (isinstance(node, Sign) and node.text in "-,;/")
+    return f'#text(font: "New Computer Modern", {settings}"{text}");'
 
 
 _TYPST_ANSWER = (

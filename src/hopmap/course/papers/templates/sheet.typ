@@ -15,9 +15,8 @@
 #set table.hline(stroke: 0.8pt)
 #show table: set align(center)
 #show math.equation.where(block: true): set block(spacing: 0.95em)
-// A state in the lecturer's text is never broken, and no one-letter word ends a Slavic line.
-#show regex("[-+?*]{2,32}"): box
 {% if language in ("cs", "sk") %}
+// No one-letter word ends a line.
 #show regex("\b[ksvzouaiKSVZOUAI] "): it => [#it.text.trim()~]
 {% endif %}
 
