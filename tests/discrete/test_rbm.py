@@ -240,6 +240,9 @@ def test_faulty_questions_are_refused(ask, keys, message):
         getattr(hopmap, ask)(RBM, **keys)
 
 
+CD = {"data": ["101"], "k": 1, "numbers": [0.4, 0.7, 0.9, 0.2, 0.3], "hidden_terms": "mean"}
+
+
 def asked(ask, **keys):
     return evaluate(RBM, read_question({"ask": ask, **keys}, RBM))
 
@@ -258,6 +261,8 @@ def test_another_course_s_convention_depends_unless_it_is_stated():
         ("exponent-sign", asked("firing", v="101"), "0.310 0.525"),
         ("threshold-ignored", asked("field", v="101"), "1.3 -0.3"),
         ("energy-sign", asked("free_energy", v="101"), "1.3155"),
+        ("threshold-ignored", asked("partition"), "53.8403"),
+        ("transposed", asked("learning_step", **CD), "0.690 -0.401 0.289; 0.475 -0.802 -0.327"),
         ("log-base", asked("log_partition"), "1.4983"),
     ],
 )
@@ -271,6 +276,20 @@ def test_mistakes_are_named(cause, truth, answer):
         [(asked("field", v="101"), "0.7 -0.1"), (asked("firing", v="101"), "0.668 0.475")],
         [(asked("partition"), "30"), (asked("stationary", v="101"), "0.1242")],
         [(asked("partition"), "30"), (asked("log_partition"), "3.4012")],
+        [(asked("field", v="101"), "0.7 -0.1"), (asked("energy", v="101", h="10"), "-0.2")],
+        [(asked("energy", v="101", h="10"), "-1"), (asked("stationary", v="101", h="10"), "0.086")],
+        [(asked("free_energy", v="101"), "-1"), (asked("stationary", v="101"), "0.086")],
+        [(asked("free_energy", v="101"), "-1"), (asked("divergence", data=["101"]), "2.450")],
+        # Rightly rounded, but the logarithm of 0.12 is not that of 0.1183 to two places.
+        [(asked("stationary", v="101"), "0.12"), (asked("divergence", data=["101"]), "2.12")],
+        [
+            (asked("field", v="101"), "0.7 -0.1"),
+            (asked("learning_step", **CD), "0.668 0.475; -0.401 -0.802; 0.267 -0.327"),
+        ],
+        [  # Now the first hidden unit stays off, and the chain reaches 011 all the same.
+            (asked("firing", v="101"), "0.39 0.475"),
+            (asked("learning_step", **CD), "0.39 0.475; -0.401 -0.802; -0.011 -0.327"),
+        ],
         [(asked("partition"), "30"), (asked("mean_energy"), "-0.0931")],
         [(asked("partition"), "30"), (asked("entropy", bits=True), "4.7789")],
     ],

@@ -107,6 +107,8 @@ PLANTED = [
     ("phases-swapped", "rbm", "learning_step", CD, "0.462; 0.731"),
     ("rate-ignored", "rbm", "learning_step", CD | {"rate": "0.1"}, "-0.462; -0.731"),
     ("sum-not-mean", "rbm", "learning_step", CD | {"data": ["10", "10"]}, "-0.924; -1.462"),
+    ("change-added", "rbm", "learning_step", CD, "0.538; 1.269"),
+    ("unnormalised", "rbm", "stationary", {"v": "11"}, "3.718"),  # 1 + e
     ("log-base", "rbm", "log_partition", {}, "3.039"),
     ("diagonal scale", "one", "weights", {}, "1/3 -1/3 1/3; -1/3 1/3 -1/3; 1/3 -1/3 1/3"),
     ("unit-coding threshold-sign", "tenths", "field", {"state": "011"}, "-0.2 0.8 0.8"),

@@ -78,7 +78,7 @@ def _updates(*updates: str) -> Condition:
         "update" in attempt.truth.convention_keys
         and attempt.network.conventions.update in updates
         and not (
-            "temperature" in attempt.arguments and Quantity.ENERGY in attempt.ask.computed_from
+            "temperature" in attempt.ask.parameters and Quantity.ENERGY in attempt.ask.computed_from
         )
     )
 
@@ -99,6 +99,10 @@ def _has_threshold_units(attempt: Attempt) -> bool:
 
 def _has_given_square_weights(attempt: Attempt) -> bool:
     return "diagonal" in attempt.network.convention_keys and not attempt.network.recipe
+
+
+def _is_rbm(attempt: Attempt) -> bool:
+    return bool(attempt.network.kind == "rbm")
 
 
 def _is_warm(attempt: Attempt) -> bool:
@@ -133,7 +137,7 @@ def _lacks_half(attempt: Attempt) -> bool:
 
 def _has_half(attempt: Attempt) -> bool:
     needs_energy = _is_energy(attempt) or Quantity.ENERGY in attempt.ask.computed_from
-    if attempt.network.kind == "rbm":
+    if _is_rbm(attempt):
         return False
     is_of_fields = attempt.ask.gives is Quantity.ARROWS
     return needs_energy and not (is_of_fields or _lacks_half(attempt) or _is_of_one_unit(attempt))
@@ -213,24 +217,25 @@ def _fields() -> Iterator[Mistake]:
     yield Mistake("transposed", advice, reworks.weights_transposed, (_uses_weights,))
     yield Mistake("transposed", advice, finishing(Matrix.transposed), (_gives(Quantity.WEIGHTS),))
     added = say("The thresholds have the wrong sign. They are subtracted from the field.")
-    for key, negated, ignored in (
-        ("thresholds", added, say("The thresholds are left out.")),
-        *(
-            (
-                key,
-                say("The biases have the wrong sign. They are added to the field."),
-                say("The biases are left out."),
-            )
-            for key in ("biases", "visible_biases", "hidden_biases")
-        ),
-        (
-            "inputs",
-            say("The inputs have the wrong sign. They are added to the field."),
-            say("The inputs are left out."),
-        ),
-    ):
-        yield Mistake("threshold-sign", negated, reworks.vector_times(key, -1), (_uses_weights,))
-        yield Mistake("threshold-ignored", ignored, reworks.vector_times(key, 0), (_uses_weights,))
+    of_biases = (
+        say("The biases have the wrong sign. They are added to the field."),
+        say("The biases are left out."),
+    )
+    of_inputs = (
+        say("The inputs have the wrong sign. They are added to the field."),
+        say("The inputs are left out."),
+    )
+    for keys, (negated, ignored) in {
+        ("thresholds",): (added, say("The thresholds are left out.")),
+        ("biases",): of_biases,
+        ("visible_biases",): of_biases,
+        ("hidden_biases",): of_biases,
+        ("visible_biases", "hidden_biases"): of_biases,
+        ("inputs",): of_inputs,
+    }.items():
+        where = (_uses_weights, _is_rbm) if len(keys) > 1 else (_uses_weights,)
+        yield Mistake("threshold-sign", negated, reworks.vectors_times(-1, *keys), where)
+        yield Mistake("threshold-ignored", ignored, reworks.vectors_times(0, *keys), where)
     where = (_gives(Quantity.DESIGN),)
     yield Mistake("threshold-sign", added, reworks.thresholds_read_negated, where)
     advice = say("The gain is left out. Multiply the field by $λ$ first.")
@@ -299,6 +304,10 @@ def _from_data() -> Iterator[Mistake]:
     yield Mistake("rate-ignored", advice, lambda attempt: [attempt.given(rate=None)], step)
     advice = say("This is the sum over the data. Take their mean.")
     yield Mistake("sum-not-mean", advice, reworks.summed_over_data, step)
+    advice = say("These are the new values. Give only their change.")
+    yield Mistake("change-added", advice, reworks.added_to_parameters, step)
+    advice = say("Rows and columns of the weights are swapped. Row $i$ belongs to unit $i$.")
+    yield Mistake("transposed", advice, reworks.step_transposed, step)
     logarithms = (_gives(Quantity.DIVERGENCE, Quantity.LOG_PARTITION, Quantity.FREE_ENERGY),)
     advice = say("The logarithm has another base. Take the natural one.")
     yield Mistake(

@@ -3,11 +3,10 @@
 A rule goes on from answers that give one `Quantity`, into the asks that are computed from it.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import partial
 from itertools import product
 from operator import add, mul
 from typing import Any, NamedTuple
@@ -16,12 +15,12 @@ from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.temperature.laws import entropy_in
-from hopmap.discrete.temperature.learning import kullback_leibler, shares
+from hopmap.discrete.rbm.equilibrium import Contrast
+from hopmap.discrete.temperature.laws import entropy_in, law_temperature
+from hopmap.discrete.temperature.learning import shares
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.real import Real, applied, exp, total
 from hopmap.exact.states import State
-from hopmap.kernels.integer import can_flip
 from hopmap.marking.attempts import (
     Answer,
     Attempt,
@@ -31,6 +30,7 @@ from hopmap.marking.attempts import (
     value_of,
     with_parameters,
 )
+from hopmap.marking.own_table import AT_A_TEMPERATURE, FROM_A_TABLE, OwnTable
 from hopmap.marking.reworks import count_changed, finishing, in_row
 
 _MOST_ATTEMPTS = 24
@@ -83,7 +83,7 @@ def _same_weights(first: Evaluation, second: Evaluation) -> bool:
     return one is other or bool(one == other)
 
 
-def _needs(attempt: Attempt, quantity: Quantity) -> bool:
+def _needs(attempt: Attempt, quantity: Quantity | None) -> bool:
     return quantity in attempt.ask.computed_from
 
 
@@ -201,13 +201,18 @@ def _from_fields(attempt: Attempt, *own: Earlier) -> Step:
     fields: dict[int, Fraction] = {}
     used = []
     for earlier in (each for each in own if each.is_about(attempt, source)):
-        unit = earlier.truth.arguments.get("unit")
-        values = dict(enumerate(earlier.value)) if unit is None else {unit: earlier.value}
-        if are_rational([*values.values()]):
+        if values := _by_unit(earlier):
             fields |= values
             used.append(earlier)
     if used:
         yield from ((each, used) for each in shifted(attempt, fields))
+
+
+def _by_unit(earlier: Earlier) -> dict[int, Fraction]:
+    """Return the numbers that an answer gives to one unit, or to each."""
+    unit = earlier.truth.arguments.get("unit")
+    values = dict(enumerate(earlier.value)) if unit is None else {unit: earlier.value}
+    return values if are_rational([*values.values()]) else {}
 
 
 def _shifted(biases: Row, true: Row, fields: dict[int, Fraction], part: Fraction | int = 1) -> Row:
@@ -232,10 +237,14 @@ def _with_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Atte
 
 
 def _with_rbm_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Attempt]:
-    source, key = ("v", "hidden_biases") if "v" in attempt.arguments else ("h", "visible_biases")
-    true = value_of("field", attempt.network, **{source: attempt.arguments[source]})
-    biases = _shifted(parameter(attempt.network, key), true, fields)
-    yield attempt.on(with_parameters(attempt.network, **{key: biases}))
+    side = "v" if "v" in attempt.arguments else "h"
+    yield attempt.on(_rbm_with_fields(attempt.network, {side: attempt.arguments[side]}, fields))
+
+
+def _rbm_with_fields(network: Any, layer: dict[str, State], fields: dict[int, Fraction]) -> Any:
+    key = "hidden_biases" if "v" in layer else "visible_biases"
+    biases = _shifted(parameter(network, key), value_of("field", network, **layer), fields)
+    return with_parameters(network, **{key: biases})
 
 
 def _with_layer_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Attempt]:
@@ -258,24 +267,51 @@ def _with_layer_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterato
             yield attempt.given(layer=target, **{target: after})
 
 
-def _from_energies(attempt: Attempt, *own: Earlier) -> Step:
-    """Go on from the student's energies, from their Z, or from both."""
-    energies: dict[State, Any] = {}
-    used, partitions = [], []
-    for each in (each for each in own if each.truth.ask.gives in attempt.ask.computed_from):
-        if each.truth.ask.gives is Quantity.PARTITION:
-            is_as_warm = each.truth.temperatures == attempt.truth.temperatures
-            if is_as_warm and _is_number(each.value) and each.value:
-                partitions.append(each)
-        elif stated := _stated_energies(each, attempt):
-            energies |= stated
-            used.append(each)
-    if partitions:
-        yield from _by_table(attempt, {}, partitions[-1].value, partitions[-1:])
-    if used:
-        yield from _by_table(attempt, energies, None, used)
-    if partitions and used:
-        yield from _by_table(attempt, energies, partitions[-1].value, [*used, partitions[-1]])
+def _from_tables(attempt: Attempt, *own: Earlier) -> Step:
+    """Go on from the student's energies, Z and long-run probabilities, or from some of them."""
+    if attempt.ask.gives not in FROM_A_TABLE or not isinstance(attempt.network, Hopfield):
+        return
+    usable = [each for each in own if _needs(attempt, each.truth.ask.gives)]
+    choices: list[list[tuple[dict[Any, Any], list[Earlier]]]] = []
+    for quantity, stated_in in (
+        (Quantity.EQUILIBRIUM, _stated_chances),
+        (Quantity.ENERGY, _stated_energies),
+        (Quantity.PARTITION, _stated_partition),
+    ):
+        values: dict[Any, Any] = {}
+        used = []
+        for each in usable:
+            if each.truth.ask.gives is quantity and (stated := stated_in(each, attempt)):
+                values |= stated
+                used.append(each)
+        choices.append([({}, []), (values, used)] if used else [({}, [])])
+    for (chances, last), (energies, first), (sums, second) in product(*choices):
+        if used := [*first, *second, *last]:
+            yield from _by_table(attempt, energies, sums.get("Z"), chances, used)
+
+
+def _is_of_same_law(earlier: Earlier, attempt: Attempt) -> bool:
+    first, second = earlier.truth, attempt.truth
+    is_held_alike = first.network.conventions.clamp == second.network.conventions.clamp
+    return is_held_alike and first.temperatures == second.temperatures
+
+
+def _is_positive(value: object) -> bool:
+    return isinstance(value, Fraction | Real) and value > 0
+
+
+def _stated_partition(earlier: Earlier, attempt: Attempt) -> dict[str, Any]:
+    is_usable = _is_of_same_law(earlier, attempt) and _is_positive(earlier.value)
+    return {"Z": earlier.value} if is_usable else {}
+
+
+def _stated_chances(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
+    """A probability that is written as 0 has no logarithm, so nobody can go on from it."""
+    arguments = earlier.truth.arguments
+    if "given" in arguments or not _is_of_same_law(earlier, attempt):
+        return {}
+    table = {arguments["state"]: earlier.value} if "state" in arguments else earlier.value
+    return {state: chance for state, chance in table.items() if _is_positive(chance)}
 
 
 def _stated_energies(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
@@ -290,12 +326,46 @@ def _stated_energies(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
     return {state: energy for state, energy in entries if isinstance(energy, Fraction)}
 
 
+def _by_table(
+    attempt: Attempt,
+    energies: Mapping[State, Any],
+    partition: Any,
+    chances: Mapping[State, Any],
+    used: Sequence[Earlier],
+) -> Step:
+    """Yield `attempt` as it is worked from these values. `partition` may be None."""
+    network, gives = attempt.network, attempt.ask.gives
+    if network.symbols:
+        return
+    if gives is Quantity.ARROWS and network.conventions.update != "random":
+        return
+    if gives not in (Quantity.ENERGY, Quantity.ENERGY_CHANGE):  # These need few of the states.
+        # Without its ½ an energy is no longer the one that probabilities and stability rest on.
+        is_unhalved = network.conventions.energy_form == "no-half" and gives is not Quantity.LEVELS
+        is_one_state = "*" not in attempt.arguments.get("state", "*") and partition is not None
+        is_large = len(network.free) > _MOST_UNITS_TABULATED and not is_one_state
+        if is_large or (energies and is_unhalved):
+            return
+    temperature = attempt.truth.temperatures[0]
+
+    def worked(network: Hopfield, **arguments: Any) -> Any:
+        # A further mistake may have changed the coding.
+        recoded = network.units.recoded
+        own_energies = {recoded(x): energies[x] for x in energies if x.is_complete}
+        own_chances = {recoded(x): chances[x] for x in chances}
+        arguments = {"temperature": temperature, **arguments}
+        table = OwnTable(network, own_energies, partition, own_chances, arguments)
+        return FROM_A_TABLE[gives](table)
+
+    if gives not in AT_A_TEMPERATURE or (isinstance(temperature, Fraction) and temperature > 0):
+        yield attempt.by(worked), used
+
+
 def _from_rbm_partition(attempt: Attempt, *own: Earlier) -> Step:
     """Probabilities and means are divided by Z. Anything else has its logarithm as a term."""
     last = own[-1]
     is_needed = attempt.network.kind == "rbm" and _needs(attempt, Quantity.PARTITION)
-    is_usable = _is_number(last.value) and _is_number(last.truth.value) and last.value > 0
-    if not (is_needed and is_usable and last.truth.temperatures == attempt.truth.temperatures):
+    if not (is_needed and _is_number(last.truth.value) and _stated_partition(last, attempt)):
         return
     ratio = last.value / last.truth.value
     if attempt.ask.gives in (Quantity.EQUILIBRIUM, Quantity.MEAN_ENERGY):
@@ -304,6 +374,70 @@ def _from_rbm_partition(attempt: Attempt, *own: Earlier) -> Step:
         in_bits = attempt.arguments.get("bits", False)
         change = partial(add, entropy_in(applied("log", ratio), in_bits))
     yield from ((changed, [last]) for changed in finishing(change)(attempt))
+
+
+def _from_rbm_states(attempt: Attempt, *own: Earlier) -> Step:
+    """A state's own energy, free energy or probability makes it so many times as likely."""
+    if attempt.network.kind != "rbm" or not _needs(attempt, Quantity.FREE_ENERGY):
+        return
+    arguments, ratios, used = attempt.arguments, {}, []
+    data: dict[Any, Fraction] = shares(arguments.get("data", {}))
+    wanted = [(v, None) for v in data] or [(arguments.get("v"), arguments.get("h"))]
+    for each in own:
+        layers = each.truth.arguments.get("v"), each.truth.arguments.get("h")
+        if layers in wanted and (ratio := _times_as_likely(each, attempt)):
+            ratios[layers] = ratio
+            used.append(each)
+            if data:
+                terms = (-data[v] * applied("log", x) for (v, _), x in ratios.items())
+                yield attempt.then(partial(add, total(terms))), used.copy()
+            else:
+                yield attempt.then(partial(mul, ratio)), [each]
+
+
+def _times_as_likely(earlier: Earlier, attempt: Attempt) -> Any:
+    truth, own, (temperature,) = earlier.truth, earlier.value, attempt.truth.temperatures
+    is_as_warm = truth.ask.gives is Quantity.ENERGY or _is_of_same_law(earlier, attempt)
+    if not (is_as_warm and all(map(_is_number, (own, truth.value, temperature)))):
+        return None
+    if truth.ask.gives is Quantity.EQUILIBRIUM:
+        return own / truth.value if own > 0 else None
+    return exp((truth.value - own) / law_temperature(attempt.network, temperature))
+
+
+def _from_rbm_layers(attempt: Attempt, *own: Earlier) -> Step:
+    """A step of learning uses the student's own chances of a layer, or those of their fields."""
+    if attempt.network.kind != "rbm" or attempt.ask.gives is not Quantity.LEARNING_STEP:
+        return
+    chances: dict[tuple[str, State], list[Any]] = {}
+    used = []
+    for each in own:
+        side = "v" if "v" in each.truth.arguments else "h"
+        state = each.truth.arguments[side]
+        if stated := _stated_firing(each, attempt, {side: state}):
+            before = chances.get((side, state)) or _firing(attempt, attempt.network, {side: state})
+            chances[side, state] = [stated.get(unit, p) for unit, p in enumerate(before)]
+            used.append(each)
+            yield attempt.by(partial(_rbm_step, chances.copy())), used.copy()
+
+
+def _firing(attempt: Attempt, network: Any, layer: dict[str, State]) -> Any:
+    return value_of("firing", network, **layer, temperature=attempt.truth.temperatures[0])
+
+
+def _stated_firing(earlier: Earlier, attempt: Attempt, layer: dict[str, State]) -> dict[int, Any]:
+    values = _by_unit(earlier)
+    if earlier.truth.ask.gives is Quantity.FIRING:
+        return values if _is_of_same_law(earlier, attempt) else {}
+    row = _firing(attempt, _rbm_with_fields(attempt.network, layer, values), layer)
+    return {unit: row[unit] for unit in values}
+
+
+def _rbm_step(
+    chances: Any, network: Any, data: Any, rate: Any = 1, of: str = "weights", **keys: Any
+) -> Any:
+    keys = {"temperature": Fraction(1), **keys}
+    return Contrast(network, data, own_chances=chances, **keys).step(rate, of)
 
 
 def _from_firing(attempt: Attempt, *own: Earlier) -> Step:
@@ -391,186 +525,13 @@ _RULES: tuple[tuple[tuple[Quantity, ...], Callable[..., Step]], ...] = (
     ((Quantity.FIELDS,), _from_fields),
     ((Quantity.NEXT_STATE, Quantity.RUN), _from_first_step),
     ((Quantity.RUN,), _from_run),
-    ((Quantity.ENERGY, Quantity.PARTITION), _from_energies),
+    ((Quantity.ENERGY, Quantity.PARTITION, Quantity.EQUILIBRIUM), _from_tables),
     ((Quantity.PARTITION,), _from_rbm_partition),
+    ((Quantity.ENERGY, Quantity.FREE_ENERGY, Quantity.EQUILIBRIUM), _from_rbm_states),
+    ((Quantity.FIELDS, Quantity.FIRING), _from_rbm_layers),
     ((Quantity.FIRING,), _from_firing),
     ((Quantity.STABLE_STATES,), _from_stable_states),
     ((Quantity.SCORES, Quantity.ACTIVATIONS, Quantity.ITERATIONS), _from_activations),
     ((Quantity.INEQUALITIES,), _from_inequalities),
 )
 """What a student may build on, in the order of the work."""
-
-
-def _by_table(
-    attempt: Attempt, energies: Mapping[State, Any], partition: Any, used: Sequence[Earlier]
-) -> Step:
-    """Yield `attempt` as it is worked from these energies and, unless it is None, this Z."""
-    network, gives = attempt.network, attempt.ask.gives
-    if gives not in _FROM_A_TABLE or not isinstance(network, Hopfield) or network.symbols:
-        return
-    if gives is Quantity.ARROWS and network.conventions.update != "random":
-        return
-    if gives not in (Quantity.ENERGY, Quantity.ENERGY_CHANGE):  # These need few of the states.
-        # Without its ½ an energy is no longer the one that probabilities and stability rest on.
-        is_unhalved = network.conventions.energy_form == "no-half" and gives is not Quantity.LEVELS
-        is_one_state = "*" not in attempt.arguments.get("state", "*") and partition is not None
-        is_large = len(network.free) > _MOST_UNITS_TABULATED and not is_one_state
-        if is_large or (energies and is_unhalved):
-            return
-    temperature = attempt.truth.temperatures[0]
-
-    def worked(network: Hopfield, **arguments: Any) -> Any:
-        # A further mistake may have changed the coding.
-        own = {network.units.recoded(x): energies[x] for x in energies if x.is_complete}
-        table = _Table(network, own, partition, {"temperature": temperature, **arguments})
-        return _FROM_A_TABLE[gives](table)
-
-    is_warm = isinstance(temperature, Fraction) and temperature > 0
-    if gives not in _AT_A_TEMPERATURE or (is_warm and (partition is None or partition > 0)):
-        yield attempt.by(worked), used
-
-
-@dataclass(frozen=True)
-class _Table:
-    """The student's energies, completed by the network's, and their Z if they gave one.
-
-    No network need have those energies, so each quantity is worked from the table as by hand.
-    """
-
-    network: Hopfield
-    own: Mapping[State, Any]
-    own_partition: Any
-    arguments: Mapping[str, Any]
-
-    def reported(self, state: State) -> Any:
-        return self.own[state] if state in self.own else self.network.reported_energy(state)
-
-    def energy(self, state: State) -> Any:
-        """Return the standard energy, or what the student takes for it."""
-        if state not in self.own:
-            return self.network.energy(state)
-        return self.network.energy_sign * self.own[state]
-
-    @cached_property
-    def energies(self) -> dict[State, Any]:
-        return _standard_energies(self.network) | {state: self.energy(state) for state in self.own}
-
-    def weight(self, pattern: str = "") -> Any:
-        """Return Σ e^(−E/T) over the states that match a pattern, in which * is free."""
-        temperature = self.arguments["temperature"]
-        if pattern and "*" not in pattern:
-            return _term(self.energy(State(pattern)), 1, temperature)
-        energies = [x for state, x in self.energies.items() if _matches(state, pattern)]
-        return total(_term(x, count, temperature) for x, count in Counter(energies).items())
-
-    @cached_property
-    def partition(self) -> Any:
-        return self.weight() if self.own_partition is None else self.own_partition
-
-    @cached_property
-    def probabilities(self) -> dict[State, Any]:
-        temperature, energies = self.arguments["temperature"], self.energies.items()
-        return {state: _term(x, 1, temperature) / self.partition for state, x in energies}
-
-    def along_a_run(self) -> list[Any]:
-        state, steps = self.arguments["state"], self.arguments.get("steps")
-        run = value_of("trajectory", self.network, state=state, steps=steps)
-        return list(map(self.reported, run)) if isinstance(run, list) else []
-
-    def change(self) -> Any:
-        state = self.arguments["state"]
-        flipped = self.network.units.flipped(state, self.arguments["unit"])
-        return self.reported(flipped) - self.reported(state)
-
-    def barrier(self) -> Any:
-        network, start, energies = self.network, self.arguments["state"], self.energies
-        reached = {start}
-        while self.arguments["to"] not in reached:
-            near = {network.units.flipped(x, unit) for x in reached for unit in network.free}
-            reached.add(min(sorted(near - reached), key=energies.__getitem__))
-        return max(energies[state] for state in reached) - energies[start]
-
-    def ground_states(self) -> list[State]:
-        wanted = sorted(set(self.energies.values()))[self.arguments.get("rank", 1) - 1 :][:1]
-        return [state for state, energy in self.energies.items() if energy in wanted]
-
-    def arrows(self) -> list[tuple[State, State]]:
-        """Return the single flips that lead downhill, or that the tie rule makes."""
-        network, energies, arrows = self.network, self.energies, []
-        for state, unit in product(energies, network.free):
-            other, is_on = network.units.flipped(state, unit), state.is_on(unit)
-            drop = energies[state] - energies[other]
-            if can_flip(-drop if is_on else drop, is_on, network.conventions.tie):
-                arrows.append((state, other))
-        return arrows
-
-    def equilibrium(self) -> Any:
-        state, given = self.arguments.get("state"), self.arguments.get("given")
-        if not state:
-            return self.probabilities
-        if not given:
-            return self.weight(state) / self.partition
-        both = (x for x in self.energies if _matches(x, state) and _matches(x, given))
-        return total(map(self.weight, both)) / self.weight(given)
-
-    def mean_energy(self) -> Any:
-        return total(chance * self.reported(x) for x, chance in self.probabilities.items())
-
-    def entropy(self) -> Any:
-        nats = -total(p * applied("log", p) for p in self.probabilities.values())
-        return entropy_in(nats, self.arguments.get("bits", False))
-
-    def divergence(self) -> Any:
-        return kullback_leibler(self.arguments["data"], lambda v: self.weight(v) / self.partition)
-
-    def learning_step(self) -> list[Any]:
-        surplus = {state: -chance for state, chance in self.probabilities.items()}
-        for visible, share in shares(self.arguments["data"]).items():
-            whole = self.weight(visible)
-            for state in (x for x in surplus if _matches(x, visible)):
-                surplus[state] += share * self.weight(state) / whole
-
-        def step(*units: int) -> Any:
-            terms = (p * int(state.values[list(units)].prod()) for state, p in surplus.items())
-            return self.arguments.get("rate", 1) * total(terms)
-
-        units = range(self.network.size)
-        if self.arguments.get("of") == "biases":
-            return list(map(step, units))
-        return [[Fraction(0) if i == j else step(i, j) for j in units] for i in units]
-
-
-@lru_cache(maxsize=64)
-def _standard_energies(network: Hopfield) -> dict[State, Fraction]:
-    doubled = network.integers.doubled_energies(network.every_row()).tolist()
-    return dict(zip(network.every_state(), map(network.energy_of_doubled, doubled), strict=True))
-
-
-@lru_cache(maxsize=4096)
-def _term(energy: Fraction, count: int, temperature: Fraction) -> Any:
-    """A class's tables share most terms, and so their digits."""
-    return count * exp(-energy / temperature)
-
-
-def _matches(state: State, pattern: str) -> bool:
-    return all(wanted in ("*", mark) for mark, wanted in zip(state, pattern, strict=False))
-
-
-_AT_A_TEMPERATURE: dict[Quantity | None, Callable[[_Table], Any]] = {
-    Quantity.PARTITION: lambda table: table.partition,
-    Quantity.LOG_PARTITION: lambda table: applied("log", table.partition),
-    Quantity.EQUILIBRIUM: _Table.equilibrium,
-    Quantity.MEAN_ENERGY: _Table.mean_energy,
-    Quantity.ENTROPY: _Table.entropy,
-    Quantity.DIVERGENCE: _Table.divergence,
-    Quantity.LEARNING_STEP: _Table.learning_step,
-}
-_FROM_A_TABLE = _AT_A_TEMPERATURE | {
-    Quantity.ENERGY: _Table.along_a_run,
-    Quantity.ENERGY_CHANGE: _Table.change,
-    Quantity.BARRIER: _Table.barrier,
-    Quantity.GROUND_STATES: _Table.ground_states,
-    Quantity.STABLE_STATES: lambda table: sorted(table.energies.keys() - dict(table.arrows())),
-    Quantity.LEVELS: lambda table: dict(Counter(map(table.reported, table.energies))),
-    Quantity.ARROWS: _Table.arrows,
-}

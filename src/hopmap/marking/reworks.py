@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice
+from operator import mul
 from typing import Any
 
 from hopmap.asks.ask import Quantity
@@ -100,12 +101,15 @@ def without_diagonal(matrix: Matrix) -> Matrix | None:
     return matrix.without_diagonal() if matrix.has_diagonal else None
 
 
-def vector_times(key: str, factor: int) -> Rework:
+def vectors_times(factor: int, *keys: str) -> Rework:
+    """Return the rework that scales the vectors `keys`, where none of them is 0."""
+
     def change(network: Network) -> Any:
-        vector = parameter(network, key) or ()
-        if not any(vector) or parameter(network, "weights") is None:
+        vectors = {key: parameter(network, key) or () for key in keys}
+        if not all(map(any, vectors.values())) or parameter(network, "weights") is None:
             return None
-        return with_parameters(network, **{key: tuple(entry * factor for entry in vector)})
+        scaled = {key: tuple(x * factor for x in vector) for key, vector in vectors.items()}
+        return with_parameters(network, **scaled)
 
     return changing(change)
 
@@ -337,13 +341,30 @@ def unnormalised(attempt: Attempt) -> Iterator[Attempt]:
     def weight(network: Any, temperature: Any, state: State, **_: object) -> Any:
         return exp(-network.energy(state) / temperature)
 
-    if "*" not in attempt.arguments.get("state", "*"):
+    if attempt.network.kind == "rbm":
+        whole = value_of("partition", attempt.network, temperature=attempt.truth.temperatures[0])
+        yield from finishing(partial(mul, whole))(attempt)
+    elif "*" not in attempt.arguments.get("state", "*"):
         yield attempt.by(weight)
 
 
 def summed_over_data(attempt: Attempt) -> Iterator[Attempt]:
     if isinstance(data := attempt.arguments["data"], list) and len(data) > 1:
         yield attempt.given(rate=attempt.arguments.get("rate", 1) * Fraction(len(data)))
+
+
+def added_to_parameters(attempt: Attempt) -> Iterator[Attempt]:
+    of = attempt.arguments.get("of", "weights")
+    yield attempt.then(partial(_sum, getattr(attempt.network, "offsets" if of == "biases" else of)))
+
+
+def _sum(old: Any, step: Any) -> Any:
+    return list(map(_sum, old, step)) if isinstance(step, list) else old + step
+
+
+def step_transposed(attempt: Attempt) -> Iterator[Attempt]:
+    if attempt.network.kind == "rbm" and attempt.arguments.get("of", "weights") == "weights":
+        yield attempt.then(lambda rows: [list(column) for column in zip(*rows, strict=True)])
 
 
 def in_other_base(attempt: Attempt) -> Iterator[Attempt]:

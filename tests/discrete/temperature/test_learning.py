@@ -138,3 +138,26 @@ def test_an_own_z_is_carried_into_the_divergence_and_the_step():
     pairs = [(Judge(truth), Answer(truth, raw)) for truth, raw in paper]
     results = judged([Response(j, x, j.compare(x)) for j, x in pairs])
     assert [result.verdict for result in results[1:]] == ["carried", "carried"]
+
+
+@pytest.mark.parametrize(
+    ("ask", "keys", "value"),
+    [
+        (
+            "divergence",
+            {"data": ["00", "11"]},
+            f"{(np.log(0.5 / 0.2) + np.log(0.5 / 0.4)) / 2:.4f}",
+        ),
+        ("learning_step", {"data": ["11"]}, "w12 = 0.600"),
+        ("learning_step", {"data": ["11"], "of": "biases"}, "0.3 0.5"),
+        ("stationary", {"state": "1*", "temperature": 1}, "0.700"),
+        ("stationary", {"given": "*1", "temperature": 1}, "01: 0.2, 11: 0.8"),
+    ],
+)
+def test_own_probabilities_are_carried(ask, keys, value):
+    own = {"00": "0.2", "01": "0.1", "10": "0.3", "11": "0.4"}
+    paper = [(asked("stationary", state=x, temperature=1), p) for x, p in own.items()]
+    pairs = [
+        (Judge(truth), Answer(truth, raw)) for truth, raw in [*paper, (asked(ask, **keys), value)]
+    ]
+    assert judged([Response(j, x, j.compare(x)) for j, x in pairs])[-1].verdict == "carried"

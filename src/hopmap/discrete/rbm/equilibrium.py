@@ -199,6 +199,12 @@ class GibbsChain(NamedTuple):
     numbers: list[list[Fraction]]
 
 
+def numbers_needed(network: Rbm, data: Data, k: int) -> int:
+    """Return how many random numbers the chains of contrastive divergence take."""
+    last = len(network.layer("h")) if network.conventions.hidden_terms == "sample" else 0
+    return len(data) * (k * network.size + last)
+
+
 @dataclass(frozen=True)
 class Contrast:
     """The two phases of one step. Without `k`, the second is the long run.
@@ -249,10 +255,9 @@ class Contrast:
     def _turns(self) -> int:
         """Return how many layers a chain draws. The last hidden one only if it is needed."""
         network, count, k = self.network, len(self.data), self.k or 0
-        short = count * k * network.size
-        STEPS.enforce(short, _JOB, "Use fewer data, or a smaller k.")
-        full = short + count * len(network.layer("h"))
-        needed = full if network.conventions.hidden_terms == "sample" else short
+        STEPS.enforce(count * k * network.size, _JOB, "Use fewer data, or a smaller k.")
+        needed = numbers_needed(network, self.data, k)
+        full = count * (k * network.size + len(network.layer("h")))
         taken = needed if self.numbers is None else len(self.numbers)
         if taken not in (needed, full):
             raise InputError(

@@ -56,7 +56,7 @@ if TYPE_CHECKING:
     import sympy
 
 _DYNAMICS = ("tie", "update", "firing", "clamp")
-_FROM_ENERGIES = (Quantity.ENERGY, Quantity.PARTITION)
+_FROM_THE_LAW = (Quantity.ENERGY, Quantity.PARTITION, Quantity.EQUILIBRIUM)
 
 
 def _read_numbers(raw: object, _: Hopfield) -> list[Fraction]:
@@ -195,7 +195,7 @@ def partition(network: Hopfield, temperature: Temperature) -> "Fraction | Real |
     TEMPERATURE,
     conventions=("clamp",),
     gives=Quantity.LOG_PARTITION,
-    computed_from=_FROM_ENERGIES,
+    computed_from=(Quantity.ENERGY, Quantity.PARTITION),
     wording=remarks.log_partition_question,
     terms=remarks.partition_terms,
     remark=remarks.partition,
@@ -220,7 +220,7 @@ def log_partition(network: Hopfield, temperature: Temperature) -> "Fraction | Re
     VISIBLE,
     conventions=_DYNAMICS,
     gives=Quantity.EQUILIBRIUM,
-    computed_from=_FROM_ENERGIES,
+    computed_from=_FROM_THE_LAW,
     wording=remarks.stationary_question,
     terms=remarks.long_run_terms,
     remark=remarks.about_long_run,
@@ -257,7 +257,7 @@ def stationary(
     TEMPERATURE,
     conventions=(*_DYNAMICS, "energy_form"),
     gives=Quantity.MEAN_ENERGY,
-    computed_from=_FROM_ENERGIES,
+    computed_from=_FROM_THE_LAW,
     wording=lambda net, temperature: remarks.mean_energy_question(temperature, net.energy_symbol),
     terms=remarks.long_run_terms,
     remark=remarks.about_long_run,
@@ -280,7 +280,7 @@ def mean_energy(network: Hopfield, temperature: Temperature) -> "Fraction | Real
     BITS,
     conventions=_DYNAMICS,
     gives=Quantity.ENTROPY,
-    computed_from=_FROM_ENERGIES,
+    computed_from=_FROM_THE_LAW,
     wording=remarks.entropy_question,
     terms=remarks.entropy_terms,
     remark=remarks.entropy,
@@ -372,7 +372,7 @@ def sample(
     WARM,
     conventions=("update", "firing"),
     gives=Quantity.DIVERGENCE,
-    computed_from=_FROM_ENERGIES,
+    computed_from=_FROM_THE_LAW,
     wording=remarks.divergence_question,
     terms=remarks.DIVERGENCE_TERMS,
     remark=remarks.about_long_run,
@@ -398,7 +398,7 @@ def divergence(network: Hopfield, data: Data, temperature: Fraction = ONE) -> Fr
     *(DATA, RATE, WARM, parameters_argument("weights", "biases")),
     conventions=("update", "firing"),
     gives=Quantity.LEARNING_STEP,
-    computed_from=_FROM_ENERGIES,
+    computed_from=_FROM_THE_LAW,
     wording=remarks.step_question,
     terms=remarks.step_terms,
     remark=remarks.step_remark,
