@@ -69,9 +69,9 @@ def learn(
     digits, language
         The decimals of rounded values in the report, and its language; by default the problem's.
     keys
-        `start`, `step`, `seed`, `activity`, `store`, `add` and conventions; with patterns, any
-        key of a network. Boltzmann learning takes `data` (by default a question's, or the
-        patterns), `epochs` (100), `rate` (0.1), `decimals` (6) and `temperature` (1).
+        `start`, `step`, `passes`, `seed`, `activity`, `store`, `add` and conventions; with
+        patterns, any key of a network. Boltzmann learning takes `data` (by default a question's,
+        or the patterns), `epochs` (100), `rate` (0.1), `decimals` (6) and `temperature` (1).
 
     Returns
     -------
@@ -231,7 +231,8 @@ def _prepared(
 def _plans(network: Hopfield, settings: dict[str, Any]) -> list[Hopfield]:
     """Return a plan for each rule that is compared, with those of the settings that it takes."""
     activity = settings.pop("activity", None)
-    own = dict.fromkeys(rules.RULES_WITH_A_START, settings) | {"covariance": {"activity": activity}}
+    kinzel = {key: value for key, value in settings.items() if key != "passes"}
+    own = {"delta": settings, "kinzel": kinzel, "covariance": {"activity": activity}}
     # At an activity of 1/2 the covariance rule is Hebb's, so it joins in only on request.
     names = [rule for rule in rules.RULES if rule != "covariance" or activity is not None]
     return [_plan(network, {"rule": rule, **own.get(rule, {})}) for rule in names]

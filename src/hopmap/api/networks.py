@@ -46,7 +46,7 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
         from fractions become those fractions.
     thresholds, biases, inputs, constant
         One number for each unit, 0 if absent, and a number that is added to the energy.
-    patterns, shape, rule, activity, start, step, seed
+    patterns, shape, rule, activity, start, step, passes, seed
         The intended memories, as pictures of `shape` if given. Without `weights`, the `rule` (by
         default ``"hebb"``) learns them.
     labels, store, add
@@ -87,6 +87,7 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
         activity: NumberLike | None = None,
         start: MatrixLike | None = None,
         step: NumberLike | None = None,
+        passes: int | None = None,
         seed: int | None = None,
         objective: object = None,
         puzzle: str | None = None,

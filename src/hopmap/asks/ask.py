@@ -34,7 +34,9 @@ class Quantity(Enum):
 
     WEIGHTS = auto()
     THRESHOLDS = auto()
+    CONNECTIONS = auto()
     SIMILARITY = auto()
+    ADDABLE = auto()
     FIELDS = auto()
     """That of `unit`, or a list with that of each unit."""
     STABILITY = auto()

@@ -193,7 +193,8 @@ def _problem(
     file: str | None, ask: str, own: set[str], keys: dict[str, Any], encoding: str | None
 ) -> Problem:
     """Options such as --patterns go to the ask if it takes them, and else to the network."""
-    for_network = {key: value for key, value in keys.items() if key not in own}
+    # The network stops after `passes` too, since its rule might otherwise never stop.
+    for_network = {key: value for key, value in keys.items() if key not in own - {"passes"}}
     if file is not None:
         return sources.problem_from(file, for_network, encoding)
     if ask in asks_for("none") and not for_network.keys() & options.NETWORK_OPTIONS.keys():

@@ -27,6 +27,7 @@ NETWORK_OPTIONS = {
     "add": "More patterns, or a file of them.",
     "rule": "hebb, raw, covariance, projection, storkey, delta or kinzel.",
     "step": "The step of the delta rule; 1 by default.",
+    "passes": "Stop the delta rule after this many passes.",
     "activity": "The share ρ of active units, for the covariance rule or a load curve.",
     "objective": "An energy polynomial in x1, x2, ...",
     "puzzle": "'2 of 5', '4 rooks', '8 queens' or salesman.",

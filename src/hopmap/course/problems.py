@@ -212,7 +212,7 @@ def _overridden(keys: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[s
     if "rule" in map(plain_name, keys) and replaced & _LEARNED_FROM:
         replaced.add("weights")  # They only repeat what the rule made before.
     if overrides.keys() & _SOURCES:
-        replaced |= _SOURCES | {"start", "step", "seed", "activity"}
+        replaced |= _SOURCES | {"start", "step", "passes", "seed", "activity"}
     if "patterns" in overrides:
         replaced |= {"labels", "store"}
     if "weights" in overrides:

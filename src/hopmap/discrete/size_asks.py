@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from hopmap.asks.ask import Trait, ask
+from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.kinds import COUNT
 from hopmap.errors import InputError
 from hopmap.text.document import Block, Table
@@ -78,6 +78,7 @@ def _working(network: Any, count: int) -> Iterator[Block]:
     COUNT,
     networks=("hopfield", "bam", "rbm", "maxnet", "continuous"),
     symbolic=True,
+    gives=Quantity.CONNECTIONS,
     traits=(Trait.WITHOUT_WEIGHTS, Trait.WHOLE_NETWORK),
     wording=say("How many connections does the network have?"),
     terms=_terms,

@@ -32,6 +32,7 @@ class Recipe:
     rule: str = "hebb"
     start: Matrix | str | None = None
     step: Fraction | None = None
+    passes: int | None = None
     seed: int | None = None
     activity: Fraction | None = None
     thresholds: Row = ()
@@ -67,6 +68,8 @@ class Recipe:
             settings.append(f"seed = {self.seed or 0}")
         if self.rule == "delta":
             settings.append(f"step = {self.step or 1}")
+        if self.passes is not None:
+            settings.append(f"passes = {self.passes}")
         return f"{self.rule} ({', '.join(settings)})"
 
 

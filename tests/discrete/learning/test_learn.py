@@ -79,6 +79,27 @@ def test_the_delta_rule_refuses_neighbouring_patterns_without_a_solver(monkeypat
         hopmap.learn("0100 1011 0110", "delta")
 
 
+def test_passes_stop_a_delta_rule_that_would_cycle(run):
+    net = hopmap.Hopfield(units="binary", patterns=["10", "11"], rule="delta", passes=2)
+    # 10 gives w = -1 and θ = (-1, 1); 11 then adds 2 to w and takes 1 from each θ.
+    assert (hopmap.weights(net, passes=1)[0][1], hopmap.thresholds(net, passes=1)) == (1, [-2, 0])
+    assert hopmap.weights(net, passes=9) == net.weights == hopmap.weights(net, passes=2)
+    assert "passes = 2" in net.statement()
+    assert (
+        run("ask thresholds --patterns 10 11 --rule delta --passes 1 --answer -2,0").exit_code == 0
+    )
+    assert "after pass 300" in run("learn 10 11 --rule delta --passes 300").stdout
+    assert "delta" in hopmap.compare_rules(["10", "11"], passes=1).outcomes
+
+
+def test_a_sheet_states_the_rule_by_which_a_pattern_is_added(run):
+    Path("p.toml").write_text(
+        'network = { units = "bipolar", patterns = ["++--"] }\nquestion = [{ ask = "addable" }]'
+    )
+    assert run("sheet p.toml -o p.md").exit_code == 0
+    assert "Hebb's rule" in Path("p.md").read_text(encoding="utf-8")
+
+
 def test_the_delta_rule_goes_on_where_storable_is_past_its_limit(monkeypatch):
     monkeypatch.setattr(rules, "_PASSES_ON_TRUST", 1)
     monkeypatch.setattr(search, "_TERM_COST", 10**20)

@@ -126,7 +126,8 @@ def _learned(network: Hopfield, truths: Sequence[Evaluation], blocks: Sequence[B
     learned = _PARAMETERS if learns_thresholds else {Quantity.WEIGHTS}
     exposed = (asked & _PARAMETERS) - learned
     are_the_same = all(getattr(x.network, "weights", None) == network.weights for x in truths)
-    if not asked & learned and are_the_same and network.size <= LARGEST_PRINTED_MATRIX:
+    needs_rule = asked & {*learned, Quantity.ADDABLE}
+    if not needs_rule and are_the_same and network.size <= LARGEST_PRINTED_MATRIX:
         given = replace(network, recipe=None)
         return Givens(given, [*blocks, *_parameters(network)], exposed=exposed)
     vectors = _vectors(network)

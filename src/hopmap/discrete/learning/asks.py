@@ -247,6 +247,7 @@ def similarity(network: Hopfield, state: State) -> list[Fraction]:
 
 @ask(
     STATES,
+    gives=Quantity.ADDABLE,
     conventions=("tie",),
     traits=(Trait.OF_PATTERNS,),
     wording=say(

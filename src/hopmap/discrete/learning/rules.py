@@ -29,8 +29,9 @@ from hopmap.read.plain import shortened
 from hopmap.read.words import plain_name, read_choice
 
 RULES = ("hebb", "raw", "projection", "storkey", "delta", "kinzel", "covariance")
-KEYS = ("rule", "start", "step", "seed", "activity")
+KEYS = ("rule", "start", "step", "passes", "seed", "activity")
 RULES_WITH_A_START = {"delta": "zero", "kinzel": "hebb"}  # With the default of each.
+_RULE_OF_KEY = {"activity": "covariance", "passes": "delta"}
 _STARTS = ("zero", "hebb", "gaussian")
 _OTHER_NAMES = {
     "hebbian": "hebb",
@@ -52,8 +53,8 @@ _MOST_SHOWINGS = MOST_OPERATIONS // _SHOWING_COST
 _MAY_STOP = "It may stop later. Use a larger step or fewer patterns, or try `hopmap design`."
 _NEVER_STOPS = (
     "no symmetric weights and thresholds make all these patterns strictly stable, and the delta "
-    "rule would cycle for ever. `hopmap design` shows why; leave a pattern out, or add a hidden "
-    "unit."
+    "rule would cycle for ever. `hopmap design` shows why; leave a pattern out, add a hidden "
+    "unit, or give the network 'passes' to stop after."
 )
 
 
@@ -310,10 +311,13 @@ class DeltaRule:
     def showings(self, passes: int | None = None) -> Iterator[Showing]:
         """Learn from each pattern in turn and yield what happened, until a pass corrects nothing.
 
-        With `passes`, stop after that many. If it would never stop, raise `UnstorableError`.
+        `passes` or the recipe may stop it sooner. If nothing ever would, raise `UnstorableError`.
         """
         patterns, units = self._start.patterns, self._start.units
-        _refuse_neighbours(patterns)
+        limits = passes, recipe_of(self._start).passes
+        passes = min((limit for limit in limits if limit is not None), default=None)
+        if passes is None:
+            _refuse_neighbours(patterns)
         states = pattern_rows(patterns, units)
         with counted_work("The delta rule", _MAY_STOP) as spend:
             for number in islice(count(1), passes):
@@ -325,7 +329,7 @@ class DeltaRule:
                     yield Showing(number, pattern, fields, errors)
                 if is_done:
                     return
-                if number == _PASSES_ON_TRUST:
+                if passes is None and number == _PASSES_ON_TRUST:
                     _refuse_unstorable(self._start)
 
     def _learn(self, state: IntArray) -> tuple[IntArray, IntArray]:
@@ -387,8 +391,9 @@ def read_rule(raw: object) -> str:
 
 def read_recipe(keys: Mapping[str, Any], size: int, thresholds: Row) -> Recipe:
     rule = read_key(keys, "rule", read_rule) or "hebb"
-    if "activity" in keys and rule != "covariance":
-        raise InputError("activity: only rule = covariance takes it. Name that rule, or remove it.")
+    for key, owner in _RULE_OF_KEY.items():
+        if key in keys and rule != owner:
+            raise InputError(f"{key}: only rule = {owner} takes it. Name that rule, or remove it.")
     if rule not in RULES_WITH_A_START:
         if extra := [key for key in ("start", "step", "seed") if key in keys]:
             raise InputError(f"{extra[0]}: only the rules delta and kinzel take it. Remove it.")
@@ -400,8 +405,10 @@ def read_recipe(keys: Mapping[str, Any], size: int, thresholds: Row) -> Recipe:
     is_irregular = isinstance(start, Matrix) and (start.has_diagonal or not start.is_symmetric)
     if rule == "delta" and is_irregular:
         raise InputError("start: the delta rule needs symmetric weights with a zero diagonal.")
-    step = read_key(keys, "step", read_step)
-    return Recipe(rule=rule, start=start, step=step, seed=seed, thresholds=thresholds)
+    step, passes = read_key(keys, "step", read_step), read_key(keys, "passes", read_whole)
+    return Recipe(
+        rule=rule, start=start, step=step, passes=passes, seed=seed, thresholds=thresholds
+    )
 
 
 def keys_of(recipe: Recipe) -> dict[str, Any]:

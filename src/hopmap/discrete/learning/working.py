@@ -127,6 +127,8 @@ def rule_definition(network: Hopfield) -> Iterator[Block]:
     lets_ties = recipe.rule == "delta" and not network.conventions.strict
     definition = _DELTA_WITH_TIES if lets_ties else _DEFINITIONS[recipe.rule]
     yield Paragraph(definition.filled(step=recipe.step or 1, activity=activity_of(network)))
+    if recipe.passes is not None:
+        yield Paragraph(say("Learning ends after pass {last} at the latest.", last=recipe.passes))
     if recipe.start == "hebb":
         yield Paragraph(
             say(
