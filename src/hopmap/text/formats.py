@@ -10,6 +10,7 @@ from functools import cache, lru_cache, partial
 from html import escape
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from hopmap.errors import unknown
 from hopmap.text.document import (
@@ -64,6 +65,8 @@ from hopmap.text.tree import (
     walk,
 )
 from hopmap.text.values import styled
+
+_Item = TypeVar("_Item")
 
 _GAP = "  "
 _PROSE_WIDTH = 100
@@ -264,13 +267,13 @@ def _typst(block: Block) -> str:
         case Equations([line]):
             return f"$ {typst_math(line)} $"
         case Equations(lines):
-            return "\n".join(map(_typst_equations, _on_pages([[line] for line in lines])))
+            return "\n".join(map(_typst_equations, _on_pages(lines, lines)))
     assert isinstance(block, FittedTable)
     return "\n".join(_typst_table(block))
 
 
-def _typst_equations(rows: Sequence[Sequence[Node]]) -> str:
-    aligned = (" & ".join(map(typst_math, sides_of(line))) for (line,) in rows)
+def _typst_equations(lines: Sequence[Node]) -> str:
+    aligned = (" & ".join(map(typst_math, sides_of(line))) for line in lines)
     return "$ " + " \\\n".join(aligned) + " $"
 
 
@@ -369,34 +372,32 @@ def _latex(block: Block, room: float) -> str:
         case Lines(lines):
             return "\n".join(rf"\noindent {latex(line)}\par" for line in lines)
         case Equations(lines):
-            return "\n".join(map(_latex_equations, _on_pages([[line] for line in lines])))
+            return "\n".join(map(_latex_equations, _on_pages(lines, lines)))
     assert isinstance(block, FittedTable)
     return "\n".join(_latex_table(block, room))
 
 
-def _height(row: Sequence[Node]) -> int:
-    """Return about how many lines a row takes."""
-    if not any(map(is_tall, row)):
-        return 1
-    grids = (part for cell in row for part in walk(cell) if isinstance(part, Grid))
-    return max((len(grid.rows) + 1 for grid in grids), default=3)
-
-
-def _on_pages(rows: Sequence[Sequence[Node]]) -> list[Sequence[Sequence[Node]]]:
+def _on_pages(rows: Sequence[_Item], cells: Iterable[Node]) -> list[Sequence[_Item]]:
     """A tabular or an equation cannot break, so rows past the end of a page would be lost."""
-    count = max(_LINES_ON_A_PAGE // max(map(_height, rows), default=1), 1)
+    count = max(_LINES_ON_A_PAGE // max(map(_height, cells), default=1), 1)
     return [rows[first : first + count] for first in range(0, max(len(rows), 1), count)]
 
 
-def _latex_equations(rows: Sequence[Sequence[Node]]) -> str:
+def _height(node: Node) -> int:
+    """Return about how many lines a formula takes."""
+    grids = (part for part in walk(node) if isinstance(part, Grid))
+    return max((len(grid.rows) + 1 for grid in grids), default=3 if is_tall(node) else 1)
+
+
+def _latex_equations(lines: Sequence[Node]) -> str:
     def displayed(side: Node) -> str:
         return rf"\displaystyle {{}}{with_cyr(latex_math(side))}"
 
-    if len(rows) == 1:
-        return rf"\[ {with_cyr(latex_math(rows[0][0]))} \]"
-    lines = (" & ".join(map(displayed, sides_of(line))).replace("{}", "", 1) for (line,) in rows)
-    end = r" \\[2.2ex]" if any(is_tall(line) for (line,) in rows) else r" \\[0.4ex]"
-    return "\\[ \\begin{array}{@{}r@{}l@{}}\n" + f"{end}\n".join(lines) + "\n\\end{array} \\]"
+    if len(lines) == 1:
+        return rf"\[ {with_cyr(latex_math(lines[0]))} \]"
+    rows = (" & ".join(map(displayed, sides_of(line))).replace("{}", "", 1) for line in lines)
+    end = r" \\[2.2ex]" if any(map(is_tall, lines)) else r" \\[0.4ex]"
+    return "\\[ \\begin{array}{@{}r@{}l@{}}\n" + f"{end}\n".join(rows) + "\n\\end{array} \\]"
 
 
 def _latex_cell(cell: Node, share: float | None) -> str:
@@ -419,7 +420,7 @@ def _latex_table(table: FittedTable, room: float) -> Iterator[str]:
         yield rf"\medskip\noindent\textbf{{{latex(table.title)}}}\par\nopagebreak"
     sides = "".join(side[0] for side in column_sides(table))
     size = r"\scriptsize" if sum(table.widths) > room + 1 else ""
-    pages = _on_pages(table.rows)
+    pages = _on_pages(table.rows, chain(*table.rows))
     if any(widths):  # Nobody knows how many lines a cell wraps to.
         pages = [page[k : k + 6] for page in pages for k in range(0, len(page), 6)]
     for rows in pages:
