@@ -144,6 +144,11 @@ def test_ln_z_of_784_by_20():
     assert value.digits(6) == f"{exact + 784 * np.log(2):.6f}"
 
 
+def test_a_tiny_probability_of_a_large_machine_does_not_print_as_0():
+    machine = hopmap.RBM(units="binary", weights=np.zeros((784, 5)))
+    assert repr(hopmap.stationary(machine, v="0" * 784)) == f"≈{2.0**-784:.4e}"
+
+
 def on(fields):
     return 1 / (1 + np.exp(-fields))
 
