@@ -367,3 +367,14 @@ def test_solutions_state_the_unit_rule_once(language):
 def test_a_sheet_states_each_sort_of_network(markdown, network, question, said):
     text = f'network = {{ units = "binary", {network} }}\nquestion = [{{ {question} }}]\n'
     assert said in markdown(text)
+
+
+@pytest.mark.parametrize(("terms", "count"), [("mean", 8), ("sample", 10)])
+def test_a_seeded_chain_of_contrastive_divergence_prints_its_numbers(markdown, terms, count):
+    machine = '[network]\nkind = "rbm"\nunits = "binary"\nweights = "0.5; -0.3; 0.8"\n'
+    step = '[[question]]\nask = "learning_step"\ndata = ["101", "011"]\nk = 1\n'
+    markdown(f'{machine}hidden_terms = "{terms}"\n{step}seed = 1')
+    (truth,) = hopmap.sheet("net.toml").truths
+    numbers = [float(number) for number in truth.arguments["numbers"]]
+    markdown(f'{machine}hidden_terms = "{terms}"\n{step}numbers = {numbers}')
+    assert len(numbers) == count and hopmap.sheet("net.toml").truths[0].value == truth.value

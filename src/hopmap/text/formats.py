@@ -280,10 +280,9 @@ def _typst_equations(lines: Sequence[Node]) -> str:
 @lru_cache(maxsize=4096)
 def _typst_cell(cell: Node) -> str:
     body, is_answer = unmarked(cell)
-    markup = typst(body)
     if is_answer:
-        return f'table.cell(fill: rgb("{WASH}"))[{typst_inked(markup)}], '
-    return f"[{markup}], "
+        return f'table.cell(fill: rgb("{WASH}"))[{typst_inked(typst(body))}], '
+    return f"[{typst(body)}], "
 
 
 def _typst_tracks(table: FittedTable) -> str:

@@ -7,6 +7,7 @@ Plain strings are escaped, so that users' text stays text.
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from html import escape
 from itertools import cycle
 
@@ -269,6 +270,7 @@ def typst(node: Node) -> str:
     return f"#box(${formula}$);" if isinstance(node, Row | Fenced | Bits) else f"${formula}$"
 
 
+@lru_cache(maxsize=4096)
 def _typst_words(text: str) -> str:
     """A long word may break, and a state that a lecturer typed may not."""
     pieces = _SIGNED_STATE.split(_LONG_WORD.sub("\\1\u200b", text))

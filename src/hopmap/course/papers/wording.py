@@ -19,6 +19,8 @@ from hopmap.course.papers.own_text import (
 from hopmap.discrete.bam.network import Pair
 from hopmap.discrete.dynamics.asks import Arrows
 from hopmap.discrete.minima.asks import Levels
+from hopmap.discrete.rbm.equilibrium import numbers_needed
+from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature.sampling import seeded
 from hopmap.errors import located
 from hopmap.exact.states import State
@@ -63,18 +65,25 @@ def named_questions(ids: Sequence[str]) -> str:
 
 
 def on_paper(truth: Evaluation) -> Evaluation:
-    """Return a sampled run with the numbers of its seed, as short as leaves the run the same."""
+    """Return a sample with the numbers of its seed, as short as leaves its value the same."""
     if "numbers" not in truth.ask.parameters or "seed" not in truth.arguments:
         return truth
     network, arguments = truth.network, dict(truth.arguments)
-    each = {"random": 2, "sequential": 1}.get(network.conventions.update, size_of(network))
-    drawn = list(islice(seeded(arguments.pop("seed")), each * len(truth.value)))
+    drawn = list(islice(seeded(arguments.pop("seed")), _numbers_drawn(truth)))
     for decimals in range(_FEWEST_RANDOM_DECIMALS, _DECIMALS_OF_A_FLOAT + 1):
         arguments["numbers"] = numbers = [round(number, decimals) for number in drawn]
         if 1 not in numbers and truth.ask.function(network, **arguments) == truth.value:
             break
     is_named = "{seed}" in truth.question.text
     return replace(truth, arguments={**truth.arguments, **arguments} if is_named else arguments)
+
+
+def _numbers_drawn(truth: Evaluation) -> int:
+    network = truth.network
+    if isinstance(network, Rbm):
+        return numbers_needed(network, truth.arguments["data"], truth.arguments["k"])
+    each = {"random": 2, "sequential": 1}.get(network.conventions.update, size_of(network))
+    return each * len(truth.value)
 
 
 def question_paragraphs(truth: Evaluation, earlier: Sequence[Evaluation] = ()) -> list[Text]:
