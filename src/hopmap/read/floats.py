@@ -12,13 +12,14 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import chain, islice
 from math import ceil, floor, inf, lcm, log, ulp
+from string import ascii_letters
 from typing import NamedTuple
 
 import numpy as np
 
 from hopmap.exact.matrix import Matrix
 from hopmap.read.matrices import as_array, is_printed, matrix_of
-from hopmap.read.plain import without_comments
+from hopmap.read.plain import has_any, without_comments
 
 _EXACT_PLACES = 7
 _FEWEST_ROUNDED_PLACES = 3
@@ -146,8 +147,9 @@ def _literals(raw: object) -> Iterable[Literal]:
     if isinstance(raw, np.ndarray):
         return np.unique(abs(raw)) if raw.dtype.kind == "f" else []
     if isinstance(raw, str) and _MAY_BE_ROUNDED.search(raw):
-        found = _numbers_in(raw).findall(without_comments(raw).replace("e−", "e-"))
-        return [number.replace(",", ".") for number in found]
+        numbers = _numbers_in(raw)
+        found = numbers.findall(without_comments(raw).replace("e−", "e-"))
+        return found if numbers is _WITH_POINT else [x.replace(",", ".") for x in found]
     items = raw.values() if isinstance(raw, Mapping) else raw
     is_nested = isinstance(raw, Mapping | list | tuple)
     return chain.from_iterable(map(_literals, items)) if is_nested else []  # type: ignore[call-overload]
@@ -169,6 +171,8 @@ def replaced(raw: object, fractions: Mapping[Literal, Fraction]) -> object:
     if isinstance(raw, str):
         written = cache(lambda number: str(fractions.get(number.replace(",", "."), number)))
         text = _numbers_in(raw).sub(lambda found: written(found[0]), raw.replace("e−", "e-"))
+        if not has_any(text, ascii_letters + "("):
+            return text
         return re.sub(r"(?<![\w.])(\d+/\d++)(?!f\s*[,}])(?=[A-Za-z(])", r"\1*", text)  # 1/3*x
     if isinstance(raw, Mapping):
         return {key: replaced(value, fractions) for key, value in raw.items()}

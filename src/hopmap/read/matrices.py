@@ -211,9 +211,10 @@ def _saved_by_numpy(cells: list[Any]) -> list[Decimal] | None:
     """Read at once what `_entry` would, if all the cells are as savetxt writes them by default."""
     if not (isinstance(cells[0], str) and _SAVED_FLOAT.fullmatch(cells[0])):
         return None
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, OverflowError, TypeError):
         numbers = list(map(float, cells))
-        if isfinite(sum(numbers)) and list(map("%.18e".__mod__, numbers)) == cells:
+        printed = " ".join(["%.18e"] * len(cells)) % tuple(numbers)
+        if isfinite(sum(numbers)) and printed == " ".join(cells):
             return list(map(Decimal, map(repr, numbers)))
     return None
 
@@ -250,7 +251,7 @@ def matrix_of(values: Iterable[Decimal | Parameter], places: np.ndarray) -> Matr
             finest = int(sum(distinct, Decimal(0)).as_tuple().exponent)  # That of any term.
             scale = Decimal(10) ** -finest
             if scale <= 10**_MOST_PLACES:
-                numerators = np.array([int(x * scale) for x in distinct], object)
+                numerators = np.fromiter(map(int, map(scale.__mul__, distinct)), object)
                 return Matrix(numerators[places], int(scale))
     row = Matrix.of([distinct])
     return Matrix(row.numerators[0][places], row.denominator)

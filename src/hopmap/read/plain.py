@@ -156,7 +156,7 @@ def plain_text(text: str) -> str:
         text = respelled(text, _TYPOGRAPHY).translate(_CHARACTERS)
     if has_any(text, ("\\", "$", "{,}")):
         text = respelled(text, _LATEX)
-    if has_any(text, ("^{", "_{")):
+    if "{" in text:
         text = respelled(text, _SCRIPTS)
     if " " in text and has_any(text, (" e", " E", "e ", "E ")):
         text = respelled(text, _SPACED_EXPONENT)

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from itertools import filterfalse, islice, pairwise
+from itertools import filterfalse, islice, pairwise, repeat
 from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
@@ -369,7 +369,7 @@ def _cells(rows: Sequence[str], is_enclosed: bool) -> list[list[str]]:
     separator = _separator(rows, is_enclosed)
     table = []
     for row in rows:
-        cells = [cell.strip(" \t,;'\"") for cell in _cut(row, separator)]
+        cells = list(map(str.strip, _cut(row, separator), repeat(" \t,;'\"")))
         while cells and not cells[-1]:
             cells.pop()
         odd = next(filter(_is_bracketed, cells), "") if "(" in row else ""
