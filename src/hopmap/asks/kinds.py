@@ -138,6 +138,8 @@ class Number(Kind):
 
     def compare(self, answer: Written, truth: Any, context: Context) -> Comparison:
         value = answer.value
+        if context.is_brief and _is_far(answer, truth, context):
+            return WRONG
         if not (_is_number(truth) and _is_number(value)):
             return CORRECT if _same_formula(value, truth) else WRONG
         try:
@@ -152,10 +154,6 @@ class Number(Kind):
 
     def _compare_numbers(self, answer: Written, truth: Any, context: Context) -> Comparison:
         value, decimals = answer.value, answer.decimals
-        if type(truth) is Fraction and type(value) is Fraction and value == truth:
-            return CORRECT
-        if context.is_brief and _is_far(answer, truth, context):
-            return WRONG
         if _is_equal(answer, truth):
             return CORRECT
         if self.zero_is_exact and value == 0:
@@ -220,16 +218,23 @@ def _is_equal(answer: Written, truth: Any) -> bool:
 
 def _is_far(answer: Written, truth: Any, context: Context) -> bool:
     """Return whether one cheap enclosure proves that no rounding can join the two."""
-    if not isinstance(answer.value, Fraction):
+    if type(answer.value) is not Fraction or answer.also or not _is_number(truth):
         return False
-    value = _quick(answer.value)
-    reach = abs(value) * _TWO_FLOAT_ERRORS
-    if context.tolerance:
-        reach += _quick(context.tolerance)
-    if answer.decimals is not None:
-        reach += fmpq(10) ** -answer.decimals
+    low, high = _window(answer.value.as_integer_ratio(), answer.decimals, context.tolerance)
     true: Any = truth.ball() if isinstance(truth, Real) else _quick(truth)
-    return bool(abs(true - value) > reach)
+    return bool(true < low or true > high)
+
+
+@lru_cache(maxsize=4096)  # One answer meets the values of many mistakes.
+def _window(
+    ratio: tuple[int, int], decimals: int | None, tolerance: Fraction | None
+) -> tuple[fmpq, fmpq]:
+    """Return bounds on all that a number may be a rounding of."""
+    value = fmpq(*ratio)
+    reach = abs(value) * _TWO_FLOAT_ERRORS + _quick(tolerance or 0)
+    if decimals is not None:
+        reach += fmpq(10) ** -decimals
+    return value - reach, value + reach
 
 
 def _quick(number: Fraction | int) -> fmpq:

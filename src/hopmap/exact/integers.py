@@ -14,6 +14,7 @@ IntArray = NDArray[Any]
 
 BoolArray = NDArray[np.bool_]
 
+_FEW = 64  # Python goes through so many entries before NumPy has begun.
 _LARGEST = {np.int8: 2**7 - 1, np.int16: 2**15 - 1, np.int32: 2**31 - 1, np.int64: 2**63 - 1}
 
 
@@ -27,6 +28,8 @@ def integer_type(bound: int) -> type[Any]:
 
 def magnitude(values: IntArray) -> int:
     """Return the largest absolute value, as a Python integer."""
+    if values.size <= _FEW:
+        return max(map(abs, values.ravel().tolist()), default=0)
     return max(int(values.max(initial=0)), -int(values.min(initial=0)))
 
 

@@ -22,6 +22,8 @@ from hopmap.read.numbers import Written
 _CHOICES_OF_A_GUESS = 100
 _ALWAYS_READ, _TIMES_LONGER = 2000, 10
 
+_UNKNOWN = object()
+
 Result = TypeVar("Result")
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -35,9 +37,9 @@ def remembered(method: Method) -> Method:
     @wraps(method)
     def recall(self: object, *arguments: Hashable) -> Any:
         results, key = vars(self).setdefault("_results", {}), (method, arguments)
-        if key not in results:
-            results[key] = method(self, *arguments)
-        return results[key]
+        if (result := results.get(key, _UNKNOWN)) is _UNKNOWN:
+            result = results[key] = method(self, *arguments)
+        return result
 
     return cast(Method, recall)
 
@@ -49,10 +51,13 @@ class Calculation:
     function: Callable[..., Any]
     network: Any
     arguments: Mapping[str, Any]
+    result: Any = _UNKNOWN
 
-    @cached_property
+    @property
     def value(self) -> Any:
-        return self.function(self.network, **self.arguments)
+        if self.result is _UNKNOWN:
+            self.result = self.function(self.network, **self.arguments)
+        return self.result
 
 
 @dataclass(eq=False)
@@ -77,8 +82,7 @@ class Attempt:
 
     @staticmethod
     def of(truth: Evaluation) -> "Attempt":
-        calculation = Calculation(truth.ask.function, truth.network, truth.arguments)
-        calculation.value = truth.value
+        calculation = Calculation(truth.ask.function, truth.network, truth.arguments, truth.value)
         return Attempt(truth, calculation)
 
     @property

@@ -533,7 +533,9 @@ class _OtherVariants:
         """Return a sentence if more answers are right in another variant, and not by chance."""
         missed = [mark.id for mark in marks if _is_missed(mark)]
         right = [mark.id for mark in marks if mark.verdict.is_right and not _is_missed(mark)]
-        if not missed or 2 * len(missed) < len(right) or len(self._problems) == 1:
+        # A new mistake that is found in the paper's own variant speaks for that variant.
+        explained = sum(mark.verdict is Verdict.WRONG and bool(mark.causes) for mark in marks)
+        if not missed or 2 * (len(missed) - explained) < len(right) or len(self._problems) == 1:
             return ""
         own, better = marks[0].variant, []
         # A run of similar questions may all be the same in two variants, so the probes are spread.
