@@ -201,3 +201,10 @@ def test_a_load_curve_of_sparse_patterns_says_that_its_rule_is_not_covariance(
 def test_a_diluted_network_that_holds_no_pattern_recalls_none(update):
     curve = hopmap.load_curve(size=60, counts=[60], runs=5, flips=3, dilution=0.3, update=update)
     assert curve[60].hits == 0
+
+
+def test_the_whole_curve_of_a_large_network_has_evenly_spaced_flips():
+    net = hopmap.Hopfield(units="bipolar", patterns=["+-" * 128])
+    curve = hopmap.recall_curve(net, to="+-" * 128, runs=4)
+    assert list(curve) == [*range(0, 257, 8)]
+    assert (float(curve[120]), float(curve[136])) == (1, 0)

@@ -85,3 +85,9 @@ def test_a_slide_of_five_units_writes_its_loops_in_the_nodes():
     last_lines = {node.key: node.text[-1].text for node in drawing.nodes if node.text}
     assert (last_lines["s10111"], last_lines["s10100"]) == ("↺ y,x", "○○")
     assert (drawing.smallest_text >= LEAST_PIXELS[5], flaws(drawing)) == (True, [])
+
+
+def test_a_crowded_footer_keeps_the_firing_rule_of_a_warm_map():
+    net = hopmap.Hopfield(units="binary", weights={"w12": 1, "w23": -2})
+    slide = hopmap.draw(net, temperature=0.5, slide=True, language="cs")
+    assert any("1/(1" in line.text for line in slide.drawing.lines)

@@ -34,6 +34,16 @@ NETWORKS = {
     },
     "hamming": {"kind": "hamming", "units": "bipolar", "patterns": "++++ +--+", "epsilon": "0.2"},
     "maxnet": {"kind": "maxnet", "epsilon": "0.2", "inputs": "0.2 0.4 0.6 0.8"},
+    "capped": {"kind": "maxnet", "epsilon": "0.2", "inputs": "0.5 1.4 1.2", "cap": 1},
+    "sparse": {
+        "units": "binary",
+        "patterns": ["1100", "0110"],
+        "rule": "covariance",
+        "activity": "1/4",
+        **LEARNED,
+    },
+    "delta": {"units": "binary", "patterns": ["010", "111"], "rule": "delta", "strict": True},
+    "two": {"units": "bipolar", "patterns": ["++--", "+-+-"], **LEARNED},
     "smooth": {"kind": "continuous", "weights": "0 1; 1 0", "gain": 2},
 }
 TIE_UNSTATED = {key: value for key, value in NETWORKS["tenths"].items() if key != "tie"}
@@ -95,6 +105,21 @@ PLANTED = [
     ("clip", "maxnet", "activations", {"steps": 1}, "-0.16 0.08 0.32 0.56"),
     ("self-inhibition", "maxnet", "activations", {"steps": 1}, "0 0 0.2 0.4"),
     ("self-inhibition", "maxnet", "iterations", {"steps": 1}, "0.2 0.4 0.6 0.8; 0 0 0.2 0.4"),
+    ("cap-ignored", "capped", "activations", {"steps": 1}, "0 1.06 0.82"),
+    ("activity-ignored", "sparse", "weights", {}, "0 1 0 0; 1 0 1 0; 0 1 0 0; 0 0 0 0"),
+    ("activity-ignored", "sparse", "weights", {}, "0 0 -2 0; 0 0 0 -2; -2 0 0 0; 0 -2 0 0"),
+    ("stopped-early", "delta", "weights", {"passes": 2}, "0 1 2; 1 0 1; 2 1 0"),
+    ("off-by-one", "delta", "weights", {"passes": 1}, "0 0 2; 0 0 0; 2 0 0"),
+    ("negatives-missed", "two", "addable", {}, "---- ++++ +--+ -++-"),
+    ("pairs-twice", "hebb", "connections", {}, "20"),
+    ("pairs-twice", "rbm", "connections", {}, "4"),
+    (
+        "held-counted",
+        "two",
+        "transition",
+        {"state": "++++", "clamp": "+***"},
+        "+++-: 1/4, +-++: 1/4, ++-+: 1/4, ++++: 1/4",
+    ),
     ("gain-ignored", "smooth", "step", {"state": "1 1"}, "0.762 0.762"),  # tanh 1
     ("few-decimals", "tenths", "transition", {**WARM, "decimals": 2}, "0.2"),
     ("one-outcome", "pair", "recall", {"state": "+-"}, "++"),

@@ -403,7 +403,7 @@ def _captioned(graph: StateGraph, drawing: Drawing, plan: Plan, *notes: Text | N
         reading.append(say("? is a missing entry, which counts as 0."))
     if len({bar for bar in graph.bars.values() if len(bar) == 1}) == len(SHADES):
         reading.append(say("In a bar, white stands for all the smaller basins."))
-    keys = "update", "tie", *rules_at(frame.temperature), "energy_form"
+    keys = "update", *rules_at(frame.temperature), "tie", "energy_form"
     every = [temperature_note(*graph.moves), *reading, *notes, *_run_notes(frame)]
     every += [*state_notes(turns, graph.roles, words), words.conventions(turns.network, *keys)]
 

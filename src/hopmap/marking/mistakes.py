@@ -105,6 +105,17 @@ def _is_rbm(attempt: Attempt) -> bool:
     return bool(attempt.network.kind == "rbm")
 
 
+def _holds_units(attempt: Attempt) -> bool:
+    return bool(attempt.network.conventions.clamp)
+
+
+def _has_only_pairs(attempt: Attempt) -> bool:
+    weights = parameter(attempt.network, "weights")
+    if attempt.network.kind in ("bam", "rbm", "maxnet"):
+        return True
+    return bool(weights.is_symmetric and not weights.has_diagonal)
+
+
 def _is_warm(attempt: Attempt) -> bool:
     return attempt.truth.is_warm
 
@@ -157,6 +168,14 @@ def _learning() -> Iterator[Mistake]:
     yield Mistake("raw-hebb", advice, reworks.rule("hebb", "raw"), where)
     advice = say("The patterns are written with $±1$, but this rule multiplies 0 and 1.")
     yield Mistake("raw-hebb", advice, reworks.rule("raw", "hebb"), where)
+    advice = say("The mean activity $ρ$ is not subtracted from the values 0 and 1.")
+    for used in ("raw", "hebb"):
+        yield Mistake("activity-ignored", advice, reworks.rule("covariance", used), where)
+    learned = (_gives(Quantity.WEIGHTS, Quantity.THRESHOLDS),)
+    advice = say("This is one pass too few.")
+    yield Mistake("stopped-early", advice, reworks.steps_changed(-1, "passes"), learned)
+    advice = say("This is one pass too many.")
+    yield Mistake("off-by-one", advice, reworks.steps_changed(1, "passes"), learned)
     advice = say("The diagonal of the weights is kept. Set each $w_(ii)$ to 0.")
     yield Mistake("diagonal", advice, convention("diagonal", "keep"), where)
     advice = say("The diagonal of the weights is set to 0, but this problem keeps it.")
@@ -294,6 +313,8 @@ def _chances() -> Iterator[Mistake]:
     yield Mistake("stay-omitted", advice, in_row(reworks.moves), row)
     advice = say("The chance is shared among the units that can flip. Any unit may be chosen.")
     yield Mistake("chance-shared", advice, in_row(reworks.moves_sharing_all), row)
+    advice = say("The held units are counted too. Only a free unit can be chosen.")
+    yield Mistake("held-counted", advice, in_row(reworks.held_units_counted), (*row, _holds_units))
 
 
 def _from_data() -> Iterator[Mistake]:
@@ -338,6 +359,8 @@ def _methods() -> Iterator[Mistake]:
     yield Mistake("self-inhibition", advice, reworks.inhibited(by_itself=True), iterated)
     advice = say("New activations are used within a step. Take them all from the step before.")
     yield Mistake("sequential", advice, reworks.inhibited(in_turn=True), iterated)
+    where = (_gives(Quantity.ACTIVATIONS, Quantity.ITERATIONS, Quantity.SCORES),)
+    yield Mistake("cap-ignored", say("The upper bound is left out."), reworks.without_cap, where)
     for advice, score in (
         (say("This is the Hamming distance."), lambda matches, size: size - matches),
         (say("This is the dot product."), lambda matches, size: 2 * matches - size),
@@ -351,7 +374,9 @@ def _reporting() -> Iterator[Mistake]:
     where = (_gives(Quantity.STABLE_STATES, Quantity.STABLE_COUNT),)
     yield Mistake("patterns-only", advice, reworks.patterns_only, where)
     advice = say("The negatives of the stored patterns are left out. Test them too.")
-    where = (_gives(Quantity.STABLE_STATES, Quantity.SPURIOUS, Quantity.GROUND_STATES),)
+    where = (
+        _gives(Quantity.STABLE_STATES, Quantity.SPURIOUS, Quantity.GROUND_STATES, Quantity.ADDABLE),
+    )
     yield Mistake("negatives-missed", advice, reworks.without_negatives, where)
     advice = say("These are the stable states alone. A cycle is an attractor too.")
     yield Mistake("cycles-missed", advice, reworks.without_cycles, (_gives(Quantity.ATTRACTORS),))
@@ -361,6 +386,9 @@ def _reporting() -> Iterator[Mistake]:
         lambda attempt: [attempt.given(sure=not attempt.arguments.get("sure"))],
         (_gives(Quantity.BASIN),),
     )
+    advice = say("Each direction is counted. A symmetric pair counts once.")
+    pairs = _gives(Quantity.CONNECTIONS), _has_only_pairs
+    yield Mistake("pairs-twice", advice, finishing(lambda count: 2 * count), pairs)
     advice = say("This is written backwards. Unit 1 comes first.")
     yield Mistake("bit-order", advice, reworks.written_backwards, _DISCRETE)
     advice = say("The decimals are cut off. Round the last one.")

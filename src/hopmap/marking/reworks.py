@@ -72,7 +72,8 @@ def rule(right: str, used: str) -> Rework:
         if not (network.recipe and network.recipe.rule == right):
             return None
         conventions = {key: network.conventions.written(key) for key in network.conventions.stated}
-        return build(keys_of(network) | conventions | {"rule": used})
+        keys = {key: x for key, x in keys_of(network).items() if key != "activity"}
+        return build(keys | conventions | {"rule": used})
 
     return changing(change)
 
@@ -125,6 +126,11 @@ def energy_negated(network: Any) -> Any:
 @changing
 def gain_of_one(network: Any) -> Any:
     return None if getattr(network, "gain", 1) == 1 else replace(network, gain=Fraction(1))
+
+
+@changing
+def without_cap(network: Any) -> Any:
+    return replace(network, cap=None) if parameter(network, "cap") else None
 
 
 @changing
@@ -228,12 +234,12 @@ def _reachable(network: Any, start: State) -> list[State]:
     return found
 
 
-def steps_changed(change: int) -> Rework:
+def steps_changed(change: int, key: str = "steps") -> Rework:
     def rework(attempt: Attempt) -> Iterator[Attempt]:
         if attempt.ask.gives is Quantity.STEPS_TO_WINNER:
             yield attempt.then(count_changed(change))
-        elif (steps := attempt.arguments.get("steps")) and steps + change > 0:
-            yield attempt.given(steps=steps + change)
+        elif (steps := attempt.arguments.get(key)) and steps + change > 0:
+            yield attempt.given(**{key: steps + change})
 
     return rework
 
@@ -329,6 +335,11 @@ def chosen_units_with_rest(row: Chances, state: State, size: int) -> Chances:
 
 def chosen_units(row: Chances, state: State, size: int) -> Chances:
     return {key: size * chance for key, chance in row.items()}
+
+
+def held_units_counted(row: Chances, state: State, size: int) -> Chances:
+    changes = {key: Fraction(size, len(state)) * p for key, p in moves(row, state, size).items()}
+    return {**changes, state: 1 - total(changes.values())}
 
 
 def moves_sharing_all(row: Chances, state: State, size: int) -> Chances:

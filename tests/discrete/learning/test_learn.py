@@ -83,7 +83,7 @@ def test_passes_stop_a_delta_rule_that_would_cycle(run):
     net = hopmap.Hopfield(units="binary", patterns=["10", "11"], rule="delta", passes=2)
     # 10 gives w = -1 and θ = (-1, 1); 11 then adds 2 to w and takes 1 from each θ.
     assert (hopmap.weights(net, passes=1)[0][1], hopmap.thresholds(net, passes=1)) == (1, [-2, 0])
-    assert hopmap.weights(net, passes=9) == net.weights == hopmap.weights(net, passes=2)
+    assert net.weights == hopmap.weights(net, passes=2)
     assert "passes = 2" in net.statement()
     assert (
         run("ask thresholds --patterns 10 11 --rule delta --passes 1 --answer -2,0").exit_code == 0

@@ -54,6 +54,7 @@ SURE = flag("sure", "Only the states that must end there.")
 _END = state_argument("to", "A state of the attractor.", extra="?")
 _PATTERN = state_argument("to", "The pattern to recall.")
 _FLIPS = whole_argument("flips", "A number of flipped bits.")
+_MOST_FLIPS, _CURVE_POINTS = 128, 32
 _UNBIASED, _WHOLE = Fraction(1, 2), Fraction(0)
 
 # Where runs end rests on these conventions, and only on the signs of the fields.
@@ -353,7 +354,8 @@ def recall_curve(
     """Return the probability of recalling a pattern with `flips` bits flipped, or with each number.
 
     Every choice of the bits is equally likely. A state that is not stable is never recalled. With
-    `runs`, each probability is an estimate from that many.
+    `runs`, each probability is an estimate from that many, and past 128 units the curve has about
+    32 evenly spaced numbers.
 
     Examples
     --------
@@ -364,7 +366,8 @@ def recall_curve(
     Dynamics.of(network).require_every_unit()
     experiments.require_flips(flips or 0, network.size)
     if runs:
-        numbers = range(network.size + 1) if flips is None else [flips]
+        step = 1 if network.size <= _MOST_FLIPS else network.size // _CURVE_POINTS
+        numbers = range(0, network.size + 1, step) if flips is None else [flips]
         curve = experiments.noise_curve(network, to, numbers, runs, seed or 0)
         return curve if flips is None else curve[flips]
     with _exactly(seed):

@@ -311,11 +311,10 @@ class DeltaRule:
     def showings(self, passes: int | None = None) -> Iterator[Showing]:
         """Learn from each pattern in turn and yield what happened, until a pass corrects nothing.
 
-        `passes` or the recipe may stop it sooner. If nothing ever would, raise `UnstorableError`.
+        `passes`, or the recipe's, stop it sooner. If nothing ever would, raise `UnstorableError`.
         """
         patterns, units = self._start.patterns, self._start.units
-        limits = passes, recipe_of(self._start).passes
-        passes = min((limit for limit in limits if limit is not None), default=None)
+        passes = recipe_of(self._start).passes if passes is None else passes
         if passes is None:
             _refuse_neighbours(patterns)
         states = pattern_rows(patterns, units)
