@@ -212,7 +212,9 @@ class Real:
     def __repr__(self) -> str:
         if not self.costly:
             return f"≈{self.digits(10)}"
-        if abs(self.ball()) > 10**6 or 0 < abs(self.ball()) * 10**6 < 1:
+        if abs(self.ball()) > 10**6:
+            return f"≈{scientific(self, 6)}"
+        if 0 < abs(self.ball()) * 10**6 < 1:
             return f"≈{scientific(self, 4)}"
         scaled = {digits: self.ball() * 10**digits + 0.5 for digits in range(10, 2, -1)}
         settled = (d for d, ball in scaled.items() if ball.rad() < 0.01 and ball.floor().is_exact())
