@@ -205,6 +205,15 @@ def test_an_error_is_carried_only_for_the_student_who_made_it(network, earlier, 
     assert verdicts(network, (*earlier[:2], ""), later) == "blank wrong"
 
 
+@pytest.mark.parametrize("later", [{"passes": 2}, {}])
+def test_the_delta_rule_goes_on_from_own_weights_after_a_pass(later):
+    # w13 should be 2. Pass 2 takes 1 from w12 and w23, and pass 3 corrects nothing.
+    first, second = "0 1 3; 1 0 1; 3 1 0", ("weights", later, "0 0 3; 0 0 0; 3 0 0")
+    assert verdicts("delta", ("weights", {"passes": 1}, first), second) == "wrong carried"
+    assert verdicts("delta", ("weights", {"passes": 1}, ""), second) == "blank wrong"
+    assert verdicts("delta", ("weights", {"passes": 1}, "0 1; 1 0"), second).endswith(" wrong")
+
+
 def test_own_weights_fields_and_state_carry_in_a_chain():
     assert (
         verdicts(

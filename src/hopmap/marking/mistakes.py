@@ -359,8 +359,8 @@ def _methods() -> Iterator[Mistake]:
     yield Mistake("self-inhibition", advice, reworks.inhibited(by_itself=True), iterated)
     advice = say("New activations are used within a step. Take them all from the step before.")
     yield Mistake("sequential", advice, reworks.inhibited(in_turn=True), iterated)
-    where = (_gives(Quantity.ACTIVATIONS, Quantity.ITERATIONS, Quantity.SCORES),)
-    yield Mistake("cap-ignored", say("The upper bound is left out."), reworks.without_cap, where)
+    capped = (_gives(Quantity.ACTIVATIONS, Quantity.ITERATIONS, Quantity.SCORES),)
+    yield Mistake("cap-ignored", say("The upper bound is left out."), reworks.without_cap, capped)
     for advice, score in (
         (say("This is the Hamming distance."), lambda matches, size: size - matches),
         (say("This is the dot product."), lambda matches, size: 2 * matches - size),

@@ -32,9 +32,11 @@ from hopmap.marking.attempts import (
 )
 from hopmap.marking.own_table import AT_A_TEMPERATURE, FROM_A_TABLE, OwnTable
 from hopmap.marking.reworks import count_changed, finishing, in_row
+from hopmap.networks.build import relearned
 
 _MOST_ATTEMPTS = 24
 _MOST_UNITS_TABULATED = 8
+_PARAMETERS = Quantity.WEIGHTS, Quantity.THRESHOLDS
 
 
 class Earlier(NamedTuple):
@@ -118,6 +120,29 @@ def _from_thresholds(attempt: Attempt, *own: Earlier) -> Step:
     if is_later and last and are_rational(last.value):
         vectors = {"thresholds": tuple(last.value), "biases": (), "inputs": ()}
         yield attempt.on(with_parameters(attempt.network, **vectors)), [last]
+
+
+def _from_passes(attempt: Attempt, *own: Earlier) -> Step:
+    """The delta rule goes on from the student's weights and thresholds after fewer passes."""
+    network = attempt.network
+    if attempt.ask.gives not in _PARAMETERS or not network.recipe:
+        return
+    goal = attempt.arguments.get("passes", network.recipe.passes)
+    asked = (each.truth.arguments.get("passes") for each in own)
+    done = max((k for k in asked if k and (goal is None or k < goal)), default=0)
+    if not (used := [each for each in own if each.truth.arguments.get("passes") == done]):
+        return
+    values = {name: value_of(name, network, passes=done) for name in ("weights", "thresholds")}
+    values |= {each.truth.ask.name: each.value for each in used}
+    rows, thresholds = list(map(list, values["weights"])), values["thresholds"]
+    lines = [*rows, thresholds]
+    if all(are_rational(line) and len(line) == len(rows) == network.size for line in lines):
+        left = None if goal is None else goal - done
+        recipe = replace(
+            network.recipe, start=Matrix.of(rows), thresholds=tuple(thresholds), passes=left
+        )
+        resumed = relearned(replace(network, recipe=recipe, biases=(), inputs=()))
+        yield attempt.on(resumed).given(passes=None), used
 
 
 def _from_states(attempt: Attempt, *own: Earlier) -> Step:
@@ -519,6 +544,7 @@ def _from_inequalities(attempt: Attempt, *own: Earlier) -> Step:
 
 
 _RULES: tuple[tuple[tuple[Quantity, ...], Callable[..., Step]], ...] = (
+    (_PARAMETERS, _from_passes),
     ((Quantity.WEIGHTS,), _from_weights),
     ((Quantity.THRESHOLDS,), _from_thresholds),
     ((Quantity.NEXT_STATE, Quantity.RUN, Quantity.END), _from_states),
