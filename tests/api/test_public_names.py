@@ -102,3 +102,35 @@ def test_no_argument_is_ignored(keys):
     with pytest.raises(TypeError, match=next(iter(keys))) as refusal:
         hopmap.energy(pair(), "++", **keys)
     assert isinstance(refusal.value, hopmap.InputError)
+
+
+def test_a_missing_or_misplaced_network_is_named():
+    with pytest.raises(TypeError, match="needs a network as its first argument"):
+        hopmap.design(patterns=["010", "111"])
+    with pytest.raises(hopmap.InputError, match="first argument must be a network, not ndarray"):
+        hopmap.energy(np.eye(2), "++")
+
+
+def test_every_comparison_of_states_is_in_binary_order():
+    low, high = hopmap.State("-+"), hopmap.State("+-")
+    assert low < high and low <= high and high > low and high >= low and low <= low
+    assert not (low >= high or high <= low)
+
+
+def test_analyze_and_explain_take_a_file_and_conventions(tmp_path):
+    path = tmp_path / "pair.toml"
+    path.write_text('network = { units = "bipolar", weights = { w12 = 0.5 } }')
+    report = hopmap.analyze(path, update="synchronous").render()
+    assert report == hopmap.analyze(pair(), update="synchronous").render()
+    assert report != hopmap.analyze(pair()).render()
+    assert "= -0.5" in hopmap.explain(str(path), "energy", state="++").render()
+
+
+def test_networks_problems_and_checks_print_as_people_read_them():
+    assert "tie = on" in repr(hopmap.Hopfield(units="bipolar", weights={"w12": 1}, tie="on"))
+    problem = hopmap.example("three-units-three-temperatures")
+    assert repr(problem).startswith(f"{problem.title}\n\n{problem.network!r}\n\n")
+    assert "problems ['1', '2'" in repr(hopmap.example("whole-exam"))
+    checks = hopmap.check(problem)
+    assert "10 questions: " in repr(checks) and "<table" in checks._repr_html_()
+    assert "MatrixLike" in str(inspect.signature(hopmap.Hopfield))

@@ -51,7 +51,8 @@ def network_of(source: object) -> Network:
     if source is None or isinstance(source, Network):
         return source or Network()
     raise InputError(
-        f"a {type(source).__name__} is not a network. Make one with hopmap.Hopfield or hopmap.load."
+        f"the first argument must be a network, not {type(source).__name__}. "
+        "Make one with hopmap.Hopfield or hopmap.load."
     )
 
 
@@ -76,6 +77,8 @@ def public_function(name: str) -> Callable[..., Any]:
         except TypeError as error:
             advice = " To judge an answer, use hopmap.check." if "answer" in keys else ""
             raise ArgumentError(f"{name}{_short(signature)} {error}.{advice}") from None
+        if "network" not in given and signature.parameters["network"].default is not None:
+            raise ArgumentError(f"{name} needs a network as its first argument.")
         network = network_of(given.pop("network", None))
         own = [argument.name for argument in find_ask(name, network).arguments]
         if own and "state" not in own and given.get("state") is not None:
@@ -168,7 +171,7 @@ def _docstring(entries: Sequence[Ask]) -> str:
     examples = []
     for entry in entries:
         text, _, example = inspect.cleandoc(entry.definition.__doc__ or "").partition(_EXAMPLES)
-        kinds = f"For the kind {', '.join(entry.networks)}: " if definitions else ""
+        kinds = f"For the kind {', '.join(entry.networks)}:\n" if definitions else ""
         definitions.append(kinds + text.strip())
         examples.append(example.strip())
     kinds = ", ".join(kind for entry in entries for kind in entry.networks if kind != "none")

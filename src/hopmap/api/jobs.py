@@ -1,6 +1,9 @@
 """What Python users can do with a network or a problem, besides its asks."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -14,24 +17,37 @@ from hopmap.discrete.minima.classification import Minimum, UnstablePattern
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.steps import transition_graph as graph_of_transitions
 from hopmap.errors import InputError, located
-from hopmap.marking.report import Checked, check_problem
+from hopmap.marking.report import Checked, check_problem, check_report
 from hopmap.networks.build import vary
 from hopmap.read.tables import read_items
-from hopmap.text.document import Paragraph
-from hopmap.text.formats import Document
+from hopmap.text.document import Block, Paragraph
+from hopmap.text.formats import Displayed, Document
 
 if TYPE_CHECKING:
     import networkx
 
 
-class Checks(list[Checked]):
-    """A problem's results. It is true only if there are some, and all pass."""
+class Checks(list[Checked], Displayed):
+    """A problem's results, shown as by ``hopmap check``. True if there are some, and all pass."""
+
+    def __init__(self, source: Problem | ProblemSet) -> None:
+        super().__init__(check_problem(source))
+        self._source = source
+
+    def blocks(self) -> Sequence[Block]:
+        name = self._source.inputs[0].name if self._source.inputs else ""
+        return check_report(name, self._source, self, digits=None)
+
+    def __repr__(self) -> str:
+        return repr(Document(self.blocks()))
 
     def __bool__(self) -> bool:
         return len(self) > 0 and all(self)
 
 
-def _problem(source: NetworkLike | None) -> Problem:
+def _problem(source: NetworkLike | str | Path | None) -> Problem:
+    if isinstance(source, str | Path):
+        source = load(source)
     return source if isinstance(source, Problem) else Problem(network=network_of(source))
 
 
@@ -47,13 +63,14 @@ def example(name: str) -> Problem | ProblemSet:
 
 
 def analyze(
-    source: NetworkLike,
+    source: NetworkLike | str | Path,
     temperatures: Iterable[NumberLike] | NumberLike = (),
     digits: int | None = None,
     *,
     language: str | None = None,
+    **conventions: Any,
 ) -> Document:
-    """Return the report of ``hopmap analyze`` on a network or a problem.
+    """Return the report of ``hopmap analyze`` on a network, a problem or a file.
 
     Examples
     --------
@@ -62,6 +79,7 @@ def analyze(
     True
     """
     problem = _problem(source).written_in(language)
+    problem = replace(problem, network=vary(problem.network, conventions))
     with located("temperatures"):
         request = Request.of(problem, map(read_temperature, read_items(temperatures)), digits)
     return Document(analysis_report(problem, request), request.style)
@@ -90,7 +108,7 @@ def check(
     if ask is None and isinstance(problem, Problem | ProblemSet):
         if keys:
             raise InputError(f"'{next(iter(keys))}' belongs to one question. Name its ask too.")
-        return Checks(check_problem(problem))
+        return Checks(problem)
     if ask is None:
         raise InputError("name the ask, as in check(net, 'energy', state='011', answer=0).")
     network = network_of(problem)
@@ -98,7 +116,7 @@ def check(
 
 
 def explain(
-    source: NetworkLike | None,
+    source: NetworkLike | str | Path | None,
     ask: str,
     *,
     digits: int | None = None,
@@ -146,7 +164,7 @@ def unstable_patterns(source: NetworkLike, **conventions: Any) -> list[UnstableP
 
 def transition_graph(
     source: NetworkLike, temperature: NumberLike = 0, **conventions: Any
-) -> "networkx.DiGraph":
+) -> networkx.DiGraph:
     """Return the graph of all states, with an edge for each possible transition.
 
     Nodes have `energy` and `stable`. An edge's exact `probability` is also its `weight`.

@@ -1,5 +1,7 @@
 """The kinds of network as users make them: from the keys of a problem file."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -58,7 +60,7 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
     hidden, names
         The hidden units, by their numbers from 1, and the units' names.
     tie, update, order, scale, diagonal, firing, energy_form, strict, clamp
-        Conventions, which the manual's page of that name explains.
+        Conventions: see docs/conventions.md. They are kept in the attribute `conventions`.
 
     Examples
     --------
@@ -74,9 +76,9 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
         *,
         units: str | None = None,
         weights: MatrixLike | None = None,
-        thresholds: VectorLike | NumberLike | None = None,
-        biases: VectorLike | NumberLike | None = None,
-        inputs: VectorLike | NumberLike | None = None,
+        thresholds: VectorLike | None = None,
+        biases: VectorLike | None = None,
+        inputs: VectorLike | None = None,
         constant: NumberLike | None = None,
         patterns: MatrixLike | None = None,
         shape: Sequence[int] | str | None = None,

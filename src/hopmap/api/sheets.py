@@ -1,5 +1,7 @@
 """Sheets and exams from Python."""
 
+from __future__ import annotations
+
 from os import PathLike
 from pathlib import Path
 

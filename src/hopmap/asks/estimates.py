@@ -25,7 +25,7 @@ Key = TypeVar("Key")
 
 DEFAULT_RUNS = 1000
 RUNS = whole_argument("runs", "Estimate the value from this many seeded runs.", least=1)
-SEED = whole_argument("seed", "Of the random numbers.")
+SEED = whole_argument("seed", "A seed for the random numbers.")
 
 _OUTCOME = say("outcome")
 

@@ -94,7 +94,7 @@ class _Headed:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Problem(_Headed):
     """A network and its questions. As one of several it has an `id`, which begins theirs."""
 
@@ -112,8 +112,12 @@ class Problem(_Headed):
         """Return what a question is called within this problem: ``a`` for ``1a``."""
         return question.id.removeprefix(self.id)
 
+    def __repr__(self) -> str:
+        questions = "".join(f"\n{each.id}  {each.label}" for each in self.questions)
+        return "\n\n".join(filter(None, [self.title, repr(self.network), questions.strip()]))
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class ProblemSet(_Headed):
     """The problems of a file that has several, such as an exam. ``exam["2"]`` is one of them."""
 
@@ -126,6 +130,10 @@ class ProblemSet(_Headed):
     def __getitem__(self, id: str) -> Problem:
         by_id = {problem.id: problem for problem in self.problems}
         return by_id[read_choice(str(id), by_id, "problem")]
+
+    def __repr__(self) -> str:
+        ids = [problem.id for problem in self.problems]
+        return f"<ProblemSet {self.title!r} of the problems {ids}>"
 
     @property
     def questions(self) -> tuple[Question, ...]:

@@ -40,7 +40,10 @@ FIRST_BALLS = _balls(_PRECISIONS[0])
 
 
 class Real:
-    """A formula in rationals and exponentials. Build one with `exp` and the usual operators.
+    """An exact number with exponentials in it, such as a probability at T > 0.
+
+    Arithmetic and comparisons are exact. `digits` gives certified decimals, `sympy` the closed
+    form, and ``float`` a float for NumPy. Inside hopmap, `exp` makes one.
 
     >>> on = 1 / (1 + exp(Fraction(-4, 5)))
     >>> on.digits(6), on + 1 / (1 + exp(Fraction(4, 5))) == 1

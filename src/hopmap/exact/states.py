@@ -50,6 +50,12 @@ class State(str):
     def __gt__(self, other: str) -> bool:
         return self.translate(_BITS) > other.translate(_BITS)
 
+    def __le__(self, other: str) -> bool:
+        return not self > other
+
+    def __ge__(self, other: str) -> bool:
+        return not self < other
+
 
 class Coding(StrEnum):
     """The values that a unit takes. Units count from 0 in these methods."""

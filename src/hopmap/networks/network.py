@@ -198,7 +198,10 @@ class Network(Displayed):
         return [Paragraph(say("No network."))]
 
     def _document(self) -> Document:
-        return Document([*self.blocks(), *map(Paragraph, self.notices)], self.style())
+        notes = list(self.notices)
+        if settings := self.settings(*sorted(self.conventions.stated)):
+            notes.insert(0, say("Conventions: {settings}.", settings=settings))
+        return Document([*self.blocks(), *map(Paragraph, notes)], self.style())
 
     def __repr__(self) -> str:
         return repr(self._document())
