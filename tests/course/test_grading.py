@@ -116,10 +116,10 @@ def test_several_processes_give_the_marks_of_one(monkeypatch):
         problems[name] = Problem(network=truth.network, questions=(question,))
         rows.append([f"s{name}", name, "1"])
     alone = grading.grade_class(problems, Path(write_csv(rows)), {})
-    monkeypatch.setattr(grading, "_FEWEST_ANSWERS_TO_SHARE", 0)
-    monkeypatch.setattr(grading, "_FEWEST_PILES_TO_SHARE", 0)
+    monkeypatch.setattr(grading, "_FEWEST_BYTES_TO_SHARE", 0)
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
     with closing(grading.Workers()) as workers:
+        workers.hire(Path("class.csv"))
         assert grading.grade_class(problems, Path("class.csv"), {}, workers=workers) == alone
     assert len(alone.marks) == len(problems) > 4
 

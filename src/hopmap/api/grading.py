@@ -79,13 +79,16 @@ def grade(
         earlier = read_earlier(path, encoding, force)
     given = {"carried": carried, "repeated": repeated}
     shares = {name: _share(name, raw, earlier) for name, raw in given.items()}
-    variants = load_variants(
-        Path(source) if isinstance(source, str | PathLike) else source, encoding
-    )
-    problems = {name: each.written_in(language, decimal_comma) for name, each in variants.items()}
-    chosen = {str(key): heading for key, heading in (columns or {}).items()}
-    locale = next(iter(problems.values())).locale
     with fewer_collections(), closing(Workers()) as workers:
+        workers.hire(sheet)
+        variants = load_variants(
+            Path(source) if isinstance(source, str | PathLike) else source, encoding
+        )
+        problems = {
+            name: each.written_in(language, decimal_comma) for name, each in variants.items()
+        }
+        chosen = {str(key): heading for key, heading in (columns or {}).items()}
+        locale = next(iter(problems.values())).locale
         grades = grade_class(problems, sheet, chosen, Shares(**shares), encoding, workers)
         grades = replace(grades, locale=locale, title=_title(problems))
         if earlier is None:

@@ -40,6 +40,7 @@ ORDINALS = (
     say_as("answer words", "fourth|4th"),
     say_as("answer words", "fifth|5th"),
 )
+_ONLY_ENGLISH = ("yes", "true", "false", "none")
 _WITHOUT_CATALOGUE = {
     YES.template: ("ja", "oui", "si", "sí", "tak", "да"),
     NO.template: ("nein", "non", "нет"),
@@ -60,8 +61,8 @@ def says(text: str, *meanings: Message) -> bool:
         if word in template.casefold().split("|") or word in _WITHOUT_CATALOGUE.get(template, ()):
             return True
     # Opening the catalogues takes time, which numbers and English need not pay.
-    has_letters = any(map(str.isalpha, word))
-    return has_letters and any(word in words_for(meaning) for meaning in meanings)
+    may_be_foreign = any(map(str.isalpha, word)) and word not in _ONLY_ENGLISH
+    return may_be_foreign and any(word in words_for(meaning) for meaning in meanings)
 
 
 def read_boolean(raw: object) -> bool:
@@ -101,7 +102,8 @@ def read_keys(raw: object, known: Iterable[str]) -> dict[str, Any]:
         raise InputError(f"'{shortened(raw)}' must be a table of keys and values.")
     names, table = list(known), {}
     for key, value in raw.items():
-        if (name := read_choice(key, names, "key")) in table:
+        name = key if key in names else read_choice(key, names, "key")
+        if name in table:
             raise InputError(f"the key '{name}' is given twice. Keep one.")
         if value is not None:
             table[name] = value

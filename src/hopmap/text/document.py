@@ -142,9 +142,9 @@ def mapped(change: Callable[[Any], Any], block: Block) -> Block:
     """Return a block with `change` done to each of its texts, but for plain strings in cells."""
     match block:
         case Heading(text) | Paragraph(text):
-            return replace(block, text=change(text))
+            return type(block)(change(text))
         case Lines(lines) | Equations(lines):
-            return replace(block, lines=list(map(change, lines)))
+            return type(block)(list(map(change, lines)))
         case General(blocks):
             return General([mapped(change, each) for each in blocks])
         case Table(columns, rows, title, caption, keys):

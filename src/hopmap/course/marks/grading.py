@@ -16,6 +16,7 @@ from math import ceil, comb, prod
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from hopmap.asks.catalogue import every_ask
 from hopmap.asks.compounds import TableOf
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, written
 from hopmap.course.marks.cells import Bank, excuse, graded_truth, truth_in, typed_answer
@@ -53,7 +54,7 @@ from hopmap.text.tree import Node
 from hopmap.text.values import as_text, styled
 
 _FEWEST_STUDENTS_TO_DOUBT_A_COLUMN = 5
-_FEWEST_PILES_TO_SHARE, _FEWEST_ANSWERS_TO_SHARE = 2, 2000
+_FEWEST_BYTES_TO_SHARE = 20_000  # Some 2,000 answers.
 _MOST_PROCESSES, _JOBS_IN_HAND = 4, 3
 _HUNDREDTH = Fraction(1, 100)
 _LONGEST_VALUE, _MOST_ROWS, _DIGITS = 2000, 16, 4
@@ -83,7 +84,10 @@ class Workers:
         self._room = 0
         self._jobs: list[Future[Any]] = []
 
-    def hire(self) -> None:
+    def hire(self, answers: Path) -> None:
+        """Start them if the class is large, so that they load hopmap while its files are read."""
+        if not answers.is_file() or answers.stat().st_size < _FEWEST_BYTES_TO_SHARE:
+            return
         # Unlike the standard pool, loky's needs no __main__ guard in the user's script.
         from loky import ProcessPoolExecutor, cpu_count
 
@@ -91,6 +95,8 @@ class Workers:
             leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
             self._pool = ProcessPoolExecutor(count, initializer=leave_ctrl_c)
             self._room = count * _JOBS_IN_HAND
+            for _ in range(count):
+                self._pool.submit(_load_asks)
 
     def offer(self, job: Callable[..., _Result], *arguments: object) -> Future[_Result] | None:
         """Return the future of a job, if they have room for it."""
@@ -103,6 +109,10 @@ class Workers:
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
+
+
+def _load_asks() -> None:
+    every_ask()
 
 
 @contextmanager
@@ -184,7 +194,7 @@ def _doubts(grades: Grades, papers: Sequence[Paper]) -> Iterator[str]:
 
 @dataclass(frozen=True, eq=False)
 class _Pile:
-    """The answers to one variant of one problem."""
+    """The answers to one variant of one problem. They share most of their work; piles none."""
 
     problem: Problem
     variant: str
@@ -207,10 +217,6 @@ def _marked_papers(
     """Mark problem after problem, since a mistake in one costs less in the next."""
     rounds, others = _piles(groups, problems), _OtherVariants(problems)
     parts = [paper for piles in rounds for pile in piles for paper in pile.papers]
-    # The papers of one pile share most of their work, and different piles none.
-    has_piles = any(len(piles) >= _FEWEST_PILES_TO_SHARE for piles in rounds)
-    if has_piles and sum(len(part.cells) for part in parts) >= _FEWEST_ANSWERS_TO_SHARE:
-        workers.hire()
     undrawn = {x.student: x for group in groups.values() for x in group if not x.drawn}
     parts_left = Counter(part.student for part in parts)
     whole, results, doubts = _Marked(), {}, {}

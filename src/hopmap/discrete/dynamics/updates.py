@@ -53,7 +53,7 @@ def flip_chance(
     network: Hopfield, field: Fraction, on: bool, temperature: Temperature
 ) -> Probability:
     """Return the probability that an update changes a unit with this field."""
-    if temperature == 0:
+    if not temperature:
         sign = (field.numerator > 0) - (field.numerator < 0)
         return _cold_flip(sign, on, network.conventions.tie)
     cost = gap(network, field) * (1 if on else -1)
