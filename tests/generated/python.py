@@ -85,8 +85,7 @@ def reference():
         "## Every name",
         "`help(hopmap.NAME)` gives a name's meaning, its parameters and an example.",
         table,
-        f"The classes are {listed(classes)}.",
-        f"The [asks](asks.md) are {listed(sorted(ask_names()))}.",
+        f"The classes are {listed(classes)}. Every other name is an [ask](asks.md).",
     ]
     return f"{guide}{MARK}\n\n" + "\n\n".join(sections) + "\n"
 

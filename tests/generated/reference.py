@@ -1,6 +1,5 @@
 """The reference pages: asks, commands and limits."""
 
-import re
 from collections import Counter, defaultdict
 
 import click
@@ -29,6 +28,25 @@ def meaning(summary):
     return text[0].upper() + text[1:]
 
 
+def argument_rows():
+    """A name's commonest meaning comes first. Any other says which kind or which asks have it."""
+    users = defaultdict(list)
+    for ask in every_ask():
+        for argument in ask.arguments:
+            users[argument.name, argument.help].append(ask)
+    meanings = {}
+    for name, text in sorted(users, key=lambda key: (key[0], -len(users[key]), key[1])):
+        if name in meanings:
+            kinds = {ask.networks[0] for ask in users[name, text]}
+            names = {ask.name for ask in users[name, text]}
+            scope = names if kinds & {"hopfield", "none"} else kinds
+            meanings[name] += f" For {', '.join(f'`{each}`' for each in sorted(scope))}: "
+            meanings[name] += text[0].lower() + text[1:]
+        else:
+            meanings[name] = text
+    return [[f"`{name}`", text] for name, text in meanings.items()]
+
+
 def asks():
     def row(ask):
         names = ", ".join(a.name if ask.is_required(a) else f"{a.name}?" for a in ask.arguments)
@@ -46,24 +64,20 @@ def asks():
         also = (f"\nAs for `{first}`: {', '.join(names)}.\n" for first, names in shared.items())
         table = code_table(["ask", "value"], rows)
         sections.append(f"## `{kind}`\n\n{table}{''.join(also)}")
-    users = defaultdict(set)
-    for ask in every_ask():
-        for argument in ask.arguments:
-            users[argument.name, argument.help].add(ask.name)
-    rows = []
-    for name, text in sorted(users, key=lambda key: (key[0], -len(users[key]), key[1])):
-        is_special = bool(rows) and rows[-1][0].startswith(f"`{name}`")
-        scope = f" of {', '.join(sorted(users[name, text]))}" if is_special else ""
-        rows.append([f"`{name}`{scope}", text])
-    sections.append("## Arguments\n\n" + code_table(["argument", "meaning"], rows))
+    sections.append("## Arguments\n\n" + code_table(["argument", "meaning"], argument_rows()))
     introduction = (
-        "An ask has one name and one set of arguments in a [problem file](problem-file.md),\n"
-        "after `hopmap ask`, and as `hopmap.<ask>(network, ...)`. A `?` marks an optional one.\n"
+        "An ask is something that hopmap computes. It has the same name and arguments in a\n"
+        "[problem file](problem-file.md), after `hopmap ask`, and in Python, as\n"
+        "`hopmap.<ask>(network, ...)`. A `?` marks an optional argument.\n"
         "Any [convention](conventions.md) may be given with an ask, and holds for it alone.\n"
         "A Hamming net takes an input `state` wherever a MAXNET takes `start`.\n"
         f"These need no network: {', '.join(f'`{name}`' for name in asks_for('none'))}."
     )
     return page("Asks", introduction, "\n".join(sections))
+
+
+def described(option):
+    return f"{option.help} Required." if option.required else option.help
 
 
 def commands():
@@ -72,14 +86,11 @@ def commands():
     usages, options = {}, {}
     for name in COMMANDS:
         command = hopmap.get_command(None, name)
-        context = click.Context(command, info_name=f"hopmap {name}", terminal_width=96)
-        formatter = context.make_formatter()
-        command.format_usage(context, formatter)
-        command.format_help_text(context, formatter)
-        without_examples = re.sub(r"\n(    hopmap .*\n)+", "", formatter.getvalue())
-        usages[name] = f"```text\n{without_examples}```"
+        context = click.Context(command, info_name=f"hopmap {name}")
+        operands = " ".join(command.collect_usage_pieces(context)[1:])
+        usages[name] = f"`hopmap {name} {operands}`: {command.get_short_help_str(limit=200)}\n"
         options[name] = [
-            (f"`{record[0]}`", record[1])
+            (f"`{record[0]}`", described(option))
             for option in command.params
             if (record := option.get_help_record(context))
             and shared.get(option.name) != option.help
@@ -90,7 +101,7 @@ def commands():
     for name, rows in options.items():
         own = [row for row in rows if uses[row] == 1]
         table = "\n" + code_table(["option", "meaning"], own) if own else ""
-        sections.append(f"## {name}\n\n{usages[name]}\n{table}")
+        sections.append(f"## {name}\n\n{usages[name]}{table}")
     common = [
         [*row, ", ".join(name for name in options if row in options[name])]
         for row in uses
@@ -112,11 +123,11 @@ def commands():
         "options](#network-options) give a network without a file, or replace a file's keys;\n"
         "`ask` also has an option for each [argument](asks.md#arguments). Options that several\n"
         "commands take are under [Common options](#common-options).\n\n"
-        "A file that can be edited is replaced only if hopmap wrote it and it is unchanged, or\n"
-        "with `--force` (in Python, `force=True`). hopmap knows its files by their checksums, in\n"
-        "a hidden file `.hopmap-written` in the same folder. SVG, PNG and PDF files are simply\n"
-        "replaced, and inputs never are. A file keeps its permissions and links. After an error\n"
-        "or Ctrl-C, all files are as they were."
+        "hopmap never overwrites its inputs. It replaces SVG, PNG and PDF files freely, but any\n"
+        "other file only if it wrote the file and you have not edited it, or with `--force` (in\n"
+        "Python, `force=True`). It keeps their checksums in `.hopmap-written`, in the same\n"
+        "folder. A replaced file keeps its permissions and links. After an error or Ctrl-C, all\n"
+        "files are as they were."
     )
     return page("Commands", introduction, "\n".join(sections))
 

@@ -92,7 +92,7 @@ ESTIMATE = Argument(
 ERROR = Argument("error", "One bit's chance of error, for the gaussian estimate.", _read_error)
 COUNT = whole_argument("count", "The number of patterns P.", least=1)
 EXACT = flag("exact", "The binomial probability (true), or the Gaussian formula (false).")
-EPSILON = Argument("rate", "The rate ε of unlearning; 0.1 by default.", lambda x, _: read_step(x))
+EPSILON = Argument("rate", "The rate ε; 0.1 by default.", lambda x, _: read_step(x))
 PASSES = whole_argument("passes", "Under the delta rule, stop after this many passes.")
 
 

@@ -88,7 +88,7 @@ NUMBERS = Argument(
 )
 _TEMPERATURES = Argument(
     "temperature",
-    "A number from 0 up, or T for a formula. For transition also a list, such as '0 0.25 1'.",
+    "A number from 0 up, T for a formula, or a list such as '0 0.25 1'.",
     _read_several,
     "NumberLike | VectorLike",
     lambda given, network: (
