@@ -10,8 +10,9 @@ from hopmap.cli.sources import problem_from
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.networks.build import build
+from hopmap.read.distances import read_distances
 from hopmap.read.files import read_data_file
-from hopmap.read.links import read_distances, read_links, read_weights
+from hopmap.read.links import read_links, read_weights
 from hopmap.read.matrices import read_vector
 from hopmap.read.patterns import read_labelled_patterns, read_patterns
 from hopmap.read.states import read_state

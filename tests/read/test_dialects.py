@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.states import Coding
 from hopmap.read import answers
-from hopmap.read.links import read_distances, read_weights
+from hopmap.read.distances import read_distances
+from hopmap.read.links import read_weights
 from hopmap.read.matrices import read_vector
 from hopmap.read.patterns import read_patterns
 

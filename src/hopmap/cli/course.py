@@ -13,7 +13,7 @@ from hopmap.course.papers.typesetting import FORMATS, MARKUPS, built_in_template
 from hopmap.course.problems import example_path, example_paths
 from hopmap.course.variants.exams import make_exam, require_no_exam
 from hopmap.errors import InputError, located
-from hopmap.read.files import parse_toml
+from hopmap.read.toml import parse_toml
 from hopmap.storage import read_text
 from hopmap.text.document import Table
 from hopmap.text.formats import json_text

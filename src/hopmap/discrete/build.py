@@ -30,7 +30,8 @@ from hopmap.read.patterns import (
     read_labels,
     read_selection,
 )
-from hopmap.read.states import Shape, read_coding
+from hopmap.read.pictures import Shape
+from hopmap.read.states import read_coding
 from hopmap.read.tables import read_items
 
 PATTERN_KEYS = ("store", "add")

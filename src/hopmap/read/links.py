@@ -1,30 +1,28 @@
-"""Matrices that are kept as something else: named pairs, lists of links, QUBOs and distances."""
+"""Weights that are given link by link: named pairs, lists of links and QUBOs."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import combinations, dropwhile, filterfalse, takewhile
-from math import floor, isqrt
-from typing import Any, NamedTuple
-
-import numpy as np
+from itertools import dropwhile, filterfalse, takewhile
+from typing import NamedTuple
 
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter
 from hopmap.limits import UNITS
 from hopmap.read.grammar import has_digit, is_number, labelled, unwrapped
-from hopmap.read.matrices import (
+from hopmap.read.headings import (
     Cells,
+    counts_up,
     header_and_body,
     looks_like_weights,
-    read_matrix,
-    require_same_order,
+    stem,
     without_size,
 )
-from hopmap.read.numbers import plain_number, read_parameter, read_rational, read_whole
+from hopmap.read.matrices import read_matrix
+from hopmap.read.numbers import plain_number, read_parameter, read_whole
 from hopmap.read.plain import has_any, plain_text, shortened
-from hopmap.read.tables import counts_up, read_items, read_panels, stem
+from hopmap.read.tables import read_panels
 from hopmap.read.words import AND, says, usual_letter
 
 _PAIR = re.compile(r"([^\W\d_]+)_?(?:([1-9])([1-9])|([1-9]\d{0,5})[_,]([1-9]\d{0,5}))")
@@ -45,7 +43,7 @@ _SAMPLE, _LONGEST_LINK = 5000, 300
 def read_weights(raw: object, least_size: int) -> Matrix:
     """Read a square matrix, a table of pairs or a list of links."""
     if (entries := named_pairs(raw)) is not None:
-        return _symmetric(entries, least_size)
+        return symmetric(entries, least_size)
     if links := read_links(raw):
         if links.is_objective:
             raise InputError("this is a QUBO, an objective to minimise. Give it as 'objective'.")
@@ -55,7 +53,7 @@ def read_weights(raw: object, least_size: int) -> Matrix:
     return read_matrix(raw)
 
 
-def _symmetric(entries: Iterable[tuple[tuple[int, int], object]], least_size: int) -> Matrix:
+def symmetric(entries: Iterable[tuple[tuple[int, int], object]], least_size: int) -> Matrix:
     pairs: dict[tuple[int, int], Parameter] = {}
     for units, entry in entries:
         i, j = sorted(units)
@@ -127,7 +125,7 @@ class Links(NamedTuple):
     names: tuple[str, ...] = ()
 
     def weights(self, least_size: int = 0) -> Matrix:
-        return _symmetric(self.entries, max(self.size, least_size))
+        return symmetric(self.entries, max(self.size, least_size))
 
     def objective(self) -> str:
         terms = (
@@ -264,104 +262,3 @@ def _named_links(rows: Cells, is_objective: bool, names: Sequence[str]) -> Links
 def _require_links(rows: Cells, is_link: Callable[[list[str]], object]) -> None:
     if odd := next(filterfalse(is_link, rows), None):
         raise InputError(f"'{shortened(' '.join(odd))}' is no link. Give two units and a value.")
-
-
-# Distances between cities.
-
-
-def read_distances(raw: object) -> Matrix:
-    r"""Read a square or triangular table, with or without the number of cities above it, or TSPLIB.
-
-    >>> read_distances("3\n0\n2 0\n9 3 0")[0]
-    (Fraction(0, 1), Fraction(2, 1), Fraction(9, 1))
-    """
-    if isinstance(raw, str) and "DIMENSION" in raw:
-        return _read_tsplib(raw)
-    if isinstance(raw, str):
-        raw = re.sub(r"(?<![^\s,;])[-–—](?![^\s,;])", "0", raw)  # A dash on the diagonal.
-        rows = _without_cities(read_panels(raw)[0].rows)
-    else:
-        rows = list(map(read_items, raw)) if isinstance(raw, list | tuple) else []
-    is_counted = len(rows) > 2 and rows[0] in ([str(len(rows) - 1)], [str(len(rows))])
-    if is_counted and (found := _triangle(rows[1:])) and [str(len(found))] == rows[0]:
-        return found
-    if found := _triangle(rows):
-        return found
-    distances = read_matrix(raw)
-    entries = distances.numerators != 0
-    if len(entries) > 2 and np.triu(entries).any() != np.tril(entries).any():
-        raise InputError(
-            "one half is all 0, so this may be a triangle, or roads that are free one way. "
-            "Leave those zeros out, or fill in both halves."
-        )
-    return distances
-
-
-def _without_cities(rows: Cells) -> Cells:
-    """Return a triangle without the names of its cities, and the blank cells before its rows."""
-    names = [[cell for cell in row if cell[:1].isalpha()] for row in rows]
-    if rows and len(names[0]) > 1:
-        down = [name for row in names[1:] for name in row]
-        require_same_order(names[0][-len(down) :], down)
-    numbers = (list(dropwhile(lambda cell: not is_number(cell), row)) for row in rows)
-    return [row for row in numbers if row]
-
-
-def _triangle(rows: list[list[Any]]) -> Matrix | None:
-    """Return the matrix whose lower or upper triangle the rows are, with or without its zeros."""
-    lengths, rising = list(map(len, rows)), list(range(1, len(rows) + 1))
-    if len(rows) < 2 or lengths not in (rising, rising[::-1]):
-        return None
-    is_lower = lengths == rising
-    has_zeros = not any(read_parameter(row[-1 if is_lower else 0]) for row in rows)
-    size = len(rows) if has_zeros else len(rows) + 1
-    return _filled([cell for row in rows for cell in row], size, is_lower, has_zeros)
-
-
-def _filled(cells: list[str], size: int, is_lower: bool, has_diagonal: bool) -> Matrix:
-    UNITS.enforce(size)
-    gap = 0 if has_diagonal else 1
-    if len(cells) != (needed := (size - gap) * (size - gap + 1) // 2):
-        raise InputError(f"it has {len(cells)} distances, but {size} cities need {needed}.")
-    places = [
-        (i, j)
-        for i in range(size)
-        for j in (range(i + 1 - gap) if is_lower else range(i + gap, size))
-    ]
-    return _symmetric(zip(places, cells, strict=True), size)
-
-
-def _rounded_distances(cells: list[str], size: int) -> Matrix:
-    """TSPLIB defines the distance of two points in the plane as the nearest whole number."""
-    UNITS.enforce(size)
-    if len(cells) != 3 * size or not counts_up(cells[::3]):
-        raise InputError(f"{size} cities need as many lines, in order, of a number, x and y.")
-    xs, ys = (list(map(read_rational, cells[axis::3])) for axis in (1, 2))
-    squares = {
-        (i, j): (xs[i] - xs[j]) ** 2 + (ys[i] - ys[j]) ** 2 for i, j in combinations(range(size), 2)
-    }
-    rounded = ((pair, (isqrt(floor(4 * square)) + 1) // 2) for pair, square in squares.items())
-    return _symmetric(rounded, size)
-
-
-def _read_tsplib(text: str) -> Matrix:
-    words = text.replace(":", " ").split()
-
-    def after(key: str) -> list[str]:
-        return words[words.index(key) + 1 :] if key in words else []
-
-    size = read_whole("".join(after("DIMENSION")[:1]), 1)
-    points = list(takewhile(is_number, after("NODE_COORD_SECTION")))
-    if points and after("EDGE_WEIGHT_TYPE")[:1] == ["EUC_2D"]:
-        return _rounded_distances(points, size)
-    cells = list(takewhile(is_number, after("EDGE_WEIGHT_SECTION")))
-    match "".join(after("EDGE_WEIGHT_FORMAT")[:1]).split("_"):
-        case ["LOWER" | "UPPER" as half, *diagonal, "ROW" | "COL" as order] if cells:
-            return _filled(cells, size, (half == "LOWER") == (order == "ROW"), bool(diagonal))
-        case ["FULL", "MATRIX"] if cells:
-            if len(cells) != size**2:
-                raise InputError(
-                    f"it has {len(cells)} distances, but {size} cities need {size**2}."
-                )
-            return read_matrix([cells[i : i + size] for i in range(0, len(cells), size)])
-    raise InputError("this TSPLIB file has no distances. Give one of type EXPLICIT or EUC_2D.")

@@ -11,7 +11,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple, Self
 
@@ -19,36 +18,23 @@ import numpy as np
 
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
-from hopmap.read.grammar import has_digit, has_letter, is_number
+from hopmap.read.grammar import is_number
+from hopmap.read.headings import (
+    counts_up,
+    is_marks,
+    is_word,
+    refuse_sums,
+    unit_columns,
+)
+from hopmap.read.pictures import Picture, Shape, is_drawn, is_pbm, pieces_of, read_pictures
 from hopmap.read.plain import shortened
 from hopmap.read.states import (
-    Picture,
-    Shape,
     as_mark,
     implied_coding,
-    is_drawn,
-    is_pbm,
-    pieces_of,
-    read_pictures,
     read_state,
     read_states,
 )
-from hopmap.read.tables import (
-    Panel,
-    Row,
-    counts_up,
-    is_series,
-    read_items,
-    read_panels,
-    refuse_sums,
-    stem,
-)
-from hopmap.read.words import CLASS, INDEX, UNIT, says
-
-Column = tuple[str, ...]
-
-_OUTPUTS = ("y", "out", "output", "result")
-_UNITS = ("unit", "neuron", "node", "pixel", "bit")
+from hopmap.read.tables import Panel, Row, read_items, read_panels
 
 
 class Patterns(NamedTuple):
@@ -114,7 +100,7 @@ def coding_of_patterns(raw: object) -> Coding | None:
     if is_pbm(raw) or is_drawn(raw):
         return Coding.BINARY if is_pbm(raw) else None
     rows = (row for panel in read_panels(raw) for row in panel.lines)
-    return implied_coding({x for row in rows for x in _values(row) if _is_marks(x)})
+    return implied_coding({x for row in rows for x in _values(row) if is_marks(x)})
 
 
 def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture]:
@@ -210,23 +196,10 @@ def _grouped(blocks: list[list[Picture]], shape: Shape | None) -> list[Picture]:
 # The rows of a table.
 
 
-@lru_cache(maxsize=256)
-def _is_marks(cell: str) -> bool:
-    """Whether it is the value of a unit, or of several in one notation."""
-    marks = as_mark(cell)
-    return bool(marks) and not all(marks.strip(notation) for notation in ("01", "-+", "○●"))
-
-
-def _is_word(cell: str) -> bool:
-    """Whether it has letters, other than those that are mistyped for 0 and 1."""
-    is_mistyped = len(cell) > 2 and has_digit(cell) and not cell.strip("01OoIl")
-    return bool(has_letter(cell)) and not is_mistyped
-
-
 def _values(row: Row) -> list[str]:
     """Return a row's values and words, also where a label has a separator of its own."""
     values = list(map(as_mark, row.cells))
-    if all(map(_is_marks, set(values))):
+    if all(map(is_marks, set(values))):
         return values
     lists = [list(map(as_mark, cell.replace(",", " ").split())) or [""] for cell in row.cells]
     if sum(len(parts) > 1 for parts in lists) > 1 and all(map(is_number, row.cells)):
@@ -235,15 +208,15 @@ def _values(row: Row) -> list[str]:
     has_decimals = len(list(filter(is_number, row.cells))) > 1
     found: list[str] = []
     for value, parts in zip(values, lists, strict=True):
-        found += [value] if has_decimals and not _is_word(value) else parts
+        found += [value] if has_decimals and not is_word(value) else parts
     return found
 
 
 def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
     """Return the rows of values with their labels, in the groups that other lines part."""
-    lines = panel.lines if panel.is_enclosed else _unit_columns(_without_size(panel.lines))
+    lines = panel.lines if panel.is_enclosed else unit_columns(_without_size(panel.lines))
     values = list(map(_values, lines))
-    marks = ["".join(filter(_is_marks, row)) for row in values]
+    marks = ["".join(filter(is_marks, row)) for row in values]
     usual = next((n for n, _ in Counter(map(len, reversed(marks))).most_common() if n), 0)
     _refuse_mixed_notations(lines)
     alone = [line.cells[0] for line in lines if len(line.cells) == 1 and len(line.cells[0]) < 3]
@@ -251,7 +224,7 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
     rows: list[list[Picture]] = []
     title = panel.label if panel.is_vector else ""
     for position, (line, row, own) in enumerate(zip(lines, values, marks, strict=True), 1):
-        is_wordy = 2 * len(own) <= max(usual, 2) and any(map(_is_word, row))
+        is_wordy = 2 * len(own) <= max(usual, 2) and any(map(is_word, row))
         is_digit = len(row) == 1 and line.cells[0] in digits
         if not row or is_digit or (is_wordy and not panel.is_enclosed):
             title = " ".join([line.label, *line.cells]).strip() or title
@@ -281,13 +254,13 @@ def _without_size(lines: list[Row]) -> list[Row]:
 
 
 def _labelled_states(row: list[str], usual: int, coding: Coding) -> tuple[str, list[State]]:
-    kept = list(filter(_is_marks, row))
+    kept = list(filter(is_marks, row))
     words = row[: len(row) - len(kept)]
     if len(marks := "".join(kept)) < usual:  # Some of the words stand where values should.
         words = words[: max(len(row) - usual, 0)]
-    is_label = not words or (words[-1] and any(map(_is_word, words)))
+    is_label = not words or (words[-1] and any(map(is_word, words)))
     if row[len(words) :] != kept or not is_label:
-        if not (odd := next(cell for cell in reversed(row) if not _is_marks(cell))):
+        if not (odd := next(cell for cell in reversed(row) if not is_marks(cell))):
             raise InputError("it has an empty cell. Give every unit a value.")
         raise InputError(f"'{shortened(odd)}' is not a unit's value. Use 0 and 1, or -1 and 1.")
     is_one = len(marks) == len(kept) and marks.isascii()
@@ -295,124 +268,12 @@ def _labelled_states(row: list[str], usual: int, coding: Coding) -> tuple[str, l
 
 
 def _refuse_mixed_notations(lines: list[Row]) -> None:
-    cells = {x for line in lines if not any(map(_is_word, set(line.cells[1:]))) for x in line.cells}
+    cells = {x for line in lines if not any(map(is_word, set(line.cells[1:]))) for x in line.cells}
     numbers = {as_mark(cell) for cell in cells if is_number(cell)}
     if {"0", "-"} <= numbers:
         raise InputError("this mixes 0 and -1. Use one of them for off.")
     if numbers & {"0", "-"} and any(cell and not cell.strip("-") for cell in cells):
         raise InputError("a row of dashes stands among numbers. Remove it, or write it as numbers.")
-
-
-# The columns of a bare table.
-
-
-def _unit_columns(lines: list[Row]) -> list[Row]:
-    """Return a bare table without its header, and with its other columns moved into labels."""
-    numeric = [i for i, line in enumerate(lines) if any(map(_is_marks, line.cells))]
-    if not numeric:
-        return lines
-    width = Counter(len(lines[i].cells) for i in reversed(numeric)).most_common(1)[0][0]
-    data = [i for i in numeric if len(lines[i].cells) == width]
-    above = [i for i in range(data[0]) if lines[i].cells]
-    if len(data) > 1 and _is_numbered(lines[data[0]].cells, width):
-        above.append(data.pop(0))
-    header = lines[above[-1]].cells if above else []
-    is_words = any(map(_is_word, header)) and not any(map(_is_marks, header))
-    if not (is_words or _is_numbered(header, width)):
-        header = []
-    others = _other_columns(header, list(zip(*(lines[i].cells for i in data), strict=True)))
-    result = list(lines)
-    if len(header) > 1:
-        result[above[-1]] = Row([])
-    for i in data if others else ():
-        cells, label, number = lines[i]
-        units = [cell for j, cell in enumerate(cells) if j not in others]
-        result[i] = Row(units, label or cells[min(others)], number)
-    return result
-
-
-def _is_numbered(cells: list[str], width: int) -> bool:
-    """Whether these are headings 0, 1, 2, ..., which a 2 or a blank corner tells from values."""
-    numbers = cells if cells and is_number(cells[0]) else cells[1:]
-    is_cornered = len(cells) < width or not cells[0]
-    return len(numbers) > 1 and counts_up(numbers) and ("2" in numbers or is_cornered)
-
-
-def _other_columns(header: list[str], columns: list[Column]) -> set[int]:
-    """Return the columns of labels, notes and row numbers, and refuse any other that is no unit."""
-    first, width = columns[0], len(columns)
-    wordy = {
-        j for j, x in enumerate(columns) if all(map(_is_word, x)) and not any(map(_is_marks, x))
-    }
-    if len(header) == width - 1 > 1:  # As pandas prints it, unless the line is a title.
-        if 0 in wordy or (counts_up(first) and ("2" in first or is_series(header))):
-            header = ["", *header]
-        elif counts_up(first) and len(first) > 1:
-            raise InputError(
-                f"'{shortened(' '.join(header))}' may be a title, or headings beside row numbers. "
-                "Remove it, and any row numbers."
-            )
-    series = _series(header)
-    if len(header) == width > 1:
-        rest = set(range(width)) - wordy - set(series)
-        _refuse_units_in_rows(header[0], first)
-        return wordy | {j for j in sorted(rest) if _is_aside(j, header, columns[j], bool(series))}
-    if len(header) > width and len(series) > width - len(wordy):
-        raise InputError(f"the column '{header[-1]}' is empty. Fill it in, or remove its heading.")
-    if series and width > len(header) and not wordy:
-        raise InputError(
-            f"{len(series)} columns are headed as units, not {width}. Remove the others."
-        )
-    if width > 1 and _numbers_the_rows(first):
-        return {0}
-    return wordy & {width - 1} if width > 2 and len(set(columns[-1])) > 1 else set()
-
-
-def _numbers_the_rows(column: Column) -> bool:
-    """Whether it runs 0, 1, 2 or 1), 2) or Digit 0, Digit 1: as no unit's values could."""
-    nouns, _, numbers = zip(*(cell.rstrip(".)").rpartition(" ") for cell in column), strict=True)
-    is_named = len(column) > 1 and nouns[0].isalpha()
-    return len(set(nouns)) == 1 and counts_up(numbers) and (is_named or "2" in numbers)
-
-
-def _refuse_units_in_rows(heading: str, column: Column) -> None:
-    if heading.lower() in _UNITS and counts_up(column):
-        raise InputError(
-            f"the rows are headed '{heading}', so the patterns may be the columns. "
-            "Put one pattern in each row."
-        )
-
-
-def _is_aside(j: int, header: list[str], column: Column, has_series: bool) -> bool:
-    """Whether the heading of column `j` shows it to hold row numbers or classes."""
-    heading = header[j]
-    words = "".join(x if x.isalnum() else " " for x in heading).split() or [""]
-    is_output = j == len(header) - 1 and heading.lower() in _OUTPUTS and not is_series(header)
-    is_class = is_output or any(says(word, CLASS) for word in words)
-    is_index = (says(heading, UNIT) or says(words[-1], INDEX)) and len(set(column)) == len(column)
-    is_first = j == 0 and counts_up(column) and ("2" in column or not heading or has_series)
-    if (is_first or is_index) and not is_class:
-        return True
-    if (is_class or has_series) and all(map(_is_marks, column)):
-        raise InputError(
-            f"the column '{heading}' may be a unit or a label, as the others are headed as "
-            "units. Remove the column, or the headings."
-        )
-    return is_class or has_series
-
-
-def _series(header: list[str]) -> list[int]:
-    """Return the columns whose headings are alike, such as u1, u2, u3 or a, b, c, if most are."""
-    stems = Counter(stem(cell) for cell in header if cell)
-    common, count = stems.most_common(1)[0] if stems else ("", 0)
-    if count < max(3, len(header) - 2):
-        return []
-    columns = [j for j, cell in enumerate(header) if cell and stem(cell) == common]
-    numbers = [[int(x) for x in re.findall(r"\d{1,9}", header[j])] for j in columns]
-    if all(numbers) and numbers != sorted(numbers):
-        named = shortened(", ".join(header[j] for j in columns))
-        raise InputError(f"the columns are headed {named}. Put them in the order of the units.")
-    return columns
 
 
 # Patterns by name.

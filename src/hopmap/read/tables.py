@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from itertools import filterfalse, islice, pairwise, repeat
+from itertools import islice, pairwise, repeat
 from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
@@ -34,7 +34,6 @@ from hopmap.read.grammar import (
 )
 from hopmap.read.numbers import read_parameter, read_rational
 from hopmap.read.plain import UNCLEAR, has_any, plain_table, plain_text, respelled, shortened
-from hopmap.read.words import SUM, says
 
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 2000
 _SEPARATORS = (r"[;\n]", r",\s", r"\s", ",")
@@ -398,26 +397,3 @@ def _cut(row: str, separator: str | None) -> list[str]:
     if has_any(row, ("- ", "+ ")):  # A sign by itself belongs to the number after it.
         row = respelled(row, [(r"(?<!\S)([-+]) (?=\d)", r"\1")])
     return split(row.strip(), r"\s+") if has_any(row, "([") else row.split()
-
-
-# What headings look like.
-
-
-def counts_up(cells: Sequence[str]) -> bool:
-    """Return whether the cells are 0, 1, 2, ... or 1, 2, 3, ..., as a program numbers rows."""
-    return any(all(cell == str(i) for i, cell in enumerate(cells, first)) for first in (0, 1))
-
-
-def stem(heading: str) -> str:
-    """Return what the headings of a series share: x for x1 and x3, nothing for A and C."""
-    is_letter = len(heading) == 1 and heading.isalpha()
-    return "" if is_letter else "".join(filterfalse(str.isdecimal, heading))
-
-
-def is_series(headings: Sequence[str]) -> bool:
-    return len(headings) > 1 and len(set(map(stem, headings))) == 1
-
-
-def refuse_sums(label: str) -> None:
-    if has_word(label) and says(label, SUM):
-        raise InputError(f"'{label}' looks like a row of sums. Remove it, or rename it.")

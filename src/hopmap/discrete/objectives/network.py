@@ -21,8 +21,8 @@ from hopmap.exact.states import Coding
 from hopmap.kernels.landscape import ground_states
 from hopmap.limits import PYTHON_STEP, afford
 from hopmap.networks.build import read_key
+from hopmap.read.distances import read_distances
 from hopmap.read.grammar import labelled, parse
-from hopmap.read.links import read_distances
 from hopmap.read.numbers import (
     evaluate,
     is_multiplied_out,

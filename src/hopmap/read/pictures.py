@@ -1,0 +1,214 @@
+"""Pictures that are drawn with characters, or saved as plain PBM."""
+
+import re
+from collections import Counter
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from hopmap.errors import InputError
+from hopmap.read.grammar import has_letter
+from hopmap.read.plain import plain_text
+
+Shape = tuple[int, int]
+
+
+class Picture(NamedTuple):
+    """Rows of 0 and 1, or of any marks of a state."""
+
+    rows: list[str]
+    label: str = ""
+
+
+_INKS = "#*X@█■▓⬛O"
+_PAPERS = " ._-·□░⬜O"
+_VALUES = re.compile(r"(?i)\b[01](\.0*)?[ ,;\t]+[-+]?[01]\b|(?<![a-z] )\b[01]{3,}\b|\+[-+]{2}|-\+")
+_QUOTED_ROW = re.compile(rf"""(?i)(["'])([{re.escape(_INKS + _PAPERS)}]{{2,}})\1(,\s*(?=\1))?""")
+_VARIABLE = re.compile(r"""(\w+)(?:\[\w*\])*["']? *[=:][\s"'\[{(]*$""")
+
+
+def read_pictures(text: str, shape: Shape | None = None) -> list[Picture] | None:
+    """Return the pictures in a text, or None if it is not drawn.
+
+    >>> read_pictures("#./.#"), read_pictures('T = ["##", ".#"]')
+    ([Picture(rows=['10', '01'], label='')], [Picture(rows=['11', '01'], label='T')])
+    """
+    if is_pbm(text):
+        return _read_pbm(text)
+    text = _in_lines(text)
+    return _read_drawn(text, ink, shape) if (ink := _ink_of(text)) else None
+
+
+def is_drawn(text: str) -> bool:
+    return bool(_ink_of(_in_lines(text)))
+
+
+def _in_lines(text: str) -> str:
+    """Give each row its line, where slashes part the rows or a program has them in quotes."""
+    if "/" in text and not text.rstrip("\r\n").strip("#Xx█■./ ;"):
+        return "\n\n".join(text.replace(";", " ").split()).replace("/", "\n")
+    if len(quoted := _QUOTED_ROW.findall(text)) > 1 and _ink_of("\n".join(x[1] for x in quoted)):
+        return _QUOTED_ROW.sub(lambda row: f"\n{row[2]}" if row[3] else f"\n{row[2]}\n", text)
+    return text
+
+
+def _uncommented(text: str) -> str:
+    return "\n".join(line.partition("#")[0] for line in text.splitlines())
+
+
+def is_pbm(text: str) -> bool:
+    """Return whether it begins as PBM does, and not as patterns that are named P1 and P2."""
+    return bool(re.match(r"(?ims)\s*P1\s+[#\d](?!.*^ *P2\s)", text))
+
+
+def _read_pbm(text: str) -> list[Picture]:
+    pictures = []
+    for image in _uncommented(text).upper().split("P1")[1:]:
+        found = re.fullmatch(r"\s*(\d{1,6})\s+(\d{1,6})\s([01\s]*)", image)
+        pixels = "".join(found[3].split()) if found else ""
+        if not (found and 0 < len(pixels) == int(found[1]) * int(found[2])):
+            raise InputError(
+                "a PBM picture needs P1, its width and height, and a 0 or 1 per pixel."
+            )
+        pictures.append(Picture(pieces_of(pixels, int(found[1]))))
+    return pictures
+
+
+def pieces_of(marks: str, length: int) -> list[str]:
+    return [marks[start : start + length] for start in range(0, len(marks), length)]
+
+
+def _ink_of(text: str) -> str | None:
+    """Return the character that marks an active unit, if the text holds drawn pictures."""
+    lines = [line.rstrip() for line in text.upper().splitlines()]
+    rows = {line for line in lines if line and not line.strip(_INKS + _PAPERS + "\t")}
+    is_tall = any(a != b and {a, b} <= rows for a, b in pairwise(lines))
+    if not is_tall and _VALUES.search(_uncommented(plain_text(text))):
+        return None  # The ink is only in comments and rules.
+    counts = Counter("".join(line for line in lines if line in rows))
+    inks = [ink for ink in _INKS if counts[ink] > 1]
+    # O is ink beside dots, and paper beside any other ink.
+    return max(inks, key=lambda ink: (ink != "O", counts[ink]), default=None)
+
+
+def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
+    """Read pictures parted by empty lines or by labels. Short rows end in inactive units."""
+    lines = text.splitlines()
+    kinds = _kinds_of_line([line.upper().rstrip() for line in lines], ink)
+    drawn = [line.upper() for line, is_row in zip(lines, kinds, strict=True) if is_row]
+    has_paper = any(row.strip(ink + " ") for row in drawn)
+    blocks: list[Picture] = []
+    label = ""
+    for is_row, group in groupby(zip(lines, kinds, strict=True), key=lambda pair: pair[1]):
+        texts = [line.rstrip() for line, _ in group]
+        if is_row:
+            blocks.append(Picture(texts, label))
+        else:
+            label = _title(texts)
+    blocks = _with_letter_labels(blocks, shape, has_paper)
+    if not has_paper and shape and any(len(rows) % shape[0] for rows, _ in blocks):
+        blocks = _with_blank_rows(lines, kinds, shape)
+    rows = _pixels([row.upper() for block in blocks for row in block.rows], has_paper)
+    widest, heights = max(map(len, rows)), {len(block.rows) for block in blocks}
+    height, width = shape or _stated_shape(lines, len(blocks[0].rows), widest)
+    if widest > width or any(x % height if shape else x != height for x in heights):
+        raise InputError(
+            f"the pictures have {', '.join(map(str, sorted(heights)))} rows and up to "
+            f"{widest} columns, but each must be {height} by {width}. Draw every "
+            "row, with '.' for inactive units, or give shape = [rows, columns]."
+        )
+    bits = ["".join("1" if x == ink else "0" for x in row.ljust(width)) for row in rows]
+    labels = [block.label for block in blocks for _ in block.rows]
+    return [Picture(bits[i : i + height], labels[i]) for i in range(0, len(bits), height)]
+
+
+def _title(lines: list[str]) -> str:
+    """Return the last line of words or of one digit. In a program, that names a variable."""
+    titles = (x for x in reversed(lines) if has_letter(x) or x.strip() in tuple("0123456789"))
+    title = next(titles, "").strip(" :")
+    named = _VARIABLE.search(title[:200])
+    return named[1] if named else title
+
+
+def _kinds_of_line(lines: list[str], ink: str) -> list[bool]:
+    """Return whether each line is a row of a picture."""
+    papers = _PAPERS.replace(ink, "")
+    # Beside ink on dots, a row of dashes is a rule between pictures.
+    used = set("".join(line for line in lines if ink in line and not line.strip(ink + papers)))
+    papers = " " + "".join(used - {ink}) if used - {ink, " "} else papers
+    kinds = [bool(x) and not x.strip(ink + papers) and (ink != "#" or x != "O") for x in lines]
+    for number, (line, is_row) in enumerate(zip(lines, kinds, strict=True), 1):
+        is_mostly_drawn = line.count(ink) + line.count(".") > len(line) / 2 > 1
+        if not is_row and (is_mostly_drawn or (ink in line and "\t" in line)):
+            odd = line.strip(ink + papers)[0]
+            raise InputError(f"line {number}: {odd!r} is not a pixel. Use '{ink}' and '.' alone.")
+    if not any(kinds):
+        raise InputError(f"no line is a row of a picture. Use '{ink}' and '.' alone.")
+    return kinds
+
+
+def _with_letter_labels(
+    blocks: list[Picture], shape: Shape | None, has_paper: bool
+) -> list[Picture]:
+    """Tell the label X from a short first row: by the height, or by the other rows being whole."""
+
+    def is_doubtful(block: Picture) -> bool:
+        first = block.rows[0].strip()
+        is_label = block.label and not block.label[0].isdigit()
+        return len(first) == 1 < len(block.rows) and first.isalpha() and not is_label
+
+    heights = {shape[0]} if shape else {len(x.rows) for x in blocks if not is_doubtful(x)}
+    found = []
+    for block in blocks:
+        first, *rest = block.rows
+        if not is_doubtful(block) or (not heights and max(map(len, rest)) == 1):
+            is_label = False
+        elif heights:
+            is_label = len(rest) in heights
+        else:
+            is_label = has_paper and len(set(map(len, rest))) == 1
+            if not is_label and first == first.strip() and len(rest[0]) > 1:
+                raise InputError(
+                    f"the first '{first}' may be a label or a row. Give shape = [rows, columns]."
+                )
+        found.append(Picture(rest, first.strip()) if is_label else block)
+    return found
+
+
+def _with_blank_rows(lines: list[str], kinds: list[bool], shape: Shape) -> list[Picture]:
+    """On spaces, a row without ink looks like a gap. Within a picture's height it is a row."""
+    height, width = shape
+    blocks, rows, label = [], list[str](), ""
+    for line, is_row in zip(lines, kinds, strict=True):
+        if is_row or (not line.strip() and (rows or len(line) >= width)):
+            rows.append(line.rstrip())
+        elif rows:
+            blocks.append(Picture(rows, label))
+            rows, label = [], line.strip()
+        else:
+            label = line.strip() or label
+        if len(rows) == height:
+            blocks.append(Picture(rows, label))
+            rows, label = [], ""
+    return [*blocks, Picture(rows, label)] if any(rows) else blocks
+
+
+def _pixels(rows: list[str], has_paper: bool) -> list[str]:
+    """Return the rows without their indent, and without spaces between their pixels."""
+    if not has_paper:
+        return rows
+    indent = min(len(row) - len(row.lstrip()) for row in rows)
+    rows = [row[indent:] for row in rows]
+    if max(map(len, rows)) > 2 and not any(row[1::2].strip() for row in rows):
+        rows = [row[::2] for row in rows]
+    if all(" " in row.strip() for row in rows):
+        raise InputError("these may be pictures side by side. Put each below the one before.")
+    return rows
+
+
+def _stated_shape(lines: list[str], height: int, width: int) -> Shape:
+    """A first line such as ``5 4 2`` gives the sides, in either order, and then the count."""
+    words = next(filter(str.strip, lines)).split()
+    if len(words) in (2, 3) and all(x.isdecimal() and len(x) < 4 for x in words):
+        first, second = int(words[0]), int(words[1])
+        return height, {first: second, second: first}.get(height, width)
+    return height, width
