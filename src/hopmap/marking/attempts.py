@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, wraps
@@ -161,7 +162,7 @@ class Answer:
         """Return the answer as a value of `kind`, or raise what makes it unreadable."""
         reading = self._reading(kind)
         if isinstance(reading, HopmapError):
-            raise reading.with_traceback(None)
+            raise copy(reading)
         return reading
 
     def _reading(self, kind: Kind) -> Any:
@@ -171,7 +172,7 @@ class Answer:
         try:
             reading = kind.read(self._short_enough(), self.truth.context)
         except HopmapError as error:
-            reading = error
+            reading = copy(error)  # Without its traceback, which keeps every caller alive.
         self._readings.append((kind, reading))
         return reading
 

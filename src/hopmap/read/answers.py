@@ -305,13 +305,13 @@ def read_list(
         refuse_any(raw, _SIGNS_TAKEN)
         if "\\begin" in raw:
             raw = vector_cells(raw)  # With its factor.
-    errors = []
+    reasons = []
     for items in _listings(raw, symbols):
         try:
             return [_read_entry(read_item, *pair) for pair in enumerate(items, 1)]
         except InputError as error:
-            errors.append(error)
-    raise errors[0]
+            reasons.append(str(error))  # The error would keep every caller's frame alive.
+    raise InputError(reasons[0])
 
 
 def _listings(raw: object, symbols: Collection[str]) -> Iterator[list[Any]]:
