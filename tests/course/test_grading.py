@@ -332,6 +332,41 @@ def test_each_row_of_an_iteration_is_marked_from_the_row_before():
     assert marks_of(problem, ["0.2 0.4 0.6 0.8; 0 0 0 0; 0 0 0 0"])[0].points == 0
 
 
+STEPS = ["0.1 1.1 0.8 0.3", "0 0.86 0.5 0", "0 0.76 0.328 0", "0 0.6944 0.176 0"]
+STEPS += ["0 0.6592 0.03712 0", "0 0.651776 0 0"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "points"),
+    [
+        (STEPS[:3], 4),
+        (STEPS[1:3], 4),
+        ([f"{step} {row}" for step, row in enumerate(STEPS[:3])], 4),
+        (STEPS[:-1], 8),
+        (STEPS[:1], 0),
+        ([*STEPS, "0 0 0 0", "0 0 0 0"], 9),
+        ([*STEPS[1:], "0 0 0 0"], 9),
+        ([*STEPS, STEPS[-1]], "8.1"),
+        ([*STEPS[:3], "0 0.6944 0.076 0", "0 0.6792 0 0"], 7),  # A slip ends it sooner,
+        (
+            [*STEPS[:4], "0 0.6592 0.2 0", "0 0.6192 0.06816 0", "0 0.605568 0 0"],
+            "8.18",
+        ),  # or later.
+    ],
+)
+def test_an_iteration_of_another_length_earns_what_its_entries_do(rows, points):
+    network = build({"kind": "maxnet", "epsilon": "0.2", "inputs": STEPS[0]})
+    question = read_question({"ask": "iterations", "points": 9}, network, 1)
+    (mark,) = marks_of(Problem(network=network, questions=(question,)), ["; ".join(rows)])
+    assert mark.points == Fraction(points)
+
+
+def test_feedback_does_not_call_a_partly_right_answer_wrong():
+    problem = problem_of("maxnet", ("iterations", {"steps": 2, "points": 6}))
+    sheet = write_csv([["student", "1"], ["s", "0 0.08 0.32 0.66; 0 0 0.172 0.58"]])
+    assert "partly right: 4.8 of 6" in repr(hopmap.grade(problem, sheet).feedback("s"))
+
+
 def test_each_state_of_a_run_is_marked_from_the_state_before():
     problem = problem_of(
         "tenths", ("trajectory", {"state": "000", "order": [1, 2, 3], "points": 3})

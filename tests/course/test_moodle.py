@@ -204,3 +204,16 @@ def test_own_text_cannot_open_a_box_and_solutions_become_feedback(run):
     assert r"\(\displaystyle " in question.element.findtext("generalfeedback/text")
     name = question.element.find("questiontext/file").get("name")
     assert f"@@PLUGINFILE@@/{name}" in question.text
+
+
+def test_wrong_arrows_are_not_taken_for_inequalities_that_the_download_has_cut(run):
+    question = exported(f'{NET}[[question]]\nask = "arrows"\n')
+    (mark,) = marks_for(question, ["111", *question.keys[1:]])
+    assert mark.verdict == "wrong" and 0 < mark.points < 1 and not mark.review
+
+
+def test_lines_for_large_states_and_for_levels_earn_their_share(run):
+    network = '[network]\nunits = "bipolar"\npatterns = ["+++++-", "++-+--"]\n'
+    question = exported(f'{network}{STABLE}[[question]]\nask = "levels"\npoints = 5\n')
+    marks = marks_for(question, ["(1, 1, 1, 1, 1, -1); ++-+--", "-14: 4; -10: 4; 2: 28"])
+    assert [mark.points for mark in marks] == [Fraction(1, 2), 3]

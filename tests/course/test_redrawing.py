@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.asks.question import Problem, read_question
 from hopmap.course.variants.exams import dealt
-from hopmap.course.variants.variants import Variants
+from hopmap.course.variants.variants import Variants, pool_of
+from hopmap.networks.build import build
 
 GIVEN = hopmap.Hopfield(
     units="binary", weights={"w12": -0.5, "w13": 0.4, "w23": 0.5}, thresholds=[-0.1, -0.2, 0.7]
@@ -39,6 +40,32 @@ def test_given_weights_are_drawn_anew_with_as_many_stable_states_and_ties():
     for network in (each.problem.network for each in found):
         assert census(network)[:2] == (stable, ties) and census(network)[2] <= largest
         assert all((10 * x).denominator == 1 for x in network.thresholds)
+
+
+def test_no_variant_gets_a_learning_step_of_zeros():
+    machine = build(
+        {"kind": "rbm", "units": "binary", "weights": [[1, -0.5], [0.5, 1], [-1, 0.5]]}
+        | {"visible_biases": [0, 0.5, -0.5], "hidden_biases": [-0.5, 0.2]}
+    )
+    found = variants(
+        machine, {"ask": "learning_step", "data": ["101"], "k": 1, "sampling": "round"}
+    )
+    zeros = {sum(x == 0 for row in each.truths[0].value for x in row) for each in found}
+    assert len(found) == 30 and len(zeros) == 1 and zeros != {6}
+
+
+def test_a_maxnet_starts_from_no_larger_numbers():
+    network = build({"kind": "maxnet", "epsilon": 0.2, "inputs": [0.3, 0.5, 0.7, 0.9]})
+    found = variants(network, {"ask": "iterations"})
+    assert len(found) == 30 and all(max(x.problem.network.inputs) < 1 for x in found)
+
+
+def test_neighbours_have_other_answers_where_there_are_enough():
+    network = hopmap.Hopfield(units="bipolar", rule="delta", patterns=["++-+", "+-++"])
+    asks = enumerate(({"ask": "weights"}, {"ask": "thresholds"}), 1)
+    posed = tuple(read_question(raw, network, number) for number, raw in asks)
+    found = pool_of(Problem(network=network, questions=posed), 30, 5, None).found
+    assert not any(set(a.answers) & set(b.answers) for a, b in pairwise(found))
 
 
 def test_the_inequalities_exercise_gets_other_patterns_that_can_be_stored():

@@ -116,6 +116,28 @@ def test_the_key_has_each_variants_answers_in_the_papers_columns(run):
     assert "1/3" in key and "0.333" not in key
 
 
+def test_the_key_says_whose_clamp_it_shows_and_has_a_column_for_each_states_moves(run):
+    questions = 'question = [{ ask = "stable_states", clamp = "1**" }, { ask = "arrows" }]'
+    hopmap.exam(written(NET + questions), 6, 1).save("e", "md")
+    key = Path("e/key.md").read_text(encoding="utf-8")
+    assert re.search(r"In variant 01: Find all stable states\. For this question only", key)
+    assert key.count("For this question only") == 1 and "rightarrow" not in key
+    assert "A field in bold can change its unit." in Path("e/solutions-01.md").read_text("utf-8")
+
+
+def test_eight_states_fit_on_a_line_as_tuples_too(run):
+    questions = 'question = [{ ask = "energies" }, { ask = "stable_states" }]'
+    sheet = hopmap.sheet(written(f'notation = {{ states = "tuple" }}\n{NET}{questions}'))
+    assert [len(item.boxes) for item in sheet.questions] == [1, 1]
+
+
+def test_a_blank_map_gives_the_energies_away_and_a_blank_cube_does_not(run):
+    for view, count in (("map", 1), ("cube", 0)):
+        arrows = f'{{ ask = "arrows", figure = "{view}", blank = true }}'
+        name = written(f'{NET}question = [{{ ask = "energies" }}, {arrows}]')
+        assert len(hopmap.sheet(name).notices) == count
+
+
 def test_the_lines_of_a_long_essay_run_on_to_the_next_pages(run):
     hopmap.sheet(written(ESSAY.replace(" }", ", lines = 70 }"))).save("a.pdf")
     assert len(pages("a.pdf")) == 3

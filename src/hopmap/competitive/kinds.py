@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, single, table
-from hopmap.asks.compounds import ListOf, TableOf, compare_entries
+from hopmap.asks.compounds import ListOf, TableOf, by_entries, compare_entries, is_zero
 from hopmap.asks.kinds import CORRECT, COUNT, NUMBER, WRONG, Comparison, Context, Kind, Number
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import EpsilonRange, Growth, Maxnet, Scores, Tied, Winner
@@ -20,7 +20,7 @@ from hopmap.read.states import read_state
 from hopmap.read.tables import read_items
 from hopmap.read.words import AND, NONE, UNIT, says
 from hopmap.text.document import Block, Table
-from hopmap.text.message import Message, joined, say, say_as
+from hopmap.text.message import Message, joined, say, say_as, together
 from hopmap.text.style import Style
 
 _TIE = say_as("answer words", "tie|tied|draw")
@@ -59,26 +59,14 @@ class Iterations(ListOf):
     def compare(
         self, answer: Sequence[list[Written]], truth: Sequence[Scores], context: Context
     ) -> Comparison:
-        width, first = len(truth[0]), len(truth) - len(answer)
-        if first not in (0, 1):
-            detail = say("The table should have the steps 0 to {last}.", last=len(truth) - 1)
-            return Comparison("wrong", detail)
-        if [row[0].value for row in answer] == [*range(first, len(truth))] and answer[0][width:]:
+        width, numbers = len(truth[0]), [row[0].value for row in answer]
+        if answer[0][width:] and numbers in ([*range(k, k + len(answer))] for k in (0, 1)):
             answer = [row[1:] for row in answer]  # The steps' numbers were copied too.
         if len(answer[0]) != width:
             raise InputError(f"a row has {len(answer[0])} values, not {width}.")
-        entries = (
-            ((step, unit), given, truth[step][unit])
-            for step, row in enumerate(answer, first)
-            for unit, given in enumerate(row)
-        )
-        return compare_entries(
-            ACTIVATION,
-            entries,
-            context,
-            place=lambda at: say("unit {unit} in step {step}", step=at[0], unit=at[1] + 1),
-            counts_as=lambda at: at if at[0] else None,
-        )
+        firsts = (1, 0) if len(answer) < len(truth) else (0, 1)
+        readings = (_from_step(first, answer, truth, context) for first in firsts)
+        return max(readings, key=lambda comparison: (comparison.is_right, comparison.share))
 
     def blocks(self, value: Sequence[Scores], style: Style) -> list[Block]:
         rows = [[step, *map(activation, row)] for step, row in enumerate(value)]
@@ -99,6 +87,39 @@ class Iterations(ListOf):
             return f"[{'; '.join(f'[{row}]' for row in filled)}]"
 
         return Blank(rows, as_matrix, step_columns(width))
+
+
+def _from_step(
+    first: int, answer: Sequence[list[Written]], truth: Sequence[Scores], context: Context
+) -> Comparison:
+    """Compare rows that begin at step `first`. Zeros in the spare rows of a blank say nothing."""
+    paired = min(len(answer), len(truth) - first)
+    rest: list[Sequence[object]] = [*answer[paired:], *truth[first + paired :]]
+    unpaired = [
+        (step, unit)
+        for step, row in enumerate(rest, first + paired)
+        for unit, entry in enumerate(row)
+        if not is_zero(entry) or (step < len(truth) and not any(row))
+    ]
+    if not paired or (context.is_brief and unpaired):
+        return WRONG
+    entries = (
+        ((step, unit), given, truth[step][unit])
+        for step, row in enumerate(answer[:paired], first)
+        for unit, given in enumerate(row)
+    )
+    common = compare_entries(
+        ACTIVATION,
+        entries,
+        context,
+        place=lambda at: say("unit {unit} in step {step}", step=at[0], unit=at[1] + 1),
+        counts_as=lambda at: at if at[0] else None,
+    )
+    if not unpaired:
+        return common
+    length = say("The table should have the steps 0 to {last}.", last=len(truth) - 1)
+    counting = {**common.entries, **dict.fromkeys(unpaired, False)}
+    return by_entries(counting, together(common.detail, length))
 
 
 def _without(text: str, *meanings: Message) -> str:

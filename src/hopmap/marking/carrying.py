@@ -346,6 +346,8 @@ def _row_by_row(attempt: Attempt, answer: Answer) -> Iterator[Attempt]:
         if not isinstance(plain, list):
             return plain
         result = list(plain)
+        if advance is _next_activations and "steps" not in arguments:  # A slip may prolong it.
+            result += [plain[-1]] * sum(map(_is_contested, rows[len(plain) - 1 : -1]))
         for index, row in enumerate(rows[: len(result) - 1]):
             # A filler is no row to go on from, unless the work led to it.
             if list(row) == list(result[index]) or not is_filler(row, answer.truth):
@@ -356,6 +358,10 @@ def _row_by_row(attempt: Attempt, answer: Answer) -> Iterator[Attempt]:
 
     if len(rows) > 1:
         yield attempt.by(worked)
+
+
+def _is_contested(row: Any) -> bool:
+    return are_rational(row) and sum(activation > 0 for activation in row) > 1
 
 
 def _next_activations(network: Any, row: Any, turn: int, arguments: Mapping[str, Any]) -> Any:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
-from operator import add, mul
+from operator import add, eq, mul
 from typing import Any, NamedTuple
 
 from hopmap.asks.ask import Quantity, Trait
@@ -526,11 +526,15 @@ def _from_activations(attempt: Attempt, *own: Earlier) -> Step:
 
 
 def rows_from_start(rows: list[Any], true: Sequence[Any]) -> list[Any]:
-    """Return a student's table from step 0 on, without the steps' numbers, if it has that shape."""
+    """Return a student's table from step 0 on, without the steps' numbers, if it has that width."""
     width = len(true[0])
-    if len(true) - len(rows) not in (0, 1) or any(len(row) - width not in (0, 1) for row in rows):
+    if any(len(row) - width not in (0, 1) for row in rows):
         return []
-    return [*map(list, true[: len(true) - len(rows)]), *(row[-width:] for row in rows)]
+    rows = [row[-width:] for row in rows]
+    like_start, like_next = (sum(map(eq, rows[0], row)) for row in (true[0], true[:2][-1]))
+    is_short = len(rows) < len(true)
+    has_no_start = like_next > like_start or (like_next == like_start and is_short)
+    return [list(true[0]), *rows] if has_no_start else rows
 
 
 def _from_inequalities(attempt: Attempt, *own: Earlier) -> Step:

@@ -50,6 +50,7 @@ _NARROW_COLUMN, _WRAPPING_SHARE = 14, 0.35
 _TALLEST_MATRIX, _SAMPLED_ROWS = 24, 100
 _NUMERIC = re.compile(r"(≈|≥ )?[-+]?\d[-\d.,/e]*%?|-?|\.\.\.")
 _SIGN_WIDTHS = dict.fromkeys([*RELATIONS, "Σ", "Π"], 3.0) | dict.fromkeys(ADDITIONS, 2.5)
+_SIGN_WIDTHS |= dict.fromkeys(",;", 1.0)
 _WIDE = re.compile(r"[-+=<>○●A-Z→×mwА-я]")
 
 

@@ -13,7 +13,7 @@ from hopmap.asks.blanks import MISSING, Blank, Box
 from hopmap.asks.kinds import STATE, Count, Number
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, evaluate
 from hopmap.course.marks.spreadsheets import Cell
-from hopmap.course.papers.moodle import CODE, code_of, form_of, moodle_questions
+from hopmap.course.papers.moodle import CODE, code_of, form_of, has_inequalities, moodle_questions
 from hopmap.course.papers.wording import DEFAULT_DECIMALS
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding, State
@@ -63,15 +63,11 @@ def typed_answer(cell: Cell, truth: Evaluation) -> Answer:
     if cell.doubt:
         raise InputError(cell.doubt)
     answer = _as_typed(cell, truth)
-    if cell.lost_tags and _has_inequalities(truth) and not answer.is_right:
+    if cell.lost_tags and has_inequalities(truth) and not answer.is_right:
         raise InputError(
             "Moodle's download may have dropped what follows a '<'. Read this answer in Moodle."
         )
     return answer
-
-
-def _has_inequalities(truth: Evaluation) -> bool:
-    return bool(re.search("[<>≤≥]", str(truth.kind.plain(truth.value, truth.style()))))
 
 
 def _as_typed(cell: Cell, truth: Evaluation) -> Answer:

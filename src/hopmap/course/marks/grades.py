@@ -390,6 +390,8 @@ class Feedback:
             message = _UNDECIDED
         elif mark.awaits_review:
             message = _PROVISIONAL
+        elif mark.verdict is Verdict.WRONG and mark.automatic:
+            message = say_as("points", "partly right: {points} of {most}")
         else:
             message = _SCORES[mark.verdict]
         return self._scored(message, points_text(mark.points), points_text(mark.most))

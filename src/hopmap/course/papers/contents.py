@@ -111,7 +111,7 @@ def _parts(rows: Sequence[Sequence[Cell]], widths: Sequence[float]) -> Iterator[
     count = min(ceil(sum(widths[labels:]) / room), len(widths) - labels)
     for page in np.array_split(range(labels, len(widths)), count):
         own = [widths[i] for i in page]
-        stretch = room / sum(own) if sum(own) > _HALF_ROOM + _PADDING else 1
+        stretch = room / sum(own) if count > 1 or sum(own) > _HALF_ROOM + _PADDING else 1
         yield Boxes(
             [[*row[:labels], *(row[i] for i in page)] for row in rows],
             [*widths[:labels], *(each * stretch for each in own)],

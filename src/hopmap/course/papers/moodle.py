@@ -298,10 +298,15 @@ def _advice(form: Blank, item: Item) -> Iterator[Text | Node]:
         yield say("Tick every state that belongs to the answer.")
     else:
         yield item.hint.tree
-    if "line" in holds and re.search("[<>≤≥]", truth.kind.show(truth.value, truth.style())):
+    if "line" in holds and has_inequalities(truth):
         yield say("Put a space after each {sign}.", sign="<")
     if not _is_markable(form):
         yield say("This answer is marked after the quiz, whatever Moodle shows at first.")
+
+
+def has_inequalities(truth: Evaluation) -> bool:
+    """Return whether a right answer may be typed with a ``<``. An arrow, ``->``, is no sign."""
+    return bool(re.search("[<≤≥]|(?<!-)>", truth.kind.show(truth.value, truth.style())))
 
 
 def _weights(forms: Sequence[Blank], points: Sequence[Fraction]) -> list[int]:

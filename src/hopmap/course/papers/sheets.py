@@ -76,6 +76,8 @@ _SHOWN_BY_VIEW = {
     "patterns": {Quantity.SPURIOUS},
     "maxnet": {Quantity.ACTIVATIONS, Quantity.ITERATIONS, Quantity.STEPS_TO_WINNER},
 }
+# A blank map still has each state at the height of its energy.
+_SHOWN_BY_BLANK_VIEW = {"map": {Quantity.ENERGY, Quantity.LEVELS, Quantity.GROUND_STATES}}
 
 
 class Sheet(Paper):
@@ -409,8 +411,9 @@ def _is_solved(truth: Evaluation, stated: Givens) -> bool:
 
 def _drawn_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
     """Yield a notice for each figure from which students may read an answer."""
-    for question in (truth.question for truth in truths if not truth.question.blank):
-        shown = _SHOWN_BY_VIEW.get(question.figure or "", set())
+    for question in (truth.question for truth in truths):
+        views = _SHOWN_BY_BLANK_VIEW if question.blank else _SHOWN_BY_VIEW
+        shown = views.get(question.figure or "", set())
         if ids := [truth.question.id for truth in truths if truth.ask.gives in shown]:
             yield (
                 f"The figure of question {question.id} may show the answer to "
@@ -424,7 +427,7 @@ def _printed_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
     for index, truth in enumerate(truths):
         shown = truth.arguments.keys() - hidden_arguments(truth, truths[:index]).keys()
         printed[truth.question.id] = _states([truth.arguments[name] for name in shown])
-    for truth in truths:
+    for truth in (x for x in truths if x.ask.gives is not Quantity.ARROWS):  # They name all states.
         answer = _states(truth.value)
         secret = answer - printed[truth.question.id]
         if ids := [id for id, states in printed.items() if states & secret]:

@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 
 from hopmap.asks.blanks import Blank, Box, blank_of
-from hopmap.asks.compounds import MatrixKind, SetOf
+from hopmap.asks.compounds import MatrixKind
 from hopmap.asks.question import Evaluation, Problem, ProblemSet
 from hopmap.course.marks.class_sheets import answer_template
 from hopmap.course.papers.contents import NO, YES, Item, Paper, Section, Words
@@ -307,11 +307,12 @@ def _key_section(names: Sequence[str], sections: Sequence[Section], style: Style
 def _key_item(name: str, alike: Sequence[Item], style: Style) -> Item:
     """Return a question as the first variant, `name`, has it."""
     item = alike[0]
-    text = together(*texts_of(block for block in item.text if isinstance(block, Paragraph)))
-    if any(other.text != item.text for other in alike):
+    paragraphs = (block for block in item.text if isinstance(block, Paragraph))
+    text = together(*texts_of(paragraphs), item.conventions.tree)
+    if any((other.text, other.conventions) != (item.text, item.conventions) for other in alike):
         text = say("In variant {name}: {question}", name=name, question=text)
     terms = Words.of(_ANY_SOLUTION if blank_of(item.truth).is_example else None, style)
-    bare = replace(item, figures=(), style=style, marks_answer=True)
+    bare = replace(item, figures=(), conventions=Words(), style=style, marks_answer=True)
     return replace(bare, text=[Paragraph(styled(text, style))], terms=terms)
 
 
@@ -326,14 +327,17 @@ def _columns(label: str, truths: Sequence[Evaluation], style: Style) -> _Columns
         pairs = zip(truths, styles, strict=True)
         return _Columns(headings, [[[styled(tuple(r), own) for r in x.value]] for x, own in pairs])
     are_states = all(box.holds == "unit" for box in blanks[0].boxes)
-    if not (are_alike and headings) or are_states or isinstance(truths[0].kind, SetOf):
+    are_ticks = all(box.holds == "tick" for box in blanks[0].boxes)
+    if not (are_alike and headings) or are_states or are_ticks:
         cells = map(styled, map(_whole_answer, truths), styles)
         return _Columns([label], [[[cell]] for cell in cells])
     in_use = max(map(_rows_in_use, blanks))
     tables = [_filled(*each, in_use) for each in zip(blanks, styles, strict=True)]
-    if height == 1 and not isinstance(blanks[0].rows[0][0], Box):  # Only a label.
-        return _Columns(headings[1:], [[row[1:] for row in rows] for rows in tables])
-    return _Columns(headings, tables)
+    is_only_a_label = height == 1 and not isinstance(blanks[0].rows[0][0], Box)
+    columns = range(1 if is_only_a_label else 0, len(headings))
+    used = [k for k in columns if any(row[k] != "" for row in chain(*tables))] or columns
+    variants = [[[row[k] for k in used] for row in rows] for rows in tables]
+    return _Columns([headings[k] for k in used], variants)
 
 
 def _whole_answer(truth: Evaluation) -> object:

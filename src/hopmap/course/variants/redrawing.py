@@ -174,6 +174,8 @@ def _shape(value: object, truth: Evaluation) -> Hashable:
         case list() | tuple() | frozenset():
             distinct = len({x for x in value if isinstance(x, State)})
             return distinct, frozenset(Counter(_shape(entry, truth) for entry in value).items())
+        case Matrix() if truth.ask.gives not in _LEARNED:
+            return _shape([entry for row in value for entry in row], truth)
         case State():
             return value.count("?")
         case bool() | None:
@@ -211,7 +213,8 @@ class _Draw:
         if model and model not in self._starts:
             levels, grain = sorted(set(model)), _grain_of([model])
             low = min(levels[0], grain) if levels[0] else 0
-            choices = range(int(low / grain), int(levels[-1] / grain) + len(levels) // 2 + 1)
+            first = int(low / grain)  # Only a range that leaves no choice grows.
+            choices = range(first, max(int(levels[-1] / grain), first + len(levels) + 1) + 1)
             new = sorted(self._chance.sample(choices, len(levels)))
             self._starts[model] = tuple(new[levels.index(x)] * grain for x in model)
         return self._starts.get(model, ())

@@ -37,7 +37,10 @@ Item = TypeVar("Item")
 
 _OPPOSITE = dict(zip("01-+?*", "10+-?*", strict=True))
 _MOST_STATES_LISTED = 2**12
-_SUMS = (Quantity.ENERGY, Quantity.ENERGY_CHANGE, Quantity.FIELDS, Quantity.SIMILARITY)
+_SUMS = (
+    *(Quantity.ENERGY, Quantity.ENERGY_CHANGE, Quantity.FIELDS),
+    *(Quantity.SIMILARITY, Quantity.LEARNING_STEP),
+)
 _ON_TO_NEED_WEIGHTS: dict[Quantity | None, int] = {Quantity.ENERGY: 2, Quantity.FIELDS: 1}
 
 

@@ -98,6 +98,7 @@ def pool_of(problem: Problem, count: int, seed: int, resample: bool | None) -> P
     search = Variants(replace(model, questions=computed), seed, _names_other_states(model))
     if not (found := search.find(count, resample if search.can_resample else False)):
         raise InputError(_NO_OTHER_NUMBERS)
+    found = _kept_apart(found)
     problems = [_finished(model, variant) for variant in found]
     return Pool(problems, found, [*notices, *_notices(problem, problems[0])], search.can_resample)
 
@@ -342,6 +343,16 @@ def _most_varied(variants: Sequence[Variant], count: int) -> list[Variant]:
         chosen.append(left.pop(costs.index(min(costs))))
         sharing.update(chosen[-1].answers)
     return chosen
+
+
+def _kept_apart(variants: Sequence[Variant]) -> list[Variant]:
+    """Return the variants in an order in which each shares few answers with the one before."""
+    ordered, left = [variants[0]], list(variants[1:])
+    while left:
+        before = set(ordered[-1].answers)
+        shared = [len(before.intersection(each.answers)) for each in left]
+        ordered.append(left.pop(shared.index(min(shared))))
+    return ordered
 
 
 def _plain(problem: Problem) -> Network:

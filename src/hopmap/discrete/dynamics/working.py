@@ -264,11 +264,15 @@ def field_table(network: Hopfield, states: Iterable[State]) -> Table:
 def _fields_beside(network: Hopfield, heading: Text, cells: Mapping[State, object]) -> Table:
     """Return each state's fields and its cell. A field that can change its unit stands out."""
     rows = []
+    caption: Text | str = ""
     for state, cell in cells.items():
         moving, fields = changing_units(network, state), network.fields(state)
+        if moving:
+            caption = say("A field in bold can change its unit.")
         shown = (strong(fields[i]) if i in moving else fields[i] for i in network.free)
         rows.append([state, *shown, cell])
-    return Table([say("state"), *map(network.field_symbol, network.free), heading], rows)
+    columns = [say("state"), *map(network.field_symbol, network.free), heading]
+    return Table(columns, rows, caption=caption)
 
 
 def arrows(network: Hopfield, moves: Sequence[tuple[State, State]]) -> Iterator[Block]:

@@ -24,7 +24,7 @@
   let (width, height) = measure(image(svg))
   // A figure may exceed `tallest` sooner than get labels too small to read.
   let scale = calc.min(0.7, room.width / width, 220mm / height, calc.max(0.5, tallest / height))
-  align(center, image(svg, alt: alt, width: width * scale))
+  block(width: room.width, align(center, image(svg, alt: alt, width: width * scale)))
 })
 #let hair = 0.4pt + luma(110)
 #let label(name) = stack(box(width: 7mm), pad(right: 1.5mm, strong(name)))
