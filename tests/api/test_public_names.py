@@ -134,3 +134,18 @@ def test_networks_problems_and_checks_print_as_people_read_them():
     checks = hopmap.check(problem)
     assert "10 questions: " in repr(checks) and "<table" in checks._repr_html_()
     assert "MatrixLike" in str(inspect.signature(hopmap.Hopfield))
+
+
+def test_draw_takes_an_array_of_temperatures_and_refuses_what_is_no_network():
+    drawn = [hopmap.draw(pair(), "firing", temperature=x) for x in (np.array([1, 2]), [1, 2])]
+    assert drawn[0].render("svg") == drawn[1].render("svg")
+    with pytest.raises(hopmap.InputError, match="must be a network, not str"):
+        hopmap.draw("net.toml")
+
+
+@pytest.mark.parametrize("digits", [-1, "x", 0.5])
+def test_digits_are_a_whole_number(digits):
+    with pytest.raises(hopmap.InputError, match="digits"):
+        hopmap.explain(pair(), "energy", state="++", digits=digits)
+    with pytest.raises(hopmap.InputError, match="digits"):
+        hopmap.analyze(pair(), digits=digits)

@@ -17,7 +17,7 @@ from typing import Any, Protocol, TypeAlias
 from hopmap.asks.arguments import Argument
 from hopmap.asks.ask import Ask
 from hopmap.asks.catalogue import asks_named, every_ask, find_ask
-from hopmap.asks.question import Problem, ProblemSet, Question, evaluate, read_question
+from hopmap.asks.question import Problem, ProblemSet, Question, evaluate, network_of, read_question
 from hopmap.errors import InputError
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Network
@@ -42,18 +42,6 @@ _EXAMPLES = "Examples\n--------\n"
 
 class ArgumentError(InputError, TypeError):
     """Arguments that do not fit a function's signature."""
-
-
-def network_of(source: object) -> Network:
-    """Return a network as it is, a problem's network, or no network for None."""
-    if isinstance(source, Problem | ProblemSet):
-        return source.network
-    if source is None or isinstance(source, Network):
-        return source or Network()
-    raise InputError(
-        f"the first argument must be a network, not {type(source).__name__}. "
-        "Make one with hopmap.Hopfield or hopmap.load."
-    )
 
 
 def posed(network: Network, name: str, keys: Mapping[str, Any]) -> Question:

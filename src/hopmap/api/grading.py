@@ -1,5 +1,7 @@
 """Grading a class from Python."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from hopmap.api.asks import NetworkLike, NumberLike, network_of, posed
+from hopmap.api.asks import NetworkLike, NumberLike, posed
 from hopmap.asks.arguments import read_temperature
-from hopmap.asks.question import Problem, ProblemSet, evaluate
+from hopmap.asks.question import Problem, ProblemSet, evaluate, network_of
 from hopmap.asks.report import Request, analysis_report
 from hopmap.course.problems import example_path, load
 from hopmap.discrete.minima import classification
@@ -19,6 +19,7 @@ from hopmap.discrete.temperature.steps import transition_graph as graph_of_trans
 from hopmap.errors import InputError, located
 from hopmap.marking.report import Checked, check_problem, check_report
 from hopmap.networks.build import vary
+from hopmap.read.numbers import read_whole
 from hopmap.read.tables import read_items
 from hopmap.text.document import Block, Paragraph
 from hopmap.text.formats import Displayed, Document
@@ -51,6 +52,11 @@ def _problem(source: NetworkLike | str | Path | None) -> Problem:
     return source if isinstance(source, Problem) else Problem(network=network_of(source))
 
 
+def _digits(raw: object) -> int | None:
+    with located("digits"):
+        return None if raw is None else read_whole(raw)
+
+
 def example(name: str) -> Problem | ProblemSet:
     """Return one of the bundled problems, which ``hopmap example`` lists.
 
@@ -79,6 +85,7 @@ def analyze(
     True
     """
     problem = _problem(source).written_in(language)
+    digits = _digits(digits)
     problem = replace(problem, network=vary(problem.network, conventions))
     with located("temperatures"):
         request = Request.of(problem, map(read_temperature, read_items(temperatures)), digits)
@@ -132,7 +139,7 @@ def explain(
     True
     """
     problem = _problem(source).written_in(language)
-    network, locale = problem.network, problem.locale
+    network, locale, digits = problem.network, problem.locale, _digits(digits)
     truth = evaluate(network, posed(network, ask, keys), explain=True, digits=digits, locale=locale)
     blocks = [*Checked.of(truth, locale).blocks(digits), Paragraph(truth.stated)]
     return Document(blocks, truth.style(digits, locale))

@@ -1,12 +1,14 @@
 """Learning, unlearning and the comparison of rules, as Python functions."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, overload
 
-from hopmap.api.asks import MatrixLike, NetworkLike, NumberLike, network_of
-from hopmap.asks.question import Problem
+from hopmap.api.asks import MatrixLike, NetworkLike, NumberLike
+from hopmap.asks.question import Problem, network_of
 from hopmap.course.problems import network_from
 from hopmap.discrete.build import PATTERN_KEYS, with_patterns
 from hopmap.discrete.learning import rules

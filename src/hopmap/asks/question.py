@@ -146,6 +146,18 @@ class ProblemSet(_Headed):
         )
 
 
+def network_of(source: object) -> Network:
+    """Return a network as it is, a problem's network, or no network for None."""
+    if isinstance(source, Problem | ProblemSet):
+        return source.network
+    if source is None or isinstance(source, Network):
+        return source or Network()
+    raise InputError(
+        f"the first argument must be a network, not {type(source).__name__}. "
+        "Make one with hopmap.Hopfield or hopmap.load."
+    )
+
+
 def read_question(raw: Mapping[str, Any], network: Network, position: int = 1) -> Question:
     """Return the question that a ``[[question]]`` table states."""
     names = [value for key, value in raw.items() if plain_name(key) == "ask"]

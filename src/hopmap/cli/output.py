@@ -44,5 +44,7 @@ def tell(message: str) -> None:
 def save(contents: Mapping[Path, bytes | str], inputs: Iterable[Path], force: bool) -> None:
     """Write files whole, never over an input, and say so."""
     write_files(contents, inputs, force=force)
-    first, *others = contents
-    tell(f"Wrote {len(contents)} files in {first.parent}" if others else f"Wrote {first}")
+    if len(contents) <= 3:
+        tell(f"Wrote {', '.join(map(str, contents))}")
+    else:
+        tell(f"Wrote {len(contents)} files in {next(iter(contents)).parent}")

@@ -14,6 +14,7 @@ from hopmap.exact.states import State
 from hopmap.networks.build import AnyNetwork, vary
 from hopmap.read.numbers import read_rational, read_whole
 from hopmap.read.states import read_state
+from hopmap.read.tables import read_items
 from hopmap.read.words import read_choice
 from hopmap.text.style import ENGLISH, Locale
 
@@ -201,7 +202,7 @@ class Options:
 
 
 def _temperatures(raw: object) -> tuple[Fraction, ...]:
-    values = tuple(map(read_rational, raw if isinstance(raw, list | tuple) else [raw]))
+    values = tuple(map(read_rational, [raw] if isinstance(raw, str) else read_items(raw)))
     if any(value < 0 for value in values):
         raise InputError("a temperature cannot be negative. Use 0 or more.")
     return values

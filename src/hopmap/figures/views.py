@@ -1,12 +1,14 @@
 """`draw`, which reads the options, chooses a view if none is named, and hands them to it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pkgutil import resolve_name
 from typing import Any, Literal, TypeAlias
 
-from hopmap.asks.question import Problem, ProblemSet
+from hopmap.asks.question import Problem, ProblemSet, network_of
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet
 from hopmap.continuous.network import Continuous
@@ -132,7 +134,7 @@ def draw(
         for key, raw in options.items()
         if key not in stated and raw is not None and raw is not False
     }
-    problem = Problem(network=source) if isinstance(source, Network) else source
+    problem = source if isinstance(source, Problem) else Problem(network=network_of(source))
     network = _named(vary(problem.network, stated), names)
     # A convention given here overrules that of a question which a chart borrows from.
     questions = (replace(q, conventions={**q.conventions, **stated}) for q in problem.questions)
