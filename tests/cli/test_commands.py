@@ -190,6 +190,7 @@ def test_files_are_written_together_or_not_at_all_and_never_over_an_input(tmp_pa
         (f"ask {FIRST} weights --shape 2x2", "4 pixels"),
         (f"ask {FIRST} weights --names 'a a b'", "same name"),
         ("ask weights --units binary --weights '0 1 2; 1 0 2'", "2 rows and 3 columns"),
+        ("learn --rule boltzmann --size 4 --data 000 011", "needs weights to start from"),
         ("analyze maxnet-four -T 1", "no temperature"),
     ],
 )

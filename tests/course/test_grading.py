@@ -118,8 +118,7 @@ def test_several_processes_give_the_marks_of_one(monkeypatch):
     alone = grading.grade_class(problems, Path(write_csv(rows)), {})
     monkeypatch.setattr(grading, "_FEWEST_BYTES_TO_SHARE", 0)
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
-    with closing(grading.Workers()) as workers:
-        workers.hire(Path("class.csv"))
+    with closing(grading.workers_for(Path("class.csv"))) as workers:
         assert grading.grade_class(problems, Path("class.csv"), {}, workers=workers) == alone
     assert len(alone.marks) == len(problems) > 4
 

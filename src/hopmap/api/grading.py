@@ -15,10 +15,9 @@ from hopmap.course.marks.class_sheets import Variants
 from hopmap.course.marks.grades import Grades
 from hopmap.course.marks.grading import (
     Shares,
-    Workers,
-    fewer_collections,
     grade_class,
     load_variants,
+    workers_for,
 )
 from hopmap.course.marks.mark_book import (
     EarlierMarks,
@@ -28,6 +27,7 @@ from hopmap.course.marks.mark_book import (
     write_marks,
 )
 from hopmap.errors import InputError, located
+from hopmap.kernels.parallel import no_garbage_collection
 from hopmap.read.numbers import read_rational
 
 Share = float | Fraction | Decimal | str
@@ -81,8 +81,7 @@ def grade(
         earlier = read_earlier(path, encoding, force)
     given = {"carried": carried, "repeated": repeated}
     shares = {name: _share(name, raw, earlier) for name, raw in given.items()}
-    with fewer_collections(), closing(Workers()) as workers:
-        workers.hire(sheet)
+    with no_garbage_collection(), closing(workers_for(sheet)) as workers:
         variants = load_variants(
             Path(source) if isinstance(source, str | PathLike) else source, encoding
         )

@@ -168,6 +168,8 @@ def _unlearned(
 
 
 def _capacity(keys: dict[str, Any]) -> Document:
+    if plain_name(keys.get("rule", "")) == "boltzmann":
+        raise InputError("boltzmann needs weights to start from. Give --weights or a problem file.")
     if (size := read_key(keys, "size", read_whole, 2)) is None:
         raise InputError("give patterns or a problem file; or --size, for the capacity alone.")
     own = {"size", "count", "digits", "language", *options.CONVENTION_OPTIONS}

@@ -420,10 +420,14 @@ class Hopfield(Network):
             chance=math("1/(1 + e^(-{gap}/T))", gap=gap),
         )
 
+    def hidden_sentence(self) -> Text:
+        count, units = len(self.hidden), listed(map(self.unit_label, self.hidden))
+        return say_count("Unit {units} is hidden.", "Units {units} are hidden.", count, units=units)
+
     def blocks(self, style: Style | None = None) -> Sequence[Block]:
         about = [self._headline()]
         if self.hidden:
-            about.append(say("Hidden: {units}.", units=listed(map(self.unit_label, self.hidden))))
+            about.append(self.hidden_sentence())
         is_small, count = self.size <= LARGEST_PRINTED_MATRIX, len(self.patterns)
         if self.patterns and is_small:
             about.append(say("Patterns: {patterns}.", patterns=joined(self.patterns)))

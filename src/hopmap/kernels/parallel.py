@@ -1,17 +1,24 @@
-"""Threads for NumPy work, which runs outside Python's lock."""
+"""For heavy work: threads for NumPy, processes for Python, and a rest for the collector."""
 
+import gc
 import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from threadpoolctl import ThreadpoolController
 
 WORKERS = min(os.cpu_count() or 1, 2)
 
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+
+_MOST_PROCESSES, _JOBS_IN_HAND = 4, 3
+_Result = TypeVar("_Result")
 
 
 @cache
@@ -43,3 +50,51 @@ def threads() -> Iterator[Map]:
 
     with one_blas_thread(), ThreadPoolExecutor(WORKERS) as pool:
         yield in_threads
+
+
+class Workers:
+    """Other processes that take jobs while this one works too. Until `hire` there are none."""
+
+    def __init__(self) -> None:
+        self._pool: Any = None
+        self._room = 0
+        self._jobs: list[Future[Any]] = []
+
+    def hire(self, first_job: Callable[[], None]) -> None:
+        """Start them. Their `first_job` can load what they will need."""
+        # Unlike the standard pool, loky's needs no __main__ guard in the user's script.
+        from loky import ProcessPoolExecutor, cpu_count
+
+        if count := min(cpu_count(), _MOST_PROCESSES) - 1:
+            leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+            self._pool = ProcessPoolExecutor(count, initializer=leave_ctrl_c)
+            self._room = count * _JOBS_IN_HAND
+            for _ in range(count):
+                self._pool.submit(first_job)
+
+    def offer(self, job: Callable[..., _Result], *arguments: object) -> "Future[_Result] | None":
+        """Return the future of a job, if they have room for it."""
+        self._jobs = [future for future in self._jobs if not future.done()]
+        if len(self._jobs) >= self._room:
+            return None
+        self._jobs.append(self._pool.submit(job, *arguments))
+        return self._jobs[-1]
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def no_garbage_collection() -> Iterator[None]:
+    """Python would scan the whole heap again and again while many lasting objects are made."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # The new objects count as old, and so need no scan.
+            gc.freeze()
+            gc.unfreeze()
+        if was_enabled:
+            gc.enable()

@@ -1,20 +1,16 @@
 """Marking a class: each variant's answer key marks its pile of papers, problem after problem."""
 
-import gc
 import re
-import signal
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import partial
 from itertools import chain
 from math import ceil, comb, prod
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from hopmap.asks.catalogue import every_ask
 from hopmap.asks.compounds import TableOf
@@ -40,6 +36,7 @@ from hopmap.course.problems import load
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.exact.real import Real, rounded
 from hopmap.exact.states import State
+from hopmap.kernels.parallel import Workers, no_garbage_collection
 from hopmap.marking.attempts import Answer, remembered
 from hopmap.marking.carrying import Penalties, Response, judged
 from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
@@ -55,7 +52,6 @@ from hopmap.text.values import as_text, styled
 
 _FEWEST_STUDENTS_TO_DOUBT_A_COLUMN = 5
 _FEWEST_BYTES_TO_SHARE = 20_000  # Some 2,000 answers.
-_MOST_PROCESSES, _JOBS_IN_HAND = 4, 3
 _HUNDREDTH = Fraction(1, 100)
 _LONGEST_VALUE, _MOST_ROWS, _DIGITS = 2000, 16, 4
 # No answer ends so. "3 points" could be a count of fixed points, and "2p" a formula.
@@ -64,7 +60,6 @@ _PROBES = 4
 _ODDS = 20
 """Guesses may fit some other variant as well on one paper in this many."""
 
-_Result = TypeVar("_Result")
 _Outcome = dict[str, Any]
 """The fields of a `Mark` that follow from an answer."""
 
@@ -76,54 +71,16 @@ class Shares(NamedTuple):
     repeated: Fraction = Fraction(1, 2)
 
 
-class Workers:
-    """Other processes that take jobs while this one works too. Until `hire` there are none."""
-
-    def __init__(self) -> None:
-        self._pool: Any = None
-        self._room = 0
-        self._jobs: list[Future[Any]] = []
-
-    def hire(self, answers: Path) -> None:
-        """Start them if the class is large, so that they load hopmap while its files are read."""
-        if not answers.is_file() or answers.stat().st_size < _FEWEST_BYTES_TO_SHARE:
-            return
-        # Unlike the standard pool, loky's needs no __main__ guard in the user's script.
-        from loky import ProcessPoolExecutor, cpu_count
-
-        if count := min(cpu_count(), _MOST_PROCESSES) - 1:
-            leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-            self._pool = ProcessPoolExecutor(count, initializer=leave_ctrl_c)
-            self._room = count * _JOBS_IN_HAND
-            for _ in range(count):
-                self._pool.submit(_load_asks)
-
-    def offer(self, job: Callable[..., _Result], *arguments: object) -> Future[_Result] | None:
-        """Return the future of a job, if they have room for it."""
-        self._jobs = [future for future in self._jobs if not future.done()]
-        if len(self._jobs) >= self._room:
-            return None
-        self._jobs.append(self._pool.submit(job, *arguments))
-        return self._jobs[-1]
-
-    def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)
+def workers_for(answers: Path) -> Workers:
+    """Return those that a large class needs. They load hopmap while its files are read."""
+    workers = Workers()
+    if answers.is_file() and answers.stat().st_size >= _FEWEST_BYTES_TO_SHARE:
+        workers.hire(_load_asks)
+    return workers
 
 
 def _load_asks() -> None:
     every_ask()
-
-
-@contextmanager
-def fewer_collections() -> Iterator[None]:
-    """Marks and changed problems are many small objects in no cycle: collecting finds little."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def load_variants(source: Path | Problem | ProblemSet, encoding: str | None = None) -> Variants:
@@ -297,7 +254,7 @@ def _marked(
     shares: Shares,
     advance: Callable[[float], None] = lambda _: None,
 ) -> _Marked:
-    with fewer_collections():
+    with no_garbage_collection():
         key, marked = _AnswerKey(pile.problem, pile.variant, shares), _Marked(penalties=penalties)
         for paper in pile.papers:
             marked.marks[paper.student] = key.mark(paper, penalties[paper.student])

@@ -25,7 +25,6 @@ from hopmap.course.marks.grades import (
     points_text,
     variant_of,
 )
-from hopmap.course.marks.grading import Workers
 from hopmap.course.marks.spreadsheets import (
     Grid,
     Note,
@@ -38,6 +37,7 @@ from hopmap.course.marks.spreadsheets import (
     workbook_bytes,
 )
 from hopmap.errors import InputError, located
+from hopmap.kernels.parallel import Workers
 from hopmap.progress import progress
 from hopmap.read.numbers import plain_number
 from hopmap.read.plain import shortened

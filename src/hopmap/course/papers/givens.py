@@ -88,11 +88,7 @@ def _hopfield(network: Hopfield, truths: Sequence[Evaluation], style: Style) -> 
 def _about(network: Hopfield, style: Style) -> Block:
     sentences = [say_count("The network has {n} unit.", "The network has {n} units.", network.size)]
     if network.hidden:
-        count, units = len(network.hidden), listed(map(network.unit_label, network.hidden))
-        hidden = say_count(
-            "Unit {units} is hidden.", "Units {units} are hidden.", count, units=units
-        )
-        sentences.append(hidden)
+        sentences.append(network.hidden_sentence())
     if network.names:
         sentences.append(say("A state lists {names}, in this order.", names=listed(network.names)))
     else:

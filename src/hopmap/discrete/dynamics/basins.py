@@ -4,9 +4,8 @@ From these follows how well a pattern is recalled after some of its bits are fli
 theorem says when the stable states are the only ends.
 """
 
-import gc
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cache, cached_property
@@ -27,6 +26,7 @@ from hopmap.exact.states import State
 from hopmap.kernels.endings import REACHED_UNIT, Endings, Flow, all_endings, reached_endings
 from hopmap.kernels.integer import TINY, all_doubled_energies, all_states, decode, encode
 from hopmap.kernels.moves import flips_and_ties, free_units, proven_end, restricted
+from hopmap.kernels.parallel import no_garbage_collection
 from hopmap.kernels.stable import stable_states
 from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, LISTED, PYTHON_STEP, afford, counted_work
 
@@ -56,21 +56,6 @@ def share_of(shares: Distribution[Attractor], to: State) -> Fraction:
     return share
 
 
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Python would scan the whole heap again and again while 100,000 cycles are listed."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():  # The new objects count as old, and so need no scan.
-            gc.freeze()
-            gc.unfreeze()
-        if was_enabled:
-            gc.enable()
-
-
 class Basins:
     """Where the runs from every state end. Build it once to ask several things.
 
@@ -92,7 +77,7 @@ class Basins:
     def attractors(self) -> list[Attractor]:
         """In the order of their first states."""
         groups = self._endings.attractors
-        with _no_garbage_collection() if len(groups) > _STATES_AT_ONCE else nullcontext():
+        with no_garbage_collection() if len(groups) > _STATES_AT_ONCE else nullcontext():
             return groups.gathered(self.states(groups.nodes))
 
     def shares(self, number: int | None = None) -> Distribution[Attractor]:
