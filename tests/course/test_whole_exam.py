@@ -129,6 +129,9 @@ def test_eight_states_fit_on_a_line_as_tuples_too(run):
     questions = 'question = [{ ask = "energies" }, { ask = "stable_states" }]'
     sheet = hopmap.sheet(written(f'notation = {{ states = "tuple" }}\n{NET}{questions}'))
     assert [len(item.boxes) for item in sheet.questions] == [1, 1]
+    hopmap.exam("exam.toml", 2, 1).save("e", "md")
+    key = re.sub(r"\\\w+|[{}$ ]", "", Path("e/key.md").read_text(encoding="utf-8"))
+    assert "|Variant|000|001|010|011|100|101|110|111|" in key
 
 
 def test_a_blank_map_gives_the_energies_away_and_a_blank_cube_does_not(run):

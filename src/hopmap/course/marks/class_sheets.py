@@ -111,7 +111,13 @@ def answer_template(variants: Variants) -> bytes:
         most = points_text(question.points)
         topic = shortened(question.text) if question.is_essay else question.ask
         wanted = "your points" if question.is_essay else "the answer, or your points"
-        notes[Place("answers", 0, column)] = Note(f"{topic}\nType {wanted}: 0 pt to {most} pt.")
+        advice = (
+            ""
+            if question.is_essay
+            else "\nIn a grid, end a row with ; and type 0 for an empty box."
+        )
+        text = f"{topic}\nType {wanted}: 0 pt to {most} pt.{advice}"
+        notes[Place("answers", 0, column)] = Note(text)
     return workbook_bytes({"answers": [header, *rows]}, notes)
 
 

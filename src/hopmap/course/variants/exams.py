@@ -21,6 +21,7 @@ from hopmap.course.papers.wording import decimals_of, named_questions
 from hopmap.course.problems import problem_text
 from hopmap.course.variants.variants import Pool, pool_of
 from hopmap.errors import InputError
+from hopmap.exact.states import State
 from hopmap.limits import VARIANTS
 from hopmap.marking.verdicts import Search
 from hopmap.progress import progress
@@ -318,6 +319,8 @@ def _key_item(name: str, alike: Sequence[Item], style: Style) -> Item:
 
 def _columns(label: str, truths: Sequence[Evaluation], style: Style) -> _Columns:
     blanks = [blank.handwritten or blank for blank in map(blank_of, truths)]
+    if any(isinstance(heading, State) for heading in blanks[0].columns):
+        style = _with_short_states(style)
     # A marker needs 1/3 where that is exact, whatever its neighbours are.
     styles = [replace(x.style(max(decimals_of(x), 1), style.locale), warm=False) for x in truths]
     shapes = [(len(x.rows), [styled(each, style) for each in x.columns]) for x in blanks]
@@ -338,6 +341,16 @@ def _columns(label: str, truths: Sequence[Evaluation], style: Style) -> _Columns
     used = [k for k in columns if any(row[k] != "" for row in chain(*tables))] or columns
     variants = [[[row[k] for k in used] for row in rows] for rows in tables]
     return _Columns([headings[k] for k in used], variants)
+
+
+def _with_short_states(style: Style) -> Style:
+    """Under tuples, a variant's row would be cut in two, with its halves pages apart."""
+    notation = style.locale.notation
+    if notation.states != "tuple":
+        return style
+    return replace(
+        style, locale=replace(style.locale, notation=replace(notation, states="compact"))
+    )
 
 
 def _whole_answer(truth: Evaluation) -> object:
@@ -378,6 +391,7 @@ def _table(names: Sequence[str], questions: Sequence[_Columns]) -> Table:
     rows: list[list[object]] = []
     for name, *tables in zip(names, *(each.variants for each in questions), strict=True):
         for number, parts in enumerate(zip(*tables, strict=True)):
-            rows.append(["" if number else strong(name), *chain(*parts)])
+            # A page may begin in the middle of a variant.
+            rows.append([name if number else strong(name), *chain(*parts)])
     headings = [heading for each in questions for heading in each.headings]
     return Table([say("Variant"), *headings], rows, keys=1 if len(rows) == len(names) else 2)
