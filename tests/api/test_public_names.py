@@ -149,3 +149,9 @@ def test_digits_are_a_whole_number(digits):
         hopmap.explain(pair(), "energy", state="++", digits=digits)
     with pytest.raises(hopmap.InputError, match="digits"):
         hopmap.analyze(pair(), digits=digits)
+
+
+@pytest.mark.parametrize("job", [hopmap.learn, hopmap.compare_rules, hopmap.unlearn])
+def test_learning_takes_a_problem_file(job):
+    path = Path(__file__).parents[2] / "worked_examples" / "storkey-four-unit.toml"
+    assert str(job(str(path))) == str(job(hopmap.load(path)))

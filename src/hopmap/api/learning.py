@@ -9,7 +9,7 @@ from typing import Any, overload
 
 from hopmap.api.asks import MatrixLike, NetworkLike, NumberLike
 from hopmap.asks.question import Problem, network_of
-from hopmap.course.problems import network_from
+from hopmap.course.problems import load, network_from
 from hopmap.discrete.build import PATTERN_KEYS, with_patterns
 from hopmap.discrete.learning import rules
 from hopmap.discrete.learning.report import (
@@ -84,6 +84,7 @@ def learn(
     >>> learn(["010", "111"], "delta").network.thresholds
     (Fraction(1, 1), Fraction(-2, 1), Fraction(1, 1))
     """
+    source = _opened(source)
     if plain_name(rule) == "boltzmann":
         return _trained(source, keys, digits, language)
     network, settings = _prepared(source, keys, needs_weights=False)
@@ -136,6 +137,7 @@ def compare_rules(
     >>> outcomes["hebb"].kept, outcomes["projection"].kept
     (0, 3)
     """
+    source = _opened(source)
     network, settings = _prepared(source, keys, needs_weights=False)
     return comparison_report(_plans(network, settings), _style(source, network, digits, language))
 
@@ -177,6 +179,7 @@ def unlearn(
     [[0, -3/4],
      [-3/4, 0]]
     """
+    source = _opened(source)
     network, settings = _prepared(source, keys)
     if settings:
         raise InputError(f"{min(settings)}: it belongs to a rule. Give it to the network.")
@@ -194,6 +197,12 @@ def unlearn(
         key = "starts" if states else "seed"
         raise InputError(f"{key}: the expected step is over all starts. Give one of the two.")
     return expected_report(network, epsilon, count, style)
+
+
+def _opened(source: Any) -> Any:
+    """Return the problem in a TOML file, and any other source as it is."""
+    is_problem_file = isinstance(source, str | Path) and str(source).lower().endswith(".toml")
+    return load(source) if is_problem_file else source
 
 
 def _style(source: object, network: Hopfield, digits: int | None, language: str | None) -> Style:
