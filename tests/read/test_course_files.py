@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from scipy.io import savemat
 
 import hopmap
+from hopmap.cli.ask import command
 from hopmap.cli.sources import problem_from
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
@@ -60,6 +62,19 @@ from hopmap.read.states import read_state
             (2, 3),
             (["100010", "1" * 6], (2, 3), ["", ""]),
         ),
+        ("#,a,b\n0,1,0\n1,0,1", None, (["10", "01"], None, ["0", "1"])),
+        ("# n a b c\n0 1 0 0\n1 0 1 1", None, (["100", "011"], None, ["0", "1"])),
+        ("Unnamed: 0,a,b\n0,1,0\n1,0,1", None, (["10", "01"], None, ["0", "1"])),
+        ("# pattern set one\n0 1 0\n1 0 1", None, (["010", "101"], None, ["", ""])),
+        ("O\nXX\nX.\nX\nX.\n.X", None, (["1110", "1001"], (2, 2), [*"OX"])),
+        ("X\n\nX.\n.X", None, (["1001"], (2, 2), ["X"])),
+        ("##\n#.\nF\n\n#.\n##\n12", None, (["1110", "1011"], (2, 2), ["F", "12"])),
+        ("2\t(count of images)\nOO\n O", None, (["1101"], (2, 2), ["2\t(count of images)"])),
+        ("111\n 1\n\n1\n111", None, (["111010", "100111"], (2, 3), ["", ""])),
+        ("\n##\n\n\n #\n##\n #", (3, 2), (["001100", "011101"], (3, 2), ["", ""])),
+        ("1\n0\n0\n1\n\n1\n1\n0\n0", (2, 2), (["1001", "1100"], (2, 2), ["", ""])),
+        (np.array([[1, 0, 0, 1, 1, 1, 0, 0]]), (2, 2), (["1001", "1100"], (2, 2), ["", ""])),
+        ("P = ...\n[1 0; ... first\n 0 1; ...\n];", None, (["10", "01"], None, ["", ""])),
         ("Table 1: patterns\n0 1\n1 0", None, (["01", "10"], None, ["Table 1 patterns", ""])),
     ],
 )
@@ -79,6 +94,11 @@ def test_patterns_keep_their_shape_and_labels(text, shape, expected):
         ("unit,A,B\n1,1,0\n2,0,1\n3,1,1", None, "the patterns may be the columns"),
         ("np.array([1, 0,\n 0, 1])", None, "one pattern or one to a line"),
         ("int p[2][2] = {1, 0, 0, 1};", None, "written flat"),
+        ("row,hot,wet\n0,1,0\n1,0,1", None, "'row' may be a unit, or number the rows"),
+        ("x1,x2,t\n1,0,0\n1,1,1", None, "'t' may be a unit or a label"),
+        ("# a b c class\n1 0 1 0\n1 1 1 1", None, "'class' may be a unit or a label"),
+        ("\n##\n##\n\n", (3, 2), "first row or its last"),
+        ("1 0 ...\n0 1 ...\n1 1", None, "left out"),
         ("X\nXX\nXXX", None, "a label or a row"),
         ("1 0 0 1 1 1", (2, 2), "6 units, but 4"),
     ],
@@ -107,6 +127,9 @@ def test_a_probe_is_drawn_like_a_pattern(probe):
         "# i j w\n1.0 2.0 2.0\n2.0 3.0 -1.0",
         '"from","to","weight"\n"1","2","2"\n"1","3","0"\n"2","3","-1"',
         "| w | i | j |\n|---|---|---|\n| 2 | 1 | 2 |\n| -1 | 2 | 3 |",
+        ",source,target,weight\n0,1,2,2\n1,1,3,0\n2,2,3,-1",
+        "Source,Target,Type,Weight\n1,2,Undirected,2\n2,3,Undirected,-1",
+        "i j w\n3 2\n1 2 2\n2 3 -1",
         "3\n0 2 0\n2 0 -1\n0 -1 0",
         "3 3\n0 2 0\n2 0 -1\n0 -1 0",
         "static float W[N][N] = {{0, 2.0f, 0}, {2.f, 0, -1f}, {0, -1, 0}};",
@@ -134,6 +157,9 @@ def test_links_pairs_and_tables_give_the_same_weights(text):
         ("A B 5\nA C 1", "list of links with their weights, or a QUBO"),
         ("i j w\n1 2 5\n2 1 4", "another weight already"),
         ("w1,w2,bias\n0,3,1\n1,0,2", "'bias' holds thresholds"),
+        ("bias,w1,w2\n0,0,1\n1,1,0", "'bias' holds thresholds"),
+        (",A,B\nA,0,1\nB,1,0\ntheta,0.5,0.2", "'theta' holds thresholds"),
+        ("0 1\n1 0\nbias 0.5 0.2", "'bias' holds thresholds"),
         ("p,q,r\n0,1,0.5\n1,0,0.2", "may number the rows, or the last may hold thresholds"),
         ("b,a,unit\n1,0,a\n0,1,b", "same order"),
         ("x,a,b\na,0,1\nb,1,0", "headings or unknown weights"),
@@ -168,11 +194,23 @@ def test_named_thresholds_must_be_in_order():
         read_vector("t2 = 3, t1 = -1")
 
 
-@pytest.mark.parametrize("head", ["c a test\np qubo 0 3 2 1", "i j q"])
+@pytest.mark.parametrize("head", ["c a test\np qubo 0 3 2 1", "C---\nP QUBO 3 2 1", "i j q"])
 @pytest.mark.parametrize("key", ["weights", "objective"])
 def test_a_qubo_is_an_objective_to_minimise(head, key):
     network = build({key: f"{head}\n0 0 -3\n2 2 -1\n0 2 5"})
     assert [hopmap.energy(network, state) for state in ("100", "011", "101")] == [-3, -1, 1]
+
+
+@pytest.mark.parametrize("head", ["", "2 3\n"])
+def test_links_that_are_given_as_the_objective_are_a_qubo(head, tmp_path):
+    (path := tmp_path / "q.txt").write_text(f"{head}1 1 -3\n2 2 -1\n1 2 5")
+    assert hopmap.energy(problem_from(None, {"objective": str(path)}, None).network, "11") == 1
+    with pytest.raises(InputError, match="may be a matrix"):
+        build({"objective": "1 2 3\n0 1 -4\n0 0 2"})
+
+
+def test_headed_links_that_happen_to_be_symmetric_are_links():
+    assert read_weights("from,to,weight\n0,1,2\n1,2,3\n2,3,1", 0)[2] == (0, 3, 0, 1)
 
 
 TSPLIB = "NAME: t\nDIMENSION: 3\nEDGE_WEIGHT_FORMAT: {}\nEDGE_WEIGHT_SECTION\n{}\nEOF"
@@ -185,6 +223,8 @@ TSPLIB = "NAME: t\nDIMENSION: 3\nEDGE_WEIGHT_FORMAT: {}\nEDGE_WEIGHT_SECTION\n{}
         "3\n0 5 6\n5 0 7\n6 7 0",
         *("A\nB 5\nC 6 7", ",A,B,C\nA,0,5,6\nB,,0,7\nC,,,0", "- 5 6\n5 - 7\n6 7 -", [[5], [6, 7]]),
         "DIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 4.5 0\n3 0.5 6\nEOF",
+        *("from,to,km\nA,B,5\nA,C,6\nB,C,7", "1 2 5\n1 3 6\n2 3 7", "inf 5 6\n5 inf 7\n6 7 inf"),
+        TSPLIB.format("FULL_MATRIX", "999 5 6 5 999 7 6 7 999").lower(),
         TSPLIB.format("UPPER_ROW", "5 6 7"),
         TSPLIB.format("LOWER_DIAG_ROW", "0 5 0 6\n7 0"),
         TSPLIB.format("FULL_MATRIX", "0 5 6 5 0 7 6 7 0"),
@@ -194,9 +234,17 @@ def test_distances_as_a_triangle_or_tsplib(text):
     assert read_distances(text) == [[0, 5, 6], [5, 0, 7], [6, 7, 0]]
 
 
-def test_distances_with_an_empty_half_are_refused():
-    with pytest.raises(InputError, match="a triangle, or roads"):
-        read_distances("0 5 6\n0 0 7\n0 0 0")
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0 5 6\n0 0 7\n0 0 0", "a triangle, or roads"),
+        ("0 5 -\n5 0 7\n- 7 0", "distance to itself may be a dash"),
+        ("from,to,km\nA,B,5\nA,C,6", "leave out a pair"),
+    ],
+)
+def test_distances_that_are_left_out_are_not_zeros(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_distances(text)
 
 
 @pytest.mark.parametrize(
@@ -213,6 +261,19 @@ def test_an_ask_refuses_a_probe_on_its_side():
     network = hopmap.Hopfield(units="binary", patterns="##/#./..")
     with pytest.raises(InputError, match="2 by 3, but the patterns are 3 by 2"):
         hopmap.energy(network, "###/...")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1.0e+00,1.0e+00,-1.0e+00,1.0e+00", "a,b,c,d\n1,1,0,1", "x = [1 1; 0 1]; % noisy", "11/01"],
+)
+def test_a_probe_may_be_any_file_of_one_pattern(text, tmp_path):
+    (path := tmp_path / "probe.txt").write_text(text)
+    network = hopmap.Hopfield(units="binary", patterns="##/.#")
+    assert hopmap.similarity(network, path) == hopmap.similarity(network, "1101")
+    path.write_text("1101\n0011")
+    with pytest.raises(InputError, match="holds 2 patterns"):
+        hopmap.energy(network, path)
 
 
 def test_the_shape_completes_a_probe_drawn_on_spaces():
@@ -245,6 +306,18 @@ def test_arrays_and_images(name, tmp_path):
 def test_an_image_is_named_by_its_file(tmp_path):
     WRITERS["p.png"](path := tmp_path / "T.png")
     assert read_labelled_patterns([read_data_file(path)], Coding.BINARY).labels == ["T"]
+
+
+def test_the_command_takes_a_file_for_each_pattern(tmp_path):
+    (first := tmp_path / "T.txt").write_text("1 1 1\n-1 1 -1")
+    (second := tmp_path / "L.txt").write_text("#..\n###")
+    words = ["--patterns", str(first), str(second), "--state", "L", "--update", "sequential"]
+    assert "pattern L" in CliRunner().invoke(command, ["recall", *words]).output
+
+
+def test_octave_saves_its_mat_files_as_text(tmp_path):
+    (path := tmp_path / "p.mat").write_text("# name: P\n# type: matrix\n 1 0 1\n 0 1 1\n")
+    assert read_patterns(read_data_file(path), Coding.BINARY)[0] == ["101", "011"]
 
 
 def test_an_image_without_contrast_is_refused(tmp_path):

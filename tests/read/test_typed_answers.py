@@ -54,6 +54,11 @@ def numbers(raw):
             "110",
             ["（1，1，－1）", "＋＋－", "(1; 1; −1)", "●●○", "sgn(2; 1; -3) = (1; 1; -1)"],
         ),
+        (number, Fraction("0.00425"), ["4,25е-3", "4,25х10^-3", "P: 0.00425", "„0,00425“"]),
+        (lambda text: answers.read_number(text).decimals, 5, ["4.25*(10**-3)", "10^-3*4.25"]),
+        (state, "110", ["s1 = 1, s2 = 1, s3 = -1"]),
+        (numbers, [1, -2], ["h1: 1, h2: -2", "1/2*(2, -4)", "h = (3; -6)/3"]),
+        (table, {"001": THIRD, "100": THIRD}, ["P(001) = P(100) = 1/3 = 0.33"]),
         (numbers, [1, -2], ["ξ1 = 1; ξ2 = -2", "h = W·s = (1; -2)", "1 та -2"]),
         (lambda text: answers.read_set(text, state), {"001", "111"}, ["001 i 111", "001 і 111"]),
         (
@@ -89,6 +94,11 @@ def test_what_has_one_meaning_is_read(read, meant, texts):
     ("read", "texts"),
     [
         (number, ["sgn(4) = 1", "1/(1+e-0.8)", "2 e-0.8", "1,09.5", "1.25ᵏ", "2 3"]),
+        (
+            number,
+            ["4.25 e - 3", "4.25*10-3", "4.2*10^-3 (0.4%)", "0.5 = 0.1", "0.9, but about 0.1"],
+        ),
+        (state, ["s1 = 1, s3 = 1, s2 = -1"]),
         (numbers, ["sgn(4;-4) = (1;-1)"]),
         (
             table,
@@ -116,7 +126,11 @@ def test_three_digits_after_a_comma_keep_both_readings():
 
 
 def test_a_dash_or_not_knowing_is_a_blank():
-    assert all(map(answers.is_blank, [None, " ", "–", "?", "I don’t know", "Nevím.", "не знаю"]))
+    assert all(
+        map(
+            answers.is_blank, [None, " ", "–", "?", "I don’t know", "Nevím.", "nevím :(", "не знаю"]
+        )
+    )
     assert not any(map(answers.is_blank, [0, "0", "---", "no", "none"]))
 
 

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
-from hopmap.errors import InputError
+from hopmap.errors import InputError, located
 from hopmap.exact.states import State
+from hopmap.read.files import read_data_file
 from hopmap.read.numbers import read_rational, read_whole
-from hopmap.read.patterns import names_on_offer
+from hopmap.read.patterns import names_on_offer, read_probe
 from hopmap.read.plain import shortened
-from hopmap.read.states import read_state
 from hopmap.read.tables import read_items
 from hopmap.read.words import read_boolean
 from hopmap.text.formula import in_style
@@ -50,10 +51,12 @@ def state_argument(name: str, help: str, extra: str = "") -> Argument:
 
     def read(raw: object, network: Any) -> State:
         labels = getattr(network, "labels", ())
+        if isinstance(raw, Path):
+            with located(raw):
+                raw = read_data_file(raw)
         try:
-            return read_state(
-                raw, network.units, network.size, extra, getattr(network, "shape", None)
-            )
+            shape = getattr(network, "shape", None)
+            return read_probe(raw, network.units, network.size, extra, shape)
         except InputError as error:
             if str(raw) and str(raw) in labels:
                 return State(network.patterns[labels.index(str(raw))])

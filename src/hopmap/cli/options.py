@@ -158,6 +158,8 @@ def _prepared(args: Sequence[str], parameters: Iterable[click.Parameter]) -> lis
                 words[-1] += ";"
         elif before_last in _STATE_LISTS and (_STATE.fullmatch(word) or _VECTOR.fullmatch(word)):
             words[-1] += f"; {word}" if " " in word and not last.endswith(";") else f" {word}"
+        elif before_last in ("--patterns", "--add") and _are_alike(word, last):
+            words[-1] += f"\n{word}"  # Files of one type, as a shell gives them for *.png.
         elif before_last in _NUMBER_LISTS and _NUMBER.fullmatch(word):
             words[-1] += f" {word}"
         else:
@@ -165,6 +167,11 @@ def _prepared(args: Sequence[str], parameters: Iterable[click.Parameter]) -> lis
             words.append(word.replace("-", "−") if _STATE.fullmatch(word) else word)
     _refuse_repeats(valued[name] for word in words if (name := word.partition("=")[0]) in valued)
     return words
+
+
+def _are_alike(file: str, other: str) -> bool:
+    suffix = Path(file).suffix.lower()
+    return suffix[1:].isalpha() and suffix == Path(other).suffix.lower()
 
 
 def _refuse_repeats(options: Iterable[click.Option]) -> None:

@@ -18,7 +18,10 @@ from hopmap.read.patterns import coding_of_patterns
 from hopmap.read.states import implied_coding
 from hopmap.text.style import listed
 
-_FILE_KEYS = ("weights", "patterns", "add", "pairs", "thresholds", "biases", "inputs", "distances")
+_FILE_KEYS = (
+    *("weights", "thresholds", "biases", "inputs", "objective", "distances"),
+    *("patterns", "add", "pairs"),
+)
 
 
 def in_file(file: str | None) -> AbstractContextManager[None]:
@@ -52,7 +55,14 @@ def problems_from(
 def _network_keys(options: Mapping[str, Any]) -> dict[str, Any]:
     keys = given(options, NETWORK_OPTIONS | CONVENTION_OPTIONS)
     refuse_idle_order(keys)
-    return keys | {key: Path(keys[key]) for key in _FILE_KEYS if names_a_file(keys.get(key, ""))}
+    return keys | {key: _paths(keys[key]) for key in _FILE_KEYS if key in keys}
+
+
+def _paths(text: str) -> str | Path | list[Path]:
+    """Return the file that an option names, or the files on its lines, or else its text."""
+    if "\n" in text and all(map(is_file, text.split("\n"))):
+        return list(map(Path, text.split("\n")))
+    return Path(text) if names_a_file(text) else text
 
 
 def names_a_file(text: str) -> bool:
@@ -61,11 +71,17 @@ def names_a_file(text: str) -> bool:
 
 
 def contents(text: str, encoding: str | None) -> object:
-    """Return what the file that `text` names holds, or else the text."""
-    if not names_a_file(text):
-        return text
-    with located(text):
-        return read_data_file(Path(text), encoding)
+    """Return what the files that `text` names hold, or else the text."""
+    return _read(_paths(text), encoding)
+
+
+def _read(given: object, encoding: str | None) -> object:
+    if isinstance(given, list):
+        return [_read(path, encoding) for path in given]
+    if not isinstance(given, Path):
+        return given
+    with located(given):
+        return read_data_file(given, encoding)
 
 
 def problem_from(
@@ -99,8 +115,9 @@ def _implied_units(keys: Mapping[str, Any], state: object, encoding: str | None)
     """Return the coding of the first of patterns, pairs and `state` whose marks imply one."""
     for key in ("patterns", "pairs"):
         if (given := keys.get(key)) is not None:
+            with located(key):
+                raw = _read(given, encoding)
             with located(f"{key}: {given}" if isinstance(given, Path) else key):
-                raw = read_data_file(given, encoding) if isinstance(given, Path) else given
                 if coding := coding_of_patterns(raw) if key == "patterns" else implied_coding(raw):
                     return coding
     return implied_coding(state) if isinstance(state, str) else None

@@ -140,7 +140,7 @@ def _read_names(keys: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def _read_links(keys: Mapping[str, Any], key: str) -> Links | None:
-    return read_key(keys, key, read_links, _read_names(keys))
+    return read_key(keys, key, read_links, _read_names(keys), "" if key == "weights" else key)
 
 
 def _require_equal(given: Matrix, network: Hopfield) -> None:
@@ -234,7 +234,7 @@ def read_units(keys: Mapping[str, Any]) -> Coding:
 
 
 def read_shape(raw: object) -> Shape:
-    sides = read_items(re.sub("[x×]", " ", raw) if isinstance(raw, str) else raw)
+    sides = read_items(re.sub("[xX×]", " ", raw) if isinstance(raw, str) else raw)
     if len(sides) != 2:
         raise InputError("it needs two numbers. Write [rows, columns].")
     return read_whole(sides[0], 1), read_whole(sides[1], 1)

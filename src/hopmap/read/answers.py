@@ -8,7 +8,8 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
+from math import log10
 from typing import Any, TypeVar
 
 from hopmap.errors import InputError, located
@@ -16,13 +17,13 @@ from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.states import Coding, State
 from hopmap.limits import UNITS
 from hopmap.read import words
-from hopmap.read.grammar import ARROW, ONE_WAY, has_letter, split, unwrapped
+from hopmap.read.grammar import ARROW, ONE_WAY, has_letter, labelled, split, unwrapped
 from hopmap.read.links import named_pairs
 from hopmap.read.matrices import read_rows, vector_cells
 from hopmap.read.numbers import Written, plain_number, read_whole, read_written
 from hopmap.read.plain import has_any, plain_table, plain_text, refuse_any, respelled, shortened
 from hopmap.read.states import read_state
-from hopmap.read.tables import bare_rows, read_items
+from hopmap.read.tables import bare_rows, is_changed_list, read_items
 from hopmap.read.words import read_boolean, says, symbol_named
 from hopmap.text.message import Message
 
@@ -50,10 +51,12 @@ _NO_VALUE = (
     *_SIGNS_TAKEN,
 )
 _TWO_READINGS = (
-    (rf"^([-+]?[\d.,/]+( +[-+][\d.,/]+)+|{_NUMBER} \([=≈~]? ?{_NUMBER}\))$", _SEVERAL),
+    (rf"^([-+]?[\d.,/]+( +[-+][\d.,/]+)+|.*[\d%] \([=≈~]? ?{_NUMBER}\))$", _SEVERAL),
+    (r"^[-+]?[\d.,]+ ?\* ?10-\d+$", "'{}' may have lost its exponent. Write it like 2*10^-3."),
     (r"^.*[.,]\d*\(\d+\)$", "'{}' may be a recurring decimal. Write a fraction."),
     (
-        r"^.*(?<![\d.,])\d+e(\+\d(?!\d)|-\d.*(?<![^\W\d])e(?!\w)).*",
+        r"^.*((?<![\d.,])\d+e(\+\d(?!\d)|-\d.*(?<![^\W\d])e(?!\w)).*"
+        r"|[.,]\d+(?!e[-+]\d) ?e ?[-+] ?\d+$)",
         "'{}' has an e that may be 2.718... or a power of ten. Write 2*e + 1, or 2E+1.",
     ),
     (
@@ -64,6 +67,8 @@ _TWO_READINGS = (
 _WITH_REMARK = rf"(?<![^=≈ ])({_NUMBER}) \([=≈~]? ?({_NUMBER})\)$"
 _WITH_ENERGY = rf"(?<=[-+01○●)\]}}]) ?\(E ?[=≈] ?{_NUMBER}\)"
 _THOUSANDS = re.compile(r"([-+]?[1-9]\d{0,2}([ ,.'])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)?")
+_NAME_AND_COLON = r"(?<![\w.])([^\W\d]\w*) ?:(?!=)"
+_DECIMAL = re.compile(r"\d+[.,]\d+")
 _INDEXED = re.compile(r"[^\W\d]\(?(\d{1,6})\)?(?= ?=|(?: ?[^\W\d]\d+){1,9} ?=)")
 _LIST_NUMBER = re.compile(r"(?<!\S)[1-9]\d?[.)] (?=[-+01]{3,}(?![.,]?\d|\. ))")
 _BETWEEN_ITEMS = rf"{ARROW}|[&|]|(?<=\s)>(?=\s)|(?<=[)\]}}])(?=[(\[{{])"
@@ -74,14 +79,16 @@ _KEY_AND_VALUE = re.compile(r"((?:[-+01]{2,}→)?[-+01]{2,}) ?[ →(](-?\d[\d.,/
 def is_blank(raw: object) -> bool:
     """Return whether a cell holds no attempt: nothing, a dash, "?" or "I don't know"."""
     text = "" if raw is None else plain_text(str(raw)[:200]).strip()
-    return text in ("", "-", "?") or (text[0].isalpha() and says(text, words.UNKNOWN))
+    return text in ("", "-", "?") or (text[0].isalpha() and says(text.rstrip("?:("), words.UNKNOWN))
 
 
 def _bare(text: str) -> str:
     """Return an answer as plain text, without quotes and the full stop after it."""
     if "·" in text:
         text = respelled(text.strip(), [(r"(?<![\d.])0·(?=\d+$)", "0.")])
-    text = plain_text(text.strip()).strip(' \t\r\n"')
+    text = plain_text(text.strip()).strip(' \t\r\n"«»„“”').removeprefix("'")
+    if ":" in text:
+        text = respelled(text, [(_NAME_AND_COLON, r"\1 =")])
     is_drawn = "#" in text or text.endswith("..") or not text.split("=")[-1].strip("Xx./ \n")
     return text[:-1] if text.endswith((".", ";")) and not is_drawn else text
 
@@ -118,11 +125,30 @@ def read_number(raw: object, temperature: Any = None, symbols: Sequence[str] = (
     if temperature is not None and not isinstance(temperature, Fraction):
         trials = [read_written(text, {"T": trial}) for trial in TRIAL_TEMPERATURES]
         return trials[0] if "T" not in text else Written(tuple(x.value for x in trials))
-    written = read_written(text, {"T": temperature} if temperature else None)
+    written = _with_precision(read_written(text, {"T": temperature} if temperature else None), text)
     value = written.value
     if isinstance(value, Polynomial) and not value.symbols <= set(symbols):
         raise InputError(f"'{shortened(raw)}' is not a number. Write one like 0.25 or 1/3.")
     return written
+
+
+def _with_precision(written: Written, formula: str) -> Written:
+    """A decimal times a power of ten claims its digits, however the power is written.
+
+    >>> read_number("2.5*(10**-3)").decimals, read_number("2.5/1000").decimals
+    (4, 4)
+    """
+    decimals = _DECIMAL.findall(formula)
+    if len(decimals) != 1 or "10" not in formula.replace(decimals[0], ""):
+        return written
+    digits = read_written(decimals[0])
+    if not (isinstance(written.value, Fraction) and written.value and digits.value):
+        return written
+    ratio = abs(written.value / digits.value)
+    power = round(log10(ratio.numerator) - log10(ratio.denominator))
+    if ratio != Fraction(10) ** power:
+        return written
+    return Written(written.value, (digits.decimals or 0) - power, digits.significant)
 
 
 def _result(typed: str, symbols: Collection[str] = ()) -> str:
@@ -144,18 +170,18 @@ def _result(typed: str, symbols: Collection[str] = ()) -> str:
     chain = respelled(text, [(_WITH_REMARK, lambda x: x[1] if _are_same(x[1], x[2]) else x[0])])
     chain = _marked(chain, words.ABOUT, "=", symbols).translate(str.maketrans("≈≐~", "==="))
     *before, last = map(str.strip, chain.split("="))
+    values = before if text.lstrip("-")[:1].isdecimal() else before[1:]
     # In "a = 1, b = 2" a further name follows a value.
-    parts = [parted(part, (*symbols, "a", "i")).replace(",", ";").split(";") for part in before[1:]]
+    parts = [parted(part, (*symbols, "a", "i")).replace(",", ";").split(";") for part in values]
     if _is_range(last) or any(has_letter(x.lstrip()[:1]) for part in parts for x in part[1:]):
         raise InputError(_SEVERAL.format(shortened(text)))
     refuse_any(last[:200], _TWO_READINGS)
-    # A fraction with its decimal after it is still an exact answer.
-    fraction = "".join(before[-1:]).replace(" /", "/").replace("/ ", "/")
-    if "/" in fraction and plain_number(fraction) and has_any(last, ".,%"):
-        if plain_number(last) and not _are_same(fraction, last):
-            raise InputError(f"in '{shortened(text)}' the two values differ. Give one number.")
-        return fraction
-    return last
+    earlier = "".join(before[-1:]).replace(" /", "/").replace("/ ", "/")
+    if not (plain_number(earlier) and has_any(earlier, "/.,") and has_any(last, ".,%")):
+        return last
+    if plain_number(last) and not _are_same(earlier, last):
+        raise InputError(f"in '{shortened(text)}' the two values differ. Give one number.")
+    return earlier if "/" in earlier else last  # A fraction stays exact beside its decimal.
 
 
 def _is_range(text: str) -> bool:
@@ -269,6 +295,8 @@ def _without_names(text: str) -> str:
 
 def read_answered_state(raw: object, coding: Coding, size: int, has_zeros: bool = False) -> State:
     text = _unlabelled(raw) if isinstance(raw, str) else raw
+    if isinstance(text, str) and "=" in text and len(_INDEXED.findall(text)) == size:
+        text = [value for _, value in labelled(text)]  # Unit by unit, as in s1 = 1, s2 = -1.
     return read_state(text, coding, size, extra="?0" if has_zeros else "?")
 
 
@@ -305,6 +333,8 @@ def read_list(
         refuse_any(raw, _SIGNS_TAKEN)
         if "\\begin" in raw:
             raw = vector_cells(raw)  # With its factor.
+        elif has_any(raw, "([") and is_changed_list(text := _unlabelled(raw)):
+            raw = vector_cells(text)
     reasons = []
     for items in _listings(raw, symbols):
         try:
@@ -427,11 +457,17 @@ def _pairs(
     if parts and all(parts):
         return [(found[1], found[2]) for found in parts if found]
     if items and all(isinstance(item, str) and ":" in item for item in items):
-        pairs = (item.partition(":") for item in items)
-        return [(key, entry.replace(":", "=")) for key, _, entry in pairs]
+        return [pair for item in items for pair in _chained(item.split(":"))]
     if keys := implied_keys(len(items)):
         return list(zip(keys, items, strict=True))
     raise InputError(f"'{shortened(raw)}' is not a table. Write it like 011: 2/3, 010: 1/3.")
+
+
+def _chained(links: list[str]) -> list[tuple[str, str]]:
+    """In ``P(01) = P(10) = 1/2 = 0.5``, all that are written like the first are keys."""
+    first, *others = (link.translate(str.maketrans("1+-", "000")) for link in links[:-1])
+    count = 1 + len(list(takewhile(first.__eq__, others)))
+    return [(key, "=".join(links[count:])) for key in links[:count]]
 
 
 def _pasted_pairs(text: str) -> list[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 import re
 from itertools import combinations, dropwhile, takewhile
-from math import floor, isqrt
+from math import comb, floor, isqrt
 from typing import Any
 
 import numpy as np
@@ -11,27 +11,34 @@ from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.limits import UNITS
 from hopmap.read.grammar import is_number
-from hopmap.read.headings import (
-    Cells,
-    counts_up,
-    require_same_order,
-)
-from hopmap.read.links import symmetric
+from hopmap.read.headings import Cells, counts_up, require_same_order
+from hopmap.read.links import read_links, symmetric
 from hopmap.read.matrices import read_matrix
 from hopmap.read.numbers import read_parameter, read_rational, read_whole
 from hopmap.read.tables import read_items, read_panels
 
+_NO_DISTANCE = re.compile(r"(?im)(?<![^\s,;])(?:[-–—∞]|inf)(?=[ \t,;]*(?:[\d\r]|$))")
+
 
 def read_distances(raw: object) -> Matrix:
-    r"""Read a square or triangular table, with or without the number of cities above it, or TSPLIB.
+    r"""Read TSPLIB, a list of links, or a square or triangle, which the count may head.
 
     >>> read_distances("3\n0\n2 0\n9 3 0")[0]
     (Fraction(0, 1), Fraction(2, 1), Fraction(9, 1))
     """
-    if isinstance(raw, str) and "DIMENSION" in raw:
-        return _read_tsplib(raw)
+    marks = 0
     if isinstance(raw, str):
-        raw = re.sub(r"(?<![^\s,;])[-–—](?![^\s,;])", "0", raw)  # A dash on the diagonal.
+        if "_SECTION" in raw.upper():
+            return _read_tsplib(raw.upper())
+        raw, marks = _NO_DISTANCE.subn("0", raw)
+    distances = _read_table(raw)
+    if marks not in (0, len(distances)):
+        raise InputError("only a city's distance to itself may be a dash. Give all the others.")
+    return distances
+
+
+def _read_table(raw: object) -> Matrix:
+    if isinstance(raw, str):
         rows = _without_cities(read_panels(raw)[0].rows)
     else:
         rows = list(map(read_items, raw)) if isinstance(raw, list | tuple) else []
@@ -40,6 +47,12 @@ def read_distances(raw: object) -> Matrix:
         return found
     if found := _triangle(rows):
         return found
+    if links := read_links(raw, meaning="weight"):
+        if len({frozenset(pair) for pair, _ in links.entries if len(set(pair)) > 1}) < comb(
+            links.size, 2
+        ):
+            raise InputError("these lines of 'from to distance' leave out a pair. Give every one.")
+        return links.weights()
     distances = read_matrix(raw)
     entries = distances.numerators != 0
     if len(entries) > 2 and np.triu(entries).any() != np.tril(entries).any():
@@ -116,5 +129,6 @@ def _read_tsplib(text: str) -> Matrix:
                 raise InputError(
                     f"it has {len(cells)} distances, but {size} cities need {size**2}."
                 )
+            cells[:: size + 1] = ["0"] * size  # Many files mark the diagonal with 9999.
             return read_matrix([cells[i : i + size] for i in range(0, len(cells), size)])
     raise InputError("this TSPLIB file has no distances. Give one of type EXPLICIT or EUC_2D.")

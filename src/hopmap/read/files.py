@@ -16,7 +16,7 @@ from hopmap.read.plain import has_any
 from hopmap.storage import read_bytes, read_text
 
 _ARRAYS = (".npy", ".npz", ".mat")
-_IMAGES = (".png", ".bmp", ".jpg", ".jpeg", ".gif", ".pgm", ".ppm", ".tif", ".tiff")
+_IMAGES = (".png", ".bmp", ".jpg", ".jpeg", ".gif", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
 _MIDDLE_GREY = 128
 
 
@@ -25,13 +25,15 @@ def read_data_file(path: Path, encoding: str | None = None) -> str | np.ndarray 
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{suffix} files are not read here. Save the table as CSV.")
-    if suffix in _ARRAYS:
+    content = read_bytes(path)
+    is_saved_as_text = suffix == ".mat" and not (b"\0" in content or content.startswith(b"MATLAB"))
+    if suffix in _ARRAYS and not is_saved_as_text:  # As Octave's are.
         with _opening(f"a {suffix} file of numbers"):
-            return _numbers(_arrays(read_bytes(path), suffix))
-    if suffix in _IMAGES or (suffix == ".pbm" and read_bytes(path).startswith(b"P4")):
+            return _numbers(_arrays(content, suffix))
+    if suffix in _IMAGES or (suffix == ".pbm" and content.startswith(b"P4")):
         with _opening("a picture"):
-            return NamedText(_as_pbm(read_bytes(path)), path.stem)
-    return read_text(path, encoding)
+            return NamedText(_as_pbm(content), path.stem)
+    return NamedText(read_text(path, encoding), path.stem)
 
 
 @contextmanager

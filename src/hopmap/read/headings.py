@@ -25,7 +25,7 @@ from hopmap.read.words import CLASS, INDEX, SUM, THRESHOLD, UNIT, says
 Cells = list[list[str]]
 Column = tuple[str, ...]
 
-_OUTPUTS = ("y", "out", "output", "result")
+_OUTPUTS = ("y", "out", "output", "result", "type", "kind", "group", "digit", "letter")
 _UNITS = ("unit", "neuron", "node", "pixel", "bit")
 
 
@@ -94,6 +94,9 @@ def header_and_body(rows: Cells) -> tuple[list[str], Cells]:
                 "blank, or put the matrix in brackets."
             )
         first, last = 0, width - 1
+    top, bottom = rows[data[0]][0], rows[data[-1]][0]
+    if _is_threshold(bottom) and not _is_threshold(top) and bottom not in above:
+        raise _thresholds_beside(f"the row '{bottom}' holds")
     for i in (*range(first), *range(last + 1, len(rows))):
         require_note(" ".join(rows[i]), is_below=i > last)
     refuse_sums(rows[last][0])
@@ -126,13 +129,13 @@ def without_headings(header: list[str], body: Cells, is_square: bool) -> Cells:
     body, width = without_size(body), len(body[-1])
     if len(header) == width + 1 and {row[0] for row in body} == set(header[1:]):
         raise InputError(f"the column '{header[-1]}' is empty. Write 0 for no weight.")
-    if _is_numbered_header(body[0], body[1:]):
+    if not (body[0][0] and body[0][0] in header) and _is_numbered_header(body[0], body[1:]):
         return [row[1:] for row in body[1:]]
     if is_square and len(body) > 2 and counts_up(body[0]) and looks_like_weights(body[1:]):
         return body[1:]
     header = header if len(header) in (width - 1, width) else []
-    if header and len(body) < width and says(header[-1].rstrip("_i0123456789"), THRESHOLD):
-        raise _thresholds_beside(f"the column '{header[-1]}' holds")
+    if len(body) < width and (heading := next(filter(_is_threshold, header), "")):
+        raise _thresholds_beside(f"the column '{heading}' holds")
     if not _has_labels(header, body, is_square):
         return body
     require_same_order(header[len(header) - width + 1 :], [row[0] for row in body])
@@ -170,6 +173,10 @@ def _has_labels(header: list[str], body: Cells, is_square: bool) -> bool:
     if has_labels and looks_like_weights([row[:-1] for row in body]):
         raise _thresholds_beside("the first column may number the rows, or the last may hold")
     return has_labels
+
+
+def _is_threshold(heading: str) -> bool:
+    return not is_number(heading) and says(heading.rstrip("_i0123456789"), THRESHOLD)
 
 
 def _thresholds_beside(finding: str) -> InputError:
@@ -243,7 +250,7 @@ def _other_columns(header: list[str], columns: list[Column]) -> set[int]:
         return wordy | {j for j in sorted(rest) if _is_aside(j, header, columns[j], bool(series))}
     if len(header) > width and len(series) > width - len(wordy):
         raise InputError(f"the column '{header[-1]}' is empty. Fill it in, or remove its heading.")
-    if series and width > len(header) and not wordy:
+    if len(series) > 2 and width > len(header) and not wordy:
         raise InputError(
             f"{len(series)} columns are headed as units, not {width}. Remove the others."
         )
@@ -274,9 +281,16 @@ def _is_aside(j: int, header: list[str], column: Column, has_series: bool) -> bo
     is_output = j == len(header) - 1 and heading.lower() in _OUTPUTS and not is_series(header)
     is_class = is_output or any(says(word, CLASS) for word in words)
     is_index = (says(heading, UNIT) or says(words[-1], INDEX)) and len(set(column)) == len(column)
-    is_first = j == 0 and counts_up(column) and ("2" in column or not heading or has_series)
-    if (is_first or is_index) and not is_class:
+    counts_rows = j == 0 and counts_up(column)
+    if (
+        is_index or (counts_rows and ("2" in column or not heading or has_series))
+    ) and not is_class:
         return True
+    if counts_rows and len(column) > 1 and not is_series(header):
+        raise InputError(
+            f"the column '{heading}' may be a unit, or number the rows. Head it 'id' if it numbers "
+            "them, or else remove the headings."
+        )
     if (is_class or has_series) and all(map(is_marks, column)):
         raise InputError(
             f"the column '{heading}' may be a unit or a label, as the others are headed as "
@@ -287,11 +301,13 @@ def _is_aside(j: int, header: list[str], column: Column, has_series: bool) -> bo
 
 def _series(header: list[str]) -> list[int]:
     """Return the columns whose headings are alike, such as u1, u2, u3 or a, b, c, if most are."""
-    stems = Counter(stem(cell) for cell in header if cell)
-    common, count = stems.most_common(1)[0] if stems else ("", 0)
-    if count < max(3, len(header) - 2):
+    letters = {ord(cell) for cell in header if len(cell) == 1 and cell.isalpha()}
+    strays = {chr(code) for code in letters if not {code - 1, code + 1} & letters}
+    stems = {j: stem(cell) for j, cell in enumerate(header) if cell and cell not in strays}
+    common, count = Counter(stems.values()).most_common(1)[0] if stems else ("", 0)
+    if count < max(2, len(header) - 2) or 2 * count <= len(header):
         return []
-    columns = [j for j, cell in enumerate(header) if cell and stem(cell) == common]
+    columns = [j for j in stems if stems[j] == common]
     numbers = [[int(x) for x in re.findall(r"\d{1,9}", header[j])] for j in columns]
     if all(numbers) and numbers != sorted(numbers):
         named = shortened(", ".join(header[j] for j in columns))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter
-from hopmap.limits import UNITS
+from hopmap.limits import TYPED, UNITS
 from hopmap.read.grammar import has_digit, is_number, labelled, unwrapped
 from hopmap.read.headings import (
     Cells,
@@ -17,21 +17,20 @@ from hopmap.read.headings import (
     header_and_body,
     looks_like_weights,
     stem,
-    without_size,
 )
 from hopmap.read.matrices import read_matrix
-from hopmap.read.numbers import plain_number, read_parameter, read_whole
+from hopmap.read.numbers import read_parameter, read_whole
 from hopmap.read.plain import has_any, plain_text, shortened
 from hopmap.read.tables import read_panels
 from hopmap.read.words import AND, says, usual_letter
 
 _PAIR = re.compile(r"([^\W\d_]+)_?(?:([1-9])([1-9])|([1-9]\d{0,5})[_,]([1-9]\d{0,5}))")
 _PAIR_WITH_COMMA = re.compile(r"(?<=[^\W\d])\(?(\d{1,6}), ?(\d{1,6})\)?(?= *[=:])")
-_ENDS = ({"i", "j"}, {"u", "v"}, {"from", "to"}, {"source", "target"}, {"row", "col"})
-_WEIGHT_HEADINGS = {"w", "wij", "w_ij", "weight", "weights", "váha", "вага"}
+_ENDS = ({"i", "j"}, {"from", "to"}, {"source", "target"}, {"row", "col"})
+_WEIGHT_HEADINGS = {"w", "wij", "w_ij", "weight", "weights", "váha", "vaha", "вага"}
 _OBJECTIVE_HEADINGS = {"q", "qij", "q_ij", "qubo", "objective", "cost"}
 _HEADINGS = _WEIGHT_HEADINGS | _OBJECTIVE_HEADINGS
-_HEADING_AS_COMMENT = re.compile(r"\A\s*[#%] *(?=\w+[ \t,;]+\w+[ \t,;]+\w+\s*[\r\n])")
+_PROGRAM_LINE = re.compile(r"(?im)^ *p +qubo +(?:\w+ +)?(\d{1,9}) +(\d{1,9}) +(\d{1,9}) *$")
 _GAP, _NUMBER, _NAME = r'[ \t,;|"]', r"[-+−]?[\d.][-+\d./eE]*+", r"[^\W\d]\w*+"
 _SHORT_LINE = re.compile(  # Of three numbers, of a few headings, or of two names and a number.
     rf"(?m)^{_GAP}*+(?:(?:{_NUMBER}{_GAP}*+){{3,4}}|(?:{_NAME}{_GAP}*+){{3,6}}"
@@ -132,67 +131,77 @@ class Links(NamedTuple):
             f"({value})*x{i + 1}" + ("" if i == j else f"*x{j + 1}")
             for (i, j), value in self.entries
         )
-        return " + ".join(terms) or "0"
+        formula = " + ".join(terms) or "0"
+        TYPED.enforce(len(formula), job="The formula of this QUBO", remedy="Give a smaller one.")
+        return formula
 
 
-def read_links(raw: object, names: Sequence[str] = ()) -> Links | None:
+def read_links(raw: object, names: Sequence[str] = (), meaning: str = "") -> Links | None:
     """Return the lines ``i j value`` of a QUBO file or a list of links, if `raw` is one.
 
-    Named nodes are the units in the order of `names`, or else of the alphabet.
+    Named nodes are the units in the order of `names`, or else of the alphabet. A `meaning`,
+    "weight" or "objective", stands in for a heading that does not say which the values are.
     """
     if not isinstance(raw, str):
         return None
-    if "qubo" in raw and (qubo := _qbsolv(raw)):
+    if has_any(raw, ("qubo", "QUBO")) and (qubo := _qbsolv(raw)):
         return qubo
     # Neither a large matrix nor a formula need be cut into cells to see that it is none.
     is_wide = len(raw[-_SAMPLE:].strip().splitlines()) * _LONGEST_LINK < len(raw[-_SAMPLE:])
     if is_wide or not _SHORT_LINE.search(raw[:_SAMPLE].replace("\r", "\n")):
         return None
-    panel = read_panels(_HEADING_AS_COMMENT.sub("", raw))[0]
+    panel = read_panels(raw)[0]
     if panel.is_enclosed or not (table := _headed_links(panel.rows) or _bare_links(panel.rows)):
         return None
     heading, body = table
-    if heading not in _HEADINGS:
+    size, body = _stated_size(body)
+    is_triangle = len(body) == 3 and {body[1][0], *body[2][:2]} == {"0"}  # As Q is often written.
+    if heading not in _HEADINGS and (is_triangle or not meaning):
         other = "a matrix, " if len(body) == 3 else ""
         raise InputError(
             f"this may be {other}a list of links with their weights, or a QUBO to minimise. Put "
             "the line 'i j w' above weights, 'i j q' above a QUBO, or a matrix in brackets."
         )
-    is_objective = heading in _OBJECTIVE_HEADINGS
+    is_objective = (heading if heading in _HEADINGS else meaning) in _OBJECTIVE_HEADINGS
     if not any(is_number(cell) for row in body for cell in row[:2]):
         return _named_links(body, is_objective, names)
-    return _links([row for row in body if any(map(is_number, row))], is_objective)  # No notes.
+    return _links([row for row in body if any(map(is_number, row))], is_objective, size)
 
 
 def _qbsolv(text: str) -> Links | None:
     """Its line ``p qubo`` ends in three counts, and a line that begins with c is a comment."""
-    lines = [line for line in text.splitlines() if line.split()[:1] != ["c"]]
-    program = next((line for line in lines if line.split()[:2] == ["p", "qubo"]), "")
-    if len(counts := program.split()[3:]) != 3:
+    lines = (line for line in text.expandtabs(1).splitlines() if line.lstrip()[:1].lower() != "c")
+    if not (program := _PROGRAM_LINE.search(text := "\n".join(lines))):
         return None
-    size, *stated = map(read_whole, counts)
-    rows = read_panels("\n".join(line for line in lines if line != program))[0].rows
+    size, *stated = map(int, program.groups())
+    rows = read_panels(text.replace(program[0], ""))[0].rows
     if len(rows) != sum(stated):
         raise InputError(f"its line 'p qubo' states {sum(stated)} entries, but it has {len(rows)}.")
-    return _links(rows, is_objective=True, size=size)
+    links = _links(rows, is_objective=True, size=size, is_from_zero=True)
+    if links.size > size:
+        raise InputError(
+            f"its line 'p qubo' states {size} variables, from 0, but it uses {links.size - 1}. "
+            "Count them from 0."
+        )
+    return links
 
 
 def _headed_links(rows: Cells) -> tuple[str, Cells] | None:
-    """Under headings such as ``from to weight``, in any order, return the third and the links."""
+    """Under headings such as ``from`` and ``to``, return that of the values, and the links."""
     titles = takewhile(lambda row: not any(map(is_number, row)), rows)
     for start, header in enumerate(titles, 1):
-        names = [name.lower() for name in header[:3]]
-        if len(set(names)) < 3 or not (ends := next(filter(set(names).issuperset, _ENDS), None)):
+        names, body = [name.lower() for name in header], rows[start:]
+        ends = next(filter(set(names).issuperset, _ENDS), set())
+        others = [name for name in names if name and name not in ends]
+        values = [name for name in others if name in _HEADINGS] or others
+        # A title may say "from i to j", and a matrix may have units i, j, k.
+        if not ends or len(values) != 1 or {row[0] for row in body} <= set(header):
             continue
-        order = sorted(range(3), key=lambda column: names[column] not in ends)
-        body = rows[start:]
-        # A matrix may have units u, v, w, and a title may say "from i to j".
-        is_longer = len(header) > 3 and ("u" in ends or names[order[2]] not in _HEADINGS)
-        if is_longer or looks_like_weights(body) or {row[0] for row in body} <= set(header):
-            return None
-        widths = range(3, len(header) + 1)
-        links = [[row[j] for j in order] if len(row) in widths else row for row in body]
-        return names[order[2]], without_size(links)
+        columns = [*sorted(map(names.index, ends)), names.index(values[0])]
+        widths = range(max(columns) + 1, len(header) + 1)
+        links = [[row[j] for j in columns] if len(row) in widths else row for row in body]
+        is_matrix = looks_like_weights(body) and not _may_be_links(links)
+        return None if is_matrix else (values[0], links)
     return None
 
 
@@ -204,23 +213,37 @@ def _bare_links(rows: Cells) -> tuple[str, Cells] | None:
         header = rows[-len(body) - 1] if len(body) < len(rows) else []
     else:
         header, body = header_and_body(rows)
-    body = without_size(body)
-    if set(map(len, body)) != {3} or looks_like_weights(body):
+    links = _stated_size(body)[1]
+    if set(map(len, links)) != {3} or looks_like_weights(links):
         return None
     heading = header[2].lower() if len(header) == 3 else ""
-    units = [plain_number(cell) for row in body for cell in row[:2]]
-    ends = [int(x.value) for x in units if x and x.value >= 0 and x.value.denominator == 1]
-    if len(ends) < len(units):
-        return (heading, body) if are_named and len(rows) > 1 else None
-    pairs = list(zip(ends[::2], ends[1::2], strict=True))
-    is_matrix = len(body) > 3 and looks_like_weights(body[1:])
-    is_links = heading in _HEADINGS or (_may_be_links(pairs) and not is_matrix)
-    return (heading, body) if is_links else None
+    if are_named:
+        return (heading, body) if len(rows) > 1 else None
+    is_matrix = len(links) > 3 and looks_like_weights(links[1:])
+    is_said = (heading in _HEADINGS or links != body) and _ends(links)
+    return (heading, body) if is_said or (_may_be_links(links) and not is_matrix) else None
 
 
-def _may_be_links(pairs: list[tuple[int, int]]) -> bool:
+def _stated_size(rows: Cells) -> tuple[int, Cells]:
+    """A first line such as ``5 7`` gives the numbers of units and of links; ``7``, of links."""
+    if not rows or len(rows[0]) > 2 or rows[0][-1] != str(len(rows) - 1):
+        return 0, rows
+    size = read_whole(rows[0][0]) if rows[0][1:] else 0
+    is_too_small = size and any(max(pair) > size for pair in _ends(rows[1:]))
+    return (0, rows) if is_too_small else (size, rows[1:])
+
+
+def _ends(rows: Cells) -> list[tuple[int, int]]:
+    """Return the two units that each row begins with, or nothing if one does not."""
+    try:
+        return [(read_whole(i), read_whole(j)) for i, j, *_ in rows]
+    except (InputError, ValueError):
+        return []
+
+
+def _may_be_links(rows: Cells) -> bool:
     """Three rows are rather a matrix, unless their pairs are in order or leave out no unit."""
-    if len(pairs) != 3:
+    if len(pairs := _ends(rows)) != 3:
         return len(set(pairs)) == len(pairs) > 3
     units = sorted({unit for pair in pairs for unit in pair})
     is_upper, has_loops = all(i <= j for i, j in pairs), any(i == j for i, j in pairs)
@@ -229,19 +252,13 @@ def _may_be_links(pairs: list[tuple[int, int]]) -> bool:
     return len(set(map(frozenset, pairs))) == 3 and (is_ordered or is_complete)
 
 
-def _links(rows: Cells, is_objective: bool, size: int = 0) -> Links:
-    """Units count from 0 if there is a unit 0, and in qbsolv's files, which state their `size`."""
+def _links(rows: Cells, is_objective: bool, size: int, is_from_zero: bool = False) -> Links:
+    """Units count from 0 if there is a unit 0."""
     _require_links(rows, lambda row: len(row) == 3)
     read = [(read_whole(i), read_whole(j), value) for i, j, value in rows]
-    first = 0 if size or any(0 in link[:2] for link in read) else 1
+    first = 0 if is_from_zero or any(0 in link[:2] for link in read) else 1
     entries = [((i - first, j - first), value) for i, j, value in read]
-    needed = max((max(pair) + 1 for pair, _ in entries), default=0)
-    if 0 < size < needed:
-        raise InputError(
-            f"its line 'p qubo' states {size} variables, from 0, but it uses {needed - 1}. "
-            "Count them from 0."
-        )
-    return Links(entries, is_objective, size or needed)
+    return Links(entries, is_objective, max([size, *(max(pair) + 1 for pair, _ in entries)]))
 
 
 def _named_links(rows: Cells, is_objective: bool, names: Sequence[str]) -> Links:

@@ -14,7 +14,6 @@ import numpy as np
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter
-from hopmap.read.grammar import lines_of
 from hopmap.read.headings import (
     Cells,
     counts_up,
@@ -26,7 +25,7 @@ from hopmap.read.numbers import read_parameter, read_rational
 from hopmap.read.plain import has_any, plain_table
 from hopmap.read.tables import (
     Panel,
-    lists_in,
+    is_changed_list,
     read_items,
     read_panels,
     require_plain_name,
@@ -53,6 +52,8 @@ def as_array(raw: Any) -> Any:
     """Return pandas' tables and NumPy's matrices as plain arrays, and all else as it is."""
     if isinstance(raw, Arrays):
         raise InputError(f"it must hold one array, but has: {', '.join(raw)}. Save that one alone.")
+    if hasattr(raw, "toarray"):  # SciPy's sparse matrices.
+        return raw.toarray()
     if hasattr(raw, "columns") and hasattr(raw, "index"):
         require_same_order([*map(str, raw.columns)], [*map(str, raw.index)])
     return np.asarray(raw) if hasattr(raw, "to_numpy") or isinstance(raw, np.ndarray) else raw
@@ -124,8 +125,7 @@ def vector_cells(text: str, size: int | None = None) -> list[str]:
     """Return the entries of a row or a column, with its factor applied and without its name."""
     panel = _panel(text)
     plain = plain_table(text).strip()
-    is_changed = any(x.transposed or x.scaling for x in lists_in(lines_of(plain)[0]))
-    if not (is_changed or has_any(plain[1:], "\n=[")):
+    if not (is_changed_list(plain) or has_any(plain[1:], "\n=[")):
         return read_items(plain, size)
     # With commas between its cells this would be a matrix, so they are decimal commas.
     if column := _COLUMN_WITH_COMMAS.fullmatch(plain):

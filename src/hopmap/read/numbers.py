@@ -82,6 +82,8 @@ def read_written(raw: object, values: Mapping[str, Fraction] | None = None) -> W
     """
     if isinstance(raw, Written):
         return raw
+    if isinstance(raw, np.ndarray) and not raw.ndim:
+        return read_written(raw[()], values)
     if isinstance(raw, bool | np.bool_):
         raise InputError(f"{str(raw).lower()} is not a number. Write 1 or 0.")
     if isinstance(raw, Fraction | Polynomial):

@@ -26,6 +26,7 @@ from hopmap.read.headings import (
     refuse_sums,
     unit_columns,
 )
+from hopmap.read.matrices import Arrays
 from hopmap.read.pictures import Picture, Shape, is_drawn, is_pbm, pieces_of, read_pictures
 from hopmap.read.plain import shortened
 from hopmap.read.states import (
@@ -46,7 +47,7 @@ class Patterns(NamedTuple):
 
 
 class NamedText(str):
-    """The text of a file that holds one picture, which takes the file's name as its `label`."""
+    """The text of a file, with the file's name as its `label`."""
 
     label: str
 
@@ -69,14 +70,19 @@ def read_labelled_patterns(raw: object, coding: Coding, shape: Shape | None = No
     >>> read_labelled_patterns("A\n##\n#.\n\nB\n.#\n.#", Coding.BINARY)
     Patterns(states=['1110', '0101'], shape=(2, 2), labels=['A', 'B'])
     """
+    if isinstance(raw, Arrays) and len({array.size for array in raw.values()}) > 1:
+        raise InputError(f"its arrays {', '.join(raw)} differ in size. Save the patterns alone.")
     if isinstance(raw, Mapping):
         named = read_labelled_patterns(list(raw.values()), coding, shape)
         if len(named.states) != len(raw):
             raise InputError('a name has several patterns. Give each one, as in T = "+-+".')
         return named._replace(labels=list(map(str, raw)))
     read = _from_text if isinstance(raw, str) else _from_list
-    if not (found := read(raw, coding, shape)):  # type: ignore[arg-type]
-        raise InputError('there are none. Write them like ["011", "101"].')
+    if not (found := _named(read(raw, coding, shape), raw)):  # type: ignore[arg-type]
+        raise InputError(
+            'there are none. Write them like ["011", "101"], draw them with # and ., or give '
+            '{ file = "letters.txt" }.'
+        )
     sides = {(len(rows), len(rows[0])) for rows, _ in found if len(rows) > 1}
     if len(sides | ({shape} if shape else set())) > 1:
         sizes = " and ".join(f"{r} by {c}" for r, c in sorted(sides | {shape or min(sides)}))
@@ -92,8 +98,32 @@ def read_labelled_patterns(raw: object, coding: Coding, shape: Shape | None = No
     return Patterns(states, shape, [picture.label for picture in found])
 
 
+def read_probe(
+    raw: object, coding: Coding, size: int, extra: str = "", shape: Shape | None = None
+) -> State:
+    r"""Read a state, or anything that holds one pattern.
+
+    >>> read_probe("a,b,c\n1,0,1", Coding.BINARY, 3)
+    '101'
+    """
+    try:
+        return read_state(raw, coding, size, extra, shape)
+    except InputError:
+        if isinstance(raw, str) and shape and raw.count("/") == shape[0] - 1 > 0:
+            raw = raw.replace("/", "\n")
+        elif not isinstance(raw, NamedText | Mapping) and "\n" not in str(raw).strip():
+            raise
+    states = read_labelled_patterns(raw, coding, shape).states
+    if len(states) > 1:
+        raise InputError(f"it holds {len(states)} patterns. Give one.")
+    return read_state(states[0], coding, size)
+
+
 def coding_of_patterns(raw: object) -> Coding | None:
     """Return the coding that the values of a text or an array imply. Drawings imply none."""
+    if isinstance(raw, list):
+        codings = set(map(coding_of_patterns, raw))
+        return next((x for x in (Coding.BIPOLAR, Coding.BINARY) if x in codings), None)
     if not isinstance(raw, str):
         arrays = raw.values() if isinstance(raw, Mapping) else [raw]
         return Coding.BIPOLAR if any((np.asarray(x) < 0).any() for x in arrays) else Coding.BINARY
@@ -112,13 +142,19 @@ def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture
     found: list[Picture] = []
     for number, item in enumerate(items, 1):
         with located(f"pattern {number}"):
-            found += _from_item(item, coding, shape)
+            found += _named(_from_item(item, coding, shape), item)
+    are_rows = all(len(picture.rows) == 1 for picture in found)
+    return _grouped([found], shape) if are_rows and isinstance(raw, np.ndarray) else found
+
+
+def _named(found: list[Picture], raw: object) -> list[Picture]:
+    """A file's only picture takes the file's name, unless it has its own."""
+    if isinstance(raw, NamedText) and len(found) == 1 and found[0].rows[1:] and not found[0].label:
+        return [found[0]._replace(label=raw.label)]
     return found
 
 
 def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Picture]:
-    if isinstance(item, NamedText):
-        return _from_text(item, coding, shape)
     rows = [item] if isinstance(item, str) else read_items(item)
     if not rows:
         raise InputError("it is empty. Give one value for each unit.")
@@ -135,8 +171,6 @@ def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Pictur
 
 def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
     if pictures := read_pictures(text, shape):
-        if isinstance(text, NamedText):
-            return [picture._replace(label=text.label) for picture in pictures]
         return pictures
     panels = _without_summary(read_panels(text))
     if panels[0].is_member:
@@ -147,8 +181,8 @@ def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
             "a comma ends each line, so this may be one pattern or one to a line. Give "
             "shape = [rows, columns] for a picture, or put each pattern in its own brackets."
         )
-    if len(blocks) == 1 and all(len(rows[0]) == 1 for rows, _ in blocks[0]):
-        blocks = [[Picture(["".join(rows[0] for rows, _ in blocks[0])], blocks[0][0].label)]]
+    if blocks and all(len(rows[0]) == 1 for block in blocks for rows, _ in block):
+        blocks = [[Picture(["".join(rows[0] for rows, _ in x)], x[0].label) for x in blocks]]
     return _grouped(blocks, shape)
 
 
@@ -285,7 +319,7 @@ def as_names(labels: Sequence[str]) -> tuple[str, ...]:
     >>> as_names(["Pattern T", "dog", "dog", "# 7:"])
     ('T', '', '', '7')
     """
-    names = [re.sub(r"(?i)^pattern\b\s*", "", label.strip(" #%:=")) for label in labels]
+    names = [re.sub(r"(?i)^(pattern\b\s*|arr_\d+$)", "", label.strip(" #%:=")) for label in labels]
     counts = Counter(names)
     unique = tuple(name if counts[name] == 1 else "" for name in names)
     return unique if any(unique) else ()

@@ -44,6 +44,9 @@ def is_drawn(text: str) -> bool:
 
 def _in_lines(text: str) -> str:
     """Give each row its line, where slashes part the rows or a program has them in quotes."""
+    if "11" in text and not text.strip("1. \r\n"):  # As numbers, each row would have as many.
+        counts = {line.count("1") for line in text.splitlines()} - {0}
+        return text.replace("1", "#") if len(counts) > 1 else text
     if "/" in text and not text.rstrip("\r\n").strip("#Xx█■./ ;"):
         return "\n\n".join(text.replace(";", " ").split()).replace("/", "\n")
     if len(quoted := _QUOTED_ROW.findall(text)) > 1 and _ink_of("\n".join(x[1] for x in quoted)):
@@ -94,19 +97,13 @@ def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
     """Read pictures parted by empty lines or by labels. Short rows end in inactive units."""
     lines = text.splitlines()
     kinds = _kinds_of_line([line.upper().rstrip() for line in lines], ink)
+    if not shape or any(is_row and len([*run]) % shape[0] for is_row, run in groupby(kinds)):
+        kinds = _without_lone_letters(lines, kinds, ink)
     drawn = [line.upper() for line, is_row in zip(lines, kinds, strict=True) if is_row]
     has_paper = any(row.strip(ink + " ") for row in drawn)
-    blocks: list[Picture] = []
-    label = ""
-    for is_row, group in groupby(zip(lines, kinds, strict=True), key=lambda pair: pair[1]):
-        texts = [line.rstrip() for line, _ in group]
-        if is_row:
-            blocks.append(Picture(texts, label))
-        else:
-            label = _title(texts)
-    blocks = _with_letter_labels(blocks, shape, has_paper)
+    blocks = _with_letter_labels(_blocks(lines, kinds), shape)
     if not has_paper and shape and any(len(rows) % shape[0] for rows, _ in blocks):
-        blocks = _with_blank_rows(lines, kinds, shape)
+        blocks = _with_blank_rows(lines, kinds, shape) or blocks
     rows = _pixels([row.upper() for block in blocks for row in block.rows], has_paper)
     widest, heights = max(map(len, rows)), {len(block.rows) for block in blocks}
     height, width = shape or _stated_shape(lines, len(blocks[0].rows), widest)
@@ -121,9 +118,23 @@ def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
     return [Picture(bits[i : i + height], labels[i]) for i in range(0, len(bits), height)]
 
 
+def _blocks(lines: list[str], kinds: list[bool]) -> list[Picture]:
+    """Return the runs of rows, with the titles above them, or below them if each has its own."""
+    runs, titles = [], [""]
+    for is_row, group in groupby(zip(lines, kinds, strict=True), key=lambda pair: pair[1]):
+        texts = [line.rstrip() for line, _ in group]
+        if is_row:
+            runs.append(texts)
+            titles.append("")
+        else:
+            titles[-1] = _title(texts)
+    are_below = len(runs) > 1 and not titles[0] and all(titles[1:])
+    return list(map(Picture, runs, titles[1:] if are_below else titles))
+
+
 def _title(lines: list[str]) -> str:
-    """Return the last line of words or of one digit. In a program, that names a variable."""
-    titles = (x for x in reversed(lines) if has_letter(x) or x.strip() in tuple("0123456789"))
+    """Return the last line of words or of a small number. In a program, that names a variable."""
+    titles = (x for x in reversed(lines) if has_letter(x) or re.fullmatch(r"\d\d?", x.strip()))
     title = next(titles, "").strip(" :")
     named = _VARIABLE.search(title[:200])
     return named[1] if named else title
@@ -137,8 +148,8 @@ def _kinds_of_line(lines: list[str], ink: str) -> list[bool]:
     papers = " " + "".join(used - {ink}) if used - {ink, " "} else papers
     kinds = [bool(x) and not x.strip(ink + papers) and (ink != "#" or x != "O") for x in lines]
     for number, (line, is_row) in enumerate(zip(lines, kinds, strict=True), 1):
-        is_mostly_drawn = line.count(ink) + line.count(".") > len(line) / 2 > 1
-        if not is_row and (is_mostly_drawn or (ink in line and "\t" in line)):
+        is_mostly_drawn = sum(map(line.count, (ink, ".", "\t"))) > len(line) / 2 > 1
+        if is_mostly_drawn and not is_row:
             odd = line.strip(ink + papers)[0]
             raise InputError(f"line {number}: {odd!r} is not a pixel. Use '{ink}' and '.' alone.")
     if not any(kinds):
@@ -146,10 +157,25 @@ def _kinds_of_line(lines: list[str], ink: str) -> list[bool]:
     return kinds
 
 
-def _with_letter_labels(
-    blocks: list[Picture], shape: Shape | None, has_paper: bool
-) -> list[Picture]:
-    """Tell the label X from a short first row: by the height, or by the other rows being whole."""
+def _without_lone_letters(lines: list[str], kinds: list[bool], ink: str) -> list[bool]:
+    """Where all other rows are filled out with dots, an X by itself that they follow is a label."""
+    rows = [
+        line.upper().rstrip() if is_row else "" for line, is_row in zip(lines, kinds, strict=True)
+    ]
+    whole = [row for row in rows if len(row) > 1]
+    if len(set(map(len, whole))) != 1 or not "".join(whole).strip(ink + " "):
+        return kinds
+    filled = [i for i, row in enumerate(rows) if row]
+    letters = {
+        i
+        for i, below in pairwise(filled)
+        if len(rows[i]) == 1 and rows[i].isalpha() and (below == i + 1 or not (i and kinds[i - 1]))
+    }
+    return [is_row and i not in letters for i, is_row in enumerate(kinds)]
+
+
+def _with_letter_labels(blocks: list[Picture], shape: Shape | None) -> list[Picture]:
+    """Among rows that may be short, the height tells the label X from a first row."""
 
     def is_doubtful(block: Picture) -> bool:
         first = block.rows[0].strip()
@@ -160,36 +186,42 @@ def _with_letter_labels(
     found = []
     for block in blocks:
         first, *rest = block.rows
-        if not is_doubtful(block) or (not heights and max(map(len, rest)) == 1):
-            is_label = False
-        elif heights:
-            is_label = len(rest) in heights
-        else:
-            is_label = has_paper and len(set(map(len, rest))) == 1
-            if not is_label and first == first.strip() and len(rest[0]) > 1:
-                raise InputError(
-                    f"the first '{first}' may be a label or a row. Give shape = [rows, columns]."
-                )
+        if is_doubtful(block) and not heights and first == first.strip() and len(rest[0]) > 1:
+            raise InputError(
+                f"the first '{first}' may be a label or a row. Give shape = [rows, columns]."
+            )
+        is_label = is_doubtful(block) and len(rest) in heights
         found.append(Picture(rest, first.strip()) if is_label else block)
     return found
 
 
 def _with_blank_rows(lines: list[str], kinds: list[bool], shape: Shape) -> list[Picture]:
-    """On spaces, a row without ink looks like a gap. Within a picture's height it is a row."""
+    """On spaces, a row without ink looks like a gap, so the pictures must be evenly spaced.
+
+    One line between them is tried first. A line of as many spaces as a row has is always a row.
+    """
     height, width = shape
-    blocks, rows, label = [], list[str](), ""
-    for line, is_row in zip(lines, kinds, strict=True):
-        if is_row or (not line.strip() and (rows or len(line) >= width)):
-            rows.append(line.rstrip())
-        elif rows:
-            blocks.append(Picture(rows, label))
-            rows, label = [], line.strip()
-        else:
-            label = line.strip() or label
-        if len(rows) == height:
-            blocks.append(Picture(rows, label))
-            rows, label = [], ""
-    return [*blocks, Picture(rows, label)] if any(rows) else blocks
+    marked = list(enumerate(zip(lines, kinds, strict=True)))
+    rows = {i for i, (line, is_row) in marked if is_row or (line.isspace() and len(line) >= width)}
+    allowed = rows | {i for i, line in enumerate(lines) if not line.strip()}
+    for gap in (1, 0, 2, 3):
+        readings = []
+        for top in range(max(min(rows) - height + 1, 0), min(rows) + 1):
+            starts = range(top, max(rows) + 1, height + gap)
+            if rows <= {start + i for start in starts for i in range(height)} <= allowed:
+                readings.append(starts)
+        if len(readings) > 1:
+            raise InputError(
+                "an empty line may be a picture's first row or its last. Draw its units as '.'."
+            )
+        if readings:
+            return [
+                Picture(
+                    [x.rstrip() for x in lines[i : i + height]], _title(lines[max(i - gap, 0) : i])
+                )
+                for i in readings[0]
+            ]
+    return []
 
 
 def _pixels(rows: list[str], has_paper: bool) -> list[str]:

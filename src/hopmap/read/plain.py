@@ -47,7 +47,7 @@ _CHARACTERS = str.maketrans(
     | dict.fromkeys("⟶➔➝➞➡↦⇨⟹", "→")
     | dict.fromkeys("·×⋅∙∗", "*")
     | dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
-    | dict(zip("÷⁄、。⟨⟩【】′⩽⩾", "//,.()[]'≤≥", strict=True))
+    | dict(zip("÷⁄、。⟨⟩【】′’⩽⩾", "//,.()[]''≤≥", strict=True))
     | dict(zip(_RAISED + _LOWERED, "+-0123456789knt0123456789", strict=True))
     | {"\u200b": "", "\ufeff": "", "ᵀ": "^T"}
     | _FRACTIONS
@@ -60,6 +60,8 @@ _TYPOGRAPHY: Respellings = (
     (f"[{_RAISED}]+", lambda m: f"^({m[0]})" if set(m[0][1:]) & set("⁺⁻ᵏⁿᵗ") else f"^{m[0]}"),
     (f"(?<![A-Za-z])[A-Za-z](?=x[{_LOWERED}])", r"\g<0>*"),  # A factor, as in ax₁x₂.
     (f"(?<=[{_LOWERED}]),(?=[{_LOWERED}])", "_"),
+    (r"(?<=\d) ?х ?(?=10)", "*"),  # On a Cyrillic keyboard, which has its own x and e.
+    (r"(?<=\d)[еЕ](?=[-+−]?\d)|\bе(?=\^)", "e"),
 )
 _SPACED_EXPONENT: Respellings = ((r"(?<=\d) *([eE]) *(?=-\d++(?![.\w]))", r"\1"),)
 
@@ -196,11 +198,15 @@ _PRINTOUTS: Respellings = (
     (r"(?m)^ *(```|sep=).*$|^ *[=─]{3}[=─ ]*$|^Out ?\[\d+\].*?[:=]", ""),
     (r"(?m)^ *\[\d+ rows x \d+ columns\] *$|^ *\d+[*x]\d+ .*$", ""),
     (r"(?:,\s{0,40})?dtype ?[=:] ?[\w.'\"]+|, ?(?:np\.)?(?:float|int)\d*(?=\))", ""),
-    (r"(?<=[-+\d,;\[]) {0,40}\.\.\. *\n(?=\s*[-+\d])", " "),  # MATLAB continues a line.
     (r"np\.\w+\(([-+\d.e]+)\)|(?<![\w)])\*\*([^*|]+)\*\*", r"\1\2"),
     (r"Fraction\((-?\d+), *(\d+)\)", r"\1/\2"),
+    (r'\A("?)Unnamed: 0', r"\1"),  # pandas' heading of its row numbers.
     (r"\[,(\d+)\]|\[(\d+),\]", r"unit\1\2"),  # R's headings.
     (r"[⎡⎢⎣⎤⎥⎦⎛⎜⎝⎞⎟⎠]", " "),
+)
+_CONTINUATIONS: Respellings = (
+    (r"(?<=[\d,;=\[\]])[ \t]{0,40}\.\.\.[^\n\d.,;\]]*\n", " "),  # MATLAB's, and a remark.
+    (r"(?<=,) ?\\\n", " "),
 )
 _INCOMPLETE = (
     (
@@ -212,6 +218,7 @@ _INCOMPLETE = (
         "the columns are printed in several parts. Print each row on one line.",
     ),
 )
+_ARE_HEADINGS = re.compile(r"[,;\t]|\b([a-z]\d* [a-z]\d*|from to|source target)\b", re.IGNORECASE)
 _FIGURES = str.maketrans("", "", "0123456789+-.eE,;/[] \t\n")
 
 
@@ -220,11 +227,24 @@ def without_comments(text: str) -> str:
     return respelled(text, [(_COMMENT, "")]) if has_any(text, "#%/") else text
 
 
+def _with_headings(lines: list[str]) -> list[str]:
+    """Bring out the headings that savetxt writes as a comment: a name for each column."""
+    if len(lines) < 2 or not lines[0].startswith(("#", "%")):
+        return lines
+    comment = lines[0][1:].strip(" ")
+    mark = next((mark for mark in ";\t," if mark in comment), None)
+    names = comment.split(mark)
+    fit = len(names) == len(lines[1].split(mark)) and all(
+        map(str.isidentifier, filter(None, names))
+    )
+    return [comment, *lines[1:]] if fit and _ARE_HEADINGS.search(comment) else lines
+
+
 def plain_table(text: str) -> str:
     """Return a pasted table as `plain_text`, without comments and what a program printed around."""
     if has_any(text, "·/"):
         refuse_any(text, _MISLEADING)
-    text = without_comments("\n".join(plain_text(text).splitlines()))
+    text = without_comments("\n".join(_with_headings(plain_text(text).splitlines())))
     if not (text.translate(_FIGURES) or has_any(text, ("..", "[,"))):
         return text  # No markup, as in most files of a million entries.
     if "{" in text:  # C, Java and their kin, which end a float in f.
@@ -233,6 +253,8 @@ def plain_table(text: str) -> str:
         text = respelled(text, [*suffixes, *_DECLARATIONS])
     if "|" in text:  # Markdown's rules. Without bars, a line such as +---+ may be a pattern.
         text = respelled(text, [(r"(?m)^(?=.*---)[-+:| ]*$\n?", "")])
+    if "[" in text and has_any(text, ("...", "\\")):
+        text = respelled(text, _CONTINUATIONS)
     text = respelled(text, _PRINTOUTS)
     refuse_any(text, _INCOMPLETE)
     return text

@@ -12,6 +12,7 @@ from hopmap.read.pictures import Shape, read_pictures
 from hopmap.read.plain import has_any, plain_text, shortened
 from hopmap.read.tables import read_items
 from hopmap.read.words import read_choice
+from hopmap.text.style import counted
 
 _ROW_ENDS = str.maketrans(";]})", "\n\n\n\n", " \t\r,|([{'\"")
 _DOTS = str.maketrans("#Xx█■.", "●●●●●○", " ")
@@ -62,7 +63,7 @@ def read_state(
         )
     if size is not None and len(text) != size:
         raise InputError(
-            f"'{shortened(raw)}' has {len(text)} units, but {size} are needed. "
+            f"'{shortened(raw)}' has {counted(len(text), 'unit')}, but {size} are needed. "
             "Give one value for each unit."
         )
     if shape:

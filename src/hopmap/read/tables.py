@@ -163,12 +163,18 @@ def _is_list(piece: str) -> TypeGuard[Framed]:
         return not is_remark or has_any(inside, ",;0123456789")
     if has_any(inside, ",;\t\n"):
         return not is_remark
-    is_formula = has_letter(inside) and has_any(inside, (" + ", " - ", " * ", " / "))
+    is_formula = has_any(inside, (" + ", " - ", " * ", " / "))
     return " " in inside and not is_formula and not _PROSE.search(inside)
 
 
 def lists_in(line: Line) -> list[Framed]:
     return list(filter(_is_list, line.pieces))
+
+
+def is_changed_list(text: str) -> bool:
+    """Return whether the text is one list with a factor or a transposition."""
+    lists = lists_in(lines_of(text)[0])
+    return lists == [text.rstrip(";")] and text.rstrip(";") != lists[0].call + lists[0].group
 
 
 def _is_bare_row(line: Line) -> bool:

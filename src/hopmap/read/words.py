@@ -57,6 +57,7 @@ def says(text: str, *meanings: Message) -> bool:
     (True, True, False)
     """
     word = " ".join(text.replace("’", "'").replace("ʼ", "'").split()).strip(" .!").casefold()
+    word = word.replace("dont ", "don't ")
     for template in (meaning.template for meaning in meanings):
         if word in template.casefold().split("|") or word in _WITHOUT_CATALOGUE.get(template, ()):
             return True
