@@ -305,7 +305,8 @@ def _series(header: list[str]) -> list[int]:
     strays = {chr(code) for code in letters if not {code - 1, code + 1} & letters}
     stems = {j: stem(cell) for j, cell in enumerate(header) if cell and cell not in strays}
     common, count = Counter(stems.values()).most_common(1)[0] if stems else ("", 0)
-    if count < max(2, len(header) - 2) or 2 * count <= len(header):
+    is_pair = common and count == sum(map(bool, map(has_digit, header)))  # As in x1, x2, t.
+    if count < max(2 if is_pair else 3, len(header) - 2):
         return []
     columns = [j for j in stems if stems[j] == common]
     numbers = [[int(x) for x in re.findall(r"\d{1,9}", header[j])] for j in columns]

@@ -19,6 +19,7 @@ class Picture(NamedTuple):
     label: str = ""
 
 
+_WIDEST_GAP = 3
 _INKS = "#*X@█■▓⬛O"
 _PAPERS = " ._-·□░⬜O"
 _VALUES = re.compile(r"(?i)\b[01](\.0*)?[ ,;\t]+[-+]?[01]\b|(?<![a-z] )\b[01]{3,}\b|\+[-+]{2}|-\+")
@@ -102,8 +103,9 @@ def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
     drawn = [line.upper() for line, is_row in zip(lines, kinds, strict=True) if is_row]
     has_paper = any(row.strip(ink + " ") for row in drawn)
     blocks = _with_letter_labels(_blocks(lines, kinds), shape)
-    if not has_paper and shape and any(len(rows) % shape[0] for rows, _ in blocks):
-        blocks = _with_blank_rows(lines, kinds, shape) or blocks
+    if shape and not has_paper:
+        is_cut = any(len(rows) % shape[0] for rows, _ in blocks) or any(map(str.isspace, lines))
+        blocks = (is_cut and _evenly_spaced(lines, kinds, shape)) or blocks
     rows = _pixels([row.upper() for block in blocks for row in block.rows], has_paper)
     widest, heights = max(map(len, rows)), {len(block.rows) for block in blocks}
     height, width = shape or _stated_shape(lines, len(blocks[0].rows), widest)
@@ -146,7 +148,7 @@ def _kinds_of_line(lines: list[str], ink: str) -> list[bool]:
     # Beside ink on dots, a row of dashes is a rule between pictures.
     used = set("".join(line for line in lines if ink in line and not line.strip(ink + papers)))
     papers = " " + "".join(used - {ink}) if used - {ink, " "} else papers
-    kinds = [bool(x) and not x.strip(ink + papers) and (ink != "#" or x != "O") for x in lines]
+    kinds = [bool(x) and not x.strip(ink + papers) and (x != "O" or x in used) for x in lines]
     for number, (line, is_row) in enumerate(zip(lines, kinds, strict=True), 1):
         is_mostly_drawn = sum(map(line.count, (ink, ".", "\t"))) > len(line) / 2 > 1
         if is_mostly_drawn and not is_row:
@@ -195,33 +197,32 @@ def _with_letter_labels(blocks: list[Picture], shape: Shape | None) -> list[Pict
     return found
 
 
-def _with_blank_rows(lines: list[str], kinds: list[bool], shape: Shape) -> list[Picture]:
-    """On spaces, a row without ink looks like a gap, so the pictures must be evenly spaced.
-
-    One line between them is tried first. A line of as many spaces as a row has is always a row.
-    """
+def _evenly_spaced(lines: list[str], kinds: list[bool], shape: Shape) -> list[Picture]:
+    """On spaces, an empty row looks like a gap and a lone X like a label: the spacing must tell."""
     height, width = shape
-    marked = list(enumerate(zip(lines, kinds, strict=True)))
-    rows = {i for i, (line, is_row) in marked if is_row or (line.isspace() and len(line) >= width)}
-    allowed = rows | {i for i, line in enumerate(lines) if not line.strip()}
-    for gap in (1, 0, 2, 3):
-        readings = []
-        for top in range(max(min(rows) - height + 1, 0), min(rows) + 1):
+    drawn = {i for i, is_row in enumerate(kinds) if is_row}
+    letters = {i for i in drawn if len(lines[i]) == 1 and lines[i].isalpha()}
+    padded = {i for i, line in enumerate(lines) if line.isspace() and len(line) >= width}
+    allowed = drawn | {i for i, line in enumerate(lines) if not line.strip()}
+    rows = (drawn | padded) - letters or drawn
+    readings: dict[range, int] = {}
+    for gap in range(_WIDEST_GAP + 1):
+        for top in range(min(rows) - height + 1, min(rows) + 1):
             starts = range(top, max(rows) + 1, height + gap)
-            if rows <= {start + i for start in starts for i in range(height)} <= allowed:
-                readings.append(starts)
-        if len(readings) > 1:
-            raise InputError(
-                "an empty line may be a picture's first row or its last. Draw its units as '.'."
-            )
-        if readings:
-            return [
-                Picture(
-                    [x.rstrip() for x in lines[i : i + height]], _title(lines[max(i - gap, 0) : i])
-                )
-                for i in readings[0]
-            ]
-    return []
+            covered = {start + i for start in starts for i in range(height)}
+            if rows <= covered <= allowed and all(i + 1 in starts for i in letters - covered):
+                readings[starts] = gap
+    # Pictures are taken to touch only if nothing else fits.
+    likely = [starts for starts, gap in readings.items() if gap] or list(readings)
+    if len(likely) > 1:
+        raise InputError(
+            "an empty line may be a picture's first row or its last. Draw it with '.'."
+        )
+    return [
+        Picture([line.rstrip() for line in lines[start : start + height]], _title(lines[end:start]))
+        for starts in likely
+        for end, start in zip([0, *(start + height for start in starts)], starts, strict=False)
+    ]
 
 
 def _pixels(rows: list[str], has_paper: bool) -> list[str]:
