@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import hopmap
@@ -78,6 +78,20 @@ def test_a_table_is_read_back_equal_or_refused(a):
         for text in [*ordinary_writings(a), *doubtful_writings(a)]:
             with suppress(InputError):
                 assert read(text) == truth, text
+
+
+@given(
+    st.lists(st.lists(st.text("# ", min_size=3, max_size=3), min_size=3, max_size=3), min_size=1),
+    st.sampled_from(["\n\n", "\n\n\n", "\nA\n", "\n\nO\n"]),
+    st.sampled_from([str, str.rstrip]),
+)
+def test_pictures_on_spaces_are_read_back_equal_or_refused(pictures, gap, saved):
+    pixels = ["".join(rows) for rows in pictures]
+    assume(all(marks.count("#") > 1 for marks in pixels))
+    text = gap.join("\n".join(map(saved, rows)) for rows in pictures) + "\n"
+    with suppress(InputError):
+        states, _ = read_patterns(text, Coding.BINARY, (3, 3))
+        assert states == [marks.replace("#", "1").replace(" ", "0") for marks in pixels]
 
 
 def test_ordinary_writings_are_not_refused():

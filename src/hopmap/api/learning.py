@@ -26,9 +26,9 @@ from hopmap.discrete.temperature.report import TRAINING_KEYS, Training, training
 from hopmap.errors import InputError
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network
+from hopmap.read.keys import plain_name, read_keys
 from hopmap.read.numbers import has_decimals, read_whole
 from hopmap.read.states import implied_coding, read_states
-from hopmap.read.words import plain_name, read_keys
 from hopmap.text.style import Style
 
 

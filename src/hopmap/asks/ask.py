@@ -22,7 +22,7 @@ from hopmap.asks.clamps import held_as_inputs, in_full, narrowed, with_states
 from hopmap.asks.kinds import Kind
 from hopmap.errors import InputError, located
 from hopmap.networks.network import Network
-from hopmap.read.words import read_keys
+from hopmap.read.keys import read_keys
 from hopmap.text.document import Block, General
 from hopmap.text.formula import in_style
 from hopmap.text.message import Message

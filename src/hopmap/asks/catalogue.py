@@ -11,8 +11,8 @@ from hopmap.asks.kinds import Context, Kind
 from hopmap.errors import InputError, unknown
 from hopmap.networks.build import DEFAULT_KIND, KINDS, package_of
 from hopmap.networks.network import Network
+from hopmap.read.keys import plain_name
 from hopmap.read.numbers import read_whole
-from hopmap.read.words import plain_name
 
 _MOST_LINES = 200
 

@@ -16,9 +16,10 @@ from hopmap.limits import DIGITS
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.conventions import refuse_idle_order
 from hopmap.networks.network import Network
+from hopmap.read.keys import plain_name, read_choice, read_keys, read_language
 from hopmap.read.numbers import read_rational, read_whole
 from hopmap.read.plain import shortened
-from hopmap.read.words import plain_name, read_boolean, read_choice, read_keys, read_language
+from hopmap.read.words import read_boolean
 from hopmap.text.document import Block, styled_blocks
 from hopmap.text.message import say, together
 from hopmap.text.style import ENGLISH, Locale, Style

@@ -18,7 +18,7 @@ from hopmap.exact.states import Coding
 from hopmap.marking.report import Checked
 from hopmap.networks.build import KINDS, vary
 from hopmap.networks.network import Network
-from hopmap.read.words import plain_name
+from hopmap.read.keys import plain_name
 from hopmap.text.document import Paragraph, styled_blocks
 from hopmap.text.formats import flattened, json_text
 from hopmap.text.message import together

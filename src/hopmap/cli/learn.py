@@ -18,8 +18,8 @@ from hopmap.discrete.temperature.report import TRAINING_KEYS, Training
 from hopmap.errors import InputError, located
 from hopmap.networks.build import read_key, vary
 from hopmap.networks.network import Network
+from hopmap.read.keys import plain_name, read_locale
 from hopmap.read.numbers import read_whole
-from hopmap.read.words import plain_name, read_locale
 from hopmap.storage import read_text
 from hopmap.text.document import Paragraph
 from hopmap.text.formats import Document

@@ -22,10 +22,10 @@ from hopmap.exact.real import Number, Real, exp
 from hopmap.exact.states import Coding
 from hopmap.networks.build import read_key
 from hopmap.networks.network import Network
+from hopmap.read.keys import read_choice
 from hopmap.read.matrices import numeric, read_numbers
 from hopmap.read.numbers import read_rational
 from hopmap.read.plain import shortened
-from hopmap.read.words import read_choice
 from hopmap.text.document import Block, Paragraph
 from hopmap.text.formula import added, decimal, math, product
 from hopmap.text.message import say, say_count

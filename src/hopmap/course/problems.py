@@ -22,8 +22,8 @@ from hopmap.networks.build import build, keys_of
 from hopmap.networks.network import Network
 from hopmap.networks.rounding import recovers_fractions
 from hopmap.read.files import read_data_file
+from hopmap.read.keys import plain_name, read_choice, read_keys, read_locale
 from hopmap.read.toml import parse_toml, with_decimal_points
-from hopmap.read.words import plain_name, read_choice, read_keys, read_locale
 from hopmap.storage import read_text
 from hopmap.text.style import ENGLISH, Locale, Style
 

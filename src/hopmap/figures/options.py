@@ -12,10 +12,10 @@ from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located, unknown
 from hopmap.exact.states import State
 from hopmap.networks.build import AnyNetwork, vary
+from hopmap.read.keys import read_choice
 from hopmap.read.numbers import read_rational, read_whole
 from hopmap.read.states import read_state
 from hopmap.read.tables import read_items
-from hopmap.read.words import read_choice
 from hopmap.text.style import ENGLISH, Locale
 
 COMMON_OPTIONS = ("title", "caption", "slide")

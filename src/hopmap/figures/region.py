@@ -31,9 +31,9 @@ from hopmap.figures.chart import STROKES, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options
 from hopmap.figures.style import INK, MID_BLUE, MID_ORANGE, ORANGE
 from hopmap.figures.wording import Brief, Scale, Words, briefly, linear, with_remark
+from hopmap.read.keys import read_choice
 from hopmap.read.states import read_states
 from hopmap.read.tables import read_items
-from hopmap.read.words import read_choice
 from hopmap.text.formula import math
 from hopmap.text.message import joined, say
 from hopmap.text.values import Text

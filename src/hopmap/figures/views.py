@@ -21,8 +21,8 @@ from hopmap.limits import MAP
 from hopmap.networks.build import vary
 from hopmap.networks.conventions import KEYS
 from hopmap.networks.network import Network
+from hopmap.read.keys import read_choice
 from hopmap.read.tables import read_items
-from hopmap.read.words import read_choice
 from hopmap.text.style import listed
 
 _Number: TypeAlias = float | Fraction | str

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from hopmap.errors import InputError, located
 from hopmap.networks.network import Network
 from hopmap.networks.rounding import without_rounding
-from hopmap.read.words import plain_name, read_choice, read_keys
+from hopmap.read.keys import plain_name, read_choice, read_keys
 
 KINDS = {
     "hopfield": "hopmap.discrete.build",

@@ -10,10 +10,11 @@ from typing import Any, Literal, get_args, get_type_hints
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding
 from hopmap.kernels.integer import Tie
+from hopmap.read.keys import plain_name, read_choice
 from hopmap.read.numbers import read_rational, read_whole
 from hopmap.read.states import read_state
 from hopmap.read.tables import read_items
-from hopmap.read.words import plain_name, read_boolean, read_choice
+from hopmap.read.words import read_boolean
 from hopmap.text.message import say
 from hopmap.text.values import Text
 

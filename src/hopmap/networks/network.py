@@ -12,8 +12,8 @@ from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.states import Coding
 from hopmap.networks.conventions import COLD_SIGN_RULE, SENTENCES, SIGN_RULE, Conventions
+from hopmap.read.keys import plain_name
 from hopmap.read.plain import shortened
-from hopmap.read.words import plain_name
 from hopmap.text.document import Block, Paragraph
 from hopmap.text.formats import Displayed, Document
 from hopmap.text.message import either, say, together

@@ -286,7 +286,7 @@ def _is_aside(j: int, header: list[str], column: Column, has_series: bool) -> bo
         is_index or (counts_rows and ("2" in column or not heading or has_series))
     ) and not is_class:
         return True
-    if counts_rows and len(column) > 1 and not is_series(header):
+    if counts_rows and len(column) > 1 and not (is_series(header) or has_digit(heading)):
         raise InputError(
             f"the column '{heading}' may be a unit, or number the rows. Head it 'id' if it numbers "
             "them, or else remove the headings."

@@ -11,13 +11,7 @@ from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter
 from hopmap.limits import TYPED, UNITS
 from hopmap.read.grammar import has_digit, is_number, labelled, unwrapped
-from hopmap.read.headings import (
-    Cells,
-    counts_up,
-    header_and_body,
-    looks_like_weights,
-    stem,
-)
+from hopmap.read.headings import Cells, counts_up, header_and_body, looks_like_weights, stem
 from hopmap.read.matrices import read_matrix
 from hopmap.read.numbers import read_parameter, read_whole
 from hopmap.read.plain import has_any, plain_text, shortened

@@ -19,22 +19,11 @@ import numpy as np
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
 from hopmap.read.grammar import is_number
-from hopmap.read.headings import (
-    counts_up,
-    is_marks,
-    is_word,
-    refuse_sums,
-    unit_columns,
-)
+from hopmap.read.headings import counts_up, is_marks, is_word, refuse_sums, unit_columns
 from hopmap.read.matrices import Arrays
 from hopmap.read.pictures import Picture, Shape, is_drawn, is_pbm, pieces_of, read_pictures
 from hopmap.read.plain import shortened
-from hopmap.read.states import (
-    as_mark,
-    implied_coding,
-    read_state,
-    read_states,
-)
+from hopmap.read.states import as_mark, implied_coding, read_state, read_states
 from hopmap.read.tables import Panel, Row, read_items, read_panels
 
 

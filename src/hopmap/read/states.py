@@ -7,11 +7,11 @@ import numpy as np
 
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
+from hopmap.read.keys import read_choice
 from hopmap.read.numbers import plain_number
 from hopmap.read.pictures import Shape, read_pictures
 from hopmap.read.plain import has_any, plain_text, shortened
 from hopmap.read.tables import read_items
-from hopmap.read.words import read_choice
 from hopmap.text.style import counted
 
 _ROW_ENDS = str.maketrans(";]})", "\n\n\n\n", " \t\r,|([{'\"")

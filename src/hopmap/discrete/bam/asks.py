@@ -41,7 +41,7 @@ from hopmap.discrete.layers import all_or_one, layer_argument
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
-from hopmap.read.words import read_choice
+from hopmap.read.keys import read_choice
 from hopmap.text.document import Block, Table
 from hopmap.text.formula import math
 from hopmap.text.message import say, say_count, together

@@ -26,12 +26,12 @@ from hopmap.networks.network import Recipe
 from hopmap.read.answers import read_unit_number
 from hopmap.read.grammar import ARROW, has_word, unwrapped
 from hopmap.read.headings import stem
+from hopmap.read.keys import read_choice
 from hopmap.read.matrices import read_numbers
 from hopmap.read.numbers import has_decimals
 from hopmap.read.plain import plain_text, shortened
 from hopmap.read.states import read_state
 from hopmap.read.tables import read_items, read_panels
-from hopmap.read.words import read_choice
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
 from hopmap.text.formula import math
 from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, together

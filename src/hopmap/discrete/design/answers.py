@@ -56,12 +56,13 @@ from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter, Polynomial
 from hopmap.exact.states import State
 from hopmap.read.grammar import Group, labelled, pieces, split, unwrapped
+from hopmap.read.keys import plain_name
 from hopmap.read.links import read_pair
 from hopmap.read.matrices import read_matrix, read_vector
 from hopmap.read.numbers import evaluate, has_decimals, read_rational
 from hopmap.read.plain import plain_text, shortened
 from hopmap.read.tables import read_items
-from hopmap.read.words import FREE, IMPOSSIBLE, NO, NONE, plain_name, says, symbol_named
+from hopmap.read.words import FREE, IMPOSSIBLE, NO, NONE, says, symbol_named
 from hopmap.text.document import Block
 from hopmap.text.formula import chain, math
 from hopmap.text.message import say, say_as, together

@@ -23,10 +23,10 @@ from hopmap.limits import MOST_OPERATIONS, PYTHON_STEP, afford, counted_work
 from hopmap.networks.build import read_key
 from hopmap.networks.network import Recipe
 from hopmap.progress import progress
+from hopmap.read.keys import plain_name, read_choice
 from hopmap.read.links import read_weights
 from hopmap.read.numbers import read_rational, read_whole
 from hopmap.read.plain import shortened
-from hopmap.read.words import plain_name, read_choice
 
 RULES = ("hebb", "raw", "projection", "storkey", "delta", "kinzel", "covariance")
 KEYS = ("rule", "start", "step", "passes", "seed", "activity")

@@ -17,9 +17,9 @@ from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.states import Coding, State
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
+from hopmap.read.keys import read_choice
 from hopmap.read.matrices import read_numbers
 from hopmap.read.numbers import has_decimals
-from hopmap.read.words import read_choice
 from hopmap.text.document import Block, Equations, Paragraph, styled_blocks
 from hopmap.text.formula import linear, math, side_by_side
 from hopmap.text.message import say, together

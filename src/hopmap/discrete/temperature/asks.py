@@ -45,10 +45,10 @@ from hopmap.discrete.temperature.steps import row_after, rows_after
 from hopmap.errors import InputError, located
 from hopmap.exact.real import Real, RealMatrix
 from hopmap.exact.states import State
+from hopmap.read.keys import read_choice
 from hopmap.read.numbers import read_rational
 from hopmap.read.plain import shortened
 from hopmap.read.tables import read_items
-from hopmap.read.words import read_choice
 from hopmap.text.formula import decimal
 from hopmap.text.message import listed, say
 

@@ -36,8 +36,8 @@ from hopmap.exact.real import Number, rounded
 from hopmap.limits import BOLTZMANN_SUM, DIGITS
 from hopmap.networks.build import read_key
 from hopmap.networks.network import Network
+from hopmap.read.keys import read_keys
 from hopmap.read.numbers import read_whole
-from hopmap.read.words import read_keys
 from hopmap.text.document import Block, Equations, Heading, Paragraph, Table
 from hopmap.text.formula import carried, chain, decimal, in_style, math, probability
 from hopmap.text.message import say, say_count, together

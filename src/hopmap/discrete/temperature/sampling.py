@@ -21,10 +21,10 @@ from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.limits import STEPS
 from hopmap.progress import progress
+from hopmap.read.keys import read_keys
 from hopmap.read.numbers import read_whole
 from hopmap.read.plain import shortened
 from hopmap.read.tables import read_items
-from hopmap.read.words import read_keys
 from hopmap.text.style import counted
 
 _JOB = "A sampled run"
