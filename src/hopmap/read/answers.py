@@ -86,6 +86,7 @@ def _bare(text: str) -> str:
     """Return an answer as plain text, without quotes and the full stop after it."""
     if "·" in text:
         text = respelled(text.strip(), [(r"(?<![\d.])0·(?=\d+$)", "0.")])
+        refuse_any(text, [(r"^-?\d+·\d+$", "'{}' may be a decimal or a product. Give one number.")])
     text = plain_text(text.strip()).strip(' \t\r\n"«»„“”').removeprefix("'")
     if ":" in text:
         text = respelled(text, [(_NAME_AND_COLON, r"\1 =")])
@@ -139,7 +140,7 @@ def _with_precision(written: Written, formula: str) -> Written:
     (4, 4)
     """
     decimals = _DECIMAL.findall(formula)
-    if len(decimals) != 1 or "10" not in formula.replace(decimals[0], ""):
+    if len(decimals) != 1 or not has_any(formula.replace(decimals[0], ""), ("10^", "10**", "100")):
         return written
     digits = read_written(decimals[0])
     if not (isinstance(written.value, Fraction) and written.value and digits.value):
@@ -161,12 +162,6 @@ def _result(typed: str, symbols: Collection[str] = ()) -> str:
         return typed  # As most are.
     text = _bare(typed)
     refuse_any(text, _NO_VALUE)
-    if (
-        "·" in typed
-        and text[:1] != "0"
-        and typed.strip().lstrip("-").replace("·", "", 1).isdecimal()
-    ):
-        raise InputError(f"'{shortened(typed)}' does not plainly give a value. Give one number.")
     chain = respelled(text, [(_WITH_REMARK, lambda x: x[1] if _are_same(x[1], x[2]) else x[0])])
     chain = _marked(chain, words.ABOUT, "=", symbols).translate(str.maketrans("≈≐~", "==="))
     *before, last = map(str.strip, chain.split("="))

@@ -48,9 +48,8 @@ def _read_table(raw: object) -> Matrix:
     if found := _triangle(rows):
         return found
     if links := read_links(raw, meaning="weight"):
-        if len({frozenset(pair) for pair, _ in links.entries if len(set(pair)) > 1}) < comb(
-            links.size, 2
-        ):
+        pairs = {frozenset((i, j)) for (i, j), _ in links.entries if i != j}
+        if len(pairs) < comb(links.size, 2):
             raise InputError("these lines of 'from to distance' leave out a pair. Give every one.")
         return links.weights()
     distances = read_matrix(raw)
@@ -87,14 +86,18 @@ def _triangle(rows: list[list[Any]]) -> Matrix | None:
 def _filled(cells: list[str], size: int, is_lower: bool, has_diagonal: bool) -> Matrix:
     UNITS.enforce(size)
     gap = 0 if has_diagonal else 1
-    if len(cells) != (needed := (size - gap) * (size - gap + 1) // 2):
-        raise InputError(f"it has {len(cells)} distances, but {size} cities need {needed}.")
+    _require_count(cells, (size - gap) * (size - gap + 1) // 2, size)
     places = [
         (i, j)
         for i in range(size)
         for j in (range(i + 1 - gap) if is_lower else range(i + gap, size))
     ]
     return symmetric(zip(places, cells, strict=True), size)
+
+
+def _require_count(cells: list[str], needed: int, size: int) -> None:
+    if len(cells) != needed:
+        raise InputError(f"it has {len(cells)} distances, but {size} cities need {needed}.")
 
 
 def _rounded_distances(cells: list[str], size: int) -> Matrix:
@@ -125,10 +128,7 @@ def _read_tsplib(text: str) -> Matrix:
         case ["LOWER" | "UPPER" as half, *diagonal, "ROW" | "COL" as order] if cells:
             return _filled(cells, size, (half == "LOWER") == (order == "ROW"), bool(diagonal))
         case ["FULL", "MATRIX"] if cells:
-            if len(cells) != size**2:
-                raise InputError(
-                    f"it has {len(cells)} distances, but {size} cities need {size**2}."
-                )
+            _require_count(cells, size**2, size)
             cells[:: size + 1] = ["0"] * size  # Many files mark the diagonal with 9999.
             return read_matrix([cells[i : i + size] for i in range(0, len(cells), size)])
     raise InputError("this TSPLIB file has no distances. Give one of type EXPLICIT or EUC_2D.")

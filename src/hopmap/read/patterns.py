@@ -264,16 +264,11 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
 def _without_size(lines: list[Row]) -> list[Row]:
     """Drop a first line such as ``2 9``, which states the numbers of patterns and of units."""
     first, *rest = [line for line in lines if line.cells] or [Row([])]
-    if not rest:
+    size = len("".join(_values(rest[-1]))) if rest else 0
+    if size < 2 or first.cells not in ([str(len(rest))], [str(len(rest)), str(size)]):
         return lines
-    size = len("".join(_values(rest[-1])))
-    is_size = first.cells in ([str(len(rest))], [str(len(rest)), str(size)])
     is_row = len(first.cells) == len(rest[-1].cells) and len("".join(first.cells)) == size
-    return (
-        [line for line in lines if line is not first]
-        if is_size and size > 1 and not is_row
-        else lines
-    )
+    return [line for line in lines if is_row or line is not first]
 
 
 def _labelled_states(row: list[str], usual: int, coding: Coding) -> tuple[str, list[State]]:

@@ -98,11 +98,10 @@ def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
     """Read pictures parted by empty lines or by labels. Short rows end in inactive units."""
     lines = text.splitlines()
     kinds = _kinds_of_line([line.upper().rstrip() for line in lines], ink)
-    if not shape or any(is_row and len([*run]) % shape[0] for is_row, run in groupby(kinds)):
-        kinds = _without_lone_letters(lines, kinds, ink)
+    kinds = _without_labels(lines, kinds, ink, shape)
     drawn = [line.upper() for line, is_row in zip(lines, kinds, strict=True) if is_row]
     has_paper = any(row.strip(ink + " ") for row in drawn)
-    blocks = _with_letter_labels(_blocks(lines, kinds), shape)
+    blocks = _blocks(lines, kinds)
     if shape and not has_paper:
         is_cut = any(len(rows) % shape[0] for rows, _ in blocks) or any(map(str.isspace, lines))
         blocks = (is_cut and _evenly_spaced(lines, kinds, shape)) or blocks
@@ -159,42 +158,29 @@ def _kinds_of_line(lines: list[str], ink: str) -> list[bool]:
     return kinds
 
 
-def _without_lone_letters(lines: list[str], kinds: list[bool], ink: str) -> list[bool]:
-    """Where all other rows are filled out with dots, an X by itself that they follow is a label."""
-    rows = [
-        line.upper().rstrip() if is_row else "" for line, is_row in zip(lines, kinds, strict=True)
-    ]
-    whole = [row for row in rows if len(row) > 1]
-    if len(set(map(len, whole))) != 1 or not "".join(whole).strip(ink + " "):
+def _without_labels(
+    lines: list[str], kinds: list[bool], ink: str, shape: Shape | None
+) -> list[bool]:
+    """Tell the label X from a short row: by the heights, or by dots filling out all other rows."""
+    drawn = {i: line.upper().rstrip() for i, line in enumerate(lines) if kinds[i]}
+    letters = {i for i, row in drawn.items() if len(row.strip()) == 1 and row.strip().isalpha()}
+    others = [row for i, row in drawn.items() if i not in letters]
+    are_whole = len(set(map(len, others))) == 1 and bool("".join(others).strip(ink + " "))
+    if not are_whole:  # Then only a first row that has no label above it is in doubt.
+        letters = {i for i in letters if not i or not (kinds[i - 1] or has_letter(lines[i - 1]))}
+    labelled = [i in drawn and i not in letters for i in range(len(lines))]
+
+    def fits(reading: list[bool]) -> bool:
+        heights = {len(list(run)) for is_row, run in groupby(reading) if is_row}
+        return not any(x % shape[0] for x in heights) if shape else len(heights) == 1
+
+    if not (letters and others and fits(labelled)):
         return kinds
-    filled = [i for i, row in enumerate(rows) if row]
-    letters = {
-        i
-        for i, below in pairwise(filled)
-        if len(rows[i]) == 1 and rows[i].isalpha() and (below == i + 1 or not (i and kinds[i - 1]))
-    }
-    return [is_row and i not in letters for i, is_row in enumerate(kinds)]
-
-
-def _with_letter_labels(blocks: list[Picture], shape: Shape | None) -> list[Picture]:
-    """Among rows that may be short, the height tells the label X from a first row."""
-
-    def is_doubtful(block: Picture) -> bool:
-        first = block.rows[0].strip()
-        is_label = block.label and not block.label[0].isdigit()
-        return len(first) == 1 < len(block.rows) and first.isalpha() and not is_label
-
-    heights = {shape[0]} if shape else {len(x.rows) for x in blocks if not is_doubtful(x)}
-    found = []
-    for block in blocks:
-        first, *rest = block.rows
-        if is_doubtful(block) and not heights and first == first.strip() and len(rest[0]) > 1:
-            raise InputError(
-                f"the first '{first}' may be a label or a row. Give shape = [rows, columns]."
-            )
-        is_label = is_doubtful(block) and len(rest) in heights
-        found.append(Picture(rest, first.strip()) if is_label else block)
-    return found
+    if not fits(kinds) or (are_whole and not shape):
+        return labelled
+    if shape or len(first := drawn[min(letters)]) > 1:
+        return kinds
+    raise InputError(f"the first '{first}' may be a label or a row. Give shape = [rows, columns].")
 
 
 def _evenly_spaced(lines: list[str], kinds: list[bool], shape: Shape) -> list[Picture]:
