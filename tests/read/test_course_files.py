@@ -1,5 +1,7 @@
 """Weights and patterns in the files that courses have."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -195,6 +197,27 @@ def test_named_thresholds_must_be_in_order():
     assert read_vector("t1 = 3, t2 = -1") == (3, -1)
     with pytest.raises(InputError, match="order of the units"):
         read_vector("t2 = 3, t1 = -1")
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [[[-1, 2.5], [0, 3]], np.array([[-1, 1], [1.5, 3]]), "-1,2.5\n0,3", "Q = [-1 0; 2.5 3]"],
+)
+def test_a_matrix_that_is_given_as_the_objective_is_that_of_a_qubo(matrix):
+    net = hopmap.Hopfield(objective=matrix)
+    assert hopmap.energies(net) == {"00": 0, "01": 3, "10": -1, "11": 4.5}
+
+
+def test_three_bare_columns_of_an_objective_are_no_matrix_by_default():
+    with pytest.raises(hopmap.InputError, match="a matrix or a list of links"):
+        hopmap.Hopfield(objective="4 4 5\n1 1 2\n1 2 -1")
+
+
+def test_a_qubo_may_be_longer_than_a_typed_formula():
+    rows = [(i, j, (i * j) % 7 - 3) for i in range(80) for j in range(i, 80)]
+    text = "\n".join(["p qubo 0 80 80 3160", *(f"{i} {j} {value}.5" for i, j, value in rows)])
+    total = sum(Fraction(f"{value}.5") for *_, value in rows)
+    assert hopmap.energy(hopmap.Hopfield(objective=text), "1" * 80) == total
 
 
 @pytest.mark.parametrize("head", ["c a test\np qubo 0 3 2 1", "C---\nP QUBO 3 2 1", "i j q"])

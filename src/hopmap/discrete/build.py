@@ -20,7 +20,7 @@ from hopmap.exact.states import Coding, State
 from hopmap.limits import UNITS
 from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
-from hopmap.read.links import Links, read_links, read_weights
+from hopmap.read.links import Links, read_links, read_qubo, read_weights
 from hopmap.read.matrices import read_vector
 from hopmap.read.numbers import has_decimals, read_parameter, read_whole
 from hopmap.read.patterns import (
@@ -140,7 +140,7 @@ def _read_names(keys: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def _read_links(keys: Mapping[str, Any], key: str) -> Links | None:
-    return read_key(keys, key, read_links, _read_names(keys), "" if key == "weights" else key)
+    return read_key(keys, key, read_links if key == "weights" else read_qubo, _read_names(keys))
 
 
 def _require_equal(given: Matrix, network: Hopfield) -> None:

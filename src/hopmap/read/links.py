@@ -8,18 +8,20 @@ from typing import NamedTuple
 
 from hopmap.errors import InputError, located
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.polynomial import Parameter
-from hopmap.limits import TYPED, UNITS
+from hopmap.exact.polynomial import Parameter, Polynomial, terms_of
+from hopmap.limits import UNITS
 from hopmap.read.grammar import has_digit, is_number, labelled, unwrapped
 from hopmap.read.headings import Cells, counts_up, header_and_body, looks_like_weights, stem
 from hopmap.read.matrices import read_matrix
-from hopmap.read.numbers import read_parameter, read_whole
+from hopmap.read.numbers import has_decimals, read_parameter, read_whole
 from hopmap.read.plain import has_any, plain_text, shortened
 from hopmap.read.tables import read_panels
 from hopmap.read.words import AND, says, usual_letter
+from hopmap.text.style import Style
 
 _PAIR = re.compile(r"([^\W\d_]+)_?(?:([1-9])([1-9])|([1-9]\d{0,5})[_,]([1-9]\d{0,5}))")
 _PAIR_WITH_COMMA = re.compile(r"(?<=[^\W\d])\(?(\d{1,6}), ?(\d{1,6})\)?(?= *[=:])")
+_UNIT = re.compile(r"[xX]_?\{?[\d₁-₉]")
 _ENDS = ({"i", "j"}, {"from", "to"}, {"source", "target"}, {"row", "col"})
 _WEIGHT_HEADINGS = {"w", "wij", "w_ij", "weight", "weights", "váha", "vaha", "вага"}
 _OBJECTIVE_HEADINGS = {"q", "qij", "q_ij", "qubo", "objective", "cost"}
@@ -109,6 +111,12 @@ def named_pairs(raw: object) -> list[tuple[tuple[int, int], object]] | None:
 # Lists of links, and QUBOs.
 
 
+class Qubo(str):
+    """A QUBO as a formula, with its `polynomial`: the text may be too long to be parsed."""
+
+    polynomial: Parameter
+
+
 class Links(NamedTuple):
     """Values by the two units that they join, counted from 0."""
 
@@ -120,14 +128,18 @@ class Links(NamedTuple):
     def weights(self, least_size: int = 0) -> Matrix:
         return symmetric(self.entries, max(self.size, least_size))
 
-    def objective(self) -> str:
-        terms = (
-            f"({value})*x{i + 1}" + ("" if i == j else f"*x{j + 1}")
+    def objective(self) -> Qubo:
+        products = [
+            ((f"x{i + 1}",) if i == j else (f"x{min(i, j) + 1}", f"x{max(i, j) + 1}"), value)
             for (i, j), value in self.entries
+        ]
+        qubo = Qubo(" + ".join("*".join([f"({value})", *units]) for units, value in products) or 0)
+        qubo.polynomial = Polynomial.of(
+            ((*unknowns, *units), factor)
+            for units, value in products
+            for unknowns, factor in terms_of(read_parameter(value)).items()
         )
-        formula = " + ".join(terms) or "0"
-        TYPED.enforce(len(formula), job="The formula of this QUBO", remedy="Give a smaller one.")
-        return formula
+        return qubo
 
 
 def read_links(raw: object, names: Sequence[str] = (), meaning: str = "") -> Links | None:
@@ -160,6 +172,26 @@ def read_links(raw: object, names: Sequence[str] = (), meaning: str = "") -> Lin
     if not any(is_number(cell) for row in body for cell in row[:2]):
         return _named_links(body, is_objective, names)
     return _links([row for row in body if any(map(is_number, row))], is_objective, size)
+
+
+def read_qubo(raw: object, names: Sequence[str] = ()) -> Links | None:
+    """Return the terms of an objective that is a list of links, or the matrix Q of xᵀQx."""
+    if links := read_links(raw, names, "objective"):
+        return links
+    is_table = isinstance(raw, str) and has_any(raw.strip(), "[;\n") and not _UNIT.search(raw)
+    if not (is_table or isinstance(raw, list | tuple) or getattr(raw, "ndim", 0) == 2):
+        return None
+    matrix = read_matrix(raw)
+    rows = matrix.mapped(Style(decimal=has_decimals(raw)).number)
+    if is_table and len(rows[0]) == 3 and "[" not in str(raw) and not looks_like_weights(rows):
+        raise InputError(
+            "this may be a matrix or a list of links. Put a matrix in brackets, or the line "
+            "'i j q' above links."
+        )
+    if len(rows) != len(rows[0]):
+        raise InputError("a QUBO's matrix is square. Give a row and a column for each variable.")
+    entries = [((i, j), x) for i, row in enumerate(rows) for j, x in enumerate(row) if x != "0"]
+    return Links(entries, is_objective=True, size=len(matrix))
 
 
 def _qbsolv(text: str) -> Links | None:

@@ -23,6 +23,7 @@ from hopmap.limits import PYTHON_STEP, afford
 from hopmap.networks.build import read_key
 from hopmap.read.distances import read_distances
 from hopmap.read.grammar import labelled, parse
+from hopmap.read.links import Qubo
 from hopmap.read.numbers import (
     evaluate,
     is_multiplied_out,
@@ -163,6 +164,8 @@ def _right_side(text: str) -> str:
 
 
 def _written(raw: object) -> Parameter:
+    if isinstance(raw, Qubo):
+        return raw.polynomial
     raw = _right_side(raw) if isinstance(raw, str) else raw
     if not isinstance(value := read_written(raw).value, Fraction | Polynomial):
         raise InputError(f"'{shortened(raw)}' is not a polynomial. Write one like x1*x2 - 2*x1.")
