@@ -366,6 +366,42 @@ def test_feedback_does_not_call_a_partly_right_answer_wrong():
     assert "partly right: 4.8 of 6" in repr(hopmap.grade(problem, sheet).feedback("s"))
 
 
+def test_a_wrong_table_by_temperature_after_a_wrong_firing_probability_is_marked():
+    firing = ("firing", {"state": "011", "unit": 1, "temperature": 1})
+    problem = problem_of("tenths", firing, ("transition", {"state": "011", "temperature": [0, 1]}))
+    table = "T = 0: 011: 0.41, 010: 0.59; T = 1: 011: 0.37, 010: 0.21, 001: 0.13, 111: 0.29"
+    assert [mark.verdict for mark in marks_of(problem, ["0.31", table])] == ["wrong", "wrong"]
+
+
+def test_own_energies_carry_into_the_states_that_a_clamp_leaves():
+    problem = problem_of("tenths", ("energies", {}), ("stable_states", {"clamp": "1**"}))
+    energies = [str(x) for x in hopmap.energies(problem.network).values()]
+    marks = marks_of(problem, [" ".join([*energies[:-1], "5"]), "100"])
+    assert [mark.verdict for mark in marks] == ["wrong", "carried"]
+
+
+def test_a_state_with_gaps_is_not_carried_into_a_question_about_a_whole_one():
+    run = ("trajectory", {"state": "000", "order": [1, 2, 3]})
+    problem = problem_of("tenths", run, ("barrier", {"state": "100", "to": "010"}))
+    assert [mark.points for mark in marks_of(problem, ["100 100 ???", "7"])][1] == 0
+
+
+def test_a_vector_in_place_of_a_winner_goes_to_review():
+    (mark,) = marks_of(problem_of("maxnet", ("winner", {})), ["(0, 0, 0, 1)"])
+    assert mark.verdict == "unreadable"
+
+
+def test_the_tables_of_a_hamming_net_count_its_scores_and_all_ties_as_one_entry():
+    keys = {"kind": "hamming", "units": "bipolar", "patterns": ["+--+", "++--", "----"]}
+    network = build(keys | {"epsilon": "0.25"})
+    asks = {"ask": "iterations", "state": "+-++", "points": 4}, {"ask": "regions", "points": 4}
+    posed = tuple(read_question(raw, network, number) for number, raw in enumerate(asks, 1))
+    marks = marks_of(
+        Problem(network=network, questions=posed), ["3 1 1; 2 0 0", "1: 2, 2: 2, 3: 2"]
+    )
+    assert [mark.points for mark in marks] == [3, 3]
+
+
 def test_each_state_of_a_run_is_marked_from_the_state_before():
     problem = problem_of(
         "tenths", ("trajectory", {"state": "000", "order": [1, 2, 3], "points": 3})

@@ -113,7 +113,8 @@ def _from_step(
         entries,
         context,
         place=lambda at: say("unit {unit} in step {step}", step=at[0], unit=at[1] + 1),
-        counts_as=lambda at: at if at[0] else None,
+        # Step 0 of a Hamming net is its scores, which the sheet does not give.
+        counts_as=lambda at: at if at[0] or "state" in context.arguments else None,
     )
     if not unpaired:
         return common
@@ -162,7 +163,10 @@ class WinnerKind(Kind):
 
     def _tie(self, raw: object, context: Context) -> Tied:
         items = read_items(_without(raw, AND) if isinstance(raw, str) else raw)
-        return Tied(read_unit(item, context.network) + 1 for item in items)
+        units = [read_unit(item, context.network) + 1 for item in items]
+        if len(set(units)) < len(units) or 0 in units:  # Perhaps a vector, such as (0, 1, 0).
+            raise InputError(f"'{shortened(raw)}' names no units. Give the winner's number.")
+        return Tied(units)
 
     def compare(self, answer: int | Tied, truth: Winner | Tied, context: Context) -> Comparison:
         is_right = answer == truth or (isinstance(truth, Tied) and answer == Tied())
@@ -224,7 +228,8 @@ class Regions(TableOf):
     def compare(
         self, answer: dict[object, Written], truth: _Counts, context: Context
     ) -> Comparison:
-        counts = with_ties_joined(truth, context.network) if Tied() in answer else truth
+        names_ties = Tied() not in answer and any(isinstance(key, Tied) for key in answer)
+        counts = truth if names_ties else with_ties_joined(truth, context.network)
         return super().compare(answer, counts, context)
 
     def blocks(self, value: _Counts, style: Style) -> list[Block]:

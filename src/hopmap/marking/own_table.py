@@ -42,7 +42,8 @@ class OwnTable:
 
     @cached_property
     def energies(self) -> dict[State, Any]:
-        return _standard_energies(self.network) | {state: self.energy(state) for state in self.own}
+        true = _standard_energies(self.network)  # Under a clamp these are fewer than the student's.
+        return true | {state: self.energy(state) for state in self.own if state in true}
 
     def weight(self, pattern: str = "") -> Any:
         """Return Σ e^(−E/T) over the states that match a pattern, in which * is free."""

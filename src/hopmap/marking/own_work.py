@@ -34,7 +34,7 @@ from hopmap.marking.own_table import AT_A_TEMPERATURE, FROM_A_TABLE, OwnTable
 from hopmap.marking.reworks import count_changed, finishing, in_row
 from hopmap.networks.build import relearned
 
-_MOST_ATTEMPTS = 24
+_MOST_ATTEMPTS, _MOST_PASSES = 24, 50
 _MOST_UNITS_TABULATED = 8
 _PARAMETERS = Quantity.WEIGHTS, Quantity.THRESHOLDS
 
@@ -137,7 +137,8 @@ def _from_passes(attempt: Attempt, *own: Earlier) -> Step:
     rows, thresholds = list(map(list, values["weights"])), values["thresholds"]
     lines = [*rows, thresholds]
     if all(are_rational(line) and len(line) == len(rows) == network.size for line in lines):
-        left = None if goal is None else goal - done
+        # From a student's numbers the rule may take far longer than anyone would follow it.
+        left = _MOST_PASSES if goal is None else goal - done
         recipe = replace(
             network.recipe, start=Matrix.of(rows), thresholds=tuple(thresholds), passes=left
         )
@@ -157,7 +158,7 @@ def _from_states(attempt: Attempt, *own: Earlier) -> Step:
             swaps = list(zip(true[::-1], given[::-1], strict=False))
         else:
             swaps = [(true, given)]
-        for swap in dict.fromkeys(swap for swap in swaps if all(map(is_state, swap))):
+        for swap in dict.fromkeys(swap for swap in swaps if _can_stand_in(*swap)):
             layers = dict(zip(*swap, strict=True)) if is_pair(swap[0]) else {}
             own_states = {swap[0]: swap[1], **layers}
             changes = {
@@ -167,6 +168,13 @@ def _from_states(attempt: Attempt, *own: Earlier) -> Step:
             }
             if changes:
                 yield attempt.given(**changes), [earlier]
+
+
+def _can_stand_in(true: Any, own: Any) -> bool:
+    """A question about a whole state may have no value for one with gaps."""
+    if not (is_state(true) and is_state(own)):
+        return False
+    return "?" in "".join(true) or "?" not in "".join(own)
 
 
 def layers_of(arguments: Mapping[str, Any]) -> tuple[str, str]:

@@ -272,8 +272,9 @@ def _at_other_temperatures(attempt: Attempt, change: Callable[[Any], Any]) -> At
     function = attempt.calculation.function
 
     def rows(network: Any, temperature: tuple[Fraction, ...], **others: Any) -> dict[Any, Any]:
-        tables = (function(network, temperature=(change(t),), **others) for t in temperature)
-        return {t: table.popitem()[1] for t, table in zip(temperature, tables, strict=True)}
+        tables = {t: function(network, temperature=(change(t),), **others) for t in temperature}
+        # A table made from a student's own numbers comes back whole, whatever is asked of it.
+        return {t: table[t if t in table else change(t)] for t, table in tables.items()}
 
     return attempt.by(rows)
 
