@@ -123,6 +123,7 @@ def test_the_key_says_whose_clamp_it_shows_and_has_a_column_for_each_states_move
     assert re.search(r"In variant 01: Find all stable states\. For this question only", key)
     assert key.count("For this question only") == 1 and "rightarrow" not in key
     assert "A field in bold can change its unit." in Path("e/solutions-01.md").read_text("utf-8")
+    assert "bold" not in run("ask exam.toml stable_states --explain").stdout
 
 
 def test_eight_states_fit_on_a_line_as_tuples_too(run):

@@ -1,7 +1,7 @@
 """The kinds of value of a MAXNET: activations, winners and ties, closed forms, ranges of ε."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -95,12 +95,12 @@ def _from_step(
     """Compare rows that begin at step `first`. Zeros in the spare rows of a blank say nothing."""
     paired = min(len(answer), len(truth) - first)
     rest: list[Sequence[object]] = [*answer[paired:], *truth[first + paired :]]
-    unpaired = [
-        (step, unit)
+    unpaired: dict[Hashable, bool] = {
+        (step, unit): False
         for step, row in enumerate(rest, first + paired)
         for unit, entry in enumerate(row)
         if not is_zero(entry) or (step < len(truth) and not any(row))
-    ]
+    }
     if not paired or (context.is_brief and unpaired):
         return WRONG
     entries = (
@@ -119,8 +119,7 @@ def _from_step(
     if not unpaired:
         return common
     length = say("The table should have the steps 0 to {last}.", last=len(truth) - 1)
-    counting = {**common.entries, **dict.fromkeys(unpaired, False)}
-    return by_entries(counting, together(common.detail, length))
+    return by_entries({**common.entries, **unpaired}, together(common.detail, length))
 
 
 def _without(text: str, *meanings: Message) -> str:

@@ -6,6 +6,7 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from html import escape
 from itertools import chain
@@ -138,8 +139,15 @@ def render(blocks: Sequence[Block], format: str = "text", width: int | None = No
 
 def flattened(blocks: Sequence[Block]) -> list[Block]:
     """Return blocks whose every text is a plain string."""
-    flat = (mapped(plain, block) for block in opened(blocks))
+    flat = map(_in_plain_text, opened(blocks))
     return [Lines(block.lines) if isinstance(block, Equations) else block for block in flat]
+
+
+def _in_plain_text(block: Block) -> Block:
+    """A caption in bold explains the cells in bold, which plain text does not have."""
+    if isinstance(block, Table) and isinstance(block.caption, Marked):
+        block = replace(block, caption="")
+    return mapped(plain, block)
 
 
 def json_text(content: object) -> str:
@@ -212,7 +220,7 @@ def _widths(table: Table) -> list[int]:
 
 def _text_tables(table: Table, width: int | None) -> Iterator[str]:
     """Columns that do not fit continue in another table below."""
-    flat = mapped(plain, table)
+    flat = _in_plain_text(table)
     assert isinstance(flat, Table)
     pages = [flat]
     if width is not None:

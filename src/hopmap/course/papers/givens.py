@@ -86,7 +86,9 @@ def _hopfield(network: Hopfield, truths: Sequence[Evaluation], style: Style) -> 
 
 
 def _about(network: Hopfield, style: Style) -> Block:
-    sentences = [say_count("The network has {n} unit.", "The network has {n} units.", network.size)]
+    sentences: list[Text] = [
+        say_count("The network has {n} unit.", "The network has {n} units.", network.size)
+    ]
     if network.hidden:
         sentences.append(network.hidden_sentence())
     if network.names:

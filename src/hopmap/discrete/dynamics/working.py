@@ -268,7 +268,7 @@ def _fields_beside(network: Hopfield, heading: Text, cells: Mapping[State, objec
     for state, cell in cells.items():
         moving, fields = changing_units(network, state), network.fields(state)
         if moving:
-            caption = say("A field in bold can change its unit.")
+            caption = strong(say("A field in bold can change its unit."))
         shown = (strong(fields[i]) if i in moving else fields[i] for i in network.free)
         rows.append([state, *shown, cell])
     columns = [say("state"), *map(network.field_symbol, network.free), heading]
