@@ -62,7 +62,8 @@ def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLi
     The attractor is the one that holds `to`. Without `state` all starts are equally likely. With
     it, the table leaves out attractors that are never reached. With `runs`, each is an estimate.
 
-    For the kind bam: Return the probability of ending in a pair, or in each; without a key, from a uniform one.
+    For the kind bam:
+    Return the probability of ending in a pair, or in each; without a key, from a uniform one.
 
     Parameters
     ----------
@@ -82,7 +83,7 @@ def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLi
     runs
         Estimate the value from this many seeded runs.
     seed
-        Of the random numbers.
+        A seed for the random numbers.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
@@ -105,7 +106,8 @@ def absorption(network: NetworkLike, state: StateLike | None = None, to: StateLi
 def activations(network: NetworkLike, start: VectorLike | None = None, steps: int | None = None, unit: int | str | None = None, state: StateLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
     r"""Return the activations after some steps, or that of one unit.
 
-    For the kind hamming: Return the activations after some steps, or that of one unit.
+    For the kind hamming:
+    Return the activations after some steps, or that of one unit.
 
     Parameters
     ----------
@@ -258,7 +260,8 @@ def barrier(network: NetworkLike, state: StateLike, to: StateLike, *, clamp: str
 def basin(network: NetworkLike, to: StateLike | str | Sequence[StateLike], sure: bool | None = None, layer: str | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State]:
     r"""Return the states that can end in the attractor that holds `to`; with `sure`, that must.
 
-    For the kind bam: Return the keys of one layer whose recall can end in a pair; with `sure`, must.
+    For the kind bam:
+    Return the keys of one layer whose recall can end in a pair; with `sure`, must.
 
     Parameters
     ----------
@@ -364,7 +367,8 @@ def capacity(network: NetworkLike | None = None, estimate: str | None = None, si
 def closed_form(network: NetworkLike, start: VectorLike | None = None, unit: int | str | None = None, state: StateLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
     r"""Return each activation, or one, as a formula in the step k. It needs ``clip = false``.
 
-    For the kind hamming: Return each activation, or one, as a formula in the step k. It needs ``clip = false``.
+    For the kind hamming:
+    Return each activation, or one, as a formula in the step k. It needs ``clip = false``.
 
     Parameters
     ----------
@@ -397,7 +401,8 @@ def connections(network: NetworkLike, *, clamp: str | None = None, clip: bool | 
 
     The working gives the numbers of parameters and of states too.
 
-    For the kind hamming: Return the number of connections, N·M + M(M − 1). Its working compares with a Hopfield net.
+    For the kind hamming:
+    Return the number of connections, N·M + M(M − 1). Its working compares with a Hopfield net.
 
     Parameters
     ----------
@@ -496,7 +501,8 @@ def distances(network: NetworkLike, state: StateLike, *, clip: bool | None = Non
 def divergence(network: NetworkLike, data: MatrixLike, temperature: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return Σ P·ln(P/Q), of the data P against the long run Q of the visible units.
 
-    For the kind rbm: Return Σ P·ln(P/Q), of the data P against the long run Q of the visible layer.
+    For the kind rbm:
+    Return Σ P·ln(P/Q), of the data P against the long run Q of the visible layer.
 
     Parameters
     ----------
@@ -550,11 +556,14 @@ def energy(network: Hopfield, state: StateLike | VectorLike | None = None, unit:
 
     It is in the network's `energy_form`, by default −½·sᵀWs + θ·s.
 
-    For the kind bam: Return the energy of a pair: −xᵀWy, or half of it.
+    For the kind bam:
+    Return the energy of a pair: −xᵀWy, or half of it.
 
-    For the kind rbm: Return E = −aᵀv − bᵀh − vᵀWh.
+    For the kind rbm:
+    Return E = −aᵀv − bᵀh − vᵀWh.
 
-    For the kind continuous: Return the Lyapunov function's value.
+    For the kind continuous:
+    Return the Lyapunov function's value.
 
     Parameters
     ----------
@@ -601,11 +610,14 @@ def energy(network: NetworkLike, state: StateLike | VectorLike | None = None, un
 
     It is in the network's `energy_form`, by default −½·sᵀWs + θ·s.
 
-    For the kind bam: Return the energy of a pair: −xᵀWy, or half of it.
+    For the kind bam:
+    Return the energy of a pair: −xᵀWy, or half of it.
 
-    For the kind rbm: Return E = −aᵀv − bᵀh − vᵀWh.
+    For the kind rbm:
+    Return E = −aᵀv − bᵀh − vᵀWh.
 
-    For the kind continuous: Return the Lyapunov function's value.
+    For the kind continuous:
+    Return the Lyapunov function's value.
 
     Parameters
     ----------
@@ -675,7 +687,8 @@ def energy_change(network: NetworkLike, state: StateLike, unit: int | str, *, cl
 def entropy(network: NetworkLike, temperature: NumberLike | None = None, bits: bool | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the entropy of the long run, −Σ P·ln P, in nats or in `bits`.
 
-    For the kind rbm: Return the entropy of the long run of both layers, −Σ P·ln P, in nats or in `bits`.
+    For the kind rbm:
+    Return the entropy of the long run of both layers, −Σ P·ln P, in nats or in `bits`.
 
     Parameters
     ----------
@@ -792,9 +805,11 @@ def field(network: NetworkLike, state: StateLike | None = None, unit: int | str 
     A unit's field is its weighted input, minus its threshold, plus its bias and external input.
     With unknown parameters it is a SymPy formula.
 
-    For the kind bam: Return the fields that one layer gives the other, or one unit of it.
+    For the kind bam:
+    Return the fields that one layer gives the other, or one unit of it.
 
-    For the kind rbm: Return the fields that `v` or `h` gives the other layer, or one `unit` of it.
+    For the kind rbm:
+    Return the fields that `v` or `h` gives the other layer, or one `unit` of it.
 
     Parameters
     ----------
@@ -840,7 +855,8 @@ def field(network: NetworkLike, state: StateLike | None = None, unit: int | str 
 def firing(network: NetworkLike, state: StateLike | None = None, unit: int | str | None = None, temperature: NumberLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the probability that a unit is on after its update.
 
-    For the kind rbm: Return the probability that each unit of the other layer is on, or one `unit` of it.
+    For the kind rbm:
+    Return the probability that each unit of the other layer is on, or one `unit` of it.
 
     Parameters
     ----------
@@ -991,7 +1007,8 @@ def inequalities(network: NetworkLike, patterns: Sequence[StateLike] | None = No
 def iterations(network: NetworkLike, start: VectorLike | None = None, steps: int | None = None, state: StateLike | None = None, *, clip: bool | None = None, score: str | None = None) -> list[tuple[fractions.Fraction, ...]]:
     r"""Return the activations of each step from 0; by default, up to the step that decides.
 
-    For the kind hamming: Return the activations of each step from 0; by default, up to the step that decides.
+    For the kind hamming:
+    Return the activations of each step from 0; by default, up to the step that decides.
 
     Parameters
     ----------
@@ -1027,7 +1044,8 @@ def learning_step(network: NetworkLike, data: MatrixLike, rate: NumberLike | Non
     In the first mean the visible units are clamped to the data. With ``of="biases"`` the means
     are those of sᵢ. The rate is 1 unless given.
 
-    For the kind rbm: Return the exact step, in the shape of the weights; with `k`, contrastive divergence.
+    For the kind rbm:
+    Return the exact step, in the shape of the weights; with `k`, contrastive divergence.
 
     That is rate·(v⁰h⁰ − vᵏhᵏ) along the chain v⁰, h⁰, v¹, ..., hᵏ, as a mean over the data. Given
     `numbers` or a `seed`, each example has one sampled chain; otherwise `sampling` decides.
@@ -1106,7 +1124,7 @@ def load_curve(network: NetworkLike | None = None, size: int | None = None, coun
     runs
         Estimate the value from this many seeded runs.
     seed
-        Of the random numbers.
+        A seed for the random numbers.
     flips
         A number of flipped bits.
     activity
@@ -1130,7 +1148,8 @@ def load_curve(network: NetworkLike | None = None, size: int | None = None, coun
 def log_partition(network: NetworkLike, temperature: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return ln Z, the natural logarithm of the partition function.
 
-    For the kind rbm: Return ln Z. The larger layer may have thousands of units.
+    For the kind rbm:
+    Return ln Z. The larger layer may have thousands of units.
 
     Parameters
     ----------
@@ -1177,7 +1196,8 @@ def lyapunov(network: NetworkLike) -> hopmap.continuous.network.Lyapunov:
 def mean_energy(network: NetworkLike, temperature: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the long-run mean of the energy, in the network's `energy_form`.
 
-    For the kind rbm: Return the long-run mean of the energy, over the states of both layers.
+    For the kind rbm:
+    Return the long-run mean of the energy, over the states of both layers.
 
     Parameters
     ----------
@@ -1244,7 +1264,8 @@ def overlaps(network: NetworkLike, *, clamp: str | None = None, diagonal: str | 
 def partition(network: NetworkLike, temperature: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return Z = Σ e^(−E/T) over all states, with the standard energy.
 
-    For the kind rbm: Return Z, as a sum over the states of the smaller layer. T is 1 unless given.
+    For the kind rbm:
+    Return Z, as a sum over the states of the smaller layer. T is 1 unless given.
 
     Parameters
     ----------
@@ -1300,7 +1321,8 @@ def recall(network: NetworkLike, state: StateLike | None = None, x: StateLike | 
     runs reach are visited, so the network may be large. With `runs`, return an estimate for each
     attractor that those runs reach.
 
-    For the kind bam: Return the pair in which the passes end or, where chance decides, every possible ending.
+    For the kind bam:
+    Return the pair in which the passes end or, where chance decides, every possible ending.
 
     Parameters
     ----------
@@ -1318,7 +1340,7 @@ def recall(network: NetworkLike, state: StateLike | None = None, x: StateLike | 
     runs
         Estimate the value from this many seeded runs.
     seed
-        Of the random numbers.
+        A seed for the random numbers.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
@@ -1342,7 +1364,8 @@ def recall_curve(network: NetworkLike, to: StateLike, flips: int | None = None, 
     r"""Return the probability of recalling a pattern with `flips` bits flipped, or with each number.
 
     Every choice of the bits is equally likely. A state that is not stable is never recalled. With
-    `runs`, each probability is an estimate from that many.
+    `runs`, each probability is an estimate from that many, and past 128 units the curve has about
+    32 evenly spaced numbers.
 
     Parameters
     ----------
@@ -1355,7 +1378,7 @@ def recall_curve(network: NetworkLike, to: StateLike, flips: int | None = None, 
     runs
         Estimate the value from this many seeded runs.
     seed
-        Of the random numbers.
+        A seed for the random numbers.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
         Conventions that replace the network's own for this call.
 
@@ -1545,7 +1568,8 @@ def solutions(network: NetworkLike, *, clamp: str | None = None, diagonal: str |
 def spurious(network: Hopfield, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.discrete.minima.classification.Minimum]:
     r"""Return the stable states that are not patterns, each classified; a pattern's negative counts.
 
-    For the kind bam: Return the stable pairs that are not stored, each classified; a pair's negative counts.
+    For the kind bam:
+    Return the stable pairs that are not stored, each classified; a pair's negative counts.
 
     Parameters
     ----------
@@ -1574,7 +1598,8 @@ def spurious(network: Hopfield, *, clamp: str | None = None, diagonal: str | Non
 def spurious(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the stable states that are not patterns, each classified; a pattern's negative counts.
 
-    For the kind bam: Return the stable pairs that are not stored, each classified; a pair's negative counts.
+    For the kind bam:
+    Return the stable pairs that are not stored, each classified; a pair's negative counts.
 
     Parameters
     ----------
@@ -1603,7 +1628,8 @@ def spurious(network: NetworkLike, *, clamp: str | None = None, diagonal: str | 
 def stable(network: NetworkLike, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> bool:
     r"""Return whether no update at T = 0 can change the state.
 
-    For the kind bam: Return whether no pass, either way, can change the pair.
+    For the kind bam:
+    Return whether no pass, either way, can change the pair.
 
     Parameters
     ----------
@@ -1636,9 +1662,11 @@ def stable(network: NetworkLike, state: StateLike | None = None, x: StateLike | 
 def stable_count(network: Hopfield, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> int:
     r"""Return the number of stable states, which may be more than can be listed.
 
-    For the kind bam: Return the number of stable pairs.
+    For the kind bam:
+    Return the number of stable pairs.
 
-    For the kind continuous: Return the number of stable equilibria, or undecided.
+    For the kind continuous:
+    Return the number of stable equilibria, or undecided.
 
     Parameters
     ----------
@@ -1667,9 +1695,11 @@ def stable_count(network: Hopfield, *, clamp: str | None = None, diagonal: str |
 def stable_count(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the number of stable states, which may be more than can be listed.
 
-    For the kind bam: Return the number of stable pairs.
+    For the kind bam:
+    Return the number of stable pairs.
 
-    For the kind continuous: Return the number of stable equilibria, or undecided.
+    For the kind continuous:
+    Return the number of stable equilibria, or undecided.
 
     Parameters
     ----------
@@ -1720,7 +1750,8 @@ def stable_intervals(network: NetworkLike, *, clamp: str | None = None, diagonal
 def stable_states(network: Hopfield, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State]:
     r"""Return the states that no update at T = 0 can change, in binary order.
 
-    For the kind bam: Return the pairs that no pass can change, in binary order.
+    For the kind bam:
+    Return the pairs that no pass can change, in binary order.
 
     Parameters
     ----------
@@ -1747,7 +1778,8 @@ def stable_states(network: Hopfield, *, clamp: str | None = None, diagonal: str 
 def stable_states(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the states that no update at T = 0 can change, in binary order.
 
-    For the kind bam: Return the pairs that no pass can change, in binary order.
+    For the kind bam:
+    Return the pairs that no pass can change, in binary order.
 
     Parameters
     ----------
@@ -1777,7 +1809,8 @@ def stationary(network: NetworkLike, state: StateLike | None = None, given: Stat
     A ``*`` in `state` or `given` stands for both values. `visible` sums the table over the
     hidden units. Where the Boltzmann law does not hold, the real chain is solved.
 
-    For the kind rbm: Return the long-run probability of `v`, of `h` or of both; with neither, the table.
+    For the kind rbm:
+    Return the long-run probability of `v`, of `h` or of both; with neither, the table.
 
     A state of the table lists v and then h or, if it is `visible`, only v.
 
@@ -1819,9 +1852,11 @@ def step(network: NetworkLike, state: StateLike | VectorLike | None = None, unit
 
     Where a coin decides a tie, return every outcome with its probability.
 
-    For the kind bam: Return the other layer after one pass.
+    For the kind bam:
+    Return the other layer after one pass.
 
-    For the kind continuous: Return the activations after a ← f(W·a + b), of all units at once or of one.
+    For the kind continuous:
+    Return the activations after a ← f(W·a + b), of all units at once or of one.
 
     Parameters
     ----------
@@ -1866,7 +1901,8 @@ def steps_to_winner(network: NetworkLike, start: VectorLike | None = None, state
 
     If that never happens, return the tie that is the reason, or None where there is no tie.
 
-    For the kind hamming: Return the fewest steps until at most one activation is positive.
+    For the kind hamming:
+    Return the fewest steps until at most one activation is positive.
 
     If that never happens, return the tie that is the reason, or None where there is no tie.
 
@@ -1970,9 +2006,11 @@ def trajectory(network: NetworkLike, state: StateLike | VectorLike | None = None
 
     Under sequential update `steps` counts the updates of single units.
 
-    For the kind bam: Return the pair after each pass; by default there and back.
+    For the kind bam:
+    Return the pair after each pass; by default there and back.
 
-    For the kind continuous: Return the numerical solution of du/dt = −u + W·a + b, at equal steps of time.
+    For the kind continuous:
+    Return the numerical solution of du/dt = −u + W·a + b, at equal steps of time.
 
     It starts from the activations `state`, or from the potentials `start`.
 
@@ -2035,7 +2073,7 @@ def transition(network: NetworkLike, state: StateLike, to: StateLike | None = No
     to
         The state to reach.
     temperature
-        A number from 0 up, or T for a formula. For transition also a list, such as '0 0.25 1'.
+        A number from 0 up, T for a formula, or a list such as '0 0.25 1'.
     steps
         A number of steps.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
@@ -2064,7 +2102,7 @@ def unlearning(network: NetworkLike, rate: NumberLike | None = None, state: Stat
     network
         A network or a problem, of the kind hopfield.
     rate
-        The rate ε of unlearning; 0.1 by default.
+        The rate ε; 0.1 by default.
     state
         A state, unit 1 first, such as 011 or -++; or a pattern's name.
     clamp, diagonal, energy_form, firing, order, scale, strict, tie, update
@@ -2105,9 +2143,11 @@ def unstable_pairs(network: NetworkLike, *, energy_form: str | None = None, tie:
 def weights(network: NetworkLike, passes: int | None = None, *, clamp: str | None = None, clip: bool | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, score: str | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.matrix.Matrix:
     r"""Return the weight matrix; row i holds the weights into unit i.
 
-    For the kind bam: Return the weight matrix; rows are x units.
+    For the kind bam:
+    Return the weight matrix; rows are x units.
 
-    For the kind hamming: Return the first layer's weights, a row for each pattern.
+    For the kind hamming:
+    Return the first layer's weights, a row for each pattern.
 
     Parameters
     ----------
@@ -2138,7 +2178,8 @@ def weights(network: NetworkLike, passes: int | None = None, *, clamp: str | Non
 def winner(network: NetworkLike, start: VectorLike | None = None, state: StateLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Any:
     r"""Return the unit with the largest start, or a tie. It warns if the iteration would fail.
 
-    For the kind hamming: Return the unit with the largest start, or a tie. It warns if the iteration would fail.
+    For the kind hamming:
+    Return the unit with the largest start, or a tie. It warns if the iteration would fail.
 
     Parameters
     ----------

@@ -20,7 +20,7 @@ from hopmap.text.layout import spliced
 from hopmap.text.message import together
 from hopmap.text.printers import plain
 from hopmap.text.style import ENGLISH, Locale
-from hopmap.text.tree import Fenced, Marked, Name, Numeral, Prose, Ratio, Row, Script, Sign, walk
+from hopmap.text.tree import Fenced, Marked, Name, Numeral, Phrase, Prose, Ratio, Script, Sign, walk
 from hopmap.text.values import as_text
 from tests.asks.samples import evaluations
 
@@ -79,7 +79,7 @@ def as_python(node):
             return f"(({as_python(top)})/({as_python(bottom)}))"
         case Script(base, None, above):
             return f"({as_python(base)})**({as_python(above)})"
-        case Row(items):
+        case Phrase(items):
             return "".join(map(_after, [Sign("+"), *items], items))
     raise NotANumberError
 
@@ -94,7 +94,7 @@ def _after(before, item):
 def calculated(side):
     """Return the value of a side of an equation, or None if it holds more than numbers."""
     try:
-        value = eval(as_python(Row(tuple(side))), {"__builtins__": {"abs": abs}}, FUNCTIONS)
+        value = eval(as_python(Phrase(tuple(side))), {"__builtins__": {"abs": abs}}, FUNCTIONS)
     except (NotANumberError, SyntaxError, TypeError, OverflowError):
         return None
     return value if isinstance(value, Fraction | float) else None
@@ -110,7 +110,7 @@ def equations(working):
         for left, (relation, *_), right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
             values = calculated(left), calculated(right)
             if None not in values:
-                yield plain(line), *values, relation == Sign("≈") and plain(Row(tuple(right)))
+                yield plain(line), *values, relation == Sign("≈") and plain(Phrase(tuple(right)))
 
 
 def holds(left, right, rounded):

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.question import Problem, Question
-from hopmap.course.variants.variants import Variants, new_numbers
+from hopmap.course.variants.variants import VariantSearch, new_numbers
 from hopmap.text.printers import plain
 from tests.oracle import Net
 from tests.strategies import UPDATES, nets
@@ -77,7 +77,7 @@ def ties(net):
 
 
 def assert_equally_hard(original, variant):
-    for before, after in zip(Variants(original, 0).truths, variant.truths, strict=True):
+    for before, after in zip(VariantSearch(original, 0).truths, variant.truths, strict=True):
         old, new = oracle_of(before.network), oracle_of(after.network)
         assert graph(old, variant.renaming.state) == graph(new)
         assert ties(old) == ties(new)
@@ -95,7 +95,7 @@ def test_a_variant_has_the_graph_under_each_questions_conventions(net, tie, resa
         Question(id="2", ask="attractors", conventions={"tie": tie, "update": "sequential"}),
     )
     problem = Problem(network=hopmap.Hopfield(**net.keys()), questions=questions)
-    variants = Variants(problem, 1).find(4, resample)
+    variants = VariantSearch(problem, 1).find(4, resample)
     assert variants
     for variant in (each for each in variants if not each.is_redrawn):
         assert_equally_hard(problem, variant)
@@ -108,7 +108,7 @@ def test_relearned_weights_are_verified_too(load, units, rule):
         f'[network]\nunits = "{units}"\npatterns = ["1100", "0111"]\nrule = "{rule}"\ntie = "on"\n'
         '[[question]]\nask = "spurious"\n[[question]]\nask = "attractors"\ndiagonal = "keep"\n'
     )
-    variants = Variants(problem, 1).find(5, resample=False)
+    variants = VariantSearch(problem, 1).find(5, resample=False)
     assert len(variants) > 1
     for variant in variants:
         assert_equally_hard(problem, variant)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.asks.question import Problem, read_question
 from hopmap.course.variants.exams import dealt
-from hopmap.course.variants.variants import Variants, pool_of
+from hopmap.course.variants.variants import VariantSearch, pool_of
 from hopmap.networks.build import build
 
 GIVEN = hopmap.Hopfield(
@@ -19,7 +19,7 @@ GIVEN = hopmap.Hopfield(
 
 def variants(network, *questions, count=30, resample=None):
     posed = tuple(read_question(raw, network, i) for i, raw in enumerate(questions, 1))
-    return Variants(Problem(network=network, questions=posed), seed=1).find(count, resample)
+    return VariantSearch(Problem(network=network, questions=posed), seed=1).find(count, resample)
 
 
 def census(network):

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.figures.options import VIEWS
-from hopmap.figures.wording import Words, linear
+from hopmap.figures.wording import FigureWords, linear
 from hopmap.text.message import say
 from hopmap.text.style import Style
 from tests.figures.legibility import NAMES, random_network
@@ -243,7 +243,7 @@ def test_ticks_cover_the_range_and_say_where_they_are(figures, exponent, is_sign
     scale = linear(say("step"), -high * is_signed, high)
     assert scale.ends[0] <= float(-high * is_signed) < float(high) <= scale.ends[1]
     for at, tick in scale.ticks.items():
-        text = unicodedata.normalize("NFKC", Words(Style())(tick).replace("·10", "e"))
+        text = unicodedata.normalize("NFKC", FigureWords(Style())(tick).replace("·10", "e"))
         assert float(text.replace("−", "-")) == at
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import hopmap
-from hopmap.figures.drawing import Box
+from hopmap.figures.drawing import Rectangle
 from hopmap.figures.patterns import MARK, columns_for
 from hopmap.figures.style import INK
 from tests.figures.legibility import NAMES, flaws, random_network
@@ -125,7 +125,7 @@ def test_errors_say_what_to_do(source, view, options, message):
 def grid_flaws(figure):
     """Cells touch, and marks lie on them: neither is a flaw."""
     nodes = [
-        replace(node, box=Box(node.box.centre, node.box.size - 0.01 - 0.01j))
+        replace(node, box=Rectangle(node.box.centre, node.box.size - 0.01 - 0.01j))
         for node in figure.drawing.nodes
         if node.look is not MARK
     ]

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from hopmap import draw, energy
-from hopmap.figures.drawing import Box, Drawing, Edge, Label, Line, Shape, straight
+from hopmap.figures.drawing import Drawing, Edge, Label, NodeShape, Rectangle, TextLine, straight
 from hopmap.figures.figure import Captioned
 from hopmap.figures.layout import room_for, routed
 from hopmap.figures.options import Options
 from hopmap.figures.style import TRANSIENT, Pen
-from hopmap.figures.wording import Words
+from hopmap.figures.wording import FigureWords
 from hopmap.networks.build import build
 from hopmap.text.formula import math
 from hopmap.text.style import Style
@@ -23,7 +23,7 @@ MAPS = [(1, 1), (2, 0), (2, 1), (2, 2), (2, 5), *((3, s) for s in range(8)), (4,
 
 
 def node(key, centre):
-    return Shape(key, Box(centre, 60 + 30j), TRANSIENT, (Line(key),))
+    return NodeShape(key, Rectangle(centre, 60 + 30j), TRANSIENT, (TextLine(key),))
 
 
 def places(figure):
@@ -31,9 +31,9 @@ def places(figure):
 
 
 def test_the_judge_sees_each_kind_of_flaw():
-    edge = Edge(straight(-100, 100), Pen(), ends=("x", "y"), text=(Line("1/3"),), along=0.1)
-    crammed = replace(node("b", 300), text=(Line("much too long a text"),))
-    drawing = Drawing((node("a", 0), crammed), (edge,), (Label(-80 + 10j, (Line("near"),)),))
+    edge = Edge(straight(-100, 100), Pen(), ends=("x", "y"), text=(TextLine("1/3"),), along=0.1)
+    crammed = replace(node("b", 300), text=(TextLine("much too long a text"),))
+    drawing = Drawing((node("a", 0), crammed), (edge,), (Label(-80 + 10j, (TextLine("near"),)),))
     assert flaws(drawing) == [
         "1/3 overlaps near",
         "('x', 'y') crosses a",
@@ -42,7 +42,7 @@ def test_the_judge_sees_each_kind_of_flaw():
 
 
 def test_nodes_in_a_cramped_row_move_apart_and_edges_go_round_them():
-    nodes, text = [node(key, 20 * i) for i, key in enumerate("abcd")], (Line("a long label"),)
+    nodes, text = [node(key, 20 * i) for i, key in enumerate("abcd")], (TextLine("a long label"),)
     links = dict.fromkeys([("a", "b"), ("a", "c"), ("a", "d"), ("d", "a")], room_for(text))
     plan = routed(nodes, links)
     edges = [plan.edge(pair, Pen(), ("none", "filled"), text) for pair in links]
@@ -138,7 +138,7 @@ def test_rows_of_several_energies_keep_their_order_and_the_nodes_give_them():
 
 def test_notes_break_in_no_formula():
     notes = ["A" + " long" * 17, math("a + b - c = 2·d - e")]
-    captioned = Captioned(Words(Style()), Drawing((node("a", 0),)), {}, notes)
+    captioned = Captioned(FigureWords(Style()), Drawing((node("a", 0),)), {}, notes)
     assert captioned.framed(Options()).labels[1].text[0].text == "a + b − c = 2·d − e"
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from hopmap.asks.ask import Trait
-from hopmap.asks.compounds import Attractor, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
-from hopmap.asks.kinds import STATE, Boolean, Context, Count, Kind, Number, StateKind
+from hopmap.asks.compounds import AttractorKind, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
+from hopmap.asks.kinds import STATE, Boolean, Context, Count, Kind, NumberKind, StateKind
 from hopmap.asks.question import Evaluation
 from hopmap.exact.states import State
 from hopmap.text.message import say, say_as
@@ -118,19 +118,19 @@ def _shaped(kind: Kind, value: Any, context: Context) -> Blank | None:
         case Boolean():
             labels = say_as("answer", "yes"), say_as("answer", "no")
             return single("choice", kind, value, list(zip(("true", "false"), labels, strict=True)))
-        case Number() | Count() if not is_formula:
+        case NumberKind() | Count() if not is_formula:
             return single("number", kind, value)
         case StateKind() if len(value) <= MOST_BOXES_ACROSS:
             return vector(unit_boxes(value))
-        case Attractor() if _always_rests(context.network) and isinstance(value, State):
+        case AttractorKind() if _always_rests(context.network) and isinstance(value, State):
             return _shaped(STATE, value, context)
-        case ListOf(Number() | Count() as item) if len(value) <= MOST_BOXES_ACROSS:
+        case ListOf(NumberKind() | Count() as item) if len(value) <= MOST_BOXES_ACROSS:
             return vector([Box("line" if is_formula else "number", item, x) for x in value])
         case ListOf(StateKind() as item, place) if 0 < len(value) <= MOST_BOXES_ACROSS:
             boxes = [Box("state", item, state) for state in value]
             return Blank([[say("state"), *boxes]], _listed, [place, *range(1, len(value) + 1)])
         case MatrixKind() if max(value.shape) <= MOST_BOXES_ACROSS:
-            return grid([[Box("number", Number(), entry) for entry in row] for row in value])
+            return grid([[Box("number", NumberKind(), entry) for entry in row] for row in value])
         case SetOf(item) if item is STATE and (states := _every_state(context)):
             return _ticks(states, value)
         case TableOf(Count(), _, item) if 0 < len(value) <= MOST_BOXES_ACROSS:
@@ -182,7 +182,7 @@ def grid(rows: Sequence[Sequence[Box]]) -> Blank:
     return Blank(rows, lambda texts: f"[{'; '.join(lines(texts))}]", has_brackets=True)
 
 
-def table(kind: TableOf, keys: Sequence[Any], values: Any, item: Number) -> Blank:
+def table(kind: TableOf, keys: Sequence[Any], values: Any, item: NumberKind) -> Blank:
     """Return a box under each key. One that is left empty says 0."""
     boxes = [Box("number", item, values.get(key, 0)) for key in keys]
 

@@ -17,7 +17,7 @@ from hopmap.read.numbers import read_whole
 _MOST_LINES = 200
 
 
-class Prose(Kind):
+class EssayKind(Kind):
     """Words, which hopmap passes on unread."""
 
     def read(self, raw: object, context: Context) -> str:
@@ -39,7 +39,7 @@ def essay(network: Network, lines: int | None = None) -> str:
 ESSAY = Ask(
     "essay",
     essay,
-    Prose(),
+    EssayKind(),
     (Argument("lines", "How many lines the paper leaves for the answer.", _read_lines, "int"),),
     networks=("none",),
     symbolic=True,

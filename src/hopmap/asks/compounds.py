@@ -19,7 +19,7 @@ from hopmap.asks.kinds import (
     Comparison,
     Context,
     Kind,
-    Number,
+    NumberKind,
 )
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding, State
@@ -130,7 +130,9 @@ class ListOf(Kind):
 
     def read(self, raw: object, context: Context) -> tuple[Any, ...]:
         read_item, symbols = partial(self.item.read, context=context), context.network.symbols
-        return tuple(read_list(raw, read_item, symbols, of_numbers=isinstance(self.item, Number)))
+        return tuple(
+            read_list(raw, read_item, symbols, of_numbers=isinstance(self.item, NumberKind))
+        )
 
     def compare(self, answer: Sequence[Any], truth: Sequence[Any], context: Context) -> Comparison:
         if self.place == _UNIT or not answer:
@@ -279,7 +281,7 @@ def _braced(items: Iterable[object]) -> Text:
 STATES = SetOf(STATE)
 
 
-class Attractor(Kind):
+class AttractorKind(Kind):
     """Where a run ends: a `State`, or a cycle as the frozenset of its states."""
 
     def read(self, raw: object, context: Context) -> Any:
@@ -311,7 +313,7 @@ class TableOf(Kind):
 
     key: Kind = STATE
     heading: Text | str = _STATE
-    item: Number = PROBABILITY
+    item: NumberKind = PROBABILITY
 
     @property
     def item_heading(self) -> Text:
@@ -391,4 +393,4 @@ def or_outcomes(kind: Kind, value: object) -> Kind:
     return OutcomesOf(kind) if isinstance(value, Outcomes) else kind
 
 
-MATRIX, ATTRACTOR = MatrixKind(), Attractor()
+MATRIX, ATTRACTOR = MatrixKind(), AttractorKind()

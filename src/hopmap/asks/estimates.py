@@ -12,7 +12,7 @@ from flint import arb, ctx
 
 from hopmap.asks.arguments import whole_argument
 from hopmap.asks.compounds import Outcomes, TableOf
-from hopmap.asks.kinds import ROUNDED, WRONG, Comparison, Context, Number
+from hopmap.asks.kinds import ROUNDED, WRONG, Comparison, Context, NumberKind
 from hopmap.errors import InputError
 from hopmap.read.numbers import Written
 from hopmap.text.document import Block, Lines, Table
@@ -151,7 +151,7 @@ def _require_tolerance(context: Context) -> None:
 
 
 @dataclass(frozen=True)
-class EstimateKind(Number):
+class EstimateKind(NumberKind):
     """An answer is a number, and is right if it is within the question's tolerance."""
 
     is_probability: bool = True
@@ -187,7 +187,7 @@ ESTIMATE = EstimateKind()
 class EstimatesBy(TableOf):
     """Estimates by key."""
 
-    item: Number = ESTIMATE
+    item: NumberKind = ESTIMATE
 
     def read(self, raw: object, context: Context) -> dict[Any, Written]:
         _require_tolerance(context)

@@ -125,7 +125,7 @@ _read_marks = lru_cache(maxsize=4096)(read_answered_state)
 
 
 @dataclass(frozen=True)
-class Number(Kind):
+class NumberKind(Kind):
     """A number, or a formula in T or in the network's unknowns."""
 
     is_probability: bool = False
@@ -337,5 +337,9 @@ class StateKind(Kind):
         return str(value)
 
 
-NUMBER, FIELD, PROBABILITY = Number(), Number(zero_is_exact=True), Number(is_probability=True)
+NUMBER, FIELD, PROBABILITY = (
+    NumberKind(),
+    NumberKind(zero_is_exact=True),
+    NumberKind(is_probability=True),
+)
 COUNT, BOOLEAN, STATE = Count(), Boolean(), StateKind()

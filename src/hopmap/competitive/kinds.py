@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, single, table
 from hopmap.asks.compounds import ListOf, TableOf, by_entries, compare_entries, is_zero
-from hopmap.asks.kinds import CORRECT, COUNT, NUMBER, WRONG, Comparison, Context, Kind, Number
+from hopmap.asks.kinds import CORRECT, COUNT, NUMBER, WRONG, Comparison, Context, Kind, NumberKind
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import EpsilonRange, Growth, Maxnet, Scores, Tied, Winner
 from hopmap.competitive.working import activation, step_columns
@@ -35,7 +35,7 @@ _TRIAL_STEPS = range(9)
 _TYPED = str.maketrans({"·": "*", "ᵏ": "^k"})
 
 
-class Activation(Number):
+class Activation(NumberKind):
     """A rational number, whose digits grow with every step."""
 
     def formula(self, value: Fraction) -> object:

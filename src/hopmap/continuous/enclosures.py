@@ -27,7 +27,7 @@ _RESOLUTION_BITS = 32
 # Off the middle, so that a cut seldom runs through a solution.
 _CUT = 0.47
 
-Box = list[tuple[arb, arb]]
+Intervals = list[tuple[arb, arb]]
 """The least and the greatest value of each unit, as exact numbers."""
 
 
@@ -42,11 +42,11 @@ def _diagonal(entries: Sequence[arb | int]) -> arb_mat:
     return matrix
 
 
-def balls_of(box: Box) -> list[arb]:
+def balls_of(box: Intervals) -> list[arb]:
     return [low.union(high) for low, high in box]
 
 
-def _within(box: Box, balls: Sequence[arb]) -> Box | None:
+def _within(box: Intervals, balls: Sequence[arb]) -> Intervals | None:
     """Return the part of `box` inside `balls`, or None if there is none."""
     part = []
     for (low, high), ball in zip(box, balls, strict=True):
@@ -57,7 +57,7 @@ def _within(box: Box, balls: Sequence[arb]) -> Box | None:
     return part
 
 
-def _width(box: Box) -> arb:
+def _width(box: Intervals) -> arb:
     return max((high - low).upper() for low, high in box)
 
 
@@ -89,20 +89,20 @@ class _Operators:
         self.offsets = _column([self.way.number(x) for x in system.offsets])
         self.identity = _diagonal([1] * len(system.offsets))
 
-    def image(self, box: Box) -> list[arb]:
+    def image(self, box: Intervals) -> list[arb]:
         """Return balls that hold A·g(v) + c for every v in the box."""
         odd = self.sigmoid.odd
         outputs = [odd(self.way, low).union(odd(self.way, high)) for low, high in box]
         return list((self.matrix * _column(outputs) + self.offsets).entries())
 
-    def slopes(self, box: Box) -> arb_mat:
+    def slopes(self, box: Intervals) -> arb_mat:
         ranges = []
         for low, high in box:
             ends = self.sigmoid.slope(self.way, low).union(self.sigmoid.slope(self.way, high))
             ranges.append(ends.union(1) if low < 0 < high else ends)
         return _diagonal(ranges)
 
-    def krawczyk(self, box: Box) -> list[arb] | None:
+    def krawczyk(self, box: Intervals) -> list[arb] | None:
         """Return balls that hold every solution in the box, or None where it is singular."""
         slopes = self.slopes(box)
         try:
@@ -116,7 +116,7 @@ class _Operators:
         reach = _column(balls_of(box)) - _column(middle)
         return list((_column(middle) - inverse * residual + spread * reach).entries())
 
-    def narrowed(self, box: Box) -> Box | None:
+    def narrowed(self, box: Intervals) -> Intervals | None:
         if (part := _within(box, self.image(box))) is None:
             return None
         balls = self.krawczyk(part)
@@ -134,7 +134,7 @@ class _Operators:
 class Root:
     """The one solution in the box `home`."""
 
-    def __init__(self, system: System, home: Box) -> None:
+    def __init__(self, system: System, home: Intervals) -> None:
         self.system, self.home = system, [(arb(low), arb(high)) for low, high in home]
         self._best, self._bits, self._least_bits = self.home, 0, system.bits
 
@@ -143,7 +143,7 @@ class Root:
         ends = [[tuple(map(int, end.man_exp())) for end in side] for side in self.home]
         return Root, (self.system, ends)
 
-    def box(self, bits: int = 0) -> Box:
+    def box(self, bits: int = 0) -> Intervals:
         """Return the narrowest box that `bits` of precision give, or a narrower one."""
         if (bits := max(bits, self._least_bits)) > self._bits:
             with ctx.workprec(bits):
@@ -155,7 +155,7 @@ class Root:
             self._bits = bits
         return self._best
 
-    def holds(self, box: Box) -> bool:
+    def holds(self, box: Intervals) -> bool:
         """Return whether `box` lies in `home`, so that a solution in it is this one."""
         return all(
             a <= low and high <= b for (a, b), (low, high) in zip(self.home, box, strict=True)
@@ -167,7 +167,7 @@ class Root:
         return operators.matrix * operators.slopes(self.box()) - operators.identity
 
 
-def solve(system: System) -> tuple[list[Root], list[Box]]:
+def solve(system: System) -> tuple[list[Root], list[Intervals]]:
     """Return the solutions that were proved, and boxes that hold any others."""
     if system.reach - 1 > _STEEPEST:
         raise LimitError(
@@ -192,7 +192,7 @@ def solve(system: System) -> tuple[list[Root], list[Box]]:
         return roots, _clusters(undecided, 64 * smallest)
 
 
-def _specks(operators: _Operators, smallest: arb) -> tuple[list[Box], list[Box]]:
+def _specks(operators: _Operators, smallest: arb) -> tuple[list[Intervals], list[Intervals]]:
     """Return the tiny boxes that may hold a solution, and those left when the work ran out."""
     reach = arb(operators.system.reach)
     pending = deque([[(-reach, reach)] * len(operators.system.offsets)])
@@ -213,7 +213,7 @@ def _specks(operators: _Operators, smallest: arb) -> tuple[list[Box], list[Box]]
     return specks, list(pending)
 
 
-def _halves(box: Box) -> list[Box]:
+def _halves(box: Intervals) -> list[Intervals]:
     """Cut on a scale that is linear where the sigmoid is steep and logarithmic where it is flat."""
     ends = [(asinh(float(low)), asinh(float(high))) for low, high in box]
     unit = max(range(len(box)), key=lambda i: ends[i][1] - ends[i][0])
@@ -225,9 +225,9 @@ def _halves(box: Box) -> list[Box]:
     return [[*box[:unit], half, *box[unit + 1 :]] for half in ((low, cut), (cut, high))]
 
 
-def _clusters(boxes: Sequence[Box], gap: arb) -> list[Box]:
+def _clusters(boxes: Sequence[Intervals], gap: arb) -> list[Intervals]:
     """Return the hulls of the boxes that lie within `gap` of each other."""
-    hulls: list[Box] = []
+    hulls: list[Intervals] = []
     for box in boxes:
         while near := [hull for hull in hulls if _are_near(hull, box, gap)]:
             hulls = [hull for hull in hulls if not any(hull is other for other in near)]
@@ -237,7 +237,7 @@ def _clusters(boxes: Sequence[Box], gap: arb) -> list[Box]:
     return hulls
 
 
-def _are_near(left: Box, right: Box, gap: arb) -> bool:
+def _are_near(left: Intervals, right: Intervals, gap: arb) -> bool:
     return not any(a - d > gap or c - b > gap for (a, b), (c, d) in zip(left, right, strict=True))
 
 

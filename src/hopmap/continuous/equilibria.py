@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from flint import arb, arb_mat, ctx
 
-from hopmap.continuous.enclosures import Box, Root, System, balls_of, coordinates, solve
+from hopmap.continuous.enclosures import Intervals, Root, System, balls_of, coordinates, solve
 from hopmap.continuous.network import Continuous, unit_columns
 from hopmap.exact.arithmetic import Balls
 from hopmap.exact.real import Number, Real, midpoint
@@ -24,7 +24,7 @@ from hopmap.text.message import say, say_as
 from hopmap.text.style import Style
 from hopmap.text.values import Deferred, Text
 
-Stability = Literal["stable", "saddle", "unstable", "undecided"]
+StabilityName = Literal["stable", "saddle", "unstable", "undecided"]
 Bounds = tuple[tuple[Fraction, Fraction], ...]
 
 STABILITIES = {
@@ -45,7 +45,7 @@ class Equilibrium:
 
     potentials: tuple[Number, ...]
     activations: tuple[Number, ...]
-    stability: Stability
+    stability: StabilityName
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def _equilibrium(network: Continuous, root: Root) -> Equilibrium:
     )
 
 
-def _region(network: Continuous, box: Box) -> Region:
+def _region(network: Continuous, box: Intervals) -> Region:
     scale, way = network.steepness, Balls(ctx.prec)
     potentials = tuple((midpoint(low) / scale, midpoint(high) / scale) for low, high in box)
     outputs = ([network.output(way, way.number(u)) for u in side] for side in potentials)
@@ -161,7 +161,7 @@ def _hurwitz_numbers(jacobian: arb_mat) -> list[arb]:
     return [*factors.values(), *(minor.det() for minor in minors)]
 
 
-def _stability(jacobian: arb_mat) -> Stability:
+def _stability(jacobian: arb_mat) -> StabilityName:
     forward = _hurwitz_numbers(jacobian)
     if all(number > 0 for number in forward):
         return "stable"

@@ -7,11 +7,11 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hopmap.continuous.network import Continuous, Point, unit_columns
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.arithmetic import Arithmetic
+from hopmap.exact.integers import FloatArray
 from hopmap.exact.real import Number, total
 from hopmap.limits import LISTED, PYTHON_STEP, counted_work
 from hopmap.text.document import Block, Table
@@ -26,7 +26,6 @@ _LARGEST_NUMBER = 10**12
 _WORK_PER_EVALUATION = 200 * PYTHON_STEP
 _RELATIVE_ERROR = 1e-10
 
-FloatArray = NDArray[np.float64]
 _Slope = Callable[[FloatArray], FloatArray]
 _Form = tuple[tuple[int, Fraction], ...]
 """A sum of multiples of sigmoids, each by its number; number 0 stands for the constant 1."""

@@ -255,7 +255,7 @@ class Nearly(Arithmetic):
         return Near(fmpq(1), arb(0), power)
 
 
-Operand: TypeAlias = Union[int, Fraction, "Sum"]
+Summand: TypeAlias = Union[int, Fraction, "Sum"]
 
 
 @dataclass(frozen=True)
@@ -315,10 +315,10 @@ class Sum:
             shared = -shared
         return Product(factors=((self * (1 / shared), 1),)), shared
 
-    def __add__(self, other: Operand) -> "Sum":
+    def __add__(self, other: Summand) -> "Sum":
         return Sum.of((*self.terms, *_as_sum(other).terms))
 
-    def __mul__(self, other: Operand) -> "Sum":
+    def __mul__(self, other: Summand) -> "Sum":
         other = _as_sum(other)
         for constant, rest in ((self.rational, other), (other.rational, self)):
             if constant is not None:
@@ -337,20 +337,20 @@ class Sum:
     def __neg__(self) -> "Sum":
         return self * -1
 
-    def __sub__(self, other: Operand) -> "Sum":
+    def __sub__(self, other: Summand) -> "Sum":
         return self + -other
 
-    def __rsub__(self, other: Operand) -> "Sum":
+    def __rsub__(self, other: Summand) -> "Sum":
         return -self + other
 
-    def __truediv__(self, other: Operand) -> "Sum":
+    def __truediv__(self, other: Summand) -> "Sum":
         return self * _as_sum(other) ** -1
 
-    def __rtruediv__(self, other: Operand) -> "Sum":
+    def __rtruediv__(self, other: Summand) -> "Sum":
         return self**-1 * other
 
 
-def _as_sum(value: Operand) -> Sum:
+def _as_sum(value: Summand) -> Sum:
     return value if isinstance(value, Sum) else Sum.of([(Product(), Fraction(value))])
 
 

@@ -13,6 +13,7 @@ IntArray = NDArray[Any]
 """Signed NumPy integers, or Python integers (dtype ``object``) where those could overflow."""
 
 BoolArray = NDArray[np.bool_]
+FloatArray = NDArray[np.floating[Any]]
 
 _FEW = 64  # Python goes through so many entries before NumPy has begun.
 _LARGEST = {np.int8: 2**7 - 1, np.int16: 2**15 - 1, np.int32: 2**31 - 1, np.int64: 2**63 - 1}

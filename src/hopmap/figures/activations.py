@@ -11,15 +11,16 @@ from hopmap.competitive.asks import iterations
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet, Scores
 from hopmap.continuous.equilibria import STABILITIES, Equilibria, survey
-from hopmap.continuous.motion import FloatArray, Floats, Motion, integrate, require_floats
+from hopmap.continuous.motion import Floats, Motion, integrate, require_floats
 from hopmap.continuous.network import Continuous
 from hopmap.continuous.working import doubts
 from hopmap.errors import InputError, located
+from hopmap.exact.integers import FloatArray
 from hopmap.exact.real import Real
 from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options, borrowing, state_of
 from hopmap.figures.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
-from hopmap.figures.wording import Words, briefly, linear, unit_names, with_value
+from hopmap.figures.wording import FigureWords, briefly, linear, unit_names, with_value
 from hopmap.read.matrices import read_numbers
 from hopmap.text.formula import between, math, rounded
 from hopmap.text.message import say, say_count, together
@@ -140,7 +141,7 @@ def _motion(network: Continuous, options: Options) -> Motion | None:
     return integrate(network, points.get("state"), points.get("start"), Fraction(40), 2000)
 
 
-def _paint_equilibria(plot: Plot, found: Equilibria, words: Words) -> None:
+def _paint_equilibria(plot: Plot, found: Equilibria, words: FigureWords) -> None:
     for point in found:
         place = [
             rounded(a, words.digits(3)) if isinstance(a, Real) else words.value(a)

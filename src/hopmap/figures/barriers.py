@@ -22,13 +22,13 @@ from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.drawing import (
-    Box,
     Drawing,
     Edge,
     Label,
-    Line,
-    Shape,
+    NodeShape,
+    Rectangle,
     Stack,
+    TextLine,
     largest,
     straight,
     text_size,
@@ -37,7 +37,7 @@ from hopmap.figures.drawing import (
 from hopmap.figures.figure import Captioned, Diagram, axis
 from hopmap.figures.options import Options
 from hopmap.figures.states import (
-    Role,
+    StateRole,
     Turns,
     described_roles,
     legend_of,
@@ -49,8 +49,8 @@ from hopmap.figures.states import (
 )
 from hopmap.figures.style import GREY, INK, MIST, NEGATIVE, SPURIOUS, TIED, Look, Pen
 from hopmap.figures.wording import (
+    FigureWords,
     Scale,
-    Words,
     briefly,
     energy_title,
     pattern_symbol,
@@ -127,10 +127,10 @@ class _Terrain:
         return math("-{pattern}", pattern=pattern) if minimum.kind == "negative" else pattern
 
     @cached_property
-    def roles(self) -> dict[State, Role]:
+    def roles(self) -> dict[State, StateRole]:
         return {State(minimum): role_of(self.turns, minimum) for minimum in sorted(self.minima)}
 
-    def notes(self, words: Words) -> Iterator[Text | None]:
+    def notes(self, words: FigureWords) -> Iterator[Text | None]:
         """Say what is left out, how to read a state, and the conventions."""
         network, count = self.turns.net, self.count
         yield say_count("There is {n} stable state.", "There are {n} stable states.", count)
@@ -159,18 +159,18 @@ def _outline(valley: Valley) -> Iterator[Valley]:
 
 def tree(network: Hopfield, options: Options) -> Diagram:
     terrain = _Terrain.of(network, "barriers", _MOST_ON_SLIDE if options.slide else _MOST_LEAVES)
-    turns, words, roles = terrain.turns, Words.of(network, options), terrain.roles
+    turns, words, roles = terrain.turns, FigureWords.of(network, options), terrain.roles
     leaves, forks = terrain.outline[::2], terrain.outline[1::2]
 
     texts = {s: state_lines(turns, s, words, longest=5, size=13) for s in roles}
-    odds = {s: (Line(words(words.share(terrain.shares[s])), 11),) for s in roles}
-    tags = {s: (Line(words(terrain.tag(s)), 12, bold=True),) for s in roles}
+    odds = {s: (TextLine(words(words.share(terrain.shares[s])), 11),) for s in roles}
+    tags = {s: (TextLine(words(terrain.tag(s)), 12, bold=True),) for s in roles}
     size = largest([_LEAF, *(text_size(tag) + 20 for tag in tags.values())])
     pitch = 16 + largest([size, *map(text_size, [*texts.values(), *odds.values()])]).real
     xs = {leaf.state: pitch * column for column, leaf in enumerate(leaves)}
     ys, to_scale = _heights(network, {valley.energy for valley in terrain.outline})
     nodes = [
-        Shape(node_key(s), Box(complex(x, ys[leaf.energy]), size), roles[s].look, tags[s])
+        NodeShape(node_key(s), Rectangle(complex(x, ys[leaf.energy]), size), roles[s].look, tags[s])
         for (s, x), leaf in zip(xs.items(), leaves, strict=True)
     ]
     drawing = Drawing(tuple(nodes), rules=tuple(_branches(terrain.tree, xs, ys, size.imag / 2)))
@@ -186,10 +186,10 @@ def tree(network: Hopfield, options: Options) -> Diagram:
     drawing += Drawing(labels=(_heading(words(say("ends here")), base - 10),))
     for state, role in roles.items():
         height = max(0.5, _TALLEST_BAR * float(terrain.shares[state] / (most or 1)))
-        box = Box(complex(xs[state], base - height / 2), complex(38, height))
+        box = Rectangle(complex(xs[state], base - height / 2), complex(38, height))
         look = Look(f"{role.look.name}-bar", "box", role.look.fill, Pen(role.look.pen.colour, 1))
         label = Label(complex(xs[state], base + 11), odds[state])
-        drawing += Drawing((Shape(f"bar{node_key(state)}", box, look),), labels=(label,))
+        drawing += Drawing((NodeShape(f"bar{node_key(state)}", box, look),), labels=(label,))
 
     notes: list[Text | None] = [
         say("Branches join at the highest goodness that single flips need between them.")
@@ -242,7 +242,7 @@ def _branches(
 
 
 def _heading(words: str, y: float) -> Label:
-    return Label(complex(-_LEAF.real, y), (Line(words, 11, GREY),), "end")
+    return Label(complex(-_LEAF.real, y), (TextLine(words, 11, GREY),), "end")
 
 
 def landscape(network: Hopfield, options: Options) -> "Chart":
@@ -321,15 +321,17 @@ def _paint_valleys(chart: "Chart", terrain: _Terrain) -> None:
         plot.name(sample, meaning)
 
 
-def _caption(terrain: _Terrain, words: Words, heights: Sequence[Fraction], place: int) -> Stack:
+def _caption(
+    terrain: _Terrain, words: FigureWords, heights: Sequence[Fraction], place: int
+) -> Stack:
     """Return the state, name, share and barrier of the leaf at a place in the outline."""
     state = terrain.outline[place].state
     name = together(terrain.tag(state), words.share(terrain.shares[state]), gap=": ")
-    lines = [*state_lines(terrain.turns, state, words, longest=6), Line(words(name))]
+    lines = [*state_lines(terrain.turns, state, words, longest=6), TextLine(words(name))]
     if passes := [heights[k] for k in (place - 1, place + 1) if 0 <= k < len(heights)]:
         barrier = words.value(min(passes) - heights[place])
-        lines.append(Line(words(say("barrier {height}", height=barrier))))
-    return tuple(Line(line.text, _CAPTION_SIZE, bold=line.bold) for line in lines)
+        lines.append(TextLine(words(say("barrier {height}", height=barrier))))
+    return tuple(TextLine(line.text, _CAPTION_SIZE, bold=line.bold) for line in lines)
 
 
 def _legible(levels: Sequence[Fraction], height: float) -> list[Fraction]:

@@ -24,12 +24,20 @@ from matplotlib.transforms import Affine2D, Bbox, Transform
 from numpy.typing import ArrayLike
 
 from hopmap.figures import svg, tikz
-from hopmap.figures.drawing import MARGIN, Box, Drawing, Line, Shape, coordinates, numeral
+from hopmap.figures.drawing import (
+    MARGIN,
+    Drawing,
+    NodeShape,
+    Rectangle,
+    TextLine,
+    coordinates,
+    numeral,
+)
 from hopmap.figures.figure import Captioned, Figure
 from hopmap.figures.graphviz import INCH
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, FAMILY, GREEN, GREY, GRID, INK, ORANGE, TRANSIENT, WHITE
-from hopmap.figures.wording import Scale, Words
+from hopmap.figures.wording import FigureWords, Scale
 from hopmap.networks.network import Network
 from hopmap.text.message import say, together
 from hopmap.text.values import Text
@@ -89,7 +97,7 @@ RULE = Stroke(GREY, (1.4, 3), width=1)
 class Plot:
     """One pair of axes, and the entries of its legend."""
 
-    def __init__(self, axes: Axes, words: Words) -> None:
+    def __init__(self, axes: Axes, words: FigureWords) -> None:
         self.axes, self._words = axes, words
         self.entries: list[tuple[Artist, str]] = []
         self.legend_title: Text | None = None
@@ -118,7 +126,7 @@ class Plot:
     def name(self, sample: Artist, label: object) -> None:
         """Add an entry to the legend."""
         lines = self._words(label).split("\n")
-        self.entries.append((sample, "\n".join(Line(line).text for line in lines)))
+        self.entries.append((sample, "\n".join(TextLine(line).text for line in lines)))
 
     def dot(self, label: object, x: float, y: float, stroke: Stroke, size: float) -> None:
         self.curve(label, [x], [y], stroke, linestyle="", markersize=size, zorder=4)
@@ -171,7 +179,7 @@ class Chart(Figure):
     formats = (*Figure.formats, "tex")
 
     def __init__(self, network: Network, options: Options) -> None:
-        self.words, self._options = Words.of(network, options), options
+        self.words, self._options = FigureWords.of(network, options), options
         self.plot_size = _WIDE_PLOT if options.slide else _PLOT
         self.plots: list[Plot] = []
         self.summary: list[Text] = []
@@ -211,10 +219,10 @@ class Chart(Figure):
         for plot in self.plots:
             plot.place_legend()
         left, bottom, right, top = self.canvas.get_tightbbox().extents * INCH
-        taken = Box.around([complex(left, -bottom), complex(right, -top)])
+        taken = Rectangle.around([complex(left, -bottom), complex(right, -top)])
         if labels := [label for plot in self.plots for _, label in plot.entries]:
             self.summary.append(say("Legend: {entries}.", entries=together(*labels, gap="; ")))
-        outline = Drawing((Shape("", taken, TRANSIENT),))
+        outline = Drawing((NodeShape("", taken, TRANSIENT),))
         captioned = Captioned(self.words, outline, {}, notes, self.summary)
         frame, self.description = captioned.finished(self._options)
         self._slide = frame.slide
@@ -257,7 +265,7 @@ class Chart(Figure):
                 pad_inches=MARGIN.real / INCH,
                 metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")),
             )
-        lines = [Line(t.get_text(), bold=t.get_fontweight() == "bold") for t in self.texts]
+        lines = [TextLine(t.get_text(), bold=t.get_fontweight() == "bold") for t in self.texts]
         embedded = lines if format == "svg" else []
         source = _PATH.sub(lambda path: _SPARE_DIGITS.sub("", path[0]), stream.getvalue())
         image = svg.finished(source, self.description, embedded, bool(self._slide))
@@ -322,7 +330,7 @@ class _TikzRenderer(RendererBase):
         side = mtext.get_horizontalalignment() if mtext and not angle else "left"
         anchor, share = _ANCHORS[side]
         x += share * self.get_text_width_height_descent(s, prop, False)[0]
-        line = Line(s, size=prop.get_size_in_points(), bold=prop.get_weight() == "bold")
+        line = TextLine(s, size=prop.get_size_in_points(), bold=prop.get_weight() == "bold")
         options = f"anchor={anchor}, rotate={angle:g}, text={_colour(gc.get_rgb())}"
         self.commands.append(tikz.free_text(line, complex(x, -y), options))
 

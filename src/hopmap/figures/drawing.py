@@ -36,7 +36,7 @@ Bar = tuple[tuple[float, str], ...]
 
 
 @dataclass(frozen=True)
-class Box:
+class Rectangle:
     centre: complex
     size: complex
 
@@ -54,13 +54,13 @@ class Box:
     def bottom_right(self) -> complex:
         return self.centre + self.size / 2
 
-    def overlaps(self, other: "Box", margin: float = 0) -> bool:
+    def overlaps(self, other: "Rectangle", margin: float = 0) -> bool:
         apart, reach = self.centre - other.centre, (self.size + other.size) / 2
         return abs(apart.real) < reach.real + margin and abs(apart.imag) < reach.imag + margin
 
 
 @dataclass(frozen=True)
-class Line:
+class TextLine:
     """One line of text."""
 
     text: str
@@ -77,7 +77,7 @@ class Line:
         return text_width(self.text, self.size, self.bold)
 
 
-Stack = tuple[Line, ...]
+Stack = tuple[TextLine, ...]
 
 
 def text_size(text: Stack) -> complex:
@@ -87,7 +87,7 @@ def text_size(text: Stack) -> complex:
 
 def largest(sizes: Iterable[complex]) -> complex:
     """Return the least size that holds each of `sizes`."""
-    return Box.around([0j, *sizes]).size
+    return Rectangle.around([0j, *sizes]).size
 
 
 @dataclass(frozen=True)
@@ -100,13 +100,13 @@ class Label:
     backed: bool = False
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Rectangle:
         size = text_size(self.text) + BACKING * self.backed
         shift = {"middle": 0, "start": 0.5, "end": -0.5}[self.align]
-        return Box(self.at + shift * size.real, size)
+        return Rectangle(self.at + shift * size.real, size)
 
     @property
-    def placed_lines(self) -> Iterator[tuple[complex, Line]]:
+    def placed_lines(self) -> Iterator[tuple[complex, TextLine]]:
         """Each line with the point that its baseline is aligned to."""
         top = self.box.top_left.imag
         for line in self.text:
@@ -118,39 +118,41 @@ class Label:
 
 
 @dataclass(frozen=True)
-class Shape:
+class NodeShape:
     """A shape with text in it. The key, such as ``s011``, is its name in every format."""
 
     key: str
-    box: Box
+    box: Rectangle
     look: Look
     text: Stack = ()
     bar: Bar = ()
 
     def at(self, centre: complex) -> Self:
-        return replace(self, box=Box(centre, self.box.size))
+        return replace(self, box=Rectangle(centre, self.box.size))
 
     @property
     def label(self) -> Label:
         return Label(self.box.centre - (0.65j * BAR_HEIGHT if self.bar else 0), self.text)
 
     @property
-    def pieces(self) -> list["Shape"]:
+    def pieces(self) -> list["NodeShape"]:
         """The parts of the `bar`, under the text."""
         text = self.label.box
         centre = text.centre + 0.5j * (text.size.imag + BAR_HEIGHT) - 1j
         size = complex(0.68 * self.box.size.real, BAR_HEIGHT)
-        return pieces_of(self.bar, Box(centre, size), self.key)
+        return pieces_of(self.bar, Rectangle(centre, size), self.key)
 
 
-def pieces_of(bar: Bar, box: Box, key: str) -> list[Shape]:
+def pieces_of(bar: Bar, box: Rectangle, key: str) -> list[NodeShape]:
     pieces, left = [], box.top_left.real
     for number, (share, fill) in enumerate(bar, 1):
         width = share * box.size.real
         size = complex(0.999 * width, box.size.imag)
         look = Look(f"share{fill[1:]}", "box", fill, Pen(SLATE, 0.5))
         pieces.append(
-            Shape(f"{key}_{number}", Box(complex(left + width / 2, box.centre.imag), size), look)
+            NodeShape(
+                f"{key}_{number}", Rectangle(complex(left + width / 2, box.centre.imag), size), look
+            )
         )
         left += width
     return pieces
@@ -268,11 +270,11 @@ class Drawing:
     A `slide` is the page to show; any other drawing is cut to its bounds.
     """
 
-    nodes: tuple[Shape, ...] = ()
+    nodes: tuple[NodeShape, ...] = ()
     edges: tuple[Edge, ...] = ()
     labels: tuple[Label, ...] = ()
     rules: tuple[Edge, ...] = ()
-    slide: Box | None = None
+    slide: Rectangle | None = None
 
     def __add__(self, other: "Drawing") -> "Drawing":
         return Drawing(
@@ -291,22 +293,22 @@ class Drawing:
         return [label for edge in self.edges if (label := edge.label)] + list(self.labels)
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TextLine]:
         texts = [node.text for node in self.nodes] + [label.text for label in self.all_labels]
         return [line for text in texts for line in text]
 
     @cached_property
-    def bounds(self) -> Box:
+    def bounds(self) -> Rectangle:
         boxes = [node.box for node in self.nodes] + [label.box for label in self.all_labels]
         corners = [point for box in boxes for point in (box.top_left, box.bottom_right)]
         for edge in self.edges + self.rules:
             points = points_on(edge.curve, np.linspace(0, 1, 8 * len(edge.curve)))
             corners += [complex(pick(points.real), pick(points.imag)) for pick in (np.min, np.max)]
-        return Box.around(corners)
+        return Rectangle.around(corners)
 
     @property
-    def page(self) -> Box:
-        return self.slide or Box((bounds := self.bounds).centre, bounds.size + 2 * MARGIN)
+    def page(self) -> Rectangle:
+        return self.slide or Rectangle((bounds := self.bounds).centre, bounds.size + 2 * MARGIN)
 
     @property
     def smallest_text(self) -> float:

@@ -31,7 +31,7 @@ from hopmap.figures.state_graph import StateGraph
 from hopmap.figures.states import Turns, legend_of, node_key, tie_note
 from hopmap.figures.style import TRANSIENT, text_width
 from hopmap.figures.wording import (
-    Words,
+    FigureWords,
     at_temperature,
     energy_title,
     position,
@@ -47,7 +47,7 @@ from hopmap.text.message import say, say_as, say_count, together
 from hopmap.text.printers import html
 from hopmap.text.values import Text, styled
 
-Json = dict[str, object]
+PageData = dict[str, object]
 
 _LEVEL = 500_000 * PYTHON_STEP
 """The tables at one temperature."""
@@ -120,7 +120,7 @@ class Page(Figure):
 
 
 def draw(network: Network, options: Options) -> Page:
-    data, words = explorer_data(network, options), Words.of(network, options)
+    data, words = explorer_data(network, options), FigureWords.of(network, options)
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     html = Template(_source("page.html")).substitute(
         language=options.locale.language,
@@ -140,7 +140,7 @@ def _source(name: str) -> str:
     return Path(__file__).with_name("page").joinpath(name).read_text("utf-8")
 
 
-def explorer_data(network: Network, options: Options) -> Json:
+def explorer_data(network: Network, options: Options) -> PageData:
     """Return the map, the words and every number. The script only looks up and samples."""
     network.refuse_clamp("the view 'page'")
     turns = Turns.of(network)
@@ -176,7 +176,7 @@ class _Tables:
 
     def __init__(self, graph: StateGraph, options: Options) -> None:
         self.graph, self.turns, self.net = graph, graph.turns, graph.turns.net
-        self.words, self.options = Words.of(graph.turns.network, options), options
+        self.words, self.options = FigureWords.of(graph.turns.network, options), options
         self.text = self.words.one_line
         self.places = {state: place for place, state in enumerate(graph.states)}
         self.fields = {state: self.net.fields(state) for state in graph.states}
@@ -209,7 +209,7 @@ class _Tables:
             return say_count("BAM of {n} unit", "BAM of {n} units", self.net.size)
         return say_count("Hopfield net of {n} unit", "Hopfield net of {n} units", self.net.size)
 
-    def fixed(self) -> Json:
+    def fixed(self) -> PageData:
         """Return what does not depend on the temperature."""
         turns, network, dynamics = self.turns, self.turns.network, self.turns.dynamics
         blocks = [tuple(chained(*dynamics.blocks))] if dynamics.is_random else dynamics.blocks
@@ -236,10 +236,10 @@ class _Tables:
             "states": list(map(self._state, self.graph.states)),
         }
 
-    def _matrices(self) -> Iterator[Json]:
+    def _matrices(self) -> Iterator[PageData]:
         """Yield the weights and vectors, each entry with the units whose fields it is part of."""
 
-        def entry(value: object, *units: int) -> Json:
+        def entry(value: object, *units: int) -> PageData:
             return {"text": self.text(self.words.value(value)), "units": units}
 
         rows = list(self.turns.network.weights)
@@ -255,7 +255,7 @@ class _Tables:
             column = [[entry(value, unit)] for unit, value in enumerate(term.values)]
             yield {"symbol": self._html(term.letter), "rows": column}
 
-    def _state(self, state: State) -> Json:
+    def _state(self, state: State) -> PageData:
         net, role = self.net, self.graph.roles.get(state)
         energy = self.words.equation(net.energy_symbol, self.graph.energies[state])
         return {
@@ -293,7 +293,7 @@ class _Tables:
         unit = self._names[turns.dynamics.blocks[turn][0]]
         return say("The next step updates {unit}.", unit=unit)
 
-    def level(self, temperature: Fraction) -> Json:
+    def level(self, temperature: Fraction) -> PageData:
         """Return each unit's update, each turn's outcomes and the long run at a temperature."""
         turns, states = self.turns, self.graph.states
         rows = [
@@ -314,7 +314,7 @@ class _Tables:
             "longRuns": [self._long_run(temperature, order) for order in self._orders],
         }
 
-    def _update(self, field: Fraction, is_on: bool, temperature: Fraction) -> Json:
+    def _update(self, field: Fraction, is_on: bool, temperature: Fraction) -> PageData:
         net = self.net
         flips = flip_chance(net, field, is_on, temperature)
         on = stay_chance(net, field, is_on, temperature) if is_on else flips
@@ -338,7 +338,7 @@ class _Tables:
         order, layers = self.net.conventions.order, self.turns.layers
         return [order, order[layers[1] :] + order[: layers[1]]] if layers else [order]
 
-    def _long_run(self, temperature: Fraction, order: tuple[int, ...]) -> Json:
+    def _long_run(self, temperature: Fraction, order: tuple[int, ...]) -> PageData:
         net = replace(self.net, conventions=replace(self.net.conventions, order=order))
         try:
             law = long_run(net, temperature)
@@ -352,7 +352,7 @@ class _Tables:
             "remark": self._html(passes, about_law(law)),
         }
 
-    def _chance(self, chance: Probability, temperature: Fraction) -> Json:
+    def _chance(self, chance: Probability, temperature: Fraction) -> PageData:
         """Return the certified text, and a float for the length of a bar or a line's width."""
         if isinstance(chance, Real):
             text = probability(chance)  # No cell has room for a closed form.

@@ -18,19 +18,19 @@ from hopmap.figures.drawing import (
     LEADING,
     SLIDE,
     Bar,
-    Box,
     Drawing,
     Edge,
     Label,
-    Line,
-    Shape,
+    NodeShape,
+    Rectangle,
+    TextLine,
     fitting,
     pieces_of,
     straight,
 )
 from hopmap.figures.options import Options
 from hopmap.figures.style import GREY, GRID, MIST, SLATE, Look, Pen, flattened
-from hopmap.figures.wording import Brief, Words
+from hopmap.figures.wording import Brief, FigureWords
 from hopmap.storage import write_files
 from hopmap.text.style import listed
 from hopmap.text.values import Text
@@ -123,7 +123,7 @@ class Graph(Diagram):
         return super()._render(format)
 
 
-class Cells(Diagram):
+class CellFigure(Diagram):
     """Pixel grids or a table."""
 
     def _painted(self) -> str:
@@ -145,7 +145,7 @@ _TICK_SIZE, _LARGEST_TICK = 13, 16
 class Captioned:
     """A drawing and what goes under it. `summary` is for those who cannot see it."""
 
-    words: Words
+    words: FigureWords
     drawing: Drawing
     legend: Mapping[Text, Sample]
     notes: Sequence[object]
@@ -163,14 +163,14 @@ class Captioned:
         least = _LEAST_WIDTH if options.footer else _LEAST_WIDTH / 2
         zoom = zoom_for(bounds)
         left, width = bounds.top_left.real, max(zoom * least, bounds.size.real)
-        heading = _paragraph(options.title, Line("", 16 * zoom, bold=True), width)
+        heading = _paragraph(options.title, TextLine("", 16 * zoom, bold=True), width)
         if heading.labels:
             above = bounds.top_left.imag - 12 - heading.bounds.bottom_right.imag
             drawing += heading.moved(complex(left, above))
         below = _stacked(
             _legend(self._meanings, width, 11.5 * zoom),
-            _paragraph(options.caption, Line("", 12.5 * zoom), width),
-            _paragraph(self.words(*self.notes), Line("", _NOTE_SIZE * zoom, GREY), width),
+            _paragraph(options.caption, TextLine("", 12.5 * zoom), width),
+            _paragraph(self.words(*self.notes), TextLine("", _NOTE_SIZE * zoom, GREY), width),
         )
         return drawing + below.moved(complex(left, bounds.bottom_right.imag + 14))
 
@@ -183,7 +183,7 @@ class Captioned:
         room, bounds = SLIDE - 2 * _SLIDE_MARGIN, self.drawing.bounds
         above, below = (_height(part) + 9 for part in self._ends_of_slide(options, 1))
         pixel = 1 / min(_LARGEST_ZOOM, fitting(bounds.size, room - 1j * (above + below)))
-        page = Box(bounds.centre + 0.5j * pixel * (below - above), pixel * SLIDE)
+        page = Rectangle(bounds.centre + 0.5j * pixel * (below - above), pixel * SLIDE)
         heading, footer = self._ends_of_slide(options, pixel)
         corner = page.top_left + pixel * _SLIDE_MARGIN
         footer = footer.moved(corner + 1j * (pixel * room.imag - _height(footer)))
@@ -192,14 +192,14 @@ class Captioned:
     def _ends_of_slide(self, options: Options, pixel: float) -> tuple[Drawing, Drawing]:
         """Return the headline and the footer, for a page on which a pixel is so many points."""
         width, size = pixel * (SLIDE - 2 * _SLIDE_MARGIN).real, pixel * _FOOTER
-        heading = _paragraph(options.title, Line("", pixel * _HEADLINE, bold=True), width)
-        caption = _paragraph(options.caption, Line("", 1.15 * size), width)
+        heading = _paragraph(options.title, TextLine("", pixel * _HEADLINE, bold=True), width)
+        caption = _paragraph(options.caption, TextLine("", 1.15 * size), width)
         legend = _legend(self._meanings, width, size)
         briefs = [note for note in self.notes if isinstance(note, Brief)]
         stressed = self.words(*(note for note in briefs if note.in_full))
-        above_footer = _paragraph(stressed, Line("", size), width)
+        above_footer = _paragraph(stressed, TextLine("", size), width)
         phrases = (phrase for note in briefs for phrase in note.phrases)
-        line = Line("", size, SLATE)
+        line = TextLine("", size, SLATE)
         for phrase in dict.fromkeys(self.words(x).removesuffix(".") for x in phrases):
             longer = replace(line, text=f"{line.text}  ·  {phrase}" if line.text else phrase)
             line = longer if longer.width < width else line
@@ -227,12 +227,12 @@ def _stacked(*blocks: Drawing, gap: float = 7) -> Drawing:
     return stack
 
 
-def zoom_for(bounds: Box) -> float:
+def zoom_for(bounds: Rectangle) -> float:
     """Return how much larger to set the words around a wide figure, which is shown smaller."""
     return round(min(1.5, max(1, bounds.size.real / 850, bounds.size.imag / 500)), 1)
 
 
-def _paragraph(text: str | None, font: Line, width: float) -> Drawing:
+def _paragraph(text: str | None, font: TextLine, width: float) -> Drawing:
     pitch = LEADING * font.size + 2
     lines = [line for part in (text or "").splitlines() for line in _wrap(part, font, width)]
     return Drawing(
@@ -240,7 +240,7 @@ def _paragraph(text: str | None, font: Line, width: float) -> Drawing:
     )
 
 
-def _wrap(text: str, font: Line, width: float) -> list[Line]:
+def _wrap(text: str, font: TextLine, width: float) -> list[TextLine]:
     """Break between sentences or, if that takes more lines, between any words."""
     sentences = [
         piece
@@ -250,7 +250,7 @@ def _wrap(text: str, font: Line, width: float) -> list[Line]:
     return min(([*_filled(parts, font, width)] for parts in (sentences, text.split(" "))), key=len)
 
 
-def _filled(parts: Sequence[str], font: Line, width: float) -> Iterator[Line]:
+def _filled(parts: Sequence[str], font: TextLine, width: float) -> Iterator[TextLine]:
     line = replace(font, text=parts[0])
     for part in parts[1:]:
         if (longer := replace(font, text=f"{line.text} {part}")).width > width:
@@ -263,21 +263,21 @@ def _filled(parts: Sequence[str], font: Line, width: float) -> Iterator[Line]:
 def _legend(entries: Mapping[str, Sample], width: float, text_size: float) -> Drawing:
     legend, at, swatch = Drawing(), 0j, text_size * (2.1 + 1.3j)
     for number, (meaning, sample) in enumerate(entries.items(), 1):
-        line, indent = Line(meaning, text_size), swatch.real + 0.5 * text_size
+        line, indent = TextLine(meaning, text_size), swatch.real + 0.5 * text_size
         if isinstance(sample, str):
-            line, indent = Line(f"{sample} {meaning}", text_size), 0
+            line, indent = TextLine(f"{sample} {meaning}", text_size), 0
         if at.real and at.real + indent + line.width > width:
             at = (at.imag + 1.25 * swatch.imag) * 1j
-        key, box = f"key{number}", Box(at + swatch.real / 2, swatch)
+        key, box = f"key{number}", Rectangle(at + swatch.real / 2, swatch)
         if isinstance(sample, Pen):
             legend += Drawing(rules=(Edge(straight(at, at + swatch.real), sample),))
         elif isinstance(sample, Look):
             size = swatch.imag * (1 + 1j) if sample.shape == "circle" else swatch
             if sample.double:  # The gap between its outlines does not shrink with the text.
                 size = complex(size.real, max(size.imag, 3.5 * DOUBLE_GAP))
-            legend += Drawing((Shape(key, Box(box.centre, size), sample),))
+            legend += Drawing((NodeShape(key, Rectangle(box.centre, size), sample),))
         elif isinstance(sample, tuple):
-            flat = Box(box.centre, complex(swatch.real, swatch.imag / 2))
+            flat = Rectangle(box.centre, complex(swatch.real, swatch.imag / 2))
             legend += Drawing(tuple(pieces_of(sample, flat, key)))
         legend += Drawing(labels=(Label(at + indent, (line,), "start"),))
         at += indent + line.width + 1.5 * text_size
@@ -287,7 +287,7 @@ def _legend(entries: Mapping[str, Sample], width: float, text_size: float) -> Dr
 def axis(
     ticks: Sequence[tuple[str, Collection[float]]],
     title: str,
-    beside: Box,
+    beside: Rectangle,
     downward: bool,
     least_size: float = 0,
 ) -> Drawing:
@@ -301,10 +301,10 @@ def axis(
         y, height = (min(ys) + max(ys)) / 2, max(ys) - min(ys)
         pen = Pen(MIST, height + 18) if height else Pen(GRID, 0.8)
         rules.append(Edge(straight(complex(x - 4, y), complex(right, y)), pen))
-        names[y] = Label(complex(x - 8, y), (Line(name, size),), "end")
+        names[y] = Label(complex(x - 8, y), (TextLine(name, size),), "end")
     start, end = (top, bottom) if downward else (bottom, top)
     rules.append(Edge(straight(x + start * 1j, x + end * 1j), Pen(GREY, 1), ("none", "filled")))
     # At true scale two levels may be too close to name both.
     labels = [names[y] for y, below in pairwise([*sorted(names), inf]) if below - y > 1.25 * size]
-    labels.append(Label(complex(x - 30, top - size), (Line(title, size),), "start"))
+    labels.append(Label(complex(x - 30, top - size), (TextLine(title, size),), "start"))
     return Drawing(labels=tuple(labels), rules=tuple(rules))

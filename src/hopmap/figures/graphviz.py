@@ -14,12 +14,12 @@ from textwrap import fill
 from hopmap.errors import HopmapError
 from hopmap.figures.drawing import (
     DOUBLE_GAP,
-    Box,
     Drawing,
     Edge,
     Ends,
     Label,
-    Shape,
+    NodeShape,
+    Rectangle,
     Stack,
     coordinates,
     numeral,
@@ -106,7 +106,7 @@ def _size(size: complex) -> Attributes:
     return {"width": f"{size.real / INCH:.3f}", "height": f"{size.imag / INCH:.3f}"}
 
 
-def _place(box: Box) -> Attributes:
+def _place(box: Rectangle) -> Attributes:
     return {"pos": _point(box.centre), **_size(box.size)}
 
 
@@ -137,13 +137,13 @@ def in_rows(
     return _graph(spacing | shape, _BLANK, {"dir": "none"}, statements)
 
 
-def to_route(shapes: Iterable[Shape], links: Iterable[Ends]) -> str:
+def to_route(shapes: Iterable[NodeShape], links: Iterable[Ends]) -> str:
     """Return nodes that stand still, for ``nop`` to lead lines round them."""
     statements = [
         _statement(
             shape.key,
             {
-                **_place(Box(shape.box.centre, shape.box.size + _END_GAP)),
+                **_place(Rectangle(shape.box.centre, shape.box.size + _END_GAP)),
                 "shape": "ellipse" if _is_disc(shape) else "box",
             },
         )
@@ -171,13 +171,13 @@ def pinned(drawing: Drawing) -> str:
 
 def _pinned_parts(drawing: Drawing, anywhere: complex) -> Iterator[str]:
     # Graphviz paints edges in the order of their nodes, and rules belong underneath.
-    yield _statement("rules", _place(Box(anywhere, 1 + 1j)))
+    yield _statement("rules", _place(Rectangle(anywhere, 1 + 1j)))
     for rule in drawing.rules:
         yield _statement("rules -> rules", _edge(rule) | _route(rule))
     for shape in drawing.nodes:
         # Graphviz draws a second outline outside the size given.
         inset = 2 * DOUBLE_GAP * (1 + 1j) if shape.look.double else 0
-        place = _place(Box(shape.box.centre, shape.box.size - inset))
+        place = _place(Rectangle(shape.box.centre, shape.box.size - inset))
         yield _statement(shape.key, {"id": shape.key, **place, **_look(shape)})
         yield from _text(f"{shape.key}_text", shape.label)
         for piece in shape.pieces:
@@ -199,7 +199,7 @@ def _text(key: str, label: Label) -> Iterator[str]:
         size = complex(
             1.25 * text_width(flattened(line.text), line.size, line.bold) + 4, 2 * line.size
         )
-        attributes = _place(Box(at + side * size.real / 2, size)) | {
+        attributes = _place(Rectangle(at + side * size.real / 2, size)) | {
             "label": _literal(line.text) + ending,
             "fontsize": numeral(line.size),
             "fontcolor": line.colour,
@@ -214,11 +214,11 @@ def _pen(pen: Pen, *styles: str) -> Attributes:
     return {"color": pen.colour, "penwidth": numeral(pen.width), "style": style}
 
 
-def _is_disc(shape: Shape) -> bool:
+def _is_disc(shape: NodeShape) -> bool:
     return shape.look.shape == "circle" and shape.box.size.real == shape.box.size.imag
 
 
-def _look(shape: Shape) -> Attributes:
+def _look(shape: NodeShape) -> Attributes:
     look: Look = shape.look
     outline = "rounded" if look.shape == "circle" and not _is_disc(shape) else look.shape
     styles = ("filled", "rounded") if outline == "rounded" else ("filled",)

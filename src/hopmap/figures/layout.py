@@ -20,12 +20,12 @@ from hopmap.figures import graphviz
 from hopmap.figures.drawing import (
     BACKING,
     SLIDE,
-    Box,
     Curve,
     Edge,
     Ends,
     Head,
-    Shape,
+    NodeShape,
+    Rectangle,
     Stack,
     largest,
     points_on,
@@ -36,8 +36,8 @@ from hopmap.figures.style import TRANSIENT, Pen
 
 _Points = NDArray[np.complex128]
 _Floats = NDArray[np.float64]
-Rows = Sequence[Sequence[str]]
-Links = Mapping[Ends, complex]
+Ranks = Sequence[Sequence[str]]
+Joins = Mapping[Ends, complex]
 """The pairs of nodes that a line joins, each with the size of its label, or 0. A loop has one node
 twice."""
 
@@ -66,7 +66,7 @@ class Plan:
     have no clear spot: only on another line or, in a dense graph from `arranged`, none at all.
     """
 
-    nodes: Mapping[str, Shape]
+    nodes: Mapping[str, NodeShape]
     curves: Mapping[Ends, Curve]
     spots: Mapping[Ends, tuple[float, complex]] = field(default_factory=dict)
     hidden: frozenset[Ends] = frozenset()
@@ -88,7 +88,9 @@ def room_for(text: Stack) -> complex:
     return text_size(text) + BACKING if text else 0
 
 
-def arranged(nodes: Sequence[Shape], rows: Rows, links: Links, ratio: float | None = None) -> Plan:
+def arranged(
+    nodes: Sequence[NodeShape], rows: Ranks, links: Joins, ratio: float | None = None
+) -> Plan:
     """Return the best layout that ``dot`` finds for nodes in `rows`, from shuffled input.
 
     With a `ratio` of height to width, it is to fill a frame of that shape.
@@ -119,7 +121,9 @@ def arranged(nodes: Sequence[Shape], rows: Rows, links: Links, ratio: float | No
     raise _no_room()
 
 
-def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None = None) -> Plan:
+def routed(
+    nodes: Sequence[NodeShape], links: Joins, tags: Mapping[str, Rectangle] | None = None
+) -> Plan:
     """Return lines between nodes that keep their places, but for being stretched apart.
 
     `tags` are boxes to keep clear, placed from the centres of their nodes.
@@ -131,7 +135,9 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
     for attempt in range(_ROUNDS):
         placed = {node.key: node.at(1.1**attempt * node.box.centre) for node in nodes}
         beside = [
-            Shape(f"{key}_tag", Box(placed[key].box.centre + tag.centre, tag.size), TRANSIENT)
+            NodeShape(
+                f"{key}_tag", Rectangle(placed[key].box.centre + tag.centre, tag.size), TRANSIENT
+            )
             for key, tag in (tags or {}).items()
         ]
         boxes = [shape.box for shape in (*placed.values(), *beside)]
@@ -150,7 +156,7 @@ def routed(nodes: Sequence[Shape], links: Links, tags: Mapping[str, Box] | None 
     raise _no_room()
 
 
-def _patience(links: Links) -> int:
+def _patience(links: Joins) -> int:
     """Return how often to spread a graph out before a label may find no clear spot."""
     if len(links) > _MANY_LINKS:
         return 1
@@ -164,12 +170,12 @@ def _no_room() -> LimitError:
     )
 
 
-def _check_widths(nodes: Sequence[Shape], links: Links) -> None:
+def _check_widths(nodes: Sequence[NodeShape], links: Joins) -> None:
     if largest([*links.values(), *(node.box.size for node in nodes)]).real > _WIDEST_TEXT:
         raise _no_room()
 
 
-def _unrouted(nodes: Sequence[Shape], links: Links) -> Plan:
+def _unrouted(nodes: Sequence[NodeShape], links: Joins) -> Plan:
     """Return a plan that serves for DOT without positions, where Graphviz is missing."""
     placed = {node.key: node for node in nodes}
     centres = {key: node.box.centre for key, node in placed.items()}
@@ -177,9 +183,9 @@ def _unrouted(nodes: Sequence[Shape], links: Links) -> Plan:
 
 
 def _from_dot(
-    nodes: Mapping[str, Shape],
-    rows: Rows,
-    links: Links,
+    nodes: Mapping[str, NodeShape],
+    rows: Ranks,
+    links: Joins,
     seed: int,
     spread: float,
     ratio: float | None,
@@ -222,7 +228,7 @@ def _from_dot(
     return Plan({key: node.at(centres[key]) for key, node in nodes.items()}, curves)
 
 
-def _gaps(rows: Rows, node: complex, label: complex, links: int, spread: float) -> complex:
+def _gaps(rows: Ranks, node: complex, label: complex, links: int, spread: float) -> complex:
     """Return the space between neighbours in a row, and between rows."""
     height, widest = 230 + 36 * links**0.55, max(map(len, rows))
     pitch = min(height / max(len(rows) - 1, 1), node.imag + label.imag + 44 + 8 * widest)
@@ -252,7 +258,7 @@ def _read(output: bytes) -> tuple[dict[str, complex], dict[Ends, Curve]]:
     return {node["name"]: point(node["pos"]) for node in nodes.values()}, curves
 
 
-def _arc(ends: Ends, nodes: Mapping[str, Shape], links: Links) -> Curve | None:
+def _arc(ends: Ends, nodes: Mapping[str, NodeShape], links: Joins) -> Curve | None:
     """Return a bow where Graphviz would draw lines on each other: along a row, or both ways."""
     start, end = (nodes[key].box for key in ends)
     chord = end.centre - start.centre
@@ -285,7 +291,7 @@ def _cost(plan: Plan, ratio: float) -> float:
 
 
 def _labelled(
-    plan: Plan, links: Links, tags: Sequence[Box] = (), may_omit: bool = False
+    plan: Plan, links: Joins, tags: Sequence[Rectangle] = (), may_omit: bool = False
 ) -> Plan | None:
     """Return a plan with its labels placed, or None if anything would overlap.
 
@@ -314,7 +320,7 @@ def _labelled(
     for number, ends in enumerate(traces):
         if size := links[ends]:
             along, points = traces[ends]
-            reach = Box.around(points[[0, -1]].tolist() + points[::4].tolist())
+            reach = Rectangle.around(points[[0, -1]].tolist() + points[::4].tolist())
             is_near = _within(every, reach.centre, reach.size + 2 * size + 40 + 40j)
             others = every[is_near & (owners != number)]
             offered, shifts, costs = _offers(points, size, others, centres, sizes)
@@ -353,7 +359,7 @@ def _farthest_shift(label: complex) -> complex:
 
 def _with_spots(
     plan: Plan,
-    links: Links,
+    links: Joins,
     choices: Mapping[Ends, tuple[_Floats, _Points, _Points, _Floats]],
     may_omit: bool,
 ) -> Plan | None:
@@ -382,17 +388,17 @@ def _with_spots(
     return replace(plan, spots=spots, hidden=frozenset(hidden))
 
 
-def _with_loops(plan: Plan, links: Links) -> Plan | None:
+def _with_loops(plan: Plan, links: Joins) -> Plan | None:
     """Turn each loop to the side of its node where it meets the fewest lines, and no node."""
     curves, taken = dict(plan.curves), [node.box for node in plan.nodes.values()]
     for key in (a for a, b in links if a == b):
         box, label = plan.nodes[key].box, links[key, key]
         every = np.concatenate([[box.centre], *(_trace(curve)[1] for curve in curves.values())])
-        offers: list[tuple[int, int, Curve, Box]] = []
+        offers: list[tuple[int, int, Curve, Rectangle]] = []
         for turn in sorted(range(16), key=lambda turn: abs(rect(1, turn * pi / 8).imag)):
             loop = _loop(box, rect(1, turn * pi / 8), label)
-            tip = Box(complex(points_on(loop, 0.5)), label + 8 + 8j)
-            body = Box.around([*points_on(loop, np.linspace(0.1, 0.9, 9)).tolist()])
+            tip = Rectangle(complex(points_on(loop, 0.5)), label + 8 + 8j)
+            body = Rectangle.around([*points_on(loop, np.linspace(0.1, 0.9, 9)).tolist()])
             if not any(tip.overlaps(x) or (x != box and body.overlaps(x)) for x in taken):
                 met = sum(
                     _within(every, x.centre, x.size).sum() * k for x, k in ((tip, 5), (body, 1))
@@ -405,7 +411,7 @@ def _with_loops(plan: Plan, links: Links) -> Plan | None:
     return replace(plan, curves=curves)
 
 
-def _loop(box: Box, way: complex, label: complex) -> Curve:
+def _loop(box: Rectangle, way: complex, label: complex) -> Curve:
     """Return a loop that leaves a box in a direction, with room for a label on its tip."""
     middle = _border(box, box.centre + way)
     start, end = (_border(box, middle + side * 10j * way) for side in (-1, 1))
@@ -414,7 +420,7 @@ def _loop(box: Box, way: complex, label: complex) -> Curve:
     return start, start + way * (reach - 1j * width), end + way * (reach + 1j * width), end
 
 
-def _border(box: Box, toward: complex) -> complex:
+def _border(box: Rectangle, toward: complex) -> complex:
     way, half = toward - box.centre, box.size / 2 + 3 + 3j
     if half.real == half.imag:
         return box.centre + half.real * way / abs(way)
@@ -436,7 +442,7 @@ def _within(
     return np.asarray((across < size.real / 2) & (down < size.imag / 2))
 
 
-def _is_crossed(node: Shape, points: _Points) -> bool:
+def _is_crossed(node: NodeShape, points: _Points) -> bool:
     centre, size = node.box.centre, node.box.size
     if node.look.shape == "circle" and size.real == size.imag:
         return bool((abs(points - centre) < size.real / 2).any())

@@ -11,13 +11,13 @@ from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
 from hopmap.figures.drawing import (
-    Box,
     Drawing,
     Edge,
     Ends,
     Label,
-    Line,
-    Shape,
+    NodeShape,
+    Rectangle,
+    TextLine,
     largest,
     straight,
     text_size,
@@ -57,7 +57,7 @@ from hopmap.figures.states import (
 )
 from hopmap.figures.style import GREY, GRID, MIST, SHADES, Pen
 from hopmap.figures.wording import (
-    Words,
+    FigureWords,
     at_temperature,
     briefly,
     energy_title,
@@ -230,12 +230,12 @@ class Levels:
             return plan
         return routed(self._to_scale(list(plan.nodes.values())), links)
 
-    def _to_scale(self, nodes: Sequence[Shape]) -> list[Shape]:
+    def _to_scale(self, nodes: Sequence[NodeShape]) -> list[NodeShape]:
         """Move nodes to their true heights, and to the right where they would then collide."""
         ys = [node.box.centre.imag for node in nodes]
         heights = true_heights(self._levels.values(), max(ys) - min(ys))
         room = nodes[0].box.size + largest(self.graph.links.values()) + 30 + 24j
-        placed: list[Shape] = []
+        placed: list[NodeShape] = []
         for node in sorted(nodes, key=lambda node: node.box.centre.real):
             y = round(heights[self._levels[node.key]])
             near = (x.box.centre for x in placed if abs(x.box.centre.imag - y) < room.imag)
@@ -261,7 +261,7 @@ class Levels:
         bounds, row = sum(pictures, Drawing()).bounds, Drawing()
         top = complex(bounds.centre.real, bounds.top_left.imag - 18)
         for number, (picture, heat) in enumerate(zip(pictures, self.graph.moves, strict=True)):
-            name = Line(self.graph.words(at_temperature(heat)), 19, bold=True)
+            name = TextLine(self.graph.words(at_temperature(heat)), 19, bold=True)
             panel = _renamed(picture, f"_at{number + 1}") if number else picture
             panel += Drawing(labels=(Label(top, (name,)),))
             row += panel.moved(number * (max(bounds.size.real, name.width) + 36))
@@ -372,13 +372,13 @@ def _bare_sides(graph: StateGraph, plan: Plan, drawn: Drawing) -> Drawing:
     )
 
 
-def _compass(names: Sequence[str], sides: Sequence[complex], beside: Box) -> Drawing:
+def _compass(names: Sequence[str], sides: Sequence[complex], beside: Rectangle) -> Drawing:
     """Return an arrow for each unit, in the direction in which it turns on."""
     rules, labels = [], []
     for name, side in zip(names, sides, strict=True):
         tip = 70 * side / abs(side)
         rules.append(Edge(straight(0, tip), Pen(GREY, 1), ("none", "filled")))
-        text = (Line(name, 14, GREY),)
+        text = (TextLine(name, 14, GREY),)
         labels.append(Label(1.14 * tip - (4 if tip.real == 0 else 0), text, "start"))
     compass = Drawing(labels=tuple(labels), rules=tuple(rules))
     corner = complex(compass.bounds.top_left.real, compass.bounds.bottom_right.imag)
@@ -517,11 +517,11 @@ def _run_notes(frame: Arrows) -> Iterator[Text | None]:
         yield seed_note(graph.turns, frame.temperature, graph.options)
 
 
-def _for_table(words: Words) -> Words:
+def _for_table(words: FigureWords) -> FigureWords:
     return replace(words, style=replace(words.style, digits=words.digits(_TABLE_DIGITS)))
 
 
-def _step_table(frame: Arrows, under: Box) -> Drawing:
+def _step_table(frame: Arrows, under: Rectangle) -> Drawing:
     """Return the probability of each change of energy, in two rows below `under`."""
     graph = frame.graph
     chances = {graph.energies[b] - graph.energies[a]: x for (a, b), x in frame.chances.items()}
@@ -533,7 +533,7 @@ def _step_table(frame: Arrows, under: Box) -> Drawing:
     start = at = complex(under.top_left.real, under.bottom_right.imag + 14 + 1.5 * size)
     labels: list[Label] = []
     for top, bottom in columns:
-        above, below = Line(words(top), size, bold=True), Line(words(bottom), size)
+        above, below = TextLine(words(top), size, bold=True), TextLine(words(bottom), size)
         at += text_size((above, below)).real + (1.5 * size if labels else 0)
         labels += [Label(at - 0.8j * size, (above,), "end")]
         labels += [Label(at + 0.8j * size, (below,), "end")]

@@ -23,8 +23,17 @@ from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
-from hopmap.figures.drawing import Box, Drawing, Label, Line, Shape, Stack, largest, text_size
-from hopmap.figures.figure import Captioned, Cells, Figure
+from hopmap.figures.drawing import (
+    Drawing,
+    Label,
+    NodeShape,
+    Rectangle,
+    Stack,
+    TextLine,
+    largest,
+    text_size,
+)
+from hopmap.figures.figure import Captioned, CellFigure, Figure
 from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
 from hopmap.figures.style import (
     BLUE,
@@ -40,7 +49,7 @@ from hopmap.figures.style import (
     text_width,
 )
 from hopmap.figures.wording import (
-    Words,
+    FigureWords,
     at_temperature,
     briefly,
     linear,
@@ -116,10 +125,12 @@ class _Heat:
 def draw(network: Weighted, options: Options) -> Figure:
     network.require_numbers()
     if not options.temperature:
-        heat, notes = _weights(network, Words.of(network, options))
+        heat, notes = _weights(network, FigureWords.of(network, options))
     elif isinstance(network, Hopfield):
         network = network.free_part()
-        heat, notes = _transitions(network, options.temperature[0], Words.of(network, options))
+        heat, notes = _transitions(
+            network, options.temperature[0], FigureWords.of(network, options)
+        )
     else:
         raise InputError(
             f"temperature: a {network.kind} network has no transition matrix. "
@@ -133,7 +144,10 @@ def table(network: Hopfield, options: Options) -> Figure:
     network, options = borrowing(network, options, "state", ask="transition")
     asked, warm = asked_temperatures(options), warm_temperature(network)
     heats = sorted(set(options.temperature or (asked if any(asked) else (ZERO, warm / 4, warm))))
-    words, start = Words.of(network, options), state_of(options, network) or _on_a_slope(network)
+    words, start = (
+        FigureWords.of(network, options),
+        state_of(options, network) or _on_a_slope(network),
+    )
     rows = [step_distribution(network, start, heat) for heat in heats]
     energy = cache(network.reported_energy)
     targets = sorted(
@@ -182,8 +196,10 @@ def _figure(heat: _Heat, network: Weighted, options: Options, notes: Sequence[ob
         columns=heat.columns.title,
     )
     if heat.has_numbers:
-        words = Words.of(network, options)
-        return Cells(*Captioned(words, _table(heat, words), {}, notes, [summary]).finished(options))
+        words = FigureWords.of(network, options)
+        return CellFigure(
+            *Captioned(words, _table(heat, words), {}, notes, [summary]).finished(options)
+        )
 
     from hopmap.figures.chart import Raster, house_style
 
@@ -194,7 +210,7 @@ def _figure(heat: _Heat, network: Weighted, options: Options, notes: Sequence[ob
         return chart.finished(*notes)
 
 
-def _sides(network: Weighted, words: Words) -> tuple[_Side, _Side]:
+def _sides(network: Weighted, words: FigureWords) -> tuple[_Side, _Side]:
     count, across = network.weights.shape
     if isinstance(network, Bam | Rbm):
         a, b = (_Side(title, list(map(words, x))) for title, x in two_layers(network).items())
@@ -221,7 +237,7 @@ def _vectors(network: Weighted) -> dict[Text, Row]:
     return {term.heading: term.values for term in net.terms}
 
 
-def _weights(network: Weighted, words: Words) -> tuple[_Heat, list[Text | None]]:
+def _weights(network: Weighted, words: FigureWords) -> tuple[_Heat, list[Text | None]]:
     weights, vectors = network.weights, _vectors(network)
     top = magnitude(weights.numerators) or 1
 
@@ -245,7 +261,7 @@ def _weights(network: Weighted, words: Words) -> tuple[_Heat, list[Text | None]]
 
 
 def _transitions(
-    network: Hopfield, temperature: Fraction, words: Words
+    network: Hopfield, temperature: Fraction, words: FigureWords
 ) -> tuple[_Heat, list[Text | None]]:
     afford(
         "The view 'matrix' at a temperature",
@@ -288,16 +304,16 @@ def _look(share: float) -> Look:
 
 def _heading(name: str, size: float, width: float) -> Stack:
     """Return a column's name; a state too wide for its column is written downward."""
-    line = Line(name, size, bold=True)
+    line = TextLine(name, size, bold=True)
     if line.width > width and not name.strip("01○●"):
-        return tuple(Line(mark, size, bold=True) for mark in name)
+        return tuple(TextLine(mark, size, bold=True) for mark in name)
     return (line,)
 
 
-def _table(heat: _Heat, words: Words) -> Drawing:
+def _table(heat: _Heat, words: FigureWords) -> Drawing:
     count, across = heat.shares.shape
     size = next(size for most, size in _TEXT_SIZES.items() if max(count, across) <= most)
-    texts = [[Line(heat.text(i, j), size) for j in range(across)] for i in range(count)]
+    texts = [[TextLine(heat.text(i, j), size) for j in range(across)] for i in range(count)]
     inner = largest(text_size((line,)) for row in texts for line in row)
     width = max(inner.real + 0.9 * size, 2.4 * size)
     headings = [
@@ -310,7 +326,7 @@ def _table(heat: _Heat, words: Words) -> Drawing:
         return complex((column + 0.5) * cell.real, (row + 0.5) * cell.imag)
 
     nodes = [
-        Shape(f"r{i + 1}c{j + 1}", Box(at(i, j), cell), _look(heat.shares[i, j]), (line,))
+        NodeShape(f"r{i + 1}c{j + 1}", Rectangle(at(i, j), cell), _look(heat.shares[i, j]), (line,))
         for i, row in enumerate(texts)
         for j, line in enumerate(row)
     ]
@@ -319,12 +335,12 @@ def _table(heat: _Heat, words: Words) -> Drawing:
         for j, text in enumerate(headings)
     ]
     labels += [
-        Label(complex(-8, at(i, 0).imag), (Line(name, size, bold=True),), "end")
+        Label(complex(-8, at(i, 0).imag), (TextLine(name, size, bold=True),), "end")
         for i, name in enumerate(heat.rows.names)
     ]
     right = across * cell.real
     for name, values in heat.extras.items():
-        column = [Line(name, size, bold=True), *(Line(value, size) for value in values)]
+        column = [TextLine(name, size, bold=True), *(TextLine(value, size) for value in values)]
         right += 16 + max(line.width for line in column)
         heights = [-5 - 0.6 * size, *(at(i, 0).imag for i in range(count))]
         labels += [
@@ -332,8 +348,10 @@ def _table(heat: _Heat, words: Words) -> Drawing:
             for y, line in zip(heights, column, strict=True)
         ]
     labels += [
-        Label(complex(-8, -5 - 0.6 * size), (Line(words(heat.rows.title), 12, GREY),), "end"),
-        Label(complex(0, -header.imag - 16), (Line(words(heat.columns.title), 12, GREY),), "start"),
+        Label(complex(-8, -5 - 0.6 * size), (TextLine(words(heat.rows.title), 12, GREY),), "end"),
+        Label(
+            complex(0, -header.imag - 16), (TextLine(words(heat.columns.title), 12, GREY),), "start"
+        ),
     ]
     return Drawing(tuple(nodes), labels=tuple(labels))
 

@@ -24,8 +24,8 @@ from hopmap.figures.chart import STROKES, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import LOAD, Options, state_of
 from hopmap.figures.style import GREEN, GREY
 from hopmap.figures.wording import (
+    FigureWords,
     Scale,
-    Words,
     briefly,
     linear,
     pattern_name,
@@ -84,7 +84,7 @@ def _targets(network: Hopfield, options: Options) -> list[State]:
     return list(map(State, found))
 
 
-def _name(words: Words, network: Hopfield, states: Sequence[State]) -> Text:
+def _name(words: FigureWords, network: Hopfield, states: Sequence[State]) -> Text:
     first = states[0]
     if len(states) > 1 and network.patterns:
         numbers = listed(pattern_name(network, state) for state in states)
@@ -209,7 +209,7 @@ def _one_step_recall(size: int, count: int, flips: int, dilution: Fraction) -> f
     return (1 - erfc(overlap * sqrt(size * (1 - dilution) / (2 * count))) / 2) ** size
 
 
-def _add_capacity(plot: Plot, size: int, name: str, words: Words) -> None:
+def _add_capacity(plot: Plot, size: int, name: str, words: FigureWords) -> None:
     value = estimated_capacity(name, size)
     label = math("{name} ≈ {value}", name=math(name), value=rounded(value, words.digits(1)))
     plot.rule(label, float(value), Stroke(GREY, _ESTIMATES[name], width=1.1))

@@ -18,14 +18,14 @@ from hopmap.discrete.rbm.network import Rbm
 from hopmap.errors import LimitError
 from hopmap.exact.polynomial import Parameter
 from hopmap.figures.drawing import (
-    Box,
     Drawing,
     Ends,
     Head,
     Label,
-    Line,
-    Shape,
+    NodeShape,
+    Rectangle,
     Stack,
+    TextLine,
     largest,
     text_size,
 )
@@ -33,7 +33,7 @@ from hopmap.figures.figure import Captioned, Graph
 from hopmap.figures.layout import room_for, routed
 from hopmap.figures.options import Options
 from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, PALE_GREY, UNIT, Look, Pen
-from hopmap.figures.wording import Words, briefly, indexed, two_layers, unit_names, with_value
+from hopmap.figures.wording import FigureWords, briefly, indexed, two_layers, unit_names, with_value
 from hopmap.limits import DRAWN
 from hopmap.networks.network import Network
 from hopmap.text.formula import between, math
@@ -92,7 +92,7 @@ class _Wiring:
 
 
 def draw(network: Hopfield | Bam | Rbm | Maxnet | Continuous, options: Options) -> Graph:
-    words = Words.of(network, options)
+    words = FigureWords.of(network, options)
     wiring = _wiring(network, words)
     wires, units = wiring.wires, [unit for layer in wiring.layers.values() for unit in layer]
     DRAWN.enforce(len(wires))
@@ -119,7 +119,7 @@ def draw(network: Hopfield | Bam | Rbm | Maxnet | Continuous, options: Options) 
     left = drawing.bounds.top_left.real - 16
     for name, keys in rows:
         at = complex(left, plan.nodes[keys[0]].box.centre.imag)
-        drawing += Drawing(labels=(Label(at, (Line(name, 12, GREY),), "end"),))
+        drawing += Drawing(labels=(Label(at, (TextLine(name, 12, GREY),), "end"),))
 
     colours = {edge.pen.colour for edge in edges}
     legend: dict[Text, Look | Pen] = {k: pen for k, pen in _SIGNS.items() if pen.colour in colours}
@@ -133,7 +133,7 @@ def draw(network: Hopfield | Bam | Rbm | Maxnet | Continuous, options: Options) 
     return Graph(*captioned.finished(options), rows[::-1])
 
 
-def _wiring(network: Hopfield | Bam | Rbm | Maxnet | Continuous, words: Words) -> _Wiring:
+def _wiring(network: Hopfield | Bam | Rbm | Maxnet | Continuous, words: FigureWords) -> _Wiring:
     match network:
         case Hamming():
             return _hamming(network, words)
@@ -152,7 +152,7 @@ def _units(letter: str, count: int, named: Network) -> list[_Unit]:
     return [_Unit(f"{letter}{number}", name) for number, name in enumerate(names, 1)]
 
 
-def _hopfield(net: Hopfield, units: list[_Unit], words: Words) -> _Wiring:
+def _hopfield(net: Hopfield, units: list[_Unit], words: FigureWords) -> _Wiring:
     for i, unit in enumerate(units):
         facts = [words.equation(indexed(term.letter, i), term.values[i]) for term in net.terms]
         if own := net.weights[i][i]:
@@ -183,7 +183,7 @@ def _layers(units: list[_Unit], wires: Sequence[_Wire]) -> dict[Text | None, lis
     return {say_as("units", "visible"): rows[0], say_as("units", "hidden"): rows[1]}
 
 
-def _bipartite(net: Bam | Rbm, words: Words) -> _Wiring:
+def _bipartite(net: Bam | Rbm, words: FigureWords) -> _Wiring:
     layers: dict[Text | None, list[_Unit]] = {}
     letters, weights = ("vh", net.links) if isinstance(net, Rbm) else ("xy", net.weights)
     for letter, (title, names) in zip(letters, two_layers(net).items(), strict=True):
@@ -218,7 +218,7 @@ def _maxnet(net: Maxnet) -> _Wiring:
     return _Wiring({None: units}, wires, notes)
 
 
-def _hamming(net: Hamming, words: Words) -> _Wiring:
+def _hamming(net: Hamming, words: FigureWords) -> _Wiring:
     """Past a few wires, no weight could be traced along its own, so each score lists them."""
     is_listed = net.size * net.competitors > _MOST_TRACED
     names = [indexed(math("x"), unit) for unit in range(net.size)]
@@ -250,7 +250,9 @@ def _hamming(net: Hamming, words: Words) -> _Wiring:
     )
 
 
-def _described(units: Sequence[_Unit], wires: Sequence[_Wire], words: Words) -> Iterator[Text]:
+def _described(
+    units: Sequence[_Unit], wires: Sequence[_Wire], words: FigureWords
+) -> Iterator[Text]:
     yield say_count("A network of {n} unit.", "A network of {n} units.", len(units))
     weights = []
     for wire in (wire for wire in wires if wire.weight is not None):
@@ -262,14 +264,14 @@ def _described(units: Sequence[_Unit], wires: Sequence[_Wire], words: Words) -> 
         yield say("Beside the units: {values}.", values=listed(facts, _MOST_ALIKE))
 
 
-def _label(wire: _Wire, usual: Fraction | None, count: int, words: Words) -> Stack:
+def _label(wire: _Wire, usual: Fraction | None, count: int, words: FigureWords) -> Stack:
     if wire.weight is None or (usual and wire.weight in (usual, -usual)):
         return ()
     label = words.signed(wire.weight)
     # An unknown weight is its own name.
     if wire.symbol and count <= _MOST_NAMED and words(wire.symbol) != words(label):
         label = words.equation(wire.symbol, wire.weight)
-    return (Line(words(label), 13 if count <= _MOST_ALIKE else 11.5, wire.colour),)
+    return (TextLine(words(label), 13 if count <= _MOST_ALIKE else 11.5, wire.colour),)
 
 
 def _pen(wire: _Wire, heaviest: Fraction, boldest: float) -> Pen:
@@ -280,11 +282,13 @@ def _pen(wire: _Wire, heaviest: Fraction, boldest: float) -> Pen:
     return Pen(wire.colour, width, "dashed" if wire.colour == ORANGE else "solid")
 
 
-def _placed(wiring: _Wiring, label: complex, words: Words) -> tuple[list[Shape], dict[str, Label]]:
+def _placed(
+    wiring: _Wiring, label: complex, words: FigureWords
+) -> tuple[list[NodeShape], dict[str, Label]]:
     """Return the nodes in a ring or in rows, and each one's facts, placed from its centre."""
     nodes, facts, layers = [], {}, list(wiring.layers.values())
     inner = (fact for layer in layers[1:-1] for unit in layer for fact in unit.facts)
-    beside = max((Line(words(fact), 13).width for fact in inner), default=0)
+    beside = max((TextLine(words(fact), 13).width for fact in inner), default=0)
     for level, layer in enumerate(layers):
         names = [_name(words(unit.name)) for unit in layer]
         size = largest([44 + 44j, *(text_size(x) + 10 + len(x) * (10 + 6j) for x in names)])
@@ -292,9 +296,9 @@ def _placed(wiring: _Wiring, label: complex, words: Words) -> tuple[list[Shape],
         is_ring = len(layers) == 1
         centres = _ring(len(layer), pitch) if is_ring else _row(wiring, level, size.real, pitch)
         for unit, name, centre in zip(layer, names, centres, strict=True):
-            box = Box(complex(round(centre.real), round(centre.imag)), size)
-            nodes.append(Shape(unit.key, box, HIDDEN if unit.hidden else UNIT, name))
-            if text := tuple(Line(words(fact), 13) for fact in unit.facts):
+            box = Rectangle(complex(round(centre.real), round(centre.imag)), size)
+            nodes.append(NodeShape(unit.key, box, HIDDEN if unit.hidden else UNIT, name))
+            if text := tuple(TextLine(words(fact), 13) for fact in unit.facts):
                 # There is room outside a ring, below the first row and above the last.
                 way = centre / abs(centre) if is_ring else {0: 1j, len(layers) - 1: -1j}.get(level)
                 facts[unit.key] = _beside(text, size, way)
@@ -304,7 +308,7 @@ def _placed(wiring: _Wiring, label: complex, words: Words) -> tuple[list[Shape],
 def _name(name: str) -> Stack:
     """One long name would widen every node, so it is broken at its spaces."""
     rows = wrap(name, _LONGEST_ROW, break_long_words=False, break_on_hyphens=False)
-    return tuple(Line(row, 14) for row in rows)
+    return tuple(TextLine(row, 14) for row in rows)
 
 
 def _ring(count: int, pitch: float) -> list[complex]:

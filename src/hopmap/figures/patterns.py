@@ -15,12 +15,12 @@ from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
-from hopmap.figures.drawing import Box, Drawing, Label, Line, Shape, Stack, text_size
-from hopmap.figures.figure import Captioned, Cells
+from hopmap.figures.drawing import Drawing, Label, NodeShape, Rectangle, Stack, TextLine, text_size
+from hopmap.figures.figure import Captioned, CellFigure
 from hopmap.figures.options import Options, borrowing, state_of
 from hopmap.figures.states import Turns, restless, sampled_run, seed_note
 from hopmap.figures.style import GREY, GRID, INK, MID_ORANGE, MIST, ORANGE, WHITE, Look, Pen
-from hopmap.figures.wording import Words, briefly, pattern_symbol
+from hopmap.figures.wording import FigureWords, briefly, pattern_symbol
 from hopmap.text.formula import linear, math
 from hopmap.text.message import joined, say, say_as, say_count
 from hopmap.text.values import Text
@@ -57,7 +57,7 @@ class _Shelf(NamedTuple):
     is_run: bool = False
 
 
-def draw(network: Hopfield | Bam | Hamming, options: Options) -> Cells:
+def draw(network: Hopfield | Bam | Hamming, options: Options) -> CellFigure:
     ask = None if isinstance(network, Hamming) else "recall"
     network, options = borrowing(network, options, "state", ask=ask)
     has_recall = options.state is not None and not isinstance(network, Hamming)
@@ -68,7 +68,7 @@ def draw(network: Hopfield | Bam | Hamming, options: Options) -> Cells:
             f"{options.sampling[0]}: it is for a recall, and this figure has none. "
             "Leave it out, or give the 'state' that a Hopfield net or a BAM starts from."
         )
-    words, shelves = Words.of(network, options), []
+    words, shelves = FigureWords.of(network, options), []
     if isinstance(network, Hamming):
         keys, shelves = ["score"], list(_scores(network, options, words))
     else:
@@ -98,7 +98,7 @@ def draw(network: Hopfield | Bam | Hamming, options: Options) -> Cells:
         summary.append(say("{heading}: {items}.", heading=shelf.heading, items=names))
     notes.append(words.conventions(network, *keys))
     drawing = _set_out(shelves, _Grid(network), words)
-    return Cells(*Captioned(words, drawing, legend, notes, summary).finished(options))
+    return CellFigure(*Captioned(words, drawing, legend, notes, summary).finished(options))
 
 
 def _counted(heading: Text, shown: int, count: int) -> Text:
@@ -107,7 +107,7 @@ def _counted(heading: Text, shown: int, count: int) -> Text:
     return heading if count else say("{heading}: none", heading=heading)
 
 
-def _energy(turns: Turns, state: State, words: Words) -> Text | None:
+def _energy(turns: Turns, state: State, words: FigureWords) -> Text | None:
     return (
         words.equation(turns.net.energy_symbol, turns.energy(state)) if state.is_complete else None
     )
@@ -144,7 +144,7 @@ def _differing(state: str, other: str) -> frozenset[int]:
     return frozenset(unit for unit, (a, b) in enumerate(zip(state, other, strict=True)) if a != b)
 
 
-def _stored(turns: Turns, words: Words) -> _Shelf:
+def _stored(turns: Turns, words: FigureWords) -> _Shelf:
     net, tiles = turns.net, []
     for number, state in enumerate(net.patterns[:_MOST_PATTERNS], 1):
         moving = restless(net, state)
@@ -158,7 +158,7 @@ def _stored(turns: Turns, words: Words) -> _Shelf:
     return _Shelf(_counted(heading, len(tiles), len(net.patterns)), tiles, notes)
 
 
-def _spurious(turns: Turns, words: Words) -> _Shelf:
+def _spurious(turns: Turns, words: FigureWords) -> _Shelf:
     net, notes = turns.net, []
     found, is_complete = _stable_states(net)
     found = sorted((m for m in found if m.kind != "stored"), key=lambda m: (m.energy, m.code))
@@ -198,7 +198,7 @@ def _stable_states(net: Hopfield) -> tuple[list[Minimum], bool]:
     return classify(net, [state for state in states if not restless(net, state)]), False
 
 
-def _recall(turns: Turns, options: Options, words: Words) -> _Shelf:
+def _recall(turns: Turns, options: Options, words: FigureWords) -> _Shelf:
     with located("state"):
         start = turns.read_start(options.state)
     run = sampled_run(turns, start, ZERO, options)
@@ -227,7 +227,7 @@ def _ending(turns: Turns, run: Sequence[State]) -> tuple[Text, ...]:
     return (say("seen before") if run[-1] in run[:-1] else say("not stable"),)
 
 
-def _scores(network: Hamming, options: Options, words: Words) -> Iterator[_Shelf]:
+def _scores(network: Hamming, options: Options, words: FigureWords) -> Iterator[_Shelf]:
     probe = state_of(options, network, "?")
     scores, tiles = network.scores(probe) if probe else (), []
     for unit, pattern in enumerate(network.patterns[:_MOST_PATTERNS]):
@@ -270,19 +270,21 @@ class _Grid:
         self.pixel = min(_LARGEST_PIXEL, max(-(-side // max(across, down)), 2))
         self.size = self.pixel * complex(across, down) + 1j * self.rows[-1][0]
 
-    def cells(self, tile: _Tile, key: str, top: complex) -> Iterator[Shape]:
+    def cells(self, tile: _Tile, key: str, top: complex) -> Iterator[NodeShape]:
         """Yield a tile's pixels and marks, under the middle of its `top`."""
         pixel = self.pixel
         for row, (gap, units) in enumerate(self.rows):
             left = top + complex(-self.size.real / 2, (row + 0.5) * pixel + gap)
             for first, count, look in self._stretches(tile.state, units):
-                box = Box(left + (first - units[0] + count / 2) * pixel, pixel * (count + 1j))
-                text = (Line("?", 0.7 * pixel),) if look is MISSING else ()
-                yield Shape(f"{key}u{first + 1}", box, look, text)
+                box = Rectangle(left + (first - units[0] + count / 2) * pixel, pixel * (count + 1j))
+                text = (TextLine("?", 0.7 * pixel),) if look is MISSING else ()
+                yield NodeShape(f"{key}u{first + 1}", box, look, text)
             for unit in sorted(tile.marked.intersection(units)):
                 size = max(0.45 * pixel, min(pixel, 3)) * (1 + 1j)
-                yield Shape(
-                    f"{key}m{unit + 1}", Box(left + (unit - units[0] + 0.5) * pixel, size), MARK
+                yield NodeShape(
+                    f"{key}m{unit + 1}",
+                    Rectangle(left + (unit - units[0] + 0.5) * pixel, size),
+                    MARK,
                 )
 
     def _stretches(self, state: str, units: range) -> Iterator[tuple[int, int, Look]]:
@@ -296,12 +298,14 @@ class _Grid:
             yield first, 1 + len(rest), Look(f"{look.name}plain", "box", fill, Pen(fill, 0.3))
 
 
-def _set_out(shelves: Sequence[_Shelf], grid: _Grid, words: Words) -> Drawing:
+def _set_out(shelves: Sequence[_Shelf], grid: _Grid, words: FigureWords) -> Drawing:
     """Set each shelf's tiles in rows under its heading."""
-    nodes: list[Shape] = []
+    nodes: list[NodeShape] = []
     labels, top = [], 0.0
     for number, (heading, tiles, _, is_run) in enumerate(shelves, 1):
-        labels.append(Label(complex(0, top + 8), (Line(words(heading), 13.5, bold=True),), "start"))
+        labels.append(
+            Label(complex(0, top + 8), (TextLine(words(heading), 13.5, bold=True),), "start")
+        )
         top += 26
         texts = [_text(tile, words) for tile in tiles]
         width = max([grid.size.real, *(text_size(text).real for text in texts)])
@@ -316,11 +320,13 @@ def _set_out(shelves: Sequence[_Shelf], grid: _Grid, words: Words) -> Drawing:
                     Label(at + 1j * (grid.size.imag + 6 + text_size(text).imag / 2), text)
                 )
                 if is_run and k + 1 < len(tiles):
-                    labels.append(Label(at + complex(pitch, grid.size.imag) / 2, (Line("→", 24),)))
+                    labels.append(
+                        Label(at + complex(pitch, grid.size.imag) / 2, (TextLine("→", 24),))
+                    )
             top += grid.size.imag + max(text_size(text).imag for text in row) + 22
     return Drawing(tuple(nodes), (), tuple(labels))
 
 
-def _text(tile: _Tile, words: Words) -> Stack:
+def _text(tile: _Tile, words: FigureWords) -> Stack:
     name, *rest = map(words, tile.lines)
-    return Line(name, 11.5, bold=True), *(Line(line, 11) for line in rest if line)
+    return TextLine(name, 11.5, bold=True), *(TextLine(line, 11) for line in rest if line)

@@ -11,11 +11,11 @@ from matplotlib.patches import Polygon
 
 from hopmap.discrete.design.family import (
     ONE,
+    Assignment,
     Condition,
     Family,
     Form,
     Misfit,
-    Point,
     is_weak,
     satisfies,
     stability,
@@ -30,7 +30,7 @@ from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options
 from hopmap.figures.style import INK, MID_BLUE, MID_ORANGE, ORANGE
-from hopmap.figures.wording import Brief, Scale, Words, briefly, linear, with_remark
+from hopmap.figures.wording import Brief, FigureWords, Scale, briefly, linear, with_remark
 from hopmap.read.keys import read_choice
 from hopmap.read.states import read_states
 from hopmap.read.tables import read_items
@@ -39,7 +39,7 @@ from hopmap.text.message import joined, say
 from hopmap.text.values import Text
 
 Corner = tuple[Fraction, Fraction]
-Corners = list[Corner]
+CornerList = list[Corner]
 
 _MOST_UNITS = 8
 """Every other state is tried, to find where it is stable too."""
@@ -52,16 +52,16 @@ class Plane:
     """The points that differ from `point` in the two unknowns `axes`, and the region among them."""
 
     axes: tuple[str, str]
-    point: Point
+    point: Assignment
     forms: Mapping[Condition, Form]
 
-    def at(self, corner: Corner) -> Point:
+    def at(self, corner: Corner) -> Assignment:
         return {**self.point, **dict(zip(self.axes, corner, strict=True))}
 
     def height(self, form: Form, corner: Corner) -> Fraction:
         return Fraction(value(form, self.at(corner)))
 
-    def cut(self, corners: Corners, forms: Sequence[Form]) -> Corners:
+    def cut(self, corners: CornerList, forms: Sequence[Form]) -> CornerList:
         """Return the part of a convex polygon that meets the forms, and is in the region.
 
         This is Sutherland and Hodgman's clipping. Weak inequalities may leave a line or a point.
@@ -82,12 +82,12 @@ class Plane:
         is_met = satisfies(self.at((x, y)), [*forms, *self.forms.values()])
         return list(dict.fromkeys(corners)) if is_met else []
 
-    def within(self, xs: Corner, ys: Corner) -> Corners:
+    def within(self, xs: Corner, ys: Corner) -> CornerList:
         frame = [(xs[0], ys[0]), (xs[1], ys[0]), (xs[1], ys[1]), (xs[0], ys[1])]
         return self.cut(frame, list(self.forms.values()))
 
     @cached_property
-    def corners(self) -> Corners:
+    def corners(self) -> CornerList:
         """The region, cut off where it runs far past every number in the inequalities."""
         far = 3 * max(abs(self.height(x, self.centre)) for x in self.forms.values()) or 1
         x, y = self.centre
@@ -98,7 +98,7 @@ class Plane:
         x, y = self.axes
         return Fraction(self.point[x]), Fraction(self.point[y])
 
-    def sides(self, corners: Corners) -> dict[Condition, tuple[Corner, Corner]]:
+    def sides(self, corners: CornerList) -> dict[Condition, tuple[Corner, Corner]]:
         """Return the region's sides, each by a condition that bounds it: a strict one first."""
         bounds = [x for x, form in self.forms.items() if form.keys() & self.axes]
         bounds.sort(key=lambda condition: is_weak(self.forms[condition]))
@@ -150,7 +150,9 @@ def draw(network: Hopfield, options: Options) -> Chart:
     return chart.finished(*_notes(network, plane, family, words))
 
 
-def _notes(network: Hopfield, plane: Plane, family: Family, words: Words) -> Iterator[Text | None]:
+def _notes(
+    network: Hopfield, plane: Plane, family: Family, words: FigureWords
+) -> Iterator[Text | None]:
     fixed = [
         words.equation(math("{x}", x=symbol(name)), Fraction(plane.point[name]))
         for name in family.names
@@ -179,14 +181,14 @@ def _wanted(network: Hopfield, options: Options) -> list[State]:
     raise InputError("the view 'region' needs the states that must be stable. Give 'state'.")
 
 
-def _own_point(network: Hopfield, family: Family, forms: Iterable[Form]) -> Point | None:
+def _own_point(network: Hopfield, family: Family, forms: Iterable[Form]) -> Assignment | None:
     """Return the network's own values, if it has them and they lie in the region."""
     if network.symbols or isinstance(point := family.point_of(network), Misfit):
         return None
     return point if satisfies(point, forms) else None
 
 
-def _some_point(goal: Goal) -> Point:
+def _some_point(goal: Goal) -> Assignment:
     """Return a design: a strict one if there is any, since that lies inside the region."""
     for each in (goal.strictly(), goal):
         if isinstance(found := find_design(each), Solution):
@@ -196,7 +198,9 @@ def _some_point(goal: Goal) -> Point:
     )
 
 
-def _plane(family: Family, point: Point, forms: Mapping[Condition, Form], raw: object) -> Plane:
+def _plane(
+    family: Family, point: Assignment, forms: Mapping[Condition, Form], raw: object
+) -> Plane:
     """Return the plane of the axes given, or else that in which the region has most sides."""
     if len(family.names) < 2:
         raise InputError("the view 'region' needs two unknowns. Ask for 'stable_intervals'.")
@@ -215,7 +219,7 @@ def _scale(name: str, values: Sequence[Fraction]) -> Scale:
     return linear(math("{x}", x=symbol(name)), min(values) - spare, max(values) + spare)
 
 
-def _fill(plot: Plot, corners: Corners, colour: str, hatch: str | None = None) -> Polygon:
+def _fill(plot: Plot, corners: CornerList, colour: str, hatch: str | None = None) -> Polygon:
     points = [(float(x), float(y)) for x, y in corners]
     patch = Polygon(points, facecolor=colour, edgecolor=ORANGE, hatch=hatch, linewidth=0)
     if len(corners) < 3:  # A line or a point has no area to fill.

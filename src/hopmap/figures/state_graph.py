@@ -16,24 +16,24 @@ from hopmap.exact.states import State, distance
 from hopmap.figures.drawing import (
     BAR_HEIGHT,
     Bar,
-    Box,
     Drawing,
     Edge,
     Ends,
     Head,
-    Line,
-    Shape,
+    NodeShape,
+    Rectangle,
     Stack,
+    TextLine,
     largest,
     text_size,
 )
-from hopmap.figures.layout import Links, Plan, room_for
+from hopmap.figures.layout import Joins, Plan, room_for
 from hopmap.figures.options import Options
 from hopmap.figures.states import (
     STATE_SIZE,
     Arc,
-    Moves,
-    Role,
+    StateRole,
+    TransitionsByArc,
     Turns,
     ending_bars,
     given_run,
@@ -45,7 +45,7 @@ from hopmap.figures.states import (
     steepest,
 )
 from hopmap.figures.style import GREEN, GREY, INK, ORANGE, PALE_GREY, SLATE, TRANSIENT, Pen
-from hopmap.figures.wording import Words, position
+from hopmap.figures.wording import FigureWords, position
 from hopmap.limits import DRAWN
 from hopmap.text.formula import rounded
 from hopmap.text.message import say, say_as
@@ -87,8 +87,8 @@ class StateGraph:
     turns: Turns
     options: Options
     states: Sequence[State]
-    moves: Mapping[Fraction, Moves]
-    roles: Mapping[State, Role]
+    moves: Mapping[Fraction, TransitionsByArc]
+    roles: Mapping[State, StateRole]
     run: Sequence[State]
     whole: bool = False
     is_bare: bool = False
@@ -102,8 +102,8 @@ class StateGraph:
         return cls(turns, options, states, moves, roles, given_run(turns, options), whole=True)
 
     @cached_property
-    def words(self) -> Words:
-        return Words.of(self.turns.network, self.options)
+    def words(self) -> FigureWords:
+        return FigureWords.of(self.turns.network, self.options)
 
     @cached_property
     def energies(self) -> dict[State, Fraction]:
@@ -179,7 +179,7 @@ class StateGraph:
         return self._keeps_its_places and any(net.field_at(s, self.flips[arc]) == 0 for s in arc)
 
     @cached_property
-    def links(self) -> Links:
+    def links(self) -> Joins:
         """The room for each label."""
         least = 0j
         if self._keeps_its_places and len(self.states) <= SOME_STATES and not self.is_bare:
@@ -190,7 +190,7 @@ class StateGraph:
         }
 
     @cached_property
-    def loops(self) -> Links:
+    def loops(self) -> Joins:
         """The room for the label of each loop. A slide of five units has none."""
         if not self.options.loops or (self.options.slide and len(self.states) > SOME_STATES):
             return {}
@@ -202,7 +202,7 @@ class StateGraph:
         in_turn = self.turns.update == "sequential"
         if self.has_table and self.turns.net.conventions.tie != "coin":
             return (self.turn_line(0, is_alone=True),) if in_turn else ()
-        chance = Line(f"↔{self._widest_chance}", _LABEL_SIZE)
+        chance = TextLine(f"↔{self._widest_chance}", _LABEL_SIZE)
         chances = (chance,) if self.has_table else (chance, chance)
         return (self.turn_line(0, is_alone=False), *chances) if in_turn else chances
 
@@ -210,24 +210,24 @@ class StateGraph:
     def _widest_chance(self) -> str:
         return self.words(rounded(ZERO, self.words.digits(2)))
 
-    def turn_line(self, turn: int, is_alone: bool) -> Line:
+    def turn_line(self, turn: int, is_alone: bool) -> TextLine:
         """Name the unit or the layer. Above a probability, a bare number would look like one."""
         name = self.turns.name(turn)
         if not is_alone and not self.turns.layers:
             name = self.words(say("unit {unit}", unit=int(name)))
-        return Line(name, _LABEL_SIZE, bold=True)
+        return TextLine(name, _LABEL_SIZE, bold=True)
 
-    def nodes(self, *facts: Fact) -> list[Shape]:
+    def nodes(self, *facts: Fact) -> list[NodeShape]:
         """Return the nodes, all of one size and not yet placed."""
         texts = [frame.text(state, facts) for state in self.states for frame in self.frames]
         if "stay" in facts:
-            texts.append((Line(f"{STAY} {self._widest_chance}", self.fact_size("stay")),))
+            texts.append((TextLine(f"{STAY} {self._widest_chance}", self.fact_size("stay")),))
         size = largest(map(text_size, texts))
         # The corners of an octagon need room.
         across = max(26 if facts and len(self.states) <= SOME_STATES else 20, 0.36 * size.real)
-        box = Box(0, size + complex(across, 9) + (0.8j * BAR_HEIGHT if self.bars else 0))
+        box = Rectangle(0, size + complex(across, 9) + (0.8j * BAR_HEIGHT if self.bars else 0))
         return [
-            Shape(node_key(s), box, self.roles[s].look if s in self.roles else TRANSIENT)
+            NodeShape(node_key(s), box, self.roles[s].look if s in self.roles else TRANSIENT)
             for s in self.states
         ]
 
@@ -276,7 +276,7 @@ class Arrows:
         return graph.whole and ((has_jumps and self.temperature > 0) or len(lines) > _MOST_LINES)
 
     @cached_property
-    def moves(self) -> Moves:
+    def moves(self) -> TransitionsByArc:
         """The moves to draw. Staying and the run are always among them."""
         moves, kept = self.graph.moves[self.temperature], set(pairwise(self.run))
         if self.graph.is_sparse:
@@ -345,7 +345,9 @@ class Arrows:
         )
         if graph.options.blank:
             gap = (
-                () if graph.is_crowded or graph.is_bare else (Line(f"p={_GAP}", _LABEL_SIZE, GREY),)
+                ()
+                if graph.is_crowded or graph.is_bare
+                else (TextLine(f"p={_GAP}", _LABEL_SIZE, GREY),)
             )
             # Lines between neighbours give nothing away, but those of jumps would.
             pairs, pen = graph.links if graph.turns.flips_one_unit else {}, Pen(GREY, 0.8)
@@ -365,7 +367,7 @@ class Arrows:
         lines = state_lines(graph.turns, state, graph.words, longest)
         if graph.options.slide and len(lines) == 2:
             lines = tuple(replace(line, size=STATE_SIZE) for line in lines)
-        told = (Line(self._fact(state, fact), graph.fact_size(fact)) for fact in facts)
+        told = (TextLine(self._fact(state, fact), graph.fact_size(fact)) for fact in facts)
         return (*lines, *(line for line in told if line.text))
 
     def _fact(self, state: State, fact: Fact) -> str:
@@ -389,9 +391,9 @@ class Arrows:
         if turns.count > 1:
             rows = (turns.outcomes(state, turn, self.temperature) for turn in range(turns.count))
             names = [turns.name(turn) for turn, row in enumerate(rows) if state in row]
-            return (Line(",".join(names), _LABEL_SIZE, bold=True),) if names else ()
+            return (TextLine(",".join(names), _LABEL_SIZE, bold=True),) if names else ()
         move = self.moves.get((state, state))
-        return (Line(self.printed(move.chance), _LABEL_SIZE),) if move else ()
+        return (TextLine(self.printed(move.chance), _LABEL_SIZE),) if move else ()
 
     def label(self, arc: Arc, direction: complex = 1) -> Stack:
         """Return the label of the line that runs in `direction` on the page."""
@@ -399,23 +401,23 @@ class Arrows:
         if graph.is_bare or (graph.is_crowded and not ways):
             return ()
         if not ways:
-            return (Line(graph.words(say_as("a field of 0", "tie")), _LABEL_SIZE, GREY),)
+            return (TextLine(graph.words(say_as("a field of 0", "tie")), _LABEL_SIZE, GREY),)
         chances, usual = [self.chances[way] for way in ways], self.usual_chance
         is_known = self.is_tabulated or bool(usual and all(x == usual for x in chances))
         lines = [graph.turn_line(self.moves[ways[0]].turn, is_known)] if graph.turns.name(0) else []
         if is_known:
             return tuple(lines)
         if len(ways) == 1:
-            return (*lines, Line(self.printed(chances[0]), _LABEL_SIZE))
+            return (*lines, TextLine(self.printed(chances[0]), _LABEL_SIZE))
         if not self._rises(ways[0]) and chances[0] == chances[1]:
-            return (*lines, Line(f"↔{self.printed(chances[0])}", _LABEL_SIZE))
+            return (*lines, TextLine(f"↔{self.printed(chances[0])}", _LABEL_SIZE))
         if self.labels_one_way and self.temperature and self._rises(ways[0]):
             del ways[1]
         for way, chance in zip(ways, chances, strict=False):
             rises = self._rises(way)
             triangle = TRIANGLES[direction if way == arc else -direction][rises]
             lines.append(
-                Line(triangle + self.printed(chance), _LABEL_SIZE, ORANGE if rises else INK)
+                TextLine(triangle + self.printed(chance), _LABEL_SIZE, ORANGE if rises else INK)
             )
         return tuple(lines)
 

@@ -17,7 +17,7 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.sampling import walk
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State, distance
-from hopmap.figures.drawing import Bar, Line, Stack
+from hopmap.figures.drawing import Bar, Stack, TextLine
 from hopmap.figures.options import Options, read_free
 from hopmap.figures.style import (
     CYCLING,
@@ -31,7 +31,7 @@ from hopmap.figures.style import (
     WANTED,
     Look,
 )
-from hopmap.figures.wording import Words, briefly, chance_note, state_name
+from hopmap.figures.wording import FigureWords, briefly, chance_note, state_name
 from hopmap.limits import DRAWN, STEPS
 from hopmap.networks.network import Network
 from hopmap.read.states import read_state, read_states
@@ -39,7 +39,7 @@ from hopmap.text.message import Message, listed, say, say_as
 from hopmap.text.values import Text
 
 Arc = tuple[State, State]
-Moves = Mapping[Arc, Transition]
+TransitionsByArc = Mapping[Arc, Transition]
 
 STATE_SIZE = 17
 
@@ -121,7 +121,7 @@ class Turns:
             return self.dynamics.step(state, heat)
         return self.dynamics.update(state, self.dynamics.blocks[turn], heat)
 
-    def moves(self, states: Sequence[State], temperature: Fraction) -> Moves:
+    def moves(self, states: Sequence[State], temperature: Fraction) -> TransitionsByArc:
         """Return every move of every turn from `states`, staying included."""
         return {
             (state, target): Transition(state, turn, target, chance)
@@ -130,7 +130,7 @@ class Turns:
             for target, chance in self.outcomes(state, turn, temperature).items()
         }
 
-    def reachable(self, starts: Iterable[State], turn: int = 0) -> Moves:
+    def reachable(self, starts: Iterable[State], turn: int = 0) -> TransitionsByArc:
         """Return the moves that runs from `starts` can take at T = 0, beginning with `turn`."""
         moves, lines = {}, set()
         for move in self.dynamics.transitions(starts, turn):
@@ -212,7 +212,7 @@ def seed_note(turns: Turns, temperature: Fraction, options: Options) -> Text | N
 
 
 @dataclass(frozen=True)
-class Role:
+class StateRole:
     """`hides_tie` marks a state that only the tie rule holds, though its look does not say so."""
 
     look: Look
@@ -221,7 +221,7 @@ class Role:
     hides_tie: bool = False
 
 
-STARTING = Role(START, say_as("of a run", "start"))
+STARTING = StateRole(START, say_as("of a run", "start"))
 
 
 def node_key(state: State) -> str:
@@ -230,7 +230,7 @@ def node_key(state: State) -> str:
 
 
 def state_lines(
-    turns: Turns, state: State, words: Words, longest: int, size: int = STATE_SIZE
+    turns: Turns, state: State, words: FigureWords, longest: int, size: int = STATE_SIZE
 ) -> Stack:
     """Return a picture's rows, a BAM's x above its y, or else rows of the `longest` length."""
     net, layers = turns.net.whole, turns.layers
@@ -243,11 +243,11 @@ def state_lines(
     known = {name: part for name, part in zip("xy", parts, strict=False) if part.strip("?")}
     if layers and len(known) == 1:
         name, part = known.popitem()
-        return Line(name, 13, GREY), Line(words(State(part)), 13, bold=not net.units.low)
+        return TextLine(name, 13, GREY), TextLine(words(State(part)), 13, bold=not net.units.low)
     rows = [State(part[i : i + length]) for part in parts for i in range(0, len(part), length)]
     if len(rows) > 1:
         size = {2: 13, 3: 11, 4: 11}.get(len(rows), 8)
-    return tuple(Line(words(row), size, bold=not net.units.low) for row in rows)
+    return tuple(TextLine(words(row), size, bold=not net.units.low) for row in rows)
 
 
 def restless(net: Hopfield, state: State) -> frozenset[int]:
@@ -255,55 +255,55 @@ def restless(net: Hopfield, state: State) -> frozenset[int]:
     return frozenset(net.integers.unstable(state.values).nonzero()[0].tolist())
 
 
-def role_of(turns: Turns, minimum: Minimum) -> Role:
+def role_of(turns: Turns, minimum: Minimum) -> StateRole:
     is_tied = not minimum.is_strict
     match minimum.kind:
         case "stored":
             meaning = say("stored pair") if turns.layers else say("stored pattern")
-            return Role(WANTED, meaning, hides_tie=is_tied)
+            return StateRole(WANTED, meaning, hides_tie=is_tied)
         case "negative":
             meaning = say("negative of a pair") if turns.layers else say("negative of a pattern")
-            return Role(NEGATIVE, meaning, hides_tie=is_tied)
+            return StateRole(NEGATIVE, meaning, hides_tie=is_tied)
         case "global":
-            return Role(WANTED, say("global minimum"), hides_tie=is_tied)
+            return StateRole(WANTED, say("global minimum"), hides_tie=is_tied)
         case "local" if is_tied:
-            return Role(TIED, say("stable only by the tie rule"))
+            return StateRole(TIED, say("stable only by the tie rule"))
         case "local" if turns.net.is_classical:
-            return Role(SPURIOUS, say("local minimum"))
+            return StateRole(SPURIOUS, say("local minimum"))
         case "local":
-            return Role(SPURIOUS, say("stable, above the least energy"))
+            return StateRole(SPURIOUS, say("stable, above the least energy"))
     if is_tied:
-        return Role(TIED, say("spurious, stable only by the tie rule"), is_false_memory=True)
-    return Role(SPURIOUS, say("spurious state"), is_false_memory=True)
+        return StateRole(TIED, say("spurious, stable only by the tie rule"), is_false_memory=True)
+    return StateRole(SPURIOUS, say("spurious state"), is_false_memory=True)
 
 
 def roles_of(
     turns: Turns, states: Collection[State], start: State | None = None
-) -> dict[State, Role]:
+) -> dict[State, StateRole]:
     """Return the role of each of `states` that is not merely transient."""
     net = turns.net
     lost = say("pair that is not stable") if turns.layers else say("pattern that is not stable")
-    roles = dict.fromkeys(net.patterns, Role(LOST, lost))
-    on_cycle = Role(CYCLING, say("on a cycle that runs end in"))
+    roles = dict.fromkeys(net.patterns, StateRole(LOST, lost))
+    on_cycle = StateRole(CYCLING, say("on a cycle that runs end in"))
     roles |= dict.fromkeys(turns.cycling(start), on_cycle)
     roles |= {
-        state: Role(TIED, say("ties leave gaps"))
+        state: StateRole(TIED, say("ties leave gaps"))
         for state in states
         if not state.is_complete and list(turns.dynamics.step(state)) == [state]
     }
     stable = [state for state in states if state.is_complete and not restless(net, state)]
     if not net.patterns and net.size > _MOST_UNITS_SEARCHED:
-        roles |= dict.fromkeys(stable, Role(WANTED, say("stable state")))
+        roles |= dict.fromkeys(stable, StateRole(WANTED, say("stable state")))
     else:
         roles |= {State(minimum): role_of(turns, minimum) for minimum in classify(net, stable)}
     return {state: role for state, role in roles.items() if state in states}
 
 
-def legend_of(roles: Iterable[Role]) -> dict[Text, Look]:
+def legend_of(roles: Iterable[StateRole]) -> dict[Text, Look]:
     return {role.meaning: role.look for role in sorted(roles, key=lambda r: _ORDER.index(r.look))}
 
 
-def tie_note(roles: Mapping[State, Role]) -> Text | None:
+def tie_note(roles: Mapping[State, StateRole]) -> Text | None:
     """Name the states that only the tie rule holds, where their look does not."""
     if not (tied := [state for state, role in roles.items() if role.hides_tie]):
         return None
@@ -323,7 +323,9 @@ def theorem_note(net: Hopfield) -> Text | None:
     return say("The energy theorem does not apply (asymmetry).")
 
 
-def state_notes(turns: Turns, roles: Mapping[State, Role], words: Words) -> Iterator[Text | None]:
+def state_notes(
+    turns: Turns, roles: Mapping[State, StateRole], words: FigureWords
+) -> Iterator[Text | None]:
     """Say how to read a state, and what its look and its height do not tell."""
     net = turns.net
     yield tie_note(roles)
@@ -334,7 +336,7 @@ def state_notes(turns: Turns, roles: Mapping[State, Role], words: Words) -> Iter
     yield words.reading_states(turns.network)
 
 
-def described_roles(turns: Turns, roles: Mapping[State, Role]) -> Iterator[Text]:
+def described_roles(turns: Turns, roles: Mapping[State, StateRole]) -> Iterator[Text]:
     """Say in words what the looks show."""
     for meaning in legend_of(roles.values()):
         names = [state_name(turns.net, s) for s, role in roles.items() if role.meaning == meaning]
@@ -342,7 +344,7 @@ def described_roles(turns: Turns, roles: Mapping[State, Role]) -> Iterator[Text]
         yield say("Marked as “{meaning}”: {states}.", meaning=meaning, states=states)
 
 
-def likeliest(moves: Moves) -> set[Arc]:
+def likeliest(moves: TransitionsByArc) -> set[Arc]:
     """Return each state's likeliest move to another; of equals, one with the fewest flips."""
     best: dict[State, Arc] = {}
     for a, b in sorted(moves, key=lambda arc: distance(*arc)):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from hopmap.figures import graphviz
-from hopmap.figures.drawing import SLIDE, Box, Drawing, Label, Line, coordinates, numeral
+from hopmap.figures.drawing import SLIDE, Drawing, Label, Rectangle, TextLine, coordinates, numeral
 from hopmap.figures.style import (
     FAMILY,
     SCRIPT,
@@ -62,7 +62,7 @@ def of_cells(drawing: Drawing) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
-def _rectangle(box: Box, fill: str, pen: Pen, radius: float) -> str:
+def _rectangle(box: Rectangle, fill: str, pen: Pen, radius: float) -> str:
     return (
         f'<rect x="{numeral(box.top_left.real)}" y="{numeral(box.top_left.imag)}" '
         f'width="{numeral(box.size.real)}" height="{numeral(box.size.imag)}" rx="{radius:g}" '
@@ -80,7 +80,7 @@ def _text(label: Label) -> Iterator[str]:
 
 
 def finished(
-    svg: str, description: str, embedded: Sequence[Line] = (), is_slide: bool = False
+    svg: str, description: str, embedded: Sequence[TextLine] = (), is_slide: bool = False
 ) -> str:
     """Return an SVG element with our font, its description, and the glyphs of some lines."""
     root, _, body = svg.partition("<svg ")[2].partition(">")
@@ -90,7 +90,7 @@ def finished(
     return "".join(
         [
             f'<svg class="hopmap" role="img" xml:space="preserve" {root}>\n',
-            f"<desc>{escape(flattened(Line(description).text), quote=False)}</desc>{_THEME}",
+            f"<desc>{escape(flattened(TextLine(description).text), quote=False)}</desc>{_THEME}",
             *font_faces(embedded),
             re.sub("(?<=>)[^<]*\u2060[^<]*", _with_scripts, body),
         ]
@@ -108,7 +108,7 @@ def _with_scripts(text: re.Match[str]) -> str:
     return first
 
 
-def font_faces(lines: Sequence[Line]) -> Iterator[str]:
+def font_faces(lines: Sequence[TextLine]) -> Iterator[str]:
     """Yield the style elements that embed the glyphs of `lines`."""
     for bold, weight in ((False, "normal"), (True, "bold")):
         if text := "".join(line.text for line in lines if line.bold == bold):

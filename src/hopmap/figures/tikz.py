@@ -11,9 +11,9 @@ from hopmap.figures.drawing import (
     Drawing,
     Edge,
     Label,
-    Line,
-    Shape,
+    NodeShape,
     Stack,
+    TextLine,
     coordinates,
     numeral,
     straight,
@@ -113,7 +113,7 @@ def _colour(value: str) -> str:
 
 def _colours(drawing: Drawing, pens: Iterable[Pen]) -> Iterator[str]:
     looks = [shape.look for shape in _shapes(drawing)]
-    coloured: list[Pen | Line] = [*pens, *(look.pen for look in looks), *drawing.lines]
+    coloured: list[Pen | TextLine] = [*pens, *(look.pen for look in looks), *drawing.lines]
     for value in sorted({INK, *(x.colour for x in coloured), *(look.fill for look in looks)}):
         yield rf"\definecolor{{{_colour(value)}}}{{HTML}}{{{value[1:].upper()}}}"
 
@@ -123,13 +123,13 @@ def picture(commands: Sequence[str]) -> str:
     return "\n  ".join([_SETUP, *commands]) + "\n\\end{tikzpicture}\n"
 
 
-def free_text(line: Line, at: complex, options: str) -> str:
+def free_text(line: TextLine, at: complex, options: str) -> str:
     """Return a node that needs none of a drawing's styles."""
     font = rf"inner sep=0pt, font=\sffamily\textSize{{{numeral(line.size)}}}"
     return rf"\node[{font}, {options}] at ({coordinates(at)}) {{{_line(line, line.size)}}};"
 
 
-def _shapes(drawing: Drawing) -> list[Shape]:
+def _shapes(drawing: Drawing) -> list[NodeShape]:
     return [shape for node in drawing.nodes for shape in (node, *node.pieces)]
 
 
@@ -160,7 +160,7 @@ def _styles(drawing: Drawing, pens: dict[Pen, str]) -> list[str]:
     return [r"\tikzset{", *_KEYS, *entries, "}"]
 
 
-def _look(node: Shape) -> str:
+def _look(node: NodeShape) -> str:
     look = node.look
     shape = {
         "rounded": "rounded corners=6pt",
@@ -181,7 +181,7 @@ def _pen(pen: Pen) -> str:
     return options
 
 
-def _node(node: Shape) -> str:
+def _node(node: NodeShape) -> str:
     options = [node.look.name, f"size={coordinates(node.box.size, ' by ')}"]
     options += [_font(line) for line in node.text[:1]]
     text = _text(node.text)
@@ -218,7 +218,7 @@ def _label(label: Label) -> str:
     return rf"\node[{', '.join(options)}] at ({coordinates(label.at)}) {{{_text(label.text)}}};"
 
 
-def _font(line: Line) -> str:
+def _font(line: TextLine) -> str:
     return f"pt={numeral(line.size)}"
 
 
@@ -231,7 +231,7 @@ def _escaped(text: str) -> str:
     return "".join(_MARKS.get(piece) or latex_text(piece) for piece in pieces)
 
 
-def _line(line: Line, usual_size: float) -> str:
+def _line(line: TextLine, usual_size: float) -> str:
     first, *rest = SCRIPT.split(line.text)
     words = _escaped(first)
     for mark, inner, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):

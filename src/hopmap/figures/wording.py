@@ -16,7 +16,7 @@ from hopmap.errors import InputError
 from hopmap.exact.integers import decimal_places
 from hopmap.exact.real import Number, Real, fixed, scientific
 from hopmap.exact.states import Coding, State
-from hopmap.figures.drawing import Line
+from hopmap.figures.drawing import TextLine
 from hopmap.figures.options import Options
 from hopmap.figures.style import SCRIPT, script
 from hopmap.networks.network import Network
@@ -79,10 +79,10 @@ def _on_one_line(node: tree.Node) -> tree.Node:
             marks = _scripted(below, "_") + _scripted(above, "^")
             if SCRIPT.search(marks) or base == _EULER:
                 return tree.Name(plain(_on_one_line(base)) + marks)
-        case tree.Row((tree.Ratio(tree.Numeral("1"), tree.Numeral("2")), tree.TIMES, *rest)):
-            return tree.Row((tree.Name("½"), tree.TIMES, *map(_on_one_line, rest)))
-        case tree.Row(items):
-            return tree.Row(tuple(map(_on_one_line, items)))
+        case tree.Phrase((tree.Ratio(tree.Numeral("1"), tree.Numeral("2")), tree.TIMES, *rest)):
+            return tree.Phrase((tree.Name("½"), tree.TIMES, *map(_on_one_line, rest)))
+        case tree.Phrase(items):
+            return tree.Phrase(tuple(map(_on_one_line, items)))
         case tree.Ratio(top, bottom):
             return tree.Ratio(_on_one_line(top), _on_one_line(bottom))
         case tree.Fenced(body) | tree.Marked(body):
@@ -119,7 +119,7 @@ def briefly(note: object, *phrases: object) -> Brief:
 
 
 @dataclass(frozen=True)
-class Words:
+class FigureWords:
     """Call it to print anything in the figure's language, under `labels` and `digits`."""
 
     style: Style
@@ -142,7 +142,7 @@ class Words:
 
     def one_line(self, *sentences: object | None) -> str:
         """Return text for a place where it cannot be broken."""
-        return Line(self(*sentences)).text
+        return TextLine(self(*sentences)).text
 
     def digits(self, default: int) -> int:
         return default if self.style.digits is None else self.style.digits

@@ -14,7 +14,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq
 from numpy.typing import NDArray
 
-from hopmap.exact.integers import IntArray
+from hopmap.exact.integers import FloatArray, IntArray
 from hopmap.kernels.integer import TINY, IntegerNet, all_doubled_energies, decode
 from hopmap.kernels.landscape import Clamped, Landscape, Tables
 from hopmap.kernels.parallel import one_blas_thread
@@ -36,7 +36,6 @@ _LARGEST_EXPONENT, _GROUP, _TILE = 700, 4, 2**15
 
 Factors = NDArray[Any]
 """Floats, or balls."""
-Floats = NDArray[np.float64]
 
 
 def energy_levels(net: IntegerNet, clamped: Clamped | None = None) -> dict[int, int]:
@@ -179,7 +178,7 @@ def _energy_sums(tables: Tables, rate: Fraction, sums: list[arb], error: arb) ->
     return [total, *(base * total + tables.step * scale * weighted for weighted in sums[1:])]
 
 
-def layered_log_sum(bonds: Floats, low: int) -> arb:
+def layered_log_sum(bonds: FloatArray, low: int) -> arb:
     """Return an enclosure of ln Σ e^(xᵀ·bonds·y), over the states x and y of two layers.
 
     Each state ends in a unit that is always 1, so the last row and column hold the biases. The
@@ -226,7 +225,7 @@ def layered_log_sum(bonds: Floats, low: int) -> arb:
     return whole.log() + arb(0, float(roundings) * 2.0**-53)
 
 
-def _subset_products(exponents: Floats, group: int) -> Floats:
+def _subset_products(exponents: FloatArray, group: int) -> FloatArray:
     """Return, by group of columns and by row, the product of e^x over each subset of the group."""
     factors = np.pad(np.exp(exponents), ((0, 0), (0, -exponents.shape[1] % group)))
     factors = factors.reshape(len(factors), -1, group).transpose(1, 0, 2)
@@ -236,7 +235,7 @@ def _subset_products(exponents: Floats, group: int) -> Floats:
     return products
 
 
-def _log_product(left: Floats, right: Floats, most_groups: int) -> Any:
+def _log_product(left: FloatArray, right: FloatArray, most_groups: int) -> Any:
     """Return ln Π left[g] @ right[g]. Powers of 2 are set aside before they could overflow."""
     product = np.ones((left.shape[1], right.shape[2]))
     factor, doublings = np.empty_like(product), np.zeros(product.shape, np.int64)

@@ -12,12 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopmap.exact.integers import BoolArray, IntArray, magnitude
+from hopmap.exact.integers import BoolArray, FloatArray, IntArray, magnitude
 from hopmap.kernels.integer import IntegerNet, Tie, new_signs, values
 from hopmap.kernels.moves import Blocks
 from hopmap.limits import PYTHON_STEP
-
-Floats = NDArray[np.floating[Any]]
 
 _MOST_PASSES = 200
 """A run that still moves after this many passes is given up."""
@@ -70,12 +68,12 @@ class Couplings:
     field that is near 0.
     """
 
-    sent: Floats
-    offsets: Floats
+    sent: FloatArray
+    offsets: FloatArray
     low: int
     tie: Tie
-    read: Floats | None = None
-    own: Floats | None = None
+    read: FloatArray | None = None
+    own: FloatArray | None = None
     whole: IntegerNet | None = None
 
     @staticmethod
@@ -198,7 +196,7 @@ class Batch:
     def _values(self, signs: IntArray) -> IntArray:
         return values(signs, self._couplings.low)
 
-    def _summed(self) -> Floats:
+    def _summed(self) -> FloatArray:
         sent = self._couplings.sent
         states = self._values(self._signs).astype(sent.dtype)
         self._spend(states.size * sent.shape[2] // (20 if len(sent) == 1 else 1))
@@ -206,7 +204,7 @@ class Batch:
             return np.asarray(states @ sent[0])
         return np.array([state @ sent[run] for run, state in zip(self._runs, states, strict=True)])
 
-    def _fields(self, units: slice | IntArray) -> Floats:
+    def _fields(self, units: slice | IntArray) -> FloatArray:
         couplings = self._couplings
         if couplings.read is None or couplings.own is None:
             fields = self._sums[:, units] + couplings.offsets[units]
@@ -216,7 +214,7 @@ class Batch:
         fields += couplings.offsets[units]
         return fields
 
-    def _made_exact(self, fields: Floats, units: IntArray) -> Floats:
+    def _made_exact(self, fields: FloatArray, units: IntArray) -> FloatArray:
         """Give the true sign to each field that the bits cut off could have changed."""
         if net := self._couplings.whole:
             near = (abs(fields) <= net.size + 1).nonzero()
@@ -225,7 +223,7 @@ class Batch:
             fields[near] = np.sign(terms.sum(axis=1) + net.offsets[chosen])
         return fields
 
-    def _updated(self, fields: Floats, old: IntArray, tosses: bool = True) -> IntArray:
+    def _updated(self, fields: FloatArray, old: IntArray, tosses: bool = True) -> IntArray:
         """Return the signs after an update. Without `tosses`, every coin changes its unit."""
         new = new_signs(fields, old, self._couplings.tie)
         if self._couplings.tie == "coin" and (tied := new == 0).any():

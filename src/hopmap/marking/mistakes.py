@@ -17,7 +17,7 @@ from hopmap.networks.conventions import choices
 from hopmap.text.message import say, together
 from hopmap.text.values import Text
 
-Condition = Callable[[Attempt], object]
+Precondition = Callable[[Attempt], object]
 
 _COMMON = (
     *("unit-choice", "exponent-sign", "energy-sign", "energy-no-half", "factor-two"),
@@ -46,7 +46,7 @@ class Mistake:
     cause: str
     advice: Text
     rework: Rework
-    where: tuple[Condition, ...]
+    where: tuple[Precondition, ...]
     _: KW_ONLY
     key: str = ""
     is_usual: bool = True
@@ -68,11 +68,11 @@ class Mistake:
         return together(self.advice, truth.network.rule(self.key) if self.key else None)
 
 
-def _gives(*quantities: Quantity) -> Condition:
+def _gives(*quantities: Quantity) -> Precondition:
     return lambda attempt: attempt.ask.gives in quantities
 
 
-def _updates(*updates: str) -> Condition:
+def _updates(*updates: str) -> Precondition:
     """The long run at a temperature is found from energies, and not by following updates."""
     return lambda attempt: (
         "update" in attempt.truth.convention_keys
@@ -154,7 +154,7 @@ def _has_half(attempt: Attempt) -> bool:
     return needs_energy and not (is_of_fields or _lacks_half(attempt) or _is_of_one_unit(attempt))
 
 
-def _has_gap(times_field: int) -> Condition:
+def _has_gap(times_field: int) -> Precondition:
     return lambda attempt: getattr(attempt.network, "gap_factor", 1) == times_field
 
 
@@ -230,7 +230,7 @@ def _fields() -> Iterator[Mistake]:
     advice = say("A unit that is off is counted as $-1$. Here it counts as 0.")
     yield Mistake("unit-coding", advice, reworks.recoded, (*_DISCRETE, _is_binary))
     advice = say("The self-connections $w_(ii)$ are left out.")
-    where: tuple[Condition, ...] = (*_DISCRETE, _has_given_square_weights)
+    where: tuple[Precondition, ...] = (*_DISCRETE, _has_given_square_weights)
     yield Mistake("diagonal", advice, reworks.without_diagonal, where)
     advice = say("Rows and columns of the weights are swapped. Row $i$ belongs to unit $i$.")
     yield Mistake("transposed", advice, reworks.weights_transposed, (_uses_weights,))

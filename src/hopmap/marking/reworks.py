@@ -31,7 +31,7 @@ _VECTORS = ("thresholds", "biases", "inputs", "visible_biases", "hidden_biases")
 Rework = Callable[[Attempt], Iterable[Attempt]]
 """Yields each way to make one mistake in an attempt; none where it cannot be made."""
 
-Chances = Mapping[State, Any]
+TransitionRow = Mapping[State, Any]
 
 
 def changing(change: Callable[[Any], Network | None]) -> Rework:
@@ -296,14 +296,14 @@ def _mixed(
     return {t: (after if t in spoilt else before).value[t] for t in before.truth.temperatures}
 
 
-def in_row(*changes: Callable[[Chances, State, int], Chances]) -> Rework:
+def in_row(*changes: Callable[[TransitionRow, State, int], TransitionRow]) -> Rework:
     """Return the rework of a row of transitions. Each change takes it, its start and the size."""
 
     def rework(attempt: Attempt) -> Iterator[Attempt]:
         state, to = attempt.arguments["state"], attempt.arguments.get("to")
         size = len(attempt.network.free)
 
-        def changed(change: Callable[[Chances, State, int], Chances], row: Any) -> Any:
+        def changed(change: Callable[[TransitionRow, State, int], TransitionRow], row: Any) -> Any:
             if not isinstance(row, Mapping):
                 return row
             if not all(isinstance(key, State) for key in row):  # A row for each temperature.
@@ -321,29 +321,29 @@ def _whole_row(attempt: Attempt) -> Iterator[Attempt]:
     yield attempt.given(to=None)
 
 
-def moves(row: Chances, state: State, size: int) -> Chances:
+def moves(row: TransitionRow, state: State, size: int) -> TransitionRow:
     return {key: chance for key, chance in row.items() if key != state}
 
 
-def moves_of_chosen_units(row: Chances, state: State, size: int) -> Chances:
+def moves_of_chosen_units(row: TransitionRow, state: State, size: int) -> TransitionRow:
     return {key: size * chance for key, chance in moves(row, state, size).items()}
 
 
-def chosen_units_with_rest(row: Chances, state: State, size: int) -> Chances:
+def chosen_units_with_rest(row: TransitionRow, state: State, size: int) -> TransitionRow:
     changes = moves_of_chosen_units(row, state, size)
     return {**changes, state: 1 - total(changes.values())}
 
 
-def chosen_units(row: Chances, state: State, size: int) -> Chances:
+def chosen_units(row: TransitionRow, state: State, size: int) -> TransitionRow:
     return {key: size * chance for key, chance in row.items()}
 
 
-def held_units_counted(row: Chances, state: State, size: int) -> Chances:
+def held_units_counted(row: TransitionRow, state: State, size: int) -> TransitionRow:
     changes = {key: Fraction(size, len(state)) * p for key, p in moves(row, state, size).items()}
     return {**changes, state: 1 - total(changes.values())}
 
 
-def moves_sharing_all(row: Chances, state: State, size: int) -> Chances:
+def moves_sharing_all(row: TransitionRow, state: State, size: int) -> TransitionRow:
     changes = moves(row, state, size)
     whole = total(changes.values())
     return {key: chance / whole for key, chance in changes.items()} or row

@@ -75,7 +75,7 @@ has_word = re.compile(r"[^\W\d]{2}").search
 is_number = re.compile(r"[-+]? ?[.,]?\d[-+\d.,/eE]*").fullmatch
 
 
-class Label(str):
+class Tag(str):
     """A name with its sign, such as ``x1 =`` or ``Pattern 2:``."""
 
     @property
@@ -84,7 +84,7 @@ class Label(str):
 
 
 class Line(str):
-    """A line, with all the lines that its brackets take. Its pieces may be `Label` or `Framed`."""
+    """A line, with all the lines that its brackets take. Its pieces may be `Tag` or `Framed`."""
 
     pieces: tuple[str, ...]
 
@@ -122,8 +122,8 @@ class _Builder:
 
     lines, line = tuple, Line.of
 
-    def label(self, tokens: list[str]) -> Label:
-        return Label(tokens[0])
+    def label(self, tokens: list[str]) -> Tag:
+        return Tag(tokens[0])
 
     def group(self, parts: tuple[str, tuple[Line, ...], str]) -> Group:
         opening, lines, closing = parts
@@ -217,7 +217,7 @@ def pieces(text: str) -> list[str]:
 
 
 def _is_whole(piece: str) -> bool:
-    return isinstance(piece, Group | Label)
+    return isinstance(piece, Group | Tag)
 
 
 def split(text: str, separator: str) -> list[str]:
@@ -244,7 +244,7 @@ def labelled(text: str) -> list[tuple[str, str]]:
     """
     phrases: list[tuple[str, list[str]]] = [("", [])]
     for piece in pieces(text):
-        if isinstance(piece, Label):
+        if isinstance(piece, Tag):
             phrases.append((piece.name, []))
         else:
             phrases[-1][1].append(piece)

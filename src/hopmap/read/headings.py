@@ -19,7 +19,7 @@ from hopmap.errors import InputError
 from hopmap.read.grammar import has_digit, has_letter, has_word, is_number
 from hopmap.read.plain import shortened
 from hopmap.read.states import as_mark
-from hopmap.read.tables import Row, require_note
+from hopmap.read.tables import CellRow, require_note
 from hopmap.read.words import CLASS, INDEX, SUM, THRESHOLD, UNIT, says
 
 Cells = list[list[str]]
@@ -199,7 +199,7 @@ def is_word(cell: str) -> bool:
     return bool(has_letter(cell)) and not is_mistyped
 
 
-def unit_columns(lines: list[Row]) -> list[Row]:
+def unit_columns(lines: list[CellRow]) -> list[CellRow]:
     """Return a bare table without its header, and with its other columns moved into labels."""
     numeric = [i for i, line in enumerate(lines) if any(map(is_marks, line.cells))]
     if not numeric:
@@ -216,11 +216,11 @@ def unit_columns(lines: list[Row]) -> list[Row]:
     others = _other_columns(header, list(zip(*(lines[i].cells for i in data), strict=True)))
     result = list(lines)
     if len(header) > 1:
-        result[above[-1]] = Row([])
+        result[above[-1]] = CellRow([])
     for i in data if others else ():
         cells, label, number = lines[i]
         units = [cell for j, cell in enumerate(cells) if j not in others]
-        result[i] = Row(units, label or cells[min(others)], number)
+        result[i] = CellRow(units, label or cells[min(others)], number)
     return result
 
 

@@ -24,7 +24,7 @@ from hopmap.read.matrices import Arrays
 from hopmap.read.pictures import Picture, Shape, is_drawn, is_pbm, pieces_of, read_pictures
 from hopmap.read.plain import shortened
 from hopmap.read.states import as_mark, implied_coding, read_state, read_states
-from hopmap.read.tables import Panel, Row, read_items, read_panels
+from hopmap.read.tables import CellRow, Panel, read_items, read_panels
 
 
 class Patterns(NamedTuple):
@@ -219,7 +219,7 @@ def _grouped(blocks: list[list[Picture]], shape: Shape | None) -> list[Picture]:
 # The rows of a table.
 
 
-def _values(row: Row) -> list[str]:
+def _values(row: CellRow) -> list[str]:
     """Return a row's values and words, also where a label has a separator of its own."""
     values = list(map(as_mark, row.cells))
     if all(map(is_marks, set(values))):
@@ -261,9 +261,9 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
     return [[x for row in block for x in row] for filled, block in groupby(rows, bool) if filled]
 
 
-def _without_size(lines: list[Row]) -> list[Row]:
+def _without_size(lines: list[CellRow]) -> list[CellRow]:
     """Drop a first line such as ``2 9``, which states the numbers of patterns and of units."""
-    first, *rest = [line for line in lines if line.cells] or [Row([])]
+    first, *rest = [line for line in lines if line.cells] or [CellRow([])]
     size = len("".join(_values(rest[-1]))) if rest else 0
     if size < 2 or first.cells not in ([str(len(rest))], [str(len(rest)), str(size)]):
         return lines
@@ -285,7 +285,7 @@ def _labelled_states(row: list[str], usual: int, coding: Coding) -> tuple[str, l
     return " ".join(words), [coding.recoded(marks)] if is_one else read_states(kept, coding)
 
 
-def _refuse_mixed_notations(lines: list[Row]) -> None:
+def _refuse_mixed_notations(lines: list[CellRow]) -> None:
     cells = {x for line in lines if not any(map(is_word, set(line.cells[1:]))) for x in line.cells}
     numbers = {as_mark(cell) for cell in cells if is_number(cell)}
     if {"0", "-"} <= numbers:

@@ -47,7 +47,7 @@ _SPACED_NUMBERS = re.compile(r"[\d.)] +[-+]?[\d.]|^(?=.*\d,\d).*, ")
 _ROW_IN_A_CELL = re.compile(r"(^|;) *[-+\d.,/]+( +[-+\d.]|,[-+]?\d+,)")
 
 
-class Row(NamedTuple):
+class CellRow(NamedTuple):
     """`number` is the row's line in a bare text, where an empty line has no cells."""
 
     cells: list[str]
@@ -63,7 +63,7 @@ class Panel:
     Python and C then see one list, and MATLAB sees rows.
     """
 
-    lines: list[Row]
+    lines: list[CellRow]
     label: str = ""
     is_enclosed: bool = True
     is_member: bool = False
@@ -262,8 +262,8 @@ def _flat(text: str, wraps: bool) -> Panel:
     # In a row of a matrix, [0,5; 1] has a decimal comma, unless it may be a picture.
     are_bits = not text.strip("01+-,; \t") and not has_any(text, ("00", "01", "10", "11"))
     if wraps and len(rows) > 1 and all(map(_is_comma_number, rows)) and not are_bits:
-        return Panel([Row([row.strip()]) for row in rows])
-    panel = Panel([Row(cells) for cells in _cells(rows, is_enclosed=True)])
+        return Panel([CellRow([row.strip()]) for row in rows])
+    panel = Panel([CellRow(cells) for cells in _cells(rows, is_enclosed=True)])
     runs_on = not panel.is_vector and all(row.rstrip().endswith(",") for row in rows[:-1])
     return replace(panel, runs_on=runs_on)
 
@@ -279,14 +279,14 @@ def _gathered(panels: list[Panel], is_list: bool = False) -> list[Panel]:
     if len(panels) == 1 and not is_list:
         return panels
     if all(panel.is_vector for panel in panels):
-        return [Panel([Row(panel.cells, panel.label) for panel in panels])]
+        return [Panel([CellRow(panel.cells, panel.label) for panel in panels])]
     return [replace(panel, is_member=True) for panel in panels]
 
 
 def _transposed(panel: Panel) -> Panel:
     if len(set(map(len, panel.rows))) > 1:
         raise InputError("its rows differ in length. Give every row the same length.")
-    return replace(panel, lines=[Row(list(cells)) for cells in zip(*panel.rows, strict=True)])
+    return replace(panel, lines=[CellRow(list(cells)) for cells in zip(*panel.rows, strict=True)])
 
 
 def _scaled(panel: Panel, factor: Fraction) -> Panel:
@@ -300,7 +300,7 @@ def _scaled(panel: Panel, factor: Fraction) -> Panel:
 # Bare text, and the cells of a row.
 
 
-def bare_rows(lines: Sequence[str]) -> list[Row]:
+def bare_rows(lines: Sequence[str]) -> list[CellRow]:
     """Return the rows of a table without brackets. Each label begins a row of its own."""
     phrases = list(_phrases(lines))
     texts = [text for _, _, text in phrases if text.strip(' \t,;|"')]
@@ -315,7 +315,7 @@ def bare_rows(lines: Sequence[str]) -> list[Row]:
     rows = _cells([text for _, _, text in phrases], is_enclosed=False)
     margin = min((next(i for i, x in enumerate(row) if x) for row in rows if row), default=0)
     return [
-        Row(cells[margin:], name, number)
+        CellRow(cells[margin:], name, number)
         for (number, name, _), cells in zip(phrases, rows, strict=True)
     ]
 

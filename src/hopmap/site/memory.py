@@ -7,7 +7,7 @@ from fractions import Fraction
 from hopmap.discrete.dynamics.experiments import noisy_copy, seeded_run
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State, distance
-from hopmap.figures.wording import Words, linear
+from hopmap.figures.wording import FigureWords, linear
 from hopmap.networks.build import build
 from hopmap.site.answers import Json
 from hopmap.text.formula import rounded
@@ -68,7 +68,7 @@ def recall(language: str, pictures: Sequence[Mapping[str, str]], start: str) -> 
     """Return a frame for the start and for each change of a pixel, the axes, and the ending."""
     network = _network([picture["pixels"] for picture in pictures])
     network = replace(network, labels=tuple(picture["name"] for picture in pictures))
-    run, words = seeded_run(network, State(start)), Words(Style(locale=Locale(language)))
+    run, words = seeded_run(network, State(start)), FigureWords(Style(locale=Locale(language)))
     energies, overlaps = run.energies, run.overlaps
 
     def point(value: Fraction) -> Json:

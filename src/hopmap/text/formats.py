@@ -58,7 +58,7 @@ from hopmap.text.tree import (
     Marked,
     Name,
     Node,
-    Row,
+    Phrase,
     holds_answer,
     in_a_cell,
     is_tall,
@@ -195,7 +195,7 @@ def _is_stacked(node: Node) -> bool:
 def _stacked(items: Sequence[Node]) -> list[str]:
     """Return a formula's first line with the other rows of its matrices below."""
     stand_in = "\0"
-    around = plain(Row(tuple(Name(stand_in) if _is_stacked(x) else x for x in items)))
+    around = plain(Phrase(tuple(Name(stand_in) if _is_stacked(x) else x for x in items)))
     first, *others = around.split(stand_in)
     matrices = (_matrix_lines(unmarked(item)[0]) for item in items if _is_stacked(item))
     columns = [[first]]

@@ -24,7 +24,7 @@ from typing import Any, TypeAlias
 from hopmap.text import tree
 from hopmap.text.printers import plain
 from hopmap.text.style import Style
-from hopmap.text.tree import Fenced, Grid, Marked, Name, Node, Numeral, Prose, Ratio, Row, Sign
+from hopmap.text.tree import Fenced, Grid, Marked, Name, Node, Numeral, Phrase, Prose, Ratio, Sign
 from hopmap.text.values import Deferred, Text, Value, separator, signed_sum, styled
 
 FUNCTIONS = "min|max|ln|log|sgn|artanh|arctan|tanh|tan|cos|lim|erf"
@@ -82,10 +82,10 @@ def _sequence(tokens: list[str], closing: str | None, in_index: bool) -> Maker:
 
 def _parted(node: Node, style: Style) -> Node:
     """Return a row with the language's list separator in place of its commas."""
-    if not (style.comma and isinstance(node, Row)):
+    if not (style.comma and isinstance(node, Phrase)):
         return node
     mark = separator(node.items, style)
-    return Row(tuple(mark if item == tree.COMMA else item for item in node.items))
+    return Phrase(tuple(mark if item == tree.COMMA else item for item in node.items))
 
 
 def _side_by_side(makers: Sequence[Maker]) -> Maker:
@@ -204,7 +204,7 @@ def indices(*units: int) -> Text:
     """Unit numbers for an index: 12 in w₁₂, and 1,12 in w₁,₁₂."""
     numerals = [Numeral(str(unit)) for unit in units]
     parts = tree.interleaved(numerals, tree.COMMA) if max(units) > 9 else numerals
-    return Deferred(lambda _: Row(tuple(parts)))
+    return Deferred(lambda _: Phrase(tuple(parts)))
 
 
 def between(sign: str, items: Iterable[object]) -> Text:
@@ -222,7 +222,9 @@ def between(sign: str, items: Iterable[object]) -> Text:
 def side_by_side(*formulas: object) -> Text:
     """Short formulas on one line, with a wide gap between them."""
     return Deferred(
-        lambda style: Row(tuple(tree.interleaved((styled(x, style) for x in formulas), tree.GAP)))
+        lambda style: Phrase(
+            tuple(tree.interleaved((styled(x, style) for x in formulas), tree.GAP))
+        )
     )
 
 
@@ -283,6 +285,6 @@ def chain(*sides: object | None) -> Text:
             if items:
                 items.append(Sign("≈" if any(map(tree.is_rounded, (items[-1], node))) else "="))
             items.append(node)
-        return Row(tuple(items))
+        return Phrase(tuple(items))
 
     return Deferred(make)

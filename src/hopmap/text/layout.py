@@ -27,9 +27,9 @@ from hopmap.text.tree import (
     Name,
     Node,
     Numeral,
+    Phrase,
     Prose,
     Ratio,
-    Row,
     Script,
     Sign,
     in_a_cell,
@@ -63,9 +63,9 @@ def width(node: Node) -> float:
             return _SIGN_WIDTHS.get(node.text, 1.4)
         case str():
             return len(node) + node.count(GAP[0]) + 0.3 * len(_WIDE.findall(node))
-        case Row((Sign("-"), *rest)):
+        case Phrase((Sign("-"), *rest)):
             return 1.6 + sum(map(width, rest))
-        case Row(items) | Prose(items):
+        case Phrase(items) | Prose(items):
             return sum(map(width, items))
         case Bits(text):
             return len(text) * (1 if text.isdecimal() else 1.6)
@@ -106,7 +106,7 @@ def breakable(node: Node, room: float) -> Node:
             return prose([Sign(opening), breakable(body, room - 2), Sign(closing)])
         case Ratio():
             return breakable(slashed(node), room)
-        case Row(items):
+        case Phrase(items):
             return prose(_pieces(items, room))
         case Numeral(digits, None):
             return digits
@@ -130,7 +130,7 @@ def _pieces(items: Sequence[Node], room: float) -> Iterator[Node]:
 
 def _term(factors: Sequence[Node], room: float) -> Iterator[Node]:
     if sum(map(width, factors)) <= room:
-        yield factors[0] if len(factors) == 1 else Row(tuple(factors))
+        yield factors[0] if len(factors) == 1 else Phrase(tuple(factors))
         return
     for factor in factors:
         yield breakable(factor, room)
@@ -143,13 +143,13 @@ def sides_of(line: Node) -> tuple[Node, Node]:
     items = spliced(line)
     for index, item in enumerate(items):
         if isinstance(item, Sign) and item.text in RELATIONS:
-            return Row(tuple(items[:index])), Row(tuple(items[index:]))
-    return Row(()), line
+            return Phrase(tuple(items[:index])), Phrase(tuple(items[index:]))
+    return Phrase(()), line
 
 
 def spliced(node: Node) -> list[Node]:
     """Return a row's items, with those of the rows in it that hold a relation."""
-    if not isinstance(node, Row):
+    if not isinstance(node, Phrase):
         return [node]
     items: list[Node] = []
     for item in node.items:
@@ -181,8 +181,8 @@ def distinct(cells: Sequence[Node]) -> list[Node]:
 def _is_numeric(cell: Node) -> bool:
     if isinstance(cell, Marked):
         return _is_numeric(cell.body)
-    if isinstance(cell, Row) and Sign("/") in cell.items:
-        return all(isinstance(part, Row | Numeral | Sign) for part in walk(cell))
+    if isinstance(cell, Phrase) and Sign("/") in cell.items:
+        return all(isinstance(part, Phrase | Numeral | Sign) for part in walk(cell))
     return bool(_NUMERIC.fullmatch(cell)) if isinstance(cell, str) else is_number(cell)
 
 
@@ -247,7 +247,7 @@ def compact(block: Block, room: float) -> Block:
     if isinstance(block, Table):
         return _turned(block, room)
     if isinstance(block, Equations) and any(map(is_tall, block.lines)):
-        line = Row(tuple(interleaved(block.lines, GAP)))
+        line = Phrase(tuple(interleaved(block.lines, GAP)))
         if width(line) <= room and all(width(sides_of(each)[0]) for each in block.lines):
             return Equations([line])
     return block

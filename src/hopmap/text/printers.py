@@ -26,9 +26,9 @@ from hopmap.text.tree import (
     Name,
     Node,
     Numeral,
+    Phrase,
     Prose,
     Ratio,
-    Row,
     Script,
     Sign,
     in_a_cell,
@@ -59,8 +59,8 @@ def _signs(items: Sequence[Node]) -> Iterator[tuple[Node, bool]]:
 
 def _times_ten(numeral: Numeral) -> Node:
     size = Numeral(str(abs(numeral.exponent or 0)))
-    exponent = Row((MINUS, size)) if (numeral.exponent or 0) < 0 else size
-    return Row((Numeral(numeral.digits), TIMES, Script(Numeral("10"), above=exponent)))
+    exponent = Phrase((MINUS, size)) if (numeral.exponent or 0) < 0 else size
+    return Phrase((Numeral(numeral.digits), TIMES, Script(Numeral("10"), above=exponent)))
 
 
 def _entries(rows: Sequence[Sequence[Node]]) -> Iterator[Iterator[Node]]:
@@ -89,7 +89,7 @@ def plain(node: Node, is_tight: bool = False) -> str:
             return node.text
         case Numeral():
             return node.digits if node.exponent is None else f"{node.digits}e{node.exponent}"
-        case Row((Sign("-"), Numeral() as size)):
+        case Phrase((Sign("-"), Numeral() as size)):
             return f"-{plain(size)}"
         case Prose(parts):
             return "".join(map(plain, parts))
@@ -105,7 +105,7 @@ def plain(node: Node, is_tight: bool = False) -> str:
         case Grid(rows, is_cases):
             lines = "; ".join(" ".join(map(plain, entries)) for entries in rows)
             return lines if is_cases else f"[{lines}]"
-        case Row(items):
+        case Phrase(items):
             return _plain_row(items, is_tight)
 
 
@@ -144,8 +144,10 @@ def _plain_row(items: Sequence[Node], is_tight: bool) -> str:
 def _on_one_line(items: Sequence[Node]) -> Sequence[Node]:
     """Return a row's items with slashes, and with ½ as one character where it is a factor."""
     followed = zip(items, [*items[1:], None], strict=True)
-    flat = slashed(Row(tuple(Name("½") if x == HALF and _is_factor(y) else x for x, y in followed)))
-    assert isinstance(flat, Row)
+    flat = slashed(
+        Phrase(tuple(Name("½") if x == HALF and _is_factor(y) else x for x, y in followed))
+    )
+    assert isinstance(flat, Phrase)
     return flat.items
 
 
@@ -196,7 +198,7 @@ def markdown(node: Node) -> str:
             return "".join(map(markdown, parts))
         case Marked(body) if is_words(body):
             return f"**{markdown(body)}**"
-        case Bits() | Numeral(exponent=None) | Row((Sign("-"), Numeral(exponent=None))):
+        case Bits() | Numeral(exponent=None) | Phrase((Sign("-"), Numeral(exponent=None))):
             return _markdown_text(plain(node))
     return f"${latex_math(node)}$"
 
@@ -221,9 +223,9 @@ def latex_math(node: Node) -> str:
             return _latex_symbol(_LARGE_SIGNS.get(text, text))
         case Bits(text):
             return "".join(x if x.isdecimal() else f"{{{_latex_symbol(x)}}}" for x in text)
-        case Row((Sign("-"), Numeral() as number)):
+        case Phrase((Sign("-"), Numeral() as number)):
             return f"-{latex_math(number)}"
-        case Row(items):
+        case Phrase(items):
             return " ".join(map(latex_math, _spaced(items)))
         case Fenced(body, opening, closing):
             left, right = (
@@ -267,7 +269,7 @@ def typst(node: Node) -> str:
     if is_tall(node):  # Without its full bounds, a tall formula would run into the next line.
         edges = 'top-edge: "bounds", bottom-edge: "bounds"'
         return f"#box(text({edges})[$display({formula})$]);"
-    return f"#box(${formula}$);" if isinstance(node, Row | Fenced | Bits) else f"${formula}$"
+    return f"#box(${formula}$);" if isinstance(node, Phrase | Fenced | Bits) else f"${formula}$"
 
 
 @lru_cache(maxsize=4096)
@@ -287,7 +289,7 @@ def is_digits(node: Node) -> bool:
             return node.exponent is None
         case Bits():
             return node.text.isdecimal()
-        case Row(items):
+        case Phrase(items):
             return all(x.text in "-,;/" if isinstance(x, Sign) else is_digits(x) for x in items)
     return False
 
@@ -327,7 +329,7 @@ def typst_math(node: Node) -> str:
                 return typst_string(text)
             marks = (f'class("normal", {_typst_sign(mark)})' for mark in text)
             return " #h(0.06em) ".join(marks)
-        case Row(items):
+        case Phrase(items):
             return " ".join(map(typst_math, items))
         case Fenced(body, opening, closing):
             return f"lr({_typst_sign(opening)} {typst_math(body)} {_typst_sign(closing)})"
@@ -386,7 +388,7 @@ def mathml(node: Node) -> str:
         case Bits(text):
             start = "<mn>" if text.isdecimal() else '<mn class="state">'
             return f"{start}{text.replace('-', '−')}</mn>"
-        case Row(items):
+        case Phrase(items):
             return f"<mrow>{''.join(_mathml_items(items))}</mrow>"
         case Fenced(body, opening, closing):
             fence = "<mo>" if is_tall(body) else '<mo stretchy="false">'

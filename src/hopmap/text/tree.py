@@ -46,7 +46,7 @@ class Bits:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class Phrase:
     items: tuple["Node", ...]
 
 
@@ -97,7 +97,7 @@ class Marked:
 
 
 Node: TypeAlias = Union[  # noqa: UP007
-    str, Numeral, Name, Sign, Bits, Row, Fenced, Ratio, Script, Grid, Prose, Marked
+    str, Numeral, Name, Sign, Bits, Phrase, Fenced, Ratio, Script, Grid, Prose, Marked
 ]
 """A plain string is words as they stand, never markup."""
 
@@ -114,7 +114,7 @@ def walk(node: Node) -> list[Node]:
         if isinstance(part, _LEAVES):
             continue
         match part:
-            case Row(items) | Prose(items):
+            case Phrase(items) | Prose(items):
                 found += items
             case Fenced(body) | Marked(body):
                 found.append(body)
@@ -132,7 +132,7 @@ def has_digits(node: Node) -> bool:
     match node:
         case Script(body) | Fenced(body) | Marked(body):
             return has_digits(body)
-        case Row(items) | Prose(items):
+        case Phrase(items) | Prose(items):
             return any(map(has_digits, items))
         case str():
             return any(map(str.isdecimal, node))
@@ -151,7 +151,7 @@ def is_words(node: Node) -> bool:
 def is_number(node: Node) -> bool:
     """Return whether a node is one number, such as -1/3 or ≈0.25."""
     match node:
-        case Marked(body) | Row((Sign("-" | "+" | "≈" | "≥"), body)):
+        case Marked(body) | Phrase((Sign("-" | "+" | "≈" | "≥"), body)):
             return is_number(body)
         case Ratio(Numeral(), Numeral()) | Numeral():
             return True
@@ -160,13 +160,13 @@ def is_number(node: Node) -> bool:
 
 def is_fraction(node: Node) -> bool:
     """Return whether a node is a fraction, or one of two numbers with a sign before it."""
-    if isinstance(node, Row) and node.items:
+    if isinstance(node, Phrase) and node.items:
         return isinstance(node.items[-1], Ratio) and is_number(node)
     return isinstance(node, Ratio)
 
 
 def is_sum(node: Node) -> bool:
-    return isinstance(node, Row) and (PLUS in node.items[1:] or MINUS in node.items[1:])
+    return isinstance(node, Phrase) and (PLUS in node.items[1:] or MINUS in node.items[1:])
 
 
 def is_state(node: Node) -> bool:
@@ -193,9 +193,9 @@ def in_a_cell(node: Node) -> Node:
             return Marked(in_a_cell(body), role)
         case Prose(parts):
             return Prose(tuple(map(in_a_cell, parts)))
-        case Row((Sign() as sign, Ratio(Numeral() as top, Numeral() as bottom))):
-            return Row((sign, top, SLASH, bottom))
-        case Row() | Ratio() | Fenced():
+        case Phrase((Sign() as sign, Ratio(Numeral() as top, Numeral() as bottom))):
+            return Phrase((sign, top, SLASH, bottom))
+        case Phrase() | Ratio() | Fenced():
             ratios = [part for part in walk(node) if isinstance(part, Ratio)]
             return slashed(node) if ratios and all(map(is_number, ratios)) else node
     return node
@@ -214,11 +214,11 @@ def row(items: Iterable[Node]) -> Node:
     parts = list(items)
     if len(parts) == 1:
         return parts[0]
-    return Row(tuple(starmap(_bracketed, _with_neighbours(parts))))
+    return Phrase(tuple(starmap(_bracketed, _with_neighbours(parts))))
 
 
 def _bracketed(before: Node | None, item: Node, after: Node | None) -> Node:
-    if not isinstance(item, Row) or not item.items:
+    if not isinstance(item, Phrase) or not item.items:
         return item
     is_multiplied = _multiplies(before) or after == TIMES
     if item.items[0] == MINUS and (is_multiplied or before in (PLUS, MINUS)):
@@ -237,7 +237,7 @@ def power(base: Node, below: Node | None, above: Node | None) -> Script:
     """Return a base with its index and exponent, in which fractions take a slash."""
     if isinstance(base, Script) and not (base.above and above) and not (base.below and below):
         return power(base.base, base.below or below, base.above or above)
-    if isinstance(base, Row | Ratio | Script):
+    if isinstance(base, Phrase | Ratio | Script):
         base = Fenced(base)
     return Script(base, below, above and slashed(above))
 
@@ -246,9 +246,9 @@ def slashed(node: Node) -> Node:
     """Return a formula with its fractions on one line."""
     match node:
         case Ratio(top, bottom):
-            return Row((_operand(top, is_top=True), SLASH, _operand(bottom, is_top=False)))
-        case Row(items):
-            return Row(tuple(starmap(_slashed_between, _with_neighbours(items))))
+            return Phrase((_operand(top, is_top=True), SLASH, _operand(bottom, is_top=False)))
+        case Phrase(items):
+            return Phrase(tuple(starmap(_slashed_between, _with_neighbours(items))))
         case Fenced(body):
             return replace(node, body=slashed(body))
     return node
@@ -262,22 +262,22 @@ def _slashed_between(before: Node | None, item: Node, after: Node | None) -> Nod
     return slashed(item)
 
 
-def _is_call(node: Row) -> bool:
+def _is_call(node: Phrase) -> bool:
     """Return whether a row is ln(1 + x) or P(011), and no product such as T(1 + x)."""
     match node.items:
         case (Name(is_function=True), Fenced()) | (Name(), Fenced(is_state=True)):
             return True
         case (Name(), Fenced(body)):
-            return not isinstance(body, Row | Ratio | Numeral)
+            return not isinstance(body, Phrase | Ratio | Numeral)
     return False
 
 
 def _operand(node: Node, is_top: bool) -> Node:
-    if isinstance(node, Row):
+    if isinstance(node, Phrase):
         is_product = not any(
             isinstance(part, Ratio) or part in (PLUS, MINUS) for part in node.items
         )
         is_differential = len(node.items) == 2 and node.items[0] in (Name("d"), Name("∂"))
         if _is_call(node) or is_differential or (is_top and is_product):
             return slashed(node)
-    return Fenced(slashed(node)) if isinstance(node, Row | Ratio) else slashed(node)
+    return Fenced(slashed(node)) if isinstance(node, Phrase | Ratio) else slashed(node)

@@ -31,8 +31,8 @@ from hopmap.text.tree import (
     Name,
     Node,
     Numeral,
+    Phrase,
     Ratio,
-    Row,
     Script,
     Sign,
     has_digits,
@@ -139,7 +139,7 @@ def styled(value: object, style: Style) -> Node:
             return _from_sympy(value, style)
         case Mapping():
             pairs = ((styled(k, style), Sign(":"), styled(v, style)) for k, v in value.items())
-            return Fenced(separated(map(Row, pairs), style), "{", "}")
+            return Fenced(separated(map(Phrase, pairs), style), "{", "}")
         case frozenset() | set():
             return Fenced(separated((styled(x, style) for x in sorted(value)), style), "{", "}")
         case list() | tuple() | np.ndarray():
@@ -152,9 +152,9 @@ def separator(items: Iterable[Node], style: Style) -> Sign:
     return Sign(";") if style.comma and any(map(has_digits, items)) else COMMA
 
 
-def separated(items: Iterable[Node], style: Style) -> Row:
+def separated(items: Iterable[Node], style: Style) -> Phrase:
     parts = list(items)
-    return Row(tuple(interleaved(parts, separator(parts, style))))
+    return Phrase(tuple(interleaved(parts, separator(parts, style))))
 
 
 @lru_cache(maxsize=4096)
@@ -163,7 +163,7 @@ def _numeral(text: str, comma: bool, is_rounded: bool = False) -> Node:
     digits, _, exponent = text.removeprefix("-").partition("e")
     digits = digits.replace(".", ",") if comma else digits
     numeral = Numeral(digits, int(exponent) if exponent else None, is_rounded)
-    return Row((MINUS, numeral)) if text[0] == "-" else numeral
+    return Phrase((MINUS, numeral)) if text[0] == "-" else numeral
 
 
 def _rational(value: Fraction, style: Style, is_decimal: bool) -> Node:
@@ -172,7 +172,7 @@ def _rational(value: Fraction, style: Style, is_decimal: bool) -> Node:
     if is_decimal and (places := decimal_places(value)):
         return _numeral(fixed(value, places), style.comma)
     ratio = Ratio(Numeral(whole(abs(value.numerator))), Numeral(whole(value.denominator)))
-    return Row((MINUS, ratio)) if value < 0 else ratio
+    return Phrase((MINUS, ratio)) if value < 0 else ratio
 
 
 def _rounded(value: Fraction | Real, digits: int, style: Style) -> Node:
@@ -184,7 +184,7 @@ def _probability(value: Fraction | Real, style: Style, is_brief: bool) -> Node:
     if isinstance(value, Real) or (style.warm and value % 1):
         return _rounded(value, style.places(PROBABILITY_DIGITS), style)
     if is_brief and value.denominator > _LONGEST_TABLE_DENOMINATOR:
-        return Row((Sign("≈"), _rounded(value, style.places(OTHER_DIGITS), style)))
+        return Phrase((Sign("≈"), _rounded(value, style.places(OTHER_DIGITS), style)))
     return _rational(value, style, is_decimal=False)
 
 
@@ -228,7 +228,7 @@ def unknown(name: str, style: Style) -> Node:
         return Name(style.locale.notation.symbol(name) if name == "T" else name)
     letter, index = indexed.groups()
     letter = style.locale.notation.symbol(_PARAMETER_LETTERS.get(letter, letter))
-    return Script(Name(letter), Row(tuple(interleaved(map(Numeral, index.split("_")), COMMA))))
+    return Script(Name(letter), Phrase(tuple(interleaved(map(Numeral, index.split("_")), COMMA))))
 
 
 def signed_sum(terms: Iterable[tuple[Any, Node | None]], style: Style) -> Node:
@@ -270,7 +270,7 @@ def _quotient(size: Fraction, above: list[Node], below: list[Node]) -> Node:
 def _function(name: str, argument: Node) -> Node:
     if name == "exp":
         return power(EULER, None, argument)
-    return Row((Name(_FUNCTION_NAMES.get(name, name), is_function=True), Fenced(argument)))
+    return Phrase((Name(_FUNCTION_NAMES.get(name, name), is_function=True), Fenced(argument)))
 
 
 def closed_form(value: Number, longest: int = _LONGEST_CLOSED_FORM) -> Text | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from hopmap.asks.blanks import MISSING, Blank, Box
-from hopmap.asks.kinds import STATE, Count, Number
+from hopmap.asks.kinds import STATE, Count, NumberKind
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, evaluate
 from hopmap.course.marks.spreadsheets import Cell
 from hopmap.course.papers.moodle import CODE, code_of, form_of, has_inequalities, moodle_questions
@@ -75,7 +75,7 @@ def _as_typed(cell: Cell, truth: Evaluation) -> Answer:
         raise InputError(
             f"'{cell.text}' is a date: a spreadsheet may have made it from an answer such as 1/3."
         )
-    if isinstance(truth.kind, Number):
+    if isinstance(truth.kind, NumberKind):
         if cell.type == "unknown" and re.fullmatch(r"\([\d.,]+\)", cell.text):
             raise InputError(
                 f"'{cell.text}' may be a spreadsheet's way to write a negative number."
@@ -119,7 +119,7 @@ def excuse(answer: Answer) -> str:
     decimals = truth.question.decimals or 0
     if decimals > 0 and answer.fits(Attempt.of(truth), tolerance=Fraction(1, 2 * 10**decimals)):
         return "within rounding of the value"
-    if isinstance(truth.kind, Number):
+    if isinstance(truth.kind, NumberKind):
         if truth.kind.is_probability and Answer(truth, f"{text}%").is_right:
             return "right as a percentage"
         if _DAY_NUMBER.fullmatch(text.partition(".")[0]):

@@ -20,7 +20,14 @@ from hopmap.course.marks.cells import (
 )
 from hopmap.course.marks.columns import FOOTER, REMARKS, Columns, bare, find_columns, means
 from hopmap.course.marks.grades import points_text
-from hopmap.course.marks.spreadsheets import Cell, Grid, Note, Place, read_grids, workbook_bytes
+from hopmap.course.marks.spreadsheets import (
+    Cell,
+    CellNote,
+    Place,
+    Worksheet,
+    read_grids,
+    workbook_bytes,
+)
 from hopmap.course.papers.moodle import CODE
 from hopmap.errors import HopmapError, InputError, located, unknown
 from hopmap.read.plain import shortened
@@ -62,7 +69,7 @@ Variants = Mapping[str, Problem | ProblemSet]
 
 
 @dataclass(frozen=True)
-class Paper:
+class Submission:
     """One student's answers by question id. `fault` says why the row cannot be trusted.
 
     A course system gives each student an `account`, and may list several attempts under it, with
@@ -87,7 +94,7 @@ class Paper:
 class ClassSheet:
     """`columns` has the number of each question's column, where hopmap chose it in an export."""
 
-    papers: Sequence[Paper]
+    papers: Sequence[Submission]
     notices: Sequence[str]
     columns: Mapping[str, int]
 
@@ -117,7 +124,7 @@ def answer_template(variants: Variants) -> bytes:
             else "\nIn a grid, end a row with ; and type 0 for an empty box."
         )
         text = f"{topic}\nType {wanted}: 0 pt to {most} pt.{advice}"
-        notes[Place("answers", 0, column)] = Note(text)
+        notes[Place("answers", 0, column)] = CellNote(text)
     return workbook_bytes({"answers": [header, *rows]}, notes)
 
 
@@ -140,7 +147,7 @@ def read_class(
     keys = ["student", "variant", *(question.id for question in questions)]
     if strangers := [key for key in chosen if key not in keys]:
         raise unknown("question", strangers[0], keys)
-    papers: list[Paper] = []
+    papers: list[Submission] = []
     notices: list[str] = []
     guessed: dict[str, int] = {}
     with located(path):
@@ -171,7 +178,7 @@ def read_class(
 
 
 def _find_table(
-    grid: Grid, questions: Sequence[Question], chosen: Mapping[str, str], prefix: str
+    grid: Worksheet, questions: Sequence[Question], chosen: Mapping[str, str], prefix: str
 ) -> _Table | None:
     """Its header is the first row that heads students and answers or, failing that, students."""
     texts, without_answers = [[cell.text for cell in row] for row in grid], None
@@ -205,7 +212,7 @@ def _nothing_found(headers: Sequence[Columns], questions: Sequence[Question]) ->
 
 def _paper(
     place: str, row: Sequence[Cell], columns: Columns, cells: Mapping[str, Cell]
-) -> Paper | None:
+) -> Submission | None:
     """Return a row's paper, unless it is nobody's."""
     account = next(filter(None, (row[index].text for index in columns.accounts)), "")
     name = " ".join(filter(None, (row[index].text for index in columns.names)))
@@ -213,7 +220,7 @@ def _paper(
     is_empty = not (re.search(r"\w", student) or any(cell.text for cell in cells.values()))
     if is_empty or means(student or row[0].text, FOOTER):
         return None
-    return Paper(
+    return Submission(
         student=" ".join(student.split()),
         variant=None if columns.variant is None else row[columns.variant].text,
         cells=cells,
@@ -224,7 +231,7 @@ def _paper(
     )
 
 
-def _papers(table: _Table, guessed: Sequence[int]) -> Iterator[Paper]:
+def _papers(table: _Table, guessed: Sequence[int]) -> Iterator[Submission]:
     _require_same_questions(table)
     columns, overflow = table.columns, _overflow_column(table)
     unsure = [*guessed, *(index + 1 for index in columns.unused)] if guessed else []
@@ -252,7 +259,7 @@ def _has_codes(table: _Table, bank: Bank) -> bool:
     return False
 
 
-def _drawn_papers(table: _Table, bank: Bank) -> Iterator[Paper]:
+def _drawn_papers(table: _Table, bank: Bank) -> Iterator[Submission]:
     for place, row in table.rows.items():
         drawn, cells = {}, {}
         with located(place):
@@ -268,7 +275,7 @@ def _drawn_papers(table: _Table, bank: Bank) -> Iterator[Paper]:
             yield replace(paper, variant=next(iter(drawn.values()), None), drawn=drawn)
 
 
-def _undrawn(papers: Sequence[Paper], questions: Sequence[Question]) -> Iterator[str]:
+def _undrawn(papers: Sequence[Submission], questions: Sequence[Question]) -> Iterator[str]:
     if absent := {x.student for x in papers} - {x.student for x in papers if x.drawn}:
         yield f"No attempt, and so no marks: {listed(sorted(absent))}."
     asked = [paper.drawn for paper in papers if paper.drawn]
@@ -363,8 +370,8 @@ def _remarks(table: _Table, questions: Sequence[Question]) -> Iterator[str]:
         yield f"Columns that belong to no question: {listed(headings[i] for i in columns.unused)}."
 
 
-def _last_attempts(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
-    by_account: dict[str, list[Paper]] = defaultdict(list)
+def _last_attempts(papers: Sequence[Submission], notices: list[str]) -> list[Submission]:
+    by_account: dict[str, list[Submission]] = defaultdict(list)
     for paper in papers:
         by_account[paper.account or paper.place].append(paper)
     if len(by_account) == len(papers):
@@ -463,7 +470,7 @@ def student_key(student: str) -> str:
     return re.sub(r"^(\d+)[.,]0$", r"\1", name).lstrip("0")
 
 
-def _told_apart(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
+def _told_apart(papers: Sequence[Submission], notices: list[str]) -> list[Submission]:
     """Two rows with one name may be two people, so both are marked."""
     places: dict[str, str] = {}
     result = []
@@ -485,7 +492,7 @@ def _told_apart(papers: Sequence[Paper], notices: list[str]) -> list[Paper]:
     return result
 
 
-def by_variant(sheet: ClassSheet, problems: Variants) -> dict[str, list[Paper]]:
+def by_variant(sheet: ClassSheet, problems: Variants) -> dict[str, list[Submission]]:
     """Return the papers of each variant that they name, known or not."""
     only, groups = next(iter(problems)) if len(problems) == 1 else None, defaultdict(list)
     for paper in sheet.papers:

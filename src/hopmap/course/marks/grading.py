@@ -17,7 +17,7 @@ from hopmap.asks.compounds import TableOf
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, written
 from hopmap.course.marks.cells import Bank, excuse, graded_truth, truth_in, typed_answer
 from hopmap.course.marks.class_sheets import (
-    Paper,
+    Submission,
     Variants,
     by_variant,
     read_class,
@@ -132,7 +132,7 @@ def grade_class(
     return replace(grades, notices=[*notices, *_doubts(grades, sheet.papers)])
 
 
-def _doubts(grades: Grades, papers: Sequence[Paper]) -> Iterator[str]:
+def _doubts(grades: Grades, papers: Sequence[Submission]) -> Iterator[str]:
     yield from (f"Not marked, {p.student} ({p.place}): {p.fault}." for p in papers if p.fault)
     for id, marks in grades.questions.items():
         judged = sum(not mark.is_essay and mark.verdict is not Verdict.MARKED for mark in marks)
@@ -155,7 +155,7 @@ class _Pile:
 
     problem: Problem
     variant: str
-    papers: list[Paper]
+    papers: list[Submission]
 
 
 @dataclass
@@ -169,7 +169,7 @@ class _Marked:
 
 
 def _marked_papers(
-    groups: Mapping[str, Sequence[Paper]], problems: Variants, shares: Shares, workers: Workers
+    groups: Mapping[str, Sequence[Submission]], problems: Variants, shares: Shares, workers: Workers
 ) -> _Marked:
     """Mark problem after problem, since a mistake in one costs less in the next."""
     rounds, others = _piles(groups, problems), _OtherVariants(problems)
@@ -203,7 +203,7 @@ def _marked_papers(
     return whole
 
 
-def _piles(groups: Mapping[str, Sequence[Paper]], problems: Variants) -> list[list[_Pile]]:
+def _piles(groups: Mapping[str, Sequence[Submission]], problems: Variants) -> list[list[_Pile]]:
     """Cut the papers up, and return the piles of each problem in turn."""
     homes = {
         (name, question.id): position
@@ -211,7 +211,7 @@ def _piles(groups: Mapping[str, Sequence[Paper]], problems: Variants) -> list[li
         for position, problem in enumerate(source.problems)
         for question in problem.questions
     }
-    piles: dict[int, dict[str, list[Paper]]] = defaultdict(lambda: defaultdict(list))
+    piles: dict[int, dict[str, list[Submission]]] = defaultdict(lambda: defaultdict(list))
     for name, paper in ((name, paper) for name, group in groups.items() for paper in group):
         parts: dict[tuple[int, str], dict[str, Cell]] = defaultdict(dict)
         for id, cell in paper.cells.items():
@@ -264,7 +264,9 @@ def _marked(
     return marked
 
 
-def _unmarked(paper: Paper, source: Problem | ProblemSet, variant: str, fault: str) -> list[Mark]:
+def _unmarked(
+    paper: Submission, source: Problem | ProblemSet, variant: str, fault: str
+) -> list[Mark]:
     return [
         Mark(
             student=paper.student,
@@ -317,7 +319,7 @@ class _AnswerKey:
                     f"against {shortened(true)}."
                 )
 
-    def mark(self, paper: Paper, penalties: Penalties, carries: bool = True) -> list[Mark]:
+    def mark(self, paper: Submission, penalties: Penalties, carries: bool = True) -> list[Mark]:
         """Return a mark for each cell. The student's `penalties` gain those of this problem."""
         if paper.fault:
             return _unmarked(paper, self._problem, self._variant, paper.fault)
@@ -492,7 +494,7 @@ class _OtherVariants:
         self._problems = problems
         self._answers: dict[Hashable, Answer] = {}
 
-    def doubt(self, paper: Paper, marks: Sequence[Mark]) -> str:
+    def doubt(self, paper: Submission, marks: Sequence[Mark]) -> str:
         """Return a sentence if more answers are right in another variant, and not by chance."""
         missed = [mark.id for mark in marks if _is_missed(mark)]
         right = [mark.id for mark in marks if mark.verdict.is_right and not _is_missed(mark)]
@@ -519,7 +521,7 @@ class _OtherVariants:
             f"but {len(right)} in variant {own}"
         )
 
-    def _hits(self, paper: Paper, variant: str, ids: Sequence[str]) -> list[Answer]:
+    def _hits(self, paper: Submission, variant: str, ids: Sequence[str]) -> list[Answer]:
         return list(filter(None, (self._fitting(variant, id, paper.cells[id]) for id in ids)))
 
     @remembered

@@ -26,11 +26,11 @@ from hopmap.course.marks.grades import (
     variant_of,
 )
 from hopmap.course.marks.spreadsheets import (
-    Grid,
-    Note,
+    CellNote,
+    CellValue,
     Notes,
     Place,
-    Value,
+    Worksheet,
     csv_text,
     read_grids,
     read_notes,
@@ -69,7 +69,7 @@ _LONGEST_COMPARED = 30_000  # A cell holds little more.
 _CHANGED = "changed since you gave"
 _NUMBERED = re.compile(r" \(\d+\)$")
 
-_Sheets = Mapping[str, Sequence[Sequence[Value]]]
+_Sheets = Mapping[str, Sequence[Sequence[CellValue]]]
 _Record = dict[str, str]
 _Key = tuple[str, str]
 
@@ -80,7 +80,7 @@ class EarlierMarks:
 
     path: Path
     force: bool
-    sheets: Mapping[str, Grid] = field(default_factory=dict)
+    sheets: Mapping[str, Worksheet] = field(default_factory=dict)
     notes: Notes = field(default_factory=dict)
 
     def give_up(self, part: str) -> None:
@@ -180,21 +180,23 @@ def _unproven(earlier: EarlierMarks) -> list[Path]:
     return found
 
 
-def _cell(points: Fraction | None, instead: str = "") -> Value:
+def _cell(points: Fraction | None, instead: str = "") -> CellValue:
     return instead if points is None else points_number(points)
 
 
-def _numbers(table: Table) -> list[list[Value]]:
-    def value(index: int, text: str) -> Value:
+def _numbers(table: Table) -> list[list[CellValue]]:
+    def value(index: int, text: str) -> CellValue:
         is_number = index >= table.keys and table.columns[index] not in ("questions", "status")
         return Decimal(text) if is_number and text not in ("", PENDING) else text
 
     return [[*table.columns], *([value(*pair) for pair in enumerate(row)] for row in table.rows)]
 
 
-def _sheets(grades: Grades, lost: Sequence[_Edit], has_notes: bool) -> dict[str, list[list[Value]]]:
+def _sheets(
+    grades: Grades, lost: Sequence[_Edit], has_notes: bool
+) -> dict[str, list[list[CellValue]]]:
     """Where cells can have no notes, a column says which totals are provisional."""
-    lists: dict[str, list[list[Value]]] = {name: [[*_COLUMNS]] for name in _LISTS}
+    lists: dict[str, list[list[CellValue]]] = {name: [[*_COLUMNS]] for name in _LISTS}
     models = {(mark.variant, mark.id): mark for mark in grades.marks if mark.value}
     values = {question: mark.value_text for question, mark in models.items()}
     for mark in grades.marks:
@@ -223,9 +225,9 @@ def _sheets(grades: Grades, lost: Sequence[_Edit], has_notes: bool) -> dict[str,
     }
 
 
-def _notes(sheets: _Sheets, earlier: EarlierMarks) -> dict[Place, Note]:
+def _notes(sheets: _Sheets, earlier: EarlierMarks) -> dict[Place, CellNote]:
     """Return the lecturer's notes where their cells now stand, and those of provisional totals."""
-    notes: dict[Place, Note] = {}
+    notes: dict[Place, CellNote] = {}
     if earlier.notes:
         texts = {
             name: [[x.text for x in row] for row in grid] for name, grid in earlier.sheets.items()
@@ -244,7 +246,7 @@ def _notes(sheets: _Sheets, earlier: EarlierMarks) -> dict[Place, Note]:
     for number, row in enumerate(rows, 1):
         if row[-1]:
             place = Place("marks", number, len(header) - 3)
-            notes[place] = replace(notes.get(place, Note()), suffix=" (provisional)")
+            notes[place] = replace(notes.get(place, CellNote()), suffix=" (provisional)")
     return notes
 
 
@@ -291,8 +293,8 @@ def read_earlier(path: Path, encoding: str | None, force: bool) -> EarlierMarks:
         return EarlierMarks(path, force, sheets, read_notes(path) if _is_workbook(path) else {})
 
 
-def _read_sheets(path: Path, encoding: str | None) -> dict[str, Grid]:
-    grids: dict[str, Grid] = {}
+def _read_sheets(path: Path, encoding: str | None) -> dict[str, Worksheet]:
+    grids: dict[str, Worksheet] = {}
     for name in ["marks"] if _is_workbook(path) else _SHEETS:
         if (file := _beside(path, name)).is_file() and file.stat().st_size:
             with located(file):
@@ -453,7 +455,7 @@ def _stand_in(mark: Mark) -> _Record:
 
 
 def _rows(
-    grid: Grid, needed: Collection[str], known: Collection[str], earlier: EarlierMarks
+    grid: Worksheet, needed: Collection[str], known: Collection[str], earlier: EarlierMarks
 ) -> list[_Record]:
     texts = [[cell.text for cell in row] for row in grid if any(cell.text for cell in row)]
     if not texts:

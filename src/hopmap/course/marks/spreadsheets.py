@@ -26,7 +26,7 @@ _LAST_LINE = "\x04"
 _NARROWEST, _WIDEST = 8, 60
 _NO_DATE = datetime(1980, 1, 1)
 
-Value = str | Decimal | None
+CellValue = str | Decimal | None
 """What is written to a cell: text, a number or nothing. An empty text stays text when typed in."""
 
 
@@ -45,7 +45,7 @@ class Cell:
     lost_tags: bool = False
 
 
-Grid = list[list[Cell]]
+Worksheet = list[list[Cell]]
 
 
 class Place(NamedTuple):
@@ -60,7 +60,7 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Note:
+class CellNote:
     """What a cell has beside its value. A `suffix` is shown after a number, which still sums."""
 
     comment: str = ""
@@ -69,10 +69,10 @@ class Note:
     suffix: str = ""
 
 
-Notes = Mapping[Place, Note]
+Notes = Mapping[Place, CellNote]
 
 
-def read_grids(path: Path, encoding: str | None = None) -> dict[str, Grid]:
+def read_grids(path: Path, encoding: str | None = None) -> dict[str, Worksheet]:
     """Return the sheets of a workbook by name, or the one of a CSV file, which has no name."""
     suffix = path.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers"):
@@ -86,7 +86,7 @@ def _afford(operations: int) -> None:
     afford("Reading a spreadsheet", operations, "Split the class into several files.")
 
 
-def _csv_grid(text: str) -> Grid:
+def _csv_grid(text: str) -> Worksheet:
     from clevercsv import Detector
 
     text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # A hint for Excel, and no row.
@@ -101,7 +101,7 @@ def _csv_grid(text: str) -> Grid:
         delimiter=dialect.delimiter,
         skipinitialspace=True,
     )
-    grid: Grid = []
+    grid: Worksheet = []
     count, line, width = 0, 1, 0
     try:
         for row in reader:
@@ -143,7 +143,7 @@ def _text_cell(text: str, type: Literal["unknown", "text"]) -> Cell:
     return Cell(text, type)
 
 
-def _workbook_grids(content: bytes) -> dict[str, Grid]:
+def _workbook_grids(content: bytes) -> dict[str, Worksheet]:
     typed = _workbook_values(content, computed=False)
     cells = (value for rows in typed.values() for row in rows for value in row)
     computed = _workbook_values(content, computed=True) if any(map(_is_formula, cells)) else typed
@@ -189,7 +189,7 @@ def read_notes(path: Path) -> Notes:
     with warnings.catch_warnings(action="ignore"):
         sheets = load_workbook(content).worksheets
     return {
-        Place(sheet.title, cell.row - 1, cell.column - 1): Note(
+        Place(sheet.title, cell.row - 1, cell.column - 1): CellNote(
             comment=cell.comment.text if cell.comment else "",
             author=(cell.comment and cell.comment.author) or "",
             link=(cell.hyperlink and cell.hyperlink.target) or "",
@@ -217,7 +217,7 @@ def _cell(typed: Any, value: Any) -> Cell:
     return Cell(cell.text, formula=formula) if formula else cell
 
 
-def csv_text(rows: Iterable[Sequence[Value]]) -> str:
+def csv_text(rows: Iterable[Sequence[CellValue]]) -> str:
     """Return CSV in which no cell is a formula. Its BOM tells spreadsheets that it is UTF-8."""
     stream = io.StringIO()
     cells = (
@@ -228,7 +228,7 @@ def csv_text(rows: Iterable[Sequence[Value]]) -> str:
 
 
 def workbook_bytes(
-    sheets: Mapping[str, Sequence[Sequence[Value]]], notes: Notes | None = None
+    sheets: Mapping[str, Sequence[Sequence[CellValue]]], notes: Notes | None = None
 ) -> bytes:
     """Return an XLSX file whose first rows are headers. A string is always a text cell."""
     from xlsxwriter import Workbook
@@ -260,7 +260,7 @@ def workbook_bytes(
     return stream.getvalue()
 
 
-def _add_note(book: Any, sheet: Any, at: tuple[int, int], note: Note) -> Any:
+def _add_note(book: Any, sheet: Any, at: tuple[int, int], note: CellNote) -> Any:
     """Attach a note to a cell, and return the format that its number needs."""
     if note.comment:
         sheet.write_comment(*at, note.comment, {"author": note.author})

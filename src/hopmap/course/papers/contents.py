@@ -44,7 +44,7 @@ YES, NO = say_as("answer", "yes"), say_as("answer", "no")
 
 
 @dataclass(frozen=True)
-class Cell:
+class PaperCell:
     """Printed `text`, or with None a place to write in. Either may have a square to tick."""
 
     text: Node | None = None
@@ -62,7 +62,7 @@ class Boxes:
     Only the choices of a question have no frame.
     """
 
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[PaperCell]]
     widths: Sequence[float]
     is_framed: bool = True
 
@@ -76,33 +76,33 @@ def printed(blank: Blank, style: Style) -> list[Boxes]:
     """Return the blank, in several parts if it is too wide for the page."""
     blank = blank.handwritten or blank
     if blank.is_line:
-        lines, starts = [[Cell()]] * blank.lines, range(0, blank.lines, _MOST_LINES_UNBROKEN)
+        lines, starts = [[PaperCell()]] * blank.lines, range(0, blank.lines, _MOST_LINES_UNBROKEN)
         return [Boxes(lines[k : k + _MOST_LINES_UNBROKEN], [_ROOM]) for k in starts]
     match blank.rows:
         case [[Box("choice", choices=choices)]]:
-            cells = [Cell(styled(label, style), has_tick=True) for _, label in choices]
+            cells = [PaperCell(styled(label, style), has_tick=True) for _, label in choices]
             return [Boxes([cells], [_WIDTHS["choice"]] * len(cells), is_framed=False)]
         case [[Box("number")]] if not blank.columns:
-            return [Boxes([[Cell()]], [_LONE_NUMBER])]
+            return [Boxes([[PaperCell()]], [_LONE_NUMBER])]
     entries = [blank.columns, *blank.rows] if blank.columns else blank.rows
     rows = [[_cell(entry, style) for entry in row] for row in entries]
     sizes = (map(_width, *pair) for pair in zip(entries, rows, strict=True))
     return list(_parts(rows, list(map(max, zip(*sizes, strict=True)))))
 
 
-def _cell(entry: object, style: Style) -> Cell:
+def _cell(entry: object, style: Style) -> PaperCell:
     if isinstance(entry, Box):
-        return Cell(has_tick=entry.holds == "tick")
-    return Cell(in_a_cell(styled(entry, style)))
+        return PaperCell(has_tick=entry.holds == "tick")
+    return PaperCell(in_a_cell(styled(entry, style)))
 
 
-def _width(entry: object, cell: Cell) -> float:
+def _width(entry: object, cell: PaperCell) -> float:
     if isinstance(entry, Box):
         return _WIDTHS[entry.holds]
     return _DIGIT * width(cell.text or "") + _PADDING
 
 
-def _parts(rows: Sequence[Sequence[Cell]], widths: Sequence[float]) -> Iterator[Boxes]:
+def _parts(rows: Sequence[Sequence[PaperCell]], widths: Sequence[float]) -> Iterator[Boxes]:
     """Yield even parts, each with the row's labels. A wide one fills the line."""
     labels = 0
     while labels < len(widths) - 1 and all(row[labels].is_grey for row in rows):

@@ -18,7 +18,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hopmap.asks.blanks import MISSING, Blank, Box, blank_of, chance_may_decide, single
 from hopmap.asks.catalogue import find_ask
-from hopmap.asks.compounds import Attractor, ListOf, OutcomesOf, SetOf, is_zero
+from hopmap.asks.compounds import AttractorKind, ListOf, OutcomesOf, SetOf, is_zero
 from hopmap.asks.estimates import Estimate
 from hopmap.asks.kinds import STATE, Count, StateKind
 from hopmap.asks.question import Evaluation, Question
@@ -106,7 +106,7 @@ def _picked(truth: Evaluation, blank: Blank) -> Blank | None:
     kind, value = truth.kind, truth.value
     outcomes = list(value) if isinstance(kind, OutcomesOf) else [value]
     one = kind.item if isinstance(kind, OutcomesOf) else kind
-    item = STATE if isinstance(one, Attractor) else getattr(one, "item", one)
+    item = STATE if isinstance(one, AttractorKind) else getattr(one, "item", one)
     if isinstance(one, ListOf) or not isinstance(item, StateKind):
         return None
     choices = _states(truth, item.size(truth.context))

@@ -9,7 +9,7 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from hopmap.course.papers.contents import Boxes, Cell, Item, Paper, Section, Words
+from hopmap.course.papers.contents import Boxes, Item, Paper, PaperCell, Section, Words
 from hopmap.course.papers.moodle import moodle_bank
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Diagram, Figure
@@ -85,12 +85,12 @@ def _typst_figure(figure: Figure) -> str:
     return f"bytes({typst_string(svg)})"
 
 
-def _is_written_in(row: Sequence[Cell]) -> bool:
+def _is_written_in(row: Sequence[PaperCell]) -> bool:
     return any(cell.text is None for cell in row)
 
 
 def _typst_boxes(boxes: Boxes) -> str:
-    def cell(each: Cell) -> str:
+    def cell(each: PaperCell) -> str:
         text = printers.typst(each.text or "")
         if each.has_tick:
             text = f"#box(width: 4mm, height: 4mm, stroke: 0.8pt, baseline: 0.8mm) {text}"
@@ -109,7 +109,7 @@ def _typst_boxes(boxes: Boxes) -> str:
 
 
 def _latex_boxes(boxes: Boxes) -> str:
-    def cell(each: Cell, size: float) -> str:
+    def cell(each: PaperCell, size: float) -> str:
         text = printers.latex(each.text or "")
         if each.has_tick:
             text = rf"\raisebox{{-0.8mm}}{{\framebox(11,11){{}}}} {text}"
@@ -125,7 +125,7 @@ def _latex_boxes(boxes: Boxes) -> str:
 
 
 def _html_boxes(boxes: Boxes) -> str:
-    def cell(each: Cell, size: float) -> str:
+    def cell(each: PaperCell, size: float) -> str:
         tag, tick = "th" if each.is_grey else "td", "☐ " if each.has_tick else ""
         return f'<{tag} style="width:{size:.0f}mm">{tick}{printers.html(each.text or "")}</{tag}>'
 
@@ -137,7 +137,7 @@ def _html_boxes(boxes: Boxes) -> str:
 def _markdown_boxes(boxes: Boxes) -> str:
     """Markdown cannot size a cell, so a place to write in is a rule."""
 
-    def cell(each: Cell, size: float) -> str:
+    def cell(each: PaperCell, size: float) -> str:
         text = printers.markdown(each.text or "")
         if each.has_tick:
             return f"☐ {text}".strip()

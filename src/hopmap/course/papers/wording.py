@@ -7,7 +7,7 @@ from itertools import islice
 from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.blanks import Blank, chance_may_decide
 from hopmap.asks.compounds import ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
-from hopmap.asks.kinds import Count, Kind, Number, StateKind
+from hopmap.asks.kinds import Count, Kind, NumberKind, StateKind
 from hopmap.asks.question import Evaluation
 from hopmap.course.papers.own_text import (
     filled_text,
@@ -17,8 +17,8 @@ from hopmap.course.papers.own_text import (
     unnamed_arguments,
 )
 from hopmap.discrete.bam.network import Pair
-from hopmap.discrete.dynamics.asks import Arrows
-from hopmap.discrete.minima.asks import Levels
+from hopmap.discrete.dynamics.asks import ArrowsKind
+from hopmap.discrete.minima.asks import LevelsKind
 from hopmap.discrete.rbm.equilibrium import numbers_needed
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature.sampling import seeded
@@ -164,13 +164,13 @@ def hint(truth: Evaluation, blank: Blank, style: Style) -> Text:
 
 def _form(kind: Kind, truth: Evaluation, style: Style) -> Text | None:
     match kind:
-        case Number() | ListOf(Number()) if _is_formula(truth):
+        case NumberKind() | ListOf(NumberKind()) if _is_formula(truth):
             return say("Answer with formulas.")
         case MatrixKind() if style.comma:
             return say("On one line, put spaces between entries and semicolons between rows.")
-        case Arrows():
+        case ArrowsKind():
             return say("Write each move as two states with an arrow between them.")
-        case Levels():
+        case LevelsKind():
             return say("Write each energy, a colon, and its number of states.")
         case SetOf(StateKind()):
             return say("List the states, or write “none”.")
@@ -225,7 +225,7 @@ def _has_own_precision(truth: Evaluation) -> bool:
 
 
 def _is_list_of_numbers(truth: Evaluation) -> bool:
-    return _may_be_rounded(truth) and not isinstance(truth.kind, Number)
+    return _may_be_rounded(truth) and not isinstance(truth.kind, NumberKind)
 
 
 def _may_be_rounded(truth: Evaluation) -> bool:
@@ -235,7 +235,7 @@ def _may_be_rounded(truth: Evaluation) -> bool:
 def _holds_numbers(kind: Kind) -> bool:
     if isinstance(kind, ListOf | TableOf):
         return _holds_numbers(kind.item)
-    return isinstance(kind, Number | MatrixKind) and not isinstance(kind, Count)
+    return isinstance(kind, NumberKind | MatrixKind) and not isinstance(kind, Count)
 
 
 def _is_formula(truth: Evaluation) -> bool:

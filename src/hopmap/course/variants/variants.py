@@ -95,7 +95,7 @@ def pool_of(problem: Problem, count: int, seed: int, resample: bool | None) -> P
         keyed = (replace(x.question, note="", answer=_key(x)) for x in truths)
         return Pool([replace(problem, questions=tuple(keyed))], notices=notices)
     model = _with_portable_texts(problem, truths)
-    search = Variants(replace(model, questions=computed), seed, _names_other_states(model))
+    search = VariantSearch(replace(model, questions=computed), seed, _names_other_states(model))
     if not (found := search.find(count, resample if search.can_resample else False)):
         raise InputError(_NO_OTHER_NUMBERS)
     found = _kept_apart(found)
@@ -178,7 +178,7 @@ class _Candidate:
     is_resampled: bool
 
 
-class Variants:
+class VariantSearch:
     """One search for variants of a problem.
 
     If its text `names_states` of its own, those have no counterpart in a network drawn anew.

@@ -11,7 +11,7 @@ from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
 from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, line
-from hopmap.asks.catalogue import Prose
+from hopmap.asks.catalogue import EssayKind
 from hopmap.asks.compounds import MATRIX, STATES
 from hopmap.asks.kinds import CORRECT, NUMBER, Boolean, Comparison, Context, Kind
 from hopmap.discrete.design.family import (
@@ -188,7 +188,7 @@ def _factor_boxes(system: Stability) -> Blank:
             label = factor if name == names[-1] else math("{term} +", term=factor)
             cells += [Box("number", NUMBER, field.get(name, 0)), label]
         padding = [""] * 2 * (widest - len(names))
-        rows.append([*cells, *padding, Box("choice", Prose(), row.relation, choices)])
+        rows.append([*cells, *padding, Box("choice", EssayKind(), row.relation, choices)])
 
     def inequalities(texts: Iterator[str]) -> Iterator[str]:
         for names in terms:
@@ -209,7 +209,7 @@ def _terms(family: Family, unit: int) -> list[str]:
 
 
 def _inequality_boxes(system: Stability) -> Blank:
-    columns, rows = system.by_pattern([Box("line", Prose(), x) for x in system.formulas()])
+    columns, rows = system.by_pattern([Box("line", EssayKind(), x) for x in system.formulas()])
     if system.goal.network.size > _MOST_UNITS_ACROSS:
         columns, *rows = map(list, zip(columns, *rows, strict=True))
     return Blank(rows, lambda texts: "; ".join(filter(None, texts)), columns)

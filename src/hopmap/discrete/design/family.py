@@ -27,7 +27,7 @@ Rational = int | Fraction
 Form = Mapping[str, Rational]
 """The non-zero coefficients by name; the constant is the coefficient of `ONE`."""
 
-Point = Mapping[str, Rational]
+Assignment = Mapping[str, Rational]
 """A value for each unknown. That of `ONE` is positive, and is the denominator of the others."""
 
 ONE = ""
@@ -72,19 +72,19 @@ def negated(form: Form) -> Form:
     return {name: -coefficient for name, coefficient in form.items()}
 
 
-def value(form: Form, point: Point) -> Rational:
+def value(form: Form, point: Assignment) -> Rational:
     total: Rational = 0
     for name, coefficient in form.items():  # Half the time of sum(), in the search's inner loop.
         total += coefficient * point[name]
     return total
 
 
-def is_met(form: Form, point: Point) -> bool:
+def is_met(form: Form, point: Assignment) -> bool:
     height = value(form, point)
     return height > 0 or (height == 0 and is_weak(form))
 
 
-def satisfies(point: Point, system: Iterable[Form]) -> bool:
+def satisfies(point: Assignment, system: Iterable[Form]) -> bool:
     return point[ONE] > 0 and all(is_met(form, point) for form in system)
 
 
@@ -175,14 +175,14 @@ class Family:
             self._forms[condition] = weak_if(sign == self.tie_sign, combine(terms))
         return self._forms[condition]
 
-    def at(self, point: Point) -> IntegerNet:
+    def at(self, point: Assignment) -> IntegerNet:
         """Return the member of the family at `point`, scaled to integers."""
         entries = in_integers(value(form, point) for form in chain(*self.weights, self.thresholds))
         fits = integer_type(4 * sum(map(abs, entries))) is not object
         table = np.array(entries, dtype=np.int64 if fits else object).reshape(-1, self.size)
         return IntegerNet(table[:-1], -table[-1], self.network.units.low, _TIES[self.tie_sign])
 
-    def point_of(self, member: Hopfield) -> Point | Misfit:
+    def point_of(self, member: Hopfield) -> Assignment | Misfit:
         """Return values of the unknowns that give a network of numbers, by Gaussian elimination.
 
         If there are none, return the first parameter that does not fit those before it.

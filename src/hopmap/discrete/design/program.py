@@ -22,8 +22,8 @@ from flint import fmpq, fmpq_mat
 
 from hopmap.discrete.design.family import (
     ONE,
+    Assignment,
     Form,
-    Point,
     Rational,
     in_integers,
     is_weak,
@@ -58,7 +58,7 @@ class Refutation:
     multipliers: dict[int, int]
 
 
-def decide(system: Sequence[Form]) -> Point | Refutation:
+def decide(system: Sequence[Form]) -> Assignment | Refutation:
     """Return a point at which every form is positive, or the proof that there is none.
 
     >>> decide([{"a": 2, ONE: -1}, {"b": 1}, {"a": -3, ONE: 1}])
@@ -85,7 +85,7 @@ class Program:
         # The first row keeps the unit positive; its factor leaves the margin room.
         self._margin = _margin(self._columns, {_UNIT: len(self._columns), _MARGIN: -1})
 
-    def decide(self, system: Sequence[Form]) -> Point | Refutation:
+    def decide(self, system: Sequence[Form]) -> Assignment | Refutation:
         tries_descent = not self._system and len(self._columns) >= _MANY_COLUMNS
         self._load(system)
         if tries_descent and (point := self._rounded(_descended(self._margin.rows, self._columns))):
@@ -112,7 +112,7 @@ class Program:
         self._margin.replace_rows(kept, [_row(form, self._scale, _UNIT) for form in system[kept:]])
         self._system = list(system)
 
-    def _rounded(self, proposal: Mapping[str, float] | None) -> Point | None:
+    def _rounded(self, proposal: Mapping[str, float] | None) -> Assignment | None:
         """Return a proposal in integers, if it then solves the system."""
         if proposal is None or proposal[_MARGIN] <= 1e-9:
             return None
@@ -121,7 +121,7 @@ class Program:
         point = self._point({name: round(x * fineness) for name, x in proposal.items()})
         return point if satisfies(point, self._system) else None
 
-    def _point(self, columns: Point) -> Point:
+    def _point(self, columns: Assignment) -> Assignment:
         point = {name: columns[name] for name in self._columns}
         unit = Fraction(point.pop(_UNIT)) / self._scale
         return dict(zip((*point, ONE), in_integers((*point.values(), unit)), strict=True))
@@ -140,7 +140,7 @@ def _row(form: Form, scale: Rational, unit: str) -> Form:
     return row
 
 
-def widest(system: Sequence[Form]) -> tuple[int, Point]:
+def widest(system: Sequence[Form]) -> tuple[int, Assignment]:
     """Return a bound on the unknowns, and the point within it whose least form is largest."""
     bound, _ = _room(system)
     first, *rest = (_row(form, bound, ONE) for form in system)
@@ -151,7 +151,7 @@ def widest(system: Sequence[Form]) -> tuple[int, Point]:
     return bound, {name: best[name] * bound for name in margin.columns} | {ONE: 1}
 
 
-def _room(system: Sequence[Form]) -> tuple[int, Point]:
+def _room(system: Sequence[Form]) -> tuple[int, Assignment]:
     """Return a bound, not far above the constants if it can be, and a solution within it."""
     bound, names = ceil(_constant_size(system)), unknowns(system)
     while True:
@@ -161,7 +161,7 @@ def _room(system: Sequence[Form]) -> tuple[int, Point]:
         bound *= 2
 
 
-def smallest(system: Sequence[Form], centre: Point) -> Point:
+def smallest(system: Sequence[Form], centre: Assignment) -> Assignment:
     """Return a solution in small integers, or in few decimals where constants demand them.
 
     `centre` is a solution in integers, well clear of the boundary.
@@ -180,7 +180,7 @@ def smallest(system: Sequence[Form], centre: Point) -> Point:
     return next(point for point in roundings if satisfies(point, system))
 
 
-def _least_integers(system: Sequence[Form], denominator: int) -> Point | None:
+def _least_integers(system: Sequence[Form], denominator: int) -> Assignment | None:
     """Search for numerators whose largest is small, and then whose sum of sizes is.
 
     Each is the difference of a positive part and a negative part, whose sum is its size.
@@ -204,7 +204,7 @@ def _in_parts(form: Form, denominator: int) -> Form:
     return parts | {ONE: floor(constant) if is_weak(form) else ceil(constant) - 1}
 
 
-def _multiples(system: Sequence[Form], centre: Point) -> Iterator[Point]:
+def _multiples(system: Sequence[Form], centre: Assignment) -> Iterator[Assignment]:
     """Round a central solution ever more finely."""
     names, largest = unknowns(system), 1
     top = max((abs(int(centre[name])) for name in names), default=1)
@@ -213,7 +213,7 @@ def _multiples(system: Sequence[Form], centre: Point) -> Iterator[Point]:
         largest += 1 + largest // 16
 
 
-def _decimals(system: Sequence[Form]) -> Iterator[Point]:
+def _decimals(system: Sequence[Form]) -> Iterator[Assignment]:
     _, centre = _room(system)
     for places in count():
         yield {name: round(Fraction(x * 10**places, centre[ONE])) for name, x in centre.items()}
@@ -381,7 +381,7 @@ def _descended(rows: Sequence[Form], names: Sequence[str]) -> dict[str, float] |
 class _Vertex(NamedTuple):
     """A point, its cost, and multipliers by constraint which prove that none costs less."""
 
-    point: Point
+    point: Assignment
     cost: Fraction
     multipliers: dict[int, Fraction]
 
@@ -482,7 +482,7 @@ def _least(values: Mapping[int, fmpq]) -> list[int]:
     return [key for key, each in values.items() if each == least]
 
 
-def _whole_optimum(simplex: _Simplex) -> Point | None:
+def _whole_optimum(simplex: _Simplex) -> Assignment | None:
     """Return the cheapest point in integers that a short branch and bound finds, if any.
 
     The cost must have integer coefficients, and the values must be bounded from below.

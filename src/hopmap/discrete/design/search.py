@@ -17,10 +17,10 @@ from flint import fmpz_mat
 
 from hopmap.discrete.design.family import (
     ONE,
+    Assignment,
     Condition,
     Family,
     Misfit,
-    Point,
     freed,
     in_integers,
     is_met,
@@ -219,7 +219,7 @@ class Solution:
     the same unit leaving each unwanted state.
     """
 
-    point: Point
+    point: Assignment
     stored: tuple[State, ...]
     bound: int | None = None
 
@@ -330,7 +330,7 @@ class _Search:
         chosen = {branch.choice.state: branch.assumed[0].state for branch in self.path}
         return {x: chosen.get(x, x) for x in self.goal.patterns if x.is_complete or x in chosen}
 
-    def next_branch(self, point: Point) -> _Branch | None:
+    def next_branch(self, point: Assignment) -> _Branch | None:
         """Return the next choice to make, unless `point` already meets the goal."""
         goal, stored = self.goal, self.stored()
         states = list(stored.values())

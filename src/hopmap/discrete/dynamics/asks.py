@@ -63,7 +63,7 @@ class _ArrowKind(Kind):
         return " -> ".join(value)
 
 
-class Arrows(SetOf):
+class ArrowsKind(SetOf):
     """Written ``00 -> 01, 00 -> 10``, ``00 -> {01, 10}`` or ``00 -> 01 -> 11``. Loops are idle."""
 
     def read(self, raw: object, context: Context) -> frozenset[Arrow]:
@@ -364,7 +364,7 @@ def run_energies(network: Hopfield, state: State, steps: int | None = None) -> l
 
 
 @ask(
-    Arrows(_ArrowKind(), say("move")),
+    ArrowsKind(_ArrowKind(), say("move")),
     conventions=("tie", "update"),
     gives=Quantity.ARROWS,
     computed_from=(Quantity.ENERGY,),

@@ -19,7 +19,7 @@ from hopmap.asks.compounds import (
     or_outcomes,
 )
 from hopmap.asks.estimates import ESTIMATE, RUNS, SEED, Estimate, Estimates, EstimatesBy, estimated
-from hopmap.asks.kinds import COUNT, PROBABILITY, Context, Count, Kind, Number
+from hopmap.asks.kinds import COUNT, PROBABILITY, Context, Count, Kind, NumberKind
 from hopmap.discrete.dynamics import ending_working as working
 from hopmap.discrete.dynamics import experiments
 from hopmap.discrete.dynamics.basins import (
@@ -74,7 +74,7 @@ class _Radius(Count):
         return "none" if value is None else str(value)
 
 
-class _MeanSteps(Number):
+class _MeanSteps(NumberKind):
     """A fraction, like the probabilities that it comes from, even if the weights are decimals."""
 
     def formula(self, value: Fraction) -> object:

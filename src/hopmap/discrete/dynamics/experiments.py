@@ -17,10 +17,10 @@ from hopmap.discrete.learning.rules import pattern_rows
 from hopmap.discrete.minima.classification import names_of
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError
-from hopmap.exact.integers import BoolArray, IntArray
+from hopmap.exact.integers import BoolArray, FloatArray, IntArray
 from hopmap.exact.states import State
 from hopmap.kernels.integer import can_flip
-from hopmap.kernels.runs import Batch, Couplings, Dice, Ended, Floats, float_type
+from hopmap.kernels.runs import Batch, Couplings, Dice, Ended, float_type
 from hopmap.limits import PYTHON_STEP, UNITS, afford, counted_work
 from hopmap.networks.conventions import Conventions
 from hopmap.text.message import say
@@ -198,7 +198,7 @@ class Load:
     def _recalled(self, patterns: IntArray, dice: Dice, spend: Callable[[float], None]) -> int:
         """Count the stacks of `patterns` whose first is recalled. It must at least be stable."""
         _, count, size = patterns.shape
-        stacks: Floats = patterns.astype(float_type(count * (size + 2)))
+        stacks: FloatArray = patterns.astype(float_type(count * (size + 2)))
         lost = count if self.conventions.diagonal == "zero" else 0
         if not self.dilution:  # The overlaps then give the fields, with no need for the weights.
             first = stacks[:, :1]
@@ -225,5 +225,5 @@ class Load:
         ended = batch.run(blocks, is_random=update == "random")
         return int((ended.signs == targets).all(axis=1).sum())
 
-    def _is_stable(self, states: Floats, fields: Floats) -> BoolArray:
+    def _is_stable(self, states: FloatArray, fields: FloatArray) -> BoolArray:
         return np.asarray(~can_flip(fields, states > 0, self.conventions.tie).any(axis=(1, 2)))

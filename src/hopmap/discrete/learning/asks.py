@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hopmap.asks.arguments import PROBE, WHOLE_STATE, Argument, flag, whole_argument
 from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.compounds import MATRIX, STATES, ListOf, MatrixKind
-from hopmap.asks.kinds import NUMBER, Comparison, Context, Number
+from hopmap.asks.kinds import NUMBER, Comparison, Context, NumberKind
 from hopmap.discrete.learning import working
 from hopmap.discrete.learning.capacity import (
     ESTIMATES,
@@ -96,7 +96,7 @@ EPSILON = Argument("rate", "The rate ε; 0.1 by default.", lambda x, _: read_ste
 PASSES = whole_argument("passes", "Under the delta rule, stop after this many passes.")
 
 
-class _Patterns(Number):
+class _Patterns(NumberKind):
     """An estimate of a number of patterns, which need not be whole."""
 
     def formula(self, value: real.Number) -> Text:
@@ -115,7 +115,7 @@ class _Patterns(Number):
 
 
 @dataclass(frozen=True)
-class _SmallChance(Number):
+class _SmallChance(NumberKind):
     """A probability that may be tiny, or a fraction of thousands of digits."""
 
     def formula(self, value: real.Number) -> Text:

@@ -63,11 +63,11 @@ class _Energies(TableOf):
         return self.symbol
 
 
-class Levels(TableOf):
+class LevelsKind(TableOf):
     """Numbers of states by energy. An energy may be rounded, as anywhere else."""
 
     @classmethod
-    def of(cls, table: object) -> "Levels":
+    def of(cls, table: object) -> "LevelsKind":
         return cls(NUMBER, _symbol(table), NUMBER)
 
     @property
@@ -134,7 +134,7 @@ def _levels_wording(network: Hopfield) -> Text:
 
 
 @ask(
-    Levels.of,
+    LevelsKind.of,
     conventions=("energy_form",),
     gives=Quantity.LEVELS,
     computed_from=(Quantity.ENERGY,),

@@ -33,7 +33,7 @@ KIND_NAMES: dict[MinimumKind, Text] = {
     "local": say("local minimum"),
 }
 
-Terms = tuple[tuple[int, int], ...]
+Mixture = tuple[tuple[int, int], ...]
 """Pairs of a sign and a pattern, counted from 0. The state is the sign of their ±1 sum."""
 
 _MOST_MIXTURES, _MOST_ENTRIES, _BATCH_ENTRIES = 1_500_000, 300_000_000, 1 << 20
@@ -175,7 +175,7 @@ def _classified(network: Hopfield, on: BoolArray, complete: bool) -> list[Minimu
     return found
 
 
-def _kind(terms: Terms) -> MinimumKind:
+def _kind(terms: Mixture) -> MinimumKind:
     if len(terms) == 1:
         return "stored" if terms[0][0] > 0 else "negative"
     return "mixture" if terms else "other"
@@ -211,7 +211,7 @@ def largest_mixture(count: int, size: int) -> int:
     return count
 
 
-def mixtures(patterns: BoolArray, states: BoolArray) -> list[Terms]:
+def mixtures(patterns: BoolArray, states: BoolArray) -> list[Mixture]:
     """Return for each state the fewest signed patterns whose majority it is, or no terms.
 
     One term makes a pattern or its negative. An even number is never needed: where their vote
@@ -224,7 +224,7 @@ def mixtures(patterns: BoolArray, states: BoolArray) -> list[Terms]:
     [((-1, 1),), ((1, 0), (1, 1), (-1, 2)), ()]
     """
     keys = _keys(states)
-    wanted, found = set(keys), dict[bytes, Terms]()
+    wanted, found = set(keys), dict[bytes, Mixture]()
     for groups, signs, votes in _majorities(patterns):
         for sign, made in ((1, _keys(votes)), (-1, _keys(~votes))):
             for index in [index for index, key in enumerate(made) if key in wanted]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.compounds import STATES
-from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind, Number
+from hopmap.asks.kinds import CORRECT, Comparison, Context, Kind, NumberKind
 from hopmap.discrete.learning.working import more_rows
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.network import (
@@ -89,7 +89,7 @@ def _polynomial(value: "sympy.Expr | Fraction") -> Parameter:
     return Polynomial.of(terms)
 
 
-class _Penalty(Number):
+class _Penalty(NumberKind):
     """The bound, which may be written as the range ``A > 5/2``."""
 
     def read(self, raw: object, context: Context) -> Any:

@@ -18,7 +18,7 @@ from hopmap.asks.kinds import (
     Comparison,
     Context,
     Kind,
-    Number,
+    NumberKind,
     StateKind,
 )
 from hopmap.discrete.dynamics.updates import ZERO
@@ -47,7 +47,7 @@ class _Pattern(StateKind):
         return read_pattern(raw, context.network)
 
 
-class _Average(Number):
+class _Average(NumberKind):
     """A mean over all states, whose closed form is worth reading only on the smallest networks."""
 
     def exactly(self, value: Any, style: Style) -> object | None:

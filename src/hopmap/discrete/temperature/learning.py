@@ -19,11 +19,10 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.laws import BoltzmannLaw, completions, logarithm
 from hopmap.discrete.temperature.markov_chain import long_run
 from hopmap.errors import InputError, located
-from hopmap.exact.integers import BoolArray, IntArray
+from hopmap.exact.integers import BoolArray, FloatArray, IntArray
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Number, RealMatrix, rounded, simplest, total
 from hopmap.exact.states import Coding, State
-from hopmap.kernels.boltzmann import Floats
 from hopmap.kernels.integer import decode
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford, counted_work
@@ -254,17 +253,17 @@ class Trainer:
         return Fraction(boltzmann_law(self.start, self.temperature).temperature)
 
     @cached_property
-    def _states(self) -> Floats:
+    def _states(self) -> FloatArray:
         return bordered_states(self.start.size, self.start.units).astype(float)
 
     @cached_property
-    def _clamped(self) -> tuple[IntArray, Floats]:
+    def _clamped(self) -> tuple[IntArray, FloatArray]:
         """The codes of the states that match each state of the data, and its share."""
         table = shares(self.data)
         codes = [[state.code for state in completions(self.start, given)] for given in table]
         return np.array(codes, np.int64), np.array(list(table.values()), float)
 
 
-def _normalised(exponents: Floats) -> Floats:
+def _normalised(exponents: FloatArray) -> FloatArray:
     factors = np.exp(exponents - exponents.max(axis=-1, keepdims=True))
     return np.asarray(factors / factors.sum(axis=-1, keepdims=True))

@@ -69,7 +69,7 @@ _FIRST_STEPS_SHOWN, _MOST_STEPS_BY_HAND, _MOST_STATES_ACROSS = 5, 6, 16
 _MOST_STAGES_SHOWN, _MOST_UNITS_IN_FULL, _FEW_STATES, _MOST_MINIMA_NAMED = 24, 6, 6, 4
 _IS_ON = say("After its update, unit $i$ is on with probability $p_i$.")
 
-Row = Mapping[State, Probability]
+ChancesByState = Mapping[State, Probability]
 
 
 def step_rules(network: Hopfield, temperatures: Iterable[Temperature]) -> Iterator[Block]:
@@ -78,7 +78,7 @@ def step_rules(network: Hopfield, temperatures: Iterable[Temperature]) -> Iterat
     yield from firing_rules(network, temperatures)
 
 
-def answer_table(row: Row) -> Block:
+def answer_table(row: ChancesByState) -> Block:
     if len(row) > MOST_ROWS or any(len(state) > LONGEST_STATE for state in row):
         return Paragraph(say("The others follow in the same way."))
     cells = [[state, answer(probability(chance))] for state, chance in row.items()]
@@ -157,7 +157,7 @@ class _Step:
             return say("Unit {unit} would have to change, but is never updated.", unit=label)
         return None
 
-    def _equation(self, row: Row, target: State, *sides: object) -> Text:
+    def _equation(self, row: ChancesByState, target: State, *sides: object) -> Text:
         after = target if len(target) <= LONGEST_STATE else math("s′")
         name = math("P({before} → {after})", before=state_or_letter(self.state), after=after)
         result = probability(row.get(target, ZERO))
@@ -192,7 +192,7 @@ class _Step:
             if units.marks[on] != self.state[unit]
         }
 
-    def _one_unit(self, row: Row, beside: Sequence["_Step"]) -> Iterator[Block]:
+    def _one_unit(self, row: ChancesByState, beside: Sequence["_Step"]) -> Iterator[Block]:
         """Under random update, a state leads to itself or to a neighbour."""
         network, state, count = self.network, self.state, len(self.dynamics.blocks)
         yield self._flip_formulas(count)
@@ -263,7 +263,7 @@ class _Step:
         heading = temperature_heading(self.temperature)
         return say("From {state}, {temperature}", state=self.state, temperature=heading)
 
-    def _one_path(self, row: Row) -> Iterator[Block]:
+    def _one_path(self, row: ChancesByState) -> Iterator[Block]:
         """Where no unit is updated twice, only one path leads to a state."""
         network, target = self.network, self.to or next(iter(row))
         yield General([Paragraph(together(_IS_ON, say("The units' probabilities multiply.")))])
@@ -283,7 +283,7 @@ class _Step:
         yield Table(columns, rows, title=self._title())
         yield Equations([self._equation(row, target, product(*factors))])
 
-    def _every_branch(self, row: Row) -> Iterator[Block]:
+    def _every_branch(self, row: ChancesByState) -> Iterator[Block]:
         """Tabulate each state that each update of a pass can find."""
         network, target = self.network, self.to or next(iter(row))
         rows: list[list[object]] = []
