@@ -170,7 +170,7 @@ def lines_of(text: str) -> tuple[Line, ...]:
     """Return the tree of a text.
 
     >>> [type(piece).__name__ for piece in lines_of("W = 2*[0 (1)]'")[0].pieces]
-    ['Label', 'Framed']
+    ['Tag', 'Framed']
     """
     return _remembered(text) if len(text) <= _LONGEST_CACHED else _lines_of(text)
 
