@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import chain, islice
-from math import ceil, floor, inf, lcm, log, ulp
+from math import inf, lcm, log, ulp
 from string import ascii_letters
 from typing import NamedTuple
 
@@ -188,11 +188,12 @@ def replaced(raw: object, fractions: Mapping[Literal, Fraction]) -> object:
 def _simplest_denominator(low: Fraction, high: Fraction) -> int:
     """Return the least denominator of a fraction between two, by their continued fractions."""
     before, last = 1, 0
-    while ceil(low) > high:
-        whole = floor(low)
+    (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()  # Integers are much faster.
+    while (ceiling := -(-a // b)) * d > c:
+        whole = a // b
         before, last = last, whole * last + before
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    return ceil(low) * last + before
+        a, b, c, d = d, c - whole * d, b, a - whole * b
+    return ceiling * last + before
 
 
 def _common_denominator(numbers: Iterable[Rounded]) -> int | None:
