@@ -11,21 +11,12 @@ from os import PathLike
 from pathlib import Path
 
 from hopmap.asks.question import Problem, ProblemSet
+from hopmap.course.marks.answer_key import Shares
 from hopmap.course.marks.class_sheets import Variants
 from hopmap.course.marks.grades import Grades
-from hopmap.course.marks.grading import (
-    Shares,
-    grade_class,
-    load_variants,
-    workers_for,
-)
-from hopmap.course.marks.mark_book import (
-    EarlierMarks,
-    kept_share,
-    marks_path,
-    read_earlier,
-    write_marks,
-)
+from hopmap.course.marks.grading import grade_class, load_variants, workers_for
+from hopmap.course.marks.mark_book import kept_share, marks_path, write_marks
+from hopmap.course.marks.overrides import EarlierMarks, read_earlier
 from hopmap.errors import InputError, located
 from hopmap.kernels.parallel import no_garbage_collection
 from hopmap.read.numbers import read_rational

@@ -1,21 +1,17 @@
 """Marking a class: each variant's answer key marks its pile of papers, problem after problem."""
 
-import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from copy import copy
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from itertools import chain
 from math import ceil, comb, prod
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from hopmap.asks.catalogue import every_ask
-from hopmap.asks.compounds import TableOf
-from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, written
-from hopmap.course.marks.cells import Bank, excuse, graded_truth, truth_in, typed_answer
+from hopmap.asks.question import Evaluation, Problem, ProblemSet
+from hopmap.course.marks.answer_key import AnswerKey, Shares, unmarked
+from hopmap.course.marks.cells import Bank, truth_in, typed_answer
 from hopmap.course.marks.class_sheets import (
     Submission,
     Variants,
@@ -24,51 +20,25 @@ from hopmap.course.marks.class_sheets import (
     require_right_order,
     variant_name,
 )
-from hopmap.course.marks.grades import Grades, Mark, points_text
+from hopmap.course.marks.grades import Grades, Mark
 from hopmap.course.marks.spreadsheets import Cell
-from hopmap.course.papers.givens import common_rules, own_rules
-from hopmap.course.papers.wording import (
-    on_paper,
-    question_paragraphs,
-    refers_back,
-)
 from hopmap.course.problems import load
 from hopmap.errors import HopmapError, InputError, located
-from hopmap.exact.real import Real, rounded
-from hopmap.exact.states import State
 from hopmap.kernels.parallel import Workers, no_garbage_collection
 from hopmap.marking.attempts import Answer, remembered
-from hopmap.marking.carrying import Penalties, Response, judged
-from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
+from hopmap.marking.carrying import Penalties
+from hopmap.marking.verdicts import Verdict
 from hopmap.progress import progress
-from hopmap.read.answers import is_blank
 from hopmap.read.plain import shortened
 from hopmap.read.words import using
-from hopmap.text.document import Table, styled_blocks
-from hopmap.text.message import say, say_as, together
 from hopmap.text.style import counted, listed
 from hopmap.text.tree import Node
-from hopmap.text.values import as_text, styled
 
 _FEWEST_STUDENTS_TO_DOUBT_A_COLUMN = 5
 _FEWEST_BYTES_TO_SHARE = 20_000  # Some 2,000 answers.
-_HUNDREDTH = Fraction(1, 100)
-_LONGEST_VALUE, _MOST_ROWS, _DIGITS = 2000, 16, 4
-# No answer ends so. "3 points" could be a count of fixed points, and "2p" a formula.
-_POINTS = re.compile(r"([0-9]{0,9}[.,]?[0-9]{1,9})\s*(pts?\.?)?", re.IGNORECASE)
 _PROBES = 4
 _ODDS = 20
 """Guesses may fit some other variant as well on one paper in this many."""
-
-_Outcome = dict[str, Any]
-"""The fields of a `Mark` that follow from an answer."""
-
-
-class Shares(NamedTuple):
-    """What an answer earns if it follows from an earlier error, or makes a mistake again."""
-
-    carried: Fraction = Fraction(1)
-    repeated: Fraction = Fraction(1, 2)
 
 
 def workers_for(answers: Path) -> Workers:
@@ -120,7 +90,7 @@ def grade_class(
     for name in [name for name in groups if name not in problems]:
         papers = groups.pop(name)
         fault = f"unknown variant '{shortened(name)}'" if name else "no variant is given"
-        marks |= {paper.student: _unmarked(paper, model, name, fault) for paper in papers}
+        marks |= {paper.student: unmarked(paper, model, name, fault) for paper in papers}
         students = listed(f"{paper.student} ({paper.place})" for paper in papers)
         notices.append(f"Not marked, {fault}: {students}.")
     marked = _marked_papers(groups, problems, shares, workers or Workers())
@@ -192,7 +162,7 @@ def _marked_papers(
         whole.notices += results[pile].notices
     for variant, group in groups.items():
         if doubted := [paper for paper in group if doubts.get(paper.student)]:
-            keys = [_AnswerKey(problem, variant, shares) for problem in problems[variant].problems]
+            keys = [AnswerKey(problem, variant, shares) for problem in problems[variant].problems]
             for paper in doubted:
                 student, doubt = paper.student, doubts[paper.student]
                 whole.notices.append(f"{student} ({paper.place}): {doubt}. Check the variant.")
@@ -255,229 +225,13 @@ def _marked(
     advance: Callable[[float], None] = lambda _: None,
 ) -> _Marked:
     with no_garbage_collection():
-        key, marked = _AnswerKey(pile.problem, pile.variant, shares), _Marked(penalties=penalties)
+        key, marked = AnswerKey(pile.problem, pile.variant, shares), _Marked(penalties=penalties)
         for paper in pile.papers:
             marked.marks[paper.student] = key.mark(paper, penalties[paper.student])
             advance(1)
     marked.statements[pile.problem.id, pile.variant] = key.statement()
     marked.notices += key.disagreements()
     return marked
-
-
-def _unmarked(
-    paper: Submission, source: Problem | ProblemSet, variant: str, fault: str
-) -> list[Mark]:
-    return [
-        Mark(
-            student=paper.student,
-            id=question.id,
-            problem=problem.id,
-            variant=variant,
-            most=question.points,
-            answer=paper.cells[question.id].text,
-            verdict=Verdict.UNREADABLE,
-            review=fault,
-        )
-        for problem in source.problems
-        for question in problem.questions
-        if question.id in paper.cells
-    ]
-
-
-class _AnswerKey:
-    """Marks the answers to one variant of one problem."""
-
-    def __init__(self, problem: Problem, variant: str, shares: Shares) -> None:
-        self._problem, self._variant = problem, variant
-        self._items: list[_Item] = []
-        for question in problem.questions:
-            earlier = [item.truth for item in self._items]
-            with located(_place(problem, question)):
-                self._items.append(_Item(problem, question, earlier, shares))
-
-    def statement(self) -> Node:
-        network, truths = self._problem.network, [item.truth for item in self._items]
-        style = network.style(locale=self._problem.locale)
-        rules = styled(common_rules(network, truths), style)
-        if not (self._problem.id and as_text(rules)):
-            return rules
-        return styled(together(say("Problem {id}.", id=self._problem.id), rules), style)
-
-    def disagreements(self) -> Iterator[str]:
-        """Yield a notice for each answer in the problem file that is not the true value."""
-        for item in self._items:
-            question, truth = item.question, item.truth
-            if question.is_essay or question.answer is None:
-                continue
-            with using(self._problem.locale.notation):
-                is_right = Answer(replace(truth, question=question), question.answer).is_right
-            if not is_right:
-                true = truth.kind.show(truth.value, truth.style(_DIGITS))
-                yield (
-                    f"{_place(self._problem, question)}: the file's answer, "
-                    f"{shortened(written(question.answer))}, is not right. The class is marked "
-                    f"against {shortened(true)}."
-                )
-
-    def mark(self, paper: Submission, penalties: Penalties, carries: bool = True) -> list[Mark]:
-        """Return a mark for each cell. The student's `penalties` gain those of this problem."""
-        if paper.fault:
-            return _unmarked(paper, self._problem, self._variant, paper.fault)
-        cells = {x: paper.cells[x.question.id] for x in self._items if x.question.id in paper.cells}
-        outcomes, responses = {}, {}
-        with using(self._problem.locale.notation):
-            for item, cell in cells.items():
-                reading = item.read(cell, paper.is_export)
-                if isinstance(reading, Response):
-                    responses[item] = reading
-                else:
-                    outcomes[item] = reading
-            judgements = judged(list(responses.values()), carries, penalties)
-            for (item, response), judgement in zip(responses.items(), judgements, strict=True):
-                outcomes[item] = item.outcome(judgement, response.answer)
-        return [
-            Mark(
-                student=paper.student,
-                variant=self._variant,
-                answer=f"={cell.formula}" if cell.formula else cell.text,
-                **item.fields,
-                **outcomes[item],
-            )
-            for item, cell in cells.items()
-        ]
-
-
-def _place(problem: Problem, question: Question) -> str:
-    return ": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])
-
-
-class _Item:
-    """One question of one variant. `fields` are those of a `Mark` that every student shares."""
-
-    def __init__(
-        self, problem: Problem, question: Question, earlier: Sequence[Evaluation], shares: Shares
-    ) -> None:
-        truth = graded_truth(problem, question)
-        # Questions under the same conventions get one network, and so share its mistaken forms.
-        # It is a copy, so that those go with the pile.
-        alike = (x.network for x in earlier if x.network.conventions == truth.network.conventions)
-        self.truth = truth = replace(truth, network=next(alike, None) or copy(truth.network))
-        self.question, self._shares = question, shares
-        self._style, self._judge = truth.style(locale=problem.locale), Judge(truth)
-        self._refers_back = refers_back(truth, earlier)
-        wording = together(*question_paragraphs(on_paper(truth), earlier))
-        self.fields: dict[str, Any] = {
-            "id": question.id,
-            "problem": problem.id,
-            "question": styled(wording, self._style),
-            "conventions": styled(own_rules(truth, problem.network) or "", self._style),
-            "value": self._shown_value(),
-            "most": question.points,
-            "is_essay": question.is_essay,
-        }
-
-    def _shown_value(self) -> Node | Table:
-        if self.question.is_essay:
-            return str(self.question.answer or "")
-        kind, value = self.truth.kind, self.truth.value
-        style = replace(self._style, digits=max(self.truth.question.decimals or 0, _DIGITS))
-        if isinstance(value, bool):
-            return styled(say_as("answer", "yes") if value else say_as("answer", "no"), style)
-        has_rows_by_temperature = isinstance(self.truth.arguments.get("temperature"), tuple)
-        if isinstance(kind, TableOf) and len(value) <= _MOST_ROWS and not has_rows_by_temperature:
-            rows = [[kind.key.formula(key), kind.item.formula(x)] for key, x in value.items()]
-            (table,) = styled_blocks([Table([kind.heading, kind.item_heading], rows)], style)
-            assert isinstance(table, Table)
-            return table
-        tree = styled(kind.formula(value), style)
-        text = as_text(tree)
-        return tree if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
-
-    @remembered
-    def read(self, cell: Cell, is_export: bool) -> Response | _Outcome:
-        """Return the answer in a cell or, if there is none to judge, the outcome."""
-        if by_hand := _by_hand(cell, self.question, is_export):
-            return by_hand
-        # A dash may be the empty set, or the state of one unit.
-        value = self.truth.value
-        is_dash_an_answer = len(value) == 1 if isinstance(value, State) else value == []
-        if is_blank(cell.text) and not (cell.text == "-" and is_dash_an_answer):
-            return self.outcome(Judgement(Verdict.BLANK))
-        try:
-            answer = typed_answer(cell, self.truth)
-        except InputError as error:
-            return self.outcome(Judgement(Verdict.UNREADABLE, (Note(str(error)),)))
-        first = self._judge.compare(answer)
-        if cell.type == "number" and first.verdict is Verdict.WRONG:
-            unpadded = self._judge.compare(Answer(self.truth, cell.text))
-            first = unpadded if "few-decimals" in unpadded.causes else first
-        return Response(self._judge, answer, first, self._refers_back)
-
-    @remembered
-    def outcome(self, judgement: Judgement, answer: Answer | None = None) -> _Outcome:
-        verdict, share, notes = judgement.verdict, judgement.share, judgement.notes
-        if verdict in (Verdict.UNREADABLE, Verdict.DEPENDS):
-            review = f"{verdict}: {notes[0]}"
-            return {
-                "verdict": verdict,
-                "causes": judgement.causes,
-                "notes": notes,
-                "review": review,
-            }
-        if judgement.carried or judgement.repeated:
-            share += judgement.carried * self._shares.carried
-            share += judgement.repeated * self._shares.repeated
-        told = [note.for_student for note in judgement.remarks if note.for_student]
-        if "whole-number" in judgement.causes:  # Its first note is advice to the lecturer.
-            told = [say("The estimate need not be a whole number.")]
-        is_wrong = verdict is Verdict.WRONG
-        return {
-            "verdict": verdict,
-            "causes": judgement.causes,
-            "notes": notes,
-            "feedback_notes": tuple(styled(text, self._style) for text in told),
-            "automatic": _points(share, self.question.points),
-            "review": self._second_look(answer, judgement) if is_wrong and answer else "",
-        }
-
-    def _second_look(self, answer: Answer, judgement: Judgement) -> str:
-        """Return why a person should see a wrong answer, if one should."""
-        if reason := excuse(answer) or judgement.doubt:
-            return f"wrong as written, but {reason}"
-        if "whole-number" in judgement.causes:
-            return "wrong as written, but with tolerance = 1 a whole number beside the value passes"
-        if isinstance(answer.value, Real) and not judgement.causes:
-            return "wrong as written, but the formula may have lost a bracket or a ^"
-        if "idle-updates" in judgement.causes:
-            return "wrong as written, but every change of state is right"
-        if self._judge.search.is_cut_short:
-            return "wrong, and too large to try every known mistake"
-        return ""
-
-
-def _by_hand(cell: Cell, question: Question, is_export: bool) -> _Outcome | None:
-    """Return the outcome of an essay, or of points in place of an answer, such as ``1,5 pt``."""
-    # Students type into a course system themselves, and must not name their own points.
-    found = None if is_export else _POINTS.fullmatch(cell.text)
-    if found and (found[2] or question.is_essay):  # No number is an essay, so it needs no unit.
-        points = Fraction(found[1].replace(",", "."))
-        if points <= question.points:
-            return {"verdict": Verdict.MARKED, "automatic": points}
-        review = f"the question is worth only {points_text(question.points)}"
-        return {"verdict": Verdict.MARKED, "review": review}
-    if not question.is_essay:
-        return None
-    # In the lecturer's own sheet, an empty cell is an essay that has yet to be read.
-    if is_blank(cell.text) and not cell.doubt and (is_export or cell.text == "-"):
-        return {"verdict": Verdict.BLANK, "automatic": Fraction(0)}
-    return {"verdict": Verdict.ESSAY, "review": "an essay, for you to mark"}
-
-
-def _points(share: Fraction, most: Fraction) -> Fraction:
-    """Round partial marks to hundredths, so that totals add up, but never up to full marks."""
-    if share in (0, 1):
-        return share * most
-    return max(min(rounded(share * most, 2), most - _HUNDREDTH), Fraction(0))
 
 
 def _is_missed(mark: Mark) -> bool:
