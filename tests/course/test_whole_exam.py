@@ -114,6 +114,11 @@ def test_the_key_has_each_variants_answers_in_the_papers_columns(run):
     for name, variant in exam.variants.items():
         assert f"|**{name}**|{'|'.join(variant.questions[0].answer.values())}|" in key
     assert "1/3" in key and "0.333" not in key
+    bare = re.sub(r"\\\w+|[{}]", "", key)
+    for name, variant in exam.variants.items():
+        assert f"|**{name}**|{variant.questions[2].arguments['state']}|T=0|" in bare
+    assert "earnstheshareofitsentries" in key
+    assert "earns the share" not in Path("e/solutions-01.md").read_text(encoding="utf-8")
 
 
 def test_the_key_says_whose_clamp_it_shows_and_has_a_column_for_each_states_moves(run):

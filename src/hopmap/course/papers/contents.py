@@ -1,7 +1,7 @@
 """What is on a sheet, in no format yet. Its texts are styled, and templates see them by name."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from math import ceil
@@ -284,6 +284,7 @@ class Paper:
     """A sheet or, with `solutions`, the worked one, whose `subtitle` says so.
 
     `notices` are for the lecturer, and are not printed. `inputs` are the files that it came from.
+    Only the marker's key has `marking`, the rule for partial points.
     """
 
     title: Words
@@ -296,6 +297,7 @@ class Paper:
     subtitle: Words
     inputs: Sequence[Path]
     notices: Sequence[str] = ()
+    marking: Words = field(default_factory=Words)
 
     def for_students(self) -> "Paper":
         """Return the sheet that these are the solutions of."""

@@ -259,6 +259,7 @@ def _names(sheet: Paper) -> dict[str, object]:
     return _as_one_problem(sheet) | {
         "title": sheet.title,
         "subtitle": sheet.subtitle,
+        "marking": sheet.marking,
         "course": sheet.course,
         "variant": sheet.variant,
         "instructions": [*sheet.instructions, *dict.fromkeys(filter(None, roundings))],

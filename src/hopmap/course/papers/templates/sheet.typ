@@ -51,6 +51,9 @@
 {% endif %}
 ]))
 
+{% if marking %}
+#block(above: 3mm, text(10pt)[{{ marking }}])
+{% endif %}
 {% if not solutions %}
 #block(above: 8mm, below: 4mm)[{{ say("Name") }} #rule(3fr) #h(4mm) {{ say("Date") }} #rule(1fr)]
 
