@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import re
+from concurrent.futures import wait
 from contextlib import closing
 from dataclasses import replace
 from datetime import date
@@ -119,6 +120,7 @@ def test_several_processes_give_the_marks_of_one(monkeypatch):
     monkeypatch.setattr(grading, "_FEWEST_BYTES_TO_SHARE", 0)
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
     with closing(grading.workers_for(Path("class.csv"))) as workers:
+        assert wait(workers.starting).done
         assert grading.grade_class(problems, Path("class.csv"), {}, workers=workers) == alone
     assert len(alone.marks) == len(problems) > 4
 

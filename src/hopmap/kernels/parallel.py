@@ -59,6 +59,7 @@ class Workers:
         self._pool: Any = None
         self._room = 0
         self._jobs: list[Future[Any]] = []
+        self.starting: list[Future[None]] = []
 
     def hire(self, first_job: Callable[[], None]) -> None:
         """Start them. Their `first_job` can load what they will need."""
@@ -69,13 +70,12 @@ class Workers:
             leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
             self._pool = ProcessPoolExecutor(count, initializer=leave_ctrl_c)
             self._room = count * _JOBS_IN_HAND
-            for _ in range(count):
-                self._pool.submit(first_job)
+            self.starting = [self._pool.submit(first_job) for _ in range(count)]
 
     def offer(self, job: Callable[..., _Result], *arguments: object) -> "Future[_Result] | None":
-        """Return the future of a job, if they have room for it."""
+        """Return the future of a job, if they have started and have room for it."""
         self._jobs = [future for future in self._jobs if not future.done()]
-        if len(self._jobs) >= self._room:
+        if len(self._jobs) >= self._room or not any(first.done() for first in self.starting):
             return None
         self._jobs.append(self._pool.submit(job, *arguments))
         return self._jobs[-1]
