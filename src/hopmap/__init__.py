@@ -26,7 +26,7 @@ _HOMES = {
     "asks.estimates": ("Estimate",),
     "asks.question": ("Problem", "ProblemSet"),
     "discrete.minima.classification": ("Minimum",),
-    "figures.views": ("draw",),
+    "figures.draw": ("draw",),
     "course.problems": ("load",),
     "api.networks": ("Hopfield", "BAM", "RBM", "Hamming", "Maxnet", "Continuous"),
     "api.jobs": (

@@ -14,8 +14,8 @@ from fontTools.ttLib import TTFont
 
 from hopmap import Hopfield, draw
 from hopmap.errors import InputError
-from hopmap.figures.graphviz import NoGraphvizError
-from hopmap.figures.style import font_folder, text_width
+from hopmap.figures.render.graphviz import NoGraphvizError
+from hopmap.figures.render.style import font_folder, text_width
 from tests.figures.legibility import NAMES, random_network
 
 FORMATS = ("svg", "pdf", "png", "dot", "tex", "gv")

@@ -9,11 +9,11 @@ import pytest
 import hopmap
 from hopmap import draw
 from hopmap.errors import InputError, LimitError
+from hopmap.figures.draw import best_view
 from hopmap.figures.options import read_options
+from hopmap.figures.render.style import script
 from hopmap.figures.state_graph import RUN, TIE
 from hopmap.figures.states import node_key
-from hopmap.figures.style import script
-from hopmap.figures.views import best_view
 from hopmap.networks.build import build
 from tests.figures.legibility import flaws, random_network
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 import hopmap
-from hopmap.figures.drawing import Rectangle
-from hopmap.figures.patterns import MARK, columns_for
-from hopmap.figures.style import INK
+from hopmap.figures.render.drawing import Rectangle
+from hopmap.figures.render.style import INK
+from hopmap.figures.views.patterns import MARK, columns_for
 from tests.figures.legibility import NAMES, flaws, random_network
 
 THREE = hopmap.example("three-units-three-temperatures")

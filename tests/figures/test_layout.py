@@ -6,11 +6,19 @@ from dataclasses import replace
 import pytest
 
 from hopmap import draw, energy
-from hopmap.figures.drawing import Drawing, Edge, Label, NodeShape, Rectangle, TextLine, straight
 from hopmap.figures.figure import Captioned
-from hopmap.figures.layout import room_for, routed
 from hopmap.figures.options import Options
-from hopmap.figures.style import TRANSIENT, Pen
+from hopmap.figures.render.drawing import (
+    Drawing,
+    Edge,
+    Label,
+    NodeShape,
+    Rectangle,
+    TextLine,
+    straight,
+)
+from hopmap.figures.render.layout import room_for, routed
+from hopmap.figures.render.style import TRANSIENT, Pen
 from hopmap.figures.wording import FigureWords
 from hopmap.networks.build import build
 from hopmap.text.formula import math

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import hopmap
-from hopmap.figures.style import script
+from hopmap.figures.render.style import script
 from tests.figures.legibility import flaws, random_network
 from tests.figures.test_wording import CASES, words
 

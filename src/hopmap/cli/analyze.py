@@ -91,7 +91,7 @@ def _tables(
 
 
 def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
-    from hopmap.figures.graphviz import NoGraphvizError
+    from hopmap.figures.render.graphviz import NoGraphvizError
 
     figures = dict(_figures(Problem(network=problem.network, locale=problem.locale), request))
     try:
@@ -105,7 +105,7 @@ def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
 
 
 def _figures(problem: Problem, request: Request) -> Iterator[tuple[str, "Figure"]]:
-    from hopmap.figures.views import draw
+    from hopmap.figures.draw import draw
 
     if problem.network.kind not in ("hopfield", "bam"):
         yield "network", draw(problem, "network")

@@ -8,8 +8,8 @@ import click
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, tell
 from hopmap.errors import located
+from hopmap.figures.draw import draw
 from hopmap.figures.options import VIEWS
-from hopmap.figures.views import draw
 
 _TEXT_OPTIONS = {
     "state": "Where a run or annealing starts; for 'recall' and 'stationary', the state to plot.",

@@ -199,7 +199,7 @@ def _chart(report: Document, path: Path, problem: Problem) -> bytes | str:
     if not (path.suffix and isinstance(report, Training)):
         raise InputError("--chart draws --rule boltzmann, into a file such as falling.svg.")
     from hopmap.figures.options import Options
-    from hopmap.figures.temperature import divergence
+    from hopmap.figures.views.temperature import divergence
 
     with located(path):
         return divergence(report, Options(locale=problem.locale)).render(path.suffix)

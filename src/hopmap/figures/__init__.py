@@ -1,6 +1,6 @@
 """Drawing.
 
-`views.draw` reads the `options` and calls a view, which `options.VIEWS` names. A view either
-builds a `drawing`, which `graphviz`, `svg` and `tikz` write, or paints a Matplotlib `chart`.
-Both take their text from `wording`, and their title, legend and notes from `figure`.
+`draw` reads the `options` and calls one of the `views`. A view either builds a drawing, which
+`render` lays out and writes, or paints a Matplotlib `chart`. What views share stands here: their
+`wording`, the `figure` that they return, and what they know of `states` and of a `state_graph`.
 """

@@ -23,8 +23,10 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform
 from numpy.typing import ArrayLike
 
-from hopmap.figures import svg, tikz
-from hopmap.figures.drawing import (
+from hopmap.figures.figure import Captioned, Figure
+from hopmap.figures.options import Options
+from hopmap.figures.render import svg, tikz
+from hopmap.figures.render.drawing import (
     MARGIN,
     Drawing,
     NodeShape,
@@ -33,10 +35,18 @@ from hopmap.figures.drawing import (
     coordinates,
     numeral,
 )
-from hopmap.figures.figure import Captioned, Figure
-from hopmap.figures.graphviz import INCH
-from hopmap.figures.options import Options
-from hopmap.figures.style import BLUE, FAMILY, GREEN, GREY, GRID, INK, ORANGE, TRANSIENT, WHITE
+from hopmap.figures.render.graphviz import INCH
+from hopmap.figures.render.style import (
+    BLUE,
+    FAMILY,
+    GREEN,
+    GREY,
+    GRID,
+    INK,
+    ORANGE,
+    TRANSIENT,
+    WHITE,
+)
 from hopmap.figures.wording import FigureWords, Scale
 from hopmap.networks.network import Network
 from hopmap.text.message import say, together

@@ -12,8 +12,9 @@ from textwrap import wrap
 from typing import ClassVar
 
 from hopmap.errors import InputError
-from hopmap.figures import graphviz, svg, tikz
-from hopmap.figures.drawing import (
+from hopmap.figures.options import Options
+from hopmap.figures.render import graphviz, svg, tikz
+from hopmap.figures.render.drawing import (
     DOUBLE_GAP,
     LEADING,
     SLIDE,
@@ -28,8 +29,7 @@ from hopmap.figures.drawing import (
     pieces_of,
     straight,
 )
-from hopmap.figures.options import Options
-from hopmap.figures.style import GREY, GRID, MIST, SLATE, Look, Pen, flattened
+from hopmap.figures.render.style import GREY, GRID, MIST, SLATE, Look, Pen, flattened
 from hopmap.figures.wording import Brief, FigureWords
 from hopmap.storage import write_files
 from hopmap.text.style import listed

@@ -13,7 +13,8 @@ from typing import Literal, Self
 from hopmap.discrete.dynamics.updates import ZERO, Probability
 from hopmap.errors import InputError
 from hopmap.exact.states import State, distance
-from hopmap.figures.drawing import (
+from hopmap.figures.options import Options
+from hopmap.figures.render.drawing import (
     BAR_HEIGHT,
     Bar,
     Drawing,
@@ -27,8 +28,8 @@ from hopmap.figures.drawing import (
     largest,
     text_size,
 )
-from hopmap.figures.layout import Joins, Plan, room_for
-from hopmap.figures.options import Options
+from hopmap.figures.render.layout import Joins, Plan, room_for
+from hopmap.figures.render.style import GREEN, GREY, INK, ORANGE, PALE_GREY, SLATE, TRANSIENT, Pen
 from hopmap.figures.states import (
     STATE_SIZE,
     Arc,
@@ -44,7 +45,6 @@ from hopmap.figures.states import (
     state_lines,
     steepest,
 )
-from hopmap.figures.style import GREEN, GREY, INK, ORANGE, PALE_GREY, SLATE, TRANSIENT, Pen
 from hopmap.figures.wording import FigureWords, position
 from hopmap.limits import DRAWN
 from hopmap.text.formula import rounded

@@ -17,9 +17,9 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.sampling import walk
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State, distance
-from hopmap.figures.drawing import Bar, Stack, TextLine
 from hopmap.figures.options import Options, read_free
-from hopmap.figures.style import (
+from hopmap.figures.render.drawing import Bar, Stack, TextLine
+from hopmap.figures.render.style import (
     CYCLING,
     GREY,
     LOST,

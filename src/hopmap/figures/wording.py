@@ -16,9 +16,9 @@ from hopmap.errors import InputError
 from hopmap.exact.integers import decimal_places
 from hopmap.exact.real import Number, Real, fixed, scientific
 from hopmap.exact.states import Coding, State
-from hopmap.figures.drawing import TextLine
 from hopmap.figures.options import Options
-from hopmap.figures.style import SCRIPT, script
+from hopmap.figures.render.drawing import TextLine
+from hopmap.figures.render.style import SCRIPT, script
 from hopmap.networks.network import Network
 from hopmap.text import formula, tree
 from hopmap.text.formula import decimal, fraction, in_style, indices, math, rounded

@@ -22,7 +22,7 @@ _FLINT_HOMES |= {name: f"types.{name}" for name in _FLINT_TYPES}
 def adapt() -> None:
     _load_flint_in_parts()
 
-    from hopmap.figures import graphviz
+    from hopmap.figures.render import graphviz
     from hopmap.kernels import parallel
     from hopmap.text import style
 

@@ -27,7 +27,7 @@ from hopmap.course.problems import loads, problem_text
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.report import state_table
 from hopmap.errors import HopmapError, InputError
-from hopmap.figures.views import draw
+from hopmap.figures.draw import draw
 from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import OPEN_CONVENTIONS, Judge, Judgement, Note, Verdict
 from hopmap.networks.build import build, vary

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from hopmap.errors import HopmapError
-from hopmap.figures.explorer import explorer_data
 from hopmap.figures.options import Options
+from hopmap.figures.views.explorer import explorer_data
 from hopmap.networks.build import build
 from hopmap.read.numbers import read_rational
 from hopmap.site.answers import Json

@@ -32,10 +32,10 @@ from hopmap.course.papers.wording import (
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.exact.states import State
-from hopmap.figures import graphviz
+from hopmap.figures.draw import draw
 from hopmap.figures.figure import Figure
 from hopmap.figures.options import VIEWS
-from hopmap.figures.views import draw
+from hopmap.figures.render import graphviz
 from hopmap.marking.attempts import Answer
 from hopmap.marking.verdicts import Judge, Verdict
 from hopmap.networks.conventions import COLD_SIGN_RULE, SIGN_RULE

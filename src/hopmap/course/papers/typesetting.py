@@ -13,7 +13,7 @@ from hopmap.course.papers.contents import Boxes, Item, Paper, PaperCell, Section
 from hopmap.course.papers.moodle import moodle_bank
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Diagram, Figure
-from hopmap.figures.style import font_folder, has_glyphs
+from hopmap.figures.render.style import font_folder, has_glyphs
 from hopmap.storage import read_text
 from hopmap.text import printers
 from hopmap.text.document import Block, Heading, Paragraph

@@ -14,7 +14,7 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopmap.figures.style import INK, SLATE, Look, Pen, text_width
+from hopmap.figures.render.style import INK, SLATE, Look, Pen, text_width
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\xa0\ud800-\udfff]")
 

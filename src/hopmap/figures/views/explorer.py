@@ -24,12 +24,12 @@ from hopmap.errors import HopmapError
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
 from hopmap.figures.figure import Figure
-from hopmap.figures.layout import arranged
-from hopmap.figures.maps import Levels, dealt
 from hopmap.figures.options import Options, asked_temperatures, state_of
+from hopmap.figures.render.layout import arranged
+from hopmap.figures.render.style import TRANSIENT, text_width
 from hopmap.figures.state_graph import StateGraph
 from hopmap.figures.states import Turns, legend_of, node_key, tie_note
-from hopmap.figures.style import TRANSIENT, text_width
+from hopmap.figures.views.maps import Levels, dealt
 from hopmap.figures.wording import (
     FigureWords,
     at_temperature,
@@ -137,7 +137,7 @@ def draw(network: Network, options: Options) -> Page:
 
 
 def _source(name: str) -> str:
-    return Path(__file__).with_name("page").joinpath(name).read_text("utf-8")
+    return Path(__file__).parents[1].joinpath("page", name).read_text("utf-8")
 
 
 def explorer_data(network: Network, options: Options) -> PageData:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from hopmap.figures import style
-from hopmap.figures.drawing import (
+from hopmap.figures.render import style
+from hopmap.figures.render.drawing import (
     BAR_HEIGHT,
     DOUBLE_GAP,
     Drawing,
@@ -18,7 +18,7 @@ from hopmap.figures.drawing import (
     numeral,
     straight,
 )
-from hopmap.figures.style import INK, SCRIPT, Pen
+from hopmap.figures.render.style import INK, SCRIPT, Pen
 from hopmap.text.printers import latex_text
 
 _COLOUR_NAMES = {

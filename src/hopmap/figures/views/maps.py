@@ -10,7 +10,9 @@ from itertools import groupby, pairwise
 from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
-from hopmap.figures.drawing import (
+from hopmap.figures.figure import Captioned, Graph, Sample, axis, zoom_for
+from hopmap.figures.options import Options
+from hopmap.figures.render.drawing import (
     Drawing,
     Edge,
     Ends,
@@ -23,9 +25,8 @@ from hopmap.figures.drawing import (
     text_size,
     true_heights,
 )
-from hopmap.figures.figure import Captioned, Graph, Sample, axis, zoom_for
-from hopmap.figures.layout import Plan, arranged, routed
-from hopmap.figures.options import Options
+from hopmap.figures.render.layout import Plan, arranged, routed
+from hopmap.figures.render.style import GREY, GRID, MIST, SHADES, Pen
 from hopmap.figures.state_graph import (
     ASTRAY,
     GENTLE,
@@ -55,7 +56,6 @@ from hopmap.figures.states import (
     state_notes,
     theorem_note,
 )
-from hopmap.figures.style import GREY, GRID, MIST, SHADES, Pen
 from hopmap.figures.wording import (
     FigureWords,
     at_temperature,

@@ -21,7 +21,9 @@ from hopmap.discrete.minima.classification import Minimum, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.figures.drawing import (
+from hopmap.figures.figure import Captioned, Diagram, axis
+from hopmap.figures.options import Options
+from hopmap.figures.render.drawing import (
     Drawing,
     Edge,
     Label,
@@ -34,8 +36,7 @@ from hopmap.figures.drawing import (
     text_size,
     true_heights,
 )
-from hopmap.figures.figure import Captioned, Diagram, axis
-from hopmap.figures.options import Options
+from hopmap.figures.render.style import GREY, INK, MIST, NEGATIVE, SPURIOUS, TIED, Look, Pen
 from hopmap.figures.states import (
     StateRole,
     Turns,
@@ -47,7 +48,6 @@ from hopmap.figures.states import (
     state_notes,
     theorem_note,
 )
-from hopmap.figures.style import GREY, INK, MIST, NEGATIVE, SPURIOUS, TIED, Look, Pen
 from hopmap.figures.wording import (
     FigureWords,
     Scale,

@@ -19,7 +19,7 @@ from hopmap.exact.integers import FloatArray
 from hopmap.exact.real import Real
 from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options, borrowing, state_of
-from hopmap.figures.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
+from hopmap.figures.render.style import BLUE, GREEN, GREY, INK, MID_BLUE, MIST, ORANGE, WHITE
 from hopmap.figures.wording import FigureWords, briefly, linear, unit_names, with_value
 from hopmap.read.matrices import read_numbers
 from hopmap.text.formula import between, math, rounded

@@ -17,7 +17,9 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.errors import LimitError
 from hopmap.exact.polynomial import Parameter
-from hopmap.figures.drawing import (
+from hopmap.figures.figure import Captioned, Graph
+from hopmap.figures.options import Options
+from hopmap.figures.render.drawing import (
     Drawing,
     Ends,
     Head,
@@ -29,10 +31,8 @@ from hopmap.figures.drawing import (
     largest,
     text_size,
 )
-from hopmap.figures.figure import Captioned, Graph
-from hopmap.figures.layout import room_for, routed
-from hopmap.figures.options import Options
-from hopmap.figures.style import BLUE, GREY, HIDDEN, INK, ORANGE, PALE_GREY, UNIT, Look, Pen
+from hopmap.figures.render.layout import room_for, routed
+from hopmap.figures.render.style import BLUE, GREY, HIDDEN, INK, ORANGE, PALE_GREY, UNIT, Look, Pen
 from hopmap.figures.wording import FigureWords, briefly, indexed, two_layers, unit_names, with_value
 from hopmap.limits import DRAWN
 from hopmap.networks.network import Network

@@ -15,11 +15,19 @@ from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
-from hopmap.figures.drawing import Drawing, Label, NodeShape, Rectangle, Stack, TextLine, text_size
 from hopmap.figures.figure import Captioned, CellFigure
 from hopmap.figures.options import Options, borrowing, state_of
+from hopmap.figures.render.drawing import (
+    Drawing,
+    Label,
+    NodeShape,
+    Rectangle,
+    Stack,
+    TextLine,
+    text_size,
+)
+from hopmap.figures.render.style import GREY, GRID, INK, MID_ORANGE, MIST, ORANGE, WHITE, Look, Pen
 from hopmap.figures.states import Turns, restless, sampled_run, seed_note
-from hopmap.figures.style import GREY, GRID, INK, MID_ORANGE, MIST, ORANGE, WHITE, Look, Pen
 from hopmap.figures.wording import FigureWords, briefly, pattern_symbol
 from hopmap.text.formula import linear, math
 from hopmap.text.message import joined, say, say_as, say_count

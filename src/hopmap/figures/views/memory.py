@@ -22,7 +22,7 @@ from hopmap.errors import InputError
 from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import LOAD, Options, state_of
-from hopmap.figures.style import GREEN, GREY
+from hopmap.figures.render.style import GREEN, GREY
 from hopmap.figures.wording import (
     FigureWords,
     Scale,

@@ -29,7 +29,7 @@ from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options
-from hopmap.figures.style import INK, MID_BLUE, MID_ORANGE, ORANGE
+from hopmap.figures.render.style import INK, MID_BLUE, MID_ORANGE, ORANGE
 from hopmap.figures.wording import Brief, FigureWords, Scale, briefly, linear, with_remark
 from hopmap.read.keys import read_choice
 from hopmap.read.states import read_states

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopmap.errors import LimitError
-from hopmap.figures import graphviz
-from hopmap.figures.drawing import (
+from hopmap.figures.render import graphviz
+from hopmap.figures.render.drawing import (
     BACKING,
     SLIDE,
     Curve,
@@ -32,7 +32,7 @@ from hopmap.figures.drawing import (
     straight,
     text_size,
 )
-from hopmap.figures.style import TRANSIENT, Pen
+from hopmap.figures.render.style import TRANSIENT, Pen
 
 _Points = NDArray[np.complex128]
 _Floats = NDArray[np.float64]

@@ -23,7 +23,9 @@ from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
-from hopmap.figures.drawing import (
+from hopmap.figures.figure import Captioned, CellFigure, Figure
+from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
+from hopmap.figures.render.drawing import (
     Drawing,
     Label,
     NodeShape,
@@ -33,9 +35,7 @@ from hopmap.figures.drawing import (
     largest,
     text_size,
 )
-from hopmap.figures.figure import Captioned, CellFigure, Figure
-from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
-from hopmap.figures.style import (
+from hopmap.figures.render.style import (
     BLUE,
     GREY,
     GRID,

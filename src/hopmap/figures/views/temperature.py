@@ -26,8 +26,8 @@ from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
+from hopmap.figures.render.style import INK
 from hopmap.figures.states import Turns, restless, role_of
-from hopmap.figures.style import INK
 from hopmap.figures.wording import (
     Brief,
     Scale,

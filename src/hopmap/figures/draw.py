@@ -152,7 +152,7 @@ def draw(
         network.refuse_clamp(f"the view '{name}'")
     elif VIEWS[name].clamp == "held" and isinstance(network, Hopfield):
         network = network.free_part()
-    figure: Figure = resolve_name(f"hopmap.figures.{VIEWS[name].function}")(network, settings)
+    figure: Figure = resolve_name(f"hopmap.figures.views.{VIEWS[name].function}")(network, settings)
     return figure
 
 

@@ -6,9 +6,17 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from hopmap.figures import graphviz
-from hopmap.figures.drawing import SLIDE, Drawing, Label, Rectangle, TextLine, coordinates, numeral
-from hopmap.figures.style import (
+from hopmap.figures.render import graphviz
+from hopmap.figures.render.drawing import (
+    SLIDE,
+    Drawing,
+    Label,
+    Rectangle,
+    TextLine,
+    coordinates,
+    numeral,
+)
+from hopmap.figures.render.style import (
     FAMILY,
     SCRIPT,
     SCRIPT_SIZE,

@@ -12,7 +12,7 @@ from pathlib import Path
 from textwrap import fill
 
 from hopmap.errors import HopmapError
-from hopmap.figures.drawing import (
+from hopmap.figures.render.drawing import (
     DOUBLE_GAP,
     Drawing,
     Edge,
@@ -24,7 +24,7 @@ from hopmap.figures.drawing import (
     coordinates,
     numeral,
 )
-from hopmap.figures.style import FAMILY, WHITE, Look, Pen, flattened, text_width
+from hopmap.figures.render.style import FAMILY, WHITE, Look, Pen, flattened, text_width
 
 Attributes = dict[str, object]
 

@@ -1,0 +1,1 @@
+"""What there is to draw. `options.VIEWS` names the function of each view."""
