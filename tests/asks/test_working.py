@@ -18,7 +18,7 @@ from hopmap.text.document import texts_of
 from hopmap.text.formats import render
 from hopmap.text.layout import spliced
 from hopmap.text.message import together
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from hopmap.text.style import ENGLISH, Locale
 from hopmap.text.tree import Fenced, Marked, Name, Numeral, Phrase, Prose, Ratio, Script, Sign, walk
 from hopmap.text.values import as_text

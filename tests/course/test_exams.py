@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import hopmap
 from hopmap.asks.question import Problem, Question
 from hopmap.course.variants.variants import VariantSearch, new_numbers
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from tests.oracle import Net
 from tests.strategies import UPDATES, nets
 

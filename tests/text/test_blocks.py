@@ -14,13 +14,15 @@ import typst
 import hopmap
 from hopmap.exact.states import State
 from hopmap.text.document import Equations, General, Heading, Paragraph, Table, opened
-from hopmap.text.formats import html_blocks, html_page, render, typst_blocks
+from hopmap.text.formats import render
 from hopmap.text.formula import added, answer, cases, chain, math, matrix, product
+from hopmap.text.html import html_blocks, html_page
 from hopmap.text.layout import breakable, fitted
 from hopmap.text.message import say
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from hopmap.text.style import Locale, Notation, Style
 from hopmap.text.tree import Prose, walk
+from hopmap.text.typst import typst_blocks
 from hopmap.text.values import styled
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "worked_examples").glob("*.toml"))

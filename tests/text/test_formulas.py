@@ -5,13 +5,12 @@ from xml.etree import ElementTree
 
 import pytest
 import sympy
-import typst
+from typst import compile as compile_typst
 
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import exp
 from hopmap.exact.states import State
-from hopmap.text import printers
 from hopmap.text.formula import (
     added,
     answer,
@@ -25,8 +24,11 @@ from hopmap.text.formula import (
     probability,
     product,
 )
+from hopmap.text.html import html
+from hopmap.text.latex import latex
 from hopmap.text.message import joined, listed, say
 from hopmap.text.style import Locale, Notation, Style
+from hopmap.text.typst import typst
 from hopmap.text.values import as_text, styled
 
 T, W12, T3 = sympy.Symbol("T"), Polynomial.symbol("w12"), Polynomial.symbol("t3")
@@ -78,17 +80,17 @@ def test_a_course_chooses_symbols_states_and_commas():
 @pytest.mark.parametrize("comma", [False, True])
 def test_every_formula_is_well_formed_in_mathml_and_typst(comma):
     trees = [styled(value, Style(locale=Locale(asks_for_comma=comma))) for value, _ in PLAIN]
-    page = ElementTree.fromstring(f"<p>{''.join(map(printers.html, trees))}</p>")
+    page = ElementTree.fromstring(f"<p>{''.join(map(html, trees))}</p>")
     assert len(page.findall(".//mfrac")) >= 8
-    source = "\n\n".join(map(printers.typst, trees))
-    assert typst.compile(source.encode(), ignore_system_fonts=True).startswith(b"%PDF")
+    source = "\n\n".join(map(typst, trees))
+    assert compile_typst(source.encode(), ignore_system_fonts=True).startswith(b"%PDF")
 
 
 def test_what_a_user_wrote_stays_text():
     tree = styled(say("Unit {name} is $s_{name}$.", name="<b>$\\x#"), Style())
-    assert "<b>" not in printers.html(tree)
-    assert r"\x" not in printers.latex(tree)
-    assert typst.compile(printers.typst(tree).encode()).startswith(b"%PDF")
+    assert "<b>" not in html(tree)
+    assert r"\x" not in latex(tree)
+    assert compile_typst(typst(tree).encode()).startswith(b"%PDF")
 
 
 def test_only_lists_with_numbers_take_semicolons():

@@ -23,7 +23,7 @@ from hopmap.networks.network import Network
 from hopmap.text import formula, tree
 from hopmap.text.formula import decimal, fraction, in_style, indices, math, rounded
 from hopmap.text.message import joined, listed, say, say_as, say_count, together
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from hopmap.text.style import Style, counted
 from hopmap.text.values import Text, closed_form, styled
 

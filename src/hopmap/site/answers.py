@@ -16,10 +16,9 @@ from hopmap.marking.carrying import COSTS_LESS
 from hopmap.marking.verdicts import Judgement, Verdict
 from hopmap.read.numbers import plain_number, read_written
 from hopmap.text.document import Block, Equations, Paragraph, opened, styled_blocks, texts_of
-from hopmap.text.formats import html_blocks
 from hopmap.text.formula import answer, fraction, math, rounded
+from hopmap.text.html import html, html_blocks
 from hopmap.text.message import MOST_LISTED, listed, say, say_as
-from hopmap.text.printers import html
 from hopmap.text.style import Locale, Style
 from hopmap.text.tree import holds_answer
 from hopmap.text.values import Text, as_text, closed_form, styled

@@ -16,7 +16,7 @@ from hopmap.course.problems import example_path, load
 from hopmap.errors import InputError, located
 from hopmap.site import answers, check, explore, memory, practise
 from hopmap.site.runtimes import runtime_files
-from hopmap.text.formats import stylesheet
+from hopmap.text.html import stylesheet
 from hopmap.text.message import say, say_as
 from hopmap.text.style import SOURCE_LANGUAGE, Locale, Style, languages
 from hopmap.text.values import Text, as_text

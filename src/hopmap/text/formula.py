@@ -22,7 +22,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from hopmap.text import tree
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from hopmap.text.style import Style
 from hopmap.text.tree import Fenced, Grid, Marked, Name, Node, Numeral, Phrase, Prose, Ratio, Sign
 from hopmap.text.values import Deferred, Text, Value, separator, signed_sum, styled

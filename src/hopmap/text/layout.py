@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from hopmap.text.document import (
     Block,
@@ -13,6 +13,7 @@ from hopmap.text.document import (
     column_pages,
     mapped,
     mapped_rows,
+    opened,
 )
 from hopmap.text.message import prose
 from hopmap.text.tree import (
@@ -43,11 +44,20 @@ from hopmap.text.tree import (
 )
 
 Side = Literal["left", "center", "right"]
+_Row = TypeVar("_Row")
 
+A4_ROOM = 84
+"""The digits across a sheet's page."""
+HANDWRITING = 7.5
+"""The millimetres of a line of handwriting."""
 PADDING = 2.6
 """The gap between two columns."""
+LONG_WORD = re.compile(r"(\S{24})(?=\S{8})")
+"""Where a word that might not fit on a line may break."""
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\u2009\u202f]")
+"""What fonts have no glyph for."""
 _NARROW_COLUMN, _WRAPPING_SHARE = 14, 0.35
-_TALLEST_MATRIX, _SAMPLED_ROWS = 24, 100
+_TALLEST_MATRIX, _LINES_ON_A_PAGE, _SAMPLED_ROWS = 24, 36, 100
 _NUMERIC = re.compile(r"(≈|≥ )?[-+]?\d[-\d.,/e]*%?|-?|\.\.\.")
 _SIGN_WIDTHS = dict.fromkeys([*RELATIONS, "Σ", "Π"], 3.0) | dict.fromkeys(ADDITIONS, 2.5)
 _SIGN_WIDTHS |= dict.fromkeys(",;", 1.0)
@@ -242,7 +252,12 @@ def _wrapped(table: Table, rooms: Sequence[float]) -> Table:
     return replace(table, columns=columns, rows=rows)
 
 
-def compact(block: Block, room: float) -> Block:
+def on_a4(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield any blocks as a sheet has them."""
+    return fitted((_compact(block, A4_ROOM) for block in opened(blocks)), A4_ROOM)
+
+
+def _compact(block: Block, room: float) -> Block:
     """Return a block in a shape that takes fewer lines, where there is one."""
     if isinstance(block, Table):
         return _turned(block, room)
@@ -318,3 +333,43 @@ def _long_line(line: Node, room: float) -> Iterator[Block]:
         parts = []
     if parts:
         yield Paragraph(prose(parts))
+
+
+def on_pages(rows: Sequence[_Row], cells: Iterable[Node]) -> list[Sequence[_Row]]:
+    """A tabular or an equation cannot break, so rows past the end of a page would be lost."""
+    count = max(_LINES_ON_A_PAGE // max(map(_height, cells), default=1), 1)
+    return [rows[first : first + count] for first in range(0, max(len(rows), 1), count)]
+
+
+def _height(node: Node) -> int:
+    """Return about how many lines a formula takes."""
+    grids = (part for part in walk(node) if isinstance(part, Grid))
+    return max((len(grid.rows) + 1 for grid in grids), default=3 if is_tall(node) else 1)
+
+
+@dataclass(frozen=True)
+class BoxCell:
+    """Printed `text`, or with None a place to write in. Either may have a square to tick."""
+
+    text: Node | None = None
+    has_tick: bool = False
+
+    @property
+    def is_grey(self) -> bool:
+        return self.text is not None and not self.has_tick
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """A blank as it is printed: grey cells are given, and white ones are the student's.
+
+    Only the choices of a question have no frame.
+    """
+
+    rows: Sequence[Sequence[BoxCell]]
+    widths: Sequence[float]
+    is_framed: bool = True
+
+
+def is_written_in(row: Sequence[BoxCell]) -> bool:
+    return any(cell.text is None for cell in row)

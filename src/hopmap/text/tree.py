@@ -1,7 +1,7 @@
 """A formula or a sentence as a tree, ready to print: translated, with its digits chosen.
 
-Nothing here is ever simplified. `formula` and `message` build these trees, and `printers`
-writes them out.
+Nothing here is ever simplified. `formula` and `message` build these trees, and `plain`, `latex`,
+`typst`, `html` and `markdown` write them out.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +12,8 @@ from typing import Literal, TypeAlias, Union
 RELATIONS = frozenset("=≈≠<>≤≥→←↔⇒⇔∈∝")
 ADDITIONS = frozenset("+-±")
 SEPARATORS = frozenset(",;:")
+LARGE_SIGNS = {"Σ": "∑", "Π": "∏", "∫": "∫"}
+TYPESET_SIGNS = LARGE_SIGNS | {"-": "−", "·": "⋅"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,11 @@ class Grid:
 
     rows: tuple[tuple["Node", ...], ...]
     is_cases: bool = False
+
+    @property
+    def entries(self) -> Iterator[Iterator["Node"]]:
+        """The rows as they are typeset, with simple fractions on one line."""
+        return (map(in_a_cell, entries) for entries in self.rows)
 
 
 @dataclass(frozen=True, slots=True)
@@ -281,3 +288,28 @@ def _operand(node: Node, is_top: bool) -> Node:
         if _is_call(node) or is_differential or (is_top and is_product):
             return slashed(node)
     return Fenced(slashed(node)) if isinstance(node, Phrase | Ratio) else slashed(node)
+
+
+def times_ten(numeral: Numeral) -> Node:
+    size = Numeral(str(abs(numeral.exponent or 0)))
+    exponent = Phrase((MINUS, size)) if (numeral.exponent or 0) < 0 else size
+    return Phrase((Numeral(numeral.digits), TIMES, Script(Numeral("10"), above=exponent)))
+
+
+def with_leading_signs(items: Sequence[Node]) -> Iterator[tuple[Node, bool]]:
+    """Yield each item, and whether it is a sign with no operand before it."""
+    for before, item in zip([None, *items], items, strict=False):
+        yield item, isinstance(item, Sign) and (before is None or isinstance(before, Sign))
+
+
+def spaced(items: Sequence[Node]) -> Iterator[Node]:
+    """Yield a row's items, with a space between words and what no sign parts from them."""
+    for before, item in zip([None, *items], items, strict=False):
+        pair = before, item
+        if before and any(is_words(x) for x in pair if x) and not any(map(_binds, pair)):
+            yield "\u00a0"
+        yield item
+
+
+def _binds(node: Node | None) -> bool:
+    return isinstance(node, Sign | Fenced)

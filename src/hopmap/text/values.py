@@ -18,7 +18,7 @@ from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.real import Number, Real, fixed, scientific
 from hopmap.exact.states import State
 from hopmap.limits import DIGITS
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from hopmap.text.style import OTHER_DIGITS, PROBABILITY_DIGITS, Style
 from hopmap.text.tree import (
     COMMA,

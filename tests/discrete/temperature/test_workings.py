@@ -10,7 +10,7 @@ from hopmap.asks.question import evaluate, read_question
 from hopmap.read.numbers import read_written
 from hopmap.text.document import Equations, mapped
 from hopmap.text.formats import render
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from hopmap.text.tree import Marked, walk
 
 NETWORKS = {

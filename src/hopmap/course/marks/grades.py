@@ -15,8 +15,9 @@ from hopmap.marking.attempts import remembered
 from hopmap.marking.verdicts import Verdict
 from hopmap.read.plain import shortened
 from hopmap.text.document import Block, Heading, Lines, Paragraph, Table
-from hopmap.text.formats import Displayed, DisplayedTable, Document, html_blocks, html_page, render
+from hopmap.text.formats import Displayed, DisplayedTable, Document, render
 from hopmap.text.formula import strong
+from hopmap.text.html import html_blocks, html_page
 from hopmap.text.message import (
     MOST_LISTED,
     Message,
@@ -27,7 +28,7 @@ from hopmap.text.message import (
     say_count,
     together,
 )
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from hopmap.text.style import ENGLISH, Locale, Style, counted
 from hopmap.text.tree import Node
 from hopmap.text.values import Text, as_text, styled

@@ -16,7 +16,7 @@ from zipfile import ZipFile
 from hopmap.errors import InputError, LimitError
 from hopmap.limits import afford
 from hopmap.storage import read_bytes, read_text
-from hopmap.text.printers import spreadsheet_text
+from hopmap.text.formats import spreadsheet_text
 
 _CELL_OPERATIONS, _BYTE_OPERATIONS = 30_000, 300
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 20, 20_000

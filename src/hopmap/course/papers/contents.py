@@ -24,9 +24,9 @@ from hopmap.text.document import (
     texts_of,
 )
 from hopmap.text.formula import answer, decimal
-from hopmap.text.layout import natural_width, width
+from hopmap.text.layout import BoxCell, Boxes, natural_width, width
 from hopmap.text.message import MOST_LISTED, listed, say, say_as, together
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from hopmap.text.style import Style
 from hopmap.text.tree import Node, in_a_cell
 from hopmap.text.values import styled
@@ -43,66 +43,37 @@ _MOST_CHARACTERS_BESIDE, _DIGITS_BESIDE_A_FIGURE = 160, 54
 YES, NO = say_as("answer", "yes"), say_as("answer", "no")
 
 
-@dataclass(frozen=True)
-class PaperCell:
-    """Printed `text`, or with None a place to write in. Either may have a square to tick."""
-
-    text: Node | None = None
-    has_tick: bool = False
-
-    @property
-    def is_grey(self) -> bool:
-        return self.text is not None and not self.has_tick
-
-
-@dataclass(frozen=True)
-class Boxes:
-    """A blank as it is printed: grey cells are given, and white ones are the student's.
-
-    Only the choices of a question have no frame.
-    """
-
-    rows: Sequence[Sequence[PaperCell]]
-    widths: Sequence[float]
-    is_framed: bool = True
-
-    @property
-    def is_narrow(self) -> bool:
-        """Whether it fits into half of a page's width."""
-        return sum(self.widths) <= _HALF_ROOM
-
-
 def printed(blank: Blank, style: Style) -> list[Boxes]:
     """Return the blank, in several parts if it is too wide for the page."""
     blank = blank.handwritten or blank
     if blank.is_line:
-        lines, starts = [[PaperCell()]] * blank.lines, range(0, blank.lines, _MOST_LINES_UNBROKEN)
+        lines, starts = [[BoxCell()]] * blank.lines, range(0, blank.lines, _MOST_LINES_UNBROKEN)
         return [Boxes(lines[k : k + _MOST_LINES_UNBROKEN], [_ROOM]) for k in starts]
     match blank.rows:
         case [[Box("choice", choices=choices)]]:
-            cells = [PaperCell(styled(label, style), has_tick=True) for _, label in choices]
+            cells = [BoxCell(styled(label, style), has_tick=True) for _, label in choices]
             return [Boxes([cells], [_WIDTHS["choice"]] * len(cells), is_framed=False)]
         case [[Box("number")]] if not blank.columns:
-            return [Boxes([[PaperCell()]], [_LONE_NUMBER])]
+            return [Boxes([[BoxCell()]], [_LONE_NUMBER])]
     entries = [blank.columns, *blank.rows] if blank.columns else blank.rows
     rows = [[_cell(entry, style) for entry in row] for row in entries]
     sizes = (map(_width, *pair) for pair in zip(entries, rows, strict=True))
     return list(_parts(rows, list(map(max, zip(*sizes, strict=True)))))
 
 
-def _cell(entry: object, style: Style) -> PaperCell:
+def _cell(entry: object, style: Style) -> BoxCell:
     if isinstance(entry, Box):
-        return PaperCell(has_tick=entry.holds == "tick")
-    return PaperCell(in_a_cell(styled(entry, style)))
+        return BoxCell(has_tick=entry.holds == "tick")
+    return BoxCell(in_a_cell(styled(entry, style)))
 
 
-def _width(entry: object, cell: PaperCell) -> float:
+def _width(entry: object, cell: BoxCell) -> float:
     if isinstance(entry, Box):
         return _WIDTHS[entry.holds]
     return _DIGIT * width(cell.text or "") + _PADDING
 
 
-def _parts(rows: Sequence[Sequence[PaperCell]], widths: Sequence[float]) -> Iterator[Boxes]:
+def _parts(rows: Sequence[Sequence[BoxCell]], widths: Sequence[float]) -> Iterator[Boxes]:
     """Yield even parts, each with the row's labels. A wide one fills the line."""
     labels = 0
     while labels < len(widths) - 1 and all(row[labels].is_grey for row in rows):
@@ -207,7 +178,7 @@ class Item:
         texts = [*map(plain, texts_of(self.text)), self.terms, self.conventions, self.hint]
         is_short = sum(map(len, texts)) <= _MOST_CHARACTERS_BESIDE
         is_plain = not self.figures and all(isinstance(x, Paragraph) for x in self.text)
-        return is_short and is_plain and all(each.is_narrow for each in self.boxes)
+        return is_short and is_plain and all(sum(x.widths) <= _HALF_ROOM for x in self.boxes)
 
 
 def _answer(truth: Evaluation, style: Style) -> Iterator[Block]:

@@ -31,10 +31,10 @@ from hopmap.figures.figure import Figure
 from hopmap.networks.build import keys_of
 from hopmap.networks.network import Network
 from hopmap.text.document import Block, Paragraph, styled_blocks
-from hopmap.text.formats import html_blocks
 from hopmap.text.formula import strong
+from hopmap.text.html import html_blocks
+from hopmap.text.latex import latex_math
 from hopmap.text.message import say, say_as, together
-from hopmap.text.printers import latex_math
 from hopmap.text.style import Style, listed
 from hopmap.text.tree import Marked, Node, Prose, is_words
 from hopmap.text.values import Text, as_text, styled

@@ -55,7 +55,7 @@ from hopmap.text.document import (
 )
 from hopmap.text.formula import decimal
 from hopmap.text.message import prose, say, say_as, say_count, together
-from hopmap.text.printers import plain
+from hopmap.text.plain import plain
 from hopmap.text.style import Locale, Style
 from hopmap.text.tree import Node, Prose, holds_answer, interleaved, is_tall
 from hopmap.text.values import Text, as_text, styled

@@ -9,29 +9,22 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from hopmap.course.papers.contents import Boxes, Item, Paper, PaperCell, Section, Words
+from hopmap.course.papers.contents import Item, Paper, Section, Words
 from hopmap.course.papers.moodle import moodle_bank
 from hopmap.errors import InputError, located
 from hopmap.figures.figure import Diagram, Figure
 from hopmap.figures.render.style import font_folder, has_glyphs
 from hopmap.storage import read_text
-from hopmap.text import printers
 from hopmap.text.document import Block, Heading, Paragraph
-from hopmap.text.formats import (
-    LATEX_COMMANDS,
-    html_blocks,
-    latex_blocks,
-    markdown_blocks,
-    stylesheet,
-    typst_blocks,
-)
+from hopmap.text.html import html, html_blocks, html_boxes, stylesheet
+from hopmap.text.latex import LATEX_COMMANDS, latex, latex_blocks, latex_boxes
+from hopmap.text.layout import Boxes
+from hopmap.text.markdown import markdown, markdown_blocks, markdown_boxes
 from hopmap.text.message import Message, say, together
-from hopmap.text.printers import typst_string
 from hopmap.text.style import listed
 from hopmap.text.tree import Node
+from hopmap.text.typst import typst, typst_blocks, typst_boxes, typst_string
 
-_ROW = 7.5
-"""The millimetres of a line of handwriting."""
 _TEMPLATE_FAULTS = (ArithmeticError, LookupError, TypeError, ValueError, RecursionError)
 _LATEX_START = r"\begin{document}"
 TEMPLATE_WORDS = (
@@ -85,78 +78,11 @@ def _typst_figure(figure: Figure) -> str:
     return f"bytes({typst_string(svg)})"
 
 
-def _is_written_in(row: Sequence[PaperCell]) -> bool:
-    return any(cell.text is None for cell in row)
-
-
-def _typst_boxes(boxes: Boxes) -> str:
-    def cell(each: PaperCell) -> str:
-        text = printers.typst(each.text or "")
-        if each.has_tick:
-            text = f"#box(width: 4mm, height: 4mm, stroke: 0.8pt, baseline: 0.8mm) {text}"
-        return f"grid.cell(fill: luma(238))[{text}]" if each.is_grey else f"[{text}]"
-
-    columns = "".join(f"{each:.1f}mm, " for each in boxes.widths)
-    heights = "".join(f"{_ROW}mm, " if _is_written_in(row) else "auto, " for row in boxes.rows)
-    cells = ", ".join(cell(each) for row in boxes.rows for each in row)
-    start = "#block(breakable: false, spacing: 2mm, "
-    if not boxes.is_framed:
-        return f"{start}grid(columns: ({columns}), inset: (y: 1mm), {cells}))"
-    return (
-        f"{start}stroke: 0.8pt, inset: 0.4pt, grid(columns: ({columns}), rows: ({heights}), "
-        f"align: center + horizon, inset: (y: 1.5mm), stroke: 0.4pt + luma(110), {cells}))"
-    )
-
-
-def _latex_boxes(boxes: Boxes) -> str:
-    def cell(each: PaperCell, size: float) -> str:
-        text = printers.latex(each.text or "")
-        if each.has_tick:
-            text = rf"\raisebox{{-0.8mm}}{{\framebox(11,11){{}}}} {text}"
-        shade = r"\cellcolor[gray]{0.93}" if each.is_grey else ""
-        return rf"{shade}\makebox[{size - 0.2:.1f}mm][{'c' if boxes.is_framed else 'l'}]{{{text}}}"
-
-    bar, rule = ("|", r"\hline") if boxes.is_framed else ("", "")
-    lines = [rf"{{\tabcolsep=0pt\begin{{tabular}}{{{bar}{f'c{bar}' * len(boxes.widths)}}}{rule}"]
-    for row in boxes.rows:
-        strut = rf"\rule[-2.6mm]{{0pt}}{{{_ROW}mm}}" if _is_written_in(row) else ""
-        lines.append(" & ".join(map(cell, row, boxes.widths)) + rf"{strut}\\{rule}")
-    return "\n".join([*lines, r"\end{tabular}}\par"])
-
-
-def _html_boxes(boxes: Boxes) -> str:
-    def cell(each: PaperCell, size: float) -> str:
-        tag, tick = "th" if each.is_grey else "td", "☐ " if each.has_tick else ""
-        return f'<{tag} style="width:{size:.0f}mm">{tick}{printers.html(each.text or "")}</{tag}>'
-
-    rows = "\n".join(f"<tr>{''.join(map(cell, row, boxes.widths))}</tr>" for row in boxes.rows)
-    kind = "boxes" if boxes.is_framed else "choices"
-    return f'<div class="scrolls"><table class="{kind}">\n{rows}\n</table></div>'
-
-
-def _markdown_boxes(boxes: Boxes) -> str:
-    """Markdown cannot size a cell, so a place to write in is a rule."""
-
-    def cell(each: PaperCell, size: float) -> str:
-        text = printers.markdown(each.text or "")
-        if each.has_tick:
-            return f"☐ {text}".strip()
-        return text if each.is_grey else r"\_" * int(size / 3)
-
-    rows = [list(map(cell, row, boxes.widths)) for row in boxes.rows]
-    if len(boxes.widths) == 1 or not boxes.is_framed:
-        return "\n\n".join(" ".join(row) for row in rows)
-    if _is_written_in(boxes.rows[0]):
-        rows.insert(0, [""] * len(boxes.widths))
-    rows.insert(1, [":-:"] * len(boxes.widths))
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
 MARKUPS = {
-    "pdf": Markup("typ", printers.typst, typst_blocks, _typst_figure, _typst_boxes),
-    "tex": Markup("tex", printers.latex, latex_blocks, lambda figure: figure.tikz(), _latex_boxes),
-    "md": Markup("md", printers.markdown, markdown_blocks, _address, _markdown_boxes),
-    "html": Markup("html", printers.html, html_blocks, _address, _html_boxes),
+    "pdf": Markup("typ", typst, typst_blocks, _typst_figure, typst_boxes),
+    "tex": Markup("tex", latex, latex_blocks, lambda figure: figure.tikz(), latex_boxes),
+    "md": Markup("md", markdown, markdown_blocks, _address, markdown_boxes),
+    "html": Markup("html", html, html_blocks, _address, html_boxes),
 }
 FORMATS = (*MARKUPS, "xml")
 
@@ -295,17 +221,17 @@ def _line_of(error: Exception) -> int | None:
 
 def _pdf(source: str, template: Path, fonts: Any) -> bytes:
     """Compile Typst. It can read files, such as a logo, only from the template's folder."""
-    import typst
+    import typst as compiler
 
     places: dict[str, Any] = {"root": str(template.parent), "font_paths": fonts}
     try:
-        return bytes(typst.compile(source.encode(), timestamp=0, **places))
-    except typst.TypstError as error:
+        return bytes(compiler.compile(source.encode(), timestamp=0, **places))
+    except compiler.TypstError as error:
         raise InputError(f"{template}: Typst says: {error}. Mend the template.") from None
 
 
 @cache
 def _fonts(with_system_fonts: bool) -> Any:
-    import typst
+    import typst as compiler
 
-    return typst.Fonts(with_system_fonts, True, [str(font_folder())])
+    return compiler.Fonts(with_system_fonts, True, [str(font_folder())])

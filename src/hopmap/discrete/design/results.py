@@ -41,10 +41,11 @@ from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import for_users, natural_order
 from hopmap.exact.states import State
-from hopmap.text import printers, values
+from hopmap.text import values
 from hopmap.text.document import Block, Lines, Paragraph, Table, matrix_table, styled_blocks
 from hopmap.text.formats import Displayed, Document
 from hopmap.text.formula import answer, between, linear, math, strong
+from hopmap.text.latex import latex_math
 from hopmap.text.message import joined, listed, say, say_count, together
 from hopmap.text.style import Locale, Notation, Style
 from hopmap.text.values import Deferred, Text, as_text, styled
@@ -184,7 +185,7 @@ class Inequalities(list[str], LaidOut):
     def latex(self) -> list[str]:
         """Return the inequalities for LaTeX's math mode."""
         style = replace(self.style, locale=_AS_TYPED)
-        return [printers.latex_math(styled(row.formula(), style)) for row in self.rows]
+        return [latex_math(styled(row.formula(), style)) for row in self.rows]
 
 
 class Stability(Inequalities):

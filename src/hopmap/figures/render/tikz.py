@@ -19,7 +19,7 @@ from hopmap.figures.render.drawing import (
     straight,
 )
 from hopmap.figures.render.style import INK, SCRIPT, Pen
-from hopmap.text.printers import latex_text
+from hopmap.text.latex import latex_text
 
 _COLOUR_NAMES = {
     value: "hop" + name.title().replace("_", "")

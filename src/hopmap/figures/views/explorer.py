@@ -42,9 +42,9 @@ from hopmap.figures.wording import (
 from hopmap.limits import MAP, PYTHON_STEP, afford
 from hopmap.networks.network import Network
 from hopmap.text.formula import added, brief, carried, chain, math, probability, product
+from hopmap.text.html import html
 from hopmap.text.layout import breakable
 from hopmap.text.message import say, say_as, say_count, together
-from hopmap.text.printers import html
 from hopmap.text.values import Text, styled
 
 PageData = dict[str, object]
