@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hopmap.errors import LimitError
-from hopmap.kernels import chains, endings, moves
+from hopmap.kernels import chains, endings, flow, moves
 from hopmap.kernels.chains import Chain
 from hopmap.kernels.digraph import Digraph
 from hopmap.kernels.endings import all_endings, reached_endings
@@ -134,7 +134,7 @@ def test_forward_and_backward_solutions_agree_on_a_larger_net(tie, monkeypatch):
 @pytest.mark.parametrize("has_offsets", [False, True])
 @pytest.mark.parametrize("blocks", [(tuple(range(11)),), tuple(zip(range(11)))])
 def test_the_basins_of_a_larger_net_are_those_of_its_runs(blocks, has_offsets, monkeypatch):
-    monkeypatch.setattr(endings, "CHUNK", 96)
+    monkeypatch.setattr(flow, "CHUNK", 96)
     net = random_net(11, 3, low=-1, symmetric=False)
     net = replace(net, offsets=net.offsets * has_offsets, tie="keep")
     found = all_endings(net, blocks)

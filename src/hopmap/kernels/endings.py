@@ -1,29 +1,28 @@
-"""The explorer: where runs end at T = 0, from all states or from those that given starts reach."""
+"""The explorer: where runs go at T = 0, from all states or from those that given starts reach."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from math import gcd
 
 import numpy as np
 
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.kernels.chains import Chain
-from hopmap.kernels.digraph import Digraph, Groups
+from hopmap.kernels.digraph import Digraph
+from hopmap.kernels.flow import Flow
 from hopmap.kernels.integer import TINY, IntegerNet, decode, encode
 from hopmap.kernels.moves import (
-    CHUNK,
     Blocks,
     block_successors,
     flips_and_ties,
     moves,
     swept_successors,
     synchronous_successors,
-    unfolded,
     whole_weight,
 )
-from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, LISTED, afford, counted_work
+from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, afford, counted_work
 from hopmap.progress import progress
 
 _BATCH_STATES = 1 << 12
@@ -31,74 +30,13 @@ _BATCH_CELLS = 1 << 24
 
 REACHED_UNIT = 2800
 """The operations that each unit of a state that is reached costs, with all its moves."""
-_ROUND_UNIT, _TRANSITION = 120_000, 2400
+_ROUND_UNIT, _TRANSITION, _WORD = 120_000, 2400, 30
 
+_STEPS_JOB = "Following several steps at T = 0"
 _RUNS_REMEDY = (
     'With update = "sequential" and no coin ties there is only one run. If that is too long, ask '
     "for its 'trajectory' over a given number of steps."
 )
-
-
-class Flow:
-    """A deterministic map on the nodes 0, 1, ..., with the same questions as a `Chain`.
-
-    One that `is_odd` is the same map with the nodes counted from the other end, and is given by
-    the first half of its `successors`.
-
-    Attributes
-    ----------
-    attractors : Groups
-        The nodes of each fixed point or cycle.
-    """
-
-    def __init__(self, successors: IntArray, is_odd: bool = False) -> None:
-        self._given, self._count = successors, len(successors) * (2 if is_odd else 1)
-        # After a step or two few nodes are left, so the rest of the work is done on those.
-        self._image, self._masses, onward = _odd_image(successors) if is_odd else _image(successors)
-        cyclic, landings = _landings(onward)
-        lowest = _lowest_of_cycles(_restricted(onward, cyclic, spare=np.empty_like(onward)))
-        numbers = np.cumsum(lowest == np.arange(len(lowest), dtype=np.int32), dtype=np.int32) - 1
-        self._image_ends = numbers.take(lowest).take(landings)
-        self.attractors = Groups(self._image.take(cyclic), lowest)
-
-    def shares(self, start: int | None = None) -> list[Fraction]:
-        """Return the probability of ending in each attractor, from one node or a uniform start."""
-        if start is not None:
-            return [Fraction(int(self._ends[start] == end)) for end in range(len(self.attractors))]
-        counts = np.zeros(len(self.attractors), np.int32)
-        np.add.at(counts, self._image_ends, self._masses)
-        sizes, places = np.unique(counts, return_inverse=True)
-        shares = np.array([Fraction(size, self._count) for size in sizes.tolist()])
-        return list(shares.take(places).tolist())
-
-    def basin(self, attractor: int) -> tuple[BoolArray, BoolArray]:
-        """Return which nodes can end in an attractor, and which must: here the same."""
-        inside = self._ends == attractor
-        return inside, inside
-
-    def chances(self, attractor: int) -> tuple[IntArray, int]:
-        """Return every node's probability of ending in an attractor: numerators, denominator."""
-        return self.basin(attractor)[0].view(np.int8), 1
-
-    def expected_steps(self, start: int) -> Fraction:
-        """Return the number of steps from a node to its attractor."""
-        end, steps = set(self.attractors[self._ends[start]]), 0
-        while start not in end:
-            start, steps = int(self._successors[start]), steps + 1
-        return Fraction(steps)
-
-    @cached_property
-    def _successors(self) -> IntArray:
-        return unfolded(self._given, self._count) if len(self._given) < self._count else self._given
-
-    @cached_property
-    def _ends(self) -> IntArray:
-        ends = np.full(self._count, -1, np.int32)
-        ends[self._image] = self._image_ends
-        while ends.min() < 0:  # The image is at most two steps away.
-            for chunk in _chunks(len(ends)):
-                ends[chunk] = ends.take(self._successors[chunk])
-        return ends
 
 
 Endings = Flow | Chain
@@ -137,20 +75,59 @@ def reached_endings(
 
     States are rows of signs (see `new_signs`). The starts are the first nodes.
     """
+    with counted_work("Following every run", _RUNS_REMEDY) as spend:
+        edges, states = _explored(net, blocks, starts, spend)
+    return edges.endings(len(states)), states
+
+
+def after_steps(
+    net: IntegerNet, blocks: Blocks | None, starts: IntArray, steps: int, to: IntArray | None = None
+) -> tuple[IntArray, list[Fraction]]:
+    """Return the states that `steps` steps lead to from equally likely `starts`, and their chances.
+
+    With `to`, only that state's chance need be right.
+    """
+    remedy = "Ask for fewer steps, for one state with 'to', or for a sampled run (`sample`)."
+    with counted_work(_STEPS_JOB, remedy) as spend:
+        edges, states = _explored(net, blocks, starts, spend, steps, to)
+    masses, whole = edges.after(steps, len(starts), len(states))
+    held = masses.nonzero()[0]
+    return states[held], [Fraction(mass, whole) for mass in masses[held].tolist()]
+
+
+def _explored(
+    net: IntegerNet,
+    blocks: Blocks | None,
+    starts: IntArray,
+    spend: Callable[[float], None],
+    steps: int | None = None,
+    to: IntArray | None = None,
+) -> tuple["_Edges", IntArray]:
+    """Number the states within `steps` of the `starts`, nearest first, and gather their moves.
+
+    A random update that leaves too few steps to reach `to` leads to the node −1.
+    """
     states = _keys(starts)
     numbers = {state: number for number, state in enumerate(states)}
     edges, done, paid = _Edges(net, blocks), 0, 0
     at_once = max(1, min(_BATCH_STATES, _BATCH_CELLS // net.size**2))
-    with counted_work("Following every run", _RUNS_REMEDY) as spend:
-        while batch := states[done : done + at_once]:
-            step = moves(net, blocks, _signs(batch))
-            targets = [numbers.setdefault(state, len(numbers)) for state in _keys(step.signs)]
+    for taken in count():
+        layer, first, done = states[done:], done, len(states)
+        if not layer or taken == steps:
+            break
+        for top in range(0, len(layer), at_once):
+            step = moves(net, blocks, _signs(layer[top : top + at_once]))
+            near: BoolArray | slice = slice(None)
+            if steps and to is not None and blocks is None:
+                near = (step.signs != to).sum(axis=1) < steps - taken
+            targets = np.full(len(step.sources), -1, np.int32)
+            targets[near] = [numbers.setdefault(x, len(numbers)) for x in _keys(step.signs[near])]
             # The states that are new are the last ones to have been numbered.
             states += [*islice(reversed(numbers), len(numbers) - len(states))][::-1]
-            edges.add(step.sources + done, np.array(targets, np.int32), step.weights)
+            edges.add(step.sources + first + top, targets, step.weights)
             spend(net.size * max((len(states) - paid) * REACHED_UNIT, _ROUND_UNIT))
-            done, paid = done + len(batch), len(states)
-    return edges.endings(len(states)), _signs(states)
+            paid = len(states)
+    return edges, _signs(states)
 
 
 def _afford_transitions(count: int) -> None:
@@ -203,7 +180,7 @@ class _Edges:
 
     def __init__(self, net: IntegerNet, blocks: Blocks | None) -> None:
         self.whole, self.count = whole_weight(net, blocks), 0
-        self.parts: list[tuple[IntArray, IntArray, IntArray]] = []
+        self.parts: list[tuple[IntArray, ...]] = [(np.zeros(0, np.int8),) * 3]
 
     def add(self, sources: IntArray, targets: IntArray, weights: IntArray) -> None:
         moving = sources != targets
@@ -216,91 +193,44 @@ class _Edges:
         sources, targets, weights = map(np.concatenate, zip(*self.parts, strict=True))
         common = gcd(int(np.gcd.reduce(weights, initial=0)), self.whole)
         if common == self.whole:
-            successors = np.arange(nodes, dtype=np.int32)
-            successors[sources] = targets
-            return Flow(successors)
+            return Flow(_successors(nodes, sources, targets))
         weights //= common
         degrees = np.bincount(sources, minlength=nodes)
         graph = Digraph(degrees, targets, weights if weights.max() > 1 else None)
         return Chain(graph, self.whole // common)
 
-
-def _limit_attractors(states: int) -> None:
-    LISTED.enforce(states, "Listing attractors", "Ask 'recall' or 'absorption' from one state.")
-
-
-def _chunks(count: int) -> list[slice]:
-    """NumPy widens indices before it uses them, which is quick only within the cache."""
-    return [slice(first, min(first + CHUNK, count)) for first in range(0, count, CHUNK)]
-
-
-def _image(successors: IntArray) -> tuple[IntArray, IntArray, IntArray]:
-    """Return the nodes that a step or two reach, how many lead to each, and the map on them."""
-    masses = np.zeros(len(successors), np.int32)
-    for chunk in _chunks(len(successors)):
-        np.add.at(masses, successors[chunk], np.int32(1))
-    if (reached := np.count_nonzero(masses)) == len(successors):
-        _limit_attractors(len(successors))  # All are on cycles: refuse before memory is spent.
-    elif reached > max(len(successors) // 8, CHUNK):
-        masses = _pushed(successors, masses)
-    image = np.flatnonzero(masses > 0)
-    return image, masses.take(image), _restricted(successors, image, spare=masses)
-
-
-def _odd_image(half: IntArray) -> tuple[IntArray, IntArray, IntArray]:
-    """Return the `_image` of an odd map, with each node and its mirror image counted together."""
-    count, masses = 2 * len(half), np.zeros(len(half), np.int32)
-    for chunk in _chunks(len(half)):
-        np.add.at(masses, np.minimum(half[chunk], count - 1 - half[chunk]), np.int32(1))
-    if np.count_nonzero(masses) == len(half):
-        _limit_attractors(count)
-    image = np.flatnonzero(masses > 0)
-    own, targets, reached = masses.take(image), half.take(image), 2 * len(image)
-    masses[image] = np.arange(len(image), dtype=np.int32)
-    places = masses.take(np.minimum(targets, count - 1 - targets))
-    onward = np.where(targets < len(half), places, reached - 1 - places)
-    return unfolded(image, count), np.concatenate((own, own[::-1])), unfolded(onward, reached)
+    def after(self, steps: int, starts: int, nodes: int) -> tuple[IntArray, int]:
+        """Return each node's chance after `steps`, from one of the first `starts`, over a whole."""
+        sources, targets, weights = map(np.concatenate, zip(*self.parts, strict=True))
+        room = nodes + 1  # The last place is the node −1.
+        if (weights == self.whole).all():
+            ends = _jumped(_successors(room, sources, targets), steps)[:starts]
+            return np.bincount(ends % room, minlength=room)[:nodes], starts
+        words = steps * (len(sources) + nodes + 20) * (steps * self.whole.bit_length() // 64 + 20)
+        remedy = "Ask for fewer steps, or for `absorption`, which is their limit."
+        afford("Exact fractions after many steps", _WORD * words, remedy)
+        weights, stays = weights.astype(object), np.full(room, self.whole, object)
+        np.subtract.at(stays, sources, weights)
+        masses = np.zeros(room, object)
+        masses[:starts] = 1
+        with progress(_STEPS_JOB, steps) as advance:
+            for _ in range(steps):
+                moved, masses = masses[sources] * weights, masses * stays
+                np.add.at(masses, targets, moved)
+                advance(1)
+        return masses[:nodes], starts * self.whole**steps
 
 
-def _pushed(successors: IntArray, masses: IntArray) -> IntArray:
-    """Return what each node holds after all have passed their `masses` on."""
-    later = np.zeros(len(masses), np.int32)
-    for chunk in _chunks(len(masses)):
-        held = np.flatnonzero(masses[chunk] > 0)
-        np.add.at(later, successors[chunk].take(held), masses[chunk].take(held))
-    return later
+def _successors(nodes: int, sources: IntArray, targets: IntArray) -> IntArray:
+    successors = np.arange(nodes, dtype=np.int32)
+    successors[sources] = targets
+    return successors
 
 
-def _restricted(successors: IntArray, nodes: IntArray, spare: IntArray) -> IntArray:
-    """Return the map on `nodes`, which it must not leave, with those numbered from 0.
-
-    It overwrites a `spare` array, since fresh memory costs more than the work.
-    """
-    spare[nodes] = np.arange(len(nodes), dtype=np.int32)
-    return spare.take(successors.take(nodes))
-
-
-def _landings(successors: IntArray) -> tuple[IntArray, IntArray]:
-    """Return the nodes on cycles, and for each node the place among them of one on its own cycle.
-
-    Each round keeps the nodes that a step reaches, and doubles the step.
-    """
-    is_reached = np.zeros(len(successors), bool)
-    is_reached[successors] = True
-    image = np.flatnonzero(is_reached)
-    if len(image) == len(successors):
-        _limit_attractors(len(image))
-        return image, successors
-    numbers = np.empty(len(successors), np.int32)
-    onward = _restricted(successors, image, spare=numbers)
-    cyclic, landings = _landings(onward.take(onward))
-    numbers[image] = landings
-    return image.take(cyclic), numbers.take(successors)
-
-
-def _lowest_of_cycles(permutation: IntArray) -> IntArray:
-    """Return the lowest node of each node's cycle, looking twice as far ahead in each round."""
-    lowest = np.arange(len(permutation), dtype=np.int32)
-    while ((ahead := lowest.take(permutation)) < lowest).any():
-        lowest, permutation = np.minimum(lowest, ahead), permutation.take(permutation)
-    return lowest
+def _jumped(successors: IntArray, steps: int) -> IntArray:
+    """Return where `steps` certain moves take each node."""
+    ends = np.arange(len(successors))
+    while steps:
+        ends = successors[ends] if steps & 1 else ends
+        successors, steps = successors[successors], steps >> 1
+    return ends

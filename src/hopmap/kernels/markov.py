@@ -2,13 +2,12 @@
 
 In a `Kernel` only sums and products of non-negative terms occur, so the same code runs on floats,
 whose relative error is then easy to bound, on balls and residues, and on booleans for "is
-possible". At T = 0, `after_steps` needs no list of all states, and gives exact fractions.
+possible".
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import combinations
 from math import comb, prod
 from typing import Any, NamedTuple
@@ -21,17 +20,15 @@ from hopmap.kernels.boltzmann import matrix_product
 from hopmap.kernels.chains import Chain
 from hopmap.kernels.digraph import Digraph
 from hopmap.kernels.integer import IntegerNet, all_fields, decode
-from hopmap.kernels.moves import Blocks, moves, whole_weight
-from hopmap.limits import afford, counted_work
+from hopmap.kernels.moves import Blocks
+from hopmap.limits import afford
 from hopmap.progress import progress
 
 JOB = "Following a distribution at T > 0"
 _REMEDY = "A sampled run (`sample`) and one-step transitions work at any size."
 _WORK_PER_CELL, _WORK_PER_PAIR = 7000, 55
 """A kernel is built to take many steps, and its tables must fit into memory."""
-_COLD_JOB = "Following several steps at T = 0"
-_WORK_PER_SIGN, _WORK_PER_WORD = 890, 30
-_MANY_STATES, _BATCH_CELLS = 1024, 1 << 22
+_MANY_STATES = 1024
 _BLOCK = 64
 """States that are eliminated with one matrix product."""
 
@@ -353,82 +350,3 @@ def _product(left: Masses, right: Masses) -> Any:
     if left.dtype == np.longdouble:  # BLAS has none, and einsum is quicker than NumPy's own.
         return np.einsum("ik,kj->ij", left, right)
     return matrix_product(left, right)
-
-
-def after_steps(
-    net: IntegerNet, blocks: Blocks | None, starts: IntArray, steps: int, to: IntArray | None = None
-) -> tuple[IntArray, list[Fraction]]:
-    """Return the states that `steps` steps at T = 0 lead to from `starts`, and their chances.
-
-    States are rows of signs (see `moves`). With `to`, only that state's chance need be right.
-    """
-    states, sources, targets, weights = _within_reach(net, blocks, starts, steps, to)
-    whole = whole_weight(net, blocks)
-    if (weights == whole).all():
-        successors = np.arange(len(states))
-        successors[sources] = targets
-        ends = _jumped(successors, steps)[: len(starts)]
-        masses, whole = np.bincount(ends, minlength=len(states)).astype(object), 1
-    else:
-        words = steps * (len(sources) + 20) * (steps * whole.bit_length() // 64 + 20)
-        remedy = "Ask for fewer steps, or for `absorption`, which is their limit."
-        afford("Exact fractions after many steps", _WORK_PER_WORD * words, remedy)
-        masses = (np.arange(len(states)) < len(starts)).astype(np.int8).astype(object)
-        with progress(_COLD_JOB, steps) as advance:
-            for _ in range(steps):
-                moved, masses = masses[sources] * weights, np.zeros_like(masses)
-                np.add.at(masses, targets, moved)
-                advance(1)
-    held, denominator = masses.nonzero()[0], len(starts) * whole**steps
-    return states[held], [Fraction(mass, denominator) for mass in masses[held]]
-
-
-def _jumped(successors: IntArray, steps: int) -> IntArray:
-    """Return where `steps` certain moves take each node."""
-    ends = np.arange(len(successors))
-    while steps:
-        ends = successors[ends] if steps & 1 else ends
-        successors, steps = successors[successors], steps >> 1
-    return ends
-
-
-def _within_reach(
-    net: IntegerNet, blocks: Blocks | None, starts: IntArray, steps: int, to: IntArray | None
-) -> list[IntArray]:
-    """Return the states within `steps`, starts first, and the moves: sources, targets, weights.
-
-    Unlike the explorer, it counts staying as a move, and drops what can no longer reach `to`.
-    """
-    numbers = {row.tobytes(): number for number, row in enumerate(starts)}
-    layers, edges = [starts], [(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, object))]
-    at_once = max(1, _BATCH_CELLS // net.size**2)
-    remedy = "Ask for fewer steps, for one state with 'to', or for a sampled run (`sample`)."
-    with counted_work(_COLD_JOB, remedy) as spend:
-        while len(layers[-1]) and len(layers) <= steps:
-            layer, first, new = layers[-1], len(numbers) - len(layers[-1]), []
-            for top in range(0, len(layer), at_once):
-                sources, signs, weights = _every_move(net, blocks, layer[top : top + at_once])
-                if to is not None and blocks is None:
-                    is_near = (signs != to).sum(axis=1) <= steps - len(layers)
-                    sources, signs, weights = sources[is_near], signs[is_near], weights[is_near]
-                spend(_WORK_PER_SIGN * signs.size)
-                known = len(numbers)
-                targets = [numbers.setdefault(row.tobytes(), len(numbers)) for row in signs]
-                reached, where = np.unique(targets, return_index=True)
-                new.append(signs[where[reached >= known]])
-                edges.append((sources + first + top, np.array(targets, np.intp), weights))
-            layers.append(np.concatenate(new))
-    return [np.concatenate(parts) for parts in (layers, *zip(*edges, strict=True))]
-
-
-def _every_move(net: IntegerNet, blocks: Blocks | None, signs: IntArray) -> list[IntArray]:
-    """Return the sources, signs and weights of the moves from each row, staying included."""
-    step = moves(net, blocks, signs)
-    weights, rests = (
-        step.weights.astype(object),
-        np.full(len(signs), whole_weight(net, blocks), object),
-    )
-    np.subtract.at(rests, step.sources, weights)
-    resting = rests.nonzero()[0]
-    pairs = (step.sources, resting), (step.signs, signs[resting]), (weights, rests[resting])
-    return [np.concatenate(pair) for pair in pairs]

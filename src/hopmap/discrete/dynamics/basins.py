@@ -23,7 +23,8 @@ from hopmap.discrete.network import Hopfield
 from hopmap.errors import LimitError
 from hopmap.exact.integers import BoolArray, IntArray
 from hopmap.exact.states import State
-from hopmap.kernels.endings import REACHED_UNIT, Endings, Flow, all_endings, reached_endings
+from hopmap.kernels.endings import REACHED_UNIT, Endings, all_endings, reached_endings
+from hopmap.kernels.flow import Flow
 from hopmap.kernels.integer import TINY, all_doubled_energies, all_states, decode, encode
 from hopmap.kernels.moves import flips_and_ties, free_units, proven_end, restricted
 from hopmap.kernels.parallel import no_garbage_collection

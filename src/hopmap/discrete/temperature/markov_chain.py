@@ -35,7 +35,8 @@ from hopmap.discrete.temperature.laws import (
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, Residues
 from hopmap.exact.integers import BoolArray, IntArray, magnitude
 from hopmap.exact.real import FIRST_BALLS, Real, exp, product_of, total, value_in
-from hopmap.kernels.endings import Flow, all_endings
+from hopmap.kernels.endings import all_endings
+from hopmap.kernels.flow import Flow
 from hopmap.kernels.integer import all_fields, can_flip, decode
 from hopmap.kernels.markov import FlipChances, Kernel, Masses, Neighbourhood, long_run_roundings
 from hopmap.kernels.parallel import one_blas_thread

@@ -33,6 +33,7 @@ from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Residues
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.real import Real
 from hopmap.exact.states import State
+from hopmap.kernels.endings import after_steps
 from hopmap.kernels.integer import all_doubled_energies, decode
 from hopmap.kernels.markov import (
     JOB,
@@ -41,7 +42,6 @@ from hopmap.kernels.markov import (
     Masses,
     Neighbourhood,
     afford_states,
-    after_steps,
 )
 from hopmap.kernels.moves import flips_and_ties
 from hopmap.kernels.parallel import one_blas_thread
