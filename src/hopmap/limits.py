@@ -61,7 +61,13 @@ REAL_CHAIN = Limit(
 )
 DESIGN = Limit("A network of unknowns", 200, "units", "Use a learning rule.")
 EQUILIBRIA = Limit("The equilibria of a continuous net", 4, "units", "Follow one trajectory.")
-MAP = Limit("A map of all states", 5, "units", "Draw the view 'reach' or 'barriers'.")
+MAP = Limit(
+    "A map of all states",
+    5,
+    "units",
+    "Draw the view 'reach' with a start state, 'matrix' or 'patterns'; or, for at most "
+    f"{CHANCE_ENDINGS.most} units, 'barriers'.",
+)
 DRAWN = Limit("A drawn graph", 130, "nodes or lines", "Draw the view 'matrix' or 'patterns'.")
 VARIANTS = Limit("An exam", 1000, "variants", "Let several students share a variant.")
 

@@ -121,7 +121,7 @@ REGISTERED: dict[tuple[str, str], "Ask"] = {}
 """The asks of the modules imported so far, by name and kind of network. See `catalogue`."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Ask:
     """One question that a network can be asked.
 
@@ -163,7 +163,7 @@ class Ask:
     gives: Quantity | None = None
     computed_from: tuple[Quantity, ...] = ()
     traits: tuple[Trait, ...] = ()
-    wording: Phrasing = ()
+    wording: Phrasing
     terms: Phrasing = ()
     remark: Phrasing = ()
     working: Callable[..., Iterable[Block]] | None = None
@@ -253,39 +253,13 @@ class Ask:
 
 
 def ask(
-    value: Kind | Callable[[Any], Kind],
-    *arguments: Argument,
-    networks: tuple[str, ...] = ("hopfield",),
-    conventions: tuple[str, ...] = (),
-    symbolic: bool = False,
-    gives: Quantity | None = None,
-    computed_from: tuple[Quantity, ...] = (),
-    traits: tuple[Trait, ...] = (),
-    wording: Phrasing,
-    terms: Phrasing = (),
-    remark: Phrasing = (),
-    working: Callable[..., Iterable[Block]] | None = None,
+    value: Kind | Callable[[Any], Kind], *arguments: Argument, **traits: Any
 ) -> Callable[[Function], Function]:
-    """Enter a function in the catalogue, under its own name. `Ask` explains the traits."""
+    """Enter a function in the catalogue, under its own name. `traits` are fields of `Ask`."""
 
     def register(function: Function) -> Function:
-        entry = Ask(
-            function.__name__,
-            function,
-            value,
-            arguments,
-            networks=networks,
-            conventions=conventions,
-            symbolic=symbolic,
-            gives=gives,
-            computed_from=computed_from,
-            traits=traits,
-            wording=wording,
-            terms=terms,
-            remark=remark,
-            working=working,
-        )
-        REGISTERED.update({(entry.name, kind): entry for kind in networks})
+        entry = Ask(function.__name__, function, value, arguments, **traits)
+        REGISTERED.update({(entry.name, kind): entry for kind in entry.networks})
         return function
 
     return register

@@ -1,5 +1,6 @@
 """Every ask, gathered from the `asks` module of each subject."""
 
+import copyreg
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -43,18 +44,12 @@ ESSAY = Ask(
     (Argument("lines", "How many lines the paper leaves for the answer.", _read_lines, "int"),),
     networks=("none",),
     symbolic=True,
+    wording=(),
 )
 
 
 # Only start-up time depends on this order, in which the commonest come first.
-_DISCRETE_SUBJECTS = (
-    "dynamics",
-    "minima",
-    "temperature",
-    "learning",
-    "design",
-    "objectives",
-)
+_DISCRETE_SUBJECTS = ("dynamics", "minima", "temperature", "learning", "design", "objectives")
 _PACKAGES = (*(f"hopmap.discrete.{name}" for name in _DISCRETE_SUBJECTS), *map(package_of, KINDS))
 
 
@@ -70,8 +65,7 @@ def _importing(*first: str) -> Iterator[None]:
 @cache
 def every_ask() -> tuple[Ask, ...]:
     list(_importing())
-    distinct = {id(entry): entry for entry in REGISTERED.values()}
-    return tuple(sorted(distinct.values(), key=lambda entry: (entry.name, _rank(entry))))
+    return tuple(sorted(set(REGISTERED.values()), key=lambda entry: (entry.name, _rank(entry))))
 
 
 def _rank(entry: Ask) -> int:
@@ -90,17 +84,23 @@ def asks_named(name: str) -> list[Ask]:
 
 def find_ask(name: object, network: Network) -> Ask:
     """Return the ask of that name for this network, importing no more asks than it takes."""
-    key = plain_name(name), network.kind
-    if key[0] == ESSAY.name:
+    return _found(plain_name(name), network.kind)
+
+
+def _found(name: str, kind: str) -> Ask:
+    if name == ESSAY.name:
         return ESSAY
-    imports = _importing(package_of(network.kind if network.kind in KINDS else DEFAULT_KIND))
-    if key in REGISTERED or any(key in REGISTERED for _ in imports):
-        return REGISTERED[key]
-    name, own = key[0], asks_for(network.kind)
+    subject = kind if kind in KINDS else DEFAULT_KIND
+    imports = _importing(package_of(subject))
+    if (name, kind) in REGISTERED or any((name, kind) in REGISTERED for _ in imports):
+        return REGISTERED[name, kind]
     if not asks_named(name):
-        raise unknown("ask", name, own if network.kind != "none" else asks_for(DEFAULT_KIND))
-    if network.kind == "none":
+        raise unknown("ask", name, asks_for(subject))
+    if kind == "none":
         raise InputError(f"{name} needs a network. Give a problem file, weights or patterns.")
-    raise InputError(
-        f"'{name}' cannot be asked of a {network.kind} network. Use one of: {', '.join(own)}."
-    )
+    known = ", ".join(asks_for(kind))
+    raise InputError(f"'{name}' cannot be asked of a {kind} network. Use one of: {known}.")
+
+
+# An ask is pickled by its name, as a function is.
+copyreg.pickle(Ask, lambda entry: (_found, (entry.name, entry.networks[0])))

@@ -281,30 +281,36 @@ def _braced(items: Iterable[object]) -> Text:
 STATES = SetOf(STATE)
 
 
+@dataclass(frozen=True)
 class AttractorKind(Kind):
-    """Where a run ends: a `State`, or a cycle as the frozenset of its states."""
+    """Where a run ends: at one `item`, or in a cycle, which is a frozenset of them."""
 
-    def read(self, raw: object, context: Context) -> Any:
-        states = STATES.read(raw, context)
-        return next(iter(states)) if len(states) == 1 else states
+    item: Kind = STATE
 
-    def compare(self, answer: Any, truth: Any, context: Context) -> Comparison:
-        if isinstance(answer, str) and isinstance(truth, str):
-            return STATE.compare(State(answer), State(truth), context)
-        return STATES.compare(_as_set(answer), _as_set(truth), context)
+    def _kind_of(self, attractor: object) -> Kind:
+        return SetOf(self.item) if isinstance(attractor, frozenset) else self.item
 
-    def choices(self, answer: Any, context: Context) -> int:
-        return STATE.choices(State(answer), context) if isinstance(answer, str) else MANY
+    def read(self, raw: object, context: Context) -> object:
+        items = SetOf(self.item).read(raw, context)
+        return next(iter(items)) if len(items) == 1 else items
 
-    def formula(self, value: Any) -> object:
-        return value if isinstance(value, str) else STATES.formula(value)
+    def compare(self, answer: object, truth: object, context: Context) -> Comparison:
+        if isinstance(answer, frozenset) or isinstance(truth, frozenset):
+            return SetOf(self.item).compare(_as_set(answer), _as_set(truth), context)
+        return self.item.compare(answer, truth, context)
 
-    def plain(self, value: Any, style: Style) -> Any:
-        return value if isinstance(value, str) else STATES.plain(value, style)
+    def choices(self, answer: object, context: Context) -> int:
+        return MANY if isinstance(answer, frozenset) else self.item.choices(answer, context)
+
+    def formula(self, value: object) -> object:
+        return self._kind_of(value).formula(value)
+
+    def plain(self, value: object, style: Style) -> object:
+        return self._kind_of(value).plain(value, style)
 
 
-def _as_set(attractor: Any) -> frozenset[State]:
-    return frozenset([attractor] if isinstance(attractor, str) else attractor)  # type: ignore[list-item]
+def _as_set(attractor: object) -> frozenset[object]:
+    return attractor if isinstance(attractor, frozenset) else frozenset([attractor])
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -212,6 +212,10 @@ class Evaluation:
     arguments: Mapping[str, Any]
     value: Any = None
     working: tuple[Block, ...] = ()
+
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out what is cached, some of which holds functions."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def kind(self) -> Kind:

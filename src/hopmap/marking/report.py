@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -27,7 +27,7 @@ class Checked(Displayed):
     """A question's value and, if it has an answer, the verdict on that."""
 
     truth: Evaluation
-    judgement: Judgement | None
+    judgement: Judgement | None = field(compare=False)
     locale: Locale = ENGLISH
 
     @staticmethod
@@ -35,6 +35,10 @@ class Checked(Displayed):
         answer = None if truth.question.is_essay else truth.question.answer
         with using(locale.notation):
             return Checked(truth, None if answer is None else judge(truth, answer), locale)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """The judgement holds functions, and follows from the rest, so it is made anew."""
+        return Checked.of, (self.truth, self.locale)
 
     @property
     def id(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cache
 from typing import Any, Literal, get_args, get_type_hints
@@ -80,22 +80,6 @@ SENTENCES: dict[str, dict[object, Text]] = {
 }
 """What each value means, where that is the same for every network. See `Network.rule`."""
 
-KEYS = (
-    "clamp",
-    "tie",
-    "update",
-    "order",
-    "scale",
-    "diagonal",
-    "firing",
-    "energy_form",
-    "score",
-    "clip",
-    "strict",
-    "sampling",
-    "hidden_terms",
-)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Conventions:
@@ -148,6 +132,9 @@ class Conventions:
         if key == "order":
             return [unit + 1 for unit in value]
         return str(value) if key == "scale" else value
+
+
+KEYS = tuple(each.name for each in fields(Conventions) if each.name != "stated")
 
 
 @cache

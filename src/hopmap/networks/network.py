@@ -6,8 +6,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar
 
-import numpy as np
-
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix, Row
 from hopmap.exact.states import Coding
@@ -215,9 +213,7 @@ class Network(Displayed):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Network):
             return NotImplemented
-        return self is other or (
-            type(self) is type(other) and all(map(_are_equal, self._compared(), other._compared()))
-        )
+        return type(self) is type(other) and self._compared() == other._compared()
 
     @cached_property
     def _hash(self) -> int:
@@ -230,10 +226,3 @@ class Network(Displayed):
     def __getstate__(self) -> dict[str, object]:
         """Leave out what is cached: another process hashes strings differently."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
-
-
-def _are_equal(one: object, other: object) -> bool:
-    if isinstance(one, Matrix) and isinstance(other, Matrix):
-        same_scale = one.denominator == other.denominator
-        return same_scale and np.array_equal(one.numerators, other.numerators)
-    return one == other
