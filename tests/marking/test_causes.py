@@ -39,9 +39,8 @@ def test_a_planted_mistake_is_named(causes, network, ask, keys, answer):
 
 def test_every_cause_is_planted_and_documented():
     page = (Path(__file__).parents[2] / "docs" / "verdicts.md").read_text(encoding="utf-8")
-    documented = set(
-        re.findall(r"^\| `([a-z-]+)` \|", page.partition("## Causes")[2], re.MULTILINE)
-    )
+    first_cells = re.findall(r"^\| (`.*?) \|", page.partition("## Causes")[2], re.MULTILINE)
+    documented = set(re.findall(r"`([a-z-]+)`", " ".join(first_cells)))
     planted = {cause for row in PLANTED for cause in row[0].split()}
     assert {mistake.cause for mistake in MISTAKES} <= planted == documented
 
