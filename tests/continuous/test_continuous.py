@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.continuous import enclosures
+from hopmap.continuous import enclosures, equilibria
 from hopmap.continuous.equilibria import Undecided
 
 OUTPUTS = {
@@ -238,6 +238,7 @@ def test_values_are_pickled_with_all_their_digits(activation):
     values += [hopmap.energy(net, [0.5, 0.5]), hopmap.trajectory(net, [0.5, 0.5])]
     copies = pickle.loads(pickle.dumps(values))
     assert repr(copies) == repr(values)
+    assert copies == values
     assert copies[0][-1].activations[0].digits(150) == values[0][-1].activations[0].digits(150)
 
 
@@ -251,3 +252,17 @@ def test_both_integrators_follow_the_same_trajectory(gain, monkeypatch):
     own = potentials()
     monkeypatch.setattr("hopmap.continuous.motion._CLASSROOM_UNITS", 0)
     assert abs(own - potentials()).max() < 1e-7
+
+
+def test_equilibria_compare_and_hash_though_they_share_coordinates():
+    def found(gain):
+        enclosed = hopmap.equilibria(hopmap.Continuous(weights=[[2, 0], [0, 3]], gain=gain))
+        equilibria._solved.cache_clear()
+        return enclosed
+
+    first, again = found(1), found(1)
+    assert first == again != found(2)
+    assert len({*first, *again}) == 9
+    assert [again.index(each) for each in first] == list(range(9))
+    one, other = (hopmap.equilibria(hopmap.Continuous(weights=x)) for x in (PAIR, [[1]]))
+    assert len(one) == len(other) == 0 and one != other

@@ -8,10 +8,13 @@ import sys
 from fractions import Fraction
 from itertools import accumulate
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hopmap.exact.real import exp
+from hopmap.errors import LimitError
+from hopmap.exact.arithmetic import PRIME
+from hopmap.exact.real import applied, exp
 from hopmap.read.numbers import read_written
 from hopmap.text.values import closed_form
 
@@ -61,3 +64,29 @@ def test_a_deep_formula_is_evaluated_from_its_known_parts():
     sums = list(accumulate(exp(Fraction(1, 3)) for _ in range(3000)))
     for count in (1500, 3000, 10):
         assert sums[count - 1] == count * exp(Fraction(1, 3))
+
+
+@given(POSITIVE)
+def test_a_logarithm_equals_itself_and_no_other(value):
+    logarithm = applied("log", value)
+    assert pickle.loads(pickle.dumps(logarithm)) == logarithm == applied("log", value * 2 / 2)
+    assert logarithm != applied("log", value + Fraction(1, 10**100))
+
+
+def test_an_identity_of_logarithms_is_undecided_and_never_false():
+    with pytest.raises(LimitError):
+        assert applied("log", 4) == 2 * applied("log", 2)
+
+
+@given(NUMBERS)
+def test_equal_numbers_hash_alike(value):
+    one = 1 / (1 + exp(1)) + 1 / (1 + exp(-1))
+    assert len({value, value * one, pickle.loads(pickle.dumps(value))}) == 1
+    assert {one / 3**40, one - 1, exp(-(10**6))} == {Fraction(1, 3**40), 0, 1 / exp(10**6)}
+
+
+@pytest.mark.parametrize("gap", [exp(-300), exp(-(10**6)), Fraction(1, PRIME**2)])
+def test_numbers_too_near_for_the_first_balls_are_ordered(gap):
+    chance = 1 / (1 + exp(-(10**7)))
+    assert chance - gap < chance < 1
+    assert chance - gap != chance

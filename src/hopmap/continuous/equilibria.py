@@ -1,7 +1,7 @@
 """The equilibria of a continuous net, certified, and their limits as the gain grows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil, floor
@@ -43,6 +43,8 @@ class Equilibrium:
     along others. `unstable` is any other point that repels along some direction.
     """
 
+    # Compared first: two equilibria may share a coordinate, which no enclosure could prove.
+    _position: tuple[int, ...] = field(repr=False)
     potentials: tuple[Number, ...]
     activations: tuple[Number, ...]
     stability: StabilityName
@@ -112,6 +114,13 @@ class Equilibria(list[Equilibrium], Displayed):
     def __repr__(self) -> str:
         return repr(Document(self.blocks()))
 
+    def __eq__(self, other: object) -> bool:
+        is_as_complete = not isinstance(other, Equilibria) or self.undecided == other.undecided
+        return is_as_complete and super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
 
 def survey(network: Continuous) -> Equilibria:
     """Return every equilibrium, in order of the activations."""
@@ -127,13 +136,14 @@ def survey(network: Continuous) -> Equilibria:
 _solved = lru_cache(maxsize=8)(solve)
 
 
-def _position(root: Root) -> list[int]:
-    return [round(midpoint(ball) * 2**100) for ball in balls_of(root.box())]
+def _position(root: Root) -> tuple[int, ...]:
+    return tuple(round(midpoint(ball) * 2**100) for ball in balls_of(root.box()))
 
 
 def _equilibrium(network: Continuous, root: Root) -> Equilibrium:
     sigmoid, point = network.sigmoid, coordinates(root)
     return Equilibrium(
+        _position(root),
         tuple(v / network.steepness for v in point),
         tuple(sigmoid.centre + sigmoid.span * sigmoid.certified(v) for v in point),
         _stability(root.jacobian()),

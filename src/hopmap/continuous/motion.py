@@ -123,6 +123,11 @@ class Motion(Displayed):
     def __repr__(self) -> str:
         return repr(Document(self.blocks()))
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Motion):
+            return NotImplemented
+        return all(map(np.array_equal, vars(self).values(), vars(other).values()))
+
 
 def require_floats(network: Continuous, *others: Fraction) -> None:
     """Refuse parameters, or `others`, too large for the floats of a numerical result."""

@@ -104,7 +104,8 @@ class Tanh(Sigmoid):
         return 1 - self.odd(way, v) ** 2
 
     def area(self, way: Arithmetic, a: Any) -> Any:
-        return (_x_log_x(way, 1 + a) + _x_log_x(way, 1 - a)) / 2
+        one = way.number(1)
+        return (_x_log_x(way, one + a) + _x_log_x(way, one - a)) / 2
 
     def certified(self, v: Number) -> Number:
         """Written with e^x, a tanh can be proved equal to an answer."""
@@ -119,7 +120,7 @@ class Logistic(Tanh):
     typed_integral = "{a}*ln({a}) + (1 - {a})*ln(1 - {a})"
 
     def area(self, way: Arithmetic, a: Any) -> Any:
-        return _x_log_x(way, a) + _x_log_x(way, 1 - a)
+        return _x_log_x(way, a) + _x_log_x(way, way.number(1) - a)
 
 
 class Arctan(Sigmoid):
@@ -214,9 +215,9 @@ class Continuous(Network):
         """Return E = −½·aᵀWa − b·a + Σ ∫₀^aᵢ f⁻¹, for an activation (or an array) per unit."""
         energy = way.number(0)
         for own, row, bias in zip(activations, self.weights, self.biases, strict=True):
-            pull = sum(way.number(w / 2) * a for w, a in zip(row, activations, strict=True) if w)
+            terms = (way.number(w / 2) * a for w, a in zip(row, activations, strict=True) if w)
             area = self.sigmoid.area(way, own) / way.number(self.gain)
-            energy = energy + area - own * (pull + way.number(bias))
+            energy = energy + area - own * sum(terms, way.number(bias))
         return energy
 
     def energy(self, *activations: Number) -> Number:

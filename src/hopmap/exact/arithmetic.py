@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from math import gcd, lcm
+from random import Random
 from typing import Any, NamedTuple, TypeAlias, Union
 
 from flint import arb, ctx, fmpq, fmpz_mod_ctx
@@ -70,25 +71,11 @@ class ClosedForms(Arithmetic):
         return getattr(sympy, name)(argument)
 
 
-@dataclass(frozen=True)
-class Powers(Arithmetic):
-    """SymPy's rational functions, in lowest terms, of x = e^`unit`. Every power is a multiple."""
-
-    unit: Fraction
-
-    def number(self, value: Fraction | int) -> Any:
-        return self.exp(Fraction(0)) * value.numerator / value.denominator
-
-    def exp(self, power: Fraction) -> Any:
-        import sympy
-
-        return sympy.field("x", sympy.ZZ)[1] ** int(power / self.unit)
-
-
 Terms = dict[Fraction, Fraction]
 """The sum of c·e^r over the items (r, c), with no c equal to 0."""
 
 _MOST_PRODUCTS = 50_000
+_ONE: Terms = {Fraction(0): Fraction(1)}
 
 
 def _sum_of_products(*pairs: tuple[Terms, Terms]) -> Terms:
@@ -111,8 +98,7 @@ class Quotient:
 
     def __add__(self, other: "Quotient") -> "Quotient":
         if self.bottom == other.bottom:
-            one = {Fraction(0): Fraction(1)}
-            return Quotient(_sum_of_products((self.top, one), (other.top, one)), self.bottom)
+            return Quotient(_sum_of_products((self.top, _ONE), (other.top, _ONE)), self.bottom)
         top = _sum_of_products((self.top, other.bottom), (other.top, self.bottom))
         return Quotient(top, _sum_of_products((self.bottom, other.bottom)))
 
@@ -142,11 +128,10 @@ class Quotients(Arithmetic):
     """Exact values, which prove equality, but grow too fast for formulas of many steps."""
 
     def number(self, value: Fraction | int) -> Quotient:
-        one = {Fraction(0): Fraction(1)}
-        return Quotient({Fraction(0): Fraction(value)} if value else {}, one)
+        return Quotient({Fraction(0): Fraction(value)} if value else {}, _ONE)
 
     def exp(self, power: Fraction) -> Quotient:
-        return Quotient({power: Fraction(1)}, {Fraction(0): Fraction(1)})
+        return Quotient({power: Fraction(1)}, _ONE)
 
 
 PRIME = 2**255 + 196479
@@ -157,7 +142,7 @@ _E = pow(0x9E3779B97F4A7C15F39CC0605CEDC834, 6, PRIME)
 
 
 @cache
-def residue_field() -> Any:
+def _residue_field() -> Any:
     return fmpz_mod_ctx(PRIME)
 
 
@@ -168,15 +153,27 @@ class Residues(Arithmetic):
     As e is transcendental, an identity in e holds for the residues too. So different residues
     prove two values different, and equal residues of different values would be a coincidence of
     about 1 in 2^255. They decide equality where `Quotients` grow too large.
+
+    With `has_symbols`, anything else, such as a logarithm, gets a random residue of its own. Equal
+    residues still show equality, but different ones show nothing: ln 4 and 2·ln 2 have them.
     """
 
+    has_symbols: bool = False
+
     def number(self, value: Fraction | int) -> Any:
-        return residue_field()(value.numerator) / value.denominator
+        return _residue_field()(value.numerator) / value.denominator
 
     def exp(self, power: Fraction) -> Any:
-        return residue_field()(_E) ** (
-            power.numerator * pow(power.denominator, -1, _ORDER) % _ORDER
-        )
+        return self.number(_E) ** (power.numerator * pow(power.denominator, -1, _ORDER) % _ORDER)
+
+    def function(self, name: str, argument: Any) -> Any:
+        return self.symbol(f"{name}({int(argument)})")
+
+    def symbol(self, definition: str) -> Any:
+        """Return the residue of the one number that has this `definition`."""
+        if not self.has_symbols:
+            raise OutOfReachError
+        return self.number(Random(definition).randrange(PRIME))
 
 
 @dataclass(frozen=True, slots=True)

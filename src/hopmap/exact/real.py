@@ -11,13 +11,14 @@ from math import isfinite
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.arithmetic import (
     Arithmetic,
     Balls,
     ClosedForms,
+    Near,
     Nearly,
     OutOfReachError,
     Quotients,
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 
 _PRECISIONS = (64, 256, 1024, 4096, 16384, 65536)
-_LONGEST_WHOLE_PART, _LARGEST_DENOMINATOR = 15, 10**5
+_LONGEST_WHOLE_PART = 15
 _DEEPEST_RECURSION = 40
 _balls = cache(Balls)
 FIRST_BALLS = _balls(_PRECISIONS[0])
@@ -173,23 +174,35 @@ class Real:
     def _algebraic_sign(self) -> int | None:
         """Decide what no precision can: that a value is 0, or is beside 0 by e^−100000."""
         if self.closed:
-            try:
+            with suppress(OutOfReachError):
                 exact = self.value_in(Quotients())
                 return _sum_sign(exact.top) * _sum_sign(exact.bottom)
-            except OutOfReachError:
-                pass
-        try:
-            return 0 if self.value_in(Residues()) == 0 else self.value_in(Nearly()).sign()
-        except OutOfReachError:
-            return None
+        with suppress(OutOfReachError, ZeroDivisionError):
+            if self.value_in(Residues(has_symbols=True)) == 0:
+                return 0
+            leading: Near = self.value_in(Nearly())
+            return leading.sign()
+        return None
 
     def _is_zero(self) -> bool:
         """A residue proves a value to be other than 0 even where its sign is out of reach."""
         if all(_sign_of(self.ball(bits)) is None for bits in _PRECISIONS[:2]):
-            with suppress(OutOfReachError):
+            with suppress(OutOfReachError, ZeroDivisionError):
                 if self.value_in(Residues()) != 0:
                     return False
         return self.sign() == 0
+
+    def _plain_side(self, other: object) -> int | None:
+        """Return the sign of self − other if `other` is rational and the first ball shows it.
+
+        Nearly every comparison with a typed number ends here.
+        """
+        if type(other) is not Fraction and type(other) is not int:
+            return None
+        return _sign_of(self.ball() - fmpq(*other.as_integer_ratio()))
+
+    def _side(self, other: Operand | float) -> int:
+        return self._plain_side(other) or (self - other).sign()
 
     def estimate(self, bits: int) -> arb:
         """Return an enclosure whose radius is under 2^−bits."""
@@ -231,25 +244,26 @@ class Real:
     def __round__(self, decimals: int = 0) -> Fraction:
         return rounded(self, decimals)
 
-    def __add__(self, other: Operand) -> Real:
-        return _combine(operator.add, self, other)
+    def __add__(self, other: Operand | float) -> Real:
+        return _combine(_added, self, other)
 
-    def __sub__(self, other: Operand) -> Real:
-        return _combine(operator.sub, self, other)
+    def __sub__(self, other: Operand | float) -> Real:
+        return _combine(_subtracted, self, other)
 
-    def __rsub__(self, other: Operand) -> Real:
-        return _combine(operator.sub, other, self)
+    def __rsub__(self, other: Operand | float) -> Real:
+        return _combine(_subtracted, other, self)
 
-    def __mul__(self, other: Operand) -> Real:
-        return _combine(operator.mul, self, other)
+    def __mul__(self, other: Operand | float) -> Real:
+        return _combine(_multiplied, self, other)
 
-    def __truediv__(self, other: Operand) -> Real:
-        return _combine(operator.truediv, self, other)
+    def __truediv__(self, other: Operand | float) -> Real:
+        return _combine(_divided, self, other)
 
-    def __rtruediv__(self, other: Operand) -> Real:
-        return _combine(operator.truediv, other, self)
+    def __rtruediv__(self, other: Operand | float) -> Real:
+        return _combine(_divided, other, self)
 
-    __radd__, __rmul__ = __add__, __mul__
+    __radd__ = __add__
+    __rmul__ = __mul__
 
     def __pow__(self, power: int) -> Number:
         if power <= 0:
@@ -269,22 +283,27 @@ class Real:
     def __eq__(self, other: object) -> bool:
         if (exact := _operand(other)) is None:
             return NotImplemented
-        return self is exact or (self - exact)._is_zero()
+        return self is exact or (not self._plain_side(exact) and (self - exact)._is_zero())
+
+    def __hash__(self) -> int:
+        # Equal numbers have the same digits, and one that is a Fraction must hash as that does.
+        value = simplest(self, largest_denominator=10**5 if self.costly else 10**30)
+        return hash(scientific(value, 3) if isinstance(value, Real) else value)
 
     def __bool__(self) -> bool:
         return not self._is_zero()
 
-    def __lt__(self, other: Operand) -> bool:
-        return (self - other).sign() < 0
+    def __lt__(self, other: Operand | float) -> bool:
+        return self._side(other) < 0
 
-    def __le__(self, other: Operand) -> bool:
-        return (self - other).sign() <= 0
+    def __le__(self, other: Operand | float) -> bool:
+        return self._side(other) <= 0
 
-    def __gt__(self, other: Operand) -> bool:
-        return (self - other).sign() > 0
+    def __gt__(self, other: Operand | float) -> bool:
+        return self._side(other) > 0
 
-    def __ge__(self, other: Operand) -> bool:
-        return (self - other).sign() >= 0
+    def __ge__(self, other: Operand | float) -> bool:
+        return self._side(other) >= 0
 
 
 Number: TypeAlias = Fraction | Real
@@ -300,15 +319,19 @@ def _operand(value: object) -> Operand | None:
     return None
 
 
-def _combine(operation: Callable[[Any, Any], Any], *values: object) -> Real:
-    left, right = map(_operand, values)
+def _combine(formula: Callable[..., Any], first: object, second: object) -> Real:
+    left, right = _operand(first), _operand(second)
     if left is None or right is None:
         raise TypeError("a certified number combines with finite numbers only; call float() first")
-    return Real(partial(_folded, operation), left, right)
+    return Real(formula, left, right)
 
 
 def _folded(operation: Callable[[Any, Any], Any], _: Arithmetic, *values: Any) -> Any:
     return reduce(operation, values)
+
+
+_added, _subtracted = partial(_folded, operator.add), partial(_folded, operator.sub)
+_multiplied, _divided = partial(_folded, operator.mul), partial(_folded, operator.truediv)
 
 
 def _raised(power: int, _: Arithmetic, base: Any) -> Any:
@@ -469,16 +492,18 @@ class RealMatrix(list[list[Number]]):
         return [list(map(change, row)) for row in self]
 
 
-def simplest(value: Number) -> Number:
+def simplest(value: Number, largest_denominator: int = 10**5) -> Number:
     """Return a number as a Fraction if it is provably a short one, as where terms cancel.
 
-    >>> from hopmap.exact.real import exp
     >>> simplest(1 / (1 + exp(1)) + 1 / (1 + exp(-1)))
     Fraction(1, 1)
     """
-    if isinstance(value, Real) and (ball := value.ball()).is_finite():
-        near = Fraction(0) if abs(ball) < 2**-40 else midpoint(ball)
-        candidate = near.limit_denominator(_LARGEST_DENOMINATOR)
+    if not isinstance(value, Real):
+        return value
+    bits = next(bits for bits in _PRECISIONS if largest_denominator**2 < 2**bits)
+    if abs(ball := value.ball(bits)) < 2**bits:
+        near = Fraction(0) if abs(ball) * 2**bits < 1 else midpoint(ball)
+        candidate = near.limit_denominator(largest_denominator)
         with suppress(LimitError):
             if value == candidate:
                 return candidate

@@ -32,7 +32,7 @@ from hopmap.discrete.temperature.laws import (
     ListedLaw,
     law_temperature,
 )
-from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Powers, Residues
+from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Residues
 from hopmap.exact.integers import BoolArray, IntArray, magnitude
 from hopmap.exact.real import FIRST_BALLS, Real, exp, product_of, total, value_in
 from hopmap.kernels.endings import all_endings
@@ -268,6 +268,21 @@ def _peretto_law(network: Hopfield, temperature: Temperature) -> Law:
     return ListedLaw.of(network, law, _caveats(network))
 
 
+@dataclass(frozen=True)
+class _Powers(Arithmetic):
+    """SymPy's rational functions, in lowest terms, of x = e^`unit`. Every power is a multiple."""
+
+    unit: Fraction
+
+    def number(self, value: Fraction | int) -> Any:
+        return self.exp(Fraction(0)) * value.numerator / value.denominator
+
+    def exp(self, power: Fraction) -> Any:
+        import sympy
+
+        return sympy.field("x", sympy.ZZ)[1] ** int(power / self.unit)
+
+
 def _formulas(chain: MarkovChain, symbol: Temperature, classes: Classes) -> dict[int, Probability]:
     """Every chance is a rational function of one exponential, and so is the long run."""
     import sympy
@@ -278,7 +293,7 @@ def _formulas(chain: MarkovChain, symbol: Temperature, classes: Classes) -> dict
     remedy = "Give a number for the temperature."
     afford(f"{REAL_CHAIN.job}, as a formula in T", 900 * degree**3, remedy)
     unit = network.gap_factor * Fraction(common, network.denominator)
-    masses = chain.solved(ONE, classes, Powers(unit)).masses
+    masses = chain.solved(ONE, classes, _Powers(unit)).masses
     x, exponential = sympy.Symbol("x"), exp(unit / symbol)
     codes = (code for members in classes for code in members)
     return {code: sympy.factor(masses[code].as_expr()).subs(x, exponential) for code in codes}
