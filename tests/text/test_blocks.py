@@ -1,6 +1,7 @@
 """Blocks in every format: they compile, fit the page and lose nothing."""
 
 import json
+import pickle
 import re
 import shutil
 import subprocess
@@ -12,9 +13,10 @@ import pytest
 import typst
 
 import hopmap
+from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
-from hopmap.text.document import Equations, General, Heading, Paragraph, Table, opened
-from hopmap.text.formats import render
+from hopmap.text.document import Equations, General, Heading, Paragraph, Table, matrix_table, opened
+from hopmap.text.formats import Document, render
 from hopmap.text.formula import added, answer, cases, chain, math, matrix, product
 from hopmap.text.html import html_blocks, html_page
 from hopmap.text.layout import breakable, fitted
@@ -73,11 +75,14 @@ def test_every_worked_report_compiles_and_fits(tmp_path):
 
 
 def test_typst_needs_no_definitions():
-    assert typst.compile(typst_blocks(BLOCKS).encode(), ignore_system_fonts=True)[:4] == b"%PDF"
+    assert (
+        typst.compile(typst_blocks(opened(BLOCKS)).encode(), ignore_system_fonts=True)[:4]
+        == b"%PDF"
+    )
 
 
 def test_html_is_well_formed_and_shades_answers():
-    page = ElementTree.fromstring(f"<div>{html_blocks(BLOCKS)}</div>")
+    page = ElementTree.fromstring(f"<div>{html_blocks(opened(BLOCKS))}</div>")
     assert len(page.findall(".//td[@class='answer']")) == 16
     assert page.findall(".//mfrac")
     assert "<title>a &lt;b&gt;</title>" in html_page("a <b>", BLOCKS)
@@ -123,3 +128,10 @@ def test_a_wide_table_goes_on_below_with_its_keys():
 def test_no_column_goes_on_alone_below_its_table():
     table = Table(list(range(11)), [list(range(11))])
     assert [len(part.columns) for part in table.paged([1] * 11, room=4)] == [4, 4, 3, 3]
+
+
+def test_reports_and_their_unprinted_texts_can_be_pickled_and_compared():
+    blocks = pickle.loads(pickle.dumps(BLOCKS))
+    assert render(blocks) == render(BLOCKS)
+    report = Document([*blocks, matrix_table(Matrix.of([[0, 1], [1, 0]]))])
+    assert pickle.loads(pickle.dumps(report)) == report != Document(blocks)

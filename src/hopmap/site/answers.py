@@ -49,7 +49,7 @@ def text_html(text: object, style: Style) -> str:
 
 
 def blocks_html(blocks: Iterable[Block], style: Style) -> str:
-    return html_blocks(styled_blocks(blocks, style))
+    return html_blocks(opened(blocks, style))
 
 
 def figures_html(figures: Iterable[Figure]) -> str:

@@ -7,7 +7,7 @@ number, a state, or a string, which is never markup.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -16,7 +16,7 @@ import numpy as np
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
 from hopmap.text.message import say
-from hopmap.text.style import Style
+from hopmap.text.style import DEFAULT_STYLE, Style
 from hopmap.text.tree import Bits
 from hopmap.text.values import Value, styled
 
@@ -131,6 +131,9 @@ class _MatrixRows(Sequence[list[Any]]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and self._rows == list(other)
 
+    def __reduce__(self) -> tuple[type, tuple[Rows]]:
+        return list, (self._rows,)
+
 
 def matrix_table(matrix: Matrix, title: object = "") -> Table:
     """Return a matrix with its rows and columns numbered."""
@@ -193,7 +196,8 @@ def texts_of(blocks: Iterable[Block]) -> Iterator[Any]:
 
 def styled_blocks(blocks: Iterable[Block], style: Style) -> list[Block]:
     """Return blocks that hold only trees. Styling them again changes nothing."""
-    return [mapped(lambda text: styled(text, style), block) for block in blocks]
+    change = partial(styled, style=style)
+    return [mapped(change, block) for block in blocks]
 
 
 def stated_once(blocks: Iterable[Block], stated: list[General]) -> list[Block]:
@@ -208,6 +212,6 @@ def stated_once(blocks: Iterable[Block], stated: list[General]) -> list[Block]:
     return kept
 
 
-def opened(blocks: Iterable[Block]) -> list[Block]:
-    """Return blocks as a format takes them: styled, and with each `General` opened once."""
-    return stated_once(styled_blocks(blocks, Style()), [])
+def opened(blocks: Iterable[Block], style: Style = DEFAULT_STYLE) -> list[Block]:
+    """Return blocks as every format takes them: styled, and with each `General` opened once."""
+    return stated_once(styled_blocks(blocks, style), [])

@@ -33,7 +33,7 @@ class Displayed:
     def _repr_html_(self) -> str:
         from hopmap.text.html import html_blocks, stylesheet
 
-        blocks = html_blocks(self.blocks())
+        blocks = html_blocks(opened(self.blocks()))
         return f'<div class="hopmap"><style>{stylesheet()}</style>\n{blocks}</div>'
 
 
@@ -57,12 +57,16 @@ class Document(Displayed):
         """Return the report as text, json, csv, markdown, latex or html."""
         return render(self._blocks, format)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self.blocks() == other.blocks()
+
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
 
 
 def render(blocks: Sequence[Block], format: str = "text", width: int | None = None) -> str:
     """Return the blocks in a format. Text is folded to `width`, if given, and never cut."""
+    blocks = opened(blocks)
     match format.lower():
         case "text":
             return text_blocks(blocks, width) + "\n"

@@ -18,14 +18,14 @@ brackets where it needs them. Templates are hopmap's own text: what users wrote 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any, TypeAlias
+from functools import cache, partial
+from typing import Any, Literal, TypeAlias
 
 from hopmap.text import tree
 from hopmap.text.plain import plain
 from hopmap.text.style import Style
-from hopmap.text.tree import Fenced, Grid, Marked, Name, Node, Numeral, Phrase, Prose, Ratio, Sign
-from hopmap.text.values import Deferred, Text, Value, separator, signed_sum, styled
+from hopmap.text.tree import Fenced, Marked, Name, Node, Numeral, Phrase, Prose, Ratio, Sign
+from hopmap.text.values import Deferred, Text, Value, grid, separator, signed_sum, styled
 
 FUNCTIONS = "min|max|ln|log|sgn|artanh|arctan|tanh|tan|cos|lim|erf"
 _TOKEN = re.compile(rf'\{{\w+\}}|"[^"]*"|\d+(?:\.\d+)?|{FUNCTIONS}|\\.|\S')
@@ -74,7 +74,7 @@ def _sequence(tokens: list[str], closing: str | None, in_index: bool) -> Maker:
         makers.append(_fraction(factors, _factors(tokens, closing, in_index), are_groups))
     if closing:
         tokens.pop()
-    make = _side_by_side(makers)
+    make = _in_a_row(makers)
     if in_index or not has_commas:
         return make
     return lambda holes, style: _parted(make(holes, style), style)
@@ -88,7 +88,7 @@ def _parted(node: Node, style: Style) -> Node:
     return Phrase(tuple(mark if item == tree.COMMA else item for item in node.items))
 
 
-def _side_by_side(makers: Sequence[Maker]) -> Maker:
+def _in_a_row(makers: Sequence[Maker]) -> Maker:
     return lambda holes, style: tree.row(make(holes, style) for make in makers)
 
 
@@ -106,7 +106,7 @@ def _is_sign(token: str) -> bool:
 
 
 def _fraction(top: list[Maker], bottom: list[Maker], are_groups: tuple[bool, bool]) -> Maker:
-    sides = list(zip(map(_side_by_side, (top, bottom)), are_groups, strict=True))
+    sides = list(zip(map(_in_a_row, (top, bottom)), are_groups, strict=True))
     return lambda holes, style: Ratio(
         *(_ungrouped(make(holes, style), is_group) for make, is_group in sides)
     )
@@ -197,35 +197,38 @@ def scientifically(value: object, digits: int) -> Text:
 
 def in_style(value: object, **changes: Any) -> Text:
     """Something under other settings of `Style`, such as ``warm=True``."""
-    return Deferred(lambda style: styled(value, replace(style, **changes)))
+    return Deferred(partial(_restyled, value, changes))
+
+
+def _restyled(value: object, changes: Mapping[str, Any], style: Style) -> Node:
+    return styled(value, replace(style, **changes))
 
 
 def indices(*units: int) -> Text:
     """Unit numbers for an index: 12 in w₁₂, and 1,12 in w₁,₁₂."""
     numerals = [Numeral(str(unit)) for unit in units]
     parts = tree.interleaved(numerals, tree.COMMA) if max(units) > 9 else numerals
-    return Deferred(lambda _: Phrase(tuple(parts)))
+    return Deferred(partial(styled, Phrase(tuple(parts))))
 
 
 def between(sign: str, items: Iterable[object]) -> Text:
     """Items with a sign between them, such as the states of a run with ``→``."""
-    parts = list(items)
+    return Deferred(partial(_between, sign, list(items)))
 
-    def make(style: Style) -> Node:
-        trees = [styled(part, style) for part in parts]
-        mark = separator(trees, style) if sign == "," else Sign(sign)
-        return tree.row(tree.interleaved(trees, mark))
 
-    return Deferred(make)
+def _between(sign: str, items: Sequence[object], style: Style) -> Node:
+    trees = [styled(item, style) for item in items]
+    mark = separator(trees, style) if sign == "," else Sign(sign)
+    return tree.row(tree.interleaved(trees, mark))
 
 
 def side_by_side(*formulas: object) -> Text:
     """Short formulas on one line, with a wide gap between them."""
-    return Deferred(
-        lambda style: Phrase(
-            tuple(tree.interleaved((styled(x, style) for x in formulas), tree.GAP))
-        )
-    )
+    return Deferred(partial(_side_by_side, formulas))
+
+
+def _side_by_side(formulas: Sequence[object], style: Style) -> Node:
+    return Phrase(tuple(tree.interleaved((styled(x, style) for x in formulas), tree.GAP)))
 
 
 def added(terms: Iterable[object]) -> Text:
@@ -240,51 +243,41 @@ def product(*factors: object) -> Text:
 
 def linear(terms: Iterable[tuple[Any, object | None]]) -> Text:
     """``-0.8x + y + 2``, from rational factors with what each multiplies, or None."""
-    pairs = list(terms)
-    return Deferred(
-        lambda style: signed_sum(
-            ((factor, None if x is None else styled(x, style)) for factor, x in pairs), style
-        )
-    )
+    return Deferred(partial(signed_sum, list(terms)))
 
 
 def matrix(rows: Iterable[Iterable[object]]) -> Text:
-    return _grid(rows, is_cases=False)
+    return Deferred(partial(grid, list(map(list, rows))))
 
 
 def cases(*rows: tuple[object, object]) -> Text:
     """Values under one brace, each with its condition."""
-    return _grid(rows, is_cases=True)
-
-
-def _grid(rows: Iterable[Iterable[object]], is_cases: bool) -> Text:
-    entries: Sequence[Sequence[object]] = [list(each) for each in rows]
-    return Deferred(
-        lambda style: Grid(
-            tuple(tuple(styled(x, style) for x in each) for each in entries), is_cases
-        )
-    )
+    return Deferred(partial(grid, rows, is_cases=True))
 
 
 def answer(value: object) -> Text:
     """The answer, where the eye finds it: boxed or shaded on paper."""
-    return Deferred(lambda style: Marked(styled(value, style), "answer"))
+    return Deferred(partial(_marked, value, "answer"))
 
 
 def strong(value: object) -> Text:
-    return Deferred(lambda style: Marked(styled(value, style), "strong"))
+    return Deferred(partial(_marked, value, "strong"))
+
+
+def _marked(value: object, role: Literal["answer", "strong"], style: Style) -> Node:
+    return Marked(styled(value, style), role)
 
 
 def chain(*sides: object | None) -> Text:
     """``name = formula ≈ numbers ≈ result``, without the sides that are None or repeat."""
+    return Deferred(partial(_chain, sides))
 
-    def make(style: Style) -> Node:
-        trees = {plain(node): node for node in (styled(x, style) for x in sides if x is not None)}
-        items: list[Node] = []
-        for node in trees.values():
-            if items:
-                items.append(Sign("≈" if any(map(tree.is_rounded, (items[-1], node))) else "="))
-            items.append(node)
-        return Phrase(tuple(items))
 
-    return Deferred(make)
+def _chain(sides: Sequence[object | None], style: Style) -> Node:
+    trees = {plain(node): node for node in (styled(x, style) for x in sides if x is not None)}
+    items: list[Node] = []
+    for node in trees.values():
+        if items:
+            items.append(Sign("≈" if any(map(tree.is_rounded, (items[-1], node))) else "="))
+        items.append(node)
+    return Phrase(tuple(items))

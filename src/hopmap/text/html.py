@@ -13,7 +13,6 @@ from hopmap.text.document import (
     Paragraph,
     Table,
     opened,
-    styled_blocks,
 )
 from hopmap.text.layout import (
     BoxCell,
@@ -26,7 +25,7 @@ from hopmap.text.layout import (
     width,
 )
 from hopmap.text.plain import plain
-from hopmap.text.style import Style
+from hopmap.text.style import DEFAULT_STYLE, Style
 from hopmap.text.tree import (
     ADDITIONS,
     TYPESET_SIGNS,
@@ -129,32 +128,32 @@ def stylesheet() -> str:
     return Path(__file__).with_name("page.css").read_text(encoding="utf-8")
 
 
-def html_page(title: object, blocks: Iterable[Block], style: Style | None = None) -> str:
+def html_page(title: object, blocks: Iterable[Block], style: Style = DEFAULT_STYLE) -> str:
     """Return a whole page, with the `title` as its heading. `style` says its language."""
-    style = style or Style()
     heading = styled(title, style)
     return (
         f'<!DOCTYPE html>\n<html lang="{style.locale.language}">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{escape(plain(heading))}</title>\n<style>\n{stylesheet()}</style>\n</head>\n"
         f'<body class="hopmap">\n<h1>{html(heading)}</h1>\n'
-        f"{html_blocks(styled_blocks(blocks, style), heading='h2')}\n</body>\n</html>\n"
+        f"{html_blocks(opened(blocks, style), heading='h2')}\n</body>\n</html>\n"
     )
 
 
 def html_blocks(
     blocks: Iterable[Block], printer: Callable[[Node], str] = html, heading: str = "h3"
 ) -> str:
-    """Return HTML, in which `printer` writes each text."""
+    """Return the HTML of `opened` blocks, in which `printer` writes each text."""
+    text = partial(_for_a_phone, printer)
+    return "\n".join(line for block in blocks for line in _block(block, text, heading))
 
-    text = partial(_printed, printer=printer)
-    return "\n".join(line for block in opened(blocks) for line in _block(block, text, heading))
 
-
-@lru_cache(maxsize=4096)
-def _printed(node: Node, printer: Callable[[Node], str]) -> str:
-    """The feedback pages of a class repeat most of their texts."""
-    return printer(node if isinstance(node, str) else breakable(node, _PHONE_ROOM))
+@lru_cache(maxsize=8192)
+def _for_a_phone(printer: Callable[[Node], str], node: Node) -> str:
+    """The feedback pages of a class repeat many of their sentences, and most of the parts."""
+    if isinstance(node, Prose):
+        return "".join([_for_a_phone(printer, part) for part in node.parts])
+    return printer(breakable(node, _PHONE_ROOM))
 
 
 def _block(block: Block, text: Callable[[Node], str], heading: str) -> Iterator[str]:

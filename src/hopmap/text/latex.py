@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from hopmap.text.document import Block, Equations, Heading, Lines, Paragraph, opened
+from hopmap.text.document import Block, Equations, Heading, Lines, Paragraph
 from hopmap.text.layout import (
     A4_ROOM,
     CONTROLS,
@@ -240,7 +240,7 @@ def _symbol(character: str) -> str:
 
 def latex_fragment(blocks: Iterable[Block]) -> str:
     """Return LaTeX for a document that loads ``fontenc`` with T1, and nothing else."""
-    body = "\n\n".join(_block(x, _ARTICLE_ROOM) for x in fitted(opened(blocks), _ARTICLE_ROOM))
+    body = "\n\n".join(_block(x, _ARTICLE_ROOM) for x in fitted(blocks, _ARTICLE_ROOM))
     opening = [definition for name, definition in LATEX_COMMANDS.items() if name in body]
     if letters := sorted(set(re.findall(f"[А-я{''.join(_T2A)}]", body))):
         places = (rf"\letter {x}={_T2A.get(x) or x.encode('cp1251')[0]};" for x in letters)

@@ -13,7 +13,6 @@ from hopmap.text.document import (
     column_pages,
     mapped,
     mapped_rows,
-    opened,
 )
 from hopmap.text.message import prose
 from hopmap.text.tree import (
@@ -104,11 +103,11 @@ def natural_width(block: Block) -> float:
 
 def breakable(node: Node, room: float) -> Node:
     """Return a node whose formulas, where wider than `room`, are pieces with spaces between."""
-    if width(node) <= room or is_state(node):
+    if isinstance(node, Prose):
+        return prose(breakable(part, room) for part in node.parts)
+    if isinstance(node, str) or is_state(node) or width(node) <= room:
         return node
     match node:
-        case Prose(parts):
-            return prose(breakable(part, room) for part in parts)
         case Marked(body) if not isinstance(body, Grid):
             pieces = breakable(body, room)  # A frame cannot break, so a long answer is bold.
             return Marked(pieces, "strong") if is_words(pieces) else node
@@ -253,8 +252,8 @@ def _wrapped(table: Table, rooms: Sequence[float]) -> Table:
 
 
 def on_a4(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Yield any blocks as a sheet has them."""
-    return fitted((_compact(block, A4_ROOM) for block in opened(blocks)), A4_ROOM)
+    """Yield blocks as a sheet has them."""
+    return fitted((_compact(block, A4_ROOM) for block in blocks), A4_ROOM)
 
 
 def _compact(block: Block, room: float) -> Block:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from hopmap.text.document import Block, Equations, Heading, Lines, Paragraph, Table, opened
+from hopmap.text.document import Block, Equations, Heading, Lines, Paragraph, Table
 from hopmap.text.latex import latex_math
 from hopmap.text.layout import BoxCell, Boxes, column_sides, is_written_in, sides_of, unmarked
 from hopmap.text.plain import plain
@@ -31,7 +31,7 @@ def markdown(node: Node) -> str:
 
 
 def markdown_blocks(blocks: Iterable[Block]) -> str:
-    return "\n\n".join("\n".join(_block(block)) for block in opened(blocks))
+    return "\n\n".join("\n".join(_block(block)) for block in blocks)
 
 
 def _block(block: Block) -> Iterator[str]:

@@ -11,9 +11,9 @@ stands a template of `formula`. The template must be a literal, so that it can b
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from functools import cache
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 
 from hopmap.text.formula import Holes, compiled
 from hopmap.text.style import Style, languages, translations
@@ -34,7 +34,7 @@ class Message(Text):
 
     def filled(self, **holes: object) -> "Message":
         """Return this with more of its holes filled."""
-        return replace(self, holes={**self.holes, **holes})
+        return Message(self.template, {**self.holes, **holes}, self.context, self.plural)
 
     @property
     def open_holes(self) -> set[str]:
@@ -111,24 +111,23 @@ def _words(context: str, template: str) -> frozenset[str]:
 
 def together(*parts: object | None, gap: str = " ") -> Text:
     """Whole sentences one after another, without those that are None or empty."""
+    return Deferred(partial(_together, parts, gap))
 
-    def make(style: Style) -> Node:
-        trees = (styled(part, style) for part in parts if part is not None)
-        return prose(interleaved((node for node in trees if node != ""), gap))
 
-    return Deferred(make)
+def _together(parts: Iterable[object], gap: str, style: Style) -> Node:
+    trees = (styled(part, style) for part in parts if part is not None)
+    return prose(interleaved((node for node in trees if node != ""), gap))
 
 
 def joined(items: Iterable[object]) -> Text:
     """``a, b, c``. Numbers with decimal commas are parted by semicolons."""
-    parts = list(items)
+    return Deferred(partial(_joined, list(items)))
 
-    def make(style: Style) -> Text:
-        trees = [styled(part, style) for part in parts if part is not None]
-        are_names = all(isinstance(part, str | int | Message) for part in parts)
-        return together(*trees, gap=", " if are_names else f"{separator(trees, style).text} ")
 
-    return Deferred(make)
+def _joined(parts: Sequence[object], style: Style) -> Node:
+    trees = [styled(part, style) for part in parts if part is not None]
+    are_names = all(isinstance(part, str | int | Message) for part in parts)
+    return _together(trees, ", " if are_names else f"{separator(trees, style).text} ", style)
 
 
 def listed(items: Iterable[object], most: int | None = None) -> Text:

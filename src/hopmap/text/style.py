@@ -151,6 +151,9 @@ class Style:
         return text.replace(".", ",") if self.comma else text
 
 
+DEFAULT_STYLE = Style()
+
+
 def _formula_text(formula: object) -> str:
     """SymPy writes e as E, which would be read back as an unknown."""
     symbols = getattr(formula, "free_symbols", None)

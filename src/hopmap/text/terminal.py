@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from hopmap.text.document import Block, Equations, Heading, Lines, Paragraph, Table, mapped, opened
+from hopmap.text.document import Block, Equations, Heading, Lines, Paragraph, Table, mapped
 from hopmap.text.layout import column_sides, spliced, unmarked
 from hopmap.text.plain import plain
 from hopmap.text.tree import Grid, Marked, Name, Node, Phrase
@@ -14,7 +14,7 @@ _PROSE_WIDTH = 100
 
 
 def text_blocks(blocks: Iterable[Block], width: int | None = None) -> str:
-    return "\n\n".join("\n".join(_block(block, width)) for block in opened(blocks))
+    return "\n\n".join("\n".join(_block(block, width)) for block in blocks)
 
 
 def in_plain_text(block: Block) -> Block:

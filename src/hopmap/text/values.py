@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -19,7 +19,7 @@ from hopmap.exact.real import Number, Real, fixed, scientific
 from hopmap.exact.states import State
 from hopmap.limits import DIGITS
 from hopmap.text.plain import plain
-from hopmap.text.style import OTHER_DIGITS, PROBABILITY_DIGITS, Style
+from hopmap.text.style import DEFAULT_STYLE, OTHER_DIGITS, PROBABILITY_DIGITS, Style
 from hopmap.text.tree import (
     COMMA,
     EULER,
@@ -70,7 +70,7 @@ class Text(ABC):
 
 @dataclass(frozen=True)
 class Deferred(Text):
-    """Whatever `make` returns for the style."""
+    """Whatever `make` returns for the style. With a `partial` for that, results can be pickled."""
 
     make: Callable[[Style], object]
 
@@ -106,7 +106,7 @@ class Value(Text):
 
 def as_text(value: object, style: Style | None = None) -> str:
     """Return anything that `styled` takes as one line for the terminal."""
-    return plain(styled(value, style or Style()))
+    return plain(styled(value, style or DEFAULT_STYLE))
 
 
 def styled(value: object, style: Style) -> Node:
@@ -132,7 +132,7 @@ def styled(value: object, style: Style) -> Node:
         case Polynomial():
             return _polynomial(value, style)
         case Matrix():
-            return Grid(tuple(tuple(styled(x, style) for x in entries) for entries in value))
+            return grid(value, style)
         case _ if hasattr(value, "formula"):
             return styled(value.formula(), style)
         case _ if hasattr(value, "free_symbols"):
@@ -145,6 +145,10 @@ def styled(value: object, style: Style) -> Node:
         case list() | tuple() | np.ndarray():
             return Fenced(separated((styled(x, style) for x in value), style))
     raise TypeError(f"a {type(value).__name__} cannot be shown")
+
+
+def grid(rows: Iterable[Iterable[object]], style: Style, is_cases: bool = False) -> Grid:
+    return Grid(tuple(tuple(styled(x, style) for x in entries) for entries in rows), is_cases)
 
 
 def separator(items: Iterable[Node], style: Style) -> Sign:
@@ -231,7 +235,7 @@ def unknown(name: str, style: Style) -> Node:
     return Script(Name(letter), Phrase(tuple(interleaved(map(Numeral, index.split("_")), COMMA))))
 
 
-def signed_sum(terms: Iterable[tuple[Any, Node | None]], style: Style) -> Node:
+def signed_sum(terms: Iterable[tuple[Any, object | None]], style: Style) -> Node:
     """Return ``-0.8x + y + 2`` for rational factors, each with what it multiplies, if anything."""
     items: list[Node] = []
     for factor, rest in terms:
@@ -242,7 +246,7 @@ def signed_sum(terms: Iterable[tuple[Any, Node | None]], style: Style) -> Node:
         if rest is None or abs(factor) != 1:
             items.append(styled(abs(factor), style))
         if rest is not None:
-            items.append(rest)
+            items.append(styled(rest, style))
     return row(items) if items else Numeral("0")
 
 
@@ -290,7 +294,11 @@ def closed_form(value: Number, longest: int = _LONGEST_CLOSED_FORM) -> Text | No
         return None
     if len(plain(_sum(expression, Style()))) > longest:
         return None
-    return Deferred(lambda style: _sum(expression, replace(style, decimal=False)))
+    return Deferred(partial(_in_fractions, expression))
+
+
+def _in_fractions(value: Sum, style: Style) -> Node:
+    return _sum(value, replace(style, decimal=False))
 
 
 def _sum(value: Sum, style: Style) -> Node:

@@ -30,7 +30,7 @@ from hopmap.exact.states import Coding, State
 from hopmap.figures.figure import Figure
 from hopmap.networks.build import keys_of
 from hopmap.networks.network import Network
-from hopmap.text.document import Block, Paragraph, styled_blocks
+from hopmap.text.document import Block, Paragraph, opened
 from hopmap.text.formula import strong
 from hopmap.text.html import html_blocks
 from hopmap.text.latex import latex_math
@@ -214,7 +214,7 @@ def _without_braces(html: str) -> str:
 
 
 def _html(blocks: Iterable[Block], style: Style) -> str:
-    shown = (block for block in styled_blocks(blocks, style) if block != Paragraph(""))
+    shown = (block for block in opened(blocks, style) if block != Paragraph(""))
     return _without_braces(html_blocks(shown, _with_tex).replace("<table>", _TABLE))
 
 

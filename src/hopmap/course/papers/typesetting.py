@@ -15,7 +15,7 @@ from hopmap.errors import InputError, located
 from hopmap.figures.figure import Diagram, Figure
 from hopmap.figures.render.style import font_folder, has_glyphs
 from hopmap.storage import read_text
-from hopmap.text.document import Block, Heading, Paragraph
+from hopmap.text.document import Block, Heading, Paragraph, opened
 from hopmap.text.html import html, html_blocks, html_boxes, stylesheet
 from hopmap.text.latex import LATEX_COMMANDS, latex, latex_blocks, latex_boxes
 from hopmap.text.layout import Boxes
@@ -65,7 +65,7 @@ class Markup:
         if isinstance(value, Block):
             value = [value]
         if isinstance(value, list | tuple) and all(isinstance(item, Block) for item in value):
-            return self.blocks(value).strip()
+            return self.blocks(opened(value)).strip()
         return self.text(str(value))
 
 
