@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import random
 import re
 from concurrent.futures import wait
@@ -9,8 +10,10 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 from openpyxl import Workbook
 
@@ -379,7 +382,7 @@ def test_own_energies_carry_into_the_states_that_a_clamp_leaves():
     problem = problem_of("tenths", ("energies", {}), ("stable_states", {"clamp": "1**"}))
     energies = [str(x) for x in hopmap.energies(problem.network).values()]
     marks = marks_of(problem, [" ".join([*energies[:-1], "5"]), "100"])
-    assert [mark.verdict for mark in marks] == ["wrong", "carried"]
+    assert (marks[0].verdict, marks[1].points) == ("wrong", 1)
 
 
 def test_a_state_with_gaps_is_not_carried_into_a_question_about_a_whole_one():
@@ -642,3 +645,24 @@ def test_bad_input_is_explained(run, words, message):
     write_csv([["student", "variant", "1"], ["s01", "1", "-3"], ["s02", "2", "-3"]])
     result = run(words)
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("units", ["binary", "bipolar"])
+@pytest.mark.parametrize(
+    "own", [[[2, 0, -2], [0, 2, 0], [-2, 0, 2]], [[0, 1, -2], [0, 0, 0], [-2, 0, 0]]]
+)
+def test_the_long_run_follows_from_the_energies_of_own_weights(units, own):
+    """No student solves the chain that a diagonal or a one-sided slip would really give."""
+    network = hopmap.Hopfield(
+        units=units, patterns=["110", "100"], thresholds=[1, 0, -1], diagonal="zero"
+    )
+    keys = [{"ask": "weights"}, {"ask": "stationary", "state": "101", "temperature": 3}]
+    posed = tuple(read_question(each, network, i) for i, each in enumerate(keys, 1))
+
+    def factor(bits):
+        state = np.array([1 if bit else -(units == "bipolar") for bit in bits])
+        return math.exp((state @ own @ state / 2 - state @ [1, 0, -1]) / 3)
+
+    chance = factor([1, 0, 1]) / sum(map(factor, product([0, 1], repeat=3)))
+    marks = marks_of(Problem(network=network, questions=posed), [str(own), f"{chance:.5f}"])
+    assert (marks[0].verdict, marks[1].points) == ("wrong", 1)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
+from operator import add
 from typing import Any, TypeVar, cast
 
 from hopmap.asks.ask import Ask, Quantity, Trait
@@ -14,9 +15,10 @@ from hopmap.asks.clamps import is_pair
 from hopmap.asks.compounds import is_zero
 from hopmap.asks.kinds import MANY, Comparison, Context, Kind
 from hopmap.asks.question import Evaluation
+from hopmap.discrete.network import Hopfield
 from hopmap.errors import HopmapError, InputError
 from hopmap.exact.matrix import Matrix
-from hopmap.exact.states import State
+from hopmap.exact.states import Coding, State
 from hopmap.networks.network import Network
 from hopmap.read.numbers import Written
 
@@ -83,8 +85,10 @@ class Attempt:
 
     @staticmethod
     def of(truth: Evaluation) -> "Attempt":
-        calculation = Calculation(truth.ask.function, truth.network, truth.arguments, truth.value)
-        return Attempt(truth, calculation)
+        function = truth.ask.function
+        if _is_of_the_boltzmann_law(truth):
+            function = partial(_from_energies, function)
+        return Attempt(truth, Calculation(function, truth.network, truth.arguments, truth.value))
 
     @property
     def ask(self) -> Ask:
@@ -149,6 +153,28 @@ class Attempt:
         """Return this with `step` done to the value, before an earlier change is taken back."""
         steps = (step, *self.afterwards)
         return Attempt(self.truth, self.calculation, steps, self.accepts, self.truncates)
+
+
+def _is_of_the_boltzmann_law(truth: Evaluation) -> bool:
+    network = truth.network
+    if Quantity.EQUILIBRIUM not in truth.ask.computed_from or not isinstance(network, Hopfield):
+        return False
+    return truth.is_warm and network.is_classical and network.conventions.update != "synchronous"
+
+
+def _from_energies(function: Callable[..., Any], network: Hopfield, **arguments: Any) -> Any:
+    """Students keep to that law, even if their own weights have a diagonal or are not symmetric."""
+    if network.is_classical:
+        return function(network, **arguments)
+    weights = network.weights
+    bonds = Matrix(weights.numerators + weights.numerators.T, 2 * weights.denominator)
+    halves = [weights[unit, unit] / 2 for unit in range(network.size)]
+    # The square of a binary value is that value, and of a bipolar one 1.
+    if network.units is Coding.BINARY:
+        alike = with_parameters(network, biases=tuple(map(add, network.biases, halves)))
+    else:
+        alike = with_parameters(network, constant=network.constant - sum(halves))
+    return function(with_parameters(alike, weights=bonds.without_diagonal()), **arguments)
 
 
 class Answer:

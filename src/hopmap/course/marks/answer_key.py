@@ -10,11 +10,9 @@ from typing import Any, NamedTuple
 from hopmap.asks.compounds import TableOf
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, written
 from hopmap.course.marks.cells import excuse, graded_truth, typed_answer
-from hopmap.course.marks.class_sheets import (
-    Submission,
-)
 from hopmap.course.marks.grades import Mark, points_text
 from hopmap.course.marks.spreadsheets import Cell
+from hopmap.course.marks.submissions import Submission
 from hopmap.course.papers.givens import common_rules, own_rules
 from hopmap.course.papers.wording import (
     on_paper,

@@ -1,24 +1,19 @@
 """A class's answers, from a spreadsheet or a course system's export."""
 
 import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from functools import cache, lru_cache
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question
+from hopmap.asks.question import Problem, ProblemSet, Question
 from hopmap.course.marks.cells import (
     NO_RESPONSE,
     TICK_THE_TEXT,
     Bank,
     parts_of,
-    truth_in,
-    typed_answer,
 )
-from hopmap.course.marks.columns import FOOTER, REMARKS, Columns, bare, find_columns, means
+from hopmap.course.marks.columns import FOOTER, REMARKS, Columns, find_columns, means
 from hopmap.course.marks.grades import points_text
 from hopmap.course.marks.spreadsheets import (
     Cell,
@@ -28,66 +23,19 @@ from hopmap.course.marks.spreadsheets import (
     read_grids,
     workbook_bytes,
 )
+from hopmap.course.marks.submissions import Submission, last_attempts, told_apart
 from hopmap.course.papers.moodle import CODE
-from hopmap.errors import HopmapError, InputError, located, unknown
+from hopmap.errors import InputError, located, unknown
 from hopmap.read.plain import shortened
-from hopmap.text.message import Message, say_as, words_for
-from hopmap.text.style import counted, listed
+from hopmap.text.style import listed
 
 _MOST_TITLE_ROWS = 30
 _SHUFFLED_CHOICES = re.compile(r"\{[^{}]*\}|:[^:;]*;[^:]*$")
 _BROKEN_NUMBER = re.compile(r"(?<![\d.])\d+\n[-+]?\d")
 _VARIANT = re.compile(r"(?:v[a-z]*[-_ .]*)?0*(\d{1,9})(?:[.,]0*|\.toml)?", re.IGNORECASE)
 
-_MONTHS = (
-    say_as("answer words", "january|jan"),
-    say_as("answer words", "february|feb"),
-    say_as("answer words", "march|mar"),
-    say_as("answer words", "april|apr"),
-    say_as("answer words", "may"),
-    say_as("answer words", "june|jun"),
-    say_as("answer words", "july|jul"),
-    say_as("answer words", "august|aug"),
-    say_as("answer words", "september|sep|sept"),
-    say_as("answer words", "october|oct"),
-    say_as("answer words", "november|nov"),
-    say_as("answer words", "december|dec"),
-)
-_CLOCK = re.compile(r"(?<![\d.])(\d\d?)[:.](\d\d)(?:[:.](\d\d))?(?:\.\d+)?(?!\d)")
-_ORDERS = ("ymd", "dmy", "mdy")
-_AFTERNOON = say_as("answer words", "pm")
-_MORNING = say_as("answer words", "am")
-
-_PAPERS_TRIED = 12
-# The evidence that a cell answers a question. A yes or no is often right by chance.
-_READABLE, _RIGHT_GUESS, _RIGHT = 2, 3, 6
-_LEAST_GAIN, _GAIN_PER_PAPER = 5, 1
-
-_Moment = tuple[int | Fraction, ...]
 Variants = Mapping[str, Problem | ProblemSet]
 """An exam's problems by variant. A problem that is no variant has the name ``""``."""
-
-
-@dataclass(frozen=True)
-class Submission:
-    """One student's answers by question id. `fault` says why the row cannot be trusted.
-
-    A course system gives each student an `account`, and may list several attempts under it, with
-    their `times`. Its headings are no proof, so `unsure` has the cells, by the number of their
-    column, that could answer another question. `drawn` has the variant of each question, where
-    Moodle chose them.
-    """
-
-    student: str
-    variant: str | None
-    cells: Mapping[str, Cell]
-    place: str
-    account: str = ""
-    times: Sequence[str] = ()
-    fault: str = ""
-    unsure: Mapping[int, Cell] = field(default_factory=dict)
-    is_export: bool = False
-    drawn: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -173,8 +121,8 @@ def read_class(
         if not papers:
             raise _nothing_found([table.columns for table in tables.values() if table], questions)
     essays = {each.id: Cell(doubt="it has no column.") for each in questions if each.is_essay}
-    papers = [replace(x, cells={**essays, **x.cells}) for x in _last_attempts(papers, notices)]
-    return ClassSheet(_told_apart(papers, notices), list(dict.fromkeys(notices)), guessed)
+    papers = [replace(x, cells={**essays, **x.cells}) for x in last_attempts(papers, notices)]
+    return ClassSheet(told_apart(papers, notices), list(dict.fromkeys(notices)), guessed)
 
 
 def _find_table(
@@ -370,128 +318,6 @@ def _remarks(table: _Table, questions: Sequence[Question]) -> Iterator[str]:
         yield f"Columns that belong to no question: {listed(headings[i] for i in columns.unused)}."
 
 
-def _last_attempts(papers: Sequence[Submission], notices: list[str]) -> list[Submission]:
-    by_account: dict[str, list[Submission]] = defaultdict(list)
-    for paper in papers:
-        by_account[paper.account or paper.place].append(paper)
-    if len(by_account) == len(papers):
-        return list(papers)
-    kept, orders = [], _date_orders(time for paper in papers for time in paper.times)
-    for attempts in by_account.values():
-        if len(attempts) == 1:
-            kept += attempts
-            continue
-        answered = [p for p in attempts if any(cell.text for cell in p.cells.values())] or attempts
-        *rivals, last = (answered[i] for i in _latest([p.times for p in answered], orders))
-        count = counted(len(attempts), "attempt")
-        if any(
-            (rival.cells, rival.variant, rival.drawn) != (last.cells, last.variant, last.drawn)
-            for rival in rivals
-        ):
-            places = listed(paper.place for paper in (*rivals, last))
-            fault = f"the times do not tell which of {places} is the latest: keep one of them"
-            last = replace(last, fault=fault)
-        else:
-            which = "attempt" if len(answered) == len(attempts) else "attempt with answers"
-            notices.append(
-                f"Duplicate student: {last.student} has {count}; the last {which} counts "
-                f"({last.place})."
-            )
-        kept.append(last)
-    return kept
-
-
-def _date_orders(texts: Iterable[str]) -> list[str]:
-    """Return the orders of day, month and year that suit a class's times.
-
-    >>> _date_orders(["1/2/2026 9:00"]), _date_orders(["1/2/2026 9:00", "13/1/2026 9:00"])
-    (['dmy', 'mdy'], ['dmy'])
-    """
-    distinct = set(texts)
-    counts = {order: sum(bool(_moment(text, order)) for text in distinct) for order in _ORDERS}
-    return [order for order in _ORDERS if counts[order] == max(counts.values())]
-
-
-def _latest(attempts: Sequence[Sequence[str]], orders: Sequence[str]) -> list[int]:
-    """Return which `attempts` may be the latest. Each has its number and times, as texts."""
-    found: set[int] = set()
-    for order in orders:
-        left = list(range(len(attempts)))
-        for texts in zip(*attempts, strict=False):
-            moments = {index: _moment(texts[index], order) for index in left}
-            if all(moments.values()):
-                left = [index for index in left if moments[index] == max(moments.values())]
-        found |= set(left)
-    return sorted(found)
-
-
-def _moment(text: str, order: str) -> _Moment:
-    """Return an attempt's number, or year to second, or nothing if it cannot be read so."""
-    if re.fullmatch(r"[0-9]{1,13}|[0-9]{5}[.,][0-9]{1,20}", text):  # Or a spreadsheet's day number.
-        return (Fraction(text.replace(",", ".")),)
-    date, time = text, (0, 0, 0)
-    if clocks := [x for x in _CLOCK.finditer(text) if re.search(r"\d\D+\d", text[: x.start()])]:
-        date, time = text[: clocks[0].start()], _time(clocks[0], text[clocks[0].end() :])
-    numbers = [int(digits) for digits in re.findall("[0-9]{1,9}", date)]
-    if len(numbers) == 2 and (month := _month(date)):
-        day, year = sorted(numbers)
-    elif len(numbers) == 3 and not (order == "mdy" and "." in date):
-        year, month, day = (numbers[order.index(part)] for part in "ymd")
-    else:
-        return ()
-    is_date = 1 <= month <= 12 and 1 <= day <= 31 and (year > 31 or order != "ymd")
-    return (year % 100, month, day, *time) if is_date else ()
-
-
-def _time(clock: re.Match[str], after: str) -> tuple[int, int, int]:
-    hour, minute, second = (int(part or 0) for part in clock.groups())
-    half = next(iter(after.casefold().replace(".", "").split()), "")
-    if half and half in words_for(_AFTERNOON):
-        hour = hour % 12 + 12
-    elif half and half in words_for(_MORNING):
-        hour %= 12
-    return hour, minute, second
-
-
-def _month(date: str) -> int:
-    words = set(bare(date).split())
-    return max(n if words & _spellings(month) else 0 for n, month in enumerate(_MONTHS, 1))
-
-
-@cache
-def _spellings(month: Message) -> set[str]:
-    return set(map(bare, words_for(month)))
-
-
-@lru_cache(maxsize=2**14)  # Marks that are read back ask for each name in each row.
-def student_key(student: str) -> str:
-    """Return what is left of a name once a spreadsheet has been at it."""
-    name = unicodedata.normalize("NFC", student).casefold()
-    return re.sub(r"^(\d+)[.,]0$", r"\1", name).lstrip("0")
-
-
-def _told_apart(papers: Sequence[Submission], notices: list[str]) -> list[Submission]:
-    """Two rows with one name may be two people, so both are marked."""
-    places: dict[str, str] = {}
-    result = []
-    for paper in papers:
-        student = first = paper.student or paper.place
-        if not paper.student:
-            notices.append(f"No student is named in {paper.place}; it is marked under that name.")
-        count = 1
-        while student_key(student) in places:
-            count += 1
-            student = f"{first} ({count})"
-        if count > 1:
-            notices.append(
-                f"Duplicate student: {first} is in {places[student_key(first)]} and in "
-                f"{paper.place}. Both are marked, the latter as {student}."
-            )
-        places[student_key(student)] = paper.place
-        result.append(replace(paper, student=student))
-    return result
-
-
 def by_variant(sheet: ClassSheet, problems: Variants) -> dict[str, list[Submission]]:
     """Return the papers of each variant that they name, known or not."""
     only, groups = next(iter(problems)) if len(problems) == 1 else None, defaultdict(list)
@@ -506,70 +332,3 @@ def by_variant(sheet: ClassSheet, problems: Variants) -> dict[str, list[Submissi
             "it names several variants, but there is one problem. Give the exam's folder."
         )
     return {"": list(sheet.papers)} if only == "" else groups
-
-
-def require_right_order(sheet: ClassSheet, problems: Variants) -> None:
-    """Refuse an export whose answers clearly fit the questions better in another order."""
-    papers = [
-        (name, paper)
-        for name, pile in by_variant(sheet, problems).items()
-        for paper in pile
-        if name in problems and any(cell.text for cell in paper.unsure.values())
-    ][:_PAPERS_TRIED]
-    if not papers:
-        return
-
-    truth = cache(lambda variant, id: truth_in(problems[variant], id))
-
-    @cache
-    def evidence(id: str, column: int) -> int:
-        cells = Counter((name, paper.unsure[column]) for name, paper in papers)
-        return sum(n * _evidence(cell, truth(name, id)) for (name, cell), n in cells.items())
-
-    name, first = papers[0]
-    settled = {
-        id: column
-        for id, column in sheet.columns.items()
-        if 2 * evidence(id, column) > (_READABLE + _RIGHT) * len(papers)
-    }
-    lacking = [each.id for each in problems[name].questions if each.id not in first.cells]
-    ids = [id for id in (*sheet.columns, *lacking) if id not in settled]
-    columns = [column for column in first.unsure if column not in settled.values()]
-    now = {id: column for id, column in sheet.columns.items() if id in ids}
-    best = _best_order({(id, x): evidence(id, x) for id in ids for x in columns}, now)
-    gain = sum(evidence(*pair) for pair in best.items()) - sum(evidence(*x) for x in now.items())
-    if gain >= max(_LEAST_GAIN, _GAIN_PER_PAPER * len(papers)):
-        raise InputError(
-            "the answers fit the questions better in another order than the columns have. If "
-            f"that order is right, add {_options(settled | best)}. To keep the present one, add "
-            f"{_options(sheet.columns)}."
-        )
-
-
-def _evidence(cell: Cell, truth: Evaluation | None) -> int:
-    try:
-        answer = typed_answer(cell, truth) if truth and cell.text else None
-    except HopmapError:
-        return 0
-    if not (answer and answer.is_readable):
-        return 0
-    if not answer.is_right:
-        return _READABLE
-    return _RIGHT_GUESS if isinstance(answer.truth.value, bool) else _RIGHT
-
-
-def _best_order(evidence: Mapping[tuple[str, int], int], now: Mapping[str, int]) -> dict[str, int]:
-    """Return the columns with the most evidence in all. Where it is equal, they stay as `now`."""
-    if all(id in now and amount <= evidence[id, now[id]] for (id, _), amount in evidence.items()):
-        return dict(now)
-    import networkx as nx
-
-    graph = nx.Graph()
-    for (id, column), amount in evidence.items():
-        graph.add_edge(id, column, weight=amount * (len(now) + 1) + (now.get(id) == column))
-    pairs = nx.max_weight_matching(graph, maxcardinality=True)
-    return dict(pair if isinstance(pair[0], str) else pair[::-1] for pair in pairs)
-
-
-def _options(columns: Mapping[str, int]) -> str:
-    return " ".join(f'--column "{id}=#{column}"' for id, column in sorted(columns.items()))

@@ -12,16 +12,11 @@ from hopmap.asks.catalogue import every_ask
 from hopmap.asks.question import Evaluation, Problem, ProblemSet
 from hopmap.course.marks.answer_key import AnswerKey, Shares, unmarked
 from hopmap.course.marks.cells import Bank, truth_in, typed_answer
-from hopmap.course.marks.class_sheets import (
-    Submission,
-    Variants,
-    by_variant,
-    read_class,
-    require_right_order,
-    variant_name,
-)
+from hopmap.course.marks.class_sheets import Variants, by_variant, read_class, variant_name
+from hopmap.course.marks.column_order import require_right_order
 from hopmap.course.marks.grades import Grades, Mark
 from hopmap.course.marks.spreadsheets import Cell
+from hopmap.course.marks.submissions import Submission
 from hopmap.course.problems import load
 from hopmap.errors import HopmapError, InputError, located
 from hopmap.kernels.parallel import Workers, no_garbage_collection

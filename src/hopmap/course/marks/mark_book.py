@@ -7,7 +7,6 @@ from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
-from hopmap.course.marks.class_sheets import student_key
 from hopmap.course.marks.grades import (
     PENDING,
     Feedback,
@@ -30,6 +29,7 @@ from hopmap.course.marks.spreadsheets import (
     csv_text,
     workbook_bytes,
 )
+from hopmap.course.marks.submissions import student_key
 from hopmap.errors import InputError, located
 from hopmap.kernels.parallel import Workers
 from hopmap.progress import progress

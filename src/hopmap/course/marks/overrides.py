@@ -14,7 +14,6 @@ from itertools import zip_longest
 from pathlib import Path
 
 from hopmap.course.marks.cells import is_date
-from hopmap.course.marks.class_sheets import student_key
 from hopmap.course.marks.grades import (
     PENDING,
     Grades,
@@ -29,6 +28,7 @@ from hopmap.course.marks.spreadsheets import (
     read_grids,
     read_notes,
 )
+from hopmap.course.marks.submissions import student_key
 from hopmap.errors import InputError, located
 from hopmap.read.numbers import plain_number
 from hopmap.read.plain import shortened
