@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from hopmap import draw, energy
-from hopmap.figures.figure import Captioned
+from hopmap.figures.frame import Frame
 from hopmap.figures.options import Options
 from hopmap.figures.render.drawing import (
     Drawing,
@@ -146,8 +146,8 @@ def test_rows_of_several_energies_keep_their_order_and_the_nodes_give_them():
 
 def test_notes_break_in_no_formula():
     notes = ["A" + " long" * 17, math("a + b - c = 2·d - e")]
-    captioned = Captioned(FigureWords(Style()), Drawing((node("a", 0),)), {}, notes)
-    assert captioned.framed(Options()).labels[1].text[0].text == "a + b − c = 2·d − e"
+    frame = Frame(FigureWords(Style()), Options(), notes)
+    assert frame.around(Drawing((node("a", 0),))).labels[1].text[0].text == "a + b − c = 2·d − e"
 
 
 def test_maps_side_by_side_share_their_places_even_when_heat_adds_jumps():

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import hopmap
-from hopmap.figures.render.style import script
+from hopmap.figures.render.style import SLATE, script
 from tests.figures.legibility import flaws, random_network
 from tests.figures.test_wording import CASES, words
 
@@ -91,3 +91,15 @@ def test_a_crowded_footer_keeps_the_firing_rule_of_a_warm_map():
     net = hopmap.Hopfield(units="binary", weights={"w12": 1, "w23": -2})
     slide = hopmap.draw(net, temperature=0.5, slide=True, language="cs")
     assert any("1/(1" in line.text for line in slide.drawing.lines)
+
+
+@pytest.mark.parametrize("language", ["en", "cs", "sk", "uk"])
+def test_phrases_that_the_footer_cannot_hold_take_spare_room_above_it(language):
+    net = hopmap.Hopfield(units="binary", patterns=["110"], update="sequential", tie="on")
+    keys = {"temperature": [0, 0.5, 1], "slide": True, "language": language}
+    drawing, bare = (hopmap.draw(net, "map", footer=x, **keys).drawing for x in (True, False))
+    lines = [line.text for line in drawing.lines if line.colour == SLATE]
+    # T, widths, shapes, and the rules of update, firing, ties and learning.
+    assert len("  ·  ".join(lines).split("  ·  ")) == 7
+    assert (len(lines), flaws(drawing)) == (2, [])
+    assert drawing.slide.size == pytest.approx(bare.slide.size)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import ceil
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import matplotlib as mpl
 import matplotlib.style
@@ -23,9 +23,10 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform
 from numpy.typing import ArrayLike
 
-from hopmap.figures.figure import Captioned, Figure
+from hopmap.figures.figure import Picture
+from hopmap.figures.frame import Frame
 from hopmap.figures.options import Options
-from hopmap.figures.render import svg, tikz
+from hopmap.figures.render import tikz
 from hopmap.figures.render.drawing import (
     MARGIN,
     Drawing,
@@ -180,13 +181,13 @@ def house_style() -> Iterator[None]:
         yield
 
 
-class Chart(Figure):
+class Chart(Picture):
     """A view drawn by Matplotlib. Its `canvas` is the ``matplotlib.figure.Figure``.
 
     A view adds its plots, and returns the chart `finished`.
     """
 
-    formats = (*Figure.formats, "tex")
+    formats: ClassVar[tuple[str, ...]] = ("svg", "pdf", "png", "tex")
 
     def __init__(self, network: Network, options: Options) -> None:
         self.words, self._options = FigureWords.of(network, options), options
@@ -232,11 +233,10 @@ class Chart(Figure):
         taken = Rectangle.around([complex(left, -bottom), complex(right, -top)])
         if labels := [label for plot in self.plots for _, label in plot.entries]:
             self.summary.append(say("Legend: {entries}.", entries=together(*labels, gap="; ")))
-        outline = Drawing((NodeShape("", taken, TRANSIENT),))
-        captioned = Captioned(self.words, outline, {}, notes, self.summary)
-        frame, self.description = captioned.finished(self._options)
-        self._slide = frame.slide
-        for label in frame.labels:
+        self.frame = Frame(self.words, self._options, notes, self.summary)
+        framed = self.frame.around(Drawing((NodeShape("", taken, TRANSIENT),)))
+        self.description, self._slide = self.frame.description, framed.slide
+        for label in framed.labels:
             (line,) = label.text
             self.canvas.text(
                 label.at.real / INCH,
@@ -256,13 +256,10 @@ class Chart(Figure):
         return [text for text in found if text.get_visible() and text.get_text()]
 
     def tikz(self) -> str:
-        """Return just the ``tikzpicture``, for a document that loads ``tikz`` and ``amssymb``."""
         with house_style():
             return tikz.picture(_TikzRenderer(self.canvas).commands)
 
-    def _render(self, format: str) -> bytes:
-        if format == "tex":
-            return tikz.standalone(self.tikz()).encode()
+    def _painted(self) -> tuple[str, Sequence[TextLine]]:
         page: Bbox | str = "tight"
         if self._slide:
             left, right = self._slide.top_left / INCH, self._slide.bottom_right / INCH
@@ -276,16 +273,13 @@ class Chart(Figure):
                 metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")),
             )
         lines = [TextLine(t.get_text(), bold=t.get_fontweight() == "bold") for t in self.texts]
-        embedded = lines if format == "svg" else []
-        source = _PATH.sub(lambda path: _SPARE_DIGITS.sub("", path[0]), stream.getvalue())
-        image = svg.finished(source, self.description, embedded, bool(self._slide))
-        return image.encode() if format == "svg" else svg.printed(image, format, self.description)
+        return _PATH.sub(lambda path: _SPARE_DIGITS.sub("", path[0]), stream.getvalue()), lines
 
 
 class Raster(Chart):
     """A chart that holds an image, which TikZ cannot."""
 
-    formats = Figure.formats
+    formats = ("svg", "pdf", "png")
 
 
 _ANCHORS = {"left": ("base west", 0.0), "center": ("base", 0.5), "right": ("base east", 1.0)}

@@ -11,7 +11,7 @@ from hopmap.asks.blanks import Blank, Box, blank_of
 from hopmap.asks.question import Evaluation, evaluate
 from hopmap.errors import HopmapError
 from hopmap.exact.real import Real
-from hopmap.figures.figure import Diagram, Figure
+from hopmap.figures.figure import Figure
 from hopmap.marking.carrying import COSTS_LESS
 from hopmap.marking.verdicts import Judgement, Verdict
 from hopmap.read.numbers import plain_number, read_written
@@ -53,12 +53,8 @@ def blocks_html(blocks: Iterable[Block], style: Style) -> str:
 
 
 def figures_html(figures: Iterable[Figure]) -> str:
-    return "".join(f'<div class="figure">{_svg(figure)}</div>' for figure in figures)
-
-
-def _svg(figure: Figure) -> str:
     """Embedding a font needs fontTools, which the browser lacks."""
-    return figure.svg(embed_font=False) if isinstance(figure, Diagram) else figure.render().decode()
+    return "".join(f'<div class="figure">{x.svg(embed_font=False)}</div>' for x in figures)
 
 
 def reading(language: str, text: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 from hopmap.course.papers.contents import Item, Paper, Section, Words
 from hopmap.course.papers.moodle import moodle_bank
 from hopmap.errors import InputError, located
-from hopmap.figures.figure import Diagram, Figure
+from hopmap.figures.figure import Figure
 from hopmap.figures.render.style import font_folder, has_glyphs
 from hopmap.storage import read_text
 from hopmap.text.document import Block, Heading, Paragraph, opened
@@ -74,8 +74,7 @@ def _address(figure: Figure) -> str:
 
 
 def _typst_figure(figure: Figure) -> str:
-    svg = figure.svg(embed_font=False) if isinstance(figure, Diagram) else figure.render().decode()
-    return f"bytes({typst_string(svg)})"
+    return f"bytes({typst_string(figure.svg(embed_font=False))})"
 
 
 MARKUPS = {

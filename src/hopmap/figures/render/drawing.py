@@ -135,7 +135,7 @@ class NodeShape:
         return Label(self.box.centre - (0.65j * BAR_HEIGHT if self.bar else 0), self.text)
 
     @property
-    def pieces(self) -> list["NodeShape"]:
+    def pieces(self) -> tuple["NodeShape", ...]:
         """The parts of the `bar`, under the text."""
         text = self.label.box
         centre = text.centre + 0.5j * (text.size.imag + BAR_HEIGHT) - 1j
@@ -143,19 +143,18 @@ class NodeShape:
         return pieces_of(self.bar, Rectangle(centre, size), self.key)
 
 
-def pieces_of(bar: Bar, box: Rectangle, key: str) -> list[NodeShape]:
+def pieces_of(bar: Bar, box: Rectangle, key: str) -> tuple[NodeShape, ...]:
     pieces, left = [], box.top_left.real
     for number, (share, fill) in enumerate(bar, 1):
         width = share * box.size.real
-        size = complex(0.999 * width, box.size.imag)
-        look = Look(f"share{fill[1:]}", "box", fill, Pen(SLATE, 0.5))
-        pieces.append(
-            NodeShape(
-                f"{key}_{number}", Rectangle(complex(left + width / 2, box.centre.imag), size), look
-            )
+        centre, size = (
+            complex(left + width / 2, box.centre.imag),
+            0.999 * width + 1j * box.size.imag,
         )
+        look = Look(f"share{fill[1:]}", "box", fill, Pen(SLATE, 0.5))
+        pieces.append(NodeShape(f"{key}_{number}", Rectangle(centre, size), look))
         left += width
-    return pieces
+    return tuple(pieces)
 
 
 @dataclass(frozen=True)

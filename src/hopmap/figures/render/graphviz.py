@@ -24,9 +24,11 @@ from hopmap.figures.render.drawing import (
     coordinates,
     numeral,
 )
-from hopmap.figures.render.style import FAMILY, WHITE, Look, Pen, flattened, text_width
+from hopmap.figures.render.style import FAMILY, WHITE, Pen, flattened, text_width
 
 Attributes = dict[str, object]
+NamedRows = Sequence[tuple[str, Sequence[str]]]
+"""The name of each row of a graph, and the keys in it."""
 
 INCH = 72
 _SHAPES = {"rounded": "box", "box": "box", "octagon": "octagon", "circle": "ellipse"}
@@ -219,7 +221,7 @@ def _is_disc(shape: NodeShape) -> bool:
 
 
 def _look(shape: NodeShape) -> Attributes:
-    look: Look = shape.look
+    look = shape.look
     outline = "rounded" if look.shape == "circle" and not _is_disc(shape) else look.shape
     styles = ("filled", "rounded") if outline == "rounded" else ("filled",)
     return _pen(look.pen, *styles) | {
@@ -244,8 +246,8 @@ def _route(edge: Edge) -> Attributes:
     }
 
 
-def editable(drawing: Drawing, rows: Sequence[tuple[str, Sequence[str]]], caption: str) -> str:
-    """Return the graph in a drawing without positions. Each of its `rows` is a name and keys."""
+def editable(drawing: Drawing, rows: NamedRows, caption: str) -> str:
+    """Return the graph in a drawing without positions."""
 
     def label(text: Stack) -> Attributes:
         return {"label": r"\n".join(_literal(flattened(line.text)) for line in text)}

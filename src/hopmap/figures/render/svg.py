@@ -99,7 +99,7 @@ def finished(
         [
             f'<svg class="hopmap" role="img" xml:space="preserve" {root}>\n',
             f"<desc>{escape(flattened(TextLine(description).text), quote=False)}</desc>{_THEME}",
-            *font_faces(embedded),
+            *_font_faces(embedded),
             re.sub("(?<=>)[^<]*\u2060[^<]*", _with_scripts, body),
         ]
     )
@@ -116,7 +116,7 @@ def _with_scripts(text: re.Match[str]) -> str:
     return first
 
 
-def font_faces(lines: Sequence[TextLine]) -> Iterator[str]:
+def _font_faces(lines: Sequence[TextLine]) -> Iterator[str]:
     """Yield the style elements that embed the glyphs of `lines`."""
     for bold, weight in ((False, "normal"), (True, "bold")):
         if text := "".join(line.text for line in lines if line.bold == bold):

@@ -75,7 +75,7 @@ def standalone(picture: str) -> str:
     return f"{preamble}{picture}\\end{{document}}\n"
 
 
-def tikz_picture(drawing: Drawing) -> str:
+def of_drawing(drawing: Drawing) -> str:
     """Return just the ``tikzpicture``, for a document that loads ``tikz`` and ``amssymb``."""
     # A label is a node on its edge's path. Drawing those last keeps other edges off them.
     used_pens = dict.fromkeys(edge.pen for edge in (*drawing.strands, *drawing.rules))

@@ -21,7 +21,8 @@ from hopmap.discrete.minima.classification import Minimum, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.states import State
-from hopmap.figures.figure import Captioned, Diagram, axis
+from hopmap.figures.figure import Diagram
+from hopmap.figures.frame import Frame, axis
 from hopmap.figures.options import Options
 from hopmap.figures.render.drawing import (
     Drawing,
@@ -201,8 +202,7 @@ def tree(network: Hopfield, options: Options) -> Diagram:
         notes.append(say("A state that sits on a crossbar has no barrier."))
     notes += terrain.notes(words)
     summary = [say("A tree of the minima and their barriers."), *described_roles(turns, roles)]
-    legend = legend_of(roles.values())
-    return Diagram(*Captioned(words, drawing, legend, notes, summary).finished(options))
+    return Diagram(drawing, Frame(words, options, notes, summary, legend_of(roles.values())))
 
 
 def _heights(network: Hopfield, energies: Iterable[Fraction]) -> tuple[dict[Fraction, float], bool]:

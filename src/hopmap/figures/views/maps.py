@@ -10,7 +10,8 @@ from itertools import groupby, pairwise
 from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
-from hopmap.figures.figure import Captioned, Graph, Sample, axis, zoom_for
+from hopmap.figures.figure import Graph
+from hopmap.figures.frame import Frame, Sample, axis, zoom_for
 from hopmap.figures.options import Options
 from hopmap.figures.render.drawing import (
     Drawing,
@@ -25,6 +26,7 @@ from hopmap.figures.render.drawing import (
     text_size,
     true_heights,
 )
+from hopmap.figures.render.graphviz import NamedRows
 from hopmap.figures.render.layout import Plan, arranged, routed
 from hopmap.figures.render.style import GREY, GRID, MIST, SHADES, Pen
 from hopmap.figures.state_graph import (
@@ -251,10 +253,9 @@ class Levels:
         if "value" in self._facts:
             symbol = graph.turns.net.energy_symbol
             note = together(note, say("The number under a state is its ${energy}$.", energy=symbol))
-        whole = _captioned(graph, self._axis(drawing) + drawing, self.plan, note)
         suffixes = ["", *(f"_at{number}" for number in range(2, len(pictures) + 1))]
         rows = [(self._tick(row), [k + x for x in suffixes for k in row]) for row in self.rows]
-        return Graph(*whole.finished(graph.options), rows)
+        return _framed(graph, self._axis(drawing) + drawing, self.plan, note, rows)
 
     def _side_by_side(self, pictures: Sequence[Drawing]) -> Drawing:
         """Return the maps in a row, each under its temperature."""
@@ -356,8 +357,7 @@ def cube(network: Network, options: Options) -> Graph:
     drawing = graph.frames[0].picture(plan, fact)
     names = list(map(graph.words, unit_names(turns.net, math("s"), len(sides))))
     drawing += _bare_sides(graph, plan, drawing) + _compass(names, sides, drawing.bounds)
-    note = say("Each side flips one unit.")
-    return Graph(*_captioned(graph, drawing, plan, note).finished(options))
+    return _framed(graph, drawing, plan, say("Each side flips one unit."))
 
 
 def _bare_sides(graph: StateGraph, plan: Plan, drawn: Drawing) -> Drawing:
@@ -385,7 +385,9 @@ def _compass(names: Sequence[str], sides: Sequence[complex], beside: Rectangle) 
     return compass.moved(beside.bottom_right + 16 - corner)
 
 
-def _captioned(graph: StateGraph, drawing: Drawing, plan: Plan, *notes: Text | None) -> Captioned:
+def _framed(
+    graph: StateGraph, drawing: Drawing, plan: Plan, note: Text | None, rows: NamedRows = ()
+) -> Graph:
     """Return a drawing with its legend, the notes on how to read it, and the conventions."""
     frame, turns, words = max(graph.frames, key=lambda x: x.temperature), graph.turns, graph.words
     if graph.options.blank:
@@ -404,7 +406,7 @@ def _captioned(graph: StateGraph, drawing: Drawing, plan: Plan, *notes: Text | N
     if len({bar for bar in graph.bars.values() if len(bar) == 1}) == len(SHADES):
         reading.append(say("In a bar, white stands for all the smaller basins."))
     keys = "update", *rules_at(frame.temperature), "tie", "energy_form"
-    every = [temperature_note(*graph.moves), *reading, *notes, *_run_notes(frame)]
+    every = [temperature_note(*graph.moves), *reading, note, *_run_notes(frame)]
     every += [*state_notes(turns, graph.roles, words), words.conventions(turns.network, *keys)]
 
     summary = [
@@ -415,7 +417,9 @@ def _captioned(graph: StateGraph, drawing: Drawing, plan: Plan, *notes: Text | N
         summary.append(
             say("Arrows: {arrows}.", arrows=joined(between("→", x) for x in frame.chances))
         )
-    return Captioned(words, drawing, _legend(frame, drawing), every, summary)
+    return Graph(
+        drawing, Frame(words, graph.options, every, summary, _legend(frame, drawing)), rows
+    )
 
 
 def _legend(frame: Arrows, drawing: Drawing) -> dict[Text, Sample]:

@@ -23,7 +23,8 @@ from hopmap.errors import InputError, LimitError
 from hopmap.exact.integers import magnitude
 from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
-from hopmap.figures.figure import Captioned, CellFigure, Figure
+from hopmap.figures.figure import CellFigure, Figure
+from hopmap.figures.frame import Frame
 from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
 from hopmap.figures.render.drawing import (
     Drawing,
@@ -197,9 +198,7 @@ def _figure(heat: _Heat, network: Weighted, options: Options, notes: Sequence[ob
     )
     if heat.has_numbers:
         words = FigureWords.of(network, options)
-        return CellFigure(
-            *Captioned(words, _table(heat, words), {}, notes, [summary]).finished(options)
-        )
+        return CellFigure(_table(heat, words), Frame(words, options, notes, [summary]))
 
     from hopmap.figures.chart import Raster, house_style
 

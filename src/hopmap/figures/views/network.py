@@ -17,7 +17,8 @@ from hopmap.discrete.network import Hopfield
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.errors import LimitError
 from hopmap.exact.polynomial import Parameter
-from hopmap.figures.figure import Captioned, Graph
+from hopmap.figures.figure import Graph
+from hopmap.figures.frame import Frame
 from hopmap.figures.options import Options
 from hopmap.figures.render.drawing import (
     Drawing,
@@ -129,8 +130,8 @@ def draw(network: Hopfield | Bam | Rbm | Maxnet | Continuous, options: Options) 
     if usual:
         unnumbered = say("A line with no number has weight $±{size}$.", size=words.value(usual))
         notes.insert(0, briefly(unnumbered))
-    captioned = Captioned(words, drawing, legend, notes, list(_described(units, wires, words)))
-    return Graph(*captioned.finished(options), rows[::-1])
+    summary = list(_described(units, wires, words))
+    return Graph(drawing, Frame(words, options, notes, summary, legend), rows[::-1])
 
 
 def _wiring(network: Hopfield | Bam | Rbm | Maxnet | Continuous, words: FigureWords) -> _Wiring:

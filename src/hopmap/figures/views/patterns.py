@@ -15,7 +15,8 @@ from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
 from hopmap.exact.states import State
-from hopmap.figures.figure import Captioned, CellFigure
+from hopmap.figures.figure import CellFigure
+from hopmap.figures.frame import Frame
 from hopmap.figures.options import Options, borrowing, state_of
 from hopmap.figures.render.drawing import (
     Drawing,
@@ -106,7 +107,7 @@ def draw(network: Hopfield | Bam | Hamming, options: Options) -> CellFigure:
         summary.append(say("{heading}: {items}.", heading=shelf.heading, items=names))
     notes.append(words.conventions(network, *keys))
     drawing = _set_out(shelves, _Grid(network), words)
-    return CellFigure(*Captioned(words, drawing, legend, notes, summary).finished(options))
+    return CellFigure(drawing, Frame(words, options, notes, summary, legend))
 
 
 def _counted(heading: Text, shown: int, count: int) -> Text:
