@@ -230,7 +230,7 @@ def test_a_qubo_is_an_objective_to_minimise(head, key):
 @pytest.mark.parametrize("head", ["", "2 3\n"])
 def test_links_that_are_given_as_the_objective_are_a_qubo(head, tmp_path):
     (path := tmp_path / "q.txt").write_text(f"{head}1 1 -3\n2 2 -1\n1 2 5")
-    assert hopmap.energy(problem_from(None, {"objective": str(path)}, None).network, "11") == 1
+    assert hopmap.energy(problem_from(None, {"objective": str(path)}).network, "11") == 1
     with pytest.raises(InputError, match="may be a matrix"):
         build({"objective": "1 2 3\n0 1 -4\n0 0 2"})
 
@@ -360,7 +360,7 @@ def test_matlab_keeps_pictures_as_pages(tmp_path):
 
 def test_an_archive_holds_patterns_by_name_or_one_matrix(tmp_path):
     np.savez(path := tmp_path / "two.npz", x=PICTURE, y=-PICTURE)
-    network = problem_from(None, {"patterns": str(path)}, None).network
+    network = problem_from(None, {"patterns": str(path)}).network
     assert (network.patterns, network.labels) == (("++--+-", "--++-+"), ("x", "y"))
     with pytest.raises(InputError, match="one array, but has: x, y"):
         build({"units": "binary", "weights": read_data_file(path)})
@@ -375,4 +375,4 @@ def test_a_pickle_is_never_opened(tmp_path):
 @pytest.mark.parametrize(("row", "units"), [("1,-1,1", "bipolar"), ("1,0,1", "binary")])
 def test_a_file_implies_its_units(row, units, tmp_path):
     (path := tmp_path / "patterns.csv").write_text(f"# Well-known, 2010\n{row}\n")
-    assert problem_from(None, {"patterns": str(path)}, None).network.units == units
+    assert problem_from(None, {"patterns": str(path)}).network.units == units

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from hopmap.api.asks import NetworkLike, NumberLike, posed
-from hopmap.asks.arguments import read_temperature
+from hopmap.api.sources import ProblemLike, Source, one_problem, opened
+from hopmap.asks.arguments import read_digits, read_temperature
 from hopmap.asks.question import Problem, ProblemSet, evaluate, network_of
 from hopmap.asks.report import Request, analysis_report
 from hopmap.course.problems import example_path, load
@@ -19,8 +19,7 @@ from hopmap.discrete.temperature.steps import transition_graph as graph_of_trans
 from hopmap.errors import InputError, located
 from hopmap.marking.report import Checked, check_problem, check_report
 from hopmap.networks.build import vary
-from hopmap.read.numbers import read_whole
-from hopmap.read.tables import read_items
+from hopmap.networks.network import Network
 from hopmap.text.document import Block, Paragraph
 from hopmap.text.formats import Displayed, Document
 
@@ -46,17 +45,6 @@ class Checks(list[Checked], Displayed):
         return len(self) > 0 and all(self)
 
 
-def _problem(source: NetworkLike | str | Path | None) -> Problem:
-    if isinstance(source, str | Path):
-        source = load(source)
-    return source if isinstance(source, Problem) else Problem(network=network_of(source))
-
-
-def _digits(raw: object) -> int | None:
-    with located("digits"):
-        return None if raw is None else read_whole(raw)
-
-
 def example(name: str) -> Problem | ProblemSet:
     """Return one of the bundled problems, which ``hopmap example`` lists.
 
@@ -69,7 +57,7 @@ def example(name: str) -> Problem | ProblemSet:
 
 
 def analyze(
-    source: NetworkLike | str | Path,
+    source: Source,
     temperatures: Iterable[NumberLike] | NumberLike = (),
     digits: int | None = None,
     *,
@@ -84,21 +72,17 @@ def analyze(
     >>> "Stable states" in report.render("markdown")
     True
     """
-    problem = _problem(source).written_in(language)
-    digits = _digits(digits)
+    problem = one_problem(source).written_in(language)
     problem = replace(problem, network=vary(problem.network, conventions))
-    with located("temperatures"):
-        request = Request.of(problem, map(read_temperature, read_items(temperatures)), digits)
+    request = Request.of(problem, temperatures, digits)
     return Document(analysis_report(problem, request), request.style)
 
 
 @overload
-def check(source: Problem | ProblemSet | str | Path) -> Checks: ...
+def check(source: ProblemLike) -> Checks: ...
 @overload
-def check(source: NetworkLike | str | Path | None, ask: str, **keys: Any) -> Checked: ...
-def check(
-    source: NetworkLike | str | Path | None, ask: str | None = None, **keys: Any
-) -> Checked | Checks:
+def check(source: Source, ask: str, **keys: Any) -> Checked: ...
+def check(source: Source, ask: str | None = None, **keys: Any) -> Checked | Checks:
     """Check every question of a problem or a file, or one `ask` with its `answer`.
 
     `keys` are those of a ``[[question]]``. A result has `value`, `verdict`, `causes` and `notes`,
@@ -111,19 +95,18 @@ def check(
     >>> print(bool(result), result.verdict, result.causes[0])
     False wrong energy-no-half
     """
-    problem = load(source) if isinstance(source, str | Path) else source
-    if ask is None and isinstance(problem, Problem | ProblemSet):
-        if keys:
-            raise InputError(f"'{next(iter(keys))}' belongs to one question. Name its ask too.")
-        return Checks(problem)
-    if ask is None:
+    if ask is not None:
+        network = one_problem(source).network
+        return Checked.of(evaluate(network, posed(network, ask, keys)))
+    if source is None or isinstance(source, Network):
         raise InputError("name the ask, as in check(net, 'energy', state='011', answer=0).")
-    network = network_of(problem)
-    return Checked.of(evaluate(network, posed(network, ask, keys)))
+    if keys:
+        raise InputError(f"'{next(iter(keys))}' belongs to one question. Name its ask too.")
+    return Checks(opened(source))
 
 
 def explain(
-    source: NetworkLike | str | Path | None,
+    source: Source,
     ask: str,
     *,
     digits: int | None = None,
@@ -138,8 +121,8 @@ def explain(
     >>> "<math" in hopmap.explain(net, "energy", state="+-").render("html")
     True
     """
-    problem = _problem(source).written_in(language)
-    network, locale, digits = problem.network, problem.locale, _digits(digits)
+    problem = one_problem(source).written_in(language)
+    network, locale, digits = problem.network, problem.locale, read_digits(digits)
     truth = evaluate(network, posed(network, ask, keys), explain=True, digits=digits, locale=locale)
     blocks = [*Checked.of(truth, locale).blocks(digits), Paragraph(truth.stated)]
     return Document(blocks, truth.style(digits, locale))

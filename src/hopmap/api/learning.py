@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any, overload
 
 from hopmap.api.asks import MatrixLike, NetworkLike, NumberLike
-from hopmap.asks.question import Problem, network_of
-from hopmap.course.problems import load, network_from
+from hopmap.api.sources import names_a_problem, one_problem
+from hopmap.asks.arguments import read_digits
+from hopmap.asks.question import Problem, ProblemSet
+from hopmap.course.problems import network_from
 from hopmap.discrete.build import PATTERN_KEYS, with_patterns
 from hopmap.discrete.learning import rules
 from hopmap.discrete.learning.report import (
@@ -29,7 +32,6 @@ from hopmap.networks.network import Network
 from hopmap.read.keys import plain_name, read_keys
 from hopmap.read.numbers import has_decimals, read_whole
 from hopmap.read.states import implied_coding, read_states
-from hopmap.text.style import Style
 
 
 @overload
@@ -84,36 +86,34 @@ def learn(
     >>> learn(["010", "111"], "delta").network.thresholds
     (Fraction(1, 1), Fraction(-2, 1), Fraction(1, 1))
     """
-    source = _opened(source)
     if plain_name(rule) == "boltzmann":
         return _trained(source, keys, digits, language)
-    network, settings = _prepared(source, keys, needs_weights=False)
+    problem, keys = _problem(source, keys, language)
+    network, settings = _prepared(problem, keys, needs_weights=False)
     if rule is None and network.recipe and network.recipe.is_named:
         rule = network.recipe.rule
     if rule is None:
-        style = _style(source, network, digits, language)
+        style = network.style(read_digits(digits), problem.locale)
         return comparison_report(_plans(network, settings), style)
     plan = _plan(network, {**settings, "rule": rule})
     before = replace(plan, weights=rules.starting_weights(plan), recipe=None)
     if network.recipe is None and rules.recipe_of(plan).start is None:
         before = network
-    return rule_report(before, plan, _style(source, plan, digits, language))
+    return rule_report(before, plan, plan.style(read_digits(digits), problem.locale))
 
 
 def _trained(
-    source: object, keys: Mapping[str, Any], digits: int | None, language: str | None
+    source: object, keys: dict[str, Any], digits: int | None, language: str | None
 ) -> Training:
-    own = {key: keys[key] for key in TRAINING_KEYS if key in keys}
-    others = {key: value for key, value in keys.items() if key not in own and value is not None}
-    if isinstance(source, Network | Problem) and network_of(source).kind == "rbm":
-        network: Any = vary(network_of(source), others)
-    else:
-        network, settings = _prepared(source, others)
+    own = {key: keys.pop(key) for key in TRAINING_KEYS if key in keys}
+    problem, keys = _problem(source, keys, language)
+    network = problem.network
+    if network.kind != "rbm" or keys:
+        network, settings = _prepared(problem, keys)
         if settings:
             raise InputError(f"{min(settings)}: Boltzmann learning starts from the given weights.")
-    questions = source.questions if isinstance(source, Problem) else ()
-    style = _style(source, network, digits, language)
-    return training_report(network, own, style, questions)
+    style = network.style(read_digits(digits), problem.locale)
+    return training_report(network, own, style, problem.questions)
 
 
 def compare_rules(
@@ -137,9 +137,10 @@ def compare_rules(
     >>> outcomes["hebb"].kept, outcomes["projection"].kept
     (0, 3)
     """
-    source = _opened(source)
-    network, settings = _prepared(source, keys, needs_weights=False)
-    return comparison_report(_plans(network, settings), _style(source, network, digits, language))
+    problem, keys = _problem(source, keys, language)
+    network, settings = _prepared(problem, keys, needs_weights=False)
+    style = network.style(read_digits(digits), problem.locale)
+    return comparison_report(_plans(network, settings), style)
 
 
 def unlearn(
@@ -179,8 +180,8 @@ def unlearn(
     [[0, -3/4],
      [-3/4, 0]]
     """
-    source = _opened(source)
-    network, settings = _prepared(source, keys)
+    problem, keys = _problem(source, keys, language)
+    network, settings = _prepared(problem, keys)
     if settings:
         raise InputError(f"{min(settings)}: it belongs to a rule. Give it to the network.")
     named = {"steps": steps, "rate": rate, "starts": starts, "seed": seed}
@@ -189,7 +190,7 @@ def unlearn(
     states = read_key(given, "starts", read_states, network.units, network.size) or []
     count = read_key(given, "steps", read_whole, 1) or len(states) or 1
     network = replace(network, decimal=network.decimal or rate is None or has_decimals(rate))
-    style = _style(source, network, digits, language)
+    style = network.style(read_digits(digits), problem.locale)
     if not expected:
         dice = read_key(given, "seed", read_whole) or 0
         return dreams_report(network, epsilon, count, states, dice, style)
@@ -199,34 +200,36 @@ def unlearn(
     return expected_report(network, epsilon, count, style)
 
 
-def _opened(source: Any) -> Any:
-    """Return the problem in a TOML file, and any other source as it is."""
-    is_problem_file = isinstance(source, str | Path) and str(source).lower().endswith(".toml")
-    return load(source) if is_problem_file else source
-
-
-def _style(source: object, network: Hopfield, digits: int | None, language: str | None) -> Style:
-    problem = source if isinstance(source, Problem) else Problem(network=network)
-    return network.style(digits, locale=problem.written_in(language).locale)
-
-
-def _prepared(
-    source: object, keys: Mapping[str, Any], needs_weights: bool = True
-) -> tuple[Hopfield, dict[str, Any]]:
-    """Return the network of `source` under `keys`, and those keys that are a rule's settings.
-
-    Unless the job `needs_weights`, the network's old rule does not learn the new patterns.
-    """
+def _problem(
+    source: object, keys: Mapping[str, Any], language: str | None
+) -> tuple[Problem, dict[str, Any]]:
+    """Return `source` under the keys that are a network's, and the keys that are left."""
     given = {key: value for key, value in keys.items() if value is not None}
     if idle := [key for key in TRAINING_KEYS if key in given]:
         raise InputError(f"{idle[0]}: it is for the rule boltzmann. Name that, or leave it out.")
-    settings = {key: given.pop(key) for key in rules.KEYS[1:] if key in given}
-    choice = {key: given.pop(key) for key in PATTERN_KEYS if key in given}
-    if isinstance(source, Network | Problem):
-        network = vary(network_of(source), given)
+    left = {key: given.pop(key) for key in (*rules.KEYS[1:], *PATTERN_KEYS) if key in given}
+    if isinstance(source, str | PathLike) and names_a_problem(source):
+        source = one_problem(source)
+    if isinstance(source, Network | Problem | ProblemSet):
+        problem = one_problem(source)
+        problem = replace(problem, network=vary(problem.network, given))
     else:
         implied = None if isinstance(source, Path) else implied_coding(source)
-        network = network_from({"units": implied, "patterns": source, **given}, Path())[0]
+        network, _ = network_from({"units": implied, "patterns": source, **given}, Path())
+        problem = Problem(network=network)
+    return problem.written_in(language), left
+
+
+def _prepared(
+    problem: Problem, keys: Mapping[str, Any], needs_weights: bool = True
+) -> tuple[Hopfield, dict[str, Any]]:
+    """Return the network with the patterns that `keys` choose, and the settings of a rule.
+
+    Unless the job `needs_weights`, the network's old rule does not learn the new patterns.
+    """
+    choice = {key: value for key, value in keys.items() if key in PATTERN_KEYS}
+    settings = {key: value for key, value in keys.items() if key not in choice}
+    network = problem.network
     if not isinstance(network, Hopfield):
         raise InputError(f"these rules are for a Hopfield net, not a {network.kind} network.")
     network.require_numbers()

@@ -1,22 +1,14 @@
 """Sheets and exams from Python."""
 
-from __future__ import annotations
-
-from os import PathLike
-from pathlib import Path
-
-from hopmap.asks.question import Problem, ProblemSet
+from hopmap.api.sources import ProblemLike, opened
 from hopmap.course.papers.sheets import Sheet, make_sheet
-from hopmap.course.problems import load
 from hopmap.course.variants.exams import Exam, make_exam
-from hopmap.errors import InputError, located
+from hopmap.errors import located
 from hopmap.read.numbers import read_whole
-
-Source = Problem | ProblemSet | str | PathLike[str]
 
 
 def sheet(
-    source: Source,
+    source: ProblemLike,
     *,
     solutions: bool = False,
     decimal_comma: bool = False,
@@ -29,11 +21,11 @@ def sheet(
     >>> hopmap.sheet(hopmap.example("three-unit-one-pattern")).render("md")[:2]
     b'# '
     """
-    return make_sheet(_problem(source).written_in(language, decimal_comma), solutions=solutions)
+    return make_sheet(opened(source).written_in(language, decimal_comma), solutions=solutions)
 
 
 def exam(
-    source: Source,
+    source: ProblemLike,
     variants: int,
     seed: int,
     *,
@@ -52,13 +44,5 @@ def exam(
         count = read_whole(variants, least=1)
     with located("seed"):
         seed = read_whole(seed)
-    problem = _problem(source).written_in(language, decimal_comma)
+    problem = opened(source).written_in(language, decimal_comma)
     return make_exam(problem, count, seed, resample=resample)
-
-
-def _problem(source: object) -> Problem | ProblemSet:
-    if isinstance(source, str | PathLike):
-        return load(Path(source))
-    if not isinstance(source, Problem | ProblemSet):
-        raise InputError("this needs questions. Give a problem file, or what hopmap.load returns.")
-    return source

@@ -98,6 +98,12 @@ def read_temperatures(raw: object) -> tuple[Any, ...]:
     return tuple(map(read_temperature, items))
 
 
+def read_digits(raw: object) -> int | None:
+    """Return the `digits` that a job rounds to, if they are given."""
+    with located("digits"):
+        return None if raw is None else read_whole(raw)
+
+
 def _read_unit(raw: object, network: Any) -> int:
     if raw in network.names:
         return int(network.names.index(raw))

@@ -7,24 +7,22 @@ The module of each kind offers ``report(network, request)``, which returns block
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 from importlib import import_module
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-from hopmap.asks.arguments import read_temperatures
+from hopmap.asks.arguments import read_digits, read_temperature, read_temperatures
 from hopmap.asks.ask import Trait
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Problem, Question, evaluate
 from hopmap.errors import InputError, LimitError, located
-from hopmap.networks.build import package_of, vary
-from hopmap.networks.network import Network
+from hopmap.networks.build import AnyNetwork, package_of, vary
+from hopmap.read.tables import read_items
 from hopmap.text.document import Block, Heading, Paragraph, Table, styled_blocks
 from hopmap.text.message import say
 from hopmap.text.style import Style
 from hopmap.text.values import Deferred, Text
 
-AnyNetwork = TypeVar("AnyNetwork", bound=Network)
 Title = TypeVar("Title", bound=Text | str)
 
 MOST_RUNS = 8
@@ -39,14 +37,16 @@ class Request:
     questions: tuple[Question, ...] = ()
 
     @staticmethod
-    def of(problem: Problem, temperatures: Iterable[Any], digits: int | None) -> "Request":
-        """Without `temperatures`, take T = 0 and those that the problem's questions name."""
-        raws = (q.arguments.get("temperature", 0) for q in problem.questions)
-        asked = (each for raw in raws for each in read_temperatures(raw))
-        chosen = tuple(temperatures) or (Fraction(0), *asked)
-        if "firing" not in problem.network.convention_keys and any(t != 0 for t in chosen):
-            raise InputError(f"a {problem.network.kind} network has no temperature. Leave it out.")
-        style = problem.network.style(digits, locale=problem.locale)
+    def of(problem: Problem, temperatures: object, digits: object) -> "Request":
+        """Read what the user gave. The default is T = 0, and all that the questions name."""
+        network = problem.network
+        with located("temperature"):
+            raws = (q.arguments.get("temperature", 0) for q in problem.questions)
+            asked = (each for raw in raws for each in read_temperatures(raw))
+            chosen = tuple(map(read_temperature, read_items(temperatures))) or (Fraction(0), *asked)
+            if "firing" not in network.convention_keys and any(t != 0 for t in chosen):
+                raise InputError(f"a {network.kind} network has no temperature. Leave it out.")
+        style = network.style(read_digits(digits), locale=problem.locale)
         return Request(tuple(dict.fromkeys(chosen)), style, problem.questions)
 
 
@@ -55,14 +55,9 @@ def _module(problem: Problem) -> ModuleType:
 
 
 def whole_tables(problem: Problem, request: Request) -> list[tuple[str, Callable[[], Table]]]:
-    """Return the name of each table that ``analyze -o`` writes, and a way to make it, styled."""
-
-    def styled_table(make: Callable[[], Table]) -> Table:
-        return cast(Table, styled_blocks([make()], request.style)[0])
-
+    """Return the name of each table that ``analyze -o`` writes, and a way to make it."""
     module = _module(problem)
-    tables = module.tables(problem.network, request) if hasattr(module, "tables") else []
-    return [(name, partial(styled_table, make)) for name, make in tables]
+    return module.tables(problem.network, request) if hasattr(module, "tables") else []
 
 
 def _asked_runs(problem: Problem, request: Request) -> Iterator[Block]:

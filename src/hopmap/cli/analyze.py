@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hopmap.asks.arguments import read_temperature
 from hopmap.asks.question import Problem
 from hopmap.asks.report import Request, analysis_report, whole_tables
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
-from hopmap.errors import HopmapError, located
-from hopmap.text.document import Block
+from hopmap.errors import HopmapError
+from hopmap.text.document import Block, styled_blocks
 from hopmap.text.formats import render
 from hopmap.text.formula import decimal
 from hopmap.text.values import as_text
@@ -42,23 +41,9 @@ _SUFFIXES = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "lat
     help="A folder for the report, the whole tables, and a map at each temperature.",
 )
 @options.network_options()
-@options.format_option
-@options.digits_option
-@options.language_option
-@options.comma_option
-@options.force_option
-@options.encoding_option
+@options.shared("format", "digits", "language", "decimal_comma", "force", "encoding")
 def command(
-    file: str | None,
-    temperatures: tuple[str, ...],
-    folder: Path | None,
-    format: str,
-    digits: int | None,
-    language: str | None,
-    decimal_comma: bool,
-    force: bool,
-    encoding: str | None,
-    **keys: Any,
+    file: str | None, temperatures: tuple[str, ...], folder: Path | None, format: str, **keys: Any
 ) -> None:
     """Report on the network in FILE, or on one given by options.
 
@@ -66,15 +51,15 @@ def command(
       hopmap analyze net.toml -T 0 -T 0.25 -o out
       hopmap analyze --patterns ++-- +-+-
     """
-    problem = sources.problem_from(file, keys, encoding).written_in(language, decimal_comma)
+    problem = sources.problem_from(file, keys)
     with sources.in_file(file):
-        with located("temperature"):
-            request = Request.of(problem, map(read_temperature, temperatures), digits)
+        request = Request.of(problem, temperatures, keys["digits"])
         report = analysis_report(problem, request)
     show(report, format)
     if folder:
         files = _tables(problem, request, report, format) | _maps(problem, request)
-        save({folder / name: content for name, content in files.items()}, problem.inputs, force)
+        contents = {folder / name: content for name, content in files.items()}
+        save(contents, problem.inputs, keys["force"])
 
 
 def _tables(
@@ -84,7 +69,8 @@ def _tables(
     format = "csv" if format == "text" else format
     for name, make in whole_tables(problem, request):
         try:
-            files[f"{name}.{_SUFFIXES[format]}"] = render([make()], format)
+            table = styled_blocks([make()], request.style)
+            files[f"{name}.{_SUFFIXES[format]}"] = render(table, format)
         except HopmapError as error:
             tell(f"No table of {name}. {error}")
     return files

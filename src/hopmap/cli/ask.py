@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from hopmap.asks.arguments import Argument
 from hopmap.asks.ask import Ask, Trait
 from hopmap.asks.catalogue import asks_for, asks_named, every_ask, find_ask
 from hopmap.asks.question import Problem, evaluate, read_question
@@ -16,14 +17,14 @@ from hopmap.discrete.design.results import Impossible
 from hopmap.errors import InputError
 from hopmap.exact.states import Coding
 from hopmap.marking.report import Checked
-from hopmap.networks.build import KINDS, vary
+from hopmap.networks.build import KINDS
 from hopmap.networks.network import Network
 from hopmap.read.keys import plain_name
 from hopmap.text.document import Paragraph, styled_blocks
 from hopmap.text.formats import flattened, json_text
 from hopmap.text.message import together
 from hopmap.text.style import listed
-from hopmap.text.values import as_text, styled
+from hopmap.text.values import as_text
 
 _ASKS = list(dict.fromkeys(ask.name for ask in every_ask()))
 _ARGUMENTS = {
@@ -31,6 +32,7 @@ _ARGUMENTS = {
     for ask in sorted(every_ask(), key=lambda ask: "hopfield" in ask.networks)
     for argument in ask.arguments
 }
+_ONLY_OF_ASKS = _ARGUMENTS.keys() - options.NETWORK_OPTIONS.keys()
 _STATES = {name for name, argument in _ARGUMENTS.items() if argument.accepts == "StateLike"}
 _ANSWER_OPTIONS = {
     "answer": "An answer to check against the value.",
@@ -39,18 +41,13 @@ _ANSWER_OPTIONS = {
 }
 
 
-def _argument_options(function: options.Function) -> options.Function:
-    for name, argument in sorted(_ARGUMENTS.items(), reverse=True):
-        if name not in options.NETWORK_OPTIONS:
-            names = [f"--{name.replace('_', '-')}"]
-            settings: dict[str, Any] = {}
-            if name == "temperature":
-                names.append("-T")
-                settings = {"multiple": True, "callback": _as_one_list}
-            elif argument.is_flag:
-                settings = {"is_flag": False, "flag_value": "true", "metavar": "[yes|no]"}
-            function = click.option(*names, help=argument.help, **settings)(function)
-    return function
+def _option(argument: Argument) -> options.Decorator:
+    option = partial(click.option, options.spelled(argument.name), help=argument.help)
+    if argument.name == "temperature":
+        return option("-T", multiple=True, callback=_as_one_list)
+    if argument.is_flag:
+        return option(is_flag=False, flag_value="true", metavar="[yes|no]")
+    return option()
 
 
 def _as_one_list(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> object:
@@ -80,7 +77,7 @@ def _help(name: str, formatter: click.HelpFormatter) -> str:
                 *((key, options.CONVENTION_OPTIONS[key]) for key in ask.conventions),
             ]
             if rows:
-                formatter.write_dl([(f"--{key.replace('_', '-')}", text) for key, text in rows])
+                formatter.write_dl([(options.spelled(key), text) for key, text in rows])
     formatter.write_paragraph()
     formatter.write_text("For --answer, --explain and the network's options: hopmap ask --help.")
     return formatter.getvalue()
@@ -93,23 +90,12 @@ def _help(name: str, formatter: click.HelpFormatter) -> str:
 )
 @click.argument("words", nargs=-1, required=True, metavar="[FILE] ASK")
 @click.option("--explain", is_flag=True, help="Show the working.")
-@_argument_options
+@options.stacked(_option(_ARGUMENTS[name]) for name in sorted(_ONLY_OF_ASKS))
 @options.text_options(_ANSWER_OPTIONS)
 @options.network_options()
-@options.format_option
-@options.digits_option
-@options.language_option
-@options.comma_option
-@options.encoding_option
+@options.shared("format", "digits", "language", "decimal_comma", "encoding")
 def command(
-    words: tuple[str, ...],
-    explain: bool,
-    format: str,
-    digits: int | None,
-    language: str | None,
-    decimal_comma: bool,
-    encoding: str | None,
-    **keys: Any,
+    words: tuple[str, ...], explain: bool, format: str, digits: int | None, **keys: Any
 ) -> None:
     """Answer one question about the network in FILE, or about one given by options.
 
@@ -119,45 +105,54 @@ def command(
     """
     file, name = _file_and_ask(words)
     own = {a.name for ask in asks_named(name) for a in ask.arguments}
-    question_keys = (
-        own | _ARGUMENTS.keys() - options.NETWORK_OPTIONS.keys() | _ANSWER_OPTIONS.keys()
-    )
-    problem = _problem(file, name, own, options.given(keys), encoding)
-    network, locale = problem.network, problem.written_in(language, decimal_comma).locale
+    problem = _problem(file, name, own, options.given(keys))
+    network, locale = problem.network, problem.locale
+    asked = options.given(keys, {*own, *_ONLY_OF_ASKS, *_ANSWER_OPTIONS})
     with sources.in_file(file):
-        asked = options.given(keys, question_keys)
         _refuse_foreign(asked, find_ask(name, network))
         probes = {
-            key: sources.contents(asked[key], encoding)
+            key: sources.state_from(asked[key], network, keys["encoding"])
             for key in asked.keys() & _STATES
-            if asked[key] not in getattr(network, "labels", ())
         }
         question = read_question({"ask": name, **asked, **probes}, network)
         job = partial(evaluate, network, explain=explain, digits=digits, locale=locale)
-        truth = or_estimated(job, network, question)
-        result = Checked.of(truth, locale)
-    style = truth.style(digits, locale=locale)
-    statement, blocks = styled(truth.stated, style), result.blocks(digits)
-    reached, pictures = ending_of(truth)
-    if reached and not explain and format != "csv" and is_hard_to_read(network):
-        blocks += styled_blocks([Paragraph(reached)], style)
-    elif reached and not explain:
-        statement = styled(together(reached, truth.stated), style)
+        result = Checked.of(or_estimated(job, network, question), locale)
     if format == "json":
-        record = result.record(digits)
-        if reached:
-            record["reached"] = as_text(reached, style)
-        if explain:
-            record["working"] = [vars(block) for block in flattened(truth.working)]
-        show_file(json_text(record))
-    elif format in ("text", "csv"):
-        show([*blocks, *styled_blocks(pictures if format == "text" else [], style)], format)
-        tell(as_text(statement))
-        tell(_zeros_note(network, asked))
+        show_file(json_text(_record(result, explain, digits)))
     else:
-        show([*blocks, Paragraph(statement)], format)
+        _show_result(result, explain, format, digits)
+    if format in ("text", "csv"):
+        tell(_zeros_note(network, asked))
     if not result.passes or (result.verdict is None and isinstance(result.value, Impossible)):
         raise click.exceptions.Exit(1)
+
+
+def _record(result: Checked, explain: bool, digits: int | None) -> dict[str, Any]:
+    record = result.record(digits)
+    if reached := ending_of(result.truth)[0]:
+        record["reached"] = as_text(reached, result.truth.style(digits, result.locale))
+    if explain:
+        record["working"] = [vars(block) for block in flattened(result.truth.working)]
+    return record
+
+
+def _show_result(result: Checked, explain: bool, format: str, digits: int | None) -> None:
+    """In text and CSV the conventions go to stderr, so that a program can take the value."""
+    truth, blocks = result.truth, result.blocks(digits)
+    style, stated = truth.style(digits, result.locale), truth.stated
+    reached, pictures = ending_of(truth)
+    if reached and not explain:
+        if format != "csv" and is_hard_to_read(truth.network):
+            blocks.append(Paragraph(reached))
+        else:
+            stated = together(reached, stated)
+    if format == "text":
+        blocks += pictures
+    if format in ("text", "csv"):
+        show(styled_blocks(blocks, style), format)
+        tell(as_text(stated, style))
+    else:
+        show(styled_blocks([*blocks, Paragraph(stated)], style), format)
 
 
 def _file_and_ask(words: tuple[str, ...]) -> tuple[str | None, str]:
@@ -189,16 +184,12 @@ def _refuse_foreign(asked: dict[str, Any], ask: Ask) -> None:
         raise InputError(f"{ask.name} has no use for --{foreign[0]}. Remove it.{takes}")
 
 
-def _problem(
-    file: str | None, ask: str, own: set[str], keys: dict[str, Any], encoding: str | None
-) -> Problem:
+def _problem(file: str | None, ask: str, own: set[str], keys: dict[str, Any]) -> Problem:
     """Options such as --patterns go to the ask if it takes them, and else to the network."""
     # The network stops after `passes` too, since its rule might otherwise never stop.
     for_network = {key: value for key, value in keys.items() if key not in own - {"passes"}}
     if file is not None:
-        return sources.problem_from(file, for_network, encoding)
-    if ask in asks_for("none") and not for_network.keys() & options.NETWORK_OPTIONS.keys():
-        return Problem(network=vary(Network(), options.given(keys, options.CONVENTION_OPTIONS)))
+        return sources.problem_from(file, for_network)
     hints = ["state", "x", "y", "to"]
     if any(Trait.RUN in each.traits for each in asks_named(ask)):  # Its answer is made of states.
         hints.append("answer")
@@ -210,8 +201,5 @@ def _problem(
     # A state of nothing but ones fits both codings, so the next one decides.
     state = next((text for text in states if re.search("[-+−0]", text)), next(iter(states), None))
     for_network |= options.given(keys, ["patterns"])
-    return sources.problem_from(None, for_network, encoding, state, _kinds(ask))
-
-
-def _kinds(ask: str) -> list[str]:
-    return [kind for kind in KINDS if ask in asks_for(kind)] or [*KINDS]
+    kinds = [kind for kind in (*KINDS, "none") if ask in asks_for(kind)]
+    return sources.problem_from(None, for_network, state, kinds or [*KINDS])

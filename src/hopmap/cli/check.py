@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from hopmap.api.sources import is_file
 from hopmap.asks.ask import Quantity
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.estimates import DEFAULT_RUNS, RUNS
@@ -27,13 +28,8 @@ from hopmap.text.values import LONGEST_STATE, Text
 
 @click.command("check", cls=options.Command)
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@options.convention_options
-@options.format_option
-@options.digits_option
-@options.encoding_option
-def command(
-    files: tuple[str, ...], format: str, digits: int | None, encoding: str | None, **keys: Any
-) -> None:
+@options.shared("conventions", "format", "digits", "encoding")
+def command(files: tuple[str, ...], format: str, digits: int | None, **keys: Any) -> None:
     """Give a verdict on each question that has an answer, and the value of each that has none.
 
     A folder stands for its .toml files. The exit status is 1 if an answer is wrong or unreadable,
@@ -43,7 +39,7 @@ def command(
     checked, faults = [], []
     for name in (name for file in files for name in _expanded(file)):
         try:
-            problem = sources.problems_from(name, keys, encoding)
+            problem = sources.problems_from(name, keys)
             checked.append((name, problem, _checked(problem)))
         except HopmapError as error:
             faults.append(str(error))
@@ -90,7 +86,7 @@ def _report(
 
 def _expanded(file: str) -> list[str]:
     """Windows shells leave *.toml to the program."""
-    if sources.is_file(file):
+    if is_file(file):
         return [file]
     in_folder = glob(f"{escape(file)}/*.toml") if file else []  # noqa: PTH207
     return sorted(in_folder or glob(file)) or [file]  # noqa: PTH207

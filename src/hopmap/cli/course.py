@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
+from hopmap.api import sheets
+from hopmap.api.sources import problem_path
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, show_file, tell
 from hopmap.course.papers.moodle import moodle_notices
-from hopmap.course.papers.sheets import make_sheet
 from hopmap.course.papers.typesetting import FORMATS, MARKUPS, built_in_template, read_format
 from hopmap.course.problems import example_path, example_paths
-from hopmap.course.variants.exams import make_exam, require_no_exam
+from hopmap.course.variants.exams import require_no_exam
 from hopmap.errors import InputError, located
 from hopmap.read.toml import parse_toml
 from hopmap.storage import read_text
@@ -22,7 +23,7 @@ from hopmap.text.style import counted
 
 @click.command()
 @click.argument("name", required=False)
-@options.format_option
+@options.shared("format")
 def example(name: str | None, format: str) -> None:
     """List the bundled examples, or print the problem file of one.
 
@@ -37,11 +38,6 @@ def example(name: str | None, format: str) -> None:
     tell("Print one with 'hopmap example NAME', or use its name in place of a file.")
 
 
-template_option = click.option(
-    "--template", type=Path, metavar="FILE", help="Your own template, in place of the built-in one."
-)
-
-
 def _print_template(context: click.Context, _: click.Parameter, format: str | None) -> None:
     if format:
         show_file(built_in_template(format))
@@ -52,9 +48,6 @@ def _print_template(context: click.Context, _: click.Parameter, format: str | No
 @click.argument("file")
 @options.outputs_option(".pdf, .tex, .md, .html, or .xml for Moodle")
 @click.option("--solutions", is_flag=True, help="Add the working, the answers and state maps.")
-@options.language_option
-@options.comma_option
-@template_option
 @click.option(
     "--print-template",
     type=click.Choice(list(MARKUPS), case_sensitive=False),
@@ -63,19 +56,9 @@ def _print_template(context: click.Context, _: click.Parameter, format: str | No
     expose_value=False,
     help="Print the built-in template of a format, to start your own from.",
 )
-@options.convention_options
-@options.force_option
-@options.encoding_option
+@options.shared("language", "decimal_comma", "template", "conventions", "force", "encoding")
 def sheet(
-    file: str,
-    outputs: tuple[Path, ...],
-    solutions: bool,
-    language: str | None,
-    decimal_comma: bool,
-    template: Path | None,
-    force: bool,
-    encoding: str | None,
-    **conventions: Any,
+    file: str, outputs: tuple[Path, ...], solutions: bool, template: Path | None, **keys: Any
 ) -> None:
     """Make a problem sheet from FILE, or its worked solutions.
 
@@ -87,11 +70,11 @@ def sheet(
     for path in outputs:
         with located(path):
             formats[path] = read_format(path.suffix)
-    problem = sources.problems_from(file, conventions, encoding).written_in(language, decimal_comma)
+    problem = sources.problems_from(file, keys)
     with located(file):
-        sheet = make_sheet(problem, solutions=solutions)
+        sheet = sheets.sheet(problem, solutions=solutions)
     contents = {path: sheet.render(format, template) for path, format in formats.items()}
-    save(contents, [*problem.inputs, *filter(None, [template])], force)
+    save(contents, [*problem.inputs, *filter(None, [template])], keys["force"])
     for notice in sheet.notices:
         tell(notice)
     if "xml" in formats.values():
@@ -125,25 +108,9 @@ def sheet(
     default="pdf",
     help="Of the sheets and solutions; pdf by default, xml for Moodle.",
 )
-@options.language_option
-@options.comma_option
-@template_option
-@options.convention_options
-@options.force_option
-@options.encoding_option
+@options.shared("language", "decimal_comma", "template", "conventions", "force", "encoding")
 def exam(
-    file: str,
-    variants: int,
-    seed: int,
-    folder: Path,
-    resample: bool | None,
-    format: str,
-    language: str | None,
-    decimal_comma: bool,
-    template: Path | None,
-    force: bool,
-    encoding: str | None,
-    **conventions: Any,
+    file: str, variants: int, seed: int, folder: Path, format: str, force: bool, **keys: Any
 ) -> None:
     """Make equally hard variants of FILE, with sheets, solutions, a key and an answer template.
 
@@ -151,13 +118,13 @@ def exam(
       hopmap exam net.toml --variants 30 --seed 7 -o exam
     """
     require_no_exam(folder, force)
-    problem = sources.problems_from(file, conventions, encoding).written_in(language, decimal_comma)
+    problem = sources.problems_from(file, keys)
     with located(file):
-        exam = make_exam(problem, variants, seed, resample=resample)
-    exam.save(folder, format, template, force=force)
+        exam = sheets.exam(problem, variants, seed, resample=keys["resample"])
+    exam.save(folder, format, keys["template"], force=force)
     show(exam.blocks())
     if format == "xml":
-        for notice in moodle_notices(make_sheet(next(iter(exam.variants.values())))):
+        for notice in moodle_notices(sheets.sheet(next(iter(exam.variants.values())))):
             tell(notice)
     tell(f"Wrote {counted(variants, 'variant')} in {folder}")
 
@@ -189,24 +156,10 @@ def exam(
     help="The share of the points for a mistake made again; by default as last time, or 1/2.",
 )
 @click.option("--feedback", is_flag=True, help="Print each student's feedback.")
-@options.language_option
 @click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25 in the feedback.")
-@options.format_option
-@options.force_option
-@options.encoding_option
+@options.shared("language", "format", "force", "encoding")
 def grade(
-    source: str,
-    answers: Path,
-    output: Path | None,
-    columns: tuple[str, ...],
-    carried: str | None,
-    repeated: str | None,
-    feedback: bool,
-    language: str | None,
-    decimal_comma: bool,
-    format: str,
-    force: bool,
-    encoding: str | None,
+    source: str, output: Path | None, columns: tuple[str, ...], format: str, **keys: Any
 ) -> None:
     """Mark a class's ANSWERS to a problem file, or to the variants in an exam's folder.
 
@@ -217,19 +170,8 @@ def grade(
     from hopmap.api import grading  # The other commands start without it.
     from hopmap.course.marks.mark_book import marks_path
 
-    path, chosen = sources.problem_path(source), dict(map(_split, columns))
-    grades = grading.grade(
-        path,
-        answers,
-        output,
-        columns=chosen,
-        carried=carried,
-        repeated=repeated,
-        language=language,
-        force=force,
-        decimal_comma=decimal_comma,
-        encoding=encoding,
-    )
+    feedback, chosen = keys.pop("feedback"), dict(map(_split, columns))
+    grades = grading.grade(problem_path(source), output=output, columns=chosen, **keys)
     if format == "json":
         show_file(json_text([mark.record() for mark in grades.marks]))
     elif feedback:

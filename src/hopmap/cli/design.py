@@ -1,6 +1,5 @@
 """``hopmap design``."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -49,25 +48,8 @@ _OPTIONS = {
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), help="Write the network as a problem file."
 )
-@options.format_option
-@options.language_option
-@options.force_option
-@options.encoding_option
-def command(
-    words: tuple[str, ...],
-    only: bool,
-    unstable: tuple[str, ...],
-    hidden: int,
-    fix: tuple[str, ...],
-    zero_thresholds: bool,
-    margin: bool,
-    output: Path | None,
-    format: str,
-    language: str | None,
-    force: bool,
-    encoding: str | None,
-    **keys: Any,
-) -> None:
+@options.shared("format", "language", "force", "encoding")
+def command(words: tuple[str, ...], output: Path | None, format: str, **keys: Any) -> None:
     """Find weights under which the patterns are stable, or prove that there are none.
 
     A problem FILE gives the patterns, or a network with unknowns, or both.
@@ -77,51 +59,48 @@ def command(
       hopmap design -++ +-- --zero-thresholds
       hopmap design 000 011 101 110 --hidden 1
     """
-    problem, demands = _problem(words, options.given(keys), encoding)
-    problem = problem.written_in(language)
-    if not isinstance(problem.network, Hopfield):
-        raise InputError(
-            f"a {problem.network.kind} network cannot be designed. Use a Hopfield net."
-        )
-    flags = {"only": only, "hidden": hidden, "margin": margin}
-    demands |= {key: value for key, value in flags.items() if value}
-    asked = find_ask("design", problem.network).read_arguments(demands, problem.network)
-    network = template_of(problem.network, asked.get("hidden"))
-    network = replace(network, thresholds=(), biases=()) if zero_thresholds else network
-    with located("--fix"):
-        network = with_fixed(network, "; ".join(fix)) if fix else network
-    with located("unstable"):
-        unwanted = [state for raw in unstable for state in UNSTABLE.read(raw, network)]
-    patterns = asked.get("patterns", problem.network.patterns)
-    goal = Goal(network, patterns, asked.get("only", False), unwanted or asked.get("unstable", ()))
+    demands = {key: keys.pop(key) for key in ("only", "hidden", "margin")}
+    problem, stated = _problem(words, options.given(keys))
+    if not isinstance(network := problem.network, Hopfield):
+        raise InputError(f"a {network.kind} network cannot be designed. Use a Hopfield net.")
+    stated |= {key: value for key, value in demands.items() if value}
+    asked = find_ask("design", network).read_arguments(stated, network)
+    goal = _goal(network, asked, keys)
     result = design_for(goal, widest_margin=asked.get("margin", False))
     show(design_report(goal, result, problem.locale), format)
     if isinstance(result, Impossible):
         tell(f"Nothing was written to {output}." if output else "")
         raise click.exceptions.Exit(1)
     if output:
-        save({output: problem_text(Problem(network=result.network))}, problem.inputs, force)
+        save({output: problem_text(Problem(network=result.network))}, problem.inputs, keys["force"])
 
 
-def _problem(
-    words: tuple[str, ...], keys: dict[str, Any], encoding: str | None
-) -> tuple[Problem, dict[str, Any]]:
+def _goal(network: Hopfield, asked: dict[str, Any], keys: dict[str, Any]) -> Goal:
+    """Return what the arguments of the ask demand, under the options that only the command has."""
+    template = template_of(network, asked.get("hidden"))
+    if keys["zero_thresholds"]:
+        template = replace(template, thresholds=(), biases=())
+    if keys["fix"]:
+        with located("--fix"):
+            template = with_fixed(template, "; ".join(keys["fix"]))
+    with located("unstable"):
+        unwanted = [state for raw in keys["unstable"] for state in UNSTABLE.read(raw, template)]
+    patterns = asked.get("patterns", network.patterns)
+    return Goal(template, patterns, asked.get("only", False), unwanted or asked.get("unstable", ()))
+
+
+def _problem(words: tuple[str, ...], keys: dict[str, Any]) -> tuple[Problem, dict[str, Any]]:
     """Return the problem, and the patterns and other demands of the command line or the file."""
-    file = words[0] if words and _names_problem(words[0]) else None
+    file = words[0] if words and sources.is_problem(words[0]) else None
     typed = "; ".join([*words[bool(file) :], *filter(None, [keys.pop("patterns", None)])])
     if not (file or typed):
         raise InputError("there are no patterns. Name them, as in: hopmap design 010 111.")
     if file is None:
-        return sources.problem_from(None, keys | {"patterns": typed}, encoding), {}
-    problem = sources.problem_from(file, keys, encoding)
+        return sources.problem_from(None, keys | {"patterns": typed}), {}
+    problem = sources.problem_from(file, keys)
     asked = (question.arguments for question in problem.questions if _is_design(question, problem))
     return problem, {"patterns": typed} if typed else dict(next(asked, {}))
 
 
 def _is_design(question: Question, problem: Problem) -> bool:
     return PATTERNS in find_ask(question.ask, problem.network).arguments
-
-
-def _names_problem(word: str) -> bool:
-    """A problem file or an example; any other file holds patterns."""
-    return word.lower().endswith(".toml") or bool(re.fullmatch(r"[A-Za-z][-\w]*", word))

@@ -51,47 +51,32 @@ _OF_RANDOM_NETWORKS = {"capacity": ("size",), "load": ("size", "activity")}
 @click.option("--loops", is_flag=True, help="On a map, draw staying as a loop.")
 @click.option("--energies", is_flag=True, help="On a map, write the energy in each node.")
 @click.option("--recall-only", is_flag=True, help="For 'patterns', show just the recall.")
-@options.language_option
-@options.comma_option
-@options.digits_option
 @options.network_options("labels")
-@options.force_option
-@options.encoding_option
-def command(
-    file: str | None,
-    outputs: tuple[Path, ...],
-    view: str | None,
-    language: str | None,
-    labels: str | None,
-    force: bool,
-    encoding: str | None,
-    **keys: Any,
-) -> None:
+@options.shared("language", "decimal_comma", "digits", "force", "encoding")
+def command(file: str | None, outputs: tuple[Path, ...], view: str | None, **keys: Any) -> None:
     """Draw the network in FILE, or one given by options.
 
     \b
       hopmap draw net.toml -T 0.25 -o map.svg -o map.tex
       hopmap draw --patterns ++-- +-+- --view cube -o cube.pdf
     """
-    # Under these views `size` and `activity` describe random networks, and not the one given.
+    # `labels` is the view's. Under some views `size` and `activity` are too, for random networks.
     name = (view or "").lower()
-    shared = {key: keys.pop(key) for key in _OF_RANDOM_NETWORKS.get(name, ())}
+    settings = {key: keys.pop(key) for key in ("labels", *_OF_RANDOM_NETWORKS.get(name, ()))}
     if file is None and not options.given(keys, options.NETWORK_OPTIONS.keys() - {"size", "units"}):
         keys = keys | _STAND_INS.get(name, {}) | options.given(keys)
-    problem = sources.problem_from(file, keys, encoding, keys["state"] or keys["run"])
-    problem = problem.written_in(language)
-    if keys["state"] and keys["state"] not in getattr(problem.network, "labels", ()):
-        keys["state"] = sources.contents(keys["state"], encoding)
-    own = options.given(keys, keys.keys() - options.NETWORK_OPTIONS.keys())
+    problem = sources.problem_from(file, keys, keys["state"] or keys["run"])
+    if keys["state"]:
+        keys["state"] = sources.state_from(keys["state"], problem.network, keys["encoding"])
+    settings |= options.given(keys, keys.keys() - {*options.NETWORK_OPTIONS, "force", "encoding"})
     views = {path: _view_for(path, view) for path in outputs}
     with sources.in_file(file):
-        settings: dict[str, Any] = {**own, **shared, "labels": labels}
         figures = {each: draw(problem, each, **settings) for each in dict.fromkeys(views.values())}
     contents = {}
     for path, each in views.items():
         with located(path):
             contents[path] = figures[each].render(path.suffix)
-    save(contents, problem.inputs, force)
+    save(contents, problem.inputs, keys["force"])
     if keys["slide"]:
         for figure in figures.values():
             tell(figure.description)

@@ -16,9 +16,9 @@ from hopmap.discrete.learning import rules
 from hopmap.discrete.learning.report import Learning, capacity_section
 from hopmap.discrete.temperature.report import TRAINING_KEYS, Training
 from hopmap.errors import InputError, located
-from hopmap.networks.build import read_key, vary
+from hopmap.networks.build import read_key
 from hopmap.networks.network import Network
-from hopmap.read.keys import plain_name, read_locale
+from hopmap.read.keys import plain_name
 from hopmap.read.numbers import read_whole
 from hopmap.storage import read_text
 from hopmap.text.document import Paragraph
@@ -57,19 +57,9 @@ _FOREIGN = (
 @click.option("-o", "--output", type=Path, help="Write the learned network as a problem file.")
 @click.option("--chart", type=Path, help="Draw the rule boltzmann's divergence into this file.")
 @options.network_options(*_FOREIGN, *_RULE_OPTIONS)
-@options.format_option
-@options.digits_option
-@options.language_option
-@options.force_option
-@options.encoding_option
+@options.shared("format", "digits", "language", "force", "encoding")
 def command(
-    words: tuple[str, ...],
-    output: Path | None,
-    chart: Path | None,
-    format: str,
-    force: bool,
-    encoding: str | None,
-    **keys: Any,
+    words: tuple[str, ...], output: Path | None, chart: Path | None, format: str, **keys: Any
 ) -> None:
     """Trace a learning rule or unlearning or, with no rule named, compare the rules.
 
@@ -80,10 +70,11 @@ def command(
       hopmap learn xor-one-hidden --rule boltzmann --epochs 1000 --chart falling.svg
       hopmap learn --size 100 --count 15
     """
+    force = keys.pop("force")
     keys = {key: value for key, value in options.given(keys).items() if value is not False}
     try:
         if words or keys.keys() & {"patterns", "weights", "objective", "puzzle", "distances"}:
-            problem, report = _learned(words, keys, encoding)
+            problem, report = _learned(words, keys)
         else:
             problem, report = Problem(network=Network()), _capacity(keys)
     except rules.UnstorableError as error:
@@ -99,9 +90,7 @@ def command(
         save(files, problem.inputs, force)
 
 
-def _learned(
-    words: tuple[str, ...], keys: dict[str, Any], encoding: str | None
-) -> tuple[Problem, Document]:
+def _learned(words: tuple[str, ...], keys: dict[str, Any]) -> tuple[Problem, Document]:
     """Part the options into those of the network, of a rule and of unlearning, and run them."""
 
     def taken(*names: str) -> dict[str, Any]:
@@ -109,7 +98,7 @@ def _learned(
 
     if "count" in keys:
         raise InputError("--count goes with --size alone. Here the patterns are counted.")
-    file = words[0] if len(words) == 1 and _names_a_problem(words[0]) else None
+    file = words[0] if len(words) == 1 and sources.is_problem(words[0]) else None
     if words and not file:
         keys["patterns"] = " ".join([*words, keys.get("patterns", "")]).strip()
     rule = plain_name(keys.get("rule"))
@@ -131,9 +120,10 @@ def _learned(
     # A saved net gives its weights, so the rule that is about to run must store what is added.
     if file:
         settings |= taken(*PATTERN_KEYS)
+    encoding = keys.get("encoding")
     if "add" in settings:
         settings["add"] = sources.contents(settings["add"], encoding)
-    problem = sources.problem_from(file, keys, encoding).written_in(keys.get("language"))
+    problem = sources.problem_from(file, keys)
     start = Path(settings.get("start", ""))
     if start.suffix[1:].isalpha():
         with located(start):
@@ -143,12 +133,6 @@ def _learned(
         return problem, _unlearned(problem, settings, digits=keys.get("digits"), **unlearning)
     job = compare_rules if "compare" in keys else learn
     return problem, job(problem, digits=keys.get("digits"), **settings)
-
-
-def _names_a_problem(word: str) -> bool:
-    """Return whether `word` is meant as a problem file or an example, and not as patterns."""
-    path = sources.problem_path(word)
-    return path.suffix.lower() == ".toml" or (word[:1].isalpha() and not path.suffix)
 
 
 def _unlearned(
@@ -172,14 +156,14 @@ def _capacity(keys: dict[str, Any]) -> Document:
         raise InputError("boltzmann needs weights to start from. Give --weights or a problem file.")
     if (size := read_key(keys, "size", read_whole, 2)) is None:
         raise InputError("give patterns or a problem file; or --size, for the capacity alone.")
-    own = {"size", "count", "digits", "language", *options.CONVENTION_OPTIONS}
+    own = {"size", "count", "digits", "language", "encoding", *options.CONVENTION_OPTIONS}
     if extra := sorted(keys.keys() - own):
         name = "unlearn" if extra[0] == "steps" else extra[0]
         raise InputError(f"--{name} needs patterns. Give some, or leave it out.")
-    network = vary(Network(), options.given(keys, options.CONVENTION_OPTIONS))
+    problem = sources.problem_from(None, keys | {"size": None}, kinds=["none"])
     count = read_key(keys, "count", read_whole, 1)
-    style = Style(digits=keys.get("digits"), locale=read_locale(keys.get("language"), None))
-    return Document(capacity_section(network, size, count, style), style)
+    style = Style(digits=keys.get("digits"), locale=problem.locale)
+    return Document(capacity_section(problem.network, size, count, style), style)
 
 
 def _problem_file(report: Document) -> str:

@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias
 
 import click
 
 from hopmap.errors import InputError
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function: TypeAlias = Callable[..., None]
+Decorator: TypeAlias = Callable[[Function], Function]
 
 NETWORK_OPTIONS = {
     "kind": "hopfield (the default), bam, rbm, hamming, maxnet or continuous.",
@@ -74,48 +75,73 @@ _NUMBER_LISTS = (
 )
 
 
-def text_options(helps: Mapping[str, str]) -> Callable[[Function], Function]:
-    """Add an option for each key; the library reads its text as it would a file's."""
+def stacked(decorators: Iterable[Decorator]) -> Decorator:
+    """Return one decorator that adds these options, in this order."""
+    innermost_first = list(decorators)[::-1]
 
     def decorate(function: Function) -> Function:
-        for key, text in reversed(list(helps.items())):
-            function = click.option(f"--{key.replace('_', '-')}", help=text)(function)
+        for decorator in innermost_first:
+            function = decorator(function)
         return function
 
     return decorate
 
 
-def network_options(*without: str) -> Callable[[Function], Function]:
+def spelled(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
+
+
+def text_options(helps: Mapping[str, str]) -> Decorator:
+    """Add an option for each key; the library reads its text as it would a file's."""
+    return stacked(click.option(spelled(key), help=text) for key, text in helps.items())
+
+
+def network_options(*without: str) -> Decorator:
     """Add an option for each key of a network and each convention."""
     helps = NETWORK_OPTIONS | CONVENTION_OPTIONS
     return text_options({key: text for key, text in helps.items() if key not in without})
 
 
-convention_options = text_options(CONVENTION_OPTIONS)
-format_option = click.option(
-    "--format",
-    type=click.Choice(("text", "json", "csv", "markdown", "latex"), case_sensitive=False),
-    default="text",
-    help="How to print the result.",
-)
-digits_option = click.option(
-    "--digits", type=click.IntRange(0, 1000), help="Decimals of rounded values.", metavar="N"
-)
-comma_option = click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25.")
-language_option = click.option(
-    "--language",
-    help="Of what students and audiences see, such as en, cs, sk or uk.",
-    metavar="CODE",
-)
-force_option = click.option(
-    "--force", is_flag=True, help="Replace a file that hopmap did not write, or that was edited."
-)
-encoding_option = click.option(
-    "--encoding", help="The encoding of text files, if it is not UTF-8.", metavar="NAME"
-)
+_SHARED = {
+    "conventions": text_options(CONVENTION_OPTIONS),
+    "format": click.option(
+        "--format",
+        type=click.Choice(("text", "json", "csv", "markdown", "latex"), case_sensitive=False),
+        default="text",
+        help="How to print the result.",
+    ),
+    "digits": click.option(
+        "--digits", type=click.IntRange(0, 1000), help="Decimals of rounded values.", metavar="N"
+    ),
+    "language": click.option(
+        "--language",
+        help="Of what students and audiences see, such as en, cs, sk or uk.",
+        metavar="CODE",
+    ),
+    "decimal_comma": click.option("--decimal-comma", is_flag=True, help="Write 0,25 for 0.25."),
+    "template": click.option(
+        "--template",
+        type=Path,
+        metavar="FILE",
+        help="Your own template, in place of the built-in one.",
+    ),
+    "force": click.option(
+        "--force",
+        is_flag=True,
+        help="Replace a file that hopmap did not write, or that was edited.",
+    ),
+    "encoding": click.option(
+        "--encoding", help="The encoding of text files, if it is not UTF-8.", metavar="NAME"
+    ),
+}
 
 
-def outputs_option(suffixes: str) -> Callable[[Function], Function]:
+def shared(*names: str) -> Decorator:
+    """Add options that several commands take. `sources` reads those that bear on the problem."""
+    return stacked(_SHARED[name] for name in names)
+
+
+def outputs_option(suffixes: str) -> Decorator:
     text = f"The file to write: {suffixes}. May be repeated."
     return click.option(
         "-o",

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from hopmap.cli import options, sources
+from hopmap.api.sources import problem_path
+from hopmap.cli import options
 from hopmap.cli.output import tell
 from hopmap.site.build import PROBLEMS, local_server, problems_to_publish, refuse_exam, site_files
 from hopmap.storage import is_unchanged, write_files
@@ -24,8 +25,7 @@ from hopmap.storage import is_unchanged, write_files
     metavar="N",
     help="For --serve; 8642 by default.",
 )
-@options.force_option
-@options.encoding_option
+@options.shared("force", "encoding")
 def command(
     files: tuple[str, ...], folder: Path, serve: bool, port: int, force: bool, encoding: str | None
 ) -> None:
@@ -35,7 +35,7 @@ def command(
       hopmap site week1.toml week2.toml -o site --serve
     """
     refuse_exam(folder)
-    paths = map(sources.problem_path, files)
+    paths = map(problem_path, files)
     problems = [problem for path in paths for problem in problems_to_publish(path, encoding)]
     contents = {folder / name: content for name, content in site_files(problems).items()}
     write_files(contents, [path for each in problems for path in each.inputs], force=force)

@@ -6,17 +6,18 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from hopmap.api.sources import is_file, names_a_problem, one_problem, opened
 from hopmap.asks.question import Problem, ProblemSet
 from hopmap.cli.options import CONVENTION_OPTIONS, NETWORK_OPTIONS, given
-from hopmap.course.problems import example_paths, load, load_one, network_from
+from hopmap.course.problems import network_from
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding
-from hopmap.networks.build import KINDS
+from hopmap.networks.build import KINDS, vary
 from hopmap.networks.conventions import refuse_idle_order
+from hopmap.networks.network import Network
 from hopmap.read.files import read_data_file
 from hopmap.read.patterns import coding_of_patterns
 from hopmap.read.states import implied_coding
-from hopmap.text.style import listed
 
 _FILE_KEYS = (
     *("weights", "thresholds", "biases", "inputs", "objective", "distances"),
@@ -29,27 +30,15 @@ def in_file(file: str | None) -> AbstractContextManager[None]:
     return located(file) if file else nullcontext()
 
 
-def problem_path(name: str) -> Path:
-    """Return the file of that name or, if there is none, the bundled example."""
-    path = Path(name)
-    return path if is_file(name) else example_paths().get(name, path)
+def is_problem(word: str) -> bool:
+    """Return whether an operand is no patterns. A misspelt example is a problem too."""
+    return names_a_problem(word) or bool(re.fullmatch(r"[A-Za-z][-\w]*", word))
 
 
-def is_file(text: str) -> bool:
-    try:
-        return Path(text).is_file()
-    except (OSError, ValueError):
-        return False
-
-
-def problems_from(
-    file: str, options: Mapping[str, Any], encoding: str | None
-) -> Problem | ProblemSet:
-    """Return what is in `file`, with `options` in force. ``exam.toml:2`` is one of its problems."""
-    name, _, id = file.rpartition(":")
-    if not is_file(file) and is_file(str(problem_path(name))):
-        return load_one(problem_path(name), id, encoding, _network_keys(options))
-    return load(problem_path(file), encoding=encoding, overrides=_network_keys(options))
+def problems_from(file: str, options: Mapping[str, Any]) -> Problem | ProblemSet:
+    """Return what is in `file`, with `options` in force."""
+    found = opened(file, options.get("encoding"), _network_keys(options))
+    return found.written_in(options.get("language"), options.get("decimal_comma", False))
 
 
 def _network_keys(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,6 +64,11 @@ def contents(text: str, encoding: str | None) -> object:
     return _read(_paths(text), encoding)
 
 
+def state_from(text: str, network: Network, encoding: str | None) -> object:
+    """Return the `contents` of an option for a state. A pattern's name comes before a file's."""
+    return text if text in getattr(network, "labels", ()) else contents(text, encoding)
+
+
 def _read(given: object, encoding: str | None) -> object:
     if isinstance(given, list):
         return [_read(path, encoding) for path in given]
@@ -87,7 +81,6 @@ def _read(given: object, encoding: str | None) -> object:
 def problem_from(
     file: str | None,
     options: Mapping[str, Any],
-    encoding: str | None,
     state: object = None,
     kinds: Sequence[str] = tuple(KINDS),
 ) -> Problem:
@@ -96,12 +89,19 @@ def problem_from(
     Without --units, patterns or else `state` imply them. Without --kind, it is the first of `kinds`
     that suits the options.
     """
+    keys, encoding = _network_keys(options), options.get("encoding")
     if file is not None:
-        if isinstance(found := problems_from(file, options, encoding), ProblemSet):
-            choices = listed((f"{file}:{problem.id}" for problem in found.problems), "or")
-            raise InputError(f"{file}: it has several problems. Choose one: {choices}.")
-        return found
-    keys = _network_keys(options)
+        problem = one_problem(file, encoding, keys)
+    elif "none" in kinds and not keys.keys() & NETWORK_OPTIONS.keys():
+        problem = Problem(network=vary(Network(), keys))
+    else:
+        problem = _from_options(keys, encoding, state, kinds)
+    return problem.written_in(options.get("language"), options.get("decimal_comma", False))
+
+
+def _from_options(
+    keys: dict[str, Any], encoding: str | None, state: object, kinds: Sequence[str]
+) -> Problem:
     kind = keys.get("kind") or _implied_kind(keys, kinds)
     if kind != "maxnet" and not keys.keys() & NETWORK_OPTIONS.keys():
         raise InputError("there is no network. Give a problem file, --weights or --patterns.")
