@@ -144,7 +144,7 @@ class Judge:
         unstated = set(truth.convention_keys) - truth.network.conventions.stated
         if Trait.SIGNS_ONLY in truth.ask.traits and not any(getattr(truth.network, "offsets", ())):
             unstated.discard("scale")  # It then changes the sign of no field.
-        self._open = [key for key in OPEN_CONVENTIONS if key in unstated]
+        self.open_keys = [key for key in OPEN_CONVENTIONS if key in unstated]
         self._unrounded: Attempt | None = None
         if unrounded := truth.network.unrounded:
             meant = replace(unrounded, conventions=truth.network.conventions)
@@ -202,8 +202,8 @@ class Judge:
         if self._unrounded and answer.fits(self._unrounded):
             note = say("It is right for the fractions that the rounded decimals stand for.")
             return Judgement(Verdict.DEPENDS, (Note(note),), ("rounded-parameters",))
-        for count in range(1, len(self._open) + 1):
-            if fitting := [c for c in self._changes(count) if self._is_right_under(c, answer)]:
+        for count in range(1, len(self.open_keys) + 1):
+            if fitting := [c for c in self._changes(count) if self.is_right_under(c, answer)]:
                 ways = either(listed(map(" = ".join, changes)) for changes in fitting)
                 note = say("It is right under {keys}, which the problem does not state.", keys=ways)
                 names = (_CAUSE_NAMES.get(key, key) for changes in fitting for key, _ in changes)
@@ -213,7 +213,7 @@ class Judge:
     def _changes(self, count: int) -> Iterator[Changes]:
         """Yield each way to change `count` of the conventions that the problem leaves unstated."""
         stated = self.truth.network.conventions.stated
-        for keys in combinations(self._open, count):
+        for keys in combinations(self.open_keys, count):
             for values in product(*(OPEN_CONVENTIONS[key] for key in keys)):
                 changes = tuple(zip(keys, values, strict=True))
                 if "strict" in keys and "tie" not in (*keys, *stated):
@@ -230,24 +230,24 @@ class Judge:
         except HopmapError:
             return None
 
-    def _is_right_under(self, changes: Changes, answer: Answer) -> bool | None:
+    def is_right_under(self, changes: Changes, answer: Answer) -> bool | None:
         other = self._under(changes)
         return None if other is None else answer.fits(other)
 
     def _reliance(self, answer: Answer) -> Iterator[Note]:
         """Say which unstated conventions a right answer needs, or may need if that is slow."""
         if self.search.is_large:
-            keys = self._open
+            keys = self.open_keys
             note = say("It may rely on {keys}, which the problem does not state.")
         else:
-            keys = [key for key in self._open if self._relies_on(key, answer)]
+            keys = [key for key in self.open_keys if self._relies_on(key, answer)]
             note = say("It relies on {keys}, which the problem does not state.")
         if keys:
             written = self.truth.network.conventions.written
             yield Note(note.filled(keys=listed(f"{key} = {written(key)}" for key in keys)))
 
     def _relies_on(self, key: str, answer: Answer) -> bool:
-        verdicts = (self._is_right_under(((key, x),), answer) for x in OPEN_CONVENTIONS[key])
+        verdicts = (self.is_right_under(((key, x),), answer) for x in OPEN_CONVENTIONS[key])
         return False in verdicts
 
 

@@ -105,6 +105,11 @@ def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
     if shape and not has_paper:
         is_cut = any(len(rows) % shape[0] for rows, _ in blocks) or any(map(str.isspace, lines))
         blocks = (is_cut and _evenly_spaced(lines, kinds, shape)) or blocks
+    elif not has_paper and {*map(len, drawn)} in ({len(x)} for x in lines if x.isspace()):
+        raise InputError(
+            "a line of spaces may be an empty row, or a gap between pictures. Give shape = "
+            "[rows, columns], or draw it with '.'."
+        )
     rows = _pixels([row.upper() for block in blocks for row in block.rows], has_paper)
     widest, heights = max(map(len, rows)), {len(block.rows) for block in blocks}
     height, width = shape or _stated_shape(lines, len(blocks[0].rows), widest)
@@ -176,7 +181,7 @@ def _without_labels(
 
     if not (letters and others and fits(labelled)):
         return kinds
-    if not fits(kinds) or (are_whole and not shape):
+    if not fits(kinds) or are_whole:
         return labelled
     if shape or len(first := drawn[min(letters)]) > 1:
         return kinds
