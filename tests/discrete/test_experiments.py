@@ -91,7 +91,7 @@ def test_overlaps_give_the_runs_that_the_weights_give(keys):
     starts, blocks = Dice(0).signs((200, 30)), tuple(zip(range(30)))
     quick = Couplings.by_overlaps(net.integers, pattern_rows(net.patterns))
     first, second = (
-        Batch(couplings, starts, Dice(0), lambda _: None).run(blocks, is_random=False).signs
+        Batch(couplings, starts, Dice(0), lambda _: None).run(blocks).signs
         for couplings in (quick, Couplings.of(net.integers))
     )
     assert quick.read is not None and np.array_equal(first, second)

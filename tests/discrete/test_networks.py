@@ -105,3 +105,35 @@ def test_links_between_named_nodes_name_the_units():
     assert turned.weights[0] == (0, 0.5, 2)
     with pytest.raises(hopmap.InputError, match="'C' is not in 'names'"):
         hopmap.Hopfield(units="bipolar", weights=links, names=["A", "B", "D"])
+
+
+@pytest.mark.parametrize("key", ["thresholds", "biases", "inputs"])
+@pytest.mark.parametrize(
+    ("raw", "value"), [("10", 10), (0, 0), (-0.5, "-1/2"), ("−1/3", "-1/3"), ("101.0", 101)]
+)
+def test_one_number_stands_for_every_unit(key, raw, value):
+    for source in ({"weights": {"w12": 1, "w23": 2}}, {"patterns": ["110"]}, {"size": 3}):
+        one, each = (
+            hopmap.Hopfield(units="binary", **source, **{key: x}) for x in (raw, [value] * 3)
+        )
+        assert one == each
+
+
+def test_the_delta_rule_starts_from_one_threshold_for_every_unit():
+    keys = {"units": "binary", "patterns": "010 111", "rule": "delta"}
+    assert hopmap.Hopfield(**keys, thresholds=2) == hopmap.Hopfield(**keys, thresholds=[2] * 3)
+
+
+@pytest.mark.parametrize(
+    ("raw", "advice"),
+    [
+        ("101", "Write 1 0 1 for one to each unit, or 101.0"),
+        ("01", "Write 0 1 "),
+        (1010, "Write 1 0 1 0 "),
+        *[(raw, "a plain number with no brackets") for raw in ([1], "[1]", "1-1-1", "t")],
+        ("0,5", "found 2 values"),
+    ],
+)
+def test_one_number_that_may_be_a_faulty_list_is_refused(raw, advice):
+    with pytest.raises(hopmap.InputError, match=f"thresholds: .*{advice}"):
+        hopmap.Hopfield(units="binary", patterns=["110"], thresholds=raw)

@@ -31,6 +31,7 @@ from hopmap.read.patterns import (
     read_selection,
 )
 from hopmap.read.pictures import Shape
+from hopmap.read.plain import plain_text, shortened
 from hopmap.read.states import read_coding
 from hopmap.read.tables import read_items
 
@@ -41,12 +42,16 @@ KEYS = (
     *("objective", *puzzles.KEYS, "size", "hidden", "names", *Hopfield.convention_keys),
 )
 _NUMBER_KEYS = ("weights", *VECTORS, "scale", "start", "step", "objective", "distances", "penalty")
+_PLAIN_NUMBER = re.compile(r"(?i)[-+]?[\d.]+(/\d+|e[-+]?\d+)?")
+_SURELY_A_STATE = 4
+"""So many digits 0 and 1 look like a state, whatever the size of the network."""
 
 relearned = learned
 
 
 def build(keys: Mapping[str, Any]) -> Hopfield:
-    keys = _with_links(keys)
+    links = _read_links(keys)
+    keys = _with_links(keys, links) if links else keys
     is_puzzle = bool(keys.keys() & puzzles.KEYS)
     units = read_units({"units": Coding.BINARY, **keys} if is_puzzle else keys)
     shape = read_key(keys, "shape", read_shape)
@@ -60,9 +65,10 @@ def build(keys: Mapping[str, Any]) -> Hopfield:
     size = read_key(keys, "size", read_whole, 1) or (len(patterns[0]) if patterns else 0)
     UNITS.enforce(size)
     from_energy = is_puzzle or "objective" in keys
-    parameters = (
-        _from_energy(keys, units, size) if from_energy else _parameters(keys, size, patterns)
-    )
+    if from_energy:
+        parameters = _from_energy(keys, units, size)
+    else:
+        parameters = _parameters(keys, size, patterns, links)
     if "size" in keys and size != (rows := len(parameters["weights"])):
         raise InputError(f"size: it is {size}, but the weights have {rows} rows. Remove it.")
     is_gaussian = "recipe" in parameters and parameters["recipe"].start == "gaussian"
@@ -121,26 +127,27 @@ def with_patterns(network: Hopfield, keys: Mapping[str, Any]) -> Hopfield:
     return learned(changed) if changed.recipe else changed
 
 
-def _with_links(keys: Mapping[str, Any]) -> Mapping[str, Any]:
+def _read_links(keys: Mapping[str, Any]) -> Links | None:
+    if "objective" in keys:
+        return read_key(keys, "objective", read_qubo, _read_names(keys))
+    return read_key(keys, "weights", read_links, _read_names(keys))
+
+
+def _with_links(keys: Mapping[str, Any], links: Links) -> Mapping[str, Any]:
     """Named nodes name the units. A QUBO is an objective of binary units, under either key."""
-    key = "objective" if "objective" in keys else "weights"
-    links = _read_links(keys, key)
-    if links and links.names:
+    if links.names:
         keys = {**keys, "names": links.names}
-    if not (links and links.is_objective):
+    if not links.is_objective:
         return keys
     if read_key(keys, "units", read_coding) is Coding.BIPOLAR:
         raise InputError('units: the variables of a QUBO are 0 and 1. Write units = "binary".')
-    others = {name: value for name, value in keys.items() if name != key}
+    source = "objective" if "objective" in keys else "weights"
+    others = {key: value for key, value in keys.items() if key != source}
     return {"units": Coding.BINARY, "size": links.size, **others, "objective": links.objective()}
 
 
 def _read_names(keys: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(map(str, read_key(keys, "names", read_items) or ()))
-
-
-def _read_links(keys: Mapping[str, Any], key: str) -> Links | None:
-    return read_key(keys, key, read_links if key == "weights" else read_qubo, _read_names(keys))
 
 
 def _require_equal(given: Matrix, network: Hopfield) -> None:
@@ -154,37 +161,61 @@ def _require_equal(given: Matrix, network: Hopfield) -> None:
                 )
 
 
-def _parameters(keys: Mapping[str, Any], size: int, patterns: list[State]) -> dict[str, Any]:
+def _parameters(
+    keys: Mapping[str, Any], size: int, patterns: list[State], links: Links | None
+) -> dict[str, Any]:
     """Return the weights and vectors that are given, to be learned, or unknown."""
-    vectors = [read_key(keys, key, read_vector) or () for key in VECTORS]
-    found: dict[str, Any] = dict(zip(VECTORS, vectors, strict=True))
-    is_given = "weights" in keys
-    if is_given and not (patterns and "rule" in keys):
-        _refuse(keys, rules.KEYS, "the weights are given, so none are learned")
-    elif keys.keys() & rules.KEYS or (patterns and "size" not in keys):
-        if not patterns:
-            raise InputError("patterns: there are none to learn the weights from. Give some.")
-        found["recipe"] = rules.read_recipe(keys, size, found["thresholds"])
-    if is_given:
-        least, links = size or max(map(len, vectors)), _read_links(keys, "weights")
+    found: dict[str, Any] = {key: read_key(keys, key, read_vector) or () for key in VECTORS}
+    is_learned = _is_learned(keys, patterns)
+    if "weights" in keys:
+        least = size or max(map(len, found.values()))
         with located("weights"):
-            found["weights"] = (
-                links.weights(least) if links else read_weights(keys["weights"], least)
-            )
-    elif "recipe" in found:
-        found["weights"] = Matrix(np.zeros((size, size), np.int64))
+            weights = links.weights(least) if links else read_weights(keys["weights"], least)
+    elif is_learned:
+        weights = Matrix(np.zeros((size, size), np.int64))
     elif size:
-        weights, thresholds = free_parameters(size)
-        found["weights"] = Matrix.of(weights)
-        if not any(vectors):
+        unknowns, thresholds = free_parameters(size)
+        weights = Matrix.of(unknowns)
+        if not any(found.values()):
             found["thresholds"] = tuple(thresholds)
     else:
         raise InputError(
             "there are no weights. Give 'weights', 'patterns', 'objective', 'puzzle' or 'size'."
         )
+    for key in VECTORS:
+        if len(found[key]) == 1 < len(weights):
+            found[key] *= read_key(keys, key, _units_meant, len(weights))
+    if is_learned:
+        found["recipe"] = rules.read_recipe(keys, size, found["thresholds"])
     if "constant" in keys:
         found["constant"] = read_key(keys, "constant", read_parameter)
-    return found
+    return found | {"weights": weights}
+
+
+def _is_learned(keys: Mapping[str, Any], patterns: list[State]) -> bool:
+    if "weights" in keys and not (patterns and "rule" in keys):
+        _refuse(keys, rules.KEYS, "the weights are given, so none are learned")
+        return False
+    has_rule = bool(keys.keys() & rules.KEYS)
+    if has_rule and not patterns:
+        raise InputError("patterns: there are none to learn the weights from. Give some.")
+    return has_rule or (bool(patterns) and "size" not in keys)
+
+
+def _units_meant(raw: object, size: int) -> int:
+    """A plain number stands for all units. ``[1]``, ``1-1`` or ``011`` may be a faulty list."""
+    text = plain_text(str(raw)).strip()
+    if re.fullmatch(rf"0\d+|[01]{{{min(size, _SURELY_A_STATE)},}}", text):
+        raise InputError(
+            f"'{shortened(text)}' may be one number or several. Write {shortened(' '.join(text))} "
+            f"for one to each unit, or {shortened(text.lstrip('0') or '0')}.0 for all alike."
+        )
+    if not _PLAIN_NUMBER.fullmatch(text):
+        raise InputError(
+            f"found 1 value, but the network has {size} units. Give one for each unit, or for "
+            "all alike a plain number with no brackets, such as 0.5."
+        )
+    return size
 
 
 def _from_energy(keys: Mapping[str, Any], units: Coding, size: int) -> dict[str, Any]:

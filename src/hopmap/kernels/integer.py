@@ -28,12 +28,9 @@ def can_flip(fields: IntArray, on: BoolArray | bool, tie: Tie) -> BoolArray:
             "tie: zero gives a unit a third value, so it is only for runs from one state, such as "
             "'step', 'trajectory' and 'recall'. Choose keep, on, off or coin here."
         )
-    if on is True:
-        return np.asarray(fields <= 0 if tie in ("off", "coin") else fields < 0)
-    if on is False:
-        return np.asarray(fields >= 0 if tie in ("on", "coin") else fields > 0)
-    falls, rises = can_flip(fields, True, tie), can_flip(fields, False, tie)
-    return np.asarray((on & falls) | (np.logical_not(on) & rises))
+    falls = fields <= 0 if tie in ("off", "coin") else fields < 0
+    rises = fields >= 0 if tie in ("on", "coin") else fields > 0
+    return np.asarray(rises ^ (on & (rises ^ falls)))  # `where` takes several times as long.
 
 
 def new_signs(fields: IntArray, signs: IntArray, tie: Tie) -> IntArray:

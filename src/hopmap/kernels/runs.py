@@ -4,7 +4,7 @@ States are rows of signs, as in `new_signs`. Fields are whole numbers held in fl
 many times faster than integers, and which are chosen wide enough to hold every sum exactly.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -114,11 +114,10 @@ def float_type(bound: int) -> type[np.floating[Any]]:
 
 
 class Ended(NamedTuple):
-    """The last state of each run. One that is neither stable nor in a cycle was given up."""
+    """The last state of each run. One that is not stable is in a cycle, or was given up."""
 
     signs: IntArray
     is_stable: BoolArray
-    is_in_cycle: BoolArray
 
 
 class Batch:
@@ -136,56 +135,65 @@ class Batch:
         watch: Callable[[IntArray], None] = lambda _: None,
     ) -> None:
         self._couplings, self._dice, self._spend, self._watch = couplings, dice, spend, watch
-        self._ended = Ended(starts.copy(), np.zeros(len(starts), bool), np.zeros(len(starts), bool))
+        self._ended = Ended(starts.copy(), np.zeros(len(starts), bool))
         self._runs, self._signs = np.arange(len(starts)), starts.copy()
         self._sums = self._summed()
 
-    def run(self, blocks: Blocks, is_random: bool) -> Ended:
-        """Update the `blocks` until every run has ended, or is given up."""
-        free = np.zeros(self._signs.shape[1], bool)
-        free[[unit for block in blocks for unit in block]] = True
-        if is_random:
-            self._at_random(blocks, free)
+    def run(self, blocks: Blocks | None) -> Ended:
+        """Update until every run has ended, or is given up. No `blocks` means random update.
+
+        The blocks must hold every unit.
+        """
+        if blocks is None:
+            self._at_random()
         else:
-            self._in_turn(blocks, free)
-        self._drop_stable(free)
+            self._in_turn(blocks)
+        self._drop_stable()
         self._ended.signs[self._runs] = self._signs
         return self._ended
 
-    def _in_turn(self, blocks: Blocks, free: BoolArray) -> None:
+    def _in_turn(self, blocks: Blocks) -> None:
         turns = [slice(x[0], x[0] + 1) if len(x) == 1 else np.array(x) for x in blocks]
         earlier = self._signs.copy()
         for number in range(1, _MOST_PASSES + 1):
-            earlier = earlier[self._drop_stable(free)]
+            earlier = earlier[self._drop_stable()]
             if not len(self._runs):
                 break
             self._spend(len(turns) * _TURN_COST)
-            for units in turns:
+            for units in turns if len(self._runs) > 1 else self._busy(turns):
                 self._update(units)
             if self._couplings.tie != "coin":
                 # Brent's method: compare with the state at the last power of two.
                 is_back = (self._signs == earlier).all(axis=1)
-                earlier = earlier[self._drop(is_back, self._ended.is_in_cycle)]
+                earlier = earlier[self._drop(is_back, is_stable=False)]
                 if number.bit_count() == 1:
                     earlier = self._signs.copy()
 
-    def _at_random(self, blocks: Blocks, free: BoolArray) -> None:
-        """Let each run update units of its own choice, among the `blocks` of one unit each.
+    def _busy(self, turns: list[slice | IntArray]) -> Iterator[slice | IntArray]:
+        """Yield the turns in which a lone run can change. Most are idle."""
+        restless = self._restless()[0]
+        for units in turns:
+            if np.count_nonzero(restless[units]):
+                yield units
+                restless = self._restless()[0]
+
+    def _at_random(self) -> None:
+        """Let each run update units of its own choice.
 
         An update that changes nothing leaves the fields as they are, so a run draws several units
         at once and takes the first that changes.
         """
-        choices = np.array(blocks, np.intp).ravel()
-        for _ in range(_FEWEST_ROUNDS + len(choices) // 2):
-            self._drop_stable(free)
+        size = self._signs.shape[1]
+        for _ in range(_FEWEST_ROUNDS + size // 2):
+            self._drop_stable()
             if not (count := len(self._runs)):
                 break
             rows = np.arange(count)
-            draws = min(max(_DRAWS_AT_ONCE // count, _FEWEST_DRAWS), len(choices) // 8 + 1)
+            draws = min(max(_DRAWS_AT_ONCE // count, _FEWEST_DRAWS), size // 8 + 1)
             self._spend(_TURNS_IN_A_ROUND * (2 * _TURN_COST + 30 * count * draws))
             for _ in range(_TURNS_IN_A_ROUND):
-                units = choices[self._dice.below(len(choices), (count, draws))]
-                places = units + rows[:, None] * len(free)
+                units = self._dice.below(size, (count, draws))
+                places = units + rows[:, None] * size
                 fields = self._sums.take(places) + self._couplings.offsets[units]
                 old = self._signs.take(places)
                 new = self._updated(self._made_exact(fields, units), old)
@@ -253,16 +261,20 @@ class Batch:
         self._spend(2 * len(rows) * sent.shape[2])
         self._watch(self._signs)
 
-    def _drop_stable(self, free: BoolArray) -> BoolArray:
-        self._spend(3 * self._signs.size)
+    def _restless(self) -> BoolArray:
         new = self._updated(self._fields(slice(None)), self._signs, tosses=False)
-        return self._drop(~((new != self._signs) & free).any(axis=1), self._ended.is_stable)
+        return np.asarray(new != self._signs)
 
-    def _drop(self, has_ended: BoolArray, mark: BoolArray) -> BoolArray:
+    def _drop_stable(self) -> BoolArray:
+        self._spend(3 * self._signs.size)
+        return self._drop(~self._restless().any(axis=1), is_stable=True)
+
+    def _drop(self, has_ended: BoolArray, is_stable: bool) -> BoolArray:
         """Record the runs that have ended, and return which of the rows go on."""
         kept, ended = ~has_ended, self._runs[has_ended]
         if len(ended):
-            mark[ended], self._ended.signs[ended] = True, self._signs[has_ended]
+            self._ended.signs[ended] = self._signs[has_ended]
+            self._ended.is_stable[ended] = is_stable
             self._runs, self._signs = self._runs[kept], self._signs[kept]
             self._sums = self._sums[kept]
         return kept

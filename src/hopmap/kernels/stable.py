@@ -1,6 +1,6 @@
 """All stable states of a network, exactly.
 
-_Floats only discard states that are provably unstable; what they cannot prove, integers decide.
+Floats only discard states that are provably unstable; what they cannot prove, integers decide.
 
 In the search every state is a vector s of ±1 with an extra entry in front that is always +1 and
 carries the offsets. Unit i is stable when its *margin*, ``s[i] * (matrix[i] @ s)``, is not
@@ -51,7 +51,12 @@ def stable_states(net: IntegerNet) -> BoolArray:
     >>> stable_states(rivals).tolist()
     [[False, True], [True, False]]
     """
-    return listed(stable_batches(net), net.size)
+    return _by_trying_all(net) if net.size <= FEW_UNITS else listed(stable_batches(net), net.size)
+
+
+def _by_trying_all(net: IntegerNet) -> BoolArray:
+    states = all_states(net.size, net.low)
+    return np.asarray(states[~net.unstable(states).any(axis=1)] > 0)
 
 
 def stable_count(net: IntegerNet) -> int:
@@ -62,8 +67,7 @@ def stable_count(net: IntegerNet) -> int:
 def stable_batches(net: IntegerNet) -> Iterator[BoolArray]:
     """Yield every stable state once, in batches and in no particular order."""
     if net.size <= FEW_UNITS:
-        states = all_states(net.size, net.low)
-        yield states[~net.unstable(states).any(axis=1)] > 0
+        yield _by_trying_all(net)
         return
     afford(_JOB, net.size**3 // 20, REMEDY)  # What finding the twins takes.
     margins = _Margins.of(net)
@@ -323,7 +327,7 @@ def narrow_batches(net: IntegerNet, narrow: range) -> Iterator[BoolArray]:
                 keys, on, work = _settings(back, keys, on, tied, work)
             else:
                 moving = can_flip(back.fields(np.where(on, 1, net.low)), keys > 0, net.tie)
-                kept = ~(moving.any(axis=1) | (tied.any(axis=1) & (net.tosses_coins)))
+                kept = ~(moving.any(axis=1) | (tied.any(axis=1) & net.tosses_coins))
                 keys, on = keys[kept], on[kept]
             states = np.empty((len(keys), net.size), bool)
             states[:, narrow], states[:, wide] = keys > 0, on

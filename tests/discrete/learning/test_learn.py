@@ -62,6 +62,11 @@ def test_unlearning_is_seeded_and_its_result_is_not_learned_again():
     assert hopmap.weights(first, diagonal="keep") == first.weights
 
 
+def test_unlearning_refuses_a_clamp():
+    with pytest.raises(hopmap.InputError, match="clamp"):
+        hopmap.unlearn(hopmap.Hopfield(units="bipolar", patterns=PATTERNS, clamp="+****"))
+
+
 def test_the_comparison_agrees_with_the_asks():
     comparison = hopmap.learn(np.array([[1, 1, -1, -1, 1], [1, -1, 1, -1, -1]]))
     assert tuple(comparison.outcomes) == RULES
@@ -153,6 +158,7 @@ def test_the_written_file_holds_the_learned_network(run, rule):
         ("--size 10 --rule delta", 2, "--rule needs patterns"),
         ("+-+ --unlearn --starts +-+ --rate 0.25", 0, "-0.75"),
         (f"{PATTERNS} --unlearn 2", 0, "W₂ ="),
+        (f"{PATTERNS} --unlearn 3 --order 1,2", 2, "leaves out units 3, 4, 5"),
         (f"{PATTERNS} --unlearn 99999999", 2, "Take fewer"),
         ("three-units-three-temperatures", 2, "needs patterns"),
         ("bam-two-pairs", 2, "for a Hopfield net"),

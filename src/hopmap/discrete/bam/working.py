@@ -155,7 +155,7 @@ def _pass_table(probe: Probe, run: Run, title: object = "", is_answer: bool = Fa
 def trajectory(network: Bam, value: object, steps: int = 2, **start: Any) -> Iterator[Block]:
     probe = Probe.of(network, **start)
     yield from _opening(probe)
-    runs = dict(sorted(probe.runs(steps).items()))
+    runs = probe.runs(steps)
     is_whole = len(runs) <= MOST_RUNS and steps <= _MOST_PASSES and network.size <= LONGEST_STATE
     yield from run_tables(runs, lambda run, title: _pass_table(probe, run, title, is_whole))
 

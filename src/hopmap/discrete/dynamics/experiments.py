@@ -11,7 +11,7 @@ import numpy as np
 
 from hopmap.asks.estimates import Estimate, Estimates
 from hopmap.discrete.dynamics.basins import Attractor, Runs, members
-from hopmap.discrete.dynamics.updates import Dynamics, changing_units
+from hopmap.discrete.dynamics.updates import Dynamics, blocks_of, changing_units
 from hopmap.discrete.learning.capacity import similarities
 from hopmap.discrete.learning.rules import pattern_rows
 from hopmap.discrete.minima.classification import names_of
@@ -53,7 +53,7 @@ def _runner(network: Hopfield, runs: int) -> Iterator[Callable[..., Ended]]:
     least = runs * (_LEAST_UNIT_COST * network.size + PYTHON_STEP)
     with counted_work("Seeded runs", "Use fewer 'runs'.", least) as spend:
         batch = partial(Batch, couplings or Couplings.of(net), spend=spend)
-        yield lambda *start, **keys: batch(*start, **keys).run(dynamics.blocks, dynamics.is_random)
+        yield lambda *start, **keys: batch(*start, **keys).run(dynamics.ordered_blocks)
 
 
 def sampled_ends(
@@ -220,9 +220,7 @@ class Load:
         targets = stacks[:, 0].astype(np.int8)
         couplings = Couplings(weights, np.zeros(size, weights.dtype), -1, self.conventions.tie)
         batch = Batch(couplings, dice.flipped(targets, self.flips), dice, spend)
-        units, update = range(size), self.conventions.update
-        blocks = (tuple(units),) if update == "synchronous" else tuple(zip(units))
-        ended = batch.run(blocks, is_random=update == "random")
+        ended = batch.run(blocks_of(self.conventions.update, tuple(range(size))))
         return int((ended.signs == targets).all(axis=1).sum())
 
     def _is_stable(self, states: FloatArray, fields: FloatArray) -> BoolArray:

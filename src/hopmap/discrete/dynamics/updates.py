@@ -1,7 +1,7 @@
 """How a network moves: the unit rule, its blocks of units, and one step at any temperature.
 
 This is the readable stepper. `kernels.moves` steps a batch of states at T = 0, and
-`kernels.endings` explores where their runs end.
+`kernels.endings` explores where their runs end. `kernels.runs` follows one seeded run from each.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -38,7 +38,7 @@ Run: TypeAlias = tuple[State, ...]
 
 Outcome = TypeVar("Outcome")
 
-ZERO, ONE = Fraction(0), Fraction(1)
+ZERO, ONE, _HALF = Fraction(0), Fraction(1), Fraction(1, 2)
 _UNIT_UPDATE = 50 * PYTHON_STEP
 _OUTCOME = 500 * PYTHON_STEP
 """An outcome's exact chance is multiplied along, sorted and printed."""
@@ -56,7 +56,7 @@ def flip_chance(
     if not temperature:
         sign = (field.numerator > 0) - (field.numerator < 0)
         return _cold_flip(sign, on, network.conventions.tie)
-    cost = gap(network, field) * (1 if on else -1)
+    cost = field * (network.gap_factor if on else -network.gap_factor)
     return _warm_flip(cost, temperature, network.conventions.firing == "metropolis")
 
 
@@ -64,43 +64,58 @@ def flip_chance(
 def _cold_flip(sign: int, on: bool, tie: Tie) -> Fraction:
     if not can_flip(np.array(sign), on, tie):
         return ZERO
-    return Fraction(1, 2) if tie == "coin" and sign == 0 else ONE
+    return _HALF if tie == "coin" and sign == 0 else ONE
 
 
 @lru_cache(maxsize=4096)
 def _warm_flip(cost: Fraction, temperature: Temperature, metropolis: bool) -> Probability:
     if metropolis:
-        return exp(-cost / temperature) if cost > 0 else Fraction(1)
-    return 1 / (1 + exp(cost / temperature)) if cost else Fraction(1, 2)
+        return exp(-cost / temperature) if cost > 0 else ONE
+    return 1 / (1 + exp(cost / temperature)) if cost else _HALF
 
 
 def stay_chance(
     network: Hopfield, field: Fraction, on: bool, temperature: Temperature
 ) -> Probability:
     """Return 1 − `flip_chance`, in a form that keeps its digits when it is tiny."""
-    if temperature == 0 or network.conventions.firing == "metropolis":
+    if not temperature or network.conventions.firing == "metropolis":
         return 1 - flip_chance(network, field, on, temperature)
     return flip_chance(network, field, not on, temperature)
+
+
+def _new_marks(
+    network: Hopfield, state: State, unit: int, field: Fraction, temperature: Temperature
+) -> dict[str, Probability]:
+    """The unit rule: return each mark that an update can give `unit`, with its chance."""
+    off, on = network.units.marks
+    if not temperature:
+        if field:
+            return {on if field.numerator > 0 else off: ONE}
+        if network.conventions.tie == "coin":
+            return {off: _HALF, on: _HALF}
+        tied = {"keep": state[unit], "on": on, "off": off, "zero": "?"}
+        return {tied[network.conventions.tie]: ONE}
+    if state[unit] == "?" and network.conventions.firing == "metropolis":
+        raise InputError(f"metropolis firing cannot flip the missing unit {unit + 1}. Set it.")
+    is_on = state.is_on(unit)
+    same, other = (on, off) if is_on else (off, on)
+    chances = {
+        same: stay_chance(network, field, is_on, temperature),
+        other: flip_chance(network, field, is_on, temperature),
+    }
+    return {mark: chance for mark, chance in chances.items() if is_possible(chance)}
 
 
 def unit_outcomes(
     network: Hopfield, state: State, unit: int, field: Fraction, temperature: Temperature = ZERO
 ) -> Chances:
     """Return what `state` can become when `unit` is updated with `field`."""
-    on, conventions = state.is_on(unit), network.conventions
-    if conventions.tie == "zero" and temperature == 0:
-        mark = "?" if field == 0 else network.units.marks[field > 0]
-        return {State(state[:unit] + mark + state[unit + 1 :]): Fraction(1)}
-    if state[unit] == "?":
-        if temperature != 0 and conventions.firing == "metropolis":
-            raise InputError(f"metropolis firing cannot flip the missing unit {unit + 1}. Set it.")
-        if temperature == 0 and field == 0 and conventions.tie == "keep":
-            return {state: Fraction(1)}
-    flip = flip_chance(network, field, on, temperature)
-    if flip is ZERO or flip is ONE:
-        return {network.units.with_unit(state, unit, on != (flip is ONE)): ONE}
-    chances = (on, stay_chance(network, field, on, temperature)), (not on, flip)
-    return {network.units.with_unit(state, unit, now): p for now, p in chances if is_possible(p)}
+    marks = _new_marks(network, state, unit, field, temperature)
+    return {_marked(state, unit, mark): chance for mark, chance in marks.items()}
+
+
+def _marked(state: State, unit: int, mark: str) -> State:
+    return state if state[unit] == mark else State(state[:unit] + mark + state[unit + 1 :])
 
 
 def changing_units(network: Hopfield, state: State) -> list[int]:
@@ -126,6 +141,13 @@ class Transition(NamedTuple):
     chance: Probability
 
 
+def blocks_of(update: str, units: Units) -> tuple[Units, ...] | None:
+    """Return the blocks that a step updates in turn, or None under random update."""
+    if update == "random":
+        return None
+    return (units,) if update == "synchronous" else tuple(zip(units))
+
+
 @dataclass(frozen=True)
 class Dynamics:
     """A network whose `blocks` of units are updated by the unit rule.
@@ -142,14 +164,9 @@ class Dynamics:
     @staticmethod
     def of(network: Hopfield) -> "Dynamics":
         """Return the dynamics that a network's conventions state."""
-        units = network.free
-        match network.conventions.update:
-            case "random":
-                return Dynamics(network, tuple(zip(units)), is_random=True)
-            case "sequential":
-                return Dynamics(network, tuple(zip(network.order)))
-            case "synchronous":
-                return Dynamics(network, (units,))
+        update = network.conventions.update
+        blocks = blocks_of(update, network.order if update == "sequential" else network.free)
+        return Dynamics(network, blocks or tuple(zip(network.free)), is_random=blocks is None)
 
     @property
     def ordered_blocks(self) -> tuple[Units, ...] | None:
@@ -186,15 +203,13 @@ class Dynamics:
         """
         row: Chances = {state: ONE}
         for unit, field in zip(block, self.fields(state, block), strict=True):
-            outcomes = unit_outcomes(self.network, state, unit, field, temperature)
+            marks = _new_marks(self.network, state, unit, field, temperature)
             if wanted and unit in wanted:
-                outcomes = {x: p for x, p in outcomes.items() if x[unit] == wanted[unit]}
-            if len(block) == 1:
-                return outcomes
+                marks = {mark: chance for mark, chance in marks.items() if mark == wanted[unit]}
             row = {
-                State(source[:unit] + after[unit] + source[unit + 1 :]): _both(mass, chance)
+                _marked(source, unit, mark): _both(mass, chance)
                 for source, mass in row.items()
-                for after, chance in outcomes.items()
+                for mark, chance in marks.items()
             }
             _afford_outcomes(len(row))
         return row
@@ -246,7 +261,7 @@ class Dynamics:
         return list(self.blocks if count is None else islice(cycle(self.blocks), count))
 
     def runs(self, start: State, turns: Sequence[Units]) -> dict[Run, Fraction]:
-        """Return every run that these updates can give at T = 0, with its probability."""
+        """Return, in order, every run that these updates can give at T = 0, with its chance."""
         cost = sum(map(len, turns)) * _UNIT_UPDATE
         runs: list[tuple[list[State], Fraction]] = [([start], ONE)]
         for block in turns:
@@ -256,12 +271,12 @@ class Dynamics:
                 runs += [([*run, other], mass * p) for other, p in others]
                 run.append(state)
                 runs[index] = run, _both(mass, chance)
-        return {tuple(run[1:]): mass for run, mass in runs}
+        return {tuple(run[1:]): mass for run, mass in sorted(runs)}
 
     def trajectory(self, start: State, steps: int | None) -> list[State] | Outcomes[Run]:
         """Return the one run of the first updates or, where chance decides, all of them."""
         runs = self.runs(start, self.turns(steps))
-        return list(*runs) if len(runs) == 1 else Outcomes(sorted(runs.items()))
+        return list(*runs) if len(runs) == 1 else Outcomes(runs)
 
     def transitions(self, starts: Iterable[State], turn: int = 0) -> Iterator[Transition]:
         """Yield, nearest first, every update that runs from `starts` can make at T = 0.

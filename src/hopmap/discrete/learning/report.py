@@ -146,7 +146,7 @@ def _dreams(network: Hopfield, dreams: Sequence[Dream], rate: Fraction) -> Itera
         )
     if network.size <= MOST_TRACED:
         for number, end in ends[:_MOST_STEPS_TRACED]:
-            network = changed(network, weight_change(network, {end: Fraction(1)}, rate))
+            network = changed(network, {end: Fraction(1)}, rate)
             yield from matrix_blocks(math("W_{k}", k=number), network.weights)
 
 
