@@ -8,7 +8,7 @@ import z3
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.design.family import Family, parameter_of
+from hopmap.discrete.design.family import Family, Form
 from hopmap.discrete.design.search import Contradiction, Goal
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
@@ -101,7 +101,7 @@ def free(size, units):
 
 def network_of(units, weights, thresholds):
     """The network whose parameters are these forms."""
-    *weights, thresholds = (tuple(map(parameter_of, row)) for row in (*weights, thresholds))
+    *weights, thresholds = (tuple(Form(x).parameter for x in row) for row in (*weights, thresholds))
     return replace(free(len(weights), units), weights=Matrix.of(weights), thresholds=thresholds)
 
 

@@ -11,9 +11,9 @@ from hopmap.asks.question import Problem, Question
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, tell
 from hopmap.course.problems import problem_text
-from hopmap.discrete.design.answers import with_fixed
 from hopmap.discrete.design.asks import PATTERNS, UNSTABLE
 from hopmap.discrete.design.family import template_of
+from hopmap.discrete.design.reading import with_fixed
 from hopmap.discrete.design.report import design_report
 from hopmap.discrete.design.results import Impossible, design_for
 from hopmap.discrete.design.search import Goal

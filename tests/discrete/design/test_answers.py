@@ -1,3 +1,4 @@
+import pickle
 from fractions import Fraction
 
 import pytest
@@ -273,3 +274,18 @@ def test_a_design_is_held_against_a_students_own_inequalities():
 )
 def test_answers_in_the_courses_languages(ask, answer, patterns, expected):
     assert verdict(FREE, ask, answer, patterns=patterns).startswith(expected)
+
+
+def test_a_proof_of_impossibility_compares_by_value():
+    proof = hopmap.design(FREE, ["010", "011"])
+    assert proof == hopmap.design(FREE, ["010", "011"]) == pickle.loads(pickle.dumps(proof))
+    assert proof != hopmap.design(FREE, ["110", "111"])
+
+
+@pytest.mark.parametrize(
+    ("ends", "expected"),
+    [("(-∞, w13)", "correct"), ("(-∞, w13]", "wrong"), ("(0, w13)", "wrong"), ("(w13)", "unread")],
+)
+def test_the_brackets_of_an_interval_say_whether_it_has_its_ends(ends, expected):
+    answer = f"t1 ∈ {ends}; w12 + w23 < t2; w13 > t3"
+    assert verdict(FREE, "inequalities", answer, patterns=["101"], strict=True).startswith(expected)

@@ -9,7 +9,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.design import program, search
+from hopmap.discrete.design import proposals, search, solver
+from hopmap.discrete.design.family import Form
 from hopmap.discrete.design.search import Goal, Solution, Split, attempt, find_design
 from hopmap.errors import LimitError
 from hopmap.limits import allowing
@@ -64,12 +65,12 @@ def test_designs_hold_proofs_check_and_z3_agrees(goal):
 @settings(max_examples=20)
 @given(goal=goals())
 def test_the_result_does_not_rest_on_floating_point(proposal, goal):
-    def misleading(margin):
-        return proposal and dict.fromkeys(margin._names, proposal)
+    def misleading(highs):
+        return proposal and dict.fromkeys(highs._names, proposal)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(program._LargeMargin, "propose", misleading)
-        patch.setattr(program, "MOST_EXACT", 0)
+        patch.setattr(proposals.Highs, "propose", misleading)
+        patch.setattr(solver, "MOST_EXACT", 0)
         judge(goal)
 
 
@@ -78,7 +79,7 @@ def test_the_result_does_not_rest_on_floating_point(proposal, goal):
 def test_highs_and_the_exact_simplex_agree(goal, widest):
     exact = judge(goal, widest_margin=widest)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(program, "MOST_EXACT", 0)
+        patch.setattr(solver, "MOST_EXACT", 0)
         assert isinstance(judge(goal, widest_margin=widest), Solution) == isinstance(
             exact, Solution
         )
@@ -100,10 +101,10 @@ def test_classroom_sizes_need_neither_highs_nor_scipy(monkeypatch):
 @settings(max_examples=25)
 @given(st.lists(st.tuples(*[st.integers(-3, 3)] * 3), min_size=1, max_size=4))
 def test_no_integers_are_smaller_than_those_found(rows):
-    system = [{name: x for name, x in zip("abc", row, strict=True) if x} for row in rows]
-    centre = program.decide(system)
-    assume(not isinstance(centre, program.Refutation))
-    found = program.smallest(system, centre)
+    system = [Form((name, x) for name, x in zip("abc", row, strict=True) if x) for row in rows]
+    centre = solver.decide(system)
+    assume(not isinstance(centre, solver.Refutation))
+    found = solver.smallest(system, centre)
     names = [name for name in found if name]
 
     def cost(values):
@@ -183,6 +184,6 @@ def test_a_large_design_holds_and_too_many_patterns_do_not():
 def test_the_interior_point_method_agrees_with_the_simplex(monkeypatch, count):
     goal = Goal(free(8, "bipolar"), random_patterns(8, count))
     expected = type(judge(goal))
-    monkeypatch.setattr(program, "_MANY_COLUMNS", 0)
-    monkeypatch.setattr(program, "_DESCENT_STEPS", 0)
+    monkeypatch.setattr(proposals, "MANY_COLUMNS", 0)
+    monkeypatch.setattr(proposals, "_DESCENT_STEPS", 0)
     assert type(judge(goal, widest_margin=True)) is expected

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.discrete.design.answers import read_system
-from hopmap.discrete.design.family import Family, is_weak
+from hopmap.discrete.design.family import Family
+from hopmap.discrete.design.reading import read_system
 from tests.design_oracle import evaluate, reals, solvable, support
 
 FREE = hopmap.Hopfield(units="binary", size=3)
@@ -59,7 +59,7 @@ def test_the_printed_general_solution_has_the_same_solutions(task):
     assert isinstance(found, list) == solvable(truth)
     if found:
         forms = [claim.form for claim in read_system("; ".join(found), net.symbols)]
-        heights = [(evaluate(form, values), is_weak(form)) for form in forms]
+        heights = [(evaluate(form, values), form.is_weak) for form in forms]
         assert not solvable(z3.And([x >= 0 if weak else x > 0 for x, weak in heights]) != truth)
         assert hopmap.check(net, "general_solution", patterns=patterns, answer=list(found))
 

@@ -8,16 +8,8 @@ from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.kinds import BOOLEAN
 from hopmap.discrete.design import working
 from hopmap.discrete.design.answers import DESIGN, INTERVALS, SYSTEM
-from hopmap.discrete.design.results import (
-    ByInterval,
-    Designed,
-    GeneralSolution,
-    Impossible,
-    Stability,
-    design_for,
-    general_solution_for,
-    symbol,
-)
+from hopmap.discrete.design.inequalities import ByInterval, GeneralSolution, Stability, symbol
+from hopmap.discrete.design.results import Designed, Impossible, design_for, general_solution_for
 from hopmap.discrete.design.search import Solution, attempt, goal_of
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, located

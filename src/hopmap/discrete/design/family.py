@@ -1,13 +1,11 @@
 """Networks with unknown parameters, and the inequalities under which their states are stable.
 
-An inequality is a linear form in named unknowns, which must be > 0, or ≥ 0 if it is `Weak`. Forms
-are dictionaries and not `Polynomial`s, since searches evaluate them by the hundred thousand.
+Forms are dictionaries and not `Polynomial`s, since searches evaluate them by the hundred thousand.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 from itertools import chain, combinations, product
 from math import gcd, lcm
 from typing import Any, NamedTuple
@@ -24,9 +22,6 @@ from hopmap.kernels.integer import IntegerNet, Tie
 from hopmap.limits import DESIGN
 
 Rational = int | Fraction
-Form = Mapping[str, Rational]
-"""The non-zero coefficients by name; the constant is the coefficient of `ONE`."""
-
 Assignment = Mapping[str, Rational]
 """A value for each unknown. That of `ONE` is positive, and is the denominator of the others."""
 
@@ -34,58 +29,75 @@ ONE = ""
 _TIES: dict[int, Tie] = {0: "keep", 1: "on", -1: "off"}
 
 
-class Weak(dict[str, Rational]):
-    """A form that stands for ``≥ 0``."""
+class Form(dict[str, Rational]):
+    """The non-zero coefficients of a linear form, by name. The constant is that of `ONE`.
 
+    As an inequality it says that the form is > 0, or ≥ 0 if it `is_weak`.
 
-def is_weak(form: Form) -> bool:
-    return isinstance(form, Weak)
-
-
-def weak_if(condition: bool, form: Form) -> Form:
-    return Weak(form) if condition else form
-
-
-def form_of(parameter: Parameter) -> Form:
-    terms = terms_of(parameter).items()
-    return {"".join(names): x.numerator if x.denominator == 1 else x for names, x in terms}
-
-
-def parameter_of(form: Form) -> Parameter:
-    return Polynomial.of((() if name == ONE else (name,), Fraction(x)) for name, x in form.items())
-
-
-def combine(terms: Iterable[tuple[Rational, Form]]) -> Form:
-    """Return the sum of the forms, each times its factor.
-
-    >>> combine([(1, {"a": 1, "b": 2}), (-2, {"b": 1, "c": 1})])
-    {'a': 1, 'c': -2}
+    >>> Form(a=1, b=2) - Form(b=2, c=3)
+    {'a': 1, 'c': -3}
     """
-    total: dict[str, Rational] = {}
-    for factor, form in terms:
-        for name, coefficient in form.items():
-            total[name] = total.get(name, 0) + factor * coefficient
-    return {name: coefficient for name, coefficient in total.items() if coefficient}
 
+    is_weak = False
 
-def negated(form: Form) -> Form:
-    return {name: -coefficient for name, coefficient in form.items()}
+    @staticmethod
+    def of(parameter: Parameter) -> "Form":
+        terms = terms_of(parameter).items()
+        return Form({"".join(names): int(x) if x.denominator == 1 else x for names, x in terms})
 
+    @staticmethod
+    def total(terms: Iterable[tuple[Rational, "Form"]]) -> "Form":
+        """Return the sum of the forms, each times its factor."""
+        sums: dict[str, Rational] = {}
+        for factor, form in terms:
+            for name, coefficient in form.items():
+                sums[name] = sums.get(name, 0) + factor * coefficient
+        return Form({name: coefficient for name, coefficient in sums.items() if coefficient})
 
-def value(form: Form, point: Assignment) -> Rational:
-    total: Rational = 0
-    for name, coefficient in form.items():  # Half the time of sum(), in the search's inner loop.
-        total += coefficient * point[name]
-    return total
+    def __missing__(self, name: str) -> int:
+        return 0
 
+    def __sub__(self, other: "Form") -> "Form":
+        return Form.total([(1, self), (-1, other)])
 
-def is_met(form: Form, point: Assignment) -> bool:
-    height = value(form, point)
-    return height > 0 or (height == 0 and is_weak(form))
+    def __mul__(self, factor: Rational) -> "Form":
+        return Form.total([(factor, self)])
+
+    def weak_if(self, condition: bool) -> "Form":
+        form = Form(self)
+        form.is_weak = condition
+        return form
+
+    def at(self, point: Assignment) -> Rational:
+        value: Rational = 0
+        for name, coefficient in self.items():  # Half the time of sum(), in the inner loop.
+            value += coefficient * point[name]
+        return value
+
+    def is_met(self, point: Assignment) -> bool:
+        return self.at(point) >= 0 if self.is_weak else self.at(point) > 0
+
+    @property
+    def parameter(self) -> Parameter:
+        return Polynomial.of((() if k == ONE else (k,), Fraction(x)) for k, x in self.items())
+
+    @property
+    def variable_part(self) -> "Form":
+        return Form({name: x for name, x in self.items() if name != ONE})
+
+    @property
+    def primitive(self) -> "Form":
+        """The same inequality in its smallest integers."""
+        return Form(zip(self, in_integers(self.values()), strict=True)).weak_if(self.is_weak)
+
+    @property
+    def identity(self) -> Hashable:
+        """A key that it shares with its positive multiples, and with no other form."""
+        return frozenset(zip(self, in_integers(self.values()), strict=True)), self.is_weak
 
 
 def satisfies(point: Assignment, system: Iterable[Form]) -> bool:
-    return point[ONE] > 0 and all(is_met(form, point) for form in system)
+    return point[ONE] > 0 and all(form.is_met(point) for form in system)
 
 
 def in_integers(values: Iterable[Rational]) -> list[int]:
@@ -99,16 +111,6 @@ def in_integers(values: Iterable[Rational]) -> list[int]:
     integers = [number.numerator * (denominator // number.denominator) for number in numbers]
     divisor = gcd(*integers) or 1
     return [integer // divisor for integer in integers]
-
-
-def primitive(form: Form) -> Form:
-    """Return the same inequality in its smallest integers."""
-    return weak_if(is_weak(form), dict(zip(form, in_integers(form.values()), strict=True)))
-
-
-def identity(form: Form) -> tuple[frozenset[tuple[str, Rational]], bool]:
-    """Return a key that `form` shares with its positive multiples, and with no other."""
-    return frozenset(primitive(form).items()), is_weak(form)
 
 
 def unknowns(system: Iterable[Form]) -> list[str]:
@@ -151,33 +153,33 @@ class Family:
 
     def __init__(self, network: Hopfield) -> None:
         self.network, self.size = network, network.size
-        self.weights = [list(map(form_of, row)) for row in network.weights]
-        self.thresholds = [form_of(-offset) for offset in network.offsets]
+        self.weights = [list(map(Form.of, row)) for row in network.weights]
+        self.thresholds = [Form.of(-offset) for offset in network.offsets]
         in_weights = set(unknowns(chain(*self.weights)))
         self.names = sorted(network.symbols, key=lambda name: name not in in_weights)
         self.weight_names = self.names[: len(in_weights)]
         self._forms: dict[Condition, Form] = {}
 
-    @cached_property
+    @property
     def tie_sign(self) -> int:
         """The sign that a field of 0 counts as having."""
         return self.network.conventions.tie_sign
 
     def net_input(self, state: State, unit: int) -> Form:
         terms = zip(state.values.tolist(), self.weights[unit], strict=True)
-        return combine(term for term in terms if term[0])
+        return Form.total(term for term in terms if term[0])
 
     def form(self, condition: Condition) -> Form:
         """Return the form that is met exactly where `condition` holds: always the same object."""
         if condition not in self._forms:
             (state, unit, _), sign = condition, condition.sign
             terms = [(sign, self.net_input(state, unit)), (-sign, self.thresholds[unit])]
-            self._forms[condition] = weak_if(sign == self.tie_sign, combine(terms))
+            self._forms[condition] = Form.total(terms).weak_if(sign == self.tie_sign)
         return self._forms[condition]
 
     def at(self, point: Assignment) -> IntegerNet:
         """Return the member of the family at `point`, scaled to integers."""
-        entries = in_integers(value(form, point) for form in chain(*self.weights, self.thresholds))
+        entries = in_integers(form.at(point) for form in chain(*self.weights, self.thresholds))
         fits = integer_type(4 * sum(map(abs, entries))) is not object
         table = np.array(entries, dtype=np.int64 if fits else object).reshape(-1, self.size)
         return IntegerNet(table[:-1], -table[-1], self.network.units.low, _TIES[self.tie_sign])
@@ -190,16 +192,16 @@ class Family:
         pivots: dict[str, Form] = {}  # Equations, form = 0, by the name that each settles.
         pairs = zip(self._parameters(), Family(member)._parameters(), strict=True)
         for (place, form), (_, number) in pairs:
-            rest = combine([(1, form), (-1, number)])
+            rest = form - number
             while settled := [name for name in rest if name in pivots]:
-                rest = combine([(1, rest), (-rest[settled[0]], pivots[settled[0]])])
+                rest -= pivots[settled[0]] * rest[settled[0]]
             if names := unknowns([rest]):
-                pivots[names[0]] = combine([(Fraction(1, rest[names[0]]), rest)])
+                pivots[names[0]] = rest * Fraction(1, rest[names[0]])
             elif rest:
-                return Misfit(place, form, combine([(1, number), (1, rest)]), number)
+                return Misfit(place, form, Form.total([(1, number), (1, rest)]), number)
         point: dict[str, Rational] = {**dict.fromkeys(self.names, 0), ONE: 1}
         for name, equation in reversed(pivots.items()):
-            point[name] = -value(equation, point)
+            point[name] = -equation.at(point)
         return point
 
     def _parameters(self) -> Iterator[tuple[str, Form]]:

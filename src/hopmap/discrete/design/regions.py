@@ -8,26 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, pairwise, product
 from math import lcm
 from typing import NamedTuple
 
 import numpy as np
 
-from hopmap.discrete.design.family import (
-    ONE,
-    Family,
-    Form,
-    combine,
-    identity,
-    in_integers,
-    is_weak,
-    negated,
-    primitive,
-    unknowns,
-    weak_if,
-)
-from hopmap.discrete.design.program import Program
+from hopmap.discrete.design.family import ONE, Family, Form, in_integers, unknowns
+from hopmap.discrete.design.solver import Solver
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.integers import IntArray, integer_type, magnitude, widened
@@ -40,16 +28,19 @@ _MOST_BOUNDS = 6  # On one weight; more cannot be read as an interval.
 _FEW_CANDIDATES = 30
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(NamedTuple):
     """`name` lies above all of `lower` and below all of `upper`; with neither it is free.
 
-    It may equal an end that is `Weak`.
+    It may equal an end that is weak.
     """
 
     name: str
     lower: tuple[Form, ...]
     upper: tuple[Form, ...]
+
+    @property
+    def unknown(self) -> Form:
+        return Form({self.name: 1})
 
     @property
     def is_free(self) -> bool:
@@ -109,21 +100,16 @@ def _dependence(bounds: Range) -> tuple[int, list[tuple[str, int]]]:
 def _range(name: str, rows: Sequence[Form]) -> Range:
     def ends(sign: int) -> tuple[Form, ...]:
         bounding = (row for row in rows if sign * row.get(name, 0) > 0)
-        return tuple(
-            weak_if(is_weak(row), combine([(Fraction(-1, row[name]), row), (1, {name: 1})]))
-            for row in bounding
-        )
+        return tuple((unknown - x * Fraction(1, x[name])).weak_if(x.is_weak) for x in bounding)
 
+    unknown = Form({name: 1})
     return Range(name, ends(1), ends(-1))
 
 
 def _without(bounds: Range, rows: Sequence[Form]) -> list[Form]:
     """Return the conditions on the other unknowns under which `bounds` is not empty."""
-    gaps = [
-        weak_if(is_weak(top) and is_weak(bottom), combine([(1, top), (-1, bottom)]))
-        for top in bounds.upper
-        for bottom in bounds.lower
-    ]
+    pairs = product(bounds.upper, bounds.lower)
+    gaps = [(top - bottom).weak_if(top.is_weak and bottom.is_weak) for top, bottom in pairs]
     return _essential([row for row in rows if bounds.name not in row], gaps)
 
 
@@ -132,17 +118,17 @@ def _essential(known: Sequence[Form], candidates: Sequence[Form]) -> list[Form]:
     rows = [*known, *candidates]
     remedy = "The inequalities themselves and one network can still be given."
     afford("The general solution", 900 * len(rows) ** 3, remedy)
-    program = cache(lambda: Program(rows))
+    solver = cache(lambda: Solver(rows))
     kept = list(known)
 
     def follows(form: Form, others: Sequence[Form]) -> bool:
-        if not unknowns([form]):  # The system has a solution, so this is true.
+        if not form.variable_part:  # The system has a solution, so this is true.
             return True
-        return _able_to_cancel([negated(form), *others]) and program().implies(others, form)
+        return _able_to_cancel([form * -1, *others]) and solver().implies(others, form)
 
     # Among many candidates, a first pass keeps the programs small. Among few it only adds to them.
     are_few = len(candidates) <= _FEW_CANDIDATES
-    distinct = {identity(form): primitive(form) for form in candidates}
+    distinct = {form.identity: form.primitive for form in candidates}
     for form in sorted(distinct.values(), key=len):
         if are_few or not follows(form, kept):
             kept.append(form)
@@ -227,7 +213,7 @@ def _fields(family: Family, states: IntArray) -> tuple[IntArray, IntArray]:
     """Return the slope and the constant of every field, scaled alike to integers."""
     (name,) = family.names
     forms = list(chain(*family.weights, family.thresholds))
-    entries = in_integers(form.get(key, 0) for key in (name, ONE) for form in forms)
+    entries = in_integers(form[key] for key in (name, ONE) for form in forms)
     parts = widened(np.array(entries, dtype=object), family.size + 1).reshape(2, -1, family.size)
     slopes, constants = (states @ part[:-1].T - part[-1] for part in parts)
     return slopes, constants

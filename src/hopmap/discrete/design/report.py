@@ -5,14 +5,8 @@ from dataclasses import replace
 
 from hopmap.asks.report import left_out
 from hopmap.discrete.design.family import Family, freed
-from hopmap.discrete.design.results import (
-    ByInterval,
-    Designed,
-    Impossible,
-    design_for,
-    general_solution_for,
-    symbol,
-)
+from hopmap.discrete.design.inequalities import ByInterval, symbol
+from hopmap.discrete.design.results import Designed, Impossible, design_for, general_solution_for
 from hopmap.discrete.design.search import Goal
 from hopmap.discrete.design.working import field_headings, system, unwanted
 from hopmap.discrete.minima.report import minima_section

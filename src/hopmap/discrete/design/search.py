@@ -23,13 +23,12 @@ from hopmap.discrete.design.family import (
     Misfit,
     freed,
     in_integers,
-    is_met,
     satisfies,
     stability,
     template_of,
     unknowns,
 )
-from hopmap.discrete.design.program import Program, Refutation, decide, smallest, widest
+from hopmap.discrete.design.solver import Refutation, Solver, decide, smallest, widest
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError
 from hopmap.exact.integers import IntArray
@@ -47,6 +46,9 @@ _GAVE_UP = (
     "Gave up: a network may or may not exist. Allow spurious states, add a hidden unit, "
     "or leave out patterns."
 )
+
+Fault = Misfit | Condition | State
+"""A parameter that does not fit, a condition that is broken, or an unwanted state that is kept."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,10 @@ class Goal:
     def has_hidden_bits(self) -> bool:
         return not all(pattern.is_complete for pattern in self.patterns)
 
+    def require_whole_patterns(self) -> None:
+        if self.has_hidden_bits:
+            raise InputError("the inequalities depend on the hidden bits. Give whole patterns.")
+
     @cached_property
     def required(self) -> list[Condition]:
         """The conditions that hold whatever is chosen."""
@@ -105,11 +111,8 @@ class Goal:
         order = np.argsort(-margins, kind="stable")[:_MOST_INTRUDERS]
         return self.network.units.states(rows[order[margins[order] >= 0]] > 0)
 
-    def fault_in(self, answer: Hopfield) -> Misfit | Condition | State | None:
-        """Return the first thing that keeps a network of numbers from meeting the goal.
-
-        That is a parameter, a condition that it breaks, or an unwanted state that it keeps.
-        """
+    def fault_in(self, answer: Hopfield) -> Fault | None:
+        """Return the first thing that keeps a network of numbers from meeting the goal."""
         if isinstance(point := self.family.point_of(answer), Misfit):
             return point
         net, stored = self.family.at(point), []
@@ -257,7 +260,7 @@ def _polished(goal: Goal, found: Solution, widest_margin: bool) -> Solution:
     """Choose a good point, and rule out each state that it lets in, until it lets in none."""
     family, centre = goal.family, found.point
     system = [family.form(condition) for condition in stability(*found.stored)]
-    program, first = Program(system, family.names), family.at(found.point)
+    solver, first = Solver(system, family.names), family.at(found.point)
     while True:
         bound, chosen = widest(system) if widest_margin else (None, smallest(system, centre))
         point = {**dict.fromkeys(family.names, 0), **chosen}
@@ -268,7 +271,7 @@ def _polished(goal: Goal, found: Solution, widest_margin: bool) -> Solution:
         exits = _holds(first, _rows(intruders, family.size)).argmin(axis=1)
         for state, unit in zip(intruders, exits.tolist(), strict=True):
             system.append(family.form(Condition(state, unit, supports=False)))
-        outcome = program.decide(system)
+        outcome = solver.decide(system)
         assert not isinstance(outcome, Refutation)
         centre = outcome
 
@@ -289,7 +292,7 @@ class _Branch:
 class _Search:
     def __init__(self, goal: Goal) -> None:
         self.goal, family = goal, goal.family
-        self.program = Program([*chain(family.thresholds, *family.weights)], family.names)
+        self.solver = Solver([*chain(family.thresholds, *family.weights)], family.names)
         self.path: list[_Branch] = []
         self.trouble: Counter[State] = Counter()
 
@@ -299,7 +302,7 @@ class _Search:
             while True:
                 spend(_TERM_COST * self.goal.network.size**2)
                 assumed = [*chain(self.goal.required, *(branch.assumed for branch in self.path))]
-                outcome = self.program.decide(list(map(self.goal.family.form, assumed)))
+                outcome = self.solver.decide(list(map(self.goal.family.form, assumed)))
                 if not isinstance(outcome, Refutation):
                     if not (branch := self.next_branch(outcome)):
                         return Solution(outcome, tuple(self.stored().values()))
@@ -405,11 +408,14 @@ def shortest_proof(proof: Proof, family: Family, assumed: Sequence[Condition]) -
 def _fewest(best: Contradiction, family: Family, assumed: Sequence[Condition]) -> Contradiction:
     """Look for a condition that is false by itself, then among one unit's, then all but one."""
     for condition in best.multipliers:
-        if not unknowns([form := family.form(condition)]) and not is_met(form, {ONE: 1}):
+        form = family.form(condition)
+        if not (form.variable_part or form.is_met({ONE: 1})):
             return Contradiction({condition: 1})
+    if len(best.multipliers) <= 2:
+        return best
     subsets = [[c for c in assumed if c.unit == unit] for unit in range(family.size)]
     subsets += [[c for c in assumed if c != left_out] for left_out in best.multipliers]
-    for subset in subsets if len(best.multipliers) > 2 else ():
+    for subset in subsets:
         other = _refute(family, subset)
         if other and _length(other) < _length(best):
             return _fewest(other, family, assumed)

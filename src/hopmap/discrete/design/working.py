@@ -5,16 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from hopmap.discrete.design.family import ONE, Family, Rational
-from hopmap.discrete.design.results import (
+from hopmap.discrete.design.inequalities import (
     ByInterval,
-    Designed,
     GeneralSolution,
-    Impossible,
     Stability,
-    design_for,
     interval_formula,
     symbol,
 )
+from hopmap.discrete.design.results import Designed, Impossible, design_for
 from hopmap.discrete.design.search import Goal, goal_of
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.states import State

@@ -16,12 +16,10 @@ from hopmap.discrete.design.family import (
     Family,
     Form,
     Misfit,
-    is_weak,
     satisfies,
     stability,
-    value,
 )
-from hopmap.discrete.design.results import Inequality, symbol
+from hopmap.discrete.design.inequalities import Inequality, symbol
 from hopmap.discrete.design.search import Goal, Solution, find_design, goal_of
 from hopmap.discrete.minima.classification import minima
 from hopmap.discrete.network import Hopfield
@@ -59,7 +57,7 @@ class Plane:
         return {**self.point, **dict(zip(self.axes, corner, strict=True))}
 
     def height(self, form: Form, corner: Corner) -> Fraction:
-        return Fraction(value(form, self.at(corner)))
+        return Fraction(form.at(self.at(corner)))
 
     def cut(self, corners: CornerList, forms: Sequence[Form]) -> CornerList:
         """Return the part of a convex polygon that meets the forms, and is in the region.
@@ -101,7 +99,7 @@ class Plane:
     def sides(self, corners: CornerList) -> dict[Condition, tuple[Corner, Corner]]:
         """Return the region's sides, each by a condition that bounds it: a strict one first."""
         bounds = [x for x, form in self.forms.items() if form.keys() & self.axes]
-        bounds.sort(key=lambda condition: is_weak(self.forms[condition]))
+        bounds.sort(key=lambda condition: self.forms[condition].is_weak)
         sides = {}
         for side in pairwise([*corners, corners[0]]):
             for condition in bounds:
