@@ -135,10 +135,11 @@ class Groups:
     def __init__(self, nodes: IntArray, labels: IntArray) -> None:
         firsts = np.full(labels.max() + 1, len(nodes), np.int32)
         np.minimum.at(firsts, labels, np.arange(len(nodes), dtype=np.int32))
-        leaders = firsts[labels]
-        order = leaders.argsort(kind="stable")
-        self.nodes = nodes[order]
-        self._bounds = np.concatenate(((leaders[order] == order).nonzero()[0], [len(nodes)]))
+        keys = firsts.take(labels).astype(np.int64) << 32 | nodes
+        keys.sort()  # As in `Digraph.from_edges`.
+        self.nodes, leaders = keys.astype(np.int32), keys >> 32
+        (lasts,) = (leaders[1:] != leaders[:-1]).nonzero()
+        self._bounds = np.concatenate(([0], lasts + 1, [len(keys)]))
 
     def __len__(self) -> int:
         return len(self._bounds) - 1

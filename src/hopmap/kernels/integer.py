@@ -108,8 +108,8 @@ def decode(codes: IntArray | int, size: int, low: int) -> IntArray:
     [[-1, 1, 1], [1, -1, -1]]
     """
     if size < 64:
-        octets = np.asarray(codes, ">i8")[..., None].view(np.uint8)
-        bits = np.unpackbits(octets, axis=-1)[..., 64 - size :]
+        leading = np.asarray(np.asarray(codes, np.int64) << 64 - size, ">i8")
+        bits = np.unpackbits(leading[..., None].view(np.uint8), axis=-1, count=size)
     else:
         bits = np.asarray(codes, object)[..., None] >> np.arange(size)[::-1].astype(object) & 1
     return np.asarray(bits.astype(np.int8) * np.int8(1 - low) + np.int8(low))
