@@ -11,7 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import hopmap
-from hopmap.competitive import hamming
+from hopmap.competitive import nearest
 from hopmap.text.values import as_text
 
 EPSILONS = st.sampled_from([Fraction(n, 12) for n in (1, 2, 3, 4, 6, 8, 9, 12, 15, 24, 30)])
@@ -134,7 +134,7 @@ def test_every_input_goes_to_its_nearest_pattern(net, block, copies):
         units = frozenset(unit for unit, own in enumerate(found, 1) if own == min(found))
         winners[state] = units if len(units) > 1 else min(units)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(hamming, "_BLOCK_CELLS", block)
+        patch.setattr(nearest, "_BLOCK_CELLS", block)
         assert hopmap.regions(net) == dict(Counter(winners.values()))
     assert hopmap.ties(net) == [state for state in winners if not isinstance(winners[state], int)]
     for unit in (1, len(net.patterns)):
@@ -223,7 +223,14 @@ PLAIN = hopmap.Maxnet(epsilon=0.3)
             "epsilon_range",
             {"size": 4},
             {
-                "correct": ["0 < eps <= 1/3", "(0, 1/3]", "ε ≤ 1/3", "ε ≤ 1/(M − 1)"],
+                "correct": [
+                    "0 < eps <= 1/3",
+                    "(0, 1/3]",
+                    "ε ≤ 1/3",
+                    "ε ≤ 1/(M − 1)",
+                    "1/3 ≥ ε > 0",
+                    "(0,1/3]",
+                ],
                 "rounded": ["0 < ε ≤ 0.33"],
                 "wrong": ["0 < ε < 1/5", "(0; 1/2]", "ε > 0", "none"],
                 "unreadable": ["small", "ε < a", "0 < ε < 1/M", "(0; 1/3)"],
@@ -289,11 +296,15 @@ def test_a_cap_is_positive_and_needs_clipping(keys, message):
         hopmap.Maxnet(**{"cap": 1, **keys})
 
 
-def test_the_working_of_a_long_run_shows_its_first_and_last_steps():
-    net = hopmap.Maxnet(epsilon=0.01, inputs=[2, 1])
+@pytest.mark.parametrize(
+    ("epsilon", "shown"),
+    [(0.01, "10 11 ... 38 39 40"), (0.02, "10 11 ... 26 27 28"), (0.04, "10 11 12 13 14")],
+)
+def test_the_working_of_a_long_run_shows_its_first_and_last_steps(epsilon, shown):
+    net = hopmap.Maxnet(epsilon=epsilon, inputs=[2, 1])
     working = repr(hopmap.explain(net, "activations", steps=40))
     steps = [line.split()[0] for line in working.splitlines() if line.strip()]
-    assert " ".join(steps).count("10 11 ... 38 39 40") == 1
+    assert " ".join(steps).count(shown) == 1
 
 
 def test_the_report_of_a_net_without_epsilon_names_the_winner():

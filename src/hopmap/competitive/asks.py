@@ -9,8 +9,10 @@ from hopmap.asks.ask import Function, Quantity, ask
 from hopmap.asks.compounds import MATRIX, STATES, ListOf
 from hopmap.asks.kinds import COUNT, NUMBER, Kind
 from hopmap.competitive import kinds, working
-from hopmap.competitive.hamming import Hamming, inputs_won_by, nearest_counts
-from hopmap.competitive.maxnet import Contest, EpsilonRange, Growth, Maxnet, Scores, Tied, Winner
+from hopmap.competitive.contest import Contest, contest_of
+from hopmap.competitive.hamming import Hamming
+from hopmap.competitive.maxnet import EpsilonRange, Growth, Maxnet, Scores, Tied, Winner
+from hopmap.competitive.nearest import inputs_won_by, nearest_counts
 from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
@@ -65,7 +67,7 @@ def _contest_ask(
 
     def worked(network: Maxnet, found: object, **given: Any) -> Iterator[Block]:
         state = given.pop("state", None)
-        contest = network.contest(state, given.pop("start", None))
+        contest = contest_of(network, state, given.pop("start", None))
         if state:
             yield from working.opening(contest)
         yield from explain(contest, found, **given)
@@ -81,7 +83,7 @@ def _contest_ask(
                 gives=gives,
                 computed_from=computed_from,
                 wording=wording,
-                remark=(lambda net, **given: warning(net.contest(**given))) if warning else (),
+                remark=(lambda net, **given: warning(contest_of(net, **given))) if warning else (),
                 working=worked,
             )(function)
         return function
@@ -132,7 +134,7 @@ def activations(
     >>> hopmap.activations(hopmap.Maxnet(epsilon=0.5), start=[3, 2], steps=1)
     [Fraction(2, 1), Fraction(1, 2)]
     """
-    return _picked(list(network.contest(state, start).after(steps)), unit)
+    return _picked(list(contest_of(network, state, start).after(steps)), unit)
 
 
 def _iterations_question(_: Maxnet, steps: int | None = None) -> Text:
@@ -162,7 +164,7 @@ def iterations(
     >>> [[float(value) for value in row] for row in rows]
     [[3.0, 2.0], [2.0, 0.5], [1.75, 0.0]]
     """
-    contest = network.contest(state, start)
+    contest = contest_of(network, state, start)
     if steps is None:
         steps = contest.decision.step if contest.decision else working.STEPS_OF_NO_END
     return contest.rows(steps)
@@ -184,7 +186,7 @@ def winner(
     >>> hopmap.winner(hopmap.Maxnet(epsilon=0.2), start=[1, 3, 2])
     2
     """
-    contest = network.contest(state, start)
+    contest = contest_of(network, state, start)
     found = network.outcome(contest.leaders)
     found.warning = as_text(working.warning(contest) or "", network.style())
     return found
@@ -209,7 +211,7 @@ def steps_to_winner(
     >>> hopmap.steps_to_winner(hopmap.Maxnet(epsilon=0.5), start=[3, 2])
     2
     """
-    if decision := network.contest(state, start).decision:
+    if decision := contest_of(network, state, start).decision:
         return decision.step
     leader = winner(network, state, start)
     return leader if isinstance(leader, Tied) else None
@@ -246,7 +248,7 @@ def closed_form(
     """
     if network.conventions.clip:
         raise InputError("clipping leaves no closed form. Set clip = false, or ask 'iterations'.")
-    return _picked(network.contest(state, start).growths(), unit)
+    return _picked(contest_of(network, state, start).growths(), unit)
 
 
 def _range_remark(network: Maxnet, size: int | None = None) -> Text | None:

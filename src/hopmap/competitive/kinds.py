@@ -14,6 +14,7 @@ from hopmap.competitive.working import activation, step_columns
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Polynomial
 from hopmap.read.answers import read_answered_matrix, read_unit_number
+from hopmap.read.inequalities import Relation, read_relations
 from hopmap.read.numbers import Written, read_written
 from hopmap.read.plain import plain_text, shortened
 from hopmap.read.states import read_state
@@ -29,7 +30,7 @@ _NEVER = say_as("answer words", "never|inf|infinity")
 _STEPS = say_as("answer words", "step|steps|after")
 _ANY = say_as("answer words", "any|all")
 _WORD = re.compile(r"[^\W\d_]+")
-_RANGE = re.compile(r"(?:0<)?ε[<≤](.+)|\(0[,;](.+)[)\]]")
+_EPSILONS = ("ε", "ϵ", "e", "eps", "epsilon", "varepsilon")
 _LONGEST_EXACT, _SPARE_ROWS, _MOST_CHOICES = 400, 4, 7
 _TRIAL_STEPS = range(9)
 _TYPED = str.maketrans({"·": "*", "ᵏ": "^k"})
@@ -269,19 +270,29 @@ def _competitors(context: Context) -> int:
     return int(context.arguments.get("size") or context.network.competitors)
 
 
+def _says_positive(relation: Relation) -> bool:
+    return relation.greater in _EPSILONS and relation.lesser == "0" and not relation.may_equal
+
+
 class RangeKind(Kind):
     """``0 < ε ≤ 1/3``, ``(0, 1/3]`` or ``ε ≤ 1/(M - 1)``; the 0 may be left out."""
 
     def read(self, raw: object, context: Context) -> tuple[Written | None, bool]:
         """Return the upper end, and whether it is included."""
-        text = re.sub(r"\b(epsilon|eps|ϵ|e)\b", "ε", plain_text(str(raw)).lower())
-        text = "".join(text.split()).replace("<=", "≤")
-        if text in ("ε>0", "0<ε", "(0,∞)") or says(text, _ANY):
+        text = plain_text(str(raw)).strip().lower()
+        if says(text, _ANY):
             return None, True
-        if match := _RANGE.fullmatch("ε≤0" if text == "∅" or says(text, NONE) else text):
-            end = read_written(match[1] or match[2], {"m": Fraction(_competitors(context))})
-            if isinstance(end.value, Fraction):
-                return end, "≤" in match[0] or match[0].endswith("]")
+        if text == "∅" or says(text, NONE):
+            return Written(Fraction(0)), True
+        with suppress(InputError):
+            relations = read_relations(f"ε ∈ {text}" if text.startswith("(0") else text)
+            match [relation for relation in relations if not _says_positive(relation)]:
+                case [] if relations:
+                    return None, True
+                case [upper] if upper.lesser in _EPSILONS:
+                    end = read_written(upper.greater, {"m": Fraction(_competitors(context))})
+                    if isinstance(end.value, Fraction):
+                        return end, upper.may_equal
         raise InputError(f"'{shortened(raw)}' is not a range of ε. Write it like 0 < ε <= 1/3.")
 
     def compare(

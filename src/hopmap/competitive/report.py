@@ -6,9 +6,10 @@ from functools import partial
 
 from hopmap.asks.report import Request, asked_starts, sections
 from hopmap.competitive import asks, working
+from hopmap.competitive.contest import Contest, contest_of
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.kinds import with_ties_joined
-from hopmap.competitive.maxnet import Contest, Maxnet
+from hopmap.competitive.maxnet import Maxnet
 from hopmap.text.document import Block, Paragraph, Table
 from hopmap.text.formula import brief
 from hopmap.text.message import say, together
@@ -19,7 +20,7 @@ def report(network: Maxnet, request: Request) -> list[Block]:
     opening = [*network.blocks(), Paragraph(network.stated(*network.convention_keys))]
     asked = asked_starts(network, request.questions, "state", "start")
     runs = [(network, {}), *asked] if network.inputs else asked
-    contests = [varied.contest(**given) for varied, given in runs]
+    contests = [contest_of(varied, **given) for varied, given in runs]
     if isinstance(network, Hamming):
         sizes = {network.competitors}
     elif not (sizes := {len(contest.start) for contest in contests}):

@@ -1,6 +1,6 @@
 """How a competition, and a Hamming net's first layer, are explained."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -8,8 +8,10 @@ from itertools import islice
 
 import numpy as np
 
-from hopmap.competitive.hamming import Hamming, distances_of_every_input
-from hopmap.competitive.maxnet import Contest, EpsilonRange, Failure, Maxnet, Scores
+from hopmap.competitive.contest import Contest
+from hopmap.competitive.hamming import Hamming
+from hopmap.competitive.maxnet import EpsilonRange, Maxnet, Scores
+from hopmap.competitive.nearest import distances_of_every_input
 from hopmap.discrete.build import build
 from hopmap.discrete.minima.classification import minima, unstable_patterns
 from hopmap.errors import LimitError
@@ -25,7 +27,7 @@ from hopmap.text.formula import (
     rounded,
     scientifically,
 )
-from hopmap.text.message import MOST_LISTED, listed, say, say_count, together
+from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, together
 from hopmap.text.style import Style
 from hopmap.text.values import LONGEST_STATE, Deferred, Text, as_text
 
@@ -33,7 +35,7 @@ STEPS_OF_NO_END = 6
 MOST_UNITS_SHOWN = 12
 MOST_ROWS = 32
 
-_MOST_STEPS_SHOWN, _LAST_STEPS = 24, 3
+_MOST_STEPS_SHOWN, _FIRST_STEPS, _LAST_STEPS = 24, 12, 3
 _LONGEST_EXACT = 14
 _MOST_UNITS_SEARCHED = 24
 _HEBB_LOAD = Fraction(15, 100)
@@ -81,24 +83,24 @@ def warning(contest: Contest) -> Text | None:
     """Return why the iteration would not find the winner, if it would not."""
     if len(contest.leaders) > 1:
         return say("A step keeps equal activations equal, so no iteration breaks this tie.")
-    reason: Text
-    match contest.failure():
-        case None:
-            return None
-        case Failure.NOTHING_POSITIVE:
-            reason = say("No activation starts above 0, and clipping wipes out all in step 1.")
-        case Failure.WIPED_OUT_IN_STEP_1:
-            reason = say(
-                "Clipping wipes out every activation in step 1; this start needs $ε < {most}$.",
-                most=max(contest.start) / (sum(contest.start) - max(contest.start)),
-            )
-        case Failure.WIPED_OUT_IN_STEP_2:
-            reason = say("Clipping wipes out every activation in step 2.")
-        case Failure.RUNNER_UP_AT_MEAN:
-            reason = say("The runner-up starts at the mean, and stays positive.")
-        case Failure.NO_SINGLE_GROWTH:
-            reason = _fate(contest)
-    return together(say("Warning: the iteration would not find this winner."), reason)
+    if contest.finds_winner:
+        return None
+    return together(say("Warning: the iteration would not find this winner."), _failure(contest))
+
+
+def _failure(contest: Contest) -> Text:
+    if not contest.network.conventions.clip:
+        if contest.runner_up == contest.mean and not contest.swings:
+            return say("The runner-up starts at the mean, and stays positive.")
+        return _fate(contest)
+    if any(contest.first_step):
+        return say("Clipping wipes out every activation in step 2.")
+    if (largest := max(contest.start)) <= 0:
+        return say("No activation starts above 0, and clipping wipes out all in step 1.")
+    return say(
+        "Clipping wipes out every activation in step 1; this start needs $ε < {most}$.",
+        most=largest / (sum(contest.start) - largest),
+    )
 
 
 def _fate(contest: Contest) -> Text:
@@ -144,13 +146,11 @@ def iteration_table(contest: Contest, steps: int) -> Iterator[Block]:
     """Yield a table with a row for each step; of many, the first and the last few."""
     if (count := len(contest.start)) > MOST_UNITS_SHOWN:
         return
-    rows: list[list[object]] = []
-    gap = range(_MOST_STEPS_SHOWN // 2, steps + 1 - _LAST_STEPS)
-    for step, now in enumerate(islice(contest.steps(), steps + 1)):
-        if steps <= _MOST_STEPS_SHOWN or step not in gap:
-            rows.append([step, *map(activation, now.values())])
-        elif step == gap.start:
-            rows.append(["...", *[""] * count])
+    run = contest.until(steps)
+    shown = [*islice(run, _FIRST_STEPS), *deque(run, _MOST_STEPS_SHOWN + 1 - _FIRST_STEPS)]
+    rows: list[list[object]] = [[step, *map(activation, now.values())] for step, now in shown]
+    if shown[-1][0] > _MOST_STEPS_SHOWN:
+        rows[_FIRST_STEPS:-_LAST_STEPS] = [["...", *[""] * count]]
     yield Table(step_columns(count, contest.network.names), rows)
 
 
@@ -267,7 +267,7 @@ def distances(network: Hamming, found: list[int], state: State) -> Iterator[Bloc
     if network.size <= LONGEST_STATE and len(found) <= MOST_ROWS:
         rows = []
         for unit, pattern in enumerate(network.patterns):
-            places = ", ".join(str(j + 1) for j, mark in enumerate(pattern) if mark != state[j])
+            places = joined(j + 1 for j, mark in enumerate(pattern) if mark != state[j])
             rows.append([network.unit_label(unit), pattern, places, answer(found[unit])])
         yield Table([say("unit"), say("pattern"), say("differs at"), say("distance")], rows, keys=2)
 

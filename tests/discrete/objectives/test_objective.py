@@ -189,6 +189,8 @@ def test_the_critical_penalty_may_be_answered_as_a_range():
     network = hopmap.Hopfield(distances=[[0, 1, 2], [1, 0, 1], [2, 1, 0]])
     for answer, verdict in {"A > 1.5": "correct", "3/2": "correct", "A > 2": "wrong"}.items():
         assert hopmap.check(network, "critical_penalty", answer=answer).verdict == verdict
+    for closed in ("A >= 1.5", "A ≥ 1.5"):  # At the bound itself, a state that is no tour ties.
+        assert hopmap.check(network, "critical_penalty", answer=closed).verdict == "unreadable"
 
 
 @pytest.mark.parametrize(

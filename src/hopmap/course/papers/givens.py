@@ -14,7 +14,8 @@ from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.design.family import free_parameters, template_of
 from hopmap.discrete.learning.working import rule_definition
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, Hopfield
-from hopmap.discrete.objectives.network import ObjectiveNet, Salesman
+from hopmap.discrete.objectives.network import ObjectiveNet, meaning_of
+from hopmap.discrete.objectives.puzzles import Salesman
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Polynomial
 from hopmap.exact.states import Coding, State
@@ -139,7 +140,7 @@ def _learned(network: Hopfield, truths: Sequence[Evaluation], blocks: Sequence[B
 
 def _objective(network: ObjectiveNet, truths: Sequence[Evaluation], blocks: list[Block]) -> Givens:
     if puzzle := network.puzzle:
-        blocks.append(Paragraph(puzzle.meaning))
+        blocks.append(Paragraph(meaning_of(puzzle)))
         if isinstance(puzzle, Salesman):
             blocks.append(Paragraph(say("The distances between the cities are:")))
             blocks.append(Equations([math("d = {distances}", distances=puzzle.distances)]))

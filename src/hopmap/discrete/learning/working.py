@@ -31,7 +31,8 @@ from hopmap.discrete.learning.rules import (
 )
 from hopmap.discrete.learning.unlearning import RATE, reached
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.objectives.network import SQUARES, ObjectiveNet, short_polynomial
+from hopmap.discrete.objectives.network import SQUARES, ObjectiveNet, meaning_of
+from hopmap.discrete.objectives.polynomials import short_polynomial
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.real import Number, Real, scientific
 from hopmap.exact.states import Coding, State
@@ -210,7 +211,7 @@ def weights(network: Hopfield, found: Matrix, passes: int | None = None) -> Iter
 def _reading_off(network: ObjectiveNet) -> Iterator[Block]:
     """Yield how the weights and the thresholds are read off the polynomial."""
     if network.puzzle:
-        yield General([Paragraph(network.puzzle.meaning)])
+        yield General([Paragraph(meaning_of(network.puzzle))])
     yield General([Paragraph(network.energy_function)])
     blocks: list[Block] = [Paragraph(SQUARES[network.units])]
     if (polynomial := short_polynomial(network)) is not None:

@@ -1,6 +1,5 @@
 """Asks about energy functions and puzzles, each with its working."""
 
-import re
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,14 +13,14 @@ from hopmap.discrete.objectives.network import (
     SQUARES,
     VIOLATIONS,
     ObjectiveNet,
-    energy_polynomial,
     is_expanded,
-    last_rival,
+    meaning_of,
     puzzle_of,
     read_polynomial,
     salesman_of,
-    short_polynomial,
 )
+from hopmap.discrete.objectives.polynomials import energy_polynomial, short_polynomial
+from hopmap.discrete.objectives.puzzles import last_rival
 from hopmap.errors import InputError
 from hopmap.exact.polynomial import Parameter, Polynomial, for_users, natural_order, terms_of
 from hopmap.exact.states import State
@@ -93,7 +92,9 @@ class _Penalty(NumberKind):
     """The bound, which may be written as the range ``A > 5/2``."""
 
     def read(self, raw: object, context: Context) -> Any:
-        return super().read(re.sub(r"^\s*A\s*>", "", raw) if isinstance(raw, str) else raw, context)
+        name, _, bound = str(raw).partition(">")
+        is_range = name.strip() == "A" and not bound.startswith("=")
+        return super().read(bound if is_range else raw, context)
 
 
 def _objective_working(network: Hopfield, _: object) -> Iterator[Block]:
@@ -129,7 +130,7 @@ def objective(network: Hopfield) -> "sympy.Expr | Fraction":
 
 def _solutions_working(network: Hopfield, found: list[State]) -> Iterator[Block]:
     puzzle, stable = puzzle_of(network), stable_states(network.integers)
-    yield General([Paragraph(puzzle.meaning)])
+    yield General([Paragraph(meaning_of(puzzle))])
     counts = say("Stable states: {stable}. Solutions among them: {solved}.")
     yield Paragraph(counts.filled(stable=len(stable), solved=len(found)))
     if network.size > LONGEST_STATE:

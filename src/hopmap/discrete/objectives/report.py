@@ -8,15 +8,9 @@ import numpy as np
 from hopmap.asks.report import left_out
 from hopmap.discrete.learning.working import more_rows
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.objectives.network import (
-    ObjectiveNet,
-    Puzzle,
-    Salesman,
-    last_rival,
-    short_polynomial,
-    tour_lengths,
-    tour_of,
-)
+from hopmap.discrete.objectives.network import ObjectiveNet, meaning_of
+from hopmap.discrete.objectives.polynomials import short_polynomial
+from hopmap.discrete.objectives.puzzles import Puzzle, Salesman, last_rival
 from hopmap.errors import LimitError
 from hopmap.exact.integers import BoolArray
 from hopmap.kernels.landscape import ground_states
@@ -35,7 +29,7 @@ def objective_section(network: Hopfield, style: Style) -> list[Block]:
     if (polynomial := short_polynomial(network, network.conventions.energy_form)) is not None:
         blocks.append(Paragraph(chain(network.energy_symbol, polynomial)))
     if isinstance(network, ObjectiveNet) and (puzzle := network.puzzle):
-        blocks.append(Paragraph(together(puzzle.meaning, network.energy_function)))
+        blocks.append(Paragraph(together(meaning_of(puzzle), network.energy_function)))
         try:
             if not network.symbols:
                 blocks += _minima(network, puzzle)
@@ -84,7 +78,7 @@ def _other_minima(network: Hopfield, on: BoolArray) -> Table:
 
 
 def _tours(puzzle: Salesman, stable: BoolArray) -> Table:
-    lengths, held = tour_lengths(puzzle), Counter(tour_of(puzzle, on) for on in stable)
+    lengths, held = puzzle.tour_lengths(), Counter(map(puzzle.tour, stable))
     rows = [
         [between("→", (city + 1 for city in (*tour, 0))), length, held[tour]]
         for tour, length in list(lengths.items())[:_MOST_TOURS]

@@ -8,6 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from hopmap.competitive import working
 from hopmap.competitive.asks import iterations
+from hopmap.competitive.contest import contest_of
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet, Scores
 from hopmap.continuous.equilibria import STABILITIES, Equilibria, survey
@@ -89,7 +90,7 @@ def _start(network: Maxnet, options: Options) -> tuple[Scores, Text | None]:
 
 
 def _outcome(network: Maxnet, start: Scores) -> Text:
-    contest = network.contest(start=start)
+    contest = contest_of(network, start=start)
     remark = working.warning(contest) or working.ending_warning(contest)
     if not remark and (found := contest.decision):
         remark = say(
