@@ -376,3 +376,20 @@ def test_a_pickle_is_never_opened(tmp_path):
 def test_a_file_implies_its_units(row, units, tmp_path):
     (path := tmp_path / "patterns.csv").write_text(f"# Well-known, 2010\n{row}\n")
     assert problem_from(None, {"patterns": str(path)}).network.units == units
+
+
+@pytest.mark.parametrize("first, second", [(0, 1), (1, 2), ("a", "b")])
+def test_a_qubo_may_be_a_dictionary_by_pair(first, second):
+    qubo = {(first, first): -1, (second, second): -2.5, (first, second): 2, (second, first): 1}
+    network = hopmap.Hopfield(objective=qubo)
+    assert hopmap.energies(network) == {"00": 0, "01": -2.5, "10": -1, "11": -0.5}
+
+
+@pytest.mark.parametrize(("sides", "shape"), [((2, 3), (2, 3)), ((1, 6), None), ((6, 1), None)])
+def test_a_matlab_cell_array_holds_one_pattern_in_each_cell(tmp_path, sides, shape):
+    cells = np.empty((1, 2), object)
+    cells[0, 0] = np.reshape([1, 1, -1, 1, -1, -1], sides)
+    cells[0, 1] = np.reshape([-1, 1, 1, 1, 1, -1], sides)
+    savemat(tmp_path / "letters.mat", {"letters": cells})
+    network = hopmap.Hopfield(units="bipolar", patterns=tmp_path / "letters.mat")
+    assert (network.patterns, network.shape) == (("++-+--", "-++++-"), shape)

@@ -15,7 +15,7 @@ import hopmap
 from hopmap.asks.question import Problem
 from hopmap.course.problems import problem_text
 from hopmap.networks.build import build, vary
-from hopmap.read.floats import _simplest_denominator
+from hopmap.read.floats import Rounded
 
 
 def patterns(seed, count, size):
@@ -168,4 +168,5 @@ def test_a_saved_network_keeps_decimals_that_look_like_fractions(tmp_path):
 @given(st.fractions(0, 5, max_denominator=500), st.fractions(0, 1, max_denominator=500))
 def test_the_simplest_denominator_is_the_first_that_fits(low, width):
     first = next(d for d in range(1, 501) if -(-low * d // 1) <= (low + width) * d)
-    assert _simplest_denominator(low, low + width) == first
+    number = Rounded("", low + width / 2, width / 2)
+    assert number.missing_factor(1) == first == next(filter(number.fits, range(1, 501)))

@@ -52,6 +52,8 @@ def _arrays(content: bytes, suffix: str) -> Mapping[str, Any]:
 
         found = loadmat(io.BytesIO(content))
         arrays = {name: array for name, array in found.items() if not name.startswith("__")}
+        if len(arrays) == 1 and (cells := next(iter(arrays.values()))).dtype == object:
+            return {"": np.array([cell.squeeze() for cell in cells.ravel("F")])}  # A cell array.
         if has_any(str(found.get("__header__")), ("Platform: posix", "Platform: nt")):  # SciPy.
             return arrays
         # MATLAB and Octave count their pictures in the last index, as in P(:, :, k).

@@ -46,10 +46,25 @@ class Rounded(NamedTuple):
     value: Fraction
     error: Fraction
 
-    def multiple_of(self, denominator: int) -> Fraction | None:
-        """Return the multiple of 1/`denominator` that lies within the error."""
-        nearest = Fraction(round(self.value * denominator), denominator)
-        return nearest if abs(nearest - self.value) <= self.error else None
+    def _times(self, denominator: int) -> tuple[int, int, int]:
+        """Return the bounds of this times `denominator`, over one scale. Integers are quick."""
+        (p, q), (error, r) = self.value.as_integer_ratio(), self.error.as_integer_ratio()
+        return denominator * (p * r - error * q), denominator * (p * r + error * q), q * r
+
+    def fits(self, denominator: int) -> bool:
+        """Whether a multiple of 1/`denominator` lies within the error."""
+        low, high, scale = self._times(denominator)
+        return high // scale * scale >= low
+
+    def missing_factor(self, denominator: int) -> int:
+        """Return the least factor that makes `denominator` fit, by continued fractions."""
+        a, c, b = self._times(denominator)
+        d, before, last = b, 1, 0
+        while (ceiling := -(-a // b)) * d > c:
+            whole = a // b
+            before, last = last, whole * last + before
+            a, b, c, d = d, c - whole * d, b, a - whole * b
+        return ceiling * last + before
 
 
 @dataclass(frozen=True)
@@ -185,30 +200,16 @@ def replaced(raw: object, fractions: Mapping[Literal, Fraction]) -> object:
     return raw
 
 
-def _simplest_denominator(low: Fraction, high: Fraction) -> int:
-    """Return the least denominator of a fraction between two, by their continued fractions."""
-    before, last = 1, 0
-    (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()  # Integers are much faster.
-    while (ceiling := -(-a // b)) * d > c:
-        whole = a // b
-        before, last = last, whole * last + before
-        a, b, c, d = d, c - whole * d, b, a - whole * b
-    return ceiling * last + before
-
-
 def _common_denominator(numbers: Iterable[Rounded]) -> int | None:
     """Return a small d that puts a multiple of 1/d within the error of each, if one stands out."""
     denominator, largest_error = 1, Fraction(0)
     waiting, misfits = iter(numbers), list[Rounded]()
     while True:
-        unexplained = (x for x in chain(misfits, waiting) if x.multiple_of(denominator) is None)
+        unexplained = (x for x in chain(misfits, waiting) if not x.fits(denominator))
         if not (misfits := list(islice(unexplained, _CANDIDATES))):
             return denominator
         # The least factor is the least likely to be an accident.
-        denominator *= min(
-            _simplest_denominator(denominator * (value - error), denominator * (value + error))
-            for _, value, error in misfits
-        )
+        denominator *= min(number.missing_factor(denominator) for number in misfits)
         largest_error = max(largest_error, *(number.error for number in misfits))
         if 2 * largest_error * denominator >= 1:
             return None
@@ -218,7 +219,8 @@ def _fractions(
     numbers: Iterable[Rounded], denominator: int, chance: float
 ) -> dict[Literal, Fraction]:
     """Return the multiples of 1/`denominator`, unless luck fits as well with that `chance`."""
-    fits = [(x, fit) for x in numbers if (fit := x.multiple_of(denominator)) is not None]
+    fitting = (number for number in numbers if number.fits(denominator))
+    fits = [(x, Fraction(round(x.value * denominator), denominator)) for x in fitting]
     errors = {fit: number.error for number, fit in sorted(fits, key=lambda fit: fit[0].error)}
     shares = [min(2 * error * denominator, Fraction(1)) for error in errors.values()]
     # Each smaller denominator had its chance too: the sum of d^k is about d^(k+1) / (k+1).

@@ -169,13 +169,13 @@ def read_links(raw: object, names: Sequence[str] = (), meaning: str = "") -> Lin
             "the line 'i j w' above weights, 'i j q' above a QUBO, or a matrix in brackets."
         )
     is_objective = (heading if heading in _HEADINGS else meaning) in _OBJECTIVE_HEADINGS
-    if not any(is_number(cell) for row in body for cell in row[:2]):
-        return _named_links(body, is_objective, names)
-    return _links([row for row in body if any(map(is_number, row))], is_objective, size)
+    return _links(body, is_objective, names, size)
 
 
 def read_qubo(raw: object, names: Sequence[str] = ()) -> Links | None:
-    """Return the terms of an objective that is a list of links, or the matrix Q of xᵀQx."""
+    """Return the terms of an objective that is links, a table by pair, or the matrix Q of xᵀQx."""
+    if isinstance(raw, Mapping) and raw and all(isinstance(pair, tuple) for pair in raw):
+        return _links([[*map(str, pair), str(value)] for pair, value in raw.items()], True, names)
     if links := read_links(raw, names, "objective"):
         return links
     is_table = isinstance(raw, str) and has_any(raw.strip(), "[;\n") and not _UNIT.search(raw)
@@ -203,7 +203,7 @@ def _qbsolv(text: str) -> Links | None:
     rows = read_panels(text.replace(program[0], ""))[0].rows
     if len(rows) != sum(stated):
         raise InputError(f"its line 'p qubo' states {sum(stated)} entries, but it has {len(rows)}.")
-    links = _links(rows, is_objective=True, size=size, is_from_zero=True)
+    links = _numbered_links(rows, is_objective=True, size=size, is_from_zero=True)
     if links.size > size:
         raise InputError(
             f"its line 'p qubo' states {size} variables, from 0, but it uses {links.size - 1}. "
@@ -278,7 +278,15 @@ def _may_be_links(rows: Cells) -> bool:
     return len(set(map(frozenset, pairs))) == 3 and (is_ordered or is_complete)
 
 
-def _links(rows: Cells, is_objective: bool, size: int, is_from_zero: bool = False) -> Links:
+def _links(rows: Cells, is_objective: bool, names: Sequence[str], size: int = 0) -> Links:
+    if not any(is_number(cell) for row in rows for cell in row[:2]):
+        return _named_links(rows, is_objective, names)
+    return _numbered_links([row for row in rows if any(map(is_number, row))], is_objective, size)
+
+
+def _numbered_links(
+    rows: Cells, is_objective: bool, size: int, is_from_zero: bool = False
+) -> Links:
     """Units count from 0 if there is a unit 0."""
     _require_links(rows, lambda row: len(row) == 3)
     read = [(read_whole(i), read_whole(j), value) for i, j, value in rows]
