@@ -53,7 +53,7 @@ _INDENT = "  "
 
 
 def points_number(points: Fraction) -> Decimal:
-    return _decimal(points.numerator, points.denominator)
+    return _decimal(*points.as_integer_ratio())
 
 
 @lru_cache(maxsize=1024)
@@ -153,7 +153,7 @@ def variant_of(marks: Sequence[Mark]) -> str:
 
 
 def total(marks: Sequence[Mark]) -> Fraction:
-    return _sum([mark.points for mark in marks if mark.points])
+    return _sum([points for mark in marks if (points := mark.points) is not None])
 
 
 def possible(marks: Sequence[Mark]) -> Fraction:
@@ -162,8 +162,9 @@ def possible(marks: Sequence[Mark]) -> Fraction:
 
 def _sum(points: Sequence[Fraction]) -> Fraction:
     """Adding fractions one by one is slow."""
-    scale = lcm(*(each.denominator for each in points))
-    return Fraction(sum(each.numerator * scale // each.denominator for each in points), scale)
+    counts = Counter(map(Fraction.as_integer_ratio, points))
+    scale = lcm(*(bottom for _, bottom in counts))
+    return Fraction(sum(n * top * scale // bottom for (top, bottom), n in counts.items()), scale)
 
 
 def undecided(marks: Sequence[Mark]) -> list[Mark]:
@@ -203,7 +204,7 @@ class Grades(Displayed):
         """The answers that a person has yet to look at."""
         return [mark for mark in self.marks if mark.awaits_review]
 
-    @property
+    @cached_property
     def provisional(self) -> list[str]:
         """The students whose totals may still change."""
         return [student for student, marks in self.students.items() if undecided(marks)]
@@ -347,11 +348,12 @@ class Feedback:
     def _entry(self, mark: Mark) -> tuple[str, str]:
         """Return what is said about one answer, as plain text and as HTML."""
         said = mark.verdict, mark.notes, mark.review, mark.comment
-        key = mark.variant, mark.id, mark.answer, self._score(mark), said
+        score = points_text(mark.automatic), points_text(mark.override)
+        key = mark.variant, mark.id, mark.answer, score, said
         if key not in self._entries:
             lines = ["".join(map(self._plain, line)) for line in self._lines(mark)]
             html = html_blocks(self._section(mark), heading="h2")
-            self._entries[key] = render([Lines(lines)]), html
+            self._entries[key] = "".join(f"{line}\n" for line in lines), html
         return self._entries[key]
 
     def _lines(self, mark: Mark) -> Iterator[list[Node]]:
