@@ -332,3 +332,12 @@ def test_new_numbers_fill_the_placeholders_of_the_opening_text(load):
         assert new.text == f"All runs start in {new.questions[0].arguments['state']}."
         assert new.questions[0].answer is None
     assert len({new.text for new in news}) > 1
+
+
+def test_other_numbers_keep_the_graph_if_a_text_may_name_any_state(load):
+    problem = load(NET + QUESTIONS)
+    found = VariantSearch(problem, 1, names_states=True).find(20, resample=True)
+    assert len(found) == 20 and all(each.is_resampled and not each.is_redrawn for each in found)
+    assert len({each.answers[2] for each in found}) > 1
+    for variant in found:
+        assert_equally_hard(problem, variant)

@@ -141,3 +141,9 @@ def test_data_for_visible_units_is_drawn_anew_with_the_network():
     found = variants(machine, {"ask": "divergence", "data": ["10", "01", "10"]}, count=8)
     assert all(state.endswith("*") for each in found for state in each.truths[0].arguments["data"])
     assert len({each.answers[0] for each in found}) >= 6
+
+
+def test_as_many_units_of_a_maxnet_drop_out_in_every_variant():
+    network = build({"kind": "maxnet", "epsilon": 0.2, "inputs": [0.3, 0.5, 0.7, 0.9]})
+    found = variants(network, {"ask": "activations", "steps": 2})
+    assert len(found) == 30 and {list(each.truths[0].value).count(0) for each in found} == {2}

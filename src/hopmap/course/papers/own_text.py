@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hopmap.asks.arguments import PROBE, UNIT, Argument
+from hopmap.asks.compounds import Outcomes
 from hopmap.asks.question import Evaluation, evaluate
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
@@ -160,7 +161,7 @@ def _without_placeholder(text: str, truth: Evaluation) -> set[str]:
     found = _PLACEHOLDER.findall(_with_placeholders(text, truth))
     states = {written for name, written in found if name == "state"}
     named = {name for name, written in found if not written}
-    named |= {name for name, x in truth.arguments.items() if set() < _states_in(x) <= states}
+    named |= {name for name, x in truth.arguments.items() if set() < states_in(x) <= states}
     return truth.arguments.keys() - named
 
 
@@ -196,15 +197,17 @@ def _state_placeholder(written: str, truth: Evaluation) -> str:
         state = read_state(written, coding, extra="?*")
     except InputError:
         return written
-    names = [name for name, x in truth.arguments.items() if state in _states_in(x)]
+    names = [name for name, x in truth.arguments.items() if state in states_in(x)]
     if len(names) == 1 and truth.arguments[names[0]] == state:
         return f"{{{names[0]}}}"
     return f"{{state {state}}}" if names and truth.network.kind != "bam" else written
 
 
-def _states_in(argument: object) -> set[State]:
-    items = argument if isinstance(argument, list) else [argument]
-    return {item for item in items if isinstance(item, State)}
+def states_in(value: object) -> set[State]:
+    """Return the states that an argument or an answer names."""
+    if isinstance(value, list | tuple | frozenset | Outcomes):
+        return {state for item in value for state in states_in(item)}
+    return {value} if isinstance(value, State) else set()
 
 
 def names_question(text: str, id: str) -> bool:
@@ -268,7 +271,7 @@ def portable_text(text: str, truth: Evaluation) -> str:
 def portable_title(title: str, truths: Sequence[Evaluation]) -> str:
     """Return a title with placeholders for the questions' states, or none if it may not hold."""
     size = size_of(truths[0].network)
-    states = (s for truth in truths for x in truth.arguments.values() for s in _states_in(x))
+    states = (s for truth in truths for x in truth.arguments.values() for s in states_in(x))
     known = {state for state in states if len(state) == size > 2}
     title = _STATE.sub(lambda x: f"{{state {x[0]}}}" if x[0] in known else x[0], title)
     return "" if any(_doubts(title, truths[0].question.text, truths[0])) else title
@@ -290,7 +293,7 @@ def _doubts(text: str, asking: str, truth: Evaluation) -> Iterator[str]:
         text,
     )
     yield from (name for name in network.names if re.search(rf"\b{re.escape(name)}\b", text))
-    if any(_states_in(truth.arguments[name]) for name in _without_placeholder(asking, truth)):
+    if any(states_in(truth.arguments[name]) for name in _without_placeholder(asking, truth)):
         yield from re.findall(rf"\b{_SOME}\b[^.?!]{{0,30}}?\b{_VALUE}\b|\b{_ZERO_STATE}", text)
     if "update" in truth.convention_keys:
         yield from re.findall(rf"\b{_ORDER}", text)

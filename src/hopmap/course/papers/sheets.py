@@ -12,11 +12,16 @@ from typing import Any
 
 from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.blanks import blank_of
-from hopmap.asks.compounds import Outcomes
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate
 from hopmap.course.papers.contents import Item, Paper, Section, Words, printed
 from hopmap.course.papers.givens import Givens, givens, own_rules, pictures, rule_sentences
-from hopmap.course.papers.own_text import contradictions, filled_text, paragraphs_of, size_of
+from hopmap.course.papers.own_text import (
+    contradictions,
+    filled_text,
+    paragraphs_of,
+    size_of,
+    states_in,
+)
 from hopmap.course.papers.typesetting import typeset
 from hopmap.course.papers.wording import (
     answer_form,
@@ -426,9 +431,9 @@ def _printed_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
     printed = {}
     for index, truth in enumerate(truths):
         shown = truth.arguments.keys() - hidden_arguments(truth, truths[:index]).keys()
-        printed[truth.question.id] = _states([truth.arguments[name] for name in shown])
+        printed[truth.question.id] = states_in([truth.arguments[name] for name in shown])
     for truth in (x for x in truths if x.ask.gives is not Quantity.ARROWS):  # They name all states.
-        answer = _states(truth.value)
+        answer = states_in(truth.value)
         secret = answer - printed[truth.question.id]
         if ids := [id for id, states in printed.items() if states & secret]:
             is_all = answer <= set[State]().union(*(printed[id] for id in ids))
@@ -436,9 +441,3 @@ def _printed_answers(truths: Sequence[Evaluation]) -> Iterator[str]:
                 f"{'The whole' if is_all else 'A part of the'} answer to question "
                 f"{truth.question.id} is printed in {named_questions(ids)}."
             )
-
-
-def _states(value: object) -> set[State]:
-    if isinstance(value, list | tuple | frozenset | Outcomes):
-        return {state for item in value for state in _states(item)}
-    return {value} if isinstance(value, State) else set()

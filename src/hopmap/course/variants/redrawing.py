@@ -1,43 +1,35 @@
 """New patterns, weights and starts for a problem, drawn until they take the same work."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from math import gcd, lcm
-from operator import le
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.question import Evaluation, Problem, Question, evaluate
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet
 from hopmap.course.papers.own_text import size_of
-from hopmap.course.variants.renaming import bonds_of, is_trivial, largest, units_on
+from hopmap.course.variants.fairness import LEARNED, Landscape, effort, passes
 from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.errors import HopmapError
 from hopmap.exact.integers import IntArray, magnitude
 from hopmap.exact.matrix import Matrix, Row
-from hopmap.exact.real import Real
 from hopmap.exact.states import Coding, State, distance
-from hopmap.kernels.integer import can_flip, decode
+from hopmap.kernels.integer import can_flip
 from hopmap.networks.build import relearned
 from hopmap.networks.network import Network
-from hopmap.text.document import Table, stated_once
 
 _MOST_UNITS = 12
 """Past this, renumbering and flipping give more variants than any class needs."""
 _TRIES_AT_A_QUESTION, _SHARE_NEAR_A_KNOWN_STATE = 12, 0.7
 _FIELDS_IN_A_BATCH, _MOST_GRAINS = 2**17, 10**6
-_TRIES_PER_SAMPLE, _MOST_FAILURES = 60, 1500
-_COUNTS_OF_WORK = (Quantity.STABLE_COUNT, Quantity.STEPS_TO_WINNER)
-_LEARNED = (Quantity.WEIGHTS, Quantity.THRESHOLDS)
 
 
 def can_redraw(network: Network) -> bool:
@@ -48,9 +40,9 @@ def can_redraw(network: Network) -> bool:
     return type(network) is Maxnet
 
 
-def _landscape(network: Network) -> "_Landscape | None":
+def _landscape(network: Network) -> Landscape | None:
     network = network.hopfield if isinstance(network, Bam) else network
-    return _Landscape(network) if isinstance(network, Hopfield) and not network.symbols else None
+    return Landscape(network) if isinstance(network, Hopfield) and not network.symbols else None
 
 
 class Redrawing:
@@ -60,12 +52,13 @@ class Redrawing:
         self._model, self._truths, self._chance = model, truths, chance
         self._landscape = _landscape(model.network)
         self._is_warm = any(truth.is_warm for truth in truths)
-        self._is_about_weights = all(truth.ask.gives in _LEARNED for truth in truths)
+        self._is_about_weights = all(truth.ask.gives in LEARNED for truth in truths)
         self._numbers = np.random.default_rng(chance.getrandbits(64))
         self._given: Iterator[Hopfield | None] | None = None
         if self._landscape and not model.network.recipe:
-            self._given = self._landscape.networks_like(self._is_warm, self._numbers)
-        self._efforts = [(_effort(truth), _passes(truth)) for truth in truths]
+            self._given = networks_like(self._landscape, self._is_warm, self._numbers)
+        self._efforts = list(map(effort, truths))
+        self._passes = list(map(passes, truths))
 
     def drawn(self) -> Problem | None:
         """Draw once, and return the new problem if it is fair.
@@ -89,7 +82,7 @@ class Redrawing:
         if self._given and self._landscape:
             if not (given := next(self._given)):
                 return None
-            draw.match(self._landscape.stable, _Landscape(given).stable)
+            draw.match(self._landscape.stable, Landscape(given).stable)
             return replace(given, patterns=tuple(map(draw.pattern, given.patterns)))
         if isinstance(model, Bam):
             pairs = tuple(Pair(draw.pattern(x, "x"), draw.pattern(y, "y")) for x, y in model.pairs)
@@ -112,15 +105,14 @@ class Redrawing:
 
     def _question(self, position: int, network: Network, draw: "_Draw") -> Question | None:
         """A fair network is rare, so a question gets several tries at its own states."""
-        truth, (effort, passes) = self._truths[position], self._efforts[position]
-        known = dict(draw.states)
+        truth, known = self._truths[position], dict(draw.states)
         for _ in range(_TRIES_AT_A_QUESTION):
             question = truth.question
             if not isinstance(network, Rbm):  # There the same states make sums of the same length.
                 question = replace(question, arguments=draw.arguments(truth))
             if draw.keeps_states_apart:
                 new = evaluate(network, question)
-                if _effort(new) == effort and _passes(new) == passes:
+                if effort(new) == self._efforts[position] and passes(new) == self._passes[position]:
                     draw.follow(truth.value, new.value)
                     return question
             if draw.states == known:
@@ -152,47 +144,6 @@ def _machine_like(model: Rbm, chance: np.random.Generator) -> Rbm:
         visible_biases=tuple(row[-1] for row in upper),
         hidden_biases=tuple(last[:-1]),
     )
-
-
-def _effort(truth: Evaluation) -> Hashable:
-    """Return the shape of a value, and how many ties and changes lie at the question's start."""
-    network, state, at_start = truth.network, truth.arguments.get("state"), None
-    has_fields = not network.symbols and truth.ask.gives is not Quantity.ENERGY
-    if isinstance(network, Hopfield) and isinstance(state, State) and has_fields:
-        support = np.sign(network.integers.fields(state.values)) * state.spins
-        at_start = np.count_nonzero(support == 0), np.count_nonzero(support < 0)
-    # A run that ends in a stored pattern can be guessed.
-    stored = network.pairs if isinstance(network, Bam) else getattr(network, "patterns", ())
-    is_stored = isinstance(truth.value, State | Pair) and truth.value in stored
-    return _shape(truth.value, truth), at_start, units_on(truth), is_stored, truth.remark is None
-
-
-def _shape(value: object, truth: Evaluation) -> Hashable:
-    match value:
-        case Mapping():
-            return frozenset(Counter(_shape(entry, truth) for entry in value.values()).items())
-        case list() | tuple() | frozenset():
-            distinct = len({x for x in value if isinstance(x, State)})
-            return distinct, frozenset(Counter(_shape(entry, truth) for entry in value).items())
-        case Matrix() if truth.ask.gives not in _LEARNED:
-            return _shape([entry for row in value for entry in row], truth)
-        case State():
-            return value.count("?")
-        case bool() | None:
-            return value
-        case int():
-            return value if truth.ask.gives in _COUNTS_OF_WORK else int
-        case Fraction() | Real():
-            return is_trivial(value, truth)
-    return type(value).__name__
-
-
-def _passes(truth: Evaluation) -> list[int]:
-    """Return the length of each table in the solution of a run or of a rule's learning."""
-    if Trait.RUN not in truth.ask.traits and truth.ask.gives not in _LEARNED:
-        return []
-    working = truth.ask.worked(truth.network, truth.value, truth.arguments)
-    return [len(block.rows) for block in stated_once(working, []) if isinstance(block, Table)]
 
 
 class _Draw:
@@ -280,65 +231,46 @@ def _with_gaps_of(old: State, new: State) -> State:
     return State("".join(a if a in "?*" else b for a, b in zip(old, new, strict=True)))
 
 
-class _Landscape:
-    """A network's stable states, ties and sizes."""
+def networks_like(
+    model: Landscape, is_warm: bool, chance: np.random.Generator, *, keeps_signs: bool = False
+) -> Iterator[Hopfield | None]:
+    """Yield random networks with as many stable states and ties, and None after each batch.
 
-    def __init__(self, network: Hopfield) -> None:
-        net, self.network = network.integers, network
-        self.states = decode(np.arange(1 << net.size, dtype=np.int64), net.size, net.low)
-        fields = net.fields(self.states)
-        self.stable = network.units.states(self.states[~net.unstable(self.states).any(axis=1)] > 0)
-        self.ties = int((fields == 0).sum())
-        self.largest_field = Fraction(magnitude(fields), network.denominator)
-        self.sizes = largest(network)
-
-    @property
-    def counts(self) -> tuple[int, ...]:
-        stored = set(self.stable) & set(self.network.patterns)
-        bonds = bonds_of(self.network)
-        return len(self.stable), len(stored), self.ties, bonds, self.network.denominator
-
-    def is_no_larger_than(self, original: "_Landscape", is_warm: bool) -> bool:
-        """At T > 0 no exponent may grow either."""
-        is_no_larger = all(map(le, self.sizes, original.sizes))
-        return is_no_larger and (not is_warm or self.largest_field <= original.largest_field)
-
-    def networks_like(
-        self, is_warm: bool, chance: np.random.Generator
-    ) -> Iterator[Hopfield | None]:
-        """Yield random networks with as many stable states and ties, or None for a batch of misses.
-
-        Few random networks have them, so they are tried in batches.
-        """
-        network, states = self.network, self.states
-        draws = _Parameters(network.weights, [getattr(network, key) for key in VECTORS])
-        while True:
-            weights, vectors = draws.drawn(max(_FIELDS_IN_A_BATCH // states.size, 1), chance)
-            offsets = vectors[:, 1] + vectors[:, 2] - vectors[:, 0]
-            fields = np.einsum("bij,sj->bsi", weights, states.astype(np.int64)) + offsets[:, None]
-            moves = can_flip(fields, states > 0, network.conventions.tie).any(axis=2)
-            fits = (~moves).sum(axis=1) == len(self.stable)
-            fits &= (fields == 0).sum(axis=(1, 2)) == self.ties
-            if is_warm:
-                fits &= np.abs(fields).max(axis=(1, 2)) <= self.largest_field // draws.grain
-            for index in np.flatnonzero(fits):
-                matrix, rows = draws.exact(weights[index], vectors[index])
-                changes: dict[str, Any] = dict(zip(VECTORS, rows, strict=True))
-                yield replace(network, weights=matrix, **changes)
-            yield None
+    Few random networks have them, so they are tried in batches. With `keeps_signs`, every
+    parameter and every field has the sign that it has in the model.
+    """
+    network, states = model.network, model.states
+    draws = _Parameters(network.weights, [getattr(network, key) for key in VECTORS], keeps_signs)
+    while True:
+        weights, vectors = draws.drawn(max(_FIELDS_IN_A_BATCH // states.size, 1), chance)
+        offsets = vectors[:, 1] + vectors[:, 2] - vectors[:, 0]
+        fields = np.einsum("bij,sj->bsi", weights, states.astype(np.int64)) + offsets[:, None]
+        moves = can_flip(fields, states > 0, network.conventions.tie).any(axis=2)
+        fits = (~moves).sum(axis=1) == len(model.stable)
+        fits &= (fields == 0).sum(axis=(1, 2)) == model.ties
+        if keeps_signs:
+            fits &= (np.sign(fields) == np.sign(model.fields)).all(axis=(1, 2))
+        if is_warm:
+            fits &= np.abs(fields).max(axis=(1, 2)) <= model.largest_field // draws.grain
+        for index in np.flatnonzero(fits):
+            matrix, rows = draws.exact(weights[index], vectors[index])
+            changes: dict[str, Any] = dict(zip(VECTORS, rows, strict=True))
+            yield replace(network, weights=matrix, **changes)
+        yield None
 
 
 class _Parameters:
     """Weights and vectors like given ones: no larger, with the same zeros, grain and symmetry."""
 
-    def __init__(self, weights: Matrix, vectors: Sequence[Row]) -> None:
+    def __init__(self, weights: Matrix, vectors: Sequence[Row], keeps_signs: bool = False) -> None:
+        self._keeps_signs = keeps_signs
         rows = [vector or (Fraction(0),) * len(weights) for vector in vectors]
         self.grain, self._is_symmetric = _grain_of([*weights, *rows]), weights.is_symmetric
         self._weights, self._vectors = self._in_grains(weights), self._in_grains(rows)
 
     def _in_grains(self, rows: Iterable[Row]) -> IntArray:
-        sizes = [[min(abs(x) // self.grain, _MOST_GRAINS) for x in row] for row in rows]
-        return np.array(sizes, np.int64)
+        sizes = np.array([[x // self.grain for x in row] for row in rows], object)
+        return sizes.clip(-_MOST_GRAINS, _MOST_GRAINS).astype(np.int64)
 
     def drawn(self, count: int, chance: np.random.Generator) -> tuple[IntArray, IntArray]:
         """Return a batch of each, in grains."""
@@ -346,12 +278,13 @@ class _Parameters:
         def like(model: IntArray, most: int) -> IntArray:
             sizes = chance.integers(1, max(most, 1) + 1, (count, *model.shape), np.int64)
             signs = chance.integers(0, 2, sizes.shape, np.int64) * 2 - 1
-            return np.where(model > 0, sizes * signs, 0)
+            return sizes * np.sign(model) if self._keeps_signs else sizes * signs * (model != 0)
 
-        weights = like(self._weights, most := int(self._weights.max()))
+        most = magnitude(self._weights)
+        weights = like(self._weights, most)
         if self._is_symmetric:
             weights = np.triu(weights) + np.triu(weights, 1).transpose(0, 2, 1)
-        return weights, like(self._vectors, max(most, int(self._vectors.max())))
+        return weights, like(self._vectors, max(most, magnitude(self._vectors)))
 
     def one(self, chance: np.random.Generator) -> tuple[Matrix, list[Row]]:
         (weights,), (vectors,) = self.drawn(1, chance)
@@ -367,50 +300,3 @@ def _grain_of(rows: Iterable[Sequence[Fraction]]) -> Fraction:
     entries = [entry for row in rows for entry in row]
     top, bottom = gcd(*(x.numerator for x in entries)), lcm(*(x.denominator for x in entries))
     return Fraction(top or 1, bottom)
-
-
-def nearby_networks(
-    network: Hopfield, is_sound: Callable[[Hopfield], bool], chance: Random
-) -> Iterator[Hopfield]:
-    """Walk among the sound networks, and yield them until the walk is stuck.
-
-    A parameter keeps its sign, stays a multiple of what all the original's are multiples of, and
-    grows no larger than the largest. Zeros stay, and so does symmetry. A move changes up to four
-    parameters by one amount, since a tie survives only if the changes cancel.
-    """
-    size, is_symmetric = network.size, network.weights.is_symmetric
-    rows = [*map(list, network.weights), *(list(getattr(network, key)) for key in VECTORS)]
-    places = [
-        (i, j)
-        for i, row in enumerate(rows)
-        for j, entry in enumerate(row)
-        if entry and not (is_symmetric and j < i < size)
-    ]
-    if not places:
-        return
-    grain, limits = _grain_of(rows), largest(network)
-    reach = max(2, limits[1] // grain // 4)
-
-    def moved() -> list[list[Fraction]] | None:
-        trial = [row.copy() for row in rows]
-        step = grain * chance.randint(1, reach)
-        for i, j in chance.sample(places, chance.randint(1, min(4, len(places)))):
-            trial[i][j] += chance.choice((-step, step))
-            if trial[i][j] * rows[i][j] <= 0 or abs(trial[i][j]) > limits[i >= size]:
-                return None
-            if is_symmetric and i < size:
-                trial[j][i] = trial[i][j]
-        return trial
-
-    failures = 0
-    while failures < _MOST_FAILURES:
-        found = None
-        for _ in range(_TRIES_PER_SAMPLE):
-            if trial := moved():
-                vectors: dict[str, Any] = dict(zip(VECTORS, map(tuple, trial[size:]), strict=True))
-                candidate = replace(network, weights=Matrix.of(trial[:size]), **vectors)
-                if is_sound(candidate):
-                    rows, found = trial, candidate
-        failures = 0 if found else failures + _TRIES_PER_SAMPLE
-        if found:
-            yield found

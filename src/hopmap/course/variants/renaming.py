@@ -1,47 +1,31 @@
-"""Renumbering and flipping units, and whether that leaves a problem as hard as it was."""
+"""Renumbering and flipping the units of a network and of its questions."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import chain, permutations, product
 from math import factorial, prod
-from operator import le
 from random import Random
 from typing import Any, TypeVar
 
 import numpy as np
 
-from hopmap.asks.ask import Quantity
-from hopmap.asks.kinds import PROBABILITY
-from hopmap.asks.question import Evaluation
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet
 from hopmap.continuous.network import Continuous
-from hopmap.course.papers.wording import decimals_of
 from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.design.family import template_of
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.objectives.network import ObjectiveNet
 from hopmap.discrete.rbm.network import Rbm
-from hopmap.exact.integers import IntArray, magnitude
 from hopmap.exact.matrix import Matrix, Row
-from hopmap.exact.real import Real, rounded
 from hopmap.exact.states import Coding, State
-from hopmap.kernels.integer import can_flip
 from hopmap.networks.build import relearned
 from hopmap.networks.network import Network
 
 Item = TypeVar("Item")
 
 _OPPOSITE = dict(zip("01-+?*", "10+-?*", strict=True))
-_MOST_STATES_LISTED = 2**12
-_SUMS = (
-    *(Quantity.ENERGY, Quantity.ENERGY_CHANGE, Quantity.FIELDS),
-    *(Quantity.SIMILARITY, Quantity.LEARNING_STEP),
-)
-_ON_TO_NEED_WEIGHTS: dict[Quantity | None, int] = {Quantity.ENERGY: 2, Quantity.FIELDS: 1}
 
 
 @dataclass(frozen=True)
@@ -201,101 +185,3 @@ def _bam(network: Bam, renaming: Renaming) -> Bam:
     if network.recipe:
         weights = correlation(pairs, network.multiplicity, network.recipe.rule)
     return replace(network, weights=weights, pairs=pairs)
-
-
-class UnitBehaviour:
-    """What every unit does in every state, under one question's conventions.
-
-    That fixes the transition graph under any `update`, once `order` is renamed. States with a
-    missing entry at any of the units `gaps` count too. Where the states are too many to list, a
-    variant must have exactly the same fields, and a few states prove it since fields are affine.
-    """
-
-    def __init__(self, network: Hopfield, gaps: Collection[int], is_warm: bool) -> None:
-        self.network, self.is_warm = network, is_warm
-        low, size = network.units.low, network.size
-        values = [sorted({low, 0, 1} if unit in gaps else {low, 1}) for unit in range(size)]
-        self.is_listed = prod(map(len, values)) <= _MOST_STATES_LISTED
-        corner = np.where(np.eye(size + 1, size), 1, low)
-        self.states: IntArray = np.array(list(product(*values))) if self.is_listed else corner
-        self.fields, self._sizes = network.integers.fields(self.states), largest(network)
-
-    def is_kept_by(self, variant: Hopfield, renaming: Renaming, resampled: bool = False) -> bool:
-        """Return whether `variant` has this graph and these ties, with numbers of this size."""
-        order, signs = list(renaming.order), np.array(renaming.signs)
-        states = self.states[:, order]
-        states = np.where(signs < 0, 1 + self.network.units.low - states, states)
-        fields, expected = variant.integers.fields(states), self.fields[:, order] * signs
-        # Under tie = zero the signs of the fields decide all, as they do under a coin.
-        tie = "coin" if self.network.conventions.tie == "zero" else self.network.conventions.tie
-        if not (np.sign(fields) == np.sign(expected)).all() or not self._has_size(variant):
-            return False
-        if renaming.flipped and tie in ("on", "off") and not self.is_listed:
-            return False
-        moves = can_flip(self.fields[:, order], self.states[:, order] > 0, tie)
-        if not (can_flip(fields, states > 0, tie) == moves).all():
-            return False
-        if self.is_listed and not self.is_warm:
-            return True
-        ours = expected.astype(object) * variant.denominator
-        theirs = fields.astype(object) * self.network.denominator
-        if self.is_listed and resampled:  # At T > 0 no exponent may grow.
-            return magnitude(theirs) <= magnitude(ours)
-        return bool((ours == theirs).all())
-
-    def _has_size(self, variant: Hopfield) -> bool:
-        has_as_many = bonds_of(variant) == bonds_of(self.network)
-        return has_as_many and all(map(le, largest(variant), self._sizes))
-
-
-def bonds_of(network: Hopfield) -> int:
-    return int(np.count_nonzero(network.weights.numerators))
-
-
-def largest(network: Hopfield) -> tuple[Fraction, Fraction]:
-    """Return the size of the largest weight, and of the largest parameter of any kind."""
-    weight = Fraction(magnitude(network.weights.numerators), network.weights.denominator)
-    return weight, max([weight, *(abs(x) for key in VECTORS for x in getattr(network, key) if x)])
-
-
-def is_trivial(value: Fraction | Real, truth: Evaluation) -> bool:
-    """Return whether a number can be guessed: a sum of 0, or a probability near 0 or 1."""
-    if PROBABILITY in (truth.kind, getattr(truth.kind, "item", None)):
-        return rounded(value, decimals_of(truth)) in (0, 1)
-    return truth.ask.gives in _SUMS and value == 0
-
-
-def outline(truth: Evaluation, renaming: Renaming | None = None) -> Hashable:
-    """Return what every variant's answer must share with this one, once renamed.
-
-    At T = 0 that is its states and truth values, and each number that the graph decides. Of other
-    numbers it is which can be guessed. Binary units that are off need no calculation either, so a
-    state may not have too few on to need the weights.
-    """
-
-    def of(value: object) -> Hashable:
-        if isinstance(value, dict):
-            if truth.ask.gives is Quantity.ENERGY:  # A flip moves the 0 of "all off" elsewhere.
-                return of(list(value.values()))
-            return frozenset((of_key(key), of(entry)) for key, entry in value.items())
-        if isinstance(value, list | tuple | frozenset):
-            return frozenset(Counter(map(of, value)).items())
-        if isinstance(value, State):
-            return None if truth.is_warm else of_key(value)
-        is_of_graph = isinstance(value, bool) or "tie" in truth.ask.conventions
-        if isinstance(value, int | Fraction) and is_of_graph and not truth.is_warm:
-            return value
-        return is_trivial(value, truth) if isinstance(value, Fraction | Real) else None
-
-    def of_key(key: object) -> Hashable:
-        if isinstance(key, State):
-            return renaming.state(key) if renaming else str(key)
-        return of(key)
-
-    return of(truth.value), units_on(truth)
-
-
-def units_on(truth: Evaluation) -> int:
-    """Return how many binary units of the question's state are on, up to all that need weights."""
-    on = str(truth.arguments.get("state")).count("1")
-    return min(on, _ON_TO_NEED_WEIGHTS.get(truth.ask.gives, 0))

@@ -9,6 +9,8 @@ from itertools import islice
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from hopmap.asks.catalogue import find_ask
 from hopmap.asks.question import Evaluation, Problem, Question, evaluate
 from hopmap.competitive.hamming import Hamming
@@ -22,17 +24,13 @@ from hopmap.course.papers.own_text import (
     portable_text,
     portable_title,
     size_of,
+    states_in,
 )
 from hopmap.course.papers.sheets import answered, wrong_answers
 from hopmap.course.papers.wording import decimals_of, named_questions
-from hopmap.course.variants.redrawing import Redrawing, can_redraw, nearby_networks
-from hopmap.course.variants.renaming import (
-    Renaming,
-    Symmetries,
-    UnitBehaviour,
-    outline,
-    renamed,
-)
+from hopmap.course.variants.fairness import Landscape, UnitBehaviour, effort
+from hopmap.course.variants.redrawing import Redrawing, can_redraw, networks_like
+from hopmap.course.variants.renaming import Renaming, Symmetries, renamed
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.objectives.network import ObjectiveNet
@@ -181,7 +179,8 @@ class _Candidate:
 class VariantSearch:
     """One search for variants of a problem.
 
-    If its text `names_states` of its own, those have no counterpart in a network drawn anew.
+    If its text `names_states` of its own, those have no counterpart in a network drawn anew. Given
+    weights may then still change, as long as every unit behaves as before.
     """
 
     def __init__(self, problem: Problem, seed: int, names_states: bool = False) -> None:
@@ -195,10 +194,9 @@ class VariantSearch:
         self._networks, self._problems = {_identity(self.network)}, set[Hashable]()
         self._spares: list[_Candidate] = []
         self._is_listed = self._symmetries.count <= _MOST_RENAMINGS_LISTED
+        self._efforts, self._names_states = list(map(effort, self.truths)), names_states
         is_given = type(network) is Hopfield and not (network.recipe or network.symbols)
-        self._has_given_numbers = is_given and all(each.is_listed for _, each in self._dynamics)
-        self._can_redraw = can_redraw(network) and not names_states
-        self.can_resample = self._has_given_numbers or self._can_redraw
+        self.can_resample = can_redraw(network) and (is_given or not names_states)
 
     def find(self, count: int, resample: bool | None = None) -> list[Variant]:
         """Return up to `count` variants, with as many different answers as can be found.
@@ -210,10 +208,8 @@ class VariantSearch:
             found = [] if resample else list(islice(self._fair(self._renamings()), count))
             if resample is not False and not _are_varied(found, count):
                 draws = _DRAWS_FOR_A_VARIANT * count + (_MOST_MISSES if len(found) < count else 0)
-                found += islice(self._redrawn(draws), count + count // 2)
+                found += islice(self._with_other_numbers(draws), count + count // 2)
                 found = _most_varied(found[::-1], count)
-                if len(found) < count and self._has_given_numbers:
-                    found += islice(self._fair(self._resamplings()), count - len(found))
             if resample:
                 found += islice(self._fair(self._renamings()), count - len(found))
             # Those that share their network with another, and differ in the questions, come last.
@@ -231,10 +227,13 @@ class VariantSearch:
             elif misses > _MOST_MISSES and not (self._is_listed and base is self.network):
                 break
 
+    def _with_other_numbers(self, draws: int) -> Iterator[Variant]:
+        if not self.can_resample:
+            return iter(())
+        return self._fair(self._resamplings(draws)) if self._names_states else self._redrawn(draws)
+
     def _redrawn(self, draws: int) -> Iterator[Variant]:
         """Yield new problems, with their units renumbered so that questions name other ones."""
-        if not self._can_redraw:
-            return
         model = replace(self.problem, network=self.network)
         redrawing, misses = Redrawing(model, self.truths, self._chance), 0
         for _ in range(draws):
@@ -265,14 +264,11 @@ class VariantSearch:
         self._chance.shuffle(renamings)
         yield from ((self.network, renaming) for renaming in renamings)
 
-    def _resamplings(self) -> Iterator[tuple[Network, Renaming]]:
-        if isinstance(self.network, Hopfield):
-            same = Renaming(tuple(range(self.network.size)))
-
-            def is_sound(network: Hopfield) -> bool:
-                return self._keeps_graph(_Candidate(network, same, True))
-
-            for base in nearby_networks(self.network, is_sound, self._chance):
+    def _resamplings(self, draws: int) -> Iterator[tuple[Network, Renaming]]:
+        numbers = np.random.default_rng(self._chance.getrandbits(64))
+        model, is_warm = Landscape(_one_layer(self.network)), any(x.is_warm for x in self.truths)
+        for base in islice(networks_like(model, is_warm, numbers, keeps_signs=True), draws):
+            if base:
                 yield base, self._symmetries.random(self._chance)
 
     def _new(self, base: Network, renaming: Renaming) -> Variant | None:
@@ -311,12 +307,20 @@ class VariantSearch:
             truths = answered(problem)
         except HopmapError:
             return None
-        if isinstance(self.network, Hopfield) and any(
-            outline(original, renaming) != outline(truth)
-            for original, truth in zip(self.truths, truths, strict=True)
+        if isinstance(self.network, Hopfield) and not (
+            list(map(effort, truths)) == self._efforts
+            and self._has_renamed_states(truths, renaming)
         ):
             return None
         return Variant(problem, truths, renaming, candidate.is_resampled)
+
+    def _has_renamed_states(self, truths: Sequence[Evaluation], renaming: Renaming) -> bool:
+        """The graph does not decide every answer at T = 0: other states may be the lowest."""
+        pairs = (each for each in zip(self.truths, truths, strict=True) if not each[0].is_warm)
+        return all(
+            set(map(renaming.state, states_in(old.value))) == states_in(new.value)
+            for old, new in pairs
+        )
 
 
 def _questions_identity(truths: Sequence[Evaluation], network: Network, renaming: Renaming) -> str:
