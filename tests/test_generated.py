@@ -6,7 +6,7 @@ import pytest
 
 from tests.generated import MAKERS, ROOT
 from tests.generated.examples import UNFROZEN
-from tests.generated.python import STUB
+from tests.generated.stub import STUB
 
 
 def content(text):

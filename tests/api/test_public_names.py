@@ -8,6 +8,7 @@ import sys
 from fractions import Fraction
 from importlib import import_module
 from pathlib import Path
+from typing import get_origin
 
 import jedi
 import numpy as np
@@ -15,6 +16,8 @@ import pytest
 
 import hopmap
 from hopmap.networks.build import KINDS
+from tests.asks.samples import evaluations
+from tests.generated.stub import NUMBER, cases
 
 PROJECT = jedi.Project(Path(hopmap.__file__).parents[1])
 FUNCTIONS = [name for name in hopmap.__all__ if inspect.isfunction(getattr(hopmap, name))]
@@ -23,20 +26,54 @@ CONSTRUCTORS = [
 ]
 SCRIPT = """
 from fractions import Fraction
+from pathlib import Path
+from typing import assert_type
 
 import numpy as np
 
 import hopmap
 
-net: hopmap.Hopfield = hopmap.Hopfield(units="bipolar", weights=np.zeros((2, 2)), tie="on")
-change = hopmap.energy_change(net, [1, -1], unit=2, energy_form="no-half")
-count: int = hopmap.stable_count(hopmap.example("maxnet-four"))
-notes: tuple[str, ...] = hopmap.check(net, "energy", state="++", answer=Fraction(0)).notes
-hopmap.draw(net, temperature=0.5).save("map.svg")
+X = np.array([[1, 1, -1, -1], [1, -1, 1, -1]])
+net: hopmap.Hopfield = hopmap.Hopfield(units="bipolar", weights=X.T @ X / 4, tie="on")
+for state in hopmap.stable_states(net):
+    assert_type(hopmap.energy(net, state) + 1, Fraction)
+    print(state.values @ X[0], len(hopmap.basin(net, state)))
+fields = np.array(hopmap.field(net, X[0]), float)
+assert_type(hopmap.field(net, [1, -1, 1, 1], unit=2), Fraction)
+assert_type(hopmap.transition(net, "++-+", "++--"), Fraction)
+assert_type(hopmap.energies(net)["++--"], Fraction)
+curve = [float(hopmap.transition(net, "++-+", "++--", t)) for t in np.linspace(0.5, 2, 4)]
+chance = hopmap.transition(net, state="++--", to="++-+", temperature=0.25)
+print(chance.digits(6), chance.sympy(), chance < 0.5, 1 - 2 * chance, round(chance, 2))
+print(hopmap.transition(net, "++-+")["++--"], hopmap.transition(net, "++-+", None, [0, 1]).keys())
+law = hopmap.stationary(net, temperature=1)
+mean = sum(float(p) * float(hopmap.energy(net, s)) for s, p in law.items())
+print(hopmap.partition(net, "T").subs("T", 1), hopmap.weights(net)[0][1])
+end = hopmap.recall(net, "++-+", update="sequential")
+print(end == "++--", hopmap.energy(net, end), hopmap.trajectory(net, end, update="sequential")[-1])
+if isinstance(ends := hopmap.recall(net, "++++"), dict):
+    print(max(ends, key=ends.__getitem__))
+print(hopmap.recall(net, "++-+", runs=20)["++--"].low)
+assert_type(hopmap.absorption(net, "++-+", "++--", runs=20), hopmap.Estimate)
+bam = hopmap.BAM(units="bipolar", pairs=[["+-+", "++"], ["++-", "+-"]])
+print(hopmap.recall(bam, x="+-+").y.values, [x + y for x, y in hopmap.stable_states(bam)])
+machine = hopmap.RBM(units="binary", weights=np.ones((2, 1)))
+print([float(p) for p in hopmap.firing(machine, v="10")])
+problem = hopmap.example("three-units-three-temperatures")
+count: int = hopmap.stable_count(problem) + len(hopmap.stable_states(problem.network))
+learned = hopmap.learn(X, "delta").network
+print(hopmap.stable_states(learned)[0].values, hopmap.transition_graph(learned).number_of_edges())
+notes: tuple[str, ...] = hopmap.check(net, "energy", state="++--", answer=Fraction(0)).notes
+print([result.verdict for result in hopmap.check(problem)], hopmap.analyze(net, [0, 1]).render())
+hopmap.draw(problem, temperature=0.5).save(Path("map.dot"))
 hopmap.energy(net, "++", answer=3)  # error
 text: str = hopmap.energy_change(net, "++", 1)  # error
 hopmap.stable_stats(net)  # error
 number: int = hopmap.stable_states(net)[0]  # error
+hopmap.field(net, "++--") + 1  # error
+hopmap.transition(net, "++-+", to="++--").items()  # error
+hopmap.stable_states(bam)[0].values  # error
+hopmap.recall(bam, x="+-+").z  # error
 """
 
 
@@ -49,9 +86,11 @@ def test_an_editor_completes_every_name_and_shows_its_parameters_and_help():
         return jedi.Script(f"import hopmap\n{line}", project=PROJECT)
 
     assert {each.name for each in script("hopmap.").complete()} >= set(hopmap.__all__)
-    (signature,) = script("hopmap.transition(").get_signatures()
+    signature, *_ = script("hopmap.transition(").get_signatures()
     assert [each.name for each in signature.params][:3] == ["network", "state", "to"]
     assert ">>> hopmap.transition(" in signature.docstring()
+    assert ">>> hopmap.transition(" in script("hopmap.transition").help()[0].docstring()
+    assert "values" in {x.name for x in script("hopmap.ground_states(net)[0].").complete()}
     assert "thresholds=" in {each.name for each in script("hopmap.Hopfield(thr").complete()}
 
 
@@ -63,6 +102,34 @@ def test_mypy_finds_the_mistakes_in_a_users_script_and_nothing_else(tmp_path):
     found = {int(line.split(":")[1]) for line in report.splitlines() if ": error:" in line}
     lines = enumerate(SCRIPT.splitlines(), 1)
     assert found == {number for number, line in lines if line.endswith("# error")}, report
+
+
+def test_the_rest_of_that_script_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("\n".join(line for line in SCRIPT.splitlines() if "# error" not in line), names)
+    assert names["count"] == 6
+
+
+def test_every_value_has_a_type_that_its_overload_allows():
+    accepted = {"None": (), NUMBER: (int, float), f"{NUMBER} | str": (int, float, str)}
+
+    def fits(raw, annotation):
+        if annotation.startswith("Literal"):
+            return raw in (None, "weights")
+        return raw is None or isinstance(raw, accepted[annotation])
+
+    for truth in evaluations():
+        given = dict(truth.question.arguments)
+        if given.get("temperature") == "0.8":
+            given["temperature"] = 0.8
+        case = next(
+            case
+            for case in cases(truth.ask)
+            if all(fits(given.get(name), hint) for name, hint in case.narrower.items())
+        )
+        classes = tuple(get_origin(hint) or hint for hint in case.members)
+        assert truth.network.symbols or isinstance(truth.value, classes), truth.question.label
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -68,11 +68,11 @@ def public_function(name: str) -> Callable[..., Any]:
         if "network" not in given and signature.parameters["network"].default is not None:
             raise ArgumentError(f"{name} needs a network as its first argument.")
         network = network_of(given.pop("network", None))
-        own = [argument.name for argument in find_ask(name, network).arguments]
-        if own and "state" not in own and given.get("state") is not None:
-            if given.get(own[0]) is not None:
-                raise ArgumentError(f"{name} takes 'state' or '{own[0]}', not both.")
-            given[own[0]] = given.pop("state")
+        own = _in_place_of_state(find_ask(name, network))
+        if own and given.get("state") is not None:
+            if given.get(own) is not None:
+                raise ArgumentError(f"{name} takes 'state' or '{own}', not both.")
+            given[own] = given.pop("state")
         return evaluate(network, posed(network, name, given)).value
 
     function.__name__ = function.__qualname__ = name
@@ -81,18 +81,24 @@ def public_function(name: str) -> Callable[..., Any]:
     return function
 
 
+def _in_place_of_state(entry: Ask) -> str | None:
+    """Return the first argument of an ask that has no `state`, such as a BAM's `x`."""
+    names = [argument.name for argument in entry.arguments]
+    return names[0] if names and "state" not in names else None
+
+
 def _short(signature: Signature) -> str:
     names = (x.name for x in signature.parameters.values() if x.kind is not x.KEYWORD_ONLY)
     return f"({', '.join(names)}):"
 
 
-def _arguments(entries: Sequence[Ask]) -> dict[str, list[Argument]]:
-    """Return the arguments by name: the first kind of network's first, keyword-only ones last."""
-    found: dict[str, list[Argument]] = {}
+def _arguments(entries: Sequence[Ask]) -> dict[str, dict[Ask, Argument]]:
+    """Return the asks that take each argument: the first ask's first, keyword-only ones last."""
+    found: dict[str, dict[Ask, Argument]] = {}
     for kind in (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY):
         for entry in entries:
             for argument in (x for x in entry.arguments if entry.parameters[x.name].kind is kind):
-                found.setdefault(argument.name, []).append(argument)
+                found.setdefault(argument.name, {})[entry] = argument
     return found
 
 
@@ -126,10 +132,10 @@ def _signature(entries: Sequence[Ask]) -> Signature:
 
     is_required = not any("none" in entry.networks for entry in entries)
     parameters = [parameter("network", "NetworkLike", is_required)]
-    for name, same in _arguments(entries).items():
+    for name, users in _arguments(entries).items():
         # No required parameter may follow an optional one.
-        is_required &= len(same) == len(entries) and all(map(Ask.is_required, entries, same))
-        accepts = " | ".join(dict.fromkeys(argument.accepts for argument in same))
+        is_required &= all(x in users and x.is_required(users[x]) for x in entries)
+        accepts = " | ".join(dict.fromkeys(argument.accepts for argument in users.values()))
         parameters.append(parameter(name, accepts, is_required))
     defaults = {field.name: field.default for field in fields(Conventions)}
     for key in _convention_keys(entries):
@@ -138,43 +144,47 @@ def _signature(entries: Sequence[Ask]) -> Signature:
     return Signature(parameters)
 
 
-def returned_type(entry: Ask) -> str:
-    """Return the type of an ask's value, with each class's module in front of it."""
-    hint = entry.definition.__annotations__["return"]
-    return hint if isinstance(hint, str) else inspect.formatannotation(hint)
+def _parameters_section(entries: Sequence[Ask]) -> str:
+    kinds = ", ".join(kind for entry in entries for kind in entry.networks if kind != "none")
+    described = {"network": f"A network or a problem, of the kind {kinds}."}
+    for name, users in _arguments(entries).items():
+        helps = {entry.help_on(argument) for entry, argument in users.items()}
+        is_alike = len(helps) == 1 and len(users) == len(entries)
+        described[name] = min(helps) if is_alike else next(iter(users.values())).help
+    for entry in entries:
+        if "state" in described and (own := _in_place_of_state(entry)):
+            described["state"] += f" For the kind {entry.networks[0]}, the same as `{own}`."
+    if keys := _convention_keys(entries):
+        described[", ".join(keys)] = "Conventions that replace the network's own for this call."
+    return "\n".join(
+        f"{name}\n{textwrap.indent(textwrap.fill(text, 88), '    ')}"
+        for name, text in described.items()
+    )
 
 
-def _returns(entries: Sequence[Ask]) -> str:
+def _returns_section(entries: Sequence[Ask]) -> str:
     kinds: dict[str, list[str]] = {}
     for entry in entries:
-        short = re.sub(r"(\w+\.)+(?=[A-Z])", "", returned_type(entry))
-        kinds.setdefault(short, []).extend(entry.networks)
+        hint = entry.definition.__annotations__["return"]
+        full = hint if isinstance(hint, str) else inspect.formatannotation(hint)
+        kinds.setdefault(re.sub(r"(\w+\.)+(?=[A-Z])", "", full), []).extend(entry.networks)
     lines = [f"{short}\n    For the kind {', '.join(kinds[short])}." for short in kinds]
-    return "Returns\n-------\n" + "\n".join(lines if len(kinds) > 1 else kinds)
+    return "\n".join(lines if len(kinds) > 1 else kinds)
 
 
 def _docstring(entries: Sequence[Ask]) -> str:
     """Join the asks' docstrings, and describe the parameters between definitions and examples."""
-    definitions: list[str] = []
+    definitions: dict[str, str] = {}
     examples = []
     for entry in entries:
         text, _, example = inspect.cleandoc(entry.definition.__doc__ or "").partition(_EXAMPLES)
-        kinds = f"For the kind {', '.join(entry.networks)}:\n" if definitions else ""
-        definitions.append(kinds + text.strip())
+        heading = f"For the kind {', '.join(entry.networks)}:\n" if definitions else ""
+        definitions.setdefault(text.strip(), heading)
         examples.append(example.strip())
-    kinds = ", ".join(kind for entry in entries for kind in entry.networks if kind != "none")
-    described = {"network": f"A network or a problem, of the kind {kinds}."}
-    for name, same in _arguments(entries).items():
-        described[name] = same[0].help
-    for entry in entries:
-        names = [argument.name for argument in entry.arguments]
-        if names and "state" in described and "state" not in names:
-            described["state"] += f" For the kind {entry.networks[0]}, the same as `{names[0]}`."
-    if keys := _convention_keys(entries):
-        described[", ".join(keys)] = "Conventions that replace the network's own for this call."
-    parameters = (
-        f"{name}\n{textwrap.indent(textwrap.fill(text, 88), '    ')}"
-        for name, text in described.items()
-    )
-    parts = [*definitions, "Parameters\n----------\n" + "\n".join(parameters), _returns(entries)]
-    return "\n\n".join([*parts, _EXAMPLES + "\n".join(filter(None, examples))])
+    parts = [
+        *(heading + text for text, heading in definitions.items()),
+        f"Parameters\n----------\n{_parameters_section(entries)}",
+        f"Returns\n-------\n{_returns_section(entries)}",
+        _EXAMPLES + "\n".join(filter(None, dict.fromkeys(examples))),
+    ]
+    return "\n\n".join(parts)

@@ -1,10 +1,16 @@
-"""The kinds of network as users make them: from the keys of a problem file."""
+"""The kinds of network as users make them: from the keys of a problem file.
+
+The networks' own classes take exact fields, as `dataclasses.replace` needs, and know nothing of
+files or learning rules. So each has a class here that makes it and, like those of
+`collections.abc`, stands for it in `isinstance` and `issubclass`.
+"""
 
 from __future__ import annotations
 
+from abc import ABC
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self, cast
 
 from hopmap.api.asks import MatrixLike, NumberLike, VectorLike
 from hopmap.competitive import hamming, maxnet
@@ -16,23 +22,22 @@ from hopmap.discrete.rbm import network as rbm
 from hopmap.networks.network import Network
 
 
-class _Kind(type):
-    """Makes a class stand for every network of its kind, however that was made."""
+class _Maker(ABC):  # noqa: B024
+    kind: ClassVar[str]
 
-    kind: str
+    @classmethod
+    def __subclasshook__(cls, other: type) -> bool:
+        return issubclass(other, Network) and other.kind == cls.kind
 
-    def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, Network) and instance.kind == cls.kind
+    @classmethod
+    def _made(cls, arguments: Mapping[str, Any]) -> Self:
+        """Return the network for the `locals` of a constructor."""
+        keys = {key: x for key, x in arguments.items() if x is not None and key != "cls"}
+        keys |= {**keys.pop("others"), "kind": cls.kind}
+        return cast(Self, network_from(keys, Path())[0])
 
 
-def _built(arguments: Mapping[str, Any]) -> Any:
-    """Return the network for the `locals` of a constructor."""
-    keys = {key: value for key, value in arguments.items() if value is not None}
-    kind, others = keys.pop("cls").kind, keys.pop("others")
-    return network_from({**keys, **others, "kind": kind}, Path())[0]
-
-
-class Hopfield(discrete.Hopfield, metaclass=_Kind):
+class Hopfield(discrete.Hopfield, _Maker):
     """A Hopfield net. Asked at a temperature, it is a Boltzmann machine.
 
     The field of the units is h = W·s − thresholds + biases + inputs. A network is frozen, and
@@ -109,11 +114,10 @@ class Hopfield(discrete.Hopfield, metaclass=_Kind):
         clamp: str | None = None,
         **others: object,
     ) -> Self:
-        network: Self = _built(locals())
-        return network
+        return cls._made(locals())
 
 
-class BAM(bam.Bam, metaclass=_Kind):
+class BAM(bam.Bam, _Maker):
     """Kosko's bidirectional associative memory, with the layers x and y.
 
     Parameters
@@ -146,11 +150,10 @@ class BAM(bam.Bam, metaclass=_Kind):
         energy_form: str | None = None,
         **others: object,
     ) -> Self:
-        network: Self = _built(locals())
-        return network
+        return cls._made(locals())
 
 
-class RBM(rbm.Rbm, metaclass=_Kind):
+class RBM(rbm.Rbm, _Maker):
     """A restricted Boltzmann machine, with the energy E = −aᵀv − bᵀh − vᵀWh.
 
     Its asks take `v` and `h` for a state, and T is 1 unless given.
@@ -186,11 +189,10 @@ class RBM(rbm.Rbm, metaclass=_Kind):
         hidden_terms: str | None = None,
         **others: object,
     ) -> Self:
-        network: Self = _built(locals())
-        return network
+        return cls._made(locals())
 
 
-class Hamming(hamming.Hamming, metaclass=_Kind):
+class Hamming(hamming.Hamming, _Maker):
     """Lippmann's Hamming net: a layer that scores each pattern, under a MAXNET.
 
     Parameters
@@ -222,11 +224,10 @@ class Hamming(hamming.Hamming, metaclass=_Kind):
         cap: NumberLike | None = None,
         **others: object,
     ) -> Self:
-        network: Self = _built(locals())
-        return network
+        return cls._made(locals())
 
 
-class Maxnet(maxnet.Maxnet, metaclass=_Kind):
+class Maxnet(maxnet.Maxnet, _Maker):
     """Units that inhibit each other until one is left: aᵢ ← max(0, aᵢ − ε·(sum of the others)).
 
     Parameters
@@ -255,11 +256,10 @@ class Maxnet(maxnet.Maxnet, metaclass=_Kind):
         cap: NumberLike | None = None,
         **others: object,
     ) -> Self:
-        network: Self = _built(locals())
-        return network
+        return cls._made(locals())
 
 
-class Continuous(continuous.Continuous, metaclass=_Kind):
+class Continuous(continuous.Continuous, _Maker):
     """Hopfield's net of graded units.
 
     Parameters
@@ -285,5 +285,4 @@ class Continuous(continuous.Continuous, metaclass=_Kind):
         activation: str | None = None,
         **others: object,
     ) -> Self:
-        network: Self = _built(locals())
-        return network
+        return cls._made(locals())

@@ -219,6 +219,15 @@ class Ask:
     def is_required(self, argument: Argument) -> bool:
         return self.parameters[argument.name].default is inspect.Parameter.empty
 
+    def help_on(self, argument: Argument) -> str:
+        """Return an argument's help, with what this ask does in its absence."""
+        if self.is_required(argument):
+            return f"{argument.help} Required."
+        default = self.parameters[argument.name].default
+        if default is None or default is False or "default" in argument.help:
+            return argument.help
+        return f"{argument.help} By default {str(default).lower()}."
+
     def read_arguments(self, raw: Mapping[str, Any], network: Network) -> dict[str, Any]:
         given, values = read_keys(raw, (argument.name for argument in self.arguments)), {}
         for argument in self.arguments:

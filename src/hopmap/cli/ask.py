@@ -1,6 +1,7 @@
 """``hopmap ask``."""
 
 import re
+from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -27,11 +28,9 @@ from hopmap.text.style import listed
 from hopmap.text.values import as_text
 
 _ASKS = list(dict.fromkeys(ask.name for ask in every_ask()))
-_ARGUMENTS = {
-    argument.name: argument
-    for ask in sorted(every_ask(), key=lambda ask: "hopfield" in ask.networks)
-    for argument in ask.arguments
-}
+_USES = Counter(argument for ask in every_ask() for argument in ask.arguments)
+_ARGUMENTS = {argument.name: argument for argument, _ in reversed(_USES.most_common())}
+"""For each name, the argument that most asks take."""
 _ONLY_OF_ASKS = _ARGUMENTS.keys() - options.NETWORK_OPTIONS.keys()
 _STATES = {name for name, argument in _ARGUMENTS.items() if argument.accepts == "StateLike"}
 _ANSWER_OPTIONS = {
@@ -69,13 +68,8 @@ def _help(name: str, formatter: click.HelpFormatter) -> str:
     for ask in asks_named(name):
         with formatter.section(", ".join(kind for kind in ask.networks if kind != "none")):
             formatter.write_text(ask.summary)
-            rows = [
-                *(
-                    (a.name, f"{a.help} Required." if ask.is_required(a) else a.help)
-                    for a in ask.arguments
-                ),
-                *((key, options.CONVENTION_OPTIONS[key]) for key in ask.conventions),
-            ]
+            rows = [(argument.name, ask.help_on(argument)) for argument in ask.arguments]
+            rows += [(key, options.CONVENTION_OPTIONS[key]) for key in ask.conventions]
             if rows:
                 formatter.write_dl([(options.spelled(key), text) for key, text in rows])
     formatter.write_paragraph()
