@@ -22,7 +22,7 @@ from hopmap.discrete.rbm import network as rbm
 from hopmap.networks.network import Network
 
 
-class _Maker(ABC):  # noqa: B024
+class _Maker(ABC):
     kind: ClassVar[str]
 
     @classmethod
