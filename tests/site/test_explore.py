@@ -1,10 +1,15 @@
 """The Explore screen. What it shares with the one-file page is tested with that."""
 
+import re
+from fractions import Fraction
+
 import pytest
 from playwright.sync_api import expect
 
 import hopmap
-from hopmap.site.explore import explorer
+from hopmap.figures.options import Options
+from hopmap.figures.views.explorer import Explorer
+from hopmap.site.explore import explorer, level
 
 SETTINGS = {"size": "2", "units": "binary", "update": "random", "tie": "keep", "firing": "glauber"}
 
@@ -41,6 +46,34 @@ def test_the_map_follows_the_weights_and_keeps_the_last_that_could_be_read(visit
     expect(page.locator("li .probability")).to_have_text([x.replace(".", ",") for x in law])
     page.page.select_option("#language", "en")
     expect(page.locator("li .probability")).to_have_text(law)
+
+
+def test_the_slider_fetches_each_temperature_for_the_network_that_is_shown(visit):
+    page = visit("#explore").locator("#explore-screen")
+    page.page.reload()
+    page.get_by_role("button", name="Edit").click()
+    page.get_by_label("w23").first.fill("2")
+    expect(page.locator(".matrix td", has_text=re.compile("^2$"))).to_have_count(2)
+    page.get_by_label("w23").first.fill("x")
+    expect(page.locator(".notice")).to_contain_text("is not a number")
+    slider = page.get_by_role("slider", name="temperature")
+    slider.press("Home")
+    slider.press("End")
+    expect(slider).to_have_attribute("aria-valuetext", "T = 2")
+    weights = {"w12": "-0.6", "w13": "0.5", "w23": 2}
+    net = hopmap.Hopfield(units="binary", weights=weights, thresholds=["-0.2", "-0.1", "0.6"])
+    law = [f"{chance:.2f}" for chance in hopmap.stationary(net, temperature=2).values()]
+    expect(page.locator("li .probability")).to_have_text(law)
+    page.get_by_label("w23").first.fill("0.4")
+
+
+def test_an_edit_computes_one_temperature_and_the_others_are_those_of_the_page():
+    boxes = {"settings": SETTINGS, "weights": {"w12": "1"}, "thresholds": {"θ1": "", "θ2": "1/2"}}
+    stops = explorer("en", temperature="0.2", **boxes)["data"]["levels"]
+    assert [stop["value"] for stop in stops if "next" in stop] == ["1/5"]
+    net = hopmap.Hopfield(units="binary", weights={"w12": 1}, thresholds=[0, "1/2"])
+    whole = Explorer(net, Options(temperature=(Fraction(1, 5),))).data()["levels"]
+    assert [level("en", stop["value"], **boxes) for stop in stops] == whole
 
 
 def test_a_phone_holds_it_and_its_keys_rest_while_another_screen_shows(visit):

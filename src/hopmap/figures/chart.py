@@ -45,7 +45,6 @@ from hopmap.figures.render.style import (
     GRID,
     INK,
     ORANGE,
-    TRANSIENT,
     WHITE,
 )
 from hopmap.figures.wording import FigureWords, Scale
@@ -234,7 +233,7 @@ class Chart(Picture):
         if labels := [label for plot in self.plots for _, label in plot.entries]:
             self.summary.append(say("Legend: {entries}.", entries=together(*labels, gap="; ")))
         self.frame = Frame(self.words, self._options, notes, self.summary)
-        framed = self.frame.around(Drawing((NodeShape("", taken, TRANSIENT),)))
+        framed = self.frame.around(Drawing((NodeShape("", taken),)))
         self.description, self._slide = self.frame.description, framed.slide
         for label in framed.labels:
             (line,) = label.text

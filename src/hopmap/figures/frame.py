@@ -3,8 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
-from math import inf, isclose
+from math import isclose
 
 from hopmap.figures.options import Options
 from hopmap.figures.render.drawing import (
@@ -22,6 +21,7 @@ from hopmap.figures.render.drawing import (
     pieces_of,
     straight,
 )
+from hopmap.figures.render.layout import thinned
 from hopmap.figures.render.style import GREY, GRID, MIST, SLATE, Look, Pen, flattened, text_width
 from hopmap.figures.wording import Brief, FigureWords
 from hopmap.text.values import Text
@@ -91,7 +91,7 @@ class Frame:
         return min(_LARGEST_ZOOM, fitting(size, _SLIDE_ROOM - 1j * taken))
 
     def _phrases(self, size: complex) -> list[str]:
-        """Return the footer's phrases: a line of them, and any more that cost the figure no room."""
+        """Return a line of phrases for the footer, and any more that cost the figure no room."""
         every = (x for note in self.notes if isinstance(note, Brief) for x in note.phrases)
         shown: list[str] = []
         for phrase in dict.fromkeys(self.words(x).removesuffix(".") for x in every):
@@ -221,6 +221,6 @@ def axis(
     start, end = (top, bottom) if downward else (bottom, top)
     rules.append(Edge(straight(x + start * 1j, x + end * 1j), Pen(GREY, 1), ("none", "filled")))
     # At true scale two levels may be too close to name both.
-    labels = [names[y] for y, below in pairwise([*sorted(names), inf]) if below - y > 1.25 * size]
+    labels = [names[y] for y in reversed(thinned(sorted(names, reverse=True), 1.25 * size))]
     labels.append(Label(complex(x - 30, top - size), (TextLine(title, size),), "start"))
     return Drawing(labels=tuple(labels), rules=tuple(rules))

@@ -14,7 +14,6 @@ from hopmap.exact.states import State
 from hopmap.networks.build import AnyNetwork, vary
 from hopmap.read.keys import read_choice
 from hopmap.read.numbers import read_rational, read_whole
-from hopmap.read.states import read_state
 from hopmap.read.tables import read_items
 from hopmap.text.style import ENGLISH, Locale
 
@@ -245,21 +244,18 @@ def borrowing(
     return network, options
 
 
-def read_free(raw: object, network: Hopfield, extra: str = "") -> State:
+def read_free(raw: object, network: Hopfield | Hamming, extra: str = "") -> State:
     """Read a state in full, or a pattern's name, and leave out the units that a clamp holds."""
-    whole = network.whole
-    state: State = state_argument("state", "", extra).read(raw, whole)
-    return state if whole is network else whole.narrowed(state)
+    read = state_argument("state", "", extra).read
+    if isinstance(network, Hopfield) and network.whole is not network:
+        return network.whole.narrowed(State(read(raw, network.whole)))
+    return State(read(raw, network))
 
 
 def state_of(options: Options, network: Hopfield | Hamming, extra: str = "") -> State | None:
     """Read the option `state`, if it is given."""
-    if options.state is None:
-        return None
     with located("state"):
-        if isinstance(network, Hopfield):
-            return read_free(options.state, network, extra)
-        return read_state(options.state, network.units, network.size, extra, network.shape)
+        return None if options.state is None else read_free(options.state, network, extra)
 
 
 def asked_temperatures(options: Options) -> list[Fraction]:

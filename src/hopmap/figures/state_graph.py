@@ -1,9 +1,10 @@
 """States joined by their moves: what the views `map`, `cube` and `reach` have in common.
 
-A `StateGraph` holds what is the same at every temperature, and its `Arrows` what is not.
+A `StateGraph` holds what is the same at every temperature, and each `Panel` what is not.
+`captioned` tells the reader what the marks mean.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -13,6 +14,8 @@ from typing import Literal, Self
 from hopmap.discrete.dynamics.updates import ZERO, Probability
 from hopmap.errors import InputError
 from hopmap.exact.states import State, distance
+from hopmap.figures.figure import Graph
+from hopmap.figures.frame import Frame, Sample, zoom_for
 from hopmap.figures.options import Options
 from hopmap.figures.render.drawing import (
     BAR_HEIGHT,
@@ -21,34 +24,62 @@ from hopmap.figures.render.drawing import (
     Edge,
     Ends,
     Head,
+    Label,
     NodeShape,
     Rectangle,
     Stack,
     TextLine,
     largest,
+    straight,
     text_size,
 )
+from hopmap.figures.render.graphviz import NamedRows
 from hopmap.figures.render.layout import Joins, Plan, room_for
-from hopmap.figures.render.style import GREEN, GREY, INK, ORANGE, PALE_GREY, SLATE, TRANSIENT, Pen
+from hopmap.figures.render.style import (
+    GREEN,
+    GREY,
+    INK,
+    MIST,
+    ORANGE,
+    PALE_GREY,
+    SHADES,
+    SLATE,
+    TRANSIENT,
+    Pen,
+)
 from hopmap.figures.states import (
+    STARTING,
     STATE_SIZE,
     Arc,
     StateRole,
     TransitionsByArc,
     Turns,
+    described_roles,
     ending_bars,
     given_run,
-    likeliest,
+    legend_of,
     node_key,
     roles_of,
     sampled_run,
+    seed_note,
     state_lines,
-    steepest,
+    state_notes,
+    theorem_note,
 )
-from hopmap.figures.wording import FigureWords, position
-from hopmap.limits import DRAWN
-from hopmap.text.formula import rounded
-from hopmap.text.message import say, say_as
+from hopmap.figures.wording import (
+    FigureWords,
+    at_temperature,
+    briefly,
+    position,
+    reports_goodness,
+    rules_at,
+    temperature_note,
+    with_value,
+)
+from hopmap.limits import DRAWN, MAP
+from hopmap.text.formula import between, fraction, rounded
+from hopmap.text.message import joined, say, say_as, say_count, together
+from hopmap.text.values import Text
 
 Fact = Literal["energy", "value", "gap", "stay"]
 """What a node says under its state: ``E = 2``, just ``2``, ``E = ___``, or ``↺ 2/3``."""
@@ -70,6 +101,28 @@ _LABEL_SIZE = 14.5
 _THINNEST = 0.4
 _MOST_LINES = 80  # As many as the single flips of five units have.
 _MOST_COLUMNS = 13
+_PENS = {
+    TIE: say("tie (field 0)"),
+    LEVEL: say("step on one level"),
+    ASTRAY: say("step into a spurious state"),
+    STEEPEST: say("steepest step"),
+    GENTLE: say("other step"),
+    RUN: say("the run"),
+}
+_SAMPLE_BAR = tuple(zip((0.45, 0.3, 0.25), SHADES, strict=False))
+_MOST_MARKS_DESCRIBED = 100
+_LONGEST_RUN = 16
+_TABLE_DIGITS = 4
+"""Two decimals would show most steps up as 0.00."""
+
+
+def _best_moves(arcs: Iterable[Arc], merit: Callable[[State, State], Probability]) -> set[Arc]:
+    """Return each state's move to another of the greatest `merit`; of equals, the first."""
+    best: dict[State, State] = {}
+    for a, b in arcs:
+        if a != b and (a not in best or merit(a, b) > merit(a, best[a])):
+            best[a] = b
+    return set(best.items())
 
 
 def ends_of(arc: Arc) -> Ends:
@@ -101,6 +154,20 @@ class StateGraph:
         roles = {} if options.blank else roles_of(turns, states)
         return cls(turns, options, states, moves, roles, given_run(turns, options), whole=True)
 
+    @classmethod
+    def of_moves(
+        cls,
+        turns: Turns,
+        options: Options,
+        moves: TransitionsByArc,
+        run: Sequence[State],
+        start: State | None = None,
+    ) -> Self:
+        """Return the graph of some moves at T = 0, which may all follow from one `start`."""
+        states = sorted({state for arc in moves for state in arc})
+        roles = ({start: STARTING} if start else {}) | roles_of(turns, states, start)
+        return cls(turns, options, states, {ZERO: moves}, roles, run)
+
     @cached_property
     def words(self) -> FigureWords:
         return FigureWords.of(self.turns.network, self.options)
@@ -115,8 +182,8 @@ class StateGraph:
         return {state: self.turns.net.energy_sign * x for state, x in self.energies.items()}
 
     @cached_property
-    def frames(self) -> list["Arrows"]:
-        return [Arrows(self, temperature) for temperature in self.moves]
+    def panels(self) -> list["Panel"]:
+        return [Panel(self, temperature) for temperature in self.moves]
 
     @cached_property
     def flips(self) -> dict[Arc, int]:
@@ -155,10 +222,11 @@ class StateGraph:
 
     @cached_property
     def steepest(self) -> set[Arc]:
-        """The moves that stand out at T = 0, in a crowded map."""
+        """Each state's steepest step at T = 0, in a crowded map; of equals, the first unit's."""
         if not (self._is_of_flips and self.is_crowded):
             return set()
-        return steepest(self.moves.get(ZERO) or self.turns.moves(self.states, ZERO), self.heights)
+        moves = self.moves.get(ZERO) or self.turns.moves(self.states, ZERO)
+        return _best_moves(moves, lambda a, b: (-self.heights[b], a.code ^ b.code))
 
     @cached_property
     def bars(self) -> Mapping[State, Bar]:
@@ -170,7 +238,7 @@ class StateGraph:
         if self._keeps_its_places:
             return [x for x, unit in self.flips.items() if (unit,) in self.turns.dynamics.blocks]
         pairs = combinations(self.states, 2)
-        arcs = [arc for arc in pairs if any(frame.ways(arc) for frame in self.frames)]
+        arcs = [arc for arc in pairs if any(panel.ways(arc) for panel in self.panels)]
         DRAWN.enforce(len(arcs), "A state graph", "Use the view 'matrix' for the probabilities.")
         return arcs
 
@@ -185,7 +253,7 @@ class StateGraph:
         if self._keeps_its_places and len(self.states) <= SOME_STATES and not self.is_bare:
             least = room_for(self._fullest_label)
         return {
-            ends_of(arc): largest([least, *(room_for(frame.label(arc)) for frame in self.frames)])
+            ends_of(arc): largest([least, *(room_for(panel.label(arc)) for panel in self.panels)])
             for arc in self.arcs
         }
 
@@ -194,7 +262,7 @@ class StateGraph:
         """The room for the label of each loop. A slide of five units has none."""
         if not self.options.loops or (self.options.slide and len(self.states) > SOME_STATES):
             return {}
-        labels = {state: [frame.loop(state) for frame in self.frames] for state in self.states}
+        labels = {state: [panel.loop(state) for panel in self.panels] for state in self.states}
         return {ends_of((s, s)): largest(map(room_for, x)) for s, x in labels.items() if any(x)}
 
     @property
@@ -219,7 +287,7 @@ class StateGraph:
 
     def nodes(self, *facts: Fact) -> list[NodeShape]:
         """Return the nodes, all of one size and not yet placed."""
-        texts = [frame.text(state, facts) for state in self.states for frame in self.frames]
+        texts = [panel.text(state, facts) for state in self.states for panel in self.panels]
         if "stay" in facts:
             texts.append((TextLine(f"{STAY} {self._widest_chance}", self.fact_size("stay")),))
         size = largest(map(text_size, texts))
@@ -242,7 +310,7 @@ class StateGraph:
 
 
 @dataclass(frozen=True)
-class Arrows:
+class Panel:
     """A graph at one temperature. A pair of states has one line for both ways."""
 
     graph: StateGraph
@@ -283,7 +351,8 @@ class Arrows:
             kept |= self.graph.steepest
             kept |= {(b, a) for a, b in kept}
         elif self.is_thinned:
-            kept |= likeliest(moves)
+            fewest_flips_first = sorted(moves, key=lambda arc: distance(*arc))
+            kept |= _best_moves(fewest_flips_first, lambda a, b: moves[a, b].chance)
         else:
             return moves
         return {(a, b): move for (a, b), move in moves.items() if a == b or (a, b) in kept}
@@ -465,3 +534,162 @@ class Arrows:
         if len(self.chances) > _MOST_LINES:
             widest = 1.7
         return replace(pen, width=round(_THINNEST + (widest - _THINNEST) * min(share, 1), 1))
+
+
+def captioned(
+    graph: StateGraph, drawing: Drawing, plan: Plan, note: Text | None, rows: NamedRows = ()
+) -> Graph:
+    """Return a drawing with its legend, the notes on how to read it, and the conventions."""
+    panel, turns, words = max(graph.panels, key=lambda x: x.temperature), graph.turns, graph.words
+    if graph.options.blank:
+        reading: list[Text | None] = [
+            briefly(say("Draw the arrows, give their probabilities and mark the stable states."))
+        ]
+    else:
+        if panel.is_tabulated:
+            drawing += _step_table(panel, drawing.bounds)
+        reading = [*_chance_notes(panel), *_arrow_notes(panel, drawing), theorem_note(turns.net)]
+        reading += [_unlabelled_note(each, plan) for each in graph.panels]
+    if any(rule.pen.colour == MIST for rule in drawing.rules):
+        reading.append(say("A grey band is one level."))
+    if any("?" in line.text for node in drawing.nodes for line in node.text):
+        reading.append(say("? is a missing entry, which counts as 0."))
+    if len({bar for bar in graph.bars.values() if len(bar) == 1}) == len(SHADES):
+        reading.append(say("In a bar, white stands for all the smaller basins."))
+    keys = "update", *rules_at(panel.temperature), "tie", "energy_form"
+    every = [temperature_note(*graph.moves), *reading, note, *_run_notes(panel)]
+    every += [*state_notes(turns, graph.roles, words), words.conventions(turns.network, *keys)]
+
+    summary = [
+        say_count("A graph of {n} state.", "A graph of {n} states.", len(graph.states)),
+        *described_roles(turns, graph.roles),
+    ]
+    if 0 < len(panel.chances) * turns.net.size <= _MOST_MARKS_DESCRIBED and not graph.options.blank:
+        summary.append(
+            say("Arrows: {arrows}.", arrows=joined(between("→", x) for x in panel.chances))
+        )
+    return Graph(
+        drawing, Frame(words, graph.options, every, summary, _legend(panel, drawing)), rows
+    )
+
+
+def _legend(panel: Panel, drawing: Drawing) -> dict[Text, Sample]:
+    graph = panel.graph
+    legend: dict[Text, Sample] = {**legend_of(graph.roles.values())}
+    meanings = dict(_PENS)
+    if panel.shows_widths:
+        is_goodness = reports_goodness(graph.turns.net)
+        meanings[RISING] = say("goodness falls") if is_goodness else say("energy rises")
+        del meanings[ASTRAY]
+    if graph.is_sparse or not panel.marks_steepest:
+        del meanings[STEEPEST]
+    used = {(way.pen.colour, way.pen.dash) for way in drawing.strands}
+    legend |= {meaning: pen for pen, meaning in meanings.items() if (pen.colour, pen.dash) in used}
+    if any(node.bar for node in drawing.nodes):
+        legend[say("where runs end at $T = 0$")] = _SAMPLE_BAR
+    if any(STAY in line.text for node in drawing.nodes for line in node.text):
+        staying = say("probability that a step changes nothing")
+        legend[staying if graph.turns.count == 1 else say("updates that can keep the state")] = STAY
+    return legend
+
+
+def _chance_notes(panel: Panel) -> Iterator[Text | None]:
+    """Say what the labels and the widths of the lines mean."""
+    graph, chances, usual = panel.graph, panel.chances.values(), panel.usual_chance
+    in_turn = graph.turns.update == "sequential"
+    if in_turn and not graph.is_bare:
+        yield briefly(say("Bold: the unit that is updated."))
+    elif graph.turns.layers and not graph.is_bare:
+        yield briefly(say("Bold: the layer that is updated."))
+    if panel.shows_widths:
+        yield briefly(say("A line's width shows its probability."), say("width shows probability"))
+    if usual and set(chances) == {usual}:
+        if usual != 1:
+            yield briefly(
+                say("Every arrow has probability {chance}.", chance=fraction(usual)),
+                say("each arrow {chance}", chance=fraction(usual)),
+            )
+    elif usual and usual in chances:
+        if not graph.is_bare:
+            yield say("An arrow with no number has probability {chance}.", chance=fraction(usual))
+    elif chances:
+        if in_turn:
+            yield say("Probabilities hold once that unit is updated.")
+        if panel.is_tabulated:
+            yield _for_table(graph.words).rounding(panel.temperature)
+        elif not graph.is_bare:
+            yield graph.words.rounding(panel.temperature) or say("Labels are probabilities.")
+
+
+def _arrow_notes(panel: Panel, drawing: Drawing) -> Iterator[Text]:
+    """Say which arrows are left out, and what their marks mean."""
+    graph, turns = panel.graph, panel.graph.turns
+    if graph.is_sparse:
+        yield briefly(
+            say("Only each state's steepest step is drawn."), say("only the steepest steps")
+        )
+    if graph.is_sparse or panel.marks_steepest:
+        yield say("Of equally steep steps, that of the first unit counts.")
+    if panel.is_thinned:
+        yield briefly(
+            say(
+                "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
+            ),
+            say("only the likeliest moves"),
+        )
+    marks = set("".join(line.text for line in drawing.lines))
+    if panel.labels_one_way and "△" in marks:
+        total = Fraction(1, turns.net.size if turns.update == "random" else 1)
+        yield say("△ is the step up; the step down has {total} minus that.", total=fraction(total))
+    elif marks.intersection("".join(TRIANGLES.values())):
+        yield say("A triangle points the way of its step.")
+    if any("open" in edge.heads for edge in drawing.edges):
+        is_goodness = reports_goodness(turns.net)
+        yield say("Open head: goodness falls.") if is_goodness else say("Open head: energy rises.")
+    if panel.temperature:
+        yield briefly(say("Shapes are for $T = 0$."), say("shapes for $T = 0$"))
+
+
+def _unlabelled_note(panel: Panel, plan: Plan) -> Text | None:
+    """Give the probabilities whose labels would hide another line."""
+    arcs = (arc for arc in panel.graph.arcs if ends_of(arc) in plan.hidden and panel.label(arc))
+    ways = (way for arc in arcs for way in panel.ways(arc))
+    chances = [with_value(between("→", way), panel.printed(panel.chances[way])) for way in ways]
+    if not chances:
+        return None
+    heat, steps = at_temperature(panel.temperature), together(*chances, gap="; ")
+    return say("With no room for a label, at {heat}: {steps}.", heat=heat, steps=steps)
+
+
+def _run_notes(panel: Panel) -> Iterator[Text | None]:
+    graph, run = panel.graph, panel.run
+    if len(run) == 1:
+        yield briefly(say("The run never leaves its start."))
+    elif run and len(run[0]) <= MAP.most:
+        named = run if len(run) <= _LONGEST_RUN else [*run[: _LONGEST_RUN - 2], "…", run[-1]]
+        yield say("The run: {states}.", states=together(*named, gap=" → "))
+    if len(graph.run) == 1 and (panel.temperature or len(run) > 1):
+        yield seed_note(graph.turns, panel.temperature, graph.options)
+
+
+def _for_table(words: FigureWords) -> FigureWords:
+    return replace(words, style=replace(words.style, digits=words.digits(_TABLE_DIGITS)))
+
+
+def _step_table(panel: Panel, under: Rectangle) -> Drawing:
+    """Return the probability of each change of energy, in two rows below `under`."""
+    graph = panel.graph
+    chances = {graph.energies[b] - graph.energies[a]: x for (a, b), x in panel.chances.items()}
+    words, size = _for_table(graph.words), 12.5 * zoom_for(under)
+    heading = say("an arrow's $Δ{energy}$", energy=graph.turns.net.energy_symbol)
+    columns: list[tuple[object, object]] = [(heading, say("probability"))]
+    for change, chance in sorted(chances.items()):
+        columns.append((words.signed(change), words.probability(chance, panel.temperature)))
+    start = at = complex(under.top_left.real, under.bottom_right.imag + 14 + 1.5 * size)
+    labels: list[Label] = []
+    for top, bottom in columns:
+        above, below = TextLine(words(top), size, bold=True), TextLine(words(bottom), size)
+        at += text_size((above, below)).real + (1.5 * size if labels else 0)
+        labels += [Label(at - 0.8j * size, (above,), "end")]
+        labels += [Label(at + 0.8j * size, (below,), "end")]
+    return Drawing(labels=tuple(labels), rules=(Edge(straight(start, at), Pen(GREY, 0.6)),))

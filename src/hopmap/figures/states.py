@@ -11,12 +11,12 @@ from typing import Self
 from hopmap.discrete.bam.network import Bam
 from hopmap.discrete.dynamics.basins import Basins, Runs, members
 from hopmap.discrete.dynamics.ending_asks import attractors
-from hopmap.discrete.dynamics.updates import Dynamics, Probability, Transition
+from hopmap.discrete.dynamics.updates import Dynamics, Probability, Transition, changing_units
 from hopmap.discrete.minima.classification import Minimum, classify
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.sampling import walk
 from hopmap.errors import InputError, located
-from hopmap.exact.states import State, distance
+from hopmap.exact.states import State
 from hopmap.figures.options import Options, read_free
 from hopmap.figures.render.drawing import Bar, Stack, TextLine
 from hopmap.figures.render.style import (
@@ -250,11 +250,6 @@ def state_lines(
     return tuple(TextLine(words(row), size, bold=not net.units.low) for row in rows)
 
 
-def restless(net: Hopfield, state: State) -> frozenset[int]:
-    """Return the units that an update at T = 0 can change."""
-    return frozenset(net.integers.unstable(state.values).nonzero()[0].tolist())
-
-
 def role_of(turns: Turns, minimum: Minimum) -> StateRole:
     is_tied = not minimum.is_strict
     match minimum.kind:
@@ -291,7 +286,7 @@ def roles_of(
         for state in states
         if not state.is_complete and list(turns.dynamics.step(state)) == [state]
     }
-    stable = [state for state in states if state.is_complete and not restless(net, state)]
+    stable = [state for state in states if state.is_complete and not changing_units(net, state)]
     if not net.patterns and net.size > _MOST_UNITS_SEARCHED:
         roles |= dict.fromkeys(stable, StateRole(WANTED, say("stable state")))
     else:
@@ -342,24 +337,6 @@ def described_roles(turns: Turns, roles: Mapping[State, StateRole]) -> Iterator[
         names = [state_name(turns.net, s) for s, role in roles.items() if role.meaning == meaning]
         states = listed(names, _MOST_DESCRIBED)
         yield say("Marked as “{meaning}”: {states}.", meaning=meaning, states=states)
-
-
-def likeliest(moves: TransitionsByArc) -> set[Arc]:
-    """Return each state's likeliest move to another; of equals, one with the fewest flips."""
-    best: dict[State, Arc] = {}
-    for a, b in sorted(moves, key=lambda arc: distance(*arc)):
-        if a != b and (a not in best or moves[a, b].chance > moves[best[a]].chance):
-            best[a] = a, b
-    return set(best.values())
-
-
-def steepest(arcs: Iterable[Arc], heights: Mapping[State, Fraction]) -> set[Arc]:
-    """Return each state's move to the least height; of equals, the flip of the first unit."""
-    best: dict[State, State] = {}
-    for a, b in sorted(arcs, key=lambda arc: (heights[arc[1]], -(arc[0].code ^ arc[1].code))):
-        if a != b:
-            best.setdefault(a, b)
-    return set(best.items())
 
 
 def ending_bars(turns: Turns) -> dict[State, Bar]:

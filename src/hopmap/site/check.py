@@ -331,9 +331,10 @@ def mark(language: str, form: Json) -> Json:
     if not (typed := typed_answer(truth, form["boxes"])):
         return shown(Judgement(Verdict.BLANK))
     with using(problem.locale.notation):
-        judgement = Judge(truth).verdict(Answer(truth, typed))
+        judge, answer = Judge(truth), Answer(truth, typed)
+        judgement = judge.verdict(answer)
         is_right_somehow = judgement.verdict.is_right or judgement.verdict is Verdict.DEPENDS
-        fork = _fork(truth, typed) if is_right_somehow else None
+        fork = _fork(judge, answer) if is_right_somehow else None
     if fork is None:
         return shown(judgement)
     key, rights = fork
@@ -347,32 +348,16 @@ def mark(language: str, form: Json) -> Json:
     return shown(depends) | {"fork": {"key": key, "choices": choices}}
 
 
-def _fork(truth: Evaluation, typed: str) -> tuple[str, dict[str, bool]] | None:
+def _fork(judge: Judge, answer: Answer) -> tuple[str, dict[str, bool]] | None:
     """Return an open convention that decides the verdict, and which of its values can be right."""
-    conventions = truth.network.conventions
-    unstated = set(truth.convention_keys) - conventions.stated
-    values = {
-        key: [written(conventions.written(key)), *others]
-        for key, others in OPEN_CONVENTIONS.items()
-        if key in unstated
-    }
-    rights = [
-        chosen
-        for chosen in (dict(zip(values, each, strict=True)) for each in product(*values.values()))
-        if _is_right(truth, chosen, typed)
-    ]
+    default = judge.truth.network.conventions.written
+    values = {key: [written(default(key)), *OPEN_CONVENTIONS[key]] for key in judge.open_keys}
+    choices = (dict(zip(values, each, strict=True)) for each in product(*values.values()))
+    rights = [chosen for chosen in choices if judge.is_right_under(tuple(chosen.items()), answer)]
     for key, own in values.items():
         if any({**chosen, key: other} not in rights for chosen in rights for other in own):
             return key, {x: any(chosen[key] == x for chosen in rights) for x in own}
     return None
-
-
-def _is_right(truth: Evaluation, conventions: Mapping[str, str], typed: str) -> bool:
-    try:
-        other = evaluate(vary(truth.network, conventions), truth.question)
-        return Answer(other, typed).compare(other.value).is_right
-    except HopmapError:
-        return False
 
 
 def working(language: str, form: Json) -> list[Json]:

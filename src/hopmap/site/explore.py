@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hopmap.errors import HopmapError
 from hopmap.figures.options import Options
-from hopmap.figures.views.explorer import explorer_data
+from hopmap.figures.views.explorer import Explorer
 from hopmap.networks.build import build
 from hopmap.read.numbers import read_rational
 from hopmap.site.answers import Json
@@ -16,30 +16,41 @@ from hopmap.text.values import as_text
 WORDS = {"edit": say_as("button", "Edit"), "size": say("Number of units")}
 
 
-def explorer(
-    language: str,
-    settings: Mapping[str, str],
-    weights: Mapping[str, str],
-    thresholds: Mapping[str, str],
-    temperature: str,
-) -> Json:
-    """Return the explorer's ``data``, or the ``fault`` of the boxes that cannot be read.
+Boxes = Mapping[str, str]
+"""What is typed, by names such as ``w12`` and ``θ1``. An empty box is 0."""
 
-    Boxes have names such as ``w12`` and ``θ1``, and an empty one is 0.
-    """
-    locale = Locale(language)
-    boxes = {name: text.strip() or "0" for name, text in {**weights, **thresholds}.items()}
+
+def explorer(
+    language: str, settings: Boxes, weights: Boxes, thresholds: Boxes, temperature: str
+) -> Json:
+    """Return the explorer's ``data`` at one temperature, or the ``fault`` of unreadable boxes."""
+    boxes = _filled({**weights, **thresholds})
     if unread := [name for name, text in boxes.items() if not _is_number(text)]:
         fault = say(
             "“{text}” is not a number such as $-0.5$ or $1/3$. The map shows the last network "
             "that could be read.",
             text=boxes[unread[0]],
         )
-        return {"fault": as_text(fault, Style(locale=locale)), "unread": unread}
-    links = {name: boxes[name] for name in weights}
-    network = build({**settings, "weights": links, "thresholds": [boxes[x] for x in thresholds]})
-    options = Options(temperature=(Fraction(temperature),), locale=locale)
-    return {"data": explorer_data(network, options), "fault": "", "unread": []}
+        return {"fault": as_text(fault, Style(locale=Locale(language))), "unread": unread}
+    opened = _opened(language, settings, weights, thresholds, temperature)
+    return {"data": opened.data(is_lazy=True), "fault": "", "unread": []}
+
+
+def level(language: str, temperature: str, **network: Boxes) -> Json:
+    """Return the numbers at another temperature, once the slider gets there."""
+    return _opened(language, temperature=temperature, **network).level(Fraction(temperature))
+
+
+def _opened(
+    language: str, settings: Boxes, weights: Boxes, thresholds: Boxes, temperature: str
+) -> Explorer:
+    keys = {"weights": _filled(weights), "thresholds": list(_filled(thresholds).values())}
+    options = Options(temperature=(Fraction(temperature),), locale=Locale(language))
+    return Explorer(build({**settings, **keys}), options)
+
+
+def _filled(boxes: Boxes) -> dict[str, str]:
+    return {name: text.strip() or "0" for name, text in boxes.items()}
 
 
 def _is_number(text: str) -> bool:

@@ -88,8 +88,7 @@ _LIBRARIES = {
         )
     ],
     "lark": [
-        Pin("lark==1.3.1", "c629b661023a014c37da873b4ff58a817398d12635d3bbb2c5a03be7fe5d1e12"),
-        Pin("graphviz==0.21", "54f33de9f4f911d7e84e4191749cac8cc5653f815b06738c54db9a15ab8b1e42"),
+        Pin("lark==1.3.1", "c629b661023a014c37da873b4ff58a817398d12635d3bbb2c5a03be7fe5d1e12")
     ],
     "networkx": [
         Pin("networkx==3.7", "e3fd2c13a7814cee3746340d8d7f8598a67f16a58bf47fb7f8793fab6efca1b0")

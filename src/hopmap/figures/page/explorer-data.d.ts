@@ -1,4 +1,4 @@
-// What data.py writes. A state or a unit is known by its place in `states` or `names`.
+// What views/explorer.py writes. A state or a unit is known by its place in `states` or `names`.
 
 /** Python printed it, and escaped whatever users wrote. Every other string is plain text. */
 type Html = string;
@@ -33,7 +33,7 @@ export type State = {
   units: { isOn: boolean; field: string; working: Html; flipped: number; update: number }[];
 };
 
-/** All that depends on the temperature. */
+/** All that depends on the temperature. On the site, only its first two keys come unasked. */
 export type Level = {
   value: string;
   temperature: string;

@@ -7,6 +7,8 @@ import { Run } from "./explorer-run.js";
 const STEP_MILLISECONDS = [2000, 1200, 700, 350, 150, 50];
 const MANY = 1000;
 
+/** @typedef {(value: string) => Promise<import("./explorer-data").Level | void>} LoadLevel */
+
 /** The controls and views of one network. */
 class Session {
   selected = 0;
@@ -15,10 +17,12 @@ class Session {
   /**
    * @param {import("./explorer-data").Data} data
    * @param {HTMLInputElement} speed
+   * @param {LoadLevel} [load]
    */
-  constructor(data, speed) {
+  constructor(data, speed, load) {
     const run = (this.run = new Run(data));
     this.speed = speed;
+    this.load = load;
     this.map = new StateMap(run, (state) => this.restart(state));
     const actions = {
       flip: (/** @type {number} */ unit) => this.flip(unit),
@@ -78,15 +82,27 @@ class Session {
     );
   }
 
+  /** That of the slider, whose level may still be on its way. */
+  get chosenTemperature() {
+    return this.run.data.levels[this.slider.valueAsNumber].value;
+  }
+
   get pause() {
     return STEP_MILLISECONDS[this.speed.valueAsNumber];
   }
 
   /** @param {number} index */
-  setLevel(index) {
-    if (!(index in this.run.data.levels)) return;
-    this.run.level = this.run.data.levels[index];
+  async setLevel(index) {
+    const { levels } = this.run.data;
+    if (!(index in levels)) return;
     this.slider.valueAsNumber = index;
+    if (!levels[index].next) {
+      const level = await this.load?.(levels[index].value);
+      if (level) levels[index] = level;
+      // Meanwhile the slider may have moved on.
+      if (!level || this.slider.valueAsNumber !== index) return;
+    }
+    this.run.level = levels[index];
     this.slider.ariaValueText = this.run.level.temperature;
     this.heat.show(index);
     this.restart();
@@ -205,10 +221,13 @@ export class Explorer {
     });
   }
 
-  /** @param {import("./explorer-data").Data} data */
-  open(data) {
+  /**
+   * @param {import("./explorer-data").Data} data
+   * @param {LoadLevel} [load] Gives a level that the data lacks.
+   */
+  open(data, load) {
     this.session?.setRunning(false);
-    this.session = new Session(data, this.speed);
+    this.session = new Session(data, this.speed, load);
     const caption = element("p", { class: "caption", hidden: !data.caption }, data.caption);
     this.stage.replaceChildren(element("h1", {}, data.title), ...this.session.stage, caption);
     const notes = [printed(data.notes), data.words.help].map((note) =>

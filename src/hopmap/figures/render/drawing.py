@@ -5,17 +5,18 @@ size is width + height·j.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopmap.figures.render.style import INK, SLATE, Look, Pen, text_width
+from hopmap.figures.render.style import INK, SLATE, TRANSIENT, Look, Pen, text_width
 
+_Key = TypeVar("_Key")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\xa0\ud800-\udfff]")
 
 LEADING = 1.2
@@ -123,7 +124,7 @@ class NodeShape:
 
     key: str
     box: Rectangle
-    look: Look
+    look: Look = TRANSIENT
     text: Stack = ()
     bar: Bar = ()
 
@@ -307,7 +308,7 @@ class Drawing:
 
     @property
     def page(self) -> Rectangle:
-        return self.slide or Rectangle((bounds := self.bounds).centre, bounds.size + 2 * MARGIN)
+        return self.slide or replace(self.bounds, size=self.bounds.size + 2 * MARGIN)
 
     @property
     def smallest_text(self) -> float:
@@ -328,7 +329,9 @@ def fitting(size: complex, room: complex) -> float:
     return min(room.real / size.real, room.imag / size.imag)
 
 
-def true_heights(levels: Collection[Fraction], total: float) -> dict[Fraction, float]:
-    """Return each level's y: 0 for the highest and `total` for the lowest."""
-    top, span = max(levels), max(levels) - min(levels) or 1
-    return {level: total * float((top - level) / span) for level in levels}
+def shares(values: Mapping[_Key, float | Fraction]) -> dict[_Key, float]:
+    """Return how far each value lies along the way from the least to the greatest."""
+    low, high = min(values.values()), max(values.values())
+    if low == high:
+        return dict.fromkeys(values, 0.5)
+    return {key: float((value - low) / (high - low)) for key, value in values.items()}

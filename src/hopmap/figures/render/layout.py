@@ -7,10 +7,12 @@ they find no room, the nodes move apart and it is asked again.
 import json
 import random
 from cmath import rect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import combinations
 from math import inf, log, pi
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,10 +34,12 @@ from hopmap.figures.render.drawing import (
     straight,
     text_size,
 )
-from hopmap.figures.render.style import TRANSIENT, Pen
+from hopmap.figures.render.style import Pen
 
 _Points = NDArray[np.complex128]
 _Floats = NDArray[np.float64]
+_Key = TypeVar("_Key")
+_Length = TypeVar("_Length", float, Fraction)
 Ranks = Sequence[Sequence[str]]
 Joins = Mapping[Ends, complex]
 """The pairs of nodes that a line joins, each with the size of its label, or 0. A loop has one node
@@ -135,9 +139,7 @@ def routed(
     for attempt in range(_ROUNDS):
         placed = {node.key: node.at(1.1**attempt * node.box.centre) for node in nodes}
         beside = [
-            NodeShape(
-                f"{key}_tag", Rectangle(placed[key].box.centre + tag.centre, tag.size), TRANSIENT
-            )
+            NodeShape(f"{key}_tag", Rectangle(placed[key].box.centre + tag.centre, tag.size))
             for key, tag in (tags or {}).items()
         ]
         boxes = [shape.box for shape in (*placed.values(), *beside)]
@@ -154,6 +156,33 @@ def routed(
         if best and (not best.hidden or attempt >= _patience(links)):
             return best
     raise _no_room()
+
+
+def parted(
+    wanted: Mapping[_Key, float], gap: Callable[[_Key, _Key], float], most: float = inf
+) -> dict[_Key, float]:
+    """Return places in the `wanted` order, each two at least their `gap` apart, and up to `most`.
+
+    >>> parted({"a": 0, "b": 9, "c": 9.5}, lambda left, right: 2, most=10)
+    {'a': 0, 'b': 8, 'c': 10}
+    """
+    order, places = sorted(wanted, key=wanted.__getitem__), dict(wanted)
+    for left, right in combinations(order, 2):
+        places[right] = max(places[right], places[left] + gap(left, right))
+    places = {key: min(places[key], most) for key in order}
+    for right, left in combinations(reversed(order), 2):
+        if places[right] < places[left] + gap(left, right):
+            places[left] = places[right] - gap(left, right)
+    return places
+
+
+def thinned(places: Sequence[_Length], gap: float) -> list[_Length]:
+    """Return the first of some ordered places, and each that is a `gap` past the last one kept."""
+    kept: list[_Length] = []
+    for place in places:
+        if not kept or abs(place - kept[-1]) >= gap:
+            kept.append(place)
+    return kept
 
 
 def _patience(links: Joins) -> int:

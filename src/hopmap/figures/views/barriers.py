@@ -33,10 +33,11 @@ from hopmap.figures.render.drawing import (
     Stack,
     TextLine,
     largest,
+    shares,
     straight,
     text_size,
-    true_heights,
 )
+from hopmap.figures.render.layout import parted, thinned
 from hopmap.figures.render.style import GREY, INK, MIST, NEGATIVE, SPURIOUS, TIED, Look, Pen
 from hopmap.figures.states import (
     StateRole,
@@ -109,9 +110,9 @@ class _Terrain:
             raise InputError(
                 "no state is stable, so there is no tree. Use the view 'reach' or 'map'."
             )
-        shares = Basins(network).shares()
-        shown = sorted(found, key=lambda m: (m.kind not in ("stored", "global"), -shares[m]))[:most]
-        own = {State(minimum): Fraction(shares[minimum]) for minimum in shown}
+        basins = Basins(network).shares()
+        shown = sorted(found, key=lambda m: (m.kind not in ("stored", "global"), -basins[m]))[:most]
+        own = {State(minimum): Fraction(basins[minimum]) for minimum in shown}
         return cls(turns, shown, len(found), own, barrier_tree(network, shown))
 
     @cached_property
@@ -207,15 +208,14 @@ def tree(network: Hopfield, options: Options) -> Diagram:
 
 def _heights(network: Hopfield, energies: Iterable[Fraction]) -> tuple[dict[Fraction, float], bool]:
     """Return each energy's y, to scale if that leaves room, and whether it does."""
-    sign = network.energy_sign
-    levels = sorted((sign * energy for energy in energies), reverse=True)
-    steps = len(levels) - 1
+    depths = shares({energy: -network.energy_sign * energy for energy in energies})
+    levels, steps = sorted(depths, key=depths.__getitem__), len(depths) - 1
     for total in (min(260, 110 * steps), 340, 420):
-        ys = true_heights(levels, total)
-        if all(ys[low] - ys[high] >= _LEAST_STEP for high, low in pairwise(levels)):
-            return {sign * level: y for level, y in ys.items()}, True
+        ys = {energy: total * depths[energy] for energy in levels}
+        if all(low - high >= _LEAST_STEP for high, low in pairwise(ys.values())):
+            return ys, True
     step = max(_LEAST_STEP, 260 / steps)
-    return {sign * level: step * rank for rank, level in enumerate(levels)}, False
+    return {energy: step * rank for rank, energy in enumerate(levels)}, False
 
 
 def _branches(
@@ -287,15 +287,17 @@ def _paint_valleys(chart: "Chart", terrain: _Terrain) -> None:
     captions = [_caption(terrain, words, heights, 2 * k) for k in range(len(states))]
     widths = [text_size(caption).real + 12 for caption in captions]
     size = complex(max(_LANDSCAPE.real, sum(widths)), _LANDSCAPE.imag)
-    places = _spread([size.real * x for x in middles], widths, size.real)
+    wanted = {k: max(size.real * x, widths[0] / 2) for k, x in enumerate(middles)}
+    places = parted(wanted, lambda a, b: (widths[a] + widths[b]) / 2, size.real - widths[-1] / 2)
 
-    levels = _legible(sorted(set(heights)), size.imag / (1 + _RIM + _FLOOR))
+    point = (rim - floor) / size.imag
+    levels = thinned(sorted(set(heights)), 1.3 * _CAPTION_SIZE * point)
     ticks = {float(level): words.value(network.energy_sign * level) for level in levels}
     across = Scale(say("minima"), {0: "", 1: ""})
     plot = chart.plot(across, Scale(energy_title(network, True), ticks), size)
     plot.axes.set(xlim=(0, 1), ylim=(floor, rim), xticks=[], xlabel="")
     plot.is_legend_above = True
-    samples, point = {}, (rim - floor) / size.imag
+    samples = {}
     for k, state in enumerate(states):
         role, bottom = terrain.roles[state], float(heights[2 * k])
         xs = np.linspace(borders[k], borders[k + 1], 2 * len(_SLOPE) - 1)
@@ -332,25 +334,3 @@ def _caption(
         barrier = words.value(min(passes) - heights[place])
         lines.append(TextLine(words(say("barrier {height}", height=barrier))))
     return tuple(TextLine(line.text, _CAPTION_SIZE, bold=line.bold) for line in lines)
-
-
-def _legible(levels: Sequence[Fraction], height: float) -> list[Fraction]:
-    """Return those of some ascending levels whose ticks do not touch."""
-    kept, least = [levels[0]], 1.3 * _CAPTION_SIZE / height * (levels[-1] - levels[0])
-    for level in levels[1:]:
-        if level - kept[-1] >= least:
-            kept.append(level)
-    return kept
-
-
-def _spread(wanted: Sequence[float], widths: Sequence[float], room: float) -> list[float]:
-    """Return centres near the `wanted` ones, at which things of these widths are clear."""
-    places, edge = [], 0.0
-    for centre, width in zip(wanted, widths, strict=True):
-        places.append(max(centre, edge + width / 2))
-        edge = places[-1] + width / 2
-    edge = room
-    for k in reversed(range(len(places))):
-        places[k] = min(places[k], edge - widths[k] / 2)
-        edge = places[k] - widths[k] / 2
-    return places

@@ -12,6 +12,7 @@ from functools import cached_property
 from html import escape
 from itertools import chain as chained
 from itertools import groupby
+from math import inf
 from pathlib import Path
 from string import Template
 
@@ -25,7 +26,8 @@ from hopmap.exact.real import Real
 from hopmap.exact.states import State
 from hopmap.figures.figure import Figure
 from hopmap.figures.options import Options, asked_temperatures, state_of
-from hopmap.figures.render.layout import arranged
+from hopmap.figures.render.drawing import shares
+from hopmap.figures.render.layout import arranged, parted
 from hopmap.figures.render.style import TRANSIENT, text_width
 from hopmap.figures.state_graph import StateGraph
 from hopmap.figures.states import Turns, legend_of, node_key, tie_note
@@ -120,7 +122,8 @@ class Page(Figure):
 
 
 def draw(network: Network, options: Options) -> Page:
-    data, words = explorer_data(network, options), FigureWords.of(network, options)
+    explorer = Explorer(network, options)
+    data, words = explorer.data(), explorer.words
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     html = Template(_source("page.html")).substitute(
         language=options.locale.language,
@@ -140,48 +143,47 @@ def _source(name: str) -> str:
     return Path(__file__).parents[1].joinpath("page", name).read_text("utf-8")
 
 
-def explorer_data(network: Network, options: Options) -> PageData:
-    """Return the map, the words and every number. The script only looks up and samples."""
-    network.refuse_clamp("the view 'page'")
-    turns = Turns.of(network)
-    MAP.enforce(turns.net.size, "The web page", "Save the view 'barriers' or 'patterns' as .svg.")
-    temperatures = _temperatures(turns, options)
-    afford("The web page", len(temperatures) * _LEVEL, "Give fewer temperatures.")
-    graph = StateGraph.of_every_state(turns, replace(options, temperature=(), state=None))
-    tables = _Tables(graph, options)
-    start = state_of(options, turns.net) or max(graph.states, key=turns.net.energy)
-    return {
-        "title": tables.text(options.title or tables.title),
-        "caption": tables.text(options.caption),
-        "thousands": options.locale.thousands,
-        "words": {name: tables.text(word) for name, word in _WORDS.items()},
-        "start": graph.states.index(start),
-        "level": temperatures.index(options.temperature[0]) if options.temperature else 0,
-        "map": _map_data(graph, list(map(tables.label, graph.states))),
-        **tables.fixed(),
-        "levels": list(map(tables.level, temperatures)),
-    }
-
-
-def _temperatures(turns: Turns, options: Options) -> list[Fraction]:
-    """Return the temperatures given. Without several, a Hopfield net also gets a range."""
-    if len(options.temperature) > 1 or turns.layers:
-        return sorted(set(options.temperature or [ZERO]))
-    usual = [warm_temperature(turns.net) * share for share in _SHARES]
-    return sorted({*options.temperature, *asked_temperatures(options)[:_MOST_ASKED], *usual})
-
-
-class _Tables:
+class Explorer:
     """What the script looks up. It knows a state by its place in the graph's `states`."""
 
-    def __init__(self, graph: StateGraph, options: Options) -> None:
-        self.graph, self.turns, self.net = graph, graph.turns, graph.turns.net
-        self.words, self.options = FigureWords.of(graph.turns.network, options), options
-        self.text = self.words.one_line
-        self.places = {state: place for place, state in enumerate(graph.states)}
-        self.fields = {state: self.net.fields(state) for state in graph.states}
+    def __init__(self, network: Network, options: Options) -> None:
+        self.turns, self.options = Turns.of(network), options
+        self.net, self.words = self.turns.net, FigureWords.of(network, options)
+        MAP.enforce(
+            self.net.size, "The web page", "Save the view 'barriers' or 'patterns' as .svg."
+        )
+        cold = replace(options, temperature=(), state=None)
+        self.graph, self.text = StateGraph.of_every_state(self.turns, cold), self.words.one_line
+        self.places = {state: place for place, state in enumerate(self.graph.states)}
+        self.fields = {state: self.net.fields(state) for state in self.places}
         # An update depends only on the unit's field and value, so each such case is told once.
-        self.cases = list(dict.fromkeys(chained(*map(self._cases_in, graph.states))))
+        self.cases = list(dict.fromkeys(chained(*map(self._cases_in, self.places))))
+
+    def data(self, is_lazy: bool = False) -> PageData:
+        """Return the map, the words and every number; if `is_lazy`, of the first `level` only."""
+        options, stops = self.options, self._temperatures()
+        afford("The web page", len(stops) * _LEVEL, "Give fewer temperatures.")
+        start = state_of(options, self.net) or max(self.places, key=self.net.energy)
+        first = (options.temperature or stops)[0]
+        return {
+            "title": self.text(options.title or self._title()),
+            "caption": self.text(options.caption),
+            "thousands": options.locale.thousands,
+            "words": {name: self.text(word) for name, word in _WORDS.items()},
+            "start": self.places[start],
+            "level": stops.index(first),
+            "map": _map_data(self.graph, list(map(self._label, self.places))),
+            **self._fixed(),
+            "levels": [self._stop(t) if is_lazy and t != first else self.level(t) for t in stops],
+        }
+
+    def _temperatures(self) -> list[Fraction]:
+        """Return the temperatures given. Without several, a Hopfield net also gets a range."""
+        given = self.options.temperature
+        if len(given) > 1 or self.turns.layers:
+            return sorted(set(given or [ZERO]))
+        usual = [warm_temperature(self.net) * share for share in _SHARES]
+        return sorted({*given, *asked_temperatures(self.options)[:_MOST_ASKED], *usual})
 
     def _cases_in(self, state: State) -> list[tuple[Fraction, bool]]:
         return [(field, state.is_on(unit)) for unit, field in enumerate(self.fields[state])]
@@ -192,7 +194,7 @@ class _Tables:
     def _wrapped_html(self, *sentences: object) -> str:
         return html(breakable(styled(together(*sentences), self.words.style), _ROOM))
 
-    def label(self, state: State) -> str:
+    def _label(self, state: State) -> str:
         if isinstance(network := self.turns.network, Bam):
             return "\N{NO-BREAK SPACE}".join(map(self.text, network.split(state)))
         return self.text(state)
@@ -203,13 +205,12 @@ class _Tables:
             return list(chained(*two_layers(network).values()))
         return unit_names(self.net, math("s"), self.net.size)
 
-    @property
-    def title(self) -> Text:
+    def _title(self) -> Text:
         if self.turns.layers:
             return say_count("BAM of {n} unit", "BAM of {n} units", self.net.size)
         return say_count("Hopfield net of {n} unit", "Hopfield net of {n} units", self.net.size)
 
-    def fixed(self) -> PageData:
+    def _fixed(self) -> PageData:
         """Return what does not depend on the temperature."""
         turns, network, dynamics = self.turns, self.turns.network, self.turns.dynamics
         blocks = [tuple(chained(*dynamics.blocks))] if dynamics.is_random else dynamics.blocks
@@ -259,7 +260,7 @@ class _Tables:
         net, role = self.net, self.graph.roles.get(state)
         energy = self.words.equation(net.energy_symbol, self.graph.energies[state])
         return {
-            "text": self.label(state),
+            "text": self._label(state),
             "energy": self.text(energy),
             "role": self.text(role and say("at $T = 0$: {role}", role=role.meaning)),
             "units": [
@@ -293,6 +294,9 @@ class _Tables:
         unit = self._names[turns.dynamics.blocks[turn][0]]
         return say("The next step updates {unit}.", unit=unit)
 
+    def _stop(self, temperature: Fraction) -> PageData:
+        return {"value": str(temperature), "temperature": self.text(at_temperature(temperature))}
+
     def level(self, temperature: Fraction) -> PageData:
         """Return each unit's update, each turn's outcomes and the long run at a temperature."""
         turns, states = self.turns, self.graph.states
@@ -300,8 +304,7 @@ class _Tables:
             [turns.outcomes(s, turn, temperature) for s in states] for turn in range(turns.count)
         ]
         return {
-            "value": str(temperature),
-            "temperature": self.text(at_temperature(temperature)),
+            **self._stop(temperature),
             "updates": [self._update(field, is_on, temperature) for field, is_on in self.cases],
             "next": [
                 [
@@ -371,10 +374,12 @@ def _map_data(graph: StateGraph, labels: Sequence[str]) -> dict[str, object]:
     words, states = graph.words, {node_key(state): state for state in graph.states}
     keys = Levels(graph).rows
     plan = arranged(graph.nodes(), keys, dict.fromkeys(graph.links, 0))
-    xs = _shares({state: plan.nodes[key].box.centre.real for key, state in states.items()})
+    xs = shares({state: plan.nodes[key].box.centre.real for key, state in states.items()})
     in_order = (sorted(row, key=lambda key: xs[states[key]]) for row in keys)
     rows = [[states[key] for key in part] for row in in_order for part in dealt(row, _COLUMNS)]
-    ys = _heights(graph, rows)
+    ys = shares({state: place for place, row in enumerate(rows) for state in row})
+    if graph.options.true_scale:
+        ys = shares({state: -height for state, height in graph.heights.items()})
     xs = _spread(xs, ys, _NEAR if graph.options.true_scale else 0)
     ticks = _ticks(graph, rows)
     line, arcs = say("a move at $T = 0$"), graph.arcs
@@ -415,33 +420,10 @@ def _widest(texts: Iterable[str]) -> float:
     return round(max((text_width(text, 1) for text in texts), default=0), 2)
 
 
-def _heights(graph: StateGraph, rows: Sequence[Sequence[State]]) -> dict[State, float]:
-    if graph.options.true_scale:
-        sign = graph.turns.net.energy_sign
-        return _shares({state: -sign * energy for state, energy in graph.energies.items()})
-    return _shares({state: place for place, row in enumerate(rows) for state in row})
-
-
-def _shares(values: Mapping[State, float | Fraction]) -> dict[State, float]:
-    low, high = min(values.values()), max(values.values())
-    if low == high:
-        return dict.fromkeys(values, 0.5)
-    return {state: float((value - low) / (high - low)) for state, value in values.items()}
-
-
 def _spread(
     xs: Mapping[State, float], ys: Mapping[State, float], near: float
 ) -> dict[State, float]:
     """Part neighbours evenly, in their order. The closest two decide the size of all text."""
     beside = {a: [b for b in xs if b != a and abs(ys[a] - ys[b]) <= near] for a in xs}
     gap = 1 / max(_COLUMNS - 1, *map(len, beside.values()))
-    order = sorted(xs, key=xs.__getitem__)
-    rightward: dict[State, float] = {}
-    for state in order:
-        before = (rightward[other] + gap for other in beside[state] if other in rightward)
-        rightward[state] = max([xs[state], *before])
-    inside: dict[State, float] = {}
-    for state in reversed(order):
-        after = (inside[other] - gap for other in beside[state] if other in inside)
-        inside[state] = min([rightward[state], 1, *after])
-    return _shares(inside)
+    return shares(parted(xs, lambda a, b: gap if b in beside[a] else -inf, most=1))

@@ -1,17 +1,17 @@
 """The views `map` and `reach`, with states at the heights of their energies, and `cube`."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby, pairwise
+from math import inf
 
-from hopmap.discrete.dynamics.updates import ZERO
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
 from hopmap.figures.figure import Graph
-from hopmap.figures.frame import Frame, Sample, axis, zoom_for
+from hopmap.figures.frame import axis
 from hopmap.figures.options import Options
 from hopmap.figures.render.drawing import (
     Drawing,
@@ -22,58 +22,36 @@ from hopmap.figures.render.drawing import (
     Rectangle,
     TextLine,
     largest,
+    shares,
     straight,
-    text_size,
-    true_heights,
 )
-from hopmap.figures.render.graphviz import NamedRows
-from hopmap.figures.render.layout import Plan, arranged, routed
-from hopmap.figures.render.style import GREY, GRID, MIST, SHADES, Pen
+from hopmap.figures.render.layout import Plan, arranged, parted, routed
+from hopmap.figures.render.style import GREY, GRID, Pen
 from hopmap.figures.state_graph import (
-    ASTRAY,
-    GENTLE,
-    LEVEL,
-    RISING,
-    RUN,
     SOME_STATES,
-    STAY,
-    STEEPEST,
-    TIE,
-    TRIANGLES,
-    Arrows,
     Fact,
     StateGraph,
+    captioned,
     ends_of,
 )
 from hopmap.figures.states import (
-    STARTING,
     STATE_SIZE,
     Turns,
-    described_roles,
     given_run,
-    legend_of,
     node_key,
-    roles_of,
-    seed_note,
-    state_notes,
-    theorem_note,
 )
 from hopmap.figures.wording import (
-    FigureWords,
     at_temperature,
     briefly,
     energy_title,
     reports_goodness,
-    rules_at,
     state_name,
-    temperature_note,
     unit_names,
-    with_value,
 )
 from hopmap.limits import MAP
 from hopmap.networks.network import Network
-from hopmap.text.formula import between, fraction, math
-from hopmap.text.message import joined, say, say_count, together
+from hopmap.text.formula import math
+from hopmap.text.message import say, together
 from hopmap.text.values import Text
 
 _MOST_LEVELS = 12
@@ -85,19 +63,6 @@ _MOST_ON_SLIDE = 9
 _LEAST_PIXELS = {3: 18, 4: 14, 5: 12}
 """Of text on a slide, by the number of units."""
 _SLIDE_RATIO = 0.47
-_PENS = {
-    TIE: say("tie (field 0)"),
-    LEVEL: say("step on one level"),
-    ASTRAY: say("step into a spurious state"),
-    STEEPEST: say("steepest step"),
-    GENTLE: say("other step"),
-    RUN: say("the run"),
-}
-_SAMPLE_BAR = tuple(zip((0.45, 0.3, 0.25), SHADES, strict=False))
-_MOST_MARKS_DESCRIBED = 100
-_LONGEST_RUN = 16
-_TABLE_DIGITS = 4
-"""Two decimals would show most steps up as 0.00."""
 # Where turning each unit on moves a state, chosen so that no side comes near another corner.
 _SIDES = {
     1: (220,),
@@ -149,10 +114,9 @@ def _from_one_layer(turns: Turns, options: Options) -> Graph:
         moves = turns.reachable([State(cue + "?" * y) for cue in cues], turn=0)
     else:
         moves = turns.reachable([State("?" * x + cue) for cue in cues], turn=1)
-    states = sorted({state for arc in moves for state in arc})
-    roles, run = roles_of(turns, states), given_run(turns, options)
+    graph = StateGraph.of_moves(turns, options, moves, given_run(turns, options))
     note = briefly(say("Shown: recall from every {layer}.", layer="x" if x <= y else "y"))
-    return Levels(StateGraph(turns, options, states, {ZERO: moves}, roles, run), note).figure()
+    return Levels(graph, note).figure()
 
 
 def reach(network: Network, options: Options) -> Graph:
@@ -160,11 +124,8 @@ def reach(network: Network, options: Options) -> Graph:
     if not (run := given_run(turns, options)):
         raise InputError("the view 'reach' needs a start. Give it as 'state'.")
     start = run[0]
-    moves = turns.reachable([start])
-    states = sorted({state for arc in moves for state in arc})
-    roles = {start: STARTING} | roles_of(turns, states, start)
-    shows_run = options.run is not None or options.sampling
-    graph = StateGraph(turns, options, states, {ZERO: moves}, roles, run if shows_run else ())
+    shown = run if options.run is not None or options.sampling else ()
+    graph = StateGraph.of_moves(turns, options, turns.reachable([start]), shown, start)
     note = say("The states that can follow the start: {state}.", state=state_name(turns.net, start))
     return Levels(graph, note).figure()
 
@@ -223,8 +184,8 @@ class Levels:
     @cached_property
     def plan(self) -> Plan:
         graph, links = self.graph, {**self.graph.links, **self.graph.loops}
-        is_framed = graph.options.slide or len(graph.frames) > 1
-        ratio = _SLIDE_RATIO * len(graph.frames) if is_framed else None
+        is_framed = graph.options.slide or len(graph.panels) > 1
+        ratio = _SLIDE_RATIO * len(graph.panels) if is_framed else None
         plan = arranged(graph.nodes(*self._facts), self.rows, links, ratio)
         if any(a == b for a, b in plan.hidden):
             raise LimitError("This map has no room for loops. Leave out 'loops'.")
@@ -234,20 +195,19 @@ class Levels:
 
     def _to_scale(self, nodes: Sequence[NodeShape]) -> list[NodeShape]:
         """Move nodes to their true heights, and to the right where they would then collide."""
-        ys = [node.box.centre.imag for node in nodes]
-        heights = true_heights(self._levels.values(), max(ys) - min(ys))
+        span = Rectangle.around(node.box.centre for node in nodes).size.imag
+        depths = shares({key: -level for key, level in self._levels.items()})
+        ys = {node: round(span * depths[node.key]) for node in nodes}
         room = nodes[0].box.size + largest(self.graph.links.values()) + 30 + 24j
-        placed: list[NodeShape] = []
-        for node in sorted(nodes, key=lambda node: node.box.centre.real):
-            y = round(heights[self._levels[node.key]])
-            near = (x.box.centre for x in placed if abs(x.box.centre.imag - y) < room.imag)
-            x = max([node.box.centre.real, *(centre.real + room.real for centre in near)])
-            placed.append(node.at(complex(x, y)))
-        return placed
+        xs = parted(
+            {node: node.box.centre.real for node in nodes},
+            lambda a, b: room.real if abs(ys[a] - ys[b]) < room.imag else -inf,
+        )
+        return [node.at(complex(x, ys[node])) for node, x in xs.items()]
 
     def figure(self) -> Graph:
         graph = self.graph
-        pictures = [frame.picture(self.plan, *self._facts) for frame in graph.frames]
+        pictures = [panel.picture(self.plan, *self._facts) for panel in graph.panels]
         drawing = pictures[0] if len(pictures) == 1 else self._side_by_side(pictures)
         note = self.note
         if "value" in self._facts:
@@ -255,7 +215,7 @@ class Levels:
             note = together(note, say("The number under a state is its ${energy}$.", energy=symbol))
         suffixes = ["", *(f"_at{number}" for number in range(2, len(pictures) + 1))]
         rows = [(self._tick(row), [k + x for x in suffixes for k in row]) for row in self.rows]
-        return _framed(graph, self._axis(drawing) + drawing, self.plan, note, rows)
+        return captioned(graph, self._axis(drawing) + drawing, self.plan, note, rows)
 
     def _side_by_side(self, pictures: Sequence[Drawing]) -> Drawing:
         """Return the maps in a row, each under its temperature."""
@@ -263,9 +223,9 @@ class Levels:
         top = complex(bounds.centre.real, bounds.top_left.imag - 18)
         for number, (picture, heat) in enumerate(zip(pictures, self.graph.moves, strict=True)):
             name = TextLine(self.graph.words(at_temperature(heat)), 19, bold=True)
-            panel = _renamed(picture, f"_at{number + 1}") if number else picture
-            panel += Drawing(labels=(Label(top, (name,)),))
-            row += panel.moved(number * (max(bounds.size.real, name.width) + 36))
+            titled = _renamed(picture, f"_at{number + 1}") if number else picture
+            titled += Drawing(labels=(Label(top, (name,)),))
+            row += titled.moved(number * (max(bounds.size.real, name.width) + 36))
         return row
 
     def _tick(self, row: Sequence[str]) -> str:
@@ -354,10 +314,10 @@ def cube(network: Network, options: Options) -> Graph:
         for node, state in zip(graph.nodes(fact), graph.states, strict=True)
     ]
     plan = routed(nodes, graph.links)
-    drawing = graph.frames[0].picture(plan, fact)
+    drawing = graph.panels[0].picture(plan, fact)
     names = list(map(graph.words, unit_names(turns.net, math("s"), len(sides))))
     drawing += _bare_sides(graph, plan, drawing) + _compass(names, sides, drawing.bounds)
-    return _framed(graph, drawing, plan, say("Each side flips one unit."))
+    return captioned(graph, drawing, plan, say("Each side flips one unit."))
 
 
 def _bare_sides(graph: StateGraph, plan: Plan, drawn: Drawing) -> Drawing:
@@ -383,162 +343,3 @@ def _compass(names: Sequence[str], sides: Sequence[complex], beside: Rectangle) 
     compass = Drawing(labels=tuple(labels), rules=tuple(rules))
     corner = complex(compass.bounds.top_left.real, compass.bounds.bottom_right.imag)
     return compass.moved(beside.bottom_right + 16 - corner)
-
-
-def _framed(
-    graph: StateGraph, drawing: Drawing, plan: Plan, note: Text | None, rows: NamedRows = ()
-) -> Graph:
-    """Return a drawing with its legend, the notes on how to read it, and the conventions."""
-    frame, turns, words = max(graph.frames, key=lambda x: x.temperature), graph.turns, graph.words
-    if graph.options.blank:
-        reading: list[Text | None] = [
-            briefly(say("Draw the arrows, give their probabilities and mark the stable states."))
-        ]
-    else:
-        if frame.is_tabulated:
-            drawing += _step_table(frame, drawing.bounds)
-        reading = [*_chance_notes(frame), *_arrow_notes(frame, drawing), theorem_note(turns.net)]
-        reading += [_unlabelled_note(each, plan) for each in graph.frames]
-    if any(rule.pen.colour == MIST for rule in drawing.rules):
-        reading.append(say("A grey band is one level."))
-    if any("?" in line.text for node in drawing.nodes for line in node.text):
-        reading.append(say("? is a missing entry, which counts as 0."))
-    if len({bar for bar in graph.bars.values() if len(bar) == 1}) == len(SHADES):
-        reading.append(say("In a bar, white stands for all the smaller basins."))
-    keys = "update", *rules_at(frame.temperature), "tie", "energy_form"
-    every = [temperature_note(*graph.moves), *reading, note, *_run_notes(frame)]
-    every += [*state_notes(turns, graph.roles, words), words.conventions(turns.network, *keys)]
-
-    summary = [
-        say_count("A graph of {n} state.", "A graph of {n} states.", len(graph.states)),
-        *described_roles(turns, graph.roles),
-    ]
-    if 0 < len(frame.chances) * turns.net.size <= _MOST_MARKS_DESCRIBED and not graph.options.blank:
-        summary.append(
-            say("Arrows: {arrows}.", arrows=joined(between("→", x) for x in frame.chances))
-        )
-    return Graph(
-        drawing, Frame(words, graph.options, every, summary, _legend(frame, drawing)), rows
-    )
-
-
-def _legend(frame: Arrows, drawing: Drawing) -> dict[Text, Sample]:
-    graph = frame.graph
-    legend: dict[Text, Sample] = {**legend_of(graph.roles.values())}
-    meanings = dict(_PENS)
-    if frame.shows_widths:
-        is_goodness = reports_goodness(graph.turns.net)
-        meanings[RISING] = say("goodness falls") if is_goodness else say("energy rises")
-        del meanings[ASTRAY]
-    if graph.is_sparse or not frame.marks_steepest:
-        del meanings[STEEPEST]
-    used = {(way.pen.colour, way.pen.dash) for way in drawing.strands}
-    legend |= {meaning: pen for pen, meaning in meanings.items() if (pen.colour, pen.dash) in used}
-    if any(node.bar for node in drawing.nodes):
-        legend[say("where runs end at $T = 0$")] = _SAMPLE_BAR
-    if any(STAY in line.text for node in drawing.nodes for line in node.text):
-        staying = say("probability that a step changes nothing")
-        legend[staying if graph.turns.count == 1 else say("updates that can keep the state")] = STAY
-    return legend
-
-
-def _chance_notes(frame: Arrows) -> Iterator[Text | None]:
-    """Say what the labels and the widths of the lines mean."""
-    graph, chances, usual = frame.graph, frame.chances.values(), frame.usual_chance
-    in_turn = graph.turns.update == "sequential"
-    if in_turn and not graph.is_bare:
-        yield briefly(say("Bold: the unit that is updated."))
-    elif graph.turns.layers and not graph.is_bare:
-        yield briefly(say("Bold: the layer that is updated."))
-    if frame.shows_widths:
-        yield briefly(say("A line's width shows its probability."), say("width shows probability"))
-    if usual and set(chances) == {usual}:
-        if usual != 1:
-            yield briefly(
-                say("Every arrow has probability {chance}.", chance=fraction(usual)),
-                say("each arrow {chance}", chance=fraction(usual)),
-            )
-    elif usual and usual in chances:
-        if not graph.is_bare:
-            yield say("An arrow with no number has probability {chance}.", chance=fraction(usual))
-    elif chances:
-        if in_turn:
-            yield say("Probabilities hold once that unit is updated.")
-        if frame.is_tabulated:
-            yield _for_table(graph.words).rounding(frame.temperature)
-        elif not graph.is_bare:
-            yield graph.words.rounding(frame.temperature) or say("Labels are probabilities.")
-
-
-def _arrow_notes(frame: Arrows, drawing: Drawing) -> Iterator[Text]:
-    """Say which arrows are left out, and what their marks mean."""
-    graph, turns = frame.graph, frame.graph.turns
-    if graph.is_sparse:
-        yield briefly(
-            say("Only each state's steepest step is drawn."), say("only the steepest steps")
-        )
-    if graph.is_sparse or frame.marks_steepest:
-        yield say("Of equally steep steps, that of the first unit counts.")
-    if frame.is_thinned:
-        yield briefly(
-            say(
-                "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
-            ),
-            say("only the likeliest moves"),
-        )
-    marks = set("".join(line.text for line in drawing.lines))
-    if frame.labels_one_way and "△" in marks:
-        total = Fraction(1, turns.net.size if turns.update == "random" else 1)
-        yield say("△ is the step up; the step down has {total} minus that.", total=fraction(total))
-    elif marks.intersection("".join(TRIANGLES.values())):
-        yield say("A triangle points the way of its step.")
-    if any("open" in edge.heads for edge in drawing.edges):
-        is_goodness = reports_goodness(turns.net)
-        yield say("Open head: goodness falls.") if is_goodness else say("Open head: energy rises.")
-    if frame.temperature:
-        yield briefly(say("Shapes are for $T = 0$."), say("shapes for $T = 0$"))
-
-
-def _unlabelled_note(frame: Arrows, plan: Plan) -> Text | None:
-    """Give the probabilities whose labels would hide another line."""
-    arcs = (arc for arc in frame.graph.arcs if ends_of(arc) in plan.hidden and frame.label(arc))
-    ways = (way for arc in arcs for way in frame.ways(arc))
-    chances = [with_value(between("→", way), frame.printed(frame.chances[way])) for way in ways]
-    if not chances:
-        return None
-    heat, steps = at_temperature(frame.temperature), together(*chances, gap="; ")
-    return say("With no room for a label, at {heat}: {steps}.", heat=heat, steps=steps)
-
-
-def _run_notes(frame: Arrows) -> Iterator[Text | None]:
-    graph, run = frame.graph, frame.run
-    if len(run) == 1:
-        yield briefly(say("The run never leaves its start."))
-    elif run and len(run[0]) <= MAP.most:
-        named = run if len(run) <= _LONGEST_RUN else [*run[: _LONGEST_RUN - 2], "…", run[-1]]
-        yield say("The run: {states}.", states=together(*named, gap=" → "))
-    if len(graph.run) == 1 and (frame.temperature or len(run) > 1):
-        yield seed_note(graph.turns, frame.temperature, graph.options)
-
-
-def _for_table(words: FigureWords) -> FigureWords:
-    return replace(words, style=replace(words.style, digits=words.digits(_TABLE_DIGITS)))
-
-
-def _step_table(frame: Arrows, under: Rectangle) -> Drawing:
-    """Return the probability of each change of energy, in two rows below `under`."""
-    graph = frame.graph
-    chances = {graph.energies[b] - graph.energies[a]: x for (a, b), x in frame.chances.items()}
-    words, size = _for_table(graph.words), 12.5 * zoom_for(under)
-    heading = say("an arrow's $Δ{energy}$", energy=graph.turns.net.energy_symbol)
-    columns: list[tuple[object, object]] = [(heading, say("probability"))]
-    for change, chance in sorted(chances.items()):
-        columns.append((words.signed(change), words.probability(chance, frame.temperature)))
-    start = at = complex(under.top_left.real, under.bottom_right.imag + 14 + 1.5 * size)
-    labels: list[Label] = []
-    for top, bottom in columns:
-        above, below = TextLine(words(top), size, bold=True), TextLine(words(bottom), size)
-        at += text_size((above, below)).real + (1.5 * size if labels else 0)
-        labels += [Label(at - 0.8j * size, (above,), "end")]
-        labels += [Label(at + 0.8j * size, (below,), "end")]
-    return Drawing(labels=tuple(labels), rules=(Edge(straight(start, at), Pen(GREY, 0.6)),))

@@ -10,7 +10,7 @@ import numpy as np
 
 from hopmap.competitive.hamming import Hamming
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.dynamics.updates import ZERO
+from hopmap.discrete.dynamics.updates import ZERO, changing_units
 from hopmap.discrete.minima.classification import Minimum, classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import InputError, LimitError, located
@@ -28,7 +28,7 @@ from hopmap.figures.render.drawing import (
     text_size,
 )
 from hopmap.figures.render.style import GREY, GRID, INK, MID_ORANGE, MIST, ORANGE, WHITE, Look, Pen
-from hopmap.figures.states import Turns, restless, sampled_run, seed_note
+from hopmap.figures.states import Turns, sampled_run, seed_note
 from hopmap.figures.wording import FigureWords, briefly, pattern_symbol
 from hopmap.text.formula import linear, math
 from hopmap.text.message import joined, say, say_as, say_count
@@ -156,7 +156,7 @@ def _differing(state: str, other: str) -> frozenset[int]:
 def _stored(turns: Turns, words: FigureWords) -> _Shelf:
     net, tiles = turns.net, []
     for number, state in enumerate(net.patterns[:_MOST_PATTERNS], 1):
-        moving = restless(net, state)
+        moving = frozenset(changing_units(net, state))
         hold = say("not stable") if moving else _hold(classify(net, [state])[0]) or say("stable")
         tiles.append(
             _Tile(state, [_pattern(turns, number), _energy(turns, state, words), hold], moving)
@@ -204,7 +204,7 @@ def _stable_states(net: Hopfield) -> tuple[list[Minimum], bool]:
         sums += [a + b * j + c * k for a, b, c in triples for j in (1, -1) for k in (1, -1)]
         sums += [-total for total in sums[len(signs) :]]
     states = sorted(set(net.units.states(np.array(sums) > 0)))
-    return classify(net, [state for state in states if not restless(net, state)]), False
+    return classify(net, [state for state in states if not changing_units(net, state)]), False
 
 
 def _recall(turns: Turns, options: Options, words: FigureWords) -> _Shelf:
@@ -231,7 +231,7 @@ def _recall(turns: Turns, options: Options, words: FigureWords) -> _Shelf:
 
 
 def _ending(turns: Turns, run: Sequence[State]) -> tuple[Text, ...]:
-    if run[-1].is_complete and not restless(turns.net, run[-1]):
+    if run[-1].is_complete and not changing_units(turns.net, run[-1]):
         return _name(turns, classify(turns.net, run[-1:])[0])
     return (say("seen before") if run[-1] in run[:-1] else say("not stable"),)
 

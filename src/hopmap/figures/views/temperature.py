@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from hopmap.discrete.dynamics.updates import ZERO, flip_chance, gap
+from hopmap.discrete.dynamics.updates import ZERO, changing_units, flip_chance, gap
 from hopmap.discrete.minima.classification import classify, minima
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature import remarks
@@ -27,7 +27,7 @@ from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_style
 from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
 from hopmap.figures.render.style import INK
-from hopmap.figures.states import Turns, restless, role_of
+from hopmap.figures.states import Turns, role_of
 from hopmap.figures.wording import (
     Brief,
     Scale,
@@ -299,7 +299,7 @@ def _trap(network: Hopfield) -> State:
 
 
 def _kind(network: Hopfield, state: State) -> Text | None:
-    if restless(network, state):
+    if changing_units(network, state):
         return say("not stable")
     is_cheap = network.patterns or network.size <= _MOST_UNITS_SOLVED
     return role_of(Turns.of(network), classify(network, [state])[0]).meaning if is_cheap else None

@@ -32,35 +32,33 @@ const weightName = (i, j) => `w${Math.min(i, j)}${Math.max(i, j)}`;
 /** @param {string[]} names */
 const typed = (names) => Object.fromEntries(names.map((name) => [name, form[name] ?? ""]));
 
+/** @param {unknown} error */
+const showError = (error) => fault.replaceChildren(/** @type {Error} */ (error).message);
+
 async function follow() {
   remember("explore", form);
+  const links = units().flatMap((i) => units().flatMap((j) => (i < j ? weightName(i, j) : [])));
+  const network = {
+    settings: typed(Object.keys(MENUS)),
+    weights: typed(links),
+    thresholds: typed(units().map((i) => `θ${i}`)),
+  };
+  /** @param {string} temperature */
+  const load = (temperature) =>
+    callLatest("explore.level", { ...network, temperature }).catch(showError);
   try {
-    const {
-      data,
-      unread,
-      fault: text,
-    } = await callLatest("explore.explorer", {
-      settings: typed(Object.keys(MENUS)),
-      weights: typed(
-        units().flatMap((i) =>
-          units()
-            .slice(i)
-            .map((j) => weightName(i, j)),
-        ),
-      ),
-      thresholds: typed(units().map((i) => `θ${i}`)),
-      temperature: explorer.session?.run.level.value ?? FIRST_TEMPERATURE,
-    });
-    fault.replaceChildren(text);
+    const temperature = explorer.session?.chosenTemperature ?? FIRST_TEMPERATURE;
+    const reply = await callLatest("explore.explorer", { ...network, temperature });
+    const { data, unread } = reply;
+    fault.replaceChildren(reply.fault);
     for (const input of grid.querySelectorAll("input"))
       input.ariaInvalid = String(unread.includes(input.name));
     if (!data) return;
     const run = explorer.session?.run;
-    explorer.open(
-      run && run.data.states.length === data.states.length ? { ...data, start: run.state } : data,
-    );
+    const isAsLarge = run && run.data.states.length === data.states.length;
+    explorer.open(isAsLarge ? { ...data, start: run.state } : data, load);
   } catch (error) {
-    fault.replaceChildren(/** @type {Error} */ (error).message);
+    showError(error);
   }
 }
 
