@@ -238,3 +238,30 @@ def test_the_lecturer_hears_of_a_figure_that_shows_an_answer(run):
 
     assert len(notices('figure = "map"')) == 1
     assert not notices('figure = "map", blank = true') + notices('figure = "network"')
+
+
+def test_the_key_keeps_each_variants_matrix_and_run_whole(run):
+    network = 'network = { units = "bipolar", patterns = "++-+- +-++-", update = "sequential" }'
+    asked = '{ ask = "weights" }, { ask = "trajectory", state = "-+-++" }'
+    stored = '{ ask = "stable", state = "++-+-" }'
+    text = f'notation = {{ states = "tuple" }}\n{network}\nquestion = [{asked}, {stored}]'
+    exam = hopmap.exam(written(text), 4, 1)
+    exam.save("e", "tex")
+    key = Path("e/key.tex").read_text(encoding="utf-8")
+    assert key.count(r"\begin{array}{rrrrr}") == 4 and key.count("Variant &") == 1
+    assert "In every variant: yes" in key
+    (boxes, *_) = hopmap.sheet("exam.toml").questions[1].boxes
+    assert min(boxes.widths[1:]) >= 40  # Room to write (1, -1, -1, 1, -1) by hand.
+
+
+def test_a_network_of_several_pages_begins_on_the_first(run):
+    hopmap.sheet(hopmap.example("queens-6")).save("queens.pdf")
+    assert "36 units" in pages("queens.pdf")[0]
+
+
+def test_solutions_at_a_temperature_draw_four_units_as_a_cube(run):
+    network = 'network = { units = "binary", weights = { w12 = 1, w23 = -1, w34 = 2 } }'
+    question = 'question = [{ ask = "transition", state = "0110", temperature = 1 }]'
+    sheet = hopmap.sheet(written(f"{network}\n{question}"), solutions=True)
+    cube = hopmap.draw(hopmap.load("exam.toml"), "cube", temperature=1, footer=False)
+    assert [x.render() for x in sheet.sections[0].figures] == [cube.render()]

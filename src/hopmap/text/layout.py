@@ -88,7 +88,7 @@ def width(node: Node) -> float:
             return width(base) + 0.75 * max(width(below or ""), width(above or ""))
         case Grid(rows):
             columns = zip(*rows, strict=False)
-            return 3 + sum(max(width(in_a_cell(x)) for x in column) + 2 for column in columns)
+            return 3 + sum(max(width(in_a_cell(x)) for x in column) + 1.8 for column in columns)
 
 
 def natural_width(block: Block) -> float:

@@ -199,7 +199,7 @@ def _table(table: FittedTable) -> Iterator[str]:
         title = f"align(center)[{typst(table.title)}]"
         yield f"#block(sticky: true, below: 0.6em, width: 100%, {title})"
     yield f"#table({_tracks(table)}, align: ({sides}),"
-    yield f"table.header({''.join(map(_cell, table.columns))}),"
+    yield f"table.header({''.join(map(_cell, table.columns))}table.hline(stroke: 0.4pt)),"
     yield from ("".join(map(_cell, row)) for row in table.rows)
     yield "table.hline())"
     yield f"#align(center, text(0.9em)[{typst(table.caption)}])]" if table.caption else "]"

@@ -1,9 +1,9 @@
 """What is on a sheet, in no format yet. Its texts are styled, and templates see them by name."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil
 from pathlib import Path
 
@@ -35,6 +35,7 @@ from hopmap.text.values import styled
 _ROOM, _HALF_ROOM = 162, 72
 _DIGIT, _PADDING = 1.9, 4
 _WIDTHS = {"number": 13, "unit": 9, "state": 24, "line": 34, "tick": 10, "choice": 24}
+_UNIT_BY_HAND = {"compact": 4, "dots": 4, "tuple": 8}
 _LONE_NUMBER = 32
 
 _MOST_LINES_UNBROKEN, _ROWS_OF_A_FIGURE, _ROWS_ON_A_PAGE = 16, 14, 28
@@ -57,7 +58,10 @@ def printed(blank: Blank, style: Style) -> list[Boxes]:
             return [Boxes([[BoxCell()]], [_LONE_NUMBER])]
     entries = [blank.columns, *blank.rows] if blank.columns else blank.rows
     rows = [[_cell(entry, style) for entry in row] for row in entries]
-    sizes = (map(_width, *pair) for pair in zip(entries, rows, strict=True))
+    units = max((len(box.value or "") for box in blank.boxes if box.holds == "state"), default=0)
+    state = max(_WIDTHS["state"], units * _UNIT_BY_HAND[style.locale.notation.states])
+    width_of = partial(_width, box_widths=_WIDTHS | {"state": state})
+    sizes = (map(width_of, *pair) for pair in zip(entries, rows, strict=True))
     return list(_parts(rows, list(map(max, zip(*sizes, strict=True)))))
 
 
@@ -67,9 +71,9 @@ def _cell(entry: object, style: Style) -> BoxCell:
     return BoxCell(in_a_cell(styled(entry, style)))
 
 
-def _width(entry: object, cell: BoxCell) -> float:
+def _width(entry: object, cell: BoxCell, box_widths: Mapping[str, int]) -> float:
     if isinstance(entry, Box):
-        return _WIDTHS[entry.holds]
+        return box_widths[entry.holds]
     return _DIGIT * width(cell.text or "") + _PADDING
 
 
@@ -109,7 +113,7 @@ class Item:
     Attributes
     ----------
     label
-        ``a)`` in one of several problems, and otherwise the `id`.
+        ``a)`` in one of several problems, or nothing if it is alone there. Otherwise the `id`.
     terms, conventions
         Definitions that no earlier question gave, and conventions that hold for this one alone.
     form, boxes, hint

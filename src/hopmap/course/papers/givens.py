@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, zip_longest
 from math import prod
 from operator import attrgetter
 
@@ -233,11 +233,15 @@ def _bam(network: Bam, truths: Sequence[Evaluation]) -> Givens:
 
 
 def _pairs(network: Bam) -> Iterator[Block]:
-    if network.multiplicity:
-        rows = [[*pair, q] for pair, q in zip(network.pairs, network.multiplicity, strict=True)]
-        yield Table([math("x"), math("y"), math("q")], rows, say("Stored pairs"), keys=2)
-    elif network.pairs:
-        yield Paragraph(say("The stored pairs $(x, y)$ are {pairs}.", pairs=listed(network.pairs)))
+    """In running text, nobody could tell where a pair's layers and the next pair begin."""
+    lines = []
+    for k, ((x, y), q) in enumerate(zip_longest(network.pairs, network.multiplicity), 1):
+        parts = [math("x_{k} = {x}", k=k, x=x), math("y_{k} = {y}", k=k, y=y)]
+        if network.multiplicity:
+            parts.append(math("q_{k} = {q}", k=k, q=q))
+        lines.append(side_by_side(*parts))
+    if lines:
+        yield from (Paragraph(say("The stored pairs are:")), Equations(lines))
 
 
 def _pair_rule(network: Bam) -> Text:

@@ -7,20 +7,17 @@ from itertools import chain
 from hopmap.asks.ask import Quantity
 from hopmap.asks.blanks import Blank, Box, blank_of
 from hopmap.asks.compounds import MatrixKind
+from hopmap.asks.kinds import Boolean, Count, NumberKind
 from hopmap.asks.question import Evaluation
 from hopmap.course.papers.contents import NO, YES, Item, Paper, Section, Words
 from hopmap.course.papers.wording import decimals_of
-from hopmap.exact.states import State
-from hopmap.text.document import Paragraph, Table, styled_blocks, texts_of
-from hopmap.text.formula import strong
-from hopmap.text.layout import width
+from hopmap.text.document import Block, Equations, Paragraph, Table, texts_of
+from hopmap.text.layout import A4_ROOM, PADDING, natural_width, width
 from hopmap.text.message import say, say_as, together
 from hopmap.text.style import Style
-from hopmap.text.tree import Node
+from hopmap.text.tree import Grid, Marked, Node
 from hopmap.text.values import styled
 
-_ROOM_FOR_ANSWERS = 66
-"""The digits that answers side by side may take."""
 _MARKING = together(
     say("A table, a run or a set earns the share of its entries that are right."),
     say("A symmetric pair counts once, and a 0 only if it is wrong."),
@@ -57,25 +54,25 @@ class _Columns:
 
 
 def _key_section(names: Sequence[str], sections: Sequence[Section], style: Style) -> Section:
-    """Questions with short answers share a table, which stands under the last of them."""
+    """Questions whose answers fit on one line share a table, under the last of them."""
     items: list[Item] = []
     shared: list[_Columns] = []
     for alike in zip(*(section.questions for section in sections), strict=True):
-        item = _key_item(names[0], alike, style)
-        if item.truth.question.is_essay:
-            items.append(replace(item, working=item.answer))
+        item, truths = _key_item(names[0], alike, style), [each.truth for each in alike]
+        if blocks := _without_columns(names, item, truths, style):
+            items.append(replace(item, working=blocks))
             shared = []
             continue
-        truths = [each.truth for each in alike]
-        columns = _with_starts(_columns(item.label, truths, style), truths, style)
-        if shared and _fit_together([*shared, columns]):
+        columns = _columns(item.label or item.id, truths, style)
+        if not _fits(_table(names, [columns], style)):  # Its two halves would be pages apart.
+            columns = _columns(item.label or item.id, truths, _with_short_states(style))
+        if shared and _can_share([*shared, columns], names, style):
             items[-1] = replace(items[-1], working=(), band=0)
             shared.append(columns)
         else:
             shared = [columns]
-        table = _table(names, shared)
-        band = len(table.rows) // len(names)
-        items.append(replace(item, working=styled_blocks([table], style), band=band))
+        table = _table(names, shared, style)
+        items.append(replace(item, working=[table], band=len(table.rows) // len(names)))
     return replace(sections[0], network=(), wiring=(), rules=(), questions=items)
 
 
@@ -91,21 +88,40 @@ def _key_item(name: str, alike: Sequence[Item], style: Style) -> Item:
     return replace(bare, text=[Paragraph(styled(text, style))], terms=terms)
 
 
+def _without_columns(
+    names: Sequence[str], item: Item, truths: Sequence[Evaluation], style: Style
+) -> Sequence[Block]:
+    """Return a model essay, an answer that every variant has, or matrices under their variants."""
+    if item.truth.question.is_essay:
+        return item.answer or [Paragraph("")]
+    if not isinstance(item.truth.kind, MatrixKind | Boolean | NumberKind | Count):
+        return []
+    answers = [styled(_whole_answer(truth), _own_style(truth, style)) for truth in truths]
+    if not all(isinstance(answer, Grid) for answer in answers):
+        if len(set(answers)) == 1 < len(answers):
+            return [Paragraph(styled(say("In every variant: {answer}", answer=answers[0]), style))]
+        return []
+    heads = [Marked(name, "strong") for name in names]
+    across = int(A4_ROOM / (max(map(width, answers)) + PADDING))
+    if across < 2:  # A table's cell could not go on over several pages.
+        pairs = zip(heads, answers, strict=True)
+        return [block for head, x in pairs for block in (Paragraph(head), Equations([x]))]
+    lines = (slice(first, first + across) for first in range(0, len(names), across))
+    return [Table(heads[line], [answers[line]], keys=0) for line in lines]
+
+
+def _own_style(truth: Evaluation, style: Style) -> Style:
+    """A marker needs 1/3 where that is exact, whatever its neighbours are."""
+    return replace(truth.style(max(decimals_of(truth), 1), style.locale), warm=False)
+
+
 def _columns(label: str, truths: Sequence[Evaluation], style: Style) -> _Columns:
+    """Return the paper's columns, or one for the whole answer if those would not help."""
     blanks = [blank.handwritten or blank for blank in map(blank_of, truths)]
-    if any(isinstance(heading, State) for heading in blanks[0].columns):
-        style = _with_short_states(style)
-    # A marker needs 1/3 where that is exact, whatever its neighbours are.
-    styles = [replace(x.style(max(decimals_of(x), 1), style.locale), warm=False) for x in truths]
-    shapes = [(len(x.rows), [styled(each, style) for each in x.columns]) for x in blanks]
-    (height, headings), are_alike = shapes[0], all(shape == shapes[0] for shape in shapes)
-    if isinstance(truths[0].kind, MatrixKind) and are_alike and not headings and height > 1:
-        headings = [styled(say("row {row}", row=k), style) for k in range(1, height + 1)]
-        pairs = zip(truths, styles, strict=True)
-        return _Columns(headings, [[[styled(tuple(r), own) for r in x.value]] for x, own in pairs])
-    are_states = all(box.holds == "unit" for box in blanks[0].boxes)
-    are_ticks = all(box.holds == "tick" for box in blanks[0].boxes)
-    if not (are_alike and headings) or are_states or are_ticks:
+    styles = [_own_style(truth, style) for truth in truths]
+    shapes = {(len(x.rows), tuple(styled(each, style) for each in x.columns)) for x in blanks}
+    (height, headings), *other_shapes = shapes
+    if other_shapes or not headings or {x.holds for x in blanks[0].boxes} in ({"unit"}, {"tick"}):
         cells = map(styled, map(_whole_answer, truths), styles)
         return _Columns([label], [[[cell]] for cell in cells])
     in_use = max(map(_rows_in_use, blanks))
@@ -114,23 +130,16 @@ def _columns(label: str, truths: Sequence[Evaluation], style: Style) -> _Columns
     columns = range(1 if is_only_a_label else 0, len(headings))
     used = [k for k in columns if any(row[k] != "" for row in chain(*tables))] or columns
     variants = [[[row[k] for k in used] for row in rows] for rows in tables]
-    return _Columns([headings[k] for k in used], variants)
-
-
-def _with_starts(columns: _Columns, truths: Sequence[Evaluation], style: Style) -> _Columns:
-    """Put each variant's start before its row of transitions, which says little without it."""
-    if truths[0].ask.gives is not Quantity.TRANSITION or len(columns.headings) == 1:
-        return columns
-    style = _with_short_states(style)
-    variants = [
-        [[styled(truth.arguments["state"], style), *row] for row in rows]
-        for truth, rows in zip(truths, columns.variants, strict=True)
-    ]
-    return _Columns([styled(say_as("a state", "from"), style), *columns.headings], variants, keys=1)
+    if truths[0].ask.gives is not Quantity.TRANSITION:
+        return _Columns([headings[k] for k in used], variants)
+    # Transitions say little without their start. The paper's corner, "to", would head its T.
+    starts = (styled(truth.arguments["state"], style) for truth in truths)
+    variants = [[[start, *x] for x in rows] for start, rows in zip(starts, variants, strict=True)]
+    heads = [headings[k] if k else "" for k in used]
+    return _Columns([styled(say_as("a state", "from"), style), *heads], variants, keys=1)
 
 
 def _with_short_states(style: Style) -> Style:
-    """Under tuples, a variant's row would be cut in two, with its halves pages apart."""
     notation = style.locale.notation
     if notation.states != "tuple":
         return style
@@ -166,19 +175,24 @@ def _rows_in_use(blank: Blank) -> int:
     return max(filled, default=len(blank.rows))
 
 
-def _fit_together(questions: Sequence[_Columns]) -> bool:
-    if any(len(each.headings) > 1 for each in questions):
+def _fits(table: Table) -> bool:
+    return natural_width(table) <= A4_ROOM
+
+
+def _can_share(questions: Sequence[_Columns], names: Sequence[str], style: Style) -> bool:
+    """Only a single column is headed by its question's letter."""
+    if any(len(rows) > 1 for each in questions for rows in each.variants):
         return False
-    widths = (max(width(rows[0][0]) for rows in each.variants) + 3 for each in questions)
-    return sum(widths) <= _ROOM_FOR_ANSWERS
+    wide = [each for each in questions if len(each.headings) > 1]
+    return len(wide) <= 1 and _fits(_table(names, questions, style))
 
 
-def _table(names: Sequence[str], questions: Sequence[_Columns]) -> Table:
-    rows: list[list[object]] = []
+def _table(names: Sequence[str], questions: Sequence[_Columns], style: Style) -> Table:
+    rows: list[list[Node]] = []
     for name, *tables in zip(names, *(each.variants for each in questions), strict=True):
         for number, parts in enumerate(zip(*tables, strict=True)):
             # A page may begin in the middle of a variant.
-            rows.append([name if number else strong(name), *chain(*parts)])
+            rows.append([name if number else Marked(name, "strong"), *chain(*parts)])
     headings = [heading for each in questions for heading in each.headings]
     keys = questions[0].keys + (1 if len(rows) == len(names) else 2)
-    return Table([say("Variant"), *headings], rows, keys=keys)
+    return Table([styled(say("Variant"), style), *headings], rows, keys=keys)

@@ -12,7 +12,7 @@ from typing import Any
 
 from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.blanks import blank_of
-from hopmap.asks.question import Evaluation, Problem, ProblemSet, evaluate
+from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, evaluate
 from hopmap.course.papers.contents import Item, Paper, Section, Words, printed
 from hopmap.course.papers.givens import Givens, givens, own_rules, pictures, rule_sentences
 from hopmap.course.papers.own_text import (
@@ -222,7 +222,7 @@ class SectionWriter:
         figures = self._own_figure(truth, blank=False)
         return Item(
             truth=truth,
-            label=f"{problem.letter(question)})" if problem.id else question.id,
+            label=_label(question, problem),
             points=self._points(question.points),
             text=text,
             terms=Words() if is_defined else terms,
@@ -257,7 +257,8 @@ class SectionWriter:
             is_dynamic = {"tie", "firing"} & set(truth.convention_keys)
             rests_on_weights = Trait.WITHOUT_WEIGHTS not in truth.ask.traits
             if is_dynamic and rests_on_weights and isinstance(temperature, Fraction):
-                view = "cube" if self._exam else "map"
+                is_crowded = temperature > 0 and size_of(truth.network) > 3
+                view = "cube" if self._exam or is_crowded else "map"
                 yield from self._if_small(truth.network, view, temperature=temperature)
                 return
 
@@ -286,6 +287,12 @@ class SectionWriter:
             yield from _given_answers(self._computed, self._givens)
             yield from _drawn_answers(self._truths)
         yield from self._missing_figures
+
+
+def _label(question: Question, problem: Problem) -> str:
+    if not problem.id:
+        return question.id
+    return f"{problem.letter(question)})" if len(problem.questions) > 1 else ""
 
 
 def _run_on(blocks: Iterable[Block]) -> Iterator[Block]:

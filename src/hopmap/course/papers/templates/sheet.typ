@@ -2,7 +2,7 @@
 #set document(title: [{{ title }}], date: none)
 #set page(paper: "a4", margin: (x: 20mm, top: 15mm, bottom: 18mm), footer: context {
   set text(9pt, fill: luma(70))
-  [{{ title }}{% if variant %} · {{ say("Variant") }} {{ variant }}{% endif %}]
+  [{{ title }}{% if subtitle %} · {{ subtitle }}{% endif %}{% if variant %} · {{ say("Variant") }} {{ variant }}{% endif %}]
   h(1fr)
 {% if not solutions %}
   if counter(page).get() != counter(page).final() [#emph[{{ say("Continued on the next page.") }}]#h(5mm)]
@@ -11,7 +11,7 @@
 })
 #set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, lang: "{{ language }}")
 #set par(leading: 0.55em, spacing: 0.8em)
-#set table(inset: (x: 2.1mm, y: 1.4mm), stroke: (_, y) => if y < 2 { (top: if y == 0 { 0.8pt } else { 0.4pt }) })
+#set table(inset: (x: 2.1mm, y: 1.4mm), stroke: (_, y) => if y == 0 { (top: 0.8pt) })
 #set table.hline(stroke: 0.8pt)
 #show table: set align(center)
 #show math.equation.where(block: true): set block(spacing: 0.95em)
@@ -71,7 +71,8 @@
 {% endif %}
 
 {% if problem.network or problem.rules %}
-#block(sticky: true, width: 100%, breakable: {% if problem.is_narrow %}false{% else %}true{% endif %})[
+// A network that runs over pages cannot stay with its first question: it would leave one empty.
+#block(width: 100%, {% if problem.is_narrow %}breakable: false, sticky: true{% endif %})[
 {% if problem.wiring and problem.is_narrow %}
 #grid(columns: (1fr, 62mm), column-gutter: 5mm, align: horizon, [
 {{ problem.network }}
@@ -99,7 +100,7 @@
 {% set question = row[0][0] %}
 {% set fills_page = not solutions and question.is_open_ended and question is sameas problems[-1].questions[-1] %}
 // A question never parts from its boxes, nor from the start of its solution.
-#block(above: 3.6mm, breakable: {% if question.is_tall %}true{% else %}false{% endif %}, sticky: {% if solutions and (question.working or question.answer) %}true{% else %}false{% endif %}, beside(
+#block(above: 3.6mm, breakable: {% if question.is_tall %}true{% else %}false{% endif %}, sticky: {% if solutions and (question.working or question.answer) and not question.figures %}true{% else %}false{% endif %}, beside(
 {% for column in row %}
 stack(spacing: 3.6mm,
 {% for question in column %}
