@@ -3,7 +3,7 @@ from hypothesis import given
 
 import hopmap
 from hopmap.asks.report import left_out
-from hopmap.discrete.report import basins_section
+from hopmap.discrete.dynamics.report import basins_section
 from hopmap.errors import LimitError
 from hopmap.text.document import Table
 from hopmap.text.formats import Document

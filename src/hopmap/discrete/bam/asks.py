@@ -1,6 +1,7 @@
 """Asks of a BAM: those of its Hopfield net, with a pair for a state."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -10,6 +11,7 @@ from hopmap.asks.arguments import STEPS, UNIT, Argument
 from hopmap.asks.ask import Quantity, Trait, ask
 from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, unit_boxes
 from hopmap.asks.compounds import (
+    AttractorKind,
     Distribution,
     ListOf,
     MatrixKind,
@@ -34,7 +36,7 @@ from hopmap.asks.kinds import (
 from hopmap.discrete.bam import passes, working
 from hopmap.discrete.bam.network import Bam, Pair, layer_table, read_pair, stored_pair
 from hopmap.discrete.bam.passes import Ending, Probe, StablePair
-from hopmap.discrete.dynamics.basins import members, share_of
+from hopmap.discrete.dynamics.basins import share_of
 from hopmap.discrete.dynamics.ending_asks import SURE
 from hopmap.discrete.dynamics.updates import certain_or_outcomes
 from hopmap.discrete.layers import all_or_one, layer_argument
@@ -111,55 +113,38 @@ class _Passes(ListOf):
 
 
 class _Pairs(SetOf):
+    """A set of pairs, printed with their classification if they have one."""
+
     def blocks(self, value: Sequence[Pair], style: Style) -> list[Block]:
-        table = Table([math("x"), math("y")], list(value), keys=2)
-        return [table] if value else super().blocks(value, style)
+        if not value:
+            return super().blocks(value, style)
+        if rows := [[*x, x.label, x.hold_label] for x in value if isinstance(x, StablePair)]:
+            return [Table([math("x"), math("y"), say("kind"), say("stability")], rows, keys=2)]
+        return [Table([math("x"), math("y")], list(value), keys=2)]
 
 
-class _StablePairs(SetOf):
-    """A set of stable pairs, printed with their classification."""
-
-    def blocks(self, value: Sequence[StablePair], style: Style) -> list[Block]:
-        rows = [[*pair, pair.label, pair.hold_label] for pair in value]
-        table = Table([math("x"), math("y"), say("kind"), say("stability")], rows, keys=2)
-        return [table] if rows else super().blocks(value, style)
-
-
-_PAIR = _PairKind()
-_PAIRS = _Pairs(_PAIR)
-
-
-class _EndingKind(Kind):
+class _EndingKind(AttractorKind):
     """Where a recall ends: a pair or, under coin ties, a set of them."""
 
-    def read(self, raw: object, context: Context) -> Ending:
+    def read(self, raw: object, context: Context) -> object:
         try:
-            return _PAIR.read(raw, context)
-        except InputError as error:
-            try:
-                found = _PAIRS.read(raw, context)
-            except InputError:
-                raise error from None
-        return next(iter(found)) if len(found) == 1 else found
-
-    def compare(self, answer: Ending, truth: Ending, context: Context) -> Comparison:
-        if isinstance(answer, Pair) and isinstance(truth, Pair):
-            return _PAIR.compare(answer, truth, context)
-        return _PAIRS.compare(members(answer), members(truth), context)
-
-    def plain(self, value: Ending, style: Style) -> Any:
-        return _PAIR.plain(value, style) if isinstance(value, Pair) else _PAIRS.plain(value, style)
+            return self.item.read(raw, context)
+        except InputError:
+            with suppress(InputError):
+                return super().read(raw, context)
+            raise
 
     def blank(self, value: Ending, context: Context) -> Blank | None:
-        return _PAIR.blank(value, context) if isinstance(value, Pair) else None
+        return self.item.blank(value, context) if isinstance(value, Pair) else None
 
 
 class _Weights(MatrixKind):
-    def blocks(self, value: Any, style: Style) -> list[Block]:
+    def blocks(self, value: Matrix, style: Style) -> list[Block]:
         return [layer_table(value)]
 
 
-_ENDING = _EndingKind()
+_PAIR = _PairKind()
+_PAIRS, _ENDING = _Pairs(_PAIR), _EndingKind(_PAIR)
 X, Y = (layer_argument(name, f"A state of a BAM's {name} layer.", "?") for name in Bam.letters)
 _TO = Argument(
     "to", "The pair to reach, such as '+-+ ++'.", _read_own_pair, "str | Sequence[StateLike]"
@@ -400,7 +385,7 @@ def stable_count(network: Bam) -> int:
 
 
 @_of_signs(
-    _StablePairs(_PAIR),
+    _PAIRS,
     gives=Quantity.SPURIOUS,
     computed_from=(Quantity.STABLE_STATES,),
     wording=say("Find all spurious pairs $(x, y)$."),

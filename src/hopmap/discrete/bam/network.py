@@ -70,7 +70,7 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Bam(TwoLayers):
-    """strs x and y, which update in turn. Row i of `weights` belongs to unit i of x."""
+    """Layers x and y, which update in turn. Row i of `weights` belongs to unit i of x."""
 
     kind: ClassVar[str] = "bam"
     convention_keys: ClassVar[tuple[str, ...]] = ("tie", "energy_form")

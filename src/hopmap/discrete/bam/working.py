@@ -5,7 +5,6 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from hopmap.asks.compounds import Distribution
 from hopmap.discrete.bam import passes
 from hopmap.discrete.bam.network import (
     FIELD_FORMULAS,
@@ -16,9 +15,15 @@ from hopmap.discrete.bam.network import (
     unit_symbols,
 )
 from hopmap.discrete.bam.passes import Probe
-from hopmap.discrete.dynamics.basins import Attractor, members
-from hopmap.discrete.dynamics.ending_working import end_chances, mean_share, spread
-from hopmap.discrete.dynamics.updates import Run, changing_units
+from hopmap.discrete.dynamics.basins import members
+from hopmap.discrete.dynamics.ending_working import (
+    EndsByStart,
+    end_chances,
+    mean_share,
+    outcome,
+    spread,
+)
+from hopmap.discrete.dynamics.updates import Run, certain_or_outcomes, changing_units
 from hopmap.discrete.dynamics.working import (
     GAP_COUNTS_ZERO,
     MOST_RUNS,
@@ -42,7 +47,6 @@ from hopmap.text.formula import (
     added,
     answer,
     between,
-    brief,
     chain,
     math,
     product,
@@ -72,15 +76,14 @@ def weights(network: Bam, value: Matrix) -> Iterator[Block]:
         yield Paragraph(say("Add the outer products of the pairs, written in 0 and 1."))
     else:
         yield Paragraph(say("Add the outer products of the pairs, written in $±1$."))
-    formula, terms = math("Σ_k q_k x_k y_k^⊤" if counts else "Σ_k x_k y_k^⊤"), None
+    sides = [math("W"), math("Σ_k q_k x_k y_k^⊤" if counts else "Σ_k x_k y_k^⊤")]
     if max(value.shape) > MOST_TERMS:
-        yield Equations([chain(math("W"), formula)])
+        yield Equations([chain(*sides)])
         return
     if len(network.pairs) * value.shape[1] <= MOST_TERMS:
         products: list[object] = [correlation([pair], (), rule) for pair in network.pairs]
-        terms = added(map(product, counts, products) if counts else products)
-    sides = [formula, terms] if terms else [formula]
-    yield Equations([chain(math("W"), *sides), chain(math("W"), answer(value))])
+        sides.append(added(map(product, counts, products) if counts else products))
+    yield Equations([chain(*sides), chain(math("W"), answer(value))])
 
 
 def _field_formulas(*layers: str, presented: State | None = None) -> Iterator[Block]:
@@ -164,23 +167,22 @@ def recall(network: Bam, value: object = None, **start: Any) -> Iterator[Block]:
     """Tabulate the passes until one changes nothing, or until a coin decides."""
     probe = now = Probe.of(network, **start)
     run: list[State] = []
-    while (len(run) < 2 or run[-1] != run[-2]) and len(branches := now.runs(1)) == 1:
+    while not _has_ended(run) and len(branches := now.runs(1)) == 1:
         run.extend(*branches)
         now = now.after(run[-1])
     yield from _opening(probe)
     if run:
         yield _pass_table(probe, tuple(run))
-    if len(branches) == 1:
+    if _has_ended(run):
         yield Paragraph(_settling(now.pair, len(run)))
-        return
-    tie = say("In pass {n} the fields are {fields}, so chance decides.")
-    yield Paragraph(tie.filled(n=len(run) + 1, fields=first_numbers(now.fields)))
-    if len(branches) <= MOST_RUNS and network.size <= MOST_TERMS:
-        rows = [
-            [network.split(state), brief(chance), spread(network.in_pairs(now.after(state).ends()))]
-            for (state,), chance in branches.items()
-        ]
-        yield Table([say("after that pass"), say("probability"), say("ends in")], rows)
+    else:
+        tie = say("In pass {n} the fields are {fields}, so chance decides.")
+        yield Paragraph(tie.filled(n=len(run) + 1, fields=first_numbers(now.fields)))
+        yield from outcome(network.size, certain_or_outcomes(network.in_pairs(now.ends())))
+
+
+def _has_ended(run: Sequence[State]) -> bool:
+    return len(run) > 1 and run[-1] == run[-2]
 
 
 def _settling(end: Pair, count: int) -> Text:
@@ -261,40 +263,35 @@ def unstable_pairs(network: Bam, found: Sequence[Pair]) -> Iterator[Block]:
     yield Paragraph(say("Stored pairs that are not stable: {x}.", x=_found(network, found)))
 
 
-def _ends_by_key(network: Bam, layer: str) -> dict[State, Distribution[Attractor]]:
-    """Return where the recall of each key ends, if there is room for that."""
+def _every_key(network: Bam, layer: str) -> tuple[list[Block], EndsByStart]:
+    """Return where the recall of each key ends, and its table, if there is room for that."""
+    method = Paragraph(say("Each state of layer {layer} is presented in turn.", layer=math(layer)))
     if 2 ** len(network.layer(layer)) > MOST_STATES or network.size > LONGEST_STATE:
-        return {}
-    starts = passes.runs_from_keys(network, layer).shares_by_start()
-    return {network.split(start).layer(layer): ends for start, ends in starts.items()}
-
-
-def _every_key(network: Bam, layer: str) -> Iterator[Block]:
-    yield Paragraph(say("Each state of layer {layer} is presented in turn.", layer=math(layer)))
-    if ends := _ends_by_key(network, layer):
-        rows = [[key, spread(network.in_pairs(row))] for key, row in ends.items()]
-        yield Table([math(layer), say("ends in")], rows)
+        return [method], {}
+    ends = passes.runs_from_keys(network, layer).shares_by_start()
+    rows = [[start.layer(layer), spread(row)] for start, row in network.in_pairs(ends).items()]
+    return [method, Table([math(layer), say("ends in")], rows)], ends
 
 
 def basin(
     network: Bam, keys: Sequence[State], to: Pair, layer: str = "x", sure: bool = False
 ) -> Iterator[Block]:
-    yield from _every_key(network, layer)
+    yield from _every_key(network, layer)[0]
     found = say("Keys that must end there: {x}.") if sure else say("Keys that can end there: {x}.")
     yield Paragraph(found.filled(x=_found(network, keys)))
 
 
 def absorption(network: Bam, value: Any, to: Pair | None = None, **start: Any) -> Iterator[Block]:
-    rows, layer = [], start.get("layer", "x")
-    if "x" in start or "y" in start:
+    ends: EndsByStart = {}
+    if start.keys() & network.letters:
         yield from recall(network, **start)
     else:
-        yield from _every_key(network, layer)
-        rows = [*_ends_by_key(network, layer).values()]
+        blocks, ends = _every_key(network, start.get("layer", "x"))
+        yield from blocks
 
     def sides(end: passes.Ending) -> list[Text | None]:
         pair = min(members(end))
         name = math("P({x}, {y})", x=pair.x, y=pair.y) if _fit(network, [pair]) else math("P")
-        return [name, mean_share(rows, pair.joined)]
+        return [name, mean_share(ends, pair.joined)]
 
     yield end_chances({to: value} if to else value, sides)

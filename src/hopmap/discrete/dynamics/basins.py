@@ -11,7 +11,6 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import chain, combinations
 from math import comb
-from random import Random
 from typing import TypeVar
 
 import numpy as np
@@ -38,8 +37,6 @@ Member = TypeVar("Member")
 
 _STATES_AT_ONCE = 4096
 _CHANCE_OF_A_NODE = 120
-_MOST_SEARCHED_BITS = 20
-_MOST_RUNS, _RUN_LENGTH, _SAMPLED_PRODUCTS = 32, 6, 10**6
 
 
 def members(attractor: Member | frozenset[Member]) -> frozenset[Member]:
@@ -197,7 +194,8 @@ class Runs(Basins):
 class _TinyRuns:
     """The runs of a tiny network without coin ties, on a plain list of the units that can flip.
 
-    Marking a class follows thousands of these, where NumPy's calls cost more than their work.
+    Marking a class follows thousands of these. The explorer would take up to ten times as long,
+    since NumPy's calls cost more than their work.
     """
 
     def __init__(self, network: Hopfield) -> None:
@@ -345,8 +343,6 @@ def rising_step(network: Hopfield) -> tuple[State, State] | None:
     at_once = network.conventions.update == "synchronous"
     branches = at_once and net.tosses_coins
     bits = 2 * size if branches else size
-    if bits > _MOST_SEARCHED_BITS and (step := _sampled_rise(network)):
-        return step
     job, remedy = "Searching for a step that raises the energy", "Follow one run with 'trajectory'."
     afford(job, 2**bits * bits * 2 * PYTHON_STEP, remedy)
     energies, codes = all_doubled_energies(net), np.arange(2**size)
@@ -360,27 +356,3 @@ def rising_step(network: Hopfield) -> tuple[State, State] | None:
         if len(rising := np.flatnonzero(energies[targets] > energies)):
             return units.of_code(int(rising[0]), size), units.of_code(int(targets[rising[0]]), size)
     return None
-
-
-def _sampled_rise(network: Hopfield) -> tuple[State, State] | None:
-    """Follow a few runs of a network that is too large to search; one usually shows a rise."""
-    net, units, bits = network.integers, network.units, Random(0).getrandbits
-    for _ in range(min(_MOST_RUNS, 1 + _SAMPLED_PRODUCTS // net.size**2)):
-        values = units.of_code(bits(net.size), net.size).values
-        for _ in range(_RUN_LENGTH):
-            after = values + _steepest_update(network, values)
-            if net.doubled_energies(after) > net.doubled_energies(values):
-                return units.state(values > 0), units.state(after > 0)
-            values = after
-    return None
-
-
-def _steepest_update(network: Hopfield, values: IntArray) -> IntArray:
-    """Return the change by a synchronous update, or by the single one that adds most energy."""
-    net = network.integers
-    changes: IntArray = net.unstable(values) * (1 + net.low - 2 * values)
-    if network.conventions.update != "synchronous":
-        pulls = net.fields(values) + values @ net.weights + net.offsets
-        rises = -changes * (pulls + changes * net.weights.diagonal())
-        changes[np.arange(net.size) != max(network.order, key=rises.__getitem__)] = 0
-    return changes

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 from math import comb
 from typing import Any, TypeVar
@@ -38,6 +39,7 @@ from hopmap.text.message import MOST_LISTED, joined, listed, say, say_count, tog
 from hopmap.text.values import LONGEST_STATE, Text
 
 End = TypeVar("End")
+EndsByStart = Mapping[State, Distribution[Attractor]]
 
 _MOST_STATES, _MOST_ESTIMATES, _MOST_SUMMED, _MOST_FREE_UNITS = 64, 40, 16, 10
 _WIDEST_PICTURES = 100
@@ -66,9 +68,9 @@ def spread(chances: Mapping[Any, Fraction]) -> Text:
     )
 
 
-def _fits(network: Hopfield, count: int) -> bool:
-    """Return whether a working has room for a row on each of `count` states."""
-    return count <= _MOST_STATES and network.size <= LONGEST_STATE
+def _fits(size: int, count: int) -> bool:
+    """Return whether a working has room for a row on each of `count` states of `size` units."""
+    return count <= _MOST_STATES and size <= LONGEST_STATE
 
 
 def _named(end: Attractor) -> object:
@@ -96,10 +98,7 @@ def _moves_table(
 
 
 def _endings(
-    network: Hopfield,
-    ends: Mapping[State, Mapping[Attractor, Fraction]],
-    to: Attractor | None,
-    pattern: State | None = None,
+    network: Hopfield, ends: EndsByStart, to: Attractor | None, pattern: State | None = None
 ) -> Iterator[Block]:
     """Yield the moves of each state with where it ends, or with its chance to end in `to`."""
     yield from field_definition(network, next(iter(ends)))
@@ -110,9 +109,8 @@ def _endings(
         yield _moves_table(network, say("ends in"), {s: spread(row) for s, row in ends.items()})
     else:
         heading = math("P(s → {end})", end=_named(to))
-        yield _moves_table(
-            network, heading, {s: brief(row[to]) for s, row in ends.items()}, pattern
-        )
+        chances = {state: brief(row[to]) for state, row in ends.items()}
+        yield _moves_table(network, heading, chances, pattern)
 
 
 def _one_step_sum(network: Hopfield, state: State, values: Mapping[State, Fraction]) -> Text:
@@ -137,7 +135,7 @@ def _from_one_start(
     """Return how the runs from `state` go and, if it is short, the sum for the chance of `to`."""
     runs = Runs(Dynamics.of(network), state)
     free = int(runs.free.sum())
-    if runs.dynamics.is_random and (free > _MOST_FREE_UNITS or not _fits(network, 1)):
+    if runs.dynamics.is_random and (free > _MOST_FREE_UNITS or not _fits(network.size, 1)):
         bounds = say_count(
             "Only {n} unit can ever change. Bounds on the fields settle it, whatever the order of "
             "the updates.",
@@ -148,7 +146,7 @@ def _from_one_start(
         return [Paragraph(bounds) if runs.proven_end else _EVERY_RUN], None
     if runs.is_single:
         return [*_single_run(runs, state)], None
-    if not _fits(network, runs.reached):
+    if not _fits(network.size, runs.reached):
         return [_EVERY_RUN], None
     ends = {each: runs.shares(number) for number, each in enumerate(runs.reached_states())}
     goal = holding(ends[state], to)
@@ -158,12 +156,13 @@ def _from_one_start(
     return blocks, _one_step_sum(network, state, {s: row[goal] for s, row in ends.items()})
 
 
-def _from_all_starts(network: Hopfield, to: State | None = None) -> Iterator[Block]:
-    if not _fits(network, 2**network.size):
-        yield _EVERY_RUN
-        return
+def _from_all_starts(network: Hopfield, to: State | None = None) -> tuple[list[Block], EndsByStart]:
+    """Return where the runs from every state end, and its table, if there is room for that."""
+    if not _fits(network.size, 2**network.size):
+        return [_EVERY_RUN], {}
     basins = Basins(network)
-    yield from _endings(network, basins.shares_by_start(), holding(basins.attractors, to))
+    ends = basins.shares_by_start()
+    return [*_endings(network, ends, holding(basins.attractors, to))], ends
 
 
 def recall(network: Hopfield, value: Any, state: State, **experiment: int) -> Iterator[Block]:
@@ -171,16 +170,17 @@ def recall(network: Hopfield, value: Any, state: State, **experiment: int) -> It
         yield from _counted_runs(say("attractor"), value)
     else:
         yield from _from_one_start(network, state)[0]
-        yield from _result(network, value)
+        yield from outcome(network.size, value)
     if sentence := reached(network, value):
         yield Paragraph(sentence)
 
 
-def _result(network: Hopfield, ends: Attractor | Mapping[Attractor, Fraction]) -> Iterator[Block]:
+def outcome(size: int, ends: object) -> Iterator[Block]:
+    """Yield where a run on `size` units ends, or each end with its chance, as far as they fit."""
     if not isinstance(ends, Mapping):
-        if _fits(network, len(members(ends))):
+        if _fits(size, len(members(ends))):
             yield Paragraph(say("The run ends in {end}.", end=answer(ends)))
-    elif _fits(network, len(ends)):
+    elif _fits(size, len(ends)):
         yield Paragraph(say("Chance decides the end: {ends}.", ends=answer(spread(ends))))
     else:
         yield Paragraph(working.chance_decides(len(ends)))
@@ -196,9 +196,9 @@ def attractors(network: Hopfield, value: Sequence[frozenset[State]]) -> Iterator
         )
         yield from stable_states(network, [min(end) for end in value])
         return
-    yield from _from_all_starts(network)
+    yield from _from_all_starts(network)[0]
     ends = [min(end) if len(end) == 1 else end for end in value]
-    shown = marked_list(ends, _fits(network, sum(map(len, value))))
+    shown = marked_list(ends, _fits(network.size, sum(map(len, value))))
     yield Paragraph(say("Attractors: {ends}.", ends=shown))
 
 
@@ -211,14 +211,14 @@ def basin(
 ) -> Iterator[Block]:
     if not states:
         yield _never(to)
-        yield from _from_all_starts(network)
+        yield from _from_all_starts(network)[0]
         return
-    yield from _from_all_starts(network, to)
+    yield from _from_all_starts(network, to)[0]
     if sure:
         found = say("States from which the probability is 1: {states}.")
     else:
         found = say("States from which the probability is above 0: {states}.")
-    yield Paragraph(found.filled(states=marked_list(states, _fits(network, len(states)))))
+    yield Paragraph(found.filled(states=marked_list(states, _fits(network.size, len(states)))))
 
 
 def absorption(
@@ -233,40 +233,28 @@ def absorption(
         return
     if to and value == 0:
         yield _never(to)
-    rows, total = [], None
+    shares = {to: value} if to else value
     if state:
         blocks, total = _from_one_start(network, state, to)
-        yield from blocks
-    else:
-        yield from _from_all_starts(network, to)
-        yield Paragraph(say("A uniform start takes the mean over all states."))
-        if _fits(network, 2**network.size):
-            rows = [*Basins(network).shares_by_start().values()]
-
-    def sides(end: Attractor) -> list[Text | None]:
-        if state:
-            return [
-                math("P({start} → {end})", start=state_or_letter(state), end=_named(end)),
-                total,
-            ]
-        return [math("P({end})", end=_named(end)), mean_share(rows, min(members(end)))]
-
-    yield end_chances({to: value} if to else value, sides)
+        name = partial(math, "P({start} → {end})", start=state_or_letter(state))
+        yield from (*blocks, end_chances(shares, lambda end: [name(end=_named(end)), total]))
+        return
+    blocks, ends = _from_all_starts(network, to)
+    yield from (*blocks, Paragraph(say("A uniform start takes the mean over all states.")))
+    yield end_chances(shares, lambda x: [math("P({end})", end=_named(x)), mean_share(ends, x)])
 
 
-def mean_share(rows: Sequence[Distribution[Attractor]], to: State) -> Text | None:
-    """Return the mean, over the starts of these `rows`, of the chance of the attractor of `to`."""
-    return _mean_of((share_of(row, to) for row in rows), len(rows))
+def mean_share(ends: EndsByStart, end: Attractor) -> Text | None:
+    """Return the mean, over the starts, of the chance of the attractor that holds `end`."""
+    return _mean_of((share_of(row, min(members(end))) for row in ends.values()), len(ends))
 
 
 def end_chances(
     shares: Mapping[End, Fraction], sides: Callable[[End], Iterable[Text | None]]
 ) -> Equations:
     """Return an equation for each of the first ends: its `sides`, and then its probability."""
-    mark, first = (
-        answer if len(shares) <= MOST_TERMS else strong,
-        islice(shares.items(), MOST_TERMS),
-    )
+    mark = answer if len(shares) <= MOST_TERMS else strong
+    first = islice(shares.items(), MOST_TERMS)
     return Equations([chain(*sides(end), mark(fraction(p))) for end, p in first])
 
 
@@ -281,7 +269,7 @@ def expected_steps(network: Hopfield, mean: Fraction, state: State) -> Iterator[
             "In an attractor $t = 0$. Elsewhere it is 1 plus the mean of $t$ one step later."
         )
         yield General([Paragraph(rule)])
-        if _fits(network, runs.reached):
+        if _fits(network.size, runs.reached):
             times = {after: runs.expected_steps(k) for k, after in enumerate(runs.reached_states())}
             yield from field_definition(network, state)
             yield _moves_table(network, math("t"), {s: brief(t) for s, t in times.items()})
@@ -296,7 +284,7 @@ def _noisy_starts(
     network: Hopfield, to: State, flips: Iterable[int]
 ) -> tuple[list[Block], dict[State, Fraction]]:
     """Return a row for each start with one of these numbers of flips, and their chances."""
-    if not _fits(network, 2**network.size):
+    if not _fits(network.size, 2**network.size):
         return [_EVERY_RUN], {}
     every = Basins(network).shares_by_start()
     ends = {start: every[start] for k in flips for start in every if distance(start, to) == k}

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, islice, product
+from itertools import combinations, compress, islice, product
 from math import comb
 from typing import Literal
 
 import numpy as np
 
+from hopmap.discrete.learning.rules import pattern_rows
 from hopmap.discrete.network import Hopfield
 from hopmap.exact.integers import BoolArray
 from hopmap.exact.states import State
@@ -123,7 +124,7 @@ def minima(network: Hopfield) -> list[Minimum]:
 
 def classify(network: Hopfield, states: Sequence[State]) -> list[Minimum]:
     """Classify states that are known to be stable. With patterns, this needs no search."""
-    return _classified(network, _rows(network, states), complete=False)
+    return _classified(network, pattern_rows(states) > 0, complete=False) if states else []
 
 
 def names_of(network: Hopfield, ends: Sequence[State | frozenset[State]]) -> list[Text]:
@@ -147,10 +148,6 @@ def unstable_patterns(network: Hopfield) -> list[UnstablePattern]:
     return broken
 
 
-def _rows(network: Hopfield, states: Sequence[State]) -> BoolArray:
-    return (State("".join(states)).values > 0).reshape(-1, network.size)
-
-
 def _classified(network: Hopfield, on: BoolArray, complete: bool) -> list[Minimum]:
     if not len(on):
         return []
@@ -163,7 +160,9 @@ def _classified(network: Hopfield, on: BoolArray, complete: bool) -> list[Minimu
         minimum.energy, minimum.tied_units, minimum.names = energy(level), tied, names
         doubled.append(level)
     if whole.patterns:
-        made_of = mixtures(_rows(whole, whole.patterns), whole.widened_rows(on.view(np.int8)) > 0)
+        made_of = mixtures(
+            pattern_rows(whole.patterns) > 0, whole.widened_rows(on.view(np.int8)) > 0
+        )
         for minimum, terms in zip(found, made_of, strict=True):
             minimum.kind, minimum.signs = _kind(terms), {p + 1: sign for sign, p in terms}
         return found
@@ -183,15 +182,13 @@ def _kind(terms: Mixture) -> MinimumKind:
 
 def _measured(network: Hopfield, on: BoolArray) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Yield each state's doubled energy and the numbers of its tied units."""
-    net, own = network.integers, np.array([*map(network.unit_number, range(network.size))])
+    net, numbers = network.integers, [*map(network.unit_number, range(network.size))]
     batch = max(_BATCH_ENTRIES // net.size, 1)
     for start in range(0, len(on), batch):
         states = np.where(on[start : start + batch], 1, net.low)
-        ties = net.fields(states) == 0
-        numbers = iter(own[ties.nonzero()[1]].tolist())
-        counts = ties.sum(axis=1).tolist()
-        for level, count in zip(net.doubled_energies(states).tolist(), counts, strict=True):
-            yield level, tuple(islice(numbers, count))
+        levels, ties = net.doubled_energies(states).tolist(), (net.fields(states) == 0).tolist()
+        for level, is_tied in zip(levels, ties, strict=True):
+            yield level, tuple(compress(numbers, is_tied))
 
 
 def _least_doubled_energy(net: IntegerNet) -> int:
