@@ -19,7 +19,6 @@ from hopmap.kernels.moves import (
     flips_and_ties,
     moves,
     swept_successors,
-    synchronous_successors,
     whole_weight,
 )
 from hopmap.limits import CERTAIN_ENDINGS, CHANCE_ENDINGS, afford, counted_work
@@ -48,9 +47,7 @@ def all_endings(net: IntegerNet, blocks: Blocks | None) -> Endings:
     No `blocks` means random update.
     """
     (CHANCE_ENDINGS if blocks is None else CERTAIN_ENDINGS).enforce(net.size)
-    if blocks == (tuple(range(net.size)),) and not net.tosses_coins:
-        if net.size <= TINY:
-            return Flow(synchronous_successors(net))
+    if net.size > TINY and blocks == (tuple(range(net.size)),) and not net.tosses_coins:
         return Flow(swept_successors(net), net.is_odd)
     flips, ties = flips_and_ties(net)
     if blocks is None:

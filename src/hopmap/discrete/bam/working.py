@@ -20,10 +20,9 @@ from hopmap.discrete.dynamics.ending_working import (
     EndsByStart,
     end_chances,
     mean_share,
-    outcome,
     spread,
 )
-from hopmap.discrete.dynamics.updates import Run, certain_or_outcomes, changing_units
+from hopmap.discrete.dynamics.updates import Run, changing_units
 from hopmap.discrete.dynamics.working import (
     GAP_COUNTS_ZERO,
     MOST_RUNS,
@@ -43,14 +42,7 @@ from hopmap.discrete.dynamics.working import (
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
 from hopmap.text.document import Block, Equations, General, Paragraph, Table
-from hopmap.text.formula import (
-    added,
-    answer,
-    between,
-    chain,
-    math,
-    product,
-)
+from hopmap.text.formula import added, answer, between, brief, chain, math, product
 from hopmap.text.message import either, say, together
 from hopmap.text.values import LONGEST_STATE, Text
 
@@ -167,22 +159,23 @@ def recall(network: Bam, value: object = None, **start: Any) -> Iterator[Block]:
     """Tabulate the passes until one changes nothing, or until a coin decides."""
     probe = now = Probe.of(network, **start)
     run: list[State] = []
-    while not _has_ended(run) and len(branches := now.runs(1)) == 1:
+    while (len(run) < 2 or run[-1] != run[-2]) and len(branches := now.runs(1)) == 1:
         run.extend(*branches)
         now = now.after(run[-1])
     yield from _opening(probe)
     if run:
         yield _pass_table(probe, tuple(run))
-    if _has_ended(run):
+    if len(branches) == 1:
         yield Paragraph(_settling(now.pair, len(run)))
-    else:
-        tie = say("In pass {n} the fields are {fields}, so chance decides.")
-        yield Paragraph(tie.filled(n=len(run) + 1, fields=first_numbers(now.fields)))
-        yield from outcome(network.size, certain_or_outcomes(network.in_pairs(now.ends())))
-
-
-def _has_ended(run: Sequence[State]) -> bool:
-    return len(run) > 1 and run[-1] == run[-2]
+        return
+    tie = say("In pass {n} the fields are {fields}, so chance decides.")
+    yield Paragraph(tie.filled(n=len(run) + 1, fields=first_numbers(now.fields)))
+    if len(branches) <= MOST_RUNS and network.size <= MOST_TERMS:
+        rows = [
+            [network.split(state), brief(chance), spread(network.in_pairs(now.after(state).ends()))]
+            for (state,), chance in branches.items()
+        ]
+        yield Table([say("after that pass"), say("probability"), say("ends in")], rows)
 
 
 def _settling(end: Pair, count: int) -> Text:

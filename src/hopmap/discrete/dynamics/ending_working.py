@@ -68,9 +68,9 @@ def spread(chances: Mapping[Any, Fraction]) -> Text:
     )
 
 
-def _fits(size: int, count: int) -> bool:
-    """Return whether a working has room for a row on each of `count` states of `size` units."""
-    return count <= _MOST_STATES and size <= LONGEST_STATE
+def _fits(network: Hopfield, count: int) -> bool:
+    """Return whether a working has room for a row on each of `count` states."""
+    return count <= _MOST_STATES and network.size <= LONGEST_STATE
 
 
 def _named(end: Attractor) -> object:
@@ -135,7 +135,7 @@ def _from_one_start(
     """Return how the runs from `state` go and, if it is short, the sum for the chance of `to`."""
     runs = Runs(Dynamics.of(network), state)
     free = int(runs.free.sum())
-    if runs.dynamics.is_random and (free > _MOST_FREE_UNITS or not _fits(network.size, 1)):
+    if runs.dynamics.is_random and (free > _MOST_FREE_UNITS or not _fits(network, 1)):
         bounds = say_count(
             "Only {n} unit can ever change. Bounds on the fields settle it, whatever the order of "
             "the updates.",
@@ -146,7 +146,7 @@ def _from_one_start(
         return [Paragraph(bounds) if runs.proven_end else _EVERY_RUN], None
     if runs.is_single:
         return [*_single_run(runs, state)], None
-    if not _fits(network.size, runs.reached):
+    if not _fits(network, runs.reached):
         return [_EVERY_RUN], None
     ends = {each: runs.shares(number) for number, each in enumerate(runs.reached_states())}
     goal = holding(ends[state], to)
@@ -158,7 +158,7 @@ def _from_one_start(
 
 def _from_all_starts(network: Hopfield, to: State | None = None) -> tuple[list[Block], EndsByStart]:
     """Return where the runs from every state end, and its table, if there is room for that."""
-    if not _fits(network.size, 2**network.size):
+    if not _fits(network, 2**network.size):
         return [_EVERY_RUN], {}
     basins = Basins(network)
     ends = basins.shares_by_start()
@@ -170,17 +170,16 @@ def recall(network: Hopfield, value: Any, state: State, **experiment: int) -> It
         yield from _counted_runs(say("attractor"), value)
     else:
         yield from _from_one_start(network, state)[0]
-        yield from outcome(network.size, value)
+        yield from _result(network, value)
     if sentence := reached(network, value):
         yield Paragraph(sentence)
 
 
-def outcome(size: int, ends: object) -> Iterator[Block]:
-    """Yield where a run on `size` units ends, or each end with its chance, as far as they fit."""
+def _result(network: Hopfield, ends: Attractor | Mapping[Attractor, Fraction]) -> Iterator[Block]:
     if not isinstance(ends, Mapping):
-        if _fits(size, len(members(ends))):
+        if _fits(network, len(members(ends))):
             yield Paragraph(say("The run ends in {end}.", end=answer(ends)))
-    elif _fits(size, len(ends)):
+    elif _fits(network, len(ends)):
         yield Paragraph(say("Chance decides the end: {ends}.", ends=answer(spread(ends))))
     else:
         yield Paragraph(working.chance_decides(len(ends)))
@@ -198,7 +197,7 @@ def attractors(network: Hopfield, value: Sequence[frozenset[State]]) -> Iterator
         return
     yield from _from_all_starts(network)[0]
     ends = [min(end) if len(end) == 1 else end for end in value]
-    shown = marked_list(ends, _fits(network.size, sum(map(len, value))))
+    shown = marked_list(ends, _fits(network, sum(map(len, value))))
     yield Paragraph(say("Attractors: {ends}.", ends=shown))
 
 
@@ -218,7 +217,7 @@ def basin(
         found = say("States from which the probability is 1: {states}.")
     else:
         found = say("States from which the probability is above 0: {states}.")
-    yield Paragraph(found.filled(states=marked_list(states, _fits(network.size, len(states)))))
+    yield Paragraph(found.filled(states=marked_list(states, _fits(network, len(states)))))
 
 
 def absorption(
@@ -269,7 +268,7 @@ def expected_steps(network: Hopfield, mean: Fraction, state: State) -> Iterator[
             "In an attractor $t = 0$. Elsewhere it is 1 plus the mean of $t$ one step later."
         )
         yield General([Paragraph(rule)])
-        if _fits(network.size, runs.reached):
+        if _fits(network, runs.reached):
             times = {after: runs.expected_steps(k) for k, after in enumerate(runs.reached_states())}
             yield from field_definition(network, state)
             yield _moves_table(network, math("t"), {s: brief(t) for s, t in times.items()})
@@ -284,7 +283,7 @@ def _noisy_starts(
     network: Hopfield, to: State, flips: Iterable[int]
 ) -> tuple[list[Block], dict[State, Fraction]]:
     """Return a row for each start with one of these numbers of flips, and their chances."""
-    if not _fits(network.size, 2**network.size):
+    if not _fits(network, 2**network.size):
         return [_EVERY_RUN], {}
     every = Basins(network).shares_by_start()
     ends = {start: every[start] for k in flips for start in every if distance(start, to) == k}

@@ -160,9 +160,8 @@ def _classified(network: Hopfield, on: BoolArray, complete: bool) -> list[Minimu
         minimum.energy, minimum.tied_units, minimum.names = energy(level), tied, names
         doubled.append(level)
     if whole.patterns:
-        made_of = mixtures(
-            pattern_rows(whole.patterns) > 0, whole.widened_rows(on.view(np.int8)) > 0
-        )
+        in_full = whole.widened_rows(on.view(np.int8)) > 0
+        made_of = mixtures(pattern_rows(whole.patterns) > 0, in_full)
         for minimum, terms in zip(found, made_of, strict=True):
             minimum.kind, minimum.signs = _kind(terms), {p + 1: sign for sign, p in terms}
         return found
