@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any, TypeVar
 
 from hopmap.asks.arguments import PROBE, STEPS, WHOLE_STATE, Argument, whole_argument
-from hopmap.asks.ask import Function, Quantity, ask
+from hopmap.asks.ask import Function, Phrasing, Quantity, ask
+from hopmap.asks.catalogue import find_ask
 from hopmap.asks.compounds import MATRIX, STATES, ListOf
 from hopmap.asks.kinds import COUNT, NUMBER, Kind
 from hopmap.competitive import kinds, working
@@ -45,7 +47,7 @@ _HAMMING = ("hamming",)
 def _contest_ask(
     value: Kind | Callable[[Any], Kind],
     *arguments: Argument,
-    question: Text | Callable[..., Text],
+    question: Phrasing,
     explain: Callable[..., Iterable[Block]],
     warning: Callable[[Contest], Text | None] | None = None,
     gives: Quantity | None = None,
@@ -55,22 +57,6 @@ def _contest_ask(
 
     `question` needs to say nothing of the start. `explain` and `warning` get it as a `Contest`.
     """
-
-    def wording(
-        network: Maxnet, state: State | None = None, start: Scores | None = None, **rest: object
-    ) -> Text:
-        asked = question if isinstance(question, Text) else question(network, **rest)
-        if state:
-            return together(say("The input is {state}.", state=state), asked)
-        given = say("The network starts from $a(0) = {start}$.")
-        return together(start and given.filled(start=in_style(start, decimal=True)), asked)
-
-    def worked(network: Maxnet, found: object, **given: Any) -> Iterator[Block]:
-        state = given.pop("state", None)
-        contest = contest_of(network, state, given.pop("start", None))
-        if state:
-            yield from working.opening(contest)
-        yield from explain(contest, found, **given)
 
     def register(function: Function) -> Function:
         for kind, sources in (("maxnet", [_START]), ("hamming", [PROBE, _START])):
@@ -82,13 +68,32 @@ def _contest_ask(
                 conventions=("score", "clip"),
                 gives=gives,
                 computed_from=computed_from,
-                wording=wording,
+                wording=partial(_wording, function.__name__, question),
                 remark=(lambda net, **given: warning(contest_of(net, **given))) if warning else (),
-                working=worked,
+                working=partial(_working, explain),
             )(function)
         return function
 
     return register
+
+
+def _wording(name: str, question: Phrasing, network: Maxnet, **given: Any) -> Text:
+    state, start = given.pop("state", None), given.pop("start", None)
+    asked = find_ask(name, network).phrased(question, network, given)
+    if state:
+        return together(say("The input is {state}.", state=state), asked)
+    opening = say("The network starts from $a(0) = {start}$.")
+    return together(start and opening.filled(start=in_style(start, decimal=True)), asked)
+
+
+def _working(
+    explain: Callable[..., Iterable[Block]], network: Maxnet, found: object, **given: Any
+) -> Iterator[Block]:
+    state, start = given.pop("state", None), given.pop("start", None)
+    contest = contest_of(network, state, start)
+    if state:
+        yield from working.opening(contest)
+    yield from explain(contest, found, **given)
 
 
 def _picked(values: list[_Entry], unit: int | None) -> list[_Entry] | _Entry:
@@ -137,17 +142,14 @@ def activations(
     return _picked(list(contest_of(network, state, start).after(steps)), unit)
 
 
-def _iterations_question(_: Maxnet, steps: int | None = None) -> Text:
-    if steps is None:
-        return say("Tabulate the activations from step 0 until at most one is positive.")
-    return say("Tabulate the activations from step 0 to step {steps}.", steps=steps)
-
-
 @_contest_ask(
     kinds.Iterations(kinds.ACTIVATIONS),
     STEPS,
     gives=Quantity.ITERATIONS,
-    question=_iterations_question,
+    question=(
+        say("Tabulate the activations from step 0 to step {steps}."),
+        say("Tabulate the activations from step 0 until at most one is positive."),
+    ),
     explain=working.iterations,
 )
 def iterations(
@@ -217,20 +219,14 @@ def steps_to_winner(
     return leader if isinstance(leader, Tied) else None
 
 
-def _closed_form_question(network: Maxnet, unit: int | None = None) -> Text:
-    if unit is None:
-        return say("Give the activation of each unit after $k$ steps, as a formula in $k$.")
-    return say(
-        "Give the activation of unit {unit} after $k$ steps, as a formula in $k$.",
-        unit=network.unit_label(unit),
-    )
-
-
 @_contest_ask(
     lambda value: ListOf(kinds.GROWTH) if isinstance(value, list) else kinds.GROWTH,
     _UNIT,
     computed_from=(),
-    question=_closed_form_question,
+    question=(
+        say("Give the activation of unit {unit} after $k$ steps, as a formula in $k$."),
+        say("Give the activation of each unit after $k$ steps, as a formula in $k$."),
+    ),
     explain=working.closed_form,
 )
 def closed_form(

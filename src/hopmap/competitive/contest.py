@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from heapq import nlargest
 from math import lcm
 from typing import NamedTuple
 
@@ -33,12 +34,10 @@ class Activations(NamedTuple):
     """The activations after some steps: (growth·n − cut)/denominator for a start n, or 0.
 
     A step maps every unit by the same rising function, so three integers hold any number of
-    units, and a unit that has been clipped stays below 0 in this form. `ranked` are the starts
-    from the largest down.
+    units, and a unit that has been clipped stays below 0 in this form.
     """
 
     starts: list[int]
-    ranked: list[int]
     denominator: int
     growth: int = 1
     cut: int = 0
@@ -47,8 +46,7 @@ class Activations(NamedTuple):
     @staticmethod
     def of(values: Scores) -> "Activations":
         common = lcm(*(value.denominator for value in values))
-        starts = [int(value * common) for value in values]
-        return Activations(starts, sorted(starts, reverse=True), common)
+        return Activations([int(value * common) for value in values], common)
 
     def numerator(self, start: int) -> int:
         value = self.growth * start - self.cut
@@ -80,14 +78,12 @@ class Contest:
         if self.network.cap is not None and min(self.start) < 0:  # Only then is the cap reached.
             yield (now := Activations.of(self.first_step))
         top, bottom = self.network.inhibition.as_integer_ratio()
-        active, total = list(now.ranked), sum(now.starts)
+        active, total = sorted(now.starts, reverse=True), sum(now.starts)
         with counted_work(_JOB, _REMEDY) as spend:
             while len(active) > 1 or clip != now.is_clipped:
                 others = now.growth * total - len(active) * now.cut
                 cut, growth = (bottom + top) * now.cut + top * others, now.growth * (bottom + top)
-                now = Activations(
-                    now.starts, now.ranked, now.denominator * bottom, growth, cut, clip
-                )
+                now = Activations(now.starts, now.denominator * bottom, growth, cut, clip)
                 bits = max(growth, abs(cut)).bit_length()
                 spend(MOST_OPERATIONS if bits > _MOST_BITS else PYTHON_STEP + bits)
                 while clip and active and not now.numerator(active[-1]):
@@ -116,9 +112,10 @@ class Contest:
     @cached_property
     def decision(self) -> Decision | None:
         """None if two or more activations are positive at every step."""
+        first, *second = nlargest(2, range(len(self.start)), key=self.start.__getitem__)
         for step, now in enumerate(self._run()):
-            if len(now.starts) == 1 or now.numerator(now.ranked[1]) <= 0:
-                return Decision(step, now.numerator(now.ranked[0]) > 0)
+            if not second or now.numerator(now.starts[second[0]]) <= 0:
+                return Decision(step, now.numerator(now.starts[first]) > 0)
             # The runner-up can be wiped out in the first two steps. After that its fate is known.
             if step == 2 and not self._runner_up_falls():
                 break
@@ -173,7 +170,7 @@ class Contest:
     @cached_property
     def runner_up(self) -> Fraction:
         """The second largest start."""
-        return sorted(self.start)[-2]
+        return nlargest(2, self.start)[1]
 
     @property
     def _decay(self) -> Fraction:

@@ -279,13 +279,15 @@ class RangeKind(Kind):
 
     def read(self, raw: object, context: Context) -> tuple[Written | None, bool]:
         """Return the upper end, and whether it is included."""
-        text = plain_text(str(raw)).strip().lower()
+        text = "".join(plain_text(str(raw)).lower().split())
         if says(text, _ANY):
             return None, True
         if text == "∅" or says(text, NONE):
             return Written(Fraction(0)), True
+        if text.startswith(("(0,", "(0;")):
+            text = f"ε ∈ (0;{text[3:]}"
         with suppress(InputError):
-            relations = read_relations(f"ε ∈ {text}" if text.startswith("(0") else text)
+            relations = read_relations(text)
             match [relation for relation in relations if not _says_positive(relation)]:
                 case [] if relations:
                     return None, True

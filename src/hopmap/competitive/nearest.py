@@ -13,7 +13,7 @@ from hopmap.kernels.integer import decode
 from hopmap.limits import LISTED, PYTHON_STEP, afford, counted_work
 
 _JOB, _REMEDY = "Sorting all inputs by their nearest pattern", "Ask for the winner of one input."
-_COST_OF_A_DISTANCE = 40
+_COST_OF_A_DISTANCE, _COST_OF_KEEPING_ONE = 40, 200
 _BLOCK_CELLS = 1 << 20
 _WORD_BITS = 16
 
@@ -21,26 +21,21 @@ _Groups = Sequence[tuple[BoolArray, int]]
 """Interchangeable units: the patterns that differ from the first there, and how many they are."""
 
 
-def distances_of_every_input(network: Hamming) -> Iterator[IntArray]:
-    """Yield, for each pattern, its distance from every input in binary order."""
+def distances_of_every_input(network: Hamming) -> IntArray:
+    """Return a row for each pattern, with its distance from every input in binary order."""
     job, remedy = "Listing the inputs of a Hamming net", "Ask 'regions' for their numbers."
     LISTED.enforce(count := 1 << network.size, job, remedy)
-    afford(job, 10 * count * network.competitors, remedy)
+    afford(job, _COST_OF_KEEPING_ONE * count * network.competitors, remedy)
     codes = np.arange(count, dtype=np.uint32)
-    return (np.bitwise_count(codes ^ np.uint32(pattern.code)) for pattern in network.patterns)
+    return np.array([np.bitwise_count(codes ^ np.uint32(x.code)) for x in network.patterns])
 
 
 def inputs_won_by(network: Hamming, unit: int | None) -> list[State]:
     """Return the inputs whose one nearest pattern is that of `unit`; for None, those that tie."""
     distances = distances_of_every_input(network)
-    own = least = next(distances)
-    tied = np.zeros(len(least), bool)
-    for other, distance in enumerate(distances, 1):
-        tied = (distance == least) | (tied & (distance > least))
-        least = np.minimum(least, distance)
-        if other == unit:
-            own = distance
-    chosen = tied if unit is None else (own == least) & ~tied
+    is_nearest = distances == distances.min(axis=0)
+    is_tied = is_nearest.sum(axis=0, dtype=integer_type(len(distances))) > 1
+    chosen = is_tied if unit is None else is_nearest[unit] & ~is_tied
     return network.units.states(decode(np.flatnonzero(chosen), network.size, 0) > 0)
 
 

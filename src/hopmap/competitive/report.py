@@ -82,11 +82,9 @@ def _inputs(network: Hamming) -> Iterator[Block]:
     if 2**network.size <= working.MOST_ROWS:
         yield working.input_table(network)
     *won, tied = with_ties_joined(asks.regions(network), network).values()
-    counts = [(network.unit_label(unit), n) for unit, n in enumerate(won[: working.MOST_ROWS])]
+    counts = [(network.unit_label(unit), n) for unit, n in enumerate(won)]
     rows = [
         [name, count, brief(Fraction(count, 2**network.size))]
         for name, count in (*counts, (say("a tie"), tied))
     ]
-    cut = say("Only the first {count} patterns are listed.", count=working.MOST_ROWS)
-    caption = cut if len(won) > working.MOST_ROWS else ""
-    yield Table([say("winner"), say("inputs"), say("share")], rows, caption=caption)
+    yield Table([say("winner"), say("inputs"), say("share")], rows)

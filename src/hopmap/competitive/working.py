@@ -6,8 +6,6 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
-import numpy as np
-
 from hopmap.competitive.contest import Contest
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import EpsilonRange, Maxnet, Scores
@@ -280,7 +278,7 @@ def inputs(network: Hamming, _: object, unit: int | None = None) -> Iterator[Blo
 
 def input_table(network: Hamming) -> Table:
     """Return every input with its distances and its winner."""
-    by_input, rows = np.column_stack(list(distances_of_every_input(network))).tolist(), []
+    by_input, rows = distances_of_every_input(network).T.tolist(), []
     for state, found in zip(network.units.every_state(network.size), by_input, strict=True):
         least = min(found)
         nearest = [unit for unit, own in enumerate(found) if own == least]

@@ -55,7 +55,7 @@ def report(network: Hopfield, request: Request) -> list[Block]:
     blocks = [*network.blocks(style), Paragraph(network.stated(*keys))]
     if network.symbols:
         network.refuse_clamp("the report on unknowns")
-        return [*blocks, *objective_section(network, style), *unknowns_section(network, style)]
+        return [*blocks, *objective_section(network), *unknowns_section(network, style)]
     part = network.free_part()
     if network.held:
         blocks.append(held_as_inputs(part))
@@ -68,7 +68,7 @@ def _findings(network: Hopfield, request: Request, warm: Sequence[Temperature]) 
     parts: dict[Text, Callable[[], Iterable[Block]]] = {
         say("Stable states"): lambda: [*minima_section(network), *_rounding(network)],
         say("Energy"): lambda: [
-            *(objective_section(network, style) if network.whole is network else ()),
+            *(objective_section(network) if network.whole is network else ()),
             Paragraph(theorem_finding(network)),
         ],
         say("Where runs end at $T = 0$"): lambda: basins_section(network),

@@ -88,10 +88,7 @@ def _as_chain(statement: str, symbols: Collection[str]) -> list[str] | None:
     if not (member := re.fullmatch(r"(\w+)(?:\s*∈|\s+in)\s*([(\[])(.*)([)\]])", statement)):
         return None
     name, opening, inside, closing = member.groups()
-    ends = _statements(inside, symbols)
-    if len(ends) == 1:  # One number is no interval, so its comma is no decimal one.
-        ends = ends[0].split(",")
-    if len(ends) != 2:
+    if len(ends := _statements(inside, symbols)) != 2:
         return None
     return [ends[0], "<" if opening == "(" else "≤", name, "<" if closing == ")" else "≤", ends[1]]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, pairwise
+from typing import Any
 
 from hopmap.asks.blanks import MISSING, MOST_BOXES_ACROSS, Blank, Box, line
 from hopmap.asks.catalogue import EssayKind
@@ -43,7 +44,7 @@ from hopmap.text.style import Style
 from hopmap.text.values import Text, as_text
 
 _IMPOSSIBLE = "impossible"
-_MOST_INEQUALITIES, _MOST_UNITS_ACROSS = 24, 4
+_MOST_INEQUALITIES, _MOST_UNITS_ACROSS, _LINES = 24, 4, 4
 # In words, because Moodle drops a < and what follows it from a download.
 _SIGNS = {
     ">": say_as("a field is", "positive"),
@@ -56,11 +57,11 @@ _SIGNS = {
 class _LaidOutKind(Kind):
     """A kind whose values lay themselves out."""
 
-    def formula(self, value: LaidOut | Impossible) -> Text:
-        return value.formula()
-
     def blocks(self, value: LaidOut | Impossible, style: Style) -> list[Block]:
         return list(value.blocks(style)) if isinstance(value, Designed) else value.laid_out()
+
+    def blank(self, value: Any, context: Context) -> Blank:
+        return line(self, value, _LINES)
 
 
 class _System(_LaidOutKind):
@@ -94,7 +95,7 @@ class _System(_LaidOutKind):
     def blank(self, value: Inequalities | Impossible, context: Context) -> Blank:
         if isinstance(value, Stability) and len(value.rows) <= _MOST_INEQUALITIES:
             return replace(_factor_boxes(value), handwritten=_inequality_boxes(value))
-        return line(self, value, 4)
+        return super().blank(value, context)
 
 
 def _compared(answer: Sequence[Claim], rows: Sequence[Inequality]) -> Comparison:
@@ -219,7 +220,7 @@ class _Design(_LaidOutKind):
         """Return a box under each unknown, and one to tick if there is no solution."""
         names = Family(template_of(context.network, context.arguments.get("hidden"))).names
         if not 0 < len(names) <= 2 * MOST_BOXES_ACROSS:
-            return line(self, value, 4)
+            return super().blank(value, context)
         values = value.unknowns if isinstance(value, Designed) else {}
         boxes = [Box("number", NUMBER, values.get(name)) for name in names]
 
@@ -299,9 +300,6 @@ class _Intervals(_LaidOutKind):
             as_text(interval_formula(key, value.name, ascending=True), in_files(style)): states
             for key, states in value.items()
         }
-
-    def blank(self, value: ByInterval, context: Context) -> Blank:
-        return line(self, value, 4)
 
 
 SYSTEM, DESIGN, INTERVALS = _System(), _Design(), _Intervals()

@@ -16,7 +16,6 @@ from hopmap.text import values
 from hopmap.text.document import Block, Lines, Paragraph, Table, styled_blocks
 from hopmap.text.formats import Displayed
 from hopmap.text.formula import answer, between, linear, math
-from hopmap.text.latex import latex_math
 from hopmap.text.message import joined, listed, say, together
 from hopmap.text.style import Locale, Notation, Style
 from hopmap.text.values import Deferred, Text, as_text, styled
@@ -101,12 +100,9 @@ class Inequality(NamedTuple):
 
 
 class LaidOut(Displayed):
-    """A value that is shown in a line, or laid out in full."""
+    """A value that is shown in a line by its `formula`, or laid out in full."""
 
     style: Style
-
-    def formula(self) -> Text:
-        raise NotImplementedError
 
     def laid_out(self, as_answer: bool = False) -> list[Block]:
         """Return the blocks, still to be styled."""
@@ -150,6 +146,8 @@ class Inequalities(list[str], LaidOut):
 
     def latex(self) -> list[str]:
         """Return the inequalities for LaTeX's math mode."""
+        from hopmap.text.latex import latex_math
+
         style = replace(self.style, locale=_AS_TYPED)
         return [latex_math(styled(row.formula(), style)) for row in self.rows]
 

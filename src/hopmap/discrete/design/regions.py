@@ -25,7 +25,6 @@ from hopmap.kernels.integer import can_flip, decode
 from hopmap.limits import LISTED, PYTHON_STEP, afford
 
 _MOST_BOUNDS = 6  # On one weight; more cannot be read as an interval.
-_FEW_CANDIDATES = 30
 
 
 class Range(NamedTuple):
@@ -118,22 +117,13 @@ def _essential(known: Sequence[Form], candidates: Sequence[Form]) -> list[Form]:
     rows = [*known, *candidates]
     remedy = "The inequalities themselves and one network can still be given."
     afford("The general solution", 900 * len(rows) ** 3, remedy)
-    solver = cache(lambda: Solver(rows))
-    kept = list(known)
-
-    def follows(form: Form, others: Sequence[Form]) -> bool:
-        if not form.variable_part:  # The system has a solution, so this is true.
-            return True
-        return _able_to_cancel([form * -1, *others]) and solver().implies(others, form)
-
-    # Among many candidates, a first pass keeps the programs small. Among few it only adds to them.
-    are_few = len(candidates) <= _FEW_CANDIDATES
-    distinct = {form.identity: form.primitive for form in candidates}
-    for form in sorted(distinct.values(), key=len):
-        if are_few or not follows(form, kept):
-            kept.append(form)
+    solver = cache(lambda: Solver(rows))  # The signs often spare it, and with it loading HiGHS.
+    # The system has a solution, so a form with no unknown is true.
+    distinct = {form.identity: form.primitive for form in candidates if form.variable_part}
+    kept = [*known, *sorted(distinct.values(), key=len)]
     for index in reversed(range(len(known), len(kept))):
-        if follows(kept[index], kept[:index] + kept[index + 1 :]):
+        form, others = kept[index], kept[:index] + kept[index + 1 :]
+        if _able_to_cancel([form * -1, *others]) and solver().implies(others, form):
             del kept[index]
     return kept
 

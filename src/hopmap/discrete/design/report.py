@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hopmap.asks.report import left_out
+from hopmap.asks.report import left_out, sections
 from hopmap.discrete.design.family import Family, freed
 from hopmap.discrete.design.inequalities import ByInterval, symbol
 from hopmap.discrete.design.results import Designed, Impossible, design_for, general_solution_for
@@ -60,7 +60,8 @@ def _solved(goal: Goal, result: Designed | Impossible, style: Style) -> Iterator
             say("With the hidden bits found, the patterns are {states}.", states=states)
         )
     if not settled.has_hidden_bits:
-        yield from (Heading(say("Inequalities")), *system(settled), *_general_solution(settled))
+        yield from (Heading(say("Inequalities")), *system(settled))
+        yield from sections({say("General solution"): lambda: _general_solution(settled)})
     if isinstance(result, Impossible):
         yield from (Heading(say("No such network exists")), *result.laid_out())
     else:
@@ -68,20 +69,11 @@ def _solved(goal: Goal, result: Designed | Impossible, style: Style) -> Iterator
 
 
 def _general_solution(goal: Goal) -> Iterator[Block]:
-    heading = Heading(say("General solution"))
-    if goal.network.size > _MOST_UNITS_SOLVED:
-        return
-    try:
-        solution = general_solution_for(goal)
-    except LimitError as error:
-        yield from (heading, left_out(error))
-        return
-    if solution:
-        yield from (heading, *solution.laid_out())
+    if goal.network.size <= _MOST_UNITS_SOLVED and (solution := general_solution_for(goal)):
+        yield from solution.laid_out()
         if goal.only or goal.unstable:
-            yield Paragraph(
-                say("This keeps the patterns stable. It does not rule out other states.")
-            )
+            remark = say("This keeps the patterns stable. It does not rule out other states.")
+            yield Paragraph(remark)
 
 
 def _network(goal: Goal, result: Designed, style: Style) -> Iterator[Block]:
@@ -124,7 +116,7 @@ def unknowns_section(network: Hopfield, style: Style) -> list[Block]:
         blocks += _conclusions(network, style)
     except LimitError as error:
         blocks.append(left_out(error))
-    return styled_blocks(blocks, style)
+    return blocks
 
 
 def _conclusions(network: Hopfield, style: Style) -> Iterator[Block]:

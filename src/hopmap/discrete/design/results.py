@@ -1,7 +1,7 @@
 """What a design comes to: a network, or the proof that there is none."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import count
 
@@ -68,16 +68,12 @@ class Designed(dict[str, Matrix | list[Fraction]], LaidOut):
         return styled_blocks(blocks, style)
 
 
-@dataclass(repr=False)
 class Impossible(Document):
     """No network meets the `goal`. It counts as false, and prints as its `proof`."""
 
-    goal: Goal
-    proof: Proof
-
-    def __post_init__(self) -> None:
-        self.network, self.family = self.goal.network, self.goal.family
-        super().__init__(self.laid_out(), self.network.style())
+    def __init__(self, goal: Goal, proof: Proof) -> None:
+        self.network, self.family, self.proof = goal.network, goal.family, proof
+        super().__init__(self.laid_out(), goal.network.style())
 
     def __bool__(self) -> bool:
         return False

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpz_mat
@@ -166,15 +167,13 @@ def _holds(net: IntegerNet, states: IntArray) -> IntArray:
     return np.asarray(np.where(states > 0, 1, -1) * (2 * net.fields(states) + tied))
 
 
-@dataclass(frozen=True)
-class Contradiction:
+class Contradiction(NamedTuple):
     """Conditions that, each times its positive multiplier, add up to something false."""
 
     multipliers: dict[Condition, int]
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """One of the `options` must hold.
 
     If `state` has hidden bits, each option makes it stable with one choice of them. Otherwise
@@ -194,8 +193,7 @@ class Choice:
         return any(condition.state in completions for condition in used)
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(NamedTuple):
     """A proof for each option of a choice, in order, with that option assumed."""
 
     choice: Choice
@@ -214,8 +212,7 @@ def contradictions(proof: Proof) -> Iterator[Contradiction]:
             yield part
 
 
-@dataclass(frozen=True)
-class Solution:
+class Solution(NamedTuple):
     """A `point` that meets the goal; `stored` are the patterns with their hidden bits.
 
     With a `bound`, no values up to that size give a larger margin, for the same hidden bits and

@@ -15,15 +15,14 @@ from hopmap.errors import LimitError
 from hopmap.exact.integers import BoolArray
 from hopmap.kernels.landscape import ground_states
 from hopmap.kernels.stable import stable_states
-from hopmap.text.document import Block, Paragraph, Table, styled_blocks
+from hopmap.text.document import Block, Paragraph, Table
 from hopmap.text.formula import between, chain
 from hopmap.text.message import say, together
-from hopmap.text.style import Style
 
 _MOST_TOURS = 24
 
 
-def objective_section(network: Hopfield, style: Style) -> list[Block]:
+def objective_section(network: Hopfield) -> list[Block]:
     """Return the energy as a polynomial if it is short and, of a puzzle, what its minima are."""
     blocks: list[Block] = []
     if (polynomial := short_polynomial(network, network.conventions.energy_form)) is not None:
@@ -37,7 +36,7 @@ def objective_section(network: Hopfield, style: Style) -> list[Block]:
                 blocks.append(_penalty_range(network, puzzle))
         except LimitError as error:
             blocks.append(left_out(error))
-    return styled_blocks(blocks, style)
+    return blocks
 
 
 def _minima(network: Hopfield, puzzle: Puzzle) -> Iterator[Block]:
