@@ -173,7 +173,9 @@ class Family:
         """Return the form that is met exactly where `condition` holds: always the same object."""
         if condition not in self._forms:
             (state, unit, _), sign = condition, condition.sign
-            terms = [(sign, self.net_input(state, unit)), (-sign, self.thresholds[unit])]
+            factors = (sign * value for value in (*state.values.tolist(), -1))
+            parameters = (*self.weights[unit], self.thresholds[unit])
+            terms = (term for term in zip(factors, parameters, strict=True) if term[0])
             self._forms[condition] = Form.total(terms).weak_if(sign == self.tie_sign)
         return self._forms[condition]
 
