@@ -182,8 +182,9 @@ def test_a_blank_figure_is_filled_in_only_in_the_solutions(run, format):
     name = written(PROBLEM.replace('states" }', 'states", figure = "map", blank = true }'))
     sheet, solutions = hopmap.sheet(name), hopmap.sheet(name, solutions=True)
     problem = hopmap.load(name)["1"]
-    assert sheet.questions[0].figures == [hopmap.draw(problem, "map", blank=True, footer=False)]
-    assert solutions.questions[0].figures == [hopmap.draw(problem, "map", footer=False)]
+    for paper, blank in ((sheet, True), (solutions, False)):
+        (figure,) = paper.questions[0].figures
+        assert figure.render() == hopmap.draw(problem, "map", blank=blank, footer=False).render()
     assert len(sheet.render(format)) > len(hopmap.sheet(written(PROBLEM)).render(format)) + 1000
 
 
