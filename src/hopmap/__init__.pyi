@@ -20,6 +20,7 @@ import hopmap.continuous.motion
 import hopmap.continuous.network
 import hopmap.discrete.bam.network
 import hopmap.discrete.bam.passes
+import hopmap.discrete.design.inequalities
 import hopmap.discrete.design.results
 import hopmap.discrete.minima.classification
 import hopmap.discrete.network
@@ -32,7 +33,7 @@ from hopmap.api.asks import MatrixLike, NetworkLike, NumberLike, StateLike, Vect
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal, overload
+from typing import Any, Literal, Union, overload
 from hopmap.errors import HopmapError as HopmapError
 from hopmap.errors import InputError as InputError
 from hopmap.errors import LimitError as LimitError
@@ -67,7 +68,7 @@ from hopmap.api.grading import grade as grade
 __version__: str
 __all__ = ['BAM', 'Continuous', 'Estimate', 'Hamming', 'Hopfield', 'HopmapError', 'InputError', 'LimitError', 'Maxnet', 'Minimum', 'Network', 'Problem', 'ProblemSet', 'RBM', 'Real', 'State', 'absorption', 'activations', 'addable', 'analyze', 'annealing', 'arrows', 'attractors', 'barrier', 'basin', 'biases', 'bit_error', 'capacity', 'check', 'closed_form', 'compare_rules', 'connections', 'critical_penalty', 'design', 'distances', 'divergence', 'draw', 'energies', 'energy', 'energy_change', 'entropy', 'epsilon_range', 'equilibria', 'equilibrium_count', 'exam', 'example', 'expected_steps', 'explain', 'field', 'firing', 'free_energy', 'general_solution', 'grade', 'ground_states', 'high_gain_states', 'inequalities', 'iterations', 'learn', 'learning_step', 'levels', 'load', 'load_curve', 'log_partition', 'lyapunov', 'mean_energy', 'minima', 'objective', 'overlaps', 'partition', 'radius', 'recall', 'recall_curve', 'region', 'regions', 'run_energies', 'sample', 'scores', 'sheet', 'similarity', 'solutions', 'spurious', 'stable', 'stable_count', 'stable_intervals', 'stable_states', 'stationary', 'step', 'steps_to_winner', 'storable', 'thresholds', 'ties', 'trajectory', 'transition', 'transition_graph', 'unlearn', 'unlearning', 'unstable_pairs', 'unstable_patterns', 'weights', 'winner']
 @overload
-def absorption(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, to: None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[hopmap.exact.states.State | Any]:
+def absorption(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, to: None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[Union[hopmap.exact.states.State, Any]]:
     r"""Return the probability of ending in an attractor, or in each; by default from a random start.
 
     The attractor is the one that holds `to`. Without `state` all starts are equally likely. With
@@ -116,11 +117,11 @@ def absorption(network: hopmap.discrete.network.Hopfield, state: StateLike | Non
 @overload
 def absorption(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, to: StateLike | str | Sequence[StateLike] | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction: ...
 @overload
-def absorption(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, to: None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[hopmap.exact.states.State | Any]: ...
+def absorption(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, to: None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[Union[hopmap.exact.states.State, Any]]: ...
 @overload
 def absorption(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, to: StateLike | str | Sequence[StateLike] | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.estimates.Estimate: ...
 @overload
-def absorption(network: hopmap.discrete.bam.network.Bam, state: StateLike | None = None, to: None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[hopmap.discrete.bam.network.Pair | Any]: ...
+def absorption(network: hopmap.discrete.bam.network.Bam, state: StateLike | None = None, to: None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[Union[hopmap.discrete.bam.network.Pair, Any]]: ...
 @overload
 def absorption(network: hopmap.discrete.bam.network.Bam, state: StateLike | None = None, to: StateLike | str | Sequence[StateLike] | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction: ...
 @overload
@@ -251,7 +252,7 @@ def addable(network: NetworkLike, *, clamp: str | None = None, diagonal: str | N
     """
 
 @overload
-def annealing(network: NetworkLike, schedule: MatrixLike, state: StateLike | None = None, to: None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[hopmap.exact.states.State | Any]:
+def annealing(network: NetworkLike, schedule: MatrixLike, state: StateLike | None = None, to: None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[Union[hopmap.exact.states.State, Any]]:
     r"""Return the probability of `to` after a schedule; without `to`, the distribution.
 
     The run starts from `state`, or else from a state that is chosen uniformly.
@@ -280,7 +281,7 @@ def annealing(network: NetworkLike, schedule: MatrixLike, state: StateLike | Non
     '0.83'
     """
 @overload
-def annealing(network: NetworkLike, schedule: MatrixLike, state: StateLike | None = None, to: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any:
+def annealing(network: NetworkLike, schedule: MatrixLike, state: StateLike | None = None, to: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]:
     r"""Return the probability of `to` after a schedule; without `to`, the distribution.
 
     The run starts from `state`, or else from a state that is chosen uniformly.
@@ -432,7 +433,7 @@ def biases(network: NetworkLike, *, clip: bool | None = None, score: str | None 
     [Fraction(3, 2)]
     """
 
-def bit_error(network: NetworkLike | None = None, size: int | Sequence[int] | None = None, count: int | None = None, exact: bool | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any:
+def bit_error(network: NetworkLike | None = None, size: int | Sequence[int] | None = None, count: int | None = None, exact: bool | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]:
     r"""Return the chance that a bit of a random pattern is unstable under Hebb's rule.
 
     There are `count` random patterns of `size` bipolar units, and no thresholds. Unless `exact`,
@@ -461,7 +462,7 @@ def bit_error(network: NetworkLike | None = None, size: int | Sequence[int] | No
     Fraction(7, 64)
     """
 
-def capacity(network: NetworkLike | None = None, estimate: str | None = None, size: int | Sequence[int] | None = None, error: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any:
+def capacity(network: NetworkLike | None = None, estimate: str | None = None, size: int | Sequence[int] | None = None, error: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]:
     r"""Return how many random patterns a network holds, by one of the usual estimates.
 
     Parameters
@@ -590,7 +591,7 @@ def critical_penalty(network: NetworkLike, *, clamp: str | None = None, diagonal
     Fraction(3, 2)
     """
 
-def design(network: NetworkLike, patterns: Sequence[StateLike] | None = None, only: bool | None = None, unstable: Sequence[StateLike] | None = None, hidden: int | None = None, margin: bool | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.results.Designed | Any:
+def design(network: NetworkLike, patterns: Sequence[StateLike] | None = None, only: bool | None = None, unstable: Sequence[StateLike] | None = None, hidden: int | None = None, margin: bool | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.discrete.design.results.Designed, Any]:
     r"""Return weights and thresholds that make the patterns strictly stable. Any such are right.
 
     If there are none, the result counts as false and prints as the proof.
@@ -645,7 +646,7 @@ def distances(network: NetworkLike, state: StateLike, *, clip: bool | None = Non
     [1, 2]
     """
 
-def divergence(network: NetworkLike, data: MatrixLike, temperature: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any:
+def divergence(network: NetworkLike, data: MatrixLike, temperature: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]:
     r"""Return Σ P·ln(P/Q), of the data P against the long run Q of the visible units.
 
     For the kind rbm:
@@ -677,7 +678,7 @@ def divergence(network: NetworkLike, data: MatrixLike, temperature: NumberLike |
     '0.5123'
     """
 
-def energies(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[hopmap.exact.states.State | Any, fractions.Fraction]:
+def energies(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[Union[hopmap.exact.states.State, Any], fractions.Fraction]:
     r"""Return the energy of every state, in the network's `energy_form`.
 
     Parameters
@@ -756,9 +757,9 @@ def energy(network: hopmap.discrete.bam.network.Bam, state: StateLike | VectorLi
 @overload
 def energy(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction: ...
 @overload
-def energy(network: hopmap.continuous.network.Continuous, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any: ...
+def energy(network: hopmap.continuous.network.Continuous, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]: ...
 @overload
-def energy(network: NetworkLike, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction | Any:
+def energy(network: NetworkLike, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[fractions.Fraction, Any]:
     r"""Return the energy of a state; of one unit, −s·h.
 
     It is in the network's `energy_form`, by default −½·sᵀWs + θ·s.
@@ -838,7 +839,7 @@ def energy_change(network: NetworkLike, state: StateLike, unit: int | str, *, cl
     """
 
 @overload
-def entropy(network: NetworkLike, temperature: float | Fraction | Decimal | None = None, bits: bool | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any:
+def entropy(network: NetworkLike, temperature: float | Fraction | Decimal | None = None, bits: bool | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]:
     r"""Return the entropy of the long run, −Σ P·ln P, in nats or in `bits`.
 
     For the kind rbm:
@@ -939,7 +940,7 @@ def equilibria(network: NetworkLike) -> hopmap.continuous.equilibria.Equilibria:
     ['stable', 'saddle', 'stable']
     """
 
-def equilibrium_count(network: NetworkLike) -> int | Any:
+def equilibrium_count(network: NetworkLike) -> Union[int, Any]:
     r"""Return the number of equilibria, or undecided.
 
     Parameters
@@ -1090,7 +1091,7 @@ def field(network: NetworkLike, state: StateLike | None = None, unit: int | str 
     """
 
 @overload
-def firing(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, unit: int | str | None = None, temperature: float | Fraction | Decimal | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any:
+def firing(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, unit: int | str | None = None, temperature: float | Fraction | Decimal | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]:
     r"""Return the probability that a unit is on after its update.
 
     For the kind rbm:
@@ -1133,9 +1134,9 @@ def firing(network: hopmap.discrete.network.Hopfield, state: StateLike | None = 
 @overload
 def firing(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, unit: int | str | None = None, temperature: NumberLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any: ...
 @overload
-def firing(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, unit: None = None, temperature: NumberLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.real.Real | Any]: ...
+def firing(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, unit: None = None, temperature: NumberLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[Union[hopmap.exact.real.Real, Any]]: ...
 @overload
-def firing(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, unit: int | str | None = None, temperature: float | Fraction | Decimal | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any: ...
+def firing(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, unit: int | str | None = None, temperature: float | Fraction | Decimal | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]: ...
 @overload
 def firing(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, unit: int | str | None = None, temperature: NumberLike | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any: ...
 @overload
@@ -1229,7 +1230,7 @@ def free_energy(network: NetworkLike, v: StateLike, temperature: NumberLike | No
     '-1.3133'
     """
 
-def general_solution(network: NetworkLike, patterns: Sequence[StateLike] | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.results.GeneralSolution | Any:
+def general_solution(network: NetworkLike, patterns: Sequence[StateLike] | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.discrete.design.inequalities.GeneralSolution, Any]:
     r"""Return every solution of the inequalities: the free unknowns, and an interval for the rest.
 
     Parameters
@@ -1291,7 +1292,7 @@ def high_gain_states(network: NetworkLike) -> list[hopmap.exact.states.State]:
     ['--', '++']
     """
 
-def inequalities(network: NetworkLike, patterns: Sequence[StateLike] | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.results.Stability:
+def inequalities(network: NetworkLike, patterns: Sequence[StateLike] | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.inequalities.Stability:
     r"""Return the inequalities that make the patterns stable, one per unit and pattern.
 
     They are strict, unless `strict` is false: then a field may be 0 where the tie rule gives the
@@ -1395,7 +1396,7 @@ def learning_step(network: NetworkLike, data: MatrixLike, rate: NumberLike | Non
     [[Fraction(-1, 1)], [Fraction(-1, 1)]]
     """
 @overload
-def learning_step(network: NetworkLike, data: MatrixLike, rate: NumberLike | None = None, temperature: NumberLike | None = None, of: str | None = None, k: int | None = None, seed: int | None = None, numbers: VectorLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.real.Real | Any]:
+def learning_step(network: NetworkLike, data: MatrixLike, rate: NumberLike | None = None, temperature: NumberLike | None = None, of: str | None = None, k: int | None = None, seed: int | None = None, numbers: VectorLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[Union[hopmap.exact.real.Real, Any]]:
     r"""Return one exact step of Boltzmann learning: rate·(⟨sᵢsⱼ⟩ clamped − ⟨sᵢsⱼ⟩ free).
 
     In the first mean the visible units are clamped to the data. With ``of="biases"`` the means
@@ -1445,7 +1446,7 @@ def learning_step(network: NetworkLike, data: MatrixLike, rate: NumberLike | Non
     [[Fraction(-1, 1)], [Fraction(-1, 1)]]
     """
 
-def levels(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[fractions.Fraction | Any, int]:
+def levels(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[Union[fractions.Fraction, Any], int]:
     r"""Return the number of states at each energy, in the `energy_form`, the deepest level first.
 
     Parameters
@@ -1465,7 +1466,7 @@ def levels(network: NetworkLike, *, clamp: str | None = None, diagonal: str | No
     {Fraction(-3, 1): 1, Fraction(0, 1): 3}
     """
 
-def load_curve(network: NetworkLike | None = None, size: int | None = None, counts: Sequence[int] | str | None = None, runs: int | None = None, seed: int | None = None, flips: int | None = None, activity: NumberLike | None = None, dilution: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[int | Any, hopmap.asks.estimates.Estimate]:
+def load_curve(network: NetworkLike | None = None, size: int | None = None, counts: Sequence[int] | str | None = None, runs: int | None = None, seed: int | None = None, flips: int | None = None, activity: NumberLike | None = None, dilution: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[Union[int, Any], hopmap.asks.estimates.Estimate]:
     r"""Estimate, for each number of random patterns, how often one of them is recalled exactly.
 
     Each run stores new patterns by Hebb's rule, whatever their `activity`, and starts in one of
@@ -1504,7 +1505,7 @@ def load_curve(network: NetworkLike | None = None, size: int | None = None, coun
     """
 
 @overload
-def log_partition(network: hopmap.discrete.network.Hopfield, temperature: float | Fraction | Decimal | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any:
+def log_partition(network: hopmap.discrete.network.Hopfield, temperature: float | Fraction | Decimal | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]:
     r"""Return ln Z, the natural logarithm of the partition function.
 
     For the kind rbm:
@@ -1589,7 +1590,7 @@ def lyapunov(network: NetworkLike) -> hopmap.continuous.network.Lyapunov:
     """
 
 @overload
-def mean_energy(network: NetworkLike, temperature: float | Fraction | Decimal | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any:
+def mean_energy(network: NetworkLike, temperature: float | Fraction | Decimal | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]:
     r"""Return the long-run mean of the energy, in the network's `energy_form`.
 
     For the kind rbm:
@@ -1685,7 +1686,7 @@ def overlaps(network: NetworkLike, *, clamp: str | None = None, diagonal: str | 
     """
 
 @overload
-def partition(network: NetworkLike, temperature: float | Fraction | Decimal | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any:
+def partition(network: NetworkLike, temperature: float | Fraction | Decimal | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]:
     r"""Return Z = Σ e^(−E/T) over all states, with the standard energy.
 
     For the kind rbm:
@@ -1741,7 +1742,7 @@ def partition(network: NetworkLike, temperature: NumberLike | None = None, *, cl
     '35.193'
     """
 
-def radius(network: NetworkLike, to: StateLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> int | Any:
+def radius(network: NetworkLike, to: StateLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[int, Any]:
     r"""Return the most bits of a pattern that may be flipped with its recall still certain.
 
     A state that is not stable has no radius.
@@ -1767,7 +1768,7 @@ def radius(network: NetworkLike, to: StateLike, *, clamp: str | None = None, dia
     """
 
 @overload
-def recall(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.states.State | Any:
+def recall(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.states.State, Any]:
     r"""Return the attractor reached: a state, or a cycle as the set of its states.
 
     Where chance decides, return every possible one with its probability. Only the states that the
@@ -1813,9 +1814,9 @@ def recall(network: hopmap.discrete.network.Hopfield, state: StateLike | None = 
     (++-, +-)
     """
 @overload
-def recall(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Outcomes[hopmap.exact.states.State | Any]: ...
+def recall(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Outcomes[Union[hopmap.exact.states.State, Any]]: ...
 @overload
-def recall(network: hopmap.discrete.bam.network.Bam, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.bam.network.Pair | Any: ...
+def recall(network: hopmap.discrete.bam.network.Bam, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.discrete.bam.network.Pair, Any]: ...
 @overload
 def recall(network: NetworkLike, state: StateLike | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the attractor reached: a state, or a cycle as the set of its states.
@@ -1864,7 +1865,7 @@ def recall(network: NetworkLike, state: StateLike | None = None, x: StateLike | 
     """
 
 @overload
-def recall_curve(network: NetworkLike, to: StateLike, flips: None = None, runs: None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[int | Any, fractions.Fraction]:
+def recall_curve(network: NetworkLike, to: StateLike, flips: None = None, runs: None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[Union[int, Any], fractions.Fraction]:
     r"""Return the probability of recalling a pattern with `flips` bits flipped, or with each number.
 
     Every choice of the bits is equally likely. A state that is not stable is never recalled. With
@@ -1899,7 +1900,7 @@ def recall_curve(network: NetworkLike, to: StateLike, flips: None = None, runs: 
 @overload
 def recall_curve(network: NetworkLike, to: StateLike, flips: int | None = None, runs: None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction: ...
 @overload
-def recall_curve(network: NetworkLike, to: StateLike, flips: None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[int | Any, hopmap.asks.estimates.Estimate]: ...
+def recall_curve(network: NetworkLike, to: StateLike, flips: None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> dict[Union[int, Any], hopmap.asks.estimates.Estimate]: ...
 @overload
 def recall_curve(network: NetworkLike, to: StateLike, flips: int | None = None, runs: int | None = None, seed: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.estimates.Estimate:
     r"""Return the probability of recalling a pattern with `flips` bits flipped, or with each number.
@@ -1956,7 +1957,7 @@ def region(network: NetworkLike, unit: int | str, *, clip: bool | None = None, s
     ['000', '001', '010', '100']
     """
 
-def regions(network: NetworkLike, *, clip: bool | None = None, score: str | None = None) -> dict[hopmap.competitive.maxnet.Winner | Any, int]:
+def regions(network: NetworkLike, *, clip: bool | None = None, score: str | None = None) -> dict[Union[hopmap.competitive.maxnet.Winner, Any], int]:
     r"""Return how many of all inputs go to each pattern, and how many to each tie.
 
     Parameters
@@ -2237,9 +2238,9 @@ def stable_count(network: hopmap.discrete.network.Hopfield, *, clamp: str | None
 @overload
 def stable_count(network: hopmap.discrete.bam.network.Bam, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> int: ...
 @overload
-def stable_count(network: hopmap.continuous.network.Continuous, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> int | Any: ...
+def stable_count(network: hopmap.continuous.network.Continuous, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[int, Any]: ...
 @overload
-def stable_count(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> int | Any:
+def stable_count(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[int, Any]:
     r"""Return the number of stable states, which may be more than can be listed.
 
     For the kind bam:
@@ -2272,7 +2273,7 @@ def stable_count(network: NetworkLike, *, clamp: str | None = None, diagonal: st
     2
     """
 
-def stable_intervals(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.results.ByInterval:
+def stable_intervals(network: NetworkLike, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.discrete.design.inequalities.ByInterval:
     r"""Return the intervals of the one unknown on which the stable states stay the same.
 
     Parameters
@@ -2353,7 +2354,7 @@ def stable_states(network: NetworkLike, *, clamp: str | None = None, diagonal: s
     """
 
 @overload
-def stationary(network: hopmap.discrete.network.Hopfield, state: None = None, given: StateLike | None = None, temperature: NumberLike | None = None, visible: bool | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[hopmap.exact.states.State | Any]:
+def stationary(network: hopmap.discrete.network.Hopfield, state: None = None, given: StateLike | None = None, temperature: NumberLike | None = None, visible: bool | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[Union[hopmap.exact.states.State, Any]]:
     r"""Return the long-run probability of a state; without `state`, the table.
 
     A ``*`` in `state` or `given` stands for both values. `visible` sums the table over the
@@ -2397,13 +2398,13 @@ def stationary(network: hopmap.discrete.network.Hopfield, state: None = None, gi
     '0.5991'
     """
 @overload
-def stationary(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, given: StateLike | None = None, temperature: float | Fraction | Decimal | None = None, visible: bool | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any: ...
+def stationary(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, given: StateLike | None = None, temperature: float | Fraction | Decimal | None = None, visible: bool | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]: ...
 @overload
 def stationary(network: hopmap.discrete.network.Hopfield, state: StateLike | None = None, given: StateLike | None = None, temperature: NumberLike | None = None, visible: bool | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any: ...
 @overload
-def stationary(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, given: StateLike | None = None, temperature: NumberLike | None = None, visible: bool | None = None, v: None = None, h: None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[hopmap.exact.states.State | Any]: ...
+def stationary(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, given: StateLike | None = None, temperature: NumberLike | None = None, visible: bool | None = None, v: None = None, h: None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[Union[hopmap.exact.states.State, Any]]: ...
 @overload
-def stationary(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, given: StateLike | None = None, temperature: float | Fraction | Decimal | None = None, visible: bool | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any: ...
+def stationary(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, given: StateLike | None = None, temperature: float | Fraction | Decimal | None = None, visible: bool | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]: ...
 @overload
 def stationary(network: hopmap.discrete.rbm.network.Rbm, state: StateLike | None = None, given: StateLike | None = None, temperature: NumberLike | None = None, visible: bool | None = None, v: StateLike | None = None, h: StateLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, hidden_terms: str | None = None, order: VectorLike | None = None, sampling: str | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any: ...
 @overload
@@ -2452,7 +2453,7 @@ def stationary(network: NetworkLike, state: StateLike | None = None, given: Stat
     """
 
 @overload
-def step(network: hopmap.discrete.network.Hopfield, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.states.State | Any:
+def step(network: hopmap.discrete.network.Hopfield, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.states.State, Any]:
     r"""Return the state after one unit's update, one sequential pass, or one synchronous update.
 
     Where a coin decides a tie, return every outcome with its probability.
@@ -2501,9 +2502,9 @@ def step(network: hopmap.discrete.network.Hopfield, state: StateLike | VectorLik
     [Fraction(0, 1), ≈0.4621171573]
     """
 @overload
-def step(network: hopmap.discrete.bam.network.Bam, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.states.State | Any: ...
+def step(network: hopmap.discrete.bam.network.Bam, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.states.State, Any]: ...
 @overload
-def step(network: hopmap.continuous.network.Continuous, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.real.Real | Any]: ...
+def step(network: hopmap.continuous.network.Continuous, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[Union[hopmap.exact.real.Real, Any]]: ...
 @overload
 def step(network: NetworkLike, state: StateLike | VectorLike | None = None, unit: int | str | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any:
     r"""Return the state after one unit's update, one sequential pass, or one synchronous update.
@@ -2554,7 +2555,7 @@ def step(network: NetworkLike, state: StateLike | VectorLike | None = None, unit
     [Fraction(0, 1), ≈0.4621171573]
     """
 
-def steps_to_winner(network: NetworkLike, start: VectorLike | None = None, state: StateLike | None = None, *, clip: bool | None = None, score: str | None = None) -> int | Any:
+def steps_to_winner(network: NetworkLike, start: VectorLike | None = None, state: StateLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Union[int, Any]:
     r"""Return the fewest steps until at most one activation is positive.
 
     If that never happens, return the tie that is the reason, or None where there is no tie.
@@ -2610,7 +2611,7 @@ def storable(network: NetworkLike, patterns: Sequence[StateLike] | None = None, 
     (True, False)
     """
 
-def thresholds(network: NetworkLike, passes: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[fractions.Fraction | Any]:
+def thresholds(network: NetworkLike, passes: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[Union[fractions.Fraction, Any]]:
     r"""Return each unit's threshold, less its bias and input; also learned ones, or an objective's.
 
     Parameters
@@ -2653,7 +2654,7 @@ def ties(network: NetworkLike, *, clip: bool | None = None, score: str | None = 
     """
 
 @overload
-def trajectory(network: hopmap.discrete.network.Hopfield, state: StateLike | VectorLike | None = None, steps: int | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, start: VectorLike | None = None, time: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.exact.states.State] | Any:
+def trajectory(network: hopmap.discrete.network.Hopfield, state: StateLike | VectorLike | None = None, steps: int | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, start: VectorLike | None = None, time: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[list[hopmap.exact.states.State], Any]:
     r"""Return the state after each update; by default for one pass, or one synchronous update.
 
     Under sequential update `steps` counts the updates of single units.
@@ -2710,7 +2711,7 @@ def trajectory(network: hopmap.discrete.network.Hopfield, state: StateLike | Vec
     [0.96, 0.96]
     """
 @overload
-def trajectory(network: hopmap.discrete.bam.network.Bam, state: StateLike | VectorLike | None = None, steps: int | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, start: VectorLike | None = None, time: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> list[hopmap.discrete.bam.network.Pair] | Any: ...
+def trajectory(network: hopmap.discrete.bam.network.Bam, state: StateLike | VectorLike | None = None, steps: int | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, start: VectorLike | None = None, time: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[list[hopmap.discrete.bam.network.Pair], Any]: ...
 @overload
 def trajectory(network: hopmap.continuous.network.Continuous, state: StateLike | VectorLike | None = None, steps: int | None = None, x: StateLike | None = None, y: StateLike | None = None, layer: str | None = None, start: VectorLike | None = None, time: NumberLike | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.continuous.motion.Motion: ...
 @overload
@@ -2772,7 +2773,7 @@ def trajectory(network: NetworkLike, state: StateLike | VectorLike | None = None
     """
 
 @overload
-def transition(network: NetworkLike, state: StateLike, to: None = None, temperature: float | Fraction | Decimal | str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[hopmap.exact.states.State | Any]:
+def transition(network: NetworkLike, state: StateLike, to: None = None, temperature: float | Fraction | Decimal | str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.asks.compounds.Distribution[Union[hopmap.exact.states.State, Any]]:
     r"""Return the probability of being in `to` after `steps` steps; without `to`, the whole row.
 
     A step is one random update, one sequential pass, or one synchronous update. A list of
@@ -2810,7 +2811,7 @@ def transition(network: NetworkLike, state: StateLike, to: None = None, temperat
 @overload
 def transition(network: NetworkLike, state: StateLike, to: StateLike | None = None, temperature: None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> fractions.Fraction: ...
 @overload
-def transition(network: NetworkLike, state: StateLike, to: StateLike | None = None, temperature: float | Fraction | Decimal | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> hopmap.exact.real.Real | Any: ...
+def transition(network: NetworkLike, state: StateLike, to: StateLike | None = None, temperature: float | Fraction | Decimal | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Union[hopmap.exact.real.Real, Any]: ...
 @overload
 def transition(network: NetworkLike, state: StateLike, to: StateLike | None = None, temperature: float | Fraction | Decimal | str | None = None, steps: int | None = None, *, clamp: str | None = None, diagonal: str | None = None, energy_form: str | None = None, firing: str | None = None, order: VectorLike | None = None, scale: NumberLike | None = None, strict: bool | None = None, tie: str | None = None, update: str | None = None) -> Any: ...
 @overload
@@ -2931,7 +2932,7 @@ def weights(network: NetworkLike, passes: int | None = None, *, clamp: str | Non
     [[1/2, -1/2, -1/2]]
     """
 
-def winner(network: NetworkLike, start: VectorLike | None = None, state: StateLike | None = None, *, clip: bool | None = None, score: str | None = None) -> hopmap.competitive.maxnet.Winner | Any:
+def winner(network: NetworkLike, start: VectorLike | None = None, state: StateLike | None = None, *, clip: bool | None = None, score: str | None = None) -> Union[hopmap.competitive.maxnet.Winner, Any]:
     r"""Return the unit with the largest start, or a tie. It warns if the iteration would fail.
 
     Parameters

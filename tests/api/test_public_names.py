@@ -90,7 +90,12 @@ def test_an_editor_completes_every_name_and_shows_its_parameters_and_help():
     assert [each.name for each in signature.params][:3] == ["network", "state", "to"]
     assert ">>> hopmap.transition(" in signature.docstring()
     assert ">>> hopmap.transition(" in script("hopmap.transition").help()[0].docstring()
-    assert "values" in {x.name for x in script("hopmap.ground_states(net)[0].").complete()}
+    for call, attribute in [
+        ("stable_states(hopmap.Hopfield())[0]", "values"),
+        ("recall(hopmap.BAM(), x='+')", "y"),
+        ("transition(hopmap.Hopfield(), '+', to='-', temperature=0.5)", "digits"),
+    ]:
+        assert attribute in {each.name for each in script(f"hopmap.{call}.").complete()}
     assert "thresholds=" in {each.name for each in script("hopmap.Hopfield(thr").complete()}
 
 

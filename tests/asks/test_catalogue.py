@@ -16,5 +16,6 @@ def test_checking_a_small_hopfield_net_imports_no_more_than_it_needs():
         "print(*sys.modules)"
     )
     modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert "hopmap.discrete.dynamics.asks" in modules
-    assert modules.isdisjoint(["hopmap.discrete.design.asks", "sympy", "scipy", "networkx"])
+    assert "hopmap.discrete.temperature.asks" in modules
+    assert modules.isdisjoint(["hopmap.discrete.dynamics.asks", "hopmap.discrete.design.asks"])
+    assert modules.isdisjoint(["sympy", "scipy", "networkx"])

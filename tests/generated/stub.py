@@ -123,7 +123,8 @@ def spelled(members, is_key=False):
             for place, each in enumerate(arguments)
         ]
         name += f"[{', '.join(inner)}]"
-    return name if len(members) == 1 and not is_key else f"{name} | Any"
+    # jedi does not see through "X | Any".
+    return name if len(members) == 1 and not is_key else f"Union[{name}, Any]"
 
 
 def overloads(name):
@@ -184,7 +185,7 @@ def stub():
         "from collections.abc import Sequence",
         "from decimal import Decimal",
         "from fractions import Fraction",
-        "from typing import Any, Literal, overload",
+        "from typing import Any, Literal, Union, overload",
         *(
             f"from hopmap.{module} import {name} as {name}"
             for module, names in hopmap._HOMES.items()

@@ -10,7 +10,7 @@ from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 
-from hopmap.asks.question import Problem, ProblemSet
+from hopmap.api.sources import FileName, ProblemLike, problem_path
 from hopmap.course.marks.answer_key import Shares
 from hopmap.course.marks.class_sheets import Variants
 from hopmap.course.marks.grades import Grades
@@ -25,9 +25,9 @@ Share = float | Fraction | Decimal | str
 
 
 def grade(
-    source: str | PathLike[str] | Problem | ProblemSet,
-    answers: str | PathLike[str],
-    output: str | PathLike[str] | None = None,
+    source: ProblemLike,
+    answers: FileName,
+    output: FileName | None = None,
     *,
     columns: Mapping[str, str] | None = None,
     carried: Share | None = None,
@@ -74,7 +74,7 @@ def grade(
     shares = {name: _share(name, raw, earlier) for name, raw in given.items()}
     with no_garbage_collection(), closing(workers_for(sheet)) as workers:
         variants = load_variants(
-            Path(source) if isinstance(source, str | PathLike) else source, encoding
+            problem_path(source) if isinstance(source, str | PathLike) else source, encoding
         )
         problems = {
             name: each.written_in(language, decimal_comma) for name, each in variants.items()

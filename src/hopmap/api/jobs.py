@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
-from hopmap.api.asks import NetworkLike, NumberLike, posed
+from hopmap.api.asks import NumberLike, posed
 from hopmap.api.sources import ProblemLike, Source, one_problem, opened
 from hopmap.asks.arguments import read_digits, read_temperature
-from hopmap.asks.question import Problem, ProblemSet, evaluate, network_of
+from hopmap.asks.question import Problem, ProblemSet, evaluate
 from hopmap.asks.report import Request, analysis_report
 from hopmap.course.problems import example_path, load
 from hopmap.discrete.minima import classification
@@ -128,7 +128,7 @@ def explain(
     return Document(blocks, truth.style(digits, locale))
 
 
-def minima(source: NetworkLike, **conventions: Any) -> list[Minimum]:
+def minima(source: Source, **conventions: Any) -> list[Minimum]:
     """Return every stable state with its classification, in binary order.
 
     Examples
@@ -140,7 +140,7 @@ def minima(source: NetworkLike, **conventions: Any) -> list[Minimum]:
     return classification.minima(_hopfield(source, conventions))
 
 
-def unstable_patterns(source: NetworkLike, **conventions: Any) -> list[UnstablePattern]:
+def unstable_patterns(source: Source, **conventions: Any) -> list[UnstablePattern]:
     """Return the patterns that an update can change, with the units that break each.
 
     Examples
@@ -153,7 +153,7 @@ def unstable_patterns(source: NetworkLike, **conventions: Any) -> list[UnstableP
 
 
 def transition_graph(
-    source: NetworkLike, temperature: NumberLike = 0, **conventions: Any
+    source: Source, temperature: NumberLike = 0, **conventions: Any
 ) -> networkx.DiGraph:
     """Return the graph of all states, with an edge for each possible transition.
 
@@ -176,7 +176,8 @@ def transition_graph(
     return networkx.relabel_nodes(graph, network.widened)
 
 
-def _hopfield(source: NetworkLike, conventions: dict[str, Any]) -> Hopfield:
-    if not isinstance(network := vary(network_of(source), conventions), Hopfield):
+def _hopfield(source: Source, conventions: dict[str, Any]) -> Hopfield:
+    network = vary(one_problem(source).network, conventions)
+    if not isinstance(network, Hopfield):
         raise InputError(f"this needs a Hopfield net, but the network's kind is {network.kind}.")
     return network

@@ -12,8 +12,8 @@ from hopmap.networks.network import Network
 from hopmap.text.style import listed
 
 FileName: TypeAlias = str | PathLike[str]
-"""A problem file, a bundled example, or one problem of either, as in ``exam.toml:2``."""
 ProblemLike: TypeAlias = Problem | ProblemSet | FileName
+"""A name is a file's, a bundled example's, or that of one problem, as in ``exam.toml:2``."""
 Source: TypeAlias = Network | ProblemLike | None
 
 

@@ -5,14 +5,16 @@ A blank has the shape of the answer, and gives nothing away: a table lists every
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 from hopmap.asks.ask import Trait
-from hopmap.asks.compounds import AttractorKind, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
+from hopmap.asks.compounds import AttractorKind, Key, ListOf, MatrixKind, OutcomesOf, SetOf, TableOf
 from hopmap.asks.kinds import STATE, Boolean, Context, Count, Kind, NumberKind, StateKind
 from hopmap.asks.question import Evaluation
 from hopmap.exact.states import State
 from hopmap.text.message import say, say_as
+
+BoxContent: TypeAlias = Literal["number", "unit", "state", "line", "choice", "tick"]
 
 MOST_BOXES_ACROSS = 12
 MOST_UNITS_TABULATED = 4
@@ -30,7 +32,7 @@ class Box:
     `value` is None stays empty in a right answer.
     """
 
-    holds: Literal["number", "unit", "state", "line", "choice", "tick"]
+    holds: BoxContent
     kind: Kind
     value: Any
     choices: Sequence[tuple[str, object]] = ()
@@ -92,12 +94,13 @@ def chance_may_decide(truth: Evaluation) -> bool:
 def blank_of(truth: Evaluation) -> Blank:
     """Return the blank for a question. One with no shape, or too large for boxes, gets a line."""
     kind, value = truth.kind, truth.value
-    is_open = chance_may_decide(truth) or isinstance(kind, OutcomesOf)
     if truth.question.is_essay:
         lines = truth.arguments.get("lines", _LINES_OF_AN_ESSAY)
         return line(kind, truth.question.answer or "", lines)
-    lines = 2 if isinstance(kind, SetOf | TableOf | ListOf | MatrixKind) or is_open else 1
-    return (None if is_open else _shaped(kind, value, truth.context)) or line(kind, value, lines)
+    if chance_may_decide(truth) or isinstance(kind, OutcomesOf):
+        return line(kind, value, lines=2)
+    lines = 2 if isinstance(kind, SetOf | TableOf | ListOf | MatrixKind) else 1
+    return _shaped(kind, value, truth.context) or line(kind, value, lines)
 
 
 def line(kind: Kind, value: object, lines: int = 1) -> Blank:
@@ -105,7 +108,7 @@ def line(kind: Kind, value: object, lines: int = 1) -> Blank:
 
 
 def single(
-    holds: Any, kind: Kind, value: object, choices: Sequence[tuple[str, object]] = ()
+    holds: BoxContent, kind: Kind, value: object, choices: Sequence[tuple[str, object]] = ()
 ) -> Blank:
     return Blank([[Box(holds, kind, value, choices)]], lambda texts: texts[0])
 
@@ -139,9 +142,8 @@ def _shaped(kind: Kind, value: Any, context: Context) -> Blank | None:
             return table(kind, list(value), value, item)
         case TableOf(key, _, item) if key is STATE and not is_formula:
             states = _every_state(context)
-            return (
-                table(kind, states, value, item) if states and set(value) <= set(states) else None
-            )
+            if states and set(value) <= set(states):
+                return table(kind, states, value, item)
     return None
 
 
@@ -182,7 +184,9 @@ def grid(rows: Sequence[Sequence[Box]]) -> Blank:
     return Blank(rows, lambda texts: f"[{'; '.join(lines(texts))}]", has_brackets=True)
 
 
-def table(kind: TableOf, keys: Sequence[Any], values: Any, item: NumberKind) -> Blank:
+def table(
+    kind: TableOf, keys: Sequence[Key], values: Mapping[Key, object], item: NumberKind
+) -> Blank:
     """Return a box under each key. One that is left empty says 0."""
     boxes = [Box("number", item, values.get(key, 0)) for key in keys]
 

@@ -1,10 +1,9 @@
 """Every ask, gathered from the `asks` module of each subject."""
 
 import copyreg
-from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
+from pathlib import Path
 
 from hopmap.asks.arguments import Argument
 from hopmap.asks.ask import REGISTERED, Ask
@@ -15,6 +14,7 @@ from hopmap.networks.network import Network
 from hopmap.read.keys import plain_name
 from hopmap.read.numbers import read_whole
 
+_ROOT = Path(__file__).parents[2]
 _MOST_LINES = 200
 
 
@@ -48,23 +48,25 @@ ESSAY = Ask(
 )
 
 
-# Only start-up time depends on this order, in which the commonest come first.
-_DISCRETE_SUBJECTS = ("dynamics", "minima", "temperature", "learning", "design", "objectives")
-_PACKAGES = (*(f"hopmap.discrete.{name}" for name in _DISCRETE_SUBJECTS), *map(package_of, KINDS))
+@cache
+def _modules() -> dict[Path, str]:
+    """Return the file of each module of asks, with the innermost package of a kind that has it."""
+    packages = sorted(set(map(package_of, KINDS)))
+    return {
+        path: package
+        for package in packages
+        for path in sorted(_ROOT.joinpath(*package.split(".")).rglob("*asks.py"))
+    }
 
 
-def _importing(*first: str) -> Iterator[None]:
-    """Import one module of asks at each step, starting with those of the packages `first`."""
-    for package in dict.fromkeys([*first, *_PACKAGES]):
-        for module in iter_modules(import_module(package).__path__):
-            if module.name == "asks" or module.name.endswith("_asks"):
-                import_module(f"{package}.{module.name}")
-                yield
+def _import(path: Path) -> None:
+    import_module(".".join(path.relative_to(_ROOT).with_suffix("").parts))
 
 
 @cache
 def every_ask() -> tuple[Ask, ...]:
-    list(_importing())
+    for path in _modules():
+        _import(path)
     return tuple(sorted(set(REGISTERED.values()), key=lambda entry: (entry.name, _rank(entry))))
 
 
@@ -91,8 +93,12 @@ def _found(name: str, kind: str) -> Ask:
     if name == ESSAY.name:
         return ESSAY
     subject = kind if kind in KINDS else DEFAULT_KIND
-    imports = _importing(package_of(subject))
-    if (name, kind) in REGISTERED or any((name, kind) in REGISTERED for _ in imports):
+    if (name, kind) not in REGISTERED:
+        # Importing all the asks would delay a command, so first try where this one is defined.
+        for path, package in _modules().items():
+            if package == package_of(subject) and f"def {name}(" in path.read_text("utf-8"):
+                _import(path)
+    if (name, kind) in REGISTERED or name in asks_for(kind):
         return REGISTERED[name, kind]
     if not asks_named(name):
         raise unknown("ask", name, asks_for(subject))

@@ -6,6 +6,7 @@ from typing import Any
 
 from hopmap.errors import located
 from hopmap.exact.states import State
+from hopmap.networks.network import Network
 from hopmap.text.document import Block, Paragraph, mapped
 from hopmap.text.formula import in_style, math
 from hopmap.text.message import MOST_LISTED, listed, say
@@ -32,7 +33,7 @@ def with_states(change: Callable[[State], State], value: Any) -> Any:
     return value
 
 
-def in_full(network: Any, blocks: Iterable[Block]) -> list[Block]:
+def in_full(network: Network, blocks: Iterable[Block]) -> list[Block]:
     """Return blocks about the free part of `network`, so that their states print in full."""
     if not (clamp := network.conventions.clamp):
         return list(blocks)

@@ -22,6 +22,7 @@ from hopmap.asks.kinds import (
     NumberKind,
 )
 from hopmap.errors import InputError
+from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import Coding, State
 from hopmap.read.answers import read_answered_matrix, read_list, read_set, read_table
 from hopmap.read.numbers import Written
@@ -194,24 +195,25 @@ class MatrixKind(Kind):
         return read_answered_matrix(raw, partial(NUMBER.read, context=context), shape)
 
     def compare(self, answer: list[list[Written]], truth: Any, context: Context) -> Comparison:
+        rows, columns = truth.shape
         if 1 in (len(answer), len(answer[0])):  # A plain list, taken row by row.
-            flat, (height, width) = [entry for row in answer for entry in row], truth.shape
-            if len(flat) != height * width:
-                raise InputError(f"it is not a {height} by {width} matrix. Write it like 0 1; 1 0.")
-            answer = [flat[start : start + width] for start in range(0, len(flat), width)]
-        if (len(answer), len(answer[0])) != truth.shape:
-            found, wanted = f"{len(answer)} by {len(answer[0])}", "{} by {}".format(*truth.shape)
-            if (len(answer[0]), len(answer)) != truth.shape:
-                raise InputError(f"it is {found}, but the matrix is {wanted}.")
-            rows, columns = truth.shape
+            flat = [entry for row in answer for entry in row]
+            if len(flat) != rows * columns:
+                raise InputError(f"it is not a {rows} by {columns} matrix. Write it like 0 1; 1 0.")
+            answer = [flat[start : start + columns] for start in range(0, len(flat), columns)]
+        shape = len(answer), len(answer[0])
+        if shape != truth.shape:
+            if shape != (columns, rows):
+                found = f"{shape[0]} by {shape[1]}"
+                raise InputError(f"it is {found}, but the matrix is {rows} by {columns}.")
             detail = say("The matrix should be ${rows}×{columns}$.", rows=rows, columns=columns)
             return Comparison("wrong", detail)
         entries = (
             ((i, j), *pair)
-            for i, rows in enumerate(zip(answer, truth, strict=True), 1)
-            for j, pair in enumerate(zip(*rows, strict=True), 1)
+            for i, both in enumerate(zip(answer, truth, strict=True), 1)
+            for j, pair in enumerate(zip(*both, strict=True), 1)
         )
-        has_pairs = truth.shape[0] == truth.shape[1] and truth.is_symmetric
+        has_pairs = rows == columns and truth.is_symmetric
         return compare_entries(
             NUMBER,
             entries,
@@ -220,7 +222,7 @@ class MatrixKind(Kind):
             counts_as=frozenset if has_pairs else tuple,
         )
 
-    def plain(self, value: Any, style: Style) -> list[list[str]]:
+    def plain(self, value: Matrix, style: Style) -> list[list[str]]:
         return list(value.mapped(style.number))
 
     def blocks(self, value: Any, style: Style) -> list[Block]:
@@ -268,7 +270,7 @@ class SetOf(Kind):
         return [Table([self.heading], rows) if rows else Lines([say_as("empty set", "none")])]
 
 
-def _ordered(items: Any) -> Any:
+def _ordered(items: Iterable[Any]) -> Iterable[Any]:
     if not isinstance(items, frozenset | set):
         return items
     return sorted(items, key=lambda item: sorted(item) if isinstance(item, frozenset) else [item])
@@ -362,7 +364,7 @@ class TableOf(Kind):
         columns = [self.heading, self.item_heading]
         rows = [[self.key.formula(key), self.item.formula(v)] for key, v in value.items()]
         if style.warm and len(rows) <= _MOST_EXACT_ROWS:
-            exact = [self.item.exactly(v, style) for v in value.values()]
+            exact = [self.item.exactly(entry, style) for entry in value.values()]
             pairs = list(zip(value.values(), exact, strict=True))
             is_whole = all(form is not None or isinstance(v, Fraction) for v, form in pairs)
             if is_whole and any(form is not None for form in exact):

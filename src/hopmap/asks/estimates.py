@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from flint import arb, ctx
 
 from hopmap.asks.arguments import whole_argument
-from hopmap.asks.compounds import Outcomes, TableOf
+from hopmap.asks.compounds import Key, Outcomes, TableOf
 from hopmap.asks.kinds import ROUNDED, WRONG, Comparison, Context, NumberKind
 from hopmap.errors import InputError
 from hopmap.read.numbers import Written
@@ -20,8 +20,6 @@ from hopmap.text.formula import math, rounded
 from hopmap.text.message import say, say_count, together
 from hopmap.text.style import Style
 from hopmap.text.values import Text
-
-Key = TypeVar("Key")
 
 DEFAULT_RUNS = 1000
 RUNS = whole_argument("runs", "Estimate the value from this many seeded runs.", least=1)
@@ -125,7 +123,7 @@ class Estimates(Outcomes[Key]):
         return [estimate_table(_OUTCOME, self)]
 
 
-def estimate_table(heading: object, estimates: Mapping[Any, Estimate]) -> Table:
+def estimate_table(heading: object, estimates: Mapping[Key, Estimate]) -> Table:
     rows = [[key, x.approximately, x.interval, x.runs] for key, x in estimates.items()]
     return Table([heading, say("estimate"), say("95% interval"), say("runs")], rows)
 
@@ -164,11 +162,11 @@ class EstimateKind(NumberKind):
             raw = re.sub(r"^\s*[≈~]\s*([\d.,]+).*", r"\1", raw)
         return super().read(raw.share if isinstance(raw, Estimate) else raw, context)
 
-    def compare(self, answer: Written, truth: Any, context: Context) -> Comparison:
+    def compare(self, answer: Written, truth: Estimate | Fraction, context: Context) -> Comparison:
         share = truth.share if isinstance(truth, Estimate) else truth
         return ROUNDED if abs(answer.value - share) <= context.tolerance else WRONG
 
-    def formula(self, value: Any) -> object:
+    def formula(self, value: object) -> object:
         if not isinstance(value, Estimate):  # Of an outcome that no run had.
             return math("≈0")
         return together(value.approximately, together("(", value.interval, ")", gap=""))
@@ -195,5 +193,5 @@ class EstimatesBy(TableOf):
             raw = re.sub(r"≈\s*([\d.,]*\d)\s*\(.*?\)", r"\1", raw)
         return super().read(raw, context)
 
-    def blocks(self, value: Any, style: Style) -> list[Block]:
+    def blocks(self, value: Mapping[object, Estimate], style: Style) -> list[Block]:
         return [estimate_table(self.heading, value)]

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import prod
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from flint import fmpq
 
 from hopmap.errors import InputError, LimitError
 from hopmap.exact.polynomial import for_users
-from hopmap.exact.real import Real, applied, exp, total
+from hopmap.exact.real import Operand, Real, applied, exp, total
 from hopmap.exact.states import State
 from hopmap.read.answers import (
     TRIAL_TEMPERATURES,
@@ -183,9 +183,9 @@ class NumberKind(Kind):
             return MANY
         if not self.is_probability:
             return _numbers_like(value)
-        return (
-            value.denominator**2 + 4 if answer.decimals is None else 10 ** max(answer.decimals, 0)
-        )
+        if answer.decimals is None:
+            return value.denominator**2 + 4
+        return int(10 ** max(answer.decimals, 0))
 
     def formula(self, value: Any) -> object:
         return probability(value) if self.is_probability else value
@@ -203,11 +203,13 @@ class NumberKind(Kind):
     def exactly(self, value: Any, style: Style) -> object | None:
         """Return the exact value, if `formula` rounds it and it is short enough to read."""
         is_rounded = isinstance(value, Fraction) and self.is_probability and style.warm
-        exact = closed_form(value) if is_rounded or isinstance(value, Real) else None
+        if not (is_rounded or isinstance(value, Real)):
+            return None
+        exact = closed_form(value)
         return None if exact is None or as_text(exact, style) == self.show(value, style) else exact
 
 
-def _is_equal(answer: Written, truth: Any) -> bool:
+def _is_equal(answer: Written, truth: Operand) -> bool:
     try:
         return bool(answer.value == truth)
     except LimitError:
@@ -216,7 +218,7 @@ def _is_equal(answer: Written, truth: Any) -> bool:
         return False  # Too near to tell, so at least rightly rounded.
 
 
-def _is_far(answer: Written, truth: Any, context: Context) -> bool:
+def _is_far(answer: Written, truth: object, context: Context) -> bool:
     """Return whether one cheap enclosure proves that no rounding can join the two."""
     if type(answer.value) is not Fraction or answer.also or not _is_number(truth):
         return False
@@ -246,16 +248,16 @@ def _numbers_like(value: Fraction) -> int:
     return (2 * int(abs(value)) + _SMALL_INTEGERS) * value.denominator
 
 
-def _is_number(value: object) -> bool:
+def _is_number(value: object) -> TypeGuard[Operand]:
     return isinstance(value, (Real, Fraction, int))
 
 
-def _same_formula(answer: Any, truth: Any) -> bool:
+def _same_formula(answer: Any, truth: object) -> bool:
     import sympy
 
-    formula = sympy.S(truth) if not isinstance(truth, Real) else None
-    if formula is None:
+    if isinstance(truth, Real):
         return False
+    formula = sympy.S(truth)
     if isinstance(answer, tuple) or sympy.Symbol("T") in formula.free_symbols:
         values = answer if isinstance(answer, tuple) else [answer] * len(TRIAL_TEMPERATURES)
         trials = zip(values, TRIAL_TEMPERATURES, strict=True)
@@ -288,7 +290,7 @@ class Count(Kind):
     def read(self, raw: object, context: Context) -> Any:
         return read_count(raw)
 
-    def choices(self, answer: Any, context: Context) -> int:
+    def choices(self, answer: object, context: Context) -> int:
         return 2 * int(abs(answer)) + 8 if isinstance(answer, Fraction) else MANY
 
 

@@ -273,10 +273,8 @@ class Evaluation:
         if (meant := self.network.unrounded) is None or Trait.SIGNS_ONLY not in self.ask.traits:
             return None
         with suppress(LimitError):
-            if (
-                self.ask.function(vary(meant, self.question.conventions), **self.arguments)
-                != self.value
-            ):
+            other = self.ask.function(vary(meant, self.question.conventions), **self.arguments)
+            if other != self.value:
                 return say(
                     "The decimals look like rounded fractions, and those would give another "
                     "result. Write the fractions if you mean them."

@@ -15,7 +15,6 @@ from hopmap.asks.estimates import DEFAULT_RUNS, RUNS
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question
 from hopmap.cli import options, sources
 from hopmap.cli.output import show, show_file
-from hopmap.discrete.dynamics.ending_working import pictures, reached
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import HopmapError, InputError, LimitError
 from hopmap.marking.report import Checked, check_problem, check_report, tally, verdict_table
@@ -116,6 +115,8 @@ def ending_of(truth: Evaluation) -> tuple[Text | None, list[Block]]:
     network = truth.network
     if not (truth.ask.gives is Quantity.END and isinstance(network, Hopfield)):
         return None, []
+    from hopmap.discrete.dynamics.ending_working import pictures, reached
+
     return reached(network, truth.value), pictures(network, truth.arguments["state"], truth.value)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from hopmap.api import sheets
-from hopmap.api.sources import problem_path
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show, show_file, tell
 from hopmap.course.papers.moodle import moodle_notices
@@ -171,7 +170,7 @@ def grade(
     from hopmap.course.marks.mark_book import marks_path
 
     feedback, chosen = keys.pop("feedback"), dict(map(_split, columns))
-    grades = grading.grade(problem_path(source), output=output, columns=chosen, **keys)
+    grades = grading.grade(source, output=output, columns=chosen, **keys)
     if format == "json":
         show_file(json_text([mark.record() for mark in grades.marks]))
     elif feedback:

@@ -11,7 +11,7 @@ from hopmap.asks.question import Problem
 from hopmap.cli import options, sources
 from hopmap.cli.output import save, show
 from hopmap.course.problems import problem_text
-from hopmap.discrete.build import PATTERN_KEYS
+from hopmap.discrete.build import KEYS, PATTERN_KEYS
 from hopmap.discrete.learning import rules
 from hopmap.discrete.learning.report import Learning, capacity_section
 from hopmap.discrete.temperature.report import TRAINING_KEYS, Training
@@ -35,10 +35,7 @@ _BOLTZMANN_OPTIONS = {
     "decimals": "What it rounds the weights to after each; 6 by default.",
     "temperature": "Its temperature; 1 by default.",
 }
-_FOREIGN = (
-    *("kind", "pairs", "multiplicity", "epsilon", "gain", "activation", "score", "clip"),
-    *("cap", "visible_biases", "hidden_biases", "rows", "sampling", "hidden_terms"),
-)
+_FOREIGN = {*options.NETWORK_OPTIONS, *options.CONVENTION_OPTIONS}.difference(KEYS)
 
 
 @click.command("learn", cls=options.Command)

@@ -113,13 +113,14 @@ def _from_options(
 
 def _implied_units(keys: Mapping[str, Any], state: object, encoding: str | None) -> Coding | None:
     """Return the coding of the first of patterns, pairs and `state` whose marks imply one."""
-    for key in ("patterns", "pairs"):
-        if (given := keys.get(key)) is not None:
-            with located(key):
-                raw = _read(given, encoding)
-            with located(f"{key}: {given}" if isinstance(given, Path) else key):
-                if coding := coding_of_patterns(raw) if key == "patterns" else implied_coding(raw):
-                    return coding
+    for key, implied_by in (("patterns", coding_of_patterns), ("pairs", implied_coding)):
+        if key not in keys:
+            continue
+        with located(key):
+            raw = _read(keys[key], encoding)
+        with located(f"{key}: {keys[key]}" if isinstance(keys[key], Path) else key):
+            if coding := implied_by(raw):
+                return coding
     return implied_coding(state) if isinstance(state, str) else None
 
 

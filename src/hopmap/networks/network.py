@@ -130,13 +130,10 @@ class Network(Displayed):
         keys = list(keys)
         if not self.conventions.strict and "strict" in (*learned, *keys):
             keys.insert(0, "tie")
-        keys = [*(key for key in keys if key != "clamp"), *self._clamp_key]
+        keys = [key for key in keys if key != "clamp"]
+        if self.conventions.clamp:  # It bears on every ask, and is never mentioned if absent.
+            keys.append("clamp")
         return [key for key in dict.fromkeys([*learned, *keys]) if key in self.convention_keys]
-
-    @property
-    def _clamp_key(self) -> list[str]:
-        """A clamp bears on every ask that takes it, and is never mentioned where there is none."""
-        return ["clamp"] if self.conventions.clamp else []
 
     def refuse_clamp(self, job: str) -> None:
         if self.conventions.clamp:
