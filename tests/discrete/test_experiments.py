@@ -99,6 +99,17 @@ def test_overlaps_give_the_runs_that_the_weights_give(keys):
     assert Couplings.by_overlaps(other.integers, pattern_rows(net.patterns)) is None
 
 
+@pytest.mark.parametrize("blocks", [tuple(zip(range(12))), (tuple(range(12)),)])
+def test_a_lone_run_ends_as_it_does_among_others(blocks):
+    net = hopmap.Hopfield(units="bipolar", patterns=random_patterns(12, 4))
+    starts, couplings = Dice(0).signs((40, 12)), Couplings.of(net.integers)
+
+    def ends(rows):
+        return Batch(couplings, rows, Dice(0), lambda _: None).run(blocks).signs.tolist()
+
+    assert [ends(start[None])[0] for start in starts] == ends(starts) != starts.tolist()
+
+
 @pytest.mark.parametrize(
     ("keys", "activity", "dilution"),
     [

@@ -267,7 +267,7 @@ class Batch:
 
     def _drop_stable(self) -> BoolArray:
         self._spend(3 * self._signs.size)
-        return self._drop(~self._restless().any(axis=1), is_stable=True)
+        return self._drop(np.asarray(~self._restless().any(axis=1)), is_stable=True)
 
     def _drop(self, has_ended: BoolArray, is_stable: bool) -> BoolArray:
         """Record the runs that have ended, and return which of the rows go on."""

@@ -128,14 +128,14 @@ class _EndingKind(AttractorKind):
 
     def read(self, raw: object, context: Context) -> object:
         try:
-            return self.item.read(raw, context)
+            return _PAIR.read(raw, context)
         except InputError:
             with suppress(InputError):
                 return super().read(raw, context)
             raise
 
     def blank(self, value: Ending, context: Context) -> Blank | None:
-        return self.item.blank(value, context) if isinstance(value, Pair) else None
+        return _PAIR.blank(value, context) if isinstance(value, Pair) else None
 
 
 class _Weights(MatrixKind):

@@ -12,7 +12,7 @@ from hopmap.discrete.bam import passes, working
 from hopmap.discrete.bam.network import Bam, Pair
 from hopmap.discrete.bam.passes import Ending, StablePair
 from hopmap.discrete.minima.report import (
-    LONGEST_STATE,
+    LONGEST_REPORTED_STATE,
     MOST_ROWS,
     lowest_title,
     stored_and_spurious,
@@ -100,7 +100,7 @@ def _stable_summary(network: Bam, found: list[StablePair]) -> list[Block]:
         stored_and_spurious([pair.minimum for pair in found]) if network.pairs else None,
         say("No pass raises the energy."),
     )
-    if network.size > LONGEST_STATE:
+    if network.size > LONGEST_REPORTED_STATE:
         return [Paragraph(headline)]
     title = lowest_title(MOST_ROWS) if len(found) > MOST_ROWS else ""
     return [Paragraph(headline), _stable_table(network, found[:MOST_ROWS], title)]
@@ -126,7 +126,7 @@ def _recalls(network: Bam, request: Request) -> Iterator[Block]:
 
 
 def _basins(network: Bam, layer: str) -> list[Block]:
-    if len(network.layer(layer)) > _MOST_KEY_UNITS or network.size > LONGEST_STATE:
+    if len(network.layer(layer)) > _MOST_KEY_UNITS or network.size > LONGEST_REPORTED_STATE:
         return [Paragraph(say("Too long for a report. Ask absorption, basin or recall."))]
     shares, keys = _shares(network, layer), 2 ** len(network.layer(layer))
     largest = dict(sorted(shares.items(), key=lambda item: -item[1])[:MOST_ROWS])

@@ -73,12 +73,14 @@ def _fits(network: Hopfield, count: int) -> bool:
     return count <= _MOST_STATES and network.size <= LONGEST_STATE
 
 
-def _named(end: Attractor) -> object:
-    first = state_or_letter(min(members(end)))
+def short_end(end: Attractor) -> object:
+    """Return an attractor, or of a long cycle only its first state."""
+    first = min(members(end))
     if isinstance(end, State):
-        return first
-    is_short = len(end) <= MOST_TERMS and isinstance(first, State)
-    return end if is_short else math(r"\{{first}, {more}\}", first=first, more="…")
+        return state_or_letter(end)
+    if len(end) * (len(first) + 2) <= LONGEST_STATE:
+        return end
+    return math(r"\{{first}, {more}\}", first=state_or_letter(first), more="…")
 
 
 def _moves_table(
@@ -108,7 +110,7 @@ def _endings(
     if to is None:
         yield _moves_table(network, say("ends in"), {s: spread(row) for s, row in ends.items()})
     else:
-        heading = math("P(s → {end})", end=_named(to))
+        heading = math("P(s → {end})", end=short_end(to))
         chances = {state: brief(row[to]) for state, row in ends.items()}
         yield _moves_table(network, heading, chances, pattern)
 
@@ -236,11 +238,11 @@ def absorption(
     if state:
         blocks, total = _from_one_start(network, state, to)
         name = partial(math, "P({start} → {end})", start=state_or_letter(state))
-        yield from (*blocks, end_chances(shares, lambda end: [name(end=_named(end)), total]))
+        yield from (*blocks, end_chances(shares, lambda end: [name(end=short_end(end)), total]))
         return
     blocks, ends = _from_all_starts(network, to)
     yield from (*blocks, Paragraph(say("A uniform start takes the mean over all states.")))
-    yield end_chances(shares, lambda x: [math("P({end})", end=_named(x)), mean_share(ends, x)])
+    yield end_chances(shares, lambda x: [math("P({end})", end=short_end(x)), mean_share(ends, x)])
 
 
 def mean_share(ends: EndsByStart, end: Attractor) -> Text | None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from hopmap.asks.estimates import Estimate, Estimates
 from hopmap.discrete.dynamics.basins import Attractor, Runs, members
-from hopmap.discrete.dynamics.updates import Dynamics, blocks_of, changing_units
+from hopmap.discrete.dynamics.updates import Dynamics, changing_units
 from hopmap.discrete.learning.capacity import similarities
 from hopmap.discrete.learning.rules import pattern_rows
 from hopmap.discrete.minima.classification import names_of
@@ -64,15 +64,15 @@ def sampled_ends(
     cycles: dict[State, Attractor] = {}
     with _runner(network, runs) as run:
         for count in _batches(runs, _UNITS_IN_A_BATCH // network.size):
-            starts = (
-                np.tile(start.spins, (count, 1)) if start else dice.signs((count, network.size))
-            )
-            ended = run(starts, dice)
+            shape = count, network.size
+            ended = run(np.broadcast_to(start.spins, shape) if start else dice.signs(shape), dice)
             states = network.units.signed_states(ended.signs)
             for state, is_stable in zip(states, ended.is_stable, strict=True):
-                end = state if is_stable else cycles.get(state) or _end_of(network, state, dice)
-                if isinstance(end, frozenset) and state not in cycles:
-                    cycles.update(dict.fromkeys(end, end))
+                end = state if is_stable else cycles.get(state)
+                if end is None:
+                    end = _end_of(network, state, dice)
+                    if isinstance(end, frozenset):
+                        cycles.update(dict.fromkeys(end, end))
                 counts[end] += 1
     ends = sorted(counts, key=lambda end: (-counts[end], min(members(end))))
     return Estimates((end, Estimate(counts[end], runs)) for end in ends)
@@ -220,7 +220,9 @@ class Load:
         targets = stacks[:, 0].astype(np.int8)
         couplings = Couplings(weights, np.zeros(size, weights.dtype), -1, self.conventions.tie)
         batch = Batch(couplings, dice.flipped(targets, self.flips), dice, spend)
-        ended = batch.run(blocks_of(self.conventions.update, tuple(range(size))))
+        units = tuple(range(size))
+        blocks = {"random": None, "sequential": tuple(zip(units)), "synchronous": (units,)}
+        ended = batch.run(blocks[self.conventions.update])
         return int((ended.signs == targets).all(axis=1).sum())
 
     def _is_stable(self, states: FloatArray, fields: FloatArray) -> BoolArray:

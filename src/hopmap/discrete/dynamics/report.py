@@ -14,10 +14,10 @@ from hopmap.discrete.dynamics.basins import (
     Violation,
     broken_assumptions,
     curve_of,
-    members,
     noisy_runs,
     rising_step,
 )
+from hopmap.discrete.dynamics.ending_working import short_end
 from hopmap.discrete.dynamics.updates import (
     changing_units,
 )
@@ -32,7 +32,6 @@ from hopmap.text.values import Deferred, Text
 
 _MOST_ROWS = 16
 _MOST_PATTERNS = 8
-_MOST_CYCLE_CHARACTERS = 40
 _LONGEST_DENOMINATOR = 256
 _QUICK_COPIES_TIMES_UNITS = 60_000
 
@@ -60,11 +59,11 @@ def theorem_finding(network: Hopfield) -> Text:
     return say("The energy theorem applies: no update at $T = 0$ raises the standard energy.")
 
 
-def _rise(network: Hopfield) -> Text:
+def _rise(network: Hopfield) -> Text | None:
     try:
         step = rising_step(network)
-    except LimitError as error:
-        return together(left_out(error).text)
+    except LimitError:
+        return None  # It is only an example.
     if step is None:
         return say("Even so, no update of this network raises the standard energy.")
     before, after = map(network.energy, step)
@@ -128,7 +127,7 @@ def _basin_table(basins: Basins, shares: Mapping[Attractor, Fraction]) -> Table:
     counts = [say("starts")] if is_certain else [say("can end here"), say("must end here")]
     columns = [say("attractor"), say("kind"), *counts]
     rows = [
-        [_shortened(end), kind, *size[: len(counts)]]
+        [short_end(end), kind, *size[: len(counts)]]
         for end, kind, size in zip(ends, _kinds(basins.network, ends), sizes, strict=True)
     ]
     chances = [shares.get(end, Fraction(0)) for end in ends]
@@ -165,13 +164,6 @@ def _kinds(network: Hopfield, ends: Sequence[Attractor]) -> Iterator[Text]:
             yield labels.get(end, say("restored by each pass"))
         else:
             yield say("cycle of length {n}", n=len(end))
-
-
-def _shortened(end: Attractor) -> object:
-    first = min(members(end))
-    if isinstance(end, State) or len(end) * (len(first) + 2) <= _MOST_CYCLE_CHARACTERS:
-        return end
-    return math(r"\{{first}, {more}\}", first=first, more="…")
 
 
 def _split_of_runs(network: Hopfield, shares: Mapping[Attractor, Fraction]) -> Iterator[Block]:

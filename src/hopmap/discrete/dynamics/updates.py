@@ -87,7 +87,7 @@ def _new_marks(
     network: Hopfield, state: State, unit: int, field: Fraction, temperature: Temperature
 ) -> dict[str, Probability]:
     """The unit rule: return each mark that an update can give `unit`, with its chance."""
-    off, on = network.units.marks
+    off, on = tuple(network.units.marks)
     if not temperature:
         if field:
             return {on if field.numerator > 0 else off: ONE}
@@ -141,13 +141,6 @@ class Transition(NamedTuple):
     chance: Probability
 
 
-def blocks_of(update: str, units: Units) -> tuple[Units, ...] | None:
-    """Return the blocks that a step updates in turn, or None under random update."""
-    if update == "random":
-        return None
-    return (units,) if update == "synchronous" else tuple(zip(units))
-
-
 @dataclass(frozen=True)
 class Dynamics:
     """A network whose `blocks` of units are updated by the unit rule.
@@ -164,9 +157,11 @@ class Dynamics:
     @staticmethod
     def of(network: Hopfield) -> "Dynamics":
         """Return the dynamics that a network's conventions state."""
-        update = network.conventions.update
-        blocks = blocks_of(update, network.order if update == "sequential" else network.free)
-        return Dynamics(network, blocks or tuple(zip(network.free)), is_random=blocks is None)
+        if network.conventions.update == "random":
+            return Dynamics(network, tuple(zip(network.free)), is_random=True)
+        if network.conventions.update == "sequential":
+            return Dynamics(network, tuple(zip(network.order)))
+        return Dynamics(network, (network.free,))
 
     @property
     def ordered_blocks(self) -> tuple[Units, ...] | None:

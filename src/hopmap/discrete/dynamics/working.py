@@ -335,12 +335,11 @@ def runs(
         marked = ()  # The tables hold only a part of the answer.
     columns = [say("update"), say("unit"), say("field"), say("state"), network.energy_name]
     caption = first_rows(len(shown), len(turns))
-    yield from run_tables(
-        found,
-        lambda run, title: Table(
-            columns, [*_run_rows(dynamics, start, run, marked)], title, caption
-        ),
-    )
+
+    def table(run: Run, title: Text | str) -> Table:
+        return Table(columns, [*_run_rows(dynamics, start, run, marked)], title, caption)
+
+    yield from run_tables(found, table)
 
 
 def run_tables(

@@ -33,7 +33,7 @@ from hopmap.discrete.learning.working import (
     small_chance,
     unlearning_definition,
 )
-from hopmap.discrete.minima.classification import Minimum, classify, minima
+from hopmap.discrete.minima.classification import Minimum, minima, names_of
 from hopmap.discrete.minima.working import legend, pattern_findings
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import HopmapError, LimitError
@@ -128,14 +128,15 @@ def dreams_report(
 
 
 def _dreams(network: Hopfield, dreams: Sequence[Dream], rate: Fraction) -> Iterator[Block]:
+    ends = {number: dream.end for number, dream in enumerate(dreams, 1) if dream.end}
     if network.size <= LONGEST_STATE:
+        kinds = dict(zip(ends, names_of(network, [*ends.values()][:_MOST_ROWS]), strict=False))
         rows = [
-            [number, dream.start, dream.end or say("none"), _role(network, dream.end)]
+            [number, dream.start, dream.end or say("none"), kinds.get(number, "")]
             for number, dream in enumerate(dreams[:_MOST_ROWS], 1)
         ]
         columns = [say("step"), say("start"), say("state reached"), say("kind")]
         yield Table(columns, rows, caption=more_rows(len(dreams) - len(rows)))
-    ends = [(number, dream.end) for number, dream in enumerate(dreams, 1) if dream.end]
     if idle := len(dreams) - len(ends):
         yield Paragraph(
             say_count(
@@ -145,15 +146,9 @@ def _dreams(network: Hopfield, dreams: Sequence[Dream], rate: Fraction) -> Itera
             )
         )
     if network.size <= MOST_TRACED:
-        for number, end in ends[:_MOST_STEPS_TRACED]:
+        for number, end in [*ends.items()][:_MOST_STEPS_TRACED]:
             network = changed(network, {end: Fraction(1)}, rate)
             yield from matrix_blocks(math("W_{k}", k=number), network.weights)
-
-
-def _role(network: Hopfield, state: State | None) -> object:
-    if state is None:
-        return ""
-    return classify(network, [state])[0].label if network.patterns else say("stable")
 
 
 def expected_report(network: Hopfield, rate: Fraction, steps: int, style: Style) -> Learning:

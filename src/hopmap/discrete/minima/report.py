@@ -17,7 +17,7 @@ from hopmap.text.values import Text
 
 MOST_ROWS = 24
 _LOWEST_SHOWN = 8
-LONGEST_STATE = 64
+LONGEST_REPORTED_STATE = 64
 _MOST_RUNS, _UNITS_RUN = 100, 10_000
 
 _SEARCH_LEFT_OUT = say(
@@ -99,7 +99,7 @@ def lowest_title(count: int) -> Text:
 
 
 def _tables(network: Hopfield, found: Sequence[Minimum]) -> Iterator[Table]:
-    are_short = network.size <= LONGEST_STATE
+    are_short = network.size <= LONGEST_REPORTED_STATE
     if found and are_short and len(found) <= MOST_ROWS:
         yield _state_table(network, found)
     elif found:
