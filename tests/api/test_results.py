@@ -73,12 +73,7 @@ def test_no_job_is_left_out():
     assert functions - ask_names() == {*JOBS, "transition_graph"}
 
 
-NOT_YET = pytest.mark.xfail(reason="figures do not compare")
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(x, marks=NOT_YET) if x in ("draw", "sheet") else x for x in JOBS]
-)
+@pytest.mark.parametrize("name", JOBS)
 def test_the_result_of_a_job(name, tmp_path):
     for value, again in zip(JOBS[name](tmp_path), JOBS[name](tmp_path), strict=True):
         assert_behaves(value, again)

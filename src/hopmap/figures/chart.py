@@ -232,9 +232,9 @@ class Chart(Picture):
         taken = Rectangle.around([complex(left, -bottom), complex(right, -top)])
         if labels := [label for plot in self.plots for _, label in plot.entries]:
             self.summary.append(say("Legend: {entries}.", entries=together(*labels, gap="; ")))
-        self.frame = Frame(self.words, self._options, notes, self.summary)
-        framed = self.frame.around(Drawing((NodeShape("", taken),)))
-        self.description, self._slide = self.frame.description, framed.slide
+        frame = Frame(self.words, self._options, notes, self.summary)
+        framed = frame.around(Drawing((NodeShape("", taken),)))
+        self.description, self.slide = frame.description, framed.slide
         for label in framed.labels:
             (line,) = label.text
             self.canvas.text(
@@ -260,8 +260,8 @@ class Chart(Picture):
 
     def _painted(self) -> tuple[str, Sequence[TextLine]]:
         page: Bbox | str = "tight"
-        if self._slide:
-            left, right = self._slide.top_left / INCH, self._slide.bottom_right / INCH
+        if self.slide:
+            left, right = self.slide.top_left / INCH, self.slide.bottom_right / INCH
             page = Bbox.from_extents(left.real, -right.imag, right.real, -left.imag)
         with house_style():
             self.canvas.savefig(

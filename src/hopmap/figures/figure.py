@@ -10,7 +10,7 @@ from typing import ClassVar
 from hopmap.errors import InputError
 from hopmap.figures.frame import Frame
 from hopmap.figures.render import graphviz, svg, tikz
-from hopmap.figures.render.drawing import Drawing, TextLine
+from hopmap.figures.render.drawing import Drawing, Rectangle, TextLine
 from hopmap.storage import write_files
 from hopmap.text.style import listed
 
@@ -47,14 +47,23 @@ class Figure(ABC):
         """Return the ``svg`` element. A document that brings its own font need not embed it."""
         return self.render("svg").decode()
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Figure) or type(other) is not type(self):
+            return NotImplemented
+        format = "dot" if "dot" in self.formats else self.formats[0]
+        return self.render(format) == other.render(format)
+
+    def __hash__(self) -> int:
+        return hash(self.description)
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}; save it with .save('name.{self.formats[0]}')>"
 
 
 class Picture(Figure):
-    """A still figure in a `frame`. PDF and PNG are printed from its SVG."""
+    """A still figure. PDF and PNG are printed from its SVG. A `slide` is the page to show."""
 
-    frame: Frame
+    slide: Rectangle | None
 
     @abstractmethod
     def _painted(self) -> tuple[str, Sequence[TextLine]]:
@@ -67,7 +76,7 @@ class Picture(Figure):
     def svg(self, *, embed_font: bool = True) -> str:
         image, lines = self._painted()
         embedded = lines if embed_font else ()
-        return svg.finished(image, self.description, embedded, self.frame.options.slide)
+        return svg.finished(image, self.description, embedded, bool(self.slide))
 
     def _render(self, format: str) -> bytes:
         if format == "svg":
@@ -78,7 +87,7 @@ class Picture(Figure):
 
     def _comment(self, mark: str) -> str:
         """Return what a slide leaves unsaid, for the top of a source file."""
-        lines = wrap(self.description, 96) if self.frame.options.slide else []
+        lines = wrap(self.description, 96) if self.slide else []
         return "".join(f"{mark} {line}\n" for line in lines)
 
     def _repr_svg_(self) -> str:
@@ -91,7 +100,8 @@ class Diagram(Picture):
     formats: ClassVar[tuple[str, ...]] = ("svg", "pdf", "png", "dot", "tex")
 
     def __init__(self, body: Drawing, frame: Frame) -> None:
-        self.drawing, self.frame, self.description = frame.around(body), frame, frame.description
+        self.drawing, self.description = frame.around(body), frame.description
+        self.slide = self.drawing.slide
 
     def _painted(self) -> tuple[str, Sequence[TextLine]]:
         return svg.of_graph(self.drawing), self.drawing.lines

@@ -13,7 +13,6 @@ from hopmap.figures.render.drawing import (
     Bar,
     Drawing,
     Edge,
-    Label,
     NodeShape,
     Rectangle,
     TextLine,
@@ -114,7 +113,7 @@ class Frame:
         )
         # A line shares the row above if it can. The first is the fullest, so it stands last.
         for line in reversed(_filled(phrases, TextLine("", size, SLATE), width, _BETWEEN_PHRASES)):
-            label, last = Label(width, (line,), "end"), footer.labels[-1:]
+            label, last = line.at(width, "end"), footer.labels[-1:]
             if last and last[0].box.bottom_right.real + 2 * size + line.width < width:
                 footer += Drawing(labels=(label.moved(1j * last[0].at.imag),))
             else:
@@ -130,7 +129,7 @@ class Frame:
             if at.real and at.real + indent + line.width > width:
                 at = (at.imag + 1.25 * swatch.imag) * 1j
             legend += _swatch(sample, Rectangle(at + swatch.real / 2, swatch), f"key{number}")
-            legend += Drawing(labels=(Label(at + indent, (line,), "start"),))
+            legend += Drawing(labels=(line.at(at + indent, "start"),))
             at += indent + line.width + 1.5 * size
         return legend
 
@@ -174,9 +173,7 @@ def zoom_for(bounds: Rectangle) -> float:
 def _paragraph(text: str | None, font: TextLine, width: float) -> Drawing:
     pitch = LEADING * font.size + 2
     lines = [line for part in (text or "").splitlines() for line in _wrap(part, font, width)]
-    return Drawing(
-        labels=tuple(Label(row * pitch * 1j, (line,), "start") for row, line in enumerate(lines))
-    )
+    return Drawing(labels=tuple(x.at(row * pitch * 1j, "start") for row, x in enumerate(lines)))
 
 
 def _wrap(text: str, font: TextLine, width: float) -> list[TextLine]:
@@ -217,10 +214,10 @@ def axis(
         y, height = (min(ys) + max(ys)) / 2, max(ys) - min(ys)
         pen = Pen(MIST, height + 18) if height else Pen(GRID, 0.8)
         rules.append(Edge(straight(complex(x - 4, y), complex(right, y)), pen))
-        names[y] = Label(complex(x - 8, y), (TextLine(name, size),), "end")
+        names[y] = TextLine(name, size).at(complex(x - 8, y), "end")
     start, end = (top, bottom) if downward else (bottom, top)
     rules.append(Edge(straight(x + start * 1j, x + end * 1j), Pen(GREY, 1), ("none", "filled")))
     # At true scale two levels may be too close to name both.
     labels = [names[y] for y in reversed(thinned(sorted(names, reverse=True), 1.25 * size))]
-    labels.append(Label(complex(x - 30, top - size), (TextLine(title, size),), "start"))
+    labels.append(TextLine(title, size).at(complex(x - 30, top - size), "start"))
     return Drawing(labels=tuple(labels), rules=tuple(rules))

@@ -1,6 +1,6 @@
 """The views, and what a user can ask of them: as options, or through the questions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
@@ -262,6 +262,13 @@ def asked_temperatures(options: Options) -> list[Fraction]:
     """Return the numbers that the questions give as temperatures, from the lowest."""
     raws = (q.arguments["temperature"] for q in options.questions if "temperature" in q.arguments)
     with located("temperature"):
-        return sorted(
-            {t for raw in raws for t in read_temperatures(raw) if isinstance(t, Fraction)}
-        )
+        asked = {t for raw in raws for t in read_temperatures(raw)}
+    return sorted(t for t in asked if isinstance(t, Fraction))
+
+
+def temperatures_or(
+    options: Options, usual: Iterable[Fraction], most: int | None = None
+) -> list[Fraction]:
+    """Return those given, or else the `most` lowest of the questions, or else the `usual` ones."""
+    asked = asked_temperatures(options)[:most]
+    return sorted(set(options.temperature or (asked if any(asked) else usual)))

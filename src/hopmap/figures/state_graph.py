@@ -17,6 +17,7 @@ from hopmap.exact.states import State, distance
 from hopmap.figures.figure import Graph
 from hopmap.figures.frame import Frame, Sample, zoom_for
 from hopmap.figures.options import Options
+from hopmap.figures.render import style
 from hopmap.figures.render.drawing import (
     BAR_HEIGHT,
     Bar,
@@ -35,18 +36,7 @@ from hopmap.figures.render.drawing import (
 )
 from hopmap.figures.render.graphviz import NamedRows
 from hopmap.figures.render.layout import Joins, Plan, room_for
-from hopmap.figures.render.style import (
-    GREEN,
-    GREY,
-    INK,
-    MIST,
-    ORANGE,
-    PALE_GREY,
-    SHADES,
-    SLATE,
-    TRANSIENT,
-    Pen,
-)
+from hopmap.figures.render.style import Look, Pen
 from hopmap.figures.states import (
     STARTING,
     STATE_SIZE,
@@ -87,13 +77,14 @@ Fact = Literal["energy", "value", "gap", "stay"]
 FEW_STATES, SOME_STATES = 8, 16
 """Past each of these counts, a graph says less."""
 
-TIE = Pen(GREY, 1.2, "dotted")
-RUN = Pen(GREEN, 3.6)
-STEEPEST = Pen(INK, 1.9)
-GENTLE = Pen(PALE_GREY, 1)
-LEVEL = Pen(SLATE, 1.1, "dotted")
-ASTRAY = Pen(ORANGE, 1.7)
-RISING = Pen(ORANGE, 1.2)
+TIE = Pen(style.GREY, 1.2, "dotted")
+RUN = Pen(style.GREEN, 3.6)
+STEEPEST = Pen(style.INK, 1.9)
+GENTLE = Pen(style.PALE_GREY, 1)
+LEVEL = Pen(style.SLATE, 1.1, "dotted")
+ASTRAY = Pen(style.ORANGE, 1.7)
+RISING = Pen(style.ORANGE, 1.2)
+_LOOP, _BLANK = Pen(style.SLATE), Pen(style.GREY, 0.8)
 _GAP, STAY = "___", "↺"
 # By the direction on the page: filled, and open for a step on which the energy rises.
 TRIANGLES = {1j: "▼▽", -1j: "▲△", 1: "▶▷", -1: "◀◁"}
@@ -109,7 +100,7 @@ _PENS = {
     GENTLE: say("other step"),
     RUN: say("the run"),
 }
-_SAMPLE_BAR = tuple(zip((0.45, 0.3, 0.25), SHADES, strict=False))
+_SAMPLE_BAR = tuple(zip((0.45, 0.3, 0.25), style.SHADES, strict=False))
 _MOST_MARKS_DESCRIBED = 100
 _LONGEST_RUN = 16
 _TABLE_DIGITS = 4
@@ -294,10 +285,10 @@ class StateGraph:
         # The corners of an octagon need room.
         across = max(26 if facts and len(self.states) <= SOME_STATES else 20, 0.36 * size.real)
         box = Rectangle(0, size + complex(across, 9) + (0.8j * BAR_HEIGHT if self.bars else 0))
-        return [
-            NodeShape(node_key(s), box, self.roles[s].look if s in self.roles else TRANSIENT)
-            for s in self.states
-        ]
+        return [NodeShape(node_key(s), box, self.look(s)) for s in self.states]
+
+    def look(self, state: State) -> Look:
+        return self.roles[state].look if state in self.roles else style.TRANSIENT
 
     def fact_size(self, fact: Fact) -> float:
         if len(self.states) > SOME_STATES:
@@ -373,11 +364,9 @@ class Panel:
     @property
     def labels_one_way(self) -> bool:
         """Whether a flip's label leaves out the way down, whose probability is the rest."""
-        turns = self.graph.turns
-        adds_up = (
-            not turns.net.weights.has_diagonal and turns.net.conventions.firing != "metropolis"
-        )
-        return adds_up and turns.flips_one_unit and len(self.graph.states) > SOME_STATES
+        graph, net = self.graph, self.graph.turns.net
+        adds_up = not net.weights.has_diagonal and net.conventions.firing != "metropolis"
+        return adds_up and graph.turns.flips_one_unit and len(graph.states) > SOME_STATES
 
     @property
     def usual_chance(self) -> Fraction | None:
@@ -413,21 +402,19 @@ class Panel:
             for s in graph.states
         )
         if graph.options.blank:
-            gap = (
-                ()
-                if graph.is_crowded or graph.is_bare
-                else (TextLine(f"p={_GAP}", _LABEL_SIZE, GREY),)
-            )
-            # Lines between neighbours give nothing away, but those of jumps would.
-            pairs, pen = graph.links if graph.turns.flips_one_unit else {}, Pen(GREY, 0.8)
-            return Drawing(nodes, tuple(plan.edge(x, pen, ("none", "none"), gap) for x in pairs))
+            return Drawing(nodes, self._blank_edges(plan))
         edges = [self._edge(x, plan) for x in graph.arcs if self.ways(x) or graph.is_tie(x)]
         for state in graph.states if graph.loops else ():
             if text := self.loop(state):
-                edges.append(
-                    plan.edge(ends_of((state, state)), Pen(SLATE), ("none", "filled"), text)
-                )
+                edges.append(plan.edge(ends_of((state, state)), _LOOP, ("none", "filled"), text))
         return Drawing(nodes, tuple(edges))
+
+    def _blank_edges(self, plan: Plan) -> tuple[Edge, ...]:
+        """Lines between neighbours give nothing away, but those of jumps would."""
+        graph, gap = self.graph, (TextLine(f"p={_GAP}", _LABEL_SIZE, style.GREY),)
+        label = () if graph.is_crowded or graph.is_bare else gap
+        pairs = graph.links if graph.turns.flips_one_unit else {}
+        return tuple(plan.edge(ends, _BLANK, ("none", "none"), label) for ends in pairs)
 
     def text(self, state: State, facts: Sequence[Fact]) -> Stack:
         """Return what stands in a state's node."""
@@ -470,7 +457,7 @@ class Panel:
         if graph.is_bare or (graph.is_crowded and not ways):
             return ()
         if not ways:
-            return (TextLine(graph.words(say_as("a field of 0", "tie")), _LABEL_SIZE, GREY),)
+            return (TextLine(graph.words(say_as("a field of 0", "tie")), _LABEL_SIZE, style.GREY),)
         chances, usual = [self.chances[way] for way in ways], self.usual_chance
         is_known = self.is_tabulated or bool(usual and all(x == usual for x in chances))
         lines = [graph.turn_line(self.moves[ways[0]].turn, is_known)] if graph.turns.name(0) else []
@@ -485,9 +472,8 @@ class Panel:
         for way, chance in zip(ways, chances, strict=False):
             rises = self._rises(way)
             triangle = TRIANGLES[direction if way == arc else -direction][rises]
-            lines.append(
-                TextLine(triangle + self.printed(chance), _LABEL_SIZE, ORANGE if rises else INK)
-            )
+            colour = style.ORANGE if rises else style.INK
+            lines.append(TextLine(triangle + self.printed(chance), _LABEL_SIZE, colour))
         return tuple(lines)
 
     def _edge(self, pair: Arc, plan: Plan) -> Edge:
@@ -516,7 +502,7 @@ class Panel:
         if any(way in pairwise(self.run) for way in ways):
             return RUN
         is_astray = len(ways) == 1 and target in graph.roles and graph.roles[target].is_false_memory
-        pen = Pen(SLATE, 0.9) if graph.is_crowded else Pen(INK, 1.4)
+        pen = Pen(style.SLATE, 0.9) if graph.is_crowded else Pen(style.INK, 1.4)
         if self.marks_steepest:
             pen = STEEPEST if graph.steepest.intersection(ways) else GENTLE
         elif self.temperature and self._rises((source, target)):
@@ -541,20 +527,20 @@ def captioned(
 ) -> Graph:
     """Return a drawing with its legend, the notes on how to read it, and the conventions."""
     panel, turns, words = max(graph.panels, key=lambda x: x.temperature), graph.turns, graph.words
+    reading: list[Text | None] = []
     if graph.options.blank:
-        reading: list[Text | None] = [
-            briefly(say("Draw the arrows, give their probabilities and mark the stable states."))
-        ]
+        task = say("Draw the arrows, give their probabilities and mark the stable states.")
+        reading.append(briefly(task))
     else:
         if panel.is_tabulated:
             drawing += _step_table(panel, drawing.bounds)
-        reading = [*_chance_notes(panel), *_arrow_notes(panel, drawing), theorem_note(turns.net)]
+        reading += [*_chance_notes(panel), *_arrow_notes(panel, drawing), theorem_note(turns.net)]
         reading += [_unlabelled_note(each, plan) for each in graph.panels]
-    if any(rule.pen.colour == MIST for rule in drawing.rules):
+    if any(rule.pen.colour == style.MIST for rule in drawing.rules):
         reading.append(say("A grey band is one level."))
     if any("?" in line.text for node in drawing.nodes for line in node.text):
         reading.append(say("? is a missing entry, which counts as 0."))
-    if len({bar for bar in graph.bars.values() if len(bar) == 1}) == len(SHADES):
+    if len({bar for bar in graph.bars.values() if len(bar) == 1}) == len(style.SHADES):
         reading.append(say("In a bar, white stands for all the smaller basins."))
     keys = "update", *rules_at(panel.temperature), "tie", "energy_form"
     every = [temperature_note(*graph.moves), *reading, note, *_run_notes(panel)]
@@ -565,9 +551,8 @@ def captioned(
         *described_roles(turns, graph.roles),
     ]
     if 0 < len(panel.chances) * turns.net.size <= _MOST_MARKS_DESCRIBED and not graph.options.blank:
-        summary.append(
-            say("Arrows: {arrows}.", arrows=joined(between("→", x) for x in panel.chances))
-        )
+        arrows = joined(between("→", arc) for arc in panel.chances)
+        summary.append(say("Arrows: {arrows}.", arrows=arrows))
     return Graph(
         drawing, Frame(words, graph.options, every, summary, _legend(panel, drawing)), rows
     )
@@ -625,18 +610,15 @@ def _arrow_notes(panel: Panel, drawing: Drawing) -> Iterator[Text]:
     """Say which arrows are left out, and what their marks mean."""
     graph, turns = panel.graph, panel.graph.turns
     if graph.is_sparse:
-        yield briefly(
-            say("Only each state's steepest step is drawn."), say("only the steepest steps")
-        )
+        steepest = say("Only each state's steepest step is drawn.")
+        yield briefly(steepest, say("only the steepest steps"))
     if graph.is_sparse or panel.marks_steepest:
         yield say("Of equally steep steps, that of the first unit counts.")
     if panel.is_thinned:
-        yield briefly(
-            say(
-                "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
-            ),
-            say("only the likeliest moves"),
+        likeliest = say(
+            "Only each state's likeliest move is drawn (of equals, one with the fewest flips)."
         )
+        yield briefly(likeliest, say("only the likeliest moves"))
     marks = set("".join(line.text for line in drawing.lines))
     if panel.labels_one_way and "△" in marks:
         total = Fraction(1, turns.net.size if turns.update == "random" else 1)
@@ -690,6 +672,5 @@ def _step_table(panel: Panel, under: Rectangle) -> Drawing:
     for top, bottom in columns:
         above, below = TextLine(words(top), size, bold=True), TextLine(words(bottom), size)
         at += text_size((above, below)).real + (1.5 * size if labels else 0)
-        labels += [Label(at - 0.8j * size, (above,), "end")]
-        labels += [Label(at + 0.8j * size, (below,), "end")]
-    return Drawing(labels=tuple(labels), rules=(Edge(straight(start, at), Pen(GREY, 0.6)),))
+        labels += [above.at(at - 0.8j * size, "end"), below.at(at + 0.8j * size, "end")]
+    return Drawing(labels=tuple(labels), rules=(Edge(straight(start, at), Pen(style.GREY, 0.6)),))

@@ -18,19 +18,9 @@ from hopmap.discrete.temperature.sampling import walk
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.figures.options import Options, read_free
+from hopmap.figures.render import style
 from hopmap.figures.render.drawing import Bar, Stack, TextLine
-from hopmap.figures.render.style import (
-    CYCLING,
-    GREY,
-    LOST,
-    NEGATIVE,
-    SHADES,
-    SPURIOUS,
-    START,
-    TIED,
-    WANTED,
-    Look,
-)
+from hopmap.figures.render.style import GREY, SHADES, Look, Pen
 from hopmap.figures.wording import FigureWords, briefly, chance_note, state_name
 from hopmap.limits import DRAWN, STEPS
 from hopmap.networks.network import Network
@@ -42,6 +32,13 @@ Arc = tuple[State, State]
 TransitionsByArc = Mapping[Arc, Transition]
 
 STATE_SIZE = 17
+WANTED = Look("wanted", "rounded", style.MID_BLUE, Pen(style.BLUE, 1.3), double=True)
+NEGATIVE = Look("negative", "rounded", style.PALE_BLUE, Pen(style.BLUE, 2.6))
+SPURIOUS = Look("spurious", "octagon", style.MID_ORANGE, Pen(style.ORANGE, 2.4))
+TIED = Look("tied", "octagon", style.PALE_ORANGE, Pen(style.ORANGE, 1.6, "dashed"))
+CYCLING = Look("cycling", "box", style.MIST, Pen(style.INK, 2.2))
+LOST = Look("lost", "rounded", style.WHITE, Pen(style.BLUE, 1.6, "dashed"))
+START = Look("start", "rounded", style.PALE_GREEN, Pen(style.GREEN, 2.6, "dotted"))
 
 _WARM_STEPS = 12
 # Telling global minima from local ones takes a search of the whole space.

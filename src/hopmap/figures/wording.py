@@ -307,13 +307,13 @@ def unit_names(network: Network, letter: Text, count: int) -> Sequence[object]:
 def two_layers(network: Bam | Rbm) -> dict[Text, list[Text]]:
     """Return each layer's title, with the names of its units: x before y, visible before hidden."""
     titles: list[Text] = [say("layer {layer}", layer=x) for x in "xy"]
-    letters, sizes = [math("x"), math("y")], network.weights.shape
+    letters = [math("x"), math("y")]
     if isinstance(network, Rbm):
         titles = [say_as("units", "visible"), say_as("units", "hidden")]
-        letters, sizes = list(LETTERS.values()), network.links.shape
+        letters = list(LETTERS.values())
     return {
         title: [indexed(letter, unit) for unit in range(size)]
-        for title, letter, size in zip(titles, letters, sizes, strict=True)
+        for title, letter, size in zip(titles, letters, network.links.shape, strict=True)
     }
 
 

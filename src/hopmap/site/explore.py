@@ -24,7 +24,7 @@ def explorer(
     language: str, settings: Boxes, weights: Boxes, thresholds: Boxes, temperature: str
 ) -> Json:
     """Return the explorer's ``data`` at one temperature, or the ``fault`` of unreadable boxes."""
-    boxes = _filled({**weights, **thresholds})
+    boxes = _with_zeros({**weights, **thresholds})
     if unread := [name for name, text in boxes.items() if not _is_number(text)]:
         fault = say(
             "“{text}” is not a number such as $-0.5$ or $1/3$. The map shows the last network "
@@ -44,12 +44,12 @@ def level(language: str, temperature: str, **network: Boxes) -> Json:
 def _opened(
     language: str, settings: Boxes, weights: Boxes, thresholds: Boxes, temperature: str
 ) -> Explorer:
-    keys = {"weights": _filled(weights), "thresholds": list(_filled(thresholds).values())}
+    keys = {"weights": _with_zeros(weights), "thresholds": list(_with_zeros(thresholds).values())}
     options = Options(temperature=(Fraction(temperature),), locale=Locale(language))
     return Explorer(build({**settings, **keys}), options)
 
 
-def _filled(boxes: Boxes) -> dict[str, str]:
+def _with_zeros(boxes: Boxes) -> dict[str, str]:
     return {name: text.strip() or "0" for name, text in boxes.items()}
 
 

@@ -27,6 +27,7 @@ SLIDE = 1280 + 720j
 """In pixels."""
 BAR_HEIGHT = 6.0
 
+Alignment = Literal["middle", "start", "end"]
 Head = Literal["none", "filled", "open"]
 Curve = tuple[complex, ...]
 """Cubic Bézier segments end to end: a first point, then three more for each."""
@@ -77,6 +78,9 @@ class TextLine:
     def width(self) -> float:
         return text_width(self.text, self.size, self.bold)
 
+    def at(self, point: complex, align: Alignment = "middle") -> "Label":
+        return Label(point, (self,), align)
+
 
 Stack = tuple[TextLine, ...]
 
@@ -97,7 +101,7 @@ class Label:
 
     at: complex
     text: Stack
-    align: Literal["middle", "start", "end"] = "middle"
+    align: Alignment = "middle"
     backed: bool = False
 
     @property

@@ -1,4 +1,4 @@
-"""The colours, pens, outlines and the one font that every figure shares.
+"""The colours, the kinds of pen and outline, and the one font that every figure shares.
 
 All stay distinct in greyscale. The font is taken from Matplotlib's wheel, so no machine differs.
 """
@@ -64,15 +64,6 @@ class Look:
 
 
 TRANSIENT = Look("transient", "rounded", WHITE, Pen(GREY, 1))
-WANTED = Look("wanted", "rounded", MID_BLUE, Pen(BLUE, 1.3), double=True)
-NEGATIVE = Look("negative", "rounded", PALE_BLUE, Pen(BLUE, 2.6))
-SPURIOUS = Look("spurious", "octagon", MID_ORANGE, Pen(ORANGE, 2.4))
-TIED = Look("tied", "octagon", PALE_ORANGE, Pen(ORANGE, 1.6, "dashed"))
-CYCLING = Look("cycling", "box", MIST, Pen(INK, 2.2))
-LOST = Look("lost", "rounded", WHITE, Pen(BLUE, 1.6, "dashed"))
-START = Look("start", "rounded", PALE_GREEN, Pen(GREEN, 2.6, "dotted"))
-UNIT = Look("unit", "circle", MIST, Pen(INK, 1.4))
-HIDDEN = Look("hidden", "circle", WHITE, Pen(INK, 1.4, "dashed"))
 
 
 FAMILY = "DejaVu Sans"
@@ -138,8 +129,9 @@ def font_subset(text: str, bold: bool) -> bytes:
         known, shapes, glyphs = font.getBestCmap(), font.getGlyphSet(), {}
         names = {code: known[code] for code in sorted(map(ord, set(text))) if code in known}
         for name in (".notdef", *names.values()):
-            shapes[name].draw(outline := DecomposingRecordingPen(shapes))
-            outline.replay(pen := TTGlyphPen(None))
+            outline, pen = DecomposingRecordingPen(shapes), TTGlyphPen(None)
+            shapes[name].draw(outline)
+            outline.replay(pen)
             glyphs[name] = pen.glyph()
         ascent, descent = font["hhea"].ascent, font["hhea"].descent
         subset = FontBuilder(_EM)

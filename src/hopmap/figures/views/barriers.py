@@ -38,7 +38,7 @@ from hopmap.figures.render.drawing import (
     text_size,
 )
 from hopmap.figures.render.layout import parted, thinned
-from hopmap.figures.render.style import GREY, INK, MIST, NEGATIVE, SPURIOUS, TIED, Look, Pen
+from hopmap.figures.render.style import GREY, INK, MIST, Look, Pen
 from hopmap.figures.states import (
     StateRole,
     Turns,
@@ -88,7 +88,7 @@ _CAPTION_SIZE = 11.5
 _RIM, _FLOOR = 0.16, 0.08
 """Above the highest pass and under the deepest minimum, as shares of the height between them."""
 _SLOPE = (1 - np.cos(np.linspace(0, pi, 21))) / 2
-_HATCHES = {NEGATIVE: "..", SPURIOUS: "///", TIED: "///"}
+_HATCHES = {"negative": "..", "spurious": "///", "tied": "///"}
 
 
 @dataclass(frozen=True)
@@ -242,7 +242,7 @@ def _branches(
 
 
 def _heading(words: str, y: float) -> Label:
-    return Label(complex(-_LEAF.real, y), (TextLine(words, 11, GREY),), "end")
+    return TextLine(words, 11, GREY).at(complex(-_LEAF.real, y), "end")
 
 
 def landscape(network: Hopfield, options: Options) -> "Chart":
@@ -305,7 +305,7 @@ def _paint_valleys(chart: "Chart", terrain: _Terrain) -> None:
         ys = np.concatenate([down[::-1], up[1:]])
         brim, colour = np.maximum(ys, min(walls[k : k + 2])), role.look.pen.colour
         fill: dict[str, Any] = {"facecolor": role.look.fill, "edgecolor": colour}
-        fill["hatch"] = _HATCHES.get(role.look)
+        fill["hatch"] = _HATCHES.get(role.look.name)
         plot.axes.fill_between(xs, ys, brim, linewidth=0, zorder=1.2, **fill)
         plot.axes.fill_between(xs, floor, ys, color=MIST, linewidth=0, zorder=0.2)
         plot.curve(None, xs.tolist(), ys, Stroke(INK), gid=f"valley{k + 1}")

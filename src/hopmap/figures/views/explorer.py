@@ -28,7 +28,7 @@ from hopmap.figures.figure import Figure
 from hopmap.figures.options import Options, asked_temperatures, state_of
 from hopmap.figures.render.drawing import shares
 from hopmap.figures.render.layout import arranged, parted
-from hopmap.figures.render.style import TRANSIENT, text_width
+from hopmap.figures.render.style import text_width
 from hopmap.figures.state_graph import StateGraph
 from hopmap.figures.states import Turns, legend_of, node_key, tie_note
 from hopmap.figures.views.maps import Levels, dealt
@@ -300,19 +300,15 @@ class Explorer:
     def level(self, temperature: Fraction) -> PageData:
         """Return each unit's update, each turn's outcomes and the long run at a temperature."""
         turns, states = self.turns, self.graph.states
-        rows = [
-            [turns.outcomes(s, turn, temperature) for s in states] for turn in range(turns.count)
-        ]
+        rows = [[turns.outcomes(s, k, temperature) for s in states] for k in range(turns.count)]
+
+        def chances(outcomes: Mapping[State, Probability]) -> dict[int, PageData]:
+            return {self.places[to]: self._chance(p, temperature) for to, p in outcomes.items()}
+
         return {
             **self._stop(temperature),
             "updates": [self._update(field, is_on, temperature) for field, is_on in self.cases],
-            "next": [
-                [
-                    {self.places[to]: self._chance(p, temperature) for to, p in x.items()}
-                    for x in row
-                ]
-                for row in rows
-            ],
+            "next": [list(map(chances, row)) for row in rows],
             "stable": [i for i, s in enumerate(states) if all(list(x[i]) == [s] for x in rows)],
             "longRuns": [self._long_run(temperature, order) for order in self._orders],
         }
@@ -391,11 +387,7 @@ def _map_data(graph: StateGraph, labels: Sequence[str]) -> dict[str, object]:
         "axisWidth": _widest(text for text, _, _ in ticks),
         "labelWidth": _widest(labels),
         "nodes": [
-            {
-                "x": round(xs[state], 4),
-                "y": ys[state],
-                "look": asdict(graph.roles[state].look if state in graph.roles else TRANSIENT),
-            }
+            {"x": round(xs[state], 4), "y": ys[state], "look": asdict(graph.look(state))}
             for state in graph.states
         ],
         "links": [[graph.states.index(state) for state in arc] for arc in arcs],

@@ -17,7 +17,6 @@ from hopmap.figures.render.drawing import (
     Drawing,
     Edge,
     Ends,
-    Label,
     NodeShape,
     Rectangle,
     TextLine,
@@ -224,7 +223,7 @@ class Levels:
         for number, (picture, heat) in enumerate(zip(pictures, self.graph.moves, strict=True)):
             name = TextLine(self.graph.words(at_temperature(heat)), 19, bold=True)
             titled = _renamed(picture, f"_at{number + 1}") if number else picture
-            titled += Drawing(labels=(Label(top, (name,)),))
+            titled += Drawing(labels=(name.at(top),))
             row += titled.moved(number * (max(bounds.size.real, name.width) + 36))
         return row
 
@@ -338,8 +337,7 @@ def _compass(names: Sequence[str], sides: Sequence[complex], beside: Rectangle) 
     for name, side in zip(names, sides, strict=True):
         tip = 70 * side / abs(side)
         rules.append(Edge(straight(0, tip), Pen(GREY, 1), ("none", "filled")))
-        text = (TextLine(name, 14, GREY),)
-        labels.append(Label(1.14 * tip - (4 if tip.real == 0 else 0), text, "start"))
+        labels.append(TextLine(name, 14, GREY).at(1.14 * tip - (0 if tip.real else 4), "start"))
     compass = Drawing(labels=tuple(labels), rules=tuple(rules))
     corner = complex(compass.bounds.top_left.real, compass.bounds.bottom_right.imag)
     return compass.moved(beside.bottom_right + 16 - corner)

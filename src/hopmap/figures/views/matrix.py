@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,7 +26,8 @@ from hopmap.exact.matrix import Row
 from hopmap.exact.states import State
 from hopmap.figures.figure import CellFigure, Figure
 from hopmap.figures.frame import Frame
-from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
+from hopmap.figures.options import Options, borrowing, state_of, temperatures_or
+from hopmap.figures.render import style
 from hopmap.figures.render.drawing import (
     Drawing,
     Label,
@@ -36,19 +38,7 @@ from hopmap.figures.render.drawing import (
     largest,
     text_size,
 )
-from hopmap.figures.render.style import (
-    BLUE,
-    GREY,
-    GRID,
-    INK,
-    MID_BLUE,
-    MID_ORANGE,
-    ORANGE,
-    WHITE,
-    Look,
-    Pen,
-    text_width,
-)
+from hopmap.figures.render.style import GREY, Look, Pen, text_width
 from hopmap.figures.wording import (
     FigureWords,
     at_temperature,
@@ -83,9 +73,9 @@ _DARKEST = 0.62
 """How far a cell with text in it goes from white to the full colour."""
 _SIDE = 480
 # It runs from light to dark, so that the sign shows in greyscale too.
-_SIGNED = (MID_ORANGE, "#9a9ca0", "#0b2c50")
-_POSITIVE: tuple[str, ...] = (WHITE, MID_BLUE, BLUE, INK)
-_NEGATIVE = (ORANGE, MID_ORANGE, WHITE)
+_SIGNED = (style.MID_ORANGE, "#9a9ca0", "#0b2c50")
+_POSITIVE: tuple[str, ...] = (style.WHITE, style.MID_BLUE, style.BLUE, style.INK)
+_NEGATIVE = (style.ORANGE, style.MID_ORANGE, style.WHITE)
 
 
 @dataclass(frozen=True)
@@ -129,9 +119,8 @@ def draw(network: Weighted, options: Options) -> Figure:
         heat, notes = _weights(network, FigureWords.of(network, options))
     elif isinstance(network, Hopfield):
         network = network.free_part()
-        heat, notes = _transitions(
-            network, options.temperature[0], FigureWords.of(network, options)
-        )
+        words = FigureWords.of(network, options)
+        heat, notes = _transitions(network, options.temperature[0], words)
     else:
         raise InputError(
             f"temperature: a {network.kind} network has no transition matrix. "
@@ -143,17 +132,12 @@ def draw(network: Weighted, options: Options) -> Figure:
 def table(network: Hopfield, options: Options) -> Figure:
     network.require_numbers()
     network, options = borrowing(network, options, "state", ask="transition")
-    asked, warm = asked_temperatures(options), warm_temperature(network)
-    heats = sorted(set(options.temperature or (asked if any(asked) else (ZERO, warm / 4, warm))))
-    words, start = (
-        FigureWords.of(network, options),
-        state_of(options, network) or _on_a_slope(network),
-    )
+    words, warm = FigureWords.of(network, options), warm_temperature(network)
+    heats = temperatures_or(options, (ZERO, warm / 4, warm))
+    start = state_of(options, network) or _on_a_slope(network)
     rows = [step_distribution(network, start, heat) for heat in heats]
     energy = cache(network.reported_energy)
-    targets = sorted(
-        {x for row in rows for x in row}, key=lambda x: (x == start, network.energy(x), x)
-    )
+    targets = sorted(set(chain(*rows)), key=lambda x: (x == start, network.energy(x), x))
     if max(len(targets), len(heats)) > _MOST_CELLS_ACROSS:
         raise LimitError(
             f"The view 'table' has room for {_MOST_CELLS_ACROSS} outcomes and as many "
@@ -294,11 +278,11 @@ def _transitions(
 def _look(share: float) -> Look:
     white, full = (
         np.frombuffer(bytes.fromhex(colour[1:]), np.uint8).astype(float)
-        for colour in (WHITE, ORANGE if share < 0 else _BRIGHT_BLUE)
+        for colour in (style.WHITE, style.ORANGE if share < 0 else _BRIGHT_BLUE)
     )
     mixed = white + _DARKEST * abs(share) * (full - white)
     digits = bytes(mixed.round().astype(np.uint8)).hex()
-    return Look(f"cell{digits}", "box", f"#{digits}", Pen(GRID, 0.8))
+    return Look(f"cell{digits}", "box", f"#{digits}", Pen(style.GRID, 0.8))
 
 
 def _heading(name: str, size: float, width: float) -> Stack:
@@ -333,25 +317,15 @@ def _table(heat: _Heat, words: FigureWords) -> Drawing:
         Label(complex(at(0, j).real, -5 - text_size(text).imag / 2), text)
         for j, text in enumerate(headings)
     ]
-    labels += [
-        Label(complex(-8, at(i, 0).imag), (TextLine(name, size, bold=True),), "end")
-        for i, name in enumerate(heat.rows.names)
-    ]
-    right = across * cell.real
+    for i, name in enumerate(heat.rows.names):
+        labels.append(TextLine(name, size, bold=True).at(complex(-8, at(i, 0).imag), "end"))
+    right, heights = across * cell.real, [-5 - 0.6 * size, *(at(i, 0).imag for i in range(count))]
     for name, values in heat.extras.items():
         column = [TextLine(name, size, bold=True), *(TextLine(value, size) for value in values)]
         right += 16 + max(line.width for line in column)
-        heights = [-5 - 0.6 * size, *(at(i, 0).imag for i in range(count))]
-        labels += [
-            Label(complex(right, y), (line,), "end")
-            for y, line in zip(heights, column, strict=True)
-        ]
-    labels += [
-        Label(complex(-8, -5 - 0.6 * size), (TextLine(words(heat.rows.title), 12, GREY),), "end"),
-        Label(
-            complex(0, -header.imag - 16), (TextLine(words(heat.columns.title), 12, GREY),), "start"
-        ),
-    ]
+        labels += [x.at(complex(right, y), "end") for x, y in zip(column, heights, strict=True)]
+    down, along = (TextLine(words(side.title), 12, GREY) for side in (heat.rows, heat.columns))
+    labels += [down.at(complex(-8, heights[0]), "end"), along.at(-1j * (header.imag + 16), "start")]
     return Drawing(tuple(nodes), labels=tuple(labels))
 
 

@@ -33,7 +33,7 @@ from hopmap.figures.render.drawing import (
     text_size,
 )
 from hopmap.figures.render.layout import room_for, routed
-from hopmap.figures.render.style import BLUE, GREY, HIDDEN, INK, ORANGE, PALE_GREY, UNIT, Look, Pen
+from hopmap.figures.render.style import BLUE, GREY, INK, MIST, ORANGE, PALE_GREY, WHITE, Look, Pen
 from hopmap.figures.wording import FigureWords, briefly, indexed, two_layers, unit_names, with_value
 from hopmap.limits import DRAWN
 from hopmap.networks.network import Network
@@ -41,6 +41,8 @@ from hopmap.text.formula import between, math
 from hopmap.text.message import listed, say, say_as, say_count
 from hopmap.text.values import Text
 
+_UNIT = Look("unit", "circle", MIST, Pen(INK, 1.4))
+_HIDDEN = Look("hidden", "circle", WHITE, Pen(INK, 1.4, "dashed"))
 _MINUS_EPSILON = math("-ε")
 _FEEDS_ITSELF = say("Each MAXNET unit also feeds itself, with weight 1.")
 _SIGNS = {say("excitatory"): Pen(BLUE, 2), say("inhibitory"): Pen(ORANGE, 2, "dashed")}
@@ -120,12 +122,12 @@ def draw(network: Hopfield | Bam | Rbm | Maxnet | Continuous, options: Options) 
     left = drawing.bounds.top_left.real - 16
     for name, keys in rows:
         at = complex(left, plan.nodes[keys[0]].box.centre.imag)
-        drawing += Drawing(labels=(Label(at, (TextLine(name, 12, GREY),), "end"),))
+        drawing += Drawing(labels=(TextLine(name, 12, GREY).at(at, "end"),))
 
     colours = {edge.pen.colour for edge in edges}
     legend: dict[Text, Look | Pen] = {k: pen for k, pen in _SIGNS.items() if pen.colour in colours}
     if any(unit.hidden for unit in wiring.layers.get(None, ())):
-        legend[say("hidden unit")] = HIDDEN
+        legend[say("hidden unit")] = _HIDDEN
     notes = [*wiring.notes, words.conventions(network, "score", "clip")]
     if usual:
         unnumbered = say("A line with no number has weight $±{size}$.", size=words.value(usual))
@@ -186,8 +188,7 @@ def _layers(units: list[_Unit], wires: Sequence[_Wire]) -> dict[Text | None, lis
 
 def _bipartite(net: Bam | Rbm, words: FigureWords) -> _Wiring:
     layers: dict[Text | None, list[_Unit]] = {}
-    letters, weights = ("vh", net.links) if isinstance(net, Rbm) else ("xy", net.weights)
-    for letter, (title, names) in zip(letters, two_layers(net).items(), strict=True):
+    for letter, (title, names) in zip(net.letters, two_layers(net).items(), strict=True):
         DRAWN.enforce(len(names))
         layers[title] = [
             _Unit(f"{letter}{i + 1}", name, hidden=letter == "h") for i, name in enumerate(names)
@@ -197,10 +198,8 @@ def _bipartite(net: Bam | Rbm, words: FigureWords) -> _Wiring:
         for units, (letter, biases) in zip(layers.values(), vectors.items(), strict=True):
             for i, bias in enumerate(biases if any(biases) else ()):
                 units[i] = replace(units[i], facts=[words.equation(indexed(math(letter), i), bias)])
-    below, above = map(enumerate, layers.values())
-    wires = [
-        _Wire(x, y, weights[i][j]) for (i, x), (j, y) in product(below, above) if weights[i][j]
-    ]
+    pairs = product(*map(enumerate, layers.values()))
+    wires = [_Wire(x, y, net.links[i][j]) for (i, x), (j, y) in pairs if net.links[i][j]]
     return _Wiring(layers, wires, [briefly(say("Each weight acts both ways."))])
 
 
@@ -298,7 +297,7 @@ def _placed(
         centres = _ring(len(layer), pitch) if is_ring else _row(wiring, level, size.real, pitch)
         for unit, name, centre in zip(layer, names, centres, strict=True):
             box = Rectangle(complex(round(centre.real), round(centre.imag)), size)
-            nodes.append(NodeShape(unit.key, box, HIDDEN if unit.hidden else UNIT, name))
+            nodes.append(NodeShape(unit.key, box, _HIDDEN if unit.hidden else _UNIT, name))
             if text := tuple(TextLine(words(fact), 13) for fact in unit.facts):
                 # There is room outside a ring, below the first row and above the last.
                 way = centre / abs(centre) if is_ring else {0: 1j, len(layers) - 1: -1j}.get(level)

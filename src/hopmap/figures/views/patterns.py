@@ -117,9 +117,9 @@ def _counted(heading: Text, shown: int, count: int) -> Text:
 
 
 def _energy(turns: Turns, state: State, words: FigureWords) -> Text | None:
-    return (
-        words.equation(turns.net.energy_symbol, turns.energy(state)) if state.is_complete else None
-    )
+    if not state.is_complete:
+        return None
+    return words.equation(turns.net.energy_symbol, turns.energy(state))
 
 
 def _pattern(turns: Turns, number: int) -> Text:
@@ -158,9 +158,8 @@ def _stored(turns: Turns, words: FigureWords) -> _Shelf:
     for number, state in enumerate(net.patterns[:_MOST_PATTERNS], 1):
         moving = frozenset(changing_units(net, state))
         hold = say("not stable") if moving else _hold(classify(net, [state])[0]) or say("stable")
-        tiles.append(
-            _Tile(state, [_pattern(turns, number), _energy(turns, state, words), hold], moving)
-        )
+        lines = [_pattern(turns, number), _energy(turns, state, words), hold]
+        tiles.append(_Tile(state, lines, moving))
     heading = say("Stored pairs") if turns.layers else say("Stored patterns")
     note = say("In what is stored, an update can change a marked unit.")
     notes = [note] if any(tile.marked for tile in tiles) else []
@@ -290,11 +289,8 @@ class _Grid:
                 yield NodeShape(f"{key}u{first + 1}", box, look, text)
             for unit in sorted(tile.marked.intersection(units)):
                 size = max(0.45 * pixel, min(pixel, 3)) * (1 + 1j)
-                yield NodeShape(
-                    f"{key}m{unit + 1}",
-                    Rectangle(left + (unit - units[0] + 0.5) * pixel, size),
-                    MARK,
-                )
+                box = Rectangle(left + (unit - units[0] + 0.5) * pixel, size)
+                yield NodeShape(f"{key}m{unit + 1}", box, MARK)
 
     def _stretches(self, state: str, units: range) -> Iterator[tuple[int, int, Look]]:
         """Yield each pixel or, where outlines would drown them, each run of equal ones."""
@@ -312,9 +308,7 @@ def _set_out(shelves: Sequence[_Shelf], grid: _Grid, words: FigureWords) -> Draw
     nodes: list[NodeShape] = []
     labels, top = [], 0.0
     for number, (heading, tiles, _, is_run) in enumerate(shelves, 1):
-        labels.append(
-            Label(complex(0, top + 8), (TextLine(words(heading), 13.5, bold=True),), "start")
-        )
+        labels.append(TextLine(words(heading), 13.5, bold=True).at(complex(0, top + 8), "start"))
         top += 26
         texts = [_text(tile, words) for tile in tiles]
         width = max([grid.size.real, *(text_size(text).real for text in texts)])
@@ -325,13 +319,10 @@ def _set_out(shelves: Sequence[_Shelf], grid: _Grid, words: FigureWords) -> Draw
             for k, text in enumerate(row, first):
                 at = complex((k - first) * pitch + width / 2, top)
                 nodes += grid.cells(tiles[k], f"g{number}t{k + 1}", at)
-                labels.append(
-                    Label(at + 1j * (grid.size.imag + 6 + text_size(text).imag / 2), text)
-                )
+                below = grid.size.imag + 6 + text_size(text).imag / 2
+                labels.append(Label(at + 1j * below, text))
                 if is_run and k + 1 < len(tiles):
-                    labels.append(
-                        Label(at + complex(pitch, grid.size.imag) / 2, (TextLine("→", 24),))
-                    )
+                    labels.append(TextLine("→", 24).at(at + complex(pitch, grid.size.imag) / 2))
             top += grid.size.imag + max(text_size(text).imag for text in row) + 22
     return Drawing(tuple(nodes), (), tuple(labels))
 

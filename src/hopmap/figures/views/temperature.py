@@ -25,7 +25,7 @@ from hopmap.discrete.temperature.steps import compare, global_minima
 from hopmap.errors import InputError, located
 from hopmap.exact.states import State
 from hopmap.figures.chart import STROKES, THE_REST, Chart, Plot, Stroke, house_style
-from hopmap.figures.options import Options, asked_temperatures, borrowing, state_of
+from hopmap.figures.options import Options, borrowing, state_of, temperatures_or
 from hopmap.figures.render.style import INK
 from hopmap.figures.states import Turns, role_of
 from hopmap.figures.wording import (
@@ -67,8 +67,7 @@ _STRIP = 62j
 
 @house_style()
 def firing(network: Hopfield, options: Options) -> Chart:
-    asked = asked_temperatures(options)[: len(STROKES)]
-    temperatures = sorted(set(options.temperature or (asked if any(asked) else _USUAL)))
+    temperatures = temperatures_or(options, _USUAL, len(STROKES))
     if len(temperatures) > len(STROKES):
         raise InputError(
             f"temperature: the view 'firing' shows up to {len(STROKES)}. Draw two figures."
@@ -94,9 +93,8 @@ def firing(network: Hopfield, options: Options) -> Chart:
 
     notes: list[Text] = []
     keys, rules = rules_at(*temperatures), network.conventions
-    if ("firing" in keys and rules.firing == "metropolis") or (
-        "tie" in keys and rules.tie == "keep"
-    ):
+    is_metropolis = "firing" in keys and rules.firing == "metropolis"
+    if is_metropolis or ("tie" in keys and rules.tie == "keep"):
         notes.append(briefly(say("The curves are for a unit that is off.")))
     if "tie" in keys:
         notes.append(say("At $T = 0$ the dot is the probability at $h = 0$."))
@@ -240,9 +238,8 @@ def one_run(network: Hopfield, options: Options) -> Chart:
         )
         notes.append(Brief(odds, in_full=True))
     is_free = options.seed is None and not is_quench_enough
-    seed, runs = _runs(
-        network, start, schedule, range(_MOST_SEEDS) if is_free else [options.seed or 0]
-    )
+    seeds = range(_MOST_SEEDS) if is_free else [options.seed or 0]
+    seed, runs = _runs(network, start, schedule, seeds)
 
     energy = cache(network.reported_energy)
     levels = [energy(state) for run in runs.values() for state in run]
@@ -263,9 +260,8 @@ def one_run(network: Hopfield, options: Options) -> Chart:
         )
         dice = Brief(chosen, in_full=True)
     rules = words.conventions(network, "update", "firing", "tie", "energy_form")
-    return chart.finished(
-        _origin(network, start), dice, *notes, words.reading_states(network), rules
-    )
+    reading = words.reading_states(network)
+    return chart.finished(_origin(network, start), dice, *notes, reading, rules)
 
 
 def _runs(
