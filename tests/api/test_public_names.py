@@ -198,6 +198,14 @@ def test_analyze_and_explain_take_a_file_and_conventions(tmp_path):
     assert "= -0.5" in hopmap.explain(str(path), "energy", state="++").render()
 
 
+def test_a_job_takes_an_examples_name_and_one_problem_of_several():
+    exam = hopmap.example("whole-exam")
+    assert hopmap.check("whole-exam") == hopmap.check(exam)
+    assert hopmap.analyze("whole-exam:2") == hopmap.analyze(exam["2"])
+    with pytest.raises(hopmap.InputError, match="Choose one: whole-exam:1, "):
+        hopmap.learn("whole-exam")
+
+
 def test_networks_problems_and_checks_print_as_people_read_them():
     assert "tie = on" in repr(hopmap.Hopfield(units="bipolar", weights={"w12": 1}, tie="on"))
     problem = hopmap.example("three-units-three-temperatures")

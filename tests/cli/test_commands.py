@@ -127,6 +127,25 @@ def test_an_example_is_printed_as_a_file(run):
     assert run("check copy.toml").exit_code == 0
 
 
+def test_a_map_past_its_limit_suggests_views_that_can_be_drawn(run):
+    network = f"--patterns {'+-' * 50} {'++--' * 25}"
+    advice = run(f"analyze {network} -o out").stderr.partition("No map.")[2].partition(";")[0]
+    views = re.findall(r"'(\w+)'", advice)
+    assert views
+    for view in views:
+        start = f"--state {'+-' * 49}++" if view == "reach" else ""
+        assert run(f"draw {network} --view {view} {start} -o view.svg").exit_code == 0
+
+
+def test_an_exams_folder_comes_before_the_example_of_its_name(run):
+    name = "three-unit-one-pattern"
+    run(f"exam {name} --variants 2 --seed 1 --format md -o {name}")
+    run(f"exam {name} --variants 2 --seed 1 --format md -o other")
+    Path("answers.csv").write_text("student;variant;1\ns01;02;0 1 1, 1 0 1, 1 1 0")
+    own, other = (run(f"grade {folder} answers.csv --format json") for folder in (name, "other"))
+    assert (own.exit_code, own.stdout) == (0, other.stdout)
+
+
 def test_help_lists_every_command_without_loading_numpy():
     result = python("-X", "importtime", "-m", "hopmap", "--help")
     assert all(name.encode() in result.stdout for name in COMMANDS)

@@ -1,7 +1,5 @@
 """Grading a class from Python."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
@@ -65,6 +63,8 @@ def grade(
     >>> [(mark.student, mark.id) for mark in grades.review]
     [('s01', '1')]
     """
+    if isinstance(source, str | PathLike):  # An exam's folder may have the name of its example.
+        source = Path(source) if Path(source).is_dir() else problem_path(source)
     sheet, earlier = Path(answers), None
     if output is not None:
         if (path := marks_path(Path(output))).resolve() == sheet.resolve():
@@ -73,9 +73,7 @@ def grade(
     given = {"carried": carried, "repeated": repeated}
     shares = {name: _share(name, raw, earlier) for name, raw in given.items()}
     with no_garbage_collection(), closing(workers_for(sheet)) as workers:
-        variants = load_variants(
-            problem_path(source) if isinstance(source, str | PathLike) else source, encoding
-        )
+        variants = load_variants(source, encoding)
         problems = {
             name: each.written_in(language, decimal_comma) for name, each in variants.items()
         }

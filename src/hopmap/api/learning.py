@@ -93,8 +93,7 @@ def learn(
     if rule is None and network.recipe and network.recipe.is_named:
         rule = network.recipe.rule
     if rule is None:
-        style = network.style(read_digits(digits), problem.locale)
-        return comparison_report(_plans(network, settings), style)
+        return compare_rules(problem, digits=digits, **keys)
     plan = _plan(network, {**settings, "rule": rule})
     before = replace(plan, weights=rules.starting_weights(plan), recipe=None)
     if network.recipe is None and rules.recipe_of(plan).start is None:

@@ -1,9 +1,8 @@
 """``hopmap analyze``."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -16,9 +15,6 @@ from hopmap.text.document import Block, styled_blocks
 from hopmap.text.formats import render
 from hopmap.text.formula import decimal
 from hopmap.text.values import as_text
-
-if TYPE_CHECKING:
-    from hopmap.figures.figure import Figure
 
 _SUFFIXES = {"text": "txt", "json": "json", "csv": "csv", "markdown": "md", "latex": "tex"}
 
@@ -77,10 +73,18 @@ def _tables(
 
 
 def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
+    from hopmap.figures.draw import draw
     from hopmap.figures.render.graphviz import NoGraphvizError
 
-    figures = dict(_figures(Problem(network=problem.network, locale=problem.locale), request))
+    bare = Problem(network=problem.network, locale=problem.locale)
+    figures = {}
     try:
+        if problem.network.kind in ("hopfield", "bam"):
+            for each in (t for t in request.temperatures if isinstance(t, Fraction)):
+                name = f"map-T{as_text(decimal(each)).replace('/', '_')}"
+                figures[name] = draw(bare, "map", temperature=each, digits=request.style.digits)
+        else:
+            figures["network"] = draw(bare, "network")
         return {f"{name}.svg": figure.render("svg") for name, figure in figures.items()}
     except NoGraphvizError as error:
         tell(f"The figures are written as DOT. {error}")
@@ -88,19 +92,3 @@ def _maps(problem: Problem, request: Request) -> dict[str, bytes | str]:
     except HopmapError as error:
         tell(f"No map. {error}")
         return {}
-
-
-def _figures(problem: Problem, request: Request) -> Iterator[tuple[str, "Figure"]]:
-    from hopmap.figures.draw import draw
-
-    if problem.network.kind not in ("hopfield", "bam"):
-        yield "network", draw(problem, "network")
-        return
-    for temperature in (t for t in request.temperatures if isinstance(t, Fraction)):
-        name = as_text(decimal(temperature)).replace("/", "_")
-        try:
-            figure = draw(problem, "map", temperature=temperature, digits=request.style.digits)
-        except HopmapError as error:
-            tell(f"No map. {error}")
-            return
-        yield f"map-T{name}", figure

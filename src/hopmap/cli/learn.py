@@ -20,7 +20,6 @@ from hopmap.networks.build import read_key
 from hopmap.networks.network import Network
 from hopmap.read.keys import plain_name
 from hopmap.read.numbers import read_whole
-from hopmap.storage import read_text
 from hopmap.text.document import Paragraph
 from hopmap.text.formats import Document
 from hopmap.text.style import Style
@@ -88,16 +87,30 @@ def command(
 
 
 def _learned(words: tuple[str, ...], keys: dict[str, Any]) -> tuple[Problem, Document]:
-    """Part the options into those of the network, of a rule and of unlearning, and run them."""
-
-    def taken(*names: str) -> dict[str, Any]:
-        return {name: keys.pop(name) for name in names if name in keys}
-
     if "count" in keys:
         raise InputError("--count goes with --size alone. Here the patterns are counted.")
     file = words[0] if len(words) == 1 and sources.is_problem(words[0]) else None
     if words and not file:
         keys["patterns"] = " ".join([*words, keys.get("patterns", "")]).strip()
+    settings, unlearning = _taken_out(keys, is_saved=file is not None)
+    problem = sources.problem_from(file, keys)
+    if "add" in settings:
+        settings["add"] = sources.contents(settings["add"], keys.get("encoding"))
+    if sources.names_a_file(settings.get("start", "")):
+        problem = replace(problem, inputs=(*problem.inputs, Path(settings["start"])))
+        settings["start"] = sources.contents(settings["start"], keys.get("encoding"))
+    if unlearning:
+        return problem, _unlearned(problem, settings, digits=keys.get("digits"), **unlearning)
+    job = compare_rules if "compare" in keys else learn
+    return problem, job(problem, digits=keys.get("digits"), **settings)
+
+
+def _taken_out(keys: dict[str, Any], is_saved: bool) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the options of a rule and those of unlearning. The network's are left in `keys`."""
+
+    def taken(*names: str) -> dict[str, Any]:
+        return {name: keys.pop(name) for name in names if name in keys}
+
     rule = plain_name(keys.get("rule"))
     if rule.startswith("unlearn"):
         del keys["rule"]
@@ -114,22 +127,9 @@ def _learned(words: tuple[str, ...], keys: dict[str, Any]) -> tuple[Problem, Doc
     if "rule" in settings or not unlearning:
         # These are for the rule that is about to run, whatever weights the network has now.
         settings |= taken("scale", "diagonal")
-    # A saved net gives its weights, so the rule that is about to run must store what is added.
-    if file:
+    if is_saved:  # It gives its weights, so the rule that is about to run must store what is added.
         settings |= taken(*PATTERN_KEYS)
-    encoding = keys.get("encoding")
-    if "add" in settings:
-        settings["add"] = sources.contents(settings["add"], encoding)
-    problem = sources.problem_from(file, keys)
-    start = Path(settings.get("start", ""))
-    if start.suffix[1:].isalpha():
-        with located(start):
-            settings["start"] = read_text(start, encoding)
-        problem = replace(problem, inputs=(*problem.inputs, start))
-    if unlearning:
-        return problem, _unlearned(problem, settings, digits=keys.get("digits"), **unlearning)
-    job = compare_rules if "compare" in keys else learn
-    return problem, job(problem, digits=keys.get("digits"), **settings)
+    return settings, unlearning
 
 
 def _unlearned(
