@@ -191,3 +191,8 @@ def test_the_menu_shows_no_sample_values():
     labels = menu(units="binary", weights="0 1; 1 0")
     assert labels["partition"] == "Let T = …. Compute the partition function Z."
     assert not [label for label in labels.values() if "11" in label or "= 5" in label]
+
+
+def test_the_menu_of_a_bam_starts_from_the_layer_that_will_be_typed():
+    labels = menu(**FORMS[3])
+    assert [ask for ask in ("field", "step", "recall") if "x = …" not in labels[ask]] == []

@@ -184,7 +184,7 @@ _SUBJECTS = {
     "others": say("Questions"),
 }
 """The groups in the menu of questions, by the folder of their asks."""
-_SETTINGS = ("temperature", "rate", "steps", "patterns")
+_SETTINGS = ("temperature", "rate", "steps", "patterns", "x")
 """Optional arguments whose defaults a label would show as if they were fixed."""
 _WORD = re.compile(r"[\w+−-]+|.")
 _MOST_UNITS_DRAWN, _MOST_UNITS_TABULATED = 4, 6
