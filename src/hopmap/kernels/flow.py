@@ -39,9 +39,9 @@ class Flow:
             return [Fraction(int(self._ends[start] == end)) for end in range(len(self.attractors))]
         counts = np.zeros(len(self.attractors), np.int32)
         np.add.at(counts, self._image_ends, self._masses)
-        sizes = np.unique(counts)  # Thousands of basins have only a few sizes.
+        sizes, places = np.unique(counts, return_inverse=True)
         shares = np.array([Fraction(size, self._count) for size in sizes.tolist()])
-        return list(shares.take(sizes.searchsorted(counts)).tolist())
+        return list(shares.take(places).tolist())
 
     def basin(self, attractor: int) -> tuple[BoolArray, BoolArray]:
         """Return which nodes can end in an attractor, and which must: here the same."""

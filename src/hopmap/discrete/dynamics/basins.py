@@ -11,6 +11,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import chain, combinations
 from math import comb
+from random import Random
 from typing import TypeVar
 
 import numpy as np
@@ -21,7 +22,7 @@ from hopmap.discrete.dynamics.updates import Dynamics, changing_units, step_dist
 from hopmap.discrete.network import Hopfield
 from hopmap.errors import LimitError
 from hopmap.exact.integers import BoolArray, IntArray
-from hopmap.exact.states import State
+from hopmap.exact.states import Coding, State
 from hopmap.kernels.endings import REACHED_UNIT, Endings, all_endings, reached_endings
 from hopmap.kernels.flow import Flow
 from hopmap.kernels.integer import TINY, all_doubled_energies, all_states, decode, encode
@@ -37,6 +38,9 @@ Member = TypeVar("Member")
 
 _STATES_AT_ONCE = 4096
 _CHANCE_OF_A_NODE = 120
+_MOST_SEARCHED_BITS = 20
+_MOST_RUNS, _RUN_LENGTH, _SAMPLED_PRODUCTS = 32, 6, 10**6
+_tiny_states = cache(Coding.every_state)
 
 
 def members(attractor: Member | frozenset[Member]) -> frozenset[Member]:
@@ -201,7 +205,7 @@ class _TinyRuns:
     def __init__(self, network: Hopfield) -> None:
         dynamics, net = Dynamics.of(network), network.integers
         dynamics.require_every_unit()
-        self._units, self._size = network.units, net.size
+        self._states, self._size = _tiny_states(network.units, net.size), net.size
         self._masks = [sum(1 << net.size - 1 - i for i in block) for block in dynamics.blocks]
         self._flips: list[int] = encode(net.unstable(all_states(net.size, net.low))).tolist()
 
@@ -222,7 +226,7 @@ class _TinyRuns:
                     code ^= self._flips[code] & mask
             if code in path:
                 cycles.append(sorted(path[path.index(code) :]))
-        ends = ([self._units.of_code(code, self._size) for code in x] for x in sorted(cycles))
+        ends = ([self._states[code] for code in cycle] for cycle in sorted(cycles))
         return [frozenset(end) if end[1:] else end[0] for end in ends]
 
     def expected_steps(self, start: int) -> Fraction:
@@ -343,6 +347,8 @@ def rising_step(network: Hopfield) -> tuple[State, State] | None:
     at_once = network.conventions.update == "synchronous"
     branches = at_once and net.tosses_coins
     bits = 2 * size if branches else size
+    if bits > _MOST_SEARCHED_BITS and (step := _sampled_rise(network)):
+        return step
     job, remedy = "Searching for a step that raises the energy", "Follow one run with 'trajectory'."
     afford(job, 2**bits * bits * 2 * PYTHON_STEP, remedy)
     energies, codes = all_doubled_energies(net), np.arange(2**size)
@@ -356,3 +362,27 @@ def rising_step(network: Hopfield) -> tuple[State, State] | None:
         if len(rising := np.flatnonzero(energies[targets] > energies)):
             return units.of_code(int(rising[0]), size), units.of_code(int(targets[rising[0]]), size)
     return None
+
+
+def _sampled_rise(network: Hopfield) -> tuple[State, State] | None:
+    """Follow a few runs of a network that is too large to search; one usually shows a rise."""
+    net, units, bits = network.integers, network.units, Random(0).getrandbits
+    for _ in range(min(_MOST_RUNS, 1 + _SAMPLED_PRODUCTS // net.size**2)):
+        values = units.of_code(bits(net.size), net.size).values
+        for _ in range(_RUN_LENGTH):
+            after = values + _steepest_update(network, values)
+            if net.doubled_energies(after) > net.doubled_energies(values):
+                return units.state(values > 0), units.state(after > 0)
+            values = after
+    return None
+
+
+def _steepest_update(network: Hopfield, values: IntArray) -> IntArray:
+    """Return the change by a synchronous update, or by the single one that adds most energy."""
+    net = network.integers
+    changes: IntArray = net.unstable(values) * (1 + net.low - 2 * values)
+    if network.conventions.update != "synchronous":
+        pulls = net.fields(values) + values @ net.weights + net.offsets
+        rises = -changes * (pulls + changes * net.weights.diagonal())
+        changes[np.arange(net.size) != max(network.order, key=rises.__getitem__)] = 0
+    return changes
