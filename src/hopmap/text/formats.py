@@ -20,7 +20,7 @@ from hopmap.text.document import (
     opened,
     styled_blocks,
 )
-from hopmap.text.style import Style
+from hopmap.text.style import DEFAULT_STYLE, Style
 from hopmap.text.terminal import in_plain_text, text_blocks
 
 
@@ -48,7 +48,7 @@ class Document(Displayed):
     """A report. It prints as text, and shows itself in Jupyter."""
 
     def __init__(self, blocks: Iterable[Block], style: Style | None = None) -> None:
-        self._blocks = styled_blocks(blocks, style or Style())
+        self._blocks = styled_blocks(blocks, style or DEFAULT_STYLE)
 
     def blocks(self) -> Sequence[Block]:
         return self._blocks

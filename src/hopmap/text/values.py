@@ -292,7 +292,7 @@ def closed_form(value: Number, longest: int = _LONGEST_CLOSED_FORM) -> Text | No
         expression = value.value_in(Expressions())
     except OutOfReachError:
         return None
-    if len(plain(_sum(expression, Style()))) > longest:
+    if len(plain(_sum(expression, DEFAULT_STYLE))) > longest:
         return None
     return Deferred(partial(_in_fractions, expression))
 

@@ -4,10 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from math import ceil
 from pathlib import Path
-
-import numpy as np
 
 from hopmap.asks.blanks import Blank, Box
 from hopmap.asks.kinds import NUMBER
@@ -20,6 +17,7 @@ from hopmap.text.document import (
     Lines,
     Paragraph,
     Table,
+    column_pages,
     styled_blocks,
     texts_of,
 )
@@ -83,14 +81,12 @@ def _parts(rows: Sequence[Sequence[BoxCell]], widths: Sequence[float]) -> Iterat
     while labels < len(widths) - 1 and all(row[labels].is_grey for row in rows):
         labels += 1
     room = max(_ROOM - sum(widths[:labels]), _HALF_ROOM)
-    count = min(ceil(sum(widths[labels:]) / room), len(widths) - labels)
-    for page in np.array_split(range(labels, len(widths)), count):
-        own = [widths[i] for i in page]
-        stretch = room / sum(own) if count > 1 or sum(own) > _HALF_ROOM + _PADDING else 1
-        yield Boxes(
-            [[*row[:labels], *(row[i] for i in page)] for row in rows],
-            [*widths[:labels], *(each * stretch for each in own)],
-        )
+    pages = column_pages(widths, labels, sum(widths[:labels]) + room)
+    for page in pages:
+        own = [widths[i] for i in page[labels:]]
+        stretch = room / sum(own) if pages[1:] or sum(own) > _HALF_ROOM + _PADDING else 1
+        cells = [[row[i] for i in page] for row in rows]
+        yield Boxes(cells, [*widths[:labels], *(each * stretch for each in own)])
 
 
 class Words(str):

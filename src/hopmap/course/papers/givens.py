@@ -11,7 +11,7 @@ from hopmap.asks.question import Evaluation
 from hopmap.competitive.hamming import Hamming
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam
-from hopmap.discrete.design.family import free_parameters, template_of
+from hopmap.discrete.design.family import freed, template_of
 from hopmap.discrete.learning.working import rule_definition
 from hopmap.discrete.network import LARGEST_PRINTED_MATRIX, Hopfield
 from hopmap.discrete.objectives.network import ObjectiveNet, meaning_of
@@ -108,9 +108,9 @@ def _without_weights(
     if not any("patterns" in truth.ask.parameters for truth in truths):
         return Givens(replace(network, recipe=None), blocks, shows_weights=False)
     template = template_of(network)
-    weights, thresholds = free_parameters(network.size)
-    is_free = template.weights == Matrix.of(weights) and list(template.thresholds) == [*thresholds]
-    if not is_free or any(template.biases) or any(template.inputs):
+    free = freed(template)
+    is_free = (template.weights, template.thresholds) == (free.weights, free.thresholds)
+    if not is_free or any(template.biases + template.inputs):
         return Givens(template, [*blocks, *_parameters(template)], shows_weights=False)
     unknown = say(
         "The weights $w_(ij) = w_(ji)$ and thresholds $θ_i$ are unknown, and $w_(ii) = 0$."

@@ -86,12 +86,14 @@ MARKUPS = {
 FORMATS = (*MARKUPS, "xml")
 
 
-def read_format(name: str) -> str:
+def read_format(name: str, template: Path | None = None) -> str:
     format = name.lower().removeprefix(".")
     format = {"latex": "tex", "markdown": "md", "htm": "html", "moodle": "xml"}.get(format, format)
     if format not in FORMATS:
         choices = listed((f".{known}" for known in FORMATS), "or")
         raise InputError(f"a sheet cannot be saved as '.{format}'. Use {choices}.")
+    if format == "xml" and template:
+        raise InputError("Moodle XML has no template. Leave the template out.")
     return format
 
 
@@ -108,9 +110,8 @@ def typeset(sheet: Paper, format: str, template: Path | None = None) -> Callable
 
     Returns the function that makes the file of that. Only this last step may run in another thread.
     """
-    if (format := read_format(format)) == "xml":
-        if template:
-            raise InputError("Moodle XML has no template. Leave the template out.")
+    format = read_format(format, template)
+    if format == "xml":
         return partial(bytes, moodle_bank({"": sheet}, sheet.title))
     for item in sheet.questions:
         if format == "tex" and any("tex" not in each.formats for each in item.figures):

@@ -65,7 +65,7 @@ class Exam(Displayed):
         require_no_exam(folder, force)
         files: dict[str, bytes | str] = {
             **{f"variant-{name}.toml": problem_text(x) for name, x in self.variants.items()},
-            **self._documents(read_format(format), own),
+            **self._documents(read_format(format, own), own),
             "answers.xlsx": answer_template(self.variants),
             "report.txt": self.report.render(),
         }
@@ -79,8 +79,6 @@ class Exam(Displayed):
 
     def _documents(self, format: str, template: Path | None) -> dict[str, bytes]:
         if format == "xml":
-            if template:
-                raise InputError("Moodle XML has no template. Leave the template out.")
             return {"moodle.xml": moodle_bank(dict(self._solutions()), self.title)}
         papers, jobs = {}, {}
         # Typst takes half of the time, and compiles one variant while the next is worked out.
@@ -230,7 +228,7 @@ def _origins(pool: Pool, papers: int) -> str:
     name = f"Problem {id}" if id else "The problem"
     if not pool.found:
         return f"{name} is the same for everyone."
-    new = sum(variant.is_resampled or variant.is_redrawn for variant in pool.found)
+    new = sum(variant.is_redrawn for variant in pool.found)
     kinds = f"{count - new:,} by renumbering and flipping units, and {new:,} with new numbers"
     if count == papers:
         return f"{name} has {counted(count, 'variant')}: {kinds}."

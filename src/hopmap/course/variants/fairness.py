@@ -54,7 +54,7 @@ class UnitBehaviour:
         self.states: IntArray = np.array(list(product(*values))) if self.is_listed else corner
         self.fields, self._sizes = network.integers.fields(self.states), _largest(network)
 
-    def is_kept_by(self, variant: Hopfield, renaming: Renaming, resampled: bool = False) -> bool:
+    def is_kept_by(self, variant: Hopfield, renaming: Renaming, redrawn: bool) -> bool:
         """Return whether `variant` has this graph and these ties, with numbers of this size."""
         order, signs = list(renaming.order), np.array(renaming.signs)
         states = self.states[:, order]
@@ -69,12 +69,10 @@ class UnitBehaviour:
         moves = can_flip(self.fields[:, order], self.states[:, order] > 0, tie)
         if not (can_flip(fields, states > 0, tie) == moves).all():
             return False
-        if self.is_listed and not self.is_warm:
+        if self.is_listed and (redrawn or not self.is_warm):
             return True
         ours = expected.astype(object) * variant.denominator
         theirs = fields.astype(object) * self.network.denominator
-        if self.is_listed and resampled:  # At T > 0 no exponent may grow.
-            return magnitude(theirs) <= magnitude(ours)
         return bool((ours == theirs).all())
 
     def _has_size(self, variant: Hopfield) -> bool:

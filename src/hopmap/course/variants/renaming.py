@@ -14,7 +14,7 @@ from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet
 from hopmap.continuous.network import Continuous
 from hopmap.discrete.bam.network import Bam, Pair, correlation
-from hopmap.discrete.design.family import template_of
+from hopmap.discrete.design.family import freed
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.objectives.network import ObjectiveNet
 from hopmap.discrete.rbm.network import Rbm
@@ -136,8 +136,7 @@ def _is_template(network: Hopfield) -> bool:
     """Return whether each parameter is an unknown of its own, whose name goes with its place."""
     if not network.weights.is_symbolic or any(network.biases + network.inputs):
         return False
-    zeros = Matrix(np.zeros(network.weights.shape, np.int64))
-    free = template_of(Hopfield(units=network.units, weights=zeros))
+    free = freed(network)
     has_free_thresholds = network.thresholds == free.thresholds or not any(network.thresholds)
     return network.weights == free.weights and has_free_thresholds
 

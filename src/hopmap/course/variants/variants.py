@@ -1,11 +1,10 @@
 """Distinct, equally hard variants of a problem, each with its own texts and key."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import islice, repeat, starmap
 from random import Random
 from typing import Any
 
@@ -51,7 +50,7 @@ _MOST_MISSES = 1500
 """A random search ends after this many candidates in a row that bring nothing new."""
 _DRAWS_FOR_A_VARIANT = 15
 _COST_OF_A_REPEAT = 20
-"""A fair draw that is not new shows more surely than an unfair one that few are left."""
+"""A draw that fits but brings nothing shows more surely than any other that few are left."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,7 @@ class Variant:
     problem: Problem
     truths: Sequence[Evaluation]
     renaming: Renaming
-    is_resampled: bool
-    is_redrawn: bool = False
+    is_redrawn: bool
 
     @cached_property
     def answers(self) -> list[tuple[int, str]]:
@@ -94,9 +92,9 @@ def pool_of(problem: Problem, count: int, seed: int, resample: bool | None) -> P
         return Pool([replace(problem, questions=tuple(keyed))], notices=notices)
     model = _with_portable_texts(problem, truths)
     search = VariantSearch(replace(model, questions=computed), seed, _names_other_states(model))
-    if not (found := search.find(count, resample if search.can_resample else False)):
+    if not (found := search.find(count, resample)):
         raise InputError(_NO_OTHER_NUMBERS)
-    found = _kept_apart(found)
+    found = _spread(found, count, memory=1)  # Neighbours in the numbering sit side by side.
     problems = [_finished(model, variant) for variant in found]
     return Pool(problems, found, [*notices, *_notices(problem, problems[0])], search.can_resample)
 
@@ -171,9 +169,12 @@ def _notices(original: Problem, variant: Problem) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class _Candidate:
+    """A network and the questions of its `truths`, still to be renamed."""
+
     network: Network
+    truths: Sequence[Evaluation]
     renaming: Renaming
-    is_resampled: bool
+    is_redrawn: bool = False
 
 
 class VariantSearch:
@@ -192,8 +193,7 @@ class VariantSearch:
         self._symmetries = _symmetries(self.network, self.truths)
         self._dynamics = list(_dynamics(self.truths))
         self._networks, self._problems = {_identity(self.network)}, set[Hashable]()
-        self._spares: list[_Candidate] = []
-        self._is_listed = self._symmetries.count <= _MOST_RENAMINGS_LISTED
+        self._spares: list[tuple[_Candidate, Network]] = []
         self._efforts, self._names_states = list(map(effort, self.truths)), names_states
         is_given = type(network) is Hopfield and not (network.recipe or network.symbols)
         self.can_resample = can_redraw(network) and (is_given or not names_states)
@@ -204,123 +204,105 @@ class VariantSearch:
         Renamings alone serve if their answers differ enough, since they are exactly as hard as
         the original. `resample` puts other numbers before them, or if False forbids those.
         """
+        resample = resample if self.can_resample else False
         with progress("Finding variants") as self._advance:
-            found = [] if resample else list(islice(self._fair(self._renamings()), count))
+            found = [] if resample else list(islice(self._renamed(), count))
             if resample is not False and not _are_varied(found, count):
                 draws = _DRAWS_FOR_A_VARIANT * count + (_MOST_MISSES if len(found) < count else 0)
-                found += islice(self._with_other_numbers(draws), count + count // 2)
-                found = _most_varied(found[::-1], count)
+                found += islice(self._fair(islice(self._redrawn(), draws)), count + count // 2)
+                found = _spread(found[::-1], count, memory=count)
             if resample:
-                found += islice(self._fair(self._renamings()), count - len(found))
+                found += islice(self._renamed(), count - len(found))
             # Those that share their network with another, and differ in the questions, come last.
-            found += islice(filter(None, map(self._verified, self._spares)), count - len(found))
+            found += islice(filter(None, starmap(self._verified, self._spares)), count - len(found))
         return found
 
-    def _fair(self, candidates: Iterator[tuple[Network, Renaming]]) -> Iterator[Variant]:
-        misses = 0
-        for base, renaming in candidates:
-            self._advance(1)
-            variant = self._new(base, renaming)
-            misses = 0 if variant else misses + 1
-            if variant:
-                yield variant
-            elif misses > _MOST_MISSES and not (self._is_listed and base is self.network):
-                break
-
-    def _with_other_numbers(self, draws: int) -> Iterator[Variant]:
-        if not self.can_resample:
-            return iter(())
-        return self._fair(self._resamplings(draws)) if self._names_states else self._redrawn(draws)
-
-    def _redrawn(self, draws: int) -> Iterator[Variant]:
-        """Yield new problems, with their units renumbered so that questions name other ones."""
-        model = replace(self.problem, network=self.network)
-        redrawing, misses = Redrawing(model, self.truths, self._chance), 0
-        for _ in range(draws):
-            self._advance(1)
-            misses += 1
-            if misses > _MOST_MISSES:
-                break
-            if not (problem := redrawing.drawn()):
-                continue
-            renaming = replace(self._symmetries.random(self._chance), flipped=frozenset())
-            truths = answered(problem)
-            with suppress(HopmapError):
-                network = renamed(problem.network, renaming)
-                identity = _identity(network), _questions_identity(truths, network, renaming)
-                misses += _COST_OF_A_REPEAT
-                if identity not in self._problems:
-                    self._problems.add(identity)
-                    self._networks.add(identity[0])
-                    questions = tuple(_question(truth, renaming) for truth in truths)
-                    problem = replace(problem, network=network, questions=questions)
-                    yield Variant(problem, answered(problem), renaming, True, is_redrawn=True)
-                    misses = 0
-
-    def _renamings(self) -> Iterator[tuple[Network, Renaming]]:
-        while not self._is_listed:
-            yield self.network, self._symmetries.random(self._chance)
+    def _renamed(self) -> Iterator[Variant]:
+        own = partial(_Candidate, self.network, self.truths)
+        if self._symmetries.count > _MOST_RENAMINGS_LISTED:
+            return self._fair(map(own, map(self._symmetries.random, repeat(self._chance))))
         renamings = list(self._symmetries.every())
         self._chance.shuffle(renamings)
-        yield from ((self.network, renaming) for renaming in renamings)
+        return self._fair(map(own, renamings), patience=len(renamings))
 
-    def _resamplings(self, draws: int) -> Iterator[tuple[Network, Renaming]]:
-        numbers = np.random.default_rng(self._chance.getrandbits(64))
-        model, is_warm = Landscape(_one_layer(self.network)), any(x.is_warm for x in self.truths)
-        for base in islice(networks_like(model, is_warm, numbers, keeps_signs=True), draws):
-            if base:
-                yield base, self._symmetries.random(self._chance)
+    def _redrawn(self) -> Iterator[_Candidate | None]:
+        """Yield other numbers, or None for a miss. Renumbering makes questions name other units."""
+        if self._names_states:
+            numbers = np.random.default_rng(self._chance.getrandbits(64))
+            is_warm = any(truth.is_warm for truth in self.truths)
+            landscape = Landscape(_one_layer(self.network))
+            for base in networks_like(landscape, is_warm, numbers, keeps_signs=True):
+                renaming = self._symmetries.random(self._chance)
+                yield base and _Candidate(base, self.truths, renaming, is_redrawn=True)
+        model = replace(self.problem, network=self.network)
+        redrawing = Redrawing(model, self.truths, self._chance)
+        while True:
+            if problem := redrawing.drawn():
+                renaming = replace(self._symmetries.random(self._chance), flipped=frozenset())
+                yield _Candidate(problem.network, answered(problem), renaming, is_redrawn=True)
+            else:
+                yield None
 
-    def _new(self, base: Network, renaming: Renaming) -> Variant | None:
-        """Return a variant whose network is new, or keep the candidate as a spare."""
+    def _fair(
+        self, candidates: Iterable[_Candidate | None], patience: int = _MOST_MISSES
+    ) -> Iterator[Variant]:
+        misses = 0
+        for candidate in candidates:
+            self._advance(1)
+            if candidate and (variant := self._new(candidate)):
+                misses = 0
+                yield variant
+            else:
+                misses += _COST_OF_A_REPEAT if candidate and candidate.is_redrawn else 1
+            if misses > patience:
+                break
+
+    def _new(self, candidate: _Candidate) -> Variant | None:
+        """Return a variant that is new. One whose network is not may be kept as a spare."""
         try:
-            candidate = _Candidate(renamed(base, renaming), renaming, base is not self.network)
+            network = renamed(candidate.network, candidate.renaming)
         except HopmapError:  # The rule cannot learn the flipped patterns.
             return None
-        network = _identity(candidate.network)
-        problem = network, _questions_identity(self.truths, candidate.network, renaming)
-        if problem in self._problems or not self._keeps_graph(candidate):
+        numbers = _identity(network)
+        problem = numbers, _questions_identity(candidate.truths, network, candidate.renaming)
+        if problem in self._problems or not self._keeps_graph(candidate, network):
             return None
         self._problems.add(problem)
-        if network in self._networks:
-            self._spares.append(candidate)
+        if numbers in self._networks and not candidate.is_redrawn:
+            self._spares.append((candidate, network))
             return None
-        if variant := self._verified(candidate):
-            self._networks.add(network)
+        if variant := self._verified(candidate, network):
+            self._networks.add(numbers)
         return variant
 
-    def _keeps_graph(self, candidate: _Candidate) -> bool:
+    def _keeps_graph(self, candidate: _Candidate, network: Network) -> bool:
+        if candidate.is_redrawn and not self._names_states:
+            return True
+        varied = ((each, _one_layer(vary(network, own))) for own, each in self._dynamics)
         return all(
-            dynamics.is_kept_by(
-                _one_layer(vary(candidate.network, conventions)),
-                candidate.renaming,
-                candidate.is_resampled,
-            )
-            for conventions, dynamics in self._dynamics
+            each.is_kept_by(x, candidate.renaming, candidate.is_redrawn) for each, x in varied
         )
 
-    def _verified(self, candidate: _Candidate) -> Variant | None:
+    def _verified(self, candidate: _Candidate, network: Network) -> Variant | None:
+        """Return the candidate with its questions renamed, if that leaves them as hard."""
         renaming = candidate.renaming
-        questions = tuple(_question(truth, renaming) for truth in self.truths)
-        problem = replace(self.problem, network=candidate.network, questions=questions)
+        questions = tuple(_question(truth, renaming) for truth in candidate.truths)
+        problem = replace(self.problem, network=network, questions=questions)
         try:
             truths = answered(problem)
         except HopmapError:
             return None
-        if isinstance(self.network, Hopfield) and not (
-            list(map(effort, truths)) == self._efforts
-            and self._has_renamed_states(truths, renaming)
-        ):
-            return None
-        return Variant(problem, truths, renaming, candidate.is_resampled)
+        if isinstance(network, Hopfield):
+            if list(map(effort, truths)) != self._efforts:
+                return None
+            if not all(map(_has_renamed_states, candidate.truths, truths, repeat(renaming))):
+                return None
+        return Variant(problem, truths, renaming, candidate.is_redrawn)
 
-    def _has_renamed_states(self, truths: Sequence[Evaluation], renaming: Renaming) -> bool:
-        """The graph does not decide every answer at T = 0: other states may be the lowest."""
-        pairs = (each for each in zip(self.truths, truths, strict=True) if not each[0].is_warm)
-        return all(
-            set(map(renaming.state, states_in(old.value))) == states_in(new.value)
-            for old, new in pairs
-        )
+
+def _has_renamed_states(old: Evaluation, new: Evaluation, renaming: Renaming) -> bool:
+    """The graph does not decide every answer at T = 0: other states may be the lowest."""
+    return old.is_warm or set(map(renaming.state, states_in(old.value))) == states_in(new.value)
 
 
 def _questions_identity(truths: Sequence[Evaluation], network: Network, renaming: Renaming) -> str:
@@ -339,24 +321,14 @@ def _are_varied(variants: Sequence[Variant], count: int) -> bool:
     return len(variants) == count > 1 and max(sharing.values(), default=0) <= max(count // 4, 1)
 
 
-def _most_varied(variants: Sequence[Variant], count: int) -> list[Variant]:
-    """Choose, one by one, the variant whose answers have been chosen least often."""
-    left, chosen, sharing = list(variants), list[Variant](), Counter[tuple[int, str]]()
+def _spread(variants: Sequence[Variant], count: int, memory: int) -> list[Variant]:
+    """Choose, one by one, the variant that shares fewest answers with the last `memory` chosen."""
+    left, chosen = list(variants), list[Variant]()
     while left and len(chosen) < count:
+        sharing = Counter(answer for variant in chosen[-memory:] for answer in variant.answers)
         costs = [sum(map(sharing.__getitem__, variant.answers)) for variant in left]
         chosen.append(left.pop(costs.index(min(costs))))
-        sharing.update(chosen[-1].answers)
     return chosen
-
-
-def _kept_apart(variants: Sequence[Variant]) -> list[Variant]:
-    """Return the variants in an order in which each shares few answers with the one before."""
-    ordered, left = [variants[0]], list(variants[1:])
-    while left:
-        before = set(ordered[-1].answers)
-        shared = [len(before.intersection(each.answers)) for each in left]
-        ordered.append(left.pop(shared.index(min(shared))))
-    return ordered
 
 
 def _plain(problem: Problem) -> Network:
