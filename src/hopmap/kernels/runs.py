@@ -4,7 +4,7 @@ States are rows of signs, as in `new_signs`. Fields are whole numbers held in fl
 many times faster than integers, and which are chosen wide enough to hold every sum exactly.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -160,7 +160,7 @@ class Batch:
             if not len(self._runs):
                 break
             self._spend(len(turns) * _TURN_COST)
-            for units in turns if len(self._runs) > 1 else self._busy(turns):
+            for units in turns:
                 self._update(units)
             if self._couplings.tie != "coin":
                 # Brent's method: compare with the state at the last power of two.
@@ -168,14 +168,6 @@ class Batch:
                 earlier = earlier[self._drop(is_back, is_stable=False)]
                 if number.bit_count() == 1:
                     earlier = self._signs.copy()
-
-    def _busy(self, turns: list[slice | IntArray]) -> Iterator[slice | IntArray]:
-        """Yield the turns in which a lone run can change. Most are idle."""
-        restless = self._restless()[0]
-        for units in turns:
-            if np.count_nonzero(restless[units]):
-                yield units
-                restless = self._restless()[0]
 
     def _at_random(self) -> None:
         """Let each run update units of its own choice.
@@ -261,13 +253,10 @@ class Batch:
         self._spend(2 * len(rows) * sent.shape[2])
         self._watch(self._signs)
 
-    def _restless(self) -> BoolArray:
-        new = self._updated(self._fields(slice(None)), self._signs, tosses=False)
-        return np.asarray(new != self._signs)
-
     def _drop_stable(self) -> BoolArray:
         self._spend(3 * self._signs.size)
-        return self._drop(np.asarray(~self._restless().any(axis=1)), is_stable=True)
+        new = self._updated(self._fields(slice(None)), self._signs, tosses=False)
+        return self._drop((new == self._signs).all(axis=1), is_stable=True)
 
     def _drop(self, has_ended: BoolArray, is_stable: bool) -> BoolArray:
         """Record the runs that have ended, and return which of the rows go on."""

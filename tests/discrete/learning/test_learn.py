@@ -62,6 +62,19 @@ def test_unlearning_is_seeded_and_its_result_is_not_learned_again():
     assert hopmap.weights(first, diagonal="keep") == first.weights
 
 
+@pytest.mark.parametrize(
+    ("keys", "fifths"),
+    [
+        ({}, [0, 4, 2, -2, -4, -10]),
+        ({"update": "sequential", "tie": "coin"}, [0, 4, 1, -1, -4, -10]),
+    ],
+)
+def test_a_seed_unlearns_as_it_did_in_the_first_release(keys, fifths):
+    network = hopmap.Hopfield(units="bipolar", patterns=["++-+--", "+-+-+-", "---+++"], **keys)
+    weights = hopmap.unlearn(network, 10, rate="0.1", seed=1).network.weights
+    assert [5 * weight for weight in weights[0]] == fifths
+
+
 def test_unlearning_refuses_a_clamp():
     with pytest.raises(hopmap.InputError, match="clamp"):
         hopmap.unlearn(hopmap.Hopfield(units="bipolar", patterns=PATTERNS, clamp="+****"))

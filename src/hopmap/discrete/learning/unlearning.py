@@ -1,9 +1,11 @@
 """Crick–Mitchison unlearning: Hebb's rule in reverse, at the states that runs reach."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import cycle
 from math import lcm
+from random import Random
 
 import numpy as np
 from flint import fmpz_mat
@@ -12,14 +14,15 @@ from hopmap.discrete.dynamics.ending_asks import absorption
 from hopmap.discrete.dynamics.updates import Dynamics
 from hopmap.discrete.learning.rules import coding_of, from_flint, pattern_rows, with_diagonal_rule
 from hopmap.discrete.network import Hopfield
-from hopmap.exact.integers import widened
+from hopmap.exact.integers import BoolArray, widened
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
-from hopmap.kernels.runs import Batch, Couplings, Dice
+from hopmap.kernels.integer import can_flip
 from hopmap.limits import PYTHON_STEP, afford, counted_work
 from hopmap.progress import progress
 
 RATE = Fraction(1, 10)
+_MOST_FLIPS_PER_UNIT = 50
 _WEIGHT_COST, _LEAST_STEP_COST = 60, 6000 * PYTHON_STEP
 _EXPECTED_STEP_COST = 1500 * PYTHON_STEP  # It grows with each step, as the fractions do.
 
@@ -80,22 +83,42 @@ def after_dreams(
     """Return the network after `steps` runs, from `starts` in turn or else from seeded states."""
     Dynamics.of(network).require_every_unit()
     cost = max(_WEIGHT_COST * network.size**2, _LEAST_STEP_COST)
-    dice, dreams = Dice(seed), []
+    dice, dreams = Random(seed), []
     with counted_work("Unlearning", "Take fewer steps.", expected=steps * cost) as spend:
         for step in range(steps):
-            if starts:
-                start = starts[step % len(starts)]
-            else:
-                (start,) = network.units.signed_states(dice.signs((1, network.size)))
-            work: list[float] = []
-            batch = Batch(Couplings.of(network.integers), start.spins[None], dice, work.append)
-            ended = batch.run(Dynamics.of(network).ordered_blocks)
-            if ended.is_stable[0]:
-                (end,) = network.units.signed_states(ended.signs)
-                dreams.append(Dream(start, end))
+            bits = (dice.random() < 0.5 for _ in range(network.size))
+            start = starts[step % len(starts)] if starts else network.units.state(bits)
+            if end := _settled(network, start, dice):
                 network = changed(network, {end: Fraction(1)}, rate)
-                spend(cost)
-            else:  # A run that is given up has been long.
-                dreams.append(Dream(start, None))
-                spend(max(cost, sum(work)))
+            dreams.append(Dream(start, end))
+            spend(cost)
     return network, dreams
+
+
+def _settled(network: Hopfield, start: State, dice: Random) -> State | None:
+    """Follow one run at T = 0. Return its stable state, or None if it keeps moving.
+
+    `kernels.runs` draws in another order, so it would change what each seed gives.
+    """
+    net, state, blocks = network.integers, start.values, Dynamics.of(network).ordered_blocks
+    fields, flips = net.fields(state), 0
+    turns: Iterator[tuple[int, ...]] | None = cycle(blocks) if blocks else None
+    while (movable := can_flip(fields, state > 0, net.tie)).any():
+        if flips >= _MOST_FLIPS_PER_UNIT * net.size:
+            return None
+        tossed = (fields == 0) & (net.tie == "coin")
+        for unit in _turn(movable, turns, dice):
+            if not (tossed[unit] and dice.random() < 0.5):
+                jump = 1 + net.low - 2 * int(state[unit])
+                state[unit] += jump
+                fields += jump * net.weights[:, unit]
+                flips += 1
+    return network.units.state(state > 0)
+
+
+def _turn(movable: BoolArray, turns: Iterator[tuple[int, ...]] | None, dice: Random) -> list[int]:
+    """Return the units that can change in the next update that is not idle."""
+    if turns is None:
+        units = movable.nonzero()[0]
+        return [int(units[int(dice.random() * len(units))])]
+    return next(filter(None, ([unit for unit in block if movable[unit]] for block in turns)))
