@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import hopmap
 from hopmap.asks.question import evaluate, read_question
-from hopmap.discrete.rbm import equilibrium
+from hopmap.discrete.rbm.equilibrium import LayeredLaw
 from hopmap.discrete.temperature.markov_chain import MarkovChain
 from hopmap.exact.arithmetic import Balls
 from hopmap.kernels.markov import Kernel
@@ -105,8 +105,8 @@ def test_the_float_sum_encloses_the_precise_one(units, shape, spread):
         assert value.ball(64).contains(value.ball(256))
     assert value.ball(64).rel_accuracy_bits() > 36
     states = rbm.units.every_state(min(shape))
-    side, heat = equilibrium.smaller_side(rbm), Fraction(7, 10)
-    whole = sum(equilibrium.weight(rbm, side, x, heat) for x in states).ball(256)
+    law = LayeredLaw(rbm, Fraction(7, 10))
+    whole = sum(law.layer_weight(law.side, x) for x in states).ball(256)
     with ctx.workprec(256):
         assert whole.log().overlaps(value.ball(256))
 
@@ -125,12 +125,7 @@ def test_mean_energy_and_entropy_equal_the_sums_over_all_states(units, firing, s
     mean, entropy = (chances * energies).sum(), -(chances * np.log2(chances)).sum()
     assert float(hopmap.mean_energy(rbm, 0.7)) == pytest.approx(mean)
     assert float(hopmap.entropy(rbm, 0.7, bits=True)) == pytest.approx(entropy)
-    side, heat = equilibrium.smaller_side(rbm), Fraction(7, 10)
-    as_worked = sum(
-        equilibrium.marginal(rbm, side, x, heat) * equilibrium.energy_given(rbm, side, x, heat)
-        for x in rbm.units.every_state(min(shape))
-    )
-    assert float(as_worked) == pytest.approx(mean)
+    assert f"{mean:.4f}" in str(hopmap.explain(rbm, "mean_energy", temperature=0.7))
 
 
 def test_ln_z_of_784_by_20():

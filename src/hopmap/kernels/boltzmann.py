@@ -5,7 +5,7 @@ The factor of a state is a product of three table entries (see `landscape`), so 
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from math import log
 from typing import Any
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from hopmap.exact.integers import FloatArray, IntArray
 from hopmap.kernels.integer import TINY, IntegerNet, all_doubled_energies, decode
-from hopmap.kernels.landscape import Clamped, Landscape, Tables
+from hopmap.kernels.landscape import FEW_UNITS, Clamped, Landscape, Tables
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.limits import BOLTZMANN_SUM, LISTED, PYTHON_STEP, afford, counted_work
 from hopmap.progress import progress
@@ -24,7 +24,7 @@ from hopmap.progress import progress
 _JOB = "Listing energy levels"
 _REMEDY = "Ask for digits in place of a closed form, or round the weights."
 LAYER_REMEDY = "Use a smaller hidden layer, or ask about one state's free energy."
-FEW_UNITS, _MOST_BINS = 14, 1 << 20
+_MOST_BINS = 1 << 20
 _WORK_PER_STATE = 13
 """At 256 bits of precision."""
 _FLOAT_ERROR = 2.0**-38
@@ -115,13 +115,14 @@ def boltzmann_sum(
         if sums[0].rel_accuracy_bits() >= 30:
             return sums[moment]
     if _is_countable(landscape):
-        terms = (n * e**moment * _factor(rate, e) for e, n in _levels_of(landscape).items())
-        return sum(terms, arb(0))
+        return sum_of_levels(_levels_of(landscape), rate, moment)
     return _in_balls(landscape, rate, moment)[moment]
 
 
-def _factor(rate: Fraction, energy: int) -> arb:
-    return (arb(-rate.numerator * energy) / rate.denominator).exp()
+def sum_of_levels(levels: Mapping[int, int], rate: Fraction, moment: int = 0) -> arb:
+    """Return the `boltzmann_sum` of a network whose `energy_levels` are known."""
+    slope = -arb(rate.numerator) / rate.denominator
+    return sum((n * e**moment * (slope * e).exp() for e, n in levels.items()), arb(0))
 
 
 def _in_floats(landscape: Landscape, rate: Fraction, moment: int) -> list[arb]:
@@ -129,7 +130,7 @@ def _in_floats(landscape: Landscape, rate: Fraction, moment: int) -> list[arb]:
     tables = coarse.tables()
     slope = float(min(rate * tables.step, Fraction(_CUTOFF)))
     sums = _level_sums(tables, moment, lambda table: np.exp(-np.minimum(slope * table, _CUTOFF)))
-    cut = arb(0, 1) * _factor(Fraction(_CUTOFF), 1) * 2 ** (landscape.net.size + 1)
+    cut = arb(0, 1) * arb(-_CUTOFF).exp() * 2 ** (landscape.net.size + 1)
     sums = [arb(value) * arb(1, _FLOAT_ERROR) + cut * 2 ** (62 * k) for k, value in enumerate(sums)]
     return _energy_sums(tables, rate, sums, arb(0, 1) * moved)
 
@@ -157,7 +158,10 @@ def _level_sums(tables: Tables, moment: int, factors: Callable[[IntArray], Facto
     bc, sums = factors(tables.bc), [0] * (1 + moment)
     with one_blas_thread(), progress(BOLTZMANN_SUM.job, len(tables.ab)) as advance:
         for start in range(0, len(tables.ab), ROWS):
-            ab_levels, ac_levels = tables.ab[start : start + ROWS], tables.ac[start : start + ROWS]
+            ab_levels, ac_levels = (
+                tables.ab[start : start + ROWS],
+                tables.ac[start : start + ROWS],
+            )
             ab, ac = factors(ab_levels), factors(ac_levels)
             parts = [matrix_product(ab, bc)]
             if moment:

@@ -15,7 +15,7 @@ from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.rbm.equilibrium import Contrast
+from hopmap.discrete.rbm.contrast import Contrast
 from hopmap.discrete.temperature.laws import entropy_in, law_temperature
 from hopmap.discrete.temperature.learning import shares
 from hopmap.exact.matrix import Matrix, Row

@@ -19,7 +19,7 @@ from hopmap.course.papers.own_text import (
 from hopmap.discrete.bam.network import Pair
 from hopmap.discrete.dynamics.asks import ArrowsKind
 from hopmap.discrete.minima.asks import LevelsKind
-from hopmap.discrete.rbm.equilibrium import numbers_needed
+from hopmap.discrete.rbm.contrast import numbers_needed
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature.sampling import seeded
 from hopmap.errors import located

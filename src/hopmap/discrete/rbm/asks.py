@@ -13,7 +13,8 @@ from hopmap.asks.kinds import FIELD, NUMBER, PROBABILITY, Context, Kind, StateKi
 from hopmap.discrete.dynamics.updates import ONE, Temperature
 from hopmap.discrete.layers import all_or_one, layer_argument
 from hopmap.discrete.rbm import equilibrium, working
-from hopmap.discrete.rbm.equilibrium import Contrast
+from hopmap.discrete.rbm.contrast import Contrast
+from hopmap.discrete.rbm.equilibrium import law_at, long_run
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature import remarks
 from hopmap.discrete.temperature.asks import (
@@ -27,10 +28,10 @@ from hopmap.discrete.temperature.asks import (
     parameters_argument,
 )
 from hopmap.discrete.temperature.kinds import AVERAGE, step_kind
-from hopmap.discrete.temperature.laws import afford_rows, law_temperature, logarithm
-from hopmap.discrete.temperature.learning import Data, kullback_leibler, read_data
+from hopmap.discrete.temperature.laws import logarithm
+from hopmap.discrete.temperature.learning import Data, kullback_leibler, read_data, visible_part
 from hopmap.errors import InputError
-from hopmap.exact.real import Real, RealMatrix, exp
+from hopmap.exact.real import Real, RealMatrix
 from hopmap.exact.states import State
 from hopmap.text.formula import math
 from hopmap.text.message import say, together
@@ -138,7 +139,7 @@ def free_energy(network: Rbm, v: State, temperature: Temperature = ONE) -> "Real
     >>> hopmap.free_energy(hopmap.RBM(units="binary", weights=[[1], [2]]), v="10").digits(4)
     '-1.3133'
     """
-    return equilibrium.free_energy(network, v, temperature)
+    return law_at(network, temperature).free_energy(v)
 
 
 @_ask(
@@ -157,7 +158,7 @@ def partition(network: Rbm, temperature: Temperature = ONE) -> "Fraction | Real 
     >>> hopmap.partition(hopmap.RBM(units="binary", weights=[[1], [2]])).digits(3)
     '35.193'
     """
-    return equilibrium.partition(network, temperature)
+    return law_at(network, temperature).partition
 
 
 @_ask(
@@ -177,7 +178,7 @@ def log_partition(network: Rbm, temperature: Temperature = ONE) -> "Real | sympy
     >>> hopmap.log_partition(hopmap.RBM(units="binary", weights=[[1, -1]] * 784)).digits(3)
     '1029.597'
     """
-    return logarithm(equilibrium.partition(network, temperature))
+    return logarithm(partition(network, temperature))
 
 
 class _VisibleState(StateKind):
@@ -220,17 +221,11 @@ def stationary(
     >>> hopmap.stationary(hopmap.RBM(units="binary", weights=[[1], [2]]), v="11").digits(4)
     '0.5991'
     """
-    heat, split = law_temperature(network, temperature), len(network.layer("v"))
-    if v and h:
-        return exp(-network.energy(v, h) / heat) / equilibrium.partition(network, heat)
+    law = long_run(network, temperature)
     if v or h:
-        return equilibrium.marginal(network, *working.given(v, h), temperature)
-    size = split if visible else network.size
-    afford_rows(1 << size)
-    return Distribution(
-        (x, stationary(network, State(x[:split]), State(x[split:]) or None, temperature))
-        for x in network.units.every_state(size)
-    )
+        return law.matching(law.pattern(v, h))
+    table = law.table(hidden=network.layer("h") if visible else ())
+    return Distribution((visible_part(state), chance) for state, chance in table.items())
 
 
 @_ask(
@@ -251,7 +246,7 @@ def mean_energy(network: Rbm, temperature: Temperature = ONE) -> "Fraction | Rea
     >>> hopmap.mean_energy(hopmap.RBM(units="binary", weights=[[1], [2]])).digits(4)
     '-2.2093'
     """
-    return equilibrium.mean_energy(network, law_temperature(network, temperature))
+    return long_run(network, temperature).standard_mean
 
 
 @_ask(
@@ -277,7 +272,7 @@ def entropy(
     >>> hopmap.entropy(hopmap.RBM(units="binary", weights=[[0], [0]]), bits=True)
     Fraction(3, 1)
     """
-    return equilibrium.entropy(network, law_temperature(network, temperature), bits)
+    return long_run(network, temperature).entropy(bits)
 
 
 @_ask(
@@ -300,7 +295,7 @@ def divergence(network: Rbm, data: Data, temperature: Fraction = ONE) -> Fractio
     >>> hopmap.divergence(machine, data=["11"]).digits(4)
     '0.5123'
     """
-    return kullback_leibler(data, lambda v: stationary(network, v, temperature=temperature))
+    return kullback_leibler(data, long_run(network, temperature).matching)
 
 
 @_ask(

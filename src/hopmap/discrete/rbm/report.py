@@ -9,9 +9,11 @@ from hopmap.asks.report import Request, asked_starts, sections
 from hopmap.discrete.dynamics.updates import ONE, Temperature
 from hopmap.discrete.dynamics.working import MOST_TERMS, temperature_heading
 from hopmap.discrete.rbm import asks, equilibrium, working
-from hopmap.discrete.rbm.equilibrium import Contrast
+from hopmap.discrete.rbm.contrast import Contrast
+from hopmap.discrete.rbm.equilibrium import long_run
 from hopmap.discrete.rbm.network import Rbm
 from hopmap.discrete.temperature import remarks
+from hopmap.discrete.temperature.laws import logarithm
 from hopmap.discrete.temperature.learning import Data
 from hopmap.exact.real import total
 from hopmap.networks.build import vary
@@ -35,10 +37,8 @@ def report(network: Rbm, request: Request) -> list[Block]:
 def _equilibrium(network: Rbm, temperatures: Sequence[Temperature]) -> Iterator[Block]:
     if doubled := working.about_law(network):
         yield Paragraph(doubled)
-    rows = [
-        [temperature_heading(t), asks.partition(network, t), asks.log_partition(network, t)]
-        for t in temperatures
-    ]
+    sums = {t: asks.partition(network, t) for t in temperatures}
+    rows = [[temperature_heading(t), whole, logarithm(whole)] for t, whole in sums.items()]
     yield Table(["", math("Z"), math("ln Z")], rows)
     visible, hidden = network.links.shape
     if visible > working.MOST_UNITS_TABULATED or hidden > MOST_TERMS:
@@ -47,8 +47,8 @@ def _equilibrium(network: Rbm, temperatures: Sequence[Temperature]) -> Iterator[
         cells = [
             [
                 v,
-                equilibrium.free_energy(network, v, t),
-                carried(equilibrium.marginal(network, "v", v, t)),
+                asks.free_energy(network, v, t),
+                carried(long_run(network, t).matching(v)),
                 *map(carried, equilibrium.firing(network, "v", v, t)),
             ]
             for v in network.units.every_state(visible)

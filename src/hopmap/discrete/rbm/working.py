@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.discrete.dynamics.updates import ONE, Temperature
+from hopmap.discrete.dynamics.updates import ONE, ZERO, Temperature
 from hopmap.discrete.dynamics.working import MOST_TERMS, temperature_heading
-from hopmap.discrete.rbm import equilibrium
-from hopmap.discrete.rbm.equilibrium import Contrast, GibbsChain
+from hopmap.discrete.rbm.contrast import Contrast, GibbsChain
+from hopmap.discrete.rbm.equilibrium import LayeredLaw, law_at, long_run
 from hopmap.discrete.rbm.network import LETTERS, Rbm
 from hopmap.discrete.temperature import long_run_working, remarks
 from hopmap.discrete.temperature.laws import law_temperature
-from hopmap.discrete.temperature.learning import Data
+from hopmap.discrete.temperature.learning import Data, shares
 from hopmap.discrete.temperature.working import MOST_ROWS, answer_table
 from hopmap.errors import InputError
 from hopmap.exact.states import State
@@ -182,12 +182,12 @@ def _product_rule(network: Rbm, side: str) -> Block:
     return General([Paragraph(_INDEPENDENT), Equations([formula])])
 
 
-def _weight_lines(network: Rbm, side: str, state: State, heat: Temperature) -> Iterator[Block]:
+def _weight_lines(law: LayeredLaw, side: str, state: State) -> Iterator[Block]:
+    network, heat = law.machine, decimal(law.temperature)
     *fields, own = network.drive(side, state)
-    sums = (math("({sum})", sum=_unit_sum(network, z, decimal(heat))) for z in fields)
-    numbers = product(math("e^({own}/{t})", own=own, t=decimal(heat)), *sums)
-    result = carried(equilibrium.weight(network, side, state, heat))
-    name = math("f({x})", x=LETTERS[side])
+    sums = (math("({sum})", sum=_unit_sum(network, z, heat)) for z in fields)
+    numbers = product(math("e^({own}/{t})", own=own, t=heat), *sums)
+    name, result = math("f({x})", x=LETTERS[side]), carried(law.layer_weight(side, state))
     yield _product_rule(network, side)
     line = chain(name, numbers if len(fields) <= MOST_UNITS_TABULATED else None, result)
     yield Equations([*_field_lines(network, side, state), line])
@@ -196,48 +196,40 @@ def _weight_lines(network: Rbm, side: str, state: State, heat: Temperature) -> I
 def free_energy(
     network: Rbm, value: Any, v: State, temperature: Temperature = ONE
 ) -> Iterator[Block]:
-    yield from _weight_lines(network, "v", v, temperature)
+    yield from _weight_lines(law_at(network, temperature), "v", v)
     yield Equations([chain(math("F(v)"), math("-T·ln f(v)"), answer(value))])
 
 
-def _is_tabulated(network: Rbm) -> bool:
-    """Return whether a table can have a row for each state of the smaller layer."""
+def _sum_over_layer(law: LayeredLaw, result: Text) -> Iterator[Block]:
+    network, side, numbers = law.machine, law.side, None
+    letter, name = LETTERS[side], math("f({x})", x=LETTERS[side])
     smaller, larger = sorted(network.links.shape)
-    return smaller <= MOST_UNITS_TABULATED and larger <= MOST_TERMS
-
-
-def _sum_over_layer(network: Rbm, heat: Temperature, result: Text) -> Iterator[Block]:
-    side = equilibrium.smaller_side(network)
-    size, name, numbers = len(network.layer(side)), math("f({x})", x=LETTERS[side]), None
     yield _product_rule(network, side)
-    if _is_tabulated(network):
+    if smaller <= MOST_UNITS_TABULATED and larger <= MOST_TERMS:
         rows = [
-            [x, network.drive(side, x)[:-1], carried(equilibrium.weight(network, side, x, heat))]
-            for x in network.units.every_state(size)
+            [x, network.drive(side, x)[:-1], carried(law.layer_weight(side, x))]
+            for x in network.units.every_state(smaller)
         ]
-        yield General([Table([LETTERS[side], math("z"), name], rows, temperature_heading(heat))])
+        title = temperature_heading(law.temperature)
+        yield General([Table([letter, math("z"), name], rows, title)])
         numbers = added(row[-1] for row in rows) if len(rows) <= MOST_TERMS else None
-    yield Equations([chain(math("Z"), math("Σ_{x} {f}", x=LETTERS[side], f=name), numbers, result)])
+    yield Equations([chain(math("Z"), math("Σ_{x} {f}", x=letter, f=name), numbers, result)])
 
 
 def partition(network: Rbm, value: Any, temperature: Temperature = ONE) -> Iterator[Block]:
-    yield from _sum_over_layer(network, temperature, answer(value))
+    yield from _sum_over_layer(law_at(network, temperature), answer(value))
 
 
-def _normaliser(network: Rbm, heat: Temperature) -> Iterator[Block]:
-    *steps, total = _sum_over_layer(network, heat, carried(equilibrium.partition(network, heat)))
+def _which_law(law: LayeredLaw) -> Iterator[Block]:
+    if doubled := remarks.about_law(law):
+        yield General([Paragraph(doubled)])
+    *steps, total = _sum_over_layer(law, carried(law.partition))
     yield from [*steps, General([total])]
 
 
 def log_partition(network: Rbm, value: Any, temperature: Temperature = ONE) -> Iterator[Block]:
-    yield from _normaliser(network, temperature)
+    yield from _which_law(law_at(network, temperature))
     yield Equations([chain(math("ln Z"), answer(value))])
-
-
-def _law(network: Rbm, temperature: Temperature) -> Iterator[Block]:
-    if doubled := about_law(network):
-        yield General([Paragraph(doubled)])
-    yield from _normaliser(network, law_temperature(network, temperature))
 
 
 def stationary(
@@ -248,8 +240,8 @@ def stationary(
     temperature: Temperature = ONE,
     visible: bool = False,
 ) -> Iterator[Block]:
-    heat = law_temperature(network, temperature)
-    yield from _law(network, temperature)
+    law = long_run(network, temperature)
+    yield from _which_law(law)
     if not (v or h):
         if visible:
             yield _product_rule(network, "v")
@@ -258,57 +250,36 @@ def stationary(
         return
     if v and h:
         yield Equations([_energy_line(network, v, h, network.energy(v, h))])
-        top = math("e^(-{energy}/{t})", energy=network.energy(v, h), t=decimal(heat))
+        top = math("e^(-{energy}/{t})", energy=network.energy(v, h), t=decimal(law.temperature))
     else:
-        yield from _weight_lines(network, *given(v, h), heat)
-        top = carried(equilibrium.weight(network, *given(v, h), heat))
-    numbers = math("{top}/{sum}", top=top, sum=carried(equilibrium.partition(network, heat)))
+        yield from _weight_lines(law, *given(v, h))
+        top = carried(law.weight(law.pattern(v, h)))
+    numbers = math("{top}/{sum}", top=top, sum=carried(law.partition))
     yield Equations([chain(math("P({x})", x=_both(v, h)), numbers, answer(probability(value)))])
 
 
-def _mean_energy(network: Rbm, temperature: Temperature, result: Text) -> Iterator[Block]:
-    side, numbers = equilibrium.smaller_side(network), None
-    x, y = LETTERS[side], LETTERS[network.other(side)]
-    name = math("⟨E | {x}⟩", x=x)
-    yield from _law(network, temperature)
-    given_one = math("-{own} - Σ_j z_j·⟨{y}_j | {x}⟩", own=_BIAS_TERMS[side], x=x, y=y)
-    yield General([Equations([math("P({x}) = f({x})/Z", x=x), chain(name, given_one)])])
-    if _is_tabulated(network) and isinstance(temperature, Fraction):
-        rows = [
-            [
-                state,
-                carried(equilibrium.marginal(network, side, state, temperature)),
-                carried(equilibrium.energy_given(network, side, state, temperature)),
-            ]
-            for state in network.units.every_state(len(network.layer(side)))
-        ]
-        yield General([Table([x, math("P"), name], rows, temperature_heading(temperature))])
-        numbers = added(product(*row[1:]) for row in rows) if len(rows) <= MOST_TERMS else None
-    yield Equations([chain(math("⟨E⟩"), math("Σ_{x} P({x})·{e}", x=x, e=name), numbers, result)])
-
-
 def mean_energy(network: Rbm, value: Any, temperature: Temperature = ONE) -> Iterator[Block]:
-    yield from _mean_energy(network, temperature, answer(value))
+    law = long_run(network, temperature)
+    yield from _which_law(law)
+    yield from long_run_working.mean_energy_of(law, temperature, value)
 
 
 def entropy(
     network: Rbm, value: Any, temperature: Temperature = ONE, bits: bool = False
 ) -> Iterator[Block]:
-    heat = law_temperature(network, temperature)
-    mean, whole = equilibrium.mean_energy(network, heat), equilibrium.partition(network, heat)
-    yield from _mean_energy(network, temperature, carried(mean))
-    sides = long_run_working.entropy_sides(mean, whole, temperature, heat, bits)
-    yield Equations([chain(math("S"), *sides, answer(value))])
+    law = long_run(network, temperature)
+    yield from _which_law(law)
+    yield from long_run_working.entropy_of(law, temperature, value, bits)
 
 
 def divergence(
     network: Rbm, value: Any, data: Data, temperature: Fraction = ONE
 ) -> Iterator[Block]:
-    yield from _law(network, temperature)
+    law = long_run(network, temperature)
+    yield from _which_law(law)
     yield _product_rule(network, "v")
     yield Equations([math("Q(v) = f(v)/Z")])
-    model = partial(equilibrium.marginal, network, "v", temperature=temperature)
-    yield from long_run_working.divergence_sum(data, model, value)
+    yield from long_run_working.divergence_of(law, data, value)
 
 
 def _learned_from(network: Rbm, of: str) -> Text:
@@ -379,10 +350,11 @@ def _law_tables(contrast: Contrast) -> Iterator[Block]:
         yield General([Paragraph(say("Each step of the chain takes the distribution on:"))])
         yield General([Equations([math(r"P_(k+1)(v′) = Σ_(v,\h) P_k(v)·P(\h | v)·P(v′ | \h)")])])
     else:
-        yield from _law(network, contrast.temperature)
+        yield from _which_law(contrast.law)
+    clamped = shares(contrast.data)
     rows = [
-        [v, *_chances_row(contrast, "v", v), carried(first), carried(last)]
-        for v, (first, last) in contrast.visible_laws().items()
+        [v, *_chances_row(contrast, "v", v), carried(clamped.get(v, ZERO)), carried(chance)]
+        for v, chance in contrast.visible_law().items()
     ]
     yield Table([math("v"), math("z"), math(r"P(\h_j = 1)"), math("P^+(v)"), math("P^-(v)")], rows)
 

@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from math import log2
 from typing import TYPE_CHECKING, Any
 
@@ -20,10 +21,9 @@ from hopmap.exact.arithmetic import Arithmetic, Balls, ClosedForms, OutOfReachEr
 from hopmap.exact.integers import IntArray, magnitude
 from hopmap.exact.real import Real, applied, exp, total
 from hopmap.exact.states import Coding, State
-from hopmap.kernels.boltzmann import boltzmann_sum, energy_levels
+from hopmap.kernels.boltzmann import boltzmann_sum, energy_levels, sum_of_levels
 from hopmap.kernels.integer import decode
 from hopmap.limits import BOLTZMANN_SUM, PYTHON_STEP, afford
-from hopmap.read.numbers import read_rational
 
 if TYPE_CHECKING:
     from hopmap.discrete.layers import TwoLayers
@@ -222,7 +222,7 @@ class BoltzmannLaw(Law):
 
     def __init__(self, network: Hopfield, temperature: Temperature, caveats: Caveats = ()) -> None:
         super().__init__(network, caveats)
-        self.temperature, self._constant = temperature, read_rational(network.constant)
+        self.temperature = temperature
         self._sums: dict[State, Any] = {}
 
     @property
@@ -235,7 +235,7 @@ class BoltzmannLaw(Law):
         if "*" not in pattern:
             return exp(-self._energy(pattern) / self.temperature)
         if pattern not in self._sums:
-            self._sums[pattern] = self._sum(pattern, moment=0)
+            self._sums[pattern] = self._sum(pattern)
         return self._sums[pattern]
 
     def among(self, states: Iterable[State]) -> Probability:
@@ -257,11 +257,11 @@ class BoltzmannLaw(Law):
             for unit, offset in enumerate(network.offsets)
             if offset
         )
-        return 2 * self.standard_mean + total(pulls) - self._constant
+        return 2 * self.standard_mean + total(pulls) - network.constant
 
     def entropy(self, bits: bool = False) -> Any:
-        integers, size = self.network.integers, self.network.size
-        if not (integers.weights.any() or integers.offsets.any()):
+        if self._is_flat:
+            size = len(self.anything)
             return Fraction(size) if bits else size * logarithm(2)
         nats = self.standard_mean / self.temperature + logarithm(self.partition)
         return entropy_in(nats, bits)
@@ -269,80 +269,90 @@ class BoltzmannLaw(Law):
     @cached_property
     def standard_mean(self) -> Any:
         """The mean of the standard energy, whatever the network's `energy_form`."""
-        return self._sum(self.anything, moment=1) / self.partition
+        energies = _StateSum(self.network, self.temperature, self.anything, moment=1)
+        return energies.value() / self.partition
+
+    @property
+    def _is_flat(self) -> bool:
+        """Whether all states have the same energy."""
+        return not (self.network.weights.numerators.any() or any(self.network.offsets))
 
     def _energy(self, state: State) -> Fraction:
         doubled = int(self.network.integers.doubled_energies(state.values))
         return self.network.energy_of_doubled(doubled)
 
-    def _levels(self, pattern: State) -> dict[Fraction, int]:
-        """Return how many of the states that match have each energy, from the lowest up."""
-        counts = energy_levels(self.network.integers, _fixed_units(pattern))
-        return {self.network.energy_of_doubled(level): n for level, n in counts.items()}
+    def _sum(self, pattern: State) -> Any:
+        return _StateSum(self.network, self.temperature, pattern, moment=0).value()
 
-    def _sum(self, pattern: State, moment: int) -> Any:
-        """Return Σ E^moment · e^(−E/T)."""
-        free = pattern.count("*")
+
+@dataclass
+class _StateSum:
+    """Σ E^`moment` · e^(−E/T) over the states that match a pattern."""
+
+    network: Hopfield
+    temperature: Temperature
+    pattern: State
+    moment: int
+
+    def value(self) -> Any:
+        free = self.pattern.count("*")
         BOLTZMANN_SUM.enforce(free)
         if not isinstance(self.temperature, Fraction):
-            return self._formula(pattern, moment, self.temperature)
+            return self._formula(self.temperature)
         if free > _FEW_UNITS:
-            long_sum = partial(self._long_sum, pattern, moment)
-            return Real(long_sum, parts=1 << free, costly=free > _MOST_QUICK_UNITS)
-        term = _terms(2 * self.network.denominator, self._constant, moment, self.temperature)
-        levels = energy_levels(self.network.integers, _fixed_units(pattern))
-        return total(map(term, levels, levels.values()))
+            return Real(self._value_in, parts=1 << free, costly=free > _MOST_QUICK_UNITS)
+        if len(self._levels) > 1:
+            return Real(self._value_in, parts=3 * len(self._levels))
+        ((factor, energy),) = self._terms()
+        return factor * exp(-energy / self.temperature)  # It may be rational.
 
-    def _long_sum(self, pattern: State, moment: int, way: Arithmetic) -> Any:
+    @cached_property
+    def _levels(self) -> dict[int, int]:
+        return energy_levels(self.network.integers, _fixed_units(self.pattern))
+
+    def _terms(self) -> list[tuple[Fraction, Fraction]]:
+        """Return the factor of e^(−E/T), and E, for each energy level."""
+        energies = map(self.network.energy_of_doubled, self._levels)
+        counts = self._levels.values()
+        return [(n * e**self.moment, e) for e, n in zip(energies, counts, strict=True)]
+
+    def _value_in(self, way: Arithmetic) -> Any:
         if isinstance(way, Balls):
-            return self._enclosure(pattern, moment, way)
+            return self._enclosure(way)
         if isinstance(way, ClosedForms):
-            return self._formula(pattern, moment, way.number(self.temperature))
+            return self._formula(way.number(self.temperature))
         try:
-            levels = self._levels(pattern).items()
+            terms = self._terms()
         except LimitError:
             raise OutOfReachError from None
-        if len(levels) > _MOST_EXACT_LEVELS and not isinstance(way, Residues):
+        if len(terms) > _MOST_EXACT_LEVELS and not isinstance(way, Residues):
             raise OutOfReachError
-        return _pairwise_sum(
-            [way.number(n * e**moment) * way.exp(-e / self.temperature) for e, n in levels]
-        )
+        return _pairwise_sum([way.number(k) * way.exp(-e / self.temperature) for k, e in terms])
 
-    def _formula(self, pattern: State, moment: int, temperature: Any) -> Any:
+    def _formula(self, temperature: Any) -> Any:
         import sympy
 
-        levels = self._levels(pattern)
+        work = len(self._levels) ** 2 * 15 * PYTHON_STEP
         remedy = "Give a number for the temperature, and ask for digits."
-        afford("A closed form for a sum over states", len(levels) ** 2 * 15 * PYTHON_STEP, remedy)
-        return sympy.Add(*(n * e**moment * exp(-e / temperature) for e, n in levels.items()))
+        afford("A closed form for a sum over states", work, remedy)
+        return sympy.Add(*(k * exp(-e / temperature) for k, e in self._terms()))
 
-    def _enclosure(self, pattern: State, moment: int, way: Balls) -> Any:
-        network, scale = self.network, 2 * self.network.denominator
-        sums = partial(
-            boltzmann_sum, network.integers, 1 / (scale * self.temperature), _fixed_units(pattern)
-        )
+    def _enclosure(self, way: Balls) -> Any:
+        """The kernels sum doubled, whole energies, without the network's constant."""
+        net, scale = self.network.integers, 2 * self.network.denominator
+        rate, constant = 1 / (scale * self.temperature), self.network.energy_of_doubled(0)
+        if self.pattern.count("*") <= _FEW_UNITS:
+            sums = partial(sum_of_levels, self._levels, rate)
+        else:
+            sums = partial(boltzmann_sum, net, rate, _fixed_units(self.pattern))
         # Exponents past the first precision would give no enclosure at all.
-        exponent = magnitude(network.integers.weights) + magnitude(network.integers.offsets)
-        whole_bits = int(exponent * network.size**2 / (scale * self.temperature)).bit_length()
+        highest = (magnitude(net.weights) + magnitude(net.offsets)) * net.size**2
+        whole_bits = int(highest * rate).bit_length()
         with ctx.workprec(way.bits + (whole_bits if whole_bits > 40 else 0)):
-            value = sums(moment)
-            if moment:
-                value = value / scale + way.number(self._constant) * sums(0)
-        return value * way.exp(-self._constant / self.temperature)
-
-
-@lru_cache(maxsize=64)
-def _terms(
-    scale: int, constant: Fraction, moment: int, temperature: Fraction
-) -> Callable[[int, int], Any]:
-    """An exam's variants and their mistaken forms share most terms, and so their digits."""
-
-    @lru_cache(maxsize=1024)
-    def term(doubled: int, count: int) -> Any:
-        energy = Fraction(doubled, scale) + constant
-        return count * energy**moment * exp(-energy / temperature)
-
-    return term
+            value = sums(self.moment)
+            if self.moment:
+                value = value / scale + way.number(constant) * sums(0)
+        return value * way.exp(-constant / self.temperature) if constant else value
 
 
 def _pairwise_sum(terms: list[Any]) -> Any:

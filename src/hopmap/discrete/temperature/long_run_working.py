@@ -7,7 +7,7 @@ from itertools import combinations
 from operator import getitem
 from typing import Any
 
-from hopmap.discrete.dynamics.updates import ONE, ZERO, Probability, Temperature
+from hopmap.discrete.dynamics.updates import ONE, ZERO, Temperature
 from hopmap.discrete.dynamics.working import (
     MOST_TERMS,
     energy_definition,
@@ -175,8 +175,13 @@ def _sides(law: Law, pattern: State) -> list[Text | None]:
 
 
 def mean_energy(network: Hopfield, value: Any, temperature: Temperature) -> Iterator[Block]:
-    law, numbers = long_run(network, temperature), None
+    law = long_run(network, temperature)
     yield from _which_law(law, temperature)
+    yield from mean_energy_of(law, temperature, value)
+
+
+def mean_energy_of(law: Law, temperature: Temperature, value: Any) -> Iterator[Block]:
+    network, numbers = law.network, None
     if network.conventions.energy_form != "standard":
         yield Paragraph(say("The mean is taken of {formula}.", formula=network.energy_formula()))
     yield from _law_table(law, temperature)
@@ -190,28 +195,28 @@ def mean_energy(network: Hopfield, value: Any, temperature: Temperature) -> Iter
 def entropy(
     network: Hopfield, value: Any, temperature: Temperature, bits: bool = False
 ) -> Iterator[Block]:
-    law, log = long_run(network, temperature), math("log_2" if bits else "ln")
+    law = long_run(network, temperature)
     yield from _which_law(law, temperature)
+    yield from entropy_of(law, temperature, value, bits)
+
+
+def entropy_of(law: Law, temperature: Temperature, value: Any, bits: bool) -> Iterator[Block]:
+    log = math("log_2" if bits else "ln")
     sides: list[Text] = []
     if _is_small(law, temperature):
         yield from _law_table(law, temperature)
         terms = (math("{p}·{log}({p})", p=carried(p), log=log) for p in law.table().values())
         sides = [math("-({terms})", terms=added(terms))]
     elif isinstance(law, BoltzmannLaw) and isinstance(temperature, Fraction):
-        sides = entropy_sides(law.standard_mean, law.partition, temperature, law.temperature, bits)
+        mean, heat, whole = carried(law.standard_mean), decimal(law.temperature), law.partition
+        sides = [
+            math("⟨E⟩/{t} + ln Z", t=_divisor(law)),
+            math("{mean}/{t} + ln({z})", mean=mean, t=heat, z=carried(whole)),
+        ]
+        if bits:
+            sides = [math("{nats}/ln(2)", nats=side) for side in sides]
     formula = math("-Σ_s P(s)·{log} P(s)", log=log)
     yield Equations([chain(math("S"), formula), chain(math("S"), *sides, answer(value))])
-
-
-def entropy_sides(
-    mean: Number, partition: Number, temperature: Temperature, heat: Temperature, bits: bool
-) -> list[Text]:
-    """Return the entropy of the Boltzmann law at `heat`, in letters and in numbers."""
-    sides = [
-        math("⟨E⟩/{t} + ln Z", t=math("T" if heat == temperature else "2T")),
-        math("{mean}/{t} + ln({z})", mean=carried(mean), t=decimal(heat), z=carried(partition)),
-    ]
-    return [math("{nats}/ln(2)", nats=side) for side in sides] if bits else sides
 
 
 def divergence(
@@ -221,13 +226,13 @@ def divergence(
     yield from _which_law(law, temperature)
     if network.hidden:
         yield General([Paragraph(say("$Q(v)$ adds up the states that have these visible units."))])
-    yield from divergence_sum(data, law.matching, value)
+    yield from divergence_of(law, data, value)
 
 
-def divergence_sum(data: Data, model: Callable[[State], Probability], value: Any) -> list[Block]:
+def divergence_of(law: Law, data: Data, value: Any) -> list[Block]:
     rows, every = [], list(shares(data).items())
     for number, (state, share) in enumerate(every[:MOST_ROWS], 1):
-        chance, name = model(state), visible_part(state)
+        chance, name = law.matching(state), visible_part(state)
         term = ZERO if share == chance else share * logarithm(share / chance)
         rows.append([name if len(name) <= LONGEST_STATE else number, share, carried(chance), term])
     columns = [math("v"), math("P"), math("Q"), math("P·ln(P/Q)")]
