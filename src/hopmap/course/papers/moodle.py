@@ -266,7 +266,7 @@ def _statement(
 
 
 def _heading(item: Item) -> Block:
-    return Paragraph(together(strong(item.label), item.points.tree))
+    return Paragraph(together(item.label and strong(item.label), item.points.tree))
 
 
 def _images(figures: Sequence[Figure], files: dict[str, bytes]) -> str:

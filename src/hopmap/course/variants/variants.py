@@ -233,7 +233,7 @@ class VariantSearch:
             landscape = Landscape(_one_layer(self.network))
             for base in networks_like(landscape, is_warm, numbers, keeps_signs=True):
                 renaming = self._symmetries.random(self._chance)
-                yield base and _Candidate(base, self.truths, renaming, is_redrawn=True)
+                yield _Candidate(base, self.truths, renaming, is_redrawn=True) if base else None
         model = replace(self.problem, network=self.network)
         redrawing = Redrawing(model, self.truths, self._chance)
         while True:

@@ -71,8 +71,8 @@
 {% endif %}
 
 {% if problem.network or problem.rules %}
-// A network that runs over pages cannot stay with its first question: it would leave one empty.
-#block(width: 100%, {% if problem.is_narrow %}breakable: false, sticky: true{% endif %})[
+// A network stays with its first question, unless the two are so tall that a page would stay empty.
+#block(width: 100%, {% if problem.is_narrow %}breakable: false, {% if not problem.questions[0].figures %}sticky: true{% endif %}{% endif %})[
 {% if problem.wiring and problem.is_narrow %}
 #grid(columns: (1fr, 62mm), column-gutter: 5mm, align: horizon, [
 {{ problem.network }}
@@ -107,7 +107,7 @@ stack(spacing: 3.6mm,
 grid(columns: (auto, 1fr, auto), label[{{ question.label }}{% if not problem.id %}.{% endif %}], [
 {{ question.text }}{% if question.text[1:] %}#parbreak(){% endif %} {{ question.terms }} {{ question.conventions }} {% if not solutions %}{{ question.hint }}{% endif %}
 
-], [{% if question.points and (problem.questions[1:] or not problem.id) %}#h(3mm)#text(0.9em, emph[{{ question.points }}]){% endif %}]),
+], [{% if question.label and question.points %}#h(3mm)#text(0.9em, emph[{{ question.points }}]){% endif %}]),
 {% for figure in question.figures %}
 2.2mm, picture({{ figure }}, {{ typst_string(figure.description) }}, 80mm),
 {% endfor %}
