@@ -37,16 +37,7 @@ from hopmap.figures.render.drawing import (
     numeral,
 )
 from hopmap.figures.render.graphviz import INCH
-from hopmap.figures.render.style import (
-    BLUE,
-    FAMILY,
-    GREEN,
-    GREY,
-    GRID,
-    INK,
-    ORANGE,
-    WHITE,
-)
+from hopmap.figures.render.style import BLUE, FAMILY, GREEN, GREY, GRID, INK, ORANGE, WHITE
 from hopmap.figures.wording import FigureWords, Scale
 from hopmap.networks.network import Network
 from hopmap.text.message import say, together
@@ -207,22 +198,16 @@ class Chart(Picture):
     def plot(self, x: Scale, y: Scale, size: complex = 0) -> Plot:
         axes = self.axes(size or self.plot_size)
         axes.set_yscale("log" if y.logarithmic else "linear")
-        for axis, scale, set_ends in (
-            (axes.xaxis, x, axes.set_xlim),
-            (axes.yaxis, y, axes.set_ylim),
-        ):
+        for axis, scale in ((axes.xaxis, x), (axes.yaxis, y)):
             axis.set_ticks(list(scale.ticks), list(map(self.words.one_line, scale.ticks.values())))
-            low, high = scale.ends
-            high = high if high > low else low + 1
-            spare = 0 if scale.logarithmic else _SPARE * (high - low)
-            set_ends(low - spare, high + spare)
+        axes.set(xlim=_limits(x), ylim=_limits(y))
         axes.minorticks_off()
         axes.grid(axis="y")
         axes.set_xlabel(self.words.one_line(x.title), fontsize=12.5)
         axes.set_title(self.words.one_line(y.title), loc="left", fontsize=12.5, pad=9)
         self.summary.append(say("A chart. Across: {x}. Upward: {y}.", x=x.title, y=y.title))
-        self.plots.append(plot := Plot(axes, self.words))
-        return plot
+        self.plots.append(Plot(axes, self.words))
+        return self.plots[-1]
 
     def finished(self, *notes: object) -> Self:
         """Put the legends, the user's title and caption and the `notes` around the plots."""
@@ -273,6 +258,13 @@ class Chart(Picture):
             )
         lines = [TextLine(t.get_text(), bold=t.get_fontweight() == "bold") for t in self.texts]
         return _PATH.sub(lambda path: _SPARE_DIGITS.sub("", path[0]), stream.getvalue()), lines
+
+
+def _limits(scale: Scale) -> tuple[float, float]:
+    low, high = scale.ends
+    high = high if high > low else low + 1  # A landscape may have a single level.
+    spare = 0 if scale.logarithmic else _SPARE * (high - low)
+    return low - spare, high + spare
 
 
 class Raster(Chart):

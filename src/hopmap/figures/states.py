@@ -144,8 +144,10 @@ class Turns:
 
     def read_start(self, raw: object) -> State:
         """Read a state that may have gaps; for a BAM also layer x alone, with y missing."""
-        if self.layers and len(x := read_state(raw, self.net.units, extra="?")) == self.layers[0]:
-            return State(x.ljust(self.net.size, "?"))
+        if self.layers:
+            x = read_state(raw, self.net.units, extra="?")
+            if len(x) == self.layers[0]:
+                return State(x.ljust(self.net.size, "?"))
         return read_free(raw, self.net, extra="?")
 
 

@@ -208,7 +208,8 @@ class FigureWords:
         stated = network.in_force(keys)
         phrases = [phrase for key in stated if (phrase := _phrase(network, key))]
         if network.recipe:
-            phrases.append(rule := _LEARNING_RULES[network.recipe.rule])
+            rule = _LEARNING_RULES[network.recipe.rule]
+            phrases.append(rule)
             basics.append(together(say("Learning: {rule}", rule=rule), ".", gap=""))
         return Brief(together(*basics, *map(network.rule, stated)), tuple(phrases))
 

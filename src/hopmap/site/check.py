@@ -372,9 +372,8 @@ def picture(language: str, form: Json) -> Json:
     size, figures, tables = getattr(network, "size", 0), [], []
     with suppress(HopmapError):  # Not every network has a map, or a table.
         if 0 < size <= _MOST_UNITS_DRAWN:
-            figures.append(
-                draw(Problem(network=network, locale=problem.locale), "map", footer=False)
-            )
+            bare = Problem(network=network, locale=problem.locale)
+            figures.append(draw(bare, "map", footer=False))
     with suppress(HopmapError):
         if isinstance(network, Hopfield) and not network.symbols and size <= _MOST_UNITS_TABULATED:
             tables.append(state_table(network, style))
@@ -392,9 +391,8 @@ def file_text(language: str, form: Json) -> str:
     questions = list(problem.questions)
     with suppress(HopmapError):  # A network is worth saving before its question is complete.
         truth = _truth(form, language)[1]
-        asked = replace(
-            truth.question, answer=typed_answer(truth, form["boxes"]) or truth.question.answer
-        )
+        answer = typed_answer(truth, form["boxes"]) or truth.question.answer
+        asked = replace(truth.question, answer=answer)
         if truth.question in questions:
             questions[questions.index(truth.question)] = asked
         else:

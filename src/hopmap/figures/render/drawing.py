@@ -184,9 +184,8 @@ class Edge:
     def label(self) -> Label | None:
         if not self.text:
             return None
-        return Label(
-            complex(points_on(self.curve, self.along)) + self.shift, self.text, backed=True
-        )
+        at = complex(points_on(self.curve, self.along)) + self.shift
+        return Label(at, self.text, backed=True)
 
     @property
     def strands(self) -> list["Edge"]:

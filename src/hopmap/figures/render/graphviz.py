@@ -141,16 +141,11 @@ def in_rows(
 
 def to_route(shapes: Iterable[NodeShape], links: Iterable[Ends]) -> str:
     """Return nodes that stand still, for ``nop`` to lead lines round them."""
-    statements = [
-        _statement(
-            shape.key,
-            {
-                **_place(Rectangle(shape.box.centre, shape.box.size + _END_GAP)),
-                "shape": "ellipse" if _is_disc(shape) else "box",
-            },
-        )
-        for shape in shapes
-    ]
+    statements = []
+    for shape in shapes:
+        place = _place(Rectangle(shape.box.centre, shape.box.size + _END_GAP))
+        outline = "ellipse" if _is_disc(shape) else "box"
+        statements.append(_statement(shape.key, place | {"shape": outline}))
     statements += [f"{a} -> {b}" for a, b in links]
     routing: Attributes = {"splines": "true", "notranslate": "true", "esep": "+5", "sep": "+6"}
     return _graph(routing, _BLANK, {"dir": "none"}, statements)
@@ -198,9 +193,8 @@ def _text(key: str, label: Label) -> Iterator[str]:
         yield _statement(key, _place(label.box) | {"style": "filled", "fillcolor": WHITE})
     side, ending = {"middle": (0, ""), "start": (1, r"\l"), "end": (-1, r"\r")}[label.align]
     for number, (at, line) in enumerate(label.placed_lines, 1):
-        size = complex(
-            1.25 * text_width(flattened(line.text), line.size, line.bold) + 4, 2 * line.size
-        )
+        width = 1.25 * text_width(flattened(line.text), line.size, line.bold) + 4
+        size = complex(width, 2 * line.size)
         attributes = _place(Rectangle(at + side * size.real / 2, size)) | {
             "label": _literal(line.text) + ending,
             "fontsize": numeral(line.size),

@@ -109,15 +109,16 @@ def arranged(
         tries = _LEAST_TRIES  # Placing so many labels takes longer than laying out.
     seeds, best, least = list(range(tries)), None, inf
     for attempt in range(_ROUNDS):
-        found = (
-            (seed, _from_dot(by_key, rows, links, seed, 1.1**attempt, ratio)) for seed in seeds
+        found = {x: _from_dot(by_key, rows, links, x, 1.1**attempt, ratio) for x in seeds}
+        ranked = sorted(
+            (_cost(plan, ratio or _RATIO), x, plan) for x, plan in found.items() if plan
         )
-        ranked = sorted((_cost(plan, ratio or _RATIO), seed, plan) for seed, plan in found if plan)
         for cost, _, plan in ranked:
             if cost >= least:
                 break
             finished = _labelled(plan, links, may_omit=len(links) > _MANY_LINKS)
-            if finished and (total := cost + _HIDING * len(finished.hidden)) < least:
+            total = cost + _HIDING * len(finished.hidden) if finished else inf
+            if total < least:
                 best, least = finished, total
         if best and (not best.hidden or attempt >= _patience(links)):
             return best
@@ -146,9 +147,8 @@ def routed(
         if any(one.overlaps(other, 4) for one, other in combinations(boxes, 2)):
             continue
         curves = {ends: arc for ends in lines if (arc := _arc(ends, placed, links))}
-        source = graphviz.to_route(
-            [*placed.values(), *beside], (x for x in lines if x not in curves)
-        )
+        others = [ends for ends in lines if ends not in curves]
+        source = graphviz.to_route([*placed.values(), *beside], others)
         curves |= _read(graphviz.run(source, "nop", "json0"))[1]
         plan = _labelled(Plan(placed, curves), links, [shape.box for shape in beside])
         if plan and (not best or len(plan.hidden) < len(best.hidden)):
@@ -236,7 +236,8 @@ def _from_dot(
         upper, lower = sorted(ends, key=lambda key: (row_of[key], dice.random()))
         need, drop = links[ends] + 2 * _HEAD * (1 + 1j), row_of[lower] - row_of[upper]
         edges[upper, lower] = {} if drop else {"minlen": 1 + int(need.real / gaps.real)}
-        if drop == 1 and need.imag > gaps.imag + 5 and (ghost := f"under_{upper}") not in sizes:
+        ghost = f"under_{upper}"
+        if drop == 1 and need.imag > gaps.imag + 5 and ghost not in sizes:
             # Stacked nodes would leave this line no room, so an unseen one takes that place.
             sizes[ghost] = complex(push * (node.real + need.real) + 1, 1)
             rows[row_of[lower]] = [*rows[row_of[lower]], ghost]
@@ -277,13 +278,11 @@ def _read(output: bytes) -> tuple[dict[str, complex], dict[Ends, Curve]]:
 
     graph = json.loads(output)
     nodes = {node["_gvid"]: node for node in graph.get("objects", ()) if "pos" in node}
-    curves = {
-        (nodes[edge["tail"]]["name"], nodes[edge["head"]]["name"]): tuple(
-            map(point, edge["pos"].split())
-        )
-        for edge in graph.get("edges", ())
-        if "pos" in edge
-    }
+    curves = {}
+    for edge in graph.get("edges", ()):
+        if "pos" in edge:
+            ends = nodes[edge["tail"]]["name"], nodes[edge["head"]]["name"]
+            curves[ends] = tuple(map(point, edge["pos"].split()))
     return {node["name"]: point(node["pos"]) for node in nodes.values()}, curves
 
 
@@ -429,9 +428,8 @@ def _with_loops(plan: Plan, links: Joins) -> Plan | None:
             tip = Rectangle(complex(points_on(loop, 0.5)), label + 8 + 8j)
             body = Rectangle.around([*points_on(loop, np.linspace(0.1, 0.9, 9)).tolist()])
             if not any(tip.overlaps(x) or (x != box and body.overlaps(x)) for x in taken):
-                met = sum(
-                    _within(every, x.centre, x.size).sum() * k for x, k in ((tip, 5), (body, 1))
-                )
+                under_label, across = (_within(every, x.centre, x.size).sum() for x in (tip, body))
+                met = 5 * under_label + across
                 offers.append((met, len(offers), loop, tip))
         if not offers:
             return None

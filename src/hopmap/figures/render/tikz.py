@@ -80,26 +80,14 @@ def of_drawing(drawing: Drawing) -> str:
     # A label is a node on its edge's path. Drawing those last keeps other edges off them.
     used_pens = dict.fromkeys(edge.pen for edge in (*drawing.strands, *drawing.rules))
     pens = {pen: f"pen {number}" for number, pen in enumerate(used_pens, 1)}
-    body = [
-        "% Axis and legend lines",
-        *(_path(rule, pens[rule.pen]) for rule in drawing.rules),
-        "% Nodes: move one, and its edges follow",
-        *map(_node, _shapes(drawing)),
-        "% Edges",
-        *(
-            line
-            for number, edge in enumerate(drawing.edges, 1)
-            for line in _edge(edge, pens, f"e{number}")
-        ),
-        "% Labels",
-        *(
-            rf"\node[on edge, {_font(edge.text[0])}{_shift(edge)}] at (e{number}) "
-            f"{{{_text(edge.text)}}};"
-            for number, edge in enumerate(drawing.edges, 1)
-            if edge.text
-        ),
-        *map(_label, drawing.labels),
-    ]
+    body = ["% Axis and legend lines", *(_path(rule, pens[rule.pen]) for rule in drawing.rules)]
+    body += ["% Nodes: move one, and its edges follow", *map(_node, _shapes(drawing)), "% Edges"]
+    labels = []
+    for number, edge in enumerate(drawing.edges, 1):
+        body += _edge(edge, pens, f"e{number}")
+        if edge.text:
+            labels.append(_edge_label(edge, f"e{number}"))
+    body += ["% Labels", *labels, *map(_label, drawing.labels)]
     if page := drawing.slide:
         corners = coordinates(page.top_left), coordinates(page.bottom_right)
         body.insert(0, r"\useasboundingbox ({}) rectangle ({});".format(*corners))
@@ -133,8 +121,9 @@ def _shapes(drawing: Drawing) -> list[NodeShape]:
     return [shape for node in drawing.nodes for shape in (node, *node.pieces)]
 
 
-def _shift(edge: Edge) -> str:
-    return f", shift={{({coordinates(edge.shift)})}}" if edge.shift else ""
+def _edge_label(edge: Edge, name: str) -> str:
+    shift = f", shift={{({coordinates(edge.shift)})}}" if edge.shift else ""
+    return rf"\node[on edge, {_font(edge.text[0])}{shift}] at ({name}) {{{_text(edge.text)}}};"
 
 
 def _edge(edge: Edge, pens: dict[Pen, str], label_name: str) -> list[str]:

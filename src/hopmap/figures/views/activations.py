@@ -152,9 +152,8 @@ def _paint_equilibria(plot: Plot, found: Equilibria, words: FigureWords) -> None
         plot.dot(together(STABILITIES[point.stability], place), x, y, _POINTS[point.stability], 10)
     for region in found.undecided:
         x, y = (float(sum(side) / 2) for side in region.activations)
-        plot.dot(
-            together(STABILITIES["undecided"], region, gap="\n"), x, y, _POINTS["undecided"], 10
-        )
+        label = together(STABILITIES["undecided"], region, gap="\n")
+        plot.dot(label, x, y, _POINTS["undecided"], 10)
 
 
 def _grid(network: Continuous, count: int, inset: float) -> FloatArray:

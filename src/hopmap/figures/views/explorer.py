@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from html import escape
 from itertools import chain as chained
 from itertools import groupby
@@ -154,6 +153,9 @@ class Explorer:
         )
         cold = replace(options, temperature=(), state=None)
         self.graph, self.text = StateGraph.of_every_state(self.turns, cold), self.words.one_line
+        self.names: Sequence[object] = unit_names(self.net, math("s"), self.net.size)
+        if isinstance(network, Bam):
+            self.names = list(chained(*two_layers(network).values()))
         self.places = {state: place for place, state in enumerate(self.graph.states)}
         self.fields = {state: self.net.fields(state) for state in self.places}
         # An update depends only on the unit's field and value, so each such case is told once.
@@ -195,15 +197,9 @@ class Explorer:
         return html(breakable(styled(together(*sentences), self.words.style), _ROOM))
 
     def _label(self, state: State) -> str:
-        if isinstance(network := self.turns.network, Bam):
-            return "\N{NO-BREAK SPACE}".join(map(self.text, network.split(state)))
-        return self.text(state)
-
-    @cached_property
-    def _names(self) -> Sequence[object]:
-        if isinstance(network := self.turns.network, Bam):
-            return list(chained(*two_layers(network).values()))
-        return unit_names(self.net, math("s"), self.net.size)
+        network = self.turns.network
+        parts = network.split(state) if isinstance(network, Bam) else [state]
+        return "\N{NO-BREAK SPACE}".join(map(self.text, parts))
 
     def _title(self) -> Text:
         if self.turns.layers:
@@ -223,7 +219,7 @@ class Explorer:
             None if turns.flips_one_unit else say("Of many arrows, only the likeliest are drawn."),
         ]
         return {
-            "names": list(map(self.text, self._names)),
+            "names": list(map(self.text, self.names)),
             "marks": ["−1", "+1"] if self.net.units.low else ["0", "1"],
             "matrices": list(self._matrices()),
             "formulas": list(map(self._html, [*fields, network.energy_formula()])),
@@ -280,7 +276,7 @@ class Explorer:
             return field_equation(self.net, state, unit)
         others = next(block for block in self.turns.dynamics.blocks if unit not in block)
         terms = added(product(self.net.weights[unit][j], state.values[j]) for j in others)
-        return chain(math("h({unit})", unit=self._names[unit]), terms, self.fields[state][unit])
+        return chain(math("h({unit})", unit=self.names[unit]), terms, self.fields[state][unit])
 
     def _turn(self, turn: int) -> Text:
         turns = self.turns
@@ -291,7 +287,7 @@ class Explorer:
                 return say("The next step updates all units.")
             case "layers":
                 return say("The next step updates layer {layer}.", layer=turns.name(turn))
-        unit = self._names[turns.dynamics.blocks[turn][0]]
+        unit = self.names[turns.dynamics.blocks[turn][0]]
         return say("The next step updates {unit}.", unit=unit)
 
     def _stop(self, temperature: Fraction) -> PageData:

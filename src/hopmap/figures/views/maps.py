@@ -12,6 +12,7 @@ from hopmap.errors import InputError, LimitError
 from hopmap.exact.states import State
 from hopmap.figures.figure import Graph
 from hopmap.figures.frame import axis
+from hopmap.figures.graph_caption import captioned
 from hopmap.figures.options import Options
 from hopmap.figures.render.drawing import (
     Drawing,
@@ -26,19 +27,8 @@ from hopmap.figures.render.drawing import (
 )
 from hopmap.figures.render.layout import Plan, arranged, parted, routed
 from hopmap.figures.render.style import GREY, GRID, Pen
-from hopmap.figures.state_graph import (
-    SOME_STATES,
-    Fact,
-    StateGraph,
-    captioned,
-    ends_of,
-)
-from hopmap.figures.states import (
-    STATE_SIZE,
-    Turns,
-    given_run,
-    node_key,
-)
+from hopmap.figures.state_graph import SOME_STATES, Fact, StateGraph, ends_of
+from hopmap.figures.states import STATE_SIZE, Turns, given_run, node_key
 from hopmap.figures.wording import (
     at_temperature,
     briefly,
@@ -96,7 +86,8 @@ def _for_a_slide(graph: StateGraph) -> Graph:
         sparse = replace(graph, is_bare=True, is_sparse=True)
         choices = [sparse] if len(graph.states) > SOME_STATES else [*choices, sparse]
     for choice in choices:
-        if (levels := Levels(choice)).plan.hidden and not choice.is_bare:
+        levels = Levels(choice)
+        if levels.plan.hidden and not choice.is_bare:
             continue
         figures.append(levels.figure())
         if figures[-1].drawing.smallest_text >= _LEAST_PIXELS[max(3, turns.net.size)]:

@@ -139,9 +139,8 @@ def draw(network: Hopfield, options: Options) -> Chart:
         reason = say("{state}, unit {unit}", state=state, unit=network.unit_label(unit))
         formula = Inequality.stating(condition, family).formula()
         x, y = np.array(side, float).T.tolist()
-        plot.curve(
-            with_remark(formula, reason), x, y, stroke, marker="", linewidth=stroke.width + 0.8
-        )
+        side_name = with_remark(formula, reason)
+        plot.curve(side_name, x, y, stroke, marker="", linewidth=stroke.width + 0.8)
     if own:
         x, y = map(float, plane.centre)
         plot.dot(say("this network"), x, y, Stroke(INK, marker="o"), 8)
