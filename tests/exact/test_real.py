@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from hopmap.errors import LimitError
 from hopmap.exact.arithmetic import PRIME
-from hopmap.exact.real import applied, exp
+from hopmap.exact.real import applied, exp, simplest
 from hopmap.read.numbers import read_written
 from hopmap.text.values import closed_form
 
@@ -90,3 +90,8 @@ def test_numbers_too_near_for_the_first_balls_are_ordered(gap):
     chance = 1 / (1 + exp(-(10**7)))
     assert chance - gap < chance < 1
     assert chance - gap != chance
+
+
+def test_a_speck_beside_terms_that_cancel_is_not_written_out():
+    speck = exp(1) - exp(1) + exp(-(10**12))
+    assert simplest(speck) is speck

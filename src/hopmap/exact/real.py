@@ -165,9 +165,10 @@ class Real:
     def sign(self) -> int:
         """Return −1, 0 or 1."""
         for bits in _PRECISIONS:
-            if (sign := _sign_of(self.ball(bits))) is not None:
-                return sign
-            if bits == _PRECISIONS[1] and (sign := self._algebraic_sign()) is not None:
+            sign = _sign_of(self.ball(bits))
+            if sign is None and bits == _PRECISIONS[1]:
+                sign = self._algebraic_sign()
+            if sign is not None:
                 return sign
         raise _too_close()
 
@@ -370,13 +371,10 @@ def _sign_of(ball: arb) -> int | None:
 
 
 def _sum_sign(terms: Terms) -> int:
-    if not terms:
-        return 0
-    value = Real(lambda way: sum(way.number(c) * way.exp(r) for r, c in terms.items()))
-    for bits in _PRECISIONS:
-        if sign := _sign_of(value.ball(bits)):
-            return sign
-    raise _too_close()
+    def value(way: Arithmetic) -> Any:
+        return sum((way.number(c) * way.exp(r) for r, c in terms.items()), way.number(0))
+
+    return Real(value, closed=False).sign()
 
 
 def exp(power: Any) -> Any:
@@ -502,7 +500,7 @@ def simplest(value: Number, largest_denominator: int = 10**5) -> Number:
         return value
     bits = next(bits for bits in _PRECISIONS if largest_denominator**2 < 2**bits)
     if abs(ball := value.ball(bits)) < 2**bits:
-        near = Fraction(0) if abs(ball) * 2**bits < 1 else midpoint(ball)
+        near = Fraction(0) if abs(ball.mid()) * 2**bits < 1 else midpoint(ball)
         candidate = near.limit_denominator(largest_denominator)
         with suppress(LimitError):
             if value == candidate:

@@ -305,7 +305,7 @@ def _long_run_masses(matrix: Masses, classes: Sequence[Sequence[int]]) -> Masses
     [0.25, 0.75]
     """
     roots = [members[0] for members in classes]
-    order = np.concatenate((roots, np.setdiff1d(np.arange(len(matrix)), roots)))
+    order = np.concatenate((roots, np.delete(np.arange(len(matrix)), roots)))
     # Row 0 stands for the start. One root of each class stays to the end, and collects it.
     table = np.ones((len(matrix) + 1, len(matrix) + 1), matrix.dtype)
     table[1:, 1:] = matrix[np.ix_(order, order)]

@@ -17,7 +17,13 @@ from numpy.typing import NDArray
 from hopmap.discrete.dynamics.updates import Probability, Temperature, flip_chance
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.rbm.network import Rbm
-from hopmap.discrete.temperature.laws import BoltzmannLaw, Caveat, law_temperature, logarithm
+from hopmap.discrete.temperature.laws import (
+    BoltzmannLaw,
+    Caveat,
+    Caveats,
+    law_temperature,
+    logarithm,
+)
 from hopmap.discrete.temperature.learning import bordered_states
 from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError
 from hopmap.exact.integers import IntArray, magnitude
@@ -46,10 +52,9 @@ class LayeredLaw(BoltzmannLaw):
     A pattern gives a layer whole, or not at all. `side` is the smaller layer.
     """
 
-    def __init__(self, machine: Rbm, temperature: Temperature, is_doubled: bool = False) -> None:
-        self.machine, self.temperature, self._sums = machine, temperature, {}
-        self.caveats = (Caveat.DOUBLED,) if is_doubled else ()
-        self.anything = State("*" * machine.size)
+    def __init__(self, machine: Rbm, temperature: Temperature, caveats: Caveats = ()) -> None:
+        self.machine, self.temperature, self.caveats = machine, temperature, caveats
+        self.anything, self._sums = State("*" * machine.size), {}
         self.side = min(("h", "v"), key=lambda side: len(machine.layer(side)))
 
     @cached_property
@@ -168,7 +173,9 @@ def law_at(network: Rbm, temperature: Temperature) -> LayeredLaw:
 @lru_cache(maxsize=8)
 def long_run(network: Rbm, temperature: Temperature) -> LayeredLaw:
     heat = law_temperature(network, temperature)
-    return law_at(network, heat) if heat == temperature else LayeredLaw(network, heat, True)
+    if heat == temperature:
+        return law_at(network, heat)
+    return LayeredLaw(network, heat, (Caveat.DOUBLED,))
 
 
 def numbers_in(way: Arithmetic, values: Any) -> Numbers:

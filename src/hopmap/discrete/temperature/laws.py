@@ -244,7 +244,7 @@ class BoltzmannLaw(Law):
         return weight / self.partition
 
     def share(self, pattern: State, given: State) -> Probability:
-        return Fraction(1) if pattern == given else self.weight(pattern) / self.weight(given)
+        return ONE if pattern == given else self.weight(pattern) / self.weight(given)
 
     def mean_energy(self) -> Any:
         network, form = self.network, self.network.conventions.energy_form
@@ -343,10 +343,11 @@ class _StateSum:
         rate, constant = 1 / (scale * self.temperature), self.network.energy_of_doubled(0)
         if self.pattern.count("*") <= _FEW_UNITS:
             sums = partial(sum_of_levels, self._levels, rate)
+            highest = max(map(abs, self._levels))
         else:
             sums = partial(boltzmann_sum, net, rate, _fixed_units(self.pattern))
+            highest = (magnitude(net.weights) + magnitude(net.offsets)) * net.size**2
         # Exponents past the first precision would give no enclosure at all.
-        highest = (magnitude(net.weights) + magnitude(net.offsets)) * net.size**2
         whole_bits = int(highest * rate).bit_length()
         with ctx.workprec(way.bits + (whole_bits if whole_bits > 40 else 0)):
             value = sums(self.moment)

@@ -224,7 +224,9 @@ def long_run(network: Hopfield, temperature: Temperature) -> Law:
         return ListedLaw.of(network, _formulas(chain, temperature, classes), caveats)
     solved = partial(chain.solved, temperature, classes)
     estimate = Real(solved, closed=False, costly=network.size > _MOST_QUICK_UNITS)
-    return chain.law(estimate, np.isin(chain.kernel.codes, np.concatenate(classes)), caveats)
+    possible = np.zeros(1 << network.size, bool)
+    possible[np.concatenate(classes)] = True
+    return chain.law(estimate, possible, caveats)
 
 
 def _caveats(network: Hopfield, classes: int = 1) -> Caveats:
