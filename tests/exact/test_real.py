@@ -69,7 +69,8 @@ def test_a_deep_formula_is_evaluated_from_its_known_parts():
 @given(POSITIVE)
 def test_a_logarithm_equals_itself_and_no_other(value):
     logarithm = applied("log", value)
-    assert pickle.loads(pickle.dumps(logarithm)) == logarithm == applied("log", value * 2 / 2)
+    assert pickle.loads(pickle.dumps(logarithm)) == logarithm == applied("log", value)
+    assert logarithm <= applied("log", value) != applied("atan", value)
     assert logarithm != applied("log", value + Fraction(1, 10**100))
 
 

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from math import asinh, sinh
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import arb, arb_mat, ctx
 
 from hopmap.continuous.network import Sigmoid
 from hopmap.errors import LimitError
-from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError, Residues
+from hopmap.exact.arithmetic import Arithmetic, Balls, OutOfReachError
 from hopmap.exact.matrix import Row
 from hopmap.exact.real import Number, Real
 from hopmap.limits import EQUILIBRIA
@@ -139,13 +139,12 @@ class Root:
         self._best, self._bits, self._least_bits = self.home, 0, system.bits
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Root, self.definition
-
-    @property
-    def definition(self) -> tuple[object, ...]:
-        """The system and the home. Flint's numbers neither pickle nor print exactly."""
+        # Flint's numbers cannot be pickled, but an end is exactly its mantissa and exponent.
         ends = [[tuple(map(int, end.man_exp())) for end in side] for side in self.home]
-        return self.system, ends
+        return Root, (self.system, ends)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Root) and (self.system, self.home) == (other.system, other.home)
 
     def box(self, bits: int = 0) -> Intervals:
         """Return the narrowest box that `bits` of precision give, or a narrower one."""
@@ -268,9 +267,7 @@ def coordinates(root: Root) -> list[Number]:
     return [sign * values[leader] if sign else Fraction(0) for sign, leader in plan]
 
 
-def _enclosure(root: Root, unit: int, way: Arithmetic) -> Any:
-    if isinstance(way, Residues):
-        return way.symbol(f"unit {unit} of {root.definition}")
+def _enclosure(root: Root, unit: int, way: Arithmetic) -> arb:
     if not isinstance(way, Balls):
         raise OutOfReachError
     return balls_of(root.box(way.bits))[unit]

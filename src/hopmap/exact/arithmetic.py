@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from math import gcd, lcm
-from random import Random
 from typing import Any, NamedTuple, TypeAlias, Union
 
 from flint import arb, ctx, fmpq, fmpz_mod_ctx
@@ -153,27 +152,13 @@ class Residues(Arithmetic):
     As e is transcendental, an identity in e holds for the residues too. So different residues
     prove two values different, and equal residues of different values would be a coincidence of
     about 1 in 2^255. They decide equality where `Quotients` grow too large.
-
-    With `has_symbols`, anything else, such as a logarithm, gets a random residue of its own. Equal
-    residues still show equality, but different ones show nothing: ln 4 and 2·ln 2 have them.
     """
-
-    has_symbols: bool = False
 
     def number(self, value: Fraction | int) -> Any:
         return _residue_field()(value.numerator) / value.denominator
 
     def exp(self, power: Fraction) -> Any:
         return self.number(_E) ** (power.numerator * pow(power.denominator, -1, _ORDER) % _ORDER)
-
-    def function(self, name: str, argument: Any) -> Any:
-        return self.symbol(f"{name}({int(argument)})")
-
-    def symbol(self, definition: str) -> Any:
-        """Return the residue of the one number that has this `definition`."""
-        if not self.has_symbols:
-            raise OutOfReachError
-        return self.number(Random(definition).randrange(PRIME))
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cache, partial, reduce
 from math import isfinite
 from numbers import Rational
+from types import MethodType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import arb, ctx, fmpq
@@ -57,7 +58,8 @@ class Real:
     formula
         Takes an `Arithmetic` and the values of `operands` in it, and returns this value in it.
         It may raise `OutOfReachError` for any arithmetic but `Balls`. It must be no
-        lambda or local function, so that the number can be pickled.
+        lambda or local function, so that the number can be pickled. What is bound into it must
+        compare by value.
     closed
         False where the closed form would be too long to build or to read.
     parts
@@ -179,7 +181,7 @@ class Real:
                 exact = self.value_in(Quotients())
                 return _sum_sign(exact.top) * _sum_sign(exact.bottom)
         with suppress(OutOfReachError, ZeroDivisionError):
-            if self.value_in(Residues(has_symbols=True)) == 0:
+            if self.value_in(Residues()) == 0:
                 return 0
             leading: Near = self.value_in(Nearly())
             return leading.sign()
@@ -203,6 +205,8 @@ class Real:
         return _sign_of(self.ball() - fmpq(*other.as_integer_ratio()))
 
     def _side(self, other: Operand | float) -> int:
+        if isinstance(other, Real) and _is_same_formula(self, other):
+            return 0
         return self._plain_side(other) or (self - other).sign()
 
     def estimate(self, bits: int) -> arb:
@@ -284,7 +288,9 @@ class Real:
     def __eq__(self, other: object) -> bool:
         if (exact := _operand(other)) is None:
             return NotImplemented
-        return self is exact or (not self._plain_side(exact) and (self - exact)._is_zero())
+        if self._plain_side(exact):
+            return False
+        return _is_same_formula(self, exact) or (self - exact)._is_zero()
 
     def __hash__(self) -> int:
         # Equal numbers have the same digits, and one that is a Fraction must hash as that does.
@@ -318,6 +324,38 @@ def _operand(value: object) -> Operand | None:
     if isinstance(value, Rational) or (isinstance(value, float) and isfinite(value)):
         return Fraction(str(value))
     return None
+
+
+def _is_same_formula(one: object, other: object) -> bool:
+    """Return whether two numbers were made alike, which shows them equal at no cost.
+
+    Nothing else can where they hold a logarithm, a root or a very long sum.
+    """
+    pending, seen = [(one, other)], set()
+    while pending:
+        left, right = pending.pop()
+        if left is right or (id(left), id(right)) in seen:
+            continue
+        seen.add((id(left), id(right)))
+        parts, other_parts = _parts_of(left), _parts_of(right)
+        if type(left) is not type(right) or len(parts) != len(other_parts):
+            return False
+        if not parts and left != right:
+            return False
+        pending += zip(parts, other_parts, strict=True)
+    return True
+
+
+def _parts_of(piece: object) -> tuple[object, ...]:
+    """Return what a number or its formula is made of; nothing for any other object."""
+    match piece:
+        case Real():
+            return piece._formula, *piece._operands
+        case partial(keywords=keywords) if not keywords:
+            return piece.func, *piece.args
+        case MethodType():
+            return piece.__func__, piece.__self__
+    return ()
 
 
 def _combine(formula: Callable[..., Any], first: object, second: object) -> Real:

@@ -15,7 +15,7 @@ from flint import arb, arb_mat, ctx, fmpq
 from numpy.typing import NDArray
 
 from hopmap.exact.integers import FloatArray, IntArray
-from hopmap.kernels.integer import TINY, IntegerNet, all_doubled_energies, decode
+from hopmap.kernels.integer import TINY, IntegerNet, all_doubled_energies, all_states, decode
 from hopmap.kernels.landscape import FEW_UNITS, Clamped, Landscape, Tables
 from hopmap.kernels.parallel import one_blas_thread
 from hopmap.limits import BOLTZMANN_SUM, LISTED, PYTHON_STEP, afford, counted_work
@@ -48,7 +48,8 @@ def energy_levels(net: IntegerNet, clamped: Clamped | None = None) -> dict[int, 
     ({-2: 2, 0: 2}, {-2: 1, 0: 1})
     """
     if net.size <= TINY and not clamped:
-        return dict(sorted(Counter(all_doubled_energies(net).tolist()).items()))
+        energies = net.doubled_energies(all_states(net.size, net.low))
+        return dict(sorted(Counter(energies.tolist()).items()))
     return _levels_of(Landscape.of(net, clamped))
 
 

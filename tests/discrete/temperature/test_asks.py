@@ -285,3 +285,18 @@ def test_a_walk_goes_as_the_sampled_run_of_its_seed(update):
     network = hopmap.Hopfield(**LOPSIDED, update=update)
     run = hopmap.sample(network, "01", 1, steps=9, seed=4)
     assert list(islice(walk(Dynamics.of(network), State("01"), Fraction(1), 4), len(run))) == run
+
+
+def test_costly_values_equal_themselves_without_being_worked_out_exactly():
+    weights = np.random.default_rng(1).normal(0, 0.1, (784, 24)).round(6)
+    glass = hopmap.Hopfield(units="bipolar", weights=weights[:24] + weights[:24].T)
+    machine = hopmap.RBM(units="binary", weights=weights[:, :16])
+    for ask in (
+        lambda t: hopmap.partition(glass, t),
+        lambda t: hopmap.log_partition(machine, t),
+        lambda t: hopmap.annealing(ring(12), [[t, 5000]], to="+" * 12),
+    ):
+        value = ask(1)
+        assert value == ask(1) == pickle.loads(pickle.dumps(value)) != ask(2)
+    starts = [hopmap.annealing(ring(2), [[1, 9]], state, "++") for state in ("++", "--")]
+    assert starts[0] != starts[1]

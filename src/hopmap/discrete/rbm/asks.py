@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     import sympy
 
 _ask = partial(ask, networks=("rbm",))
+_long_run_ask = partial(_ask, conventions=("firing",), remark=working.about_law)
 
 
 def _read_temperature(raw: object, _: Rbm) -> Temperature:
@@ -195,14 +196,12 @@ def _probabilities(value: object) -> Kind:
     return _TABLE if isinstance(value, Mapping) else _CHANCE
 
 
-@_ask(
+@_long_run_ask(
     _probabilities,
     *(V, H, _TEMPERATURE, VISIBLE),
-    conventions=("firing",),
     gives=Quantity.EQUILIBRIUM,
     computed_from=(Quantity.FREE_ENERGY, Quantity.PARTITION),
     wording=working.stationary_question,
-    remark=working.about_law,
     working=working.stationary,
 )
 def stationary(
@@ -228,14 +227,12 @@ def stationary(
     return Distribution((visible_part(state), chance) for state, chance in table.items())
 
 
-@_ask(
+@_long_run_ask(
     AVERAGE,
     _TEMPERATURE,
-    conventions=("firing",),
     gives=Quantity.MEAN_ENERGY,
     computed_from=(Quantity.PARTITION,),
     wording=lambda _, temperature=ONE: remarks.mean_energy_question(temperature, math("E")),
-    remark=working.about_law,
     working=working.mean_energy,
 )
 def mean_energy(network: Rbm, temperature: Temperature = ONE) -> "Fraction | Real | sympy.Expr":
@@ -249,10 +246,9 @@ def mean_energy(network: Rbm, temperature: Temperature = ONE) -> "Fraction | Rea
     return long_run(network, temperature).standard_mean
 
 
-@_ask(
+@_long_run_ask(
     AVERAGE,
     *(_TEMPERATURE, BITS),
-    conventions=("firing",),
     gives=Quantity.ENTROPY,
     computed_from=(Quantity.PARTITION,),
     wording=remarks.entropy_question,
@@ -275,15 +271,13 @@ def entropy(
     return long_run(network, temperature).entropy(bits)
 
 
-@_ask(
+@_long_run_ask(
     AVERAGE,
     *(_DATA, WARM),
-    conventions=("firing",),
     gives=Quantity.DIVERGENCE,
     computed_from=(Quantity.FREE_ENERGY, Quantity.PARTITION),
     wording=remarks.divergence_question,
     terms=remarks.DIVERGENCE_TERMS,
-    remark=working.about_law,
     working=working.divergence,
 )
 def divergence(network: Rbm, data: Data, temperature: Fraction = ONE) -> Fraction | Real:

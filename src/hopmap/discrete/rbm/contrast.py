@@ -161,8 +161,7 @@ class Contrast:
             chances = np.array([[*self.chances("v", v), 1] for v in visible], object)
             return self._products(visible, 2 * chances - 1 if self.network.units.low else chances)
         work = len(visible) * self.network.links.numerators.size // 10
-        means = partial(self._at_examples, _values(visible))
-        return self._certified(means, work, "Use fewer data.")
+        return self._certified(partial(self._at_examples, visible), work, "Use fewer data.")
 
     def _certified(self, means: Callable[[Arithmetic], Numbers], work: int, remedy: str) -> Numbers:
         """Return a table of numbers that are computed together, once for each arithmetic."""
@@ -177,8 +176,8 @@ class Contrast:
         _, means = self.law.given_layer("v", visible, way)
         return np.asarray(numbers_in(way, visible.T) * masses @ means)
 
-    def _at_examples(self, visible: IntArray, way: Arithmetic) -> Numbers:
-        return self._given(visible, numbers_in(way, self._shares), way)
+    def _at_examples(self, visible: Sequence[State], way: Arithmetic) -> Numbers:
+        return self._given(_values(visible), numbers_in(way, self._shares), way)
 
     def _expected(self, way: Arithmetic) -> Numbers:
         return self._given(self.law.every_row("v"), self._walked(way), way)

@@ -57,6 +57,11 @@ class LayeredLaw(BoltzmannLaw):
         self.anything, self._sums = State("*" * machine.size), {}
         self.side = min(("h", "v"), key=lambda side: len(machine.layer(side)))
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, LayeredLaw):
+            return NotImplemented
+        return (self.machine, self.temperature) == (other.machine, other.temperature)
+
     @cached_property
     def network(self) -> Hopfield:  # type: ignore[override]
         """It is built on demand, since a large machine's has millions of zeros."""

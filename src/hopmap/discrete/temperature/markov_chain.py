@@ -64,7 +64,7 @@ class Approximation:
     roundings: float = 0
     lost: float = 0
 
-    def total(self, places: IntArray) -> Any:
+    def total(self, places: list[int]) -> Any:
         """Return the sum of some entries; of floats, as a ball."""
         if self.masses.dtype == object:
             return self.masses[places].sum()
@@ -80,13 +80,17 @@ class Approximation:
         return total * arb(1, error + 2 * error**2) + arb(0, self.lost)
 
 
+@dataclass
 class MarkovChain:
     """The kernel of a network on all states or on a `region`, and its chances at any T."""
 
-    def __init__(self, network: Hopfield, region: Neighbourhood | None = None) -> None:
-        self.network = network
-        self.kernel = Kernel.of(network.integers, Dynamics.of(network).ordered_blocks, region)
-        self.is_metropolis = network.conventions.firing == "metropolis"
+    network: Hopfield
+    region: Neighbourhood | None = None
+
+    def __post_init__(self) -> None:
+        blocks = Dynamics.of(self.network).ordered_blocks
+        self.kernel = Kernel.of(self.network.integers, blocks, self.region)
+        self.is_metropolis = self.network.conventions.firing == "metropolis"
 
     def takes_floats(self, way: Arithmetic) -> bool:
         """Return whether floats with a proven error can stand in for this arithmetic."""
@@ -153,7 +157,7 @@ class MarkovChain:
         positions = np.flatnonzero(possible)
 
         def total_at(places: IntArray) -> Real:
-            return Real(partial(_total_at, positions[places]), estimate)
+            return Real(partial(_total_at, positions[places].tolist()), estimate)
 
         return ListedLaw(self.network, self.kernel.codes[possible], total_at, caveats)
 
@@ -175,7 +179,7 @@ class MarkovChain:
         return Approximation(kernel.long_run(self.exact_chances(temperature, way), classes))
 
 
-def _total_at(positions: IntArray, _: Arithmetic, masses: Approximation) -> Any:
+def _total_at(positions: list[int], _: Arithmetic, masses: Approximation) -> Any:
     return masses.total(positions)
 
 

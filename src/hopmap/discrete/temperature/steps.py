@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -132,7 +133,7 @@ def _chance_after(
     if len(differing) > steps:
         return ZERO
     region = Neighbourhood(state.code, differing, (steps - len(differing)) // 2)
-    return _Course(network, state, region).laws(schedule, [steps])[0].alone(to)
+    return _Course(network, region, state).laws(schedule, [steps])[0].alone(to)
 
 
 def _laws_along(
@@ -144,18 +145,19 @@ def _laws_along(
         region = Neighbourhood(state.code, (), max(marks))
     elif state and network.conventions.update == "sequential":
         region = Neighbourhood(state.code, sorted(set(network.order)))
-    return _Course(network, state, region).laws(schedule, marks)
+    return _Course(network, region, state).laws(schedule, marks)
 
 
+@dataclass
 class _Course(MarkovChain):
     """Takes a distribution through parts of a schedule, in whichever arithmetic is asked for."""
 
-    def __init__(
-        self, network: Hopfield, state: State | None, region: Neighbourhood | None
-    ) -> None:
-        super().__init__(network, region)
+    state: State | None = None
+
+    @property
+    def starts(self) -> BoolArray:
         codes = self.kernel.codes
-        self.starts: BoolArray = codes == state.code if state else np.ones(len(codes), bool)
+        return codes == self.state.code if self.state else np.ones(len(codes), bool)
 
     def laws(self, schedule: Schedule, marks: Sequence[int]) -> list[ListedLaw]:
         remedy = "Take fewer steps, or ask for `stationary` or a sampled run (`sample`)."
