@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from hopmap.asks.arguments import STEPS, UNIT, Argument
@@ -29,13 +30,13 @@ from hopmap.text.style import Style, counted
 from hopmap.text.values import Text, as_text
 
 _Typed = tuple[Written, ...]
+_ask = partial(ask, networks=("continuous",))
 
 _POINT = ListOf(NUMBER)
 _BY_HAND = "Mark this answer by hand."
 _UNDECIDED = say_as("answer words", "undecided")
 _MOST_MISSING = 3
 _TRIALS, _TRIAL_BITS = 4, 200
-_CONTINUOUS = ("continuous",)
 _DEFAULT_TIME, _DEFAULT_STEPS = Fraction(10), 10
 
 
@@ -216,9 +217,8 @@ def _require_symmetry(network: Continuous) -> None:
         )
 
 
-@ask(
+@_ask(
     _EquilibriaKind(),
-    networks=_CONTINUOUS,
     wording=say("Find the activations at every equilibrium."),
     terms=say("Write a list of points, each in round brackets."),
     remark=working.doubts,
@@ -238,9 +238,8 @@ def equilibria(network: Continuous) -> Equilibria:
     return survey(network)
 
 
-@ask(
+@_ask(
     _CertifiedCount(),
-    networks=_CONTINUOUS,
     wording=say("How many equilibria are there?"),
     remark=working.doubts,
     working=working.equilibrium_count,
@@ -256,9 +255,8 @@ def equilibrium_count(network: Continuous) -> int | Undecided:
     return survey(network).number()
 
 
-@ask(
+@_ask(
     _CertifiedCount(),
-    networks=_CONTINUOUS,
     wording=say("How many stable equilibria are there?"),
     remark=working.doubts,
     working=working.stable_count,
@@ -294,12 +292,11 @@ def _step_wording(
     )
 
 
-@ask(
+@_ask(
     _POINT,
     _ACTIVATIONS,
     UNIT,
     STEPS,
-    networks=_CONTINUOUS,
     traits=(Trait.RUN,),
     wording=_step_wording,
     terms=say("An update is $a ← f(W·a + b)$."),
@@ -330,13 +327,12 @@ def _trajectory_terms(
     return say("Give the activations at steps of $Δt = {step}$.", step=time / max(steps, 1))
 
 
-@ask(
+@_ask(
     _MotionKind(),
     _ACTIVATIONS,
     _POTENTIALS,
     _TIME,
     STEPS,
-    networks=_CONTINUOUS,
     traits=(Trait.RUN,),
     wording=(
         say("Solve the network's equation numerically, from $a = {state}$ up to $t = {time}$."),
@@ -366,9 +362,8 @@ def trajectory(
     return integrate(network, state, start, time, steps)
 
 
-@ask(
+@_ask(
     _LyapunovKind(),
-    networks=_CONTINUOUS,
     wording=say("Give Hopfield's Lyapunov function of this network."),
     terms=say("Write a formula in the activations $a_i$."),
     working=working.lyapunov,
@@ -387,10 +382,9 @@ def lyapunov(network: Continuous) -> Lyapunov:
     return Lyapunov(network)
 
 
-@ask(
+@_ask(
     NUMBER,
     _ACTIVATIONS,
-    networks=_CONTINUOUS,
     gives=Quantity.ENERGY,
     wording=say("Compute the Lyapunov function at $a = {state}$."),
     terms=working.LYAPUNOV,
@@ -410,9 +404,8 @@ def energy(network: Continuous, state: Point) -> Number:
     return network.energy(*state)
 
 
-@ask(
+@_ask(
     STATES,
-    networks=_CONTINUOUS,
     wording=say("Which discrete states are stable equilibria sure to approach as the gain grows?"),
     remark=working.tied_corners,
     working=working.high_gain_states,

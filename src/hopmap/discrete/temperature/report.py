@@ -17,7 +17,7 @@ from hopmap.discrete.minima.asks import ground_states
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.rbm import working as rbm_working
 from hopmap.discrete.rbm.network import Rbm
-from hopmap.discrete.temperature import long_run_working, remarks
+from hopmap.discrete.temperature import remarks
 from hopmap.discrete.temperature.laws import BoltzmannLaw, Caveat, Law, completions
 from hopmap.discrete.temperature.learning import (
     Trainer,
@@ -28,6 +28,7 @@ from hopmap.discrete.temperature.learning import (
     shares,
     visible_part,
 )
+from hopmap.discrete.temperature.long_run_working import MOST_UNITS_TABULATED
 from hopmap.discrete.temperature.markov_chain import long_run
 from hopmap.discrete.temperature.sampling import read_warm
 from hopmap.discrete.temperature.working import MOST_ROWS
@@ -60,12 +61,9 @@ def equilibrium_section(network: Hopfield, temperatures: Sequence[Temperature]) 
     blocks += (_formula(t, law) for t, law in laws.items() if not isinstance(t, Fraction))
     if not (numeric := {t: law for t, law in laws.items() if isinstance(t, Fraction)}):
         return blocks
-    if network.size <= long_run_working.MOST_UNITS_TABULATED:
+    if network.size <= MOST_UNITS_TABULATED:
         blocks.append(_chances(network, numeric, (), say("Long-run probabilities")))
-    if (
-        network.hidden
-        and network.size - len(network.hidden) <= long_run_working.MOST_UNITS_TABULATED
-    ):
+    if network.hidden and network.size - len(network.hidden) <= MOST_UNITS_TABULATED:
         title = say(
             "Summed over the hidden units ({units})", units=unit_list(network, network.hidden)
         )
