@@ -101,11 +101,8 @@ class Quotient:
         top = _sum_of_products((self.top, other.bottom), (other.top, self.bottom))
         return Quotient(top, _sum_of_products((self.bottom, other.bottom)))
 
-    def __neg__(self) -> "Quotient":
-        return Quotient({power: -factor for power, factor in self.top.items()}, self.bottom)
-
     def __sub__(self, other: "Quotient") -> "Quotient":
-        return self + -other
+        return self + Quotient({power: -c for power, c in other.top.items()}, other.bottom)
 
     def __mul__(self, other: "Quotient") -> "Quotient":
         top, bottom = (self.top, other.top), (self.bottom, other.bottom)

@@ -13,7 +13,6 @@ from hopmap.discrete.rbm.contrast import Contrast, GibbsChain
 from hopmap.discrete.rbm.equilibrium import LayeredLaw, law_at, long_run
 from hopmap.discrete.rbm.network import LETTERS, Rbm
 from hopmap.discrete.temperature import long_run_working, remarks
-from hopmap.discrete.temperature.laws import law_temperature
 from hopmap.discrete.temperature.learning import Data, shares
 from hopmap.discrete.temperature.working import MOST_ROWS, answer_table
 from hopmap.errors import InputError
@@ -112,7 +111,7 @@ def _both(v: State | None, h: State | None) -> Text:
 
 
 def about_law(network: Rbm, **_: object) -> Text | None:
-    return None if law_temperature(network, ONE) == 1 else remarks.DOUBLED
+    return remarks.about_law(long_run(network, ONE))
 
 
 def _field_lines(

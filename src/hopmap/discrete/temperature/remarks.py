@@ -22,7 +22,6 @@ COURSES = {
 }
 """The labels of `Checkpoint.laws`."""
 
-DOUBLED = say("With this rule, bipolar units obey the Boltzmann law at $2T$.")
 EACH_IN_TURN = say("Each unit in turn takes one number $r$.")
 ON_IF_BELOW = say("The unit is on if $r$ is below its probability to be on, and otherwise off.")
 ON = say_as("unit", "on")
@@ -44,7 +43,7 @@ _CAVEATS = {
     Caveat.SELF_CONNECTIONS: say("Some units are connected to themselves."),
     Caveat.SYNCHRONOUS: say("All units are updated at once."),
     Caveat.REAL_CHAIN: say("So the Boltzmann law is not assured, and this solves the real chain."),
-    Caveat.DOUBLED: DOUBLED,
+    Caveat.DOUBLED: say("With this rule, bipolar units obey the Boltzmann law at $2T$."),
     Caveat.SPLIT: say(
         "The states fall into classes that no run leaves, and the Boltzmann law holds "
         "only within each."
