@@ -262,13 +262,39 @@ class Ask:
 
 
 def ask(
-    value: Kind | Callable[[Any], Kind], *arguments: Argument, **traits: Any
+    value: Kind | Callable[[Any], Kind],
+    *arguments: Argument,
+    networks: tuple[str, ...] = ("hopfield",),
+    conventions: tuple[str, ...] = (),
+    symbolic: bool = False,
+    gives: Quantity | None = None,
+    computed_from: tuple[Quantity, ...] = (),
+    traits: tuple[Trait, ...] = (),
+    wording: Phrasing,
+    terms: Phrasing = (),
+    remark: Phrasing = (),
+    working: Callable[..., Iterable[Block]] | None = None,
 ) -> Callable[[Function], Function]:
-    """Enter a function in the catalogue, under its own name. `traits` are fields of `Ask`."""
+    """Enter a function in the catalogue, under its own name. `Ask` explains the traits."""
 
     def register(function: Function) -> Function:
-        entry = Ask(function.__name__, function, value, arguments, **traits)
-        REGISTERED.update({(entry.name, kind): entry for kind in entry.networks})
+        entry = Ask(
+            function.__name__,
+            function,
+            value,
+            arguments,
+            networks=networks,
+            conventions=conventions,
+            symbolic=symbolic,
+            gives=gives,
+            computed_from=computed_from,
+            traits=traits,
+            wording=wording,
+            terms=terms,
+            remark=remark,
+            working=working,
+        )
+        REGISTERED.update({(entry.name, kind): entry for kind in networks})
         return function
 
     return register

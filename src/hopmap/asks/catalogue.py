@@ -1,9 +1,10 @@
 """Every ask, gathered from the `asks` module of each subject."""
 
 import copyreg
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from pathlib import Path
+from pkgutil import iter_modules
 
 from hopmap.asks.arguments import Argument
 from hopmap.asks.ask import REGISTERED, Ask
@@ -14,7 +15,6 @@ from hopmap.networks.network import Network
 from hopmap.read.keys import plain_name
 from hopmap.read.numbers import read_whole
 
-_ROOT = Path(__file__).parents[2]
 _MOST_LINES = 200
 
 
@@ -48,25 +48,30 @@ ESSAY = Ask(
 )
 
 
-@cache
-def _modules() -> dict[Path, str]:
-    """Return the file of each module of asks, with the innermost package of a kind that has it."""
-    packages = sorted(set(map(package_of, KINDS)))
-    return {
-        path: package
-        for package in packages
-        for path in sorted(_ROOT.joinpath(*package.split(".")).rglob("*asks.py"))
-    }
+# Only start-up time depends on this order, in which the commonest come first.
+_DISCRETE_SUBJECTS = (
+    "dynamics",
+    "minima",
+    "temperature",
+    "learning",
+    "design",
+    "objectives",
+)
+_PACKAGES = (*(f"hopmap.discrete.{name}" for name in _DISCRETE_SUBJECTS), *map(package_of, KINDS))
 
 
-def _import(path: Path) -> None:
-    import_module(".".join(path.relative_to(_ROOT).with_suffix("").parts))
+def _importing(*first: str) -> Iterator[None]:
+    """Import one module of asks at each step, starting with those of the packages `first`."""
+    for package in dict.fromkeys([*first, *_PACKAGES]):
+        for module in iter_modules(import_module(package).__path__):
+            if module.name == "asks" or module.name.endswith("_asks"):
+                import_module(f"{package}.{module.name}")
+                yield
 
 
 @cache
 def every_ask() -> tuple[Ask, ...]:
-    for path in _modules():
-        _import(path)
+    list(_importing())
     return tuple(sorted(set(REGISTERED.values()), key=lambda entry: (entry.name, _rank(entry))))
 
 
@@ -93,12 +98,8 @@ def _found(name: str, kind: str) -> Ask:
     if name == ESSAY.name:
         return ESSAY
     subject = kind if kind in KINDS else DEFAULT_KIND
-    if (name, kind) not in REGISTERED:
-        # Importing all the asks would delay a command, so first try where this one is defined.
-        for path, package in _modules().items():
-            if package == package_of(subject) and f"def {name}(" in path.read_text("utf-8"):
-                _import(path)
-    if (name, kind) in REGISTERED or name in asks_for(kind):
+    imports = _importing(package_of(subject))
+    if (name, kind) in REGISTERED or any((name, kind) in REGISTERED for _ in imports):
         return REGISTERED[name, kind]
     if not asks_named(name):
         raise unknown("ask", name, asks_for(subject))

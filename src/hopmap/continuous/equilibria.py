@@ -7,6 +7,7 @@ from functools import lru_cache
 from math import ceil, floor
 from typing import Literal, NamedTuple
 
+import numpy as np
 from flint import arb, arb_mat, ctx
 
 from hopmap.continuous.enclosures import Intervals, Root, System, balls_of, coordinates, solve
@@ -207,3 +208,10 @@ def corners(network: Continuous) -> Corners:
     for state in network.units.states(stable_states(net)):
         (found.strict if net.fields(state.values).all() else found.tied).append(state)
     return found
+
+
+def corner_of(network: Continuous, equilibrium: Equilibrium) -> State:
+    """Return the sign of each potential, with ``?`` for one that is 0 or too near to tell."""
+    balls = (u if isinstance(u, Fraction) else u.ball(256) for u in equilibrium.potentials)
+    signs = np.array([[(u > 0) - (u < 0) for u in balls]], np.int8)
+    return network.units.signed_states(signs)[0]

@@ -7,6 +7,7 @@ from hopmap.continuous.equilibria import (
     STABILITIES,
     Equilibria,
     Undecided,
+    corner_of,
     corners,
     slopes,
     survey,
@@ -215,15 +216,25 @@ def high_gain_states(network: Continuous, states: list[State]) -> Iterator[Block
 
 
 def gain_table(network: Continuous) -> Table:
-    """Return the stable equilibria at rising gains, which near the corners."""
+    """Return the stable equilibria at rising gains, each with the corner that it lies towards."""
+    strict, tied = corners(network)
+    verdicts: dict[State, Text] = dict.fromkeys(strict, say_as("state", "stable"))
+    verdicts |= dict.fromkeys(tied, say("a field is 0"))
     rows: list[list[object]] = []
     for gain in (network.gain * factor for factor in _GAIN_FACTORS):
         try:
             found = survey(replace(network, gain=gain))
         except LimitError:
             break
-        points: list[object] = [each.activations for each in found if each.stability == "stable"]
+        lines: list[list[object]] = []
+        for each in (each for each in found if each.stability == "stable"):
+            corner = corner_of(network, each)
+            otherwise = say_as("state", "unstable") if corner.is_complete else ""
+            lines.append([each.activations, corner, verdicts.get(corner, otherwise)])
         if found.undecided or found.has_undecided_stability:
-            points.append(STABILITIES["undecided"])
-        rows += ([gain, point] for point in points or [say_as("empty set", "none")])
-    return Table([math("λ"), say("stable equilibrium")], rows)
+            lines.append([STABILITIES["undecided"], "", ""])
+        for index, line in enumerate(lines or [[say_as("empty set", "none"), "", ""]]):
+            rows.append(["" if index else gain, *line])
+    return Table(
+        [math("λ"), say("stable equilibrium"), say("corner"), say("in the discrete net")], rows
+    )

@@ -20,7 +20,7 @@ from hopmap.figures.render.drawing import (
 from hopmap.figures.render.graphviz import NamedRows
 from hopmap.figures.render.layout import Plan
 from hopmap.figures.render.style import Pen
-from hopmap.figures.state_graph import STAY, TRIANGLES, Panel, StateGraph, ends_of
+from hopmap.figures.state_graph import STAY, TRIANGLES, GraphPanel, StateGraph, ends_of
 from hopmap.figures.states import described_roles, legend_of, seed_note, state_notes, theorem_note
 from hopmap.figures.wording import (
     FigureWords,
@@ -87,7 +87,7 @@ def captioned(
     )
 
 
-def _legend(panel: Panel, drawing: Drawing) -> dict[Text, Sample]:
+def _legend(panel: GraphPanel, drawing: Drawing) -> dict[Text, Sample]:
     graph = panel.graph
     legend: dict[Text, Sample] = {**legend_of(graph.roles.values())}
     meanings = dict(_PENS)
@@ -107,7 +107,7 @@ def _legend(panel: Panel, drawing: Drawing) -> dict[Text, Sample]:
     return legend
 
 
-def _chance_notes(panel: Panel) -> Iterator[Text | None]:
+def _chance_notes(panel: GraphPanel) -> Iterator[Text | None]:
     """Say what the labels and the widths of the lines mean."""
     graph, chances, usual = panel.graph, panel.chances.values(), panel.usual_chance
     in_turn = graph.turns.update == "sequential"
@@ -135,7 +135,7 @@ def _chance_notes(panel: Panel) -> Iterator[Text | None]:
             yield graph.words.rounding(panel.temperature) or say("Labels are probabilities.")
 
 
-def _arrow_notes(panel: Panel, drawing: Drawing) -> Iterator[Text]:
+def _arrow_notes(panel: GraphPanel, drawing: Drawing) -> Iterator[Text]:
     """Say which arrows are left out, and what their marks mean."""
     graph, turns = panel.graph, panel.graph.turns
     if graph.is_sparse:
@@ -161,7 +161,7 @@ def _arrow_notes(panel: Panel, drawing: Drawing) -> Iterator[Text]:
         yield briefly(say("Shapes are for $T = 0$."), say("shapes for $T = 0$"))
 
 
-def _unlabelled_note(panel: Panel, plan: Plan) -> Text | None:
+def _unlabelled_note(panel: GraphPanel, plan: Plan) -> Text | None:
     """Give the probabilities whose labels would hide another line."""
     arcs = (arc for arc in panel.graph.arcs if ends_of(arc) in plan.hidden and panel.label(arc))
     ways = (way for arc in arcs for way in panel.ways(arc))
@@ -172,7 +172,7 @@ def _unlabelled_note(panel: Panel, plan: Plan) -> Text | None:
     return say("With no room for a label, at {heat}: {steps}.", heat=heat, steps=steps)
 
 
-def _run_notes(panel: Panel) -> Iterator[Text | None]:
+def _run_notes(panel: GraphPanel) -> Iterator[Text | None]:
     graph, run = panel.graph, panel.run
     if len(run) == 1:
         yield briefly(say("The run never leaves its start."))
@@ -187,7 +187,7 @@ def _for_table(words: FigureWords) -> FigureWords:
     return replace(words, style=replace(words.style, digits=words.digits(_TABLE_DIGITS)))
 
 
-def _step_table(panel: Panel, under: Rectangle) -> Drawing:
+def _step_table(panel: GraphPanel, under: Rectangle) -> Drawing:
     """Return the probability of each change of energy, in two rows below `under`."""
     graph = panel.graph
     chances = {graph.energies[b] - graph.energies[a]: x for (a, b), x in panel.chances.items()}

@@ -1,6 +1,6 @@
 """States joined by their moves: what the views `map`, `cube` and `reach` have in common.
 
-A `StateGraph` holds what is the same at every temperature, and each `Panel` what is not.
+A `StateGraph` holds what is the same at every temperature, and each `GraphPanel` what is not.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -139,8 +139,8 @@ class StateGraph:
         return {state: self.turns.net.energy_sign * x for state, x in self.energies.items()}
 
     @cached_property
-    def panels(self) -> list["Panel"]:
-        return [Panel(self, temperature) for temperature in self.moves]
+    def panels(self) -> list["GraphPanel"]:
+        return [GraphPanel(self, temperature) for temperature in self.moves]
 
     @cached_property
     def flips(self) -> dict[Arc, int]:
@@ -267,7 +267,7 @@ class StateGraph:
 
 
 @dataclass(frozen=True)
-class Panel:
+class GraphPanel:
     """A graph at one temperature. A pair of states has one line for both ways."""
 
     graph: StateGraph

@@ -21,7 +21,7 @@ from hopmap.exact.states import Coding, State
 from hopmap.read.grammar import is_number
 from hopmap.read.headings import counts_up, is_marks, is_word, refuse_sums, unit_columns
 from hopmap.read.matrices import Arrays
-from hopmap.read.pictures import Picture, Shape, is_drawn, is_pbm, pieces_of, read_pictures
+from hopmap.read.pictures import Bitmap, Shape, is_drawn, is_pbm, pieces_of, read_pictures
 from hopmap.read.plain import shortened
 from hopmap.read.states import as_mark, implied_coding, read_state, read_states
 from hopmap.read.tables import CellRow, Panel, read_items, read_panels
@@ -122,13 +122,13 @@ def coding_of_patterns(raw: object) -> Coding | None:
     return implied_coding({x for row in rows for x in _values(row) if is_marks(x)})
 
 
-def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture]:
+def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Bitmap]:
     if isinstance(raw, np.ndarray) and raw.ndim == 3 and raw.shape[:2] == shape != raw.shape[1:]:
         raw = np.moveaxis(raw, 2, 0)  # MATLAB keeps pictures as pages, P(:, :, k).
     items = read_items(raw)
     if all(not isinstance(item, list | tuple) and len(as_mark(str(item))) < 2 for item in items):
-        return _grouped([[Picture([x]) for x in read_states(items, coding)]], shape)
-    found: list[Picture] = []
+        return _grouped([[Bitmap([x]) for x in read_states(items, coding)]], shape)
+    found: list[Bitmap] = []
     for number, item in enumerate(items, 1):
         with located(f"pattern {number}"):
             found += _named(_from_item(item, coding, shape), item)
@@ -136,14 +136,14 @@ def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Picture
     return _grouped([found], shape) if are_rows and isinstance(raw, np.ndarray) else found
 
 
-def _named(found: list[Picture], raw: object) -> list[Picture]:
+def _named(found: list[Bitmap], raw: object) -> list[Bitmap]:
     """A file's only picture takes the file's name, unless it has its own."""
     if isinstance(raw, NamedText) and len(found) == 1 and found[0].rows[1:] and not found[0].label:
         return [found[0]._replace(label=raw.label)]
     return found
 
 
-def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Picture]:
+def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Bitmap]:
     rows = [item] if isinstance(item, str) else read_items(item)
     if not rows:
         raise InputError("it is empty. Give one value for each unit.")
@@ -154,11 +154,11 @@ def _from_item(item: object, coding: Coding, shape: Shape | None) -> list[Pictur
         return [_picture(panel, coding) for panel in read_panels(text)]
     if all(isinstance(row, list | tuple) or len(as_mark(str(row))) > 1 for row in rows):
         states: list[str] = [read_state(row, coding) for row in rows]
-        return [Picture(states if max(map(len, states)) > 1 else ["".join(states)])]
-    return [Picture([read_state(item, coding)])]
+        return [Bitmap(states if max(map(len, states)) > 1 else ["".join(states)])]
+    return [Bitmap([read_state(item, coding)])]
 
 
-def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
+def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Bitmap]:
     if pictures := read_pictures(text, shape):
         return pictures
     panels = _without_summary(read_panels(text))
@@ -171,7 +171,7 @@ def _from_text(text: str, coding: Coding, shape: Shape | None) -> list[Picture]:
             "shape = [rows, columns] for a picture, or put each pattern in its own brackets."
         )
     if blocks and all(len(rows[0]) == 1 for block in blocks for rows, _ in block):
-        blocks = [[Picture(["".join(rows[0] for rows, _ in x)], x[0].label) for x in blocks]]
+        blocks = [[Bitmap(["".join(rows[0] for rows, _ in x)], x[0].label) for x in blocks]]
     return _grouped(blocks, shape)
 
 
@@ -185,14 +185,14 @@ def _without_summary(panels: list[Panel]) -> list[Panel]:
     return [replace(last, lines=lines[:-1])] if is_listed else panels
 
 
-def _picture(panel: Panel, coding: Coding) -> Picture:
+def _picture(panel: Panel, coding: Coding) -> Bitmap:
     rows = [row.rows[0] for block in _blocks(panel, coding) for row in block]
     if not rows:
         raise InputError("it is empty. Give one value for each unit.")
-    return Picture(rows, panel.label)
+    return Bitmap(rows, panel.label)
 
 
-def _grouped(blocks: list[list[Picture]], shape: Shape | None) -> list[Picture]:
+def _grouped(blocks: list[list[Bitmap]], shape: Shape | None) -> list[Bitmap]:
     """Return the patterns that blocks of single rows make."""
     found = [row for block in blocks for row in block]
     rows, heights = [row.rows[0] for row in found], {len(block) for block in blocks}
@@ -206,13 +206,13 @@ def _grouped(blocks: list[list[Picture]], shape: Shape | None) -> list[Picture]:
     (height, width), size = shape, shape[0] * shape[1]
     if len(rows[0]) == width:
         starts = range(0, len(rows), height)
-        return [Picture(rows[i : i + height], found[i].label) for i in starts]
+        return [Bitmap(rows[i : i + height], found[i].label) for i in starts]
     if len(rows) == size and len(set(map(len, rows))) == 1 and len(rows[0]) % size:
-        return [Picture(["".join(column)]) for column in zip(*rows, strict=True)]
+        return [Bitmap(["".join(column)]) for column in zip(*rows, strict=True)]
     is_wrapped = len(set(map(len, rows[:-1]))) == 1 and len(rows[-1]) < len(rows[0]) != size
     rows = ["".join(rows)] if is_wrapped else rows
     if all(len(row) % size == 0 for row in rows) and (is_wrapped or len(rows[0]) > size):
-        return [Picture([marks]) for row in rows for marks in pieces_of(row, size)]
+        return [Bitmap([marks]) for row in rows for marks in pieces_of(row, size)]
     return found
 
 
@@ -235,7 +235,7 @@ def _values(row: CellRow) -> list[str]:
     return found
 
 
-def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
+def _blocks(panel: Panel, coding: Coding) -> list[list[Bitmap]]:
     """Return the rows of values with their labels, in the groups that other lines part."""
     lines = panel.lines if panel.is_enclosed else unit_columns(_without_size(panel.lines))
     values = list(map(_values, lines))
@@ -244,7 +244,7 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
     _refuse_mixed_notations(lines)
     alone = [line.cells[0] for line in lines if len(line.cells) == 1 and len(line.cells[0]) < 3]
     digits = alone if usual > 2 and len(alone) > 1 and counts_up(alone) else []  # As titles.
-    rows: list[list[Picture]] = []
+    rows: list[list[Bitmap]] = []
     title = panel.label if panel.is_vector else ""
     for position, (line, row, own) in enumerate(zip(lines, values, marks, strict=True), 1):
         is_wordy = 2 * len(own) <= max(usual, 2) and any(map(is_word, row))
@@ -256,7 +256,7 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Picture]]:
         with located(f"line {line.number}" if line.number else f"pattern {position}"):
             label, states = _labelled_states(row, usual, coding)
             refuse_sums(label := label or line.label)
-        rows.append([Picture([state], label or title) for state in states])
+        rows.append([Bitmap([state], label or title) for state in states])
         title = ""
     return [[x for row in block for x in row] for filled, block in groupby(rows, bool) if filled]
 

@@ -12,7 +12,7 @@ from hopmap.read.plain import plain_text
 Shape = tuple[int, int]
 
 
-class Picture(NamedTuple):
+class Bitmap(NamedTuple):
     """Rows of 0 and 1, or of any marks of a state."""
 
     rows: list[str]
@@ -27,11 +27,11 @@ _QUOTED_ROW = re.compile(rf"""(?i)(["'])([{re.escape(_INKS + _PAPERS)}]{{2,}})\1
 _VARIABLE = re.compile(r"""(\w+)(?:\[\w*\])*["']? *[=:][\s"'\[{(]*$""")
 
 
-def read_pictures(text: str, shape: Shape | None = None) -> list[Picture] | None:
+def read_pictures(text: str, shape: Shape | None = None) -> list[Bitmap] | None:
     """Return the pictures in a text, or None if it is not drawn.
 
     >>> read_pictures("#./.#"), read_pictures('T = ["##", ".#"]')
-    ([Picture(rows=['10', '01'], label='')], [Picture(rows=['11', '01'], label='T')])
+    ([Bitmap(rows=['10', '01'], label='')], [Bitmap(rows=['11', '01'], label='T')])
     """
     if is_pbm(text):
         return _read_pbm(text)
@@ -64,7 +64,7 @@ def is_pbm(text: str) -> bool:
     return bool(re.match(r"(?ims)\s*P1\s+[#\d](?!.*^ *P2\s)", text))
 
 
-def _read_pbm(text: str) -> list[Picture]:
+def _read_pbm(text: str) -> list[Bitmap]:
     pictures = []
     for image in _uncommented(text).upper().split("P1")[1:]:
         found = re.fullmatch(r"\s*(\d{1,6})\s+(\d{1,6})\s([01\s]*)", image)
@@ -73,7 +73,7 @@ def _read_pbm(text: str) -> list[Picture]:
             raise InputError(
                 "a PBM picture needs P1, its width and height, and a 0 or 1 per pixel."
             )
-        pictures.append(Picture(pieces_of(pixels, int(found[1]))))
+        pictures.append(Bitmap(pieces_of(pixels, int(found[1]))))
     return pictures
 
 
@@ -94,7 +94,7 @@ def _ink_of(text: str) -> str | None:
     return max(inks, key=lambda ink: (ink != "O", counts[ink]), default=None)
 
 
-def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
+def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Bitmap]:
     """Read pictures parted by empty lines or by labels. Short rows end in inactive units."""
     lines = text.splitlines()
     kinds = _kinds_of_line([line.upper().rstrip() for line in lines], ink)
@@ -121,10 +121,10 @@ def _read_drawn(text: str, ink: str, shape: Shape | None) -> list[Picture]:
         )
     bits = ["".join("1" if x == ink else "0" for x in row.ljust(width)) for row in rows]
     labels = [block.label for block in blocks for _ in block.rows]
-    return [Picture(bits[i : i + height], labels[i]) for i in range(0, len(bits), height)]
+    return [Bitmap(bits[i : i + height], labels[i]) for i in range(0, len(bits), height)]
 
 
-def _blocks(lines: list[str], kinds: list[bool]) -> list[Picture]:
+def _blocks(lines: list[str], kinds: list[bool]) -> list[Bitmap]:
     """Return the runs of rows, with the titles above them, or below them if each has its own."""
     runs, titles = [], [""]
     for is_row, group in groupby(zip(lines, kinds, strict=True), key=lambda pair: pair[1]):
@@ -135,7 +135,7 @@ def _blocks(lines: list[str], kinds: list[bool]) -> list[Picture]:
         else:
             titles[-1] = _title(texts)
     are_below = len(runs) > 1 and not titles[0] and all(titles[1:])
-    return list(map(Picture, runs, titles[1:] if are_below else titles))
+    return list(map(Bitmap, runs, titles[1:] if are_below else titles))
 
 
 def _title(lines: list[str]) -> str:
@@ -188,7 +188,7 @@ def _without_labels(
     raise InputError(f"the first '{first}' may be a label or a row. Give shape = [rows, columns].")
 
 
-def _evenly_spaced(lines: list[str], kinds: list[bool], shape: Shape) -> list[Picture]:
+def _evenly_spaced(lines: list[str], kinds: list[bool], shape: Shape) -> list[Bitmap]:
     """On spaces, an empty row looks like a gap and a lone X like a label: the spacing must tell."""
     height, width = shape
     drawn = {i for i, is_row in enumerate(kinds) if is_row}
@@ -210,7 +210,7 @@ def _evenly_spaced(lines: list[str], kinds: list[bool], shape: Shape) -> list[Pi
             "an empty line may be a picture's first row or its last. Draw it with '.'."
         )
     return [
-        Picture([line.rstrip() for line in lines[start : start + height]], _title(lines[end:start]))
+        Bitmap([line.rstrip() for line in lines[start : start + height]], _title(lines[end:start]))
         for starts in likely
         for end, start in zip([0, *(start + height for start in starts)], starts, strict=False)
     ]

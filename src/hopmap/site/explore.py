@@ -16,12 +16,12 @@ from hopmap.text.values import as_text
 WORDS = {"edit": say_as("button", "Edit"), "size": say("Number of units")}
 
 
-Boxes = Mapping[str, str]
+Typed = Mapping[str, str]
 """What is typed, by names such as ``w12`` and ``θ1``. An empty box is 0."""
 
 
 def explorer(
-    language: str, settings: Boxes, weights: Boxes, thresholds: Boxes, temperature: str
+    language: str, settings: Typed, weights: Typed, thresholds: Typed, temperature: str
 ) -> Json:
     """Return the explorer's ``data`` at one temperature, or the ``fault`` of unreadable boxes."""
     boxes = _with_zeros({**weights, **thresholds})
@@ -36,20 +36,20 @@ def explorer(
     return {"data": opened.data(is_lazy=True), "fault": "", "unread": []}
 
 
-def level(language: str, temperature: str, **network: Boxes) -> Json:
+def level(language: str, temperature: str, **network: Typed) -> Json:
     """Return the numbers at another temperature, once the slider gets there."""
     return _opened(language, temperature=temperature, **network).level(Fraction(temperature))
 
 
 def _opened(
-    language: str, settings: Boxes, weights: Boxes, thresholds: Boxes, temperature: str
+    language: str, settings: Typed, weights: Typed, thresholds: Typed, temperature: str
 ) -> Explorer:
     keys = {"weights": _with_zeros(weights), "thresholds": list(_with_zeros(thresholds).values())}
     options = Options(temperature=(Fraction(temperature),), locale=Locale(language))
     return Explorer(build({**settings, **keys}), options)
 
 
-def _with_zeros(boxes: Boxes) -> dict[str, str]:
+def _with_zeros(boxes: Typed) -> dict[str, str]:
     return {name: text.strip() or "0" for name, text in boxes.items()}
 
 

@@ -1,7 +1,7 @@
 """What a variant shares with its original, so that both take the same work.
 
 A renamed network keeps each `UnitBehaviour`. One that is drawn anew keeps only the counts of its
-`Landscape`. In both, each question keeps its `effort`.
+`Profile`. In both, each question keeps its `effort`.
 """
 
 from collections import Counter
@@ -90,7 +90,7 @@ def _largest(network: Hopfield) -> tuple[Fraction, Fraction]:
     return weight, max([weight, *(abs(x) for key in VECTORS for x in getattr(network, key) if x)])
 
 
-class Landscape:
+class Profile:
     """A network's stable states, ties and sizes."""
 
     def __init__(self, network: Hopfield) -> None:
@@ -108,7 +108,7 @@ class Landscape:
         bonds = _bonds(self.network)
         return len(self.stable), len(stored), self.ties, bonds, self.network.denominator
 
-    def is_no_larger_than(self, original: "Landscape", is_warm: bool) -> bool:
+    def is_no_larger_than(self, original: "Profile", is_warm: bool) -> bool:
         """At T > 0 no exponent may grow either."""
         is_no_larger = all(map(le, self.sizes, original.sizes))
         return is_no_larger and (not is_warm or self.largest_field <= original.largest_field)

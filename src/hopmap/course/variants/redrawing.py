@@ -14,7 +14,7 @@ from hopmap.asks.question import Evaluation, Problem, Question, evaluate
 from hopmap.competitive.hamming import Hamming
 from hopmap.competitive.maxnet import Maxnet
 from hopmap.course.papers.own_text import size_of
-from hopmap.course.variants.fairness import LEARNED, Landscape, effort, passes
+from hopmap.course.variants.fairness import LEARNED, Profile, effort, passes
 from hopmap.discrete.bam.network import Bam, Pair, correlation
 from hopmap.discrete.network import VECTORS, Hopfield
 from hopmap.discrete.rbm.network import Rbm
@@ -40,9 +40,9 @@ def can_redraw(network: Network) -> bool:
     return type(network) is Maxnet
 
 
-def _landscape(network: Network) -> Landscape | None:
+def _landscape(network: Network) -> Profile | None:
     network = network.hopfield if isinstance(network, Bam) else network
-    return Landscape(network) if isinstance(network, Hopfield) and not network.symbols else None
+    return Profile(network) if isinstance(network, Hopfield) and not network.symbols else None
 
 
 class Redrawing:
@@ -82,7 +82,7 @@ class Redrawing:
         if self._given and self._landscape:
             if not (given := next(self._given)):
                 return None
-            draw.match(self._landscape.stable, Landscape(given).stable)
+            draw.match(self._landscape.stable, Profile(given).stable)
             return replace(given, patterns=tuple(map(draw.pattern, given.patterns)))
         if isinstance(model, Bam):
             pairs = tuple(Pair(draw.pattern(x, "x"), draw.pattern(y, "y")) for x, y in model.pairs)
@@ -232,7 +232,7 @@ def _with_gaps_of(old: State, new: State) -> State:
 
 
 def networks_like(
-    model: Landscape, is_warm: bool, chance: np.random.Generator, *, keeps_signs: bool = False
+    model: Profile, is_warm: bool, chance: np.random.Generator, *, keeps_signs: bool = False
 ) -> Iterator[Hopfield | None]:
     """Yield random networks with as many stable states and ties, and None after each batch.
 

@@ -27,7 +27,7 @@ from hopmap.course.papers.own_text import (
 )
 from hopmap.course.papers.sheets import answered, wrong_answers
 from hopmap.course.papers.wording import decimals_of, named_questions
-from hopmap.course.variants.fairness import Landscape, UnitBehaviour, effort
+from hopmap.course.variants.fairness import Profile, UnitBehaviour, effort
 from hopmap.course.variants.redrawing import Redrawing, can_redraw, networks_like
 from hopmap.course.variants.renaming import Renaming, Symmetries, renamed
 from hopmap.discrete.bam.network import Bam
@@ -230,7 +230,7 @@ class VariantSearch:
         if self._names_states:
             numbers = np.random.default_rng(self._chance.getrandbits(64))
             is_warm = any(truth.is_warm for truth in self.truths)
-            landscape = Landscape(_one_layer(self.network))
+            landscape = Profile(_one_layer(self.network))
             for base in networks_like(landscape, is_warm, numbers, keeps_signs=True):
                 renaming = self._symmetries.random(self._chance)
                 yield _Candidate(base, self.truths, renaming, is_redrawn=True) if base else None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -195,7 +196,7 @@ def _lower_tail(tosses: int, edge: int, share: Fraction) -> Number:
     if edge < 0 or (edge == 0 and not share):
         return Fraction(0)
     if tosses > _MOST_TERMS_AS_FRACTION:
-        return Real(lambda way: _tail_ball(way, tosses, edge, share), closed=False)
+        return Real(partial(_tail_ball, tosses, edge, share), closed=False)
     # By symmetry the two tails are what the few terms between them leave.
     at_edge = term = fmpz.bin_uiui(tosses, edge)
     middle = fmpz(0)
@@ -205,7 +206,7 @@ def _lower_tail(tosses: int, edge: int, share: Fraction) -> Number:
     return Fraction(2**tosses - int(middle) + int(2 * share) * int(at_edge), 2 ** (tosses + 1))
 
 
-def _tail_ball(way: Arithmetic, tosses: int, edge: int, share: Fraction) -> arb:
+def _tail_ball(tosses: int, edge: int, share: Fraction, way: Arithmetic) -> arb:
     if not isinstance(way, Balls):
         raise OutOfReachError
     term = arb(tosses).bin(edge) / arb(2) ** tosses
