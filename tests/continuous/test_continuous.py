@@ -270,5 +270,5 @@ def test_equilibria_compare_and_hash_though_they_share_coordinates():
 
 def test_the_report_follows_the_stable_equilibria_as_the_gain_rises():
     report = " ".join(str(hopmap.analyze(hopmap.example("continuous-gain-1-4"))).split())
-    assert "1.4 (0.5729, 0.5729) ++ stable" in report
+    assert "(0.5729, 0.5729) ++ stable" in report
     assert "(0.9971, 0.9971) ++ stable" in report

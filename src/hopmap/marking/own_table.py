@@ -8,6 +8,8 @@ from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from hopmap.asks.ask import Quantity
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.temperature.laws import entropy_in, intersection
@@ -93,11 +95,13 @@ class OwnTable:
 
     def arrows(self) -> list[tuple[State, State]]:
         """Return the single flips that lead downhill, or that the tie rule makes."""
-        network, energies, arrows = self.network, self.energies, []
-        for state, unit in product(energies, network.free):
+        network, arrows = self.network, []
+        ranks = {energy: rank for rank, energy in enumerate(sorted(set(self.energies.values())))}
+        heights = {state: ranks[energy] for state, energy in self.energies.items()}
+        for state, unit in product(heights, network.free):
             other, is_on = network.units.flipped(state, unit), state.is_on(unit)
-            drop = energies[state] - energies[other]
-            if can_flip(-drop if is_on else drop, is_on, network.conventions.tie):
+            drop = heights[state] - heights[other]
+            if drop > 0 or (drop == 0 and can_flip(np.array(0), is_on, network.conventions.tie)):
                 arrows.append((state, other))
         return arrows
 

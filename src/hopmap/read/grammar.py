@@ -104,7 +104,8 @@ class Group(str):
 
     @property
     def inside(self) -> str:
-        return self[1:-1].strip()
+        inside = self[1:-1].strip()
+        return self.lines[0] if inside == self.lines[0] else inside  # That one is parsed already.
 
 
 class Framed(str):
@@ -172,6 +173,8 @@ def lines_of(text: str) -> tuple[Line, ...]:
     >>> [type(piece).__name__ for piece in lines_of("W = 2*[0 (1)]'")[0].pieces]
     ['Tag', 'Framed']
     """
+    if isinstance(text, Line):
+        return (text,)
     return _remembered(text) if len(text) <= _LONGEST_CACHED else _lines_of(text)
 
 

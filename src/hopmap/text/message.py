@@ -13,7 +13,7 @@ stands a template of `formula`. The template must be a literal, so that it can b
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from hopmap.text.formula import Holes, compiled
 from hopmap.text.style import Style, languages, translations
@@ -51,6 +51,9 @@ class Message(Text):
         return catalogue.gettext(self.template)
 
     def styled(self, style: Style) -> Node:
+        return self._styled(style) if self.holes else _styled_without_holes(self, style)
+
+    def _styled(self, style: Style) -> Node:
         pieces = _pieces(self.translated(style.locale.language))
         return prose(self._styled_piece(piece, style) for piece in pieces)
 
@@ -63,6 +66,9 @@ class Message(Text):
         if type(value) is int and value >= 0:  # A count or a unit's number is part of the words.
             return f"{value:,}".replace(",", style.locale.thousands)
         return styled(value, style)
+
+
+_styled_without_holes = lru_cache(maxsize=4096)(Message._styled)
 
 
 @cache
