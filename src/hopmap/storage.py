@@ -10,7 +10,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -48,7 +48,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 def write_files(
-    contents: Mapping[Path, bytes | str],
+    contents: Mapping[Path, bytes | str] | Iterable[tuple[Path, bytes | str]],
     inputs: Iterable[Path] = (),
     *,
     force: bool = False,
@@ -58,28 +58,28 @@ def write_files(
 
     None may be one of `inputs`. Without `force`, a file that can be edited is replaced only if
     hopmap wrote it and it is unchanged, or if it is `merged`: the caller has kept its changes.
-    A file keeps its permissions and links.
+    A file keeps its permissions and links. Pairs may be made while the earlier ones are written.
     """
-    files = {path: x.encode() if isinstance(x, str) else x for path, x in contents.items()}
-    sources = [source for source in inputs if source.exists()]
-    targets = {}
-    for path, content in files.items():
-        with _writing(path):
-            _require_replaceable(path, sources)
-            targets[path] = path.resolve()
-            if not (force or path in merged) and _holds_work(path, content):
-                raise InputError(
-                    f"{path}: {_whose(path)}. Choose another name, or replace it with --force."
-                )
+    sources, folder = [source for source in inputs if source.exists()], cache(Path.resolve)
+    drafts: dict[Path, tuple[Path, Path]] = {}
+    editable: dict[Path, bytes] = {}
     with ExitStack() as undo:
-        drafts: dict[Path, Path] = {}
-        for path, content in files.items():
+        for path, given in contents.items() if isinstance(contents, Mapping) else contents:
+            content = given.encode() if isinstance(given, str) else given
             with _writing(path):
-                drafts[path] = _draft(targets[path], len(drafts), content, undo)
-        _record({targets[path]: x for path, x in files.items() if not _is_picture(path)}, undo)
-        for path, draft in drafts.items():
+                _require_replaceable(path, sources)
+                if not (force or path in merged) and _holds_work(path, content):
+                    raise InputError(
+                        f"{path}: {_whose(path)}. Choose another name, or replace it with --force."
+                    )
+                file = path.resolve() if path.is_symlink() else folder(path.parent) / path.name
+                drafts[path] = _draft(file, len(drafts), content, undo), file
+            if not _is_picture(path):
+                editable[file] = content
+        _record(editable, undo)
+        for path, (draft, file) in drafts.items():
             with _writing(path):
-                _put_in_place(draft, targets[path], undo)
+                _put_in_place(draft, file, undo)
         undo.pop_all()
 
 

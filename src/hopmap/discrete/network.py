@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import chain
 from math import lcm, prod
-from operator import add
+from operator import add, neg
 from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -78,7 +78,7 @@ class Hopfield(Network):
                 " Give one row and one column for each unit, with no headings or thresholds."
             )
         for key in VECTORS:
-            object.__setattr__(self, key, getattr(self, key) or (Fraction(0),) * rows)
+            object.__setattr__(self, key, getattr(self, key) or _zeros(rows))
         lengths = [(key, len(getattr(self, key)) or rows) for key in (*VECTORS, "names")]
         for key, length in (*lengths, *(("patterns", len(state)) for state in self.patterns)):
             if length != rows:
@@ -222,11 +222,11 @@ class Hopfield(Network):
     @cached_property
     def offsets(self) -> Row:
         """The field in the absence of weights: biases + inputs − thresholds."""
-        vectors = zip(self.thresholds, self.biases, self.inputs, strict=True)
-        return tuple(
-            bias + external - threshold if bias or external else -threshold
-            for threshold, bias, external in vectors
-        )
+        offsets = tuple(map(neg, self.thresholds))
+        for vector in (self.biases, self.inputs):
+            if vector != _zeros(self.size):
+                offsets = tuple(map(add, offsets, vector))
+        return offsets
 
     @cached_property
     def symbols(self) -> tuple[str, ...]:
@@ -261,8 +261,7 @@ class Hopfield(Network):
         return self.weights.row_times(index, state.values) + self.offsets[index]
 
     def fields(self, state: State) -> Row:
-        sums = self.weights.times(state.values)
-        return tuple(total + offset for total, offset in zip(sums, self.offsets, strict=True))
+        return tuple(map(add, self.weights.times(state.values), self.offsets))
 
     def energy(self, state: State) -> Any:
         """Return the standard energy, on which dynamics and probabilities rest."""
@@ -477,6 +476,11 @@ class _FreePart(Hopfield):
 
     def style(self, digits: int | None = None, locale: Locale = ENGLISH) -> Style:
         return replace(super().style(digits, locale), clamp=self.clamped.conventions.clamp)
+
+
+@cache
+def _zeros(size: int) -> Row:
+    return (Fraction(0),) * size
 
 
 def _rewritten(state: AnyState, marks: Iterable[str]) -> AnyState:

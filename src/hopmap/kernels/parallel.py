@@ -18,6 +18,7 @@ WORKERS = min(os.cpu_count() or 1, 2)
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 _MOST_PROCESSES, _JOBS_IN_HAND = 4, 3
+_NO_BLAS_THREADS = {"OPENBLAS_NUM_THREADS": "1"}  # They would spin while the others work.
 _Result = TypeVar("_Result")
 
 
@@ -68,7 +69,7 @@ class Workers:
 
         if count := min(cpu_count(), _MOST_PROCESSES) - 1:
             leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-            self._pool = ProcessPoolExecutor(count, initializer=leave_ctrl_c)
+            self._pool = ProcessPoolExecutor(count, initializer=leave_ctrl_c, env=_NO_BLAS_THREADS)
             self._room = count * _JOBS_IN_HAND
             self.starting = [self._pool.submit(first_job) for _ in range(count)]
 

@@ -39,8 +39,9 @@ def remembered(method: Method) -> Method:
 
     @wraps(method)
     def recall(self: object, *arguments: Hashable) -> Any:
-        results, key = vars(self).setdefault("_results", {}), (method, arguments)
-        if (result := results.get(key, _UNKNOWN)) is _UNKNOWN:
+        if (results := self.__dict__.get("_results")) is None:
+            results = self.__dict__["_results"] = {}
+        if (result := results.get(key := (method, arguments), _UNKNOWN)) is _UNKNOWN:
             result = results[key] = method(self, *arguments)
         return result
 
@@ -110,8 +111,12 @@ class Attempt:
             return bool(self.network.symbols)  # They are about the network's own unknowns.
         return Trait.WITHOUT_WEIGHTS not in ask.traits and ask.gives is not Quantity.WEIGHTS
 
-    @cached_property
+    @property
     def value(self) -> Any:
+        return self._finished if self.afterwards else self.calculation.value
+
+    @cached_property
+    def _finished(self) -> Any:
         value = self.calculation.value
         for step in self.afterwards:
             value = step(value)

@@ -68,6 +68,7 @@ class Mistake:
         return together(self.advice, truth.network.rule(self.key) if self.key else None)
 
 
+@cache
 def _gives(*quantities: Quantity) -> Precondition:
     return lambda attempt: attempt.ask.gives in quantities
 
@@ -81,6 +82,16 @@ def _updates(*updates: str) -> Precondition:
             "temperature" in attempt.ask.parameters and Quantity.ENERGY in attempt.ask.computed_from
         )
     )
+
+
+@cache
+def _reads(key: str) -> Precondition:
+    return lambda attempt: key in attempt.truth.convention_keys
+
+
+@cache
+def _has(key: str) -> Precondition:
+    return lambda attempt: any(parameter(attempt.network, key) or ())
 
 
 def _uses_weights(attempt: Attempt) -> bool:
@@ -211,8 +222,8 @@ def _conventions() -> Iterator[Mistake]:
         ("score", "score", choices("score"), say("The patterns are scored in another way.")),
         ("clip", "clip", (True, False), say("Negative activations are treated in another way.")),
     ):
-        for value in values:
-            yield Mistake(cause, advice, convention(key, value), (_rests_on_patterns,), key=key)
+        where: tuple[Precondition, ...] = _reads(key), _rests_on_patterns
+        yield from (Mistake(cause, advice, convention(key, x), where, key=key) for x in values)
     advice = say("All units are updated at once. Update one at a time, from the latest state.")
     where = (_updates("random", "sequential"),)
     yield Mistake("synchronous", advice, convention("update", "synchronous"), where)
@@ -252,7 +263,7 @@ def _fields() -> Iterator[Mistake]:
         ("visible_biases", "hidden_biases"): of_biases,
         ("inputs",): of_inputs,
     }.items():
-        where = (_uses_weights, _is_rbm) if len(keys) > 1 else (_uses_weights,)
+        where = (_uses_weights, *map(_has, keys))
         yield Mistake("threshold-sign", negated, reworks.vectors_times(-1, *keys), where)
         yield Mistake("threshold-ignored", ignored, reworks.vectors_times(0, *keys), where)
     where = (_gives(Quantity.DESIGN),)

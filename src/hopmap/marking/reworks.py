@@ -101,13 +101,10 @@ def without_diagonal(matrix: Matrix) -> Matrix | None:
 
 
 def vectors_times(factor: int, *keys: str) -> Rework:
-    """Return the rework that scales the vectors `keys`, where none of them is 0."""
-
     def change(network: Network) -> Any:
-        vectors = {key: parameter(network, key) or () for key in keys}
-        if not all(map(any, vectors.values())) or parameter(network, "weights") is None:
+        if parameter(network, "weights") is None:
             return None
-        scaled = {key: tuple(x * factor for x in vector) for key, vector in vectors.items()}
+        scaled = {key: tuple(x * factor for x in parameter(network, key)) for key in keys}
         return with_parameters(network, **scaled)
 
     return changing(change)

@@ -315,9 +315,7 @@ class Search:
     @cached_property
     def _showing(self) -> list[Mistake]:
         """The mistakes that change the value."""
-        with allowing(OPERATIONS // _SHARES_OF_THE_BUDGET):
-            made = [mistake for mistake in self.mistakes if mistake.made_in(self.start)]
-        return [mistake for mistake in made if self.wrong((mistake,))]
+        return [mistake for mistake in self.mistakes if self.wrong((mistake,))]
 
     @cached_property
     def is_cut_short(self) -> bool:

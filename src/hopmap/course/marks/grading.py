@@ -8,7 +8,6 @@ from itertools import chain
 from math import ceil, comb, prod
 from pathlib import Path
 
-from hopmap.asks.catalogue import every_ask
 from hopmap.asks.question import Evaluation, Problem, ProblemSet
 from hopmap.course.marks.answer_key import AnswerKey, Shares, unmarked
 from hopmap.course.marks.cells import Bank, truth_in, typed_answer
@@ -40,12 +39,12 @@ def workers_for(answers: Path) -> Workers:
     """Return those that a large class needs. They load hopmap while its files are read."""
     workers = Workers()
     if answers.is_file() and answers.stat().st_size >= _FEWEST_BYTES_TO_SHARE:
-        workers.hire(_load_asks)
+        workers.hire(_load)
     return workers
 
 
-def _load_asks() -> None:
-    every_ask()
+def _load() -> None:
+    """To call this, a worker imports this module, and so all that marking needs."""
 
 
 def load_variants(source: Path | Problem | ProblemSet, encoding: str | None = None) -> Variants:

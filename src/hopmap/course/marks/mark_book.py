@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 from hopmap.course.marks.grades import (
@@ -52,6 +53,8 @@ _LONGEST_FILE_NAME = 60
 _HEAD = re.compile(r"(.+)\n=+\n\nTotal: \S+ of \d")
 
 _Sheets = Mapping[str, Sequence[Sequence[CellValue]]]
+_Pages = Mapping[str, tuple[Path, Path]]
+"""Each student's feedback: as plain text, and as a web page."""
 
 
 def marks_path(output: Path) -> Path:
@@ -87,26 +90,36 @@ def write_marks(
             grades = _with_notice(grades, line.format(shares[name]))
     grades, lost = with_overrides(grades, earlier)
     sheets = _sheets(grades, lost, is_workbook(path))
-    files: dict[Path, bytes | str] = {}
-    if is_workbook(path):
-        notes = _notes(sheets, earlier)
-        aside = workers.offer(workbook_bytes, sheets, notes)
-        files |= _feedback_files(grades, path)
-        files[path] = aside.result() if aside else workbook_bytes(sheets, notes)
-    else:
-        files |= _feedback_files(grades, path)
-        files |= {beside(path, name): csv_text(rows) for name, rows in sheets.items()}
     unproven, attic = _unproven(earlier), path.with_name(f"{path.stem}-earlier")
-    files |= {attic / file.name: read_bytes(file) for file in unproven}
+    pages = _feedback_paths(grades, path)
+    copies = ((attic / file.name, read_bytes(file)) for file in unproven)
+    files = chain(_files(grades, pages, sheets, earlier, workers), copies)
     merged = {*unproven, *(beside(path, name) for name in ("marks", *LISTS))}
     write_files(files, inputs, force=earlier.force, merged=merged if earlier.sheets else ())
     if unproven:
         notice = f"The earlier feedback or summary may hold your changes, and is kept in {attic}."
         grades = _with_notice(grades, notice)
-    if removed := _remove_stale(path, files, set(unproven)):
+    if removed := _remove_stale(path, {*chain(*pages.values())}, set(unproven)):
         notice = f"Removed the feedback of students who are not in the class: {listed(removed)}."
         grades = _with_notice(grades, notice)
     return grades
+
+
+def _files(
+    grades: Grades, pages: _Pages, sheets: _Sheets, earlier: EarlierMarks, workers: Workers
+) -> Iterator[tuple[Path, bytes | str]]:
+    """Yield the feedback, and then the marks, whose workbook a worker makes meanwhile."""
+    path, feedback = earlier.path, Feedback(grades)
+    notes = _notes(sheets, earlier) if is_workbook(path) else {}
+    aside = workers.offer(workbook_bytes, sheets, notes) if is_workbook(path) else None
+    with progress("Writing feedback", len(pages)) as advance:
+        for student, paths in pages.items():
+            yield from zip(paths, feedback.files(student), strict=True)
+            advance(1)
+    if is_workbook(path):
+        yield path, aside.result() if aside else workbook_bytes(sheets, notes)
+    else:
+        yield from ((beside(path, name), csv_text(rows)) for name, rows in sheets.items())
 
 
 def _with_notice(grades: Grades, notice: str) -> Grades:
@@ -163,7 +176,7 @@ def _sheets(
     summary += [[text] for text in (*grades.notices, *conventions)]
     sheets = {"marks": _numbers(grades.table(status=not has_notes)), **lists, "summary": summary}
     return {
-        name: [[None if value == "" else value for value in row] for row in rows]
+        name: [[None if type(x) is str and not x else x for x in row] for row in rows]
         for name, rows in sheets.items()
     }
 
@@ -216,18 +229,16 @@ def _stem(student: str) -> str:
     return re.sub(r"[^\w@.+-]+", "_", student)[:_LONGEST_FILE_NAME].strip("._") or "student"
 
 
-def _feedback_files(grades: Grades, marks: Path) -> dict[Path, str]:
-    files, taken = {}, {"con", "prn", "aux", "nul"}  # Windows keeps these for itself.
-    feedback, folder = Feedback(grades), _folder(marks)
-    with progress("Writing feedback", len(grades.students)) as advance:
-        for student in grades.students:
-            name = _stem(student)
-            while name.casefold() in taken:
-                name += "_"
-            taken.add(name.casefold())
-            files[folder / f"{name}.txt"], files[folder / f"{name}.html"] = feedback.files(student)
-            advance(1)
-    return files
+def _feedback_paths(grades: Grades, marks: Path) -> _Pages:
+    paths, folder = {}, _folder(marks)
+    taken = {"con", "prn", "aux", "nul"}  # Windows keeps these for itself.
+    for student in grades.students:
+        name = _stem(student)
+        while name.casefold() in taken:
+            name += "_"
+        taken.add(name.casefold())
+        paths[student] = folder / f"{name}.txt", folder / f"{name}.html"
+    return paths
 
 
 def _remove_stale(marks: Path, fresh: Collection[Path], copied: Collection[Path]) -> list[str]:

@@ -243,8 +243,8 @@ def workbook_bytes(
             own = {(at.row, at.column): x for at, x in (notes or {}).items() if at.sheet == name}
             formats = {at: _add_note(book, sheet, at, note) for at, note in own.items()}
             for j, column in enumerate(zip_longest(*rows)):
-                width = min(max(_NARROWEST, *(len(str(value)) + 2 for value in column)), _WIDEST)
-                is_text = all(isinstance(value, str) for value in column)
+                width = min(max(_NARROWEST, *(len(str(x)) + 2 for x in set(column))), _WIDEST)
+                is_text = set(map(type, column)) == {str}
                 if suffixes := [len(x.suffix) for at, x in own.items() if at[1] == j]:
                     width += max(suffixes)
                 sheet.set_column(j, j, width, text if is_text else None)
