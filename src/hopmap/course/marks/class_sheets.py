@@ -7,14 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hopmap.asks.question import Problem, ProblemSet, Question
-from hopmap.course.marks.cells import (
-    NO_RESPONSE,
-    TICK_THE_TEXT,
-    Bank,
-    parts_of,
-)
 from hopmap.course.marks.columns import FOOTER, REMARKS, Columns, find_columns, means
 from hopmap.course.marks.grades import points_text
+from hopmap.course.marks.responses import NO_RESPONSE, TICK_THE_TEXT, Bank, parts_of
 from hopmap.course.marks.spreadsheets import (
     Cell,
     CellNote,

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from hopmap.asks.question import Evaluation, Problem, ProblemSet
 from hopmap.course.marks.answer_key import AnswerKey, Shares, unmarked
-from hopmap.course.marks.cells import Bank, truth_in, typed_answer
+from hopmap.course.marks.cells import truth_in, typed_answer
 from hopmap.course.marks.class_sheets import Variants, by_variant, read_class, variant_name
 from hopmap.course.marks.column_order import require_right_order
 from hopmap.course.marks.grades import Grades, Mark
+from hopmap.course.marks.responses import Bank
 from hopmap.course.marks.spreadsheets import Cell
 from hopmap.course.marks.submissions import Submission
 from hopmap.course.problems import load

@@ -23,7 +23,7 @@ from hopmap.asks.estimates import Estimate
 from hopmap.asks.kinds import STATE, Count, StateKind
 from hopmap.asks.question import Evaluation, Question
 from hopmap.course.papers.contents import NO, YES, Item, Paper, Section, points_of
-from hopmap.course.papers.wording import decimals_of, named_questions
+from hopmap.course.papers.wording import decimals_of, has_inequalities, named_questions
 from hopmap.exact.integers import decimal_places
 from hopmap.exact.real import Real, fixed, rounded
 from hopmap.exact.states import Coding, State
@@ -302,11 +302,6 @@ def _advice(form: Blank, item: Item) -> Iterator[Text | Node]:
         yield say("Put a space after each {sign}.", sign="<")
     if not _is_markable(form):
         yield say("This answer is marked after the quiz, whatever Moodle shows at first.")
-
-
-def has_inequalities(truth: Evaluation) -> bool:
-    """Return whether a right answer may be typed with a ``<``. An arrow, ``->``, is no sign."""
-    return bool(re.search("[<≤≥]|(?<!-)>", truth.kind.show(truth.value, truth.style())))
 
 
 def _weights(forms: Sequence[Blank], points: Sequence[Fraction]) -> list[int]:

@@ -1,5 +1,6 @@
 """A question in words, and the form that its answer takes, said so as to give no answer away."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -248,3 +249,8 @@ def _single_kind(truth: Evaluation) -> Kind:
     """Return the kind of one outcome, whether or not chance decided among several."""
     kind = truth.kind
     return kind.item if isinstance(kind, OutcomesOf) else kind
+
+
+def has_inequalities(truth: Evaluation) -> bool:
+    """Return whether a right answer may be typed with a ``<``. An arrow, ``->``, is no sign."""
+    return bool(re.search("[<≤≥]|(?<!-)>", truth.kind.show(truth.value, truth.style())))
