@@ -5,7 +5,7 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -68,8 +68,7 @@ class Workers:
         from loky import ProcessPoolExecutor, cpu_count
 
         if count := min(cpu_count(), _MOST_PROCESSES) - 1:
-            leave_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-            self._pool = ProcessPoolExecutor(count, initializer=leave_ctrl_c, env=_NO_BLAS_THREADS)
+            self._pool = ProcessPoolExecutor(count, initializer=_begin, env=_NO_BLAS_THREADS)
             self._room = count * _JOBS_IN_HAND
             self.starting = [self._pool.submit(first_job) for _ in range(count)]
 
@@ -84,6 +83,12 @@ class Workers:
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
+
+
+def _begin() -> None:
+    """A worker leaves Ctrl-C to its parent, and lives too briefly to need the collector."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()
 
 
 @contextmanager

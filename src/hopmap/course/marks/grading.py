@@ -19,7 +19,7 @@ from hopmap.course.marks.spreadsheets import Cell
 from hopmap.course.marks.submissions import Submission
 from hopmap.course.problems import load
 from hopmap.errors import HopmapError, InputError, located
-from hopmap.kernels.parallel import Workers, no_garbage_collection
+from hopmap.kernels.parallel import Workers
 from hopmap.marking.attempts import Answer, remembered
 from hopmap.marking.carrying import Penalties
 from hopmap.marking.verdicts import Verdict
@@ -219,11 +219,10 @@ def _marked(
     shares: Shares,
     advance: Callable[[float], None] = lambda _: None,
 ) -> _Marked:
-    with no_garbage_collection():
-        key, marked = AnswerKey(pile.problem, pile.variant, shares), _Marked(penalties=penalties)
-        for paper in pile.papers:
-            marked.marks[paper.student] = key.mark(paper, penalties[paper.student])
-            advance(1)
+    key, marked = AnswerKey(pile.problem, pile.variant, shares), _Marked(penalties=penalties)
+    for paper in pile.papers:
+        marked.marks[paper.student] = key.mark(paper, penalties[paper.student])
+        advance(1)
     marked.statements[pile.problem.id, pile.variant] = key.statement()
     marked.notices += key.disagreements()
     return marked
