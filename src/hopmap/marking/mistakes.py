@@ -62,7 +62,9 @@ class Mistake:
 
     def made_in(self, attempt: Attempt) -> list[Attempt]:
         """Return each way to make this mistake in an attempt."""
-        return attempt.changed(reworks.in_some_rows, self.rework)
+        if len(attempt.truth.temperatures) > 1:
+            return attempt.changed(reworks.in_some_rows, self.rework)
+        return attempt.changed(self.rework)
 
     def advice_for(self, truth: Evaluation) -> Text:
         return together(self.advice, truth.network.rule(self.key) if self.key else None)

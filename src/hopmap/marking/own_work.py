@@ -81,7 +81,7 @@ def following(
 
 def _same_weights(first: Evaluation, second: Evaluation) -> bool:
     """A question with its own `scale` or `diagonal` is about other weights."""
-    one, other = (getattr(truth.network, "weights", None) for truth in (first, second))
+    one, other = getattr(first.network, "weights", None), getattr(second.network, "weights", None)
     return one is other or bool(one == other)
 
 

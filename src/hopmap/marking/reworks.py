@@ -22,7 +22,7 @@ from hopmap.marking.attempts import (
     value_of,
     with_parameters,
 )
-from hopmap.networks.build import relearned, vary
+from hopmap.networks.build import build, keys_of, vary
 from hopmap.networks.network import Network
 
 _MOST_STEPS, _MOST_PASSES, _MOST_ITERATIONS = 100, 4, 24
@@ -71,7 +71,9 @@ def rule(right: str, used: str) -> Rework:
     def change(network: Network) -> Network | None:
         if not (network.recipe and network.recipe.rule == right):
             return None
-        return relearned(replace(network, recipe=replace(network.recipe, rule=used, activity=None)))
+        conventions = {key: network.conventions.written(key) for key in network.conventions.stated}
+        keys = {key: x for key, x in keys_of(network).items() if key != "activity"}
+        return build(keys | conventions | {"rule": used})
 
     return changing(change)
 
@@ -275,11 +277,11 @@ def _at_other_temperatures(attempt: Attempt, change: Callable[[Any], Any]) -> At
 
 
 def in_some_rows(before: Attempt, rework: Rework) -> Iterator[Attempt]:
-    """Yield a mistake as it is and, in a table by temperature, in one row or those at T > 0."""
+    """Yield a mistake in all of a table by temperature, in one row, or in those at T > 0."""
     temperatures = before.truth.temperatures
     for after in rework(before):
         yield after
-        if len(temperatures) > 1 and not after.truncates:
+        if not after.truncates:
             for rows in dict.fromkeys([tuple(filter(None, temperatures)), *zip(temperatures)]):
                 if rows != temperatures:
                     yield replace(before, afterwards=()).by(partial(_mixed, before, after, rows))

@@ -287,7 +287,7 @@ def _answer(cell: Cell, columns: Columns) -> Cell:
     parts = parts_of(cell.text)
     if parts and [number for number, _ in parts] == list(range(1, len(parts) + 1)):
         return _from_boxes(cell, [text for _, text in parts])
-    return replace(cell, text="" if cell.text == NO_RESPONSE else cell.text, lost_tags=True)
+    return cell._replace(text="" if cell.text == NO_RESPONSE else cell.text, lost_tags=True)
 
 
 def _from_boxes(cell: Cell, boxes: Sequence[str]) -> Cell:
@@ -295,7 +295,7 @@ def _from_boxes(cell: Cell, boxes: Sequence[str]) -> Cell:
     if len(empty) == len(boxes):
         return Cell()
     doubt = f"box {empty[0]} of {len(boxes)} is empty." if empty else ""
-    return replace(cell, text="; ".join(boxes), doubt=doubt)
+    return cell._replace(text="; ".join(boxes), doubt=doubt)
 
 
 def _remarks(table: _Table, questions: Sequence[Question]) -> Iterator[str]:

@@ -30,8 +30,7 @@ CellValue = str | Decimal | None
 """What is written to a cell: text, a number or nothing. An empty text stays text when typed in."""
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     """A cell's text, and what the file says that it is. A CSV file does not say.
 
     `doubt` says why the text cannot be trusted. If it `lost_tags`, whatever looked like an HTML
