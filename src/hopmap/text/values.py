@@ -75,7 +75,12 @@ class Deferred(Text):
     make: Callable[[Style], object]
 
     def styled(self, style: Style) -> Node:
-        return styled(self.make(style), style)
+        return _made(self.make, style)
+
+
+@lru_cache(maxsize=32)  # A remark is told twice in a row: to the lecturer and to the student.
+def _made(make: Callable[[Style], object], style: Style) -> Node:
+    return styled(make(style), style)
 
 
 @dataclass(frozen=True)

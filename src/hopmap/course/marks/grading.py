@@ -203,7 +203,8 @@ def _marked_piles(
     for pile, left in zip(piles, reversed(range(len(piles))), strict=True):
         penalties = {paper.student: dict(known.get(paper.student, {})) for paper in pile.papers}
         # The last piles stay here, so that all finish together.
-        if len(away) < left and (future := workers.offer(_marked, pile, penalties, shares)):
+        has_time = left and len(away) <= left
+        if has_time and (future := workers.offer(_marked, pile, penalties, shares)):
             away.append((pile, future))
         else:
             yield pile, _marked(pile, penalties, shares, advance)
