@@ -76,19 +76,16 @@ Penalties = dict[str, Penalty]
 """By the name of the cause."""
 
 
-def judged(
-    paper: Sequence[Response], carries: bool = True, penalties: Penalties | None = None
-) -> list[Judgement]:
-    """Return the verdict on each of one student's answers to a problem, in their order.
+def judged(paper: Sequence[Response]) -> list[Judgement]:
+    """Return the verdict on each of one student's answers to a problem, in their order."""
+    return list(map(Student(paper, {}).judge, paper))
+
+
+class Student:
+    """What a student has got wrong so far. `judge` takes the answers of the `paper` in turn.
 
     `penalties` are those of earlier problems. The new ones are added to them.
     """
-    student = _Student(paper, {} if penalties is None else penalties)
-    return [student.judge(response, carries) for response in paper]
-
-
-class _Student:
-    """What a student has got wrong so far."""
 
     def __init__(self, paper: Sequence[Response], penalties: Penalties) -> None:
         self._passed = [each.judge.search for each in paper if each.first.verdict.is_right]
@@ -102,7 +99,7 @@ class _Student:
         self._fillers: list[Earlier] = []
         self._penalised = penalties
 
-    def judge(self, response: Response, carries: bool) -> Judgement:
+    def judge(self, response: Response, carries: bool = True) -> Judgement:
         judge, answer, result, _ = response
         if result.verdict is Verdict.CORRECT:
             return result

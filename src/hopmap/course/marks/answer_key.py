@@ -1,7 +1,7 @@
 """The marks for one variant of one problem: from each cell to its verdict and its points."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
@@ -23,7 +23,7 @@ from hopmap.errors import InputError, located
 from hopmap.exact.real import Real, rounded
 from hopmap.exact.states import State
 from hopmap.marking.attempts import Answer, remembered
-from hopmap.marking.carrying import Penalties, Response, judged
+from hopmap.marking.carrying import Penalties, Response, Student
 from hopmap.marking.verdicts import Judge, Judgement, Note, Verdict
 from hopmap.read.answers import is_blank
 from hopmap.read.plain import shortened
@@ -104,32 +104,39 @@ class AnswerKey:
                     f"against {shortened(true)}."
                 )
 
-    def mark(self, paper: Submission, penalties: Penalties, carries: bool = True) -> list[Mark]:
-        """Return a mark for each cell. The student's `penalties` gain those of this problem."""
-        if paper.fault:
-            return unmarked(paper, self._problem, self._variant, paper.fault)
-        cells = {x: paper.cells[x.question.id] for x in self._items if x.question.id in paper.cells}
-        outcomes, responses = {}, {}
+    def mark(
+        self,
+        papers: Sequence[Submission],
+        penalties: Mapping[str, Penalties],
+        carries: bool = True,
+        advance: Callable[[float], None] = lambda _: None,
+    ) -> dict[str, list[Mark]]:
+        """Return each student's marks. Their `penalties` gain those of this problem.
+
+        The whole pile is marked on one question before the next, which is quicker.
+        """
+        marks = {
+            x.student: unmarked(x, self._problem, self._variant, x.fault) if x.fault else []
+            for x in papers
+        }
+        sound = [paper for paper in papers if not paper.fault]
         with using(self._problem.locale.notation):
-            for item, cell in cells.items():
-                reading = item.read(cell, paper.is_export)
-                if isinstance(reading, Response):
-                    responses[item] = reading
-                else:
-                    outcomes[item] = reading
-            judgements = judged(list(responses.values()), carries, penalties)
-            for (item, response), judgement in zip(responses.items(), judgements, strict=True):
-                outcomes[item] = item.outcome(judgement, response.answer)
-        return [
-            Mark(
-                student=paper.student,
-                variant=self._variant,
-                answer=f"={cell.formula}" if cell.formula else cell.text,
-                **item.fields,
-                **outcomes[item],
-            )
-            for item, cell in cells.items()
-        ]
+            readings = {item: item.read_all(sound) for item in self._items}
+            students = {}
+            for name in marks:
+                own = (by_student.get(name) for by_student in readings.values())
+                students[name] = Student(
+                    [x for x in own if isinstance(x, Response)], penalties[name]
+                )
+            for item, by_student in readings.items():
+                for paper in (paper for paper in sound if paper.student in by_student):
+                    outcome = by_student[paper.student]
+                    if isinstance(outcome, Response):
+                        judgement = students[paper.student].judge(outcome, carries)
+                        outcome = item.outcome(judgement, outcome.answer)
+                    marks[paper.student].append(item.mark(paper, self._variant, outcome))
+                advance(len(papers) / len(readings))
+        return marks
 
 
 def _place(problem: Problem, question: Question) -> str:
@@ -137,7 +144,7 @@ def _place(problem: Problem, question: Question) -> str:
 
 
 class _Item:
-    """One question of one variant. `fields` are those of a `Mark` that every student shares."""
+    """One question of one variant."""
 
     def __init__(
         self, problem: Problem, question: Question, earlier: Sequence[Evaluation], shares: Shares
@@ -151,7 +158,7 @@ class _Item:
         self._style, self._judge = truth.style(locale=problem.locale), Judge(truth)
         self._refers_back = refers_back(truth, earlier)
         wording = together(*question_paragraphs(on_paper(truth), earlier))
-        self.fields: dict[str, Any] = {
+        self._fields: dict[str, Any] = {
             "id": question.id,
             "problem": problem.id,
             "question": styled(wording, self._style),
@@ -178,8 +185,19 @@ class _Item:
         text = as_text(tree)
         return tree if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
+    def read_all(self, papers: Sequence[Submission]) -> dict[str, Response | _Outcome]:
+        id = self.question.id
+        return {x.student: self._read(x.cells[id], x.is_export) for x in papers if id in x.cells}
+
+    def mark(self, paper: Submission, variant: str, outcome: _Outcome) -> Mark:
+        cell = paper.cells[self.question.id]
+        answer = f"={cell.formula}" if cell.formula else cell.text
+        return Mark(
+            student=paper.student, variant=variant, answer=answer, **self._fields, **outcome
+        )
+
     @remembered
-    def read(self, cell: Cell, is_export: bool) -> Response | _Outcome:
+    def _read(self, cell: Cell, is_export: bool) -> Response | _Outcome:
         """Return the answer in a cell or, if there is none to judge, the outcome."""
         if by_hand := _by_hand(cell, self.question, is_export):
             return by_hand

@@ -161,9 +161,9 @@ def _marked_papers(
             for paper in doubted:
                 student, doubt = paper.student, doubts[paper.student]
                 whole.notices.append(f"{student} ({paper.place}): {doubt}. Check the variant.")
-                strict = (mark for key in keys for mark in key.mark(paper, {}, carries=False))
+                strict = (key.mark([paper], {student: {}}, carries=False)[student] for key in keys)
                 whole.marks[student] = [
-                    replace(mark, review=doubt) if _is_missed(mark) else mark for mark in strict
+                    replace(x, review=doubt) if _is_missed(x) else x for x in chain(*strict)
                 ]
     return whole
 
@@ -220,13 +220,10 @@ def _marked(
     shares: Shares,
     advance: Callable[[float], None] = lambda _: None,
 ) -> _Marked:
-    key, marked = AnswerKey(pile.problem, pile.variant, shares), _Marked(penalties=penalties)
-    for paper in pile.papers:
-        marked.marks[paper.student] = key.mark(paper, penalties[paper.student])
-        advance(1)
-    marked.statements[pile.problem.id, pile.variant] = key.statement()
-    marked.notices += key.disagreements()
-    return marked
+    key = AnswerKey(pile.problem, pile.variant, shares)
+    marks = key.mark(pile.papers, penalties, advance=advance)
+    statements = {(pile.problem.id, pile.variant): key.statement()}
+    return _Marked(marks, penalties, statements, list(key.disagreements()))
 
 
 def _is_missed(mark: Mark) -> bool:
