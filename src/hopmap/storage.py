@@ -10,7 +10,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -60,10 +60,11 @@ def write_files(
     hopmap wrote it and it is unchanged, or if it is `merged`: the caller has kept its changes.
     A file keeps its permissions and links. Pairs may be made while the earlier ones are written.
     """
-    sources, folder = [source for source in inputs if source.exists()], cache(Path.resolve)
+    sources = [source for source in inputs if source.exists()]
     drafts: dict[Path, tuple[Path, Path]] = {}
     editable: dict[Path, bytes] = {}
     with ExitStack() as undo:
+        folders = cache(partial(_folder, undo))
         for path, given in contents.items() if isinstance(contents, Mapping) else contents:
             content = given.encode() if isinstance(given, str) else given
             with _writing(path):
@@ -72,7 +73,8 @@ def write_files(
                     raise InputError(
                         f"{path}: {_whose(path)}. Choose another name, or replace it with --force."
                     )
-                file = path.resolve() if path.is_symlink() else folder(path.parent) / path.name
+                target = path.resolve() if path.is_symlink() else path
+                file = folders(target.parent) / target.name
                 drafts[path] = _draft(file, len(drafts), content, undo), file
             if not _is_picture(path):
                 editable[file] = content
@@ -85,12 +87,14 @@ def write_files(
 
 def was_written(path: Path) -> bool:
     """Return whether hopmap has written a file of this name here, whatever it holds now."""
-    return bool(_checksums(path.resolve()))
+    file = path.resolve()
+    return file.name in _checksums(file.parent)
 
 
 def is_unchanged(path: Path) -> bool:
     """Return whether a file is just as hopmap wrote it."""
-    known = _checksums(path.resolve())
+    file = path.resolve()
+    known = _checksums(file.parent).get(file.name, ())
     return bool(known) and _checksum(path.read_bytes()) in known
 
 
@@ -100,13 +104,13 @@ def _checksum(content: bytes) -> str:
     return sha256(content).hexdigest()[:32]
 
 
-def _checksums(file: Path) -> Collection[str]:
-    """Return those of every version of a file that hopmap has written."""
+def _checksums(folder: Path) -> Mapping[str, Collection[str]]:
+    """Return, by name, those of every version of each file that hopmap has written there."""
     try:
-        status = (listing := file.with_name(CHECKSUMS)).stat()
-        return _listed(listing, (status.st_size, status.st_mtime_ns)).get(file.name, ())
+        status = (listing := folder / CHECKSUMS).stat()
+        return _listed(listing, (status.st_size, status.st_mtime_ns))
     except OSError:
-        return ()
+        return {}
 
 
 @lru_cache(maxsize=4)  # A class's feedback asks thousands of times.
@@ -163,10 +167,16 @@ def _require_replaceable(path: Path, inputs: Iterable[Path]) -> None:
         raise OSError(errno.EACCES, "it is read-only")
 
 
-def _draft(file: Path, number: int, content: bytes, undo: ExitStack) -> Path:
-    for folder in reversed(list(takewhile(lambda each: not each.exists(), file.parents))):
+def _folder(undo: ExitStack, path: Path) -> Path:
+    """Return a folder's real path, once it is made."""
+    real = path.resolve()
+    for folder in reversed(list(takewhile(lambda each: not each.exists(), (real, *real.parents)))):
         undo.callback(_remove, folder)
         folder.mkdir(exist_ok=True)
+    return real
+
+
+def _draft(file: Path, number: int, content: bytes, undo: ExitStack) -> Path:
     draft = file.with_name(f".hopmap-{os.getpid()}-{number}.part")
     undo.callback(_remove, draft)
     if file.exists():
@@ -178,12 +188,12 @@ def _draft(file: Path, number: int, content: bytes, undo: ExitStack) -> Path:
 
 def _record(files: Mapping[Path, bytes], undo: ExitStack) -> None:
     """A list only grows, so that commands that run side by side lose none of its lines."""
-    additions = defaultdict(list)
+    additions, known = defaultdict(list), cache(_checksums)
     for file, content in files.items():
-        if (checksum := _checksum(content)) not in _checksums(file):
-            additions[file.with_name(CHECKSUMS)].append(f"{checksum}  {file.name}\n")
-    for listing, lines in additions.items():
-        if not listing.exists():
+        if (checksum := _checksum(content)) not in known(folder := file.parent).get(file.name, ()):
+            additions[folder].append(f"{checksum}  {file.name}\n")
+    for folder, lines in additions.items():
+        if not (listing := folder / CHECKSUMS).exists():
             undo.callback(_remove, listing)
         with _writing(listing), listing.open("ab") as stream:
             stream.write("".join(lines).encode("utf-8", "surrogateescape"))
