@@ -225,7 +225,9 @@ def _conventions() -> Iterator[Mistake]:
         ("clip", "clip", (True, False), say("Negative activations are treated in another way.")),
     ):
         where: tuple[Precondition, ...] = _reads(key), _rests_on_patterns
-        yield from (Mistake(cause, advice, convention(key, x), where, key=key) for x in values)
+        for value in values:
+            rework, is_usual = convention(key, value), value not in ("coin", "zero")
+            yield Mistake(cause, advice, rework, where, key=key, is_usual=is_usual)
     advice = say("All units are updated at once. Update one at a time, from the latest state.")
     where = (_updates("random", "sequential"),)
     yield Mistake("synchronous", advice, convention("update", "synchronous"), where)

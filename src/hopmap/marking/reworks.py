@@ -22,7 +22,7 @@ from hopmap.marking.attempts import (
     value_of,
     with_parameters,
 )
-from hopmap.networks.build import build, keys_of, vary
+from hopmap.networks.build import relearned, vary
 from hopmap.networks.network import Network
 
 _MOST_STEPS, _MOST_PASSES, _MOST_ITERATIONS = 100, 4, 24
@@ -71,9 +71,7 @@ def rule(right: str, used: str) -> Rework:
     def change(network: Network) -> Network | None:
         if not (network.recipe and network.recipe.rule == right):
             return None
-        conventions = {key: network.conventions.written(key) for key in network.conventions.stated}
-        keys = {key: x for key, x in keys_of(network).items() if key != "activity"}
-        return build(keys | conventions | {"rule": used})
+        return relearned(replace(network, recipe=replace(network.recipe, rule=used, activity=None)))
 
     return changing(change)
 

@@ -219,6 +219,12 @@ def build(keys: Mapping[str, Any]) -> Bam:
     )
 
 
+def relearned(network: Bam) -> Bam:
+    assert network.recipe
+    weights = correlation(network.pairs, network.multiplicity, network.recipe.rule)
+    return replace(network, weights=weights)
+
+
 def keys_of(network: Bam) -> dict[str, Any]:
     source = {"rule": network.recipe.rule} if network.recipe else {"weights": network.weights}
     optional = {"pairs": network.pairs, "multiplicity": network.multiplicity}
