@@ -94,12 +94,10 @@ def test_a_crowded_footer_keeps_the_firing_rule_of_a_warm_map():
 
 
 @pytest.mark.parametrize("language", ["en", "cs", "sk", "uk"])
-def test_phrases_that_the_footer_cannot_hold_take_spare_room_above_it(language):
+def test_a_slide_has_one_footer_line_however_many_conventions_matter(language):
     net = hopmap.Hopfield(units="binary", patterns=["110"], update="sequential", tie="on")
-    keys = {"temperature": [0, 0.5, 1], "slide": True, "language": language}
-    drawing, bare = (hopmap.draw(net, "map", footer=x, **keys).drawing for x in (True, False))
+    drawing = hopmap.draw(
+        net, "map", temperature=[0, 0.5, 1], slide=True, language=language
+    ).drawing
     lines = [line.text for line in drawing.lines if line.colour == SLATE]
-    # T, widths, shapes, and the rules of update, firing, ties and learning.
-    assert len("  ·  ".join(lines).split("  ·  ")) == 7
-    assert (len(lines), flaws(drawing)) == (2, [])
-    assert drawing.slide.size == pytest.approx(bare.slide.size)
+    assert (len(lines), flaws(drawing)) == (1, [])

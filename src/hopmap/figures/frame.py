@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import isclose
 
 from hopmap.figures.options import Options
 from hopmap.figures.render.drawing import (
@@ -76,31 +75,26 @@ class Frame:
     def _on_a_slide(self, drawing: Drawing) -> Drawing:
         """Return a 16:9 page, which the drawing fills between a headline and a footer."""
         bounds = drawing.bounds
-        phrases = self._phrases(bounds.size)
-        above, below = (_height(part) for part in self._ends_of_slide(phrases, 1))
-        pixel = 1 / self._zoom_on_slide(bounds.size, phrases)
+        above, below = map(_height, self._ends_of_slide(1))
+        room = _SLIDE_ROOM - 1j * (above + below + 18)
+        pixel = 1 / min(_LARGEST_ZOOM, fitting(bounds.size, room))
         page = Rectangle(bounds.centre + 0.5j * pixel * (below - above), pixel * SLIDE)
-        heading, footer = self._ends_of_slide(phrases, pixel)
+        heading, footer = self._ends_of_slide(pixel)
         corner = page.top_left + pixel * _SLIDE_MARGIN
         footer = footer.moved(corner + 1j * (pixel * _SLIDE_ROOM.imag - _height(footer)))
         return replace(drawing + heading.moved(corner) + footer, slide=page)
 
-    def _zoom_on_slide(self, size: complex, phrases: Sequence[str]) -> float:
-        taken = sum(_height(part) + 9 for part in self._ends_of_slide(phrases, 1))
-        return min(_LARGEST_ZOOM, fitting(size, _SLIDE_ROOM - 1j * taken))
-
-    def _phrases(self, size: complex) -> list[str]:
-        """Return a line of phrases for the footer, and any more that cost the figure no room."""
+    @property
+    def _footer_line(self) -> str:
+        """The phrases that one line holds. The file's description has every convention."""
         every = (x for note in self.notes if isinstance(note, Brief) for x in note.phrases)
         shown: list[str] = []
         for phrase in dict.fromkeys(self.words(x).removesuffix(".") for x in every):
-            more = [*shown, phrase]
-            is_one_line = text_width(_BETWEEN_PHRASES.join(more), _FOOTER) < _SLIDE_ROOM.real
-            if is_one_line or isclose(*(self._zoom_on_slide(size, x) for x in (shown, more))):
-                shown = more
-        return shown
+            if text_width(_BETWEEN_PHRASES.join([*shown, phrase]), _FOOTER) < _SLIDE_ROOM.real:
+                shown.append(phrase)
+        return _BETWEEN_PHRASES.join(shown)
 
-    def _ends_of_slide(self, phrases: Sequence[str], pixel: float) -> tuple[Drawing, Drawing]:
+    def _ends_of_slide(self, pixel: float) -> tuple[Drawing, Drawing]:
         """Return the headline and the footer, for a page on which a pixel is so many points."""
         width, size, gap = pixel * _SLIDE_ROOM.real, pixel * _FOOTER, pixel * 5
         heading = _paragraph(self.options.title, TextLine("", pixel * _HEADLINE, bold=True), width)
@@ -111,8 +105,8 @@ class Frame:
             self._legend(width, size),
             gap=gap,
         )
-        # A line shares the row above if it can. The first is the fullest, so it stands last.
-        for line in reversed(_filled(phrases, TextLine("", size, SLATE), width, _BETWEEN_PHRASES)):
+        # The line shares the row above if it can.
+        if (line := TextLine(self._footer_line, size, SLATE)).text:
             label, last = line.at(width, "end"), footer.labels[-1:]
             if last and last[0].box.bottom_right.real + 2 * size + line.width < width:
                 footer += Drawing(labels=(label.moved(1j * last[0].at.imag),))
@@ -186,12 +180,12 @@ def _wrap(text: str, font: TextLine, width: float) -> list[TextLine]:
     return min((_filled(parts, font, width) for parts in (sentences, text.split(" "))), key=len)
 
 
-def _filled(parts: Iterable[str], font: TextLine, width: float, gap: str = " ") -> list[TextLine]:
+def _filled(parts: Iterable[str], font: TextLine, width: float) -> list[TextLine]:
     """Return the `parts` in lines, each of which takes as many as fit."""
     lines: list[str] = []
     for part in parts:
-        if lines and replace(font, text=lines[-1] + gap + part).width <= width:
-            lines[-1] += gap + part
+        if lines and replace(font, text=f"{lines[-1]} {part}").width <= width:
+            lines[-1] += f" {part}"
         else:
             lines.append(part)
     return [replace(font, text=line) for line in lines]
