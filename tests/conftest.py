@@ -17,10 +17,14 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Call the command in an empty folder: `run("ask ...")` or `run("ask", ...)`."""
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run():
+    """Call the command: `run("ask ...")` or `run("ask", ...)`."""
 
     def call(*words):
         arguments = shlex.split(words[0]) if len(words) == 1 else list(map(str, words))

@@ -17,5 +17,5 @@ def test_checking_a_small_hopfield_net_imports_no_more_than_it_needs():
     )
     modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "hopmap.discrete.temperature.asks" in modules
-    assert modules.isdisjoint(["hopmap.discrete.dynamics.asks", "hopmap.discrete.design.asks"])
+    assert modules.isdisjoint(["hopmap.discrete.design.asks", "hopmap.discrete.bam.asks"])
     assert modules.isdisjoint(["sympy", "scipy", "networkx"])

@@ -42,11 +42,6 @@ from tests.marking.planted import NETWORKS, PLANTED, SYNCHRONOUS, WARM
 SAMPLE, STUDENTS = 10, 3
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def problem_of(name, *questions):
     network = build(NETWORKS[name])
     posed = (

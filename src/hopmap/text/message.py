@@ -51,24 +51,28 @@ class Message(Text):
         return catalogue.gettext(self.template)
 
     def styled(self, style: Style) -> Node:
-        return self._styled(style) if self.holes else _styled_without_holes(self, style)
-
-    def _styled(self, style: Style) -> Node:
-        pieces = _pieces(self.translated(style.locale.language))
-        return prose(self._styled_piece(piece, style) for piece in pieces)
-
-    def _styled_piece(self, piece: str, style: Style) -> Node:
-        if piece[0] == "$":
-            return compiled(piece[1:-1])(self.holes, style)
-        if piece[0] != "{":
-            return piece
-        value = self.holes[piece[1:-1]]
-        if type(value) is int and value >= 0:  # A count or a unit's number is part of the words.
-            return f"{value:,}".replace(",", style.locale.thousands)
-        return styled(value, style)
+        template = self.translated(style.locale.language)
+        return _filled(template, style, self.holes) if self.holes else _fixed(template, style)
 
 
-_styled_without_holes = lru_cache(maxsize=4096)(Message._styled)
+def _filled(template: str, style: Style, holes: Holes) -> Node:
+    return prose(_styled_piece(piece, style, holes) for piece in _pieces(template))
+
+
+@lru_cache(maxsize=4096)
+def _fixed(template: str, style: Style) -> Node:
+    return _filled(template, style, {})
+
+
+def _styled_piece(piece: str, style: Style, holes: Holes) -> Node:
+    if piece[0] == "$":
+        return compiled(piece[1:-1])(holes, style)
+    if piece[0] != "{":
+        return piece
+    value = holes[piece[1:-1]]
+    if type(value) is int and value >= 0:  # A count or a unit's number is part of the words.
+        return f"{value:,}".replace(",", style.locale.thousands)
+    return styled(value, style)
 
 
 @cache
