@@ -378,3 +378,12 @@ def test_a_seeded_chain_of_contrastive_divergence_prints_its_numbers(markdown, t
     numbers = [float(number) for number in truth.arguments["numbers"]]
     markdown(f'{machine}hidden_terms = "{terms}"\n{step}numbers = {numbers}')
     assert len(numbers) == count and hopmap.sheet("net.toml").truths[0].value == truth.value
+
+
+def test_a_maxnet_is_drawn_only_with_the_units_that_its_questions_have(markdown):
+    network = '[network]\nkind = "maxnet"\nepsilon = 0.2\n'
+    start, question = "[0.3, 0.5, 0.7, 0.9]\n", '[[question]]\nask = "activations"\nsteps = 2\n'
+    assert "![" in markdown(f"{network}inputs = {start}{question}")
+    solutions = markdown(f"{network}{question}start = {start}", "--solutions")
+    assert "![" not in solutions
+    assert solutions.count("0.504") == 1  # The table's last row is the answer.

@@ -1,7 +1,7 @@
 """How a competition, and a Hamming net's first layer, are explained."""
 
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
@@ -140,13 +140,17 @@ def opening(contest: Contest) -> Iterator[Block]:
         yield Paragraph(say("The competition starts from the scores, $a(0) = {a}$.", a=start))
 
 
-def iteration_table(contest: Contest, steps: int) -> Iterator[Block]:
-    """Yield a table with a row for each step; of many, the first and the last few."""
+def iteration_table(contest: Contest, steps: int, asked: Container[int] = ()) -> Iterator[Block]:
+    """Yield a table with a row for each step; of many, the first and the last few.
+
+    The last activations of the units that are `asked` for are marked as the answer.
+    """
     if (count := len(contest.start)) > MOST_UNITS_SHOWN:
         return
     run = contest.until(steps)
     shown = [*islice(run, _FIRST_STEPS), *deque(run, _MOST_STEPS_SHOWN + 1 - _FIRST_STEPS)]
     rows: list[list[object]] = [[step, *map(activation, now.values())] for step, now in shown]
+    rows[-1][1:] = [answer(x) if unit in asked else x for unit, x in enumerate(rows[-1][1:])]
     if shown[-1][0] > _MOST_STEPS_SHOWN:
         rows[_FIRST_STEPS:-_LAST_STEPS] = [["...", *[""] * count]]
     yield Table(step_columns(count, contest.network.names), rows)
@@ -165,11 +169,14 @@ def activations(
     contest: Contest, _: object, steps: int, unit: int | None = None
 ) -> Iterator[Block]:
     yield from iterations(contest)
-    yield from iteration_table(contest, steps)
+    yield from iteration_table(
+        contest, steps, range(len(contest.start)) if unit is None else [unit]
+    )
 
 
 def steps_to_winner(contest: Contest, steps: object) -> Iterator[Block]:
-    yield from activations(contest, None, steps if isinstance(steps, int) else STEPS_OF_NO_END)
+    yield from iterations(contest)
+    yield from iteration_table(contest, steps if isinstance(steps, int) else STEPS_OF_NO_END)
     yield Paragraph(ending_sentence(contest))
 
 

@@ -263,7 +263,9 @@ class SectionWriter:
                 return
 
     def _if_small(self, network: Network, view: str, **options: Any) -> list[Figure]:
-        is_small = size_of(network) <= _LARGEST_DRAWN[view]
+        # A MAXNET may leave its size to the questions, which a figure would then contradict.
+        count = size_of(network) or getattr(network, "competitors", None) or len(network.names)
+        is_small = 0 < count <= _LARGEST_DRAWN[view]
         if network.kind not in VIEWS[view].kinds or network.symbols or not is_small:
             return []
         problem = Problem(network=network, locale=self._problem.locale)

@@ -63,7 +63,7 @@ HIDDEN = whole_argument("hidden", "How many hidden units to add; their bits are 
 MARGIN = flag("margin", "Give the network with the largest margin, not one in small integers.")
 
 _STRICT = say("A state is strictly stable if each unit's field is not 0 and agrees with the unit.")
-_OR_IMPOSSIBLE = say("If there are none, write “impossible”.")
+_OR_IMPOSSIBLE = say("If there are none, answer “impossible”.")
 
 
 def _remark(network: Hopfield, **_: object) -> Text | None:
