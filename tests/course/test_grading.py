@@ -138,6 +138,16 @@ S = {"state": "+-+"}
 OWN_WEIGHTS = ("weights", {}, "0 -1 -3; -1 0 -1; -3 -1 0")
 LOW_ENERGY = ("energy", {"state": "101"}, "-3")
 COLD_FIELDS = ("field", {"state": "011"}, "0 0.7 0.9")
+ONE_SIDED = ("weights", {}, "0 -1 3; -1 0 -1; 1 -1 0")
+WITH_DIAGONAL = ("weights", {}, "1 -1 1; -1 1 -1; 1 -1 1")
+KEY, PROBE = {"x": "+-+"}, {"state": "+++-"}
+ONE_SCORE_WEIGHT = ("weights", {}, "0.5 0.5 0.5 -0.5; 0.5 -0.5 -0.5 0.5")
+# It lacks those from 110.
+OWN_ARROWS = (
+    "arrows",
+    {},
+    "000 -> {100, 010}; 001 -> {101, 011, 000}; 011 -> 010; 101 -> {111, 100}",
+)
 
 
 @pytest.mark.parametrize(
@@ -197,6 +207,29 @@ COLD_FIELDS = ("field", {"state": "011"}, "0 0.7 0.9")
         ),
         ("tenths", ("energy", {"state": "111"}, "-0.4"), ("energy", {"state": "110"}, "0.7")),
         ("tenths", ("transition", WARM, "0.69"), ("transition", {**WARM, "to": "111"}, "0.50")),
+        ("one", ONE_SIDED, ("energy", S, "-5")),
+        ("one", ONE_SIDED, ("field", S, "2 -2 4")),
+        ("one", WITH_DIAGONAL, ("energy_change", {**S, "unit": 1}, "6")),
+        ("tenths", COLD_FIELDS, ("field", {"state": "011", "unit": 3}, "0.9")),
+        ("tenths", COLD_FIELDS, ("recall", {"state": "011", **SYNCHRONOUS}, "011")),
+        ("tenths", COLD_FIELDS, ("recall", {"state": "011"}, "011")),
+        ("tenths", COLD_FIELDS, ("stable_states", {}, "010 011 100 111")),
+        ("tenths", COLD_FIELDS, ("stable_count", {}, "4")),
+        ("tenths", LOW_ENERGY, ("energies", {}, "0 0.7 -0.2 0 -0.1 -3 0.2 0")),
+        ("tenths", ("energies", {}, "0 0.7 -0.2 0 -0.1 -3 0.2 0"), LOW_ENERGY),
+        ("tenths", OWN_ARROWS, ("stable_states", {}, "010 100 110 111")),
+        ("bam", ("field", {**KEY, "unit": 1}, "-7"), ("step", KEY, "--")),
+        ("bam", ("field", KEY, "-7 -4"), ("trajectory", KEY, "(+-+ --) -> (--+ --)")),
+        ("bam", ("step", KEY, "-+"), ("trajectory", KEY, "(+-+ -+) -> (-+- -+)")),
+        ("hamming", ONE_SCORE_WEIGHT, ("scores", PROBE, "4 1")),
+        ("hamming", ONE_SCORE_WEIGHT, ("activations", {**PROBE, "steps": 1}, "3.8 0.2")),
+        ("hamming", ("biases", {}, "4 4"), ("scores", PROBE, "5 3")),
+        ("hamming", ("distances", PROBE, "1 0"), ("winner", PROBE, "2")),
+        (
+            "hamming",
+            ("activations", {**PROBE, "steps": 1}, "2.8 0.7"),
+            ("iterations", PROBE, "3 1; 2.8 0.7; 2.66 0.14; 2.632 0"),
+        ),
     ],
 )
 def test_an_error_is_carried_only_for_the_student_who_made_it(network, earlier, later):
@@ -306,6 +339,18 @@ def test_what_follows_from_a_far_miss_goes_to_review():
     _, mark = marks_of(problem_of("one", ("field", S), ("energy", S)), ["5 7 30", "-14"])
     assert (mark.verdict, mark.points) == ("wrong", 0)
     assert "follows from the answer to 1" in mark.review
+
+
+def test_what_follows_from_a_slip_that_looks_like_a_filler_goes_to_review():
+    problem = problem_of("one", ("weights", {}), ("energy", S))
+    _, mark = marks_of(problem, ["0 -1 -1; -1 0 -1; -1 -1 0", "-1"])
+    assert (mark.points, "follows from the answer to 1" in mark.review) == (0, True)
+
+
+@pytest.mark.parametrize("typed", ["1 bod", "1 b.", "1,0 bodu", "1 bodov", "1 бал", "1 point"])
+def test_points_may_be_written_in_words_unless_that_could_be_a_count(typed):
+    assert verdicts("one", ("energy", S, typed), ("stable_states", {}, typed)) == "marked marked"
+    assert verdicts("one", ("stable_count", {}, typed)) != "marked"
 
 
 def test_one_number_for_every_energy_is_a_filler():

@@ -25,6 +25,7 @@ firing = "logistic"
 FIELDS = '[[question]]\nask = "field"\nstate = "101"\npoints = 3\n'
 ROW = '[[question]]\nask = "transition"\nstate = "101"\ntemperature = 1\npoints = 4\n'
 STABLE = '[[question]]\nask = "stable_states"\n'
+RUNS = ("step", "trajectory", "recall")
 EXAM = f"""
 title = "Resit / <b> {{1:SA:=x}}"
 [[problem]]
@@ -105,6 +106,18 @@ def test_an_exam_makes_the_round_trip(run, language):
     download("class.csv", attempts, language, with_text=False)
     result = run("grade exam class.csv")
     assert result.exit_code == 2 and "tick 'question text'" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("language", "states", "label"),
+    [("en", "tuple", "(1, 0, 1)"), ("cs", "tuple", "(1; 0; 1)"), ("en", "dots", "●○●")],
+)
+def test_choices_are_in_the_papers_notation(run, language, states, label):
+    runs = (f'[[question]]\nask = "{ask}"\nstate = "100"\norder = [2, 3, 1]\n' for ask in RUNS)
+    head = f'language = "{language}"\nnotation = {{ states = "{states}" }}\n'
+    question = exported(head + NET + STABLE + "".join(runs))
+    assert all(label in part.answers for part in question.parts)
+    assert [mark.verdict for mark in marks_for(question, question.keys)] == ["correct"] * 4
 
 
 def test_a_code_survives_new_points_and_conventions_but_not_another_network(run):

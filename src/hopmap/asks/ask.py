@@ -82,6 +82,9 @@ class Quantity(Enum):
     OBJECTIVE = auto()
     """The energy as a polynomial."""
     PENALTY = auto()
+    BIASES = auto()
+    """Those of a Hamming net's first layer."""
+    DISTANCES = auto()
     SCORES = auto()
     ACTIVATIONS = auto()
     """Those of a MAXNET after `steps` steps."""

@@ -301,6 +301,7 @@ def weights(network: Hamming) -> Matrix:
     ListOf(NUMBER),
     networks=_HAMMING,
     conventions=("score",),
+    gives=Quantity.BIASES,
     wording=say("Give the biases of the first layer."),
     working=working.first_layer,
 )
@@ -339,6 +340,7 @@ def scores(network: Hamming, state: State) -> list[Fraction]:
     ListOf(COUNT),
     WHOLE_STATE,
     networks=_HAMMING,
+    gives=Quantity.DISTANCES,
     wording=say("Give the Hamming distance from {state} to each pattern."),
     working=working.distances,
 )

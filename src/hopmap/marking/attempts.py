@@ -321,10 +321,13 @@ def is_filler(value: Any, truth: Evaluation) -> bool:
     if is_state(value):
         return _is_constant("".join(value)) or value in _printed_states(truth)
     if isinstance(value, frozenset):
-        is_everything = len(value) == 2 ** getattr(truth.network, "size", 0)
+        count = sum(map(is_state, value))
+        is_everything = count == 2 ** getattr(truth.network, "size", 0)
         return is_everything or all(is_filler(item, truth) for item in value)
     if isinstance(value, dict):
         return is_all_zero(value) or _is_constant(list(value.values()))
+    if isinstance(value, list) and truth.ask.gives is Quantity.BIASES:  # The true ones are equal.
+        return is_all_zero(value)
     if isinstance(value, list):
         return _is_filling_list(value, truth)
     if isinstance(value, Fraction) and getattr(truth.kind, "is_probability", False):

@@ -128,9 +128,12 @@ class Student:
         answer, value = response.answer, response.answer.value
         earlier = Earlier(answer, result.causes)
         if not result.verdict.is_right and self._takes_no_work(response, result):
-            self._fillers.append(earlier)
+            # One slip can make a few numbers all equal.
+            may_be_a_slip = isinstance(value, list) and result.share > _HALF
+            (self._doubtful if may_be_a_slip else self._fillers).append(earlier)
             return
-        is_single = not isinstance(value, list | dict | frozenset)
+        is_bias = answer.truth.ask.gives is Quantity.BIASES  # One number, given for each unit.
+        is_single = is_bias or not isinstance(value, list | dict | frozenset)
         is_near = is_single or result.share + result.carried + result.repeated >= _HALF
         is_attempt = _is_explained(answer, result) or (is_near and not result.doubt)
         (self._attempts if is_attempt else self._doubtful).append(earlier)

@@ -3,7 +3,7 @@
 A rule goes on from answers that give one `Quantity`, into the asks that are computed from it.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
+from hopmap.discrete.bam.network import Pair
 from hopmap.discrete.network import Hopfield
 from hopmap.discrete.rbm.contrast import Contrast
 from hopmap.discrete.temperature.laws import entropy_in, law_temperature
@@ -37,6 +38,8 @@ from hopmap.networks.build import relearned
 _MOST_ATTEMPTS, _MOST_PASSES = 24, 50
 _MOST_UNITS_TABULATED = 8
 _PARAMETERS = Quantity.WEIGHTS, Quantity.THRESHOLDS
+_OF_STABLE_STATES = Quantity.STABLE_STATES, Quantity.STABLE_COUNT, Quantity.SPURIOUS
+_OF_ALL_STATES = *_OF_STABLE_STATES, Quantity.ARROWS
 
 
 class Earlier(NamedTuple):
@@ -102,16 +105,80 @@ def _last_parameters(own: Sequence[Earlier]) -> Earlier | None:
     return next((each for each in reversed(own) if "passes" not in each.truth.arguments), None)
 
 
-def _from_weights(attempt: Attempt, *own: Earlier) -> Step:
-    last, true = _last_parameters(own), parameter(attempt.network, "weights")
-    if last is None or true is None or not attempt.uses_weights:
-        return
-    rows, (height, width) = last.value, true.shape
+def _stated_weights(earlier: Earlier, shape: tuple[int, int]) -> Matrix | None:
+    """Return a student's matrix in the true one's shape, if it can be given that."""
+    rows, (height, width) = earlier.value, shape
     entries = [entry for row in rows for entry in row]
     if 1 in (len(rows), len(rows[0])) and len(entries) == height * width:
         rows = [entries[start : start + width] for start in range(0, len(entries), width)]
-    if are_rational(entries) and (len(rows), len(rows[0])) == true.shape:
-        yield attempt.on(with_parameters(attempt.network, weights=Matrix.of(rows))), [last]
+    if not are_rational(entries) or (len(rows), len(rows[0])) not in (shape, (width, height)):
+        return None
+    return Matrix.of(rows) if len(rows) == height else Matrix.of(rows).transposed()
+
+
+def _from_weights(attempt: Attempt, *own: Earlier) -> Step:
+    network = attempt.network
+    last, true = _last_parameters(own), parameter(network, "weights")
+    if last is None or true is None or not attempt.uses_weights:
+        return
+    if (weights := _stated_weights(last, true.shape)) is None:
+        return
+    changed = attempt.on(with_parameters(network, weights=weights))
+    yield changed, [last]
+    if isinstance(network, Hopfield) and network.is_classical and not changed.network.is_classical:
+        yield from ((each, [last]) for each in _as_if_classical(changed, true))
+
+
+def _as_if_classical(attempt: Attempt, true: Matrix) -> Iterator[Attempt]:
+    """Yield the textbook's other ways, which differ only under a diagonal or a one-sided slip."""
+    network, weights = attempt.network, attempt.network.weights
+    if attempt.ask.gives in FROM_A_TABLE:  # The energy as a sum over the pairs i < j.
+        units = range(network.size)
+        rows = [[weights[min(i, j), max(i, j)] for j in units] for i in units]
+        if (pairs := Matrix.of(rows).without_diagonal()) != true:
+            yield attempt.on(with_parameters(network, weights=pairs))
+    elif not weights.is_symmetric:  # Fields from the columns.
+        yield attempt.on(with_parameters(network, weights=weights.transposed()))
+    if attempt.ask.gives is Quantity.ENERGY_CHANGE:
+        yield attempt.by(_change_by_field)
+
+
+def _change_by_field(network: Hopfield, state: State, unit: int) -> Any:
+    """Return ΔE = −Δs·h."""
+    change = int(network.units.flipped(state, unit).values[unit] - state.values[unit])
+    return -network.energy_sign * change * network.field_at(state, unit)
+
+
+def _from_first_layer(attempt: Attempt, *own: Earlier) -> Step:
+    """A Hamming net's scores are W·x + b with the student's numbers, or go by their distances."""
+    network, state = attempt.network, attempt.arguments.get("state")
+    is_scores = attempt.ask.gives is Quantity.SCORES
+    if not (state and (is_scores or _needs(attempt, Quantity.SCORES))):
+        return
+    weights, biases = network.weights, network.biases
+    used: list[Earlier] = []
+    scored = []
+    for each in own:
+        gives = each.truth.ask.gives
+        if gives is Quantity.WEIGHTS:
+            if (stated := _stated_weights(each, weights.shape)) is not None:
+                weights, used = stated, [*used, each]
+        elif len(each.value) != len(biases) or not are_rational(each.value):
+            continue
+        elif gives is Quantity.BIASES:
+            biases, used = each.value, [*used, each]
+        elif each.is_about(attempt, "state"):
+            per_match = 2 if network.conventions.score == "twice_matches" else 1
+            full = 0 if network.conventions.score == "minus_distance" else network.size
+            scored.append(([per_match * (full - distance) for distance in each.value], [each]))
+    if used:
+        scored.append(([*map(add, weights.times(state.values), biases)], used))
+    for sums, sources in scored:
+        scores = network.capped(sums)
+        if is_scores:
+            yield attempt.giving(list(scores)), sources
+        else:
+            yield attempt.given(state=None, start=scores), sources
 
 
 def _from_thresholds(attempt: Attempt, *own: Earlier) -> Step:
@@ -190,9 +257,8 @@ def _from_first_step(attempt: Attempt, *own: Earlier) -> Step:
         if not earlier.is_about(attempt, "state", "x", "y", "layer"):
             continue
         if "state" not in attempt.arguments:
-            if attempt.ask.gives is Quantity.END and isinstance(given, State):
-                _, layer = layers_of(attempt.arguments)
-                yield attempt.given(layer=layer, **{layer: given}), [earlier]
+            if isinstance(given, State):
+                yield from ((each, [earlier]) for each in _after_a_pass(attempt, given))
         elif isinstance(asked.value, State | list) and isinstance(given, State | list):
             update = attempt.network.conventions.update
             same_way = "unit" not in asked.arguments and asked.network.conventions.update == update
@@ -208,6 +274,22 @@ def _continued(attempt: Attempt, run: list[State]) -> Iterator[Attempt]:
     if attempt.ask.gives is Quantity.RUN and update == "synchronous" and left >= 0:
         rest = attempt.given(state=run[-1], steps=left)
         yield rest.then(lambda states: [*run, *states] if isinstance(states, list) else states)
+
+
+def _after_a_pass(attempt: Attempt, answered: State) -> Iterator[Attempt]:
+    """Yield a BAM's run, or its end, where the first pass has given the other layer this state."""
+    (source, target), network = layers_of(attempt.arguments), attempt.network
+    if attempt.ask.gives not in (Quantity.RUN, Quantity.END):
+        return
+    pair = Pair(**{source: attempt.arguments[source], target: answered})
+    rest = attempt.given(layer=target, **{target: answered})
+    if attempt.ask.gives is Quantity.END:
+        yield rest
+        # Nobody works the first pass again when the key has come back.
+        if value_of("step", network, **rest.arguments) == attempt.arguments[source]:
+            yield attempt.giving(pair)
+    elif (left := attempt.arguments.get("steps", 2) - 1) >= 0:
+        yield rest.given(steps=left).then(lambda run: [pair, *run] if type(run) is list else run)
 
 
 def _from_run(attempt: Attempt, *own: Earlier) -> Step:
@@ -229,16 +311,51 @@ def _from_fields(attempt: Attempt, *own: Earlier) -> Step:
         source, shifted = "v" if "v" in arguments else "h", _with_rbm_fields
     else:
         source, shifted = layers_of(arguments)[0], _with_layer_fields
-    if not _needs(attempt, Quantity.FIELDS) or source not in arguments or attempt.network.symbols:
+    is_needed = _needs(attempt, Quantity.FIELDS) or attempt.ask.gives is Quantity.FIELDS
+    if not is_needed or source not in arguments or attempt.network.symbols:
         return
-    fields: dict[int, Fraction] = {}
-    used = []
-    for earlier in (each for each in own if each.is_about(attempt, source)):
-        if values := _by_unit(earlier):
-            fields |= values
-            used.append(earlier)
+    fields, used = _stated_fields(each for each in own if each.is_about(attempt, source))
     if used:
         yield from ((each, used) for each in shifted(attempt, fields))
+
+
+def _stated_fields(own: Iterable[Earlier]) -> tuple[dict[int, Fraction], list[Earlier]]:
+    """Return the fields that answers about one state give, with the answers that give any."""
+    used = list(filter(_by_unit, own))
+    return {unit: field for each in used for unit, field in _by_unit(each).items()}, used
+
+
+def _from_fields_among_all(attempt: Attempt, *own: Earlier) -> Step:
+    """In a list of the stable states or of all moves, a state goes by its own fields."""
+    network, gives = attempt.network, attempt.ask.gives
+    if gives not in _OF_ALL_STATES or not isinstance(network, Hopfield) or network.symbols:
+        return
+    sources: list[Earlier] = []
+    for state in dict.fromkeys(each.truth.arguments["state"] for each in own):
+        if not state.is_complete or (gives is Quantity.SPURIOUS and state in network.patterns):
+            continue
+        fields, used = _stated_fields(x for x in own if x.truth.arguments["state"] == state)
+        biases = _shifted(network.biases, network.fields(state), fields)
+        old = _entries_of(state, network, gives)
+        new = _entries_of(state, with_parameters(network, biases=biases), gives)
+        if new != old:
+            attempt = attempt.then(partial(_exchanged, old, new))
+            sources += used
+    if sources:
+        yield attempt, sources
+
+
+def _entries_of(state: State, network: Hopfield, gives: Quantity | None) -> set[Any]:
+    """Return what one state adds to the arrows, or to the stable states."""
+    if gives is Quantity.ARROWS:
+        return {(state, x) for x in value_of("transition", network, state=state) if x != state}
+    return {state} if value_of("stable", network, state=state) else set()
+
+
+def _exchanged(old: set[Any], new: set[Any], whole: list[Any] | int) -> list[Any] | int:
+    if isinstance(whole, int):
+        return whole - len(old) + len(new)
+    return sorted(set(whole) - old | new)
 
 
 def _by_unit(earlier: Earlier) -> dict[int, Fraction]:
@@ -261,9 +378,9 @@ def _with_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Atte
     biases = _shifted(network.biases, network.fields(state), fields, part)
     shifted, update = with_parameters(network, biases=biases), network.conventions.update
     goes_on = Trait.RUN in attempt.ask.traits and gives is not Quantity.NEXT_STATE
-    if not goes_on or update == "sequential":
+    if not goes_on or update == "sequential" or value_of("stable", shifted, state=state):
         yield attempt.on(shifted)
-    elif update == "synchronous":
+    if goes_on and (update == "synchronous" or (update, gives) == ("sequential", Quantity.END)):
         after = value_of("step", shifted, state=state)
         if isinstance(after, State):
             yield from _continued(attempt, [after])
@@ -284,20 +401,34 @@ def _with_layer_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterato
     (source, target), network = layers_of(attempt.arguments), attempt.network
     key = attempt.arguments[source]
     values, true = key.values.tolist(), value_of("field", network, **{source: key})
-    if not any(values) or len(fields) != len(true):
+    if not any(values):
         return
     feeding = next(unit for unit, value in enumerate(values) if value)
     rows = [list(row) for row in network.weights_into(target)]
     for unit, row in enumerate(rows):
-        row[feeding] += (fields[unit] - true[unit]) / values[feeding]
+        row[feeding] += (fields.get(unit, true[unit]) - true[unit]) / values[feeding]
     weights = Matrix.of(rows) if target == "x" else Matrix.of(rows).transposed()
     shifted = with_parameters(network, weights=weights)
-    if attempt.ask.gives in (Quantity.NEXT_STATE, Quantity.ENERGY):
+    if attempt.ask.gives in (Quantity.FIELDS, Quantity.NEXT_STATE, Quantity.ENERGY):
         yield attempt.on(shifted)
-    elif attempt.ask.gives is Quantity.END:
-        after = value_of("step", shifted, **attempt.arguments)
+    elif attempt.ask.gives in (Quantity.RUN, Quantity.END):
+        after = value_of("step", shifted, **attempt.given(steps=None).arguments)
         if isinstance(after, State):
-            yield attempt.given(layer=target, **{target: after})
+            yield from _after_a_pass(attempt, after)
+
+
+def _from_same_energies(attempt: Attempt, *own: Earlier) -> Step:
+    """An energy is copied from an earlier table, or into a later one."""
+    arguments = attempt.arguments
+    is_plain = Trait.RUN not in attempt.ask.traits and arguments.keys() <= {"state"}
+    if attempt.ask.gives is not Quantity.ENERGY or attempt.network.kind != "hopfield":
+        return
+    used = [each for each in own if is_plain and _stated_energies(each, attempt)]
+    energies = {x: energy for each in used for x, energy in _stated_energies(each, attempt).items()}
+    if arguments.get("state") in energies:
+        yield attempt.giving(energies[arguments["state"]]), used
+    elif used and not arguments:
+        yield attempt.then(lambda table: {x: energies.get(x, table[x]) for x in table}), used
 
 
 def _from_tables(attempt: Attempt, *own: Earlier) -> Step:
@@ -502,12 +633,22 @@ def _from_firing(attempt: Attempt, *own: Earlier) -> Step:
 
 
 def _from_stable_states(attempt: Attempt, *own: Earlier) -> Step:
-    states, network = own[-1].value, attempt.network
-    same_tie = own[-1].truth.network.conventions.tie == network.conventions.tie
-    if same_tie and attempt.ask.gives is Quantity.STABLE_COUNT:
-        yield attempt.giving(len(states)), own[-1:]
-    elif same_tie and attempt.ask.gives is Quantity.SPURIOUS:
-        yield attempt.giving(sorted(states - set(memories(network)))), own[-1:]
+    """They are the student's own, or the states that none of the student's arrows leaves."""
+    network, gives = attempt.network, attempt.ask.gives
+    for each in {each.truth.ask.gives: each for each in own}.values():
+        states, conventions = each.value, each.truth.network.conventions
+        if gives not in _OF_STABLE_STATES or conventions.tie != network.conventions.tie:
+            continue
+        if each.truth.ask.gives is Quantity.ARROWS:
+            if conventions.clamp != network.conventions.clamp:
+                continue
+            states = set(network.every_state()) - {start for start, _ in each.value}
+            if gives is Quantity.STABLE_STATES:
+                yield attempt.giving(sorted(states)), [each]
+        if gives is Quantity.STABLE_COUNT:
+            yield attempt.giving(len(states)), [each]
+        elif gives is Quantity.SPURIOUS:
+            yield attempt.giving(sorted(states - set(memories(network)))), [each]
 
 
 def _from_activations(attempt: Attempt, *own: Earlier) -> Step:
@@ -531,6 +672,9 @@ def _from_activations(attempt: Attempt, *own: Earlier) -> Step:
             yield resumed.then(count_changed(done)), [each]
         elif gives is not Quantity.ITERATIONS or not done:
             yield resumed, [each]
+        elif each.truth.ask.gives is Quantity.ACTIVATIONS and (steps is None or steps >= done):
+            before = [*attempt.value[:done]]
+            yield resumed.given(steps=steps and steps - done).then(partial(add, before)), [each]
 
 
 def rows_from_start(rows: list[Any], true: Sequence[Any]) -> list[Any]:
@@ -559,16 +703,19 @@ _RULES: tuple[tuple[tuple[Quantity, ...], Callable[..., Step]], ...] = (
     (_PARAMETERS, _from_passes),
     ((Quantity.WEIGHTS,), _from_weights),
     ((Quantity.THRESHOLDS,), _from_thresholds),
+    ((Quantity.WEIGHTS, Quantity.BIASES, Quantity.DISTANCES), _from_first_layer),
     ((Quantity.NEXT_STATE, Quantity.RUN, Quantity.END), _from_states),
     ((Quantity.FIELDS,), _from_fields),
+    ((Quantity.FIELDS,), _from_fields_among_all),
     ((Quantity.NEXT_STATE, Quantity.RUN), _from_first_step),
     ((Quantity.RUN,), _from_run),
+    ((Quantity.ENERGY,), _from_same_energies),
     ((Quantity.ENERGY, Quantity.PARTITION, Quantity.EQUILIBRIUM), _from_tables),
     ((Quantity.PARTITION,), _from_rbm_partition),
     ((Quantity.ENERGY, Quantity.FREE_ENERGY, Quantity.EQUILIBRIUM), _from_rbm_states),
     ((Quantity.FIELDS, Quantity.FIRING), _from_rbm_layers),
     ((Quantity.FIRING,), _from_firing),
-    ((Quantity.STABLE_STATES,), _from_stable_states),
+    ((Quantity.STABLE_STATES, Quantity.ARROWS), _from_stable_states),
     ((Quantity.SCORES, Quantity.ACTIVATIONS, Quantity.ITERATIONS), _from_activations),
     ((Quantity.INEQUALITIES,), _from_inequalities),
 )

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from hopmap.asks.compounds import TableOf
+from hopmap.asks.kinds import Count
 from hopmap.asks.question import Evaluation, Problem, ProblemSet, Question, written
 from hopmap.course.marks.cells import excuse, graded_truth, typed_answer
 from hopmap.course.marks.grades import Mark, points_text
@@ -35,8 +36,11 @@ from hopmap.text.values import as_text, styled
 
 _HUNDREDTH = Fraction(1, 100)
 _LONGEST_VALUE, _MOST_ROWS, _DIGITS = 2000, 16, 4
-# No answer ends so. "3 points" could be a count of fixed points, and "2p" a formula.
-_POINTS = re.compile(r"([0-9]{0,9}[.,]?[0-9]{1,9})\s*(pts?\.?)?", re.IGNORECASE)
+_POINTS = re.compile(
+    r"(?P<number>[0-9]{0,9}[.,]?[0-9]{1,9})\s*"
+    r"(?:(?P<pt>pts?\.?)|(?P<word>points?|punkte?|bod(?:[auyů]|ov)?|бал(?:[аиу]|ів)?|[bб]\.?))?",
+    re.IGNORECASE,
+)
 
 _Outcome = dict[str, Any]
 """The fields of a `Mark` that follow from an answer."""
@@ -199,7 +203,7 @@ class _Item:
     @remembered
     def _read(self, cell: Cell, is_export: bool) -> Response | _Outcome:
         """Return the answer in a cell or, if there is none to judge, the outcome."""
-        if by_hand := _by_hand(cell, self.question, is_export):
+        if by_hand := _by_hand(cell, self.truth, is_export):
             return by_hand
         # A dash may be the empty set, or the state of one unit.
         value = self.truth.value
@@ -258,12 +262,13 @@ class _Item:
         return ""
 
 
-def _by_hand(cell: Cell, question: Question, is_export: bool) -> _Outcome | None:
+def _by_hand(cell: Cell, truth: Evaluation, is_export: bool) -> _Outcome | None:
     """Return the outcome of an essay, or of points in place of an answer, such as ``1,5 pt``."""
+    question = truth.question
     # Students type into a course system themselves, and must not name their own points.
     found = None if is_export else _POINTS.fullmatch(cell.text)
-    if found and (found[2] or question.is_essay):  # No number is an essay, so it needs no unit.
-        points = Fraction(found[1].replace(",", "."))
+    if found and _means_points(found, truth):
+        points = Fraction(found["number"].replace(",", "."))
         if points <= question.points:
             return {"verdict": Verdict.MARKED, "automatic": points}
         review = f"the question is worth only {points_text(question.points)}"
@@ -274,6 +279,15 @@ def _by_hand(cell: Cell, question: Question, is_export: bool) -> _Outcome | None
     if is_blank(cell.text) and not cell.doubt and (is_export or cell.text == "-"):
         return {"verdict": Verdict.BLANK, "automatic": Fraction(0)}
     return {"verdict": Verdict.ESSAY, "review": "an essay, for you to mark"}
+
+
+def _means_points(found: re.Match[str], truth: Evaluation) -> bool:
+    if found["pt"] or truth.question.is_essay:  # No number is an essay, so it needs no unit.
+        return True
+    # "3 points" could be a count of fixed points, and "2b" a formula.
+    is_count = isinstance(truth.kind, Count)
+    is_symbol = found["word"] in getattr(truth.network, "symbols", ())
+    return bool(found["word"]) and not (is_count or is_symbol)
 
 
 def _points(share: Fraction, most: Fraction) -> Fraction:

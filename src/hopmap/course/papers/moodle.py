@@ -98,7 +98,7 @@ def _states(truth: Evaluation, size: int) -> list[tuple[str, object]]:
     network: Any = truth.network
     if size > _MOST_UNITS_LISTED or any(MISSING in str(x) for x in truth.arguments.values()):
         return []
-    return [(state, str(state)) for state in network.units.every_state(size)]
+    return [(state, state) for state in network.units.every_state(size)]
 
 
 def _picked(truth: Evaluation, blank: Blank) -> Blank | None:
