@@ -6,7 +6,7 @@ A rule goes on from answers that give one `Quantity`, into the asks that are com
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from operator import add, eq, mul
 from typing import Any, NamedTuple
@@ -28,11 +28,18 @@ from hopmap.marking.attempts import (
     is_state,
     memories,
     parameter,
+    remembered,
     value_of,
     with_parameters,
 )
 from hopmap.marking.own_table import AT_A_TEMPERATURE, FROM_A_TABLE, OwnTable
-from hopmap.marking.reworks import count_changed, finishing, in_row
+from hopmap.marking.reworks import (
+    count_changed,
+    finishing,
+    in_row,
+    upper_triangle,
+    weights_transposed,
+)
 from hopmap.networks.build import relearned
 
 _MOST_ATTEMPTS, _MOST_PASSES = 24, 50
@@ -64,6 +71,8 @@ class Earlier(NamedTuple):
 Step = Iterator[tuple[Attempt, Sequence[Earlier]]]
 """Each way to go on from earlier answers, with those that it uses."""
 
+_Rule = tuple[tuple[Quantity, ...], Callable[..., Step]]
+
 
 def following(
     earlier: Sequence[Earlier], start: Attempt, from_states: bool
@@ -74,12 +83,17 @@ def following(
     """
     found: list[tuple[Attempt, Sequence[Earlier]]] = [(start, [])]
     relevant = [(x.truth.ask.gives, x) for x in earlier if _same_weights(x.truth, start.truth)]
-    for quantities, rule in _RULES:
+    for quantities, rule in _rules_from(frozenset(quantity for quantity, _ in relevant)):
         own = [each for quantity, each in relevant if quantity in quantities]
-        if own and (from_states or rule is not _from_states):
+        if from_states or rule is not _from_states:
             for attempt, before in found[:_MOST_ATTEMPTS]:
                 found += [(after, [*before, *used]) for after, used in attempt.changed(rule, *own)]
     return found[1 : _MOST_ATTEMPTS + 1]
+
+
+@cache
+def _rules_from(given: frozenset[Quantity | None]) -> list[_Rule]:
+    return [(quantities, rule) for quantities, rule in _RULES if given.intersection(quantities)]
 
 
 def _same_weights(first: Evaluation, second: Evaluation) -> bool:
@@ -121,24 +135,26 @@ def _from_weights(attempt: Attempt, *own: Earlier) -> Step:
     last, true = _last_parameters(own), parameter(network, "weights")
     if last is None or true is None or not attempt.uses_weights:
         return
-    if (weights := _stated_weights(last, true.shape)) is None:
+    if (changed := _with_stated_weights(network, last)) is None:
         return
-    changed = attempt.on(with_parameters(network, weights=weights))
-    yield changed, [last]
-    if isinstance(network, Hopfield) and network.is_classical and not changed.network.is_classical:
-        yield from ((each, [last]) for each in _as_if_classical(changed, true))
+    yield attempt.on(changed), [last]
+    if isinstance(network, Hopfield) and network.is_classical and not changed.is_classical:
+        yield from ((each, [last]) for each in _as_if_classical(attempt.on(changed), true))
+
+
+@remembered
+def _with_stated_weights(network: Any, earlier: Earlier) -> Any:
+    """All later questions share this network, and what is worked out for it."""
+    weights = _stated_weights(earlier, parameter(network, "weights").shape)
+    return None if weights is None else with_parameters(network, weights=weights)
 
 
 def _as_if_classical(attempt: Attempt, true: Matrix) -> Iterator[Attempt]:
     """Yield the textbook's other ways, which differ only under a diagonal or a one-sided slip."""
-    network, weights = attempt.network, attempt.network.weights
     if attempt.ask.gives in FROM_A_TABLE:  # The energy as a sum over the pairs i < j.
-        units = range(network.size)
-        rows = [[weights[min(i, j), max(i, j)] for j in units] for i in units]
-        if (pairs := Matrix.of(rows).without_diagonal()) != true:
-            yield attempt.on(with_parameters(network, weights=pairs))
-    elif not weights.is_symmetric:  # Fields from the columns.
-        yield attempt.on(with_parameters(network, weights=weights.transposed()))
+        yield from (each for each in upper_triangle(attempt) if each.network.weights != true)
+    else:  # Fields from the columns.
+        yield from weights_transposed(attempt)
     if attempt.ask.gives is Quantity.ENERGY_CHANGE:
         yield attempt.by(_change_by_field)
 
@@ -315,7 +331,8 @@ def _from_fields(attempt: Attempt, *own: Earlier) -> Step:
     if not is_needed or source not in arguments or attempt.network.symbols:
         return
     fields, used = _stated_fields(each for each in own if each.is_about(attempt, source))
-    if used:
+    # A question about one unit needs no other unit's field.
+    if used and arguments.get("unit") in (None, *fields):
         yield from ((each, used) for each in shifted(attempt, fields))
 
 
@@ -335,7 +352,10 @@ def _from_fields_among_all(attempt: Attempt, *own: Earlier) -> Step:
         if not state.is_complete or (gives is Quantity.SPURIOUS and state in network.patterns):
             continue
         fields, used = _stated_fields(x for x in own if x.truth.arguments["state"] == state)
-        biases = _shifted(network.biases, network.fields(state), fields)
+        true = _fields_in(network, state)
+        if _same_signs(fields, true):
+            continue
+        biases = _shifted(network.biases, true, fields)
         old = _entries_of(state, network, gives)
         new = _entries_of(state, with_parameters(network, biases=biases), gives)
         if new != old:
@@ -365,22 +385,35 @@ def _by_unit(earlier: Earlier) -> dict[int, Fraction]:
     return values if are_rational([*values.values()]) else {}
 
 
+_fields_in = remembered(Hopfield.fields)
+
+
+def _same_signs(fields: dict[int, Fraction], true: Row) -> bool:
+    """Return whether a student's fields move every unit at T = 0 as the true ones do."""
+    return all(field == true[unit] or field * true[unit] > 0 for unit, field in fields.items())
+
+
 def _shifted(biases: Row, true: Row, fields: dict[int, Fraction], part: Fraction | int = 1) -> Row:
     """Return the biases that turn the `true` fields into a student's, or a `part` of the way."""
-    pairs = enumerate(zip(biases, true, strict=True))
-    return tuple(bias + part * (fields.get(unit, field) - field) for unit, (bias, field) in pairs)
+    shifts = {unit: part * (own - true[unit]) for unit, own in fields.items() if own != true[unit]}
+    return tuple(x + shifts[unit] if unit in shifts else x for unit, x in enumerate(biases))
 
 
 def _with_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Attempt]:
     network, state, gives = attempt.network, attempt.arguments["state"], attempt.ask.gives
+    true, update = _fields_in(network, state), network.conventions.update
+    is_in_turn = update == "sequential"  # A slip may then stay in a field that is kept up to date.
+    moves_alike = Trait.SIGNS_ONLY in attempt.ask.traits and _same_signs(fields, true)
+    if moves_alike and not is_in_turn:
+        return
     # E = -½·Σ s·h, apart from the thresholds.
     part = Fraction(1, 2) if gives is Quantity.ENERGY and "unit" not in attempt.arguments else 1
-    biases = _shifted(network.biases, network.fields(state), fields, part)
-    shifted, update = with_parameters(network, biases=biases), network.conventions.update
+    shifted = with_parameters(network, biases=_shifted(network.biases, true, fields, part))
     goes_on = Trait.RUN in attempt.ask.traits and gives is not Quantity.NEXT_STATE
-    if not goes_on or update == "sequential" or value_of("stable", shifted, state=state):
+    if not goes_on or is_in_turn or value_of("stable", shifted, state=state):
         yield attempt.on(shifted)
-    if goes_on and (update == "synchronous" or (update, gives) == ("sequential", Quantity.END)):
+    is_stepwise = update == "synchronous" or (is_in_turn and gives is Quantity.END)
+    if goes_on and is_stepwise and not moves_alike:
         after = value_of("step", shifted, state=state)
         if isinstance(after, State):
             yield from _continued(attempt, [after])
@@ -699,7 +732,7 @@ def _from_inequalities(attempt: Attempt, *own: Earlier) -> Step:
             yield replace(attempt, accepts=solves), [each]
 
 
-_RULES: tuple[tuple[tuple[Quantity, ...], Callable[..., Step]], ...] = (
+_RULES: tuple[_Rule, ...] = (
     (_PARAMETERS, _from_passes),
     ((Quantity.WEIGHTS,), _from_weights),
     ((Quantity.THRESHOLDS,), _from_thresholds),

@@ -8,6 +8,8 @@ from itertools import cycle, islice
 from operator import mul
 from typing import Any
 
+import numpy as np
+
 from hopmap.asks.ask import Quantity
 from hopmap.asks.clamps import with_states
 from hopmap.asks.compounds import Outcomes
@@ -98,6 +100,13 @@ def weights_transposed(matrix: Matrix) -> Matrix | None:
 @_weights
 def without_diagonal(matrix: Matrix) -> Matrix | None:
     return matrix.without_diagonal() if matrix.has_diagonal else None
+
+
+@_weights
+def upper_triangle(matrix: Matrix) -> Matrix:
+    """Return the symmetric matrix with these weights above its diagonal of zeros."""
+    above = np.triu(matrix.numerators, 1)
+    return Matrix(above + above.T, matrix.denominator)
 
 
 def vectors_times(factor: int, *keys: str) -> Rework:
