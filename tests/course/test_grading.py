@@ -353,6 +353,18 @@ def test_points_may_be_written_in_words_unless_that_could_be_a_count(typed):
     assert verdicts("one", ("stable_count", {}, typed)) != "marked"
 
 
+def test_what_follows_from_too_many_fields_goes_to_review():
+    problem = problem_of("tenths", COLD_FIELDS[:2], ("step", {"state": "011", "unit": 3}))
+    first, second = marks_of(problem, ["0 0.7 -0.2 5", "111"])
+    assert (first.verdict, second.verdict) == ("unreadable", "wrong")
+    problem = problem_of("tenths", COLD_FIELDS[:2], ("stable_count", {}))
+    assert "follows from the answer to 1" in marks_of(problem, ["0 0.7 0.9 5", "4"])[1].review
+
+
+def test_biases_of_one_are_a_filler():
+    assert verdicts("hamming", ("biases", {}, "1 1"), ("scores", PROBE, "2 0")) == "wrong wrong"
+
+
 def test_one_number_for_every_energy_is_a_filler():
     energies = [("energy", {"state": state}, "-5") for state in ("001", "101", "110")]
     assert verdicts("tenths", *energies, ("ground_states", {}, "001 101 110")).endswith("wrong")

@@ -319,15 +319,15 @@ def is_filler(value: Any, truth: Evaluation) -> bool:
     if isinstance(value, bool):
         return True
     if is_state(value):
-        return _is_constant("".join(value)) or value in _printed_states(truth)
+        return is_constant("".join(value)) or value in _printed_states(truth)
     if isinstance(value, frozenset):
         count = sum(map(is_state, value))
         is_everything = count == 2 ** getattr(truth.network, "size", 0)
         return is_everything or all(is_filler(item, truth) for item in value)
     if isinstance(value, dict):
-        return is_all_zero(value) or _is_constant(list(value.values()))
+        return is_all_zero(value) or is_constant(list(value.values()))
     if isinstance(value, list) and truth.ask.gives is Quantity.BIASES:  # The true ones are equal.
-        return is_all_zero(value)
+        return all(bias in (0, 1) for bias in value)
     if isinstance(value, list):
         return _is_filling_list(value, truth)
     if isinstance(value, Fraction) and getattr(truth.kind, "is_probability", False):
@@ -335,7 +335,7 @@ def is_filler(value: Any, truth: Evaluation) -> bool:
     return is_zero(value)
 
 
-def _is_constant(entries: Any) -> bool:
+def is_constant(entries: Any) -> bool:
     return len(entries) > 1 and all(entry == entries[0] for entry in entries)
 
 
@@ -345,12 +345,12 @@ def _is_filling_list(entries: list[Any], truth: Evaluation) -> bool:
     if is_state(entries[0]):
         return all(is_filler(state, truth) for state in entries)
     if not isinstance(entries[0], list):
-        return _is_constant(entries) or entries in _printed_vectors(truth)
+        return is_constant(entries) or entries in _printed_vectors(truth)
     if not isinstance(truth.value, Matrix):  # Rows of an iteration, which begin with the given one.
-        return _is_constant(entries) or all(is_filler(row, truth) for row in entries[1:])
+        return is_constant(entries) or all(is_filler(row, truth) for row in entries[1:])
     apart = [x for i, row in enumerate(entries) for j, x in enumerate(row) if i != j]
     # The two weights between two units are equal anyway.
-    return is_all_zero(apart) or (len(apart) > 2 and _is_constant(apart))
+    return is_all_zero(apart) or (len(apart) > 2 and is_constant(apart))
 
 
 def _printed_states(truth: Evaluation) -> list[Any]:

@@ -12,7 +12,7 @@ from hopmap.asks.kinds import CORRECT, WRONG, Comparison
 from hopmap.errors import HopmapError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
-from hopmap.marking.attempts import Answer, Attempt, is_all_zero, is_filler, value_of
+from hopmap.marking.attempts import Answer, Attempt, is_all_zero, is_constant, is_filler, value_of
 from hopmap.marking.mistakes import Mistake
 from hopmap.marking.own_work import Earlier, are_rational, following, layers_of, rows_from_start
 from hopmap.marking.verdicts import (
@@ -113,8 +113,8 @@ class Student:
 
     def _is_filler(self, response: Response) -> bool:
         value = response.answer.value
-        is_constant = isinstance(value, Fraction) and value in self._constants
-        return is_constant or response.answer.is_filler
+        is_stock = isinstance(value, Fraction) and value in self._constants
+        return is_stock or response.answer.is_filler
 
     def _takes_no_work(self, response: Response, result: Judgement) -> bool:
         """Return whether a wrong answer is a filler, or follows from one."""
@@ -128,12 +128,12 @@ class Student:
         answer, value = response.answer, response.answer.value
         earlier = Earlier(answer, result.causes)
         if not result.verdict.is_right and self._takes_no_work(response, result):
-            # One slip can make a few numbers all equal.
-            may_be_a_slip = isinstance(value, list) and result.share > _HALF
-            (self._doubtful if may_be_a_slip else self._fillers).append(earlier)
+            self._fillers.append(earlier)
+            if isinstance(value, list) and result.share > _HALF:  # A slip can make numbers equal.
+                self._doubtful.append(earlier)
             return
-        is_bias = answer.truth.ask.gives is Quantity.BIASES  # One number, given for each unit.
-        is_single = is_bias or not isinstance(value, list | dict | frozenset)
+        is_one_bias = answer.truth.ask.gives is Quantity.BIASES and is_constant(value)
+        is_single = is_one_bias or not isinstance(value, list | dict | frozenset)
         is_near = is_single or result.share + result.carried + result.repeated >= _HALF
         is_attempt = _is_explained(answer, result) or (is_near and not result.doubt)
         (self._attempts if is_attempt else self._doubtful).append(earlier)

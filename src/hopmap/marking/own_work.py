@@ -381,7 +381,10 @@ def _exchanged(old: set[Any], new: set[Any], whole: list[Any] | int) -> list[Any
 def _by_unit(earlier: Earlier) -> dict[int, Fraction]:
     """Return the numbers that an answer gives to one unit, or to each."""
     unit = earlier.truth.arguments.get("unit")
-    values = dict(enumerate(earlier.value)) if unit is None else {unit: earlier.value}
+    if unit is None:  # Numbers beyond the last unit belong to none.
+        values = dict(enumerate(earlier.value[: len(earlier.truth.value)]))
+    else:
+        values = {unit: earlier.value}
     return values if are_rational([*values.values()]) else {}
 
 
