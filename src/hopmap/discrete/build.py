@@ -22,7 +22,7 @@ from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
 from hopmap.read.links import Links, read_links, read_qubo, read_weights
 from hopmap.read.matrices import read_vector
-from hopmap.read.numbers import has_decimals, read_parameter, read_whole
+from hopmap.read.numbers import has_decimals, plain_number, read_parameter, read_whole
 from hopmap.read.patterns import (
     Patterns,
     as_names,
@@ -31,9 +31,9 @@ from hopmap.read.patterns import (
     read_selection,
 )
 from hopmap.read.pictures import Shape
-from hopmap.read.plain import plain_text, shortened
+from hopmap.read.plain import has_any, plain_text, shortened
 from hopmap.read.states import read_coding
-from hopmap.read.tables import read_items
+from hopmap.read.tables import read_items, read_names
 
 PATTERN_KEYS = ("store", "add")
 KEYS = (
@@ -42,7 +42,6 @@ KEYS = (
     *("objective", *puzzles.KEYS, "size", "hidden", "names", *Hopfield.convention_keys),
 )
 _NUMBER_KEYS = ("weights", *VECTORS, "scale", "start", "step", "objective", "distances", "penalty")
-_PLAIN_NUMBER = re.compile(r"(?i)[-+]?[\d.]+(/\d+|e[-+]?\d+)?")
 _SURELY_A_STATE = 4
 """So many digits 0 and 1 look like a state, whatever the size of the network."""
 
@@ -147,7 +146,7 @@ def _with_links(keys: Mapping[str, Any], links: Links) -> Mapping[str, Any]:
 
 
 def _read_names(keys: Mapping[str, Any]) -> tuple[str, ...]:
-    return tuple(map(str, read_key(keys, "names", read_items) or ()))
+    return read_key(keys, "names", read_names) or ()
 
 
 def _require_equal(given: Matrix, network: Hopfield) -> None:
@@ -210,7 +209,7 @@ def _units_meant(raw: object, size: int) -> int:
             f"'{shortened(text)}' may be one number or several. Write {shortened(' '.join(text))} "
             f"for one to each unit, or {shortened(text.lstrip('0') or '0')}.0 for all alike."
         )
-    if not _PLAIN_NUMBER.fullmatch(text):
+    if has_any(text, ", %*") or not plain_number(text):
         raise InputError(
             f"found 1 value, but the network has {size} units. Give one for each unit, or for "
             "all alike a plain number with no brackets, such as 0.5."
@@ -265,7 +264,7 @@ def read_units(keys: Mapping[str, Any]) -> Coding:
 
 
 def read_shape(raw: object) -> Shape:
-    sides = read_items(re.sub("[xX×]", " ", raw) if isinstance(raw, str) else raw)
+    sides = read_items(raw, also="[xX*]")
     if len(sides) != 2:
         raise InputError("it needs two numbers. Write [rows, columns].")
     return read_whole(sides[0], 1), read_whole(sides[1], 1)

@@ -1,6 +1,5 @@
 """The choices on which courses differ."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
@@ -155,9 +154,7 @@ def _read(key: str, raw: object) -> object:
     if key == "clamp":
         return read_state(raw, Coding.BINARY, extra="*") if str(raw).strip() else ""
     if key == "order":
-        units = read_items(
-            re.sub(r"(?<=\d) ?(->|[-→>]) ?", " ", raw) if isinstance(raw, str) else raw
-        )
+        units = read_items(raw, also=r"(?<=\d) ?(->|[-→>]) ?")
         if not (order := tuple(read_whole(unit, least=1) - 1 for unit in units)):
             raise InputError("it is empty. List the units in turn, such as [2, 1, 3].")
         return order

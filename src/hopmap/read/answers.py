@@ -23,9 +23,8 @@ from hopmap.read.matrices import read_rows, vector_cells
 from hopmap.read.numbers import Written, plain_number, read_whole, read_written
 from hopmap.read.plain import has_any, plain_table, plain_text, refuse_any, respelled, shortened
 from hopmap.read.states import read_state
-from hopmap.read.tables import bare_rows, is_changed_list, read_items
-from hopmap.read.words import read_boolean, says, symbol_named
-from hopmap.text.message import Message
+from hopmap.read.tables import bare_rows, is_changed_list, read_each, read_items
+from hopmap.read.words import marked, read_boolean, says, symbol_named
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
@@ -94,21 +93,12 @@ def _bare(text: str) -> str:
     return text[:-1] if text.endswith((".", ";")) and not is_drawn else text
 
 
-def _marked(text: str, meaning: Message, mark: str, symbols: Collection[str] = ()) -> str:
-    """Return `text` with `mark` in place of each word for `meaning` that is not a symbol."""
-    return re.sub(
-        r"(?<![^\s,;])[^\W\d_]+\.?(?=\s|:)",
-        lambda word: mark if word[0] not in symbols and says(word[0], meaning) else word[0],
-        text,
-    )
-
-
 def parted(text: str, symbols: Collection[str] = ()) -> str:
     """Return `text` with a semicolon for each word such as "and".
 
     The word ``a`` is Czech for "and", unless it is one of the network's `symbols`.
     """
-    return _marked(text, words.AND, ";", symbols)
+    return marked(text, words.AND, ";", symbols)
 
 
 # One value.
@@ -163,7 +153,7 @@ def _result(typed: str, symbols: Collection[str] = ()) -> str:
     text = _bare(typed)
     refuse_any(text, _NO_VALUE)
     chain = respelled(text, [(_WITH_REMARK, lambda x: x[1] if _are_same(x[1], x[2]) else x[0])])
-    chain = _marked(chain, words.ABOUT, "=", symbols).translate(str.maketrans("≈≐~", "==="))
+    chain = marked(chain, words.ABOUT, "=", symbols).translate(str.maketrans("≈≐~", "==="))
     *before, last = map(str.strip, chain.split("="))
     values = before if text.lstrip("-")[:1].isdecimal() else before[1:]
     # In "a = 1, b = 2" a further name follows a value.
@@ -333,7 +323,7 @@ def read_list(
     reasons = []
     for items in _listings(raw, symbols):
         try:
-            return [_read_entry(read_item, *pair) for pair in enumerate(items, 1)]
+            return read_each("entry", items, read_item)
         except InputError as error:
             reasons.append(str(error))  # The error would keep every caller's frame alive.
     raise InputError(reasons[0])
@@ -356,11 +346,6 @@ def _listings(raw: object, symbols: Collection[str]) -> Iterator[list[Any]]:
     else:
         yield read_items(raw)
     yield [raw]
-
-
-def _read_entry(read_item: Callable[[object], Item], number: int, raw: object) -> Item:
-    with located(f"entry {number}"):
-        return read_item(raw)
 
 
 def read_set(

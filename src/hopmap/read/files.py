@@ -10,7 +10,7 @@ import numpy as np
 
 from hopmap.errors import HopmapError, InputError
 from hopmap.limits import FILE_SIZE, UNITS
-from hopmap.read.matrices import Arrays
+from hopmap.read.matrices import Arrays, as_array
 from hopmap.read.patterns import NamedText
 from hopmap.read.plain import has_any
 from hopmap.storage import read_bytes, read_text
@@ -66,7 +66,7 @@ def _arrays(content: bytes, suffix: str) -> Mapping[str, Any]:
 
 
 def _numbers(arrays: Mapping[str, Any]) -> np.ndarray | Arrays:
-    found = Arrays({name: np.asarray(array) for name, array in arrays.items()})
+    found = Arrays({name: as_array(array) for name, array in arrays.items()})
     if not found or any(array.dtype.kind not in "biuf" for array in found.values()):
         raise InputError("it does not hold real numbers alone. Save them as a plain array.")
     return found if len(found) > 1 else next(iter(found.values()))
@@ -77,6 +77,8 @@ def _as_pbm(content: bytes) -> str:
     from PIL import Image, ImageOps
 
     image: Image.Image = Image.open(io.BytesIO(content))
+    if getattr(image, "n_frames", 1) > 1 and image.format != "MPO":  # A photo's own preview.
+        raise InputError("it holds several pictures. Save each in a file of its own.")
     UNITS.enforce(image.width * image.height, remedy="Scale the picture down.")
     if image.mode.startswith("I"):  # 16 bits of grey, which a conversion would clip.
         image = image.point(lambda level: level / 256)

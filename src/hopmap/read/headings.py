@@ -6,7 +6,8 @@
 - A first column of words holds labels, and so does a last one under a header.
 - Numbers are headings only if they count up from 0 or 1, and something else says so too: a blank
   corner, a heading of their own, or that just the rest looks like weights.
-- Among patterns, a column that its heading sets apart from the others is no unit.
+- Among patterns, a column that its heading sets apart from the others is no unit. Columns that
+  are headed pattern1, pattern2, ... are the patterns.
 """
 
 import re
@@ -27,6 +28,7 @@ Column = tuple[str, ...]
 
 _OUTPUTS = ("y", "out", "output", "result", "type", "kind", "group", "digit", "letter")
 _UNITS = ("unit", "neuron", "node", "pixel", "bit")
+_is_missing = re.compile(r"(?i)nan?|-?inf|null|#\S+").fullmatch
 
 
 def counts_up(cells: Sequence[str]) -> bool:
@@ -83,8 +85,8 @@ def header_and_body(rows: Cells) -> tuple[list[str], Cells]:
         are_labels = all(is_number(rows[i][0]) for i in data)  # Otherwise they are notes.
         rows = [[row[-1], *row[:-1]] if are_labels else row[:-1] or row for row in rows]
     width = Counter(len(rows[i]) for i in reversed(data)).most_common(1)[0][0]
-    first = next((i for i in data if not _is_prose(rows[i], width)), data[0])
-    last = next((i for i in reversed(data) if not _is_prose(rows[i], width)), data[-1])
+    kept = [i for i in data if not _is_prose(rows[i], width)] or data
+    first, last = kept[0], kept[-1]
     # Rows of symbols alone belong to the matrix if they make it square and symmetric.
     has_corner = first and (not rows[0][0] or has_word(rows[0][0][:2]))
     if last - first + 1 < len(rows) and not has_corner and _is_symmetric(rows):
@@ -113,26 +115,27 @@ def _is_wording(last: str, header: Sequence[str]) -> bool:
 def _is_prose(row: Sequence[str], width: int) -> bool:
     if len(row) == 1 < width:
         return not is_number(row[0])
-    return len(list(filter(has_word, row))) > (1 if len(row) == width else 0)
+    words = [cell for cell in row if has_word(cell) and not _is_missing(cell)]
+    return len(words) > (1 if len(row) == width else 0)
 
 
-def without_size(body: Cells) -> Cells:
-    """Drop a first line such as ``3`` or ``3 3``, which states the size of the rest."""
-    if not body or len(body[0]) >= min(len(body[-1]), 3):
-        return body
-    sides = [str(len(body) - 1), str(len(body[-1]))]
-    return body[1:] if sides in (body[0], body[0] * 2) else body
+def states_size(rows: Cells, width: int) -> bool:
+    """Whether the first line, such as ``3`` or ``3 4``, counts the other rows and their `width`."""
+    first, count = rows[0], str(len(rows) - 1)
+    is_row = len(first) == len(rows[-1]) and len("".join(first)) >= width
+    return first in ([count], [count, str(width)]) and width > 1 and not is_row
 
 
 def without_headings(header: list[str], body: Cells, is_square: bool) -> Cells:
     """Drop the headings of rows and columns. A matrix that `is_square` tells them by its shape."""
-    body, width = without_size(body), len(body[-1])
+    width = len(body[-1])
     if len(header) == width + 1 and {row[0] for row in body} == set(header[1:]):
         raise InputError(f"the column '{header[-1]}' is empty. Write 0 for no weight.")
     if not (body[0][0] and body[0][0] in header) and _is_numbered_header(body[0], body[1:]):
         return [row[1:] for row in body[1:]]
     if is_square and len(body) > 2 and counts_up(body[0]) and looks_like_weights(body[1:]):
         return body[1:]
+    body = body[1:] if states_size(body, width) else body
     header = header if len(header) in (width - 1, width) else []
     if len(body) < width and (heading := next(filter(_is_threshold, header), "")):
         raise _thresholds_beside(f"the column '{heading}' holds")
@@ -152,7 +155,8 @@ def _is_numbered_header(first: list[str], rest: Cells) -> bool:
     if len(first) != width:
         return len(first) == width - 1 and counts_up(first)
     is_like_labels = stem(first[0]) == stem(labels[-1]) and not is_number(labels[-1])
-    is_title = len(rest) == width - 1 and not is_number(first[0]) and not is_like_labels
+    is_unknown = is_like_labels or first[0] == rest[-1][-1]  # As on a diagonal of x.
+    is_title = len(rest) == width - 1 and not is_number(first[0]) and not is_unknown
     return counts_up(first[1:]) and (not first[0] or is_title)
 
 
@@ -195,7 +199,7 @@ def is_marks(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     """Whether it has letters, other than those that are mistyped for 0 and 1."""
-    is_mistyped = len(cell) > 2 and has_digit(cell) and not cell.strip("01OoIl")
+    is_mistyped = len(cell) > 2 and has_digit(cell) and not cell.strip("01OoIl_")
     return bool(has_letter(cell)) and not is_mistyped
 
 
@@ -213,7 +217,11 @@ def unit_columns(lines: list[CellRow]) -> list[CellRow]:
     is_words = any(map(is_word, header)) and not any(map(is_marks, header))
     if not (is_words or _is_numbered(header, width)):
         header = []
-    others = _other_columns(header, list(zip(*(lines[i].cells for i in data), strict=True)))
+    columns = list(zip(*(lines[i].cells for i in data), strict=True))
+    are_patterns = is_series(header) and "pattern" in header[0].lower() and data == numeric
+    if are_patterns and len(header) == width < len(data):
+        return [CellRow(list(x), name) for x, name in zip(columns, header, strict=True)]
+    others = _other_columns(header, columns)
     result = list(lines)
     if len(header) > 1:
         result[above[-1]] = CellRow([])
@@ -280,7 +288,8 @@ def _is_aside(j: int, header: list[str], column: Column, has_series: bool) -> bo
     words = "".join(x if x.isalnum() else " " for x in heading).split() or [""]
     is_output = j == len(header) - 1 and heading.lower() in _OUTPUTS and not is_series(header)
     is_class = is_output or any(says(word, CLASS) for word in words)
-    is_index = (says(heading, UNIT) or says(words[-1], INDEX)) and len(set(column)) == len(column)
+    is_unit = says(heading, UNIT) and not all(is_marks(x) and len(x) > 1 for x in column)
+    is_index = (is_unit or says(words[-1], INDEX)) and len(set(column)) == len(column)
     counts_rows = j == 0 and counts_up(column)
     if (
         is_index or (counts_rows and ("2" in column or not heading or has_series))

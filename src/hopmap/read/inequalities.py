@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hopmap.errors import InputError
 from hopmap.read.grammar import Group, pieces, split, unwrapped
 from hopmap.read.plain import plain_text, shortened
-from hopmap.read.words import FREE, says
+from hopmap.read.words import FREE, marked, says
 from hopmap.text.message import say_as
 
 BOTH = say_as("answer words", "and")  # Unlike in a list, "or" will not do.
@@ -51,11 +51,7 @@ def read_cases(text: str) -> list[tuple[str, str]]:
 
 
 def _statements(text: str, symbols: Collection[str]) -> list[str]:
-    def as_separator(word: re.Match[str]) -> str:
-        is_and = word[0] not in symbols and says(word[0], BOTH)  # The Czech "a" may be an unknown.
-        return ";" if is_and else word[0]
-
-    text = re.sub(r"(?<= )[^\W\d]+(?= )", as_separator, plain_text(text).replace("\\", ""))
+    text = marked(plain_text(text).replace("\\", ""), BOTH, ";", symbols)
     text = re.sub(r"([^\W\d][\d_]+),", r"\1, ", text)  # The comma in "t1,0 < t2" is no decimal one.
     return [part for piece in split(text, _SEPARATOR) if (part := piece.strip(" \t\r'\"."))]
 

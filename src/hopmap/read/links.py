@@ -72,11 +72,7 @@ def symmetric(entries: Iterable[tuple[tuple[int, int], object]], least_size: int
 
 
 def read_pair(name: object) -> tuple[int, int]:
-    """Return the units of ``w12`` or ``w1_12``, counted from 0, the lower first."""
-    return min(units := _row_and_column(name)), max(units)
-
-
-def _row_and_column(name: object) -> tuple[int, int]:
+    """Return the row and the column of ``w12`` or ``w1_12``, counted from 0."""
     if not (units := _units_named(str(name))):
         raise InputError(f"'{name}' does not name two units. Write w12, or w1_12 past unit 9.")
     return units[0], units[1]
@@ -92,7 +88,7 @@ def _units_named(name: str) -> list[int]:
 def named_pairs(raw: object) -> list[tuple[tuple[int, int], object]] | None:
     """Return the entries of a table, or of ``w12 = w13 = 0,5; w23 = 1``, if it is one."""
     if isinstance(raw, Mapping):
-        return [(_row_and_column(name), value) for name, value in raw.items()]
+        return [(read_pair(name), value) for name, value in raw.items()]
     if not isinstance(raw, str) or not has_any(raw, "=:≈＝："):
         return None
     text = _PAIR_WITH_COMMA.sub(r"\1_\2", plain_text(raw).replace("≈", "="))
@@ -104,7 +100,7 @@ def named_pairs(raw: object) -> list[tuple[tuple[int, int], object]] | None:
         rest, _, word = value.rpartition(" ")
         is_joined = entries and rest[-1:] not in "+-*" and says(word, AND)
         shared = (rest.rstrip(", ") if is_joined else value) or shared
-        entries.append((_row_and_column(name), shared.removesuffix(".")))
+        entries.append((read_pair(name), shared.removesuffix(".")))
     return entries[::-1]
 
 
@@ -177,6 +173,8 @@ def read_qubo(raw: object, names: Sequence[str] = ()) -> Links | None:
     if isinstance(raw, Mapping) and raw and all(isinstance(pair, tuple) for pair in raw):
         return _links([[*map(str, pair), str(value)] for pair, value in raw.items()], True, names)
     if links := read_links(raw, names, "objective"):
+        if not links.is_objective:
+            raise InputError("these links are headed as weights. Give them as 'weights'.")
         return links
     is_table = isinstance(raw, str) and has_any(raw.strip(), "[;\n") and not _UNIT.search(raw)
     if not (is_table or isinstance(raw, list | tuple) or getattr(raw, "ndim", 0) == 2):
@@ -268,14 +266,13 @@ def _ends(rows: Cells) -> list[tuple[int, int]]:
 
 
 def _may_be_links(rows: Cells) -> bool:
-    """Three rows are rather a matrix, unless their pairs are in order or leave out no unit."""
+    """Three rows are rather a matrix, unless each pair rises or the pairs leave out no unit."""
     if len(pairs := _ends(rows)) != 3:
         return len(set(pairs)) == len(pairs) > 3
     units = sorted({unit for pair in pairs for unit in pair})
     is_upper, has_loops = all(i <= j for i, j in pairs), any(i == j for i, j in pairs)
-    is_ordered = is_upper and not has_loops and pairs == sorted(pairs)
     is_complete = counts_up(list(map(str, units))) and (is_upper or not has_loops)
-    return len(set(map(frozenset, pairs))) == 3 and (is_ordered or is_complete)
+    return len(set(map(frozenset, pairs))) == 3 and (is_complete or (is_upper and not has_loops))
 
 
 def _links(rows: Cells, is_objective: bool, names: Sequence[str], size: int = 0) -> Links:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hopmap.errors import InputError, located
+from hopmap.errors import InputError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.polynomial import Parameter
 from hopmap.read.headings import (
@@ -26,6 +26,7 @@ from hopmap.read.plain import has_any, plain_table
 from hopmap.read.tables import (
     Panel,
     is_changed_list,
+    read_each,
     read_items,
     read_panels,
     require_plain_name,
@@ -95,11 +96,7 @@ def read_rows(raw: object, read_entry: Callable[[Any], Entry]) -> list[list[Entr
     [['0', '3/2'], ['3/2', '0']]
     """
     rows = _rows_of(_panel(raw)) if isinstance(raw, str) else map(read_items, read_items(raw))
-    table = []
-    for number, row in enumerate(_rectangle(rows), 1):
-        with located(f"row {number}"):
-            table.append(list(map(read_entry, row)))
-    return table
+    return read_each("row", _rectangle(rows), lambda row: list(map(read_entry, row)))
 
 
 def read_vector(raw: object, size: int | None = None) -> tuple[Parameter, ...]:

@@ -19,12 +19,27 @@ import numpy as np
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
 from hopmap.read.grammar import is_number
-from hopmap.read.headings import counts_up, is_marks, is_word, refuse_sums, unit_columns
+from hopmap.read.headings import (
+    counts_up,
+    is_marks,
+    is_word,
+    refuse_sums,
+    states_size,
+    unit_columns,
+)
 from hopmap.read.matrices import Arrays
-from hopmap.read.pictures import Bitmap, Shape, is_drawn, is_pbm, pieces_of, read_pictures
+from hopmap.read.pictures import (
+    Bitmap,
+    Shape,
+    is_drawn,
+    is_pbm,
+    own_titles,
+    pieces_of,
+    read_pictures,
+)
 from hopmap.read.plain import shortened
 from hopmap.read.states import as_mark, implied_coding, read_state, read_states
-from hopmap.read.tables import CellRow, Panel, read_items, read_panels
+from hopmap.read.tables import CellRow, Panel, read_each, read_items, read_panels
 
 
 class Patterns(NamedTuple):
@@ -78,12 +93,7 @@ def read_labelled_patterns(raw: object, coding: Coding, shape: Shape | None = No
         raise InputError(f"the pictures' shapes differ: {sizes}. Make them all the same.")
     shape = shape or next(iter(sides), None)
     size = shape[0] * shape[1] if shape else len(found[0].rows[0])
-    states = []
-    for number, (rows, _) in enumerate(found, 1):
-        with located(f"pattern {number}"):
-            if len(set(map(len, rows))) > 1:
-                raise InputError("its rows differ in length. Give every row the same length.")
-            states.append(read_state("".join(rows), coding, size))
+    states = read_each("pattern", found, lambda x: read_state(x.marks(), coding, size))
     return Patterns(states, shape, [picture.label for picture in found])
 
 
@@ -128,10 +138,8 @@ def _from_list(raw: object, coding: Coding, shape: Shape | None) -> list[Bitmap]
     items = read_items(raw)
     if all(not isinstance(item, list | tuple) and len(as_mark(str(item))) < 2 for item in items):
         return _grouped([[Bitmap([x]) for x in read_states(items, coding)]], shape)
-    found: list[Bitmap] = []
-    for number, item in enumerate(items, 1):
-        with located(f"pattern {number}"):
-            found += _named(_from_item(item, coding, shape), item)
+    lists = read_each("pattern", items, lambda item: _named(_from_item(item, coding, shape), item))
+    found = [picture for pictures in lists for picture in pictures]
     are_rows = all(len(picture.rows) == 1 for picture in found)
     return _grouped([found], shape) if are_rows and isinstance(raw, np.ndarray) else found
 
@@ -205,6 +213,8 @@ def _grouped(blocks: list[list[Bitmap]], shape: Shape | None) -> list[Bitmap]:
         return found
     (height, width), size = shape, shape[0] * shape[1]
     if len(rows[0]) == width:
+        if len(blocks) > 1 and len(heights) == 1 and min(heights) % height and heights != {1}:
+            return [Bitmap([row.rows[0] for row in x]) for x in blocks]  # Not of this shape.
         starts = range(0, len(rows), height)
         return [Bitmap(rows[i : i + height], found[i].label) for i in starts]
     if len(rows) == size and len(set(map(len, rows))) == 1 and len(rows[0]) % size:
@@ -228,6 +238,8 @@ def _values(row: CellRow) -> list[str]:
     if sum(len(parts) > 1 for parts in lists) > 1 and all(map(is_number, row.cells)):
         joined = map("".join, lists)  # Several states, as in 1,-1,1 -1,1,1.
         return [marks.replace("1", "+") if "-" in marks else marks for marks in joined]
+    if sorted(len(x) > 1 for x in lists if all(map(is_marks, x))) == [False, True]:
+        return ["".join(x) if all(map(is_marks, x)) else " ".join(x) for x in lists]  # 1 0 1 | 1
     has_decimals = len(list(filter(is_number, row.cells))) > 1
     found: list[str] = []
     for value, parts in zip(values, lists, strict=True):
@@ -241,11 +253,11 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Bitmap]]:
     values = list(map(_values, lines))
     marks = ["".join(filter(is_marks, row)) for row in values]
     usual = next((n for n, _ in Counter(map(len, reversed(marks))).most_common() if n), 0)
-    _refuse_mixed_notations(lines)
+    refuse_mixed_notations(lines)
     alone = [line.cells[0] for line in lines if len(line.cells) == 1 and len(line.cells[0]) < 3]
     digits = alone if usual > 2 and len(alone) > 1 and counts_up(alone) else []  # As titles.
     rows: list[list[Bitmap]] = []
-    title = panel.label if panel.is_vector else ""
+    title, has_labels = panel.label if panel.is_vector else "", False
     for position, (line, row, own) in enumerate(zip(lines, values, marks, strict=True), 1):
         is_wordy = 2 * len(own) <= max(usual, 2) and any(map(is_word, row))
         is_digit = len(row) == 1 and line.cells[0] in digits
@@ -257,18 +269,18 @@ def _blocks(panel: Panel, coding: Coding) -> list[list[Bitmap]]:
             label, states = _labelled_states(row, usual, coding)
             refuse_sums(label := label or line.label)
         rows.append([Bitmap([state], label or title) for state in states])
-        title = ""
-    return [[x for row in block for x in row] for filled, block in groupby(rows, bool) if filled]
+        title, has_labels = "", has_labels or bool(label)
+    blocks = [[x for row in block for x in row] for filled, block in groupby(rows, bool) if filled]
+    titles = own_titles([*(block[0].label for block in blocks), "" if has_labels else title])
+    return [[x[0]._replace(label=name), *x[1:]] for x, name in zip(blocks, titles, strict=True)]
 
 
 def _without_size(lines: list[CellRow]) -> list[CellRow]:
     """Drop a first line such as ``2 9``, which states the numbers of patterns and of units."""
-    first, *rest = [line for line in lines if line.cells] or [CellRow([])]
-    size = len("".join(_values(rest[-1]))) if rest else 0
-    if size < 2 or first.cells not in ([str(len(rest))], [str(len(rest)), str(size)]):
-        return lines
-    is_row = len(first.cells) == len(rest[-1].cells) and len("".join(first.cells)) == size
-    return [line for line in lines if is_row or line is not first]
+    filled = [line for line in lines if line.cells]
+    if filled and states_size([x.cells for x in filled], len("".join(_values(filled[-1])))):
+        return [line for line in lines if line is not filled[0]]
+    return lines
 
 
 def _labelled_states(row: list[str], usual: int, coding: Coding) -> tuple[str, list[State]]:
@@ -285,12 +297,13 @@ def _labelled_states(row: list[str], usual: int, coding: Coding) -> tuple[str, l
     return " ".join(words), [coding.recoded(marks)] if is_one else read_states(kept, coding)
 
 
-def _refuse_mixed_notations(lines: list[CellRow]) -> None:
+def refuse_mixed_notations(lines: list[CellRow]) -> None:
     cells = {x for line in lines if not any(map(is_word, set(line.cells[1:]))) for x in line.cells}
     numbers = {as_mark(cell) for cell in cells if is_number(cell)}
     if {"0", "-"} <= numbers:
         raise InputError("this mixes 0 and -1. Use one of them for off.")
-    if numbers & {"0", "-"} and any(cell and not cell.strip("-") for cell in cells):
+    has_bits = numbers & {"0", "-"} or any(x[2:] and is_marks(x) for x in numbers)
+    if has_bits and any(cell and not cell.strip("-") for cell in cells):
         raise InputError("a row of dashes stands among numbers. Remove it, or write it as numbers.")
 
 
@@ -328,10 +341,13 @@ def read_selection(raw: object, labels: Sequence[str]) -> list[int]:
     chosen: list[int] = []
     for item in map(str, [raw] if isinstance(raw, str) and raw in labels else read_items(text)):
         span = re.fullmatch(r"(\d{1,9})(?:(?:-|\.\.)(\d{1,9}))?", item)
+        numbers = range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0)
         if item and item in labels:
             chosen.append(labels.index(item))
-        elif span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(labels):
-            chosen += range(int(span[1]) - 1, int(span[2] or span[1]))
+        elif numbers and all(str(number) in labels for number in numbers):  # As digits are named.
+            chosen += (labels.index(str(number)) for number in numbers)
+        elif numbers and 1 <= numbers[0] <= numbers[-1] <= len(labels):
+            chosen += (number - 1 for number in numbers)
         else:
             raise InputError(
                 f"there is no pattern '{shortened(item)}'. Use 1 to {len(labels)}"

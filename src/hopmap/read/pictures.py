@@ -18,6 +18,11 @@ class Bitmap(NamedTuple):
     rows: list[str]
     label: str = ""
 
+    def marks(self) -> str:
+        if len(set(map(len, self.rows))) > 1:
+            raise InputError("its rows differ in length. Give every row the same length.")
+        return "".join(self.rows)
+
 
 _WIDEST_GAP = 3
 _INKS = "#*X@█■▓⬛O"
@@ -134,8 +139,13 @@ def _blocks(lines: list[str], kinds: list[bool]) -> list[Bitmap]:
             titles.append("")
         else:
             titles[-1] = _title(texts)
-    are_below = len(runs) > 1 and not titles[0] and all(titles[1:])
-    return list(map(Bitmap, runs, titles[1:] if are_below else titles))
+    return list(map(Bitmap, runs, own_titles(titles)))
+
+
+def own_titles(between: list[str]) -> list[str]:
+    """Of the titles before, between and after some blocks, return the one of each."""
+    are_below = len(between) > 2 and not between[0] and all(between[1:])
+    return between[1:] if are_below else between[:-1]
 
 
 def _title(lines: list[str]) -> str:
@@ -155,7 +165,8 @@ def _kinds_of_line(lines: list[str], ink: str) -> list[bool]:
     kinds = [bool(x) and not x.strip(ink + papers) and (x != "O" or x in used) for x in lines]
     for number, (line, is_row) in enumerate(zip(lines, kinds, strict=True), 1):
         is_mostly_drawn = sum(map(line.count, (ink, ".", "\t"))) > len(line) / 2 > 1
-        if is_mostly_drawn and not is_row:
+        has_own_paper = ink in line[1:] and len(set(line)) == 2 and not line.isalpha()
+        if (is_mostly_drawn or has_own_paper) and not is_row:
             odd = line.strip(ink + papers)[0]
             raise InputError(f"line {number}: {odd!r} is not a pixel. Use '{ink}' and '.' alone.")
     if not any(kinds):

@@ -177,6 +177,8 @@ _COMMENT = (
 )
 _MISLEADING = (
     (r"\d·(?!10[\^⁻²³])\d+", "'{}' may be a product. Write decimals with a full stop."),
+    (r"\A%%MatrixMarket", "this format is not read. Put the line 'i j w' in place of its head."),
+    (r"vartype=SPIN", "this is a model of spins. Give its energy as a formula, or as a QUBO."),
     (r"\} *// *(?!\w+Form)\w+|\] *// *\d+", UNCLEAR),  # It only looks like a comment.
 )
 _FLAT = (
@@ -242,7 +244,7 @@ def _with_headings(lines: list[str]) -> list[str]:
 
 def plain_table(text: str) -> str:
     """Return a pasted table as `plain_text`, without comments and what a program printed around."""
-    if has_any(text, "·/"):
+    if has_any(text, "·/%#"):
         refuse_any(text, _MISLEADING)
     text = without_comments("\n".join(_with_headings(plain_text(text).splitlines())))
     if not (text.translate(_FIGURES) or has_any(text, ("..", "[,"))):

@@ -7,15 +7,17 @@ import numpy as np
 
 from hopmap.errors import InputError, located
 from hopmap.exact.states import Coding, State
+from hopmap.read.grammar import ARROW
 from hopmap.read.keys import read_choice
 from hopmap.read.numbers import plain_number
 from hopmap.read.pictures import Shape, read_pictures
-from hopmap.read.plain import has_any, plain_text, shortened
+from hopmap.read.plain import has_any, plain_text, shortened, without_comments
 from hopmap.read.tables import read_items
 from hopmap.text.style import counted
 
 _ROW_ENDS = str.maketrans(";]})", "\n\n\n\n", " \t\r,|([{'\"")
 _DOTS = str.maketrans("#Xx█■.", "●●●●●○", " ")
+_NO_MARKS = re.compile(rf"<-->|{ARROW}|(?m:^\|:?---[-:|]*$)")  # Arrows, and Markdown's rule.
 _ZERO_DECIMALS = re.compile(r"(?<=\d)\.0*(?!\d)")
 
 
@@ -25,7 +27,7 @@ def read_coding(raw: object) -> Coding:
 
 def implied_coding(raw: object) -> Coding | None:
     """Return the coding that a text's marks imply: + or − bipolar, 0 or 1 binary."""
-    text = plain_text(str(raw))
+    text = _NO_MARKS.sub(" ", without_comments(plain_text(str(raw))))
     if has_any(text, "-+"):
         return Coding.BIPOLAR
     return Coding.BINARY if has_any(text, "01") else None

@@ -13,12 +13,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from itertools import islice, pairwise, repeat
-from typing import Any, NamedTuple, TypeGuard
+from itertools import islice, repeat
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 import numpy as np
 
-from hopmap.errors import InputError
+from hopmap.errors import InputError, located
 from hopmap.read.grammar import (
     Framed,
     Group,
@@ -35,6 +35,8 @@ from hopmap.read.grammar import (
 from hopmap.read.numbers import read_parameter, read_rational
 from hopmap.read.plain import UNCLEAR, has_any, plain_table, plain_text, respelled, shortened
 
+Item = TypeVar("Item")
+
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 2000
 _SEPARATORS = (r"[;\n]", r",\s", r"\s", ",")
 _CALLS = ("", "array", "asarray", "mat", "tensor", "DataFrame")
@@ -45,6 +47,11 @@ _CHANGED_NAME = re.compile(r"[-\d./* ]+[A-Za-z]\w*|\w+(\^[Tt]|'|\^\(?-1\)?|\.T| 
 _TWO_NUMBERS = re.compile(r"\d\.?[ \t,;|]+[-+]?\.?\d")
 _SPACED_NUMBERS = re.compile(r"[\d.)] +[-+]?[\d.]|^(?=.*\d,\d).*, ")
 _ROW_IN_A_CELL = re.compile(r"(^|;) *[-+\d.,/]+( +[-+\d.]|,[-+]?\d+,)")
+
+_has_name = re.compile(r"(?<![\d.])[^\W\d_]").search  # The e in 1e-3 is none.
+_has_thousands = re.compile(r"[1-9]\d{0,2}[.,]\d{3}").fullmatch
+_is_comma_number = re.compile(r"\s*[-+]?\d+(,\d+)?\s*").fullmatch
+_is_bracketed = re.compile(r"\((\d+[.,]?\d*|[.,]\d+)\)").fullmatch
 
 
 class CellRow(NamedTuple):
@@ -82,10 +89,11 @@ class Panel:
         return len(self.rows) < 2 or len(self.rows) == len(self.cells)
 
 
-def read_items(raw: object, count: int | None = None) -> list[Any]:
+def read_items(raw: object, count: int | None = None, also: str = "") -> list[Any]:
     """Return the items of a list, or of its text split at the strongest separator.
 
-    `count`, if known, tells the decimal comma in ``0,5`` from a separator.
+    `count`, if known, tells the decimal comma in ``0,5`` from a separator. What the pattern
+    `also` matches parts the items as a space does.
 
     >>> read_items("(1,-1,1)"), read_items("0,5 1,5"), read_items("{(0, 1), (1, 1)}")
     (['1', '-1', '1'], ['0,5', '1,5'], ['(0, 1)', '(1, 1)'])
@@ -98,12 +106,21 @@ def read_items(raw: object, count: int | None = None) -> list[Any]:
         raw = raw.tolist()
     if not isinstance(raw, str):
         return list(raw) if isinstance(raw, Iterable) and not isinstance(raw, Mapping) else [raw]
-    text = unwrapped(plain_text(raw))
+    text = unwrapped(re.sub(also, " ", plain_text(raw)) if also else plain_text(raw))
     for separator in _SEPARATORS if count != 1 else _SEPARATORS[:2]:
         items = [item for part in split(text, separator) if (item := part.strip(" \t\r\n,'\""))]
         if len(items) > 1:
             return items
     return [text.strip(";'\"")] if text else []
+
+
+def read_each(noun: str, items: Iterable[Any], read: Callable[[Any], Item]) -> list[Item]:
+    """Read every item. An error says which it was, as in "row 2"."""
+    found = []
+    for number, item in enumerate(items, 1):
+        with located(f"{noun} {number}"):
+            found.append(read(item))
+    return found
 
 
 def read_names(raw: object) -> tuple[str, ...]:
@@ -268,12 +285,6 @@ def _flat(text: str, wraps: bool) -> Panel:
     return replace(panel, runs_on=runs_on)
 
 
-def _is_comma_number(text: str) -> bool:
-    """Return whether `text` is a whole number, or one with a decimal comma."""
-    whole, comma, part = text.strip().partition(",")
-    return whole.lstrip("-+").isdecimal() and (part.isdecimal() or not comma)
-
-
 def _gathered(panels: list[Panel], is_list: bool = False) -> list[Panel]:
     """Vectors together are the rows of one panel, and matrices together stay apart."""
     if len(panels) == 1 and not is_list:
@@ -306,7 +317,7 @@ def bare_rows(lines: Sequence[str]) -> list[CellRow]:
     texts = [text for _, _, text in phrases if text.strip(' \t,;|"')]
     sample = _sample(texts)
     # A semicolon ends rows if it stands on the only line, or between what are rows themselves.
-    if _most_have(";", sample) and (len(texts) == 1 or _most(_ROW_IN_A_CELL.search, sample)):
+    if _most(";", sample) and (len(texts) == 1 or _most(_ROW_IN_A_CELL, sample)):
         phrases = [
             (number, name, row)
             for number, name, text in phrases
@@ -337,11 +348,6 @@ def _phrases(lines: Sequence[str]) -> Iterator[tuple[int, str, str]]:
         has_data = has_data or bool(has_digit(line) and not has_word(line))
 
 
-def _has_name(text: str) -> bool:
-    """Whether it has a letter, other than one that follows a number, as in 1e-3."""
-    return any(b.isalpha() and not (a.isdecimal() or a == ".") for a, b in pairwise(f" {text}"))
-
-
 def _sample(rows: Iterable[str]) -> list[str]:
     """Return the beginnings of the first rows. Titles, which have no digits, do not count."""
     filled = filter(None, (row.strip()[:_SAMPLE_CHARACTERS] for row in rows))
@@ -349,21 +355,17 @@ def _sample(rows: Iterable[str]) -> list[str]:
     return (list(filter(has_digit, first)) or first)[:_SAMPLE_ROWS]
 
 
-def _most(holds: Callable[[str], object], sample: list[str]) -> bool:
-    return 2 * sum(bool(holds(row)) for row in sample) > len(sample)
-
-
-def _most_have(mark: str, sample: list[str]) -> bool:
-    return _most(lambda row: mark in row, sample)
+def _most(pattern: str | re.Pattern[str], sample: list[str]) -> bool:
+    return 2 * sum(bool(re.search(pattern, row)) for row in sample) > len(sample)
 
 
 def _separator(rows: Sequence[str], is_enclosed: bool) -> str | None:
     """Return the mark between cells, or None for spaces. Other commas are decimal commas."""
     sample = _sample(rows)
     for mark in "|;\t":
-        if _most_have(mark, sample):
+        if _most(f"[{mark}]", sample):
             return mark
-    if not _most_have(",", sample) or _most(_SPACED_NUMBERS.search, sample):
+    if not _most(",", sample) or _most(_SPACED_NUMBERS, sample):
         return None
     # In (0; 0,5; 1,5) the rows would differ in length, so it is a column with decimal commas.
     is_column = {row.count(",") for row in rows} == {0, 1} and ", " not in "".join(rows)
@@ -384,12 +386,22 @@ def _cells(rows: Sequence[str], is_enclosed: bool) -> list[list[str]]:
                 "Write it without the brackets, with a minus sign if it is negative."
             )
         table.append(cells)
+    if separator and not is_enclosed:  # Where semicolons part cells, points may part thousands.
+        _refuse_thousands(table, "." if separator == ";" else ",")
     return table
 
 
-def _is_bracketed(cell: str) -> bool:
-    digits = cell[1:-1].replace(",", ".").replace(".", "", 1)
-    return cell.startswith("(") and cell.endswith(")") and digits.isdecimal()
+def _refuse_thousands(table: list[list[str]], mark: str) -> None:
+    """Beside 205 or 0.5, and with no other decimal comma, 1,300 is as likely to be 1300."""
+    rows = [list(filter(is_number, row[:_SAMPLE_ROWS])) for row in table[:_SAMPLE_ROWS]]
+    beside = [cell.lstrip("-+") for row in rows if has_any("".join(row), ".,") for cell in row]
+    marked = [cell for cell in beside if mark in cell]
+    is_mixed = marked and any(cell[2:] and mark not in cell for cell in beside)
+    if is_mixed and all(map(_has_thousands, marked)):
+        raise InputError(
+            f"'{marked[0]}' may have decimals, or a mark between its thousands. "
+            f"Write {marked[0]}0 or {marked[0].replace(mark, '')}."
+        )
 
 
 def _cut(row: str, separator: str | None) -> list[str]:

@@ -64,6 +64,15 @@ def says(text: str, *meanings: Message) -> bool:
     return may_be_foreign and any(word in words_for(meaning) for meaning in meanings)
 
 
+def marked(text: str, meaning: Message, mark: str, symbols: Collection[str] = ()) -> str:
+    """Return `text` with `mark` in place of each word for `meaning` that is not a symbol."""
+    return re.sub(
+        r"(?<![^\s,;])[^\W\d_]+\.?(?=\s|:)",
+        lambda word: mark if word[0] not in symbols and says(word[0], meaning) else word[0],
+        text,
+    )
+
+
 def read_boolean(raw: object) -> bool:
     text = str(raw).strip(" .!").lower()
     known = {"1": True, "y": True, "t": True, "0": False, "n": False, "f": False, "false": False}

@@ -24,12 +24,13 @@ from hopmap.networks.build import read_key
 from hopmap.networks.conventions import Conventions
 from hopmap.networks.network import Recipe
 from hopmap.read.answers import read_unit_number
-from hopmap.read.grammar import ARROW, has_word, unwrapped
-from hopmap.read.headings import stem
+from hopmap.read.grammar import ARROW, has_word, labelled, unwrapped
+from hopmap.read.headings import counts_up, stem
 from hopmap.read.keys import read_choice
 from hopmap.read.matrices import read_numbers
 from hopmap.read.numbers import has_decimals
-from hopmap.read.plain import plain_text, shortened
+from hopmap.read.patterns import refuse_mixed_notations
+from hopmap.read.plain import has_any, plain_text, shortened, without_comments
 from hopmap.read.states import read_state
 from hopmap.read.tables import read_items, read_panels
 from hopmap.text.document import Block, Paragraph, Table, styled_blocks
@@ -44,7 +45,13 @@ FIELD_FORMULAS = {"x": math("h(x) = Wy"), "y": math("h(y) = W^⊤x")}
 
 _ARROW = re.compile(f"<-->|{ARROW}|[/|:]")
 _TWO_STATES = re.compile(r"[01]{2}[, ]+[01]|[-+]{2}[, ]+[-+]")
-_LAYER_NAME = re.compile(r"\b[xy]\s*=\s*", re.IGNORECASE)
+_LAYER_NAMES = ([""], ["x"], ["", "y"], ["x", "y"], ["a", "b"])
+_HEADINGS = re.compile(  # Perhaps after that of a column of names.
+    r"(?im)^(?:[^\w\n]*\w+[,;\t|])?[^\w\n]*(?P<first>[xy])(?P<index>_?\d+)?"
+    r'[ ,;\t|"]+(?!(?P=first)\b)[xy](?(index)_?\d+)\b(?! *[=:])'
+)
+_MARKDOWN_RULE = re.compile(r"(?m)^(?=.*[^\W\d])( *\|.*\n) *\|[-:| ]+\r?$")
+_HAS_STATE = re.compile(r"[-+01○●]|^[#X.]{2,}[ ,;|]+[#X.]+$")
 
 
 class Pair(NamedTuple):
@@ -241,20 +248,27 @@ def read_pair(
     """
     if isinstance(raw, Mapping) and set(raw) == {"x", "y"}:
         raw = raw["x"], raw["y"]
-    if isinstance(raw, str):
-        raw = plain_text(raw)
-        names = "".join(name[0] for name in _LAYER_NAME.findall(raw)).lower()
-        if names not in ("", "x", "xy") and (names != "y" or re.match(r"\W*[yY]", raw)):
-            raise InputError(f"'{shortened(raw)}' is not in the order x, y. Write x first.")
-        raw = _ARROW.sub("; ", _LAYER_NAME.sub("", unwrapped(raw)))
-    layers = read_items(raw)
-    if len(layers) != 2 or (isinstance(raw, str) and any(map(_TWO_STATES.search, layers))):
+    layers = _layers_in(raw) if isinstance(raw, str) else read_items(raw)
+    if len(layers) != 2:
         raise InputError(f"'{shortened(raw)}' is not a pair. Write x and then y, like (+-+, ++).")
     states = []
     for name, layer, size in zip("xy", layers, shape or (None, None), strict=True):
         with located(name):
             states.append(read_state(layer, coding, size, extra))
     return Pair(*states)
+
+
+def _layers_in(text: str) -> list[str]:
+    """Return the states in a text, or none if its names or its separators leave a doubt."""
+    names, values = zip(*labelled(unwrapped(plain_text(text))), strict=True)
+    layers = read_items(_ARROW.sub("; ", "; ".join(values)))
+    is_in_order = list(map(_layer_of, names)) in _LAYER_NAMES
+    return layers if is_in_order and not any(map(_TWO_STATES.search, layers)) else []
+
+
+def _layer_of(name: str) -> str:
+    """Return x for the names x, X1 and x_2."""
+    return stem(name).rstrip("_").lower() if name[1:] else name.lower()
 
 
 def stored_pair(raw: object, network: Bam) -> Pair | None:
@@ -277,30 +291,62 @@ def _read_pairs(raw: object, coding: Coding) -> tuple[Pair, ...]:
 
 
 def _pair_items(raw: object) -> list[Any]:
-    """Split into pairs. Text may hold one to a line, under a header, or just one."""
+    """Split into pairs. Text may name the layers, or hold one pair to a line, or just one."""
     if isinstance(raw, Mapping):
         raise InputError('it must be a list. Write [["+-+", "++"], ["--+", "+-"]].')
-    if isinstance(raw, str) and "[" not in raw:
-        if headed := _under_headings(raw):
-            return headed
-        lines = [line for line in plain_text(raw).splitlines() if re.search("[01○●+-]", line)]
-        if len(lines) != 1:
-            return lines
-        raw = lines[0]
-        if ";" not in raw and (len(_ARROW.findall(raw)) == 1 or _LAYER_NAME.search(raw)):
-            return [raw]
+    if isinstance(raw, str):
+        raw = _MARKDOWN_RULE.sub(r"\1", plain_text(raw))
+        # In a line without words, # may be a pixel.
+        lines = [without_comments(x) if has_word(x) else x for x in raw.splitlines()]
+        raw = "\n".join(lines)
+        lines = [line.strip() for line in lines if _HAS_STATE.search(line)]
+        if found := _under_headings(raw) or _by_name("\n".join(lines)):
+            return found
+        if "[" not in raw:
+            if len(lines) != 1 or _is_one_pair(lines[0]):
+                return [x.replace("\t", "; ") if x.count("\t") == 1 else x for x in lines]
+            raw = lines[0]
     items = read_items(raw)
     are_states = all(isinstance(item, str) and len(read_items(item)) == 1 for item in items)
     return [items] if items and are_states and not _ARROW.search("".join(items)) else items
 
 
+def _is_one_pair(line: str) -> bool:
+    return ";" not in line and (len(_ARROW.findall(line)) == 1 or "=" in line)
+
+
+def _by_name(text: str) -> list[str]:
+    """Return the pairs in ``x1 = (1, 0), y1 = (1, 1), x2 = ...``, on however many lines."""
+    phrases = labelled(text)
+    layers = [_layer_of(name) for name, _ in phrases]
+    if layers[:2] not in _LAYER_NAMES or layers != layers[:2] * (len(layers) // 2):
+        return []
+    if any(has_any(value, (";", "\n", "[[")) for _, value in phrases):
+        return []  # A matrix may be one picture, or a layer of every pair.
+    indices = [name[1:] for name, _ in phrases]
+    if indices[::2] != indices[1::2]:
+        raise InputError("the layers of a pair are not side by side. Write x1, y1, x2, y2, ...")
+    return [f"{x}→{y}" for (_, x), (_, y) in zip(phrases[::2], phrases[1::2], strict=True)]
+
+
 def _under_headings(text: str) -> list[list[list[str]]]:
     """Return the pairs of a table with a column for each unit: x1, x2, ..., y1, y2, ..."""
-    if not re.match(r"(?i)\W*x_?\d\W+[xy]_?\d", text):
+    if not (found := _HEADINGS.search(text)):
         return []
-    header, *rows = read_panels(text)[0].rows
-    layers = re.fullmatch("(x+)y+", "".join(stem(cell).rstrip("_") for cell in header).lower())
-    return [[row[: layers.end(1)], row[layers.end(1) :]] for row in rows] if layers else []
+    if found["first"] in "yY":
+        raise InputError("the columns of y stand before those of x. Put x first.")
+    if not found["index"]:
+        return []
+    panel = read_panels(text[found.start() :])[0]
+    refuse_mixed_notations(panel.lines)
+    header, *rows = panel.rows or [[]]
+    columns = [[j for j, name in enumerate(header) if _layer_of(name) == x] for x in "xy"]
+    if not all(x and counts_up([header[j][1:].lstrip("_") for j in x]) for x in columns):
+        raise InputError("the columns are not headed x1, x2, ..., y1, y2, ... Head them so.")
+    width = max(map(max, columns)) + 1
+    if odd := next((row for row in rows if not width <= len(row) <= len(header)), None):
+        raise InputError(f"'{shortened(' '.join(odd))}' does not fit the headings. Mend that row.")
+    return [[[row[j] for j in layer] for layer in columns] for row in rows]
 
 
 def _read_counts(raw: object, pairs: int) -> tuple[Fraction, ...]:

@@ -116,7 +116,7 @@ def _with_entry(network: Hopfield, name: str, raw: object) -> Hopfield:
             return _with_entry(network, key, entries)
     if not (name[:1] == "w" and has_digit(name)):
         raise unknown("name", name, ("weights", "thresholds", "w12", "t1"))
-    i, j = read_pair(name)
+    i, j = sorted(read_pair(name))
     if j >= size:
         raise InputError(f"there is no unit {j + 1}. Use units 1 to {size}.")
     rows = [list(row) for row in network.weights]
