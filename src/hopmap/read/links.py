@@ -14,7 +14,7 @@ from hopmap.read.grammar import has_digit, is_number, labelled, unwrapped
 from hopmap.read.headings import Cells, counts_up, header_and_body, looks_like_weights, stem
 from hopmap.read.matrices import read_matrix
 from hopmap.read.numbers import has_decimals, read_parameter, read_whole
-from hopmap.read.plain import has_any, plain_text, shortened
+from hopmap.read.plain import has_any, plain_text, refuse_any, shortened
 from hopmap.read.tables import read_panels
 from hopmap.read.words import AND, says, usual_letter
 from hopmap.text.style import Style
@@ -31,6 +31,14 @@ _GAP, _NUMBER, _NAME = r'[ \t,;|"]', r"[-+−]?[\d.][-+\d./eE]*+", r"[^\W\d]\w*+
 _SHORT_LINE = re.compile(  # Of three numbers, of a few headings, or of two names and a number.
     rf"(?m)^{_GAP}*+(?:(?:{_NUMBER}{_GAP}*+){{3,4}}|(?:{_NAME}{_GAP}*+){{3,6}}"
     rf"|(?:{_NAME}{_GAP}++){{2}}{_NUMBER}(?:,\d+)?{_GAP}*)$"
+)
+_OTHER_LINKS = (
+    (
+        r"\A\s*\d+-\d+[ \t,;]+[-\d.,/]+\s*\n\d+-\d",
+        "'{}' may be links. Write 'i j w' and then 1 2 0.5.",
+    ),
+    (r"(?m)^p (edge|col|sp) \d", "DIMACS graphs are not read. Write 'i j w' and then 1 2 0.5."),
+    (r'(?i)[,;\t]"?directed\b', "these links are directed. Write asymmetric weights as a matrix."),
 )
 _SAMPLE, _LONGEST_LINK = 5000, 300
 
@@ -148,6 +156,7 @@ def read_links(raw: object, names: Sequence[str] = (), meaning: str = "") -> Lin
         return None
     if has_any(raw, ("qubo", "QUBO")) and (qubo := _qbsolv(raw)):
         return qubo
+    refuse_any(raw[:_SAMPLE], _OTHER_LINKS)
     # Neither a large matrix nor a formula need be cut into cells to see that it is none.
     is_wide = len(raw[-_SAMPLE:].strip().splitlines()) * _LONGEST_LINK < len(raw[-_SAMPLE:])
     if is_wide or not _SHORT_LINE.search(raw[:_SAMPLE].replace("\r", "\n")):
