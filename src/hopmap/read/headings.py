@@ -85,8 +85,9 @@ def header_and_body(rows: Cells) -> tuple[list[str], Cells]:
         are_labels = all(is_number(rows[i][0]) for i in data)  # Otherwise they are notes.
         rows = [[row[-1], *row[:-1]] if are_labels else row[:-1] or row for row in rows]
     width = Counter(len(rows[i]) for i in reversed(data)).most_common(1)[0][0]
-    kept = [i for i in data if not _is_prose(rows[i], width)] or data
-    first, last = kept[0], kept[-1]
+    # Only the ends are looked at, since a table may have a million cells.
+    first = next((i for i in data if not _is_prose(rows[i], width)), data[0])
+    last = next((i for i in reversed(data) if not _is_prose(rows[i], width)), data[-1])
     # Rows of symbols alone belong to the matrix if they make it square and symmetric.
     has_corner = first and (not rows[0][0] or has_word(rows[0][0][:2]))
     if last - first + 1 < len(rows) and not has_corner and _is_symmetric(rows):
