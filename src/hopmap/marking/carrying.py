@@ -13,8 +13,9 @@ from hopmap.errors import HopmapError
 from hopmap.exact.matrix import Matrix
 from hopmap.exact.states import State
 from hopmap.marking.attempts import Answer, Attempt, is_all_zero, is_constant, is_filler, value_of
+from hopmap.marking.earlier import Earlier, are_rational
 from hopmap.marking.mistakes import Mistake
-from hopmap.marking.own_work import Earlier, are_rational, following, layers_of, rows_from_start
+from hopmap.marking.own_work import following, layers_of, rows_from_start
 from hopmap.marking.verdicts import (
     Explanation,
     Judge,

@@ -7,23 +7,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
-from itertools import product
-from operator import add, eq, mul
-from typing import Any, NamedTuple
+from operator import add, eq
+from typing import Any
 
 from hopmap.asks.ask import Quantity, Trait
 from hopmap.asks.clamps import is_pair
 from hopmap.asks.question import Evaluation
 from hopmap.discrete.bam.network import Pair
 from hopmap.discrete.network import Hopfield
-from hopmap.discrete.rbm.contrast import Contrast
-from hopmap.discrete.temperature.laws import entropy_in, law_temperature
-from hopmap.discrete.temperature.learning import shares
 from hopmap.exact.matrix import Matrix, Row
-from hopmap.exact.real import Real, applied, exp, total
 from hopmap.exact.states import State
 from hopmap.marking.attempts import (
-    Answer,
     Attempt,
     is_state,
     memories,
@@ -32,44 +26,35 @@ from hopmap.marking.attempts import (
     value_of,
     with_parameters,
 )
-from hopmap.marking.own_table import AT_A_TEMPERATURE, FROM_A_TABLE, OwnTable
+from hopmap.marking.earlier import (
+    Earlier,
+    Step,
+    are_rational,
+    by_unit,
+    needs,
+    shifted_biases,
+)
+from hopmap.marking.own_chances import (
+    from_firing,
+    from_rbm_layers,
+    from_rbm_partition,
+    from_rbm_states,
+    from_same_energies,
+    from_tables,
+    with_rbm_fields,
+)
+from hopmap.marking.own_table import FROM_A_TABLE
 from hopmap.marking.reworks import (
     count_changed,
-    finishing,
-    in_row,
     upper_triangle,
     weights_transposed,
 )
 from hopmap.networks.build import relearned
 
 _MOST_ATTEMPTS, _MOST_PASSES = 24, 50
-_MOST_UNITS_TABULATED = 8
 _PARAMETERS = Quantity.WEIGHTS, Quantity.THRESHOLDS
 _OF_STABLE_STATES = Quantity.STABLE_STATES, Quantity.STABLE_COUNT, Quantity.SPURIOUS
 _OF_ALL_STATES = *_OF_STABLE_STATES, Quantity.ARROWS
-
-
-class Earlier(NamedTuple):
-    """An answer that is not the true value, with the named mistakes that it shows."""
-
-    answer: Answer
-    causes: tuple[str, ...] = ()
-
-    @property
-    def truth(self) -> Evaluation:
-        return self.answer.truth
-
-    @property
-    def value(self) -> Any:
-        return self.answer.value
-
-    def is_about(self, attempt: Attempt, *keys: str) -> bool:
-        """Return whether this was asked with the same arguments `keys` as `attempt`."""
-        return all(self.truth.arguments.get(key) == attempt.arguments.get(key) for key in keys)
-
-
-Step = Iterator[tuple[Attempt, Sequence[Earlier]]]
-"""Each way to go on from earlier answers, with those that it uses."""
 
 _Rule = tuple[tuple[Quantity, ...], Callable[..., Step]]
 
@@ -100,18 +85,6 @@ def _same_weights(first: Evaluation, second: Evaluation) -> bool:
     """A question with its own `scale` or `diagonal` is about other weights."""
     one, other = getattr(first.network, "weights", None), getattr(second.network, "weights", None)
     return one is other or bool(one == other)
-
-
-def _needs(attempt: Attempt, quantity: Quantity | None) -> bool:
-    return quantity in attempt.ask.computed_from
-
-
-def are_rational(values: Any) -> bool:
-    return isinstance(values, list) and all(isinstance(value, Fraction) for value in values)
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, Fraction | Real)
 
 
 def _last_parameters(own: Sequence[Earlier]) -> Earlier | None:
@@ -169,7 +142,7 @@ def _from_first_layer(attempt: Attempt, *own: Earlier) -> Step:
     """A Hamming net's scores are W·x + b with the student's numbers, or go by their distances."""
     network, state = attempt.network, attempt.arguments.get("state")
     is_scores = attempt.ask.gives is Quantity.SCORES
-    if not (state and (is_scores or _needs(attempt, Quantity.SCORES))):
+    if not (state and (is_scores or needs(attempt, Quantity.SCORES))):
         return
     weights, biases = network.weights, network.biases
     used: list[Earlier] = []
@@ -310,7 +283,7 @@ def _after_a_pass(attempt: Attempt, answered: State) -> Iterator[Attempt]:
 
 def _from_run(attempt: Attempt, *own: Earlier) -> Step:
     """The energies along a run are those of the student's own states."""
-    network, is_along = attempt.network, _needs(attempt, Quantity.RUN)
+    network, is_along = attempt.network, needs(attempt, Quantity.RUN)
     for each in (each for each in own if is_along and each.is_about(attempt, "state", "steps")):
         same_way = each.truth.network.conventions.update == network.conventions.update
         if same_way and isinstance(each.value, list) and isinstance(each.truth.value, list):
@@ -324,10 +297,10 @@ def _from_fields(attempt: Attempt, *own: Earlier) -> Step:
     if "state" in arguments:
         source, shifted = "state", _with_fields
     elif attempt.network.kind == "rbm":
-        source, shifted = "v" if "v" in arguments else "h", _with_rbm_fields
+        source, shifted = "v" if "v" in arguments else "h", with_rbm_fields
     else:
         source, shifted = layers_of(arguments)[0], _with_layer_fields
-    is_needed = _needs(attempt, Quantity.FIELDS) or attempt.ask.gives is Quantity.FIELDS
+    is_needed = needs(attempt, Quantity.FIELDS) or attempt.ask.gives is Quantity.FIELDS
     if not is_needed or source not in arguments or attempt.network.symbols:
         return
     fields, used = _stated_fields(each for each in own if each.is_about(attempt, source))
@@ -338,8 +311,8 @@ def _from_fields(attempt: Attempt, *own: Earlier) -> Step:
 
 def _stated_fields(own: Iterable[Earlier]) -> tuple[dict[int, Fraction], list[Earlier]]:
     """Return the fields that answers about one state give, with the answers that give any."""
-    used = list(filter(_by_unit, own))
-    return {unit: field for each in used for unit, field in _by_unit(each).items()}, used
+    used = list(filter(by_unit, own))
+    return {unit: field for each in used for unit, field in by_unit(each).items()}, used
 
 
 def _from_fields_among_all(attempt: Attempt, *own: Earlier) -> Step:
@@ -355,7 +328,7 @@ def _from_fields_among_all(attempt: Attempt, *own: Earlier) -> Step:
         true = _fields_in(network, state)
         if _same_signs(fields, true):
             continue
-        biases = _shifted(network.biases, true, fields)
+        biases = shifted_biases(network.biases, true, fields)
         old = _entries_of(state, network, gives)
         new = _entries_of(state, with_parameters(network, biases=biases), gives)
         if new != old:
@@ -378,28 +351,12 @@ def _exchanged(old: set[Any], new: set[Any], whole: list[Any] | int) -> list[Any
     return sorted(set(whole) - old | new)
 
 
-def _by_unit(earlier: Earlier) -> dict[int, Fraction]:
-    """Return the numbers that an answer gives to one unit, or to each."""
-    unit = earlier.truth.arguments.get("unit")
-    if unit is None:  # Numbers beyond the last unit belong to none.
-        values = dict(enumerate(earlier.value[: len(earlier.truth.value)]))
-    else:
-        values = {unit: earlier.value}
-    return values if are_rational([*values.values()]) else {}
-
-
 _fields_in = remembered(Hopfield.fields)
 
 
 def _same_signs(fields: dict[int, Fraction], true: Row) -> bool:
     """Return whether a student's fields move every unit at T = 0 as the true ones do."""
     return all(field == true[unit] or field * true[unit] > 0 for unit, field in fields.items())
-
-
-def _shifted(biases: Row, true: Row, fields: dict[int, Fraction], part: Fraction | int = 1) -> Row:
-    """Return the biases that turn the `true` fields into a student's, or a `part` of the way."""
-    shifts = {unit: part * (own - true[unit]) for unit, own in fields.items() if own != true[unit]}
-    return tuple(x + shifts[unit] if unit in shifts else x for unit, x in enumerate(biases))
 
 
 def _with_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Attempt]:
@@ -411,7 +368,7 @@ def _with_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Atte
         return
     # E = -½·Σ s·h, apart from the thresholds.
     part = Fraction(1, 2) if gives is Quantity.ENERGY and "unit" not in attempt.arguments else 1
-    shifted = with_parameters(network, biases=_shifted(network.biases, true, fields, part))
+    shifted = with_parameters(network, biases=shifted_biases(network.biases, true, fields, part))
     goes_on = Trait.RUN in attempt.ask.traits and gives is not Quantity.NEXT_STATE
     if not goes_on or is_in_turn or value_of("stable", shifted, state=state):
         yield attempt.on(shifted)
@@ -420,17 +377,6 @@ def _with_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Atte
         after = value_of("step", shifted, state=state)
         if isinstance(after, State):
             yield from _continued(attempt, [after])
-
-
-def _with_rbm_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Attempt]:
-    side = "v" if "v" in attempt.arguments else "h"
-    yield attempt.on(_rbm_with_fields(attempt.network, {side: attempt.arguments[side]}, fields))
-
-
-def _rbm_with_fields(network: Any, layer: dict[str, State], fields: dict[int, Fraction]) -> Any:
-    key = "hidden_biases" if "v" in layer else "visible_biases"
-    biases = _shifted(parameter(network, key), value_of("field", network, **layer), fields)
-    return with_parameters(network, **{key: biases})
 
 
 def _with_layer_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterator[Attempt]:
@@ -451,221 +397,6 @@ def _with_layer_fields(attempt: Attempt, fields: dict[int, Fraction]) -> Iterato
         after = value_of("step", shifted, **attempt.given(steps=None).arguments)
         if isinstance(after, State):
             yield from _after_a_pass(attempt, after)
-
-
-def _from_same_energies(attempt: Attempt, *own: Earlier) -> Step:
-    """An energy is copied from an earlier table, or into a later one."""
-    arguments = attempt.arguments
-    is_plain = Trait.RUN not in attempt.ask.traits and arguments.keys() <= {"state"}
-    if attempt.ask.gives is not Quantity.ENERGY or attempt.network.kind != "hopfield":
-        return
-    used = [each for each in own if is_plain and _stated_energies(each, attempt)]
-    energies = {x: energy for each in used for x, energy in _stated_energies(each, attempt).items()}
-    if arguments.get("state") in energies:
-        yield attempt.giving(energies[arguments["state"]]), used
-    elif used and not arguments:
-        yield attempt.then(lambda table: {x: energies.get(x, table[x]) for x in table}), used
-
-
-def _from_tables(attempt: Attempt, *own: Earlier) -> Step:
-    """Go on from the student's energies, Z and long-run probabilities, or from some of them."""
-    if attempt.ask.gives not in FROM_A_TABLE or not isinstance(attempt.network, Hopfield):
-        return
-    usable = [each for each in own if _needs(attempt, each.truth.ask.gives)]
-    choices: list[list[tuple[dict[Any, Any], list[Earlier]]]] = []
-    for quantity, stated_in in (
-        (Quantity.EQUILIBRIUM, _stated_chances),
-        (Quantity.ENERGY, _stated_energies),
-        (Quantity.PARTITION, _stated_partition),
-    ):
-        values: dict[Any, Any] = {}
-        used = []
-        for each in usable:
-            if each.truth.ask.gives is quantity and (stated := stated_in(each, attempt)):
-                values |= stated
-                used.append(each)
-        choices.append([({}, []), (values, used)] if used else [({}, [])])
-    for (chances, last), (energies, first), (sums, second) in product(*choices):
-        if used := [*first, *second, *last]:
-            yield from _by_table(attempt, energies, sums.get("Z"), chances, used)
-
-
-def _is_of_same_law(earlier: Earlier, attempt: Attempt) -> bool:
-    first, second = earlier.truth, attempt.truth
-    is_held_alike = first.network.conventions.clamp == second.network.conventions.clamp
-    return is_held_alike and first.temperatures == second.temperatures
-
-
-def _is_positive(value: object) -> bool:
-    return isinstance(value, Fraction | Real) and value > 0
-
-
-def _stated_partition(earlier: Earlier, attempt: Attempt) -> dict[str, Any]:
-    is_usable = _is_of_same_law(earlier, attempt) and _is_positive(earlier.value)
-    return {"Z": earlier.value} if is_usable else {}
-
-
-def _stated_chances(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
-    """A probability that is written as 0 has no logarithm, so nobody can go on from it."""
-    arguments = earlier.truth.arguments
-    if "given" in arguments or not _is_of_same_law(earlier, attempt):
-        return {}
-    table = {arguments["state"]: earlier.value} if "state" in arguments else earlier.value
-    return {state: chance for state, chance in table.items() if _is_positive(chance)}
-
-
-def _stated_energies(earlier: Earlier, attempt: Attempt) -> dict[State, Any]:
-    arguments, network = earlier.truth.arguments, earlier.truth.network
-    # Stability is a matter of fields, and a named mistake would be made again in those.
-    if earlier.causes and attempt.ask.gives in (Quantity.STABLE_STATES, Quantity.ARROWS):
-        return {}
-    if network.conventions.energy_form != attempt.network.conventions.energy_form:
-        return {}
-    table = {arguments["state"]: earlier.value} if arguments.keys() == {"state"} else earlier.value
-    entries = table.items() if isinstance(table, dict) else ()
-    return {state: energy for state, energy in entries if isinstance(energy, Fraction)}
-
-
-def _by_table(
-    attempt: Attempt,
-    energies: Mapping[State, Any],
-    partition: Any,
-    chances: Mapping[State, Any],
-    used: Sequence[Earlier],
-) -> Step:
-    """Yield `attempt` as it is worked from these values. `partition` may be None."""
-    network, gives = attempt.network, attempt.ask.gives
-    if network.symbols:
-        return
-    if gives is Quantity.ARROWS and network.conventions.update != "random":
-        return
-    if gives not in (Quantity.ENERGY, Quantity.ENERGY_CHANGE):  # These need few of the states.
-        # Without its ½ an energy is no longer the one that probabilities and stability rest on.
-        is_unhalved = network.conventions.energy_form == "no-half" and gives is not Quantity.LEVELS
-        is_one_state = "*" not in attempt.arguments.get("state", "*") and partition is not None
-        is_large = len(network.free) > _MOST_UNITS_TABULATED and not is_one_state
-        if is_large or (energies and is_unhalved):
-            return
-    temperature = attempt.truth.temperatures[0]
-
-    def worked(network: Hopfield, **arguments: Any) -> Any:
-        # A further mistake may have changed the coding.
-        recoded = network.units.recoded
-        own_energies = {recoded(x): energies[x] for x in energies if x.is_complete}
-        own_chances = {recoded(x): chances[x] for x in chances}
-        arguments = {"temperature": temperature, **arguments}
-        table = OwnTable(network, own_energies, partition, own_chances, arguments)
-        return FROM_A_TABLE[gives](table)
-
-    if gives not in AT_A_TEMPERATURE or (isinstance(temperature, Fraction) and temperature > 0):
-        yield attempt.by(worked), used
-
-
-def _from_rbm_partition(attempt: Attempt, *own: Earlier) -> Step:
-    """Probabilities and means are divided by Z. Anything else has its logarithm as a term."""
-    last = own[-1]
-    is_needed = attempt.network.kind == "rbm" and _needs(attempt, Quantity.PARTITION)
-    if not (is_needed and _is_number(last.truth.value) and _stated_partition(last, attempt)):
-        return
-    ratio = last.value / last.truth.value
-    if attempt.ask.gives in (Quantity.EQUILIBRIUM, Quantity.MEAN_ENERGY):
-        change = partial(mul, 1 / ratio)
-    else:
-        in_bits = attempt.arguments.get("bits", False)
-        change = partial(add, entropy_in(applied("log", ratio), in_bits))
-    yield from ((changed, [last]) for changed in finishing(change)(attempt))
-
-
-def _from_rbm_states(attempt: Attempt, *own: Earlier) -> Step:
-    """A state's own energy, free energy or probability makes it so many times as likely."""
-    if attempt.network.kind != "rbm" or not _needs(attempt, Quantity.FREE_ENERGY):
-        return
-    arguments, ratios, used = attempt.arguments, {}, []
-    data: dict[Any, Fraction] = shares(arguments.get("data", {}))
-    wanted = [(v, None) for v in data] or [(arguments.get("v"), arguments.get("h"))]
-    for each in own:
-        layers = each.truth.arguments.get("v"), each.truth.arguments.get("h")
-        if layers in wanted and (ratio := _times_as_likely(each, attempt)):
-            ratios[layers] = ratio
-            used.append(each)
-            if data:
-                terms = (-data[v] * applied("log", x) for (v, _), x in ratios.items())
-                yield attempt.then(partial(add, total(terms))), used.copy()
-            else:
-                yield attempt.then(partial(mul, ratio)), [each]
-
-
-def _times_as_likely(earlier: Earlier, attempt: Attempt) -> Any:
-    truth, own, (temperature,) = earlier.truth, earlier.value, attempt.truth.temperatures
-    is_as_warm = truth.ask.gives is Quantity.ENERGY or _is_of_same_law(earlier, attempt)
-    if not (is_as_warm and all(map(_is_number, (own, truth.value, temperature)))):
-        return None
-    if truth.ask.gives is Quantity.EQUILIBRIUM:
-        return own / truth.value if own > 0 else None
-    return exp((truth.value - own) / law_temperature(attempt.network, temperature))
-
-
-def _from_rbm_layers(attempt: Attempt, *own: Earlier) -> Step:
-    """A step of learning uses the student's own chances of a layer, or those of their fields."""
-    if attempt.network.kind != "rbm" or attempt.ask.gives is not Quantity.LEARNING_STEP:
-        return
-    chances: dict[tuple[str, State], list[Any]] = {}
-    used = []
-    for each in own:
-        side = "v" if "v" in each.truth.arguments else "h"
-        state = each.truth.arguments[side]
-        if stated := _stated_firing(each, attempt, {side: state}):
-            before = chances.get((side, state)) or _firing(attempt, attempt.network, {side: state})
-            chances[side, state] = [stated.get(unit, p) for unit, p in enumerate(before)]
-            used.append(each)
-            yield attempt.by(partial(_rbm_step, chances.copy())), used.copy()
-
-
-def _firing(attempt: Attempt, network: Any, layer: dict[str, State]) -> Any:
-    return value_of("firing", network, **layer, temperature=attempt.truth.temperatures[0])
-
-
-def _stated_firing(earlier: Earlier, attempt: Attempt, layer: dict[str, State]) -> dict[int, Any]:
-    values = _by_unit(earlier)
-    if earlier.truth.ask.gives is Quantity.FIRING:
-        return values if _is_of_same_law(earlier, attempt) else {}
-    row = _firing(attempt, _rbm_with_fields(attempt.network, layer, values), layer)
-    return {unit: row[unit] for unit in values}
-
-
-def _rbm_step(
-    chances: Any, network: Any, data: Any, rate: Any = 1, of: str = "weights", **keys: Any
-) -> Any:
-    keys = {"temperature": Fraction(1), **keys}
-    return Contrast(network, data, own_chances=chances, **keys).step(rate, of)
-
-
-def _from_firing(attempt: Attempt, *own: Earlier) -> Step:
-    """Under random update, a transition is made of the units' chances to change."""
-    arguments, network = attempt.arguments, attempt.network
-    is_one_step = attempt.ask.gives is Quantity.TRANSITION and arguments.get("steps", 1) == 1
-    if not (is_one_step and network.conventions.update == "random"):
-        return
-    if isinstance(temperatures := arguments.get("temperature"), tuple):
-        each_row = {t: _from_firing(attempt.given(temperature=t), *own) for t in temperatures}
-        rows = {t: step for t, steps in each_row.items() for step in steps}
-        if rows:
-            table = attempt.value | {t: row.value for t, (row, _) in rows.items()}
-            yield attempt.giving(table), [each for _, used in rows.values() for each in used]
-        return
-    used = [x for x in own if x.is_about(attempt, "state", "temperature") and _is_number(x.value)]
-
-    def with_own(true: Mapping[State, Any], state: State, size: int) -> Mapping[State, Any]:
-        row = dict(true)
-        for each in used:
-            unit = each.truth.arguments["unit"]
-            target = network.units.flipped(state, unit)
-            chance = (1 - each.value if state.is_on(unit) else each.value) / size
-            row[state], row[target] = row.get(state, 0) + row.get(target, 0) - chance, chance
-        return row
-
-    if used and arguments["state"].is_complete and isinstance(arguments["temperature"], Fraction):
-        yield from ((changed, used) for changed in in_row(with_own)(attempt))
 
 
 def _from_stable_states(attempt: Attempt, *own: Earlier) -> Step:
@@ -691,7 +422,7 @@ def _from_activations(attempt: Attempt, *own: Earlier) -> Step:
     """A MAXNET goes on from the student's scores, or activations of an earlier step."""
     gives, steps = attempt.ask.gives, attempt.arguments.get("steps")
     for each in own:
-        if not (_needs(attempt, Quantity.ACTIVATIONS) and each.is_about(attempt, "state", "start")):
+        if not (needs(attempt, Quantity.ACTIVATIONS) and each.is_about(attempt, "state", "start")):
             continue
         done, row = each.truth.arguments.get("steps", 0), each.value
         if each.truth.ask.gives is Quantity.ITERATIONS:
@@ -728,7 +459,7 @@ def rows_from_start(rows: list[Any], true: Sequence[Any]) -> list[Any]:
 def _from_inequalities(attempt: Attempt, *own: Earlier) -> Step:
     # To solve a system for thresholds that are added is to make that mistake again.
     usable = (each for each in own if "threshold-sign" not in each.causes)
-    for each in usable if _needs(attempt, Quantity.INEQUALITIES) else ():
+    for each in usable if needs(attempt, Quantity.INEQUALITIES) else ():
         if each.is_about(attempt, "patterns"):
             system, truth = each.answer.read(each.truth.kind), attempt.truth
             solves = partial(truth.kind.solves, system=system, context=truth.context)
@@ -745,12 +476,12 @@ _RULES: tuple[_Rule, ...] = (
     ((Quantity.FIELDS,), _from_fields_among_all),
     ((Quantity.NEXT_STATE, Quantity.RUN), _from_first_step),
     ((Quantity.RUN,), _from_run),
-    ((Quantity.ENERGY,), _from_same_energies),
-    ((Quantity.ENERGY, Quantity.PARTITION, Quantity.EQUILIBRIUM), _from_tables),
-    ((Quantity.PARTITION,), _from_rbm_partition),
-    ((Quantity.ENERGY, Quantity.FREE_ENERGY, Quantity.EQUILIBRIUM), _from_rbm_states),
-    ((Quantity.FIELDS, Quantity.FIRING), _from_rbm_layers),
-    ((Quantity.FIRING,), _from_firing),
+    ((Quantity.ENERGY,), from_same_energies),
+    ((Quantity.ENERGY, Quantity.PARTITION, Quantity.EQUILIBRIUM), from_tables),
+    ((Quantity.PARTITION,), from_rbm_partition),
+    ((Quantity.ENERGY, Quantity.FREE_ENERGY, Quantity.EQUILIBRIUM), from_rbm_states),
+    ((Quantity.FIELDS, Quantity.FIRING), from_rbm_layers),
+    ((Quantity.FIRING,), from_firing),
     ((Quantity.STABLE_STATES, Quantity.ARROWS), _from_stable_states),
     ((Quantity.SCORES, Quantity.ACTIVATIONS, Quantity.ITERATIONS), _from_activations),
     ((Quantity.INEQUALITIES,), _from_inequalities),
