@@ -86,6 +86,10 @@ class _Headed:
     locale: Locale = ENGLISH
     inputs: tuple[Path, ...] = ()
 
+    def place_of(self, question: Question) -> str:
+        """Return where a message says that a question is: ``exam.toml: question 1a``."""
+        return ": ".join([*map(str, self.inputs[:1]), f"question {question.id}"])
+
     def written_in(self, language: str | None = None, decimal_comma: bool = False) -> Self:
         """Return this under a command's ``--language`` and ``--decimal-comma``."""
         own = self.locale

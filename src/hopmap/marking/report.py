@@ -127,7 +127,7 @@ def check_problem(source: Problem | ProblemSet) -> list[Checked]:
     results = []
     for problem in source.problems:
         for question in problem.questions:
-            with located(": ".join([*map(str, source.inputs[:1]), f"question {question.id}"])):
+            with located(source.place_of(question)):
                 results.append(Checked.of(evaluate(problem.network, question), problem.locale))
     return results
 

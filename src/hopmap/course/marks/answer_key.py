@@ -81,7 +81,7 @@ class AnswerKey:
         self._items: list[_Item] = []
         for question in problem.questions:
             earlier = [item.truth for item in self._items]
-            with located(_place(problem, question)):
+            with located(problem.place_of(question)):
                 self._items.append(_Item(problem, question, earlier, shares))
 
     def statement(self) -> Node:
@@ -103,7 +103,7 @@ class AnswerKey:
             if not is_right:
                 true = truth.kind.show(truth.value, truth.style(_DIGITS))
                 yield (
-                    f"{_place(self._problem, question)}: the file's answer, "
+                    f"{self._problem.place_of(question)}: the file's answer, "
                     f"{shortened(written(question.answer))}, is not right. The class is marked "
                     f"against {shortened(true)}."
                 )
@@ -141,10 +141,6 @@ class AnswerKey:
                     marks[paper.student].append(item.mark(paper, self._variant, outcome))
                 advance(len(papers) / len(readings))
         return marks
-
-
-def _place(problem: Problem, question: Question) -> str:
-    return ": ".join([*map(str, problem.inputs[:1]), f"question {question.id}"])
 
 
 class _Item:
